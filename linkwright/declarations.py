@@ -1,0 +1,97 @@
+"""How a metric, method or blocker describes itself. Forms, options and reference docs derive from this."""
+
+import importlib
+import math
+import pkgutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from linkwright.errors import InputError
+from linkwright.spec import Choice, Value
+
+_SWITCH = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: type[bool] | type[int] | type[float] | type[str]
+    default: Value  # None: optional, and `help` says what leaving it out means.
+    help: str
+    minimum: float | None = None
+    maximum: float | None = None
+    choices: tuple[str, ...] = ()
+
+    def read(self, value: Value) -> Value:
+        """The value in this parameter's type, from JSON or from text that the user typed."""
+        if value is None or value == "":
+            return self.default
+        if self.type is bool:
+            if str(value).lower() not in _SWITCH:
+                raise InputError(f"{self.name} must be on or off, not {value!r}.")
+            return _SWITCH[str(value).lower()]
+        if self.type is str:
+            if self.choices and value not in self.choices:
+                raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
+            return str(value)
+        return self._number(value)
+
+    def _number(self, value: float | str) -> float:
+        try:
+            number = float(value)
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number) or (self.type is int and not number.is_integer()):
+            wanted = "a whole number" if self.type is int else "a number"
+            raise InputError(f"{self.name} must be {wanted}, not {value!r}.")
+        if self.minimum is not None and number < self.minimum:
+            raise InputError(f"{self.name} must be at least {self.minimum:g}, not {value}.")
+        if self.maximum is not None and number > self.maximum:
+            raise InputError(f"{self.name} must be at most {self.maximum:g}, not {value}.")
+        return int(number) if self.type is int else number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    name: str  # As typed on the command line.
+    title: str
+    help: str  # One sentence for someone who has never programmed.
+    parameters: tuple[Parameter, ...] = ()
+    advanced: bool = False  # Listed under "More methods".
+
+    def settings(self, choice: Choice) -> dict[str, Any]:
+        """Every parameter's checked value: the chosen one, or its default."""
+        known = [parameter.name for parameter in self.parameters]
+        for name in choice.parameters:
+            if name not in known:
+                raise InputError(
+                    f"{self.name} has no parameter {name}. It takes: {', '.join(known) or 'none'}."
+                )
+        return {p.name: p.read(choice.parameters.get(p.name)) for p in self.parameters}
+
+
+Declared = TypeVar("Declared", bound=Declaration)
+
+
+class Registry(Generic[Declared]):
+    """Every declaration of one class that a package's modules define, so that adding one touches one file."""
+
+    def __init__(self, noun: str, package: str, declared: type[Declared]) -> None:
+        self.noun, self._package, self._declared = noun, package, declared
+
+    @cached_property
+    def _by_name(self) -> dict[str, Declared]:
+        path = importlib.import_module(self._package).__path__
+        modules = [importlib.import_module(f"{self._package}.{m.name}") for m in pkgutil.iter_modules(path)]
+        found = [item for m in modules for item in vars(m).values() if isinstance(item, self._declared)]
+        return {item.name: item for item in sorted(found, key=lambda item: (item.advanced, item.name))}
+
+    def __iter__(self) -> Iterator[Declared]:
+        return iter(self._by_name.values())
+
+    def __getitem__(self, name: str) -> Declared:
+        if name not in self._by_name:
+            raise InputError(f"There is no {self.noun} {name!r}. Choose from: {', '.join(self._by_name)}.")
+        return self._by_name[name]

@@ -1,0 +1,1 @@
+"""Stats, profit and charts."""

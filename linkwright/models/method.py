@@ -1,0 +1,71 @@
+"""What every decision model provides: plan the work, compare shard by shard, and score the pairs.
+
+A plan and a shard's part hold only numeric arrays and JSON, so any worker can take any step.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.declarations import Declaration
+from linkwright.inputs import Inputs
+from linkwright.progress import Progress
+from linkwright.spec import Column, Spec
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """How many compared pairs stand at each level. Levels ascend."""
+
+    levels: np.ndarray
+    pairs: np.ndarray
+    true_pairs: np.ndarray | None = None  # Those of `pairs` that the truth lists.
+
+
+@dataclass(frozen=True)
+class Plan:
+    shards: int  # At least one. Depends on the input alone, never on the machine.
+    comparisons: int
+    arrays: Arrays
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One shard's output."""
+
+    arrays: Arrays
+    histogram: Histogram | None = None  # The shards' histograms add up to the live charts.
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A model's view of the pairs, before any cut-off is applied."""
+
+    left: np.ndarray  # The kept pairs, int32, sorted by left, then right.
+    right: np.ndarray
+    score: np.ndarray  # float64 from 0 to 1: a level or a probability.
+    outcomes: pa.Table  # How each column compared, in words: one dictionary column per compared column.
+    histogram: Histogram | None  # Of all compared pairs. None: made from the kept pairs' scores.
+    kept_from: float  # Every compared pair that scores this or more is kept.
+    level: float | None  # The model's own cut-off, chosen without truth. None: link nothing.
+    comparisons: int
+    model: dict[str, Any] = field(default_factory=dict)  # What was learned, as JSON.
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Declaration):
+    probabilities: bool  # Scores are probabilities, and not levels. Truth then never moves the cut-off.
+    uses_metrics: bool  # Cells are compared by the spec's metrics.
+    # The spec's columns with everything left open filled in, or the method's own choice if it names none.
+    columns: Callable[[Inputs, Spec], tuple[Column, ...]]
+    plan: Callable[[Inputs, Spec, Progress], Plan]
+    compare: Callable[[Spec, Plan, int, Progress], Part]
+    # Parts come in shard order, and may be read only once.
+    score: Callable[[Inputs, Spec, Plan, Iterable[Part], Progress], Scores]

@@ -1,0 +1,1 @@
+"""Telling what each column holds, and standardising its values for comparing."""

@@ -1,0 +1,1 @@
+"""Making test data with known truth."""
