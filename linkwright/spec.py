@@ -71,6 +71,7 @@ class Spec(Frozen):
     columns: tuple[Column, ...] = ()  # Empty: the method chooses.
     method: Choice = Choice(name="auto")
     metric: Choice = Choice(name="edit")
+    blocking: tuple[Choice, ...] = ()  # Passes whose pairs are pooled. Empty: the method chooses.
     missing: Literal["skip", "disagree"] = "skip"
     level: float | None = Field(default=None, ge=0, le=1)  # Link from this score up. None: chosen for you.
     penalty: float = Field(default=1, ge=0)  # What a wrong link costs.
