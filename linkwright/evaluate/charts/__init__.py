@@ -1,0 +1,1 @@
+"""Charts as plotly figures: JSON-able values with `data`, `layout` and `config`, for `Plotly.newPlot`."""
