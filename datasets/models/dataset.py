@@ -1,0 +1,51 @@
+from pathlib import PurePosixPath
+
+from django.db import models
+
+from datasets.models.sharing import NAME_LENGTH, Owned
+
+
+class Dataset(Owned):
+    """An uploaded or generated table. Its rows never change once it is ready."""
+
+    class Kind(models.TextChoices):
+        ROWS = "rows"
+        TRUTH = "truth"
+
+    class Status(models.TextChoices):
+        READING = "reading"
+        CHOOSE_SHEET = "choose-sheet", "Choose a sheet"
+        READY = "ready"
+        FAILED = "failed"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ROWS)
+    status = models.CharField(max_length=20, choices=Status, default=Status.READING)
+    progress = models.PositiveSmallIntegerField(default=0)  # Per cent read.
+    error = models.TextField(blank=True)
+
+    file_name = models.CharField(max_length=NAME_LENGTH)  # As uploaded.
+    size = models.PositiveBigIntegerField()  # In bytes.
+    sheets = models.JSONField(default=list)  # A workbook's filled sheets, if it has several.
+    sheet = models.CharField(max_length=NAME_LENGTH, blank=True)
+
+    rows = models.PositiveBigIntegerField(default=0)
+    columns = models.JSONField(default=list)  # Their names.
+    reading = models.JSONField(default=dict)  # The fields of the engine's `Reading`.
+    profile = models.JSONField(default=list)  # The fields of a `ColumnProfile` for each column.
+    parquet = models.CharField(max_length=200, blank=True)  # The rows' file in storage.
+
+    # The truth that belongs with these rows, as generated data has.
+    truth = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    # The datasets whose values it holds. It is deleted with any of them.
+    sources = models.ManyToManyField("self", symmetrical=False, related_name="derived", blank=True)
+
+    @property
+    def upload(self) -> str:
+        """The file as it came, in storage. Only the ending of the user's name is kept, to tell its format."""
+        ending = PurePosixPath(self.file_name).suffix.lower()
+        plain = ending.isascii() and ending[1:].isalnum() and len(ending) <= 10
+        return f"{self.folder}/upload{ending if plain else ''}"
+
+    @property
+    def is_ready(self) -> bool:
+        return self.status == self.Status.READY

@@ -1,0 +1,89 @@
+"""Who may do what. Everything is private to its owner until it is shared with a team."""
+
+import uuid
+from typing import Any, Self
+
+from django.conf import settings
+from django.db import models
+from django.http import Http404
+
+NAME_LENGTH = 200
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the ones before it may."""
+
+    VIEWER = 1  # See and download.
+    REVIEWER = 2  # Decide pairs.
+    EDITOR = 3  # Change settings, run and cancel.
+    OWNER = 4  # Share and delete.
+
+
+class Team(models.Model):
+    name = models.CharField(max_length=NAME_LENGTH, unique=True)
+    members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="teams", blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Share(models.Model):
+    subject = models.UUIDField()  # The id of something `Owned`.
+    team = models.ForeignKey(Team, models.CASCADE, related_name="shares")
+    role = models.PositiveSmallIntegerField(choices=Role.choices[:-1])
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["subject", "team"], name="one_share_per_team"),
+            models.CheckConstraint(condition=models.Q(role__lt=Role.OWNER), name="owning_is_not_shared"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.team} as {self.get_role_display().lower()}"
+
+
+class Owned(models.Model):
+    """Ids are unique across all subclasses, so shares, tasks and audit events name their subject by id."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    name = models.CharField(max_length=NAME_LENGTH)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="%(class)ss")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["-created"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def for_user(cls, user: Any, role: Role) -> models.QuerySet[Self]:
+        """All on which the user has this role or a higher one. Every access check comes through here."""
+        if not user.is_active:
+            return cls._default_manager.none()
+        shared = Share.objects.filter(team__members=user, role__gte=role).values("subject")
+        return cls._default_manager.filter(models.Q(owner=user) | models.Q(pk__in=shared))
+
+    @classmethod
+    def get_for(cls, user: Any, pk: uuid.UUID, role: Role) -> Self:
+        """Raises `Http404` alike for what doesn't exist and what the user may not touch."""
+        found = cls.for_user(user, role).filter(pk=pk).first()
+        if found is None:
+            raise Http404(f"There is no such {cls._meta.verbose_name}, or it isn't yours to use in this way.")
+        return found
+
+    def allows(self, user: Any, role: Role) -> bool:
+        return self.for_user(user, role).filter(pk=self.pk).exists()
+
+    def lock(self, user: Any, role: Role) -> None:
+        """Check the user's role, reload this row and hold it until the transaction ends."""
+        try:
+            self.refresh_from_db(from_queryset=self.for_user(user, role).select_for_update())
+        except self.DoesNotExist:
+            raise Http404 from None
+
+    @property
+    def folder(self) -> str:
+        """Where in storage all its files lie."""
+        return f"{self._meta.model_name}s/{self.pk}"

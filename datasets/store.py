@@ -1,0 +1,147 @@
+"""Adding, reading and deleting datasets. Each change checks the user's role and is audited.
+
+What the user can put right is raised as an `InputError`, and what isn't theirs as `Http404`.
+"""
+
+import errno
+import tempfile
+from collections.abc import Iterable
+from datetime import timedelta
+from functools import partial
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from django.core.files import File
+from django.db import transaction
+from django.db.models.functions import Now
+
+from datasets import queue, storage
+from datasets.models import Dataset, Litter, Owned, Role, Share, Task, audit
+from datasets.models.sharing import NAME_LENGTH
+from linkwright.errors import InputError
+from linkwright.tables.table import Table
+
+SMALL_BYTES = 20 * 2**20  # Read within a few seconds, even as a workbook.
+DISK_FULL = "The server's disk is full. Delete datasets or jobs that you no longer need, then try again."
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def tidy_name(name: str) -> str:
+    """A name on one line that every database accepts."""
+    tidy = " ".join("".join(c if c.isprintable() else " " for c in name).split())
+    if not tidy:
+        raise InputError("Give it a name.")
+    return tidy[:NAME_LENGTH]
+
+
+def add(
+    user: Any, file: File, *, name: str = "", kind: str = Dataset.Kind.ROWS, sources: Iterable[Dataset] = ()
+) -> Dataset:
+    """Store a file and have a worker read it. `sources` are the datasets that its values came from."""
+    file_name = tidy_name((file.name or "upload")[-NAME_LENGTH:])
+    name = tidy_name(name.strip() or file_name)
+    dataset = Dataset(owner=user, name=name, kind=kind, file_name=file_name, size=file.size)
+    # Should the server die while saving, the reconciler removes the half-saved file.
+    unfinished = Litter.objects.create(folder=dataset.folder, due=Now() + timedelta(days=1))
+    try:
+        storage.save(dataset.upload, file)
+    except OSError as error:
+        storage.remove(dataset.folder)
+        if is_disk_full(error):
+            raise InputError(DISK_FULL) from None
+        raise
+    with transaction.atomic():
+        unfinished.delete()
+        dataset.save()
+        dataset.sources.set(sources)
+        queue.enqueue(dataset, Task.Step.READ, small=dataset.size <= SMALL_BYTES)
+        audit(user, "upload", dataset)
+    return dataset
+
+
+def add_table(
+    user: Any, cells: pa.Table, *, name: str, kind: str = Dataset.Kind.ROWS, sources: Iterable[Dataset] = ()
+) -> Dataset:
+    """`add` for rows that are already in memory, such as generated ones."""
+    with tempfile.TemporaryFile() as file:
+        pq.write_table(cells, file)
+        return add(user, File(file, f"{name}.parquet"), name=name, kind=kind, sources=sources)
+
+
+@transaction.atomic
+def choose_sheet(user: Any, dataset: Dataset, sheet: str) -> None:
+    dataset.lock(user, Role.EDITOR)
+    if dataset.status not in (Dataset.Status.CHOOSE_SHEET, Dataset.Status.FAILED):
+        raise InputError("A sheet has been chosen already. Upload the workbook again to use another.")
+    if sheet not in dataset.sheets:
+        raise InputError(f"Choose one of these sheets: {', '.join(dataset.sheets)}.")
+    dataset.sheet, dataset.status, dataset.progress, dataset.error = sheet, Dataset.Status.READING, 0, ""
+    dataset.save()
+    queue.enqueue(dataset, Task.Step.READ, small=dataset.size <= SMALL_BYTES)
+    audit(user, "choose sheet", dataset)
+
+
+@transaction.atomic
+def rename(user: Any, subject: Owned, name: str) -> None:
+    """Rename a dataset or a job."""
+    subject.lock(user, Role.EDITOR)
+    subject.name = tidy_name(name)
+    subject.save(update_fields=["name"])
+    audit(user, "rename", subject)
+
+
+@transaction.atomic
+def attach_truth(user: Any, dataset: Dataset, truth: Dataset | None) -> None:
+    dataset.lock(user, Role.EDITOR)
+    dataset.truth = truth and Dataset.get_for(user, truth.pk, Role.VIEWER)
+    dataset.save(update_fields=["truth"])
+
+
+def open_rows(dataset: Dataset) -> IO[bytes]:
+    """A ready dataset's Parquet file, for `linkwright.tables.slices`. Close it after use."""
+    if not dataset.is_ready:
+        raise InputError(dataset.error or f"{dataset.name} has not been read yet.")
+    return storage.open_file(dataset.parquet)
+
+
+def load(dataset: Dataset) -> Table:
+    """All rows, in memory. Pages read slices instead."""
+    with open_rows(dataset) as file:
+        return Table(dataset.name, pq.read_table(file))
+
+
+def dependents(dataset: Dataset) -> list[Owned]:
+    """The jobs and datasets that hold this one's values and are deleted with it, whoever owns them."""
+    datasets = [dataset]
+    jobs: dict[Any, Owned] = {}
+    for source in datasets:  # The list grows while it is walked.
+        datasets += [derived for derived in source.derived.all() if derived not in datasets]
+        for relation in ("jobs_as_a", "jobs_as_b", "jobs_as_truth"):
+            jobs |= getattr(source, relation).in_bulk()
+    return [*jobs.values(), *datasets[1:]]
+
+
+@transaction.atomic
+def delete(user: Any, dataset: Dataset) -> None:
+    """Delete a dataset and its `dependents`, with their files. Running jobs stop."""
+    dataset.lock(user, Role.OWNER)
+    for subject in [*dependents(dataset), dataset]:
+        erase(user, subject)
+
+
+def erase(user: Any, subject: Owned) -> None:
+    """Within a transaction, delete a dataset or job with its tasks, shares and files. It checks no role."""
+    row = type(subject)._default_manager.filter(pk=subject.pk)
+    if not row.select_for_update().first():
+        return
+    audit(user, "delete", subject)
+    queue.withdraw(subject)
+    Share.objects.filter(subject=subject.pk).delete()
+    row.delete()
+    # Files go at once, and again later in case that fails or a worker was still writing.
+    transaction.on_commit(partial(storage.remove, subject.folder), robust=True)
+    storage.discard(subject.folder)

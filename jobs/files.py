@@ -1,0 +1,33 @@
+"""A complete job's files."""
+
+from typing import IO, Any
+
+from django.db import transaction
+from django.http import Http404
+
+from datasets import storage
+from datasets.models import Role, audit
+from jobs.models import Job
+from linkwright.errors import InputError
+
+
+class NotCurrent(InputError):
+    """The job has no result yet, or one that lags behind its settings and decisions."""
+
+
+def open_result(job: Job, name: str) -> IO[bytes]:
+    """One of `job.result_files`, seekable. While the job `is_updating` it is the earlier result's."""
+    if name not in job.result_files:
+        raise Http404("This job has no such file.")
+    return storage.open_file(f"{job.result_folder}/{name}")
+
+
+def begin_download(user: Any, job: Job, name: str) -> None:
+    """Call before sending any part of a result. It reloads the job, refuses a stale result, and audits."""
+    with transaction.atomic():
+        job.lock(user, Role.VIEWER)
+    if job.is_updating:
+        raise NotCurrent("The result is being updated. Try again in a moment.")
+    if not job.is_complete:
+        raise NotCurrent("This job has no result yet.")
+    audit(user, "download", job, name)

@@ -1,0 +1,213 @@
+"""Every change that a user makes to a job. Each checks the user's role and is audited.
+
+Ready → Queued → Running → Uploading → Complete, or Failed or Cancelled. `jobs.running` holds the changes that
+workers make. Functions reload the job that they are given and change it in place. What the user can put
+right is raised as an `InputError`, and what isn't theirs as `Http404`.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from datasets import queue, storage, store
+from datasets.models import Dataset, Role, Task, audit
+from jobs.models import Decision, Job
+from linkwright.errors import InputError
+from linkwright.spec import Spec
+
+# Up to this many rows, planning and finishing take a few seconds.
+SMALL_ROWS = 50_000
+_NO_DATASET = "Choose a dataset for this job first."
+# What the snapshot and the result hold before a run.
+_OF_ONE_RUN = ["error", "started", "finished", "progress", "doing", "seconds_left", "comparisons", "histogram", "shards", "planned", "plan_folder", "scores_folder", "result_folder", "result_files", "summary"]
+
+
+@transaction.atomic
+def create(
+    user: Any,
+    name: str,
+    spec: Spec,
+    dataset_a: Dataset | None,
+    dataset_b: Dataset | None = None,
+    truth: Dataset | None = None,
+    *,
+    draft: bool = False,
+) -> Job:
+    """A Ready job, or a Draft that may lack its datasets. Datasets may still be being read."""
+    job = Job(owner=user, status=Job.Status.DRAFT if draft else Job.Status.READY)
+    _configure(user, job, name, spec, (dataset_a, dataset_b, truth), in_use=[])
+    job.save()
+    audit(user, "create", job)
+    return job
+
+
+@transaction.atomic
+def edit(
+    user: Any,
+    job: Job,
+    name: str,
+    spec: Spec,
+    dataset_a: Dataset | None,
+    dataset_b: Dataset | None = None,
+    truth: Dataset | None = None,
+    *,
+    draft: bool = False,
+) -> None:
+    """Replace the settings of a job that isn't running. It becomes Ready or a Draft, and any result is dropped."""
+    job.lock(user, Role.EDITOR)
+    if job.is_active:
+        raise InputError("This job is running. Cancel it before you change it.")
+    reset(job, Job.Status.DRAFT if draft else Job.Status.READY)
+    _configure(user, job, name, spec, (dataset_a, dataset_b, truth), in_use=job.datasets)
+    job.save()
+    if not draft:
+        audit(user, "edit", job)
+
+
+def _configure(
+    user: Any,
+    job: Job,
+    name: str,
+    spec: Spec,
+    datasets: tuple[Dataset | None, Dataset | None, Dataset | None],
+    in_use: list[Dataset],
+) -> None:
+    for dataset in datasets:
+        if dataset and dataset not in in_use:
+            dataset.lock(user, Role.VIEWER)
+    job.dataset_a, job.dataset_b, job.truth = datasets
+    if job.dataset_a is None and job.status != Job.Status.DRAFT:
+        raise InputError(_NO_DATASET)
+    for dataset in datasets[:2]:
+        if dataset and dataset.kind != Dataset.Kind.ROWS:
+            raise InputError(f"{dataset.name} is a truth file. Choose a dataset of rows to link.")
+    job.name, job.spec_json = store.tidy_name(name), spec.model_dump(mode="json")
+
+
+@transaction.atomic
+def copy(user: Any, job: Job) -> Job:
+    """The user's own job with the same settings and decisions. They need access to its datasets."""
+    job.lock(user, Role.VIEWER)
+    for dataset in job.datasets:
+        if not dataset.allows(user, Role.VIEWER):
+            raise InputError(f"To copy this job, ask {dataset.owner} to share {dataset.name} with you.")
+    draft = job.status == Job.Status.DRAFT
+    twin = create(user, f"Copy of {job.name}", job.spec, job.dataset_a, job.dataset_b, job.truth, draft=draft)
+    decisions = list(job.decisions.all())
+    for decision in decisions:
+        decision.pk, decision.job = None, twin
+    Decision.objects.bulk_create(decisions)
+    return twin
+
+
+@transaction.atomic
+def run(user: Any, job: Job) -> None:
+    """Queue the job, for the first time or again. It does nothing to a job that is already under way."""
+    job.lock(user, Role.EDITOR)
+    if job.is_active:
+        return
+    if job.dataset_a is None:
+        raise InputError(_NO_DATASET)
+    for dataset in job.datasets:
+        if dataset.status == Dataset.Status.FAILED:
+            raise InputError(dataset.error)
+        if dataset.status == Dataset.Status.CHOOSE_SHEET:
+            raise InputError(f"{dataset.name} has several sheets. Choose one on its page first.")
+    start(job)
+    audit(user, "run", job)
+
+
+@transaction.atomic
+def cancel(user: Any, job: Job) -> None:
+    """Stop a job that is under way. It does nothing to any other."""
+    job.lock(user, Role.EDITOR)
+    if job.is_active:
+        stop(job, Job.Status.CANCELLED)
+        audit(user, "cancel", job)
+
+
+@transaction.atomic
+def delete(user: Any, job: Job) -> None:
+    job.lock(user, Role.OWNER)
+    store.erase(user, job)
+
+
+@transaction.atomic
+def revise(user: Any, job: Job, **changes: Any) -> None:
+    """Change spec fields that need no new comparing, such as `level`, `penalty` and `reward`.
+
+    The job `is_updating` until a worker has concluded it again from its saved scores. A level below the pairs
+    that were kept sends it back to Queued.
+    """
+    job.lock(user, Role.EDITOR)
+    if not job.is_complete:
+        raise InputError("Only a complete job's result can be adjusted.")
+    spec = job.spec.replace(**changes)
+    if spec != job.spec:
+        job.spec_json = spec.model_dump(mode="json")
+        _outdate(job)
+        audit(user, "revise", job, ", ".join(changes))
+
+
+@transaction.atomic
+def decide(
+    user: Any, job: Job, verdicts: Iterable[tuple[tuple[str, str], tuple[str, str], str | None]]
+) -> None:
+    """Record verdicts on pairs of rows, each row given as (source, id). None takes a verdict back."""
+    job.lock(user, Role.REVIEWER)
+    count = 0
+    for one, other, verdict in verdicts:
+        (source_a, id_a), (source_b, id_b) = sorted([one, other])
+        pair = {"source_a": source_a, "id_a": id_a, "source_b": source_b, "id_b": id_b}
+        job.decisions.filter(**pair).delete()
+        if verdict is not None:
+            job.decisions.create(**pair, verdict=Decision.Verdict(verdict), user=user, time=timezone.now())
+        count += 1
+    _outdate(job)
+    audit(user, "decide", job, f"pairs: {count}")
+
+
+def _outdate(job: Job) -> None:
+    job.revision += 1
+    job.save()
+    catch_up(job)
+
+
+# The rest take a job whose row is locked, and check no role.
+
+
+def is_small(job: Job) -> bool:
+    return all(
+        dataset.rows <= SMALL_ROWS if dataset.is_ready else dataset.size <= store.SMALL_BYTES
+        for dataset in job.datasets
+    )
+
+
+def catch_up(job: Job) -> None:
+    """Have an outdated result concluded again. A burst of changes shares one task."""
+    if job.is_updating and not Task.objects.filter(subject=job.pk).exists():
+        queue.enqueue(job, Task.Step.CONCLUDE, small=is_small(job))
+
+
+def reset(job: Job, status: Job.Status) -> None:
+    """Drop the job's tasks, snapshot and result."""
+    queue.withdraw(job)
+    storage.discard(job.plan_folder, job.scores_folder, job.result_folder)
+    for name in _OF_ONE_RUN:
+        setattr(job, name, getattr(Job(), name))
+    job.status = status
+    job.save()
+
+
+def start(job: Job) -> None:
+    reset(job, Job.Status.QUEUED)
+    queue.enqueue(job, Task.Step.PLAN, small=is_small(job))
+
+
+def stop(job: Job, status: Job.Status, reason: str = "") -> None:
+    started = job.started
+    reset(job, status)
+    job.started, job.finished, job.error = started, timezone.now(), reason
+    job.save()

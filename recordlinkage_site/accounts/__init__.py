@@ -1,0 +1,1 @@
+"""Accounts: the first one, signing in and out, and changing a password."""

@@ -1,0 +1,11 @@
+from django.urls import include, path
+
+from recordlinkage_site.health import health
+
+urlpatterns = [
+    path("health", health, name="health"),
+    path("accounts/", include("recordlinkage_site.accounts.urls")),
+    path("workers/", include("worker.urls")),
+    path("datasets/", include("datasets.urls")),
+    path("", include("jobs.urls")),
+]

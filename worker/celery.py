@@ -1,0 +1,33 @@
+"""The Celery app. Its one task takes work from the database, so a lost or repeated message does no harm."""
+
+from celery import Celery
+from django.conf import settings
+
+from datasets.queue import WAKE
+
+app = Celery("linkwright", broker=settings.CELERY_BROKER_URL)
+app.conf.update(
+    task_ignore_result=True,
+    # With these two, a busy worker leaves further messages to the idle ones.
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    broker_connection_max_retries=None,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+)
+if settings.EMBEDDED_BROKER:
+    from kombu.transport.sqlalchemy import Transport
+
+    # Short enough to feel immediate. As a transport option it would be passed to SQLAlchemy and refused.
+    Transport.polling_interval = 0.15
+else:
+    # A page that queues a job must not hang on a broker that is down.
+    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
+
+
+@app.task(name=WAKE)
+def wake() -> None:
+    from worker.process import work_until_idle
+
+    work_until_idle()
