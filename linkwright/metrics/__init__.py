@@ -1,1 +1,6 @@
-"""Ways to compare two cells."""
+"""Ways to compare two cells. Each module that declares a `Metric` adds it to `METRICS`."""
+
+from linkwright.declarations import Registry
+from linkwright.metrics.metric import Metric
+
+METRICS = Registry("metric", __name__, Metric)

@@ -1,0 +1,94 @@
+"""What every metric provides."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.declarations import Declaration, Parameter
+from linkwright.inputs import Inputs
+from linkwright.metrics.values import Values
+from linkwright.spec import Column
+from linkwright.threads import slices
+
+Arrays = dict[str, np.ndarray]
+Settings = dict[str, Any]
+Compared = tuple[np.ndarray, np.ndarray]  # Each pair's similarity from 0 to 1, and whether it agrees.
+
+# A similarity exactly at its threshold agrees, even where floating point puts it a hair below.
+ROUNDING = 1e-9
+# Pairs of values compared in one call: enough to hide the call's cost, in a few megabytes.
+BATCH = 1 << 18
+
+
+@dataclass(frozen=True)
+class Comparer:
+    """Compares one column's distinct values, which it knows by their codes.
+
+    Its state is arrays, so that a job's plan can carry it to another machine. Its methods are called from
+    several threads at once.
+    """
+
+    arrays: Arrays
+    settings: Settings
+
+    @classmethod
+    def encode(cls, values: Values, settings: Settings) -> Arrays:
+        """Whatever can be worked out once for each value."""
+        raise NotImplementedError
+
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+        """Compare `left[i]` with `right[i]`, for every i."""
+        raise NotImplementedError
+
+    def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Which of `right` each of `left` agrees with, as `packed` bits. Both are ascending codes.
+
+        This is where a job's time goes. A subclass overrides it when it has a faster way to the same answer.
+        """
+
+        def agreeing(some: np.ndarray) -> np.ndarray:
+            _, agrees = self.compare(np.repeat(some, len(right)), np.tile(right, len(some)))
+            return agrees.reshape(len(some), len(right))
+
+        return in_strips(agreeing, left, right)
+
+    def reaches(self, similarity: np.ndarray) -> np.ndarray:
+        return similarity >= self.settings["threshold"] - ROUNDING
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(Declaration):
+    comparer: type[Comparer]
+    # Time on one core for a pair of rows of a typical column, from `benchmarks/tolerance_costs.py`.
+    nanoseconds: float
+    growth: int = 1  # That time grows with the cells' length to this power.
+    # A column's cells as the metric reads them.
+    cells: Callable[[Inputs, Column], pa.ChunkedArray] = Inputs.cells
+    # What the metric makes of a folded value, where showing it helps: its sound codes, say.
+    codes: Callable[[str, Settings], tuple[str, ...]] = lambda text, settings: ()
+    # Whether a folded value is of the sort that the metric is for, and what to say of a column that isn't.
+    suits: Callable[[str], bool] = lambda text: True
+    unsuitable: str = ""
+
+
+def threshold(default: float) -> Parameter:
+    return Parameter("threshold", float, default, "Cells agree when their similarity is at least this.", 0, 1)
+
+
+def packed(flags: np.ndarray) -> np.ndarray:
+    """Booleans as uint64 words along the last axis: flag j is bit `j % 64` of word `j // 64`."""
+    words = np.zeros((*flags.shape[:-1], -(-flags.shape[-1] // 64)), np.uint64)
+    octets = np.packbits(flags, axis=-1, bitorder="little")
+    words.view(np.uint8)[..., : octets.shape[-1]] = octets
+    return words
+
+
+def in_strips(
+    agreeing: Callable[[np.ndarray], np.ndarray], left: np.ndarray, right: np.ndarray
+) -> np.ndarray:
+    """A grid from a function that gives its booleans for some of `left`, a batch at a time."""
+    strips = slices(len(left), max(BATCH // len(right), 1))
+    return np.concatenate([packed(agreeing(left[strip])) for strip in strips])

@@ -1,0 +1,120 @@
+"""Metrics under which cells agree when they sound alike."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+
+import jellyfish
+import numpy as np
+from anyascii import anyascii
+from metaphone import doublemetaphone
+
+from linkwright.declarations import Parameter
+from linkwright.metrics.metric import Arrays, Compared, Comparer, Metric, Settings, in_strips
+from linkwright.metrics.values import Values
+
+_SOUNDEX_DIGITS = str.maketrans("AEIOUYBFPVCGJKQSXZDTLMNR", "000000111122222222334556", "HW")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_NOT_LATIN = re.compile(r"[^A-Z]+")
+
+REVERSE = Parameter("reverse", bool, False, "Code the value backwards, which forgives a wrong first letter.")
+
+
+def letters(text: str) -> str:
+    """The text's letters alone, as Latin capitals."""
+    if not text.isascii():
+        text = anyascii(_NOT_LETTERS.sub("", text))
+    return _NOT_LATIN.sub("", text.upper())
+
+
+def soundex(word: str, length: int = 4) -> str:
+    """American Soundex of a word in Latin capitals. Libraries offer only the length 4."""
+    first = word[0].translate(_SOUNDEX_DIGITS) or "0"
+    digits = [digit for digit, _ in groupby(first + word[1:].translate(_SOUNDEX_DIGITS))]
+    return (word[0] + "".join(digits[1:]).replace("0", "")).ljust(length, "0")[:length]
+
+
+def phonetic(
+    name: str,
+    title: str,
+    help: str,
+    coder: Callable[[str, Settings], tuple[str, ...]],
+    *parameters: Parameter,
+    advanced: bool = False,
+) -> Metric:
+    """A metric from a function that gives one or two codes for a word in Latin capitals."""
+
+    def codes(text: str, settings: Settings) -> tuple[str, ...]:
+        word = letters(text)[:: -1 if settings["reverse"] else 1]
+        return tuple(code for code in coder(word, settings) if code) if word else ()
+
+    class SameSound(Comparer):
+        @classmethod
+        def encode(cls, values: Values, settings: Settings) -> Arrays:
+            number_of: dict[str | int, int] = {}
+            # A value with no code stands for itself, and so agrees with nothing else.
+            found = (codes(text, settings) or (own,) for own, text in enumerate(values.texts))
+            numbers = [number_of.setdefault(some[end], len(number_of)) for some in found for end in (0, -1)]
+            return {"first": np.array(numbers[::2], np.int32), "second": np.array(numbers[1::2], np.int32)}
+
+        def share_a_code(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+            first, second = self.arrays["first"], self.arrays["second"]
+            a, b, c, d = first[left], second[left], first[right], second[right]
+            return (a == c) | (a == d) | (b == c) | (b == d)
+
+        def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+            agrees = self.share_a_code(left, right)
+            return agrees.astype(float), agrees
+
+        def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+            return in_strips(lambda some: self.share_a_code(some[:, None], right), left, right)
+
+    return Metric(
+        name=name,
+        title=title,
+        help=help,
+        parameters=(*parameters, REVERSE),
+        advanced=advanced,
+        comparer=SameSound,
+        nanoseconds=0.7,
+        growth=0,
+        codes=codes,
+        suits=lambda text: bool(letters(text)),
+        unsuitable="It holds numbers, which have no sound: they would agree only when exactly equal.",
+    )
+
+
+SOUNDEX = phonetic(
+    "soundex",
+    "Soundex",
+    "Gives each value a short code for how it sounds in English, so Smith agrees with Smyth.",
+    lambda word, settings: (soundex(word, settings["length"]),),
+    Parameter("length", int, 4, "How many characters a code has.", 1, 100),
+)
+NYSIIS = phonetic(
+    "nysiis",
+    "NYSIIS",
+    "A sound code that keeps the place of vowels, so it tells more names apart than Soundex.",
+    lambda word, settings: (jellyfish.nysiis(word)[: settings["length"]],),
+    Parameter("length", int, None, "Cut codes to this length (6 in the original). Empty: keep all.", 1),
+)
+DOUBLE_METAPHONE = phonetic(
+    "double-metaphone",
+    "Double Metaphone",
+    "Gives each value up to two sound codes, for names from many languages, so Smith agrees with Schmidt.",
+    lambda word, settings: doublemetaphone(word),
+)
+METAPHONE = phonetic(
+    "metaphone",
+    "Metaphone",
+    "A sound code built on the rules of English spelling, so Knight agrees with Night.",
+    lambda word, settings: (jellyfish.metaphone(word),),
+    advanced=True,
+)
+ONCA = phonetic(
+    "onca",
+    "ONCA",
+    "The Oxford name code: NYSIIS and then Soundex, which gathers more spellings than either alone.",
+    lambda word, settings: (soundex(jellyfish.nysiis(word) or word),),
+    advanced=True,
+)

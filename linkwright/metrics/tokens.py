@@ -1,0 +1,98 @@
+"""The base of the metrics that compare values as weighted bags of words or q-grams."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+import numpy as np
+from numba import njit
+
+from linkwright.metrics.metric import ROUNDING, Arrays, Compared, Comparer
+
+
+def numbered(bags: Iterable[Iterable[object]]) -> tuple[Arrays, list]:
+    """Each bag's distinct tokens as ascending numbers with their counts, and the token of each number."""
+    number_of: dict[object, int] = {}
+    numbers = [[number_of.setdefault(token, len(number_of)) for token in bag] for bag in bags]
+    owners = np.repeat(np.arange(len(numbers)), [len(bag) for bag in numbers] or 0)
+    keys = owners << 32 | np.fromiter(chain.from_iterable(numbers), np.int64, len(owners))
+    keys, counts = np.unique(keys, return_counts=True)
+    starts = np.searchsorted(keys >> 32, np.arange(len(numbers) + 1))
+    return {"tokens": keys.astype(np.int32), "weights": counts.astype(float), "starts": starts}, list(
+        number_of
+    )
+
+
+class Tokens(Comparer):
+    """Similarity is the dot product of two values' weights, or with `jaccard` their shared / all tokens."""
+
+    jaccard = False
+
+    @property
+    def _bags(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self.arrays["tokens"], self.arrays["weights"], self.arrays["starts"]
+
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+        similarity = _products(*self._bags, left, right)
+        if self.jaccard:
+            starts = self.arrays["starts"]
+            similarity /= starts[left + 1] - starts[left] + starts[right + 1] - starts[right] - similarity
+        return similarity.clip(0, 1), self.reaches(similarity)
+
+    def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        tokens, weights, starts = self._bags
+        sizes = starts[right + 1] - starts[right]
+        owners = np.repeat(np.arange(len(right), dtype=np.uint32), sizes)
+        entries = np.arange(len(owners)) + (starts[right] - (sizes.cumsum() - sizes))[owners]
+        order = np.argsort(tokens[entries], kind="stable")
+        index = tokens[entries[order]], weights[entries[order]], owners[order]
+        least = self.settings["threshold"] - ROUNDING
+        # shared / (a + b - shared) >= t is the same as shared >= (a + b) * t / (1 + t).
+        fixed, per_token = (0.0, least / (1 + least)) if self.jaccard else (least, 0.0)
+        return _reaching(*self._bags, left, *index, fixed + per_token * sizes, per_token)
+
+
+@njit(cache=True, nogil=True)
+def _products(
+    tokens: np.ndarray, weights: np.ndarray, starts: np.ndarray, left: np.ndarray, right: np.ndarray
+) -> np.ndarray:
+    products = np.zeros(len(left))
+    for pair in range(len(left)):
+        i, j = starts[left[pair]], starts[right[pair]]
+        while i < starts[left[pair] + 1] and j < starts[right[pair] + 1]:
+            one, other = tokens[i], tokens[j]
+            if one == other:
+                products[pair] += weights[i] * weights[j]
+            i += one <= other
+            j += other <= one
+    return products
+
+
+@njit(cache=True, nogil=True)
+def _reaching(
+    tokens: np.ndarray,
+    weights: np.ndarray,
+    starts: np.ndarray,
+    left: np.ndarray,
+    index_tokens: np.ndarray,
+    index_weights: np.ndarray,
+    index_owners: np.ndarray,
+    needed: np.ndarray,
+    per_token: float,
+) -> np.ndarray:
+    """Dot products through an inverted index, as bits set where they reach what the two values need."""
+    bits = np.zeros((len(left), (len(needed) + 63) // 64), np.uint64)
+    products = np.zeros(len(needed))
+    for row in range(len(left)):
+        start, end = starts[left[row]], starts[left[row] + 1]
+        for i in range(start, end):
+            first = np.searchsorted(index_tokens, tokens[i])
+            last = np.searchsorted(index_tokens, tokens[i] + 1)
+            owners, theirs, own = index_owners[first:last], index_weights[first:last], weights[i]
+            for entry in range(len(owners)):
+                products[owners[entry]] += own * theirs[entry]
+        own_need = per_token * (end - start)
+        for j in range(len(needed)):
+            if products[j] >= needed[j] + own_need:
+                bits[row, j >> 6] |= np.uint64(1) << np.uint64(j & 63)
+        products[:] = 0
+    return bits

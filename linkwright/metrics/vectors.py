@@ -1,0 +1,145 @@
+"""Comparing rows column by column, each column with its own metric."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.errors import InputError
+from linkwright.inputs import Inputs
+from linkwright.metrics import METRICS
+from linkwright.metrics.metric import Arrays, Comparer, Metric, Settings
+from linkwright.metrics.turns import in_turn
+from linkwright.metrics.values import MISSING, Values
+from linkwright.progress import SILENT, Progress
+from linkwright.spec import Column, Spec
+from linkwright.threads import slices
+
+OUTCOMES = ("differs", "similar", "same", "missing")
+# Pairs of rows compared in one step: a fraction of a second with the slowest metric.
+_STEP = 1 << 15
+
+
+def compared_columns(inputs: Inputs, spec: Spec) -> tuple[Column, ...]:
+    """The spec's columns, or else those named alike in both files, without the ids and the truth."""
+    if spec.columns:
+        return spec.columns
+    a, b = inputs.a, inputs.a if inputs.b is None else inputs.b
+    id_b = spec.id_a if inputs.b is None else spec.id_b or spec.id_a
+    unused_a = {a.find(name) for name in (spec.id_a, spec.truth_column) if name}
+    unused_b = {b.find(name) for name in (id_b, spec.truth_column) if name}
+    columns = tuple(
+        Column(a=(name,), b=() if other == name else (other,))
+        for name in a.columns
+        if name not in unused_a and (other := b.find(name)) is not None and other not in unused_b
+    )
+    if columns:
+        return columns
+    if inputs.b is None:
+        raise InputError(f"{a.name} has no column to compare besides its id and truth columns.")
+    raise InputError(
+        f"{a.name} and {b.name} have no column name in common besides their ids. Choose which columns to "
+        f"compare: {a.name} has {', '.join(a.columns)}, and {b.name} has {', '.join(b.columns)}."
+    )
+
+
+def metric_of(column: Column, spec: Spec) -> tuple[Metric, Settings]:
+    choice = column.metric or spec.metric
+    metric = METRICS[choice.name]
+    return metric, metric.settings(choice)
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """One column, ready to be compared."""
+
+    codes: np.ndarray  # Each row's value, or MISSING.
+    comparer: Comparer
+
+
+def encode(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Arrays:
+    """The spec's columns as arrays that a plan can hold. `decode` makes them ready to compare."""
+    arrays = {}
+    for number, column in enumerate(spec.columns):
+        progress.advance(number / len(spec.columns), "Preparing the columns")
+        metric, settings = metric_of(column, spec)
+        values = Values.of(metric.cells(inputs, column))
+        own = metric.comparer.encode(values, settings) | {"codes": values.codes}
+        arrays |= {f"column{number}_{name}": array for name, array in own.items()}
+    return arrays
+
+
+def decode(arrays: Arrays, spec: Spec) -> list[Encoded]:
+    columns = []
+    for number, column in enumerate(spec.columns):
+        metric, settings = metric_of(column, spec)
+        prefix = f"column{number}_"
+        own = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+        columns.append(Encoded(own.pop("codes"), metric.comparer(own, settings)))
+    return columns
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """How pairs compared. Each array has a row for each pair and a column for each compared column."""
+
+    similarity: np.ndarray  # float32 from 0 to 1, and 0 where missing.
+    agrees: np.ndarray  # False where missing.
+    missing: np.ndarray  # The cell is empty in either row.
+    same: np.ndarray  # The cells are equal after folding.
+
+    @property
+    def outcomes(self) -> np.ndarray:
+        """Places in `OUTCOMES`."""
+        return self.agrees.astype(np.int8) + (self.agrees & self.same) + np.int8(3) * self.missing
+
+
+def outcome_table(outcomes: np.ndarray, columns: Sequence[Column]) -> pa.Table:
+    """`Vectors.outcomes` in words, as `Scores.outcomes` holds them."""
+    words = pa.array(OUTCOMES)
+    arrays = [pa.DictionaryArray.from_arrays(np.ascontiguousarray(own), words) for own in outcomes.T]
+    return pa.Table.from_arrays(arrays, [column.label for column in columns])
+
+
+def compare_rows(columns: Sequence[Encoded], left: np.ndarray, right: np.ndarray) -> Vectors:
+    """Compare row `left[i]` with row `right[i]`, on the calling thread."""
+    found = _blank(len(left), len(columns))
+    for number, column in enumerate(columns):
+        one, other = column.codes[left], column.codes[right]
+        present = (one != MISSING) & (other != MISSING)
+        found.missing[:, number] = ~present
+        found.same[:, number] = present & (one == other)
+        if present.any():
+            similarity, agrees = column.comparer.compare(one[present], other[present])
+            found.similarity[present, number], found.agrees[present, number] = similarity, agrees
+    return found
+
+
+def steps(pairs: int) -> list[slice]:
+    """Runs of pairs that are each worth one call of `compare_rows`."""
+    return slices(pairs, _STEP)
+
+
+def comparison_vectors(
+    inputs: Inputs, spec: Spec, left: np.ndarray, right: np.ndarray, progress: Progress = SILENT
+) -> Vectors:
+    """Compare the given pairs of rows on the spec's columns with its metrics, on all cores."""
+    columns = decode(encode(inputs, spec, progress.part(0, 0.2)), spec)
+    whole, runs = _blank(len(left), len(columns)), steps(len(left))
+    parts = in_turn(
+        lambda run: compare_rows(columns, left[run], right[run]),
+        runs,
+        lambda done: progress.advance(0.2 + 0.8 * done, "Comparing pairs"),
+    )
+    for run, part in zip(runs, parts, strict=True):
+        for name, array in vars(part).items():
+            getattr(whole, name)[run] = array
+    return whole
+
+
+def _blank(pairs: int, columns: int) -> Vectors:
+    def zeros(dtype: type) -> np.ndarray:
+        return np.zeros((pairs, columns), dtype, order="F")
+
+    return Vectors(zeros(np.float32), zeros(bool), zeros(bool), zeros(bool))

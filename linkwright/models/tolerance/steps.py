@@ -1,0 +1,160 @@
+"""The tolerance method's steps: plan the shards, compare each, and put their results together."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from linkwright.errors import InputError
+from linkwright.inputs import Inputs
+from linkwright.metrics.turns import in_turn
+from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, outcome_table, steps
+from linkwright.models.method import Histogram, Part, Plan, Scores
+from linkwright.models.tolerance.cost import estimate
+from linkwright.models.tolerance.cutoff import estimate_level
+from linkwright.models.tolerance.kept import MOST_KEPT, Kept
+from linkwright.models.tolerance.levels import Levels
+from linkwright.models.tolerance.tiles import Tile, tiles
+from linkwright.pairs import NO_PAIRS, Pairs, pair_keys
+from linkwright.progress import Progress
+from linkwright.spec import Spec
+
+# Pairs kept so that the level can be lowered afterwards: this many, or so many for each row if that is more.
+KEPT, KEPT_PER_ROW = 100_000, 3
+# A tile is at most this many left by right rows. Its counters take 32 MB with 8 to 15 columns.
+_TILE = 4096, 8192
+_TILE_SECONDS = 0.5
+# A shard is long enough to outweigh claiming it, and there are enough for workers to finish together.
+_SHARD_SECONDS, _MOST_SHARDS = 2, 128
+# Candidate pairs share no work, so one costs about this many times what a pair in a tile does.
+_CANDIDATE_COST = 100
+# A level typed with four decimals, such as 0.6667, means the fraction that it rounds.
+_TYPED = 1e-4
+
+
+def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
+    scope = inputs.scope
+    lengths = [pc.mean(pc.utf8_length(inputs.cells(column))).as_py() or 0 for column in spec.columns]
+    everything = estimate(scope, spec, lengths)
+    pair_seconds = everything.seconds / max(everything.comparisons, 1) or _TILE_SECONDS
+    truth = inputs.truth or NO_PAIRS
+    if spec.blocking:
+        from linkwright.candidates.pool import candidate_pairs
+
+        chosen = candidate_pairs(inputs, spec, progress.part(0, 0.7))
+        progress = progress.part(0.7, 1)
+        truth = truth[chosen.contains(truth.left, truth.right)]
+        work = {"left": chosen.left, "right": chosen.right}
+        comparisons, pieces = len(chosen), len(steps(len(chosen)))
+        pair_seconds *= _CANDIDATE_COST
+    else:
+        if everything.refusal:
+            raise InputError(everything.refusal)
+        shrink = min(math.sqrt(_TILE_SECONDS / pair_seconds / math.prod(_TILE)), 1)
+        work = {"tiles": tiles(scope, *(math.ceil(side * shrink) for side in _TILE))}
+        comparisons, pieces = scope.pair_count, len(work["tiles"])
+    shards = max(min(round(comparisons * pair_seconds / _SHARD_SECONDS), _MOST_SHARDS, pieces // 2), 1)
+    arrays = encode(inputs, spec, progress) | work | {"true_left": truth.left, "true_right": truth.right}
+    room = min(max(KEPT, KEPT_PER_ROW * scope.rows), MOST_KEPT)
+    return Plan(shards, comparisons, arrays, {"room": room, "truth": inputs.truth is not None})
+
+
+def compare(spec: Spec, plan: Plan, shard: int, progress: Progress) -> Part:
+    columns, levels = decode(plan.arrays, spec), Levels.of(spec)
+    kept = Kept(len(levels), plan.facts["room"], _wanted(spec, levels))
+    true_counts = _compare_share(columns, levels, plan, slice(shard, None, plan.shards), kept, progress)
+    return Part(
+        {"counts": kept.counts, "true": true_counts, "found": kept.pairs(), "floor": np.array([kept.floor])},
+        _histogram(levels, plan, kept.counts, true_counts),
+    )
+
+
+def score(inputs: Inputs, spec: Spec, plan: Plan, parts: Iterable[Part], progress: Progress) -> Scores:
+    columns, levels = decode(plan.arrays, spec), Levels.of(spec)
+    kept = Kept(len(levels), plan.facts["room"], _wanted(spec, levels))
+    true_counts = np.zeros(len(levels), np.int64)
+    for part in parts:
+        kept.count(part.arrays["counts"], int(part.arrays["floor"][0]))
+        kept.add(part.arrays["found"])
+        true_counts += part.arrays["true"]
+    histogram = _histogram(levels, plan, kept.counts, true_counts)
+    level = estimate_level(histogram.levels, histogram.pairs, len(columns))
+    needed = spec.level - _TYPED if spec.level is not None else level
+    if (
+        needed is not None
+        and kept.counts[(rank := int(levels.values.searchsorted(needed))) : kept.floor].any()
+    ):
+        if (links := kept.counts[rank:].sum()) > MOST_KEPT:
+            raise InputError(
+                f"{links:,} pairs reach level {levels.values[rank]:.4g}, and a job can link at most "
+                f"{MOST_KEPT:,}. Set a higher level, compare more columns, or use the automatic method."
+            )
+        kept = Kept(len(levels), plan.facts["room"], rank)
+        _compare_share(columns, levels, plan, slice(None), kept, progress.part(0, 0.8))
+        progress = progress.part(0.8, 1)
+    found = kept.pairs()
+    left, right, ranks = found[np.argsort(pair_keys(found[:, 0], found[:, 1]))].T.copy()
+    outcomes = in_turn(
+        lambda run: compare_rows(columns, left[run], right[run]).outcomes,
+        steps(len(left)),
+        lambda done: progress.advance(done, "Noting how each column compared"),
+    )
+    dropped = levels.values[: kept.floor][kept.counts[: kept.floor] > 0]
+    return Scores(
+        left=left,
+        right=right,
+        score=levels.values[ranks],
+        outcomes=outcome_table(np.concatenate(list(outcomes)), spec.columns),
+        histogram=histogram,
+        kept_from=float(dropped[-1] + 2 * _TYPED) if len(dropped) else 0.0,
+        level=level,
+        comparisons=plan.comparisons,
+    )
+
+
+def _wanted(spec: Spec, levels: Levels) -> int:
+    return len(levels) if spec.level is None else int(levels.values.searchsorted(spec.level - _TYPED))
+
+
+def _histogram(levels: Levels, plan: Plan, counts: np.ndarray, true_counts: np.ndarray) -> Histogram:
+    occurs = counts > 0
+    return Histogram(
+        levels.values[occurs], counts[occurs], true_counts[occurs] if plan.facts["truth"] else None
+    )
+
+
+def _compare_share(
+    columns: Sequence[Encoded], levels: Levels, plan: Plan, share: slice, kept: Kept, progress: Progress
+) -> np.ndarray:
+    """Compare a share of the plan's tiles or candidates into `kept`. Returns its true pairs at each rank."""
+    truth = Pairs(plan.arrays["true_left"], plan.arrays["true_right"])
+
+    def in_tile(rectangle: np.ndarray) -> np.ndarray:
+        tile = Tile.compare(columns, levels, rectangle)
+        room = plan.facts["room"]
+        counts, found = tile.read(kept.floor, room)
+        floor = kept.count(counts)
+        if len(found) == room:
+            _, found = tile.read(floor, int(counts[floor:].sum()))
+        kept.add(found)
+        top, bottom, first, last = rectangle
+        true = truth[slice(*truth.left.searchsorted([top, bottom]))]
+        true = true[(true.right >= first) & (true.right < last)]
+        return levels.count(levels.ranks_of(compare_rows(columns, true.left, true.right)))
+
+    def among_candidates(run: slice) -> np.ndarray:
+        left, right = plan.arrays["left"][run], plan.arrays["right"][run]
+        ranks = levels.ranks_of(compare_rows(columns, left, right))
+        kept.count(levels.count(ranks))
+        kept.add(np.column_stack([left, right, ranks]))
+        return levels.count(ranks[truth.contains(left, right)])
+
+    def report(done: float) -> None:
+        progress.advance(done, "Comparing pairs")
+
+    if "tiles" in plan.arrays:
+        true_counts = in_turn(in_tile, list(plan.arrays["tiles"][share]), report)
+    else:
+        true_counts = in_turn(among_candidates, steps(plan.comparisons)[share], report)
+    return sum(true_counts, np.zeros(len(levels), np.int64))
