@@ -16,6 +16,7 @@ def name_key(name: str) -> str:
 class Table:
     name: str  # The file's name, for messages.
     cells: pa.Table  # Every column is `large_string` with no nulls: an empty cell is "".
+    notes: tuple[str, ...] = ()  # What reading the file skipped, renamed or assumed, for the user to see.
 
     def __len__(self) -> int:
         return self.cells.num_rows

@@ -1,0 +1,87 @@
+"""Columns of text cells: making them from typed values, and looking at their bytes."""
+
+import datetime
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+TEXT = pa.large_string()
+
+
+def text(value: str) -> pa.Scalar:
+    return pa.scalar(value, TEXT)
+
+
+def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def raw(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The UTF-8 bytes of `large_string` cells, and where in them each cell starts and the last one ends."""
+    if not len(cells):
+        return np.empty(0, np.uint8), np.zeros(1, np.int64)
+    _, offsets, data = cells.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(cells) + 1, cells.offset * 8)
+    return np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]], starts - starts[0]
+
+
+def holds_any(cells: pa.Array, characters: bytes) -> bool:
+    """Whether any cell holds one of these ASCII characters. Far quicker than asking cell by cell."""
+    data = raw(cells)[0].tobytes()
+    return any(character in data for character in characters)
+
+
+def value_text(value: Any) -> str:
+    """A typed value as a person would write it: 7 and not 7.0, a date with no midnight after it."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, dict):
+        return value_text(list(value.values()))
+    if isinstance(value, list | tuple | np.ndarray):
+        return "; ".join(filter(None, map(value_text, value)))
+    return str(value)
+
+
+def from_values(values: Iterable[Any]) -> pa.Array:
+    return pa.array([value_text(value) for value in values], TEXT)
+
+
+def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Any Arrow column as `large_string` cells with no nulls."""
+    values = whole(values)
+    if pa.types.is_dictionary(values.type):
+        return as_text(values.dictionary).take(values.indices).fill_null("")
+    if pa.types.is_floating(values.type):
+        return _floats(values)
+    if pa.types.is_timestamp(values.type):
+        written = pc.local_timestamp(values).cast(TEXT)
+        return pc.replace_substring_regex(written, r"( 00:00:00)?(\.0+)?$", "").fill_null("")
+    if isinstance(values.type, pa.BaseExtensionType):
+        return from_values(values.to_pylist())
+    try:
+        return values.cast(TEXT).fill_null("")
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records, and bytes that aren't text.
+        return from_values(values.to_pylist())
+
+
+def _floats(values: pa.Array) -> pa.Array:
+    # Arrow writes 1e+10 and up with an exponent, which would spoil phone numbers held as floats.
+    numbers = values.cast(pa.float64()).fill_null(math.nan).to_numpy()
+    integral = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**63)
+    integers = pa.array(np.where(integral, numbers, 0).astype(np.int64)).cast(TEXT)
+    written = pc.if_else(pa.array(integral), integers, values.cast(TEXT))
+    return pc.if_else(pa.array(np.isnan(numbers)), text(""), written)

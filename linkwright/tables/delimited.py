@@ -1,0 +1,184 @@
+"""Reading CSV and TSV, block by block.
+
+Arrow parses each block that is regular. Any other goes row by row, which forgives what is harmless and
+names the line of what is not.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from linkwright.errors import InputError
+from linkwright.tables import limits
+from linkwright.tables.cells import TEXT, raw, whole
+from linkwright.tables.dialect import Dialect, find_opening
+from linkwright.tables.formulas import restore
+from linkwright.tables.header import Row, column_names, find_layout, layout_notes
+from linkwright.tables.reading import Block, Reading, Source
+
+Chunks = Iterator[tuple[bytes, float]]
+
+
+def open_delimited(chunks: Chunks, name: str, encoding: str, header: bool | None) -> Source:
+    start, done = b"", 0.0
+    for chunk, done in chunks:  # noqa: B007
+        start += chunk
+        if len(start) > limits.MAX_ROW_BYTES:
+            break
+    text = start.decode(errors="ignore")  # Only a character cut in two at the very end can be undecodable.
+    if done < 1 and "\n" not in text and "\r" not in text:
+        raise limits.long_row(name, 1)
+    opening = find_opening(text)
+    if not opening.rows:
+        raise InputError(f"{name} is empty.")
+    layout = opening.layout if header is None else find_layout(opening.rows, header)
+    first, table = opening.rows[layout.titles], opening.rows[layout.titles :]
+    kept = [i for i in range(len(first)) if any(i < len(row) and row[i].strip() for row in table)]
+    if not layout.has_header:
+        kept = list(range(len(first)))
+    limits.check_columns(name, len(kept))
+    written = [first[i] if layout.has_header else "" for i in kept]
+    names, renamed = column_names(restore(pa.array(written, TEXT)).to_pylist())
+    lines = [_line_ends(text[:begin].encode()) + 1 for begin, _ in opening.spans[: layout.titles + 1]]
+    skipped = text[: opening.spans[layout.titles][layout.has_header]].encode()
+    separator = opening.dialect.separator
+    reading = Reading(
+        format="TSV" if separator == "\t" else "CSV",
+        encoding=encoding,
+        separator=separator,
+        header_line=lines[-1] if layout.has_header else None,
+        columns=names,
+        skipped_rows=lines[-1] - 1,
+        notes=(*layout_notes(layout, opening.rows, lines, "Line"), *renamed),
+    )
+    spaced = len(kept) > 1 and all(first[i].startswith(" ") for i in kept[1:])
+    parser = _Parser(name, opening.dialect, names, kept, len(first), len(table[-1]), spaced)
+    blocks = parser.blocks(chain([(start[len(skipped) :], done)], chunks), _line_ends(skipped) + 1)
+    return Source(reading, blocks, grid=True, header=written)
+
+
+def _line_ends(data: bytes) -> int:
+    newlines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    return newlines + data.count(b"\r") - data.count(b"\r\n") if not newlines else newlines
+
+
+@dataclass(frozen=True)
+class _Parser:
+    name: str
+    dialect: Dialect
+    names: tuple[str, ...]
+    kept: list[int]  # Which cells of a row are columns. The others have no name, and must be empty.
+    header_width: int
+    usual_width: int
+    spaced: bool  # A space follows each separator, and is no part of the value.
+
+    def blocks(self, chunks: Chunks, line: int) -> Iterator[Block]:
+        pending = b""
+        for chunk, done in chunks:
+            pending += chunk
+            # Rows are taken only while a longest row's worth of text follows, so none is cut short.
+            end = len(pending) if done == 1 else _row_end(pending, len(pending) - limits.MAX_ROW_BYTES)
+            if not end:
+                if len(pending) > 2 * limits.MAX_ROW_BYTES:
+                    raise limits.long_row(self.name, line)
+                continue
+            data = pending[:end]
+            columns = self._regular(data)
+            if columns is None:
+                columns, blank, end = self._row_by_row(pending, end, line, done == 1)
+                ends = _line_ends(pending[:end])
+            else:
+                ends = _line_ends(data)
+                blank = ends + (not data.endswith((b"\n", b"\r"))) - len(columns[0])
+                if blank and b'"' in data:
+                    blank -= sum(_line_ends(raw(cells)[0].tobytes()) for cells in columns)
+            if self.spaced:
+                columns = [pc.utf8_ltrim(cells, " ") for cells in columns]
+            yield Block([restore(cells) for cells in columns], done, max(blank, 0))
+            pending, line = pending[end:], line + ends
+
+    def _regular(self, data: bytes) -> list[pa.Array] | None:
+        """The block's columns, or None if it needs a closer look."""
+        if self.usual_width <= self.kept[-1]:
+            return None
+        if b'"' in data:
+            everything = pa.array([data], pa.large_binary())
+            if not pc.match_substring_regex(everything, self.dialect.well_quoted)[0].as_py():
+                return None
+        positions = [str(index) for index in range(self.usual_width)]
+        try:
+            table = csv.read_csv(
+                pa.BufferReader(data),
+                csv.ReadOptions(column_names=positions, use_threads=False, block_size=len(data) + 1),
+                csv.ParseOptions(delimiter=self.dialect.separator or "\x1f", newlines_in_values=True),
+                csv.ConvertOptions(column_types=dict.fromkeys(positions, TEXT), check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return None
+        columns = [column.chunk(0) if column.num_chunks == 1 else whole(column) for column in table.columns]
+        for index, cells in enumerate(columns):
+            allowed = limits.MAX_CELL_CHARACTERS if index in self.kept else 0
+            if np.diff(raw(cells)[1]).max(initial=0) > allowed:
+                return None
+        return [columns[index] for index in self.kept]
+
+    def _row_by_row(self, data: bytes, end: int, line: int, last: bool) -> tuple[list[pa.Array], int, int]:
+        """The columns of the rows that start before `end`, how many were blank, and the bytes they took."""
+        text, stop = data.decode(errors="ignore"), len(data[:end].decode())
+        rows, blank, taken = [], 0, 0
+        unnamed = sorted(set(range(self.kept[-1])) - set(self.kept))
+        for cells, start, taken in self.dialect.rows(text):
+            if taken == len(text) and not last:
+                raise limits.long_row(self.name, line + _line_ends(text[:start].encode()))
+            if not "".join(cells).strip():
+                blank += 1
+            else:
+                if len(cells) != len(self.kept) or unnamed or taken - start > limits.MAX_CELL_CHARACTERS:
+                    self._check(cells, unnamed, text, start, line)
+                rows.append(cells)
+            if taken >= stop:
+                break
+        columns = [pa.array([row[index] for row in rows], TEXT) for index in self.kept]
+        return columns, blank, len(text[:taken].encode())
+
+    def _check(self, cells: Row, unnamed: list[int], text: str, start: int, first_line: int) -> None:
+        def place() -> str:
+            return f"{self.name}, line {first_line + _line_ends(text[:start].encode()):,}"
+
+        if len(cells) <= self.kept[-1] or "".join(cells[self.header_width :]).strip():
+            cure = "Add the missing cells, or delete the line if it is not data."
+            if any(cell.lstrip().startswith('"') for cell in cells):
+                cure = "Check the quotation marks on this line: one may not be closed."
+            elif len(cells) > self.header_width:
+                cure = f"Put double quotes around a value that contains {self.dialect.separator!r}."
+            count = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
+            raise InputError(f"{place()}: the row has {count}, but the table has {self.header_width}. {cure}")
+        for index in chain(unnamed, range(self.kept[-1] + 1, len(cells))):
+            if cells[index].strip():
+                raise InputError(
+                    f"{place()}: there is a value in column {index + 1}, which has no name. "
+                    "Name the column in the header, or remove the value."
+                )
+        for index, column in zip(self.kept, self.names, strict=True):
+            if len(cells[index]) > limits.MAX_CELL_CHARACTERS:
+                raise limits.long_cell(place(), column)
+
+
+def _row_end(data: bytes, before: int) -> int:
+    """Just past a line break ahead of `before`, one outside quotes if that is near. 0 if there is none."""
+    if before <= 0:
+        return 0
+    newline = b"\n" if b"\n" in data else b"\r"
+    last = end = data.rfind(newline, 0, before) + 1
+    quotes = data.count(b'"', 0, end) if b'"' in data else 0
+    for _ in range(100):  # More lines than an address or a note has. Past that, it is a stray quote.
+        if quotes % 2 == 0 and end:
+            return end
+        earlier = data.rfind(newline, 0, max(end - 1, 0)) + 1
+        quotes, end = quotes - data.count(b'"', earlier, end), earlier
+    return last

@@ -1,0 +1,44 @@
+"""Keeping spreadsheets from running a CSV file's cells, by an apostrophe that reading takes off again."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.tables.cells import raw, text
+
+# Apostrophes already in front count too: that makes the guard reversible for every cell.
+_FORMULA = r"^'*(?:[\t\r]|\s*[=+\-@])"
+_NUMBER_OR_PHONE = r"^'* *[+\-][0-9 ().,/\-]*(?:[0-9][eE][+\-]?[0-9]+)?$"
+
+
+def make_inert(cells: pa.Array) -> pa.Array:
+    chosen = _formulas(cells, b"'=+-@ \t\r\n\f")
+    if chosen is None:
+        return cells
+    guarded = pc.binary_join_element_wise(text("'"), cells.filter(chosen), text(""))
+    return pc.replace_with_mask(cells, chosen, guarded)
+
+
+def restore(cells: pa.Array) -> pa.Array:
+    chosen = _formulas(cells, b"'")
+    if chosen is None:
+        return cells
+    return pc.replace_with_mask(cells, chosen, pc.utf8_slice_codeunits(cells.filter(chosen), 1))
+
+
+def _formulas(cells: pa.Array, first_characters: bytes) -> pa.Array | None:
+    """Which cells start with one of the characters and look like a formula, or None if none does."""
+    data, starts = raw(cells)
+    if not len(data):
+        return None
+    wanted = np.zeros(256, bool)
+    wanted[list(first_characters)] = True
+    chosen = wanted[data.take(starts[:-1], mode="clip")] & (starts[1:] > starts[:-1])
+    if not chosen.any():
+        return None
+    suspects = cells.filter(pa.array(chosen))
+    live = pc.and_not(
+        pc.match_substring_regex(suspects, _FORMULA), pc.match_substring_regex(suspects, _NUMBER_OR_PHONE)
+    )
+    chosen[chosen] = live.to_numpy(zero_copy_only=False)
+    return pa.array(chosen) if chosen.any() else None

@@ -1,0 +1,40 @@
+"""The ids by which rows are known in results."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.errors import InputError
+from linkwright.tables.cells import TEXT, whole
+from linkwright.tables.table import Table
+
+_ROWS_NAMED = 5
+
+
+def row_ids(table: Table, column: str | None) -> pa.Array:
+    """Each row's id exactly as written, or its number from 1 if there is no id column."""
+    if column is None:
+        return pa.array(np.arange(1, len(table) + 1)).cast(TEXT)
+    ids = whole(table.column(column))
+    bare = pc.utf8_trim_whitespace(ids)
+    cure = "Give every row an id of its own, or choose no id column to have the rows numbered."
+    if (empty := pc.equal(bare, "")).true_count:
+        raise InputError(f"{table.name}, {_rows(empty)}: the id in column {column!r} is empty. {cure}")
+    if len(pc.unique(bare)) < len(bare):
+        counts = pc.value_counts(bare)
+        repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+        others = f", and so are {len(repeated) - 1:,} more" if len(repeated) > 1 else ""
+        raise InputError(
+            f"{table.name}, {_rows(pc.equal(bare, repeated[0]))}: the id {repeated[0].as_py()[:60]!r} in "
+            f"column {column!r} is repeated{others}. {cure}"
+        )
+    return ids
+
+
+def _rows(chosen: pa.Array) -> str:
+    rows = pc.indices_nonzero(chosen)
+    named = [str(row + 1) for row in rows[:_ROWS_NAMED].to_pylist()]
+    if len(rows) > _ROWS_NAMED:
+        named.append(f"{len(rows) - _ROWS_NAMED:,} more")
+    listed = f"rows {', '.join(named[:-1])} and {named[-1]}" if len(named) > 1 else f"row {named[0]}"
+    return f"{listed} (not counting the header)"

@@ -1,0 +1,31 @@
+"""How large an input may be. docs/files.md states the same figures."""
+
+from linkwright.errors import InputError
+
+MAX_FILE_BYTES = 10 * 10**9  # About 100 million rows of people.
+MAX_JSON_ARRAY_BYTES = 200 * 10**6  # An array is parsed whole, at about ten times its size in memory.
+MAX_WORKBOOK_BYTES = 2 * 10**9  # Unpacked. A full sheet of 1,048,576 rows and 20 columns is about half this.
+MAX_COLUMNS = 1_000
+MAX_CELL_CHARACTERS = 100_000  # Three times what a spreadsheet's cell holds.
+MAX_ROW_BYTES = 4 * 10**6
+
+
+def check_columns(name: str, count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {count:,} columns, and the limit is {MAX_COLUMNS:,}. Remove those you don't need."
+        )
+
+
+def long_cell(place: str, column: str) -> InputError:
+    return InputError(
+        f"{place}: the cell in column {column!r} is longer than the limit of {MAX_CELL_CHARACTERS:,} "
+        "characters. Shorten it, or remove the column."
+    )
+
+
+def long_row(name: str, line: int) -> InputError:
+    return InputError(
+        f"{name}, line {line:,}: the row is longer than the limit of {MAX_ROW_BYTES // 10**6} MB. "
+        "Check that the file is a table with one row to a line."
+    )

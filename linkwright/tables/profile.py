@@ -1,0 +1,43 @@
+"""A summary of each column of a stored dataset."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from linkwright.tables.write import File
+
+_COMMONEST = 5
+_SHOWN_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """`dataclasses.asdict` of it is JSON. Outer spaces don't count, so a cell of spaces is not filled."""
+
+    name: str
+    rows: int
+    filled: int
+    distinct: int  # Among the filled cells.
+    commonest: tuple[tuple[str, int], ...]  # Values with their counts, the commonest first.
+
+    @property
+    def could_be_id(self) -> bool:
+        return self.distinct == self.rows
+
+
+def profile(file: File) -> list[ColumnProfile]:
+    """Of a Parquet file that `convert` wrote. One column is in memory at a time."""
+    parquet = pq.ParquetFile(file)
+    return [_column(name, parquet.read([name])[name]) for name in parquet.schema_arrow.names]
+
+
+def _column(name: str, cells: pa.ChunkedArray) -> ColumnProfile:
+    counted = pc.value_counts(pc.utf8_trim_whitespace(cells))
+    counts = pa.table({"value": counted.field("values"), "count": counted.field("counts")})
+    counts = counts.filter(pc.not_equal(counts["value"], ""))
+    order = [("count", "descending"), ("value", "ascending")]
+    top = counts.take(pc.select_k_unstable(counts, _COMMONEST, order)).to_pylist() if len(counts) else []
+    commonest = tuple((row["value"][:_SHOWN_CHARACTERS], row["count"]) for row in top)
+    return ColumnProfile(name, len(cells), pc.sum(counts["count"]).as_py() or 0, len(counts), commonest)

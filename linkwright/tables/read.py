@@ -1,0 +1,186 @@
+"""Reading a file of any supported format as a table of text."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.errors import InputError
+from linkwright.progress import SILENT, Progress
+from linkwright.tables import limits
+from linkwright.tables.cells import TEXT, as_text, from_values, holds_any, raw
+from linkwright.tables.decoding import find_encoding, not_a_table, utf8_blocks
+from linkwright.tables.delimited import open_delimited
+from linkwright.tables.header import column_names
+from linkwright.tables.reading import Block, Reading, SheetChoiceNeeded, Source
+from linkwright.tables.records import open_json, open_parquet
+from linkwright.tables.table import Table
+from linkwright.tables.workbook import open_workbook
+from linkwright.tables.write import parquet_writer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["Reading", "SheetChoiceNeeded", "convert", "from_frame", "read_table"]
+
+FilePath = str | os.PathLike[str]
+
+
+def read_table(
+    path: FilePath, *, name: str | None = None, sheet: str | None = None, header: bool | None = None
+) -> Table:
+    """The whole file in memory. Its format is told from its content, and `name` is for messages.
+
+    `header` says whether the table's first row names the columns. None: told from the rows.
+    """
+    name = name or Path(path).name
+    return _Rows(_open(Path(path), name, sheet, header), name).table()
+
+
+def convert(
+    path: FilePath,
+    parquet_path: FilePath,
+    *,
+    name: str,
+    sheet: str | None = None,
+    header: bool | None = None,
+    progress: Progress = SILENT,
+) -> Reading:
+    """Read a file as `read_table` does, into a Parquet file and not memory. A failure leaves no file."""
+    rows = _Rows(_open(Path(path), name, sheet, header), name)
+    try:
+        with parquet_writer(parquet_path, rows.schema) as write:
+            for batch in rows.batches(progress):
+                write(batch)
+    except BaseException:
+        Path(parquet_path).unlink(missing_ok=True)
+        raise
+    return rows.reading
+
+
+def from_frame(frame: "pd.DataFrame", name: str) -> Table:
+    """A DataFrame's columns as text, row for row. The index is left out."""
+    limits.check_columns(name, frame.shape[1])
+    names, notes = column_names([str(column) for column in frame.columns])
+    columns = []
+    for _, series in frame.items():
+        try:
+            columns.append(as_text(pa.Table.from_pandas(series.to_frame("_"), preserve_index=False)[0]))
+        except (pa.ArrowException, OverflowError, TypeError):  # Values of several types in one column.
+            columns.append(from_values(series.astype(object).where(series.notna(), None)))
+    reading = Reading("DataFrame", columns=names, notes=tuple(notes))
+    return _Rows(Source(reading, iter([Block(columns, 1)] if columns else [])), name).table()
+
+
+def _open(path: Path, name: str, sheet: str | None, header: bool | None) -> Source:
+    try:
+        with path.open("rb") as file:
+            magic = file.read(8)
+    except OSError as error:
+        raise InputError(f"{name} can't be opened: {error.strerror}.") from None
+    if not path.is_file():
+        raise InputError(f"{name} is a pipe or device. Save its content as a file first.")
+    if (size := path.stat().st_size) > limits.MAX_FILE_BYTES:
+        raise InputError(
+            f"{name} is {size / 10**9:.1f} GB, and the limit is {limits.MAX_FILE_BYTES // 10**9} GB. "
+            "Remove columns that you don't need, or split it."
+        )
+    if magic.startswith(b"PAR1\x15"):
+        return open_parquet(path, name)
+    if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return open_workbook(path, name, sheet, header)
+    encoding = find_encoding(path, name)
+    chunks = utf8_blocks(path, name, encoding)
+    first = next(chunks, (b"", 1.0))
+    if re.match(rb"\s*(%PDF-|<\?xml|<!doctype|<html|<table|\{\\rtf)", first[0], re.IGNORECASE):
+        raise not_a_table(name)
+    if opening := re.match(rb'\s*(\[\s*)?\{\s*["}]|\s*(\[)\s*\]\s*$', first[0]):
+        for _ in chunks:  # Names the line of any bytes that don't decode.
+            pass
+        return open_json(path, name, encoding, array=any(opening.groups()))
+    return open_delimited(chain([first], chunks), name, encoding, header)
+
+
+class _Rows:
+    """A source's rows, checked and counted as they pass."""
+
+    def __init__(self, source: Source, name: str) -> None:
+        self._source, self._name = source, name
+        self._rows = self._blank = self._headers = self._nuls = 0
+        self.schema = pa.schema([(column, TEXT) for column in source.reading.columns])
+
+    def table(self) -> Table:
+        cells = pa.Table.from_batches(list(self.batches(SILENT)), self.schema)
+        return Table(self._name, cells, self.reading.notes)
+
+    def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
+        for block in self._source.blocks:
+            progress.advance(block.done, "Reading the file")
+            self._blank += block.blank_lines
+            columns = [self._without_nuls(cells) for cells in block.columns]
+            batch = pa.record_batch(columns, schema=self.schema)
+            if self._source.grid:
+                batch = self._data_rows(batch)
+            self._check_lengths(batch)
+            self._rows += len(batch)
+            yield batch
+        if not self._rows:
+            cause = "has column names but no rows" if self.schema else "is empty"
+            raise InputError(f"{self._name} {cause}.")
+
+    @property
+    def reading(self) -> Reading:
+        counts = {
+            "Blank rows skipped": self._blank,
+            "Repeats of the header skipped": self._headers,
+            "NUL characters removed": self._nuls,
+        }
+        opening = self._source.reading
+        return replace(
+            opening,
+            rows=self._rows,
+            skipped_rows=opening.skipped_rows + self._blank + self._headers,
+            notes=(*opening.notes, *(f"{what}: {count:,}." for what, count in counts.items() if count)),
+        )
+
+    def _without_nuls(self, cells: pa.Array) -> pa.Array:
+        """PostgreSQL refuses NUL in text, and no one means it as part of a value."""
+        if not holds_any(cells, b"\0"):
+            return cells
+        self._nuls += int(np.count_nonzero(raw(cells)[0] == 0))
+        return pc.replace_substring(cells, "\0", "")
+
+    def _data_rows(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        blank = _rows_reading(batch, [""] * batch.num_columns)
+        header = self._source.header
+        repeats = _rows_reading(batch, header) if len(header) > 1 and any(header) else blank[:0]
+        self._blank += len(blank)
+        self._headers += len(repeats)
+        if not len(blank) + len(repeats):
+            return batch
+        return batch.take(np.delete(np.arange(len(batch)), np.concatenate([blank, repeats])))
+
+    def _check_lengths(self, batch: pa.RecordBatch) -> None:
+        for column, cells in zip(self.schema.names, batch.columns, strict=True):
+            if np.diff(raw(cells)[1]).max(initial=0) > limits.MAX_CELL_CHARACTERS:
+                [long] = np.nonzero(pc.utf8_length(cells).to_numpy() > limits.MAX_CELL_CHARACTERS)
+                if len(long):
+                    raise limits.long_cell(f"{self._name}, row {self._rows + long[0] + 1:,}", column)
+
+
+def _rows_reading(batch: pa.RecordBatch, wanted: list[str]) -> np.ndarray:
+    """The rows whose cells are these, outer spaces aside."""
+    rows = np.arange(len(batch))
+    for cells, value in zip(batch.columns, wanted, strict=True):
+        left = cells if len(rows) == len(batch) else cells.take(rows)
+        rows = rows[pc.equal(pc.utf8_trim_whitespace(left), value.strip()).to_numpy(zero_copy_only=False)]
+        if not len(rows):
+            break
+    return rows

@@ -1,0 +1,44 @@
+"""What every file format's reader hands over."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from linkwright.errors import InputError
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read. `dataclasses.asdict` of it is JSON."""
+
+    format: str  # CSV, TSV, XLSX, XLS, ODS, JSON Lines, JSON or Parquet.
+    encoding: str | None = None
+    separator: str | None = None  # None: not delimited text, or a single column.
+    sheet: str | None = None
+    header_line: int | None = None  # From 1. None: no row of the file names the columns.
+    rows: int = 0
+    columns: tuple[str, ...] = ()
+    skipped_rows: int = 0  # Titles, blank rows and repeats of the header.
+    notes: tuple[str, ...] = ()  # Sentences on whatever was skipped, renamed or assumed.
+
+
+@dataclass(frozen=True)
+class Block:
+    columns: list[pa.Array]  # `large_string` with no nulls.
+    done: float  # The share of the file read so far.
+    blank_lines: int = 0  # Already left out of `columns`.
+
+
+@dataclass(frozen=True)
+class Source:
+    reading: Reading  # What is known before the rows are read.
+    blocks: Iterator[Block]
+    grid: bool = False  # Laid out by a person, so blank rows and repeats of the header are not data.
+    header: list[str] = field(default_factory=list)  # The header's cells as written.
+
+
+class SheetChoiceNeeded(InputError):
+    def __init__(self, message: str, sheets: list[str]) -> None:
+        super().__init__(message)
+        self.sheets = sheets

@@ -1,0 +1,79 @@
+"""Reading a few rows of a Parquet file without loading it whole. Rows are numbered from 0."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from linkwright.tables.cells import as_text, raw
+from linkwright.tables.write import File
+
+
+def row_count(file: File) -> int:
+    return pq.ParquetFile(file).metadata.num_rows
+
+
+def read_batches(file: File, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    """The whole file a piece at a time, for `csv_chunks` and its like. There is always one piece."""
+    parquet = pq.ParquetFile(file)
+    for group in range(parquet.num_row_groups):
+        yield parquet.read_row_group(group, columns)
+    if not parquet.num_row_groups:
+        yield parquet.read(columns)
+
+
+def read_slice(file: File, start: int, count: int, columns: list[str] | None = None) -> pa.Table:
+    """Up to `count` rows from `start` on."""
+    parquet = pq.ParquetFile(file)
+    end = min(start + count, parquet.metadata.num_rows)
+    return _take(parquet, np.arange(min(max(start, 0), end), end), columns)
+
+
+def take_rows(file: File, rows: Sequence[int] | np.ndarray, columns: list[str] | None = None) -> pa.Table:
+    """These rows, in this order."""
+    return _take(pq.ParquetFile(file), np.asarray(rows, np.int64), columns)
+
+
+def _take(parquet: pq.ParquetFile, rows: np.ndarray, columns: list[str] | None) -> pa.Table:
+    if not len(rows):
+        empty = parquet.schema_arrow.empty_table()
+        return empty if columns is None else empty.select(columns)
+    if rows.min() < 0 or rows.max() >= parquet.metadata.num_rows:
+        raise IndexError(f"The file has rows 0 to {parquet.metadata.num_rows - 1} only.")
+    sizes = [parquet.metadata.row_group(group).num_rows for group in range(parquet.num_row_groups)]
+    starts = np.cumsum([0, *sizes])
+    groups = np.searchsorted(starts, rows, side="right") - 1
+    pieces = [
+        parquet.read_row_group(group, columns).take(rows[groups == group] - starts[group])
+        for group in np.unique(groups).tolist()
+    ]
+    return pa.concat_tables(pieces).take(np.argsort(np.argsort(groups, kind="stable")))
+
+
+def search(file: File, text: str, columns: list[str] | None = None, limit: int | None = None) -> np.ndarray:
+    """The numbers of the first `limit` rows that hold every word of `text` somewhere, in either case."""
+    words = sorted(set(pc.utf8_lower(pa.scalar(text)).as_py().split()), key=len, reverse=True)
+    found, start, count = [], 0, 0
+    for piece in read_batches(file, columns):
+        rows = np.arange(len(piece))
+        lowered = [_lowered(as_text(column)) for column in piece.columns]
+        for word in words:
+            holding = np.zeros(len(rows), bool)
+            for cells, data in lowered:
+                if len(rows) and word.encode() in data:
+                    left = cells if len(rows) == len(cells) else cells.take(rows)
+                    holding |= pc.match_substring(left, word).to_numpy(zero_copy_only=False)
+            rows = rows[holding]
+        found.append(rows + start)
+        start, count = start + len(piece), count + len(rows)
+        if limit is not None and count >= limit:
+            break
+    return np.concatenate(found)[:limit]
+
+
+def _lowered(cells: pa.Array) -> tuple[pa.Array, bytes]:
+    """The cells in lower case, and all their bytes: one look at those rules out most columns."""
+    cells = pc.ascii_lower(cells) if raw(cells)[0].max(initial=0) < 128 else pc.utf8_lower(cells)
+    return cells, raw(cells)[0].tobytes()

@@ -1,0 +1,137 @@
+"""Writing tables as CSV, JSON, XLSX and Parquet."""
+
+import codecs
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.errors import InputError
+from linkwright.tables.cells import TEXT, as_text, holds_any, raw, text
+from linkwright.tables.formulas import make_inert
+
+File = str | os.PathLike[str] | IO[bytes]
+Batches = pa.Table | Iterable[pa.RecordBatch | pa.Table]
+
+ROW_GROUP_ROWS = 8_192  # A page that shows one row decodes its whole group: a few milliseconds at this size.
+_CHUNK_ROWS = 32_768
+_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits.
+
+
+def _pieces(batches: Batches) -> Iterator[pa.RecordBatch | pa.Table]:
+    """Pieces of a bounded size. An empty table gives one, so that its column names are seen."""
+    for batch in [batches] if isinstance(batches, pa.Table) else batches:
+        for start in range(0, max(len(batch), 1), _CHUNK_ROWS):
+            yield batch.slice(start, _CHUNK_ROWS)
+
+
+def csv_chunks(batches: Batches, *, bom: bool = False) -> Iterator[bytes]:
+    """UTF-8 CSV whose cells no spreadsheet runs. Excel shows accents rightly only with `bom`."""
+    for index, piece in enumerate(_pieces(batches)):
+        if index == 0:
+            header = _csv_lines([pa.array([name], TEXT) for name in piece.schema.names])
+            yield codecs.BOM_UTF8 * bom + header
+        yield _csv_lines(piece.columns)
+
+
+def _csv_lines(columns: list[pa.Array]) -> bytes:
+    cells = [_csv_cells(column) for column in columns]
+    if len(cells) == 1:  # An empty line would not count as a row.
+        cells = [pc.if_else(pc.equal(cells[0], ""), text('""'), cells[0])]
+    cells[-1] = pc.binary_join_element_wise(cells[-1], text("\n"), text(""))
+    return raw(pc.binary_join_element_wise(*cells, text(",")))[0].tobytes()
+
+
+def _csv_cells(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    cells = make_inert(as_text(column))
+    # Other separators are quoted too, because a spreadsheet may be set to split on them.
+    if not holds_any(cells, b',"\r\n;\t|'):
+        return cells
+    chosen = pc.match_substring_regex(cells, r'[,"\r\n;\t|]')
+    doubled = pc.replace_substring(cells.filter(chosen), '"', '""')
+    return pc.replace_with_mask(
+        cells, chosen, pc.binary_join_element_wise(text('"'), doubled, text('"'), text(""))
+    )
+
+
+def write_csv(table: Batches, path: str | os.PathLike[str], *, bom: bool = False) -> None:
+    with open(path, "wb") as file:
+        file.writelines(csv_chunks(table, bom=bom))
+
+
+def json_chunks(batches: Batches) -> Iterator[bytes]:
+    """One JSON array with an object per row. Numbers stay numbers, and those that aren't finite are null."""
+    yield b"["
+    first = True
+    for piece in _pieces(batches):
+        if not len(piece):
+            continue
+        parts = []
+        for index, (name, column) in enumerate(zip(piece.schema.names, piece.columns, strict=True)):
+            key = json.dumps(name, ensure_ascii=False)
+            parts += [text(f", {key}: " if index else f",\n{{{key}: "), _json_values(column)]
+        rows = raw(pc.binary_join_element_wise(*parts, text("}"), text("")))[0]
+        yield rows[int(first) :].tobytes()
+        first = False
+    yield b"\n]\n"
+
+
+def _json_values(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    cells = as_text(column)
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or column.type == pa.bool_():
+        return pc.if_else(pc.is_in(cells, pa.array(["", "inf", "-inf"], TEXT)), text("null"), cells)
+    for character in ["\\", '"', *map(chr, range(32))] if holds_any(cells, bytes(range(32)) + b'\\"') else []:
+        if holds_any(cells, character.encode()):
+            cells = pc.replace_substring(cells, character, json.dumps(character)[1:-1])
+    return pc.binary_join_element_wise(text('"'), cells, text('"'), text(""))
+
+
+def fits_workbook(rows: int, columns: int = 1) -> bool:
+    """Whether a table of this size, with its header, fits on one sheet."""
+    return rows < _SHEET_ROWS and columns <= _SHEET_COLUMNS
+
+
+def write_xlsx(tables_by_name: Mapping[str, Batches], file: File) -> None:
+    """A workbook with one sheet per table and every cell as text. What doesn't fit is refused, never cut."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        bold = book.add_format({"bold": True, "num_format": "@"})
+        plain = book.add_format({"num_format": "@"})
+        for name, batches in tables_by_name.items():
+            sheet, row = book.add_worksheet(name), 0
+            sheet.freeze_panes(1, 0)
+            for piece in _pieces(batches):
+                columns = [as_text(column) for column in piece.columns]
+                longest = [pc.max(pc.utf8_length(cells)).as_py() or 0 for cells in columns]
+                if not fits_workbook(row + len(piece), len(columns)) or max(longest) > _SHEET_CELL:
+                    raise InputError(f"The table {name} is too large for a workbook. Download it as CSV.")
+                for index, title in enumerate(piece.schema.names if row == 0 else []):
+                    sheet.set_column(index, index, min(max(longest[index], len(title)) + 2, 50))
+                    sheet.write_string(0, index, title, bold)
+                for values in zip(*(cells.to_pylist() for cells in columns), strict=True):
+                    row += 1
+                    for index, value in enumerate(values):
+                        if value:
+                            sheet.write_string(row, index, value, plain)
+
+
+@contextmanager
+def parquet_writer(file: File, schema: pa.Schema) -> Iterator[Callable[[pa.RecordBatch | pa.Table], None]]:
+    """A function that appends rows to a new Parquet file, in groups small enough for pages to read."""
+    import pyarrow.parquet as pq
+
+    # In groups this small a dictionary of text costs more time than it saves space.
+    coded = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+    numeric = [field.name for field in schema if pa.types.is_primitive(field.type)]
+    with pq.ParquetWriter(file, schema, use_dictionary=coded, write_statistics=numeric) as writer:
+        yield lambda rows: writer.write(rows, row_group_size=ROW_GROUP_ROWS)
+
+
+def write_parquet(table: pa.Table, file: File) -> None:
+    with parquet_writer(file, table.schema) as write:
+        write(table)
