@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.pairs import NO_PAIRS, Pairs, Scope
+from linkwright.review.decisions import NO_REVIEWS, Reviews
 from linkwright.spec import Column
 from linkwright.tables.table import Table
 
@@ -19,6 +20,11 @@ class Inputs:
     truth: Pairs | None = None  # Every true pair in scope.
     same: Pairs = NO_PAIRS  # What reviewers decided.
     different: Pairs = NO_PAIRS
+    reviews: Reviews = NO_REVIEWS  # The same decisions, with who made them and when.
+
+    @property
+    def tables(self) -> list[Table]:
+        return [self.a] if self.b is None else [self.a, self.b]
 
     def cells(self, column: Column) -> pa.ChunkedArray:
         """What every row holds for one compared column, as written: A's rows and then B's."""

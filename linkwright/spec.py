@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from linkwright.errors import InputError
 
 Kind = Literal["merge", "dedupe", "update"]
+Outcome = Literal["link", "review", "no link"]
 Value = bool | int | float | str | None
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda names: (names,) if isinstance(names, str) else names)
@@ -24,7 +25,7 @@ class Frozen(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             setting = ".".join(map(str, first["loc"])) or "settings"
-            raise InputError(f"{setting}: {first['msg']}") from None
+            raise InputError(f"{setting}: {first['msg'].removeprefix('Value error, ')}") from None
 
     def replace(self, **changes: Any) -> Self:
         return self.parse({**dict(self), **changes})
@@ -62,11 +63,55 @@ class Column(Frozen):
         return " + ".join(self.a)
 
 
+class Costs(Frozen):
+    """What each outcome is worth, in the user's own currency."""
+
+    right_link: float = Field(default=0, ge=0)  # Earned.
+    wrong_link: float = Field(default=1, ge=0)
+    missed_link: float = Field(default=1, ge=0)
+    review: float | None = Field(default=None, ge=0)  # None: nobody reviews.
+    currency: str = Field(default="", max_length=12)
+
+
+class Action(Frozen):
+    """Something that can be done with a pair, and what it costs if the pair is a match and if it is not."""
+
+    name: str = Field(min_length=1)
+    decision: Outcome
+    if_match: float
+    if_not: float
+
+
+class ErrorBounds(Frozen):
+    """Fellegi and Sunter's μ and λ."""
+
+    wrong_links: float = Field(ge=0, le=1)  # The share of all non-matching pairs that may be linked.
+    missed_links: float = Field(ge=0, le=1)  # The share of matching pairs that may be refused unseen.
+
+
+class MergeRule(Frozen):
+    """Which of an entity's values goes into the merged list. A bare name stands for the rule."""
+
+    rule: Literal["commonest", "longest", "newest", "prefer-a", "prefer-b", "keep-all"]
+    by: str | None = None  # The date column that says which row is newest.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"rule": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _newest_has_a_date(self) -> Self:
+        if (self.rule == "newest") != bool(self.by):
+            raise ValueError("the rule newest needs a date column, and no other rule takes one.")
+        return self
+
+
 class Spec(Frozen):
     version: Literal[1] = 1
     kind: Kind | None = None  # None: merge for two files, dedupe for one.
     id_a: str | None = None  # None: rows are known by their number.
-    id_b: str | None = None  # None: the column named like `id_a`.
+    id_b: str | None = None  # None: the column named like `id_a`. "": B's rows are known by their number.
     truth_column: str | None = None  # Names each row's true entity. Like the ids, it is never compared.
     columns: tuple[Column, ...] = ()  # Empty: the method chooses.
     method: Choice = Choice(name="auto")
@@ -77,3 +122,17 @@ class Spec(Frozen):
     penalty: float = Field(default=1, ge=0)  # What a wrong link costs.
     reward: float = Field(default=1, ge=0)  # What a right link earns.
     merge_master: bool = False  # In an update, also look for duplicates within the master.
+    keep_from: float | None = Field(default=None, ge=0, le=1)  # Keep pairs down to here, whatever the level.
+    review_from: float | None = Field(default=None, ge=0, le=1)  # Unlinked pairs from here up need a look.
+    # At most one of these three sets the link and review bands. `level` and `review_from` overrule it.
+    costs: Costs | None = None
+    actions: tuple[Action, ...] = ()
+    error_bounds: ErrorBounds | None = None
+    learn: bool = False  # Fit the model with the reviewers' decisions as labels. They override it either way.
+    merge_rules: dict[str, MergeRule] = {}  # By column of the merged list. The rest take their default.
+
+    @model_validator(mode="after")
+    def _one_way_to_set_bands(self) -> Self:
+        if sum(map(bool, (self.costs, self.actions, self.error_bounds))) > 1:
+            raise ValueError("give only one of costs, actions and error bounds.")
+        return self

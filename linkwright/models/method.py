@@ -57,6 +57,10 @@ class Scores:
     comparisons: int
     model: dict[str, Any] = field(default_factory=dict)  # What was learned, as JSON.
     warnings: tuple[str, ...] = ()
+    one_a: bool = False  # An entity holds at most one row of A.
+    one_b: bool = False
+    followers: np.ndarray | None = None  # For each row, whether `resolve.entities.group` treats it as one.
+    prepared: pa.Table | None = None  # Each row's values as the model compared them, to explain a pair.
 
 
 @dataclass(frozen=True, kw_only=True)

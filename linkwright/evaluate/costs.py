@@ -1,0 +1,91 @@
+"""Deciding pairs by least expected cost (Verykios, Tepping) or by error bounds (Fellegi and Sunter)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from linkwright.errors import InputError
+from linkwright.spec import Action, Costs, ErrorBounds, Outcome
+
+OUTCOMES: tuple[Outcome, ...] = (
+    "no link",
+    "review",
+    "link",
+)  # A pair's decision is stored as its place here.
+NO_LINK, REVIEW, LINK = range(3)
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The probabilities for which an action is the cheapest."""
+
+    action: Action
+    start: float
+    end: float
+
+
+def cost_actions(costs: Costs) -> tuple[Action, ...]:
+    """A reviewer is taken to be right, so a reviewed match earns what a right link does."""
+    link = Action(name="link", decision="link", if_match=-costs.right_link, if_not=costs.wrong_link)
+    refuse = Action(name="no link", decision="no link", if_match=costs.missed_link, if_not=0)
+    if costs.review is None:
+        return refuse, link
+    review = Action(
+        name="review", decision="review", if_match=costs.review - costs.right_link, if_not=costs.review
+    )
+    return refuse, link, review
+
+
+def intervals(actions: Sequence[Action]) -> list[Interval]:
+    """From probability 0 to 1. An action that is never the cheapest has none, and of equals the first wins."""
+    # Exact fractions, so that three lines through one point leave no sliver of an interval.
+    lines = {
+        a: (Fraction(str(a.if_not)), Fraction(str(a.if_match)) - Fraction(str(a.if_not))) for a in actions
+    }
+    crossings = {(b - a) / (s - t) for (a, s), (b, t) in combinations(lines.values(), 2) if s != t}
+    found: list[Interval] = []
+    for start, end in pairwise(sorted({Fraction(0), Fraction(1)} | {x for x in crossings if 0 < x < 1})):
+        cost = {action: at_zero + slope * (start + end) / 2 for action, (at_zero, slope) in lines.items()}
+        action = min(cost, key=cost.__getitem__)
+        since = found.pop().start if found and found[-1].action == action else float(start)
+        found.append(Interval(action, since, float(end)))
+    for low, high in pairwise(interval.action for interval in found):
+        if OUTCOMES.index(low.decision) > OUTCOMES.index(high.decision):
+            raise InputError(
+                f"With these costs, likelier pairs get {high.name!r} and less likely ones {low.name!r}. "
+                "Check which cost is for a match and which for a non-match."
+            )
+    return found
+
+
+def first_of(found: Sequence[Interval], decision: Outcome) -> float | None:
+    return next((interval.start for interval in found if interval.action.decision == decision), None)
+
+
+def expected_cost(actions: Sequence[Action], probability: np.ndarray, decision: np.ndarray) -> float:
+    """The total over these pairs, each taking the cheapest action that goes with its decision."""
+    total = 0.0
+    for code, outcome in enumerate(OUTCOMES):
+        p = probability[decision == code]
+        if costs := [p * a.if_match + (1 - p) * a.if_not for a in actions if a.decision == outcome]:
+            total += float(np.min(costs, axis=0).sum())
+    return total
+
+
+def within_bounds(
+    bounds: ErrorBounds, levels: np.ndarray, m: np.ndarray, u: np.ndarray, usual: float
+) -> tuple[float | None, float | None]:
+    """Where linking and reviewing start. `m` and `u` are the shares of matches and non-matches at each level.
+
+    If the bounds leave no pair to review, the cut is the one nearest to `usual` that meets both.
+    """
+    ends = np.append(levels, np.inf)
+    lowest_link = ends[np.count_nonzero(np.cumsum(u[::-1]) > bounds.wrong_links + 1e-15)]
+    first_not_refused = ends[np.count_nonzero(np.cumsum(m) <= bounds.missed_links + 1e-15)]
+    level = max(lowest_link, min(usual, first_not_refused))
+    return float(level) if level < np.inf else None, float(
+        first_not_refused
+    ) if first_not_refused < level else None

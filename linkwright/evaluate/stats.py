@@ -1,0 +1,123 @@
+"""The table of levels: for each cut-off, what linking every pair at or above it would give."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.inputs import Inputs
+from linkwright.models.method import Histogram, Scores
+from linkwright.pairs import Pairs
+
+# Levels are fractions with small denominators. This slack lets 0.6667, as typed or printed, mean 2/3.
+LEVEL_SLACK = 5e-5
+# Probabilities crowd at both ends, so the grid is finer there.
+_ENDS = np.array([0.0001, 0.001, 0.005, 0.01, 0.02])
+GRID = np.unique(np.concatenate([np.arange(20) / 20, _ENDS, 1 - _ENDS]).round(4))
+
+
+def add_histograms(histograms: Iterable[Histogram]) -> Histogram:
+    """The sum of one or more shards' histograms."""
+    parts = list(histograms)
+    levels, at = np.unique(np.concatenate([part.levels for part in parts]), return_inverse=True)
+
+    def total(counts: list[np.ndarray]) -> np.ndarray:
+        sums = np.zeros(len(levels), np.int64)
+        np.add.at(sums, at, np.concatenate(counts).astype(np.int64))
+        return sums
+
+    true_pairs = [part.true_pairs for part in parts if part.true_pairs is not None]
+    return Histogram(levels, total([part.pairs for part in parts]), total(true_pairs) if true_pairs else None)
+
+
+def histogram_of(scores: Scores, truth: Pairs | None, grid: np.ndarray | None = None) -> Histogram:
+    """The pairs at each level that occurs, or from each point of `grid` up to the next."""
+    if grid is None and scores.histogram is not None:
+        return scores.histogram
+    levels = np.unique(scores.score) if grid is None else grid
+    at = np.searchsorted(levels, scores.score, side="right") - 1
+    true = (
+        None
+        if truth is None
+        else np.bincount(at[truth.contains(scores.left, scores.right)], None, len(levels))
+    )
+    return Histogram(levels, np.bincount(at, None, len(levels)), true)
+
+
+def probability_grid(scores: Scores, level: float | None) -> np.ndarray:
+    """The cut-offs that the kept pairs can speak for, with the chosen one among them."""
+    return np.union1d(GRID[(scores.kept_from <= GRID) | (GRID == 0)], [] if level is None else [level])
+
+
+def stats_table(histogram: Histogram, matches: int | None = None, pair_count: int = 0) -> pa.Table:
+    """`stats.csv`, with a row for level 0 and for each level that occurs.
+
+    `matches` is the number of true pairs among the job's `pair_count`. Without it, the columns are
+    `level`, `pairs` (at that level) and `links` (at or above it).
+    """
+    occurs = (histogram.pairs > 0) & (histogram.levels > 0)
+    return _table(histogram, np.union1d([0.0], histogram.levels[occurs]), matches, pair_count)
+
+
+def job_stats(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) -> pa.Table:
+    """`stats.csv` of a finished job: over the levels that occur, or over a grid of probabilities."""
+    histogram = histogram_of(scores, inputs.truth, grid)
+    matches = None if inputs.truth is None else len(inputs.truth)
+    if grid is None:
+        return stats_table(histogram, matches, inputs.scope.pair_count)
+    return _table(histogram, grid, matches, inputs.scope.pair_count)
+
+
+def estimated_stats(probability: np.ndarray, grid: np.ndarray, pair_count: int) -> pa.Table:
+    """The columns that truth would give, with each pair counted as a match by its probability."""
+    at = np.searchsorted(grid, probability, side="right") - 1
+    right = _from_each(np.bincount(at, probability, len(grid)))
+    wrong = _from_each(np.bincount(at, 1 - probability, len(grid)))
+    return _measures(grid, right, wrong, right[0], pair_count - right[0])
+
+
+def accuracy(right: float, links: float, matches: float) -> dict[str, float | None]:
+    """Precision, recall and F1. One that has nothing to measure is None."""
+    return {
+        "precision": right / links if links else None,
+        "recall": right / matches if matches else None,
+        "f1": 2 * right / (links + matches) if links + matches else None,
+    }
+
+
+def _from_each(counts: np.ndarray) -> np.ndarray:
+    return np.cumsum(counts[::-1])[::-1]
+
+
+def _table(histogram: Histogram, levels: np.ndarray, matches: int | None, pair_count: int) -> pa.Table:
+    at = np.searchsorted(histogram.levels, levels)
+    links = _from_each(np.append(histogram.pairs, 0).astype(np.int64))[at]
+    if matches is None or histogram.true_pairs is None:
+        return pa.table({"level": levels, "pairs": links - np.append(links[1:], 0), "links": links})
+    right = _from_each(np.append(histogram.true_pairs, 0).astype(np.int64))[at]
+    return _measures(levels, right, links - right, matches, pair_count - matches)
+
+
+def _measures(
+    levels: np.ndarray, right: np.ndarray, wrong: np.ndarray, matches: float, non_matches: float
+) -> pa.Table:
+    def share(part: np.ndarray, whole: np.ndarray | float, of_nothing: float = 0) -> np.ndarray:
+        return np.divide(part, whole, out=np.full(len(levels), float(of_nothing)), where=np.greater(whole, 0))
+
+    return pa.table(
+        {
+            "level": levels,
+            "comp_specificity": share(wrong, non_matches),
+            "false_negatives": matches - right,
+            "false_positives": wrong,
+            "sensitivity": share(right, matches),
+            "specificity": 1 - share(wrong, non_matches),
+            "total_matches": np.full(len(levels), matches),
+            "total_non_matches": np.full(len(levels), non_matches),
+            "true_negatives": non_matches - wrong,
+            "true_positives": right,
+            "precision": share(right, right + wrong, of_nothing=1),
+            "match_rate": share(right + wrong, matches),
+            "f1": share(2 * right, right + wrong + matches),
+        }
+    )

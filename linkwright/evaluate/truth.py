@@ -1,0 +1,114 @@
+"""The true pairs of a job, from a file of pairs, an oracle or a column that names each row's entity."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.errors import InputError
+from linkwright.inputs import Inputs
+from linkwright.pairs import Pairs, Scope
+from linkwright.spec import Column
+from linkwright.tables.read import read_table
+from linkwright.tables.table import Table
+
+MAX_TRUE_PAIRS = 50_000_000  # About 2 GB while they are listed.
+
+
+def read_truth(path: Path, name: str | None = None) -> Table:
+    """A table with `id_a` and `id_b`, from any table file or from JSON `{"id in A": ["id in B", …]}`."""
+    name = name or path.name
+    table = _read_oracle(path, name) if name.lower().endswith(".json") else read_table(path, name=name)
+    _id_columns(table)
+    return table
+
+
+def _read_oracle(path: Path, name: str) -> Table:
+    try:
+        # Numbers stay as written, and a key that is repeated keeps all its partners.
+        oracle = json.loads(path.read_bytes(), parse_int=str, parse_float=str, object_pairs_hook=tuple)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON: {error}.") from None
+    if isinstance(oracle, tuple):
+        pairs = [
+            (key, other) for key, found in oracle for other in (found if isinstance(found, list) else [found])
+        ]
+        if all(isinstance(other, str) for _, other in pairs):
+            sides = [pa.array([pair[side] for pair in pairs], pa.large_string()) for side in (0, 1)]
+            return Table(name, pa.table(sides, ["id_a", "id_b"]))
+    raise InputError(f'{name} must look like {{"id in A": ["id in B", …]}}.')
+
+
+def _id_columns(table: Table) -> list[str]:
+    if not (table.find("id_a") and table.find("id_b")):
+        raise InputError(
+            f"{table.name} needs the columns id_a and id_b. Its columns are: {', '.join(table.columns)}."
+        )
+    return ["id_a", "id_b"]
+
+
+def listed_pairs(truth: Table, inputs: Inputs) -> Pairs:
+    """Where rows are compared within a file, two rows that match a third also match each other."""
+    scope = inputs.scope
+    one, other = (_rows(truth, column, side, inputs) for side, column in enumerate(_id_columns(truth)))
+    if not (scope.within_a or scope.within_b):
+        return Pairs.of(one, other)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(one), bool), (one, other)), shape=(scope.rows, scope.rows))
+    return _pairs_sharing(connected_components(graph, directed=False)[1], scope, truth.name)
+
+
+def labelled_pairs(column: str, inputs: Inputs) -> Pairs:
+    """Rows with the same label match. A row with no label matches none."""
+    cells = pc.utf8_trim_whitespace(inputs.cells(Column(a=(column,)))).combine_chunks()
+    labels = cells.dictionary_encode().indices.to_numpy()
+    empty = pc.binary_length(cells).to_numpy() == 0
+    labels = np.where(empty, len(labels) + np.arange(len(labels)), labels)
+    return _pairs_sharing(labels, inputs.scope, f"The truth column {column}")
+
+
+def _rows(truth: Table, column: str, side: int, inputs: Inputs) -> np.ndarray:
+    """`id_a` is looked up in A and `id_b` in B. In an update, either may also be in the other file."""
+    scope, wanted = inputs.scope, truth.column(column)
+    files = (
+        [(inputs.a, 0)]
+        if inputs.b is None
+        else [(inputs.a, 0), (inputs.b, scope.rows_a)][:: -1 if side else 1]
+    )
+    files = files if scope.within_b else files[:1]
+    rows = np.full(len(wanted), -1)
+    for spelt in (lambda ids: ids, pc.utf8_trim_whitespace):
+        for table, start in files:
+            if (rows < 0).any():
+                found = pc.index_in(spelt(wanted), spelt(inputs.ids.slice(start, len(table))))
+                rows = np.where(rows < 0, pc.add(found, start).fill_null(-1).to_numpy(), rows)
+    if len(unknown := np.flatnonzero(rows < 0)):
+        more = f", nor are {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
+        raise InputError(
+            f"{truth.name}, pair {unknown[0] + 1}: {column} {wanted[int(unknown[0])].as_py()!r} is not an id in "
+            f"{' or '.join(table.name for table, _ in files)}{more}. Check the id column and the files' order."
+        )
+    return rows
+
+
+def _pairs_sharing(labels: np.ndarray, scope: Scope, origin: str) -> Pairs:
+    order = np.argsort(labels, kind="stable")
+    sizes = np.bincount(labels)
+    ends = np.cumsum(sizes)[labels[order]]
+    first_b = ends - np.bincount(labels[scope.rows_a :], minlength=len(sizes))[labels[order]]
+    following = np.arange(1, len(order) + 1)
+    starts = np.where(
+        order < scope.rows_a, following if scope.within_a else first_b, following if scope.within_b else ends
+    )
+    counts = ends - starts
+    if counts.sum() > MAX_TRUE_PAIRS:
+        raise InputError(
+            f"{origin} makes {counts.sum():,} true pairs, and the limit is {MAX_TRUE_PAIRS:,}. "
+            "Check that it names one entity, and not a category."
+        )
+    partners = np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    return Pairs.of(np.repeat(order, counts), order[partners])

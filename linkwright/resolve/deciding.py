@@ -1,0 +1,126 @@
+"""From scores, bands and reviewers' decisions to each pair's decision and each row's entity."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from linkwright.evaluate.costs import LINK, NO_LINK, REVIEW
+from linkwright.inputs import Inputs
+from linkwright.models.method import Scores
+from linkwright.pairs import Pairs
+from linkwright.resolve.bands import Bands
+from linkwright.resolve.entities import components, group
+from linkwright.resolve.fingerprints import content_order, fingerprints
+from linkwright.spec import Spec
+
+
+@dataclass(frozen=True)
+class Decided:
+    # For each pair: the kept ones in their order, then those that only a reviewer looked at.
+    left: np.ndarray
+    right: np.ndarray
+    score: np.ndarray  # NaN: not among the kept pairs.
+    decision: np.ndarray  # NO_LINK, REVIEW or LINK.
+    review: np.ndarray  # The position of the reviewer's decision that holds for it, or -1.
+    bridging: np.ndarray  # A new row's pair with a master row, held back because another fits too.
+    # For each row.
+    entity: np.ndarray  # Numbered from 0, in the order of their first rows.
+    keys: np.ndarray  # Its fingerprint.
+    rank: np.ndarray  # Its place in an order that content decides.
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.entity)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def members(self) -> np.ndarray:
+        """Every row, entity by entity from `starts`, and by rank within one."""
+        row_at = np.empty_like(self.rank)
+        row_at[self.rank] = np.arange(len(self.rank))
+        return row_at[np.sort(self.entity.astype(np.int64) << 32 | self.rank) & 0xFFFFFFFF]
+
+
+def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
+    """With probabilities, a pair is a link exactly when its rows share an entity."""
+    keys = fingerprints(inputs, spec)
+    rank = content_order(keys, inputs, spec)
+    left, right, score, review = _with_reviewed(inputs, scores)
+    different = inputs.different.contains(left, right)
+    strong = (score >= bands.lowest(bands.level)) & ~different
+    keep_masters = spec.kind == "update" and not spec.merge_master
+    bridges = _bridges(inputs, left[strong], right[strong]) if keep_masters else np.zeros(len(keys), bool)
+    held = bridges[left] != bridges[right]
+
+    counted = ~held & (
+        inputs.scope.contains(left, right) & ~np.isnan(score) if bands.probabilities else strong
+    )
+    first = group(
+        inputs.scope,
+        left[counted],
+        right[counted],
+        score[counted] if bands.probabilities else np.ones(np.count_nonzero(counted)),
+        bands.lowest(bands.level) if bands.probabilities else 0.5,
+        same=inputs.same,
+        different=inputs.different,
+        one_a=keep_masters or scores.one_a,
+        one_b=scores.one_b,
+        followers=scores.followers,
+        rank=rank,
+    )
+    entity = (np.cumsum(first == np.arange(len(first)), dtype=np.int32) - 1)[first]
+
+    together = entity[left] == entity[right]
+    settled = ~together & _kept_apart(inputs, entity, left, right, keep_masters)
+    if bands.probabilities:
+        linked = together
+    else:
+        linked = strong & ~held & (together | ~settled) | inputs.same.contains(left, right)
+        if keep_masters:  # A link that the master list doesn't act on would mislead.
+            linked &= together
+    doubtful = (strong & (held | keep_masters)) | (score >= bands.lowest(bands.review_from))
+    decision = np.where(linked, LINK, np.where(doubtful & ~settled & ~together, REVIEW, NO_LINK)).astype(
+        np.int8
+    )
+    bridging = strong & held & (left < inputs.scope.rows_a) & (decision == REVIEW)
+    return Decided(left, right, score, decision, review, bridging, entity, keys, rank)
+
+
+def _with_reviewed(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    reviews, kept = inputs.reviews, Pairs(scores.left, scores.right)
+    review = np.full(len(kept), -1, np.int32)
+    if not len(reviews.pairs):
+        return kept.left, kept.right, scores.score, review
+    among = kept.contains(reviews.pairs.left, reviews.pairs.right)
+    review[np.searchsorted(kept.keys, reviews.pairs[among].keys)] = reviews.holding[among]
+    others = reviews.pairs[~among]
+    return (
+        np.r_[kept.left, others.left],
+        np.r_[kept.right, others.right],
+        np.r_[scores.score, np.full(len(others), np.nan)],
+        np.r_[review, reviews.holding[~among]],
+    )
+
+
+def _bridges(inputs: Inputs, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """For each row, whether it is new, fits several master rows, and no reviewer has given it to one."""
+    scope, to_master = inputs.scope, left < inputs.scope.rows_a
+    joined = components(scope.rows, inputs.same.left, inputs.same.right)
+    fits = Pairs.of(joined[left[to_master]], right[to_master])
+    return (np.bincount(fits.right, minlength=scope.rows) > 1) & (joined >= scope.rows_a)
+
+
+def _kept_apart(
+    inputs: Inputs, entity: np.ndarray, left: np.ndarray, right: np.ndarray, keep_masters: bool
+) -> np.ndarray:
+    """For each pair, whether a reviewer has already ruled out joining its rows' entities."""
+    apart = Pairs.of(entity[inputs.different.left], entity[inputs.different.right])
+    ruled_out = apart.contains(entity[left], entity[right])
+    if keep_masters:
+        given = inputs.same.right[inputs.same.left < inputs.scope.rows_a]
+        ruled_out |= (left < inputs.scope.rows_a) & np.isin(right, given)
+    return ruled_out

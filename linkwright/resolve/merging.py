@@ -1,0 +1,138 @@
+"""The merged list: one row per entity, each cell's source, and the values that lost."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.inputs import Inputs
+from linkwright.resolve.deciding import Decided
+from linkwright.resolve.fingerprints import mixed
+from linkwright.resolve.merged_columns import MergedColumn
+from linkwright.threads import in_parallel
+
+KEEP_ALL_SEPARATOR = " | "
+
+
+@dataclass(frozen=True)
+class Filled:
+    """One column of the merged list."""
+
+    column: MergedColumn
+    written: pa.ChunkedArray  # For each row.
+    cells: pa.ChunkedArray  # For each entity.
+    source: np.ndarray  # For each entity, the row that its cell came from. With keep-all, the first of them.
+    lost: np.ndarray  # The rows whose value is not in their entity's cell.
+
+
+def merge(inputs: Inputs, decided: Decided, columns: list[MergedColumn]) -> list[Filled]:
+    """An empty cell never beats a filled one, except to keep an address whole."""
+    contest = _Contest(decided, inputs.scope.rows_a)
+    values = in_parallel(lambda column: _Values(column, column.cells(inputs), contest.rows), columns)
+    dates = {v.column.name: v.dates() for v in values if any(c.rule.by == v.column.name for c in columns)}
+    address = [each for each in values if each.column.address]
+    address_winner = contest.winner(address, dates) if address else None
+
+    def fill(each: _Values) -> Filled:
+        column = each.column
+        winner = address_winner if column.address else contest.winner([each], dates)
+        source = decided.members[decided.starts]
+        source[contest.entities] = contest.rows[winner]
+        cells = each.written.take(source)
+        if column.rule.rule == "keep-all":
+            return Filled(column, each.written, contest.with_all(each, cells), source, contest.rows[:0])
+        lost = (each.length > 0) & (each.codes != each.codes[winner][contest.owner])
+        return Filled(column, each.written, cells, source, contest.rows[lost])
+
+    return in_parallel(fill, values)
+
+
+class _Values:
+    """One column's cells in the rows that compete."""
+
+    def __init__(self, column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray) -> None:
+        self.column, self.written = column, written
+        encoded = written.take(rows).combine_chunks().dictionary_encode()
+        self.distinct, self.codes = encoded.dictionary, encoded.indices.to_numpy()
+        self.length = pc.utf8_length(pc.utf8_trim_whitespace(self.distinct)).to_numpy()[self.codes]
+        self.real = self.length > 0
+
+    def dates(self) -> np.ndarray:
+        raise NotImplementedError
+
+
+class _Contest:
+    """The rows of entities that have several, entity by entity. Only these have anything to choose between."""
+
+    def __init__(self, decided: Decided, rows_a: int) -> None:
+        self._all_sizes = decided.sizes
+        self.entities = np.flatnonzero(decided.sizes > 1)
+        self.rows = decided.members[np.repeat(decided.sizes > 1, decided.sizes)]
+        sizes = decided.sizes[self.entities]
+        self.starts = np.cumsum(sizes) - sizes
+        self.owner = np.repeat(np.arange(len(sizes)), sizes)
+        self._rows_a = rows_a
+
+    @cached_property
+    def _in_a(self) -> np.ndarray:
+        return self.rows < self._rows_a
+
+    def winner(self, parts: list[_Values], dates: dict[str, np.ndarray]) -> np.ndarray:
+        """For each entity, the place in `rows` of the one row that gives all these columns."""
+        rule = parts[0].column.rule
+        real = np.sum([part.real for part in parts], axis=0)
+        length = np.sum([part.length for part in parts], axis=0)
+        together = np.zeros(len(self.rows), np.uint64)
+        for part in parts:
+            together = mixed(together + part.codes.astype(np.uint64))
+        votes = _occurrences(together + self.owner.astype(np.uint64))
+        by_rule = {
+            "longest": [length],
+            "newest": [dates.get(rule.by or "", length)],
+            "prefer-a": [self._in_a],
+            "prefer-b": [~self._in_a],
+        }.get(rule.rule, [])
+        # Between spellings with equal votes, one that other entities use too is the less likely typo.
+        # That doesn't hold for initials and abbreviations, which are common and say less.
+        familiar = (_occurrences(together) > votes) & (length > 2)
+        winner = self._best([real > 0, length > 0, *by_rule, votes, real, familiar, length])
+        if len(parts) == 1:
+            return winner
+        # A row that says all that the winner says, and more, has the same address in full.
+        agrees = [
+            ~part.real[winner][self.owner] | (part.codes == part.codes[winner][self.owner]) for part in parts
+        ]
+        return self._best(
+            [np.all(agrees, axis=0), real, np.arange(len(self.rows)) == winner[self.owner], votes]
+        )
+
+    def with_all(self, values: _Values, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        """`cells`, with each of these entities given all its distinct values, also those joined earlier."""
+        text = pa.large_string()
+        pieces = pc.split_pattern(values.distinct.take(values.codes), KEEP_ALL_SEPARATOR)
+        owner = self.owner[pc.list_parent_indices(pieces).to_numpy()]
+        flat = pieces.flatten()
+        filled = np.flatnonzero(pc.utf8_length(pc.utf8_trim_whitespace(flat)).to_numpy())
+        keys = owner << 32 | flat.dictionary_encode().indices.to_numpy()
+        kept = np.sort(filled[np.unique(keys[filled], return_index=True)[1]])
+        offsets = np.searchsorted(owner[kept], np.arange(len(self.entities) + 1))
+        lists = pa.LargeListArray.from_arrays(offsets, flat.take(kept))
+        joined = pc.binary_join(lists, pa.scalar(KEEP_ALL_SEPARATOR, text))
+        return pa.chunked_array([pc.replace_with_mask(cells.combine_chunks(), self._all_sizes > 1, joined)])
+
+    def _best(self, merits: list[np.ndarray]) -> np.ndarray:
+        """Each merit breaks the ties of the one before, and rank breaks the last."""
+        running = np.ones(len(self.rows), bool)
+        for merit in merits:
+            merit = np.where(running, merit.astype(np.int64, copy=False), np.iinfo(np.int64).min)
+            running &= merit == np.maximum.reduceat(merit, self.starts)[self.owner]
+        places = np.flatnonzero(running)
+        return places[np.diff(self.owner[places], prepend=-1) > 0]
+
+
+def _occurrences(values: np.ndarray) -> np.ndarray:
+    """For each value, how often it occurs."""
+    codes = pa.array(values).dictionary_encode().indices.to_numpy()
+    return np.bincount(codes)[codes]

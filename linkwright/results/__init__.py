@@ -1,0 +1,1 @@
+"""A job's tables, summary and report, in memory and as files."""

@@ -1,0 +1,94 @@
+"""Tables with a line per entity, or per cell of the merged list."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.evaluate.costs import LINK
+from linkwright.inputs import Inputs
+from linkwright.resolve.deciding import Decided
+from linkwright.resolve.merging import Filled
+from linkwright.results.pair_tables import review_columns, sources, words
+
+
+def latest_reviews(decided: Decided) -> np.ndarray:
+    """For each row, the position of the latest decision that holds about it, or -1."""
+    latest = np.full(len(decided.entity), -1)
+    reviewed = np.flatnonzero(decided.review >= 0)
+    for rows in (decided.left, decided.right):
+        np.maximum.at(latest, rows[reviewed], decided.review[reviewed])
+    return latest
+
+
+def entities_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
+    columns = {
+        "source": sources(inputs, np.arange(inputs.scope.rows)),
+        "id": inputs.ids,
+        "entity_id": entity_ids.take(decided.entity),
+    }
+    reviewed = review_columns(inputs.reviews, latest_reviews(decided))
+    return pa.table(columns | reviewed | {"#entity": decided.entity, "#key": decided.keys})
+
+
+def members_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
+    """A link that a reviewer confirmed counts as certain."""
+    inside = (decided.decision == LINK) & (decided.entity[decided.left] == decided.entity[decided.right])
+    left, right = decided.left[inside], decided.right[inside]
+    score = np.where(inputs.same.contains(left, right), 1, decided.score[inside])
+    weakest = np.ones(len(entity_ids))
+    np.fmin.at(weakest, decided.entity[left], score)
+    rows = np.argsort(decided.entity, kind="stable").astype(np.int32)
+    return pa.table(
+        {
+            "entity_id": entity_ids,
+            "entity": np.arange(len(entity_ids), dtype=np.int32),
+            "size": decided.sizes,
+            "weakest": pa.array(weakest, mask=decided.sizes == 1),
+            "rows": pa.ListArray.from_arrays(np.append(decided.starts, len(rows)).astype(np.int32), rows),
+        }
+    )
+
+
+def browsing_order(members: pa.Table, *, shakiest: bool) -> pa.Table:
+    keys = [("size", "descending"), ("weakest", "ascending")]
+    return members.filter(members["size"].to_numpy() > 1).sort_by(keys[::-1] if shakiest else keys)
+
+
+def merged_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
+    columns = {"entity_id": entity_ids} | {each.column.name: each.cells for each in filled}
+    if inputs.reviews.decisions:
+        latest = np.maximum.reduceat(latest_reviews(decided)[decided.members], decided.starts)
+        for name, cells in review_columns(inputs.reviews, latest).items():
+            # A master that was itself a merged list has these columns already.
+            columns[name] = pc.if_else(latest >= 0, cells, columns.get(name, cells))
+    return pa.table(columns)
+
+
+def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
+    """Each cell names a row as `a:ID` or `b:ID`. It is empty where the merged cell is."""
+    colon, nothing = pa.array([":", ""], pa.large_string())
+    names = pc.binary_join_element_wise(sources(inputs, np.arange(inputs.scope.rows)), inputs.ids, colon)
+    columns = {
+        each.column.name: pc.if_else(pc.equal(each.cells, nothing), nothing, names.take(each.source))
+        for each in filled
+    }
+    return pa.table({"entity_id": entity_ids} | columns)
+
+
+def lost_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
+    """In the order of the merged list."""
+    parts = [
+        pa.table(
+            {
+                "entity_id": entity_ids.take(decided.entity[each.lost]),
+                "column": words(np.zeros(len(each.lost), np.int8), [each.column.name]),
+                "kept": each.cells.take(decided.entity[each.lost]),
+                "lost": each.written.take(each.lost),
+                "source": sources(inputs, each.lost),
+                "id": inputs.ids.take(each.lost),
+            }
+        )
+        for each in filled
+    ]
+    entity = decided.entity[np.concatenate([each.lost for each in filled])]
+    return pa.concat_tables(parts).take(np.argsort(entity, kind="stable"))

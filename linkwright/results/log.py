@@ -1,0 +1,94 @@
+"""What a job did, in words, from its summary."""
+
+from typing import Any
+
+_CHOSEN_BY = {
+    "you": "as you set it",
+    "model": "as the method chose",
+    "truth": "the most profitable level by the truth",
+    "profit": "where the reward outweighs the penalty",
+    "costs": "where linking costs least",
+    "error bounds": "to keep within the error bounds",
+}
+
+
+def log_text(summary: dict[str, Any]) -> str:
+    """`output.log`."""
+    warnings = [f"Warning: {warning}" for warning in summary["warnings"]]
+    return (
+        "\n".join([*work_lines(summary), *result_lines(summary), *accuracy_lines(summary), *warnings]) + "\n"
+    )
+
+
+def work_lines(summary: dict[str, Any]) -> list[str]:
+    spec, counts = summary["spec"], summary["counts"]
+    lines = [
+        f"Read {each['name']}: {each['rows']:,} rows, {len(each['columns'])} columns."
+        for each in summary["inputs"]
+    ]
+    lines.append(f"Kind of job: {spec['kind']}. Method: {choice_text(spec['method'])}.")
+    for column in spec["columns"]:
+        a, b = " + ".join(column["a"]), " + ".join(column["b"] or column["a"])
+        how = f"as {column['kind']}" if summary["probabilities"] and column["kind"] else None
+        lines.append(
+            f"Compared {a if a == b else f'{a} with {b}'} {how or 'by ' + choice_text(column['metric'] or spec['metric'])}."
+        )
+    rate = f", {summary['comparisons_per_second']:,.0f} a second" if summary["comparisons_per_second"] else ""
+    steps = ", ".join(f"{step} {seconds:.2f} s" for step, seconds in summary["timings"].items())
+    return [
+        *lines,
+        f"Compared {counts['comparisons']:,} of {counts['possible_pairs']:,} pairs{rate}.",
+        f"Time: {steps}.",
+    ]
+
+
+def result_lines(summary: dict[str, Any]) -> list[str]:
+    counts, score = summary["counts"], "probability" if summary["probabilities"] else "level"
+    start = f"from {score} {summary['level']:.4g}" if summary["level"] is not None else "nothing"
+    lines = [
+        f"Linked {start} ({_CHOSEN_BY[summary['chosen_by']] if summary['level'] is not None else 'no cut-off is worth it'}).",
+        f"{counts['rows_a'] + counts['rows_b']:,} rows make {counts['entities']:,} entities. "
+        f"Links: {counts['links']:,}. Pairs that need a look: {counts['to_review']:,}.",
+    ]
+    if counts["decisions"]:
+        lines.append(f"Review decisions: {counts['decisions']:,}.")
+    if changes := summary["changes"]:
+        lines.append(f"Changes: {', '.join(f'{count:,} {change}' for change, count in changes.items())}.")
+    if costs := summary["costs"]:
+        total = f"{abs(costs['expected_total']):,.2f} {costs['currency']}".strip()
+        noun = "gain" if costs["expected_total"] < 0 else "cost"
+        lines.append(f"Expected {noun}: {total}. Reviews that takes: {costs['reviews']:,}.")
+    return lines
+
+
+def accuracy_lines(summary: dict[str, Any]) -> list[str]:
+    lines = []
+    if measured := summary["accuracy"]:
+        lines += [
+            f"Against the truth, {what} have {_measures(measured[what])}." for what in ("links", "entities")
+        ]
+    if (estimate := summary["estimate"]) and not measured and estimate["f1"] is not None:
+        lines.append(f"Estimated from the probabilities, not measured: {_measures(estimate)}.")
+    if checked := summary["checked"]:
+        ranges = [
+            f"{name} {found['value']:.3f} (95% interval {found['low']:.3f} to {found['high']:.3f})"
+            for name in ("precision", "recall")
+            if (found := checked[name])
+        ]
+        lines.append(
+            f"From {checked['answered']} answers to a random sample of {checked['drawn']} pairs, before review: "
+            f"{', '.join(ranges) or 'too few to tell'}. {checked['cannot_see']}"
+        )
+    return lines
+
+
+def choice_text(choice: dict[str, Any]) -> str:
+    given = [f"{name} {value}" for name, value in choice["parameters"].items() if value is not None]
+    return f"{choice['name']} ({', '.join(given)})" if given else choice["name"]
+
+
+def _measures(found: dict[str, float | None]) -> str:
+    names = {"precision": "precision", "recall": "recall", "f1": "F1"}
+    return ", ".join(
+        f"{name} {'unknown' if found[key] is None else f'{found[key]:.3f}'}" for key, name in names.items()
+    )

@@ -1,0 +1,53 @@
+"""Tables with a line per pair."""
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.evaluate.costs import NO_LINK, OUTCOMES
+from linkwright.inputs import Inputs
+from linkwright.models.method import Scores
+from linkwright.resolve.deciding import Decided
+from linkwright.resolve.merged_columns import distinct_names
+from linkwright.review.decisions import Reviews
+
+
+def words(codes: np.ndarray, spelt: list[str] | tuple[str, ...]) -> pa.Array:
+    return pa.array(spelt, pa.large_string()).take(codes)
+
+
+def sources(inputs: Inputs, rows: np.ndarray) -> pa.Array:
+    return words((rows >= inputs.scope.rows_a).view(np.int8), ("a", "b"))
+
+
+def review_columns(reviews: Reviews, positions: np.ndarray) -> dict[str, pa.Array]:
+    """Who made the decision at each position, and when. -1 gives empty cells. A job with none has no columns."""
+    if not reviews.decisions:
+        return {}
+    return {
+        "reviewed_by": words(positions + 1, ["", *(decision.by for decision in reviews.decisions)]),
+        "reviewed_at": words(positions + 1, ["", *(f"{d.at:%Y-%m-%dT%H:%M:%SZ}" for d in reviews.decisions)]),
+    }
+
+
+def best_first(decided: Decided) -> np.ndarray:
+    """The positions of the pairs that `links.csv` lists."""
+    listed = np.flatnonzero((decided.decision != NO_LINK) | (decided.review >= 0))
+    return listed[np.argsort(-decided.score[listed], kind="stable")]
+
+
+def pair_table(inputs: Inputs, scores: Scores, decided: Decided, pairs: np.ndarray) -> pa.Table:
+    """The columns of `links`, for the pairs at these positions."""
+    left, right, score = decided.left[pairs], decided.right[pairs], decided.score[pairs]
+    first = {
+        "id_a": inputs.ids.take(left),
+        "id_b": inputs.ids.take(right),
+        "score": pa.array(score.round(6), mask=np.isnan(score)),
+        "decision": words(decided.decision[pairs], OUTCOMES),
+        "source_a": sources(inputs, left),
+        "source_b": sources(inputs, right),
+    }
+    last = review_columns(inputs.reviews, decided.review[pairs])
+    last |= {"#left": left, "#right": right, "#entity": decided.entity[left]}
+    outcomes = scores.outcomes.take(pa.array(pairs, mask=pairs >= len(scores.score)))
+    names = distinct_names(outcomes.column_names, [*first, *last], "_compared")
+    return pa.table(first | dict(zip(names, outcomes.columns, strict=True)) | last)

@@ -1,0 +1,152 @@
+"""A concluded job in memory. Each table is built when it is first asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.errors import InputError
+from linkwright.evaluate.costs import LINK
+from linkwright.evaluate.stats import estimated_stats, job_stats, probability_grid
+from linkwright.inputs import Inputs
+from linkwright.models.method import Scores
+from linkwright.pairs import NO_PAIRS, Pairs, pair_keys
+from linkwright.resolve.bands import Bands
+from linkwright.resolve.deciding import Decided, decide
+from linkwright.resolve.entity_ids import entity_ids
+from linkwright.resolve.fingerprints import mixed
+from linkwright.resolve.merged_columns import MergedColumn, merged_columns
+from linkwright.resolve.merging import Filled, merge
+from linkwright.results import entity_tables, row_tables
+from linkwright.results.pair_tables import best_first, pair_table
+from linkwright.review.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
+from linkwright.review.queue import most_useful_first
+from linkwright.review.sample import Sample, draw
+from linkwright.spec import Spec
+
+
+@dataclass(frozen=True)
+class Result:
+    inputs: Inputs
+    spec: Spec
+    scores: Scores
+    bands: Bands
+    decided: Decided
+    timings: dict[str, float]
+    _tables: dict[str, pa.Table] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def table_names(self) -> list[str]:
+        """Those of the tables described in `results.stored` that this job has."""
+        return list(self._builders)
+
+    def table(self, name: str) -> pa.Table:
+        if name not in self._builders:
+            raise InputError(f"This {self.spec.kind} job has no table {name!r}.")
+        if name not in self._tables:
+            self._tables[name] = self._builders[name]()
+        return self._tables[name]
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        from linkwright.results.summary import summarise
+
+        return summarise(self)
+
+    @cached_property
+    def entity_ids(self) -> pa.Array:
+        return entity_ids(self.inputs, self.spec, self.decided)
+
+    @cached_property
+    def merged_columns(self) -> list[MergedColumn]:
+        return merged_columns(self.inputs, self.spec)
+
+    @cached_property
+    def unmatched(self) -> np.ndarray:
+        return row_tables.unmatched(self.inputs, self.decided)
+
+    @cached_property
+    def grid(self) -> np.ndarray | None:
+        return probability_grid(self.scores, self.bands.level) if self.bands.probabilities else None
+
+    @cached_property
+    def sample(self) -> Sample:
+        """Drawn from what the model decided alone, so that answering it doesn't change it."""
+        decided, scores = self.decided, self.scores
+        if self.inputs.reviews.decisions:
+            unreviewed = replace(self.inputs, reviews=NO_REVIEWS, same=NO_PAIRS, different=NO_PAIRS)
+            decided = decide(unreviewed, self.spec, scores, self.bands)
+        lots = mixed(pair_keys(decided.rank[scores.left], decided.rank[scores.right]).view(np.uint64))
+        return draw(scores.score, decided.decision == LINK, lots)
+
+    @cached_property
+    def sample_answers(self) -> dict[int, str]:
+        """The verdicts given to the sample, by their pairs' positions."""
+        reviews, kept = self.inputs.reviews, Pairs(self.scores.left, self.scores.right)
+        asked = np.array([decision.reason == "sample" for decision in reviews.decisions], bool)
+        found = np.flatnonzero(asked & (reviews.rows >= 0).all(axis=1) & kept.contains(*reviews.rows.T))
+        positions = np.searchsorted(kept.keys, pair_keys(*reviews.rows[found].T))
+        return {pair: reviews.decisions[n].verdict for pair, n in zip(positions.tolist(), found, strict=True)}
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        """Every decision given, with its rows' entities brought up to date for the next update."""
+
+        def current(name: RowName, row: int) -> RowName:
+            return name if row < 0 else name.replace(entity=self.row_name(row).entity)
+
+        reviews = self.inputs.reviews
+        return [
+            decision.replace(a=current(decision.a, one), b=current(decision.b, other))
+            for decision, (one, other) in zip(reviews.decisions, reviews.rows.tolist(), strict=True)
+        ]
+
+    def row_name(self, row: int) -> RowName:
+        return RowName(
+            key=key_text(self.decided.keys[row]),
+            source="a" if row < self.inputs.scope.rows_a else "b",
+            id=self.inputs.ids[row].as_py(),
+            entity=self.entity_ids[self.decided.entity[row]].as_py(),
+        )
+
+    @cached_property
+    def _filled(self) -> list[Filled]:
+        return merge(self.inputs, self.decided, self.merged_columns)
+
+    @cached_property
+    def _builders(self) -> dict[str, Callable[[], pa.Table]]:
+        inputs, scores, decided, rows_a = self.inputs, self.scores, self.decided, self.inputs.scope.rows_a
+
+        def unanswered() -> np.ndarray:
+            return self.sample.drawn[~np.isin(self.sample.drawn, list(self.sample_answers))]
+
+        builders = {
+            "links": lambda: pair_table(inputs, scores, decided, best_first(decided)),
+            "entities": lambda: entity_tables.entities_table(inputs, decided, self.entity_ids),
+            "merged": lambda: entity_tables.merged_table(inputs, decided, self.entity_ids, self._filled),
+            "members": lambda: entity_tables.members_table(inputs, decided, self.entity_ids),
+            "largest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=False),
+            "shakiest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=True),
+            "stats": lambda: job_stats(inputs, scores, self.grid),
+            "queue": lambda: pair_table(inputs, scores, decided, most_useful_first(decided, self.bands)),
+            "sample": lambda: pair_table(inputs, scores, decided, unanswered()),
+            "decisions": lambda: decisions_table(self.decisions),
+            "sources": lambda: entity_tables.sources_table(inputs, self.entity_ids, self._filled),
+            "lost": lambda: entity_tables.lost_table(inputs, decided, self.entity_ids, self._filled),
+            "unmatched_a": lambda: inputs.a.cells.filter(self.unmatched[:rows_a]),
+        }
+        if (grid := self.grid) is not None:
+            builders["estimates"] = lambda: estimated_stats(scores.score, grid, inputs.scope.pair_count)
+        if scores.prepared is not None:
+            builders["prepared"] = lambda: scores.prepared
+        if (b := inputs.b) is not None:
+            builders["unmatched_b"] = lambda: b.cells.filter(self.unmatched[rows_a:])
+            builders["attached"] = lambda: row_tables.attached_table(inputs, decided, self.entity_ids)
+        if self.spec.kind == "update":
+            builders["changes"] = lambda: row_tables.changes_table(
+                inputs, self.spec, decided, self.entity_ids, self._filled
+            )
+        return builders

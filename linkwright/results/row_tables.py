@@ -1,0 +1,106 @@
+"""The input rows again, sorted by what became of them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.evaluate.costs import LINK
+from linkwright.inputs import Inputs
+from linkwright.resolve.deciding import Decided
+from linkwright.resolve.merged_columns import blanks, distinct_names
+from linkwright.resolve.merging import Filled
+from linkwright.results.entity_tables import latest_reviews
+from linkwright.results.pair_tables import review_columns, words
+from linkwright.spec import Spec
+
+CHANGES = ("added", "matched", "changed", "review", "merged", "unseen")
+
+
+def unmatched(inputs: Inputs, decided: Decided) -> np.ndarray:
+    """For each row, whether it has no partner: in the other file, if there are two."""
+    linked = decided.decision == LINK
+    if inputs.b is None:
+        matched = decided.sizes[decided.entity] > 1
+    else:
+        linked &= _across(inputs, decided)
+        in_a = np.bincount(decided.entity[: inputs.scope.rows_a], minlength=len(decided.sizes))
+        matched = ((in_a > 0) & (in_a < decided.sizes))[decided.entity]
+    matched[decided.left[linked]] = matched[decided.right[linked]] = True
+    return ~matched
+
+
+def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
+    """Every row of A once, with the columns of its best link in B, so that sums over A stay right."""
+    assert inputs.b is not None
+    rows_a = inputs.scope.rows_a
+    links = np.flatnonzero((decided.decision == LINK) & _across(inputs, decided))
+    left, right = decided.left[links], decided.right[links]
+    confirmed, together = inputs.same.contains(left, right), decided.entity[left] == decided.entity[right]
+    order = np.lexsort((decided.rank[right], -decided.score[links], ~together, ~confirmed))
+    best = links[order[np.unique(left[order], return_index=True)[1]]]
+    # A row can share its entity with a row of B that it was never compared with.
+    in_entity = np.full(len(entity_ids), -1)
+    members_b = decided.members[decided.members >= rows_a]
+    in_entity[decided.entity[members_b]] = members_b
+    partner, score = in_entity[decided.entity[:rows_a]], np.full(rows_a, np.nan)
+    partner[decided.left[best]], score[decided.left[best]] = decided.right[best], decided.score[best]
+
+    from_b = inputs.b.cells.take(pa.array(partner - rows_a, mask=partner < 0))
+    own = {
+        "entity_id": entity_ids.take(decided.entity[:rows_a]),
+        "score": pa.array(score.round(6), mask=np.isnan(score)),
+        "partners": np.maximum(np.bincount(left, minlength=rows_a), partner >= 0),
+    } | review_columns(inputs.reviews, latest_reviews(decided)[:rows_a])
+    names = inputs.a.columns + distinct_names(inputs.b.columns, inputs.a.columns, "_b")
+    names += distinct_names(own, names, "_linked")
+    return pa.table(
+        [*inputs.a.cells.columns, *(c.fill_null("") for c in from_b.columns), *own.values()], names
+    )
+
+
+def changes_table(
+    inputs: Inputs, spec: Spec, decided: Decided, entity_ids: pa.Array, filled: list[Filled]
+) -> pa.Table:
+    """An update's report. Each new row is added, matched or held for review, and may have changed values."""
+    entity, rows_a = decided.entity, inputs.scope.rows_a
+    masters, new = np.arange(rows_a), np.arange(rows_a, inputs.scope.rows)
+    retired = np.zeros(rows_a, bool)
+    if spec.id_a:
+        retired = pc.not_equal(inputs.ids[:rows_a], entity_ids.take(entity[:rows_a])).to_numpy(False)
+    master = np.full(len(entity_ids), -1)
+    master[entity[masters[~retired]]] = masters[~retired]
+    matched = new[master[entity[new]] >= 0]
+    held = np.unique(decided.right[decided.bridging])
+
+    def lines(change: str, rows: np.ndarray, **cells: pa.Array) -> pa.Table:
+        kind = words(np.full(len(rows), CHANGES.index(change)), CHANGES)
+        start = {"change": kind, "entity_id": entity_ids.take(entity[rows]), "id": inputs.ids.take(rows)}
+        return pa.table(start | dict.fromkeys(("column", "old", "new", "kept"), blanks(len(rows))) | cells)
+
+    parts = [lines("added", np.setdiff1d(new, np.r_[matched, held])), lines("matched", matched)]
+    for each in filled:
+        if each.column.a and each.column.b and each.column.b != (spec.id_b,):
+            was, now = (each.written.take(rows) for rows in (master[entity[matched]], matched))
+            differs = pc.not_equal(pc.utf8_trim_whitespace(was), pc.utf8_trim_whitespace(now)).to_numpy()
+            kept = each.cells.take(entity[matched])
+            # An empty new cell is no news, unless it replaced part of an old address.
+            says = pc.utf8_length(pc.utf8_trim_whitespace(now)).to_numpy() > 0
+            at = np.flatnonzero(differs & (says | pc.equal(now, kept).to_numpy()))
+            name = words(np.zeros(len(at), np.int8), [each.column.name])
+            parts.append(
+                lines(
+                    "changed",
+                    matched[at],
+                    column=name,
+                    old=was.take(at),
+                    new=now.take(at),
+                    kept=kept.take(at),
+                )
+            )
+    unseen = masters[~np.isin(entity[:rows_a], entity[new]) & ~retired]
+    parts += [lines("review", held), lines("merged", masters[retired]), lines("unseen", unseen)]
+    return pa.concat_tables(parts)
+
+
+def _across(inputs: Inputs, decided: Decided) -> np.ndarray:
+    return (decided.left < inputs.scope.rows_a) & (decided.right >= inputs.scope.rows_a)

@@ -1,0 +1,102 @@
+"""A result as files that pages can read slices of, and the downloads that are made from those.
+
+Rows are numbered through both files from 0, A's and then B's. Columns named `#…` serve the pages, and no
+download has them. Each table is `NAME.parquet`:
+
+links        Linked pairs, pairs to review, and pairs that a reviewer ruled out, best first. `links.csv`'s
+             columns, then `#left` and `#right` (row numbers) and `#entity` (the left row's).
+entities     One line per input row, in row order: `source`, `id`, `entity_id`, then `#entity` (its line in
+             `merged`, `sources` and `members`) and `#key` (its fingerprint).
+merged       One line per entity, in the order of their first rows.
+members      Line for line with `merged`: `entity_id`, `entity`, `size`, `weakest` (the score of its weakest
+             link, null for a single row) and `rows` (a list of row numbers).
+largest      The `members` of two rows or more, largest first.
+shakiest     The same, weakest link first.
+stats        `stats.csv`.
+estimates    For probabilities only: the columns that `stats` has with truth, estimated without it.
+queue        Pairs that need a look, most useful first, and
+sample       the random sample that checks accuracy. Both have the columns of `links`, and lose a pair once it
+             is answered.
+decisions    The reviewers' decisions, to export or to give to an update.
+sources      Line for line with `merged`: the row that each cell came from.
+lost         Each value that is not in `merged`: `entity_id`, `column`, `kept`, `lost`, `source`, `id`.
+unmatched_a  The rows of A with no partner. For two files also `unmatched_b`, and
+attached     A with B's columns attached.
+prepared     Where the model has them: each row's standardised values, to explain any two rows.
+changes      For an update only: what was added, matched, changed, merged, held for review or left unseen.
+
+`summary.json` (see `results.summary`) lists the tables with their line counts, and `output.log` says what
+the job did, in words.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from linkwright.progress import SILENT, Progress
+from linkwright.results.log import log_text
+from linkwright.review.decisions import RowName, key_text
+from linkwright.tables.write import write_parquet
+from linkwright.threads import in_parallel
+
+if TYPE_CHECKING:
+    from linkwright.results.result import Result
+
+# The tables that a user can download, where the job has them.
+DOWNLOADS = {
+    "links": "Linked pairs",
+    "entities": "Each row's entity",
+    "merged": "The merged list",
+    "stats": "The table of levels",
+    "changes": "The change report",
+    "attached": "A with B's columns attached",
+    "unmatched_a": "Unmatched rows of A",
+    "unmatched_b": "Unmatched rows of B",
+    "sources": "Where each merged value came from",
+    "lost": "Values that are not in the merged list",
+    "decisions": "Review decisions",
+}
+_FOR_PAGES = {"links": 3, "entities": 2}  # How many of a table's last columns no download has.
+
+
+def save(result: "Result", folder: Path, progress: Progress = SILENT) -> list[Path]:
+    """Write every file above into an existing folder, and return their paths."""
+    progress.advance(0, "Saving the result")
+    tables = {folder / f"{name}.parquet": result.table(name) for name in result.table_names}
+    progress.advance(0.6, "Saving the result")
+    in_parallel(lambda path: write_parquet(tables[path], path), tables)
+    summary = result.summary | {"tables": {path.stem: len(table) for path, table in tables.items()}}
+    progress.advance(1, "Saving the result")
+    return [*tables, *save_summary(summary, folder)]
+
+
+def save_summary(summary: dict[str, Any], folder: Path) -> list[Path]:
+    (folder / "summary.json").write_text(json.dumps(summary, indent=1, ensure_ascii=False), encoding="utf-8")
+    (folder / "output.log").write_text(log_text(summary), encoding="utf-8")
+    return [folder / "summary.json", folder / "output.log"]
+
+
+def row_names(entities: pa.Table) -> list[RowName]:
+    """Lines of the stored `entities`, as a `review.decisions.Decision` names its rows."""
+    return [
+        RowName(key=key_text(row["#key"]), source=row["source"], id=row["id"], entity=row["entity_id"])
+        for row in entities.to_pylist()
+    ]
+
+
+def download_columns(name: str, columns: list[str]) -> list[str]:
+    return columns[: len(columns) - _FOR_PAGES.get(name, 0)]
+
+
+def download_batches(name: str, file: Path | IO[bytes]) -> Iterator[pa.RecordBatch]:
+    """A stored table's download, for `csv_chunks` or `json_chunks`. There is always at least one batch."""
+    with pq.ParquetFile(file) as stored:
+        columns = download_columns(name, stored.schema_arrow.names)
+        if not stored.metadata.num_rows:
+            yield pa.RecordBatch.from_pylist([], stored.schema_arrow).select(columns)
+        for batch in stored.iter_batches():
+            yield batch.select(columns)

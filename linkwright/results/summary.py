@@ -1,0 +1,160 @@
+"""`summary.json`. Its keys:
+
+spec           The settled spec, which runs the job again.
+inputs         For each file: `name`, `rows`, `columns`.
+probabilities  Whether scores are probabilities, and not levels.
+level          Linking starts here (null: nothing is linked), `chosen_by` you, model, truth, profit, costs or
+               error bounds. Reviewing starts at `review_from`, and every pair from `kept_from` up was kept.
+counts         `rows_a`, `rows_b`, `entities`, `groups` (entities of several rows), `links`, `sure_links`,
+               `doubtful_links`, `review`, `to_review` (unanswered review pairs and doubtful links), `decisions`,
+               `unmatched_a`, `unmatched_b`, `comparisons`, `possible_pairs`.
+timings        Seconds by step, with their `total`. Beside it, `comparisons_per_second`.
+accuracy       With truth: `precision`, `recall` and `f1` of the `links`, and of all pairs within `entities`.
+profit         With truth: what `per_link`, `rates` and `counts` choose (`evaluate.profit.Best`).
+estimate       With probabilities: `precision`, `recall`, `f1` and `profit` expected of the links.
+checked        Once the sample has answers: `review.sample.Checked`.
+costs          With costs or actions: `expected_total`, `reviews`, and each action's `intervals`.
+changes        For an update: how many lines of each kind the change report has.
+merge_rules    For each column of the merged list: its `rule`, `by`, and whether it is part of the `address`.
+model          What the method learned.
+warnings       Sentences for the user.
+stats          `stats.csv`, as a list of numbers for each column. `histogram` has `levels`, `pairs`, `true_pairs`.
+
+A key that doesn't apply is null.
+"""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from linkwright.evaluate.costs import LINK, REVIEW, expected_cost
+from linkwright.evaluate.profit import best_levels
+from linkwright.evaluate.stats import accuracy, histogram_of
+from linkwright.pairs import Scope
+from linkwright.resolve.bands import match_chances
+from linkwright.results.result import Result
+from linkwright.results.row_tables import CHANGES
+from linkwright.review.queue import needing_a_look
+from linkwright.review.sample import check
+
+
+def summarise(result: Result) -> dict[str, Any]:
+    inputs, spec, scores, bands = result.inputs, result.spec, result.scores, result.bands
+    stats, truth = result.table("stats"), inputs.truth is not None
+    comparing = result.timings.get("compare")
+    summary = {
+        "spec": spec.model_dump(mode="json"),
+        "inputs": [
+            {"name": table.name, "rows": len(table), "columns": table.columns} for table in inputs.tables
+        ],
+        "probabilities": bands.probabilities,
+        "level": bands.level,
+        "chosen_by": bands.chosen_by,
+        "review_from": bands.review_from,
+        "kept_from": scores.kept_from,
+        "counts": _counts(result),
+        "timings": {**result.timings, "total": sum(result.timings.values())},
+        "comparisons_per_second": scores.comparisons / comparing if comparing else None,
+        "accuracy": _accuracy(result) if truth else None,
+        "profit": _profit(result) if truth else None,
+        "estimate": _estimate(result) if bands.probabilities else None,
+        "checked": _checked(result),
+        "costs": _costs(result) if bands.actions else None,
+        "changes": _changes(result) if spec.kind == "update" else None,
+        "merge_rules": {c.name: dict(c.rule, address=c.address) for c in result.merged_columns},
+        "model": scores.model,
+        "warnings": [*scores.warnings, *bands.warnings, *inputs.reviews.warnings],
+        "stats": stats.to_pydict(),
+        "histogram": vars(histogram_of(scores, inputs.truth, result.grid)),
+    }
+    return json.loads(json.dumps(summary, default=lambda array: array.tolist()))
+
+
+def _counts(result: Result) -> dict[str, int]:
+    decided, scope = result.decided, result.inputs.scope
+    linked, unanswered = decided.decision == LINK, needing_a_look(decided, result.bands)
+    return {
+        "rows_a": scope.rows_a,
+        "rows_b": scope.rows_b,
+        "entities": len(decided.sizes),
+        "groups": np.sum(decided.sizes > 1),
+        "links": linked.sum(),
+        "sure_links": np.sum(linked & ~unanswered),
+        "doubtful_links": np.sum(linked & unanswered),
+        "review": np.sum(decided.decision == REVIEW),
+        "to_review": unanswered.sum(),
+        "decisions": len(result.inputs.reviews.decisions),
+        "unmatched_a": result.unmatched[: scope.rows_a].sum(),
+        "unmatched_b": result.unmatched[scope.rows_a :].sum(),
+        "comparisons": result.scores.comparisons,
+        "possible_pairs": scope.pair_count,
+    }
+
+
+def _accuracy(result: Result) -> dict[str, Any]:
+    decided, scope, truth = result.decided, result.inputs.scope, result.inputs.truth
+    assert truth is not None
+    linked = decided.decision == LINK
+    right = truth.contains(decided.left[linked], decided.right[linked])
+    in_a = np.bincount(decided.entity[: scope.rows_a], minlength=len(decided.sizes))
+    within = Scope(in_a, decided.sizes - in_a, scope.within_a, scope.within_b).pair_count  # type: ignore[arg-type]
+    joined = decided.entity[truth.left] == decided.entity[truth.right]
+    return {
+        "links": accuracy(right.sum(), len(right), len(truth)),
+        "entities": accuracy(joined.sum(), np.sum(within), len(truth)),
+    }
+
+
+def _profit(result: Result) -> dict[str, Any]:
+    chosen = best_levels(result.table("stats"), result.spec.penalty, result.spec.reward)
+    return {name: asdict(best) for name, best in chosen.items()}
+
+
+def _chances(result: Result) -> np.ndarray:
+    """Each pair's probability of being a match, with a reviewer taken to be right."""
+    inputs, decided = result.inputs, result.decided
+    chance = np.nan_to_num(decided.score)
+    if not result.bands.probabilities and len(result.scores.score):
+        chance = np.interp(chance, *match_chances(inputs, result.scores))
+    chance[inputs.same.contains(decided.left, decided.right)] = 1
+    chance[inputs.different.contains(decided.left, decided.right)] = 0
+    return chance
+
+
+def _estimate(result: Result) -> dict[str, float | None]:
+    chance, linked = _chances(result), result.decided.decision == LINK
+    right, links = chance[linked].sum(), linked.sum()
+    profit = result.spec.reward * right - result.spec.penalty * (links - right)
+    return accuracy(right, links, chance.sum()) | {"profit": profit}
+
+
+def _checked(result: Result) -> dict[str, Any] | None:
+    if not any(decision.reason == "sample" for decision in result.inputs.reviews.decisions):
+        return None
+    answers = {
+        pair: verdict == "same" for pair, verdict in result.sample_answers.items() if verdict != "unsure"
+    }
+    return asdict(check(result.sample, answers))
+
+
+def _costs(result: Result) -> dict[str, Any]:
+    bands, decision, chance = result.bands, result.decided.decision, _chances(result)
+    starts = [interval.start for interval in bands.intervals]
+    pairs = np.bincount(np.searchsorted(starts, chance, side="right") - 1, minlength=len(starts))
+    return {
+        "currency": result.spec.costs.currency if result.spec.costs else "",
+        "expected_total": expected_cost(bands.actions, chance, decision),
+        "reviews": np.sum(decision == REVIEW),
+        "intervals": [
+            {"action": each.action.name, "from": each.start, "to": each.end, "pairs": count}
+            for each, count in zip(bands.intervals, pairs, strict=True)
+        ],
+    }
+
+
+def _changes(result: Result) -> dict[str, int]:
+    counted = pc.value_counts(result.table("changes")["change"]).to_pylist()
+    return dict.fromkeys(CHANGES, 0) | {count["values"]: count["counts"] for count in counted}

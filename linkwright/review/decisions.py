@@ -1,0 +1,103 @@
+"""Reviewers' decisions. They name rows by content, so they outlive the job that they were made in."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+import numpy as np
+import pyarrow as pa
+from pydantic import AfterValidator, Field
+
+from linkwright.errors import InputError
+from linkwright.pairs import NO_PAIRS, Pairs
+from linkwright.spec import Frozen
+from linkwright.tables.table import Table
+
+Verdict = Literal["same", "different", "unsure"]
+# Why the pair was shown. Only answers to the random sample enter the estimate of accuracy.
+Reason = Literal["doubt", "sample", "chosen"]
+Key = Annotated[str, Field(pattern="^k[0-9a-f]{16}$")]
+Moment = Annotated[datetime, AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC).astimezone(UTC))]
+
+
+class RowName(Frozen):
+    """How a decision finds its row again."""
+
+    key: Key  # The fingerprint of the row's content.
+    source: Literal["a", "b"]  # With `id`, tells rows of identical content apart.
+    id: str
+    entity: str = ""  # The row's entity id, which stands for it once the merged list is an update's master.
+
+
+class Decision(Frozen):
+    """One answer about two rows. Of several about one pair, the latest holds."""
+
+    a: RowName
+    b: RowName
+    verdict: Verdict
+    by: str = ""
+    at: Moment = Field(default_factory=lambda: datetime.now(UTC))
+    reason: Reason = "chosen"
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """Decisions, oldest first, and the pairs of one job's rows that they are about."""
+
+    decisions: tuple[Decision, ...]
+    rows: np.ndarray  # For each decision, the job's rows that stand for its two sides. -1: none does.
+    pairs: Pairs  # Every pair with a decision that holds, "unsure" included.
+    holding: np.ndarray  # For each of `pairs`, that decision's position.
+    warnings: tuple[str, ...] = ()
+
+    def having(self, verdict: Verdict) -> Pairs:
+        return self.pairs[np.array([self.decisions[n].verdict == verdict for n in self.holding], bool)]
+
+
+NO_REVIEWS = Reviews((), np.empty((0, 2), np.int32), NO_PAIRS, np.empty(0, np.int32))
+
+_ROW_FIELDS = [(side, field) for field in ("id", "source", "entity", "key") for side in "ab"]
+_ANSWER_FIELDS = {"verdict": "verdict", "reviewed_by": "by", "reviewed_at": "at", "reason": "reason"}
+
+
+def key_text(key: int) -> str:
+    """A fingerprint as text. The letter keeps a spreadsheet from reading it as a number."""
+    return f"k{key:016x}"
+
+
+def split(part: Sequence[RowName], rest: Sequence[RowName], by: str) -> list[Decision]:
+    """The decisions that take `part` out of an entity, keep it together, and keep `rest` away from it."""
+    together = [Decision(a=part[0], b=row, verdict="same", by=by) for row in part[1:]]
+    return together + [Decision(a=part[0], b=row, verdict="different", by=by) for row in rest]
+
+
+def join(one: Sequence[RowName], other: Sequence[RowName], by: str) -> list[Decision]:
+    """The decisions that make one entity of all the rows of two."""
+    return [Decision(a=one[0], b=row, verdict="same", by=by) for row in [*other, *one[1:]]]
+
+
+def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
+    """For export. It holds ids and fingerprints, and none of the rows' values."""
+    dumped = [decision.model_dump(mode="json") for decision in decisions]
+    columns = {f"{field}_{side}": [d[side][field] for d in dumped] for side, field in _ROW_FIELDS}
+    columns |= {name: [d[field] for d in dumped] for name, field in _ANSWER_FIELDS.items()}
+    return pa.table({name: pa.array(cells, pa.large_string()) for name, cells in columns.items()})
+
+
+def read_decisions(table: Table) -> list[Decision]:
+    """From an exported file or a filled-in review sheet. Rows with no verdict are passed over."""
+    names = [f"{field}_{side}" for side, field in _ROW_FIELDS] + list(_ANSWER_FIELDS)
+    decisions = []
+    for number, row in enumerate(pa.table({name: table.column(name) for name in names}).to_pylist(), 1):
+        fields = {field: row[name].strip() for name, field in _ANSWER_FIELDS.items() if row[name].strip()}
+        if "verdict" not in fields:
+            continue
+        fields["verdict"] = fields["verdict"].lower()
+        for side, field in _ROW_FIELDS:
+            fields.setdefault(side, {})[field] = row[f"{field}_{side}"]
+        try:
+            decisions.append(Decision.parse(fields))
+        except InputError as error:
+            raise InputError(f"{table.name}, row {number}: {error}") from None
+    return decisions

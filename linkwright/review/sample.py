@@ -1,0 +1,127 @@
+"""Checking accuracy by hand: a stratified random sample of pairs, and intervals from the answers to it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+SAMPLE_SIZE = 100
+# Errors gather near the cut, so the strata there are small and densely sampled. These are the shares of
+# the links, and of the unlinked pairs, at which one stratum ends and the next begins.
+_STRATA = (0.05, 0.25)
+
+
+@dataclass(frozen=True)
+class Stratum:
+    linked: bool
+    size: int
+    drawn: np.ndarray  # Positions among the pairs, in random order.
+
+
+@dataclass(frozen=True)
+class Sample:
+    strata: tuple[Stratum, ...]
+    floor: float | None  # Unlinked pairs that score less had no chance to be drawn. None: none had.
+
+    @property
+    def drawn(self) -> np.ndarray:
+        """Taking the strata in turn, so that a half-finished check still covers them all."""
+        turns = [(turn, pair) for stratum in self.strata for turn, pair in enumerate(stratum.drawn.tolist())]
+        return np.array([pair for _, pair in sorted(turns)], np.int64)
+
+
+@dataclass(frozen=True)
+class Range:
+    """An estimate and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Checked:
+    precision: Range | None  # None: there are no links, or too few answers.
+    recall: Range | None
+    answered: int
+    drawn: int
+    cannot_see: str
+
+
+def draw(score: np.ndarray, linked: np.ndarray, lots: np.ndarray, size: int = SAMPLE_SIZE) -> Sample:
+    """Each stratum gives its pairs with the lowest `lots`, which are random numbers.
+
+    If a pair's lot is fixed, moving the level keeps most of the sample, and so most of the answers.
+    """
+    links, others = np.flatnonzero(linked), np.flatnonzero(~linked)
+    # A few answers among millions of hopeless pairs would only widen the interval, so the frame is bounded.
+    if len(others) > (most := max(2 * len(links), 2 * size)):
+        ranked = np.sort(score[others])
+        others = others[score[others] >= min(np.nextafter(ranked[-most - 1], 2), ranked[-1])]
+    groups = []
+    for is_linked, pairs, nearness in ((True, links, score[links]), (False, others, -score[others])):
+        edges = np.quantile(nearness, _STRATA, method="lower") if len(pairs) else []
+        stratum = np.searchsorted(edges, nearness)
+        groups += [(is_linked, pairs[stratum == n]) for n in np.unique(stratum)]
+    strata = []
+    for done, (is_linked, pairs) in enumerate(sorted(groups, key=lambda group: len(group[1]))):
+        share = min(len(pairs), size // (len(groups) - done))
+        size -= share
+        strata.append(Stratum(is_linked, len(pairs), pairs[np.argsort(lots[pairs])[:share]]))
+    return Sample(tuple(strata), float(score[others].min()) if len(others) else None)
+
+
+def check(sample: Sample, answers: Mapping[int, bool]) -> Checked:
+    """`answers` says, by a drawn pair's position, whether it is a match. Others in it are ignored."""
+    right = _matches([stratum for stratum in sample.strata if stratum.linked], answers)
+    missed = _matches([stratum for stratum in sample.strata if not stratum.linked], answers)
+    links = sum(stratum.size for stratum in sample.strata if stratum.linked)
+    precision = recall = None
+    if right and links:
+        precision = Range(right.value / links, right.low / links, right.high / links)
+    if right and missed and right.value + missed.value:
+        recall = _share(right, missed)
+    unseen = "" if sample.floor is None else f" or that scored below {sample.floor:.3g}"
+    drawn = sample.drawn.tolist()
+    return Checked(
+        precision,
+        recall,
+        answered=sum(pair in answers for pair in drawn),
+        drawn=len(drawn),
+        cannot_see=f"Matches among pairs that were never compared{unseen} are not counted, so recall may be lower.",
+    )
+
+
+def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | None:
+    """How many of the strata's pairs match. Each stratum's interval is combined by Zou and Donner's MOVER."""
+    from scipy.special import betaincinv
+
+    total = below = above = 0.0
+    for stratum in strata:
+        found = [answers[pair] for pair in stratum.drawn.tolist() if pair in answers]
+        if not found:
+            return None
+        yes, no = sum(found), len(found) - sum(found)
+        share = yes / len(found)
+        # Jeffreys' interval, narrowed by the part of the stratum that was seen.
+        low = betaincinv(yes + 0.5, no + 0.5, 0.025) if yes else 0
+        high = betaincinv(yes + 0.5, no + 0.5, 0.975) if no else 1
+        weight = stratum.size * (stratum.size - len(found))
+        total += stratum.size * share
+        below += weight * (share - low) ** 2
+        above += weight * (high - share) ** 2
+    return Range(
+        total, max(total - math.sqrt(below), 0), min(total + math.sqrt(above), sum(s.size for s in strata))
+    )
+
+
+def _share(part: Range, rest: Range) -> Range:
+    """part / (part + rest). Its limits are where MOVER's interval for (1 − r) × part − r × rest touches 0."""
+    r = np.linspace(0, 1, 10_001)
+    gap = (1 - r) * part.value - r * rest.value
+    low = gap - np.hypot((1 - r) * (part.value - part.low), r * (rest.high - rest.value))
+    high = gap + np.hypot((1 - r) * (part.high - part.value), r * (rest.value - rest.low))
+    value = part.value / (part.value + rest.value)
+    inside = np.append(r[(low <= 0) & (high >= 0)], value)
+    return Range(value, float(inside.min()), float(inside.max()))
