@@ -5,6 +5,12 @@ import sys
 import pyarrow as pa
 
 
+class _NoPandas:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def keep_pandas_unloaded() -> None:
     """Stop Arrow from importing pandas, which takes longer than a small job does.
 
@@ -14,8 +20,8 @@ def keep_pandas_unloaded() -> None:
     """
     if "pandas" in sys.modules:
         return
-    sys.modules["pandas"] = None  # type: ignore[assignment]
+    sys.meta_path.insert(0, refusal := _NoPandas())
     try:
         pa.array([""]).to_numpy(zero_copy_only=False)
     finally:
-        del sys.modules["pandas"]
+        sys.meta_path.remove(refusal)

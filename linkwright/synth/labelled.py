@@ -1,0 +1,73 @@
+"""Made-up rows with their truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.pairs import Pairs
+from linkwright.tables.table import Table
+
+
+def ranks(counts: np.ndarray) -> np.ndarray:
+    """0 to count - 1 for each count in turn: each item's place in its run."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def _pairs(entities: np.ndarray) -> Pairs:
+    order = np.argsort(entities, kind="stable")
+    earlier = np.arange(len(order)) - np.searchsorted(entities[order], entities[order])
+    later = np.repeat(np.arange(len(order)), earlier)
+    return Pairs.of(order[later - 1 - ranks(earlier)], order[later])
+
+
+@dataclass(frozen=True)
+class Labelled:
+    table: Table
+    entities: np.ndarray  # Rows with the same number are the same entity.
+    id_column: str = "id"
+
+    @property
+    def ids(self) -> pa.ChunkedArray:
+        return self.table.column(self.id_column)
+
+    def pairs(self) -> Pairs:
+        """Every true pair, by row number."""
+        return _pairs(self.entities)
+
+    def truth(self) -> pa.Table:
+        """Every true pair, as a truth file's columns `id_a` and `id_b`."""
+        pairs = self.pairs()
+        return pa.table({"id_a": self.ids.take(pairs.left), "id_b": self.ids.take(pairs.right)})
+
+    def split(self, rows_a: int) -> "TwoFiles":
+        """The first `rows_a` rows and the rest. Each part may hold duplicates of its own."""
+        cells = self.table.cells
+        return TwoFiles(
+            Labelled(Table("a.csv", cells[:rows_a]), self.entities[:rows_a], self.id_column),
+            Labelled(Table("b.csv", cells[rows_a:]), self.entities[rows_a:], self.id_column),
+        )
+
+
+@dataclass(frozen=True)
+class TwoFiles:
+    a: Labelled
+    b: Labelled  # Its entities are numbered like A's.
+
+    def pairs(self) -> Pairs:
+        """Every true pair across the files, with B's rows numbered after A's."""
+        pairs, rows_a = _pairs(np.concatenate([self.a.entities, self.b.entities])), len(self.a.table)
+        return pairs[(pairs.left < rows_a) & (pairs.right >= rows_a)]
+
+    def truth(self) -> pa.Table:
+        """Every true pair across the files, as a truth file's columns `id_a` and `id_b`."""
+        pairs = self.pairs()
+        in_b = pairs.right - len(self.a.table)
+        return pa.table({"id_a": self.a.ids.take(pairs.left), "id_b": self.b.ids.take(in_b)})
+
+    def oracle(self) -> dict[str, list[str]]:
+        """The truth in its JSON form: the ids in B of each id in A that has any."""
+        partners: dict[str, list[str]] = {}
+        for pair in self.truth().to_pylist():
+            partners.setdefault(pair["id_a"], []).append(pair["id_b"])
+        return partners
