@@ -27,12 +27,7 @@ def work_lines(summary: dict[str, Any]) -> list[str]:
         for each in summary["inputs"]
     ]
     lines.append(f"Kind of job: {spec['kind']}. Method: {choice_text(spec['method'])}.")
-    for column in spec["columns"]:
-        a, b = " + ".join(column["a"]), " + ".join(column["b"] or column["a"])
-        how = f"as {column['kind']}" if summary["probabilities"] and column["kind"] else None
-        lines.append(
-            f"Compared {a if a == b else f'{a} with {b}'} {how or 'by ' + choice_text(column['metric'] or spec['metric'])}."
-        )
+    lines += [f"Compared {' '.join(column_text(column, summary))}." for column in spec["columns"]]
     rate = f", {summary['comparisons_per_second']:,.0f} a second" if summary["comparisons_per_second"] else ""
     steps = ", ".join(f"{step} {seconds:.2f} s" for step, seconds in summary["timings"].items())
     return [
@@ -44,9 +39,9 @@ def work_lines(summary: dict[str, Any]) -> list[str]:
 
 def result_lines(summary: dict[str, Any]) -> list[str]:
     counts, score = summary["counts"], "probability" if summary["probabilities"] else "level"
-    start = f"from {score} {summary['level']:.4g}" if summary["level"] is not None else "nothing"
+    level, why = summary["level"], _CHOSEN_BY[summary["chosen_by"]]
     lines = [
-        f"Linked {start} ({_CHOSEN_BY[summary['chosen_by']] if summary['level'] is not None else 'no cut-off is worth it'}).",
+        "No cut-off is worth linking from." if level is None else f"Linked from {score} {level:.4g}, {why}.",
         f"{counts['rows_a'] + counts['rows_b']:,} rows make {counts['entities']:,} entities. "
         f"Links: {counts['links']:,}. Pairs that need a look: {counts['to_review']:,}.",
     ]
@@ -76,10 +71,22 @@ def accuracy_lines(summary: dict[str, Any]) -> list[str]:
             if (found := checked[name])
         ]
         lines.append(
-            f"From {checked['answered']} answers to a random sample of {checked['drawn']} pairs, before review: "
-            f"{', '.join(ranges) or 'too few to tell'}. {checked['cannot_see']}"
+            f"From {checked['answered']} answers to a random sample of {checked['drawn']} pairs, "
+            f"before review: {', '.join(ranges) or 'too few to tell'}. {checked['cannot_see']}"
         )
     return lines
+
+
+def column_text(column: dict[str, Any], summary: dict[str, Any]) -> tuple[str, str]:
+    """What was compared, and how."""
+    a, b = " + ".join(column["a"]), " + ".join(column["b"] or column["a"])
+    by_kind = summary["probabilities"] and column["kind"]
+    how = (
+        f"as {column['kind']}"
+        if by_kind
+        else f"by {choice_text(column['metric'] or summary['spec']['metric'])}"
+    )
+    return a if a == b else f"{a} with {b}", how
 
 
 def choice_text(choice: dict[str, Any]) -> str:

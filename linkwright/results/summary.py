@@ -4,10 +4,10 @@ spec           The settled spec, which runs the job again.
 inputs         For each file: `name`, `rows`, `columns`.
 probabilities  Whether scores are probabilities, and not levels.
 level          Linking starts here (null: nothing is linked), `chosen_by` you, model, truth, profit, costs or
-               error bounds. Reviewing starts at `review_from`, and every pair from `kept_from` up was kept.
+               error bounds. Reviewing starts at `review_from`. Every pair from `kept_from` up was kept.
 counts         `rows_a`, `rows_b`, `entities`, `groups` (entities of several rows), `links`, `sure_links`,
-               `doubtful_links`, `review`, `to_review` (unanswered review pairs and doubtful links), `decisions`,
-               `unmatched_a`, `unmatched_b`, `comparisons`, `possible_pairs`.
+               `doubtful_links`, `review`, `to_review` (unanswered review pairs and doubtful links),
+               `decisions`, `unmatched_a`, `unmatched_b`, `comparisons`, `possible_pairs`.
 timings        Seconds by step, with their `total`. Beside it, `comparisons_per_second`.
 accuracy       With truth: `precision`, `recall` and `f1` of the `links`, and of all pairs within `entities`.
 profit         With truth: what `per_link`, `rates` and `counts` choose (`evaluate.profit.Best`).
@@ -18,7 +18,8 @@ changes        For an update: how many lines of each kind the change report has.
 merge_rules    For each column of the merged list: its `rule`, `by`, and whether it is part of the `address`.
 model          What the method learned.
 warnings       Sentences for the user.
-stats          `stats.csv`, as a list of numbers for each column. `histogram` has `levels`, `pairs`, `true_pairs`.
+stats          `stats.csv`, as a list of numbers for each column. So is `estimates`, the stored table.
+histogram      `levels`, `pairs` and `true_pairs`.
 
 A key that doesn't apply is null.
 """
@@ -68,6 +69,7 @@ def summarise(result: Result) -> dict[str, Any]:
         "model": scores.model,
         "warnings": [*scores.warnings, *bands.warnings, *inputs.reviews.warnings],
         "stats": stats.to_pydict(),
+        "estimates": result.table("estimates").to_pydict() if bands.probabilities else None,
         "histogram": vars(histogram_of(scores, inputs.truth, result.grid)),
     }
     return json.loads(json.dumps(summary, default=lambda array: array.tolist()))

@@ -1,0 +1,210 @@
+"""The Python API: `linkwright.link` and the `Linkage` that it returns."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeGuard
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright import pipeline
+from linkwright.errors import InputError, LevelNotKept
+from linkwright.evaluate.truth import read_truth
+from linkwright.progress import SILENT, Progress
+from linkwright.results import folder as files
+from linkwright.results.log import result_lines
+from linkwright.results.result import Result
+from linkwright.review import decisions as reviewing
+from linkwright.review.decisions import Decision, RowName, Verdict, read_decisions
+from linkwright.settings import for_update, read_spec, with_settings
+from linkwright.spec import Spec
+from linkwright.tables.cells import as_text, value_text
+from linkwright.tables.read import from_frame, read_table
+from linkwright.tables.table import Table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = "FilePath | DataFrame"
+# An id, or ("a", id) or ("b", id) where both files have it.
+Row: TypeAlias = str | int | tuple[Literal["a", "b"], str | int]
+
+# Settings that only the last step reads, so that changing them needs no comparing.
+_AFTERWARDS = {"level", "penalty", "reward", "review_from", "costs", "actions", "error_bounds", "merge_rules"}
+
+
+def link(
+    a: Source,
+    b: "Source | None" = None,
+    *,
+    id: str | None = None,
+    truth: "Source | None" = None,
+    decisions: "Source | Sequence[Source] | None" = None,
+    spec: FilePath | Mapping[str, Any] | None = None,
+    sheet: str | None = None,
+    sheet_b: str | None = None,
+    progress: Progress = SILENT,
+    **settings: Any,
+) -> "Linkage":
+    """Find the rows of `a`, or of `a` and `b`, that are the same entity. Each is a path or a DataFrame.
+
+    `id` names the id column. `spec` is an earlier job's summary, or its path. `settings` are the spec's
+    fields and the method's or metric's parameters, as docs/python.md lists them. Bad input raises `InputError`.
+    """
+    started = time.perf_counter()
+    progress.advance(0, "Reading")
+    table_a, table_b = _table(a, "A", sheet), None if b is None else _table(b, "B", sheet_b)
+    known = None if truth is None else read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
+    sheets = [] if decisions is None else decisions if isinstance(decisions, list | tuple) else [decisions]
+    answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"))]
+    base = (
+        Spec() if spec is None else read_spec(Path(spec) if _is_path(spec) else spec, truth=known is not None)
+    )
+    chosen = with_settings(base, table_a, settings | ({} if id is None else {"id_a": id}))
+    inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))
+    result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
+    return Linkage(result, known, _paths(a, b, truth, *sheets))
+
+
+@dataclass(frozen=True, repr=False)
+class Linkage:
+    """A finished job. It never changes: each method that would change it returns a new one."""
+
+    _result: Result
+    _truth: Table | None
+    _sources: tuple[Path, ...]
+
+    @property
+    def links(self) -> "DataFrame":
+        return self.table("links")
+
+    @property
+    def entities(self) -> "DataFrame":
+        return self.table("entities")
+
+    @property
+    def merged(self) -> "DataFrame":
+        return self.table("merged")
+
+    @property
+    def stats(self) -> "DataFrame":
+        return self.table("stats")
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self._result.summary
+
+    def table(self, name: str) -> "DataFrame":
+        """Any table that the command line can write, by its file's name without the ending."""
+        table = files.download(self._result, name)
+        columns = [as_text(cells) if pa.types.is_dictionary(cells.type) else cells for cells in table.columns]
+        return pa.table(columns, table.column_names).to_pandas()
+
+    def save(
+        self, folder: FilePath, *, also: Iterable[str] = (), format: str = "csv", progress: Progress = SILENT
+    ) -> None:
+        """Write what the command line writes. A file that the job read is never overwritten."""
+        also, spec = [also] if isinstance(also, str) else list(also), self._result.spec
+        files.check_folder(
+            Path(folder),
+            also,
+            format,
+            self._sources,
+            two_files=spec.kind != "dedupe",
+            update=spec.kind == "update",
+        )
+        files.write_folder(self._result, Path(folder), also, format, progress)
+
+    def change(self, **settings: Any) -> "Linkage":
+        """With other settings. The level, profit, bands and merge rules need no comparing again."""
+        spec = with_settings(self._result.spec, self._result.inputs.a, settings)
+        return self._again(spec, [], compare=not settings.keys() <= _AFTERWARDS)
+
+    def decide(self, one: Row, other: Row, verdict: Verdict, *, by: str = "") -> "Linkage":
+        """With a reviewer's decision on two rows. A bare id is looked up in A first for `one`, and B for `other`."""
+        a, b = (self._result.row_name(self._row(*each)) for each in ((one, "ab"), (other, "ba")))
+        if a == b:
+            raise InputError("A decision is about two different rows.")
+        return self._again(
+            self._result.spec, [Decision.parse({"a": a, "b": b, "verdict": verdict, "by": by})]
+        )
+
+    def review(self, sheet: Source) -> "Linkage":
+        """With the verdicts of a filled-in `to_review` or `to_check` table, or with exported decisions."""
+        again = self._again(self._result.spec, read_decisions(_table(sheet, "decisions")))
+        return replace(again, _sources=self._sources + _paths(sheet))
+
+    def split(self, rows: Sequence[Row], *, by: str = "") -> "Linkage":
+        """With these rows of one entity taken out of it, as an entity of their own."""
+        part, entity = [self._row(row, "ab") for row in rows], self._result.decided.entity
+        if len(set(entity[part])) != 1:
+            raise InputError("To split an entity, give some rows of that one entity.")
+        rest = np.setdiff1d(np.flatnonzero(entity == entity[part[0]]), part)
+        return self._again(self._result.spec, reviewing.split(self._names(part), self._names(rest), by))
+
+    def join(self, one: str, other: str, *, by: str = "") -> "Linkage":
+        """With the two entities that have these ids made one."""
+        sides = []
+        for entity_id in (one, other):
+            if (entity := pc.index(self._result.entity_ids, entity_id).as_py()) < 0:
+                raise InputError(f"There is no entity {entity_id!r}.")
+            sides.append(self._names(np.flatnonzero(self._result.decided.entity == entity)))
+        return self._again(self._result.spec, reviewing.join(sides[0], sides[1], by))
+
+    def update(self, new: Source, *, sheet: str | None = None, **settings: Any) -> "Linkage":
+        """Fold new rows into this job's merged list, with its settings, its decisions and its entity ids."""
+        master, table = Table("the merged list", self._result.table("merged")), _table(new, "new rows", sheet)
+        spec = with_settings(for_update(self.summary, table), master, settings)
+        inputs = pipeline.load(spec, master, table, None, self._result.decisions)
+        return Linkage(pipeline.run(inputs, spec), None, self._sources + _paths(new))
+
+    def __repr__(self) -> str:
+        return f"<Linkage: {result_lines(self.summary)[1]}>"
+
+    def _again(self, spec: Spec, decisions: list[Decision], *, compare: bool = False) -> "Linkage":
+        old = self._result
+        answers = list(dict.fromkeys([*old.inputs.reviews.decisions, *decisions]))
+        inputs = pipeline.load(spec, old.inputs.a, old.inputs.b, self._truth, answers)
+        if not compare:
+            try:
+                return replace(self, _result=pipeline.conclude(inputs, spec, old.scores, old.timings))
+            except LevelNotKept as short:
+                spec = spec.replace(keep_from=short.level)
+        return replace(self, _result=pipeline.run(inputs, spec))
+
+    def _row(self, row: Row, sources: str) -> int:
+        inputs = self._result.inputs
+        sources, row_id = row if isinstance(row, tuple) else (sources, row)
+        for source in sources:
+            start, end = (
+                (0, inputs.scope.rows_a) if source == "a" else (inputs.scope.rows_a, inputs.scope.rows)
+            )
+            if (found := pc.index(inputs.ids[start:end], value_text(row_id)).as_py()) >= 0:
+                return start + found
+        raise InputError(f"There is no row with the id {row_id!r}.")
+
+    def _names(self, rows: Iterable[int]) -> list[RowName]:
+        return [self._result.row_name(int(row)) for row in rows]
+
+
+def _is_path(source: object) -> TypeGuard[FilePath]:
+    return isinstance(source, str | os.PathLike)
+
+
+def _paths(*sources: object) -> tuple[Path, ...]:
+    return tuple(Path(source).resolve() for source in sources if _is_path(source))
+
+
+def _table(source: Source, name: str, sheet: str | None = None) -> Table:
+    if _is_path(source):
+        return read_table(source, sheet=sheet)
+    import pandas
+
+    if not isinstance(source, pandas.DataFrame):
+        raise InputError(f"{name} must be a path or a pandas DataFrame, not a {type(source).__name__}.")
+    return from_frame(source, name)

@@ -1,0 +1,170 @@
+"""`linkwright link`."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from linkwright import api
+from linkwright.candidates import BLOCKERS
+from linkwright.cli.terminal import FILE, FOLDER, progress_bar
+from linkwright.declarations import Parameter, Registry
+from linkwright.errors import InputError
+from linkwright.metrics import METRICS
+from linkwright.models import METHODS
+from linkwright.results.folder import EXTRAS, FORMATS, check_folder
+from linkwright.results.log import accuracy_lines, result_lines
+from linkwright.spec import Kind
+from linkwright.tables.read import SheetChoiceNeeded
+
+
+def _names(registry: Registry) -> str:
+    return ", ".join(declared.name for declared in registry)
+
+
+def _listed(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+    """Separated by commas, and quoted as in CSV where a name has one."""
+    return [
+        name.strip() for names in csv.reader(texts, skipinitialspace=True) for name in names if name.strip()
+    ]
+
+
+def _assigned(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    assignments = [each.rpartition("=") for each in _listed(ctx, option, texts)]
+    if not all(name for name, _, _ in assignments):
+        raise click.BadParameter(f"write it as {option.metavar}.")
+    return {name.strip(): value.strip() for name, _, value in assignments}
+
+
+def _fields(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    return {name.replace("-", "_"): value for name, value in _assigned(ctx, option, texts).items()}
+
+
+def _actions(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[dict[str, str]]:
+    parts = [text.rsplit(":", 3) for text in texts]
+    if any(len(each) != 4 for each in parts):
+        raise click.BadParameter(f"write it as {option.metavar}.")
+    return [
+        {"name": name, "decision": decision.replace("-", " "), "if_match": if_match, "if_not": if_not}
+        for name, decision, if_match, if_not in parts
+    ]
+
+
+def _declared_options() -> list[click.Option]:
+    """One option for each name among the methods' and metrics' parameters. The chosen one checks its value."""
+    users: dict[str, list[tuple[str, Parameter]]] = defaultdict(list)
+    for declared in (*METHODS, *METRICS):
+        for parameter in declared.parameters:
+            users[parameter.name].append((declared.name, parameter))
+    options = []
+    for name, uses in users.items():
+        flag, first = name.replace("_", "-"), uses[0][1]
+        by_help = defaultdict(list)
+        for user, parameter in uses:
+            by_help[parameter.help].append(
+                user if parameter.default is None else f"{user} ({parameter.default})"
+            )
+        told = " ".join(f"For {', '.join(who)}: {text}" for text, who in by_help.items())
+        if first.type is bool:
+            options.append(click.Option([f"--{flag}/--no-{flag}"], default=None, help=told))
+        else:
+            metavar = "|".join(first.choices) or ("TEXT" if first.type is str else "X")
+            options.append(click.Option([f"--{flag}"], metavar=metavar, help=told))
+    return options
+
+
+@click.command()
+@click.argument("a", type=FILE)
+@click.argument("b", type=FILE, required=False)
+@click.option("--out", type=FOLDER, required=True, help="The folder to write the result into.")
+@click.option("--id", metavar="COLUMN", help="The id column. Without it, rows are known by their number.")
+@click.option("--id-b", metavar="COLUMN", help="B's id column, if it has another name.")
+@click.option(
+    "--kind", type=click.Choice(get_args(Kind)), help="By default merge for two files, dedupe for one."
+)
+@click.option("--sheet", metavar="NAME", help="The sheet of A, if it is a workbook with several.")
+@click.option("--sheet-b", metavar="NAME", help="The sheet of B.")
+@click.option(
+    "--columns",
+    multiple=True,
+    callback=_listed,
+    metavar="C1,C2",
+    help="The columns to compare. In full, each is A1+A2=B1+B2:METRIC:parameter=value.",
+)
+@click.option("--truth", type=FILE, help="True pairs: a table of id_a and id_b, or an oracle in JSON.")
+@click.option("--truth-column", metavar="COLUMN", help="A column that names each row's true entity.")
+@click.option(
+    "--method", metavar="NAME", help=f"{_names(METHODS)}. By default auto, or tolerance with a metric."
+)
+@click.option("--metric", metavar="NAME", help=f"{_names(METRICS)}. By default edit.")
+@click.option(
+    "--blocking",
+    multiple=True,
+    metavar="NAME:parameter=value",
+    help=f"A pass that chooses pairs: {_names(BLOCKERS)}.",
+)
+@click.option("--missing", type=click.Choice(["skip", "disagree"]), help="What an empty cell counts as.")
+@click.option("--level", type=float, metavar="X", help="Link from this level or probability up.")
+@click.option("--review-from", type=float, metavar="X", help="Send unlinked pairs from here up to review.")
+@click.option("--penalty", type=float, metavar="A", help="What a wrong link costs. By default 1.")
+@click.option("--reward", type=float, metavar="B", help="What a right link earns. By default 1.")
+@click.option(
+    "--costs",
+    multiple=True,
+    callback=_fields,
+    metavar="NAME=X,…",
+    help="Set the bands by right-link, wrong-link, missed-link, review and currency.",
+)
+@click.option(
+    "--error-bounds",
+    multiple=True,
+    callback=_fields,
+    metavar="NAME=X,…",
+    help="Set the bands by wrong-links (μ) and missed-links (λ).",
+)
+@click.option(
+    "--action",
+    "actions",
+    multiple=True,
+    callback=_actions,
+    metavar="NAME:DECISION:IF_MATCH:IF_NOT",
+    help="Set the bands by named actions and their costs. DECISION is link, review or no-link.",
+)
+@click.option(
+    "--decisions", type=FILE, multiple=True, help="Exported decisions, or a filled-in review sheet."
+)
+@click.option("--learn/--no-learn", default=None, help="Fit the model with the decisions as labels.")
+@click.option(
+    "--merge-rules",
+    multiple=True,
+    callback=_assigned,
+    metavar="COLUMN=RULE,…",
+    help="commonest, longest, newest:DATE_COLUMN, prefer-a, prefer-b or keep-all.",
+)
+@click.option("--merge-master/--no-merge-master", default=None, help="In an update, also dedupe the master.")
+@click.option(
+    "--also", multiple=True, callback=_listed, metavar="NAME,…", help=f"More files: {', '.join(EXTRAS)}."
+)
+@click.option("--format", "file_format", type=click.Choice(FORMATS), default="csv", help="Of the tables.")
+@click.option("--spec", type=FILE, help="A spec or an earlier summary.json. Other options overrule it.")
+def link(a: Path, b: Path | None, out: Path, also: list[str], file_format: str, **options: Any) -> None:
+    """Dedupe A, link A with B, or update the master A with the new rows B."""
+    given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
+    sources = [path for path in (a, b, options["truth"], options["spec"], *options["decisions"]) if path]
+    check_folder(out, also, file_format, sources, two_files=b is not None, update=options["kind"] == "update")
+    with progress_bar() as progress:
+        try:
+            linkage = api.link(a, b, progress=progress.part(0, 0.9), **given)
+        except SheetChoiceNeeded as error:
+            raise InputError(f"{error} Name it with --sheet{' or --sheet-b' if b else ''}.") from None
+        linkage.save(out, also=also, format=file_format, progress=progress.part(0.9, 1))
+    for warning in linkage.summary["warnings"]:
+        click.echo(f"Warning: {warning}", err=True)
+    click.echo(
+        "\n".join([*result_lines(linkage.summary), *accuracy_lines(linkage.summary), f"Written to {out}."])
+    )
+
+
+link.params += _declared_options()

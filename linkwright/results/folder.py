@@ -1,0 +1,107 @@
+"""A result as a folder of files for people and other programs."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+
+from linkwright.errors import InputError
+from linkwright.progress import SILENT, Progress
+from linkwright.results.report import EXAMPLES, report_html
+from linkwright.results.result import Result
+from linkwright.results.stored import DOWNLOADS, download_columns, save_summary
+from linkwright.review.sheet import SHEETS, review_sheet
+from linkwright.tables.write import json_chunks, write_csv, write_xlsx
+from linkwright.threads import in_parallel
+
+FORMATS = ("csv", "json", "xlsx")
+_ALWAYS = ("links", "entities", "merged", "stats")
+_REPORTS = ("report", "report_with_values")
+EXTRAS = (*(name for name in DOWNLOADS if name not in (*_ALWAYS, "changes", "decisions")), *SHEETS, *_REPORTS)
+
+
+def download(result: Result, name: str) -> pa.Table:
+    """One of `DOWNLOADS` or `SHEETS`."""
+    if name in SHEETS:
+        return review_sheet(result, name)
+    if name not in DOWNLOADS:
+        raise InputError(f"There is no table {name!r}. Choose from: {', '.join([*DOWNLOADS, *SHEETS])}.")
+    table = result.table(name)
+    return table.select(download_columns(name, table.column_names))
+
+
+def report(result: Result, *, values: bool = False) -> str:
+    if not values:
+        return report_html(result.summary)
+    groups = result.table("largest")["entity"][:EXAMPLES]
+    return report_html(result.summary, examples=result.table("merged").take(groups))
+
+
+def check_folder(
+    folder: Path,
+    also: Iterable[str],
+    file_format: str,
+    sources: Iterable[Path],
+    *,
+    two_files: bool,
+    update: bool,
+) -> None:
+    """Refuse, before any work, a folder where the result would replace one of the `sources` it is made from."""
+    if file_format not in FORMATS:
+        raise InputError(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
+    for name in also:
+        if name not in EXTRAS:
+            raise InputError(f"There is no extra file {name!r}. Choose from: {', '.join(EXTRAS)}.")
+        if name in ("attached", "unmatched_b") and not two_files:
+            raise InputError(f"{name} needs two files.")
+    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
+        raise InputError(f"{folder} is not a folder.")
+    tables = [*_ALWAYS, *also, "decisions", *(["changes"] if update else [])]
+    names = ["result.xlsx"] if file_format == "xlsx" else [f"{name}.{file_format}" for name in tables]
+    for source in sources:
+        for name in (*names, "summary.json", "output.log", "report.html"):
+            if (folder / name).exists() and source.exists() and (folder / name).samefile(source):
+                raise InputError(
+                    f"The result would overwrite {source}, which it is made from. Choose another folder."
+                )
+
+
+def write_folder(
+    result: Result,
+    folder: Path,
+    also: Iterable[str] = (),
+    file_format: str = "csv",
+    progress: Progress = SILENT,
+) -> None:
+    """The files are moved in once all are written, so a failure leaves an earlier result whole."""
+    also = list(also)
+    names = [*_ALWAYS, *(name for name in also if name not in _REPORTS)]
+    names += ["changes"] * (result.spec.kind == "update") + ["decisions"] * bool(
+        result.inputs.reviews.decisions
+    )
+    progress.advance(0, "Merging rows")
+    tables = {name: download(result, name) for name in names}
+    progress.advance(0.5, "Writing files")
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".writing-") as name:
+        scratch = Path(name)
+        if file_format == "xlsx":
+            write_xlsx(tables, scratch / "result.xlsx")
+        else:
+            largest_first = sorted(tables, key=lambda name: -tables[name].nbytes)
+            in_parallel(lambda name: _write(tables[name], scratch / f"{name}.{file_format}"), largest_first)
+        save_summary(result.summary, scratch)
+        if set(also) & set(_REPORTS):
+            (scratch / "report.html").write_text(report(result, values="report_with_values" in also), "utf-8")
+        for path in list(scratch.iterdir()):
+            path.replace(folder / path.name)
+    progress.advance(1, "Writing files")
+
+
+def _write(table: pa.Table, path: Path) -> None:
+    if path.suffix == ".csv":
+        write_csv(table, path)
+    else:
+        with path.open("wb") as file:
+            file.writelines(json_chunks(table))

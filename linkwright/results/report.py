@@ -1,0 +1,146 @@
+"""One self-contained HTML page about a job, for a colleague or an auditor."""
+
+import json
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+import pyarrow as pa
+
+from linkwright.evaluate.charts import curves
+from linkwright.evaluate.charts.figure import BAD, GOOD, GRID, INK, MUTED, Figure
+from linkwright.results.log import accuracy_lines, choice_text, column_text, result_lines
+
+EXAMPLES = 20  # Merged rows shown when personal values are asked for.
+
+# The page may run its own scripts, and can load or send nothing.
+_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+_STYLE = f"""
+body {{ font: 15px/1.5 system-ui, sans-serif; color: {INK}; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }}
+h2 {{ margin: 2rem 0 .5rem; color: {GOOD}; font-size: 1.15rem }}
+h3 {{ margin: 1rem 0 0; font-size: 1rem }}
+p {{ margin: .3rem 0 }}
+header p {{ color: {MUTED} }}
+li::marker {{ color: {BAD} }}
+.table {{ overflow-x: auto; margin-bottom: 1rem }}
+table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; min-width: 50% }}
+th, td {{ text-align: left; padding: .3rem 1.5rem .3rem 0; border-bottom: 1px solid {GRID}; vertical-align: top }}
+th {{ color: {MUTED}; font-weight: 600 }}
+.charts {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); gap: 1rem }}
+figure {{ margin: 0; min-width: 0; break-inside: avoid }}
+"""
+_DRAW = """for (const chart of document.querySelectorAll("[data-figure]"))
+  Plotly.newPlot(chart, JSON.parse(chart.dataset.figure));"""
+_COUNTS = {
+    "entities": "Entities",
+    "groups": "Entities with several rows",
+    "links": "Links",
+    "doubtful_links": "Links that need a look",
+    "review": "Pairs in review, not linked",
+    "decisions": "Review decisions",
+    "comparisons": "Pairs compared",
+    "possible_pairs": "Possible pairs",
+}
+
+
+def report_html(
+    summary: dict[str, Any], title: str = "Record linkage report", examples: pa.Table | None = None
+) -> str:
+    """From `summary.json`. It holds no value from the rows unless `examples`, some merged rows, are given."""
+    from plotly.offline import get_plotlyjs
+
+    private = examples is None
+    files = [(each["name"], f"{each['rows']:,}", ", ".join(each["columns"])) for each in summary["inputs"]]
+    counts = [(label, f"{summary['counts'][name]:,}") for name, label in _COUNTS.items()]
+    unknown = ["Not known: the job had no truth, and no sample of its pairs has been checked."]
+    sections = {
+        "Result": _paragraphs(result_lines(summary)) + _table(("Count", "Number"), counts),
+        "Accuracy": _paragraphs(accuracy_lines(summary) or unknown),
+        "Warnings": _warnings(summary["warnings"], private),
+        "Charts": f'<div class="charts">{"".join(_chart(*each) for each in _figures(summary).items())}</div>',
+        "Inputs": _table(("File", "Rows", "Columns"), files),
+        "Settings": _settings(summary),
+    }
+    if examples is not None:
+        rows = (row.values() for row in examples.to_pylist())
+        sections["The largest entities, merged"] = _table(examples.column_names, rows)
+    note = "It holds no values from the rows." if private else "It holds personal values: share it with care."
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f"<title>{escape(title)}</title><style>{_STYLE}</style></head><body>\n"
+        f"<header><h1>{escape(title)}</h1><p>Made by Linkwright. {note}</p></header>\n<main>\n"
+        + "\n".join(f"<h2>{heading}</h2>{body}" for heading, body in sections.items() if body)
+        + f"\n</main><script>{get_plotlyjs()}</script><script>{_DRAW}</script></body></html>\n"
+    )
+
+
+def _settings(summary: dict[str, Any]) -> str:
+    spec = summary["spec"]
+    settings = {
+        "Kind of job": spec["kind"],
+        "Method": choice_text(spec["method"]),
+        "Pairs chosen by": "; ".join(map(choice_text, spec["blocking"])),
+        "Empty cells": None if summary["probabilities"] else spec["missing"],
+        "Review from": summary["review_from"] and f"{summary['review_from']:.4g}",
+        "Penalty and reward": f"{spec['penalty']:g} and {spec['reward']:g}",
+        "Costs": _named(spec["costs"]),
+        "Error bounds": _named(spec["error_bounds"]),
+        "Actions": "; ".join(map(_named, spec["actions"])),
+        "Running time": f"{summary['timings']['total']:,.1f} s",
+    }
+    rules = [
+        (
+            name,
+            rule["rule"] + (f" by {rule['by']}" if rule["by"] else "") + ", as one address" * rule["address"],
+        )
+        for name, rule in summary["merge_rules"].items()
+    ]
+    return (
+        _table(("Setting", "Value"), [setting for setting in settings.items() if setting[1]])
+        + _table(("Column", "Compared"), [column_text(column, summary) for column in spec["columns"]])
+        + _table(("Column of the merged list", "Rule"), rules)
+    )
+
+
+def _figures(summary: dict[str, Any]) -> dict[str, Figure]:
+    level, noun, spec = (
+        summary["level"],
+        "probability" if summary["probabilities"] else "level",
+        summary["spec"],
+    )
+    figures = {f"Pairs by {noun}": curves.histogram(**summary["histogram"], level=level, noun=noun)}
+    stats, mark = (summary["stats"], "") if summary["accuracy"] else (summary["estimates"], ", estimated")
+    if stats:
+        figures[f"Precision and recall{mark}"] = curves.precision_recall(stats, level, noun=noun)
+        figures[f"ROC curve{mark}"] = curves.roc(stats, level, log=True, noun=noun)
+        figures[f"Profit{mark}"] = curves.profit(stats, level, spec["penalty"], spec["reward"], noun=noun)
+    return figures
+
+
+def _warnings(warnings: list[str], private: bool) -> str:
+    if private and warnings:
+        return _paragraphs(
+            [f"The job gave {len(warnings)}. They can quote values, so they are only in its log."]
+        )
+    return f"<ul>{''.join(f'<li>{escape(warning)}</li>' for warning in warnings)}</ul>" if warnings else ""
+
+
+def _named(fields: dict[str, Any] | None) -> str:
+    given = [(name, value) for name, value in (fields or {}).items() if value not in (None, "")]
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in given)
+
+
+def _chart(title: str, figure: Figure) -> str:
+    return f'<figure><h3>{title}</h3><div data-figure="{escape(json.dumps(figure))}"></div></figure>'
+
+
+def _paragraphs(lines: Iterable[str]) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in lines)
+
+
+def _table(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
+    body = "".join(f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in row)}</tr>" for row in rows)
+    return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'

@@ -1,0 +1,154 @@
+"""Building a spec from the short forms that the command line and the Python API take."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from linkwright.declarations import Declaration
+from linkwright.errors import InputError
+from linkwright.metrics import METRICS
+from linkwright.models import METHODS
+from linkwright.spec import Choice, Column, MergeRule, Spec
+from linkwright.tables.table import Table
+
+_BAND_RULES: dict[str, Any] = {"costs": None, "actions": (), "error_bounds": None}
+_COLUMN_SETTINGS = ("kind", "date_order", "date_order_b")
+
+
+def read_spec(source: Path | Mapping[str, Any], *, truth: bool = False) -> Spec:
+    """From a spec or a whole summary. A level that truth chose is kept, unless `truth` is there to choose again."""
+    fields: Any = source
+    if isinstance(source, Path):
+        try:
+            fields = json.loads(source.read_bytes())
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{source.name} is not valid JSON: {error}.") from None
+    if not (isinstance(fields, Mapping) and "spec" in fields):
+        return Spec.parse(fields)
+    spec = Spec.parse(fields["spec"])
+    if (
+        truth
+        or spec.truth_column
+        or fields.get("probabilities")
+        or fields.get("chosen_by") in ("model", None)
+    ):
+        return spec
+    return spec.replace(level=fields.get("level"), **_BAND_RULES)
+
+
+def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
+    """The spec with these of its fields changed. Any other name is a parameter of the method or the metric.
+
+    Columns, methods, metrics, blockers and merge rules may be text. A metric implies the tolerance method.
+    """
+    changes = {name: value for name, value in settings.items() if name in Spec.model_fields}
+    parameters = {name: value for name, value in settings.items() if name not in changes}
+    for name in changes.keys() & {"method", "metric"}:
+        changes[name] = choice_from(changes[name])
+    if "blocking" in changes:
+        changes["blocking"] = [choice_from(each) for each in _several(changes["blocking"])]
+    if "columns" in changes:
+        changes["columns"] = [_column_from(each, a) for each in _several(changes["columns"])]
+    if "merge_rules" in changes:
+        rules = {name: _rule_from(rule) for name, rule in changes["merge_rules"].items()}
+        changes["merge_rules"] = spec.merge_rules | rules
+    if any(changes.get(name) for name in _BAND_RULES):
+        changes = _BAND_RULES | {"level": None, "review_from": None} | changes
+    spec = spec.replace(**changes)
+
+    method = METHODS[spec.method.name]
+    for_metrics = {name: value for name, value in parameters.items() if not _takes(method, name)}
+    known = {parameter.name for declared in (*METHODS, *METRICS) for parameter in declared.parameters}
+    if unknown := for_metrics.keys() - known:
+        raise InputError(f"There is no setting {min(unknown)!r}.")
+    wants_metrics = (
+        for_metrics
+        or changes.keys() & {"metric", "missing"}
+        or any(c.metric for c in changes.get("columns", ()))
+    )
+    if wants_metrics and not method.uses_metrics:
+        if "method" in changes:
+            raise InputError(
+                f"The method {method.name} chooses how cells are compared, and takes no metric settings."
+            )
+        spec = spec.replace(method="tolerance")
+    own = {name: value for name, value in parameters.items() if name not in for_metrics}
+    return spec.replace(
+        method=_with_parameters(spec.method, own), metric=_with_parameters(spec.metric, for_metrics)
+    )
+
+
+def for_update(summary: Mapping[str, Any], new: Table) -> Spec:
+    """A finished job's settings, for folding `new` into its merged list."""
+    spec = read_spec(summary)
+    columns = []
+    for column in spec.columns:
+        # The new file is laid out like the last one, or else like the master.
+        in_new = next((names for names in (column.b, column.a) if names and all(map(new.find, names))), None)
+        if in_new and summary["merge_rules"].keys() >= set(column.a):
+            columns.append(column.replace(b=in_new, date_order=None, date_order_b=None))
+    id_b = next((name for name in (spec.id_b, spec.id_a) if name and new.find(name)), "")
+    return spec.replace(
+        kind="update",
+        id_a="entity_id",
+        id_b=id_b,
+        truth_column=None,
+        columns=columns if len(columns) == len(spec.columns) else (),
+        level=summary["level"] if summary["chosen_by"] == "truth" else spec.level,
+        keep_from=None,
+        merge_master=False,
+    )
+
+
+def choice_from(value: Any) -> Choice:
+    """From `NAME:parameter=value:…`, or from what `Choice` takes."""
+    if not isinstance(value, str):
+        return Choice.parse(value)
+    name, *assignments = value.split(":")
+    return Choice(name=name.strip(), parameters=dict(_assigned(each, value) for each in assignments))
+
+
+def _column_from(value: Any, a: Table) -> Column:
+    """From `A1+A2=B1+B2:METRIC:parameter=value:…`, of which only the first name is needed."""
+    if not isinstance(value, str) or a.find(value):
+        return Column.parse(value)
+    names, *details = value.split(":")
+    in_a, _, in_b = names.partition("=")
+    fields: dict[str, Any] = {
+        side: [name.strip() for name in ([text] if a.find(text) else text.split("+"))]
+        for side, text in (("a", in_a), ("b", in_b))
+        if text
+    }
+    metric = details.pop(0).strip() if details and "=" not in details[0] else None
+    parameters = dict(_assigned(each, value) for each in details)
+    fields |= {name: parameters.pop(name) for name in _COLUMN_SETTINGS if name in parameters}
+    if parameters and not metric:
+        raise InputError(f"In {value!r}, name the metric before its parameters.")
+    return Column.parse(fields | {"metric": metric and {"name": metric, "parameters": parameters}})
+
+
+def _rule_from(value: Any) -> MergeRule:
+    if isinstance(value, str):
+        rule, _, by = value.partition(":")
+        value = {"rule": rule, "by": by or None}
+    return MergeRule.parse(value)
+
+
+def _assigned(text: str, whole: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"In {whole!r}, write {text!r} as name=value.")
+    return name.strip().replace("-", "_"), value.strip()
+
+
+def _several(values: Any) -> Iterable[Any]:
+    return [values] if isinstance(values, str) else values
+
+
+def _takes(declared: Declaration, name: str) -> bool:
+    return any(parameter.name == name for parameter in declared.parameters)
+
+
+def _with_parameters(choice: Choice, parameters: dict[str, Any]) -> Choice:
+    return choice.replace(parameters=choice.parameters | parameters)
