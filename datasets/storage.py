@@ -31,7 +31,12 @@ def open_file(name: str) -> IO[bytes]:
     bucket: Any = default_storage
     address = f"s3://{bucket.bucket_name}/{name}"
     client = bucket.connection.meta.client
-    return smart_open.open(address, "rb", compression="disable", transport_params={"client": client})
+    try:
+        return smart_open.open(address, "rb", compression="disable", transport_params={"client": client})
+    except OSError:
+        if default_storage.exists(name):
+            raise
+        raise FileNotFoundError(name) from None
 
 
 @contextmanager
@@ -41,26 +46,10 @@ def local_file(name: str) -> Iterator[Path]:
         yield Path(default_storage.path(name))
         return
     with tempfile.TemporaryDirectory() as scratch:
-        yield _fetch(name, Path(scratch))
-
-
-@contextmanager
-def local_folder(folder: str) -> Iterator[Path]:
-    """The folder's files at a path on this machine, to read only."""
-    if _in_folder():
-        yield Path(default_storage.path(folder))
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in default_storage.listdir(folder)[1]:
-            _fetch(f"{folder}/{name}", Path(scratch))
-        yield Path(scratch)
-
-
-def _fetch(name: str, folder: Path) -> Path:
-    path = folder / name.rpartition("/")[2]
-    with open_file(name) as stored, path.open("wb") as copy:
-        shutil.copyfileobj(stored, copy, 2**20)
-    return path
+        path = Path(scratch, name.rpartition("/")[2])
+        with open_file(name) as stored, path.open("wb") as copy:
+            shutil.copyfileobj(stored, copy, 2**20)
+        yield path
 
 
 class _Movable(File):

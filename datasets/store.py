@@ -56,9 +56,8 @@ def add(
         raise
     with transaction.atomic():
         unfinished.delete()
-        dataset.save()
+        start_reading(dataset)
         dataset.sources.set(sources)
-        queue.enqueue(dataset, Task.Step.READ, small=dataset.size <= SMALL_BYTES)
         audit(user, "upload", dataset)
     return dataset
 
@@ -79,10 +78,29 @@ def choose_sheet(user: Any, dataset: Dataset, sheet: str) -> None:
         raise InputError("A sheet has been chosen already. Upload the workbook again to use another.")
     if sheet not in dataset.sheets:
         raise InputError(f"Choose one of these sheets: {', '.join(dataset.sheets)}.")
-    dataset.sheet, dataset.status, dataset.progress, dataset.error = sheet, Dataset.Status.READING, 0, ""
+    dataset.sheet = sheet
+    start_reading(dataset)
+    audit(user, "choose sheet", dataset)
+
+
+@transaction.atomic
+def read_again(user: Any, dataset: Dataset, *, header: bool | None = None) -> None:
+    """Try the file again. `header` says whether its first row names the columns, where that was misjudged."""
+    dataset.lock(user, Role.EDITOR)
+    if dataset.is_ready and dependents(dataset):
+        raise InputError("Jobs use this dataset as it is. Upload the file again to read it differently.")
+    queue.withdraw(dataset)
+    storage.discard(dataset.parquet.rpartition("/")[0])
+    dataset.header, dataset.parquet = header, ""
+    start_reading(dataset)
+    audit(user, "read again", dataset)
+
+
+def start_reading(dataset: Dataset) -> None:
+    """Within a transaction, queue the task that reads it. It checks no role."""
+    dataset.status, dataset.progress, dataset.error = Dataset.Status.READING, 0, ""
     dataset.save()
     queue.enqueue(dataset, Task.Step.READ, small=dataset.size <= SMALL_BYTES)
-    audit(user, "choose sheet", dataset)
 
 
 @transaction.atomic
@@ -103,15 +121,19 @@ def attach_truth(user: Any, dataset: Dataset, truth: Dataset | None) -> None:
 
 def open_rows(dataset: Dataset) -> IO[bytes]:
     """A ready dataset's Parquet file, for `linkwright.tables.slices`. Close it after use."""
-    if not dataset.is_ready:
-        raise InputError(dataset.error or f"{dataset.name} has not been read yet.")
-    return storage.open_file(dataset.parquet)
+    return storage.open_file(_parquet(dataset))
 
 
 def load(dataset: Dataset) -> Table:
     """All rows, in memory. Pages read slices instead."""
-    with open_rows(dataset) as file:
-        return Table(dataset.name, pq.read_table(file))
+    with storage.local_file(_parquet(dataset)) as path, pq.ParquetFile(path) as file:
+        return Table(dataset.name, file.read())
+
+
+def _parquet(dataset: Dataset) -> str:
+    if not dataset.is_ready:
+        raise InputError(dataset.error or f"{dataset.name} has not been read yet.")
+    return dataset.parquet
 
 
 def dependents(dataset: Dataset) -> list[Owned]:

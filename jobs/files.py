@@ -16,7 +16,7 @@ class NotCurrent(InputError):
 
 
 def open_result(job: Job, name: str) -> IO[bytes]:
-    """One of `job.result_files`, seekable. While the job `is_updating` it is the earlier result's."""
+    """One of `job.result_files`, seekable. While the job `is_stale` it is the earlier result's."""
     if name not in job.result_files:
         raise Http404("This job has no such file.")
     return storage.open_file(f"{job.result_folder}/{name}")
@@ -26,8 +26,8 @@ def begin_download(user: Any, job: Job, name: str) -> None:
     """Call before sending any part of a result. It reloads the job, refuses a stale result, and audits."""
     with transaction.atomic():
         job.lock(user, Role.VIEWER)
-    if job.is_updating:
-        raise NotCurrent("The result is being updated. Try again in a moment.")
+    if job.is_stale:
+        raise NotCurrent(job.error or "The result is being updated. Try again in a moment.")
     if not job.is_complete:
         raise NotCurrent("This job has no result yet.")
     audit(user, "download", job, name)

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from datasets.models import Dataset, Owned
+from linkwright.review.decisions import Decision as Answer
 from linkwright.spec import Spec
 
 
@@ -33,7 +34,7 @@ class Job(Owned):
     previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="updates")
 
     status = models.CharField(max_length=10, choices=Status, default=Status.READY, db_index=True)
-    error = models.TextField(blank=True)  # Why it failed.
+    error = models.TextField(blank=True)  # Why it failed, or why its result could not be updated.
     started = models.DateTimeField(null=True, blank=True)
     finished = models.DateTimeField(null=True, blank=True)
 
@@ -42,12 +43,14 @@ class Job(Owned):
     doing = models.CharField(max_length=200, blank=True)
     seconds_left = models.PositiveIntegerField(null=True, blank=True)
     comparisons = models.PositiveBigIntegerField(default=0)  # Planned.
-    histogram = models.JSONField(default=dict)  # The finished shards' `Histogram`, added up, as lists.
+    # The fields of the finished shards' `Histogram` as lists, with `matches` and `pair_count` for its stats.
+    histogram = models.JSONField(default=dict)
 
     shards = models.PositiveIntegerField(default=0)
     planned = models.DateTimeField(null=True, blank=True)
-    plan_folder = models.CharField(max_length=200, blank=True)
-    scores_folder = models.CharField(max_length=200, blank=True)
+    settled_json = models.JSONField(default=dict)  # The spec, with all that it left open filled in.
+    timings = models.JSONField(default=dict)  # Seconds, by step.
+    scores_file = models.CharField(max_length=200, blank=True)
 
     # A change of settings or decisions raises `revision`. The result is current once it has caught up.
     revision = models.PositiveIntegerField(default=0)
@@ -59,6 +62,11 @@ class Job(Owned):
     @property
     def spec(self) -> Spec:
         return Spec.parse(self.spec_json)
+
+    @property
+    def settled(self) -> Spec:
+        """Known once the job is planned."""
+        return Spec.parse(self.settled_json)
 
     @property
     def datasets(self) -> list[Dataset]:
@@ -73,35 +81,30 @@ class Job(Owned):
         return self.status == self.Status.COMPLETE
 
     @property
-    def is_updating(self) -> bool:
-        """Complete, while a worker brings the result in line with a change."""
+    def is_stale(self) -> bool:
+        """Complete, with a result that lags behind a change of settings or decisions."""
         return self.is_complete and self.result_revision != self.revision
+
+    @property
+    def is_updating(self) -> bool:
+        """Stale, and a worker is seeing to it. If that fails, `error` says why until the next change."""
+        return self.is_stale and not self.error
 
 
 class Decision(models.Model):
-    """A reviewer's verdict on two rows. They are known by side and id, which outlast a new upload."""
-
-    class Verdict(models.TextChoices):
-        SAME = "same"
-        DIFFERENT = "different"
-        UNSURE = "unsure"
+    """One reviewer's answer. Answers are only added, so deleting the latest brings back the one before."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="decisions")
-    source_a = models.CharField(max_length=1)  # "a" or "b", as in links.csv.
-    id_a = models.TextField()
-    source_b = models.CharField(max_length=1)
-    id_b = models.TextField()
-    verdict = models.CharField(max_length=10, choices=Verdict)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="decisions")
-    time = models.DateTimeField()
+    batch = models.UUIDField(db_index=True)  # What one action recorded, such as a split, is undone together.
+    answer_json = models.JSONField()
 
     class Meta:
-        ordering = ["time", "id"]
-        constraints = [
-            models.UniqueConstraint(
-                fields=["job", "source_a", "id_a", "source_b", "id_b"], name="one_decision_per_pair"
-            )
-        ]
+        ordering = ["id"]
 
     def __str__(self) -> str:
-        return f"{self.id_a} and {self.id_b}: {self.verdict}"
+        return self.answer.verdict
+
+    @property
+    def answer(self) -> Answer:
+        return Answer.parse(self.answer_json)

@@ -5,6 +5,8 @@ workers make. Functions reload the job that they are given and change it in plac
 right is raised as an `InputError`, and what isn't theirs as `Http404`.
 """
 
+import json
+import uuid
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,13 +17,26 @@ from datasets import queue, storage, store
 from datasets.models import Dataset, Role, Task, audit
 from jobs.models import Decision, Job
 from linkwright.errors import InputError
-from linkwright.spec import Spec
+from linkwright.review.decisions import Decision as Answer
+from linkwright.spec import Frozen, Spec
 
 # Up to this many rows, planning and finishing take a few seconds.
 SMALL_ROWS = 50_000
 _NO_DATASET = "Choose a dataset for this job first."
-# What the snapshot and the result hold before a run.
-_OF_ONE_RUN = ["error", "started", "finished", "progress", "doing", "seconds_left", "comparisons", "histogram", "shards", "planned", "plan_folder", "scores_folder", "result_folder", "result_files", "summary"]
+# The fields that a run fills in.
+_SNAPSHOT = ("error", "started", "finished", "progress", "doing", "seconds_left", "comparisons", "histogram")
+_OUTPUT = ("shards", "planned", "timings", "scores_file", "result_folder", "result_files", "summary")
+# The spec's fields that act after the pairs are scored.
+_OF_CONCLUDING = {
+    "level",
+    "review_from",
+    "penalty",
+    "reward",
+    "costs",
+    "actions",
+    "error_bounds",
+    "merge_rules",
+}
 
 
 @transaction.atomic
@@ -55,7 +70,7 @@ def edit(
     *,
     draft: bool = False,
 ) -> None:
-    """Replace the settings of a job that isn't running. It becomes Ready or a Draft, and any result is dropped."""
+    """Replace the settings of a job that isn't running. It becomes Ready or a Draft, and loses any result."""
     job.lock(user, Role.EDITOR)
     if job.is_active:
         raise InputError("This job is running. Cancel it before you change it.")
@@ -83,7 +98,7 @@ def _configure(
     for dataset in datasets[:2]:
         if dataset and dataset.kind != Dataset.Kind.ROWS:
             raise InputError(f"{dataset.name} is a truth file. Choose a dataset of rows to link.")
-    job.name, job.spec_json = store.tidy_name(name), spec.model_dump(mode="json")
+    job.name, job.spec_json = store.tidy_name(name), _storable(spec)
 
 
 @transaction.atomic
@@ -136,41 +151,65 @@ def delete(user: Any, job: Job) -> None:
 
 @transaction.atomic
 def revise(user: Any, job: Job, **changes: Any) -> None:
-    """Change spec fields that need no new comparing, such as `level`, `penalty` and `reward`.
+    """Change fields of a complete job's spec, such as `level`, `costs` or `merge_rules`.
 
-    The job `is_updating` until a worker has concluded it again from its saved scores. A level below the pairs
-    that were kept sends it back to Queued.
+    The job `is_updating` until a worker has concluded it again from its saved scores. A change that needs new
+    scores, such as `learn` or a level below the pairs that were kept, sends it back to Queued.
     """
     job.lock(user, Role.EDITOR)
     if not job.is_complete:
         raise InputError("Only a complete job's result can be adjusted.")
     spec = job.spec.replace(**changes)
-    if spec != job.spec:
-        job.spec_json = spec.model_dump(mode="json")
+    if spec == job.spec and not job.error:
+        return
+    job.spec_json = _storable(spec)
+    if changes.keys() <= _OF_CONCLUDING:
+        job.settled_json = job.settled.replace(**changes).model_dump(mode="json")
         _outdate(job)
-        audit(user, "revise", job, ", ".join(changes))
+    else:
+        start(job)
+    audit(user, "revise", job, ", ".join(changes))
 
 
 @transaction.atomic
-def decide(
-    user: Any, job: Job, verdicts: Iterable[tuple[tuple[str, str], tuple[str, str], str | None]]
-) -> None:
-    """Record verdicts on pairs of rows, each row given as (source, id). None takes a verdict back."""
+def decide(user: Any, job: Job, answers: Iterable[Answer]) -> None:
+    """Record a reviewer's answers, as one step for `undo`. The result follows, as after `revise`."""
     job.lock(user, Role.REVIEWER)
-    count = 0
-    for one, other, verdict in verdicts:
-        (source_a, id_a), (source_b, id_b) = sorted([one, other])
-        pair = {"source_a": source_a, "id_a": id_a, "source_b": source_b, "id_b": id_b}
-        job.decisions.filter(**pair).delete()
-        if verdict is not None:
-            job.decisions.create(**pair, verdict=Decision.Verdict(verdict), user=user, time=timezone.now())
-        count += 1
+    batch = uuid.uuid4()
+    made = Decision.objects.bulk_create(
+        Decision(job=job, user=user, batch=batch, answer_json=_storable(answer)) for answer in answers
+    )
     _outdate(job)
-    audit(user, "decide", job, f"pairs: {count}")
+    audit(user, "decide", job, f"pairs: {len(made)}")
+
+
+@transaction.atomic
+def undo(user: Any, job: Job) -> list[Answer]:
+    """Take back the answers that this user recorded last, and return them."""
+    job.lock(user, Role.REVIEWER)
+    latest = job.decisions.filter(user=user).last()
+    if latest is None:
+        return []
+    batch = job.decisions.filter(batch=latest.batch)
+    answers = [decision.answer for decision in batch]
+    batch.delete()
+    _outdate(job)
+    audit(user, "undo", job, f"pairs: {len(answers)}")
+    return answers
+
+
+def _storable(settings: Frozen) -> dict[str, Any]:
+    fields = settings.model_dump(mode="json")
+    # PostgreSQL refuses NUL in JSON, where a backslash that is itself escaped starts no escape.
+    if "\\u0000" in json.dumps(fields).replace("\\\\", ""):
+        raise InputError("A setting holds a NUL character. Remove it.")
+    return fields
 
 
 def _outdate(job: Job) -> None:
     job.revision += 1
+    if job.is_complete:
+        job.error = ""
     job.save()
     catch_up(job)
 
@@ -194,8 +233,8 @@ def catch_up(job: Job) -> None:
 def reset(job: Job, status: Job.Status) -> None:
     """Drop the job's tasks, snapshot and result."""
     queue.withdraw(job)
-    storage.discard(job.plan_folder, job.scores_folder, job.result_folder)
-    for name in _OF_ONE_RUN:
+    storage.discard(job.scores_file.rpartition("/")[0], job.result_folder)
+    for name in (*_SNAPSHOT, *_OUTPUT):
         setattr(job, name, getattr(Job(), name))
     job.status = status
     job.save()

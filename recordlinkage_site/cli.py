@@ -1,6 +1,7 @@
 """The `linkwright` command: the engine's commands, and the server's. Only the server's load Django."""
 
 import os
+from pathlib import Path
 
 import click
 
@@ -43,12 +44,70 @@ def serve(port: int, host: str, workers: int) -> None:
 
 @main.command()
 @workers_option
-def worker(workers: int) -> None:
+@click.option(
+    "--check", is_flag=True, help="Start nothing, and exit with 0 if a worker on this host is alive."
+)
+def worker(workers: int, check: bool) -> None:
     """Work on the jobs of a server on another machine."""
     load_django()
     from recordlinkage_site import serving
 
-    serving.work(workers)
+    if not check:
+        serving.work(workers)
+    elif not serving.has_live_worker():
+        raise click.ClickException("No worker on this host is alive.")
+
+
+@main.command()
+@click.argument("name")
+def token(name: str) -> None:
+    """Print a new API token for the account NAME, which is made if need be."""
+    load_django()
+    from django.contrib.auth.hashers import make_password
+    from django.contrib.auth.models import User
+    from django.core.exceptions import ValidationError
+
+    from recordlinkage_site import serving
+    from recordlinkage_site.accounts.models import Token
+
+    try:
+        User._meta.get_field("username").clean(name, None)
+    except ValidationError as error:
+        raise click.BadParameter(error.messages[0], param_hint="NAME") from None
+    serving.migrate()
+    user, _ = User.objects.get_or_create(username=name, defaults={"password": make_password(None)})
+    click.echo(Token.issue(user, "Made on the command line"))
+
+
+@main.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Save all accounts, datasets, jobs and results in FILE. The server may be running."""
+    load_django()
+    from recordlinkage_site import serving
+    from recordlinkage_site.backup import back_up
+
+    serving.migrate()
+    back_up(file)
+
+
+@main.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
+    """Load a backup into a new installation, with any database and storage."""
+    load_django()
+    from recordlinkage_site import backup, serving
+
+    serving.migrate()
+    backup.restore(file)
+
+
+@main.command("warm-up")
+def warm_up() -> None:
+    """Compile the engine's loops now, so that the first job need not."""
+    from recordlinkage_site.warming import warm_up
+
+    warm_up()
 
 
 @main.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)

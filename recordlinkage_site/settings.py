@@ -1,7 +1,7 @@
 """Settings, from the environment. docs/deployment.md lists every variable."""
 
 import os
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -95,9 +95,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 # Static files are served from where they are installed, so there is no step that collects them.
 STATIC_URL = "/static/"
-_plotly = find_spec("plotly")
-assert _plotly is not None and _plotly.origin is not None
-STATICFILES_DIRS = [ROOT / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
+STATICFILES_DIRS = [ROOT / "static", ("plotly", Path(str(files("plotly") / "package_data")))]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_ALLOW_ALL_ORIGINS = False
 
@@ -117,6 +115,8 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
+else:
+    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Files.
@@ -153,5 +153,6 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
         "worker": {"level": "INFO"},
+        "recordlinkage_site": {"level": "INFO"},
     },
 }

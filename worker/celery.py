@@ -1,11 +1,10 @@
-"""The Celery app. Its one task takes work from the database, so a lost or repeated message does no harm."""
+"""The Celery app. `worker.process` gives it its one task, which is to look for work in the database."""
 
 from celery import Celery
 from django.conf import settings
 
-from datasets.queue import WAKE
-
-app = Celery("linkwright", broker=settings.CELERY_BROKER_URL)
+# Without its Django fix-up, which would load every view into each worker.
+app = Celery("linkwright", broker=settings.CELERY_BROKER_URL, fixups=[])
 app.conf.update(
     task_ignore_result=True,
     # With these two, a busy worker leaves further messages to the idle ones.
@@ -24,10 +23,3 @@ if settings.EMBEDDED_BROKER:
 else:
     # A page that queues a job must not hang on a broker that is down.
     app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
-
-
-@app.task(name=WAKE)
-def wake() -> None:
-    from worker.process import work_until_idle
-
-    work_until_idle()

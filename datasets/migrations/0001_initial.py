@@ -89,6 +89,7 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveBigIntegerField()),
                 ("sheets", models.JSONField(default=list)),
                 ("sheet", models.CharField(blank=True, max_length=200)),
+                ("header", models.BooleanField(blank=True, null=True)),
                 ("rows", models.PositiveBigIntegerField(default=0)),
                 ("columns", models.JSONField(default=list)),
                 ("reading", models.JSONField(default=dict)),

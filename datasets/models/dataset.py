@@ -6,7 +6,7 @@ from datasets.models.sharing import NAME_LENGTH, Owned
 
 
 class Dataset(Owned):
-    """An uploaded or generated table. Its rows never change once it is ready."""
+    """An uploaded or generated table. Its rows never change once a job uses it."""
 
     class Kind(models.TextChoices):
         ROWS = "rows"
@@ -27,6 +27,9 @@ class Dataset(Owned):
     size = models.PositiveBigIntegerField()  # In bytes.
     sheets = models.JSONField(default=list)  # A workbook's filled sheets, if it has several.
     sheet = models.CharField(max_length=NAME_LENGTH, blank=True)
+    header = models.BooleanField(
+        null=True, blank=True
+    )  # The first row names the columns. None: told from it.
 
     rows = models.PositiveBigIntegerField(default=0)
     columns = models.JSONField(default=list)  # Their names.

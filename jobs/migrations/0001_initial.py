@@ -75,8 +75,9 @@ class Migration(migrations.Migration):
                 ("histogram", models.JSONField(default=dict)),
                 ("shards", models.PositiveIntegerField(default=0)),
                 ("planned", models.DateTimeField(blank=True, null=True)),
-                ("plan_folder", models.CharField(blank=True, max_length=200)),
-                ("scores_folder", models.CharField(blank=True, max_length=200)),
+                ("settled_json", models.JSONField(default=dict)),
+                ("timings", models.JSONField(default=dict)),
+                ("scores_file", models.CharField(blank=True, max_length=200)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("result_revision", models.PositiveIntegerField(default=0)),
                 ("result_folder", models.CharField(blank=True, max_length=200)),
@@ -155,18 +156,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("source_a", models.CharField(max_length=1)),
-                ("id_a", models.TextField()),
-                ("source_b", models.CharField(max_length=1)),
-                ("id_b", models.TextField()),
-                (
-                    "verdict",
-                    models.CharField(
-                        choices=[("same", "Same"), ("different", "Different"), ("unsure", "Unsure")],
-                        max_length=10,
-                    ),
-                ),
-                ("time", models.DateTimeField()),
+                ("batch", models.UUIDField(db_index=True)),
+                ("answer_json", models.JSONField()),
                 (
                     "user",
                     models.ForeignKey(
@@ -183,12 +174,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["time", "id"],
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("job", "source_a", "id_a", "source_b", "id_b"), name="one_decision_per_pair"
-                    )
-                ],
+                "ordering": ["id"],
             },
         ),
     ]

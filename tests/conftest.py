@@ -1,0 +1,38 @@
+"""Fixtures for tests of the site: in this process, or against a real `linkwright serve`."""
+
+import pytest
+
+from tests.stack import Stack
+
+
+@pytest.fixture(autouse=True)
+def _own_files(request):
+    """A test that uses the database gets a storage folder of its own."""
+    if {"db", "transactional_db"} & set(request.fixturenames) or request.node.get_closest_marker("django_db"):
+        request.getfixturevalue("settings").MEDIA_ROOT = request.getfixturevalue("tmp_path") / "storage"
+
+
+@pytest.fixture
+def user(db, django_user_model):
+    return django_user_model.objects.create_user("owner")
+
+
+@pytest.fixture
+def work(db):
+    """A function that does every queued task here and now, as a worker would."""
+    from worker import leases
+    from worker.process import Process
+
+    def until_idle():
+        while task := leases.claim("test"):
+            Process("test").perform(task)
+
+    return until_idle
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """A real server and its workers, as on a first start: `stack.url`, `stack.first_link`."""
+    with Stack(tmp_path_factory.mktemp("stack")) as running:
+        running.serve()
+        yield running

@@ -1,0 +1,135 @@
+"""Real PostgreSQL, Redis and S3-compatible servers, on loopback, for as long as a `with` block lasts."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+
+from tests.stack import eventually
+
+PASSWORD = "only-for-tests"
+
+
+def lacking(what):
+    """Under CI, whatever a test needs must be there."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs {what}.")
+
+
+def program(name, *folders):
+    path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+    return shutil.which(name, path=path) or lacking(name)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Server:
+    user = None
+    stop_signal = signal.SIGKILL
+
+    def __enter__(self):
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="linkwright-server-"))
+        self.prepare()
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def prepare(self):
+        pass
+
+    def start(self):
+        with (self.folder / "log").open("a") as log:
+            self.process = subprocess.Popen(
+                self.command(), stdout=log, stderr=log, user=self.user, cwd=self.folder
+            )
+        eventually(self._is_up)
+
+    def stop(self):
+        self.process.send_signal(self.stop_signal)
+        self.process.wait()
+
+    def _is_up(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        with suppress(Exception):
+            self.connect().close()
+            return True
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port))
+
+
+class Postgres(Server):
+    user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+    stop_signal = signal.SIGQUIT  # As in a crash: it must recover when it next starts.
+
+    def prepare(self):
+        initdb = program("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+        self.programs, self.databases = Path(initdb).parent, 0
+        (self.folder / "password").write_text(PASSWORD)
+        if self.user:
+            for path in (self.folder, self.folder / "password"):
+                shutil.chown(path, self.user)
+        options = "-D data -U linkwright -E UTF8 --no-locale --no-sync --auth=scram-sha-256 --pwfile=password"
+        subprocess.run(
+            [initdb, *options.split()], user=self.user, cwd=self.folder, check=True, capture_output=True
+        )
+
+    def command(self):
+        options = f"-D data -F -h 127.0.0.1 -p {self.port} -c unix_socket_directories="
+        return [self.programs / "postgres", *options.split()]
+
+    def url(self, database):
+        return f"postgres://linkwright:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+    def connect(self):
+        import psycopg2
+
+        return psycopg2.connect(self.url("postgres"))
+
+    def new_database(self):
+        self.databases += 1
+        with closing(self.connect()) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(f"CREATE DATABASE test_{self.databases}")
+        return self.url(f"test_{self.databases}")
+
+
+class Redis(Server):
+    def command(self):
+        options = f"--bind 127.0.0.1 --port {self.port} --requirepass {PASSWORD}"
+        return [program("redis-server"), *options.split(), "--save", ""]
+
+    def url(self, number=0):
+        return f"redis://:{PASSWORD}@127.0.0.1:{self.port}/{number}"
+
+
+class S3(Server):
+    def command(self):
+        return [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(self.port)]
+
+    def new_bucket(self, name):
+        """The environment that has Linkwright use it."""
+        import boto3
+
+        endpoint = f"http://127.0.0.1:{self.port}"
+        keys = {"aws_access_key_id": "tests", "aws_secret_access_key": PASSWORD}
+        boto3.client("s3", "us-east-1", endpoint_url=endpoint, **keys).create_bucket(Bucket=name)
+        return {name.upper(): value for name, value in keys.items()} | {
+            "AWS_ENDPOINT_URL": endpoint,
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "LINKWRIGHT_S3_BUCKET": name,
+        }

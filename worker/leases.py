@@ -1,0 +1,95 @@
+"""Claiming a task, holding it, and giving it up. All times are the database's.
+
+A transaction locks the task's dataset or job first and the task second, so none can deadlock another.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Now
+
+from datasets import queue, storage
+from datasets.models import Dataset, Task
+from jobs import running
+from jobs.models import Job
+
+MOST_FAILURES = 3
+VANISHED = "Its worker stopped answering each time that it was tried. The machine may be short of memory."
+
+
+class LeaseLost(Exception):
+    """The task was cancelled, deleted or given to another worker."""
+
+
+def lease_end() -> Any:
+    return Now() + timedelta(seconds=settings.LEASE_SECONDS)
+
+
+def claimable() -> QuerySet[Task]:
+    """In the order of their shards' numbers, so a new job's first shards go before a long job's next."""
+    reading = Dataset.objects.filter(status=Dataset.Status.READING)
+    waiting = Job.objects.filter(Q(dataset_a__in=reading) | Q(dataset_b__in=reading) | Q(truth__in=reading))
+    due = Task.objects.filter(state=Task.State.QUEUED, due__lte=Now())
+    return due.exclude(subject__in=waiting.values("pk")).order_by("shard", "pk")
+
+
+def claim(worker: str, *, small_only: bool = False) -> Task | None:
+    tasks = claimable().filter(small=True) if small_only else claimable()
+    while task := tasks.first():
+        unclaimed = Task.objects.filter(pk=task.pk, state=Task.State.QUEUED, token=task.token)
+        if unclaimed.update(state=Task.State.RUNNING, token=F("token") + 1, worker=worker, due=lease_end()):
+            task.state, task.token, task.worker = Task.State.RUNNING, task.token + 1, worker
+            return task
+    return None
+
+
+def subject_of(task: Task) -> QuerySet[Any]:
+    return (Dataset if task.step == Task.Step.READ else Job).objects.filter(pk=task.subject)
+
+
+@contextmanager
+def holding(task: Task, only_if: Q | None = None, **changes: Any) -> Iterator[Any]:
+    """A transaction that changes the task and yields its locked subject, if this claim still holds."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            # A worker that freezes just here must not keep the job locked for longer than its lease.
+            with connection.cursor() as cursor:
+                limit = f"{settings.LEASE_SECONDS * 1000:.0f}"
+                cursor.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, true)", [limit])
+        subject = subject_of(task).select_for_update().first()
+        held = Task.objects.filter(only_if or Q(), pk=task.pk, token=task.token, state=Task.State.RUNNING)
+        if not held.update(**{"due": lease_end()} | changes):
+            raise LeaseLost
+        yield subject
+
+
+def fail(subject: Dataset | Job, reason: str) -> None:
+    """Call it while `holding` one of the subject's tasks."""
+    if isinstance(subject, Job):
+        running.failed(subject, reason)
+    else:
+        queue.withdraw(subject)
+        subject.status, subject.error = Dataset.Status.FAILED, reason
+        subject.save()
+
+
+def release(task: Task, failure: str | None, only_if: Q | None = None) -> None:
+    """Queue a running task again. After too many failures, its subject fails with this one as the reason."""
+    failures = task.failures + bool(failure)
+    # A first failure is mostly chance, and is tried again at once. A second waits for its cause to pass.
+    due = Now() + timedelta(seconds=max(failures - 1, 0) * settings.LEASE_SECONDS / 4)
+    changes = {"state": Task.State.QUEUED, "failures": failures, "due": due, "done": 0}
+    with suppress(LeaseLost), holding(task, only_if, **changes) as subject:
+        storage.discard(task.folder)
+        if failure and failures >= MOST_FAILURES:
+            fail(subject, failure)
+
+
+def release_all(failure: str | None, which: Q) -> None:
+    for task in Task.objects.filter(which, state=Task.State.RUNNING):
+        release(task, failure, which)

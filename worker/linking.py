@@ -1,0 +1,115 @@
+"""A job's tasks: the engine's pipeline, with each step's output passed on through storage."""
+
+import json
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+
+from django.utils import timezone
+
+from datasets import storage, store
+from datasets.models import Task
+from jobs import running
+from jobs.models import Job
+from linkwright import pipeline, saving
+from linkwright.errors import InputError, LevelNotKept
+from linkwright.inputs import Inputs
+from linkwright.models.method import Part, Plan, Scores
+from linkwright.progress import Progress
+from linkwright.results import stored
+from linkwright.spec import Spec
+from worker.attempt import Attempt
+
+OUTPUT = "output.npz"  # A plan, a part or scores.
+
+
+def plan(attempt: Attempt, job: Job) -> None:
+    started = time.perf_counter()
+    attempt.advance(0, "Loading the rows")
+    inputs = _inputs(job, job.spec)
+    read_seconds = time.perf_counter() - started
+    attempt.advance(0.05, "Looking at the columns")
+    spec = pipeline.settle(inputs, job.spec)
+    job_plan = pipeline.plan(inputs, spec, attempt.part(0.1, 0.95))
+    with attempt.output() as folder:
+        saving.save(job_plan, folder / OUTPUT)
+    with attempt.recording() as job:
+        running.planned(job, inputs, spec, job_plan, read_seconds)
+
+
+def compare(attempt: Attempt, job: Job) -> None:
+    part = pipeline.compare(job.settled, _plan_of(job), attempt.task.shard, attempt)
+    with attempt.output() as folder:
+        saving.save(part, folder / OUTPUT)
+    with attempt.recording() as job:
+        running.compared(job, part.histogram)
+
+
+def finish(attempt: Attempt, job: Job) -> None:
+    attempt.advance(0, "Scoring pairs")
+    scoring = attempt.part(0, running.UPLOADING_FROM)
+    inputs = _inputs(job, job.settled)
+    scores = pipeline.score(inputs, job.settled, _plan_of(job), _parts(job), scoring.part(0, 0.7))
+    load_plan.cache_clear()
+    elapsed = (timezone.now() - (job.started or job.created)).total_seconds()
+    job.timings["compare"] = max(elapsed - job.timings["read"], 0.001)
+    with attempt.output() as folder:
+        saving.save(scores, folder / OUTPUT)
+    _conclude(attempt, job, inputs, scores, scoring.part(0.7, 1))
+
+
+def conclude_again(attempt: Attempt, job: Job) -> None:
+    with storage.local_file(job.scores_file) as path:
+        scores = saving.load_scores(path)
+    _conclude(attempt, job, None, scores, attempt.part(0, running.UPLOADING_FROM))
+
+
+def _conclude(attempt: Attempt, job: Job, inputs: Inputs | None, scores: Scores, progress: Progress) -> None:
+    task, revision = attempt.task, job.revision
+    first = task.step == Task.Step.FINISH
+    # The first result is replaced by later ones, while the scores beside it stay.
+    result_folder = f"{task.folder}/result" if first else task.folder
+    uploading = attempt.part(running.UPLOADING_FROM, 1)
+    try:
+        inputs = inputs or _inputs(job, job.settled)
+        spec = job.settled if first else pipeline.settle(inputs, job.settled)
+        result = pipeline.conclude(inputs, spec, scores, job.timings, progress)
+        with attempt.output(uploading.part(0.8, 1), result_folder) as folder:
+            files = [path.name for path in stored.save(result, folder, uploading.part(0, 0.8))]
+            summary = json.loads((folder / "summary.json").read_bytes(), parse_constant=lambda _: None)
+    except InputError as error:
+        with attempt.recording() as current:
+            if isinstance(error, LevelNotKept):
+                running.keep_more(current, error, revision)
+            else:
+                running.failed(current, str(error), revision)
+        return
+    with attempt.recording() as current:
+        if first:
+            running.scored(current, f"{task.folder}/{OUTPUT}", job.timings)
+        running.concluded(current, task, revision, result_folder, files, summary)
+
+
+def _inputs(job: Job, spec: Spec) -> Inputs:
+    """Decisions are read after the job's row, so a result never claims a newer revision than it holds."""
+    assert job.dataset_a is not None
+    b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
+    answers = [decision.answer for decision in job.decisions.all()]
+    return pipeline.load(spec, store.load(job.dataset_a), b, truth, answers)
+
+
+def _plan_of(job: Job) -> Plan:
+    return load_plan(Task.objects.get(subject=job.pk, step=Task.Step.PLAN).folder)
+
+
+@lru_cache(maxsize=1)
+def load_plan(folder: str) -> Plan:
+    """A worker mostly takes one job's shards in a row, and loads its plan once for them."""
+    with storage.local_file(f"{folder}/{OUTPUT}") as path:
+        return saving.load_plan(path)
+
+
+def _parts(job: Job) -> Iterator[Part]:
+    for task in Task.objects.filter(subject=job.pk, step=Task.Step.COMPARE).order_by("shard"):
+        with storage.local_file(f"{task.folder}/{OUTPUT}") as path:
+            yield saving.load_part(path)

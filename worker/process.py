@@ -1,0 +1,129 @@
+"""A worker process: it takes tasks when a message wakes it, while a thread keeps its lease and heartbeat."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import pyarrow as pa
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import close_old_connections, connection
+from django.db.models.functions import Now
+
+from datasets import queue, storage, store
+from datasets.models import Task
+from linkwright.errors import InputError
+from linkwright.threads import thread_count
+from worker import leases, linking, reading
+from worker.attempt import Attempt
+from worker.celery import app
+from worker.models import Worker
+
+log = logging.getLogger(__name__)
+
+STEPS: dict[str, Callable[[Attempt, Any], None]] = {
+    Task.Step.READ: reading.read,
+    Task.Step.PLAN: linking.plan,
+    Task.Step.COMPARE: linking.compare,
+    Task.Step.FINISH: linking.finish,
+    Task.Step.CONCLUDE: linking.conclude_again,
+}
+BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
+OUT_OF_MEMORY = "The worker ran out of memory. Use fewer rows or columns, or a machine with more memory."
+STALLED = "It made no progress for too long, so it was stopped."
+
+
+class Process:
+    def __init__(self, name: str, *, small_only: bool = False) -> None:
+        self.name, self.small_only = name, small_only
+        self._attempt: Attempt | None = None
+
+    def run(self) -> None:
+        """Serve until killed. Celery's solo pool runs tasks on this thread: numba does not survive a fork."""
+        app.task(name=queue.WAKE)(lambda: self.work_until_idle())
+        threading.Thread(target=self._beat, daemon=True).start()
+        queues = [queue.SMALL_ONLY if self.small_only else queue.ANY_SIZE]
+        alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+        app.WorkController(hostname=self.name, pool_cls="solo", concurrency=1, queues=queues, **alone).start()
+
+    def work_until_idle(self) -> None:
+        close_old_connections()
+        try:
+            while task := leases.claim(self.name, small_only=self.small_only):
+                self.perform(task)
+        except DatabaseError:
+            # A task in hand comes back when its lease ends.
+            log.warning("The database can't be reached.")
+            connection.close()
+        linking.load_plan.cache_clear()
+        pa.default_memory_pool().release_unused()
+
+    def perform(self, task: Task) -> None:
+        attempt = self._attempt = Attempt(task)
+        try:
+            attempt.renew()
+            attempt.advance(0, Task.Step(task.step).label)
+            STEPS[task.step](attempt, leases.subject_of(task).get())
+        except DatabaseError:
+            # The commit may have gone through, so the files stay until the database says otherwise.
+            connection.close()
+            leases.release(task, "The connection to the database was lost each time that it was tried.")
+        except Exception as error:
+            self._give_up(attempt, error)
+        finally:
+            self._attempt = None
+
+    def _give_up(self, attempt: Attempt, error: Exception) -> None:
+        task = attempt.task
+        reason = _lasting_reason(error)
+        if reason or isinstance(error, leases.LeaseLost):
+            with suppress(Exception):  # First, so that a full disk has room for the reason.
+                storage.remove(task.folder)
+        with suppress(leases.LeaseLost), leases.holding(task) as subject:
+            log.error("Task %s failed.", task, exc_info=not isinstance(error, InputError) and error)
+            if reason:
+                leases.fail(subject, reason)
+            else:
+                name = type(error).__name__
+                leases.release(task, f"Something went wrong ({name}). The server's log has the details.")
+
+    def _beat(self) -> None:
+        next_heartbeat = 0.0
+        while True:
+            try:
+                if time.monotonic() >= next_heartbeat:
+                    self._say_alive()
+                    next_heartbeat = time.monotonic() + settings.LEASE_SECONDS / 6
+                if attempt := self._attempt:
+                    self._keep(attempt)
+            except Exception:  # This thread must outlive any outage.
+                log.warning("The heartbeat of %s did not get through.", self.name, exc_info=True)
+                connection.close()
+                time.sleep(settings.LEASE_SECONDS / 12)
+            time.sleep(min(BEAT_SECONDS, settings.LEASE_SECONDS / 6))
+
+    def _say_alive(self) -> None:
+        if not Worker.objects.filter(name=self.name).update(seen=Now()):
+            Worker.objects.create(name=self.name, small_only=self.small_only, threads=thread_count())
+
+    def _keep(self, attempt: Attempt) -> None:
+        if time.monotonic() - attempt.advanced < settings.STALL_SECONDS:
+            attempt.renew()
+            return
+        with suppress(leases.LeaseLost), leases.holding(attempt.task) as subject:
+            leases.fail(subject, STALLED)
+        log.error("Task %s hung. Its worker ends, to be started afresh.", attempt.task)
+        os._exit(1)  # Nothing else can stop a thread that is stuck in compiled code.
+
+
+def _lasting_reason(error: Exception) -> str | None:
+    """Why the task fails, if trying it again would not help."""
+    if isinstance(error, InputError):
+        return str(error).replace("\0", "")
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
+    return store.DISK_FULL if store.is_disk_full(error) else None
