@@ -54,7 +54,7 @@ def link(
     """Find the rows of `a`, or of `a` and `b`, that are the same entity. Each is a path or a DataFrame.
 
     `id` names the id column. `spec` is an earlier job's summary, or its path. `settings` are the spec's
-    fields and the method's or metric's parameters, as docs/python.md lists them. Bad input raises `InputError`.
+    fields and the method's or metric's parameters. Bad input raises `InputError`.
     """
     started = time.perf_counter()
     progress.advance(0, "Reading")
@@ -126,7 +126,7 @@ class Linkage:
         return self._again(spec, [], compare=not settings.keys() <= _AFTERWARDS)
 
     def decide(self, one: Row, other: Row, verdict: Verdict, *, by: str = "") -> "Linkage":
-        """With a reviewer's decision on two rows. A bare id is looked up in A first for `one`, and B for `other`."""
+        """With a reviewer's decision on two rows. `one` is looked up in A first, and `other` in B."""
         a, b = (self._result.row_name(self._row(*each)) for each in ((one, "ab"), (other, "ba")))
         if a == b:
             raise InputError("A decision is about two different rows.")
@@ -159,7 +159,7 @@ class Linkage:
     def update(self, new: Source, *, sheet: str | None = None, **settings: Any) -> "Linkage":
         """Fold new rows into this job's merged list, with its settings, its decisions and its entity ids."""
         master, table = Table("the merged list", self._result.table("merged")), _table(new, "new rows", sheet)
-        spec = with_settings(for_update(self.summary, table), master, settings)
+        spec = with_settings(for_update(self.summary, table.columns), master, settings)
         inputs = pipeline.load(spec, master, table, None, self._result.decisions)
         return Linkage(pipeline.run(inputs, spec), None, self._sources + _paths(new))
 

@@ -10,14 +10,14 @@ from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.spec import Choice, Column, MergeRule, Spec
-from linkwright.tables.table import Table
+from linkwright.tables.table import Table, name_key
 
 _BAND_RULES: dict[str, Any] = {"costs": None, "actions": (), "error_bounds": None}
 _COLUMN_SETTINGS = ("kind", "date_order", "date_order_b")
 
 
 def read_spec(source: Path | Mapping[str, Any], *, truth: bool = False) -> Spec:
-    """From a spec or a whole summary. A level that truth chose is kept, unless `truth` is there to choose again."""
+    """From a spec or a summary. A level that truth chose is kept, unless `truth` is there to choose again."""
     fields: Any = source
     if isinstance(source, Path):
         try:
@@ -79,16 +79,20 @@ def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
     )
 
 
-def for_update(summary: Mapping[str, Any], new: Table) -> Spec:
-    """A finished job's settings, for folding `new` into its merged list."""
-    spec = read_spec(summary)
+def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
+    """A finished job's settings, for folding a file with these columns into its merged list."""
+    spec, keys = read_spec(summary), set(map(name_key, new_columns))
+
+    def in_file(names: Iterable[str]) -> bool:
+        return bool(names) and keys.issuperset(map(name_key, names))
+
     columns = []
     for column in spec.columns:
         # The new file is laid out like the last one, or else like the master.
-        in_new = next((names for names in (column.b, column.a) if names and all(map(new.find, names))), None)
+        in_new = next((names for names in (column.b, column.a) if in_file(names)), None)
         if in_new and summary["merge_rules"].keys() >= set(column.a):
             columns.append(column.replace(b=in_new, date_order=None, date_order_b=None))
-    id_b = next((name for name in (spec.id_b, spec.id_a) if name and new.find(name)), "")
+    id_b = next((name for name in (spec.id_b, spec.id_a) if name and in_file([name])), "")
     return spec.replace(
         kind="update",
         id_a="entity_id",

@@ -15,7 +15,7 @@ from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.results.folder import EXTRAS, FORMATS, check_folder
-from linkwright.results.log import accuracy_lines, result_lines
+from linkwright.results.log import accuracy_lines, reading_notes, result_lines
 from linkwright.spec import Kind
 from linkwright.tables.read import SheetChoiceNeeded
 
@@ -53,7 +53,7 @@ def _actions(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]
 
 
 def _declared_options() -> list[click.Option]:
-    """One option for each name among the methods' and metrics' parameters. The chosen one checks its value."""
+    """One for each name among the methods' and metrics' parameters. The chosen one checks its value."""
     users: dict[str, list[tuple[str, Parameter]]] = defaultdict(list)
     for declared in (*METHODS, *METRICS):
         for parameter in declared.parameters:
@@ -160,7 +160,7 @@ def link(a: Path, b: Path | None, out: Path, also: list[str], file_format: str, 
         except SheetChoiceNeeded as error:
             raise InputError(f"{error} Name it with --sheet{' or --sheet-b' if b else ''}.") from None
         linkage.save(out, also=also, format=file_format, progress=progress.part(0.9, 1))
-    for warning in linkage.summary["warnings"]:
+    for warning in [*reading_notes(linkage.summary), *linkage.summary["warnings"]]:
         click.echo(f"Warning: {warning}", err=True)
     click.echo(
         "\n".join([*result_lines(linkage.summary), *accuracy_lines(linkage.summary), f"Written to {out}."])

@@ -40,7 +40,7 @@ def cost_actions(costs: Costs) -> tuple[Action, ...]:
 
 
 def intervals(actions: Sequence[Action]) -> list[Interval]:
-    """From probability 0 to 1. An action that is never the cheapest has none, and of equals the first wins."""
+    """From probability 0 to 1. An action that is never the cheapest has none. Of equals, the first wins."""
     # Exact fractions, so that three lines through one point leave no sliver of an interval.
     lines = {
         a: (Fraction(str(a.if_not)), Fraction(str(a.if_match)) - Fraction(str(a.if_not))) for a in actions

@@ -89,8 +89,9 @@ def _rows(truth: Table, column: str, side: int, inputs: Inputs) -> np.ndarray:
     if len(unknown := np.flatnonzero(rows < 0)):
         more = f", nor are {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
         raise InputError(
-            f"{truth.name}, pair {unknown[0] + 1}: {column} {wanted[int(unknown[0])].as_py()!r} is not an id in "
-            f"{' or '.join(table.name for table, _ in files)}{more}. Check the id column and the files' order."
+            f"{truth.name}, pair {unknown[0] + 1}: {column} {wanted[int(unknown[0])].as_py()!r} is not "
+            f"an id in {' or '.join(table.name for table, _ in files)}{more}. "
+            "Check the id column and the files' order."
         )
     return rows
 

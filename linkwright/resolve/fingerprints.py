@@ -69,7 +69,7 @@ def mixed(values: np.ndarray) -> np.ndarray:
 
 
 def content_order(keys: np.ndarray, inputs: Inputs, spec: Spec) -> np.ndarray:
-    """Each row's place when sorted by fingerprint, then file, then id: the same however the rows are shuffled."""
+    """Each row's place when sorted by fingerprint, file and id: the same however the rows are shuffled."""
     order = np.argsort(keys)
     repeats = np.diff(keys[order]) == 0
     places = np.flatnonzero(np.r_[repeats, False] | np.r_[False, repeats])

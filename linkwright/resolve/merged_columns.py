@@ -1,17 +1,25 @@
 """The columns of the merged list: where each lies in the two files, and the rule that fills it."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs, joined
+from linkwright.prepare.kinds import KINDS
+from linkwright.prepare.words import fold
 from linkwright.spec import MergeRule, Spec
 from linkwright.tables.table import name_key
 
 OWN_COLUMNS = ("entity_id",)
+# A list may hold several addresses, and a place of birth. These words in a header tell them apart.
+_WHICH_ADDRESS = re.compile(
+    r"birth|geburt|naissance|nacimiento|work|office|bill|invoice|ship|deliver|prev|\bold\b"
+)
+_LASTING_ROLES = ("given", "surname", "birth", "sex", "name")
 
 
 @dataclass(frozen=True)
@@ -19,8 +27,8 @@ class MergedColumn:
     name: str
     a: tuple[str, ...]  # Empty: A has no such column.
     b: tuple[str, ...]
-    kind: str | None
-    address: bool  # Taken from the same row as the other parts of the address.
+    kind: str | None  # None: not known.
+    address: str | None  # The address that it is part of. All parts of one are taken from the same row.
     rule: MergeRule
 
     def cells(self, inputs: Inputs) -> pa.ChunkedArray:
@@ -60,25 +68,32 @@ def merged_columns(inputs: Inputs, spec: Spec) -> list[MergedColumn]:
     rules = {_named(name, names): rule for name, rule in spec.merge_rules.items()}
     rules = {name: rule.replace(by=rule.by and _named(rule.by, names)) for name, rule in rules.items()}
 
-    kinds = [_kind(inputs, spec, a, b) for a, b in sides]
-    roles = [_role(kind) for kind in kinds]
-    address = [
-        name
-        for name, role in zip(names, roles, strict=True)
-        if role == "place" and not (name in rules and rules[name].rule == "keep-all")
-    ]
-    chosen = {rules[name] for name in address if name in rules}
-    if len(chosen) > 1:
-        raise InputError(f"The parts of an address come from one row, so give {', '.join(address)} one rule.")
-    rules |= {name: rule for name in address for rule in chosen}
-    return [
-        MergedColumn(name, a, b, kind, name in address, rules.get(name) or _default(spec, role, b))
-        for name, (a, b), kind, role in zip(names, sides, kinds, roles, strict=True)
-    ]
+    columns = []
+    for name, (a, b) in zip(names, sides, strict=True):
+        compared = next((c for c in spec.columns if (a[0] in c.a if a else b[0] in (c.b or c.a))), None)
+        header = fold(re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", (a or b)[0]))
+        kind = compared.kind if compared and compared.kind in KINDS else _kind_by_header(header)
+        rule = rules.get(name) or _default(spec, kind, compared is not None, b)
+        address = None
+        if kind and KINDS[kind].role == "place" and rule.rule != "keep-all":
+            address = "".join(_WHICH_ADDRESS.findall(header)[:1]) or "main"
+        columns.append(MergedColumn(name, a, b, kind, address, rule))
+    return [_with_rule_of_address(column, columns, rules) for column in columns]
+
+
+def _with_rule_of_address(
+    column: MergedColumn, columns: list[MergedColumn], rules: dict[str, MergeRule]
+) -> MergedColumn:
+    """A rule given for one part of an address holds for them all."""
+    parts = [other.name for other in columns if column.address and other.address == column.address]
+    given = {rules[name] for name in parts if name in rules}
+    if len(given) > 1:
+        raise InputError(f"The parts of an address come from one row, so give {', '.join(parts)} one rule.")
+    return replace(column, rule=given.pop()) if given else column
 
 
 def _partners(inputs: Inputs, spec: Spec) -> dict[str, tuple[str, ...]]:
-    """Each of A's columns with those of B that hold the same: the ones it was compared with, or its namesake."""
+    """For each of A's columns, those of B that it was compared with, or else its namesake."""
     own = [name for name in inputs.a.columns if spec.kind != "update" or name != spec.id_a]
     if inputs.b is None:
         return dict.fromkeys(own, ())
@@ -107,23 +122,15 @@ def _named(name: str, names: list[str]) -> str:
     return found
 
 
-def _kind(inputs: Inputs, spec: Spec, a: tuple[str, ...], b: tuple[str, ...]) -> str | None:
-    for column in spec.columns:
-        if column.kind and (a[0] in column.a if a else b[0] in (column.b or column.a)):
-            return column.kind
-    return None
+def _kind_by_header(header: str) -> str | None:
+    return next(
+        (kind.name for kind in KINDS.values() if kind.header and re.search(kind.header, header)), None
+    )
 
 
-def _role(kind: str | None) -> str | None:
-    if kind is None:
-        return None
-    from linkwright.prepare.kinds import KINDS
-
-    return KINDS[kind].role
-
-
-def _default(spec: Spec, role: str | None, b: tuple[str, ...]) -> MergeRule:
-    """In an update, what can change comes from the new rows, and who someone is stays as the master has it."""
+def _default(spec: Spec, kind: str | None, compared: bool, b: tuple[str, ...]) -> MergeRule:
+    """In an update, the master keeps who someone is, and what can change comes from the new rows."""
     if spec.kind != "update":
         return MergeRule(rule="commonest")
-    return MergeRule(rule="prefer-a" if role == "person" or b == (spec.id_b,) else "prefer-b")
+    lasting = (KINDS[kind].role in _LASTING_ROLES or kind == "identifier") if kind else compared
+    return MergeRule(rule="prefer-a" if lasting or b == (spec.id_b,) else "prefer-b")

@@ -1,5 +1,6 @@
 """The merged list: one row per entity, each cell's source, and the values that lost."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.inputs import Inputs
+from linkwright.prepare import dates, stand_ins
+from linkwright.prepare.kinds import KINDS
 from linkwright.resolve.deciding import Decided
 from linkwright.resolve.fingerprints import mixed
 from linkwright.resolve.merged_columns import MergedColumn
 from linkwright.threads import in_parallel
 
 KEEP_ALL_SEPARATOR = " | "
+# A long list's stand-ins are among its commonest values, and standardising the rest would take seconds.
+_TESTED_FOR_STAND_INS = 2000
 
 
 @dataclass(frozen=True)
@@ -28,16 +33,19 @@ class Filled:
 
 
 def merge(inputs: Inputs, decided: Decided, columns: list[MergedColumn]) -> list[Filled]:
-    """An empty cell never beats a filled one, except to keep an address whole."""
+    """An empty cell or a stand-in never beats a real value, except to keep an address whole."""
     contest = _Contest(decided, inputs.scope.rows_a)
     values = in_parallel(lambda column: _Values(column, column.cells(inputs), contest.rows), columns)
-    dates = {v.column.name: v.dates() for v in values if any(c.rule.by == v.column.name for c in columns)}
-    address = [each for each in values if each.column.address]
-    address_winner = contest.winner(address, dates) if address else None
+    dated = {column.rule.by for column in columns}
+    newness = {v.column.name: v.newness(inputs, contest.rows) for v in values if v.column.name in dated}
+    groups: dict[tuple[str | None, str | None], list[_Values]] = defaultdict(list)
+    for each in values:
+        groups[each.column.address, None if each.column.address else each.column.name].append(each)
+    winners = in_parallel(lambda parts: contest.winner(parts, newness), groups.values())
+    winner_of = {each: won for parts, won in zip(groups.values(), winners, strict=True) for each in parts}
 
     def fill(each: _Values) -> Filled:
-        column = each.column
-        winner = address_winner if column.address else contest.winner([each], dates)
+        column, winner = each.column, winner_of[each]
         source = decided.members[decided.starts]
         source[contest.entities] = contest.rows[winner]
         cells = each.written.take(source)
@@ -57,14 +65,40 @@ class _Values:
         encoded = written.take(rows).combine_chunks().dictionary_encode()
         self.distinct, self.codes = encoded.dictionary, encoded.indices.to_numpy()
         self.length = pc.utf8_length(pc.utf8_trim_whitespace(self.distinct)).to_numpy()[self.codes]
-        self.real = self.length > 0
+        self.real = (self.length > 0) & ~self._stand_ins()[self.codes]
 
-    def dates(self) -> np.ndarray:
-        raise NotImplementedError
+    def newness(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        """A number for each row that grows with its date and time. A row with no date has the least."""
+        days = np.zeros(inputs.scope.rows, np.int64)
+        # Each file has its own order of day and month.
+        for side in (slice(0, inputs.scope.rows_a), slice(inputs.scope.rows_a, None)):
+            untimed = pc.replace_substring_regex(
+                self.written[side].combine_chunks(), r"[Tt ]\s*\d\d?:\d\d.*", ""
+            )
+            parsed = dates.standardise(untimed)
+            known = pc.utf8_length(parsed).to_numpy() == 8
+            known &= ~stand_ins.listed(parsed, "date")
+            days[side][known] = parsed.filter(known).cast(pa.int64()).to_numpy()
+        clock = pc.extract_regex(
+            self.distinct, r"(?P<h>\d\d?):(?P<m>\d\d):?(?P<s>\d{0,2})[.\d ]*(?P<half>(?i)[ap]?)"
+        )
+        hour, minute, second = (
+            pc.utf8_lpad(clock.field(n), 1, "0").cast(pa.int64()).to_numpy() for n in "hms"
+        )
+        am, pm = (pc.equal(pc.utf8_lower(clock.field("half")), half).to_numpy(False) for half in "ap")
+        seconds = (np.where(am | pm, hour % 12 + 12 * pm, hour) * 60 + minute) * 60 + second
+        return days[rows] * 10**6 + seconds[self.codes]
+
+    def _stand_ins(self) -> np.ndarray:
+        kind, counts = self.column.kind or "category", np.bincount(self.codes, minlength=len(self.distinct))
+        tested = counts > np.sort(counts)[::-1][_TESTED_FOR_STAND_INS:].max(initial=0)
+        found = np.zeros(len(counts), bool)
+        found[tested] = stand_ins.listed(KINDS[kind].standardise(self.distinct.filter(tested)), kind)
+        return found
 
 
 class _Contest:
-    """The rows of entities that have several, entity by entity. Only these have anything to choose between."""
+    """The rows of entities that have several, entity by entity. No other row has a rival."""
 
     def __init__(self, decided: Decided, rows_a: int) -> None:
         self._all_sizes = decided.sizes
@@ -79,7 +113,7 @@ class _Contest:
     def _in_a(self) -> np.ndarray:
         return self.rows < self._rows_a
 
-    def winner(self, parts: list[_Values], dates: dict[str, np.ndarray]) -> np.ndarray:
+    def winner(self, parts: list[_Values], newness: dict[str, np.ndarray]) -> np.ndarray:
         """For each entity, the place in `rows` of the one row that gives all these columns."""
         rule = parts[0].column.rule
         real = np.sum([part.real for part in parts], axis=0)
@@ -90,7 +124,7 @@ class _Contest:
         votes = _occurrences(together + self.owner.astype(np.uint64))
         by_rule = {
             "longest": [length],
-            "newest": [dates.get(rule.by or "", length)],
+            "newest": [newness.get(rule.by or "", length)],
             "prefer-a": [self._in_a],
             "prefer-b": [~self._in_a],
         }.get(rule.rule, [])

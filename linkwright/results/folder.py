@@ -47,7 +47,7 @@ def check_folder(
     two_files: bool,
     update: bool,
 ) -> None:
-    """Refuse, before any work, a folder where the result would replace one of the `sources` it is made from."""
+    """Refuse unknown names, and a folder where the result would replace a file that it is made from."""
     if file_format not in FORMATS:
         raise InputError(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
     for name in also:

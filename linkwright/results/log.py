@@ -26,6 +26,7 @@ def work_lines(summary: dict[str, Any]) -> list[str]:
         f"Read {each['name']}: {each['rows']:,} rows, {len(each['columns'])} columns."
         for each in summary["inputs"]
     ]
+    lines += reading_notes(summary)
     lines.append(f"Kind of job: {spec['kind']}. Method: {choice_text(spec['method'])}.")
     lines += [f"Compared {' '.join(column_text(column, summary))}." for column in spec["columns"]]
     rate = f", {summary['comparisons_per_second']:,.0f} a second" if summary["comparisons_per_second"] else ""
@@ -35,6 +36,10 @@ def work_lines(summary: dict[str, Any]) -> list[str]:
         f"Compared {counts['comparisons']:,} of {counts['possible_pairs']:,} pairs{rate}.",
         f"Time: {steps}.",
     ]
+
+
+def reading_notes(summary: dict[str, Any]) -> list[str]:
+    return [f"{each['name']}: {note}" for each in summary["inputs"] for note in each["notes"]]
 
 
 def result_lines(summary: dict[str, Any]) -> list[str]:

@@ -20,7 +20,7 @@ def sources(inputs: Inputs, rows: np.ndarray) -> pa.Array:
 
 
 def review_columns(reviews: Reviews, positions: np.ndarray) -> dict[str, pa.Array]:
-    """Who made the decision at each position, and when. -1 gives empty cells. A job with none has no columns."""
+    """Who made the decision at each position, and when. -1 gives empty cells."""
     if not reviews.decisions:
         return {}
     return {

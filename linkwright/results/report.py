@@ -16,7 +16,8 @@ EXAMPLES = 20  # Merged rows shown when personal values are asked for.
 # The page may run its own scripts, and can load or send nothing.
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 _STYLE = f"""
-body {{ font: 15px/1.5 system-ui, sans-serif; color: {INK}; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }}
+body {{ font: 15px/1.5 system-ui, sans-serif; color: {INK}; max-width: 60rem; margin: auto }}
+header, main {{ margin: 2rem 1rem }}
 h2 {{ margin: 2rem 0 .5rem; color: {GOOD}; font-size: 1.15rem }}
 h3 {{ margin: 1rem 0 0; font-size: 1rem }}
 p {{ margin: .3rem 0 }}
@@ -24,7 +25,7 @@ header p {{ color: {MUTED} }}
 li::marker {{ color: {BAD} }}
 .table {{ overflow-x: auto; margin-bottom: 1rem }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; min-width: 50% }}
-th, td {{ text-align: left; padding: .3rem 1.5rem .3rem 0; border-bottom: 1px solid {GRID}; vertical-align: top }}
+th, td {{ text-align: left; padding: .3rem 1.5rem .3rem 0; border-bottom: 1px solid {GRID} }}
 th {{ color: {MUTED}; font-weight: 600 }}
 .charts {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); gap: 1rem }}
 figure {{ margin: 0; min-width: 0; break-inside: avoid }}
@@ -93,7 +94,9 @@ def _settings(summary: dict[str, Any]) -> str:
     rules = [
         (
             name,
-            rule["rule"] + (f" by {rule['by']}" if rule["by"] else "") + ", as one address" * rule["address"],
+            rule["rule"]
+            + (f" by {rule['by']}" if rule["by"] else "")
+            + ", as one address" * bool(rule["address"]),
         )
         for name, rule in summary["merge_rules"].items()
     ]

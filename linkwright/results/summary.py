@@ -1,7 +1,7 @@
 """`summary.json`. Its keys:
 
 spec           The settled spec, which runs the job again.
-inputs         For each file: `name`, `rows`, `columns`.
+inputs         For each file: `name`, `rows`, `columns`, and `notes` on what reading skipped or assumed.
 probabilities  Whether scores are probabilities, and not levels.
 level          Linking starts here (null: nothing is linked), `chosen_by` you, model, truth, profit, costs or
                error bounds. Reviewing starts at `review_from`. Every pair from `kept_from` up was kept.
@@ -15,7 +15,7 @@ estimate       With probabilities: `precision`, `recall`, `f1` and `profit` expe
 checked        Once the sample has answers: `review.sample.Checked`.
 costs          With costs or actions: `expected_total`, `reviews`, and each action's `intervals`.
 changes        For an update: how many lines of each kind the change report has.
-merge_rules    For each column of the merged list: its `rule`, `by`, and whether it is part of the `address`.
+merge_rules    For each column of the merged list: its `rule`, `by`, and the `address` that it is part of.
 model          What the method learned.
 warnings       Sentences for the user.
 stats          `stats.csv`, as a list of numbers for each column. So is `estimates`, the stored table.
@@ -49,7 +49,8 @@ def summarise(result: Result) -> dict[str, Any]:
     summary = {
         "spec": spec.model_dump(mode="json"),
         "inputs": [
-            {"name": table.name, "rows": len(table), "columns": table.columns} for table in inputs.tables
+            {"name": table.name, "rows": len(table), "columns": table.columns, "notes": table.notes}
+            for table in inputs.tables
         ],
         "probabilities": bands.probabilities,
         "level": bands.level,

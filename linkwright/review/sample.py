@@ -89,7 +89,8 @@ def check(sample: Sample, answers: Mapping[int, bool]) -> Checked:
         recall,
         answered=sum(pair in answers for pair in drawn),
         drawn=len(drawn),
-        cannot_see=f"Matches among pairs that were never compared{unseen} are not counted, so recall may be lower.",
+        cannot_see=f"Matches among pairs that were never compared{unseen} are not counted, "
+        "so recall may be lower.",
     )
 
 

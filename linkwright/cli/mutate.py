@@ -1,0 +1,59 @@
+"""`linkwright mutate`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from linkwright.cli.terminal import FILE, progress_bar
+from linkwright.errors import InputError
+from linkwright.synth import mutate as mutator
+from linkwright.tables.read import read_table
+from linkwright.tables.write import write_csv
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.argument("id_field")
+@click.argument("out")
+@click.argument("groups", nargs=-1, required=True, metavar="n:m:d…")
+@click.option(
+    "-s", "--seed", type=int, default=0, show_default=True, help="The same seed gives the same files."
+)
+@click.option("-e", "--exclude", multiple=True, metavar="FIELD", help="A column to copy unchanged.")
+@click.option("--letters-only", is_flag=True, help="Insert no digits, spaces or punctuation.")
+@click.option("--nicknames", is_flag=True, help="Also replace names with their nicknames.")
+@click.option("--sheet", metavar="NAME", help="The sheet, if FILE is a workbook with several.")
+def mutate(
+    file: Path,
+    id_field: str,
+    out: str,
+    groups: tuple[str, ...],
+    seed: int,
+    exclude: tuple[str, ...],
+    letters_only: bool,
+    nicknames: bool,
+    sheet: str | None,
+) -> None:
+    """Write damaged copies of rows to OUT.csv, and their truth to OUT.oracle.json.
+
+    Each group picks n rows not picked before, and makes d copies of each with m mutations.
+    """
+    copies, oracle = (Path(out.removesuffix(".csv") + ending) for ending in (".csv", ".oracle.json"))
+    if any(path.exists() and path.samefile(file) for path in (copies, oracle)):
+        raise InputError(f"The copies would overwrite {file}. Choose another name.")
+    with progress_bar() as progress:
+        made = mutator.mutate(
+            read_table(file, sheet=sheet),
+            id_field,
+            groups,
+            seed,
+            exclude=exclude,
+            letters_only=letters_only,
+            nicknames=nicknames,
+            progress=progress,
+        )
+    copies.parent.mkdir(parents=True, exist_ok=True)
+    write_csv(made.b.table.cells, copies)
+    oracle.write_text(json.dumps(made.oracle(), ensure_ascii=False), encoding="utf-8")
+    click.echo(f"Wrote {len(made.b.table):,} rows to {copies}, and their truth to {oracle}.")
