@@ -1,27 +1,93 @@
-"""Jaro's similarity."""
+"""Jaro's similarity, and Winkler's bonus for a shared beginning."""
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import Jaro
+from numba import njit
+from rapidfuzz import distance
 
 from linkwright.declarations import Parameter
-from linkwright.metrics.metric import ROUNDING, Compared, Metric, in_strips, threshold
-from linkwright.metrics.spelling import Spelling
+from linkwright.metrics.lanes import BLOCK
+from linkwright.metrics.metric import ROUNDING, Compared, Metric, threshold
+from linkwright.metrics.spelling import LaneSpelling
+
+# Winkler's constants: each of up to four shared first letters closes a tenth of the gap to 1, from 0.7 up.
+_PREFIX, _BONUS, _BONUS_ABOVE = 4, 0.1, 0.7
 
 
-class JaroComparer(Spelling):
-    def within(self, similarity: np.ndarray) -> np.ndarray:
+def _least_matches(similarity: float, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """With no transpositions, Jaro's similarity is (m / one + m / other + 1) / 3."""
+    return (3 * similarity - 1) * one * other / (one + other)
+
+
+class Jaro(LaneSpelling):
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+        similarity = self.scores(distance.Jaro.similarity, left, right)
+        return similarity, self._within(similarity)
+
+    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return _least_matches(self.settings["threshold"], one, other)
+
+    def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        return self._within(_jaro(equal, lengths))
+
+    def _within(self, similarity: np.ndarray) -> np.ndarray:
         return self.reaches(similarity) & (similarity <= self.settings["upper"] + ROUNDING)
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
-        similarity = self.scores(Jaro.similarity, left, right)
-        return similarity, self.within(similarity)
 
-    def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        matcher = process.Matcher(self.texts(right), Jaro.similarity)
-        return in_strips(
-            lambda some: self.within(matcher.all(self.texts(some), dtype=np.float64)), left, right
-        )
+class JaroWinkler(LaneSpelling):
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+        prefix = self.scores(distance.Prefix.similarity, left, right).clip(0, _PREFIX)
+        return self._with_bonus(self.scores(distance.Jaro.similarity, left, right), prefix)
+
+    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        most = _PREFIX * _BONUS
+        return _least_matches((self.settings["threshold"] - most) / (1 - most), one, other)
+
+    def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        prefix, unbroken = np.zeros(len(lengths), np.uint32), np.ones(len(lengths), np.uint32)
+        for place, same in enumerate(equal[:_PREFIX]):
+            unbroken &= same >> place
+            prefix += unbroken
+        return self._with_bonus(_jaro(equal, lengths), prefix)[1]
+
+    def _with_bonus(self, jaro: np.ndarray, prefix: np.ndarray) -> Compared:
+        similarity = jaro + (jaro > _BONUS_ABOVE + ROUNDING) * prefix * _BONUS * (1 - jaro)
+        return similarity, self.reaches(similarity)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _jaro(equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    similarity, length = np.empty(len(lengths)), len(equal)
+    reach, window, taken = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
+    matched, crossed = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    chosen = np.empty((length, BLOCK), np.uint32)
+    for start in range(0, len(lengths), BLOCK):
+        own, result = lengths[start : start + BLOCK], similarity[start : start + BLOCK]
+        for lane in range(len(own)):
+            reach[lane] = max(max(np.int32(own[lane]), np.int32(length)) // 2 - 1, 0)
+            window[lane] = (2 << reach[lane]) - 1
+        taken[:], matched[:], crossed[:] = 0, 0, 0
+        # Each left character takes the first equal right one that is free and within reach.
+        for i in range(length):
+            same, place = equal[i, start : start + BLOCK], np.int32(i)
+            for lane in range(len(same)):
+                free = same[lane] & window[lane] & ~taken[lane]
+                chosen[i, lane] = first = np.uint32(free & -free)
+                taken[lane] |= first
+                window[lane] = window[lane] << 1 | (place < reach[lane])
+        # The nth matched left character is crossed if it differs from the nth taken right one.
+        for i in range(length):
+            same = equal[i, start : start + BLOCK]
+            for lane in range(len(same)):
+                rest, found = taken[lane], chosen[i, lane] != 0
+                first = np.uint32(rest & -rest) if found else np.uint32(0)
+                taken[lane] = rest ^ first
+                matched[lane] += found
+                crossed[lane] += np.uint32(first & ~same[lane]) != 0
+        for lane in range(len(own)):
+            m, other, swaps = float(matched[lane]), float(own[lane]), float(np.int32(crossed[lane] >> 1))
+            both = length * other
+            result[lane] = (m * m * (length + other) + (m - swaps) * both) / (3 * both * max(m, 1.0))
+    return similarity
 
 
 JARO = Metric(
@@ -32,6 +98,15 @@ JARO = Metric(
         threshold(0.85),
         Parameter("upper", float, 1.0, "Cells agree only when their similarity is at most this.", 0, 1),
     ),
-    comparer=JaroComparer,
-    nanoseconds=5,
+    comparer=Jaro,
+    nanoseconds=1,
+)
+JARO_WINKLER = Metric(
+    name="jaro-winkler",
+    title="Jaro-Winkler",
+    help="Jaro with a bonus for values that begin alike, since people mistype the start of a name least.",
+    parameters=(threshold(0.9),),
+    advanced=True,
+    comparer=JaroWinkler,
+    nanoseconds=3,
 )

@@ -1,0 +1,78 @@
+"""Laying out pairs of short values so that one vector instruction works on several pairs.
+
+A batch of pairs is an array `equal[i, pair]`, whose bit j says that character i of the pair's left value is
+character j of its right one. All left values of a batch have one length.
+"""
+
+import numpy as np
+from numba import njit
+
+from linkwright.metrics.bits import lowest
+from linkwright.metrics.screen import LETTERS
+
+LONGEST = 32  # Characters in a value that fits a lane.
+BLOCK = 256  # Pairs that a kernel takes through all characters together, so that its state stays in cache.
+_ONE = np.uint64(1)
+
+
+@njit(cache=True, nogil=True)
+def letter_places(letters: np.ndarray, starts: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each letter and value, the places where the value has the letter, as bits."""
+    places = np.zeros((LETTERS, len(codes)), np.uint32)
+    for value in range(len(codes)):
+        start = starts[codes[value]]
+        for place in range(min(starts[codes[value] + 1] - start, LONGEST)):
+            places[letters[start + place], value] |= 1 << place
+    return places
+
+
+@njit(cache=True, nogil=True)
+def set_bits(grid: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The columns of a packed grid's set bits, row after row. Row r's stop at `ends[r]`."""
+    columns, filled = np.empty(ends[-1], np.uint32), np.uint64(0)
+    for row in range(len(grid)):
+        for word in range(grid.shape[1]):
+            rest = grid[row, word]
+            while rest:
+                columns[filled] = word * 64 + lowest(rest)
+                filled += _ONE
+                rest &= rest - _ONE
+    return columns
+
+
+@njit(cache=True, nogil=True)
+def mark(grid: np.ndarray, ends: np.ndarray, columns: np.ndarray, chosen: np.ndarray) -> None:
+    """Set the chosen ones of the bits that `set_bits` listed."""
+    start = 0
+    for row in range(len(grid)):
+        own, flags = columns[start : ends[row]], chosen[start : ends[row]]
+        for pair in range(len(own)):
+            if flags[pair]:
+                grid[row, own[pair] >> 6] |= _ONE << np.uint64(own[pair] & 63)
+        start = ends[row]
+
+
+@njit(cache=True, nogil=True)
+def batch(
+    letters: np.ndarray,
+    starts: np.ndarray,
+    left: np.ndarray,
+    ends: np.ndarray,
+    columns: np.ndarray,
+    places: np.ndarray,
+    lengths: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """`equal` and the right values' lengths, for the pairs that `set_bits` listed."""
+    equal = np.empty((starts[left[0] + 1] - starts[left[0]], len(columns)), np.uint32)
+    start = 0
+    for row in range(len(left)):
+        own = columns[start : ends[row]]
+        for i in range(len(equal) if len(own) else 0):
+            source, target = places[letters[starts[left[row]] + i]], equal[i, start : ends[row]]
+            for pair in range(len(own)):
+                target[pair] = source[own[pair]]
+        start = ends[row]
+    own_lengths = np.empty(len(columns), np.uint32)
+    for pair in range(len(columns)):
+        own_lengths[pair] = lengths[columns[pair]]
+    return equal, own_lengths
