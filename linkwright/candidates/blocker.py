@@ -1,17 +1,41 @@
 """What every way of choosing pairs provides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from linkwright.declarations import Declaration
+from linkwright.candidates.blocks import Blocks, pairs_within
+from linkwright.declarations import Declaration, Parameter
 from linkwright.inputs import Inputs
 from linkwright.pairs import Pairs
 from linkwright.progress import Progress
 from linkwright.spec import Column
 
+Settings = dict[str, Any]
+Grouper = Callable[[Inputs, tuple[Column, ...], Settings, Progress], Iterator[Blocks]]
+
+CHOOSING = "Choosing pairs"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Blocker(Declaration):
     # The pairs in scope that one pass finds, given the job's compared columns and this pass's settings.
-    pairs: Callable[[Inputs, tuple[Column, ...], dict[str, Any], Progress], Pairs]
+    pairs: Callable[[Inputs, tuple[Column, ...], Settings, Progress], Pairs]
+    blocks: Grouper | None = None  # Where the pairs are those within blocks: the blocks, key by key.
+    cure: str = ""  # What to change when there are too many pairs.
+
+
+def by_blocks(
+    name: str, title: str, help: str, blocks: Grouper, *parameters: Parameter, cure: str
+) -> Blocker:
+    """A blocker that compares the rows within each of its blocks."""
+    return Blocker(
+        name=name,
+        title=title,
+        help=help,
+        parameters=parameters,
+        advanced=True,
+        pairs=lambda *job: pairs_within(blocks(*job), cure),
+        blocks=blocks,
+        cure=cure,
+    )

@@ -1,0 +1,119 @@
+"""Blocks of rows within which every pair is compared, and the limit on how many pairs that may be."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from linkwright.errors import InputError
+from linkwright.pairs import Pairs, Scope, pair_keys
+
+MAX_PAIRS = 50_000_000  # Listing and sorting this many takes about 2 GB.
+_MEMBERS_AT_ONCE = 2_000
+
+
+class TooManyPairs(InputError):
+    def __init__(self, count: int, cure: str) -> None:
+        super().__init__(
+            f"This way of choosing pairs would list {count:,} pairs or more, and the limit is {MAX_PAIRS:,}. {cure}"
+        )
+
+
+def check_count(count: int, cure: str) -> None:
+    if count > MAX_PAIRS:
+        raise TooManyPairs(count, cure)
+
+
+@dataclass(frozen=True)
+class Block:
+    key: str  # What the rows were grouped by, as the user would type it.
+    value: str  # What they share.
+    rows: int
+    pairs: int
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Row `rows[i]` is in block `blocks[i]`. Sorted by block, then row. A row may be in several blocks."""
+
+    key: str
+    scope: Scope
+    rows: np.ndarray
+    blocks: np.ndarray
+    value_of: Callable[[int, int], str]  # Given a block's number and its first row.
+
+    @classmethod
+    def of(
+        cls, key: str, scope: Scope, rows: np.ndarray, blocks: np.ndarray, value_of: Callable[[int, int], str]
+    ) -> "Blocks":
+        """From members in any order. Blocks are numbered from 0, and a negative number is no block."""
+        members = np.sort((blocks.astype(np.int64) << 32 | rows)[blocks >= 0])
+        return cls(key, scope, members.astype(np.int32), (members >> 32).astype(np.int32), value_of)
+
+    @cached_property
+    def pair_counts(self) -> np.ndarray:
+        return pairs_in_blocks(self.scope, self.rows, self.blocks)
+
+    def largest(self, count: int) -> list[Block]:
+        """The blocks that make the most pairs."""
+        top = np.argsort(-self.pair_counts, kind="stable")[:count]
+        top = top[self.pair_counts[top] > 0]
+        starts, ends = np.searchsorted(self.blocks, top), np.searchsorted(self.blocks, top + 1)
+        return [
+            Block(
+                self.key,
+                self.value_of(block, int(self.rows[start])),
+                end - start,
+                int(self.pair_counts[block]),
+            )
+            for block, start, end in zip(top.tolist(), starts.tolist(), ends.tolist(), strict=True)
+        ]
+
+    def pair_keys(self) -> Iterator[np.ndarray]:
+        # A member's partners follow it to the end of its block, in which A's rows come before B's.
+        in_b = self.rows >= self.scope.rows_a
+        ends = np.cumsum(np.bincount(self.blocks))[self.blocks]
+        starts = np.arange(1, len(self.rows) + 1)
+        if not self.scope.within_a:
+            rows_b = np.bincount(self.blocks, in_b).astype(np.int64)[self.blocks]
+            starts = np.where(in_b, starts, ends - rows_b)
+        if not self.scope.within_b:
+            starts = np.where(in_b, ends, starts)
+        paired = np.flatnonzero(ends > starts)
+        for first in range(0, len(paired), _MEMBERS_AT_ONCE):
+            members = paired[first : first + _MEMBERS_AT_ONCE]
+            counts = ends[members] - starts[members]
+            yield pair_keys(self.rows[members].repeat(counts), self.rows[ranges(starts[members], counts)])
+
+
+def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """`counts[i]` consecutive numbers from `starts[i]`, for each i in turn."""
+    return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+
+
+def pairs_in_blocks(scope: Scope, rows: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    """How many pairs in scope each block holds."""
+    sizes = np.bincount(blocks)
+    a = np.bincount(blocks[rows < scope.rows_a], minlength=len(sizes))
+    b = sizes - a
+    return a * b + scope.within_a * a * (a - 1) // 2 + scope.within_b * b * (b - 1) // 2
+
+
+def pairs_within(groupings: Iterable[Blocks], cure: str) -> Pairs:
+    """Every pair that shares a block. They are counted before any is listed, once for each shared block."""
+    counted, total = [], 0
+    for blocks in groupings:
+        counted.append(blocks)
+        total += int(blocks.pair_counts.sum())
+        if total > MAX_PAIRS:
+            [top] = blocks.largest(1)
+            raise TooManyPairs(
+                total, f"{top.rows:,} rows are in the block {top.value!r} of {top.key}. {cure}"
+            )
+    keys, filled = np.empty(total, np.int64), 0
+    for blocks in counted:
+        for some in blocks.pair_keys():
+            keys[filled : filled + len(some)] = some
+            filled += len(some)
+    return Pairs.from_keys(keys)

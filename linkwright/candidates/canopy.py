@@ -1,0 +1,151 @@
+"""Canopies (McCallum, Nigam and Ungar): overlapping groups of rows around centres, by TF-IDF cosine."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numba import njit
+
+from linkwright.candidates.blocker import CHOOSING, Settings, by_blocks
+from linkwright.candidates.blocks import Blocks, check_count, pairs_in_blocks
+from linkwright.candidates.key_values import read_keys
+from linkwright.candidates.sorted_neighbourhood import content_ranks
+from linkwright.declarations import Parameter
+from linkwright.errors import InputError
+from linkwright.inputs import Inputs
+from linkwright.metrics.metric import ROUNDING
+from linkwright.metrics.qgram import grams
+from linkwright.metrics.values import MISSING, Values
+from linkwright.progress import Progress
+from linkwright.spec import Column
+from linkwright.tables.cells import TEXT
+
+_CURE = "Raise loose, or lower commonest."
+_MEMBERS_AT_ONCE = 200_000
+
+
+def _vectors(inputs: Inputs, columns: tuple[Column, ...], q: int | None) -> Any:
+    """A sparse matrix with a unit vector per row. A token weighs log(1 + rows / rows that hold it)."""
+    from scipy import sparse
+
+    values = [Values.of(inputs.cells(column)) for column in columns]
+    texts = pa.array([text for column in values for text in column.texts], TEXT)
+    words = pc.utf8_split_whitespace(pc.replace_substring_regex(texts, r"[^\pL\pM\pN\s]+", ""))
+    if q:
+        options = {"q": q, "padding": False}
+        cut = [[gram for word in some for gram in grams(word, options)] for some in words.to_pylist()]
+        words = pa.array(cut, pa.list_(TEXT))
+    filled = pc.not_equal(words.flatten(), "")
+    tokens = words.flatten().filter(filled).dictionary_encode()
+    owners = pc.list_parent_indices(words).filter(filled).to_numpy()
+    shape = len(texts), len(tokens.dictionary)
+    of_values = sparse.csr_array((np.ones(len(owners)), (owners, tokens.indices.to_numpy())), shape)
+    firsts = np.cumsum([0, *(len(column.texts) for column in values)])
+    codes = np.stack([column.codes for column in values])
+    column, row = np.nonzero(codes != MISSING)
+    held = np.ones(len(row)), (row, codes[column, row] + firsts[column])
+    vectors = sparse.csr_array(held, (inputs.scope.rows, len(texts))) @ of_values
+    vectors.sort_indices()
+    vectors.data = np.log1p(inputs.scope.rows / np.bincount(vectors.indices)[vectors.indices])
+    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
+    return vectors
+
+
+@njit(cache=True, nogil=True)
+def _grow(
+    by_row: tuple[np.ndarray, np.ndarray, np.ndarray],
+    by_token: tuple[np.ndarray, np.ndarray, np.ndarray],
+    common_norms: np.ndarray,
+    taken: np.ndarray,
+    centre: int,
+    loose: float,
+    tight: float,
+    members: np.ndarray,
+) -> tuple[int, int]:
+    """Add (row, centre) to `members` for canopies from `centre` on. Gives the next centre and their count.
+
+    `by_token` lists the rows of rare tokens only, and `common_norms` is the length of the rest of each vector.
+    """
+    starts, tokens, weights = by_row
+    token_starts, holders, held_weights = by_token
+    partial, near = np.zeros(len(taken)), np.empty(len(taken), np.int32)
+    own, count = np.zeros(len(token_starts)), 0
+    while centre < len(taken) and count < _MEMBERS_AT_ONCE:
+        if not taken[centre]:
+            found = 0
+            for entry in range(starts[centre], starts[centre + 1]):
+                token = tokens[entry]
+                own[token] = weights[entry]
+                for held in range(token_starts[token], token_starts[token + 1]):
+                    row = holders[held]
+                    if not taken[row]:
+                        if partial[row] == 0:
+                            near[found] = row
+                            found += 1
+                        partial[row] += weights[entry] * held_weights[held]
+            for row in near[:found]:
+                if partial[row] + common_norms[centre] * common_norms[row] >= loose:
+                    cosine = 0.0
+                    for entry in range(starts[row], starts[row + 1]):
+                        cosine += own[tokens[entry]] * weights[entry]
+                    if cosine >= loose:
+                        members[count, 0], members[count, 1] = row, centre
+                        count += 1
+                        taken[row] = cosine >= tight
+                partial[row] = 0
+            for entry in range(starts[centre], starts[centre + 1]):
+                own[tokens[entry]] = 0
+        centre += 1
+    return centre, count
+
+
+def _blocks(
+    inputs: Inputs, columns: tuple[Column, ...], settings: Settings, progress: Progress
+) -> Iterator[Blocks]:
+    if settings["tight"] < settings["loose"]:
+        raise InputError(f"tight must be at least loose ({settings['loose']:g}), not {settings['tight']:g}.")
+    progress.advance(0, CHOOSING)
+    scope = inputs.scope
+    # Centres are taken in the order of their content, so the order of the file doesn't matter.
+    order = np.argsort(content_ranks(read_keys(inputs, columns, None)), kind="stable")
+    vectors = _vectors(inputs, columns, settings["q"])[order]
+    rare = vectors.copy()
+    rare.data[np.bincount(rare.indices)[rare.indices] > settings["commonest"]] = 0
+    rare.eliminate_zeros()
+    common_norms = np.sqrt((vectors - rare).power(2).sum(axis=1))
+    by_row, by_token = (
+        (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data)
+        for matrix in (vectors, rare.tocsc())
+    )
+    taken, members = np.zeros(scope.rows, bool), np.empty((_MEMBERS_AT_ONCE + scope.rows, 2), np.int32)
+    bounds = settings["loose"] - ROUNDING, settings["tight"] - ROUNDING
+    centre, pairs, found = 0, 0, [members[:0]]
+    while centre < scope.rows:
+        progress.advance(0.3 + 0.7 * centre / scope.rows, CHOOSING)
+        centre, count = _grow(by_row, by_token, common_norms, taken, centre, *bounds, members)
+        found.append(order[members[:count]])
+        pairs += int(pairs_in_blocks(scope, *found[-1].T).sum())
+        check_count(pairs, _CURE)
+
+    def around(centre: int, row: int) -> str:
+        return "around " + " ".join(inputs.cells(column)[centre].as_py() for column in columns)[:60].strip()
+
+    rows, centres = np.concatenate(found).T
+    yield Blocks.of("canopy", scope, rows, centres, around)
+
+
+CANOPY = by_blocks(
+    "canopy",
+    "Canopies",
+    "Gathers rows that share rare words, in any column, into overlapping groups, and compares within each.",
+    _blocks,
+    Parameter("loose", float, 0.15, "A row this similar to a centre joins its canopy.", 0.01, 1),
+    Parameter("tight", float, 0.8, "A row this similar to a centre joins no later canopy.", 0.01, 1),
+    Parameter("q", int, None, "Cut words into runs of this many characters. Empty: whole words.", 1, 10),
+    Parameter(
+        "commonest", int, 200, "A row must share with the centre a word that at most this many hold.", 2
+    ),
+    cure=_CURE,
+)

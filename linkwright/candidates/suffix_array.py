@@ -1,0 +1,62 @@
+"""Suffix-array blocking (Aizawa and Oyama): rows are compared if their keys end alike, and few others do."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from linkwright.candidates.blocker import CHOOSING, Settings, by_blocks
+from linkwright.candidates.blocks import Blocks
+from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.declarations import Parameter
+from linkwright.inputs import Inputs
+from linkwright.pairs import Scope
+from linkwright.progress import Progress
+from linkwright.spec import Column
+
+_LONGEST_SUFFIX = 200
+
+LARGEST = Parameter("largest", int, 20, "Blocks of more rows than this are too common, and are left out.", 2)
+
+
+def _blocks(
+    inputs: Inputs, columns: tuple[Column, ...], settings: Settings, progress: Progress
+) -> Iterator[Blocks]:
+    keys = read_keys(inputs, columns, settings["keys"])
+    for index, key in enumerate(keys):
+        progress.advance(index / len(keys), CHOOSING)
+        yield _by_suffix(key, inputs.scope, settings["shortest"], settings["largest"])
+
+
+def _by_suffix(key: Key, scope: Scope, shortest: int, largest: int) -> Blocks:
+    """A longer suffix's block lies within a shorter one's, so a value needs only its first block that fits."""
+    counts, lengths = key.counts, pc.utf8_length(key.texts).to_numpy()
+    block_of = np.full(len(counts) + 1, -1)  # The last entry serves the rows with no value.
+    suffix_length = np.zeros(len(counts), int)
+    waiting, numbered = np.arange(len(counts)), 0
+    for length in range(shortest, _LONGEST_SUFFIX + 1):
+        if not len(waiting):
+            break
+        suffixes = pc.utf8_slice_codeunits(key.texts.take(waiting), -length).dictionary_encode()
+        blocks = suffixes.indices.to_numpy()
+        fits = np.bincount(blocks, counts[waiting])[blocks] <= largest
+        block_of[waiting[fits]], suffix_length[waiting[fits]] = numbered + blocks[fits], length
+        numbered += len(suffixes.dictionary)
+        waiting = waiting[~fits & (lengths[waiting] > length)]
+
+    def suffix(block: int, row: int) -> str:
+        return "…" + key.of_row(row)[-suffix_length[key.codes[row]] :]
+
+    return Blocks.of(key.label, scope, np.arange(scope.rows), block_of[key.codes], suffix)
+
+
+SUFFIX_ARRAY = by_blocks(
+    "suffix-array",
+    "Suffix array",
+    "Compares rows whose values have the same rare ending, which forgives errors near the start.",
+    _blocks,
+    keys_parameter("each compared column"),
+    Parameter("shortest", int, 4, "The fewest characters in an ending.", 1, _LONGEST_SUFFIX),
+    LARGEST,
+    cure="Lower largest, or use fewer keys.",
+)
