@@ -31,25 +31,7 @@ document.addEventListener("input", ({ target }) => {
   if (target.dataset.mirror) document.getElementById(target.dataset.mirror).value = target.value;
 });
 
-// data-submit: a control that sends its form as soon as it changes.
-document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit]")) target.form.requestSubmit();
-});
-
-// A part that refreshes itself must not close a menu under the user's hand. htmx gives the focus back by id.
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (detail.target.querySelector(".menu[open]")) detail.shouldSwap = false;
-});
-
-document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  document.getElementById("offline").hidden = detail.xhr.status > 0 && detail.xhr.status < 500;
-});
-
-// When the session has ended, the answer is the sign-in page, which must not be put inside this one.
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  const answered = new URL(detail.xhr.responseURL);
-  if (detail.xhr.status === 404 || answered.searchParams.has("next")) {
-    detail.shouldSwap = false;
-    location.reload();
-  }
+// data-once: a form that makes something, and would make it twice on a double click.
+document.addEventListener("submit", ({ target, submitter }) => {
+  if (target.matches("[data-once]")) submitter.disabled = true;
 });

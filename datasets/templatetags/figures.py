@@ -1,0 +1,50 @@
+"""Numbers as people read them."""
+
+import math
+
+from django import template
+
+register = template.Library()
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    """To one decimal. Only all shows as 100%, and only none as 0%."""
+    if share is None:
+        return "–"
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return f"{share * 100:.1f}".removesuffix(".0") + "%"
+
+
+@register.filter
+def share_of(part: float, whole: float) -> str:
+    return percent(part / whole if whole else None)
+
+
+@register.filter
+def number(value: float | None, decimals: int = 4) -> str:
+    """With thousands apart and no trailing zeros."""
+    if value is None:
+        return "–"
+    text = f"{value:z,.{decimals}f}"
+    return (text.rstrip("0").rstrip(".") if decimals else text).replace("-", "−")
+
+
+@register.filter
+def counted(count: int, nouns: str) -> str:
+    """`3|counted:"row"` is "3 rows". An irregular noun gives both forms: "entity,entities"."""
+    one, _, several = nouns.partition(",")
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return f"{number(max(seconds, 0.1), 1)} s"
+    for unit, length, limit in (("s", 1, 90), ("min", 60, 90), ("h", 3600, 48)):
+        if seconds / length < limit:
+            return f"{round(seconds / length)} {unit}"
+    return f"{math.ceil(seconds / 86_400):,} days"

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from datasets.views import browse, changes, upload
+
+app_name = "datasets"
+urlpatterns = [
+    path("", browse.listing, name="list"),
+    path("upload/", upload.upload, name="upload"),
+    path("<uuid:pk>/", browse.detail, name="detail"),
+    path("<uuid:pk>/columns/", browse.columns, name="columns"),
+    path("<uuid:pk>/settings/", browse.settings, name="settings"),
+    path("<uuid:pk>/save/", changes.save, name="save"),
+    path("<uuid:pk>/sheet/", changes.choose_sheet, name="sheet"),
+    path("<uuid:pk>/delete/", changes.delete, name="delete"),
+]

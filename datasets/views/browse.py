@@ -1,0 +1,59 @@
+"""The list of datasets, and one dataset's rows and columns."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from datasets import preview
+from datasets.models import Dataset, Role
+from datasets.views.paging import MOST_FOUND, page_of, search_text
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+
+
+@require_safe
+def listing(request: HttpRequest) -> HttpResponse:
+    datasets = Dataset.for_user(request.user, Role.VIEWER).defer("profile", "reading")
+    text = search_text(request)
+    page = page_of(request, datasets.filter(name__icontains=text).select_related("owner"))
+    reading = any(dataset.status == Dataset.Status.READING for dataset in page)
+    return render(request, "datasets/list.html", {"page": page, "q": text, "reading": reading})
+
+
+@require_safe
+def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = Dataset.get_for(request.user, pk, Role.VIEWER)
+    context = _heading(request, dataset)
+    if dataset.is_ready:
+        text = search_text(request)
+        page = page_of(request, preview.find(dataset, text, MOST_FOUND) if text else range(dataset.rows))
+        rows = [list(row.values()) for row in preview.take(dataset, page.object_list)]
+        separator = dataset.reading.get("separator")
+        context |= {
+            "page": page,
+            "q": text,
+            "capped": bool(text) and page.paginator.count == MOST_FOUND,
+            "rows": list(zip(page.object_list, rows, strict=True)),
+            "separator": _SEPARATORS.get(separator, separator),
+        }
+    return render(request, "datasets/rows.html", context)
+
+
+@require_safe
+def columns(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = Dataset.get_for(request.user, pk, Role.VIEWER)
+    return render(request, "datasets/columns.html", _heading(request, dataset))
+
+
+@require_safe
+def settings(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
+    truths = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.TRUTH).only("name")
+    return render(request, "datasets/settings.html", _heading(request, dataset) | {"truths": truths})
+
+
+def _heading(request: HttpRequest, dataset: Dataset) -> dict[str, Any]:
+    return {"dataset": dataset, "may_edit": dataset.allows(request.user, Role.EDITOR)}

@@ -1,0 +1,56 @@
+"""Choosing a dataset's sheet, changing its settings and deleting it."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.forms import ModelChoiceField, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods, require_POST
+
+from datasets import store
+from datasets.models import Dataset, Role
+from datasets.views.problems import told_to_user
+
+
+@require_POST
+def choose_sheet(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
+    with told_to_user(request):
+        store.choose_sheet(request.user, dataset, request.POST.get("sheet", ""))
+    back = request.POST.get("next", "")
+    if back.startswith("/") and url_has_allowed_host_and_scheme(back, None):
+        return redirect(back)
+    return redirect("datasets:detail", pk)
+
+
+@require_POST
+def save(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
+    truths = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.TRUTH)
+    with told_to_user(request):
+        store.rename(request.user, dataset, request.POST.get("name", ""))
+        if (chosen := request.POST.get("truth", "")) != str(dataset.truth_id or ""):
+            try:
+                truth = ModelChoiceField(truths, required=False).clean(chosen)
+            except ValidationError:
+                raise Http404 from None
+            store.attach_truth(request.user, dataset, truth)
+        messages.success(request, "Saved.")
+    return redirect("datasets:settings", pk)
+
+
+@require_http_methods(["GET", "POST"])
+def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = Dataset.get_for(request.user, pk, Role.OWNER)
+    if request.method == "POST":
+        store.delete(request.user, dataset)
+        messages.success(request, f"Deleted {dataset.name}.")
+        return redirect("datasets:list")
+    # What others made from it goes too, but its name is theirs.
+    doomed = [
+        (item._meta.verbose_name, item.name if item.allows(request.user, Role.VIEWER) else None, item.owner)
+        for item in store.dependents(dataset)
+    ]
+    return render(request, "datasets/delete.html", {"dataset": dataset, "doomed": doomed})

@@ -1,0 +1,34 @@
+"""Receiving a file from `parts/upload.html`."""
+
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from datasets import store
+from datasets.models import Dataset
+from linkwright.errors import InputError
+
+
+@require_POST
+def upload(request: HttpRequest) -> HttpResponse:
+    kind = Dataset.Kind.TRUTH if request.POST.get("kind") == Dataset.Kind.TRUTH else Dataset.Kind.ROWS
+    return receive(request, kind, lambda dataset: reverse("datasets:detail", args=[dataset.pk]))
+
+
+def receive(request: HttpRequest, kind: str, then: Callable[[Dataset], str]) -> HttpResponse:
+    """Store the file, and send the browser to the address that `then` gives for the new dataset."""
+    by_script = not request.accepts("text/html")
+    try:
+        if "file" not in request.FILES:
+            raise InputError("Choose a file to upload.")
+        address = then(store.add(request.user, request.FILES.getlist("file")[0], kind=kind))
+    except InputError as error:
+        if by_script:
+            return JsonResponse({"error": str(error)}, status=400)
+        messages.error(request, str(error))
+        return redirect("datasets:list")
+    return JsonResponse({"next": address}) if by_script else redirect(address)

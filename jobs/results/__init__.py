@@ -1,0 +1,1 @@
+"""Reading a job's stored result for its pages, a slice at a time."""

@@ -1,0 +1,77 @@
+"""Which charts a job has, while it runs and once it is complete."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from jobs.models import Job
+from jobs.running import so_far
+from linkwright.evaluate.charts import curves
+from linkwright.evaluate.charts.figure import Figure
+from linkwright.evaluate.stats import LEVEL_SLACK, stats_table
+from linkwright.models import METHODS
+
+
+@dataclass(frozen=True)
+class Chart:
+    key: str  # Unique on its page.
+    title: str
+    caption: str
+    figures: list[Figure]
+    views: tuple[str, ...] = ()  # With several figures, the name of each.
+
+
+def score_noun(job: Job) -> str:
+    return "probability" if METHODS[job.spec.method.name].probabilities else "level"
+
+
+def cut_off(job: Job) -> float | None:
+    """The lowest score that a complete job links."""
+    level = job.summary["level"]
+    return level if level is None or job.summary["probabilities"] else level - LEVEL_SLACK
+
+
+def live_charts(job: Job) -> dict[str, Chart]:
+    """Of the pairs compared so far."""
+    histogram, noun = so_far(job), score_noun(job)
+    if histogram is None:
+        return {}
+    charts = {"histogram": _histogram(vars(histogram), None, noun)}
+    if job.histogram["matches"] is not None and histogram.true_pairs is not None:
+        # Against all the job's pairs, so that the curve grows toward its final shape.
+        stats = stats_table(histogram, job.histogram["matches"], job.histogram["pair_count"])
+        charts["roc"] = _roc(stats.to_pydict(), None, None, noun)
+    return charts
+
+
+def result_charts(job: Job) -> dict[str, Chart]:
+    summary, noun, level = job.summary, score_noun(job), cut_off(job)
+    stats, penalty, reward = summary["stats"], summary["spec"]["penalty"], summary["spec"]["reward"]
+    charts = {"histogram": _histogram(summary["histogram"], level, noun)}
+    if summary["accuracy"]:
+        charts["roc"] = _roc(stats, level, penalty / reward if reward else None, noun)
+        charts["precision"] = Chart(
+            "precision",
+            "Precision and recall",
+            "A lower cut-off finds more of the true matches, and makes more wrong links.",
+            [curves.precision_recall(stats, level, noun=noun)],
+        )
+        charts["profit"] = Chart(
+            "profit",
+            f"Profit against {noun}",
+            "What the right links earn, less what the wrong ones cost, at each cut-off.",
+            [curves.profit(stats, level, penalty, reward, noun=noun)],
+        )
+    return charts
+
+
+def _histogram(counts: dict[str, Any], level: float | None, noun: str) -> Chart:
+    figure = curves.histogram(counts["levels"], counts["pairs"], counts["true_pairs"], level, noun=noun)
+    caption = "Matches gather on the right. A clear gap before them means few doubtful pairs."
+    return Chart("histogram", f"Pairs at each {noun}", caption, [figure])
+
+
+def _roc(stats: curves.Stats, level: float | None, slope: float | None, noun: str) -> Chart:
+    figures = [curves.roc(stats, level, slope=slope, log=log, noun=noun) for log in (True, False)]
+    return Chart(
+        "roc", "ROC curve", "The nearer to the top left, the better.", figures, ("Logarithmic", "Linear")
+    )

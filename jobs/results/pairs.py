@@ -1,0 +1,55 @@
+"""Pairs of rows, ready to show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.safestring import SafeString
+
+from jobs.models import Job
+from jobs.results.lines import lines_where, take_lines
+from jobs.results.rows import Row, Rows
+
+_BEFORE_OUTCOMES = 6  # links.csv's columns from id_a to source_b.
+
+
+@dataclass(frozen=True)
+class Pair:
+    left: Row
+    right: Row
+    score: float | None = None  # None: the result doesn't list this pair, or the model never scored it.
+    decision: str = "no link"
+    outcomes: Sequence[str | None] = ()  # How each compared column compared, in words.
+
+    @property
+    def sides(self) -> list[tuple[Row, list[SafeString]]]:
+        return [(self.left, self.left.against(self.right)), (self.right, self.right.against(self.left))]
+
+
+def pairs_at(job: Job, table: str, lines: Sequence[int]) -> list[Pair]:
+    """From `links`, or another table with its columns."""
+    rows, found = Rows(job), take_lines(job, table, lines)
+    taken = rows.take(line[side] for line in found for side in ("#left", "#right"))
+    return [
+        Pair(
+            taken[line["#left"]],
+            taken[line["#right"]],
+            line["score"],
+            line["decision"],
+            list(line.values())[_BEFORE_OUTCOMES:][: len(rows.columns)],
+        )
+        for line in found
+    ]
+
+
+def pair_of(job: Job, one: int, other: int) -> Pair:
+    """Any two different rows, with what the result says of them."""
+    left, right = sorted([one, other])
+    if listed := lines_where(job, "links", {"#left": [left], "#right": [right]}):
+        return pairs_at(job, "links", listed)[0]
+    taken = Rows(job).take([left, right])
+    return Pair(taken[left], taken[right])
+
+
+def lines_with(job: Job, rows: Sequence[int]) -> list[int]:
+    """The lines of `links` in which any of these rows takes part."""
+    return lines_where(job, "links", {"#left": rows, "#right": rows}, either=True)

@@ -1,0 +1,76 @@
+"""A complete job's files. Tables are converted as they are sent."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import IO
+from uuid import UUID
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from datasets.models import Role
+from datasets.views.problems import told_to_user
+from jobs import files
+from jobs.models import Job
+from linkwright.errors import InputError
+from linkwright.results.stored import DOWNLOADS, download_batches
+from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, write_xlsx
+
+WORKBOOK = "result.xlsx"
+_AS_STORED = {"summary.json": "application/json", "output.log": "text/plain; charset=utf-8"}
+_FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": ""}
+_IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
+
+
+def tables_of(job: Job) -> dict[str, int]:
+    """The tables that can be downloaded, with their line counts."""
+    return {name: job.summary["tables"][name] for name in DOWNLOADS if name in job.summary["tables"]}
+
+
+def workbook_tables(job: Job) -> list[str]:
+    return [name for name, lines in tables_of(job).items() if name in _IN_WORKBOOK and fits_workbook(lines)]
+
+
+@require_safe
+def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
+    job = Job.get_for(request.user, pk, Role.VIEWER)
+    table, _, ending = name.rpartition(".")
+    if name not in (WORKBOOK, *_AS_STORED) and (table not in DOWNLOADS or ending not in _FORMATS):
+        raise Http404
+    with told_to_user(request):
+        files.begin_download(request.user, job, name)
+        if name in _AS_STORED:
+            stored = files.open_result(job, name)
+            return FileResponse(stored, as_attachment=True, filename=name, content_type=_AS_STORED[name])
+        if name != WORKBOOK and table not in tables_of(job):
+            raise Http404
+        if ending == "xlsx":
+            return _workbook(job, name, workbook_tables(job) if name == WORKBOOK else [table])
+        return StreamingHttpResponse(
+            _chunks(files.open_result(job, f"{table}.parquet"), table, ending),
+            content_type=_FORMATS[ending],
+            headers={"Content-Disposition": content_disposition_header(True, name)},
+        )
+    return redirect("jobs:downloads", pk)
+
+
+def _chunks(file: IO[bytes], table: str, ending: str) -> Iterator[bytes]:
+    with file:
+        batches = download_batches(table, file)
+        yield from csv_chunks(batches) if ending == "csv" else json_chunks(batches)
+
+
+def _workbook(job: Job, name: str, tables: list[str]) -> FileResponse:
+    """A workbook is a zip file, so it is written whole to disk before any of it is sent."""
+    for table in tables:
+        if not fits_workbook(tables_of(job)[table]):
+            raise InputError(f"The table {table} is too large for a workbook. Download it as CSV.")
+    book = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    with ExitStack() as stack:
+        opened = {table: stack.enter_context(files.open_result(job, f"{table}.parquet")) for table in tables}
+        write_xlsx({table: download_batches(table, file) for table, file in opened.items()}, book)
+    book.seek(0)
+    return FileResponse(book, as_attachment=True, filename=name)

@@ -1,0 +1,39 @@
+"""What every tab of the job page starts from."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from datasets.models import Role
+from jobs.models import Job
+from jobs.results.charts import score_noun
+
+Context = dict[str, Any]
+
+
+def render_tab(request: HttpRequest, job: Job, template: str, context: Context) -> HttpResponse:
+    """`template` extends jobs/frame.html, which lists the tabs."""
+    frame = {"job": job, "noun": score_noun(job), "may_edit": job.allows(request.user, Role.EDITOR)}
+    return render(request, template, frame | context)
+
+
+def result_tab(template: str) -> Callable[[Callable[..., Context]], Callable[..., HttpResponse]]:
+    """Make a view of a function from the request and a complete job to the template's context."""
+
+    def decorate(context_of: Callable[..., Context]) -> Callable[..., HttpResponse]:
+        @require_safe
+        @wraps(context_of)
+        def view(request: HttpRequest, pk: UUID, **arguments: Any) -> HttpResponse:
+            job = Job.get_for(request.user, pk, Role.VIEWER)
+            if not job.is_complete:
+                return redirect("jobs:overview", pk)
+            return render_tab(request, job, template, context_of(request, job, **arguments))
+
+        return view
+
+    return decorate

@@ -1,0 +1,65 @@
+"""The job page's tabs that need only the job's own row: its progress or summary, settings and downloads."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_safe
+
+from datasets.models import Role
+from jobs.models import Job
+from jobs.results.charts import cut_off, live_charts, result_charts
+from jobs.views.downloads import tables_of, workbook_tables
+from jobs.views.frame import Context, render_tab, result_tab
+from jobs.wizard.review import facts
+from jobs.wizard.setup import Setup
+from linkwright.results.stored import DOWNLOADS
+from linkwright.tables.write import fits_workbook
+
+_PROFIT_METHODS = {"per_link": "Per link (recommended)", "rates": "By rates", "counts": "By counts"}
+
+
+@require_safe
+def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.VIEWER)
+    if job.status in (Job.Status.DRAFT, Job.Status.READY) and job.allows(request.user, Role.EDITOR):
+        return redirect("jobs:review-settings", pk)
+    if not job.is_complete:
+        return render_tab(request, job, "jobs/progress.html", {"charts": live_charts(job)})
+    summary = job.summary
+    context = {
+        "summary": summary,
+        "rows": summary["counts"]["rows_a"] + summary["counts"]["rows_b"],
+        "charts": result_charts(job),
+        "stats": _stats_lines(job),
+        "choices": [(_PROFIT_METHODS[name], best) for name, best in (summary["profit"] or {}).items()],
+    }
+    return render_tab(request, job, "jobs/result/overview.html", context)
+
+
+def _stats_lines(job: Job) -> list[dict[str, Any]]:
+    """The highest level first, with the one at which linking starts marked."""
+    stats, cut = job.summary["stats"], cut_off(job)
+    lines = [dict(zip(stats, values, strict=True)) for values in zip(*stats.values(), strict=True)]
+    chosen = next((line for line in lines if cut is not None and line["level"] >= cut), None)
+    return [line | {"chosen": line is chosen} for line in reversed(lines)]
+
+
+@require_safe
+def settings(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.VIEWER)
+    setup = Setup.of(job)
+    if job.is_complete:
+        setup = setup.with_spec(columns=job.settled.columns)
+    return render_tab(request, job, "jobs/settings.html", {"facts": facts(setup)})
+
+
+@result_tab("jobs/result/downloads.html")
+def downloads(request: HttpRequest, job: Job) -> Context:
+    tables = [
+        {"name": name, "title": DOWNLOADS[name], "lines": lines, "fits": fits_workbook(lines)}
+        for name, lines in tables_of(job).items()
+        if lines or name == "links"
+    ]
+    return {"tables": tables, "sheets": workbook_tables(job)}

@@ -1,0 +1,150 @@
+"""The wizard. Every move saves the step into the job, so that going back loses nothing."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from datasets import preview
+from datasets.models import Dataset, Role
+from datasets.views.problems import told_to_user
+from datasets.views.upload import receive
+from jobs import states
+from jobs.models import Job
+from jobs.wizard import review as reviewing
+from jobs.wizard import steps
+from jobs.wizard.inputs import DatasetStep, Start
+from jobs.wizard.method import TryingStep
+from jobs.wizard.setup import Setup, Step
+
+_GLANCE_ROWS = 4
+
+
+@require_http_methods(["GET", "POST"])
+def new(request: HttpRequest) -> HttpResponse:
+    form = Start(request.user, Setup(), request.POST or None)
+    if not form.is_valid():
+        return _page(request, None, form)
+    usable = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS)
+    try:
+        setup = form.result.with_datasets(
+            forms.ModelChoiceField(usable).clean(request.GET.get("dataset")), None
+        )
+    except forms.ValidationError:
+        setup = form.result
+    job = states.create(request.user, setup.name, setup.spec, setup.a, truth=setup.truth, draft=True)
+    return redirect("jobs:step", job.pk, steps.beside(setup, form.slug))
+
+
+@require_http_methods(["GET", "POST"])
+def step(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.EDITOR)
+    if slug not in steps.STEPS:
+        raise Http404
+    if elsewhere := _turned_away(request, job, slug):
+        return elsewhere
+    form = steps.STEPS[slug](request.user, Setup.of(job), request.POST or None)
+    if request.htmx and form.is_bound:  # type: ignore[attr-defined]
+        return _page(request, job, form)  # A part of the form is being redrawn.
+    go = request.POST.get("go", "next")
+    backwards = go == "back" or (go in steps.SLUGS and steps.comes_before(go, slug))
+    if form.is_valid():
+        with told_to_user(request):
+            form.result.save(request.user, job)
+    elif not (backwards and (isinstance(form, DatasetStep) or not form.has_changed())):
+        return _page(request, job, form)
+    return redirect(
+        _address(job, go if go in steps.SLUGS else steps.beside(form.result, slug, back=backwards))
+    )
+
+
+@require_POST
+def upload(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.EDITOR)
+    form = _form(request, job, slug, DatasetStep)
+
+    def use(dataset: Dataset) -> str:
+        form.using(dataset).save(request.user, job)
+        return _address(job, slug)
+
+    return receive(request, form.kind, use)
+
+
+@require_POST
+def trial(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
+    form = _form(request, Job.get_for(request.user, pk, Role.EDITOR), slug, TryingStep)
+    context = {"form": form, "trial": form.trial() if form.is_valid() else None}
+    return render(request, "jobs/wizard/trial.html", context)
+
+
+@require_safe
+def review(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.EDITOR)
+    if elsewhere := _turned_away(request, job, steps.REVIEW):
+        return elsewhere
+    setup = Setup.of(job)
+    context = {"facts": reviewing.facts(setup), "workload": reviewing.workload(setup)}
+    return render(request, "jobs/wizard/review.html", _frame(job, setup, steps.REVIEW) | context)
+
+
+def _is_editable(job: Job) -> bool:
+    """A change would drop a complete job's result, so such a job is copied and the copy changed."""
+    return not (job.is_active or job.is_complete)
+
+
+def _turned_away(request: HttpRequest, job: Job, slug: str) -> HttpResponse | None:
+    if not _is_editable(job):
+        if request.method == "POST":
+            messages.info(request, "This job has been started. To try other settings, make a copy of it.")
+        return redirect("jobs:overview", job.pk)
+    furthest = steps.first_open(Setup.of(job))
+    return redirect(_address(job, furthest)) if steps.comes_before(furthest, slug) else None
+
+
+def _form(request: HttpRequest, job: Job, slug: str, kind: type[Step]) -> Any:
+    form = steps.STEPS.get(slug)
+    if form is None or not issubclass(form, kind) or _turned_away(request, job, slug):
+        raise Http404
+    return form(request.user, Setup.of(job), request.POST)
+
+
+def _address(job: Job, slug: str) -> str:
+    if slug == steps.REVIEW:
+        return reverse("jobs:review-settings", args=[job.pk])
+    return reverse("jobs:step", args=[job.pk, slug])
+
+
+def _frame(job: Job | None, setup: Setup, slug: str) -> dict[str, Any]:
+    stops = [
+        (step.slug, step.label) for step in steps.STEPS.values() if step.on_path(setup) or step.slug == slug
+    ]
+    furthest = steps.first_open(setup) if job else slug
+    return {
+        "job": job,
+        "slug": slug,
+        "stops": [
+            {
+                "slug": to,
+                "label": label,
+                "open": not steps.comes_before(furthest, to)
+                and not (setup.draft and steps.comes_before(slug, to)),
+            }
+            for to, label in [*stops, (steps.REVIEW, "Review")]
+        ],
+    }
+
+
+def _page(request: HttpRequest, job: Job | None, form: Step) -> HttpResponse:
+    context = _frame(job, form.setup, form.slug) | {"form": form}
+    if isinstance(form, DatasetStep):
+        dataset = form.chosen
+        if dataset and dataset.is_ready and dataset.allows(request.user, Role.VIEWER):
+            glance = preview.take(dataset, range(min(dataset.rows, _GLANCE_ROWS)))
+            context["glance"] = [list(row.values()) for row in glance]
+        return render(request, "jobs/wizard/dataset.html", context | {"dataset": dataset})
+    return render(request, f"jobs/wizard/{form.slug}.html", context)

@@ -1,0 +1,161 @@
+"""The steps that say what a job is for and which datasets it takes."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from django import forms
+from django.db.models import QuerySet
+
+from datasets.models import Dataset, Role
+from datasets.models.sharing import NAME_LENGTH
+from datasets.views.paging import PAGE_SIZE
+from jobs.wizard.fields import menu
+from jobs.wizard.setup import UNTITLED, Setup, Step
+from linkwright.errors import InputError
+from linkwright.tables.table import name_key
+
+KINDS = {
+    "dedupe": ("Find duplicates in one list", "Groups the rows that are the same person, company or thing."),
+    "merge": ("Link two lists", "Finds which rows of one list are also in the other, with no common key."),
+    "update": ("Update a master list", "Folds new rows into a clean list, which keeps its ids."),
+}
+
+
+class Start(Step):
+    slug, label = "start", "Task"
+    kinds = KINDS
+
+    def add_fields(self) -> None:
+        self.fields["kind"] = forms.ChoiceField(choices=[(k, k) for k in KINDS], initial=self.setup.spec.kind)
+        self.fields["name"] = forms.CharField(
+            label="Name of this job",
+            help_text="Leave it empty to name it after its datasets.",
+            initial="" if self.setup.name == UNTITLED else self.setup.name,
+            max_length=NAME_LENGTH,
+            required=False,
+        )
+
+    def apply(self) -> Setup:
+        kind = self.cleaned_data["kind"]
+        setup = replace(self.setup.with_spec(kind=kind), name=self.cleaned_data["name"] or UNTITLED)
+        setup = setup.with_datasets(setup.a, None if kind == "dedupe" else setup.b)
+        return replace(setup, draft=setup.draft or kind != self.setup.spec.kind)
+
+
+class DatasetStep(Step):
+    """Choosing one of the user's datasets, or uploading another."""
+
+    role: ClassVar[str]  # The field of `Setup` that it fills.
+    kind = Dataset.Kind.ROWS
+
+    @classmethod
+    def is_done(cls, setup: Setup) -> bool:
+        dataset = getattr(setup, cls.role)
+        return dataset is not None and dataset.is_ready and dataset.rows > 0
+
+    @property
+    def chosen(self) -> Dataset | None:
+        return getattr(self.setup, self.role)
+
+    @property
+    def options(self) -> list[list[Dataset]]:
+        """Those that can be used, the chosen one first: a page of the newest, and then the older ones."""
+        ready = (
+            self._offered()
+            .filter(status=Dataset.Status.READY)
+            .only("name", "rows", "columns", "kind", "status")
+        )
+        datasets = sorted(ready, key=lambda dataset: dataset != self.chosen)
+        return [datasets[: PAGE_SIZE // 3], datasets[PAGE_SIZE // 3 :]]
+
+    def _offered(self) -> QuerySet[Dataset]:
+        # Whoever may edit a shared job may keep its datasets, even those that they can't open.
+        in_use = Dataset.objects.filter(pk=self.chosen and self.chosen.pk)
+        return (Dataset.for_user(self.user, Role.VIEWER) | in_use).filter(kind=self.kind)
+
+    def add_fields(self) -> None:
+        self.fields["dataset"] = forms.ModelChoiceField(
+            self._offered().filter(status=Dataset.Status.READY),
+            initial=self.chosen,
+            error_messages=dict.fromkeys(
+                ["required", "invalid_choice"], "Upload a file, or choose a dataset."
+            ),
+        )
+
+    def apply(self) -> Setup:
+        dataset = self.cleaned_data["dataset"]
+        if not dataset.rows:
+            raise InputError(f"{dataset.name} has no rows. Choose another dataset.")
+        return self.using(dataset)
+
+    def using(self, dataset: Dataset) -> Setup:
+        setup = self.setup
+        return setup.with_datasets(*((dataset, setup.b) if self.role == "a" else (setup.a, dataset)))
+
+
+class DatasetA(DatasetStep):
+    slug, label, role = "a", "Dataset A", "a"
+
+    @property
+    def question(self) -> str:
+        return {
+            "dedupe": "Which list has the duplicates?",
+            "merge": "Which is the first list?",
+            "update": "Which is the master list?",
+        }[str(self.setup.spec.kind)]
+
+
+class DatasetB(DatasetStep):
+    slug, label, role = "b", "Dataset B", "b"
+
+    @classmethod
+    def on_path(cls, setup: Setup) -> bool:
+        return setup.spec.kind != "dedupe"
+
+    @property
+    def question(self) -> str:
+        return (
+            "Which list has the new rows?"
+            if self.setup.spec.kind == "update"
+            else "Which is the second list?"
+        )
+
+    def using(self, dataset: Dataset) -> Setup:
+        if not self.on_path(self.setup):
+            raise InputError("Finding duplicates takes one list. To use two, change the task.")
+        return super().using(dataset)
+
+
+class Truth(DatasetStep):
+    slug, label, role = "truth", "Truth", "truth"
+    kind = Dataset.Kind.TRUTH
+    question = "Do you already know which rows match?"
+
+    @classmethod
+    def on_path(cls, setup: Setup) -> bool:
+        return False
+
+    def add_fields(self) -> None:
+        super().add_fields()
+        self.fields["dataset"].required = False
+        a, b = self.setup.a, self.setup.b
+        assert a is not None
+        in_b = {name_key(name) for name in (b or a).columns}
+        names = [name for name in a.columns if name_key(name) in in_b and name != self.setup.spec.id_a]
+        self.fields["column"] = menu(
+            "Or a column that names each row’s true entity",
+            [("", "None"), *((name, name) for name in names)],
+            self.setup.spec.truth_column,
+            "Rows with the same value in it are true matches. It is never compared.",
+        )
+
+    def apply(self) -> Setup:
+        truth, column = self.cleaned_data["dataset"], self.cleaned_data["column"] or None
+        if truth and column:
+            raise InputError("Choose a truth file or a column, not both.")
+        key = column and name_key(column)
+        compared = [c for c in self.setup.spec.columns if key not in map(name_key, c.a + c.b)]
+        return replace(self.setup.with_spec(truth_column=column, columns=compared), truth=truth)
+
+    def using(self, dataset: Dataset) -> Setup:
+        return replace(self.setup.with_spec(truth_column=None), truth=dataset)

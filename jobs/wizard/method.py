@@ -1,0 +1,121 @@
+"""The steps that choose the method, its metric and their parameters."""
+
+from functools import cached_property
+from itertools import combinations
+
+import pyarrow.compute as pc
+from django import forms
+from rapidfuzz import fuzz
+
+from jobs.wizard.fields import Parameters, menu
+from jobs.wizard.setup import Setup, Step
+from linkwright.declarations import Declaration, Registry
+from linkwright.metrics import METRICS
+from linkwright.metrics.trial import Trial, try_values
+from linkwright.models import METHODS
+from linkwright.spec import Choice, Spec
+
+DEFAULT_METHOD = Spec().method.name
+MISSING = {"skip": "Leave that column out of the pair’s level", "disagree": "Count it as a disagreement"}
+_EXAMPLES = 200  # Values offered for trying. All their pairs are scored to find a telling one.
+
+
+def shelves(registry: Registry, first: str) -> list[list[Declaration]]:
+    """The everyday declarations, the default first, and those behind "More"."""
+    ordered = sorted(registry, key=lambda declared: declared.name != first)
+    return [[declared for declared in ordered if declared.advanced == more] for more in (False, True)]
+
+
+class TryingStep(Step):
+    """A step on which two of the user's own values can be tried against the metric."""
+
+    def add_trial_fields(self) -> None:
+        for name, label, position in (("one", "One value", 0), ("other", "Another", 1)):
+            self.fields[name] = forms.CharField(
+                label=label,
+                initial=lambda position=position: self._near_twins[position],
+                max_length=300,
+                required=False,
+                widget=forms.TextInput({"list": "examples", "autocomplete": "off"}),
+            )
+
+    @cached_property
+    def examples(self) -> list[str]:
+        """Different values of the first column that holds words."""
+        for cells in self.setup.sample.a.cells.columns:
+            words = pc.unique(cells.filter(pc.match_substring_regex(cells, r"^\pL[\pL .'-]{3,40}$")))
+            if len(words) > 5:
+                return sorted(words[:_EXAMPLES].to_pylist())
+        return []
+
+    @cached_property
+    def _near_twins(self) -> tuple[str, str]:
+        pairs = (pair for pair in combinations(self.examples, 2) if pair[0].lower() != pair[1].lower())
+        return max(pairs, key=lambda pair: fuzz.ratio(*pair), default=("", ""))
+
+    def trial(self) -> Trial:
+        """For a valid form."""
+        return try_values(self.result.spec.metric, self.cleaned_data["one"], self.cleaned_data["other"])
+
+
+class MethodStep(TryingStep):
+    slug, label = "method", "Method"
+    recommended = DEFAULT_METHOD
+
+    def add_fields(self) -> None:
+        spec = self.setup.spec
+        self.methods, self.metrics = shelves(METHODS, DEFAULT_METHOD), shelves(METRICS, Spec().metric.name)
+        self.with_metrics = " ".join(method.name for method in METHODS if method.uses_metrics)
+        for name, registry, saved in (("method", METHODS, spec.method), ("metric", METRICS, spec.metric)):
+            choices = [(declared.name, declared.title) for declared in registry]
+            self.fields[name] = forms.ChoiceField(choices=choices, initial=saved.name)
+        self.add_trial_fields()
+
+    def apply(self) -> Setup:
+        spec = self.setup.spec
+        changed = {
+            n: Choice(name=self.cleaned_data[n])
+            for n in ("method", "metric")
+            if self.cleaned_data[n] != getattr(spec, n).name
+        }
+        if "method" in changed:  # A cut-off means something else under another method.
+            return self.setup.with_spec(**changed, level=None, review_from=None, keep_from=None)
+        return self.setup.with_spec(**changed)
+
+
+class ParametersStep(TryingStep):
+    slug, label = "parameters", "Parameters"
+
+    @classmethod
+    def on_path(cls, setup: Setup) -> bool:
+        return setup.method.name != DEFAULT_METHOD
+
+    def add_fields(self) -> None:
+        spec, method = self.setup.spec, self.setup.method
+        self.method = Parameters(self, "method", method, spec.method)
+        if method.uses_metrics:
+            self.metric = Parameters(self, "metric", METRICS[spec.metric.name], spec.metric)
+            self.fields["missing"] = menu("When a cell is empty", MISSING.items(), spec.missing)
+            self.add_trial_fields()
+        self.fields["level"] = forms.FloatField(
+            label="Link from probability" if method.probabilities else "Link from level",
+            help_text="From 0 to 1. Left empty, it is chosen for you. You can move it after the run.",
+            initial=spec.level,
+            min_value=0,
+            max_value=1,
+            required=False,
+        )
+        for name, label in (("reward", "A right link earns"), ("penalty", "A wrong link costs")):
+            self.fields[name] = forms.FloatField(label=label, initial=getattr(spec, name), min_value=0)
+        if spec.kind == "update":
+            self.fields["merge_master"] = forms.BooleanField(
+                label="Also look for duplicates within the master list",
+                initial=spec.merge_master,
+                required=False,
+            )
+
+    def apply(self) -> Setup:
+        changes = {name: value for name, value in self.cleaned_data.items() if name in Spec.model_fields}
+        if self.setup.method.uses_metrics:
+            changes["metric"] = self.metric.chosen()
+        return self.setup.with_spec(**changes, method=self.method.chosen())

@@ -1,0 +1,87 @@
+"""A job's settings in words, and how much work they mean."""
+
+from dataclasses import dataclass
+
+import pyarrow.compute as pc
+
+from datasets.templatetags.figures import counted, number
+from jobs.wizard.fields import described
+from jobs.wizard.inputs import KINDS
+from jobs.wizard.method import MISSING
+from jobs.wizard.setup import Setup
+from linkwright import pipeline
+from linkwright.errors import InputError
+from linkwright.metrics import METRICS
+from linkwright.models.tolerance.cost import estimate
+from linkwright.pairs import Scope
+from linkwright.spec import Column
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    step: str  # Where it is changed.
+    text: str = ""
+    chips: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Workload:
+    possible_pairs: int
+    all_compared: bool = False
+    seconds: float | None = None
+    refusal: str | None = None
+
+
+def facts(setup: Setup) -> list[Fact]:
+    spec, method = setup.spec, setup.method
+    told = [Fact("Task", "start", KINDS[str(spec.kind)][0])]
+    for side, dataset, id_column in (("a", setup.a, spec.id_a), ("b", setup.b, spec.id_b)):
+        if dataset:
+            known = f", known by {id_column}" if id_column else ""
+            told.append(
+                Fact(
+                    f"Dataset {side.upper()}", side, f"{dataset.name}: {counted(dataset.rows, 'row')}{known}"
+                )
+            )
+    told.append(Fact("Method", "method", f"{method.title}. {method.help}"))
+    parameters = [described(method, spec.method)] if method.parameters else []
+    if method.uses_metrics:
+        parameters.append(described(METRICS[spec.metric.name], spec.metric))
+        parameters.append(f"For an empty cell, {MISSING[spec.missing].lower()}")
+    parameters.append(
+        "The cut-off is chosen for you" if spec.level is None else f"Link from {number(spec.level)}"
+    )
+    if (spec.reward, spec.penalty) != (1, 1):
+        parameters.append(
+            f"A right link earns {number(spec.reward)} and a wrong one costs {number(spec.penalty)}"
+        )
+    told.append(Fact("Parameters", "parameters", ". ".join(parameters) + "."))
+    columns = tuple(_column_text(column) for column in spec.columns)
+    told.append(Fact("Columns", "columns", "" if columns else "Chosen by the method", columns))
+    truth = setup.truth.name if setup.truth else spec.truth_column and f"The column {spec.truth_column}"
+    return [
+        *told,
+        Fact("Truth", "truth", truth or "None. If you know the right answers, add them to measure accuracy."),
+    ]
+
+
+def workload(setup: Setup) -> Workload:
+    assert setup.a is not None
+    sampled = setup.sample.scope
+    scope = Scope(setup.a.rows, setup.b.rows if setup.b else 0, sampled.within_a, sampled.within_b)
+    if setup.method.probabilities or setup.spec.blocking:
+        return Workload(scope.pair_count)
+    try:
+        spec = pipeline.settle(setup.sample, setup.spec.replace(costs=None, actions=(), error_bounds=None))
+    except InputError as error:
+        return Workload(scope.pair_count, refusal=str(error))
+    lengths = [pc.mean(pc.utf8_length(setup.sample.cells(column))).as_py() for column in spec.columns]
+    cost = estimate(scope, spec, lengths)
+    return Workload(scope.pair_count, True, cost.seconds, cost.refusal)
+
+
+def _column_text(column: Column) -> str:
+    other = f" ↔ {' + '.join(column.b)}" if column.b and column.b != column.a else ""
+    metric = f": {described(METRICS[column.metric.name], column.metric)}" if column.metric else ""
+    return column.label + other + metric

@@ -1,0 +1,107 @@
+"""A job's settings while the wizard works on them, and what each step has in common."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django import forms
+from django.http import QueryDict
+
+from datasets import preview
+from datasets.models import Dataset
+from jobs import states
+from jobs.models import Job
+from linkwright import pipeline
+from linkwright.errors import InputError
+from linkwright.inputs import Inputs
+from linkwright.models import METHODS
+from linkwright.models.method import Method
+from linkwright.spec import Spec
+
+UNTITLED = "Untitled job"
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str = UNTITLED
+    spec: Spec = field(default_factory=lambda: Spec(kind="dedupe"))
+    a: Dataset | None = None
+    b: Dataset | None = None
+    truth: Dataset | None = None
+    draft: bool = True  # The user has yet to see the columns that go with these datasets.
+
+    @classmethod
+    def of(cls, job: Job) -> "Setup":
+        spec = job.spec.replace(kind=job.spec.kind or ("merge" if job.dataset_b else "dedupe"))
+        return cls(job.name, spec, job.dataset_a, job.dataset_b, job.truth, job.status == Job.Status.DRAFT)
+
+    def save(self, user: Any, job: Job) -> None:
+        if self != Setup.of(job):
+            states.edit(user, job, self.name, self.spec, self.a, self.b, self.truth, draft=self.draft)
+
+    def with_spec(self, **changes: Any) -> "Setup":
+        return replace(self, spec=self.spec.replace(**changes))
+
+    def with_datasets(self, a: Dataset | None, b: Dataset | None) -> "Setup":
+        """Other datasets have other columns and another truth, so those are chosen afresh."""
+        if (a, b) == (self.a, self.b):
+            return self
+        spec = self.spec.replace(columns=(), id_a=None, id_b=None, truth_column=None, merge_rules={})
+        two = spec.kind != "dedupe"
+        name = self.name
+        if name == UNTITLED and a and (b or not two):
+            name = f"{a.name} and {b.name}" if b else f"Duplicates in {a.name}"
+        shared_truth = a.truth if a and (not two or (b and b.truth_id == a.truth_id)) else None
+        return Setup(name, spec, a, b, shared_truth)
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.spec.method.name]
+
+    @cached_property
+    def sample(self) -> Inputs:
+        """Some rows of each dataset, known by their numbers. The datasets must be ready."""
+        assert self.a is not None
+        spec = Spec(kind=self.spec.kind, merge_master=self.spec.merge_master)
+        return pipeline.load(spec, preview.sample(self.a), self.b and preview.sample(self.b))
+
+
+class Step(forms.Form):
+    """One page of the wizard. Once it is valid, `result` is the setup with the user's answers in it."""
+
+    slug: ClassVar[str]  # Its address, and the name of its template in jobs/wizard/.
+    label: ClassVar[str]
+    use_required_attribute = False  # The browser would otherwise refuse to go back from an unanswered step.
+
+    def __init__(self, user: Any, setup: Setup, data: QueryDict | None = None) -> None:
+        super().__init__(data, label_suffix="")
+        self.user, self.setup, self.result = user, setup, setup
+        self.add_fields()
+
+    @classmethod
+    def on_path(cls, setup: Setup) -> bool:
+        """Whether Next stops here. Other steps are reached from the review page."""
+        return True
+
+    @classmethod
+    def is_done(cls, setup: Setup) -> bool:
+        """Whether the later steps have what they need from this one."""
+        return True
+
+    def add_fields(self) -> None:
+        raise NotImplementedError
+
+    def apply(self) -> Setup:
+        """The setup with `cleaned_data` in it. It may raise an `InputError`."""
+        raise NotImplementedError
+
+    def clean(self) -> None:
+        if not self.errors:
+            try:
+                self.result = self.apply()
+            except InputError as error:
+                self.add_error(None, str(error))
+
+    def value(self, name: str) -> Any:
+        """What a field shows: what was sent, or else what was saved."""
+        return self[name].value()
