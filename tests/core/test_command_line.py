@@ -1,0 +1,231 @@
+import csv
+import json
+import os
+import pty
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+from click.testing import CliRunner
+
+import linkwright
+from linkwright.cli import main
+from linkwright.results.folder import EXTRAS
+from linkwright.spec import Spec
+
+DOCS = Path(__file__).parents[2] / "docs"
+ENGINE = "from linkwright.cli import main; main(sys.argv[1:], standalone_mode=False)"
+
+
+def run(command, expect=0):
+    done = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
+    assert done.exit_code == expect, done.output
+    return done
+
+
+def rows(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def summary(folder):
+    return json.loads(Path(folder, "summary.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def _people(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("generate 120 --rows-b 80 --out .")
+
+
+def test_link_writes_its_six_files_with_every_row_once():
+    run("link a.csv b.csv --id id --out out")
+    assert sorted(os.listdir("out")) == [
+        "entities.csv",
+        "links.csv",
+        "merged.csv",
+        "output.log",
+        "stats.csv",
+        "summary.json",
+    ]
+    expected = [(side, row["id"]) for side in "ab" for row in rows(f"{side}.csv")]
+    assert [(row["source"], row["id"]) for row in rows("out/entities.csv")] == expected
+    assert list(rows("out/links.csv")[0])[:7] == [
+        "id_a",
+        "id_b",
+        "score",
+        "decision",
+        "source_a",
+        "source_b",
+        "given_name",
+    ]
+
+
+def test_a_summary_runs_the_job_again_at_the_level_that_truth_chose():
+    run("link a.csv b.csv --id id --metric qgram --q 3 --truth truth.csv --penalty 0.01 --out one")
+    run("link a.csv b.csv --spec one/summary.json --out two")
+    assert summary("two")["spec"]["metric"]["parameters"]["q"] == 3
+    assert rows("one/links.csv") == rows("two/links.csv") != []
+
+
+def test_columns_can_have_other_names_and_their_own_metrics():
+    Path("a.csv").write_text('first,last,"town, county"\nAnn,Smith,Ely\nBo,Day,Rye\n')
+    Path("b.csv").write_text('name,"town, county"\nAnne Smith,Ely\n')
+    run(
+        """link a.csv b.csv --columns 'first+last=name:jaro:threshold=0.9,"town, county"'"""
+        " --level 1 --out out"
+    )
+    assert [list(row.values()) for row in rows("out/links.csv")] == [
+        ["1", "1", "1", "link", "a", "b", "similar", "same"]
+    ]
+
+
+def test_an_update_from_the_merged_list_keeps_its_ids_and_the_sheets_verdicts():
+    run("link a.csv --id id --method tolerance --review-from 0.3 --also to_review --out one")
+    sheet = rows("one/to_review.csv")
+    with open("sheet.csv", "w", newline="") as file:
+        csv.writer(file, delimiter=";").writerows(
+            [sheet[0], (sheet[0] | {"verdict": "Same"}).values(), sheet[1].values()]
+        )
+    run("link a.csv --spec one/summary.json --decisions sheet.csv --out two")
+    assert len(rows("two/merged.csv")) == len(rows("one/merged.csv")) - 1
+    run(
+        "link two/merged.csv b.csv --kind update --id entity_id --id-b id "
+        "--decisions two/decisions.csv --out three"
+    )
+    before, after = ([row["entity_id"] for row in rows(f"{name}/merged.csv")] for name in ("two", "three"))
+    assert after[: len(before)] == before
+    assert {row["change"] for row in rows("three/changes.csv")} >= {"added", "matched", "unseen"}
+    assert len(rows("three/decisions.csv")) == 1
+
+
+def test_mutated_copies_link_to_their_originals_by_the_oracle():
+    run("mutate a.csv id copies 20:1:2 10:2:1 -s 3 -e sex")
+    run("link a.csv copies.csv --id id --method tolerance --truth copies.oracle.json --out out")
+    assert summary("out")["accuracy"]["links"]["f1"] > 0.95
+    per_link = json.loads(run("profit out/stats.csv --penalty 1 --reward 1 --json").stdout)["per_link"]
+    assert per_link["level"] == summary("out")["level"]
+
+
+@pytest.mark.parametrize("file_format", ["json", "xlsx"])
+def test_the_tables_come_in_other_formats(file_format):
+    import pandas
+
+    run(f"link a.csv b.csv --id id --format {file_format} --also {','.join(EXTRAS)} --out out")
+    frame = (
+        pandas.read_json("out/entities.json")
+        if file_format == "json"
+        else pandas.read_excel("out/result.xlsx", "entities", engine="openpyxl")
+    )
+    assert frame.shape == (200, 3)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("link absent.csv --out out", "absent.csv"),
+        ("link a.csv", "--out"),
+        ("link a.csv --out a.csv/inside", "not a folder"),
+        ("link a.csv --id sex --out out", "sex"),
+        ("link a.csv --metric jarro --out out", "jarro"),
+        ("link a.csv --metric jaro --q 2 --out out", "no parameter q"),
+        ("link a.csv --metric edit --threshold 0.5 --out out", "whole number"),
+        ("link a.csv --method auto --metric jaro --out out", "takes no metric"),
+        ("link a.csv --level nan --out out", "level"),
+        ("link a.csv --costs wrong=1 --out out", "costs.wrong"),
+        ("link a.csv --action merge:link --out out", "--action"),
+        ("link a.csv --columns =surname --out out", "a: "),
+        ("link a.csv --also attached --out out", "two files"),
+        ("link a.csv --spec a.csv --out out", "not valid JSON"),
+        ("link a.csv --truth b.csv --out out", "id_a and id_b"),
+        ("link b.csv a.csv --id id --truth truth.csv --out out", "files' order"),
+        ("link a.csv --decisions b.csv --out out", "no column"),
+        ("profit a.csv", "true_positives"),
+        ("mutate a.csv id a 1:1:1", "overwrite"),
+        ("mutate a.csv id copies 1:1", "not a group"),
+        ("generate 0 --out out", "rows"),
+        ("lnk", "lnk"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line_naming_the_cause(command, cause):
+    (line,) = run(command, expect=2).stderr.splitlines()
+    assert cause in line
+    assert not Path("out").exists()
+
+
+def test_the_result_never_overwrites_a_file_that_it_is_made_from():
+    run("link a.csv --id id --out out")
+    before = Path("out/merged.csv").read_bytes()
+    Path("alias").symlink_to("out")
+    assert (
+        "overwrite" in run("link out/merged.csv b.csv --kind update --id-b id --out alias", expect=2).stderr
+    )
+    with pytest.raises(linkwright.InputError, match="overwrite"):
+        linkwright.link("out/merged.csv", method="tolerance").save("out")
+    assert Path("out/merged.csv").read_bytes() == before
+
+
+def test_the_report_holds_values_only_when_asked_and_text_stays_text():
+    Path("a.csv").write_text(Path("a.csv").read_text().replace("surname", "<i>surname", 1))
+    Path("b.csv").write_text(Path("a.csv").read_text())
+    phones = {row["phone"] for row in rows("a.csv")} - {""}
+    for extra, shown in (("report", False), ("report_with_values", True)):
+        run(f"link a.csv b.csv --id id --also {extra} --out out")
+        page = Path("out/report.html").read_text().partition("<script>")[0]
+        assert any(phone in page for phone in phones) == shown
+        assert "&lt;i&gt;surname" in page
+        assert not re.search("<i>|src=|href=", page)
+        assert "ROC curve, estimated" in page
+
+
+def test_a_small_job_loads_neither_pandas_nor_django_and_shows_progress_on_a_terminal():
+    script = f"import sys; {ENGINE}; print('loaded:', *(sys.modules.keys() & {{'pandas', 'django'}}))"
+    terminal, stderr = pty.openpty()
+    command = [sys.executable, "-c", script, "link", "a.csv", "b.csv", "--id", "id", "--out", "out"]
+    size = {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=stderr, text=True, check=True, env=os.environ | size
+    )
+    os.close(stderr)
+    assert done.stdout.endswith("loaded:\n")
+    assert b"% |" in os.read(terminal, 4096)
+    os.close(terminal)
+
+
+@pytest.mark.parametrize("name", ["link", "profit", "mutate", "generate"])
+def test_every_option_is_documented(name):
+    section = (DOCS / "command-line.md").read_text().split(f"\n## {name}\n")[1].split("\n## ")[0]
+    options = [each for each in main.get_command(None, name).params if isinstance(each, click.Option)]
+    assert [
+        flag for option in options for flag in option.opts if not re.search(f"`{flag}[` ]", section)
+    ] == []
+
+
+def test_every_setting_and_method_of_the_python_api_is_documented():
+    text = (DOCS / "python.md").read_text()
+    names = [
+        *(Spec.model_fields.keys() - {"version", "id_a"}),
+        *(n for n in dir(linkwright.Linkage) if n[0] != "_"),
+    ]
+    assert [name for name in names if not re.search(rf"`\.?{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("page", ["command-line.md", "results.md"])
+def test_the_manuals_commands_run(page):
+    blocks = re.findall(r"```sh\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    commands = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]
+    assert commands
+    for command in commands:
+        run(command.removeprefix("linkwright "))
+
+
+def test_the_manuals_python_runs():
+    run("generate 1000 --rows-b 500 --out people")
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL):
+        exec(block, names)
+    assert isinstance(names["job"], linkwright.Linkage)

@@ -1,0 +1,108 @@
+from itertools import combinations
+
+import pytest
+
+from linkwright import InputError
+from tests.core.jobs import concluded, lines, named, table
+
+
+def one_entity(a, b=None, **settings):
+    ids = [*a.cells["id"].to_pylist(), *(b.cells["id"].to_pylist() if b else [])]
+    pairs = [(x, y) for x, y in combinations(ids, 2) if not b or (x in ids[: len(a)] and y in ids[len(a) :])]
+    return concluded(a, b, pairs=dict.fromkeys(pairs, 1), **settings)
+
+
+def merged(*tables, **settings):
+    (row,) = lines(one_entity(*tables, **settings), "merged")
+    return row
+
+
+NAMES = table("""id,name,seen
+1,Jon,13/02/2020
+2,Jon,01/03/2020
+3,Jonathan,2019-12-31
+4,Jo,2 Mar 2020
+5,,2024-01-01""")
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [("commonest", "Jon"), ("longest", "Jonathan"), ({"rule": "newest", "by": "Seen"}, "Jo")],
+)
+def test_each_rule_picks_its_value_and_never_an_empty_one(rule, expected):
+    assert merged(NAMES, merge_rules={"Name": rule})["name"] == expected
+
+
+def test_newest_tells_times_of_one_day_apart():
+    rows = table("id,name,at\n1,Morning,2020-01-01 11:30 AM\n2,Day,2020-01-01 1:05 PM\n3,Midnight,2020-01-01")
+    assert merged(rows, merge_rules={"name": {"rule": "newest", "by": "at"}})["name"] == "Day"
+
+
+def test_keep_all_lists_each_value_once_even_if_it_was_kept_before():
+    rows = table("id,name\n1,Al | Bo\n2,Bo\n3,\n4,Cy")
+    assert sorted(merged(rows, merge_rules={"name": "keep-all"})["name"].split(" | ")) == ["Al", "Bo", "Cy"]
+
+
+@pytest.mark.parametrize(("rule", "expected"), [("prefer-a", "Al"), ("prefer-b", "Albert")])
+def test_a_preferred_file_wins_where_it_has_a_value(rule, expected):
+    a, b = table("id,name,phone\na,Al,"), table("id,called,phone,age\nb,Albert,5550142,40")
+    row = merged(a, b, columns=[{"a": "name", "b": "called"}], merge_rules={"name": rule, "phone": rule})
+    assert list(row.items())[1:] == [
+        ("id", "a"),
+        ("name", expected),
+        ("phone", "5550142"),
+        ("id_b", "b"),
+        ("age", "40"),
+    ]
+
+
+def test_a_stand_in_never_beats_a_real_value():
+    rows = table("id,surname,dob\n1,Unknown,1900-01-01\n2,Unknown,1900-01-01\n3,Li,3/4/1971")
+    assert merged(rows).items() >= {"surname": "Li", "dob": "3/4/1971"}.items()
+
+
+def test_the_parts_of_an_address_come_from_one_row():
+    rows = table("""id,name,street,city,zip,birth_place
+    1,Al,1 Oak St,Ely,,
+    2,Al,1 Oak St,Ely,,
+    3,Al,200 Long Lane,Ryeford,12345,Bath""")
+    assert list(merged(rows).values())[3:] == ["1 Oak St", "Ely", "", "Bath"]
+    assert list(merged(rows, merge_rules={"city": "longest"}).values())[3:6] == [
+        "200 Long Lane",
+        "Ryeford",
+        "12345",
+    ]
+
+
+def test_an_address_is_taken_from_the_row_that_has_it_in_full():
+    a, b = table("id,name,street,city\na,Al,1 Oak St,Ely"), table("id,name,street,city\nb,Al,,Ely")
+    assert merged(a, b, merge_rules={"city": "prefer-b"})["street"] == "1 Oak St"
+
+
+def test_every_value_is_either_kept_with_its_source_or_listed_as_lost():
+    result = one_entity(NAMES, merge_rules={"name": "longest"})
+    assert lines(result, "sources")[0]["name"] == "a:3"
+    lost = sorted(
+        (row["id"], row["lost"], row["kept"]) for row in lines(result, "lost") if row["column"] == "name"
+    )
+    assert lost == [("1", "Jon", "Jonathan"), ("2", "Jon", "Jonathan"), ("4", "Jo", "Jonathan")]
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [({"nome": "longest"}, "no column 'nome'"), ({"name": "newest"}, "needs a date column")],
+)
+def test_a_rule_that_cannot_apply_is_refused(rules, message):
+    with pytest.raises(InputError, match=message):
+        one_entity(NAMES, merge_rules=rules)
+
+
+def test_columns_named_like_the_results_own_are_renamed_and_kept():
+    assert merged(table("id,name,entity_id\n1,Al,x\n2,Al,x"))["entity_id_a"] == "x"
+
+
+def test_a_keeps_its_rows_with_the_best_of_b_attached_and_the_rest_are_unmatched():
+    result = concluded(named(*"ab"), named(*"xyz"), pairs={"ax": 0.8, "ay": 0.9, "bz": 0.2})
+    attached = [(row["id"], row["name_b"], row["partners"]) for row in lines(result, "attached")]
+    assert attached == [("a", "Name y", 2), ("b", "", 0)]
+    assert [[row["id"] for row in lines(result, f"unmatched_{side}")] for side in "ab"] == [["b"], ["z"]]

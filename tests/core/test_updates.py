@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+import linkwright
+from linkwright.synth.people import generate
+from tests.core.jobs import answers, concluded, decided, groups, lines, named, table
+
+MASTER = table("id,name,phone\nM1,Al Poe,5550101\nM2,Bo Day,5550102\nM3,Cy Orr,5550103")
+NEW = table("id,name,phone\nx,Al Pow,5550199\ny,Di Fox,5550104\nz,Di Fox,")
+MATCHES = {("M1", "x"): 0.99, ("y", "z"): 0.99}
+BRIDGE = {("M1", "x"): 0.9, ("M2", "x"): 0.8}
+
+
+def updated(pairs, **settings):
+    return concluded(MASTER, NEW, pairs=pairs, kind="update", **settings)
+
+
+def changes(result):
+    return [
+        tuple(filter(None, (row[key] for key in row if key != "entity_id")))
+        for row in lines(result, "changes")
+    ]
+
+
+def test_master_ids_are_kept_and_new_rows_that_match_each_other_share_a_new_one():
+    merged = lines(updated(MATCHES), "merged")
+    assert [row["entity_id"] for row in merged[:3]] == ["M1", "M2", "M3"]
+    assert [row["name"] for row in merged] == ["Al Poe", "Bo Day", "Cy Orr", "Di Fox"]
+    assert merged[0]["phone"] == "5550199"
+
+
+def test_the_change_report_lists_what_was_added_matched_changed_and_unseen():
+    assert changes(updated(MATCHES)) == [
+        ("added", "y"),
+        ("added", "z"),
+        ("matched", "x"),
+        ("changed", "x", "name", "Al Poe", "Al Pow", "Al Poe"),
+        ("changed", "x", "phone", "5550101", "5550199", "5550199"),
+        ("unseen", "M2"),
+        ("unseen", "M3"),
+    ]
+
+
+def test_a_new_row_that_bridges_two_master_rows_goes_to_review():
+    result = updated(BRIDGE)
+    assert (groups(result), set(decided(result).values())) == ([], {"review"})
+    assert ("review", "x") in changes(result)
+
+
+@pytest.mark.parametrize("verdict", [("M2", "x", "same"), ("M1", "x", "different")])
+def test_one_answer_settles_a_bridge(verdict):
+    result = updated(BRIDGE, decisions=answers(updated(BRIDGE), verdict))
+    assert (groups(result), result.summary["counts"]["review"]) == (["M2 x"], 0)
+
+
+def test_new_rows_never_chain_two_master_rows():
+    result = updated({("M1", "y"): 0.99, ("M2", "z"): 0.99, ("y", "z"): 0.99}, level=0.2)
+    assert [row["entity_id"] for row in lines(result, "merged")][:3] == ["M1", "M2", "M3"]
+
+
+def test_master_rows_are_merged_when_asked_and_the_retired_id_is_reported():
+    result = updated({("M2", "M3"): 0.99}, merge_master=True)
+    retired = [(row["id"], row["entity_id"]) for row in lines(result, "changes") if row["change"] == "merged"]
+    assert retired == [("M3", "M2")]
+
+
+def test_an_id_is_not_used_again_after_its_entity_has_left_the_master():
+    used, master = {"M1"}, named("M1")
+    for month in range(4):
+        # The same person arrives each month, and each month the user has taken them off the list again.
+        merged = lines(concluded(master, named("x", f"new{month}"), pairs={}, kind="update"), "merged")
+        fresh = [row["entity_id"] for row in merged[len(master) :]]
+        assert len(fresh) == 2
+        assert used.isdisjoint(fresh)
+        used.update(fresh)
+        master = named(*master.cells["id"].to_pylist(), fresh[1])
+
+
+def test_decisions_carry_over_to_rows_that_come_again_in_later_updates():
+    columns = ["id", "first_name", "surname", "city", "phone"]
+    rows = table(
+        ",".join(columns) + "\n1,Jan,Poe,Ely,5550101\n2,Jon,Poe,Ely,5550101\n3,Zed,Quist,Bath,7778888"
+    )
+    frame = rows.cells.to_pandas()
+    job = linkwright.link(frame, id="id", method="tolerance", level=0.75)
+    job = job.decide(1, 2, "different", by="ana").decide(2, 3, "same", by="ana")
+    ids = job.entities.entity_id.tolist()
+    assert ids[0] != ids[1] == ids[2]
+    for _ in range(2):
+        job = job.update(frame)
+        assert job.entities.query("source == 'b'").entity_id.tolist() == ids
+        assert job.merged.reviewed_by.tolist() == ["ana", "ana"]
+
+
+def f1(entity, true_entity):
+    def pairs(*labels):
+        counts = np.unique(np.column_stack(labels), axis=0, return_counts=True)[1]
+        return np.sum(counts * (counts - 1) // 2)
+
+    entity = np.unique(entity, return_inverse=True)[1]
+    return 2 * pairs(entity, true_entity) / (pairs(entity) + pairs(true_entity))
+
+
+def test_dedupe_then_update_is_nearly_as_good_as_deduping_all_at_once():
+    people = generate(20_000, seed=4)
+    rows = people.table.cells.to_pandas()
+    at_once = f1(linkwright.link(rows, id="id").entities.entity_id, people.entities)
+    first = linkwright.link(rows[:16_000], id="id")
+    second = first.update(rows[16_000:]).entities
+    assert set(first.merged.entity_id) <= set(second.entity_id)
+    in_turn = f1([*first.entities.entity_id, *second.query("source == 'b'").entity_id], people.entities)
+    assert at_once > 0.9
+    assert in_turn >= at_once - 0.02
