@@ -17,6 +17,7 @@ from linkwright.spec import Column, Spec
 from linkwright.threads import slices
 
 OUTCOMES = ("differs", "similar", "same", "missing")
+DIFFERS, NOT_COMPARED = OUTCOMES.index("differs"), OUTCOMES.index("missing")
 # Pairs of rows compared in one step: a fraction of a second with the slowest metric.
 _STEP = 1 << 15
 
@@ -92,7 +93,7 @@ class Vectors:
     @property
     def outcomes(self) -> np.ndarray:
         """Places in `OUTCOMES`."""
-        return self.agrees.astype(np.int8) + (self.agrees & self.same) + np.int8(3) * self.missing
+        return self.agrees.astype(np.int8) + (self.agrees & self.same) + np.int8(NOT_COMPARED) * self.missing
 
 
 def outcome_table(outcomes: np.ndarray, columns: Sequence[Column]) -> pa.Table:

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pyarrow.compute as pc
 
+from linkwright.candidates.pool import candidate_pairs
 from linkwright.errors import InputError
+from linkwright.evaluate.stats import LEVEL_SLACK
 from linkwright.inputs import Inputs
 from linkwright.metrics.turns import in_turn
 from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, outcome_table, steps
@@ -16,7 +18,7 @@ from linkwright.models.tolerance.cutoff import estimate_level
 from linkwright.models.tolerance.kept import MOST_KEPT, Kept
 from linkwright.models.tolerance.levels import Levels
 from linkwright.models.tolerance.tiles import Tile, tiles
-from linkwright.pairs import NO_PAIRS, Pairs, pair_keys
+from linkwright.pairs import NO_PAIRS, Pairs, Scope, pair_keys
 from linkwright.progress import Progress
 from linkwright.spec import Spec
 
@@ -29,8 +31,11 @@ _TILE_SECONDS = 0.5
 _SHARD_SECONDS, _MOST_SHARDS = 2, 128
 # Candidate pairs share no work, so one costs about this many times what a pair in a tile does.
 _CANDIDATE_COST = 100
-# A level typed with four decimals, such as 0.6667, means the fraction that it rounds.
-_TYPED = 1e-4
+_SAMPLE = 10_000  # Random pairs that show how often each column agrees by luck.
+_NOTHING_STANDS_OUT = (
+    "No group of pairs stands out as matches, so nothing was linked. Either there are no duplicates, or "
+    "these columns can't tell rows apart. Set a level yourself, or use the automatic method."
+)
 
 
 def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
@@ -40,8 +45,6 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
     pair_seconds = everything.seconds / max(everything.comparisons, 1) or _TILE_SECONDS
     truth = inputs.truth or NO_PAIRS
     if spec.blocking:
-        from linkwright.candidates.pool import candidate_pairs
-
         chosen = candidate_pairs(inputs, spec, progress.part(0, 0.7))
         progress = progress.part(0.7, 1)
         truth = truth[chosen.contains(truth.left, truth.right)]
@@ -62,7 +65,7 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
 
 def compare(spec: Spec, plan: Plan, shard: int, progress: Progress) -> Part:
     columns, levels = decode(plan.arrays, spec), Levels.of(spec)
-    kept = Kept(len(levels), plan.facts["room"], _wanted(spec, levels))
+    kept = Kept(len(levels), plan.facts["room"], _rank(levels, spec.level))
     true_counts = _compare_share(columns, levels, plan, slice(shard, None, plan.shards), kept, progress)
     return Part(
         {"counts": kept.counts, "true": true_counts, "found": kept.pairs(), "floor": np.array([kept.floor])},
@@ -72,27 +75,57 @@ def compare(spec: Spec, plan: Plan, shard: int, progress: Progress) -> Part:
 
 def score(inputs: Inputs, spec: Spec, plan: Plan, parts: Iterable[Part], progress: Progress) -> Scores:
     columns, levels = decode(plan.arrays, spec), Levels.of(spec)
-    kept = Kept(len(levels), plan.facts["room"], _wanted(spec, levels))
+    kept = Kept(len(levels), plan.facts["room"], _rank(levels, spec.level))
     true_counts = np.zeros(len(levels), np.int64)
     for part in parts:
         kept.count(part.arrays["counts"], int(part.arrays["floor"][0]))
         kept.add(part.arrays["found"])
         true_counts += part.arrays["true"]
     histogram = _histogram(levels, plan, kept.counts, true_counts)
-    level = estimate_level(histogram.levels, histogram.pairs, len(columns))
-    needed = spec.level - _TYPED if spec.level is not None else level
-    if (
-        needed is not None
-        and kept.counts[(rank := int(levels.values.searchsorted(needed))) : kept.floor].any()
-    ):
-        if (links := kept.counts[rank:].sum()) > MOST_KEPT:
-            raise InputError(
-                f"{links:,} pairs reach level {levels.values[rank]:.4g}, and a job can link at most "
-                f"{MOST_KEPT:,}. Set a higher level, compare more columns, or use the automatic method."
-            )
+    if spec.level is not None:
+        _refuse_too_many(levels, kept, _rank(levels, spec.level))
+    left, right, scores, outcomes = _described(columns, levels, kept, progress.part(0, 0.5))
+    scope, level = inputs.scope, None
+    if plan.comparisons:
+        sample = compare_rows(columns, *_random_pairs(scope)).outcomes
+        level = estimate_level(histogram, scores, outcomes, sample, scope.rows, scope.pair_count)
+    relied_on = spec.level is None and inputs.truth is None
+    if relied_on and level is not None and (rank := _rank(levels, level)) < kept.floor:
+        _refuse_too_many(levels, kept, rank)
         kept = Kept(len(levels), plan.facts["room"], rank)
-        _compare_share(columns, levels, plan, slice(None), kept, progress.part(0, 0.8))
-        progress = progress.part(0.8, 1)
+        _compare_share(columns, levels, plan, slice(None), kept, progress.part(0.5, 0.9))
+        left, right, scores, outcomes = _described(columns, levels, kept, progress.part(0.9, 1))
+    dropped = levels.values[: kept.floor][kept.counts[: kept.floor] > 0]
+    return Scores(
+        left=left,
+        right=right,
+        score=scores,
+        outcomes=outcome_table(outcomes, spec.columns),
+        histogram=histogram,
+        kept_from=float(dropped[-1] + 2 * LEVEL_SLACK) if len(dropped) else 0.0,
+        level=level,
+        comparisons=plan.comparisons,
+        warnings=(_NOTHING_STANDS_OUT,) if relied_on and level is None else (),
+    )
+
+
+def _rank(levels: Levels, level: float | None) -> int:
+    """The lowest rank that reaches a level, or one above them all."""
+    return len(levels) if level is None else int(levels.values.searchsorted(level - LEVEL_SLACK))
+
+
+def _refuse_too_many(levels: Levels, kept: Kept, rank: int) -> None:
+    if (pairs := kept.counts[rank:].sum()) > MOST_KEPT:
+        raise InputError(
+            f"{pairs:,} pairs reach level {levels.values[rank]:.4g}, and a job can keep at most "
+            f"{MOST_KEPT:,}. Set a higher level, compare more columns, or use the automatic method."
+        )
+
+
+def _described(
+    columns: Sequence[Encoded], levels: Levels, kept: Kept, progress: Progress
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The kept pairs in order: left rows, right rows, levels and each column's outcome."""
     found = kept.pairs()
     left, right, ranks = found[np.argsort(pair_keys(found[:, 0], found[:, 1]))].T.copy()
     outcomes = in_turn(
@@ -100,21 +133,16 @@ def score(inputs: Inputs, spec: Spec, plan: Plan, parts: Iterable[Part], progres
         steps(len(left)),
         lambda done: progress.advance(done, "Noting how each column compared"),
     )
-    dropped = levels.values[: kept.floor][kept.counts[: kept.floor] > 0]
-    return Scores(
-        left=left,
-        right=right,
-        score=levels.values[ranks],
-        outcomes=outcome_table(np.concatenate(list(outcomes)), spec.columns),
-        histogram=histogram,
-        kept_from=float(dropped[-1] + 2 * _TYPED) if len(dropped) else 0.0,
-        level=level,
-        comparisons=plan.comparisons,
-    )
+    return left, right, levels.values[ranks], np.concatenate(list(outcomes))
 
 
-def _wanted(spec: Spec, levels: Levels) -> int:
-    return len(levels) if spec.level is None else int(levels.values.searchsorted(spec.level - _TYPED))
+def _random_pairs(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of different rows, from across the files if there are two."""
+    draw, size = np.random.default_rng(0).integers, min(scope.pair_count, _SAMPLE)
+    left = draw(scope.rows_a, size=size)
+    if scope.rows_b:
+        return left, draw(scope.rows_a, scope.rows, size)
+    return left, (left + draw(1, scope.rows, size)) % scope.rows
 
 
 def _histogram(levels: Levels, plan: Plan, counts: np.ndarray, true_counts: np.ndarray) -> Histogram:
