@@ -1,0 +1,115 @@
+"""Each text's nearest texts by TF-IDF, found through its rarest words and pieces."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba import njit
+
+from linkwright.pairs import Scope, pair_keys
+from linkwright.prepare.fields import Field
+from linkwright.prepare.vectors import Vectors
+from linkwright.threads import in_parallel, slices
+
+# A text looks at no more index entries than its share of this, so the search stays linear in the texts.
+_ALL_VISITS = 150_000_000
+_FEWEST_VISITS = 300
+_ROWS_PER_TEXT = 3  # Rows with the very same text meet through blocking keys.
+
+
+def nearest_pairs(field: Field, scope: Scope, nearest: int) -> Iterator[np.ndarray]:
+    """Pair keys of rows whose texts are among each other's `nearest`."""
+    assert field.vectors is not None
+    a, b = (_rows_by_text(field, rows) for rows in np.split(np.arange(scope.rows), [scope.rows_a]))
+    searches = [(a, b), (b, a)] + [(a, a)] * scope.within_a + [(b, b)] * scope.within_b
+    for (texts, rows), (other_texts, other_rows) in searches:
+        if len(texts) and len(other_texts):
+            x, y = _search(field.vectors, texts, other_texts, nearest)
+            for slot in range(_ROWS_PER_TEXT**2):
+                one, other = rows[x, slot // _ROWS_PER_TEXT], other_rows[y, slot % _ROWS_PER_TEXT]
+                yield pair_keys(one, other)[(one >= 0) & (other >= 0) & (one != other)]
+
+
+def _rows_by_text(field: Field, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct texts of these rows, and the first few rows of each, padded with -1."""
+    rows = rows[field.codes[rows] > 0]
+    rows = rows[np.argsort(field.codes[rows], kind="stable")]
+    texts, first, counts = np.unique(field.codes[rows], return_index=True, return_counts=True)
+    slots = np.arange(_ROWS_PER_TEXT)
+    return texts, np.where(
+        slots < counts[:, None], rows[np.minimum(first[:, None] + slots, len(rows) - 1)], -1
+    )
+
+
+def _search(
+    vectors: Vectors, texts: np.ndarray, among: np.ndarray, nearest: int
+) -> tuple[np.ndarray, np.ndarray]:
+    starts, holders = _index(vectors, among, int(vectors.features.max(initial=0)) + 1)
+    visits = max(_ALL_VISITS // len(vectors.norms), _FEWEST_VISITS)
+    norms = vectors.norms[among]
+
+    def search(part: slice) -> np.ndarray:
+        return _nearest(vectors, texts[part], starts, holders, norms, visits, nearest)
+
+    found = np.concatenate(in_parallel(search, slices(len(texts), max(len(texts) // 16, 500))))
+    return np.nonzero(found >= 0)[0], found[found >= 0]
+
+
+@njit(cache=True, nogil=True)
+def _index(vectors: Vectors, texts: np.ndarray, features: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each feature, the places in `texts` of those that hold it."""
+    starts = np.zeros(features + 2, np.int32)
+    for text in texts:
+        for feature in vectors.features[vectors.starts[text] : vectors.starts[text + 1]]:
+            starts[feature + 2] += 1
+    for feature in range(features):
+        starts[feature + 2] += starts[feature + 1]
+    holders = np.empty(starts[-1], np.int32)
+    for place, text in enumerate(texts):
+        for feature in vectors.features[vectors.starts[text] : vectors.starts[text + 1]]:
+            holders[starts[feature + 1]] = place
+            starts[feature + 1] += 1
+    return starts, holders
+
+
+@njit(cache=True, nogil=True)
+def _nearest(
+    vectors: Vectors,
+    texts: np.ndarray,
+    starts: np.ndarray,
+    holders: np.ndarray,
+    norms: np.ndarray,
+    visits: int,
+    nearest: int,
+) -> np.ndarray:
+    found = np.full((len(texts), nearest), -1, np.int32)
+    shared, touched = np.zeros(len(norms), np.float32), np.empty(len(norms), np.int32)
+    best, cost = np.empty(nearest), np.empty(256, np.int64)
+    for query, text in enumerate(texts):
+        own = range(vectors.starts[text], vectors.starts[text + 1])
+        # Use features from the rarest down, for as long as the visits last.
+        cost[:] = 0
+        for at in own:
+            cost[vectors.weights[at]] += starts[vectors.features[at] + 1] - starts[vectors.features[at]]
+        lightest, spent = 256, 0
+        while lightest > 0 and spent + cost[lightest - 1] <= visits:
+            lightest -= 1
+            spent += cost[lightest]
+        count = 0
+        for at in own:
+            if vectors.weights[at] >= lightest:
+                feature, weight = vectors.features[at], np.float32(vectors.weights[at]) ** 2
+                for other in holders[starts[feature] : starts[feature + 1]]:
+                    if shared[other] == 0:
+                        touched[count] = other
+                        count += 1
+                    shared[other] += weight
+        best[:] = 0
+        for other in touched[:count]:
+            likeness, place = shared[other] / norms[other], nearest - 1
+            shared[other] = 0
+            if likeness > best[place]:
+                while place and best[place - 1] < likeness:
+                    best[place], found[query, place] = best[place - 1], found[query, place - 1]
+                    place -= 1
+                best[place], found[query, place] = likeness, other
+    return found

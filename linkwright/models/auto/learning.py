@@ -1,0 +1,147 @@
+"""Learning a model from unlabelled pairs by expectation and maximisation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numba import njit
+
+from linkwright.models.auto.grades import SCALE_OF_KIND, SCALES
+from linkwright.models.auto.model import CODES, Layout, Model
+from linkwright.models.auto.rarity import STEP
+from linkwright.prepare.strings import mix
+from linkwright.threads import in_parallel, slices
+
+# What is expected counts as this many pairs seen, so that a short list, or one with no duplicates, stays sane.
+_M_PAIRS = 30
+_U_PAIRS = np.array([200, 5, 5])[:, None]  # By context.
+_SHARE_PAIRS = 20
+_ROWS = 100
+# Blocking finds near texts, but a near miss on another field alone is counted only by sampling, which can't
+# see anything rarer than this.
+_LEAST_U = 3e-6
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """The pairs to learn from. Together they stand for every pair in scope."""
+
+    codes: np.ndarray
+    weights: np.ndarray
+    known: np.ndarray  # 1 or 0 where a pair is known to be one entity or two, else NaN.
+    rows: float  # How many rows could have a partner.
+
+
+def first_model(layout: Layout, rows: float, pairs: float, rarity: np.ndarray, filled: np.ndarray) -> Model:
+    counts = np.array([relation.per_row * rows for relation in layout.relations])
+    model = Model(layout, *layout.expected, layout.first_shares(), _prior(counts, pairs), np.ones(0))
+    return with_rarities(model, rarity, filled)
+
+
+def with_rarities(model: Model, rarity: np.ndarray, filled: np.ndarray) -> Model:
+    typical = []
+    for field, kind in enumerate(model.layout.kinds):
+        rows = np.bincount(rarity[:, field][filled[field]]) + 1e-9
+        power = SCALES[SCALE_OF_KIND[kind]].rare_typos
+        typical.append(
+            np.average(np.exp(-STEP * power * np.arange(len(rows))), weights=rows) if len(rows) else 1
+        )
+    return replace(model, typical=np.array(typical))
+
+
+def learn(
+    model: Model, lessons: Lessons, rounds: int, compete: Callable[[np.ndarray], np.ndarray] | None = None
+) -> Model:
+    """`compete` turns the pairs' odds into probabilities, where pairs have rivals."""
+    codes, pattern = _patterns(lessons.codes)
+    known, same = ~np.isnan(lessons.known), model.layout.same
+    total = np.bincount(pattern, lessons.weights, len(codes))
+    open_total = np.bincount(pattern[~known], lessons.weights[~known], len(codes))
+    known_same = np.bincount(pattern[known], (lessons.weights * lessons.known)[known], len(codes))
+    parts = slices(len(codes), max(len(codes) // 2 + 1, 20_000))
+    for _ in range(rounds):
+        likelihoods = np.concatenate(in_parallel(model.likelihoods, [codes[part] for part in parts]))
+        for_same, for_other = likelihoods @ same, likelihoods @ ~same
+        odds = for_same / for_other
+        if compete is None:
+            matches = known_same + open_total * odds / (1 + odds)
+        else:
+            chance = np.where(known, lessons.known, compete(odds[pattern]))
+            matches = np.bincount(pattern, lessons.weights * chance, len(codes))
+        scales = np.column_stack(
+            [np.maximum(total - matches, 0) / for_other, matches / np.maximum(for_same, 1e-300)]
+        )
+        tallies = in_parallel(
+            lambda part, found=likelihoods, scales=scales: _tally(
+                codes[part], found[part], scales[part], same
+            ),
+            parts,
+        )
+        model = _maximise(model, np.sum(tallies, axis=0), lessons.rows)
+    return model
+
+
+def _patterns(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows of `codes`, and which of them each row is."""
+    hashes = np.zeros(len(codes), np.uint64)
+    for column in codes.T:
+        hashes = mix(hashes, column.astype(np.uint64))
+    _, first, pattern = np.unique(hashes, return_index=True, return_inverse=True)
+    return codes[first], pattern
+
+
+def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
+    layout = model.layout
+    tally = tally.reshape(model.table.shape)
+    as_match = tally * np.minimum(model.share[:, None, None, None] * model.ratios[..., None] / model.table, 1)
+    as_strangers = tally * (1 - model.share[:, None, None, None]) / model.table
+    as_match[:, :, 0] = as_strangers[:, :, 0] = 0  # A missing value says nothing about either.
+
+    expected_m, expected_u = layout.expected
+    m = as_match[..., layout.same].sum(axis=(1, 3, 4)) + _M_PAIRS * expected_m
+    u = as_strangers.sum(axis=(3, 4)) + _U_PAIRS * expected_u
+    u /= u.sum(axis=2, keepdims=True)
+    sampled = np.array([role != "name" for role in layout.roles])
+    u[sampled] = np.maximum(u[sampled], np.minimum(expected_u[sampled], _LEAST_U))
+
+    agreed, seen = as_match.sum(axis=(1, 2, 3)), tally[:, :, 1:].sum(axis=(1, 2, 3))
+    shares = {}
+    for name, first in layout.first_shares().items():
+        uses = np.array(
+            [
+                [layout.setting(r.shares, f) == name and not r.most for r in layout.relations]
+                for f in range(len(m))
+            ]
+        )
+        shares[name] = ((agreed * uses).sum(axis=1) + _SHARE_PAIRS * first) / (
+            (seen * uses).sum(axis=1) + _SHARE_PAIRS
+        )
+
+    counts = tally[0].sum(axis=(0, 1, 2))
+    pairs, trust = counts.sum(), _ROWS / (rows + _ROWS) + 0.01
+    counts = (counts + trust * rows * np.array([relation.per_row for relation in layout.relations])) / (
+        1 + trust
+    )
+    relatives = sum(count for count, r in zip(counts, layout.relations, strict=True) if r.name == "relatives")
+    for index, relation in enumerate(layout.relations):
+        if relation.most:
+            counts[index] = min(counts[index], relation.most[0] * relatives + relation.most[1] * (rows + 500))
+    return replace(model, m=m / m.sum(axis=1, keepdims=True), u=u, shares=shares, prior=_prior(counts, pairs))
+
+
+def _prior(counts: np.ndarray, pairs: float) -> np.ndarray:
+    """Strangers are the pairs left over, and always some."""
+    counts = np.r_[max(pairs - counts[1:].sum(), 0.05 * pairs, 1), counts[1:]]
+    return counts / counts.sum()
+
+
+@njit(cache=True, nogil=True)
+def _tally(codes: np.ndarray, likelihoods: np.ndarray, scales: np.ndarray, same: np.ndarray) -> np.ndarray:
+    """The pairs expected for each field, code and relation."""
+    tally = np.zeros((codes.shape[1], CODES[0] * CODES[1] * CODES[2], len(same)))
+    for pattern in range(len(codes)):
+        for relation in range(len(same)):
+            pairs = likelihoods[pattern, relation] * scales[pattern, int(same[relation])]
+            for field in range(codes.shape[1]):
+                tally[field, codes[pattern, field], relation] += pairs
+    return tally

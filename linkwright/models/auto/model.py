@@ -1,0 +1,244 @@
+"""What the automatic method learns, and the odds that it gives a pair.
+
+A field's evidence in a pair is a code made of three things: how closely the fields that it follows agreed
+(its context), its grade, and a slot that holds the value's rarity or a text's place within its band.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from linkwright.models.auto import grades
+from linkwright.models.auto.grades import GRADES, SCALE_OF_KIND, SCALES, STEPS, WITHIN
+from linkwright.models.auto.rarity import RARITIES, STEP
+from linkwright.models.auto.relations import FIRST_SHARES, RELATIONS, Relation
+from linkwright.prepare.fields import Field, about_people
+
+CONTEXTS = 3
+CODES = (CONTEXTS, GRADES, RARITIES)
+_HEAVIEST = np.exp(17)
+_NEAR = [grades.TYPO, grades.CLOSE, grades.PART, grades.NAMESAKE]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What is fixed before learning: the fields, which follow which, and the relations that can be told."""
+
+    kinds: list[str]
+    roles: list[str]
+    follows: list[list[int]]  # A town follows its postcode: once that agrees, the town's agreeing is no news.
+
+    @classmethod
+    def of(cls, fields: list[Field]) -> "Layout":
+        commonness = [_commonness(field) for field in fields]
+
+        def leads(one: int, other: int) -> bool:
+            x, y = fields[one], fields[other]
+            if y.kind == "numerals":
+                return x.column == y.column and one != other
+            if (x.kind, y.kind) in (("given_name", "sex"), ("birth_date", "birth_part")):
+                return True
+            chained = {x.role, y.role} <= {"place", "contact"} or x.role == y.role == "other"
+            return (chained or x.kind == y.kind == "birth_part") and (commonness[one], one) < (
+                commonness[other],
+                other,
+            )
+
+        indices = range(len(fields))
+        follows = [[one for one in indices if leads(one, other)] for other in indices]
+        return cls([field.kind for field in fields], [field.role for field in fields], follows)
+
+    @cached_property
+    def people(self) -> bool:
+        return about_people(self.kinds)
+
+    @cached_property
+    def relations(self) -> list[Relation]:
+        present = {*self.kinds, *self.roles}
+        return [
+            r for r in RELATIONS if (r.people if self.people else r.things) and present.issuperset(r.needs)
+        ]
+
+    @cached_property
+    def same(self) -> np.ndarray:
+        return np.array([relation.same for relation in self.relations])
+
+    @cached_property
+    def leaders(self) -> np.ndarray:
+        return np.array([sum(1 << leader for leader in leaders) for leaders in self.follows], np.int64)
+
+    @cached_property
+    def closeness(self) -> np.ndarray:
+        return self._by_grade("closeness").astype(np.uint8)
+
+    @cached_property
+    def expected(self) -> tuple[np.ndarray, np.ndarray]:
+        """m by field and grade, and u by field, context and grade."""
+        m, u = _shares(self._by_grade("m")), _shares(self._by_grade("u"))
+        # A column of no known meaning, such as a gift's amount, may differ freely between duplicates.
+        vague = np.array([0.35 * (role == "other") + 0.08 * (role == "contact") for role in self.roles])[
+            :, None
+        ]
+        m = (1 - vague) * m + vague * u
+        return m, np.stack([u, 0.3 * m + 0.7 * u, 0.8 * m + 0.2 * u], axis=1)
+
+    def setting(self, settings: dict[str, Any], field: int, default: Any = 0.0) -> Any:
+        return settings.get(self.kinds[field], settings.get(self.roles[field], default))
+
+    def first_shares(self) -> dict[str, np.ndarray]:
+        fields = range(len(self.kinds))
+        return {
+            name: np.array([self.setting(first, f) for f in fields]) for name, first in FIRST_SHARES.items()
+        }
+
+    def codes(
+        self, outcomes: np.ndarray, left: np.ndarray, right: np.ndarray, rarity: np.ndarray
+    ) -> np.ndarray:
+        return _codes(outcomes, left, right, rarity, self.leaders, self.closeness)
+
+    def _by_grade(self, what: str) -> np.ndarray:
+        table = np.zeros((len(self.kinds), GRADES))
+        for field, kind in enumerate(self.kinds):
+            for number, grade in SCALES[SCALE_OF_KIND[kind]].grades.items():
+                table[field, number] = getattr(grade, what)
+        return table
+
+
+@dataclass(frozen=True)
+class Model:
+    layout: Layout
+    m: np.ndarray  # By field and grade: its chance between rows of one entity.
+    u: np.ndarray  # By field, context and grade: its chance between strangers.
+    shares: dict[str, np.ndarray]
+    prior: np.ndarray  # By relation: its share of all pairs.
+    typical: np.ndarray  # By field: the mean of a value's chance, raised to the scale's `rare_typos`.
+
+    @cached_property
+    def ratios(self) -> np.ndarray:
+        """By field and code: how much likelier that evidence is in a match than between strangers."""
+        layout, slots = self.layout, np.arange(RARITIES)
+        plain = np.divide(self.m[:, None], self.u, out=np.ones_like(self.u), where=self.u > 0)
+        ratios = np.repeat(plain[..., None], RARITIES, axis=3)
+        ratios[:, :, WITHIN:] *= np.exp((np.minimum(slots, STEPS - 1) + 0.5) / STEPS - 0.5)
+        chance = np.exp(-STEP * slots)
+        for field, kind in enumerate(layout.kinds):
+            if kind == "numerals":
+                continue
+            exact = self.m[field, grades.EXACT] / chance
+            near = ratios[field, 0, grades.TYPO : grades.DIFFERENT]
+            lift = self.typical[field] / chance ** SCALES[SCALE_OF_KIND[kind]].rare_typos
+            near[layout.closeness[field, grades.TYPO : grades.DIFFERENT] > 0] *= lift
+            ratios[field, 0, grades.EXACT] = exact
+            np.minimum(near, np.maximum(exact, 1), out=near)
+            # What is no news after one field is still no more than it would be alone.
+            np.minimum(
+                ratios[field, 1:, grades.EXACT], np.maximum(exact, 1), out=ratios[field, 1:, grades.EXACT]
+            )
+        ratios[:, :, grades.MISSING] = 1
+        return np.minimum(ratios, _HEAVIEST)
+
+    @cached_property
+    def share(self) -> np.ndarray:
+        """By field and relation: how often the field behaves as in a match."""
+        layout = self.layout
+        found = [[layout.setting(r.shares, f) for r in layout.relations] for f in range(len(layout.kinds))]
+        return np.array(
+            [[self.shares[s][f] if isinstance(s, str) else s for s in row] for f, row in enumerate(found)]
+        )
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """By field, context, grade, slot and relation: the evidence's likelihood, against strangers'."""
+        layout, share = self.layout, self.share[:, None, None, None]
+        table = share * self.ratios[..., None] + 1 - share
+        for index, relation in enumerate(layout.relations):
+            for field in range(len(layout.kinds)):
+                own = table[field, ..., index]
+                if alike := layout.setting(relation.alike, field):
+                    own[:, 1:] *= 1 - alike
+                    own[:, _NEAR] += alike * self.ratios[field][:, _NEAR] / self.m[field, _NEAR].sum()
+                if only := list(layout.setting(relation.only, field, ())):
+                    own[:] = 1e-9
+                    own[:, only] = 1 / (len(only) * self.u[field][:, only, None])
+        return table
+
+    @cached_property
+    def flat_table(self) -> np.ndarray:
+        return self.table.reshape(len(self.m), -1, len(self.prior))
+
+    def likelihoods(self, codes: np.ndarray) -> np.ndarray:
+        """By pair and relation: its prior times its likelihood."""
+        return _likelihoods(codes, self.flat_table, self.prior)
+
+    def odds(self, likelihoods: np.ndarray) -> np.ndarray:
+        same = self.layout.same
+        return likelihoods[:, same].sum(axis=1) / likelihoods[:, ~same].sum(axis=1)
+
+
+def _shares(table: np.ndarray) -> np.ndarray:
+    return table / table.sum(axis=-1, keepdims=True)
+
+
+def _commonness(field: Field) -> float:
+    counts = np.bincount(field.codes)[1:].astype(float)
+    return (counts**2).sum() / max(counts.sum() ** 2, 1)
+
+
+@njit(cache=True, nogil=True)
+def evidence(outcome: int, one_rarity: int, other_rarity: int, leaders: int, near: int, agreeing: int) -> int:
+    """One field's code. `near` and `agreeing` have a bit for each field that is at least so close."""
+    grade = outcome // STEPS
+    if grade == grades.MISSING:
+        return 0
+    context = 2 if leaders & agreeing else 1 if leaders & near else 0
+    slot = (
+        outcome % STEPS
+        if grade >= WITHIN
+        else 0
+        if grade == grades.DIFFERENT
+        else min(one_rarity, other_rarity)
+    )
+    return (context * GRADES + grade) * RARITIES + slot
+
+
+@njit(cache=True, nogil=True)
+def close_fields(outcomes: np.ndarray, pair: int, closeness: np.ndarray) -> tuple[int, int]:
+    near = agreeing = 0
+    for field in range(outcomes.shape[1]):
+        close = closeness[field, outcomes[pair, field] // STEPS]
+        near |= int(close > 0) << field
+        agreeing |= int(close > 1) << field
+    return near, agreeing
+
+
+@njit(cache=True, nogil=True)
+def _codes(
+    outcomes: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    rarity: np.ndarray,
+    leaders: np.ndarray,
+    closeness: np.ndarray,
+) -> np.ndarray:
+    codes = np.empty(outcomes.shape, np.uint16)
+    for pair in range(len(codes)):
+        near, agreeing = close_fields(outcomes, pair, closeness)
+        for field in range(codes.shape[1]):
+            one, other = rarity[left[pair], field], rarity[right[pair], field]
+            codes[pair, field] = evidence(outcomes[pair, field], one, other, leaders[field], near, agreeing)
+    return codes
+
+
+@njit(cache=True, nogil=True)
+def _likelihoods(codes: np.ndarray, table: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    found = np.empty((len(codes), len(prior)))
+    for pair in range(len(codes)):
+        for relation in range(len(prior)):
+            product = prior[relation]
+            for field in range(codes.shape[1]):
+                product *= table[field, codes[pair, field], relation]
+            found[pair, relation] = product
+    return found

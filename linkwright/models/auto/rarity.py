@@ -1,0 +1,58 @@
+"""How rare each row's values are: the chance that a stranger has the same one."""
+
+import numpy as np
+from numba import njit
+
+from linkwright.prepare.fields import Field
+from linkwright.threads import in_parallel
+
+RARITIES = 32
+STEP = 0.55  # Rarity r stands for a chance of exp(-STEP * r): down to one in 25 million.
+# The least chance that two strangers share a value, however few rows there are to show it.
+_LEAST_CHANCE = {
+    "given_name": 2e-3, "middle_name": 2e-3, "surname": 2e-4, "birth_date": 4e-5, "date": 1e-4, "sex": 0.3,
+    "generation": 0.3, "house_number": 2e-3, "birth_part": 0.01, "place": 1e-3, "region": 0.01,
+    "postcode": 1e-4, "category": 1e-3, "number": 1e-3,
+}  # fmt: skip
+# Of a thing's namesakes, this share is expected to be other things.
+_NAMESAKES = 0.02
+
+
+def rarities(fields: list[Field], copies: np.ndarray, entities: np.ndarray | None = None) -> np.ndarray:
+    """uint8, a row for each distinct row and a column for each field.
+
+    Counting `entities`, once there are some, stops a row's own duplicates from making its values look common.
+    """
+    # With addresses to tell them apart, things with one name may well be branches of a chain.
+    branches = any(field.kind == "address" for field in fields)
+    order = np.arange(len(copies)) if entities is None else np.argsort(entities, kind="stable")
+
+    def of_field(field: Field) -> np.ndarray:
+        if entities is None:
+            holders = np.bincount(field.codes, copies, field.size)
+        else:
+            holders = _holders(field.codes[order], entities[order], field.size).astype(float)
+        holders[0] = 0
+        total = holders.sum() + 1
+        # Good-Turing: how many strangers are expected to hold a value that no stranger is seen to hold.
+        unseen = (2 * np.sum(holders == 2) + 0.2) / (np.sum(holders == 1) + 1)
+        unseen = min(max(unseen, total * _LEAST_CHANCE.get(field.kind, 0), _NAMESAKES), 1.5)
+        others = np.maximum(holders - 2, 0) + unseen
+        if field.role == "name":
+            others = (
+                np.maximum(holders - 2, 0) + _NAMESAKES if branches else _NAMESAKES * np.maximum(holders, 1)
+            )
+        chance = others / max(total - 2 + unseen, 1)
+        return np.clip(np.rint(-np.log(chance) / STEP), 0, RARITIES - 1).astype(np.uint8)[field.codes]
+
+    return np.column_stack(in_parallel(of_field, fields))
+
+
+@njit(cache=True, nogil=True)
+def _holders(codes: np.ndarray, entities: np.ndarray, values: int) -> np.ndarray:
+    """How many entities hold each value. An entity's rows stand together."""
+    holders, last = np.zeros(values, np.int32), np.full(values, -1, np.int32)
+    for row, code in enumerate(codes):
+        holders[code] += last[code] != entities[row]
+        last[code] = entities[row]
+    return holders

@@ -1,0 +1,86 @@
+"""Competition between pairs across two files.
+
+Where a file has no duplicates of its own, a row of the other file has at most one partner there, so a good
+pair makes its rivals unlikely. Belief propagation shares out the probability.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from linkwright.pairs import Scope
+
+_ROUNDS = 12
+_LEAST_FREE = 0.1  # At least this share of a file's rows is taken to be still without a partner.
+_ALONE = 1e-30
+
+
+@dataclass(frozen=True)
+class Rivalry:
+    # How readily a row of A, and a row of B, takes a further partner: 1 freely, near 0 never.
+    more_for_a: float = 1e-3
+    more_for_b: float = 1e-3
+    lift: float = 1.0  # The more rows are taken, the likelier it is that two free ones belong together.
+
+    def probabilities(self, left: np.ndarray, right: np.ndarray, odds: np.ndarray, rows: int) -> np.ndarray:
+        found = odds / (1 + odds)
+        live = np.flatnonzero(odds * self.lift > 1e-5)
+        weights = np.minimum(odds[live] * self.lift, 1e100)
+        found[live] = _propagate(left[live], right[live], weights, rows, self.more_for_a, self.more_for_b)
+        return found
+
+
+def measure(
+    left: np.ndarray, right: np.ndarray, odds: np.ndarray, chance: np.ndarray, scope: Scope, partners: str
+) -> Rivalry:
+    """From how many rows are taken, and how often a second partner is as good as a typical first."""
+    taken = np.minimum(np.bincount(np.r_[left, right], np.r_[chance, chance], scope.rows), 1)
+    shares = [side.sum() / (len(side) + 1) for side in np.split(taken, [scope.rows_a])]
+    free = [max(1 - share, _LEAST_FREE) for share in shares]
+
+    likely = np.flatnonzero(odds > 1)
+    likely = likely[np.argsort(-odds[likely], kind="stable")]
+    best = [np.zeros(len(likely), bool), np.zeros(len(likely), bool)]
+    for flags, rows in zip(best, (left, right), strict=True):
+        flags[np.unique(rows[likely], return_index=True)[1]] = True
+    mutual = best[0] & best[1]
+    good = odds[likely] >= (np.median(odds[likely][mutual]) if mutual.any() else 0)
+    more = []
+    for side, own in enumerate(best):
+        seconds = (np.sum(good & ~own) + 0.05) / (np.sum(good & own) + 1)
+        more.append(min(seconds * free[side] / max(shares[side], 1e-9), 1.0))
+    if partners != "auto":
+        # In "one-to-many", a row of A has many partners and a row of B has one.
+        more = [1.0 if word == "many" else _ALONE for word in reversed(partners.split("-to-"))]
+    lift = np.prod([1 / (rest + (1 - rest) * further) for rest, further in zip(free, more, strict=True)])
+    return Rivalry(more[0], more[1], float(lift))
+
+
+@njit(cache=True, nogil=True)
+def _propagate(
+    left: np.ndarray, right: np.ndarray, weights: np.ndarray, rows: int, more_a: float, more_b: float
+) -> np.ndarray:
+    """A row's partners weigh the product of their weights, times `more` for each after the first."""
+    from_a, from_b = np.ones(len(weights)), np.ones(len(weights))
+    for _ in range(_ROUNDS):
+        _tell(left, weights * from_b, rows, more_a, from_a)
+        _tell(right, weights * from_a, rows, more_b, from_b)
+    odds = weights * from_a * from_b
+    return odds / (1 + odds)
+
+
+@njit(cache=True, nogil=True)
+def _tell(owner: np.ndarray, offers: np.ndarray, rows: int, more: float, answers: np.ndarray) -> None:
+    """For each pair, what its row's other offers leave of it. Sums run from both ends: subtracting a pair's
+    own offer from the total would lose the others beside a very large one."""
+    own = np.log1p(more * offers)
+    total = np.zeros(rows)
+    for pair in range(len(owner)):
+        answers[pair] = total[owner[pair]]
+        total[owner[pair]] += own[pair]
+    total[:] = 0
+    for pair in range(len(owner) - 1, -1, -1):
+        others = min(answers[pair] + total[owner[pair]], 600.0)
+        total[owner[pair]] += own[pair]
+        answers[pair] = np.exp(others) / (1 + np.expm1(others) / more)

@@ -1,0 +1,170 @@
+"""Standard forms of addresses, companies, codes, numbers and free text. They are for comparing only."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.prepare.words import (
+    fill_blanks,
+    fold,
+    map_values,
+    map_words,
+    respell,
+    romanise,
+    spelling_table,
+)
+
+_STREET_TYPES = spelling_table(
+    "st street str strasse straat saint, rd road, ave avenue av avenida, dr drive drv, ln lane, ct court crt,"
+    "pl place, blvd boulevard bd blv, cres crescent cr, cl close, ter terrace tce, hwy highway, pkwy parkway,"
+    "cir circle, cct circuit, sq square, way wy, trl trail, gdns gardens, gr grove, pde parade, plz plaza,"
+    "rue, calle, via, weg, laan, rua, ul ulitsa ulica"
+)
+STREET_WORDS = set(_STREET_TYPES)
+_PLACE_WORDS = spelling_table("n north, s south, e east, w west, ne northeast, nw northwest, se southeast,"
+                              "sw southwest, mt mount, ft fort, st saint")  # fmt: skip
+_ADDRESS_WORDS = {
+    **_STREET_TYPES,
+    **_PLACE_WORDS,
+    **spelling_table("1st first, 2nd second, 3rd third, 4th fourth, 5th fifth, fl floor, bldg building"),
+    **dict.fromkeys(["apt", "apartment", "flat", "unit", "suite", "ste", "no", "nr"], ""),
+}
+_REGIONS = (
+    "al alabama,ak alaska,az arizona,ar arkansas,ca california,co colorado,ct connecticut,de delaware,"
+    "fl florida,ga georgia,hi hawaii,id idaho,il illinois,in indiana,ia iowa,ks kansas,ky kentucky,"
+    "la louisiana,me maine,md maryland,ma massachusetts,mi michigan,mn minnesota,ms mississippi,mo missouri,"
+    "mt montana,ne nebraska,nv nevada,nh new hampshire,nj new jersey,nm new mexico,ny new york,"
+    "nc north carolina,nd north dakota,oh ohio,ok oklahoma,or oregon,pa pennsylvania,ri rhode island,"
+    "sc south carolina,sd south dakota,tn tennessee,tx texas,ut utah,vt vermont,va virginia,wa washington,"
+    "wv west virginia,wi wisconsin,wy wyoming,dc district of columbia,nsw new south wales,vic victoria,"
+    "qld queensland,tas tasmania,sa south australia,wa western australia,nt northern territory,on ontario,"
+    "qc quebec,bc british columbia,ab alberta,us usa,us united states,us united states of america,"
+    "uk gb,uk united kingdom,uk great britain"
+)
+_REGION_CODES = {name: code for code, name in (region.split(" ", 1) for region in _REGIONS.split(","))}
+LEGAL_FORMS = set(
+    [
+        "inc",
+        "incorporated",
+        "corp",
+        "corporation",
+        "co",
+        "company",
+        "ltd",
+        "limited",
+        "llc",
+        "llp",
+        "lp",
+        "plc",
+        "pllc",
+        "pty",
+        "gmbh",
+        "mbh",
+        "ag",
+        "kg",
+        "ug",
+        "sa",
+        "sas",
+        "sarl",
+        "srl",
+        "spa",
+        "sl",
+        "bv",
+        "nv",
+        "oy",
+        "oyj",
+        "aps",
+        "ltda",
+        "pvt",
+        "pte",
+        "ooo",
+        "oao",
+        "zao",
+        "kk",
+    ]
+)
+_NUMERALS = spelling_table("2 ii, 3 iii, 4 iv, 6 vi, 7 vii, 8 viii, 9 ix, 11 xi, 12 xii")
+_COMPANY_WORDS = {
+    **spelling_table(
+        "intl international internat, natl national, assn association assoc, bros brothers, mfg manufacturing,"
+        "svc service services svcs, tech technology technologies, univ university, dept department, grp group,"
+        "mgmt management, inst institute, ctr center centre, hldg holding holdings hldgs, lab labs laboratory "
+        "laboratories, ind industries inds, sys system systems, hosp hospital, fdn foundation, st saint"
+    ),
+    **_NUMERALS,
+    **dict.fromkeys([*LEGAL_FORMS, "the", "and", "of"], ""),
+}
+_NUMBER = re.compile(r"-?\d[\d.,' ]*")
+_DECIMAL_COMMA = re.compile(r",(\d{1,2}|\d{4,})$|\.\d{3},\d+$")
+
+
+def words(values: pa.Array) -> pa.Array:
+    return map_words(values, fold)
+
+
+def address(values: pa.Array) -> pa.Array:
+    # German and Dutch join the street word to the name.
+    return respell(pc.replace_substring_regex(values, r"(?i)str(aße|asse|aat|\.)", " st "), _ADDRESS_WORDS)
+
+
+def place(values: pa.Array) -> pa.Array:
+    return respell(values, _PLACE_WORDS)
+
+
+def region(values: pa.Array) -> pa.Array:
+    return map_values(values, lambda value: _REGION_CODES.get(name := fold(value.replace(".", "")), name))
+
+
+def organisation(values: pa.Array) -> pa.Array:
+    dotless = pc.replace_substring_regex(values, r"\b(\pL)\.", r"\1")  # L.L.C. is one word.
+    return fill_blanks(respell(dotless, _COMPANY_WORDS), words(values))
+
+
+def title(values: pa.Array) -> pa.Array:
+    """Words, with a model number such as KX-TG93/B kept in one piece."""
+
+    def change(word: str) -> str:
+        folded = fold(word)
+        return folded.replace(" ", "") if any(map(str.isdigit, folded)) else _NUMERALS.get(folded, folded)
+
+    return map_words(values, change)
+
+
+def code(values: pa.Array) -> pa.Array:
+    """Letters and digits, without the leading zeros that a spreadsheet drops or the ".0" that it adds."""
+    return pc.utf8_ltrim(pc.replace_substring_regex(pc.utf8_lower(values), r"\.0$|[^\pL\pN]+", ""), "0")
+
+
+def postcode(values: pa.Array) -> pa.Array:
+    return code(pc.replace_substring_regex(values, r"^(\d{5})-\d{4}$", r"\1"))
+
+
+def phone(values: pa.Array) -> pa.Array:
+    """The last nine digits, which are the same with or without a country or trunk code."""
+    digits = pc.replace_substring_regex(values, r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|\D+", "")
+    return pc.utf8_ltrim(pc.utf8_slice_codeunits(digits, -9), "0")
+
+
+def email(values: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_lower(values), r"^.*<|>$|^mailto:|\s+|\+[^@]*", "")
+
+
+def website(values: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_lower(values), r"^\s*(https?://)?(www\.)?|[/\s]+$", "")
+
+
+def number(values: pa.Array) -> pa.Array:
+    """The first number in each cell, with or without currency signs and thousands separators."""
+
+    def change(value: str) -> str:
+        found = _NUMBER.search(romanise(value))
+        if not found:
+            return ""
+        digits = re.sub(r"[' ]", "", found[0]).rstrip(".,")
+        if _DECIMAL_COMMA.search(digits):
+            digits = digits.replace(".", "").replace(",", ".")
+        digits = digits.replace(",", "").replace(".", "" if digits.count(".") > 1 else ".")
+        return f"{float(digits[:30]):.12g}"
+
+    return map_values(values, change)
