@@ -62,9 +62,7 @@ def link(
     known = None if truth is None else read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
     sheets = [] if decisions is None else decisions if isinstance(decisions, list | tuple) else [decisions]
     answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"))]
-    base = (
-        Spec() if spec is None else read_spec(Path(spec) if _is_path(spec) else spec, truth=known is not None)
-    )
+    base = Spec() if spec is None else read_spec(spec, truth=known is not None)
     chosen = with_settings(base, table_a, settings | ({} if id is None else {"id_a": id}))
     inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})

@@ -39,11 +39,11 @@ def save(step: Plan | Part | Scores, file: File) -> None:
 
 
 def load_plan(file: File) -> Plan:
-    return Plan(**{"arrays": {}} | _load(file))
+    return Plan(**_load(file, arrays={}))
 
 
 def load_part(file: File) -> Part:
-    return Part(**{"arrays": {}} | _load(file))
+    return Part(**_load(file, arrays={}))
 
 
 def load_scores(file: File) -> Scores:
@@ -51,12 +51,13 @@ def load_scores(file: File) -> Scores:
     for name in ("outcomes", "prepared"):
         if values[name] is not None:
             values[name] = pa.ipc.open_stream(pa.py_buffer(values[name])).read_all()
-    return Scores(**values | {"warnings": tuple(values["warnings"])})
+    values["warnings"] = tuple(values["warnings"])
+    return Scores(**values)
 
 
-def _load(file: File) -> dict[str, Any]:
+def _load(file: File, **values: Any) -> dict[str, Any]:
     with np.load(file, allow_pickle=False) as archive:
-        values = json.loads(archive["json"].tobytes())
+        values |= json.loads(archive["json"].tobytes())
         for name in archive.files:
             if "/" in name:
                 field, inner = name.split("/", 1)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,14 @@ _BAND_RULES: dict[str, Any] = {"costs": None, "actions": (), "error_bounds": Non
 _COLUMN_SETTINGS = ("kind", "date_order", "date_order_b")
 
 
-def read_spec(source: Path | Mapping[str, Any], *, truth: bool = False) -> Spec:
+def read_spec(source: str | PathLike[str] | Mapping[str, Any], *, truth: bool = False) -> Spec:
     """From a spec or a summary. A level that truth chose is kept, unless `truth` is there to choose again."""
     fields: Any = source
-    if isinstance(source, Path):
+    if isinstance(source, str | PathLike):
         try:
-            fields = json.loads(source.read_bytes())
+            fields = json.loads(Path(source).read_bytes())
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{source.name} is not valid JSON: {error}.") from None
+            raise InputError(f"{source} is not valid JSON: {error}.") from None
     if not (isinstance(fields, Mapping) and "spec" in fields):
         return Spec.parse(fields)
     spec = Spec.parse(fields["spec"])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow as pa
 from linkwright.errors import InputError
 from linkwright.tables.table import Table
 
-Stats = Mapping[str, Any] | pa.Table  # Column name to numbers, as in `stats.csv`.
+Stats: TypeAlias = Mapping[str, Any] | pa.Table  # Column name to numbers, as in `stats.csv`.
 _NEEDED = ("level", "true_positives", "false_positives", "total_matches", "total_non_matches")
 
 
@@ -33,9 +33,8 @@ class Best:
 
 def profits(stats: Stats, penalty: float, reward: float) -> np.ndarray:
     """What linking from each level of the table earns."""
-    return reward * np.asarray(stats["true_positives"], float) - penalty * np.asarray(
-        stats["false_positives"], float
-    )
+    right, wrong = (np.asarray(stats[name], np.float64) for name in ("true_positives", "false_positives"))
+    return reward * right - penalty * wrong
 
 
 def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, Best]:
@@ -43,7 +42,9 @@ def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, Best]:
 
     The line of `rates` lies on the ROC curve, and that of `counts` on true against false positives.
     """
-    levels, right, wrong, all_matches, all_non_matches = (np.asarray(stats[name], float) for name in _NEEDED)
+    levels, right, wrong, all_matches, all_non_matches = (
+        np.asarray(stats[name], np.float64) for name in _NEEDED
+    )
     matches, non_matches = float(all_matches[0]), float(all_non_matches[0])
     earned = profits(stats, penalty, reward)
     top = np.lexsort((levels, earned))[-1]

@@ -33,7 +33,7 @@ class MergedColumn:
 
     def cells(self, inputs: Inputs) -> pa.ChunkedArray:
         """Of every row, as written."""
-        chunks = []
+        chunks: list[pa.Array] = []
         for table, names in zip(inputs.tables, (self.a, self.b), strict=False):
             chunks += joined(table, names).chunks if names else [blanks(len(table))]
         return pa.chunked_array(chunks, pa.large_string())

@@ -12,13 +12,12 @@ from linkwright.inputs import Inputs
 from linkwright.prepare import dates, stand_ins
 from linkwright.prepare.kinds import KINDS
 from linkwright.resolve.deciding import Decided
-from linkwright.resolve.fingerprints import mixed
 from linkwright.resolve.merged_columns import MergedColumn
 from linkwright.threads import in_parallel
 
 KEEP_ALL_SEPARATOR = " | "
 # A long list's stand-ins are among its commonest values, and standardising the rest would take seconds.
-_TESTED_FOR_STAND_INS = 2000
+_TESTED_FOR_STAND_INS = 500
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,6 @@ class _Contest:
         self.entities = np.flatnonzero(decided.sizes > 1)
         self.rows = decided.members[np.repeat(decided.sizes > 1, decided.sizes)]
         sizes = decided.sizes[self.entities]
-        self.starts = np.cumsum(sizes) - sizes
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
         self._rows_a = rows_a
 
@@ -118,10 +116,10 @@ class _Contest:
         rule = parts[0].column.rule
         real = np.sum([part.real for part in parts], axis=0)
         length = np.sum([part.length for part in parts], axis=0)
-        together = np.zeros(len(self.rows), np.uint64)
-        for part in parts:
-            together = mixed(together + part.codes.astype(np.uint64))
-        votes = _occurrences(together + self.owner.astype(np.uint64))
+        codes = parts[0].codes.astype(np.int64)
+        for part in parts[1:]:
+            codes = np.unique(codes << 32 | part.codes, return_inverse=True)[1]
+        votes = self._votes(codes)
         by_rule = {
             "longest": [length],
             "newest": [newness.get(rule.by or "", length)],
@@ -130,7 +128,7 @@ class _Contest:
         }.get(rule.rule, [])
         # Between spellings with equal votes, one that other entities use too is the less likely typo.
         # That doesn't hold for initials and abbreviations, which are common and say less.
-        familiar = (_occurrences(together) > votes) & (length > 2)
+        familiar = (np.bincount(codes)[codes] > votes) & (length > 2)
         winner = self._best([real > 0, length > 0, *by_rule, votes, real, familiar, length])
         if len(parts) == 1:
             return winner
@@ -156,17 +154,21 @@ class _Contest:
         joined = pc.binary_join(lists, pa.scalar(KEEP_ALL_SEPARATOR, text))
         return pa.chunked_array([pc.replace_with_mask(cells.combine_chunks(), self._all_sizes > 1, joined)])
 
+    def _votes(self, codes: np.ndarray) -> np.ndarray:
+        """For each row, how many rows of its entity have its code."""
+        keys = self.owner << 32 | codes
+        order = np.argsort(keys, kind="stable")  # Nearly sorted already, which this sort is quick at.
+        runs = np.diff(np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1)))
+        votes = np.empty(len(keys), np.int64)
+        votes[order] = np.repeat(runs, runs)
+        return votes
+
     def _best(self, merits: list[np.ndarray]) -> np.ndarray:
-        """Each merit breaks the ties of the one before, and rank breaks the last."""
-        running = np.ones(len(self.rows), bool)
+        """Each merit breaks the ties of the one before, and rank breaks the last. None is negative."""
+        places = np.arange(len(self.rows))
         for merit in merits:
-            merit = np.where(running, merit.astype(np.int64, copy=False), np.iinfo(np.int64).min)
-            running &= merit == np.maximum.reduceat(merit, self.starts)[self.owner]
-        places = np.flatnonzero(running)
+            values, owner = merit[places].astype(np.int64, copy=False), self.owner[places]
+            best = np.full(len(self.entities), -1)
+            np.maximum.at(best, owner, values)
+            places = places[values == best[owner]]
         return places[np.diff(self.owner[places], prepend=-1) > 0]
-
-
-def _occurrences(values: np.ndarray) -> np.ndarray:
-    """For each value, how often it occurs."""
-    codes = pa.array(values).dictionary_encode().indices.to_numpy()
-    return np.bincount(codes)[codes]

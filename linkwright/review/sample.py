@@ -61,7 +61,7 @@ def draw(score: np.ndarray, linked: np.ndarray, lots: np.ndarray, size: int = SA
         others = others[score[others] >= min(np.nextafter(ranked[-most - 1], 2), ranked[-1])]
     groups = []
     for is_linked, pairs, nearness in ((True, links, score[links]), (False, others, -score[others])):
-        edges = np.quantile(nearness, _STRATA, method="lower") if len(pairs) else []
+        edges = np.quantile(nearness, _STRATA, method="lower") if len(pairs) else nearness
         stratum = np.searchsorted(edges, nearness)
         groups += [(is_linked, pairs[stratum == n]) for n in np.unique(stratum)]
     strata = []
