@@ -1,5 +1,6 @@
 """Files in Django's storage, which is a folder or an S3 bucket. Processes share no other files."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -16,6 +17,8 @@ from django.db.models.functions import Now
 
 from datasets.models import Litter
 from linkwright.progress import SILENT, Progress
+
+SPARE_BYTES = 16 * 2**20  # Left free, because the database may be on the same disk.
 
 
 def _in_folder() -> bool:
@@ -65,6 +68,8 @@ def save(name: str, file: File) -> None:
     if _in_folder():
         with open(default_storage.path(name), "rb+") as stored:
             os.fsync(stored.fileno())
+        if shutil.disk_usage(stored.name).free < SPARE_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def move_in(local: Path, folder: str, progress: Progress = SILENT) -> list[str]:

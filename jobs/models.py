@@ -95,7 +95,8 @@ class Decision(models.Model):
     """One reviewer's answer. Answers are only added, so deleting the latest brings back the one before."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="decisions")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="decisions")
+    # Who may undo it. Nobody, if it was carried over from another job.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="decisions")
     batch = models.UUIDField(db_index=True)  # What one action recorded, such as a split, is undone together.
     answer_json = models.JSONField()
 

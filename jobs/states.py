@@ -110,10 +110,7 @@ def copy(user: Any, job: Job) -> Job:
             raise InputError(f"To copy this job, ask {dataset.owner} to share {dataset.name} with you.")
     draft = job.status == Job.Status.DRAFT
     twin = create(user, f"Copy of {job.name}", job.spec, job.dataset_a, job.dataset_b, job.truth, draft=draft)
-    decisions = list(job.decisions.all())
-    for decision in decisions:
-        decision.pk, decision.job = None, twin
-    Decision.objects.bulk_create(decisions)
+    carry_over(twin, (decision.answer for decision in job.decisions.all()))
     return twin
 
 
@@ -221,6 +218,14 @@ def is_small(job: Job) -> bool:
     return all(
         dataset.rows <= SMALL_ROWS if dataset.is_ready else dataset.size <= store.SMALL_BYTES
         for dataset in job.datasets
+    )
+
+
+def carry_over(job: Job, answers: Iterable[Answer]) -> None:
+    """Give a new job the answers made in another. They still say who made them, and can't be undone here."""
+    batch = uuid.uuid4()
+    Decision.objects.bulk_create(
+        Decision(job=job, batch=batch, answer_json=_storable(one)) for one in answers
     )
 
 

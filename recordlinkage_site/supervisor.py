@@ -10,7 +10,6 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +18,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models import Q
 
+from recordlinkage_site.scratch import Scratch
 from worker import leases, reconciler
 from worker.models import Worker
 
@@ -75,7 +75,7 @@ class Child:
 
 
 class Supervisor:
-    """Within its `with` block, workers and the reconciler run. Temporary files go under the home folder."""
+    """Within its `with` block, workers and the reconciler run."""
 
     def __init__(self, workers: int) -> None:
         self._sizes = ["any"] * workers + ["small"] * bool(workers)
@@ -83,10 +83,8 @@ class Supervisor:
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def __enter__(self) -> Self:
-        (settings.HOME / "scratch").mkdir(exist_ok=True)
-        self._scratch = Path(tempfile.mkdtemp(dir=settings.HOME / "scratch"))
-        tempfile.tempdir = str(self._scratch)
-        self._children = [Child(size, self._scratch) for size in self._sizes]
+        self._scratch = Scratch()
+        self._children = [Child(size, self._scratch.folder) for size in self._sizes]
         self._watcher.start()
         threading.Thread(target=reconciler.run, args=[self._stopping], daemon=True).start()
         return self
@@ -98,15 +96,15 @@ class Supervisor:
             child.kill()
         for child in self._children:
             child.hand_back(None)
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._scratch.remove()
 
     def _watch(self) -> None:
         while not self._stopping.wait(min(1, settings.LEASE_SECONDS / 6)):
             try:
-                self._sweep_scratch()
+                self._scratch.tend()
                 self._children = [self._living(child) for child in self._children]
             except OSError:  # With a full disk or no memory, try again in the next round.
-                log.warning("A worker could not be started.", exc_info=True)
+                log.warning("The supervisor's round failed.", exc_info=True)
 
     def _living(self, child: Child) -> Child:
         if child.process.poll() is None and not child.is_frozen():
@@ -116,13 +114,4 @@ class Supervisor:
         if time.monotonic() - child.started < RESTART_SECONDS:
             return child
         log.warning("Worker %s ended with status %d.", child.name, child.process.returncode)
-        return Child(child.size, self._scratch)
-
-    def _sweep_scratch(self) -> None:
-        """Each supervisor keeps touching its folder, so an untouched one was left by a killed server."""
-        self._scratch.mkdir(parents=True, exist_ok=True)
-        os.utime(self._scratch)
-        for folder in self._scratch.parent.iterdir():
-            with suppress(OSError):
-                if time.time() - folder.stat().st_mtime > SILENT_LEASES * settings.LEASE_SECONDS:
-                    shutil.rmtree(folder)
+        return Child(child.size, self._scratch.folder)

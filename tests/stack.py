@@ -8,13 +8,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 LINKWRIGHT = str(Path(sys.executable).with_name("linkwright"))
 
 
-def eventually(look, seconds=90):
+def eventually(look, seconds=60):
     """The first true value that `look` gives."""
     deadline = time.monotonic() + seconds
     while not (found := look()):
@@ -86,11 +87,20 @@ class Stack:
     def serve(self, *options, port=0):
         self.server = self.start("serve", "--port", str(port), *options)
         self.url = self.server.wait_for(r"running at (\S+)/ ")[1]
+        self.port = port or int(self.url.rpartition(":")[2])
         return self.server
 
     @property
     def first_link(self):
         return self.server.wait_for(r"first account: (\S+)\n")[1]
+
+    def get(self, path, **headers):
+        """The server's answer, read whole into `.body`. A redirect is not followed."""
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request("GET", path, headers=headers)
+            response = connection.getresponse()
+            response.body = response.read()
+            return response
 
     def run(self, *arguments):
         """A `linkwright` command that ends by itself."""

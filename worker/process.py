@@ -44,7 +44,11 @@ class Process:
 
     def run(self) -> None:
         """Serve until killed. Celery's solo pool runs tasks on this thread: numba does not survive a fork."""
-        app.task(name=queue.WAKE)(lambda: self.work_until_idle())
+
+        @app.task(name=queue.WAKE)
+        def wake() -> None:
+            self.work_until_idle()
+
         threading.Thread(target=self._beat, daemon=True).start()
         queues = [queue.SMALL_ONLY if self.small_only else queue.ANY_SIZE]
         alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}

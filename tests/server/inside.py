@@ -1,0 +1,135 @@
+"""What the tests do and look at inside an installation, through `Stack.call` or in their own process."""
+
+import hashlib
+import sqlite3
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pyarrow as pa
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+
+from datasets import queue, store
+from datasets.models import Dataset, Litter, Task
+from jobs import files, states
+from jobs.models import Job
+from linkwright import pipeline
+from linkwright.results import stored
+from linkwright.spec import Spec
+from linkwright.synth.people import generate_two
+from linkwright.tables.table import Table
+from linkwright.tables.write import csv_chunks
+from worker.models import Worker
+
+COMPARED = ("links", "entities", "merged", "stats")
+
+
+def example(size):
+    """Tables A, B and truth, and the spec of a "small", "sharded" or "automatic" job."""
+    rows = 3000 if size == "sharded" else 300
+    people = generate_two(rows, rows, seed=3)
+    tables = [people.a.table.cells, people.b.table.cells]
+    columns = []
+    if size == "sharded":
+        # Long cells make the plan expect slow work and split it, while few distinct ones keep the test quick.
+        notes = pa.array([f"{row % 7} {'note ' * 30}" for row in range(rows)], pa.large_string())
+        columns = [*tables[0].column_names[1:], {"a": "notes", "metric": "smith-waterman"}]
+        tables = [table.append_column("notes", notes) for table in tables]
+    method = "auto" if size == "automatic" else "tolerance"
+    return [*tables, people.truth()], Spec.parse({"id_a": "id", "method": method, "columns": columns})
+
+
+def _digest(open_table):
+    digest = hashlib.sha256()
+    for name in COMPARED:
+        with open_table(f"{name}.parquet") as file:
+            digest.update(b"".join(csv_chunks(stored.download_batches(name, file))))
+    return digest.hexdigest()
+
+
+def expected(size, **changes):
+    """The digest of what the engine gives in one process, with no server."""
+    tables, spec = example(size)
+    spec = spec.replace(**changes)
+    result = pipeline.run(pipeline.load(spec, *(Table("table", cells) for cells in tables)), spec)
+    with tempfile.TemporaryDirectory() as folder:
+        stored.save(result, Path(folder))
+        return _digest(lambda name: Path(folder, name).open("rb"))
+
+
+def digest(pk):
+    job = Job.objects.get(pk=pk)
+    return _digest(lambda name: files.open_result(job, name))
+
+
+def owner():
+    return User.objects.get_or_create(username="owner")[0]
+
+
+def create(size):
+    (a, b, truth), spec = example(size)
+    datasets = [
+        store.add_table(owner(), cells, name=name, kind=kind)
+        for cells, name, kind in ((a, "A", "rows"), (b, "B", "rows"), (truth, "Truth", "truth"))
+    ]
+    return states.create(owner(), size, spec, *datasets).pk
+
+
+def act(action, pk, **arguments):
+    """One of the functions in `jobs.states`."""
+    getattr(states, action)(owner(), Job.objects.get(pk=pk), **arguments)
+
+
+def start(size):
+    pk = create(size)
+    act("run", pk)
+    return pk
+
+
+def delete_dataset_of(pk):
+    store.delete(owner(), Job.objects.get(pk=pk).dataset_a)
+
+
+def job(pk):
+    return Job.objects.filter(pk=pk).values().first()
+
+
+def tasks(pk, **which):
+    return list(Task.objects.filter(subject=pk, **which).values())
+
+
+def is_unlocked(pk):
+    """Whether others could change the job now. A process that was frozen mid-transaction prevents that."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
+            return bool(Job.objects.select_for_update(skip_locked=True).filter(pk=pk))
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0)) as database:
+        with suppress(sqlite3.OperationalError):
+            database.execute("BEGIN IMMEDIATE")
+        return database.in_transaction
+
+
+def workers():
+    return list(Worker.alive().values_list("name", flat=True))
+
+
+def repeat_messages(times):
+    queue.wake([queue.ANY_SIZE, queue.SMALL_ONLY] * times)
+
+
+def _walk(folder):
+    folders, names = default_storage.listdir(folder)
+    yield from (f"{folder}/{name}".lstrip("/") for name in names)
+    for name in folders:
+        yield from _walk(f"{folder}/{name}".lstrip("/"))
+
+
+def leftovers():
+    """Tasks and litter in the database, and the difference between the files needed and those in storage."""
+    needed = {name for dataset in Dataset.objects.all() for name in (dataset.upload, dataset.parquet)}
+    for each in Job.objects.all():
+        needed |= {each.scores_file, *(f"{each.result_folder}/{name}" for name in each.result_files)}
+    waiting = [*map(str, Task.objects.all()), *map(str, Litter.objects.all())]
+    return waiting or sorted((needed - {""}) ^ set(_walk("")))
