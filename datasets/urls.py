@@ -11,5 +11,6 @@ urlpatterns = [
     path("<uuid:pk>/settings/", browse.settings, name="settings"),
     path("<uuid:pk>/save/", changes.save, name="save"),
     path("<uuid:pk>/sheet/", changes.choose_sheet, name="sheet"),
+    path("<uuid:pk>/read-again/", changes.read_again, name="read-again"),
     path("<uuid:pk>/delete/", changes.delete, name="delete"),
 ]

@@ -26,6 +26,15 @@ def choose_sheet(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
+def read_again(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
+    header = {"yes": True, "no": False}.get(request.POST.get("header", ""))
+    with told_to_user(request):
+        store.read_again(request.user, dataset, header=header)
+    return redirect("datasets:detail", pk)
+
+
+@require_POST
 def save(request: HttpRequest, pk: UUID) -> HttpResponse:
     dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
     truths = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.TRUTH)

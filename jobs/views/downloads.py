@@ -60,7 +60,8 @@ def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
 def _chunks(file: IO[bytes], table: str, ending: str) -> Iterator[bytes]:
     with file:
         batches = download_batches(table, file)
-        yield from csv_chunks(batches) if ending == "csv" else json_chunks(batches)
+        # Without a byte order mark, Excel garbles accents.
+        yield from csv_chunks(batches, bom=True) if ending == "csv" else json_chunks(batches)
 
 
 def _workbook(job: Job, name: str, tables: list[str]) -> FileResponse:

@@ -49,10 +49,8 @@ def _stats_lines(job: Job) -> list[dict[str, Any]]:
 @require_safe
 def settings(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.VIEWER)
-    setup = Setup.of(job)
-    if job.is_complete:
-        setup = setup.with_spec(columns=job.settled.columns)
-    return render_tab(request, job, "jobs/settings.html", {"facts": facts(setup)})
+    columns = job.settled.columns if job.is_complete else ()
+    return render_tab(request, job, "jobs/settings.html", {"facts": facts(Setup.of(job), columns)})
 
 
 @result_tab("jobs/result/downloads.html")

@@ -88,7 +88,8 @@ def review(request: HttpRequest, pk: UUID) -> HttpResponse:
     if elsewhere := _turned_away(request, job, steps.REVIEW):
         return elsewhere
     setup = Setup.of(job)
-    context = {"facts": reviewing.facts(setup), "workload": reviewing.workload(setup)}
+    workload = reviewing.workload(setup)
+    context = {"facts": reviewing.facts(setup, workload.columns), "workload": workload}
     return render(request, "jobs/wizard/review.html", _frame(job, setup, steps.REVIEW) | context)
 
 

@@ -9,7 +9,6 @@ from jobs.wizard.fields import described
 from jobs.wizard.inputs import KINDS
 from jobs.wizard.method import MISSING
 from jobs.wizard.setup import Setup
-from linkwright import pipeline
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models.tolerance.cost import estimate
@@ -28,12 +27,14 @@ class Fact:
 @dataclass(frozen=True)
 class Workload:
     possible_pairs: int
+    columns: tuple[Column, ...] = ()
     all_compared: bool = False
     seconds: float | None = None
     refusal: str | None = None
 
 
-def facts(setup: Setup) -> list[Fact]:
+def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
+    """`settled` are the columns with what the spec left open filled in, where that is known."""
     spec, method = setup.spec, setup.method
     told = [Fact("Task", "start", KINDS[str(spec.kind)][0])]
     for side, dataset, id_column in (("a", setup.a, spec.id_a), ("b", setup.b, spec.id_b)):
@@ -57,7 +58,7 @@ def facts(setup: Setup) -> list[Fact]:
             f"A right link earns {number(spec.reward)} and a wrong one costs {number(spec.penalty)}"
         )
     told.append(Fact("Parameters", "parameters", ". ".join(parameters) + "."))
-    columns = tuple(_column_text(column) for column in spec.columns)
+    columns = tuple(_column_text(column) for column in settled or spec.columns)
     told.append(Fact("Columns", "columns", "" if columns else "Chosen by the method", columns))
     truth = setup.truth.name if setup.truth else spec.truth_column and f"The column {spec.truth_column}"
     return [
@@ -70,15 +71,15 @@ def workload(setup: Setup) -> Workload:
     assert setup.a is not None
     sampled = setup.sample.scope
     scope = Scope(setup.a.rows, setup.b.rows if setup.b else 0, sampled.within_a, sampled.within_b)
-    if setup.method.probabilities or setup.spec.blocking:
-        return Workload(scope.pair_count)
     try:
-        spec = pipeline.settle(setup.sample, setup.spec.replace(costs=None, actions=(), error_bounds=None))
+        spec = setup.settled(setup.spec)
     except InputError as error:
         return Workload(scope.pair_count, refusal=str(error))
+    if setup.method.probabilities or spec.blocking:
+        return Workload(scope.pair_count, spec.columns)
     lengths = [pc.mean(pc.utf8_length(setup.sample.cells(column))).as_py() for column in spec.columns]
     cost = estimate(scope, spec, lengths)
-    return Workload(scope.pair_count, True, cost.seconds, cost.refusal)
+    return Workload(scope.pair_count, spec.columns, True, cost.seconds, cost.refusal)
 
 
 def _column_text(column: Column) -> str:

@@ -16,6 +16,7 @@ from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.models import METHODS
 from linkwright.models.method import Method
+from linkwright.pairs import NO_PAIRS
 from linkwright.spec import Spec
 
 UNTITLED = "Untitled job"
@@ -65,6 +66,11 @@ class Setup:
         spec = Spec(kind=self.spec.kind, merge_master=self.spec.merge_master)
         return pipeline.load(spec, preview.sample(self.a), self.b and preview.sample(self.b))
 
+    def settled(self, spec: Spec) -> Spec:
+        """The spec as a job on the sample would fill it in. Raises the `InputError` that the job would."""
+        has_truth = self.truth or spec.truth_column
+        return pipeline.settle(replace(self.sample, truth=NO_PAIRS if has_truth else None), spec)
+
 
 class Step(forms.Form):
     """One page of the wizard. Once it is valid, `result` is the setup with the user's answers in it."""
@@ -101,7 +107,3 @@ class Step(forms.Form):
                 self.result = self.apply()
             except InputError as error:
                 self.add_error(None, str(error))
-
-    def value(self, name: str) -> Any:
-        """What a field shows: what was sent, or else what was saved."""
-        return self[name].value()

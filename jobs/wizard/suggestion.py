@@ -1,25 +1,20 @@
 """What the columns step proposes before the user changes anything."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
 
 from datasets.models import Dataset
 from jobs.wizard.setup import Setup
 from linkwright.errors import InputError
-from linkwright.inputs import Inputs, joined
+from linkwright.inputs import joined
 from linkwright.metrics.trial import why_unsuitable
-from linkwright.spec import Column, Spec
+from linkwright.prepare.columns import choose_columns
+from linkwright.spec import Choice, Column, Spec
 from linkwright.tables.table import Table, name_key
 
 _ID_NAME = re.compile(r"(rec|record|row|unique|entity|u)?id")
+_ID_ENDING = re.compile(r"(?i:(\b|_)(id|no|nr))$|[a-z]I[Dd]$")
 _SHOWN, _JUDGED = 3, 200  # How many of a column's values the user sees, and a metric is judged on.
-
-
-@dataclass(frozen=True)
-class Proposal:
-    column: Column
-    ticked: bool
-    notes: tuple[str, ...] = ()
 
 
 def id_columns(dataset: Dataset) -> list[str]:
@@ -29,12 +24,9 @@ def id_columns(dataset: Dataset) -> list[str]:
 
 def likely_id(dataset: Dataset) -> str | None:
     """A unique column further along, such as a tax number, is left as evidence."""
-    named = [name for name in id_columns(dataset) if _ID_NAME.fullmatch(name_key(name))]
-    first = [
-        name
-        for name in id_columns(dataset)
-        if name == dataset.columns[0] and re.search(r"(\b|_)(id|no|nr)$|.I[Dd]$", name, re.NOFLAG)
-    ]
+    unique = id_columns(dataset)
+    named = [name for name in unique if _ID_NAME.fullmatch(name_key(name))]
+    first = [name for name in unique if name == dataset.columns[0] and _ID_ENDING.search(name)]
     return next(iter(named + first), None)
 
 
@@ -49,40 +41,51 @@ def with_ids(setup: Setup) -> Spec:
     return spec
 
 
-def proposals(setup: Setup, spec: Spec) -> list[Proposal]:
-    """The spec's columns or else the method's choice, then every other column of A, unticked."""
+def own_choice(setup: Setup, spec: Spec) -> list[Column]:
+    """What the method compares when it is told nothing. It may find nothing, and then the user chooses."""
+    with suppress(InputError):
+        return [spelt_out(setup, c) for c in setup.method.columns(setup.sample, spec.replace(columns=()))]
+    return []
+
+
+def proposals(setup: Setup, spec: Spec) -> list[tuple[Column, bool]]:
+    """Every column of A, alone or joined with others, and whether it starts ticked."""
     inputs = setup.sample
-    try:
-        found = setup.method.columns(inputs, spec.replace(columns=()))
-    except InputError:  # The files have nothing in common that the method can see, so the user pairs them.
-        found = ()
-    lines = [_judged(setup, column, ticked=bool(spec.columns) or None) for column in spec.columns or found]
-    used = {inputs.a.find(name) for line in lines for name in line.column.a}
-    unticked = {column.a: column for column in found}
-    for name in inputs.a.columns:
-        if name not in used:
-            twin = inputs.b and inputs.b.find(name)
-            column = unticked.get((name,)) or Column(a=(name,), b=(twin,) if twin else ())
-            lines.append(_judged(setup, column, ticked=False))
-    place = {name: n for n, name in enumerate(inputs.a.columns)}
-    return sorted(lines, key=lambda line: place.get(inputs.a.find(line.column.a[0]) or "", 0))
+    found = own_choice(setup, spec)
+    if setup.method.uses_metrics and inputs.b is not None:
+        # Such a method pairs only columns that are named alike.
+        with suppress(InputError):
+            found += _apart_from(found, choose_columns(inputs, spec.replace(columns=())))
+    if spec.columns:
+        # A job that was made through the API may name columns that the file lacks.
+        lines = [(spelt_out(setup, c), True) for c in spec.columns if all(map(inputs.a.find, c.a))]
+    else:
+        lines = [(column, not unsuitable(setup, column)) for column in found]
+    for spare in (found, [spelt_out(setup, Column(a=(name,))) for name in inputs.a.columns]):
+        used = {name for column, _ in lines for name in column.a}
+        lines += [(column, False) for column in spare if used.isdisjoint(column.a)]
+    return sorted(lines, key=lambda line: inputs.a.columns.index(line[0].a[0]))
 
 
-def _judged(setup: Setup, column: Column, ticked: bool | None) -> Proposal:
-    """`ticked` None: only if it suits the metric."""
-    reason = None
-    if setup.method.uses_metrics:
-        cells = joined(setup.sample.a, column.a)[:_JUDGED].to_pylist()
-        reason = why_unsuitable(column.metric or setup.spec.metric, cells)
-    return Proposal(column, not reason if ticked is None else ticked, (reason,) if reason else ())
+def _apart_from(taken: list[Column], others: tuple[Column, ...]) -> list[Column]:
+    a, b = ({name for column in taken for name in getattr(column, side)} for side in "ab")
+    return [other.replace(kind=None) for other in others if a.isdisjoint(other.a) and b.isdisjoint(other.b)]
+
+
+def spelt_out(setup: Setup, column: Column) -> Column:
+    """With its names as each file spells them. It has none in B if B lacks any of them."""
+    a, b = setup.sample.a, setup.sample.b
+    in_b = [b and b.find(name) for name in column.b or column.a]
+    return column.replace(a=[a.find(name) for name in column.a], b=in_b if all(in_b) else ())
+
+
+def unsuitable(setup: Setup, column: Column) -> str | None:
+    if not setup.method.uses_metrics:
+        return None
+    cells = joined(setup.sample.a, column.a)[:_JUDGED].to_pylist()
+    return why_unsuitable(Choice(name=(column.metric or setup.spec.metric).name), cells)
 
 
 def examples(table: Table, names: tuple[str, ...]) -> list[str]:
     cells = joined(table, names)[:_JUDGED].to_pylist()
     return list(dict.fromkeys(cell[:80] for cell in cells if cell.strip()))[:_SHOWN]
-
-
-def b_names(inputs: Inputs, column: Column) -> tuple[str, ...]:
-    """A column's names as B spells them, or none if B lacks any."""
-    found = [inputs.b and inputs.b.find(name) for name in column.b or column.a]
-    return tuple(name for name in found if name) if all(found) else ()

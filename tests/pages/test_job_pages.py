@@ -1,0 +1,137 @@
+import csv
+import io
+
+import pytest
+
+from jobs import states
+from jobs.models import Job
+from jobs.results.differences import marked
+from linkwright.spec import Spec
+
+
+def linked(client, job):
+    text = b"".join(client.get(f"/jobs/{job.pk}/files/links.csv").streaming_content).decode("utf-8-sig")
+    return [(row["id_a"], row["id_b"]) for row in csv.DictReader(io.StringIO(text))]
+
+
+def test_the_dashboard_filters_by_status_and_searches_names_of_jobs_and_datasets(client, user, complete):
+    states.create(user, "Waiting", Spec(), complete.dataset_a)
+
+    def names(**query):
+        return [job.name for job in client.get("/", query).context["page"]]
+
+    assert names() == names(q="PEOPLE.csv") == names(status="nonsense", page="x") == ["Waiting", "People"]
+    assert names(status="complete") == ["People"]
+    assert names(q="wait") == ["Waiting"]
+    assert names(q="wait", status="failed") == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "shown"),
+    [
+        ({"status": "queued"}, ["Queued", "No worker is running"]),
+        ({"status": "running", "progress": 42, "seconds_left": 130}, ["Running 42%", "2 min left"]),
+        ({"status": "uploading", "progress": 7}, ["Uploading 7%"]),
+        ({"status": "failed", "error": "Row 3 has no id."}, ["Failed", "Row 3 has no id.", "Run again"]),
+        ({"status": "cancelled"}, ["Cancelled", "Run again"]),
+    ],
+)
+def test_each_state_is_told_on_the_dashboard_and_the_job_page(client, ready, fields, shown):
+    Job.objects.update(**fields)
+    for address in ("/", f"/jobs/{ready.pk}/"):
+        page = client.get(address).text
+        assert [words for words in shown if words not in page] == []
+
+
+def test_a_running_job_charts_the_pairs_compared_so_far(client, ready):
+    so_far = {"levels": [0, 1], "pairs": [10, 2], "true_pairs": [0, 2], "matches": 4, "pair_count": 24}
+    Job.objects.update(status="running", histogram=so_far)
+    charts = client.get(f"/jobs/{ready.pk}/").context["charts"]
+    curve = next(trace for trace in charts["roc"].figures[1]["data"] if trace["name"] == "ROC")
+    assert (curve["x"], curve["y"]) == ([0.5, 0], [0.5, 0.5])
+    assert [trace["y"] for trace in charts["histogram"].figures[0]["data"]] == [[10], [2]]
+
+
+def test_cancel_run_again_copy_and_delete(client, ready, work):
+    def press(button, **fields):
+        response = client.post(f"/jobs/{ready.pk}/{button}/", fields)
+        return response.url, list(Job.objects.values_list("status", flat=True))
+
+    assert press("run", dashboard="q=peo") == ("/?q=peo", ["queued"])
+    assert press("cancel")[1] == ["cancelled"]
+    press("run")
+    work()
+    assert press("copy")[1] == ["ready", "complete"]
+    assert press("delete") == ("/", ["ready"])
+
+
+def test_downloads_follow_the_level_and_wait_for_it(client, complete, work):
+    assert linked(client, complete) == [("p1", "p2"), ("p3", "p4"), ("p5", "p6")]
+    client.post(f"/jobs/{complete.pk}/adjust/", {"level": "0.9"})
+    assert "being updated" in client.get(f"/jobs/{complete.pk}/files/links.csv", follow=True).text
+    work()
+    assert linked(client, complete) == [("p1", "p2"), ("p3", "p4")]
+
+
+@pytest.mark.parametrize("fields", [{"level": "1.5"}, {"level": "nan"}, {"penalty": "-1"}, {"reward": ""}])
+def test_a_bad_adjustment_is_explained_and_changes_nothing(client, complete, fields):
+    assert "was not changed" in client.post(f"/jobs/{complete.pk}/adjust/", fields, follow=True).text
+    assert Job.objects.get().spec == complete.spec
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "files/queue.csv",
+        "files/links.parquet",
+        "files/attached.csv",
+        "pairs/2/2/",
+        "pairs/0/7/",
+        "entities/4/",
+    ],
+)
+def test_what_a_result_does_not_have_is_not_found(client, complete, address):
+    assert client.get(f"/jobs/{complete.pk}/{address}").status_code == 404
+
+
+def test_pairs_are_ordered_and_searched(client, complete):
+    def first_ids(**query):
+        return [pair.left.id for pair in client.get(f"/jobs/{complete.pk}/pairs/", query).context["pairs"]]
+
+    assert first_ids() == ["p1", "p3", "p5"]
+    assert first_ids(order="weakest") == ["p5", "p3", "p1"]
+    assert first_ids(q="kowal RUDOLF") == first_ids(q="p4") == ["p3"]
+    assert first_ids(q="Thandiwe") == []
+
+
+def test_entities_are_browsed_shakiest_first_and_searched(client, complete):
+    def found(**query):
+        entities = client.get(f"/jobs/{complete.pk}/entities/", query).context["entities"]
+        return [[row.id for row in entity.rows] for entity in entities]
+
+    assert found(order="shakiest")[0] == ["p5", "p6"]
+    assert len(found()) == 3
+    assert found(q="waterford") == [["p5", "p6"]]
+    assert found(q="Thandiwe") == [["p7"]]
+
+
+@pytest.mark.parametrize("address", ["pairs/", "pairs/4/5/", "entities/", "entities/2/"])
+def test_markup_in_a_cell_stays_text(client, complete, address):
+    page = client.get(f"/jobs/{complete.pk}/{address}").text
+    assert "&lt;b&gt;Zoë" in page
+    assert "<b>Zoë" not in page
+
+
+@pytest.mark.parametrize(
+    ("value", "other", "html"),
+    [
+        ("Smyth", "Smith", "Sm<mark>y</mark>th"),
+        ("SMITH ", "smith", "SMITH"),
+        ("Smith", "", "Smith"),
+        ("Bern", "Limerick", "<mark>Bern</mark>"),
+        ("a<bc", "a>bc", "a<mark>&lt;</mark>bc"),
+        ("İzmir 1", "İzmir 2", "İzmir <mark>1</mark>"),
+    ],
+)
+def test_differences_are_marked(value, other, html):
+    assert marked(value, other) == html

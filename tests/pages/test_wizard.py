@@ -1,0 +1,149 @@
+import pytest
+from django.forms import CheckboxInput
+
+from datasets.models import Dataset
+from jobs.models import Job
+from linkwright.metrics import METRICS
+from linkwright.models import METHODS
+from linkwright.spec import Choice
+
+
+class Wizard:
+    """Sends each step as a browser would: what the page shows, with some answers changed."""
+
+    def __init__(self, client):
+        self.client, self.page = client, client.get("/jobs/new/")
+
+    @property
+    def form(self):
+        return self.page.context["form"]
+
+    @property
+    def slug(self):
+        return self.page.context["slug"]
+
+    def send(self, go="next", **answers):
+        shown = {field.name: field.value() for field in self.form}
+        ticks = [field.name for field in self.form if isinstance(field.field.widget, CheckboxInput)]
+        sent = {k: v for k, v in (shown | answers).items() if v is not None and (v or k not in ticks)}
+        self.page = self.client.post(self.page.request["PATH_INFO"], sent | {"go": go}, follow=True)
+        return self
+
+    def line(self, label):
+        return next(line for line in self.form.lines if line.column.label == label)
+
+    def ticked(self):
+        return [line.column.label for line in self.form.lines if line.use.value()]
+
+
+@pytest.fixture
+def at_method(client, dataset_of):
+    return Wizard(client).send(kind="dedupe").send(dataset=dataset_of().pk)
+
+
+def test_the_automatic_method_is_the_default_and_skips_the_parameters(at_method):
+    assert at_method.send().slug == "columns"
+    assert at_method.ticked() == ["given", "surname", "city", "phone"]
+    assert at_method.send().slug == "review"
+    job = Job.objects.get()
+    assert (job.name, job.status, job.spec.method.name, job.spec.id_a) == (
+        "Duplicates in people.csv",
+        "ready",
+        "auto",
+        "id",
+    )
+    assert job.spec.columns == ()  # So that they are chosen from all the rows, as on the command line.
+
+
+def test_every_declared_method_and_metric_is_offered_with_its_parameters(at_method):
+    for declared in [*METHODS, *METRICS]:
+        assert f'value="{declared.name}"' in at_method.page.text
+    for metric in METRICS:
+        at_method.send(method="tolerance", metric=metric.name)
+        assert len(at_method.form.metric.fields) == len(metric.parameters)
+        assert at_method.send("back").slug == "method"
+        assert metric.settings(Job.objects.get().spec.metric) == metric.settings(Choice(name=metric.name))
+
+
+def test_going_back_keeps_every_answer(at_method):
+    wizard = at_method.send(method="tolerance", metric="qgram").send(
+        **{"metric-qgram-q": "3", "missing": "disagree"}
+    )
+    wizard.send("start", **{wizard.line("city").use.name: False}).send(name="Mine").send().send()
+    assert (wizard.form["metric-qgram-q"].value(), wizard.form["missing"].value()) == ("3", "disagree")
+    assert wizard.send().ticked() == ["given", "surname", "phone"]
+    assert "21 comparisons" in wizard.send().page.text
+
+
+def test_a_bad_parameter_says_what_to_change(at_method):
+    wizard = at_method.send(method="tolerance", metric="jaro").send(**{"metric-jaro-threshold": "85"})
+    assert wizard.slug == "parameters"
+    assert "must be at most 1, not 85" in wizard.page.text
+
+
+def test_number_columns_start_unticked_under_a_phonetic_metric_and_say_why(at_method):
+    wizard = at_method.send(method="tolerance", metric="soundex").send()
+    assert wizard.ticked() == ["given", "surname", "city"]
+    assert wizard.line("phone").notes == [METRICS["soundex"].unsuitable]
+
+
+def test_a_column_can_have_a_metric_of_its_own(at_method):
+    wizard = at_method.send(method="tolerance").send()
+    key = wizard.line("surname").key
+    wizard.send(**{f"{key}-metric": "soundex", f"{key}-soundex-length": "6"})
+    metric = Job.objects.get().spec.columns[1].metric
+    assert (metric.name, metric.parameters["length"]) == ("soundex", 6)
+
+
+def test_the_id_column_and_no_column_at_all_are_refused(at_method):
+    wizard = at_method.send()
+    assert "holds the ids" in wizard.send(**{wizard.line("id").use.name: True}).page.text
+    assert (
+        "at least one column" in wizard.send(**{line.use.name: False for line in wizard.form.lines}).page.text
+    )
+
+
+def test_columns_named_and_split_differently_can_be_paired(client, dataset_of):
+    other = dataset_of("who,x9\nAnna Meyer,Bern\nRudolf Kowalczyk,Gdansk\n", "other.csv")
+    wizard = Wizard(client).send(kind="merge").send(dataset=dataset_of().pk).send(dataset=other.pk)
+    wizard.send(method="tolerance").send()
+    city = wizard.line("city")
+    answers = {line.use.name: line is city for line in wizard.form.lines} | {city.b.name: '["x9"]'}
+    wizard.send(**answers, join_a=["given", "surname"], join_b=["who"])
+    columns = [(column.a, column.b) for column in Job.objects.get().spec.columns]
+    assert columns == [(("city",), ("x9",)), (("given", "surname"), ("who",))]
+
+
+def test_another_dataset_starts_the_columns_afresh(at_method, dataset_of):
+    wizard = at_method.send()
+    wizard.send("a", **{wizard.line("city").use.name: False})
+    wizard.send("review", dataset=dataset_of("company,town\nAcme Ltd,Bern\n", "firms.csv").pk)
+    assert (wizard.slug, wizard.ticked()) == ("columns", ["company", "town"])
+
+
+def test_a_step_cannot_be_left_forward_unanswered_but_can_be_left_back(client):
+    wizard = Wizard(client).send().send()
+    assert "Upload a file, or choose a dataset" in wizard.page.text
+    assert client.get(f"/jobs/{Job.objects.get().pk}/setup/columns/").url.endswith("/setup/a/")
+    assert wizard.send("back").slug == "start"
+
+
+def test_a_job_too_large_to_finish_is_refused_at_the_review(at_method, monkeypatch):
+    monkeypatch.setattr("linkwright.models.tolerance.cost.MOST_COMPARISONS", 20)
+    page = at_method.send(method="tolerance").send().send().page.text
+    assert "would compare 21 pairs" in page
+    assert "/run/" not in page
+
+
+def test_the_wizard_never_drops_a_result(client, complete):
+    response = client.post(f"/jobs/{complete.pk}/setup/start/", {"kind": "merge"}, follow=True)
+    assert "make a copy" in response.text
+    assert Job.objects.get().is_complete
+
+
+def test_a_dataset_of_someone_else_cannot_be_chosen(client, dataset_of, django_user_model):
+    theirs = dataset_of()
+    Dataset.objects.update(owner=django_user_model.objects.create_user("other"))
+    assert Wizard(client).send().send(dataset=theirs.pk).slug == "a"
+    client.post(f"/jobs/new/?dataset={theirs.pk}", {"kind": "dedupe"})
+    assert not Job.objects.filter(dataset_a=theirs).exists()
