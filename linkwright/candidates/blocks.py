@@ -16,7 +16,8 @@ _MEMBERS_AT_ONCE = 2_000
 class TooManyPairs(InputError):
     def __init__(self, count: int, cure: str) -> None:
         super().__init__(
-            f"This way of choosing pairs would list {count:,} pairs or more, and the limit is {MAX_PAIRS:,}. {cure}"
+            f"This way of choosing pairs would list {count:,} pairs or more, "
+            f"and the limit is {MAX_PAIRS:,}. {cure}"
         )
 
 

@@ -10,8 +10,7 @@ from numba import njit
 
 from linkwright.candidates.blocker import CHOOSING, Settings, by_blocks
 from linkwright.candidates.blocks import Blocks, check_count, pairs_in_blocks
-from linkwright.candidates.key_values import read_keys
-from linkwright.candidates.sorted_neighbourhood import content_ranks
+from linkwright.candidates.key_values import content_order, read_keys
 from linkwright.declarations import Parameter
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
@@ -22,7 +21,9 @@ from linkwright.progress import Progress
 from linkwright.spec import Column
 from linkwright.tables.cells import TEXT
 
-_CURE = "Raise loose, or lower commonest."
+_CURE = "Raise loose, or lower largest."
+# By default a canopy holds this many rows, or fewer where one for every row would make more pairs than this.
+_USUAL_LARGEST, _USUAL_PAIRS = 30, 20_000_000
 _MEMBERS_AT_ONCE = 200_000
 
 
@@ -62,16 +63,17 @@ def _grow(
     centre: int,
     loose: float,
     tight: float,
+    largest: int,
     members: np.ndarray,
 ) -> tuple[int, int]:
     """Add (row, centre) to `members` for canopies from `centre` on. Gives the next centre and their count.
 
-    `by_token` lists the rows of rare tokens only, and `common_norms` is the length of the rest of each vector.
+    `by_token` has only the rare tokens, and `common_norms` is the length of the rest of each vector.
     """
     starts, tokens, weights = by_row
     token_starts, holders, held_weights = by_token
     partial, near = np.zeros(len(taken)), np.empty(len(taken), np.int32)
-    own, count = np.zeros(len(token_starts)), 0
+    own, best, count = np.zeros(len(token_starts)), np.zeros(largest + 1), 0
     while centre < len(taken) and count < _MEMBERS_AT_ONCE:
         if not taken[centre]:
             found = 0
@@ -85,15 +87,23 @@ def _grow(
                             near[found] = row
                             found += 1
                         partial[row] += weights[entry] * held_weights[held]
+            best[:] = 0  # The `largest` + 1 highest cosines, the highest first.
             for row in near[:found]:
-                if partial[row] + common_norms[centre] * common_norms[row] >= loose:
-                    cosine = 0.0
+                cosine = 0.0
+                if partial[row] + common_norms[centre] * common_norms[row] >= max(
+                    loose, min(best[-1], tight)
+                ):
                     for entry in range(starts[row], starts[row + 1]):
                         cosine += own[tokens[entry]] * weights[entry]
-                    if cosine >= loose:
-                        members[count, 0], members[count, 1] = row, centre
-                        count += 1
-                        taken[row] = cosine >= tight
+                partial[row], place = cosine, largest
+                while place >= 0 and cosine > best[place]:
+                    best[min(place + 1, largest)], best[place] = best[place], cosine
+                    place -= 1
+            for row in near[:found]:
+                taken[row] = partial[row] >= tight
+                if taken[row] or partial[row] >= max(loose, best[-1] + ROUNDING):
+                    members[count, 0], members[count, 1] = row, centre
+                    count += 1
                 partial[row] = 0
             for entry in range(starts[centre], starts[centre + 1]):
                 own[tokens[entry]] = 0
@@ -109,7 +119,7 @@ def _blocks(
     progress.advance(0, CHOOSING)
     scope = inputs.scope
     # Centres are taken in the order of their content, so the order of the file doesn't matter.
-    order = np.argsort(content_ranks(read_keys(inputs, columns, None)), kind="stable")
+    order = content_order(inputs, columns, read_keys(inputs, columns, None))
     vectors = _vectors(inputs, columns, settings["q"])[order]
     rare = vectors.copy()
     rare.data[np.bincount(rare.indices)[rare.indices] > settings["commonest"]] = 0
@@ -121,10 +131,11 @@ def _blocks(
     )
     taken, members = np.zeros(scope.rows, bool), np.empty((_MEMBERS_AT_ONCE + scope.rows, 2), np.int32)
     bounds = settings["loose"] - ROUNDING, settings["tight"] - ROUNDING
+    largest = settings["largest"] or int(np.clip(np.sqrt(2 * _USUAL_PAIRS / scope.rows), 2, _USUAL_LARGEST))
     centre, pairs, found = 0, 0, [members[:0]]
     while centre < scope.rows:
         progress.advance(0.3 + 0.7 * centre / scope.rows, CHOOSING)
-        centre, count = _grow(by_row, by_token, common_norms, taken, centre, *bounds, members)
+        centre, count = _grow(by_row, by_token, common_norms, taken, centre, *bounds, largest, members)
         found.append(order[members[:count]])
         pairs += int(pairs_in_blocks(scope, *found[-1].T).sum())
         check_count(pairs, _CURE)
@@ -141,8 +152,16 @@ CANOPY = by_blocks(
     "Canopies",
     "Gathers rows that share rare words, in any column, into overlapping groups, and compares within each.",
     _blocks,
-    Parameter("loose", float, 0.15, "A row this similar to a centre joins its canopy.", 0.01, 1),
+    Parameter("loose", float, 0.1, "A row this similar to a centre joins its canopy.", 0.01, 1),
     Parameter("tight", float, 0.8, "A row this similar to a centre joins no later canopy.", 0.01, 1),
+    Parameter(
+        "largest",
+        int,
+        None,
+        "Keep only this many nearest rows. Empty: 30, and fewer in a large file.",
+        2,
+        10_000,
+    ),
     Parameter("q", int, None, "Cut words into runs of this many characters. Empty: whole words.", 1, 10),
     Parameter(
         "commonest", int, 200, "A row must share with the centre a word that at most this many hold.", 2

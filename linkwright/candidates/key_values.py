@@ -93,6 +93,14 @@ def read_keys(inputs: Inputs, columns: tuple[Column, ...], written: str | None) 
     return [reduce(Key.plus, (_part(inputs, columns, part) for part in key.split("+"))) for key in keys]
 
 
+def content_order(inputs: Inputs, columns: tuple[Column, ...], keys: list[Key]) -> np.ndarray:
+    """The rows sorted by the keys, the most varied first, and then as written. Only equal rows tie."""
+    by = [*(key.codes for key in sorted(keys, key=lambda key: -len(key.texts))), *map(inputs.cells, columns)]
+    table = pa.table({str(place): column for place, column in enumerate(by)})
+    order = pc.sort_indices(table.combine_chunks(), [(name, "ascending") for name in table.column_names])
+    return order.to_numpy().astype(np.int64)
+
+
 def _part(inputs: Inputs, columns: tuple[Column, ...], written: str) -> Key:
     name, *cuts = (piece.strip() for piece in written.split(":"))
     return reduce(Key.cut, map(str.lower, cuts), Key.whole(inputs, _column(inputs, columns, name)))

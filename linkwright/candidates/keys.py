@@ -40,7 +40,7 @@ def _cost(key: Key, scope: Scope) -> int:
 
 
 def _chosen(columns: list[Key], scope: Scope) -> list[Key]:
-    """For each column, the broadest key that is affordable: its sound, its value, or its value with others."""
+    """For each column, the broadest affordable key: its sound, its value, or its value with others."""
     budget = min(max(_PAIRS_PER_ROW * scope.rows, _PAIRS_AT_LEAST), limits.MAX_PAIRS // max(len(columns), 1))
     costs = [_cost(key, scope) for key in columns]
     chosen = []

@@ -1,4 +1,4 @@
-"""Q-gram indexing (Baxter, Christen and Churches): a key's blocks are its list of q-grams with a few left out."""
+"""Q-gram indexing (Baxter, Christen and Churches): a value's blocks are its q-grams with a few left out."""
 
 import math
 from collections.abc import Iterator

@@ -4,7 +4,7 @@ import numpy as np
 
 from linkwright.candidates.blocker import CHOOSING, Blocker, Settings
 from linkwright.candidates.blocks import check_count
-from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.candidates.key_values import content_order, keys_parameter, read_keys
 from linkwright.declarations import Parameter
 from linkwright.inputs import Inputs
 from linkwright.metrics.values import MISSING
@@ -15,14 +15,6 @@ from linkwright.spec import Column
 _CURE = "Use a smaller window or fewer keys."
 
 
-def content_ranks(keys: list[Key]) -> np.ndarray:
-    """Each row's place when sorted by all the keys, the most varied first. Only equal rows tie."""
-    ranks = np.zeros(len(keys[0].codes), np.int64)
-    for key in sorted(keys, key=lambda key: -len(key.texts)):
-        ranks = np.unique(ranks << 32 | key.codes + 1, return_inverse=True)[1]
-    return ranks
-
-
 def _pairs(inputs: Inputs, columns: tuple[Column, ...], settings: Settings, progress: Progress) -> Pairs:
     progress.advance(0, CHOOSING)
     compared = read_keys(inputs, columns, None)
@@ -31,7 +23,7 @@ def _pairs(inputs: Inputs, columns: tuple[Column, ...], settings: Settings, prog
     filled = [np.flatnonzero(key.codes != MISSING) for key in keys]
     reaches = [min(window, len(rows)) - 1 for rows in filled]
     check_count(sum(n * len(rows) - n * (n + 1) // 2 for n, rows in zip(reaches, filled, strict=True)), _CURE)
-    ties, found = content_ranks(compared), [NO_PAIRS.keys]
+    ties, found = np.argsort(content_order(inputs, columns, compared)), [NO_PAIRS.keys]
     for index, (key, rows) in enumerate(zip(keys, filled, strict=True)):
         progress.advance(index / len(keys), CHOOSING)
         # Rows with one value are ordered by the next column, so that each pass brings other rows together.

@@ -29,7 +29,7 @@ def _blocks(
 
 
 def _by_suffix(key: Key, scope: Scope, shortest: int, largest: int) -> Blocks:
-    """A longer suffix's block lies within a shorter one's, so a value needs only its first block that fits."""
+    """A longer suffix's block lies within a shorter one's, so each value needs only the first that fits."""
     counts, lengths = key.counts, pc.utf8_length(key.texts).to_numpy()
     block_of = np.full(len(counts) + 1, -1)  # The last entry serves the rows with no value.
     suffix_length = np.zeros(len(counts), int)

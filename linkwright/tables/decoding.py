@@ -1,13 +1,14 @@
 """From a text file's bytes to UTF-8."""
 
 import codecs
-import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from linkwright.errors import InputError
 
 BLOCK_BYTES = 4 * 2**20
+_TELLING_LINES = 2_000
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
@@ -20,17 +21,23 @@ def find_encoding(path: Path, name: str) -> str:
     """The encoding of the first stretch of the file that is more than ASCII."""
     with path.open("rb") as file:
         while sample := file.read(BLOCK_BYTES):
-            if not sample.isascii() or b"\0" in sample:
+            if not sample.isascii() or (file.tell() == len(sample) and b"\0" in sample[:1000]):
                 sample += file.readline(BLOCK_BYTES)
                 break
         else:
             return "utf-8"
+    # UTF-16 is full of NUL bytes. A stray one in other text would make chardet call it binary.
+    if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and sample.count(0) * 20 < len(
+        sample
+    ):
+        # Lines of plain ASCII say nothing of the encoding, and would be nearly all of chardet's work.
+        lines = list(islice((line for line in sample.splitlines() if not line.isascii()), _TELLING_LINES))
+        # One damaged line must not turn a whole UTF-8 file into Windows-1252. It is named when it is read.
+        if sum("\ufffd" in line.decode(errors="replace") for line in lines) * 2 < max(len(lines), 1):
+            return "utf-8"
+        sample = b"\n".join(lines).replace(b"\0", b"")
     import chardet
 
-    if b"\0" not in sample:
-        # Rows of plain ASCII say nothing of the encoding, and are nearly all of chardet's work.
-        sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())[: 2**18]
-        sample = sample.rpartition(b"\n")[0] if len(sample) == 2**18 and b"\n" in sample else sample
     encoding = chardet.detect(sample, max_bytes=len(sample), prefer_superset=True)["encoding"]
     if encoding is None:
         raise not_a_table(name)
@@ -52,14 +59,17 @@ def utf8_blocks(path: Path, name: str, encoding: str) -> Iterator[tuple[bytes, f
             else:
                 recoded = decoder.decode(block, final=done + len(block) == size).encode()
         except UnicodeError:
-            raise InputError(
-                f"{name}, line {_undecodable_line(path, encoding):,}: this line is not {encoding} text like the "
-                "rest of the file. Save the file again as CSV UTF-8."
-            ) from None
+            raise _mixed(path, name, encoding) from None
         done += len(block)
+        if done == size:
+            recoded = recoded.removesuffix(b"\x1a")  # The end-of-file mark of DOS programs.
         yield recoded.removeprefix(codecs.BOM_UTF8) if done == len(block) else recoded, done / size
 
 
-def _undecodable_line(path: Path, encoding: str) -> int:
+def _mixed(path: Path, name: str, encoding: str) -> InputError:
     with path.open(encoding=encoding, errors="replace") as lines:
-        return next((number for number, line in enumerate(lines, 1) if re.search("\ufffd", line)), 1)
+        line = next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), 1)
+    return InputError(
+        f"{name}, line {line:,}: this line is not {encoding} text like the rest of the file. "
+        "Type its special characters again, and save the file as CSV UTF-8."
+    )

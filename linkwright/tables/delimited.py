@@ -34,7 +34,7 @@ def open_delimited(chunks: Chunks, name: str, encoding: str, header: bool | None
     if done < 1 and "\n" not in text and "\r" not in text:
         raise limits.long_row(name, 1)
     opening = find_opening(text)
-    if not opening.rows:
+    if not opening.rows or not text.strip(",;| \t\r\n"):
         raise InputError(f"{name} is empty.")
     layout = opening.layout if header is None else find_layout(opening.rows, header)
     first, table = opening.rows[layout.titles], opening.rows[layout.titles :]
@@ -64,7 +64,7 @@ def open_delimited(chunks: Chunks, name: str, encoding: str, header: bool | None
 
 def _line_ends(data: bytes) -> int:
     newlines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-    return newlines + data.count(b"\r") - data.count(b"\r\n") if not newlines else newlines
+    return newlines or data.count(b"\r")
 
 
 @dataclass(frozen=True)

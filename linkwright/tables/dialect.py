@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from linkwright.tables.header import SAMPLE_ROWS, Layout, Row, find_layout
+from linkwright.tables.header import SAMPLE_ROWS, Layout, Row, find_layout, names_columns
 from linkwright.tables.header_words import is_label
 
 # In order of trust: a comma is the likeliest to be part of a value.
@@ -73,7 +73,7 @@ class Opening:
         return find_layout(self.rows)
 
     @cached_property
-    def fit(self) -> tuple[bool, float] | None:
+    def fit(self) -> tuple[bool, int, bool] | None:
         """How well the separator explains the rows. None: it is just a character in one column's values."""
         if all(len(row) == 1 for row in self.rows):
             return None
@@ -82,13 +82,16 @@ class Opening:
         if len(table[0]) == 1 and (self.layout.has_header or split.total() < 0.9 * len(table)):
             return None
         share = max(split.values()) / len(table)
-        if self.layout.has_header and self.layout.sure:
-            return True, share
-        under_a_label = len(self.rows[0]) == 1 and is_label(self.rows[0][0])
-        prose = all(cell.startswith(" ") for cell in table[0][1:]) and (share < 0.9 or len(table[0]) == 2)
-        if under_a_label or prose or split.total() * 2 <= len(table):
+        sure = self.layout.has_header and self.layout.sure
+        mostly_whole = split.total() * 2 <= len(table)
+        prose = all(cell.startswith(" ") for cell in table[0][1:])
+        two_parts = len(table[0]) == 2 and self.dialect.separator == ","  # As in "Smith, John".
+        labelled = any(len(row) == 1 and is_label(row[0]) for row in self.rows[:5])
+        if labelled and not names_columns(table[0]) and (mostly_whole or prose or (two_parts and not sure)):
             return None
-        return False, share
+        if not sure and (mostly_whole or (prose and (share < 0.9 or two_parts))):
+            return None
+        return names_columns(table[0]), max(split.values()), sure
 
 
 def find_opening(text: str) -> Opening:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from string import digits
 
 from linkwright.tables.header_words import is_label
 from linkwright.tables.table import name_key
@@ -44,38 +45,38 @@ def _one_column(rows: list[Row]) -> Layout:
 
 def _several_columns(rows: list[Row]) -> Layout:
     filled = [sum(map(bool, row)) for row in rows]
+    # "Customer, Account" in a title reads like a header too, so the row with the most usual names wins.
+    named = [
+        (sum(map(is_label, row)), -index)
+        for index, row in enumerate(rows[:_MAX_TITLE_ROWS])
+        if names_columns(row) and all(count < max(filled[index], 3) for count in filled[:index])
+    ]
+    if named and _evidence(rows[best := -max(named)[1]], rows[best + 1 :]) > 0:
+        return Layout(best, True, True)
     usual = sorted(filled)[len(filled) * 3 // 4]
     for index, row in enumerate(rows[:_MAX_TITLE_ROWS]):
-        above, below = filled[:index], rows[index + 1 :]
-        if filled[index] > max([1, *above]) and _evidence(row, below) > 0:
-            # "Exported by, Ann" reads like a header too, but a fuller one follows it.
-            if filled[index] * 2 > usual or not any(_named(later) for later in below[:_MAX_TITLE_ROWS]):
-                return Layout(index, True, True)
-        elif index and _named(row) and not _named(rows[0]) and all(_is_title(r, row) for r in rows[:index]):
+        full = filled[index] * 2 > usual
+        if full and filled[index] > max([1, *filled[:index]]) and _evidence(row, rows[index + 1 :]) > 0:
             return Layout(index, True, True)
-        elif filled[index] > 2 and filled[index] * 2 > usual:
+        if full and filled[index] >= min(usual, 3):
             break
     # With no evident header, only a line of text that stands alone in the first column is a title.
     titles = 0
     while titles < len(rows) - 1 and usual > 1 and _stands_alone(rows[titles]):
         titles += 1
+    if _evidence(rows[titles], rows[titles + 1 :]) < 0:
+        # No header follows. So a row that has all its cells, filled or not, belongs to the table.
+        titles = next(index for index, row in enumerate(rows) if index == titles or len(row) > 1)
     evidence = _evidence(rows[titles], rows[titles + 1 :])
-    if evidence < 0:  # No header either: a short first row may well be data, unless it has fewer cells.
-        while titles and len(rows[titles - 1]) > 1:
-            titles -= 1
-    return Layout(titles, evidence >= 0, evidence != 0)
+    return Layout(titles, evidence > 0 or (evidence == 0 and not _stands_alone(rows[titles])), evidence != 0)
 
 
 def _stands_alone(row: Row) -> bool:
     return bool(row[0]) and not any(row[1:])
 
 
-def _is_title(row: Row, header: Row) -> bool:
-    return sum(map(bool, row)) <= 2 or len(row) < len(header)
-
-
-def _named(row: Row) -> bool:
-    """Most of the row's cells, and at least two, are usual names of columns."""
+def names_columns(row: Row) -> bool:
+    """At least two of the row's cells, and half of those filled, are usual names of columns."""
     labels = sum(map(is_label, row))
     return labels >= 2 and labels * 2 >= sum(map(bool, row))
 
@@ -88,25 +89,27 @@ def _shape(cell: str) -> str:
 
 def _evidence(row: Row, below: list[Row]) -> int:
     """Positive if the row reads as a header of the rows below it, negative if as one of them, else 0."""
+    if len(row) > 2 and row == [str(index) for index in range(len(row))]:  # As pandas names columns.
+        return 1
     header = data = 0
     for index, cell in enumerate(row[:50]):
-        if not cell:
-            continue
         column = [other[index] for other in below if index < len(other) and other[index] and other != row]
         values = sum(bool(_VALUE.search(other)) or other[-1].isdigit() for other in column)
-        if is_label(cell):
-            header += 2
+        if not cell:
+            data += index > 0 and len(column) * 2 > len(below) and not header
+        elif is_label(cell):
+            header += 0 if cell in column else 2  # "Donor" can be a value too.
         elif _VALUE.search(cell):
             data += 2 if values * 2 >= len(column) else 0
         elif column and values >= 0.8 * len(column) and _shape(cell) not in map(_shape, column):
             header += 2
-        elif len(cell) > 1 and cell in column:
+        elif len(cell) > 1 and cell.rstrip(digits) in (other.rstrip(digits) for other in column):
             data += 2
         elif " " in cell and set(cell.split()) & {word for other in column for word in other.split()}:
             data += 1
     # Years can name columns, so a header may hold more numbers than words.
     years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in row if _VALUE.search(cell))
-    return 1 if years and is_label(row[0]) else header - data
+    return 1 if years and header and is_label(row[0]) else header - data
 
 
 def column_names(cells: Row) -> tuple[tuple[str, ...], list[str]]:

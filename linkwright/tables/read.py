@@ -114,6 +114,7 @@ class _Rows:
     def __init__(self, source: Source, name: str) -> None:
         self._source, self._name = source, name
         self._rows = self._blank = self._headers = self._nuls = 0
+        self._swallowed: tuple[str, ...] = ()
         self.schema = pa.schema([(column, TEXT) for column in source.reading.columns])
 
     def table(self) -> Table:
@@ -129,6 +130,7 @@ class _Rows:
             if self._source.grid:
                 batch = self._data_rows(batch)
             self._check_lengths(batch)
+            self._swallowed = self._swallowed or self._rows_in_a_cell(batch)
             self._rows += len(batch)
             yield batch
         if not self._rows:
@@ -142,12 +144,13 @@ class _Rows:
             "Repeats of the header skipped": self._headers,
             "NUL characters removed": self._nuls,
         }
+        counted = [f"{what}: {count:,}." for what, count in counts.items() if count]
         opening = self._source.reading
         return replace(
             opening,
             rows=self._rows,
             skipped_rows=opening.skipped_rows + self._blank + self._headers,
-            notes=(*opening.notes, *(f"{what}: {count:,}." for what, count in counts.items() if count)),
+            notes=(*opening.notes, *counted, *self._swallowed),
         )
 
     def _without_nuls(self, cells: pa.Array) -> pa.Array:
@@ -166,6 +169,20 @@ class _Rows:
         if not len(blank) + len(repeats):
             return batch
         return batch.take(np.delete(np.arange(len(batch)), np.concatenate([blank, repeats])))
+
+    def _rows_in_a_cell(self, batch: pa.RecordBatch) -> tuple[str, ...]:
+        """Two stray quotes in one column are valid CSV for a single cell that holds the rows between them."""
+        separator = self._source.reading.separator
+        for column, cells in zip(self.schema.names, batch.columns, strict=True):
+            if separator and holds_any(cells, b"\n"):
+                lines, separators = (pc.count_substring(cells, mark).to_numpy() for mark in ("\n", separator))
+                [rows] = np.nonzero((separators > 0) & (separators == lines * (batch.num_columns - 1)))
+                if len(rows):
+                    return (
+                        f"In row {self._rows + rows[0] + 1:,}, the quoted cell in column {column!r} runs "
+                        f"over {lines[rows[0]] + 1:,} lines that look like rows. If so, remove its quotes.",
+                    )
+        return ()
 
     def _check_lengths(self, batch: pa.RecordBatch) -> None:
         for column, cells in zip(self.schema.names, batch.columns, strict=True):

@@ -1,8 +1,8 @@
 """A program that prints one sheet of a workbook as lines of JSON: `sheet_process.py FILE BYTES [SHEET]`.
 
-Calamine holds a sheet as a full rectangle and aborts when memory runs out, so a few kilobytes with cells in
-two far corners would end the process that reads them. Here they end only this one, which may use BYTES of
-memory. It imports nothing of Linkwright's, so that it starts at once.
+Calamine holds a sheet as a full rectangle of up to 100 million cells, and aborts when memory runs out. So a
+few kilobytes with cells in two far corners could end the process that reads them. Here they end only this
+one, which may use BYTES of memory. It imports nothing of Linkwright's, so that it starts at once.
 """
 
 import contextlib
@@ -59,8 +59,8 @@ def main(path: str, memory: str, sheet: str | None = None) -> None:
         _print_sheet(path, sheet)
     except PasswordError:
         _send(fault="password")
-    except (CalamineError, OSError):
-        _send(fault="damaged")
+    except (CalamineError, OSError) as error:
+        _send(fault="huge" if "limit exceeded" in str(error).lower() else "damaged")
 
 
 if __name__ == "__main__":
