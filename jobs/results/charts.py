@@ -71,7 +71,7 @@ def _histogram(counts: dict[str, Any], level: float | None, noun: str) -> Chart:
 
 
 def _roc(stats: curves.Stats, level: float | None, slope: float | None, noun: str) -> Chart:
-    figures = [curves.roc(stats, level, slope=slope, log=log, noun=noun) for log in (True, False)]
+    figures = [curves.roc(stats, level, slope=slope, log=log, noun=noun) for log in (False, True)]
     return Chart(
-        "roc", "ROC curve", "The nearer to the top left, the better.", figures, ("Logarithmic", "Linear")
+        "roc", "ROC curve", "The nearer to the top left, the better.", figures, ("Linear", "Logarithmic")
     )

@@ -16,12 +16,13 @@ from datasets.views.problems import told_to_user
 from jobs import states
 from jobs.models import Job
 from jobs.sample import start_sample
+from jobs.wizard.method import MOST_MONEY
 from linkwright.errors import InputError
 
 _ADJUSTABLE = {
     "level": forms.FloatField(label="The cut-off", min_value=0, max_value=1, required=False),
-    "reward": forms.FloatField(label="The reward", min_value=0, max_value=1e12),
-    "penalty": forms.FloatField(label="The penalty", min_value=0, max_value=1e12),
+    "reward": forms.FloatField(label="The reward", min_value=0, max_value=MOST_MONEY),
+    "penalty": forms.FloatField(label="The penalty", min_value=0, max_value=MOST_MONEY),
 }
 
 

@@ -31,6 +31,7 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = {
         "summary": summary,
         "rows": summary["counts"]["rows_a"] + summary["counts"]["rows_b"],
+        "matched": summary["counts"]["rows_b"] - summary["counts"]["unmatched_b"],
         "charts": result_charts(job),
         "stats": _stats_lines(job),
         "choices": [(_PROFIT_METHODS[name], best) for name, best in (summary["profit"] or {}).items()],

@@ -17,6 +17,7 @@ from linkwright.spec import Choice, Spec
 
 DEFAULT_METHOD = Spec().method.name
 MISSING = {"skip": "Leave that column out of the pair’s level", "disagree": "Count it as a disagreement"}
+MOST_MONEY = 1e12  # Far above any real reward or penalty, and far below what would overflow a profit.
 _EXAMPLES = 200  # Values offered for trying. All their pairs are scored to find a telling one.
 
 
@@ -106,7 +107,9 @@ class ParametersStep(TryingStep):
             required=False,
         )
         for name, label in (("reward", "A right link earns"), ("penalty", "A wrong link costs")):
-            self.fields[name] = forms.FloatField(label=label, initial=getattr(spec, name), min_value=0)
+            self.fields[name] = forms.FloatField(
+                label=label, initial=f"{getattr(spec, name):.12g}", min_value=0, max_value=MOST_MONEY
+            )
         if spec.kind == "update":
             self.fields["merge_master"] = forms.BooleanField(
                 label="Also look for duplicates within the master list",

@@ -22,6 +22,13 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   }
 });
 
+// A disclosure that the user has opened stays open.
+const opened = new Set();
+document.addEventListener("toggle", ({ target }) => target.id && opened[target.open ? "add" : "delete"](target.id), true);
+document.addEventListener("htmx:afterSwap", () => {
+  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+});
+
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.xhr.status) document.getElementById("offline").hidden = detail.xhr.status < 500;
 });

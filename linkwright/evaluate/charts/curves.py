@@ -169,4 +169,5 @@ def _curve(
     mode = "lines+markers" if len(levels) <= MOST_BARS else "lines"
     line = trace(np.union1d(spread, chosen), name=name, mode=mode, line={"color": GOOD, "width": 2.5})
     ring = {"size": 13, "color": "#fff", "line": {"color": INK, "width": 2.5}}
-    return [line, trace(chosen, name="Your cut-off", mode="markers", marker=ring)] if len(chosen) else [line]
+    mark = trace(chosen, name="Your cut-off", mode="markers", marker=ring, cliponaxis=False)
+    return [line, mark] if len(chosen) else [line]
