@@ -43,7 +43,10 @@ def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
 
     Columns, methods, metrics, blockers and merge rules may be text. A metric implies the tolerance method.
     """
-    changes = {name: value for name, value in settings.items() if name in Spec.model_fields}
+    fields = Spec.model_fields
+    changes = {
+        name: fields[name].default if v is None else v for name, v in settings.items() if name in fields
+    }
     parameters = {name: value for name, value in settings.items() if name not in changes}
     for name in changes.keys() & {"method", "metric"}:
         changes[name] = choice_from(changes[name])

@@ -59,13 +59,15 @@ def choose_bands(inputs: Inputs, spec: Spec, scores: Scores) -> Bands:
         bands = _by_error_bounds(inputs, spec, scores, probabilities)
     elif probabilities:
         bands = Bands(True, scores.level, "model", DOUBTFUL_FROM, SURE_FROM)
-        if spec.penalty != spec.reward and scores.level is not None:
+        if spec.penalty != spec.reward:
             bands = replace(bands, level=spec.penalty / (spec.penalty + spec.reward), chosen_by="profit")
     elif inputs.truth is not None:
         best = best_levels(job_stats(inputs, scores), spec.penalty, spec.reward)["per_link"]
         bands = Bands(False, best.level, "truth")
     else:
         bands = Bands(False, scores.level, "model")
+    if probabilities and scores.level is None:  # The model learned nothing, so it can justify no link.
+        bands = replace(bands, level=None)
     if spec.level is not None:
         bands = replace(bands, level=spec.level, chosen_by="you")
     if spec.review_from is not None:
@@ -106,8 +108,6 @@ def _by_costs(inputs: Inputs, spec: Spec, scores: Scores, probabilities: bool) -
     if not probabilities:
         levels, chances = match_chances(inputs, scores)
         starts = [None if p is None else next(iter(levels[chances >= p].tolist()), None) for p in starts]
-    elif scores.level is None:  # The model learned nothing, so its probabilities can justify no link.
-        starts = [None, starts[1]]
     return Bands(probabilities, starts[0], "costs", starts[1], actions=actions, intervals=tuple(found))
 
 

@@ -9,7 +9,7 @@ from linkwright.evaluate.costs import LINK, NO_LINK, REVIEW
 from linkwright.inputs import Inputs
 from linkwright.models.method import Scores
 from linkwright.pairs import Pairs
-from linkwright.resolve.bands import Bands
+from linkwright.resolve.bands import DOUBTFUL_FROM, Bands
 from linkwright.resolve.entities import components, group
 from linkwright.resolve.fingerprints import content_order, fingerprints
 from linkwright.spec import Spec
@@ -53,7 +53,10 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
     different = inputs.different.contains(left, right)
     strong = (score >= bands.lowest(bands.level)) & ~different
     keep_masters = spec.kind == "update" and not spec.merge_master
-    bridges = _bridges(inputs, left[strong], right[strong]) if keep_masters else np.zeros(len(keys), bool)
+    # Rivals share a row's probability, so its second master may well be below the cut.
+    fitting = strong | (bands.probabilities & (score >= DOUBTFUL_FROM) & ~different)
+    bridges = _bridges(inputs, left[fitting], right[fitting]) if keep_masters else np.zeros(len(keys), bool)
+    bridges &= np.bincount(right[strong & (left < inputs.scope.rows_a)], minlength=len(keys)) > 0
     held = bridges[left] != bridges[right]
 
     counted = ~held & (
@@ -82,11 +85,11 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
         linked = strong & ~held & (together | ~settled) | inputs.same.contains(left, right)
         if keep_masters:  # A link that the master list doesn't act on would mislead.
             linked &= together
-    doubtful = (strong & (held | keep_masters)) | (score >= bands.lowest(bands.review_from))
+    doubtful = (fitting & held) | (strong & keep_masters) | (score >= bands.lowest(bands.review_from))
     decision = np.where(linked, LINK, np.where(doubtful & ~settled & ~together, REVIEW, NO_LINK)).astype(
         np.int8
     )
-    bridging = strong & held & (left < inputs.scope.rows_a) & (decision == REVIEW)
+    bridging = fitting & held & (left < inputs.scope.rows_a) & (decision == REVIEW)
     return Decided(left, right, score, decision, review, bridging, entity, keys, rank)
 
 

@@ -1,6 +1,7 @@
 """One self-contained HTML page about a job, for a colleague or an auditor."""
 
 import json
+import re
 from collections.abc import Iterable
 from html import escape
 from typing import Any
@@ -13,6 +14,8 @@ from linkwright.results.log import accuracy_lines, choice_text, column_text, res
 
 EXAMPLES = 20  # Merged rows shown when personal values are asked for.
 
+# Warnings put values in quotation marks. E-mail addresses, dates and long numbers are caught without.
+_MAY_HOLD_A_VALUE = re.compile(r"""(?<!\w)['"“‘]|@|\d[\d ./-]{2,}\d""")
 # The page may run its own scripts, and can load or send nothing.
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 _STYLE = f"""
@@ -123,11 +126,9 @@ def _figures(summary: dict[str, Any]) -> dict[str, Figure]:
 
 
 def _warnings(warnings: list[str], private: bool) -> str:
-    if private and warnings:
-        return _paragraphs(
-            [f"The job gave {len(warnings)}. They can quote values, so they are only in its log."]
-        )
-    return f"<ul>{''.join(f'<li>{escape(warning)}</li>' for warning in warnings)}</ul>" if warnings else ""
+    withheld = "A warning that may quote a value is left out here. It is in the job's log."
+    shown = [withheld if private and _MAY_HOLD_A_VALUE.search(warning) else warning for warning in warnings]
+    return f"<ul>{''.join(f'<li>{escape(warning)}</li>' for warning in shown)}</ul>" if shown else ""
 
 
 def _named(fields: dict[str, Any] | None) -> str:

@@ -96,7 +96,7 @@ class Result:
         """Every decision given, with its rows' entities brought up to date for the next update."""
 
         def current(name: RowName, row: int) -> RowName:
-            return name if row < 0 else name.replace(entity=self.row_name(row).entity)
+            return name if row < 0 else name.replace(entity=self.entity_ids[self.decided.entity[row]].as_py())
 
         reviews = self.inputs.reviews
         return [
@@ -109,7 +109,6 @@ class Result:
             key=key_text(self.decided.keys[row]),
             source="a" if row < self.inputs.scope.rows_a else "b",
             id=self.inputs.ids[row].as_py(),
-            entity=self.entity_ids[self.decided.entity[row]].as_py(),
         )
 
     @cached_property

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.evaluate.costs import LINK
+from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.inputs import Inputs
 from linkwright.resolve.deciding import Decided
 from linkwright.resolve.merged_columns import blanks, distinct_names
@@ -70,7 +70,7 @@ def changes_table(
     master = np.full(len(entity_ids), -1)
     master[entity[masters[~retired]]] = masters[~retired]
     matched = new[master[entity[new]] >= 0]
-    held = np.unique(decided.right[decided.bridging])
+    held = np.setdiff1d(decided.right[(decided.decision == REVIEW) & _across(inputs, decided)], matched)
 
     def lines(change: str, rows: np.ndarray, **cells: pa.Array) -> pa.Table:
         kind = words(np.full(len(rows), CHANGES.index(change)), CHANGES)

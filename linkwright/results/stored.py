@@ -83,8 +83,7 @@ def save_summary(summary: dict[str, Any], folder: Path) -> list[Path]:
 def row_names(entities: pa.Table) -> list[RowName]:
     """Lines of the stored `entities`, as a `review.decisions.Decision` names its rows."""
     return [
-        RowName(key=key_text(row["#key"]), source=row["source"], id=row["id"], entity=row["entity_id"])
-        for row in entities.to_pylist()
+        RowName(key=key_text(row["#key"]), source=row["source"], id=row["id"]) for row in entities.to_pylist()
     ]
 
 

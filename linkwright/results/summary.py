@@ -140,7 +140,8 @@ def _checked(result: Result) -> dict[str, Any] | None:
     answers = {
         pair: verdict == "same" for pair, verdict in result.sample_answers.items() if verdict != "unsure"
     }
-    return asdict(check(result.sample, answers))
+    checked = check(result.sample, answers)
+    return asdict(checked) if checked.answered else None
 
 
 def _costs(result: Result) -> dict[str, Any]:

@@ -27,7 +27,9 @@ class RowName(Frozen):
     key: Key  # The fingerprint of the row's content.
     source: Literal["a", "b"]  # With `id`, tells rows of identical content apart.
     id: str
-    entity: str = ""  # The row's entity id, which stands for it once the merged list is an update's master.
+    # The entity that the row ended in, which stands for it once the merged list is an update's master.
+    # Only a result fills this in: when the decision is made, the row's entity may be just what is wrong.
+    entity: str = ""
 
 
 class Decision(Frozen):
@@ -87,14 +89,17 @@ def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
 
 def read_decisions(table: Table) -> list[Decision]:
     """From an exported file or a filled-in review sheet. Rows with no verdict are passed over."""
-    names = [f"{field}_{side}" for side, field in _ROW_FIELDS] + list(_ANSWER_FIELDS)
+    row_fields = [
+        (side, field) for side, field in _ROW_FIELDS if field != "entity" or table.find(f"entity_{side}")
+    ]
+    names = [f"{field}_{side}" for side, field in row_fields] + list(_ANSWER_FIELDS)
     decisions = []
     for number, row in enumerate(pa.table({name: table.column(name) for name in names}).to_pylist(), 1):
         fields = {field: row[name].strip() for name, field in _ANSWER_FIELDS.items() if row[name].strip()}
         if "verdict" not in fields:
             continue
         fields["verdict"] = fields["verdict"].lower()
-        for side, field in _ROW_FIELDS:
+        for side, field in row_fields:
             fields.setdefault(side, {})[field] = row[f"{field}_{side}"]
         try:
             decisions.append(Decision.parse(fields))

@@ -20,12 +20,19 @@ def place(decisions: Iterable[Decision], inputs: Inputs, keys: np.ndarray, *, up
     finder = _Finder(inputs, keys, names, update)
     rows = np.full((len(ordered), 2), -1, np.int32)
     latest: dict[tuple[int, int], int] = {}
+    last = {_subject(decision): position for position, decision in enumerate(ordered)}
     for position, decision in enumerate(ordered):
-        one, other = finder.rows(decision.a, decision.b)
-        rows[position] = one[0] if one else -1, other[0] if other else -1
-        for left, right in map(sorted, product(one, other)):
-            if left != right:
-                latest[left, right] = position
+        themselves = finder.rows(decision.a, decision.b)
+        masters = finder.masters.get(decision.a.entity), finder.masters.get(decision.b.entity)
+        sides = [[row for row in side if row is not None] for side in zip(masters, themselves, strict=True)]
+        rows[position] = [side[0] if side else -1 for side in sides]
+        if last[_subject(decision)] != position:
+            continue
+        for one, other in product(*sides):
+            # What was said of other rows neither merges two master rows nor unsays an answer about them.
+            weak = decision.verdict == "unsure" or max(one, other) < inputs.scope.rows_a
+            if one != other and ((one, other) == themselves or not weak or decision.verdict == "different"):
+                latest[min(one, other), max(one, other)] = position
     holding = _without_contradictions(latest, ordered)
     warnings = []
     if absent := int((rows < 0).any(axis=1).sum()):
@@ -39,6 +46,10 @@ def place(decisions: Iterable[Decision], inputs: Inputs, keys: np.ndarray, *, up
     return Reviews(ordered, rows, Pairs(pairs[:, 0].copy(), pairs[:, 1].copy()), positions, tuple(warnings))
 
 
+def _subject(decision: Decision) -> frozenset[tuple[str, str, str]]:
+    return frozenset((name.key, name.source, name.id) for name in (decision.a, decision.b))
+
+
 class _Finder:
     def __init__(self, inputs: Inputs, keys: np.ndarray, names: list[RowName], update: bool) -> None:
         rows_a = inputs.scope.rows_a
@@ -46,21 +57,18 @@ class _Finder:
         self._by_key: dict[str, list[int]] = defaultdict(list)
         self._by_id: dict[tuple[str, str, str], int] = {}
         for row_id, row in sorted(zip(inputs.ids.take(named).to_pylist(), named.tolist(), strict=True)):
+            self._by_id[key_text(keys[row]), "a" if row < rows_a else "b", row_id] = row
+            # A master row with the same content and another id is an entity, which `masters` finds.
             if not update or row >= rows_a:
                 self._by_key[key_text(keys[row])].append(row)
-                self._by_id[key_text(keys[row]), "a" if row < rows_a else "b", row_id] = row
-        self._masters: dict[str, int | None] = {}
+        self.masters: dict[str, int | None] = {}
         if update:
             entities = pa.array([name.entity for name in names], inputs.ids.type)
             found = pc.index_in(entities, inputs.ids[:rows_a])
-            self._masters = dict(zip(entities.to_pylist(), found.to_pylist(), strict=True))
-            # A master that is not a merged list holds the reviewed rows themselves.
-            for row_id, row in zip(inputs.ids.take(named).to_pylist(), named.tolist(), strict=True):
-                if row < rows_a:
-                    self._by_id[key_text(keys[row]), "a", row_id] = row
+            self.masters = dict(zip(entities.to_pylist(), found.to_pylist(), strict=True))
 
-    def rows(self, one: RowName, other: RowName) -> tuple[list[int], list[int]]:
-        """The rows that stand for each side: its master row first, then the row with its content."""
+    def rows(self, one: RowName, other: RowName) -> tuple[int | None, int | None]:
+        """Two different rows with their content: those with their ids, if there is a choice."""
         first, second = self._exactly(one), self._exactly(other)
         if first is not None and first == second:
             second = None
@@ -68,10 +76,7 @@ class _Finder:
             first = next((row for row in self._by_key[one.key] if row != second), None)
         if second is None:
             second = next((row for row in self._by_key[other.key] if row != first), None)
-        return (
-            [row for row in (self._masters.get(one.entity), first) if row is not None],
-            [row for row in (self._masters.get(other.entity), second) if row is not None],
-        )
+        return first, second
 
     def _exactly(self, name: RowName) -> int | None:
         found = (self._by_id.get((name.key, source, name.id)) for source in (name.source, "a", "b"))

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 SAMPLE_SIZE = 100
-# Errors gather near the cut, so the strata there are small and densely sampled. These are the shares of
+# Errors gather near the cut, so the strata there are small. These are the shares of
 # the links, and of the unlinked pairs, at which one stratum ends and the next begins.
 _STRATA = (0.05, 0.25)
+_LEAST_DRAWN = 5  # From any stratum, so that one "unsure" doesn't leave it without answers.
+_Z = 1.959964  # The normal distribution's 97.5th percentile.
+_FEW = (0, 0.0513, 0.3554, 0.8177)  # The least Poisson mean that gives 0 to 3 events, at 95%.
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,12 @@ def draw(score: np.ndarray, linked: np.ndarray, lots: np.ndarray, size: int = SA
         edges = np.quantile(nearness, _STRATA, method="lower") if len(pairs) else nearness
         stratum = np.searchsorted(edges, nearness)
         groups += [(is_linked, pairs[stratum == n]) for n in np.unique(stratum)]
+    groups.sort(key=lambda group: len(group[1]))
+    # By the root of its size, a large stratum gives more pairs and a small one is sampled more densely.
+    weights = np.sqrt([len(pairs) for _, pairs in groups])
     strata = []
-    for done, (is_linked, pairs) in enumerate(sorted(groups, key=lambda group: len(group[1]))):
-        share = min(len(pairs), size // (len(groups) - done))
+    for done, (is_linked, pairs) in enumerate(groups):
+        share = min(len(pairs), max(round(size * weights[done] / weights[done:].sum()), _LEAST_DRAWN))
         size -= share
         strata.append(Stratum(is_linked, len(pairs), pairs[np.argsort(lots[pairs])[:share]]))
     return Sample(tuple(strata), float(score[others].min()) if len(others) else None)
@@ -96,18 +102,14 @@ def check(sample: Sample, answers: Mapping[int, bool]) -> Checked:
 
 def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | None:
     """How many of the strata's pairs match. Each stratum's interval is combined by Zou and Donner's MOVER."""
-    from scipy.special import betaincinv
-
     total = below = above = 0.0
     for stratum in strata:
         found = [answers[pair] for pair in stratum.drawn.tolist() if pair in answers]
         if not found:
             return None
-        yes, no = sum(found), len(found) - sum(found)
-        share = yes / len(found)
-        # Jeffreys' interval, narrowed by the part of the stratum that was seen.
-        low = betaincinv(yes + 0.5, no + 0.5, 0.025) if yes else 0
-        high = betaincinv(yes + 0.5, no + 0.5, 0.975) if no else 1
+        yes, share = sum(found), sum(found) / len(found)
+        low, high = _at_least(yes, len(found)), 1 - _at_least(len(found) - yes, len(found))
+        # The part of the stratum that was seen is certain.
         weight = stratum.size * (stratum.size - len(found))
         total += stratum.size * share
         below += weight * (share - low) ** 2
@@ -117,12 +119,25 @@ def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | 
     )
 
 
+def _at_least(yes: int, answers: int) -> float:
+    """The lower end of Wilson's interval, as Brown, Cai and DasGupta modify it for small counts."""
+    if yes < len(_FEW):
+        return _FEW[yes] / answers
+    return (yes + _Z**2 / 2 - _Z * math.sqrt(yes * (1 - yes / answers) + _Z**2 / 4)) / (answers + _Z**2)
+
+
 def _share(part: Range, rest: Range) -> Range:
     """part / (part + rest). Its limits are where MOVER's interval for (1 − r) × part − r × rest touches 0."""
-    r = np.linspace(0, 1, 10_001)
-    gap = (1 - r) * part.value - r * rest.value
-    low = gap - np.hypot((1 - r) * (part.value - part.low), r * (rest.high - rest.value))
-    high = gap + np.hypot((1 - r) * (part.high - part.value), r * (rest.value - rest.low))
     value = part.value / (part.value + rest.value)
-    inside = np.append(r[(low <= 0) & (high >= 0)], value)
-    return Range(value, float(inside.min()), float(inside.max()))
+
+    def limit(part_margin: float, rest_margin: float, outside: float) -> float:
+        inside = value
+        for _ in range(50):  # Halvings, to a float's precision.
+            r = (inside + outside) / 2
+            gap = abs((1 - r) * part.value - r * rest.value)
+            within = gap <= math.hypot((1 - r) * part_margin, r * rest_margin)
+            inside, outside = (r, outside) if within else (inside, r)
+        return inside
+
+    low = limit(part.value - part.low, rest.high - rest.value, 0)
+    return Range(value, low, limit(part.high - part.value, rest.value - rest.low, 1))

@@ -22,7 +22,7 @@ def review_sheet(result: Result, name: str) -> pa.Table:
     own["reason"] = pa.repeat(pa.scalar(reason, pa.large_string()), len(pairs))
     for side, at in rows.items():
         own[f"id_{side}"], own[f"source_{side}"] = pairs[f"id_{side}"], pairs[f"source_{side}"]
-        own[f"entity_{side}"] = result.entity_ids.take(decided.entity[at])
+        del own[f"entity_{side}"]
         own[f"key_{side}"] = pa.array(map(key_text, decided.keys[at].tolist()), pa.large_string())
     columns = result.spec.columns
     names = distinct_names([f"{column.label} ({side})" for column in columns for side in rows], own, "_")

@@ -15,6 +15,7 @@ from click.testing import CliRunner
 import linkwright
 from linkwright.cli import main
 from linkwright.results.folder import EXTRAS
+from linkwright.results.report import report_html
 from linkwright.spec import Spec
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -180,6 +181,13 @@ def test_the_report_holds_values_only_when_asked_and_text_stays_text():
         assert "&lt;i&gt;surname" in page
         assert not re.search("<i>|src=|href=", page)
         assert "ROC curve, estimated" in page
+
+
+def test_the_report_withholds_warnings_that_quote_values():
+    run("link a.csv --id id --method tolerance --out out")
+    warnings = ["The columns can't tell 1,200 rows apart.", "'Poe' is overused.", "So is 555-0142."]
+    page = report_html(summary("out") | {"warnings": warnings}).partition("<script>")[0]
+    assert [text in page for text in ("tell 1,200 rows", "Poe", "555-0142")] == [True, False, False]
 
 
 def test_a_small_job_loads_neither_pandas_nor_django_and_shows_progress_on_a_terminal():

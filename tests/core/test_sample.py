@@ -2,14 +2,24 @@ import numpy as np
 import pytest
 
 import linkwright
+from linkwright import pipeline
+from linkwright.evaluate.costs import LINK
 from linkwright.review.sample import check, draw
+from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from tests.core.jobs import answers, concluded, named
 
 
-def population(rng, pairs, shape, distort):
-    score = rng.beta(*shape, pairs)
-    return score, rng.random(pairs) < distort(score)
+def coverage(score, linked, match):
+    """How often, in 400 samples answered by the truth, the intervals of precision and recall hold it."""
+    rng, right, covered = np.random.default_rng(1), np.sum(match & linked), []
+    for _ in range(400):
+        sample = draw(score, linked, rng.random(len(score)))
+        checked = check(sample, {pair: bool(match[pair]) for pair in sample.drawn})
+        seen = match[linked | (score >= sample.floor)].sum()
+        true = (checked.precision, right / linked.sum()), (checked.recall, right / seen)
+        covered.append([found.low <= value <= found.high for found, value in true])
+    return np.mean(covered, axis=0)
 
 
 @pytest.mark.parametrize(
@@ -23,19 +33,19 @@ def population(rng, pairs, shape, distort):
     ids=["calibrated", "doubtful", "overconfident", "small"],
 )
 def test_the_intervals_cover_the_truth_about_95_times_in_100(pairs, shape, distort):
-    rng, covered = np.random.default_rng(1), []
-    for _ in range(300):
-        score, match = population(rng, pairs, shape, distort)
-        linked = score >= 0.5
-        sample = draw(score, linked, rng.random(pairs))
-        checked = check(sample, {pair: bool(match[pair]) for pair in sample.drawn})
-        right = np.sum(match & linked)
-        true = (
-            (checked.precision, right / linked.sum()),
-            (checked.recall, right / match[score >= sample.floor].sum()),
-        )
-        covered.append([found.low <= value <= found.high for found, value in true])
-    assert np.mean(covered, axis=0) == pytest.approx([0.96, 0.96], abs=0.035)
+    rng = np.random.default_rng(0)
+    score = rng.beta(*shape, pairs)
+    assert coverage(score, score >= 0.5, rng.random(pairs) < distort(score)) == pytest.approx(
+        [0.96] * 2, abs=0.035
+    )
+
+
+@pytest.mark.parametrize("method", ["tolerance", "auto"])
+def test_the_intervals_cover_the_accuracy_of_a_real_job(method):
+    people, spec = generate(3000, seed=5), Spec.parse({"id_a": "id", "method": method})
+    decided = pipeline.run(pipeline.load(spec, people.table), spec).decided
+    match = people.entities[decided.left] == people.entities[decided.right]
+    assert min(coverage(decided.score, decided.decision == LINK, match)) >= 0.925
 
 
 def test_a_sample_of_every_pair_gives_the_exact_figures():

@@ -41,8 +41,9 @@ def test_the_change_report_lists_what_was_added_matched_changed_and_unseen():
     ]
 
 
-def test_a_new_row_that_bridges_two_master_rows_goes_to_review():
-    result = updated(BRIDGE)
+@pytest.mark.parametrize("pairs", [BRIDGE, {("M1", "x"): 0.6, ("M2", "x"): 0.4}])
+def test_a_new_row_that_bridges_two_master_rows_goes_to_review(pairs):
+    result = updated(pairs)
     assert (groups(result), set(decided(result).values())) == ([], {"review"})
     assert ("review", "x") in changes(result)
 
@@ -51,6 +52,16 @@ def test_a_new_row_that_bridges_two_master_rows_goes_to_review():
 def test_one_answer_settles_a_bridge(verdict):
     result = updated(BRIDGE, decisions=answers(updated(BRIDGE), verdict))
     assert (groups(result), result.summary["counts"]["review"]) == (["M2 x"], 0)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "expected"), [(("y", "z", "different"), ["M1 y"]), (("M2", "y", "same"), ["M1 z", "M2 y"])]
+)
+def test_a_decision_about_new_rows_is_not_one_about_the_master_row_that_they_joined(verdict, expected):
+    pairs = {("M1", "y"): 0.99, ("M1", "z"): 0.9}
+    result = updated(pairs, decisions=answers(updated(pairs), verdict))
+    assert groups(result) == expected
+    assert groups(updated(pairs, decisions=result.decisions)) == expected
 
 
 def test_new_rows_never_chain_two_master_rows():
