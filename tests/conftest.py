@@ -20,14 +20,9 @@ def user(db, django_user_model):
 @pytest.fixture
 def work(db):
     """A function that does every queued task here and now, as a worker would."""
-    from worker import leases
-    from worker.process import Process
+    from tests.server import inside
 
-    def until_idle():
-        while task := leases.claim("test"):
-            Process("test").perform(task)
-
-    return until_idle
+    return inside.work
 
 
 @pytest.fixture(scope="session")

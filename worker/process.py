@@ -103,7 +103,7 @@ class Process:
                     self._say_alive()
                     next_heartbeat = time.monotonic() + settings.LEASE_SECONDS / 6
                 if attempt := self._attempt:
-                    self._keep(attempt)
+                    self.keep(attempt)
             except Exception:  # This thread must outlive any outage.
                 log.warning("The heartbeat of %s did not get through.", self.name, exc_info=True)
                 connection.close()
@@ -114,7 +114,8 @@ class Process:
         if not Worker.objects.filter(name=self.name).update(seen=Now()):
             Worker.objects.create(name=self.name, small_only=self.small_only, threads=thread_count())
 
-    def _keep(self, attempt: Attempt) -> None:
+    def keep(self, attempt: Attempt) -> None:
+        """Renew the lease, unless the task has hung: it would otherwise be renewed for ever."""
         if time.monotonic() - attempt.advanced < settings.STALL_SECONDS:
             attempt.renew()
             return

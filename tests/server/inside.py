@@ -10,6 +10,7 @@ import pyarrow as pa
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
+from django.test import Client
 
 from datasets import queue, store
 from datasets.models import Dataset, Litter, Task
@@ -21,7 +22,9 @@ from linkwright.spec import Spec
 from linkwright.synth.people import generate_two
 from linkwright.tables.table import Table
 from linkwright.tables.write import csv_chunks
+from worker import leases
 from worker.models import Worker
+from worker.process import Process
 
 COMPARED = ("links", "entities", "merged", "stats")
 
@@ -109,6 +112,18 @@ def is_unlocked(pk):
         with suppress(sqlite3.OperationalError):
             database.execute("BEGIN IMMEDIATE")
         return database.in_transaction
+
+
+def work():
+    """Do every queued task here and now, as a worker would."""
+    while task := leases.claim("test"):
+        Process("test").perform(task)
+
+
+def session_cookie():
+    client = Client()
+    client.force_login(owner())
+    return "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())
 
 
 def workers():
