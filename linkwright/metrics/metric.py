@@ -59,6 +59,20 @@ class Comparer:
         return similarity >= self.settings["threshold"] - ROUNDING
 
 
+class Broadcasting(Comparer):
+    """A comparer that is one numpy expression, which serves for pairs and for grids alike."""
+
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+        agrees = self.agree(left, right)
+        return agrees.astype(float), agrees
+
+    def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return in_strips(lambda some: self.agree(some[:, None], right), left, right)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Metric(Declaration):
     comparer: type[Comparer]

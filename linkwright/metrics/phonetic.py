@@ -10,7 +10,7 @@ from anyascii import anyascii
 from metaphone import doublemetaphone
 
 from linkwright.declarations import Parameter
-from linkwright.metrics.metric import Arrays, Compared, Comparer, Metric, Settings, in_strips
+from linkwright.metrics.metric import Arrays, Broadcasting, Metric, Settings
 from linkwright.metrics.values import Values
 
 _SOUNDEX_DIGITS = str.maketrans("AEIOUYBFPVCGJKQSXZDTLMNR", "000000111122222222334556", "HW")
@@ -48,7 +48,7 @@ def phonetic(
         word = letters(text)[:: -1 if settings["reverse"] else 1]
         return tuple(code for code in coder(word, settings) if code) if word else ()
 
-    class SameSound(Comparer):
+    class SameSound(Broadcasting):
         @classmethod
         def encode(cls, values: Values, settings: Settings) -> Arrays:
             number_of: dict[str | int, int] = {}
@@ -57,17 +57,10 @@ def phonetic(
             numbers = [number_of.setdefault(some[end], len(number_of)) for some in found for end in (0, -1)]
             return {"first": np.array(numbers[::2], np.int32), "second": np.array(numbers[1::2], np.int32)}
 
-        def share_a_code(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
             first, second = self.arrays["first"], self.arrays["second"]
             a, b, c, d = first[left], second[left], first[right], second[right]
             return (a == c) | (a == d) | (b == c) | (b == d)
-
-        def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
-            agrees = self.share_a_code(left, right)
-            return agrees.astype(float), agrees
-
-        def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-            return in_strips(lambda some: self.share_a_code(some[:, None], right), left, right)
 
     return Metric(
         name=name,

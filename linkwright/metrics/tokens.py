@@ -1,7 +1,10 @@
 """The base of the metrics that compare values as weighted bags of words or q-grams."""
 
+import re
+import unicodedata
+from array import array
 from collections.abc import Iterable
-from itertools import chain
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -9,17 +12,34 @@ from numba import njit
 from linkwright.metrics.metric import ROUNDING, Arrays, Compared, Comparer
 
 
-def numbered(bags: Iterable[Iterable[object]]) -> tuple[Arrays, list]:
-    """Each bag's distinct tokens as ascending numbers with their counts, and the token of each number."""
-    number_of: dict[object, int] = {}
-    numbers = [[number_of.setdefault(token, len(number_of)) for token in bag] for bag in bags]
-    owners = np.repeat(np.arange(len(numbers)), [len(bag) for bag in numbers] or 0)
-    keys = owners << 32 | np.fromiter(chain.from_iterable(numbers), np.int64, len(owners))
-    keys, counts = np.unique(keys, return_counts=True)
-    starts = np.searchsorted(keys >> 32, np.arange(len(numbers) + 1))
-    return {"tokens": keys.astype(np.int32), "weights": counts.astype(float), "starts": starts}, list(
-        number_of
-    )
+def words(text: str) -> list[str]:
+    """The runs of letters and digits. A text with none is its own word."""
+    if not text.isascii():
+        # Python doesn't count vowel signs as letters, and would cut Indian and Thai words at them.
+        return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split() or [text]
+    return re.findall("[a-z0-9]+", text) or [text]
+
+
+def numbered(bags: Iterable[Iterable[Any]]) -> tuple[Arrays, list]:
+    """Each bag's distinct tokens as ascending numbers with their counts, and the sorted tokens so numbered."""
+    seen: dict[Any, int] = {}
+    found, sizes = array("q"), array("q")
+    for bag in bags:
+        own = [seen.setdefault(token, len(seen)) for token in bag]
+        found.extend(own)
+        sizes.append(len(own))
+    vocabulary = sorted(seen)
+    numbers = np.argsort([seen[token] for token in vocabulary])[np.asarray(found)]
+    keys, counts = np.unique(np.repeat(np.arange(len(sizes)), sizes) << 32 | numbers, return_counts=True)
+    starts = np.searchsorted(keys >> 32, np.arange(len(sizes) + 1))
+    return {"tokens": keys.astype(np.int32), "weights": counts.astype(float), "starts": starts}, vocabulary
+
+
+def entries(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places of these values' tokens, one value after another, and which of `codes` each belongs to."""
+    sizes = starts[codes + 1] - starts[codes]
+    owners = np.repeat(np.arange(len(codes)), sizes)
+    return np.arange(len(owners)) + (starts[codes] - (sizes.cumsum() - sizes))[owners], owners
 
 
 class Tokens(Comparer):
@@ -41,10 +61,9 @@ class Tokens(Comparer):
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         tokens, weights, starts = self._bags
         sizes = starts[right + 1] - starts[right]
-        owners = np.repeat(np.arange(len(right), dtype=np.uint32), sizes)
-        entries = np.arange(len(owners)) + (starts[right] - (sizes.cumsum() - sizes))[owners]
-        order = np.argsort(tokens[entries], kind="stable")
-        index = tokens[entries[order]], weights[entries[order]], owners[order]
+        places, owners = entries(starts, right)
+        order = np.argsort(tokens[places], kind="stable")
+        index = tokens[places[order]], weights[places[order]], owners[order].astype(np.uint32)
         least = self.settings["threshold"] - ROUNDING
         # shared / (a + b - shared) >= t is the same as shared >= (a + b) * t / (1 + t).
         fixed, per_token = (0.0, least / (1 + least)) if self.jaccard else (least, 0.0)

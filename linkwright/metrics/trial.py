@@ -27,8 +27,10 @@ def try_values(choice: Choice, one: str, other: str) -> Trial:
     """Compare two values as a job would."""
     metric = METRICS[choice.name]
     settings = metric.settings(choice)
-    table = Table("The values", pa.table({"value": pa.array([one, other], pa.large_string())}))
-    inputs = Inputs(table, None, Scope(2, 0, True, False), pa.array(["1", "2"]))
+    # Among many rows, every word of the two is about equally rare to the metrics that weigh words.
+    cells = pa.array([one, other] + [""] * 1000, pa.large_string())
+    table = Table("The values", pa.table({"value": cells}))
+    inputs = Inputs(table, None, Scope(len(table), 0, True, False), cells)
     spec = Spec(columns=(Column(a=("value",)),), metric=choice)
     found = comparison_vectors(inputs, spec, np.array([0]), np.array([1]))
     codes = metric.codes(fold(one), settings), metric.codes(fold(other), settings)

@@ -29,11 +29,14 @@ class Values:
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> "Values":
         written = cells.combine_chunks().dictionary_encode()
-        folded = [fold(cell) for cell in written.dictionary.to_pylist()]
+        distinct = cls.of_texts([fold(cell) for cell in written.dictionary.to_pylist()])
+        return cls(distinct.texts, distinct.codes[np.from_dlpack(written.indices)])
+
+    @classmethod
+    def of_texts(cls, folded: list[str]) -> "Values":
         texts = sorted(sorted(set(folded) - {""}), key=len)
         code_of = dict(zip(texts, range(len(texts)), strict=True)) | {"": MISSING}
-        codes = np.array([code_of[text] for text in folded], np.int32)
-        return cls(texts, codes[np.from_dlpack(written.indices)])
+        return cls(texts, np.array([code_of[text] for text in folded], np.int32))
 
     @property
     def counts(self) -> np.ndarray:

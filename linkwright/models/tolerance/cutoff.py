@@ -11,7 +11,7 @@ from linkwright.metrics.vectors import DIFFERS, NOT_COMPARED
 from linkwright.models.method import Histogram
 
 # These were chosen on Febrl's files, generated households and mutated rows, with several metrics.
-_LOWEST = 0.2  # No hill of matches is looked for below this level.
+_LOWEST = 1 / 3  # No hill of matches is looked for below this level.
 _SCATTERED = 0.4  # A step's errors are scattered if no column differs in more than this share of its pairs.
 _MOST_PER_ROW = 10  # With one column, more links per row than this mean that it holds categories.
 _DOUBT = 10  # Pairs added to a sample as disagreeing, so that in a tiny file no agreement looks like chance.

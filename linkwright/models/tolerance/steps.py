@@ -44,7 +44,7 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
     everything = estimate(scope, spec, lengths)
     pair_seconds = everything.seconds / max(everything.comparisons, 1) or _TILE_SECONDS
     truth = inputs.truth or NO_PAIRS
-    if spec.blocking:
+    if spec.blocking and all(choice.name != "full" for choice in spec.blocking):
         chosen = candidate_pairs(inputs, spec, progress.part(0, 0.7))
         progress = progress.part(0.7, 1)
         truth = truth[chosen.contains(truth.left, truth.right)]

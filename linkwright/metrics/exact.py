@@ -1,0 +1,26 @@
+"""Plain equality."""
+
+import numpy as np
+
+from linkwright.metrics.metric import Arrays, Broadcasting, Metric, Settings
+from linkwright.metrics.values import Values
+
+
+class Equal(Broadcasting):
+    @classmethod
+    def encode(cls, values: Values, settings: Settings) -> Arrays:
+        return {}
+
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left == right
+
+
+EXACT = Metric(
+    name="exact",
+    title="Exact",
+    help="Values agree only when they are the same, apart from capitals, accents and spaces at either end.",
+    advanced=True,
+    comparer=Equal,
+    nanoseconds=0.3,
+    growth=0,
+)

@@ -1,0 +1,183 @@
+"""Metrics for numbers, dates and places, which agree when they lie within a range of each other."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.declarations import Parameter
+from linkwright.inputs import Inputs
+from linkwright.metrics.metric import ROUNDING, Arrays, Broadcasting, Compared, Metric, Settings
+from linkwright.metrics.values import Values
+from linkwright.prepare import dates
+from linkwright.spec import Column
+
+_EARTH_KM = 6371.0088  # The mean radius of the International Union of Geodesy and Geophysics.
+_EXACT_DIGITS = 15  # A float64 can't tell longer numbers apart.
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?")
+_AROUND_DIGITS = re.compile(r"[\s'$€£¥%]")
+_DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})$|\.\d{3}[.,]|^-?0,")
+_DECIMAL_POINT = re.compile(r"\.(\d\d?|\d{4,})$|,\d{3}[.,]|^-?0\.")
+_DEGREES = r"([-+]?\d+(?:[.,]\d+)?)°?\s*([nsew]?)"
+_POSITION = re.compile(rf"\(?{_DEGREES}(?:\s*[,;]\s*|\s+){_DEGREES}\)?")
+
+
+class Within(Broadcasting):
+    """A value that can't be read has the measure NaN, and agrees only with itself."""
+
+    def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """How far apart the values are, in the unit of the range."""
+        raise NotImplementedError
+
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return (self.gap(left, right) <= self.settings["range"] + ROUNDING) | (left == right)
+
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+        # Similarity is 1 with no gap, and a half at the end of the range.
+        reach = self.settings["range"] + ROUNDING
+        similarity = np.nan_to_num(reach / (reach + self.gap(left, right)))
+        return np.where(left == right, 1.0, similarity), self.agree(left, right)
+
+
+def _by_file(
+    inputs: Inputs, column: Column, reader: Callable[[list[str], int], Iterable[str]]
+) -> pa.ChunkedArray:
+    """The cells rewritten by `reader`, which gets each file's distinct values: files may differ in habits."""
+    cells, sides = inputs.cells(column), []
+    for side, own in enumerate((cells[: inputs.scope.rows_a], cells[inputs.scope.rows_a :])):
+        written = own.combine_chunks().dictionary_encode()
+        read = pa.array(reader(written.dictionary.to_pylist(), side), pa.large_string())
+        sides.append(read.take(written.indices))
+    return pa.chunked_array(sides)
+
+
+def _plain_numbers(texts: list[str], side: int = 0) -> list[str]:
+    """Without currency signs or thousands marks, and with a decimal point."""
+    bare = [_AROUND_DIGITS.sub("", text.lower()).replace("−", "-") for text in texts]
+    commas = sum(bool(_DECIMAL_COMMA.search(text)) - bool(_DECIMAL_POINT.search(text)) for text in bare) > 0
+
+    def plain(text: str) -> str:
+        comma = _DECIMAL_COMMA.search(text) or (commas and not _DECIMAL_POINT.search(text))
+        return text.replace(".", "").replace(",", ".") if comma else text.replace(",", "")
+
+    return [new if _NUMBER.fullmatch(new) else old for old, new in zip(texts, map(plain, bare), strict=True)]
+
+
+def _number(text: str) -> float:
+    readable = _NUMBER.fullmatch(text) and len(text.partition(".")[0].lstrip("+-0")) <= _EXACT_DIGITS
+    return float(text) if readable else math.nan
+
+
+class Numbers(Within):
+    @classmethod
+    def encode(cls, values: Values, settings: Settings) -> Arrays:
+        return {"numbers": np.array([_number(text) for text in values.texts])}
+
+    def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        one, other = self.arrays["numbers"][left], self.arrays["numbers"][right]
+        larger = np.maximum(abs(one), abs(other))
+        # Large numbers are stored less exactly, and a gap of just the range must still agree.
+        gap = (abs(one - other) - 2 * np.spacing(larger)).clip(0)
+        return 100 * gap / np.where(larger, larger, 1) if self.settings["relative"] else gap
+
+
+def _plain_dates(inputs: Inputs, column: Column) -> pa.ChunkedArray:
+    def reader(texts: list[str], side: int) -> list[str]:
+        order = (column.date_order, column.date_order_b)[side] or dates.tell_order(texts)[0]
+        return [dates.parse(text, order) or text for text in texts]
+
+    return _by_file(inputs, column, reader)
+
+
+def _day(digits: str) -> float:
+    try:
+        return date.fromisoformat(digits).toordinal()
+    except ValueError:
+        return math.nan
+
+
+class Dates(Within):
+    @classmethod
+    def encode(cls, values: Values, settings: Settings) -> Arrays:
+        return {
+            "days": np.array([_day(text) for text in values.texts], float),
+            "swapped": np.array([_day(text[:4] + text[6:] + text[4:6]) for text in values.texts], float),
+        }
+
+    def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        days, swapped = self.arrays["days"], self.arrays["swapped"]
+        gap = abs(days[left] - days[right])
+        if not self.settings["swap"]:
+            return gap
+        crossed = (swapped[left] == days[right]) | (days[left] == swapped[right])
+        return np.where(crossed, np.fmin(gap, self.settings["range"]), gap)
+
+
+def _position(text: str) -> tuple[float, float]:
+    """Latitude and longitude in degrees."""
+    if found := _POSITION.fullmatch(text):
+        parts = [found.group(1, 2), found.group(3, 4)][:: -1 if found[2] in ("e", "w") else 1]
+        north, east = (float(n.replace(",", ".")) * (-1 if way in ("s", "w") else 1) for n, way in parts)
+        if abs(north) <= 90 and abs(east) <= 360:
+            return north, east
+    return math.nan, math.nan
+
+
+class Places(Within):
+    @classmethod
+    def encode(cls, values: Values, settings: Settings) -> Arrays:
+        north, east = np.radians([_position(text) for text in values.texts]).reshape(-1, 2).T
+        return {"x": np.cos(north) * np.cos(east), "y": np.cos(north) * np.sin(east), "z": np.sin(north)}
+
+    def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        chord = np.sqrt(sum((axis[left] - axis[right]) ** 2 for axis in self.arrays.values()))
+        return 2 * _EARTH_KM * np.arcsin(np.minimum(chord / 2, 1))
+
+
+NUMBER = Metric(
+    name="number",
+    title="Number",
+    help="Numbers agree when they are close, such as ages a year apart or prices within a few per cent.",
+    parameters=(
+        Parameter("range", float, 1.0, "Numbers agree when at most this far apart.", 0),
+        Parameter("relative", bool, False, "Take the range as a percentage of the larger number."),
+    ),
+    advanced=True,
+    comparer=Numbers,
+    nanoseconds=5,
+    growth=0,
+    cells=lambda inputs, column: _by_file(inputs, column, _plain_numbers),
+    suits=lambda text: not math.isnan(_number(*_plain_numbers([text]))),
+    unsuitable="It doesn't hold numbers, so its cells would agree only when exactly equal.",
+)
+DATE = Metric(
+    name="date",
+    title="Date",
+    help="Dates agree when they are a few days apart or have day and month swapped, however they are written.",
+    parameters=(
+        Parameter("range", float, 1.0, "Dates agree when at most this many days apart.", 0),
+        Parameter("swap", bool, True, "Dates also agree when the day of each is the month of the other."),
+    ),
+    advanced=True,
+    comparer=Dates,
+    nanoseconds=3,
+    growth=0,
+    cells=_plain_dates,
+    suits=lambda text: len(text) > 5 and dates.is_valid(dates.parse(text, "day-first")),
+    unsuitable="It doesn't hold dates, so a range of days means nothing for it.",
+)
+DISTANCE = Metric(
+    name="distance",
+    title="Distance on the map",
+    help="Places given as latitude and longitude agree when they lie within some kilometres of each other.",
+    parameters=(Parameter("range", float, 1.0, "Places agree when at most this many kilometres apart.", 0),),
+    advanced=True,
+    comparer=Places,
+    nanoseconds=15,
+    growth=0,
+    suits=lambda text: not math.isnan(_position(text)[0]),
+    unsuitable="It doesn't hold a latitude and a longitude, so its cells would agree only when exactly equal.",
+)

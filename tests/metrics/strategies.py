@@ -1,0 +1,29 @@
+"""Hypothesis strategies for cells and for a metric's settings."""
+
+from hypothesis import strategies as st
+
+from linkwright.metrics import METRICS
+from linkwright.spec import Choice
+
+# Few letters make near misses common, and the lengths straddle what fits a vector lane.
+CELLS = st.one_of(
+    st.text("abhsÉ 1-", max_size=7),
+    st.text("ab ", min_size=29, max_size=35),
+    st.sampled_from(
+        ["", " ", "Smith", "smyth", "12", "13", "12.0", "1990-04-05", "5/4/1990", "1, 2", "Иван"]
+    ),
+)
+
+
+def choices(name):
+    def values(parameter):
+        if parameter.type is bool:
+            return st.booleans()
+        if parameter.type is int:
+            return st.integers(int(parameter.minimum), 4)
+        return st.sampled_from([0, 0.5, 0.7, 0.75, 0.85, 1] if parameter.maximum == 1 else [0, 0.25, 1, 3, 8])
+
+    optional = {parameter.name: values(parameter) for parameter in METRICS[name].parameters}
+    return st.fixed_dictionaries({}, optional=optional).map(
+        lambda chosen: Choice(name=name, parameters=chosen)
+    )

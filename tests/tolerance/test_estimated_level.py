@@ -1,0 +1,79 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from linkwright.evaluate.truth import read_truth
+from linkwright.synth.mutate import mutate
+from linkwright.synth.people import generate
+from linkwright.tables.read import read_table
+from tests.metrics.plain import PLAIN
+from tests.tolerance.jobs import f1, scores_of, settled, table
+
+FEBRL = Path(__file__).parents[3] / "shared/reference/febrl_a"
+
+
+@pytest.fixture(scope="module")
+def febrl():
+    if not FEBRL.exists():
+        pytest.skip("The Febrl files are not in ../shared.")
+    files = (read_table(FEBRL / f"{side}_500.csv") for side in ("originals", "duplicates"))
+    return settled(*files, read_truth(FEBRL / "truth_500.csv"), id_a="rec_id")
+
+
+def test_febrl_gives_the_known_counts(febrl):
+    counts = scores_of(*febrl).histogram
+    wrong = counts.pairs - counts.true_pairs
+    found = [
+        (counts.true_pairs[counts.levels >= x].sum(), wrong[counts.levels >= x].sum())
+        for x in (0.25, 0.5, 0.75, 1)
+    ]
+    assert found == [(500, 58_532), (500, 73), (500, 0), (467, 0)]
+
+
+@pytest.mark.parametrize("name", PLAIN)
+def test_every_text_metric_links_febrl_at_its_defaults_with_no_truth(febrl, name):
+    inputs, spec = febrl
+    scores = scores_of(replace(inputs, truth=None), spec.replace(metric=name))
+    linked = scores.score >= scores.level
+    right = inputs.truth.contains(scores.left[linked], scores.right[linked]).sum()
+    assert 2 * right / (linked.sum() + len(inputs.truth)) >= 0.95
+
+
+def near_the_best(inputs, spec):
+    scores = scores_of(inputs, spec)
+    return (
+        f1(inputs, scores)
+        >= max(f1(inputs, replace(scores, level=x)) for x in scores.histogram.levels) - 0.05
+    )
+
+
+@pytest.mark.parametrize("metric", ["edit", "jaro", "soundex"])
+def test_the_level_is_near_the_best_among_households(metric):
+    people = generate(3000, seed=11)
+    inputs, spec = settled(people.table, id_a="id", metric=metric)
+    assert near_the_best(replace(inputs, truth=people.pairs()), spec)
+
+
+def test_the_level_comes_down_for_damaged_copies():
+    files = mutate(generate(600, seed=12, duplicates=0, households=False).table, "id", ["300:6:1"])
+    inputs, spec = settled(files.a.table, files.b.table, id_a="id", metric="jaro")
+    assert near_the_best(replace(inputs, truth=files.pairs()), spec)
+
+
+@pytest.mark.parametrize("rows", [60, 3000])
+@pytest.mark.parametrize("metric", ["edit", "jaro", "soundex"])
+def test_relatives_in_a_file_with_no_duplicates_are_left_apart(rows, metric):
+    scores = scores_of(*settled(generate(rows, seed=13, duplicates=0).table, id_a="id", metric=metric))
+    # Twins with nearly the same name agree in every column, and no level can part them.
+    assert (scores.score >= (scores.level or 2)).sum() <= rows // 1000
+
+
+def test_columns_that_cannot_tell_rows_apart_link_nothing_and_say_so():
+    scores = scores_of(*settled(table([["mf"[n % 2], "abc"[n % 3]] for n in range(300)]), metric="exact"))
+    assert scores.level is None
+    assert "nothing was linked" in scores.warnings[0]
+
+
+def test_two_equal_rows_are_linked():
+    assert scores_of(*settled(table([["Ann", "Lee"], ["ann", "lee"]]))).level == 1
