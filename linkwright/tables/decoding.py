@@ -1,6 +1,7 @@
 """From a text file's bytes to UTF-8."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,12 +10,11 @@ from linkwright.errors import InputError
 
 BLOCK_BYTES = 4 * 2**20
 _TELLING_LINES = 2_000
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while block := file.read(BLOCK_BYTES):
-            yield block
+# What other encodings look like when read as Windows-1252: runs of accents, stray symbols and control
+# characters, and the letters that stand in for Czech, Polish and Turkish ones.
+_NOT_WESTERN = re.compile(
+    r"[^\t-\r -~À-ÏÑ-ÖØ-Üß-ïñ-öø-ü‘’“”–—…€£°ºª®™©´\xa0]|[À-ü]{3}|[a-z][À-Ü]|ø[eií]|[a-z]ì[a-z]|\bÈ[a-z]"
+)
 
 
 def find_encoding(path: Path, name: str) -> str:
@@ -27,15 +27,19 @@ def find_encoding(path: Path, name: str) -> str:
         else:
             return "utf-8"
     # UTF-16 is full of NUL bytes. A stray one in other text would make chardet call it binary.
-    if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and sample.count(0) * 20 < len(
+    wide = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or sample.count(0) * 20 >= len(
         sample
-    ):
+    )
+    if not wide:
         # Lines of plain ASCII say nothing of the encoding, and would be nearly all of chardet's work.
         lines = list(islice((line for line in sample.splitlines() if not line.isascii()), _TELLING_LINES))
         # One damaged line must not turn a whole UTF-8 file into Windows-1252. It is named when it is read.
         if sum("\ufffd" in line.decode(errors="replace") for line in lines) * 2 < max(len(lines), 1):
             return "utf-8"
         sample = b"\n".join(lines).replace(b"\0", b"")
+        # A José or two among English names is too little for chardet, which often answers Big5 or Maltese.
+        if len(_NOT_WESTERN.findall(sample.decode("cp1252", "replace"))) * 50 <= len(lines):
+            return "Windows-1252"
     import chardet
 
     encoding = chardet.detect(sample, max_bytes=len(sample), prefer_superset=True)["encoding"]
@@ -46,6 +50,12 @@ def find_encoding(path: Path, name: str) -> str:
 
 def not_a_table(name: str) -> InputError:
     return InputError(f"{name} is not a table. Use CSV, TSV, XLSX, XLS, ODS, JSON Lines or Parquet.")
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            yield block
 
 
 def utf8_blocks(path: Path, name: str, encoding: str) -> Iterator[tuple[bytes, float]]:

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +15,7 @@ from linkwright.tables.cells import TEXT, as_text, holds_any, raw, text
 from linkwright.tables.formulas import make_inert
 
 File = str | os.PathLike[str] | IO[bytes]
-Batches = pa.Table | Iterable[pa.RecordBatch | pa.Table]
+Batches: TypeAlias = pa.Table | Iterable[pa.RecordBatch | pa.Table]
 
 ROW_GROUP_ROWS = 8_192  # A page that shows one row decodes its whole group: a few milliseconds at this size.
 _CHUNK_ROWS = 32_768

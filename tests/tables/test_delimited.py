@@ -128,6 +128,26 @@ def test_a_header_is_found_whatever_its_words(saved, content, columns):
     assert read_table(saved(content)).columns == columns
 
 
+@pytest.mark.parametrize(
+    "name", ["José", "Müller", "Muñoz", "O’Brien", "Søren", "Åsa", "Hélène", "Gonçalves"]
+)
+def test_one_accent_in_an_english_windows_file_is_read_rightly(read, name):
+    assert read(("id,name\n" + "1,John Smith\n" * 50 + f"2,{name}\n").encode("cp1252"))[-1][1] == name
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Michał Wiśniewski", "Małgorzata Dąbrowska", "Paweł Woźniak"]),
+        ("cp1250", ["Jiří Dvořák", "Věra Černá", "Zdeněk Němec"]),
+        ("cp1251", ["Иван Петров", "Мария Смирнова", "Алексей Кузнецов"]),
+        ("cp932", ["佐藤 さくら", "鈴木 太郎", "高橋 ゆうこ"]),
+    ],
+)
+def test_other_windows_encodings_are_told_apart(read, encoding, names):
+    assert read("\n".join(["name", *names]).encode(encoding))[1:] == [[name] for name in names]
+
+
 def test_the_caller_can_overrule_the_header(read):
     assert read("Google\nApple\n", header=True) == [["Google"], ["Apple"]]
     assert read("a,b\n1,2\n", header=False) == [["column_1", "column_2"], ["a", "b"], ["1", "2"]]
