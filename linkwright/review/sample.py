@@ -11,8 +11,6 @@ SAMPLE_SIZE = 100
 # the links, and of the unlinked pairs, at which one stratum ends and the next begins.
 _STRATA = (0.05, 0.25)
 _LEAST_DRAWN = 5  # From any stratum, so that one "unsure" doesn't leave it without answers.
-_Z = 1.959964  # The normal distribution's 97.5th percentile.
-_FEW = (0, 0.0513, 0.3554, 0.8177)  # The least Poisson mean that gives 0 to 3 events, at 95%.
 
 
 @dataclass(frozen=True)
@@ -120,10 +118,10 @@ def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | 
 
 
 def _at_least(yes: int, answers: int) -> float:
-    """The lower end of Wilson's interval, as Brown, Cai and DasGupta modify it for small counts."""
-    if yes < len(_FEW):
-        return _FEW[yes] / answers
-    return (yes + _Z**2 / 2 - _Z * math.sqrt(yes * (1 - yes / answers) + _Z**2 / 4)) / (answers + _Z**2)
+    """The lower end of Clopper and Pearson's interval. Narrower ones cover too seldom once combined."""
+    from scipy.special import betaincinv
+
+    return float(betaincinv(yes, answers - yes + 1, 0.025)) if yes else 0
 
 
 def _share(part: Range, rest: Range) -> Range:
