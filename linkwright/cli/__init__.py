@@ -38,9 +38,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return super().get_command(ctx, cmd_name)
-        from linkwright.tables.startup import keep_pandas_unloaded
+        from linkwright.cli.startup import start_quickly
 
-        keep_pandas_unloaded()
+        start_quickly(compiled=cmd_name == "link")
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -47,7 +47,7 @@ def result_lines(summary: dict[str, Any]) -> list[str]:
     level, why = summary["level"], _CHOSEN_BY[summary["chosen_by"]]
     lines = [
         "No cut-off is worth linking from." if level is None else f"Linked from {score} {level:.4g}, {why}.",
-        f"{counts['rows_a'] + counts['rows_b']:,} rows make {counts['entities']:,} entities. "
+        f"Rows: {counts['rows_a'] + counts['rows_b']:,}. Entities: {counts['entities']:,}. "
         f"Links: {counts['links']:,}. Pairs that need a look: {counts['to_review']:,}.",
     ]
     if counts["decisions"]:
