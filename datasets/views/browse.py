@@ -30,13 +30,13 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     if dataset.is_ready:
         text = search_text(request)
         page = page_of(request, preview.find(dataset, text, MOST_FOUND) if text else range(dataset.rows))
-        rows = [list(row.values()) for row in preview.take(dataset, page.object_list)]
+        rows = [list(row.values()) for row in preview.take(dataset, list(page))]
         separator = dataset.reading.get("separator")
         context |= {
             "page": page,
             "q": text,
             "capped": bool(text) and page.paginator.count == MOST_FOUND,
-            "rows": list(zip(page.object_list, rows, strict=True)),
+            "rows": list(zip(page, rows, strict=True)),
             "separator": _SEPARATORS.get(separator, separator),
         }
     return render(request, "datasets/rows.html", context)

@@ -15,6 +15,6 @@ def page_of(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page:
     return Paginator(items, size).get_page(request.GET.get("page"))
 
 
-def search_text(request: HttpRequest) -> str:
+def search_text(request: HttpRequest, name: str = "q") -> str:
     # PostgreSQL refuses NUL.
-    return request.GET.get("q", "").replace("\0", "").strip()[:200]
+    return request.GET.get(name, "").replace("\0", "").strip()[:200]

@@ -18,8 +18,8 @@ class Row:
     number: int
     source: str  # "A" or "B".
     id: str
-    cells: dict[str, str]  # By its dataset's columns.
     compared: list[str]  # By the job's compared columns.
+    rest: dict[str, str]  # Its dataset's other columns, without the id.
 
     def against(self, other: "Row", longest: int = 300) -> list[SafeString]:
         """The compared values, with their differences from another row's marked."""
@@ -50,13 +50,15 @@ class Rows:
     def take(self, numbers: Iterable[int]) -> dict[int, Row]:
         found, wanted = {}, set(numbers)
         for side in self._sides:
+            used = {side.id_column, *(name for names in side.compared for name in names)}
             here = [n for n in wanted if 0 <= n - side.start < side.dataset.rows]
             for n, cells in zip(
                 here, preview.take(side.dataset, [n - side.start for n in here]), strict=True
             ):
                 name = cells[side.id_column] if side.id_column else str(n - side.start + 1)
                 compared = [" ".join(filter(None, map(cells.get, names))) for names in side.compared]
-                found[n] = Row(n, side.source, name, cells, compared)
+                rest = {column: cell for column, cell in cells.items() if column not in used}
+                found[n] = Row(n, side.source, name, compared, rest)
         return found
 
     def find(self, text: str, limit: int, source: str | None = None) -> list[int]:

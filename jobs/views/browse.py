@@ -32,7 +32,7 @@ def pairs(request: HttpRequest, job: Job) -> Context:
         "capped": len(found) == _MOST_ROWS_FOUND,
         "page": page,
         "columns": rows.columns,
-        "pairs": pairs_at(job, table, page.object_list),
+        "pairs": pairs_at(job, table, list(page)),
     }
 
 
@@ -48,7 +48,7 @@ def entities(request: HttpRequest, job: Job) -> Context:
         "q": text,
         "page": page,
         "columns": job.settled.columns,
-        "entities": entities_at(job, table, page.object_list, slice(ROWS_PER_ENTITY)),
+        "entities": entities_at(job, table, list(page), slice(ROWS_PER_ENTITY)),
     }
 
 

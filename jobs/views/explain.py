@@ -2,12 +2,14 @@
 
 from django.http import Http404, HttpRequest
 
+from datasets.views.paging import search_text
 from jobs.models import Job
 from jobs.results.entities import entities_of
 from jobs.results.pairs import pair_of
 from jobs.results.rows import Rows
 from jobs.views.frame import Context, result_tab
 
+_MOST_OFFERED = 6
 _LONGEST = 2000  # Characters of a value that a pair's own page shows.
 
 
@@ -18,6 +20,31 @@ def pair(request: HttpRequest, job: Job, one: int, other: int) -> Context:
     return {"within": "jobs:pairs", **_explained(job, one, other)}
 
 
+@result_tab("jobs/result/why_not.html")
+def why_not(request: HttpRequest, job: Job) -> Context:
+    """Each side is looked up by id or by words. Where several rows fit, the user picks one."""
+    rows, across = Rows(job), job.settled.kind == "merge"
+    sides, picked = [], []
+    for name, source, dataset in (("one", "A", job.dataset_a), ("other", "B", job.dataset_b)):
+        text = search_text(request, name)
+        numbers = rows.find(text, _MOST_OFFERED + 1, source if across else None) if text else []
+        asked = request.GET.get(f"{name}_row")
+        chosen = next((n for n in numbers if str(n) == asked or len(numbers) == 1), None)
+        picked += [] if chosen is None else [chosen]
+        sides.append(
+            {
+                "name": name,
+                "label": f"A row of {dataset}" if across else "One row" if name == "one" else "Another row",
+                "text": text,
+                "chosen": chosen,
+                "rows": sorted(rows.take(numbers[:_MOST_OFFERED]).values(), key=lambda row: row.number),
+                "more": len(numbers) > _MOST_OFFERED,
+            }
+        )
+    context = {"sides": sides, "same_row": len(picked) == 2 and picked[0] == picked[1]}
+    return context | (_explained(job, *picked) if len(set(picked)) == 2 else {})
+
+
 def _explained(job: Job, one: int, other: int) -> Context:
     found, columns = pair_of(job, one, other), job.settled.columns
     left, right = found.left, found.right
@@ -25,6 +52,7 @@ def _explained(job: Job, one: int, other: int) -> Context:
     entities = entities_of(job, [left.number, right.number])
     return {
         "pair": found,
+        "rest": [(name, left.rest.get(name), right.rest.get(name)) for name in left.rest | right.rest],
         "lines": list(
             zip(columns, left.against(right, _LONGEST), right.against(left, _LONGEST), outcomes, strict=True)
         ),

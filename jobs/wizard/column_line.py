@@ -68,7 +68,7 @@ class Line:
         saved = self.column.metric
         usual = f"Default: {METRICS[self.setup.spec.metric.name].title}"
         choices = [("", usual), *((metric.name, metric.title) for metric in METRICS)]
-        shown = self._ask("metric", "Metric", choices, saved and saved.name)
+        shown = self._ask("metric", "Metric", choices, saved.name if saved else None)
         if shown:
             self.parameters = Parameters(self.step, self.key, METRICS[shown], saved)
         self.column = self.column.replace(metric=shown)

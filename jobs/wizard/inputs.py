@@ -70,7 +70,7 @@ class DatasetStep(Step):
 
     def _offered(self) -> QuerySet[Dataset]:
         # Whoever may edit a shared job may keep its datasets, even those that they can't open.
-        in_use = Dataset.objects.filter(pk=self.chosen and self.chosen.pk)
+        in_use = Dataset.objects.filter(pk__in=[self.chosen.pk] if self.chosen else [])
         return (Dataset.for_user(self.user, Role.VIEWER) | in_use).filter(kind=self.kind)
 
     def add_fields(self) -> None:
@@ -153,8 +153,8 @@ class Truth(DatasetStep):
         truth, column = self.cleaned_data["dataset"], self.cleaned_data["column"] or None
         if truth and column:
             raise InputError("Choose a truth file or a column, not both.")
-        key = column and name_key(column)
-        compared = [c for c in self.setup.spec.columns if key not in map(name_key, c.a + c.b)]
+        key = name_key(column or "")
+        compared = [c for c in self.setup.spec.columns if not column or key not in map(name_key, c.a + c.b)]
         return replace(self.setup.with_spec(truth_column=column, columns=compared), truth=truth)
 
     def using(self, dataset: Dataset) -> Setup:

@@ -64,7 +64,7 @@ class Setup:
         """Some rows of each dataset, known by their numbers. The datasets must be ready."""
         assert self.a is not None
         spec = Spec(kind=self.spec.kind, merge_master=self.spec.merge_master)
-        return pipeline.load(spec, preview.sample(self.a), self.b and preview.sample(self.b))
+        return pipeline.load(spec, preview.sample(self.a), preview.sample(self.b) if self.b else None)
 
     def settled(self, spec: Spec) -> Spec:
         """The spec as a job on the sample would fill it in. Raises the `InputError` that the job would."""

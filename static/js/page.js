@@ -31,6 +31,10 @@ document.addEventListener("input", ({ target }) => {
   if (target.dataset.mirror) document.getElementById(target.dataset.mirror).value = target.value;
 });
 
+// The current tab may lie beyond the edge of a phone's screen.
+const tab = document.querySelector(".tabs [aria-current]");
+if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;
+
 // data-once: a form that makes something, and would make it twice on a double click.
 document.addEventListener("submit", ({ target, submitter }) => {
   if (target.matches("[data-once]")) submitter.disabled = true;

@@ -47,7 +47,7 @@ def sign_in(chromium, stack):
     yield new_page
     for context in contexts:
         context.close()
-    assert problems == []
+    assert problems == [], stack.server.output
 
 
 @pytest.fixture

@@ -1,0 +1,121 @@
+"""Charts of a probability model's evidence. A weight is the base 10 logarithm of a factor on the odds."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from linkwright.evaluate.charts.figure import BAD, GOOD, INK, MUTED, NEUTRAL, Figure, axis, figure, plain
+
+_LINE_HEIGHT, _FRAME_HEIGHT = 30, 80  # In pixels.
+_LABEL_CHARACTERS = 26  # Leaves room for the bars on a phone.
+
+
+class Evidence(NamedTuple):
+    name: str
+    words: str  # How the values compared.
+    weight: float
+
+
+def odds_text(weight: float) -> str:
+    """How many times, to two figures: "1.5", "320", "4.1 million"."""
+    times = 10 ** min(abs(weight), 15)
+    for power, word in ((12, " trillion"), (9, " billion"), (6, " million"), (0, "")):
+        if times >= 10**power:
+            return f"{float(f'{times / 10**power:.2g}'):,g}{word}"
+    raise AssertionError
+
+
+def effect_text(weight: float) -> str:
+    if abs(weight) < 0.025:  # Rounds to a factor of 1.
+        return "no effect"
+    return f"{odds_text(weight)} times {'likelier' if weight > 0 else 'less likely'}"
+
+
+def waterfall(prior: float, steps: Sequence[Evidence]) -> Figure:
+    """From the odds of any two rows, step by step, to the odds of this pair."""
+    ends = list(accumulate((step.weight for step in steps), initial=prior))
+    names = ["Any two rows", *(step.name for step in steps), "This pair"]
+    told = [f"{plain(step.name)}: {plain(step.words)}<br>{effect_text(step.weight)}" for step in steps]
+    bars = {
+        "type": "bar",
+        "name": "Evidence",
+        "orientation": "h",
+        "y": list(range(len(names))),
+        "base": [0, *ends[:-1], 0],
+        "x": [prior, *(step.weight for step in steps), ends[-1]],
+        "marker": {"color": [NEUTRAL, *(GOOD if step.weight > 0 else BAD for step in steps), INK]},
+        "hovertext": [_odds(prior), *told, _odds(ends[-1])],
+        "hoverinfo": "text",
+    }
+    return _by_line([bars], names, "← different · even odds · same →", ends)
+
+
+def learned(fields: Mapping[str, Sequence[Evidence]]) -> Figure:
+    """For each field, a bar from its worst outcome to its best, and a dot for every outcome."""
+    spans = [(min(e.weight for e in found), max(e.weight for e in found)) for found in fields.values()]
+    traces: list[dict[str, Any]] = [
+        {
+            "type": "bar",
+            "name": name,
+            "orientation": "h",
+            "y": list(range(len(fields))),
+            "x": [towards(span[end], 0) for span in spans],
+            "marker": {"color": colour, "opacity": 0.3},
+            "hoverinfo": "skip",
+        }
+        for name, colour, towards, end in (("Against a match", BAD, min, 0), ("For a match", GOOD, max, 1))
+    ]
+    dots = [(line, each) for line, found in enumerate(fields.values()) for each in found]
+    traces.append(
+        {
+            "name": "Outcomes",
+            "mode": "markers",
+            "y": [line for line, _ in dots],
+            "x": [each.weight for _, each in dots],
+            "marker": {"size": 9, "color": [GOOD if each.weight > 0 else BAD for _, each in dots]},
+            "hovertext": [f"{plain(e.name)}: {plain(e.words)}<br>{effect_text(e.weight)}" for _, e in dots],
+            "hoverinfo": "text",
+        }
+    )
+    return _by_line(
+        traces, list(fields), "← against · no effect · for a match →", [e.weight for _, e in dots]
+    )
+
+
+def _odds(weight: float) -> str:
+    return f"{odds_text(weight)} to 1 {'for' if weight >= 0 else 'against'} a match"
+
+
+def _by_line(traces: list[dict[str, Any]], names: list[str], title: str, reach: list[float]) -> Figure:
+    """Lines go by number, so that two with the same name stay apart."""
+    labels = [
+        plain(name if len(name) <= _LABEL_CHARACTERS else name[: _LABEL_CHARACTERS - 1] + "…")
+        for name in names
+    ]
+    low, high = min([*reach, -1]), max([*reach, 1])
+    step = 1 if high - low <= 6 else 3 if high - low <= 18 else 6 * (1 + int(high - low) // 36)
+    ticks = range(int(low / step) * step, int(high) + 1, step)
+    powers = ["1" if not tick else f"{'×' if tick > 0 else '÷'}10<sup>{abs(tick)}</sup>" for tick in ticks]
+    return figure(
+        traces,
+        axis(
+            title,
+            tickvals=list(ticks),
+            ticktext=powers,
+            tickangle=0,
+            range=[low - 0.4, high + 0.4],
+            zeroline=True,
+            zerolinecolor=MUTED,
+        ),
+        axis(
+            tickvals=list(range(len(names))),
+            ticktext=labels,
+            range=[len(names) - 0.5, -0.5],
+            showgrid=False,
+            ticklabelstandoff=8,
+        ),
+        height=_FRAME_HEIGHT + _LINE_HEIGHT * len(names),
+        barmode="overlay",
+        bargap=0.3,
+        showlegend=False,
+    )
