@@ -207,6 +207,9 @@ def test_a_small_job_loads_neither_pandas_nor_django_and_shows_progress_on_a_ter
 @pytest.mark.parametrize("name", ["link", "profit", "mutate", "generate"])
 def test_every_option_is_documented(name):
     section = (DOCS / "command-line.md").read_text().split(f"\n## {name}\n")[1].split("\n## ")[0]
+    if name == "link":  # The metrics' parameters are options too, and have their own page.
+        parameters = re.findall(r"`(\w+)`", (DOCS / "metrics.md").read_text())
+        section += " ".join(f"`--{each.replace('_', '-')}`" for each in parameters)
     options = [each for each in main.get_command(None, name).params if isinstance(each, click.Option)]
     assert [
         flag for option in options for flag in option.opts if not re.search(f"`{flag}[` ]", section)
