@@ -11,6 +11,7 @@ x-linkwright: &linkwright
     PGPASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env. See docs/deployment.md.}
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?Put REDIS_PASSWORD in .env. See docs/deployment.md.}@redis:6379/0
     LINKWRIGHT_URL: ${LINKWRIGHT_URL:-}
+    LINKWRIGHT_TIME_ZONE: ${LINKWRIGHT_TIME_ZONE:-UTC}
   volumes:
     - data:/data
   depends_on:

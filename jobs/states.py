@@ -89,8 +89,8 @@ def _configure(
     datasets: tuple[Dataset | None, Dataset | None, Dataset | None],
     in_use: list[Dataset],
 ) -> None:
-    for dataset in datasets:
-        if dataset and dataset not in in_use:
+    for dataset in sorted(filter(None, datasets), key=lambda dataset: dataset.pk):
+        if dataset not in in_use:
             dataset.lock(user, Role.VIEWER)
     job.dataset_a, job.dataset_b, job.truth = datasets
     if job.dataset_a is None and job.status != Job.Status.DRAFT:

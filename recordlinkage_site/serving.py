@@ -46,6 +46,8 @@ def serve(host: str, port: int, workers: int) -> None:
         click.echo(
             f"Linkwright is running at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it."
         )
+        if host not in ("127.0.0.1", "localhost", "::1") and not settings.PUBLIC_URL:
+            click.echo("It answers only as localhost. To reach it by another name, set LINKWRIGHT_URL.")
         if first.is_needed():
             click.echo(f"Open this link to set up the first account: {address}{first.link_path()}")
         server.run()

@@ -88,7 +88,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
-TIME_ZONE = os.environ.get("TZ") or "UTC"
+TIME_ZONE = os.environ.get("LINKWRIGHT_TIME_ZONE") or "UTC"
 USE_I18N = False
 # The columns step posts several fields for each column of a wide file.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000

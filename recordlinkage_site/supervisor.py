@@ -51,7 +51,7 @@ class Child:
     def is_frozen(self) -> bool:
         """Timed on this machine's own clock, which stands still while a laptop sleeps."""
         try:
-            seen = Worker.objects.filter(name=self.name).values_list("seen", flat=True).first()
+            seen: object = Worker.objects.filter(name=self.name).values_list("seen", flat=True).first()
         except DatabaseError:
             connection.close()
             seen = object()  # Nobody's heartbeat gets through an outage.

@@ -4,6 +4,8 @@ import pytest
 
 from tests.stack import Stack
 
+pytest.register_assert_rewrite("tests.server.watching")
+
 
 @pytest.fixture(autouse=True)
 def _own_files(request):

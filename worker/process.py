@@ -1,6 +1,7 @@
 """A worker process: it takes tasks when a message wakes it, while a thread keeps its lease and heartbeat."""
 
 import logging
+import mmap
 import os
 import threading
 import time
@@ -17,6 +18,8 @@ from django.db.models.functions import Now
 from datasets import queue, storage, store
 from datasets.models import Task
 from linkwright.errors import InputError
+from linkwright.metrics import METRICS
+from linkwright.models import METHODS
 from linkwright.threads import thread_count
 from worker import leases, linking, reading
 from worker.attempt import Attempt
@@ -33,6 +36,7 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.CONCLUDE: linking.conclude_again,
 }
 BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
+THREAD_BYTES = 16 * 2**20  # A thread's stack, twice over.
 OUT_OF_MEMORY = "The worker ran out of memory. Use fewer rows or columns, or a machine with more memory."
 STALLED = "It made no progress for too long, so it was stopped."
 
@@ -41,6 +45,7 @@ class Process:
     def __init__(self, name: str, *, small_only: bool = False) -> None:
         self.name, self.small_only = name, small_only
         self._attempt: Attempt | None = None
+        self._spoiled = False  # After an error that nobody foresaw, a fresh process is the safer one.
 
     def run(self) -> None:
         """Serve until killed. Celery's solo pool runs tasks on this thread: numba does not survive a fork."""
@@ -49,6 +54,7 @@ class Process:
         def wake() -> None:
             self.work_until_idle()
 
+        list(METHODS), list(METRICS)  # Importing them takes seconds, which no job should wait for.
         threading.Thread(target=self._beat, daemon=True).start()
         queues = [queue.SMALL_ONLY if self.small_only else queue.ANY_SIZE]
         alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
@@ -59,6 +65,8 @@ class Process:
         try:
             while task := leases.claim(self.name, small_only=self.small_only):
                 self.perform(task)
+                if self._spoiled:
+                    os._exit(1)
         except DatabaseError:
             # A task in hand comes back when its lease ends.
             log.warning("The database can't be reached.")
@@ -84,11 +92,12 @@ class Process:
     def _give_up(self, attempt: Attempt, error: Exception) -> None:
         task = attempt.task
         reason = _lasting_reason(error)
-        if reason or isinstance(error, leases.LeaseLost):
-            with suppress(Exception):  # First, so that a full disk has room for the reason.
-                storage.remove(task.folder)
+        with suppress(Exception):  # First, so that a full disk has room for the reason.
+            storage.remove(task.folder)
         with suppress(leases.LeaseLost), leases.holding(task) as subject:
-            log.error("Task %s failed.", task, exc_info=not isinstance(error, InputError) and error)
+            if not isinstance(error, InputError):
+                log.error("Task %s failed.", task, exc_info=error)
+                self._spoiled = not store.is_disk_full(error)
             if reason:
                 leases.fail(subject, reason)
             else:
@@ -98,6 +107,11 @@ class Process:
     def _beat(self) -> None:
         next_heartbeat = 0.0
         while True:
+            try:
+                mmap.mmap(-1, THREAD_BYTES).close()
+            except (OSError, MemoryError):
+                # With no room for another thread, Python waits for ever for one to start.
+                os._exit(1)
             try:
                 if time.monotonic() >= next_heartbeat:
                     self._say_alive()

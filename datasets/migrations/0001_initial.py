@@ -132,6 +132,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("key", models.UUIDField(default=uuid.uuid4)),
                 ("subject", models.UUIDField(db_index=True)),
                 ("subject_folder", models.CharField(max_length=100)),
                 (

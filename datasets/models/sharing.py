@@ -78,8 +78,10 @@ class Owned(models.Model):
 
     def lock(self, user: Any, role: Role) -> None:
         """Check the user's role, reload this row and hold it until the transaction ends."""
+        # A stronger lock would block a worker's foreign key check, while waiting for that worker's job.
+        allowed = self.for_user(user, role).select_for_update(no_key=True)
         try:
-            self.refresh_from_db(from_queryset=self.for_user(user, role).select_for_update())
+            self.refresh_from_db(from_queryset=allowed)
         except self.DoesNotExist:
             raise Http404 from None
 

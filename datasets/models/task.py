@@ -1,5 +1,7 @@
 """Work that waits for a worker, and files that wait to be removed."""
 
+import uuid
+
 from django.db import models
 from django.db.models.functions import Now
 
@@ -19,6 +21,7 @@ class Task(models.Model):
         RUNNING = "running"
         DONE = "done"
 
+    key = models.UUIDField(default=uuid.uuid4)  # Unlike the id, not used again after a restore.
     subject = models.UUIDField(db_index=True)  # The dataset or job.
     subject_folder = models.CharField(max_length=100)
     step = models.CharField(max_length=20, choices=Step)
@@ -41,7 +44,7 @@ class Task(models.Model):
     @property
     def folder(self) -> str:
         """Where this attempt writes. No other attempt does, so a worker that wakes late spoils nothing."""
-        return f"{self.subject_folder}/{self.step}-{self.pk}-{self.token}"
+        return f"{self.subject_folder}/{self.step}-{self.key.hex}-{self.token}"
 
 
 class Litter(models.Model):

@@ -31,13 +31,13 @@ COMPARED = ("links", "entities", "merged", "stats")
 
 def example(size):
     """Tables A, B and truth, and the spec of a "small", "sharded" or "automatic" job."""
-    rows = 3000 if size == "sharded" else 300
+    rows = 6000 if size == "sharded" else 300
     people = generate_two(rows, rows, seed=3)
     tables = [people.a.table.cells, people.b.table.cells]
     columns = []
     if size == "sharded":
         # Long cells make the plan expect slow work and split it, while few distinct ones keep the test quick.
-        notes = pa.array([f"{row % 7} {'note ' * 30}" for row in range(rows)], pa.large_string())
+        notes = pa.array([f"{row % 7} {'note ' * 11}" for row in range(rows)], pa.large_string())
         columns = [*tables[0].column_names[1:], {"a": "notes", "metric": "smith-waterman"}]
         tables = [table.append_column("notes", notes) for table in tables]
     method = "auto" if size == "automatic" else "tolerance"
