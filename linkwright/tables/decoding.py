@@ -33,8 +33,8 @@ def find_encoding(path: Path, name: str) -> str:
     if not wide:
         # Lines of plain ASCII say nothing of the encoding, and would be nearly all of chardet's work.
         lines = list(islice((line for line in sample.splitlines() if not line.isascii()), _TELLING_LINES))
-        # One damaged line must not turn a whole UTF-8 file into Windows-1252. It is named when it is read.
-        if sum("\ufffd" in line.decode(errors="replace") for line in lines) * 2 < max(len(lines), 1):
+        # Lines in another encoding must not garble those in UTF-8. The first is named when it is read.
+        if sum("\ufffd" in line.decode(errors="replace") for line in lines) <= 0.75 * len(lines):
             return "utf-8"
         sample = b"\n".join(lines).replace(b"\0", b"")
         # A José or two among English names is too little for chardet, which often answers Big5 or Maltese.

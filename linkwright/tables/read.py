@@ -53,12 +53,17 @@ def convert(
     header: bool | None = None,
     progress: Progress = SILENT,
 ) -> Reading:
-    """Read a file as `read_table` does, into a Parquet file and not memory. A failure leaves no file."""
+    """Read a file as `read_table` does, into a Parquet file and not memory.
+
+    A file with no rows is refused. A failure leaves no Parquet file.
+    """
     rows = _Rows(_open(Path(path), name, sheet, header), name)
     try:
         with parquet_writer(parquet_path, rows.schema) as write:
             for batch in rows.batches(progress):
                 write(batch)
+        if not rows.reading.rows:
+            raise InputError(f"{name} has column names but no rows.")
     except BaseException:
         Path(parquet_path).unlink(missing_ok=True)
         raise
@@ -133,9 +138,8 @@ class _Rows:
             self._swallowed = self._swallowed or self._rows_in_a_cell(batch)
             self._rows += len(batch)
             yield batch
-        if not self._rows:
-            cause = "has column names but no rows" if self.schema else "is empty"
-            raise InputError(f"{self._name} {cause}.")
+        if not self.schema.names:
+            raise InputError(f"{self._name} is empty.")
 
     @property
     def reading(self) -> Reading:

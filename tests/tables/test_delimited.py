@@ -173,17 +173,16 @@ def test_rows_caught_between_two_stray_quotes_are_reported(saved):
         ("foo,bar,baz\nAnn,Lee,x\nBob\nCy,Fox,y\n", "line 3: the row has 1 cell,"),
         ('id,name\n1,"Lee, Ann\n2,Bob\n', "line 2: .* quotation marks"),
         ("id,name,\n" + "1,Ann,\n" * 300 + "2,Bob,late\n", "line 302: .* column 3, which has no name"),
-        ("id,name\n1,Zoë\n2,Zoë\n".encode() + b"3,Zo\xeb\n", "line 4: this line is not utf-8"),
+        ("id,name\n1,Zoë\n2,Ann\n".encode() + b"3,Zo\xeb\n", "line 4: this line is not utf-8"),
         ("id,name\n1,a\n2," + "x" * 100_001 + "\n", "line 3: the cell in column 'name' is longer"),
         (",".join(f"name{i}" for i in range(1001)) + "\n" + "1," * 1000 + "1\n", "1,001 columns"),
         ("x" * 9_000_000, "line 1: the row is longer"),
         ("", "is empty"),
         ("\n \n,,\n", "is empty"),
-        ("id,name\n", "no rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
         ("%PDF-1.4\n1 0 obj\n", "not a table"),
     ],
-    ids=range(16),
+    ids=range(15),
 )
 def test_what_is_ambiguous_is_refused_with_its_line_and_cause(read, content, message):
     with pytest.raises(InputError, match=message):
@@ -245,6 +244,12 @@ def test_convert_stores_the_rows_and_says_how_they_were_read(saved, tmp_path):
         "skipped_rows": 4,
         "notes": ("Line 1 is above the table and was skipped: 'Members'.", "Blank rows skipped: 2."),
     }
+
+
+def test_a_header_alone_is_an_empty_table_but_no_dataset(read, saved, tmp_path):
+    assert read("id_a,id_b\n") == [["id_a", "id_b"]]
+    with pytest.raises(InputError, match="no rows"):
+        convert(saved("id,name"), tmp_path / "rows.parquet", name="a.csv")
 
 
 def test_a_failed_conversion_leaves_no_file(saved, tmp_path):
