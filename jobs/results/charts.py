@@ -39,7 +39,7 @@ def live_charts(job: Job) -> dict[str, Chart]:
     if job.histogram["matches"] is not None and histogram.true_pairs is not None:
         # Against all the job's pairs, so that the curve grows toward its final shape.
         stats = stats_table(histogram, job.histogram["matches"], job.histogram["pair_count"])
-        charts["roc"] = _roc(stats.to_pydict(), None, None, noun)
+        charts["roc"] = _roc(stats.to_pydict(), None, noun=noun, partial=True)
     return charts
 
 
@@ -48,7 +48,7 @@ def result_charts(job: Job) -> dict[str, Chart]:
     stats, penalty, reward = summary["stats"], summary["spec"]["penalty"], summary["spec"]["reward"]
     charts = {"histogram": _histogram(summary["histogram"], level, noun)}
     if summary["accuracy"]:
-        charts["roc"] = _roc(stats, level, penalty / reward if reward else None, noun)
+        charts["roc"] = _roc(stats, level, noun=noun, slope=penalty / reward if reward else None)
         charts["precision"] = Chart(
             "precision",
             "Precision and recall",
@@ -70,8 +70,8 @@ def _histogram(counts: dict[str, Any], level: float | None, noun: str) -> Chart:
     return Chart("histogram", f"Pairs at each {noun}", caption, [figure])
 
 
-def _roc(stats: curves.Stats, level: float | None, slope: float | None, noun: str) -> Chart:
-    figures = [curves.roc(stats, level, slope=slope, log=log, noun=noun) for log in (False, True)]
+def _roc(stats: curves.Stats, level: float | None, **options: Any) -> Chart:
+    figures = [curves.roc(stats, level, log=log, **options) for log in (False, True)]
     return Chart(
         "roc", "ROC curve", "The nearer to the top left, the better.", figures, ("Linear", "Logarithmic")
     )

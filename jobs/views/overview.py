@@ -17,6 +17,7 @@ from jobs.wizard.setup import Setup
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook
 
+_SLOW_LINES = 500_000  # At some ten cells a line and ten microseconds a cell.
 _PROFIT_METHODS = {"per_link": "Per link (recommended)", "rates": "By rates", "counts": "By counts"}
 
 
@@ -61,4 +62,9 @@ def downloads(request: HttpRequest, job: Job) -> Context:
         for name, lines in tables_of(job).items()
         if lines or name == "links"
     ]
-    return {"tables": tables, "sheets": workbook_tables(job)}
+    sheets = workbook_tables(job)
+    return {
+        "tables": tables,
+        "sheets": sheets,
+        "slow": sum(tables_of(job)[name] for name in sheets) > _SLOW_LINES,
+    }

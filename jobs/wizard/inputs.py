@@ -8,12 +8,12 @@ from django.db.models import QuerySet
 
 from datasets.models import Dataset, Role
 from datasets.models.sharing import NAME_LENGTH
-from datasets.views.paging import PAGE_SIZE
 from jobs.wizard.fields import menu
 from jobs.wizard.setup import UNTITLED, Setup, Step
 from linkwright.errors import InputError
 from linkwright.tables.table import name_key
 
+_NEWEST = 8  # Datasets that are offered at first sight.
 KINDS = {
     "dedupe": ("Find duplicates in one list", "Groups the rows that are the same person, company or thing."),
     "merge": ("Link two lists", "Finds which rows of one list are also in the other, with no common key."),
@@ -59,14 +59,14 @@ class DatasetStep(Step):
 
     @property
     def options(self) -> list[list[Dataset]]:
-        """Those that can be used, the chosen one first: a page of the newest, and then the older ones."""
+        """Those that can be used, the chosen one first: the newest, and then the older ones."""
         ready = (
             self._offered()
             .filter(status=Dataset.Status.READY)
             .only("name", "rows", "columns", "kind", "status")
         )
         datasets = sorted(ready, key=lambda dataset: dataset != self.chosen)
-        return [datasets[: PAGE_SIZE // 3], datasets[PAGE_SIZE // 3 :]]
+        return [datasets[:_NEWEST], datasets[_NEWEST:]]
 
     def _offered(self) -> QuerySet[Dataset]:
         # Whoever may edit a shared job may keep its datasets, even those that they can't open.
@@ -74,12 +74,13 @@ class DatasetStep(Step):
         return (Dataset.for_user(self.user, Role.VIEWER) | in_use).filter(kind=self.kind)
 
     def add_fields(self) -> None:
+        problem = "Upload a file, or choose a dataset."
+        if self.chosen and self.chosen.status == Dataset.Status.READING:
+            problem = f"{self.chosen.name} was still being read. Go on once its first rows show below."
         self.fields["dataset"] = forms.ModelChoiceField(
             self._offered().filter(status=Dataset.Status.READY),
             initial=self.chosen,
-            error_messages=dict.fromkeys(
-                ["required", "invalid_choice"], "Upload a file, or choose a dataset."
-            ),
+            error_messages=dict.fromkeys(["required", "invalid_choice"], problem),
         )
 
     def apply(self) -> Setup:
@@ -137,7 +138,8 @@ class Truth(DatasetStep):
 
     def add_fields(self) -> None:
         super().add_fields()
-        self.fields["dataset"].required = False
+        # Or going on too soon would drop the file that was just uploaded.
+        self.fields["dataset"].required = bool(self.chosen and self.chosen.status == Dataset.Status.READING)
         a, b = self.setup.a, self.setup.b
         assert a is not None
         in_b = {name_key(name) for name in (b or a).columns}

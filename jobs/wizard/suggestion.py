@@ -44,7 +44,9 @@ def with_ids(setup: Setup) -> Spec:
 def own_choice(setup: Setup, spec: Spec) -> list[Column]:
     """What the method compares when it is told nothing. It may find nothing, and then the user chooses."""
     with suppress(InputError):
-        return [spelt_out(setup, c) for c in setup.method.columns(setup.sample, spec.replace(columns=()))]
+        found = setup.method.columns(setup.sample, spec.replace(columns=()))
+        # The order of dates stays open unless the user sets it, as the other rows may settle it.
+        return [spelt_out(setup, column.replace(date_order=None, date_order_b=None)) for column in found]
     return []
 
 

@@ -65,7 +65,7 @@ def test_two_uploaded_files_go_through_the_wizard_to_charts_and_links(page, tmp_
     check_usable(page)
     press(page, "a.csv and b.csv")
 
-    assert {"Guessing", "Profit line", "ROC", "Your cut-off"} == set(traces(page, "roc"))
+    assert {"Guessing", "Profit line", "ROC", "Your cut-off"} <= set(traces(page, "roc"))
     histogram = traces(page, "histogram")
     assert sum(histogram["True matches"]["y"]) == len(truth)
     assert sum(histogram["Non-matches"]["y"]) == 120_000 - len(truth)

@@ -16,15 +16,24 @@ Stats = Mapping[str, ArrayLike]
 
 MOST_POINTS = 400  # About one per pixel of a chart's width.
 MOST_BARS = 50  # Beyond this, bars get too thin to point at, and levels are pooled into this many bands.
-_SHARE = {"range": [-0.02, 1.03], "tickformat": ".0%"}
+_PROBABILITY_BANDS = 20  # As wide as the coarsest steps of the stats table's grid.
+_MARGIN = 0.07  # Around a chart of shares. A profit line that touches the corner shows only here.
+_SHARE = {"range": [-_MARGIN, 1 + _MARGIN], "tickformat": ".0%"}
 
 
 def roc(
-    stats: Stats, level: float | None, *, slope: float | None = None, log: bool = False, noun: str = "level"
+    stats: Stats,
+    level: float | None,
+    *,
+    slope: float | None = None,
+    log: bool = False,
+    partial: bool = False,
+    noun: str = "level",
 ) -> Figure:
     """Sensitivity against 1 − specificity, with the diagonal, and the profit line if `slope` is given.
 
-    The profit line has slope penalty / reward and touches the curve at its best point.
+    The profit line has slope penalty / reward and touches the curve at its best point. `partial` stats are
+    those of a job that is still running.
     """
     levels, x, y = _columns(stats, "level", "comp_specificity", "sensitivity")
     # A logarithmic axis has no zero: points with no wrong links stand at its left edge.
@@ -33,11 +42,18 @@ def roc(
     traces = [_guide("Guessing", along, along, NEUTRAL)]
     if slope is not None and len(x):
         height = max(float((y - slope * x).max()), 0.0)
-        top = min((1.03 - height) / slope, 1.0) if slope else 1.0
-        line = np.geomspace(edge, max(top, edge), 80) if log else np.array([0.0, top])
+        top = min((1 + _MARGIN - height) / slope, 1.0) if slope else 1.0
+        line = np.geomspace(edge, max(top, edge), 80) if log else np.array([-_MARGIN, top])
         traces.append(_guide("Profit line", line, height + slope * line, BAD))
     hover = f"From {noun} %{{customdata[0]:.4~f}}<br>%{{y:.2%}} of true matches<br>"
     hover += "%{customdata[1]:.3~p} of non-matches"
+    if len(x) and not partial:
+        # Linking everything and linking nothing are on every ROC curve, though no level may stand there.
+        ends = {"x": [1, max(x[0], edge), None, max(x[-1], edge), edge], "y": [1, y[0], None, y[-1], 0]}
+        faint = {"color": GOOD, "width": 1.5, "dash": "dot"}
+        traces.append(
+            {**ends, "name": "Ends", "mode": "lines", "line": faint, "showlegend": False, "hoverinfo": "skip"}
+        )
     traces += _curve("ROC", levels, np.maximum(x, edge), y, level, hover, exact_x=x)
     scale = {"type": "log", "dtick": 1, "exponentformat": "power"} if log else _SHARE
     return figure(
@@ -94,11 +110,12 @@ def histogram(
         series = [("Not linked", NEUTRAL, counts * (at < level)), ("Linked", GOOD, counts * (at >= level))]
     else:
         series = [("Pairs", NEUTRAL, counts)]
-    pooled = len(at) > MOST_BARS
+    pooled = noun == "probability" or len(at) > MOST_BARS
     if pooled:
-        at = (np.minimum(np.floor(at * MOST_BARS), MOST_BARS - 1) + 0.5) / MOST_BARS
+        bands = _PROBABILITY_BANDS if noun == "probability" else MOST_BARS
+        at = (np.minimum(np.floor(at * bands + 1e-9), bands - 1) + 0.5) / bands
     centres, bar = np.unique(at, return_inverse=True)
-    width = float(np.clip(np.diff(centres).min(initial=1) * 0.9, 0.012, 0.06))
+    width = float(np.clip(np.diff(centres).min(initial=1) * 0.9, 0.012, 0.045))
     traces = []
     for name, colour, values in series:
         heights = np.bincount(bar, values, len(centres))
