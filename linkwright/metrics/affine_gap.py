@@ -61,6 +61,6 @@ AFFINE_GAP = Metric(
     ),
     advanced=True,
     comparer=AffineGap,
-    nanoseconds=20,
+    nanoseconds=8,
     growth=2,
 )

@@ -65,7 +65,7 @@ def _matched(
 ATOMIC = Metric(
     name="atomic",
     title="Atomic strings",
-    help="Pairs off words in any order when one begins the other, so Comput Sci agrees with Computer Science.",
+    help="Pairs words in any order when one begins the other, so Comput Sci agrees with Computer Science.",
     parameters=(threshold(0.75),),
     advanced=True,
     comparer=Atomic,

@@ -11,6 +11,8 @@ from linkwright.metrics.metric import Compared, Metric
 from linkwright.metrics.spelling import LaneSpelling, Spelling
 
 MOST_EDITS = Parameter("threshold", int, 2, "Cells agree when at most this many edits apart.", 0, 1000)
+# From this share of pairs passing, a second screen costs less than the comparisons that it saves.
+_CROWDED = 0.02
 
 
 class Edits(Spelling):
@@ -20,11 +22,23 @@ class Edits(Spelling):
         edits = self.scores(self.distance.distance, left, right)
         return 1 - edits / self.longer(left, right), edits <= self.settings["threshold"]
 
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        most = self.settings["threshold"]
+        return self.scores(self.distance.distance, left, right, score_cutoff=most) <= most
+
     def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         return np.maximum(one, other) - self.settings["threshold"]
 
 
 class LevenshteinEdits(Edits, LaneSpelling):
+    def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        passed, most = super().screen(left, right), self.settings["threshold"]
+        if np.bitwise_count(passed).sum() > _CROWDED * len(left) * len(right):
+            # Dates and codes share characters by luck. At equal lengths, an edit that shifts the rest needs
+            # another to shift it back, so what is unedited lies within half the edits of its place.
+            passed &= self.sharing(left, right, lambda a, b: (a == b) * (a - most), most // 2)
+        return passed
+
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         return _levenshtein(equal, lengths) <= self.settings["threshold"]
 
@@ -74,7 +88,8 @@ DAMERAU = Metric(
     parameters=(MOST_EDITS,),
     advanced=True,
     comparer=DamerauEdits,
-    nanoseconds=10,
+    nanoseconds=8,
+    growth=2,
 )
 HAMMING = Metric(
     name="hamming",

@@ -100,6 +100,7 @@ JARO = Metric(
     ),
     comparer=Jaro,
     nanoseconds=1,
+    growth=2,
 )
 JARO_WINKLER = Metric(
     name="jaro-winkler",
@@ -108,5 +109,6 @@ JARO_WINKLER = Metric(
     parameters=(threshold(0.9),),
     advanced=True,
     comparer=JaroWinkler,
-    nanoseconds=3,
+    nanoseconds=1.4,
+    growth=2,
 )

@@ -43,6 +43,10 @@ class Comparer:
         """Compare `left[i]` with `right[i]`, for every i."""
         raise NotImplementedError
 
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """The verdicts alone, which a subclass may be able to reach sooner."""
+        return self.compare(left, right)[1]
+
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """Which of `right` each of `left` agrees with, as `packed` bits. Both are ascending codes.
 
@@ -50,7 +54,7 @@ class Comparer:
         """
 
         def agreeing(some: np.ndarray) -> np.ndarray:
-            _, agrees = self.compare(np.repeat(some, len(right)), np.tile(right, len(some)))
+            agrees = self.agree(np.repeat(some, len(right)), np.tile(right, len(some)))
             return agrees.reshape(len(some), len(right))
 
         return in_strips(agreeing, left, right)

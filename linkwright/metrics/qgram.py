@@ -42,5 +42,5 @@ QGRAM = Metric(
         Parameter("positional", bool, False, "Count a gram as shared only in the same position."),
     ),
     comparer=SharedGrams,
-    nanoseconds=2,
+    nanoseconds=1,
 )

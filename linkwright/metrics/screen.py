@@ -3,10 +3,10 @@
 import numpy as np
 from numba import njit
 
-# Characters are told apart by 64 letters, and a letter's repeats are counted up to 32. Lumping the rest
+# Characters are told apart by 64 letters, and their repeats or places by 32 slots. Lumping the rest
 # together can only let more pairs through.
 LETTERS = 64
-_REPEATS = 32
+_SLOTS = 32
 _ONE = np.uint64(1)
 
 
@@ -19,20 +19,24 @@ def screen(
     spare: np.ndarray,
     left_runs: np.ndarray,
     right_runs: np.ndarray,
+    reach: int,
 ) -> np.ndarray:
-    """Packed bits of the pairs in which the right value lacks no more of the left's letters than it can spare.
+    """Packed bits of the pairs whose right value lacks no more of the left's letters than it can spare.
 
     Values come in runs of one length, and `spare[i, j]` is for left run i and right run j. It is negative
-    where the lengths alone rule a pair out.
+    where the lengths alone rule a pair out. A letter counts as held if the right value has it as often, or,
+    with a `reach` of 0 or more, if it has it within that many places.
     """
     words = (len(right) + 63) // 64
     seen = np.zeros(LETTERS, np.int64)
-    holds = np.zeros((LETTERS * _REPEATS, words), np.uint64)  # The right values with each repeat of a letter.
-    for place in range(len(right)):
+    holds = np.zeros((_SLOTS, LETTERS, words), np.uint64)  # Right values by a letter's repeat, or its place.
+    for value in range(len(right)):
         seen[:] = 0
-        for letter in letters[starts[right[place]] : starts[right[place] + 1]]:
-            holds[seen[letter] * LETTERS + letter, place >> 6] |= _ONE << np.uint64(place & 63)
-            seen[letter] = min(seen[letter] + 1, _REPEATS - 1)
+        for i, letter in enumerate(letters[starts[right[value]] : starts[right[value] + 1]]):
+            first, last = (seen[letter], seen[letter]) if reach < 0 else (i - reach, i + reach)
+            seen[letter] += 1
+            for slot in range(first, last + 1):
+                holds[slot % _SLOTS, letter, value >> 6] |= _ONE << np.uint64(value & 63)
 
     passed = np.zeros((len(left), words), np.uint64)
     for run in range(len(spare)):
@@ -58,9 +62,9 @@ def screen(
             for word in range(size):
                 alive[word] = possible[word]
             seen[:] = 0
-            for letter in letters[starts[left[row]] : starts[left[row] + 1]]:
-                holders = holds[seen[letter] * LETTERS + letter, low:high]
-                seen[letter] = min(seen[letter] + 1, _REPEATS - 1)
+            for i, letter in enumerate(letters[starts[left[row]] : starts[left[row] + 1]]):
+                holders = holds[(seen[letter] if reach < 0 else i) % _SLOTS, letter, low:high]
+                seen[letter] += 1
                 for word in range(size):
                     borrow[word] = ~holders[word]
                 for plane in range(planes):

@@ -15,7 +15,7 @@ MATCH, MISMATCH = 2, -1
 class LocalAlignment(LaneSpelling):
     def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
         weights = MATCH, MISMATCH, -self.settings["gap"]
-        score = self.scores(SmithWaterman.similarity, left, right, weights=weights)
+        score = self.scores(SmithWaterman.similarity, left, right, scorer_kwargs={"weights": weights})
         return self._judge(score, self.longer(left, right))
 
     def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -37,26 +37,22 @@ class LocalAlignment(LaneSpelling):
 def _best_alignment(equal: np.ndarray, longest: int, gap: int) -> np.ndarray:
     """Past a right value's end nothing matches, so running every lane to `longest` changes no best score."""
     scores, cost = np.zeros(equal.shape[1], np.int16), np.int16(gap)
-    table = np.zeros((2, longest + 1, BLOCK), np.int16)  # The row before, and the one being filled.
+    row = np.empty((longest, BLOCK), np.int16)
+    diagonal, beside = np.empty(BLOCK, np.int16), np.empty(BLOCK, np.int16)
     for start in range(0, len(scores), BLOCK):
         best = scores[start : start + BLOCK]
-        table[1] = 0
+        row[:] = 0
         for i in range(len(equal)):
-            same, before, row = equal[i, start : start + BLOCK], table[1 - i % 2], table[i % 2]
+            same = equal[i, start : start + BLOCK]
+            diagonal[:], beside[:] = 0, 0
             for j in range(longest):
-                bit, diagonal, above, beside, cell = (
-                    np.uint32(1 << j),
-                    before[j],
-                    before[j + 1],
-                    row[j],
-                    row[j + 1],
-                )
+                bit = np.uint32(1 << j)
                 for lane in range(len(same)):
                     paired = np.int16(diagonal[lane] + (MATCH if np.uint32(same[lane] & bit) else MISMATCH))
-                    skipped = np.int16(max(above[lane], beside[lane]) - cost)
-                    cell[lane] = max(paired, skipped, np.int16(0))
-                for lane in range(len(same)):
-                    best[lane] = max(best[lane], cell[lane])
+                    diagonal[lane] = above = row[j, lane]
+                    skipped = np.int16(max(above, beside[lane]) - cost)
+                    row[j, lane] = beside[lane] = cell = max(paired, skipped, np.int16(0))
+                    best[lane] = max(best[lane], cell)
     return scores
 
 
@@ -71,6 +67,6 @@ SMITH_WATERMAN = Metric(
         Parameter("upper", float, None, "The greatest raw score that agrees. Empty: no limit.", 0),
     ),
     comparer=LocalAlignment,
-    nanoseconds=10,
+    nanoseconds=5,
     growth=2,
 )

@@ -39,7 +39,7 @@ class Spelling(Comparer):
         raise NotImplementedError
 
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        passed = self._screen(left, right)
+        passed = self.screen(left, right)
         agreeing = np.zeros_like(passed)
         self.confirm(left, right, passed, agreeing)
         return agreeing
@@ -47,17 +47,23 @@ class Spelling(Comparer):
     def confirm(self, left: np.ndarray, right: np.ndarray, passed: np.ndarray, agreeing: np.ndarray) -> None:
         """Set in `agreeing` those bits of `passed` whose values agree."""
         for rows, ends, columns in _batches(passed, np.array([0])):
-            _, agrees = self.compare(np.repeat(left[rows], np.diff(ends, prepend=0)), right[columns])
+            agrees = self.agree(np.repeat(left[rows], np.diff(ends, prepend=0)), right[columns])
             lanes.mark(agreeing[rows], ends, columns, agrees)
 
-    def _screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Packed bits of the pairs that may agree."""
+        return self.sharing(left, right, self.least_shared)
+
+    def sharing(
+        self, left: np.ndarray, right: np.ndarray, least_shared: Callable[..., np.ndarray], reach: int = -1
+    ) -> np.ndarray:
+        """The pairs that share enough characters: anywhere, or within `reach` places."""
         (one, left_runs), (other, right_runs) = self._runs(left), self._runs(right)
         one = one[:, None]
-        least = np.ceil(self.least_shared(one, other) - ROUNDING * (one + other)).clip(0).astype(np.int64)
+        least = np.ceil(least_shared(one, other) - ROUNDING * (one + other)).clip(0).astype(np.int64)
         spare = np.where(least <= other, one - least, -1)
-        return screen(
-            self.arrays["letters"], self.arrays["starts"], left, right, spare, left_runs, right_runs
-        )
+        spelt = self.arrays["letters"], self.arrays["starts"]
+        return screen(*spelt, left, right, spare, left_runs, right_runs, reach)
 
     def _runs(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The lengths that occur among ascending codes, and the bounds of each one's run."""
@@ -76,7 +82,7 @@ class Spelling(Comparer):
     ) -> np.ndarray:
         """A rapidfuzz scorer's result for each pair."""
         one, other = self._texts[left].tolist(), self._texts[right].tolist()
-        return process.cpdist(one, other, scorer=scorer, dtype=np.float64, scorer_kwargs=options)
+        return process.cpdist(one, other, scorer=scorer, dtype=np.float64, **options)
 
     @cached_property
     def _texts(self) -> np.ndarray:
@@ -105,7 +111,7 @@ class LaneSpelling(Spelling):
 
 
 def _batches(grid: np.ndarray, cuts: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """A grid's set bits, about `_BATCH` at a time and never across a cut: rows, each row's end, and columns."""
+    """A grid's set bits, about `_BATCH` at a time and never across a cut: rows, rows' ends and columns."""
     totals = np.concatenate([[0], np.bitwise_count(grid).sum(axis=1, dtype=np.int64).cumsum()])
     full = np.flatnonzero(np.diff(totals // _BATCH))
     for start, end in pairwise(sorted({*cuts.tolist(), *full.tolist(), len(grid)})):

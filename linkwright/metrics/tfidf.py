@@ -87,8 +87,8 @@ class SoftCosine(Comparer):
         return np.bincount(pair_of_word, best * weights[own])
 
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """Only values with some pair of near words are compared."""
-        tokens, starts = self.arrays["tokens"], self.arrays["starts"]
+        """Values are compared only where the weight of their near words could reach the threshold."""
+        tokens, weights, starts = (self.arrays[name] for name in ("tokens", "weights", "starts"))
         theirs, owners = entries(starts, right)
         vocabulary, places = np.unique(tokens[theirs], return_inverse=True)
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
@@ -97,11 +97,16 @@ class SoftCosine(Comparer):
             own, rows = entries(starts, some)
             own_words, word_places = np.unique(tokens[own], return_inverse=True)
             near = self._words.grid(own_words, vocabulary)[word_places]
-            near = np.bitwise_or.reduceat(near, np.flatnonzero(np.diff(rows, prepend=-1)))
-            flags = np.unpackbits(near.view(np.uint8), axis=1, bitorder="little")[:, places]
-            agrees = np.logical_or.reduceat(flags, firsts, axis=1) | self.reaches(np.zeros(1))
+            own_firsts = np.flatnonzero(np.diff(rows, prepend=-1))
+            near = np.bitwise_or.reduceat(near, own_firsts).view(np.uint8)
+            found = np.unpackbits(near, axis=1, bitorder="little")[:, places] * weights[theirs]
+            own_most, own_sum = (
+                way.reduceat(weights[own], own_firsts)[:, None] for way in (np.maximum, np.add)
+            )
+            most, total = (way.reduceat(found, firsts, axis=1) for way in (np.maximum, np.add))
+            agrees = self.reaches((own_sum * most + own_most * total) / 2)
             one, other = agrees.nonzero()
-            agrees[one, other] = self.compare(some[one], right[other])[1]
+            agrees[one, other] = self.agree(some[one], right[other])
             return agrees
 
         return in_strips(agreeing, left, right)
@@ -123,7 +128,7 @@ QGRAM_TFIDF = Metric(
     parameters=(threshold(0.7), Q, PADDING),
     advanced=True,
     comparer=GramCosine,
-    nanoseconds=2,
+    nanoseconds=1,
 )
 SOFT_TFIDF = Metric(
     name="soft-tfidf",
@@ -135,6 +140,6 @@ SOFT_TFIDF = Metric(
     ),
     advanced=True,
     comparer=SoftCosine,
-    nanoseconds=30,
+    nanoseconds=60,
     growth=2,
 )

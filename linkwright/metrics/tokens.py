@@ -21,7 +21,7 @@ def words(text: str) -> list[str]:
 
 
 def numbered(bags: Iterable[Iterable[Any]]) -> tuple[Arrays, list]:
-    """Each bag's distinct tokens as ascending numbers with their counts, and the sorted tokens so numbered."""
+    """Each bag's distinct tokens as ascending numbers with their counts, and all tokens in that order."""
     seen: dict[Any, int] = {}
     found, sizes = array("q"), array("q")
     for bag in bags:

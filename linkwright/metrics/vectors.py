@@ -103,17 +103,24 @@ def outcome_table(outcomes: np.ndarray, columns: Sequence[Column]) -> pa.Table:
     return pa.Table.from_arrays(arrays, [column.label for column in columns])
 
 
-def compare_rows(columns: Sequence[Encoded], left: np.ndarray, right: np.ndarray) -> Vectors:
-    """Compare row `left[i]` with row `right[i]`, on the calling thread."""
+def compare_rows(
+    columns: Sequence[Encoded], left: np.ndarray, right: np.ndarray, *, graded: bool = False
+) -> Vectors:
+    """Compare row `left[i]` with row `right[i]`, on the calling thread. Similarity stays 0 unless `graded`."""
     found = _blank(len(left), len(columns))
     for number, column in enumerate(columns):
         one, other = column.codes[left], column.codes[right]
         present = (one != MISSING) & (other != MISSING)
         found.missing[:, number] = ~present
         found.same[:, number] = present & (one == other)
-        if present.any():
+        if not present.any():
+            continue
+        if graded:
             similarity, agrees = column.comparer.compare(one[present], other[present])
-            found.similarity[present, number], found.agrees[present, number] = similarity, agrees
+            found.similarity[present, number] = similarity
+        else:
+            agrees = column.comparer.agree(one[present], other[present])
+        found.agrees[present, number] = agrees
     return found
 
 
@@ -129,7 +136,7 @@ def comparison_vectors(
     columns = decode(encode(inputs, spec, progress.part(0, 0.2)), spec)
     whole, runs = _blank(len(left), len(columns)), steps(len(left))
     parts = in_turn(
-        lambda run: compare_rows(columns, left[run], right[run]),
+        lambda run: compare_rows(columns, left[run], right[run], graded=True),
         runs,
         lambda done: progress.advance(0.2 + 0.8 * done, "Comparing pairs"),
     )

@@ -36,6 +36,7 @@ def test_a_metric_equals_its_plain_definition(name, data, column):
     similarity, agrees = every_pair(comparer, codes, codes)
     assert similarity == pytest.approx(plain[..., 0])
     assert (agrees == plain[..., 1]).all()
+    assert (comparer.agree(codes, codes[::-1].copy()) == agrees[codes, codes[::-1]]).all()
     assert (comparer.grid(codes, codes) == packed(agrees)).all()
 
 

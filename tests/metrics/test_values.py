@@ -24,7 +24,8 @@ def tried(name, one, other, **parameters):
         ("edit", {}, "STASHA", "DSSTSGA", 1 - 4 / 7),
         ("smith-waterman", {}, "DAVID", "SDDAVD", 7 / 12),
         ("jaro", {}, "Stasha", "Satsha", 17 / 18),
-        ("jaro", {}, "Stasha Bown", "SStasja Brpwm", 0.780886),
+        # Stasha Bown and SStasja Brpwm with case kept apart, which folding would not do.
+        ("jaro", {}, "$tasha Bown", "$$tasja Brpwm", 0.780886),
         ("qgram", {"q": 4}, "STASHA", "SSTASGA", 1 / 6),
         ("qgram", {"padding": True}, "ann", "anna", 3 / 6),
         ("qgram", {"positional": True}, "anna", "hanna", 0),
@@ -102,7 +103,7 @@ def test_values_agree_as_defined(name, parameters, one, other, agrees):
     assert tried(name, one, other, **parameters).agrees is agrees
 
 
-@pytest.mark.parametrize("metric", METRICS, ids=lambda metric: metric.name)
+@pytest.mark.parametrize("metric", list(METRICS), ids=lambda metric: metric.name)
 def test_a_value_agrees_with_itself_and_an_empty_one_is_missing(metric):
     assert tried(metric.name, " ZOË ", "zoe").agrees
     assert tried(metric.name, "?", "?").similarity == pytest.approx(1)
@@ -151,7 +152,7 @@ def test_a_parameter_out_of_range_is_refused():
         tried("jaro", "a", "b", threshold=85)
 
 
-@pytest.mark.parametrize("metric", METRICS, ids=lambda metric: metric.name)
+@pytest.mark.parametrize("metric", list(METRICS), ids=lambda metric: metric.name)
 def test_the_manual_lists_the_metric_with_every_parameter_and_its_default(metric):
     manual = (Path(__file__).parents[2] / "docs/metrics.md").read_text(encoding="utf-8")
     (row,) = re.findall(rf"^\| `{metric.name}` \|.*", manual, re.MULTILINE)

@@ -42,7 +42,7 @@ def estimate_level(
     if not stands_out and counts[0] >= counts[1:linked].sum():
         return None
     if not linked:
-        # The matches run into the slope with no valley between. Take the top, and the next step if it is small.
+        # The matches run into the slope with no valley. Take the top, and the next step if it is small.
         below = differs[kept_steps == 1]
         linked = 2 if 0 < len(below) <= 2 * counts[0] and below.mean(axis=0).max() <= _SCATTERED else 1
     chosen = histogram.levels[steps < linked]

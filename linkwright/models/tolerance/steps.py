@@ -24,13 +24,12 @@ from linkwright.spec import Spec
 
 # Pairs kept so that the level can be lowered afterwards: this many, or so many for each row if that is more.
 KEPT, KEPT_PER_ROW = 100_000, 3
-# A tile is at most this many left by right rows. Its counters take 32 MB with 8 to 15 columns.
+# A tile is at most this many left by right rows. Its counters take 16 MB with 8 to 15 columns.
 _TILE = 4096, 8192
 _TILE_SECONDS = 0.5
 # A shard is long enough to outweigh claiming it, and there are enough for workers to finish together.
 _SHARD_SECONDS, _MOST_SHARDS = 2, 128
-# Candidate pairs share no work, so one costs about this many times what a pair in a tile does.
-_CANDIDATE_COST = 100
+_CANDIDATE_SECONDS = 150e-9  # For each column, beyond its cost in a tile: candidate pairs share no work.
 _SAMPLE = 10_000  # Random pairs that show how often each column agrees by luck.
 _NOTHING_STANDS_OUT = (
     "No group of pairs stands out as matches, so nothing was linked. Either there are no duplicates, or "
@@ -50,7 +49,7 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
         truth = truth[chosen.contains(truth.left, truth.right)]
         work = {"left": chosen.left, "right": chosen.right}
         comparisons, pieces = len(chosen), len(steps(len(chosen)))
-        pair_seconds *= _CANDIDATE_COST
+        pair_seconds += _CANDIDATE_SECONDS * len(spec.columns)
     else:
         if everything.refusal:
             raise InputError(everything.refusal)

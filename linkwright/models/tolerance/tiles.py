@@ -46,32 +46,36 @@ class Tile:
     top: int
     first: int
     width: int
-    counters: np.ndarray  # [left row, plane, word]: the planes of agreeing columns, then of missing ones.
+    agreeing: np.ndarray  # [left row, plane, word]
+    missing: np.ndarray  # [pattern, plane, word]: left rows with the same empty columns share their counters.
+    patterns: np.ndarray  # Of each left row.
     levels: Levels
 
     @classmethod
     def compare(cls, columns: Sequence[Encoded], levels: Levels, rectangle: np.ndarray) -> "Tile":
         top, bottom, first, last = rectangle.tolist()
-        planes = len(columns).bit_length()
-        counters = np.zeros((bottom - top, 2 * planes, -(-(last - first) // 64)), np.uint64)
-        with_blanks = 0
+        shape = len(columns).bit_length(), -(-(last - first) // 64)
+        blank = np.column_stack([column.codes[top:bottom] == MISSING for column in columns])
+        _, typical, patterns = np.unique(blank.view(f"V{len(columns)}").ravel(), True, True)
+        agreeing, missing = (np.zeros((rows, *shape), np.uint64) for rows in (bottom - top, len(typical)))
         for number, column in enumerate(columns):
             left, right = column.codes[top:bottom], column.codes[first:last]
             (left_values, *left_rows), (right_values, *right_rows) = _by_value(left), _by_value(right)
+            planes = (number + 1).bit_length()
             if len(left_values) and len(right_values):
                 grid = column.comparer.grid(left_values, right_values)
-                _add_agreeing(counters, (number + 1).bit_length(), grid, *left_rows, *right_rows)
-            if MISSING in left or MISSING in right:
-                with_blanks += 1
-                _add_missing(counters, with_blanks.bit_length(), left == MISSING, packed(right == MISSING))
-        return cls(top, first, last - first, counters, levels)
+                _add_agreeing(agreeing, planes, grid, *left_rows, *right_rows)
+            carry = np.where(blank[typical, number, None], _ALL, packed(right == MISSING))
+            for plane in range(planes):
+                missing[:, plane] ^= carry
+                carry &= ~missing[:, plane]
+        return cls(top, first, last - first, agreeing, missing, patterns, levels)
 
     def read(self, floor: int, room: int) -> tuple[np.ndarray, np.ndarray]:
         """The pairs at each rank, and (left, right, rank) of the first `room` pairs from rank `floor` up."""
         counts, found = np.zeros(len(self.levels), np.int64), np.empty((room, 3), np.int32)
-        _read(
-            self.counters, self.top, self.first, self.width, self.levels.ranks.ravel(), floor, counts, found
-        )
+        counters, ranks = (self.agreeing, self.missing, self.patterns), self.levels.ranks.ravel()
+        _read(*counters, self.top, self.first, self.width, ranks, floor, counts, found)
         return counts, found[: counts[floor:].sum()]
 
 
@@ -80,19 +84,6 @@ def _by_value(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     keys = np.sort(codes.astype(np.int64) << 32 | np.arange(len(codes)))
     starts = np.flatnonzero(np.diff(keys >> 32, prepend=MISSING))
     return (keys[starts] >> 32).astype(np.int32), keys.astype(np.uint32), np.append(starts, len(codes))
-
-
-@njit(cache=True, nogil=True)
-def _add(
-    counters: np.ndarray, row: int, first: int, planes: int, bits: np.ndarray, carry: np.ndarray
-) -> None:
-    for word in range(len(bits)):
-        carry[word] = bits[word]
-    for plane in range(first, first + planes):
-        for word in range(len(carry)):
-            before = counters[row, plane, word]
-            counters[row, plane, word] = before ^ carry[word]
-            carry[word] &= before
 
 
 @njit(cache=True, nogil=True)
@@ -118,24 +109,22 @@ def _add_agreeing(
                 for place in range(right_starts[other], right_starts[other + 1]):
                     row = right_rows[np.uint64(place)]
                     bits[row >> 6] |= _ONE << np.uint64(row & 63)
-        if agrees:
-            for place in range(left_starts[value], left_starts[value + 1]):
-                _add(counters, np.int64(left_rows[place]), np.int64(0), planes, bits, carry)
-
-
-@njit(cache=True, nogil=True)
-def _add_missing(
-    counters: np.ndarray, planes: int, left_missing: np.ndarray, right_missing: np.ndarray
-) -> None:
-    everything, carry = np.full_like(right_missing, _ALL), np.empty_like(right_missing)
-    for row in range(len(counters)):
-        bits = everything if left_missing[row] else right_missing
-        _add(counters, row, counters.shape[1] // 2, planes, bits, carry)
+        for place in range(left_starts[value], left_starts[value + 1] if agrees else 0):
+            own = counters[left_rows[place]]
+            for word in range(len(bits)):
+                carry[word] = bits[word]
+            for plane in range(planes):
+                for word in range(len(bits)):
+                    before = own[plane, word]
+                    own[plane, word] = before ^ carry[word]
+                    carry[word] &= before
 
 
 @njit(cache=True, nogil=True)
 def _read(
-    counters: np.ndarray,
+    agreeing: np.ndarray,
+    missing: np.ndarray,
+    patterns: np.ndarray,
     top: int,
     first: int,
     width: int,
@@ -145,7 +134,8 @@ def _read(
     found: np.ndarray,
 ) -> None:
     """Split each row's pairs by one plane after another, until those left together have equal counters."""
-    rows, planes, words = counters.shape
+    rows, half, words = agreeing.shape
+    planes = 2 * half
     # A stack of sets of pairs, each with the planes still to split it by and the bits that it has so far.
     sets = np.empty((planes + 1, words), np.uint64)
     unread, keys = np.empty(planes + 1, np.int64), np.empty(planes + 1, np.int64)
@@ -162,12 +152,13 @@ def _read(
         while depth >= 0:
             if unread[depth]:
                 plane = unread[depth] = unread[depth] - 1
+                bits = agreeing[row, plane] if plane < half else missing[patterns[row], plane - half]
                 high = low = np.uint64(0)
                 for word in range(words):
-                    high |= sets[depth, word] & counters[row, plane, word]
-                    low |= sets[depth, word] & ~counters[row, plane, word]
+                    high |= sets[depth, word] & bits[word]
+                    low |= sets[depth, word] & ~bits[word]
                 if high and low:
-                    kept, split, bits = sets[depth], sets[depth + 1], counters[row, plane]
+                    kept, split = sets[depth], sets[depth + 1]
                     for word in range(words):
                         split[word] = kept[word] & bits[word]
                         kept[word] &= ~bits[word]
