@@ -60,7 +60,11 @@ class Sample:
 
     @cached_property
     def given_names(self) -> float:
-        return self.share(lambda words: any(word in full_forms() and len(word) > 2 for word in words[:3]))
+        known = {word for words in self.words for word in words[:3] if word in full_forms() and len(word) > 2}
+        # A few alone prove nothing: May and June are months, and Victoria is a state.
+        return self.share(lambda words: known.intersection(words[:3])) * (
+            len(known) >= min(12, len(self.cells) / 4)
+        )
 
 
 def recognise(samples: list[Sample]) -> dict[str, str]:

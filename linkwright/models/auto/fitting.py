@@ -113,6 +113,7 @@ class _Teacher:
 
     def __init__(self, compared: Compared, copies: np.ndarray, rows: int, partners: str) -> None:
         self.compared, self.rows, self.partners, self.rivalry = compared, rows, partners, Rivalry()
+        self.copies = copies
         arrays, count, scope = compared.arrays, len(compared.candidates), compared.scope
         known = np.full(len(compared.outcomes), np.nan)
         known[count:][arrays["sample_weights"] > _HEAVY_SAMPLE] = 0
@@ -143,7 +144,9 @@ class _Teacher:
         scope = self.compared.scope
         for _ in range(turns):
             chance = self.rivalry.probabilities(pairs.left, pairs.right, odds, scope.rows)
-            self.rivalry = rivals.measure(pairs.left, pairs.right, odds, chance, scope, self.partners)
+            self.rivalry = rivals.measure(
+                pairs.left, pairs.right, odds, chance, self.copies, scope, self.partners
+            )
         return chance
 
     def _compete(self, odds: np.ndarray) -> np.ndarray:

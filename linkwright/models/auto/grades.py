@@ -16,6 +16,7 @@ class Grade(NamedTuple):
     m: float  # How often it is expected between rows of one entity,
     u: float  # and between strangers.
     closeness: int = 0  # 2: the values agree, 1: they nearly do. Columns that follow this one then say less.
+    heaviest: float = 17  # The most that it may weigh, as a natural logarithm.
 
 
 @dataclass(frozen=True)
@@ -127,16 +128,17 @@ SCALES = {
             **_different(0.003),
         }
     ),
+    # A name's cosine has already counted the numbers that it shares, so they add little for a link.
     "numerals": Scale(
         {
-            EXACT: Grade("same model number", 0.3, 1e-4),
-            PART: Grade("one model number within the other", 0.08, 2e-4),
-            TYPO: Grade("same numbers", 0.4, 0.02),
-            VARIANT: Grade("some of the same numbers", 0.08, 0.03),
-            INITIAL: Grade("numbers in only one", 0.1, 0.4),
-            CLOSE: Grade("similar model numbers", 0.01, 2e-3),
-            ALIKE: Grade("partly different numbers", 0.005, 0.02),
-            DIFFERENT: Grade("different numbers", 0.005, 0.5),
+            EXACT: Grade("same model number", 0.3, 1e-4, heaviest=6),
+            PART: Grade("one model number within the other", 0.08, 2e-4, heaviest=5),
+            TYPO: Grade("same numbers", 0.4, 0.02, heaviest=1),
+            VARIANT: Grade("some of the same numbers", 0.08, 0.03, heaviest=0.5),
+            INITIAL: Grade("numbers in only one", 0.1, 0.4, heaviest=0),
+            CLOSE: Grade("similar model numbers", 0.005, 2e-3, heaviest=1),
+            ALIKE: Grade("partly different numbers", 0.002, 0.02, heaviest=0),
+            DIFFERENT: Grade("different numbers", 0.002, 0.5, heaviest=0),
         }
     ),
 }

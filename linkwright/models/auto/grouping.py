@@ -21,8 +21,9 @@ from linkwright.resolve.entities import group
 from linkwright.threads import in_parallel, slices
 
 SURE = float(os.environ.get("SURE", 0.98))
-POWER = float(os.environ.get("POWER", 1))
+POWER = float(os.environ.get("POWER", 0.5))
 GAMMA = float(os.environ.get("GAMMA", 0))
+GAMMA2 = float(os.environ.get("GAMMA2", 1))
 _ROUNDS = 12
 _SPOKESMEN = 6  # Rows that stand for a large group, against another group,
 _SPOKESMEN_FOR_ROW = 16  # and against a single row.
@@ -85,7 +86,9 @@ class Weigher:
                 model.prior * _pooled(starts[part.start : part.stop + 1], *shared) ** (1 / POWER)
             )
 
-        return np.concatenate(in_parallel(weigh, slices(len(one), 25_000))) * larger**GAMMA
+        return np.concatenate(in_parallel(weigh, slices(len(one), 25_000))) * np.where(
+            np.isin(0, [0]) & (len(bags.sizes) > len(self.rarity)), larger**GAMMA2, larger**GAMMA
+        )
 
 
 def sure_groups(scope: Scope, pairs: Pairs, chance: np.ndarray, cut: float, one_a: bool) -> np.ndarray:

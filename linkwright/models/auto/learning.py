@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import njit
 
-from linkwright.models.auto.grades import SCALE_OF_KIND, SCALES
+from linkwright.models.auto.grades import GRADES, OVERLAP, SCALE_OF_KIND, SCALES, TYPO, WITHIN
 from linkwright.models.auto.model import CODES, Layout, Model
 from linkwright.models.auto.rarity import STEP
 from linkwright.prepare.strings import mix
@@ -17,6 +17,9 @@ _M_PAIRS = 30
 _U_PAIRS = np.array([200, 5, 5])[:, None]  # By context.
 _SHARE_PAIRS = 20
 _ROWS = 100
+import os
+
+_TAIL = float(os.environ.get("TAIL", 0.6))
 # Blocking finds near texts, but a near miss on another field alone is counted only by sampling, which can't
 # see anything rarer than this.
 _LEAST_U = 3e-6
@@ -34,7 +37,15 @@ class Lessons:
 
 def first_model(layout: Layout, rows: float, pairs: float, rarity: np.ndarray, filled: np.ndarray) -> Model:
     counts = np.array([relation.per_row * rows for relation in layout.relations])
-    model = Model(layout, *layout.expected, layout.first_shares(), _prior(counts, pairs), np.ones(0))
+    model = Model(
+        layout,
+        *layout.expected,
+        layout.first_shares(),
+        layout.first_own,
+        _prior(counts, pairs),
+        np.ones(0),
+        np.ones(0),
+    )
     return with_rarities(model, rarity, filled)
 
 
@@ -46,7 +57,7 @@ def with_rarities(model: Model, rarity: np.ndarray, filled: np.ndarray) -> Model
         typical.append(
             np.average(np.exp(-STEP * power * np.arange(len(rows))), weights=rows) if len(rows) else 1
         )
-    return replace(model, typical=np.array(typical))
+    return replace(model, typical=np.array(typical), heaviest=np.exp(STEP * (rarity * filled.T).max(axis=0)))
 
 
 def learn(
@@ -97,10 +108,16 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
     as_strangers = tally * (1 - model.share[:, None, None, None]) / model.table
     as_match[:, :, 0] = as_strangers[:, :, 0] = 0  # A missing value says nothing about either.
 
+    as_strangers *= ~layout.loose[:, None, None, None]
+    own = tally.sum(axis=(1, 3)) * (layout.first_own > 0) + _M_PAIRS * layout.first_own
+
     expected_m, expected_u = layout.expected
     m = as_match[..., layout.same].sum(axis=(1, 3, 4)) + _M_PAIRS * expected_m
     u = as_strangers.sum(axis=(3, 4)) + _U_PAIRS * expected_u
     u /= u.sum(axis=2, keepdims=True)
+    for field, role in enumerate(layout.roles):
+        if role == "name" and expected_u[field, 0, OVERLAP]:
+            _thin_tail(u[field, 0])
     sampled = np.array([role != "name" for role in layout.roles])
     u[sampled] = np.maximum(u[sampled], np.minimum(expected_u[sampled], _LEAST_U))
 
@@ -126,7 +143,25 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
     for index, relation in enumerate(layout.relations):
         if relation.most:
             counts[index] = min(counts[index], relation.most[0] * relatives + relation.most[1] * (rows + 500))
-    return replace(model, m=m / m.sum(axis=1, keepdims=True), u=u, shares=shares, prior=_prior(counts, pairs))
+    return replace(
+        model,
+        m=m / m.sum(axis=1, keepdims=True),
+        u=u,
+        shares=shares,
+        own=own / own.sum(axis=1, keepdims=True),
+        prior=_prior(counts, pairs),
+    )
+
+
+def _thin_tail(u: np.ndarray) -> None:
+    """Strangers grow steadily rarer as names grow more alike, so a heap of very like names is matches.
+
+    With a name as the only column, nothing else tells the two apart.
+    """
+    for grade in range(OVERLAP + 1, GRADES):
+        u[grade] = min(u[grade], _TAIL * u[grade - 1])
+    u[TYPO] = min(u[TYPO], u[GRADES - 2])
+    u[WITHIN + 2] = min(u[WITHIN + 2], u[OVERLAP + 5])
 
 
 def _prior(counts: np.ndarray, pairs: float) -> np.ndarray:

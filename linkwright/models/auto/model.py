@@ -14,12 +14,11 @@ from numba import njit
 from linkwright.models.auto import grades
 from linkwright.models.auto.grades import GRADES, SCALE_OF_KIND, SCALES, STEPS, WITHIN
 from linkwright.models.auto.rarity import RARITIES, STEP
-from linkwright.models.auto.relations import FIRST_SHARES, RELATIONS, Relation
+from linkwright.models.auto.relations import FIRST_SHARES, NEAR_NAMES, RELATIONS, Relation
 from linkwright.prepare.fields import Field, about_people
 
 CONTEXTS = 3
 CODES = (CONTEXTS, GRADES, RARITIES)
-_HEAVIEST = np.exp(17)
 _NEAR = [grades.TYPO, grades.CLOSE, grades.PART, grades.NAMESAKE]
 
 
@@ -59,7 +58,9 @@ class Layout:
     def relations(self) -> list[Relation]:
         present = {*self.kinds, *self.roles}
         return [
-            r for r in RELATIONS if (r.people if self.people else r.things) and present.issuperset(r.needs)
+            r
+            for r in RELATIONS
+            if self.words(r) and present.issuperset(r.needs) and r.name != __import__("os").environ.get("NO")
         ]
 
     @cached_property
@@ -75,6 +76,25 @@ class Layout:
         return self._by_grade("closeness").astype(np.uint8)
 
     @cached_property
+    def heaviest(self) -> np.ndarray:
+        return np.exp(self._by_grade("heaviest"))
+
+    @cached_property
+    def loose(self) -> np.ndarray:
+        """By field and relation: whether it has grades of its own to learn."""
+        return np.array([[role in relation.loose for relation in self.relations] for role in self.roles])
+
+    @cached_property
+    def first_own(self) -> np.ndarray:
+        """By field, grade and relation: where those start."""
+        m, u = self.expected
+        own = np.repeat((0.5 * m + 0.5 * u[:, 0])[..., None], len(self.relations), axis=2)
+        for field, index in np.argwhere(self.loose):
+            if self.roles[field] == "name" and self.kinds[field] != "numerals":
+                own[field, :, index] = _shares(NEAR_NAMES)
+        return own
+
+    @cached_property
     def expected(self) -> tuple[np.ndarray, np.ndarray]:
         """m by field and grade, and u by field, context and grade."""
         m, u = _shares(self._by_grade("m")), _shares(self._by_grade("u"))
@@ -84,6 +104,9 @@ class Layout:
         ]
         m = (1 - vague) * m + vague * u
         return m, np.stack([u, 0.3 * m + 0.7 * u, 0.8 * m + 0.2 * u], axis=1)
+
+    def words(self, relation: Relation) -> str:
+        return relation.people if self.people else relation.things
 
     def setting(self, settings: dict[str, Any], field: int, default: Any = 0.0) -> Any:
         return settings.get(self.kinds[field], settings.get(self.roles[field], default))
@@ -113,7 +136,9 @@ class Model:
     m: np.ndarray  # By field and grade: its chance between rows of one entity.
     u: np.ndarray  # By field, context and grade: its chance between strangers.
     shares: dict[str, np.ndarray]
+    own: np.ndarray  # By field, grade and relation: its chance, where the relation leaves the field loose.
     prior: np.ndarray  # By relation: its share of all pairs.
+    heaviest: np.ndarray  # By field: the ratio of its rarest value, which no partial likeness exceeds.
     typical: np.ndarray  # By field: the mean of a value's chance, raised to the scale's `rare_typos`.
 
     @cached_property
@@ -133,12 +158,13 @@ class Model:
             near[layout.closeness[field, grades.TYPO : grades.DIFFERENT] > 0] *= lift
             ratios[field, 0, grades.EXACT] = exact
             np.minimum(near, np.maximum(exact, 1), out=near)
+            np.minimum(ratios[field, 0, WITHIN:], self.heaviest[field], out=ratios[field, 0, WITHIN:])
             # What is no news after one field is still no more than it would be alone.
             np.minimum(
                 ratios[field, 1:, grades.EXACT], np.maximum(exact, 1), out=ratios[field, 1:, grades.EXACT]
             )
         ratios[:, :, grades.MISSING] = 1
-        return np.minimum(ratios, _HEAVIEST)
+        return np.minimum(ratios, layout.heaviest[:, None, :, None])
 
     @cached_property
     def share(self) -> np.ndarray:
@@ -157,10 +183,14 @@ class Model:
         for index, relation in enumerate(layout.relations):
             for field in range(len(layout.kinds)):
                 own = table[field, ..., index]
+                if layout.loose[field, index]:
+                    scale = self.own[field, 1:, index] / np.maximum(self.m[field, 1:], 1e-300)
+                    own[:, 1:] = np.maximum(self.ratios[field, :, 1:] * scale[:, None], 1e-9)
                 if alike := layout.setting(relation.alike, field):
                     own[:, 1:] *= 1 - alike
                     own[:, _NEAR] += alike * self.ratios[field][:, _NEAR] / self.m[field, _NEAR].sum()
-                if only := list(layout.setting(relation.only, field, ())):
+                only = list(layout.setting(relation.only, field, ()))
+                if only and field == layout.kinds.index(layout.kinds[field]):
                     own[:] = 1e-9
                     own[:, only] = 1 / (len(only) * self.u[field][:, only, None])
         return table

@@ -7,6 +7,8 @@ strangers.
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from linkwright.models.auto import grades
 
 # A field whose share is one of these names agrees in some part of the pairs, which is learned.
@@ -17,6 +19,10 @@ FIRST_SHARES = {
     KEPT: {"contact": 0.4, "email": 0.8, "organisation": 0.6},
     SETTING: {"contact": 0.6, "email": 0.3, "identifier": 0.02, "other": 0.6},
 }
+
+# Where the grades of similar things' names start. They are never the same.
+NEAR_NAMES = np.zeros(grades.GRADES)
+NEAR_NAMES[grades.WITHIN :] = [4, 3, 1, 20, 20, 16, 12, 8, 5, 3, 2, 1]
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,7 @@ class Relation:
     needs: tuple[str, ...] = ()  # It can be told only with a field of each of these kinds or roles.
     alike: dict[str, float] = field(default_factory=dict)  # How often a field is a near miss on purpose.
     only: dict[str, tuple[int, ...]] = field(default_factory=dict)  # A field that must have these grades.
+    loose: tuple[str, ...] = ()  # Roles whose grades are learned freely, as they vary from list to list.
     # At most this share of the relatives and these pairs per row. Without a bound, every duplicate with
     # a mistaken given name would pass for a twin.
     most: tuple[float, float] | None = None
@@ -64,6 +71,18 @@ RELATIONS = (
     Relation(
         "related", "", "different, with a shared source or address", False, 0.05,
         {"place": 1.0, **dict.fromkeys(["contact", "personal", "other"], SETTING)}, needs=("name",),
+    ),
+    Relation(
+        "similar", "", "different, but of one kind", False, 0.1, {"personal": SETTING},
+        needs=("name", "other"), loose=("name", "other", "place", "contact"),
+    ),
+    Relation(
+        "editions", "", "different, with one title", False, 0.01, {"name": 1.0, "personal": SETTING},
+        needs=("title", "other"), loose=("other", "place", "contact"),
+    ),
+    Relation(
+        "branches", "", "different, with one name", False, 0.03, {"name": 1.0, "website": 0.5, "other": 0.5},
+        needs=("organisation", "address"), only={"address": (grades.DIFFERENT,)},
     ),
     Relation(
         "series", "", "two of a series", False, 0.02, {**_ALL, "personal": SETTING},

@@ -14,6 +14,7 @@ from linkwright.pairs import Scope
 _ROUNDS = 12
 _LEAST_FREE = 0.1  # At least this share of a file's rows is taken to be still without a partner.
 _ALONE = 1e-30
+_MANY = 0.25  # With this many second partners for each first, a file plainly has duplicates.
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Rivalry:
     # How readily a row of A, and a row of B, takes a further partner: 1 freely, near 0 never.
     more_for_a: float = 1e-3
     more_for_b: float = 1e-3
+    duplicates: bool = False  # Both files have many.
     lift: float = 1.0  # The more rows are taken, the likelier it is that two free ones belong together.
 
     def probabilities(self, left: np.ndarray, right: np.ndarray, odds: np.ndarray, rows: int) -> np.ndarray:
@@ -32,7 +34,13 @@ class Rivalry:
 
 
 def measure(
-    left: np.ndarray, right: np.ndarray, odds: np.ndarray, chance: np.ndarray, scope: Scope, partners: str
+    left: np.ndarray,
+    right: np.ndarray,
+    odds: np.ndarray,
+    chance: np.ndarray,
+    copies: np.ndarray,
+    scope: Scope,
+    partners: str,
 ) -> Rivalry:
     """From how many rows are taken, and how often a second partner is as good as a typical first."""
     taken = np.minimum(np.bincount(np.r_[left, right], np.r_[chance, chance], scope.rows), 1)
@@ -45,16 +53,21 @@ def measure(
     for flags, rows in zip(best, (left, right), strict=True):
         flags[np.unique(rows[likely], return_index=True)[1]] = True
     mutual = best[0] & best[1]
-    good = odds[likely] >= (np.median(odds[likely][mutual]) if mutual.any() else 0)
-    more = []
-    for side, own in enumerate(best):
-        seconds = (np.sum(good & ~own) + 0.05) / (np.sum(good & own) + 1)
-        more.append(min(seconds * free[side] / max(shares[side], 1e-9), 1.0))
+    good = odds[likely] >= (
+        np.quantile(odds[likely][mutual], float(__import__("os").environ.get("Q", 0.5)))
+        if mutual.any()
+        else 0
+    )
+    seconds, more = [], []
+    for own, partner, share, rest in zip(best, (right, left), shares, free, strict=True):
+        offered = copies[partner[likely]]
+        seconds.append((np.sum(good * offered) - np.sum(good & own) + 0.05) / (np.sum(good & own) + 1))
+        more.append(min(seconds[-1] * rest / max(share, 1e-9), 1.0))
     if partners != "auto":
         # In "one-to-many", a row of A has many partners and a row of B has one.
-        more = [1.0 if word == "many" else _ALONE for word in reversed(partners.split("-to-"))]
+        seconds = more = [1.0 if word == "many" else _ALONE for word in reversed(partners.split("-to-"))]
     lift = np.prod([1 / (rest + (1 - rest) * further) for rest, further in zip(free, more, strict=True)])
-    return Rivalry(more[0], more[1], float(lift))
+    return Rivalry(more[0], more[1], bool(min(seconds) >= _MANY and mutual.sum() >= 5), float(lift))
 
 
 @njit(cache=True, nogil=True)

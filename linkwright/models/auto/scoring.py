@@ -7,17 +7,18 @@ import pyarrow as pa
 
 from linkwright.inputs import Inputs
 from linkwright.models.auto.comparing import Comparer, unpack
+from linkwright.models.auto.describing import describe, prepared_rows, words_for
 from linkwright.models.auto.fitting import Compared, Fit, fit
-from linkwright.models.auto.grades import GRADES, SCALE_OF_KIND, SCALES, STEPS
+from linkwright.models.auto.grades import GRADES, STEPS
 from linkwright.models.auto.grouping import Grouping, Weigher, grow
 from linkwright.models.auto.spreading import spread
 from linkwright.models.method import Part, Plan, Scores
 from linkwright.pairs import Scope
+from linkwright.prepare.notes import date_notes
 from linkwright.progress import Progress
 from linkwright.spec import Column, Spec
 
 _LEAST_KEPT = 0.01
-_MANY = 0.3  # From this readiness to take further partners, a file is treated as having duplicates.
 CANT_TELL = (
     "These columns can't tell rows apart: many rows would look alike by chance. Nothing was linked. "
     "Add a column that identifies a row, such as a name, a birth date or an address."
@@ -49,7 +50,10 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
         kept_from=kept.kept_from,
         level=0.5 if fitted.telling else None,
         comparisons=job_plan.comparisons,
-        warnings=() if fitted.telling else (CANT_TELL,),
+        model=describe(fitted.model, comparer.fields, fitted.rarity, inputs.scope.pair_count),
+        warnings=(CANT_TELL,) * (not fitted.telling)
+        + tuple(n for c in spec.columns for n in date_notes(inputs, c)),
+        prepared=prepared_rows(comparer.fields, fitted.rarity, arrays["of_row"]),
         one_a=ones[0],
         one_b=ones[1],
         followers=kept.followers,
@@ -58,7 +62,7 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
 
 def _grouping(compared: Compared, fitted: Fit, identical: np.ndarray, progress: Progress) -> Grouping:
     scope, pairs, rivalry = compared.scope, fitted.pairs, fitted.rivalry
-    if rivalry is None or min(rivalry.more_for_a, rivalry.more_for_b) >= _MANY:
+    if rivalry is None or rivalry.duplicates:
         weigher = Weigher(compared.comparer, fitted.model, fitted.rarity)
         return grow(weigher, scope, pairs, fitted.odds, scope.within_b and not scope.within_a, progress)
     chance = rivalry.probabilities(pairs.left, pairs.right, fitted.odds, scope.rows)
@@ -84,9 +88,7 @@ def _in_words(outcomes: np.ndarray, comparer: Comparer, columns: tuple[Column, .
                 number, grade = divmod(number, GRADES)
                 part = field.name.removeprefix(column.label).strip(" ()")
                 if grade:
-                    words.append(
-                        f"{part}{': ' * bool(part)}{SCALES[SCALE_OF_KIND[field.kind]].grades[grade].words}"
-                    )
+                    words.append(f"{part}{': ' * bool(part)}{words_for(field.kind, grade)}")
             texts.append("; ".join(reversed(words)) or "missing")
         described.append(pa.DictionaryArray.from_arrays(encoded.indices, pa.array(texts, pa.string())))
     return pa.Table.from_arrays(described, [column.label for column in columns])

@@ -1,0 +1,73 @@
+"""A learned model as JSON, and what each row brings to it, so that any pair can be explained later."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.models.auto import grades
+from linkwright.models.auto.grades import SCALE_OF_KIND, SCALES, STEPS, WITHIN
+from linkwright.models.auto.model import Layout, Model
+from linkwright.prepare.fields import Field
+
+NO_VALUE = 255  # In place of a rarity.
+_ARRAYS = ("m", "u", "own", "prior", "heaviest", "typical")
+
+
+def words_for(kind: str, grade: int) -> str:
+    return SCALES[SCALE_OF_KIND[kind]].grades[grade].words if grade else "missing"
+
+
+def describe(model: Model, fields: list[Field], rarity: np.ndarray, pairs: int) -> dict[str, Any]:
+    """No value from any row is in it. A weight is the base 10 logarithm of a factor on the odds."""
+    layout, described = model.layout, []
+    for index, field in enumerate(fields):
+        usual = int(np.median(rarity[:, index][field.codes > 0])) if field.codes.any() else 0
+        outcomes = [
+            {
+                "words": grade.words,
+                "m": model.m[index, number],
+                "u": model.u[index, 0, number],
+                "weight": np.log10(model.ratios[index, 0, number, STEPS // 2 if number >= WITHIN else usual]),
+            }
+            for number, grade in SCALES[SCALE_OF_KIND[field.kind]].grades.items()
+            # What hardly ever happens in a match would only clutter a chart.
+            if model.m[index, number] >= 0.005 or number in (grades.EXACT, grades.DIFFERENT)
+        ]
+        facts = {"name": field.name, "column": field.column, "kind": field.kind, "role": field.role}
+        described.append({**facts, "follows": layout.follows[index], "outcomes": outcomes})
+    return {
+        "fields": described,
+        "relations": [
+            {
+                "name": relation.name,
+                "words": layout.words(relation),
+                "same": relation.same,
+                "pairs": share * pairs,
+            }
+            for relation, share in zip(layout.relations, model.prior.tolist(), strict=True)
+        ],
+        "shares": {name: shares.tolist() for name, shares in model.shares.items()},
+        **{name: getattr(model, name).tolist() for name in _ARRAYS},
+    }
+
+
+def restore(described: dict[str, Any]) -> Model:
+    layout = Layout(*([field[key] for field in described["fields"]] for key in ("kind", "role", "follows")))
+    shares = {name: np.array(shares, float) for name, shares in described["shares"].items()}
+    return Model(layout, shares=shares, **{name: np.array(described[name], float) for name in _ARRAYS})
+
+
+def prepared_rows(fields: list[Field], rarity: np.ndarray, of_row: np.ndarray) -> pa.Table:
+    """For each input row, what the whole list says of its values: their rarity, and their words' weights."""
+    columns = {}
+    for index, field in enumerate(fields):
+        columns[f"{index}.rarity"] = np.where(field.codes > 0, rarity[:, index], NO_VALUE).astype(np.uint8)[
+            of_row
+        ]
+        if field.vectors is not None:
+            weights = pa.LargeListArray.from_arrays(field.vectors.starts, field.vectors.weights)
+            columns[f"{index}.weights"] = weights.take(field.codes[of_row])
+        if field.positions is not None:
+            columns[f"{index}.position"] = field.positions[field.codes[of_row]]
+    return pa.table(columns)
