@@ -22,6 +22,7 @@ urlpatterns = [
     path("jobs/<uuid:pk>/pairs/", browse.pairs, name="pairs"),
     path("jobs/<uuid:pk>/pairs/<int:one>/<int:other>/", explain.pair, name="pair"),
     path("jobs/<uuid:pk>/why-not/", explain.why_not, name="why-not"),
+    path("jobs/<uuid:pk>/model/", explain.model, name="model"),
     path("jobs/<uuid:pk>/entities/", browse.entities, name="entities"),
     path("jobs/<uuid:pk>/entities/<int:number>/", browse.entity, name="entity"),
     path("jobs/<uuid:pk>/downloads/", overview.downloads, name="downloads"),

@@ -6,6 +6,7 @@ from datasets.views.paging import search_text
 from jobs.models import Job
 from jobs.results.entities import entities_of
 from jobs.results.pairs import pair_of
+from jobs.results.reasons import can_explain, model_chart, reasons_for
 from jobs.results.rows import Rows
 from jobs.views.frame import Context, result_tab
 
@@ -45,13 +46,24 @@ def why_not(request: HttpRequest, job: Job) -> Context:
     return context | (_explained(job, *picked) if len(set(picked)) == 2 else {})
 
 
+@result_tab("jobs/result/model.html")
+def model(request: HttpRequest, job: Job) -> Context:
+    if not can_explain(job):
+        raise Http404
+    chart, steps = model_chart(job)
+    return {"chart": chart, "steps": steps}
+
+
 def _explained(job: Job, one: int, other: int) -> Context:
     found, columns = pair_of(job, one, other), job.settled.columns
     left, right = found.left, found.right
-    outcomes = found.outcomes or [None] * len(columns)
+    reasons = reasons_for(job, found) if can_explain(job) else None
+    words = {step.name: step.words for step, _ in reasons.steps} if reasons else {}
+    outcomes = found.outcomes or [words.get(column.label) for column in columns]
     entities = entities_of(job, [left.number, right.number])
     return {
         "pair": found,
+        "reasons": reasons,
         "rest": [(name, left.rest.get(name), right.rest.get(name)) for name in left.rest | right.rest],
         "lines": list(
             zip(columns, left.against(right, _LONGEST), right.against(left, _LONGEST), outcomes, strict=True)

@@ -12,13 +12,19 @@ from django.views.decorators.http import require_safe
 from datasets.models import Role
 from jobs.models import Job
 from jobs.results.charts import score_noun
+from jobs.results.reasons import can_explain
 
 Context = dict[str, Any]
 
 
 def render_tab(request: HttpRequest, job: Job, template: str, context: Context) -> HttpResponse:
     """`template` extends jobs/frame.html, which lists the tabs."""
-    frame = {"job": job, "noun": score_noun(job), "may_edit": job.allows(request.user, Role.EDITOR)}
+    frame = {
+        "job": job,
+        "noun": score_noun(job),
+        "may_edit": job.allows(request.user, Role.EDITOR),
+        "explains": can_explain(job),
+    }
     return render(request, template, frame | context)
 
 

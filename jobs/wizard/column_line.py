@@ -12,6 +12,7 @@ from jobs.wizard.setup import Step
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.prepare.kinds import DATES, KINDS
+from linkwright.prepare.notes import column_notes
 from linkwright.spec import Column
 
 _DATE_ORDERS = {
@@ -93,8 +94,10 @@ class Line:
 
     @cached_property
     def notes(self) -> list[str]:
-        reason = suggestion.unsuitable(self.setup, self.column)
-        return [reason] if reason else []
+        if self.setup.method.uses_metrics:
+            return [reason] if (reason := suggestion.unsuitable(self.setup, self.column)) else []
+        unpaired = self.b is not None and not self.column.b
+        return [] if unpaired else column_notes(self.setup.sample, self.column)
 
     def chosen(self) -> Column | None:
         """For a form whose fields are valid. None if the line is unticked."""

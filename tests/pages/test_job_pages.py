@@ -47,7 +47,7 @@ def test_a_running_job_charts_the_pairs_compared_so_far(client, ready):
     so_far = {"levels": [0, 1], "pairs": [10, 2], "true_pairs": [0, 2], "matches": 4, "pair_count": 24}
     Job.objects.update(status="running", histogram=so_far)
     charts = client.get(f"/jobs/{ready.pk}/").context["charts"]
-    curve = next(trace for trace in charts["roc"].figures[1]["data"] if trace["name"] == "ROC")
+    curve = next(trace for trace in charts["roc"].figures[0]["data"] if trace["name"] == "ROC")
     assert (curve["x"], curve["y"]) == ([0.5, 0], [0.5, 0.5])
     assert [trace["y"] for trace in charts["histogram"].figures[0]["data"]] == [[10], [2]]
 

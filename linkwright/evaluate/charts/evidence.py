@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from linkwright.evaluate.charts.figure import BAD, GOOD, INK, MUTED, NEUTRAL, Figure, axis, figure, plain
 
 _LINE_HEIGHT, _FRAME_HEIGHT = 30, 80  # In pixels.
+_SCALES = ((12, " trillion"), (9, " billion"), (6, " million"), (0, ""))
 _LABEL_CHARACTERS = 26  # Leaves room for the bars on a phone.
 
 
@@ -19,10 +20,8 @@ class Evidence(NamedTuple):
 def odds_text(weight: float) -> str:
     """How many times, to two figures: "1.5", "320", "4.1 million"."""
     times = 10 ** min(abs(weight), 15)
-    for power, word in ((12, " trillion"), (9, " billion"), (6, " million"), (0, "")):
-        if times >= 10**power:
-            return f"{float(f'{times / 10**power:.2g}'):,g}{word}"
-    raise AssertionError
+    power, word = next(scale for scale in _SCALES if times >= 10 ** scale[0])
+    return f"{float(f'{times / 10**power:.2g}'):,g}{word}"
 
 
 def effect_text(weight: float) -> str:

@@ -1,0 +1,57 @@
+"""What the automatic method learned, and its reasons for one pair."""
+
+from dataclasses import dataclass
+
+from jobs.files import open_result
+from jobs.models import Job
+from jobs.results.charts import Chart, cut_off
+from jobs.results.pairs import Pair
+from linkwright.evaluate.charts.evidence import Evidence, effect_text, learned, waterfall
+from linkwright.models.auto.explaining import explain, learned_weights
+from linkwright.tables.slices import take_rows
+
+
+@dataclass(frozen=True)
+class Reasons:
+    sentence: str
+    probability: float
+    # The two rows alone would be linked. The result has no score for them, or one too low to be listed.
+    outweighed: bool
+    chart: Chart
+    steps: list[tuple[Evidence, str]]  # The chart in words.
+
+
+def can_explain(job: Job) -> bool:
+    return job.is_complete and job.spec.method.name == "auto" and "prepared" in job.summary["tables"]
+
+
+def reasons_for(job: Job, pair: Pair) -> Reasons:
+    left, right = pair.left, pair.right
+    with open_result(job, "prepared.parquet") as file:
+        prepared = take_rows(file, [left.number, right.number])
+    cells = list(zip(left.compared, right.compared, strict=True))
+    in_b = left.source == "B", right.source == "B"
+    found = explain(job.summary["model"], job.settled.columns, cells, in_b, prepared, pair.score)
+    caption = "Two rows picked at random are very unlikely to match. Each column then moves the odds."
+    level = cut_off(job)
+    return Reasons(
+        found.sentence,
+        found.probability,
+        pair.score is None and level is not None and found.probability >= level,
+        Chart("waterfall", "The evidence, column by column", caption, [waterfall(found.prior, found.steps)]),
+        _in_words(found.steps),
+    )
+
+
+def model_chart(job: Job) -> tuple[Chart, list[tuple[Evidence, str]]]:
+    """The chart, and the same in words."""
+    weights = learned_weights(job.summary["model"])
+    caption = (
+        "Each dot is one way in which two values can compare. The longer a bar, the more its column says."
+    )
+    chart = Chart("learned", "What the model learned from your rows", caption, [learned(weights)])
+    return chart, _in_words([e for found in weights.values() for e in sorted(found, key=lambda e: -e.weight)])
+
+
+def _in_words(steps: list[Evidence]) -> list[tuple[Evidence, str]]:
+    return [(step, effect_text(step.weight)) for step in steps]
