@@ -152,7 +152,8 @@ def test_a_dataset_of_someone_else_cannot_be_chosen(client, dataset_of, django_u
 def test_the_columns_step_warns_of_stand_ins_and_of_an_assumed_date_order_and_takes_changes(
     client, dataset_of
 ):
-    rows = "surname,born,phone\nMeyer,03/04/1980,999-999-9999\nKeller,05/06/1975,555 0101\nRoth,01/02/1990,555 0177\n"
+    rows = "surname,born,phone\nMeyer,03/04/1980,999-999-9999\n"
+    rows += "Keller,05/06/1975,555 0101\nRoth,01/02/1990,555 0177\n"
     wizard = Wizard(client).send().send(dataset=dataset_of(rows).pk).send()
     assert "whether the day or the month comes first" in wizard.line("born").notes[0]
     assert "999-999-9999" in wizard.line("phone").notes[0]

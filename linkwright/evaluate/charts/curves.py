@@ -125,8 +125,9 @@ def histogram(
                 "name": name,
                 "x": centres[heights > 0].tolist(),
                 "y": heights[heights > 0].tolist(),
-                "width": width,
-                "marker": {"color": colour, "opacity": 0.85},
+                # Bars on a logarithmic scale can't be stacked. The one in front is narrower, so both show.
+                "width": width * (0.6 if true_pairs is not None and traces else 1),
+                "marker": {"color": colour},
                 "hovertemplate": f"{name}: %{{y:,.0f}} {'near' if pooled else 'at'} {noun} %{{x:.4~f}}"
                 "<extra></extra>",
             }

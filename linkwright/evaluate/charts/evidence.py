@@ -19,7 +19,9 @@ class Evidence(NamedTuple):
 
 def odds_text(weight: float) -> str:
     """How many times, to two figures: "1.5", "320", "4.1 million"."""
-    times = 10 ** min(abs(weight), 15)
+    if abs(weight) >= 15:
+        return "over 1,000 trillion"
+    times = 10 ** abs(weight)
     power, word = next(scale for scale in _SCALES if times >= 10 ** scale[0])
     return f"{float(f'{times / 10**power:.2g}'):,g}{word}"
 
@@ -46,7 +48,7 @@ def waterfall(prior: float, steps: Sequence[Evidence]) -> Figure:
         "hovertext": [_odds(prior), *told, _odds(ends[-1])],
         "hoverinfo": "text",
     }
-    return _by_line([bars], names, "← different · even odds · same →", ends)
+    return _by_line([bars], names, "Odds of a match", ends)
 
 
 def learned(fields: Mapping[str, Sequence[Evidence]]) -> Figure:
@@ -76,9 +78,7 @@ def learned(fields: Mapping[str, Sequence[Evidence]]) -> Figure:
             "hoverinfo": "text",
         }
     )
-    return _by_line(
-        traces, list(fields), "← against · no effect · for a match →", [e.weight for _, e in dots]
-    )
+    return _by_line(traces, list(fields), "Effect on the odds", [e.weight for _, e in dots])
 
 
 def _odds(weight: float) -> str:
@@ -94,7 +94,7 @@ def _by_line(traces: list[dict[str, Any]], names: list[str], title: str, reach: 
     low, high = min([*reach, -1]), max([*reach, 1])
     step = 1 if high - low <= 6 else 3 if high - low <= 18 else 6 * (1 + int(high - low) // 36)
     ticks = range(int(low / step) * step, int(high) + 1, step)
-    powers = ["1" if not tick else f"{'×' if tick > 0 else '÷'}10<sup>{abs(tick)}</sup>" for tick in ticks]
+    powers = ["even" if not tick else f"{'×' if tick > 0 else '÷'}10<sup>{abs(tick)}</sup>" for tick in ticks]
     return figure(
         traces,
         axis(
