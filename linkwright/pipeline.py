@@ -24,6 +24,7 @@ from linkwright.evaluate.truth import labelled_pairs, listed_pairs
 from linkwright.inputs import Inputs
 from linkwright.models import METHODS
 from linkwright.models.method import Part, Plan, Scores
+from linkwright.models.saved import as_model_asks
 from linkwright.pairs import NO_PAIRS, Scope
 from linkwright.progress import SILENT, Progress
 from linkwright.resolve.bands import check_bands, choose_bands
@@ -74,6 +75,8 @@ def settle(inputs: Inputs, spec: Spec) -> Spec:
 
     spec = _with_kind_and_ids(spec, inputs.a, inputs.b)
     method = METHODS[spec.method.name]
+    if spec.model:
+        spec = as_model_asks(inputs, spec)
     spec = spec.replace(
         method=_with_defaults(METHODS, spec.method),
         blocking=[_with_defaults(BLOCKERS, choice) for choice in spec.blocking],
@@ -89,6 +92,7 @@ def settle(inputs: Inputs, spec: Spec) -> Spec:
 
         columns = [c.replace(metric=c.metric and _with_defaults(METRICS, c.metric)) for c in spec.columns]
         spec = spec.replace(metric=_with_defaults(METRICS, spec.metric), columns=columns)
+    method.check(inputs, spec)
     check_bands(inputs, spec)
     merged_columns(inputs, spec)  # A merge rule for a column that isn't there fails now, not after the work.
     return spec
@@ -157,7 +161,8 @@ def _scores(inputs: Inputs, spec: Spec, progress: Progress) -> Scores:
 
 
 def _for_model(inputs: Inputs, spec: Spec) -> Inputs:
-    return inputs if spec.learn else replace(inputs, same=NO_PAIRS, different=NO_PAIRS)
+    learns = spec.learn or METHODS[spec.method.name].supervised(spec)
+    return inputs if learns else replace(inputs, same=NO_PAIRS, different=NO_PAIRS)
 
 
 def _down_to_kept(spec: Spec) -> Spec:

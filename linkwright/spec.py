@@ -1,8 +1,17 @@
 """A job's settings: one typed, frozen object, stored as JSON."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
 
 from linkwright.errors import InputError
 
@@ -107,6 +116,17 @@ class MergeRule(Frozen):
         return self
 
 
+class SavedModel(Frozen):
+    """What a job learned, with the settings that give it its meaning. It holds no value from any row."""
+
+    version: Literal[1] = 1
+    method: Choice
+    metric: Choice
+    missing: Literal["skip", "disagree"]
+    columns: tuple[Column, ...] = Field(min_length=1)
+    learned: dict[str, JsonValue]  # The method's `Scores.model`.
+
+
 class Spec(Frozen):
     version: Literal[1] = 1
     kind: Kind | None = None  # None: merge for two files, dedupe for one.
@@ -130,6 +150,25 @@ class Spec(Frozen):
     error_bounds: ErrorBounds | None = None
     learn: bool = False  # Fit the model with the reviewers' decisions as labels. They override it either way.
     merge_rules: dict[str, MergeRule] = {}  # By column of the merged list. The rest take their default.
+    # Rules as `models.conditions` reads them. They overrule the method, and reviewers overrule them.
+    always_link: str = Field(default="", max_length=2000)
+    never_link: str = Field(default="", max_length=2000)
+    grouping: Literal["average", "transitive"] = "average"  # Transitive: any chain of links is one entity.
+    # Score with this, and learn nothing. `columns` then only say where its columns are, in its order.
+    model: SavedModel | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _method_of_model(cls, fields: Any) -> Any:
+        if isinstance(fields, Mapping) and fields.get("model") and "method" not in fields:
+            return {**fields, "method": SavedModel.parse(fields["model"]).method}
+        return fields
+
+    @model_validator(mode="after")
+    def _model_fits_method(self) -> Self:
+        if self.model and self.model.method.name != self.method.name:
+            raise ValueError(f"the saved model is for {self.model.method.name}, not {self.method.name}.")
+        return self
 
     @model_validator(mode="after")
     def _one_way_to_set_bands(self) -> Self:

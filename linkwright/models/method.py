@@ -61,6 +61,10 @@ class Scores:
     one_b: bool = False
     followers: np.ndarray | None = None  # For each row, whether `resolve.entities.group` treats it as one.
     prepared: pa.Table | None = None  # Each row's values as the model compared them, to explain a pair.
+    # For each row, whether its entity was kept out of training. Truth measures only pairs of such rows.
+    held_out: np.ndarray | None = None
+    # Positions of the kept pairs whose answers would teach the model most, in the order to ask them.
+    questions: np.ndarray | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,3 +77,9 @@ class Method(Declaration):
     compare: Callable[[Spec, Plan, int, Progress], Part]
     # Parts come in shard order, and may be read only once.
     score: Callable[[Inputs, Spec, Plan, Iterable[Part], Progress], Scores]
+    # `Scores.model` can be saved. Given back as `spec.model.learned`, it is used in place of learning.
+    reusable: bool = False
+    # Whether it learns from reviewers' decisions even without `spec.learn`.
+    supervised: Callable[[Spec], bool] = lambda spec: False
+    # Raises an `InputError` for settled settings that can't work, a damaged saved model among them.
+    check: Callable[[Inputs, Spec], None] = lambda inputs, spec: None
