@@ -5,14 +5,16 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic
 
+_instruction: Any = intrinsic  # Callers leave out the first argument, which numba's types don't know.
 
-@intrinsic
+
+@_instruction
 def ones(typing: Any, word: Any) -> Any:
     """How many bits of a uint64 are set."""
     return types.int64(types.uint64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
-@intrinsic
+@_instruction
 def lowest(typing: Any, word: Any) -> Any:
     """The place of a uint64's lowest set bit."""
 

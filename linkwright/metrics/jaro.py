@@ -63,7 +63,7 @@ def _jaro(equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     for start in range(0, len(lengths), BLOCK):
         own, result = lengths[start : start + BLOCK], similarity[start : start + BLOCK]
         for lane in range(len(own)):
-            reach[lane] = max(max(np.int32(own[lane]), np.int32(length)) // 2 - 1, 0)
+            reach[lane] = max(max(own[lane], length) // 2 - 1, 0)
             window[lane] = (2 << reach[lane]) - 1
         taken[:], matched[:], crossed[:] = 0, 0, 0
         # Each left character takes the first equal right one that is free and within reach.

@@ -30,7 +30,7 @@ class Values:
     def of(cls, cells: pa.ChunkedArray) -> "Values":
         written = cells.combine_chunks().dictionary_encode()
         distinct = cls.of_texts([fold(cell) for cell in written.dictionary.to_pylist()])
-        return cls(distinct.texts, distinct.codes[np.from_dlpack(written.indices)])
+        return cls(distinct.texts, distinct.codes[written.indices.to_numpy()])
 
     @classmethod
     def of_texts(cls, folded: list[str]) -> "Values":

@@ -61,7 +61,7 @@ class Encoded:
 
 def encode(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Arrays:
     """The spec's columns as arrays that a plan can hold. `decode` makes them ready to compare."""
-    arrays = {}
+    arrays: Arrays = {}
     for number, column in enumerate(spec.columns):
         progress.advance(number / len(spec.columns), "Preparing the columns")
         metric, settings = metric_of(column, spec)
@@ -106,7 +106,7 @@ def outcome_table(outcomes: np.ndarray, columns: Sequence[Column]) -> pa.Table:
 def compare_rows(
     columns: Sequence[Encoded], left: np.ndarray, right: np.ndarray, *, graded: bool = False
 ) -> Vectors:
-    """Compare row `left[i]` with row `right[i]`, on the calling thread. Similarity stays 0 unless `graded`."""
+    """Compare row `left[i]` with row `right[i]`, on the calling thread. Similarity is 0 unless `graded`."""
     found = _blank(len(left), len(columns))
     for number, column in enumerate(columns):
         one, other = column.codes[left], column.codes[right]

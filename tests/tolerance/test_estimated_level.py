@@ -1,9 +1,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from linkwright.evaluate.truth import read_truth
+from linkwright.models.method import Histogram
+from linkwright.models.tolerance.cutoff import estimate_level
 from linkwright.synth.mutate import mutate
 from linkwright.synth.people import generate
 from linkwright.tables.read import read_table
@@ -53,6 +56,24 @@ def test_the_level_is_near_the_best_among_households(metric):
     people = generate(3000, seed=11)
     inputs, spec = settled(people.table, id_a="id", metric=metric)
     assert near_the_best(replace(inputs, truth=people.pairs()), spec)
+
+
+def test_the_false_valleys_that_blocking_leaves_are_passed_over():
+    people = generate(3000, seed=11)
+    inputs, spec = settled(people.table, id_a="id", blocking=["keys"])
+    assert near_the_best(replace(inputs, truth=people.pairs()), spec)
+
+
+def test_a_second_hill_above_a_shallow_valley_is_not_linked():
+    # The shape of 100,000 generated people blocked on keys, with errors that give nothing away.
+    levels, pairs = np.arange(1, 9) / 8, np.array([105, 1727, 266, 770, 664, 434, 137, 196])
+    scores = np.repeat(levels, pairs)
+    agrees = np.random.default_rng(0).random((len(scores), 8)).argsort(axis=1) < scores[:, None] * 8
+    strangers = np.zeros((1000, 8), np.int8)
+    assert (
+        estimate_level(Histogram(levels, pairs), scores, agrees.astype(np.int8), strangers, 1000, 499_500)
+        == 7 / 8
+    )
 
 
 def test_the_level_comes_down_for_damaged_copies():

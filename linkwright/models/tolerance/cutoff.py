@@ -13,6 +13,7 @@ from linkwright.models.method import Histogram
 # These were chosen on Febrl's files, generated households and mutated rows, with several metrics.
 _LOWEST = 1 / 3  # No hill of matches is looked for below this level.
 _SCATTERED = 0.4  # A step's errors are scattered if no column differs in more than this share of its pairs.
+_DEEP = 0.1  # A second hill counts only if the valley below it falls to this share of its peak.
 _MOST_PER_ROW = 10  # With one column, more links per row than this mean that it holds categories.
 _DOUBT = 10  # Pairs added to a sample as disagreeing, so that in a tiny file no agreement looks like chance.
 
@@ -36,7 +37,8 @@ def estimate_level(
         if counts[step - 1] >= counts[step] < counts[step + 1] and counts[linked : step + 1].any():
             if _alike_in_errors(differs[(kept_steps >= linked) & (kept_steps <= step)]):
                 break
-            linked = step + 1
+            if not linked or counts[step] <= _DEEP * counts[linked:step].max(initial=0):
+                linked = step + 1
     by_chance = _top_by_chance(differs[kept_steps == 1], sample, pairs) if differs.shape[1] > 1 else None
     stands_out = counts[0] <= _MOST_PER_ROW * rows if by_chance is None else counts[0] >= 2 * by_chance
     if not stands_out and counts[0] >= counts[1:linked].sum():

@@ -86,8 +86,15 @@ def score(inputs: Inputs, spec: Spec, plan: Plan, parts: Iterable[Part], progres
     left, right, scores, outcomes = _described(columns, levels, kept, progress.part(0, 0.5))
     scope, level = inputs.scope, None
     if plan.comparisons:
-        sample = compare_rows(columns, *_random_pairs(scope)).outcomes
-        level = estimate_level(histogram, scores, outcomes, sample, scope.rows, scope.pair_count)
+        drawn = _random_pairs(scope)
+        sample = compare_rows(columns, *drawn)
+        counts = kept.counts.astype(float)
+        if "left" in plan.arrays:
+            # Blocking cuts into the slope of non-matches and leaves false valleys. The sample fills them in.
+            unseen = ~Pairs(plan.arrays["left"], plan.arrays["right"]).contains(*drawn)
+            counts += levels.count(levels.ranks_of(sample)[unseen]) * scope.pair_count / len(unseen)
+        filled = Histogram(levels.values[counts > 0], counts[counts > 0])
+        level = estimate_level(filled, scores, outcomes, sample.outcomes, scope.rows, scope.pair_count)
     relied_on = spec.level is None and inputs.truth is None
     if relied_on and level is not None and (rank := _rank(levels, level)) < kept.floor:
         _refuse_too_many(levels, kept, rank)
