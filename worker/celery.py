@@ -7,9 +7,9 @@ from django.conf import settings
 app = Celery("linkwright", broker=settings.CELERY_BROKER_URL, fixups=[])
 app.conf.update(
     task_ignore_result=True,
-    # With these two, a busy worker leaves further messages to the idle ones.
-    task_acks_late=True,
-    worker_prefetch_multiplier=1,
+    # A solo worker fetches nothing while it works, so it needs no limit. With one, a message that could not
+    # be acknowledged because Redis was down would use up the limit, and the worker would never listen again.
+    worker_prefetch_multiplier=0,
     broker_connection_max_retries=None,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
@@ -22,4 +22,9 @@ if settings.EMBEDDED_BROKER:
     Transport.polling_interval = 0.15
 else:
     # A page that queues a job must not hang on a broker that is down.
-    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
+    app.conf.broker_transport_options = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+        "max_retries": 0,
+    }

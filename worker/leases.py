@@ -30,16 +30,18 @@ def lease_end() -> Any:
     return Now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
-def claimable() -> QuerySet[Task]:
+def claimable(*, small_only: bool = False) -> QuerySet[Task]:
     """In the order of their shards' numbers, so a new job's first shards go before a long job's next."""
     reading = Dataset.objects.filter(status=Dataset.Status.READING)
     waiting = Job.objects.filter(Q(dataset_a__in=reading) | Q(dataset_b__in=reading) | Q(truth__in=reading))
     due = Task.objects.filter(state=Task.State.QUEUED, due__lte=Now())
+    if small_only:
+        due = due.filter(small=True)
     return due.exclude(subject__in=waiting.values("pk")).order_by("shard", "pk")
 
 
 def claim(worker: str, *, small_only: bool = False) -> Task | None:
-    tasks = claimable().filter(small=True) if small_only else claimable()
+    tasks = claimable(small_only=small_only)
     while task := tasks.first():
         unclaimed = Task.objects.filter(pk=task.pk, state=Task.State.QUEUED, token=task.token)
         if unclaimed.update(state=Task.State.RUNNING, token=F("token") + 1, worker=worker, due=lease_end()):

@@ -36,6 +36,7 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.CONCLUDE: linking.conclude_again,
 }
 BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
+DEAF_LEASES = 5
 THREAD_BYTES = 16 * 2**20  # A thread's stack, twice over.
 OUT_OF_MEMORY = "The worker ran out of memory. Use fewer rows or columns, or a machine with more memory."
 STALLED = "It made no progress for too long, so it was stopped."
@@ -45,6 +46,7 @@ class Process:
     def __init__(self, name: str, *, small_only: bool = False) -> None:
         self.name, self.small_only = name, small_only
         self._attempt: Attempt | None = None
+        self._last_content = time.monotonic()  # When it last had work, or there was none to have.
         self._spoiled = False  # After an error that nobody foresaw, a fresh process is the safer one.
 
     def run(self) -> None:
@@ -87,7 +89,7 @@ class Process:
         except Exception as error:
             self._give_up(attempt, error)
         finally:
-            self._attempt = None
+            self._attempt, self._last_content = None, time.monotonic()
 
     def _give_up(self, attempt: Attempt, error: Exception) -> None:
         task = attempt.task
@@ -115,18 +117,30 @@ class Process:
             try:
                 if time.monotonic() >= next_heartbeat:
                     self._say_alive()
+                    self.end_if_deaf()
                     next_heartbeat = time.monotonic() + settings.LEASE_SECONDS / 6
                 if attempt := self._attempt:
                     self.keep(attempt)
             except Exception:  # This thread must outlive any outage.
                 log.warning("The heartbeat of %s did not get through.", self.name, exc_info=True)
                 connection.close()
+                self._last_content = time.monotonic()
                 time.sleep(settings.LEASE_SECONDS / 12)
             time.sleep(min(BEAT_SECONDS, settings.LEASE_SECONDS / 6))
 
     def _say_alive(self) -> None:
         if not Worker.objects.filter(name=self.name).update(seen=Now()):
             Worker.objects.create(name=self.name, small_only=self.small_only, threads=thread_count())
+
+    def end_if_deaf(self) -> None:
+        """A connection to the broker can die unnoticed. The supervisor starts a worker with a new one."""
+        if self._attempt or not leases.claimable(small_only=self.small_only).exists():
+            self._last_content = time.monotonic()
+        elif time.monotonic() - self._last_content > DEAF_LEASES * settings.LEASE_SECONDS:
+            log.error(
+                "Work is waiting, but no message has reached %s. It ends, to be started afresh.", self.name
+            )
+            os._exit(1)
 
     def keep(self, attempt: Attempt) -> None:
         """Renew the lease, unless the task has hung: it would otherwise be renewed for ever."""

@@ -47,12 +47,11 @@ def requeue_expired() -> None:
 
 def idle_with_work() -> list[str]:
     """The queue of each idle worker that could take a waiting task."""
-    waiting = leases.claimable()
-    if not waiting.exists():
+    if not leases.claimable().exists():
         return []
     busy = Task.objects.filter(state=Task.State.RUNNING).values("worker")
     idle = Worker.alive().exclude(name__in=busy)
-    if not waiting.filter(small=True).exists():
+    if not leases.claimable(small_only=True).exists():
         idle = idle.filter(small_only=False)
     return [queue.SMALL_ONLY if worker.small_only else queue.ANY_SIZE for worker in idle]
 

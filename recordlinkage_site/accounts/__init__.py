@@ -1,1 +1,1 @@
-"""Accounts: the first one, signing in and out, and changing a password."""
+"""Accounts: the first one, signing in and out, passwords and API tokens."""

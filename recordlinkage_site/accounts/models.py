@@ -1,9 +1,11 @@
 import hashlib
 import secrets
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import models, transaction
+from django.utils import timezone
 
 from datasets.models import audit
 
@@ -15,6 +17,7 @@ class Token(models.Model):
     name = models.CharField(max_length=200)
     digest = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(auto_now_add=True)
+    used = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return self.name
@@ -31,3 +34,31 @@ class Token(models.Model):
         cls.objects.create(user=user, name=name, digest=cls.digest_of(secret))
         audit(user, "make token", detail=name)
         return secret
+
+    @classmethod
+    def user_of(cls, secret: str) -> Any:
+        """The active account that the secret belongs to, or None."""
+        token = cls.objects.select_related("user").filter(digest=cls.digest_of(secret)).first()
+        if token is None or not token.user.is_active:
+            return None
+        now = timezone.now()
+        # A script that polls must not write to the database with every request.
+        if token.used is None or now - token.used > timedelta(minutes=1):
+            cls.objects.filter(pk=token.pk).update(used=now)
+        return token.user
+
+    @transaction.atomic
+    def revoke(self) -> None:
+        audit(self.user, "revoke token", detail=self.name)
+        self.delete()
+
+
+class SignInAttempt(models.Model):
+    """A try at a password that has not succeeded. People type passwords into the name box, so it is hashed."""
+
+    name = models.CharField(max_length=64, db_index=True)
+    address = models.CharField(max_length=64, db_index=True)
+    time = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Sign-in attempt at {self.time}"

@@ -1,23 +1,76 @@
+import math
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
 
 from datasets.models import audit
-from recordlinkage_site.accounts import first
+from datasets.store import tidy_name
+from datasets.templatetags.figures import counted
+from datasets.views.problems import told_to_user
+from recordlinkage_site.accounts import attempts, first
+from recordlinkage_site.accounts.models import Token
+
+
+class SignInForm(AuthenticationForm):
+    wait = 0  # Seconds, if the attempt was refused unheard.
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:
+            return self.cleaned_data
+        assert self.request is not None
+        name, address = self.cleaned_data["username"], self.request.META["REMOTE_ADDR"]
+        self.wait = attempts.seconds_to_wait(name, address)
+        if self.wait:
+            minutes = counted(math.ceil(self.wait / 60), "minute")
+            raise ValidationError(f"There have been too many wrong passwords. Try again in {minutes}.")
+        cleaned = super().clean()
+        attempts.forgive(name, address)
+        return cleaned
 
 
 class SignIn(auth_views.LoginView):
     template_name = "accounts/sign_in.html"
+    form_class = SignInForm
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(no_account=first.is_needed(), **context)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        audit(form.get_user(), "sign in")
+        return super().form_valid(form)
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.wait:
+            response.status_code, response["Retry-After"] = 429, form.wait
+        return response
+
+
+class ChoosePassword(auth_views.PasswordResetConfirmView):
+    """Where the link for an invitation or a forgotten password leads."""
+
+    template_name = "accounts/welcome.html"
+    success_url = "/"
+    post_reset_login = True
+
+    def get_user(self, uidb64: str) -> Any:
+        user: Any = super().get_user(uidb64)
+        return user if user and user.is_active and not user.has_usable_password() else None
+
+    @transaction.atomic
+    def form_valid(self, form: Any) -> HttpResponse:
+        attempts.forgive(form.user.username)
+        audit(form.user, "set password")
+        return super().form_valid(form)
 
 
 class ChangePassword(auth_views.PasswordChangeView):
@@ -26,6 +79,7 @@ class ChangePassword(auth_views.PasswordChangeView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         messages.success(self.request, "Your password is changed.")
+        audit(form.user, "set password")
         return super().form_valid(form)
 
 
@@ -45,3 +99,22 @@ def first_account(request: HttpRequest, secret: str) -> HttpResponse:
         audit(user, "set up the first account")
     login(request, user)
     return redirect("/")
+
+
+@require_http_methods(["GET", "POST"])
+def tokens(request: HttpRequest) -> HttpResponse:
+    """A new token is shown in the answer to the form itself, because a redirect would have to store it."""
+    secret = None
+    if request.method == "POST":
+        with told_to_user(request):
+            secret = Token.issue(request.user, tidy_name(request.POST.get("name", "")))
+    own = Token.objects.filter(user=request.user.pk).order_by("-created")
+    return render(request, "accounts/tokens.html", {"tokens": own, "secret": secret})
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
+    found = get_object_or_404(Token, user=request.user, pk=token)
+    found.revoke()
+    messages.success(request, f"Revoked {found.name}. It no longer works.")
+    return redirect("accounts:tokens")

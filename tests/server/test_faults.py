@@ -164,6 +164,7 @@ def test_a_job_queued_while_redis_is_down_runs_once_it_is_back_empty(stack, redi
     finally:
         redis.start()
     assert_right(stack, queued, expected("small"))
+    assert wait_for_workers(stack) == workers
 
 
 @pytest.mark.parametrize("stack", ["team"], indirect=True)

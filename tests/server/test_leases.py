@@ -94,6 +94,17 @@ def test_a_task_that_makes_no_progress_fails_and_ends_its_worker(user, settings,
     assert exits == [1]
 
 
+def test_a_worker_that_no_message_reaches_ends_only_if_work_is_waiting(user, settings, monkeypatch):
+    settings.LEASE_SECONDS, exits = 0, []
+    monkeypatch.setattr(os, "_exit", exits.append)
+    process = Process("test")
+    process.end_if_deaf()
+    assert exits == []
+    inside.start("small")
+    process.end_if_deaf()
+    assert exits == [1]
+
+
 def test_writing_the_result_shows_as_uploading(user):
     pk = inside.start("small")
     attempt = Attempt(work_until("finish"))

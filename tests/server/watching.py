@@ -49,8 +49,8 @@ def caught_mid_job(stack):
             running = [shard for shard in shards if shard["state"] == "running"]
             if running and any(shard["state"] == "done" for shard in shards):
                 return pk, running[0], workers
-        job = stack.call(inside.job, pk)
         send(signal.SIGCONT, *workers.values())
+        job = stack.call(inside.job, pk)
         assert job["status"] in ("queued", "running"), f"It ended before it was caught: {job['error']}"
         return None
 
