@@ -98,6 +98,7 @@ class Decision(models.Model):
     # Who may undo it. Nobody, if it was carried over from another job.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="decisions")
     batch = models.UUIDField(db_index=True)  # What one action recorded, such as a split, is undone together.
+    revision = models.PositiveIntegerField(default=0)  # The job's first revision to hold it.
     answer_json = models.JSONField()
 
     class Meta:
@@ -109,3 +110,19 @@ class Decision(models.Model):
     @property
     def answer(self) -> Answer:
         return Answer.parse(self.answer_json)
+
+
+class Claim(models.Model):
+    """A pair that one reviewer has been served, and that no other is until it is answered or expires."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="claims")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="claims")
+    left = models.PositiveIntegerField()  # Row numbers.
+    right = models.PositiveIntegerField()
+    until = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "left", "right"], name="one_reviewer_per_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.left} and {self.right}"

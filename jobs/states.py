@@ -174,7 +174,8 @@ def decide(user: Any, job: Job, answers: Iterable[Answer]) -> None:
     job.lock(user, Role.REVIEWER)
     batch = uuid.uuid4()
     made = Decision.objects.bulk_create(
-        Decision(job=job, user=user, batch=batch, answer_json=_storable(answer)) for answer in answers
+        Decision(job=job, user=user, batch=batch, revision=job.revision + 1, answer_json=_storable(answer))
+        for answer in answers
     )
     _outdate(job)
     audit(user, "decide", job, f"pairs: {len(made)}")

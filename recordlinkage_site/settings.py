@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
+    "ninja",  # Without it, the API's docs page loads from a CDN.
     "datasets",
     "jobs",
     "worker",

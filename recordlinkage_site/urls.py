@@ -6,6 +6,8 @@ urlpatterns = [
     path("health", health, name="health"),
     path("accounts/", include("recordlinkage_site.accounts.urls")),
     path("workers/", include("worker.urls")),
+    path("api/", include("recordlinkage_site.api.urls")),
+    path("", include("recordlinkage_site.teams.urls")),
     path("datasets/", include("datasets.urls")),
     path("", include("jobs.urls")),
 ]
