@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from linkwright.errors import InputError
-from linkwright.spec import Action, Costs, ErrorBounds, Outcome
+from linkwright.spec import Action, Costs, ErrorBounds, Outcome, Spec
 
 OUTCOMES: tuple[Outcome, ...] = (
     "no link",
@@ -39,6 +39,13 @@ def cost_actions(costs: Costs) -> tuple[Action, ...]:
     return refuse, link, review
 
 
+def stakes(spec: Spec) -> tuple[float, float]:
+    """The penalty and the reward. With costs, a right link also saves what missing it would have cost."""
+    if costs := spec.costs:
+        return costs.wrong_link, costs.right_link + costs.missed_link
+    return spec.penalty, spec.reward
+
+
 def intervals(actions: Sequence[Action]) -> list[Interval]:
     """From probability 0 to 1. An action that is never the cheapest has none. Of equals, the first wins."""
     # Exact fractions, so that three lines through one point leave no sliver of an interval.
@@ -65,14 +72,21 @@ def first_of(found: Sequence[Interval], decision: Outcome) -> float | None:
     return next((interval.start for interval in found if interval.action.decision == decision), None)
 
 
+def cheapest_actions(actions: Sequence[Action], probability: np.ndarray, decision: np.ndarray) -> np.ndarray:
+    """For each pair, the position of the cheapest action that goes with its decision. -1: none does."""
+    best, least = np.full(len(decision), -1), np.full(len(decision), np.inf)
+    for position, action in enumerate(actions):
+        cost = probability * action.if_match + (1 - probability) * action.if_not
+        better = (decision == OUTCOMES.index(action.decision)) & (cost < least)
+        best[better], least[better] = position, cost[better]
+    return best
+
+
 def expected_cost(actions: Sequence[Action], probability: np.ndarray, decision: np.ndarray) -> float:
-    """The total over these pairs, each taking the cheapest action that goes with its decision."""
-    total = 0.0
-    for code, outcome in enumerate(OUTCOMES):
-        p = probability[decision == code]
-        if costs := [p * a.if_match + (1 - p) * a.if_not for a in actions if a.decision == outcome]:
-            total += float(np.min(costs, axis=0).sum())
-    return total
+    """The total over these pairs, each taking its `cheapest_actions`."""
+    costs = np.array([*((action.if_match, action.if_not) for action in actions), (0, 0)])
+    if_match, if_not = costs[cheapest_actions(actions, probability, decision)].T
+    return float(np.sum(probability * if_match + (1 - probability) * if_not))
 
 
 def within_bounds(

@@ -1,13 +1,14 @@
 """The table of levels: for each cut-off, what linking every pair at or above it would give."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
 from linkwright.inputs import Inputs
 from linkwright.models.method import Histogram, Scores
-from linkwright.pairs import Pairs
+from linkwright.pairs import Pairs, Scope
 
 # Levels are fractions with small denominators. This slack lets 0.6667, as typed or printed, mean 2/3.
 LEVEL_SLACK = 5e-5
@@ -30,18 +31,29 @@ def add_histograms(histograms: Iterable[Histogram]) -> Histogram:
     return Histogram(levels, total([part.pairs for part in parts]), total(true_pairs) if true_pairs else None)
 
 
+def measured(scores: Scores, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """For each pair, whether truth may measure it: a model that trained on a row is no judge of it."""
+    held = scores.held_out
+    return np.ones(len(left), bool) if held is None else held[left] & held[right]
+
+
+def measured_scope(scope: Scope, scores: Scores) -> Scope:
+    if (held := scores.held_out) is None:
+        return scope
+    return replace(scope, rows_a=int(held[: scope.rows_a].sum()), rows_b=int(held[scope.rows_a :].sum()))
+
+
 def histogram_of(scores: Scores, truth: Pairs | None, grid: np.ndarray | None = None) -> Histogram:
     """The pairs at each level that occurs, or from each point of `grid` up to the next."""
     if grid is None and scores.histogram is not None:
         return scores.histogram
     levels = np.unique(scores.score) if grid is None else grid
     at = np.searchsorted(levels, scores.score, side="right") - 1
-    true = (
-        None
-        if truth is None
-        else np.bincount(at[truth.contains(scores.left, scores.right)], None, len(levels))
-    )
-    return Histogram(levels, np.bincount(at, None, len(levels)), true)
+    if truth is None:
+        return Histogram(levels, np.bincount(at, None, len(levels)))
+    counted = measured(scores, scores.left, scores.right)
+    true = counted & truth.contains(scores.left, scores.right)
+    return Histogram(levels, *(np.bincount(at[pairs], None, len(levels)) for pairs in (counted, true)))
 
 
 def probability_grid(scores: Scores, level: float | None) -> np.ndarray:
@@ -62,10 +74,11 @@ def stats_table(histogram: Histogram, matches: int | None = None, pair_count: in
 def job_stats(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) -> pa.Table:
     """`stats.csv` of a finished job: over the levels that occur, or over a grid of probabilities."""
     histogram = histogram_of(scores, inputs.truth, grid)
-    matches = None if inputs.truth is None else len(inputs.truth)
+    truth, pair_count = inputs.truth, measured_scope(inputs.scope, scores).pair_count
+    matches = None if truth is None else int(measured(scores, truth.left, truth.right).sum())
     if grid is None:
-        return stats_table(histogram, matches, inputs.scope.pair_count)
-    return _table(histogram, grid, matches, inputs.scope.pair_count)
+        return stats_table(histogram, matches, pair_count)
+    return _table(histogram, grid, matches, pair_count)
 
 
 def estimated_stats(probability: np.ndarray, grid: np.ndarray, pair_count: int) -> pa.Table:

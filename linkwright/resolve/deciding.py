@@ -14,6 +14,9 @@ from linkwright.resolve.entities import components, group
 from linkwright.resolve.fingerprints import content_order, fingerprints
 from linkwright.spec import Spec
 
+# The share of their pairs that must be links for two groups to join. In a transitive closure, any one does.
+_SHARE_LINKED = {"average": 0.5, "transitive": 1e-30}
+
 
 @dataclass(frozen=True)
 class Decided:
@@ -24,6 +27,8 @@ class Decided:
     decision: np.ndarray  # NO_LINK, REVIEW or LINK.
     review: np.ndarray  # The position of the reviewer's decision that holds for it, or -1.
     bridging: np.ndarray  # A new row's pair with a master row, held back because another fits too.
+    confirmed: np.ndarray  # A reviewer or a rule says that its rows are the same.
+    questions: np.ndarray  # The positions of the pairs that the model asks about, in its order.
     # For each row.
     entity: np.ndarray  # Numbered from 0, in the order of their first rows.
     keys: np.ndarray  # Its fingerprint.
@@ -50,7 +55,7 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
     keys = fingerprints(inputs, spec)
     rank = content_order(keys, inputs, spec)
     left, right, score, review = _with_reviewed(inputs, scores)
-    different = inputs.different.contains(left, right)
+    confirmed, different = inputs.same.contains(left, right), inputs.different.contains(left, right)
     strong = (score >= bands.lowest(bands.level)) & ~different
     keep_masters = spec.kind == "update" and not spec.merge_master
     # Rivals share a row's probability, so its second master may well be below the cut.
@@ -59,15 +64,14 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
     bridges &= np.bincount(right[strong & (left < inputs.scope.rows_a)], minlength=len(keys)) > 0
     held = bridges[left] != bridges[right]
 
-    counted = ~held & (
-        inputs.scope.contains(left, right) & ~np.isnan(score) if bands.probabilities else strong
-    )
+    averaged = bands.probabilities and spec.grouping == "average"
+    counted = ~held & (inputs.scope.contains(left, right) & ~np.isnan(score) if averaged else strong)
     first = group(
         inputs.scope,
         left[counted],
         right[counted],
-        score[counted] if bands.probabilities else np.ones(np.count_nonzero(counted)),
-        bands.lowest(bands.level) if bands.probabilities else 0.5,
+        score[counted] if averaged else np.ones(np.count_nonzero(counted)),
+        bands.lowest(bands.level) if averaged else _SHARE_LINKED[spec.grouping],
         same=inputs.same,
         different=inputs.different,
         one_a=keep_masters or scores.one_a,
@@ -82,7 +86,7 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
     if bands.probabilities:
         linked = together
     else:
-        linked = strong & ~held & (together | ~settled) | inputs.same.contains(left, right)
+        linked = strong & ~held & (together | ~settled) | confirmed
         if keep_masters:  # A link that the master list doesn't act on would mislead.
             linked &= together
     doubtful = (fitting & held) | (strong & keep_masters) | (score >= bands.lowest(bands.review_from))
@@ -90,7 +94,8 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
         np.int8
     )
     bridging = fitting & held & (left < inputs.scope.rows_a) & (decision == REVIEW)
-    return Decided(left, right, score, decision, review, bridging, entity, keys, rank)
+    questions = np.empty(0, np.int64) if scores.questions is None else scores.questions
+    return Decided(left, right, score, decision, review, bridging, confirmed, questions, entity, keys, rank)
 
 
 def _with_reviewed(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

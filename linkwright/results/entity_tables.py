@@ -86,9 +86,9 @@ def lost_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: l
                 "lost": each.written.take(each.lost),
                 "source": sources(inputs, each.lost),
                 "id": inputs.ids.take(each.lost),
+                "#entity": decided.entity[each.lost],
             }
         )
         for each in filled
     ]
-    entity = decided.entity[np.concatenate([each.lost for each in filled])]
-    return pa.concat_tables(parts).take(np.argsort(entity, kind="stable"))
+    return pa.concat_tables(parts).sort_by("#entity")

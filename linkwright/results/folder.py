@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 
 from linkwright.errors import InputError
+from linkwright.models.saved import model_of
 from linkwright.progress import SILENT, Progress
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
@@ -18,7 +19,12 @@ from linkwright.threads import in_parallel
 FORMATS = ("csv", "json", "xlsx")
 _ALWAYS = ("links", "entities", "merged", "stats")
 _REPORTS = ("report", "report_with_values")
-EXTRAS = (*(name for name in DOWNLOADS if name not in (*_ALWAYS, "changes", "decisions")), *SHEETS, *_REPORTS)
+_NOT_TABLES = (*_REPORTS, "model")
+EXTRAS = (
+    *(name for name in DOWNLOADS if name not in (*_ALWAYS, "changes", "decisions")),
+    *SHEETS,
+    *_NOT_TABLES,
+)
 
 
 def download(result: Result, name: str) -> pa.Table:
@@ -60,7 +66,7 @@ def check_folder(
     tables = [*_ALWAYS, *also, "decisions", *(["changes"] if update else [])]
     names = ["result.xlsx"] if file_format == "xlsx" else [f"{name}.{file_format}" for name in tables]
     for source in sources:
-        for name in (*names, "summary.json", "output.log", "report.html"):
+        for name in (*names, "summary.json", "output.log", "report.html", "model.json"):
             if (folder / name).exists() and source.exists() and (folder / name).samefile(source):
                 raise InputError(
                     f"The result would overwrite {source}, which it is made from. Choose another folder."
@@ -76,7 +82,7 @@ def write_folder(
 ) -> None:
     """The files are moved in once all are written, so a failure leaves an earlier result whole."""
     also = list(also)
-    names = [*_ALWAYS, *(name for name in also if name not in _REPORTS)]
+    names = [*_ALWAYS, *(name for name in also if name not in _NOT_TABLES)]
     names += ["changes"] * (result.spec.kind == "update") + ["decisions"] * bool(
         result.inputs.reviews.decisions
     )
@@ -94,6 +100,8 @@ def write_folder(
         save_summary(result.summary, scratch)
         if set(also) & set(_REPORTS):
             (scratch / "report.html").write_text(report(result, values="report_with_values" in also), "utf-8")
+        if "model" in also:
+            (scratch / "model.json").write_text(model_of(result.summary).model_dump_json(indent=1), "utf-8")
         for path in list(scratch.iterdir()):
             path.replace(folder / path.name)
     progress.advance(1, "Writing files")

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from linkwright.models import METHODS
+
 _CHOSEN_BY = {
     "you": "as you set it",
     "model": "as the method chose",
@@ -85,7 +87,7 @@ def accuracy_lines(summary: dict[str, Any]) -> list[str]:
 def column_text(column: dict[str, Any], summary: dict[str, Any]) -> tuple[str, str]:
     """What was compared, and how."""
     a, b = " + ".join(column["a"]), " + ".join(column["b"] or column["a"])
-    by_kind = summary["probabilities"] and column["kind"]
+    by_kind = column["kind"] and not METHODS[summary["spec"]["method"]["name"]].uses_metrics
     how = (
         f"as {column['kind']}"
         if by_kind

@@ -35,8 +35,10 @@ def best_first(decided: Decided) -> np.ndarray:
     return listed[np.argsort(-decided.score[listed], kind="stable")]
 
 
-def pair_table(inputs: Inputs, scores: Scores, decided: Decided, pairs: np.ndarray) -> pa.Table:
-    """The columns of `links`, for the pairs at these positions."""
+def pair_table(
+    inputs: Inputs, scores: Scores, decided: Decided, pairs: np.ndarray, more: dict[str, pa.Array]
+) -> pa.Table:
+    """The columns of `links`, for the pairs at these positions. `more` follow the compared ones."""
     left, right, score = decided.left[pairs], decided.right[pairs], decided.score[pairs]
     first = {
         "id_a": inputs.ids.take(left),
@@ -46,7 +48,7 @@ def pair_table(inputs: Inputs, scores: Scores, decided: Decided, pairs: np.ndarr
         "source_a": sources(inputs, left),
         "source_b": sources(inputs, right),
     }
-    last = review_columns(inputs.reviews, decided.review[pairs])
+    last = more | review_columns(inputs.reviews, decided.review[pairs])
     last |= {"#left": left, "#right": right, "#entity": decided.entity[left]}
     outcomes = scores.outcomes.take(pa.array(pairs, mask=pairs >= len(scores.score)))
     names = distinct_names(outcomes.column_names, [*first, *last], "_compared")

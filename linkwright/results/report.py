@@ -10,7 +10,9 @@ import pyarrow as pa
 
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import BAD, GOOD, GRID, INK, MUTED, Figure
+from linkwright.evaluate.costs import stakes
 from linkwright.results.log import accuracy_lines, choice_text, column_text, result_lines
+from linkwright.spec import Spec
 
 EXAMPLES = 20  # Merged rows shown when personal values are asked for.
 
@@ -111,17 +113,14 @@ def _settings(summary: dict[str, Any]) -> str:
 
 
 def _figures(summary: dict[str, Any]) -> dict[str, Figure]:
-    level, noun, spec = (
-        summary["level"],
-        "probability" if summary["probabilities"] else "level",
-        summary["spec"],
-    )
+    level, noun = summary["level"], "probability" if summary["probabilities"] else "level"
+    penalty, reward = stakes(Spec.parse(summary["spec"]))
     figures = {f"Pairs by {noun}": curves.histogram(**summary["histogram"], level=level, noun=noun)}
     stats, mark = (summary["stats"], "") if summary["accuracy"] else (summary["estimates"], ", estimated")
     if stats:
         figures[f"Precision and recall{mark}"] = curves.precision_recall(stats, level, noun=noun)
         figures[f"ROC curve{mark}"] = curves.roc(stats, level, log=True, noun=noun)
-        figures[f"Profit{mark}"] = curves.profit(stats, level, spec["penalty"], spec["reward"], noun=noun)
+        figures[f"Profit{mark}"] = curves.profit(stats, level, penalty, reward, noun=noun)
     return figures
 
 

@@ -9,19 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.errors import InputError
-from linkwright.evaluate.costs import LINK
+from linkwright.evaluate.costs import LINK, cheapest_actions
 from linkwright.evaluate.stats import estimated_stats, job_stats, probability_grid
 from linkwright.inputs import Inputs
 from linkwright.models.method import Scores
 from linkwright.pairs import NO_PAIRS, Pairs, pair_keys
-from linkwright.resolve.bands import Bands
+from linkwright.resolve.bands import Bands, match_chances
 from linkwright.resolve.deciding import Decided, decide
 from linkwright.resolve.entity_ids import entity_ids
 from linkwright.resolve.fingerprints import mixed
 from linkwright.resolve.merged_columns import MergedColumn, merged_columns
 from linkwright.resolve.merging import Filled, merge
 from linkwright.results import entity_tables, row_tables
-from linkwright.results.pair_tables import best_first, pair_table
+from linkwright.results.pair_tables import best_first, pair_table, words
 from linkwright.review.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
 from linkwright.review.queue import most_useful_first
 from linkwright.review.sample import Sample, draw
@@ -112,6 +112,24 @@ class Result:
         )
 
     @cached_property
+    def chances(self) -> np.ndarray:
+        """Each pair's probability of being a match, with a reviewer taken to be right."""
+        inputs, decided = self.inputs, self.decided
+        chance = np.nan_to_num(decided.score)
+        if not self.bands.probabilities and len(self.scores.score):
+            chance = np.interp(chance, *match_chances(inputs, self.scores))
+        chance[decided.confirmed] = 1
+        chance[inputs.different.contains(decided.left, decided.right)] = 0
+        return chance
+
+    def _named_actions(self, pairs: np.ndarray) -> dict[str, pa.Array]:
+        """The column `action` for the pairs at these positions, if the user has named any."""
+        if not (actions := self.spec.actions):
+            return {}
+        cheapest = cheapest_actions(actions, self.chances[pairs], self.decided.decision[pairs])
+        return {"action": words(cheapest + 1, ["", *(action.name for action in actions)])}
+
+    @cached_property
     def _filled(self) -> list[Filled]:
         return merge(self.inputs, self.decided, self.merged_columns)
 
@@ -122,17 +140,24 @@ class Result:
         def unanswered() -> np.ndarray:
             return self.sample.drawn[~np.isin(self.sample.drawn, list(self.sample_answers))]
 
+        def decisions() -> pa.Table:
+            one, other = inputs.reviews.rows.T
+            return decisions_table(self.decisions).append_column("#a", [one]).append_column("#b", [other])
+
+        def pairs(positions: np.ndarray) -> pa.Table:
+            return pair_table(inputs, scores, decided, positions, self._named_actions(positions))
+
         builders = {
-            "links": lambda: pair_table(inputs, scores, decided, best_first(decided)),
+            "links": lambda: pairs(best_first(decided)),
             "entities": lambda: entity_tables.entities_table(inputs, decided, self.entity_ids),
             "merged": lambda: entity_tables.merged_table(inputs, decided, self.entity_ids, self._filled),
             "members": lambda: entity_tables.members_table(inputs, decided, self.entity_ids),
             "largest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=False),
             "shakiest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=True),
             "stats": lambda: job_stats(inputs, scores, self.grid),
-            "queue": lambda: pair_table(inputs, scores, decided, most_useful_first(decided, self.bands)),
-            "sample": lambda: pair_table(inputs, scores, decided, unanswered()),
-            "decisions": lambda: decisions_table(self.decisions),
+            "queue": lambda: pairs(most_useful_first(decided, self.bands)),
+            "sample": lambda: pairs(unanswered()),
+            "decisions": decisions,
             "sources": lambda: entity_tables.sources_table(inputs, self.entity_ids, self._filled),
             "lost": lambda: entity_tables.lost_table(inputs, decided, self.entity_ids, self._filled),
             "unmatched_a": lambda: inputs.a.cells.filter(self.unmatched[:rows_a]),

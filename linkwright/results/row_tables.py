@@ -75,7 +75,8 @@ def changes_table(
     def lines(change: str, rows: np.ndarray, **cells: pa.Array) -> pa.Table:
         kind = words(np.full(len(rows), CHANGES.index(change)), CHANGES)
         start = {"change": kind, "entity_id": entity_ids.take(entity[rows]), "id": inputs.ids.take(rows)}
-        return pa.table(start | dict.fromkeys(("column", "old", "new", "kept"), blanks(len(rows))) | cells)
+        values = dict.fromkeys(("column", "old", "new", "kept"), blanks(len(rows))) | cells
+        return pa.table(start | values | {"#row": rows.astype(np.int32)})
 
     parts = [lines("added", np.setdiff1d(new, np.r_[matched, held])), lines("matched", matched)]
     for each in filled:

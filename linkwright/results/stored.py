@@ -17,13 +17,16 @@ estimates    For probabilities only: the columns that `stats` has with truth, es
 queue        Pairs that need a look, most useful first, and
 sample       the random sample that checks accuracy. Both have the columns of `links`, and lose a pair once it
              is answered.
-decisions    The reviewers' decisions, to export or to give to an update.
+decisions    The reviewers' decisions, oldest first, to export or to give to an update. `#a` and `#b` are
+             their rows, or -1 for one that this job lacks.
 sources      Line for line with `merged`: the row that each cell came from.
-lost         Each value that is not in `merged`: `entity_id`, `column`, `kept`, `lost`, `source`, `id`.
+lost         Each value that is not in `merged`: `entity_id`, `column`, `kept`, `lost`, `source`, `id`, then
+             `#entity`.
 unmatched_a  The rows of A with no partner. For two files also `unmatched_b`, and
 attached     A with B's columns attached.
 prepared     Where the model has them: each row's standardised values, to explain any two rows.
-changes      For an update only: what was added, matched, changed, merged, held for review or left unseen.
+changes      For an update only: what was added, matched, changed, merged, held for review or left unseen,
+             in the order of `row_tables.CHANGES`. `#row` is the row that a line is about.
 
 `summary.json` (see `results.summary`) lists the tables with their line counts, and `output.log` says what
 the job did, in words.
@@ -60,7 +63,8 @@ DOWNLOADS = {
     "lost": "Values that are not in the merged list",
     "decisions": "Review decisions",
 }
-_FOR_PAGES = {"links": 3, "entities": 2}  # How many of a table's last columns no download has.
+# How many of a table's last columns no download has.
+_FOR_PAGES = {"links": 3, "entities": 2, "decisions": 2, "lost": 1, "changes": 1}
 
 
 def save(result: "Result", folder: Path, progress: Progress = SILENT) -> list[Path]:

@@ -31,11 +31,10 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from linkwright.evaluate.costs import LINK, REVIEW, expected_cost
+from linkwright.evaluate.costs import LINK, REVIEW, expected_cost, stakes
 from linkwright.evaluate.profit import best_levels
-from linkwright.evaluate.stats import accuracy, histogram_of
+from linkwright.evaluate.stats import accuracy, histogram_of, measured
 from linkwright.pairs import Scope
-from linkwright.resolve.bands import match_chances
 from linkwright.results.result import Result
 from linkwright.results.row_tables import CHANGES
 from linkwright.review.queue import needing_a_look
@@ -100,10 +99,16 @@ def _counts(result: Result) -> dict[str, int]:
 def _accuracy(result: Result) -> dict[str, Any]:
     decided, scope, truth = result.decided, result.inputs.scope, result.inputs.truth
     assert truth is not None
-    linked = decided.decision == LINK
+    truth = truth[measured(result.scores, truth.left, truth.right)]
+    linked = (decided.decision == LINK) & measured(result.scores, decided.left, decided.right)
     right = truth.contains(decided.left[linked], decided.right[linked])
-    in_a = np.bincount(decided.entity[: scope.rows_a], minlength=len(decided.sizes))
-    within = Scope(in_a, decided.sizes - in_a, scope.within_a, scope.within_b).pair_count  # type: ignore[arg-type]
+    rows = np.arange(scope.rows)
+    rows = rows[measured(result.scores, rows, rows)]
+    in_a, in_b = (
+        np.bincount(decided.entity[rows[side]], minlength=len(decided.sizes))
+        for side in (rows < scope.rows_a, rows >= scope.rows_a)
+    )
+    within = Scope(in_a, in_b, scope.within_a, scope.within_b).pair_count  # type: ignore[arg-type]
     joined = decided.entity[truth.left] == decided.entity[truth.right]
     return {
         "links": accuracy(right.sum(), len(right), len(truth)),
@@ -116,21 +121,11 @@ def _profit(result: Result) -> dict[str, Any]:
     return {name: asdict(best) for name, best in chosen.items()}
 
 
-def _chances(result: Result) -> np.ndarray:
-    """Each pair's probability of being a match, with a reviewer taken to be right."""
-    inputs, decided = result.inputs, result.decided
-    chance = np.nan_to_num(decided.score)
-    if not result.bands.probabilities and len(result.scores.score):
-        chance = np.interp(chance, *match_chances(inputs, result.scores))
-    chance[inputs.same.contains(decided.left, decided.right)] = 1
-    chance[inputs.different.contains(decided.left, decided.right)] = 0
-    return chance
-
-
 def _estimate(result: Result) -> dict[str, float | None]:
-    chance, linked = _chances(result), result.decided.decision == LINK
+    chance, linked = result.chances, result.decided.decision == LINK
     right, links = chance[linked].sum(), linked.sum()
-    profit = result.spec.reward * right - result.spec.penalty * (links - right)
+    penalty, reward = stakes(result.spec)
+    profit = reward * right - penalty * (links - right)
     return accuracy(right, links, chance.sum()) | {"profit": profit}
 
 
@@ -145,13 +140,13 @@ def _checked(result: Result) -> dict[str, Any] | None:
 
 
 def _costs(result: Result) -> dict[str, Any]:
-    bands, decision, chance = result.bands, result.decided.decision, _chances(result)
+    bands, decision, chance = result.bands, result.decided.decision, result.chances
     starts = [interval.start for interval in bands.intervals]
     pairs = np.bincount(np.searchsorted(starts, chance, side="right") - 1, minlength=len(starts))
     return {
         "currency": result.spec.costs.currency if result.spec.costs else "",
         "expected_total": expected_cost(bands.actions, chance, decision),
-        "reviews": np.sum(decision == REVIEW),
+        "reviews": np.sum((decision == REVIEW) & (result.decided.review < 0)),
         "intervals": [
             {"action": each.action.name, "from": each.start, "to": each.end, "pairs": count}
             for each, count in zip(bands.intervals, pairs, strict=True)

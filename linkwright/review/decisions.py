@@ -42,6 +42,11 @@ class Decision(Frozen):
     at: Moment = Field(default_factory=lambda: datetime.now(UTC))
     reason: Reason = "chosen"
 
+    @property
+    def is_label(self) -> bool:
+        """Whether a model may learn from it. One that knew the sample's answers would pass any check."""
+        return self.verdict != "unsure" and self.reason != "sample"
+
 
 @dataclass(frozen=True)
 class Reviews:
@@ -55,6 +60,11 @@ class Reviews:
 
     def having(self, verdict: Verdict) -> Pairs:
         return self.pairs[np.array([self.decisions[n].verdict == verdict for n in self.holding], bool)]
+
+    def labels(self, verdict: Verdict) -> Pairs:
+        """Those of `having` that a model may learn from."""
+        holding = [self.decisions[n] for n in self.holding]
+        return self.pairs[np.array([each.verdict == verdict and each.is_label for each in holding], bool)]
 
 
 NO_REVIEWS = Reviews((), np.empty((0, 2), np.int32), NO_PAIRS, np.empty(0, np.int32))

@@ -6,22 +6,41 @@ from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.pairs import pair_keys
 from linkwright.resolve.bands import Bands
 from linkwright.resolve.deciding import Decided
+from linkwright.resolve.entities import components
 
 
 def needing_a_look(decided: Decided, bands: Bands) -> np.ndarray:
-    """For each pair, whether it is unanswered and either in review or a link that the model isn't sure of."""
-    shaky = (decided.decision == LINK) & (decided.score < bands.sure_from)
-    return (shaky | (decided.decision == REVIEW)) & (decided.review < 0)
+    """For each pair, whether it is unanswered, and in review, an unsure link or the model's own question."""
+    linked = decided.decision == LINK
+    shaky = linked & (decided.score < bands.sure_from)
+    wanted = (shaky & ~_vouched_for(decided, linked & ~shaky)) | (decided.decision == REVIEW)
+    wanted[decided.questions] = True
+    return wanted & (decided.review < 0)
+
+
+def _vouched_for(decided: Decided, sure: np.ndarray) -> np.ndarray:
+    """For each pair, whether a reviewer settled it by joining the groups that its rows surely belong to."""
+    if not decided.confirmed.any():
+        return decided.confirmed
+    left, right = decided.left, decided.right
+    before, after = (
+        components(len(decided.entity), left[pairs], right[pairs])
+        for pairs in (sure, sure | decided.confirmed)
+    )
+    return (after[left] == after[right]) & (before[left] != before[right])
 
 
 def most_useful_first(decided: Decided, bands: Bands) -> np.ndarray:
     """The positions of those pairs.
 
-    Rows that bridge two master rows lead, as they hold up an update. Then comes the chance that the answer
-    changes something, times the pairs that it would change. A second pair between the same two entities
-    waits until the end, because the first one's answer usually settles it.
+    The model's own questions lead, and then rows that bridge two master rows, as they hold up an update.
+    Then comes the chance that the answer changes something, times the pairs that it would change. A second
+    pair between the same two entities waits until the end, because the first one's answer usually settles it.
     """
-    pairs = np.flatnonzero(needing_a_look(decided, bands))
+    wanted = needing_a_look(decided, bands)
+    questions = decided.questions[wanted[decided.questions]]
+    wanted[questions] = False
+    pairs = np.flatnonzero(wanted)
     left, right, score = decided.left[pairs], decided.right[pairs], decided.score[pairs]
     one, other = decided.entity[left], decided.entity[right]
     changed = np.where(one == other, decided.sizes[one] - 1, decided.sizes[one] * decided.sizes[other])
@@ -33,4 +52,4 @@ def most_useful_first(decided: Decided, bands: Bands) -> np.ndarray:
     )
     repeated = np.ones(len(pairs), bool)
     repeated[np.unique(pair_keys(one, other)[order], return_index=True)[1]] = False
-    return pairs[order[np.argsort(repeated, kind="stable")]]
+    return np.r_[questions, pairs[order[np.argsort(repeated, kind="stable")]]]
