@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import IO
+from typing import IO, Any
 from uuid import UUID
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
@@ -34,34 +34,50 @@ def workbook_tables(job: Job) -> list[str]:
     return [name for name, lines in tables_of(job).items() if name in _IN_WORKBOOK and fits_workbook(lines)]
 
 
+def download_names(job: Job) -> list[str]:
+    """Every file that a complete job offers."""
+    tables = [
+        f"{table}.{ending}"
+        for table, lines in tables_of(job).items()
+        for ending in _FORMATS
+        if ending != "xlsx" or fits_workbook(lines)
+    ]
+    return [*tables, WORKBOOK, *_AS_STORED]
+
+
 @require_safe
 def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
     job = Job.get_for(request.user, pk, Role.VIEWER)
-    table, _, ending = name.rpartition(".")
-    if name not in (WORKBOOK, *_AS_STORED) and (table not in DOWNLOADS or ending not in _FORMATS):
-        raise Http404
     with told_to_user(request):
-        files.begin_download(request.user, job, name)
-        if name in _AS_STORED:
-            stored = files.open_result(job, name)
-            return FileResponse(stored, as_attachment=True, filename=name, content_type=_AS_STORED[name])
-        if name != WORKBOOK and table not in tables_of(job):
-            raise Http404
-        if ending == "xlsx":
-            return _workbook(job, name, workbook_tables(job) if name == WORKBOOK else [table])
-        return StreamingHttpResponse(
-            _chunks(files.open_result(job, f"{table}.parquet"), table, ending),
-            content_type=_FORMATS[ending],
-            headers={"Content-Disposition": content_disposition_header(True, name)},
-        )
+        # Without a byte order mark, Excel garbles accents.
+        return file_response(request.user, job, name, bom=True)
     return redirect("jobs:downloads", pk)
 
 
-def _chunks(file: IO[bytes], table: str, ending: str) -> Iterator[bytes]:
+def file_response(user: Any, job: Job, name: str, *, bom: bool) -> HttpResponseBase:
+    """One of `download_names`. Raises `Http404` for any other, and `InputError` if it can't be had now."""
+    table, _, ending = name.rpartition(".")
+    if name not in (WORKBOOK, *_AS_STORED) and (table not in DOWNLOADS or ending not in _FORMATS):
+        raise Http404
+    files.begin_download(user, job, name)
+    if name in _AS_STORED:
+        stored = files.open_result(job, name)
+        return FileResponse(stored, as_attachment=True, filename=name, content_type=_AS_STORED[name])
+    if name != WORKBOOK and table not in tables_of(job):
+        raise Http404
+    if ending == "xlsx":
+        return _workbook(job, name, workbook_tables(job) if name == WORKBOOK else [table])
+    return StreamingHttpResponse(
+        _chunks(files.open_result(job, f"{table}.parquet"), table, ending, bom),
+        content_type=_FORMATS[ending],
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+def _chunks(file: IO[bytes], table: str, ending: str, bom: bool) -> Iterator[bytes]:
     with file:
         batches = download_batches(table, file)
-        # Without a byte order mark, Excel garbles accents.
-        yield from csv_chunks(batches, bom=True) if ending == "csv" else json_chunks(batches)
+        yield from csv_chunks(batches, bom=bom) if ending == "csv" else json_chunks(batches)
 
 
 def _workbook(job: Job, name: str, tables: list[str]) -> FileResponse:

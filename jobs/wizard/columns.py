@@ -21,9 +21,9 @@ class Columns(Step):
 
     def add_fields(self) -> None:
         setup, spec = self.setup, suggestion.with_ids(self.setup)
-        self.lines = [
-            Line(self, n, *proposal) for n, proposal in enumerate(suggestion.proposals(setup, spec))
-        ]
+        self._ids, self._own_choice = (spec.id_a, spec.id_b), suggestion.own_choice(setup, spec)
+        proposals = suggestion.proposals(setup, spec, self._own_choice)
+        self.lines = [Line(self, number, *proposal) for number, proposal in enumerate(proposals)]
         for side, dataset, saved in (("a", setup.a, spec.id_a), ("b", setup.b, spec.id_b)):
             if dataset is not None:
                 ids = [("", "Its row number"), *((name, name) for name in suggestion.id_columns(dataset))]
@@ -53,7 +53,7 @@ class Columns(Step):
             columns=columns, id_a=answers["id_a"] or None, id_b=answers.get("id_b")
         )
         self.setup.settled(spec)
-        if columns == suggestion.own_choice(self.setup, spec):
+        if columns == self._own_choice and (spec.id_a, spec.id_b) == self._ids:
             # The job then chooses from all its rows, and chooses again if its method is changed.
             spec = spec.replace(columns=())
         return replace(self.setup, spec=spec, draft=False)

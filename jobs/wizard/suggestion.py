@@ -50,14 +50,13 @@ def own_choice(setup: Setup, spec: Spec) -> list[Column]:
     return []
 
 
-def proposals(setup: Setup, spec: Spec) -> list[tuple[Column, bool]]:
-    """Every column of A, alone or joined with others, and whether it starts ticked."""
+def proposals(setup: Setup, spec: Spec, found: list[Column]) -> list[tuple[Column, bool]]:
+    """Every column of A, alone or joined with others, and whether it starts ticked. `found` is `own_choice`."""
     inputs = setup.sample
-    found = own_choice(setup, spec)
     if setup.method.uses_metrics and inputs.b is not None:
         # Such a method pairs only columns that are named alike.
         with suppress(InputError):
-            found += _apart_from(found, choose_columns(inputs, spec.replace(columns=())))
+            found = found + _apart_from(found, choose_columns(inputs, spec.replace(columns=())))
     if spec.columns:
         # A job that was made through the API may name columns that the file lacks.
         lines = [(spelt_out(setup, c), True) for c in spec.columns if all(map(inputs.a.find, c.a))]

@@ -6,6 +6,7 @@ import pytest
 from jobs import states
 from jobs.models import Job
 from jobs.results.differences import marked
+from jobs.views.downloads import download_names
 from linkwright.spec import Spec
 
 
@@ -135,3 +136,12 @@ def test_markup_in_a_cell_stays_text(client, complete, address):
 )
 def test_differences_are_marked(value, other, html):
     assert marked(value, other) == html
+
+
+def test_every_file_that_a_job_offers_downloads(client, complete):
+    names = download_names(complete)
+    assert {"links.csv", "merged.xlsx", "stats.json", "output.log"} < set(names)
+    for name in names:
+        response = client.get(f"/jobs/{complete.pk}/files/{name}")
+        assert response["Content-Disposition"] == f'attachment; filename="{name}"'
+        assert b"".join(response.streaming_content)

@@ -1,0 +1,49 @@
+"""Rows of the merged list, with where each cell came from and the values that it beat."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jobs.models import Job
+from jobs.results.lines import lines_where, take_lines
+
+_MOST_LOST = 2000  # Read for one page. One huge entity could otherwise have a million.
+
+
+@dataclass(frozen=True)
+class Cell:
+    column: str
+    value: str
+    source: tuple[str, str] | None  # "A" or "B", and the row's id. None: the cell is empty or from no row.
+    lost: list[dict[str, Any]]  # Lines of the table `lost`.
+
+
+@dataclass(frozen=True)
+class MergedRow:
+    number: int  # Its line in `merged` and `members`.
+    id: str
+    size: int
+    cells: list[Cell]
+
+
+def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
+    lost = defaultdict(list)
+    for line in take_lines(job, "lost", lines_where(job, "lost", {"#entity": numbers})[:_MOST_LOST]):
+        lost[line["#entity"], line["column"]].append(line)
+    values, sources = (take_lines(job, table, numbers) for table in ("merged", "sources"))
+    sizes = [line["size"] for line in take_lines(job, "members", numbers, ["size"])]
+    return [
+        MergedRow(
+            number,
+            row.pop("entity_id"),
+            size,
+            [Cell(name, value, _source(source.get(name)), lost[number, name]) for name, value in row.items()],
+        )
+        for number, row, source, size in zip(numbers, values, sources, sizes, strict=True)
+    ]
+
+
+def _source(cell: str | None) -> tuple[str, str] | None:
+    side, _, row_id = (cell or "").partition(":")
+    return (side.upper(), row_id) if cell else None
