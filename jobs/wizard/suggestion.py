@@ -51,7 +51,7 @@ def own_choice(setup: Setup, spec: Spec) -> list[Column]:
 
 
 def proposals(setup: Setup, spec: Spec, found: list[Column]) -> list[tuple[Column, bool]]:
-    """Every column of A, alone or joined with others, and whether it starts ticked. `found` is `own_choice`."""
+    """Every column of A, alone or joined, and whether it starts ticked. `found` is `own_choice`."""
     inputs = setup.sample
     if setup.method.uses_metrics and inputs.b is not None:
         # Such a method pairs only columns that are named alike.

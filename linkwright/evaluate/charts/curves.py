@@ -116,7 +116,7 @@ def histogram(
         at = (np.minimum(np.floor(at * bands + 1e-9), bands - 1) + 0.5) / bands
     centres, bar = np.unique(at, return_inverse=True)
     width = float(np.clip(np.diff(centres).min(initial=1) * 0.9, 0.012, 0.045))
-    traces = []
+    traces: list[dict[str, Any]] = []
     for name, colour, values in series:
         heights = np.bincount(bar, values, len(centres))
         traces.append(
