@@ -28,14 +28,14 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect("jobs:review-settings", pk)
     if not job.is_complete:
         return render_tab(request, job, "jobs/progress.html", {"charts": live_charts(job)})
-    summary = job.summary
+    summary, profit = job.summary, job.summary["profit"]
     context = {
         "summary": summary,
         "rows": summary["counts"]["rows_a"] + summary["counts"]["rows_b"],
         "matched": summary["counts"]["rows_b"] - summary["counts"]["unmatched_b"],
         "charts": result_charts(job),
         "stats": _stats_lines(job),
-        "choices": [(_PROFIT_METHODS[name], best) for name, best in (summary["profit"] or {}).items()],
+        "choices": [(label, profit[name]) for name, label in _PROFIT_METHODS.items()] if profit else [],
     }
     return render_tab(request, job, "jobs/result/overview.html", context)
 
