@@ -53,8 +53,8 @@ def split_name(names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     names = pc.replace_substring_regex(
         names, r"^([\p{Han}\p{Hangul}]) ?([\p{Han}\p{Hangul}]{1,2})$", r"\2 \1"
     )
-    given, rest = _cut(names, at_end=False)
-    middle, surname = _cut(rest, at_end=True)
+    rest, surname = _cut(names, at_end=True)
+    given, middle = _cut(rest, at_end=False)
     return given, middle, surname
 
 

@@ -18,6 +18,7 @@ _CODE = f"^({_REPEATED_DIGIT}|12345678?9?0?|234567890|987654321)$"
 _PATTERNS = {
     "identifier": _CODE,
     "phone": _CODE + r"|^\d{1,4}$",
+    "number": r"^-?0$",
     "postcode": r"^(9{5,}|zz99.*)$",
     "email": r"^(no|none|no[._-]?e?mail|no[._-]?reply|unknown|n/?a|test|null|x+|dummy|refused|nobody)@|^[^@]{0,7}$",
     **dict.fromkeys(DATES, r"^(0000|0001|9999)|^(1900|1901|1800|1753)0101$|^1899123[01]$|^11111111$"),

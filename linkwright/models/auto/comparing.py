@@ -32,6 +32,7 @@ _GRADERS = {
 _MIXED_UP = ({"given_name", "middle_name", "surname"}, {"address"}, {"phone"}, {"email"})
 _NEAR_NUMBERS = [0.01, 0.04, 0.15]  # Shares of all rows that lie between two numbers.
 _NUMBER_GRADES = np.array([grades.TYPO, grades.CLOSE, grades.ALIKE, grades.DIFFERENT], np.uint8)
+_NO_COSINES = np.empty(0, np.float32)
 _CHUNK = 50_000
 
 
@@ -56,6 +57,8 @@ class Comparer:
         def compare(part: slice) -> None:
             for index in range(len(self.fields)):
                 found[part, index] = self._field(index, left[part], right[part])
+            if self._names:
+                self._uncross_names(found[part], left[part], right[part])
 
         in_parallel(compare, slices(len(left), _CHUNK))
         return found
@@ -71,21 +74,43 @@ class Comparer:
                 ]
             grade[x == y] = grades.EXACT
             return grade * STEPS * ((x > 0) & (y > 0))
-        likeness = np.empty(0, np.float32) if field.vectors is None else cosines(field.vectors, x, y)
-        outcome = graders.grade_values(_GRADERS[scale], *field.values, x, y, likeness)
+        likeness = _NO_COSINES if field.vectors is None else cosines(field.vectors, x, y)
+        outcome = graders.grade_values(_GRADERS[scale], field.values, x, field.values, y, likeness)
         if scale == "given":
             self._regrade_names(outcome, index, x, y)
         for other in self._mixed_up_with(index):
-            apart = np.flatnonzero((outcome == grades.DIFFERENT * STEPS) | (outcome == grades.ALIKE * STEPS))
+            apart = np.flatnonzero(_is_apart(outcome))
             mine, theirs = self._hashes[index], self._hashes[other]
             crossed = mine[left[apart]] == theirs[right[apart]]
-            # One coincidence must not count for both a given name and a surname.
-            if {field.kind, self.fields[other].kind} != {"given_name", "surname"} and index < other:
+            if "middle_name" in (field.kind, self.fields[other].kind):
                 crossed |= mine[right[apart]] == theirs[left[apart]]
-            outcome[apart[crossed]] = (
-                grades.SWAPPED if scale not in ("code", "email") else grades.PART
-            ) * STEPS
+            outcome[apart[crossed]] = (grades.PART if scale in ("code", "email") else grades.SWAPPED) * STEPS
         return outcome
+
+    def _uncross_names(self, found: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+        """Regrade the pairs in which one row has its given name and surname the wrong way round.
+
+        If only one name is found across, it is taken for the surname, so that relatives stay relatives.
+        """
+        given, surname = self._names
+        at = np.flatnonzero(_is_apart(found[:, given]) | (found[:, given] == 0))
+        at = at[_is_apart(found[at, surname]) | (found[at, surname] == 0)]
+        one, other = self._hashes[given], self._hashes[surname]
+        across = [(one[x[at]] == other[y[at]]) & (one[x[at]] > 0) for x, y in ((left, right), (right, left))]
+        at = at[across[0] | across[1]]
+        first, last = self.fields[given], self.fields[surname]
+        crosswise = [
+            graders.grade_values(
+                graders.WORD, first.values, first.codes[x[at]], last.values, last.codes[y[at]], _NO_COSINES
+            )
+            for x, y in ((left, right), (right, left))
+        ]
+        rest = np.where(crosswise[0] == grades.EXACT * STEPS, crosswise[1], crosswise[0])
+        alike = np.isin(rest // STEPS, [grades.EXACT, grades.TYPO, grades.CLOSE, grades.PART])
+        found[at, given], found[at, surname] = (
+            np.where(alike, grades.SWAPPED * STEPS, rest),
+            grades.SWAPPED * STEPS,
+        )
 
     def _regrade_names(self, outcome: np.ndarray, index: int, x: np.ndarray, y: np.ndarray) -> None:
         known, related, initial = self._known_names[index]
@@ -97,16 +122,36 @@ class Comparer:
 
     def _mixed_up_with(self, index: int) -> list[int]:
         kinds = next((kinds for kinds in _MIXED_UP if self.fields[index].kind in kinds), ())
-        return [other for other, field in enumerate(self.fields) if other != index and field.kind in kinds]
+        return [
+            other
+            for other, field in enumerate(self.fields)
+            if other != index and field.kind in kinds and {index, other} != set(self._names)
+        ]
+
+    @cached_property
+    def _names(self) -> tuple[int, ...]:
+        """The given name's field and the surname's, if there are both."""
+        kinds = [field.kind for field in self.fields]
+        return (
+            (kinds.index("given_name"), kinds.index("surname"))
+            if {"given_name", "surname"} <= set(kinds)
+            else ()
+        )
 
     @cached_property
     def _hashes(self) -> dict[int, np.ndarray]:
-        mixed = [(index, field) for index, field in enumerate(self.fields) if self._mixed_up_with(index)]
+        mixed = [
+            (i, field) for i, field in enumerate(self.fields) if i in self._names or self._mixed_up_with(i)
+        ]
         return {index: field.values.hashes().astype(np.uint32)[field.codes] for index, field in mixed}
 
     @cached_property
     def _known_names(self) -> dict[int, tuple[np.ndarray, Pairs, np.ndarray]]:
         return {i: _known_names(field) for i, field in enumerate(self.fields) if field.kind == "given_name"}
+
+
+def _is_apart(outcome: np.ndarray) -> np.ndarray:
+    return (outcome == grades.DIFFERENT * STEPS) | (outcome == grades.ALIKE * STEPS)
 
 
 def _known_names(field: Field) -> tuple[np.ndarray, Pairs, np.ndarray]:

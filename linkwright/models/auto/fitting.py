@@ -11,6 +11,7 @@ from linkwright.models.auto.learning import Lessons, first_model, learn, with_ra
 from linkwright.models.auto.model import Layout, Model
 from linkwright.models.auto.rarity import rarities
 from linkwright.models.auto.rivals import Rivalry
+from linkwright.models.auto.standing import Standing
 from linkwright.models.method import Arrays
 from linkwright.pairs import Pairs, Scope
 from linkwright.progress import Progress
@@ -19,6 +20,7 @@ from linkwright.threads import in_parallel, slices
 
 _MOST_COPIES = 4  # Identical rows count as at most this many, or a few of them would be the whole list.
 _MOST_LESSONS = 400_000  # Candidates to learn from. More hardly move the estimates.
+_MOST_RIVALS = 3_000_000  # In a merge of things, where much of the evidence is in how rivals compare.
 _HEAVY_SAMPLE = 100  # A sampled pair that stands for more pairs than this is too rough a guide to matches.
 _ROUNDS = (16, 10)
 
@@ -75,7 +77,9 @@ class Fit:
     rarity: np.ndarray
     pairs: Pairs  # The candidates that aren't hopeless,
     odds: np.ndarray  # and their odds, each on its own.
-    rivalry: Rivalry | None
+    shared: (
+        np.ndarray | None
+    )  # Their probabilities, where rivals compete and entities are no more than pairs.
     telling: bool  # Identical rows are more likely one entity than a coincidence.
 
 
@@ -91,66 +95,84 @@ def fit(compared: Compared, partners: str, least: float, progress: Progress) -> 
     spread_rows = np.arange(0, scope.rows, max(scope.rows // 1000, 1))
     telling = np.quantile(compared.identical_odds(model, rarity, spread_rows), 0.75) > 1
 
-    teacher = _Teacher(compared, copies, rows, partners)
+    contest = _Contest(compared, copies, partners) if compared.across else None
+    syllabus = _Syllabus(compared, copies, _MOST_RIVALS if contest and contest.standing else _MOST_LESSONS)
     chosen = np.arange(len(compared.candidates))
     for turn, rounds in enumerate(_ROUNDS):
         progress.advance(turn / len(_ROUNDS), "Learning from your data")
-        model = teacher.teach(model, rarity, rounds * telling)
+        # Rivals can be weighed only when all of them are among the lessons.
+        compete = contest.among_lessons if contest and syllabus.whole else None
+        model = learn(model, syllabus.lessons(model, rarity, rows), rounds * telling, compete)
         odds = compared.odds(model, rarity, chosen)
-        # Later steps have lifted odds a hundredfold, and counting rarity among entities far more.
-        plausible = odds >= least * (1e-2 if turn else 1e-5)
+        lifted = contest.lifted(chosen, odds) if contest else odds
+        # Rivalry may lift odds a hundredfold, and counting rarity among entities far more.
+        plausible = lifted >= least * (1e-2 if turn else 1e-5)
         chosen, odds = chosen[plausible], odds[plausible]
         pairs = compared.candidates[chosen]
-        chance = teacher.probabilities(pairs, odds) if compared.across else odds / (1 + odds)
+        chance = contest.settle(chosen, odds) if contest else odds / (1 + odds)
         if not turn and telling:
             rarity = rarities(fields, copies, group(scope, pairs.left, pairs.right, chance, 0.5))
             model = with_rarities(model, rarity, filled)
-    return Fit(model, rarity, pairs, odds, teacher.rivalry if compared.across else None, bool(telling))
+    shared = chance if contest and not contest.rivalry.duplicates else None
+    return Fit(model, rarity, pairs, odds, shared, bool(telling))
 
 
-class _Teacher:
-    """Draws the lessons once, and keeps track of how far pairs compete."""
+class _Syllabus:
+    """The pairs to learn from: the candidates or a share of them, the sampled others, and identical rows."""
 
-    def __init__(self, compared: Compared, copies: np.ndarray, rows: int, partners: str) -> None:
-        self.compared, self.rows, self.partners, self.rivalry = compared, rows, partners, Rivalry()
-        self.copies = copies
+    def __init__(self, compared: Compared, copies: np.ndarray, most: int) -> None:
         arrays, count, scope = compared.arrays, len(compared.candidates), compared.scope
         known = np.full(len(compared.outcomes), np.nan)
         known[count:][arrays["sample_weights"] > _HEAVY_SAMPLE] = 0
         known[arrays["same"]], known[arrays["different"]] = 1, 0
-        self.step = count // _MOST_LESSONS + 1
+        step = count // most + 1
+        self.whole = step == 1
         weights = np.r_[np.zeros(count), arrays["sample_weights"]]
-        weights[: count : self.step] = self.step
+        weights[:count:step] = step
         weights[np.r_[arrays["same"], arrays["different"]]] = 1
         taken = np.flatnonzero(weights)
         left, right = arrays["left"][taken], arrays["right"][taken]
-        self.candidates = Pairs(left, right)[taken < count]
 
         repeated = np.flatnonzero(copies > 1).astype(np.int32)
-        repeated = repeated[np.where(repeated < scope.rows_a, scope.within_a, scope.within_b)][:: self.step]
+        repeated = repeated[np.where(repeated < scope.rows_a, scope.within_a, scope.within_b)][::step]
         self.left, self.right = np.r_[left, repeated], np.r_[right, repeated]
         self.outcomes = np.r_[compared.outcomes[taken], compared.comparer.outcomes(repeated, repeated)]
-        among_copies = self.step * copies[repeated] * (copies[repeated] - 1) / 2
+        among_copies = step * copies[repeated] * (copies[repeated] - 1) / 2
         self.weights = np.r_[weights[taken] * copies[left] * copies[right], among_copies]
         self.known = np.r_[known[taken], np.full(len(repeated), np.nan)]
 
-    def teach(self, model: Model, rarity: np.ndarray, rounds: int) -> Model:
+    def lessons(self, model: Model, rarity: np.ndarray, rows: int) -> Lessons:
         codes = model.layout.codes(self.outcomes, self.left, self.right, rarity)
-        # Rivals can be weighed only when all of them are among the lessons.
-        compete = self._compete if self.compared.across and self.step == 1 else None
-        return learn(model, Lessons(codes, self.weights, self.known, self.rows), rounds, compete)
+        return Lessons(codes, self.weights, self.known, rows)
 
-    def probabilities(self, pairs: Pairs, odds: np.ndarray, turns: int = 3) -> np.ndarray:
-        scope = self.compared.scope
+
+class _Contest:
+    """The competition among a merge's candidates, measured anew each time that it is held."""
+
+    def __init__(self, compared: Compared, copies: np.ndarray, partners: str) -> None:
+        self.compared, self.copies, self.partners = compared, copies, partners
+        self.rivalry = Rivalry()
+        self.standing: Standing | None = None
+        fields, pairs = [(field.kind, field.role) for field in compared.comparer.fields], compared.candidates
+        if ("title", "name") in fields:
+            names = compared.outcomes[: len(pairs), fields.index(("title", "name"))]
+            self.standing = Standing.of(pairs, names, compared.scope.rows)
+
+    def lifted(self, chosen: np.ndarray, odds: np.ndarray) -> np.ndarray:
+        return odds * self.standing.lift[self.standing.band[chosen]] if self.standing else odds
+
+    def settle(self, chosen: np.ndarray, odds: np.ndarray, turns: int = 3) -> np.ndarray:
+        """The probabilities of these candidates, once their rivals have had their share."""
+        scope, pairs = self.compared.scope, self.compared.candidates[chosen]
         for _ in range(turns):
-            chance = self.rivalry.probabilities(pairs.left, pairs.right, odds, scope.rows)
-            self.rivalry = rivals.measure(
-                pairs.left, pairs.right, odds, chance, self.copies, scope, self.partners
-            )
+            lifted = self.lifted(chosen, odds)
+            chance = self.rivalry.probabilities(pairs.left, pairs.right, lifted, scope.rows)
+            self.rivalry = rivals.measure(pairs, lifted, chance, self.copies, scope, self.partners)
+            self.standing = self.standing and self.standing.adjusted(chosen, chance, 1 / self.rivalry.lift)
         return chance
 
-    def _compete(self, odds: np.ndarray) -> np.ndarray:
-        chance, count = odds / (1 + odds), len(self.candidates)
-        live = np.flatnonzero(odds[:count] > 1e-4)
-        chance[live] = self.probabilities(self.candidates[live], odds[live], turns=1)
+    def among_lessons(self, odds: np.ndarray) -> np.ndarray:
+        chance, every = odds / (1 + odds), np.arange(len(self.compared.candidates))
+        live = np.flatnonzero(self.lifted(every, odds[: len(every)]) > 1e-4)
+        chance[live] = self.settle(live, odds[live], turns=1)
         return chance

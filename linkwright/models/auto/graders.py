@@ -18,6 +18,7 @@ from linkwright.models.auto.grades import (
     WITHIN,
 )  # fmt: skip
 from linkwright.models.auto.spelling import MOST_WORDS, SPACE, common_start, contains, edits, split, unmatched
+from linkwright.prepare.strings import Strings
 
 WORD, CODE, EMAIL, DATE, ADDRESS, TEXT, NUMERALS = range(7)
 _ZERO, _AT = 48, 64
@@ -25,21 +26,20 @@ _ZERO, _AT = 48, 64
 
 @njit(cache=True, nogil=True)
 def grade_values(
-    grader: int, chars: np.ndarray, starts: np.ndarray, x: np.ndarray, y: np.ndarray, cosines: np.ndarray
+    grader: int, x_values: Strings, x: np.ndarray, y_values: Strings, y: np.ndarray, cosines: np.ndarray
 ) -> np.ndarray:
     """The outcome for each pair of values `x[i]` and `y[i]`. Only TEXT reads `cosines`."""
     outcomes = np.zeros(len(x), np.uint8)
     masks, words = np.zeros(256, np.uint64), np.empty((2, MOST_WORDS, 3), np.int64)
+    one_field = x_values.starts.ctypes.data == y_values.starts.ctypes.data
     for pair in range(len(x)):
         if x[pair] == 0 or y[pair] == 0:
             continue
-        if x[pair] == y[pair] and grader != NUMERALS:
+        if x[pair] == y[pair] and one_field and grader != NUMERALS:
             outcomes[pair] = EXACT * STEPS
             continue
-        one, other = (
-            chars[starts[x[pair]] : starts[x[pair] + 1]],
-            chars[starts[y[pair]] : starts[y[pair] + 1]],
-        )
+        one = x_values.chars[x_values.starts[x[pair]] : x_values.starts[x[pair] + 1]]
+        other = y_values.chars[y_values.starts[y[pair]] : y_values.starts[y[pair] + 1]]
         if len(one) > len(other):
             one, other = other, one
         if grader == WORD:
@@ -65,15 +65,18 @@ def _word(short: np.ndarray, long: np.ndarray, masks: np.ndarray) -> int:
     if len(short) == 1:
         return INITIAL if start else DIFFERENT
     distance = edits(short, long, masks)
+    if distance == 0:
+        return EXACT if start == len(long) else CLOSE
     if long[0] >= 128:  # A Han character is three bytes, and a name only two or three characters.
         return PART if start == len(short) else ALIKE if start >= 3 else DIFFERENT
     if distance == 1 and len(long) >= 3:
         return TYPO if len(long) >= 4 or len(short) == 2 else CLOSE
-    if len(short) >= 3 and distance == len(long) - len(short) and contains(long, short):
+    whole_word = start == len(short) and long[start] == SPACE
+    if whole_word or (len(short) >= 3 and distance == len(long) - len(short) and contains(long, short)):
         return PART
     if (distance <= 2 and len(long) >= 6) or 4 * distance <= len(long):
         return CLOSE
-    return ALIKE if 2 * distance < len(long) or start >= 3 else DIFFERENT
+    return ALIKE if 2 * distance <= len(long) + (start > 0) or start >= 3 else DIFFERENT
 
 
 @njit(cache=True, nogil=True)
@@ -196,9 +199,9 @@ def _numerals(x: np.ndarray, y: np.ndarray, masks: np.ndarray, words: np.ndarray
         return EXACT
     if (len(x_model) and contains(y, x_model)) or (len(y_model) and contains(x, y_model)):
         return PART
-    if len(x_model) and len(y_model):
-        if start >= max(min(len(x_model), len(y_model)) - 2, 4) or edits(x_model, y_model, masks) <= 2:
-            return CLOSE
+    shorter = min(len(x_model), len(y_model))
+    if shorter and (start >= max(shorter - 2, 4) or edits(x_model, y_model, masks) <= 2):
+        return CLOSE
     if not (len(x_words) and len(y_words)):
         return INITIAL
     x_odd, y_odd = unmatched(x, x_words, y, y_words, masks)[3], unmatched(y, y_words, x, x_words, masks)[3]

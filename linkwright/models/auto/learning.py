@@ -17,9 +17,7 @@ _M_PAIRS = 30
 _U_PAIRS = np.array([200, 5, 5])[:, None]  # By context.
 _SHARE_PAIRS = 20
 _ROWS = 100
-import os
-
-_TAIL = float(os.environ.get("TAIL", 0.6))
+_TAIL = 0.6
 # Blocking finds near texts, but a near miss on another field alone is counted only by sampling, which can't
 # see anything rarer than this.
 _LEAST_U = 3e-6
@@ -112,12 +110,12 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
     own = tally.sum(axis=(1, 3)) * (layout.first_own > 0) + _M_PAIRS * layout.first_own
 
     expected_m, expected_u = layout.expected
-    m = as_match[..., layout.same].sum(axis=(1, 3, 4)) + _M_PAIRS * expected_m
+    # One pair is left out of each count, or an odd pair would vouch for itself.
+    m = np.maximum(as_match[..., layout.same].sum(axis=(1, 3, 4)) - 1, 0) + _M_PAIRS * expected_m
     u = as_strangers.sum(axis=(3, 4)) + _U_PAIRS * expected_u
     u /= u.sum(axis=2, keepdims=True)
-    for field, role in enumerate(layout.roles):
-        if role == "name" and expected_u[field, 0, OVERLAP]:
-            _thin_tail(u[field, 0])
+    if set(layout.roles) == {"name"}:
+        _thin_tail(u[0, 0])
     sampled = np.array([role != "name" for role in layout.roles])
     u[sampled] = np.maximum(u[sampled], np.minimum(expected_u[sampled], _LEAST_U))
 
@@ -136,6 +134,7 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
 
     counts = tally[0].sum(axis=(0, 1, 2))
     pairs, trust = counts.sum(), _ROWS / (rows + _ROWS) + 0.01
+    counts = np.maximum(counts - layout.same, 0)
     counts = (counts + trust * rows * np.array([relation.per_row for relation in layout.relations])) / (
         1 + trust
     )

@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from linkwright.models.auto import grades
-from linkwright.models.auto.grades import GRADES, SCALE_OF_KIND, SCALES, STEPS, WITHIN
+from linkwright.models.auto.grades import GRADES, OVERLAP, SCALE_OF_KIND, SCALES, STEPS, WITHIN
 from linkwright.models.auto.rarity import RARITIES, STEP
 from linkwright.models.auto.relations import FIRST_SHARES, NEAR_NAMES, RELATIONS, Relation
 from linkwright.prepare.fields import Field, about_people
@@ -57,11 +57,7 @@ class Layout:
     @cached_property
     def relations(self) -> list[Relation]:
         present = {*self.kinds, *self.roles}
-        return [
-            r
-            for r in RELATIONS
-            if self.words(r) and present.issuperset(r.needs) and r.name != __import__("os").environ.get("NO")
-        ]
+        return [r for r in RELATIONS if self.words(r) and present.issuperset(r.needs)]
 
     @cached_property
     def same(self) -> np.ndarray:
@@ -146,6 +142,10 @@ class Model:
         """By field and code: how much likelier that evidence is in a match than between strangers."""
         layout, slots = self.layout, np.arange(RARITIES)
         plain = np.divide(self.m[:, None], self.u, out=np.ones_like(self.u), where=self.u > 0)
+        # No likeness counts against a match more than none does, and more of it never counts for less.
+        plain = np.maximum(plain, plain[..., grades.DIFFERENT, None])
+        for bands in (slice(WITHIN, OVERLAP), slice(OVERLAP, GRADES)):
+            plain[..., bands] = _rising(plain[..., bands])
         ratios = np.repeat(plain[..., None], RARITIES, axis=3)
         ratios[:, :, WITHIN:] *= np.exp((np.minimum(slots, STEPS - 1) + 0.5) / STEPS - 0.5)
         chance = np.exp(-STEP * slots)
@@ -206,6 +206,13 @@ class Model:
     def odds(self, likelihoods: np.ndarray) -> np.ndarray:
         same = self.layout.same
         return likelihoods[:, same].sum(axis=1) / likelihoods[:, ~same].sum(axis=1)
+
+
+def _rising(ratios: np.ndarray) -> np.ndarray:
+    """Halfway between the least rising run above them and the greatest below."""
+    above = np.maximum.accumulate(ratios, axis=-1)
+    below = np.minimum.accumulate(ratios[..., ::-1], axis=-1)[..., ::-1]
+    return np.sqrt(above * below)
 
 
 def _shares(table: np.ndarray) -> np.ndarray:

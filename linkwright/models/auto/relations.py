@@ -15,7 +15,14 @@ from linkwright.models.auto import grades
 HOUSEHOLD, KEPT, SETTING = "household", "kept", "setting"
 # Where each starts, by kind or else by role.
 FIRST_SHARES = {
-    HOUSEHOLD: {"surname": 0.8, "contact": 0.7, "email": 0.2, "identifier": 0.02, "other": 0.3},
+    HOUSEHOLD: {
+        "surname": 0.8,
+        "middle_name": 0.05,
+        "contact": 0.7,
+        "email": 0.2,
+        "identifier": 0.02,
+        "other": 0.3,
+    },
     KEPT: {"contact": 0.4, "email": 0.8, "organisation": 0.6},
     SETTING: {"contact": 0.6, "email": 0.3, "identifier": 0.02, "other": 0.6},
 }
@@ -48,7 +55,7 @@ _ALL = dict.fromkeys(
 )
 _AT_HOME: dict[str, float | str] = {
     "place": 1.0,
-    **dict.fromkeys(["contact", "personal", "other"], HOUSEHOLD),
+    **dict.fromkeys(["middle_name", "contact", "personal", "other"], HOUSEHOLD),
 }
 
 RELATIONS = (

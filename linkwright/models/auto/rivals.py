@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from linkwright.pairs import Scope
+from linkwright.pairs import Pairs, Scope
 
 _ROUNDS = 12
 _LEAST_FREE = 0.1  # At least this share of a file's rows is taken to be still without a partner.
@@ -34,8 +34,7 @@ class Rivalry:
 
 
 def measure(
-    left: np.ndarray,
-    right: np.ndarray,
+    pairs: Pairs,
     odds: np.ndarray,
     chance: np.ndarray,
     copies: np.ndarray,
@@ -43,6 +42,7 @@ def measure(
     partners: str,
 ) -> Rivalry:
     """From how many rows are taken, and how often a second partner is as good as a typical first."""
+    left, right = pairs.left, pairs.right
     taken = np.minimum(np.bincount(np.r_[left, right], np.r_[chance, chance], scope.rows), 1)
     shares = [side.sum() / (len(side) + 1) for side in np.split(taken, [scope.rows_a])]
     free = [max(1 - share, _LEAST_FREE) for share in shares]
@@ -53,11 +53,7 @@ def measure(
     for flags, rows in zip(best, (left, right), strict=True):
         flags[np.unique(rows[likely], return_index=True)[1]] = True
     mutual = best[0] & best[1]
-    good = odds[likely] >= (
-        np.quantile(odds[likely][mutual], float(__import__("os").environ.get("Q", 0.5)))
-        if mutual.any()
-        else 0
-    )
+    good = odds[likely] >= (np.quantile(odds[likely][mutual], 0.75) if mutual.any() else 0)
     seconds, more = [], []
     for own, partner, share, rest in zip(best, (right, left), shares, free, strict=True):
         offered = copies[partner[likely]]

@@ -61,11 +61,10 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
 
 
 def _grouping(compared: Compared, fitted: Fit, identical: np.ndarray, progress: Progress) -> Grouping:
-    scope, pairs, rivalry = compared.scope, fitted.pairs, fitted.rivalry
-    if rivalry is None or rivalry.duplicates:
+    scope, pairs, chance = compared.scope, fitted.pairs, fitted.shared
+    if chance is None:
         weigher = Weigher(compared.comparer, fitted.model, fitted.rarity)
         return grow(weigher, scope, pairs, fitted.odds, scope.within_b and not scope.within_a, progress)
-    chance = rivalry.probabilities(pairs.left, pairs.right, fitted.odds, scope.rows)
     # Identical rows that may well be different entities are rivals too.
     rivals = np.where(identical < 0.5, compared.copies, 1)
     return Grouping.of_pairs(
