@@ -162,7 +162,7 @@ class Result:
             "lost": lambda: entity_tables.lost_table(inputs, decided, self.entity_ids, self._filled),
             "unmatched_a": lambda: inputs.a.cells.filter(self.unmatched[:rows_a]),
         }
-        if (grid := self.grid) is not None:
+        if (grid := self.grid) is not None and scores.calibrated:
             builders["estimates"] = lambda: estimated_stats(scores.score, grid, inputs.scope.pair_count)
         if scores.prepared is not None:
             builders["prepared"] = lambda: scores.prepared

@@ -11,7 +11,7 @@ counts         `rows_a`, `rows_b`, `entities`, `groups` (entities of several row
 timings        Seconds by step, with their `total`. Beside it, `comparisons_per_second`.
 accuracy       With truth: `precision`, `recall` and `f1` of the `links`, and of all pairs within `entities`.
 profit         With truth: what `per_link`, `rates` and `counts` choose (`evaluate.profit.Best`).
-estimate       With probabilities: `precision`, `recall`, `f1` and `profit` expected of the links.
+estimate       With fair probabilities: `precision`, `recall`, `f1` and `profit` expected of the links.
 checked        Once the sample has answers: `review.sample.Checked`.
 costs          With costs or actions: `expected_total`, `reviews`, and each action's `intervals`.
 changes        For an update: how many lines of each kind the change report has.
@@ -44,6 +44,7 @@ from linkwright.review.sample import check
 def summarise(result: Result) -> dict[str, Any]:
     inputs, spec, scores, bands = result.inputs, result.spec, result.scores, result.bands
     stats, truth = result.table("stats"), inputs.truth is not None
+    estimated = "estimates" in result.table_names
     comparing = result.timings.get("compare")
     summary = {
         "spec": spec.model_dump(mode="json"),
@@ -61,7 +62,7 @@ def summarise(result: Result) -> dict[str, Any]:
         "comparisons_per_second": scores.comparisons / comparing if comparing else None,
         "accuracy": _accuracy(result) if truth else None,
         "profit": _profit(result) if truth else None,
-        "estimate": _estimate(result) if bands.probabilities else None,
+        "estimate": _estimate(result) if estimated else None,
         "checked": _checked(result),
         "costs": _costs(result) if bands.actions else None,
         "changes": _changes(result) if spec.kind == "update" else None,
@@ -69,7 +70,7 @@ def summarise(result: Result) -> dict[str, Any]:
         "model": scores.model,
         "warnings": [*scores.warnings, *bands.warnings, *inputs.reviews.warnings],
         "stats": stats.to_pydict(),
-        "estimates": result.table("estimates").to_pydict() if bands.probabilities else None,
+        "estimates": result.table("estimates").to_pydict() if estimated else None,
         "histogram": vars(histogram_of(scores, inputs.truth, result.grid)),
     }
     return json.loads(json.dumps(summary, default=lambda array: array.tolist()))

@@ -1,0 +1,129 @@
+"""What a reviewer can say about a job's rows, which are numbered through both datasets from 0.
+
+Each function checks the user's role, and is one step for `undo`.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from datasets.models import Role
+from jobs import states
+from jobs.files import NotCurrent, open_result
+from jobs.models import Job
+from jobs.results.entities import entities_of
+from jobs.results.lines import line_count, take_lines
+from jobs.review.serving import require_result, unapplied
+from linkwright.errors import InputError
+from linkwright.models import METHODS
+from linkwright.results.stored import row_names
+from linkwright.review import decisions
+from linkwright.review.decisions import Decision as Answer
+from linkwright.review.decisions import Reason, RowName, Verdict
+from linkwright.tables.slices import take_rows
+
+# A split or a join records a decision for each row. A larger entity is a sign of wrong settings.
+MOST_ROWS = 1000
+
+
+@transaction.atomic
+def answer(user: Any, job: Job, one: int, other: int, verdict: Verdict, reason: Reason = "chosen") -> None:
+    """Say whether two rows are the same. `reason` is the pile that the pair was served from, if any."""
+    _begin(user, job, [one, other])
+    if one == other:
+        raise InputError("Those are the same row. Choose two different ones.")
+    left, right = sorted([one, other])
+    a, b = _names(job, [left, right])
+    fields = {"a": a, "b": b, "verdict": verdict, "by": user.get_username(), "reason": reason}
+    states.decide(user, job, [Answer.parse(fields)])
+    job.claims.filter(left=left, right=right).delete()
+
+
+@transaction.atomic
+def split(user: Any, job: Job, rows: Collection[int]) -> None:
+    """Take these rows out of their entity, as an entity of their own."""
+    part = sorted(set(rows))
+    _begin(user, job, part)
+    if not part:
+        raise InputError("Choose the rows that don't belong in this entity.")
+    members = _members(job, part[0])
+    if not set(members).issuperset(part):
+        raise InputError("Those rows are not all in one entity any more. Look again, and choose again.")
+    if not (rest := sorted(set(members) - set(part))):
+        raise InputError("Choose only the rows that don't belong, and leave at least one.")
+    states.decide(user, job, decisions.split(_names(job, part), _names(job, rest), user.get_username()))
+
+
+@transaction.atomic
+def join(user: Any, job: Job, one: int, other: int) -> None:
+    """Make one entity of the two that these rows are in."""
+    _begin(user, job, [one, other])
+    first, second = (_names(job, _members(job, row)) for row in (one, other))
+    named = {(row.source, row.id) for row in first + second}
+    # A join would otherwise bring back rows that were split off a moment ago.
+    if any((row.source, row.id) in named for each in unapplied(job) for row in (each.a, each.b)):
+        raise NotCurrent("A decision about these rows is still being applied. Try again in a moment.")
+    if first == second:
+        raise InputError("Those rows are in one entity already.")
+    states.decide(user, job, decisions.join(first, second, user.get_username()))
+
+
+def last_step(user: Any, job: Job) -> list[Answer]:
+    """What `undo` would take back, up to two answers of it."""
+    batch = job.decisions.filter(user=user).order_by("-id").values("batch")[:1]
+    return [decision.answer for decision in job.decisions.filter(batch=batch)[:2]]
+
+
+@transaction.atomic
+def undo(user: Any, job: Job) -> list[Answer]:
+    """Take back the user's last step, and return its answers."""
+    answers = states.undo(user, job)
+    # Scores that were learned from an answer would go on repeating it.
+    spec = job.spec
+    planned = job.planned if spec.learn or METHODS[spec.method.name].supervised(spec) else None
+    if planned and any(each.is_label and each.at < planned for each in answers):
+        states.start(job)
+    return answers
+
+
+def can_learn(job: Job) -> bool:
+    return METHODS[job.spec.method.name].probabilities and job.spec.model is None
+
+
+@transaction.atomic
+def learn(user: Any, job: Job) -> None:
+    """Run the job again, fitting its model with the decisions as labels."""
+    job.lock(user, Role.EDITOR)
+    require_result(job)
+    if not can_learn(job):
+        raise InputError("This job's method has no model to fit. Your decisions override it all the same.")
+    if not any(decision.answer.is_label for decision in job.decisions.all()):
+        raise InputError("There is nothing to learn from yet. Answer some doubtful pairs first.")
+    if job.spec.learn:
+        states.run(user, job)
+    else:
+        states.revise(user, job, learn=True)
+
+
+def _begin(user: Any, job: Job, rows: Sequence[int]) -> None:
+    job.lock(user, Role.REVIEWER)
+    require_result(job)
+    count = line_count(job, "entities")
+    if not all(0 <= row < count for row in rows):
+        raise InputError(f"This job has rows 0 to {count - 1:,} only.")
+
+
+def _names(job: Job, rows: Sequence[int]) -> list[RowName]:
+    with open_result(job, "entities.parquet") as file:
+        return row_names(take_rows(file, rows))
+
+
+def _members(job: Job, row: int) -> list[int]:
+    rows = take_lines(job, "members", entities_of(job, [row]), ["rows"])[0]["rows"]
+    if len(rows) > MOST_ROWS:
+        raise InputError(
+            f"That entity has {len(rows):,} rows, and the limit for splitting and joining is {MOST_ROWS:,}. "
+            "Raise the cut-off, or compare more columns."
+        )
+    return rows
