@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from jobs.views import actions, browse, dashboard, downloads, explain, overview, wizard
 
@@ -27,4 +27,6 @@ urlpatterns = [
     path("jobs/<uuid:pk>/entities/<int:number>/", browse.entity, name="entity"),
     path("jobs/<uuid:pk>/downloads/", overview.downloads, name="downloads"),
     path("jobs/<uuid:pk>/files/<str:name>", downloads.download, name="download"),
+    path("jobs/<uuid:pk>/", include("jobs.review.urls")),
+    path("jobs/<uuid:pk>/", include("jobs.finishing.urls")),
 ]

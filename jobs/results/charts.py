@@ -1,12 +1,13 @@
 """Which charts a job has, while it runs and once it is complete."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from jobs.models import Job
 from jobs.running import so_far
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import Figure
+from linkwright.evaluate.costs import stakes
 from linkwright.evaluate.stats import LEVEL_SLACK, stats_table
 from linkwright.models import METHODS
 
@@ -44,24 +45,38 @@ def live_charts(job: Job) -> dict[str, Chart]:
 
 
 def result_charts(job: Job) -> dict[str, Chart]:
-    summary, noun, level = job.summary, score_noun(job), cut_off(job)
-    stats, penalty, reward = summary["stats"], summary["spec"]["penalty"], summary["spec"]["reward"]
-    charts = {"histogram": _histogram(summary["histogram"], level, noun)}
+    summary = job.summary
+    charts = {"histogram": _histogram(summary["histogram"], cut_off(job), score_noun(job))}
     if summary["accuracy"]:
-        charts["roc"] = _roc(stats, level, noun=noun, slope=penalty / reward if reward else None)
-        charts["precision"] = Chart(
+        charts |= _measures(job, summary["stats"], summary["spec"]["penalty"], summary["spec"]["reward"])
+    return charts
+
+
+def estimated_charts(job: Job) -> list[Chart]:
+    """The charts that truth would give, from the model's probabilities. None if it has no fair ones."""
+    if not (stats := job.summary["estimates"]):
+        return []
+    charts = _measures(job, stats, *stakes(job.settled)).values()
+    return [replace(chart, title=f"{chart.title}, estimated") for chart in charts]
+
+
+def _measures(job: Job, stats: curves.Stats, penalty: float, reward: float) -> dict[str, Chart]:
+    noun, level = score_noun(job), cut_off(job)
+    return {
+        "precision": Chart(
             "precision",
             "Precision and recall",
             "A lower cut-off finds more of the true matches, and makes more wrong links.",
             [curves.precision_recall(stats, level, noun=noun)],
-        )
-        charts["profit"] = Chart(
+        ),
+        "roc": _roc(stats, level, noun=noun, slope=penalty / reward if reward else None),
+        "profit": Chart(
             "profit",
             f"Profit against {noun}",
             "What the right links earn, less what the wrong ones cost, at each cut-off.",
             [curves.profit(stats, level, penalty, reward, noun=noun)],
-        )
-    return charts
+        ),
+    }
 
 
 def _histogram(counts: dict[str, Any], level: float | None, noun: str) -> Chart:

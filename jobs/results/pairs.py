@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.utils.safestring import SafeString
 
@@ -19,6 +20,7 @@ class Pair:
     score: float | None = None  # None: the result doesn't list this pair, or the model never scored it.
     decision: str = "no link"
     outcomes: Sequence[str | None] = ()  # How each compared column compared, in words.
+    reviewed: tuple[str, datetime] | None = None  # Who answered for it, and when.
 
     @property
     def sides(self) -> list[tuple[Row, list[SafeString]]]:
@@ -36,6 +38,7 @@ def pairs_at(job: Job, table: str, lines: Sequence[int]) -> list[Pair]:
             line["score"],
             line["decision"],
             list(line.values())[_BEFORE_OUTCOMES:][: len(rows.columns)],
+            (line["reviewed_by"], datetime.fromisoformat(at)) if (at := line.get("reviewed_at")) else None,
         )
         for line in found
     ]

@@ -63,10 +63,16 @@ class Rows:
 
     def find(self, text: str, limit: int, source: str | None = None) -> list[int]:
         """The rows with this id or, if there are none, the first that hold every word of `text`."""
-        sides = [side for side in self._sides if source in (None, side.source)]
-        if named := [side.start + n for side in sides for n in _with_id(side, text)]:
+        if named := self.with_id(text, source):
             return named
+        sides = self._of(source)
         return [side.start + n for side in sides for n in preview.find(side.dataset, text, limit)][:limit]
+
+    def with_id(self, text: str, source: str | None = None) -> list[int]:
+        return [side.start + n for side in self._of(source) for n in _with_id(side, text)]
+
+    def _of(self, source: str | None) -> list[_Side]:
+        return [side for side in self._sides if source in (None, side.source)]
 
 
 def _with_id(side: _Side, text: str) -> list[int]:

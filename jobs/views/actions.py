@@ -21,6 +21,7 @@ from linkwright.errors import InputError
 
 _ADJUSTABLE = {
     "level": forms.FloatField(label="The cut-off", min_value=0, max_value=1, required=False),
+    "review_from": forms.FloatField(label="The review level", min_value=0, max_value=1, required=False),
     "reward": forms.FloatField(label="The reward", min_value=0, max_value=MOST_MONEY),
     "penalty": forms.FloatField(label="The penalty", min_value=0, max_value=MOST_MONEY),
 }
@@ -74,7 +75,7 @@ def rename(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def adjust(request: HttpRequest, pk: UUID) -> HttpResponse:
-    """Set those of the level, reward and penalty that are sent. An empty level is chosen for the user."""
+    """Set those of the levels, reward and penalty that are sent. An empty level is chosen for the user."""
     job = Job.get_for(request.user, pk, Role.EDITOR)
     with told_to_user(request):
         changes = {}

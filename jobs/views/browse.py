@@ -6,13 +6,14 @@ from datasets.views.paging import MOST_FOUND, page_of, search_text
 from jobs.models import Job
 from jobs.results.entities import entities_at, find_entities
 from jobs.results.lines import line_count, take_lines
+from jobs.results.merged import merged_at
 from jobs.results.pairs import lines_with, pairs_at
 from jobs.results.rows import Rows
 from jobs.views.frame import Context, result_tab
 
 # Each row shown may cost one row group of its dataset. These keep a page to about forty.
 PAIRS_PER_PAGE, ENTITIES_PER_PAGE, ROWS_PER_ENTITY = 20, 10, 4
-_MOST_ROWS_FOUND = MOST_FOUND // 5
+MOST_ROWS_FOUND = MOST_FOUND // 5
 _PAIR_ORDERS = {"": "Surest first", "weakest": "Weakest first", "doubtful": "Need a look"}
 _ENTITY_ORDERS = {"": "Largest first", "shakiest": "Shakiest first"}
 
@@ -20,16 +21,16 @@ _ENTITY_ORDERS = {"": "Largest first", "shakiest": "Shakiest first"}
 @result_tab("jobs/result/pairs.html")
 def pairs(request: HttpRequest, job: Job) -> Context:
     orders = {k: v for k, v in _PAIR_ORDERS.items() if k != "doubtful" or line_count(job, "queue")}
-    order, text, rows = _order(request, orders), search_text(request), Rows(job)
+    order, text, rows = chosen_order(request, orders), search_text(request), Rows(job)
     table = "queue" if order == "doubtful" and not text else "links"
-    found = rows.find(text, _MOST_ROWS_FOUND) if text else []
+    found = rows.find(text, MOST_ROWS_FOUND) if text else []
     lines = lines_with(job, found) if text else range(line_count(job, table))
     page = page_of(request, lines[::-1] if order == "weakest" else lines, PAIRS_PER_PAGE)
     return {
         "orders": orders,
         "order": order,
         "q": text,
-        "capped": len(found) == _MOST_ROWS_FOUND,
+        "capped": len(found) == MOST_ROWS_FOUND,
         "page": page,
         "columns": rows.columns,
         "pairs": pairs_at(job, table, list(page)),
@@ -38,9 +39,9 @@ def pairs(request: HttpRequest, job: Job) -> Context:
 
 @result_tab("jobs/result/entities.html")
 def entities(request: HttpRequest, job: Job) -> Context:
-    order, text = _order(request, _ENTITY_ORDERS), search_text(request)
+    order, text = chosen_order(request, _ENTITY_ORDERS), search_text(request)
     table = "members" if text else order or "largest"
-    lines = find_entities(job, text, _MOST_ROWS_FOUND) if text else range(line_count(job, table))
+    lines = find_entities(job, text, MOST_ROWS_FOUND) if text else range(line_count(job, table))
     page = page_of(request, lines, ENTITIES_PER_PAGE)
     return {
         "orders": _ENTITY_ORDERS,
@@ -58,8 +59,14 @@ def entity(request: HttpRequest, job: Job, number: int) -> Context:
         raise Http404
     page = page_of(request, range(take_lines(job, "members", [number], ["size"])[0]["size"]))
     [found] = entities_at(job, "members", [number], slice(page.start_index() - 1, page.end_index()))
-    return {"within": "jobs:entities", "page": page, "columns": job.settled.columns, "entity": found}
+    return {
+        "within": "jobs:entities",
+        "page": page,
+        "columns": job.settled.columns,
+        "entity": found,
+        "merged": merged_at(job, [number])[0],
+    }
 
 
-def _order(request: HttpRequest, orders: dict[str, str]) -> str:
+def chosen_order(request: HttpRequest, orders: dict[str, str]) -> str:
     return order if (order := request.GET.get("order", "")) in orders else ""

@@ -1,5 +1,6 @@
 """A complete job's files. Tables are converted as they are sent."""
 
+import io
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -7,13 +8,14 @@ from typing import IO, Any
 from uuid import UUID
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from datasets.models import Role
 from datasets.views.problems import told_to_user
 from jobs import files
+from jobs.finishing.report import REPORTS, report
 from jobs.models import Job
 from linkwright.errors import InputError
 from linkwright.results.stored import DOWNLOADS, download_batches
@@ -42,20 +44,31 @@ def download_names(job: Job) -> list[str]:
         for ending in _FORMATS
         if ending != "xlsx" or fits_workbook(lines)
     ]
-    return [*tables, WORKBOOK, *_AS_STORED]
+    return [*tables, WORKBOOK, *_AS_STORED, *REPORTS]
 
 
 @require_safe
 def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
     job = Job.get_for(request.user, pk, Role.VIEWER)
     with told_to_user(request):
-        # Without a byte order mark, Excel garbles accents.
-        return file_response(request.user, job, name, bom=True)
+        try:
+            # Without a byte order mark, Excel garbles accents.
+            return file_response(request.user, job, name, bom=True)
+        except files.NotCurrent:
+            job.refresh_from_db()
+            if job.error or not job.is_complete:
+                raise
+        waiting = render(request, "jobs/result/preparing.html", {"job": job, "name": name}, status=202)
+        waiting["Refresh"] = "1"
+        return waiting
     return redirect("jobs:downloads", pk)
 
 
 def file_response(user: Any, job: Job, name: str, *, bom: bool) -> HttpResponseBase:
     """One of `download_names`. Raises `Http404` for any other, and `InputError` if it can't be had now."""
+    if name in REPORTS:
+        page = io.BytesIO(report(user, job, values=REPORTS[name]).encode())
+        return FileResponse(page, as_attachment=True, filename=name)
     table, _, ending = name.rpartition(".")
     if name not in (WORKBOOK, *_AS_STORED) and (table not in DOWNLOADS or ending not in _FORMATS):
         raise Http404

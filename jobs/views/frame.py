@@ -23,6 +23,7 @@ def render_tab(request: HttpRequest, job: Job, template: str, context: Context) 
         "job": job,
         "noun": score_noun(job),
         "may_edit": job.allows(request.user, Role.EDITOR),
+        "may_review": job.allows(request.user, Role.REVIEWER),
         "explains": can_explain(job),
     }
     return render(request, template, frame | context)

@@ -57,10 +57,15 @@ def result_lines(summary: dict[str, Any]) -> list[str]:
     if changes := summary["changes"]:
         lines.append(f"Changes: {', '.join(f'{count:,} {change}' for change, count in changes.items())}.")
     if costs := summary["costs"]:
-        total = f"{abs(costs['expected_total']):,.2f} {costs['currency']}".strip()
-        noun = "gain" if costs["expected_total"] < 0 else "cost"
+        noun, total = total_text(costs)
         lines.append(f"Expected {noun}: {total}. Reviews that takes: {costs['reviews']:,}.")
     return lines
+
+
+def total_text(costs: dict[str, Any]) -> tuple[str, str]:
+    """Whether the expected total is a cost or a gain, and how much."""
+    total = costs["expected_total"]
+    return "gain" if total < 0 else "cost", f"{abs(total):,.2f} {costs['currency']}".strip()
 
 
 def accuracy_lines(summary: dict[str, Any]) -> list[str]:

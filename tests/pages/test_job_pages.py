@@ -69,7 +69,7 @@ def test_cancel_run_again_copy_and_delete(client, ready, work):
 def test_downloads_follow_the_level_and_wait_for_it(client, complete, work):
     assert linked(client, complete) == [("p1", "p2"), ("p3", "p4"), ("p5", "p6")]
     client.post(f"/jobs/{complete.pk}/adjust/", {"level": "0.9"})
-    assert "being updated" in client.get(f"/jobs/{complete.pk}/files/links.csv", follow=True).text
+    assert client.get(f"/jobs/{complete.pk}/files/links.csv").status_code == 202
     work()
     assert linked(client, complete) == [("p1", "p2"), ("p3", "p4")]
 

@@ -1,0 +1,59 @@
+"""The job page's tab for the merged list and its rules."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_POST
+
+from datasets.models import Role
+from datasets.views.paging import page_of, search_text
+from datasets.views.problems import told_to_user
+from jobs import onward
+from jobs.finishing import adjusting
+from jobs.finishing.rules_form import RulesForm
+from jobs.models import Job
+from jobs.results.entities import find_entities
+from jobs.results.lines import line_count, take_lines
+from jobs.results.merged import merged_at
+from jobs.views.browse import MOST_ROWS_FOUND, chosen_order
+from jobs.views.frame import Context, render_tab, result_tab
+
+_ROWS_PER_PAGE = 15  # Each may cost one row group of three tables.
+_ORDERS = {"": "All rows", "largest": "Merged from several"}
+
+
+@result_tab("jobs/finishing/merged.html")
+def merged(request: HttpRequest, job: Job) -> Context:
+    order, text = chosen_order(request, _ORDERS), search_text(request)
+    lines = find_entities(job, text, MOST_ROWS_FOUND) if text else range(line_count(job, order or "merged"))
+    page = page_of(request, lines, _ROWS_PER_PAGE)
+    numbers = list(page)
+    if order and not text:
+        numbers = [line["entity"] for line in take_lines(job, order, numbers, ["entity"])]
+    return {"orders": _ORDERS, "order": order, "q": text, "page": page, "rows": merged_at(job, numbers)}
+
+
+@require_http_methods(["GET", "POST"])
+def rules(request: HttpRequest, pk: UUID) -> HttpResponse:
+    posted = request.method == "POST"
+    job = Job.get_for(request.user, pk, Role.EDITOR if posted else Role.VIEWER)
+    if not job.is_complete:
+        return redirect("jobs:overview", pk)
+    form = RulesForm(job, request.POST if posted else None)
+    if form.is_valid():
+        with told_to_user(request):
+            adjusting.set_merge_rules(request.user, job, form.rules())
+            return redirect("jobs:merged", pk)
+    return render_tab(request, job, "jobs/finishing/rules.html", {"within": "jobs:merged", "form": form})
+
+
+@require_POST
+def save(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.VIEWER)
+    with told_to_user(request):
+        dataset = onward.save_as_dataset(request.user, job, request.POST.get("table", ""))
+        messages.success(request, "Saved as a dataset of your own. Later decisions don’t change it.")
+        return redirect("datasets:detail", dataset.pk)
+    return redirect("jobs:downloads", pk)

@@ -1,0 +1,100 @@
+"""The review screen. static/js/review.js shows one of the served pairs at a time, and posts each answer."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST, require_safe
+
+from datasets.models import Role
+from jobs.models import Job
+from jobs.results.charts import score_noun
+from jobs.results.pairs import Pair, pair_of
+from jobs.results.rows import Rows
+from jobs.review import deciding, serving
+from jobs.review.forms import AnswerForm
+from jobs.review.serving import Pile
+from linkwright.errors import InputError
+
+
+@require_safe
+def screen(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
+    job = _job(request, pk, pile)
+    if not job.is_complete:
+        return redirect("jobs:overview", pk)
+    return render(request, "jobs/review/screen.html", {"job": job, "pile": pile})
+
+
+@require_POST
+def step(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
+    """Record an answer or take one back, if the request says so, and send the pairs that come next."""
+    job, undone = _job(request, pk, pile), None
+    try:
+        if "undo" in request.POST:
+            undone = _undo(request.user, job, pile)
+        elif "verdict" in request.POST:
+            deciding.answer(request.user, job, **AnswerForm(request.POST).checked(), reason=pile)
+        if not job.is_complete:  # The undone answer had been learned from, so the job is running again.
+            return JsonResponse({"running": True})
+        hand = serving.serve(request.user, job, pile)
+    except InputError as error:
+        return JsonResponse({"error": str(error)}, status=400)
+    return JsonResponse(
+        {
+            "cards": [_card(job, pair, pile) for pair in hand.pairs],
+            "undone": undone and _card(job, undone, pile),
+            "remaining": hand.remaining,
+            "updating": job.is_updating,
+        }
+    )
+
+
+@require_POST
+def leave(request: HttpRequest, pk: UUID) -> HttpResponse:
+    serving.release(request.user, Job.get_for(request.user, pk, Role.REVIEWER))
+    return HttpResponse(status=204)
+
+
+def _job(request: HttpRequest, pk: UUID, pile: Pile) -> Job:
+    if pile not in serving.TABLES:
+        raise Http404
+    return Job.get_for(request.user, pk, Role.REVIEWER)
+
+
+@transaction.atomic
+def _undo(user: Any, job: Job, pile: Pile) -> Pair | None:
+    """Only an answer given on this screen is taken back here: a split or an import would go unnoticed."""
+    job.lock(user, Role.REVIEWER)
+    last = deciding.last_step(user, job)
+    if len(last) != 1 or last[0].reason != pile:
+        return None
+    rows = Rows(job)
+    found = [rows.with_id(name.id, name.source.upper()) for name in (last[0].a, last[0].b)]
+    if not all(found):
+        return None
+    pair = pair_of(job, found[0][0], found[1][0])
+    deciding.undo(user, job)
+    serving.claim(user, job, [(pair.left.number, pair.right.number)])
+    return pair
+
+
+def _card(job: Job, pair: Pair, pile: Pile) -> dict[str, Any]:
+    """What the model thinks is left out of the accuracy sample, where it would sway the answers."""
+    spec, left, right = job.settled, pair.left, pair.right
+    context = {
+        "job": job,
+        "pair": pair,
+        "noun": score_noun(job),
+        "blind": pile == "sample",
+        "lines": list(zip(spec.columns, left.against(right), right.against(left), strict=True)),
+        "rest": [
+            (name, left.rest.get(name), right.rest.get(name))
+            for name in left.rest | right.rest
+            if name != spec.truth_column and (left.rest.get(name) or right.rest.get(name))
+        ],
+    }
+    html = render_to_string("jobs/review/card.html", context)
+    return {"one": left.number, "other": right.number, "html": html}

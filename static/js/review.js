@@ -1,0 +1,121 @@
+// The review screen. The server keeps a few pairs ahead of the reviewer, so the next one shows before an answer
+// has been saved. Requests go one at a time, which keeps answers and undos in the order that they were given.
+
+const form = document.getElementById("review");
+const part = (name) => form.querySelector(`[data-${name}]`);
+const [verdicts, undoButton] = [form.elements.verdict, form.elements.undo];
+const ASK_AGAIN_MS = { waiting: 700, taken: 4000 };
+
+let cards = []; // The first is on the screen.
+const unsaved = new Set(); // Cards whose answers are on their way.
+let pile = { remaining: 0, updating: true };
+let answered = 0;
+let undoing = false;
+let requests = Promise.resolve();
+let shown, timer;
+
+const among = (others, card) => others.some(({ one, other }) => one === card.one && other === card.other);
+
+function body(fields = {}) {
+  return new URLSearchParams({ csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value, ...fields });
+}
+
+async function post(fields) {
+  // An expired sign-in answers with a redirect, which must not pass for success.
+  const reply = await fetch(form.action, { method: "POST", body: body(fields), redirect: "error" })
+    .then((response) => response.json())
+    .catch(() => ({ error: "The server isn’t answering, or you were signed out. Reload the page." }));
+  if (reply.error) throw new Error(reply.error);
+  if (reply.running) location.assign(form.dataset.job);
+  return reply;
+}
+
+function send(fields, card) {
+  requests = requests.then(async () => {
+    try {
+      const reply = await post(fields);
+      if (reply.running) return;
+      pile = reply;
+      if ("undo" in fields) tookBack(reply.undone);
+      // A waiting pair that is no longer served has been settled by an earlier answer.
+      cards = cards.filter((each, place) => !place || each.back || among(reply.cards, each));
+      cards.push(...reply.cards.filter((each) => !among([...cards, ...unsaved], each)));
+    } catch (error) {
+      if (card) {
+        cards.unshift({ ...card, back: true });
+        answered -= 1;
+      }
+      part("last").textContent = "";
+      part("problem").textContent = `${card ? "This answer was not saved. " : ""}${error.message}`;
+      part("problem").hidden = false;
+    }
+    unsaved.delete(card);
+    if ("undo" in fields) undoing = false;
+    draw();
+  });
+}
+
+function tookBack(card) {
+  part("last").textContent = card ? "Took back your answer about this pair." : "There is no answer to take back.";
+  if (!card) return;
+  cards = [{ ...card, back: true }, ...cards.filter((each) => !among([card], each))];
+  answered = Math.max(answered - 1, 0);
+}
+
+function draw() {
+  const left = Math.max(pile.remaining - unsaved.size, cards.length);
+  const state = cards.length ? "pair" : unsaved.size || pile.updating ? "waiting" : left ? "taken" : "done";
+  for (const panel of form.querySelectorAll("[data-state]")) panel.hidden = panel.dataset.state !== state;
+  if (cards[0] !== shown) {
+    shown = cards[0];
+    form.querySelector("[data-state=pair]").innerHTML = shown?.html ?? "";
+  }
+  for (const button of verdicts) button.disabled = !shown;
+  part("count").textContent = `${answered.toLocaleString("en")} answered, ${left.toLocaleString("en")} left`;
+  form.querySelector("progress").value = answered / (answered + left || 1);
+  clearTimeout(timer);
+  if (state in ASK_AGAIN_MS && !unsaved.size) timer = setTimeout(() => send({}), ASK_AGAIN_MS[state]);
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  // Until the undone pair is back, an answer would land on the wrong one.
+  if (undoing && event.submitter !== undoButton) return;
+  part("problem").hidden = true;
+  if (event.submitter === undoButton) {
+    undoing = true;
+    return send({ undo: "" });
+  }
+  const card = cards.shift();
+  const verdict = event.submitter.value;
+  part("last").textContent = `You answered “${verdict}” for ${part("pair").dataset.pair}.`;
+  unsaved.add(card);
+  answered += 1;
+  send({ one: card.one, other: card.other, verdict }, card);
+  draw();
+});
+
+document.addEventListener("keydown", (event) => {
+  const key = event.key.toUpperCase();
+  // A held key would answer pairs unseen, and Ctrl-S and Ctrl-D belong to the browser.
+  if (event.repeat || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "Z")) return;
+  const button = [...verdicts, undoButton].find((each) => each.getAttribute("aria-keyshortcuts") === key);
+  if (!button) return;
+  event.preventDefault();
+  button.click();
+});
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a:not([target])");
+  if (!link || !unsaved.size) return;
+  event.preventDefault();
+  requests.then(() => part("problem").hidden && location.assign(link.href));
+});
+addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
+addEventListener("pagehide", () => navigator.sendBeacon(form.dataset.leave, body()));
+// Also when the browser brings the page back, by when its pairs may be someone else's.
+addEventListener("pageshow", () => {
+  cards = [];
+  for (const button of verdicts) button.disabled = true;
+  send({});
+});
