@@ -54,7 +54,7 @@ class Token(models.Model):
 
 
 class SignInAttempt(models.Model):
-    """A try at a password that has not succeeded. People type passwords into the name box, so it is hashed."""
+    """A try at a password that has not succeeded. The name is hashed, as people type passwords there."""
 
     name = models.CharField(max_length=64, db_index=True)
     address = models.CharField(max_length=64, db_index=True)

@@ -1,0 +1,1 @@
+"""The HTTP API. It calls the same functions as the pages do."""

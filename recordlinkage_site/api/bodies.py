@@ -1,0 +1,69 @@
+"""Reading requests. What no database or number type can hold is refused here, before any view sees it."""
+
+import math
+from typing import Annotated, Any, Generic, TypeVar
+
+from django.http import HttpRequest
+from ninja import Schema
+from ninja.parser import Parser
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import from_json
+
+from datasets.models.sharing import NAME_LENGTH
+
+_LARGEST = 2**63 - 1
+_FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+
+Text = Annotated[str, Field(max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")]
+Number = Annotated[int, Field(ge=0, le=_LARGEST)]
+Item = TypeVar("Item")
+
+
+class Body(BaseModel):
+    """A misspelt field is refused, where passing over it would give a result that wasn't asked for."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Window(Schema):
+    offset: Number = 0
+    limit: int = Field(default=100, ge=1, le=1000)
+
+    @property
+    def lines(self) -> slice:
+        return slice(self.offset, self.offset + self.limit)
+
+
+class Page(Schema, Generic[Item]):
+    count: int = Field(description="Of all items, not only these.")
+    items: list[Item]
+
+
+class Strict(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        """JSON, or a form whose objects are written as JSON. `curl -d` labels both as a form."""
+        if request.content_type in _FORMS and not request.body.lstrip().startswith(b"{"):
+            fields = request.POST.dict()
+            return _checked({k: _json(v.encode()) if v.startswith("{") else v for k, v in fields.items()})
+        return _checked(_json(request.body.removeprefix(b"\xef\xbb\xbf")))
+
+
+def _json(text: bytes) -> Any:
+    try:
+        # Unlike the standard parser, this one refuses lone surrogates and limits nesting.
+        return from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        raise ValueError(f"It is not valid JSON: {error}.") from None
+
+
+def _checked(value: Any) -> Any:
+    if isinstance(value, dict | list):
+        for part in [*value, *value.values()] if isinstance(value, dict) else value:
+            _checked(part)
+    elif isinstance(value, str) and "\0" in value:
+        raise ValueError("It holds a NUL character.")
+    elif (isinstance(value, int) and abs(value) > _LARGEST) or (
+        isinstance(value, float) and math.isinf(value)
+    ):
+        raise ValueError("It holds a number that is too large.")
+    return value

@@ -1,0 +1,175 @@
+"""/api/datasets"""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpRequest
+from ninja import File, Form, Query, Router, Schema, UploadedFile
+from ninja.errors import HttpError
+from pydantic import Field
+
+from datasets import preview, store
+from datasets.models import Dataset, Role
+from datasets.views.paging import MOST_FOUND
+from jobs.files import NotCurrent
+from linkwright.errors import InputError
+from recordlinkage_site.api.access import find
+from recordlinkage_site.api.bodies import Body, Page, Text, Window
+from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
+
+router = Router(tags=["Datasets"])
+
+
+class DatasetLine(Schema):
+    id: UUID
+    name: str
+    owner: str
+    created: datetime
+    kind: Dataset.Kind
+    status: Dataset.Status
+    progress: int = Field(description="Per cent read.")
+    error: str
+    size: int = Field(description="In bytes.")
+    rows: int
+    columns: list[str]
+
+    @staticmethod
+    def resolve_owner(dataset: Dataset) -> str:
+        return dataset.owner.username
+
+
+class DatasetDetail(DatasetLine):
+    sheets: list[str] = Field(description="A workbook's filled sheets, if it has several.")
+    truth: UUID | None = Field(validation_alias="truth_id")
+    reading: dict[str, Any] = Field(description="How the file was read, with `notes` on what was skipped.")
+    profile: list[dict[str, Any]] = Field(description="Each column's filled, distinct and commonest values.")
+
+
+class DatasetChanges(Body):
+    name: Text = ""
+    sheet: Text = Field(default="", description="The sheet to read, while the status is `choose-sheet`.")
+    header: bool | None = Field(default=None, description="Read it again. Is its first row a header?")
+    truth: UUID | None = Field(default=None, description="The truth file that the wizard offers with it.")
+
+
+class Dependent(Schema):
+    kind: str
+    owner: str
+    id: UUID | None = Field(description="Null, like the name, if it isn't shared with you.")
+    name: str | None
+
+
+def read(dataset: Dataset, seconds: float = WAIT) -> Dataset:
+    """The dataset once a worker has read it, or as it is when the time is up."""
+    return wait_while(dataset, lambda dataset: dataset.status == Dataset.Status.READING, seconds)
+
+
+def refuse_unreadable(dataset: Dataset) -> None:
+    if dataset.status == Dataset.Status.FAILED:
+        raise InputError(dataset.error)
+    if dataset.status == Dataset.Status.CHOOSE_SHEET:
+        raise InputError(
+            f"{dataset.name} has several sheets. Give one as `sheet`: {', '.join(dataset.sheets)}."
+        )
+
+
+def ready(dataset: Dataset, seconds: float = WAIT) -> Dataset:
+    refuse_unreadable(read(dataset, seconds))
+    if not dataset.is_ready:
+        raise NotCurrent(f"{dataset.name} is still being read. Try again when its status is ready.")
+    return dataset
+
+
+@router.get("", response=list[DatasetLine])
+def list_datasets(request: HttpRequest, q: Text = "") -> Any:
+    """Yours and those shared with you, newest first. `q` is looked for in their names."""
+    visible = Dataset.for_user(request.user, Role.VIEWER).select_related("owner")
+    return visible.filter(name__icontains=q).defer("profile", "reading")
+
+
+@router.post("", response=DatasetDetail)
+def upload_dataset(
+    request: HttpRequest,
+    file: File[UploadedFile],
+    name: Form[Text] = "",
+    kind: Form[Dataset.Kind] = Dataset.Kind.ROWS,
+    sheet: Form[Text] = "",
+    wait: Wait = WAIT,
+) -> Dataset:
+    """Waits until the file is read. One that can't be read is refused with the cause, and not kept.
+
+    If the time is up first, the status is `reading`. A job can be made and run all the same.
+    """
+    dataset = store.add(request.user, file, name=name, kind=kind, sheet=sheet)
+    try:
+        refuse_unreadable(read(dataset, wait))
+    except InputError:
+        store.delete(request.user, dataset)
+        raise
+    return dataset
+
+
+@router.get("/{uuid:id}", response=DatasetDetail)
+def get_dataset(request: HttpRequest, id: UUID, wait: Wait = 0) -> Dataset:
+    return read(find(request, Dataset, id), wait)
+
+
+@router.patch("/{uuid:id}", response=DatasetDetail)
+def change_dataset(request: HttpRequest, id: UUID, changes: DatasetChanges, wait: Wait = WAIT) -> Dataset:
+    """Changes only the fields that are sent."""
+    dataset, sent = find(request, Dataset, id, Role.EDITOR), changes.model_fields_set
+    with transaction.atomic():
+        if "name" in sent:
+            store.rename(request.user, dataset, changes.name)
+        if "truth" in sent:
+            truth = find(request, Dataset, changes.truth) if changes.truth else None
+            if truth and truth.kind != Dataset.Kind.TRUTH:
+                raise InputError(f"{truth.name} is no truth file. Upload one with `kind` set to truth.")
+            store.attach_truth(request.user, dataset, truth)
+        if "sheet" in sent:
+            store.choose_sheet(request.user, dataset, changes.sheet)
+        if "header" in sent:
+            store.read_again(request.user, dataset, header=changes.header)
+    return read(dataset, wait)
+
+
+@router.get("/{uuid:id}/rows", response=Page[dict[str, str]])
+def dataset_rows(request: HttpRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
+    """With `q`, the first 1,000 rows that hold every word of it."""
+    dataset = ready(find(request, Dataset, id))
+    rows = preview.find(dataset, q, MOST_FOUND) if q.strip() else range(dataset.rows)
+    return {"count": len(rows), "items": preview.take(dataset, list(rows[window.lines]))}
+
+
+@router.get("/{uuid:id}/dependents", response=list[Dependent])
+def dataset_dependents(request: HttpRequest, id: UUID) -> Any:
+    """The jobs and datasets that hold its values and would be deleted with it, whoever owns them."""
+    return [
+        {
+            "kind": str(item._meta.verbose_name),
+            "owner": item.owner.username,
+            "id": item.pk if visible else None,
+            "name": item.name if visible else None,
+        }
+        for item in store.dependents(find(request, Dataset, id, Role.OWNER))
+        for visible in [item.allows(request.user, Role.VIEWER)]
+    ]
+
+
+@router.delete("/{uuid:id}", response={204: None})
+def delete_dataset(request: HttpRequest, id: UUID, with_dependents: bool = False) -> None:
+    """Removes its files. If it has dependents, `with_dependents` must confirm that they go too."""
+    dataset = find(request, Dataset, id, Role.OWNER)
+    with transaction.atomic():
+        dataset.lock(request.user, Role.OWNER)
+        if not with_dependents and (doomed := dataset_dependents(request, id)):
+            named = [
+                f"the {d['kind']} “{d['name']}”" if d["name"] else f"a {d['kind']} of {d['owner']}'s"
+                for d in doomed
+            ]
+            raise HttpError(
+                409, f"That also deletes {', '.join(named)}. To go ahead, add ?with_dependents=true."
+            )
+        store.delete(request.user, dataset)

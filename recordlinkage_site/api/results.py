@@ -1,0 +1,221 @@
+"""/api/jobs/{id}: a complete job's files, pairs and entities, and the settings that act after scoring."""
+
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponseBase
+from ninja import Query, Router, Schema
+from pydantic import Field
+
+from datasets.models import Dataset, Role
+from datasets.views.paging import MOST_FOUND
+from jobs import files, onward, states
+from jobs.finishing import adjusting
+from jobs.models import Job
+from jobs.results.entities import entities_at, entities_of, find_entities
+from jobs.results.lines import line_count
+from jobs.results.pairs import Pair, lines_with, pair_of, pairs_at
+from jobs.results.reasons import can_explain, reasons_for
+from jobs.results.rows import Row, Rows
+from jobs.views.downloads import download_names, file_response
+from jobs.wizard.method import MOST_MONEY
+from linkwright.errors import InputError
+from linkwright.spec import Action, Costs, ErrorBounds, MergeRule
+from recordlinkage_site.api import datasets
+from recordlinkage_site.api.access import find
+from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
+from recordlinkage_site.api.jobs import JobDetail, settled
+from recordlinkage_site.api.waiting import WAIT, Wait
+
+router = Router(tags=["Results"])
+_BAND_RULES = {"costs", "error_bounds", "actions"}
+_ROWS_PER_ENTITY = 20
+_FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {}}}}}
+
+
+class JobRow(Schema):
+    row: int = Field(description="Rows are numbered from 0, A's and then B's.")
+    source: Literal["a", "b"]
+    id: str
+    values: dict[str, str] = Field(description="The compared columns, as A names them, and then the rest.")
+
+
+class RowPair(Schema):
+    a: JobRow
+    b: JobRow
+    score: float | None = Field(description="Null if the result doesn't list the pair.")
+    decision: str
+    columns: dict[str, str | None] = Field(description="How each column compared.")
+
+
+class Step(Schema):
+    name: str
+    words: str
+    weight: float = Field(description="The base-10 logarithm of how it moves the odds.")
+
+
+class Explanation(Schema):
+    sentence: str
+    probability: float
+    evidence: list[Step]
+
+
+class ExplainedPair(RowPair):
+    same_entity: bool
+    explanation: Explanation | None = Field(description="For the automatic method.")
+
+
+class Entity(Schema):
+    entity_id: str
+    size: int
+    weakest: float | None = Field(description="The score of its weakest link.")
+    rows: list[JobRow] = Field(description=f"The first {_ROWS_PER_ENTITY}. entities.csv has them all.")
+
+
+class Adjustments(Body):
+    level: float | None = Field(
+        default=None, ge=0, le=1, description="Link from here up. Null: chosen for you."
+    )
+    review_from: float | None = Field(default=None, ge=0, le=1)
+    penalty: float = Field(default=1, ge=0, le=MOST_MONEY)
+    reward: float = Field(default=1, ge=0, le=MOST_MONEY)
+    costs: Costs | None = None
+    error_bounds: ErrorBounds | None = None
+    actions: list[Action] = []
+    merge_rules: dict[str, MergeRule] = Field(default={}, description="Columns left out take their default.")
+
+
+class SavedTable(Body):
+    table: Text = "merged"
+    name: Text = ""
+
+
+def current(request: HttpRequest, id: UUID, role: Role = Role.VIEWER) -> Job:
+    """The job with a result that holds every change made so far. It waits for one that is nearly there."""
+    job = settled(find(request, Job, id, role))
+    if job.status == Job.Status.FAILED:
+        raise files.NotCurrent(f"This job failed. {job.error}")
+    if not job.is_complete:
+        raise files.NotCurrent(f"This job has no result yet. Its status is {job.status}.")
+    if job.is_stale:
+        raise files.NotCurrent(job.error or "The result is being updated. Try again in a moment.")
+    return job
+
+
+def _row(labels: list[str], row: Row) -> dict[str, Any]:
+    values = dict(zip(labels, row.compared, strict=True))
+    # A column of B that isn't compared can have the name of a compared column of A.
+    values |= {f"{name} (b)" if name in values else name: cell for name, cell in row.rest.items()}
+    return {"row": row.number, "source": row.source.lower(), "id": row.id, "values": values}
+
+
+def _labels(job: Job) -> list[str]:
+    return [column.label for column in job.settled.columns]
+
+
+def shown_pairs(job: Job, pairs: list[Pair]) -> list[dict[str, Any]]:
+    labels = _labels(job)
+    return [
+        {
+            "a": _row(labels, pair.left),
+            "b": _row(labels, pair.right),
+            "score": pair.score,
+            "decision": pair.decision,
+            "columns": dict(zip(labels, pair.outcomes, strict=False)),
+        }
+        for pair in pairs
+    ]
+
+
+@router.get("/{uuid:id}/files/{name}", openapi_extra=_FILE)
+def download_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase:
+    """One of the job's `files`, such as links.csv, entities.csv, merged.csv, stats.csv or summary.json."""
+    job = current(request, id)
+    if name not in (names := download_names(job)):
+        raise Http404(f"This job has no such file. It has: {', '.join(names)}.")
+    return file_response(request.user, job, name, bom=False)
+
+
+@router.patch("/{uuid:id}/result", response=JobDetail)
+def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wait = WAIT) -> Job:
+    """Sets the level, costs or merge rules without comparing rows again, and waits for the new result.
+
+    Only the fields that are sent change. Costs, error bounds and actions replace each other and any level.
+    """
+    job = find(request, Job, id, Role.EDITOR)
+    sent = {name: value for name, value in changes if name in changes.model_fields_set}
+    with transaction.atomic():
+        if bands := {name: sent.pop(name) for name in sent.keys() & _BAND_RULES}:
+            adjusting.set_bands(request.user, job, **bands)
+        if "merge_rules" in sent:
+            adjusting.set_merge_rules(request.user, job, sent.pop("merge_rules"))
+        if sent:
+            states.revise(request.user, job, **sent)
+    if settled(job, wait).error:
+        raise InputError(job.error)
+    return job
+
+
+@router.get("/{uuid:id}/rows", response=list[JobRow])
+def find_rows(request: HttpRequest, id: UUID, q: Text, source: Literal["a", "b"] | None = None) -> Any:
+    """The rows with the id `q` or, if there are none, the first 100 that hold every word of it."""
+    job = current(request, id)
+    rows, labels = Rows(job), _labels(job)
+    numbers = rows.find(q, 100, source and source.upper()) if q.strip() else []
+    return [_row(labels, row) for _, row in sorted(rows.take(numbers).items())]
+
+
+@router.get("/{uuid:id}/pairs", response=Page[RowPair])
+def list_pairs(request: HttpRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
+    """The lines of links.csv with their rows, surest first. With `q`, those of the rows that it finds."""
+    job = current(request, id)
+    lines = lines_with(job, Rows(job).find(q, MOST_FOUND)) if q.strip() else range(line_count(job, "links"))
+    return {"count": len(lines), "items": shown_pairs(job, pairs_at(job, "links", list(lines[window.lines])))}
+
+
+@router.get("/{uuid:id}/pairs/{int:one}/{int:other}", response=ExplainedPair)
+def explain_pair(request: HttpRequest, id: UUID, one: Number, other: Number) -> Any:
+    """Any two rows by their numbers, even ones that were never compared."""
+    job = current(request, id)
+    if one == other or max(one, other) >= Rows(job).count:
+        raise Http404("Give the numbers of two different rows of this job, from 0.")
+    pair, explanation = pair_of(job, one, other), None
+    if can_explain(job):
+        reasons = reasons_for(job, pair)
+        evidence = [step._asdict() for step, _ in reasons.steps]
+        explanation = {"sentence": reasons.sentence, "probability": reasons.probability, "evidence": evidence}
+    together = len(set(entities_of(job, [one, other]))) == 1
+    return shown_pairs(job, [pair])[0] | {"same_entity": together, "explanation": explanation}
+
+
+@router.get("/{uuid:id}/entities", response=Page[Entity])
+def list_entities(
+    request: HttpRequest,
+    id: UUID,
+    window: Query[Window],
+    order: Literal["largest", "shakiest", "all"] = "largest",
+    q: Text = "",
+) -> Any:
+    """Entities of several rows, or `all` in the order of merged.csv. `q` finds them by their rows or ids."""
+    job, q = current(request, id), q.strip()
+    table, labels = "members" if q or order == "all" else order, _labels(job)
+    lines = find_entities(job, q, MOST_FOUND) if q else range(line_count(job, table))
+    items = [
+        {
+            "entity_id": e.id,
+            "size": e.size,
+            "weakest": e.weakest,
+            "rows": [_row(labels, row) for row in e.rows],
+        }
+        for e in entities_at(job, table, list(lines[window.lines]), slice(_ROWS_PER_ENTITY))
+    ]
+    return {"count": len(lines), "items": items}
+
+
+@router.post("/{uuid:id}/datasets", response=datasets.DatasetDetail)
+def save_as_dataset(request: HttpRequest, id: UUID, saved: SavedTable, wait: Wait = WAIT) -> Dataset:
+    """One of the result's tables, such as merged or unmatched_a, as a dataset of your own."""
+    return datasets.read(
+        onward.save_as_dataset(request.user, current(request, id), saved.table, saved.name), wait
+    )

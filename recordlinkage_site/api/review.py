@@ -1,0 +1,141 @@
+"""/api/jobs/{id}: reviewing pairs, and splitting and joining entities."""
+
+from typing import Any, Literal
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import File, Query, Router, Schema, UploadedFile
+from pydantic import Field
+
+from datasets.models import Role
+from jobs.models import Job
+from jobs.results.rows import Rows
+from jobs.review import deciding, importing, serving
+from linkwright.errors import InputError
+from linkwright.review.decisions import Reason, Verdict
+from recordlinkage_site.api.access import find
+from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
+from recordlinkage_site.api.jobs import JobDetail
+from recordlinkage_site.api.results import RowPair, current, shown_pairs
+
+router = Router(tags=["Review"])
+
+
+class RowById(Body):
+    source: Literal["a", "b"] = "a"
+    id: Text
+
+
+class TwoRows(Body):
+    """A row is given by its number, or by its source and id."""
+
+    a: Number | RowById
+    b: Number | RowById
+
+
+class Answer(TwoRows):
+    verdict: Verdict
+    reason: Reason = Field(default="chosen", description="The pile that the pair was served from, if any.")
+
+
+class Split(Body):
+    rows: list[Number | RowById] = Field(max_length=deciding.MOST_ROWS)
+
+
+class Hand(Schema):
+    remaining: int = Field(description="Unanswered in the whole pile.")
+    pairs: list[RowPair]
+
+
+class Counted(Schema):
+    decisions: int
+
+
+def _numbers(job: Job, *given: int | RowById) -> list[int]:
+    serving.require_result(job)
+    rows = Rows(job)
+
+    def number(row: RowById) -> int:
+        for found in rows.take(rows.find(row.id, 1, row.source.upper())).values():
+            if found.id == row.id:
+                return found.number
+        raise InputError(f"Dataset {row.source.upper()} has no row with the id {row.id!r}.")
+
+    return [row if isinstance(row, int) else number(row) for row in given]
+
+
+@router.post("/{uuid:id}/review", response=Hand)
+def next_pairs(
+    request: HttpRequest,
+    id: UUID,
+    pile: serving.Pile = "doubt",
+    count: int = Query(serving.HAND, ge=1, le=100),
+) -> Any:
+    """Doubtful pairs, most useful first, or the random `sample` that checks accuracy.
+
+    Nobody else is served them while you go on answering. Asking again gives those that you haven't answered.
+    """
+    job = find(request, Job, id, Role.REVIEWER)
+    hand = serving.serve(request.user, job, pile, count)
+    # What the model made of a pair would sway the answers that measure it.
+    blind = {"score": None, "decision": ""} if pile == "sample" else {}
+    return {"remaining": hand.remaining, "pairs": [pair | blind for pair in shown_pairs(job, hand.pairs)]}
+
+
+@router.delete("/{uuid:id}/review", response={204: None})
+def give_pairs_back(request: HttpRequest, id: UUID) -> None:
+    serving.release(request.user, find(request, Job, id, Role.REVIEWER))
+
+
+@router.get("/{uuid:id}/decisions", response=Page[dict[str, Any]])
+def list_decisions(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+    """Oldest first. Of several about one pair, the latest holds."""
+    decisions = find(request, Job, id).decisions.all()
+    count = decisions.count()
+    return {"count": count, "items": [each.answer_json for each in decisions[:count][window.lines]]}
+
+
+@router.post("/{uuid:id}/decisions", response=JobDetail)
+def decide_pair(request: HttpRequest, id: UUID, answer: Answer) -> Job:
+    """Overrides the model for any two rows. The result follows in a moment, and downloads wait for it."""
+    job = find(request, Job, id, Role.REVIEWER)
+    one, other = _numbers(job, answer.a, answer.b)
+    deciding.answer(request.user, job, one, other, answer.verdict, answer.reason)
+    return job
+
+
+@router.post("/{uuid:id}/decisions/import", response=Counted)
+def import_decisions(request: HttpRequest, id: UUID, file: File[UploadedFile]) -> Any:
+    """From another job's decisions.csv. Answers with how many were new."""
+    job = find(request, Job, id, Role.REVIEWER)
+    return {"decisions": importing.import_decisions(request.user, job, file)}
+
+
+@router.post("/{uuid:id}/decisions/undo", response=Counted)
+def undo_last_step(request: HttpRequest, id: UUID) -> Any:
+    """Takes back your last answer, split, join or import."""
+    return {"decisions": len(deciding.undo(request.user, find(request, Job, id, Role.REVIEWER)))}
+
+
+@router.post("/{uuid:id}/split", response=JobDetail)
+def split_entity(request: HttpRequest, id: UUID, split: Split) -> Job:
+    """Takes these rows out of their entity, as an entity of their own."""
+    job = current(request, id, Role.REVIEWER)
+    deciding.split(request.user, job, _numbers(job, *split.rows))
+    return job
+
+
+@router.post("/{uuid:id}/join", response=JobDetail)
+def join_entities(request: HttpRequest, id: UUID, rows: TwoRows) -> Job:
+    """Makes one entity of the two that these rows are in."""
+    job = current(request, id, Role.REVIEWER)
+    deciding.join(request.user, job, *_numbers(job, rows.a, rows.b))
+    return job
+
+
+@router.post("/{uuid:id}/learn", response=JobDetail)
+def learn_from_decisions(request: HttpRequest, id: UUID) -> Job:
+    """Runs the job again, fitting its model with the decisions as labels."""
+    job = find(request, Job, id, Role.EDITOR)
+    deciding.learn(request.user, job)
+    return job

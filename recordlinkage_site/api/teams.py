@@ -1,0 +1,86 @@
+"""Teams, sharing and the audit trail. Accounts, teams and tokens are changed in the browser only."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.http import Http404, HttpRequest
+from ninja import Query, Router, Schema
+from pydantic import Field
+
+from datasets.models import Dataset, Owned, Role, Team
+from jobs.models import Job
+from recordlinkage_site.api.access import find
+from recordlinkage_site.api.bodies import Body, Page, Text, Window
+from recordlinkage_site.teams import sharing, trail
+
+router = Router(tags=["Teams"])
+
+
+class TeamLine(Schema):
+    name: str
+    members: list[str]
+
+
+class Grant(Body):
+    team: Text = Field(description="Its name.")
+    role: Literal["viewer", "reviewer", "editor"] | None = Field(description="Null takes its access away.")
+
+
+class Event(Schema):
+    time: datetime
+    who: str
+    action: str
+    subject_kind: str
+    subject: UUID | None
+    name: str
+    detail: str
+
+
+@router.get("/teams", response=list[TeamLine])
+def list_teams(request: HttpRequest) -> Any:
+    return [{"name": team.name, "members": list(map(str, team.active))} for team in sharing.all_teams()]
+
+
+def _shares(subject: Owned) -> list[dict[str, str]]:
+    return [
+        {"team": each.team.name, "role": Role(each.role).name.lower()} for each in sharing.shares_of(subject)
+    ]
+
+
+def _add_sharing(model: type[Owned]) -> None:
+    kind = model._meta.model_name
+    path = f"/{kind}s/{{uuid:id}}/shares"
+
+    def named(name: str) -> dict[str, Any]:
+        return {"operation_id": name, "url_name": name, "summary": name.replace("_", " ").title()}
+
+    @router.get(path, response=list[Grant], **named(f"{kind}_shares"))
+    def shares(request: HttpRequest, id: UUID) -> Any:
+        return _shares(find(request, model, id, Role.OWNER))
+
+    @router.post(path, response=list[Grant], **named(f"share_{kind}"))
+    def share(request: HttpRequest, id: UUID, grant: Grant) -> Any:
+        """Sets one team's role, and answers with every team's."""
+        subject, team = (
+            find(request, model, id, Role.OWNER),
+            Team.objects.filter(name__iexact=grant.team).first(),
+        )
+        if team is None:
+            raise Http404(f"There is no team called {grant.team}.")
+        sharing.share(request.user, subject, team, sharing.ROLES.get(grant.role or ""))
+        return _shares(subject)
+
+
+_add_sharing(Dataset)
+_add_sharing(Job)
+
+
+@router.get("/audit", response=Page[Event])
+def audit_trail(
+    request: HttpRequest, window: Query[Window], action: Text = "", subject: UUID | None = None, q: Text = ""
+) -> Any:
+    """Newest first: what you did, and what others did with your datasets and jobs. An admin sees all."""
+    events = trail.events(request.user, action=action, subject=subject, text=q)
+    count = events.count()
+    return {"count": count, "items": list(events[:count][window.lines])}

@@ -1,0 +1,1 @@
+"""Working together: people, teams, sharing and the audit trail."""

@@ -1,0 +1,19 @@
+from django.urls import path
+
+from datasets.models import Dataset
+from jobs.models import Job
+from recordlinkage_site.teams.views import people, sharing, trail
+
+app_name = "teams"
+urlpatterns = [
+    path("people/", people.listing, name="people"),
+    path("people/invite/", people.invite, name="invite"),
+    path("people/<int:person>/", people.person, name="person"),
+    path("people/teams/new/", people.team, name="new-team"),
+    path("people/teams/<int:team>/", people.team, name="team"),
+    path("people/teams/<int:team>/delete/", people.delete_team, name="delete-team"),
+    path("audit/", trail.page, name="audit"),
+    path("audit/audit.csv", trail.download, name="audit-download"),
+    path("datasets/<uuid:pk>/sharing/", sharing.sharing, {"model": Dataset}, name="share-dataset"),
+    path("jobs/<uuid:pk>/sharing/", sharing.sharing, {"model": Job}, name="share-job"),
+]

@@ -1,0 +1,1 @@
+"""The pages of people, teams, sharing and the audit trail."""

@@ -1,0 +1,50 @@
+"""The page on which an owner chooses each team's access to a dataset or job."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods
+
+from datasets.models import Dataset, Owned, Role
+from jobs.models import Job
+from recordlinkage_site.teams.sharing import ROLES, all_teams, share, shares_of
+
+_OWN_PAGE = {Dataset: "datasets:detail", Job: "jobs:overview"}
+_MEANINGS = {
+    Dataset: {
+        "viewer": "Sees every row, and uses the dataset in jobs of their own.",
+        "reviewer": "The same as a viewer. To have pairs reviewed, share the job.",
+        "editor": "Also renames it, chooses its truth file and has it read again.",
+    },
+    Job: {
+        "viewer": "Sees and downloads the result, which holds the rows of the job’s datasets.",
+        "reviewer": "Also decides pairs, and splits and joins entities.",
+        "editor": "Also changes its settings, runs it and cancels it.",
+    },
+}
+
+
+@require_http_methods(["GET", "POST"])
+def sharing(request: HttpRequest, pk: UUID, model: type[Owned]) -> HttpResponse:
+    subject = model.get_for(request.user, pk, Role.OWNER)
+    if request.method == "POST":
+        with transaction.atomic():
+            for team in all_teams():
+                if (chosen := request.POST.get(f"team-{team.pk}")) is not None:
+                    share(request.user, subject, team, ROLES.get(chosen))
+        shares = ", ".join(map(str, shares_of(subject)))
+        messages.success(request, f"Shared with {shares}." if shares else "Only you can see it.")
+        return redirect(request.path)
+    roles = {each.team_id: Role(each.role).name.lower() for each in shares_of(subject)}
+    context = {
+        "subject": subject,
+        "kind": model._meta.verbose_name,
+        "back": reverse(_OWN_PAGE[model], args=[pk]),
+        "teams": [(team, roles.get(team.pk)) for team in all_teams()],
+        "meanings": _MEANINGS[model],
+    }
+    return render(request, "teams/sharing.html", context)

@@ -1,0 +1,84 @@
+"""Against a real server and its workers: the examples in the docs, and requests generated from the schema."""
+
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from linkwright.synth.people import generate
+from linkwright.tables.write import write_csv
+from tests.servers import program
+
+DOCS = (Path(__file__).parents[2] / "docs/api.md").read_text()
+
+
+def example(language):
+    [code] = re.findall(rf"```{language}\n(.*?)```", DOCS, re.DOTALL)
+    return code
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def run(stack, tmp_path, request):
+    """Runs a program in a folder with two months' files, with a new account's token as the docs set it."""
+    people = generate(300, seed=5).table.cells
+    write_csv(people[:240], tmp_path / "january.csv")
+    write_csv(people[240:], tmp_path / "february.csv")
+    token = stack.run("token", request.node.name[:40]).stdout.strip()
+    environment = os.environ | {"SERVER": stack.url, "TOKEN": token, "no_proxy": "127.0.0.1"}
+
+    def run(*command):
+        done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr + stack.server.output
+        return done.stdout
+
+    run.token = token
+    return run
+
+
+@pytest.fixture
+def january(run):
+    program("curl")
+    return json.loads(run("sh", "-ec", example("sh")))
+
+
+def test_the_examples_dedupe_a_list_and_update_it(run, january, tmp_path):
+    printed = run(sys.executable, "-c", example("python"), january["id"], "february.csv")
+    before, after = (
+        {row["entity_id"] for row in rows_of(tmp_path / name)}
+        for name in ("january-merged.csv", "merged.csv")
+    )
+    changes = [row["change"] for row in rows_of(tmp_path / "changes.csv")]
+    assert len(before) < 240
+    assert before < after
+    assert len(after - before) == changes.count("added")
+    assert "matched" in changes
+    assert re.search(r"Next month, update job [0-9a-f-]{36}$", printed)
+
+
+def test_generated_requests_meet_no_server_error(stack, run, january, tmp_path):
+    """Ids are fixed to a real job and dataset, or nearly every request would end at a 404."""
+    (tmp_path / "schemathesis.toml").write_text(f"""
+        [[operations]]
+        include-path-regex = "^/api/jobs/"
+        parameters = {{ id = "{january["id"]}" }}
+        [[operations]]
+        include-path-regex = "^/api/datasets/"
+        parameters = {{ id = "{january["dataset_a"]}" }}
+    """)
+    printed = run(
+        *(str(Path(sys.executable).with_name("schemathesis")), "run", f"{stack.url}/api/openapi.json"),
+        *("--header", f"Authorization: Bearer {run.token}", "--exclude-method", "DELETE"),
+        *("--checks", "not_a_server_error,response_schema_conformance", "--phases", "fuzzing"),
+        *("--seed", "1", "--max-examples", "5", "--generation-database", "none"),
+    )
+    assert int(re.search(r"(\d+) generated, \1 passed", printed)[1]) > 100

@@ -1,0 +1,308 @@
+"""Every route, by every method, for people who may not use it.
+
+A new route is walked without being listed. If it has an argument or a body that this module can't fill in,
+the tests fail and say what to add.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+
+import pytest
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+from django.urls.resolvers import RoutePattern
+
+from datasets import store
+from datasets.models import Dataset, Role, Team
+from jobs import states
+from jobs.models import Experiment, Job
+from linkwright.spec import Spec
+from linkwright.synth.people import generate
+from recordlinkage_site.accounts.models import Token
+from recordlinkage_site.teams.sharing import share
+
+METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
+SAFE = METHODS[:3]
+SECRET = "zqxsecret"  # In the name of everything that the owner has, and in every row.
+OPEN_TO_ALL = {
+    "health",
+    "accounts/sign-in/",
+    "accounts/first/<str:secret>/",
+    "accounts/welcome/<uidb64>/<token>/",
+    "api/",
+    "api/docs",
+    "api/openapi.json",
+}
+# What a role may send, beyond reading. The first four make something that is the sender's own.
+VIEWER_MAY = {
+    "jobs/<uuid:pk>/copy/",
+    "api/jobs/<uuid:id>/copy",
+    "api/jobs/<uuid:id>/update",
+    "api/jobs/<uuid:id>/datasets",
+}
+REVIEWER_MAY = re.compile(r"/(review|decisions|split|join)\b")
+ONLY_OWNER_MAY = re.compile(r"/(delete|sharing|shares)\b")
+
+
+@dataclass(frozen=True)
+class World:
+    dataset: Dataset
+    truth: Dataset
+    jobs: list[Job]  # A complete one and a ready one.
+    experiment: Experiment
+    team: Team
+    token: Token
+
+    def arguments(self, route):
+        """The values to try for each argument of a route."""
+        subjects = {"jobs": self.jobs, "datasets": [self.dataset], "experiments": [self.experiment]}
+        ids = [each.pk for each in subjects.get(route.removeprefix("api/").split("/")[0], [])]
+        return {
+            "pk": ids,
+            "id": ids,
+            "number": [0],
+            "one": [0],
+            "other": [1],
+            "slug": ["a", "parameters"],
+            "name": ["merged.csv"],
+            "pile": ["doubt"],
+            "person": [self.dataset.owner_id],
+            "team": [self.team.pk],
+            "token": [self.token.pk],
+            "secret": ["guess"],
+            "uidb64": ["MQ"],
+            "rest": [f"jobs/{self.jobs[0].pk}/"],
+        }
+
+    def addresses(self, route):
+        addresses = [f"/{route}"]
+        for whole, name in re.findall(r"(<(?:\w+:)?(\w+)>)", route):
+            values = self.arguments(route).get(name)
+            assert values, f"Add the argument {name} of {route} to World.arguments."
+            addresses = [address.replace(whole, str(value)) for address in addresses for value in values]
+        return addresses
+
+    def form(self):
+        """The owner's things, under every name that a form or query gives them."""
+        ids = dict.fromkeys(["dataset", "dataset_a", "dataset_b", "datasets", "a", "b"], self.dataset.pk)
+        ids |= dict.fromkeys(["job", "jobs", "subject"], self.jobs[0].pk) | {"truth": self.truth.pk}
+        choices = {"name": "Changed", "kind": "dedupe", "level": "0.9", f"team-{self.team.pk}": "editor"}
+        return ids | choices | {"q": "", "do": "promote"}
+
+    def body(self, route):
+        """For the API, a body that gets past validation to the check of access."""
+        return {
+            "api/jobs": {"dataset_a": str(self.dataset.pk)},
+            "api/jobs/<uuid:id>/update": {"dataset": str(self.dataset.pk)},
+            "api/jobs/<uuid:id>/decisions": {"a": 0, "b": 1, "verdict": "same"},
+            "api/jobs/<uuid:id>/join": {"a": 0, "b": 1},
+            "api/jobs/<uuid:id>/split": {"rows": [0]},
+            "api/jobs/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
+            "api/datasets/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
+            "api/jobs/<uuid:id>/result": {"level": 0.9},
+            "api/jobs/<uuid:id>/datasets": {},
+        }.get(route, {"name": "Changed"})
+
+
+@pytest.fixture
+def world(user, work, team, settings):
+    rows = generate(60, seed=1)
+    cells = rows.table.cells.append_column("note", [[SECRET] * 60])
+    dataset = store.add_table(user, cells, name=f"{SECRET} list")
+    truth = store.add_table(user, rows.truth(), name=f"{SECRET} truth", kind="truth")
+    jobs = [states.create(user, f"{SECRET} job", Spec(id_a="id"), dataset, truth=truth) for _ in range(2)]
+    experiment = Experiment.objects.create(owner=user, name=f"{SECRET} experiment")
+    experiment.jobs.set(jobs)
+    states.run(user, jobs[0])
+    work()
+    assert Job.objects.get(pk=jobs[0].pk).is_complete
+    states.create(user, f"{SECRET} draft", Spec(), None, draft=True)
+    Token.issue(user, f"{SECRET} token")
+    return World(dataset, truth, jobs, experiment, team, Token.objects.get())
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting(monkeypatch):
+    monkeypatch.setattr("recordlinkage_site.api.waiting._FOR_A_WORKER", -1)
+
+
+def routes(patterns=None, prefix=""):
+    found = {}
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        assert isinstance(each.pattern, RoutePattern), (
+            f"Write {each.pattern} with path(), so it can be filled in."
+        )
+        route = prefix + str(each.pattern).replace("<uuidstr:", "<uuid:")  # django-ninja's own name.
+        found |= dict.fromkeys(routes(each.url_patterns, route) if isinstance(each, URLResolver) else [route])
+    return list(found)
+
+
+def stored():
+    """Every row of the database, but for those that merely looking changes."""
+    rows = set()
+    for model in apps.get_models(include_auto_created=True):
+        if model._meta.app_label not in ("sessions", "contenttypes") and model.__name__ != "Permission":
+            names = [field.attname for field in model._meta.fields if field.name not in ("used", "summary")]
+            rows |= {(model.__name__, repr(row)) for row in model.objects.values_list(*names)}
+    return rows
+
+
+@dataclass(frozen=True)
+class Visit:
+    route: str
+    method: str
+    status: int
+    text: str  # The body and headers.
+    changed: set  # Rows that were changed or deleted.
+    added: set
+
+    def __repr__(self):
+        return f"{self.method} {self.route}: {self.status}"
+
+    @property
+    def is_refused(self):
+        return self.status in (403, 404, 405) and not self.changed and not self.added
+
+
+def walk(world, user, only=lambda route: True, methods=METHODS):
+    """Each request meets the world as it was made."""
+    client, visits = Client(), []
+    if user:
+        client.force_login(user)
+        client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {Token.issue(user, 'walk')}"
+    cookies, before = client.cookies.output(header="", attrs=[]), stored()
+    for route in filter(only, routes()):
+        for address in world.addresses(route):
+            for method in methods:
+                client.cookies.load(cookies)
+                with transaction.atomic():
+                    writes = []
+                    with transaction.get_connection().execute_wrapper(_noting(writes)):
+                        response = _send(client, world, route, method, address)
+                        text = response.getvalue().decode(errors="replace") + str(response.headers)
+                    after = stored() if writes else before
+                    visits.append(
+                        Visit(route, method, response.status_code, text, before - after, after - before)
+                    )
+                    transaction.set_rollback(True)
+    return visits
+
+
+def _noting(writes):
+    def execute(run, sql, *rest):
+        writes.extend(re.findall(r"^(?:INSERT|UPDATE|DELETE)", sql))
+        return run(sql, *rest)
+
+    return execute
+
+
+def _send(client, world, route, method, address):
+    if method in SAFE:
+        return client.generic(method, address, query_params=world.form() | {"q": "a"})
+    if route.startswith("api/") and not route.endswith(("/import", "api/datasets")):
+        return client.generic(method, address, json.dumps(world.body(route)), "application/json")
+    if method == "POST":
+        form = world.form() | {"file": SimpleUploadedFile("new.csv", b"id,name\n1,Ann\n")}
+        return client.post(address, form | ({"kind": "rows"} if route.startswith("api/") else {}))
+    return client.generic(method, address)
+
+
+def is_about_a_subject(route):
+    return "<uuid:" in route
+
+
+def test_a_stranger_is_sent_to_sign_in_everywhere(world):
+    visits = walk(world, None)
+    assert {visit.route for visit in visits} >= OPEN_TO_ALL
+
+    def is_turned_away(visit):
+        if visit.route.startswith("api/"):
+            return visit.status in (401, 405)
+        return visit.status == 302 and "/accounts/sign-in/?next=" in visit.text
+
+    assert [v for v in visits if v.route not in OPEN_TO_ALL and not is_turned_away(v)] == []
+    assert [v for v in visits if v.changed or v.added or SECRET in v.text] == []
+
+
+@pytest.mark.parametrize("who", ["colleague", "admin"])
+def test_another_user_finds_nothing_and_changes_nothing(world, who, request):
+    user = request.getfixturevalue(who)
+    visits = walk(world, user, lambda route: who != "admin" or not re.match("(api/)?audit|people/", route))
+    private = [v for v in visits if "<" in v.route and v.route not in OPEN_TO_ALL]
+    # A 422 here means that World.body needs an entry.
+    assert [v for v in private if not v.is_refused or v.status == 403] == []
+    assert [v for v in visits if SECRET in v.text or v.changed] == []
+    theirs = [str(each.pk) for each in (world.dataset, world.truth, *world.jobs)]
+    assert [v for v in visits if any(pk in row for _, row in v.added for pk in theirs)] == []
+    if who != "admin":
+        managing = [v for v in visits if v.route.startswith("people/") and v.route != "people/"]
+        assert managing
+        assert [v for v in managing if not v.is_refused] == []
+
+
+def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleague, work):
+    dataset = store.add_table(colleague, generate(60, seed=2).table.cells, name="Own list")
+    jobs = [states.create(colleague, "Own job", Spec(id_a="id"), dataset) for _ in range(2)]
+    states.run(colleague, jobs[0])
+    work()
+
+    class Own(World):
+        def arguments(self, route):
+            ids = [each.pk for each in ([dataset] if "datasets/<" in route else jobs)]
+            return world.arguments(route) | {"pk": ids, "id": ids, "slug": ["a", "b", "truth"]}
+
+        def body(self, route):
+            return {"truth": str(world.truth.pk)} if route.endswith(">") else world.body(route)
+
+    visits = walk(Own(**vars(world)), colleague, is_about_a_subject, ["GET", "POST", "PATCH"])
+    theirs = [str(each.pk) for each in (world.dataset, world.truth, *world.jobs)]
+    assert any(visit.added for visit in visits)
+    assert [
+        v for v in visits if SECRET in v.text or any(pk in row for _, row in v.added for pk in theirs)
+    ] == []
+
+
+@pytest.mark.parametrize("role", [Role.VIEWER, Role.REVIEWER, Role.EDITOR], ids=lambda role: role.label)
+def test_a_role_allows_no_more_than_it_says(world, user, colleague, role):
+    for subject in (world.dataset, world.truth, *world.jobs, world.experiment):
+        share(user, subject, world.team, role)
+    if role == Role.EDITOR:
+        visits = walk(
+            world, colleague, lambda route: is_about_a_subject(route) and ONLY_OWNER_MAY.search(route)
+        )
+        visits += walk(world, colleague, re.compile("api/.*<uuid:id>$").match, ["DELETE"])
+        assert visits
+        assert [v for v in visits if not v.is_refused] == []
+        return
+
+    def is_allowed(visit):
+        if role == Role.REVIEWER and REVIEWER_MAY.search(visit.route):
+            return True
+        if visit.method in SAFE:
+            audited = {model for model, _ in visit.added} <= {"AuditEvent"}
+            return audited and not visit.changed and not ONLY_OWNER_MAY.search(visit.route)
+        return visit.route in VIEWER_MAY and not visit.changed
+
+    visits = walk(world, colleague, is_about_a_subject)
+    assert [v for v in visits if not v.is_refused and not is_allowed(v)] == []
+    assert any(SECRET in visit.text for visit in visits if visit.route.endswith("<str:name>"))
+
+
+def test_the_walk_reaches_each_view_when_the_owner_takes_it(world, user):
+    """Otherwise a 404 above could come from a badly filled address, and prove nothing."""
+    user.is_superuser = True
+    user.save()
+    visits = walk(world, user, lambda route: "<" in route and route not in OPEN_TO_ALL)
+    reached = {visit.route for visit in visits if visit.status not in (403, 404, 405)}
+    assert {visit.route for visit in visits} - reached == set()
+
+
+def test_a_route_with_an_unknown_argument_fails_the_walk(world):
+    with pytest.raises(AssertionError, match="Add the argument shelf"):
+        world.addresses("jobs/<uuid:pk>/<int:shelf>/")
+    with pytest.raises(AssertionError, match="Add the argument pk"):
+        world.addresses("shelves/<uuid:pk>/")
