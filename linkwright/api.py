@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from linkwright import pipeline
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import read_truth
+from linkwright.models.saved import model_of
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
 from linkwright.results.log import result_lines
@@ -35,7 +36,17 @@ Source: TypeAlias = "FilePath | DataFrame"
 Row: TypeAlias = str | int | tuple[Literal["a", "b"], str | int]
 
 # Settings that only the last step reads, so that changing them needs no comparing.
-_AFTERWARDS = {"level", "penalty", "reward", "review_from", "costs", "actions", "error_bounds", "merge_rules"}
+_AFTERWARDS = {
+    "level",
+    "penalty",
+    "reward",
+    "review_from",
+    "costs",
+    "actions",
+    "error_bounds",
+    "merge_rules",
+    "grouping",
+}
 
 
 def link(
@@ -66,7 +77,7 @@ def link(
     chosen = with_settings(base, table_a, settings | ({} if id is None else {"id_a": id}))
     inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
-    return Linkage(result, known, _paths(a, b, truth, *sheets))
+    return Linkage(result, known, _paths(a, b, truth, settings.get("model"), *sheets))
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,6 +107,14 @@ class Linkage:
     @property
     def summary(self) -> dict[str, Any]:
         return self._result.summary
+
+    @property
+    def model(self) -> dict[str, Any]:
+        """What the job learned, as JSON. Give it to `link` as `model`."""
+        return model_of(self.summary).model_dump(mode="json")
+
+    def save_model(self, path: FilePath) -> None:
+        Path(path).write_text(model_of(self.summary).model_dump_json(indent=1), encoding="utf-8")
 
     def table(self, name: str) -> "DataFrame":
         """Any table that the command line can write, by its file's name without the ending."""

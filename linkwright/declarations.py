@@ -72,6 +72,21 @@ class Declaration:
         return {p.name: p.read(choice.parameters.get(p.name)) for p in self.parameters}
 
 
+def choice_from(value: Any) -> Choice:
+    """From `NAME:parameter=value:…`, or from what `Choice` takes."""
+    if not isinstance(value, str):
+        return Choice.parse(value)
+    name, *assignments = value.split(":")
+    return Choice(name=name.strip(), parameters=dict(assigned(each, value) for each in assignments))
+
+
+def assigned(text: str, whole: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"In {whole!r}, write {text!r} as name=value.")
+    return name.strip().replace("-", "_"), value.strip()
+
+
 Declared = TypeVar("Declared", bound=Declaration)
 
 

@@ -18,17 +18,19 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from linkwright.candidates import BLOCKERS
 from linkwright.declarations import Registry
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import labelled_pairs, listed_pairs
 from linkwright.inputs import Inputs
+from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.models.method import Part, Plan, Scores
+from linkwright.models.overruling import decide_by_rules, overruled, rules_of
 from linkwright.models.saved import as_model_asks
 from linkwright.pairs import NO_PAIRS, Scope
 from linkwright.progress import SILENT, Progress
 from linkwright.resolve.bands import check_bands, choose_bands
-from linkwright.resolve.deciding import decide
 from linkwright.resolve.fingerprints import fingerprints
 from linkwright.resolve.merged_columns import merged_columns
 from linkwright.results.result import Result
@@ -71,8 +73,6 @@ def settle(inputs: Inputs, spec: Spec) -> Spec:
 
     The level stays open if it was, so that it goes on following the penalty and reward.
     """
-    from linkwright.candidates import BLOCKERS
-
     spec = _with_kind_and_ids(spec, inputs.a, inputs.b)
     method = METHODS[spec.method.name]
     if spec.model:
@@ -88,11 +88,10 @@ def settle(inputs: Inputs, spec: Spec) -> Spec:
             "There is no column to compare. Name the columns that say the same thing in each row."
         )
     if method.uses_metrics:
-        from linkwright.metrics import METRICS
-
         columns = [c.replace(metric=c.metric and _with_defaults(METRICS, c.metric)) for c in spec.columns]
         spec = spec.replace(metric=_with_defaults(METRICS, spec.metric), columns=columns)
     method.check(inputs, spec)
+    rules_of(inputs, spec)
     check_bands(inputs, spec)
     merged_columns(inputs, spec)  # A merge rule for a column that isn't there fails now, not after the work.
     return spec
@@ -111,7 +110,8 @@ def score(
 ) -> Scores:
     """`parts` come in shard order, and are read once."""
     method = METHODS[spec.method.name]
-    return method.score(_for_model(inputs, spec), _down_to_kept(spec), job_plan, parts, progress)
+    scores = method.score(_for_model(inputs, spec), _down_to_kept(spec), job_plan, parts, progress)
+    return overruled(inputs, spec, scores)
 
 
 def conclude(
@@ -128,7 +128,7 @@ def conclude(
     started = time.perf_counter()
     progress.advance(0, "Grouping rows")
     bands = choose_bands(inputs, spec, scores)
-    decided = decide(inputs, spec, scores, bands)
+    decided = decide_by_rules(inputs, spec, scores, bands)
     progress.advance(1, "Grouping rows")
     seconds = {**(timings or {}), "conclude": time.perf_counter() - started}
     return Result(inputs, spec, scores, bands, decided, seconds)
@@ -161,8 +161,11 @@ def _scores(inputs: Inputs, spec: Spec, progress: Progress) -> Scores:
 
 
 def _for_model(inputs: Inputs, spec: Spec) -> Inputs:
-    learns = spec.learn or METHODS[spec.method.name].supervised(spec)
-    return inputs if learns else replace(inputs, same=NO_PAIRS, different=NO_PAIRS)
+    if spec.learn or METHODS[spec.method.name].supervised(spec):
+        return replace(
+            inputs, same=inputs.reviews.labels("same"), different=inputs.reviews.labels("different")
+        )
+    return replace(inputs, same=NO_PAIRS, different=NO_PAIRS)
 
 
 def _down_to_kept(spec: Spec) -> Spec:

@@ -1,15 +1,14 @@
 """Building a spec from the short forms that the command line and the Python API take."""
 
-import json
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from linkwright.declarations import Declaration
+from linkwright.declarations import Declaration, assigned, choice_from
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
+from linkwright.models.saved import has_model, model_of, read_json, read_model, with_model
 from linkwright.spec import Choice, Column, MergeRule, Spec
 from linkwright.tables.table import Table, name_key
 
@@ -19,12 +18,7 @@ _COLUMN_SETTINGS = ("kind", "date_order", "date_order_b")
 
 def read_spec(source: str | PathLike[str] | Mapping[str, Any], *, truth: bool = False) -> Spec:
     """From a spec or a summary. A level that truth chose is kept, unless `truth` is there to choose again."""
-    fields: Any = source
-    if isinstance(source, str | PathLike):
-        try:
-            fields = json.loads(Path(source).read_bytes())
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{source} is not valid JSON: {error}.") from None
+    fields: Any = read_json(source) if isinstance(source, str | PathLike) else source
     if not (isinstance(fields, Mapping) and "spec" in fields):
         return Spec.parse(fields)
     spec = Spec.parse(fields["spec"])
@@ -50,6 +44,13 @@ def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
     parameters = {name: value for name, value in settings.items() if name not in changes}
     for name in changes.keys() & {"method", "metric"}:
         changes[name] = choice_from(changes[name])
+    if changes.get("model"):
+        changes["model"] = read_model(changes["model"])
+        spec = with_model(spec, changes["model"])
+    elif "method" in changes and changes["method"].name != spec.method.name:
+        changes["model"] = None
+    for name in changes.keys() & {"always_link", "never_link"}:
+        changes[name] = ", ".join(_several(changes[name]))
     if "blocking" in changes:
         changes["blocking"] = [choice_from(each) for each in _several(changes["blocking"])]
     if "columns" in changes:
@@ -63,16 +64,19 @@ def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
 
     method = METHODS[spec.method.name]
     for_metrics = {name: value for name, value in parameters.items() if not _takes(method, name)}
-    known = {parameter.name for declared in (*METHODS, *METRICS) for parameter in declared.parameters}
-    if unknown := for_metrics.keys() - known:
-        raise InputError(f"There is no setting {min(unknown)!r}.")
+    for name in sorted(for_metrics.keys() - {each.name for metric in METRICS for each in metric.parameters}):
+        if takers := [other.name for other in METHODS if _takes(other, name)]:
+            raise InputError(f"{name} is for the method {' or '.join(takers)}, not for {method.name}.")
+        raise InputError(f"There is no setting {name!r}.")
     wants_metrics = (
         for_metrics
         or changes.keys() & {"metric", "missing"}
         or any(c.metric for c in changes.get("columns", ()))
     )
+    if wants_metrics and spec.model and "columns" not in changes:
+        raise InputError("A saved model compares cells as it was trained to, and takes no metric settings.")
     if wants_metrics and not method.uses_metrics:
-        if "method" in changes:
+        if "method" in changes or spec.model:
             raise InputError(
                 f"The method {method.name} chooses how cells are compared, and takes no metric settings."
             )
@@ -97,7 +101,10 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         if in_new and summary["merge_rules"].keys() >= set(column.a):
             columns.append(column.replace(b=in_new, date_order=None, date_order_b=None))
     id_b = next((name for name in (spec.id_b, spec.id_a) if name and in_file([name])), "")
+    # The new rows have no labels, so a model that needs them is carried over as it stands.
+    carried = METHODS[spec.method.name].supervised(spec) and has_model(summary)
     return spec.replace(
+        model=model_of(summary) if carried else spec.model,
         kind="update",
         id_a="entity_id",
         id_b=id_b,
@@ -107,14 +114,6 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         keep_from=None,
         merge_master=False,
     )
-
-
-def choice_from(value: Any) -> Choice:
-    """From `NAME:parameter=value:…`, or from what `Choice` takes."""
-    if not isinstance(value, str):
-        return Choice.parse(value)
-    name, *assignments = value.split(":")
-    return Choice(name=name.strip(), parameters=dict(_assigned(each, value) for each in assignments))
 
 
 def _column_from(value: Any, a: Table) -> Column:
@@ -129,7 +128,7 @@ def _column_from(value: Any, a: Table) -> Column:
         if text
     }
     metric = details.pop(0).strip() if details and "=" not in details[0] else None
-    parameters = dict(_assigned(each, value) for each in details)
+    parameters = dict(assigned(each, value) for each in details)
     fields |= {name: parameters.pop(name) for name in _COLUMN_SETTINGS if name in parameters}
     if parameters and not metric:
         raise InputError(f"In {value!r}, name the metric before its parameters.")
@@ -141,13 +140,6 @@ def _rule_from(value: Any) -> MergeRule:
         rule, _, by = value.partition(":")
         value = {"rule": rule, "by": by or None}
     return MergeRule.parse(value)
-
-
-def _assigned(text: str, whole: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"In {whole!r}, write {text!r} as name=value.")
-    return name.strip().replace("-", "_"), value.strip()
 
 
 def _several(values: Any) -> Iterable[Any]:

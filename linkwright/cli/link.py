@@ -14,6 +14,7 @@ from linkwright.declarations import Parameter, Registry
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
+from linkwright.models.conditions import RULES_HELP
 from linkwright.results.folder import EXTRAS, FORMATS, check_folder
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
 from linkwright.spec import Kind
@@ -98,6 +99,16 @@ def _declared_options() -> list[click.Option]:
 @click.option(
     "--method", metavar="NAME", help=f"{_names(METHODS)}. By default auto, or tolerance with a metric."
 )
+@click.option("--model", type=FILE, help="Score with a saved model.json, and learn nothing.")
+@click.option(
+    "--always-link", multiple=True, metavar="RULES", help=f"Link whatever the method says. {RULES_HELP}"
+)
+@click.option("--never-link", multiple=True, metavar="RULES", help="Keep apart whatever the method says.")
+@click.option(
+    "--grouping",
+    type=click.Choice(["average", "transitive"]),
+    help="How links make entities. With transitive, any chain of links is one. By default average.",
+)
 @click.option("--metric", metavar="NAME", help=f"{_names(METRICS)}. By default edit.")
 @click.option(
     "--blocking",
@@ -152,7 +163,8 @@ def _declared_options() -> list[click.Option]:
 def link(a: Path, b: Path | None, out: Path, also: list[str], file_format: str, **options: Any) -> None:
     """Dedupe A, link A with B, or update the master A with the new rows B."""
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
-    sources = [path for path in (a, b, options["truth"], options["spec"], *options["decisions"]) if path]
+    given_files = (a, b, options["truth"], options["spec"], options["model"], *options["decisions"])
+    sources = [path for path in given_files if path]
     check_folder(out, also, file_format, sources, two_files=b is not None, update=options["kind"] == "update")
     with progress_bar() as progress:
         try:

@@ -65,6 +65,9 @@ class Scores:
     held_out: np.ndarray | None = None
     # Positions of the kept pairs whose answers would teach the model most, in the order to ask them.
     questions: np.ndarray | None = None
+    calibrated: bool = (
+        True  # Probabilities can be taken at face value, so accuracy can be estimated from them.
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

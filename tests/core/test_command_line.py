@@ -207,8 +207,9 @@ def test_a_small_job_loads_neither_pandas_nor_django_and_shows_progress_on_a_ter
 @pytest.mark.parametrize("name", ["link", "profit", "mutate", "generate"])
 def test_every_option_is_documented(name):
     section = (DOCS / "command-line.md").read_text().split(f"\n## {name}\n")[1].split("\n## ")[0]
-    if name == "link":  # The metrics' parameters are options too, and have their own page.
-        parameters = re.findall(r"`(\w+)`", (DOCS / "metrics.md").read_text())
+    if name == "link":  # The metrics' and models' parameters are options too, and have their own pages.
+        pages = "".join((DOCS / page).read_text() for page in ("metrics.md", "models.md"))
+        parameters = re.findall(r"`(\w+)`", pages)
         section += " ".join(f"`--{each.replace('_', '-')}`" for each in parameters)
     options = [each for each in main.get_command(None, name).params if isinstance(each, click.Option)]
     assert [
@@ -225,7 +226,7 @@ def test_every_setting_and_method_of_the_python_api_is_documented():
     assert [name for name in names if not re.search(rf"`\.?{name}\b", text)] == []
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "results.md"])
+@pytest.mark.parametrize("page", ["command-line.md", "models.md", "results.md"])
 def test_the_manuals_commands_run(page):
     blocks = re.findall(r"```sh\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     commands = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]

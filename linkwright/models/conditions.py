@@ -1,0 +1,116 @@
+"""Rules as users write them, such as `ssn, surname similar + born`, and the pairs that meet them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from linkwright.candidates.blocks import Blocks, pairs_within
+from linkwright.candidates.key_values import Key, _column
+from linkwright.candidates.pool import candidate_pairs, pooled
+from linkwright.declarations import choice_from
+from linkwright.errors import InputError
+from linkwright.inputs import Inputs
+from linkwright.metrics.values import MISSING
+from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, metric_of, steps
+from linkwright.pairs import NO_PAIRS, Pairs
+from linkwright.progress import SILENT, Progress
+from linkwright.spec import Column, Spec
+from linkwright.threads import in_parallel
+
+RULES_HELP = (
+    "Rules with commas between, such as ssn, surname similar + born. + joins conditions that must all hold. "
+    "A column alone must be the same in both rows. Or add a word: differs, "
+    "or similar or dissimilar by the metric."
+)
+_WORDED = re.compile(r"(.*\S)\s+(same|differs|similar|dissimilar)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """No condition holds where either cell is empty."""
+
+    inputs: Inputs
+    spec: Spec
+    column: Column
+    by_metric: bool  # Else by equality, without case, accents, spaces or punctuation.
+    alike: bool
+
+    @cached_property
+    def key(self) -> Key:
+        return Key.whole(self.inputs, self.column)
+
+    @cached_property
+    def _encoded(self) -> list[Encoded]:
+        alone = self.spec.replace(columns=[self.column])
+        return decode(encode(self.inputs, alone), alone)
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Rows with equal codes are treated alike."""
+        return self._encoded[0].codes if self.by_metric else self.key.codes
+
+    def holds(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        one, other = self.codes[left], self.codes[right]
+        alike = one == other
+        if self.by_metric:
+            runs = in_parallel(
+                lambda run: compare_rows(self._encoded, left[run], right[run]), steps(len(left))
+            )
+            alike = np.concatenate([run.agrees[:, 0] for run in runs])
+        return (one != MISSING) & (other != MISSING) & (alike == self.alike)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A pair meets them if it meets every condition of any one."""
+
+    inputs: Inputs
+    spec: Spec
+    each: list[list[Condition]]
+
+    @classmethod
+    def read(cls, inputs: Inputs, spec: Spec, written: str | None) -> "Rules":
+        rules = [rule for rule in re.split(r"[,;\n]", written or "") if rule.strip()]
+        each = [[_condition(inputs, spec, part.strip(), rule) for part in rule.split("+")] for rule in rules]
+        return cls(inputs, spec, [sorted(rule, key=lambda condition: condition.by_metric) for rule in each])
+
+    def met(self, pairs: Pairs) -> np.ndarray:
+        met = np.zeros(len(pairs), bool)
+        for rule in self.each:
+            at = np.flatnonzero(~met)
+            for condition in rule:
+                at = at[condition.holds(pairs.left[at], pairs.right[at])]
+            met[at] = True
+        return met
+
+    def candidates(self, progress: Progress = SILENT) -> Pairs:
+        """The pairs that share what a rule wants the same. If a rule wants nothing so, also the job's."""
+        keys = [[each.key for each in rule if each.alike and not each.by_metric] for rule in self.each]
+        scope, rows = self.inputs.scope, np.arange(self.inputs.scope.rows)
+        joined = (reduce(Key.plus, own) for own in keys if own)
+        blocks = (
+            Blocks.of(key.label, scope, rows, key.codes, lambda _, row, key=key: key.of_row(row))  # type: ignore[misc]
+            for key in joined
+        )
+        sharing = pairs_within(blocks, "Add a condition to that rule.")
+        return pooled(sharing, NO_PAIRS if all(keys) else candidate_pairs(self.inputs, self.spec, progress))
+
+
+def _condition(inputs: Inputs, spec: Spec, written: str, rule: str) -> Condition:
+    worded = None if inputs.a.find(written) else _WORDED.fullmatch(written)
+    named, word = (worded[1], worded[2].lower()) if worded else (written, "same")
+    name, _, metric = named.partition(":")
+    if not name.strip():
+        raise InputError(f"The rule {rule.strip()!r} has a condition with no column.")
+    column = _column(inputs, spec.columns, name.strip())
+    for table, names in zip(inputs.tables, (column.a, column.b or column.a), strict=False):
+        for each in names:
+            table.column(each)
+    if spec.truth_column and inputs.a.find(spec.truth_column) in column.a:
+        raise InputError(f"{column.label} holds the truth, so no rule can use it.")
+    if metric:
+        column = column.replace(metric=choice_from(metric))
+        metric_of(column, spec)
+    return Condition(inputs, spec, column, bool(metric) or "similar" in word, word in ("same", "similar"))
