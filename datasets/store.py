@@ -39,12 +39,19 @@ def tidy_name(name: str) -> str:
 
 
 def add(
-    user: Any, file: File, *, name: str = "", kind: str = Dataset.Kind.ROWS, sources: Iterable[Dataset] = ()
+    user: Any,
+    file: File,
+    *,
+    name: str = "",
+    kind: str = Dataset.Kind.ROWS,
+    sheet: str = "",
+    sources: Iterable[Dataset] = (),
 ) -> Dataset:
     """Store a file and have a worker read it. `sources` are the datasets that its values came from."""
     file_name = tidy_name((file.name or "upload")[-NAME_LENGTH:])
     name = tidy_name(name.strip() or file_name)
     dataset = Dataset(owner=user, name=name, kind=kind, file_name=file_name, size=file.size)
+    dataset.sheet = sheet.replace("\0", "")[:NAME_LENGTH]
     # Should the server die while saving, the reconciler removes the half-saved file.
     unfinished = Litter.objects.create(folder=dataset.folder, due=Now() + timedelta(days=1))
     try:

@@ -26,7 +26,7 @@ UPLOADING_FROM = 0.5  # How far the finishing task has come when it starts to wr
 
 def report(job: Job, task: Task, doing: str) -> None:
     """Bring the snapshot up to date with the progress of the job's tasks."""
-    if task.step == Task.Step.CONCLUDE:
+    if task.step in (Task.Step.CONCLUDE, Task.Step.PREVIEW):
         return
     now = timezone.now()
     job.started = job.started or now
@@ -62,8 +62,8 @@ def _share_done(job: Job, task: Task) -> float:
     return planned + (compared - planned) * shards["done"] / job.shards
 
 
-def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, read_seconds: float) -> None:
-    job.settled_json, job.timings = spec.model_dump(mode="json"), {"read": read_seconds}
+def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, timings: dict[str, float]) -> None:
+    job.settled_json, job.timings = spec.model_dump(mode="json"), timings
     job.shards, job.comparisons, job.planned = plan.shards, plan.comparisons, timezone.now()
     matches = None if inputs.truth is None else len(inputs.truth)
     job.histogram = {"matches": matches, "pair_count": inputs.scope.pair_count}
@@ -72,12 +72,13 @@ def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, read_seconds: floa
     queue.enqueue(job, Task.Step.COMPARE, small=small, shards=plan.shards)
 
 
-def compared(job: Job, histogram: Histogram | None) -> None:
+def compared(job: Job, histogram: Histogram | None, seconds: float) -> None:
     """Count one shard in. The last one queues the finish."""
     if histogram is not None:
         total = add_histograms([earlier, histogram] if (earlier := so_far(job)) else [histogram])
         job.histogram |= {name: counts.tolist() for name, counts in vars(total).items() if counts is not None}
-        job.save(update_fields=["histogram"])
+    job.timings["compare"] += seconds
+    job.save(update_fields=["histogram", "timings"])
     if not Task.objects.filter(subject=job.pk).exclude(state=Task.State.DONE).exists():
         queue.enqueue(job, Task.Step.FINISH, small=states.is_small(job))
 

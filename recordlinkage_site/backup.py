@@ -20,7 +20,15 @@ from linkwright.errors import InputError
 
 DATABASE, FILES = "database.jsonl", "files/"
 # Migrating makes the first two. The rest is work in progress, which a restore starts afresh.
-LEFT_OUT = ["contenttypes", "auth.permission", "sessions", "datasets.task", "datasets.litter", "worker"]
+LEFT_OUT = [
+    "contenttypes",
+    "auth.permission",
+    "sessions",
+    "datasets.task",
+    "datasets.litter",
+    "worker",
+    "accounts.signinattempt",
+]
 
 
 def back_up(path: Path) -> None:
@@ -49,7 +57,7 @@ def _stored_files() -> Iterator[str]:
         yield from (f"{job.result_folder}/{name}" for name in job.result_files)
         yield job.scores_file
     for dataset in Dataset.objects.all():
-        yield from filter(None, (dataset.upload, dataset.parquet))
+        yield from dataset.files
 
 
 def restore(path: Path) -> None:

@@ -8,6 +8,8 @@ urlpatterns = [
     path("workers/", include("worker.urls")),
     path("api/", include("recordlinkage_site.api.urls")),
     path("", include("recordlinkage_site.teams.urls")),
+    path("experiments/", include("jobs.experiments.urls")),
+    path("datasets/", include("datasets.making.urls")),
     path("datasets/", include("datasets.urls")),
     path("", include("jobs.urls")),
 ]

@@ -21,8 +21,12 @@ class Attempt(Progress):
     def __init__(self, task: Task) -> None:
         self.task = task
         self.lost = False
-        self.advanced = time.monotonic()
+        self._started = self.advanced = time.monotonic()
         self._doing = Task.Step(task.step).label
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
 
     def advance(self, done: float, doing: str) -> None:
         if self.lost:

@@ -37,6 +37,7 @@ def claimable(*, small_only: bool = False) -> QuerySet[Task]:
     due = Task.objects.filter(state=Task.State.QUEUED, due__lte=Now())
     if small_only:
         due = due.filter(small=True)
+    due = due.exclude(subject__in=reading.filter(sources__in=reading).values("pk"))
     return due.exclude(subject__in=waiting.values("pk")).order_by("shard", "pk")
 
 

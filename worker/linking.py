@@ -1,7 +1,6 @@
 """A job's tasks: the engine's pipeline, with each step's output passed on through storage."""
 
 import json
-import time
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -24,17 +23,18 @@ OUTPUT = "output.npz"  # A plan, a part or scores.
 
 
 def plan(attempt: Attempt, job: Job) -> None:
-    started = time.perf_counter()
     attempt.advance(0, "Loading the rows")
-    inputs = _inputs(job, job.spec)
-    read_seconds = time.perf_counter() - started
+    inputs = inputs_of(job, job.spec)
+    read_seconds = attempt.seconds
     attempt.advance(0.05, "Looking at the columns")
     spec = pipeline.settle(inputs, job.spec)
     job_plan = pipeline.plan(inputs, spec, attempt.part(0.1, 0.95))
     with attempt.output() as folder:
         saving.save(job_plan, folder / OUTPUT)
     with attempt.recording() as job:
-        running.planned(job, inputs, spec, job_plan, read_seconds)
+        running.planned(
+            job, inputs, spec, job_plan, {"read": read_seconds, "compare": attempt.seconds - read_seconds}
+        )
 
 
 def compare(attempt: Attempt, job: Job) -> None:
@@ -42,17 +42,19 @@ def compare(attempt: Attempt, job: Job) -> None:
     with attempt.output() as folder:
         saving.save(part, folder / OUTPUT)
     with attempt.recording() as job:
-        running.compared(job, part.histogram)
+        running.compared(job, part.histogram, attempt.seconds)
 
 
 def finish(attempt: Attempt, job: Job) -> None:
     attempt.advance(0, "Scoring pairs")
     scoring = attempt.part(0, running.UPLOADING_FROM)
-    inputs = _inputs(job, job.settled)
+    inputs = inputs_of(job, job.settled)
     scores = pipeline.score(inputs, job.settled, _plan_of(job), _parts(job), scoring.part(0, 0.7))
     load_plan.cache_clear()
     elapsed = (timezone.now() - (job.started or job.created)).total_seconds()
-    job.timings["compare"] = max(elapsed - job.timings["read"], 0.001)
+    # The clock's time includes waiting for other jobs, and the tasks' own counts parallel shards twice.
+    worked = job.timings["compare"] + attempt.seconds
+    job.timings["compare"] = max(min(worked, elapsed - job.timings["read"]), 0.001)
     with attempt.output() as folder:
         saving.save(scores, folder / OUTPUT)
     _conclude(attempt, job, inputs, scores, scoring.part(0.7, 1))
@@ -71,7 +73,7 @@ def _conclude(attempt: Attempt, job: Job, inputs: Inputs | None, scores: Scores,
     result_folder = f"{task.folder}/result" if first else task.folder
     uploading = attempt.part(running.UPLOADING_FROM, 1)
     try:
-        inputs = inputs or _inputs(job, job.settled)
+        inputs = inputs or inputs_of(job, job.settled)
         spec = job.settled if first else pipeline.settle(inputs, job.settled)
         result = pipeline.conclude(inputs, spec, scores, job.timings, progress)
         with attempt.output(uploading.part(0.8, 1), result_folder) as folder:
@@ -90,7 +92,7 @@ def _conclude(attempt: Attempt, job: Job, inputs: Inputs | None, scores: Scores,
         running.concluded(current, task, revision, result_folder, files, summary)
 
 
-def _inputs(job: Job, spec: Spec) -> Inputs:
+def inputs_of(job: Job, spec: Spec) -> Inputs:
     """Decisions are read after the job's row, so a result never claims a newer revision than it holds."""
     assert job.dataset_a is not None
     b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))

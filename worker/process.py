@@ -21,7 +21,7 @@ from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.threads import thread_count
-from worker import leases, linking, reading
+from worker import leases, linking, previewing, reading
 from worker.attempt import Attempt
 from worker.celery import app
 from worker.models import Worker
@@ -34,6 +34,7 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.COMPARE: linking.compare,
     Task.Step.FINISH: linking.finish,
     Task.Step.CONCLUDE: linking.conclude_again,
+    Task.Step.PREVIEW: previewing.count_pairs,
 }
 BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
 DEAF_LEASES = 5

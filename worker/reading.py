@@ -1,13 +1,16 @@
-"""The task that reads an uploaded file into Parquet and profiles its columns."""
+"""The task that turns an upload or a recipe into Parquet and profiles its columns."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
 
 from datasets import queue, storage
+from datasets.making import recipes
 from datasets.models import Dataset, Task
 from linkwright.evaluate.truth import read_truth
+from linkwright.progress import Progress
 from linkwright.tables.profile import profile
 from linkwright.tables.read import SheetChoiceNeeded, convert
 from linkwright.tables.write import write_parquet
@@ -18,20 +21,10 @@ ROWS_FILE = "rows.parquet"
 
 def read(attempt: Attempt, dataset: Dataset) -> None:
     try:
-        with storage.local_file(dataset.upload) as upload, attempt.output(attempt.part(0.95, 1)) as folder:
+        with attempt.output(attempt.part(0.95, 1)) as folder:
             rows = folder / ROWS_FILE
-            if dataset.kind == Dataset.Kind.TRUTH and upload.suffix == ".json":
-                write_parquet(read_truth(upload, dataset.file_name).cells, rows)
-                reading = {}
-            else:
-                choices: dict[str, Any] = {
-                    "name": dataset.file_name,
-                    "sheet": dataset.sheet or None,
-                    "header": dataset.header,
-                }
-                reading = asdict(convert(upload, rows, **choices, progress=attempt.part(0, 0.7)))
-                if dataset.kind == Dataset.Kind.TRUTH:
-                    read_truth(rows, dataset.file_name)  # A file without the two id columns is refused now.
+            reading = _write_rows(dataset, rows, attempt.part(0, 0.7))
+            size = rows.stat().st_size if dataset.recipe else dataset.size
             attempt.advance(0.7, "Looking at the columns")
             columns = [asdict(column) for column in profile(rows)]
             metadata = pq.read_metadata(rows)
@@ -45,6 +38,24 @@ def read(attempt: Attempt, dataset: Dataset) -> None:
         dataset.status, dataset.progress = Dataset.Status.READY, 100
         dataset.parquet = f"{attempt.task.folder}/{ROWS_FILE}"
         dataset.rows, dataset.columns = metadata.num_rows, metadata.schema.to_arrow_schema().names
-        dataset.reading, dataset.profile = reading, columns
+        dataset.reading, dataset.profile, dataset.size = reading, columns, size
         dataset.save()
         Task.objects.filter(pk=attempt.task.pk).delete()
+
+
+def _write_rows(dataset: Dataset, rows: Path, progress: Progress) -> dict[str, Any]:
+    """Returns the fields of the `Reading`, where the rows come from a table file."""
+    if dataset.recipe:
+        write_parquet(recipes.follow(dataset, progress), rows)
+        return {}
+    name, is_truth = dataset.file_name, dataset.kind == Dataset.Kind.TRUTH
+    with storage.local_file(dataset.upload) as upload:
+        if is_truth and upload.suffix == ".json":
+            write_parquet(read_truth(upload, name).cells, rows)
+            return {}
+        reading = convert(
+            upload, rows, name=name, sheet=dataset.sheet or None, header=dataset.header, progress=progress
+        )
+    if is_truth:
+        read_truth(rows, name)  # A file without the two id columns is refused now.
+    return asdict(reading)

@@ -30,6 +30,7 @@ class Dataset(Owned):
     header = models.BooleanField(
         null=True, blank=True
     )  # The first row names the columns. None: told from it.
+    recipe = models.JSONField(default=dict)  # How a worker makes it, if not uploaded: see `datasets.making`.
 
     rows = models.PositiveBigIntegerField(default=0)
     columns = models.JSONField(default=list)  # Their names.
@@ -48,6 +49,11 @@ class Dataset(Owned):
         ending = PurePosixPath(self.file_name).suffix.lower()
         plain = ending.isascii() and ending[1:].isalnum() and len(ending) <= 10
         return f"{self.folder}/upload{ending if plain else ''}"
+
+    @property
+    def files(self) -> list[str]:
+        """All that it has in storage."""
+        return [name for name in ("" if self.recipe else self.upload, self.parquet) if name]
 
     @property
     def is_ready(self) -> bool:

@@ -15,6 +15,7 @@ class Task(models.Model):
         COMPARE = "compare", "Comparing"
         FINISH = "finish", "Finishing"
         CONCLUDE = "conclude", "Updating a result"
+        PREVIEW = "preview", "Counting pairs"
 
     class State(models.TextChoices):
         QUEUED = "queued"

@@ -143,7 +143,7 @@ def _walk(folder):
 
 def leftovers():
     """Tasks and litter in the database, and the difference between the files needed and those in storage."""
-    needed = {name for dataset in Dataset.objects.all() for name in (dataset.upload, dataset.parquet)}
+    needed = {name for dataset in Dataset.objects.all() for name in dataset.files}
     for each in Job.objects.all():
         needed |= {each.scores_file, *(f"{each.result_folder}/{name}" for name in each.result_files)}
     waiting = [*map(str, Task.objects.all()), *map(str, Litter.objects.all())]

@@ -105,6 +105,14 @@ def test_a_worker_that_no_message_reaches_ends_only_if_work_is_waiting(user, set
     assert exits == [1]
 
 
+def test_a_jobs_runtime_leaves_out_its_wait_for_a_worker(user, work):
+    pk = inside.start("small")
+    Process("test").perform(work_until("plan"))
+    Job.objects.update(started=Now() - timedelta(hours=1))
+    work()
+    assert 0 < inside.job(pk)["summary"]["timings"]["total"] < 3600
+
+
 def test_writing_the_result_shows_as_uploading(user):
     pk = inside.start("small")
     attempt = Attempt(work_until("finish"))
