@@ -1,11 +1,15 @@
 """Made-up rows with their truth."""
 
 from dataclasses import dataclass
+from itertools import chain, count
 
 import numpy as np
 import pyarrow as pa
 
-from linkwright.pairs import Pairs
+from linkwright.evaluate.truth import listed_pairs
+from linkwright.inputs import Inputs
+from linkwright.pairs import Pairs, Scope
+from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
 
 
@@ -49,6 +53,20 @@ class Labelled:
         )
 
 
+def labelled(table: Table, id_column: str | None, truth: Table | None = None) -> Labelled:
+    """Any table, each row its own entity unless `truth` says otherwise. With no id column, one numbers the rows."""
+    ids = row_ids(table, id_column)
+    if id_column is None:
+        names = chain(["id", "row_id", "record_id"], (f"id_{number}" for number in count(2)))
+        id_column = next(name for name in names if not table.find(name))
+        table = Table(table.name, table.cells.add_column(0, id_column, ids))
+    entities = np.arange(len(table), dtype=np.int32)
+    if truth is not None:
+        pairs = listed_pairs(truth, Inputs(table, None, Scope(len(table), 0, True, False), ids))
+        np.minimum.at(entities, pairs.right, pairs.left)
+    return Labelled(table, entities, id_column)
+
+
 @dataclass(frozen=True)
 class TwoFiles:
     a: Labelled
@@ -64,6 +82,13 @@ class TwoFiles:
         pairs = self.pairs()
         in_b = pairs.right - len(self.a.table)
         return pa.table({"id_a": self.a.ids.take(pairs.left), "id_b": self.b.ids.take(in_b)})
+
+    def together(self, seed: int) -> Labelled:
+        """Both files as one shuffled list. They must have the same columns, and no id in common."""
+        cells = pa.concat_tables([self.a.table.cells, self.b.table.cells])
+        order = np.random.default_rng(seed).permutation(len(cells))
+        entities = np.concatenate([self.a.entities, self.b.entities])
+        return Labelled(Table(self.a.table.name, cells.take(order)), entities[order], self.a.id_column)
 
     def oracle(self) -> dict[str, list[str]]:
         """The truth in its JSON form: the ids in B of each id in A that has any."""

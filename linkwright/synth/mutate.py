@@ -6,16 +6,16 @@ import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
-from linkwright.synth.labelled import Labelled, TwoFiles
+from linkwright.synth.labelled import Labelled, TwoFiles, labelled
 from linkwright.synth.names import nicknames as nickname_lists
 from linkwright.tables.cells import TEXT
-from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
 
 MAX_COPIES = 2_000_000
@@ -40,8 +40,14 @@ class Group:
 
 
 def mutate(
-    table: Table,
-    id_column: str,
+    table: Table, id_column: str, groups: Sequence[Group | str], seed: int = 0, **options: Any
+) -> TwoFiles:
+    """`mutated` for a table in which no two rows are the same entity."""
+    return mutated(labelled(table, id_column), groups, seed, **options)
+
+
+def mutated(
+    source: Labelled,
     groups: Sequence[Group | str],
     seed: int = 0,
     *,
@@ -50,17 +56,17 @@ def mutate(
     nicknames: bool = False,
     progress: Progress = SILENT,
 ) -> TwoFiles:
-    """The table as A, and as B only the copies, shuffled, with ids that A doesn't use.
+    """The source as A, and as B only the copies, shuffled, with ids that A doesn't use.
 
     Each group picks rows that no earlier group picked. Columns in `exclude` are copied unchanged.
     """
     wanted = [Group.parse(group) if isinstance(group, str) else group for group in groups]
-    ids = row_ids(table, id_column)
+    table, id_column = source.table, source.id_column
     for name in exclude:
         table.column(name)
     fixed = {table.find(name) for name in (id_column, *exclude)}
     mutable = [name for name in table.columns if name not in fixed]
-    _check(table, wanted, mutable)
+    check_groups(wanted, table.name, len(table), mutable)
     rng = random.Random(seed)
     picked = iter(rng.sample(range(len(table)), sum(group.rows for group in wanted)))
     plan = [(row, g.mutations) for g in wanted for row in islice(picked, g.rows) for _ in range(g.copies)]
@@ -74,30 +80,29 @@ def mutate(
             progress.advance(index / len(rows), "Making copies")
         mutator.spoil(row, mutations)
     changed = dict(zip(mutable, zip(*rows, strict=True), strict=True))
-    changed[table.find(id_column) or id_column] = _fresh_ids(ids, len(rows))
+    changed[table.find(id_column) or id_column] = _fresh_ids(source.ids, len(rows))
     cells = {
         name: pa.array(changed[name], TEXT) if name in changed else copies[name] for name in table.columns
     }
-    return TwoFiles(
-        Labelled(table, np.arange(len(table), dtype=np.int32), id_column),
-        Labelled(Table(f"Copies of {table.name}", pa.table(cells)), originals, id_column),
-    )
+    spoiled = Table(f"Copies of {table.name}", pa.table(cells))
+    return TwoFiles(source, Labelled(spoiled, source.entities[originals], id_column))
 
 
-def _check(table: Table, groups: list[Group], mutable: list[str]) -> None:
+def check_groups(groups: list[Group], name: str, available: int, mutable: list[str]) -> None:
+    """Refuse what can't be made from a table with this name, this many rows and these columns to mutate."""
     if not groups:
         raise InputError("Give at least one group of rows:mutations:copies, such as 100:3:2.")
     if not mutable:
-        raise InputError(f"{table.name} has no column left to mutate.")
-    if (rows := sum(group.rows for group in groups)) > len(table):
-        raise InputError(f"The groups pick {rows:,} rows, but {table.name} has only {len(table):,}.")
+        raise InputError(f"{name} has no column left to mutate.")
+    if (rows := sum(group.rows for group in groups)) > available:
+        raise InputError(f"The groups pick {rows:,} rows, but {name} has only {available:,}.")
     if (copies := sum(group.rows * group.copies for group in groups)) > MAX_COPIES:
         raise InputError(f"The groups make {copies:,} copies, and the limit is {MAX_COPIES:,}.")
     if (mutations := sum(group.rows * group.copies * group.mutations for group in groups)) > MAX_MUTATIONS:
         raise InputError(f"The groups make {mutations:,} mutations, and the limit is {MAX_MUTATIONS:,}.")
 
 
-def _fresh_ids(used: pa.Array, wanted: int) -> tuple[str, ...]:
+def _fresh_ids(used: pa.ChunkedArray, wanted: int) -> tuple[str, ...]:
     taken = {written.strip().lower() for written in used.to_pylist()}
     return tuple(islice((name for number in count(1) if (name := f"m{number}") not in taken), wanted))
 

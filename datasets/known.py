@@ -1,0 +1,46 @@
+"""What is known of datasets before a job is set up: their ids, and the truth that goes with them."""
+
+import re
+
+from datasets.models import Dataset
+from linkwright.tables.table import name_key
+
+_ID_NAME = re.compile(r"(rec|record|row|unique|entity|u)?id")
+_ID_ENDING = re.compile(r"(?i:(\b|_)(id|no|nr))$|[a-z]I[Dd]$")
+
+
+def id_columns(dataset: Dataset) -> list[str]:
+    """Those with a different value in every row."""
+    return [column["name"] for column in dataset.profile if column["distinct"] == dataset.rows]
+
+
+def likely_id(dataset: Dataset) -> str | None:
+    """A unique column further along, such as a tax number, is left as evidence."""
+    unique = id_columns(dataset)
+    named = [name for name in unique if _ID_NAME.fullmatch(name_key(name))]
+    first = [name for name in unique if name == dataset.columns[0] and _ID_ENDING.search(name)]
+    return next(iter(named + first), None)
+
+
+def truth_for(a: Dataset, b: Dataset | None) -> Dataset | None:
+    """The attached truth, if it is about just these datasets in this order."""
+    if b is None:
+        return None if _side(a) else a.truth
+    if a.truth_id == b.truth_id:
+        return a.truth if (_side(a), _side(b)) in (("a", "b"), (None, None)) else None
+    copies = _unprepared(b)
+    is_copied = copies.recipe and _side(b) == "b" and _unprepared(a) in map(_unprepared, copies.sources.all())
+    return b.truth if is_copied and likely_id(a) == copies.recipe["how"]["id_column"] else None
+
+
+def _unprepared(dataset: Dataset) -> Dataset:
+    """Preparing keeps the rows and their order, so it leaves a dataset in the place of its source."""
+    while dataset.recipe and dataset.recipe["how"]["kind"] == "preparation":
+        dataset = dataset.sources.get()
+    return dataset
+
+
+def _side(dataset: Dataset) -> str | None:
+    """ "a" or "b" for a dataset that was made as one of two."""
+    part = _unprepared(dataset).recipe.get("part")
+    return part if part in ("a", "b") else None

@@ -1,0 +1,84 @@
+"""Having workers make datasets. Each function checks what it can at once, and raises `InputError`."""
+
+from typing import Any
+
+from django.db import transaction
+
+from datasets import preview, store
+from datasets.known import likely_id, truth_for
+from datasets.making.recipes import Mutation, Part, People, Preparation, Recipe
+from datasets.models import Dataset, Role, audit
+from linkwright.errors import InputError
+from linkwright.prepare.reshaping.steps import reshape
+from linkwright.synth.mutate import Group, check_groups
+
+_BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the task.
+
+
+@transaction.atomic
+def make_people(user: Any, name: str, how: People) -> list[Dataset]:
+    """One list or two, each with the truth attached."""
+    size = (how.rows + how.rows_b) * _BYTES_A_ROW
+    truth = _order(user, f"{name}: truth", how, "truth", size)
+    parts: dict[Part, str] = {"a": f"{name} A", "b": f"{name} B"} if how.rows_b else {"list": name}
+    return [_order(user, title, how, part, size, truth=truth) for part, title in parts.items()]
+
+
+@transaction.atomic
+def make_copies(user: Any, name: str, source: Dataset, how: Mutation) -> Dataset:
+    """Mutated copies of some rows, with the truth attached. A source that is still being made is waited for."""
+    source.lock(user, Role.VIEWER)
+    groups = [Group.parse(group) for group in how.groups]
+    if source.is_ready:
+        own = truth_for(source, None)
+        how = how.replace(
+            id_column=likely_id(source), truth=own.pk if own and own.allows(user, Role.VIEWER) else None
+        )
+        mutable = [column for column in source.columns if column not in (how.id_column, *how.exclude)]
+        check_groups(groups, source.name, source.rows, mutable)
+    size = (
+        source.size
+        + sum(group.rows * group.copies * (1 + group.mutations) for group in groups) * _BYTES_A_ROW
+    )
+    truth = _order(user, f"{name}: truth", how, "truth", size, source)
+    return _order(user, name, how, "list" if how.together else "b", size, source, truth)
+
+
+@transaction.atomic
+def prepare(user: Any, name: str, source: Dataset, how: Preparation) -> Dataset:
+    """A new dataset with the steps taken. It keeps the source's truth, unless a step changes its ids."""
+    source.lock(user, Role.VIEWER)
+    if not how.steps:
+        raise InputError("Add at least one step first.")
+    before = preview.sample(source)
+    after, id_column = reshape(before, how.steps), likely_id(source)
+    keeps_ids = id_column is None or (
+        id_column in after.columns and after.cells[id_column].equals(before.cells[id_column])
+    )
+    truth = source.truth if keeps_ids and source.truth and source.truth.allows(user, Role.VIEWER) else None
+    return _order(user, name, how, "list", source.size, source, truth)
+
+
+def _order(
+    user: Any,
+    name: str,
+    how: People | Mutation | Preparation,
+    part: Part,
+    size: int,
+    source: Dataset | None = None,
+    truth: Dataset | None = None,
+) -> Dataset:
+    name = store.tidy_name(name)
+    dataset = Dataset(
+        owner=user,
+        name=name,
+        kind=Dataset.Kind.TRUTH if part == "truth" else Dataset.Kind.ROWS,
+        file_name=name,
+        size=size,
+        recipe=Recipe(how=how, part=part).model_dump(mode="json"),
+        truth=truth,
+    )
+    store.start_reading(dataset)
+    dataset.sources.set([source] if source else [])
+    audit(user, "make", dataset, how.kind)
+    return dataset

@@ -1,0 +1,85 @@
+"""What `Dataset.recipe` holds, and how a worker follows it.
+
+A recipe with a seed always gives the same rows, so each of its parts is made by a task of its own.
+"""
+
+from contextlib import suppress
+from typing import Annotated, Literal
+from uuid import UUID
+
+import pyarrow as pa
+from pydantic import Field
+
+from datasets import store
+from datasets.models import Dataset
+from linkwright.errors import InputError
+from linkwright.prepare.reshaping.steps import MOST_STEPS, Step, reshape
+from linkwright.progress import Progress
+from linkwright.spec import Frozen
+from linkwright.synth.labelled import Labelled, TwoFiles, labelled
+from linkwright.synth.mutate import mutated
+from linkwright.synth.people import generate, generate_two
+
+# "list": one list with its duplicates. "a" and "b": the sides of a merge.
+Part = Literal["list", "a", "b", "truth"]
+
+
+class People(Frozen):
+    kind: Literal["people"] = "people"
+    rows: int
+    rows_b: int = 0  # 0 makes one list.
+    share: float = 0.25  # Of one list's rows that are duplicates, or of the shorter list that is in both.
+    households: bool = True
+    seed: int = 0
+
+
+class Mutation(Frozen):
+    kind: Literal["mutation"] = "mutation"
+    groups: tuple[str, ...]
+    id_column: str | None = None  # None: the source's rows are known by their number.
+    exclude: tuple[str, ...] = ()
+    letters_only: bool = False
+    nicknames: bool = False
+    together: bool = False  # The originals and their copies make one list.
+    truth: UUID | None = None  # Says which of the originals are the same already.
+    seed: int = 0
+
+
+class Preparation(Frozen):
+    kind: Literal["preparation"] = "preparation"
+    steps: tuple[Step, ...] = Field(default=(), max_length=MOST_STEPS)
+
+
+class Recipe(Frozen):
+    how: Annotated[People | Mutation | Preparation, Field(discriminator="kind")]
+    part: Part = "list"
+
+
+def follow(dataset: Dataset, progress: Progress) -> pa.Table:
+    """The rows of a dataset that has a recipe. Its source, if it has one, has been read."""
+    recipe = Recipe.parse(dataset.recipe)
+    how = recipe.how
+    if isinstance(how, Preparation):
+        return reshape(store.load(dataset.sources.get()), how.steps, progress).cells
+    made = _people(how) if isinstance(how, People) else _copies(how, dataset.sources.get(), progress)
+    if recipe.part == "truth":
+        return made.truth()
+    return (made if isinstance(made, Labelled) else getattr(made, recipe.part)).table.cells
+
+
+def _people(how: People) -> Labelled | TwoFiles:
+    if how.rows_b:
+        return generate_two(how.rows, how.rows_b, how.seed, overlap=how.share, households=how.households)
+    return generate(how.rows, how.seed, duplicates=how.share, households=how.households)
+
+
+def _copies(how: Mutation, source: Dataset, progress: Progress) -> Labelled | TwoFiles:
+    table = store.load(source)
+    originals = labelled(table, how.id_column)
+    if truth := Dataset.objects.filter(pk=how.truth).first():
+        # A truth that names rows of another file says nothing about duplicates within this one.
+        with suppress(InputError):
+            originals = labelled(table, how.id_column, store.load(truth))
+    options = {"letters_only": how.letters_only, "nicknames": how.nicknames}
+    both = mutated(originals, how.groups, how.seed, exclude=how.exclude, progress=progress, **options)
+    return both.together(how.seed) if how.together else both

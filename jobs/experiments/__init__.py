@@ -1,0 +1,1 @@
+"""Many jobs made at once, and finished jobs side by side."""

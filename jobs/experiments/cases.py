@@ -1,0 +1,77 @@
+"""What an experiment can run on: one dataset or two, with their ids and any truth."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+from datasets.known import likely_id, truth_for
+from datasets.making.inventing import usable_rows
+from datasets.models import Dataset, Role
+from jobs.models import Job
+from linkwright.spec import Spec
+
+_NEWEST = 60  # Of the user's datasets, and of their jobs.
+# What a job says about its rows, as opposed to how it matches them.
+_OF_ROWS = ("kind", "id_a", "id_b", "truth_column", "merge_master")
+
+
+@dataclass(frozen=True)
+class Case:
+    a: Dataset
+    b: Dataset | None
+    truth: Dataset | None
+    spec: Spec
+    job: Job | None = None  # The job that it was taken from.
+
+    @property
+    def key(self) -> str:
+        return str(self.job.pk) if self.job else f"{self.a.pk}+{self.b.pk if self.b else ''}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.a.name} ↔ {self.b.name}" if self.b else self.a.name
+
+    @property
+    def has_truth(self) -> bool:
+        return bool(self.truth or self.spec.truth_column)
+
+
+def case_of(a: Dataset, b: Dataset | None) -> Case:
+    spec = Spec(kind="merge" if b else "dedupe", id_a=likely_id(a), id_b=b and (likely_id(b) or ""))
+    return Case(a, b, truth_for(a, b), spec)
+
+
+def cases_for(user: Any) -> list[Case]:
+    """Those with a truth first. Two datasets are offered together if a truth or a job joins them."""
+    datasets = list(
+        usable_rows(user).filter(rows__gt=0).select_related("truth").prefetch_related("sources")[:_NEWEST]
+    )
+    sharing = defaultdict(list)
+    for dataset in reversed(datasets):
+        sharing[dataset.truth_id].append(dataset)
+    sharing.pop(None, None)
+    pairs = [pair for group in sharing.values() for pair in combinations(group[:4], 2)]
+    pairs += [(b, a) for a, b in pairs if a.recipe or b.recipe]
+    pairs += [(source, b) for b in datasets if b.truth_id for source in b.sources.all() if source.is_ready]
+    pairs = [(a, b) for a, b in pairs if a not in b.sources.all() or a.truth_id != b.truth_id]
+    own = [case for a, b in pairs if (case := case_of(a, b)).truth] + [case_of(a, None) for a in datasets]
+    visible = set(Dataset.for_user(user, Role.VIEWER).values_list("pk", flat=True))
+    found: dict[Any, Case] = {}
+    for case in [*sorted(own, key=lambda case: (case.b or case.a).created, reverse=True), *_of_jobs(user)]:
+        if all(dataset.pk in visible for dataset in (case.a, case.b, case.truth) if dataset):
+            found.setdefault((case.a, case.b, case.truth, case.spec), case)
+    return sorted(found.values(), key=lambda case: not case.has_truth)
+
+
+def _of_jobs(user: Any) -> list[Case]:
+    jobs = Job.for_user(user, Role.VIEWER).filter(experiment=None).exclude(status=Job.Status.DRAFT)
+    cases = []
+    for job in jobs.defer("summary").select_related("dataset_a", "dataset_b", "truth")[:_NEWEST]:
+        spec = job.spec
+        # A column's own metric would overrule the metrics that are being compared.
+        columns = [column.replace(metric=None) for column in spec.columns]
+        rows = Spec(**{name: getattr(spec, name) for name in _OF_ROWS}, columns=tuple(columns))
+        assert job.dataset_a is not None
+        cases.append(Case(job.dataset_a, job.dataset_b, job.truth, rows, job))
+    return cases

@@ -1,0 +1,72 @@
+"""The pairs that one job links and another doesn't."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from datasets import store
+from jobs import states
+from jobs.files import open_result
+from jobs.models import Job
+from linkwright import pipeline
+from linkwright.errors import InputError
+from linkwright.pairs import Pairs, pair_keys
+from linkwright.tables.slices import read_batches
+
+
+@dataclass(frozen=True)
+class Only:
+    """What one of the two jobs links alone."""
+
+    job: Job
+    lines: np.ndarray  # In its `links`, best first.
+    right: np.ndarray | None  # For each, whether the truth lists it.
+
+    @property
+    def count(self) -> int:
+        return len(self.lines)
+
+    @property
+    def right_count(self) -> int | None:
+        return None if self.right is None else int(self.right.sum())
+
+
+class Disagreement:
+    def __init__(self, one: Job, other: Job) -> None:
+        if not (one.is_complete and other.is_complete):
+            raise InputError("Both jobs must be complete before their links can be compared.")
+        if (one.dataset_a_id, one.dataset_b_id) != (other.dataset_a_id, other.dataset_b_id):
+            raise InputError(
+                "These jobs ran on different datasets, so they have no pairs in common. Choose two on the same."
+            )
+        self.jobs = (one, other)
+        links = [_links(job) for job in self.jobs]
+        self.sides = []
+        for job, (lines, keys), (_, others) in zip(self.jobs, links, links[::-1], strict=True):
+            alone = ~np.isin(keys, others, assume_unique=True)
+            right = None if self._truth is None else np.isin(keys[alone], self._truth.keys)
+            self.sides.append(Only(job, lines[alone], right))
+        self.shared = len(links[0][0]) - self.sides[0].count
+
+    @cached_property
+    def _truth(self) -> Pairs | None:
+        """Listing it takes all the rows, which a page can afford only for small datasets."""
+        job = next((job for job in self.jobs if job.summary["accuracy"] and states.is_small(job)), None)
+        if job is None:
+            return None
+        assert job.dataset_a is not None
+        b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
+        return pipeline.load(job.settled, store.load(job.dataset_a), b, truth).truth
+
+
+def _links(job: Job) -> tuple[np.ndarray, np.ndarray]:
+    """The lines of `links` that are linked, and their pairs' keys."""
+    linked, keys = [], []
+    with open_result(job, "links.parquet") as file:
+        for piece in read_batches(file, ["decision", "#left", "#right"]):
+            linked.append(pc.equal(piece["decision"], "link").to_numpy())
+            keys.append(pair_keys(piece["#left"].to_numpy(), piece["#right"].to_numpy()))
+    lines = np.flatnonzero(np.concatenate(linked))
+    return lines, np.concatenate(keys)[lines]

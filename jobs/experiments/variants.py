@@ -1,0 +1,48 @@
+"""A variant is one way of matching: a method, its metric and its way of choosing pairs."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from jobs.experiments.ranges import check_count
+from jobs.wizard.fields import described
+from linkwright.candidates import BLOCKERS
+from linkwright.errors import InputError
+from linkwright.metrics import METRICS
+from linkwright.models import METHODS
+from linkwright.spec import Choice, Spec
+
+
+@dataclass(frozen=True)
+class Variant:
+    method: Choice
+    metric: Choice = Spec().metric
+    blocking: tuple[Choice, ...] = ()
+
+    @classmethod
+    def of(cls, spec: Spec) -> "Variant":
+        return cls(spec.method, spec.metric, spec.blocking)
+
+    def on(self, spec: Spec) -> Spec:
+        return spec.replace(**vars(self))
+
+    @property
+    def name(self) -> str:
+        """With the parameters that are not at their defaults."""
+        method = METHODS[self.method.name]
+        parts = [(method, self.method), *[(METRICS[self.metric.name], self.metric)] * method.uses_metrics]
+        parts += [(BLOCKERS[choice.name], choice) for choice in self.blocking]
+        return ", ".join(described(declared, choice, defaults=False) for declared, choice in parts)
+
+
+def crossed(methods: list[Choice], metrics: list[Choice], blockers: list[Choice]) -> list[Variant]:
+    """Every combination. A method that uses no metric is not repeated for each."""
+    variants = []
+    for method in methods:
+        declared = METHODS[method.name]
+        if declared.uses_metrics and not metrics:
+            raise InputError(f"Tick at least one metric for {declared.title}.")
+        own = metrics if declared.uses_metrics else [Spec().metric]
+        passes = [(blocker,) for blocker in blockers] or [()]
+        check_count(len(variants) + len(own) * len(passes))
+        variants += [Variant(method, *rest) for rest in product(own, passes)]
+    return variants
