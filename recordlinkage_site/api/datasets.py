@@ -28,7 +28,7 @@ class DatasetLine(Schema):
     owner: str
     created: datetime
     kind: Dataset.Kind
-    status: Dataset.Status
+    status: str = Field(json_schema_extra={"enum": [*Dataset.Status.values]})  # Jobs have a `Status` too.
     progress: int = Field(description="Per cent read.")
     error: str
     size: int = Field(description="In bytes.")
@@ -45,6 +45,12 @@ class DatasetDetail(DatasetLine):
     truth: UUID | None = Field(validation_alias="truth_id")
     reading: dict[str, Any] = Field(description="How the file was read, with `notes` on what was skipped.")
     profile: list[dict[str, Any]] = Field(description="Each column's filled, distinct and commonest values.")
+
+
+class NewDataset(Schema):
+    name: Text = Field(default="", description="If left out, the file's.")
+    kind: Dataset.Kind = Dataset.Kind.ROWS
+    sheet: Text = Field(default="", description="Of a workbook with several filled sheets.")
 
 
 class DatasetChanges(Body):
@@ -93,16 +99,14 @@ def list_datasets(request: HttpRequest, q: Text = "") -> Any:
 def upload_dataset(
     request: HttpRequest,
     file: File[UploadedFile],
-    name: Form[Text] = "",
-    kind: Form[Dataset.Kind] = Dataset.Kind.ROWS,
-    sheet: Form[Text] = "",
+    about: Form[NewDataset],
     wait: Wait = WAIT,
 ) -> Dataset:
     """Waits until the file is read. One that can't be read is refused with the cause, and not kept.
 
     If the time is up first, the status is `reading`. A job can be made and run all the same.
     """
-    dataset = store.add(request.user, file, name=name, kind=kind, sheet=sheet)
+    dataset = store.add(request.user, file, name=about.name, kind=about.kind, sheet=about.sheet)
     try:
         refuse_unreadable(read(dataset, wait))
     except InputError:

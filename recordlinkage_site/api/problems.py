@@ -20,6 +20,8 @@ REFUSALS = (
     BadRequest,
     MultiPartParserError,
 )
+_BODY = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
+DESCRIBED = {"description": "Refused, with the cause", "content": {"application/json": {"schema": _BODY}}}
 
 
 def refusal(request: HttpRequest, error: Any) -> HttpResponse:

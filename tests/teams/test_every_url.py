@@ -37,14 +37,17 @@ OPEN_TO_ALL = {
     "api/docs",
     "api/openapi.json",
 }
-# What a role may send, beyond reading. The first four make something that is the sender's own.
+# What a viewer may send, beyond reading. These make something that is the sender's own.
 VIEWER_MAY = {
     "jobs/<uuid:pk>/copy/",
+    "jobs/<uuid:pk>/save/",
+    "jobs/<uuid:pk>/update/",
+    "jobs/<uuid:pk>/update/upload/",
     "api/jobs/<uuid:id>/copy",
     "api/jobs/<uuid:id>/update",
     "api/jobs/<uuid:id>/datasets",
 }
-REVIEWER_MAY = re.compile(r"/(review|decisions|split|join)\b")
+REVIEWER_MAY = re.compile(r"/(review(?!/learn)|decisions|split|join)\b")
 ONLY_OWNER_MAY = re.compile(r"/(delete|sharing|shares)\b")
 
 
@@ -296,9 +299,11 @@ def test_the_walk_reaches_each_view_when_the_owner_takes_it(world, user):
     """Otherwise a 404 above could come from a badly filled address, and prove nothing."""
     user.is_superuser = True
     user.save()
-    visits = walk(world, user, lambda route: "<" in route and route not in OPEN_TO_ALL)
-    reached = {visit.route for visit in visits if visit.status not in (403, 404, 405)}
-    assert {visit.route for visit in visits} - reached == set()
+    unreached = {route for route in routes() if "<" in route} - OPEN_TO_ALL
+    for method in ("GET", "POST", "PATCH", "DELETE"):
+        visits = walk(world, user, unreached.__contains__, [method])
+        unreached -= {visit.route for visit in visits if visit.status not in (403, 404, 405)}
+    assert unreached == set()
 
 
 def test_a_route_with_an_unknown_argument_fails_the_walk(world):
