@@ -22,11 +22,15 @@ def open_result(job: Job, name: str) -> IO[bytes]:
     return storage.open_file(f"{job.result_folder}/{name}")
 
 
-def begin_download(user: Any, job: Job, name: str) -> None:
-    """Call before sending any part of a result. It reloads the job, refuses a stale result, and audits."""
+def begin_download(user: Any, job: Job, name: str, asked_at: int | None = None) -> None:
+    """Call before sending any part of a result. It reloads the job, refuses a stale result, and audits.
+
+    `asked_at` is the job's revision when the user began to wait. Changes since then don't hold the download
+    up, or one colleague's steady reviewing would for ever.
+    """
     with transaction.atomic():
         job.lock(user, Role.VIEWER)
-    if job.is_stale:
+    if job.is_stale and (asked_at is None or job.result_revision < asked_at):
         raise NotCurrent(job.error or "The result is being updated. Try again in a moment.")
     if not job.is_complete:
         raise NotCurrent("This job has no result yet.")

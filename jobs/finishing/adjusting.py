@@ -11,7 +11,7 @@ from jobs.models import Job
 from jobs.wizard.setup import Setup
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import intervals
-from linkwright.resolve.merged_columns import MergedColumn, merged_columns
+from linkwright.resolve.merged_columns import merged_columns
 from linkwright.spec import Action, Costs, ErrorBounds, MergeRule
 
 
@@ -46,13 +46,8 @@ def set_bands(
 def set_merge_rules(user: Any, job: Job, rules: Mapping[str, MergeRule]) -> None:
     """By column of the merged list. Columns that are left out take their default."""
     _lock_complete(user, job)
-    columns_with(job, rules)
+    merged_columns(Setup.of(job).sample, job.settled.replace(merge_rules=rules))  # Raises what the job would.
     states.revise(user, job, merge_rules=rules)
-
-
-def columns_with(job: Job, rules: Mapping[str, MergeRule]) -> list[MergedColumn]:
-    """The merged list's columns under these rules. Raises the `InputError` that the job would."""
-    return merged_columns(Setup.of(job).sample, job.settled.replace(merge_rules=rules))
 
 
 def _lock_complete(user: Any, job: Job) -> None:

@@ -12,9 +12,9 @@ from linkwright.tables.slices import take_rows
 REPORTS = {"report.html": False, "report_with_values.html": True}
 
 
-def report(user: Any, job: Job, *, values: bool = False) -> str:
+def report(user: Any, job: Job, *, values: bool = False, asked_at: int | None = None) -> str:
     """Like any download, it is audited, and refused while the result is stale."""
-    files.begin_download(user, job, "the report, with values" if values else "the report")
+    files.begin_download(user, job, "the report, with values" if values else "the report", asked_at)
     if not values:
         return report_html(job.summary, job.name)
     largest = take_lines(job, "largest", range(min(EXAMPLES, line_count(job, "largest"))), ["entity"])

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from typing import IO, Any
 from uuid import UUID
 
+from django.core import signing
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -18,13 +19,16 @@ from jobs import files
 from jobs.finishing.report import REPORTS, report
 from jobs.models import Job
 from linkwright.errors import InputError
+from linkwright.models.saved import has_model, model_of
 from linkwright.results.stored import DOWNLOADS, download_batches
 from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, write_xlsx
 
-WORKBOOK = "result.xlsx"
+WORKBOOK, _MODEL = "result.xlsx", "model.json"
 _AS_STORED = {"summary.json": "application/json", "output.log": "text/plain; charset=utf-8"}
 _FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": ""}
 _IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
+# A waiting page asks again each second. Opened any later, its address asks for the latest result anew.
+_WAITING_SECONDS = 5
 
 
 def tables_of(job: Job) -> dict[str, int]:
@@ -44,38 +48,48 @@ def download_names(job: Job) -> list[str]:
         for ending in _FORMATS
         if ending != "xlsx" or fits_workbook(lines)
     ]
-    return [*tables, WORKBOOK, *_AS_STORED, *REPORTS]
+    return [*tables, WORKBOOK, *_AS_STORED, *REPORTS, *[_MODEL] * has_model(job.summary)]
 
 
 @require_safe
 def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
     job = Job.get_for(request.user, pk, Role.VIEWER)
+    signer = signing.TimestampSigner(salt=f"download {pk}")
+    try:
+        asked_at = int(signer.unsign(request.GET.get("waiting", ""), max_age=_WAITING_SECONDS))
+    except signing.BadSignature:
+        asked_at = job.revision
     with told_to_user(request):
         try:
             # Without a byte order mark, Excel garbles accents.
-            return file_response(request.user, job, name, bom=True)
+            return file_response(request.user, job, name, bom=True, asked_at=asked_at)
         except files.NotCurrent:
             job.refresh_from_db()
             if job.error or not job.is_complete:
                 raise
         waiting = render(request, "jobs/result/preparing.html", {"job": job, "name": name}, status=202)
-        waiting["Refresh"] = "1"
+        waiting["Refresh"] = f"1; url=?waiting={signer.sign(str(asked_at))}"
         return waiting
     return redirect("jobs:downloads", pk)
 
 
-def file_response(user: Any, job: Job, name: str, *, bom: bool) -> HttpResponseBase:
+def file_response(
+    user: Any, job: Job, name: str, *, bom: bool, asked_at: int | None = None
+) -> HttpResponseBase:
     """One of `download_names`. Raises `Http404` for any other, and `InputError` if it can't be had now."""
     if name in REPORTS:
-        page = io.BytesIO(report(user, job, values=REPORTS[name]).encode())
+        page = io.BytesIO(report(user, job, values=REPORTS[name], asked_at=asked_at).encode())
         return FileResponse(page, as_attachment=True, filename=name)
     table, _, ending = name.rpartition(".")
-    if name not in (WORKBOOK, *_AS_STORED) and (table not in DOWNLOADS or ending not in _FORMATS):
+    if name not in (WORKBOOK, _MODEL, *_AS_STORED) and (table not in DOWNLOADS or ending not in _FORMATS):
         raise Http404
-    files.begin_download(user, job, name)
+    files.begin_download(user, job, name, asked_at)
     if name in _AS_STORED:
         stored = files.open_result(job, name)
         return FileResponse(stored, as_attachment=True, filename=name, content_type=_AS_STORED[name])
+    if name == _MODEL and has_model(job.summary):
+        model = io.BytesIO(model_of(job.summary).model_dump_json(indent=1).encode())
+        return FileResponse(model, as_attachment=True, filename=name)
     if name != WORKBOOK and table not in tables_of(job):
         raise Http404
     if ending == "xlsx":

@@ -14,6 +14,7 @@ from jobs.views.downloads import tables_of, workbook_tables
 from jobs.views.frame import Context, render_tab, result_tab
 from jobs.wizard.review import facts
 from jobs.wizard.setup import Setup
+from linkwright.models.saved import has_model
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook
 
@@ -66,5 +67,6 @@ def downloads(request: HttpRequest, job: Job) -> Context:
     return {
         "tables": tables,
         "sheets": sheets,
+        "has_model": has_model(job.summary),
         "slow": sum(tables_of(job)[name] for name in sheets) > _SLOW_LINES,
     }

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.prepare import dates, stand_ins
 from linkwright.prepare.kinds import KINDS
@@ -56,6 +57,16 @@ def merge(inputs: Inputs, decided: Decided, columns: list[MergedColumn]) -> list
     return in_parallel(fill, values)
 
 
+def days_of(written: pa.ChunkedArray) -> np.ndarray:
+    """The date in each cell as the number YYYYMMDD, or 0."""
+    untimed = pc.replace_substring_regex(written.combine_chunks(), r"[Tt ]\s*\d\d?:\d\d.*", "")
+    parsed = dates.standardise(untimed)
+    known = (pc.utf8_length(parsed).to_numpy() == 8) & ~stand_ins.listed(parsed, "date")
+    days = np.zeros(len(written), np.int64)
+    days[known] = parsed.filter(known).cast(pa.int64()).to_numpy()
+    return days
+
+
 class _Values:
     """One column's cells in the rows that compete."""
 
@@ -68,16 +79,11 @@ class _Values:
 
     def newness(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         """A number for each row that grows with its date and time. A row with no date has the least."""
-        days = np.zeros(inputs.scope.rows, np.int64)
+        rows_a = inputs.scope.rows_a
         # Each file has its own order of day and month.
-        for side in (slice(0, inputs.scope.rows_a), slice(inputs.scope.rows_a, None)):
-            untimed = pc.replace_substring_regex(
-                self.written[side].combine_chunks(), r"[Tt ]\s*\d\d?:\d\d.*", ""
-            )
-            parsed = dates.standardise(untimed)
-            known = pc.utf8_length(parsed).to_numpy() == 8
-            known &= ~stand_ins.listed(parsed, "date")
-            days[side][known] = parsed.filter(known).cast(pa.int64()).to_numpy()
+        days = np.r_[days_of(self.written[:rows_a]), days_of(self.written[rows_a:])]
+        if not days.any():
+            raise InputError(f"{self.column.name} holds no dates, so it can't say which row is the newest.")
         clock = pc.extract_regex(
             self.distinct, r"(?P<h>\d\d?):(?P<m>\d\d):?(?P<s>\d{0,2})[.\d ]*(?P<half>(?i)[ap]?)"
         )

@@ -79,12 +79,13 @@ def accuracy_lines(summary: dict[str, Any]) -> list[str]:
     if checked := summary["checked"]:
         ranges = [
             f"{name} {found['value']:.3f} (95% interval {found['low']:.3f} to {found['high']:.3f})"
-            for name in ("precision", "recall")
             if (found := checked[name])
+            else f"too few answers for {name}"
+            for name in ("precision", "recall")
         ]
         lines.append(
             f"From {checked['answered']} answers to a random sample of {checked['drawn']} pairs, "
-            f"before review: {', '.join(ranges) or 'too few to tell'}. {checked['cannot_see']}"
+            f"before review: {', '.join(ranges)}. {checked['cannot_see']}"
         )
     return lines
 

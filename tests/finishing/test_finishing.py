@@ -82,6 +82,7 @@ def test_costs_that_cannot_be_used_change_nothing(client, job, fields):
 def test_a_rule_changes_the_merged_list_and_the_entity_shows_what_lost(client, job, table):
     assert table(job, "merged")[0]["surname"] == "Meyer"
     form = client.get(f"/jobs/{job.pk}/merged/rules/").context["form"]
+    assert form.fields["by-0"].choices == [("seen", "seen")]
     fields = {}
     for columns, rule, by in form.lines:
         chosen = {"surname": "newest", "phone": "keep-all"}.get(columns[0].name, rule.initial)

@@ -35,7 +35,7 @@ def test_an_answered_pair_is_not_served_again_even_before_the_result_catches_up(
     assert (step(client, job)["remaining"], set(served(step(client, job)))) == (5, set(served(then)))
     [link] = [line for line in table(job, "links") if line["reviewed_by"]]
     assert (link["id_a"], link["reviewed_by"]) == (f"m{one}", "owner")
-    assert "owner," in client.get(f"/jobs/{job.pk}/review/").text
+    assert "by owner" in client.get(f"/jobs/{job.pk}/review/").text
 
 
 def test_two_reviewers_are_never_served_one_pair(client, job, colleague):
@@ -107,10 +107,14 @@ def test_an_entity_is_split_and_two_are_joined_and_undone(client, job, groups):
 def test_a_download_waits_for_the_latest_decision(client, job, work, name):
     post(client, job, "review/answer", one=3, other=4, verdict="same")
     waiting = client.get(f"/jobs/{job.pk}/files/{name}")
-    assert (waiting.status_code, waiting["Refresh"]) == (202, "1")
-    assert "Content-Disposition" not in waiting
+    assert (waiting.status_code, "Content-Disposition" in waiting) == (202, False)
+    again = f"/jobs/{job.pk}/files/{name}{waiting['Refresh'].removeprefix('1; url=')}"
+    assert client.get(again).status_code == 202
     work()
-    assert name in client.get(f"/jobs/{job.pk}/files/{name}")["Content-Disposition"]
+    # A decision made during the wait holds up new downloads only.
+    post(client, job, "review/answer", one=5, other=6, verdict="same")
+    assert name in client.get(again)["Content-Disposition"]
+    assert client.get(f"/jobs/{job.pk}/files/{name}").status_code == 202
 
 
 @pytest.mark.parametrize("ending", ["csv", "json", "xlsx"])
