@@ -33,13 +33,13 @@ class Clusters(Learned):
 
     def nearest(self, patterns: Patterns) -> np.ndarray:
         return np.array(self.groups)[
-            squared_distances(patterns.vectors, np.array(self.centres)).argmin(axis=1)
+            squared_distances(patterns.agreements, np.array(self.centres)).argmin(axis=1)
         ]
 
     def chances(self, patterns: Patterns) -> np.ndarray:
         """As if clusters were equal and round: even or better exactly where the matches' is nearest."""
         distances, match = (
-            squared_distances(patterns.vectors, np.array(self.centres)),
+            squared_distances(patterns.agreements, np.array(self.centres)),
             np.equal(self.groups, "match"),
         )
         lead = distances[:, ~match].min(axis=1) - distances[:, match].min(axis=1)
@@ -74,7 +74,7 @@ def _balanced(patterns: Patterns, rows: int) -> tuple[Patterns, np.ndarray]:
 
     Left to their numbers, non-matches would take every centre, and after tight blocking matches would.
     """
-    order = np.argsort(-patterns.vectors.sum(axis=1), kind="stable")
+    order = np.argsort(-patterns.agreements.sum(axis=1), kind="stable")
     pairs = patterns.pairs[order]
     alike = np.zeros(len(patterns), bool)
     alike[order[np.cumsum(pairs) - pairs < _ALIKE_PER_ROW * rows]] = True
@@ -87,12 +87,12 @@ def _balanced(patterns: Patterns, rows: int) -> tuple[Patterns, np.ndarray]:
 def clustered(centres_of: Centres, patterns: Patterns, rows: int) -> Clusters | None:
     """None if no cluster looks like matches."""
     sample, weights = _balanced(patterns, rows)
-    vectors, places = np.unique(sample.vectors, axis=0, return_inverse=True)
+    vectors, places = np.unique(sample.agreements, axis=0, return_inverse=True)
     if len(vectors) < 2:
         return None
     centres = centres_of(vectors, np.bincount(places, weights))
     centres = centres[np.argsort(-centres.sum(axis=1), kind="stable")]
-    distances = squared_distances(sample.vectors, centres)
+    distances = squared_distances(sample.agreements, centres)
     members = (distances.argmin(axis=1) == np.arange(len(centres))[:, None]) * weights
     top, *middle, bottom = members @ sample.agrees / np.maximum(members @ sample.compared, 1e-9)
     if not stands_out(top, bottom):
@@ -100,7 +100,7 @@ def clustered(centres_of: Centres, patterns: Patterns, rows: int) -> Clusters | 
     groups: list[Group] = ["match", "non-match"]
     if middle:
         # Three centres are placed whatever the data, so the middle one may only split one of the others.
-        in_middle = patterns.pairs[squared_distances(patterns.vectors, centres).argmin(axis=1) == 1].sum()
+        in_middle = patterns.pairs[squared_distances(patterns.agreements, centres).argmin(axis=1) == 1].sum()
         close = (top - middle[0]).sum() < _CLOSE * (top - bottom).sum()
         groups.insert(1, "match" if close else "non-match" if in_middle > rows else "possible")
     variance = np.average(distances.min(axis=1), weights=weights) / centres.shape[1]

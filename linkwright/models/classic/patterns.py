@@ -73,12 +73,21 @@ class Patterns:
 
     @property
     def vectors(self) -> np.ndarray:
-        """Similarities from 0 to 1. An empty cell takes the mean of the pair's others.
+        """Similarities from 0 to 1, with empty cells filled in."""
+        return self._filled(self.codes)
+
+    @property
+    def agreements(self) -> np.ndarray:
+        """As `vectors`, with 0 for cells that don't agree. Some metrics give strangers a half or more."""
+        return self._filled(self.codes * self.agrees)
+
+    def _filled(self, codes: np.ndarray) -> np.ndarray:
+        """An empty cell takes the mean of the pair's others.
 
         That mean divides by at least half the columns, so that one filled cell can't speak for a whole row.
         """
-        similarity, compared = (self.codes & (1 << _SHIFT) - 1) / _STEPS, self.compared
-        mean = similarity.sum(axis=1) / np.maximum(compared.sum(axis=1), -(-self.codes.shape[1] // 2))
+        similarity, compared = (codes & (1 << _SHIFT) - 1) / _STEPS, self.compared
+        mean = similarity.sum(axis=1) / np.maximum(compared.sum(axis=1), -(-codes.shape[1] // 2))
         return np.where(compared, similarity, mean.round(2)[:, None])
 
     def ungraded(self) -> "Patterns":

@@ -1,0 +1,16 @@
+"""Patterns from comparison vectors that a test spells out."""
+
+import numpy as np
+
+from linkwright.metrics.vectors import Vectors
+from linkwright.models.classic.patterns import Patterns, as_bytes
+
+
+def counted(similarity, labels=None, missing=None):
+    """The patterns, and each pair's place among them. Cells agree from 0.75."""
+    similarity = np.array(similarity, np.float32)
+    missing = np.zeros(similarity.shape, bool) if missing is None else missing
+    similarity[missing] = 0
+    codes = as_bytes(Vectors(similarity, similarity >= 0.75, missing, similarity == 1))
+    labels = np.full(len(codes), -1) if labels is None else np.array(labels)
+    return Patterns.count(codes, labels, np.empty(0), "skip")
