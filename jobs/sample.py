@@ -2,26 +2,25 @@
 
 from typing import Any
 
-from datasets import store
-from datasets.models import Dataset
+from django.db import transaction
+
+from datasets.making.ordering import make_people
+from datasets.making.recipes import People
 from jobs import states
 from jobs.models import Job
 from linkwright.spec import Spec
-from linkwright.synth.people import generate_two
 
 # Enough for the charts to have a shape, and done within seconds.
 ROWS_A, ROWS_B = 2000, 1500
 
 
+@transaction.atomic
 def start_sample(user: Any) -> Job:
     """Two lists with their truth, and a job that is already queued to link them."""
-    people = generate_two(ROWS_A, ROWS_B)
-    truth = store.add_table(user, people.truth(), name="Sample truth", kind=Dataset.Kind.TRUTH)
-    a = store.add_table(user, people.a.table.cells, name="Sample customers")
-    b = store.add_table(user, people.b.table.cells, name="Sample subscribers")
-    for dataset in (a, b):
-        store.attach_truth(user, dataset, truth)
-    spec = Spec(kind="merge", id_a=people.a.id_column, id_b=people.b.id_column)
-    job = states.create(user, "Sample: customers and subscribers", spec, a, b, truth)
+    a, b = make_people(
+        user, "Sample", People(rows=ROWS_A, rows_b=ROWS_B, share=0.5), ("customers", "subscribers")
+    )
+    spec = Spec(kind="merge", id_a="id", id_b="id")
+    job = states.create(user, "Sample: customers and subscribers", spec, a, b, a.truth)
     states.run(user, job)
     return job

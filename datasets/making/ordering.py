@@ -16,17 +16,19 @@ _BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the
 
 
 @transaction.atomic
-def make_people(user: Any, name: str, how: People) -> list[Dataset]:
+def make_people(user: Any, name: str, how: People, sides: tuple[str, str] = ("A", "B")) -> list[Dataset]:
     """One list or two, each with the truth attached."""
     size = (how.rows + how.rows_b) * _BYTES_A_ROW
     truth = _order(user, f"{name}: truth", how, "truth", size)
-    parts: dict[Part, str] = {"a": f"{name} A", "b": f"{name} B"} if how.rows_b else {"list": name}
+    parts: dict[Part, str] = (
+        {"a": f"{name} {sides[0]}", "b": f"{name} {sides[1]}"} if how.rows_b else {"list": name}
+    )
     return [_order(user, title, how, part, size, truth=truth) for part, title in parts.items()]
 
 
 @transaction.atomic
 def make_copies(user: Any, name: str, source: Dataset, how: Mutation) -> Dataset:
-    """Mutated copies of some rows, with the truth attached. A source that is still being made is waited for."""
+    """Mutated copies of some rows, with the truth attached. A source still being made is waited for."""
     source.lock(user, Role.VIEWER)
     groups = [Group.parse(group) for group in how.groups]
     if source.is_ready:

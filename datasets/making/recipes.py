@@ -32,6 +32,10 @@ class People(Frozen):
     households: bool = True
     seed: int = 0
 
+    def __str__(self) -> str:
+        share = f"{100 * self.share:g}% {'of the shorter list in both' if self.rows_b else 'duplicates'}"
+        return f"Invented people{' in households' * self.households}, with {share}, from seed {self.seed}."
+
 
 class Mutation(Frozen):
     kind: Literal["mutation"] = "mutation"
@@ -44,10 +48,17 @@ class Mutation(Frozen):
     truth: UUID | None = None  # Says which of the originals are the same already.
     seed: int = 0
 
+    def __str__(self) -> str:
+        spared = f", sparing {', '.join(self.exclude)}" * bool(self.exclude)
+        return f"Copies mutated in the groups {' '.join(self.groups)}{spared}, from seed {self.seed}."
+
 
 class Preparation(Frozen):
     kind: Literal["preparation"] = "preparation"
     steps: tuple[Step, ...] = Field(default=(), max_length=MOST_STEPS)
+
+    def __str__(self) -> str:
+        return " ".join(f"{step}." for step in self.steps)
 
 
 class Recipe(Frozen):

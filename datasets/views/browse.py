@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from datasets import preview
+from datasets.making.recipes import Recipe
 from datasets.models import Dataset, Role
 from datasets.views.paging import MOST_FOUND, page_of, search_text
 
@@ -35,6 +36,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
         context |= {
             "page": page,
             "q": text,
+            "made": dataset.recipe and str(Recipe.parse(dataset.recipe).how),
             "capped": bool(text) and page.paginator.count == MOST_FOUND,
             "rows": list(zip(page, rows, strict=True)),
             "separator": _SEPARATORS.get(separator, separator),

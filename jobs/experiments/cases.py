@@ -1,8 +1,7 @@
 """What an experiment can run on: one dataset or two, with their ids and any truth."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import permutations
 from typing import Any
 
 from datasets.known import likely_id, truth_for
@@ -47,21 +46,24 @@ def cases_for(user: Any) -> list[Case]:
     datasets = list(
         usable_rows(user).filter(rows__gt=0).select_related("truth").prefetch_related("sources")[:_NEWEST]
     )
-    sharing = defaultdict(list)
-    for dataset in reversed(datasets):
-        sharing[dataset.truth_id].append(dataset)
-    sharing.pop(None, None)
-    pairs = [pair for group in sharing.values() for pair in combinations(group[:4], 2)]
-    pairs += [(b, a) for a, b in pairs if a.recipe or b.recipe]
-    pairs += [(source, b) for b in datasets if b.truth_id for source in b.sources.all() if source.is_ready]
-    pairs = [(a, b) for a, b in pairs if a not in b.sources.all() or a.truth_id != b.truth_id]
+    pairs = [(a, b) for a, b in permutations(datasets, 2) if _go_together(a, b)]
     own = [case for a, b in pairs if (case := case_of(a, b)).truth] + [case_of(a, None) for a in datasets]
     visible = set(Dataset.for_user(user, Role.VIEWER).values_list("pk", flat=True))
     found: dict[Any, Case] = {}
     for case in [*sorted(own, key=lambda case: (case.b or case.a).created, reverse=True), *_of_jobs(user)]:
         if all(dataset.pk in visible for dataset in (case.a, case.b, case.truth) if dataset):
-            found.setdefault((case.a, case.b, case.truth, case.spec), case)
+            found.setdefault((case.a, case.b, case.truth, case.spec.model_dump_json()), case)
     return sorted(found.values(), key=lambda case: not case.has_truth)
+
+
+def _go_together(a: Dataset, b: Dataset) -> bool:
+    """B may hold copies of A's rows, or they share a truth and neither was prepared from the other."""
+    if b.truth_id is None or b in a.sources.all():
+        return False
+    if a in b.sources.all():
+        return a.truth_id != b.truth_id
+    # Of two uploads, the first is taken for A.
+    return a.truth_id == b.truth_id and bool(a.recipe or b.recipe or a.created < b.created)
 
 
 def _of_jobs(user: Any) -> list[Case]:

@@ -122,7 +122,7 @@ class Comparison:
             Chart(
                 "profit",
                 "Profit against cut-off",
-                "What the right links earn, less what the wrong ones cost. A cut-off is a level or a probability.",
+                "What the right links earn, less what the wrong ones cost, from each level or probability up.",
                 [overlays.profit(named, self.penalty, self.reward)],
             ),
         ]

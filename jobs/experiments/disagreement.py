@@ -38,9 +38,7 @@ class Disagreement:
         if not (one.is_complete and other.is_complete):
             raise InputError("Both jobs must be complete before their links can be compared.")
         if (one.dataset_a_id, one.dataset_b_id) != (other.dataset_a_id, other.dataset_b_id):
-            raise InputError(
-                "These jobs ran on different datasets, so they have no pairs in common. Choose two on the same."
-            )
+            raise InputError("These jobs ran on different datasets, so they have no pairs in common.")
         self.jobs = (one, other)
         links = [_links(job) for job in self.jobs]
         self.sides = []

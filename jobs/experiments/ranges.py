@@ -17,7 +17,8 @@ _RANGE = re.compile(rf"{_NUMBER}\s*(?:to|\.\.|-|–)\s*{_NUMBER}(?:\s*(?:by|step
 def check_count(jobs: int) -> None:
     if jobs > MOST_JOBS:
         raise InputError(
-            f"That makes {jobs:,} jobs or more, and the limit is {MOST_JOBS}. Choose fewer datasets, methods or values."
+            f"That makes {jobs:,} jobs or more, and the limit is {MOST_JOBS}. "
+            "Choose fewer datasets, methods or values."
         )
 
 

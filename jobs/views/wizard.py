@@ -14,10 +14,11 @@ from datasets import preview
 from datasets.models import Dataset, Role
 from datasets.views.problems import told_to_user
 from datasets.views.upload import receive
-from jobs import states
+from jobs import pair_preview, states
 from jobs.models import Job
 from jobs.wizard import review as reviewing
 from jobs.wizard import steps
+from jobs.wizard.choosing_pairs import ChoosingPairs
 from jobs.wizard.inputs import DatasetStep, Start
 from jobs.wizard.method import TryingStep
 from jobs.wizard.setup import Setup, Step
@@ -48,7 +49,7 @@ def step(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
         raise Http404
     if elsewhere := _turned_away(request, job, slug):
         return elsewhere
-    form = steps.STEPS[slug](request.user, Setup.of(job), request.POST or None)
+    form = steps.STEPS[slug](request.user, Setup.of(job), request.POST or None, request.FILES or None)
     if request.htmx and form.is_bound:  # type: ignore[attr-defined]
         return _page(request, job, form)  # A part of the form is being redrawn.
     go = request.POST.get("go", "next")
@@ -77,7 +78,14 @@ def upload(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
 
 @require_POST
 def trial(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
-    form = _form(request, Job.get_for(request.user, pk, Role.EDITOR), slug, TryingStep)
+    """Try a step's settings: two values against the metric, or the saved passes against all the rows."""
+    job = Job.get_for(request.user, pk, Role.EDITOR)
+    if slug == ChoosingPairs.slug and not _turned_away(request, job, slug):
+        pair_preview.ask(request.user, job)
+        task = pair_preview.task_of(job)
+        counting = {"job": job, "task": task, "counted": pair_preview.answer(task)}
+        return render(request, "jobs/wizard/pair_count.html", counting)
+    form = _form(request, job, slug, TryingStep)
     context = {"form": form, "trial": form.trial() if form.is_valid() else None}
     return render(request, "jobs/wizard/trial.html", context)
 
@@ -128,6 +136,7 @@ def _frame(job: Job | None, setup: Setup, slug: str) -> dict[str, Any]:
     return {
         "job": job,
         "slug": slug,
+        "extras": [{"slug": extra.slug, "offer": extra.offer} for extra in steps.EXTRAS],
         "stops": [
             {
                 "slug": to,

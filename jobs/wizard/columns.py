@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from django import forms
 
+from datasets.known import id_columns
 from jobs.wizard import suggestion
 from jobs.wizard.column_line import Line
 from jobs.wizard.fields import menu
+from jobs.wizard.saved_model import places
 from jobs.wizard.setup import Setup, Step
 from linkwright.errors import InputError
 from linkwright.spec import Column
@@ -21,12 +23,14 @@ class Columns(Step):
 
     def add_fields(self) -> None:
         setup, spec = self.setup, suggestion.with_ids(self.setup)
-        self._ids, self._own_choice = (spec.id_a, spec.id_b), suggestion.own_choice(setup, spec)
-        proposals = suggestion.proposals(setup, spec, self._own_choice)
+        self.places = places(self)  # A saved model says what is compared, and the user only says where it is.
+        self._ids = (spec.id_a, spec.id_b)
+        self._own_choice = [] if self.places else suggestion.own_choice(setup, spec)
+        proposals = [] if self.places else suggestion.proposals(setup, spec, self._own_choice)
         self.lines = [Line(self, number, *proposal) for number, proposal in enumerate(proposals)]
         for side, dataset, saved in (("a", setup.a, spec.id_a), ("b", setup.b, spec.id_b)):
             if dataset is not None:
-                ids = [("", "Its row number"), *((name, name) for name in suggestion.id_columns(dataset))]
+                ids = [("", "Its row number"), *((name, name) for name in id_columns(dataset))]
                 self.fields[f"id_{side}"] = menu(f"A row of {dataset.name} is known by", ids, saved)
                 self.fields[f"join_{side}"] = forms.MultipleChoiceField(
                     label=dataset.name, choices=[(name, name) for name in dataset.columns], required=False
@@ -39,6 +43,7 @@ class Columns(Step):
     def apply(self) -> Setup:
         answers = self.cleaned_data
         columns = [column for line in self.lines if (column := line.chosen())]
+        columns += [place.chosen() for place in self.places]
         a, b = answers["join_a"], answers.get("join_b", [])
         if a or b:
             if not a or (self.setup.b and not b):

@@ -82,9 +82,11 @@ class Parameters:
         return Choice(name=self.declared.name, parameters=values)
 
 
-def described(declared: Declaration, choice: Choice) -> str:
-    """A choice in a few words: "Jaro (threshold 0.85, upper 1)"."""
+def described(declared: Declaration, choice: Choice, *, defaults: bool = True) -> str:
+    """A choice in a few words: "Jaro (threshold 0.85, upper 1)". It can leave out the `defaults`."""
     settings = declared.settings(choice)
+    if not defaults:
+        settings = {p.name: settings[p.name] for p in declared.parameters if settings[p.name] != p.default}
     told = [f"{name.replace('_', ' ')} {_spelt(value)}" for name, value in settings.items() if _spelt(value)]
     return f"{declared.title} ({', '.join(told)})" if told else declared.title
 

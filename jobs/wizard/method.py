@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from itertools import combinations
+from typing import ClassVar
 
 import pyarrow.compute as pc
 from django import forms
@@ -25,6 +26,12 @@ def shelves(registry: Registry, first: str) -> list[list[Declaration]]:
     """The everyday declarations, the default first, and those behind "More"."""
     ordered = sorted(registry, key=lambda declared: declared.name != first)
     return [[declared for declared in ordered if declared.advanced == more] for more in (False, True)]
+
+
+class ExtraStep(Step):
+    """A step behind "More methods". It is on the path only once it has been used."""
+
+    offer: ClassVar[str]  # The words of the button that leads to it.
 
 
 class TryingStep(Step):
@@ -79,9 +86,10 @@ class MethodStep(TryingStep):
             for n in ("method", "metric")
             if self.cleaned_data[n] != getattr(spec, n).name
         }
+        model = None if changed else spec.model  # It holds only for the method and metric that learned it.
         if "method" in changed:  # A cut-off means something else under another method.
-            return self.setup.with_spec(**changed, level=None, review_from=None, keep_from=None)
-        return self.setup.with_spec(**changed)
+            return self.setup.with_spec(**changed, model=model, level=None, review_from=None, keep_from=None)
+        return self.setup.with_spec(**changed, model=model)
 
 
 class ParametersStep(TryingStep):
@@ -89,12 +97,13 @@ class ParametersStep(TryingStep):
 
     @classmethod
     def on_path(cls, setup: Setup) -> bool:
-        return setup.method.name != DEFAULT_METHOD
+        return setup.method.name != DEFAULT_METHOD and not setup.spec.model
 
     def add_fields(self) -> None:
         spec, method = self.setup.spec, self.setup.method
         self.method = Parameters(self, "method", method, spec.method)
-        if method.uses_metrics:
+        self.metric = None
+        if method.uses_metrics and not spec.model:
             self.metric = Parameters(self, "metric", METRICS[spec.metric.name], spec.metric)
             self.fields["missing"] = menu("When a cell is empty", MISSING.items(), spec.missing)
             self.add_trial_fields()
@@ -119,6 +128,6 @@ class ParametersStep(TryingStep):
 
     def apply(self) -> Setup:
         changes = {name: value for name, value in self.cleaned_data.items() if name in Spec.model_fields}
-        if self.setup.method.uses_metrics:
+        if self.metric:
             changes["metric"] = self.metric.chosen()
         return self.setup.with_spec(**changes, method=self.method.chosen())

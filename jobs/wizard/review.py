@@ -8,7 +8,9 @@ from datasets.templatetags.figures import counted, number
 from jobs.wizard.fields import described
 from jobs.wizard.inputs import KINDS
 from jobs.wizard.method import MISSING
+from jobs.wizard.overruling import GROUPINGS, RULES
 from jobs.wizard.setup import Setup
+from linkwright.candidates import BLOCKERS
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models.tolerance.cost import estimate
@@ -46,6 +48,7 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
                 )
             )
     told.append(Fact("Method", "method", f"{method.title}. {method.help}"))
+    told += _extras(setup)
     parameters = [described(method, spec.method)] if method.parameters else []
     if method.uses_metrics:
         parameters.append(described(METRICS[spec.metric.name], spec.metric))
@@ -65,6 +68,20 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
         *told,
         Fact("Truth", "truth", truth or "None. If you know the right answers, add them to measure accuracy."),
     ]
+
+
+def _extras(setup: Setup) -> list[Fact]:
+    """Those of the steps behind "More methods" that are in use."""
+    spec = setup.spec
+    passes = tuple(described(BLOCKERS[choice.name], choice) for choice in spec.blocking)
+    rules = [f"{label}: {getattr(spec, name)}" for name, label in RULES.items() if getattr(spec, name)]
+    rules += [f"Entities {GROUPINGS[spec.grouping][0].lower()}"] * (spec.grouping != "average")
+    told = [
+        Fact("Saved model", "model", "Scores as an earlier job learned to." if spec.model else ""),
+        Fact("Pairs", "pairs", chips=passes),
+        Fact("Rules", "rules", chips=tuple(rules)),
+    ]
+    return [fact for fact in told if fact.text or fact.chips]
 
 
 def workload(setup: Setup) -> Workload:

@@ -8,6 +8,7 @@ from django import forms
 from django.http import QueryDict
 
 from datasets import preview
+from datasets.known import truth_for
 from datasets.models import Dataset
 from jobs import states
 from jobs.models import Job
@@ -52,8 +53,7 @@ class Setup:
         name = self.name
         if name == UNTITLED and a and (b or not two):
             name = f"{a.name} and {b.name}" if b else f"Duplicates in {a.name}"
-        shared_truth = a.truth if a and (not two or (b and b.truth_id == a.truth_id)) else None
-        return Setup(name, spec, a, b, shared_truth)
+        return Setup(name, spec, a, b, truth_for(a, b) if a and (b or not two) else None)
 
     @property
     def method(self) -> Method:
@@ -79,8 +79,8 @@ class Step(forms.Form):
     label: ClassVar[str]
     use_required_attribute = False  # The browser would otherwise refuse to go back from an unanswered step.
 
-    def __init__(self, user: Any, setup: Setup, data: QueryDict | None = None) -> None:
-        super().__init__(data, label_suffix="")
+    def __init__(self, user: Any, setup: Setup, data: QueryDict | None = None, files: Any = None) -> None:
+        super().__init__(data, files, label_suffix="")
         self.user, self.setup, self.result = user, setup, setup
         self.add_fields()
 

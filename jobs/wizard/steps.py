@@ -1,11 +1,15 @@
 """The order of the wizard's steps. The review page follows the last."""
 
+from jobs.wizard.choosing_pairs import ChoosingPairs
 from jobs.wizard.columns import Columns
 from jobs.wizard.inputs import DatasetA, DatasetB, Start, Truth
-from jobs.wizard.method import MethodStep, ParametersStep
+from jobs.wizard.method import ExtraStep, MethodStep, ParametersStep
+from jobs.wizard.overruling import Overruling
+from jobs.wizard.saved_model import SavedModelStep
 from jobs.wizard.setup import Setup, Step
 
-_ORDER: list[type[Step]] = [Start, DatasetA, DatasetB, MethodStep, ParametersStep, Columns, Truth]
+EXTRAS: list[type[ExtraStep]] = [SavedModelStep, ChoosingPairs, Overruling]
+_ORDER: list[type[Step]] = [Start, DatasetA, DatasetB, MethodStep, *EXTRAS, ParametersStep, Columns, Truth]
 STEPS = {step.slug: step for step in _ORDER}
 REVIEW = "review"
 SLUGS = [*STEPS, REVIEW]
@@ -25,8 +29,8 @@ def comes_before(slug: str, other: str) -> bool:
 
 
 def beside(setup: Setup, slug: str, *, back: bool = False) -> str:
-    """Where Next or Back leads. From a step off the path, both lead to the review page."""
-    stops = [*(step.slug for step in path(setup)), REVIEW]
+    """Where Next or Back leads. From a step off the path, both lead to the review page once there is one."""
+    stops = [*(s.slug for s in _ORDER if s.on_path(setup) or (setup.draft and s.slug == slug)), REVIEW]
     if slug not in stops:
         return REVIEW
     return stops[max(stops.index(slug) + (-1 if back else 1), 0)]

@@ -1,33 +1,17 @@
 """What the columns step proposes before the user changes anything."""
 
-import re
 from contextlib import suppress
 
-from datasets.models import Dataset
+from datasets.known import likely_id
 from jobs.wizard.setup import Setup
 from linkwright.errors import InputError
 from linkwright.inputs import joined
 from linkwright.metrics.trial import why_unsuitable
 from linkwright.prepare.columns import choose_columns
 from linkwright.spec import Choice, Column, Spec
-from linkwright.tables.table import Table, name_key
+from linkwright.tables.table import Table
 
-_ID_NAME = re.compile(r"(rec|record|row|unique|entity|u)?id")
-_ID_ENDING = re.compile(r"(?i:(\b|_)(id|no|nr))$|[a-z]I[Dd]$")
 _SHOWN, _JUDGED = 3, 200  # How many of a column's values the user sees, and a metric is judged on.
-
-
-def id_columns(dataset: Dataset) -> list[str]:
-    """Those with a different value in every row."""
-    return [column["name"] for column in dataset.profile if column["distinct"] == dataset.rows]
-
-
-def likely_id(dataset: Dataset) -> str | None:
-    """A unique column further along, such as a tax number, is left as evidence."""
-    unique = id_columns(dataset)
-    named = [name for name in unique if _ID_NAME.fullmatch(name_key(name))]
-    first = [name for name in unique if name == dataset.columns[0] and _ID_ENDING.search(name)]
-    return next(iter(named + first), None)
 
 
 def with_ids(setup: Setup) -> Spec:

@@ -54,7 +54,7 @@ class Labelled:
 
 
 def labelled(table: Table, id_column: str | None, truth: Table | None = None) -> Labelled:
-    """Any table, each row its own entity unless `truth` says otherwise. With no id column, one numbers the rows."""
+    """Any table, each row its own entity unless `truth` says otherwise. It gains ids if it has none."""
     ids = row_ids(table, id_column)
     if id_column is None:
         names = chain(["id", "row_id", "record_id"], (f"id_{number}" for number in count(2)))

@@ -1,1 +1,1 @@
-"""Changes that a user makes to a table on purpose. Unlike the forms made for comparing, they are for reading."""
+"""Changes that a user makes to a table. Unlike the forms made for comparing, they are kept and read."""

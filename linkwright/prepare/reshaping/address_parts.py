@@ -26,7 +26,7 @@ _LONGEST_REGION = 4  # Words: "United States of America".
 
 
 def address_parts(address: str) -> tuple[str, ...]:
-    """The `ADDRESS_PARTS` of an address. Every word goes into one, and what can't be placed into the street."""
+    """The `ADDRESS_PARTS` of an address. No word is lost: what can't be placed stays with the street."""
     lines = [line for piece in re.split(r"[,;\n]", address) if (line := " ".join(piece.split()))]
     unit = next((found for at in range(len(lines)) if (found := _take(lines, at, _UNIT, 0))), "")
     if len(lines) > 1 and re.fullmatch(_HOUSE, lines[0]):
@@ -85,7 +85,7 @@ def _take_region(place: list[str], *, postcode_seen: bool) -> str:
 
 
 def _street_and_rest(line: str) -> list[str]:
-    """With no commas, a place follows the street only if the line ends in a postcode or has one after a number."""
+    """With no commas, only a postcode shows that a place follows the street."""
     if found := re.fullmatch(rf"(\D+ {_HOUSE}) ((?:{_POSTCODE}) \D+)", line):
         return [found[1], found[2]]
     words = line.split()

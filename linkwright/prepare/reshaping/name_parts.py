@@ -10,7 +10,7 @@ NAME_PARTS = ("title", "given_name", "middle_name", "surname", "suffix")
 _SUFFIXES = {"jr", "jnr", "sr", "snr", "ii", "iii", "iv", "2nd", "3rd", "4th", "esq", "phd", "md"}
 _ALSO_SURNAMES = {"junior", "senior"}
 # Words that begin a surname: Ludwig van Beethoven, Ana de la Cruz.
-_PARTICLES = set("van von der den de del della di da das dos du la le ter ten bin ibn al el st mac".split())
+_PARTICLES = re.compile("van|von|de[rnl]?|della|di|das?|dos|du|la|le|te[rn]|bin|ibn|al|el|st|mac")
 # A Han or Hangul name is written as one word, with the surname in its first character.
 _EAST_ASIAN = re.compile("([\u3400-\u9fff\uac00-\ud7a3]) ?([\u3400-\u9fff\uac00-\ud7a3]{1,2})")
 
@@ -34,7 +34,7 @@ def name_parts(name: str) -> tuple[str, ...]:
     else:
         words = pieces[0]
         start, earliest = len(words) - 1, 0 if title and words[0].islower() else 1
-        while start > earliest and _bare(words[start - 1]) in _PARTICLES:
+        while start > earliest and _PARTICLES.fullmatch(_bare(words[start - 1])):
             start -= 1
         given, surname = words[:start], words[start:]
     # A couple's given names stay together: "John & Mary Cole".

@@ -11,12 +11,22 @@ import pyarrow.compute as pc
 
 from linkwright.errors import InputError
 from linkwright.prepare import dates, names, standardise
-from linkwright.prepare.words import fill_blanks, fold, map_values, map_words
+from linkwright.prepare.words import fill_blanks, fold, map_values, map_words, spelling_table
 
 _LONGEST_DATE = 60  # Characters, with a weekday and a time.
 # With a currency or a unit, but nothing that would change its value, such as a second number.
 _ONE_NUMBER = r"^\s*[$€£¥]? ?-?\d+([,.' ]\d{3})*([.,]\d+)? ?([$€£¥%]|[A-Z]{3})?\s*$"
 _EXACT_DIGITS = 12  # As many as `standardise.number` keeps.
+# Only English nicknames that stand for one name. The list used for comparing also has Bill for Robert.
+_FULL_NAMES = spelling_table(
+    "william bill billy will, robert bob bobby rob, james jim jimmy, john johnny, richard dick rich richie,"
+    "michael mike mikey, thomas tom tommy, joseph joe joey, charles chuck, david dave, daniel dan danny,"
+    "matthew matt, anthony tony, kenneth ken kenny, ronald ron, donald don, timothy tim timmy, gregory greg,"
+    "benjamin ben, nicholas nick, peter pete, douglas doug, joshua josh, walter walt, raymond ray,"
+    "elizabeth liz lizzie betty betsy, margaret maggie peggy, susan sue susie, jennifer jen jenny,"
+    "deborah deb debbie, barbara barb, patricia patty trish, rebecca becky, pamela pam, cynthia cindy,"
+    "victoria vicky vicki, dorothy dot dottie, judith judy, abigail abby, amanda mandy, kimberly kimmy"
+)
 
 
 def iso_dates(values: pa.Array, order: dates.Order | None) -> pa.Array:
@@ -100,14 +110,11 @@ def _without_titles(values: pa.Array) -> pa.Array:
 
 
 def _full_given_names(values: pa.Array) -> pa.Array:
-    folded = standardise.words(values).unique()
-    main = dict(zip(folded.to_pylist(), names.main_form(folded).to_pylist(), strict=True))
-    return map_values(
-        values,
-        lambda name: (
-            "" if (full := main.get(fold(name))) in (None, fold(name)) else _like(name.strip(), full)
-        ),
-    )
+    def change(word: str) -> str:
+        full = _FULL_NAMES.get(word.lower())
+        return _like(word, full) if full else word
+
+    return map_words(values, change)
 
 
 def _sexes(values: pa.Array) -> pa.Array:
@@ -133,7 +140,7 @@ SPELLINGS: dict[str, tuple[str, Callable[[pa.Array], pa.Array]]] = {
     "region": ("States as codes", _regions),
     "sex": ("Sex as M or F", _sexes),
     "titles": ("Names without Mr, Dr and the like", _without_titles),
-    "nicknames": ("Nicknames as the commonest full name", _full_given_names),
+    "nicknames": ("Bill as William, and other plain nicknames", _full_given_names),
 }
 
 

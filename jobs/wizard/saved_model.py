@@ -1,0 +1,103 @@
+"""Using what an earlier job learned: the step that takes the model, and the menus that place its columns."""
+
+from django import forms
+
+from datasets.models import Role
+from jobs.models import Job
+from jobs.wizard.fields import menu
+from jobs.wizard.method import ExtraStep
+from jobs.wizard.setup import Setup, Step
+from linkwright.errors import InputError
+from linkwright.models import METHODS
+from linkwright.models.saved import model_of, read_model, with_model
+from linkwright.spec import Column
+
+MOST_MODEL_BYTES = 20 * 10**6
+_OFFERED = 50  # The newest jobs that learned a model.
+
+
+class SavedModelStep(ExtraStep):
+    slug, label = "model", "Saved model"
+    offer = "Use a saved model"
+
+    @classmethod
+    def on_path(cls, setup: Setup) -> bool:
+        return setup.spec.model is not None
+
+    def add_fields(self) -> None:
+        self._jobs = Job.for_user(self.user, Role.VIEWER).filter(
+            status=Job.Status.COMPLETE, spec_json__method__name__in=[m.name for m in METHODS if m.reusable]
+        )
+        jobs = [(str(pk), name) for pk, name in self._jobs.values_list("pk", "name")[:_OFFERED]]
+        none = (
+            [("", "Keep the model above"), ("none", "None: learn afresh")]
+            if self.setup.spec.model
+            else [("", "None")]
+        )
+        self.fields["job"] = menu("The model of a finished job", [*none, *jobs], None)
+        self.fields["file"] = forms.FileField(
+            label="Or a model file",
+            help_text="The model.json from a job’s Downloads tab, on this server or another.",
+            required=False,
+            widget=forms.FileInput({"accept": ".json,application/json"}),
+        )
+
+    def apply(self) -> Setup:
+        file, job = self.cleaned_data["file"], self.cleaned_data["job"]
+        if file and file.size > MOST_MODEL_BYTES:
+            raise InputError(
+                f"{file.name} is larger than the limit of {MOST_MODEL_BYTES // 10**6} MB for a model."
+            )
+        if not (file or job):
+            return self.setup
+        if file:
+            spec = with_model(self.setup.spec, read_model(file.read()))
+        elif job == "none":
+            spec = self.setup.spec.replace(model=None, columns=())
+        else:
+            spec = with_model(self.setup.spec, model_of(self._jobs.get(pk=job).summary))
+        if not METHODS[spec.method.name].reusable:
+            raise InputError(f"The method {spec.method.name} can’t use a saved model.")
+        # A cut-off means something else under another model, and its columns have yet to be placed.
+        spec = spec.replace(level=None, review_from=None, keep_from=None)
+        return Setup(self.setup.name, spec, self.setup.a, self.setup.b, self.setup.truth, draft=True)
+
+
+class Place:
+    """Where one of the model's columns is in each dataset: a menu for each of its parts."""
+
+    def __init__(self, form: Step, number: int, wanted: Column, saved: Column | None) -> None:
+        self.form, self.wanted = form, wanted
+        self.names: dict[str, list[str]] = {}
+        for side, table in zip("ab", form.setup.sample.tables, strict=False):
+            layouts = [wanted.a, wanted.b or wanted.a][:: 1 if side == "a" else -1]
+            if saved:
+                layouts.insert(0, getattr(saved, side) or saved.a)
+            parts = next((names for names in layouts if all(map(table.find, names))), layouts[0])
+            choices = [
+                ("", "Choose" if len(parts) == 1 else "None"),
+                *((name, name) for name in table.columns),
+            ]
+            self.names[side] = [f"place{number}-{side}{at}" for at in range(len(parts))]
+            for name, part in zip(self.names[side], parts, strict=True):
+                form.fields[name] = menu(f"In {table.name}", choices, table.find(part))
+
+    @property
+    def menus(self) -> list[forms.BoundField]:
+        return [self.form[name] for names in self.names.values() for name in names]
+
+    def chosen(self) -> Column:
+        answers = self.form.cleaned_data
+        sides = {
+            side: [answers[name] for name in names if answers[name]] for side, names in self.names.items()
+        }
+        if not all(sides.values()):
+            raise InputError(f"The model compares {self.wanted.label}. Choose the column that holds it.")
+        return Column.parse(sides)
+
+
+def places(form: Step) -> list[Place]:
+    spec = form.setup.spec
+    wanted = spec.model.columns if spec.model else ()
+    saved = spec.columns if len(spec.columns) == len(wanted) else [None] * len(wanted)
+    return [Place(form, number, *both) for number, both in enumerate(zip(wanted, saved, strict=True))]
