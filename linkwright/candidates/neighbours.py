@@ -13,20 +13,28 @@ from linkwright.threads import in_parallel, slices
 # A text looks at no more index entries than its share of this, so the search stays linear in the texts.
 _ALL_VISITS = 150_000_000
 _FEWEST_VISITS = 300
-_ROWS_PER_TEXT = 3  # Rows with the very same text meet through blocking keys.
+_ROWS_PER_TEXT = 3  # These stand for all the rows that have it.
 
 
 def nearest_pairs(field: Field, scope: Scope, nearest: int) -> Iterator[np.ndarray]:
     """Pair keys of rows whose texts are among each other's `nearest`."""
     assert field.vectors is not None
-    a, b = (_rows_by_text(field, rows) for rows in np.split(np.arange(scope.rows), [scope.rows_a]))
+    a, b = ((rows, *_rows_by_text(field, rows)) for rows in np.split(np.arange(scope.rows), [scope.rows_a]))
     searches = [(a, b), (b, a)] + [(a, a)] * scope.within_a + [(b, b)] * scope.within_b
-    for (texts, rows), (other_texts, other_rows) in searches:
+    for (own, texts, rows), (_, other_texts, other_rows) in searches:
         if len(texts) and len(other_texts):
+            yield _namesakes(field.codes, own, other_texts, other_rows)
             x, y = _search(field.vectors, texts, other_texts, nearest)
             for slot in range(_ROWS_PER_TEXT**2):
                 one, other = rows[x, slot // _ROWS_PER_TEXT], other_rows[y, slot % _ROWS_PER_TEXT]
                 yield pair_keys(one, other)[(one >= 0) & (other >= 0) & (one != other)]
+
+
+def _namesakes(codes: np.ndarray, rows: np.ndarray, texts: np.ndarray, first_rows: np.ndarray) -> np.ndarray:
+    """Each of the rows with the first rows that have its very text."""
+    rows = rows[np.isin(codes[rows], texts)]
+    one, other = np.broadcast_arrays(rows[:, None], first_rows[np.searchsorted(texts, codes[rows])])
+    return pair_keys(one, other)[(other >= 0) & (one != other)]
 
 
 def _rows_by_text(field: Field, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -87,10 +87,11 @@ LEGAL_FORMS = set(
 _NUMERALS = spelling_table("2 ii, 3 iii, 4 iv, 6 vi, 7 vii, 8 viii, 9 ix, 11 xi, 12 xii")
 _COMPANY_WORDS = {
     **spelling_table(
-        "intl international internat, natl national, assn association assoc, bros brothers, mfg manufacturing,"
-        "svc service services svcs, tech technology technologies, univ university, dept department, grp group,"
-        "mgmt management, inst institute, ctr center centre, hldg holding holdings hldgs, lab labs laboratory "
-        "laboratories, ind industries inds, sys system systems, hosp hospital, fdn foundation, st saint"
+        "intl international internat, natl national, assn association assoc, bros brothers, grp group,"
+        "mfg manufacturing, svc service services svcs, tech technology technologies, univ university,"
+        "dept department, mgmt management, inst institute, ctr center centre, hldg holding holdings hldgs,"
+        "lab labs laboratory laboratories, ind industries inds, sys system systems, hosp hospital,"
+        "fdn foundation, st saint"
     ),
     **_NUMERALS,
     **dict.fromkeys([*LEGAL_FORMS, "the", "and", "of"], ""),

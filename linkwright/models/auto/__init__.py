@@ -1,6 +1,7 @@
 """The automatic method: Fellegi-Sunter learned by EM, with relatives, rivals and whole entities."""
 
 from linkwright.declarations import Parameter
+from linkwright.models.auto.describing import check_saved
 from linkwright.models.auto.planning import compare, plan
 from linkwright.models.auto.scoring import score
 from linkwright.models.method import Method
@@ -21,6 +22,8 @@ AUTO = Method(
     ),
     probabilities=True,
     uses_metrics=False,
+    reusable=True,
+    check=check_saved,
     columns=choose_columns,
     plan=plan,
     compare=compare,

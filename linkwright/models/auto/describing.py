@@ -1,16 +1,22 @@
 """A learned model as JSON, and what each row brings to it, so that any pair can be explained later."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from linkwright.errors import InputError
+from linkwright.inputs import Inputs
 from linkwright.models.auto import grades
 from linkwright.models.auto.grades import SCALE_OF_KIND, SCALES, STEPS, WITHIN
 from linkwright.models.auto.model import Layout, Model
+from linkwright.models.auto.relations import FIRST_SHARES
 from linkwright.prepare.fields import Field
+from linkwright.spec import Spec
 
 NO_VALUE = 255  # In place of a rarity.
+_TRACE = 1e-9
 _ARRAYS = ("m", "u", "own", "prior", "heaviest", "typical")
 
 
@@ -56,6 +62,40 @@ def restore(described: dict[str, Any]) -> Model:
     layout = Layout(*([field[key] for field in described["fields"]] for key in ("kind", "role", "follows")))
     shares = {name: np.array(shares, float) for name, shares in described["shares"].items()}
     return Model(layout, shares=shares, **{name: np.array(described[name], float) for name in _ARRAYS})
+
+
+def check_saved(inputs: Inputs, spec: Spec) -> None:
+    if spec.model is None:
+        return
+    try:
+        model, fields = restore(spec.model.learned), spec.model.learned["fields"]
+        wanted = (*model.layout.expected, model.layout.first_own, *model.layout.first_shares().values())
+        found = (model.m, model.u, model.own, *(model.shares[name] for name in FIRST_SHARES))
+        sound = all(
+            x.shape == y.shape and ((x >= 0) & (x <= 1)).all() for x, y in zip(found, wanted, strict=True)
+        )
+        sound &= all(isinstance(field["column"], int) for field in fields)
+    except (KeyError, TypeError, ValueError, AttributeError, IndexError):
+        sound = False
+    if not sound:
+        raise InputError("The saved model is damaged. Download it again from the job that learned it.")
+
+
+def taught_by(described: dict[str, Any], model: Model, fields: list[Field]) -> Model:
+    """The model with what a saved one learned of each field that both have."""
+    saved = restore(described)
+    places = {(field["column"], field["kind"]): at for at, field in enumerate(described["fields"])}
+    m, u, own, shares = model.m.copy(), model.u.copy(), model.own.copy(), model.layout.first_shares()
+    for index, field in enumerate(fields):
+        if (at := places.get((field.column, field.kind))) is not None:
+            # A grade that the field can give never has a chance of nothing.
+            m[index], u[index] = saved.m[at] + _TRACE * m[index], saved.u[at] + _TRACE * u[index]
+            for name in shares:
+                shares[name][index] = saved.shares[name][at]
+            for place, relation in enumerate(model.layout.relations):
+                if relation in saved.layout.relations:
+                    own[index, :, place] = saved.own[at, :, saved.layout.relations.index(relation)]
+    return replace(model, m=m, u=u, own=own, shares=shares)
 
 
 def prepared_rows(fields: list[Field], rarity: np.ndarray, of_row: np.ndarray) -> pa.Table:

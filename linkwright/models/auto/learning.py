@@ -59,7 +59,11 @@ def with_rarities(model: Model, rarity: np.ndarray, filled: np.ndarray) -> Model
 
 
 def learn(
-    model: Model, lessons: Lessons, rounds: int, compete: Callable[[np.ndarray], np.ndarray] | None = None
+    model: Model,
+    lessons: Lessons,
+    rounds: int,
+    compete: Callable[[np.ndarray], np.ndarray] | None = None,
+    only_prior: bool = False,
 ) -> Model:
     """`compete` turns the pairs' odds into probabilities, where pairs have rivals."""
     codes, pattern = _patterns(lessons.codes)
@@ -86,7 +90,8 @@ def learn(
             ),
             parts,
         )
-        model = _maximise(model, np.sum(tallies, axis=0), lessons.rows)
+        better = _maximise(model, np.sum(tallies, axis=0), lessons.rows)
+        model = replace(model, prior=better.prior) if only_prior else better
     return model
 
 
@@ -112,6 +117,11 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
     expected_m, expected_u = layout.expected
     # One pair is left out of each count, or an odd pair would vouch for itself.
     m = np.maximum(as_match[..., layout.same].sum(axis=(1, 3, 4)) - 1, 0) + _M_PAIRS * expected_m
+    for field, role in enumerate(layout.roles):
+        if role == "name":
+            # Barely like names are never the usual thing in a match. Left free, EM drifts to things of a kind.
+            barely = m[field, OVERLAP : OVERLAP + 6]
+            barely[:] = np.minimum.accumulate(barely[::-1])[::-1]
     u = as_strangers.sum(axis=(3, 4)) + _U_PAIRS * expected_u
     u /= u.sum(axis=2, keepdims=True)
     if set(layout.roles) == {"name"}:

@@ -19,6 +19,7 @@ from linkwright.prepare.fields import Field, about_people
 
 CONTEXTS = 3
 CODES = (CONTEXTS, GRADES, RARITIES)
+_TYPO_SHARE = 0.05
 _NEAR = [grades.TYPO, grades.CLOSE, grades.PART, grades.NAMESAKE]
 
 
@@ -84,7 +85,8 @@ class Layout:
     def first_own(self) -> np.ndarray:
         """By field, grade and relation: where those start."""
         m, u = self.expected
-        own = np.repeat((0.5 * m + 0.5 * u[:, 0])[..., None], len(self.relations), axis=2)
+        likeness = np.array([relation.likeness for relation in self.relations])
+        own = likeness * m[..., None] + (1 - likeness) * u[:, 0, :, None]
         for field, index in np.argwhere(self.loose):
             if self.roles[field] == "name" and self.kinds[field] != "numerals":
                 own[field, :, index] = _shares(NEAR_NAMES)
@@ -156,6 +158,9 @@ class Model:
             near = ratios[field, 0, grades.TYPO : grades.DIFFERENT]
             lift = self.typical[field] / chance ** SCALES[SCALE_OF_KIND[kind]].rare_typos
             near[layout.closeness[field, grades.TYPO : grades.DIFFERENT] > 0] *= lift
+            if layout.roles[field] == "name":
+                # In a large entity, one misspelling meets the right one so often that it passes for chance.
+                np.maximum(near[0], _TYPO_SHARE * exact, out=near[0])
             ratios[field, 0, grades.EXACT] = exact
             np.minimum(near, np.maximum(exact, 1), out=near)
             np.minimum(ratios[field, 0, WITHIN:], self.heaviest[field], out=ratios[field, 0, WITHIN:])

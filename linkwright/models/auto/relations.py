@@ -45,6 +45,7 @@ class Relation:
     alike: dict[str, float] = field(default_factory=dict)  # How often a field is a near miss on purpose.
     only: dict[str, tuple[int, ...]] = field(default_factory=dict)  # A field that must have these grades.
     loose: tuple[str, ...] = ()  # Roles whose grades are learned freely, as they vary from list to list.
+    likeness: float = 0.5  # Where those start, between strangers' grades and a match's.
     # At most this share of the relatives and these pairs per row. Without a bound, every duplicate with
     # a mistaken given name would pass for a twin.
     most: tuple[float, float] | None = None
@@ -82,6 +83,10 @@ RELATIONS = (
     Relation(
         "similar", "", "different, but of one kind", False, 0.1, {"personal": SETTING},
         needs=("name", "other"), loose=("name", "other", "place", "contact"),
+    ),
+    Relation(
+        "sequels", "", "different, from one author or maker", False, 0.03, {"personal": SETTING},
+        needs=("title", "other"), loose=("name", "other", "place", "contact"), likeness=0.9,
     ),
     Relation(
         "editions", "", "different, with one title", False, 0.01, {"name": 1.0, "personal": SETTING},

@@ -6,12 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.inputs import Inputs
+from linkwright.models.auto.compared import Compared
 from linkwright.models.auto.comparing import Comparer, unpack
 from linkwright.models.auto.describing import describe, prepared_rows, words_for
-from linkwright.models.auto.fitting import Compared, Fit, fit
+from linkwright.models.auto.fitting import Fit, fit
 from linkwright.models.auto.grades import GRADES, STEPS
-from linkwright.models.auto.grouping import Grouping, Weigher, grow
+from linkwright.models.auto.grouping import Grouping, grow
 from linkwright.models.auto.spreading import spread
+from linkwright.models.auto.weighing import Weigher
 from linkwright.models.method import Part, Plan, Scores
 from linkwright.pairs import Scope
 from linkwright.prepare.notes import date_notes
@@ -31,7 +33,7 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
     outcomes = np.concatenate([part.arrays["outcomes"] for part in parts])
     compared = Compared(comparer, Scope(**job_plan.facts["scope"]), arrays, outcomes)
     least = min(_LEAST_KEPT, 1 if spec.level is None else spec.level)
-    fitted = fit(compared, partners, least, progress.part(0, 0.5))
+    fitted = fit(compared, partners, least, spec.model and spec.model.learned, progress.part(0, 0.5))
 
     repeated = np.flatnonzero(compared.copies > 1)
     identical = np.zeros(compared.scope.rows)
@@ -64,11 +66,11 @@ def _grouping(compared: Compared, fitted: Fit, identical: np.ndarray, progress: 
     scope, pairs, chance = compared.scope, fitted.pairs, fitted.shared
     if chance is None:
         weigher = Weigher(compared.comparer, fitted.model, fitted.rarity)
-        return grow(weigher, scope, pairs, fitted.odds, scope.within_b and not scope.within_a, progress)
+        return grow(weigher, scope, pairs, fitted.odds, progress)
     # Identical rows that may well be different entities are rivals too.
     rivals = np.where(identical < 0.5, compared.copies, 1)
     return Grouping.of_pairs(
-        scope.rows, pairs.left, pairs.right, chance / np.maximum(rivals[pairs.left], rivals[pairs.right])
+        scope.rows, (pairs.left, pairs.right, chance / np.maximum(rivals[pairs.left], rivals[pairs.right]))
     )
 
 

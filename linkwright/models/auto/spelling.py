@@ -77,10 +77,21 @@ def same_word(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> bool:
     start = common_start(x, y)
     if start == shorter and (shorter == longer or shorter == 1 or shorter >= 4):
         return True
+    if start and shorter >= 3 and longer >= 2 * shorter and x[-1] == y[-1]:
+        return _contracts(x, y) if len(x) < len(y) else _contracts(y, x)
     allowed = (longer >= 4) + (longer >= 8)
     if longer - shorter > allowed or (start == 0 and x[-1] != y[-1]):
         return False
     return edits(x, y, masks) <= allowed
+
+
+@njit(cache=True, nogil=True)
+def _contracts(short: np.ndarray, long: np.ndarray) -> bool:
+    """As "mgmt" does "management"."""
+    matched = 0
+    for char in long:
+        matched += matched < len(short) and short[matched] == char
+    return matched == len(short)
 
 
 @njit(cache=True, nogil=True)

@@ -36,8 +36,8 @@ def spread(found: Grouping, of_row: np.ndarray, identical: np.ndarray, scope: Sc
     )
     bags = Bags.of(np.where(followers, groups + entity, entity), 2 * groups)
 
-    order = np.argsort(-found.chance, kind="stable")[: np.count_nonzero(found.chance >= least)]
-    one, other, between = found.one[order], found.other[order], found.chance[order]
+    order = np.argsort(-found.between[2], kind="stable")[: np.count_nonzero(found.between[2] >= least)]
+    one, other, between = (array[order] for array in found.between)
     fits = (np.cumsum(bags.sizes[one] * bags.sizes[other]) <= budget) | (between >= 0.5)
     kept_from = least if fits.all() else float(np.nextafter(between[~fits][0], 1))
     within = np.flatnonzero((sizes > 1) & ((found.belonging > 0) | (identical >= least)))
@@ -65,6 +65,10 @@ def spread(found: Grouping, of_row: np.ndarray, identical: np.ndarray, scope: Sc
     )
     chance = np.where(x == y, np.maximum(chance, identical[x]), np.maximum(chance, 0.5))
     chance = np.where(source < len(within), chance, between[source])
+    if len(found.bridges[0]):
+        # They come first, so that they stand in place of their groups' pairs.
+        new, master, source = Bags.of(of_row).cross(*found.bridges[:2], whole)
+        left, right, chance = np.r_[new, left], np.r_[master, right], np.r_[found.bridges[2][source], chance]
     keys, first = np.unique(pair_keys(left, right), return_index=True)
     left, right, chance = (keys >> 32).astype(np.int32), keys.astype(np.int32), chance[first]
     kept = scope.contains(left, right) & (chance >= kept_from)
