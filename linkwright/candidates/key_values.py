@@ -103,10 +103,10 @@ def content_order(inputs: Inputs, columns: tuple[Column, ...], keys: list[Key]) 
 
 def _part(inputs: Inputs, columns: tuple[Column, ...], written: str) -> Key:
     name, *cuts = (piece.strip() for piece in written.split(":"))
-    return reduce(Key.cut, map(str.lower, cuts), Key.whole(inputs, _column(inputs, columns, name)))
+    return reduce(Key.cut, map(str.lower, cuts), Key.whole(inputs, named_column(inputs, columns, name)))
 
 
-def _column(inputs: Inputs, columns: tuple[Column, ...], name: str) -> Column:
+def named_column(inputs: Inputs, columns: tuple[Column, ...], name: str) -> Column:
     """A compared column, which knows its partner in B, or else any column that both files have."""
 
     def bare(spelling: str) -> str:  # A name's own commas, colons and plus signs have to be left out.

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from linkwright.candidates.blocks import Blocks, pairs_within
-from linkwright.candidates.key_values import Key, _column
+from linkwright.candidates.key_values import Key, named_column
 from linkwright.candidates.pool import candidate_pairs, pooled
 from linkwright.declarations import choice_from
 from linkwright.errors import InputError
@@ -104,7 +104,7 @@ def _condition(inputs: Inputs, spec: Spec, written: str, rule: str) -> Condition
     name, _, metric = named.partition(":")
     if not name.strip():
         raise InputError(f"The rule {rule.strip()!r} has a condition with no column.")
-    column = _column(inputs, spec.columns, name.strip())
+    column = named_column(inputs, spec.columns, name.strip())
     for table, names in zip(inputs.tables, (column.a, column.b or column.a), strict=False):
         for each in names:
             table.column(each)

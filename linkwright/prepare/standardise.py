@@ -15,17 +15,17 @@ from linkwright.prepare.words import (
     spelling_table,
 )
 
-_STREET_TYPES = spelling_table(
+STREET_TYPES = spelling_table(
     "st street str strasse straat saint, rd road, ave avenue av avenida, dr drive drv, ln lane, ct court crt,"
     "pl place, blvd boulevard bd blv, cres crescent cr, cl close, ter terrace tce, hwy highway, pkwy parkway,"
     "cir circle, cct circuit, sq square, way wy, trl trail, gdns gardens, gr grove, pde parade, plz plaza,"
     "rue, calle, via, weg, laan, rua, ul ulitsa ulica"
 )
-STREET_WORDS = set(_STREET_TYPES)
+STREET_WORDS = set(STREET_TYPES)
 _PLACE_WORDS = spelling_table("n north, s south, e east, w west, ne northeast, nw northwest, se southeast,"
                               "sw southwest, mt mount, ft fort, st saint")  # fmt: skip
 _ADDRESS_WORDS = {
-    **_STREET_TYPES,
+    **STREET_TYPES,
     **_PLACE_WORDS,
     **spelling_table("1st first, 2nd second, 3rd third, 4th fourth, 5th fifth, fl floor, bldg building"),
     **dict.fromkeys(["apt", "apartment", "flat", "unit", "suite", "ste", "no", "nr"], ""),
@@ -42,47 +42,12 @@ _REGIONS = (
     "qc quebec,bc british columbia,ab alberta,us usa,us united states,us united states of america,"
     "uk gb,uk united kingdom,uk great britain"
 )
-_REGION_CODES = {name: code for code, name in (region.split(" ", 1) for region in _REGIONS.split(","))}
+REGION_CODES = {name: code for code, name in (region.split(" ", 1) for region in _REGIONS.split(","))}
 LEGAL_FORMS = set(
-    [
-        "inc",
-        "incorporated",
-        "corp",
-        "corporation",
-        "co",
-        "company",
-        "ltd",
-        "limited",
-        "llc",
-        "llp",
-        "lp",
-        "plc",
-        "pllc",
-        "pty",
-        "gmbh",
-        "mbh",
-        "ag",
-        "kg",
-        "ug",
-        "sa",
-        "sas",
-        "sarl",
-        "srl",
-        "spa",
-        "sl",
-        "bv",
-        "nv",
-        "oy",
-        "oyj",
-        "aps",
-        "ltda",
-        "pvt",
-        "pte",
-        "ooo",
-        "oao",
-        "zao",
-        "kk",
-    ]
+    spelling_table(
+        "inc incorporated, corp corporation, co company, ltd limited, llc llp lp plc pllc pty pvt pte,"
+        "gmbh mbh ag kg ug, sa sas sarl srl spa sl ltda, bv nv, oy oyj aps, ooo oao zao, kk"
+    )
 )
 _NUMERALS = spelling_table("2 ii, 3 iii, 4 iv, 6 vi, 7 vii, 8 viii, 9 ix, 11 xi, 12 xii")
 _COMPANY_WORDS = {
@@ -114,7 +79,7 @@ def place(values: pa.Array) -> pa.Array:
 
 
 def region(values: pa.Array) -> pa.Array:
-    return map_values(values, lambda value: _REGION_CODES.get(name := fold(value.replace(".", "")), name))
+    return map_values(values, lambda value: REGION_CODES.get(name := fold(value.replace(".", "")), name))
 
 
 def organisation(values: pa.Array) -> pa.Array:
