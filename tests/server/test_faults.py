@@ -141,6 +141,9 @@ def test_workers_that_run_out_of_memory_end_in_the_result_or_a_reason(stack, exp
 def test_messages_lost_by_the_embedded_broker_are_sent_again(stack, expected):
     workers = wait_for_workers(stack)
     with closing(sqlite3.connect(stack.home / "broker.sqlite3", isolation_level=None)) as broker:
+        # A worker that has just started may still have earlier messages to take.
+        eventually(lambda: not broker.execute("SELECT 1 FROM kombu_message WHERE visible").fetchall())
+        time.sleep(1)
         broker.execute(
             "CREATE TRIGGER lose AFTER INSERT ON kombu_message BEGIN DELETE FROM kombu_message; END"
         )
