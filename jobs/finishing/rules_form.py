@@ -47,7 +47,7 @@ class RulesForm(forms.Form):
 
     def rules(self) -> dict[str, MergeRule]:
         """Only those that differ from the default, so that an update still takes its own defaults."""
-        rules = {}
+        rules: dict[str, MergeRule] = {}
         for place, columns in enumerate(self._groups):
             name, by = self.cleaned_data[f"rule-{place}"], self.cleaned_data[f"by-{place}"]
             rule = MergeRule.parse({"rule": name, "by": by if name == "newest" else None})
@@ -59,7 +59,7 @@ class RulesForm(forms.Form):
 def _holds_dates(sample: Inputs, column: MergedColumn) -> bool:
     cells = column.cells(sample)
     filled = cells.filter(pc.not_equal(cells, ""))[:_TRIED_AS_DATES]
-    return 2 * np.count_nonzero(days_of(filled)) > len(filled)
+    return 2 * int(np.count_nonzero(days_of(filled))) > len(filled)
 
 
 def _rule_words(job: Job, *, newest: bool) -> list[tuple[str, str]]:

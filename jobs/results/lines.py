@@ -1,6 +1,6 @@
 """Lines of a complete job's stored tables. `linkwright.results.stored` says what each holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,9 @@ def take_lines(
         return take_rows(file, lines, columns).to_pylist()
 
 
-def lines_where(job: Job, table: str, wanted: dict[str, Sequence[int]], *, either: bool = False) -> list[int]:
+def lines_where(
+    job: Job, table: str, wanted: Mapping[str, Sequence[int]], *, either: bool = False
+) -> list[int]:
     """The lines in which each of these columns of numbers (or `either` of them) holds one of its values."""
     found, start = [], 0
     with open_result(job, f"{table}.parquet") as file:

@@ -38,8 +38,10 @@ def step(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
         elif "verdict" in request.POST:
             deciding.answer(request.user, job, **AnswerForm(request.POST).checked(), reason=pile)
         if not job.is_complete:  # The undone answer had been learned from, so the job is running again.
-            return JsonResponse({"running": True})
+            return JsonResponse({"leave": True})
         hand = serving.serve(request.user, job, pile)
+        if job.error and not hand.pairs:  # The answers could not be applied, and the job's page says why.
+            return JsonResponse({"leave": True})
     except InputError as error:
         return JsonResponse({"error": str(error)}, status=400)
     return JsonResponse(

@@ -77,4 +77,4 @@ def unapplied(job: Job) -> list[Answer]:
 
 def require_result(job: Job) -> None:
     if not job.is_complete:
-        raise InputError("This job has no result to review yet.")
+        raise InputError("This job has no result to review just now. Go on once it is complete.")

@@ -26,7 +26,6 @@ async function post(fields) {
     .then((response) => response.json())
     .catch(() => ({ error: "The server isn’t answering, or you were signed out. Reload the page." }));
   if (reply.error) throw new Error(reply.error);
-  if (reply.running) location.assign(form.dataset.job);
   return reply;
 }
 
@@ -34,7 +33,10 @@ function send(fields, card) {
   requests = requests.then(async () => {
     try {
       const reply = await post(fields);
-      if (reply.running) return;
+      if (reply.leave) {
+        unsaved.delete(card);
+        return location.assign(form.dataset.job);
+      }
       pile = reply;
       if ("undo" in fields) tookBack(reply.undone);
       // A waiting pair that is no longer served has been settled by an earlier answer.
