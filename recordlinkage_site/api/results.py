@@ -26,7 +26,7 @@ from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail, settled
-from recordlinkage_site.api.waiting import WAIT, Wait
+from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Results"])
 _BAND_RULES = {"costs", "error_bounds", "actions"}
@@ -93,12 +93,18 @@ class SavedTable(Body):
 
 def current(request: HttpRequest, id: UUID, role: Role = Role.VIEWER) -> Job:
     """The job with a result that holds every change made so far. It waits for one that is nearly there."""
-    job = settled(find(request, Job, id, role))
+    job = find(request, Job, id, role)
+    asked_at = job.revision  # A colleague's later answers don't count, or they could hold it up for ever.
+
+    def lags(job: Job) -> bool:
+        return job.is_stale and job.result_revision < asked_at
+
+    wait_while(job, lambda job: job.is_active or (lags(job) and job.is_updating))
     if job.status == Job.Status.FAILED:
         raise files.NotCurrent(f"This job failed. {job.error}")
     if not job.is_complete:
         raise files.NotCurrent(f"This job has no result yet. Its status is {job.status}.")
-    if job.is_stale:
+    if lags(job):
         raise files.NotCurrent(job.error or "The result is being updated. Try again in a moment.")
     return job
 
@@ -134,7 +140,7 @@ def download_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase
     job = current(request, id)
     if name not in (names := download_names(job)):
         raise Http404(f"This job has no such file. It has: {', '.join(names)}.")
-    return file_response(request.user, job, name, bom=False)
+    return file_response(request.user, job, name, bom=False, asked_at=job.result_revision)
 
 
 @router.patch("/{uuid:id}/result", response=JobDetail)

@@ -56,9 +56,8 @@ def _numbers(job: Job, *given: int | RowById) -> list[int]:
     rows = Rows(job)
 
     def number(row: RowById) -> int:
-        for found in rows.take(rows.find(row.id, 1, row.source.upper())).values():
-            if found.id == row.id:
-                return found.number
+        if found := rows.with_id(row.id, row.source.upper()):
+            return found[0]
         raise InputError(f"Dataset {row.source.upper()} has no row with the id {row.id!r}.")
 
     return [row if isinstance(row, int) else number(row) for row in given]

@@ -18,7 +18,7 @@ _PAUSE = 0.1
 # Half the web server's threads. Further requests are answered at once, so that pages never queue behind them.
 _waiters = threading.BoundedSemaphore(8)
 
-Wait = Annotated[float, Query(ge=0, le=300, description="The most seconds to wait for a worker.")]  # type: ignore[type-arg]
+Wait = Annotated[float, Query(ge=0, le=300, description="The most seconds to wait for a worker.")]
 
 
 def wait_while(subject: Subject, busy: Callable[[Subject], bool], seconds: float = WAIT) -> Subject:

@@ -11,7 +11,7 @@ from datasets.models import Owned, Role, Share, Team, audit
 ROLES = {role.name.lower(): role for role in Role if role < Role.OWNER}
 
 
-def all_teams() -> QuerySet[Team]:
+def all_teams() -> QuerySet[Any]:
     """Each with its `active` members. An owner may share with any, and needs to see who is in it."""
     active = User.objects.filter(is_active=True).order_by("username")
     return Team.objects.order_by("name").prefetch_related(Prefetch("members", active, to_attr="active"))

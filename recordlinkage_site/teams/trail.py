@@ -17,7 +17,7 @@ def events(user: Any, *, action: str = "", subject: UUID | None = None, text: st
     name: Any = F("subject_name")
     if not user.is_superuser:
         # What has been deleted has no owner, and counts as its maker's.
-        made = AuditEvent.objects.filter(user=user, action__in=("upload", "create"))
+        made = AuditEvent.objects.filter(user=user, action__in=("upload", "make", "create"))
         own = Q(subject__in=made.values("subject"))
         for model in OWNED:
             own |= Q(subject__in=model.for_user(user, Role.OWNER).values("pk"))

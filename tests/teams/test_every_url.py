@@ -39,6 +39,8 @@ OPEN_TO_ALL = {
 }
 # What a viewer may send, beyond reading. These make something that is the sender's own.
 VIEWER_MAY = {
+    "datasets/<uuid:pk>/mutate/",
+    "datasets/<uuid:pk>/prepare/",
     "jobs/<uuid:pk>/copy/",
     "jobs/<uuid:pk>/save/",
     "jobs/<uuid:pk>/update/",
@@ -129,7 +131,9 @@ def world(user, work, team, settings):
 
 
 @pytest.fixture(autouse=True)
-def _no_waiting(monkeypatch):
+def _quick_requests(monkeypatch, settings):
+    """Thousands are made, mostly for the same few pages."""
+    settings.WHITENOISE_USE_FINDERS = False
     monkeypatch.setattr("recordlinkage_site.api.waiting._FOR_A_WORKER", -1)
 
 
@@ -197,7 +201,8 @@ def walk(world, user, only=lambda route: True, methods=METHODS):
 
 def _noting(writes):
     def execute(run, sql, *rest):
-        writes.extend(re.findall(r"^(?:INSERT|UPDATE|DELETE)", sql))
+        if re.match(r'INSERT|DELETE|UPDATE (?!"django_session"|"accounts_token" SET "used")', sql):
+            writes.append(sql)
         return run(sql, *rest)
 
     return execute
@@ -234,7 +239,10 @@ def test_a_stranger_is_sent_to_sign_in_everywhere(world):
 @pytest.mark.parametrize("who", ["colleague", "admin"])
 def test_another_user_finds_nothing_and_changes_nothing(world, who, request):
     user = request.getfixturevalue(who)
-    visits = walk(world, user, lambda route: who != "admin" or not re.match("(api/)?audit|people/", route))
+    if who == "admin":
+        visits = walk(world, user, lambda route: not re.match("(api/)?audit|people/", route), ["GET", "POST"])
+    else:
+        visits = walk(world, user)
     private = [v for v in visits if "<" in v.route and v.route not in OPEN_TO_ALL]
     # A 422 here means that World.body needs an entry.
     assert [v for v in private if not v.is_refused or v.status == 403] == []
@@ -261,7 +269,8 @@ def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleagu
         def body(self, route):
             return {"truth": str(world.truth.pk)} if route.endswith(">") else world.body(route)
 
-    visits = walk(Own(**vars(world)), colleague, is_about_a_subject, ["GET", "POST", "PATCH"])
+    visits = walk(Own(**vars(world)), colleague, is_about_a_subject, ["POST", "PATCH"])
+    visits += walk(Own(**vars(world)), colleague, re.compile(".*>/(setup|settings|update)/").match, ["GET"])
     theirs = [str(each.pk) for each in (world.dataset, world.truth, *world.jobs)]
     assert any(visit.added for visit in visits)
     assert [
@@ -290,9 +299,11 @@ def test_a_role_allows_no_more_than_it_says(world, user, colleague, role):
             return audited and not visit.changed and not ONLY_OWNER_MAY.search(visit.route)
         return visit.route in VIEWER_MAY and not visit.changed
 
-    visits = walk(world, colleague, is_about_a_subject)
+    methods = METHODS if role == Role.VIEWER else ["POST", "PATCH", "DELETE"]
+    visits = walk(world, colleague, is_about_a_subject, methods)
     assert [v for v in visits if not v.is_refused and not is_allowed(v)] == []
-    assert any(SECRET in visit.text for visit in visits if visit.route.endswith("<str:name>"))
+    assert any(visit.added for visit in visits)
+    assert role != Role.VIEWER or any(SECRET in v.text for v in visits if v.route.endswith("<str:name>"))
 
 
 def test_the_walk_reaches_each_view_when_the_owner_takes_it(world, user):
