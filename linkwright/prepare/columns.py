@@ -57,9 +57,7 @@ def _with_date_orders(column: Column, inputs: Inputs) -> Column:
 
 def date_order(table: Table, names: tuple[str, ...]) -> tuple[dates.Order, bool]:
     """Whether a column's day or month comes first, and whether that had to be assumed."""
-    written = joined(table, names).unique()
-    open_ones = written.filter(pc.invert(pc.match_substring_regex(written, r"^\d{4}\D")))
-    return dates.tell_order(open_ones.to_pylist())
+    return dates.tell_order(joined(table, names))
 
 
 def _with_kinds(inputs: Inputs, spec: Spec) -> tuple[Column, ...]:

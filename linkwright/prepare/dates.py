@@ -1,13 +1,13 @@
 """Dates in any common spelling, as eight digits: year, month and day, with 00 for a part not given."""
 
 import re
-from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Literal
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from linkwright.prepare.words import map_values, romanise
+from linkwright.prepare.words import romanise
 
 Order = Literal["day-first", "month-first"]
 
@@ -18,20 +18,30 @@ _MONTHS = [
 ]  # fmt: skip
 _MONTH_NAME = re.compile("(?<![a-z])(?:" + "|".join(f"({starts})" for starts in _MONTHS) + ")")
 _TIME = re.compile(r"[t ]\s*\d{1,2}:\d\d.*|(?<=^\d{5})\.\d+$")
+_ISO = r"^\d{4}-\d\d-\d\d$"
 _NUMBERS = re.compile(r"\d+")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 def standardise(values: pa.Array, order: Order | None = None) -> pa.Array:
     """Each date as YYYYMMDD, or "" for what is no date. A mistyped date keeps its digits."""
-    order = order or tell_order(values.unique().to_pylist())[0]
-    return map_values(values, lambda text: parse(text, order))
+    values = values.cast(pa.large_string())
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    order = order or tell_order(values)[0]
+    written = values.dictionary_encode()
+    digits = pc.replace_substring(written.dictionary, "-", "")
+    others = pc.invert(pc.match_substring_regex(written.dictionary, _ISO))
+    parsed = pa.array(
+        [parse(text, order) for text in written.dictionary.filter(others).to_pylist()], digits.type
+    )
+    return pc.replace_with_mask(digits, others, parsed).take(written.indices)
 
 
-def tell_order(values: Iterable[str]) -> tuple[Order, bool]:
+def tell_order(values: pa.Array | list[str]) -> tuple[Order, bool]:
     """Whether a column's day or month comes first, and whether that had to be assumed."""
     day_first = month_first = open_cases = 0
-    for text in values:
+    distinct = pc.unique(pa.array(values, pa.large_string()) if isinstance(values, list) else values)
+    for text in distinct.filter(pc.invert(pc.match_substring_regex(distinct, _ISO))).to_pylist():
         numbers, month = _parts(text)
         if month is None and len(numbers) == 3 and len(numbers[0]) <= 2:
             first, second = int(numbers[0]), int(numbers[1][:4])

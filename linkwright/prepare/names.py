@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from nicknames import NickNamer
 
-from linkwright.prepare.words import fill_blanks, fold, map_values, map_words, respell, spelling_table, text
+from linkwright.prepare.words import fill_blanks, respell, spelling_table, text
 
 _SEX_OF_TITLE = spelling_table(
     "m mr mister herr monsieur senor dhr sir, f mrs ms miss frau madame mme mlle sra mevr"
@@ -24,7 +24,8 @@ _NOT_NAMES = dict.fromkeys([*TITLES, *_GENERATIONS], "")
 
 def standardise_name(values: pa.Array) -> pa.Array:
     """Without titles and generations, unless that is all there is: Senior is a surname too."""
-    return fill_blanks(respell(values, _NOT_NAMES), respell(values, dict.fromkeys(TITLES, "")))
+    untitled = respell(values, dict.fromkeys(TITLES, ""))
+    return fill_blanks(respell(untitled, _NOT_NAMES), untitled)
 
 
 def standardise_sex(values: pa.Array) -> pa.Array:
@@ -34,15 +35,12 @@ def standardise_sex(values: pa.Array) -> pa.Array:
 
 
 def sex_by_title(names: pa.Array) -> pa.Array:
-    return map_words(names, lambda word: _SEX_OF_TITLE[title] if (title := fold(word)) in _GENDERED else "")
-
-
-_GENDERED = set(_SEX_OF_TITLE) & TITLES
+    return respell(names, {title: sex for title, sex in _SEX_OF_TITLE.items() if title != sex}, only=True)
 
 
 def generation(names: pa.Array) -> pa.Array:
     """Jr, Sr, III and the like, where a name has one."""
-    return map_words(names, lambda word: _GENERATIONS.get(fold(word), ""))
+    return respell(names, _GENERATIONS, only=True)
 
 
 def split_name(names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
@@ -67,10 +65,12 @@ def _cut(values: pa.Array, *, at_end: bool) -> tuple[pa.Array, pa.Array]:
 
 def main_form(names: pa.Array) -> pa.Array:
     """Each nickname replaced by one of its full names, so that Bill and William fall into one block."""
-    return map_values(names, lambda name: min(full_forms().get(name, {name}), key=_shortness))
+    return respell(
+        names, {name: min(forms, key=_fewest_nicknames_last) for name, forms in full_forms().items()}
+    )
 
 
-def _shortness(name: str) -> tuple[int, int, str]:
+def _fewest_nicknames_last(name: str) -> tuple[int, int, str]:
     return -len(_nicknames().get(name, ())), -len(name), name
 
 

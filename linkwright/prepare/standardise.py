@@ -66,7 +66,7 @@ _DECIMAL_COMMA = re.compile(r",(\d{1,2}|\d{4,})$|\.\d{3},\d+$")
 
 
 def words(values: pa.Array) -> pa.Array:
-    return map_words(values, fold)
+    return respell(values, {})
 
 
 def address(values: pa.Array) -> pa.Array:

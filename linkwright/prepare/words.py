@@ -4,9 +4,13 @@ import html
 import re
 from collections.abc import Callable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from anyascii import anyascii
+from numba import njit
+
+from linkwright.prepare.strings import Strings
 
 # Han and Hangul stay as written: their romanisations give many different names one spelling.
 _KEPT_SCRIPTS = "\u3400-\u9fff\uac00-\ud7a3"
@@ -42,19 +46,38 @@ def map_values(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
 def map_words(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
     """Each value with `change` applied to its words. A word changed to nothing is dropped."""
     lists = pc.utf8_split_whitespace(values)
-    words = map_values(lists.flatten(), change)
+    return _rejoin(lists, map_values(lists.flatten(), change))
+
+
+def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) -> pa.Array:
+    """`fold` of each value, with the words that `spellings` lists replaced. `only` drops the other words."""
+    foreign = pc.or_(pc.invert(pc.string_is_ascii(values)), pc.match_substring(values, ";"))
+    if foreign.true_count:
+        values = pc.replace_with_mask(values, foreign, map_words(values.filter(foreign), fold))
+    lists = pc.ascii_split_whitespace(Strings(*_fold_ascii(*Strings.of(values))).arrow())
+    words = lists.flatten()
+    listed = pc.index_in(words, pa.array(list(spellings), pa.large_string()))
+    replaced = pa.array(list(spellings.values()), pa.large_string()).take(listed)
+    return _rejoin(lists, pc.coalesce(replaced, text("") if only else words))
+
+
+def _rejoin(lists: pa.Array, words: pa.Array) -> pa.Array:
     kept = pc.not_equal(words, "")
     before = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(kept.cast(pa.int32()))])
     return pc.binary_join(pa.ListArray.from_arrays(before.take(lists.offsets), words.filter(kept)), text(" "))
 
 
-def respell(values: pa.Array, spellings: dict[str, str]) -> pa.Array:
-    """Folded, with each word that `spellings` lists replaced."""
-
-    def change(word: str) -> str:
-        return " ".join(filter(None, (spellings.get(part, part) for part in fold(word).split())))
-
-    return map_words(values, change)
+@njit(cache=True, nogil=True)
+def _fold_ascii(chars: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lower case, without apostrophes, and with a space for any other punctuation."""
+    folded, ends, size = np.empty(starts[-1] - starts[0], np.uint8), np.zeros(len(starts), np.int64), 0
+    for value in range(len(starts) - 1):
+        for at in range(starts[value], starts[value + 1]):
+            char = chars[at] + 32 * (65 <= chars[at] <= 90)
+            folded[size] = char if 97 <= char <= 122 or 48 <= char <= 57 or char >= 128 else 32
+            size += char != 39 and char != 96
+        ends[value + 1] = size
+    return folded[:size], ends
 
 
 def spelling_table(groups: str) -> dict[str, str]:

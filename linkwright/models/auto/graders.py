@@ -17,7 +17,16 @@ from linkwright.models.auto.grades import (
     VARIANT,
     WITHIN,
 )  # fmt: skip
-from linkwright.models.auto.spelling import MOST_WORDS, SPACE, common_start, contains, edits, split, unmatched
+from linkwright.models.auto.spelling import (
+    MOST_WORDS,
+    SPACE,
+    common_start,
+    contains,
+    edits,
+    inner,
+    split,
+    unmatched,
+)
 from linkwright.prepare.strings import Strings
 
 WORD, CODE, EMAIL, DATE, ADDRESS, TEXT, NUMERALS = range(7)
@@ -31,6 +40,15 @@ def grade_values(
     """The outcome for each pair of values `x[i]` and `y[i]`. Only TEXT reads `cosines`."""
     outcomes = np.zeros(len(x), np.uint8)
     masks, words = np.zeros(256, np.uint64), np.empty((2, MOST_WORDS, 3), np.int64)
+    _grade_into(outcomes, grader, x_values, x, y_values, y, cosines, masks, words)
+    return outcomes
+
+
+@inner
+def _grade_into(
+    outcomes: np.ndarray, grader: int, x_values: Strings, x: np.ndarray, y_values: Strings, y: np.ndarray,
+    cosines: np.ndarray, masks: np.ndarray, words: np.ndarray,
+) -> None:  # fmt: skip
     one_field = x_values.starts.ctypes.data == y_values.starts.ctypes.data
     for pair in range(len(x)):
         if x[pair] == 0 or y[pair] == 0:
@@ -56,10 +74,9 @@ def grade_values(
             outcomes[pair] = _text(one, other, cosines[pair], masks, words)
         else:
             outcomes[pair] = _numerals(one, other, masks, words) * STEPS
-    return outcomes
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _word(short: np.ndarray, long: np.ndarray, masks: np.ndarray) -> int:
     start = common_start(short, long)
     if len(short) == 1:
@@ -79,7 +96,7 @@ def _word(short: np.ndarray, long: np.ndarray, masks: np.ndarray) -> int:
     return ALIKE if 2 * distance <= len(long) + (start > 0) or start >= 3 else DIFFERENT
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _code(short: np.ndarray, long: np.ndarray, masks: np.ndarray) -> int:
     distance = edits(short, long, masks)
     if distance <= 1 and len(long) >= 2:
@@ -91,7 +108,7 @@ def _code(short: np.ndarray, long: np.ndarray, masks: np.ndarray) -> int:
     return ALIKE if common_start(short, long) >= max(len(long) // 2, 2) else DIFFERENT
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _email(short: np.ndarray, long: np.ndarray, masks: np.ndarray) -> int:
     distance = edits(short, long, masks)
     if distance <= 2:
@@ -103,7 +120,7 @@ def _email(short: np.ndarray, long: np.ndarray, masks: np.ndarray) -> int:
     return DIFFERENT
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _date(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> int:
     distance = edits(x, y, masks)
     if len(x) == len(y) == 8:
@@ -122,7 +139,7 @@ def _date(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> int:
     return TYPO if distance == 1 else CLOSE if distance == 2 else DIFFERENT
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _digits(text: np.ndarray, start: int, end: int) -> int:
     number = 0
     for at in range(start, end):
@@ -130,20 +147,16 @@ def _digits(text: np.ndarray, start: int, end: int) -> int:
     return number
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _address(x: np.ndarray, y: np.ndarray, masks: np.ndarray, words: np.ndarray) -> int:
     x_words, y_words = words[0, : split(x, words[0])], words[1, : split(y, words[1])]
     x_letters, x_lacks, x_numbers, x_odd = unmatched(x, x_words, y, y_words, masks)
     y_letters, y_lacks, y_numbers, y_odd = unmatched(y, y_words, x, x_words, masks)
     distance = edits(x, y, masks)
-    if not (x_odd or y_odd):
-        # A slip in a street word stops its abbreviation, so "stret" stands against "st".
-        if (
-            not (x_lacks or y_lacks)
-            or distance <= 1 + len(y) // 10
-            or common_start(x, y) >= max(len(x) - 2, 8)
-        ):
-            return TYPO
+    # A slip in a street word stops its abbreviation, so "stret" stands against "st".
+    respelt = distance <= 1 + len(y) // 10 or common_start(x, y) >= max(len(x) - 2, 8)
+    if not (x_odd or y_odd) and (respelt or not (x_lacks or y_lacks)):
+        return TYPO
     same_street = (not x_lacks and x_letters > 3) or (not y_lacks and y_letters > 3) or distance <= 2
     if x_odd and y_odd:
         return DIFFERENT if not same_street else CLOSE if distance <= 1 else VARIANT
@@ -154,7 +167,7 @@ def _address(x: np.ndarray, y: np.ndarray, masks: np.ndarray, words: np.ndarray)
     return ALIKE if enough or (3 * distance < len(y) and x_numbers == y_numbers) else DIFFERENT
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _text(x: np.ndarray, y: np.ndarray, cosine: float, masks: np.ndarray, words: np.ndarray) -> int:
     cosine = min(cosine, 0.999)
     if cosine < 0.1:
@@ -172,7 +185,7 @@ def _text(x: np.ndarray, y: np.ndarray, cosine: float, masks: np.ndarray, words:
     return OVERLAP * STEPS + int((cosine - 0.1) * 10 * STEPS)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _same_but_for_spaces(x: np.ndarray, y: np.ndarray) -> bool:
     i = j = 0
     while i < len(x) and j < len(y):
@@ -187,13 +200,14 @@ def _same_but_for_spaces(x: np.ndarray, y: np.ndarray) -> bool:
     return i == len(x) and j == len(y)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _numerals(x: np.ndarray, y: np.ndarray, masks: np.ndarray, words: np.ndarray) -> int:
     """Grades the numbers within two names, which tell Fund 2 from Fund 3 and one model from the next."""
-    x_words, y_words = _with_digits(x, words[0]), _with_digits(y, words[1])
+    x_words, y_words = words[0, : _with_digits(x, words[0])], words[1, : _with_digits(y, words[1])]
     if not (len(x_words) or len(y_words)):
         return MISSING
-    x_model, y_model = _model_number(x, x_words), _model_number(y, y_words)
+    x_span, y_span = _model_number(x, x_words), _model_number(y, y_words)
+    x_model, y_model = x[x_span[0] : x_span[1]], y[y_span[0] : y_span[1]]
     start = common_start(x_model, y_model)
     if start and start == len(x_model) == len(y_model):
         return EXACT
@@ -210,24 +224,24 @@ def _numerals(x: np.ndarray, y: np.ndarray, masks: np.ndarray, words: np.ndarray
     return ALIKE if x_odd < len(x_words) else DIFFERENT
 
 
-@njit(cache=True, nogil=True)
-def _with_digits(text: np.ndarray, words: np.ndarray) -> np.ndarray:
+@inner
+def _with_digits(text: np.ndarray, words: np.ndarray) -> int:
     count = 0
     for word in range(split(text, words)):
         if words[word, 2]:
             for part in range(3):
                 words[count, part] = words[word, part]
             count += 1
-    return words[:count]
+    return count
 
 
-@njit(cache=True, nogil=True)
-def _model_number(text: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """The longest word of five or more characters with digits, unless it is a measure such as 1080p."""
-    best = text[:0]
+@inner
+def _model_number(text: np.ndarray, words: np.ndarray) -> tuple[int, int]:
+    """Where the longest word of five or more characters is, unless it is a measure such as 1080p."""
+    start = end = 0
     for word in range(len(words)):
         found, digits = text[words[word, 0] : words[word, 1]], words[word, 2]
         measure = found[0] <= 57 and found[digits - 1] <= 57 and digits <= 4 and len(found) - digits <= 3
-        if len(found) >= max(len(best), 5) and not measure:
-            best = found
-    return best
+        if len(found) >= max(end - start, 5) and not measure:
+            start, end = words[word, 0], words[word, 1]
+    return start, end

@@ -6,9 +6,11 @@ from numba import njit
 SPACE = 32
 ONE = np.uint64(1)
 MOST_WORDS = 40
+# These functions allocate nothing, and counting references to every slice would take most of their time.
+inner = njit(cache=True, nogil=True, _nrt=False)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def edits(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> int:
     """Insertions, deletions, replacements and swaps of neighbours between the first 64 bytes of each.
 
@@ -34,7 +36,7 @@ def edits(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> int:
     return distance
 
 
-@njit(cache=True, nogil=True)
+@inner
 def common_start(x: np.ndarray, y: np.ndarray) -> int:
     count = 0
     while count < min(len(x), len(y)) and x[count] == y[count]:
@@ -42,7 +44,7 @@ def common_start(x: np.ndarray, y: np.ndarray) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@inner
 def contains(whole: np.ndarray, part: np.ndarray) -> bool:
     """Whether `part` occurs in `whole`, spaces in `whole` aside."""
     for start in range(len(whole) - len(part) + 1):
@@ -55,7 +57,7 @@ def contains(whole: np.ndarray, part: np.ndarray) -> bool:
     return False
 
 
-@njit(cache=True, nogil=True)
+@inner
 def split(text: np.ndarray, words: np.ndarray) -> int:
     """Fill `words` with each word's start, end and count of digits. Returns how many there are."""
     count = start = digits = 0
@@ -70,7 +72,7 @@ def split(text: np.ndarray, words: np.ndarray) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@inner
 def same_word(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> bool:
     """Equal but for a typing slip or an abbreviation."""
     shorter, longer = min(len(x), len(y)), max(len(x), len(y))
@@ -85,7 +87,7 @@ def same_word(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> bool:
     return edits(x, y, masks) <= allowed
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _contracts(short: np.ndarray, long: np.ndarray) -> bool:
     """As "mgmt" does "management"."""
     matched = 0
@@ -94,7 +96,7 @@ def _contracts(short: np.ndarray, long: np.ndarray) -> bool:
     return matched == len(short)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def unmatched(
     x: np.ndarray, x_words: np.ndarray, y: np.ndarray, y_words: np.ndarray, masks: np.ndarray
 ) -> tuple[int, int, int, int]:
