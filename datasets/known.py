@@ -2,6 +2,8 @@
 
 import re
 
+from django.db.models import Q, QuerySet
+
 from datasets.models import Dataset
 from linkwright.tables.table import name_key
 
@@ -31,6 +33,16 @@ def truth_for(a: Dataset, b: Dataset | None) -> Dataset | None:
     copies = _unprepared(b)
     is_copied = copies.recipe and _side(b) == "b" and _unprepared(a) in map(_unprepared, copies.sources.all())
     return b.truth if is_copied and likely_id(a) == copies.recipe["how"]["id_column"] else None
+
+
+def with_partner(dataset: Dataset, among: QuerySet[Dataset]) -> tuple[Dataset, Dataset | None]:
+    """As A and B, a dataset and the one that it was made to be linked with. Any other is A alone."""
+    side, made = _side(dataset), _unprepared(dataset)
+    if side is None or dataset.truth_id is None:
+        return dataset, None
+    twins = Q(truth=dataset.truth_id, recipe__part="b" if side == "a" else "a")
+    partner = among.filter(twins | Q(pk__in=made.sources.all())).first()
+    return (partner, dataset) if partner and side == "b" else (dataset, partner)
 
 
 def _unprepared(dataset: Dataset) -> Dataset:

@@ -33,7 +33,7 @@ class Case:
 
     @property
     def has_truth(self) -> bool:
-        return bool(self.truth or self.spec.truth_column)
+        return bool((self.truth and self.truth.rows) or self.spec.truth_column)
 
 
 def case_of(a: Dataset, b: Dataset | None) -> Case:

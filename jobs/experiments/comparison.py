@@ -34,6 +34,12 @@ class Line:
         return "best_f1" in self.figures
 
     @property
+    def is_held_out(self) -> bool:
+        """It trained on some of the truth, so it is measured on the rest alone and earns less."""
+        stats, pairs = self.job.summary["stats"], self.job.summary["counts"]["possible_pairs"]
+        return stats["total_matches"][0] + stats["total_non_matches"][0] < pairs
+
+    @property
     def colour(self) -> str:
         return overlays.COLOURS[self.look % len(overlays.COLOURS)]
 
@@ -99,7 +105,10 @@ class Comparison:
         return [line for line in self.lines if line.is_measured and case in (None, line.case)]
 
     def most_profitable(self, case: int | None) -> Line | None:
-        return max(self.measured(case), key=lambda line: line.figures["profit"] or 0, default=None)
+        rivals = [line for line in self.measured(case) if not line.is_held_out]
+        if len({line.case for line in rivals}) > 1:
+            return None
+        return max(rivals, key=lambda line: line.figures["profit"] or 0, default=None)
 
     def curves(self, case: int | None) -> list[Chart]:
         named = [(line.name, line.job.summary["stats"], line.look) for line in self.measured(case)]
@@ -122,7 +131,7 @@ class Comparison:
             Chart(
                 "profit",
                 "Profit against cut-off",
-                "What the right links earn, less what the wrong ones cost, from each level or probability up.",
+                "What right links earn, less what wrong ones cost.",
                 [overlays.profit(named, self.penalty, self.reward)],
             ),
         ]

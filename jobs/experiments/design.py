@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from datasets.models.sharing import NAME_LENGTH
-from jobs.experiments.cases import cases_for
+from jobs.experiments.cases import Case, cases_for
 from jobs.experiments.ranges import check_count, combinations, values_of
 from jobs.experiments.variants import crossed
 from jobs.wizard.fields import ParameterField
@@ -17,6 +17,8 @@ from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.spec import Choice, Spec
+
+_AT_FIRST_SIGHT = 6  # Datasets.
 
 
 class RangeField(ParameterField):
@@ -109,6 +111,15 @@ class Design(forms.Form):
                 option.declared, {name: answers[f.name] for name, f in option.fields.items()}
             )
         ]
+
+    @property
+    def case_shelves(self) -> list[list[Case]]:
+        """Those at first sight, which are the newest with a truth and any that are ticked, and the rest."""
+        first = [case for case in self.offered if case.has_truth][:_AT_FIRST_SIGHT] or self.offered[
+            :_AT_FIRST_SIGHT
+        ]
+        keys = {*self.ticked_cases, *(case.key for case in first)}
+        return [[case for case in self.offered if (case.key in keys) == seen] for seen in (True, False)]
 
     @property
     def ticked_cases(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The wizard. Every move saves the step into the job, so that going back loses nothing."""
 
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from datasets import preview
+from datasets.known import with_partner
 from datasets.models import Dataset, Role
 from datasets.views.problems import told_to_user
 from datasets.views.upload import receive
@@ -28,17 +30,16 @@ _GLANCE_ROWS = 4
 
 @require_http_methods(["GET", "POST"])
 def new(request: HttpRequest) -> HttpResponse:
-    form = Start(request.user, Setup(), request.POST or None)
+    usable = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS)
+    given = a = b = None
+    with suppress(forms.ValidationError):
+        given = forms.ModelChoiceField(usable).clean(request.GET.get("dataset"))
+        a, b = with_partner(given, usable)
+    form = Start(request.user, Setup().with_spec(kind="merge" if b else "dedupe"), request.POST or None)
     if not form.is_valid():
         return _page(request, None, form)
-    usable = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS)
-    try:
-        setup = form.result.with_datasets(
-            forms.ModelChoiceField(usable).clean(request.GET.get("dataset")), None
-        )
-    except forms.ValidationError:
-        setup = form.result
-    job = states.create(request.user, setup.name, setup.spec, setup.a, truth=setup.truth, draft=True)
+    setup = form.result.with_datasets(*((given, None) if form.result.spec.kind == "dedupe" else (a, b)))
+    job = states.create(request.user, setup.name, setup.spec, setup.a, setup.b, setup.truth, draft=True)
     return redirect("jobs:step", job.pk, steps.beside(setup, form.slug))
 
 

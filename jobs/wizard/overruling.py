@@ -45,7 +45,10 @@ class Overruling(ExtraStep):
 
     def apply(self) -> Setup:
         setup = self.setup.with_spec(**self.cleaned_data)
-        settled = self.setup.settled(self.setup.spec.replace(always_link="", never_link=""))
+        try:
+            settled = self.setup.settled(self.setup.spec.replace(always_link="", never_link=""))
+        except InputError:
+            return setup  # A later step has yet to choose the columns, and it checks the rules with them.
         for name in RULES:
             try:
                 Rules.read(self.setup.sample, settled, self.cleaned_data[name])

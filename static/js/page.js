@@ -39,3 +39,6 @@ if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clien
 document.addEventListener("submit", ({ target, submitter }) => {
   if (target.matches("[data-once]")) submitter.disabled = true;
 });
+
+// data-until-edited: figures that hold for the saved settings only.
+document.addEventListener("input", () => document.querySelector("[data-until-edited]")?.remove());

@@ -94,6 +94,19 @@ def test_the_table_sorts_and_follows_the_stakes_without_changing_a_job(client, f
     assert client.get(finished, {"penalty": "-1", "sort": "?", "case": "9"}).context["stakes"].errors
 
 
+def test_a_method_that_trained_on_the_truth_is_marked_and_not_ranked_by_profit(client, design, work):
+    address = client.post(
+        "/experiments/new/", design | {"method-tree": "on", "metric-edit-threshold": "2"}
+    ).url
+    work()
+    page = client.get(address)
+    assert [(line.job.spec.method.name, line.is_held_out) for line, _ in page.context["lines"]] == [
+        ("tolerance", False),
+        ("tree", True),
+    ]
+    assert page.context["best"].job.spec.method.name == "tolerance"
+
+
 def test_two_jobs_show_the_pairs_that_only_one_links(client, user, dataset_of, work):
     people, truth = dataset_of(), dataset_of("id_a,id_b\np1,p2\np3,p4\n", "truth.csv", "truth")
     spec = Spec(method="tolerance", id_a="id")

@@ -9,6 +9,7 @@ from datasets.making.recipes import Mutation, Preparation
 from datasets.models import Dataset
 from jobs import states
 from jobs.experiments.cases import case_of
+from jobs.models import Job
 
 PEOPLE_FORM = {"lists": "one", "name": "Made", "rows": 200, "duplicates": 25, "seed": 1}
 
@@ -49,6 +50,17 @@ def test_people_are_made_by_a_worker_with_a_truth_that_fits(client, work, measur
 def test_the_truth_of_two_lists_is_not_offered_for_one_or_for_the_other_order(people_of):
     a, b = people_of(rows=20, rows_b=20)
     assert [truth_for(a, b), truth_for(b, a), truth_for(a, None)] == [a.truth, None, None]
+
+
+def test_a_job_started_from_one_of_two_lists_gets_the_other_and_their_truth(client, user, people_of, work):
+    a, b = people_of(rows=20, rows_b=20)
+    copies = make_copies(user, "Copies", a, Mutation(groups=["5:1:1"]))
+    work()
+    for start, wanted in ((a, [a, b, a.truth]), (b, [a, b, a.truth]), (copies, [a, copies, copies.truth])):
+        address = f"/jobs/new/?dataset={start.pk}"
+        assert client.get(address).context["form"]["kind"].value() == "merge"
+        client.post(address, {"kind": "merge"})
+        assert Job.objects.first().datasets == wanted
 
 
 def test_too_many_people_are_refused_at_once(client):

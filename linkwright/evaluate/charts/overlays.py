@@ -1,6 +1,7 @@
 """Several jobs on one chart. Each keeps its place in `named`, and so its look, from chart to chart."""
 
 from collections.abc import Callable, Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -59,8 +60,15 @@ def across(cases: Sequence[str], named: Sequence[tuple[str, Mapping[int, float],
         }
         for name, f1, place in named
     ]
-    ticks = {"tickvals": list(range(len(cases))), "ticktext": [plain(_short(case, 32)) for case in cases]}
-    chart = figure(traces, axis(**ticks, showgrid=False), axis("F1 at the best cut-off", range=[-0.03, 1.05]))
+    ticks = {
+        "tickvals": list(range(len(cases))),
+        "ticktext": ["<br>".join(map(plain, wrap(_short(case, 40), 14))) for case in cases],
+    }
+    chart = figure(
+        traces,
+        axis(**ticks, showgrid=False, range=[-0.4, len(cases) - 0.6]),
+        axis("F1 at the best cut-off", range=[-0.03, 1.05]),
+    )
     return _with_legend(chart, len(named))
 
 
@@ -85,5 +93,5 @@ def _short(text: str, most: int) -> str:
 
 
 def _with_legend(chart: Figure, entries: int) -> Figure:
-    chart["layout"] |= {"showlegend": True, "height": 340 + _LEGEND_LINE * min(entries // 2, 6)}
+    chart["layout"] |= {"showlegend": True, "height": 360 + _LEGEND_LINE * min(entries // 2, 6)}
     return chart

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from linkwright.prepare.standardise import _REGION_CODES as REGION_CODES
+from linkwright.prepare.standardise import REGION_CODES as REGION_CODES
 from linkwright.prepare.standardise import STREET_WORDS
 from linkwright.prepare.words import fold
 

@@ -83,7 +83,7 @@ def _like(written: str, word: str) -> str:
 def _streets(values: pa.Array) -> pa.Array:
     def change(word: str) -> str:
         bare = word.rstrip(".,")
-        short = standardise._STREET_TYPES.get(bare.lower())
+        short = standardise.STREET_TYPES.get(bare.lower())
         return _like(bare, short) + "," * word.endswith(",") if short else word
 
     return map_words(values, change)
@@ -91,7 +91,7 @@ def _streets(values: pa.Array) -> pa.Array:
 
 def _regions(values: pa.Array) -> pa.Array:
     codes = standardise.region(values)
-    known = pa.array(list(standardise._REGION_CODES.values()), codes.type)
+    known = pa.array(list(standardise.REGION_CODES.values()), codes.type)
     return pc.if_else(pc.is_in(codes, known), pc.utf8_upper(codes), "")
 
 

@@ -22,6 +22,7 @@ from linkwright.tables.table import Table, name_key
 MOST_STEPS = 40
 Columns = dict[str, pa.Array]
 NewName = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]{1,200}$")]
+Bound = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f]{0,40}$")]
 
 
 class _OnColumn(Frozen):
@@ -133,8 +134,8 @@ class Flag(_OnColumn):
     action: Literal["flag"] = "flag"
     holds: Literal["number", "date"] = "number"
     order: dates.Order | None = None
-    lowest: str = ""  # Empty: no bound.
-    highest: str = ""
+    lowest: Bound = ""  # Empty: no bound.
+    highest: Bound = ""
     clear: bool = False  # Move a flagged value into its flag, so that no job compares it.
 
     def __str__(self) -> str:
