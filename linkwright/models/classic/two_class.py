@@ -51,9 +51,10 @@ def by_em(patterns: Patterns, fixed: tuple[np.ndarray, np.ndarray] | None = None
     everything = patterns.pairs + patterns.uncompared
     unlabelled, total = patterns.pairs - patterns.matches - patterns.non_matches, everything.sum()
     u = chance_agreement(patterns)
+    m, u = fixed or (1 - (1 - u) / 20, u)
     # Starting from the pairs that agree nearly throughout steers EM to matches, and not to look-alikes.
     close = patterns.pairs[differs.sum(axis=1) <= agrees.sum(axis=1) / 4].sum()
-    model = TwoClass.of(*(fixed or (1 - (1 - u) / 20, u)), prior=min((close + 1) / (total + 2), 0.5))
+    model = TwoClass.of(m, u, prior=min((close + 1) / (total + 2), 0.5))
     for _ in range(_ROUNDS):
         matches = patterns.matches + unlabelled * chance_of(model.log_odds(agrees, differs))
         rates = fixed or (_rates(matches, agrees, differs), _rates(everything - matches, agrees, differs))
