@@ -87,7 +87,7 @@ def _people(how: People) -> Labelled | TwoFiles:
 def _copies(how: Mutation, source: Dataset, progress: Progress) -> Labelled | TwoFiles:
     table = store.load(source)
     originals = labelled(table, how.id_column)
-    if truth := Dataset.objects.filter(pk=how.truth).first():
+    if how.truth and (truth := Dataset.objects.filter(pk=how.truth).first()):
         # A truth that names rows of another file says nothing about duplicates within this one.
         with suppress(InputError):
             originals = labelled(table, how.id_column, store.load(truth))

@@ -37,7 +37,7 @@ class Case:
 
 
 def case_of(a: Dataset, b: Dataset | None) -> Case:
-    spec = Spec(kind="merge" if b else "dedupe", id_a=likely_id(a), id_b=b and (likely_id(b) or ""))
+    spec = Spec(kind="merge" if b else "dedupe", id_a=likely_id(a), id_b=(likely_id(b) or "") if b else None)
     return Case(a, b, truth_for(a, b), spec)
 
 

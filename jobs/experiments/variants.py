@@ -36,13 +36,13 @@ class Variant:
 
 def crossed(methods: list[Choice], metrics: list[Choice], blockers: list[Choice]) -> list[Variant]:
     """Every combination. A method that uses no metric is not repeated for each."""
-    variants = []
+    variants: list[Variant] = []
     for method in methods:
         declared = METHODS[method.name]
         if declared.uses_metrics and not metrics:
             raise InputError(f"Tick at least one metric for {declared.title}.")
         own = metrics if declared.uses_metrics else [Spec().metric]
-        passes = [(blocker,) for blocker in blockers] or [()]
+        passes: list[tuple[Choice, ...]] = [(blocker,) for blocker in blockers] or [()]
         check_count(len(variants) + len(own) * len(passes))
         variants += [Variant(method, *rest) for rest in product(own, passes)]
     return variants

@@ -16,12 +16,12 @@ class Pass:
     """A menu of the ways of choosing pairs, and the parameters of each."""
 
     def __init__(self, form: forms.Form, number: int, saved: Choice | None) -> None:
-        self.form, self.name, self.saved = form, f"pass{number}", saved
+        self.form, self.name = form, f"pass{number}"
         blank = (
             "Take this pass out" if saved else "No more passes" if number > 1 else "Leave it to the method"
         )
         ways = [("", blank), *((blocker.name, blocker.title) for blocker in BLOCKERS)]
-        form.fields[self.name] = menu(f"Pass {number}", ways, saved and saved.name)
+        form.fields[self.name] = menu(f"Pass {number}", ways, saved.name if saved else None)
         self.ways = {blocker.name: Parameters(form, self.name, blocker, saved) for blocker in BLOCKERS}
 
     @property

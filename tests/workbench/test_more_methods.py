@@ -67,7 +67,7 @@ def test_rules_are_checked_in_the_wizard_and_obeyed(start, dataset_of, finish):
 def test_a_learned_model_scores_a_file_whose_columns_are_named_differently(
     client, user, start, people_of, work, finish, source
 ):
-    [people] = people_of(rows=150)
+    [people] = people_of(rows=300, households=False)
     taught = finish(states.create(user, "Taught", Spec(method="fellegi-sunter", id_a="id"), people))
     cells = store.load(people).cells.rename_columns({"surname": "family"})
     new = store.add_table(user, cells.select(cells.column_names[::-1]), name="New")

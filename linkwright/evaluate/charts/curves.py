@@ -55,7 +55,8 @@ def roc(
             {**ends, "name": "Ends", "mode": "lines", "line": faint, "showlegend": False, "hoverinfo": "skip"}
         )
     traces += _curve("ROC", levels, np.maximum(x, edge), y, level, hover, exact_x=x)
-    scale = {"type": "log", "dtick": 1, "exponentformat": "power"} if log else _SHARE
+    # More than seven labels run into each other on a phone.
+    scale = {"type": "log", "dtick": 1 + (edge < 1e-6) + (edge < 1e-12), "exponentformat": "power"} if log else _SHARE
     return figure(
         traces,
         axis("Non-matches linked (1 − specificity)", **scale),

@@ -60,7 +60,7 @@ def across(cases: Sequence[str], named: Sequence[tuple[str, Mapping[int, float],
         }
         for name, f1, place in named
     ]
-    ticks = {
+    ticks: dict[str, Any] = {
         "tickvals": list(range(len(cases))),
         "ticktext": ["<br>".join(map(plain, wrap(_short(case, 40), 14))) for case in cases],
     }
