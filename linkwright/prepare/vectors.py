@@ -23,11 +23,20 @@ class Vectors(NamedTuple):
         """Weighted by rarity among these texts, unless the weights of a larger collection are given."""
         features, starts = _features(*texts)
         if weights is None:
-            holders = np.bincount(features)
-            # The 2 keeps a feature that every text of a short list has from weighing nothing.
-            weights = np.rint(_STEPS_PER_NAT * np.log((len(starts) + 2) / np.maximum(holders, 1)))
-            weights = np.clip(weights, 1, 255).astype(np.uint8)[features]
+            weights = _rarity(np.bincount(features), len(starts))[features]
         return cls(features, starts, weights, _norms(weights, starts))
+
+    def recounted(self, counts: np.ndarray) -> "Vectors":
+        """Weighted anew, with each text counting as given."""
+        holders = np.bincount(self.features, np.repeat(counts, np.diff(self.starts)))
+        weights = _rarity(holders, counts.sum())[self.features]
+        return self._replace(weights=weights, norms=_norms(weights, self.starts))
+
+
+def _rarity(holders: np.ndarray, texts: float) -> np.ndarray:
+    # The 2 keeps a feature that every text of a short list has from weighing nothing.
+    weights = np.rint(_STEPS_PER_NAT * np.log((texts + 2) / np.maximum(holders, 1)))
+    return np.clip(weights, 1, 255).astype(np.uint8)
 
 
 @njit(cache=True, nogil=True)

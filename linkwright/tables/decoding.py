@@ -1,48 +1,28 @@
 """From a text file's bytes to UTF-8."""
 
 import codecs
-import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from linkwright.errors import InputError
 
 BLOCK_BYTES = 4 * 2**20
-_TELLING_LINES = 2_000
-# What other encodings look like when read as Windows-1252: runs of accents, stray symbols and control
-# characters, and the letters that stand in for Czech, Polish and Turkish ones.
-_NOT_WESTERN = re.compile(
-    r"[^\t-\r -~À-ÏÑ-ÖØ-Üß-ïñ-öø-ü‘’“”–—…€£°ºª®™©´\xa0]|[À-ü]{3}|[a-z][À-Ü]|ø[eií]|[a-z]ì[a-z]|\bÈ[a-z]"
-)
 
 
 def find_encoding(path: Path, name: str) -> str:
-    """The encoding of the first stretch of the file that is more than ASCII."""
+    """The encoding of the file's first block that is more than plain ASCII."""
     with path.open("rb") as file:
-        while sample := file.read(BLOCK_BYTES):
-            if not sample.isascii() or (file.tell() == len(sample) and b"\0" in sample[:1000]):
-                sample += file.readline(BLOCK_BYTES)
-                break
-        else:
-            return "utf-8"
-    # UTF-16 is full of NUL bytes. A stray one in other text would make chardet call it binary.
-    wide = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or sample.count(0) * 20 >= len(
-        sample
-    )
-    if not wide:
-        # Lines of plain ASCII say nothing of the encoding, and would be nearly all of chardet's work.
-        lines = list(islice((line for line in sample.splitlines() if not line.isascii()), _TELLING_LINES))
-        # Lines in another encoding must not garble those in UTF-8. The first is named when it is read.
-        if sum("\ufffd" in line.decode(errors="replace") for line in lines) <= 0.75 * len(lines):
-            return "utf-8"
-        sample = b"\n".join(lines).replace(b"\0", b"")
-        # A José or two among English names is too little for chardet, which often answers Big5 or Maltese.
-        if len(_NOT_WESTERN.findall(sample.decode("cp1252", "replace"))) * 50 <= len(lines):
-            return "Windows-1252"
+        blocks = iter(lambda: file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES), b"")
+        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), None)
+    if sample is None:
+        return "utf-8"
     import chardet
 
-    encoding = chardet.detect(sample, max_bytes=len(sample), prefer_superset=True)["encoding"]
+    # Among all of history's encodings, a lone José in an English list fits several better than Windows'.
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(sample, encoding_era=era, max_bytes=len(sample), prefer_superset=True)[
+        "encoding"
+    ]
     if encoding is None:
         raise not_a_table(name)
     return encoding

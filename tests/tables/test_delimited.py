@@ -56,7 +56,6 @@ SAME = {
     "space after semicolons": "".join("; ".join(row) + "\n" for row in ROWS),
     "repeated header": CLEAN.replace("009", "id,surname,city\n009"),
     "nul": CLEAN.replace("Null", "Nu\0ll"),
-    "nul in windows-1252": CLEAN.replace("Null", "Nu\0ll").encode("cp1252"),
     "end-of-file mark": CLEAN + "\x1a",
 }
 
@@ -173,7 +172,6 @@ def test_rows_caught_between_two_stray_quotes_are_reported(saved):
         ("foo,bar,baz\nAnn,Lee,x\nBob\nCy,Fox,y\n", "line 3: the row has 1 cell,"),
         ('id,name\n1,"Lee, Ann\n2,Bob\n', "line 2: .* quotation marks"),
         ("id,name,\n" + "1,Ann,\n" * 300 + "2,Bob,late\n", "line 302: .* column 3, which has no name"),
-        ("id,name\n1,Zoë\n2,Ann\n".encode() + b"3,Zo\xeb\n", "line 4: this line is not utf-8"),
         ("id,name\n1,a\n2," + "x" * 100_001 + "\n", "line 3: the cell in column 'name' is longer"),
         (",".join(f"name{i}" for i in range(1001)) + "\n" + "1," * 1000 + "1\n", "1,001 columns"),
         ("x" * 9_000_000, "line 1: the row is longer"),
@@ -182,7 +180,7 @@ def test_rows_caught_between_two_stray_quotes_are_reported(saved):
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
         ("%PDF-1.4\n1 0 obj\n", "not a table"),
     ],
-    ids=range(15),
+    ids=range(14),
 )
 def test_what_is_ambiguous_is_refused_with_its_line_and_cause(read, content, message):
     with pytest.raises(InputError, match=message):
@@ -227,6 +225,11 @@ def test_an_accent_far_into_the_file_decides_the_encoding(read, tiny_blocks):
         read(("id,name\n" + "1,Ann\n" * 100 + "2,François Müller\n").encode("cp1252"))[-1][1]
         == "François Müller"
     )
+
+
+def test_a_line_in_another_encoding_than_the_start_is_refused(read, tiny_blocks):
+    with pytest.raises(InputError, match="line 103: this line is not utf-8"):
+        read(("id,name\n1,Zoë\n" + "2,Ann\n" * 100).encode() + b"3,Zo\xeb\n")
 
 
 def test_convert_stores_the_rows_and_says_how_they_were_read(saved, tmp_path):

@@ -1,6 +1,6 @@
 """A job's compared pairs, and the lessons drawn from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,24 @@ class Compared:
     @property
     def across(self) -> bool:
         return not (self.scope.within_a or self.scope.within_b)
+
+    def recounted(self, entities: np.ndarray) -> "Compared":
+        """Compared again, with each entity's spellings of a name counting as one.
+
+        Otherwise a much misspelt name makes its own words look common, and its slips look important.
+        """
+        fields = list(self.comparer.fields)
+        for index, field in enumerate(fields):
+            if field.role == "name" and field.vectors is not None:
+                owner = np.zeros(field.size, np.int32)
+                owner[field.codes] = entities
+                fields[index] = replace(field, vectors=field.vectors.recounted(1 / np.bincount(owner)[owner]))
+        if all(x is y for x, y in zip(fields, self.comparer.fields, strict=True)):
+            return self
+        comparer = Comparer(fields)
+        return replace(
+            self, comparer=comparer, outcomes=comparer.outcomes(self.arrays["left"], self.arrays["right"])
+        )
 
     def odds(self, model: Model, rarity: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """Of these candidates. A reviewer's decision stands."""

@@ -15,7 +15,7 @@ from linkwright.models.auto.rivals import Rivalry
 from linkwright.models.auto.standing import Standing
 from linkwright.pairs import Pairs
 from linkwright.progress import Progress
-from linkwright.resolve.entities import components, group
+from linkwright.resolve.entities import components
 
 _MOST_COPIES = 4  # Identical rows count as at most this many, or a few of them would be the whole list.
 _MOST_LESSONS = 400_000  # Candidates to learn from. More hardly move the estimates.
@@ -23,12 +23,13 @@ _MOST_RIVALS = 3_000_000  # In a merge of things, where much of the evidence is 
 # An entity's pairs grow as the square of its rows, so one large entity would teach the model all it knows.
 # Once it is found, its rows together count as no more than this many.
 _MOST_SAY = 10
-_SURE = 0.95
+_SURE = 0.9
 _ROUNDS = (14, 12)
 
 
 @dataclass(frozen=True)
 class Fit:
+    compared: Compared
     model: Model
     rarity: np.ndarray
     pairs: Pairs  # The candidates that aren't hopeless,
@@ -57,7 +58,8 @@ def fit(
     some_rows = np.arange(0, scope.rows, max(scope.rows // 1000, 1))
     telling = bool(np.quantile(compared.identical_odds(model, rarity, some_rows), 0.75) > 1)
     contest = _Contest(compared, copies, partners) if compared.across else None
-    syllabus = Syllabus(compared, copies, _MOST_RIVALS if contest and contest.standing else _MOST_LESSONS)
+    most = _MOST_RIVALS if contest and contest.standing else _MOST_LESSONS
+    syllabus = Syllabus(compared, copies, most)
     # Rivals can be weighed only when all of them are among the lessons.
     compete = contest.among_lessons if contest and syllabus.whole else None
     chosen, say = np.arange(len(compared.candidates)), np.ones(scope.rows)
@@ -72,14 +74,22 @@ def fit(
         pairs = compared.candidates[chosen]
         chance = contest.settle(chosen, odds) if contest else odds / (1 + odds)
         if not turn and telling:
-            rarity = rarities(fields, copies, group(scope, pairs.left, pairs.right, chance, 0.5))
-            model = with_rarities(model, rarity, filled)
             reach = components(scope.rows, pairs.left[chance > _SURE], pairs.right[chance > _SURE])
+            rarity = rarities(fields, copies, reach)
+            model = with_rarities(model, rarity, filled)
             say = np.minimum(_MOST_SAY / np.bincount(reach, copies)[reach], 1)
             if say.mean() < 0.8:
+                compared, chosen = compared.recounted(reach), np.arange(len(compared.candidates))
+                syllabus = Syllabus(compared, copies, most)
                 model, rows = start(copies * say, rarity)
     return Fit(
-        model, rarity, pairs, odds, chance if contest and not contest.rivalry.duplicates else None, telling
+        compared,
+        model,
+        rarity,
+        pairs,
+        odds,
+        chance if contest and not contest.rivalry.duplicates else None,
+        telling,
     )
 
 

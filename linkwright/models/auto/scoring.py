@@ -35,6 +35,7 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
     least = min(_LEAST_KEPT, 1 if spec.level is None else spec.level)
     fitted = fit(compared, partners, least, spec.model and spec.model.learned, progress.part(0, 0.5))
 
+    compared, comparer = fitted.compared, fitted.compared.comparer
     repeated = np.flatnonzero(compared.copies > 1)
     identical = np.zeros(compared.scope.rows)
     identical[repeated] = 1 - 1 / (1 + compared.identical_odds(fitted.model, fitted.rarity, repeated))
