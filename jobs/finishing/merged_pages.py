@@ -20,7 +20,7 @@ from jobs.results.merged import merged_at
 from jobs.views.browse import MOST_ROWS_FOUND, chosen_order
 from jobs.views.frame import Context, render_tab, result_tab
 
-_ROWS_PER_PAGE = 15  # Each may cost one row group of three tables.
+_ROWS_PER_PAGE = 10  # Each may cost one row group of four tables.
 _ORDERS = {"": "All rows", "largest": "Merged from several"}
 
 
