@@ -57,11 +57,11 @@ def test_the_examples_dedupe_a_list_and_update_it(run, january, tmp_path):
         {row["entity_id"] for row in rows_of(tmp_path / name)}
         for name in ("january-merged.csv", "merged.csv")
     )
-    changes = [row["change"] for row in rows_of(tmp_path / "changes.csv")]
+    changes = rows_of(tmp_path / "changes.csv")
     assert len(before) < 240
     assert before < after
-    assert len(after - before) == changes.count("added")
-    assert "matched" in changes
+    assert after - before == {row["entity_id"] for row in changes if row["change"] == "added"}
+    assert any(row["change"] == "matched" for row in changes)
     assert re.search(r"Next month, update job [0-9a-f-]{36}$", printed)
 
 

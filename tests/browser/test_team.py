@@ -42,7 +42,7 @@ def test_an_invited_colleague_opens_a_shared_job_and_the_trail_says_so(page, sig
     assert other.request.get(f"{job}files/report.html").ok
 
     page.get_by_role("link", name="Who did what with it").click()
-    expect(page.get_by_role("row").nth(1)).to_contain_text(re.compile(rf"{name}\s*Download"))
+    expect(page.get_by_role("listitem").first).to_contain_text(re.compile(rf"{name}\s*Download"))
 
 
 def test_a_new_token_works_in_the_reference_which_loads_nothing_from_elsewhere(page):
