@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from linkwright.declarations import Parameter
 from linkwright.models.classic.labels import TRAINING_SHARE
@@ -16,6 +16,7 @@ from linkwright.models.method import Method
 from linkwright.threads import slices
 
 Settings = Mapping[str, Any]
+Votes = Annotated[int, Field(ge=1, le=100)]
 _QUERIES = 1 << 16  # Patterns whose neighbours are sought in one call.
 # Similarities span only 0 to 1, so scikit-learn's own 1 leaves a model of 30 labels unsure of every pair.
 _STRICTNESS = Parameter(
@@ -175,9 +176,8 @@ class Neighbours(Classifier):
     neighbours: int = Field(ge=1)
     vectors: list[list[float]]
     matches: list[bool]
-    votes: list[
-        Annotated[int, Field(ge=1, le=100)]
-    ]  # The labelled pairs with that vector, as far as they matter.
+    votes: list[Votes]  # The labelled pairs with that vector, as far as they can matter.
+    weights: list[PositiveFloat]  # Of each such vote: more than 1 where it speaks for examples left out.
 
     @classmethod
     def fit(cls, examples: Examples, settings: Settings) -> Self:
@@ -186,6 +186,7 @@ class Neighbours(Classifier):
             vectors=examples.vectors.tolist(),
             matches=examples.labels.astype(bool).tolist(),
             votes=np.minimum(examples.pairs, settings["neighbours"]).tolist(),
+            weights=(examples.weights / examples.pairs).round(3).tolist(),
         )
 
     def all_chances(self, patterns: Patterns) -> np.ndarray:
@@ -195,13 +196,14 @@ class Neighbours(Classifier):
     def chances(self, patterns: Patterns) -> np.ndarray:
         from sklearn.neighbors import NearestNeighbors
 
-        vectors, matches = (np.repeat(each, self.votes, axis=0) for each in (self.vectors, self.matches))
+        voters = (self.vectors, self.matches, self.weights)
+        vectors, matches, weights = (np.repeat(np.array(each), self.votes, axis=0) for each in voters)
         search = NearestNeighbors(n_neighbors=min(self.neighbours, len(vectors)), algorithm="brute").fit(
             vectors
         )
         runs = slices(len(patterns), _QUERIES)
         nearest = (search.kneighbors(patterns[run].vectors, return_distance=False) for run in runs)
-        return np.concatenate([matches[each].mean(axis=1) for each in nearest])
+        return np.concatenate([np.average(matches[each], 1, weights[each]) for each in nearest])
 
 
 CLASSIFIERS: dict[str, type[Classifier]] = {
