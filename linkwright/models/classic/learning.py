@@ -21,7 +21,8 @@ from linkwright.spec import Spec
 _SUSPECT = 1 / 3
 NOTHING_LEARNED = (
     "No group of pairs stands out as matches, so nothing was linked. Either there are no duplicates, or "
-    "these columns can't tell rows apart. Choose other columns or metrics, or use the automatic method."
+    "look-alikes such as neighbours outnumber them. Compare fewer columns that say the same thing, such as "
+    "city and postcode, or use the automatic method."
 )
 
 
