@@ -6,9 +6,15 @@ from pathlib import Path
 import openpyxl
 import pytest
 from django.test import Client
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from datasets.models import Dataset, Team
 from jobs.models import Job
+from linkwright.candidates import BLOCKERS
+from linkwright.metrics import METRICS
+from linkwright.models import METHODS
+from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from linkwright.tables.write import csv_chunks
 from recordlinkage_site.api import waiting
@@ -215,3 +221,40 @@ def test_the_docs_list_every_operation(client):
     paths = client.get("/api/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
     assert set(re.findall(r"`([A-Z]+ /api/\S+)`", docs)) == served
+
+
+_AWKWARD = (
+    st.none() | st.booleans() | st.sampled_from([0, -1, 0.5, 1e308, 2**63 - 1, "", "given", "jaro", "é:=+"])
+)
+_CHOICES = st.sampled_from([*METHODS, *METRICS, *BLOCKERS]).flatmap(
+    lambda declared: st.fixed_dictionaries(
+        {
+            "name": st.just(declared.name),
+            "parameters": st.fixed_dictionaries({}, optional={p.name: _AWKWARD for p in declared.parameters}),
+        }
+    )
+)
+_SETTINGS = st.recursive(
+    _AWKWARD | _CHOICES,
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["a", "b", "kind", "metric", "given", "rule", "learned"]), inner, max_size=2
+        )
+    ),
+    max_leaves=3,
+)
+
+
+def test_no_spec_for_a_real_dataset_meets_a_server_error(api):
+    """Requests made from the schema name no real dataset, so they end before their spec is looked at."""
+    dataset, statuses = api.upload()["id"], set()
+
+    @settings(max_examples=150, derandomize=True, deadline=None, database=None)
+    @given(st.dictionaries(st.sampled_from([*Spec.model_fields, "id", "threshold"]), _SETTINGS, max_size=2))
+    def send(spec):
+        body = {"dataset_a": dataset, "spec": spec}
+        statuses.add(api.client.post("/api/jobs", body, "application/json").status_code)
+
+    send()
+    assert statuses == {200, 422}
