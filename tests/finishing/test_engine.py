@@ -1,0 +1,28 @@
+import pytest
+
+from linkwright import InputError
+from tests.core.jobs import answers, concluded, lines, named
+
+
+def test_one_answer_settles_the_other_pairs_between_two_groups():
+    rows, pairs = named(*"abcd"), {"ab": 0.99, "cd": 0.99, "ac": 0.4, "bd": 0.3}
+    unreviewed = concluded(rows, pairs=pairs)
+    assert len(unreviewed.table("queue")) == 2
+    reviewed = concluded(rows, pairs=pairs, decisions=answers(unreviewed, ("a", "c", "same")))
+    assert (reviewed.summary["counts"]["entities"], len(reviewed.table("queue"))) == (1, 0)
+
+
+def test_each_listed_pair_names_its_cheapest_action():
+    costs = [("leave", "no link", 20, 0), ("write", "review", 6, 1), ("visit", "review", 3, 3)]
+    actions = [
+        dict(zip(("name", "decision", "if_match", "if_not"), action, strict=True))
+        for action in [*costs, ("merge", "link", 0, 30)]
+    ]
+    result = concluded(named(*"abcdef"), pairs={"ab": 0.95, "cd": 0.6, "ef": 0.2}, actions=actions)
+    assert [line["action"] for line in lines(result, "links")] == ["merge", "visit", "write"]
+
+
+def test_the_newest_value_is_not_guessed_from_a_column_without_dates():
+    result = concluded(named(*"ab"), pairs={"ab": 0.99}, merge_rules={"name": {"rule": "newest", "by": "id"}})
+    with pytest.raises(InputError, match="id holds no dates"):
+        result.table("merged")
