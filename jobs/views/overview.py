@@ -14,6 +14,7 @@ from jobs.views.downloads import tables_of, workbook_tables
 from jobs.views.frame import Context, render_tab, result_tab
 from jobs.wizard.review import facts
 from jobs.wizard.setup import Setup
+from linkwright.models import METHODS
 from linkwright.models.saved import has_model
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook
@@ -34,6 +35,7 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         "summary": summary,
         "rows": summary["counts"]["rows_a"] + summary["counts"]["rows_b"],
         "matched": summary["counts"]["rows_b"] - summary["counts"]["unmatched_b"],
+        "untrained": METHODS[job.spec.method.name].supervised(job.settled) and not summary["model"],
         "charts": result_charts(job),
         "stats": _stats_lines(job),
         "choices": [(label, profit[name]) for name, label in _PROFIT_METHODS.items()] if profit else [],

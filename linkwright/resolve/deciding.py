@@ -1,7 +1,7 @@
 """From scores, bands and reviewers' decisions to each pair's decision and each row's entity."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from linkwright.evaluate.costs import LINK, NO_LINK, REVIEW
 from linkwright.inputs import Inputs
 from linkwright.models.method import Scores
 from linkwright.pairs import Pairs
-from linkwright.resolve.bands import DOUBTFUL_FROM, Bands
+from linkwright.resolve.bands import DOUBTFUL_FROM, SURE_FROM, Bands
 from linkwright.resolve.entities import components, group
 from linkwright.resolve.fingerprints import content_order, fingerprints
 from linkwright.spec import Spec
@@ -66,19 +66,25 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
 
     averaged = bands.probabilities and spec.grouping == "average"
     counted = ~held & (inputs.scope.contains(left, right) & ~np.isnan(score) if averaged else strong)
-    first = group(
+    one_a = keep_masters or scores.one_a
+    grouped = partial(
+        group,
         inputs.scope,
         left[counted],
         right[counted],
         score[counted] if averaged else np.ones(np.count_nonzero(counted)),
         bands.lowest(bands.level) if averaged else _SHARE_LINKED[spec.grouping],
-        same=inputs.same,
         different=inputs.different,
-        one_a=keep_masters or scores.one_a,
+        one_a=one_a,
         one_b=scores.one_b,
         followers=scores.followers,
         rank=rank,
     )
+    first = grouped()
+    if len(inputs.same):
+        sure = strong & ~held & (score >= SURE_FROM * bands.probabilities) & (first[left] == first[right])
+        sure_links = Pairs.of(left[sure], right[sure])
+        first = grouped(same=_with_companions(inputs, first, sure_links, one_a, scores.one_b))
     entity = (np.cumsum(first == np.arange(len(first)), dtype=np.int32) - 1)[first]
 
     together = entity[left] == entity[right]
@@ -112,6 +118,23 @@ def _with_reviewed(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarr
         np.r_[scores.score, np.full(len(others), np.nan)],
         np.r_[review, reviews.holding[~among]],
     )
+
+
+def _with_companions(inputs: Inputs, first: np.ndarray, sure: Pairs, one_a: bool, one_b: bool) -> Pairs:
+    """The confirmed pairs, and the sure links of each row that one of them takes to another entity.
+
+    A mean over the joined rows would otherwise leave those companions behind. They do stay behind where
+    they would bring together rows that must be apart. `first` is the grouping with no pair confirmed.
+    """
+    same, different, scope = inputs.same, inputs.different, inputs.scope
+    joining = same[first[same.left] != first[same.right]]
+    moved = np.r_[joining.left, joining.right]
+    sure = sure[np.isin(sure.left, moved) | np.isin(sure.right, moved)]
+    joined = components(scope.rows, np.r_[same.left, sure.left], np.r_[same.right, sure.right])
+    clash = one_a & (np.bincount(joined[: scope.rows_a], minlength=scope.rows) > 1)
+    clash |= one_b & (np.bincount(joined[scope.rows_a :], minlength=scope.rows) > 1)
+    clash[joined[different.left[joined[different.left] == joined[different.right]]]] = True
+    return Pairs.from_keys(np.r_[same.keys, sure[~clash[joined[sure.left]]].keys])
 
 
 def _bridges(inputs: Inputs, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 import pytest
 
 from linkwright import InputError
-from tests.core.jobs import answers, concluded, lines, named
+from tests.core.jobs import answers, concluded, groups, lines, named
 
 
 def test_one_answer_settles_the_other_pairs_between_two_groups():
@@ -10,6 +10,16 @@ def test_one_answer_settles_the_other_pairs_between_two_groups():
     assert len(unreviewed.table("queue")) == 2
     reviewed = concluded(rows, pairs=pairs, decisions=answers(unreviewed, ("a", "c", "same")))
     assert (reviewed.summary["counts"]["entities"], len(reviewed.table("queue"))) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("link", "others", "expected"),
+    [(0.95, [], ["a b c d"]), (0.6, [], ["b c d"]), (0.95, [("a", "d", "different")], ["b c"])],
+)
+def test_a_confirmed_row_brings_its_sure_links_unless_they_are_kept_apart(link, others, expected):
+    rows, pairs = named(*"abcd"), {"ab": link, "cd": 0.95}
+    decisions = answers(concluded(rows, pairs=pairs), ("b", "c", "same"), *others)
+    assert groups(concluded(rows, pairs=pairs, decisions=decisions)) == expected
 
 
 def test_each_listed_pair_names_its_cheapest_action():
