@@ -16,7 +16,7 @@ from datasets.models import Dataset, Role
 from datasets.models.sharing import NAME_LENGTH
 from linkwright.errors import InputError
 
-MOST_PEOPLE = 5_000_000  # In one list. Making two of them takes a worker about 4 GB.
+MOST_PEOPLE = 5_000_000  # In one list. Each million takes a worker about 0.4 GB.
 _OFFERED = 50  # The newest datasets, for mutating. Any other has the same page under its own tab.
 
 

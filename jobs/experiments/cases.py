@@ -1,6 +1,6 @@
 """What an experiment can run on: one dataset or two, with their ids and any truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any
 
@@ -51,7 +51,9 @@ def cases_for(user: Any) -> list[Case]:
     visible = set(Dataset.for_user(user, Role.VIEWER).values_list("pk", flat=True))
     found: dict[Any, Case] = {}
     for case in [*sorted(own, key=lambda case: (case.b or case.a).created, reverse=True), *_of_jobs(user)]:
-        if all(dataset.pk in visible for dataset in (case.a, case.b, case.truth) if dataset):
+        if case.truth and case.truth.pk not in visible:
+            case = replace(case, truth=None)
+        if all(dataset.pk in visible for dataset in (case.a, case.b) if dataset):
             found.setdefault((case.a, case.b, case.truth, case.spec.model_dump_json()), case)
     return sorted(found.values(), key=lambda case: not case.has_truth)
 

@@ -39,7 +39,8 @@ def new(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return _page(request, None, form)
     setup = form.result.with_datasets(*((given, None) if form.result.spec.kind == "dedupe" else (a, b)))
-    job = states.create(request.user, setup.name, setup.spec, setup.a, setup.b, setup.truth, draft=True)
+    job = states.create(request.user, setup.name, setup.spec, setup.a, setup.b, draft=True)
+    setup.save(request.user, job)
     return redirect("jobs:step", job.pk, steps.beside(setup, form.slug))
 
 

@@ -11,6 +11,8 @@ from linkwright.declarations import Declaration, Parameter
 from linkwright.errors import InputError
 from linkwright.spec import Choice
 
+_INITIALS = {"em", "svm", "rbf"}
+
 
 class Menu(forms.Select):
     """Django renders a template for each option, which takes seconds over the columns of two wide files."""
@@ -43,7 +45,7 @@ class ParameterField(forms.Field):
             # The default comes first, as that is what a menu with no value shows.
             options.sort(key=lambda option: option != _spelt(parameter.default))
             blank = [("", "Default")] if parameter.default is None else []
-            widget = Menu(choices=blank + [(o, o.replace("-", " ").capitalize()) for o in options])
+            widget = Menu(choices=blank + [(o, _titled(o)) for o in options])
         else:
             mode = "text" if parameter.type is str else "decimal"
             widget = forms.TextInput({"inputmode": mode, "placeholder": _spelt(parameter.default)})
@@ -89,6 +91,10 @@ def described(declared: Declaration, choice: Choice, *, defaults: bool = True) -
         settings = {p.name: settings[p.name] for p in declared.parameters if settings[p.name] != p.default}
     told = [f"{name.replace('_', ' ')} {_spelt(value)}" for name, value in settings.items() if _spelt(value)]
     return f"{declared.title} ({', '.join(told)})" if told else declared.title
+
+
+def _titled(option: str) -> str:
+    return option.upper() if option in _INITIALS else option.replace("-", " ").capitalize()
 
 
 def _spelt(value: Any) -> str:

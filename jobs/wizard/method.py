@@ -17,7 +17,7 @@ from linkwright.models import METHODS
 from linkwright.spec import Choice, Spec
 
 DEFAULT_METHOD = Spec().method.name
-MISSING = {"skip": "Leave that column out of the pair’s level", "disagree": "Count it as a disagreement"}
+MISSING = {"skip": "Leave that column out", "disagree": "Count it as a disagreement"}
 MOST_MONEY = 1e12  # Far above any real reward or penalty, and far below what would overflow a profit.
 _EXAMPLES = 200  # Values offered for trying. All their pairs are scored to find a telling one.
 

@@ -9,7 +9,7 @@ from django.http import QueryDict
 
 from datasets import preview
 from datasets.known import truth_for
-from datasets.models import Dataset
+from datasets.models import Dataset, Role
 from jobs import states
 from jobs.models import Job
 from linkwright import pipeline
@@ -39,7 +39,10 @@ class Setup:
 
     def save(self, user: Any, job: Job) -> None:
         if self != Setup.of(job):
-            states.edit(user, job, self.name, self.spec, self.a, self.b, self.truth, draft=self.draft)
+            # A dataset can be shared without the truth that is attached to it.
+            usable = self.truth and (self.truth == job.truth or self.truth.allows(user, Role.VIEWER))
+            truth = self.truth if usable else None
+            states.edit(user, job, self.name, self.spec, self.a, self.b, truth, draft=self.draft)
 
     def with_spec(self, **changes: Any) -> "Setup":
         return replace(self, spec=self.spec.replace(**changes))

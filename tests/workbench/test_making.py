@@ -6,10 +6,11 @@ from datasets import store
 from datasets.known import truth_for
 from datasets.making.ordering import make_copies, prepare
 from datasets.making.recipes import Mutation, Preparation
-from datasets.models import Dataset
+from datasets.models import Dataset, Role, Team
 from jobs import states
-from jobs.experiments.cases import case_of
+from jobs.experiments.cases import case_of, cases_for
 from jobs.models import Job
+from recordlinkage_site.teams.sharing import share
 
 PEOPLE_FORM = {"lists": "one", "name": "Made", "rows": 200, "duplicates": 25, "seed": 1}
 
@@ -61,6 +62,19 @@ def test_a_job_started_from_one_of_two_lists_gets_the_other_and_their_truth(clie
         assert client.get(address).context["form"]["kind"].value() == "merge"
         client.post(address, {"kind": "merge"})
         assert Job.objects.first().datasets == wanted
+
+
+def test_a_dataset_that_is_shared_without_its_truth_is_used_without_it(
+    client, user, people_of, django_user_model
+):
+    [people] = people_of(rows=20)
+    colleague, team = django_user_model.objects.create_user("colleague"), Team.objects.create(name="Team")
+    team.members.add(user, colleague)
+    share(user, people, team, Role.VIEWER)
+    client.force_login(colleague)
+    client.post(f"/jobs/new/?dataset={people.pk}", {"kind": "dedupe"})
+    assert Job.objects.get().datasets == [people]
+    assert [(case.a, case.truth) for case in cases_for(colleague)] == [(people, None)]
 
 
 def test_too_many_people_are_refused_at_once(client):

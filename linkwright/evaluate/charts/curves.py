@@ -56,7 +56,8 @@ def roc(
         )
     traces += _curve("ROC", levels, np.maximum(x, edge), y, level, hover, exact_x=x)
     # More than seven labels run into each other on a phone.
-    scale = {"type": "log", "dtick": 1 + int(edge < 1e-6) + int(edge < 1e-12), "exponentformat": "power"} if log else _SHARE
+    decades = 1 if edge >= 1e-6 else 2 if edge >= 1e-12 else 3
+    scale = {"type": "log", "dtick": decades, "exponentformat": "power"} if log else _SHARE
     return figure(
         traces,
         axis("Non-matches linked (1 − specificity)", **scale),

@@ -20,6 +20,8 @@ from linkwright.tables.limits import MAX_CELL_CHARACTERS, check_columns, long_ce
 from linkwright.tables.table import Table, name_key
 
 MOST_STEPS = 40
+_AT_ONCE = 20_000  # Values split between reports of progress: about half a second.
+_PREPARING = "Preparing the rows"
 Columns = dict[str, pa.Array]
 NewName = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]{1,200}$")]
 Bound = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f]{0,40}$")]
@@ -33,7 +35,7 @@ class _OnColumn(Frozen):
         """The columns that give way to what `made` returns."""
         return (self.column,)
 
-    def made(self, table: Table) -> Columns:
+    def made(self, table: Table, progress: Progress) -> Columns:
         raise NotImplementedError
 
     def _cells(self, table: Table) -> pa.Array:
@@ -46,15 +48,20 @@ class Split(_OnColumn):
     def __str__(self) -> str:
         return f"Split the {self.action.removeprefix('split-')} in {self.column} into parts"
 
-    def made(self, table: Table) -> Columns:
+    def made(self, table: Table, progress: Progress) -> Columns:
         names, split = _SPLITS[self.action]
         distinct = self._cells(table).dictionary_encode()
-        parts = [split(value) for value in distinct.dictionary.to_pylist()]
         if any(table.find(name) not in (None, table.find(self.column)) for name in names):
             names = tuple(f"{self.column}_{name}" for name in names)
+        columns: list[list[pa.Array]] = [[] for _ in names]
+        for start in range(0, len(distinct.dictionary), _AT_ONCE):
+            progress.advance(start / len(distinct.dictionary), _PREPARING)
+            parts = map(split, distinct.dictionary.slice(start, _AT_ONCE).to_pylist())
+            for column, cells in zip(columns, zip(*parts, strict=True), strict=True):
+                column.append(pa.array(cells, TEXT))
         return {
-            name: pa.array([part[at] for part in parts], TEXT).take(distinct.indices)
-            for at, name in enumerate(names)
+            name: whole(pa.chunked_array(pieces, TEXT)).take(distinct.indices)
+            for name, pieces in zip(names, columns, strict=True)
         }
 
 
@@ -77,7 +84,7 @@ class Join(_OnColumn):
     def replaced(self) -> tuple[str, ...]:
         return (self.column, *self.others)
 
-    def made(self, table: Table) -> Columns:
+    def made(self, table: Table, progress: Progress) -> Columns:
         joined, *others = (pc.utf8_trim_whitespace(whole(table.column(name))) for name in self.replaced)
         for cells in others:
             either_empty = pc.or_(pc.equal(joined, ""), pc.equal(cells, ""))
@@ -96,7 +103,7 @@ class Rename(_OnColumn):
     def __str__(self) -> str:
         return f"Rename {self.column} to {self.name}"
 
-    def made(self, table: Table) -> Columns:
+    def made(self, table: Table, progress: Progress) -> Columns:
         return {self.name: self._cells(table)}
 
 
@@ -106,7 +113,7 @@ class Remove(_OnColumn):
     def __str__(self) -> str:
         return f"Remove {self.column}"
 
-    def made(self, table: Table) -> Columns:
+    def made(self, table: Table, progress: Progress) -> Columns:
         return {}
 
 
@@ -124,7 +131,7 @@ class Standardise(_OnColumn):
     def __str__(self) -> str:
         return f"Standardise {self.column}: {SPELLINGS[self.spelling][0]}"
 
-    def made(self, table: Table) -> Columns:
+    def made(self, table: Table, progress: Progress) -> Columns:
         return {self.column: respelt(self._cells(table), self.spelling)}
 
 
@@ -145,7 +152,7 @@ class Flag(_OnColumn):
         faults = " or ".join([*bounds, f"not a {self.holds}"])
         return f"Flag {'and clear ' * self.clear}{self.column} where it is {faults}"
 
-    def made(self, table: Table) -> Columns:
+    def made(self, table: Table, progress: Progress) -> Columns:
         cells = self._cells(table)
         written = pc.utf8_trim_whitespace(cells)
         values, low, high = self._read(written), self._bound(self.lowest), self._bound(self.highest)
@@ -182,19 +189,19 @@ Step = Annotated[Split | Join | Rename | Remove | Standardise | Flag, Field(disc
 def reshape(table: Table, steps: Sequence[Step], progress: Progress = SILENT) -> Table:
     """The table after each step in turn. An `InputError` names the step that can't be taken."""
     for number, step in enumerate(steps):
-        progress.advance(number / len(steps), "Preparing the rows")
+        progress.advance(number / len(steps), _PREPARING)
         try:
-            table = _after(table, step)
+            table = _after(table, step, progress.part(number / len(steps), (number + 1) / len(steps)))
         except InputError as error:
             raise InputError(f"Step {number + 1}, on {step.column}: {error}") from None
     return table
 
 
-def _after(table: Table, step: Step) -> Table:
+def _after(table: Table, step: Step, progress: Progress) -> Table:
     for name in step.replaced:
         table.column(name)
     gone = [table.find(name) for name in step.replaced]
-    made = step.made(table)
+    made = step.made(table, progress)
     columns = [
         column
         for name in table.columns
