@@ -59,7 +59,7 @@ def _explained(job: Job, one: int, other: int) -> Context:
     left, right = found.left, found.right
     reasons = reasons_for(job, found) if can_explain(job) else None
     words = {step.name: step.words for step, _ in reasons.steps} if reasons else {}
-    outcomes = found.outcomes or [words.get(column.label) for column in columns]
+    outcomes = found.outcomes if any(found.outcomes) else [words.get(column.label) for column in columns]
     entities = entities_of(job, [left.number, right.number])
     return {
         "pair": found,
