@@ -7,6 +7,8 @@ from linkwright.inputs import Inputs
 from linkwright.prepare import stand_ins
 from linkwright.prepare.columns import date_order
 from linkwright.prepare.kinds import DATES, KINDS
+from linkwright.prepare.strings import Strings
+from linkwright.prepare.words import respell
 from linkwright.spec import Column
 
 _SHOWN = 3
@@ -20,10 +22,9 @@ def stand_in_notes(inputs: Inputs, column: Column) -> list[str]:
     kind = column.kind or "category"
     written, counts = inputs.cells(column).value_counts().flatten()
     standard = KINDS[kind].standardise(written)
-    counts = counts.to_numpy() * (standard.to_numpy(zero_copy_only=False) != "")
-    found = np.flatnonzero(
-        (stand_ins.listed(standard, kind) | stand_ins.overused(counts, kind)) & (counts > 0)
-    )
+    counts, vanished = counts.to_numpy(), Strings.of(standard).lengths == 0
+    listed = stand_ins.listed(standard, kind) | vanished & stand_ins.listed(respell(written, {}), "category")
+    found = np.flatnonzero(listed | stand_ins.overused(counts * ~vanished, kind))
     if not len(found):
         return []
     commonest = written.take(pa.array(found[np.argsort(-counts[found], kind="stable")][:_SHOWN])).to_pylist()

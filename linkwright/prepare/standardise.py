@@ -49,7 +49,7 @@ LEGAL_FORMS = set(
         "gmbh mbh ag kg ug, sa sas sarl srl spa sl ltda, bv nv, oy oyj aps, ooo oao zao, kk"
     )
 )
-_NUMERALS = spelling_table("2 ii, 3 iii, 4 iv, 6 vi, 7 vii, 8 viii, 9 ix, 11 xi, 12 xii")
+_NUMERALS = spelling_table("1 i, 2 ii, 3 iii, 4 iv, 6 vi, 7 vii, 8 viii, 9 ix, 11 xi, 12 xii")
 _COMPANY_WORDS = {
     **spelling_table(
         "intl international internat, natl national, assn association assoc, bros brothers, grp group,"
@@ -84,7 +84,7 @@ def region(values: pa.Array) -> pa.Array:
 
 def organisation(values: pa.Array) -> pa.Array:
     dotless = pc.replace_substring_regex(values, r"\b(\pL)\.", r"\1")  # L.L.C. is one word.
-    return fill_blanks(respell(dotless, _COMPANY_WORDS), words(values))
+    return fill_blanks(respell(_with_fives_and_tens(dotless), _COMPANY_WORDS), words(values))
 
 
 def title(values: pa.Array) -> pa.Array:
@@ -94,7 +94,15 @@ def title(values: pa.Array) -> pa.Array:
         folded = fold(word)
         return folded.replace(" ", "") if any(map(str.isdigit, folded)) else _NUMERALS.get(folded, folded)
 
-    return map_words(values, change)
+    return map_words(_with_fives_and_tens(values), change)
+
+
+def _with_fives_and_tens(values: pa.Array) -> pa.Array:
+    """V and X are numerals only after a word that expects one."""
+    for letter, number in (("v", 5), ("x", 10)):
+        counted = rf"(?i)\b(fund|part|vol|volume|phase|series|book|chapter|partners|trust)\.? {letter}\b"
+        values = pc.replace_substring_regex(values, counted, rf"\1 {number}")
+    return values
 
 
 def code(values: pa.Array) -> pa.Array:
@@ -108,7 +116,7 @@ def postcode(values: pa.Array) -> pa.Array:
 
 def phone(values: pa.Array) -> pa.Array:
     """The last nine digits, which are the same with or without a country or trunk code."""
-    digits = pc.replace_substring_regex(values, r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|\D+", "")
+    digits = pc.replace_substring_regex(values, r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|\D", "")
     return pc.utf8_ltrim(pc.utf8_slice_codeunits(digits, -9), "0")
 
 

@@ -217,7 +217,8 @@ def _numerals(x: np.ndarray, y: np.ndarray, masks: np.ndarray, words: np.ndarray
     if shorter and (start >= max(shorter - 2, 4) or edits(x_model, y_model, masks) <= 2):
         return CLOSE
     if not (len(x_words) and len(y_words)):
-        return INITIAL
+        # A short number added to the very same name makes a sequel: Fund, and Fund 2.
+        return DIFFERENT if common_start(x, y) == len(x) >= len(y) - 3 and y[len(x)] == SPACE else INITIAL
     x_odd, y_odd = unmatched(x, x_words, y, y_words, masks)[3], unmatched(y, y_words, x, x_words, masks)[3]
     if not (x_odd and y_odd):
         return VARIANT if x_odd or y_odd else TYPO

@@ -75,7 +75,7 @@ SCALES = {
         rare_typos=0.6,
     ),
     "word": Scale({**_WORD, **_different(0.03)}, rare_typos=0.6),
-    "sex": Scale({**_same(0.99, 0.5), DIFFERENT: Grade("different", 0.01, 0.5)}),
+    "sex": Scale({**_same(0.996, 0.5), DIFFERENT: Grade("different", 0.004, 0.5)}),
     "code": Scale({**_CODE, **_different(0.03)}),
     "email": Scale({**_CODE, ALIKE: Grade("same name, other provider", 0.02, 1e-4), **_different(0.08)}),
     "date": Scale(

@@ -119,8 +119,8 @@ def _fits(weigher: Weigher, bags: Bags, entity: np.ndarray, plausible: Pairs, ma
     rivals = plausible[entity[plausible.left] != entity[plausible.right]]
     members = np.flatnonzero(bags.sizes[entity] > 1)
     row = np.r_[members, rivals.left, rivals.right].astype(np.int64)
-    keys = np.unique(row << 32 | entity[np.r_[members, rivals.right, rivals.left]])
-    row, home = keys >> 32, keys & 0xFFFFFFFF
+    fits = Pairs.from_keys(row << 32 | entity[np.r_[members, rivals.right, rivals.left]])
+    row, home = fits.left, fits.right
     own = home == entity[row]
     allowed = own | (row >= masters)
     row, home, others = row[allowed], home[allowed], (bags.sizes[home] - own)[allowed]

@@ -69,7 +69,7 @@ RELATIONS = (
     Relation("relatives", "members of one household", "", False, 0.05, {**_AT_HOME, "surname": HOUSEHOLD}),
     Relation(
         "twins", "twins", "", False, 0.01, {**_AT_HOME, "surname": 1.0, "birth": 1.0, "generation": 0.0},
-        needs=("given", "birth"), alike={"given_name": 0.05, "identifier": 0.05}, most=(0.25, 0.02),
+        needs=("given", "birth"), alike={"given_name": 0.15, "identifier": 0.05}, most=(0.25, 0.02),
     ),
     Relation(
         "namesakes", "a parent and child with one name", "", False, 0.005,
@@ -91,6 +91,10 @@ RELATIONS = (
     Relation(
         "editions", "", "different, with one title", False, 0.01, {"name": 1.0, "personal": SETTING},
         needs=("title", "other"), loose=("other", "place", "contact"),
+    ),
+    Relation(
+        "competitors", "", "different, in one trade", False, 0.1, {}, needs=("organisation",),
+        only={"organisation": tuple(range(grades.OVERLAP + 4, grades.OVERLAP + 8))},
     ),
     Relation(
         "branches", "", "different, with one name", False, 0.03, {"name": 1.0, "website": 0.5, "other": 0.5},

@@ -13,6 +13,7 @@ from linkwright.pairs import Pairs, Scope
 
 _ROUNDS = 12
 _LEAST_FREE = 0.1  # At least this share of a file's rows is taken to be still without a partner.
+_UNSEEN = 20  # So are this many more rows, or a short file would force its last row on some partner.
 _ALONE = 1e-30
 _MANY = 0.25  # With this many second partners for each first, a file plainly has duplicates.
 
@@ -44,7 +45,7 @@ def measure(
     """From how many rows are taken, and how often a second partner is as good as a typical first."""
     left, right = pairs.left, pairs.right
     taken = np.minimum(np.bincount(np.r_[left, right], np.r_[chance, chance], scope.rows), 1)
-    shares = [side.sum() / (len(side) + 1) for side in np.split(taken, [scope.rows_a])]
+    shares = [side.sum() / (len(side) + _UNSEEN) for side in np.split(taken, [scope.rows_a])]
     free = [max(1 - share, _LEAST_FREE) for share in shares]
 
     likely = np.flatnonzero(odds > 1)

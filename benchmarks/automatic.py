@@ -1,0 +1,81 @@
+"""Time the automatic method beside Splink on generated people, process against process.
+
+    python -m venv /tmp/splink && /tmp/splink/bin/pip install 'splink>=5'
+    python benchmarks/automatic.py --splink /tmp/splink/bin/python 100000 1000000 1000x1000000
+
+A size is the rows of one file to dedupe, or of two to merge. Exits 1 if, at a million rows, Linkwright is
+slower than Splink, scores an F1 under 0.95 or needs over 4 GB.
+"""
+
+import argparse
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from timer import LINKWRIGHT, timed
+
+SPLINK = Path(__file__).with_name("splink_people.py")
+JUDGED_SIZE, LEAST_F1, MOST_MEGABYTES = "1000000", 0.95, 4000
+
+
+def write_people(size: str, folder: Path) -> list[Path]:
+    from linkwright.synth.people import generate, generate_two
+    from linkwright.tables.write import write_csv
+
+    rows = [int(count) for count in size.split("x")]
+    people = generate(*rows, seed=1) if len(rows) == 1 else generate_two(*rows, seed=1)
+    files = [folder / name for name in ("a.csv", "b.csv")[: len(rows)]]
+    for file, side in zip(files, [people] if len(rows) == 1 else [people.a, people.b], strict=True):
+        write_csv(side.table.cells, file)
+    write_csv(people.truth(), folder / "truth.csv")
+    return files
+
+
+def f1(entities: Path, files: list[Path]) -> float:
+    """Over all pairs that share an entity, across the files if there are two. Ids differ between files."""
+    import pandas as pd
+
+    entity = pd.read_csv(entities, dtype=str).set_index("id")["entity_id"]
+    truth = pd.read_csv(files[0].with_name("truth.csv"), dtype=str)
+    right = (truth["id_a"].map(entity) == truth["id_b"].map(entity)).sum()
+    sizes = [pd.read_csv(file, dtype=str, usecols=["id"])["id"].map(entity).value_counts() for file in files]
+    linked = (sizes[0] * (sizes[0] - 1) / 2 if len(files) == 1 else sizes[0] * sizes[1]).sum()
+    return 2 * right / (linked + len(truth))
+
+
+def apart(work, *arguments):
+    """In a process of its own, so that this one stays small."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def race(size: str, splink: str | None, repeats: int) -> bool:
+    with tempfile.TemporaryDirectory() as name:
+        out = Path(name, "out")
+        files = apart(write_people, size, Path(name))
+        ours = timed(LINKWRIGHT, "link", *files, "--id", "id", "--out", out, repeats=repeats)
+        score = apart(f1, out / "entities.csv", files)
+        print(f"{size:>14} linkwright {ours}  F1 {score:.4f}", flush=True)
+        held = score >= LEAST_F1 and ours.megabytes <= MOST_MEGABYTES
+        if splink:
+            theirs = timed(splink, SPLINK, *files, out / "splink.csv", repeats=repeats)
+            print(
+                f"{size:>14} splink     {theirs}  F1 {apart(f1, out / 'splink.csv', files):.4f}", flush=True
+            )
+            held &= ours.seconds <= theirs.seconds
+    return held or size != JUDGED_SIZE
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sizes", nargs="*", default=["2000", "100000", JUDGED_SIZE])
+    parser.add_argument("--splink", help="a Python that has Splink 5")
+    parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
+    options = parser.parse_args()
+    missed = [size for size in options.sizes if not race(size, options.splink, options.repeats)]
+    return len(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
