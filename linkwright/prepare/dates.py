@@ -64,7 +64,7 @@ def parse(text: str, order: Order) -> str:
     if len(numbers) == 1:
         return _from_number(numbers[0])
     if len(numbers) == 2 and 4 in map(len, numbers):
-        return _digits(*sorted(numbers, key=len, reverse=True), "0")
+        return _digits(max(numbers, key=len), min(numbers, key=len), "0")
     if len(numbers) != 3:
         return "".join(numbers)
     if len(numbers[0]) > 2 or (int(numbers[0]) > 31 and len(numbers[2]) <= 2):

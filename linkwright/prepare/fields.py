@@ -1,4 +1,4 @@
-"""The standardised values that rows are compared on. One column may give several: a full name gives its parts."""
+"""The standardised values that rows are compared on. A full name's column gives several such fields."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -48,7 +48,7 @@ class Field:
             numbers = np.r_[0, self.values.arrow()[1:].cast(pa.float64()).to_numpy()]
             ordered = np.sort(numbers[self.codes[self.codes > 0]])
             middle = np.searchsorted(ordered, numbers) + np.searchsorted(ordered, numbers, "right")
-            return replace(self, positions=(middle / max(2 * len(ordered), 1)).astype(np.float32))
+            return replace(self, positions=np.asarray(middle / max(2 * len(ordered), 1), np.float32))
         return self
 
 

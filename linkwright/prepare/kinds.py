@@ -25,8 +25,12 @@ class ColumnKind:
 KINDS = {
     kind.name: kind
     for kind in (
-        ColumnKind("email", "E-mail address", "personal", standardise.email, r"e ?mail|\bmail$|courriel|correo"),
-        ColumnKind("website", "Website", "contact", standardise.website, r"web ?site|\burl\b|homepage|domain"),
+        ColumnKind(
+            "email", "E-mail address", "personal", standardise.email, r"e ?mail|\bmail$|courriel|correo"
+        ),
+        ColumnKind(
+            "website", "Website", "contact", standardise.website, r"web ?site|\burl\b|homepage|domain"
+        ),
         ColumnKind(
             "phone", "Phone number", "contact", standardise.phone,
             r"phone|\btel\b|telef|mobil|\bcell\b|\bfax\b|handy|movil|celular|portable|电话",
@@ -46,12 +50,13 @@ KINDS = {
         ),
         ColumnKind(
             "birth_part", "Age, or part of a birth date", "birth", standardise.number,
-            r"\bage\b|\balter$|\bedad$|(birth|dob) ?(year|month|day of|yr|yy|mm|dd)|(year|month|day) (of )?birth|"
-            r"birth day$|^(yob|by|bm|bd)$|geburtsjahr",
+            r"\bage\b|\balter$|\bedad$|(birth|dob) ?(year|month|day of|yr|yy|mm|dd)|"
+            r"(year|month|day) (of )?birth|birth day$|^(yob|by|bm|bd)$|geburtsjahr",
         ),
         ColumnKind(
             "birth_date", "Date of birth", "birth", dates.standardise,
-            r"\bd ?o ?b\b|birth|\bborn\b|\bbday|geb(urt|oort)|\bgeb\b|naissance|nacimiento|nasci|rozhd|urodz|出生",
+            r"\bd ?o ?b\b|birth|\bborn\b|\bbday|geb(urt|oort)|\bgeb\b|naissance|nacimiento|"
+            r"nasci|rozhd|urodz|出生",
         ),
         ColumnKind(
             "date", "Other date", "other", dates.standardise,
@@ -99,8 +104,12 @@ KINDS = {
             r"cognome|sobrenome|famille|familiya|nazwisko|efternam?v?n|^姓$",
         ),
         ColumnKind("generation", "Jr, Sr, III", "birth", names.generation, r"suffix|generation"),
-        ColumnKind("title", "Title or product name", "name", standardise.title, r"title|titel|titre|titulo|product"),
-        ColumnKind("text", "Other text", "other", standardise.words, r"descr|author|notes?$|comment|abstract"),
+        ColumnKind(
+            "title", "Title or product name", "name", standardise.title, r"title|titel|titre|titulo|product"
+        ),
+        ColumnKind(
+            "text", "Other text", "other", standardise.words, r"descr|author|notes?$|comment|abstract"
+        ),
         ColumnKind(
             "number", "Number", "other", standardise.number,
             r"price|amount|cost|total|\byear$|^(lat|lng|lon|long)$|latitude|longitude|quantity|weight|height",

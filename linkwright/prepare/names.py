@@ -82,7 +82,7 @@ def _nicknames() -> dict[str, set[str]]:
 @cache
 def full_forms() -> dict[str, set[str]]:
     """For each known given name, itself and the names that it is short for."""
-    forms = defaultdict(set)
+    forms: dict[str, set[str]] = defaultdict(set)
     for full, shorts in _nicknames().items():
         for name in (full, *shorts):
             forms[name] |= {name, full}

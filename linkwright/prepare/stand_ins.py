@@ -8,9 +8,9 @@ from linkwright.prepare.kinds import DATES, KINDS
 
 _WORDS = [
     "unknown", "unk", "n a", "none", "missing", "not known", "not given", "not available", "not provided",
-    "not applicable", "not stated", "no name", "noname", "tbd", "tbc", "xx", "xxx", "xxxx", "undefined", "blank",
-    "unbekannt", "inconnu", "desconocido", "onbekend", "anonymous", "anon", "refused", "declined", "withheld",
-    "fnu", "lnu", "nmn", "nfa", "fixed abode", "homeless", "address", "same", "redacted",
+    "not applicable", "not stated", "no name", "noname", "tbd", "tbc", "xx", "xxx", "xxxx", "blank",
+    "undefined", "unbekannt", "inconnu", "desconocido", "onbekend", "anonymous", "anon", "refused", "declined",
+    "withheld", "fnu", "lnu", "nmn", "nfa", "fixed abode", "homeless", "address", "same", "redacted",
 ]  # fmt: skip
 _ALSO_NAMES = ["na", "null", "nan", "nil"]
 _REPEATED_DIGIT = "|".join(f"{digit}{{5,}}" for digit in range(1, 10))
@@ -20,7 +20,7 @@ _PATTERNS = {
     "phone": _CODE + r"|^\d{1,4}$",
     "number": r"^-?0$",
     "postcode": r"^(9{5,}|zz99.*)$",
-    "email": r"^(no|none|no[._-]?e?mail|no[._-]?reply|unknown|n/?a|test|null|x+|dummy|refused|nobody)@|^[^@]{0,7}$",
+    "email": r"^(no[._-]?(ne|e?mail|reply|body)?|unknown|n/?a|test|null|x+|dummy|refused)@|^[^@]{0,7}$",
     **dict.fromkeys(DATES, r"^(0000|0001|9999)|^(1900|1901|1800|1753)0101$|^1899123[01]$|^11111111$"),
 }
 

@@ -76,7 +76,7 @@ def _root(parent: np.ndarray, row: int) -> int:
     while parent[row] != row:
         parent[row] = parent[parent[row]]
         row = parent[row]
-    return row
+    return row + 0  # Widens to 64 bits, which a key of two rows needs.
 
 
 @njit(cache=True, nogil=True)
@@ -111,9 +111,9 @@ def _agglomerate(
     parent = np.arange(len(sizes), dtype=np.int32)
     head, degree = np.full(len(sizes), -1), np.zeros(len(sizes), np.int64)
     following, alive = np.empty(2 * len(one), np.int64), np.zeros(len(one), np.bool_)
-    between = {np.int64(-1): np.int64(-1)}
+    between = {-1: -1}
     for edge in range(len(one)):
-        x, y = np.int64(one[edge]), np.int64(other[edge])
+        x, y = _root(parent, one[edge]), _root(parent, other[edge])
         key = min(x, y) << 32 | max(x, y)
         if key in between:
             sums[between[key]] += sums[edge]
@@ -129,7 +129,7 @@ def _agglomerate(
         promised, edge = heapq.heappop(heap)
         if not alive[edge]:
             continue
-        x, y = np.int64(_root(parent, one[edge])), np.int64(_root(parent, other[edge]))
+        x, y = _root(parent, one[edge]), _root(parent, other[edge])
         mean = _mean(sums[edge], sizes, x, y, rules)
         if mean < -promised:
             heapq.heappush(heap, (-mean, edge))
@@ -143,7 +143,7 @@ def _agglomerate(
         while end >= 0:
             moved, after = end // 2, following[end]
             if alive[moved]:
-                z = np.int64(_root(parent, one[moved] if end % 2 else other[moved]))
+                z = _root(parent, one[moved] if end % 2 else other[moved])
                 key = min(x, z) << 32 | max(x, z)
                 if key in between:
                     kept = between[key]

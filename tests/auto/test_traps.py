@@ -25,12 +25,32 @@ def test_known_traps(case):
 
 PLANTED = {
     "spouses": ("ab", [], f"Ivor|Pellow|M|1950-02-11|{HOME}", f"Greta|Pellow|F|1952-07-30|{HOME}"),
-    "spouses with like names": ("ab", [], f"Paul|Pellow|M|1950-02-11|{HOME}", f"Paula|Pellow|F|1952-07-30|{HOME}"),
+    "spouses with like names": (
+        "ab",
+        [],
+        f"Paul|Pellow|M|1950-02-11|{HOME}",
+        f"Paula|Pellow|F|1952-07-30|{HOME}",
+    ),
     "spouses with no dates": ("ab", ["dob", "sex"], f"Ivor|Pellow|||{HOME}", f"Greta|Pellow|||{HOME}"),
     "twins": ("ab", [], f"Isla|Pellow|F|1990-02-11|{HOME}", f"Greta|Pellow|F|1990-02-11|{HOME}"),
-    "twins with no sex": ("ab", ["sex"], f"Isla|Pellow||1990-02-11|{HOME}", f"Greta|Pellow||1990-02-11|{HOME}"),
-    "twins with like names": ("ab", [], f"Daniel|Pellow|M|1990-02-11|{HOME}", f"Daniela|Pellow|F|1990-02-11|{HOME}"),
-    "twins with rhyming names": ("ab", [], f"Jayden|Pellow|M|2004-02-11|{HOME}", f"Kayden|Pellow|F|2004-02-11|{HOME}"),
+    "twins with no sex": (
+        "ab",
+        ["sex"],
+        f"Isla|Pellow||1990-02-11|{HOME}",
+        f"Greta|Pellow||1990-02-11|{HOME}",
+    ),
+    "twins with like names": (
+        "ab",
+        [],
+        f"Daniel|Pellow|M|1990-02-11|{HOME}",
+        f"Daniela|Pellow|F|1990-02-11|{HOME}",
+    ),
+    "twins with rhyming names": (
+        "ab",
+        [],
+        f"Jayden|Pellow|M|2004-02-11|{HOME}",
+        f"Kayden|Pellow|F|2004-02-11|{HOME}",
+    ),
     "father and son": ("ab", [], f"Ivor|Pellow|M|1950-02-11|{HOME}", f"Ivor|Pellow|M|1981-09-23|{HOME}"),
     "senior and junior": ("ab", ["dob"], f"Ivor|Pellow Sr|M||{HOME}", f"Ivor|Pellow Jr.|M||{HOME}"),
     "mr and mrs": ("ab", ["dob", "sex"], f"Mr J|Pellow|||{HOME}", f"Mrs J|Pellow|||{HOME}"),
@@ -46,10 +66,12 @@ PLANTED = {
     "two scripts": ("aa", [], "Иван|Петров|M|1980-02-11||||", "Ivan|Petrov|M|11.02.1980||||"),
     "the surname Null": ("aa", [], "Ivor|Null|M|1980-02-11||||", "Ivor|NULL|M|1980-02-11||||"),
     "spellings of a place": (
-        "aa", ["dob"], "Ivor|Pellow|M||14 N. Quarry St, Apt 2|St Ives|04051|+1 (502) 555-0141",
+        "aa",
+        ["dob"],
+        "Ivor|Pellow|M||14 N. Quarry St, Apt 2|St Ives|04051|+1 (502) 555-0141",
         "Ivor|Pellow|M||14 North Quarry Street #2|Saint Ives|4051|502.555.0141",
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", PLANTED)

@@ -170,7 +170,7 @@ def _known_names(field: Field) -> tuple[np.ndarray, Pairs, np.ndarray]:
 
 def pack(fields: list[Field]) -> tuple[Arrays, list[dict]]:
     """Fields as the arrays and JSON of a plan."""
-    arrays = {}
+    arrays: Arrays = {}
     for index, field in enumerate(fields):
         named = {"chars": field.values.chars, "ends": field.values.starts, "codes": field.codes}
         named |= {} if field.vectors is None else field.vectors._asdict()

@@ -67,8 +67,9 @@ def restore(described: dict[str, Any]) -> Model:
 def check_saved(inputs: Inputs, spec: Spec) -> None:
     if spec.model is None:
         return
+    learned: dict[str, Any] = spec.model.learned
     try:
-        model, fields = restore(spec.model.learned), spec.model.learned["fields"]
+        model, fields = restore(learned), learned["fields"]
         wanted = (*model.layout.expected, model.layout.first_own, *model.layout.first_shares().values())
         found = (model.m, model.u, model.own, *(model.shares[name] for name in FIRST_SHARES))
         sound = all(

@@ -12,7 +12,7 @@ from linkwright.models.auto.rarity import STEP
 from linkwright.prepare.strings import mix
 from linkwright.threads import in_parallel, slices
 
-# What is expected counts as this many pairs seen, so that a short list, or one with no duplicates, stays sane.
+# What is expected counts as this many pairs seen, which steadies a short list or one with no duplicates.
 _M_PAIRS = 30
 _U_PAIRS = np.array([200, 5, 5])[:, None]  # By context.
 _SHARE_PAIRS = 20
@@ -84,12 +84,8 @@ def learn(
         scales = np.column_stack(
             [np.maximum(total - matches, 0) / for_other, matches / np.maximum(for_same, 1e-300)]
         )
-        tallies = in_parallel(
-            lambda part, found=likelihoods, scales=scales: _tally(
-                codes[part], found[part], scales[part], same
-            ),
-            parts,
-        )
+        shares = [(codes[part], likelihoods[part], scales[part], same) for part in parts]
+        tallies = in_parallel(lambda share: _tally(*share), shares)
         better = _maximise(model, np.sum(tallies, axis=0), lessons.rows)
         model = replace(model, prior=better.prior) if only_prior else better
     return model
@@ -119,7 +115,7 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
     m = np.maximum(as_match[..., layout.same].sum(axis=(1, 3, 4)) - 1, 0) + _M_PAIRS * expected_m
     for field, role in enumerate(layout.roles):
         if role == "name":
-            # Barely like names are never the usual thing in a match. Left free, EM drifts to things of a kind.
+            # Barely like names are never usual in a match. Left free, EM drifts to things of a kind.
             barely = m[field, OVERLAP : OVERLAP + 6]
             barely[:] = np.minimum.accumulate(barely[::-1])[::-1]
     u = as_strangers.sum(axis=(3, 4)) + _U_PAIRS * expected_u

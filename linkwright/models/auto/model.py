@@ -162,12 +162,15 @@ class Model:
                 # In a large entity, one misspelling meets the right one so often that it passes for chance.
                 np.maximum(near[0], _TYPO_SHARE * exact, out=near[0])
             ratios[field, 0, grades.EXACT] = exact
-            np.minimum(near, np.maximum(exact, 1), out=near)
+            np.minimum(near, np.maximum(exact / 2, 1), out=near)
             np.minimum(ratios[field, 0, WITHIN:], self.heaviest[field], out=ratios[field, 0, WITHIN:])
             # What is no news after one field is still no more than it would be alone.
             np.minimum(
                 ratios[field, 1:, grades.EXACT], np.maximum(exact, 1), out=ratios[field, 1:, grades.EXACT]
             )
+            # A slip always loses to the very same value, which settles a tie between rivals.
+            slips = ratios[field, 1:, grades.TYPO : grades.DIFFERENT]
+            np.minimum(slips, 0.7 * np.maximum(ratios[field, 1:, grades.EXACT, None], 1), out=slips)
         ratios[:, :, grades.MISSING] = 1
         return np.minimum(ratios, layout.heaviest[:, None, :, None])
 
@@ -249,7 +252,7 @@ def evidence(outcome: int, one_rarity: int, other_rarity: int, leaders: int, nea
 @njit(cache=True, nogil=True)
 def close_fields(outcomes: np.ndarray, pair: int, closeness: np.ndarray) -> tuple[int, int]:
     near = agreeing = 0
-    for field in range(outcomes.shape[1]):
+    for field in range(len(closeness)):
         close = closeness[field, outcomes[pair, field] // STEPS]
         near |= int(close > 0) << field
         agreeing |= int(close > 1) << field

@@ -33,7 +33,7 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
     outcomes = np.concatenate([part.arrays["outcomes"] for part in parts])
     compared = Compared(comparer, Scope(**job_plan.facts["scope"]), arrays, outcomes)
     least = min(_LEAST_KEPT, 1 if spec.level is None else spec.level)
-    fitted = fit(compared, partners, least, spec.model and spec.model.learned, progress.part(0, 0.5))
+    fitted = fit(compared, partners, least, spec.model.learned if spec.model else None, progress.part(0, 0.5))
 
     compared, comparer = fitted.compared, fitted.compared.comparer
     repeated = np.flatnonzero(compared.copies > 1)

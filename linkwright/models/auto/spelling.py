@@ -7,7 +7,7 @@ SPACE = 32
 ONE = np.uint64(1)
 MOST_WORDS = 40
 # These functions allocate nothing, and counting references to every slice would take most of their time.
-inner = njit(cache=True, nogil=True, _nrt=False)
+inner = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
 
 
 @inner
