@@ -1,6 +1,6 @@
-"""The changes that workers make to a job: plan, compare shard by shard, finish, and conclude again.
+"""The course of a run: start, plan, compare shard by shard, finish or stop, and conclude again.
 
-Each function is called with the job's row locked and the task's lease checked.
+Each function is called with the job's row locked, once the user's role or the task's lease has been checked.
 """
 
 from typing import Any
@@ -11,17 +11,78 @@ from django.utils import timezone
 
 from datasets import queue, storage
 from datasets.models import Task
-from jobs import states
 from jobs.models import Job
 from linkwright.errors import LevelNotKept
 from linkwright.evaluate.stats import add_histograms
 from linkwright.inputs import Inputs
-from linkwright.models import METHODS
 from linkwright.models.method import Histogram, Plan
+from linkwright.pipeline import milestones
 from linkwright.spec import Spec
 
 SMALL_COMPARISONS = 100_000_000  # A few seconds of the tolerance kernel.
 UPLOADING_FROM = 0.5  # How far the finishing task has come when it starts to write the result.
+# The spec's fields that act after the pairs are scored.
+OF_CONCLUDING = {"level", "review_from", "penalty", "reward", "costs", "actions", "error_bounds", "merge_rules"}
+# The job's fields that a run fills in.
+_OF_RUN = (
+    *("error", "setback", "started", "finished", "progress", "doing", "seconds_left", "comparisons", "histogram"),
+    *("shards", "planned", "timings", "scores_file", "result_folder", "result_files", "summary"),
+)
+
+
+def start(job: Job) -> None:
+    """Queue a run. A complete job's result is set aside until the new one is there."""
+    if job.is_complete:
+        job.set_aside = {name: getattr(job, name) for name in (*_OF_RUN, "settled_json")}
+    _clear(job, Job.Status.QUEUED)
+    queue.enqueue(job, Task.Step.PLAN, small=job.is_small)
+
+
+def stop(job: Job, status: Job.Status, reason: str = "") -> None:
+    """End a run as failed or cancelled. A job that had a result goes back to it."""
+    if job.set_aside:
+        _go_back(job, f"The last run failed. {reason}" if reason else "The last run was cancelled.")
+        return
+    started = job.started
+    _clear(job, status)
+    job.started, job.finished, job.error = started, timezone.now(), reason
+    job.save()
+
+
+def reset(job: Job, status: Job.Status) -> None:
+    """Drop the job's tasks, snapshot and result."""
+    _discard(vars(job))
+    _clear(job, status)
+
+
+def catch_up(job: Job) -> None:
+    """Have an outdated result concluded again. A burst of changes shares one task."""
+    if job.is_updating and not Task.objects.filter(subject=job.pk).exists():
+        queue.enqueue(job, Task.Step.CONCLUDE, small=job.is_small)
+
+
+def _clear(job: Job, status: Job.Status) -> None:
+    queue.withdraw(job)
+    for name in _OF_RUN:
+        setattr(job, name, getattr(Job(), name))
+    job.status = status
+    job.save()
+
+
+def _discard(run: dict[str, Any]) -> None:
+    storage.discard(run["scores_file"].rpartition("/")[0], run["result_folder"])
+
+
+def _go_back(job: Job, why: str) -> None:
+    """To the result that was set aside and the settings that made it. Decisions made since then stay."""
+    queue.withdraw(job)
+    for name, value in job.set_aside.items():
+        setattr(job, name, Job._meta.get_field(name).to_python(value))  # type: ignore[union-attr]
+    job.spec_json = job.result_spec_json
+    job.settled_json |= {name: job.spec_json[name] for name in OF_CONCLUDING}
+    job.status, job.set_aside, job.error, job.setback = Job.Status.COMPLETE, {}, "", why
+    job.save()
+    catch_up(job)
 
 
 def report(job: Job, task: Task, doing: str) -> None:
@@ -41,19 +102,14 @@ def report(job: Job, task: Task, doing: str) -> None:
         job.seconds_left = None
         if task.step == Task.Step.COMPARE and job.planned:
             # Planning says little about the pace of comparing, which is steady.
-            elapsed, done = (now - job.planned).total_seconds(), done - _milestones(job)[0]
+            elapsed, done = (now - job.planned).total_seconds(), done - milestones(job.spec)[0]
         if elapsed >= 1 and done > 0 and task.step != Task.Step.PLAN:
             job.seconds_left = min(round(elapsed / done * (1 - job.progress / 100)), 2**31 - 1)
     job.save(update_fields=["started", "doing", "status", "progress", "seconds_left"])
 
 
-def _milestones(job: Job) -> tuple[float, float]:
-    """The shares of the work done after planning and after comparing."""
-    return (0.4, 0.7) if METHODS[job.spec.method.name].probabilities else (0.03, 0.97)
-
-
 def _share_done(job: Job, task: Task) -> float:
-    planned, compared = _milestones(job)
+    planned, compared = milestones(job.spec)
     if task.step == Task.Step.PLAN:
         return planned * task.done
     if task.step == Task.Step.FINISH:
@@ -68,7 +124,7 @@ def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, timings: dict[str,
     matches = None if inputs.truth is None else len(inputs.truth)
     job.histogram = {"matches": matches, "pair_count": inputs.scope.pair_count}
     job.save()
-    small = states.is_small(job) and plan.comparisons <= SMALL_COMPARISONS
+    small = job.is_small and plan.comparisons <= SMALL_COMPARISONS
     queue.enqueue(job, Task.Step.COMPARE, small=small, shards=plan.shards)
 
 
@@ -80,7 +136,7 @@ def compared(job: Job, histogram: Histogram | None, seconds: float) -> None:
     job.timings["compare"] += seconds
     job.save(update_fields=["histogram", "timings"])
     if not Task.objects.filter(subject=job.pk).exclude(state=Task.State.DONE).exists():
-        queue.enqueue(job, Task.Step.FINISH, small=states.is_small(job))
+        queue.enqueue(job, Task.Step.FINISH, small=job.is_small)
 
 
 def so_far(job: Job) -> Histogram | None:
@@ -96,37 +152,40 @@ def scored(job: Job, file: str, timings: dict[str, float]) -> None:
 
 
 def concluded(
-    job: Job, task: Task, revision: int, folder: str, files: list[str], summary: dict[str, Any]
+    job: Job, task: Task, as_read: Job, folder: str, files: list[str], summary: dict[str, Any]
 ) -> None:
-    """Make this the job's result. `revision` is the job's when the task read its settings and decisions."""
+    """Make this the job's result. `as_read` is the job when the task read its settings and decisions."""
     Task.objects.filter(pk=task.pk).delete()
     queue.withdraw(job)
     storage.discard(job.result_folder)
+    if job.set_aside:
+        _discard(job.set_aside)
     job.status, job.progress, job.doing, job.seconds_left = Job.Status.COMPLETE, 100, "", None
-    job.result_revision, job.result_folder, job.result_files, job.summary = revision, folder, files, summary
+    job.result_revision, job.result_spec_json = as_read.revision, as_read.spec_json
+    job.result_folder, job.result_files, job.summary, job.set_aside = folder, files, summary, {}
     job.save()
-    states.catch_up(job)
+    catch_up(job)
 
 
 def keep_more(job: Job, short: LevelNotKept, revision: int) -> None:
     """Run the job again, keeping pairs down to the level that it turned out to need."""
     if job.is_complete and job.revision != revision:
         queue.withdraw(job)
-        states.catch_up(job)
+        catch_up(job)
     elif job.spec.keep_from is not None and job.spec.keep_from <= short.level:
         failed(job, str(short), revision)
     else:
         job.spec_json = job.spec.replace(keep_from=short.level).model_dump(mode="json")
-        states.start(job)
+        start(job)
 
 
 def failed(job: Job, reason: str, revision: int | None = None) -> None:
     """A complete job keeps its scores, so that another change can put it right."""
     if not job.is_complete:
-        states.stop(job, Job.Status.FAILED, reason)
+        stop(job, Job.Status.FAILED, reason)
         return
     queue.withdraw(job)
     if revision in (None, job.revision):
         job.error = reason
         job.save()
-    states.catch_up(job)
+    catch_up(job)

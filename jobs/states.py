@@ -1,7 +1,7 @@
 """Every change that a user makes to a job. Each checks the user's role and is audited.
 
-Ready → Queued → Running → Uploading → Complete, or Failed or Cancelled. `jobs.running` holds the changes that
-workers make. Functions reload the job that they are given and change it in place. What the user can put
+Ready → Queued → Running → Uploading → Complete, or Failed or Cancelled. `jobs.running` holds what follows
+from there. Functions reload the job that they are given and change it in place. What the user can put
 right is raised as an `InputError`, and what isn't theirs as `Http404`.
 """
 
@@ -11,32 +11,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
-from datasets import queue, storage, store
-from datasets.models import Dataset, Role, Task, audit
+from datasets import store
+from datasets.models import Dataset, Role, audit
+from jobs import running
 from jobs.models import Decision, Job
 from linkwright.errors import InputError
 from linkwright.review.decisions import Decision as Answer
-from linkwright.spec import Frozen, Spec
+from linkwright.spec import AFTER_SCORING, Frozen, Spec
 
-# Up to this many rows, planning and finishing take a few seconds.
-SMALL_ROWS = 50_000
 _NO_DATASET = "Choose a dataset for this job first."
-# The fields that a run fills in.
-_SNAPSHOT = ("error", "started", "finished", "progress", "doing", "seconds_left", "comparisons", "histogram")
-_OUTPUT = ("shards", "planned", "timings", "scores_file", "result_folder", "result_files", "summary")
-# The spec's fields that act after the pairs are scored.
-_OF_CONCLUDING = {
-    "level",
-    "review_from",
-    "penalty",
-    "reward",
-    "costs",
-    "actions",
-    "error_bounds",
-    "merge_rules",
-}
 
 
 @transaction.atomic
@@ -74,7 +58,7 @@ def edit(
     job.lock(user, Role.EDITOR)
     if job.is_active:
         raise InputError("This job is running. Cancel it before you change it.")
-    reset(job, Job.Status.DRAFT if draft else Job.Status.READY)
+    running.reset(job, Job.Status.DRAFT if draft else Job.Status.READY)
     _configure(user, job, name, spec, (dataset_a, dataset_b, truth), in_use=job.datasets)
     job.save()
     if not draft:
@@ -98,6 +82,7 @@ def _configure(
     for dataset in datasets[:2]:
         if dataset and dataset.kind != Dataset.Kind.ROWS:
             raise InputError(f"{dataset.name} is a truth file. Choose a dataset of rows to link.")
+    job.borrow(user, [dataset for dataset in job.datasets if dataset not in in_use], keep=job.datasets)
     job.name, job.spec_json = store.tidy_name(name), _storable(spec)
 
 
@@ -127,7 +112,7 @@ def run(user: Any, job: Job) -> None:
             raise InputError(dataset.error)
         if dataset.status == Dataset.Status.CHOOSE_SHEET:
             raise InputError(f"{dataset.name} has several sheets. Choose one on its page first.")
-    start(job)
+    running.start(job)
     audit(user, "run", job)
 
 
@@ -136,7 +121,7 @@ def cancel(user: Any, job: Job) -> None:
     """Stop a job that is under way. It does nothing to any other."""
     job.lock(user, Role.EDITOR)
     if job.is_active:
-        stop(job, Job.Status.CANCELLED)
+        running.stop(job, Job.Status.CANCELLED)
         audit(user, "cancel", job)
 
 
@@ -151,20 +136,21 @@ def revise(user: Any, job: Job, **changes: Any) -> None:
     """Change fields of a complete job's spec, such as `level`, `costs` or `merge_rules`.
 
     The job `is_updating` until a worker has concluded it again from its saved scores. A change that needs new
-    scores, such as `learn` or a level below the pairs that were kept, sends it back to Queued.
+    scores, such as `learn` or a level below the pairs that were kept, sends it back to Queued. If that run
+    fails or is cancelled, the job goes back to the result and the settings that it had.
     """
     job.lock(user, Role.EDITOR)
     if not job.is_complete:
         raise InputError("Only a complete job's result can be adjusted.")
     spec = job.spec.replace(**changes)
-    if spec == job.spec and not job.error:
+    if spec == job.spec and not (job.error or job.setback):
         return
     job.spec_json = _storable(spec)
-    if changes.keys() <= _OF_CONCLUDING:
+    if changes.keys() <= AFTER_SCORING:
         job.settled_json = job.settled.replace(**changes).model_dump(mode="json")
         _outdate(job)
     else:
-        start(job)
+        running.start(job)
     audit(user, "revise", job, ", ".join(changes))
 
 
@@ -196,6 +182,14 @@ def undo(user: Any, job: Job) -> list[Answer]:
     return answers
 
 
+def carry_over(job: Job, answers: Iterable[Answer]) -> None:
+    """Give a new job the answers made in another. They still say who made them, and can't be undone here."""
+    batch = uuid.uuid4()
+    Decision.objects.bulk_create(
+        Decision(job=job, batch=batch, answer_json=_storable(one)) for one in answers
+    )
+
+
 def _storable(settings: Frozen) -> dict[str, Any]:
     fields = settings.model_dump(mode="json")
     # PostgreSQL refuses NUL in JSON, where a backslash that is itself escaped starts no escape.
@@ -207,52 +201,6 @@ def _storable(settings: Frozen) -> dict[str, Any]:
 def _outdate(job: Job) -> None:
     job.revision += 1
     if job.is_complete:
-        job.error = ""
+        job.error = job.setback = ""
     job.save()
-    catch_up(job)
-
-
-# The rest take a job whose row is locked, and check no role.
-
-
-def is_small(job: Job) -> bool:
-    return all(
-        dataset.rows <= SMALL_ROWS if dataset.is_ready else dataset.size <= store.SMALL_BYTES
-        for dataset in job.datasets
-    )
-
-
-def carry_over(job: Job, answers: Iterable[Answer]) -> None:
-    """Give a new job the answers made in another. They still say who made them, and can't be undone here."""
-    batch = uuid.uuid4()
-    Decision.objects.bulk_create(
-        Decision(job=job, batch=batch, answer_json=_storable(one)) for one in answers
-    )
-
-
-def catch_up(job: Job) -> None:
-    """Have an outdated result concluded again. A burst of changes shares one task."""
-    if job.is_updating and not Task.objects.filter(subject=job.pk).exists():
-        queue.enqueue(job, Task.Step.CONCLUDE, small=is_small(job))
-
-
-def reset(job: Job, status: Job.Status) -> None:
-    """Drop the job's tasks, snapshot and result."""
-    queue.withdraw(job)
-    storage.discard(job.scores_file.rpartition("/")[0], job.result_folder)
-    for name in (*_SNAPSHOT, *_OUTPUT):
-        setattr(job, name, getattr(Job(), name))
-    job.status = status
-    job.save()
-
-
-def start(job: Job) -> None:
-    reset(job, Job.Status.QUEUED)
-    queue.enqueue(job, Task.Step.PLAN, small=is_small(job))
-
-
-def stop(job: Job, status: Job.Status, reason: str = "") -> None:
-    started = job.started
-    reset(job, status)
-    job.started, job.finished, job.error = started, timezone.now(), reason
-    job.save()
+    running.catch_up(job)

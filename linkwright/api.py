@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from linkwright import pipeline
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import read_truth
-from linkwright.models.saved import model_of
+from linkwright.models.saved import model_json, model_of
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
 from linkwright.results.log import result_lines
@@ -22,7 +22,7 @@ from linkwright.results.result import Result
 from linkwright.review import decisions as reviewing
 from linkwright.review.decisions import Decision, RowName, Verdict, read_decisions
 from linkwright.settings import for_update, read_spec, with_settings
-from linkwright.spec import Spec
+from linkwright.spec import AFTER_SCORING, Spec
 from linkwright.tables.cells import as_text, value_text
 from linkwright.tables.read import from_frame, read_table
 from linkwright.tables.table import Table
@@ -34,19 +34,6 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "FilePath | DataFrame"
 # An id, or ("a", id) or ("b", id) where both files have it.
 Row: TypeAlias = str | int | tuple[Literal["a", "b"], str | int]
-
-# Settings that only the last step reads, so that changing them needs no comparing.
-_AFTERWARDS = {
-    "level",
-    "penalty",
-    "reward",
-    "review_from",
-    "costs",
-    "actions",
-    "error_bounds",
-    "merge_rules",
-    "grouping",
-}
 
 
 def link(
@@ -114,7 +101,7 @@ class Linkage:
         return model_of(self.summary).model_dump(mode="json")
 
     def save_model(self, path: FilePath) -> None:
-        Path(path).write_text(model_of(self.summary).model_dump_json(indent=1), encoding="utf-8")
+        Path(path).write_text(model_json(self.summary), encoding="utf-8")
 
     def table(self, name: str) -> "DataFrame":
         """Any table that the command line can write, by its file's name without the ending."""
@@ -140,7 +127,7 @@ class Linkage:
     def change(self, **settings: Any) -> "Linkage":
         """With other settings. The level, profit, bands and merge rules need no comparing again."""
         spec = with_settings(self._result.spec, self._result.inputs.a, settings)
-        return self._again(spec, [], compare=not settings.keys() <= _AFTERWARDS)
+        return self._again(spec, [], compare=not settings.keys() <= AFTER_SCORING)
 
     def decide(self, one: Row, other: Row, verdict: Verdict, *, by: str = "") -> "Linkage":
         """With a reviewer's decision on two rows. `one` is looked up in A first, and `other` in B."""

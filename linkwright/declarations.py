@@ -11,6 +11,8 @@ from typing import Any, Generic, TypeVar
 from linkwright.errors import InputError
 from linkwright.spec import Choice, Value
 
+Settings = dict[str, Any]  # A declaration's parameters by name, checked and with their defaults.
+
 _SWITCH = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
 
@@ -61,7 +63,7 @@ class Declaration:
     parameters: tuple[Parameter, ...] = ()
     advanced: bool = False  # Listed under "More methods".
 
-    def settings(self, choice: Choice) -> dict[str, Any]:
+    def settings(self, choice: Choice) -> Settings:
         """Every parameter's checked value: the chosen one, or its default."""
         known = [parameter.name for parameter in self.parameters]
         for name in choice.parameters:
@@ -99,7 +101,7 @@ class Registry(Generic[Declared]):
     @cached_property
     def _by_name(self) -> dict[str, Declared]:
         path = importlib.import_module(self._package).__path__
-        modules = [importlib.import_module(f"{self._package}.{m.name}") for m in pkgutil.iter_modules(path)]
+        modules = [importlib.import_module(m.name) for m in pkgutil.walk_packages(path, f"{self._package}.")]
         found = [item for m in modules for item in vars(m).values() if isinstance(item, self._declared)]
         return {item.name: item for item in sorted(found, key=lambda item: (item.advanced, item.name))}
 

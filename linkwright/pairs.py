@@ -4,8 +4,11 @@ Rows are numbered through both files: A's from 0, and B's after them. A pair is 
 """
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+
+Count = TypeVar("Count", int, np.ndarray)
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,21 @@ class Scope:
 
     @property
     def pair_count(self) -> int:
-        a, b = self.rows_a, self.rows_b
+        return self.pairs_among(self.rows_a, self.rows_b)
+
+    def pairs_among(self, a: Count, b: Count) -> Count:
+        """How many pairs in scope so many rows of A and of B make."""
         return a * b + self.within_a * a * (a - 1) // 2 + self.within_b * b * (b - 1) // 2
 
     def contains(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return (
             (left < right) & ((right >= self.rows_a) | self.within_a) & ((left < self.rows_a) | self.within_b)
         )
+
+
+def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """`counts[i]` consecutive numbers from `starts[i]`, for each i in turn."""
+    return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
 
 
 def pair_keys(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -26,13 +26,13 @@ from linkwright.inputs import Inputs
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.models.method import Part, Plan, Scores
-from linkwright.models.overruling import decide_by_rules, overruled, rules_of
 from linkwright.models.saved import as_model_asks
 from linkwright.pairs import NO_PAIRS, Scope
 from linkwright.progress import SILENT, Progress
 from linkwright.resolve.bands import check_bands, choose_bands
 from linkwright.resolve.fingerprints import fingerprints
 from linkwright.resolve.merged_columns import merged_columns
+from linkwright.resolve.overruling import decide_by_rules, overruled, rules_of
 from linkwright.results.result import Result
 from linkwright.review.decisions import Decision
 from linkwright.review.placing import place
@@ -151,9 +151,14 @@ def run(
     return conclude(inputs, spec, scores, seconds, progress.part(0.95, 1))
 
 
-def _scores(inputs: Inputs, spec: Spec, progress: Progress) -> Scores:
+def milestones(spec: Spec) -> tuple[float, float]:
+    """The shares of a job's work that are done after planning and after comparing."""
     # A model with probabilities spends about as long choosing pairs and learning as it does comparing.
-    planned, compared = (0.4, 0.7) if METHODS[spec.method.name].probabilities else (0.1, 0.95)
+    return (0.4, 0.7) if METHODS[spec.method.name].probabilities else (0.03, 0.97)
+
+
+def _scores(inputs: Inputs, spec: Spec, progress: Progress) -> Scores:
+    planned, compared = milestones(spec)
     job_plan = plan(inputs, spec, progress.part(0, planned))
     comparing, shards = progress.part(planned, compared), job_plan.shards
     parts = (compare(spec, job_plan, n, comparing.part(n / shards, (n + 1) / shards)) for n in range(shards))

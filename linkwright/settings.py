@@ -9,10 +9,10 @@ from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.models.saved import has_model, model_of, read_json, read_model, with_model
-from linkwright.spec import Choice, Column, MergeRule, Spec
+from linkwright.spec import BAND_RULES, Choice, Column, MergeRule, Spec
 from linkwright.tables.table import Table, name_key
 
-_BAND_RULES: dict[str, Any] = {"costs": None, "actions": (), "error_bounds": None}
+_NO_BAND_RULE = {name: Spec.model_fields[name].default for name in BAND_RULES}
 _COLUMN_SETTINGS = ("kind", "date_order", "date_order_b")
 
 
@@ -29,7 +29,7 @@ def read_spec(source: str | PathLike[str] | Mapping[str, Any], *, truth: bool = 
         or fields.get("chosen_by") in ("model", None)
     ):
         return spec
-    return spec.replace(level=fields.get("level"), **_BAND_RULES)
+    return spec.replace(level=fields.get("level"), **_NO_BAND_RULE)
 
 
 def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
@@ -58,8 +58,8 @@ def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
     if "merge_rules" in changes:
         rules = {name: _rule_from(rule) for name, rule in changes["merge_rules"].items()}
         changes["merge_rules"] = spec.merge_rules | rules
-    if any(changes.get(name) for name in _BAND_RULES):
-        changes = _BAND_RULES | {"level": None, "review_from": None} | changes
+    if any(changes.get(name) for name in BAND_RULES):
+        changes = _NO_BAND_RULE | {"level": None, "review_from": None} | changes
     spec = spec.replace(**changes)
 
     method = METHODS[spec.method.name]

@@ -23,6 +23,12 @@ Names = Annotated[
 ]
 
 
+# The spec's fields of which at most one sets the link and review bands.
+BAND_RULES = frozenset({"costs", "actions", "error_bounds"})
+# Those that act after the pairs are scored, so that changing them needs no comparing.
+AFTER_SCORING = BAND_RULES | {"level", "review_from", "penalty", "reward", "merge_rules", "grouping"}
+
+
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -172,6 +178,6 @@ class Spec(Frozen):
 
     @model_validator(mode="after")
     def _one_way_to_set_bands(self) -> Self:
-        if sum(map(bool, (self.costs, self.actions, self.error_bounds))) > 1:
+        if sum(bool(getattr(self, name)) for name in BAND_RULES) > 1:
             raise ValueError("give only one of costs, actions and error bounds.")
         return self

@@ -19,7 +19,7 @@ from jobs import files
 from jobs.finishing.report import REPORTS, report
 from jobs.models import Job
 from linkwright.errors import InputError
-from linkwright.models.saved import has_model, model_of
+from linkwright.models.saved import has_model, model_json
 from linkwright.results.stored import DOWNLOADS, download_batches
 from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, write_xlsx
 
@@ -88,7 +88,7 @@ def file_response(
         stored = files.open_result(job, name)
         return FileResponse(stored, as_attachment=True, filename=name, content_type=_AS_STORED[name])
     if name == _MODEL and has_model(job.summary):
-        model = io.BytesIO(model_of(job.summary).model_dump_json(indent=1).encode())
+        model = io.BytesIO(model_json(job.summary).encode())
         return FileResponse(model, as_attachment=True, filename=name)
     if name != WORKBOOK and table not in tables_of(job):
         raise Http404

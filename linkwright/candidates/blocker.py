@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from linkwright.candidates.blocks import Blocks, pairs_within
-from linkwright.declarations import Declaration, Parameter
+from linkwright.declarations import Declaration, Parameter, Settings
 from linkwright.inputs import Inputs
 from linkwright.pairs import Pairs
 from linkwright.progress import Progress
 from linkwright.spec import Column
 
-Settings = dict[str, Any]
 Grouper = Callable[[Inputs, tuple[Column, ...], Settings, Progress], Iterator[Blocks]]
 
 CHOOSING = "Choosing pairs"
+LARGEST = Parameter("largest", int, 20, "Blocks of more rows than this are too common, and are left out.", 2)
 
 
 @dataclass(frozen=True, kw_only=True)

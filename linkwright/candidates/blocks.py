@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from linkwright.errors import InputError
-from linkwright.pairs import Pairs, Scope, pair_keys
+from linkwright.pairs import Pairs, Scope, pair_keys, ranges
 
 MAX_PAIRS = 50_000_000  # Listing and sorting this many takes about 2 GB.
 _MEMBERS_AT_ONCE = 2_000
@@ -88,17 +88,11 @@ class Blocks:
             yield pair_keys(self.rows[members].repeat(counts), self.rows[ranges(starts[members], counts)])
 
 
-def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """`counts[i]` consecutive numbers from `starts[i]`, for each i in turn."""
-    return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
-
-
 def pairs_in_blocks(scope: Scope, rows: np.ndarray, blocks: np.ndarray) -> np.ndarray:
     """How many pairs in scope each block holds."""
     sizes = np.bincount(blocks)
     a = np.bincount(blocks[rows < scope.rows_a], minlength=len(sizes))
-    b = sizes - a
-    return a * b + scope.within_a * a * (a - 1) // 2 + scope.within_b * b * (b - 1) // 2
+    return scope.pairs_among(a, sizes - a)
 
 
 def pairs_within(groupings: Iterable[Blocks], cure: str) -> Pairs:

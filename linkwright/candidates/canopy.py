@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numba import njit
 
-from linkwright.candidates.blocker import CHOOSING, Settings, by_blocks
+from linkwright.candidates.blocker import CHOOSING, by_blocks
 from linkwright.candidates.blocks import Blocks, check_count, pairs_in_blocks
-from linkwright.candidates.key_values import content_order, read_keys
-from linkwright.declarations import Parameter
+from linkwright.candidates.key_values import read_keys, rows_by_keys
+from linkwright.declarations import Parameter, Settings
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.metrics.metric import ROUNDING
@@ -119,7 +119,7 @@ def _blocks(
     progress.advance(0, CHOOSING)
     scope = inputs.scope
     # Centres are taken in the order of their content, so the order of the file doesn't matter.
-    order = content_order(inputs, columns, read_keys(inputs, columns, None))
+    order = rows_by_keys(inputs, columns, read_keys(inputs, columns, None))
     vectors = _vectors(inputs, columns, settings["q"])[order]
     rare = vectors.copy()
     rare.data[np.bincount(rare.indices)[rare.indices] > settings["commonest"]] = 0

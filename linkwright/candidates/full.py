@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linkwright.candidates.blocker import Settings, by_blocks
+from linkwright.candidates.blocker import by_blocks
 from linkwright.candidates.blocks import Blocks
+from linkwright.declarations import Settings
 from linkwright.inputs import Inputs
 from linkwright.progress import Progress
 from linkwright.spec import Column

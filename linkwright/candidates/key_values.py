@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.candidates.blocks import Blocks
 from linkwright.declarations import Parameter
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.metrics import METRICS
 from linkwright.metrics.phonetic import REVERSE
 from linkwright.metrics.values import MISSING, Values
+from linkwright.pairs import Scope
 from linkwright.spec import Choice, Column
 from linkwright.tables.cells import TEXT, text
 
@@ -81,6 +83,12 @@ class Key:
         """How many rows have each value."""
         return np.bincount(self.codes[self.codes != MISSING], minlength=len(self.texts))
 
+    def blocks(self, scope: Scope) -> Blocks:
+        """One for each value."""
+        return Blocks.of(
+            self.label, scope, np.arange(scope.rows), self.codes, lambda _, row: self.of_row(row)
+        )
+
     def of_row(self, row: int) -> str:
         return self.texts[int(self.codes[row])].as_py()
 
@@ -93,7 +101,7 @@ def read_keys(inputs: Inputs, columns: tuple[Column, ...], written: str | None) 
     return [reduce(Key.plus, (_part(inputs, columns, part) for part in key.split("+"))) for key in keys]
 
 
-def content_order(inputs: Inputs, columns: tuple[Column, ...], keys: list[Key]) -> np.ndarray:
+def rows_by_keys(inputs: Inputs, columns: tuple[Column, ...], keys: list[Key]) -> np.ndarray:
     """The rows sorted by the keys, the most varied first, and then as written. Only equal rows tie."""
     by = [*(key.codes for key in sorted(keys, key=lambda key: -len(key.texts))), *map(inputs.cells, columns)]
     table = pa.table({str(place): column for place, column in enumerate(by)})

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from linkwright.candidates import blocks as limits
-from linkwright.candidates.blocker import CHOOSING, Settings, by_blocks
+from linkwright.candidates.blocker import CHOOSING, by_blocks
 from linkwright.candidates.blocks import Blocks, pairs_in_blocks
 from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.declarations import Settings
 from linkwright.inputs import Inputs
 from linkwright.metrics.values import MISSING
 from linkwright.pairs import Scope
@@ -27,11 +28,7 @@ def _blocks(
         keys = _chosen(keys, inputs.scope)
     for index, key in enumerate(keys):
         progress.advance((index + 1) / len(keys), CHOOSING)
-        yield _by_value(key, inputs.scope)
-
-
-def _by_value(key: Key, scope: Scope) -> Blocks:
-    return Blocks.of(key.label, scope, np.arange(scope.rows), key.codes, lambda _, row: key.of_row(row))
+        yield key.blocks(inputs.scope)
 
 
 def _cost(key: Key, scope: Scope) -> int:

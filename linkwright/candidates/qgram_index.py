@@ -7,16 +7,15 @@ from itertools import combinations
 import numpy as np
 import pyarrow.compute as pc
 
-from linkwright.candidates.blocker import CHOOSING, Settings, by_blocks
-from linkwright.candidates.blocks import Blocks, ranges
+from linkwright.candidates.blocker import CHOOSING, LARGEST, by_blocks
+from linkwright.candidates.blocks import Blocks
 from linkwright.candidates.key_values import Key, keys_parameter, read_keys
-from linkwright.candidates.suffix_array import LARGEST
-from linkwright.declarations import Parameter
+from linkwright.declarations import Parameter, Settings
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.metrics.metric import ROUNDING
 from linkwright.metrics.qgram import Q
-from linkwright.pairs import Scope
+from linkwright.pairs import Scope, ranges
 from linkwright.progress import Progress
 from linkwright.spec import Column
 

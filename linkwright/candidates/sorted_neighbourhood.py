@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from linkwright.candidates.blocker import CHOOSING, Blocker, Settings
+from linkwright.candidates.blocker import CHOOSING, Blocker
 from linkwright.candidates.blocks import check_count
-from linkwright.candidates.key_values import content_order, keys_parameter, read_keys
-from linkwright.declarations import Parameter
+from linkwright.candidates.key_values import keys_parameter, read_keys, rows_by_keys
+from linkwright.declarations import Parameter, Settings
 from linkwright.inputs import Inputs
 from linkwright.metrics.values import MISSING
 from linkwright.pairs import NO_PAIRS, Pairs, pair_keys
@@ -23,7 +23,7 @@ def _pairs(inputs: Inputs, columns: tuple[Column, ...], settings: Settings, prog
     filled = [np.flatnonzero(key.codes != MISSING) for key in keys]
     reaches = [min(window, len(rows)) - 1 for rows in filled]
     check_count(sum(n * len(rows) - n * (n + 1) // 2 for n, rows in zip(reaches, filled, strict=True)), _CURE)
-    ties, found = np.argsort(content_order(inputs, columns, compared)), [NO_PAIRS.keys]
+    ties, found = np.argsort(rows_by_keys(inputs, columns, compared)), [NO_PAIRS.keys]
     for index, (key, rows) in enumerate(zip(keys, filled, strict=True)):
         progress.advance(index / len(keys), CHOOSING)
         # Rows with one value are ordered by the next column, so that each pass brings other rows together.

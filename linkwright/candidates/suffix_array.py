@@ -5,18 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from linkwright.candidates.blocker import CHOOSING, Settings, by_blocks
+from linkwright.candidates.blocker import CHOOSING, LARGEST, by_blocks
 from linkwright.candidates.blocks import Blocks
 from linkwright.candidates.key_values import Key, keys_parameter, read_keys
-from linkwright.declarations import Parameter
+from linkwright.declarations import Parameter, Settings
 from linkwright.inputs import Inputs
 from linkwright.pairs import Scope
 from linkwright.progress import Progress
 from linkwright.spec import Column
 
 _LONGEST_SUFFIX = 200
-
-LARGEST = Parameter("largest", int, 20, "Blocks of more rows than this are too common, and are left out.", 2)
 
 
 def _blocks(

@@ -7,7 +7,8 @@ import click
 
 from linkwright.cli.terminal import FILE, progress_bar
 from linkwright.errors import InputError
-from linkwright.synth import mutate as mutator
+from linkwright.synth.labelled import labelled
+from linkwright.synth.mutate import mutated
 from linkwright.tables.read import read_table
 from linkwright.tables.write import write_csv
 
@@ -43,9 +44,8 @@ def mutate(
     if any(path.exists() and path.samefile(file) for path in (copies, oracle)):
         raise InputError(f"The copies would overwrite {file}. Choose another name.")
     with progress_bar() as progress:
-        made = mutator.mutate(
-            read_table(file, sheet=sheet),
-            id_field,
+        made = mutated(
+            labelled(read_table(file, sheet=sheet), id_field),
             groups,
             seed,
             exclude=exclude,

@@ -10,11 +10,8 @@ import numpy as np
 from linkwright.errors import InputError
 from linkwright.spec import Action, Costs, ErrorBounds, Outcome, Spec
 
-OUTCOMES: tuple[Outcome, ...] = (
-    "no link",
-    "review",
-    "link",
-)  # A pair's decision is stored as its place here.
+# A pair's decision is stored as its place here.
+OUTCOMES: tuple[Outcome, ...] = ("no link", "review", "link")
 NO_LINK, REVIEW, LINK = range(3)
 
 
@@ -100,6 +97,5 @@ def within_bounds(
     lowest_link = ends[np.count_nonzero(np.cumsum(u[::-1]) > bounds.wrong_links + 1e-15)]
     first_not_refused = ends[np.count_nonzero(np.cumsum(m) <= bounds.missed_links + 1e-15)]
     level = max(lowest_link, min(usual, first_not_refused))
-    return float(level) if level < np.inf else None, float(
-        first_not_refused
-    ) if first_not_refused < level else None
+    review_from = float(first_not_refused) if first_not_refused < level else None
+    return float(level) if level < np.inf else None, review_from

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.candidates.blocks import MAX_PAIRS, Blocks, pairs_within
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.pairs import Pairs, Scope
@@ -14,14 +15,12 @@ from linkwright.spec import Column
 from linkwright.tables.read import read_table
 from linkwright.tables.table import Table
 
-MAX_TRUE_PAIRS = 50_000_000  # About 2 GB while they are listed.
-
 
 def read_truth(path: Path, name: str | None = None) -> Table:
     """A table with `id_a` and `id_b`, from any table file or from JSON `{"id in A": ["id in B", …]}`."""
     name = name or path.name
     table = _read_oracle(path, name) if name.lower().endswith(".json") else read_table(path, name=name)
-    _id_columns(table)
+    _check_columns(table)
     return table
 
 
@@ -41,25 +40,25 @@ def _read_oracle(path: Path, name: str) -> Table:
     raise InputError(f'{name} must look like {{"id in A": ["id in B", …]}}.')
 
 
-def _id_columns(table: Table) -> list[str]:
+def _check_columns(table: Table) -> None:
     if not (table.find("id_a") and table.find("id_b")):
         raise InputError(
             f"{table.name} needs the columns id_a and id_b. Its columns are: {', '.join(table.columns)}."
         )
-    return ["id_a", "id_b"]
 
 
 def listed_pairs(truth: Table, inputs: Inputs) -> Pairs:
     """Where rows are compared within a file, two rows that match a third also match each other."""
+    _check_columns(truth)
     scope = inputs.scope
-    one, other = (_rows(truth, column, side, inputs) for side, column in enumerate(_id_columns(truth)))
+    one, other = (_rows(truth, column, side, inputs) for side, column in enumerate(("id_a", "id_b")))
     if not (scope.within_a or scope.within_b):
         return Pairs.of(one, other)
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     graph = coo_array((np.ones(len(one), bool), (one, other)), shape=(scope.rows, scope.rows))
-    return _pairs_sharing(connected_components(graph, directed=False)[1], scope, truth.name)
+    return pairs_sharing(connected_components(graph, directed=False)[1], scope, truth.name)
 
 
 def labelled_pairs(column: str, inputs: Inputs) -> Pairs:
@@ -68,7 +67,7 @@ def labelled_pairs(column: str, inputs: Inputs) -> Pairs:
     labels = cells.dictionary_encode().indices.to_numpy()
     empty = pc.binary_length(cells).to_numpy() == 0
     labels = np.where(empty, len(labels) + np.arange(len(labels)), labels)
-    return _pairs_sharing(labels, inputs.scope, f"The truth column {column}")
+    return pairs_sharing(labels, inputs.scope, f"The truth column {column}")
 
 
 def _rows(truth: Table, column: str, side: int, inputs: Inputs) -> np.ndarray:
@@ -96,20 +95,12 @@ def _rows(truth: Table, column: str, side: int, inputs: Inputs) -> np.ndarray:
     return rows
 
 
-def _pairs_sharing(labels: np.ndarray, scope: Scope, origin: str) -> Pairs:
-    order = np.argsort(labels, kind="stable")
-    sizes = np.bincount(labels)
-    ends = np.cumsum(sizes)[labels[order]]
-    first_b = ends - np.bincount(labels[scope.rows_a :], minlength=len(sizes))[labels[order]]
-    following = np.arange(1, len(order) + 1)
-    starts = np.where(
-        order < scope.rows_a, following if scope.within_a else first_b, following if scope.within_b else ends
-    )
-    counts = ends - starts
-    if counts.sum() > MAX_TRUE_PAIRS:
+def pairs_sharing(labels: np.ndarray, scope: Scope, origin: str) -> Pairs:
+    """Every pair in scope whose rows have the same label, a number from 0 up. `origin` is for messages."""
+    entities = Blocks.of(origin, scope, np.arange(scope.rows), labels, lambda label, row: str(label))
+    if (count := entities.pair_counts.sum()) > MAX_PAIRS:
         raise InputError(
-            f"{origin} makes {counts.sum():,} true pairs, and the limit is {MAX_TRUE_PAIRS:,}. "
+            f"{origin} makes {count:,} true pairs, and the limit is {MAX_PAIRS:,}. "
             "Check that it names one entity, and not a category."
         )
-    partners = np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
-    return Pairs.of(np.repeat(order, counts), order[partners])
+    return pairs_within([entities], cure="")

@@ -4,12 +4,12 @@ import numpy as np
 from numba import njit
 
 from linkwright.declarations import Parameter
-from linkwright.metrics.metric import Compared, Metric, threshold
+from linkwright.metrics.metric import Likeness, Metric, threshold
 from linkwright.metrics.spelling import Spelling
 
 
 class AffineGap(Spelling):
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         gap = self.settings["open"], self.settings["extend"]
         cost = _least_cost(self.arrays["points"], self.arrays["starts"], left, right, *gap)
         similarity = (1 - cost / self.longer(left, right)).clip(0)

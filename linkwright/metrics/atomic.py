@@ -5,7 +5,8 @@ from bisect import bisect_left
 import numpy as np
 from numba import njit
 
-from linkwright.metrics.metric import Arrays, Compared, Comparer, Metric, Settings, threshold
+from linkwright.declarations import Settings
+from linkwright.metrics.metric import Arrays, Comparer, Likeness, Metric, threshold
 from linkwright.metrics.tokens import numbered, words
 from linkwright.metrics.values import Values
 
@@ -23,7 +24,7 @@ class Atomic(Comparer):
             "ends": np.array(ends, np.int32),
         }
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         similarity = _matched(self.arrays["words"], self.arrays["starts"], self.arrays["ends"], left, right)
         return similarity, self.reaches(similarity)
 

@@ -7,7 +7,7 @@ from rapidfuzz.distance import DamerauLevenshtein, Hamming, Levenshtein
 from linkwright.declarations import Parameter
 from linkwright.metrics.bits import ones
 from linkwright.metrics.lanes import BLOCK
-from linkwright.metrics.metric import Compared, Metric
+from linkwright.metrics.metric import Likeness, Metric
 from linkwright.metrics.spelling import LaneSpelling, Spelling
 
 MOST_EDITS = Parameter("threshold", int, 2, "Cells agree when at most this many edits apart.", 0, 1000)
@@ -18,7 +18,7 @@ _CROWDED = 0.02
 class Edits(Spelling):
     distance = Levenshtein
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         edits = self.scores(self.distance.distance, left, right)
         return 1 - edits / self.longer(left, right), edits <= self.settings["threshold"]
 

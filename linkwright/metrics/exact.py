@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from linkwright.metrics.metric import Arrays, Broadcasting, Metric, Settings
+from linkwright.declarations import Settings
+from linkwright.metrics.metric import Arrays, Broadcasting, Metric
 from linkwright.metrics.values import Values
 
 

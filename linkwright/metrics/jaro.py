@@ -6,7 +6,7 @@ from rapidfuzz import distance
 
 from linkwright.declarations import Parameter
 from linkwright.metrics.lanes import BLOCK
-from linkwright.metrics.metric import ROUNDING, Compared, Metric, threshold
+from linkwright.metrics.metric import ROUNDING, Likeness, Metric, threshold
 from linkwright.metrics.spelling import LaneSpelling
 
 # Winkler's constants: each of up to four shared first letters closes a tenth of the gap to 1, from 0.7 up.
@@ -19,7 +19,7 @@ def _least_matches(similarity: float, one: np.ndarray, other: np.ndarray) -> np.
 
 
 class Jaro(LaneSpelling):
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         similarity = self.scores(distance.Jaro.similarity, left, right)
         return similarity, self._within(similarity)
 
@@ -34,7 +34,7 @@ class Jaro(LaneSpelling):
 
 
 class JaroWinkler(LaneSpelling):
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         prefix = self.scores(distance.Prefix.similarity, left, right).clip(0, _PREFIX)
         return self._with_bonus(self.scores(distance.Jaro.similarity, left, right), prefix)
 
@@ -49,7 +49,7 @@ class JaroWinkler(LaneSpelling):
             prefix += unbroken
         return self._with_bonus(_jaro(equal, lengths), prefix)[1]
 
-    def _with_bonus(self, jaro: np.ndarray, prefix: np.ndarray) -> Compared:
+    def _with_bonus(self, jaro: np.ndarray, prefix: np.ndarray) -> Likeness:
         similarity = jaro + (jaro > _BONUS_ABOVE + ROUNDING) * prefix * _BONUS * (1 - jaro)
         return similarity, self.reaches(similarity)
 

@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from linkwright.declarations import Declaration, Parameter
+from linkwright.declarations import Declaration, Parameter, Settings
 from linkwright.inputs import Inputs
 from linkwright.metrics.values import Values
 from linkwright.spec import Column
 from linkwright.threads import slices
 
 Arrays = dict[str, np.ndarray]
-Settings = dict[str, Any]
-Compared = tuple[np.ndarray, np.ndarray]  # Each pair's similarity from 0 to 1, and whether it agrees.
+Likeness = tuple[np.ndarray, np.ndarray]  # Each pair's similarity from 0 to 1, and whether it agrees.
 
 # A similarity exactly at its threshold agrees, even where floating point puts it a hair below.
 ROUNDING = 1e-9
@@ -39,7 +37,7 @@ class Comparer:
         """Whatever can be worked out once for each value."""
         raise NotImplementedError
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         """Compare `left[i]` with `right[i]`, for every i."""
         raise NotImplementedError
 
@@ -69,7 +67,7 @@ class Broadcasting(Comparer):
     def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         agrees = self.agree(left, right)
         return agrees.astype(float), agrees
 

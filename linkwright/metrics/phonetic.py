@@ -9,8 +9,8 @@ import numpy as np
 from anyascii import anyascii
 from metaphone import doublemetaphone
 
-from linkwright.declarations import Parameter
-from linkwright.metrics.metric import Arrays, Broadcasting, Metric, Settings
+from linkwright.declarations import Parameter, Settings
+from linkwright.metrics.metric import Arrays, Broadcasting, Metric
 from linkwright.metrics.values import Values
 
 _SOUNDEX_DIGITS = str.maketrans("AEIOUYBFPVCGJKQSXZDTLMNR", "000000111122222222334556", "HW")

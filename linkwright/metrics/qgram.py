@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linkwright.declarations import Parameter
-from linkwright.metrics.metric import Arrays, Metric, Settings, threshold
+from linkwright.declarations import Parameter, Settings
+from linkwright.metrics.metric import Arrays, Metric, threshold
 from linkwright.metrics.tokens import Tokens, numbered
 from linkwright.metrics.values import Values
 

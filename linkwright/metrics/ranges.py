@@ -8,19 +8,16 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 
-from linkwright.declarations import Parameter
+from linkwright.declarations import Parameter, Settings
 from linkwright.inputs import Inputs
-from linkwright.metrics.metric import ROUNDING, Arrays, Broadcasting, Compared, Metric, Settings
+from linkwright.metrics.metric import ROUNDING, Arrays, Broadcasting, Likeness, Metric
 from linkwright.metrics.values import Values
 from linkwright.prepare import dates
+from linkwright.prepare.numbers import plain_number, plain_numbers
 from linkwright.spec import Column
 
 _EARTH_KM = 6371.0088  # The mean radius of the International Union of Geodesy and Geophysics.
 _EXACT_DIGITS = 15  # A float64 can't tell longer numbers apart.
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?")
-_AROUND_DIGITS = re.compile(r"[\s'$€£¥%]")
-_DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})$|\.\d{3}[.,]|^-?0,")
-_DECIMAL_POINT = re.compile(r"\.(\d\d?|\d{4,})$|,\d{3}[.,]|^-?0\.")
 _DEGREES = r"([-+]?\d+(?:[.,]\d+)?)°?\s*([nsew]?)"
 _POSITION = re.compile(rf"\(?{_DEGREES}(?:\s*[,;]\s*|\s+){_DEGREES}\)?")
 
@@ -35,7 +32,7 @@ class Within(Broadcasting):
     def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return (self.gap(left, right) <= self.settings["range"] + ROUNDING) | (left == right)
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         # Similarity is 1 with no gap, and a half at the end of the range.
         reach = self.settings["range"] + ROUNDING
         similarity = np.nan_to_num(reach / (reach + self.gap(left, right)))
@@ -54,21 +51,16 @@ def _by_file(
     return pa.chunked_array(sides)
 
 
-def _plain_numbers(texts: list[str], side: int = 0) -> list[str]:
-    """Without currency signs or thousands marks, and with a decimal point."""
-    bare = [_AROUND_DIGITS.sub("", text.lower()).replace("−", "-") for text in texts]
-    commas = sum(bool(_DECIMAL_COMMA.search(text)) - bool(_DECIMAL_POINT.search(text)) for text in bare) > 0
+def _plain_numbers(inputs: Inputs, column: Column) -> pa.ChunkedArray:
+    def reader(texts: list[str], side: int) -> list[str]:
+        return [plain or text for text, plain in zip(texts, plain_numbers(texts), strict=True)]
 
-    def plain(text: str) -> str:
-        comma = _DECIMAL_COMMA.search(text) or (commas and not _DECIMAL_POINT.search(text))
-        return text.replace(".", "").replace(",", ".") if comma else text.replace(",", "")
-
-    return [new if _NUMBER.fullmatch(new) else old for old, new in zip(texts, map(plain, bare), strict=True)]
+    return _by_file(inputs, column, reader)
 
 
 def _number(text: str) -> float:
-    readable = _NUMBER.fullmatch(text) and len(text.partition(".")[0].lstrip("+-0")) <= _EXACT_DIGITS
-    return float(text) if readable else math.nan
+    plain = plain_number(text)
+    return float(plain) if plain and len(plain.partition(".")[0].lstrip("-")) <= _EXACT_DIGITS else math.nan
 
 
 class Numbers(Within):
@@ -149,8 +141,8 @@ NUMBER = Metric(
     comparer=Numbers,
     nanoseconds=8,
     growth=0,
-    cells=lambda inputs, column: _by_file(inputs, column, _plain_numbers),
-    suits=lambda text: not math.isnan(_number(*_plain_numbers([text]))),
+    cells=_plain_numbers,
+    suits=lambda text: not math.isnan(_number(text)),
     unsuitable="It doesn't hold numbers, so its cells would agree only when exactly equal.",
 )
 DATE = Metric(

@@ -6,14 +6,14 @@ from rapidfuzz.distance import SmithWaterman
 
 from linkwright.declarations import Parameter
 from linkwright.metrics.lanes import BLOCK
-from linkwright.metrics.metric import Compared, Metric, threshold
+from linkwright.metrics.metric import Likeness, Metric, threshold
 from linkwright.metrics.spelling import LaneSpelling
 
 MATCH, MISMATCH = 2, -1
 
 
 class LocalAlignment(LaneSpelling):
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         weights = MATCH, MISMATCH, -self.settings["gap"]
         score = self.scores(SmithWaterman.similarity, left, right, scorer_kwargs={"weights": weights})
         return self._judge(score, self.longer(left, right))
@@ -26,7 +26,7 @@ class LocalAlignment(LaneSpelling):
         score = _best_alignment(equal, int(lengths.max()), self.settings["gap"])
         return self._judge(score, np.maximum(lengths, len(equal)))[1]
 
-    def _judge(self, score: np.ndarray, longer: np.ndarray) -> Compared:
+    def _judge(self, score: np.ndarray, longer: np.ndarray) -> Likeness:
         similarity = score / (MATCH * longer)
         lower, upper = self.settings["lower"], self.settings["upper"]
         agrees = self.reaches(similarity) if lower is None else score >= lower

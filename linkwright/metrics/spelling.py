@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from rapidfuzz import process
 
+from linkwright.declarations import Settings
 from linkwright.metrics import lanes
-from linkwright.metrics.metric import ROUNDING, Arrays, Comparer, Settings, packed
+from linkwright.metrics.metric import ROUNDING, Arrays, Comparer, packed
 from linkwright.metrics.screen import LETTERS, screen
 from linkwright.metrics.values import Values
 

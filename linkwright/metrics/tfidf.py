@@ -6,15 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from linkwright.declarations import Parameter
+from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.jaro import JaroWinkler
 from linkwright.metrics.metric import (
     BATCH,
     Arrays,
-    Compared,
     Comparer,
+    Likeness,
     Metric,
-    Settings,
     in_strips,
     threshold,
 )
@@ -68,7 +67,7 @@ class SoftCosine(Comparer):
         }
         return JaroWinkler(spelling, {"threshold": self.settings["word_threshold"]})
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         sizes, similarity = np.diff(self.arrays["starts"]), np.zeros(len(left))
         cuts = np.flatnonzero(np.diff((sizes[left] * sizes[right]).cumsum() // BATCH)) + 1
         for start, end in pairwise([0, *cuts, len(left)] if len(left) else []):

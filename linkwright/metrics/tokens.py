@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from linkwright.metrics.metric import ROUNDING, Arrays, Compared, Comparer
+from linkwright.metrics.metric import ROUNDING, Arrays, Comparer, Likeness
+from linkwright.pairs import ranges
 
 
 def words(text: str) -> list[str]:
@@ -38,8 +39,7 @@ def numbered(bags: Iterable[Iterable[Any]]) -> tuple[Arrays, list]:
 def entries(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The places of these values' tokens, one value after another, and which of `codes` each belongs to."""
     sizes = starts[codes + 1] - starts[codes]
-    owners = np.repeat(np.arange(len(codes)), sizes)
-    return np.arange(len(owners)) + (starts[codes] - (sizes.cumsum() - sizes))[owners], owners
+    return ranges(starts[codes], sizes), np.repeat(np.arange(len(codes)), sizes)
 
 
 class Tokens(Comparer):
@@ -51,7 +51,7 @@ class Tokens(Comparer):
     def _bags(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self.arrays["tokens"], self.arrays["weights"], self.arrays["starts"]
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Compared:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         similarity = _products(*self._bags, left, right)
         if self.jaccard:
             starts = self.arrays["starts"]

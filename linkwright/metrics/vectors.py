@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from linkwright.declarations import Settings
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.metrics import METRICS
-from linkwright.metrics.metric import Arrays, Comparer, Metric, Settings
-from linkwright.metrics.turns import in_turn
+from linkwright.metrics.metric import Arrays, Comparer, Metric
 from linkwright.metrics.values import MISSING, Values
 from linkwright.progress import SILENT, Progress
 from linkwright.spec import Column, Spec
@@ -18,8 +18,8 @@ from linkwright.threads import slices
 
 OUTCOMES = ("differs", "similar", "same", "missing")
 DIFFERS, NOT_COMPARED = OUTCOMES.index("differs"), OUTCOMES.index("missing")
-# Pairs of rows compared in one step: a fraction of a second with the slowest metric.
-_STEP = 1 << 15
+# Pairs of rows compared in one call: a fraction of a second with the slowest metric.
+_RUN = 1 << 15
 
 
 def compared_columns(inputs: Inputs, spec: Spec) -> tuple[Column, ...]:
@@ -107,7 +107,8 @@ def compare_rows(
     columns: Sequence[Encoded], left: np.ndarray, right: np.ndarray, *, graded: bool = False
 ) -> Vectors:
     """Compare row `left[i]` with row `right[i]`, on the calling thread. Similarity is 0 unless `graded`."""
-    found = _blank(len(left), len(columns))
+    shape = len(left), len(columns)
+    found = Vectors(*(np.zeros(shape, dtype, order="F") for dtype in (np.float32, bool, bool, bool)))
     for number, column in enumerate(columns):
         one, other = column.codes[left], column.codes[right]
         present = (one != MISSING) & (other != MISSING)
@@ -124,30 +125,11 @@ def compare_rows(
     return found
 
 
-def steps(pairs: int) -> list[slice]:
+def pair_runs(pairs: int) -> list[slice]:
     """Runs of pairs that are each worth one call of `compare_rows`."""
-    return slices(pairs, _STEP)
+    return slices(pairs, _RUN)
 
 
-def comparison_vectors(
-    inputs: Inputs, spec: Spec, left: np.ndarray, right: np.ndarray, progress: Progress = SILENT
-) -> Vectors:
-    """Compare the given pairs of rows on the spec's columns with its metrics, on all cores."""
-    columns = decode(encode(inputs, spec, progress.part(0, 0.2)), spec)
-    whole, runs = _blank(len(left), len(columns)), steps(len(left))
-    parts = in_turn(
-        lambda run: compare_rows(columns, left[run], right[run], graded=True),
-        runs,
-        lambda done: progress.advance(0.2 + 0.8 * done, "Comparing pairs"),
-    )
-    for run, part in zip(runs, parts, strict=True):
-        for name, array in vars(part).items():
-            getattr(whole, name)[run] = array
-    return whole
-
-
-def _blank(pairs: int, columns: int) -> Vectors:
-    def zeros(dtype: type) -> np.ndarray:
-        return np.zeros((pairs, columns), dtype, order="F")
-
-    return Vectors(zeros(np.float32), zeros(bool), zeros(bool), zeros(bool))
+def comparison_vectors(inputs: Inputs, spec: Spec, left: np.ndarray, right: np.ndarray) -> Vectors:
+    """How a few pairs of rows compare on the spec's columns, with their similarities."""
+    return compare_rows(decode(encode(inputs, spec), spec), left, right, graded=True)

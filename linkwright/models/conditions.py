@@ -6,14 +6,14 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from linkwright.candidates.blocks import Blocks, pairs_within
+from linkwright.candidates.blocks import pairs_within
 from linkwright.candidates.key_values import Key, named_column
 from linkwright.candidates.pool import candidate_pairs, pooled
 from linkwright.declarations import choice_from
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.metrics.values import MISSING
-from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, metric_of, steps
+from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, metric_of, pair_runs
 from linkwright.pairs import NO_PAIRS, Pairs
 from linkwright.progress import SILENT, Progress
 from linkwright.spec import Column, Spec
@@ -56,7 +56,7 @@ class Condition:
         alike = one == other
         if self.by_metric:
             runs = in_parallel(
-                lambda run: compare_rows(self._encoded, left[run], right[run]), steps(len(left))
+                lambda run: compare_rows(self._encoded, left[run], right[run]), pair_runs(len(left))
             )
             alike = np.concatenate([run.agrees[:, 0] for run in runs])
         return (one != MISSING) & (other != MISSING) & (alike == self.alike)
@@ -88,12 +88,7 @@ class Rules:
     def candidates(self, progress: Progress = SILENT) -> Pairs:
         """The pairs that share what a rule wants the same. If a rule wants nothing so, also the job's."""
         keys = [[each.key for each in rule if each.alike and not each.by_metric] for rule in self.each]
-        scope, rows = self.inputs.scope, np.arange(self.inputs.scope.rows)
-        joined = (reduce(Key.plus, own) for own in keys if own)
-        blocks = (
-            Blocks.of(key.label, scope, rows, key.codes, lambda _, row, key=key: key.of_row(row))  # type: ignore[misc]
-            for key in joined
-        )
+        blocks = (reduce(Key.plus, own).blocks(self.inputs.scope) for own in keys if own)
         sharing = pairs_within(blocks, "Add a condition to that rule.")
         return pooled(sharing, NO_PAIRS if all(keys) else candidate_pairs(self.inputs, self.spec, progress))
 

@@ -65,9 +65,8 @@ class Scores:
     held_out: np.ndarray | None = None
     # Positions of the kept pairs whose answers would teach the model most, in the order to ask them.
     questions: np.ndarray | None = None
-    calibrated: bool = (
-        True  # Probabilities can be taken at face value, so accuracy can be estimated from them.
-    )
+    # Probabilities can be taken at face value, so accuracy can be estimated from them.
+    calibrated: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)

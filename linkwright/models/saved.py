@@ -28,6 +28,11 @@ def model_of(summary: Mapping[str, Any]) -> SavedModel:
     return SavedModel.parse(settings | {"learned": summary["model"]})
 
 
+def model_json(summary: Mapping[str, Any]) -> str:
+    """`model.json`."""
+    return model_of(summary).model_dump_json(indent=1)
+
+
 def read_json(source: str | PathLike[str] | bytes, name: str | None = None) -> Any:
     try:
         return json.loads(source if isinstance(source, bytes) else Path(source).read_bytes())

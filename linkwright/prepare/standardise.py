@@ -5,6 +5,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.prepare.numbers import plain_number
 from linkwright.prepare.words import (
     fill_blanks,
     fold,
@@ -62,7 +63,6 @@ _COMPANY_WORDS = {
     **dict.fromkeys([*LEGAL_FORMS, "the", "and", "of"], ""),
 }
 _NUMBER = re.compile(r"-?\d[\d.,' ]*")
-_DECIMAL_COMMA = re.compile(r",(\d{1,2}|\d{4,})$|\.\d{3},\d+$")
 
 
 def words(values: pa.Array) -> pa.Array:
@@ -133,12 +133,7 @@ def number(values: pa.Array) -> pa.Array:
 
     def change(value: str) -> str:
         found = _NUMBER.search(romanise(value))
-        if not found:
-            return ""
-        digits = re.sub(r"[' ]", "", found[0]).rstrip(".,")
-        if _DECIMAL_COMMA.search(digits):
-            digits = digits.replace(".", "").replace(",", ".")
-        digits = digits.replace(",", "").replace(".", "" if digits.count(".") > 1 else ".")
-        return f"{float(digits[:30]):.12g}"
+        plain = found and plain_number(re.sub(r"[' ]", "", found[0]).rstrip(".,"))
+        return f"{float(plain):.12g}" if plain else ""
 
     return map_values(values, change)

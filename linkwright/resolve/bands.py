@@ -34,13 +34,13 @@ class Bands:
         return np.inf if level is None else level - (0 if self.probabilities else LEVEL_SLACK)
 
 
-def spec_actions(spec: Spec) -> tuple[Action, ...]:
+def _actions(spec: Spec) -> tuple[Action, ...]:
     return cost_actions(spec.costs) if spec.costs else spec.actions
 
 
 def check_bands(inputs: Inputs, spec: Spec) -> None:
     """Refuse settings that can give no bands, before any work is done."""
-    if spec_actions(spec) or spec.error_bounds:
+    if _actions(spec) or spec.error_bounds:
         if not METHODS[spec.method.name].probabilities and inputs.truth is None:
             raise InputError(
                 "Costs and error bounds need probabilities. Use the automatic method, or give truth."
@@ -53,7 +53,7 @@ def choose_bands(inputs: Inputs, spec: Spec, scores: Scores) -> Bands:
     """Raises `LevelNotKept` if some pair that should be linked is not among the kept ones."""
     check_bands(inputs, spec)
     probabilities = METHODS[spec.method.name].probabilities
-    if spec_actions(spec):
+    if _actions(spec):
         bands = _by_costs(inputs, spec, scores, probabilities)
     elif spec.error_bounds:
         bands = _by_error_bounds(inputs, spec, scores, probabilities)
@@ -102,7 +102,7 @@ def _all_kept(scores: Scores, bands: Bands, level: float) -> bool:
 
 
 def _by_costs(inputs: Inputs, spec: Spec, scores: Scores, probabilities: bool) -> Bands:
-    actions = spec_actions(spec)
+    actions = _actions(spec)
     found = intervals(actions)
     starts = [first_of(found, "link"), first_of(found, "review")]
     if not probabilities:

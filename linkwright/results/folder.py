@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 
 from linkwright.errors import InputError
-from linkwright.models.saved import model_of
+from linkwright.models.saved import model_json
 from linkwright.progress import SILENT, Progress
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
@@ -101,7 +101,7 @@ def write_folder(
         if set(also) & set(_REPORTS):
             (scratch / "report.html").write_text(report(result, values="report_with_values" in also), "utf-8")
         if "model" in also:
-            (scratch / "model.json").write_text(model_of(result.summary).model_dump_json(indent=1), "utf-8")
+            (scratch / "model.json").write_text(model_json(result.summary), "utf-8")
         for path in list(scratch.iterdir()):
             path.replace(folder / path.name)
     progress.advance(1, "Writing files")

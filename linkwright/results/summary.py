@@ -34,7 +34,6 @@ import pyarrow.compute as pc
 from linkwright.evaluate.costs import LINK, REVIEW, expected_cost, stakes
 from linkwright.evaluate.profit import best_levels
 from linkwright.evaluate.stats import accuracy, histogram_of, measured
-from linkwright.pairs import Scope
 from linkwright.results.result import Result
 from linkwright.results.row_tables import CHANGES
 from linkwright.review.queue import needing_a_look
@@ -109,7 +108,7 @@ def _accuracy(result: Result) -> dict[str, Any]:
         np.bincount(decided.entity[rows[side]], minlength=len(decided.sizes))
         for side in (rows < scope.rows_a, rows >= scope.rows_a)
     )
-    within = Scope(in_a, in_b, scope.within_a, scope.within_b).pair_count  # type: ignore[arg-type]
+    within = scope.pairs_among(in_a, in_b)
     joined = decided.entity[truth.left] == decided.entity[truth.right]
     return {
         "links": accuracy(right.sum(), len(right), len(truth)),

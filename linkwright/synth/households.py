@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwright.synth.labelled import ranks
+from linkwright.pairs import ranges
 from linkwright.synth.names import given_names, surnames
 
 _SIZES = (0.45, 0.3, 0.12, 0.09, 0.04)  # The share of households with 1 to 5 people on the list.
@@ -30,7 +30,10 @@ def populate(rng: np.random.Generator, people: int, *, households: bool) -> Popu
     """A household is a head, then a spouse, then children."""
     sizes = 1 + rng.choice(len(_SIZES), people, p=_SIZES) if households else np.ones(people, int)
     sizes = sizes[: np.searchsorted(np.cumsum(sizes), people) + 1]
-    household, place = np.repeat(np.arange(len(sizes)), sizes)[:people], ranks(sizes)[:people]
+    household, place = (
+        np.repeat(np.arange(len(sizes)), sizes)[:people],
+        ranges(np.zeros_like(sizes), sizes)[:people],
+    )
     head = np.arange(people) - place
 
     def chance(share: float) -> np.ndarray:

@@ -6,23 +6,11 @@ from itertools import chain, count
 import numpy as np
 import pyarrow as pa
 
-from linkwright.evaluate.truth import listed_pairs
+from linkwright.evaluate.truth import listed_pairs, pairs_sharing
 from linkwright.inputs import Inputs
 from linkwright.pairs import Pairs, Scope
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
-
-
-def ranks(counts: np.ndarray) -> np.ndarray:
-    """0 to count - 1 for each count in turn: each item's place in its run."""
-    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-
-
-def _pairs(entities: np.ndarray) -> Pairs:
-    order = np.argsort(entities, kind="stable")
-    earlier = np.arange(len(order)) - np.searchsorted(entities[order], entities[order])
-    later = np.repeat(np.arange(len(order)), earlier)
-    return Pairs.of(order[later - 1 - ranks(earlier)], order[later])
 
 
 @dataclass(frozen=True)
@@ -37,7 +25,7 @@ class Labelled:
 
     def pairs(self) -> Pairs:
         """Every true pair, by row number."""
-        return _pairs(self.entities)
+        return pairs_sharing(self.entities, Scope(len(self.table), 0, True, False), self.table.name)
 
     def truth(self) -> pa.Table:
         """Every true pair, as a truth file's columns `id_a` and `id_b`."""
@@ -74,8 +62,8 @@ class TwoFiles:
 
     def pairs(self) -> Pairs:
         """Every true pair across the files, with B's rows numbered after A's."""
-        pairs, rows_a = _pairs(np.concatenate([self.a.entities, self.b.entities])), len(self.a.table)
-        return pairs[(pairs.left < rows_a) & (pairs.right >= rows_a)]
+        scope = Scope(len(self.a.table), len(self.b.table), False, False)
+        return pairs_sharing(np.r_[self.a.entities, self.b.entities], scope, self.b.table.name)
 
     def truth(self) -> pa.Table:
         """Every true pair across the files, as a truth file's columns `id_a` and `id_b`."""

@@ -6,14 +6,13 @@ import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
-from linkwright.synth.labelled import Labelled, TwoFiles, labelled
+from linkwright.synth.labelled import Labelled, TwoFiles
 from linkwright.synth.names import nicknames as nickname_lists
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
@@ -37,13 +36,6 @@ class Group:
                 "with at least one row and one copy."
             )
         return cls(*map(int, found.groups()))
-
-
-def mutate(
-    table: Table, id_column: str, groups: Sequence[Group | str], seed: int = 0, **options: Any
-) -> TwoFiles:
-    """`mutated` for a table in which no two rows are the same entity."""
-    return mutated(labelled(table, id_column), groups, seed, **options)
 
 
 def mutated(

@@ -21,7 +21,7 @@ from jobs.results.rows import Row, Rows
 from jobs.views.downloads import download_names, file_response
 from jobs.wizard.method import MOST_MONEY
 from linkwright.errors import InputError
-from linkwright.spec import Action, Costs, ErrorBounds, MergeRule
+from linkwright.spec import BAND_RULES, Action, Costs, ErrorBounds, MergeRule
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
@@ -29,7 +29,6 @@ from recordlinkage_site.api.jobs import JobDetail, settled
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Results"])
-_BAND_RULES = {"costs", "error_bounds", "actions"}
 _ROWS_PER_ENTITY = 20
 _FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {}}}}}
 
@@ -152,7 +151,7 @@ def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wa
     job = find(request, Job, id, Role.EDITOR)
     sent = {name: value for name, value in changes if name in changes.model_fields_set}
     with transaction.atomic():
-        if bands := {name: sent.pop(name) for name in sent.keys() & _BAND_RULES}:
+        if bands := {name: sent.pop(name) for name in sent.keys() & BAND_RULES}:
             adjusting.set_bands(request.user, job, **bands)
         if "merge_rules" in sent:
             adjusting.set_merge_rules(request.user, job, sent.pop("merge_rules"))

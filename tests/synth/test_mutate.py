@@ -4,7 +4,8 @@ import pyarrow as pa
 import pytest
 
 from linkwright.errors import InputError
-from linkwright.synth.mutate import mutate
+from linkwright.synth.labelled import labelled
+from linkwright.synth.mutate import mutated
 from linkwright.tables.cells import from_values
 from linkwright.tables.table import Table
 
@@ -15,11 +16,11 @@ def table(rows=300, **cells):
 
 
 def spoiled(cell, group, **options):
-    return mutate(table(name=cell), "id", [group], **options).b.table.cells["name"].to_pylist()
+    return mutated(labelled(table(name=cell), "id"), [group], **options).b.table.cells["name"].to_pylist()
 
 
 def test_groups_pick_different_rows_and_copies_get_fresh_ids():
-    files = mutate(table(name="Ann Lee"), "id", ["100:3:2", "200:5:3"])
+    files = mutated(labelled(table(name="Ann Lee"), "id"), ["100:3:2", "200:5:3"])
     assert len(set(files.b.ids.to_pylist()) - set(files.a.ids.to_pylist())) == len(files.b.table) == 800
     assert Counter(map(len, files.oracle().values())) == {2: 100, 3: 200}
     assert (files.b.entities[1:] == files.b.entities[:-1]).sum() < 20
@@ -32,7 +33,7 @@ def test_the_seed_decides_the_copies():
 
 
 def test_one_mutation_changes_one_cell_that_is_not_excluded():
-    files = mutate(table(a="abc", b="def", c="ghi"), "ID", ["300:1:1"], exclude=["C"])
+    files = mutated(labelled(table(a="abc", b="def", c="ghi"), "ID"), ["300:1:1"], exclude=["C"])
     for row in files.b.table.cells.to_pylist():
         assert (row["a"] != "abc") + (row["b"] != "def") == 1
         assert row["c"] == "ghi"
@@ -82,4 +83,4 @@ def test_nicknames_are_an_option():
 )
 def test_impossible_requests_are_refused(groups, exclude, message):
     with pytest.raises(InputError, match=message):
-        mutate(table(name="Ann"), "id", groups, exclude=exclude)
+        mutated(labelled(table(name="Ann"), "id"), groups, exclude=exclude)

@@ -7,7 +7,8 @@ import pytest
 from linkwright.evaluate.truth import read_truth
 from linkwright.models.method import Histogram
 from linkwright.models.tolerance.cutoff import estimate_level
-from linkwright.synth.mutate import mutate
+from linkwright.synth.labelled import labelled
+from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate
 from linkwright.tables.read import read_table
 from tests.metrics.plain import PLAIN
@@ -77,7 +78,7 @@ def test_a_second_hill_above_a_shallow_valley_is_not_linked():
 
 
 def test_the_level_comes_down_for_damaged_copies():
-    files = mutate(generate(600, seed=12, duplicates=0, households=False).table, "id", ["300:6:1"])
+    files = mutated(labelled(generate(600, seed=12, duplicates=0, households=False).table, "id"), ["300:6:1"])
     inputs, spec = settled(files.a.table, files.b.table, id_a="id", metric="jaro")
     assert near_the_best(replace(inputs, truth=files.pairs()), spec)
 

@@ -1,13 +1,12 @@
 """Classifiers on comparison vectors. scikit-learn trains them, and plain numbers hold what they learned."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
-from linkwright.declarations import Parameter
+from linkwright.declarations import Parameter, Settings
 from linkwright.models.classic.labels import TRAINING_SHARE
 from linkwright.models.classic.learned import Chance, Learned, chance_of, squared_distances
 from linkwright.models.classic.learning import Learner
@@ -15,7 +14,6 @@ from linkwright.models.classic.patterns import Patterns
 from linkwright.models.method import Method
 from linkwright.threads import slices
 
-Settings = Mapping[str, Any]
 Votes = Annotated[int, Field(ge=1, le=100)]
 _QUERIES = 1 << 16  # Patterns whose neighbours are sought in one call.
 # Similarities span only 0 to 1, so scikit-learn's own 1 leaves a model of 30 labels unsure of every pair.

@@ -19,9 +19,8 @@ from linkwright.spec import Spec
 
 _MOST_CLUSTERED = 100_000  # Patterns of each half. Their order is scrambled, so the first are a fair sample.
 _ALIKE_PER_ROW = 1  # Few lists have more matches than rows.
-_CLOSE = (
-    1 / 5
-)  # Of the way from matches to non-matches. Relatives, who differ in two columns of eight, lie beyond.
+# Of the way from matches to non-matches. Relatives, who differ in two columns of eight, lie beyond.
+_CLOSE = 1 / 5
 Group = Literal["match", "possible", "non-match"]
 Centres = Callable[[np.ndarray, np.ndarray], np.ndarray]
 

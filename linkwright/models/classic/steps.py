@@ -9,8 +9,14 @@ import numpy as np
 
 from linkwright.candidates.pool import candidate_pairs, pooled
 from linkwright.inputs import Inputs
-from linkwright.metrics.turns import in_turn
-from linkwright.metrics.vectors import compare_rows, compared_columns, decode, encode, outcome_table, steps
+from linkwright.metrics.vectors import (
+    compare_rows,
+    compared_columns,
+    decode,
+    encode,
+    outcome_table,
+    pair_runs,
+)
 from linkwright.models.auto.sampling import sample_others
 from linkwright.models.classic.patterns import as_bytes, outcomes_of
 from linkwright.models.method import Arrays, Method, Part, Plan, Scores
@@ -19,6 +25,7 @@ from linkwright.progress import Progress
 from linkwright.resolve.bands import DOUBTFUL_FROM
 from linkwright.resolve.fingerprints import content_order, fingerprints
 from linkwright.spec import Spec
+from linkwright.threads import in_turn
 
 _SHARD_PAIRS = 1_000_000  # A few seconds of one core.
 _LEAST_KEPT = 0.01
@@ -116,7 +123,7 @@ def _compare(graded: bool, spec: Spec, plan: Plan, shard: int, progress: Progres
     left, right = plan.arrays["left"][own], plan.arrays["right"][own]
     runs = in_turn(
         lambda run: as_bytes(compare_rows(columns, left[run], right[run], graded=graded)),
-        steps(len(left)),
+        pair_runs(len(left)),
         lambda done: progress.advance(done, "Comparing pairs"),
     )
     return Part({"codes": np.concatenate(list(runs))})

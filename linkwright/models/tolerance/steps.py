@@ -10,8 +10,7 @@ from linkwright.candidates.pool import candidate_pairs
 from linkwright.errors import InputError
 from linkwright.evaluate.stats import LEVEL_SLACK
 from linkwright.inputs import Inputs
-from linkwright.metrics.turns import in_turn
-from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, outcome_table, steps
+from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, outcome_table, pair_runs
 from linkwright.models.method import Histogram, Part, Plan, Scores
 from linkwright.models.tolerance.cost import estimate
 from linkwright.models.tolerance.cutoff import estimate_level
@@ -21,6 +20,7 @@ from linkwright.models.tolerance.tiles import Tile, tiles
 from linkwright.pairs import NO_PAIRS, Pairs, Scope, pair_keys
 from linkwright.progress import Progress
 from linkwright.spec import Spec
+from linkwright.threads import in_turn
 
 # Pairs kept so that the level can be lowered afterwards: this many, or so many for each row if that is more.
 KEPT, KEPT_PER_ROW = 100_000, 3
@@ -48,7 +48,7 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
         progress = progress.part(0.7, 1)
         truth = truth[chosen.contains(truth.left, truth.right)]
         work = {"left": chosen.left, "right": chosen.right}
-        comparisons, pieces = len(chosen), len(steps(len(chosen)))
+        comparisons, pieces = len(chosen), len(pair_runs(len(chosen)))
         pair_seconds += _CANDIDATE_SECONDS * len(spec.columns)
     else:
         if everything.refusal:
@@ -136,7 +136,7 @@ def _described(
     left, right, ranks = found[np.argsort(pair_keys(found[:, 0], found[:, 1]))].T.copy()
     outcomes = in_turn(
         lambda run: compare_rows(columns, left[run], right[run]).outcomes,
-        steps(len(left)),
+        pair_runs(len(left)),
         lambda done: progress.advance(done, "Noting how each column compared"),
     )
     return left, right, levels.values[ranks], np.concatenate(list(outcomes))
@@ -190,5 +190,5 @@ def _compare_share(
     if "tiles" in plan.arrays:
         true_counts = in_turn(in_tile, list(plan.arrays["tiles"][share]), report)
     else:
-        true_counts = in_turn(among_candidates, steps(plan.comparisons)[share], report)
+        true_counts = in_turn(among_candidates, pair_runs(plan.comparisons)[share], report)
     return sum(true_counts, np.zeros(len(levels), np.int64))

@@ -3,8 +3,7 @@
 import re
 from functools import cache
 
-from linkwright.prepare.standardise import REGION_CODES as REGION_CODES
-from linkwright.prepare.standardise import STREET_WORDS
+from linkwright.prepare.standardise import REGION_CODES, STREET_WORDS
 from linkwright.prepare.words import fold
 
 ADDRESS_PARTS = ("house_number", "street", "unit", "city", "region", "postcode")

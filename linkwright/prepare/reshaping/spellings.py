@@ -11,12 +11,10 @@ import pyarrow.compute as pc
 
 from linkwright.errors import InputError
 from linkwright.prepare import dates, names, standardise
+from linkwright.prepare.numbers import plain_numbers
 from linkwright.prepare.words import fill_blanks, fold, map_values, map_words, spelling_table
 
 _LONGEST_DATE = 60  # Characters, with a weekday and a time.
-# With a currency or a unit, but nothing that would change its value, such as a second number.
-_ONE_NUMBER = r"^\s*[$€£¥]? ?-?\d+([,.' ]\d{3})*([.,]\d+)? ?([$€£¥%]|[A-Z]{3})?\s*$"
-_EXACT_DIGITS = 12  # As many as `standardise.number` keeps.
 # Only English nicknames that stand for one name. The list used for comparing also has Bill for Robert.
 _FULL_NAMES = spelling_table(
     "william bill billy will, robert bob bobby rob, james jim jimmy, john johnny, richard dick rich richie,"
@@ -50,13 +48,9 @@ def iso_dates(values: pa.Array, order: dates.Order | None) -> pa.Array:
 
 def numbers(values: pa.Array) -> pa.Array:
     """Plain decimals, or "" for what is not one number."""
-    plain = standardise.number(pc.if_else(pc.match_substring_regex(values, _ONE_NUMBER), values, ""))
-    return map_values(plain, lambda number: number and f"{Decimal(number):f}")
-
-
-def _exact_numbers(values: pa.Array) -> pa.Array:
-    exact = pc.less_equal(pc.count_substring_regex(values, r"\d"), _EXACT_DIGITS)
-    return pc.if_else(exact, numbers(values), "")
+    distinct = values.dictionary_encode()
+    plain = [number and f"{Decimal(number):f}" for number in plain_numbers(distinct.dictionary.to_pylist())]
+    return pa.array(plain, values.type).take(distinct.indices)
 
 
 def _spaces(values: pa.Array) -> pa.Array:
@@ -134,7 +128,7 @@ SPELLINGS: dict[str, tuple[str, Callable[[pa.Array], pa.Array]]] = {
         "Dates as 1984-03-27, from month first",
         lambda values: iso_dates(values, "month-first"),
     ),
-    "number": ("Numbers as 1234.5", _exact_numbers),
+    "number": ("Numbers as 1234.5", numbers),
     "phone": ("Phone numbers as digits", _phones),
     "street": ("Street as St, Road as Rd", _streets),
     "region": ("States as codes", _regions),

@@ -1,0 +1,52 @@
+"""Numbers as people write them: with a currency, thousands marks, and a decimal point or comma."""
+
+import re
+from collections.abc import Sequence
+
+_WRITTEN = re.compile(
+    r"([-+]?)[$€£¥]?\s?([-+]?)(\d+(?:[,.'’\s]\d{3}|,\d\d)*(?:[.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?"
+    r"\s?(?:[$€£¥%]|[A-Z]{3})?"
+)
+_LONGEST = 100  # Characters.
+_SPACING = re.compile(r"['’\s]")
+# What shows that a mark is the decimal one: it can't be between thousands, or the other one is.
+_DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})$|\.\d{3}[.,]|^0*,|^\d{4,},")
+_DECIMAL_POINT = re.compile(r"\.(\d\d?|\d{4,})$|,\d{3}[.,]|,\d\d,|^0*\.|^\d{4,}\.")
+
+
+def plain_numbers(texts: Sequence[str]) -> list[str]:
+    """Each of one column's texts like -1234.5, or "" if it is not one number.
+
+    1,234 and 1.234 can be read both ways. They follow the column's other values, or else the decimal point.
+    """
+    parts = [_parts(text) for text in texts]
+    votes = [_has_decimal_comma(found[1]) for found in parts if found]
+    usual = votes.count(True) > votes.count(False)
+    return [_plain(*found, usual) if found else "" for found in parts]
+
+
+def plain_number(text: str) -> str:
+    """As `plain_numbers`, with no column to go by."""
+    return _plain(*found, False) if (found := _parts(text)) else ""
+
+
+def _parts(text: str) -> tuple[str, str, str] | None:
+    """The sign, the digits with their points and commas, and the exponent."""
+    text = text.strip().replace("−", "-")
+    found = _WRITTEN.fullmatch(text) if len(text) <= _LONGEST else None
+    if not found or (found[1] and found[2]):
+        return None
+    return (found[1] + found[2]).strip("+"), _SPACING.sub("", found[3]), (found[4] or "").lower()
+
+
+def _has_decimal_comma(digits: str) -> bool | None:
+    return True if _DECIMAL_COMMA.search(digits) else False if _DECIMAL_POINT.search(digits) else None
+
+
+def _plain(sign: str, digits: str, exponent: str, usually_comma: bool) -> str:
+    comma = _has_decimal_comma(digits)
+    thousands, decimal = ".," if (usually_comma if comma is None else comma) else ",."
+    whole, _, fraction = digits.replace(thousands, "").partition(decimal)
+    if decimal in fraction:
+        return ""
+    return sign + f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip(".") + exponent
