@@ -14,15 +14,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from django.core.files import File
 from django.db import transaction
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from datasets import queue, storage
-from datasets.models import Dataset, Litter, Owned, Role, Share, Task, audit
+from datasets.models import Dataset, Litter, Loan, Owned, Role, Share, Task, audit
 from datasets.models.sharing import NAME_LENGTH
 from linkwright.errors import InputError
 from linkwright.tables.table import Table
 
-SMALL_BYTES = 20 * 2**20  # Read within a few seconds, even as a workbook.
 DISK_FULL = "The server's disk is full. Delete datasets or jobs that you no longer need, then try again."
 
 
@@ -46,8 +46,12 @@ def add(
     kind: str = Dataset.Kind.ROWS,
     sheet: str = "",
     sources: Iterable[Dataset] = (),
+    made_from: Iterable[Owned] = (),
 ) -> Dataset:
-    """Store a file and have a worker read it. `sources` are the datasets that its values came from."""
+    """Store a file and have a worker read it.
+
+    `sources` are the datasets that its values came from, and `made_from` is what the user saw them in.
+    """
     file_name = tidy_name((file.name or "upload")[-NAME_LENGTH:])
     name = tidy_name(name.strip() or file_name)
     dataset = Dataset(owner=user, name=name, kind=kind, file_name=file_name, size=file.size)
@@ -65,17 +69,16 @@ def add(
         unfinished.delete()
         start_reading(dataset)
         dataset.sources.set(sources)
+        dataset.borrow(user, made_from)
         audit(user, "upload", dataset)
     return dataset
 
 
-def add_table(
-    user: Any, cells: pa.Table, *, name: str, kind: str = Dataset.Kind.ROWS, sources: Iterable[Dataset] = ()
-) -> Dataset:
+def add_table(user: Any, cells: pa.Table, *, name: str, kind: str = Dataset.Kind.ROWS) -> Dataset:
     """`add` for rows that are already in memory, such as generated ones."""
     with tempfile.TemporaryFile() as file:
         pq.write_table(cells, file)
-        return add(user, File(file, f"{name}.parquet"), name=name, kind=kind, sources=sources)
+        return add(user, File(file, f"{name}.parquet"), name=name, kind=kind)
 
 
 @transaction.atomic
@@ -107,7 +110,7 @@ def start_reading(dataset: Dataset) -> None:
     """Within a transaction, queue the task that reads it. It checks no role."""
     dataset.status, dataset.progress, dataset.error = Dataset.Status.READING, 0, ""
     dataset.save()
-    queue.enqueue(dataset, Task.Step.READ, small=dataset.size <= SMALL_BYTES)
+    queue.enqueue(dataset, Task.Step.READ, small=dataset.is_small)
 
 
 @transaction.atomic
@@ -169,6 +172,8 @@ def erase(user: Any, subject: Owned) -> None:
         return
     audit(user, "delete", subject)
     queue.withdraw(subject)
+    # What others made from a job stays open or closed, as it is now.
+    Loan.objects.filter(Q(subject=subject.pk) | Q(Loan.is_in_force(), source=subject.pk)).delete()
     Share.objects.filter(subject=subject.pk).delete()
     row.delete()
     # Files go at once, and again later in case that fails or a worker was still writing.

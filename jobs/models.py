@@ -1,11 +1,14 @@
 """Jobs, reviewers' decisions and experiments. Only `jobs.states` and `jobs.running` change a job."""
 
 from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from datasets.models import Dataset, Owned
 from linkwright.review.decisions import Decision as Answer
 from linkwright.spec import Spec
+
+SMALL_ROWS = 50_000  # Up to this many, planning and finishing take a few seconds.
 
 
 class Experiment(Owned):
@@ -57,7 +60,12 @@ class Job(Owned):
     result_revision = models.PositiveIntegerField(default=0)
     result_folder = models.CharField(max_length=200, blank=True)
     result_files = models.JSONField(default=list)  # The names in that folder.
+    result_spec_json = models.JSONField(default=dict)  # The spec that it was made by.
     summary = models.JSONField(default=dict)  # What summary.json holds.
+
+    # While a complete job runs again, the fields of its last run, to go back to if this one comes to nothing.
+    set_aside = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    setback = models.TextField(blank=True)  # Why it went back.
 
     @property
     def spec(self) -> Spec:
@@ -71,6 +79,17 @@ class Job(Owned):
     @property
     def datasets(self) -> list[Dataset]:
         return [dataset for dataset in (self.dataset_a, self.dataset_b, self.truth) if dataset]
+
+    @property
+    def files(self) -> list[str]:
+        """Its result and scores in storage, also while they are set aside."""
+        run = Job(**self.set_aside) if self.set_aside else self
+        results = [f"{run.result_folder}/{name}" for name in run.result_files]
+        return [*results, run.scores_file] if results else []
+
+    @property
+    def is_small(self) -> bool:
+        return all(each.rows <= SMALL_ROWS if each.is_ready else each.is_small for each in self.datasets)
 
     @property
     def is_active(self) -> bool:

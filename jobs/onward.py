@@ -36,6 +36,7 @@ def save_as_dataset(user: Any, job: Job, table: str, name: str = "") -> Dataset:
             File(copy, f"{table}.parquet"),
             name=name or f"{job.name} ({table.replace('_', ' ')})",
             sources=[dataset for dataset in (job.dataset_a, job.dataset_b) if dataset],
+            made_from=[job],
         )
 
 

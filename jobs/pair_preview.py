@@ -10,7 +10,6 @@ from django.db import transaction
 
 from datasets import queue, storage
 from datasets.models import Role, Task
-from jobs import states
 from jobs.models import Job
 
 FILE = "preview.json"
@@ -21,7 +20,7 @@ def ask(user: Any, job: Job) -> None:
     """It does nothing to a job that has been asked about already, or started."""
     job.lock(user, Role.EDITOR)
     if job.dataset_a and not (job.is_active or job.is_complete or task_of(job)):
-        queue.enqueue(job, Task.Step.PREVIEW, small=states.is_small(job))
+        queue.enqueue(job, Task.Step.PREVIEW, small=job.is_small)
 
 
 def task_of(job: Job) -> Task | None:

@@ -17,17 +17,15 @@ from linkwright.evaluate.stats import add_histograms
 from linkwright.inputs import Inputs
 from linkwright.models.method import Histogram, Plan
 from linkwright.pipeline import milestones
-from linkwright.spec import Spec
+from linkwright.spec import AFTER_SCORING, Spec
 
 SMALL_COMPARISONS = 100_000_000  # A few seconds of the tolerance kernel.
 UPLOADING_FROM = 0.5  # How far the finishing task has come when it starts to write the result.
-# The spec's fields that act after the pairs are scored.
-OF_CONCLUDING = {"level", "review_from", "penalty", "reward", "costs", "actions", "error_bounds", "merge_rules"}
 # The job's fields that a run fills in.
 _OF_RUN = (
-    *("error", "setback", "started", "finished", "progress", "doing", "seconds_left", "comparisons", "histogram"),
-    *("shards", "planned", "timings", "scores_file", "result_folder", "result_files", "summary"),
-)
+    "error", "setback", "started", "finished", "progress", "doing", "seconds_left", "comparisons",
+    "histogram", "shards", "planned", "timings", "scores_file", "result_folder", "result_files", "summary",
+)  # fmt: skip
 
 
 def start(job: Job) -> None:
@@ -79,7 +77,7 @@ def _go_back(job: Job, why: str) -> None:
     for name, value in job.set_aside.items():
         setattr(job, name, Job._meta.get_field(name).to_python(value))  # type: ignore[union-attr]
     job.spec_json = job.result_spec_json
-    job.settled_json |= {name: job.spec_json[name] for name in OF_CONCLUDING}
+    job.settled_json |= {name: job.spec_json[name] for name in AFTER_SCORING}
     job.status, job.set_aside, job.error, job.setback = Job.Status.COMPLETE, {}, "", why
     job.save()
     catch_up(job)

@@ -14,7 +14,7 @@ from django.db import connection, transaction
 
 from datasets import storage, store
 from datasets.models import Dataset
-from jobs import states
+from jobs import running
 from jobs.models import Job
 from linkwright.errors import InputError
 
@@ -53,9 +53,8 @@ def back_up(path: Path) -> None:
 
 def _stored_files() -> Iterator[str]:
     """Results first, because they are replaced most often."""
-    for job in Job.objects.filter(status=Job.Status.COMPLETE):
-        yield from (f"{job.result_folder}/{name}" for name in job.result_files)
-        yield job.scores_file
+    for job in Job.objects.all():
+        yield from job.files
     for dataset in Dataset.objects.all():
         yield from dataset.files
 
@@ -97,6 +96,6 @@ def _load(dump: Path) -> None:
         store.start_reading(dataset)
     for job in Job.objects.all():
         if job.is_active:
-            states.start(job)
+            running.start(job)
         else:
-            states.catch_up(job)
+            running.catch_up(job)

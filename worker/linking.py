@@ -89,7 +89,7 @@ def _conclude(attempt: Attempt, job: Job, inputs: Inputs | None, scores: Scores,
     with attempt.recording() as current:
         if first:
             running.scored(current, f"{task.folder}/{OUTPUT}", job.timings)
-        running.concluded(current, task, revision, result_folder, files, summary)
+        running.concluded(current, task, job, result_folder, files, summary)
 
 
 def inputs_of(job: Job, spec: Spec) -> Inputs:

@@ -81,6 +81,8 @@ def _order(
         truth=truth,
     )
     store.start_reading(dataset)
-    dataset.sources.set([source] if source else [])
+    if source:
+        dataset.sources.set([source])
+        dataset.borrow(user, [source])
     audit(user, "make", dataset, how.kind)
     return dataset

@@ -2,7 +2,7 @@
 
 from datasets.models.audit import AuditEvent, audit
 from datasets.models.dataset import Dataset
-from datasets.models.sharing import Owned, Role, Share, Team
+from datasets.models.sharing import Loan, Owned, Role, Share, Team
 from datasets.models.task import Litter, Task
 
-__all__ = ["AuditEvent", "Dataset", "Litter", "Owned", "Role", "Share", "Task", "Team", "audit"]
+__all__ = ["AuditEvent", "Dataset", "Litter", "Loan", "Owned", "Role", "Share", "Task", "Team", "audit"]

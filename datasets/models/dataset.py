@@ -4,6 +4,8 @@ from django.db import models
 
 from datasets.models.sharing import NAME_LENGTH, Owned
 
+SMALL_BYTES = 20 * 2**20  # Read within a few seconds, even as a workbook.
+
 
 class Dataset(Owned):
     """An uploaded or generated table. Its rows never change once a job uses it."""
@@ -54,6 +56,10 @@ class Dataset(Owned):
     def files(self) -> list[str]:
         """All that it has in storage."""
         return [name for name in ("" if self.recipe else self.upload, self.parquet) if name]
+
+    @property
+    def is_small(self) -> bool:
+        return self.size <= SMALL_BYTES
 
     @property
     def is_ready(self) -> bool:

@@ -1,6 +1,7 @@
 """Who may do what. Everything is private to its owner until it is shared with a team."""
 
 import uuid
+from collections.abc import Iterable
 from typing import Any, Self
 
 from django.conf import settings
@@ -42,6 +43,30 @@ class Share(models.Model):
         return f"{self.team} as {self.get_role_display().lower()}"
 
 
+class Loan(models.Model):
+    """Someone made a dataset or job from what another shared. Taking the share back closes it."""
+
+    subject = models.UUIDField(db_index=True)  # What was made.
+    source = models.UUIDField()  # What was shared.
+    lender = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    borrower = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.source}, for {self.subject}"
+
+    @staticmethod
+    def is_in_force() -> models.Exists:
+        lent = {"subject": models.OuterRef("source"), "team__members": models.OuterRef("borrower")}
+        return models.Exists(Share.objects.filter(**lent))
+
+    @classmethod
+    def closed_to(cls, user: Any) -> models.QuerySet[Any]:
+        """The subjects' ids. Whoever may see the source themselves needs no loan."""
+        seen = Share.objects.filter(team__members=user).values("subject")
+        recalled = cls.objects.filter(~cls.is_in_force())
+        return recalled.exclude(lender=user).exclude(source__in=seen).values("subject")
+
+
 class Owned(models.Model):
     """Ids are unique across all subclasses, so shares, tasks and audit events name their subject by id."""
 
@@ -63,7 +88,13 @@ class Owned(models.Model):
         if not user.is_active:
             return cls._default_manager.none()
         shared = Share.objects.filter(team__members=user, role__gte=role).values("subject")
-        return cls._default_manager.filter(models.Q(owner=user) | models.Q(pk__in=shared))
+        held = cls._default_manager.filter(models.Q(owner=user) | models.Q(pk__in=shared))
+        return held.exclude(pk__in=Loan.closed_to(user))
+
+    @classmethod
+    def closed_to(cls, user: Any) -> models.QuerySet[Self]:
+        """The user's own that were made from something that is no longer shared with them."""
+        return cls._default_manager.filter(owner=user, pk__in=Loan.closed_to(user))
 
     @classmethod
     def get_for(cls, user: Any, pk: uuid.UUID, role: Role) -> Self:
@@ -84,6 +115,21 @@ class Owned(models.Model):
             self.refresh_from_db(from_queryset=allowed)
         except self.DoesNotExist:
             raise Http404 from None
+
+    def borrow(self, user: Any, sources: Iterable["Owned"], keep: Iterable["Owned"] = ()) -> None:
+        """Record that the user put the values of `sources` into this. Earlier loans stay only for `keep`."""
+        kept = [each.pk for each in keep]
+        behind = Loan.objects.filter(subject__in=kept).values("source")
+        Loan.objects.filter(subject=self.pk).exclude(source__in=kept).exclude(source__in=behind).delete()
+        loans = set()
+        for source in sources:
+            loans |= set(Loan.objects.filter(subject=source.pk).values_list("source", "lender", "borrower"))
+            if source.owner_id != user.pk:
+                loans.add((source.pk, source.owner_id, user.pk))
+        Loan.objects.bulk_create(
+            Loan(subject=self.pk, source=pk, lender_id=lender, borrower_id=borrower)
+            for pk, lender, borrower in loans
+        )
 
     @property
     def folder(self) -> str:

@@ -21,7 +21,9 @@ def listing(request: HttpRequest) -> HttpResponse:
     text = search_text(request)
     page = page_of(request, datasets.filter(name__icontains=text).select_related("owner"))
     reading = any(dataset.status == Dataset.Status.READING for dataset in page)
-    return render(request, "datasets/list.html", {"page": page, "q": text, "reading": reading})
+    closed = Dataset.closed_to(request.user).values_list("name", flat=True)
+    context = {"page": page, "q": text, "reading": reading, "closed": closed}
+    return render(request, "datasets/list.html", context)
 
 
 @require_safe

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow.compute as pc
 
 from datasets import store
-from jobs import states
 from jobs.files import open_result
 from jobs.models import Job
 from linkwright import pipeline
@@ -51,7 +50,7 @@ class Disagreement:
     @cached_property
     def _truth(self) -> Pairs | None:
         """Listing it takes all the rows, which a page can afford only for small datasets."""
-        job = next((job for job in self.jobs if job.summary["accuracy"] and states.is_small(job)), None)
+        job = next((job for job in self.jobs if job.summary["accuracy"] and job.is_small), None)
         if job is None:
             return None
         assert job.dataset_a is not None

@@ -39,5 +39,5 @@ def delete(user: Any, experiment: Experiment) -> None:
     """With its jobs. Their datasets stay."""
     experiment.lock(user, Role.OWNER)
     for job in experiment.jobs.all():
-        states.delete(user, job)
+        store.erase(user, job)
     store.erase(user, experiment)

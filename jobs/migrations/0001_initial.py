@@ -1,5 +1,6 @@
 import uuid
 
+import django.core.serializers.json
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -82,7 +83,13 @@ class Migration(migrations.Migration):
                 ("result_revision", models.PositiveIntegerField(default=0)),
                 ("result_folder", models.CharField(blank=True, max_length=200)),
                 ("result_files", models.JSONField(default=list)),
+                ("result_spec_json", models.JSONField(default=dict)),
                 ("summary", models.JSONField(default=dict)),
+                (
+                    "set_aside",
+                    models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder),
+                ),
+                ("setback", models.TextField(blank=True)),
                 (
                     "dataset_a",
                     models.ForeignKey(

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from datasets.models import Role
-from jobs import states
+from jobs import running, states
 from jobs.files import NotCurrent, open_result
 from jobs.models import Job
 from jobs.results.entities import entities_of
@@ -83,7 +83,7 @@ def undo(user: Any, job: Job) -> list[Answer]:
     spec = job.spec
     planned = job.planned if spec.learn or METHODS[spec.method.name].supervised(spec) else None
     if planned and any(each.is_label and each.at < planned for each in answers):
-        states.start(job)
+        running.start(job)
     return answers
 
 

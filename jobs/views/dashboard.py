@@ -36,6 +36,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "filters": {key: label for key, (label, _) in FILTERS.items()},
         "shown": shown,
         "editable": set(editable.values_list("pk", flat=True)),
+        "closed": Job.closed_to(request.user).values_list("name", flat=True),
         "any_jobs": visible.exists(),
         "busy": visible.filter(status__in=Job.ACTIVE).exists(),
     }

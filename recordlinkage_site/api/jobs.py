@@ -37,7 +37,7 @@ class JobLine(Schema):
     progress: int = Field(description="Per cent of running, and then of uploading.")
     doing: str
     seconds_left: int | None
-    error: str = Field(description="Why it failed, or why a change to its result could not be applied.")
+    error: str = Field(description="Why it failed, or why a change or a rerun left the result as it was.")
     updating: bool = Field(validation_alias="is_updating", description="The result is following a change.")
     dataset_a: UUID | None = Field(validation_alias="dataset_a_id")
     dataset_b: UUID | None = Field(validation_alias="dataset_b_id")
@@ -49,6 +49,10 @@ class JobLine(Schema):
     @staticmethod
     def resolve_owner(job: Job) -> str:
         return job.owner.username
+
+    @staticmethod
+    def resolve_error(job: Job) -> str:
+        return job.error or job.setback
 
 
 class JobDetail(JobLine):

@@ -157,8 +157,8 @@ def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wa
             adjusting.set_merge_rules(request.user, job, sent.pop("merge_rules"))
         if sent:
             states.revise(request.user, job, **sent)
-    if settled(job, wait).error:
-        raise InputError(job.error)
+    if problem := settled(job, wait).error or job.setback:
+        raise InputError(problem)
     return job
 
 

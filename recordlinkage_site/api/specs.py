@@ -6,7 +6,6 @@ import pyarrow as pa
 from pydantic import ConfigDict
 
 from datasets import store
-from jobs import states
 from jobs.models import Job
 from jobs.wizard.review import workload
 from jobs.wizard.setup import Setup
@@ -48,7 +47,7 @@ def check(job: Job) -> None:
         refuse_unreadable(dataset)
     if job.dataset_a is None or not all(dataset.is_ready for dataset in job.datasets):
         return
-    if states.is_small(job):
+    if job.is_small:
         b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
         pipeline.load(spec, store.load(job.dataset_a), b, truth)
     if refusal := workload(Setup.of(job)).refusal:

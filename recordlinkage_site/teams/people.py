@@ -14,7 +14,7 @@ from django.http import Http404
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from datasets.models import Dataset, Owned, Team, audit
+from datasets.models import Dataset, Loan, Owned, Team, audit
 from datasets.store import tidy_name
 from jobs.models import Experiment, Job
 from linkwright.errors import InputError
@@ -108,6 +108,7 @@ def hand_over(admin: Any, person: User, heir: User) -> None:
         for subject in owned.only("name"):
             audit(admin, "hand over", subject, f"from {person} to {heir}")
         owned.update(owner=heir)
+    Loan.objects.filter(lender=person).update(lender=heir)
 
 
 @transaction.atomic

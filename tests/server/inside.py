@@ -143,8 +143,6 @@ def _walk(folder):
 
 def leftovers():
     """Tasks and litter in the database, and the difference between the files needed and those in storage."""
-    needed = {name for dataset in Dataset.objects.all() for name in dataset.files}
-    for each in Job.objects.all():
-        needed |= {each.scores_file, *(f"{each.result_folder}/{name}" for name in each.result_files)}
+    needed = {name for model in (Dataset, Job) for each in model.objects.all() for name in each.files}
     waiting = [*map(str, Task.objects.all()), *map(str, Litter.objects.all())]
-    return waiting or sorted((needed - {""}) ^ set(_walk("")))
+    return waiting or sorted(needed ^ set(_walk("")))

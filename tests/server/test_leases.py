@@ -8,7 +8,6 @@ import pytest
 from django.db.models.functions import Now
 
 from datasets.models import Task
-from jobs import states
 from jobs.models import Job
 from linkwright import pipeline
 from recordlinkage_site.logs import Impersonal
@@ -40,7 +39,7 @@ def test_a_new_job_goes_before_the_remaining_shards_of_a_long_one(user):
 
 
 def test_the_worker_kept_for_small_jobs_leaves_large_ones_alone(user, monkeypatch):
-    monkeypatch.setattr(states, "SMALL_ROWS", 1000)
+    monkeypatch.setattr("jobs.models.SMALL_ROWS", 1000)
     jobs = [inside.create(size) for size in ("sharded", "small")]
     for running in ([], jobs):
         for pk in running:

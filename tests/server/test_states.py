@@ -1,10 +1,12 @@
 """A job's life, with its tasks done in this process."""
 
+from unittest.mock import Mock
+
 import pytest
 from django.http import Http404
 
 from datasets import store
-from datasets.models import AuditEvent, Dataset, Role, Share, Task, Team
+from datasets.models import AuditEvent, Dataset, Litter, Role, Share, Task, Team
 from jobs import files, onward, states
 from jobs.models import Job
 from linkwright.errors import InputError
@@ -42,6 +44,11 @@ def table(job, name):
     job.refresh_from_db()
     with files.open_result(job, f"{name}.parquet") as file:
         return slices.read_slice(file, 0, 10_000)
+
+
+def sweep_now():
+    Litter.objects.update(due="2000-01-01T00:00Z")
+    reconciler.sweep()
 
 
 def first_link_is_wrong(job):
@@ -99,6 +106,60 @@ def test_a_level_below_the_kept_pairs_runs_the_job_again(user, work):
     work()
     files.begin_download(user, job, "links.csv")
     assert job.summary["counts"]["links"] == 700 * 699 // 2
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "out of memory"])
+@pytest.mark.parametrize("cause", ["run again", "level", "learn"])
+def test_a_rerun_that_comes_to_nothing_leaves_the_result_and_settings_from_before(
+    cause, ending, user, work, monkeypatch
+):
+    people = store.add_table(user, generate(700).table.cells, name="People")
+    job = states.create(user, "Twice", TOLERANCE, people)
+    states.run(user, job)
+    work()
+    before, digest = inside.job(job.pk), inside.digest(job.pk)
+    if cause == "run again":
+        states.run(user, job)
+    else:
+        states.revise(user, job, **({"level": 0} if cause == "level" else {"learn": True}))
+    if cause == "level":
+        Process("test").perform(leases.claim("test"))
+    assert inside.job(job.pk)["status"] == "queued"
+    sweep_now()
+    if ending == "cancelled":
+        states.cancel(user, job)
+    else:
+        monkeypatch.setattr("linkwright.pipeline.compare", Mock(side_effect=MemoryError))
+    work()
+    files.begin_download(user, job, "links.csv")
+    sweep_now()
+    assert ending in job.setback
+    same = ("status", "error", "spec_json", "settled_json", "histogram", "set_aside")
+    assert {name: getattr(job, name) for name in same} == {name: before[name] for name in same}
+    assert job.summary["counts"] == before["summary"]["counts"]
+    assert inside.digest(job.pk) == digest
+    assert inside.leftovers() == []
+
+
+def test_a_decision_made_just_before_a_cancelled_rerun_reaches_the_old_result(job, user, work):
+    links = job.summary["counts"]["links"]
+    states.decide(user, job, [first_link_is_wrong(job)])
+    states.run(user, job)
+    states.cancel(user, job)
+    work()
+    files.begin_download(user, job, "links.csv")
+    assert job.summary["counts"]["links"] == links - 1
+
+
+def test_a_rerun_replaces_the_files_of_the_run_before(job, user, work):
+    before = job.files
+    states.run(user, job)
+    assert job.files == before  # So a backup made now holds them.
+    work()
+    job.refresh_from_db()
+    sweep_now()
+    assert not set(job.files) & set(before)
+    assert inside.leftovers() == []
 
 
 def test_a_decision_shows_in_the_result_survives_a_rerun_and_can_be_undone(job, user, work):
