@@ -3,14 +3,16 @@
 import codecs
 import json
 import os
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import IO, TypeAlias
+from typing import IO, TypeAlias, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.errors import InputError
+from linkwright.tables import xlsx
 from linkwright.tables.cells import TEXT, as_text, holds_any, raw, text
 from linkwright.tables.formulas import make_inert
 
@@ -22,11 +24,11 @@ _CHUNK_ROWS = 32_768
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits.
 
 
-def _pieces(batches: Batches) -> Iterator[pa.RecordBatch | pa.Table]:
+def _pieces(batches: Batches, rows: int = _CHUNK_ROWS) -> Iterator[pa.RecordBatch | pa.Table]:
     """Pieces of a bounded size. An empty table gives one, so that its column names are seen."""
     for batch in [batches] if isinstance(batches, pa.Table) else batches:
-        for start in range(0, max(len(batch), 1), _CHUNK_ROWS):
-            yield batch.slice(start, _CHUNK_ROWS)
+        for start in range(0, max(len(batch), 1), rows):
+            yield batch.slice(start, rows)
 
 
 def csv_chunks(batches: Batches, *, bom: bool = False) -> Iterator[bytes]:
@@ -93,6 +95,55 @@ def _json_values(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 def fits_workbook(rows: int, columns: int = 1) -> bool:
     """Whether a table of this size, with its header, fits on one sheet."""
     return rows < _SHEET_ROWS and columns <= _SHEET_COLUMNS
+
+
+def xlsx_chunks(tables: Mapping[str, Callable[[], Batches]]) -> Iterator[bytes]:
+    """A workbook with one sheet per table and every cell as text.
+
+    Each table is read twice. The first time is within this call, which refuses what doesn't fit.
+    """
+    sheets = [_sheet(name, read) for name, read in tables.items()]
+    parts = [(path, len(xml), iter([xml.encode()])) for path, xml in xlsx.other_parts(list(tables)).items()]
+    return _zipped(parts + [(xlsx.sheet_path(index), *sheet) for index, sheet in enumerate(sheets)])
+
+
+def _sheet(name: str, read: Callable[[], Batches]) -> tuple[int, Iterator[bytes]]:
+    """The most bytes that its XML can have, and the XML."""
+    longest, rows, most_bytes = [], 0, 0
+    for piece in _pieces(read()):
+        titles, columns = piece.schema.names, [as_text(column) for column in piece.columns]
+        longest.append([pc.max(pc.utf8_length(cells)).as_py() or 0 for cells in columns])
+        rows += len(piece)
+        most_bytes += sum(map(xlsx.most_bytes, columns))
+        if not fits_workbook(rows, len(titles)) or max(longest[-1]) > _SHEET_CELL:
+            raise InputError(f"The table {name} is too large for a workbook. Download it as CSV.")
+    widths = [min(max(*lengths) + 2, 50) for lengths in zip(map(len, titles), *longest, strict=True)]
+    blocks = ([as_text(column) for column in piece.columns] for piece in _pieces(read(), ROW_GROUP_ROWS))
+    return most_bytes, xlsx.sheet(titles, widths, rows, blocks)
+
+
+class _Outflow(list[bytes]):
+    """A file that `zipfile` can't seek in, so that what it has written is final."""
+
+    def write(self, data: bytes) -> int:
+        self.append(data)
+        return len(data)
+
+    def flush(self) -> None:
+        pass
+
+
+def _zipped(parts: Iterable[tuple[str, int, Iterator[bytes]]]) -> Iterator[bytes]:
+    written = _Outflow()
+    with zipfile.ZipFile(cast(IO[bytes], written), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for path, most_bytes, chunks in parts:
+            # Not every spreadsheet opens Zip64, so it is kept for parts that may need it.
+            with archive.open(path, "w", force_zip64=most_bytes > zipfile.ZIP64_LIMIT * 0.95) as part:
+                for chunk in chunks:
+                    part.write(chunk)
+                    yield from written
+                    written.clear()
+    yield from written
 
 
 def write_xlsx(tables_by_name: Mapping[str, Batches], file: File) -> None:

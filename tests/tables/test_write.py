@@ -1,15 +1,18 @@
 import csv
 import io
 import json
+from itertools import accumulate
 
+import numpy as np
 import openpyxl
 import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from linkwright.errors import InputError
-from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, write_xlsx
+from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, write_xlsx, xlsx_chunks
 
 CELLS = st.lists(st.text("='+-@ \t\r\n\",;\\1aé\x01", max_size=6), min_size=1, max_size=12)
 SEEDED = settings(
@@ -75,8 +78,43 @@ def test_every_workbook_cell_is_text(read, tmp_path):
     assert read(tmp_path / "out.xlsx", sheet="links")[1:] == [[cell] for cell in cells]
 
 
-def test_a_workbook_never_cuts_what_does_not_fit():
+@SEEDED
+@given(st.lists(st.sampled_from([*"a<&> \r\n\x01\uffff😀_", "_x0041", "_x000D_"]), max_size=5).map("".join))
+def test_a_workbook_holds_any_text_exactly(cell):
+    content = b"".join(xlsx_chunks({"a&b": lambda: pa.table({"n": [1], "text": [cell]})}))
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(
+        "a&b", load_merged_cells=False
+    )
+    assert sheet.to_python()[1] == ["1", cell]
+    assert openpyxl.load_workbook(io.BytesIO(content)).active.freeze_panes == "A2"
+
+
+def test_a_workbook_keeps_each_cell_in_its_place_across_blocks_and_gaps():
+    rows = [[f"{row}:{column}" * ((row + column) % 3 > 0) for column in range(28)] for row in range(4)]
+    table = pa.table(list(map(list, zip(*rows, strict=True))), names=[f"c{column}" for column in range(28)])
+    content = b"".join(
+        xlsx_chunks({"wide": lambda: [table[:1], table[:0], table[1:]], "none": lambda: table[:0]})
+    )
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    assert [[cell or "" for cell in row] for row in book["wide"].values] == [table.column_names, *rows]
+    assert list(book["none"].values) == [tuple(table.column_names)]
+
+
+def test_a_workbook_starts_to_flow_before_its_rows_are_all_read():
+    block, left = pa.table({"n": np.random.default_rng(0).integers(10**9, size=8000)}), []
+
+    def read():
+        left[:] = [block] * 10
+        while left:
+            yield left.pop()
+
+    sizes_so_far = accumulate(map(len, xlsx_chunks({"long": read})))
+    next(size for size in sizes_so_far if size > 100_000)
+    assert len(left) >= 7
+
+
+def test_a_workbook_refuses_what_does_not_fit_before_its_first_byte():
     assert fits_workbook(1_048_575)
     assert not fits_workbook(1_048_576)
     with pytest.raises(InputError, match="Download it as CSV"):
-        write_xlsx({"links": pa.table({"name": ["x" * 32_768]})}, io.BytesIO())
+        xlsx_chunks({"links": lambda: pa.table({"name": ["x" * 32_768]})})
