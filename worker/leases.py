@@ -85,7 +85,7 @@ def release(task: Task, failure: str | None, only_if: Q | None = None) -> None:
     """Queue a running task again. After too many failures, its subject fails with this one as the reason."""
     failures = task.failures + bool(failure)
     # A first failure is mostly chance, and is tried again at once. A second waits for its cause to pass.
-    due = Now() + timedelta(seconds=max(failures - 1, 0) * settings.LEASE_SECONDS / 4)
+    due = Now() + timedelta(seconds=(failures - 1) * settings.LEASE_SECONDS / 4) if failures > 1 else Now()
     changes = {"state": Task.State.QUEUED, "failures": failures, "due": due, "done": 0}
     with suppress(LeaseLost), holding(task, only_if, **changes) as subject:
         storage.discard(task.folder)

@@ -250,11 +250,10 @@ def test_a_job_cannot_be_made_from_another_persons_dataset(user, colleague):
 
 
 def test_deleting_leaves_only_the_audit_trail(job, user, settings):
-    settings.LEASE_SECONDS = 0
     files.begin_download(user, job, "links.csv")
     for dataset in job.datasets:
         store.delete(user, dataset)
-    reconciler.sweep()
+    sweep_now()
     assert not Job.objects.exists()
     assert not Dataset.objects.exists()
     assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
