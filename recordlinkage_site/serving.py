@@ -16,9 +16,11 @@ from django.core.wsgi import get_wsgi_application
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Q
+from waitress.channel import HTTPChannel
 
 from datasets import queue
 from linkwright.tables.limits import MAX_FILE_BYTES
+from recordlinkage_site import admission
 from recordlinkage_site.accounts import first
 from recordlinkage_site.supervisor import Supervisor
 from worker import leases
@@ -99,6 +101,7 @@ def _listen(host: str, port: int) -> Any:
         headers = "x-forwarded-for x-forwarded-proto"
         proxy = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": headers}
     application = get_wsgi_application()
+    HTTPChannel.parser_class = admission.Parser
     try:
         return waitress.create_server(
             application,

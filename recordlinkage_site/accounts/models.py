@@ -1,7 +1,7 @@
 import hashlib
 import secrets
 from datetime import timedelta
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models, transaction
@@ -36,10 +36,19 @@ class Token(models.Model):
         return secret
 
     @classmethod
+    def find(cls, secret: str) -> Self | None:
+        """The token, if its account is active."""
+        return (
+            cls.objects.select_related("user")
+            .filter(digest=cls.digest_of(secret), user__is_active=True)
+            .first()
+        )
+
+    @classmethod
     def user_of(cls, secret: str) -> Any:
-        """The active account that the secret belongs to, or None."""
-        token = cls.objects.select_related("user").filter(digest=cls.digest_of(secret)).first()
-        if token is None or not token.user.is_active:
+        """The active account that the secret belongs to, or None. It notes the use."""
+        token = cls.find(secret)
+        if token is None:
             return None
         now = timezone.now()
         # A script that polls must not write to the database with every request.

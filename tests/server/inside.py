@@ -22,6 +22,7 @@ from linkwright.spec import Spec
 from linkwright.synth.people import generate_two
 from linkwright.tables.table import Table
 from linkwright.tables.write import csv_chunks
+from recordlinkage_site.accounts.models import Token
 from worker import leases
 from worker.models import Worker
 from worker.process import Process
@@ -31,7 +32,7 @@ COMPARED = ("links", "entities", "merged", "stats")
 
 def example(size):
     """Tables A, B and truth, and the spec of a "small", "sharded" or "automatic" job."""
-    rows = 6000 if size == "sharded" else 300
+    rows = {"small": 300, "sharded": 6000, "automatic": 1750}[size]
     people = generate_two(rows, rows, seed=3)
     tables = [people.a.table.cells, people.b.table.cells]
     columns = []
@@ -40,8 +41,9 @@ def example(size):
         notes = pa.array([f"{row % 7} {'note ' * 11}" for row in range(rows)], pa.large_string())
         columns = [*tables[0].column_names[1:], {"a": "notes", "metric": "smith-waterman"}]
         tables = [table.append_column("notes", notes) for table in tables]
-    method = "auto" if size == "automatic" else "tolerance"
-    return [*tables, people.truth()], Spec.parse({"id_a": "id", "method": method, "columns": columns})
+    # The automatic method has a shard for each million pairs. It chooses that many only for far more rows.
+    method = {"method": "auto", "blocking": ["full"]} if size == "automatic" else {"method": "tolerance"}
+    return [*tables, people.truth()], Spec.parse({"id_a": "id", "columns": columns, **method})
 
 
 def _digest(open_table):
@@ -124,6 +126,14 @@ def session_cookie():
     client = Client()
     client.force_login(owner())
     return "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())
+
+
+def token():
+    return Token.issue(owner(), "test")
+
+
+def dataset_size(file_name):
+    return Dataset.objects.get(file_name=file_name).size
 
 
 def workers():

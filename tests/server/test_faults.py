@@ -59,8 +59,14 @@ def test_a_running_job_shows_its_progress_and_histogram_so_far(stack, expected):
     assert_right(stack, pk, expected("sharded"))
 
 
-def test_an_automatic_job_gives_what_one_process_gives(stack, expected):
-    assert_right(stack, stack.call(inside.start, "automatic"), expected("automatic"))
+def test_an_automatic_job_shared_between_workers_gives_what_one_process_gives(stack, expected):
+    pk, _, workers = caught_mid_job(stack, "automatic")
+    first = workers.pop(stack.call(inside.tasks, pk, step="compare", state="done")[0]["worker"])
+    thaw(workers)
+    try:
+        assert_right(stack, pk, expected("automatic"))
+    finally:
+        send(signal.SIGCONT, first)
 
 
 def test_a_killed_worker_is_replaced_and_its_shard_is_done_again(stack, expected):

@@ -3,13 +3,11 @@
 import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from http.client import HTTPConnection
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from linkwright.tables.limits import MAX_FILE_BYTES
 from tests.server import inside
 from tests.server.watching import assert_right, caught_mid_job, is_running, wait_for_workers
 from tests.stack import Stack
@@ -37,12 +35,6 @@ def test_everything_stored_is_private_to_its_owner(stack, expected):
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (stack.home, *stack.home.rglob("*"))}
     assert {"secret-key", "linkwright.sqlite3", "links.parquet"} <= modes.keys()
     assert {name for name, mode in modes.items() if mode & 0o077} == set()
-
-
-def test_an_upload_past_the_limit_is_refused_before_it_is_sent(stack):
-    with closing(HTTPConnection("127.0.0.1", stack.port, timeout=20)) as connection:
-        connection.request("POST", "/datasets/", headers={"Content-Length": 2 * MAX_FILE_BYTES})
-        assert connection.getresponse().status == 413
 
 
 def test_fifty_open_dashboards_are_all_answered_while_a_job_runs(stack, expected):

@@ -34,13 +34,13 @@ def send(number, *pids):
             os.kill(pid, number)
 
 
-def caught_mid_job(stack):
+def caught_mid_job(stack, size="sharded"):
     """Start a job and freeze every worker once one shard is done and another is in hand.
 
     Returns the job's id, that task, and the workers' process ids by name.
     """
     workers = wait_for_workers(stack)
-    pk = stack.call(inside.start, "sharded")
+    pk = stack.call(inside.start, size)
 
     def look():
         send(signal.SIGSTOP, *workers.values())
@@ -49,8 +49,8 @@ def caught_mid_job(stack):
             running = [shard for shard in shards if shard["state"] == "running"]
             if running and any(shard["state"] == "done" for shard in shards):
                 return pk, running[0], workers
-        send(signal.SIGCONT, *workers.values())
         job = stack.call(inside.job, pk)
+        send(signal.SIGCONT, *workers.values())
         assert job["status"] in ("queued", "running"), f"It ended before it was caught: {job['error']}"
         return None
 
