@@ -179,7 +179,10 @@ def parquet_writer(file: File, schema: pa.Schema) -> Iterator[Callable[[pa.Recor
     # In groups this small a dictionary of text costs more time than it saves space.
     coded = [field.name for field in schema if pa.types.is_dictionary(field.type)]
     numeric = [field.name for field in schema if pa.types.is_primitive(field.type)]
-    with pq.ParquetWriter(file, schema, use_dictionary=coded, write_statistics=numeric) as writer:
+    # LZ4 is as small as the default, Snappy, and is read twice as fast. A search reads the whole file.
+    with pq.ParquetWriter(
+        file, schema, compression="lz4", use_dictionary=coded, write_statistics=numeric
+    ) as writer:
         yield lambda rows: writer.write(rows, row_group_size=ROW_GROUP_ROWS)
 
 
