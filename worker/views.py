@@ -20,12 +20,16 @@ def workers_alive(request: HttpRequest) -> dict[str, Any]:
 
 @require_safe
 def overview(request: HttpRequest) -> HttpResponse:
+    return render(request, "worker/overview.html", workers_and_queue(request.user))
+
+
+def workers_and_queue(user: Any) -> dict[str, list[dict[str, Any]]]:
     """Everyone sees how busy the server is, but only the names of what they may open."""
     tasks = Task.objects.exclude(state=Task.State.DONE)
     names = {
         pk: name
         for model in (Dataset, Job)
-        for pk, name in model.for_user(request.user, Role.VIEWER)
+        for pk, name in model.for_user(user, Role.VIEWER)
         .filter(pk__in=tasks.values("subject"))
         .values_list("pk", "name")
     }
@@ -44,4 +48,4 @@ def overview(request: HttpRequest) -> HttpResponse:
         {**group, "name": names.get(group["subject"]), "step": Task.Step(group["step"]).label}
         for group in groups.order_by("first")
     ]
-    return render(request, "worker/overview.html", {"workers": workers, "queue": queue})
+    return {"workers": workers, "queue": queue}

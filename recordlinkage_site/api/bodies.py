@@ -16,6 +16,7 @@ _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 Text = Annotated[str, Field(max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, le=_LARGEST)]
+Seed = Annotated[int, Field(ge=0, le=2**32, description="The same seed gives the same rows.")]
 Item = TypeVar("Item")
 
 

@@ -88,6 +88,12 @@ def ready(dataset: Dataset, seconds: float = WAIT) -> Dataset:
     return dataset
 
 
+def ready_rows(dataset: Dataset, seconds: float = WAIT) -> Dataset:
+    if dataset.kind != Dataset.Kind.ROWS:
+        raise InputError(f"{dataset.name} is a truth file. Choose a dataset of rows.")
+    return ready(dataset, seconds)
+
+
 @router.get("", response=list[DatasetLine])
 def list_datasets(request: HttpRequest, q: Text = "") -> Any:
     """Yours and those shared with you, newest first. `q` is looked for in their names."""

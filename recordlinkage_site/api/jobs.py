@@ -184,7 +184,5 @@ def update_with_new_rows(request: HttpRequest, id: UUID, update: Update, wait: W
 
     It keeps the entity ids, settings and review decisions. This job stays as it is.
     """
-    job, new_rows = find(request, Job, id), find(request, Dataset, update.dataset)
-    if new_rows.kind != Dataset.Kind.ROWS:
-        raise InputError(f"{new_rows.name} is a truth file. Choose a dataset of rows.")
-    return onward.update_with(request.user, settled(job, wait), datasets.ready(new_rows, wait), update.name)
+    job, new_rows = find(request, Job, id), datasets.ready_rows(find(request, Dataset, update.dataset), wait)
+    return onward.update_with(request.user, settled(job, wait), new_rows, update.name)

@@ -36,13 +36,18 @@ class JobSpec(Spec):
         return with_settings(Spec(), Table("", pa.table({})), sent)
 
 
-def check(job: Job) -> None:
-    """Raise the `InputError` that the job would fail with, as far as that can be told in a moment."""
-    spec = job.spec
+def check_choices(spec: Spec) -> None:
+    """Refuse a method, metric or blocker that there isn't, or a parameter that it can't take."""
     metrics = [spec.metric, *(column.metric for column in spec.columns if column.metric)]
     for registry, choices in ((METHODS, [spec.method]), (METRICS, metrics), (BLOCKERS, spec.blocking)):
         for choice in choices:
             registry[choice.name].settings(choice)
+
+
+def check(job: Job) -> None:
+    """Raise the `InputError` that the job would fail with, as far as that can be told in a moment."""
+    spec = job.spec
+    check_choices(spec)
     for dataset in job.datasets:
         refuse_unreadable(dataset)
     if job.dataset_a is None or not all(dataset.is_ready for dataset in job.datasets):

@@ -6,7 +6,18 @@ from django.http import Http404, HttpRequest
 from django.urls import resolve
 from ninja import NinjaAPI, Router, Swagger
 
-from recordlinkage_site.api import datasets, jobs, methods, problems, results, review, teams
+from recordlinkage_site.api import (
+    datasets,
+    experiments,
+    jobs,
+    making,
+    methods,
+    problems,
+    results,
+    review,
+    teams,
+    workload,
+)
 from recordlinkage_site.api.access import BearerToken
 from recordlinkage_site.api.bodies import Strict
 
@@ -52,11 +63,14 @@ def elsewhere(request: HttpRequest, rest: str) -> Any:
     return match.func(request, **match.kwargs)
 
 
-api.add_router("/datasets", datasets.router)
-for module in (jobs, results, review):
-    api.add_router("/jobs", module.router)
-api.add_router("", teams.router)
-api.add_router("/methods", methods.router)
+for prefix, modules in {
+    "/datasets": (datasets, making),
+    "/jobs": (jobs, results, review),
+    "/methods": (methods,),
+    "": (workload, experiments, teams),
+}.items():
+    for module in modules:
+        api.add_router(prefix, module.router)
 api.add_router("", others)
 
 app_name = "api"

@@ -69,6 +69,9 @@ def test_generated_requests_meet_no_server_error(stack, run, january, tmp_path):
     """Ids are fixed to a real job and dataset, or nearly every request would end at a 404."""
     (tmp_path / "schemathesis.toml").write_text(f"""
         [[operations]]
+        include-path = "/api/datasets/people"
+        parameters = {{ "body.rows" = 20, "body.rows_b" = 0 }}
+        [[operations]]
         include-path-regex = "^/api/jobs/"
         parameters = {{ id = "{january["id"]}" }}
         [[operations]]

@@ -1,0 +1,154 @@
+"""/api/experiments, and any jobs compared."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Query, Router, Schema
+from pydantic import Field
+
+from datasets.models import Dataset, Role
+from jobs.experiments import launching, study
+from jobs.experiments.cases import Case, case_of
+from jobs.experiments.comparison import Comparison
+from jobs.experiments.disagreement import Disagreement
+from jobs.experiments.ranges import MOST_JOBS
+from jobs.experiments.variants import crossed
+from jobs.models import Experiment, Job
+from jobs.results.pairs import pairs_at
+from jobs.wizard.method import MOST_MONEY
+from linkwright.spec import Choice, Spec
+from recordlinkage_site.api.access import find
+from recordlinkage_site.api.bodies import Body, Page, Seed, Text, Window
+from recordlinkage_site.api.datasets import ready_rows
+from recordlinkage_site.api.jobs import JobLine
+from recordlinkage_site.api.results import RowPair, current, shown_pairs
+from recordlinkage_site.api.specs import check_choices
+from recordlinkage_site.api.waiting import Wait, wait_while
+
+router = Router(tags=["Experiments"])
+
+
+class Datasets(Body):
+    """Their ids and truth are found as the browser finds them."""
+
+    dataset_a: UUID
+    dataset_b: UUID | None = None
+
+
+class NewExperiment(Body):
+    name: Text = "Experiment"
+    datasets: list[Datasets] = Field(min_length=1, max_length=MOST_JOBS)
+    methods: list[Choice] = Field(min_length=1, max_length=MOST_JOBS)
+    metrics: list[Choice] = Field(default=[Spec().metric], max_length=MOST_JOBS)
+    blocking: list[Choice] = Field(default=[], max_length=MOST_JOBS, description="Each is tried alone.")
+
+
+class Study(Body):
+    people: Literal[200, 1000, 5000] = 1000
+    seed: Seed = 0
+
+
+class Stakes(Schema):
+    penalty: float = Field(default=1, ge=0, le=MOST_MONEY)
+    reward: float = Field(default=1, ge=0, le=MOST_MONEY)
+
+
+class Compared(Schema):
+    job: JobLine
+    figures: dict[str, float | None] = Field(
+        description="Once complete: `links`, `seconds` and `speed`, in comparisons a second. With a truth "
+        "also `f1` as run, `best_f1`, and the most profitable `level` with its `profit`."
+    )
+
+
+class ExperimentLine(Schema):
+    id: UUID
+    name: str
+    created: datetime
+
+
+class ExperimentDetail(ExperimentLine):
+    active: int = Field(description="How many of its jobs are under way.")
+    jobs: list[Compared]
+
+
+def _compared(jobs: Sequence[Job], stakes: Stakes) -> list[Any]:
+    return Comparison(jobs, [job.name for job in jobs], stakes.penalty, stakes.reward).lines
+
+
+def _detail(request: HttpRequest, experiment: Experiment, stakes: Stakes | None = None) -> dict[str, Any]:
+    visible = Job.for_user(request.user, Role.VIEWER).select_related("owner", "dataset_a", "dataset_b")
+    jobs = list(visible.filter(experiment=experiment).order_by("created"))
+    active = sum(job.is_active for job in jobs)
+    return vars(experiment) | {"active": active, "jobs": _compared(jobs, stakes or Stakes())}
+
+
+def _case(request: HttpRequest, given: Datasets) -> Case:
+    a = ready_rows(find(request, Dataset, given.dataset_a))
+    case = case_of(a, ready_rows(find(request, Dataset, given.dataset_b)) if given.dataset_b else None)
+    # A dataset can be shared without the truth that is attached to it.
+    return case if case.truth and case.truth.allows(request.user, Role.VIEWER) else replace(case, truth=None)
+
+
+@router.get("/experiments", response=list[ExperimentLine])
+def list_experiments(request: HttpRequest) -> Any:
+    return Experiment.for_user(request.user, Role.VIEWER)
+
+
+@router.post("/experiments", response=ExperimentDetail)
+def run_experiment(request: HttpRequest, new: NewExperiment) -> Any:
+    """Queues one job for each combination. To try several values of a parameter, list a choice for each."""
+    variants = crossed(new.methods, new.metrics, new.blocking)
+    for variant in variants:
+        check_choices(variant.on(Spec()))
+    cases = [_case(request, given) for given in new.datasets]
+    return _detail(request, launching.launch(request.user, new.name, cases, variants))
+
+
+@router.post("/experiments/study", response=ExperimentDetail)
+def run_mutation_study(request: HttpRequest, size: Study) -> Any:
+    """Links invented people to ever more mutated copies of them, by five methods."""
+    return _detail(request, study.start_study(request.user, size.people, size.seed))
+
+
+@router.get("/experiments/{uuid:id}", response=ExperimentDetail)
+def get_experiment(request: HttpRequest, id: UUID, stakes: Query[Stakes], wait: Wait = 0) -> Any:
+    """`wait` holds the answer until none of its jobs is under way."""
+    experiment = find(request, Experiment, id)
+    wait_while(experiment, lambda each: each.jobs.filter(status__in=Job.ACTIVE).exists(), wait)
+    return _detail(request, experiment, stakes)
+
+
+@router.post("/experiments/{uuid:id}/cancel", response=ExperimentDetail)
+def cancel_experiment(request: HttpRequest, id: UUID) -> Any:
+    experiment = find(request, Experiment, id, Role.EDITOR)
+    launching.cancel(request.user, experiment)
+    return _detail(request, experiment)
+
+
+@router.delete("/experiments/{uuid:id}", response={204: None})
+def delete_experiment(request: HttpRequest, id: UUID) -> None:
+    """With its jobs. Their datasets stay."""
+    launching.delete(request.user, find(request, Experiment, id, Role.OWNER))
+
+
+@router.get("/jobs/compare", response=list[Compared])
+def compare_jobs(
+    request: HttpRequest,
+    stakes: Query[Stakes],
+    jobs: list[UUID] = Query(max_length=MOST_JOBS),  # noqa: B008
+) -> Any:
+    """The figures of any jobs, at one penalty and reward. No job is changed."""
+    return _compared([find(request, Job, pk) for pk in jobs], stakes)
+
+
+@router.get("/jobs/{uuid:id}/disagreement", response=Page[RowPair])
+def list_disagreement(request: HttpRequest, id: UUID, job: UUID, window: Query[Window]) -> Any:
+    """The pairs that this job links and the other `job` doesn't, surest first."""
+    alone, _ = Disagreement(current(request, id), current(request, job)).sides
+    pairs = pairs_at(alone.job, "links", alone.lines[window.lines].tolist())
+    return {"count": alone.count, "items": shown_pairs(alone.job, pairs)}

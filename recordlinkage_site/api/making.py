@@ -1,0 +1,80 @@
+"""/api/datasets: invented people, mutated copies and prepared data."""
+
+from typing import Annotated
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Router
+from pydantic import Field
+
+from datasets.making import ordering
+from datasets.making.inventing import MOST_PEOPLE
+from datasets.making.recipes import Mutation, People, Preparation
+from datasets.models import Dataset
+from linkwright.errors import InputError
+from linkwright.prepare.reshaping.steps import MOST_STEPS, Step
+from recordlinkage_site.api.access import find
+from recordlinkage_site.api.bodies import Body, Seed, Text
+from recordlinkage_site.api.datasets import DatasetDetail, read, ready_rows
+from recordlinkage_site.api.waiting import WAIT, Wait
+
+router = Router(tags=["Datasets"])
+_MOST_DUPLICATES = 0.9  # The generator's limit.
+
+
+class NewPeople(Body):
+    name: Text = "Invented people"
+    rows: int = Field(ge=1, le=MOST_PEOPLE)
+    rows_b: int = Field(default=0, ge=0, le=MOST_PEOPLE, description="In a second list. 0 makes one list.")
+    share: float = Field(
+        default=0.25,
+        ge=0,
+        le=1,
+        description="Of one list's rows that are duplicates, or of the shorter list that is in both.",
+    )
+    households: bool = True
+    seed: Seed = 0
+
+
+class NewCopies(Body):
+    name: Text = ""
+    groups: list[Annotated[Text, Field(examples=["100:3:2"])]] = Field(
+        default=[], max_length=200, description="Each as rows:mutations:copies."
+    )
+    exclude: list[Text] = Field(default=[], description="Columns that are copied unchanged.")
+    letters_only: bool = False
+    nicknames: bool = False
+    together: bool = Field(default=False, description="The originals and their copies make one list.")
+    seed: Seed = 0
+
+
+class NewPrepared(Body):
+    name: Text = ""
+    steps: list[Step] = Field(default=[], max_length=MOST_STEPS)
+
+
+@router.post("/people", response=list[DatasetDetail])
+def make_people(request: HttpRequest, people: NewPeople, wait: Wait = WAIT) -> list[Dataset]:
+    """One list of invented people or two, each with its `truth`."""
+    if not people.rows_b and people.share > _MOST_DUPLICATES:
+        raise InputError(f"share: At most {_MOST_DUPLICATES} of one list's rows can be duplicates.")
+    made = ordering.make_people(request.user, people.name, People(**people.model_dump(exclude={"name"})))
+    return [read(dataset, wait / len(made)) for dataset in made]
+
+
+@router.post("/{uuid:id}/mutate", response=DatasetDetail)
+def mutate_dataset(request: HttpRequest, id: UUID, copies: NewCopies, wait: Wait = WAIT) -> Dataset:
+    """A new dataset of mutated copies of some rows, with its `truth`."""
+    source = ready_rows(find(request, Dataset, id), wait)
+    if unknown := [name for name in copies.exclude if name not in source.columns]:
+        raise InputError(f"{source.name} has no column {unknown[0]!r}.")
+    how, name = Mutation(**copies.model_dump(exclude={"name"})), copies.name or f"{source.name} (mutated)"
+    return read(ordering.make_copies(request.user, name, source, how), wait)
+
+
+@router.post("/{uuid:id}/prepare", response=DatasetDetail)
+def prepare_dataset(request: HttpRequest, id: UUID, prepared: NewPrepared, wait: Wait = WAIT) -> Dataset:
+    """A new dataset, with columns split, joined, renamed, removed, standardised or flagged."""
+    source = ready_rows(find(request, Dataset, id), wait)
+    how, name = Preparation(steps=tuple(prepared.steps)), prepared.name or f"{source.name} (prepared)"
+    return read(ordering.prepare(request.user, name, source, how), wait)
