@@ -3,6 +3,7 @@
 import importlib
 import math
 import pkgutil
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,10 +76,11 @@ class Declaration:
 
 
 def choice_from(value: Any) -> Choice:
-    """From `NAME:parameter=value:…`, or from what `Choice` takes."""
+    """From `NAME:parameter=value:…`, or from what `Choice` takes. A value may hold colons, as keys do."""
     if not isinstance(value, str):
         return Choice.parse(value)
-    name, *assignments = value.split(":")
+    name, _, rest = value.partition(":")
+    assignments = re.split(r":(?=\s*[\w-]+\s*=)", rest) if rest else []
     return Choice(name=name.strip(), parameters=dict(assigned(each, value) for each in assignments))
 
 
