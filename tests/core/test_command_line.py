@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import click
 import pytest
 from click.testing import CliRunner
 
@@ -16,9 +15,7 @@ import linkwright
 from linkwright.cli import main
 from linkwright.results.folder import EXTRAS
 from linkwright.results.report import report_html
-from linkwright.spec import Spec
 
-DOCS = Path(__file__).parents[2] / "docs"
 ENGINE = "from linkwright.cli import main; main(sys.argv[1:], standalone_mode=False)"
 
 
@@ -83,6 +80,12 @@ def test_columns_can_have_other_names_and_their_own_metrics():
     assert [list(row.values()) for row in rows("out/links.csv")] == [
         ["1", "1", "1", "link", "a", "b", "similar", "same"]
     ]
+
+
+def test_a_blocking_key_may_hold_colons():
+    run("link a.csv --method tolerance --blocking 'qgram:keys=surname:soundex + city:4:q=3' --out out")
+    (chosen,) = summary("out")["spec"]["blocking"]
+    assert chosen["parameters"].items() >= {"keys": "surname:soundex + city:4", "q": 3}.items()
 
 
 def test_an_update_from_the_merged_list_keeps_its_ids_and_the_sheets_verdicts():
@@ -202,42 +205,3 @@ def test_a_small_job_loads_neither_pandas_nor_django_and_shows_progress_on_a_ter
     assert done.stdout.endswith("loaded:\n")
     assert b"% |" in os.read(terminal, 4096)
     os.close(terminal)
-
-
-@pytest.mark.parametrize("name", ["link", "profit", "mutate", "generate"])
-def test_every_option_is_documented(name):
-    section = (DOCS / "command-line.md").read_text().split(f"\n## {name}\n")[1].split("\n## ")[0]
-    if name == "link":  # The metrics' and models' parameters are options too, and have their own pages.
-        pages = "".join((DOCS / page).read_text() for page in ("metrics.md", "models.md"))
-        parameters = re.findall(r"`(\w+)`", pages)
-        section += " ".join(f"`--{each.replace('_', '-')}`" for each in parameters)
-    options = [each for each in main.get_command(None, name).params if isinstance(each, click.Option)]
-    assert [
-        flag for option in options for flag in option.opts if not re.search(f"`{flag}[` ]", section)
-    ] == []
-
-
-def test_every_setting_and_method_of_the_python_api_is_documented():
-    text = (DOCS / "python.md").read_text()
-    names = [
-        *(Spec.model_fields.keys() - {"version", "id_a"}),
-        *(n for n in dir(linkwright.Linkage) if n[0] != "_"),
-    ]
-    assert [name for name in names if not re.search(rf"`\.?{name}\b", text)] == []
-
-
-@pytest.mark.parametrize("page", ["command-line.md", "models.md", "results.md"])
-def test_the_manuals_commands_run(page):
-    blocks = re.findall(r"```sh\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
-    commands = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]
-    assert commands
-    for command in commands:
-        run(command.removeprefix("linkwright "))
-
-
-def test_the_manuals_python_runs():
-    run("generate 1000 --rows-b 500 --out people")
-    names = {}
-    for block in re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL):
-        exec(block, names)
-    assert isinstance(names["job"], linkwright.Linkage)

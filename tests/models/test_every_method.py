@@ -120,7 +120,7 @@ def test_an_update_carries_over_a_model_that_needed_labels():
 @pytest.mark.parametrize("method", list(METHODS), ids=lambda method: method.name)
 def test_the_manual_has_each_method_and_each_parameter_with_its_default(method):
     manual = (ROOT / "docs/models.md").read_text(encoding="utf-8")
-    assert f"`{method.name}`" in manual.split("## Choosing a method")[1].split("\n## ")[0]
+    assert f"`{method.name}`" in (ROOT / "docs/choosing-a-method.md").read_text(encoding="utf-8")
     if method.advanced:
         section = manual.split(f"\n## `{method.name}`\n")[1].split("\n## ")[0]
         table = "".join(section.split("| Parameter |")[1:])

@@ -1,0 +1,107 @@
+"""The manual's commands and programs. Those of api.md need a server, and run in `tests/api`."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import linkwright
+from linkwright import metrics
+from recordlinkage_site.cli import main
+from tests.docs.manual import PAGES, ROOT, blocks, each_page, prose
+
+ENGINE = ("link", "profit", "mutate", "generate")
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
+
+
+def run(arguments):
+    done = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, f"{shlex.join(arguments)}\n{done.output}"
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page.name != "api.md" and blocks(page, "sh")], ids=lambda p: p.name
+)
+def test_the_engines_commands_run_in_order_and_the_others_exist(page):
+    for words in commands(page):
+        if Path(words[0]).name == "linkwright" and words[1] in ENGINE:
+            run(words[1:])
+        else:
+            check_exists(words)
+
+
+@each_page
+def test_the_commands_named_in_the_text_exist(page):
+    for command in re.findall(r"`((?:linkwright|make|docker compose) [^`]+)`", prose(page)):
+        check_exists(command.replace("[", "").replace("]", "").split())
+
+
+def check_exists(words):
+    """Whatever a command line names in this project: a command, option, target, service or script."""
+    line = " ".join(words)
+    for name, rest in re.findall(r"(?:^|[ /])linkwright ([a-z-]+)([^&|;]*)", line):
+        command = main.get_command(None, name)
+        assert command, line
+        flags = {flag for option in command.params for flag in option.opts + option.secondary_opts}
+        assert name == "manage" or set(re.findall(r" (--[\w-]+)", rest)) <= flags, line
+    for target in re.findall(r"^make ([a-z-]+)", line):
+        assert f"\n{target}:" in (ROOT / "Makefile").read_text(), line
+    for service in re.findall(r"docker compose (?:exec|logs) (?:-\S+ )*(\w+)", line):
+        assert f"\n  {service}:" in (ROOT / "docker-compose.yml").read_text(), line
+    for script in re.findall(r"\bbenchmarks[/.](\w+)", line):
+        assert (ROOT / f"benchmarks/{script}.py").exists(), line
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "linkwright start",
+        "linkwright serve --prot 1",
+        "make go",
+        "docker compose logs site",
+        "benchmarks/x.py",
+    ],
+)
+def test_a_command_that_does_not_exist_is_noticed(command):
+    with pytest.raises(AssertionError):
+        check_exists(command.split())
+
+
+def test_every_page_with_python_has_it_run():
+    assert {page.name for page in PAGES if blocks(page, "python")} == {
+        "api.md",
+        "architecture.md",
+        "python.md",
+    }
+
+
+def test_the_python_examples_run():
+    run(re.search("`linkwright (generate .*?)`", prose("python.md"))[1].split())
+    names = {}
+    for block in blocks("python.md", "python"):
+        exec(block, names)
+    assert names["job"].summary["changes"]["matched"] > 0
+
+
+def test_a_metric_is_added_by_one_file(tmp_path, monkeypatch):
+    (example,) = blocks("architecture.md", "python")
+    Path("prefix.py").write_text(example)
+    Path("a.csv").write_text("name,town\nMarta,Ely\nMartin,Ely\nMaria,Ely\n")
+    list(metrics.METRICS)
+    monkeypatch.delitem(vars(metrics.METRICS), "_by_name")
+    monkeypatch.setattr(metrics, "__path__", [*metrics.__path__, str(tmp_path)])
+    links = linkwright.link("a.csv", metric="prefix", letters=4, level=1).links
+    del sys.modules["linkwright.metrics.prefix"], metrics.prefix
+    assert links[["id_a", "id_b"]].values.tolist() == [["1", "2"]]
