@@ -1,10 +1,10 @@
 """A complete job's files. Tables are converted as they are sent."""
 
 import io
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import IO, Any
+from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.core import signing
@@ -18,14 +18,14 @@ from datasets.views.problems import told_to_user
 from jobs import files
 from jobs.finishing.report import REPORTS, report
 from jobs.models import Job
-from linkwright.errors import InputError
 from linkwright.models.saved import has_model, model_json
 from linkwright.results.stored import DOWNLOADS, download_batches
-from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, write_xlsx
+from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, xlsx_chunks
+from linkwright.tables.xlsx import MEDIA_TYPE
 
 WORKBOOK, _MODEL = "result.xlsx", "model.json"
 _AS_STORED = {"summary.json": "application/json", "output.log": "text/plain; charset=utf-8"}
-_FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": ""}
+_FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": MEDIA_TYPE}
 _IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
 # A waiting page asks again each second. Opened any later, its address asks for the latest result anew.
 _WAITING_SECONDS = 5
@@ -37,7 +37,9 @@ def tables_of(job: Job) -> dict[str, int]:
 
 
 def workbook_tables(job: Job) -> list[str]:
-    return [name for name, lines in tables_of(job).items() if name in _IN_WORKBOOK and fits_workbook(lines)]
+    """In the order of its sheets. A spreadsheet opens on the first."""
+    lines = tables_of(job)
+    return [name for name in _IN_WORKBOOK if name in lines and fits_workbook(lines[name])]
 
 
 def download_names(job: Job) -> list[str]:
@@ -92,29 +94,26 @@ def file_response(
         return FileResponse(model, as_attachment=True, filename=name)
     if name != WORKBOOK and table not in tables_of(job):
         raise Http404
-    if ending == "xlsx":
-        return _workbook(job, name, workbook_tables(job) if name == WORKBOOK else [table])
-    return StreamingHttpResponse(
-        _chunks(files.open_result(job, f"{table}.parquet"), table, ending, bom),
-        content_type=_FORMATS[ending],
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
-
-
-def _chunks(file: IO[bytes], table: str, ending: str, bom: bool) -> Iterator[bytes]:
-    with file:
-        batches = download_batches(table, file)
-        yield from csv_chunks(batches, bom=bom) if ending == "csv" else json_chunks(batches)
-
-
-def _workbook(job: Job, name: str, tables: list[str]) -> FileResponse:
-    """A workbook is a zip file, so it is written whole to disk before any of it is sent."""
-    for table in tables:
-        if not fits_workbook(tables_of(job)[table]):
-            raise InputError(f"The table {table} is too large for a workbook. Download it as CSV.")
-    book = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     with ExitStack() as stack:
-        opened = {table: stack.enter_context(files.open_result(job, f"{table}.parquet")) for table in tables}
-        write_xlsx({table: download_batches(table, file) for table, file in opened.items()}, book)
-    book.seek(0)
-    return FileResponse(book, as_attachment=True, filename=name)
+        readers = {
+            each: partial(
+                download_batches, each, stack.enter_context(files.open_result(job, f"{each}.parquet"))
+            )
+            for each in (workbook_tables(job) if name == WORKBOOK else [table])
+        }
+        if ending == "xlsx":
+            chunks = xlsx_chunks(readers)
+        else:
+            chunks = (
+                csv_chunks(readers[table](), bom=bom) if ending == "csv" else json_chunks(readers[table]())
+            )
+        return StreamingHttpResponse(
+            _closing(chunks, stack.pop_all()),
+            content_type=_FORMATS[ending],
+            headers={"Content-Disposition": content_disposition_header(True, name)},
+        )
+
+
+def _closing(chunks: Iterator[bytes], opened: ExitStack) -> Iterator[bytes]:
+    with opened:
+        yield from chunks

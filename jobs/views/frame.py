@@ -13,6 +13,7 @@ from datasets.models import Role
 from jobs.models import Job
 from jobs.results.charts import score_noun
 from jobs.results.reasons import can_explain
+from linkwright.tables.write import fits_workbook
 
 Context = dict[str, Any]
 
@@ -25,6 +26,7 @@ def render_tab(request: HttpRequest, job: Job, template: str, context: Context) 
         "may_edit": job.allows(request.user, Role.EDITOR),
         "may_review": job.allows(request.user, Role.REVIEWER),
         "explains": can_explain(job),
+        "merged_fits": job.is_complete and fits_workbook(job.summary["counts"]["entities"]),
     }
     return render(request, template, frame | context)
 

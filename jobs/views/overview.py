@@ -19,7 +19,6 @@ from linkwright.models.saved import has_model
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook
 
-_SLOW_LINES = 500_000  # At some ten cells a line and ten microseconds a cell.
 _PROFIT_METHODS = {"per_link": "Per link (recommended)", "rates": "By rates", "counts": "By counts"}
 
 
@@ -65,10 +64,4 @@ def downloads(request: HttpRequest, job: Job) -> Context:
         for name, lines in tables_of(job).items()
         if lines or name == "links"
     ]
-    sheets = workbook_tables(job)
-    return {
-        "tables": tables,
-        "sheets": sheets,
-        "has_model": has_model(job.summary),
-        "slow": sum(tables_of(job)[name] for name in sheets) > _SLOW_LINES,
-    }
+    return {"tables": tables, "sheets": workbook_tables(job), "has_model": has_model(job.summary)}

@@ -45,6 +45,8 @@ VIEWER_MAY = {
     "jobs/<uuid:pk>/save/",
     "jobs/<uuid:pk>/update/",
     "jobs/<uuid:pk>/update/upload/",
+    "api/datasets/<uuid:id>/mutate",
+    "api/datasets/<uuid:id>/prepare",
     "api/jobs/<uuid:id>/copy",
     "api/jobs/<uuid:id>/update",
     "api/jobs/<uuid:id>/datasets",
@@ -110,6 +112,9 @@ class World:
             "api/datasets/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
             "api/jobs/<uuid:id>/result": {"level": 0.9},
             "api/jobs/<uuid:id>/datasets": {},
+            "api/datasets/<uuid:id>/mutate": {"groups": ["1:1:1"]},
+            "api/datasets/<uuid:id>/prepare": {"steps": [{"action": "remove", "column": "id"}]},
+            "api/experiments": {"datasets": [{"dataset_a": str(self.dataset.pk)}], "methods": ["auto"]},
         }.get(route, {"name": "Changed"})
 
 
