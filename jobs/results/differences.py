@@ -1,29 +1,83 @@
-"""Marking where two values differ."""
+"""Marking where two values differ in what they say, and not just in how they are written."""
 
+import re
+from collections import Counter
+from itertools import groupby
+
+import pyarrow as pa
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-# Below this similarity, letters that two values share are chance, and marking around them reads as noise.
+from linkwright.prepare import dates
+from linkwright.prepare.kinds import DATES, KINDS
+
+# Below this similarity, letters that two words share are chance, and marking around them reads as noise.
 _RELATED = 0.5
+_WORD = re.compile(r"[^\W_]+")
+# Kinds whose standard form drops nothing that a reviewer would weigh, as a company's does its legal form.
+_FORMATTED = {"phone", "postcode", "region", "sex", "address", "number"}
+
+
+def meanings(cells: list[str], kind: str | None, order: dates.Order | None) -> list[str]:
+    """A form that all spellings of one date, phone number and so on share. It is "" for other kinds."""
+    written = pa.array(cells, pa.large_string())
+    if kind in DATES:
+        return dates.standardise(written, order).to_pylist()
+    return KINDS[kind].standardise(written).to_pylist() if kind in _FORMATTED else [""] * len(cells)
 
 
 def marked(value: str, other: str, longest: int = 300) -> SafeString:
-    """`value` as HTML, with `<mark>` around what `other` lacks. Case and outer spaces don't count.
+    """`value` as HTML, with `<mark>` around what `other` lacks.
 
-    Nothing is marked against an empty value, which is no evidence either way.
+    Case, punctuation and the order of words don't count. Nothing is marked against an empty value, which is
+    no evidence either way.
     """
     shown, against = value.strip()[:longest], other.strip()[:longest]
-    ellipsis = "…" * (len(value.strip()) > longest)
-    # Letter by letter, so that positions hold even where a letter's lower case is longer.
-    one, two = [c.lower() for c in shown], [c.lower() for c in against]
-    if not one or not two or one == two:
-        return escape(shown + ellipsis)
-    if Levenshtein.normalized_similarity(one, two) < _RELATED:
-        return format_html("<mark>{}</mark>{}", shown, ellipsis)
+    places = _differing(shown, against)
     pieces = [
-        format_html("{}" if step.tag == "equal" else "<mark>{}</mark>", shown[step.src_start : step.src_end])
-        for step in Levenshtein.opcodes(one, two)
-        if step.src_end > step.src_start
+        format_html("<mark>{}</mark>" if differs else "{}", "".join(letter for _, letter in run))
+        for differs, run in groupby(enumerate(shown), lambda each: each[0] in places)
     ]
-    return mark_safe("".join(pieces) + ellipsis)
+    return mark_safe("".join(pieces) + escape("…" * (len(value.strip()) > longest)))
+
+
+def _differing(shown: str, against: str) -> set[int]:
+    words, others = _words(shown), _words(against)
+    whole, other_whole = ("".join(word for word, _ in each) for each in (words, others))
+    if not against or whole == other_whole:
+        return set()
+    if whole.isdecimal():  # In a date or a code, the order of its parts counts.
+        words, others = [(whole, [at for _, places in words for at in places])], [(other_whole, [])]
+    spare, found = Counter(word for word, _ in others), set()
+    unshared = list(spare - Counter(word for word, _ in words))
+    after = None  # The end of the word before, if all of that is marked.
+    for word, places in words:
+        if spare[word] > 0:
+            spare[word] -= 1
+            after = None
+        elif letters := _changed_letters(word, unshared):
+            found.update(places[at] for at in letters)
+            after = None
+        else:
+            found.update(range(places[0] if after is None else after, places[-1] + 1))
+            after = places[-1]
+    return found
+
+
+def _words(text: str) -> list[tuple[str, list[int]]]:
+    """Each in lower case, with its letters' places. A letter whose lower case is longer keeps one place."""
+    return [
+        ("".join(letter.lower()[0] for letter in word[0]), list(range(*word.span())))
+        for word in _WORD.finditer(text)
+    ]
+
+
+def _changed_letters(word: str, others: list[str]) -> list[int]:
+    """Those that the most similar of `others` lacks. None if it only has more, or if none is similar."""
+    nearest = process.extractOne(
+        word, others, scorer=Levenshtein.normalized_similarity, score_cutoff=_RELATED
+    )
+    steps = Levenshtein.editops(word, nearest[0]) if nearest else []
+    return [step.src_pos for step in steps if step.tag != "insert"]

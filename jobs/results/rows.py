@@ -1,6 +1,6 @@
 """A job's input rows, numbered through both datasets from 0: A's and then B's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import pyarrow.compute as pc
@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 from datasets import preview, store
 from datasets.models import Dataset
 from jobs.models import Job
-from jobs.results.differences import marked
+from jobs.results.differences import marked, meanings
 from linkwright.tables.slices import read_batches
 
 
@@ -19,11 +19,15 @@ class Row:
     source: str  # "A" or "B".
     id: str
     compared: list[str]  # By the job's compared columns.
+    meant: list[str]  # The `meanings` of those.
     rest: dict[str, str]  # Its dataset's other columns, without the id.
 
     def against(self, other: "Row", longest: int = 300) -> list[SafeString]:
         """The compared values, with their differences from another row's marked."""
-        return [marked(one, two, longest) for one, two in zip(self.compared, other.compared, strict=True)]
+        cells = zip(self.compared, other.compared, self.meant, other.meant, strict=True)
+        return [
+            marked(one, one if meant and meant == same else two, longest) for one, two, meant, same in cells
+        ]
 
 
 @dataclass(frozen=True)
@@ -48,18 +52,31 @@ class Rows:
             self._sides.append(_Side("B", b, a.rows, spec.id_b, [c.b or c.a for c in spec.columns]))
 
     def take(self, numbers: Iterable[int]) -> dict[int, Row]:
-        found, wanted = {}, set(numbers)
-        for side in self._sides:
-            used = {side.id_column, *(name for names in side.compared for name in names)}
-            here = [n for n in wanted if 0 <= n - side.start < side.dataset.rows]
-            for n, cells in zip(
-                here, preview.take(side.dataset, [n - side.start for n in here]), strict=True
-            ):
-                name = cells[side.id_column] if side.id_column else str(n - side.start + 1)
-                compared = [" ".join(filter(None, map(cells.get, names))) for names in side.compared]
-                rest = {column: cell for column, cell in cells.items() if column not in used}
-                found[n] = Row(n, side.source, name, compared, rest)
-        return found
+        wanted = set(numbers)
+        return {row.number: row for side in self._sides for row in self._take(side, wanted)}
+
+    def _take(self, side: _Side, wanted: set[int]) -> Iterator[Row]:
+        here = [n - side.start for n in wanted if 0 <= n - side.start < side.dataset.rows]
+        if not here:
+            return
+        lines = preview.take(side.dataset, here)
+        compared = [
+            [" ".join(filter(None, map(cells.get, names))) for cells in lines] for names in side.compared
+        ]
+        meant = [
+            meanings(cells, column.kind, column.date_order if side.source == "A" else column.date_order_b)
+            for cells, column in zip(compared, self.columns, strict=True)
+        ]
+        used = {side.id_column, *(name for names in side.compared for name in names)}
+        for at, (n, cells) in enumerate(zip(here, lines, strict=True)):
+            yield Row(
+                side.start + n,
+                side.source,
+                cells[side.id_column] if side.id_column else str(n + 1),
+                [column[at] for column in compared],
+                [column[at] for column in meant],
+                {column: cell for column, cell in cells.items() if column not in used},
+            )
 
     def find(self, text: str, limit: int, source: str | None = None) -> list[int]:
         """The rows with this id or, if there are none, the first that hold every word of `text`."""
