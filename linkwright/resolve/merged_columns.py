@@ -30,6 +30,8 @@ class MergedColumn:
     kind: str | None  # None: not known.
     address: str | None  # The address that it is part of. All parts of one are taken from the same row.
     rule: MergeRule
+    lasting: bool  # It says who someone is, and doesn't change as an address does.
+    keeps_spelling: bool  # A's spelling stays where B has the same value, as a master's does by default.
 
     def cells(self, inputs: Inputs) -> pa.ChunkedArray:
         """Of every row, as written."""
@@ -73,11 +75,16 @@ def merged_columns(inputs: Inputs, spec: Spec) -> list[MergedColumn]:
         compared = next((c for c in spec.columns if (a[0] in c.a if a else b[0] in (c.b or c.a))), None)
         header = fold(re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", (a or b)[0]))
         kind = compared.kind if compared and compared.kind in KINDS else _kind_by_header(header)
-        rule = rules.get(name) or _default(spec, kind, compared is not None, b)
+        lasting = KINDS[kind].role in _LASTING_ROLES or kind == "identifier" if kind else compared is not None
+        rule = rules.get(name) or _default(spec, lasting or b == (spec.id_b,))
         address = None
         if kind and KINDS[kind].role == "place" and rule.rule != "keep-all":
             address = "".join(_WHICH_ADDRESS.findall(header)[:1]) or "main"
-        columns.append(MergedColumn(name, a, b, kind, address, rule))
+        columns.append(
+            MergedColumn(
+                name, a, b, kind, address, rule, lasting, spec.kind == "update" and name not in rules
+            )
+        )
     return [_with_rule_of_address(column, columns, rules) for column in columns]
 
 
@@ -89,7 +96,7 @@ def _with_rule_of_address(
     given = {rules[name] for name in parts if name in rules}
     if len(given) > 1:
         raise InputError(f"The parts of an address come from one row, so give {', '.join(parts)} one rule.")
-    return replace(column, rule=given.pop()) if given else column
+    return replace(column, rule=given.pop(), keeps_spelling=False) if given else column
 
 
 def _partners(inputs: Inputs, spec: Spec) -> dict[str, tuple[str, ...]]:
@@ -128,9 +135,8 @@ def _kind_by_header(header: str) -> str | None:
     )
 
 
-def _default(spec: Spec, kind: str | None, compared: bool, b: tuple[str, ...]) -> MergeRule:
+def _default(spec: Spec, lasting: bool) -> MergeRule:
     """In an update, the master keeps who someone is, and what can change comes from the new rows."""
     if spec.kind != "update":
         return MergeRule(rule="commonest")
-    lasting = (KINDS[kind].role in _LASTING_ROLES or kind == "identifier") if kind else compared
-    return MergeRule(rule="prefer-a" if lasting or b == (spec.id_b,) else "prefer-b")
+    return MergeRule(rule="prefer-a" if lasting else "prefer-b")

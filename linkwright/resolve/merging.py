@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,14 +10,16 @@ import pyarrow.compute as pc
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.prepare import dates, stand_ins
-from linkwright.prepare.kinds import KINDS
+from linkwright.prepare.kinds import KINDS, PERSON_NAMES
 from linkwright.resolve.deciding import Decided
 from linkwright.resolve.merged_columns import MergedColumn
+from linkwright.resolve.spellings import lost_zeros, value_codes
 from linkwright.threads import in_parallel
 
 KEEP_ALL_SEPARATOR = " | "
 # A long list's stand-ins are among its commonest values, and standardising the rest would take seconds.
 _TESTED_FOR_STAND_INS = 500
+_NAMES = PERSON_NAMES | {"middle_name"}
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,15 @@ class Filled:
 def merge(inputs: Inputs, decided: Decided, columns: list[MergedColumn]) -> list[Filled]:
     """An empty cell or a stand-in never beats a real value, except to keep an address whole."""
     contest = _Contest(decided, inputs.scope.rows_a)
-    values = in_parallel(lambda column: _Values(column, column.cells(inputs), contest.rows), columns)
+    values = in_parallel(lambda column: _Values(column, column.cells(inputs), contest), columns)
     dated = {column.rule.by for column in columns}
-    newness = {v.column.name: v.newness(inputs, contest.rows) for v in values if v.column.name in dated}
+    newness = {v.column.name: v.newness(contest) for v in values if v.column.name in dated}
+    dating = next((each for each in values if each.column.kind == "date"), None)
+    recent = [dating.newness(contest, needed=False)] if dating else []
     groups: dict[tuple[str | None, str | None], list[_Values]] = defaultdict(list)
     for each in values:
         groups[each.column.address, None if each.column.address else each.column.name].append(each)
-    winners = in_parallel(lambda parts: contest.winner(parts, newness), groups.values())
+    winners = in_parallel(lambda parts: contest.winner(parts, newness, recent), groups.values())
     winner_of = {each: won for parts, won in zip(groups.values(), winners, strict=True) for each in parts}
 
     def fill(each: _Values) -> Filled:
@@ -67,22 +70,37 @@ def days_of(written: pa.ChunkedArray) -> np.ndarray:
     return days
 
 
+def _together(columns: list[np.ndarray]) -> np.ndarray:
+    """One code for each distinct combination of these columns' codes."""
+    codes = columns[0].astype(np.int64)
+    for column in columns[1:]:
+        codes = pa.array(codes << 32 | column).dictionary_encode().indices.to_numpy().astype(np.int64)
+    return codes
+
+
 class _Values:
     """One column's cells in the rows that compete."""
 
-    def __init__(self, column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray) -> None:
+    def __init__(self, column: MergedColumn, written: pa.ChunkedArray, contest: "_Contest") -> None:
         self.column, self.written = column, written
-        encoded = written.take(rows).combine_chunks().dictionary_encode()
+        encoded = written.take(contest.rows).combine_chunks().dictionary_encode()
         self.distinct, self.codes = encoded.dictionary, encoded.indices.to_numpy()
         self.length = pc.utf8_length(pc.utf8_trim_whitespace(self.distinct)).to_numpy()[self.codes]
         self.real = (self.length > 0) & ~self._stand_ins()[self.codes]
+        # Within an entity, `value` is equal for spellings of one value. Most entities have just one spelling.
+        at = contest.disputed(self.codes, self.length > 0)
+        self.value, self.lost_zeros = self.codes.copy(), np.zeros(len(self.codes), bool)
+        self.value[at] = len(self.distinct) + value_codes(
+            column.kind, written, contest.rows[at], contest.rows_a
+        )
+        self.lost_zeros[at] = lost_zeros(self.distinct.take(self.codes[at]), contest.owner[at])
 
-    def newness(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+    def newness(self, contest: "_Contest", *, needed: bool = True) -> np.ndarray:
         """A number for each row that grows with its date and time. A row with no date has the least."""
-        rows_a = inputs.scope.rows_a
+        rows, rows_a = contest.rows, contest.rows_a
         # Each file has its own order of day and month.
         days = np.r_[days_of(self.written[:rows_a]), days_of(self.written[rows_a:])]
-        if not days.any():
+        if needed and not days.any():
             raise InputError(f"{self.column.name} holds no dates, so it can't say which row is the newest.")
         clock = pc.extract_regex(
             self.distinct, r"(?P<h>\d\d?):(?P<m>\d\d):?(?P<s>\d{0,2})[.\d ]*(?P<half>(?i)[ap]?)"
@@ -111,40 +129,51 @@ class _Contest:
         self.rows = decided.members[np.repeat(decided.sizes > 1, decided.sizes)]
         sizes = decided.sizes[self.entities]
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
-        self._rows_a = rows_a
+        self.rows_a, self._in_a = rows_a, self.rows < rows_a
 
-    @cached_property
-    def _in_a(self) -> np.ndarray:
-        return self.rows < self._rows_a
+    def disputed(self, codes: np.ndarray, filled: np.ndarray) -> np.ndarray:
+        """The places of the filled cells of the entities that have different ones."""
+        places = np.flatnonzero(filled)
+        owner, differing = self.owner[places], np.zeros(len(self.entities), bool)
+        differing[owner[1:][(np.diff(owner) == 0) & (np.diff(codes[places]) != 0)]] = True
+        return places[differing[owner]]
 
-    def winner(self, parts: list[_Values], newness: dict[str, np.ndarray]) -> np.ndarray:
-        """For each entity, the place in `rows` of the one row that gives all these columns."""
-        rule = parts[0].column.rule
+    def winner(
+        self, parts: list[_Values], newness: dict[str, np.ndarray], recent: list[np.ndarray]
+    ) -> np.ndarray:
+        """For each entity, the place in `rows` of the one row that gives all these columns.
+
+        The rule chooses a value. Then one of the rows that hold that value gives its spelling.
+        """
+        column, rule = parts[0].column, parts[0].column.rule
         real = np.sum([part.real for part in parts], axis=0)
         length = np.sum([part.length for part in parts], axis=0)
-        codes = parts[0].codes.astype(np.int64)
-        for part in parts[1:]:
-            codes = np.unique(codes << 32 | part.codes, return_inverse=True)[1]
-        votes = self._votes(codes)
+        spellings = _together([part.codes for part in parts])
+        spelling_votes = self._votes(spellings)
+        # Between spellings with equal votes, one that other entities use too is the less likely typo.
+        # That doesn't hold for initials and abbreviations, which are common and say less.
+        familiar = (np.bincount(spellings)[spellings] > spelling_votes) & (length > 2)
         by_rule = {
             "longest": [length],
             "newest": [newness.get(rule.by or "", length)],
             "prefer-a": [self._in_a],
             "prefer-b": [~self._in_a],
         }.get(rule.rule, [])
-        # Between spellings with equal votes, one that other entities use too is the less likely typo.
-        # That doesn't hold for initials and abbreviations, which are common and say less.
-        familiar = (np.bincount(codes)[codes] > votes) & (length > 2)
-        winner = self._best([real > 0, length > 0, *by_rule, votes, real, familiar, length])
-        if len(parts) == 1:
-            return winner
+        votes = self._votes(_together([part.value for part in parts]))
+        # A name that is spelt out beats an initial, and what can change is taken from the latest row.
+        fuller = [length > 2] if column.kind in _NAMES else [] if column.lasting else recent
+        winner = self._best(
+            [real > 0, length > 0, *by_rule, votes, real, *fuller, self._in_a, familiar, length]
+        )[self.owner]
+
         # A row that says all that the winner says, and more, has the same address in full.
-        agrees = [
-            ~part.real[winner][self.owner] | (part.codes == part.codes[winner][self.owner]) for part in parts
-        ]
-        return self._best(
-            [np.all(agrees, axis=0), real, np.arange(len(self.rows)) == winner[self.owner], votes]
+        agrees = np.all([~part.real[winner] | (part.value == part.value[winner]) for part in parts], axis=0)
+        whole = ~np.any([part.lost_zeros for part in parts], axis=0)
+        usual = (
+            [self._in_a, spelling_votes] if rule.rule == "commonest" else [self._in_a] * column.keeps_spelling
         )
+        itself = np.arange(len(self.rows)) == winner
+        return self._best([agrees, real, length > 0, whole, *usual, itself, spelling_votes])
 
     def with_all(self, values: _Values, cells: pa.ChunkedArray) -> pa.ChunkedArray:
         """`cells`, with each of these entities given all its distinct values, also those joined earlier."""

@@ -9,6 +9,7 @@ from linkwright.inputs import Inputs
 from linkwright.resolve.deciding import Decided
 from linkwright.resolve.merged_columns import blanks, distinct_names
 from linkwright.resolve.merging import Filled
+from linkwright.resolve.spellings import value_codes
 from linkwright.results.entity_tables import latest_reviews
 from linkwright.results.pair_tables import review_columns, words
 from linkwright.spec import Spec
@@ -81,26 +82,26 @@ def changes_table(
     parts = [lines("added", np.setdiff1d(new, np.r_[matched, held])), lines("matched", matched)]
     for each in filled:
         if each.column.a and each.column.b and each.column.b != (spec.id_b,):
-            was, now = (each.written.take(rows) for rows in (master[entity[matched]], matched))
-            differs = pc.not_equal(pc.utf8_trim_whitespace(was), pc.utf8_trim_whitespace(now)).to_numpy()
-            kept = each.cells.take(entity[matched])
-            # An empty new cell is no news, unless it replaced part of an old address.
-            says = pc.utf8_length(pc.utf8_trim_whitespace(now)).to_numpy() > 0
-            at = np.flatnonzero(differs & (says | pc.equal(now, kept).to_numpy()))
+            at, was, now, kept = _changed(each, master[entity[matched]], matched, entity, rows_a)
             name = words(np.zeros(len(at), np.int8), [each.column.name])
-            parts.append(
-                lines(
-                    "changed",
-                    matched[at],
-                    column=name,
-                    old=was.take(at),
-                    new=now.take(at),
-                    kept=kept.take(at),
-                )
-            )
+            parts.append(lines("changed", at, column=name, old=was, new=now, kept=kept))
     unseen = masters[~np.isin(entity[:rows_a], entity[new]) & ~retired]
     parts += [lines("review", held), lines("merged", masters[retired]), lines("unseen", unseen)]
     return pa.concat_tables(parts)
+
+
+def _changed(
+    filled: Filled, masters: np.ndarray, new: np.ndarray, entity: np.ndarray, rows_a: int
+) -> tuple[np.ndarray, pa.Array, pa.Array, pa.Array]:
+    """The new rows whose cell differs from their master's, with the old, new and kept values."""
+    was, now = (pc.utf8_trim_whitespace(filled.written.take(rows)) for rows in (masters, new))
+    differs = pc.not_equal(was, now).to_numpy()
+    masters, new, says = masters[differs], new[differs], pc.not_equal(now, "").to_numpy()[differs]
+    before, after = np.split(value_codes(filled.column.kind, filled.written, np.r_[masters, new], rows_a), 2)
+    cells = filled.written.take(masters), filled.written.take(new), filled.cells.take(entity[new])
+    # An empty cell or another spelling is no news, unless the merged list has taken it.
+    news = np.flatnonzero(says & (before != after) | pc.equal(cells[1], cells[2]).to_numpy())
+    return new[news], *(each.take(news) for each in cells)
 
 
 def _across(inputs: Inputs, decided: Decided) -> np.ndarray:

@@ -106,3 +106,30 @@ def test_a_keeps_its_rows_with_the_best_of_b_attached_and_the_rest_are_unmatched
     attached = [(row["id"], row["name_b"], row["partners"]) for row in lines(result, "attached")]
     assert attached == [("a", "Name y", 2), ("b", "", 0)]
     assert [[row["id"] for row in lines(result, f"unmatched_{side}")] for side in "ab"] == [["b"], ["z"]]
+
+
+@pytest.mark.parametrize("ids", ["ab", "ba"])
+def test_a_tie_between_two_files_goes_to_a_but_not_to_an_initial(ids):
+    a = table(f"id,first_name,dob,gender,city\n{ids[0]},J,1961-07-18,F,Ely")
+    b = table(f"id,first_name,dob,gender,city\n{ids[1]},Jana,18.07.1961,weiblich,Ryeford")
+    assert list(merged(a, b).values())[2:6] == ["Jana", "1961-07-18", "F", "Ely"]
+
+
+def test_a_tie_in_what_can_change_goes_to_the_latest_row():
+    rows = table("""id,surname,street,last_gift_date
+    1,Poe,100 Longest Avenue,12 September 2021
+    2,Po,1 Oak St,2024-03-01
+    3,Pow,20 Long Lane,2022-01-01""")
+    assert list(merged(rows).values())[3:] == ["1 Oak St", "2024-03-01"]
+    assert merged(rows)["surname"] != "Po"
+
+
+def test_spellings_of_one_value_vote_together():
+    rows = table("id,phone\n1,348-651-0063\n2,3486510063\n3,(348) 6510063\n4,555 010 2222\n5,555 010 2222")
+    assert "348" in merged(rows)["phone"]
+
+
+@pytest.mark.parametrize("rule", ["commonest", "prefer-a"])
+def test_zeros_that_a_spreadsheet_dropped_come_back(rule):
+    a, b = table("id,city,zip\n1,Ely,3959\n2,Ely,3959"), table("id,city,zip\n3,Ely,03959")
+    assert merged(a, b, merge_rules={"zip": rule})["zip"] == "03959"

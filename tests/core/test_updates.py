@@ -41,6 +41,32 @@ def test_the_change_report_lists_what_was_added_matched_changed_and_unseen():
     ]
 
 
+@pytest.mark.parametrize(
+    ("column", "old", "new", "is_news"),
+    [
+        ("phone", "348-651-0063", "3486510063", False),
+        ("phone", "348-651-0063 x12", "348-651-0063 x14", True),
+        ("joined", "1970-04-29", "04/29/1970", False),
+        ("updated", "2020-01-01 10:00", "2020-01-01 11:00", True),
+        ("street", "1 Oak Street", "1 OAK ST.", False),
+        ("street", "1 Oak Street", "2 Oak Street", True),
+        ("zip", "03959", "3959", False),
+        ("status", "Lapsed", "LAPSED", False),
+        ("blood", "A+", "A-", True),
+        ("amount", "1.50", "150", True),
+    ],
+)
+def test_another_spelling_changes_neither_the_master_nor_the_report(column, old, new, is_news):
+    master, rows = table(f"id,name,{column}\nM,Al,{old}"), table(f"id,name,{column}\nx,Al,{new}")
+    result = concluded(master, rows, pairs={"Mx": 1}, kind="update")
+    assert lines(result, "merged")[0][column] == (new if is_news else old)
+    assert result.summary["changes"]["changed"] == is_news
+    asked = concluded(master, rows, pairs={"Mx": 1}, kind="update", merge_rules={column: "prefer-b"})
+    assert (
+        asked.summary["changes"]["changed"] == (lines(asked, "merged")[0][column] == new) == (column != "zip")
+    )
+
+
 @pytest.mark.parametrize("pairs", [BRIDGE, {("M1", "x"): 0.6, ("M2", "x"): 0.4}])
 def test_a_new_row_that_bridges_two_master_rows_goes_to_review(pairs):
     result = updated(pairs)
