@@ -52,8 +52,14 @@ def update_with(user: Any, job: Job, new_rows: Dataset, name: str = "") -> Job:
     answers = read_decisions(Table("The decisions", decisions))
     with transaction.atomic():
         spec = for_update(job.summary, new_rows.columns)
-        update = states.create(user, name or f"{job.name} + {new_rows.name}", spec, master, new_rows)
+        update = states.create(user, name or f"{_first_name(job)} + {new_rows.name}", spec, master, new_rows)
         update.previous = job
         update.save(update_fields=["previous"])
         states.carry_over(update, answers)
     return update
+
+
+def _first_name(job: Job) -> str:
+    """Without the file that it added, so that a list's name doesn't grow month by month."""
+    is_update = job.spec.kind == "update" and job.dataset_b
+    return job.name.removesuffix(f" + {job.dataset_b}") if is_update else job.name

@@ -190,6 +190,7 @@ def test_an_update_keeps_the_ids_and_decisions_and_leaves_the_old_job_alone(user
     assert update.summary["counts"]["decisions"] == 1
     assert inside.digest(job.pk) == before
     assert set(store.dependents(old)) == {job, update, update.dataset_a}
+    assert onward.update_with(user, update, new).name == update.name == "Monthly + People"
 
 
 def test_a_failed_job_keeps_its_reason_and_can_be_edited_and_run_again(job, user, work):
