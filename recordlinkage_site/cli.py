@@ -6,6 +6,9 @@ from pathlib import Path
 import click
 
 from linkwright.cli import main
+from recordlinkage_site.home import place_compiled_code
+
+place_compiled_code()
 
 workers_option = click.option(
     "--workers",

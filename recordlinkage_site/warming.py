@@ -3,14 +3,15 @@
 import tempfile
 from pathlib import Path
 
+import pyarrow as pa
 from tqdm import tqdm
 
 from linkwright import pipeline
 from linkwright.metrics import METRICS
-from linkwright.models import METHODS
 from linkwright.results import stored
 from linkwright.spec import Spec
-from linkwright.synth.people import generate
+from linkwright.synth.people import generate, generate_two
+from linkwright.tables.cells import TEXT
 from linkwright.tables.read import read_table
 from linkwright.tables.table import Table
 from linkwright.tables.write import write_csv
@@ -20,13 +21,22 @@ ROWS = 600
 
 def warm_up() -> None:
     """Those under "More methods" are left to their first use."""
-    choices = [{"method": method.name} for method in METHODS if not method.advanced]
-    choices += [{"method": "tolerance", "metric": metric.name} for metric in METRICS if not metric.advanced]
-    people = generate(ROWS)
+    people = generate_two(ROWS, ROWS)
     with tempfile.TemporaryDirectory() as scratch:
-        write_csv(people.table.cells, Path(scratch, "people.csv"))
-        table = read_table(Path(scratch, "people.csv"))
-        for choice in tqdm(choices, "Compiling", disable=None, leave=False):
-            spec = Spec.parse({"id_a": people.id_column, **choice})
-            inputs = pipeline.load(spec, table, truth=Table("truth", people.truth()))
-            stored.save(pipeline.run(inputs, spec), Path(scratch))
+        write_csv(people.a.table.cells, Path(scratch, "a.csv"))
+        a, b = read_table(Path(scratch, "a.csv")), people.b.table
+        jobs = [
+            ((a, b, Table("truth", people.truth())), {"metric": metric.name, "method": "tolerance"})
+            for metric in METRICS
+            if not metric.advanced
+        ]
+        # One list, two lists and the names of things each take the automatic method down a path of its own.
+        jobs += [(tables, {}) for tables in ((generate(ROWS).table,), (a, b), (_as_firms(a), _as_firms(b)))]
+        for tables, settings in tqdm(jobs, "Compiling", disable=None, leave=False):
+            spec = Spec.parse({"id_a": "id", **settings})
+            stored.save(pipeline.run(pipeline.load(spec, *tables), spec), Path(scratch))
+
+
+def _as_firms(people: Table) -> Table:
+    names = [f"{row['surname']} {row['city']} Ltd" for row in people.cells.to_pylist()]
+    return Table(people.name, pa.table({"id": people.cells["id"], "company": pa.array(names, TEXT)}))

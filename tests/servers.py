@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -25,6 +25,17 @@ def lacking(what):
 def program(name, *folders):
     path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
     return shutil.which(name, path=path) or lacking(name)
+
+
+@contextmanager
+def mounted(folder, *options):
+    as_root = ["sudo", "-n"] if os.geteuid() and os.environ.get("CI") else []
+    if subprocess.run([*as_root, "mount", *options, folder], capture_output=True).returncode:
+        lacking("the right to mount a folder")
+    try:
+        yield folder
+    finally:
+        subprocess.run([*as_root, "umount", "--lazy", folder], check=True)
 
 
 def free_port():

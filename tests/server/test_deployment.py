@@ -14,7 +14,7 @@ import yaml
 
 from tests.server import inside
 from tests.server.watching import assert_right, wait_for_workers
-from tests.servers import PASSWORD, free_port, program
+from tests.servers import PASSWORD, free_port, mounted, program
 from tests.stack import Stack
 
 PROJECT = Path(__file__).resolve().parents[2]
@@ -117,11 +117,16 @@ def test_a_backup_moves_the_embedded_default_to_postgresql_and_s3_and_back(
         assert restored.call(inside.leftovers) == []
 
 
-def test_the_wheel_installs_no_generic_names_and_works_outside_the_checkout(tmp_path, expected):
+@pytest.fixture
+def wheel(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=PROJECT, check=True
     )
     [wheel] = tmp_path.glob("*.whl")
+    return wheel
+
+
+def test_the_wheel_installs_no_generic_names(wheel):
     names = zipfile.ZipFile(wheel).namelist()
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {
         "linkwright",
@@ -129,7 +134,10 @@ def test_the_wheel_installs_no_generic_names_and_works_outside_the_checkout(tmp_
     }
     assert not [name for name in names if "__pycache__" in name]
 
-    # The new environment borrows this one's libraries, but not the .pth file that points to the checkout.
+
+@pytest.fixture
+def installed(wheel, tmp_path):
+    """An environment that borrows this one's libraries, but not the .pth file that points to the checkout."""
     installed = tmp_path / "venv"
     venv.create(installed, symlinks=True)
     python = installed / "bin/python"
@@ -137,18 +145,18 @@ def test_the_wheel_installs_no_generic_names_and_works_outside_the_checkout(tmp_
     subprocess.run([sys.executable, "-m", "pip", "--python", python, *install], check=True)
     [packages] = installed.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    # Compiling the engine again would take a minute. Numba's cache holds while a file's time and size do.
-    for name in names:
-        if name.startswith("linkwright/"):
-            shutil.copystat(PROJECT / name, packages / name)
+    # Compiling the engine again would take a minute.
     for cached in PROJECT.glob("linkwright/**/__pycache__/*.nb[ic]"):
         copy = packages / cached.relative_to(PROJECT)
         copy.parent.mkdir(exist_ok=True)
         shutil.copy(cached, copy)
+    return installed
 
+
+def test_the_wheel_works_outside_the_checkout(installed, tmp_path, expected):
     with Stack(tmp_path, program=str(installed / "bin/linkwright")) as stack:
         where = stack.run("manage", "shell", "-v0", "-c", "import jobs; print(jobs.__file__)")
-        assert where.stdout.startswith(str(packages)), where.stderr
+        assert where.stdout.startswith(str(installed)), where.stderr
         (tmp_path / "a.csv").write_text("name,city\nAnn Lee,Oslo\nAnn Lee,Oslo\nRobert Smith,Lisbon\n")
         linked = stack.run("link", "a.csv", "--out", "out", "--method", "tolerance", "--level", "1")
         assert linked.returncode == 0, linked.stderr
@@ -159,3 +167,15 @@ def test_the_wheel_installs_no_generic_names_and_works_outside_the_checkout(tmp_
         for path in ("css/base.css", "plotly/plotly.min.js"):
             assert stack.get(f"/static/{path}").status == 200
         assert_right(stack, stack.call(inside.start, "small"), expected("small"))
+
+
+def test_a_read_only_installation_keeps_its_compiled_loops_in_the_home_folder(installed, tmp_path):
+    stack = Stack(
+        tmp_path, program=str(installed / "bin/linkwright"), HOME="/dev/null", XDG_CACHE_HOME="/dev/null"
+    )
+    stack.environment.pop("NUMBA_CACHE_DIR", None)
+    (tmp_path / "a.csv").write_text("name\nAnn\nAnn\nRobert\n")
+    with mounted(installed, "--bind", "-o", "ro", installed):
+        linked = stack.run("link", "a.csv", "--out", "out", "--metric", "exact")
+    assert linked.returncode == 0, linked.stderr
+    assert list((stack.home / "compiled").rglob("*.nbi"))

@@ -1,8 +1,6 @@
 """The disk that holds the home folder, database and all, fills up."""
 
-import os
 import signal
-import subprocess
 from contextlib import suppress
 
 import pytest
@@ -16,20 +14,15 @@ from tests.server.watching import (
     ended,
     send,
 )
-from tests.servers import lacking
+from tests.servers import mounted
 from tests.stack import Stack
 
 
 @pytest.fixture
 def disk(tmp_path):
-    folder = tmp_path / "disk"
-    folder.mkdir()
-    as_root = ["sudo", "-n"] if os.geteuid() and os.environ.get("CI") else []
-    mount = [*as_root, "mount", "-t", "tmpfs", "-o", "size=96m", "tmpfs", folder]
-    if subprocess.run(mount, capture_output=True).returncode:
-        lacking("the right to mount a small disk")
-    yield folder
-    subprocess.run([*as_root, "umount", "--lazy", folder], check=True)
+    (tmp_path / "disk").mkdir()
+    with mounted(tmp_path / "disk", "-t", "tmpfs", "-o", "size=96m", "tmpfs") as folder:
+        yield folder
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
