@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start hundreds of processes, each of which would otherwise compile every module anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run install test lint requirements
 
@@ -9,7 +11,7 @@ run: install  ## Start the web server, the workers and the reconciler. Ctrl-C st
 install: .venv/installed
 
 test: lint
-	$(BIN)/pytest $(OPTIONS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(OPTIONS)
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .

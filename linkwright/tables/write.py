@@ -146,29 +146,10 @@ def _zipped(parts: Iterable[tuple[str, int, Iterator[bytes]]]) -> Iterator[bytes
     yield from written
 
 
-def write_xlsx(tables_by_name: Mapping[str, Batches], file: File) -> None:
-    """A workbook with one sheet per table and every cell as text. What doesn't fit is refused, never cut."""
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
-        bold = book.add_format({"bold": True, "num_format": "@"})
-        plain = book.add_format({"num_format": "@"})
-        for name, batches in tables_by_name.items():
-            sheet, row = book.add_worksheet(name), 0
-            sheet.freeze_panes(1, 0)
-            for piece in _pieces(batches):
-                columns = [as_text(column) for column in piece.columns]
-                longest = [pc.max(pc.utf8_length(cells)).as_py() or 0 for cells in columns]
-                if not fits_workbook(row + len(piece), len(columns)) or max(longest) > _SHEET_CELL:
-                    raise InputError(f"The table {name} is too large for a workbook. Download it as CSV.")
-                for index, title in enumerate(piece.schema.names if row == 0 else []):
-                    sheet.set_column(index, index, min(max(longest[index], len(title)) + 2, 50))
-                    sheet.write_string(0, index, title, bold)
-                for values in zip(*(cells.to_pylist() for cells in columns), strict=True):
-                    row += 1
-                    for index, value in enumerate(values):
-                        if value:
-                            sheet.write_string(row, index, value, plain)
+def write_xlsx(tables: Mapping[str, pa.Table], path: str | os.PathLike[str]) -> None:
+    chunks = xlsx_chunks({name: table.slice for name, table in tables.items()})
+    with open(path, "wb") as file:
+        file.writelines(chunks)
 
 
 @contextmanager
