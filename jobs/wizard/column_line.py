@@ -4,22 +4,22 @@ import json
 from collections.abc import Iterable
 from functools import cached_property
 
+import pyarrow.compute as pc
 from django import forms
 
 from jobs.wizard import suggestion
 from jobs.wizard.fields import Parameters, menu
 from jobs.wizard.setup import Step
 from linkwright.errors import InputError
+from linkwright.inputs import joined
 from linkwright.metrics import METRICS
+from linkwright.prepare.columns import date_order
 from linkwright.prepare.kinds import DATES, KINDS
 from linkwright.prepare.notes import column_notes
 from linkwright.spec import Column
 
-_DATE_ORDERS = {
-    "": "As the values suggest",
-    "day-first": "Day first (31/12)",
-    "month-first": "Month first (12/31)",
-}
+_DATE_ORDERS = {"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"}
+_EITHER_WAY = r"^\s*\d\d?\D\d\d?\D"
 _KINDS = [
     ("", "Work it out"),
     *sorted(((kind.name, kind.title) for kind in KINDS.values()), key=lambda k: k[1]),
@@ -81,8 +81,16 @@ class Line:
         if kind in DATES:
             for name, side in list(zip(orders, "AB", strict=True))[: 1 + two]:
                 label = f"Order of dates in {side}" if two else "Order of dates"
-                orders[name] = self._ask(name, label, _DATE_ORDERS.items(), getattr(saved, name))
+                choices = {"": self._order_found(side), **_DATE_ORDERS}
+                orders[name] = self._ask(name, label, choices.items(), getattr(saved, name))
         self.column = saved.replace(kind=kind, **orders)
+
+    def _order_found(self, side: str) -> str:
+        table, names = self.setup.sample.tables[side == "B"], getattr(self.column, side.lower())
+        if not names or not pc.any(pc.match_substring_regex(joined(table, names), _EITHER_WAY)).as_py():
+            return "Work it out"
+        order, assumed = date_order(table, names)
+        return f"{'Assumed' if assumed else 'Found'}: {order.replace('-', ' ')}"
 
     @property
     def examples(self) -> list[str]:

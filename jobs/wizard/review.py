@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from datasets.templatetags.figures import counted, number
 from jobs.wizard.fields import described
 from jobs.wizard.inputs import KINDS
-from jobs.wizard.method import MISSING
+from jobs.wizard.method import DEFAULT_METHOD, MISSING
 from jobs.wizard.overruling import GROUPINGS, RULES
 from jobs.wizard.setup import Setup
 from linkwright.candidates import BLOCKERS
@@ -49,7 +49,9 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
             )
     told.append(Fact("Method", "method", f"{method.title}. {method.help}"))
     told += _extras(setup)
-    parameters = [described(method, spec.method)] if method.parameters else []
+    # The default method's settings are nothing that a newcomer should have to read.
+    settings = described(method, spec.method, defaults=method.name != DEFAULT_METHOD)
+    parameters = [] if settings == method.title else [settings]
     if method.uses_metrics:
         parameters.append(described(METRICS[spec.metric.name], spec.metric))
         parameters.append(f"For an empty cell, {MISSING[spec.missing].lower()}")

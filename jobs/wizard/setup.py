@@ -1,10 +1,12 @@
 """A job's settings while the wizard works on them, and what each step has in common."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 from django import forms
+from django.core.cache import cache
 from django.http import QueryDict
 
 from datasets import preview
@@ -18,7 +20,7 @@ from linkwright.inputs import Inputs
 from linkwright.models import METHODS
 from linkwright.models.method import Method
 from linkwright.pairs import NO_PAIRS
-from linkwright.spec import Spec
+from linkwright.spec import Column, Spec
 
 UNTITLED = "Untitled job"
 
@@ -69,8 +71,23 @@ class Setup:
         spec = Spec(kind=self.spec.kind, merge_master=self.spec.merge_master)
         return pipeline.load(spec, preview.sample(self.a), preview.sample(self.b) if self.b else None)
 
+    def found_columns(self, spec: Spec) -> tuple[Column, ...]:
+        """What the method compares in the sample when it is told nothing.
+
+        That takes a second or more for wide files, and each change on the columns step asks again.
+        """
+        files = [(each.parquet, each.sheet, each.header) for each in (self.a, self.b) if each]
+        asked = repr((files, self.method.name, spec.kind, spec.id_a, spec.id_b, spec.truth_column))
+        key = f"columns-{hashlib.sha256(asked.encode()).hexdigest()}"
+        if (found := cache.get(key)) is None:
+            found = [each.model_dump() for each in self.method.columns(self.sample, spec.replace(columns=()))]
+            cache.set(key, found)
+        return tuple(map(Column.parse, found))
+
     def settled(self, spec: Spec) -> Spec:
         """The spec as a job on the sample would fill it in. Raises the `InputError` that the job would."""
+        if not (spec.columns or spec.model):
+            spec = spec.replace(columns=self.found_columns(spec))
         has_truth = self.truth or spec.truth_column
         return pipeline.settle(replace(self.sample, truth=NO_PAIRS if has_truth else None), spec)
 

@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 
-from datasets.known import likely_id
+import pyarrow.compute as pc
+
+from datasets.known import id_columns, likely_id
 from jobs.wizard.setup import Setup
 from linkwright.errors import InputError
 from linkwright.inputs import joined
@@ -25,12 +27,25 @@ def with_ids(setup: Setup) -> Spec:
     return spec
 
 
+def with_spare_ids(setup: Setup, spec: Spec, compared: list[Column]) -> Spec:
+    """A first column of unique codes names the rows whatever it is called, unless it is evidence."""
+    ids = {}
+    for side, dataset, table in zip("ab", (setup.a, setup.b), setup.sample.tables, strict=False):
+        first = table.columns[0]
+        # Within one list, a value that no two rows share says nothing about a match.
+        evidence = setup.b and any(first in getattr(column, side) for column in compared)
+        is_code = pc.all(pc.match_substring_regex(table.column(first), r"^[^\s@]*\d[^\s@]*$")).as_py()
+        if dataset and first in id_columns(dataset) and is_code and not evidence and len(table.columns) > 1:
+            ids[f"id_{side}"] = getattr(spec, f"id_{side}") or first
+    return spec.replace(**ids)
+
+
 def own_choice(setup: Setup, spec: Spec) -> list[Column]:
     """What the method compares when it is told nothing. It may find nothing, and then the user chooses."""
     with suppress(InputError):
-        found = setup.method.columns(setup.sample, spec.replace(columns=()))
-        # The order of dates stays open unless the user sets it, as the other rows may settle it.
-        return [spelt_out(setup, column.replace(date_order=None, date_order_b=None)) for column in found]
+        found = setup.found_columns(spec)
+        # The order of dates and names stays open unless the user sets it, as the other rows may settle it.
+        return [spelt_out(setup, column.without_orders()) for column in found]
     return []
 
 

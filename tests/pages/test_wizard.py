@@ -114,6 +114,17 @@ def test_columns_named_and_split_differently_can_be_paired(client, dataset_of):
     assert columns == [(("city",), ("x9",)), (("given", "surname"), ("who",))]
 
 
+def test_a_first_column_of_codes_names_the_rows_unless_both_files_share_it(client, dataset_of):
+    def ids(header_a, header_b):
+        a = dataset_of(f"{header_a},surname\n71935,Meyer\n20488,Keller\n55102,Roth\n", "a.csv")
+        b = dataset_of(f"{header_b},surname\nL-1,Meier\nL-2,Kohler\nL-3,Roth\n", "b.csv")
+        form = Wizard(client).send(kind="merge").send(dataset=a.pk).send(dataset=b.pk).send().form
+        return form["id_a"].value() or None, form["id_b"].value() or None
+
+    assert ids("mrn", "Fall") == ("mrn", "Fall")
+    assert ids("passport", "passport") == (None, None)
+
+
 def test_another_dataset_starts_the_columns_afresh(at_method, dataset_of):
     wizard = at_method.send()
     wizard.send("a", **{wizard.line("city").use.name: False})
@@ -157,6 +168,7 @@ def test_the_columns_step_warns_of_stand_ins_and_of_an_assumed_date_order_and_ta
     wizard = Wizard(client).send().send(dataset=dataset_of(rows).pk).send()
     assert "whether the day or the month comes first" in wizard.line("born").notes[0]
     assert "999-999-9999" in wizard.line("phone").notes[0]
+    assert "Assumed: day first" in wizard.page.text
     born, phone = wizard.line("born").key, wizard.line("phone").key
     wizard.send(**{f"{born}-date_order": "month-first", f"{phone}-kind": "identifier"})
     chosen = [(column.kind, column.date_order) for column in Job.objects.get().spec.columns]
