@@ -6,11 +6,12 @@ from django.contrib import messages
 from django.forms import ModelChoiceField, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from datasets import store
 from datasets.models import Dataset, Role
+from datasets.views.paging import next_page
 from datasets.views.problems import told_to_user
 
 
@@ -19,10 +20,7 @@ def choose_sheet(request: HttpRequest, pk: UUID) -> HttpResponse:
     dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
     with told_to_user(request):
         store.choose_sheet(request.user, dataset, request.POST.get("sheet", ""))
-    back = request.POST.get("next", "")
-    if back.startswith("/") and url_has_allowed_host_and_scheme(back, None):
-        return redirect(back)
-    return redirect("datasets:detail", pk)
+    return redirect(next_page(request) or reverse("datasets:detail", args=[pk]))
 
 
 @require_POST

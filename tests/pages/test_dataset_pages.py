@@ -47,7 +47,7 @@ def test_a_workbook_with_several_sheets_asks_for_one(client, work):
     book.save(file)
     address = upload(client, work, "book.xlsx", file.getvalue())
     assert 'value=" Second  sheet"' in client.get(address).text
-    assert client.post(f"{address}sheet/", {"sheet": " Second  sheet", "next": "//elsewhere"}).url == address
+    assert client.post(f"{address}sheet/?next=//elsewhere", {"sheet": " Second  sheet"}).url == address
     work()
     assert client.get(address).context["rows"] == [(0, ["Bob", "Bern"])]
 

@@ -10,9 +10,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from datasets.models import Dataset, Team
+from datasets.views.paging import next_page
 from datasets.views.problems import told_to_user
 from jobs.models import Job
 from linkwright.errors import InputError
@@ -55,7 +57,10 @@ def invite(request: HttpRequest) -> HttpResponse:
             invited = people.invite(admin, name, joining)
             if new_team:
                 people.save_team(admin, Team(), new_team, [admin, invited])
-            return redirect("teams:person", invited.pk)
+            back = next_page(request)
+            return redirect(
+                reverse("teams:person", args=[invited.pk], query={"next": back} if back else None)
+            )
     context = {"name": name, "teams": all_teams(), "joined": joining, "new_team": new_team}
     return render(request, "teams/invite.html", context)
 
@@ -71,6 +76,7 @@ def person(request: HttpRequest, person: int) -> HttpResponse:
     context = {
         "person": found,
         "link": path and (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path,
+        "sharing": next_page(request),
         "only_here": not settings.PUBLIC_URL,
         "teams": all_teams(),
         "joined": found.teams.all(),
@@ -112,7 +118,7 @@ def team(request: HttpRequest, team: int | None = None) -> HttpResponse:
             name, members = request.POST.get("name", ""), _chosen(request, "members", _active())
             people.save_team(admin, found, name, members)
             messages.success(request, f"Saved the team {found}.")
-            return redirect("teams:people")
+            return redirect(next_page(request) or "teams:people")
     context = {"team": found, "name": name, "people": _active(), "members": members}
     return render(request, "teams/team.html", context)
 
