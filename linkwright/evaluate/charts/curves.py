@@ -19,6 +19,8 @@ MOST_BARS = 50  # Beyond this, bars get too thin to point at, and levels are poo
 _PROBABILITY_BANDS = 20  # As wide as the coarsest steps of the stats table's grid.
 _MARGIN = 0.07  # Around a chart of shares. A profit line that touches the corner shows only here.
 _SHARE = {"range": [-_MARGIN, 1 + _MARGIN], "tickformat": ".0%"}
+# On the whole scale, a good result would be a dot in the corner.
+_CLOSE_UP = {"autorangeoptions": {"include": [0.9, 1]}, "tickformat": ".0%"}
 
 
 def roc(
@@ -74,8 +76,8 @@ def precision_recall(stats: Stats, level: float | None, *, noun: str = "level") 
     hover = f"From {noun} %{{customdata[0]:.4~f}}<br>Precision %{{y:.2%}}<br>Recall %{{x:.2%}}"
     return figure(
         _curve("Precision and recall", levels[linked], recall[linked], precision, level, hover),
-        axis("True matches found (recall)", **_SHARE),
-        axis("Links that are right (precision)", **_SHARE),
+        axis("True matches found (recall)", **_CLOSE_UP),
+        axis("Links that are right (precision)", **_CLOSE_UP),
     )
 
 

@@ -85,6 +85,13 @@ def _odds(weight: float) -> str:
     return f"{odds_text(weight)} to 1 {'for' if weight >= 0 else 'against'} a match"
 
 
+def _factor(power: int) -> str:
+    """Short enough for an axis on a phone: "×100", "÷1M"."""
+    thousands, zeros = divmod(abs(power), 3)
+    size = f"{10**zeros}{' kMBT'[thousands].strip()}" if thousands < 5 else f"10<sup>{abs(power)}</sup>"
+    return f"{'×' if power > 0 else '÷'}{size}" if power else "even"
+
+
 def _by_line(traces: list[dict[str, Any]], names: list[str], title: str, reach: list[float]) -> Figure:
     """Lines go by number, so that two with the same name stay apart."""
     labels = [
@@ -94,13 +101,12 @@ def _by_line(traces: list[dict[str, Any]], names: list[str], title: str, reach: 
     low, high = min([*reach, -1]), max([*reach, 1])
     step = 1 if high - low <= 6 else 3 if high - low <= 18 else 6 * (1 + int(high - low) // 36)
     ticks = range(int(low / step) * step, int(high) + 1, step)
-    powers = ["even" if not tick else f"{'×' if tick > 0 else '÷'}10<sup>{abs(tick)}</sup>" for tick in ticks]
     return figure(
         traces,
         axis(
             title,
             tickvals=list(ticks),
-            ticktext=powers,
+            ticktext=[_factor(tick) for tick in ticks],
             tickangle=0,
             range=[low - 0.4, high + 0.4],
             zeroline=True,

@@ -19,20 +19,22 @@ Named = Sequence[tuple[str, curves.Stats, int]]
 
 
 def roc(named: Named, *, log: bool) -> Figure:
-    # A logarithmic axis has no zero: points with no wrong links stand at the left edge, the same for all.
-    edge = min(curves.roc(stats, None, log=True)["data"][0]["x"][0] for _, stats, _ in named) if log else 0.0
+    widest = min((curves.roc(stats, None, log=log) for _, stats, _ in named), key=_left_edge)
     chart = _overlaid(named, "ROC", lambda stats: curves.roc(stats, None))
     for trace in chart["data"]:
-        trace["x"] = np.maximum(trace["x"], edge).tolist()
+        # A logarithmic axis has no zero: points with no wrong links stand at the left edge, the same for all.
+        trace["x"] = np.maximum(trace["x"], _left_edge(widest)).tolist()
         if not log:  # Linking everything and linking nothing are on every ROC curve.
             trace.update(x=[1, *trace["x"], 0], y=[1, *trace["y"], 0])
             trace["customdata"] = [[0, 1], *trace["customdata"], [1, 0]]
-    widest = min(
-        (curves.roc(stats, None, log=log) for _, stats, _ in named), key=lambda f: f["data"][0]["x"][0]
-    )
     chart["data"].append(widest["data"][0] | {"showlegend": False})
     chart["layout"]["xaxis"] = widest["layout"]["xaxis"]
     return chart
+
+
+def _left_edge(roc: Figure) -> float:
+    """Where its diagonal starts."""
+    return roc["data"][0]["x"][0]
 
 
 def precision_recall(named: Named) -> Figure:
