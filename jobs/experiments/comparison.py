@@ -116,6 +116,12 @@ class Comparison:
             return []
         return [
             Chart(
+                "profit",
+                "Profit against cut-off",
+                "What right links earn, less what wrong ones cost.",
+                [overlays.profit(named, self.penalty, self.reward)],
+            ),
+            Chart(
                 "precision",
                 "Precision and recall",
                 "The nearer to the top right, the better.",
@@ -127,11 +133,5 @@ class Comparison:
                 "The nearer to the top left, the better.",
                 [overlays.roc(named, log=log) for log in (True, False)],
                 ("Logarithmic", "Linear"),
-            ),
-            Chart(
-                "profit",
-                "Profit against cut-off",
-                "What right links earn, less what wrong ones cost.",
-                [overlays.profit(named, self.penalty, self.reward)],
             ),
         ]

@@ -185,6 +185,7 @@ def _compared(
             **FIGURES,
         }.items()
     ]
+    best = comparison.most_profitable(case)
     return {
         "comparison": comparison,
         "stakes": stakes,
@@ -193,7 +194,10 @@ def _compared(
         "lines": [(line, comparison.cases[line.case]) for line in comparison.sorted(order)],
         "across": comparison.across(),
         "charts": comparison.curves(case),
-        "best": comparison.most_profitable(case),
+        "best": best,
+        "may_use_best": best
+        and best.figures["level"] is not None
+        and best.job.allows(request.user, Role.EDITOR),
         "active": sum(job.is_active or job.is_updating for job in jobs),
         "complete": sum(job.is_complete for job in jobs),
     }

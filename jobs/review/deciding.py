@@ -80,11 +80,15 @@ def undo(user: Any, job: Job) -> list[Answer]:
     """Take back the user's last step, and return its answers."""
     answers = states.undo(user, job)
     # Scores that were learned from an answer would go on repeating it.
-    spec = job.spec
-    planned = job.planned if spec.learn or METHODS[spec.method.name].supervised(spec) else None
+    planned = job.planned if job.spec.learn or is_supervised(job) else None
     if planned and any(each.is_label and each.at < planned for each in answers):
         running.start(job)
     return answers
+
+
+def is_supervised(job: Job) -> bool:
+    """Whether its method learns from examples alone."""
+    return METHODS[job.spec.method.name].supervised(job.spec)
 
 
 def can_learn(job: Job) -> bool:

@@ -25,7 +25,8 @@ def screen(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
     job = _job(request, pk, pile)
     if not job.is_complete:
         return redirect("jobs:overview", pk)
-    return render(request, "jobs/review/screen.html", {"job": job, "pile": pile})
+    teaching = deciding.is_supervised(job) and job.allows(request.user, Role.EDITOR)
+    return render(request, "jobs/review/screen.html", {"job": job, "pile": pile, "teaching": teaching})
 
 
 @require_POST

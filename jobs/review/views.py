@@ -105,7 +105,7 @@ def learn(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     with told_to_user(request):
         deciding.learn(request.user, job)
-    return redirect("jobs:review", pk)
+    return redirect("jobs:overview", pk)
 
 
 @require_POST

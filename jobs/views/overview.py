@@ -10,11 +10,11 @@ from django.views.decorators.http import require_safe
 from datasets.models import Role
 from jobs.models import Job
 from jobs.results.charts import cut_off, live_charts, result_charts
+from jobs.review.deciding import is_supervised
 from jobs.views.downloads import tables_of, workbook_tables
 from jobs.views.frame import Context, render_tab, result_tab
 from jobs.wizard.review import facts
 from jobs.wizard.setup import Setup
-from linkwright.models import METHODS
 from linkwright.models.saved import has_model
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook
@@ -29,12 +29,13 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect("jobs:review-settings", pk)
     if not job.is_complete:
         return render_tab(request, job, "jobs/progress.html", {"charts": live_charts(job)})
-    summary, profit = job.summary, job.summary["profit"]
+    summary, profit, supervised = job.summary, job.summary["profit"], is_supervised(job)
     context = {
         "summary": summary,
         "rows": summary["counts"]["rows_a"] + summary["counts"]["rows_b"],
         "matched": summary["counts"]["rows_b"] - summary["counts"]["unmatched_b"],
-        "untrained": METHODS[job.spec.method.name].supervised(job.settled) and not summary["model"],
+        "supervised": supervised,
+        "untrained": supervised and not summary["model"],
         "charts": result_charts(job),
         "stats": _stats_lines(job),
         "choices": [(label, profit[name]) for name, label in _PROFIT_METHODS.items()] if profit else [],
