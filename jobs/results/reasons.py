@@ -32,7 +32,7 @@ def reasons_for(job: Job, pair: Pair) -> Reasons:
     cells = list(zip(left.compared, right.compared, strict=True))
     in_b = left.source == "B", right.source == "B"
     found = explain(job.summary["model"], job.settled.columns, cells, in_b, prepared, pair.score)
-    caption = "Two rows picked at random are very unlikely to match. Each column then moves the odds."
+    caption = "Two rows picked at random rarely match. Green raises the odds, and orange lowers them."
     level = cut_off(job)
     return Reasons(
         found.sentence,

@@ -4,6 +4,7 @@ from django.http import Http404, HttpRequest
 
 from datasets.views.paging import search_text
 from jobs.models import Job
+from jobs.results.apart import Recompared, why_apart
 from jobs.results.entities import entities_of
 from jobs.results.pairs import pair_of
 from jobs.results.reasons import can_explain, model_chart, reasons_for
@@ -58,9 +59,12 @@ def _explained(job: Job, one: int, other: int) -> Context:
     found, columns = pair_of(job, one, other), job.settled.columns
     left, right = found.left, found.right
     reasons = reasons_for(job, found) if can_explain(job) else None
-    words = {step.name: step.words for step, _ in reasons.steps} if reasons else {}
-    outcomes = found.outcomes if any(found.outcomes) else [words.get(column.label) for column in columns]
+    two, outcomes = Recompared(job, found), found.outcomes
+    if not any(outcomes):
+        words = {step.name: step.words for step, _ in reasons.steps} if reasons else {}
+        outcomes = [words.get(column.label) for column in columns] if reasons else two.outcomes
     entities = entities_of(job, [left.number, right.number])
+    score = reasons.probability if reasons and found.score is None else found.score
     return {
         "pair": found,
         "reasons": reasons,
@@ -69,4 +73,5 @@ def _explained(job: Job, one: int, other: int) -> Context:
             zip(columns, left.against(right, _LONGEST), right.against(left, _LONGEST), outcomes, strict=True)
         ),
         "entity": entities[0] if entities[0] == entities[1] else None,
+        "cause": None if entities[0] == entities[1] else why_apart(two, entities, score),
     }
