@@ -72,6 +72,9 @@ class Pairs:
     def __getitem__(self, chosen: np.ndarray | slice) -> "Pairs":
         return Pairs(self.left[chosen], self.right[chosen])
 
+    def __or__(self, other: "Pairs") -> "Pairs":
+        return Pairs.from_keys(np.concatenate([self.keys, other.keys]))
+
     @property
     def keys(self) -> np.ndarray:
         return pair_keys(self.left, self.right)

@@ -1,7 +1,5 @@
 """The pairs of all a job's passes together."""
 
-import numpy as np
-
 from linkwright.candidates import BLOCKERS
 from linkwright.candidates.blocks import check_count
 from linkwright.inputs import Inputs
@@ -17,7 +15,7 @@ def passes(spec: Spec) -> tuple[Choice, ...]:
 def pooled(one: Pairs, other: Pairs) -> Pairs:
     if not len(one):
         return other
-    both = Pairs.from_keys(np.concatenate([one.keys, other.keys]))
+    both = one | other
     check_count(len(both), "Use fewer passes.")
     return both
 

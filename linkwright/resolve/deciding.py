@@ -8,7 +8,7 @@ import numpy as np
 from linkwright.evaluate.costs import LINK, NO_LINK, REVIEW
 from linkwright.inputs import Inputs
 from linkwright.models.method import Scores
-from linkwright.pairs import Pairs
+from linkwright.pairs import NO_PAIRS, Pairs
 from linkwright.resolve.bands import DOUBTFUL_FROM, SURE_FROM, Bands
 from linkwright.resolve.entities import components, group
 from linkwright.resolve.fingerprints import content_order, fingerprints
@@ -59,7 +59,7 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
     strong = (score >= bands.lowest(bands.level)) & ~different
     keep_masters = spec.kind == "update" and not spec.merge_master
     # Rivals share a row's probability, so its second master may well be below the cut.
-    fitting = strong | (bands.probabilities & (score >= DOUBTFUL_FROM) & ~different)
+    fitting = strong | ((bands.probabilities and scores.calibrated) & (score >= DOUBTFUL_FROM) & ~different)
     bridges = _bridges(inputs, left[fitting], right[fitting]) if keep_masters else np.zeros(len(keys), bool)
     bridges &= np.bincount(right[strong & (left < inputs.scope.rows_a)], minlength=len(keys)) > 0
     held = bridges[left] != bridges[right]
@@ -80,11 +80,14 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
         followers=scores.followers,
         rank=rank,
     )
-    first = grouped()
+    copies = (
+        _linked_copies(inputs, keys, left[strong], right[strong]) if scores.followers is None else NO_PAIRS
+    )
+    first = grouped(same=copies)
     if len(inputs.same):
         sure = strong & ~held & (score >= SURE_FROM * bands.probabilities) & (first[left] == first[right])
         sure_links = Pairs.of(left[sure], right[sure])
-        first = grouped(same=_with_companions(inputs, first, sure_links, one_a, scores.one_b))
+        first = grouped(same=copies | _with_companions(inputs, first, sure_links, one_a, scores.one_b))
     entity = (np.cumsum(first == np.arange(len(first)), dtype=np.int32) - 1)[first]
 
     together = entity[left] == entity[right]
@@ -120,6 +123,24 @@ def _with_reviewed(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarr
     )
 
 
+def _linked_copies(inputs: Inputs, keys: np.ndarray, left: np.ndarray, right: np.ndarray) -> Pairs:
+    """Pairs that join all exact copies of a row within a file, where these links join two of them.
+
+    Blocking compares only some of many copies with each other, too few for their mean to reach the cut.
+    """
+    scope = inputs.scope
+    in_b = np.arange(scope.rows) >= scope.rows_a
+    alike = keys + in_b
+    linked = alike[left[alike[left] == alike[right]]]
+    # Copies that a reviewer or a rule has spoken of are left to be grouped like any other rows.
+    ruled = np.concatenate(
+        [rows for pairs in (inputs.same, inputs.different) for rows in (pairs.left, pairs.right)]
+    )
+    rows = np.flatnonzero(np.isin(alike, np.setdiff1d(linked, alike[ruled])))
+    _, first, which = np.unique(alike[rows], return_index=True, return_inverse=True)
+    return Pairs.of(rows[first][which], rows)
+
+
 def _with_companions(inputs: Inputs, first: np.ndarray, sure: Pairs, one_a: bool, one_b: bool) -> Pairs:
     """The confirmed pairs, and the sure links of each row that one of them takes to another entity.
 
@@ -134,7 +155,7 @@ def _with_companions(inputs: Inputs, first: np.ndarray, sure: Pairs, one_a: bool
     clash = one_a & (np.bincount(joined[: scope.rows_a], minlength=scope.rows) > 1)
     clash |= one_b & (np.bincount(joined[scope.rows_a :], minlength=scope.rows) > 1)
     clash[joined[different.left[joined[different.left] == joined[different.right]]]] = True
-    return Pairs.from_keys(np.r_[same.keys, sure[~clash[joined[sure.left]]].keys])
+    return same | sure[~clash[joined[sure.left]]]
 
 
 def _bridges(inputs: Inputs, left: np.ndarray, right: np.ndarray) -> np.ndarray:

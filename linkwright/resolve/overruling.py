@@ -29,7 +29,7 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores) -> Scores:
     if not (always.each or never.each):
         return scores
     kept, forced = Pairs(scores.left, scores.right), always.candidates()
-    pairs = Pairs.from_keys(np.r_[kept.keys, forced[always.met(forced)].keys])
+    pairs = kept | forced[always.met(forced)]
     moved = np.searchsorted(pairs.keys, kept.keys)
     origin = np.full(len(pairs), -1)
     origin[moved] = np.arange(len(kept))
@@ -57,14 +57,14 @@ def decide_by_rules(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) ->
     # Rows can land in one entity without their own pair being scored, so each round looks for those.
     while True:
         apart = apart[vouched[apart.left] != vouched[apart.right]]
-        different = _both(inputs.different, apart)
+        different = inputs.different | apart
         ruled = replace(inputs, same=_undisputed(inputs, spec, forced, different), different=different)
         decided = decide(ruled, spec, scores, bands)
         inside = _inside_entities(decided, never, vouched)
         inside = inside[never.met(inside) & (vouched[inside.left] != vouched[inside.right])]
         if apart.contains(inside.left, inside.right).all():
             return decided
-        apart = _both(apart, inside)
+        apart |= inside
 
 
 def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs, different: Pairs) -> Pairs:
@@ -72,13 +72,13 @@ def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs, different: Pairs) -> 
 
     The other forced pairs are left to grouping, as ordinary links with the highest score.
     """
-    same, scope = _both(inputs.same, forced), inputs.scope
+    same, scope = inputs.same | forced, inputs.scope
     chain = components(scope.rows, same.left, same.right)
     disputed = np.zeros(scope.rows, bool)
     disputed[chain[different.left][chain[different.left] == chain[different.right]]] = True
     if spec.kind == "update" and not spec.merge_master:
         disputed |= np.bincount(chain[: scope.rows_a], minlength=scope.rows) > 1
-    return _both(inputs.same, forced[~disputed[chain[forced.left]]])
+    return inputs.same | forced[~disputed[chain[forced.left]]]
 
 
 def _inside_entities(decided: Decided, rules: Rules, vouched: np.ndarray) -> Pairs:
@@ -94,7 +94,3 @@ def _inside_entities(decided: Decided, rules: Rules, vouched: np.ndarray) -> Pai
         "entities", everyone, standing, decided.entity[standing], lambda block, _: str(block + 1)
     )
     return pairs_within([blocks], "Raise the level, so that entities are smaller.")
-
-
-def _both(one: Pairs, other: Pairs) -> Pairs:
-    return Pairs.from_keys(np.r_[one.keys, other.keys])

@@ -11,6 +11,7 @@ import pytest
 import linkwright
 from linkwright.models import METHODS
 from linkwright.spec import Spec
+from linkwright.synth.people import generate
 from tests.models.people import f1, frame, groups, linked, people
 
 ROOT = Path(__file__).parents[2]
@@ -129,3 +130,22 @@ def test_the_manual_has_each_method_and_each_parameter_with_its_default(method):
             p.name: "none" if p.default is None else f"`{p.default}`" for p in method.parameters
         }
         assert all(f"`{choice}`" in section for each in method.parameters for choice in each.choices)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "farthest-first"])
+def test_a_possible_match_does_not_hold_back_an_updates_sure_one(method):
+    made = generate(600, seed=1, households=False)
+    rows = made.table.cells.to_pandas().assign(person=made.entities)
+    master = rows[:400].drop_duplicates("person")
+    job = linkwright.link(master, rows[400:], id="id", kind="update", method=method, truth_column="person")
+    assert job.summary["accuracy"]["entities"]["recall"] > 0.9
+
+
+@pytest.mark.parametrize("blocking", ["auto", "sorted-neighbourhood"])
+@pytest.mark.parametrize("method", ["tolerance", "rules", "fellegi-sunter"])
+def test_many_copies_of_a_row_are_one_entity_though_blocking_compares_few_of_them(method, blocking):
+    rows, _ = people(250, households=False)
+    rows = pd.concat([rows, rows.loc[[0] * 130].assign(id=[f"c{n}" for n in range(130)])])
+    job = linkwright.link(rows, id="id", method=method, blocking=blocking)
+    assert job.entities.entity_id[250:].nunique() == 1
+    assert job.decide("c0", "c1", "different").entities.entity_id[250:252].nunique() == 2
