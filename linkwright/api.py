@@ -1,5 +1,6 @@
 """The Python API: `linkwright.link` and the `Linkage` that it returns."""
 
+import copy
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +18,7 @@ from linkwright.evaluate.truth import read_truth
 from linkwright.models.saved import model_json, model_of
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
-from linkwright.results.log import result_lines
+from linkwright.results.log import counts_line
 from linkwright.results.result import Result
 from linkwright.review import decisions as reviewing
 from linkwright.review.decisions import Decision, RowName, Verdict, read_decisions
@@ -40,7 +41,7 @@ def link(
     a: Source,
     b: "Source | None" = None,
     *,
-    id: str | None = None,
+    id: str | int | None = None,
     truth: "Source | None" = None,
     decisions: "Source | Sequence[Source] | None" = None,
     spec: FilePath | Mapping[str, Any] | None = None,
@@ -56,18 +57,19 @@ def link(
     """
     started = time.perf_counter()
     progress.advance(0, "Reading")
-    table_a, table_b = _table(a, "A", sheet), None if b is None else _table(b, "B", sheet_b)
+    table_a = _table(a, "A", sheet, id)
+    table_b = None if b is None else _table(b, "B", sheet_b, settings.get("id_b", id))
     known = None if truth is None else read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
     sheets = [] if decisions is None else decisions if isinstance(decisions, list | tuple) else [decisions]
     answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"))]
     base = Spec() if spec is None else read_spec(spec, truth=known is not None)
-    chosen = with_settings(base, table_a, settings | ({} if id is None else {"id_a": id}))
+    chosen = with_settings(base, table_a, settings | ({} if id is None else {"id": id}))
     inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
     return Linkage(result, known, _paths(a, b, truth, settings.get("model"), *sheets))
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Linkage:
     """A finished job. It never changes: each method that would change it returns a new one."""
 
@@ -93,7 +95,7 @@ class Linkage:
 
     @property
     def summary(self) -> dict[str, Any]:
-        return self._result.summary
+        return copy.deepcopy(self._result.summary)
 
     @property
     def model(self) -> dict[str, Any]:
@@ -111,8 +113,8 @@ class Linkage:
 
     def save(
         self, folder: FilePath, *, also: Iterable[str] = (), format: str = "csv", progress: Progress = SILENT
-    ) -> None:
-        """Write what the command line writes. A file that the job read is never overwritten."""
+    ) -> list[Path]:
+        """Write what the command line writes, and return the paths. A file that the job read is kept safe."""
         also, spec = [also] if isinstance(also, str) else list(also), self._result.spec
         files.check_folder(
             Path(folder),
@@ -122,7 +124,7 @@ class Linkage:
             two_files=spec.kind != "dedupe",
             update=spec.kind == "update",
         )
-        files.write_folder(self._result, Path(folder), also, format, progress)
+        return files.write_folder(self._result, Path(folder), also, format, progress)
 
     def change(self, **settings: Any) -> "Linkage":
         """With other settings. The level, profit, bands and merge rules need no comparing again."""
@@ -143,9 +145,12 @@ class Linkage:
         again = self._again(self._result.spec, read_decisions(_table(sheet, "decisions")))
         return replace(again, _sources=self._sources + _paths(sheet))
 
-    def split(self, rows: Sequence[Row], *, by: str = "") -> "Linkage":
+    def split(self, rows: Sequence[Row] | str | int, *, by: str = "") -> "Linkage":
         """With these rows of one entity taken out of it, as an entity of their own."""
-        part, entity = [self._row(row, "ab") for row in rows], self._result.decided.entity
+        part = list(
+            dict.fromkeys(self._row(row, "ab") for row in ([rows] if isinstance(rows, str | int) else rows))
+        )
+        entity = self._result.decided.entity
         if len(set(entity[part])) != 1:
             raise InputError("To split an entity, give some rows of that one entity.")
         rest = np.setdiff1d(np.flatnonzero(entity == entity[part[0]]), part)
@@ -153,22 +158,27 @@ class Linkage:
 
     def join(self, one: str, other: str, *, by: str = "") -> "Linkage":
         """With the two entities that have these ids made one."""
+        if one == other:
+            raise InputError("To join entities, give two different ones.")
         sides = []
         for entity_id in (one, other):
-            if (entity := pc.index(self._result.entity_ids, entity_id).as_py()) < 0:
+            if (entity := pc.index(self._result.entity_ids, value_text(entity_id)).as_py()) < 0:
                 raise InputError(f"There is no entity {entity_id!r}.")
             sides.append(self._names(np.flatnonzero(self._result.decided.entity == entity)))
         return self._again(self._result.spec, reviewing.join(sides[0], sides[1], by))
 
     def update(self, new: Source, *, sheet: str | None = None, **settings: Any) -> "Linkage":
         """Fold new rows into this job's merged list, with its settings, its decisions and its entity ids."""
-        master, table = Table("the merged list", self._result.table("merged")), _table(new, "new rows", sheet)
+        if "id" in settings:  # The master's ids are its entities'.
+            settings["id_b"] = settings.pop("id")
+        master, old = Table("the merged list", self._result.table("merged")), self._result.spec
+        table = _table(new, "the new table", sheet, settings.get("id_b", old.id_b or old.id_a))
         spec = with_settings(for_update(self.summary, table.columns), master, settings)
         inputs = pipeline.load(spec, master, table, None, self._result.decisions)
         return Linkage(pipeline.run(inputs, spec), None, self._sources + _paths(new))
 
     def __repr__(self) -> str:
-        return f"<Linkage: {result_lines(self.summary)[1]}>"
+        return f"<Linkage: {counts_line(self._result.summary)}>"
 
     def _again(self, spec: Spec, decisions: list[Decision], *, compare: bool = False) -> "Linkage":
         old = self._result
@@ -204,11 +214,13 @@ def _paths(*sources: object) -> tuple[Path, ...]:
     return tuple(Path(source).resolve() for source in sources if _is_path(source))
 
 
-def _table(source: Source, name: str, sheet: str | None = None) -> Table:
+def _table(source: Source, name: str, sheet: str | None = None, id_column: object = None) -> Table:
     if _is_path(source):
         return read_table(source, sheet=sheet)
     import pandas
 
     if not isinstance(source, pandas.DataFrame):
         raise InputError(f"{name} must be a path or a pandas DataFrame, not a {type(source).__name__}.")
+    if id_column is not None and id_column in source.index.names and id_column not in source.columns:
+        source = source.reset_index(id_column)
     return from_frame(source, name)

@@ -74,6 +74,22 @@ class Declaration:
                 )
         return {p.name: p.read(choice.parameters.get(p.name)) for p in self.parameters}
 
+    def described(self, choice: Choice, *, defaults: bool = True) -> str:
+        """A choice in a few words: "Jaro (threshold 0.85, upper 1)". It can leave out the `defaults`."""
+        settings = self.settings(choice)
+        told = [
+            f"{each.name.replace('_', ' ')} {_spelt(value)}"
+            for each in self.parameters
+            if (value := settings[each.name]) is not None and (defaults or value != each.default)
+        ]
+        return f"{self.title} ({', '.join(told)})" if told else self.title
+
+
+def _spelt(value: Value) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
 
 def choice_from(value: Any) -> Choice:
     """From `NAME:parameter=value:…`, or from what `Choice` takes. A value may hold colons, as keys do."""

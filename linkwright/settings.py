@@ -1,6 +1,7 @@
 """Building a spec from the short forms that the command line and the Python API take."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from os import PathLike
 from typing import Any
 
@@ -9,11 +10,11 @@ from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.models.saved import has_model, model_of, read_json, read_model, with_model
-from linkwright.spec import BAND_RULES, Choice, Column, MergeRule, Spec
+from linkwright.spec import BAND_RULES, Choice, Column, Frozen, MergeRule, Spec
 from linkwright.tables.table import Table, name_key
 
 _NO_BAND_RULE = {name: Spec.model_fields[name].default for name in BAND_RULES}
-_COLUMN_SETTINGS = ("kind", "date_order", "date_order_b")
+_COLUMN_SETTINGS = ("kind", "date_order", "date_order_b", "name_order", "name_order_b")
 
 
 def read_spec(source: str | PathLike[str] | Mapping[str, Any], *, truth: bool = False) -> Spec:
@@ -38,10 +39,13 @@ def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
     Columns, methods, metrics, blockers and merge rules may be text. A metric implies the tolerance method.
     """
     fields = Spec.model_fields
+    settings = {"id_a" if name == "id" else name: value for name, value in settings.items()}
     changes = {
         name: fields[name].default if v is None else v for name, v in settings.items() if name in fields
     }
     parameters = {name: value for name, value in settings.items() if name not in changes}
+    for name in changes.keys() & {"id_a", "id_b", "truth_column"}:
+        changes[name] = _as_name(changes[name])
     for name in changes.keys() & {"method", "metric"}:
         changes[name] = choice_from(changes[name])
     if changes.get("model"):
@@ -50,13 +54,15 @@ def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
     elif "method" in changes and changes["method"].name != spec.method.name:
         changes["model"] = None
     for name in changes.keys() & {"always_link", "never_link"}:
-        changes[name] = ", ".join(_several(changes[name]))
+        changes[name] = ", ".join(map(str, _several(changes[name])))
     if "blocking" in changes:
         changes["blocking"] = [choice_from(each) for each in _several(changes["blocking"])]
     if "columns" in changes:
-        changes["columns"] = [_column_from(each, a) for each in _several(changes["columns"])]
+        changes["columns"] = [_column_from(_as_name(each), a) for each in _several(changes["columns"])]
     if "merge_rules" in changes:
-        rules = {name: _rule_from(rule) for name, rule in changes["merge_rules"].items()}
+        if not isinstance(changes["merge_rules"], Mapping):
+            raise InputError("merge_rules: give each column's name with its rule.")
+        rules = {_as_name(name): _rule_from(rule) for name, rule in changes["merge_rules"].items()}
         changes["merge_rules"] = spec.merge_rules | rules
     if any(changes.get(name) for name in BAND_RULES):
         changes = _NO_BAND_RULE | {"level": None, "review_from": None} | changes
@@ -99,7 +105,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         # The new file is laid out like the last one, or else like the master.
         in_new = next((names for names in (column.b, column.a) if in_file(names)), None)
         if in_new and summary["merge_rules"].keys() >= set(column.a):
-            columns.append(column.replace(b=in_new, date_order=None, date_order_b=None))
+            columns.append(column.replace(b=in_new).without_orders())
     id_b = next((name for name in (spec.id_b, spec.id_a) if name and in_file([name])), "")
     # The new rows have no labels, so a model that needs them is carried over as it stands.
     carried = METHODS[spec.method.name].supervised(spec) and has_model(summary)
@@ -143,7 +149,16 @@ def _rule_from(value: Any) -> MergeRule:
 
 
 def _several(values: Any) -> Iterable[Any]:
-    return [values] if isinstance(values, str) else values
+    return (
+        values
+        if isinstance(values, Iterable) and not isinstance(values, str | Mapping | Frozen)
+        else [values]
+    )
+
+
+def _as_name(value: Any) -> Any:
+    """A DataFrame's columns may be named by numbers."""
+    return str(value) if isinstance(value, Integral) else value
 
 
 def _takes(declared: Declaration, name: str) -> bool:

@@ -67,6 +67,8 @@ class Column(Frozen):
     kind: str | None = None  # A name in `prepare.kinds.KINDS`. None: told from the header and values.
     date_order: Literal["day-first", "month-first"] | None = None  # Of A's dates. None: told from the values.
     date_order_b: Literal["day-first", "month-first"] | None = None
+    name_order: Literal["given-first", "surname-first"] | None = None  # Of A's full names without a comma.
+    name_order_b: Literal["given-first", "surname-first"] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -76,6 +78,10 @@ class Column(Frozen):
     @property
     def label(self) -> str:
         return " + ".join(self.a)
+
+    def without_orders(self) -> "Column":
+        """The order of a date's or a name's parts belongs to a file, so it is told afresh for another."""
+        return self.replace(date_order=None, date_order_b=None, name_order=None, name_order_b=None)
 
 
 class Costs(Frozen):

@@ -15,7 +15,7 @@ from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.models.conditions import RULES_HELP
-from linkwright.results.folder import EXTRAS, FORMATS, check_folder
+from linkwright.results.folder import EXTRAS, FORMATS, check_folder, result_files
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
 from linkwright.spec import Kind
 from linkwright.tables.read import SheetChoiceNeeded
@@ -171,12 +171,23 @@ def link(a: Path, b: Path | None, out: Path, also: list[str], file_format: str, 
             linkage = api.link(a, b, progress=progress.part(0, 0.9), **given)
         except SheetChoiceNeeded as error:
             raise InputError(f"{error} Name it with --sheet{' or --sheet-b' if b else ''}.") from None
-        linkage.save(out, also=also, format=file_format, progress=progress.part(0.9, 1))
-    for warning in [*reading_notes(linkage.summary), *linkage.summary["warnings"]]:
+        written = linkage.save(out, also=also, format=file_format, progress=progress.part(0.9, 1))
+    summary = linkage.summary
+    for warning in [*reading_notes(summary), *summary["warnings"], *_left_over(out, written, sources)]:
         click.echo(f"Warning: {warning}", err=True)
-    click.echo(
-        "\n".join([*result_lines(linkage.summary), *accuracy_lines(linkage.summary), f"Written to {out}."])
-    )
+    lines = [*result_lines(summary), *accuracy_lines(summary), f"Written to {out}."]
+    if summary["counts"]["to_review"]:
+        lines.append(
+            "To review: add --also to_review, fill in that file's verdicts, and give it as --decisions."
+        )
+    click.echo("\n".join(lines))
+
+
+def _left_over(out: Path, written: list[Path], sources: list[Path]) -> list[str]:
+    """They may hold a reviewer's work, so they are never deleted."""
+    current = {path.resolve() for path in (*written, *sources)}
+    names = [path.name for path in result_files(out) if path.resolve() not in current]
+    return [f"These files in {out} are from an earlier result: {', '.join(names)}."] if names else []
 
 
 link.params += _declared_options()

@@ -20,6 +20,7 @@ FORMATS = ("csv", "json", "xlsx")
 _ALWAYS = ("links", "entities", "merged", "stats")
 _REPORTS = ("report", "report_with_values")
 _NOT_TABLES = (*_REPORTS, "model")
+_OTHER_FILES = ("summary.json", "output.log", "report.html", "model.json")
 EXTRAS = (
     *(name for name in DOWNLOADS if name not in (*_ALWAYS, "changes", "decisions")),
     *SHEETS,
@@ -66,7 +67,7 @@ def check_folder(
     tables = [*_ALWAYS, *also, "decisions", *(["changes"] if update else [])]
     names = ["result.xlsx"] if file_format == "xlsx" else [f"{name}.{file_format}" for name in tables]
     for source in sources:
-        for name in (*names, "summary.json", "output.log", "report.html", "model.json"):
+        for name in (*names, *_OTHER_FILES):
             if (folder / name).exists() and source.exists() and (folder / name).samefile(source):
                 raise InputError(
                     f"The result would overwrite {source}, which it is made from. Choose another folder."
@@ -79,7 +80,7 @@ def write_folder(
     also: Iterable[str] = (),
     file_format: str = "csv",
     progress: Progress = SILENT,
-) -> None:
+) -> list[Path]:
     """The files are moved in once all are written, so a failure leaves an earlier result whole."""
     also = list(also)
     names = [*_ALWAYS, *(name for name in also if name not in _NOT_TABLES)]
@@ -102,9 +103,15 @@ def write_folder(
             (scratch / "report.html").write_text(report(result, values="report_with_values" in also), "utf-8")
         if "model" in also:
             (scratch / "model.json").write_text(model_json(result.summary), "utf-8")
-        for path in list(scratch.iterdir()):
-            path.replace(folder / path.name)
+        written = [path.replace(folder / path.name) for path in sorted(scratch.iterdir())]
     progress.advance(1, "Writing files")
+    return written
+
+
+def result_files(folder: Path) -> list[Path]:
+    """The files in a folder that are named as a result's are."""
+    tables = [f"{name}.{ending}" for name in (*DOWNLOADS, *SHEETS) for ending in ("csv", "json")]
+    return [folder / name for name in (*tables, "result.xlsx", *_OTHER_FILES) if (folder / name).exists()]
 
 
 def _write(table: pa.Table, path: Path) -> None:

@@ -2,8 +2,17 @@
 
 from typing import Any
 
+from linkwright.declarations import Registry
+from linkwright.metrics import METRICS
 from linkwright.models import METHODS
+from linkwright.prepare.kinds import KINDS
+from linkwright.spec import Choice
 
+KINDS_OF_JOB = {
+    "dedupe": "Find the duplicates in one file",
+    "merge": "Link two files",
+    "update": "Fold new rows into a master list",
+}
 _CHOSEN_BY = {
     "you": "as you set it",
     "model": "as the method chose",
@@ -29,7 +38,7 @@ def work_lines(summary: dict[str, Any]) -> list[str]:
         for each in summary["inputs"]
     ]
     lines += reading_notes(summary)
-    lines.append(f"Kind of job: {spec['kind']}. Method: {choice_text(spec['method'])}.")
+    lines.append(f"{KINDS_OF_JOB[spec['kind']]}. Method: {choice_text(METHODS, spec['method'])}.")
     lines += [f"Compared {' '.join(column_text(column, summary))}." for column in spec["columns"]]
     rate = f", {summary['comparisons_per_second']:,.0f} a second" if summary["comparisons_per_second"] else ""
     steps = ", ".join(f"{step} {seconds:.2f} s" for step, seconds in summary["timings"].items())
@@ -45,15 +54,28 @@ def reading_notes(summary: dict[str, Any]) -> list[str]:
 
 
 def result_lines(summary: dict[str, Any]) -> list[str]:
-    counts, score = summary["counts"], "probability" if summary["probabilities"] else "level"
-    level, why = summary["level"], _CHOSEN_BY[summary["chosen_by"]]
-    lines = [
-        "No cut-off is worth linking from." if level is None else f"Linked from {score} {level:.4g}, {why}.",
+    decisions = [f"Review decisions: {count:,}."] if (count := summary["counts"]["decisions"]) else []
+    return [cut_off_line(summary), counts_line(summary), *decisions, *outcome_lines(summary)]
+
+
+def cut_off_line(summary: dict[str, Any]) -> str:
+    if summary["level"] is None:
+        return "No cut-off is worth linking from."
+    score = "probability" if summary["probabilities"] else "level"
+    return f"Linked from {score} {summary['level']:.4g}, {_CHOSEN_BY[summary['chosen_by']]}."
+
+
+def counts_line(summary: dict[str, Any]) -> str:
+    counts = summary["counts"]
+    return (
         f"Rows: {counts['rows_a'] + counts['rows_b']:,}. Entities: {counts['entities']:,}. "
-        f"Links: {counts['links']:,}. Pairs that need a look: {counts['to_review']:,}.",
-    ]
-    if counts["decisions"]:
-        lines.append(f"Review decisions: {counts['decisions']:,}.")
+        f"Links: {counts['links']:,}. Pairs that need a look: {counts['to_review']:,}."
+    )
+
+
+def outcome_lines(summary: dict[str, Any]) -> list[str]:
+    """An update's changes and the expected cost, where the job has them."""
+    lines = []
     if changes := summary["changes"]:
         lines.append(f"Changes: {', '.join(f'{count:,} {change}' for change, count in changes.items())}.")
     if costs := summary["costs"]:
@@ -95,16 +117,15 @@ def column_text(column: dict[str, Any], summary: dict[str, Any]) -> tuple[str, s
     a, b = " + ".join(column["a"]), " + ".join(column["b"] or column["a"])
     by_kind = column["kind"] and not METHODS[summary["spec"]["method"]["name"]].uses_metrics
     how = (
-        f"as {column['kind']}"
+        f"as {KINDS[column['kind']].title.lower()}"
         if by_kind
-        else f"by {choice_text(column['metric'] or summary['spec']['metric'])}"
+        else f"by {choice_text(METRICS, column['metric'] or summary['spec']['metric'])}"
     )
     return a if a == b else f"{a} with {b}", how
 
 
-def choice_text(choice: dict[str, Any]) -> str:
-    given = [f"{name} {value}" for name, value in choice["parameters"].items() if value is not None]
-    return f"{choice['name']} ({', '.join(given)})" if given else choice["name"]
+def choice_text(registry: Registry, choice: dict[str, Any]) -> str:
+    return registry[choice["name"]].described(Choice.parse(choice))
 
 
 def _measures(found: dict[str, float | None]) -> str:

@@ -3,15 +3,25 @@
 import json
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from html import escape
 from typing import Any
 
 import pyarrow as pa
 
+from linkwright.candidates import BLOCKERS
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import BAD, GOOD, GRID, INK, MUTED, Figure
 from linkwright.evaluate.costs import stakes
-from linkwright.results.log import accuracy_lines, choice_text, column_text, result_lines
+from linkwright.models import METHODS
+from linkwright.results.log import (
+    KINDS_OF_JOB,
+    accuracy_lines,
+    choice_text,
+    column_text,
+    cut_off_line,
+    outcome_lines,
+)
 from linkwright.spec import Spec
 
 EXAMPLES = 20  # Merged rows shown when personal values are asked for.
@@ -37,6 +47,15 @@ figure {{ margin: 0; min-width: 0; break-inside: avoid }}
 """
 _DRAW = """for (const chart of document.querySelectorAll("[data-figure]"))
   Plotly.newPlot(chart, JSON.parse(chart.dataset.figure));"""
+_MISSING = {"skip": "Left out of the comparison", "disagree": "Count against the pair"}
+_MERGE_RULES = {
+    "commonest": "The commonest value",
+    "longest": "The longest value",
+    "newest": "The newest value",
+    "prefer-a": "The first file's value",
+    "prefer-b": "The second file's value",
+    "keep-all": "Every value",
+}
 _COUNTS = {
     "entities": "Entities",
     "groups": "Entities with several rows",
@@ -60,7 +79,8 @@ def report_html(
     counts = [(label, f"{summary['counts'][name]:,}") for name, label in _COUNTS.items()]
     unknown = ["Not known: the job had no truth, and no sample of its pairs has been checked."]
     sections = {
-        "Result": _paragraphs(result_lines(summary)) + _table(("Count", "Number"), counts),
+        "Result": _paragraphs([cut_off_line(summary), *outcome_lines(summary)])
+        + _table(("Count", "Number"), counts),
         "Accuracy": _paragraphs(accuracy_lines(summary) or unknown),
         "Warnings": _warnings(summary["warnings"], private),
         "Charts": f'<div class="charts">{"".join(_chart(*each) for each in _figures(summary).items())}</div>',
@@ -70,13 +90,14 @@ def report_html(
     if examples is not None:
         rows = (row.values() for row in examples.to_pylist())
         sections["The largest entities, merged"] = _table(examples.column_names, rows)
+    when = f"{datetime.fromisoformat(summary['concluded']):%Y-%m-%d at %H:%M} UTC"
     note = "It holds no values from the rows." if private else "It holds personal values: share it with care."
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{escape(title)}</title><style>{_STYLE}</style></head><body>\n"
-        f"<header><h1>{escape(title)}</h1><p>Made by Linkwright. {note}</p></header>\n<main>\n"
+        f"<header><h1>{escape(title)}</h1><p>Linked by Linkwright on {when}. {note}</p></header>\n<main>\n"
         + "\n".join(f"<h2>{heading}</h2>{body}" for heading, body in sections.items() if body)
         + f"\n</main><script>{get_plotlyjs()}</script><script>{_DRAW}</script></body></html>\n"
     )
@@ -85,10 +106,14 @@ def report_html(
 def _settings(summary: dict[str, Any]) -> str:
     spec = summary["spec"]
     settings = {
-        "Kind of job": spec["kind"],
-        "Method": choice_text(spec["method"]),
-        "Pairs chosen by": "; ".join(map(choice_text, spec["blocking"])),
-        "Empty cells": None if summary["probabilities"] else spec["missing"],
+        "Task": KINDS_OF_JOB[spec["kind"]],
+        "Method": choice_text(METHODS, spec["method"]),
+        "Pairs chosen by": "; ".join(choice_text(BLOCKERS, each) for each in spec["blocking"]),
+        "Empty cells": METHODS[spec["method"]["name"]].uses_metrics and _MISSING[spec["missing"]],
+        "Always link": spec["always_link"],
+        "Never link": spec["never_link"],
+        "Entities": spec["grouping"] == "transitive" and "Any chain of links is one",
+        "Scored by": spec["model"] and "A saved model",
         "Review from": summary["review_from"] and f"{summary['review_from']:.4g}",
         "Penalty and reward": f"{spec['penalty']:g} and {spec['reward']:g}",
         "Costs": _named(spec["costs"]),
@@ -99,7 +124,7 @@ def _settings(summary: dict[str, Any]) -> str:
     rules = [
         (
             name,
-            rule["rule"]
+            _MERGE_RULES[rule["rule"]]
             + (f" by {rule['by']}" if rule["by"] else "")
             + ", as one address" * bool(rule["address"]),
         )

@@ -8,6 +8,7 @@ level          Linking starts here (null: nothing is linked), `chosen_by` you, m
 counts         `rows_a`, `rows_b`, `entities`, `groups` (entities of several rows), `links`, `sure_links`,
                `doubtful_links`, `review`, `to_review` (unanswered review pairs and doubtful links),
                `decisions`, `unmatched_a`, `unmatched_b`, `comparisons`, `possible_pairs`.
+concluded      When the result was worked out, in ISO 8601 and UTC.
 timings        Seconds by step, with their `total`. Beside it, `comparisons_per_second`.
 accuracy       With truth: `precision`, `recall` and `f1` of the `links`, and of all pairs within `entities`.
 profit         With truth: what `per_link`, `rates` and `counts` choose (`evaluate.profit.Best`).
@@ -26,6 +27,7 @@ A key that doesn't apply is null.
 
 import json
 from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -57,6 +59,7 @@ def summarise(result: Result) -> dict[str, Any]:
         "review_from": bands.review_from,
         "kept_from": scores.kept_from,
         "counts": _counts(result),
+        "concluded": datetime.now(UTC).isoformat(timespec="seconds"),
         "timings": {**result.timings, "total": sum(result.timings.values())},
         "comparisons_per_second": scores.comparisons / comparing if comparing else None,
         "accuracy": _accuracy(result) if truth else None,

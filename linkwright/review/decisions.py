@@ -99,6 +99,11 @@ def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
 
 def read_decisions(table: Table) -> list[Decision]:
     """From an exported file or a filled-in review sheet. Rows with no verdict are passed over."""
+    if not (table.find("key_a") and table.find("key_b")):
+        raise InputError(
+            f"{table.name} has no columns key_a and key_b, by which a decision finds its rows. Give exported "
+            "decisions, or a to_review or to_check sheet with all its columns."
+        )
     row_fields = [
         (side, field) for side, field in _ROW_FIELDS if field != "entity" or table.find(f"entity_{side}")
     ]

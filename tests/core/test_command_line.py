@@ -173,6 +173,12 @@ def test_the_result_never_overwrites_a_file_that_it_is_made_from():
     assert Path("out/merged.csv").read_bytes() == before
 
 
+def test_files_left_from_an_earlier_result_are_named_and_kept():
+    assert "earlier" not in run("link a.csv --id id --also lost --out out").stderr
+    assert "from an earlier result: lost.csv." in run("link a.csv --id id --out out").stderr
+    assert Path("out/lost.csv").exists()
+
+
 def test_the_report_holds_values_only_when_asked_and_text_stays_text():
     Path("a.csv").write_text(Path("a.csv").read_text().replace("surname", "<i>surname", 1))
     Path("b.csv").write_text(Path("a.csv").read_text())
@@ -184,6 +190,8 @@ def test_the_report_holds_values_only_when_asked_and_text_stays_text():
         assert "&lt;i&gt;surname" in page
         assert not re.search("<i>|src=|href=", page)
         assert "ROC curve, estimated" in page
+        assert summary("out")["concluded"][:10] in page
+        assert all(words in page for words in ("Link two files", "as date of birth", "The commonest value"))
 
 
 def test_the_report_withholds_warnings_that_quote_values():

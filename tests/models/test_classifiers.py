@@ -130,7 +130,7 @@ def test_with_no_labels_it_asks_and_a_few_rounds_of_answers_train_it(name):
     rows, truth = people()
     job = linkwright.link(rows, id="id", method=name, blocking="sorted-neighbourhood")
     assert not linked(job)
-    assert "Learn from my decisions" in job.summary["warnings"][0]
+    assert "learn from your decisions" in job.summary["warnings"][0]
     for _ in range(4):
         sheet = job.table("to_review").head(30)
         asked = map(frozenset, zip(sheet.id_a, sheet.id_b, strict=True))

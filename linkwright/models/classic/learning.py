@@ -115,8 +115,7 @@ def _untrained(same: int, different: int) -> str:
         "Nothing is linked yet, and the scores are a first guess: this method learns from examples. "
         f"It needs {labelling.FEWEST} pairs that are the same and {labelling.FEWEST} that differ, "
         f"and has {same:,} and {different:,}. Answer the first {labelling.QUESTIONS} or so pairs to review, "
-        "then choose Learn from my decisions. On the command line, add --also to_review, fill in its "
-        "verdicts, and give it as --decisions. Or give a truth file."
+        "then have it learn from your decisions. Or give a truth file."
     )
 
 
