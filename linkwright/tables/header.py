@@ -1,4 +1,4 @@
-"""Finding the header among a file's first rows, and naming the columns."""
+"""Finding the header among a file's first rows and any totals at its end, and naming the columns."""
 
 import re
 from collections import Counter
@@ -11,6 +11,8 @@ from linkwright.tables.table import name_key
 SAMPLE_ROWS = 200  # Enough to show what each column's values look like.
 _MAX_TITLE_ROWS = 30
 _VALUE = re.compile(r"^[\W\d]*\d[\W\d]*$|\w@\w+\.\w|\d\W\w{3,9}\W+\d\d|^\d+\w? \w+ \w|\d{3}")
+_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totaal|totale|totalt|sum|suma|summa|summe|gesamt)\W*")
+_AMOUNT = re.compile(r"\W*\d[\W\d]*([A-Z]{3})?")
 
 Row = list[str]
 
@@ -112,6 +114,15 @@ def _evidence(row: Row, below: list[Row]) -> int:
     return 1 if years and header and is_label(row[0]) else header - data
 
 
+def is_totals(above: Row, last: Row) -> bool:
+    """A word for total, amounts, and gaps where the row above has values. Total is also a firm's name."""
+    filled = [cell.strip() for cell in last if cell.strip()]
+    if not filled or not _TOTAL.fullmatch(filled[0]) or not all(map(_AMOUNT.fullmatch, filled[1:])):
+        return False
+    lacks = sum(bool(upper.strip()) and not cell.strip() for upper, cell in zip(above, last, strict=True))
+    return len(filled) > 1 and lacks >= 2
+
+
 def column_names(cells: Row) -> tuple[tuple[str, ...], list[str]]:
     """A distinct name for each header cell, and notes on those that had to be made up."""
     written = [" ".join(cell.replace("\0", "").replace("\ufeff", "").split()) for cell in cells]
@@ -134,10 +145,10 @@ def column_names(cells: Row) -> tuple[tuple[str, ...], list[str]]:
 def layout_notes(layout: Layout, rows: list[Row], lines: list[int], unit: str) -> list[str]:
     """What was skipped and assumed, in sentences. `unit` is the file's word for a line."""
     notes = [
-        f"{unit} {line} is above the table and was skipped: {_quoted(row)}."
+        f"{unit} {line} is above the table and was skipped: {quoted(row)}."
         for row, line in zip(rows[: layout.titles], lines, strict=False)
     ]
-    first = f"{unit} {lines[layout.titles]} ({_quoted(rows[layout.titles])})"
+    first = f"{unit} {lines[layout.titles]} ({quoted(rows[layout.titles])})"
     if not layout.has_header:
         notes.append(f"{first} was read as data. To name the columns, add a header above it.")
     elif not layout.sure:
@@ -145,6 +156,6 @@ def layout_notes(layout: Layout, rows: list[Row], lines: list[int], unit: str) -
     return notes
 
 
-def _quoted(row: Row) -> str:
+def quoted(row: Row) -> str:
     words = ", ".join(cell.strip() for cell in row if cell.strip())
     return repr(words if len(words) <= 60 else words[:59] + "…")

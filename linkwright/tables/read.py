@@ -18,7 +18,7 @@ from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, as_text, from_values, holds_any, raw
 from linkwright.tables.decoding import find_encoding, not_a_table, utf8_blocks
 from linkwright.tables.delimited import open_delimited
-from linkwright.tables.header import column_names
+from linkwright.tables.header import column_names, is_totals, quoted
 from linkwright.tables.reading import Block, Reading, SheetChoiceNeeded, Source
 from linkwright.tables.records import open_json, open_parquet
 from linkwright.tables.table import Table
@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 __all__ = ["Reading", "SheetChoiceNeeded", "convert", "from_frame", "read_table"]
 
 FilePath = str | os.PathLike[str]
+
+# The groups mark an array. Objects below a few other lines are JSON too: commas would split them like CSV.
+_JSON = re.compile(rb'\s*(\[\s*)?\{\s*["}]|\s*(\[)\s*\]\s*$|\s*+(?:[^"\n]*+\n){1,5}\{\s*"[^\n]*\}\s*(?:\n|$)')
 
 
 def read_table(
@@ -106,7 +109,7 @@ def _open(path: Path, name: str, sheet: str | None, header: bool | None) -> Sour
     first = next(chunks, (b"", 1.0))
     if re.match(rb"\s*(%PDF-|<\?xml|<!doctype|<html|<table|\{\\rtf)", first[0], re.IGNORECASE):
         raise not_a_table(name)
-    if opening := re.match(rb'\s*(\[\s*)?\{\s*["}]|\s*(\[)\s*\]\s*$', first[0]):
+    if opening := _JSON.match(first[0]):
         for _ in chunks:  # Names the line of any bytes that don't decode.
             pass
         return open_json(path, name, encoding, array=any(opening.groups()))
@@ -120,6 +123,7 @@ class _Rows:
         self._source, self._name = source, name
         self._rows = self._blank = self._headers = self._nuls = 0
         self._swallowed: tuple[str, ...] = ()
+        self._totals: tuple[str, ...] = ()
         self.schema = pa.schema([(column, TEXT) for column in source.reading.columns])
 
     def table(self) -> Table:
@@ -134,6 +138,7 @@ class _Rows:
             batch = pa.record_batch(columns, schema=self.schema)
             if self._source.grid:
                 batch = self._data_rows(batch)
+                batch = self._without_totals(batch) if block.done == 1 else batch
             self._check_lengths(batch)
             self._swallowed = self._swallowed or self._rows_in_a_cell(batch)
             self._rows += len(batch)
@@ -153,8 +158,8 @@ class _Rows:
         return replace(
             opening,
             rows=self._rows,
-            skipped_rows=opening.skipped_rows + self._blank + self._headers,
-            notes=(*opening.notes, *counted, *self._swallowed),
+            skipped_rows=opening.skipped_rows + self._blank + self._headers + len(self._totals),
+            notes=(*opening.notes, *counted, *self._totals, *self._swallowed),
         )
 
     def _without_nuls(self, cells: pa.Array) -> pa.Array:
@@ -173,6 +178,13 @@ class _Rows:
         if not len(blank) + len(repeats):
             return batch
         return batch.take(np.delete(np.arange(len(batch)), np.concatenate([blank, repeats])))
+
+    def _without_totals(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        last = [[cell.as_py() for cell in cells[-2:]] for cells in batch.columns]
+        if len(batch) < 2 or not is_totals(*map(list, zip(*last, strict=True))):
+            return batch
+        self._totals = (f"The last row holds totals and was skipped: {quoted([row for _, row in last])}.",)
+        return batch[:-1]
 
     def _rows_in_a_cell(self, batch: pa.RecordBatch) -> tuple[str, ...]:
         """Two stray quotes in one column are valid CSV for a single cell that holds the rows between them."""

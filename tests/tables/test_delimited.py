@@ -272,3 +272,21 @@ assert "pandas" not in sys.modules
 assert from_frame(table.cells.to_pandas(), "frame").cells.equals(table.cells)
 """
     subprocess.run([sys.executable, "-c", program, saved(CLEAN)], check=True)
+
+
+@pytest.mark.parametrize(
+    ("last", "skipped"),
+    [
+        ("Total,,,52.50", True),
+        (',Grand total:,,"€ 1.052,50"', True),
+        ("Total,Paris,,40", False),
+        ("Total,,,", False),
+        ("Totally,,,40", False),
+    ],
+)
+def test_a_last_row_of_totals_is_skipped_with_a_note_and_a_firm_called_total_is_not(saved, last, skipped):
+    table = read_table(
+        saved(f"name,city,country,amount\nShell,London,UK,40\nEni,Rome,Italy,12.50\n{last}\n\n")
+    )
+    assert len(table) == 3 - skipped
+    assert any("totals" in note for note in table.notes) == skipped

@@ -196,3 +196,13 @@ def test_a_frame_becomes_text_row_for_row():
         "born": ["1980-02-29", "", "2001-01-01"],
         "0": ["a", "", "NA"],
     }
+
+
+@pytest.mark.parametrize("above", ["# Exported in May\n", "// members\r\n\r\n", "```json\n"])
+def test_json_lines_below_a_comment_are_not_taken_for_csv(read, above):
+    with pytest.raises(InputError, match="line 1: this is not valid JSON"):
+        read(above + '{"id": "1", "name": "Ann"}\n{"id": "2", "name": "Bo"}\n')
+
+
+def test_json_in_a_cell_is_text(read):
+    assert read('id,note\n1,"\n{""a"": 1}\n"\n2,x\n')[1] == ["1", '\n{"a": 1}\n']
