@@ -18,6 +18,7 @@ from jobs.review import deciding, serving
 from jobs.review.forms import AnswerForm
 from jobs.review.serving import Pile
 from linkwright.errors import InputError
+from linkwright.models.classic.labels import QUESTIONS
 
 
 @require_safe
@@ -25,8 +26,9 @@ def screen(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
     job = _job(request, pk, pile)
     if not job.is_complete:
         return redirect("jobs:overview", pk)
-    teaching = deciding.is_supervised(job) and job.allows(request.user, Role.EDITOR)
-    return render(request, "jobs/review/screen.html", {"job": job, "pile": pile, "teaching": teaching})
+    teaching = pile == "doubt" and deciding.is_supervised(job) and job.allows(request.user, Role.EDITOR)
+    context = {"job": job, "pile": pile, "questions": teaching and QUESTIONS}
+    return render(request, "jobs/review/screen.html", context)
 
 
 @require_POST

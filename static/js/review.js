@@ -107,11 +107,12 @@ document.addEventListener("keydown", (event) => {
   button.click();
 });
 
+// Leaving waits for the answers that are still on their way.
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a:not([target])");
-  if (!link || !unsaved.size) return;
+  const way = event.target.closest("a:not([target]), [form=learn]");
+  if (!way || !unsaved.size) return;
   event.preventDefault();
-  requests.then(() => part("problem").hidden && location.assign(link.href));
+  requests.then(() => part("problem").hidden && way.click());
 });
 addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
 addEventListener("pagehide", () => navigator.sendBeacon(form.dataset.leave, body()));

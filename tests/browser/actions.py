@@ -45,6 +45,10 @@ def wait_for_result(page):
     expect(page.get_by_text("Updating the result")).to_be_hidden()
 
 
+def shown_pair(page):
+    return tuple(page.locator("[data-pair]").get_attribute("data-pair").split(" and "))
+
+
 def traces(page, key):
     """What a chart has drawn, by the name of each trace."""
     chart = page.locator(f"#chart-{key}")

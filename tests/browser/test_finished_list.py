@@ -10,15 +10,12 @@ from tests.browser.actions import (
     download,
     press,
     saved_as_csv,
+    shown_pair,
     upload,
     wait_for_result,
 )
 
 MERGED = re.compile("^The merged list as CSV")
-
-
-def shown_pair(page):
-    return tuple(page.locator("[data-pair]").get_attribute("data-pair").split(" and "))
 
 
 def entity_of(page):
