@@ -11,6 +11,7 @@ from linkwright.candidates.blocks import MAX_PAIRS, Blocks, pairs_within
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.pairs import Pairs, Scope
+from linkwright.resolve.entities import components
 from linkwright.spec import Column
 from linkwright.tables.read import read_table
 from linkwright.tables.table import Table
@@ -54,11 +55,7 @@ def listed_pairs(truth: Table, inputs: Inputs) -> Pairs:
     one, other = (_rows(truth, column, side, inputs) for side, column in enumerate(("id_a", "id_b")))
     if not (scope.within_a or scope.within_b):
         return Pairs.of(one, other)
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    graph = coo_array((np.ones(len(one), bool), (one, other)), shape=(scope.rows, scope.rows))
-    return pairs_sharing(connected_components(graph, directed=False)[1], scope, truth.name)
+    return pairs_sharing(components(scope.rows, one, other), scope, truth.name)
 
 
 def labelled_pairs(column: str, inputs: Inputs) -> Pairs:

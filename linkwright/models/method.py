@@ -12,10 +12,9 @@ import pyarrow as pa
 
 from linkwright.declarations import Declaration
 from linkwright.inputs import Inputs
+from linkwright.metrics.metric import Arrays
 from linkwright.progress import Progress
 from linkwright.spec import Column, Spec
-
-Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
