@@ -7,6 +7,9 @@ import pytest
 from linkwright.evaluate.truth import read_truth
 from linkwright.models.method import Histogram
 from linkwright.models.tolerance.cutoff import estimate_level
+from linkwright.models.tolerance.levels import Levels
+from linkwright.pairs import Scope
+from linkwright.spec import Spec
 from linkwright.synth.labelled import labelled
 from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate
@@ -70,20 +73,38 @@ def test_a_second_hill_above_a_shallow_valley_is_not_linked():
     levels, pairs = np.arange(1, 9) / 8, np.array([105, 1727, 266, 770, 664, 434, 137, 196])
     scores = np.repeat(levels, pairs)
     agrees = np.random.default_rng(0).random((len(scores), 8)).argsort(axis=1) < scores[:, None] * 8
+    levels_of_eight, scope = Levels.of(Spec(columns=list("abcdefgh"))), Scope(1000, 0, True, False)
     strangers = np.zeros((1000, 8), np.int8)
     assert (
-        estimate_level(Histogram(levels, pairs), scores, agrees.astype(np.int8), strangers, 1000, 499_500)
+        estimate_level(
+            Histogram(levels, pairs), scores, agrees.astype(np.int8), strangers, levels_of_eight, scope
+        )
         == 7 / 8
     )
 
 
-def test_the_level_comes_down_for_damaged_copies():
-    files = mutated(labelled(generate(600, seed=12, duplicates=0, households=False).table, "id"), ["300:6:1"])
-    inputs, spec = settled(files.a.table, files.b.table, id_a="id", metric="jaro")
+@pytest.mark.parametrize(("mutations", "metric"), [(6, "jaro"), (6, "soundex"), (12, "edit"), (20, "jaro")])
+def test_the_level_comes_down_for_damaged_copies(mutations, metric):
+    originals = labelled(generate(600, seed=12, duplicates=0, households=False).table, "id")
+    files = mutated(originals, [f"300:{mutations}:1"])
+    inputs, spec = settled(files.a.table, files.b.table, id_a="id", metric=metric)
     assert near_the_best(replace(inputs, truth=files.pairs()), spec)
 
 
-@pytest.mark.parametrize("rows", [60, 3000])
+def test_a_column_that_two_files_write_differently_does_not_hide_the_matches():
+    rows = generate(400, seed=14, duplicates=0, households=False).table.cells
+    names = list(zip(*(rows[name].to_pylist() for name in ("address", "city", "sex")), strict=True))
+    a, b = (table([[*row, venue] for row in names]) for venue in ("VLDB", "Very Large Data Bases"))
+    assert 0.5 < scores_of(*settled(a, b, metric="exact")).level <= 0.75
+
+
+def test_an_id_that_is_compared_by_oversight_does_not_hide_the_matches():
+    people = generate(120, seed=1)
+    inputs, spec = settled(people.table)
+    assert near_the_best(replace(inputs, truth=people.pairs()), spec)
+
+
+@pytest.mark.parametrize("rows", [60, 120, 3000])
 @pytest.mark.parametrize("metric", ["edit", "jaro", "soundex"])
 def test_relatives_in_a_file_with_no_duplicates_are_left_apart(rows, metric):
     scores = scores_of(*settled(generate(rows, seed=13, duplicates=0).table, id_a="id", metric=metric))

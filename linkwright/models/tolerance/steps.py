@@ -94,7 +94,7 @@ def score(inputs: Inputs, spec: Spec, plan: Plan, parts: Iterable[Part], progres
             unseen = ~Pairs(plan.arrays["left"], plan.arrays["right"]).contains(*drawn)
             counts += levels.count(levels.ranks_of(sample)[unseen]) * scope.pair_count / len(unseen)
         filled = Histogram(levels.values[counts > 0], counts[counts > 0])
-        level = estimate_level(filled, scores, outcomes, sample.outcomes, scope.rows, scope.pair_count)
+        level = estimate_level(filled, scores, outcomes, sample.outcomes, levels, scope)
     relied_on = spec.level is None and inputs.truth is None
     if relied_on and level is not None and (rank := _rank(levels, level)) < kept.floor:
         _refuse_too_many(levels, kept, rank)
