@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from linkwright import pipeline
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import read_truth
-from linkwright.models.saved import model_json, model_of
+from linkwright.models.saved import model_json, model_of, read_json
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
 from linkwright.results.log import counts_line
@@ -62,7 +62,11 @@ def link(
     known = None if truth is None else read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
     sheets = [] if decisions is None else decisions if isinstance(decisions, list | tuple) else [decisions]
     answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"))]
-    base = Spec() if spec is None else read_spec(spec, truth=known is not None)
+    earlier: Any = read_json(spec) if _is_path(spec) else spec
+    base = Spec() if earlier is None else read_spec(earlier, truth=known is not None)
+    becomes_update = settings.get("kind") == "update" != base.kind and "spec" in (earlier or ())
+    if becomes_update and table_b and table_a.find("entity_id"):
+        base = for_update(earlier, table_b.columns)  # A is that job's merged list, whose ids must last.
     chosen = with_settings(base, table_a, settings | ({} if id is None else {"id": id}))
     inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
@@ -185,6 +189,7 @@ class Linkage:
         answers = list(dict.fromkeys([*old.inputs.reviews.decisions, *decisions]))
         inputs = pipeline.load(spec, old.inputs.a, old.inputs.b, self._truth, answers)
         if not compare:
+            spec = pipeline.settle(inputs, spec) if spec != old.spec else spec
             try:
                 return replace(self, _result=pipeline.conclude(inputs, spec, old.scores, old.timings))
             except LevelNotKept as short:

@@ -26,6 +26,7 @@ class Parameter:
     minimum: float | None = None
     maximum: float | None = None
     choices: tuple[str, ...] = ()
+    at_least: str = ""  # Another parameter, which this one may not lie below.
 
     def read(self, value: Value) -> Value:
         """The value in this parameter's type, from JSON or from text that the user typed."""
@@ -72,15 +73,20 @@ class Declaration:
                 raise InputError(
                     f"{self.name} has no parameter {name}. It takes: {', '.join(known) or 'none'}."
                 )
-        return {p.name: p.read(choice.parameters.get(p.name)) for p in self.parameters}
+        settings: Settings = {p.name: p.read(choice.parameters.get(p.name)) for p in self.parameters}
+        for each in self.parameters:
+            value, bound = settings[each.name], settings.get(each.at_least)
+            if value is not None and bound is not None and value < bound:
+                raise InputError(f"{each.name} must be at least {each.at_least} ({bound:g}), not {value:g}.")
+        return settings
 
     def described(self, choice: Choice, *, defaults: bool = True) -> str:
         """A choice in a few words: "Jaro (threshold 0.85, upper 1)". It can leave out the `defaults`."""
-        settings = self.settings(choice)
         told = [
             f"{each.name.replace('_', ' ')} {_spelt(value)}"
             for each in self.parameters
-            if (value := settings[each.name]) is not None and (defaults or value != each.default)
+            if (value := each.read(choice.parameters.get(each.name))) is not None
+            and (defaults or value != each.default)
         ]
         return f"{self.title} ({', '.join(told)})" if told else self.title
 

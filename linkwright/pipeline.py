@@ -32,6 +32,7 @@ from linkwright.progress import SILENT, Progress
 from linkwright.resolve.bands import check_bands, choose_bands
 from linkwright.resolve.fingerprints import fingerprints
 from linkwright.resolve.merged_columns import merged_columns
+from linkwright.resolve.merging import check_rules
 from linkwright.resolve.overruling import decide_by_rules, overruled, rules_of
 from linkwright.results.result import Result
 from linkwright.review.decisions import Decision
@@ -82,6 +83,9 @@ def settle(inputs: Inputs, spec: Spec) -> Spec:
         blocking=[_with_defaults(BLOCKERS, choice) for choice in spec.blocking],
         columns=[_as_spelt(column, inputs, spec) for column in spec.columns],
     )
+    for at, column in enumerate(spec.columns):
+        if column in spec.columns[:at]:
+            raise InputError(f"{column.label} is among the columns twice, which would count it double.")
     spec = spec.replace(columns=method.columns(inputs, spec))
     if not spec.columns:
         raise InputError(
@@ -93,7 +97,7 @@ def settle(inputs: Inputs, spec: Spec) -> Spec:
     method.check(inputs, spec)
     rules_of(inputs, spec)
     check_bands(inputs, spec)
-    merged_columns(inputs, spec)  # A merge rule for a column that isn't there fails now, not after the work.
+    check_rules(inputs, merged_columns(inputs, spec))  # Now, and not after the work.
     return spec
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral
-from os import PathLike
 from typing import Any
 
 from linkwright.declarations import Declaration, assigned, choice_from
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
-from linkwright.models.saved import has_model, model_of, read_json, read_model, with_model
+from linkwright.models.saved import has_model, model_of, read_model, with_model
 from linkwright.spec import BAND_RULES, Choice, Column, Frozen, MergeRule, Spec
 from linkwright.tables.table import Table, name_key
 
@@ -17,10 +16,11 @@ _NO_BAND_RULE = {name: Spec.model_fields[name].default for name in BAND_RULES}
 _COLUMN_SETTINGS = ("kind", "date_order", "date_order_b", "name_order", "name_order_b")
 
 
-def read_spec(source: str | PathLike[str] | Mapping[str, Any], *, truth: bool = False) -> Spec:
+def read_spec(fields: Any, *, truth: bool = False) -> Spec:
     """From a spec or a summary. A level that truth chose is kept, unless `truth` is there to choose again."""
-    fields: Any = read_json(source) if isinstance(source, str | PathLike) else source
-    if not (isinstance(fields, Mapping) and "spec" in fields):
+    if not (isinstance(fields, Mapping) and isinstance(fields.get("spec", {}), Mapping)):
+        raise InputError("The spec must be a job's summary.json, or an object of settings.")
+    if "spec" not in fields:
         return Spec.parse(fields)
     spec = Spec.parse(fields["spec"])
     if (

@@ -12,7 +12,6 @@ from linkwright.candidates.blocker import CHOOSING, by_blocks
 from linkwright.candidates.blocks import Blocks, check_count, pairs_in_blocks
 from linkwright.candidates.key_values import read_keys, rows_by_keys
 from linkwright.declarations import Parameter, Settings
-from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.metrics.metric import ROUNDING
 from linkwright.metrics.qgram import grams
@@ -114,8 +113,6 @@ def _grow(
 def _blocks(
     inputs: Inputs, columns: tuple[Column, ...], settings: Settings, progress: Progress
 ) -> Iterator[Blocks]:
-    if settings["tight"] < settings["loose"]:
-        raise InputError(f"tight must be at least loose ({settings['loose']:g}), not {settings['tight']:g}.")
     progress.advance(0, CHOOSING)
     scope = inputs.scope
     # Centres are taken in the order of their content, so the order of the file doesn't matter.
@@ -153,7 +150,15 @@ CANOPY = by_blocks(
     "Gathers rows that share rare words, in any column, into overlapping groups, and compares within each.",
     _blocks,
     Parameter("loose", float, 0.1, "A row this similar to a centre joins its canopy.", 0.01, 1),
-    Parameter("tight", float, 0.8, "A row this similar to a centre joins no later canopy.", 0.01, 1),
+    Parameter(
+        "tight",
+        float,
+        0.8,
+        "A row this similar to a centre joins no later canopy.",
+        0.01,
+        1,
+        at_least="loose",
+    ),
     Parameter(
         "largest",
         int,

@@ -96,7 +96,15 @@ JARO = Metric(
     help="Scores the letters that two values share in nearly the same place, which suits short names.",
     parameters=(
         threshold(0.85),
-        Parameter("upper", float, 1.0, "Cells agree only when their similarity is at most this.", 0, 1),
+        Parameter(
+            "upper",
+            float,
+            1.0,
+            "Cells agree only when their similarity is at most this.",
+            0,
+            1,
+            at_least="threshold",
+        ),
     ),
     comparer=Jaro,
     nanoseconds=1,

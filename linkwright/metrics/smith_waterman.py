@@ -64,7 +64,9 @@ SMITH_WATERMAN = Metric(
         threshold(0.7),
         Parameter("gap", int, 1, "What each skipped character takes off the score.", 0, 1000),
         Parameter("lower", float, None, "The least raw score that agrees. It replaces the threshold.", 0),
-        Parameter("upper", float, None, "The greatest raw score that agrees. Empty: no limit.", 0),
+        Parameter(
+            "upper", float, None, "The greatest raw score that agrees. Empty: no limit.", 0, at_least="lower"
+        ),
     ),
     comparer=LocalAlignment,
     nanoseconds=5,

@@ -37,10 +37,10 @@ def merge(inputs: Inputs, decided: Decided, columns: list[MergedColumn]) -> list
     """An empty cell or a stand-in never beats a real value, except to keep an address whole."""
     contest = _Contest(decided, inputs.scope.rows_a)
     values = in_parallel(lambda column: _Values(column, column.cells(inputs), contest), columns)
-    dated = {column.rule.by for column in columns}
+    dating = next((column.name for column in columns if column.kind == "date"), None)
+    dated = {dating, *(column.rule.by for column in columns)}
     newness = {v.column.name: v.newness(contest) for v in values if v.column.name in dated}
-    dating = next((each for each in values if each.column.kind == "date"), None)
-    recent = [dating.newness(contest, needed=False)] if dating else []
+    recent = [newness[dating]] if dating else []
     groups: dict[tuple[str | None, str | None], list[_Values]] = defaultdict(list)
     for each in values:
         groups[each.column.address, None if each.column.address else each.column.name].append(each)
@@ -58,6 +58,13 @@ def merge(inputs: Inputs, decided: Decided, columns: list[MergedColumn]) -> list
         return Filled(column, each.written, cells, source, contest.rows[lost])
 
     return in_parallel(fill, values)
+
+
+def check_rules(inputs: Inputs, columns: list[MergedColumn]) -> None:
+    dated = {column.rule.by for column in columns}
+    for column in columns:
+        if column.name in dated and not days_of(column.cells(inputs)).any():
+            raise InputError(f"{column.name} holds no dates, so it can't say which row is the newest.")
 
 
 def days_of(written: pa.ChunkedArray) -> np.ndarray:
@@ -95,13 +102,11 @@ class _Values:
         )
         self.lost_zeros[at] = lost_zeros(self.distinct.take(self.codes[at]), contest.owner[at])
 
-    def newness(self, contest: "_Contest", *, needed: bool = True) -> np.ndarray:
+    def newness(self, contest: "_Contest") -> np.ndarray:
         """A number for each row that grows with its date and time. A row with no date has the least."""
         rows, rows_a = contest.rows, contest.rows_a
         # Each file has its own order of day and month.
         days = np.r_[days_of(self.written[:rows_a]), days_of(self.written[rows_a:])]
-        if needed and not days.any():
-            raise InputError(f"{self.column.name} holds no dates, so it can't say which row is the newest.")
         clock = pc.extract_regex(
             self.distinct, r"(?P<h>\d\d?):(?P<m>\d\d):?(?P<s>\d{0,2})[.\d ]*(?P<half>(?i)[ap]?)"
         )

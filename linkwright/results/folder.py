@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 
 from linkwright.errors import InputError
-from linkwright.models.saved import model_json
+from linkwright.models.saved import has_model, model_json
 from linkwright.progress import SILENT, Progress
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
@@ -101,10 +101,14 @@ def write_folder(
         save_summary(result.summary, scratch)
         if set(also) & set(_REPORTS):
             (scratch / "report.html").write_text(report(result, values="report_with_values" in also), "utf-8")
-        if "model" in also:
+        if "model" in also and has_model(result.summary):
             (scratch / "model.json").write_text(model_json(result.summary), "utf-8")
         written = [path.replace(folder / path.name) for path in sorted(scratch.iterdir())]
     progress.advance(1, "Writing files")
+    if "model" in also and not has_model(result.summary):
+        raise InputError(
+            f"This {result.spec.method.name} job learned no model. The other files are in {folder}."
+        )
     return written
 
 

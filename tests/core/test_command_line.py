@@ -107,6 +107,19 @@ def test_an_update_from_the_merged_list_keeps_its_ids_and_the_sheets_verdicts():
     assert len(rows("three/decisions.csv")) == 1
 
 
+def test_an_update_with_the_earlier_jobs_summary_keeps_the_entity_ids():
+    run("link a.csv --id id --out one")
+    run("link one/merged.csv b.csv --kind update --spec one/summary.json --out two")
+    before, after = ([row["entity_id"] for row in rows(f"{name}/merged.csv")] for name in ("one", "two"))
+    assert after[: len(before)] == before
+    assert rows("two/entities.csv")[-1]["id"] == rows("b.csv")[-1]["id"]
+
+
+def test_a_result_is_written_even_if_it_has_no_model_to_save():
+    assert "no model" in run("link a.csv --method tolerance --also model --out out", expect=2).stderr
+    assert len(rows("out/entities.csv")) == 120
+
+
 def test_mutated_copies_link_to_their_originals_by_the_oracle():
     run("mutate a.csv id copies 20:1:2 10:2:1 -s 3 -e sex")
     run("link a.csv copies.csv --id id --method tolerance --truth copies.oracle.json --out out")
@@ -139,6 +152,10 @@ def test_the_tables_come_in_other_formats(file_format):
         ("link a.csv --metric jaro --q 2 --out out", "no parameter q"),
         ("link a.csv --metric edit --threshold 0.5 --out out", "whole number"),
         ("link a.csv --method auto --metric jaro --out out", "takes no metric"),
+        ("link a.csv --metric jaro --upper 0.5 --out out", "at least threshold"),
+        ("link a.csv --metric smith-waterman --lower 9 --upper 3 --out out", "at least lower"),
+        ("link a.csv --blocking canopy:loose=0.9 --out out", "at least loose"),
+        ("link a.csv --columns surname,city,Surname --out out", "twice"),
         ("link a.csv --level nan --out out", "level"),
         ("link a.csv --costs wrong=1 --out out", "costs.wrong"),
         ("link a.csv --action merge:link --out out", "--action"),
@@ -147,7 +164,7 @@ def test_the_tables_come_in_other_formats(file_format):
         ("link a.csv --spec a.csv --out out", "not valid JSON"),
         ("link a.csv --truth b.csv --out out", "id_a and id_b"),
         ("link b.csv a.csv --id id --truth truth.csv --out out", "files' order"),
-        ("link a.csv --decisions b.csv --out out", "no column"),
+        ("link a.csv --decisions b.csv --out out", "key_a"),
         ("profit a.csv", "true_positives"),
         ("mutate a.csv id a 1:1:1", "overwrite"),
         ("mutate a.csv id copies 1:1", "not a group"),

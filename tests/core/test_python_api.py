@@ -69,6 +69,7 @@ def test_editing_the_summary_leaves_the_job_as_it_was(job):
         (lambda job: job.join(*[job.merged.entity_id[0]] * 2), "two different"),
         (lambda job: job.join(1, 2), "no entity 1"),
         (lambda job: job.change(merge_rules=["longest"]), "merge_rules"),
+        (lambda job: job.change(merge_rules={"phone": "newest:surname"}), "holds no dates"),
         (lambda job: job.change(columns=3), "no column '3'"),
         (lambda job: job.change(never_link=3), "'3'"),
         (lambda job: job.review(job.links.assign(verdict="same")), "key_a and key_b"),

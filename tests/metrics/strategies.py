@@ -23,7 +23,14 @@ def choices(name):
             return st.integers(int(parameter.minimum), 4)
         return st.sampled_from([0, 0.5, 0.7, 0.75, 0.85, 1] if parameter.maximum == 1 else [0, 0.25, 1, 3, 8])
 
+    def in_order(chosen):
+        every = {parameter.name: parameter.default for parameter in METRICS[name].parameters} | chosen
+        for parameter in METRICS[name].parameters:
+            if parameter.name in chosen and every.get(parameter.at_least) is not None:
+                chosen[parameter.name] = max(chosen[parameter.name], every[parameter.at_least])
+        return chosen
+
     optional = {parameter.name: values(parameter) for parameter in METRICS[name].parameters}
     return st.fixed_dictionaries({}, optional=optional).map(
-        lambda chosen: Choice(name=name, parameters=chosen)
+        lambda chosen: Choice(name=name, parameters=in_order(chosen))
     )
