@@ -67,7 +67,10 @@ def choose_bands(inputs: Inputs, spec: Spec, scores: Scores) -> Bands:
     else:
         bands = Bands(False, scores.level, "model")
     if probabilities and scores.level is None:  # The model learned nothing, so it can justify no link.
-        bands = replace(bands, level=None)
+        # If it has questions, its scores are a first guess, and only those pairs are worth a look.
+        bands = replace(
+            bands, level=None, review_from=bands.review_from if scores.questions is None else None
+        )
     if spec.level is not None:
         bands = replace(bands, level=spec.level, chosen_by="you")
     if spec.review_from is not None:

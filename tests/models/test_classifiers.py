@@ -141,3 +141,14 @@ def test_with_no_labels_it_asks_and_a_few_rounds_of_answers_train_it(name):
     doubt = (job.table("to_review").score[:30] - 0.5).abs()
     assert len(doubt) == 30
     assert doubt.round(5).is_monotonic_increasing
+
+
+@pytest.mark.parametrize("seed", [1, 4, 7])
+def test_the_first_questions_alone_are_queued_and_are_enough_to_train_among_households(seed):
+    rows, truth = people(600, seed)
+    job = linkwright.link(rows, id="id", method="logistic")
+    sheet = job.table("to_review")
+    assert 20 <= len(sheet) == job.summary["counts"]["to_review"] <= 30
+    asked = map(frozenset, zip(sheet.id_a, sheet.id_b, strict=True))
+    sheet["verdict"] = ["same" if pair in pairs(truth) else "different" for pair in asked]
+    assert f1(job.review(sheet).change(learn=True), truth) > 0.7

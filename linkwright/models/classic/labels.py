@@ -65,17 +65,20 @@ def least_certain(chance: np.ndarray, alike: np.ndarray) -> np.ndarray:
 
 
 def first_questions(chance: np.ndarray, alike: np.ndarray) -> np.ndarray:
-    """The places of pairs to start from: likely matches and non-matches by turns, close calls first."""
-    order = np.lexsort((alike, chance))
-    unlikely = int(
-        np.clip(np.count_nonzero(chance < 0.5), 0, max(len(order) - QUESTIONS // 2, len(order) // 2))
-    )
-    sides = [order[unlikely:], order[:unlikely][::-1]]
-    picks = [
-        side[np.unique(np.geomspace(1, len(side), QUESTIONS // 2).round().astype(int)) - 1]
-        if len(side) > QUESTIONS // 2
-        else side
-        for side in sides
-    ]
-    turns = np.concatenate([np.arange(len(each)) for each in picks])
+    """The places of pairs to start from: two likely matches, then a likely non-match, and so on.
+
+    The first guess may take relatives for matches, so those are spread from the most alike to the least.
+    """
+    order, third = np.lexsort((alike, chance)), QUESTIONS // 3
+    cut = min(np.count_nonzero(chance < 0.5), max(len(order) - 2 * third, len(order) // 2))
+    likely = order[cut:][np.argsort(-alike[order[cut:]], kind="stable")]
+    picks = _spread(likely, 2 * third), _spread(order[:cut][::-1], third)
+    turns = np.r_[np.arange(len(picks[0])), 2 * np.arange(len(picks[1])) + 1]
     return np.concatenate(picks)[np.argsort(turns, kind="stable")]
+
+
+def _spread(places: np.ndarray, count: int) -> np.ndarray:
+    """So many of them, from the first to the last in growing steps."""
+    if len(places) <= count:
+        return places
+    return places[np.arange(count) + (np.linspace(0, 1, count) ** 2 * (len(places) - count)).astype(int)]
