@@ -30,6 +30,7 @@ class MergedColumn:
     kind: str | None  # None: not known.
     address: str | None  # The address that it is part of. All parts of one are taken from the same row.
     rule: MergeRule
+    holds_ids: bool
     lasting: bool  # It says who someone is, and doesn't change as an address does.
     keeps_spelling: bool  # A's spelling stays where B has the same value, as a master's does by default.
 
@@ -77,12 +78,21 @@ def merged_columns(inputs: Inputs, spec: Spec) -> list[MergedColumn]:
         kind = compared.kind if compared and compared.kind in KINDS else _kind_by_header(header)
         lasting = KINDS[kind].role in _LASTING_ROLES or kind == "identifier" if kind else compared is not None
         rule = rules.get(name) or _default(spec, lasting or b == (spec.id_b,))
+        holds_ids = a == (spec.id_a,) or b == (spec.id_b,)
         address = None
         if kind and KINDS[kind].role == "place" and rule.rule != "keep-all":
             address = "".join(_WHICH_ADDRESS.findall(header)[:1]) or "main"
         columns.append(
             MergedColumn(
-                name, a, b, kind, address, rule, lasting, spec.kind == "update" and name not in rules
+                name,
+                a,
+                b,
+                kind,
+                address,
+                rule,
+                holds_ids,
+                lasting,
+                spec.kind == "update" and name not in rules,
             )
         )
     return [_with_rule_of_address(column, columns, rules) for column in columns]

@@ -95,7 +95,7 @@ class _Values:
         self.length = pc.utf8_length(pc.utf8_trim_whitespace(self.distinct)).to_numpy()[self.codes]
         self.real = (self.length > 0) & ~self._stand_ins()[self.codes]
         # Within an entity, `value` is equal for spellings of one value. Most entities have just one spelling.
-        at = contest.disputed(self.codes, self.length > 0)
+        at = contest.disputed(self.codes, (self.length > 0) & (not column.holds_ids))
         self.value, self.lost_zeros = self.codes.copy(), np.zeros(len(self.codes), bool)
         self.value[at] = len(self.distinct) + value_codes(
             column.kind, written, contest.rows[at], contest.rows_a

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from linkwright.prepare import dates
 from linkwright.prepare.kinds import DATES, KINDS, PERSON_NAMES
 from linkwright.prepare.standardise import words
+from linkwright.tables.cells import text
 
 _STANDARDISED = ("address", "place", "region", "postcode", "phone", "identifier")
 # What a standard form would lose: a time of day, or an extension.
@@ -20,18 +21,19 @@ _SAYS_MORE = {"date": ":", "phone": r"\pL"}
 def value_codes(kind: str | None, written: pa.ChunkedArray, rows: np.ndarray, rows_a: int) -> np.ndarray:
     """A number for each of these rows of a column, equal where their cells spell one value."""
     cells = written.take(rows).combine_chunks()
-    forms = pc.replace_substring_regex(pc.utf8_trim_whitespace(pc.utf8_lower(cells)), r"\s+", " ")
-    if len(rows) and (standard := _standard(kind, cells, written, rows >= rows_a, rows_a)) is not None:
-        usable = pc.not_equal(standard, "")
-        if kind in _SAYS_MORE:
-            usable = pc.and_not(usable, pc.match_substring_regex(cells, _SAYS_MORE[kind]))
-        forms = pc.if_else(usable, standard, forms)
+    forms = _standard(kind, cells, written, rows >= rows_a, rows_a) if len(rows) else cells
+    plain = pc.equal(forms, "")
+    if kind in _SAYS_MORE:
+        plain = pc.or_(plain, pc.match_substring_regex(cells, _SAYS_MORE[kind]))
+    words_of = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.utf8_lower(cells.filter(plain))))
+    forms = pc.replace_with_mask(forms, plain, pc.binary_join(words_of, text(" ")))
     return forms.dictionary_encode().indices.to_numpy()
 
 
 def _standard(
     kind: str | None, cells: pa.Array, written: pa.ChunkedArray, in_b: np.ndarray, rows_a: int
-) -> pa.Array | None:
+) -> pa.Array:
+    """Empty where a cell has no standard form."""
     if kind in DATES:
         # Each file has its own order of day and month.
         as_a, as_b = (
@@ -41,7 +43,7 @@ def _standard(
         return pc.if_else(in_b, as_b, as_a)
     if kind in PERSON_NAMES:
         return words(cells)
-    return KINDS[kind].standardise(cells) if kind in _STANDARDISED else None
+    return KINDS[kind].standardise(cells) if kind in _STANDARDISED else pa.repeat(text(""), len(cells))
 
 
 def lost_zeros(cells: pa.Array, owner: np.ndarray) -> np.ndarray:

@@ -83,7 +83,7 @@ def _down_the_slope(
 ) -> int:
     """How many steps from the top look like damaged matches, by their errors in the `counted` columns."""
     linked = 1
-    for step in np.flatnonzero(counts[1:]) + 1:
+    for step in (np.flatnonzero(counts[1:]) + 1).tolist():
         errors, above = differs[kept_steps == step][:, counted], counts[:step].sum()
         scattered = (errors.sum(axis=0).max(initial=0) + _FEW) / (len(errors) + _FEW) <= _SCATTERED
         # Twins and namesakes look scattered together, but have no better pairs above them to speak of.
