@@ -41,7 +41,7 @@ def with_partner(dataset: Dataset, among: QuerySet[Dataset]) -> tuple[Dataset, D
     if side is None or dataset.truth_id is None:
         return dataset, None
     twins = Q(truth=dataset.truth_id, recipe__part="b" if side == "a" else "a")
-    partner = among.filter(twins | Q(pk__in=made.sources.all())).first()
+    partner = among.filter(twins | Q(pk__in=made.sources.all()), kind=Dataset.Kind.ROWS).first()
     return (partner, dataset) if partner and side == "b" else (dataset, partner)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from django.contrib import messages
+from django.forms import ModelChoiceField, ValidationError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from datasets import store
-from datasets.models import Dataset
+from datasets.models import Dataset, Role
 from linkwright.errors import InputError
 
 
@@ -32,3 +33,12 @@ def receive(request: HttpRequest, kind: str, then: Callable[[Dataset], str]) -> 
         messages.error(request, str(error))
         return redirect("datasets:list")
     return JsonResponse({"next": address}) if by_script else redirect(address)
+
+
+def asked_for(request: HttpRequest) -> Dataset | None:
+    """The dataset of rows in `?dataset=`, if the user may see it. It may still be being read."""
+    try:
+        visible = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS)
+        return ModelChoiceField(visible).clean(request.GET.get("dataset"))
+    except ValidationError:
+        return None

@@ -49,7 +49,10 @@ def _spread(parameter: Parameter, piece: str) -> list[str]:
 
 def combinations(declared: Declaration, values: dict[str, list[Value]]) -> list[Choice]:
     check_count(prod(map(len, values.values())))
-    return [
+    choices = [
         Choice(name=declared.name, parameters=dict(zip(values, chosen, strict=True)))
         for chosen in product(*values.values())
     ]
+    for choice in choices:
+        declared.settings(choice)  # Refuses values that are fine alone, and not together.
+    return choices

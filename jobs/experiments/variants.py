@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import product
 
 from jobs.experiments.ranges import check_count
-from jobs.wizard.fields import described
 from linkwright.candidates import BLOCKERS
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
@@ -31,7 +30,7 @@ class Variant:
         method = METHODS[self.method.name]
         parts = [(method, self.method), *[(METRICS[self.metric.name], self.metric)] * method.uses_metrics]
         parts += [(BLOCKERS[choice.name], choice) for choice in self.blocking]
-        return ", ".join(described(declared, choice, defaults=False) for declared, choice in parts)
+        return ", ".join(declared.described(choice, defaults=False) for declared, choice in parts)
 
 
 def crossed(methods: list[Choice], metrics: list[Choice], blockers: list[Choice]) -> list[Variant]:

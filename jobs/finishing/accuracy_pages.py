@@ -1,10 +1,7 @@
 """The job page's Accuracy tab: how wrong the links are, and what their mistakes cost."""
 
-from uuid import UUID
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods
 
 from datasets.models import Role
 from jobs.finishing import adjusting
@@ -12,7 +9,7 @@ from jobs.finishing.band_forms import WAYS
 from jobs.models import Job
 from jobs.results.charts import estimated_charts
 from jobs.results.lines import line_count
-from jobs.views.frame import Context, render_tab, result_tab
+from jobs.views.frame import Context, result_tab
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import stakes
 from linkwright.results.log import total_text
@@ -30,13 +27,10 @@ def accuracy(request: HttpRequest, job: Job) -> Context:
     }
 
 
-@require_http_methods(["GET", "POST"])
-def costs(request: HttpRequest, pk: UUID) -> HttpResponse:
+@result_tab("jobs/finishing/costs.html", post=Role.EDITOR)
+def costs(request: HttpRequest, job: Job) -> Context | HttpResponse:
     """A POST's `way` names one of `WAYS`. With none, it goes back to the default bands."""
     posted = request.method == "POST"
-    job = Job.get_for(request.user, pk, Role.EDITOR if posted else Role.VIEWER)
-    if not job.is_complete:
-        return redirect("jobs:overview", pk)
     in_use = next((name for name in WAYS if getattr(job.spec, name)), None)
     way, problem = request.POST.get("way") if posted else in_use, None
     forms = {name: form(job, request.POST if posted and name == way else None) for name, form in WAYS.items()}
@@ -44,10 +38,10 @@ def costs(request: HttpRequest, pk: UUID) -> HttpResponse:
     if posted and (chosen is None or chosen.is_valid()):
         try:
             adjusting.set_bands(request.user, job, **({} if chosen is None else chosen.bands()))
-            return redirect("jobs:costs", pk)
+            return redirect("jobs:costs", job.pk)
         except InputError as error:
             problem = str(error)
-    context = {
+    return {
         "within": "jobs:accuracy",
         "summary": job.summary,
         "possible": adjusting.has_chances(job),
@@ -57,4 +51,3 @@ def costs(request: HttpRequest, pk: UUID) -> HttpResponse:
         "problem": problem,
         "total": job.summary["costs"] and total_text(job.summary["costs"]),
     }
-    return render_tab(request, job, "jobs/finishing/costs.html", context)

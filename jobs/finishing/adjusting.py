@@ -12,6 +12,7 @@ from jobs.wizard.setup import Setup
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import intervals
 from linkwright.resolve.merged_columns import merged_columns
+from linkwright.resolve.merging import check_rules
 from linkwright.spec import Action, Costs, ErrorBounds, MergeRule
 
 
@@ -46,7 +47,8 @@ def set_bands(
 def set_merge_rules(user: Any, job: Job, rules: Mapping[str, MergeRule]) -> None:
     """By column of the merged list. Columns that are left out take their default."""
     _lock_complete(user, job)
-    merged_columns(Setup.of(job).sample, job.settled.replace(merge_rules=rules))  # Raises what the job would.
+    sample = Setup.of(job).sample
+    check_rules(sample, merged_columns(sample, job.settled.replace(merge_rules=rules)))
     states.revise(user, job, merge_rules=rules)
 
 

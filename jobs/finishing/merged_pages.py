@@ -5,7 +5,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from datasets.models import Role
 from datasets.views.paging import page_of, search_text
@@ -18,7 +18,7 @@ from jobs.results.entities import find_entities
 from jobs.results.lines import line_count, take_lines
 from jobs.results.merged import merged_at
 from jobs.views.browse import MOST_ROWS_FOUND, chosen_order
-from jobs.views.frame import Context, render_tab, result_tab
+from jobs.views.frame import Context, result_tab
 
 _ROWS_PER_PAGE = 10  # Each may cost one row group of four tables.
 _ORDERS = {"": "All rows", "largest": "Merged from several"}
@@ -35,18 +35,14 @@ def merged(request: HttpRequest, job: Job) -> Context:
     return {"orders": _ORDERS, "order": order, "q": text, "page": page, "rows": merged_at(job, numbers)}
 
 
-@require_http_methods(["GET", "POST"])
-def rules(request: HttpRequest, pk: UUID) -> HttpResponse:
-    posted = request.method == "POST"
-    job = Job.get_for(request.user, pk, Role.EDITOR if posted else Role.VIEWER)
-    if not job.is_complete:
-        return redirect("jobs:overview", pk)
-    form = RulesForm(job, request.POST if posted else None)
+@result_tab("jobs/finishing/rules.html", post=Role.EDITOR)
+def rules(request: HttpRequest, job: Job) -> Context | HttpResponse:
+    form = RulesForm(job, request.POST if request.method == "POST" else None)
     if form.is_valid():
         with told_to_user(request):
             adjusting.set_merge_rules(request.user, job, form.rules())
-            return redirect("jobs:merged", pk)
-    return render_tab(request, job, "jobs/finishing/rules.html", {"within": "jobs:merged", "form": form})
+            return redirect("jobs:merged", job.pk)
+    return {"within": "jobs:merged", "form": form}
 
 
 @require_POST

@@ -3,23 +3,22 @@
 from itertools import accumulate
 from uuid import UUID
 
-from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from datasets.models import Dataset, Role
 from datasets.views.paging import page_of
 from datasets.views.problems import told_to_user
-from datasets.views.upload import receive
+from datasets.views.upload import asked_for, receive
 from jobs import onward, states
 from jobs.models import Job
 from jobs.results.differences import marked
 from jobs.results.entities import entities_of
 from jobs.results.lines import take_lines
 from jobs.results.rows import Row, Rows
-from jobs.views.frame import Context, render_tab, result_tab
+from jobs.views.frame import Context, result_tab
 from jobs.wizard.inputs import DatasetB
 from jobs.wizard.setup import Setup
 from linkwright.results.row_tables import CHANGES
@@ -36,30 +35,22 @@ _CHANGE_WORDS = {
 }
 
 
-@require_http_methods(["GET", "POST"])
-def update(request: HttpRequest, pk: UUID) -> HttpResponse:
+@result_tab("jobs/finishing/update.html", post=Role.VIEWER)
+def update(request: HttpRequest, job: Job) -> Context | HttpResponse:
     """The update is a new job of the user's own, so whoever may download the list may make one."""
-    job = Job.get_for(request.user, pk, Role.VIEWER)
-    if not job.is_complete:
-        return redirect("jobs:overview", pk)
-    try:
-        usable = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS)
-        dataset = forms.ModelChoiceField(usable).clean(request.GET.get("dataset"))
-    except forms.ValidationError:
-        dataset = None
+    dataset = asked_for(request)
     form = DatasetB(request.user, Setup(spec=Spec(kind="update"), b=dataset), request.POST or None)
     if form.is_valid():
         with told_to_user(request):
             updating = onward.update_with(request.user, job, form.cleaned_data["dataset"])
             states.run(request.user, updating)
             return redirect("jobs:overview", updating.pk)
-    context = {
+    return {
         "within": "jobs:merged",
         "form": form,
         "dataset": dataset,
         "later": Job.for_user(request.user, Role.VIEWER).filter(previous=job).only("name"),
     }
-    return render_tab(request, job, "jobs/finishing/update.html", context)
 
 
 @require_POST

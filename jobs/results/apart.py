@@ -36,10 +36,10 @@ class Recompared:
         for dataset in filter(None, (self.job.dataset_a, self.job.dataset_b)):
             own = [row.number - start for row in (self.pair.left, self.pair.right)]
             own = [number for number in own if 0 <= number < dataset.rows]
-            places += [sum(map(len, tables)) + at for at in range(len(own))]
+            rows = sorted({*own, *range(min(dataset.rows, _COMPANY))})
+            places += [sum(map(len, tables)) + rows.index(number) for number in own]
             with store.open_rows(dataset) as file:
-                cells = take_rows(file, [*own, *range(min(dataset.rows, _COMPANY))])
-            tables.append(Table(dataset.name, cells))
+                tables.append(Table(dataset.name, take_rows(file, rows)))
             start += dataset.rows
         inputs = pipeline.load(Spec(kind=self.spec.kind, merge_master=self.spec.merge_master), *tables)
         return inputs, Pairs.of(np.array(places[:1]), np.array(places[1:]))

@@ -15,7 +15,7 @@ _MOST_LOST = 2000  # Read for one page. One huge entity could otherwise have a m
 class Cell:
     column: str
     value: str
-    source: tuple[str, str] | None  # "A" or "B", and the row's id. None: the cell is empty or from no row.
+    source: dict[str, str] | None  # Its row's `source` and `id`. None: the cell is empty or from no row.
     lost: list[dict[str, Any]]  # Lines of the table `lost`.
 
 
@@ -44,6 +44,6 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
     ]
 
 
-def _source(cell: str | None) -> tuple[str, str] | None:
+def _source(cell: str | None) -> dict[str, str] | None:
     side, _, row_id = (cell or "").partition(":")
-    return (side.upper(), row_id) if cell else None
+    return {"source": side, "id": row_id} if cell else None

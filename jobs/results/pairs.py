@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import zip_longest
+from typing import Any
 
 from django.utils.safestring import SafeString
 
@@ -11,6 +13,7 @@ from jobs.results.lines import lines_where, take_lines
 from jobs.results.rows import Row, Rows
 
 _BEFORE_OUTCOMES = 6  # links.csv's columns from id_a to source_b.
+_LONGEST = 2000  # Characters of a value that are shown when a pair has the page to itself.
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,21 @@ class Pair:
     @property
     def sides(self) -> list[tuple[Row, list[SafeString]]]:
         return [(self.left, self.left.against(self.right)), (self.right, self.right.against(self.left))]
+
+    def by_column(self, job: Job, outcomes: Sequence[str | None] = ()) -> dict[str, Any]:
+        """What jobs/result/sides.html shows. The truth column stays out, as it would give the answer away."""
+        left, right, spec = self.left, self.right, job.settled
+        cells = left.against(right, _LONGEST), right.against(left, _LONGEST)
+        return {
+            "pair": self,
+            "has_outcomes": bool(outcomes),
+            "lines": list(zip_longest(spec.columns, *cells, outcomes)),
+            "rest": [
+                (name, left.rest.get(name), right.rest.get(name))
+                for name in left.rest | right.rest
+                if name != spec.truth_column and (left.rest.get(name) or right.rest.get(name))
+            ],
+        }
 
 
 def pairs_at(job: Job, table: str, lines: Sequence[int]) -> list[Pair]:

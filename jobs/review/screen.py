@@ -88,18 +88,6 @@ def _undo(user: Any, job: Job, pile: Pile) -> Pair | None:
 
 def _card(job: Job, pair: Pair, pile: Pile) -> dict[str, Any]:
     """What the model thinks is left out of the accuracy sample, where it would sway the answers."""
-    spec, left, right = job.settled, pair.left, pair.right
-    context = {
-        "job": job,
-        "pair": pair,
-        "noun": score_noun(job),
-        "blind": pile == "sample",
-        "lines": list(zip(spec.columns, left.against(right), right.against(left), strict=True)),
-        "rest": [
-            (name, left.rest.get(name), right.rest.get(name))
-            for name in left.rest | right.rest
-            if name != spec.truth_column and (left.rest.get(name) or right.rest.get(name))
-        ],
-    }
+    context = pair.by_column(job) | {"job": job, "noun": score_noun(job), "blind": pile == "sample"}
     html = render_to_string("jobs/review/card.html", context)
-    return {"one": left.number, "other": right.number, "html": html}
+    return {"one": pair.left.number, "other": pair.right.number, "html": html}

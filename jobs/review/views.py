@@ -61,7 +61,7 @@ def partners(request: HttpRequest, job: Job, one: int) -> Context:
 
 @require_POST
 def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = _to_review(request, pk)
+    job = Job.get_for(request.user, pk, Role.REVIEWER)
     with told_to_user(request):
         said = AnswerForm(request.POST).checked()
         deciding.answer(request.user, job, **said)
@@ -73,7 +73,7 @@ def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def split(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
     """`number` is the entity whose page to go back to."""
-    job = _to_review(request, pk)
+    job = Job.get_for(request.user, pk, Role.REVIEWER)
     with told_to_user(request):
         rows = row_numbers(request.POST.getlist("rows"))
         deciding.split(request.user, job, rows)
@@ -83,7 +83,7 @@ def split(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
 
 @require_POST
 def join(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = _to_review(request, pk)
+    job = Job.get_for(request.user, pk, Role.REVIEWER)
     with told_to_user(request):
         rows = PairForm(request.POST).checked()
         deciding.join(request.user, job, **rows)
@@ -95,7 +95,7 @@ def join(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def undo(request: HttpRequest, pk: UUID) -> HttpResponse:
-    answers = deciding.undo(request.user, _to_review(request, pk))
+    answers = deciding.undo(request.user, Job.get_for(request.user, pk, Role.REVIEWER))
     messages.success(request, f"Took back {counted(len(answers), 'decision')}.")
     return redirect("jobs:review", pk)
 
@@ -110,7 +110,7 @@ def learn(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def import_file(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = _to_review(request, pk)
+    job = Job.get_for(request.user, pk, Role.REVIEWER)
     with told_to_user(request):
         if "file" not in request.FILES:
             raise InputError("Choose a file of decisions to import.")
@@ -122,7 +122,3 @@ def import_file(request: HttpRequest, pk: UUID) -> HttpResponse:
         )
         messages.success(request, said)
     return redirect("jobs:review", pk)
-
-
-def _to_review(request: HttpRequest, pk: UUID) -> Job:
-    return Job.get_for(request.user, pk, Role.REVIEWER)

@@ -12,7 +12,6 @@ from jobs.results.rows import Rows
 from jobs.views.frame import Context, result_tab
 
 _MOST_OFFERED = 6
-_LONGEST = 2000  # Characters of a value that a pair's own page shows.
 
 
 @result_tab("jobs/result/pair.html")
@@ -57,21 +56,16 @@ def model(request: HttpRequest, job: Job) -> Context:
 
 def _explained(job: Job, one: int, other: int) -> Context:
     found, columns = pair_of(job, one, other), job.settled.columns
-    left, right = found.left, found.right
     reasons = reasons_for(job, found) if can_explain(job) else None
     two, outcomes = Recompared(job, found), found.outcomes
     if not any(outcomes):
         words = {step.name: step.words for step, _ in reasons.steps} if reasons else {}
         outcomes = [words.get(column.label) for column in columns] if reasons else two.outcomes
-    entities = entities_of(job, [left.number, right.number])
+    entities = entities_of(job, [found.left.number, found.right.number])
     score = reasons.probability if reasons and found.score is None else found.score
     return {
-        "pair": found,
+        **found.by_column(job, outcomes),
         "reasons": reasons,
-        "rest": [(name, left.rest.get(name), right.rest.get(name)) for name in left.rest | right.rest],
-        "lines": list(
-            zip(columns, left.against(right, _LONGEST), right.against(left, _LONGEST), outcomes, strict=True)
-        ),
         "entity": entities[0] if entities[0] == entities[1] else None,
         "cause": None if entities[0] == entities[1] else why_apart(two, entities, score),
     }

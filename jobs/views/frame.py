@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_http_methods
 
 from datasets.models import Role
 from jobs.models import Job
@@ -16,6 +16,7 @@ from jobs.results.reasons import can_explain
 from linkwright.tables.write import fits_workbook
 
 Context = dict[str, Any]
+Tab = Callable[..., Context | HttpResponse]
 
 
 def render_tab(request: HttpRequest, job: Job, template: str, context: Context) -> HttpResponse:
@@ -31,17 +32,21 @@ def render_tab(request: HttpRequest, job: Job, template: str, context: Context) 
     return render(request, template, frame | context)
 
 
-def result_tab(template: str) -> Callable[[Callable[..., Context]], Callable[..., HttpResponse]]:
-    """Make a view of a function from the request and a complete job to the template's context."""
+def result_tab(template: str, *, post: Role | None = None) -> Callable[[Tab], Callable[..., HttpResponse]]:
+    """Make a view of a function from the request and a complete job to the template's context, or a response.
 
-    def decorate(context_of: Callable[..., Context]) -> Callable[..., HttpResponse]:
-        @require_safe
-        @wraps(context_of)
+    A tab with a form names the role that may `post` it.
+    """
+
+    def decorate(tab: Tab) -> Callable[..., HttpResponse]:
+        @require_http_methods(["GET", "HEAD", *["POST"] * bool(post)])
+        @wraps(tab)
         def view(request: HttpRequest, pk: UUID, **arguments: Any) -> HttpResponse:
-            job = Job.get_for(request.user, pk, Role.VIEWER)
+            job = Job.get_for(request.user, pk, post if post and request.method == "POST" else Role.VIEWER)
             if not job.is_complete:
                 return redirect("jobs:overview", pk)
-            return render_tab(request, job, template, context_of(request, job, **arguments))
+            found = tab(request, job, **arguments)
+            return render_tab(request, job, template, found) if isinstance(found, dict) else found
 
         return view
 

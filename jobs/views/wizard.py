@@ -1,10 +1,8 @@
 """The wizard. Every move saves the step into the job, so that going back loses nothing."""
 
-from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,7 +13,7 @@ from datasets import preview
 from datasets.known import with_partner
 from datasets.models import Dataset, Role
 from datasets.views.problems import told_to_user
-from datasets.views.upload import receive
+from datasets.views.upload import asked_for, receive
 from jobs import pair_preview, states
 from jobs.models import Job
 from jobs.wizard import review as reviewing
@@ -30,11 +28,8 @@ _GLANCE_ROWS = 4
 
 @require_http_methods(["GET", "POST"])
 def new(request: HttpRequest) -> HttpResponse:
-    usable = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS)
-    given = a = b = None
-    with suppress(forms.ValidationError):
-        given = forms.ModelChoiceField(usable).clean(request.GET.get("dataset"))
-        a, b = with_partner(given, usable)
+    given = asked_for(request)
+    a, b = with_partner(given, Dataset.for_user(request.user, Role.VIEWER)) if given else (None, None)
     form = Start(request.user, Setup().with_spec(kind="merge" if b else "dedupe"), request.POST or None)
     if not form.is_valid():
         return _page(request, None, form)

@@ -81,16 +81,9 @@ class Parameters:
 
     def chosen(self) -> Choice:
         values = {name: self.form.cleaned_data[field] for name, field in self.names.items()}
-        return Choice(name=self.declared.name, parameters=values)
-
-
-def described(declared: Declaration, choice: Choice, *, defaults: bool = True) -> str:
-    """A choice in a few words: "Jaro (threshold 0.85, upper 1)". It can leave out the `defaults`."""
-    settings = declared.settings(choice)
-    if not defaults:
-        settings = {p.name: settings[p.name] for p in declared.parameters if settings[p.name] != p.default}
-    told = [f"{name.replace('_', ' ')} {_spelt(value)}" for name, value in settings.items() if _spelt(value)]
-    return f"{declared.title} ({', '.join(told)})" if told else declared.title
+        choice = Choice(name=self.declared.name, parameters=values)
+        self.declared.settings(choice)  # Refuses values that are fine alone, and not together.
+        return choice
 
 
 def _titled(option: str) -> str:

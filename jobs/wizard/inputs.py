@@ -63,7 +63,7 @@ class DatasetStep(Step):
         ready = (
             self._offered()
             .filter(status=Dataset.Status.READY)
-            .only("name", "rows", "columns", "kind", "status")
+            .only("name", "rows", "columns", "kind", "status", "created")
         )
         datasets = sorted(ready, key=lambda dataset: dataset != self.chosen)
         return [datasets[:_NEWEST], datasets[_NEWEST:]]

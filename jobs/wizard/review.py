@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pyarrow.compute as pc
 
 from datasets.templatetags.figures import counted, number
-from jobs.wizard.fields import described
 from jobs.wizard.inputs import KINDS
 from jobs.wizard.method import DEFAULT_METHOD, MISSING
 from jobs.wizard.overruling import GROUPINGS, RULES
@@ -50,10 +49,10 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
     told.append(Fact("Method", "method", f"{method.title}. {method.help}"))
     told += _extras(setup)
     # The default method's settings are nothing that a newcomer should have to read.
-    settings = described(method, spec.method, defaults=method.name != DEFAULT_METHOD)
+    settings = method.described(spec.method, defaults=method.name != DEFAULT_METHOD)
     parameters = [] if settings == method.title else [settings]
     if method.uses_metrics:
-        parameters.append(described(METRICS[spec.metric.name], spec.metric))
+        parameters.append(METRICS[spec.metric.name].described(spec.metric))
         parameters.append(f"For an empty cell, {MISSING[spec.missing].lower()}")
     parameters.append(
         "The cut-off is chosen for you" if spec.level is None else f"Link from {number(spec.level)}"
@@ -75,7 +74,7 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
 def _extras(setup: Setup) -> list[Fact]:
     """Those of the steps behind "More methods" that are in use."""
     spec = setup.spec
-    passes = tuple(described(BLOCKERS[choice.name], choice) for choice in spec.blocking)
+    passes = tuple(BLOCKERS[choice.name].described(choice) for choice in spec.blocking)
     rules = [f"{label}: {getattr(spec, name)}" for name, label in RULES.items() if getattr(spec, name)]
     rules += [f"Entities {GROUPINGS[spec.grouping][0].lower()}"] * (spec.grouping != "average")
     told = [
@@ -103,5 +102,5 @@ def workload(setup: Setup) -> Workload:
 
 def _column_text(column: Column) -> str:
     other = f" ↔ {' + '.join(column.b)}" if column.b and column.b != column.a else ""
-    metric = f": {described(METRICS[column.metric.name], column.metric)}" if column.metric else ""
+    metric = f": {METRICS[column.metric.name].described(column.metric)}" if column.metric else ""
     return column.label + other + metric

@@ -78,7 +78,7 @@ def set_active(admin: Any, person: User, active: bool) -> None:
     _about_another(admin, person)
     if person.is_active == active:
         return
-    person.is_active, person.is_superuser, person.is_staff = active, False, False
+    person.is_active, person.is_superuser = active, False
     person.set_unusable_password()
     person.save()
     person.tokens.all().delete()
@@ -92,7 +92,7 @@ def set_admin(admin: Any, person: User, is_admin: bool) -> None:
         return
     if not person.is_active:
         raise InputError("Reactivate this account first.")
-    person.is_superuser = person.is_staff = is_admin
+    person.is_superuser = is_admin
     person.save()
     audit(admin, "make admin" if is_admin else "remove admin", detail=person.username)
 

@@ -1,6 +1,5 @@
 import pytest
 
-from linkwright import InputError
 from tests.core.jobs import answers, concluded, groups, lines, named
 
 
@@ -30,9 +29,3 @@ def test_each_listed_pair_names_its_cheapest_action():
     ]
     result = concluded(named(*"abcdef"), pairs={"ab": 0.95, "cd": 0.6, "ef": 0.2}, actions=actions)
     assert [line["action"] for line in lines(result, "links")] == ["merge", "visit", "write"]
-
-
-def test_the_newest_value_is_not_guessed_from_a_column_without_dates():
-    result = concluded(named(*"ab"), pairs={"ab": 0.99}, merge_rules={"name": {"rule": "newest", "by": "id"}})
-    with pytest.raises(InputError, match="id holds no dates"):
-        result.table("merged")

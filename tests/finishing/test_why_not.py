@@ -2,6 +2,7 @@ import pyarrow as pa
 import pytest
 
 from datasets import store
+from jobs import onward, states
 from jobs.review import deciding
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
@@ -45,6 +46,13 @@ def test_a_never_link_rule_is_named(finished, dataset_of, cause):
 def test_two_rows_of_one_list_are_not_what_linking_two_lists_is_about(finished, dataset_of, cause):
     job = finished(SPEC, dataset_of(MEMBERS, "a.csv"), dataset_of(MEMBERS, "b.csv"))
     assert cause(job, 18, 19).text.startswith("Both rows are in b.csv")
+
+
+def test_an_update_does_not_link_the_rows_of_its_master_list(user, job, dataset_of, work, cause):
+    update = onward.update_with(user, job, dataset_of(MEMBERS))
+    states.run(user, update)
+    work()
+    assert cause(update, 0, 1).text.startswith("Both rows are in Members (merged)")
 
 
 def test_a_near_copy_that_no_pass_picked_is_said_not_to_have_been_compared(user, finished, cause):

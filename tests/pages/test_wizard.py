@@ -79,6 +79,8 @@ def test_a_bad_parameter_says_what_to_change(at_method):
     wizard = at_method.send(method="tolerance", metric="jaro").send(**{"metric-jaro-threshold": "85"})
     assert wizard.slug == "parameters"
     assert "must be at most 1, not 85" in wizard.page.text
+    crossed = wizard.send(**{"metric-jaro-threshold": "0.9", "metric-jaro-upper": "0.8"})
+    assert (crossed.slug, "upper must be at least threshold" in crossed.page.text) == ("parameters", True)
 
 
 def test_number_columns_start_unticked_under_a_phonetic_metric_and_say_why(at_method):

@@ -20,7 +20,7 @@ _PROBABILITY_BANDS = 20  # As wide as the coarsest steps of the stats table's gr
 _MARGIN = 0.07  # Around a chart of shares. A profit line that touches the corner shows only here.
 _SHARE = {"range": [-_MARGIN, 1 + _MARGIN], "tickformat": ".0%"}
 # On the whole scale, a good result would be a dot in the corner.
-_CLOSE_UP = {"autorangeoptions": {"include": [0.9, 1]}, "tickformat": ".0%"}
+_CLOSE_UP = {"autorangeoptions": {"include": [0.895, 1]}, "tickformat": ".0%"}
 
 
 def roc(
