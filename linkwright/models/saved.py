@@ -22,8 +22,7 @@ def model_of(summary: Mapping[str, Any]) -> SavedModel:
     spec = Spec.parse(summary["spec"])
     if not has_model(summary):
         raise InputError(f"This {spec.method.name} job learned no model.")
-    # The order of day and month belongs to a file, so it is told afresh.
-    columns = [column.replace(date_order=None, date_order_b=None) for column in spec.columns]
+    columns = [column.without_orders() for column in spec.columns]
     settings = {"method": spec.method, "metric": spec.metric, "missing": spec.missing, "columns": columns}
     return SavedModel.parse(settings | {"learned": summary["model"]})
 

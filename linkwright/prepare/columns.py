@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs, joined
-from linkwright.prepare import dates, stand_ins
+from linkwright.prepare import dates, name_order, stand_ins
 from linkwright.prepare.kinds import DATES, KINDS
 from linkwright.prepare.recognise import Sample, recognise
 from linkwright.prepare.strings import Strings
@@ -41,7 +41,35 @@ def choose_columns(inputs: Inputs, spec: Spec) -> tuple[Column, ...]:
     for column in spec.columns:
         if column.kind is not None and column.kind not in KINDS:
             raise InputError(f"There is no kind of column {column.kind!r}. Choose from: {', '.join(KINDS)}.")
-    return tuple(_with_date_orders(column, inputs) for column in _with_kinds(inputs, spec))
+    columns = _with_kinds(inputs, spec)
+    address = next((column for column in columns if column.kind == "address"), None)
+    if address and not any(column.kind for column in spec.columns):
+        columns = _with_names_unswapped(columns, address, inputs.a)
+    return tuple(_with_name_orders(_with_date_orders(column, inputs), address, inputs) for column in columns)
+
+
+def _with_names_unswapped(columns: tuple[Column, ...], address: Column, table: Table) -> tuple[Column, ...]:
+    kinds = [column.kind for column in columns]
+    if not {"given_name", "surname"} <= set(kinds):
+        return columns
+    given, surname = columns[kinds.index("given_name")], columns[kinds.index("surname")]
+    if not name_order.are_swapped(table, given.a, surname.a, address.a):
+        return columns
+    swapped = {given.a: given.replace(kind="surname"), surname.a: surname.replace(kind="given_name")}
+    return tuple(swapped.get(column.a, column) for column in columns)
+
+
+def _with_name_orders(column: Column, address: Column | None, inputs: Inputs) -> Column:
+    if column.kind != "full_name":
+        return column
+    homes = (address.a, address.b or address.a) if address else ((), ())
+    for setting, table, names, home in zip(
+        ("name_order", "name_order_b"), inputs.tables, (column.a, column.b), homes, strict=False
+    ):
+        if getattr(column, setting) is None:
+            first = name_order.surname_is_first(table, names or column.a, home)
+            column = column.replace(**{setting: "surname-first" if first else "given-first"})
+    return column
 
 
 def _with_date_orders(column: Column, inputs: Inputs) -> Column:
@@ -68,7 +96,11 @@ def _with_kinds(inputs: Inputs, spec: Spec) -> tuple[Column, ...]:
     if spec.columns:
         return tuple(column if column.kind else _with_kind(column, a, b) for column in spec.columns)
     columns = [Column(a=(name,)) for name in a.kinds] if b is None else _pair(a, b)
-    columns = [_with_kind(column, a, b) for column in columns if not _numbers_rows(column, a, b)]
+    columns = [
+        _with_kind(column, a, b)
+        for column in _with_whole_births(columns, a)
+        if not _numbers_rows(column, a, b)
+    ]
     if not columns:
         files = inputs.a.name if inputs.b is None else f"{inputs.a.name} and {inputs.b.name}"
         raise InputError(
@@ -190,6 +222,16 @@ def _false_friends(a: _Side, x: str, b: _Side, y: str) -> bool:
     return len(kinds) == 2 and (
         ("full_name" in kinds and bool(kinds & set(_NAME_PARTS))) or _likeness(a, x, b, y) < 0.15
     )
+
+
+def _with_whole_births(columns: list[Column], a: _Side) -> list[Column]:
+    """Year, month and day as one date, whose slips are told better than three numbers'."""
+    single = {column.a[0]: column for column in columns if len(column.a) == 1 and len(column.b) <= 1}
+    parts = [single[name] for name in _birth_parts(a, list(single))]
+    if not parts:
+        return columns
+    whole = Column(a=[part.a[0] for part in parts], b=[name for part in parts for name in part.b])
+    return [whole if column == parts[0] else column for column in columns if column not in parts[1:]]
 
 
 def _birth_parts(side: _Side, names: list[str]) -> list[str]:

@@ -66,8 +66,12 @@ def standardise(inputs: Inputs, columns: tuple[Column, ...]) -> list[Field]:
         if kind == "given_name" and kind in kinds[:index]:
             kind = "middle_name"
         cells = inputs.cells(column).combine_chunks()
+        sides = cells[: inputs.scope.rows_a], cells[inputs.scope.rows_a :]
+        if kind == "full_name":
+            cells = pa.concat_arrays(
+                list(map(names.with_commas, sides, (column.name_order, column.name_order_b)))
+            )
         if kind in DATES:
-            sides = cells[: inputs.scope.rows_a], cells[inputs.scope.rows_a :]
             cells = pa.concat_arrays(
                 list(map(dates.standardise, sides, (column.date_order, column.date_order_b)))
             )

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from nicknames import NickNamer
 
-from linkwright.prepare.words import fill_blanks, respell, spelling_table, text
+from linkwright.prepare.words import fill_blanks, respell, spelling_table
 
 _SEX_OF_TITLE = spelling_table(
     "m mr mister herr monsieur senor dhr sir, f mrs ms miss frau madame mme mlle sra mevr"
@@ -20,6 +20,7 @@ _SEXES = spelling_table(
 )
 SEX_WORDS = set(_SEXES)
 _NOT_NAMES = dict.fromkeys([*TITLES, *_GENERATIONS], "")
+_PARTICLES = "(?:van|von|de[lnr]?|della|d[aiu]|d[ao]s|te[nr]|el|la|le|ibn|abu|mac|mc|st)"
 
 
 def standardise_name(values: pa.Array) -> pa.Array:
@@ -51,16 +52,28 @@ def split_name(names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     names = pc.replace_substring_regex(
         names, r"^([\p{Han}\p{Hangul}]) ?([\p{Han}\p{Hangul}]{1,2})$", r"\2 \1"
     )
-    rest, surname = _cut(names, at_end=True)
-    given, middle = _cut(rest, at_end=False)
-    return given, middle, surname
+    parts = pc.extract_regex(
+        names, rf"^(?:(?P<given>\S+) (?:(?P<middle>.*?) )??)?(?P<last>(?:{_PARTICLES} )*\S*)$"
+    )
+    given, middle, surname = (parts.field(at).cast(pa.large_string()) for at in range(3))
+    lone = pc.and_(pc.equal(given, ""), pc.is_in(surname, pa.array(list(full_forms()), pa.large_string())))
+    return pc.if_else(lone, surname, given), middle, pc.if_else(lone, "", surname)
 
 
-def _cut(values: pa.Array, *, at_end: bool) -> tuple[pa.Array, pa.Array]:
-    padded = pc.binary_join_element_wise(*((text(""), values) if at_end else (values, text(""))), text(" "))
-    halves = pc.split_pattern(padded, " ", max_splits=1, reverse=at_end)
-    first, second = (pc.utf8_trim_whitespace(pc.list_element(halves, half)) for half in (0, 1))
-    return first, second
+def with_commas(names: pa.Array, order: str | None) -> pa.Array:
+    """Surname-first names as "Cole, Ann", which `split_name` reads."""
+    if order != "surname-first":
+        return names
+    start = rf"(?i)^\s*((?:(?:{'|'.join(sorted(TITLES))})\.?\s+)*(?:{_PARTICLES}\s+)*[^\s,]+)"
+    return pc.replace_substring_regex(names, start + r"\s+([^\s,][^,]*)$", r"\1, \2")
+
+
+def outer_words(names: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """The first and the last word of each name that has two or more, leaving out initials."""
+    parts = pc.extract_regex(
+        standardise_name(names), r"^(?:(?:\S )*(?P<first>\S\S+) (?:.* )?(?P<last>\S\S+)(?: \S)*$)?"
+    )
+    return parts.field(0).cast(pa.large_string()), parts.field(1).cast(pa.large_string())
 
 
 def main_form(names: pa.Array) -> pa.Array:

@@ -24,7 +24,8 @@ def stand_in_notes(inputs: Inputs, column: Column) -> list[str]:
     standard = KINDS[kind].standardise(written)
     counts, vanished = counts.to_numpy(), Strings.of(standard).lengths == 0
     listed = stand_ins.listed(standard, kind) | vanished & stand_ins.listed(respell(written, {}), "category")
-    found = np.flatnonzero(listed | stand_ins.overused(counts * ~vanished, kind))
+    filled = Strings.of(written).lengths > 0
+    found = np.flatnonzero(filled & (listed | stand_ins.overused(counts * ~vanished, kind)))
     if not len(found):
         return []
     commonest = written.take(pa.array(found[np.argsort(-counts[found], kind="stable")][:_SHOWN])).to_pylist()

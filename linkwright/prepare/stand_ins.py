@@ -9,10 +9,14 @@ from linkwright.prepare.kinds import DATES, KINDS
 _WORDS = [
     "unknown", "unk", "n a", "none", "missing", "not known", "not given", "not available", "not provided",
     "not applicable", "not stated", "no name", "noname", "tbd", "tbc", "xx", "xxx", "xxxx", "blank",
-    "undefined", "unbekannt", "inconnu", "desconocido", "onbekend", "anonymous", "anon", "refused", "declined",
-    "withheld", "fnu", "lnu", "nmn", "nfa", "fixed abode", "homeless", "address", "same", "redacted",
+    "undefined", "unbekannt", "inconnu", "desconocido", "onbekend", "anonymous", "anon", "refused",
+    "declined", "withheld", "fnu", "lnu", "nmn", "nfa", "fixed abode", "homeless", "address", "same",
+    "redacted",
 ]  # fmt: skip
 _ALSO_NAMES = ["na", "null", "nan", "nil"]
+_NO_GIVEN_NAMES = [
+    "baby", "baby boy", "baby girl", "infant", "newborn", "child", "male", "female", "resident", "occupant",
+]  # fmt: skip
 _REPEATED_DIGIT = "|".join(f"{digit}{{5,}}" for digit in range(1, 10))
 _CODE = f"^({_REPEATED_DIGIT}|12345678?9?0?|234567890|987654321)$"
 _PATTERNS = {
@@ -27,7 +31,7 @@ _PATTERNS = {
 
 def listed(values: pa.Array, kind: str) -> np.ndarray:
     """Which of these standardised values are well-known stand-ins."""
-    words = _WORDS if KINDS[kind].role in ("given", "surname") else _WORDS + _ALSO_NAMES
+    words = _WORDS + {"given": _NO_GIVEN_NAMES, "surname": []}.get(KINDS[kind].role, _ALSO_NAMES)
     found = pc.is_in(values, pa.array(words + [word.replace(" ", "") for word in words], pa.large_string()))
     if kind in _PATTERNS:
         found = pc.or_(found, pc.match_substring_regex(values, _PATTERNS[kind]))

@@ -13,6 +13,7 @@ from linkwright.prepare.words import (
     map_words,
     respell,
     romanise,
+    slips_of,
     spelling_table,
 )
 
@@ -28,7 +29,10 @@ _PLACE_WORDS = spelling_table("n north, s south, e east, w west, ne northeast, n
 _ADDRESS_WORDS = {
     **STREET_TYPES,
     **_PLACE_WORDS,
-    **spelling_table("1st first, 2nd second, 3rd third, 4th fourth, 5th fifth, fl floor, bldg building"),
+    **spelling_table(
+        "1st first, 2nd second, 3rd third, 4th fourth, 5th fifth, 6th sixth, 7th seventh, 8th eighth,"
+        "9th ninth, 10th tenth, 11th eleventh, 12th twelfth, fl floor, bldg building"
+    ),
     **dict.fromkeys(["apt", "apartment", "flat", "unit", "suite", "ste", "no", "nr"], ""),
 }
 _REGIONS = (
@@ -53,7 +57,8 @@ LEGAL_FORMS = set(
 _NUMERALS = spelling_table("1 i, 2 ii, 3 iii, 4 iv, 6 vi, 7 vii, 8 viii, 9 ix, 11 xi, 12 xii")
 _COMPANY_WORDS = {
     **spelling_table(
-        "intl international internat, natl national, assn association assoc, bros brothers, grp group,"
+        "intl international internat, natl national, bros brothers, grp group,"
+        "assn association assoc associates assocs,"
         "mfg manufacturing, svc service services svcs, tech technology technologies, univ university,"
         "dept department, mgmt management, inst institute, ctr center centre, hldg holding holdings hldgs,"
         "lab labs laboratory laboratories, ind industries inds, sys system systems, hosp hospital,"
@@ -84,7 +89,8 @@ def region(values: pa.Array) -> pa.Array:
 
 def organisation(values: pa.Array) -> pa.Array:
     dotless = pc.replace_substring_regex(values, r"\b(\pL)\.", r"\1")  # L.L.C. is one word.
-    return fill_blanks(respell(_with_fives_and_tens(dotless), _COMPANY_WORDS), words(values))
+    folded = words(_with_fives_and_tens(dotless))
+    return fill_blanks(respell(folded, _COMPANY_WORDS | slips_of(_COMPANY_WORDS, folded)), words(values))
 
 
 def title(values: pa.Array) -> pa.Array:

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from anyascii import anyascii
 from numba import njit
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from linkwright.prepare.strings import Strings
 
@@ -59,6 +61,21 @@ def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) 
     listed = pc.index_in(words, pa.array(list(spellings), pa.large_string()))
     replaced = pa.array(list(spellings.values()), pa.large_string()).take(listed)
     return _rejoin(lists, pc.coalesce(replaced, text("") if only else words))
+
+
+def slips_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
+    """The same respellings for the words of `folded` that are one slip from a long listed word.
+
+    Otherwise "holdings" would be shortened, and "holdigns" be left looking nothing like it.
+    """
+    seen = pc.unique(pc.ascii_split_whitespace(folded).flatten())
+    found = {}
+    for word, respelt in spellings.items():
+        if len(word) >= 7:
+            alike = seen.filter(pc.starts_with(seen, word[0])).to_pylist()
+            near = process.extract(word, alike, scorer=OSA.distance, score_cutoff=1, limit=None)
+            found |= {slip: respelt for slip, _, _ in near if slip not in spellings}
+    return found
 
 
 def _rejoin(lists: pa.Array, words: pa.Array) -> pa.Array:

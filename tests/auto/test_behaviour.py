@@ -1,5 +1,6 @@
 import json
 import math
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from linkwright.errors import InputError
 from linkwright.models.auto import planning
 from linkwright.models.auto.explaining import explain
 from linkwright.spec import Spec
+from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate, generate_two
 from linkwright.tables.read import from_frame, read_table
 from tests.auto.lists import crowd, entities, frame
@@ -43,6 +45,52 @@ def test_generated_households_are_resolved(people):
 def test_headers_that_mean_nothing_cost_little(people):
     rows = as_frame(people).drop(columns="id").set_axis([f"field {n}" for n in range(8)], axis=1)
     assert f1(entities(rows), people.entities) > 0.975
+
+
+@pytest.mark.parametrize("with_address", [True, False])
+def test_full_names_may_have_the_surname_first(people, with_address):
+    rows = as_frame(people)
+    kept = rows[["date_of_birth", "postcode", "address" if with_address else "phone"]]
+    result = linkwright.link(kept.assign(name=rows.surname + " " + rows.given_name))
+    assert result.summary["spec"]["columns"][-1]["name_order"] == "surname-first"
+    assert f1(result.entities["entity_id"], people.entities) > 0.97
+
+
+def test_name_columns_under_each_others_headers_join_no_households(people):
+    rows = as_frame(people).rename(columns={"given_name": "surname", "surname": "given_name"})
+    assert f1(entities(rows, id="id"), people.entities) > 0.985
+
+
+@pytest.mark.parametrize(
+    "repeats",
+    [
+        {"preferred_name": "{given_name}", "maiden_name": "{surname}", "household": "The {surname} family"},
+        {"email": "{given_name}.{surname}@example.org"},
+        {"registered": "{date_of_birth}"},
+    ],
+)
+def test_columns_that_spell_others_out_again_count_once(people, repeats):
+    rows = as_frame(people)
+    added = {name: [form.format(**row) for row in rows.to_dict("records")] for name, form in repeats.items()}
+    result = linkwright.link(rows.assign(**added), id="id")
+    assert set(repeats) == {field["name"] for field in result.summary["model"]["fields"] if field["echo"]}
+    assert f1(result.entities["entity_id"], people.entities) > 0.98
+
+
+def test_columns_that_go_together_do_not_pass_for_a_match(people):
+    once = as_frame(people)[~pd.Series(people.entities).duplicated()]
+    tied = {f"code {n}": [f"{hash_of(name, n)}" for name in once.given_name] for n in range(2)}
+    assert len(set(entities(once.assign(**tied), id="id"))) >= len(once) - 2
+
+
+def hash_of(text, salt):
+    return zlib.crc32(text.encode(), salt)
+
+
+def test_a_row_is_linked_to_every_duplicate_of_its_partner():
+    files = mutated(generate(2000, seed=0), ["1000:3:1"])
+    found, true = np.array(entities(as_frame(files.a), as_frame(files.b), id="id")), files.pairs()
+    assert np.mean(found[true.left] == found[true.right]) > 0.96
 
 
 def test_a_list_with_no_duplicates_gets_no_links(people):

@@ -45,7 +45,7 @@ SIMULATED = {
 
 
 def test_em_recovers_known_m_u_and_class_sizes():
-    random, layout = np.random.default_rng(1), Layout(KINDS, ROLES, [[]] * 6)
+    random, layout = np.random.default_rng(1), Layout(KINDS, ROLES, [[]] * 6, [False] * 6)
     drawn = [
         np.column_stack(
             [random.choice(GRADES, pairs, p=(M if alike else U)[f]) for f, alike in enumerate(fields)]

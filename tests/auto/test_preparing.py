@@ -73,12 +73,32 @@ def test_day_and_month_order_is_told_by_column(written, expected):
         ("Dr. Ann B. Cole", ["ann", "b", "cole"]),
         ("COLE, Ann Beth", ["ann", "beth", "cole"]),
         ("Ann Cole, Jr.", ["ann", "", "cole"]),
-        ("Cole", ["", "", "cole"]),
+        ("Pellow", ["", "", "pellow"]),
+        ("Ann", ["ann", "", ""]),
+        ("Laura M. van der Berg", ["laura", "m", "van der berg"]),
+        ("Al Pellow", ["al", "", "pellow"]),
         ("王小明", ["小明", "", "王"]),
     ],
 )
 def test_a_full_name_is_split(name, parts):
     assert [part[0].as_py() for part in names.split_name(texts(name))] == parts
+
+
+@pytest.mark.parametrize(
+    "name", ["van der Berg Laura M", "Dr. van der Berg Laura M.", "van der Berg, Laura M"]
+)
+def test_a_name_is_split_with_its_surname_first(name):
+    parts = names.split_name(names.with_commas(texts(name), "surname-first"))
+    assert [part[0].as_py() for part in parts] == ["laura", "m", "van der berg"]
+
+
+def test_a_slip_in_a_shortened_company_word_is_shortened_too():
+    written = texts("Davis Holdings Co.", "DAVIS HOLDIGNS Compny", "Davis Golding")
+    assert KINDS["organisation"].standardise(written).to_pylist() == [
+        "davis hldg",
+        "davis hldg",
+        "davis golding",
+    ]
 
 
 @quick

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from linkwright.models.auto.comparing import Comparer
+from linkwright.models.auto.comparing import Comparer, is_apart
+from linkwright.models.auto.grades import EXACT, STEPS
 from linkwright.models.auto.learning import Lessons
 from linkwright.models.auto.model import Layout, Model
 from linkwright.models.method import Arrays
@@ -13,6 +14,7 @@ from linkwright.pairs import Pairs, Scope
 from linkwright.threads import in_parallel, slices
 
 _HEAVY_SAMPLE = 100  # A sampled pair that stands for more pairs than this is too rough a guide to matches.
+_CORE = ("given_name", "surname", "birth_date")  # No pair in which two of these differ is learned as a match.
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,16 @@ class Syllabus:
         among_copies = step * copies[repeated] * (copies[repeated] - 1) / 2
         self.weights = np.r_[weights[taken] * copies[left] * copies[right], among_copies]
         self.known = np.r_[known[taken], np.full(len(repeated), np.nan)]
+
+        # Left free, EM would take any two columns that happen to go together for the mark of a match.
+        self.fields = compared.comparer.fields
+        kinds = [field.kind for field in self.fields]
+        core = [kinds.index(kind) for kind in _CORE if kind in kinds]
+        self.apart = (is_apart(self.outcomes[:, core]).sum(axis=1) > 1) & (self.known != 1)
+        self.known[self.apart] = 0
+
+    def layout(self) -> Layout:
+        return Layout.of(self.fields, self.outcomes[self.apart] == EXACT * STEPS, self.weights[self.apart])
 
     def lessons(self, layout: Layout, rarity: np.ndarray, say: np.ndarray, rows: int) -> Lessons:
         """`say` is how much each row counts."""

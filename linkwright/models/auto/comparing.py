@@ -79,7 +79,7 @@ class Comparer:
         if scale == "given":
             self._regrade_names(outcome, index, x, y)
         for other in self._mixed_up_with(index):
-            apart = np.flatnonzero(_is_apart(outcome))
+            apart = np.flatnonzero(is_apart(outcome))
             mine, theirs = self._hashes[index], self._hashes[other]
             crossed = mine[left[apart]] == theirs[right[apart]]
             if "middle_name" in (field.kind, self.fields[other].kind):
@@ -93,8 +93,8 @@ class Comparer:
         If only one name is found across, it is taken for the surname, so that relatives stay relatives.
         """
         given, surname = self._names
-        at = np.flatnonzero(_is_apart(found[:, given]) | (found[:, given] == 0))
-        at = at[_is_apart(found[at, surname]) | (found[at, surname] == 0)]
+        at = np.flatnonzero(is_apart(found[:, given]) | (found[:, given] == 0))
+        at = at[is_apart(found[at, surname]) | (found[at, surname] == 0)]
         one, other = self._hashes[given], self._hashes[surname]
         across = [(one[x[at]] == other[y[at]]) & (one[x[at]] > 0) for x, y in ((left, right), (right, left))]
         at = at[across[0] | across[1]]
@@ -150,7 +150,7 @@ class Comparer:
         return {i: _known_names(field) for i, field in enumerate(self.fields) if field.kind == "given_name"}
 
 
-def _is_apart(outcome: np.ndarray) -> np.ndarray:
+def is_apart(outcome: np.ndarray) -> np.ndarray:
     return (outcome == grades.DIFFERENT * STEPS) | (outcome == grades.ALIKE * STEPS)
 
 

@@ -40,8 +40,9 @@ def describe(model: Model, fields: list[Field], rarity: np.ndarray, pairs: int) 
             # What hardly ever happens in a match would only clutter a chart.
             if model.m[index, number] >= 0.005 or number in (grades.EXACT, grades.DIFFERENT)
         ]
-        facts = {"name": field.name, "column": field.column, "kind": field.kind, "role": field.role}
-        described.append({**facts, "follows": layout.follows[index], "outcomes": outcomes})
+        facts = {"name": field.name, "column": field.column, "kind": field.kind, "role": layout.roles[index]}
+        following = {"follows": layout.follows[index], "echo": layout.echo[index]}
+        described.append({**facts, **following, "outcomes": outcomes})
     return {
         "fields": described,
         "relations": [
@@ -59,7 +60,8 @@ def describe(model: Model, fields: list[Field], rarity: np.ndarray, pairs: int) 
 
 
 def restore(described: dict[str, Any]) -> Model:
-    layout = Layout(*([field[key] for field in described["fields"]] for key in ("kind", "role", "follows")))
+    keys = ("kind", "role", "follows", "echo")
+    layout = Layout(*([field[key] for field in described["fields"]] for key in keys))
     shares = {name: np.array(shares, float) for name, shares in described["shares"].items()}
     return Model(layout, shares=shares, **{name: np.array(described[name], float) for name in _ARRAYS})
 

@@ -58,17 +58,23 @@ def explain(
     one, other = np.array([0], np.int32), np.array([1], np.int32)
     outcomes = Comparer(fields).outcomes(one, other)
     codes = model.layout.codes(outcomes, one, other, rarity)
+    likelihoods, same = model.likelihoods(codes), model.layout.same
+    # Columns weigh as in the likeliest way of being one entity, so a move is charged only once.
+    way = np.where(same, likelihoods[0], 0).argmax()
     steps = [
-        Evidence(field.name, words_for(field.kind, outcome // STEPS), math.log10(ratios.flat[code]))
-        for field, outcome, code, ratios in zip(fields, outcomes[0], codes[0], model.ratios, strict=True)
+        Evidence(field.name, words_for(field.kind, outcome // STEPS), math.log10(table[code, way]))
+        for field, outcome, code, table in zip(fields, outcomes[0], codes[0], model.flat_table, strict=True)
         if outcome or field.name in [column.label for column in columns]
     ]
+    if model.layout.relations[way].name == "moved":
+        steps.append(
+            Evidence("Whole address", "changed", math.log10(model.prior[way] / model.prior[same].sum()))
+        )
     reasons = _reasons(steps)
 
-    likelihoods = model.likelihoods(codes)
     prior, alone = (math.log10(model.odds(found)[0]) for found in (model.prior[None], likelihoods))
     correction = alone - prior - sum(step.weight for step in steps)
-    rival = np.where(model.layout.same == (correction > 0), likelihoods[0], 0).argmax()
+    rival = np.where(same == (correction > 0), likelihoods[0], 0).argmax()
     words = model.layout.words(model.layout.relations[rival])
     steps.append(Evidence("Columns taken together", f"could be {words}", correction))
 
@@ -109,9 +115,15 @@ def _fields(
         for row in zip(*cells, strict=True)
     )
     renamed = tuple(
-        Column(a=(name,), kind=column.kind, date_order=orders[in_b[0]], date_order_b=orders[in_b[1]])
+        Column(
+            a=(name,),
+            kind=column.kind,
+            date_order=column.date_order_b if in_b[0] else column.date_order,
+            date_order_b=column.date_order_b if in_b[1] else column.date_order,
+            name_order=column.name_order_b if in_b[0] else column.name_order,
+            name_order_b=column.name_order_b if in_b[1] else column.name_order,
+        )
         for name, column in zip(names, columns, strict=True)
-        for orders in [(column.date_order, column.date_order_b)]
     )
     found = standardise(Inputs(one, other, Scope(1, 1, False, False), pa.array(["1", "2"])), renamed)
     fields = []

@@ -9,7 +9,7 @@ from linkwright.models.auto import rivals
 from linkwright.models.auto.compared import Compared, Syllabus
 from linkwright.models.auto.describing import taught_by
 from linkwright.models.auto.learning import first_model, learn, with_rarities
-from linkwright.models.auto.model import Layout, Model
+from linkwright.models.auto.model import Model
 from linkwright.models.auto.rarity import rarities
 from linkwright.models.auto.rivals import Rivalry
 from linkwright.models.auto.standing import Standing
@@ -46,7 +46,10 @@ def fit(
     scope, fields = compared.scope, compared.comparer.fields
     copies = np.minimum(compared.copies, _MOST_COPIES)
     filled = np.array([field.codes > 0 for field in fields])
-    rarity, layout = rarities(fields, copies), Layout.of(fields)
+    contest = _Contest(compared, copies, partners) if compared.across else None
+    most = _MOST_RIVALS if contest and contest.standing else _MOST_LESSONS
+    syllabus = Syllabus(compared, copies, most)
+    rarity, layout = rarities(fields, copies), syllabus.layout()
 
     def start(counts: np.ndarray, rarity: np.ndarray) -> tuple[Model, int]:
         a, b = (round(side.sum()) for side in np.split(counts, [scope.rows_a]))
@@ -57,9 +60,6 @@ def fit(
     model, rows = start(copies, rarity)
     some_rows = np.arange(0, scope.rows, max(scope.rows // 1000, 1))
     telling = bool(np.quantile(compared.identical_odds(model, rarity, some_rows), 0.75) > 1)
-    contest = _Contest(compared, copies, partners) if compared.across else None
-    most = _MOST_RIVALS if contest and contest.standing else _MOST_LESSONS
-    syllabus = Syllabus(compared, copies, most)
     # Rivals can be weighed only when all of them are among the lessons.
     compete = contest.among_lessons if contest and syllabus.whole else None
     chosen, say = np.arange(len(compared.candidates)), np.ones(scope.rows)

@@ -13,6 +13,7 @@ from linkwright.models.auto.grades import (
     OVERLAP,
     PART,
     STEPS,
+    SWAPPED,
     TYPO,
     VARIANT,
     WITHIN,
@@ -134,6 +135,8 @@ def _date(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> int:
             return PART
         if abs(x_year - y_year) == 100 and x_month == y_month and x_day == y_day:
             return TYPO  # A two-digit year, put in the wrong century.
+        if distance > 1 and (x_year == y_year) + (x_month == y_month) + (x_day == y_day) == 2:
+            return SWAPPED
         if distance > 2 and abs(12 * (x_year - y_year) + x_month - y_month) <= 13:
             return ALIKE
     return TYPO if distance == 1 else CLOSE if distance == 2 else DIFFERENT

@@ -85,7 +85,8 @@ SCALES = {
             TYPO: Grade("one digit apart", 0.06, 2e-3, 1),
             VARIANT: Grade("day and month swapped", 0.02, 1e-4, 1),
             PART: Grade("same year, no day given", 0.015, 5e-4, 1),
-            CLOSE: Grade("two digits apart", 0.008, 0.025),
+            SWAPPED: Grade("another day, month or year", 0.006, 4e-3),
+            CLOSE: Grade("two digits apart", 0.004, 0.02),
             ALIKE: Grade("within a year", 0.004, 0.02, 1),
             **_different(0.003),
         }

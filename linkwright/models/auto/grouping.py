@@ -53,7 +53,7 @@ def grow(weigher: Weigher, scope: Scope, pairs: Pairs, odds: np.ndarray, progres
         one, other, between = _strongest((entity[one], entity[other], between), rows, masters)
         stale = changed[one] | changed[other]
         # A stray row is likelier to come from a large entity than from a small one.
-        lean = np.sqrt(bags.sizes[one[stale]] / bags.sizes[other[stale]])
+        lean = bags.sizes[one[stale]] / bags.sizes[other[stale]]
         between[stale] = weigher.odds(bags, one[stale], other[stale]) * np.maximum(lean, 1 / lean)
         one, other, between = (array[between > _HOPELESS] for array in (one, other, between))
         chance, likely = between / (1 + between), np.flatnonzero(between > 1)

@@ -17,7 +17,7 @@ _M_PAIRS = 30
 _U_PAIRS = np.array([200, 5, 5])[:, None]  # By context.
 _SHARE_PAIRS = 20
 _ROWS = 100
-_TAIL = 0.6
+_FALL = (0.2, 0.6)  # From one band of likeness to the next, the least and most of the strangers that remain.
 # Blocking finds near texts, but a near miss on another field alone is counted only by sampling, which can't
 # see anything rarer than this.
 _LEAST_U = 3e-6
@@ -120,7 +120,8 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
             barely[:] = np.minimum.accumulate(barely[::-1])[::-1]
     u = as_strangers.sum(axis=(3, 4)) + _U_PAIRS * expected_u
     u /= u.sum(axis=2, keepdims=True)
-    if set(layout.roles) == {"name"}:
+    names_only = set(layout.roles) == {"name"}
+    if names_only:
         _thin_tail(u[0, 0])
     sampled = np.array([role != "name" for role in layout.roles])
     u[sampled] = np.maximum(u[sampled], np.minimum(expected_u[sampled], _LEAST_U))
@@ -146,6 +147,8 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
     )
     relatives = sum(count for count, r in zip(counts, layout.relations, strict=True) if r.name == "relatives")
     for index, relation in enumerate(layout.relations):
+        if relation.name == "competitors" and names_only:
+            counts[index] = min(counts[index], relation.per_row * (rows + 500))
         if relation.most:
             counts[index] = min(counts[index], relation.most[0] * relatives + relation.most[1] * (rows + 500))
     return replace(
@@ -161,10 +164,13 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
 def _thin_tail(u: np.ndarray) -> None:
     """Strangers grow steadily rarer as names grow more alike, so a heap of very like names is matches.
 
-    With a name as the only column, nothing else tells the two apart.
+    With a name as the only column, nothing else tells the two apart. The lowest bands, which hold hardly
+    any matches, show how fast strangers thin out.
     """
+    fall = np.clip(np.sqrt(u[OVERLAP + 2] / u[OVERLAP]), *_FALL)
     for grade in range(OVERLAP + 1, GRADES):
-        u[grade] = min(u[grade], _TAIL * u[grade - 1])
+        u[grade] = min(u[grade], (fall if grade > OVERLAP + 2 else _FALL[1]) * u[grade - 1])
+    u[WITHIN + 1] = min(u[WITHIN + 1], u[OVERLAP + 4])
     u[TYPO] = min(u[TYPO], u[GRADES - 2])
     u[WITHIN + 2] = min(u[WITHIN + 2], u[OVERLAP + 5])
 

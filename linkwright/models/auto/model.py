@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from linkwright.models.auto import grades
+from linkwright.models.auto import following, grades
 from linkwright.models.auto.grades import GRADES, OVERLAP, SCALE_OF_KIND, SCALES, STEPS, WITHIN
 from linkwright.models.auto.rarity import RARITIES, STEP
 from linkwright.models.auto.relations import FIRST_SHARES, NEAR_NAMES, RELATIONS, Relation
@@ -21,6 +21,8 @@ CONTEXTS = 3
 CODES = (CONTEXTS, GRADES, RARITIES)
 _TYPO_SHARE = 0.05
 _NEAR = [grades.TYPO, grades.CLOSE, grades.PART, grades.NAMESAKE]
+# A bit for each field of a pair that is at all alike, that nearly agrees, and that agrees.
+Close = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
@@ -29,27 +31,23 @@ class Layout:
 
     kinds: list[str]
     roles: list[str]
-    follows: list[list[int]]  # A town follows its postcode: once that agrees, the town's agreeing is no news.
+    follows: list[list[int]]
+    echo: list[bool]  # Whether a field spells its leaders out, so that it takes all of them to explain it.
 
     @classmethod
-    def of(cls, fields: list[Field]) -> "Layout":
-        commonness = [_commonness(field) for field in fields]
-
-        def leads(one: int, other: int) -> bool:
-            x, y = fields[one], fields[other]
-            if y.kind == "numerals":
-                return x.column == y.column and one != other
-            if (x.kind, y.kind) in (("given_name", "sex"), ("birth_date", "birth_part")):
-                return True
-            chained = {x.role, y.role} <= {"place", "contact"} or x.role == y.role == "other"
-            return (chained or x.kind == y.kind == "birth_part") and (commonness[one], one) < (
-                commonness[other],
-                other,
-            )
-
-        indices = range(len(fields))
-        follows = [[one for one in indices if leads(one, other)] for other in indices]
-        return cls([field.kind for field in fields], [field.role for field in fields], follows)
+    def of(cls, fields: list[Field], agree: np.ndarray, weights: np.ndarray) -> "Layout":
+        """The arrays are as for `following.leaders`."""
+        echoed, led = following.echoes(fields), following.leaders(fields, agree, weights)
+        follows = [
+            echoes or [at for at in leaders if index not in echoed[at]]
+            for index, (echoes, leaders) in enumerate(zip(echoed, led, strict=True))
+        ]
+        kinds, roles = [field.kind for field in fields], [field.role for field in fields]
+        for index, leaders in enumerate(follows):
+            # A household's or a practice's number changes with a move, as a phone number does.
+            if kinds[index] == "identifier" and any(roles[at] in ("place", "contact") for at in leaders):
+                roles[index] = "contact"
+        return cls(kinds, roles, follows, [bool(echoes) for echoes in echoed])
 
     @cached_property
     def people(self) -> bool:
@@ -66,7 +64,9 @@ class Layout:
 
     @cached_property
     def leaders(self) -> np.ndarray:
-        return np.array([sum(1 << leader for leader in leaders) for leaders in self.follows], np.int64)
+        """By field: a bit for each of its leaders, negated for an echo."""
+        bits = np.array([sum(1 << leader for leader in leaders) for leaders in self.follows], np.int64)
+        return np.where(self.echo, -bits, bits)
 
     @cached_property
     def closeness(self) -> np.ndarray:
@@ -101,7 +101,14 @@ class Layout:
             :, None
         ]
         m = (1 - vague) * m + vague * u
-        return m, np.stack([u, 0.3 * m + 0.7 * u, 0.8 * m + 0.2 * u], axis=1)
+        by_context = np.stack([u, 0.3 * m + 0.7 * u, 0.8 * m + 0.2 * u], axis=1)
+        middle = (
+            np.array(self.kinds) == "middle_name"
+        )  # It follows a given name in some lists, and only a little.
+        by_context[middle] = u[middle, None]
+        # Namesakes have like e-mail addresses, but nobody gives them the very same one.
+        by_context[np.array(self.roles) == "personal", 1:, grades.EXACT] = [1e-4, 1e-3]
+        return m, _shares(by_context)
 
     def words(self, relation: Relation) -> str:
         return relation.people if self.people else relation.things
@@ -145,6 +152,7 @@ class Model:
         layout, slots = self.layout, np.arange(RARITIES)
         plain = np.divide(self.m[:, None], self.u, out=np.ones_like(self.u), where=self.u > 0)
         # No likeness counts against a match more than none does, and more of it never counts for less.
+        plain[..., grades.DIFFERENT] = np.minimum(plain[..., grades.DIFFERENT], 1)
         plain = np.maximum(plain, plain[..., grades.DIFFERENT, None])
         for bands in (slice(WITHIN, OVERLAP), slice(OVERLAP, GRADES)):
             plain[..., bands] = _rising(plain[..., bands])
@@ -161,6 +169,10 @@ class Model:
             if layout.roles[field] == "name":
                 # In a large entity, one misspelling meets the right one so often that it passes for chance.
                 np.maximum(near[0], _TYPO_SHARE * exact, out=near[0])
+            # Where slips are the rule, a slip would outweigh the very same value. The two then count as one.
+            slip = self.m[field, grades.TYPO : grades.DIFFERENT, None]
+            pooled = (self.m[field, grades.EXACT] + slip) / (chance + slip / near)
+            exact = np.maximum(exact, pooled.max(axis=0))
             ratios[field, 0, grades.EXACT] = exact
             np.minimum(near, np.maximum(exact / 2, 1), out=near)
             np.minimum(ratios[field, 0, WITHIN:], self.heaviest[field], out=ratios[field, 0, WITHIN:])
@@ -171,6 +183,10 @@ class Model:
             # A slip always loses to the very same value, which settles a tie between rivals.
             slips = ratios[field, 1:, grades.TYPO : grades.DIFFERENT]
             np.minimum(slips, 0.7 * np.maximum(ratios[field, 1:, grades.EXACT, None], 1), out=slips)
+            if layout.echo[field] and layout.roles[field] == "personal":
+                np.minimum(ratios[field, 1:, grades.TYPO :], 1, out=ratios[field, 1:, grades.TYPO :])
+            elif layout.echo[field]:
+                ratios[field, 1:] = 1
         ratios[:, :, grades.MISSING] = 1
         return np.minimum(ratios, layout.heaviest[:, None, :, None])
 
@@ -227,18 +243,17 @@ def _shares(table: np.ndarray) -> np.ndarray:
     return table / table.sum(axis=-1, keepdims=True)
 
 
-def _commonness(field: Field) -> float:
-    counts = np.bincount(field.codes)[1:].astype(float)
-    return (counts**2).sum() / max(counts.sum() ** 2, 1)
-
-
 @njit(cache=True, nogil=True)
-def evidence(outcome: int, one_rarity: int, other_rarity: int, leaders: int, near: int, agreeing: int) -> int:
-    """One field's code. `near` and `agreeing` have a bit for each field that is at least so close."""
+def evidence(outcome: int, one_rarity: int, other_rarity: int, leaders: int, close: Close) -> int:
+    """One field's code."""
     grade = outcome // STEPS
     if grade == grades.MISSING:
         return 0
-    context = 2 if leaders & agreeing else 1 if leaders & near else 0
+    alike, near, agreeing = close
+    if leaders < 0:
+        context = 2 if -leaders & near == -leaders else 1 if -leaders & alike else 0
+    else:
+        context = 2 if leaders & agreeing else 1 if leaders & near else 0
     slot = (
         outcome % STEPS
         if grade >= WITHIN
@@ -250,13 +265,15 @@ def evidence(outcome: int, one_rarity: int, other_rarity: int, leaders: int, nea
 
 
 @njit(cache=True, nogil=True)
-def close_fields(outcomes: np.ndarray, pair: int, closeness: np.ndarray) -> tuple[int, int]:
-    near = agreeing = 0
+def close_fields(outcomes: np.ndarray, pair: int, closeness: np.ndarray) -> Close:
+    alike = near = agreeing = 0
     for field in range(len(closeness)):
-        close = closeness[field, outcomes[pair, field] // STEPS]
+        grade = outcomes[pair, field] // STEPS
+        close = closeness[field, grade]
+        alike |= int(grade != grades.MISSING and grade != grades.DIFFERENT) << field
         near |= int(close > 0) << field
         agreeing |= int(close > 1) << field
-    return near, agreeing
+    return alike, near, agreeing
 
 
 @njit(cache=True, nogil=True)
@@ -270,10 +287,10 @@ def _codes(
 ) -> np.ndarray:
     codes = np.empty(outcomes.shape, np.uint16)
     for pair in range(len(codes)):
-        near, agreeing = close_fields(outcomes, pair, closeness)
+        close = close_fields(outcomes, pair, closeness)
         for field in range(codes.shape[1]):
             one, other = rarity[left[pair], field], rarity[right[pair], field]
-            codes[pair, field] = evidence(outcomes[pair, field], one, other, leaders[field], near, agreeing)
+            codes[pair, field] = evidence(outcomes[pair, field], one, other, leaders[field], close)
     return codes
 
 

@@ -9,6 +9,7 @@ from linkwright.inputs import Inputs
 from linkwright.models.auto.compared import Compared
 from linkwright.models.auto.comparing import Comparer, unpack
 from linkwright.models.auto.describing import describe, prepared_rows, words_for
+from linkwright.models.auto.doubles import share_partners
 from linkwright.models.auto.fitting import Fit, fit
 from linkwright.models.auto.grades import GRADES, STEPS
 from linkwright.models.auto.grouping import Grouping, grow
@@ -39,11 +40,11 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
     repeated = np.flatnonzero(compared.copies > 1)
     identical = np.zeros(compared.scope.rows)
     identical[repeated] = 1 - 1 / (1 + compared.identical_odds(fitted.model, fitted.rarity, repeated))
-    found = _grouping(compared, fitted, identical, progress.part(0.5, 0.9))
+    ones = [compared.across and word == "one" for word in (partners.split("-to-") * 2)[:2]]
+    found = _grouping(compared, fitted, identical, ones, progress.part(0.5, 0.9))
     kept = spread(found, arrays["of_row"], identical, inputs.scope, least)
     progress.advance(0.95, "Describing the pairs")
     outcomes = comparer.outcomes(arrays["of_row"][kept.left], arrays["of_row"][kept.right])
-    ones = [compared.across and word == "one" for word in (partners.split("-to-") * 2)[:2]]
     return Scores(
         kept.left,
         kept.right,
@@ -63,11 +64,16 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
     )
 
 
-def _grouping(compared: Compared, fitted: Fit, identical: np.ndarray, progress: Progress) -> Grouping:
+def _grouping(
+    compared: Compared, fitted: Fit, identical: np.ndarray, ones: list[bool], progress: Progress
+) -> Grouping:
     scope, pairs, chance = compared.scope, fitted.pairs, fitted.shared
+    weigher = Weigher(compared.comparer, fitted.model, fitted.rarity)
     if chance is None:
-        weigher = Weigher(compared.comparer, fitted.model, fitted.rarity)
         return grow(weigher, scope, pairs, fitted.odds, progress)
+    # Two products or papers in one file that look like duplicates are most often a pair from one series.
+    if ("title", "name") not in [(field.kind, field.role) for field in compared.comparer.fields]:
+        chance = share_partners(weigher, scope.rows, (pairs.left, pairs.right, chance), ones)
     # Identical rows that may well be different entities are rivals too.
     rivals = np.where(identical < 0.5, compared.copies, 1)
     return Grouping.of_pairs(

@@ -71,10 +71,10 @@ def _pooled(
     """By pair of groups and relation: the product over fields of the mean likelihood over pairs of rows."""
     found, total = np.ones((len(starts) - 1, table.shape[2])), np.empty(table.shape[2])
     for at in range(len(found)):
-        near = agreeing = 0
+        close = (0, 0, 0)
         for pair in range(starts[at], starts[at + 1]):
             bits = close_fields(outcomes, pair, closeness)
-            near, agreeing = near | bits[0], agreeing | bits[1]
+            close = close[0] | bits[0], close[1] | bits[1], close[2] | bits[2]
         for field in range(outcomes.shape[1]):
             total[:] = 0
             count = 0.0
@@ -82,12 +82,7 @@ def _pooled(
                 outcome = outcomes[pair, field]
                 if outcome:
                     code = evidence(
-                        outcome,
-                        rarity[left[pair], field],
-                        rarity[right[pair], field],
-                        leaders[field],
-                        near,
-                        agreeing,
+                        outcome, rarity[left[pair], field], rarity[right[pair], field], leaders[field], close
                     )
                     # "J." agrees with Jane and with John, and says nothing where both are spelt out.
                     say = 1e-4 if outcome // STEPS == grades.INITIAL else 1.0
