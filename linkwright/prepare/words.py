@@ -69,7 +69,7 @@ def slips_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
     Otherwise "holdings" would be shortened, and "holdigns" be left looking nothing like it.
     """
     seen = pc.unique(pc.ascii_split_whitespace(folded).flatten())
-    found = {}
+    found: dict[str, str] = {}
     for word, respelt in spellings.items():
         if len(word) >= 7:
             alike = seen.filter(pc.starts_with(seen, word[0])).to_pylist()

@@ -42,7 +42,8 @@ class Layout:
             echoes or [at for at in leaders if index not in echoed[at]]
             for index, (echoes, leaders) in enumerate(zip(echoed, led, strict=True))
         ]
-        kinds, roles = [field.kind for field in fields], [field.role for field in fields]
+        kinds = [field.kind for field in fields]
+        roles: list[str] = [field.role for field in fields]
         for index, leaders in enumerate(follows):
             # A household's or a practice's number changes with a move, as a phone number does.
             if kinds[index] == "identifier" and any(roles[at] in ("place", "contact") for at in leaders):
@@ -288,7 +289,7 @@ def _codes(
     codes = np.empty(outcomes.shape, np.uint16)
     for pair in range(len(codes)):
         close = close_fields(outcomes, pair, closeness)
-        for field in range(codes.shape[1]):
+        for field in range(outcomes.shape[1]):
             one, other = rarity[left[pair], field], rarity[right[pair], field]
             codes[pair, field] = evidence(outcomes[pair, field], one, other, leaders[field], close)
     return codes
