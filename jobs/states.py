@@ -79,8 +79,8 @@ def _configure(
     job.dataset_a, job.dataset_b, job.truth = datasets
     if job.dataset_a is None and job.status != Job.Status.DRAFT:
         raise InputError(_NO_DATASET)
-    for dataset in datasets[:2]:
-        if dataset and dataset.kind != Dataset.Kind.ROWS:
+    for dataset in filter(None, datasets[:2]):
+        if dataset.kind != Dataset.Kind.ROWS:
             raise InputError(f"{dataset.name} is a truth file. Choose a dataset of rows to link.")
     job.borrow(user, [dataset for dataset in job.datasets if dataset not in in_use], keep=job.datasets)
     job.name, job.spec_json = store.tidy_name(name), _storable(spec)

@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from tqdm import tqdm
@@ -25,13 +26,12 @@ def warm_up() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_csv(people.a.table.cells, Path(scratch, "a.csv"))
         a, b = read_table(Path(scratch, "a.csv")), people.b.table
-        jobs = [
-            ((a, b, Table("truth", people.truth())), {"metric": metric.name, "method": "tolerance"})
-            for metric in METRICS
-            if not metric.advanced
+        truth, metrics = Table("truth", people.truth()), [each.name for each in METRICS if not each.advanced]
+        jobs: list[tuple[Any, dict[str, str]]] = [
+            # One list, two lists and the names of things each take the automatic method down another path.
+            *((tables, {}) for tables in ([generate(ROWS).table], [a, b], [_as_firms(a), _as_firms(b)])),
+            *(([a, b, truth], {"method": "tolerance", "metric": metric}) for metric in metrics),
         ]
-        # One list, two lists and the names of things each take the automatic method down a path of its own.
-        jobs += [(tables, {}) for tables in ((generate(ROWS).table,), (a, b), (_as_firms(a), _as_firms(b)))]
         for tables, settings in tqdm(jobs, "Compiling", disable=None, leave=False):
             spec = Spec.parse({"id_a": "id", **settings})
             stored.save(pipeline.run(pipeline.load(spec, *tables), spec), Path(scratch))
