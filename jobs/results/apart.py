@@ -41,7 +41,8 @@ class Recompared:
             with store.open_rows(dataset) as file:
                 tables.append(Table(dataset.name, take_rows(file, rows)))
             start += dataset.rows
-        inputs = pipeline.load(Spec(kind=self.spec.kind, merge_master=self.spec.merge_master), *tables)
+        spec = Spec(kind=self.spec.kind, merge_master=self.spec.merge_master)
+        inputs = pipeline.load(spec, tables[0], tables[1] if self.job.dataset_b else None)
         return inputs, Pairs.of(np.array(places[:1]), np.array(places[1:]))
 
     @property

@@ -50,7 +50,8 @@ def _differing(shown: str, against: str) -> set[int]:
         return set()
     if whole.isdecimal():  # In a date or a code, the order of its parts counts.
         words, others = [(whole, [at for _, places in words for at in places])], [(other_whole, [])]
-    spare, found = Counter(word for word, _ in others), set()
+    found: set[int] = set()
+    spare = Counter(word for word, _ in others)
     unshared = list(spare - Counter(word for word, _ in words))
     after = None  # The end of the word before, if all of that is marked.
     for word, places in words:
@@ -79,5 +80,6 @@ def _changed_letters(word: str, others: list[str]) -> list[int]:
     nearest = process.extractOne(
         word, others, scorer=Levenshtein.normalized_similarity, score_cutoff=_RELATED
     )
-    steps = Levenshtein.editops(word, nearest[0]) if nearest else []
-    return [step.src_pos for step in steps if step.tag != "insert"]
+    if nearest is None:
+        return []
+    return [step.src_pos for step in Levenshtein.editops(word, nearest[0]) if step.tag != "insert"]

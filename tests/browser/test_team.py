@@ -5,6 +5,7 @@ import uuid
 
 from playwright.sync_api import expect
 
+from tests.browser.actions import check_usable, press
 from tests.browser.conftest import PASSWORD
 
 
@@ -14,11 +15,14 @@ def test_an_invited_colleague_opens_a_shared_job_and_the_trail_says_so(page, sig
     expect(page.get_by_role("link", name="Download", exact=True)).to_be_visible()
     job = page.url
 
-    page.get_by_role("link", name="People").click()
-    page.get_by_role("link", name="New team").click()
+    press(page, "People")
+    press(page, "New team")
     page.get_by_label("Name", exact=True).fill(f"Team of {name}")
-    page.get_by_role("button", name="Save").click()
-    page.get_by_role("link", name="Invite someone").click()
+    press(page, "Save")
+    page.goto(job)
+    press(page, "Share")
+    check_usable(page)
+    press(page, "Invite someone")
     page.get_by_label("Username").fill(name)
     page.get_by_label(f"Team of {name}").check()
     page.get_by_role("button", name="Make the link").click()
@@ -26,8 +30,7 @@ def test_an_invited_colleague_opens_a_shared_job_and_the_trail_says_so(page, sig
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     link = page.get_by_label("Link", exact=True).input_value()
 
-    page.goto(job)
-    page.get_by_role("link", name="Share").click()
+    press(page, "Now choose what they may do")
     page.get_by_label(f"Team of {name}").select_option("Viewer")
     page.get_by_role("button", name="Save").click()
 

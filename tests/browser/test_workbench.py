@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.actions import check_usable, press, traces
@@ -33,6 +35,15 @@ def test_the_mutation_study_finds_qgrams_degrading_more_slowly_than_nysiis(page)
     press(page, "See where two disagree")
     expect(page.locator(".pairs tbody")).to_have_count(25)
     check_usable(page)
+
+    page.go_back()
+    page.get_by_label("Penalty for a wrong link").fill("7")
+    page.keyboard.press("Tab")
+    expect(page).to_have_url(re.compile("penalty=7"))
+    best = page.locator(".lead").inner_text()
+    press(page, "Use this level in its job")
+    expect(page.get_by_label("Penalty for a wrong link")).to_have_value("7")
+    assert best.endswith(f"linking from {page.locator('#level').input_value()}.")
 
 
 def test_people_are_made_prepared_and_have_their_pairs_counted_before_the_run(page):
