@@ -17,7 +17,9 @@ def text(value: str) -> pa.Scalar:
 
 
 def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    if not isinstance(cells, pa.ChunkedArray):
+        return cells
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()  # Which copies even one.
 
 
 def raw(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -63,6 +65,8 @@ def from_values(values: Iterable[Any]) -> pa.Array:
 def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any Arrow column as `large_string` cells with no nulls."""
     values = whole(values)
+    if values.type == TEXT and not values.null_count:
+        return values
     if pa.types.is_dictionary(values.type):
         return as_text(values.dictionary).take(values.indices).fill_null("")
     if pa.types.is_floating(values.type):

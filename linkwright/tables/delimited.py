@@ -120,7 +120,7 @@ class _Parser:
             )
         except pa.ArrowInvalid:
             return None
-        columns = [column.chunk(0) if column.num_chunks == 1 else whole(column) for column in table.columns]
+        columns = [whole(column) for column in table.columns]
         for index, cells in enumerate(columns):
             allowed = limits.MAX_CELL_CHARACTERS if index in self.kept else 0
             if np.diff(raw(cells)[1]).max(initial=0) > allowed:

@@ -10,6 +10,8 @@ import pyarrow.parquet as pq
 from linkwright.tables.cells import as_text, raw
 from linkwright.tables.write import File
 
+_SEARCHED_AT_ONCE = 32_768  # Rows.
+
 
 def row_count(file: File) -> int:
     return pq.ParquetFile(file).metadata.num_rows
@@ -55,17 +57,12 @@ def _take(parquet: pq.ParquetFile, rows: np.ndarray, columns: list[str] | None) 
 def search(file: File, text: str, columns: list[str] | None = None, limit: int | None = None) -> np.ndarray:
     """The numbers of the first `limit` rows that hold every word of `text` somewhere, in either case."""
     words = sorted(set(pc.utf8_lower(pa.scalar(text)).as_py().split()), key=len, reverse=True)
-    found, start, count = [], 0, 0
-    for piece in read_batches(file, columns):
-        rows = np.arange(len(piece))
-        lowered = [_lowered(as_text(column)) for column in piece.columns]
+    found, start, count = [np.empty(0, np.int64)], 0, 0
+    for piece in pq.ParquetFile(file).iter_batches(_SEARCHED_AT_ONCE, columns=columns):
+        rows, cells = np.arange(len(piece)), [as_text(column) for column in piece.columns]
         for word in words:
-            holding = np.zeros(len(rows), bool)
-            for cells, data in lowered:
-                if len(rows) and word.encode() in data:
-                    left = cells if len(rows) == len(cells) else cells.take(rows)
-                    holding |= pc.match_substring(left, word).to_numpy(zero_copy_only=False)
-            rows = rows[holding]
+            left = cells if len(rows) == len(piece) else [column.take(rows) for column in cells]
+            rows = rows[np.any([_holding(column, word) for column in left], axis=0)]
         found.append(rows + start)
         start, count = start + len(piece), count + len(rows)
         if limit is not None and count >= limit:
@@ -73,7 +70,12 @@ def search(file: File, text: str, columns: list[str] | None = None, limit: int |
     return np.concatenate(found)[:limit]
 
 
-def _lowered(cells: pa.Array) -> tuple[pa.Array, bytes]:
-    """The cells in lower case, and all their bytes: one look at those rules out most columns."""
-    cells = pc.ascii_lower(cells) if raw(cells)[0].max(initial=0) < 128 else pc.utf8_lower(cells)
-    return cells, raw(cells)[0].tobytes()
+def _holding(cells: pa.Array, word: str) -> np.ndarray:
+    """Which cells hold a word in lower case. One look at all their bytes rules out most columns."""
+    highest = raw(cells)[0].max(initial=0)
+    has_no_letters = highest < ord("A")
+    if not (has_no_letters and highest < max(word.encode())):
+        cells = pc.ascii_lower(cells) if highest < 128 else pc.utf8_lower(cells)
+        if word.encode() in raw(cells)[0].tobytes():
+            return pc.match_substring(cells, word).to_numpy(zero_copy_only=False)
+    return np.zeros(len(cells), bool)

@@ -1,5 +1,10 @@
+import io
+from unittest.mock import patch
+
 import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from linkwright.errors import InputError
 from linkwright.tables.cells import TEXT
@@ -10,6 +15,7 @@ from linkwright.tables.table import Table
 from linkwright.tables.write import csv_chunks, write_parquet
 
 NAMES = ["Ann Lee", "ÉMILE", " ", "Ann Lee ", "50% (a.b)"]
+WORDS = st.text("aAzZéÉ19- ", max_size=4)
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +45,20 @@ def test_search_finds_every_word_in_any_column_and_case(file):
     assert search(file, "LEE r1999").tolist() == [19_990, 19_993, 19_995, 19_998]
     assert len(search(file, "(a.")) == 4_000
     assert len(search(file, "r1", ["name"])) == 0
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(WORDS, WORDS), max_size=9), WORDS)
+def test_search_equals_a_plain_loop(rows, text):
+    file = io.BytesIO()
+    write_parquet(
+        pa.table({name: pa.array([row[at] for row in rows], TEXT) for at, name in enumerate("ab")}), file
+    )
+    expected = [
+        n for n, row in enumerate(rows) if all(word in " ".join(row).lower() for word in text.lower().split())
+    ]
+    with patch("linkwright.tables.slices._SEARCHED_AT_ONCE", 4):
+        assert search(file, text).tolist() == expected
 
 
 def test_an_empty_table_still_streams_its_header(tmp_path):
