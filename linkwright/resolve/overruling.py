@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from linkwright.candidates.blocks import Blocks, pairs_within
 from linkwright.inputs import Inputs
@@ -14,7 +15,7 @@ from linkwright.resolve.bands import Bands
 from linkwright.resolve.deciding import Decided, decide
 from linkwright.resolve.entities import components
 from linkwright.resolve.fingerprints import mixed
-from linkwright.spec import Spec
+from linkwright.spec import Column, Spec
 
 _WORDS = ("", "always link", "never link")
 
@@ -48,11 +49,12 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores) -> Scores:
 def decide_by_rules(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
     """As `decide`, with the rules holding through grouping too. `scores` are `overruled` ones."""
     always, never = rules_of(inputs, spec)
-    if not (always.each or never.each):
-        return decide(inputs, spec, scores, bands)
     kept = Pairs(scores.left, scores.right)
+    resent = _sent_again(inputs, spec, kept)
+    if not (always.each or never.each or resent.any()):
+        return decide(inputs, spec, scores, bands)
     refused = never.met(kept)
-    forced, apart = kept[always.met(kept) & ~refused], kept[refused]
+    forced, apart = kept[(always.met(kept) | resent) & ~refused], kept[refused]
     vouched = components(inputs.scope.rows, inputs.same.left, inputs.same.right)
     # Rows can land in one entity without their own pair being scored, so each round looks for those.
     while True:
@@ -65,6 +67,21 @@ def decide_by_rules(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) ->
         if apart.contains(inside.left, inside.right).all():
             return decided
         apart |= inside
+
+
+def _sent_again(inputs: Inputs, spec: Spec, pairs: Pairs) -> np.ndarray:
+    """For each pair, whether it is a master row and a new row with the same id and compared cells.
+
+    They always link. A sparse row may score too low even against itself, and would be added again each month.
+    """
+    found = np.zeros(len(pairs), bool)
+    if spec.kind == "update" and spec.id_b and (id_in_master := inputs.a.find(spec.id_b)):
+        same = np.flatnonzero((pairs.left < inputs.scope.rows_a) & (pairs.right >= inputs.scope.rows_a))
+        for column in (Column(a=(id_in_master,), b=(spec.id_b,)), *spec.columns):
+            cells = inputs.cells(column)
+            same = same[pc.equal(cells.take(pairs.left[same]), cells.take(pairs.right[same])).to_numpy()]
+        found[same] = True
+    return found
 
 
 def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs, different: Pairs) -> Pairs:

@@ -129,6 +129,16 @@ def test_decisions_carry_over_to_rows_that_come_again_in_later_updates():
         assert job.merged.reviewed_by.tolist() == ["ana", "ana"]
 
 
+@pytest.mark.parametrize("method", ["auto", "tolerance"])
+def test_rows_that_are_sent_again_join_their_own_master_rows_however_little_they_hold(method):
+    rows = generate(400, seed=2, duplicates=0).table.cells.to_pandas()
+    rows.loc[:99, ["date_of_birth", "phone", "sex"]] = ""
+    master = rows.assign(entity_id="M" + rows.id)
+    job = linkwright.link(master, rows[:100], kind="update", id_b="id", method=method, level=0.75)
+    assert job.entities.entity_id[400:].tolist() == master.entity_id[:100].tolist()
+    assert job.decide("MP001", "P001", "different").entities.entity_id[400] != "MP001"
+
+
 def f1(entity, true_entity):
     def pairs(*labels):
         counts = np.unique(np.column_stack(labels), axis=0, return_counts=True)[1]
