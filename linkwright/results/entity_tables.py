@@ -58,10 +58,24 @@ def merged_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled:
     columns = {"entity_id": entity_ids} | {each.column.name: each.cells for each in filled}
     if inputs.reviews.decisions:
         latest = np.maximum.reduceat(latest_reviews(decided)[decided.members], decided.starts)
+        suffix = _review_suffix(columns)
         for name, cells in review_columns(inputs.reviews, latest).items():
-            # A master that was itself a merged list has these columns already.
-            columns[name] = pc.if_else(latest >= 0, cells, columns.get(name, cells))
+            columns[name + suffix] = pc.if_else(latest >= 0, cells, columns.get(name + suffix, cells))
     return pa.table(columns)
+
+
+def _review_suffix(columns: dict[str, pa.Array]) -> str:
+    """An earlier merged list's review columns are written into again, but never a user's of those names."""
+    suffix = ""
+    while True:
+        by, at = (columns.get(name + suffix) for name in ("reviewed_by", "reviewed_at"))
+        if by is None and at is None:
+            return suffix
+        if by is not None and at is not None:
+            stamped = pc.match_substring_regex(at, r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")
+            if pc.all(pc.or_(stamped, pc.and_(pc.equal(at, ""), pc.equal(by, "")))).as_py():
+                return suffix
+        suffix += "_linked"
 
 
 def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:

@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 
 from linkwright import InputError
-from tests.core.jobs import concluded, lines, named, table
+from tests.core.jobs import answers, concluded, lines, named, table
 
 
 def one_entity(a, b=None, **settings):
@@ -99,6 +99,16 @@ def test_a_rule_that_cannot_apply_is_refused(rules, message):
 
 def test_columns_named_like_the_results_own_are_renamed_and_kept():
     assert merged(table("id,name,entity_id\n1,Al,x\n2,Al,x"))["entity_id_a"] == "x"
+
+
+def test_a_users_own_review_columns_are_not_written_over():
+    rows = table("id,name,reviewed_by,reviewed_at\n1,Al,Audit,2020-01-01\n2,Al,Audit,2020-01-01")
+    row = merged(rows, decisions=answers(one_entity(rows), ("1", "2", "same")))
+    assert (row["reviewed_by"], row["reviewed_at"], row["reviewed_by_linked"]) == (
+        "Audit",
+        "2020-01-01",
+        "ana",
+    )
 
 
 def test_a_keeps_its_rows_with_the_best_of_b_attached_and_the_rest_are_unmatched():
