@@ -83,7 +83,7 @@ class Declaration:
     def described(self, choice: Choice, *, defaults: bool = True) -> str:
         """A choice in a few words: "Jaro (threshold 0.85, upper 1)". It can leave out the `defaults`."""
         told = [
-            f"{each.name.replace('_', ' ')} {_spelt(value)}"
+            f"{each.name.replace('_', ' ')} {spelt(value)}"
             for each in self.parameters
             if (value := each.read(choice.parameters.get(each.name))) is not None
             and (defaults or value != each.default)
@@ -91,7 +91,10 @@ class Declaration:
         return f"{self.title} ({', '.join(told)})" if told else self.title
 
 
-def _spelt(value: Value) -> str:
+def spelt(value: Value) -> str:
+    """A parameter's value as a user would type it."""
+    if value is None:
+        return ""
     if isinstance(value, bool):
         return "on" if value else "off"
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -7,7 +7,7 @@ from django import forms
 from django.forms.utils import flatatt
 from django.utils.html import format_html, format_html_join
 
-from linkwright.declarations import Declaration, Parameter
+from linkwright.declarations import Declaration, Parameter, spelt
 from linkwright.errors import InputError
 from linkwright.spec import Choice
 
@@ -41,19 +41,19 @@ class ParameterField(forms.Field):
         self.parameter = parameter
         widget: forms.Widget
         if parameter.type is bool or parameter.choices:
-            options = [_spelt(option) for option in parameter.choices or (False, True)]
+            options = [spelt(option) for option in parameter.choices or (False, True)]
             # The default comes first, as that is what a menu with no value shows.
-            options.sort(key=lambda option: option != _spelt(parameter.default))
+            options.sort(key=lambda option: option != spelt(parameter.default))
             blank = [("", "Default")] if parameter.default is None else []
             widget = Menu(choices=blank + [(o, _titled(o)) for o in options])
         else:
             mode = "text" if parameter.type is str else "decimal"
-            widget = forms.TextInput({"inputmode": mode, "placeholder": _spelt(parameter.default)})
+            widget = forms.TextInput({"inputmode": mode, "placeholder": spelt(parameter.default)})
         label = parameter.name.replace("_", " ").replace("-", " ")
         super().__init__(
             label=label.capitalize() if len(label) > 1 else label,
             help_text=parameter.help,
-            initial=_spelt(saved),
+            initial=spelt(saved),
             required=False,
             widget=widget,
         )
@@ -88,9 +88,3 @@ class Parameters:
 
 def _titled(option: str) -> str:
     return option.upper() if option in _INITIALS else option.replace("-", " ").capitalize()
-
-
-def _spelt(value: Any) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return "" if value is None else str(value).removesuffix(".0") if isinstance(value, float) else str(value)
