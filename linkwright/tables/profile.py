@@ -22,10 +22,6 @@ class ColumnProfile:
     distinct: int  # Among the filled cells.
     commonest: tuple[tuple[str, int], ...]  # Values with their counts, the commonest first.
 
-    @property
-    def could_be_id(self) -> bool:
-        return self.distinct == self.rows
-
 
 def profile(file: File) -> list[ColumnProfile]:
     """Of a Parquet file that `convert` wrote. One column is in memory at a time."""

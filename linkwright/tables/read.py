@@ -78,13 +78,23 @@ def from_frame(frame: "pd.DataFrame", name: str) -> Table:
     limits.check_columns(name, frame.shape[1])
     names, notes = column_names([str(column) for column in frame.columns])
     columns = []
-    for _, series in frame.items():
+    for column, (_, series) in zip(names, frame.items(), strict=True):
         try:
-            columns.append(as_text(pa.Table.from_pandas(series.to_frame("_"), preserve_index=False)[0]))
-        except (pa.ArrowException, OverflowError, TypeError):  # Values of several types in one column.
-            columns.append(from_values(series.astype(object).where(series.notna(), None)))
+            columns.append(_series_text(series))
+        except UnicodeEncodeError:
+            raise InputError(
+                f"{name}: the column {column!r} holds bytes that were not decoded. "
+                "Read its file again with the right encoding."
+            ) from None
     reading = Reading("DataFrame", columns=names, notes=tuple(notes))
     return _Rows(Source(reading, iter([Block(columns, 1)] if columns else [])), name).table()
+
+
+def _series_text(series: "pd.Series") -> pa.Array:
+    try:
+        return as_text(pa.Table.from_pandas(series.to_frame("_"), preserve_index=False)[0])
+    except (pa.ArrowException, OverflowError, TypeError):  # Values of several types in one column.
+        return from_values(series.astype(object).where(series.notna(), None))
 
 
 def _open(path: Path, name: str, sheet: str | None, header: bool | None) -> Source:

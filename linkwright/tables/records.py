@@ -24,7 +24,7 @@ def open_parquet(path: Path, name: str) -> Source:
 
     damaged = InputError(f"{name} is a damaged Parquet file. Export it again.")
     try:
-        file = pq.ParquetFile(path)
+        file = pq.ParquetFile(path, pre_buffer=False)  # Which would hold the whole file in memory.
         written = _flat(file.schema_arrow.empty_table()).column_names
     except (pa.ArrowException, OSError):
         raise damaged from None

@@ -10,15 +10,12 @@ import pyarrow.parquet as pq
 from linkwright.tables.cells import as_text, raw
 from linkwright.tables.write import File
 
-_SEARCHED_AT_ONCE = 32_768  # Rows.
-
-
-def row_count(file: File) -> int:
-    return pq.ParquetFile(file).metadata.num_rows
-
 
 def read_batches(file: File, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    """The whole file a piece at a time, for `csv_chunks` and its like. There is always one piece."""
+    """The whole file a piece at a time, for `csv_chunks` and its like. There is always one piece.
+
+    Arrow's own `iter_batches` would fetch the whole file ahead.
+    """
     parquet = pq.ParquetFile(file)
     for group in range(parquet.num_row_groups):
         yield parquet.read_row_group(group, columns)
@@ -26,19 +23,9 @@ def read_batches(file: File, columns: list[str] | None = None) -> Iterator[pa.Ta
         yield parquet.read(columns)
 
 
-def read_slice(file: File, start: int, count: int, columns: list[str] | None = None) -> pa.Table:
-    """Up to `count` rows from `start` on."""
-    parquet = pq.ParquetFile(file)
-    end = min(start + count, parquet.metadata.num_rows)
-    return _take(parquet, np.arange(min(max(start, 0), end), end), columns)
-
-
 def take_rows(file: File, rows: Sequence[int] | np.ndarray, columns: list[str] | None = None) -> pa.Table:
     """These rows, in this order."""
-    return _take(pq.ParquetFile(file), np.asarray(rows, np.int64), columns)
-
-
-def _take(parquet: pq.ParquetFile, rows: np.ndarray, columns: list[str] | None) -> pa.Table:
+    parquet, rows = pq.ParquetFile(file), np.asarray(rows, np.int64)
     if not len(rows):
         empty = parquet.schema_arrow.empty_table()
         return empty if columns is None else empty.select(columns)
@@ -57,8 +44,8 @@ def _take(parquet: pq.ParquetFile, rows: np.ndarray, columns: list[str] | None) 
 def search(file: File, text: str, columns: list[str] | None = None, limit: int | None = None) -> np.ndarray:
     """The numbers of the first `limit` rows that hold every word of `text` somewhere, in either case."""
     words = sorted(set(pc.utf8_lower(pa.scalar(text)).as_py().split()), key=len, reverse=True)
-    found, start, count = [np.empty(0, np.int64)], 0, 0
-    for piece in pq.ParquetFile(file).iter_batches(_SEARCHED_AT_ONCE, columns=columns):
+    found, start, count = [], 0, 0
+    for piece in read_batches(file, columns):
         rows, cells = np.arange(len(piece)), [as_text(column) for column in piece.columns]
         for word in words:
             left = cells if len(rows) == len(piece) else [column.take(rows) for column in cells]

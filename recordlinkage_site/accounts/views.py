@@ -91,7 +91,7 @@ def first_account(request: HttpRequest, secret: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "accounts/first.html", {"form": form})
     user = form.save(commit=False)
-    user.is_staff = user.is_superuser = True
+    user.is_superuser = True
     with transaction.atomic():
         if not first.is_needed():  # Hashing the password left time for another request to get here first.
             return redirect("accounts:sign-in")

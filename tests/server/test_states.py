@@ -2,6 +2,7 @@
 
 from unittest.mock import Mock
 
+import pyarrow.parquet as pq
 import pytest
 from django.http import Http404
 
@@ -14,7 +15,6 @@ from linkwright.results import stored
 from linkwright.review.decisions import Decision
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
-from linkwright.tables import slices
 from tests.server import inside
 from worker import leases, reconciler
 from worker.process import Process
@@ -43,7 +43,7 @@ def share(subject, user, role):
 def table(job, name):
     job.refresh_from_db()
     with files.open_result(job, f"{name}.parquet") as file:
-        return slices.read_slice(file, 0, 10_000)
+        return pq.ParquetFile(file).read()
 
 
 def sweep_now():

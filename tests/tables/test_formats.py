@@ -206,3 +206,9 @@ def test_json_lines_below_a_comment_are_not_taken_for_csv(read, above):
 
 def test_json_in_a_cell_is_text(read):
     assert read('id,note\n1,"\n{""a"": 1}\n"\n2,x\n')[1] == ["1", '\n{"a": 1}\n']
+
+
+@pytest.mark.parametrize("other", ["Ann", 7])
+def test_a_frame_with_undecoded_bytes_is_refused_with_the_column(other):
+    with pytest.raises(InputError, match="the column 'name' holds bytes"):
+        from_frame(pd.DataFrame({"name": [other, "Zo\udceb"]}, dtype=object), "a")

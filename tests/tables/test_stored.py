@@ -1,7 +1,7 @@
 import io
-from unittest.mock import patch
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,7 +10,7 @@ from linkwright.errors import InputError
 from linkwright.tables.cells import TEXT
 from linkwright.tables.ids import row_ids
 from linkwright.tables.profile import ColumnProfile, profile
-from linkwright.tables.slices import read_batches, read_slice, row_count, search, take_rows
+from linkwright.tables.slices import read_batches, search, take_rows
 from linkwright.tables.table import Table
 from linkwright.tables.write import csv_chunks, write_parquet
 
@@ -25,17 +25,11 @@ def file(tmp_path_factory):
     return path
 
 
-def test_slices_cross_row_groups_and_stop_at_the_end(file):
-    assert row_count(file) == 20_000
-    assert read_slice(file, 8_191, 2)["id"].to_pylist() == ["r8191", "r8192"]
-    assert read_slice(file, 19_999, 50)["id"].to_pylist() == ["r19999"]
-    assert read_slice(file, 30_000, 50, ["id"]).to_pydict() == {"id": []}
-
-
 def test_rows_come_in_the_order_asked_for(file):
-    rows = [19_000, 3, 9_000, 3, 18_000]
+    rows = [19_999, 3, 8_192, 3, 8_191, 18_000]
     with file.open("rb") as opened:
         assert take_rows(opened, rows)["id"].to_pylist() == [f"r{row}" for row in rows]
+    assert take_rows(file, [], ["id"]).to_pydict() == {"id": []}
     with pytest.raises(IndexError):
         take_rows(file, [-1])
 
@@ -51,14 +45,12 @@ def test_search_finds_every_word_in_any_column_and_case(file):
 @given(st.lists(st.tuples(WORDS, WORDS), max_size=9), WORDS)
 def test_search_equals_a_plain_loop(rows, text):
     file = io.BytesIO()
-    write_parquet(
-        pa.table({name: pa.array([row[at] for row in rows], TEXT) for at, name in enumerate("ab")}), file
-    )
+    table = pa.table({name: pa.array([row[at] for row in rows], TEXT) for at, name in enumerate("ab")})
+    pq.write_table(table, file, row_group_size=4)
     expected = [
         n for n, row in enumerate(rows) if all(word in " ".join(row).lower() for word in text.lower().split())
     ]
-    with patch("linkwright.tables.slices._SEARCHED_AT_ONCE", 4):
-        assert search(file, text).tolist() == expected
+    assert search(file, text).tolist() == expected
 
 
 def test_an_empty_table_still_streams_its_header(tmp_path):
@@ -70,8 +62,7 @@ def test_a_profile_counts_filled_distinct_and_commonest_values(file):
     ids, names = profile(file)
     commonest = ("Ann Lee", 8_000), ("50% (a.b)", 4_000), ("ÉMILE", 4_000)
     assert names == ColumnProfile("name", 20_000, 16_000, 3, commonest)
-    assert ids.could_be_id
-    assert not names.could_be_id
+    assert ids.distinct == ids.rows
 
 
 def with_ids(*ids):
