@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from linkwright.tables.cells import as_text, raw
+from linkwright.tables.cells import TEXT, as_text, raw
 from linkwright.tables.write import File
 
 
@@ -46,15 +46,24 @@ def search(file: File, text: str, columns: list[str] | None = None, limit: int |
     words = sorted(set(pc.utf8_lower(pa.scalar(text)).as_py().split()), key=len, reverse=True)
     found, start, count = [], 0, 0
     for piece in read_batches(file, columns):
-        rows, cells = np.arange(len(piece)), [as_text(column) for column in piece.columns]
-        for word in words:
-            left = cells if len(rows) == len(piece) else [column.take(rows) for column in cells]
-            rows = rows[np.any([_holding(column, word) for column in left], axis=0)]
+        rows = _rows_holding([as_text(column) for column in piece.columns], words)
         found.append(rows + start)
         start, count = start + len(piece), count + len(rows)
         if limit is not None and count >= limit:
             break
     return np.concatenate(found)[:limit]
+
+
+def _rows_holding(columns: list[pa.Array], words: list[str]) -> np.ndarray:
+    if not words:
+        return np.arange(len(columns[0]))
+    rows = np.flatnonzero(np.any([_holding(cells, words[0]) for cells in columns], axis=0))
+    if len(rows) and words[1:]:
+        # Few rows are left, for which one call costs less than a call for each column.
+        left = pa.array(rows)
+        lines = pc.binary_join_element_wise(*(cells.take(left) for cells in columns), pa.scalar(" ", TEXT))
+        rows = rows[np.all([_holding(lines, word) for word in words[1:]], axis=0)]
+    return rows
 
 
 def _holding(cells: pa.Array, word: str) -> np.ndarray:
