@@ -116,13 +116,25 @@ def compare_rows(
         found.same[:, number] = present & (one == other)
         if not present.any():
             continue
+        one, other, at = _each_once(one[present], other[present])
         if graded:
-            similarity, agrees = column.comparer.compare(one[present], other[present])
-            found.similarity[present, number] = similarity
+            similarity, agrees = column.comparer.compare(one, other)
+            found.similarity[present, number] = similarity[at]
         else:
-            agrees = column.comparer.agree(one[present], other[present])
-        found.agrees[present, number] = agrees
+            agrees = column.comparer.agree(one, other)
+        found.agrees[present, number] = agrees[at]
     return found
+
+
+def _each_once(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | slice]:
+    """The pairs of values to compare, and each given pair's place among them. Few values repeat often."""
+    values = int(max(one.max(), other.max())) + 1
+    if values**2 >= len(one):
+        return one, other, slice(None)
+    keys = one * values + other
+    occurs = np.bincount(keys) > 0
+    left, right = np.divmod(np.flatnonzero(occurs).astype(one.dtype), values)
+    return left, right, (np.cumsum(occurs) - 1)[keys]
 
 
 def pair_runs(pairs: int) -> list[slice]:
