@@ -97,7 +97,7 @@ def download_columns(name: str, columns: list[str]) -> list[str]:
 
 def download_batches(name: str, file: Path | IO[bytes]) -> Iterator[pa.RecordBatch]:
     """A stored table's download, for `csv_chunks` or `json_chunks`. There is always at least one batch."""
-    with pq.ParquetFile(file) as stored:
+    with pq.ParquetFile(file, pre_buffer=False) as stored:  # Or Arrow fetches the whole file ahead.
         columns = download_columns(name, stored.schema_arrow.names)
         if not stored.metadata.num_rows:
             yield pa.RecordBatch.from_pylist([], stored.schema_arrow).select(columns)
