@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.inputs import joined
-from linkwright.prepare import names
+from linkwright.prepare import names, world_names
 from linkwright.prepare.strings import Strings
 from linkwright.tables.table import Table
 
@@ -18,12 +18,16 @@ def surname_is_first(table: Table, columns: tuple[str, ...], address: tuple[str,
     cells = joined(table, columns)
     rows, homes = _by_home(joined(table, address) if address else cells)
     chosen = cells.take(rows).combine_chunks()
-    plain = pc.invert(pc.match_substring(chosen, ","))
-    first, last = names.outer_words(pc.if_else(plain, chosen, ""))
+    written = pc.if_else(pc.match_substring(chosen, ","), "", chosen)
+    first, last = names.outer_words(written)
     if (shared := _shared_more(first, last, homes) if address else None) is not None:
         return shared
-    known = pa.array([name for name in names.full_forms() if len(name) > 2], pa.large_string())
-    return pc.is_in(last, known).true_count > 2 * pc.is_in(first, known).true_count + 2
+    split = [words for name in names.standardise_name(written).to_pylist() if len(words := name.split()) > 1]
+    if 4 * sum(words[0] in names.full_forms() for words in split) >= len(split):
+        return False
+    given = world_names.given_names() - world_names.surnames()
+    later = sum(not given.isdisjoint(words[1:]) for words in split)
+    return later > 2 * sum(words[0] in given for words in split) + 2
 
 
 def are_swapped(

@@ -47,17 +47,17 @@ def generation(names: pa.Array) -> pa.Array:
 def split_name(names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     """Standardised given name, middle names and surname, from "Ann B. Cole" or "Cole, Ann B."."""
     names = pc.replace_substring_regex(names, rf"(?i),\s*({'|'.join(_NOT_NAMES)})\.?\s*$", "")
+    # A Han or Hangul name starts with the surname: one character, or two of four, unless a space says more.
+    for surname, given in (("+", " HAN+"), ("", "HAN{1,2}"), ("{2}", "HAN{2}")):
+        written = f"^(HAN{surname})({given})$".replace("HAN", r"[\p{Han}\p{Hangul}]")
+        names = pc.replace_substring_regex(names, written, r"\1,\2")
     names = standardise_name(pc.replace_substring_regex(names, r"^([^,]+),([^,]+)$", r"\2 \1"))
-    # A Han or Hangul name is written as one word, with the surname in its first character.
-    names = pc.replace_substring_regex(
-        names, r"^([\p{Han}\p{Hangul}]) ?([\p{Han}\p{Hangul}]{1,2})$", r"\2 \1"
-    )
     parts = pc.extract_regex(
         names, rf"^(?:(?P<given>\S+) (?:(?P<middle>.*?) )??)?(?P<last>(?:{_PARTICLES} )*\S*)$"
     )
-    given, middle, surname = (parts.field(at).cast(pa.large_string()) for at in range(3))
-    lone = pc.and_(pc.equal(given, ""), pc.is_in(surname, pa.array(list(full_forms()), pa.large_string())))
-    return pc.if_else(lone, surname, given), middle, pc.if_else(lone, "", surname)
+    first, middle, last = (parts.field(at).cast(pa.large_string()) for at in range(3))
+    lone = pc.and_(pc.equal(first, ""), pc.is_in(last, pa.array(list(full_forms()), pa.large_string())))
+    return pc.if_else(lone, last, first), middle, pc.if_else(lone, "", last)
 
 
 def with_commas(names: pa.Array, order: str | None) -> pa.Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from linkwright.prepare import dates
+from linkwright.prepare import dates, world_names
 from linkwright.prepare.kinds import DATES, KINDS, PERSON_NAMES
 from linkwright.prepare.names import SEX_WORDS, TITLES, full_forms
 from linkwright.prepare.standardise import LEGAL_FORMS, STREET_WORDS
@@ -16,6 +16,7 @@ from linkwright.prepare.words import fold
 _SOME_NAME = r"\b(name|nom|nombre|nome|naam|navn|namn)s?\b"
 _SOMEONE_ELSE = r"\b(mother|father|parent|spouse|partner|guardian|kin|doctor|gp|emergency)s?\b"
 _NUMBER = r"[-(]?[$€£¥]? ?\d[\d,' ]*(\.\d+)?\)?\.?,? ?([$€£%]|[a-zA-Z]{3})?"
+_EAST_ASIAN_NAME = "[\u3400-\u9fff\uac00-\ud7a3]{1,2} ?[\u3400-\u9fff\uac00-\ud7a3]{1,2}"
 _POSTCODE = r"(?i)[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}|\d{5}-\d{4}"
 
 
@@ -65,6 +66,20 @@ class Sample:
         return self.share(lambda words: known.intersection(words[:3])) * (
             len(known) >= min(12, len(self.cells) / 4)
         )
+
+    @cached_property
+    def names_people(self) -> bool:
+        """Whether these are people's full names, of any country."""
+        if self.length >= 4.5 or self.given_names > 0.25:
+            return self.length < 4.5
+        if self.matching(_EAST_ASIAN_NAME) > 0.8:
+            return True
+        if self.share(lambda words: 2 <= len(words) <= 5 and LEGAL_FORMS.isdisjoint(words)) < 0.6:
+            return False
+        given, surnames = world_names.given_names(), world_names.surnames()
+        whole = self.share(lambda words: given.intersection(words) and set(words[:2]) - given <= surnames)
+        # Lists of surnames are short, so a given name at one end of most names will do as well.
+        return whole > 0.3 or self.share(lambda words: words[0] in given or words[-1] in given) > 0.75
 
 
 def recognise(samples: list[Sample]) -> dict[str, str]:
@@ -141,7 +156,7 @@ def _kind_of_name(sample: Sample, others: set[str]) -> str | None:
         return "given_name"
     if others & {*PERSON_NAMES, "title", "organisation"} and sample.given_names < 0.25:
         return None
-    if sample.length < 4.5 and (sample.given_names > 0.25 or others & {"birth_date", "birth_part", "sex"}):
+    if sample.length < 4.5 and (others & {"birth_date", "birth_part", "sex"} or sample.names_people):
         return "full_name"
     return "organisation" if sample.length < 4.5 else "title"
 
@@ -165,4 +180,4 @@ def _fill_gaps(samples: list[Sample], kinds: dict[str, str]) -> None:
     elif not found & {"title", "organisation"}:
         named = [s for s in varied if s.distinct > 0.2 and s.length >= 1.3 and len(set(s.cells)) > 3]
         if best := [s for s in named if s.length < 20] or named:
-            kinds[best[0].header] = "organisation" if best[0].length < 4.5 else "title"
+            kinds[best[0].header] = _kind_of_name(best[0], set()) or "title"

@@ -78,6 +78,8 @@ def test_day_and_month_order_is_told_by_column(written, expected):
         ("Laura M. van der Berg", ["laura", "m", "van der berg"]),
         ("Al Pellow", ["al", "", "pellow"]),
         ("王小明", ["小明", "", "王"]),
+        ("後藤 零", ["零", "", "後藤"]),
+        ("山田太郎", ["太郎", "", "山田"]),
     ],
 )
 def test_a_full_name_is_split(name, parts):

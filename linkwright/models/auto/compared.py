@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from linkwright.models.auto.comparing import Comparer, is_apart
-from linkwright.models.auto.grades import EXACT, STEPS
+from linkwright.models.auto.grades import DIFFERENT, EXACT, STEPS
 from linkwright.models.auto.learning import Lessons
 from linkwright.models.auto.model import Layout, Model
 from linkwright.models.method import Arrays
@@ -14,7 +14,6 @@ from linkwright.pairs import Pairs, Scope
 from linkwright.threads import in_parallel, slices
 
 _HEAVY_SAMPLE = 100  # A sampled pair that stands for more pairs than this is too rough a guide to matches.
-_CORE = ("given_name", "surname", "birth_date")  # No pair in which two of these differ is learned as a match.
 
 
 @dataclass(frozen=True)
@@ -108,8 +107,15 @@ class Syllabus:
         # Left free, EM would take any two columns that happen to go together for the mark of a match.
         self.fields = compared.comparer.fields
         kinds = [field.kind for field in self.fields]
-        core = [kinds.index(kind) for kind in _CORE if kind in kinds]
-        self.apart = (is_apart(self.outcomes[:, core]).sum(axis=1) > 1) & (self.known != 1)
+        given, surname, birth = (
+            self.outcomes[:, kinds.index(kind)] if kind in kinds else np.zeros(len(self.known), np.uint8)
+            for kind in ("given_name", "surname", "birth_date")
+        )
+        self.apart = np.sum([is_apart(given), is_apart(surname), is_apart(birth)], axis=0) > 1
+        self.undated = bool(2 * np.count_nonzero(birth) <= len(birth))
+        if self.undated:  # With no birth date to vouch for a pair, one name will do.
+            self.apart |= ((given == DIFFERENT * STEPS) | (surname == DIFFERENT * STEPS)) & (birth == 0)
+        self.apart &= self.known != 1
         self.known[self.apart] = 0
 
     def layout(self) -> Layout:
@@ -118,4 +124,4 @@ class Syllabus:
     def lessons(self, layout: Layout, rarity: np.ndarray, say: np.ndarray, rows: int) -> Lessons:
         """`say` is how much each row counts."""
         codes = layout.codes(self.outcomes, self.left, self.right, rarity)
-        return Lessons(codes, self.weights * say[self.left] * say[self.right], self.known, rows)
+        return Lessons(codes, self.weights * say[self.left] * say[self.right], self.known, rows, self.undated)

@@ -83,7 +83,10 @@ class Comparer:
             mine, theirs = self._hashes[index], self._hashes[other]
             crossed = mine[left[apart]] == theirs[right[apart]]
             if "middle_name" in (field.kind, self.fields[other].kind):
-                crossed |= mine[right[apart]] == theirs[left[apart]]
+                back = mine[right[apart]] == theirs[left[apart]]
+                if field.kind == "middle_name":  # One name in another column is counted there, and only once.
+                    outcome[apart[crossed != back]] = grades.MISSING
+                crossed = crossed & back if field.kind == "middle_name" else crossed | back
             outcome[apart[crossed]] = (grades.PART if scale in ("code", "email") else grades.SWAPPED) * STEPS
         return outcome
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import njit
 
-from linkwright.models.auto.grades import GRADES, OVERLAP, SCALE_OF_KIND, SCALES, TYPO, WITHIN
+from linkwright.models.auto.grades import DIFFERENT, GRADES, OVERLAP, SCALE_OF_KIND, SCALES, TYPO, WITHIN
 from linkwright.models.auto.model import CODES, Layout, Model
 from linkwright.models.auto.rarity import STEP
 from linkwright.prepare.strings import mix
@@ -17,6 +17,7 @@ _M_PAIRS = 30
 _U_PAIRS = np.array([200, 5, 5])[:, None]  # By context.
 _SHARE_PAIRS = 20
 _ROWS = 100
+_MOST_MOVED = 4  # For each who stayed. Without a bound, namesakes would pass for movers.
 _FALL = (0.2, 0.6)  # From one band of likeness to the next, the least and most of the strangers that remain.
 # Blocking finds near texts, but a near miss on another field alone is counted only by sampling, which can't
 # see anything rarer than this.
@@ -31,6 +32,7 @@ class Lessons:
     weights: np.ndarray
     known: np.ndarray  # 1 or 0 where a pair is known to be one entity or two, else NaN.
     rows: float  # How many rows could have a partner.
+    names_agree: bool = False  # Pairs with another given name or surname were taken for two entities.
 
 
 def first_model(layout: Layout, rows: float, pairs: float, rarity: np.ndarray, filled: np.ndarray) -> Model:
@@ -86,7 +88,7 @@ def learn(
         )
         shares = [(codes[part], likelihoods[part], scales[part], same) for part in parts]
         tallies = in_parallel(lambda share: _tally(*share), shares)
-        better = _maximise(model, np.sum(tallies, axis=0), lessons.rows)
+        better = _maximise(model, np.sum(tallies, axis=0), lessons)
         model = replace(model, prior=better.prior) if only_prior else better
     return model
 
@@ -100,8 +102,8 @@ def _patterns(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return codes[first], pattern
 
 
-def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
-    layout = model.layout
+def _maximise(model: Model, tally: np.ndarray, lessons: Lessons) -> Model:
+    layout, rows = model.layout, lessons.rows
     tally = tally.reshape(model.table.shape)
     as_match = tally * np.minimum(model.share[:, None, None, None] * model.ratios[..., None] / model.table, 1)
     as_strangers = tally * (1 - model.share[:, None, None, None]) / model.table
@@ -114,6 +116,8 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
     # One pair is left out of each count, or an odd pair would vouch for itself.
     m = np.maximum(as_match[..., layout.same].sum(axis=(1, 3, 4)) - 1, 0) + _M_PAIRS * expected_m
     for field, role in enumerate(layout.roles):
+        if lessons.names_agree and layout.kinds[field] in ("given_name", "surname"):
+            m[field, DIFFERENT] = expected_m[field, DIFFERENT] * m[field].sum()  # The lessons can't show it.
         if role == "name":
             # Barely like names are never usual in a match. Left free, EM drifts to things of a kind.
             barely = m[field, OVERLAP : OVERLAP + 6]
@@ -147,6 +151,8 @@ def _maximise(model: Model, tally: np.ndarray, rows: float) -> Model:
     )
     relatives = sum(count for count, r in zip(counts, layout.relations, strict=True) if r.name == "relatives")
     for index, relation in enumerate(layout.relations):
+        if relation.name == "moved":
+            counts[index] = min(counts[index], _MOST_MOVED * counts[1] + relation.per_row * rows)
         if relation.name == "competitors" and names_only:
             counts[index] = min(counts[index], relation.per_row * (rows + 500))
         if relation.most:

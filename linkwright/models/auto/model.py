@@ -19,6 +19,7 @@ from linkwright.prepare.fields import Field, about_people
 
 CONTEXTS = 3
 CODES = (CONTEXTS, GRADES, RARITIES)
+_MOST_VAGUE = 3  # Columns of no known meaning, in a list of people, share the say of this many.
 _TYPO_SHARE = 0.05
 _NEAR = [grades.TYPO, grades.CLOSE, grades.PART, grades.NAMESAKE]
 # A bit for each field of a pair that is at all alike, that nearly agrees, and that agrees.
@@ -188,6 +189,10 @@ class Model:
                 np.minimum(ratios[field, 1:, grades.TYPO :], 1, out=ratios[field, 1:, grades.TYPO :])
             elif layout.echo[field]:
                 ratios[field, 1:] = 1
+        # A ward, a district and a latitude say one thing in more ways than can be learned.
+        vague = np.flatnonzero(np.array(layout.roles) == "other")
+        if layout.people and len(vague) > _MOST_VAGUE:
+            ratios[vague] **= _MOST_VAGUE / len(vague)
         ratios[:, :, grades.MISSING] = 1
         return np.minimum(ratios, layout.heaviest[:, None, :, None])
 
