@@ -19,7 +19,7 @@ from jobs.review import deciding
 from jobs.review.forms import AnswerForm, PairForm, row_numbers
 from jobs.review.history import decisions_at
 from jobs.review.importing import import_decisions
-from jobs.views.browse import ROWS_PER_ENTITY
+from jobs.views.browse import MOST_ROWS_FOUND, ROWS_PER_ENTITY
 from jobs.views.frame import Context, result_tab
 from linkwright.errors import InputError
 
@@ -45,14 +45,13 @@ def partners(request: HttpRequest, job: Job, one: int) -> Context:
     if one >= Rows(job).count:
         raise Http404
     text, [own] = search_text(request), entities_of(job, [one])
-    found = (
-        [number for number in find_entities(job, text, _MOST_OFFERED + 1) if number != own] if text else []
-    )
+    found = [number for number in find_entities(job, text, MOST_ROWS_FOUND) if number != own] if text else []
     entity, *others = entities_at(job, "members", [own, *found[:_MOST_OFFERED]], slice(ROWS_PER_ENTITY))
     return {
         "within": "jobs:entities",
         "q": text,
         "one": one,
+        "more": len(found) > _MOST_OFFERED,
         "columns": job.settled.columns,
         "entity": entity,
         "offered": [(each, [(row, row.against(entity.rows[0])) for row in each.rows]) for each in others],

@@ -179,3 +179,8 @@ def test_a_viewer_looks_a_reviewer_decides_and_an_editor_changes_settings(job, c
         assert [client.get(start + page).status_code for page in looking] == [200] * len(looking)
         assert [to for to in deciding + editing if client.post(start + to).status_code != 404] == allowed
         assert ("Start reviewing" in client.get(start).text) == bool(allowed)
+
+
+def test_the_search_for_an_entity_to_join_says_when_it_shows_only_some(client, job):
+    assert "More entities fit" in client.get(f"/jobs/{job.pk}/join/0/?q=m").text
+    assert "More entities fit" not in client.get(f"/jobs/{job.pk}/join/0/?q=BBBBBB").text
