@@ -41,8 +41,8 @@ KINDS = {
         ),
         ColumnKind(
             "place", "Town or place", "place", standardise.place,
-            r"city|town|suburb|place|locality|village|municip|\bort\b|(wohn|geburts)ort|stadt|ville|ciudad|"
-            r"citta|cidade|plaats|gorod|comun|lieu|county|district|borough|城市",
+            r"(?<![aio])city|town|suburb|(?<!re)place|locality|village|municip|\bort\b|(wohn|geburts)ort|stadt|"
+            r"ville|ciudad|citta|cidade|plaats|gorod|comun|lieu|county|district|borough|城市",
         ),
         ColumnKind(
             "region", "State or country", "place", standardise.region,

@@ -13,16 +13,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from linkwright.prepare.strings import Strings
+from linkwright.tables.cells import text
 
 # Han and Hangul stay as written: their romanisations give many different names one spelling.
 _KEPT_SCRIPTS = "\u3400-\u9fff\uac00-\ud7a3"
 _TO_ROMANISE = re.compile(f"[^\x00-\x7f{_KEPT_SCRIPTS}]+")
 _PUNCTUATION = re.compile(f"[^a-z0-9{_KEPT_SCRIPTS}]+")
 _APOSTROPHES = str.maketrans("", "", "'`")
-
-
-def text(value: str) -> pa.Scalar:
-    return pa.scalar(value, pa.large_string())
 
 
 def romanise(text: str) -> str:

@@ -107,6 +107,11 @@ def test_two_files_may_share_nothing_or_nearly_everything(overlap):
     assert 2000 - len(set(found)) <= len(true) + 1
 
 
+def test_one_row_is_linked_to_its_copy():
+    row = crowd()[0][:1]
+    assert len(set(entities(row, row))) == 1
+
+
 def test_columns_that_cannot_tell_rows_apart_link_nothing_and_say_so(people):
     result = linkwright.link(as_frame(people)[["sex", "city"]])
     assert result.entities["entity_id"].is_unique

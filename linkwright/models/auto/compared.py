@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from linkwright.models.auto.comparing import Comparer, is_apart
-from linkwright.models.auto.grades import DIFFERENT, EXACT, STEPS
+from linkwright.models.auto.grades import CLOSE, DIFFERENT, EXACT, STEPS, SWAPPED
 from linkwright.models.auto.learning import Lessons
 from linkwright.models.auto.model import Layout, Model
 from linkwright.models.method import Arrays
@@ -111,7 +111,8 @@ class Syllabus:
             self.outcomes[:, kinds.index(kind)] if kind in kinds else np.zeros(len(self.known), np.uint8)
             for kind in ("given_name", "surname", "birth_date")
         )
-        self.apart = np.sum([is_apart(given), is_apart(surname), is_apart(birth)], axis=0) > 1
+        born_apart = is_apart(birth) | np.isin(birth // STEPS, [CLOSE, SWAPPED])
+        self.apart = np.sum([is_apart(given), is_apart(surname), born_apart], axis=0) > 1
         self.undated = bool(2 * np.count_nonzero(birth) <= len(birth))
         if self.undated:  # With no birth date to vouch for a pair, one name will do.
             self.apart |= ((given == DIFFERENT * STEPS) | (surname == DIFFERENT * STEPS)) & (birth == 0)

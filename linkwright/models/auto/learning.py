@@ -17,6 +17,7 @@ _M_PAIRS = 30
 _U_PAIRS = np.array([200, 5, 5])[:, None]  # By context.
 _SHARE_PAIRS = 20
 _ROWS = 100
+_MOST_RENAMED = 0.3  # Matches with another name altogether, for each that keeps it.
 _MOST_MOVED = 4  # For each who stayed. Without a bound, namesakes would pass for movers.
 _FALL = (0.2, 0.6)  # From one band of likeness to the next, the least and most of the strangers that remain.
 # Blocking finds near texts, but a near miss on another field alone is counted only by sampling, which can't
@@ -118,6 +119,8 @@ def _maximise(model: Model, tally: np.ndarray, lessons: Lessons) -> Model:
     for field, role in enumerate(layout.roles):
         if lessons.names_agree and layout.kinds[field] in ("given_name", "surname"):
             m[field, DIFFERENT] = expected_m[field, DIFFERENT] * m[field].sum()  # The lessons can't show it.
+        if layout.kinds[field] in ("given_name", "surname"):
+            m[field, DIFFERENT] = min(m[field, DIFFERENT], _MOST_RENAMED * m[field, :DIFFERENT].sum())
         if role == "name":
             # Barely like names are never usual in a match. Left free, EM drifts to things of a kind.
             barely = m[field, OVERLAP : OVERLAP + 6]

@@ -14,6 +14,7 @@ _LEAST_CHANCE = {
     "generation": 0.3, "house_number": 2e-3, "birth_part": 0.01, "place": 1e-3, "region": 0.01,
     "postcode": 1e-4, "category": 1e-3, "number": 1e-3,
 }  # fmt: skip
+_FEWEST = 30  # A shorter list is filled up with imagined strangers, or every value in it would look common.
 # Of a thing's namesakes, this share is expected to be other things.
 _NAMESAKES = 0.02
 
@@ -42,7 +43,8 @@ def rarities(fields: list[Field], copies: np.ndarray, entities: np.ndarray | Non
             others = (
                 np.maximum(holders - 2, 0) + _NAMESAKES if branches else _NAMESAKES * np.maximum(holders, 1)
             )
-        chance = others / max(total - 2 + unseen, 1)
+        imagined = max(_FEWEST - total, 0)
+        chance = (others + imagined * _LEAST_CHANCE.get(field.kind, 0)) / (total - 2 + unseen + imagined)
         return np.clip(np.rint(-np.log(chance) / STEP), 0, RARITIES - 1).astype(np.uint8)[field.codes]
 
     return np.column_stack(in_parallel(of_field, fields))
