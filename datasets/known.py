@@ -4,11 +4,15 @@ import re
 
 from django.db.models import Q, QuerySet
 
+from datasets import store
 from datasets.models import Dataset
+from linkwright.tables.slices import take_rows
 from linkwright.tables.table import name_key
 
 _ID_NAME = re.compile(r"(rec|record|row|unique|entity|u)?id")
 _ID_ENDING = re.compile(r"(?i:(\b|_)(id|no|nr))$|[a-z]I[Dd]$")
+_CODE = re.compile(r"[^\s@]*\d[^\s@]*")  # One word with a digit in it, and no e-mail address.
+_CODES_TESTED = 200
 
 
 def id_columns(dataset: Dataset) -> list[str]:
@@ -16,12 +20,27 @@ def id_columns(dataset: Dataset) -> list[str]:
     return [column["name"] for column in dataset.profile if column["distinct"] == dataset.rows]
 
 
-def likely_id(dataset: Dataset) -> str | None:
-    """A unique column further along, such as a tax number, is left as evidence."""
+def likely_id(dataset: Dataset, *, first_is_evidence: bool = False) -> str | None:
+    """A unique column that is named as ids are, or else a first column of unique codes.
+
+    A unique column further along, such as a tax number, is left as evidence.
+    """
     unique = id_columns(dataset)
-    named = [name for name in unique if _ID_NAME.fullmatch(name_key(name))]
-    first = [name for name in unique if name == dataset.columns[0] and _ID_ENDING.search(name)]
-    return next(iter(named + first), None)
+    if named := [name for name in unique if _ID_NAME.fullmatch(name_key(name))]:
+        return named[0]
+    if not unique or (first := unique[0]) != dataset.columns[0]:
+        return None
+    if _ID_ENDING.search(first):
+        return first
+    return (
+        first if not first_is_evidence and len(dataset.columns) > 1 and _starts_with_codes(dataset) else None
+    )
+
+
+def _starts_with_codes(dataset: Dataset) -> bool:
+    with store.open_rows(dataset) as file:
+        cells = take_rows(file, range(min(dataset.rows, _CODES_TESTED)), dataset.columns[:1]).column(0)
+    return len(cells) > 0 and all(_CODE.fullmatch(cell.strip()) for cell in cells.to_pylist())
 
 
 def truth_for(a: Dataset, b: Dataset | None) -> Dataset | None:

@@ -24,9 +24,6 @@ class Columns(Step):
     def add_fields(self) -> None:
         setup, spec = self.setup, suggestion.with_ids(self.setup)
         self.places = places(self)  # A saved model says what is compared, and the user only says where it is.
-        if setup.draft and not (spec.columns or self.places):
-            proposed = suggestion.proposals(setup, spec, suggestion.own_choice(setup, spec))
-            spec = suggestion.with_spare_ids(setup, spec, [column for column, ticked in proposed if ticked])
         self._ids = (spec.id_a, spec.id_b)
         self._own_choice = [] if self.places else suggestion.own_choice(setup, spec)
         proposals = [] if self.places else suggestion.proposals(setup, spec, self._own_choice)

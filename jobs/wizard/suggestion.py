@@ -2,9 +2,7 @@
 
 from contextlib import suppress
 
-import pyarrow.compute as pc
-
-from datasets.known import id_columns, likely_id
+from datasets.known import likely_id
 from jobs.wizard.setup import Setup
 from linkwright.errors import InputError
 from linkwright.inputs import joined
@@ -18,26 +16,34 @@ _SHOWN, _JUDGED = 3, 200  # How many of a column's values the user sees, and a m
 
 def with_ids(setup: Setup) -> Spec:
     """The spec, with the ids guessed if the user has not seen the columns yet."""
-    spec, a, b = setup.spec, setup.a, setup.b
-    assert a is not None
+    spec, b = setup.spec, setup.b
     if setup.draft and not spec.columns:
-        return spec.replace(id_a=spec.id_a or likely_id(a), id_b=b and (spec.id_b or likely_id(b) or ""))
+        # Within one list, a value that no two rows share says nothing about a match. A truth needs its ids.
+        if setup.truth or not (b or spec.model):
+            return _with_likely_ids(setup, set())
+        spec = _with_likely_ids(setup, {"a", "b"})
+        if spec.model:
+            return spec
+        compared = [column for column, ticked in proposals(setup, spec, own_choice(setup, spec)) if ticked]
+        evidence = {
+            side
+            for side, table in zip("ab", setup.sample.tables, strict=True)
+            if any(table.columns[0] in getattr(column, side) for column in compared)
+        }
+        return _with_likely_ids(setup, evidence)
     if b and spec.id_b is None:
         return spec.replace(id_b=spec.id_a and setup.sample.tables[1].find(spec.id_a))
     return spec
 
 
-def with_spare_ids(setup: Setup, spec: Spec, compared: list[Column]) -> Spec:
-    """A first column of unique codes names the rows whatever it is called, unless it is evidence."""
-    ids = {}
-    for side, dataset, table in zip("ab", (setup.a, setup.b), setup.sample.tables, strict=False):
-        first = table.columns[0]
-        # Within one list, a value that no two rows share says nothing about a match.
-        evidence = setup.b and any(first in getattr(column, side) for column in compared)
-        is_code = pc.all(pc.match_substring_regex(table.column(first), r"^[^\s@]*\d[^\s@]*$")).as_py()
-        if dataset and first in id_columns(dataset) and is_code and not evidence and len(table.columns) > 1:
-            ids[f"id_{side}"] = getattr(spec, f"id_{side}") or first
-    return spec.replace(**ids)
+def _with_likely_ids(setup: Setup, evidence: set[str]) -> Spec:
+    """`evidence` has the sides whose first column pairs with one of the other file."""
+    spec, a, b = setup.spec, setup.a, setup.b
+    assert a is not None
+    return spec.replace(
+        id_a=spec.id_a or likely_id(a, first_is_evidence="a" in evidence),
+        id_b=b and (spec.id_b or likely_id(b, first_is_evidence="b" in evidence) or ""),
+    )
 
 
 def own_choice(setup: Setup, spec: Spec) -> list[Column]:

@@ -10,7 +10,11 @@ from datasets.models import Dataset, Role, Team
 from jobs import states
 from jobs.experiments.cases import case_of, cases_for
 from jobs.models import Job
+from jobs.wizard.setup import Setup
+from jobs.wizard.suggestion import with_ids
+from linkwright.spec import Spec
 from recordlinkage_site.teams.sharing import share
+from tests.pages.conftest import PEOPLE
 
 PEOPLE_FORM = {"lists": "one", "name": "Made", "rows": 200, "duplicates": 25, "seed": 1}
 
@@ -46,6 +50,20 @@ def test_people_are_made_by_a_worker_with_a_truth_that_fits(client, work, measur
     assert (fresh(a).rows, fresh(b).rows, matches) == (200, 100, 40)
     assert recall > 0.8
     assert "from seed 1" in client.get(f"/datasets/{a.pk}/").text
+
+
+def test_a_first_column_of_codes_is_the_id_in_mutating_experiments_and_the_wizard(
+    user, dataset_of, work, measured
+):
+    a = dataset_of(PEOPLE.replace("id,", "mrn,", 1))
+    copies = make_copies(user, "Copies", a, Mutation(groups=["5:1:1"]))
+    work()
+    copies = fresh(copies)
+    assert copies.columns == a.columns
+    in_wizard = with_ids(Setup(spec=Spec(kind="merge")).with_datasets(a, copies))
+    for spec in (case_of(a, copies).spec, in_wizard):
+        assert (spec.id_a, spec.id_b) == ("mrn", "mrn")
+    assert measured(a, copies)[1] == 5
 
 
 def test_the_truth_of_two_lists_is_not_offered_for_one_or_for_the_other_order(people_of):
