@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeGuard
 
@@ -61,13 +62,14 @@ def link(
     table_b = None if b is None else _table(b, "B", sheet_b, settings.get("id_b", id))
     known = None if truth is None else read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
     sheets = [] if decisions is None else decisions if isinstance(decisions, list | tuple) else [decisions]
-    answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"))]
     earlier: Any = read_json(spec) if _is_path(spec) else spec
     base = Spec() if earlier is None else read_spec(earlier, truth=known is not None)
     becomes_update = settings.get("kind") == "update" != base.kind and "spec" in (earlier or ())
     if becomes_update and table_b and table_a.find("entity_id"):
         base = for_update(earlier, table_b.columns)  # A is that job's merged list, whose ids must last.
     chosen = with_settings(base, table_a, settings | ({} if id is None else {"id": id}))
+    rows = partial(pipeline.named_rows, chosen, table_a, table_b)
+    answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"), rows)]
     inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
     return Linkage(result, known, _paths(a, b, truth, settings.get("model"), *sheets))
@@ -145,8 +147,9 @@ class Linkage:
         )
 
     def review(self, sheet: Source) -> "Linkage":
-        """With the verdicts of a filled-in `to_review` or `to_check` table, or with exported decisions."""
-        again = self._again(self._result.spec, read_decisions(_table(sheet, "decisions")))
+        """With the verdicts of a filled-in `to_review` or `to_check` table, or other decisions."""
+        answers = read_decisions(_table(sheet, "decisions"), partial(self._result.table, "entities"))
+        again = self._again(self._result.spec, answers)
         return replace(again, _sources=self._sources + _paths(sheet))
 
     def split(self, rows: Sequence[Row] | str | int, *, by: str = "") -> "Linkage":

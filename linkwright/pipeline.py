@@ -69,6 +69,13 @@ def load(
     return inputs
 
 
+def named_rows(spec: Spec, a: Table, b: Table | None = None) -> pa.Table:
+    """Each row's `source`, `id` and `#key`, by which `read_decisions` finds those that a file names by id."""
+    inputs = load(spec, a, b)
+    keys = fingerprints(inputs, _with_kind_and_ids(spec, a, b))
+    return pa.table({"source": ["a"] * len(a) + ["b"] * len(b or ()), "id": inputs.ids, "#key": keys})
+
+
 def settle(inputs: Inputs, spec: Spec) -> Spec:
     """The spec with its kind, ids, columns and parameters checked and filled in. Later steps need this one.
 

@@ -1,9 +1,12 @@
-"""Reading decisions that were exported from a job, or filled in on a review sheet."""
+"""Reading decisions that were exported from a job, filled in on a review sheet, or listed by id."""
 
 import shutil
 import tempfile
+from functools import partial
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
@@ -11,7 +14,9 @@ from django.utils import timezone
 from datasets import store
 from datasets.models import Role
 from jobs import states
+from jobs.files import open_result
 from jobs.models import Job
+from jobs.review.serving import require_result
 from linkwright.errors import InputError
 from linkwright.review.decisions import Decision as Answer
 from linkwright.review.decisions import read_decisions
@@ -24,23 +29,21 @@ MOST_DECISIONS, MOST_BYTES = 50_000, 20 * 10**6
 def import_decisions(user: Any, job: Job, file: File) -> int:
     """Add those of the file's decisions that the job lacks, as one step for `undo`. Returns how many."""
     job = Job.get_for(user, job.pk, Role.REVIEWER)
-    answers = _read(file)
+    answers = _read(job, file)
     now = timezone.now()
     with transaction.atomic():
         job.lock(user, Role.REVIEWER)
-        known = {_identity(decision.answer) for decision in job.decisions.all()}
         new = [
             # The latest answer holds, so one dated in the future could never be corrected.
             each.replace(by=each.by or user.get_username(), at=min(each.at, now))
-            for each in answers
-            if _identity(each) not in known
+            for each in _lacking(job, answers)
         ]
         if new:
             states.decide(user, job, new)
     return len(new)
 
 
-def _read(file: File) -> list[Answer]:
+def _read(job: Job, file: File) -> list[Answer]:
     name = store.tidy_name(file.name or "The file")
     too_many = (
         f"{name} is past the limit of {MOST_DECISIONS:,} decisions or {MOST_BYTES // 10**6} MB. Split it."
@@ -53,13 +56,34 @@ def _read(file: File) -> list[Answer]:
         table = read_table(copy.name, name=name)
     if len(table) > MOST_DECISIONS:
         raise InputError(too_many)
-    if not (table.find("verdict") and table.find("key_a")):
-        raise InputError(f"{name} is not a file of decisions. Choose one that was exported from a job.")
-    if not (answers := read_decisions(table)):
+    if not (answers := read_decisions(table, partial(_rows, job))):
         raise InputError(f"{name} has no verdicts.")
     return answers
 
 
-def _identity(answer: Answer) -> tuple[Any, ...]:
+def _rows(job: Job) -> pa.Table:
+    require_result(job)
+    with open_result(job, "entities.parquet") as file:
+        return pq.ParquetFile(file).read(["source", "id", "#key"])
+
+
+def _lacking(job: Job, answers: list[Answer]) -> list[Answer]:
+    """An answer without a date is news only if it isn't the last word on its pair already."""
+    own = sorted((decision.answer for decision in job.decisions.all()), key=lambda answer: answer.at)
+    known = {(_pair(each), each.verdict, each.at) for each in own}
+    last = {_pair(each): (each.verdict, each.reason) for each in own}
+    new = []
+    for each in answers:
+        pair, said = _pair(each), (each.verdict, each.reason)
+        if "at" in each.model_fields_set:
+            if (pair, each.verdict, each.at) not in known:
+                new.append(each)
+        elif last.get(pair) != said:
+            last[pair] = said
+            new.append(each)
+    return new
+
+
+def _pair(answer: Answer) -> frozenset[tuple[str, str, str]]:
     """An export adds each row's entity, which is no part of what was decided."""
-    return *((row.key, row.source, row.id) for row in (answer.a, answer.b)), answer.verdict, answer.at
+    return frozenset((row.key, row.source, row.id) for row in (answer.a, answer.b))

@@ -144,7 +144,10 @@ def _declared_options() -> list[click.Option]:
     help="Set the bands by named actions and their costs. DECISION is link, review or no-link.",
 )
 @click.option(
-    "--decisions", type=FILE, multiple=True, help="Exported decisions, or a filled-in review sheet."
+    "--decisions",
+    type=FILE,
+    multiple=True,
+    help="Exported decisions, a filled-in review sheet, or id_a,id_b,verdict.",
 )
 @click.option("--learn/--no-learn", default=None, help="Fit the model with the decisions as labels.")
 @click.option(

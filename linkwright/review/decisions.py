@@ -1,12 +1,13 @@
 """Reviewers' decisions. They name rows by content, so they outlive the job that they were made in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import AfterValidator, Field
 
 from linkwright.errors import InputError
@@ -97,13 +98,18 @@ def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
     return pa.table({name: pa.array(cells, pa.large_string()) for name, cells in columns.items()})
 
 
-def read_decisions(table: Table) -> list[Decision]:
-    """From an exported file or a filled-in review sheet. Rows with no verdict are passed over."""
-    if not (table.find("key_a") and table.find("key_b")):
+def read_decisions(table: Table, rows: Callable[[], pa.Table] | None = None) -> list[Decision]:
+    """From exported decisions, a filled-in review sheet, or a file of `id_a`, `id_b` and `verdict`.
+
+    Only the last needs `rows`, which gives each of the job's rows with its `source`, `id` and `#key`.
+    Lines with no verdict are passed over.
+    """
+    if not all(map(table.find, ("id_a", "id_b", "verdict"))):
         raise InputError(
-            f"{table.name} has no columns key_a and key_b, by which a decision finds its rows. Give exported "
-            "decisions, or a to_review or to_check sheet with all its columns."
+            f"{table.name} is not a file of decisions. It needs the columns id_a, id_b and verdict."
         )
+    if rows and not (table.find("key_a") and table.find("key_b")):
+        table = _with_keys(table, rows())
     row_fields = [
         (side, field) for side, field in _ROW_FIELDS if field != "entity" or table.find(f"entity_{side}")
     ]
@@ -121,3 +127,36 @@ def read_decisions(table: Table) -> list[Decision]:
         except InputError as error:
             raise InputError(f"{table.name}, row {number}: {error}") from None
     return decisions
+
+
+def _with_keys(table: Table, rows: pa.Table) -> Table:
+    """Ids are looked up where the file's sources say, or else `id_a` in A and `id_b` in the last file."""
+
+    def cells(name: str) -> list[str]:
+        return (
+            [cell.strip() for cell in table.column(name).to_pylist()]
+            if table.find(name)
+            else [""] * len(table)
+        )
+
+    columns = {name: cells(name) for name in ("id_a", "id_b", "verdict", "reviewed_by")}
+    columns["reviewed_at"] = columns["reason"] = [""] * len(table)
+    ids = pc.utf8_trim_whitespace(rows["id"])
+    named = pc.is_in(ids, pa.array(columns["id_a"] + columns["id_b"], ids.type))
+    found = {(row["source"], row["id"].strip()): row for row in rows.filter(named).to_pylist()}
+    last = rows["source"][-1].as_py() if len(rows) else "a"
+    for side, usual in (("a", "a"), ("b", last)):
+        columns[f"source_{side}"] = [source.lower() or usual for source in cells(f"source_{side}")]
+        columns[f"key_{side}"] = [""] * len(table)
+    for line in (line for line, verdict in enumerate(columns["verdict"]) if verdict):
+        names = [(columns[f"source_{side}"][line], columns[f"id_{side}"][line]) for side in "ab"]
+        if names[0] == names[1]:
+            raise InputError(f"{table.name}, row {line + 1}: id_a and id_b are the same row.")
+        for side, (source, row_id) in zip("ab", names, strict=True):
+            if (row := found.get((source, row_id))) is None:
+                where = f" of {source[:60].upper()}" * ("b" in (last, source))
+                raise InputError(f"{table.name}, row {line + 1}: no row{where} has the id {row_id[:60]!r}.")
+            columns[f"id_{side}"][line], columns[f"key_{side}"][line] = row["id"], key_text(row["#key"])
+    return Table(
+        table.name, pa.table({name: pa.array(each, pa.large_string()) for name, each in columns.items()})
+    )

@@ -164,7 +164,7 @@ def test_the_tables_come_in_other_formats(file_format):
         ("link a.csv --spec a.csv --out out", "not valid JSON"),
         ("link a.csv --truth b.csv --out out", "id_a and id_b"),
         ("link b.csv a.csv --id id --truth truth.csv --out out", "files' order"),
-        ("link a.csv --decisions b.csv --out out", "key_a"),
+        ("link a.csv --decisions b.csv --out out", "id_a, id_b and verdict"),
         ("profit a.csv", "true_positives"),
         ("mutate a.csv id a 1:1:1", "overwrite"),
         ("mutate a.csv id copies 1:1", "not a group"),

@@ -18,6 +18,18 @@ def job(rows):
     return linkwright.link(rows, id="id")
 
 
+def test_decisions_listed_by_id_look_in_each_file_for_its_own_ids():
+    a = pd.DataFrame({"id": ["1", "2"], "name": ["Anna Meyer", "Rudolf Roth"]})
+    b = pd.DataFrame({"id": ["1", "2"], "name": ["Zoe Quill", "Anna Meyer"]})
+    said = pd.DataFrame({"id_a": ["1", "2"], "id_b": ["2", "1"], "verdict": ["different", "same"]})
+    settings = {"id": "id", "method": "tolerance", "level": 1}
+    for job in (
+        linkwright.link(a, b, decisions=said, **settings),
+        linkwright.link(a, b, **settings).review(said),
+    ):
+        assert job.links.query("decision == 'link'")[["id_a", "id_b"]].to_numpy().tolist() == [["2", "1"]]
+
+
 def test_columns_named_by_numbers_can_be_given_by_those_numbers(rows):
     named = linkwright.link(rows, id="id", columns=rows.columns[1:5], method="tolerance", level=1)
     numbered = rows.set_axis(range(rows.shape[1]), axis=1)
@@ -72,7 +84,7 @@ def test_editing_the_summary_leaves_the_job_as_it_was(job):
         (lambda job: job.change(merge_rules={"phone": "newest:surname"}), "holds no dates"),
         (lambda job: job.change(columns=3), "no column '3'"),
         (lambda job: job.change(never_link=3), "'3'"),
-        (lambda job: job.review(job.links.assign(verdict="same")), "key_a and key_b"),
+        (lambda job: job.review(job.links), "id_a, id_b and verdict"),
     ],
 )
 def test_misuse_is_refused_with_its_cause(job, misuse, cause):

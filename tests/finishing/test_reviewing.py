@@ -132,6 +132,21 @@ def test_exported_decisions_hold_for_a_new_upload_of_the_rows(
     assert groups(again) == ["xm0 xm1 xm2", "xm3 xm4"]
 
 
+def test_decisions_listed_by_id_are_imported_once_or_not_at_all(client, job, groups):
+    def imported(*lines):
+        file = SimpleUploadedFile("mine.csv", "\n".join(["ID A;ID B;Verdict", *lines]).encode())
+        return post(client, job, "review/import", file=file).text
+
+    assert "mine.csv, row 2: no row has the id &#x27;m99&#x27;" in imported("m3;m4;same", "m5;m99;same")
+    assert "row 1: id_a and id_b are the same row" in imported("m3;m3;same")
+    assert "Imported 2 decisions." in imported("m3;m4;Same", "m5;m6;", " m1 ;m0;different")
+    assert "has all those decisions already" in imported("m4;m3;same")
+    assert "m3 m4" in groups(job)
+    assert not any({"m0", "m1"} <= set(group.split()) for group in groups(job))
+    assert "Imported 1 decision." in imported("m3;m4;different")
+    assert "m3 m4" not in groups(job)
+
+
 def test_a_file_of_something_else_is_not_imported(client, job):
     file = SimpleUploadedFile("members.csv", MEMBERS.encode())
     assert "members.csv is not a file of decisions" in post(client, job, "review/import", file=file).text
