@@ -105,7 +105,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         # The new file is laid out like the last one, or else like the master.
         in_new = next((names for names in (column.b, column.a) if in_file(names)), None)
         if in_new and summary["merge_rules"].keys() >= set(column.a):
-            columns.append(column.replace(b=in_new).without_orders())
+            columns.append(column.replace(a=_in_merged(column, spec, summary), b=in_new).without_orders())
     id_b = next((name for name in (spec.id_b, spec.id_a) if name and in_file([name])), "")
     # The new rows have no labels, so a model that needs them is carried over as it stands.
     carried = METHODS[spec.method.name].supervised(spec) and has_model(summary)
@@ -120,6 +120,15 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         keep_from=None,
         merge_master=False,
     )
+
+
+def _in_merged(column: Column, spec: Spec, summary: Mapping[str, Any]) -> tuple[str, ...]:
+    """Where the merged list has a compared column. Of A's parts and B's whole, only the whole is complete."""
+    added = summary["merge_rules"].keys() - set(summary["inputs"][0]["columns"])
+    # A rule or a key that names the parts would no longer find them.
+    is_named = name_key(column.label) in name_key(f"{spec.always_link} {spec.never_link} {spec.blocking}")
+    is_whole = len(column.a) > 1 and len(column.b) == 1 and column.b[0] in added
+    return column.b if is_whole and not is_named else column.a
 
 
 def _column_from(value: Any, a: Table) -> Column:

@@ -67,14 +67,16 @@ def merged_columns(inputs: Inputs, spec: Spec) -> list[MergedColumn]:
     ]
     names_a = distinct_names(in_b, OWN_COLUMNS, "_a")
     names = names_a + distinct_names(only_b, [*OWN_COLUMNS, *names_a], "_b")
-    sides = [((a,), b) for a, b in in_b.items()] + [((), (name,)) for name in only_b]
+    # A whole that was compared with A's parts takes them in, so that one column has every entity's value.
+    parts = {c.b[0]: c.a for c in spec.columns if len(c.a) > 1 and len(c.b) == 1}
+    sides = [((a,), b) for a, b in in_b.items()] + [(parts.get(name, ()), (name,)) for name in only_b]
     rules = {_named(name, names): rule for name, rule in spec.merge_rules.items()}
     rules = {name: rule.replace(by=rule.by and _named(rule.by, names)) for name, rule in rules.items()}
 
     columns = []
     for name, (a, b) in zip(names, sides, strict=True):
         compared = next((c for c in spec.columns if (a[0] in c.a if a else b[0] in (c.b or c.a))), None)
-        header = fold(re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", (a or b)[0]))
+        header = fold(re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", (a if len(a) == 1 else b)[0]))
         kind = compared.kind if compared and compared.kind in KINDS else _kind_by_header(header)
         lasting = KINDS[kind].role in _LASTING_ROLES or kind == "identifier" if kind else compared is not None
         rule = rules.get(name) or _default(spec, lasting or b == (spec.id_b,))
@@ -120,7 +122,8 @@ def _partners(inputs: Inputs, spec: Spec) -> dict[str, tuple[str, ...]]:
         in_b = tuple(inputs.b.find(name) or name for name in column.b or column.a)
         if len(column.a) == 1 and column.a[0] not in partners and used.isdisjoint(in_b):
             partners[column.a[0]] = in_b
-            used.update(in_b)
+            # Parts that were joined still fill their namesakes.
+            used.update(in_b if len(in_b) == 1 else ())
     for name in own:
         namesake = inputs.b.find(name)
         # In a merge each file has its own ids, and one id may mean two different rows.

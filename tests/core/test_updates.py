@@ -29,6 +29,26 @@ def test_master_ids_are_kept_and_new_rows_that_match_each_other_share_a_new_one(
     assert merged[0]["phone"] == "5550199"
 
 
+@pytest.mark.parametrize("first", ["merge", "update"])
+@pytest.mark.parametrize("next_is_whole", [True, False])
+def test_rows_that_came_with_a_whole_name_are_still_known_by_it_next_month(first, next_is_whole):
+    parts = generate(400, seed=1, duplicates=0).table.cells.to_pandas()
+    names = (parts.given_name + " " + parts.surname).str.strip()
+    whole = parts.drop(columns=["given_name", "surname"]).assign(full_name=names)
+    if first == "merge":
+        job = linkwright.link(parts[:200], whole[200:300], id="id")
+    else:
+        job = linkwright.link(parts[:200], id="id").update(whole[200:300])
+    assert job.merged.full_name.tolist() == names[:300].tolist()
+
+    later = job.update((whole if next_is_whole else parts)[150:])
+    assert ["full_name"] in [column["a"] for column in later.summary["spec"]["columns"]]
+    assert later.merged.full_name.tolist() == names.tolist()
+    assert later.merged.surname[300:].tolist() == (
+        [""] * 100 if next_is_whole else parts.surname[300:].tolist()
+    )
+
+
 def test_the_change_report_lists_what_was_added_matched_changed_and_unseen():
     assert changes(updated(MATCHES)) == [
         ("added", "y"),
