@@ -17,8 +17,11 @@ from linkwright.resolve.spellings import lost_zeros, value_codes
 from linkwright.threads import in_parallel
 
 KEEP_ALL_SEPARATOR = " | "
-# A long list's stand-ins are among its commonest values, and standardising the rest would take seconds.
+# Only a long list's commonest values are standardised to find stand-ins: the rest would take seconds.
 _TESTED_FOR_STAND_INS = 500
+# What databases and pandas write for an empty cell. The names Null and Nan are spelt otherwise.
+_NULL_MARKS = ("NULL", "null", "NaN", "nan", "\\N")
+_FILLERS = " -.?_*/#()[]<>"
 _NAMES = PERSON_NAMES | {"middle_name"}
 
 
@@ -120,8 +123,13 @@ class _Values:
     def _stand_ins(self) -> np.ndarray:
         kind, counts = self.column.kind or "category", np.bincount(self.codes, minlength=len(self.distinct))
         tested = counts > np.sort(counts)[::-1][_TESTED_FOR_STAND_INS:].max(initial=0)
-        found = np.zeros(len(counts), bool)
-        found[tested] = stand_ins.listed(KINDS[kind].standardise(self.distinct.filter(tested)), kind)
+        tested |= kind == "birth_date"  # There are few enough.
+        # Words are looked for as written, since a date or a phone number loses them in standardising.
+        bare = pc.utf8_trim(self.distinct, _FILLERS)
+        words = pc.replace_substring(pc.ascii_lower(bare), "/", " ")
+        found = stand_ins.listed(words, kind if kind in _NAMES else "category")
+        found |= pc.is_in(bare, pa.array([*_NULL_MARKS, ""], bare.type)).to_numpy(False)
+        found[tested] |= stand_ins.listed(KINDS[kind].standardise(self.distinct.filter(tested)), kind)
         return found
 
 

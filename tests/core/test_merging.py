@@ -33,6 +33,22 @@ def test_each_rule_picks_its_value_and_never_an_empty_one(rule, expected):
     assert merged(NAMES, merge_rules={"Name": rule})["name"] == expected
 
 
+@pytest.mark.parametrize("nothing", ["NULL", "nan", "\\N", "N/A", "None", "(blank)", "-", "?"])
+def test_a_word_for_nothing_beats_no_kind_of_value(nothing):
+    real = {"surname": "Null", "birth_date": "1980-02-03", "phone": "5550142", "sex": "F", "city": "Ely"}
+    empty = ",".join([nothing] * len(real))
+    rows = table(f"id,{','.join(real)}\n1,{empty}\n2,{empty}\n3,{','.join(real.values())}")
+    assert merged(rows, columns=[{"a": "surname", "kind": "surname"}]).items() >= real.items()
+
+
+def test_a_rare_stand_in_in_a_long_list_does_not_replace_the_masters_value():
+    towns = [f"Town {n // 2}" for n in range(1200)]
+    master = table("id,name,city\n" + "\n".join(f"m{n},Al,{town}" for n, town in enumerate(towns)))
+    new = table("id,name,city\n" + "\n".join(f"x{n},Al,{t}" for n, t in enumerate(["Unknown", *towns[1:]])))
+    result = concluded(master, new, pairs={(f"m{n}", f"x{n}"): 1 for n in range(1200)}, kind="update")
+    assert [row["city"] for row in lines(result, "merged")] == towns
+
+
 def test_newest_tells_times_of_one_day_apart():
     rows = table("id,name,at\n1,Morning,2020-01-01 11:30 AM\n2,Day,2020-01-01 1:05 PM\n3,Midnight,2020-01-01")
     assert merged(rows, merge_rules={"name": {"rule": "newest", "by": "at"}})["name"] == "Day"
