@@ -8,7 +8,14 @@ from linkwright.errors import InputError
 from linkwright.inputs import Inputs, joined
 from linkwright.prepare import dates, name_order, stand_ins
 from linkwright.prepare.kinds import DATES, KINDS
-from linkwright.prepare.pairing import ADDRESS_PARTS, NAME_PARTS, Side, pair_columns, with_whole_births
+from linkwright.prepare.pairing import (
+    ADDRESS_PARTS,
+    NAME_PARTS,
+    Side,
+    pair_columns,
+    with_whole_births,
+    with_whole_titles,
+)
 from linkwright.prepare.recognise import Sample, recognise
 from linkwright.prepare.strings import Strings
 from linkwright.prepare.words import fold, map_words
@@ -81,7 +88,7 @@ def _with_kinds(inputs: Inputs, spec: Spec) -> tuple[Column, ...]:
     columns = [Column(a=(name,)) for name in a.kinds] if b is None else pair_columns(a, b)
     columns = [
         _with_kind(column, a, b)
-        for column in with_whole_births(columns, a)
+        for column in with_whole_titles(with_whole_births(columns, a), a, b)
         if not _numbers_rows(column, a, b)
     ]
     if not columns:
@@ -132,6 +139,7 @@ def _with_kind(column: Column, a: Side, b: Side | None) -> Column:
     for parts in kinds:
         if len(parts) > 1:
             whole = "address" if set(parts) <= set(ADDRESS_PARTS) else "text"
+            whole = "title" if kinds[0][0] == "title" else whole
             whole = "birth_date" if set(parts) == {"birth_part"} else whole
             return column.replace(kind="full_name" if set(parts) <= set(NAME_PARTS) else whole)
     # Of two opinions, the more specific wins.

@@ -1,16 +1,21 @@
 """Which of B's columns answers to which of A's, and which columns are parts of one whole."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from linkwright.prepare.fields import about_people
 from linkwright.prepare.kinds import DATES
 from linkwright.prepare.recognise import Sample
 from linkwright.spec import Column
 from linkwright.tables.table import Table, name_key
 
 Grams = dict[str, float]  # Three-letter pieces, as a vector of length 1.
+_TITLE_PART = (
+    r"^(brand|manufacturer|maker?|marke|hersteller|marque|model|mpn|part) ?(name|no|nr|num|number)?$"
+)
 NAME_PARTS = ("given_name", "middle_name", "surname")
 ADDRESS_PARTS = ("house_number", "address", "place", "region", "postcode")
 
@@ -96,6 +101,27 @@ def with_whole_births(columns: list[Column], a: Side) -> list[Column]:
         return columns
     whole = Column(a=tuple(part.a[0] for part in parts), b=tuple(name for part in parts for name in part.b))
     return [whole if column == parts[0] else column for column in columns if column not in parts[1:]]
+
+
+def with_whole_titles(columns: list[Column], a: Side, b: Side | None) -> list[Column]:
+    """A product's name with its maker and model number, which one list has apart and the next within it."""
+    title = next((column for column in columns if a.kinds[column.a[0]] == "title"), None)
+    if title is None or about_people([a.kinds[column.a[0]] for column in columns]):
+        return columns
+
+    def parts(side: Side | None) -> list[str]:
+        samples = side.samples.items() if side else ()
+        return [name for name, sample in samples if re.search(_TITLE_PART, sample.label)]
+
+    in_a, in_b = parts(a), parts(b)
+    taken = [title, *(c for c in columns if set(c.a) & set(in_a) or set(c.b) & set(in_b))]
+    whole = Column(
+        a=tuple(dict.fromkeys([*(name for column in taken for name in column.a), *in_a])),
+        b=tuple(dict.fromkeys([*(name for column in taken for name in column.b), *in_b])),
+    )
+    return [
+        whole if column == title else column for column in columns if column == title or column not in taken
+    ]
 
 
 def _birth_parts(side: Side, names: list[str]) -> list[str]:

@@ -114,7 +114,9 @@ class _Contest:
         for _ in range(turns):
             lifted = self.lifted(chosen, odds)
             chance = self.rivalry.probabilities(pairs.left, pairs.right, lifted, scope.rows)
-            self.rivalry = rivals.measure(pairs, lifted, chance, self.copies, scope, self.partners)
+            self.rivalry = rivals.measure(
+                pairs, lifted, chance, self.copies, scope, self.partners, self.rivalry
+            )
             self.standing = self.standing and self.standing.adjusted(chosen, chance, 1 / self.rivalry.lift)
         return chance
 

@@ -16,6 +16,9 @@ _LEAST_FREE = 0.1  # At least this share of a file's rows is taken to be still w
 _UNSEEN = 20  # So are this many more rows, or a short file would force its last row on some partner.
 _ALONE = 1e-30
 _MANY = 0.25  # With this many second partners for each first, a file plainly has duplicates.
+# So it has with this many spare rows, as good as the median first partner, for each such first partner.
+# Lists without duplicates gave up to 0.08, and lists with them 0.14 or more.
+_MANY_SPARE, _FEWEST_SPARE = 0.12, 20
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,9 @@ class Rivalry:
     more_for_a: float = 1e-3
     more_for_b: float = 1e-3
     duplicates: bool = False  # Both files have many.
+    # Whether A's rows, and B's, were ever seen to take many partners. That is never unlearned: once second
+    # partners are held down, the model learns to call them look-alikes, and they no longer show.
+    seen_many: tuple[bool, ...] = (False, False)
     lift: float = 1.0  # The more rows are taken, the likelier it is that two free ones belong together.
 
     def probabilities(self, left: np.ndarray, right: np.ndarray, odds: np.ndarray, rows: int) -> np.ndarray:
@@ -41,6 +47,7 @@ def measure(
     copies: np.ndarray,
     scope: Scope,
     partners: str,
+    before: Rivalry,
 ) -> Rivalry:
     """From how many rows are taken, and how often a second partner is as good as a typical first."""
     left, right = pairs.left, pairs.right
@@ -60,11 +67,18 @@ def measure(
         offered = copies[partner[likely]]
         seconds.append((np.sum(good * offered) - np.sum(good & own) + 0.05) / (np.sum(good & own) + 1))
         more.append(min(seconds[-1] * rest / max(share, 1e-9), 1.0))
+    usual = odds[likely] >= (np.median(odds[likely][mutual]) if mutual.any() else np.inf)
+    enough = max(_MANY_SPARE * np.sum(usual & mutual), _FEWEST_SPARE)
+    many = tuple(
+        seen or bool(np.sum(usual & theirs & ~mutual) >= enough)
+        for seen, theirs in zip(before.seen_many, reversed(best), strict=True)
+    )
+    seconds, more = (np.maximum(found, np.multiply(many, _MANY)).tolist() for found in (seconds, more))
     if partners != "auto":
         # In "one-to-many", a row of A has many partners and a row of B has one.
         seconds = more = [1.0 if word == "many" else _ALONE for word in reversed(partners.split("-to-"))]
     lift = np.prod([1 / (rest + (1 - rest) * further) for rest, further in zip(free, more, strict=True)])
-    return Rivalry(more[0], more[1], bool(min(seconds) >= _MANY and mutual.sum() >= 5), float(lift))
+    return Rivalry(more[0], more[1], bool(min(seconds) >= _MANY and mutual.sum() >= 5), many, float(lift))
 
 
 @njit(cache=True, nogil=True)
