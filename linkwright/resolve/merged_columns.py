@@ -130,6 +130,11 @@ def _partners(inputs: Inputs, spec: Spec) -> dict[str, tuple[str, ...]]:
         ids = spec.kind == "merge" and (name == spec.id_a or namesake == spec.id_b)
         if name not in partners and namesake and namesake not in used and not ids:
             partners[name] = (namesake,)
+    # The list's own column of that name was set aside under another, which new rows go on filling.
+    if spec.kind == "update" and (clashing := inputs.b.find("entity_id")) and clashing not in used:
+        aside = next((found for side in "ab" if (found := inputs.a.find(f"entity_id_{side}"))), None)
+        if aside:
+            partners.setdefault(aside, (clashing,))
     return {name: partners.get(name, ()) for name in own}
 
 

@@ -172,6 +172,9 @@ class _Contest:
             "prefer-a": [self._in_a],
             "prefer-b": [~self._in_a],
         }.get(rule.rule, [])
+        streets = [part.real for part in parts if part.column.kind == "address"]
+        if streets and column.keeps_spelling:  # Or a misspelt town would wipe out the master's street.
+            by_rule = [np.any(streets, axis=0), *by_rule]
         votes = self._votes(_together([part.value for part in parts]))
         # A name that is spelt out beats an initial, and what can change is taken from the latest row.
         fuller = [length > 2] if column.kind in _NAMES else [] if column.lasting else recent

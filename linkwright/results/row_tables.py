@@ -81,7 +81,8 @@ def changes_table(
 
     parts = [lines("added", np.setdiff1d(new, np.r_[matched, held])), lines("matched", matched)]
     for each in filled:
-        if each.column.a and each.column.b and each.column.b != (spec.id_b,):
+        # A new address also empties those of the old one's parts that the new file has no column for.
+        if each.column.a and (each.column.b or each.column.address) and each.column.b != (spec.id_b,):
             at, was, now, kept = _changed(each, master[entity[matched]], matched, entity, rows_a)
             name = words(np.zeros(len(at), np.int8), [each.column.name])
             parts.append(lines("changed", at, column=name, old=was, new=now, kept=kept))

@@ -49,6 +49,29 @@ def test_rows_that_came_with_a_whole_name_are_still_known_by_it_next_month(first
     )
 
 
+@pytest.mark.parametrize("new", ["id,name,city\nx,Al,Elly", "id,name,street,city\nx,Al,,Elly"])
+def test_a_town_alone_does_not_wipe_out_the_masters_street(new):
+    result = concluded(
+        table("id,name,street,city\nM,Al,1 Oak St,Ely"), table(new), pairs={"Mx": 1}, kind="update"
+    )
+    assert lines(result, "merged")[0].items() >= {"street": "1 Oak St", "city": "Ely"}.items()
+    assert changes(result)[1:] == [("changed", "x", "city", "Ely", "Elly", "Ely")]
+
+
+def test_a_part_of_the_old_address_that_a_move_empties_is_reported():
+    master, new = table("id,name,street,zip\nM,Al,1 Oak St,03959"), table("id,name,street\nx,Al,2 Elm Rd")
+    result = concluded(master, new, pairs={"Mx": 1}, kind="update")
+    assert lines(result, "merged")[0]["zip"] == ""
+    assert ("changed", "x", "zip", "03959") in changes(result)
+
+
+def test_a_lists_own_entity_id_column_stays_one_column_through_updates():
+    rows = generate(90, seed=1, duplicates=0).table.cells.to_pandas().rename(columns={"id": "entity_id"})
+    job = linkwright.link(rows[:30], id="entity_id").update(rows[30:60]).update(rows[60:])
+    assert list(job.merged) == ["entity_id", "entity_id_a", *rows.columns[1:]]
+    assert job.merged.entity_id_a.tolist() == rows.entity_id.tolist()
+
+
 def test_the_change_report_lists_what_was_added_matched_changed_and_unseen():
     assert changes(updated(MATCHES)) == [
         ("added", "y"),
