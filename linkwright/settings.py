@@ -109,13 +109,17 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
     id_b = next((name for name in (spec.id_b, spec.id_a) if name and in_file([name])), "")
     # The new rows have no labels, so a model that needs them is carried over as it stands.
     carried = METHODS[spec.method.name].supervised(spec) and has_model(summary)
+    model = model_of(summary) if carried else spec.model
+    # A column that the last file didn't have may be a missing one by another name, so all are paired afresh.
+    known = [*summary["inputs"][-1]["columns"], *(name for column in columns for name in column.b)]
+    only_fewer = model is None and keys <= set(map(name_key, known))
     return spec.replace(
-        model=model_of(summary) if carried else spec.model,
+        model=model,
         kind="update",
         id_a="entity_id",
         id_b=id_b,
         truth_column=None,
-        columns=columns if len(columns) == len(spec.columns) else (),
+        columns=columns if only_fewer or len(columns) == len(spec.columns) else (),
         level=summary["level"] if summary["chosen_by"] == "truth" else spec.level,
         keep_from=None,
         merge_master=False,

@@ -72,6 +72,17 @@ def test_a_lists_own_entity_id_column_stays_one_column_through_updates():
     assert job.merged.entity_id_a.tolist() == rows.entity_id.tolist()
 
 
+def test_a_file_that_lacks_a_column_keeps_the_choice_of_the_others_and_a_renamed_one_is_found():
+    rows = generate(200, seed=1).table.cells.to_pandas()
+    job = linkwright.link(rows[:150], id="id", columns=["given_name", "surname", "address", "phone"])
+
+    def compared(new):
+        return [column["b"] or column["a"] for column in job.update(new).summary["spec"]["columns"]]
+
+    assert compared(rows[150:].drop(columns="phone")) == [["given_name"], ["surname"], ["address"]]
+    assert ["Telephone"] in compared(rows[150:].rename(columns={"phone": "Telephone"}))
+
+
 def test_the_change_report_lists_what_was_added_matched_changed_and_unseen():
     assert changes(updated(MATCHES)) == [
         ("added", "y"),
