@@ -12,12 +12,16 @@ from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.pairs import Scope
 from linkwright.prepare import stand_ins
-from linkwright.prepare.fields import Field, standardise
+from linkwright.prepare.fields import Field, about_people, standardise
 from linkwright.prepare.strings import mix
 from linkwright.spec import Column
 from linkwright.threads import in_parallel
 
 MOST_FIELDS = 40  # The product of more columns' odds could overflow a float64.
+_TELLING = {
+    **dict.fromkeys(["given_name", "surname", "birth_date", "address", "phone"], 1),
+    **dict.fromkeys(["identifier", "email"], 2),
+}
 _NAMING_FIRST = ("surname", "name", "given", "birth", "place")
 
 
@@ -59,7 +63,33 @@ def distinct_rows(inputs: Inputs, columns: tuple[Column, ...]) -> DistinctRows:
     rank[np.argsort(keys[kept], kind="stable")] = np.arange(len(kept))
     names = leading[0].codes[kept]
     fields = in_parallel(lambda field: _without_overused(field.take(kept), names).measured(), fields)
-    return DistinctRows(scope, fields, of_row, rank)
+    return DistinctRows(scope, _without_nobodies(_without_john_does(fields)), of_row, rank)
+
+
+def _without_john_does(fields: list[Field]) -> list[Field]:
+    kinds = [field.kind for field in fields]
+    if not {"given_name", "surname"} <= set(kinds):
+        return fields
+    given, surname = fields[kinds.index("given_name")], fields[kinds.index("surname")]
+    nameless = np.zeros(len(given.codes), bool)
+    for first, last in stand_ins.WHOLE_NAMES:
+        if (code := surname.values.arrow().index(last).as_py()) > 0:
+            nameless |= (surname.codes == code) & (given.codes == given.values.arrow().index(first).as_py())
+    return [replace(f, codes=f.codes * ~nameless) if f is given or f is surname else f for f in fields]
+
+
+def _without_nobodies(fields: list[Field]) -> list[Field]:
+    """A row with only a town and a sex, or only a surname, could be anybody, however rare those are."""
+    if not about_people([field.kind for field in fields]):
+        return fields
+    filled = np.sum([field.codes > 0 for field in fields], axis=0, dtype=np.uint8)
+    telling = np.sum(
+        [(f.codes > 0) * np.uint8(_TELLING.get(f.kind, 0)) for f in fields], axis=0, dtype=np.uint8
+    )
+    somebody = (telling > 1) | (telling == 1) & (filled > 1)
+    if somebody.all() or somebody.mean() < 0.5:
+        return fields
+    return [replace(field, codes=field.codes * somebody) for field in fields]
 
 
 def _without_overused(field: Field, names: np.ndarray) -> Field:

@@ -15,8 +15,9 @@ _WORDS = [
 ]  # fmt: skip
 _ALSO_NAMES = ["na", "null", "nan", "nil"]
 _NO_GIVEN_NAMES = [
-    "baby", "baby boy", "baby girl", "infant", "newborn", "child", "male", "female", "resident", "occupant",
+    "baby", "infant", "newborn", "child", "male", "female", "resident", "occupant",
 ]  # fmt: skip
+WHOLE_NAMES = [("john", "doe"), ("jane", "doe"), ("test", "test"), ("test", "patient"), ("test", "user")]
 _REPEATED_DIGIT = "|".join(f"{digit}{{5,}}" for digit in range(1, 10))
 _CODE = f"^({_REPEATED_DIGIT}|12345678?9?0?|234567890|987654321)$"
 _PATTERNS = {

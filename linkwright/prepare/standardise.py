@@ -111,9 +111,18 @@ def _with_fives_and_tens(values: pa.Array) -> pa.Array:
     return values
 
 
+def _unrounded(values: pa.Array) -> pa.Array:
+    """A long number that a spreadsheet saved as 5.03E+09 is lost. One with all its digits keeps them."""
+    if not pc.any(pc.match_substring(values, "+")).as_py():
+        return values
+    return pc.replace_substring_regex(values, r"^\d(?:[.,]\d{1,5})?[eE]\+\d+$|[eE]\+\d+$", "")
+
+
 def code(values: pa.Array) -> pa.Array:
     """Letters and digits, without the leading zeros that a spreadsheet drops or the ".0" that it adds."""
-    return pc.utf8_ltrim(pc.replace_substring_regex(pc.utf8_lower(values), r"\.0$|[^\pL\pN]+", ""), "0")
+    return pc.utf8_ltrim(
+        pc.replace_substring_regex(pc.utf8_lower(_unrounded(values)), r"\.0$|[^\pL\pN]+", ""), "0"
+    )
 
 
 def postcode(values: pa.Array) -> pa.Array:
@@ -122,7 +131,7 @@ def postcode(values: pa.Array) -> pa.Array:
 
 def phone(values: pa.Array) -> pa.Array:
     """The last nine digits, which are the same with or without a country or trunk code."""
-    digits = pc.replace_substring_regex(values, r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|\D", "")
+    digits = pc.replace_substring_regex(_unrounded(values), r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|\D", "")
     return pc.utf8_ltrim(pc.utf8_slice_codeunits(digits, -9), "0")
 
 

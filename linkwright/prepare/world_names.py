@@ -1,5 +1,5 @@
-"""Given names and surnames of many countries, from Faker's lists. Loading them takes about half a second,
-so they are asked only where the English names leave a doubt."""
+"""Given names and surnames of many countries, from Faker's lists. Loading them all takes a quarter of
+a second, so they are asked only where the English names leave a doubt."""
 
 import pkgutil
 from collections.abc import Collection
@@ -7,6 +7,8 @@ from functools import cache
 from importlib import import_module
 
 from linkwright.prepare.words import fold
+
+_COMMONEST = ("en_US", "en_GB", "es_MX", "pt_BR", "fr_FR", "it_IT", "pl_PL", "ru_RU")
 
 
 @cache
@@ -19,13 +21,22 @@ def surnames() -> frozenset[str]:
     return _listed("last_names", "last_romanized_names", "middle_names")
 
 
-def _listed(*starts: str) -> frozenset[str]:
+@cache
+def of_one_sex() -> tuple[frozenset[str], frozenset[str]]:
+    """Men's names and women's, as the commonest lists have them."""
+    men, women = (_listed(f"first_names_{sex}", locales=_COMMONEST) for sex in ("male", "female"))
+    return men - women, women - men
+
+
+def _listed(*starts: str, locales: Collection[str] = ()) -> frozenset[str]:
     """Faker keeps each list in one attribute or several, such as `first_names_female`."""
     package = import_module("faker.providers.person")
     found: set[str] = set()
-    for locale in pkgutil.iter_modules(package.__path__):
-        provider = import_module(f"{package.__name__}.{locale.name}").Provider
+    for locale in locales or [module.name for module in pkgutil.iter_modules(package.__path__)]:
+        provider = import_module(f"{package.__name__}.{locale}").Provider
         for attribute, names in vars(provider).items():
             if attribute.startswith(starts) and isinstance(names, Collection):
                 found.update(names)
-    return frozenset(word for name in found for word in fold(name).split())
+    words = [fold(name).split() for name in found]
+    # The second word of a double name may be of the other sex, as in José María.
+    return frozenset(word for name in words if len(name) == 1 or not locales for word in name)

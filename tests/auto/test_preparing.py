@@ -94,6 +94,12 @@ def test_a_name_is_split_with_its_surname_first(name):
     assert [part[0].as_py() for part in parts] == ["laura", "m", "van der berg"]
 
 
+@pytest.mark.parametrize("kind", ["phone", "identifier"])
+def test_a_number_that_a_spreadsheet_rounded_is_missing(kind):
+    rounded, whole, plain = KINDS[kind].standardise(texts("5.03E+09", "5.025550141E+09", "5025550141"))
+    assert (rounded.as_py(), whole) == ("", plain)
+
+
 def test_a_slip_in_a_shortened_company_word_is_shortened_too():
     written = texts("Davis Holdings Co.", "DAVIS HOLDIGNS Compny", "Davis Golding")
     assert KINDS["organisation"].standardise(written).to_pylist() == [

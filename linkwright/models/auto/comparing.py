@@ -15,6 +15,7 @@ from linkwright.prepare.fields import Field
 from linkwright.prepare.names import full_forms
 from linkwright.prepare.strings import Strings
 from linkwright.prepare.vectors import Vectors, cosines
+from linkwright.prepare.world_names import of_one_sex
 from linkwright.threads import in_parallel, slices
 
 _GRADERS = {
@@ -34,6 +35,7 @@ _NEAR_NUMBERS = [0.01, 0.04, 0.15]  # Shares of all rows that lie between two nu
 _NUMBER_GRADES = np.array([grades.TYPO, grades.CLOSE, grades.ALIKE, grades.DIFFERENT], np.uint8)
 _NO_COSINES = np.empty(0, np.float32)
 _CHUNK = 50_000
+_KnownNames = tuple[np.ndarray, Pairs, np.ndarray, np.ndarray]
 
 
 def with_numerals(fields: list[Field]) -> list[Field]:
@@ -116,12 +118,14 @@ class Comparer:
         )
 
     def _regrade_names(self, outcome: np.ndarray, index: int, x: np.ndarray, y: np.ndarray) -> None:
-        known, related, initial = self._known_names[index]
+        known, related, initial, sex = self._known_names[index]
         outcome[(x == y) & initial[x]] = grades.INITIAL * STEPS
         both = np.flatnonzero(known[x] & known[y] & (x != y))
         alike = np.isin(outcome[both] // STEPS, [grades.TYPO, grades.CLOSE, grades.PART])
         outcome[both[alike]] = grades.NAMESAKE * STEPS
         outcome[both[related.contains(x[both], y[both])]] = grades.VARIANT * STEPS
+        # Paul and Paula are far more often a couple than a slip.
+        outcome[(sex[x] * sex[y] < 0) & (outcome != grades.DIFFERENT * STEPS)] = grades.ALIKE * STEPS
 
     def _mixed_up_with(self, index: int) -> list[int]:
         kinds = next((kinds for kinds in _MIXED_UP if self.fields[index].kind in kinds), ())
@@ -149,7 +153,7 @@ class Comparer:
         return {index: field.values.hashes().astype(np.uint32)[field.codes] for index, field in mixed}
 
     @cached_property
-    def _known_names(self) -> dict[int, tuple[np.ndarray, Pairs, np.ndarray]]:
+    def _known_names(self) -> dict[int, _KnownNames]:
         return {i: _known_names(field) for i, field in enumerate(self.fields) if field.kind == "given_name"}
 
 
@@ -157,10 +161,14 @@ def is_apart(outcome: np.ndarray) -> np.ndarray:
     return (outcome == grades.DIFFERENT * STEPS) | (outcome == grades.ALIKE * STEPS)
 
 
-def _known_names(field: Field) -> tuple[np.ndarray, Pairs, np.ndarray]:
-    """Which values are known names, which pairs of them are forms of one name, and which are initials."""
+def _known_names(field: Field) -> _KnownNames:
+    """Which values are known names, which pairs of them are forms of one name, which are initials, and
+    each one's sex as 1, -1 or 0."""
     values, forms = field.values.arrow(), full_forms()
-    known = pc.is_in(values, pa.array(list(forms), pa.large_string())).to_numpy(zero_copy_only=False)
+    known, male, female = (
+        pc.is_in(values, pa.array(list(names), pa.large_string())).to_numpy(zero_copy_only=False)
+        for names in (forms, *of_one_sex())
+    )
     families: dict[str, list[int]] = {}
     for code, name in zip(np.flatnonzero(known).tolist(), values.filter(known).to_pylist(), strict=True):
         for form in forms[name]:
@@ -168,7 +176,12 @@ def _known_names(field: Field) -> tuple[np.ndarray, Pairs, np.ndarray]:
     related = np.array(
         [(x, y) for codes in families.values() for x in codes for y in codes if x < y], np.int32
     )
-    return known, Pairs.of(*related.reshape(-1, 2).T), field.values.lengths == 1
+    return (
+        known,
+        Pairs.of(*related.reshape(-1, 2).T),
+        field.values.lengths == 1,
+        male.astype(np.int8) - female,
+    )
 
 
 def pack(fields: list[Field]) -> tuple[Arrays, list[dict]]:

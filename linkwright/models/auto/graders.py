@@ -85,8 +85,13 @@ def _word(short: np.ndarray, long: np.ndarray, masks: np.ndarray) -> int:
     distance = edits(short, long, masks)
     if distance == 0:
         return EXACT if start == len(long) else CLOSE
+    shared = start
+    while shared and long[shared - 1] != SPACE:
+        shared -= 1
+    if shared > 2 and start < len(short) and 2 * distance >= len(long) - shared:
+        return DIFFERENT  # Mary Ann and Mary Jane, or Baby A and Baby B.
     if long[0] >= 128:  # A Han character is three bytes, and a name only two or three characters.
-        return PART if start == len(short) else ALIKE if start >= 3 else DIFFERENT
+        return PART if start == len(short) else ALIKE if start >= 6 else DIFFERENT
     if distance == 1 and len(long) >= 3:
         return TYPO if len(long) >= 4 or len(short) == 2 else CLOSE
     whole_word = start == len(short) and long[start] == SPACE

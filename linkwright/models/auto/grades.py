@@ -70,7 +70,7 @@ SCALES = {
             TYPO: Grade("one letter apart", 0.11, 5e-4, 1),  # Paul and Paula say nothing of each other's sex.
             VARIANT: Grade("nickname", 0.04, 1e-3, 2),
             NAMESAKE: Grade("another name, spelt alike", 0.006, 2e-3, 1),
-            ALIKE: Grade("a little alike", 0.003, 0.02),
+            ALIKE: Grade("a little alike", 0.001, 0.02),
             **_different(0.004),
         },
         rare_typos=0.6,

@@ -1,6 +1,7 @@
 """How rare each row's values are: the chance that a stranger has the same one."""
 
 import numpy as np
+import pyarrow.compute as pc
 from numba import njit
 
 from linkwright.prepare.fields import Field
@@ -15,6 +16,7 @@ _LEAST_CHANCE = {
     "postcode": 1e-4, "category": 1e-3, "number": 1e-3,
 }  # fmt: skip
 _FEWEST = 30  # A shorter list is filled up with imagined strangers, or every value in it would look common.
+_NEW_YEAR = 5e-3  # 1 January is what is written for a birthday that nobody knows.
 # Of a thing's namesakes, this share is expected to be other things.
 _NAMESAKES = 0.02
 
@@ -37,7 +39,10 @@ def rarities(fields: list[Field], copies: np.ndarray, entities: np.ndarray | Non
         total = holders.sum() + 1
         # Good-Turing: how many strangers are expected to hold a value that no stranger is seen to hold.
         unseen = (2 * np.sum(holders == 2) + 0.2) / (np.sum(holders == 1) + 1)
-        unseen = min(max(unseen, total * _LEAST_CHANCE.get(field.kind, 0), _NAMESAKES), 1.5)
+        unseen = min(
+            max(unseen, total * _LEAST_CHANCE.get(field.kind, 0), _NAMESAKES * (field.role != "personal")),
+            1.5,
+        )
         others = np.maximum(holders - 2, 0) + unseen
         if field.role == "name":
             others = (
@@ -45,6 +50,8 @@ def rarities(fields: list[Field], copies: np.ndarray, entities: np.ndarray | Non
             )
         imagined = max(_FEWEST - total, 0)
         chance = (others + imagined * _LEAST_CHANCE.get(field.kind, 0)) / (total - 2 + unseen + imagined)
+        if field.kind == "birth_date":
+            chance[pc.ends_with(field.values.arrow(), "0101").to_numpy(zero_copy_only=False)] += _NEW_YEAR
         return np.clip(np.rint(-np.log(chance) / STEP), 0, RARITIES - 1).astype(np.uint8)[field.codes]
 
     return np.column_stack(in_parallel(of_field, fields))
