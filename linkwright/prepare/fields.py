@@ -76,10 +76,11 @@ def standardise(inputs: Inputs, columns: tuple[Column, ...]) -> list[Field]:
                 list(map(dates.standardise, sides, (column.date_order, column.date_order_b)))
             )
         written = cells.dictionary_encode()
-        rows = written.indices.to_numpy()
+        rows, distinct = written.indices.to_numpy(), written.dictionary
+        distinct = pc.if_else(pc.is_in(distinct, pa.array(stand_ins.NULL_MARKS, distinct.type)), "", distinct)
         return [
             _field(column.label + suffix, index, part, _role(part, people), values, rows)
-            for suffix, part, values in _parts(kind, written.dictionary, kinds, index)
+            for suffix, part, values in _parts(kind, distinct, kinds, index)
         ]
 
     return [field for fields in in_parallel(fields_of, range(len(columns))) for field in fields]

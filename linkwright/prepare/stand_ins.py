@@ -13,6 +13,8 @@ _WORDS = [
     "declined", "withheld", "fnu", "lnu", "nmn", "nfa", "fixed abode", "homeless", "address", "same",
     "redacted",
 ]  # fmt: skip
+# What databases and pandas write for an empty cell. The names Null and Nan are spelt otherwise.
+NULL_MARKS = ("NULL", "null", "NaN", "nan", "\\N")
 _ALSO_NAMES = ["na", "null", "nan", "nil"]
 _NO_GIVEN_NAMES = [
     "baby", "infant", "newborn", "child", "male", "female", "resident", "occupant",

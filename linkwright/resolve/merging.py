@@ -19,8 +19,6 @@ from linkwright.threads import in_parallel
 KEEP_ALL_SEPARATOR = " | "
 # Only a long list's commonest values are standardised to find stand-ins: the rest would take seconds.
 _TESTED_FOR_STAND_INS = 500
-# What databases and pandas write for an empty cell. The names Null and Nan are spelt otherwise.
-_NULL_MARKS = ("NULL", "null", "NaN", "nan", "\\N")
 _FILLERS = " -.?_*/#()[]<>"
 _NAMES = PERSON_NAMES | {"middle_name"}
 
@@ -128,7 +126,7 @@ class _Values:
         bare = pc.utf8_trim(self.distinct, _FILLERS)
         words = pc.replace_substring(pc.ascii_lower(bare), "/", " ")
         found = stand_ins.listed(words, kind if kind in _NAMES else "category")
-        found |= pc.is_in(bare, pa.array([*_NULL_MARKS, ""], bare.type)).to_numpy(False)
+        found |= pc.is_in(bare, pa.array([*stand_ins.NULL_MARKS, ""], bare.type)).to_numpy(False)
         found[tested] |= stand_ins.listed(KINDS[kind].standardise(self.distinct.filter(tested)), kind)
         return found
 

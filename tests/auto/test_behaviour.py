@@ -42,6 +42,13 @@ def test_generated_households_are_resolved(people):
     assert f1(entities(as_frame(people), id="id"), people.entities) > 0.985
 
 
+@pytest.mark.parametrize("mark", ["NULL", "nan", r"\N"])
+def test_an_exports_mark_for_an_empty_cell_is_an_empty_cell(people, mark):
+    rows = as_frame(people)
+    clean, marked = (linkwright.link(each, id="id").links for each in (rows, rows.replace("", mark)))
+    assert marked.equals(clean)
+
+
 def test_headers_that_mean_nothing_cost_little(people):
     rows = as_frame(people).drop(columns="id").set_axis([f"field {n}" for n in range(8)], axis=1)
     assert f1(entities(rows), people.entities) > 0.975
