@@ -41,19 +41,22 @@ def _blocks(path: Path) -> Iterator[bytes]:
 def utf8_blocks(path: Path, name: str, encoding: str) -> Iterator[tuple[bytes, float]]:
     """The file as UTF-8 with no byte order mark, each block with the share of the file read so far."""
     decoder = codecs.getincrementaldecoder(encoding)()
-    size, done = path.stat().st_size, 0
+    size, done, starts_line = path.stat().st_size, 0, True
     for block in _blocks(path):
         try:
             if encoding == "utf-8" and block.isascii() and not decoder.getstate()[0]:
                 recoded = block
             else:
                 recoded = decoder.decode(block, final=done + len(block) == size).encode()
+                # Files that were joined end to end have a mark where each began.
+                recoded = recoded.replace(b"\n" + codecs.BOM_UTF8, b"\n")
         except UnicodeError:
             raise _mixed(path, name, encoding) from None
         done += len(block)
         if done == size:
             recoded = recoded.removesuffix(b"\x1a")  # The end-of-file mark of DOS programs.
-        yield recoded.removeprefix(codecs.BOM_UTF8) if done == len(block) else recoded, done / size
+        yield recoded.removeprefix(codecs.BOM_UTF8) if starts_line else recoded, done / size
+        starts_line = recoded.endswith(b"\n")
 
 
 def _mixed(path: Path, name: str, encoding: str) -> InputError:

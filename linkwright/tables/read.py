@@ -131,7 +131,7 @@ class _Rows:
 
     def __init__(self, source: Source, name: str) -> None:
         self._source, self._name = source, name
-        self._rows = self._blank = self._headers = self._nuls = 0
+        self._rows = self._blank = self._headers = self._underlines = self._nuls = 0
         self._swallowed: tuple[str, ...] = ()
         self._totals: tuple[str, ...] = ()
         self.schema = pa.schema([(column, TEXT) for column in source.reading.columns])
@@ -147,7 +147,7 @@ class _Rows:
             columns = [self._without_nuls(cells) for cells in block.columns]
             batch = pa.record_batch(columns, schema=self.schema)
             if self._source.grid:
-                batch = self._data_rows(batch)
+                batch = self._without_underline(self._data_rows(batch))
                 batch = self._without_totals(batch) if block.done == 1 else batch
             self._check_lengths(batch)
             self._swallowed = self._swallowed or self._rows_in_a_cell(batch)
@@ -161,6 +161,7 @@ class _Rows:
         counts = {
             "Blank rows skipped": self._blank,
             "Repeats of the header skipped": self._headers,
+            "Rows of dashes under the header skipped": self._underlines,
             "NUL characters removed": self._nuls,
         }
         counted = [f"{what}: {count:,}." for what, count in counts.items() if count]
@@ -168,7 +169,11 @@ class _Rows:
         return replace(
             opening,
             rows=self._rows,
-            skipped_rows=opening.skipped_rows + self._blank + self._headers + len(self._totals),
+            skipped_rows=opening.skipped_rows
+            + self._blank
+            + self._headers
+            + self._underlines
+            + len(self._totals),
             notes=(*opening.notes, *counted, *self._totals, *self._swallowed),
         )
 
@@ -188,6 +193,14 @@ class _Rows:
         if not len(blank) + len(repeats):
             return batch
         return batch.take(np.delete(np.arange(len(batch)), np.concatenate([blank, repeats])))
+
+    def _without_underline(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Database tools such as sqlcmd put dashes under each column's name."""
+        if self._rows or self._underlines or not (len(batch) and any(self._source.header)):
+            return batch
+        first = [cells[0].as_py().strip() for cells in batch.columns]
+        self._underlines = int(all(set(cell) == {"-"} for cell in first) and max(map(len, first)) > 1)
+        return batch[self._underlines :]
 
     def _without_totals(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         last = [[cell.as_py() for cell in cells[-2:]] for cells in batch.columns]

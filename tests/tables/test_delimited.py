@@ -290,3 +290,16 @@ def test_a_last_row_of_totals_is_skipped_with_a_note_and_a_firm_called_total_is_
     )
     assert len(table) == 3 - skipped
     assert any("totals" in note for note in table.notes) == skipped
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("header", ["name,city", '"name","city"'])
+def test_files_joined_with_their_byte_order_marks_read_as_one(read, encoding, header):
+    joined = b"".join(f"{header}\r\n{row}\r\n".encode(encoding) for row in ("Al,Ely", "Zoë,Rye"))
+    assert read(joined) == [["name", "city"], ["Al", "Ely"], ["Zoë", "Rye"]]
+
+
+def test_dashes_under_the_header_are_skipped_with_a_note_and_dashes_further_down_are_not(saved):
+    table = read_table(saved("id,name\n--,----\n1,Al\n--,--\n"))
+    assert table.column("id").to_pylist() == ["1", "--"]
+    assert table.notes == ("Rows of dashes under the header skipped: 1.",)
