@@ -23,6 +23,7 @@ from linkwright.spec import Column, Spec
 from linkwright.tables.table import Table
 from linkwright.threads import in_parallel
 
+_OF_A_REVIEW = ("reviewed_by", "reviewed_at")  # An earlier result's columns, which say nothing of a row.
 SAMPLE_CELLS = 400  # Tells a share to within a few percent.
 
 
@@ -123,7 +124,7 @@ def sample(table: Table, names: tuple[str, ...]) -> Sample | None:
 
 
 def _side(table: Table, id_column: str | None, spec: Spec) -> Side:
-    reserved = {table.find(name) for name in (id_column, spec.truth_column) if name}
+    reserved = {table.find(name) for name in (id_column, spec.truth_column, *_OF_A_REVIEW) if name}
     names = [name for name in table.columns if name not in reserved]
     samples = {s.header: s for s in in_parallel(lambda name: sample(table, (name,)), names) if s}
     return Side(table, samples, recognise(list(samples.values())))

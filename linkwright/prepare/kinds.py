@@ -76,8 +76,8 @@ KINDS = {
         ),
         ColumnKind(
             "identifier", "Identifying number", "personal", standardise.code,
-            r"\b(id|no|nr|num|number|ssn|nhs|mrn|nino|bsn|dni|cpf|isbn|doi|ean|upc|gtin|sku|mpn|vat|ein|npi|ref)\b|"
-            r"identif|passport|nummer|numero|model ?no|soc sec",
+            r"\b(?!(?:no|num|number) of\b)(id|no|nr|num|number|ssn|nhs|mrn|nino|bsn|dni|cpf|isbn|doi|"
+            r"ean|upc|gtin|sku|mpn|vat|ein|npi|ref)\b|identif|passport|nummer|numero|model ?no|soc sec",
         ),
         ColumnKind(
             "organisation", "Organisation", "name", standardise.organisation,
@@ -112,7 +112,8 @@ KINDS = {
         ),
         ColumnKind(
             "number", "Number", "other", standardise.number,
-            r"price|amount|cost|total|\byear$|^(lat|lng|lon|long)$|latitude|longitude|quantity|weight|height",
+            r"price|amount|cost|total|\byear$|^(lat|lng|lon|long)$|latitude|longitude|quantity|weight|height|"
+            r"^(no|num|number) of |\bcount$",
         ),
         ColumnKind("category", "Category or short text", "other", standardise.words),
     )

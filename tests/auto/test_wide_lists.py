@@ -1,4 +1,4 @@
-"""Lists in which relatives share far more columns than tell them apart, and few rows are duplicates."""
+"""Lists in which relatives or neighbours share far more columns than tell them apart, and few rows are duplicates."""
 
 import random
 
@@ -62,6 +62,27 @@ def test_voters_are_not_their_neighbours():
         return {"birth_year": str(2025 - years), "age": str(years)}
 
     finds_just_the_copies(families("en_US", 1500, districts, age))
+
+
+def test_firms_are_not_their_neighbours_or_their_branches():
+    fake, rng = Faker("en_US"), random.Random(1)
+    fake.seed_instance(1)
+    chains, rows = [f"{fake.last_name()} Pharmacy" for _ in range(10)], []
+    for _ in range(1500):
+        area, trade = rng.randrange(40), rng.randrange(30)
+        rows.append(
+            {
+                "company": rng.choice(chains) if rng.random() < 0.15 else fake.company(),
+                "address": fake.street_address(),
+                "zip": str(60600 + area),
+                "phone": fake.numerify("312-%##-####"),
+                "trade_code": str(1000 + 37 * trade),
+                "trade": f"Trade number {trade}",
+                "lat": f"{41 + (area + rng.random()) / 100:.5f}",
+                "ward": str(area // 2),
+            }
+        )
+    finds_just_the_copies(pd.DataFrame(rows))
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from linkwright.models.auto.comparing import Comparer, is_apart
-from linkwright.models.auto.grades import CLOSE, DIFFERENT, EXACT, STEPS, SWAPPED
+from linkwright.models.auto.anchors import plainly_two
+from linkwright.models.auto.comparing import Comparer
+from linkwright.models.auto.grades import EXACT, STEPS
 from linkwright.models.auto.learning import Lessons
 from linkwright.models.auto.model import Layout, Model
 from linkwright.models.method import Arrays
 from linkwright.pairs import Pairs, Scope
-from linkwright.prepare.fields import Field
 from linkwright.threads import in_parallel, slices
 
 _HEAVY_SAMPLE = 100  # A sampled pair that stands for more pairs than this is too rough a guide to matches.
@@ -105,9 +105,8 @@ class Syllabus:
         self.weights = np.r_[weights[taken] * copies[left] * copies[right], among_copies]
         self.known = np.r_[known[taken], np.full(len(repeated), np.nan)]
 
-        # Left free, EM would take any two columns that happen to go together for the mark of a match.
         self.fields = compared.comparer.fields
-        apart, self.undated = _plainly_two_people(self.fields, self.outcomes)
+        apart, self.hidden = plainly_two(self.fields, self.outcomes, self.left)
         self.apart = apart & (self.known != 1)
         self.known[self.apart] = 0
 
@@ -117,21 +116,4 @@ class Syllabus:
     def lessons(self, layout: Layout, rarity: np.ndarray, say: np.ndarray, rows: int) -> Lessons:
         """`say` is how much each row counts."""
         codes = layout.codes(self.outcomes, self.left, self.right, rarity)
-        return Lessons(codes, self.weights * say[self.left] * say[self.right], self.known, rows, self.undated)
-
-
-def _plainly_two_people(fields: list[Field], outcomes: np.ndarray) -> tuple[np.ndarray, bool]:
-    """The pairs that differ in two of given name, surname and birth date, and whether most lack a birth
-    date. With none to vouch for a pair, one name will do."""
-    kinds = [field.kind for field in fields]
-    given, surname, birth = (
-        outcomes[:, kinds.index(kind)] if kind in kinds else np.zeros(len(outcomes), np.uint8)
-        for kind in ("given_name", "surname", "birth_date")
-    )
-    born_apart = is_apart(birth) | (birth == CLOSE * STEPS) | (birth == SWAPPED * STEPS)
-    apart = is_apart(given).astype(np.uint8) + is_apart(surname) + born_apart > 1
-    if 2 * np.count_nonzero(birth) > len(birth):
-        return apart, False
-    vouched = (outcomes[:, [field.role == "personal" for field in fields]] == EXACT * STEPS).any(axis=1)
-    renamed = (given == DIFFERENT * STEPS) | (surname == DIFFERENT * STEPS) & ~vouched
-    return apart | renamed & (birth == 0), True
+        return Lessons(codes, self.weights * say[self.left] * say[self.right], self.known, rows, self.hidden)

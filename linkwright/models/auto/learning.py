@@ -33,7 +33,7 @@ class Lessons:
     weights: np.ndarray
     known: np.ndarray  # 1 or 0 where a pair is known to be one entity or two, else NaN.
     rows: float  # How many rows could have a partner.
-    names_agree: bool = False  # Pairs with another given name or surname were taken for two entities.
+    hidden: tuple[int, ...] = ()  # Fields whose being different was taken to mean two entities.
 
 
 def first_model(layout: Layout, rows: float, pairs: float, rarity: np.ndarray, filled: np.ndarray) -> Model:
@@ -105,6 +105,7 @@ def _patterns(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _maximise(model: Model, tally: np.ndarray, lessons: Lessons) -> Model:
     layout, rows = model.layout, lessons.rows
+    names_only = set(layout.roles) == {"name"}
     tally = tally.reshape(model.table.shape)
     as_match = tally * np.minimum(model.share[:, None, None, None] * model.ratios[..., None] / model.table, 1)
     as_strangers = tally * (1 - model.share[:, None, None, None]) / model.table
@@ -117,17 +118,20 @@ def _maximise(model: Model, tally: np.ndarray, lessons: Lessons) -> Model:
     # One pair is left out of each count, or an odd pair would vouch for itself.
     m = np.maximum(as_match[..., layout.same].sum(axis=(1, 3, 4)) - 1, 0) + _M_PAIRS * expected_m
     for field, role in enumerate(layout.roles):
-        if lessons.names_agree and layout.kinds[field] in ("given_name", "surname"):
+        if field in lessons.hidden:
             m[field, DIFFERENT] = expected_m[field, DIFFERENT] * m[field].sum()  # The lessons can't show it.
         if layout.kinds[field] in ("given_name", "surname"):
             m[field, DIFFERENT] = min(m[field, DIFFERENT], _MOST_RENAMED * m[field, :DIFFERENT].sum())
+        if layout.kinds[field] == "organisation" and not names_only:
+            # Else competitors take every very like name, even where the other columns bear it out.
+            like = m[field, OVERLAP + 4 :]
+            np.maximum(like, expected_m[field, OVERLAP + 4 :] * m[field].sum(), out=like)
         if role == "name":
             # Barely like names are never usual in a match. Left free, EM drifts to things of a kind.
             barely = m[field, OVERLAP : OVERLAP + 6]
             barely[:] = np.minimum.accumulate(barely[::-1])[::-1]
     u = as_strangers.sum(axis=(3, 4)) + _U_PAIRS * expected_u
     u /= u.sum(axis=2, keepdims=True)
-    names_only = set(layout.roles) == {"name"}
     if names_only:
         _thin_tail(u[0, 0])
     sampled = np.array([role != "name" for role in layout.roles])

@@ -19,7 +19,7 @@ from linkwright.prepare.fields import Field, about_people
 
 CONTEXTS = 3
 CODES = (CONTEXTS, GRADES, RARITIES)
-_MOST_VAGUE = 3  # Columns of no known meaning, in a list of people, share the say of this many.
+_MOST_VAGUE = 3  # Columns of no known meaning share the say of this many. A citation's parts each count.
 _TYPO_SHARE = 0.05
 _NEAR = [grades.TYPO, grades.CLOSE, grades.PART, grades.NAMESAKE]
 # A bit for each field of a pair that is at all alike, that nearly agrees, and that agrees.
@@ -54,6 +54,11 @@ class Layout:
     @cached_property
     def people(self) -> bool:
         return about_people(self.kinds)
+
+    @cached_property
+    def titled(self) -> bool:
+        """Whether the rows are products, papers or the like."""
+        return ("title", "name") in zip(self.kinds, self.roles, strict=True)
 
     @cached_property
     def relations(self) -> list[Relation]:
@@ -191,7 +196,7 @@ class Model:
                 ratios[field, 1:] = 1
         # A ward, a district and a latitude say one thing in more ways than can be learned.
         vague = np.flatnonzero(np.array(layout.roles) == "other")
-        if layout.people and len(vague) > _MOST_VAGUE:
+        if len(vague) > _MOST_VAGUE and not layout.titled:
             ratios[vague] **= _MOST_VAGUE / len(vague)
         ratios[:, :, grades.MISSING] = 1
         return np.minimum(ratios, layout.heaviest[:, None, :, None])

@@ -72,7 +72,7 @@ def _grouping(
     if chance is None:
         return grow(weigher, scope, pairs, fitted.odds, progress)
     # Two products or papers in one file that look like duplicates are most often a pair from one series.
-    if ("title", "name") not in [(field.kind, field.role) for field in compared.comparer.fields]:
+    if not fitted.model.layout.titled:
         chance = share_partners(weigher, scope.rows, (pairs.left, pairs.right, chance), ones)
     # Identical rows that may well be different entities are rivals too.
     rivals = np.where(identical < 0.5, compared.copies, 1)
