@@ -1,4 +1,4 @@
-"""Lists in which relatives or neighbours share far more columns than tell them apart, and few rows are duplicates."""
+"""Lists in which neighbours share far more columns than tell them apart, and few rows are duplicates."""
 
 import random
 
