@@ -1,6 +1,7 @@
 """Reading a few rows of a Parquet file without loading it whole. Rows are numbered from 0."""
 
 from collections.abc import Iterator, Sequence
+from threading import Lock
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,9 @@ import pyarrow.parquet as pq
 
 from linkwright.tables.cells import TEXT, as_text, raw
 from linkwright.tables.write import File
+from linkwright.threads import in_turn
+
+_SEARCHED_AT_ONCE = 6  # Row groups. One at a time, the calls cost as much as the looking.
 
 
 def read_batches(file: File, columns: list[str] | None = None) -> Iterator[pa.Table]:
@@ -44,11 +48,19 @@ def take_rows(file: File, rows: Sequence[int] | np.ndarray, columns: list[str] |
 def search(file: File, text: str, columns: list[str] | None = None, limit: int | None = None) -> np.ndarray:
     """The numbers of the first `limit` rows that hold every word of `text` somewhere, in either case."""
     words = sorted(set(pc.utf8_lower(pa.scalar(text)).as_py().split()), key=len, reverse=True)
-    found, start, count = [], 0, 0
-    for piece in read_batches(file, columns):
-        rows = _rows_holding([as_text(column) for column in piece.columns], words)
+    parquet, reading = pq.ParquetFile(file), Lock()
+
+    def look(groups: list[int]) -> tuple[np.ndarray, int]:
+        with reading:
+            piece = parquet.read_row_groups(groups, columns)
+        return _rows_holding([as_text(column) for column in piece.columns], words), len(piece)
+
+    found, start, count = [np.empty(0, np.int64)], 0, 0
+    groups = list(range(parquet.num_row_groups))
+    pieces = [groups[first : first + _SEARCHED_AT_ONCE] for first in groups[::_SEARCHED_AT_ONCE]]
+    for rows, size in in_turn(look, pieces, lambda done: None):
         found.append(rows + start)
-        start, count = start + len(piece), count + len(rows)
+        start, count = start + size, count + len(rows)
         if limit is not None and count >= limit:
             break
     return np.concatenate(found)[:limit]
