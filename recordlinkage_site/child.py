@@ -6,6 +6,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from recordlinkage_site.loading import without_collecting
+
 
 def _end_with_parent() -> None:
     """The supervisor holds the other end of standard input, which closes however it dies."""
@@ -19,10 +21,15 @@ def main(name: str, size: str) -> None:
         # When memory runs out, Linux should end a worker rather than the web server or the database.
         Path("/proc/self/oom_score_adj").write_text("500")
 
-    import django
+    with without_collecting():
+        import django
 
-    django.setup()
-    from worker.process import Process
+        django.setup()
+        from linkwright.metrics import METRICS
+        from linkwright.models import METHODS
+        from worker.process import Process
+
+        list(METHODS), list(METRICS)  # Importing them takes seconds, which no job should wait for.
 
     Process(name, small_only=size == "small").run()
 

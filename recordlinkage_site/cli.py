@@ -7,6 +7,7 @@ import click
 
 from linkwright.cli import main
 from recordlinkage_site.home import place_compiled_code
+from recordlinkage_site.loading import without_collecting
 
 place_compiled_code()
 
@@ -26,7 +27,8 @@ def load_django() -> None:
     os.umask(0o077)  # The database, the broker and temporary files hold personal data.
     os.environ["DJANGO_SETTINGS_MODULE"] = "recordlinkage_site.settings"
     try:
-        django.setup()
+        with without_collecting():
+            django.setup()
     except (ImproperlyConfigured, OSError) as error:
         raise click.ClickException(str(error)) from None
 

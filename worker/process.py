@@ -18,8 +18,6 @@ from django.db.models.functions import Now
 from datasets import queue, storage, store
 from datasets.models import Task
 from linkwright.errors import InputError
-from linkwright.metrics import METRICS
-from linkwright.models import METHODS
 from linkwright.threads import thread_count
 from worker import leases, linking, previewing, reading
 from worker.attempt import Attempt
@@ -57,7 +55,6 @@ class Process:
         def wake() -> None:
             self.work_until_idle()
 
-        list(METHODS), list(METRICS)  # Importing them takes seconds, which no job should wait for.
         threading.Thread(target=self._beat, daemon=True).start()
         queues = [queue.SMALL_ONLY if self.small_only else queue.ANY_SIZE]
         alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
