@@ -51,7 +51,10 @@ class TryingStep(Step):
     def examples(self) -> list[str]:
         """Different values of the first column that holds words."""
         for cells in self.setup.sample.a.cells.columns:
-            words = pc.unique(cells.filter(pc.match_substring_regex(cells, r"^\pL[\pL .'-]{3,40}$")))
+            # Not {4,41} in the pattern: compiling every letter that many times is slow, and done per column.
+            lengths = pc.utf8_length(cells)
+            short = cells.filter(pc.and_(pc.greater_equal(lengths, 4), pc.less_equal(lengths, 41)))
+            words = pc.unique(short.filter(pc.match_substring_regex(short, r"^\pL[\pL .'-]+$")))
             if len(words) > 5:
                 return sorted(words[:_EXAMPLES].to_pylist())
         return []

@@ -23,20 +23,25 @@ class Vectors(NamedTuple):
         """Weighted by rarity among these texts, unless the weights of a larger collection are given."""
         features, starts = _features(*texts)
         if weights is None:
-            weights = _rarity(np.bincount(features), len(starts))[features]
+            weights = _rarity(features, np.bincount(features), len(starts))
         return cls(features, starts, weights, _norms(weights, starts))
 
     def recounted(self, counts: np.ndarray) -> "Vectors":
         """Weighted anew, with each text counting as given."""
         holders = np.bincount(self.features, np.repeat(counts, np.diff(self.starts)))
-        weights = _rarity(holders, counts.sum())[self.features]
+        weights = _rarity(self.features, holders, counts.sum())
         return self._replace(weights=weights, norms=_norms(weights, self.starts))
 
 
-def _rarity(holders: np.ndarray, texts: float) -> np.ndarray:
-    # The 2 keeps a feature that every text of a short list has from weighing nothing.
-    weights = np.rint(_STEPS_PER_NAT * np.log((texts + 2) / np.maximum(holders, 1)))
-    return np.clip(weights, 1, 255).astype(np.uint8)
+def _rarity(features: np.ndarray, holders: np.ndarray, texts: float) -> np.ndarray:
+    """The weight of each of `features`, given how many texts hold each possible one."""
+
+    def weigh(held: np.ndarray) -> np.ndarray:
+        # The 2 keeps a feature that every text of a short list has from weighing nothing.
+        weights = np.rint(_STEPS_PER_NAT * np.log((texts + 2) / np.maximum(held, 1)))
+        return np.clip(weights, 1, 255).astype(np.uint8)
+
+    return weigh(holders[features]) if len(features) < len(holders) else weigh(holders)[features]
 
 
 @njit(cache=True, nogil=True)
