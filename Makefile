@@ -10,8 +10,9 @@ run: install  ## Start the web server, the workers and the reconciler. Ctrl-C st
 
 install: .venv/installed
 
+# Three processes keep two cores busy, since many tests wait for a server. tests/conftest.py makes the groups.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(OPTIONS)
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder $(OPTIONS)
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .

@@ -7,6 +7,17 @@ from tests.stack import Stack
 pytest.register_assert_rewrite("tests.server.watching")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a server stay in one process. They are the slowest, so they start first."""
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(
+            pytest.mark.xdist_group(folder if folder == "browser" else f"{folder}.{item.path.stem}")
+        )
+    items.sort(key=lambda item: item.path.parent.name not in ("browser", "server"))
+
+
 @pytest.fixture(autouse=True)
 def _own_files(request):
     """A test that uses the database gets a storage folder of its own."""
@@ -27,7 +38,7 @@ def work(db):
     return inside.work
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     """A real server and its workers, as on a first start: `stack.url`, `stack.first_link`."""
     with Stack(tmp_path_factory.mktemp("stack")) as running:

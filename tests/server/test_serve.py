@@ -6,18 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-import pytest
-
 from tests.server import inside
 from tests.server.watching import assert_right, caught_mid_job, is_running, wait_for_workers
-from tests.stack import Stack
-
-
-@pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("serve")) as running:
-        running.serve()
-        yield running
 
 
 def test_it_listens_on_loopback_alone_and_asks_for_sign_in(stack):
