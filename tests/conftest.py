@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.stack import Stack
+from tests.stack import first_start
 
 pytest.register_assert_rewrite("tests.server.watching")
 
@@ -38,9 +38,4 @@ def work(db):
     return inside.work
 
 
-@pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    """A real server and its workers, as on a first start: `stack.url`, `stack.first_link`."""
-    with Stack(tmp_path_factory.mktemp("stack")) as running:
-        running.serve()
-        yield running
+stack = pytest.fixture(first_start, scope="module")

@@ -118,6 +118,13 @@ class Stack:
         self.call(_add_user, name, password)
 
 
+def first_start(tmp_path_factory):
+    """A real server and its workers, as on a first start: `stack.url`, `stack.first_link`."""
+    with Stack(tmp_path_factory.mktemp("stack")) as running:
+        running.serve()
+        yield running
+
+
 def _enter(environment):
     os.environ.clear()
     os.environ.update(environment)

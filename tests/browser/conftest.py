@@ -6,18 +6,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.servers import program
-from tests.stack import Stack
+from tests.stack import first_start
 
 PASSWORD = "correct horse battery"
 # The first job compiles the kernels, which can take a minute on a busy machine.
 expect.set_options(timeout=120_000)
 
-
-@pytest.fixture(scope="package")
-def stack(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("browser")) as running:
-        running.serve()
-        yield running
+stack = pytest.fixture(first_start, scope="package")
 
 
 @pytest.fixture(scope="module")
