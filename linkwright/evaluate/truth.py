@@ -1,4 +1,8 @@
-"""The true pairs of a job, from a file of pairs, an oracle or a column that names each row's entity."""
+"""The true pairs of a job, from a file of pairs, an oracle or a column that names each row's entity.
+
+A pair that a truth leaves out is a non-match. A truth can also list a pair as unknown, and that pair is then
+scored neither as right nor as wrong.
+"""
 
 import json
 from pathlib import Path
@@ -10,11 +14,24 @@ import pyarrow.compute as pc
 from linkwright.candidates.blocks import MAX_PAIRS, Blocks, pairs_within
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs
-from linkwright.pairs import Pairs, Scope
+from linkwright.pairs import NO_PAIRS, Pairs, Scope
 from linkwright.resolve.entities import components
 from linkwright.spec import Column
 from linkwright.tables.read import read_table
 from linkwright.tables.table import Table
+
+MATCH_COLUMN, UNKNOWN = "match", "unknown"
+
+
+def truth_table(true: pa.Table, unknown: pa.Table) -> pa.Table:
+    """Join two tables of `id_a` and `id_b`. The column `match` is added only if some pair is unknown."""
+    if not len(unknown):
+        return true
+    marked = [
+        pairs.append_column(MATCH_COLUMN, pa.repeat(pa.scalar(word, pa.large_string()), len(pairs)))
+        for pairs, word in ((true, "yes"), (unknown, UNKNOWN))
+    ]
+    return pa.concat_tables(marked)
 
 
 def read_truth(path: Path, name: str | None = None) -> Table:
@@ -31,14 +48,30 @@ def _read_oracle(path: Path, name: str) -> Table:
         oracle = json.loads(path.read_bytes(), parse_int=str, parse_float=str, object_pairs_hook=tuple)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON: {error}.") from None
-    if isinstance(oracle, tuple):
-        pairs = [
-            (key, other) for key, found in oracle for other in (found if isinstance(found, list) else [found])
-        ]
-        if all(isinstance(other, str) for _, other in pairs):
-            sides = [pa.array([pair[side] for pair in pairs], pa.large_string()) for side in (0, 1)]
-            return Table(name, pa.table(sides, ["id_a", "id_b"]))
-    raise InputError(f'{name} must look like {{"id in A": ["id in B", …]}}.')
+    if not isinstance(oracle, tuple):
+        raise _not_an_oracle(name)
+    true, unknown = [], []
+    for key, found in oracle:
+        # An id's value is never an object, so a row whose id is "unknown" is still read as a row.
+        if key == UNKNOWN and isinstance(found, tuple):
+            unknown.extend(found)
+        else:
+            true.append((key, found))
+    return Table(name, truth_table(_oracle_pairs(true, name), _oracle_pairs(unknown, name)))
+
+
+def _oracle_pairs(entries: list[tuple[str, object]], name: str) -> pa.Table:
+    pairs = [
+        (key, other) for key, found in entries for other in (found if isinstance(found, list) else [found])
+    ]
+    if not all(isinstance(other, str) for _, other in pairs):
+        raise _not_an_oracle(name)
+    sides = [pa.array([pair[side] for pair in pairs], pa.large_string()) for side in (0, 1)]
+    return pa.table(sides, ["id_a", "id_b"])
+
+
+def _not_an_oracle(name: str) -> InputError:
+    return InputError(f'{name} must look like {{"id in A": ["id in B", …]}}.')
 
 
 def _check_columns(table: Table) -> None:
@@ -49,13 +82,34 @@ def _check_columns(table: Table) -> None:
 
 
 def listed_pairs(truth: Table, inputs: Inputs) -> Pairs:
-    """Where rows are compared within a file, two rows that match a third also match each other."""
+    """The true pairs. Where rows are compared within a file, two rows that match a third match each other."""
     _check_columns(truth)
     scope = inputs.scope
-    one, other = (_rows(truth, column, side, inputs) for side, column in enumerate(("id_a", "id_b")))
+    one, other = _listed_rows(truth, inputs, ~_is_unknown(truth))
     if not (scope.within_a or scope.within_b):
         return Pairs.of(one, other)
     return pairs_sharing(components(scope.rows, one, other), scope, truth.name)
+
+
+def unknown_pairs(truth: Table, inputs: Inputs) -> Pairs:
+    """The pairs in scope that the truth lists as unknown, unless they are among `inputs.truth`."""
+    is_unknown = _is_unknown(truth)
+    if not is_unknown.any():
+        return NO_PAIRS
+    pairs = Pairs.of(*_listed_rows(truth, inputs, is_unknown))
+    is_true = (inputs.truth or NO_PAIRS).contains(pairs.left, pairs.right)
+    return pairs[inputs.scope.contains(pairs.left, pairs.right) & ~is_true]
+
+
+def _is_unknown(truth: Table) -> np.ndarray:
+    if not truth.find(MATCH_COLUMN):
+        return np.zeros(len(truth), bool)
+    words = pc.utf8_lower(pc.utf8_trim_whitespace(truth.column(MATCH_COLUMN)))
+    return pc.equal(words, UNKNOWN).to_numpy()
+
+
+def _listed_rows(truth: Table, inputs: Inputs, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return _rows(truth, "id_a", 0, inputs)[lines], _rows(truth, "id_b", 1, inputs)[lines]
 
 
 def labelled_pairs(column: str, inputs: Inputs) -> Pairs:

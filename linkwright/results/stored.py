@@ -1,7 +1,8 @@
 """A result as files that pages can read slices of, and the downloads that are made from those.
 
 Rows are numbered through both files from 0, A's and then B's. Columns named `#…` serve the pages, and no
-download has them. Each table is `NAME.parquet`:
+download has them. The download `linked` is the lines of `links` whose decision is "link".
+Each table is `NAME.parquet`:
 
 links        Linked pairs, pairs to review, and pairs that a reviewer ruled out, best first. `links.csv`'s
              columns, then `#left` and `#right` (row numbers) and `#entity` (the left row's).
@@ -38,6 +39,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from linkwright.progress import SILENT, Progress
@@ -51,7 +53,8 @@ if TYPE_CHECKING:
 
 # The tables that a user can download, where the job has them.
 DOWNLOADS = {
-    "links": "Linked pairs",
+    "linked": "Linked pairs",
+    "links": "Pairs that are linked, in review or ruled out",
     "entities": "Each row's entity",
     "merged": "The merged list",
     "stats": "The table of levels",
@@ -91,15 +94,32 @@ def row_names(entities: pa.Table) -> list[RowName]:
     ]
 
 
+def stored_table(name: str) -> str:
+    """The stored table that a download is made from."""
+    return "links" if name == "linked" else name
+
+
+def download_lines(summary: dict[str, Any]) -> dict[str, int]:
+    """The downloads that a stored result has, with their line counts."""
+    lines = summary["tables"] | {"linked": summary["counts"]["links"]}
+    return {name: lines[name] for name in DOWNLOADS if name in lines}
+
+
 def download_columns(name: str, columns: list[str]) -> list[str]:
-    return columns[: len(columns) - _FOR_PAGES.get(name, 0)]
+    return columns[: len(columns) - _FOR_PAGES.get(stored_table(name), 0)]
+
+
+def as_download(name: str, stored: pa.Table | pa.RecordBatch) -> pa.Table | pa.RecordBatch:
+    """A download's lines and columns, from all or part of its `stored_table`."""
+    if name == "linked":
+        stored = stored.filter(pc.equal(stored["decision"], "link"))
+    return stored.select(download_columns(name, stored.schema.names))
 
 
 def download_batches(name: str, file: Path | IO[bytes]) -> Iterator[pa.RecordBatch]:
-    """A stored table's download, for `csv_chunks` or `json_chunks`. There is always at least one batch."""
+    """A download from its `stored_table`, for `csv_chunks` or `json_chunks`. There is at least one batch."""
     with pq.ParquetFile(file, pre_buffer=False) as stored:  # Or Arrow fetches the whole file ahead.
-        columns = download_columns(name, stored.schema_arrow.names)
         if not stored.metadata.num_rows:
-            yield pa.RecordBatch.from_pylist([], stored.schema_arrow).select(columns)
+            yield as_download(name, pa.RecordBatch.from_pylist([], stored.schema_arrow))
         for batch in stored.iter_batches():
-            yield batch.select(columns)
+            yield as_download(name, batch)
