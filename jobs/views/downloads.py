@@ -19,7 +19,7 @@ from jobs import files
 from jobs.finishing.report import REPORTS, report
 from jobs.models import Job
 from linkwright.models.saved import has_model, model_json
-from linkwright.results.stored import DOWNLOADS, download_batches
+from linkwright.results.stored import DOWNLOADS, download_batches, download_lines, stored_table
 from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, xlsx_chunks
 from linkwright.tables.xlsx import MEDIA_TYPE
 
@@ -33,7 +33,7 @@ _WAITING_SECONDS = 5
 
 def tables_of(job: Job) -> dict[str, int]:
     """The tables that can be downloaded, with their line counts."""
-    return {name: job.summary["tables"][name] for name in DOWNLOADS if name in job.summary["tables"]}
+    return download_lines(job.summary)
 
 
 def workbook_tables(job: Job) -> list[str]:
@@ -97,7 +97,9 @@ def file_response(
     with ExitStack() as stack:
         readers = {
             each: partial(
-                download_batches, each, stack.enter_context(files.open_result(job, f"{each}.parquet"))
+                download_batches,
+                each,
+                stack.enter_context(files.open_result(job, f"{stored_table(each)}.parquet")),
             )
             for each in (workbook_tables(job) if name == WORKBOOK else [table])
         }
