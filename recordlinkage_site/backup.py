@@ -1,5 +1,6 @@
 """One file that holds a server's database and stored files, whatever kind of database and storage it has."""
 
+import json
 import shutil
 import tarfile
 import tempfile
@@ -10,37 +11,38 @@ from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import transaction
 
 from datasets import storage, store
 from datasets.models import Dataset
 from jobs import running
 from jobs.models import Job
 from linkwright.errors import InputError
+from recordlinkage_site import dumps
 
-DATABASE, FILES = "database.jsonl", "files/"
-# Migrating makes the first two. The rest is work in progress, which a restore starts afresh.
-LEFT_OUT = [
-    "contenttypes",
-    "auth.permission",
-    "sessions",
-    "datasets.task",
-    "datasets.litter",
-    "worker",
-    "accounts.signinattempt",
+DATABASE, MIGRATIONS, FILES = "database.jsonl", "migrations.json", "files/"
+# Backups made by 0.1.0 don't name their migrations.
+FIRST_RELEASE_STATE = [
+    ("accounts", "0001_initial"),
+    ("auth", "0012_alter_user_first_name_max_length"),
+    ("contenttypes", "0002_remove_content_type_name"),
+    ("datasets", "0001_initial"),
+    ("jobs", "0001_initial"),
+    ("sessions", "0001_initial"),
+    ("worker", "0001_initial"),
 ]
 
 
 def back_up(path: Path) -> None:
     """Safe while the server runs. The file appears at `path` only once it is whole."""
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        dump, draft = Path(scratch, DATABASE), Path(scratch, "backup.tar")
-        with transaction.atomic(), dump.open("w", encoding="utf-8") as text:
-            if connection.vendor == "postgresql":
-                connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            call_command("dumpdata", exclude=LEFT_OUT, format="jsonl", natural_foreign=True, stdout=text)
+        dump, state, draft = Path(scratch, DATABASE), Path(scratch, MIGRATIONS), Path(scratch, "backup.tar")
+        state.write_text(json.dumps(dumps.current_state()))
+        with dumps.snapshot():
+            dumps.write(dump)
             names = list(_stored_files())
         with tarfile.open(draft, "w") as archive:
+            archive.add(state, MIGRATIONS)
             archive.add(dump, DATABASE)
             for name in names:
                 try:
@@ -63,20 +65,36 @@ def restore(path: Path) -> None:
     """Into a migrated database that has no accounts yet. Work that was under way is queued again."""
     if User.objects.exists():
         raise InputError("This database is in use. Restore into a new LINKWRIGHT_HOME or an empty database.")
-    try:
-        with tarfile.open(path) as archive, tempfile.TemporaryDirectory() as scratch:
-            dump = Path(scratch, DATABASE)
-            archive.getmember(DATABASE)
-            for member in archive:
-                if content := archive.extractfile(member):
-                    if member.name == DATABASE:
-                        with dump.open("wb") as copy:
-                            shutil.copyfileobj(content, copy)
-                    else:
-                        _put_back(member.name.removeprefix(FILES), File(content), member.size)
-            _load(dump)
-    except (tarfile.TarError, KeyError):
-        raise InputError(f"{path.name} is not a whole backup made by `linkwright backup`.") from None
+    with tempfile.TemporaryDirectory() as scratch:
+        dump = Path(scratch, DATABASE)
+        try:
+            with tarfile.open(path) as archive:
+                state = _state_of(archive)
+                if not dumps.is_known(state):
+                    raise InputError(f"{path.name} was made by a later release. Upgrade Linkwright first.")
+                _unpack(archive, dump)
+        except (tarfile.TarError, KeyError):
+            raise InputError(f"{path.name} is not a whole backup made by `linkwright backup`.") from None
+        dumps.upgrade(dump, state)  # After the files are back, because a migration may read them.
+        _load(dump)
+
+
+def _state_of(archive: tarfile.TarFile) -> dumps.MigrationState:
+    if MIGRATIONS in archive.getnames() and (content := archive.extractfile(MIGRATIONS)):
+        return dumps.parse_state(content.read())
+    return FIRST_RELEASE_STATE
+
+
+def _unpack(archive: tarfile.TarFile, dump: Path) -> None:
+    """Copy the database's lines to `dump`, and the files to storage. Raises `KeyError` if there is no dump."""
+    archive.getmember(DATABASE)
+    for member in archive:
+        content = archive.extractfile(member)
+        if content and member.name == DATABASE:
+            with dump.open("wb") as copy:
+                shutil.copyfileobj(content, copy)
+        elif content and member.name.startswith(FILES):
+            _put_back(member.name.removeprefix(FILES), File(content), member.size)
 
 
 def _put_back(name: str, file: File, size: int) -> None:
