@@ -54,7 +54,14 @@ def _write_rows(dataset: Dataset, rows: Path, progress: Progress) -> dict[str, A
             write_parquet(read_truth(upload, name).cells, rows)
             return {}
         reading = convert(
-            upload, rows, name=name, sheet=dataset.sheet or None, header=dataset.header, progress=progress
+            upload,
+            rows,
+            name=name,
+            sheet=dataset.sheet or None,
+            header=dataset.header,
+            header_row=dataset.header_row,
+            encoding=dataset.encoding or None,
+            progress=progress,
         )
     if is_truth:
         read_truth(rows, name)  # A file without the two id columns is refused now.

@@ -32,6 +32,8 @@ class Dataset(Owned):
     header = models.BooleanField(
         null=True, blank=True
     )  # The first row names the columns. None: told from it.
+    header_row = models.PositiveIntegerField(null=True, blank=True)  # As chosen, from 1. With 0, none.
+    encoding = models.CharField(max_length=40, blank=True, default="")  # As chosen. Empty: detected.
     recipe = models.JSONField(default=dict)  # How a worker makes it, if not uploaded: see `datasets.making`.
 
     rows = models.PositiveBigIntegerField(default=0)

@@ -3,16 +3,17 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.forms import ModelChoiceField, ValidationError
+from django.forms import CharField, Form, IntegerField, ModelChoiceField, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
-from datasets import store
+from datasets import rereading, store
 from datasets.models import Dataset, Role
 from datasets.views.paging import next_page
 from datasets.views.problems import told_to_user
+from linkwright.errors import InputError
 
 
 @require_POST
@@ -23,13 +24,21 @@ def choose_sheet(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect(next_page(request) or reverse("datasets:detail", args=[pk]))
 
 
+class _ReadingForm(Form):
+    encoding = CharField(required=False, max_length=40)
+    header_row = IntegerField(required=False)
+
+
 @require_POST
 def read_again(request: HttpRequest, pk: UUID) -> HttpResponse:
     dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
-    header = {"yes": True, "no": False}.get(request.POST.get("header", ""))
+    form = _ReadingForm(request.POST)
     with told_to_user(request):
-        store.read_again(request.user, dataset, header=header)
-    return redirect("datasets:detail", pk)
+        if not form.is_valid():
+            raise InputError("Choose an encoding from the list, and give the row as a whole number.")
+        sent = {field: value for field, value in form.cleaned_data.items() if field in request.POST}
+        rereading.read_again(request.user, dataset, **sent)
+    return redirect(next_page(request) or reverse("datasets:detail", args=[pk]))
 
 
 @require_POST

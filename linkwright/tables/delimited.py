@@ -16,15 +16,23 @@ from pyarrow import csv
 from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, raw, whole
-from linkwright.tables.dialect import Dialect, find_opening
+from linkwright.tables.dialect import Dialect, find_opening, line_start
 from linkwright.tables.formulas import restore
-from linkwright.tables.header import Row, column_names, find_layout, layout_notes
-from linkwright.tables.reading import Block, Reading, Source
+from linkwright.tables.header import (
+    Layout,
+    Row,
+    chosen_header_notes,
+    column_names,
+    find_layout,
+    layout_notes,
+    no_header_at,
+)
+from linkwright.tables.reading import Block, Choices, Reading, Source
 
 Chunks = Iterator[tuple[bytes, float]]
 
 
-def open_delimited(chunks: Chunks, name: str, encoding: str, header: bool | None) -> Source:
+def open_delimited(chunks: Chunks, name: str, encoding: str, choices: Choices) -> Source:
     start, done = b"", 0.0
     for chunk, done in chunks:  # noqa: B007
         start += chunk
@@ -33,10 +41,13 @@ def open_delimited(chunks: Chunks, name: str, encoding: str, header: bool | None
     text = start.decode(errors="ignore")  # Only a character cut in two at the very end can be undecodable.
     if done < 1 and "\n" not in text and "\r" not in text:
         raise limits.long_row(name, 1)
-    opening = find_opening(text)
+    top = line_start(text, choices.header_row) if choices.header_row else 0
+    if top is None:
+        raise no_header_at(name, "line", choices.header_row or 1)
+    opening = find_opening(text, top)
     if not opening.rows or not text.strip(",;| \t\r\n"):
         raise InputError(f"{name} is empty.")
-    layout = opening.layout if header is None else find_layout(opening.rows, header)
+    layout = Layout(0, True, True) if choices.header_row else find_layout(opening.rows, choices.has_header)
     first, table = opening.rows[layout.titles], opening.rows[layout.titles :]
     kept = [i for i in range(len(first)) if any(i < len(row) and row[i].strip() for row in table)]
     if not layout.has_header:
@@ -54,7 +65,11 @@ def open_delimited(chunks: Chunks, name: str, encoding: str, header: bool | None
         header_line=lines[-1] if layout.has_header else None,
         columns=names,
         skipped_rows=lines[-1] - 1,
-        notes=(*layout_notes(layout, opening.rows, lines, "Line"), *renamed),
+        notes=(
+            *chosen_header_notes(choices.header_row, "Line"),
+            *layout_notes(layout, opening.rows, lines, "Line"),
+            *renamed,
+        ),
     )
     spaced = len(kept) > 1 and all(first[i].startswith(" ") for i in kept[1:])
     parser = _Parser(name, opening.dialect, names, kept, len(first), len(table[-1]), spaced)

@@ -32,13 +32,13 @@ class Dialect:
         cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {stop}\r\n][^{stop}\r\n]*)?)'
         return rf"\A(?:{cell}[{stop}\r\n])*{cell}\z"
 
-    def rows(self, text: str) -> Iterator[tuple[Row, int, int]]:
-        """Each row's cells, start and end.
+    def rows(self, text: str, position: int = 0) -> Iterator[tuple[Row, int, int]]:
+        """Each row's cells, start and end, from `position` on.
 
         Quotes count only if they enclose a whole cell. So `"Bud" Smith` stays as written, and a quote that is
         never closed can't swallow the rows after it.
         """
-        end = 0
+        end = position
         while (start := end) < len(text):
             line = _LINE.match(text, start)
             assert line
@@ -63,9 +63,11 @@ class Opening:
     spans: list[tuple[int, int]]
 
     @classmethod
-    def of(cls, text: str, separator: str | None) -> "Opening":
+    def of(cls, text: str, separator: str | None, start: int = 0) -> "Opening":
         dialect = Dialect(separator)
-        found = list(islice((row for row in dialect.rows(text) if "".join(row[0]).strip()), SAMPLE_ROWS))
+        found = list(
+            islice((row for row in dialect.rows(text, start) if "".join(row[0]).strip()), SAMPLE_ROWS)
+        )
         return cls(dialect, [row[0] for row in found], [row[1:] for row in found])
 
     @cached_property
@@ -94,8 +96,14 @@ class Opening:
         return names_columns(table[0]), max(split.values()), sure
 
 
-def find_opening(text: str) -> Opening:
+def line_start(text: str, number: int) -> int | None:
+    """Where a line starts, counting lines from 1. None if it is blank, or past the end."""
+    line = next(islice(_LINE.finditer(text), number - 1, None), None)
+    return line.start() if line and line[1].strip(",;| \t") else None
+
+
+def find_opening(text: str, start: int = 0) -> Opening:
     """The start of a file, split by the separator that suits it best."""
-    openings = [Opening.of(text, separator) for separator in _SEPARATORS if separator in text]
+    openings = [Opening.of(text, separator, start) for separator in _SEPARATORS if separator in text]
     fitting = [opening for opening in openings if opening.fit]
-    return max(fitting, key=lambda opening: opening.fit or ()) if fitting else Opening.of(text, None)
+    return max(fitting, key=lambda opening: opening.fit or ()) if fitting else Opening.of(text, None, start)

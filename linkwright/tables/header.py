@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from string import digits
 
+from linkwright.errors import InputError
 from linkwright.tables.header_words import is_label
 from linkwright.tables.table import name_key
 
@@ -140,6 +141,16 @@ def column_names(cells: Row) -> tuple[tuple[str, ...], list[str]]:
         taken.add(name_key(name))
         names.append(name)
     return tuple(names), notes
+
+
+def no_header_at(name: str, unit: str, number: int) -> InputError:
+    return InputError(f"{name} has nothing in {unit} {number:,}. Choose the {unit} that names the columns.")
+
+
+def chosen_header_notes(header_row: int | None, unit: str) -> list[str]:
+    if not header_row or header_row == 1:
+        return []
+    return [f"{unit} {header_row:,} was chosen to name the columns, so what is above it was skipped."]
 
 
 def layout_notes(layout: Layout, rows: list[Row], lines: list[int], unit: str) -> list[str]:

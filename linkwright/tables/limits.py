@@ -5,6 +5,7 @@ from linkwright.errors import InputError
 MAX_FILE_BYTES = 10 * 10**9  # About 100 million rows of people.
 MAX_JSON_ARRAY_BYTES = 200 * 10**6  # An array is parsed whole, at about ten times its size in memory.
 MAX_WORKBOOK_BYTES = 2 * 10**9  # Unpacked. A full sheet of 1,048,576 rows and 20 columns is about half this.
+MAX_HEADER_ROW = 10_000
 MAX_COLUMNS = 1_000
 MAX_CELL_CHARACTERS = 100_000  # Three times what a spreadsheet's cell holds.
 MAX_ROW_BYTES = 4 * 10**6

@@ -19,7 +19,7 @@ from linkwright.tables.cells import TEXT, as_text, from_values, holds_any, raw
 from linkwright.tables.decoding import find_encoding, not_a_table, utf8_blocks
 from linkwright.tables.delimited import open_delimited
 from linkwright.tables.header import column_names, is_totals, quoted
-from linkwright.tables.reading import Block, Reading, SheetChoiceNeeded, Source
+from linkwright.tables.reading import Block, Choices, Reading, SheetChoiceNeeded, Source
 from linkwright.tables.records import open_json, open_parquet
 from linkwright.tables.table import Table
 from linkwright.tables.workbook import open_workbook
@@ -37,14 +37,21 @@ _JSON = re.compile(rb'\s*(\[\s*)?\{\s*["}]|\s*(\[)\s*\]\s*$|\s*+(?:[^"\n]*+\n){1
 
 
 def read_table(
-    path: FilePath, *, name: str | None = None, sheet: str | None = None, header: bool | None = None
+    path: FilePath,
+    *,
+    name: str | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+    header_row: int | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """The whole file in memory. Its format is told from its content, and `name` is for messages.
 
-    `header` says whether the table's first row names the columns. None: told from the rows.
+    `header` says whether the table's first row names the columns. `header_row` says which row of the file
+    does, counted from 1, and is 0 if none does. Whatever is None is worked out from the file.
     """
     name = name or Path(path).name
-    return _Rows(_open(Path(path), name, sheet, header), name).table()
+    return _Rows(_open(Path(path), name, Choices(sheet, header, header_row, encoding)), name).table()
 
 
 def convert(
@@ -54,13 +61,15 @@ def convert(
     name: str,
     sheet: str | None = None,
     header: bool | None = None,
+    header_row: int | None = None,
+    encoding: str | None = None,
     progress: Progress = SILENT,
 ) -> Reading:
     """Read a file as `read_table` does, into a Parquet file and not memory.
 
     A file with no rows is refused. A failure leaves no Parquet file.
     """
-    rows = _Rows(_open(Path(path), name, sheet, header), name)
+    rows = _Rows(_open(Path(path), name, Choices(sheet, header, header_row, encoding)), name)
     try:
         with parquet_writer(parquet_path, rows.schema) as write:
             for batch in rows.batches(progress):
@@ -97,7 +106,7 @@ def _series_text(series: "pd.Series") -> pa.Array:
         return from_values(series.astype(object).where(series.notna(), None))
 
 
-def _open(path: Path, name: str, sheet: str | None, header: bool | None) -> Source:
+def _open(path: Path, name: str, choices: Choices) -> Source:
     try:
         with path.open("rb") as file:
             magic = file.read(8)
@@ -113,8 +122,8 @@ def _open(path: Path, name: str, sheet: str | None, header: bool | None) -> Sour
     if magic.startswith(b"PAR1\x15"):
         return open_parquet(path, name)
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return open_workbook(path, name, sheet, header)
-    encoding = find_encoding(path, name)
+        return open_workbook(path, name, choices)
+    encoding, notes = (choices.encoding, ()) if choices.encoding else find_encoding(path, name)
     chunks = utf8_blocks(path, name, encoding)
     first = next(chunks, (b"", 1.0))
     if re.match(rb"\s*(%PDF-|<\?xml|<!doctype|<html|<table|\{\\rtf)", first[0], re.IGNORECASE):
@@ -123,7 +132,8 @@ def _open(path: Path, name: str, sheet: str | None, header: bool | None) -> Sour
         for _ in chunks:  # Names the line of any bytes that don't decode.
             pass
         return open_json(path, name, encoding, array=any(opening.groups()))
-    return open_delimited(chain([first], chunks), name, encoding, header)
+    source = open_delimited(chain([first], chunks), name, encoding, choices)
+    return replace(source, reading=replace(source.reading, notes=(*notes, *source.reading.notes)))
 
 
 class _Rows:

@@ -6,6 +6,28 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from linkwright.errors import InputError
+from linkwright.tables.decoding import check_encoding
+from linkwright.tables.limits import MAX_HEADER_ROW
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user has said about a file. Whatever is None is worked out from its content."""
+
+    sheet: str | None = None
+    header: bool | None = None  # Whether the table's first row names the columns.
+    header_row: int | None = None  # The row that names the columns, from 1. With 0, no row does.
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None:
+            check_encoding(self.encoding)
+        if self.header_row is not None and not 0 <= self.header_row <= MAX_HEADER_ROW:
+            raise InputError(f"The header's row must be from 1 to {MAX_HEADER_ROW:,}, or 0 if there is none.")
+
+    @property
+    def has_header(self) -> bool | None:
+        return self.header if self.header_row is None else self.header_row > 0
 
 
 @dataclass(frozen=True)

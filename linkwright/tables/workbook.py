@@ -15,8 +15,17 @@ from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, whole
 from linkwright.tables.decoding import not_a_table
-from linkwright.tables.header import SAMPLE_ROWS, Row, column_names, find_layout, layout_notes
-from linkwright.tables.reading import Block, Reading, SheetChoiceNeeded, Source
+from linkwright.tables.header import (
+    SAMPLE_ROWS,
+    Layout,
+    Row,
+    chosen_header_notes,
+    column_names,
+    find_layout,
+    layout_notes,
+    no_header_at,
+)
+from linkwright.tables.reading import Block, Choices, Reading, SheetChoiceNeeded, Source
 
 _FAULTS = {
     "password": "is protected by a password. Save a copy without one.",
@@ -30,25 +39,27 @@ def _fault(name: str, kind: str) -> InputError:
     return InputError(f"{name} {_FAULTS[kind]}")
 
 
-def open_workbook(path: Path, name: str, sheet: str | None, header: bool | None) -> Source:
+def open_workbook(path: Path, name: str, choices: Choices) -> Source:
     # Real workbooks unpack to 5 to 30 times their size. The fixed part is room for the process itself.
     allowance = min(256 * 2**20 + 100 * path.stat().st_size, 2 * limits.MAX_WORKBOOK_BYTES)
     kind = _kind(path, name, min(allowance, limits.MAX_WORKBOOK_BYTES))
-    messages = _messages(path, name, sheet, allowance)
-    sheet = _only_sheet(name, next(messages)["sheets"], sheet)
+    messages = _messages(path, name, choices.sheet, allowance)
+    sheet = _only_sheet(name, next(messages)["sheets"], choices.sheet)
     limits.check_columns(name, next(messages)["width"])
     rows: list[Row] = []
     lines: list[int] = []
     pieces, height = [], 0
     for message in messages:
         for line, row in enumerate(message["rows"], height + 1):
-            if len(rows) < SAMPLE_ROWS and "".join(row).strip():
+            if len(rows) < SAMPLE_ROWS and line >= (choices.header_row or 0) and "".join(row).strip():
                 rows.append(row)
                 lines.append(line)
         height += len(message["rows"])
         pieces.append([pa.array(cells, TEXT) for cells in zip(*message["rows"], strict=True)])
     columns = [whole(pa.chunked_array(chunks)) for chunks in zip(*pieces, strict=True)]
-    layout = find_layout(rows, header)
+    if choices.header_row and lines[:1] != [choices.header_row]:
+        raise no_header_at(name, "row", choices.header_row)
+    layout = Layout(0, True, True) if choices.header_row else find_layout(rows, choices.has_header)
     top = lines[layout.titles]
     kept = [i for i, cells in enumerate(columns) if _filled(cells[top - 1 :])]
     written = [rows[layout.titles][i] if layout.has_header else "" for i in kept]
@@ -59,7 +70,11 @@ def open_workbook(path: Path, name: str, sheet: str | None, header: bool | None)
         header_line=top if layout.has_header else None,
         columns=names,
         skipped_rows=top - 1,
-        notes=(*layout_notes(layout, rows, lines, "Row"), *renamed),
+        notes=(
+            *chosen_header_notes(choices.header_row, "Row"),
+            *layout_notes(layout, rows, lines, "Row"),
+            *renamed,
+        ),
     )
     block = Block([columns[i][top - 1 + layout.has_header :] for i in kept], 1)
     return Source(reading, iter([block]), grid=True, header=written)

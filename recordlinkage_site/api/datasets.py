@@ -10,16 +10,19 @@ from ninja import File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 from pydantic import Field
 
-from datasets import preview, store
+from datasets import preview, rereading, store
 from datasets.models import Dataset, Role
 from datasets.views.paging import MOST_FOUND
 from jobs.files import NotCurrent
 from linkwright.errors import InputError
+from linkwright.tables.limits import MAX_HEADER_ROW
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Page, Text, Window
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Datasets"])
+_HEADER_ROW = "The row that names the columns, from 1, or 0 if none does. By default it is worked out."
+_ENCODING = "Of a text file, such as `Windows-1252`. By default it is worked out."
 
 
 class DatasetLine(Schema):
@@ -51,12 +54,16 @@ class NewDataset(Schema):
     name: Text = Field(default="", description="If left out, the file's.")
     kind: Dataset.Kind = Dataset.Kind.ROWS
     sheet: Text = Field(default="", description="Of a workbook with several filled sheets.")
+    header_row: int | None = Field(default=None, ge=0, le=MAX_HEADER_ROW, description=_HEADER_ROW)
+    encoding: Text = Field(default="", max_length=40, description=_ENCODING)
 
 
 class DatasetChanges(Body):
     name: Text = ""
     sheet: Text = Field(default="", description="The sheet to read, while the status is `choose-sheet`.")
     header: bool | None = Field(default=None, description="Read it again. Is its first row a header?")
+    header_row: int | None = Field(default=None, ge=0, le=MAX_HEADER_ROW, description=_HEADER_ROW)
+    encoding: Text = Field(default="", max_length=40, description=_ENCODING)
     truth: UUID | None = Field(default=None, description="The truth file that the wizard offers with it.")
 
 
@@ -140,8 +147,8 @@ def change_dataset(request: HttpRequest, id: UUID, changes: DatasetChanges, wait
             store.attach_truth(request.user, dataset, truth)
         if "sheet" in sent:
             store.choose_sheet(request.user, dataset, changes.sheet)
-        if "header" in sent:
-            store.read_again(request.user, dataset, header=changes.header)
+        if reading := changes.model_dump(include=sent & {"header", "header_row", "encoding"}):
+            rereading.read_again(request.user, dataset, **reading)
     return read(dataset, wait)
 
 

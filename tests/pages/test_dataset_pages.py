@@ -54,7 +54,7 @@ def test_a_workbook_with_several_sheets_asks_for_one(client, work):
 
 def test_the_user_can_say_that_the_first_row_is_data(client, dataset_of, work):
     dataset = dataset_of()
-    client.post(f"/datasets/{dataset.pk}/read-again/", {"header": "no"})
+    client.post(f"/datasets/{dataset.pk}/read-again/", {"header_row": "0"})
     work()
     assert Dataset.objects.get().rows == dataset.rows + 1
 

@@ -245,7 +245,12 @@ def test_convert_stores_the_rows_and_says_how_they_were_read(saved, tmp_path):
         "rows": 4,
         "columns": ("id", "surname", "city"),
         "skipped_rows": 4,
-        "notes": ("Line 1 is above the table and was skipped: 'Members'.", "Blank rows skipped: 2."),
+        "notes": (
+            "The encoding was guessed to be Windows-1252, which gives 'Besançon', 'Düsseldorf', 'Muñoz'. "
+            "If that is wrong, set another.",
+            "Line 1 is above the table and was skipped: 'Members'.",
+            "Blank rows skipped: 2.",
+        ),
     }
 
 
