@@ -21,6 +21,7 @@ class Inputs:
     same: Pairs = NO_PAIRS  # What reviewers decided.
     different: Pairs = NO_PAIRS
     reviews: Reviews = NO_REVIEWS  # The same decisions, with who made them and when.
+    unknown: Pairs = NO_PAIRS  # Pairs that the truth cannot judge, which are never scored.
 
     @property
     def tables(self) -> list[Table]:

@@ -21,7 +21,7 @@ import pyarrow as pa
 from linkwright.candidates import BLOCKERS
 from linkwright.declarations import Registry
 from linkwright.errors import InputError, LevelNotKept
-from linkwright.evaluate.truth import labelled_pairs, listed_pairs
+from linkwright.evaluate.truth import labelled_pairs, listed_pairs, unknown_pairs
 from linkwright.inputs import Inputs
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
@@ -58,7 +58,7 @@ def load(
     scope = Scope(len(a), len(b or ()), within_a=b is None or (update and spec.merge_master), within_b=update)
     inputs = Inputs(a, b, scope, pa.concat_arrays([side.cast(pa.large_string()) for side in ids]))
     if truth is not None:
-        inputs = replace(inputs, truth=listed_pairs(truth, inputs))
+        inputs = replace(inputs, truth=listed_pairs(truth, inputs), unknown=unknown_pairs(truth, inputs))
     elif spec.truth_column:
         inputs = replace(inputs, truth=labelled_pairs(spec.truth_column, inputs))
     if decisions:

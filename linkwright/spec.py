@@ -137,6 +137,10 @@ class SavedModel(Frozen):
     missing: Literal["skip", "disagree"]
     columns: tuple[Column, ...] = Field(min_length=1)
     learned: dict[str, JsonValue]  # The method's `Scores.model`.
+    blocking: tuple[Choice, ...] = ()
+    always_link: str = Field(default="", max_length=2000)
+    never_link: str = Field(default="", max_length=2000)
+    grouping: Literal["average", "transitive"] = "average"
 
 
 class Spec(Frozen):
@@ -168,6 +172,8 @@ class Spec(Frozen):
     grouping: Literal["average", "transitive"] = "average"  # Transitive: any chain of links is one entity.
     # Score with this, and learn nothing. `columns` then only say where its columns are, in its order.
     model: SavedModel | None = None
+    # In an update: what the earlier job learned. The automatic method starts from it, and goes on learning.
+    earlier_model: SavedModel | None = None
 
     @model_validator(mode="before")
     @classmethod
