@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from linkwright.inputs import Inputs
 from linkwright.models.method import Histogram, Scores
-from linkwright.pairs import Pairs, Scope
+from linkwright.pairs import Pairs
 
 # Levels are fractions with small denominators. This slack lets 0.6667, as typed or printed, mean 2/3.
 LEVEL_SLACK = 5e-5
@@ -31,27 +31,37 @@ def add_histograms(histograms: Iterable[Histogram]) -> Histogram:
     return Histogram(levels, total([part.pairs for part in parts]), total(true_pairs) if true_pairs else None)
 
 
-def measured(scores: Scores, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """For each pair, whether truth may measure it: a model that trained on a row is no judge of it."""
-    held = scores.held_out
-    return np.ones(len(left), bool) if held is None else held[left] & held[right]
+def measured(inputs: Inputs, scores: Scores, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """For each pair, whether the truth may score it: it is known, and no model trained on its rows."""
+    known, held = ~inputs.unknown.contains(left, right), scores.held_out
+    return known if held is None else known & held[left] & held[right]
 
 
-def measured_scope(scope: Scope, scores: Scores) -> Scope:
-    if (held := scores.held_out) is None:
-        return scope
-    return replace(scope, rows_a=int(held[: scope.rows_a].sum()), rows_b=int(held[scope.rows_a :].sum()))
+def held_out_unknown(inputs: Inputs, scores: Scores) -> Pairs:
+    """The pairs that would be scored if their truth were known."""
+    unknown, held = inputs.unknown, scores.held_out
+    return unknown if held is None else unknown[held[unknown.left] & held[unknown.right]]
 
 
-def histogram_of(scores: Scores, truth: Pairs | None, grid: np.ndarray | None = None) -> Histogram:
+def measured_pair_count(inputs: Inputs, scores: Scores) -> int:
+    """How many of the job's possible pairs are `measured`."""
+    scope = inputs.scope
+    if (held := scores.held_out) is not None:
+        scope = replace(scope, rows_a=int(held[: scope.rows_a].sum()), rows_b=int(held[scope.rows_a :].sum()))
+    return scope.pair_count - len(held_out_unknown(inputs, scores))
+
+
+def histogram_of(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) -> Histogram:
     """The pairs at each level that occurs, or from each point of `grid` up to the next."""
+    truth = inputs.truth
     if grid is None and scores.histogram is not None:
-        return scores.histogram
+        # The truth may have been deleted since the pairs were scored.
+        return replace(scores.histogram, true_pairs=None) if truth is None else scores.histogram
     levels = np.unique(scores.score) if grid is None else grid
     at = np.searchsorted(levels, scores.score, side="right") - 1
     if truth is None:
         return Histogram(levels, np.bincount(at, None, len(levels)))
-    counted = measured(scores, scores.left, scores.right)
+    counted = measured(inputs, scores, scores.left, scores.right)
     true = counted & truth.contains(scores.left, scores.right)
     return Histogram(levels, *(np.bincount(at[pairs], None, len(levels)) for pairs in (counted, true)))
 
@@ -73,9 +83,9 @@ def stats_table(histogram: Histogram, matches: int | None = None, pair_count: in
 
 def job_stats(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) -> pa.Table:
     """`stats.csv` of a finished job: over the levels that occur, or over a grid of probabilities."""
-    histogram = histogram_of(scores, inputs.truth, grid)
-    truth, pair_count = inputs.truth, measured_scope(inputs.scope, scores).pair_count
-    matches = None if truth is None else int(measured(scores, truth.left, truth.right).sum())
+    histogram = histogram_of(inputs, scores, grid)
+    truth, pair_count = inputs.truth, measured_pair_count(inputs, scores)
+    matches = None if truth is None else int(measured(inputs, scores, truth.left, truth.right).sum())
     if grid is None:
         return stats_table(histogram, matches, pair_count)
     return _table(histogram, grid, matches, pair_count)

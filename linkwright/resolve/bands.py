@@ -88,7 +88,7 @@ def match_chances(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarra
     """The levels that occur, and the truth's share of matches at each, smoothed so that it never falls."""
     from scipy.optimize import isotonic_regression
 
-    histogram = histogram_of(scores, inputs.truth)
+    histogram = histogram_of(inputs, scores)
     assert histogram.true_pairs is not None
     occurs = histogram.pairs > 0
     pairs = histogram.pairs[occurs]
@@ -101,7 +101,7 @@ def _all_kept(scores: Scores, bands: Bands, level: float) -> bool:
     if bands.probabilities or scores.histogram is None:
         return level >= scores.kept_from
     levels = scores.histogram.levels
-    return not scores.histogram.pairs[(levels >= bands.lowest(level)) & (levels < scores.kept_from)].any()
+    return not np.any((levels >= bands.lowest(level)) & (levels < scores.kept_from))
 
 
 def _by_costs(inputs: Inputs, spec: Spec, scores: Scores, probabilities: bool) -> Bands:
@@ -120,7 +120,7 @@ def _by_error_bounds(inputs: Inputs, spec: Spec, scores: Scores, probabilities: 
         levels, pairs = np.unique(scores.score, return_counts=True)
         matches = pairs * levels
     else:
-        histogram = histogram_of(scores, inputs.truth)
+        histogram = histogram_of(inputs, scores)
         assert histogram.true_pairs is not None
         levels, pairs, matches = histogram.levels, histogram.pairs, histogram.true_pairs
     m = matches / (matches.sum() or 1)

@@ -6,6 +6,7 @@ from linkwright.declarations import Registry
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
 from linkwright.prepare.kinds import KINDS
+from linkwright.results.percentages import percent
 from linkwright.spec import Choice
 
 KINDS_OF_JOB = {
@@ -13,7 +14,7 @@ KINDS_OF_JOB = {
     "merge": "Link two files",
     "update": "Fold new rows into a master list",
 }
-_CHOSEN_BY = {
+CHOSEN_BY = {
     "you": "as you set it",
     "model": "as the method chose",
     "truth": "the most profitable level by the truth",
@@ -62,7 +63,7 @@ def cut_off_line(summary: dict[str, Any]) -> str:
     if summary["level"] is None:
         return "No cut-off is worth linking from."
     score = "probability" if summary["probabilities"] else "level"
-    return f"Linked from {score} {summary['level']:.4g}, {_CHOSEN_BY[summary['chosen_by']]}."
+    return f"Linked from {score} {summary['level']:.4g}, {CHOSEN_BY[summary['chosen_by']]}."
 
 
 def counts_line(summary: dict[str, Any]) -> str:
@@ -91,25 +92,31 @@ def total_text(costs: dict[str, Any]) -> tuple[str, str]:
 
 
 def accuracy_lines(summary: dict[str, Any]) -> list[str]:
+    """What a truth or a checked sample has shown. A model's estimate of itself is never given as accuracy."""
     lines = []
     if measured := summary["accuracy"]:
-        lines += [
-            f"Against the truth, {what} have {_measures(measured[what])}." for what in ("links", "entities")
-        ]
-    if (estimate := summary["estimate"]) and not measured and estimate["f1"] is not None:
-        lines.append(f"Estimated from the probabilities, not measured: {_measures(estimate)}.")
+        lines.append(f"By the truth, {_measures(measured['links'], 'links')}")
+        lines.append(f"Counting all pairs within entities, {_measures(measured['entities'], 'pairs')}")
+        if unknown := summary["counts"].get("unknown_links"):
+            lines.append(f"Links that are not scored, because their truth is unknown: {unknown:,}.")
     if checked := summary["checked"]:
-        ranges = [
-            f"{name} {found['value']:.3f} (95% interval {found['low']:.3f} to {found['high']:.3f})"
-            if (found := checked[name])
-            else f"too few answers for {name}"
-            for name in ("precision", "recall")
-        ]
-        lines.append(
-            f"From {checked['answered']} answers to a random sample of {checked['drawn']} pairs, "
-            f"before review: {', '.join(ranges)}. {checked['cannot_see']}"
-        )
-    return lines
+        lines.append(_sample_line(checked))
+    return lines or ["Accuracy has not been measured. That takes a truth, or answers to a random sample."]
+
+
+def _sample_line(checked: dict[str, Any]) -> str:
+    right = "too few to tell how many links are right"
+    if precision := checked["precision"]:
+        interval = f"95% interval {percent(precision['low'])} to {percent(precision['high'])}"
+        right = f"{percent(precision['value'])} of the links are right (precision, {interval})"
+    found = "too few to tell how many true matches were found."
+    if recall := checked["recall"]:
+        found = f"at most {percent(recall['high'])} of the true matches were found (recall). "
+        found += checked["cannot_see"]
+    return (
+        f"From {checked['answered']} answers to a random sample of {checked['drawn']} pairs, "
+        f"before review: {right}, and {found}"
+    )
 
 
 def column_text(column: dict[str, Any], summary: dict[str, Any]) -> tuple[str, str]:
@@ -128,8 +135,13 @@ def choice_text(registry: Registry, choice: dict[str, Any]) -> str:
     return registry[choice["name"]].described(Choice.parse(choice))
 
 
-def _measures(found: dict[str, float | None]) -> str:
-    names = {"precision": "precision", "recall": "recall", "f1": "F1"}
-    return ", ".join(
-        f"{name} {'unknown' if found[key] is None else f'{found[key]:.3f}'}" for key, name in names.items()
+def _measures(found: dict[str, float | None], noun: str) -> str:
+    right = f"there are no {noun} to score"
+    if found["precision"] is not None:
+        right = f"{percent(found['precision'])} of the {noun} are right (precision)"
+    if found["recall"] is None:
+        return f"{right}, and there are no true matches to find."
+    return (
+        f"{right}, and {percent(found['recall'])} of the true matches were found (recall). "
+        f"F1 is {found['f1']:.3f}."
     )

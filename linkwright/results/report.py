@@ -7,6 +7,7 @@ from datetime import datetime
 from html import escape
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from linkwright.candidates import BLOCKERS
@@ -15,13 +16,14 @@ from linkwright.evaluate.charts.figure import BAD, GOOD, GRID, INK, MUTED, Figur
 from linkwright.evaluate.costs import stakes
 from linkwright.models import METHODS
 from linkwright.results.log import (
+    CHOSEN_BY,
     KINDS_OF_JOB,
     accuracy_lines,
     choice_text,
     column_text,
-    cut_off_line,
     outcome_lines,
 )
+from linkwright.results.percentages import percent
 from linkwright.spec import Spec
 
 EXAMPLES = 20  # Merged rows shown when personal values are asked for.
@@ -77,11 +79,10 @@ def report_html(
     private = examples is None
     files = [(each["name"], f"{each['rows']:,}", ", ".join(each["columns"])) for each in summary["inputs"]]
     counts = [(label, f"{summary['counts'][name]:,}") for name, label in _COUNTS.items()]
-    unknown = ["Not known: the job had no truth, and no sample of its pairs has been checked."]
     sections = {
-        "Result": _paragraphs([cut_off_line(summary), *outcome_lines(summary)])
+        "Result": _paragraphs([_cut_off(summary), *outcome_lines(summary)])
         + _table(("Count", "Number"), counts),
-        "Accuracy": _paragraphs(accuracy_lines(summary) or unknown),
+        "Accuracy": _paragraphs(accuracy_lines(summary)),
         "Warnings": _warnings(summary["warnings"], private),
         "Charts": f'<div class="charts">{"".join(_chart(*each) for each in _figures(summary).items())}</div>',
         "Inputs": _table(("File", "Rows", "Columns"), files),
@@ -103,6 +104,30 @@ def report_html(
     )
 
 
+def _cut_off(summary: dict[str, Any]) -> str:
+    if summary["level"] is None:
+        return "No cut-off is worth linking from."
+    return f"Two rows are linked when {_reaching(summary, 'level')}, {CHOSEN_BY[summary['chosen_by']]}."
+
+
+def _reaching(summary: dict[str, Any], key: str) -> str:
+    """Say, in the overview's words, what it takes to reach the level under this key."""
+    if summary["probabilities"]:
+        return f"the probability that they match is at least {percent(summary[key])}"
+    return f"at least {percent(summary[key])} of their columns agree"
+
+
+def _error_bounds(bounds: dict[str, float] | None) -> str:
+    if bounds is None:
+        return ""
+    # A useful bound on wrong links is far below the 0.1% that `percent` can show.
+    wrong, missed = (
+        np.format_float_positional(100 * bounds[name], 3, fractional=False, trim="-")
+        for name in ("wrong_links", "missed_links")
+    )
+    return f"Link at most {wrong}% of the non-matching pairs, and refuse at most {missed}% of the matches"
+
+
 def _settings(summary: dict[str, Any]) -> str:
     spec = summary["spec"]
     settings = {
@@ -114,10 +139,10 @@ def _settings(summary: dict[str, Any]) -> str:
         "Never link": spec["never_link"],
         "Entities": spec["grouping"] == "transitive" and "Any chain of links is one",
         "Scored by": spec["model"] and "A saved model",
-        "Review from": summary["review_from"] and f"{summary['review_from']:.4g}",
-        "Penalty and reward": f"{spec['penalty']:g} and {spec['reward']:g}",
+        "Unlinked pairs are reviewed when": summary["review_from"] and _reaching(summary, "review_from"),
+        "Penalty and reward": f"A wrong link costs {spec['penalty']:g}, a right one earns {spec['reward']:g}",
         "Costs": _named(spec["costs"]),
-        "Error bounds": _named(spec["error_bounds"]),
+        "Error bounds": _error_bounds(spec["error_bounds"]),
         "Actions": "; ".join(map(_named, spec["actions"])),
         "Running time": f"{summary['timings']['total']:,.1f} s",
     }
@@ -141,11 +166,11 @@ def _figures(summary: dict[str, Any]) -> dict[str, Figure]:
     level, noun = summary["level"], "probability" if summary["probabilities"] else "level"
     penalty, reward = stakes(Spec.parse(summary["spec"]))
     figures = {f"Pairs by {noun}": curves.histogram(**summary["histogram"], level=level, noun=noun)}
-    stats, mark = (summary["stats"], "") if summary["accuracy"] else (summary["estimates"], ", estimated")
-    if stats:
-        figures[f"Precision and recall{mark}"] = curves.precision_recall(stats, level, noun=noun)
-        figures[f"ROC curve{mark}"] = curves.roc(stats, level, log=True, noun=noun)
-        figures[f"Profit{mark}"] = curves.profit(stats, level, penalty, reward, noun=noun)
+    if summary["accuracy"]:
+        stats = summary["stats"]
+        figures["Precision and recall"] = curves.precision_recall(stats, level, noun=noun)
+        figures["ROC curve"] = curves.roc(stats, level, log=True, noun=noun)
+        figures["Profit"] = curves.profit(stats, level, penalty, reward, noun=noun)
     return figures
 
 

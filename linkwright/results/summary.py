@@ -7,12 +7,15 @@ level          Linking starts here (null: nothing is linked), `chosen_by` you, m
                error bounds. Reviewing starts at `review_from`. Every pair from `kept_from` up was kept.
 counts         `rows_a`, `rows_b`, `entities`, `groups` (entities of several rows), `links`, `sure_links`,
                `doubtful_links`, `review`, `to_review` (unanswered review pairs and doubtful links),
-               `decisions`, `unmatched_a`, `unmatched_b`, `comparisons`, `possible_pairs`.
+               `decisions`, `unmatched_a`, `unmatched_b`, `comparisons`, `possible_pairs`, `unknown_pairs`
+               (those that the truth can't judge) and `unknown_links` (the links among them). A sure link
+               scores 0.9 or more, or was confirmed by a reviewer or a rule.
 concluded      When the result was worked out, in ISO 8601 and UTC.
 timings        Seconds by step, with their `total`. Beside it, `comparisons_per_second`.
 accuracy       With truth: `precision`, `recall` and `f1` of the `links`, and of all pairs within `entities`.
 profit         With truth: what `per_link`, `rates` and `counts` choose (`evaluate.profit.Best`).
 estimate       With fair probabilities: `precision`, `recall`, `f1` and `profit` expected of the links.
+               It is the model's opinion of itself, and no measurement.
 checked        Once the sample has answers: `review.sample.Checked`.
 costs          With costs or actions: `expected_total`, `reviews`, and each action's `intervals`.
 changes        For an update: how many lines of each kind the change report has.
@@ -35,7 +38,8 @@ import pyarrow.compute as pc
 
 from linkwright.evaluate.costs import LINK, REVIEW, expected_cost, stakes
 from linkwright.evaluate.profit import best_levels
-from linkwright.evaluate.stats import accuracy, histogram_of, measured
+from linkwright.evaluate.stats import accuracy, held_out_unknown, histogram_of, measured
+from linkwright.resolve.bands import SURE_FROM
 from linkwright.results.result import Result
 from linkwright.results.row_tables import CHANGES
 from linkwright.review.queue import needing_a_look
@@ -73,7 +77,7 @@ def summarise(result: Result) -> dict[str, Any]:
         "warnings": [*scores.warnings, *bands.warnings, *inputs.reviews.warnings],
         "stats": stats.to_pydict(),
         "estimates": result.table("estimates").to_pydict() if estimated else None,
-        "histogram": vars(histogram_of(scores, inputs.truth, result.grid)),
+        "histogram": vars(histogram_of(inputs, scores, result.grid)),
     }
     return json.loads(json.dumps(summary, default=lambda array: array.tolist()))
 
@@ -81,13 +85,14 @@ def summarise(result: Result) -> dict[str, Any]:
 def _counts(result: Result) -> dict[str, int]:
     decided, scope = result.decided, result.inputs.scope
     linked, unanswered = decided.decision == LINK, needing_a_look(decided, result.bands)
+    likely, unknown = decided.score >= SURE_FROM, result.inputs.unknown
     return {
         "rows_a": scope.rows_a,
         "rows_b": scope.rows_b,
         "entities": len(decided.sizes),
         "groups": np.sum(decided.sizes > 1),
         "links": linked.sum(),
-        "sure_links": np.sum(linked & ~unanswered),
+        "sure_links": np.sum(linked & (likely | decided.confirmed)),
         "doubtful_links": np.sum(linked & unanswered),
         "review": np.sum(decided.decision == REVIEW),
         "to_review": unanswered.sum(),
@@ -96,26 +101,30 @@ def _counts(result: Result) -> dict[str, int]:
         "unmatched_b": result.unmatched[scope.rows_a :].sum(),
         "comparisons": result.scores.comparisons,
         "possible_pairs": scope.pair_count,
+        "unknown_pairs": len(unknown),
+        "unknown_links": unknown.contains(decided.left[linked], decided.right[linked]).sum(),
     }
 
 
 def _accuracy(result: Result) -> dict[str, Any]:
     decided, scope, truth = result.decided, result.inputs.scope, result.inputs.truth
     assert truth is not None
-    truth = truth[measured(result.scores, truth.left, truth.right)]
-    linked = (decided.decision == LINK) & measured(result.scores, decided.left, decided.right)
+    truth = truth[measured(result.inputs, result.scores, truth.left, truth.right)]
+    linked = (decided.decision == LINK) & measured(result.inputs, result.scores, decided.left, decided.right)
     right = truth.contains(decided.left[linked], decided.right[linked])
     rows = np.arange(scope.rows)
-    rows = rows[measured(result.scores, rows, rows)]
+    rows = rows[measured(result.inputs, result.scores, rows, rows)]
     in_a, in_b = (
         np.bincount(decided.entity[rows[side]], minlength=len(decided.sizes))
         for side in (rows < scope.rows_a, rows >= scope.rows_a)
     )
-    within = scope.pairs_among(in_a, in_b)
+    unknown = held_out_unknown(result.inputs, result.scores)
+    unknown_within = np.sum(decided.entity[unknown.left] == decided.entity[unknown.right])
+    within = np.sum(scope.pairs_among(in_a, in_b)) - unknown_within
     joined = decided.entity[truth.left] == decided.entity[truth.right]
     return {
         "links": accuracy(right.sum(), len(right), len(truth)),
-        "entities": accuracy(joined.sum(), np.sum(within), len(truth)),
+        "entities": accuracy(joined.sum(), within, len(truth)),
     }
 
 
@@ -138,7 +147,7 @@ def _checked(result: Result) -> dict[str, Any] | None:
     answers = {
         pair: verdict == "same" for pair, verdict in result.sample_answers.items() if verdict != "unsure"
     }
-    checked = check(result.sample, answers)
+    checked = check(result.sample, answers, result.inputs.scope.pair_count)
     return asdict(checked) if checked.answered else None
 
 

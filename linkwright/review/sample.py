@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,10 @@ SAMPLE_SIZE = 100
 # the links, and of the unlinked pairs, at which one stratum ends and the next begins.
 _STRATA = (0.05, 0.25)
 _LEAST_DRAWN = 5  # From any stratum, so that one "unsure" doesn't leave it without answers.
+_CANNOT_SEE = (
+    "The sample can't find matches that were never compared or that scored very low, "
+    "so the share found may be well below its upper limit."
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,13 @@ class Range:
 
 @dataclass(frozen=True)
 class Checked:
+    """What the answers to a sample show.
+
+    The sample cannot reach matches that were never compared or that scored very low. `recall.value` leaves
+    them out, so it overstates recall. The interval allows for any number of them, which makes `recall.high`
+    an upper limit and leaves `recall.low` near 0 for all but the smallest jobs.
+    """
+
     precision: Range | None  # None: there are no links, or too few answers.
     recall: Range | None
     answered: int
@@ -76,8 +87,12 @@ def draw(score: np.ndarray, linked: np.ndarray, lots: np.ndarray, size: int = SA
     return Sample(tuple(strata), float(score[others].min()) if len(others) else None)
 
 
-def check(sample: Sample, answers: Mapping[int, bool]) -> Checked:
-    """`answers` says, by a drawn pair's position, whether it is a match. Others in it are ignored."""
+def check(sample: Sample, answers: Mapping[int, bool], pair_count: int) -> Checked:
+    """Measure precision and recall, for a job with `pair_count` possible pairs.
+
+    `answers` says, by a drawn pair's position, whether it is a match. Others in it are ignored.
+    """
+    unreachable = pair_count - sum(stratum.size for stratum in sample.strata)
     right = _matches([stratum for stratum in sample.strata if stratum.linked], answers)
     missed = _matches([stratum for stratum in sample.strata if not stratum.linked], answers)
     links = sum(stratum.size for stratum in sample.strata if stratum.linked)
@@ -85,16 +100,14 @@ def check(sample: Sample, answers: Mapping[int, bool]) -> Checked:
     if right and links:
         precision = Range(right.value / links, right.low / links, right.high / links)
     if right and missed and right.value + missed.value:
-        recall = _share(right, missed)
-    unseen = "" if sample.floor is None else f" or that scored below {sample.floor:.3g}"
+        recall = _share(right, replace(missed, high=missed.high + unreachable))
     drawn = sample.drawn.tolist()
     return Checked(
         precision,
         recall,
         answered=sum(pair in answers for pair in drawn),
         drawn=len(drawn),
-        cannot_see=f"Matches among pairs that were never compared{unseen} are not counted, "
-        "so recall may be lower.",
+        cannot_see=_CANNOT_SEE,
     )
 
 
