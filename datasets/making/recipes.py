@@ -19,6 +19,7 @@ from linkwright.spec import Frozen
 from linkwright.synth.labelled import Labelled, TwoFiles, labelled
 from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate, generate_two
+from linkwright.tables.table import Table
 
 # "list": one list with its duplicates. "a" and "b": the sides of a merge.
 Part = Literal["list", "a", "b", "truth"]
@@ -72,7 +73,11 @@ def follow(dataset: Dataset, progress: Progress) -> pa.Table:
     how = recipe.how
     if isinstance(how, Preparation):
         return reshape(store.load(dataset.sources.get()), how.steps, progress).cells
-    made = _people(how) if isinstance(how, People) else _copies(how, dataset.sources.get(), progress)
+    made = (
+        _people(how)
+        if isinstance(how, People)
+        else _copies(how, recipe.part, dataset.sources.get(), progress)
+    )
     if recipe.part == "truth":
         return made.truth()
     return (made if isinstance(made, Labelled) else getattr(made, recipe.part)).table.cells
@@ -84,13 +89,27 @@ def _people(how: People) -> Labelled | TwoFiles:
     return generate(how.rows, how.seed, duplicates=how.share, households=how.households)
 
 
-def _copies(how: Mutation, source: Dataset, progress: Progress) -> Labelled | TwoFiles:
+def _copies(how: Mutation, part: Part, source: Dataset, progress: Progress) -> Labelled | TwoFiles:
     table = store.load(source)
-    originals = labelled(table, how.id_column)
-    if how.truth and (truth := Dataset.objects.filter(pk=how.truth).first()):
-        # A truth that names rows of another file says nothing about duplicates within this one.
-        with suppress(InputError):
-            originals = labelled(table, how.id_column, store.load(truth))
+    originals = _with_known_duplicates(table, how)
+    if originals is None:
+        originals = labelled(table, how.id_column)
+        if part == "truth" and not _is_made_without_duplicates(source):
+            originals = originals.with_look_alikes(progress.part(0, 0.5))
+            progress = progress.part(0.5, 1)
     options = {"letters_only": how.letters_only, "nicknames": how.nicknames}
     both = mutated(originals, how.groups, how.seed, exclude=how.exclude, progress=progress, **options)
     return both.together(how.seed) if how.together else both
+
+
+def _with_known_duplicates(table: Table, how: Mutation) -> Labelled | None:
+    if how.truth and (truth := Dataset.objects.filter(pk=how.truth).first()):
+        # A truth that names rows of another file says nothing about duplicates within this one.
+        with suppress(InputError):
+            return labelled(table, how.id_column, store.load(truth))
+    return None
+
+
+def _is_made_without_duplicates(source: Dataset) -> bool:
+    how = Recipe.parse(source.recipe).how if source.recipe else None
+    return isinstance(how, People) and (how.rows_b > 0 or how.share == 0)

@@ -36,7 +36,8 @@ class Line:
     @property
     def is_held_out(self) -> bool:
         """It trained on some of the truth, so it is measured on the rest alone and earns less."""
-        stats, pairs = self.job.summary["stats"], self.job.summary["counts"]["possible_pairs"]
+        stats, counts = self.job.summary["stats"], self.job.summary["counts"]
+        pairs = counts["possible_pairs"] - counts.get("unknown_pairs", 0)
         return stats["total_matches"][0] + stats["total_non_matches"][0] < pairs
 
     @property

@@ -8,7 +8,7 @@ from django import forms
 from datasets.models.sharing import NAME_LENGTH
 from jobs.experiments.cases import Case, cases_for
 from jobs.experiments.ranges import check_count, combinations, values_of
-from jobs.experiments.variants import crossed
+from jobs.experiments.variants import Variant, crossed
 from jobs.wizard.fields import ParameterField
 from jobs.wizard.method import DEFAULT_METHOD, shelves
 from linkwright.candidates import BLOCKERS
@@ -19,6 +19,7 @@ from linkwright.models import METHODS
 from linkwright.spec import Choice, Spec
 
 _AT_FIRST_SIGHT = 6  # Datasets.
+_SUGGESTED_METHODS = {DEFAULT_METHOD, "tolerance"}
 
 
 class RangeField(ParameterField):
@@ -46,6 +47,17 @@ class Option:
     fields: dict[str, forms.BoundField]
 
 
+def _suggestion(offered: list[Case]) -> tuple[list[Case], set[str]]:
+    """What a new form has ticked: the first case that can be measured, and the methods that can run on it."""
+    variants = [Variant(Choice(name=name)) for name in _SUGGESTED_METHODS]
+    for case in offered[:_AT_FIRST_SIGHT]:
+        if case.has_truth and case.is_certain:
+            refused = {variant.method.name for variant, _ in case.refusals(variants)}
+            if methods := _SUGGESTED_METHODS - refused:
+                return [case], methods
+    return [], _SUGGESTED_METHODS
+
+
 class Design(forms.Form):
     """Once it is valid, `chosen` and `variants` are what to launch."""
 
@@ -55,15 +67,17 @@ class Design(forms.Form):
     def __init__(self, user: Any, data: Any = None) -> None:
         super().__init__(data)
         self.offered = cases_for(user)
+        # A form that was sent has its own ticks.
+        suggested, methods = _suggestion(self.offered) if data is None else ([], set())
         self.fields["cases"] = forms.MultipleChoiceField(
             choices=[(case.key, case.name) for case in self.offered],
-            initial=[case.key for case in self.offered[:1] if case.has_truth],
+            initial=[case.key for case in suggested],
             error_messages=dict.fromkeys(
                 ["required", "invalid_choice"], "Tick at least one of the datasets listed."
             ),
         )
         metric = Spec().metric.name
-        self.methods = self._options(METHODS, DEFAULT_METHOD, ticked={DEFAULT_METHOD, "tolerance"})
+        self.methods = self._options(METHODS, DEFAULT_METHOD, ticked=methods)
         self.metrics = self._options(METRICS, metric, ticked={metric})
         self.blockers = [[], [option for shelf in self._options(BLOCKERS, "auto", set()) for option in shelf]]
 
@@ -99,6 +113,14 @@ class Design(forms.Form):
             check_count(self.jobs)
         except InputError as error:
             self.add_error(None, str(error))
+
+    def check_runnable(self) -> None:
+        """Add an error if a method can't run on a case. It reads rows, so the live count does without it."""
+        first_of_each = {variant.method.name: variant for variant in reversed(self.variants)}
+        for case in self.chosen:
+            for variant, refusal in case.refusals(first_of_each.values()):
+                self.add_error(None, f"{variant.name} can't run on {case.name}. {refusal}")
+                return
 
     def _ticked(self, axis: list[list[Option]]) -> list[Choice]:
         answers = self.cleaned_data

@@ -11,7 +11,8 @@ from jobs.files import open_result
 from jobs.models import Job
 from linkwright import pipeline
 from linkwright.errors import InputError
-from linkwright.pairs import Pairs, pair_keys
+from linkwright.inputs import Inputs
+from linkwright.pairs import pair_keys
 from linkwright.tables.slices import read_batches
 
 
@@ -21,7 +22,18 @@ class Only:
 
     job: Job
     lines: np.ndarray  # In its `links`, best first.
-    right: np.ndarray | None  # For each, whether the truth lists it.
+    right: np.ndarray | None  # For each, whether the truth lists it as a match,
+    unknown: np.ndarray | None  # or as unknown.
+
+    def is_right(self, position: int) -> bool | None:
+        """None if there is no truth, or it can't judge this link."""
+        if self.right is None or self.unknown is None or self.unknown[position]:
+            return None
+        return bool(self.right[position])
+
+    @property
+    def unknown_count(self) -> int:
+        return 0 if self.unknown is None else int(self.unknown.sum())
 
     @property
     def count(self) -> int:
@@ -43,19 +55,22 @@ class Disagreement:
         self.sides = []
         for job, (lines, keys), (_, others) in zip(self.jobs, links, links[::-1], strict=True):
             alone = ~np.isin(keys, others, assume_unique=True)
-            right = None if self._truth is None else np.isin(keys[alone], self._truth.keys)
-            self.sides.append(Only(job, lines[alone], right))
+            right = unknown = None
+            if self._inputs is not None and self._inputs.truth is not None:
+                right = np.isin(keys[alone], self._inputs.truth.keys)
+                unknown = np.isin(keys[alone], self._inputs.unknown.keys)
+            self.sides.append(Only(job, lines[alone], right, unknown))
         self.shared = len(links[0][0]) - self.sides[0].count
 
     @cached_property
-    def _truth(self) -> Pairs | None:
-        """Listing it takes all the rows, which a page can afford only for small datasets."""
+    def _inputs(self) -> Inputs | None:
+        """Listing the truth takes all the rows, which a page can afford only for small datasets."""
         job = next((job for job in self.jobs if job.summary["accuracy"] and job.is_small), None)
         if job is None:
             return None
         assert job.dataset_a is not None
         b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
-        return pipeline.load(job.settled, store.load(job.dataset_a), b, truth).truth
+        return pipeline.load(job.settled, store.load(job.dataset_a), b, truth)
 
 
 def _links(job: Job) -> tuple[np.ndarray, np.ndarray]:

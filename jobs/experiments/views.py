@@ -21,9 +21,9 @@ from jobs.experiments.design import Design
 from jobs.experiments.disagreement import Disagreement
 from jobs.experiments.ranges import MOST_JOBS
 from jobs.experiments.variants import Variant
+from jobs.finishing.best_level import Stakes
 from jobs.models import Experiment, Job
 from jobs.results.pairs import pairs_at
-from jobs.wizard.method import MOST_MONEY
 from linkwright.errors import InputError
 
 
@@ -32,11 +32,6 @@ class StudyForm(forms.Form):
         choices=[(n, f"{n:,}") for n in (200, 1000, 5000)], coerce=int, initial=1000
     )
     seed = seed_field()
-
-
-class Stakes(forms.Form):
-    reward = forms.FloatField(label="Reward for a right link", min_value=0, max_value=MOST_MONEY)
-    penalty = forms.FloatField(label="Penalty for a wrong link", min_value=0, max_value=MOST_MONEY)
 
 
 @require_safe
@@ -57,6 +52,8 @@ def new(request: HttpRequest) -> HttpResponse:
     context = {"form": form, "most": MOST_JOBS}
     if request.htmx:  # type: ignore[attr-defined]
         return render(request, "jobs/experiments/count.html", context)
+    if form.is_valid():
+        form.check_runnable()
     if form.is_valid():
         with told_to_user(request):
             experiment = launching.launch(request.user, form.cleaned_data["name"], form.chosen, form.variants)
@@ -117,10 +114,7 @@ def disagreement(request: HttpRequest) -> HttpResponse:
         "other": jobs[side.job == jobs[0]],
         "page": page,
         "columns": side.job.settled.columns,
-        "pairs": [
-            (pair, None if side.right is None else bool(side.right[at]))
-            for pair, at in zip(pairs, page, strict=True)
-        ],
+        "pairs": [(pair, side.is_right(at)) for pair, at in zip(pairs, page, strict=True)],
     }
     return render(request, "jobs/experiments/disagreement.html", context)
 
@@ -186,6 +180,9 @@ def _compared(
         }.items()
     ]
     best = comparison.most_profitable(case)
+    may_use_best = best and best.figures["level"] is not None and best.job.allows(request.user, Role.EDITOR)
+    if may_use_best:
+        stakes.mirror()
     return {
         "comparison": comparison,
         "stakes": stakes,
@@ -195,9 +192,7 @@ def _compared(
         "across": comparison.across(),
         "charts": comparison.curves(case),
         "best": best,
-        "may_use_best": best
-        and best.figures["level"] is not None
-        and best.job.allows(request.user, Role.EDITOR),
+        "may_use_best": may_use_best,
         "active": sum(job.is_active or job.is_updating for job in jobs),
         "complete": sum(job.is_complete for job in jobs),
     }

@@ -38,7 +38,7 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         "untrained": supervised and not summary["model"],
         "charts": result_charts(job),
         "stats": _stats_lines(job),
-        "choices": [(label, profit[name]) for name, label in _PROFIT_METHODS.items()] if profit else [],
+        "choices": [(name, label, profit[name]) for name, label in _PROFIT_METHODS.items()] if profit else [],
     }
     return render_tab(request, job, "jobs/result/overview.html", context)
 

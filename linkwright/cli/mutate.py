@@ -1,6 +1,7 @@
 """`linkwright mutate`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -51,9 +52,15 @@ def mutate(
             exclude=exclude,
             letters_only=letters_only,
             nicknames=nicknames,
-            progress=progress,
+            progress=progress.part(0, 0.5),
         )
+        made = replace(made, a=made.a.with_look_alikes(progress.part(0.5, 1)))
+    truth = made.oracle()
     copies.parent.mkdir(parents=True, exist_ok=True)
     write_csv(made.b.table.cells, copies)
-    oracle.write_text(json.dumps(made.oracle(), ensure_ascii=False), encoding="utf-8")
+    oracle.write_text(json.dumps(truth, ensure_ascii=False), encoding="utf-8")
     click.echo(f"Wrote {len(made.b.table):,} rows to {copies}, and their truth to {oracle}.")
+    if unknown := len(made.unknown_pairs()):
+        click.echo(
+            f"{file} may hold duplicates of its own. Pairs listed as unknown, and not scored: {unknown:,}."
+        )

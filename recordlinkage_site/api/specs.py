@@ -6,6 +6,9 @@ import pyarrow as pa
 from pydantic import ConfigDict
 
 from datasets import store
+from datasets.known import truth_for
+from datasets.models import Role
+from datasets.truth_ids import with_attached_truth
 from jobs.models import Job
 from jobs.wizard.review import workload
 from jobs.wizard.setup import Setup
@@ -17,7 +20,8 @@ from linkwright.models import METHODS
 from linkwright.settings import with_settings
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
-from recordlinkage_site.api.datasets import refuse_unreadable
+from recordlinkage_site.api.datasets import read, refuse_unreadable
+from recordlinkage_site.api.waiting import WAIT
 
 
 class JobSpec(Spec):
@@ -34,6 +38,18 @@ class JobSpec(Spec):
         if "version" in sent:  # A whole spec, as a job gives it out, which implies nothing.
             return Spec.parse(sent)
         return with_settings(Spec(), Table("", pa.table({})), sent)
+
+
+def use_attached_truth(user: Any, job: Job) -> None:
+    """Give an unsaved job the truth that is attached to its datasets, as the wizard does."""
+    a, b, spec = job.dataset_a, job.dataset_b, job.spec
+    truth = truth_for(a, b) if a else None
+    # A dataset can be shared without the truth that is attached to it.
+    if a is None or truth is None or spec.truth_column or not truth.allows(user, Role.VIEWER):
+        return
+    if all(read(dataset, WAIT / 3).is_ready for dataset in (a, b, truth) if dataset):
+        job.truth, spec = with_attached_truth(spec, a, b)
+        job.spec_json = spec.model_dump(mode="json")
 
 
 def check_choices(spec: Spec) -> None:

@@ -14,7 +14,7 @@ def test_a_newcomer_reaches_charts_and_reasons_from_sample_data_by_keyboard(page
             break
     page.keyboard.press("Enter")
     wait_for_result(page)
-    expect(page.locator(".lead")).to_contain_text(re.compile(r"of the 1,500 rows.*links are sure", re.S))
+    expect(page.locator(".lead")).to_contain_text(re.compile(r"of the 1,500 rows.*have a match in", re.S))
     assert traces(page, "roc")["Your cut-off"]["y"][0] > 0.9
 
     press(page, "Pairs")

@@ -206,7 +206,8 @@ def test_the_report_holds_values_only_when_asked_and_text_stays_text():
         assert any(phone in page for phone in phones) == shown
         assert "&lt;i&gt;surname" in page
         assert not re.search("<i>|src=|href=", page)
-        assert "ROC curve, estimated" in page
+        assert "Pairs by probability" in page
+        assert "Accuracy has not been measured" in page
         assert summary("out")["concluded"][:10] in page
         assert all(words in page for words in ("Link two files", "as date of birth", "The commonest value"))
 

@@ -15,9 +15,8 @@ def coverage(score, linked, match):
     rng, right, covered = np.random.default_rng(1), np.sum(match & linked), []
     for _ in range(400):
         sample = draw(score, linked, rng.random(len(score)))
-        checked = check(sample, {pair: bool(match[pair]) for pair in sample.drawn})
-        seen = match[linked | (score >= sample.floor)].sum()
-        true = (checked.precision, right / linked.sum()), (checked.recall, right / seen)
+        checked = check(sample, {pair: bool(match[pair]) for pair in sample.drawn}, len(score))
+        true = (checked.precision, right / linked.sum()), (checked.recall, right / match.sum())
         covered.append([found.low <= value <= found.high for found, value in true])
     return np.mean(covered, axis=0)
 
@@ -50,7 +49,7 @@ def test_the_intervals_cover_the_accuracy_of_a_real_job(method):
 
 def test_a_sample_of_every_pair_gives_the_exact_figures():
     sample = draw(np.array([0.9, 0.8, 0.7, 0.2]), np.array([True, True, True, False]), np.arange(4))
-    checked = check(sample, {0: True, 1: True, 2: False, 3: True})
+    checked = check(sample, {0: True, 1: True, 2: False, 3: True}, 4)
     for found in (checked.precision, checked.recall):
         assert list(vars(found).values()) == pytest.approx([2 / 3] * 3)
 

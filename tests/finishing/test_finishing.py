@@ -30,9 +30,9 @@ def test_a_tolerance_job_is_checked_by_its_sample_alone(client, job, work):
     checked = job.summary["checked"]
     assert (checked["precision"]["value"], checked["recall"]["value"]) == (1, 0.75)
     page = client.get(f"/jobs/{job.pk}/accuracy/").text
-    assert "<dd data-recall>75%</dd>" in page
+    assert "<dd data-recall><small>at most</small> 75%</dd>" in page
     assert "never compared" in page
-    assert "Estimate" not in page
+    assert "What the model expects" not in page
 
 
 def test_estimates_are_marked_and_costs_bounds_and_actions_need_no_rerun(client, automatic, table):
