@@ -50,8 +50,9 @@ class Option:
 def _suggestion(offered: list[Case]) -> tuple[list[Case], set[str]]:
     """What a new form has ticked: the first case that can be measured, and the methods that can run on it."""
     variants = [Variant(Choice(name=name)) for name in _SUGGESTED_METHODS]
+    of_two_files = {case.truth for case in offered if case.b and case.truth}
     for case in offered[:_AT_FIRST_SIGHT]:
-        if case.has_truth and case.is_certain:
+        if case.has_truth and case.is_certain and (case.b or case.truth not in of_two_files):
             refused = {variant.method.name for variant, _ in case.refusals(variants)}
             if methods := _SUGGESTED_METHODS - refused:
                 return [case], methods

@@ -92,12 +92,12 @@ def listed_pairs(truth: Table, inputs: Inputs) -> Pairs:
 
 
 def unknown_pairs(truth: Table, inputs: Inputs) -> Pairs:
-    """The pairs in scope that the truth lists as unknown, unless they are among `inputs.truth`."""
+    """The pairs in scope that the truth lists as unknown, unless it also makes them true pairs."""
     is_unknown = _is_unknown(truth)
     if not is_unknown.any():
         return NO_PAIRS
     pairs = Pairs.of(*_listed_rows(truth, inputs, is_unknown))
-    is_true = (inputs.truth or NO_PAIRS).contains(pairs.left, pairs.right)
+    is_true = listed_pairs(truth, inputs).contains(pairs.left, pairs.right)
     return pairs[inputs.scope.contains(pairs.left, pairs.right) & ~is_true]
 
 

@@ -57,6 +57,8 @@ _MERGE_RULES = {
     "prefer-a": "The first file's value",
     "prefer-b": "The second file's value",
     "keep-all": "Every value",
+    "any": "Yes, if any row says yes",
+    "all": "No, if any row says no",
 }
 _COUNTS = {
     "entities": "Entities",

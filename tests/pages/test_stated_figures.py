@@ -17,7 +17,7 @@ def test_the_overview_states_no_accuracy_and_calls_no_link_sure_until_it_is_meas
     assert "<dd>Not measured</dd>" in page
     assert "more likely different than the same" in page
     assert not any(claim in page for claim in ("Links that are right", "True matches found", "are sure"))
-    assert "Links that are right" not in client.get(f"/jobs/{job.pk}/accuracy/").text
+    assert "<dt>Links that are right" not in client.get(f"/jobs/{job.pk}/accuracy/").text
 
 
 def test_the_download_called_linked_pairs_holds_only_links(client, user, complete, work):

@@ -59,7 +59,7 @@ def test_a_method_that_cannot_run_is_not_ticked_and_is_refused_with_the_cause(
     attach("p1,q1", a, b)
     assert ticked(client) == ([(a, b)], {"auto"})
     form = {"name": "Trial", "cases": [cases_for(user)[0].key], "method-tolerance": "on", "metric-edit": "on"}
-    assert "no column to compare" in client.post("/experiments/new/", form).text
+    assert "no column name in common" in client.post("/experiments/new/", form).text
     assert not Experiment.objects.exists()
 
 
