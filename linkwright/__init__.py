@@ -1,5 +1,7 @@
 """The Linkwright engine: record linkage over files or DataFrames, with no web server needed."""
 
+import os
+import sys
 from typing import TYPE_CHECKING, Any
 
 from linkwright.errors import InputError
@@ -8,6 +10,25 @@ if TYPE_CHECKING:
     from linkwright.api import Linkage, link
 
 __all__ = ["InputError", "Linkage", "link"]
+
+_OUR_LOCATORS = ",".join(
+    f"linkwright.kernel_cache.{name}" for name in ("InChosenFolder", "BesideSource", "InUserFolder")
+)
+_NUMBAS_LOCATORS = (
+    "UserProvidedCacheLocator,InTreeCacheLocator,UserWideCacheLocator,IPythonCacheLocator,ZipCacheLocator"
+)
+
+
+def _name_cache_locators() -> None:
+    """Have numba consult `linkwright.kernel_cache`. Its variable does that without importing numba here."""
+    others = os.environ.get("NUMBA_CACHE_LOCATOR_CLASSES") or _NUMBAS_LOCATORS
+    if _OUR_LOCATORS not in others:
+        os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = f"{_OUR_LOCATORS},{others}"
+    if config := sys.modules.get("numba.core.config"):
+        config.reload_config()
+
+
+_name_cache_locators()
 
 
 def __getattr__(name: str) -> Any:

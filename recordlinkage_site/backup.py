@@ -86,7 +86,7 @@ def _state_of(archive: tarfile.TarFile) -> dumps.MigrationState:
 
 
 def _unpack(archive: tarfile.TarFile, dump: Path) -> None:
-    """Copy the database's lines to `dump`, and the files to storage. Raises `KeyError` if there is no dump."""
+    """Copy the database's lines to `dump` and the files to storage. Without the lines, raise `KeyError`."""
     archive.getmember(DATABASE)
     for member in archive:
         content = archive.extractfile(member)
