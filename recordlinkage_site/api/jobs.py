@@ -20,7 +20,7 @@ from linkwright.spec import Spec
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Text
-from recordlinkage_site.api.specs import JobSpec, check
+from recordlinkage_site.api.specs import JobSpec, check, use_attached_truth
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Jobs"])
@@ -73,7 +73,10 @@ class JobChanges(Body):
     name: Text = ""
     dataset_a: UUID | None = None
     dataset_b: UUID | None = None
-    truth: UUID | None = Field(default=None, description="A dataset of the kind truth.")
+    truth: UUID | None = Field(
+        default=None,
+        description="A dataset of the kind truth. If left out, the one that is attached to the datasets.",
+    )
     spec: JobSpec | None = None
 
 
@@ -103,6 +106,8 @@ def _with_changes(request: HttpRequest, job: Job, changes: JobChanges) -> tuple[
         setattr(trial, name, dataset)
     if "spec" in sent:
         trial.spec_json = (changes.spec.to_spec() if changes.spec else Spec()).model_dump(mode="json")
+    if "truth" not in sent and trial.truth is None and sent & {"dataset_a", "dataset_b"}:
+        use_attached_truth(request.user, trial)
     check(trial)
     return trial.spec, trial.dataset_a, trial.dataset_b, trial.truth
 
