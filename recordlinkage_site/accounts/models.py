@@ -61,6 +61,12 @@ class Token(models.Model):
         audit(self.user, "revoke token", detail=self.name)
         self.delete()
 
+    @classmethod
+    def revoke_all(cls, user: Any) -> None:
+        """Whoever knew the user's old password could have made a token with it."""
+        for token in cls.objects.filter(user=user):
+            token.revoke()
+
 
 class SignInAttempt(models.Model):
     """A try at a password that has not succeeded. The name is hashed, as people type passwords there."""
@@ -71,3 +77,19 @@ class SignInAttempt(models.Model):
 
     def __str__(self) -> str:
         return f"Sign-in attempt at {self.time}"
+
+
+class Submission(models.Model):
+    """A form that a browser sent, kept so that a repeat is recognised. See `accounts.submissions`."""
+
+    page = models.CharField(max_length=64)  # A hash of the user and of one showing of a page.
+    content = models.CharField(max_length=64)  # A hash of the address and the fields.
+    time = models.DateTimeField(auto_now_add=True, db_index=True)
+    is_finished = models.BooleanField(default=False)
+    location = models.TextField(blank=True)  # Where the browser was sent, if the answer was a redirect.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["page", "content"], name="one_submission_per_page")]
+
+    def __str__(self) -> str:
+        return f"Submission at {self.time}"

@@ -1,11 +1,13 @@
 import math
 from typing import Any
 
+from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, UserCreationForm
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -18,6 +20,9 @@ from datasets.templatetags.figures import counted
 from datasets.views.problems import told_to_user
 from recordlinkage_site.accounts import attempts, first
 from recordlinkage_site.accounts.models import Token
+
+_NEW_TOKEN_COOKIE = "linkwright_new_token"
+_NEW_TOKEN_SECONDS = 60
 
 
 class SignInForm(AuthenticationForm):
@@ -73,13 +78,30 @@ class ChoosePassword(auth_views.PasswordResetConfirmView):
         return super().form_valid(form)
 
 
+class ChangePasswordForm(PasswordChangeForm):
+    keep_tokens = forms.BooleanField(
+        label="Keep my API tokens working",
+        help_text="Leave this unticked if someone else may have known your password.",
+        required=False,
+    )
+
+    def __init__(self, user: Any, *arguments: Any, **options: Any) -> None:
+        super().__init__(user, *arguments, **options)
+        if not user.tokens.exists():
+            del self.fields["keep_tokens"]
+
+
 class ChangePassword(auth_views.PasswordChangeView):
     template_name = "accounts/password.html"
+    form_class = ChangePasswordForm
     success_url = "/"
 
     def form_valid(self, form: Any) -> HttpResponse:
         messages.success(self.request, "Your password is changed.")
         audit(form.user, "set password")
+        if "keep_tokens" in form.fields and not form.cleaned_data["keep_tokens"]:
+            Token.revoke_all(form.user)
+            messages.info(self.request, "Your API tokens are revoked. Make new ones for your scripts.")
         return super().form_valid(form)
 
 
@@ -103,13 +125,27 @@ def first_account(request: HttpRequest, secret: str) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def tokens(request: HttpRequest) -> HttpResponse:
-    """A new token is shown in the answer to the form itself, because a redirect would have to store it."""
-    secret = None
+    """A new token's secret crosses the redirect in a cookie, so that the server never stores it."""
     if request.method == "POST":
+        response: HttpResponse = redirect("accounts:tokens")
         with told_to_user(request):
-            secret = Token.issue(request.user, tidy_name(request.POST.get("name", "")))
+            response.set_signed_cookie(
+                _NEW_TOKEN_COOKIE,
+                Token.issue(request.user, tidy_name(request.POST.get("name", ""))),
+                salt=str(request.user.pk),
+                max_age=_NEW_TOKEN_SECONDS,
+                path=request.path,
+                secure=settings.SESSION_COOKIE_SECURE,
+                httponly=True,
+                samesite="Strict",
+            )
+        return response
+    secret = request.get_signed_cookie(_NEW_TOKEN_COOKIE, default=None, salt=str(request.user.pk))
     own = Token.objects.filter(user=request.user.pk).order_by("-created")
-    return render(request, "accounts/tokens.html", {"tokens": own, "secret": secret})
+    response = render(request, "accounts/tokens.html", {"tokens": own, "secret": secret})
+    if secret:
+        response.delete_cookie(_NEW_TOKEN_COOKIE, path=request.path, samesite="Strict")
+    return response
 
 
 @require_POST

@@ -10,7 +10,7 @@ for (const name of ["pointerup", "pointercancel", "contextmenu"]) {
 document.addEventListener("input", ({ target }) => (edited = target));
 document.addEventListener("focusout", () => (edited = null));
 document.addEventListener("htmx:beforeRequest", ({ detail }) => {
-  if (detail.requestConfig.verb === "post") edited = null;
+  if (detail.requestConfig.verb === "post" || [edited, edited?.form].includes(detail.elt)) edited = null;
 });
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {

@@ -35,10 +35,22 @@ document.addEventListener("input", ({ target }) => {
 const tab = document.querySelector(".tabs [aria-current]");
 if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;
 
-// data-once: a form that makes something, and would make it twice on a double click.
-document.addEventListener("submit", ({ target, submitter }) => {
-  if (target.matches("[data-once]")) submitter.disabled = true;
-});
+// The server carries out a repeated form once. But the second click of a double click, or a held Enter, can
+// also land on the page or the pair that the first brought up, where it would press a button unseen.
+function ignore(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+addEventListener("click", (event) => event.detail > 1 && event.target.closest("button, a") && ignore(event), true);
+addEventListener(
+  "keydown",
+  (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && ignore(event),
+  true,
+);
+
+// A page that Back brings out of the browser's memory is out of date, and its forms would count as repeats.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 // data-until-edited: figures that hold for the saved settings only.
 document.addEventListener("input", () => document.querySelector("[data-until-edited]")?.remove());

@@ -5,6 +5,8 @@ const form = document.getElementById("review");
 const part = (name) => form.querySelector(`[data-${name}]`);
 const [verdicts, undoButton] = [form.elements.verdict, form.elements.undo];
 const ASK_AGAIN_MS = { waiting: 700, taken: 4000 };
+// Nobody reads a pair faster. A double tap on a touch screen doesn't always count as a double click.
+const MIN_SHOWN_MS = 300;
 
 let cards = []; // The first is on the screen.
 const unsaved = new Set(); // Cards whose answers are on their way.
@@ -12,7 +14,8 @@ let pile = { remaining: 0, updating: true };
 let answered = 0;
 let undoing = false;
 let requests = Promise.resolve();
-let shown, timer;
+let sent = 0; // Numbers the requests, so that the server can tell a second Undo from a repeat of the first.
+let shown, timer, restTimer;
 
 const among = (others, card) => others.some(({ one, other }) => one === card.one && other === card.other);
 
@@ -22,7 +25,8 @@ function body(fields = {}) {
 
 async function post(fields) {
   // An expired sign-in answers with a redirect, which must not pass for success.
-  const reply = await fetch(form.action, { method: "POST", body: body(fields), redirect: "error" })
+  const request = { method: "POST", body: body(fields), headers: { Accept: "application/json" }, redirect: "error" };
+  const reply = await fetch(form.action, request)
     .then((response) => response.json())
     .catch(() => ({ error: "The server isn’t answering, or you were signed out. Reload the page." }));
   if (reply.error) throw new Error(reply.error);
@@ -32,7 +36,7 @@ async function post(fields) {
 function send(fields, card) {
   requests = requests.then(async () => {
     try {
-      const reply = await post(fields);
+      const reply = await post({ ...fields, request: (sent += 1) });
       if (reply.leave) {
         unsaved.delete(card);
         return location.assign(form.dataset.job);
@@ -64,6 +68,13 @@ function tookBack(card) {
   answered = Math.max(answered - 1, 0);
 }
 
+function restButtons() {
+  const buttons = [...verdicts, undoButton];
+  for (const button of buttons) button.ariaDisabled = "true";
+  clearTimeout(restTimer);
+  restTimer = setTimeout(() => buttons.forEach((button) => (button.ariaDisabled = null)), MIN_SHOWN_MS);
+}
+
 function draw() {
   const left = Math.max(pile.remaining - unsaved.size, cards.length);
   const state = cards.length ? "pair" : unsaved.size || pile.updating ? "waiting" : left ? "taken" : "done";
@@ -71,6 +82,7 @@ function draw() {
   if (cards[0] !== shown) {
     shown = cards[0];
     form.querySelector("[data-state=pair]").innerHTML = shown?.html ?? "";
+    restButtons();
   }
   for (const button of verdicts) button.disabled = !shown;
   part("count").textContent = `${answered.toLocaleString("en")} answered, ${left.toLocaleString("en")} left`;
@@ -79,22 +91,27 @@ function draw() {
   if (state in ASK_AGAIN_MS && !unsaved.size) timer = setTimeout(() => send({}), ASK_AGAIN_MS[state]);
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
+function press(button) {
   // Until the undone pair is back, an answer would land on the wrong one.
-  if (undoing && event.submitter !== undoButton) return;
+  if (button.disabled || (undoing && button !== undoButton)) return;
   part("problem").hidden = true;
-  if (event.submitter === undoButton) {
+  if (button === undoButton) {
     undoing = true;
+    restButtons();
     return send({ undo: "" });
   }
   const card = cards.shift();
-  const verdict = event.submitter.value;
+  const verdict = button.value;
   part("last").textContent = `You answered “${verdict}” for ${part("pair").dataset.pair}.`;
   unsaved.add(card);
   answered += 1;
   send({ one: card.one, other: card.other, verdict }, card);
   draw();
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!event.submitter.ariaDisabled) press(event.submitter);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -104,7 +121,7 @@ document.addEventListener("keydown", (event) => {
   const button = [...verdicts, undoButton].find((each) => each.getAttribute("aria-keyshortcuts") === key);
   if (!button) return;
   event.preventDefault();
-  button.click();
+  press(button);
 });
 
 // Leaving waits for the answers that are still on their way.
@@ -116,9 +133,6 @@ document.addEventListener("click", (event) => {
 });
 addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
 addEventListener("pagehide", () => navigator.sendBeacon(form.dataset.leave, body()));
-// Also when the browser brings the page back, by when its pairs may be someone else's.
-addEventListener("pageshow", () => {
-  cards = [];
-  for (const button of verdicts) button.disabled = true;
-  send({});
-});
+
+for (const button of verdicts) button.disabled = true;
+send({});

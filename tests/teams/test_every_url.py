@@ -322,6 +322,16 @@ def test_the_walk_reaches_each_view_when_the_owner_takes_it(world, user):
     assert unreached == set()
 
 
+def test_no_action_answers_with_a_page(world, user):
+    """A reload would send it again, and `accounts.submissions` would not know the repeat."""
+    user.is_superuser = True
+    user.save()
+    visits = walk(world, user, lambda route: not route.startswith("api/"), ["POST"])
+    actions = [visit for visit in visits if visit.added or visit.changed]
+    assert actions
+    assert [v for v in actions if v.status == 200 and "text/html" in v.text] == []
+
+
 def test_a_route_with_an_unknown_argument_fails_the_walk(world):
     with pytest.raises(AssertionError, match="Add the argument shelf"):
         world.addresses("jobs/<uuid:pk>/<int:shelf>/")
