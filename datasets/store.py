@@ -45,6 +45,8 @@ def add(
     name: str = "",
     kind: str = Dataset.Kind.ROWS,
     sheet: str = "",
+    header_row: int | None = None,
+    encoding: str = "",
     sources: Iterable[Dataset] = (),
     made_from: Iterable[Owned] = (),
 ) -> Dataset:
@@ -56,6 +58,7 @@ def add(
     name = tidy_name(name.strip() or file_name)
     dataset = Dataset(owner=user, name=name, kind=kind, file_name=file_name, size=file.size)
     dataset.sheet = sheet.replace("\0", "")[:NAME_LENGTH]
+    dataset.header_row, dataset.encoding = header_row, encoding
     # Should the server die while saving, the reconciler removes the half-saved file.
     unfinished = Litter.objects.create(folder=dataset.folder, due=Now() + timedelta(days=1))
     try:
@@ -93,19 +96,6 @@ def choose_sheet(user: Any, dataset: Dataset, sheet: str) -> None:
     audit(user, "choose sheet", dataset)
 
 
-@transaction.atomic
-def read_again(user: Any, dataset: Dataset, *, header: bool | None = None) -> None:
-    """Try the file again. `header` says whether its first row names the columns, where that was misjudged."""
-    dataset.lock(user, Role.EDITOR)
-    if dataset.is_ready and dependents(dataset):
-        raise InputError("Jobs use this dataset as it is. Upload the file again to read it differently.")
-    queue.withdraw(dataset)
-    storage.discard(dataset.parquet.rpartition("/")[0])
-    dataset.header, dataset.parquet = header, ""
-    start_reading(dataset)
-    audit(user, "read again", dataset)
-
-
 def start_reading(dataset: Dataset) -> None:
     """Within a transaction, queue the task that reads it. It checks no role."""
     dataset.status, dataset.progress, dataset.error = Dataset.Status.READING, 0, ""
@@ -117,6 +107,8 @@ def start_reading(dataset: Dataset) -> None:
 def rename(user: Any, subject: Owned, name: str) -> None:
     """Rename a dataset or a job."""
     subject.lock(user, Role.EDITOR)
+    if subject.name == tidy_name(name):
+        return
     subject.name = tidy_name(name)
     subject.save(update_fields=["name"])
     audit(user, "rename", subject)
@@ -125,8 +117,11 @@ def rename(user: Any, subject: Owned, name: str) -> None:
 @transaction.atomic
 def attach_truth(user: Any, dataset: Dataset, truth: Dataset | None) -> None:
     dataset.lock(user, Role.EDITOR)
+    if truth == dataset.truth:
+        return
     dataset.truth = truth and Dataset.get_for(user, truth.pk, Role.VIEWER)
     dataset.save(update_fields=["truth"])
+    audit(user, "attach truth" if truth else "detach truth", dataset)
 
 
 def open_rows(dataset: Dataset) -> IO[bytes]:
@@ -137,7 +132,7 @@ def open_rows(dataset: Dataset) -> IO[bytes]:
 def load(dataset: Dataset) -> Table:
     """All rows, in memory. Pages read slices instead."""
     with storage.local_file(_parquet(dataset)) as path, pq.ParquetFile(path) as file:
-        return Table(dataset.name, file.read())
+        return Table(dataset.name, file.read(), tuple(dataset.reading.get("notes", ())))
 
 
 def _parquet(dataset: Dataset) -> str:
@@ -146,23 +141,45 @@ def _parquet(dataset: Dataset) -> str:
     return dataset.parquet
 
 
-def dependents(dataset: Dataset) -> list[Owned]:
-    """The jobs and datasets that hold this one's values and are deleted with it, whoever owns them."""
+def dependents(dataset: Dataset, *, keep_lists: bool = False) -> list[Owned]:
+    """The jobs and datasets that hold this one's values and are deleted with it, whoever owns them.
+
+    With `keep_lists`, datasets that were saved from a result are spared, and so is all that builds on them.
+    A job that is only measured against a truth file holds none of its values, and is no dependent.
+    """
     datasets = [dataset]
     jobs: dict[Any, Owned] = {}
     for source in datasets:  # The list grows while it is walked.
-        datasets += [derived for derived in source.derived.all() if derived not in datasets]
-        for relation in ("jobs_as_a", "jobs_as_b", "jobs_as_truth"):
+        for derived in source.derived.all():
+            if derived not in datasets and not (keep_lists and _is_saved_list(derived)):
+                datasets.append(derived)
+        for relation in ("jobs_as_a", "jobs_as_b"):
             jobs |= getattr(source, relation).in_bulk()
     return [*jobs.values(), *datasets[1:]]
 
 
+def _is_saved_list(derived: Dataset) -> bool:
+    """Whether it was saved from a result, as the master list of an update is, and its owner can open it.
+
+    One that was closed when a share ended could never be opened or deleted once its source is gone.
+    """
+    return not derived.recipe and derived.allows(derived.owner, Role.OWNER)
+
+
 @transaction.atomic
-def delete(user: Any, dataset: Dataset) -> None:
+def delete(user: Any, dataset: Dataset, *, keep_lists: bool = False) -> None:
     """Delete a dataset and its `dependents`, with their files. Running jobs stop."""
     dataset.lock(user, Role.OWNER)
-    for subject in [*dependents(dataset), dataset]:
+    for subject in [*dependents(dataset, keep_lists=keep_lists), dataset]:
+        if isinstance(subject, Dataset):
+            _pass_on_sources(subject)
         erase(user, subject)
+
+
+def _pass_on_sources(dataset: Dataset) -> None:
+    """A list that outlives this dataset still holds the values of the dataset's own sources."""
+    for derived in dataset.derived.all():
+        derived.sources.add(*dataset.sources.all())
 
 
 def erase(user: Any, subject: Owned) -> None:

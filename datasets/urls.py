@@ -1,6 +1,6 @@
 from django.urls import path
 
-from datasets.views import browse, changes, upload
+from datasets.views import browse, changes, deleting, upload
 
 app_name = "datasets"
 urlpatterns = [
@@ -12,5 +12,5 @@ urlpatterns = [
     path("<uuid:pk>/save/", changes.save, name="save"),
     path("<uuid:pk>/sheet/", changes.choose_sheet, name="sheet"),
     path("<uuid:pk>/read-again/", changes.read_again, name="read-again"),
-    path("<uuid:pk>/delete/", changes.delete, name="delete"),
+    path("<uuid:pk>/delete/", deleting.delete, name="delete"),
 ]

@@ -30,7 +30,7 @@ class Job(Owned):
 
     dataset_a = models.ForeignKey(Dataset, models.CASCADE, null=True, blank=True, related_name="jobs_as_a")
     dataset_b = models.ForeignKey(Dataset, models.CASCADE, null=True, blank=True, related_name="jobs_as_b")
-    truth = models.ForeignKey(Dataset, models.CASCADE, null=True, blank=True, related_name="jobs_as_truth")
+    truth = models.ForeignKey(Dataset, models.SET_NULL, null=True, blank=True, related_name="jobs_as_truth")
     spec_json = models.JSONField()
     experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, blank=True, related_name="jobs")
     # The job whose merged list this one updates.

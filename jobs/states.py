@@ -13,12 +13,12 @@ from typing import Any
 from django.db import transaction
 
 from datasets import store
-from datasets.models import Dataset, Role, audit
+from datasets.models import Dataset, Loan, Role, audit
 from jobs import running
 from jobs.models import Decision, Job
 from linkwright.errors import InputError
 from linkwright.review.decisions import Decision as Answer
-from linkwright.spec import AFTER_SCORING, Frozen, Spec
+from linkwright.spec import AFTER_SCORING, BAND_RULES, Frozen, Spec
 
 _NO_DATASET = "Choose a dataset for this job first."
 
@@ -180,6 +180,34 @@ def undo(user: Any, job: Job) -> list[Answer]:
     _outdate(job)
     audit(user, "undo", job, f"pairs: {len(answers)}")
     return answers
+
+
+def drop_truth(instance: Dataset, **signal: Any) -> None:
+    """Take a truth file that is being deleted out of its jobs, which lose only their accuracy figures.
+
+    `jobs.apps` connects it to the deletion of datasets. It checks no role.
+    """
+    for job in Job.objects.filter(truth=instance).order_by("pk").select_for_update():
+        job.truth = None
+        Loan.objects.filter(subject=job.pk, source=instance.pk).delete()
+        _keep_cut_off(job)
+        _outdate(job)
+        if job.is_active:
+            running.start(job)
+
+
+def _keep_cut_off(job: Job) -> None:
+    """Fix the levels that the truth chose, so that the same pairs stay linked without it."""
+    summary = job.set_aside.get("summary") or job.summary
+    if not summary or summary["probabilities"]:
+        return
+    fixed = {name: Spec.model_fields[name].default for name in BAND_RULES}
+    for name in ("level", "review_from"):
+        chosen = getattr(job.spec, name)
+        fixed[name] = summary[name] if chosen is None else chosen
+    for field in ("spec_json", "settled_json", "result_spec_json"):
+        spec = Spec.parse(getattr(job, field)).replace(**fixed)
+        setattr(job, field, spec.model_dump(mode="json"))
 
 
 def carry_over(job: Job, answers: Iterable[Answer]) -> None:

@@ -1,13 +1,13 @@
-"""Choosing a dataset's sheet, changing its settings and deleting it."""
+"""Choosing a dataset's sheet, reading it again and changing its settings."""
 
 from uuid import UUID
 
 from django.contrib import messages
 from django.forms import CharField, Form, IntegerField, ModelChoiceField, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from datasets import rereading, store
 from datasets.models import Dataset, Role
@@ -55,18 +55,3 @@ def save(request: HttpRequest, pk: UUID) -> HttpResponse:
             store.attach_truth(request.user, dataset, truth)
         messages.success(request, "Saved.")
     return redirect("datasets:settings", pk)
-
-
-@require_http_methods(["GET", "POST"])
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    dataset = Dataset.get_for(request.user, pk, Role.OWNER)
-    if request.method == "POST":
-        store.delete(request.user, dataset)
-        messages.success(request, f"Deleted {dataset.name}.")
-        return redirect("datasets:list")
-    # What others made from it goes too, but its name is theirs.
-    doomed = [
-        (item._meta.verbose_name, item.name if item.allows(request.user, Role.VIEWER) else None, item.owner)
-        for item in store.dependents(dataset)
-    ]
-    return render(request, "datasets/delete.html", {"dataset": dataset, "doomed": doomed})

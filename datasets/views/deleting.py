@@ -1,0 +1,38 @@
+"""The page that says what goes with a dataset, and deletes it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from datasets import store
+from datasets.models import Dataset, Owned, Role
+
+
+@require_http_methods(["GET", "POST"])
+def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = Dataset.get_for(request.user, pk, Role.OWNER)
+    if request.method == "POST":
+        store.delete(request.user, dataset, keep_lists=request.POST.get("lists") == "keep")
+        messages.success(request, f"Deleted {dataset.name}.")
+        return redirect("datasets:list")
+    doomed = store.dependents(dataset, keep_lists=True)
+    later = [item for item in store.dependents(dataset) if item not in doomed]
+    context = {
+        "dataset": dataset,
+        "doomed": [_described(item, request.user) for item in doomed],
+        "later": [_described(item, request.user) for item in later],
+        "measured": dataset.jobs_as_truth.count(),  # type: ignore[attr-defined]
+    }
+    return render(request, "datasets/delete.html", context)
+
+
+def _described(item: Owned, user: Any) -> str:
+    """The name of what someone else made is theirs, unless they have shared it."""
+    kind = item._meta.verbose_name
+    if item.allows(user, Role.VIEWER):
+        return f"The {kind} “{item.name}”"
+    return f"A {kind} that belongs to {item.owner}"

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import pre_delete
+
+
+class JobsConfig(AppConfig):
+    name = "jobs"
+
+    def ready(self) -> None:
+        from jobs import states
+
+        # The datasets app can't import this one, so it can't tell a job that its truth file is going.
+        pre_delete.connect(states.drop_truth, sender="datasets.Dataset")
