@@ -35,10 +35,10 @@ def receive(request: HttpRequest, kind: str, then: Callable[[Dataset], str]) -> 
     return JsonResponse({"next": address}) if by_script else redirect(address)
 
 
-def asked_for(request: HttpRequest) -> Dataset | None:
-    """The dataset of rows in `?dataset=`, if the user may see it. It may still be being read."""
+def asked_for(request: HttpRequest, kind: str = Dataset.Kind.ROWS) -> Dataset | None:
+    """The dataset of this kind in `?dataset=`, if the user may see it. It may still be being read."""
     try:
-        visible = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS)
+        visible = Dataset.for_user(request.user, Role.VIEWER).filter(kind=kind)
         return ModelChoiceField(visible).clean(request.GET.get("dataset"))
     except ValidationError:
         return None

@@ -1,7 +1,7 @@
 """The wizard. Every move saves the step into the job, so that going back loses nothing."""
 
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -22,12 +22,21 @@ from jobs.wizard.choosing_pairs import ChoosingPairs
 from jobs.wizard.inputs import DatasetStep, Start
 from jobs.wizard.method import TryingStep
 from jobs.wizard.setup import Setup, Step
+from jobs.wizard.truth_ids import why_truth_misfits
 
 _GLANCE_ROWS = 4
+MAX_REMEMBERED_DRAFTS = 20  # For each session. Nobody goes back through more.
 
 
 @require_http_methods(["GET", "POST"])
 def new(request: HttpRequest) -> HttpResponse:
+    """The first step. Its address has a key, by which Back finds the draft that Next made from it."""
+    key = request.GET.get("draft", "")
+    if not key and request.method == "GET":
+        return redirect(reverse("jobs:new", query=request.GET.dict() | {"draft": uuid4().hex}))
+    drafts = request.session.get("drafts", {})
+    if made := Job.for_user(request.user, Role.EDITOR).filter(pk=drafts.get(key)).first():
+        return step(request, made.pk, Start.slug)
     given = asked_for(request)
     a, b = with_partner(given, Dataset.for_user(request.user, Role.VIEWER)) if given else (None, None)
     form = Start(request.user, Setup().with_spec(kind="merge" if b else "dedupe"), request.POST or None)
@@ -36,6 +45,9 @@ def new(request: HttpRequest) -> HttpResponse:
     setup = form.result.with_datasets(*((given, None) if form.result.spec.kind == "dedupe" else (a, b)))
     job = states.create(request.user, setup.name, setup.spec, setup.a, setup.b, draft=True)
     setup.save(request.user, job)
+    if key:
+        latest = [*drafts.items(), (key, str(job.pk))][-MAX_REMEMBERED_DRAFTS:]
+        request.session["drafts"] = dict(latest)
     return redirect("jobs:step", job.pk, steps.beside(setup, form.slug))
 
 
@@ -46,7 +58,7 @@ def step(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
         raise Http404
     if elsewhere := _turned_away(request, job, slug):
         return elsewhere
-    form = steps.STEPS[slug](request.user, Setup.of(job), request.POST or None, request.FILES or None)
+    form = _step_form(request, job, steps.STEPS[slug])
     if request.htmx and form.is_bound:  # type: ignore[attr-defined]
         return _page(request, job, form)  # A part of the form is being redrawn.
     go = request.POST.get("go", "next")
@@ -65,12 +77,7 @@ def step(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
 def upload(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     form = _form(request, job, slug, DatasetStep)
-
-    def use(dataset: Dataset) -> str:
-        form.using(dataset).save(request.user, job)
-        return _address(job, slug)
-
-    return receive(request, form.kind, use)
+    return receive(request, form.kind, lambda dataset: f"{_address(job, slug)}?dataset={dataset.pk}")
 
 
 @require_POST
@@ -94,7 +101,8 @@ def review(request: HttpRequest, pk: UUID) -> HttpResponse:
         return elsewhere
     setup = Setup.of(job)
     workload = reviewing.workload(setup)
-    context = {"facts": reviewing.facts(setup, workload.columns), "workload": workload}
+    context: dict[str, Any] = {"facts": reviewing.facts(setup, workload.columns), "workload": workload}
+    context["truth_problem"] = why_truth_misfits(setup)
     return render(request, "jobs/wizard/review.html", _frame(job, setup, steps.REVIEW) | context)
 
 
@@ -110,6 +118,13 @@ def _turned_away(request: HttpRequest, job: Job, slug: str) -> HttpResponse | No
         return redirect("jobs:overview", job.pk)
     furthest = steps.first_open(Setup.of(job))
     return redirect(_address(job, furthest)) if steps.comes_before(furthest, slug) else None
+
+
+def _step_form(request: HttpRequest, job: Job, step: type[Step]) -> Step:
+    arguments = (request.user, Setup.of(job), request.POST or None, request.FILES or None)
+    if issubclass(step, DatasetStep):
+        return step(*arguments, previewed=asked_for(request, step.kind))
+    return step(*arguments)
 
 
 def _form(request: HttpRequest, job: Job, slug: str, kind: type[Step]) -> Any:
@@ -149,7 +164,7 @@ def _frame(job: Job | None, setup: Setup, slug: str) -> dict[str, Any]:
 def _page(request: HttpRequest, job: Job | None, form: Step) -> HttpResponse:
     context = _frame(job, form.setup, form.slug) | {"form": form}
     if isinstance(form, DatasetStep):
-        dataset = form.chosen
+        dataset = form.previewed or form.saved
         if dataset and dataset.is_ready and dataset.allows(request.user, Role.VIEWER):
             glance = preview.take(dataset, range(min(dataset.rows, _GLANCE_ROWS)))
             context["glance"] = [list(row.values()) for row in glance]

@@ -1,15 +1,16 @@
 """The steps that say what a job is for and which datasets it takes."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from datasets.models import Dataset, Role
 from datasets.models.sharing import NAME_LENGTH
 from jobs.wizard.fields import menu
 from jobs.wizard.setup import UNTITLED, Setup, Step
+from jobs.wizard.truth_ids import why_truth_misfits, with_ids_of_truth
 from linkwright.errors import InputError
 from linkwright.tables.table import name_key
 
@@ -30,7 +31,7 @@ class Start(Step):
         self.fields["name"] = forms.CharField(
             label="Name of this job",
             help_text="Leave it empty to name it after its datasets.",
-            initial="" if self.setup.name == UNTITLED else self.setup.name,
+            initial="" if self.setup.has_default_name else self.setup.name,
             max_length=NAME_LENGTH,
             required=False,
         )
@@ -43,10 +44,18 @@ class Start(Step):
 
 
 class DatasetStep(Step):
-    """Choosing one of the user's datasets, or uploading another."""
+    """Choosing one of the user's datasets, or uploading another.
+
+    `previewed` is a dataset that was just uploaded or clicked. The job takes it only when the step is sent,
+    so a file that can't be read changes nothing.
+    """
 
     role: ClassVar[str]  # The field of `Setup` that it fills.
     kind = Dataset.Kind.ROWS
+
+    def __init__(self, *arguments: Any, previewed: Dataset | None = None) -> None:
+        self.previewed = previewed
+        super().__init__(*arguments)
 
     @classmethod
     def is_done(cls, setup: Setup) -> bool:
@@ -54,34 +63,48 @@ class DatasetStep(Step):
         return dataset is not None and dataset.is_ready and dataset.rows > 0
 
     @property
-    def chosen(self) -> Dataset | None:
+    def saved(self) -> Dataset | None:
         return getattr(self.setup, self.role)
 
     @property
+    def chosen(self) -> Dataset | None:
+        """The one that is ticked."""
+        if self.previewed and self.previewed.status != Dataset.Status.FAILED:
+            return self.previewed
+        return self.saved
+
+    @property
     def options(self) -> list[list[Dataset]]:
-        """Those that can be used, the chosen one first: the newest, and then the older ones."""
-        ready = (
-            self._offered()
-            .filter(status=Dataset.Status.READY)
-            .only("name", "rows", "columns", "kind", "status", "created")
-        )
-        datasets = sorted(ready, key=lambda dataset: dataset != self.chosen)
+        """The job's own dataset and the newest others, and then the older ones."""
+        ready_or_chosen = Q(status=Dataset.Status.READY) | Q(pk=self.chosen.pk if self.chosen else None)
+        shown = self._offered().filter(ready_or_chosen).defer("profile", "reading")
+        datasets = sorted(shown, key=lambda dataset: dataset != self.saved)
         return [datasets[:_NEWEST], datasets[_NEWEST:]]
 
     def _offered(self) -> QuerySet[Dataset]:
         # Whoever may edit a shared job may keep its datasets, even those that they can't open.
-        in_use = Dataset.objects.filter(pk__in=[self.chosen.pk] if self.chosen else [])
-        return (Dataset.for_user(self.user, Role.VIEWER) | in_use).filter(kind=self.kind)
+        in_use = Dataset.objects.filter(pk__in=[self.saved.pk] if self.saved else [])
+        visible = Dataset.for_user(self.user, Role.VIEWER) | in_use
+        return visible.filter(kind=self.kind).exclude(status=Dataset.Status.FAILED)
 
     def add_fields(self) -> None:
-        problem = "Upload a file, or choose a dataset."
-        if self.chosen and self.chosen.status == Dataset.Status.READING:
-            problem = f"{self.chosen.name} was still being read. Go on once its first rows show below."
         self.fields["dataset"] = forms.ModelChoiceField(
-            self._offered().filter(status=Dataset.Status.READY),
+            self._offered(),
             initial=self.chosen,
-            error_messages=dict.fromkeys(["required", "invalid_choice"], problem),
+            error_messages=dict.fromkeys(
+                ["required", "invalid_choice"], "Upload a file, or choose a dataset."
+            ),
         )
+
+    def clean_dataset(self) -> Dataset | None:
+        dataset = self.cleaned_data["dataset"]
+        if dataset and dataset.status == Dataset.Status.CHOOSE_SHEET:
+            raise forms.ValidationError(f"{dataset.name} has several sheets. Choose one first.")
+        if dataset and not dataset.is_ready:
+            raise forms.ValidationError(
+                f"{dataset.name} was still being read. Go on once its first rows show."
+            )
+        return dataset
 
     def apply(self) -> Setup:
         dataset = self.cleaned_data["dataset"]
@@ -138,8 +161,7 @@ class Truth(DatasetStep):
 
     def add_fields(self) -> None:
         super().add_fields()
-        # Or going on too soon would drop the file that was just uploaded.
-        self.fields["dataset"].required = bool(self.chosen and self.chosen.status == Dataset.Status.READING)
+        self.fields["dataset"].required = False
         a, b = self.setup.a, self.setup.b
         assert a is not None
         in_b = {name_key(name) for name in (b or a).columns}
@@ -147,7 +169,7 @@ class Truth(DatasetStep):
         self.fields["column"] = menu(
             "Or a column that names each row’s true entity",
             [("", "None"), *((name, name) for name in names)],
-            self.setup.spec.truth_column,
+            None if self.chosen else self.setup.spec.truth_column,
             "Rows with the same value in it are true matches. It is never compared.",
         )
 
@@ -157,7 +179,8 @@ class Truth(DatasetStep):
             raise InputError("Choose a truth file or a column, not both.")
         key = name_key(column or "")
         compared = [c for c in self.setup.spec.columns if not column or key not in map(name_key, c.a + c.b)]
-        return replace(self.setup.with_spec(truth_column=column, columns=compared), truth=truth)
-
-    def using(self, dataset: Dataset) -> Setup:
-        return replace(self.setup.with_spec(truth_column=None), truth=dataset)
+        setup = replace(self.setup.with_spec(truth_column=column, columns=compared), truth=truth)
+        setup = with_ids_of_truth(setup)
+        if problem := why_truth_misfits(setup):
+            raise InputError(problem)
+        return setup

@@ -9,7 +9,7 @@ from django import forms
 from django.core.cache import cache
 from django.http import QueryDict
 
-from datasets import preview
+from datasets import preview, store
 from datasets.known import truth_for
 from datasets.models import Dataset, Role
 from jobs import states
@@ -23,6 +23,12 @@ from linkwright.pairs import NO_PAIRS
 from linkwright.spec import Column, Spec
 
 UNTITLED = "Untitled job"
+
+
+def _default_name(a: Dataset | None, b: Dataset | None) -> str:
+    if a is None:
+        return UNTITLED
+    return store.tidy_name(f"{a.name} and {b.name}" if b else f"Duplicates in {a.name}")
 
 
 @dataclass(frozen=True)
@@ -51,14 +57,19 @@ class Setup:
 
     def with_datasets(self, a: Dataset | None, b: Dataset | None) -> "Setup":
         """Other datasets have other columns and another truth, so those are chosen afresh."""
-        if (a, b) == (self.a, self.b):
-            return self
-        spec = self.spec.replace(columns=(), id_a=None, id_b=None, truth_column=None, merge_rules={})
-        two = spec.kind != "dedupe"
+        is_whole = a is not None and (b is not None or self.spec.kind == "dedupe")
         name = self.name
-        if name == UNTITLED and a and (b or not two):
-            name = f"{a.name} and {b.name}" if b else f"Duplicates in {a.name}"
-        return Setup(name, spec, a, b, truth_for(a, b) if a and (b or not two) else None)
+        if self.has_default_name:
+            name = _default_name(a, b) if is_whole else UNTITLED
+        if (a, b) == (self.a, self.b):
+            return replace(self, name=name)
+        spec = self.spec.replace(columns=(), id_a=None, id_b=None, truth_column=None, merge_rules={})
+        return Setup(name, spec, a, b, truth_for(a, b) if a and is_whole else None)
+
+    @property
+    def has_default_name(self) -> bool:
+        """Whether the job is named after its datasets, and so is renamed when they change."""
+        return self.name in (UNTITLED, _default_name(self.a, self.b))
 
     @property
     def method(self) -> Method:

@@ -12,7 +12,7 @@ class Wizard:
     """Sends each step as a browser would: what the page shows, with some answers changed."""
 
     def __init__(self, client):
-        self.client, self.page = client, client.get("/jobs/new/")
+        self.client, self.page = client, client.get("/jobs/new/", follow=True)
 
     @property
     def form(self):
@@ -26,7 +26,7 @@ class Wizard:
         shown = {field.name: field.value() for field in self.form}
         ticks = [field.name for field in self.form if isinstance(field.field.widget, CheckboxInput)]
         sent = {k: v for k, v in (shown | answers).items() if v is not None and (v or k not in ticks)}
-        self.page = self.client.post(self.page.request["PATH_INFO"], sent | {"go": go}, follow=True)
+        self.page = self.client.post(self.page.wsgi_request.get_full_path(), sent | {"go": go}, follow=True)
         return self
 
     def line(self, label):

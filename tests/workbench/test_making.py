@@ -77,7 +77,7 @@ def test_a_job_started_from_one_of_two_lists_gets_the_other_and_their_truth(clie
     work()
     for start, wanted in ((a, [a, b, a.truth]), (b, [a, b, a.truth]), (copies, [a, copies, copies.truth])):
         address = f"/jobs/new/?dataset={start.pk}"
-        assert client.get(address).context["form"]["kind"].value() == "merge"
+        assert client.get(address, follow=True).context["form"]["kind"].value() == "merge"
         client.post(address, {"kind": "merge"})
         assert Job.objects.first().datasets == wanted
 
