@@ -65,10 +65,11 @@ def link_path(person: User) -> str | None:
 
 @transaction.atomic
 def reset_password(admin: Any, person: User) -> None:
-    """End the person's password, sessions and earlier links. Their API tokens go on working."""
+    """End the person's password, sessions, earlier links and API tokens."""
     _about_another(admin, person)
     person.set_unusable_password()  # A random value, which sessions and links are signed with.
     person.save()
+    person.tokens.all().delete()
     audit(admin, "reset password", detail=person.username)
 
 

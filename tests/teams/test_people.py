@@ -77,7 +77,7 @@ def test_an_unusable_name_is_refused_with_the_cause(admin, name, cause):
         people.invite(admin, name)
 
 
-def test_a_reset_ends_sessions_and_lifts_the_sign_in_limit_but_spares_scripts(signed_in, admin, colleague):
+def test_a_reset_ends_sessions_and_tokens_and_lifts_the_sign_in_limit(signed_in, admin, colleague):
     session, secret = signed_in(colleague), Token.issue(colleague, "script")
     for _ in range(5):
         Client().post("/accounts/sign-in/", {"username": "colleague", "password": "forgotten"})
@@ -85,7 +85,7 @@ def test_a_reset_ends_sessions_and_lifts_the_sign_in_limit_but_spares_scripts(si
     assert not is_in(session)
     assert is_in(follow(link))
     assert Client().post("/accounts/sign-in/", {"username": "colleague", "password": NEW}).status_code == 302
-    assert token_works(secret)
+    assert not token_works(secret)
 
 
 def test_deactivating_ends_every_way_in_and_reactivating_brings_none_back(signed_in, admin, colleague):
@@ -133,7 +133,9 @@ def test_access_follows_a_teams_members_and_ends_with_it(signed_in, admin, user,
 
 def test_a_token_is_shown_once_and_works_until_it_is_revoked(signed_in, user):
     client = signed_in(user)
-    secret = re.search(r"lw_[\w-]+", client.post("/accounts/tokens/", {"name": "Monthly"}).text)[0]
+    secret = re.search(r"lw_[\w-]+", client.post("/accounts/tokens/", {"name": "Monthly"}, follow=True).text)[
+        0
+    ]
     assert "never used" in client.get("/accounts/tokens/").text
     assert token_works(secret)
     page = client.get("/accounts/tokens/").text

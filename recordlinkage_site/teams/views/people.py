@@ -35,6 +35,19 @@ def _chosen(request: HttpRequest, name: str, among: QuerySet[Any]) -> list[Any]:
         raise InputError("One of your choices is no longer there. Look again.") from None
 
 
+def _ticked(request: HttpRequest, name: str, among: QuerySet[Any], current: QuerySet[Any]) -> list[Any]:
+    """`current`, with the boxes that the user ticked or unticked.
+
+    A page that was left open may be out of date, so the boxes that they left alone must change nothing.
+    """
+    chosen = _chosen(request, name, among)
+    if "shown" not in request.POST:
+        return chosen
+    shown = request.POST["shown"].split()
+    kept = [each for each in current if each in chosen or str(each.pk) not in shown]
+    return kept + [each for each in chosen if str(each.pk) not in shown]
+
+
 def _active() -> QuerySet[User]:
     return User.objects.filter(is_active=True).order_by("username")
 
@@ -72,6 +85,8 @@ def person(request: HttpRequest, person: int) -> HttpResponse:
         with told_to_user(request):
             messages.success(request, _change(request, admin, found))
         return redirect("teams:person", person)
+    if (action := request.GET.get("confirm")) in ("reset", "deactivate"):
+        return render(request, "teams/confirm.html", {"person": found, "action": action})
     path = people.link_path(found)
     context = {
         "person": found,
@@ -91,11 +106,12 @@ def _change(request: HttpRequest, admin: User, person: User) -> str:
     """Do what the button that was pressed stands for, and say what was done."""
     match action := request.POST.get("do"):
         case "teams":
-            people.set_teams(admin, person, _chosen(request, "teams", Team.objects.all()))
+            teams = _ticked(request, "teams", Team.objects.all(), person.teams.all())
+            people.set_teams(admin, person, teams)
             return "Saved."
         case "reset":
             people.reset_password(admin, person)
-            return f"Send {person} the new link. Any earlier password or link has stopped working."
+            return f"Send {person} the new link. Any earlier password, link or API token has stopped working."
         case "promote" | "demote":
             people.set_admin(admin, person, action == "promote")
             return f"{person} is {'now' if action == 'promote' else 'no longer'} an admin."
@@ -112,14 +128,15 @@ def _change(request: HttpRequest, admin: User, person: User) -> str:
 def team(request: HttpRequest, team: int | None = None) -> HttpResponse:
     admin = _admin(request)
     found = Team() if team is None else get_object_or_404(Team, pk=team)
-    name, members = found.name, list(found.members.all()) if found.pk else [admin]
+    current = found.members.all() if found.pk else User.objects.none()
+    name, members = found.name, list(current) if found.pk else [admin]
     if request.method == "POST":
         with told_to_user(request):
-            name, members = request.POST.get("name", ""), _chosen(request, "members", _active())
+            name, members = request.POST.get("name", ""), _ticked(request, "members", _active(), current)
             people.save_team(admin, found, name, members)
             messages.success(request, f"Saved the team {found}.")
             return redirect(next_page(request) or "teams:people")
-    context = {"team": found, "name": name, "people": _active(), "members": members}
+    context = {"team": found, "name": name, "people": _active(), "members": members, "shown": current}
     return render(request, "teams/team.html", context)
 
 

@@ -10,7 +10,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from datasets.models import Dataset, Owned, Role
+from datasets.views.problems import told_to_user
 from jobs.models import Job
+from linkwright.errors import InputError
 from recordlinkage_site.teams.sharing import ROLES, all_teams, share, shares_of
 
 _OWN_PAGE = {Dataset: "datasets:detail", Job: "jobs:overview"}
@@ -32,14 +34,12 @@ _MEANINGS = {
 def sharing(request: HttpRequest, pk: UUID, model: type[Owned]) -> HttpResponse:
     subject = model.get_for(request.user, pk, Role.OWNER)
     if request.method == "POST":
-        with transaction.atomic():
-            for team in all_teams():
-                if (chosen := request.POST.get(f"team-{team.pk}")) is not None:
-                    share(request.user, subject, team, ROLES.get(chosen))
-        shares = ", ".join(map(str, shares_of(subject)))
-        messages.success(request, f"Shared with {shares}." if shares else "Only you can see it.")
+        with told_to_user(request):
+            _save(request, subject)
+            shares = ", ".join(map(str, shares_of(subject)))
+            messages.success(request, f"Shared with {shares}." if shares else "Only you can see it.")
         return redirect(request.path)
-    roles = {each.team_id: Role(each.role).name.lower() for each in shares_of(subject)}
+    roles = _roles(subject)
     context = {
         "subject": subject,
         "kind": model._meta.verbose_name,
@@ -48,3 +48,27 @@ def sharing(request: HttpRequest, pk: UUID, model: type[Owned]) -> HttpResponse:
         "meanings": _MEANINGS[model],
     }
     return render(request, "teams/sharing.html", context)
+
+
+def _roles(subject: Owned) -> dict[int, str]:
+    """The name of each team's role, by the team's id."""
+    return {each.team_id: Role(each.role).name.lower() for each in shares_of(subject)}
+
+
+@transaction.atomic
+def _save(request: HttpRequest, subject: Owned) -> None:
+    """Apply only what the user changed, since the rest of a page that was left open may be out of date."""
+    subject.lock(request.user, Role.OWNER)
+    roles = _roles(subject)
+    for team in all_teams():
+        current = roles.get(team.pk, "")
+        shown = request.POST.get(f"shown-{team.pk}", current)
+        chosen = request.POST.get(f"team-{team.pk}", shown)
+        if chosen in (shown, current):
+            continue
+        if chosen and shown != current:
+            raise InputError(
+                f"Nothing was saved, because the access of {team} changed after you opened the page. "
+                "This is how it is now."
+            )
+        share(request.user, subject, team, ROLES.get(chosen))
