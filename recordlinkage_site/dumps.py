@@ -35,6 +35,7 @@ LEFT_OUT = [
     "datasets.litter",
     "worker",
     "accounts.signinattempt",
+    "accounts.submission",
 ]
 
 

@@ -38,6 +38,7 @@ SESSION_COOKIE_NAME = "linkwright_session"
 # The site.
 
 INSTALLED_APPS = [
+    "recordlinkage_site.accounts",  # First, so that its `changepassword` replaces Django's.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -50,7 +51,6 @@ INSTALLED_APPS = [
     "datasets",
     "jobs",
     "worker",
-    "recordlinkage_site.accounts",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "recordlinkage_site.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "recordlinkage_site.accounts.submissions.OncePerSubmission",
 ]
 ROOT_URLCONF = "recordlinkage_site.urls"
 TEMPLATES = [
