@@ -3,6 +3,7 @@
 import datetime
 import math
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -85,7 +86,13 @@ def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
 def _floats(values: pa.Array) -> pa.Array:
     # Arrow writes 1e+10 and up with an exponent, which would spoil phone numbers held as floats.
     numbers = values.cast(pa.float64()).fill_null(math.nan).to_numpy()
-    integral = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**63)
+    exact = np.abs(numbers) < (2**53 if values.type == pa.float64() else 2**24)
+    integral = (numbers == np.floor(numbers)) & exact
     integers = pa.array(np.where(integral, numbers, 0).astype(np.int64)).cast(TEXT)
     written = pc.if_else(pa.array(integral), integers, values.cast(TEXT))
+    # Larger ones get the digits that the float holds, and then zeros.
+    if (large := ~exact & (np.abs(numbers) < 1e30)).any():
+        shortest = written.filter(pa.array(large)).to_pylist()
+        in_full = pa.array([f"{Decimal(number):f}" for number in shortest], TEXT)
+        written = pc.replace_with_mask(written, pa.array(large), in_full)
     return pc.if_else(pa.array(np.isnan(numbers)), text(""), written)

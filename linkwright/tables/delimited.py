@@ -4,9 +4,10 @@ Arrow parses each block that is regular. Any other goes row by row, which forgiv
 names the line of what is not.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -17,22 +18,21 @@ from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, raw, whole
 from linkwright.tables.dialect import Dialect, find_opening, line_start
-from linkwright.tables.formulas import restore
+from linkwright.tables.footer import LAST_ROWS, footer_length
+from linkwright.tables.formulas import restore, unwrap_text
 from linkwright.tables.header import (
-    Layout,
     Row,
-    chosen_header_notes,
     column_names,
-    find_layout,
-    layout_notes,
-    no_header_at,
 )
+from linkwright.tables.heading import find_heading, no_header_at
 from linkwright.tables.reading import Block, Choices, Reading, Source
+from linkwright.tables.unsupported import check_one_column
 
 Chunks = Iterator[tuple[bytes, float]]
+_MAX_TAIL_BYTES = 50_000  # Of a file's end, in which to look for a footer.
 
 
-def open_delimited(chunks: Chunks, name: str, encoding: str, choices: Choices) -> Source:
+def open_delimited(chunks: Chunks, name: str, encoding: str | None, choices: Choices) -> Source:
     start, done = b"", 0.0
     for chunk, done in chunks:  # noqa: B007
         start += chunk
@@ -47,34 +47,39 @@ def open_delimited(chunks: Chunks, name: str, encoding: str, choices: Choices) -
     opening = find_opening(text, top)
     if not opening.rows or not text.strip(",;| \t\r\n"):
         raise InputError(f"{name} is empty.")
-    layout = Layout(0, True, True) if choices.header_row else find_layout(opening.rows, choices.has_header)
-    first, table = opening.rows[layout.titles], opening.rows[layout.titles :]
-    kept = [i for i in range(len(first)) if any(i < len(row) and row[i].strip() for row in table)]
-    if not layout.has_header:
-        kept = list(range(len(first)))
-    limits.check_columns(name, len(kept))
-    written = [first[i] if layout.has_header else "" for i in kept]
-    names, renamed = column_names(restore(pa.array(written, TEXT)).to_pylist())
-    lines = [_line_ends(text[:begin].encode()) + 1 for begin, _ in opening.spans[: layout.titles + 1]]
-    skipped = text[: opening.spans[layout.titles][layout.has_header]].encode()
     separator = opening.dialect.separator
+    if separator is None and choices.has_header is None:
+        check_one_column([row[0] for row in opening.rows], name)
+    lines = _line_numbers(text, [begin for begin, _ in opening.spans])
+    heading = find_heading(opening.rows, lines, "Line", choices)
+    first, table = opening.rows[heading.top], opening.rows[heading.top :]
+    kept = list(range(len(first)))
+    if heading.has_header:
+        filled = {i for row in [heading.names, *table] for i, cell in enumerate(row) if cell.strip()}
+        kept = [i for i in kept if i in filled]
+    limits.check_columns(name, len(kept))
+    names, renamed = column_names(restore(pa.array([heading.names[i] for i in kept], TEXT)).to_pylist())
+    end = opening.spans[heading.first_data - 1][1] if heading.has_header else opening.spans[heading.top][0]
+    skipped = text[:end].encode()
     reading = Reading(
         format="TSV" if separator == "\t" else "CSV",
         encoding=encoding,
         separator=separator,
-        header_line=lines[-1] if layout.has_header else None,
+        header_line=lines[heading.top] if heading.has_header else None,
         columns=names,
-        skipped_rows=lines[-1] - 1,
-        notes=(
-            *chosen_header_notes(choices.header_row, "Line"),
-            *layout_notes(layout, opening.rows, lines, "Line"),
-            *renamed,
-        ),
+        skipped_rows=lines[heading.top] - 1 + max(heading.first_data - heading.top - 1, 0),
+        notes=(*heading.notes, *renamed),
     )
     spaced = len(kept) > 1 and all(first[i].startswith(" ") for i in kept[1:])
     parser = _Parser(name, opening.dialect, names, kept, len(first), len(table[-1]), spaced)
     blocks = parser.blocks(chain([(start[len(skipped) :], done)], chunks), _line_ends(skipped) + 1)
-    return Source(reading, blocks, grid=True, header=written)
+    return Source(reading, blocks, grid=True, header=[first[i] if heading.has_header else "" for i in kept])
+
+
+def _line_numbers(text: str, positions: list[int]) -> list[int]:
+    """The line, from 1, on which each of these rising positions lies."""
+    ends = (_line_ends(text[begin:end].encode()) for begin, end in pairwise([0, *positions]))
+    return [count + 1 for count in accumulate(ends)]
 
 
 def _line_ends(data: bytes) -> int:
@@ -96,6 +101,9 @@ class _Parser:
         pending = b""
         for chunk, done in chunks:
             pending += chunk
+            footer: list[Row] = []
+            if done == 1:
+                pending, footer = self._without_footer(pending)
             # Rows are taken only while a longest row's worth of text follows, so none is cut short.
             end = len(pending) if done == 1 else _row_end(pending, len(pending) - limits.MAX_ROW_BYTES)
             if not end:
@@ -114,8 +122,19 @@ class _Parser:
                     blank -= sum(_line_ends(raw(cells)[0].tobytes()) for cells in columns)
             if self.spaced:
                 columns = [pc.utf8_ltrim(cells, " ") for cells in columns]
-            yield Block([restore(cells) for cells in columns], done, max(blank, 0))
+            yield Block([restore(unwrap_text(cells)) for cells in columns], done, max(blank, 0), footer)
             pending, line = pending[end:], line + ends
+
+    def _without_footer(self, data: bytes) -> tuple[bytes, list[Row]]:
+        """The file's last bytes up to any notes below the table, and the rows of those notes."""
+        text = data[-_MAX_TAIL_BYTES:].decode(errors="ignore")
+        last = deque(self.dialect.rows(text), LAST_ROWS)
+        rows = [cells for cells, _, _ in last]
+        length = footer_length(rows, len(self.kept))
+        footer = text[last[-length][1] :].encode() if length else b""
+        if footer.count(b'"') % 2:  # These lines end a quoted cell that began before the tail.
+            return data, []
+        return data[: len(data) - len(footer)], rows[len(rows) - length :]
 
     def _regular(self, data: bytes) -> list[pa.Array] | None:
         """The block's columns, or None if it needs a closer look."""

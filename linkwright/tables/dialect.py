@@ -12,6 +12,7 @@ from linkwright.tables.header_words import is_label
 
 # In order of trust: a comma is the likeliest to be part of a value.
 _SEPARATORS = ("\t", ";", "|", ",")
+_RARE_SEPARATORS = ("~", "^", "\x01")  # Tried only where none of the usual ones fits, and only for a header.
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
@@ -106,4 +107,7 @@ def find_opening(text: str, start: int = 0) -> Opening:
     """The start of a file, split by the separator that suits it best."""
     openings = [Opening.of(text, separator, start) for separator in _SEPARATORS if separator in text]
     fitting = [opening for opening in openings if opening.fit]
+    if not fitting:
+        openings = [Opening.of(text, separator, start) for separator in _RARE_SEPARATORS if separator in text]
+        fitting = [each for each in openings if each.fit and each.layout.has_header and each.layout.sure]
     return max(fitting, key=lambda opening: opening.fit or ()) if fitting else Opening.of(text, None, start)

@@ -8,7 +8,11 @@ from linkwright.tables.cells import raw, text
 
 # Apostrophes already in front count too: that makes the guard reversible for every cell.
 _FORMULA = r"^'*(?:[\t\r]|\s*[=+\-@])"
-_NUMBER_OR_PHONE = r"^'* *[+\-][0-9 ().,/\-]*(?:[0-9][eE][+\-]?[0-9]+)?$"
+# A signed number is no formula, and nor are digits with only a space between them, as in +44 20 7946 0000.
+# But a spreadsheet works out +1-555-123-4567 as -5244.
+_NUMBER = r"[0-9.,]*(?:[0-9][eE][+\-]?[0-9]+)?|-+"
+_SPACED_DIGITS = r"[0-9 ().,/\-]*[0-9)] +[0-9(][0-9 ().,/\-]*"
+_NUMBER_OR_PHONE = rf"^'* *[+\-] *(?:{_NUMBER}|{_SPACED_DIGITS}) *$"
 
 
 def make_inert(cells: pa.Array) -> pa.Array:
@@ -24,6 +28,13 @@ def restore(cells: pa.Array) -> pa.Array:
     if chosen is None:
         return cells
     return pc.replace_with_mask(cells, chosen, pc.utf8_slice_codeunits(cells.filter(chosen), 1))
+
+
+def unwrap_text(cells: pa.Array) -> pa.Array:
+    """`="00501"` as `00501`. Programs export that formula so that a spreadsheet keeps the zeros."""
+    if _formulas(cells, b"=") is None:
+        return cells
+    return pc.replace_substring_regex(cells, r'^="([^"]*)"$', r"\1")
 
 
 def _formulas(cells: pa.Array, first_characters: bytes) -> pa.Array | None:

@@ -1,19 +1,20 @@
-"""Finding the header among a file's first rows and any totals at its end, and naming the columns."""
+"""Finding the header among a file's first rows, and naming the columns."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 from string import digits
 
-from linkwright.errors import InputError
 from linkwright.tables.header_words import is_label
 from linkwright.tables.table import name_key
 
 SAMPLE_ROWS = 200  # Enough to show what each column's values look like.
 _MAX_TITLE_ROWS = 30
+_MAX_WIDE_TITLE_ROWS = 3
 _VALUE = re.compile(r"^[\W\d]*\d[\W\d]*$|\w@\w+\.\w|\d\W\w{3,9}\W+\d\d|^\d+\w? \w+ \w|\d{3}")
-_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totaal|totale|totalt|sum|suma|summa|summe|gesamt)\W*")
-_AMOUNT = re.compile(r"\W*\d[\W\d]*([A-Z]{3})?")
+# A cell's start shows what it is, and the patterns here take quadratic time on long ones.
+_MAX_CHARACTERS_SEEN = 100
+_MAX_CELLS_SEEN = 1_000
 
 Row = list[str]
 
@@ -25,9 +26,14 @@ class Layout:
     sure: bool  # The cells themselves show whether there is a header.
 
 
+def trimmed(rows: list[Row]) -> list[Row]:
+    """The rows without outer spaces, and cut to the size that is needed to tell what they are."""
+    return [[cell.strip()[:_MAX_CHARACTERS_SEEN] for cell in row[:_MAX_CELLS_SEEN]] for row in rows]
+
+
 def find_layout(rows: list[Row], header: bool | None = None) -> Layout:
     """Where the table starts in a file's first filled rows. `header` overrules whether it has a header."""
-    rows = [[cell.strip() for cell in row] for row in rows]
+    rows = trimmed(rows)
     width = len({index for row in rows for index, cell in enumerate(row) if cell})
     found = _one_column(rows) if width == 1 else _several_columns(rows)
     if header is None:
@@ -41,8 +47,8 @@ def _one_column(rows: list[Row]) -> Layout:
     for index, cell in enumerate(cells[:5]):
         if is_label(cell):
             return Layout(index, True, True)
-    kinds = Counter(map(_shape, cells[1:]))
-    coded = re.fullmatch(r"[a-z][a-z0-9_]*|\w+_\w+", cells[0]) and not kinds[_shape(cells[0])]
+    kinds = Counter(map(shape, cells[1:]))
+    coded = re.fullmatch(r"[a-z][a-z0-9_]*|\w+_\w+", cells[0]) and not kinds[shape(cells[0])]
     return Layout(0, bool(coded) or _evidence(rows[0], rows[1:]) > 0, False)
 
 
@@ -52,7 +58,7 @@ def _several_columns(rows: list[Row]) -> Layout:
     named = [
         (sum(map(is_label, row)), -index)
         for index, row in enumerate(rows[:_MAX_TITLE_ROWS])
-        if names_columns(row) and all(count < max(filled[index], 3) for count in filled[:index])
+        if names_columns(row) and _has_only_titles_above(rows, filled, index)
     ]
     if named and _evidence(rows[best := -max(named)[1]], rows[best + 1 :]) > 0:
         return Layout(best, True, True)
@@ -74,17 +80,46 @@ def _several_columns(rows: list[Row]) -> Layout:
     return Layout(titles, evidence > 0 or (evidence == 0 and not _stands_alone(rows[titles])), evidence != 0)
 
 
+def _has_only_titles_above(rows: list[Row], filled: list[int], index: int) -> bool:
+    """Titles have fewer cells than the header. Only above a header beyond doubt may a few have as many."""
+    wide = [row for row, count in zip(rows[:index], filled, strict=False) if count >= max(filled[index], 3)]
+    if not wide:
+        return True
+    if len(wide) > _MAX_WIDE_TITLE_ROWS or rows[index] in wide:
+        return False
+    below = rows[index + 1 :]
+    only_labels = all(map(is_label, filter(None, rows[index]))) and not any(
+        map(names_columns, wide + below[:5])
+    )
+    return only_labels or is_clear_header(rows[index], below)
+
+
+def is_clear_header(row: Row, below: list[Row]) -> bool:
+    """Usual names of columns, of which none is a value below and one heads numbers, dates or the like."""
+    if not names_columns(row) or any(map(_VALUE.search, row)):
+        return False
+    heads_values = False
+    for index, cell in enumerate(row[:50]):
+        column = [other[index] for other in below if index < len(other) and other[index] and other != row]
+        if cell and column:
+            if cell in column[1:]:  # The very next row may be the lower half of the header.
+                return False
+            heads_values |= sum(bool(_VALUE.search(value)) for value in column) > 0.7 * len(column)
+    return heads_values
+
+
 def _stands_alone(row: Row) -> bool:
     return bool(row[0]) and not any(row[1:])
 
 
 def names_columns(row: Row) -> bool:
     """At least two of the row's cells, and half of those filled, are usual names of columns."""
-    labels = sum(map(is_label, row))
-    return labels >= 2 and labels * 2 >= sum(map(bool, row))
+    filled = list(filter(None, row[:_MAX_CELLS_SEEN]))
+    labels = sum(map(is_label, filled))
+    return labels >= 2 and labels * 2 >= len(filled)
 
 
-def _shape(cell: str) -> str:
+def shape(cell: str) -> str:
     """The cell with each run of digits, capitals or small letters cut to one sign."""
     signs = ("9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in cell[:60])
     return re.sub(r"(.)\1+", r"\1", "".join(signs))
@@ -104,7 +139,7 @@ def _evidence(row: Row, below: list[Row]) -> int:
             header += 0 if cell in column else 2  # "Donor" can be a value too.
         elif _VALUE.search(cell):
             data += 2 if values * 2 >= len(column) else 0
-        elif column and values >= 0.8 * len(column) and _shape(cell) not in map(_shape, column):
+        elif column and values >= 0.8 * len(column) and shape(cell) not in map(shape, column):
             header += 2
         elif len(cell) > 1 and cell.rstrip(digits) in (other.rstrip(digits) for other in column):
             data += 2
@@ -115,56 +150,23 @@ def _evidence(row: Row, below: list[Row]) -> int:
     return 1 if years and header and is_label(row[0]) else header - data
 
 
-def is_totals(above: Row, last: Row) -> bool:
-    """A word for total, amounts, and gaps where the row above has values. Total is also a firm's name."""
-    filled = [cell.strip() for cell in last if cell.strip()]
-    if not filled or not _TOTAL.fullmatch(filled[0]) or not all(map(_AMOUNT.fullmatch, filled[1:])):
-        return False
-    lacks = sum(bool(upper.strip()) and not cell.strip() for upper, cell in zip(above, last, strict=True))
-    return len(filled) > 1 and lacks >= 2
-
-
 def column_names(cells: Row) -> tuple[tuple[str, ...], list[str]]:
     """A distinct name for each header cell, and notes on those that had to be made up."""
     written = [" ".join(cell.replace("\0", "").replace("\ufeff", "").split()) for cell in cells]
     reserved, taken = set(map(name_key, written)), set()
     names, notes = [], []
+    copies: Counter[str] = Counter()
     for number, cell in enumerate(written, 1):
         name = stem = cell or f"column_{number}"
-        copy = 1
         while name_key(name) in taken or (name != cell and name_key(name) in reserved):
-            copy += 1
-            name = f"{stem}_{copy}"
+            copies[name_key(stem)] += 1
+            name = f"{stem}_{copies[name_key(stem)] + 1}"
         if name != cell and any(written):
-            cause = f"repeats the name {cell!r}" if cell else "has no name"
+            cause = f"repeats the name {quoted([cell])}" if cell else "has no name"
             notes.append(f"Column {number} {cause}, so it is called {name}.")
         taken.add(name_key(name))
         names.append(name)
     return tuple(names), notes
-
-
-def no_header_at(name: str, unit: str, number: int) -> InputError:
-    return InputError(f"{name} has nothing in {unit} {number:,}. Choose the {unit} that names the columns.")
-
-
-def chosen_header_notes(header_row: int | None, unit: str) -> list[str]:
-    if not header_row or header_row == 1:
-        return []
-    return [f"{unit} {header_row:,} was chosen to name the columns, so what is above it was skipped."]
-
-
-def layout_notes(layout: Layout, rows: list[Row], lines: list[int], unit: str) -> list[str]:
-    """What was skipped and assumed, in sentences. `unit` is the file's word for a line."""
-    notes = [
-        f"{unit} {line} is above the table and was skipped: {quoted(row)}."
-        for row, line in zip(rows[: layout.titles], lines, strict=False)
-    ]
-    first = f"{unit} {lines[layout.titles]} ({quoted(rows[layout.titles])})"
-    if not layout.has_header:
-        notes.append(f"{first} was read as data. To name the columns, add a header above it.")
-    elif not layout.sure:
-        notes.append(f"{first} was taken to name the columns. If it is data, add a header above it.")
-    return notes
 
 
 def quoted(row: Row) -> str:

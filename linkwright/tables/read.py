@@ -1,10 +1,8 @@
 """Reading a file of any supported format as a table of text."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,13 +14,11 @@ from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, as_text, from_values, holds_any, raw
-from linkwright.tables.decoding import find_encoding, not_a_table, utf8_blocks
-from linkwright.tables.delimited import open_delimited
-from linkwright.tables.header import column_names, is_totals, quoted
+from linkwright.tables.footer import is_totals
+from linkwright.tables.formats import open_source
+from linkwright.tables.header import column_names, quoted
 from linkwright.tables.reading import Block, Choices, Reading, SheetChoiceNeeded, Source
-from linkwright.tables.records import open_json, open_parquet
 from linkwright.tables.table import Table
-from linkwright.tables.workbook import open_workbook
 from linkwright.tables.write import parquet_writer
 
 if TYPE_CHECKING:
@@ -31,9 +27,6 @@ if TYPE_CHECKING:
 __all__ = ["Reading", "SheetChoiceNeeded", "convert", "from_frame", "read_table"]
 
 FilePath = str | os.PathLike[str]
-
-# The groups mark an array. Objects below a few other lines are JSON too: commas would split them like CSV.
-_JSON = re.compile(rb'\s*(\[\s*)?\{\s*["}]|\s*(\[)\s*\]\s*$|\s*+(?:[^"\n]*+\n){1,5}\{\s*"[^\n]*\}\s*(?:\n|$)')
 
 
 def read_table(
@@ -51,7 +44,8 @@ def read_table(
     does, counted from 1, and is 0 if none does. Whatever is None is worked out from the file.
     """
     name = name or Path(path).name
-    return _Rows(_open(Path(path), name, Choices(sheet, header, header_row, encoding)), name).table()
+    with open_source(Path(path), name, Choices(sheet, header, header_row, encoding)) as source:
+        return _Rows(source, name).table()
 
 
 def convert(
@@ -69,11 +63,13 @@ def convert(
 
     A file with no rows is refused. A failure leaves no Parquet file.
     """
-    rows = _Rows(_open(Path(path), name, Choices(sheet, header, header_row, encoding)), name)
+    choices = Choices(sheet, header, header_row, encoding)
     try:
-        with parquet_writer(parquet_path, rows.schema) as write:
-            for batch in rows.batches(progress):
-                write(batch)
+        with open_source(Path(path), name, choices, Path(parquet_path).parent) as source:
+            rows = _Rows(source, name)
+            with parquet_writer(parquet_path, rows.schema) as write:
+                for batch in rows.batches(progress):
+                    write(batch)
         if not rows.reading.rows:
             raise InputError(f"{name} has column names but no rows.")
     except BaseException:
@@ -106,36 +102,6 @@ def _series_text(series: "pd.Series") -> pa.Array:
         return from_values(series.astype(object).where(series.notna(), None))
 
 
-def _open(path: Path, name: str, choices: Choices) -> Source:
-    try:
-        with path.open("rb") as file:
-            magic = file.read(8)
-    except OSError as error:
-        raise InputError(f"{name} can't be opened: {error.strerror}.") from None
-    if not path.is_file():
-        raise InputError(f"{name} is a pipe or device. Save its content as a file first.")
-    if (size := path.stat().st_size) > limits.MAX_FILE_BYTES:
-        raise InputError(
-            f"{name} is {size / 10**9:.1f} GB, and the limit is {limits.MAX_FILE_BYTES // 10**9} GB. "
-            "Remove columns that you don't need, or split it."
-        )
-    if magic.startswith(b"PAR1\x15"):
-        return open_parquet(path, name)
-    if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return open_workbook(path, name, choices)
-    encoding, notes = (choices.encoding, ()) if choices.encoding else find_encoding(path, name)
-    chunks = utf8_blocks(path, name, encoding)
-    first = next(chunks, (b"", 1.0))
-    if re.match(rb"\s*(%PDF-|<\?xml|<!doctype|<html|<table|\{\\rtf)", first[0], re.IGNORECASE):
-        raise not_a_table(name)
-    if opening := _JSON.match(first[0]):
-        for _ in chunks:  # Names the line of any bytes that don't decode.
-            pass
-        return open_json(path, name, encoding, array=any(opening.groups()))
-    source = open_delimited(chain([first], chunks), name, encoding, choices)
-    return replace(source, reading=replace(source.reading, notes=(*notes, *source.reading.notes)))
-
-
 class _Rows:
     """A source's rows, checked and counted as they pass."""
 
@@ -144,6 +110,7 @@ class _Rows:
         self._rows = self._blank = self._headers = self._underlines = self._nuls = 0
         self._swallowed: tuple[str, ...] = ()
         self._totals: tuple[str, ...] = ()
+        self._footer: list[str] = []
         self.schema = pa.schema([(column, TEXT) for column in source.reading.columns])
 
     def table(self) -> Table:
@@ -153,7 +120,9 @@ class _Rows:
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
         for block in self._source.blocks:
             progress.advance(block.done, "Reading the file")
-            self._blank += block.blank_lines
+            notes = [quoted(row) for row in block.footer if "".join(row).strip()]
+            self._footer += [f"A note below the table was skipped: {note}." for note in notes]
+            self._blank += block.blank_lines + len(block.footer) - len(notes)
             columns = [self._without_nuls(cells) for cells in block.columns]
             batch = pa.record_batch(columns, schema=self.schema)
             if self._source.grid:
@@ -183,8 +152,9 @@ class _Rows:
             + self._blank
             + self._headers
             + self._underlines
-            + len(self._totals),
-            notes=(*opening.notes, *counted, *self._totals, *self._swallowed),
+            + len(self._totals)
+            + len(self._footer),
+            notes=(*opening.notes, *counted, *self._totals, *self._footer, *self._swallowed),
         )
 
     def _without_nuls(self, cells: pa.Array) -> pa.Array:

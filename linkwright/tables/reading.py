@@ -1,7 +1,7 @@
 """What every file format's reader hands over."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
@@ -34,7 +34,7 @@ class Choices:
 class Reading:
     """How a file was read. `dataclasses.asdict` of it is JSON."""
 
-    format: str  # CSV, TSV, XLSX, XLS, ODS, JSON Lines, JSON or Parquet.
+    format: str  # As docs/files.md names it, such as CSV, XLSX or JSON Lines.
     encoding: str | None = None
     separator: str | None = None  # None: not delimited text, or a single column.
     sheet: str | None = None
@@ -50,6 +50,7 @@ class Block:
     columns: list[pa.Array]  # `large_string` with no nulls.
     done: float  # The share of the file read so far.
     blank_lines: int = 0  # Already left out of `columns`.
+    footer: list[list[str]] = field(default_factory=list)  # The rows of notes below it, also left out.
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,14 @@ class Source:
     grid: bool = False  # Laid out by a person, so blank rows and repeats of the header are not data.
     header: list[str] = field(default_factory=list)  # The header's cells as written.
 
+    def with_notes(self, *notes: str) -> "Source":
+        """The same source, with these notes before its own."""
+        return replace(self, reading=replace(self.reading, notes=(*notes, *self.reading.notes)))
+
 
 class SheetChoiceNeeded(InputError):
+    """The file holds several tables: a workbook's sheets, a zip file's files or a JSON document's lists."""
+
     def __init__(self, message: str, sheets: list[str]) -> None:
         super().__init__(message)
         self.sheets = sheets

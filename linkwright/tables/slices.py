@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from linkwright.tables.accents import any_accents_pattern, without_accents
 from linkwright.tables.cells import TEXT, as_text, raw
 from linkwright.tables.write import File
 from linkwright.threads import in_turn
@@ -46,8 +47,8 @@ def take_rows(file: File, rows: Sequence[int] | np.ndarray, columns: list[str] |
 
 
 def search(file: File, text: str, columns: list[str] | None = None, limit: int | None = None) -> np.ndarray:
-    """The numbers of the first `limit` rows that hold every word of `text` somewhere, in either case."""
-    words = sorted(set(pc.utf8_lower(pa.scalar(text)).as_py().split()), key=len, reverse=True)
+    """The numbers of the first `limit` rows that hold every word of `text`, case and accents aside."""
+    words = sorted(set(without_accents(text).split()), key=len, reverse=True)
     parquet, reading = pq.ParquetFile(file), Lock()
 
     def look(groups: list[int]) -> tuple[np.ndarray, int]:
@@ -79,11 +80,17 @@ def _rows_holding(columns: list[pa.Array], words: list[str]) -> np.ndarray:
 
 
 def _holding(cells: pa.Array, word: str) -> np.ndarray:
-    """Which cells hold a word in lower case. One look at all their bytes rules out most columns."""
-    highest = raw(cells)[0].max(initial=0)
-    has_no_letters = highest < ord("A")
-    if not (has_no_letters and highest < max(word.encode())):
-        cells = pc.ascii_lower(cells) if highest < 128 else pc.utf8_lower(cells)
+    """Which cells hold a word, given without accents. One look at all their bytes rules out most columns."""
+    data, starts = raw(cells)
+    highest = data.max(initial=0)
+    if highest >= 128:
+        pattern = any_accents_pattern(word)
+        bounds = pa.py_buffer(starts[[0, -1]])
+        as_one_cell = pa.Array.from_buffers(TEXT, 1, [None, bounds, pa.py_buffer(data)])
+        if pc.match_substring_regex(as_one_cell, pattern)[0].as_py():
+            return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
+    elif highest >= ord("A") or highest >= max(word.encode()):
+        cells = pc.ascii_lower(cells)
         if word.encode() in raw(cells)[0].tobytes():
             return pc.match_substring(cells, word).to_numpy(zero_copy_only=False)
     return np.zeros(len(cells), bool)

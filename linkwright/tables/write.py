@@ -98,28 +98,43 @@ def fits_workbook(rows: int, columns: int = 1) -> bool:
 
 
 def xlsx_chunks(tables: Mapping[str, Callable[[], Batches]]) -> Iterator[bytes]:
-    """A workbook with one sheet per table and every cell as text.
+    """A workbook with every cell as text. A table that is too long for its sheet goes on in `name (2)`.
 
-    Each table is read twice. The first time is within this call, which refuses what doesn't fit.
+    Each table is read twice. The first time is within this call, which refuses a cell that is too long.
     """
-    sheets = [_sheet(name, read) for name, read in tables.items()]
-    parts = [(path, len(xml), iter([xml.encode()])) for path, xml in xlsx.other_parts(list(tables)).items()]
-    return _zipped(parts + [(xlsx.sheet_path(index), *sheet) for index, sheet in enumerate(sheets)])
+    sheets = {title: sheet for name, read in tables.items() for title, sheet in _sheets(name, read).items()}
+    parts = [(path, len(xml), iter([xml.encode()])) for path, xml in xlsx.other_parts(list(sheets)).items()]
+    return _zipped(parts + [(xlsx.sheet_path(index), *sheet) for index, sheet in enumerate(sheets.values())])
 
 
-def _sheet(name: str, read: Callable[[], Batches]) -> tuple[int, Iterator[bytes]]:
-    """The most bytes that its XML can have, and the XML."""
+def _sheets(name: str, read: Callable[[], Batches]) -> dict[str, tuple[int, Iterator[bytes]]]:
+    """For each of the table's sheets, by its title: the most bytes that its XML can have, and the XML."""
     longest, rows, most_bytes = [], 0, 0
     for piece in _pieces(read()):
         titles, columns = piece.schema.names, [as_text(column) for column in piece.columns]
         longest.append([pc.max(pc.utf8_length(cells)).as_py() or 0 for cells in columns])
         rows += len(piece)
         most_bytes += sum(map(xlsx.most_bytes, columns))
-        if not fits_workbook(rows, len(titles)) or max(longest[-1]) > _SHEET_CELL:
+        if len(titles) > _SHEET_COLUMNS or max(longest[-1]) > _SHEET_CELL:
             raise InputError(f"The table {name} is too large for a workbook. Download it as CSV.")
     widths = [min(max(*lengths) + 2, 50) for lengths in zip(map(len, titles), *longest, strict=True)]
-    blocks = ([as_text(column) for column in piece.columns] for piece in _pieces(read(), ROW_GROUP_ROWS))
-    return most_bytes, xlsx.sheet(titles, widths, rows, blocks)
+    sheets, per_sheet = {}, _SHEET_ROWS - 1
+    for number, start in enumerate(range(0, max(rows, 1), per_sheet), 1):
+        stop = min(start + per_sheet, rows)
+        xml = xlsx.sheet(titles, widths, stop - start, _blocks_between(read, start, stop))
+        sheets[name if number == 1 else f"{name} ({number})"] = most_bytes, xml
+    return sheets
+
+
+def _blocks_between(read: Callable[[], Batches], start: int, stop: int) -> Iterator[list[pa.Array]]:
+    """The table's rows from `start` up to `stop`, as columns of text."""
+    seen = 0
+    for piece in _pieces(read(), ROW_GROUP_ROWS):
+        if len(wanted := piece[max(start - seen, 0) : stop - seen]):
+            yield [as_text(column) for column in wanted.columns]
+        seen += len(piece)
+        if seen >= stop:
+            return
 
 
 class _Outflow(list[bytes]):

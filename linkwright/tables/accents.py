@@ -1,0 +1,48 @@
+"""Searching without regard to case and accents, so that "muller" finds Müller.
+
+The word is widened into a pattern. Taking the accents off a million cells instead would take seconds.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from functools import cache, lru_cache
+
+_ACCENT = "[\u0300-\u036f]"
+_ALPHABETS = (*range(0xC0, 0x500), *range(0x1E00, 0x2000))  # Latin, Greek and Cyrillic.
+# Letters that Unicode doesn't split into a plain letter and an accent.
+_STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "ς": "σ"}
+_LIGATURES = {"ss": "ß", "ae": "æ", "oe": "œ"}
+_MAX_WORD_CHARACTERS = 200  # The pattern must stay small enough to compile.
+
+
+@cache
+def _plain_letters() -> dict[int, str]:
+    plain = {}
+    for code in _ALPHABETS:
+        letter = re.sub(_ACCENT, "", unicodedata.normalize("NFD", chr(code).lower()))
+        plain[code] = _STROKED.get(letter, letter)
+    return plain | {ord(ligature): letters for letters, ligature in _LIGATURES.items()}
+
+
+@cache
+def _variants() -> dict[str, str]:
+    variants: dict[str, str] = defaultdict(str)
+    for code, letter in _plain_letters().items():
+        variants[letter] += chr(code)
+    return dict(variants)
+
+
+def without_accents(text: str) -> str:
+    """The text in lower case, with plain letters for accented ones."""
+    return text.lower().translate(_plain_letters())
+
+
+@lru_cache(maxsize=100)
+def any_accents_pattern(word: str) -> str:
+    """An RE2 pattern for a word from `without_accents`, in either case and with any accents."""
+    pattern = "(?i)"
+    for part in re.findall("|".join([*_LIGATURES, "."]), word[:_MAX_WORD_CHARACTERS]):
+        letters = "".join(rf"[\x{{{ord(each):x}}}{_variants().get(each, '')}]{_ACCENT}*" for each in part)
+        pattern += f"(?:{letters}|{_LIGATURES[part]})" if part in _LIGATURES else letters
+    return pattern

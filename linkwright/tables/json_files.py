@@ -1,0 +1,136 @@
+"""Reading JSON Lines and JSON."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from linkwright.errors import InputError
+from linkwright.tables import limits
+from linkwright.tables.cells import from_values, value_text
+from linkwright.tables.grid import open_grid
+from linkwright.tables.header import column_names
+from linkwright.tables.json_shapes import find_rows
+from linkwright.tables.reading import Block, Choices, Reading, Source
+
+Objects = Callable[[], Iterator[dict[str, Any]]]
+
+_OPENING = re.compile(
+    rb"""\s*+(?:
+        (?:\[\s*+)?\{\s*+["}] | \[\s*+\]\s*+$ | \[\s*+\[\s*+["\d\]n-] | \[\s*+"[^"\n]*+"\s*+[,\]]
+        # JSON below a comment is JSON too: its commas would split it like CSV.
+        | (?:[^"\n]*+\n){1,5}\{\s*+"[^\n]*\}[ \t\r]*+(?:\n|$)
+        | (?://|\#|/\*|```)(?:[^\n]*+\n){1,5}?[\s\[]*+\{\s*+"
+    )""",
+    re.VERBOSE,
+)
+_CELLS_PER_BLOCK = 500_000
+# Numbers stay as written: 1.10 and twenty-digit ids would not survive a float.
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+
+
+def is_json(start: bytes) -> bool:
+    return bool(_OPENING.match(start))
+
+
+def open_json(path: Path, name: str, encoding: str, choices: Choices) -> Source:
+    """One object per line, or one document that holds rows. A nested object's fields become columns."""
+    if _has_object_per_line(path, encoding):
+        return open_objects(lambda: _lines(path, name, encoding), name, Reading("JSON Lines", encoding))
+    limits.check_parsed_whole(name, path.stat().st_size, "a JSON document", "Save it as JSON Lines or CSV.")
+    document = _parse(path.read_text(encoding).lstrip("\ufeff"), name, 1)
+    items, field = find_rows(document, name, choices.sheet)
+    reading = Reading("JSON", encoding)
+    try:
+        if items and all(isinstance(item, list) for item in items):
+            width = max(map(len, items))
+            limits.check_columns(name, width)
+            if width * len(items) > max(
+                path.stat().st_size, _CELLS_PER_BLOCK
+            ):  # A cell takes a byte or more.
+                raise InputError(f"{name}: its arrays differ too much in length to be the rows of a table.")
+            rows = [[*map(value_text, item), *[""] * (width - len(item))] for item in items]
+            source = open_grid([rows], name, choices, reading)
+        else:
+            objects = [_fields(item, name, "item", number) for number, item in enumerate(items, 1)]
+            source = open_objects(lambda: iter(objects), name, reading)
+    except UnicodeError:
+        raise InputError(
+            f"{name}: a \\u escape is only half of a character. Export the file again."
+        ) from None
+    return source.with_notes(f"The rows are those in the field {field!r}.") if field else source
+
+
+def _has_object_per_line(path: Path, encoding: str) -> bool:
+    """Whether the first line is a whole value, and more follows it."""
+    with path.open(encoding=encoding) as file:
+        lines = (
+            line.lstrip("\ufeff").strip() for line in iter(lambda: file.readline(limits.MAX_ROW_BYTES), "")
+        )
+        first_two = list(islice(filter(None, lines), 2))
+    try:
+        _JSON.decode(first_two[0])
+    except (json.JSONDecodeError, RecursionError):
+        return False
+    return len(first_two) == 2
+
+
+def open_objects(objects: Objects, name: str, reading: Reading) -> Source:
+    """A row for each flat object, and a column for each key that any has. `objects` is called twice."""
+    keys: dict[str, Any] = {}
+    total = 0
+    for row in objects():  # The last row may bring a new column, so the columns take a pass of their own.
+        keys.update(row)
+        total += 1
+        limits.check_columns(name, len(keys))
+    names, notes = column_names(list(keys))
+
+    def blocks() -> Iterator[Block]:
+        rows, done = objects(), 0
+        while keys and (block := list(islice(rows, _CELLS_PER_BLOCK // len(keys)))):
+            try:
+                columns = [from_values(row.get(key) for row in block) for key in keys]
+            except UnicodeError:
+                raise InputError(
+                    f"{name}, rows {done + 1:,} to {done + len(block):,}: a \\u escape is only half of a "
+                    "character. Export the file again."
+                ) from None
+            done += len(block)
+            yield Block(columns, done / total)
+
+    return Source(replace(reading, columns=names, notes=tuple(notes)), blocks())
+
+
+def _lines(path: Path, name: str, encoding: str) -> Iterator[dict[str, Any]]:
+    with path.open(encoding=encoding) as file:
+        for number, line in enumerate(iter(lambda: file.readline(limits.MAX_ROW_BYTES), ""), 1):
+            if len(line) == limits.MAX_ROW_BYTES:
+                raise limits.long_row(name, number)
+            if line := line.lstrip("\ufeff").strip():
+                yield _fields(_parse(line, name, number), name, "line", number)
+
+
+def _parse(text: str, name: str, line: int) -> Any:
+    try:
+        return _JSON.decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {line + error.lineno - 1:,}: this is not valid JSON ({error.msg}). "
+            "Write one whole object on each line, or one array of objects."
+        ) from None
+    except RecursionError:
+        raise InputError(f"{name}, line {line:,}: the JSON is nested too deeply to be a row.") from None
+
+
+def _fields(item: Any, name: str, unit: str, number: int) -> dict[str, Any]:
+    if not isinstance(item, dict):
+        raise InputError(f'{name}, {unit} {number:,}: a row must be an object, such as {{"name": "Ann"}}.')
+    while dict in map(type, item.values()):
+        flat = {}
+        for key, value in item.items():
+            flat.update({f"{key}.{k}": v for k, v in value.items()} if type(value) is dict else {key: value})
+        item = flat
+    return item
