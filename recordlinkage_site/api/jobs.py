@@ -10,6 +10,7 @@ from ninja import Router, Schema
 from pydantic import Field
 
 from datasets import store
+from datasets.known import truth_for
 from datasets.models import Dataset, Role
 from jobs import onward, states
 from jobs.models import Job
@@ -106,7 +107,10 @@ def _with_changes(request: HttpRequest, job: Job, changes: JobChanges) -> tuple[
         setattr(trial, name, dataset)
     if "spec" in sent:
         trial.spec_json = (changes.spec.to_spec() if changes.spec else Spec()).model_dump(mode="json")
-    if "truth" not in sent and trial.truth is None and sent & {"dataset_a", "dataset_b"}:
+    # An attached truth follows the datasets and the ids. One that the script chose stays.
+    had_attached = job.truth and job.dataset_a and job.truth == truth_for(job.dataset_a, job.dataset_b)
+    if "truth" not in sent and (had_attached or (job.truth is None and sent & {"dataset_a", "dataset_b"})):
+        trial.truth = None
         use_attached_truth(request.user, trial)
     check(trial)
     return trial.spec, trial.dataset_a, trial.dataset_b, trial.truth

@@ -89,6 +89,8 @@ def test_an_api_job_takes_the_attached_truth_that_fits_it(api, dataset_of, attac
     truth = attach(pairs, people)
     made = api("POST", "jobs", {"dataset_a": str(people.pk), **sent})
     assert made["truth"] == (str(truth.pk) if measured else None)
+    changed = api("PATCH", f"jobs/{made['id']}", {"spec": {"method": "tolerance"}})
+    assert changed["truth"] == made["truth"]
     result = api("POST", f"jobs/{made['id']}/run?wait=60")["result"]
     assert not measured or result["accuracy"]["links"]["recall"] is not None
 
