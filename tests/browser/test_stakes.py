@@ -12,7 +12,7 @@ def test_the_best_level_follows_a_penalty_that_was_only_just_typed(page):
     expect(page.get_by_role("heading", name="How it was made")).to_be_visible()
     expect(page.get_by_role("link", name="Start a job with it")).to_be_visible()
     page.goto("/experiments/new/")
-    page.get_by_label("Automatic", exact=True).uncheck()
+    page.get_by_role("checkbox", name="Automatic").uncheck()
     press(page, "Run the experiment")
     expect(page.locator("#tally")).to_have_text("1 of 1 job complete")
     penalty, best = page.get_by_label("Penalty for a wrong link"), page.locator(".lead")
