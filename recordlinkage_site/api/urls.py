@@ -20,10 +20,12 @@ from recordlinkage_site.api import (
 )
 from recordlinkage_site.api.access import BearerToken
 from recordlinkage_site.api.bodies import Strict
+from recordlinkage_site.api.examples import add_examples
 
 DESCRIPTION = """Upload a dataset, create a job, run it, wait until it is complete, and download its files.
 
 Make a token on the [API tokens](/accounts/tokens/) page, and paste it under Authorize to try requests here.
+In a prefilled body, put your own values in place of those in capitals.
 A refusal has a 4xx status and the body `{"detail": "the cause"}`."""
 
 
@@ -36,6 +38,7 @@ class Api(NinjaAPI):
         for operations in schema["paths"].values():
             for operation in operations.values():
                 operation["responses"]["4XX"] = problems.DESCRIBED
+        add_examples(schema["paths"])
         return schema
 
 

@@ -1,0 +1,37 @@
+"""The bodies that /api/docs prefills.
+
+Without them the page makes up a value for every field, and the API refuses most of those. Each example is
+accepted as it stands, once the reader has put their own values in place of those in capitals.
+"""
+
+from typing import Any
+
+_DATASET = "ID OF YOUR DATASET"
+_SHARE = {"team": "NAME OF A TEAM", "role": "viewer"}
+
+# By method and by the path under /api.
+BODIES: dict[tuple[str, str], dict[str, Any]] = {
+    ("patch", "/datasets/{id}"): {"name": "Members"},
+    ("post", "/datasets/people"): {"rows": 200},
+    ("post", "/datasets/{id}/mutate"): {"groups": ["5:1:1"]},
+    ("post", "/datasets/{id}/prepare"): {"steps": [{"action": "remove", "column": "NAME OF A COLUMN"}]},
+    ("post", "/datasets/{id}/shares"): _SHARE,
+    ("post", "/jobs"): {"dataset_a": _DATASET},
+    ("patch", "/jobs/{id}"): {"name": "Duplicates in January"},
+    ("patch", "/jobs/{id}/result"): {"level": 0.9},
+    ("post", "/jobs/{id}/update"): {"dataset": _DATASET},
+    ("post", "/jobs/{id}/datasets"): {"table": "merged"},
+    ("post", "/jobs/{id}/decisions"): {"a": 0, "b": 1, "verdict": "same"},
+    ("post", "/jobs/{id}/split"): {"rows": [0]},
+    ("post", "/jobs/{id}/join"): {"a": 0, "b": 2},
+    ("post", "/jobs/{id}/shares"): _SHARE,
+    ("post", "/methods/try"): {"metric": "edit", "a": "Meyer", "b": "Meier"},
+    ("post", "/experiments"): {"datasets": [{"dataset_a": _DATASET}], "methods": ["auto", "tolerance"]},
+    ("post", "/experiments/study"): {"people": 200},
+}
+
+
+def add_examples(paths: dict[str, Any]) -> None:
+    """Put the examples into the `paths` of an OpenAPI description."""
+    for (method, path), body in BODIES.items():
+        paths[f"/api{path}"][method]["requestBody"]["content"]["application/json"]["example"] = body

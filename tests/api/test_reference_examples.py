@@ -1,0 +1,40 @@
+"""What the API's reference and manual offer to be copied works as it stands."""
+
+import json
+import subprocess
+
+from django.db import transaction
+
+from datasets.models import Team
+from tests.docs.manual import blocks
+from tests.servers import program
+
+
+def test_every_prefilled_body_is_accepted(api, job, client):
+    dataset = api("GET", job)["dataset_a"]
+    own_values = {
+        "ID OF YOUR DATASET": dataset,
+        "NAME OF A TEAM": Team.objects.create(name="Audit").name,
+        "NAME OF A COLUMN": "phone",
+    }
+    sent = 0
+    for path, operations in client.get("/api/openapi.json").json()["paths"].items():
+        address = path.replace("jobs/{id}", job).replace("{id}", dataset).removeprefix("/api/")
+        for method, operation in operations.items():
+            if described := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+                body = json.dumps(described["example"])
+                for placeholder, value in own_values.items():
+                    body = body.replace(placeholder, value)
+                with transaction.atomic():
+                    api(method.upper(), f"{address}?wait=0", body)
+                    transaction.set_rollback(True)
+                sent += 1
+    assert sent > 15
+
+
+def test_the_shell_example_leaves_the_path_alone_in_zsh():
+    definition = next(line for line in blocks("api.md", "sh")[0].splitlines() if line.startswith("api()"))
+    script = f'PATH=/kept; curl() {{ echo "$PATH" "$@"; }}; SERVER=here\n{definition}\napi jobs'
+    done = subprocess.run([program("zsh"), "-fc", script], capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("/kept ")
+    assert done.stdout.endswith(" here/api/jobs\n")
