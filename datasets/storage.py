@@ -13,8 +13,10 @@ from typing import IO, Any
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import transaction
 from django.db.models.functions import Now
 
+from datasets import write_ahead_log
 from datasets.models import Litter
 from linkwright.progress import SILENT, Progress
 
@@ -23,6 +25,27 @@ SPARE_BYTES = 16 * 2**20  # Left free, because the database may be on the same d
 
 def _in_folder() -> bool:
     return isinstance(default_storage, FileSystemStorage)
+
+
+def is_usable() -> bool:
+    """Whether files can be reached. A full disk counts as usable, because people can delete from it."""
+    if _in_folder():
+        with suppress(OSError):
+            Path(settings.MEDIA_ROOT).mkdir(mode=0o700, parents=True, exist_ok=True)
+        return os.path.isdir(settings.MEDIA_ROOT) and os.access(settings.MEDIA_ROOT, os.R_OK | os.W_OK)
+    from datasets import bucket
+
+    return bucket.answers()
+
+
+def has_room(path: str | Path, size: int) -> bool:
+    """Whether the disk that holds `path` can take `size` more bytes, and still have some to spare."""
+    return shutil.disk_usage(path).free >= size + SPARE_BYTES
+
+
+def require_room(path: str | Path, size: int) -> None:
+    if not has_room(path, size):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def open_file(name: str) -> IO[bytes]:
@@ -68,8 +91,7 @@ def save(name: str, file: File) -> None:
     if _in_folder():
         with open(default_storage.path(name), "rb+") as stored:
             os.fsync(stored.fileno())
-        if shutil.disk_usage(stored.name).free < SPARE_BYTES:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        require_room(stored.name, 0)
 
 
 def move_in(local: Path, folder: str, progress: Progress = SILENT) -> list[str]:
@@ -85,15 +107,29 @@ def move_in(local: Path, folder: str, progress: Progress = SILENT) -> list[str]:
 
 
 def remove(folder: str) -> None:
+    """Raises `OSError` if any of it is left."""
     if _in_folder():
         with suppress(FileNotFoundError):
             shutil.rmtree(default_storage.path(folder))
         return
-    folders, files = default_storage.listdir(folder)
-    for name in files:
-        default_storage.delete(f"{folder}/{name}")
-    for name in folders:
-        remove(f"{folder}/{name}")
+    from datasets import bucket  # Only here, because boto3 is slow to import.
+
+    bucket.remove(folder)
+
+
+def purge(folder: str) -> None:
+    """Leave nothing of a deleted dataset or job once the transaction commits: no file, and no old row.
+
+    Its folder is removed again later, in case that fails or a worker was still writing.
+    """
+
+    def leave_nothing() -> None:
+        with suppress(OSError):
+            remove(folder)
+        write_ahead_log.empty()
+
+    transaction.on_commit(leave_nothing)
+    discard(folder)
 
 
 def discard(*folders: str) -> None:
