@@ -24,11 +24,12 @@ requirements:  ## Pin anew what pyproject.toml asks for. It needs uv.
 	uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 		--custom-compile-command "make requirements" pyproject.toml -o requirements.txt
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Linkwright needs Python 3.11 or later.")'
-	$(PYTHON) -m venv .venv
+# pip is the last thing that venv adds, so an environment without it is left from a failure, and is made anew.
+$(BIN)/pip:
+	@$(PYTHON) scripts/check_python.py
+	$(PYTHON) -m venv --clear .venv
 
-.venv/installed: pyproject.toml requirements.txt | $(BIN)/python
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/pip
 	@echo "Installing. This takes a few minutes the first time."
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt -e .
 	$(BIN)/linkwright warm-up

@@ -6,12 +6,13 @@ x-linkwright: &linkwright
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  # Every setting in .env reaches Linkwright, except those below, which name this file's services and volume.
+  env_file: .env
   environment:
+    LINKWRIGHT_HOME: /data
     DATABASE_URL: postgres://linkwright@postgres:5432/linkwright
     PGPASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env. See docs/deployment.md.}
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?Put REDIS_PASSWORD in .env. See docs/deployment.md.}@redis:6379/0
-    LINKWRIGHT_URL: ${LINKWRIGHT_URL:-}
-    LINKWRIGHT_TIME_ZONE: ${LINKWRIGHT_TIME_ZONE:-UTC}
   volumes:
     - data:/data
   depends_on:

@@ -19,10 +19,16 @@ def home_folder() -> Path:
 
 
 def place_compiled_code() -> None:
-    """Numba keeps it beside the engine, or else in the user's cache folder, which a service may not have."""
-    if os.environ.get("LINKWRIGHT_HOME") and not os.access(linkwright.__path__[0], os.W_OK):
+    """Have numba keep it in the home folder, if its usual place can't be written to.
+
+    Numba would turn to the user's cache folder, which a service or a container's user may not have.
+    """
+    usual = os.environ.get("NUMBA_CACHE_DIR") or linkwright.__path__[0]
+    with suppress(OSError):
+        os.makedirs(usual, exist_ok=True)
+    if os.environ.get("LINKWRIGHT_HOME") and not os.access(usual, os.W_OK):
         with suppress(OSError):  # The commands that need the home folder say what is wrong with it.
-            os.environ.setdefault("NUMBA_CACHE_DIR", str(home_folder() / "compiled"))
+            os.environ["NUMBA_CACHE_DIR"] = str(home_folder() / "compiled")
 
 
 def kept_secret(path: Path) -> str:

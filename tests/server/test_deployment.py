@@ -20,14 +20,15 @@ from tests.stack import Stack
 PROJECT = Path(__file__).resolve().parents[2]
 
 
-def compose_config(tmp_path, **environment):
+def compose_config(tmp_path, **settings):
     """The compose client's reading of the file. It is copied, so that nobody's own .env is read."""
     has_plugin = (
         shutil.which("docker") and not subprocess.run(["docker", "compose"], capture_output=True).returncode
     )
     client = ["docker", "compose"] if has_plugin else [program("docker-compose")]
     shutil.copy(PROJECT / "docker-compose.yml", tmp_path)
-    environment |= {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
     return subprocess.run([*client, "config"], cwd=tmp_path, env=environment, capture_output=True, text=True)
 
 
@@ -45,6 +46,15 @@ def test_compose_has_no_default_password(tmp_path):
     assert "_PASSWORD" in refused.stderr
 
 
+def test_compose_passes_on_every_setting_but_keeps_the_data_on_its_volume(tmp_path):
+    settings = {"LINKWRIGHT_THREADS": "3", "LINKWRIGHT_S3_BUCKET": "lists", "AWS_ACCESS_KEY_ID": "key"}
+    passwords = {"POSTGRES_PASSWORD": PASSWORD, "REDIS_PASSWORD": PASSWORD}
+    config = compose_config(tmp_path, **passwords, **settings, LINKWRIGHT_HOME="/elsewhere")
+    services = yaml.safe_load(config.stdout)["services"]
+    for name in ("web", "worker"):
+        assert (settings | {"LINKWRIGHT_HOME": "/data"}).items() <= services[name]["environment"].items()
+
+
 def test_composes_commands_and_environment_run_a_job_behind_a_tls_proxy(
     services, tmp_path, postgres, redis, expected
 ):
@@ -57,6 +67,7 @@ def test_composes_commands_and_environment_run_a_job_behind_a_tls_proxy(
         "redis:6379/0": redis.url(2).partition("@")[2],
         "0.0.0.0": "127.0.0.1",
         "8000": str(port),
+        "/data": str(tmp_path / "home"),
     }
 
     def here(text):
@@ -169,11 +180,14 @@ def test_the_wheel_works_outside_the_checkout(installed, tmp_path, expected):
         assert_right(stack, stack.call(inside.start, "small"), expected("small"))
 
 
-def test_a_read_only_installation_keeps_its_compiled_loops_in_the_home_folder(installed, tmp_path):
+@pytest.mark.parametrize("cache_folder", ["", "lib"], ids=["beside the package", "chosen but read-only"])
+def test_a_read_only_installation_keeps_its_compiled_loops_in_the_home_folder(
+    installed, tmp_path, cache_folder
+):
     stack = Stack(
         tmp_path, program=str(installed / "bin/linkwright"), HOME="/dev/null", XDG_CACHE_HOME="/dev/null"
     )
-    stack.environment.pop("NUMBA_CACHE_DIR", None)
+    stack.environment["NUMBA_CACHE_DIR"] = cache_folder and str(installed / cache_folder)
     (tmp_path / "a.csv").write_text("name\nAnn\nAnn\nRobert\n")
     with mounted(installed, "--bind", "-o", "ro", installed):
         linked = stack.run("link", "a.csv", "--out", "out", "--metric", "exact")
