@@ -1,4 +1,4 @@
-"""Real PostgreSQL, Redis and S3-compatible servers, on loopback, for as long as a `with` block lasts."""
+"""Real PostgreSQL, Redis, nginx and S3-compatible servers, on loopback, for as long as a `with` block lasts."""
 
 import os
 import shutil
@@ -125,6 +125,39 @@ class Redis(Server):
 
     def url(self, number=0):
         return f"redis://:{PASSWORD}@127.0.0.1:{self.port}/{number}"
+
+
+class RedisWithTls(Server):
+    """Its certificate is for 127.0.0.1, and is signed by itself."""
+
+    def prepare(self):
+        self.certificate = self.folder / "certificate.pem"
+        options = "-x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=tests"
+        command = [program("openssl"), "req", *options.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
+    def command(self):
+        options = (
+            f"--bind 127.0.0.1 --port 0 --tls-port {self.port} --tls-auth-clients no "
+            "--tls-cert-file certificate.pem --tls-key-file key.pem"
+        )
+        return [program("redis-server"), *options.split(), "--save", ""]
+
+
+class Nginx(Server):
+    def __init__(self, location):
+        self.location = location
+
+    def prepare(self):
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        folders = " ".join(f"{kind}_temp_path {kind};" for kind in kinds)
+        (self.folder / "nginx.conf").write_text(
+            "daemon off; master_process off; pid nginx.pid; events {} "
+            f"http {{ access_log off; {folders} server {{ listen 127.0.0.1:{self.port}; {self.location} }} }}"
+        )
+
+    def command(self):
+        return [program("nginx", "/usr/sbin"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
 
 
 class S3(Server):

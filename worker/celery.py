@@ -1,5 +1,7 @@
 """The Celery app. `worker.process` gives it its one task, which is to look for work in the database."""
 
+import ssl
+
 from celery import Celery
 from django.conf import settings
 
@@ -15,6 +17,10 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
+if settings.CELERY_BROKER_URL.lower().startswith("rediss://"):
+    # Kombu would accept any certificate. Options in the URL, such as `ssl_ca_certs`, replace this one, and
+    # the Redis client's own default then has the certificate and its host name checked.
+    app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 if settings.EMBEDDED_BROKER:
     from kombu.transport.sqlalchemy import Transport
 
