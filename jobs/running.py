@@ -1,11 +1,13 @@
 """The course of a run: start, plan, compare shard by shard, finish or stop, and conclude again.
 
-Each function is called with the job's row locked, once the user's role or the task's lease has been checked.
+Each function is called once the user's role or the task's lease has been checked, and all but `retry_update`
+with the job's row locked.
 """
 
 from typing import Any
 
 import numpy as np
+from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
@@ -20,6 +22,7 @@ from linkwright.pipeline import milestones
 from linkwright.spec import AFTER_SCORING, Spec
 
 SMALL_COMPARISONS = 100_000_000  # A few seconds of the tolerance kernel.
+SMALL_SECONDS = 10  # By the plan's estimate for one core. Long text makes few comparisons slow.
 UPLOADING_FROM = 0.5  # How far the finishing task has come when it starts to write the result.
 # The job's fields that a run fills in.
 _OF_RUN = (
@@ -57,6 +60,18 @@ def catch_up(job: Job) -> None:
     """Have an outdated result concluded again. A burst of changes shares one task."""
     if job.is_updating and not Task.objects.filter(subject=job.pk).exists():
         queue.enqueue(job, Task.Step.CONCLUDE, small=job.is_small)
+
+
+def retry_update(job: Job) -> None:
+    """Conclude again if the last try failed, since its cause may have passed."""
+    if not (job.is_stale and job.error):
+        return
+    with transaction.atomic():
+        failed_job = Job.objects.select_for_update(no_key=True).filter(pk=job.pk, status=Job.Status.COMPLETE)
+        for locked in failed_job.exclude(error=""):
+            locked.error = job.error = ""
+            locked.save(update_fields=["error"])
+            catch_up(locked)
 
 
 def _clear(job: Job, status: Job.Status) -> None:
@@ -122,7 +137,8 @@ def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, timings: dict[str,
     matches = None if inputs.truth is None else len(inputs.truth)
     job.histogram = {"matches": matches, "pair_count": inputs.scope.pair_count}
     job.save()
-    small = job.is_small and plan.comparisons <= SMALL_COMPARISONS
+    is_quick = plan.comparisons <= SMALL_COMPARISONS and plan.facts.get("seconds", 0) <= SMALL_SECONDS
+    small = job.is_small and is_quick
     queue.enqueue(job, Task.Step.COMPARE, small=small, shards=plan.shards)
 
 
@@ -134,7 +150,9 @@ def compared(job: Job, histogram: Histogram | None, seconds: float) -> None:
     job.timings["compare"] += seconds
     job.save(update_fields=["histogram", "timings"])
     if not Task.objects.filter(subject=job.pk).exclude(state=Task.State.DONE).exists():
-        queue.enqueue(job, Task.Step.FINISH, small=job.is_small)
+        # Finishing compares the kept pairs again, so it is slow wherever comparing was.
+        was_slow = Task.objects.filter(subject=job.pk, step=Task.Step.COMPARE, small=False).exists()
+        queue.enqueue(job, Task.Step.FINISH, small=not was_slow)
 
 
 def so_far(job: Job) -> Histogram | None:

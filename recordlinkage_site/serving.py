@@ -16,7 +16,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Q
-from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer
 
 from datasets import queue
 from linkwright.tables.limits import MAX_FILE_BYTES
@@ -26,7 +26,7 @@ from recordlinkage_site.supervisor import Supervisor
 from worker import leases
 from worker.models import Worker
 
-# A download or a wizard step can hold a thread for seconds. Each thread keeps one database connection.
+# Converting a download, or a wizard step, can hold a thread for seconds. Each keeps one database connection.
 WEB_THREADS = 16
 FORM_BYTES = 2**20  # Room for the rest of an upload's form.
 
@@ -101,7 +101,7 @@ def _listen(host: str, port: int) -> Any:
         headers = "x-forwarded-for x-forwarded-proto"
         proxy = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": headers}
     application = get_wsgi_application()
-    HTTPChannel.parser_class = admission.Parser
+    BaseWSGIServer.channel_class = admission.Channel
     try:
         return waitress.create_server(
             application,

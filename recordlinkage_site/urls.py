@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from recordlinkage_site.health import health
 
+handler500 = "recordlinkage_site.full_disk.server_error"
 urlpatterns = [
     path("health", health, name="health"),
     path("accounts/", include("recordlinkage_site.accounts.urls")),

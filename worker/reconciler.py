@@ -12,8 +12,10 @@ from django.db import connection
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from datasets import queue, storage
+from datasets import queue, storage, store, write_ahead_log
 from datasets.models import Litter, Task
+from jobs import running
+from jobs.models import Job
 from worker import leases
 from worker.models import Worker
 
@@ -22,10 +24,12 @@ log = logging.getLogger(__name__)
 
 def run(stopping: threading.Event) -> None:
     pause = min(1, settings.LEASE_SECONDS / 6)
-    back_off, next_wake_up, next_sweep = pause, 0.0, 0.0
+    back_off, next_wake_up, next_sweep, next_retry = pause, 0.0, 0.0, 0.0
     while not stopping.wait(pause):
         try:
             requeue_expired()
+            if time.monotonic() >= next_retry and retry_after_full_disk():
+                next_retry = time.monotonic() + settings.LEASE_SECONDS  # The room may still be too little.
             if not (queues := idle_with_work()):
                 back_off, next_wake_up = pause, 0
             elif time.monotonic() >= next_wake_up:
@@ -45,6 +49,16 @@ def requeue_expired() -> None:
     leases.release_all(leases.VANISHED, Q(due__lt=Now()))
 
 
+def retry_after_full_disk() -> bool:
+    """Once there is room, bring up to date the results that a full disk held back. True if there were any."""
+    held_back = Job.objects.filter(status=Job.Status.COMPLETE, error=store.DISK_FULL)
+    if not held_back or not storage.has_room(settings.HOME, storage.SPARE_BYTES):
+        return False
+    for job in held_back:
+        running.retry_update(job)
+    return True
+
+
 def idle_with_work() -> list[str]:
     """The queue of each idle worker that could take a waiting task."""
     if not leases.claimable().exists():
@@ -57,15 +71,18 @@ def idle_with_work() -> list[str]:
 
 
 def sweep() -> None:
-    """Remove discarded files, workers long gone, and the messages that the embedded broker never deletes."""
-    for litter in Litter.objects.filter(due__lte=Now()).order_by("pk")[:1000]:
+    """Remove discarded files, workers long gone, and what SQLite and the embedded broker never delete."""
+    for litter in Litter.objects.filter(due__lte=Now()).order_by("due")[:1000]:
         try:
             storage.remove(litter.folder)
         except OSError:
             log.warning("%s could not be removed.", litter, exc_info=True)
+            # It goes to the back, so that it holds up nothing else.
+            Litter.objects.filter(pk=litter.pk).update(due=leases.lease_end())
         else:
             litter.delete()
     Worker.objects.filter(seen__lt=Now() - timedelta(days=1)).delete()
+    write_ahead_log.empty()
     if settings.EMBEDDED_BROKER:
         broker = sqlite3.connect(settings.EMBEDDED_BROKER, isolation_level=None)
         with closing(broker), suppress(sqlite3.OperationalError):

@@ -1,6 +1,7 @@
-"""A complete job's files. Tables are converted as they are sent."""
+"""A complete job's files. Tables are converted from Parquet for each download."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -15,7 +16,7 @@ from django.views.decorators.http import require_safe
 
 from datasets.models import Role
 from datasets.views.problems import told_to_user
-from jobs import files
+from jobs import files, running
 from jobs.finishing.report import REPORTS, report
 from jobs.models import Job
 from linkwright.models.saved import has_model, model_json
@@ -29,6 +30,9 @@ _FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx"
 _IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
 # A waiting page asks again each second. Opened any later, its address asks for the latest result anew.
 _WAITING_SECONDS = 5
+MAX_TITLE_BYTES = 120  # Of the 255 that a file's name may have.
+_NOT_IN_FILE_NAMES = '/\\:*?"<>|'
+_TABLE_ENDING = re.compile(r"\.(csv|tsv|txt|xlsx?|json|parquet)\b", re.IGNORECASE)
 
 
 def tables_of(job: Job) -> dict[str, int]:
@@ -38,8 +42,7 @@ def tables_of(job: Job) -> dict[str, int]:
 
 def workbook_tables(job: Job) -> list[str]:
     """In the order of its sheets. A spreadsheet opens on the first."""
-    lines = tables_of(job)
-    return [name for name in _IN_WORKBOOK if name in lines and fits_workbook(lines[name])]
+    return [name for name in _IN_WORKBOOK if name in tables_of(job)]
 
 
 def download_names(job: Job) -> list[str]:
@@ -53,6 +56,14 @@ def download_names(job: Job) -> list[str]:
     return [*tables, WORKBOOK, *_AS_STORED, *REPORTS, *[_MODEL] * has_model(job.summary)]
 
 
+def saved_name(job: Job, name: str) -> str:
+    """What a browser calls the file: the job's name, as every file system takes it, and then the file's."""
+    title = _TABLE_ENDING.sub("", job.name)  # A job is often named after its file.
+    allowed = "".join(c if c.isprintable() and c not in _NOT_IN_FILE_NAMES else " " for c in title)
+    short = " ".join(allowed.split()).encode()[:MAX_TITLE_BYTES].decode(errors="ignore").strip(" .-")
+    return f"{short} - {name}" if short else name
+
+
 @require_safe
 def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
     job = Job.get_for(request.user, pk, Role.VIEWER)
@@ -61,10 +72,13 @@ def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
         asked_at = int(signer.unsign(request.GET.get("waiting", ""), max_age=_WAITING_SECONDS))
     except signing.BadSignature:
         asked_at = job.revision
+        running.retry_update(job)
     with told_to_user(request):
         try:
             # Without a byte order mark, Excel garbles accents.
-            return file_response(request.user, job, name, bom=True, asked_at=asked_at)
+            response = file_response(request.user, job, name, bom=True, asked_at=asked_at)
+            response["Content-Disposition"] = str(content_disposition_header(True, saved_name(job, name)))
+            return response
         except files.NotCurrent:
             job.refresh_from_db()
             if job.error or not job.is_complete:
@@ -87,8 +101,9 @@ def file_response(
         raise Http404
     files.begin_download(user, job, name, asked_at)
     if name in _AS_STORED:
-        stored = files.open_result(job, name)
-        return FileResponse(stored, as_attachment=True, filename=name, content_type=_AS_STORED[name])
+        with files.open_result(job, name) as stored:  # Read now, so that sending never waits for a bucket.
+            content = io.BytesIO(stored.read())
+        return FileResponse(content, as_attachment=True, filename=name, content_type=_AS_STORED[name])
     if name == _MODEL and has_model(job.summary):
         model = io.BytesIO(model_json(job.summary).encode())
         return FileResponse(model, as_attachment=True, filename=name)

@@ -157,5 +157,5 @@ def test_every_file_that_a_job_offers_downloads(client, complete):
     assert {"links.csv", "merged.xlsx", "stats.json", "output.log"} < set(names)
     for name in names:
         response = client.get(f"/jobs/{complete.pk}/files/{name}")
-        assert response["Content-Disposition"] == f'attachment; filename="{name}"'
+        assert response["Content-Disposition"] == f'attachment; filename="{complete.name} - {name}"'
         assert b"".join(response.streaming_content)
