@@ -27,6 +27,7 @@ class Parameter:
     maximum: float | None = None
     choices: tuple[str, ...] = ()
     at_least: str = ""  # Another parameter, which this one may not lie below.
+    keyword: str = ""  # A word that may be given in place of a number.
 
     def read(self, value: Value) -> Value:
         """The value in this parameter's type, from JSON or from text that the user typed."""
@@ -40,15 +41,19 @@ class Parameter:
             if self.choices and value not in self.choices:
                 raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
             return str(value)
+        if self.keyword and str(value).lower() == self.keyword:
+            return self.keyword
         return self._number(value)
 
     def _number(self, value: float | str) -> float:
         try:
             number = float(value)
-        except ValueError:
+        except (ValueError, OverflowError):
             number = math.nan
         if not math.isfinite(number) or (self.type is int and not number.is_integer()):
             wanted = "a whole number" if self.type is int else "a number"
+            if self.keyword:
+                wanted += f" or {self.keyword}"
             raise InputError(f"{self.name} must be {wanted}, not {value!r}.")
         if self.minimum is not None and number < self.minimum:
             raise InputError(f"{self.name} must be at least {self.minimum:g}, not {value}.")

@@ -23,7 +23,7 @@ from linkwright.declarations import Registry
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import labelled_pairs, listed_pairs, unknown_pairs
 from linkwright.inputs import Inputs
-from linkwright.metrics import METRICS
+from linkwright.metrics.defaults import with_metric_defaults
 from linkwright.models import METHODS
 from linkwright.models.method import Part, Plan, Scores
 from linkwright.models.saved import as_model_asks
@@ -99,8 +99,7 @@ def settle(inputs: Inputs, spec: Spec) -> Spec:
             "There is no column to compare. Name the columns that say the same thing in each row."
         )
     if method.uses_metrics:
-        columns = [c.replace(metric=c.metric and _with_defaults(METRICS, c.metric)) for c in spec.columns]
-        spec = spec.replace(metric=_with_defaults(METRICS, spec.metric), columns=columns)
+        spec = with_metric_defaults(spec, by_length=method.probabilities)
     method.check(inputs, spec)
     rules_of(inputs, spec)
     check_bands(inputs, spec)

@@ -5,9 +5,10 @@ second caller, and its parallel loops take several times longer to compile.
 """
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 _REPORT_SECONDS = 0.5
+_this_thread = threading.local()
 
 
 def thread_count() -> int:
@@ -36,9 +38,11 @@ def in_turn(
     """`work` of each item, in the items' order, with only a few results held at a time.
 
     `report` gets the share done, on the calling thread and at least twice a second. If it raises, the items
-    not yet started are dropped.
+    not yet started are dropped, and those under way end at their next `stop_if_cancelled`.
     """
-    pool, waiting = ThreadPoolExecutor(thread_count()), iter(items)
+    cancelled = threading.Event()
+    pool = ThreadPoolExecutor(thread_count(), initializer=_watch, initargs=(cancelled,))
+    waiting = iter(items)
     try:
         running = deque(pool.submit(work, item) for item in islice(waiting, 2 * thread_count()))
         for done in range(len(items)):
@@ -48,7 +52,19 @@ def in_turn(
             yield running.popleft().result()
             report((done + 1) / len(items))
     finally:
+        cancelled.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _watch(cancelled: threading.Event) -> None:
+    _this_thread.cancelled = cancelled
+
+
+def stop_if_cancelled() -> None:
+    """End the item of `in_turn` that this thread is working on, if its result is no longer wanted."""
+    cancelled = getattr(_this_thread, "cancelled", None)
+    if cancelled is not None and cancelled.is_set():
+        raise CancelledError
 
 
 def slices(size: int, step: int) -> list[slice]:

@@ -12,6 +12,7 @@ from jobs.wizard.fields import Parameters, menu
 from jobs.wizard.setup import Setup, Step
 from linkwright.declarations import Declaration, Registry
 from linkwright.metrics import METRICS
+from linkwright.metrics.defaults import with_defaults
 from linkwright.metrics.trial import Trial, try_values
 from linkwright.models import METHODS
 from linkwright.spec import Choice, Spec
@@ -66,7 +67,8 @@ class TryingStep(Step):
 
     def trial(self) -> Trial:
         """For a valid form."""
-        return try_values(self.result.spec.metric, self.cleaned_data["one"], self.cleaned_data["other"])
+        metric = with_defaults(self.result.spec.metric, by_length=self.result.method.probabilities)
+        return try_values(metric, self.cleaned_data["one"], self.cleaned_data["other"])
 
 
 class MethodStep(TryingStep):

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import pyarrow.compute as pc
-
 from datasets.templatetags.figures import counted, number
 from jobs.wizard.inputs import KINDS
 from jobs.wizard.method import DEFAULT_METHOD, MISSING
@@ -95,8 +93,7 @@ def workload(setup: Setup) -> Workload:
         return Workload(scope.pair_count, refusal=str(error))
     if setup.method.probabilities or spec.blocking:
         return Workload(scope.pair_count, spec.columns)
-    lengths = [pc.mean(pc.utf8_length(setup.sample.cells(column))).as_py() for column in spec.columns]
-    cost = estimate(scope, spec, lengths)
+    cost = estimate(scope, spec, setup.sample)
     return Workload(scope.pair_count, spec.columns, True, cost.seconds, cost.refusal)
 
 

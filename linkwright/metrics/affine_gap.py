@@ -11,7 +11,10 @@ from linkwright.metrics.spelling import Spelling
 class AffineGap(Spelling):
     def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         gap = self.settings["open"], self.settings["extend"]
-        cost = _least_cost(self.arrays["points"], self.arrays["starts"], left, right, *gap)
+        points, starts = self.arrays["points"], self.arrays["starts"]
+        cost = np.empty(len(left))
+        for batch in self.alignment_batches(left, right):
+            cost[batch] = _least_cost(points, starts, left[batch], right[batch], *gap)
         similarity = (1 - cost / self.longer(left, right)).clip(0)
         return similarity, self.reaches(similarity)
 
@@ -63,4 +66,5 @@ AFFINE_GAP = Metric(
     comparer=AffineGap,
     nanoseconds=8,
     growth=2,
+    alignment_nanoseconds=1.9,
 )

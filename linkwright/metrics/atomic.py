@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 
 from linkwright.declarations import Settings
-from linkwright.metrics.metric import Arrays, Comparer, Likeness, Metric, threshold
-from linkwright.metrics.tokens import numbered, words
+from linkwright.metrics.metric import Arrays, Comparer, Likeness, Metric, batches_by_work, threshold
+from linkwright.metrics.tokens import MAX_TOKENS, numbered, tokens_in_pairs, words
 from linkwright.metrics.values import Values
 
 
@@ -25,7 +25,10 @@ class Atomic(Comparer):
         }
 
     def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
-        similarity = _matched(self.arrays["words"], self.arrays["starts"], self.arrays["ends"], left, right)
+        every_word, starts, ends = (self.arrays[name] for name in ("words", "starts", "ends"))
+        similarity = np.empty(len(left))
+        for batch in batches_by_work(tokens_in_pairs(starts, left, right), MAX_TOKENS):
+            similarity[batch] = _matched(every_word, starts, ends, left[batch], right[batch])
         return similarity, self.reaches(similarity)
 
 

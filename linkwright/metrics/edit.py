@@ -4,35 +4,68 @@ import numpy as np
 from numba import njit
 from rapidfuzz.distance import DamerauLevenshtein, Hamming, Levenshtein
 
-from linkwright.declarations import Parameter
+from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.bits import ones
 from linkwright.metrics.lanes import BLOCK
 from linkwright.metrics.metric import Likeness, Metric
 from linkwright.metrics.spelling import LaneSpelling, Spelling
 
-MOST_EDITS = Parameter("threshold", int, 2, "Cells agree when at most this many edits apart.", 0, 1000)
+USUAL_EDITS = 2
+BY_LENGTH = "by-length"
+# Any two initials are one edit apart, and any two state codes two. So a value must be this long for each edit
+# that it is allowed.
+_CHARACTERS_PER_EDIT = 3
+EDIT_THRESHOLD = Parameter(
+    "threshold",
+    int,
+    None,
+    f"Cells agree when at most this many edits apart. {BY_LENGTH} allows none in values of up to 2 "
+    f"characters, 1 in those of up to 5, and 2 in longer ones. Empty: {USUAL_EDITS} in the tolerance method, "
+    f"and {BY_LENGTH} in the other classic methods.",
+    minimum=0,
+    maximum=1000,
+    keyword=BY_LENGTH,
+)
 # From this share of pairs passing, a second screen costs less than the comparisons that it saves.
 _CROWDED = 0.02
+# Unrelated long texts differ by more than this in how often they hold each letter.
+_MAX_SCREENED_EDITS = 20
+
+
+def _max_edits(settings: Settings) -> int:
+    """The edits allowed between values of any length."""
+    return USUAL_EDITS if settings["threshold"] in (None, BY_LENGTH) else settings["threshold"]
+
+
+def _allows_few_edits(settings: Settings) -> bool:
+    return _max_edits(settings) <= _MAX_SCREENED_EDITS
 
 
 class Edits(Spelling):
     distance = Levenshtein
 
+    def allowed_edits(self, longer: np.ndarray) -> np.ndarray | int:
+        """The edits allowed in each pair, given the length of its longer value."""
+        if self.settings["threshold"] == BY_LENGTH:
+            return np.minimum(longer // _CHARACTERS_PER_EDIT, USUAL_EDITS)
+        return _max_edits(self.settings)
+
     def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
-        edits = self.scores(self.distance.distance, left, right)
-        return 1 - edits / self.longer(left, right), edits <= self.settings["threshold"]
+        edits, longer = self.scores(self.distance.distance, left, right), self.longer(left, right)
+        return 1 - edits / longer, edits <= self.allowed_edits(longer)
 
     def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        most = self.settings["threshold"]
-        return self.scores(self.distance.distance, left, right, score_cutoff=most) <= most
+        edits = self.scores(self.distance.distance, left, right, score_cutoff=_max_edits(self.settings))
+        return edits <= self.allowed_edits(self.longer(left, right))
 
     def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        return np.maximum(one, other) - self.settings["threshold"]
+        longer = np.maximum(one, other)
+        return longer - self.allowed_edits(longer)
 
 
 class LevenshteinEdits(Edits, LaneSpelling):
     def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        passed, most = super().screen(left, right), self.settings["threshold"]
+        passed, most = super().screen(left, right), _max_edits(self.settings)
         if np.bitwise_count(passed).sum() > _CROWDED * len(left) * len(right):
             # Dates and codes share characters by luck. At equal lengths, an edit that shifts the rest needs
             # another to shift it back, so what is unedited lies within half the edits of its place.
@@ -40,7 +73,7 @@ class LevenshteinEdits(Edits, LaneSpelling):
         return passed
 
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        return _levenshtein(equal, lengths) <= self.settings["threshold"]
+        return _levenshtein(equal, lengths) <= self.allowed_edits(np.maximum(lengths, len(equal)))
 
 
 class DamerauEdits(Edits):
@@ -77,25 +110,28 @@ EDIT = Metric(
     name="edit",
     title="Edit distance",
     help="Counts the letters that must be added, removed or changed to turn one value into the other.",
-    parameters=(MOST_EDITS,),
+    parameters=(EDIT_THRESHOLD,),
     comparer=LevenshteinEdits,
     nanoseconds=1,
+    alignment_nanoseconds=0.05,
+    screens_long_text=_allows_few_edits,
 )
 DAMERAU = Metric(
     name="damerau",
     title="Damerau-Levenshtein",
     help="Edit distance in which swapping two neighbouring letters counts as one edit and not as two.",
-    parameters=(MOST_EDITS,),
+    parameters=(EDIT_THRESHOLD,),
     advanced=True,
     comparer=DamerauEdits,
     nanoseconds=8,
-    growth=2,
+    alignment_nanoseconds=3,
+    screens_long_text=_allows_few_edits,
 )
 HAMMING = Metric(
     name="hamming",
     title="Hamming distance",
     help="Counts the positions at which two values differ, which suits codes of a fixed length.",
-    parameters=(MOST_EDITS,),
+    parameters=(EDIT_THRESHOLD,),
     advanced=True,
     comparer=HammingEdits,
     nanoseconds=5,

@@ -109,6 +109,7 @@ JARO = Metric(
     comparer=Jaro,
     nanoseconds=1,
     growth=2,
+    alignment_nanoseconds=0.05,
 )
 JARO_WINKLER = Metric(
     name="jaro-winkler",
@@ -119,4 +120,5 @@ JARO_WINKLER = Metric(
     comparer=JaroWinkler,
     nanoseconds=1.4,
     growth=2,
+    alignment_nanoseconds=0.05,
 )

@@ -1,7 +1,8 @@
 """What every metric provides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from linkwright.declarations import Declaration, Parameter, Settings
 from linkwright.inputs import Inputs
 from linkwright.metrics.values import Values
 from linkwright.spec import Column
-from linkwright.threads import slices
+from linkwright.threads import slices, stop_if_cancelled
 
 Arrays = dict[str, np.ndarray]
 Likeness = tuple[np.ndarray, np.ndarray]  # Each pair's similarity from 0 to 1, and whether it agrees.
@@ -81,6 +82,10 @@ class Metric(Declaration):
     # Time on one core for a pair of rows of a typical column, from `benchmarks/tolerance_costs.py`.
     nanoseconds: float
     growth: int = 1  # That time grows with the cells' length to this power.
+    # Time for each pair of characters, in a metric that sets all of one value against all of the other.
+    alignment_nanoseconds: float = 0
+    # Whether a grid still drops most pairs of long values unaligned, under these settings.
+    screens_long_text: Callable[[Settings], bool] = lambda settings: False
     # A column's cells as the metric reads them.
     cells: Callable[[Inputs, Column], pa.ChunkedArray] = Inputs.cells
     # What the metric makes of a folded value, where showing it helps: its sound codes, say.
@@ -102,9 +107,23 @@ def packed(flags: np.ndarray) -> np.ndarray:
     return words
 
 
+def batches_by_work(work: np.ndarray, max_work: int) -> Iterator[slice]:
+    """Consecutive runs of pairs whose `work` adds up to about `max_work`. There is always one.
+
+    A cancelled job stops between two runs, so how soon it stops doesn't depend on how long its values are.
+    """
+    cuts = np.flatnonzero(np.diff(work.cumsum() // max_work)) + 1
+    for start, end in pairwise([0, *cuts.tolist(), len(work)]):
+        stop_if_cancelled()
+        yield slice(start, end)
+
+
 def in_strips(
     agreeing: Callable[[np.ndarray], np.ndarray], left: np.ndarray, right: np.ndarray
 ) -> np.ndarray:
     """A grid from a function that gives its booleans for some of `left`, a batch at a time."""
-    strips = slices(len(left), max(BATCH // len(right), 1))
-    return np.concatenate([packed(agreeing(left[strip])) for strip in strips])
+    strips = []
+    for strip in slices(len(left), max(BATCH // len(right), 1)):
+        stop_if_cancelled()
+        strips.append(packed(agreeing(left[strip])))
+    return np.concatenate(strips)

@@ -71,4 +71,5 @@ SMITH_WATERMAN = Metric(
     comparer=LocalAlignment,
     nanoseconds=5,
     growth=2,
+    alignment_nanoseconds=1.4,
 )

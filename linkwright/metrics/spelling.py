@@ -14,12 +14,14 @@ from rapidfuzz import process
 
 from linkwright.declarations import Settings
 from linkwright.metrics import lanes
-from linkwright.metrics.metric import ROUNDING, Arrays, Comparer, packed
+from linkwright.metrics.metric import ROUNDING, Arrays, Comparer, batches_by_work, packed
 from linkwright.metrics.screen import LETTERS, screen
 from linkwright.metrics.values import Values
 
 # Pairs confirmed together. Measured: fewer wait on the interpreter's lock, and more fall out of the cache.
 _BATCH = 1 << 16
+# Pairs of characters aligned in one call: a fraction of a second with the slowest metric.
+_MAX_ALIGNED = 50_000_000
 
 
 class Spelling(Comparer):
@@ -82,8 +84,15 @@ class Spelling(Comparer):
         self, scorer: Callable[..., Any], left: np.ndarray, right: np.ndarray, **options: Any
     ) -> np.ndarray:
         """A rapidfuzz scorer's result for each pair."""
-        one, other = self._texts[left].tolist(), self._texts[right].tolist()
-        return process.cpdist(one, other, scorer=scorer, dtype=np.float64, **options)
+        found = np.empty(len(left))
+        for batch in self.alignment_batches(left, right):
+            one, other = self._texts[left[batch]].tolist(), self._texts[right[batch]].tolist()
+            found[batch] = process.cpdist(one, other, scorer=scorer, dtype=np.float64, **options)
+        return found
+
+    def alignment_batches(self, left: np.ndarray, right: np.ndarray) -> Iterator[slice]:
+        """Runs of these pairs that are each aligned in a fraction of a second."""
+        return batches_by_work(self.lengths(left) * self.lengths(right), _MAX_ALIGNED)
 
     @cached_property
     def _texts(self) -> np.ndarray:

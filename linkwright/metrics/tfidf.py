@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from linkwright.metrics.metric import (
     Comparer,
     Likeness,
     Metric,
+    batches_by_work,
     in_strips,
     threshold,
 )
@@ -69,10 +69,9 @@ class SoftCosine(Comparer):
 
     def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
         sizes, similarity = np.diff(self.arrays["starts"]), np.zeros(len(left))
-        cuts = np.flatnonzero(np.diff((sizes[left] * sizes[right]).cumsum() // BATCH)) + 1
-        for start, end in pairwise([0, *cuts, len(left)] if len(left) else []):
-            one, other = left[start:end], right[start:end]
-            similarity[start:end] = (self._one_way(one, other) + self._one_way(other, one)) / 2
+        for batch in batches_by_work(sizes[left] * sizes[right], BATCH) if len(left) else ():
+            one, other = left[batch], right[batch]
+            similarity[batch] = (self._one_way(one, other) + self._one_way(other, one)) / 2
         return similarity.clip(0, 1), self.reaches(similarity)
 
     def _one_way(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -141,4 +140,5 @@ SOFT_TFIDF = Metric(
     comparer=SoftCosine,
     nanoseconds=60,
     growth=2,
+    alignment_nanoseconds=4,
 )

@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from linkwright.metrics.metric import ROUNDING, Arrays, Comparer, Likeness
+from linkwright.metrics.metric import ROUNDING, Arrays, Comparer, Likeness, batches_by_work
 from linkwright.pairs import ranges
+
+# Tokens looked at in one call: a fraction of a second.
+MAX_TOKENS = 100_000_000
 
 
 def words(text: str) -> list[str]:
@@ -42,6 +45,11 @@ def entries(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return ranges(starts[codes], sizes), np.repeat(np.arange(len(codes)), sizes)
 
 
+def tokens_in_pairs(starts: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """How many tokens the two values of each pair have between them."""
+    return starts[left + 1] - starts[left] + starts[right + 1] - starts[right]
+
+
 class Tokens(Comparer):
     """Similarity is the dot product of two values' weights, or with `jaccard` their shared / all tokens."""
 
@@ -52,10 +60,12 @@ class Tokens(Comparer):
         return self.arrays["tokens"], self.arrays["weights"], self.arrays["starts"]
 
     def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
-        similarity = _products(*self._bags, left, right)
+        sizes = tokens_in_pairs(self.arrays["starts"], left, right)
+        similarity = np.empty(len(left))
+        for batch in batches_by_work(sizes, MAX_TOKENS):
+            similarity[batch] = _products(*self._bags, left[batch], right[batch])
         if self.jaccard:
-            starts = self.arrays["starts"]
-            similarity /= starts[left + 1] - starts[left] + starts[right + 1] - starts[right] - similarity
+            similarity /= sizes - similarity
         return similarity.clip(0, 1), self.reaches(similarity)
 
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -18,7 +18,12 @@ def reaching(similarity, settings):
 
 
 def edits(distance, a, b, settings, column):
-    return 1 - distance(a, b) / max(len(a), len(b)), distance(a, b) <= settings["threshold"]
+    longer, allowed = max(len(a), len(b)), settings["threshold"]
+    if allowed is None:
+        allowed = 2
+    elif allowed == "by-length":
+        allowed = 0 if longer <= 2 else 1 if longer <= 5 else 2
+    return 1 - distance(a, b) / longer, distance(a, b) <= allowed
 
 
 def jaro(a, b, settings, column):

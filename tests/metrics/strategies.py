@@ -19,6 +19,8 @@ def choices(name):
     def values(parameter):
         if parameter.type is bool:
             return st.booleans()
+        if parameter.keyword:
+            return st.just(parameter.keyword) | st.integers(int(parameter.minimum), 4)
         if parameter.type is int:
             return st.integers(int(parameter.minimum), 4)
         return st.sampled_from([0, 0.5, 0.7, 0.75, 0.85, 1] if parameter.maximum == 1 else [0, 0.25, 1, 3, 8])

@@ -115,7 +115,7 @@ def test_transitive_closure_joins_a_chain_that_average_linkage_breaks(settings):
 
 def test_fellegi_sunter_warns_of_relatives_and_a_never_link_rule_parts_them():
     rows, truth = people(500)
-    job = linkwright.link(rows, id="id", method="fellegi-sunter")
+    job = linkwright.link(rows, id="id", method="fellegi-sunter", estimate="em", threshold=2)
     assert "differ in given_name and date_of_birth" in job.summary["warnings"][0]
     parted = job.change(never_link="given_name dissimilar + date_of_birth differs")
     assert f1(job, truth) < 0.6 < 0.8 < f1(parted, truth)

@@ -183,8 +183,8 @@ def test_one_row_has_no_pairs():
 def test_all_pairs_of_two_million_row_files_are_refused_with_the_way_out(people):
     inputs, spec = people
     huge = Scope(10**6, 10**6, False, False)
-    assert estimate(inputs.scope, spec).refusal is None
-    assert "1,000,000,000,000 pairs" in estimate(huge, spec).refusal
+    assert estimate(inputs.scope, spec, inputs).refusal is None
+    assert "1,000,000,000,000 pairs" in estimate(huge, spec, inputs).refusal
     with pytest.raises(InputError, match="Use the automatic method"):
         pipeline.plan(replace(inputs, scope=huge), spec)
 

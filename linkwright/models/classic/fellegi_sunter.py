@@ -10,6 +10,7 @@ from linkwright.errors import InputError
 from linkwright.metrics.values import MISSING
 from linkwright.metrics.vectors import decode
 from linkwright.models.classic import two_class
+from linkwright.models.classic.households import with_look_alikes
 from linkwright.models.classic.labels import TRAINING_SHARE
 from linkwright.models.classic.learned import chance_of
 from linkwright.models.classic.learning import Learner
@@ -33,7 +34,7 @@ def _estimate(spec: Spec) -> str:
     settings = spec.method.parameters
     implied = [way for way, name in (("weights", "weights"), ("prior", "error_rates")) if settings[name]]
     chosen = str(settings["estimate"])
-    if ways := set(implied) | ({chosen} - {"em"}):
+    if ways := set(implied) | ({chosen} - {"auto", "em"}):
         if len(ways) > 1:
             raise InputError(f"m and u can come from one place, not from both {' and '.join(sorted(ways))}.")
         return ways.pop()
@@ -95,7 +96,9 @@ def _fit(patterns: Patterns, job: Compared) -> TwoClass | None:
         model = two_class.by_em(patterns, (1 - _error_rates(job.spec) * (1 - u), u))
     else:
         model = two_class.by_em(patterns)
-    if way == "em" and not two_class.stands_out(np.array(model.m), np.array(model.u)):
+    if way == "auto":
+        model = with_look_alikes(model, patterns, job.inputs, job.spec)
+    if way in ("auto", "em") and not two_class.stands_out(np.array(model.m), np.array(model.u)):
         return None
     if settings["matches"]:
         among = len(job.pairs) if way == "labels" else job.inputs.scope.pair_count
@@ -130,10 +133,11 @@ FELLEGI_SUNTER = Learner(
         Parameter(
             "estimate",
             str,
-            "em",
-            "Where the weights come from: the pairs alone (em), labelled pairs, both, "
+            "auto",
+            "Where the weights come from: the pairs alone (em, or auto, which also allows for relatives), "
+            "labelled pairs, both, "
             "your error rates (prior), the direct solution for three columns, or your own weights.",
-            choices=("em", "labels", "em-labels", "prior", "direct", "weights"),
+            choices=("auto", "em", "labels", "em-labels", "prior", "direct", "weights"),
         ),
         Parameter(
             "error_rates",

@@ -9,6 +9,7 @@ import numpy as np
 
 from linkwright.candidates.pool import candidate_pairs, pooled
 from linkwright.inputs import Inputs
+from linkwright.metrics.cost import pair_cost
 from linkwright.metrics.vectors import (
     compare_rows,
     compared_columns,
@@ -106,7 +107,9 @@ def _plan(
     others, weights = _sample(inputs, spec, pairs) if sampled else (NO_PAIRS, np.empty(0))
     work = {"left": np.r_[pairs.left, others.left], "right": np.r_[pairs.right, others.right]}
     arrays = encode(inputs, spec, progress.part(0.7, 1)) | work | {"sample_weights": weights}
-    return Plan(max(-(-len(work["left"]) // _SHARD_PAIRS), 1), len(work["left"]), arrays)
+    comparisons = len(work["left"])
+    shards = max(-(-comparisons // _SHARD_PAIRS), 1)
+    return Plan(shards, comparisons, arrays, {"seconds": comparisons * pair_cost(inputs, spec).alone})
 
 
 def _sample(inputs: Inputs, spec: Spec, pairs: Pairs) -> tuple[Pairs, np.ndarray]:

@@ -8,11 +8,19 @@ from pydantic import Field
 from linkwright.errors import InputError
 from linkwright.models.classic.learned import Learned, chance_of
 from linkwright.models.classic.patterns import Patterns
+from linkwright.spec import Frozen
 
 _EDGE = 1e-12  # Keeps every weight finite.
-_SMOOTHING = 0.5  # Pairs added to each count: Jeffreys' prior.
-_ROUNDS, _SETTLED = 500, 1e-6  # EM ends when no log odds moves by more than this.
+SMOOTHING = 0.5  # Pairs added to each count: Jeffreys' prior.
+MAX_ROUNDS, SETTLED = 500, 1e-6  # EM ends when no log odds moves by more than this.
 Uncertain = Annotated[float, Field(gt=0, lt=1)]
+
+
+class LookAlikes(Frozen):
+    """A class of non-matches that agree in some columns together, such as relatives or neighbours."""
+
+    u: list[Uncertain]  # For each column, how often it agrees in them.
+    share: Uncertain  # Their share of all non-matches.
 
 
 class TwoClass(Learned):
@@ -20,6 +28,12 @@ class TwoClass(Learned):
     u: list[Uncertain]  # and in non-matches.
     prior: Uncertain  # The share of pairs that match.
     frequencies: bool = False  # Equal cells weigh by how rare their value is.
+    look_alikes: list[LookAlikes] = []  # With these, `u` is that of the other non-matches: strangers.
+
+    @property
+    def share_of_strangers(self) -> float:
+        """Of all non-matches."""
+        return max(1 - sum(look_alikes.share for look_alikes in self.look_alikes), _EDGE)
 
     @classmethod
     def of(cls, m: np.ndarray, u: np.ndarray, prior: float) -> Self:
@@ -27,8 +41,15 @@ class TwoClass(Learned):
         return cls(m=m.tolist(), u=u.tolist(), prior=float(share))
 
     def log_odds(self, agrees: np.ndarray, differs: np.ndarray) -> np.ndarray:
-        m, u = np.array([self.m, self.u])
-        return _logit(self.prior) + agrees @ np.log(m / u) + differs @ np.log((1 - m) / (1 - u))
+        def weight_against(non_matches: list[float]) -> np.ndarray:
+            m, u = np.array([self.m, non_matches])
+            return agrees @ np.log(m / u) + differs @ np.log((1 - m) / (1 - u))
+
+        # A pattern's likelihood among non-matches is a mixture of its likelihoods in their classes.
+        against = np.log(self.share_of_strangers) - weight_against(self.u)
+        for look_alikes in self.look_alikes:
+            against = np.logaddexp(against, np.log(look_alikes.share) - weight_against(look_alikes.u))
+        return _logit(self.prior) - against
 
     def chances(self, patterns: Patterns) -> np.ndarray:
         return chance_of(self.log_odds(*flags(patterns)))
@@ -41,7 +62,12 @@ def flags(patterns: Patterns) -> tuple[np.ndarray, np.ndarray]:
 
 def chance_agreement(patterns: Patterns) -> np.ndarray:
     """How often each column agrees among all pairs."""
-    return _rates(patterns.pairs + patterns.uncompared, *flags(patterns))
+    return agreement_rates(patterns.pairs + patterns.uncompared, *flags(patterns))
+
+
+def first_guess_of_m(u: np.ndarray) -> np.ndarray:
+    """Where EM starts: a column differs a twentieth as often in matches as in other pairs."""
+    return 1 - (1 - u) / 20
 
 
 def by_em(patterns: Patterns, fixed: tuple[np.ndarray, np.ndarray] | None = None) -> TwoClass:
@@ -51,19 +77,22 @@ def by_em(patterns: Patterns, fixed: tuple[np.ndarray, np.ndarray] | None = None
     everything = patterns.pairs + patterns.uncompared
     unlabelled, total = patterns.pairs - patterns.matches - patterns.non_matches, everything.sum()
     u = chance_agreement(patterns)
-    m, u = fixed or (1 - (1 - u) / 20, u)
+    m, u = fixed or (first_guess_of_m(u), u)
     # Starting from the pairs that agree nearly throughout steers EM to matches, and not to look-alikes.
     close = patterns.pairs[differs.sum(axis=1) <= agrees.sum(axis=1) / 4].sum()
     model = TwoClass.of(m, u, prior=min((close + 1) / (total + 2), 0.5))
-    for _ in range(_ROUNDS):
+    for _ in range(MAX_ROUNDS):
         matches = patterns.matches + unlabelled * chance_of(model.log_odds(agrees, differs))
-        rates = fixed or (_rates(matches, agrees, differs), _rates(everything - matches, agrees, differs))
+        rates = fixed or (
+            agreement_rates(matches, agrees, differs),
+            agreement_rates(everything - matches, agrees, differs),
+        )
         before, model = (
             model,
-            TwoClass.of(*rates, prior=(matches.sum() + _SMOOTHING) / (total + 2 * _SMOOTHING)),
+            TwoClass.of(*rates, prior=(matches.sum() + SMOOTHING) / (total + 2 * SMOOTHING)),
         )
         old, new = (_logit(np.r_[each.m, each.u, each.prior]) for each in (before, model))
-        if np.abs(new - old).max() < _SETTLED:
+        if np.abs(new - old).max() < SETTLED:
             break
     return model
 
@@ -74,7 +103,11 @@ def by_labels(patterns: Patterns) -> TwoClass:
         patterns.codes, patterns.pairs, patterns.matches, patterns.non_matches, 0 * patterns.pairs
     )
     return by_em(
-        compared, (_rates(patterns.matches, *flags(patterns)), _rates(patterns.non_matches, *flags(patterns)))
+        compared,
+        (
+            agreement_rates(patterns.matches, *flags(patterns)),
+            agreement_rates(patterns.non_matches, *flags(patterns)),
+        ),
     )
 
 
@@ -106,7 +139,7 @@ def directly(patterns: Patterns) -> TwoClass:
     # Real columns are never quite independent, which can put a rate past what the pairs could show.
     matches, others = (each * (patterns.pairs + patterns.uncompared).sum() + 1 for each in (prior, 1 - prior))
     m, u = (
-        np.clip(rate, _SMOOTHING / pairs, 1 - _SMOOTHING / pairs)
+        np.clip(rate, SMOOTHING / pairs, 1 - SMOOTHING / pairs)
         for rate, pairs in ((mean + (1 - prior) * gap, matches), (mean - prior * gap, others))
     )
     return TwoClass.of(m, u, prior)
@@ -117,8 +150,9 @@ def stands_out(m: np.ndarray, u: np.ndarray) -> bool:
     return (m - u).sum() > (1 - u).sum() / 2
 
 
-def _rates(pairs: np.ndarray, agrees: np.ndarray, differs: np.ndarray) -> np.ndarray:
-    return (pairs @ agrees + _SMOOTHING) / (pairs @ (agrees + differs) + 2 * _SMOOTHING)
+def agreement_rates(pairs: np.ndarray, agrees: np.ndarray, differs: np.ndarray) -> np.ndarray:
+    """How often each column agrees in a class that holds so many `pairs` of each pattern."""
+    return (pairs @ agrees + SMOOTHING) / (pairs @ (agrees + differs) + 2 * SMOOTHING)
 
 
 def _logit(chance: np.ndarray | float) -> np.ndarray:

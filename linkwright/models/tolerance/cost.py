@@ -1,17 +1,17 @@
 """How long a tolerance job will take, and when it is too large to start."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from linkwright.metrics.vectors import metric_of
+from linkwright.inputs import Inputs
+from linkwright.metrics.cost import pair_cost
 from linkwright.pairs import Scope
 from linkwright.spec import Spec
 
 # All pairs of two files of 316,000 rows. Past this, choosing pairs is always the better job to run.
 MOST_COMPARISONS = 10**11
 MOST_SECONDS = 12 * 3600
-# The mean length of a cell in the files on which `Metric.nanoseconds` was measured.
-_TYPICAL_LENGTH = 10
+# About so many pairs are kept, and compared again one by one to note how each column compared.
+_DESCRIBED_PAIRS = 100_000
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,11 @@ class Estimate:
         )
 
 
-def estimate(scope: Scope, spec: Spec, lengths: Sequence[float] | None = None) -> Estimate:
-    """The cost of comparing every pair in scope on the spec's columns, without reading any row.
+def estimate(scope: Scope, spec: Spec, rows: Inputs) -> Estimate:
+    """The cost of comparing every pair in scope on the spec's columns. Blocking is not taken into account.
 
-    `lengths` are the columns' mean cell lengths, where known. Blocking is not taken into account.
+    `rows` show how long the cells are, and may be a sample of the rows in scope.
     """
-    nanoseconds = 0.0
-    for column, length in zip(spec.columns, lengths or [0] * len(spec.columns), strict=True):
-        metric, _ = metric_of(column, spec)
-        nanoseconds += metric.nanoseconds * max(length / _TYPICAL_LENGTH, 1) ** metric.growth
-    return Estimate(scope.pair_count, scope.pair_count * nanoseconds / 1e9)
+    cost = pair_cost(rows, spec)
+    described = min(scope.pair_count, _DESCRIBED_PAIRS)
+    return Estimate(scope.pair_count, scope.pair_count * cost.in_grid + described * cost.alone)

@@ -4,13 +4,21 @@ import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from linkwright.candidates.pool import candidate_pairs
 from linkwright.errors import InputError
 from linkwright.evaluate.stats import LEVEL_SLACK
 from linkwright.inputs import Inputs
-from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, outcome_table, pair_runs
+from linkwright.metrics.cost import pair_cost
+from linkwright.metrics.vectors import (
+    Encoded,
+    Vectors,
+    compare_rows,
+    decode,
+    encode,
+    outcome_table,
+    pair_runs,
+)
 from linkwright.models.method import Histogram, Part, Plan, Scores
 from linkwright.models.tolerance.cost import estimate
 from linkwright.models.tolerance.cutoff import estimate_level
@@ -29,7 +37,6 @@ _TILE = 4096, 8192
 _TILE_SECONDS = 0.5
 # A shard is long enough to outweigh claiming it, and there are enough for workers to finish together.
 _SHARD_SECONDS, _MOST_SHARDS = 2, 128
-_CANDIDATE_SECONDS = 150e-9  # For each column, beyond its cost in a tile: candidate pairs share no work.
 _SAMPLE = 10_000  # Random pairs that show how often each column agrees by luck.
 _NOTHING_STANDS_OUT = (
     "No group of pairs stands out as matches, so nothing was linked. Either there are no duplicates, or "
@@ -39,9 +46,7 @@ _NOTHING_STANDS_OUT = (
 
 def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
     scope = inputs.scope
-    lengths = [pc.mean(pc.utf8_length(inputs.cells(column))).as_py() or 0 for column in spec.columns]
-    everything = estimate(scope, spec, lengths)
-    pair_seconds = everything.seconds / max(everything.comparisons, 1) or _TILE_SECONDS
+    cost = pair_cost(inputs, spec)
     truth = inputs.truth or NO_PAIRS
     if spec.blocking and all(choice.name != "full" for choice in spec.blocking):
         chosen = candidate_pairs(inputs, spec, progress.part(0, 0.7))
@@ -49,8 +54,11 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
         truth = truth[chosen.contains(truth.left, truth.right)]
         work = {"left": chosen.left, "right": chosen.right}
         comparisons, pieces = len(chosen), len(pair_runs(len(chosen)))
-        pair_seconds += _CANDIDATE_SECONDS * len(spec.columns)
+        pair_seconds = cost.alone
+        seconds = (comparisons + _SAMPLE) * pair_seconds
     else:
+        everything = estimate(scope, spec, inputs)
+        pair_seconds, seconds = cost.in_grid, everything.seconds
         if everything.refusal:
             raise InputError(everything.refusal)
         shrink = min(math.sqrt(_TILE_SECONDS / pair_seconds / math.prod(_TILE)), 1)
@@ -59,7 +67,8 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
     shards = max(min(round(comparisons * pair_seconds / _SHARD_SECONDS), _MOST_SHARDS, pieces // 2), 1)
     arrays = encode(inputs, spec, progress) | work | {"true_left": truth.left, "true_right": truth.right}
     room = min(max(KEPT, KEPT_PER_ROW * scope.rows), MOST_KEPT)
-    return Plan(shards, comparisons, arrays, {"room": room, "truth": inputs.truth is not None})
+    facts = {"room": room, "truth": inputs.truth is not None, "seconds": seconds}
+    return Plan(shards, comparisons, arrays, facts)
 
 
 def compare(spec: Spec, plan: Plan, shard: int, progress: Progress) -> Part:
@@ -87,7 +96,7 @@ def score(inputs: Inputs, spec: Spec, plan: Plan, parts: Iterable[Part], progres
     scope, level = inputs.scope, None
     if plan.comparisons:
         drawn = _random_pairs(scope)
-        sample = compare_rows(columns, *drawn)
+        sample = _compare_pairs(columns, *drawn, progress.part(0.5, 0.5))
         counts = kept.counts.astype(float)
         if "left" in plan.arrays:
             # Blocking cuts into the slope of non-matches and leaves false valleys. The sample fills them in.
@@ -140,6 +149,18 @@ def _described(
         lambda done: progress.advance(done, "Noting how each column compared"),
     )
     return left, right, levels.values[ranks], np.concatenate(list(outcomes))
+
+
+def _compare_pairs(
+    columns: Sequence[Encoded], left: np.ndarray, right: np.ndarray, progress: Progress
+) -> Vectors:
+    """`compare_rows` on another thread, so that this one can notice that the job was cancelled."""
+    (vectors,) = in_turn(
+        lambda pairs: compare_rows(columns, *pairs),
+        [(left, right)],
+        lambda done: progress.advance(done, "Choosing the level"),
+    )
+    return vectors
 
 
 def _random_pairs(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
