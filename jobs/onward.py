@@ -24,7 +24,10 @@ def save_as_dataset(user: Any, job: Job, table: str, name: str = "") -> Dataset:
     if table not in stored.DOWNLOADS:
         raise InputError(f"Choose one of: {', '.join(stored.DOWNLOADS)}.")
     files.begin_download(user, job, f"{table}, as a dataset")
-    with files.open_result(job, f"{table}.parquet") as result, tempfile.NamedTemporaryFile() as copy:
+    with (
+        files.open_result(job, f"{stored.stored_table(table)}.parquet") as result,
+        tempfile.NamedTemporaryFile() as copy,
+    ):
         batches = stored.download_batches(table, result)
         first = next(batches)
         with parquet_writer(copy.name, first.schema) as write:

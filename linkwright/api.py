@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from linkwright import pipeline
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import read_truth
-from linkwright.models.saved import model_json, model_of, read_json
+from linkwright.models.saved import model_beside, model_json, model_of, read_json
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
 from linkwright.results.log import counts_line
@@ -48,6 +48,10 @@ def link(
     spec: FilePath | Mapping[str, Any] | None = None,
     sheet: str | None = None,
     sheet_b: str | None = None,
+    encoding: str | None = None,
+    encoding_b: str | None = None,
+    header_row: int | None = None,
+    header_row_b: int | None = None,
     progress: Progress = SILENT,
     **settings: Any,
 ) -> "Linkage":
@@ -58,8 +62,14 @@ def link(
     """
     started = time.perf_counter()
     progress.advance(0, "Reading")
-    table_a = _table(a, "A", sheet, id)
-    table_b = None if b is None else _table(b, "B", sheet_b, settings.get("id_b", id))
+    table_a = _table(a, "A", id, sheet=sheet, encoding=encoding, header_row=header_row)
+    table_b = None
+    if b is not None:
+        header_row_b = header_row if header_row_b is None else header_row_b
+        id_b = settings.get("id_b", id)
+        table_b = _table(
+            b, "B", id_b, sheet=sheet_b, encoding=encoding_b or encoding, header_row=header_row_b
+        )
     known = None if truth is None else read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
     sheets = [] if decisions is None else decisions if isinstance(decisions, list | tuple) else [decisions]
     earlier: Any = read_json(spec) if _is_path(spec) else spec
@@ -68,6 +78,8 @@ def link(
     if becomes_update and table_b and table_a.find("entity_id"):
         base = for_update(earlier, table_b.columns)  # A is that job's merged list, whose ids must last.
     chosen = with_settings(base, table_a, settings | ({} if id is None else {"id": id}))
+    if chosen.kind == "update" and not (chosen.model or chosen.earlier_model) and _is_path(a):
+        chosen = chosen.replace(earlier_model=model_beside(Path(a)))
     rows = partial(pipeline.named_rows, chosen, table_a, table_b)
     answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"), rows)]
     inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))
@@ -174,12 +186,21 @@ class Linkage:
             sides.append(self._names(np.flatnonzero(self._result.decided.entity == entity)))
         return self._again(self._result.spec, reviewing.join(sides[0], sides[1], by))
 
-    def update(self, new: Source, *, sheet: str | None = None, **settings: Any) -> "Linkage":
+    def update(
+        self,
+        new: Source,
+        *,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        header_row: int | None = None,
+        **settings: Any,
+    ) -> "Linkage":
         """Fold new rows into this job's merged list, with its settings, its decisions and its entity ids."""
         if "id" in settings:  # The master's ids are its entities'.
             settings["id_b"] = settings.pop("id")
         master, old = Table("the merged list", self._result.table("merged")), self._result.spec
-        table = _table(new, "the new table", sheet, settings.get("id_b", old.id_b or old.id_a))
+        id_b = settings.get("id_b", old.id_b or old.id_a)
+        table = _table(new, "the new table", id_b, sheet=sheet, encoding=encoding, header_row=header_row)
         spec = with_settings(for_update(self.summary, table.columns), master, settings)
         inputs = pipeline.load(spec, master, table, None, self._result.decisions)
         return Linkage(pipeline.run(inputs, spec), None, self._sources + _paths(new))
@@ -222,9 +243,9 @@ def _paths(*sources: object) -> tuple[Path, ...]:
     return tuple(Path(source).resolve() for source in sources if _is_path(source))
 
 
-def _table(source: Source, name: str, sheet: str | None = None, id_column: object = None) -> Table:
+def _table(source: Source, name: str, id_column: object = None, **reading: Any) -> Table:
     if _is_path(source):
-        return read_table(source, sheet=sheet)
+        return read_table(source, **reading)
     import pandas
 
     if not isinstance(source, pandas.DataFrame):

@@ -8,7 +8,7 @@ from linkwright.declarations import Declaration, assigned, choice_from
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.models import METHODS
-from linkwright.models.saved import has_model, model_of, read_model, with_model
+from linkwright.models.saved import has_model, model_of, read_model, starting_model, with_model
 from linkwright.spec import BAND_RULES, Choice, Column, Frozen, MergeRule, Spec
 from linkwright.tables.table import Table, name_key
 
@@ -115,6 +115,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
     only_fewer = model is None and keys <= set(map(name_key, known))
     return spec.replace(
         model=model,
+        earlier_model=None if model else starting_model(summary),
         kind="update",
         id_a="entity_id",
         id_b=id_b,

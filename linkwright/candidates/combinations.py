@@ -36,7 +36,7 @@ class _Piece:
 def keyed_pairs(rows: DistinctRows, per_row: float, most_keys: int) -> Iterator[np.ndarray]:
     """Pair keys of the rows that share a block, with about `per_row` chance pairs for each row in all."""
     scope = rows.scope
-    keys = _choose(_pieces(rows.fields), scope.pair_count / scope.rows, per_row, most_keys)
+    keys = _choose(_pieces(rows.fields, rows.counted), scope.pair_count / scope.rows, per_row, most_keys)
     by_rank = np.argsort(rows.rank).astype(np.int32)
     # Only rows this close together in an oversized block are compared.
     window = int(max(per_row, 6))
@@ -50,7 +50,7 @@ def keyed_pairs(rows: DistinctRows, per_row: float, most_keys: int) -> Iterator[
         yield from in_parallel(pairs, keys[start : start + 8])
 
 
-def _pieces(fields: list[Field]) -> list[_Piece]:
+def _pieces(fields: list[Field], counted: np.ndarray) -> list[_Piece]:
     random = np.random.default_rng(0)
     moved = random.random(_TRIALS) < 0.15
     swapped = random.random(_TRIALS) < 0.04
@@ -73,11 +73,12 @@ def _pieces(fields: list[Field]) -> list[_Piece]:
         one, other = (_short(fields[at].values.hashes())[fields[at].codes] for at in (given, surname))
         wanted.append(({given, surname}, one, given_exact & surname_exact))
         by_row.append(np.where((one > 0) & (other > 0), one + other, 0).astype(np.uint32))
+    chances = in_parallel(lambda hashes: _chance(hashes[counted]), by_row)
     pieces = [
         _Piece(
             frozenset(used), fields[min(used)].role in ("place", "contact"), hashes, chance, np.packbits(kept)
         )
-        for (used, _, kept), hashes, chance in zip(wanted, by_row, in_parallel(_chance, by_row), strict=True)
+        for (used, _, kept), hashes, chance in zip(wanted, by_row, chances, strict=True)
     ]
     return sorted(pieces, key=lambda piece: np.log(piece.chance) * _count(piece.survives))[:_MOST_PIECES]
 

@@ -88,6 +88,14 @@ def _declared_options() -> list[click.Option]:
 @click.option("--sheet", metavar="NAME", help="The sheet of A, if it is a workbook with several.")
 @click.option("--sheet-b", metavar="NAME", help="The sheet of B.")
 @click.option(
+    "--encoding", metavar="NAME", help="Of the text files, such as cp1252. By default it is told from each."
+)
+@click.option("--encoding-b", metavar="NAME", help="B's encoding, if it has another.")
+@click.option(
+    "--header-row", type=int, metavar="N", help="The row that names the columns, from 1. 0 if none does."
+)
+@click.option("--header-row-b", type=int, metavar="N", help="B's header row, if it has another.")
+@click.option(
     "--columns",
     multiple=True,
     callback=_listed,
@@ -155,7 +163,7 @@ def _declared_options() -> list[click.Option]:
     multiple=True,
     callback=_assigned,
     metavar="COLUMN=RULE,…",
-    help="commonest, longest, newest:DATE_COLUMN, prefer-a, prefer-b or keep-all.",
+    help="commonest, longest, newest:DATE_COLUMN, prefer-a, prefer-b, keep-all, any or all.",
 )
 @click.option("--merge-master/--no-merge-master", default=None, help="In an update, also dedupe the master.")
 @click.option(

@@ -12,6 +12,8 @@ from linkwright.models import METHODS
 from linkwright.spec import Column, SavedModel, Spec
 from linkwright.tables.table import Table
 
+_RULES_AND_KEYS = ("blocking", "always_link", "never_link", "grouping")
+
 
 def has_model(summary: Mapping[str, Any]) -> bool:
     return METHODS[summary["spec"]["method"]["name"]].reusable and bool(summary["model"])
@@ -24,7 +26,26 @@ def model_of(summary: Mapping[str, Any]) -> SavedModel:
         raise InputError(f"This {spec.method.name} job learned no model.")
     columns = [column.without_orders() for column in spec.columns]
     settings = {"method": spec.method, "metric": spec.metric, "missing": spec.missing, "columns": columns}
+    settings |= {name: getattr(spec, name) for name in _RULES_AND_KEYS}
     return SavedModel.parse(settings | {"learned": summary["model"]})
+
+
+def starting_model(summary: Mapping[str, Any]) -> SavedModel | None:
+    """What the job with this summary learned, if an update of its merged list can start from it."""
+    is_automatic = summary["spec"]["method"]["name"] == "auto"
+    return model_of(summary) if is_automatic and has_model(summary) else None
+
+
+def model_beside(master: Path) -> SavedModel | None:
+    """The starting model of the job that wrote this merged list, if its summary is still in that folder."""
+    summary = master.with_name("summary.json")
+    if master.stem not in ("merged", "result") or not summary.is_file():
+        return None
+    try:
+        saved = read_model(summary)
+    except InputError:  # That job learned no model, or the file is some other program's.
+        return None
+    return saved if saved.method.name == "auto" else None
 
 
 def model_json(summary: Mapping[str, Any]) -> str:
@@ -54,7 +75,12 @@ def read_model(source: str | PathLike[str] | bytes | Mapping[str, Any] | SavedMo
 
 
 def with_model(spec: Spec, model: SavedModel) -> Spec:
-    """The spec set to score with this model, on the columns that the model names."""
+    """The spec set to score with this model, on the columns that the model names.
+
+    The model's rules, blocking keys and grouping come with it, unless the spec has its own.
+    """
+    unset = [name for name in _RULES_AND_KEYS if getattr(spec, name) == Spec.model_fields[name].default]
+    spec = spec.replace(**{name: getattr(model, name) for name in unset})
     return spec.replace(
         model=model, method=model.method, metric=model.metric, missing=model.missing, columns=()
     )

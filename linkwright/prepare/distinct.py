@@ -4,6 +4,7 @@ Everything learned from them is then the same however the files were sorted, and
 rows cost no more than one.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from linkwright.inputs import Inputs
 from linkwright.pairs import Scope
 from linkwright.prepare import stand_ins
 from linkwright.prepare.fields import Field, about_people, standardise
+from linkwright.prepare.large_entities import counted_rows
 from linkwright.prepare.strings import mix
 from linkwright.spec import Column
 from linkwright.threads import in_parallel
@@ -31,15 +33,19 @@ class DistinctRows:
     fields: list[Field]
     of_row: np.ndarray  # For each input row, its distinct row.
     rank: np.ndarray  # Each distinct row's place in one order over both files. Like rows are neighbours.
+    counted: np.ndarray  # Whether a distinct row counts towards the frequencies of its values.
 
     @property
     def copies(self) -> np.ndarray:
         return np.bincount(self.of_row)
 
 
-def distinct_rows(inputs: Inputs, columns: tuple[Column, ...]) -> DistinctRows:
-    fields = [field for field in standardise(inputs, columns) if field.size > 1]
-    if not fields:
+def distinct_rows(
+    inputs: Inputs, columns: tuple[Column, ...], required: Collection[tuple[int, str]] = ()
+) -> DistinctRows:
+    """Empty fields are dropped, unless their column's number and their kind are among the `required`."""
+    fields = [f for f in standardise(inputs, columns) if f.size > 1 or (f.column, f.kind) in required]
+    if all(field.size == 1 for field in fields):
         raise InputError("The compared columns hold only blanks and stand-ins. Choose other columns.")
     if len(fields) > MOST_FIELDS:
         raise InputError(f"At most {MOST_FIELDS} columns can be compared. Choose those that identify a row.")
@@ -62,8 +68,10 @@ def distinct_rows(inputs: Inputs, columns: tuple[Column, ...]) -> DistinctRows:
     rank = np.empty(len(kept), np.int32)
     rank[np.argsort(keys[kept], kind="stable")] = np.arange(len(kept))
     names = leading[0].codes[kept]
-    fields = in_parallel(lambda field: _without_overused(field.take(kept), names).measured(), fields)
-    return DistinctRows(scope, _without_nobodies(_without_john_does(fields)), of_row, rank)
+    fields = _without_john_does(in_parallel(lambda field: field.take(kept), fields))
+    counted = counted_rows(fields)
+    fields = in_parallel(lambda field: _without_overused(field, names, counted).measured(), fields)
+    return DistinctRows(scope, _without_nobodies(fields), of_row, rank, counted)
 
 
 def _without_john_does(fields: list[Field]) -> list[Field]:
@@ -92,14 +100,14 @@ def _without_nobodies(fields: list[Field]) -> list[Field]:
     return [replace(field, codes=field.codes * somebody) for field in fields]
 
 
-def _without_overused(field: Field, names: np.ndarray) -> Field:
+def _without_overused(field: Field, names: np.ndarray, counted: np.ndarray) -> Field:
     """Rows with one name count once, so that one busy customer's number isn't taken for a stand-in."""
-    counts = np.bincount(field.codes, minlength=field.size)
+    counts = np.bincount(field.codes[counted], minlength=field.size)
     counts[0] = 0
     suspects = stand_ins.overused(counts, field.kind)
     if not suspects.any():
         return field
-    held = suspects[field.codes]
+    held = suspects[field.codes] & counted
     counts[suspects] = np.bincount(
         np.unique(field.codes[held].astype(np.int64) << 32 | names[held]) >> 32, minlength=field.size
     )[suspects]

@@ -100,7 +100,7 @@ def _parts(kind: str, written: pa.Array, kinds: list[str], index: int) -> list[t
         return [("", kind, written if kind in DATES else KINDS[kind].standardise(written))]
     parts = []
     if kind != "full_name":
-        parts.append(("", kind, names.standardise_name(written)))
+        parts.append(("", kind, KINDS[kind].standardise(written)))
     elif kind not in kinds[:index]:
         split = zip(("given_name", "middle_name", "surname"), names.split_name(written), strict=True)
         parts += [

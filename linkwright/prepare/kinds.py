@@ -99,7 +99,7 @@ KINDS = {
             r"f[oe]rnam?v?n|^名$",
         ),
         ColumnKind(
-            "surname", "Surname", "surname", names.standardise_name,
+            "surname", "Surname", "surname", names.standardise_surname,
             r"(last|sur|family|maiden|\bl) ?na?me?|^(last|family)$|nachname|familienname|achternaam|apellido|"
             r"cognome|sobrenome|famille|familiya|nazwisko|efternam?v?n|^姓$",
         ),

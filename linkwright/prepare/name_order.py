@@ -1,15 +1,23 @@
 """Telling which of two names is the surname. Taken the wrong way round, a household looks like one person."""
 
+import re
+from collections import defaultdict
+from itertools import combinations
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz.distance import OSA
 
 from linkwright.inputs import joined
 from linkwright.prepare import names, world_names
+from linkwright.prepare.kinds import KINDS
+from linkwright.prepare.recognise import header_words
 from linkwright.prepare.strings import Strings
 from linkwright.tables.table import Table
 
 _ROWS = 5_000  # Holds hundreds of households, in a list that has any.
+_MAX_MEMBERS = 12  # Of one home.
 
 
 def surname_is_first(table: Table, columns: tuple[str, ...], address: tuple[str, ...]) -> bool:
@@ -33,13 +41,24 @@ def surname_is_first(table: Table, columns: tuple[str, ...], address: tuple[str,
 def are_swapped(
     table: Table, given: tuple[str, ...], surname: tuple[str, ...], address: tuple[str, ...]
 ) -> bool:
-    """Whether the column taken for given names is the one that people at one address share."""
+    """Whether the column taken for given names is the one that people at one address share.
+
+    A woman who marries shares her given name with her earlier row. So a header that names its column is
+    overruled only if the other column also holds far more known given names.
+    """
     rows, homes = _by_home(joined(table, address))
     one, other = (
         names.standardise_name(joined(table, column).take(rows).combine_chunks())
         for column in (given, surname)
     )
-    return bool(_shared_more(one, other, homes))
+    if not _shared_more(one, other, homes):
+        return False
+    headers = {"given_name": given[0], "surname": surname[0]}
+    if not any(re.search(KINDS[kind].header, header_words(name)) for kind, name in headers.items()):
+        return True
+    known = world_names.given_names() - world_names.surnames()
+    in_given, in_surname = (sum(name in known for name in column.to_pylist()) for column in (one, other))
+    return in_surname > 2 * in_given + 4
 
 
 def _by_home(addresses: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
@@ -52,13 +71,22 @@ def _by_home(addresses: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _shared_more(one: pa.Array, other: pa.Array, homes: np.ndarray) -> bool | None:
-    """Whether `one` is far more often shared by differently named rows of a home. None if neither is."""
-    x, y = Strings.of(one).hashes(), Strings.of(other).hashes()
-    people = pa.table({"home": homes, "x": x, "y": y}).filter((x > 0) & (y > 0))
-    people = people.group_by(people.column_names).aggregate([])
+    """Whether `one` is far more often shared by different people of a home. None if neither is."""
+    people: dict[int, set[tuple[str, str]]] = defaultdict(set)
+    for home, x, y in zip(homes.tolist(), one.to_pylist(), other.to_pylist(), strict=True):
+        if x and y:
+            people[home].add((x, y))
     # Homes are counted, so that one large institution can't decide.
-    counts = []
-    for name in "xy":
-        sharers = people.group_by(["home", name]).aggregate([([], "count_all")])
-        counts.append(len(pc.unique(sharers.filter(pc.field("count_all") > 1)["home"])))
+    counts = [0, 0]
+    for members in people.values():
+        pairs = list(combinations(sorted(members)[:_MAX_MEMBERS], 2))
+        for shared in (0, 1):
+            counts[shared] += any(
+                x[shared] == y[shared] and _differ(x[1 - shared], y[1 - shared]) for x, y in pairs
+            )
     return counts[0] > counts[1] if max(counts) > 2 * min(counts) + 4 else None
+
+
+def _differ(one: str, other: str) -> bool:
+    """Whether these are two names, and not one name with a slip, cut short or doubled."""
+    return OSA.normalized_similarity(one, other) < 0.6 and one not in other and other not in one

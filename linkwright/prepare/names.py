@@ -21,6 +21,33 @@ _SEXES = spelling_table(
 SEX_WORDS = set(_SEXES)
 _NOT_NAMES = dict.fromkeys([*TITLES, *_GENERATIONS], "")
 _PARTICLES = "(?:van|von|de[lnr]?|della|d[aiu]|d[ao]s|te[nr]|el|la|le|ibn|abu|mac|mc|st)"
+QUALIFICATIONS = (
+    "md dds dmd dvm phd dphil psyd pharmd llb llm rn lpn aprn cpa cfa mba msc bsc mph mbbs mbchb "
+    "frcs frcp mrcp mrcgp facs facp lcsw obe mbe cbe qc esq"
+)
+_QUALIFICATIONS_AFTER_COMMA = "DO MA BA PA MS BS PE OD DC JD NP JP KC MP"  # These are also names or initials.
+
+
+def without_qualifications(names: pa.Array, words: int) -> pa.Array:
+    """Names without the letters that follow them, such as MD or Ph.D., where that leaves so many words.
+
+    Md is also a given name, and "Cole, M.D." may be a surname with initials.
+    """
+    anywhere, after_comma = (
+        "|".join(r"\.?".join(letters) for letters in listed.split())
+        for listed in (QUALIFICATIONS, _QUALIFICATIONS_AFTER_COMMA)
+    )
+    ending = rf"(?:(?:[\s,]+(?i:{anywhere})|\s*,\s*(?:{after_comma}))\.?)+\s*$"
+    suspects = pc.match_substring_regex(names, ending)
+    if not suspects.true_count:
+        return names
+    name = rf"^\s*((?:[^\s,]+[\s,]+){{{words - 1},}}?[^\s,]+)"
+    shortened = pc.replace_substring_regex(names.filter(suspects), name + ending, r"\1")
+    return pc.replace_with_mask(names, suspects, shortened)
+
+
+def standardise_surname(values: pa.Array) -> pa.Array:
+    return standardise_name(without_qualifications(values, words=1))
 
 
 def standardise_name(values: pa.Array) -> pa.Array:
@@ -46,6 +73,7 @@ def generation(names: pa.Array) -> pa.Array:
 
 def split_name(names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     """Standardised given name, middle names and surname, from "Ann B. Cole" or "Cole, Ann B."."""
+    names = without_qualifications(names, words=2)
     names = pc.replace_substring_regex(names, rf"(?i),\s*({'|'.join(_NOT_NAMES)})\.?\s*$", "")
     # A Han or Hangul name starts with the surname: one character, or two of four, unless a space says more.
     for surname, given in (("+", " HAN+"), ("", "HAN{1,2}"), ("{2}", "HAN{2}")):
@@ -64,6 +92,7 @@ def with_commas(names: pa.Array, order: str | None) -> pa.Array:
     """Surname-first names as "Cole, Ann", which `split_name` reads."""
     if order != "surname-first":
         return names
+    names = without_qualifications(names, words=2)
     start = rf"(?i)^\s*((?:(?:{'|'.join(sorted(TITLES))})\.?\s+)*(?:{_PARTICLES}\s+)*[^\s,]+)"
     return pc.replace_substring_regex(names, start + r"\s+([^\s,][^,]*)$", r"\1, \2")
 
@@ -71,7 +100,8 @@ def with_commas(names: pa.Array, order: str | None) -> pa.Array:
 def outer_words(names: pa.Array) -> tuple[pa.Array, pa.Array]:
     """The first and the last word of each name that has two or more, leaving out initials."""
     parts = pc.extract_regex(
-        standardise_name(names), r"^(?:(?:\S )*(?P<first>\S\S+) (?:.* )?(?P<last>\S\S+)(?: \S)*$)?"
+        standardise_name(without_qualifications(names, words=2)),
+        r"^(?:(?:\S )*(?P<first>\S\S+) (?:.* )?(?P<last>\S\S+)(?: \S)*$)?",
     )
     return parts.field(0).cast(pa.large_string()), parts.field(1).cast(pa.large_string())
 

@@ -20,6 +20,11 @@ _EAST_ASIAN_NAME = "[\u3400-\u9fff\uac00-\ud7a3]{1,2} ?[\u3400-\u9fff\uac00-\ud7
 _POSTCODE = r"(?i)[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}|\d{5}-\d{4}"
 
 
+def header_words(header: str) -> str:
+    """A header's folded words, with firstName read as two."""
+    return fold(re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", header))
+
+
 @dataclass(frozen=True)
 class Sample:
     """A column's header and some of its filled cells."""
@@ -31,8 +36,7 @@ class Sample:
 
     @cached_property
     def label(self) -> str:
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", self.header)
-        return fold(spaced)
+        return header_words(self.header)
 
     @cached_property
     def words(self) -> list[list[str]]:

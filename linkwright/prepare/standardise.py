@@ -2,6 +2,7 @@
 
 import re
 
+import phonenumbers
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -35,19 +36,34 @@ _ADDRESS_WORDS = {
     ),
     **dict.fromkeys(["apt", "apartment", "flat", "unit", "suite", "ste", "no", "nr"], ""),
 }
-_REGIONS = (
-    "al alabama,ak alaska,az arizona,ar arkansas,ca california,co colorado,ct connecticut,de delaware,"
-    "fl florida,ga georgia,hi hawaii,id idaho,il illinois,in indiana,ia iowa,ks kansas,ky kentucky,"
-    "la louisiana,me maine,md maryland,ma massachusetts,mi michigan,mn minnesota,ms mississippi,mo missouri,"
-    "mt montana,ne nebraska,nv nevada,nh new hampshire,nj new jersey,nm new mexico,ny new york,"
-    "nc north carolina,nd north dakota,oh ohio,ok oklahoma,or oregon,pa pennsylvania,ri rhode island,"
-    "sc south carolina,sd south dakota,tn tennessee,tx texas,ut utah,vt vermont,va virginia,wa washington,"
-    "wv west virginia,wi wisconsin,wy wyoming,dc district of columbia,nsw new south wales,vic victoria,"
-    "qld queensland,tas tasmania,sa south australia,wa western australia,nt northern territory,on ontario,"
-    "qc quebec,bc british columbia,ab alberta,us usa,us united states,us united states of america,"
-    "uk gb,uk united kingdom,uk great britain"
+
+
+def _codes_by_name(regions: str) -> dict[str, str]:
+    return {name: code for code, name in (region.split(" ", 1) for region in regions.split(","))}
+
+
+_AMERICA = _codes_by_name(
+    "al alabama,ak alaska,az arizona,ar arkansas,ca california,co colorado,ct connecticut,"
+    "de delaware,fl florida,ga georgia,hi hawaii,id idaho,il illinois,in indiana,ia iowa,"
+    "ks kansas,ky kentucky,la louisiana,me maine,md maryland,ma massachusetts,mi michigan,"
+    "mn minnesota,ms mississippi,mo missouri,mt montana,ne nebraska,nv nevada,nh new hampshire,"
+    "nj new jersey,nm new mexico,ny new york,nc north carolina,nd north dakota,oh ohio,ok oklahoma,"
+    "or oregon,pa pennsylvania,ri rhode island,sc south carolina,sd south dakota,tn tennessee,"
+    "tx texas,ut utah,vt vermont,va virginia,wa washington,wv west virginia,wi wisconsin,"
+    "wy wyoming,dc district of columbia"
 )
-REGION_CODES = {name: code for code, name in (region.split(" ", 1) for region in _REGIONS.split(","))}
+_AUSTRALIA = _codes_by_name(
+    "nsw new south wales,vic victoria,qld queensland,tas tasmania,sa south australia,"
+    "wa western australia,nt northern territory"
+)
+REGION_CODES = (
+    _AMERICA
+    | _AUSTRALIA
+    | _codes_by_name(
+        "on ontario,qc quebec,bc british columbia,ab alberta,us usa,us united states,"
+        "us united states of america,uk gb,uk united kingdom,uk great britain"
+    )
+)
 LEGAL_FORMS = set(
     spelling_table(
         "inc incorporated, corp corporation, co company, ltd limited, llc llp lp plc pllc pty pvt pte,"
@@ -67,6 +83,7 @@ _COMPANY_WORDS = {
     **_NUMERALS,
     **dict.fromkeys([*LEGAL_FORMS, "the", "and", "of"], ""),
 }
+_COUNTRY_CODES = "|".join(map(str, phonenumbers.COUNTRY_CODE_TO_REGION_CODE))
 _NUMBER = re.compile(r"-?\d[\d.,' ]*")
 
 
@@ -84,7 +101,12 @@ def place(values: pa.Array) -> pa.Array:
 
 
 def region(values: pa.Array) -> pa.Array:
-    return map_values(values, lambda value: REGION_CODES.get(name := fold(value.replace(".", "")), name))
+    """A region's code. WA is Washington unless the column names more of Australia than of America."""
+    names = map_values(values, lambda value: fold(value.replace(".", "")))
+    seen = set(pc.unique(names).to_pylist()) - {"wa"}
+    australian, american = (len(seen & {*table, *table.values()}) for table in (_AUSTRALIA, _AMERICA))
+    codes = REGION_CODES | {"western australia": "au wa", "wa": "au wa" if australian > american else "wa"}
+    return map_values(names, lambda name: codes.get(name, name))
 
 
 def organisation(values: pa.Array) -> pa.Array:
@@ -130,9 +152,28 @@ def postcode(values: pa.Array) -> pa.Array:
 
 
 def phone(values: pa.Array) -> pa.Array:
-    """The last nine digits, which are the same with or without a country or trunk code."""
-    digits = pc.replace_substring_regex(_unrounded(values), r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|\D", "")
-    return pc.utf8_ltrim(pc.utf8_slice_codeunits(digits, -9), "0")
+    """The national number with its area code, which is the same with or without a country or trunk code."""
+    written = pc.replace_substring_regex(_unrounded(values), r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|[^\d+]", "")
+    national = pc.utf8_ltrim(pc.replace_substring_regex(written, rf"^(\+|00)({_COUNTRY_CODES})|\+", ""), "0")
+    too_long = pc.greater(pc.binary_length(national), 10)
+    if not too_long.true_count:
+        return national
+    # What is left may be a national number of eleven digits, which must end up as it does when written alone.
+    shortened = _without_unmarked_code(_without_unmarked_code(national.filter(too_long)))
+    return pc.replace_with_mask(national, too_long, shortened)
+
+
+def _without_unmarked_code(digits: pa.Array) -> pa.Array:
+    """Spreadsheets drop the plus sign, so a number of over ten digits is taken to start with a country code.
+
+    Russia's trunk code 8 goes too. Brazil's mobile numbers have eleven digits of their own, the third a 9.
+    """
+    brazilian = pc.and_not(
+        pc.match_substring_regex(digits, r"^\d\d9\d{8}$"), pc.match_substring_regex(digits, r"^[78][49]9")
+    )
+    whole = pc.or_(brazilian, pc.less_equal(pc.binary_length(digits), 10))
+    shortened = pc.replace_substring_regex(digits, rf"^(?:8(\d{{10}})$|(?:{_COUNTRY_CODES})0?)", r"\1")
+    return pc.if_else(whole, digits, shortened)
 
 
 def email(values: pa.Array) -> pa.Array:

@@ -11,7 +11,7 @@ from linkwright.models.saved import has_model, model_json
 from linkwright.progress import SILENT, Progress
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
-from linkwright.results.stored import DOWNLOADS, download_columns, save_summary
+from linkwright.results.stored import DOWNLOADS, as_download, save_summary, stored_table
 from linkwright.review.sheet import SHEETS, review_sheet
 from linkwright.tables.write import json_chunks, write_csv, write_xlsx
 from linkwright.threads import in_parallel
@@ -34,8 +34,7 @@ def download(result: Result, name: str) -> pa.Table:
         return review_sheet(result, name)
     if name not in DOWNLOADS:
         raise InputError(f"There is no table {name!r}. Choose from: {', '.join([*DOWNLOADS, *SHEETS])}.")
-    table = result.table(name)
-    return table.select(download_columns(name, table.column_names))
+    return as_download(name, result.table(stored_table(name)))
 
 
 def report(result: Result, *, values: bool = False) -> str:

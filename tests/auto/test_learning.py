@@ -7,6 +7,7 @@ from linkwright.models.auto import grades
 from linkwright.models.auto.grades import STEPS
 from linkwright.models.auto.learning import Lessons, first_model, learn
 from linkwright.models.auto.model import Layout
+from linkwright.models.auto.priors import Priors
 from linkwright.models.auto.rarity import STEP
 from linkwright.models.auto.rivals import Rivalry
 from linkwright.models.auto.sampling import sample_others
@@ -57,7 +58,8 @@ def test_em_recovers_known_m_u_and_class_sizes():
     lessons = Lessons(
         layout.codes(outcomes, rows, rows, rarity), np.ones(count), np.full(count, np.nan), 20_000
     )
-    model = learn(first_model(layout, 20_000, count, rarity, np.ones((6, 1), bool)), lessons, 150)
+    priors = Priors.default(layout, Scope(20_000, 0, True, False))
+    model = learn(first_model(priors, 20_000, count, rarity, np.ones((6, 1), bool)), priors, lessons, 150)
 
     assert model.m[:, GRADES] == pytest.approx(M, abs=0.025)
     assert model.u[:, 0, GRADES[1:]] == pytest.approx(U[:, 1:], rel=0.1)

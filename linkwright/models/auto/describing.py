@@ -1,6 +1,5 @@
 """A learned model as JSON, and what each row brings to it, so that any pair can be explained later."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ from linkwright.prepare.fields import Field
 from linkwright.spec import Spec
 
 NO_VALUE = 255  # In place of a rarity.
-_TRACE = 1e-9
 _ARRAYS = ("m", "u", "own", "prior", "heaviest", "typical")
 
 
@@ -66,10 +64,24 @@ def restore(described: dict[str, Any]) -> Model:
     return Model(layout, shares=shares, **{name: np.array(described[name], float) for name in _ARRAYS})
 
 
+def pair_count(described: dict[str, Any]) -> float:
+    """How many pairs were in the scope of the job that learned this model."""
+    return float(sum(relation["pairs"] for relation in described["relations"]))
+
+
+def usual_frequencies(described: dict[str, Any]) -> np.ndarray:
+    """For each field, the term frequency of a usual value. Exact agreement weighs m / frequency."""
+    exact = [field["outcomes"][0] for field in described["fields"]]
+    return np.array([min(outcome["m"] / 10 ** outcome["weight"], 1) for outcome in exact])
+
+
 def check_saved(inputs: Inputs, spec: Spec) -> None:
-    if spec.model is None:
-        return
-    learned: dict[str, Any] = spec.model.learned
+    for saved in (spec.model, spec.earlier_model):
+        if saved and saved.method.name == spec.method.name:
+            _check(saved.learned)
+
+
+def _check(learned: dict[str, Any]) -> None:
     try:
         model, fields = restore(learned), learned["fields"]
         wanted = (*model.layout.expected, model.layout.first_own, *model.layout.first_shares().values())
@@ -77,28 +89,15 @@ def check_saved(inputs: Inputs, spec: Spec) -> None:
         sound = all(
             x.shape == y.shape and ((x >= 0) & (x <= 1)).all() for x, y in zip(found, wanted, strict=True)
         )
-        sound &= all(isinstance(field["column"], int) for field in fields)
+        sound &= all(isinstance(field["column"], int) and field["name"] for field in fields)
+        sound &= all(0 <= leader < len(fields) for field in fields for leader in field["follows"])
+        sound &= len(model.prior) == len(model.layout.relations) and bool((model.prior > 0).all())
+        sound &= model.typical.shape == model.heaviest.shape == (len(fields),)
+        sound &= pair_count(learned) >= 0 and len(usual_frequencies(learned)) == len(fields)
     except (KeyError, TypeError, ValueError, AttributeError, IndexError):
         sound = False
     if not sound:
         raise InputError("The saved model is damaged. Download it again from the job that learned it.")
-
-
-def taught_by(described: dict[str, Any], model: Model, fields: list[Field]) -> Model:
-    """The model with what a saved one learned of each field that both have."""
-    saved = restore(described)
-    places = {(field["column"], field["kind"]): at for at, field in enumerate(described["fields"])}
-    m, u, own, shares = model.m.copy(), model.u.copy(), model.own.copy(), model.layout.first_shares()
-    for index, field in enumerate(fields):
-        if (at := places.get((field.column, field.kind))) is not None:
-            # A grade that the field can give never has a chance of nothing.
-            m[index], u[index] = saved.m[at] + _TRACE * m[index], saved.u[at] + _TRACE * u[index]
-            for name in shares:
-                shares[name][index] = saved.shares[name][at]
-            for place, relation in enumerate(model.layout.relations):
-                if relation in saved.layout.relations:
-                    own[index, :, place] = saved.own[at, :, saved.layout.relations.index(relation)]
-    return replace(model, m=m, u=u, own=own, shares=shares)
 
 
 def prepared_rows(fields: list[Field], rarity: np.ndarray, of_row: np.ndarray) -> pa.Table:

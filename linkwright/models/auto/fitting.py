@@ -1,16 +1,16 @@
 """Fitting the model to one job: learn, form rough entities, count rarity among those, and learn again."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from linkwright.models.auto import rivals
 from linkwright.models.auto.compared import Compared, Syllabus
-from linkwright.models.auto.describing import taught_by
 from linkwright.models.auto.learning import first_model, learn, with_rarities
 from linkwright.models.auto.model import Model
+from linkwright.models.auto.priors import Priors
 from linkwright.models.auto.rarity import rarities
+from linkwright.models.auto.reuse import Earlier
 from linkwright.models.auto.rivals import Rivalry
 from linkwright.models.auto.standing import Standing
 from linkwright.pairs import Pairs
@@ -39,34 +39,40 @@ class Fit:
     telling: bool  # Identical rows are more likely one entity than a coincidence.
 
 
-def fit(
-    compared: Compared, partners: str, least: float, saved: dict[str, Any] | None, progress: Progress
-) -> Fit:
-    """With a `saved` model, only how common each relation is gets learned."""
+def fit(compared: Compared, partners: str, least: float, earlier: Earlier | None, progress: Progress) -> Fit:
+    """EM starts from an `earlier` model, or takes it as it stands if it is frozen."""
     scope, fields = compared.scope, compared.comparer.fields
     copies = np.minimum(compared.copies, _MOST_COPIES)
     filled = np.array([field.codes > 0 for field in fields])
     contest = _Contest(compared, copies, partners) if compared.across else None
     most = _MOST_RIVALS if contest and contest.standing else _MOST_LESSONS
     syllabus = Syllabus(compared, copies, most)
-    rarity, layout = rarities(fields, copies), syllabus.layout()
+    frozen = earlier if earlier and earlier.frozen else None
+    population = frozen.population if frozen else None
+    say = compared.arrays["counted"].astype(float)
+    rarity, layout = rarities(fields, copies * say, population=population), syllabus.layout()
+    priors = Priors.default(layout, scope)
+    if earlier:
+        layout = earlier.layout(layout)
+        priors = earlier.priors(Priors.default(layout, scope), scope)
 
     def start(counts: np.ndarray, rarity: np.ndarray) -> tuple[Model, int]:
         a, b = (round(side.sum()) for side in np.split(counts, [scope.rows_a]))
         rows = a + b if scope.within_a else b if scope.within_b else 2 * min(a, b)
-        model = first_model(layout, rows, replace(scope, rows_a=a, rows_b=b).pair_count, rarity, filled)
-        return taught_by(saved, model, fields) if saved else model, rows
+        pairs = replace(scope, rows_a=a, rows_b=b).pair_count
+        model = first_model(priors, rows, pairs, rarity, filled)
+        return frozen.model(model, pairs) if frozen else model, rows
 
-    model, rows = start(copies, rarity)
+    model, rows = start(copies * say, rarity)
     some_rows = np.arange(0, scope.rows, max(scope.rows // 1000, 1))
     telling = bool(np.quantile(compared.identical_odds(model, rarity, some_rows), 0.75) > 1)
     # Rivals can be weighed only when all of them are among the lessons.
     compete = contest.among_lessons if contest and syllabus.whole else None
-    chosen, say = np.arange(len(compared.candidates)), np.ones(scope.rows)
+    chosen = np.arange(len(compared.candidates))
     for turn, rounds in enumerate(_ROUNDS):
         progress.advance(turn / len(_ROUNDS), "Learning from your data")
-        lessons = syllabus.lessons(layout, rarity, say, rows)
-        model = learn(model, lessons, rounds * telling, compete, only_prior=bool(saved))
+        if telling and not frozen:
+            model = learn(model, priors, syllabus.lessons(layout, rarity, say, rows), rounds, compete)
         odds = compared.odds(model, rarity, chosen)
         # Rivalry may lift odds a hundredfold, and counting rarity among entities far more.
         plausible = (contest.lifted(chosen, odds) if contest else odds) >= least * (1e-2 if turn else 1e-5)
@@ -75,8 +81,8 @@ def fit(
         chance = contest.settle(chosen, odds) if contest else odds / (1 + odds)
         if not turn and telling:
             reach = components(scope.rows, pairs.left[chance > _SURE], pairs.right[chance > _SURE])
-            rarity = rarities(fields, copies, reach)
-            model = with_rarities(model, rarity, filled)
+            rarity = rarities(fields, copies, reach, population)
+            model = model if frozen else with_rarities(model, rarity, filled)
             say = np.minimum(_MOST_SAY / np.bincount(reach, copies)[reach], 1)
             if say.mean() < 0.8:
                 compared, chosen = compared.recounted(reach), np.arange(len(compared.candidates))

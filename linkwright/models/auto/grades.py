@@ -17,6 +17,7 @@ class Grade(NamedTuple):
     u: float  # and between strangers.
     closeness: int = 0  # 2: the values agree, 1: they nearly do. Columns that follow this one then say less.
     heaviest: float = 17  # The most that it may weigh, as a natural logarithm.
+    min_factor: float = 0  # The smallest Bayes factor that it may have.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ _WORD = {
     CLOSE: Grade("two letters apart", 0.025, 1e-3, 1),
     PART: Grade("one within the other", 0.025, 1e-3, 1),
     ALIKE: Grade("a little alike", 0.01, 0.02),
-    INITIAL: Grade("same initial", 0.015, 2e-3),
+    # About one stranger in twelve has the same initial, however many rows give only an initial.
+    INITIAL: Grade("same initial", 0.015, 2e-3, min_factor=8),
     SWAPPED: Grade("in the other column", 0.015, 2e-4),
 }
 _CODE = {

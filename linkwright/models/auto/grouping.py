@@ -12,7 +12,7 @@ from linkwright.progress import Progress
 from linkwright.resolve.entities import group
 
 _SURE = 0.98
-_ROUNDS = 12  # A group can double in each.
+_ROUNDS = 30  # A group can double in each, so these are enough for any list.
 _MOST_NEIGHBOURS = 12
 _HOPELESS = 1e-5
 _JUST_SHORT = 0.499

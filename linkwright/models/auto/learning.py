@@ -7,16 +7,12 @@ import numpy as np
 from numba import njit
 
 from linkwright.models.auto.grades import DIFFERENT, GRADES, OVERLAP, SCALE_OF_KIND, SCALES, TYPO, WITHIN
-from linkwright.models.auto.model import CODES, Layout, Model
+from linkwright.models.auto.model import CODES, Model
+from linkwright.models.auto.priors import Priors
 from linkwright.models.auto.rarity import STEP
 from linkwright.prepare.strings import mix
 from linkwright.threads import in_parallel, slices
 
-# What is expected counts as this many pairs seen, which steadies a short list or one with no duplicates.
-_M_PAIRS = 30
-_U_PAIRS = np.array([200, 5, 5])[:, None]  # By context.
-_SHARE_PAIRS = 20
-_ROWS = 100
 _MOST_RENAMED = 0.3  # Matches with another name altogether, for each that keeps it.
 _MOST_MOVED = 4  # For each who stayed. Without a bound, namesakes would pass for movers.
 _FALL = (0.2, 0.6)  # From one band of likeness to the next, the least and most of the strangers that remain.
@@ -36,14 +32,15 @@ class Lessons:
     hidden: tuple[int, ...] = ()  # Fields whose being different was taken to mean two entities.
 
 
-def first_model(layout: Layout, rows: float, pairs: float, rarity: np.ndarray, filled: np.ndarray) -> Model:
-    counts = np.array([relation.per_row * rows for relation in layout.relations])
+def first_model(priors: Priors, rows: float, pairs: float, rarity: np.ndarray, filled: np.ndarray) -> Model:
+    """The model at the means of its priors."""
     model = Model(
-        layout,
-        *layout.expected,
-        layout.first_shares(),
-        layout.first_own,
-        _prior(counts, pairs),
+        priors.layout,
+        priors.m / priors.m.sum(axis=1, keepdims=True),
+        priors.u / priors.u.sum(axis=2, keepdims=True),
+        priors.shares,
+        priors.own / priors.own.sum(axis=1, keepdims=True),
+        _prior(priors.pairs_per_row * rows, pairs),
         np.ones(0),
         np.ones(0),
     )
@@ -63,10 +60,10 @@ def with_rarities(model: Model, rarity: np.ndarray, filled: np.ndarray) -> Model
 
 def learn(
     model: Model,
+    priors: Priors,
     lessons: Lessons,
     rounds: int,
     compete: Callable[[np.ndarray], np.ndarray] | None = None,
-    only_prior: bool = False,
 ) -> Model:
     """`compete` turns the pairs' odds into probabilities, where pairs have rivals."""
     codes, pattern = _patterns(lessons.codes)
@@ -89,8 +86,7 @@ def learn(
         )
         shares = [(codes[part], likelihoods[part], scales[part], same) for part in parts]
         tallies = in_parallel(lambda share: _tally(*share), shares)
-        better = _maximise(model, np.sum(tallies, axis=0), lessons)
-        model = replace(model, prior=better.prior) if only_prior else better
+        model = _maximise(model, priors, np.sum(tallies, axis=0), lessons)
     return model
 
 
@@ -103,7 +99,7 @@ def _patterns(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return codes[first], pattern
 
 
-def _maximise(model: Model, tally: np.ndarray, lessons: Lessons) -> Model:
+def _maximise(model: Model, priors: Priors, tally: np.ndarray, lessons: Lessons) -> Model:
     layout, rows = model.layout, lessons.rows
     names_only = set(layout.roles) == {"name"}
     tally = tally.reshape(model.table.shape)
@@ -112,11 +108,11 @@ def _maximise(model: Model, tally: np.ndarray, lessons: Lessons) -> Model:
     as_match[:, :, 0] = as_strangers[:, :, 0] = 0  # A missing value says nothing about either.
 
     as_strangers *= ~layout.loose[:, None, None, None]
-    own = tally.sum(axis=(1, 3)) * (layout.first_own > 0) + _M_PAIRS * layout.first_own
+    own = tally.sum(axis=(1, 3)) * (layout.first_own > 0) + priors.own
 
     expected_m, expected_u = layout.expected
     # One pair is left out of each count, or an odd pair would vouch for itself.
-    m = np.maximum(as_match[..., layout.same].sum(axis=(1, 3, 4)) - 1, 0) + _M_PAIRS * expected_m
+    m = np.maximum(as_match[..., layout.same].sum(axis=(1, 3, 4)) - 1, 0) + priors.m
     for field, role in enumerate(layout.roles):
         if field in lessons.hidden:
             m[field, DIFFERENT] = expected_m[field, DIFFERENT] * m[field].sum()  # The lessons can't show it.
@@ -130,7 +126,7 @@ def _maximise(model: Model, tally: np.ndarray, lessons: Lessons) -> Model:
             # Barely like names are never usual in a match. Left free, EM drifts to things of a kind.
             barely = m[field, OVERLAP : OVERLAP + 6]
             barely[:] = np.minimum.accumulate(barely[::-1])[::-1]
-    u = as_strangers.sum(axis=(3, 4)) + _U_PAIRS * expected_u
+    u = as_strangers.sum(axis=(3, 4)) + priors.u
     u /= u.sum(axis=2, keepdims=True)
     if names_only:
         _thin_tail(u[0, 0])
@@ -139,23 +135,21 @@ def _maximise(model: Model, tally: np.ndarray, lessons: Lessons) -> Model:
 
     agreed, seen = as_match.sum(axis=(1, 2, 3)), tally[:, :, 1:].sum(axis=(1, 2, 3))
     shares = {}
-    for name, first in layout.first_shares().items():
+    for name, first in priors.shares.items():
         uses = np.array(
             [
                 [layout.setting(r.shares, f) == name and not r.most for r in layout.relations]
                 for f in range(len(m))
             ]
         )
-        shares[name] = ((agreed * uses).sum(axis=1) + _SHARE_PAIRS * first) / (
-            (seen * uses).sum(axis=1) + _SHARE_PAIRS
+        shares[name] = ((agreed * uses).sum(axis=1) + priors.share_pairs * first) / (
+            (seen * uses).sum(axis=1) + priors.share_pairs
         )
 
     counts = tally[0].sum(axis=(0, 1, 2))
-    pairs, trust = counts.sum(), _ROWS / (rows + _ROWS) + 0.01
+    pairs, trust = counts.sum(), priors.weight_against(rows)
     counts = np.maximum(counts - layout.same, 0)
-    counts = (counts + trust * rows * np.array([relation.per_row for relation in layout.relations])) / (
-        1 + trust
-    )
+    counts = (counts + trust * rows * priors.pairs_per_row) / (1 + trust)
     relatives = sum(count for count, r in zip(counts, layout.relations, strict=True) if r.name == "relatives")
     for index, relation in enumerate(layout.relations):
         if relation.name == "moved":

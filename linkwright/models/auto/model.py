@@ -84,6 +84,10 @@ class Layout:
         return np.exp(self._by_grade("heaviest"))
 
     @cached_property
+    def min_factors(self) -> np.ndarray:
+        return self._by_grade("min_factor")
+
+    @cached_property
     def loose(self) -> np.ndarray:
         """By field and relation: whether it has grades of its own to learn."""
         return np.array([[role in relation.loose for relation in self.relations] for role in self.roles])
@@ -161,6 +165,7 @@ class Model:
         # No likeness counts against a match more than none does, and more of it never counts for less.
         plain[..., grades.DIFFERENT] = np.minimum(plain[..., grades.DIFFERENT], 1)
         plain = np.maximum(plain, plain[..., grades.DIFFERENT, None])
+        plain[:, 0] = np.maximum(plain[:, 0], layout.min_factors)
         for bands in (slice(WITHIN, OVERLAP), slice(OVERLAP, GRADES)):
             plain[..., bands] = _rising(plain[..., bands])
         ratios = np.repeat(plain[..., None], RARITIES, axis=3)

@@ -1,6 +1,7 @@
 """The automatic method's first steps: standardise the rows, choose the pairs, and compare them in shards."""
 
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,8 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
     from linkwright.candidates.pool import candidate_pairs
 
     progress.advance(0, "Standardising values")
-    rows = distinct_rows(inputs, spec.columns)
+    saved_fields: Any = spec.model.learned["fields"] if spec.model else []
+    rows = distinct_rows(inputs, spec.columns, {(field["column"], field["kind"]) for field in saved_fields})
 
     def among_distinct(pairs: Pairs) -> Pairs:
         pairs = Pairs.of(rows.of_row[pairs.left], rows.of_row[pairs.right])
@@ -44,6 +46,7 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
         "right": np.r_[candidates.right, right],
         "sample_weights": weights,
         "of_row": rows.of_row,
+        "counted": rows.counted,
         "same": np.searchsorted(candidates.keys, same.keys) if len(same) else np.empty(0, int),
         "different": np.searchsorted(candidates.keys, different.keys) if len(different) else np.empty(0, int),
     }

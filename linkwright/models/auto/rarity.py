@@ -1,5 +1,7 @@
 """How rare each row's values are: the chance that a stranger has the same one."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow.compute as pc
 from numba import njit
@@ -21,10 +23,24 @@ _NEW_YEAR = 5e-3  # 1 January is what is written for a birthday that nobody know
 _NAMESAKES = 0.02
 
 
-def rarities(fields: list[Field], copies: np.ndarray, entities: np.ndarray | None = None) -> np.ndarray:
+@dataclass(frozen=True)
+class Population:
+    """The list that a saved model was fitted to, as far as it can be known without any of its values."""
+
+    rows: float
+    usual_frequency: dict[str, float]  # By field name.
+
+
+def rarities(
+    fields: list[Field],
+    copies: np.ndarray,
+    entities: np.ndarray | None = None,
+    population: Population | None = None,
+) -> np.ndarray:
     """uint8, a row for each distinct row and a column for each field.
 
     Counting `entities`, once there are some, stops a row's own duplicates from making its values look common.
+    A list that is shorter than the `population` is filled up with strangers who hold usual values.
     """
     # With addresses to tell them apart, things with one name may well be branches of a chain.
     branches = any(field.kind == "address" for field in fields)
@@ -50,6 +66,9 @@ def rarities(fields: list[Field], copies: np.ndarray, entities: np.ndarray | Non
             )
         imagined = max(_FEWEST - total, 0)
         chance = (others + imagined * _LEAST_CHANCE.get(field.kind, 0)) / (total - 2 + unseen + imagined)
+        if population and field.name in population.usual_frequency and len(copies) < population.rows:
+            seen = len(copies) / population.rows
+            chance = seen * chance + (1 - seen) * population.usual_frequency[field.name]
         if field.kind == "birth_date":
             chance[pc.ends_with(field.values.arrow(), "0101").to_numpy(zero_copy_only=False)] += _NEW_YEAR
         return np.clip(np.rint(-np.log(chance) / STEP), 0, RARITIES - 1).astype(np.uint8)[field.codes]

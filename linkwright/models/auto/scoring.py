@@ -13,6 +13,7 @@ from linkwright.models.auto.doubles import share_partners
 from linkwright.models.auto.fitting import Fit, fit
 from linkwright.models.auto.grades import GRADES, STEPS
 from linkwright.models.auto.grouping import Grouping, grow
+from linkwright.models.auto.reuse import Earlier
 from linkwright.models.auto.spreading import spread
 from linkwright.models.auto.weighing import Weigher
 from linkwright.models.method import Part, Plan, Scores
@@ -34,7 +35,7 @@ def score(inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], pro
     outcomes = np.concatenate([part.arrays["outcomes"] for part in parts])
     compared = Compared(comparer, Scope(**job_plan.facts["scope"]), arrays, outcomes)
     least = min(_LEAST_KEPT, 1 if spec.level is None else spec.level)
-    fitted = fit(compared, partners, least, spec.model.learned if spec.model else None, progress.part(0, 0.5))
+    fitted = fit(compared, partners, least, Earlier.of(spec, comparer.fields), progress.part(0, 0.5))
 
     compared, comparer = fitted.compared, fitted.compared.comparer
     repeated = np.flatnonzero(compared.copies > 1)
