@@ -75,8 +75,12 @@ def counts_line(summary: dict[str, Any]) -> str:
 
 
 def outcome_lines(summary: dict[str, Any]) -> list[str]:
-    """An update's changes and the expected cost, where the job has them."""
+    """An update's changes, the cautious merge rules and the expected cost, where the job has them."""
     lines = []
+    if cautious := [name for name, rule in summary["merge_rules"].items() if rule["rule"] in ("any", "all")]:
+        lines.append(
+            f"Where rows disagree, the merged list keeps the cautious value of: {', '.join(cautious)}."
+        )
     if changes := summary["changes"]:
         lines.append(f"Changes: {', '.join(f'{count:,} {change}' for change, count in changes.items())}.")
     if costs := summary["costs"]:

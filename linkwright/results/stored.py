@@ -27,7 +27,7 @@ unmatched_a  The rows of A with no partner. For two files also `unmatched_b`, an
 attached     A with B's columns attached.
 prepared     Where the model has them: each row's standardised values, to explain any two rows.
 changes      For an update only: what was added, matched, changed, merged, held for review or left unseen,
-             in the order of `row_tables.CHANGES`. `#row` is the row that a line is about.
+             and where a new row differs, in the order of `row_tables.CHANGES`. `#row` is a line's row.
 
 `summary.json` (see `results.summary`) lists the tables with their line counts, and `output.log` says what
 the job did, in words.

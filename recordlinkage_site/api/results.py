@@ -10,7 +10,7 @@ from pydantic import Field
 
 from datasets.models import Dataset, Role
 from datasets.views.paging import MOST_FOUND
-from jobs import files, onward, states
+from jobs import files, onward, running, states
 from jobs.finishing import adjusting
 from jobs.models import Job
 from jobs.results.entities import entities_at, entities_of, find_entities
@@ -93,6 +93,7 @@ class SavedTable(Body):
 def current(request: HttpRequest, id: UUID, role: Role = Role.VIEWER) -> Job:
     """The job with a result that holds every change made so far. It waits for one that is nearly there."""
     job = find(request, Job, id, role)
+    running.retry_update(job)
     asked_at = job.revision  # A colleague's later answers don't count, or they could hold it up for ever.
 
     def lags(job: Job) -> bool:

@@ -35,7 +35,9 @@ def test_the_best_level_follows_a_penalty_that_was_only_just_typed(page):
     check_usable(page)
 
     penalty.fill("0.001")
-    press(page, "Use: By rates")
+    by_rates = page.get_by_role("row", name="By rates")
+    with page.expect_navigation():
+        by_rates.get_by_role("button").click()
     wait_for_result(page)
-    expect(page.get_by_role("row", name="By rates")).to_contain_text("In use")
+    expect(by_rates).to_contain_text("In use")
     expect(penalty).to_have_value("0.001")
