@@ -34,6 +34,7 @@ def labels_of(
         np.add.at(lots, entity, keys)
         training = (mixed(lots) / 2.0**64 < share)[entity]
         taught = training[pairs.left] & training[pairs.right]
+        taught &= ~inputs.unknown.contains(pairs.left, pairs.right)
         labels[taught] = truth.contains(pairs.left[taught], pairs.right[taught])
         reviewed = np.r_[inputs.same.left, inputs.same.right, inputs.different.left, inputs.different.right]
         held_out = ~training & ~np.isin(entity, entity[reviewed])

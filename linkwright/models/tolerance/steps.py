@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -90,6 +91,9 @@ def score(inputs: Inputs, spec: Spec, plan: Plan, parts: Iterable[Part], progres
         kept.add(part.arrays["found"])
         true_counts += part.arrays["true"]
     histogram = _histogram(levels, plan, kept.counts, true_counts)
+    if len(inputs.unknown):
+        unknown_counts = _count_unknown(columns, levels, plan, inputs.unknown, progress.part(0, 0))
+        histogram = replace(histogram, pairs=histogram.pairs - unknown_counts[kept.counts > 0])
     if spec.level is not None:
         _refuse_too_many(levels, kept, _rank(levels, spec.level))
     left, right, scores, outcomes = _described(columns, levels, kept, progress.part(0, 0.5))
@@ -161,6 +165,24 @@ def _compare_pairs(
         lambda done: progress.advance(done, "Choosing the level"),
     )
     return vectors
+
+
+def _count_unknown(
+    columns: Sequence[Encoded], levels: Levels, plan: Plan, unknown: Pairs, progress: Progress
+) -> np.ndarray:
+    """How many of the compared pairs that the truth can't judge stand at each rank. They are not scored."""
+    if "left" in plan.arrays:
+        unknown = unknown[
+            Pairs(plan.arrays["left"], plan.arrays["right"]).contains(unknown.left, unknown.right)
+        ]
+    counts = in_turn(
+        lambda run: levels.count(
+            levels.ranks_of(compare_rows(columns, unknown.left[run], unknown.right[run]))
+        ),
+        pair_runs(len(unknown)),
+        lambda done: progress.advance(done, "Comparing pairs"),
+    )
+    return sum(counts, np.zeros(len(levels), np.int64))
 
 
 def _random_pairs(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
