@@ -1,7 +1,9 @@
 """Having workers make datasets. Each function checks what it can at once, and raises `InputError`."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import pyarrow as pa
 from django.db import transaction
 
 from datasets import preview, store
@@ -9,8 +11,10 @@ from datasets.known import likely_id, truth_for
 from datasets.making.recipes import Mutation, Part, People, Preparation, Recipe
 from datasets.models import Dataset, Role, audit
 from linkwright.errors import InputError
+from linkwright.prepare.reshaping.settling import BatchReader, keeps_column
 from linkwright.prepare.reshaping.steps import reshape
 from linkwright.synth.mutate import Group, check_groups
+from linkwright.tables import slices
 
 _BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the task.
 
@@ -53,12 +57,21 @@ def prepare(user: Any, name: str, source: Dataset, how: Preparation) -> Dataset:
     if not how.steps:
         raise InputError("Add at least one step first.")
     before = preview.sample(source)
-    after, id_column = reshape(before, how.steps), likely_id(source)
-    keeps_ids = id_column is None or (
-        id_column in after.columns and after.cells[id_column].equals(before.cells[id_column])
-    )
+    reshape(before, how.steps)  # Refuses a step that can't be taken.
+    id_column = likely_id(source)
+    keeps_ids = id_column is None or keeps_column(before, how.steps, id_column, batch_reader(source))
     truth = source.truth if keeps_ids and source.truth and source.truth.allows(user, Role.VIEWER) else None
     return _order(user, name, how, "list", source.size, source, truth)
+
+
+def batch_reader(dataset: Dataset) -> BatchReader:
+    """For what a preparation must know of all the rows, and can't tell from a sample."""
+
+    def read(columns: list[str]) -> Iterator[pa.Table]:
+        with store.open_rows(dataset) as file:
+            yield from slices.read_batches(file, columns)
+
+    return read
 
 
 def _order(

@@ -19,6 +19,7 @@ from datasets.making.recipes import Preparation
 from datasets.models import Role
 from datasets.views.problems import told_to_user
 from linkwright.errors import InputError
+from linkwright.prepare.reshaping.settling import settled
 from linkwright.prepare.reshaping.spellings import SPELLINGS
 from linkwright.prepare.reshaping.steps import MOST_STEPS, reshape
 from linkwright.tables.table import Table
@@ -96,9 +97,11 @@ class Side:
 def prepare(request: HttpRequest, pk: UUID) -> HttpResponse:
     source = source_for(request.user, pk)
     before = after = preview.sample(source)
+    read = ordering.batch_reader(source)
     how, problem = Preparation(), None
     try:
         how = _parse(request.GET.get("steps", "[]"))
+        how = how.replace(steps=settled(before, how.steps, read))
         after = reshape(before, how.steps)
     except InputError as error:
         problem = str(error)
@@ -114,6 +117,7 @@ def prepare(request: HttpRequest, pk: UUID) -> HttpResponse:
                     f"The limit is {MOST_STEPS} steps. Save these, and prepare the new dataset further."
                 )
             longer = how.replace(steps=[*how.steps, form.step()])
+            longer = longer.replace(steps=settled(before, longer.steps, read))
             reshape(before, longer.steps)
             return redirect(f"{request.path}?{urlencode({'steps': _written(longer)})}")
         except InputError as error:
@@ -142,7 +146,7 @@ def _parse(written: str) -> Preparation:
 
 
 def _written(how: Preparation) -> str:
-    return json.dumps(how.model_dump(mode="json")["steps"], separators=(",", ":"))
+    return json.dumps(how.model_dump(mode="json", exclude_none=True)["steps"], separators=(",", ":"))
 
 
 def _changes(before: Table, after: Table) -> dict[str, Any]:

@@ -17,7 +17,7 @@ _MONTHS = [
     "jul|juil|lug", "aug|aou|ago", "sep|set", "oct|okt|ott|out", "nov", "dec|dez|dic",
 ]  # fmt: skip
 _MONTH_NAME = re.compile("(?<![a-z])(?:" + "|".join(f"({starts})" for starts in _MONTHS) + ")")
-_TIME = re.compile(r"[t ]\s*\d{1,2}:\d\d.*|(?<=^\d{5})\.\d+$")
+_TIME = re.compile(r"(?:t ?|\s)\d{1,2}:\d\d.*|(?<=^\d{5})\.\d+$")
 _ISO = r"^\d{4}-\d\d-\d\d$"
 _NUMBERS = re.compile(r"\d+")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)

@@ -14,15 +14,25 @@ _DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})$|\.\d{3}[.,]|^0*,|^\d{4,},")
 _DECIMAL_POINT = re.compile(r"\.(\d\d?|\d{4,})$|,\d{3}[.,]|,\d\d,|^0*\.|^\d{4,}\.")
 
 
-def plain_numbers(texts: Sequence[str]) -> list[str]:
+def plain_numbers(texts: Sequence[str], decimal_commas: bool | None = None) -> list[str]:
     """Each of one column's texts like -1234.5, or "" if it is not one number.
 
-    1,234 and 1.234 can be read both ways. They follow the column's other values, or else the decimal point.
+    1,234 and 1.234 can be read both ways. They follow `decimal_commas`, or else the column's other values.
     """
     parts = [_parts(text) for text in texts]
+    if decimal_commas is None:
+        decimal_commas = _mostly_decimal_commas(parts)
+    return [_plain(*found, decimal_commas) if found else "" for found in parts]
+
+
+def has_decimal_commas(texts: Sequence[str]) -> bool:
+    """Whether more of a column's texts show a decimal comma than show a decimal point."""
+    return _mostly_decimal_commas([_parts(text) for text in texts])
+
+
+def _mostly_decimal_commas(parts: Sequence[tuple[str, str, str] | None]) -> bool:
     votes = [_has_decimal_comma(found[1]) for found in parts if found]
-    usual = votes.count(True) > votes.count(False)
-    return [_plain(*found, usual) if found else "" for found in parts]
+    return votes.count(True) > votes.count(False)
 
 
 def plain_number(text: str) -> str:

@@ -2,12 +2,15 @@
 
 import re
 
-from linkwright.prepare.names import TITLES
+from linkwright.prepare.names import QUALIFICATIONS, TITLES
 from linkwright.prepare.words import fold
 
 NAME_PARTS = ("title", "given_name", "middle_name", "surname", "suffix")
 
-_SUFFIXES = {"jr", "jnr", "sr", "snr", "ii", "iii", "iv", "2nd", "3rd", "4th", "esq", "phd", "md"}
+CONJUNCTIONS = {"&", "and", "+", "/", "und"}  # Between the names or titles of a couple.
+
+_GENERATIONS = {"jr", "jnr", "sr", "snr", "ii", "iii", "iv", "2nd", "3rd", "4th"}
+_SUFFIXES = _GENERATIONS | set(QUALIFICATIONS.split())
 _ALSO_SURNAMES = {"junior", "senior"}
 # Words that begin a surname: Ludwig van Beethoven, Ana de la Cruz.
 _PARTICLES = re.compile("van|von|de[rnl]?|della|di|das?|dos|du|la|le|te[rn]|bin|ibn|al|el|st|mac")
@@ -23,10 +26,10 @@ def name_parts(name: str) -> tuple[str, ...]:
     if not pieces:
         return ("",) * len(NAME_PARTS)
     suffix: list[str] = []
-    while len(pieces) > 1 and all(_bare(word) in _SUFFIXES | _ALSO_SURNAMES for word in pieces[-1]):
+    while len(pieces) > 1 and all(bare(word) in _SUFFIXES | _ALSO_SURNAMES for word in pieces[-1]):
         suffix = pieces.pop() + suffix
     for words in pieces:
-        while len(words) > 1 and _bare(words[-1]) in _SUFFIXES | (_ALSO_SURNAMES if words[2:] else set()):
+        while len(words) > 1 and bare(words[-1]) in _SUFFIXES | (_ALSO_SURNAMES if words[2:] else set()):
             suffix.insert(0, words.pop())
     title = [word for words in pieces for word in _take_titles(words, keep=int(words is pieces[0]))]
     if len(pieces) > 1:
@@ -34,25 +37,37 @@ def name_parts(name: str) -> tuple[str, ...]:
     else:
         words = pieces[0]
         start, earliest = len(words) - 1, 0 if title and words[0].islower() else 1
-        while start > earliest and _PARTICLES.fullmatch(_bare(words[start - 1])):
+        while start > earliest and _PARTICLES.fullmatch(bare(words[start - 1])):
             start -= 1
         given, surname = words[:start], words[start:]
-    # A couple's given names stay together: "John & Mary Cole".
-    first = 3 if len(given) > 2 and given[1].lower() in ("&", "and") else 1
+    # A couple's given names stay together, and so do their titles: "Mr John & Mrs Mary Cole".
+    first = 1
+    joins = [place for place, word in enumerate(given) if place and word.lower() in CONJUNCTIONS]
+    if joins:
+        partner = given[joins[-1] + 1 :]
+        title += _take_titles(partner, keep=0)
+        given = given[: joins[-1] + 1] + partner
+        first = joins[-1] + 2
     return tuple(" ".join(words) for words in (title, given[:first], given[first:], surname, suffix))
 
 
-def _bare(word: str) -> str:
+def bare(word: str) -> str:
+    """The word in lower case, without accents or punctuation."""
     return fold(word).replace(" ", "")
+
+
+def is_title(word: str) -> bool:
+    """Whether the word is a title, or several written as one, such as Mr/Mrs."""
+    return all(bare(part) in TITLES for part in re.split("[&/+]", word))
 
 
 def _take_titles(words: list[str], keep: int) -> list[str]:
     """Remove the leading titles, "Mr and Mrs" among them, and return them. `keep` words are always left."""
     count = 0
     for at, word in enumerate(words[: len(words) - keep]):
-        if _bare(word) in TITLES:
+        if is_title(word):
             count = at + 1
-        elif not (count and word.lower() in ("&", "and")):
+        elif not (count and word.lower() in CONJUNCTIONS):
             break
     titles, words[:] = words[:count], words[count:]
     return titles

@@ -5,36 +5,43 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from functools import partial
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.errors import InputError
 from linkwright.prepare import dates, names, standardise
-from linkwright.prepare.numbers import plain_numbers
-from linkwright.prepare.words import fill_blanks, fold, map_values, map_words, spelling_table
+from linkwright.prepare.numbers import has_decimal_commas, plain_numbers
+from linkwright.prepare.reshaping.capitals import capitalised
+from linkwright.prepare.reshaping.name_spellings import with_full_given_names, without_titles
+from linkwright.prepare.reshaping.street_types import with_short_street_type
+from linkwright.prepare.words import fill_blanks, fold, map_values, map_words
 
+DecimalMark = Literal["point", "comma"]
+
+_REGION_CODES = standardise.REGION_CODES | {code: code for code in standardise.REGION_CODES.values()}
 _LONGEST_DATE = 60  # Characters, with a weekday and a time.
-# Only English nicknames that stand for one name. The list used for comparing also has Bill for Robert.
-_FULL_NAMES = spelling_table(
-    "william bill billy will, robert bob bobby rob, james jim jimmy, john johnny, richard dick rich richie,"
-    "michael mike mikey, thomas tom tommy, joseph joe joey, charles chuck, david dave, daniel dan danny,"
-    "matthew matt, anthony tony, kenneth ken kenny, ronald ron, donald don, timothy tim timmy, gregory greg,"
-    "benjamin ben, nicholas nick, peter pete, douglas doug, joshua josh, walter walt, raymond ray,"
-    "elizabeth liz lizzie betty betsy, margaret maggie peggy, susan sue susie, jennifer jen jenny,"
-    "deborah deb debbie, barbara barb, patricia patty trish, rebecca becky, pamela pam, cynthia cindy,"
-    "victoria vicky vicki, dorothy dot dottie, judith judy, abigail abby, amanda mandy, kimberly kimmy"
-)
+
+
+def date_order(values: pa.Array) -> dates.Order:
+    """Whether a column's day or month comes first. A column that doesn't show it is refused."""
+    order, assumed = dates.tell_order(
+        [text for text in values.unique().to_pylist() if len(text) <= _LONGEST_DATE]
+    )
+    if assumed:
+        raise InputError("its dates can be read both ways. Choose whether the day or the month comes first.")
+    return order
+
+
+def decimal_mark(values: pa.Array) -> DecimalMark:
+    return "comma" if has_decimal_commas(values.unique().to_pylist()) else "point"
 
 
 def iso_dates(values: pa.Array, order: dates.Order | None) -> pa.Array:
     """YYYY-MM-DD, or "" for what is no whole day of the calendar."""
-    if order is None:
-        order, assumed = dates.tell_order(values.unique().to_pylist())
-        if assumed:
-            raise InputError(
-                "its dates can be read both ways. Choose whether the day or the month comes first."
-            )
+    order = order or date_order(values)
 
     def spelt(text: str) -> str:
         digits = dates.parse(text, order) if len(text) <= _LONGEST_DATE else ""
@@ -46,10 +53,11 @@ def iso_dates(values: pa.Array, order: dates.Order | None) -> pa.Array:
     return map_values(values, spelt)
 
 
-def numbers(values: pa.Array) -> pa.Array:
-    """Plain decimals, or "" for what is not one number."""
+def numbers(values: pa.Array, mark: DecimalMark | None = None) -> pa.Array:
+    """Plain decimals, or "" for what is not one number. `mark` is for those that can be read both ways."""
     distinct = values.dictionary_encode()
-    plain = [number and f"{Decimal(number):f}" for number in plain_numbers(distinct.dictionary.to_pylist())]
+    read = plain_numbers(distinct.dictionary.to_pylist(), None if mark is None else mark == "comma")
+    plain = [number and f"{Decimal(number):f}" for number in read]
     return pa.array(plain, values.type).take(distinct.indices)
 
 
@@ -57,36 +65,9 @@ def _spaces(values: pa.Array) -> pa.Array:
     return map_words(values, str)
 
 
-def _capitalised(values: pa.Array) -> pa.Array:
-    """A word of mixed case, such as McDonald, was typed with care and stays."""
-
-    def change(word: str) -> str:
-        if not (word.isupper() or word.islower()) or re.fullmatch(r"I{2,3}|IV", word):
-            return word
-        if word[0].isdigit():
-            return word.lower()
-        return re.sub(r"['’]S\b", lambda found: found[0].lower(), word.title())
-
-    return map_words(values, change)
-
-
-def _like(written: str, word: str) -> str:
-    return word.upper() if written.isupper() else word.capitalize() if written[0].isupper() else word
-
-
-def _streets(values: pa.Array) -> pa.Array:
-    def change(word: str) -> str:
-        bare = word.rstrip(".,")
-        short = standardise.STREET_TYPES.get(bare.lower())
-        return _like(bare, short) + "," * word.endswith(",") if short else word
-
-    return map_words(values, change)
-
-
-def _regions(values: pa.Array) -> pa.Array:
-    codes = standardise.region(values)
-    known = pa.array(list(standardise.REGION_CODES.values()), codes.type)
-    return pc.if_else(pc.is_in(codes, known), pc.utf8_upper(codes), "")
+def _region_code(region: str) -> str:
+    name = fold(region.replace(".", ""))
+    return _REGION_CODES.get(name, "").upper()
 
 
 def _phones(values: pa.Array) -> pa.Array:
@@ -99,18 +80,6 @@ def _phones(values: pa.Array) -> pa.Array:
     return map_values(values, change)
 
 
-def _without_titles(values: pa.Array) -> pa.Array:
-    return map_words(values, lambda word: "" if fold(word) in names.TITLES else word)
-
-
-def _full_given_names(values: pa.Array) -> pa.Array:
-    def change(word: str) -> str:
-        full = _FULL_NAMES.get(word.lower())
-        return _like(word, full) if full else word
-
-    return map_words(values, change)
-
-
 def _sexes(values: pa.Array) -> pa.Array:
     codes = pc.utf8_upper(names.standardise_sex(values))
     return pc.if_else(pc.is_in(codes, pa.array(["M", "F"], codes.type)), codes, "")
@@ -119,7 +88,7 @@ def _sexes(values: pa.Array) -> pa.Array:
 # Each gives "" for a value that it can't read.
 SPELLINGS: dict[str, tuple[str, Callable[[pa.Array], pa.Array]]] = {
     "spaces": ("Single spaces", _spaces),
-    "capitalised": ("Capitalised Words", _capitalised),
+    "capitalised": ("Capitalised Words", partial(map_values, change=capitalised)),
     "upper": ("UPPER CASE", pc.utf8_upper),
     "lower": ("lower case", pc.utf8_lower),
     "date": ("Dates as 1984-03-27", lambda values: iso_dates(values, None)),
@@ -129,12 +98,17 @@ SPELLINGS: dict[str, tuple[str, Callable[[pa.Array], pa.Array]]] = {
         lambda values: iso_dates(values, "month-first"),
     ),
     "number": ("Numbers as 1234.5", numbers),
+    "number-point": ("Numbers as 1234.5, from 1,234.5", partial(numbers, mark="point")),
+    "number-comma": ("Numbers as 1234.5, from 1.234,5", partial(numbers, mark="comma")),
     "phone": ("Phone numbers as digits", _phones),
-    "street": ("Street as St, Road as Rd", _streets),
-    "region": ("States as codes", _regions),
+    "street": ("Street as St, Road as Rd", partial(map_values, change=with_short_street_type)),
+    "region": ("States as codes", partial(map_values, change=_region_code)),
     "sex": ("Sex as M or F", _sexes),
-    "titles": ("Names without Mr, Dr and the like", _without_titles),
-    "nicknames": ("Bill as William, and other plain nicknames", _full_given_names),
+    "titles": ("Names without Mr, Dr and the like", partial(map_values, change=without_titles)),
+    "nicknames": (
+        "Bill as William, and other plain nicknames",
+        partial(map_values, change=with_full_given_names),
+    ),
 }
 
 

@@ -1,7 +1,8 @@
 """The steps that reshape a table. They keep every row, in its order."""
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Literal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,15 @@ from linkwright.errors import InputError
 from linkwright.prepare import dates
 from linkwright.prepare.reshaping.address_parts import ADDRESS_PARTS, address_parts
 from linkwright.prepare.reshaping.name_parts import NAME_PARTS, name_parts
-from linkwright.prepare.reshaping.spellings import SPELLINGS, iso_dates, numbers, respelt
+from linkwright.prepare.reshaping.spellings import (
+    SPELLINGS,
+    DecimalMark,
+    date_order,
+    decimal_mark,
+    iso_dates,
+    numbers,
+    respelt,
+)
 from linkwright.progress import SILENT, Progress
 from linkwright.spec import Frozen
 from linkwright.tables.cells import TEXT, text, whole
@@ -34,6 +43,15 @@ class _OnColumn(Frozen):
     def replaced(self) -> tuple[str, ...]:
         """The columns that give way to what `made` returns."""
         return (self.column,)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether what the step does to a cell depends on the column's other cells."""
+        return False
+
+    def settled(self, values: pa.Array) -> Self:
+        """An open step with that decided by these values, which are the whole column's."""
+        return self
 
     def made(self, table: Table, progress: Progress) -> Columns:
         raise NotImplementedError
@@ -131,6 +149,14 @@ class Standardise(_OnColumn):
     def __str__(self) -> str:
         return f"Standardise {self.column}: {SPELLINGS[self.spelling][0]}"
 
+    @property
+    def is_open(self) -> bool:
+        return self.spelling in ("date", "number")
+
+    def settled(self, values: pa.Array) -> Self:
+        way = date_order(values) if self.spelling == "date" else decimal_mark(values)
+        return self.replace(spelling=f"{self.spelling}-{way}")
+
     def made(self, table: Table, progress: Progress) -> Columns:
         return {self.column: respelt(self._cells(table), self.spelling)}
 
@@ -141,6 +167,7 @@ class Flag(_OnColumn):
     action: Literal["flag"] = "flag"
     holds: Literal["number", "date"] = "number"
     order: dates.Order | None = None
+    mark: DecimalMark | None = None
     lowest: Bound = ""  # Empty: no bound.
     highest: Bound = ""
     clear: bool = False  # Move a flagged value into its flag, so that no job compares it.
@@ -151,6 +178,15 @@ class Flag(_OnColumn):
         ]
         faults = " or ".join([*bounds, f"not a {self.holds}"])
         return f"Flag {'and clear ' * self.clear}{self.column} where it is {faults}"
+
+    @property
+    def is_open(self) -> bool:
+        return (self.order if self.holds == "date" else self.mark) is None
+
+    def settled(self, values: pa.Array) -> Self:
+        if self.holds == "date":
+            return self.replace(order=date_order(values))
+        return self.replace(mark=decimal_mark(values))
 
     def made(self, table: Table, progress: Progress) -> Columns:
         cells = self._cells(table)
@@ -170,7 +206,11 @@ class Flag(_OnColumn):
     def _read(self, cells: pa.Array) -> np.ndarray:
         """Numbers that sort as the values do, and NaN for the rest."""
         is_date = self.holds == "date"
-        read = pc.replace_substring(iso_dates(cells, self.order), "-", "") if is_date else numbers(cells)
+        read = (
+            pc.replace_substring(iso_dates(cells, self.order), "-", "")
+            if is_date
+            else numbers(cells, self.mark)
+        )
         return pc.if_else(pc.equal(read, ""), "nan", read).cast(pa.float64()).to_numpy()
 
     def _bound(self, bound: str) -> float:
@@ -190,11 +230,18 @@ def reshape(table: Table, steps: Sequence[Step], progress: Progress = SILENT) ->
     """The table after each step in turn. An `InputError` names the step that can't be taken."""
     for number, step in enumerate(steps):
         progress.advance(number / len(steps), _PREPARING)
-        try:
+        with blamed_on(step, number):
             table = _after(table, step, progress.part(number / len(steps), (number + 1) / len(steps)))
-        except InputError as error:
-            raise InputError(f"Step {number + 1}, on {step.column}: {error}") from None
     return table
+
+
+@contextmanager
+def blamed_on(step: Step, number: int) -> Iterator[None]:
+    """Name the step, which is numbered from 0, in any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Step {number + 1}, on {step.column}: {error}") from None
 
 
 def _after(table: Table, step: Step, progress: Progress) -> Table:
