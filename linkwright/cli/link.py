@@ -85,7 +85,7 @@ def _declared_options() -> list[click.Option]:
 @click.option(
     "--kind", type=click.Choice(get_args(Kind)), help="By default merge for two files, dedupe for one."
 )
-@click.option("--sheet", metavar="NAME", help="The sheet of A, if it is a workbook with several.")
+@click.option("--sheet", metavar="NAME", help="The sheet, zipped file or JSON list of A to read.")
 @click.option("--sheet-b", metavar="NAME", help="The sheet of B.")
 @click.option(
     "--encoding", metavar="NAME", help="Of the text files, such as cp1252. By default it is told from each."

@@ -24,7 +24,8 @@ _APOSTROPHES = str.maketrans("", "", "'`")
 
 def romanise(text: str) -> str:
     """Lower case, without accents, in Latin letters."""
-    if "&" in text and ";" in text:
+    # `html.unescape` raises an error for a character number with thousands of digits.
+    if "&" in text and ";" in text and not re.search(r"&#\d{100}", text):
         text = html.unescape(text)
     return text.lower() if text.isascii() else _TO_ROMANISE.sub(lambda run: anyascii(run[0]), text).lower()
 

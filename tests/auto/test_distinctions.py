@@ -100,3 +100,7 @@ def test_a_customer_who_is_most_of_the_list_is_one_entity(orders):
     assert set(found[460:]) == {found[399]}
     assert len(set(found[:400])) == 400
     assert found[400:460] == found[:60]
+
+
+def test_an_endless_character_number_is_plain_text():
+    assert standardised("text", f"&#{'1' * 5000};") == ["1" * 5000]

@@ -13,9 +13,9 @@ _U_PAIRS = (200, 5, 5)  # By context.
 _SHARE_PAIRS = 20
 _ROWS = 100
 _MIN_ROWS = 20  # However few the rows, they never outvote this many expected ones.
-# The pairs of one row are no independent observations: if it has only an initial, they all do. Against a
-# much longer file, the prior of u therefore counts as this many more rows of the short one.
-_U_ROWS = 10
+# The pairs of one row are no independent observations: if it has only an initial, they all do. A merge's
+# shorter file is therefore filled up to this many rows with pairs that follow the prior of u.
+_MIN_U_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Priors:
         m, u = layout.expected
         u_pairs = np.array(_U_PAIRS, float)
         if not scope.within_a:
-            u_pairs[0] += _U_ROWS * abs(scope.rows_a - scope.rows_b)
+            shorter, longer = sorted((scope.rows_a, scope.rows_b))
+            u_pairs[0] += max(_MIN_U_ROWS - shorter, 0) * longer
         return cls(
             layout,
             _M_PAIRS * m,
