@@ -2,7 +2,7 @@
 
     pip install chardetng-py && python benchmarks/encoding_detection.py
 
-`linkwright/tables/decoding.py` makes the call that does best, with Western European lists counting first.
+docs/files.md has the figures.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,9 +11,11 @@ import chardet
 import chardetng_py
 from faker import Faker
 
+from linkwright.tables.decoding import detect_encoding
+
 WESTERN = [(locale, "cp1252") for locale in "es_ES fr_FR de_DE pt_BR it_IT sv_SE da_DK fi_FI en_IE".split()]
 OTHER = [
-    *[(locale, "cp1250") for locale in ("pl_PL", "cs_CZ", "hu_HU", "hr_HR")],
+    *[(locale, "cp1250") for locale in ("pl_PL", "cs_CZ", "hu_HU", "hr_HR", "sk_SK", "sl_SI", "ro_RO")],
     ("tr_TR", "cp1254"),
     ("ru_RU", "cp1251"),
     ("el_GR", "cp1253"),
@@ -27,6 +29,7 @@ LENGTHS = (3, 10, 50, 300)
 LISTS_PER_LENGTH = 3
 
 DETECTORS: dict[str, Callable[[bytes], str | None]] = {
+    "Linkwright": detect_encoding,
     "chardet, all eras": lambda data: chardet.detect(data, prefer_superset=True)["encoding"],
     "chardet, web": lambda data: chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True

@@ -43,6 +43,8 @@ def read_again(user: Any, dataset: Dataset, **changes: Any) -> None:
     """
     dataset.lock(user, Role.EDITOR)
     users = store.dependents(dataset) if dataset.is_ready else []
+    if dataset.is_ready:  # Jobs that are measured against a truth file outlive it, so are no dependents.
+        users += dataset.jobs_as_truth.exclude(status="draft")
     drafts = [each for each in users if _is_own_draft(each, user)]
     if len(drafts) < len(users):
         raise InputError("Jobs use this dataset as it is. Upload the file again to read it differently.")

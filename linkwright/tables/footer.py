@@ -16,7 +16,7 @@ _NOTE = re.compile(
     | (total|count)\ ?:\ ?\d+(\ \w+)?$
     | \(?\d[\d,.]*\ (rows?|records?|row\(s\))(\ (affected|selected|returned|found|exported|in\ set.*))?\W*$
     | completion\ time: | page\ \d+\ of\ \d+ | \W*end\ of\ (report|file|list|data)\W*$
-    | (copyright\ )?(©|\(c\)) | copyright\ \d | [*†]+\ \w
+    | (copyright\ )?(©|\(c\)) | copyright\ \d | [*†]+\ \w | ```$
     """,
     re.IGNORECASE | re.VERBOSE,
 )

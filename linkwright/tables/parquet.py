@@ -1,6 +1,7 @@
 """Reading Parquet files, in blocks of a bounded size."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _MAX_CELLS_PER_BLOCK = 500_000
 _MAX_BYTES_PER_BLOCK = 32 * 2**20
 _MAX_DELTA_CELLS_PER_BLOCK = 2_000  # At the longest cell allowed, these take 200 MB.
+_MAX_SHORT_VALUE_BYTES = 200  # A block of these takes 100 MB.
 _VARIABLE_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
@@ -42,7 +44,7 @@ def open_parquet(path: Path, name: str) -> Source:
         file = pq.ParquetFile(
             path,
             pre_buffer=False,  # Which would hold the whole file in memory.
-            read_dictionary=list(coded),
+            read_dictionary=_columns_to_keep_coded(path, coded),
             coerce_int96_timestamp_unit="us",  # In nanoseconds, Spark's 9999-12-31 overflows.
         )
         written = _flat(file.schema_arrow.empty_table()).column_names
@@ -69,6 +71,31 @@ def open_parquet(path: Path, name: str) -> Source:
     return Source(Reading("Parquet", columns=names, notes=tuple(notes)), blocks())
 
 
+def _columns_to_keep_coded(path: Path, coded: set[str]) -> list[str]:
+    """Those of the dictionary-coded columns that could expand greatly. The others are read faster as text.
+
+    A row group's first row comes with its whole dictionary, which shows the longest value.
+    """
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path, pre_buffer=False, read_dictionary=list(coded)) as file:
+        short = {column for column in coded if column in file.schema_arrow.names}  # Not lists or records.
+        for group in range(file.num_row_groups):
+            for first_row in islice(file.iter_batches(1, [group], list(short)), 1) if short else ():
+                for column, values in zip(first_row.schema.names, first_row.columns, strict=True):
+                    if _longest_value(values) > _MAX_SHORT_VALUE_BYTES:
+                        short.discard(column)
+    return list(coded - short)
+
+
+def _is_coded_text(values: pa.Array) -> bool:
+    return bool(pa.types.is_dictionary(values.type) and values.type.value_type in _VARIABLE_TYPES)
+
+
+def _longest_value(values: pa.Array) -> int:
+    return (pc.max(pc.binary_length(values.dictionary)).as_py() or 0) if _is_coded_text(values) else 0
+
+
 def _pieces(file: "pq.ParquetFile", batch_rows: int, name: str, allowance: int) -> Iterator[pa.Table]:
     total = 0
     for batch in file.iter_batches(batch_rows):
@@ -84,7 +111,7 @@ def _pieces(file: "pq.ParquetFile", batch_rows: int, name: str, allowance: int) 
 
 def _expanded_bytes(values: pa.Array) -> int:
     """About how much memory the values take once each cell has a copy of its own."""
-    if pa.types.is_dictionary(values.type) and values.type.value_type in _VARIABLE_TYPES:
+    if _is_coded_text(values):
         lengths = pc.binary_length(values.dictionary).take(values.indices).fill_null(0)
         return int(lengths.to_numpy().sum(dtype=np.int64)) + 8 * len(values)
     if pa.types.is_struct(values.type):

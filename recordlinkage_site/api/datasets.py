@@ -53,7 +53,7 @@ class DatasetDetail(DatasetLine):
 class NewDataset(Schema):
     name: Text = Field(default="", description="If left out, the file's.")
     kind: Dataset.Kind = Dataset.Kind.ROWS
-    sheet: Text = Field(default="", description="Of a workbook with several filled sheets.")
+    sheet: Text = Field(default="", description="Which sheet, zipped file or JSON list, if several.")
     header_row: int | None = Field(default=None, ge=0, le=MAX_HEADER_ROW, description=_HEADER_ROW)
     encoding: Text = Field(default="", max_length=40, description=_ENCODING)
 
@@ -119,7 +119,15 @@ def upload_dataset(
 
     If the time is up first, the status is `reading`. A job can be made and run all the same.
     """
-    dataset = store.add(request.user, file, name=about.name, kind=about.kind, sheet=about.sheet)
+    dataset = store.add(
+        request.user,
+        file,
+        name=about.name,
+        kind=about.kind,
+        sheet=about.sheet,
+        header_row=about.header_row,
+        encoding=about.encoding,
+    )
     try:
         refuse_unreadable(read(dataset, wait))
     except InputError:
@@ -161,7 +169,7 @@ def dataset_rows(request: HttpRequest, id: UUID, window: Query[Window], q: Text 
 
 
 @router.get("/{uuid:id}/dependents", response=list[Dependent])
-def dataset_dependents(request: HttpRequest, id: UUID) -> Any:
+def dataset_dependents(request: HttpRequest, id: UUID, keep_lists: bool = False) -> Any:
     """The jobs and datasets that hold its values and would be deleted with it, whoever owns them."""
     return [
         {
@@ -170,18 +178,23 @@ def dataset_dependents(request: HttpRequest, id: UUID) -> Any:
             "id": item.pk if visible else None,
             "name": item.name if visible else None,
         }
-        for item in store.dependents(find(request, Dataset, id, Role.OWNER))
+        for item in store.dependents(find(request, Dataset, id, Role.OWNER), keep_lists=keep_lists)
         for visible in [item.allows(request.user, Role.VIEWER)]
     ]
 
 
 @router.delete("/{uuid:id}", response={204: None})
-def delete_dataset(request: HttpRequest, id: UUID, with_dependents: bool = False) -> None:
-    """Removes its files. If it has dependents, `with_dependents` must confirm that they go too."""
+def delete_dataset(
+    request: HttpRequest, id: UUID, with_dependents: bool = False, keep_lists: bool = False
+) -> None:
+    """Removes its files. If it has dependents, `with_dependents` must confirm that they go too.
+
+    With `keep_lists`, datasets saved from its results stay, and so do the updates built on them.
+    """
     dataset = find(request, Dataset, id, Role.OWNER)
     with transaction.atomic():
         dataset.lock(request.user, Role.OWNER)
-        if not with_dependents and (doomed := dataset_dependents(request, id)):
+        if not with_dependents and (doomed := dataset_dependents(request, id, keep_lists)):
             named = [
                 f"the {d['kind']} “{d['name']}”" if d["name"] else f"a {d['kind']} of {d['owner']}'s"
                 for d in doomed
@@ -189,4 +202,4 @@ def delete_dataset(request: HttpRequest, id: UUID, with_dependents: bool = False
             raise HttpError(
                 409, f"That also deletes {', '.join(named)}. To go ahead, add ?with_dependents=true."
             )
-        store.delete(request.user, dataset)
+        store.delete(request.user, dataset, keep_lists=keep_lists)

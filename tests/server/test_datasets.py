@@ -6,8 +6,9 @@ import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from datasets import store
+from datasets import rereading, store
 from jobs import states
+from jobs.models import Job
 from linkwright.errors import InputError
 from linkwright.spec import Spec
 
@@ -61,13 +62,19 @@ def test_a_workbook_with_several_sheets_waits_for_a_choice(upload, user, work):
 
 def test_the_header_can_be_overruled_until_a_job_uses_the_rows(upload, user, work):
     dataset = upload("names.csv", b"name,city\nAnn,Oslo\n")
-    store.read_again(user, dataset, header=False)
+    rereading.read_again(user, dataset, header=False)
     work()
     dataset.refresh_from_db()
     assert dataset.rows == 2
-    states.create(user, "Uses it", Spec(), dataset)
+    job = states.create(user, "Uses it", Spec(), dataset)
+    Job.objects.update(status="draft", spec_json=Spec(id_a="column_1").model_dump(mode="json"))
+    rereading.read_again(user, dataset, header=True)
+    work()
+    job.refresh_from_db()
+    assert job.spec.id_a is None
+    Job.objects.update(status="ready")
     with pytest.raises(InputError, match="Jobs use"):
-        store.read_again(user, dataset, header=True)
+        rereading.read_again(user, dataset, header=True)
 
 
 def test_truth_is_read_from_json_and_refused_without_its_two_columns(upload):
