@@ -7,7 +7,6 @@ import errno
 import tempfile
 from collections.abc import Iterable
 from datetime import timedelta
-from functools import partial
 from typing import IO, Any
 
 import pyarrow as pa
@@ -193,6 +192,4 @@ def erase(user: Any, subject: Owned) -> None:
     Loan.objects.filter(Q(subject=subject.pk) | Q(Loan.is_in_force(), source=subject.pk)).delete()
     Share.objects.filter(subject=subject.pk).delete()
     row.delete()
-    # Files go at once, and again later in case that fails or a worker was still writing.
-    transaction.on_commit(partial(storage.remove, subject.folder), robust=True)
-    storage.discard(subject.folder)
+    storage.purge(subject.folder)
