@@ -21,10 +21,16 @@ from jobs.wizard import steps
 from jobs.wizard.choosing_pairs import ChoosingPairs
 from jobs.wizard.inputs import DatasetStep, Start
 from jobs.wizard.method import TryingStep
+from jobs.wizard.overruling import Overruling
 from jobs.wizard.setup import Setup, Step
 from jobs.wizard.truth_ids import why_truth_misfits
 
 _GLANCE_ROWS = 4
+# The steps whose saved settings a worker tries on all the rows, and the templates of what it finds.
+_PREVIEWS = {
+    ChoosingPairs.slug: "jobs/wizard/pair_count.html",
+    Overruling.slug: "jobs/wizard/rule_preview.html",
+}
 MAX_REMEMBERED_DRAFTS = 20  # For each session. Nobody goes back through more.
 
 
@@ -82,13 +88,13 @@ def upload(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
 
 @require_POST
 def trial(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
-    """Try a step's settings: two values against the metric, or the saved passes against all the rows."""
+    """Try a step's settings: two values against the metric, or saved passes or rules against all rows."""
     job = Job.get_for(request.user, pk, Role.EDITOR)
-    if slug == ChoosingPairs.slug and not _turned_away(request, job, slug):
+    if slug in _PREVIEWS and not _turned_away(request, job, slug):
         pair_preview.ask(request.user, job)
         task = pair_preview.task_of(job)
         counting = {"job": job, "task": task, "counted": pair_preview.answer(task)}
-        return render(request, "jobs/wizard/pair_count.html", counting)
+        return render(request, _PREVIEWS[slug], counting)
     form = _form(request, job, slug, TryingStep)
     context = {"form": form, "trial": form.trial() if form.is_valid() else None}
     return render(request, "jobs/wizard/trial.html", context)
