@@ -35,3 +35,7 @@ def add_examples(paths: dict[str, Any]) -> None:
     """Put the examples into the `paths` of an OpenAPI description."""
     for (method, path), body in BODIES.items():
         paths[f"/api{path}"][method]["requestBody"]["content"]["application/json"]["example"] = body
+    upload = paths["/api/datasets"]["post"]["requestBody"]["content"]["multipart/form-data"]
+    for field in upload["schema"]["properties"].values():
+        if "default" not in field and field.get("format") != "binary":
+            field["example"] = ""  # Or an optional number is prefilled with its maximum.

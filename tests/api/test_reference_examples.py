@@ -32,6 +32,14 @@ def test_every_prefilled_body_is_accepted(api, job, client):
     assert sent > 15
 
 
+def test_the_prefilled_upload_form_leaves_the_reading_to_the_server(api, client):
+    upload = client.get("/api/openapi.json").json()["paths"]["/api/datasets"]["post"]
+    fields = upload["requestBody"]["content"]["multipart/form-data"]["schema"]["properties"]
+    del fields["file"]
+    prefilled = {name: field.get("default", field.get("example")) for name, field in fields.items()}
+    assert api.upload(**prefilled)["columns"][0] == "id"
+
+
 def test_the_shell_example_leaves_the_path_alone_in_zsh():
     definition = next(line for line in blocks("api.md", "sh")[0].splitlines() if line.startswith("api()"))
     script = f'PATH=/kept; curl() {{ echo "$PATH" "$@"; }}; SERVER=here\n{definition}\napi jobs'
