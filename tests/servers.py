@@ -1,4 +1,4 @@
-"""Real PostgreSQL, Redis, nginx and S3-compatible servers, on loopback, for as long as a `with` block lasts."""
+"""Real PostgreSQL, Redis, nginx and S3-compatible servers, on loopback, for the length of a `with` block."""
 
 import os
 import shutil

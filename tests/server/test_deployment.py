@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import site
 import subprocess
 import sys
 import venv
@@ -155,7 +154,7 @@ def installed(wheel, tmp_path):
     install = ["install", "--quiet", "--no-deps", "--no-index", "--no-compile", wheel]
     subprocess.run([sys.executable, "-m", "pip", "--python", python, *install], check=True)
     [packages] = installed.glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    (packages / "borrowed.pth").write_text("\n".join(path for path in sys.path if path.endswith("-packages")))
     # Compiling the engine again would take a minute.
     for cached in PROJECT.glob("linkwright/**/__pycache__/*.nb[ic]"):
         copy = packages / cached.relative_to(PROJECT)
