@@ -113,7 +113,7 @@ class ErrorBounds(Frozen):
 class MergeRule(Frozen):
     """Which of an entity's values goes into the merged list. A bare name stands for the rule."""
 
-    rule: Literal["commonest", "longest", "newest", "prefer-a", "prefer-b", "keep-all"]
+    rule: Literal["commonest", "longest", "newest", "prefer-a", "prefer-b", "keep-all", "any", "all"]
     by: str | None = None  # The date column that says which row is newest.
 
     @model_validator(mode="before")

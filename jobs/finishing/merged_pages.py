@@ -12,7 +12,7 @@ from datasets.views.paging import page_of, search_text
 from datasets.views.problems import told_to_user
 from jobs import onward
 from jobs.finishing import adjusting
-from jobs.finishing.rules_form import RulesForm
+from jobs.finishing.rules_form import RulesForm, cautious_columns
 from jobs.models import Job
 from jobs.results.entities import find_entities
 from jobs.results.lines import line_count, take_lines
@@ -32,7 +32,14 @@ def merged(request: HttpRequest, job: Job) -> Context:
     numbers = list(page)
     if order and not text:
         numbers = [line["entity"] for line in take_lines(job, order, numbers, ["entity"])]
-    return {"orders": _ORDERS, "order": order, "q": text, "page": page, "rows": merged_at(job, numbers)}
+    return {
+        "orders": _ORDERS,
+        "order": order,
+        "q": text,
+        "page": page,
+        "rows": merged_at(job, numbers),
+        "cautious": cautious_columns(job),
+    }
 
 
 @result_tab("jobs/finishing/rules.html", post=Role.EDITOR)
@@ -42,7 +49,7 @@ def rules(request: HttpRequest, job: Job) -> Context | HttpResponse:
         with told_to_user(request):
             adjusting.set_merge_rules(request.user, job, form.rules())
             return redirect("jobs:merged", job.pk)
-    return {"within": "jobs:merged", "form": form}
+    return {"within": "jobs:merged", "form": form, "cautious": cautious_columns(job)}
 
 
 @require_POST

@@ -1,20 +1,20 @@
 """Choosing a rule for each column of the merged list."""
 
+import re
 from collections import defaultdict
+from dataclasses import replace
 
-import numpy as np
-import pyarrow.compute as pc
 from django import forms
 from django.http import QueryDict
 
 from jobs.models import Job
 from jobs.wizard.setup import Setup
-from linkwright.inputs import Inputs
-from linkwright.resolve.merged_columns import MergedColumn, merged_columns
-from linkwright.resolve.merging import days_of
+from linkwright.resolve.merged_columns import AS_OF, MergedColumn, merged_columns
+from linkwright.resolve.opt_outs import CAUTIOUS_RULES
+from linkwright.resolve.recency import holds_dates
 from linkwright.spec import MergeRule
 
-_TRIED_AS_DATES = 100  # Filled cells of each column.
+_SAYS_LAST_CHANGE = re.compile(r"updat|modif|chang|edit|last|seen", re.IGNORECASE)
 
 
 class RulesForm(forms.Form):
@@ -23,16 +23,25 @@ class RulesForm(forms.Form):
     def __init__(self, job: Job, data: QueryDict | None) -> None:
         super().__init__(data)
         sample, spec = Setup.of(job).sample, job.settled
-        defaults = merged_columns(sample, spec.replace(merge_rules={}))
         current = {column.name: column.rule for column in merged_columns(sample, spec)}
+        defaults = [c for c in merged_columns(sample, spec.replace(merge_rules={})) if c.name in current]
+        # The sample may lack the few rows by which the job knew a column for one of opt-outs.
+        cautious = {
+            name: MergeRule.parse(rule)
+            for name, rule in cautious_columns(job).items()
+            if name not in job.summary["spec"]["merge_rules"]
+        }
+        current |= {name: rule for name, rule in cautious.items() if name not in spec.merge_rules}
         groups: dict[tuple[str | None, str], list[MergedColumn]] = defaultdict(list)
         for column in defaults:
-            groups[column.address, "" if column.address else column.name].append(column)
+            default = replace(column, rule=cautious.get(column.name, column.rule))
+            groups[column.address, "" if column.address else column.name].append(default)
         self._groups = list(groups.values())
         in_use = {rule.by for rule in current.values()}
-        dated = [column for column in defaults if column.name in in_use or _holds_dates(sample, column)]
-        # A birth date is the least likely to say when a row was written.
-        dates = [(c.name, c.name) for c in sorted(dated, key=lambda column: column.kind == "birth_date")]
+        dated = [
+            c.name for c in defaults if c.name in in_use or (_may_date_rows(c) and holds_dates(sample, c))
+        ]
+        dates = [(name, name) for name in sorted(dated, key=lambda name: not _SAYS_LAST_CHANGE.search(name))]
         words = _rule_words(job, newest=bool(dates))
         for place, columns in enumerate(self._groups):
             rule = current[columns[0].name]
@@ -56,10 +65,15 @@ class RulesForm(forms.Form):
         return rules
 
 
-def _holds_dates(sample: Inputs, column: MergedColumn) -> bool:
-    cells = column.cells(sample)
-    filled = cells.filter(pc.not_equal(cells, ""))[:_TRIED_AS_DATES]
-    return 2 * int(np.count_nonzero(days_of(filled))) > len(filled)
+def cautious_columns(job: Job) -> dict[str, str]:
+    """The columns of the job's merged list that keep the cautious value, each with its rule."""
+    rules = {name: each["rule"] for name, each in job.summary["merge_rules"].items()}
+    return {name: rule for name, rule in rules.items() if rule in CAUTIOUS_RULES}
+
+
+def _may_date_rows(column: MergedColumn) -> bool:
+    """A birth date doesn't say when a row was written."""
+    return column.kind not in ("birth_date", "birth_part") and not column.name.endswith(AS_OF)
 
 
 def _rule_words(job: Job, *, newest: bool) -> list[tuple[str, str]]:
@@ -70,4 +84,9 @@ def _rule_words(job: Job, *, newest: bool) -> list[tuple[str, str]]:
         words |= {"prefer-a": "The master list’s value", "prefer-b": "The new file’s value"}
     elif job.dataset_b:
         words |= {"prefer-a": f"A’s value ({job.dataset_a})", "prefer-b": f"B’s value ({job.dataset_b})"}
-    return [*words.items(), ("keep-all", "Every distinct value")]
+    return [
+        *words.items(),
+        ("keep-all", "Every distinct value"),
+        ("any", "Yes, if any row says yes"),
+        ("all", "No, if any row says no"),
+    ]

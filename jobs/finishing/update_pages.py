@@ -28,7 +28,8 @@ _LINES_PER_PAGE = 20
 _CHANGE_WORDS = {
     "added": ("Added", "New rows that were not in the list."),
     "matched": ("Matched", "New rows that were in the list already. They keep its ids."),
-    "changed": ("Changed", "Values in which a matched row differs from the list."),
+    "changed": ("Changed", "Values of the list that this update replaced or filled in."),
+    "differs": ("Not taken", "Values of matched rows that the list didn’t take, by its rules."),
     "review": ("To review", "New rows that may be in the list. They stand alone until they are reviewed."),
     "merged": ("Merged", "Rows of the list that were joined with another. Their ids are retired."),
     "unseen": ("Unseen", "Rows of the list that the new file doesn’t have. They are kept."),
@@ -63,6 +64,7 @@ def upload(request: HttpRequest, pk: UUID) -> HttpResponse:
 def changes(request: HttpRequest, job: Job) -> Context:
     if not (counts := job.summary["changes"]):
         raise Http404
+    counts = dict.fromkeys(CHANGES, 0) | counts  # A stored summary may lack a kind of change.
     offered = [change for change in CHANGES if counts[change]]
     change = request.GET.get("change", "")
     change = change if change in offered else offered[0]
@@ -87,7 +89,7 @@ def changes(request: HttpRequest, job: Job) -> Context:
 
 
 def _cells(line: dict[str, str], row: Row) -> list[str]:
-    if line["change"] != "changed":
+    if line["change"] not in ("changed", "differs"):
         return list(row.against(row))
     old, new, kept = line["old"], line["new"], line["kept"]
     return [line["column"], marked(old, new), marked(new, old), marked(kept, kept)]

@@ -1,5 +1,6 @@
 """Rows of the merged list, with where each cell came from and the values that it beat."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Any
 
 from jobs.models import Job
 from jobs.results.lines import lines_where, take_lines
+from linkwright.resolve.distinct_values import SEPARATOR
 
 _MOST_LOST = 2000  # Read for one page. One huge entity could otherwise have a million.
 
@@ -15,7 +17,7 @@ _MOST_LOST = 2000  # Read for one page. One huge entity could otherwise have a m
 class Cell:
     column: str
     value: str
-    source: dict[str, str] | None  # Its row's `source` and `id`. None: the cell is empty or from no row.
+    sources: list[dict[str, str]]  # The `source` and `id` of the row that gave each of its values.
     lost: list[dict[str, Any]]  # Lines of the table `lost`.
 
 
@@ -38,12 +40,15 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
             number,
             row.pop("entity_id"),
             size,
-            [Cell(name, value, _source(source.get(name)), lost[number, name]) for name, value in row.items()],
+            [
+                Cell(name, value, _sources(source.get(name)), lost[number, name])
+                for name, value in row.items()
+            ],
         )
         for number, row, source, size in zip(numbers, values, sources, sizes, strict=True)
     ]
 
 
-def _source(cell: str | None) -> dict[str, str] | None:
-    side, _, row_id = (cell or "").partition(":")
-    return {"source": side, "id": row_id} if cell else None
+def _sources(cell: str | None) -> list[dict[str, str]]:
+    names = re.split(f"{re.escape(SEPARATOR)}(?=[ab]:)", cell) if cell else []
+    return [{"source": name[0], "id": name[2:]} for name in names]

@@ -1,7 +1,7 @@
 """Rules as users write them, such as `ssn, surname similar + born`, and the pairs that meet them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -14,6 +14,7 @@ from linkwright.errors import InputError
 from linkwright.inputs import Inputs
 from linkwright.metrics.values import MISSING
 from linkwright.metrics.vectors import Encoded, compare_rows, decode, encode, metric_of, pair_runs
+from linkwright.models.rule_stand_ins import StandIns, find_stand_ins
 from linkwright.pairs import NO_PAIRS, Pairs
 from linkwright.progress import SILENT, Progress
 from linkwright.spec import Column, Spec
@@ -29,7 +30,7 @@ _WORDED = re.compile(r"(.*\S)\s+(same|differs|similar|dissimilar)", re.IGNORECAS
 
 @dataclass(frozen=True)
 class Condition:
-    """No condition holds where either cell is empty."""
+    """No condition holds where either cell is empty or a stand-in."""
 
     inputs: Inputs
     spec: Spec
@@ -38,18 +39,25 @@ class Condition:
     alike: bool
 
     @cached_property
+    def stand_ins(self) -> StandIns:
+        return find_stand_ins(self.inputs, self.spec, self.column)
+
+    @cached_property
     def key(self) -> Key:
-        return Key.whole(self.inputs, self.column)
+        whole = Key.whole(self.inputs, self.column)
+        return replace(whole, codes=np.where(self.stand_ins.rows, MISSING, whole.codes))
 
     @cached_property
     def _encoded(self) -> list[Encoded]:
         alone = self.spec.replace(columns=[self.column])
         return decode(encode(self.inputs, alone), alone)
 
-    @property
+    @cached_property
     def codes(self) -> np.ndarray:
         """Rows with equal codes are treated alike."""
-        return self._encoded[0].codes if self.by_metric else self.key.codes
+        if self.by_metric:
+            return np.where(self.stand_ins.rows, MISSING, self._encoded[0].codes)
+        return self.key.codes
 
     def holds(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         one, other = self.codes[left], self.codes[right]
@@ -72,9 +80,18 @@ class Rules:
 
     @classmethod
     def read(cls, inputs: Inputs, spec: Spec, written: str | None) -> "Rules":
-        rules = [rule for rule in re.split(r"[,;\n]", written or "") if rule.strip()]
+        rules = each_rule(written)
         each = [[_condition(inputs, spec, part.strip(), rule) for part in rule.split("+")] for rule in rules]
         return cls(inputs, spec, [sorted(rule, key=lambda condition: condition.by_metric) for rule in each])
+
+    def stand_in_notes(self) -> list[str]:
+        """A sentence for each column in which these rules pass over stand-ins."""
+        found = {each.column.label: each.stand_ins for rule in self.each for each in rule}
+        return [
+            f"Rules treat stand-ins in {label} as empty: {each.described()}."
+            for label, each in found.items()
+            if each.counts
+        ]
 
     def met(self, pairs: Pairs) -> np.ndarray:
         met = np.zeros(len(pairs), bool)
@@ -91,6 +108,10 @@ class Rules:
         blocks = (reduce(Key.plus, own).blocks(self.inputs.scope) for own in keys if own)
         sharing = pairs_within(blocks, "Add a condition to that rule.")
         return pooled(sharing, NO_PAIRS if all(keys) else candidate_pairs(self.inputs, self.spec, progress))
+
+
+def each_rule(written: str | None) -> list[str]:
+    return [rule.strip() for rule in re.split(r"[,;\n]", written or "") if rule.strip()]
 
 
 def _condition(inputs: Inputs, spec: Spec, written: str, rule: str) -> Condition:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.prepare.kinds import DATES, KINDS
+from linkwright.prepare.kinds import DATES, KINDS, PERSON_NAMES
 
 _WORDS = [
     "unknown", "unk", "n a", "none", "missing", "not known", "not given", "not available", "not provided",
@@ -20,6 +20,24 @@ _NO_GIVEN_NAMES = [
     "baby", "infant", "newborn", "child", "male", "female", "resident", "occupant",
 ]  # fmt: skip
 WHOLE_NAMES = [("john", "doe"), ("jane", "doe"), ("test", "test"), ("test", "patient"), ("test", "user")]
+NAMES = PERSON_NAMES | {"middle_name"}
+CODES = ("identifier", "phone", "postcode")
+# Standardising all the values of a long list would take seconds, and a stand-in is among its commonest.
+MAX_STANDARDISED = 500
+_FILLERS = " -.?_*/#()[]<>"
+# These are real values in a column such as "Status", and stand-ins where a number belongs.
+_AWAITED = [
+    "pending",
+    "applied",
+    "applied for",
+    "awaiting",
+    "requested",
+    "exempt",
+    "on file",
+    "tba",
+    "foreign",
+]
+_LONG_NUMBER = r"^\pL{0,3}(\PL*\d){5}\PL*\pL?$"
 _REPEATED_DIGIT = "|".join(f"{digit}{{5,}}" for digit in range(1, 10))
 _CODE = f"^({_REPEATED_DIGIT}|12345678?9?0?|234567890|987654321)$"
 _PATTERNS = {
@@ -39,6 +57,40 @@ def listed(values: pa.Array, kind: str) -> np.ndarray:
     if kind in _PATTERNS:
         found = pc.or_(found, pc.match_substring_regex(values, _PATTERNS[kind]))
     return found.to_numpy(zero_copy_only=False)
+
+
+def as_written(values: pa.Array, kind: str | None, counts: np.ndarray | None = None) -> np.ndarray:
+    """Which of a column's distinct values, as the user wrote them, are empty or stand-ins.
+
+    `counts` says how many rows hold each. Given those, only the commonest are standardised.
+    """
+    kind = kind or "category"
+    # Words are looked for as written, since a date or a phone number loses them in standardising.
+    bare = pc.utf8_trim(pc.utf8_trim_whitespace(values), _FILLERS)
+    words = pc.replace_substring(pc.ascii_lower(bare), "/", " ")
+    found = listed(words, kind if kind in NAMES else "category")
+    found |= pc.is_in(bare, pa.array([*NULL_MARKS, ""], bare.type)).to_numpy(False)
+    if kind in CODES:
+        found |= pc.is_in(words, pa.array(_AWAITED, words.type)).to_numpy(False)
+
+    others = bare.filter(~found)[:MAX_STANDARDISED]
+    numbers = pc.match_substring_regex(others, _LONG_NUMBER).true_count
+    if 2 * numbers > len(others) and kind != "number":
+        # Among long numbers, no word is a value, and nor is a row of zeros.
+        found |= ~pc.match_substring_regex(bare, r"[^\PN0]").to_numpy(False)
+
+    tested = np.ones(len(values), bool)
+    if counts is not None and kind != "birth_date":  # There are few enough of those.
+        tested = counts > np.sort(counts)[::-1][MAX_STANDARDISED:].max(initial=0)
+    standard = KINDS[kind].standardise(values.filter(tested))
+    found[tested] |= listed(standard, kind)
+    if kind == "full_name":
+        found[tested] |= pc.is_in(standard, pa.array(map(" ".join, WHOLE_NAMES), standard.type)).to_numpy(
+            False
+        )
+    if kind in CODES:
+        found[tested] |= pc.equal(standard, "").to_numpy(False)
+    return found
 
 
 def overused(counts: np.ndarray, kind: str) -> np.ndarray:

@@ -9,12 +9,15 @@ import pyarrow as pa
 
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs, joined
+from linkwright.prepare.header_kinds import header_words, kind_by_header
 from linkwright.prepare.kinds import KINDS
-from linkwright.prepare.words import fold
+from linkwright.resolve.opt_outs import CAUTIOUS_RULES, CautiousRule, cautious_rule
 from linkwright.spec import MergeRule, Spec
 from linkwright.tables.table import name_key
 
 OWN_COLUMNS = ("entity_id",)
+# Ends the name of the column that dates another's values, where the rule `newest` needs one.
+AS_OF = " (value as of)"
 # A list may hold several addresses, and a place of birth. These words in a header tell them apart.
 _WHICH_ADDRESS = re.compile(
     r"birth|geburt|naissance|nacimiento|work|office|bill|invoice|ship|deliver|prev|\bold\b"
@@ -33,13 +36,19 @@ class MergedColumn:
     holds_ids: bool
     lasting: bool  # It says who someone is, and doesn't change as an address does.
     keeps_spelling: bool  # A's spelling stays where B has the same value, as a master's does by default.
+    usual_rule: str  # Under `any` and `all`, this chooses between values that are equally cautious.
+    as_of: "MergedColumn | None" = None  # Under `newest`, where an earlier merged list dates these values.
 
     def cells(self, inputs: Inputs) -> pa.ChunkedArray:
         """Of every row, as written."""
-        chunks: list[pa.Array] = []
-        for table, names in zip(inputs.tables, (self.a, self.b), strict=False):
-            chunks += joined(table, names).chunks if names else [blanks(len(table))]
-        return pa.chunked_array(chunks, pa.large_string())
+        return _cells(inputs, self.a, self.b)
+
+
+def _cells(inputs: Inputs, a: tuple[str, ...], b: tuple[str, ...]) -> pa.ChunkedArray:
+    chunks: list[pa.Array] = []
+    for table, names in zip(inputs.tables, (a, b), strict=False):
+        chunks += joined(table, names).chunks if names else [blanks(len(table))]
+    return pa.chunked_array(chunks, pa.large_string())
 
 
 def blanks(count: int) -> pa.Array:
@@ -73,31 +82,41 @@ def merged_columns(inputs: Inputs, spec: Spec) -> list[MergedColumn]:
     rules = {_named(name, names): rule for name, rule in spec.merge_rules.items()}
     rules = {name: rule.replace(by=rule.by and _named(rule.by, names)) for name, rule in rules.items()}
 
+    # A date that says which value is newest must not itself go back in time.
+    dating = {rule.by: rule for rule in rules.values()}
+
     columns = []
     for name, (a, b) in zip(names, sides, strict=True):
         compared = next((c for c in spec.columns if (a[0] in c.a if a else b[0] in (c.b or c.a))), None)
-        header = fold(re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", (a if len(a) == 1 else b)[0]))
-        kind = compared.kind if compared and compared.kind in KINDS else _kind_by_header(header)
-        lasting = KINDS[kind].role in _LASTING_ROLES or kind == "identifier" if kind else compared is not None
-        rule = rules.get(name) or _default(spec, lasting or b == (spec.id_b,))
+        header = (a if len(a) == 1 else b)[0]
+        kind = compared.kind if compared and compared.kind in KINDS else kind_by_header(header)
         holds_ids = a == (spec.id_a,) or b == (spec.id_b,)
+        caution = None if holds_ids else _caution(inputs, a, b)
+        if caution and kind != "date":
+            kind = "category"  # "E-mail opt-out" holds no e-mail addresses.
+        lasting = KINDS[kind].role in _LASTING_ROLES or kind == "identifier" if kind else compared is not None
+        usual = _default(spec, lasting or b == (spec.id_b,))
+        rule = rules.get(name) or dating.get(name) or (MergeRule(rule=caution) if caution else usual)
         address = None
-        if kind and KINDS[kind].role == "place" and rule.rule != "keep-all":
-            address = "".join(_WHICH_ADDRESS.findall(header)[:1]) or "main"
+        if kind and KINDS[kind].role == "place" and rule.rule not in ("keep-all", *CAUTIOUS_RULES):
+            address = "".join(_WHICH_ADDRESS.findall(header_words(header))[:1]) or "main"
+        keeps_spelling = spec.kind == "update" and (name not in rules or rule.rule in CAUTIOUS_RULES)
         columns.append(
-            MergedColumn(
-                name,
-                a,
-                b,
-                kind,
-                address,
-                rule,
-                holds_ids,
-                lasting,
-                spec.kind == "update" and name not in rules,
-            )
+            MergedColumn(name, a, b, kind, address, rule, holds_ids, lasting, keeps_spelling, usual.rule)
         )
-    return [_with_rule_of_address(column, columns, rules) for column in columns]
+    # The column that dates a street's values is no part of the address.
+    columns = [replace(c, address=None) if c.name.endswith(AS_OF) else c for c in columns]
+    return _with_own_dates([_with_rule_of_address(column, columns, rules) for column in columns])
+
+
+def _with_own_dates(columns: list[MergedColumn]) -> list[MergedColumn]:
+    """A column that dates another's newest values is read with that one, and written afresh by merging."""
+    by_name = {column.name: column for column in columns}
+    for column in columns:
+        if column.rule.by and column.rule.by != column.name + AS_OF and column.name + AS_OF in by_name:
+            by_name[column.name] = replace(column, as_of=by_name[column.name + AS_OF])
+    read = {column.as_of.name for column in by_name.values() if column.as_of}
+    return [column for column in by_name.values() if column.name not in read]
 
 
 def _with_rule_of_address(
@@ -120,6 +139,9 @@ def _partners(inputs: Inputs, spec: Spec) -> dict[str, tuple[str, ...]]:
     used: set[str] = set()
     for column in spec.columns:
         in_b = tuple(inputs.b.find(name) or name for name in column.b or column.a)
+        # "Opt out" and "Consent" both hold Y and N, which mean opposite things.
+        if {_caution(inputs, column.a[:1], ()), _caution(inputs, (), in_b[:1])} == set(CAUTIOUS_RULES):
+            continue
         if len(column.a) == 1 and column.a[0] not in partners and used.isdisjoint(in_b):
             partners[column.a[0]] = in_b
             # Parts that were joined still fill their namesakes.
@@ -147,10 +169,12 @@ def _named(name: str, names: list[str]) -> str:
     return found
 
 
-def _kind_by_header(header: str) -> str | None:
-    return next(
-        (kind.name for kind in KINDS.values() if kind.header and re.search(kind.header, header)), None
-    )
+def _caution(inputs: Inputs, a: tuple[str, ...], b: tuple[str, ...]) -> CautiousRule | None:
+    """The cautious rule that either file's header for one column calls for."""
+    for name in dict.fromkeys(side[0] for side in (a, b) if len(side) == 1):
+        if rule := cautious_rule(header_words(name), kind_by_header(name), lambda: _cells(inputs, a, b)):
+            return rule
+    return None
 
 
 def _default(spec: Spec, lasting: bool) -> MergeRule:

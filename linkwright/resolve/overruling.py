@@ -42,6 +42,7 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores) -> Scores:
         right=pairs.right,
         score=np.choose(rule, [np.append(scores.score, 0)[origin], 1.0, 0.0]),
         outcomes=outcomes.append_column("rule", pa.DictionaryArray.from_arrays(rule, pa.array(_WORDS))),
+        warnings=(*scores.warnings, *dict.fromkeys(always.stand_in_notes() + never.stand_in_notes())),
         questions=None if scores.questions is None else (asked := moved[scores.questions])[rule[asked] == 0],
     )
 

@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 from linkwright.prepare import dates
 from linkwright.prepare.kinds import DATES, KINDS, PERSON_NAMES
 from linkwright.prepare.standardise import words
+from linkwright.resolve import opt_outs
+from linkwright.resolve.merged_columns import MergedColumn
 from linkwright.tables.cells import text
 
 _STANDARDISED = ("address", "place", "region", "postcode", "phone", "identifier")
@@ -18,15 +20,19 @@ _STANDARDISED = ("address", "place", "region", "postcode", "phone", "identifier"
 _SAYS_MORE = {"date": ":", "phone": r"\pL"}
 
 
-def value_codes(kind: str | None, written: pa.ChunkedArray, rows: np.ndarray, rows_a: int) -> np.ndarray:
+def value_codes(column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray, rows_a: int) -> np.ndarray:
     """A number for each of these rows of a column, equal where their cells spell one value."""
-    cells = written.take(rows).combine_chunks()
+    kind, cells = column.kind, written.take(rows).combine_chunks()
     forms = _standard(kind, cells, written, rows >= rows_a, rows_a) if len(rows) else cells
     plain = pc.equal(forms, "")
     if kind in _SAYS_MORE:
         plain = pc.or_(plain, pc.match_substring_regex(cells, _SAYS_MORE[kind]))
     words_of = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.utf8_lower(cells.filter(plain))))
     forms = pc.replace_with_mask(forms, plain, pc.binary_join(words_of, text(" ")))
+    if column.rule.rule in opt_outs.CAUTIOUS_RULES and len(rows):
+        answers = opt_outs.plain_answers(cells)
+        forms = pc.if_else(answers == opt_outs.YES, text("yes"), forms)
+        forms = pc.if_else(answers == opt_outs.NO, text("no"), forms)
     return forms.dictionary_encode().indices.to_numpy()
 
 

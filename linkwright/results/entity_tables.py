@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from linkwright.evaluate.costs import LINK
 from linkwright.inputs import Inputs
 from linkwright.resolve.deciding import Decided
+from linkwright.resolve.distinct_values import SEPARATOR
 from linkwright.resolve.merging import Filled
 from linkwright.results.pair_tables import review_columns, sources, words
 
@@ -79,12 +80,17 @@ def _review_suffix(columns: dict[str, pa.Array]) -> str:
 
 
 def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
-    """Each cell names a row as `a:ID` or `b:ID`. It is empty where the merged cell is."""
-    colon, nothing = pa.array([":", ""], pa.large_string())
+    """Each cell names a row as `a:ID` or `b:ID`, and with keep-all one for each value. Or both are empty."""
+    colon, nothing, separator = pa.array([":", "", SEPARATOR], pa.large_string())
     names = pc.binary_join_element_wise(sources(inputs, np.arange(inputs.scope.rows)), inputs.ids, colon)
+
+    def named(each: Filled) -> pa.Array:
+        if (rows := each.all_sources) is None:
+            return names.take(each.source)
+        return pc.binary_join(pa.LargeListArray.from_arrays(rows.offsets, names.take(rows.values)), separator)
+
     columns = {
-        each.column.name: pc.if_else(pc.equal(each.cells, nothing), nothing, names.take(each.source))
-        for each in filled
+        each.column.name: pc.if_else(pc.equal(each.cells, nothing), nothing, named(each)) for each in filled
     }
     return pa.table({"entity_id": entity_ids} | columns)
 

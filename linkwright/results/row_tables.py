@@ -14,7 +14,7 @@ from linkwright.results.entity_tables import latest_reviews
 from linkwright.results.pair_tables import review_columns, words
 from linkwright.spec import Spec
 
-CHANGES = ("added", "matched", "changed", "review", "merged", "unseen")
+CHANGES = ("added", "matched", "changed", "differs", "review", "merged", "unseen")
 
 
 def unmatched(inputs: Inputs, decided: Decided) -> np.ndarray:
@@ -80,29 +80,53 @@ def changes_table(
         return pa.table(start | values | {"#row": rows.astype(np.int32)})
 
     parts = [lines("added", np.setdiff1d(new, np.r_[matched, held])), lines("matched", matched)]
+    changed, differing = [], []
     for each in filled:
-        # A new address also empties those of the old one's parts that the new file has no column for.
-        if each.column.a and (each.column.b or each.column.address) and each.column.b != (spec.id_b,):
-            at, was, now, kept = _changed(each, master[entity[matched]], matched, entity, rows_a)
-            name = words(np.zeros(len(at), np.int8), [each.column.name])
-            parts.append(lines("changed", at, column=name, old=was, new=now, kept=kept))
+        if not each.column.a or each.column.b == (spec.id_b,):
+            continue
+        for change, found, (rows, old, offered) in (
+            ("changed", changed, _changed(each, master)),
+            ("differs", differing, _not_taken(each, master[entity[matched]], matched, entity, rows_a)),
+        ):
+            name = words(np.zeros(len(rows), np.int8), [each.column.name])
+            found.append(
+                lines(change, rows, column=name, old=old, new=offered, kept=each.cells.take(entity[rows]))
+            )
+    parts += changed + differing
     unseen = masters[~np.isin(entity[:rows_a], entity[new]) & ~retired]
     parts += [lines("review", held), lines("merged", masters[retired]), lines("unseen", unseen)]
     return pa.concat_tables(parts)
 
 
-def _changed(
+def _changed(filled: Filled, master: np.ndarray) -> tuple[np.ndarray, pa.Array, pa.Array]:
+    """For each cell of the master list that now holds something else: its source row, old value and new.
+
+    `master` is each entity's master row, or -1.
+    """
+    entities = np.flatnonzero(master >= 0)
+    old = filled.written.take(master[entities])
+    differs = _unequal(old, filled.cells.take(entities))
+    rows = filled.source[entities[differs]]
+    return rows, old.filter(differs), filled.written.take(rows)
+
+
+def _not_taken(
     filled: Filled, masters: np.ndarray, new: np.ndarray, entity: np.ndarray, rows_a: int
-) -> tuple[np.ndarray, pa.Array, pa.Array, pa.Array]:
-    """The new rows whose cell differs from their master's, with the old, new and kept values."""
-    was, now = (pc.utf8_trim_whitespace(filled.written.take(rows)) for rows in (masters, new))
-    differs = pc.not_equal(was, now).to_numpy()
-    masters, new, says = masters[differs], new[differs], pc.not_equal(now, "").to_numpy()[differs]
-    before, after = np.split(value_codes(filled.column.kind, filled.written, np.r_[masters, new], rows_a), 2)
-    cells = filled.written.take(masters), filled.written.take(new), filled.cells.take(entity[new])
-    # An empty cell or another spelling is no news, unless the merged list has taken it.
-    news = np.flatnonzero(says & (before != after) | pc.equal(cells[1], cells[2]).to_numpy())
-    return new[news], *(each.take(news) for each in cells)
+) -> tuple[np.ndarray, pa.Array, pa.Array]:
+    """The new rows with a value that is neither their master's nor kept, with the master's and their own.
+
+    An empty cell or another spelling is no news.
+    """
+    lost = np.isin(new, filled.lost)
+    masters, new = masters[lost], new[lost]
+    compared = np.r_[masters, new, filled.source[entity[new]]]
+    old, offered, kept = np.split(value_codes(filled.column, filled.written, compared, rows_a), 3)
+    news = (offered != old) & (offered != kept)
+    return new[news], filled.written.take(masters[news]), filled.written.take(new[news])
+
+
+def _unequal(one: pa.ChunkedArray, other: pa.ChunkedArray) -> np.ndarray:
+    return pc.not_equal(pc.utf8_trim_whitespace(one), pc.utf8_trim_whitespace(other)).to_numpy()
 
 
 def _across(inputs: Inputs, decided: Decided) -> np.ndarray:

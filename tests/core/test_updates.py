@@ -55,7 +55,7 @@ def test_a_town_alone_does_not_wipe_out_the_masters_street(new):
         table("id,name,street,city\nM,Al,1 Oak St,Ely"), table(new), pairs={"Mx": 1}, kind="update"
     )
     assert lines(result, "merged")[0].items() >= {"street": "1 Oak St", "city": "Ely"}.items()
-    assert changes(result)[1:] == [("changed", "x", "city", "Ely", "Elly", "Ely")]
+    assert changes(result)[1:] == [("differs", "x", "city", "Ely", "Elly", "Ely")]
 
 
 def test_a_part_of_the_old_address_that_a_move_empties_is_reported():
@@ -88,8 +88,8 @@ def test_the_change_report_lists_what_was_added_matched_changed_and_unseen():
         ("added", "y"),
         ("added", "z"),
         ("matched", "x"),
-        ("changed", "x", "name", "Al Poe", "Al Pow", "Al Poe"),
         ("changed", "x", "phone", "5550101", "5550199", "5550199"),
+        ("differs", "x", "name", "Al Poe", "Al Pow", "Al Poe"),
         ("unseen", "M2"),
         ("unseen", "M3"),
     ]

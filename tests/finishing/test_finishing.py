@@ -95,7 +95,7 @@ def test_a_rule_changes_the_merged_list_and_the_entity_shows_what_lost(client, j
     [surname] = [
         c for c in client.get(f"/jobs/{job.pk}/entities/0/").context["merged"].cells if c.column == "surname"
     ]
-    assert surname.source == {"source": "a", "id": "m2"}
+    assert surname.sources == [{"source": "a", "id": "m2"}]
     assert sorted((line["lost"], line["id"]) for line in surname.lost) == [("Meyer", "m0"), ("Meyer", "m1")]
     assert "Chosen over: Meyer" in client.get(f"/jobs/{job.pk}/merged/?order=largest").text
     assert list(table(job, "lost")[0]) == ["entity_id", "column", "kept", "lost", "source", "id"]
