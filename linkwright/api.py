@@ -172,8 +172,7 @@ class Linkage:
         entity = self._result.decided.entity
         if len(set(entity[part])) != 1:
             raise InputError("To split an entity, give some rows of that one entity.")
-        rest = np.setdiff1d(np.flatnonzero(entity == entity[part[0]]), part)
-        return self._again(self._result.spec, reviewing.split(self._names(part), self._names(rest), by))
+        return self._again(self._result.spec, self._result.split(part, by))
 
     def join(self, one: str, other: str, *, by: str = "") -> "Linkage":
         """With the two entities that have these ids made one."""

@@ -62,7 +62,7 @@ def load(
     elif spec.truth_column:
         inputs = replace(inputs, truth=labelled_pairs(spec.truth_column, inputs))
     if decisions:
-        reviews = place(decisions, inputs, fingerprints(inputs, spec), update=update)
+        reviews = place(decisions, inputs, spec)
         inputs = replace(
             inputs, reviews=reviews, same=reviews.having("same"), different=reviews.having("different")
         )

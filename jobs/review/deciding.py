@@ -4,8 +4,11 @@ Each function checks the user's role, and is one step for `undo`.
 """
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
+import pyarrow.parquet as pq
 from django.db import transaction
 
 from datasets.models import Role
@@ -17,10 +20,13 @@ from jobs.results.lines import line_count, take_lines
 from jobs.review.serving import require_result, unapplied
 from linkwright.errors import InputError
 from linkwright.models import METHODS
+from linkwright.pairs import Pairs
 from linkwright.results.stored import row_names
 from linkwright.review import decisions
 from linkwright.review.decisions import Decision as Answer
 from linkwright.review.decisions import Reason, RowName, Verdict
+from linkwright.review.placing import without_contradictions
+from linkwright.review.splitting import split_keeping_decisions
 from linkwright.tables.slices import take_rows
 
 # A split or a join records a decision for each row. A larger entity is a sign of wrong settings.
@@ -52,7 +58,9 @@ def split(user: Any, job: Job, rows: Collection[int]) -> None:
         raise InputError("Those rows are not all in one entity any more. Look again, and choose again.")
     if not (rest := sorted(set(members) - set(part))):
         raise InputError("Choose only the rows that don't belong, and leave at least one.")
-    states.decide(user, job, decisions.split(_names(job, part), _names(job, rest), user.get_username()))
+    same, different = _holding(job)
+    made = split_keeping_decisions(part, rest, same, different, partial(_names, job), user.get_username())
+    states.decide(user, job, made)
 
 
 @transaction.atomic
@@ -121,6 +129,27 @@ def _begin(user: Any, job: Job, rows: Sequence[int]) -> None:
 def _names(job: Job, rows: Sequence[int]) -> list[RowName]:
     with open_result(job, "entities.parquet") as file:
         return row_names(take_rows(file, rows))
+
+
+def _holding(job: Job) -> tuple[Pairs, Pairs]:
+    """The pairs that are "same" and "different" in the result, but for those that were just answered anew."""
+    columns = ["#a", "#b", "verdict", "source_a", "id_a", "source_b", "id_b"]
+    with open_result(job, "decisions.parquet") as file:
+        lines = pq.ParquetFile(file).read(columns).to_pylist()
+    answered = {frozenset((row.source, row.id) for row in (each.a, each.b)) for each in unapplied(job)}
+    latest = {}
+    for position, line in enumerate(lines):
+        left, right = sorted((line["#a"], line["#b"]))
+        names = frozenset((line[f"source_{side}"], line[f"id_{side}"]) for side in "ab")
+        if 0 <= left < right and names not in answered:
+            latest[left, right] = position
+    holding = without_contradictions(latest, [line["verdict"] for line in lines])
+
+    def having(verdict: Verdict) -> Pairs:
+        pairs = [pair for pair, position in holding.items() if lines[position]["verdict"] == verdict]
+        return Pairs.of(*np.array(pairs, np.int32).reshape(-1, 2).T)
+
+    return having("same"), having("different")
 
 
 def _members(job: Job, row: int) -> list[int]:

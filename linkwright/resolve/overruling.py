@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from linkwright.candidates.blocks import Blocks, pairs_within
 from linkwright.inputs import Inputs
@@ -15,7 +14,8 @@ from linkwright.resolve.bands import Bands
 from linkwright.resolve.deciding import Decided, decide
 from linkwright.resolve.entities import components
 from linkwright.resolve.fingerprints import mixed
-from linkwright.spec import Column, Spec
+from linkwright.resolve.returning_rows import returning_rows
+from linkwright.spec import Spec
 
 _WORDS = ("", "always link", "never link")
 
@@ -48,20 +48,26 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores) -> Scores:
 
 
 def decide_by_rules(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
-    """As `decide`, with the rules holding through grouping too. `scores` are `overruled` ones."""
+    """As `decide`, with the rules holding through grouping too. `scores` are `overruled` ones.
+
+    A row that returns in an update joins its master row, unless a reviewer or a never-link rule forbids it.
+    """
     always, never = rules_of(inputs, spec)
     kept = Pairs(scores.left, scores.right)
-    resent = _sent_again(inputs, spec, kept)
-    if not (always.each or never.each or resent.any()):
+    returning = returning_rows(inputs, spec)
+    returning = returning[~never.met(returning)]
+    if not (always.each or never.each or len(returning)):
         return decide(inputs, spec, scores, bands)
     refused = never.met(kept)
-    forced, apart = kept[(always.met(kept) | resent) & ~refused], kept[refused]
+    forced, apart = kept[always.met(kept) & ~refused], kept[refused]
     vouched = components(inputs.scope.rows, inputs.same.left, inputs.same.right)
     # Rows can land in one entity without their own pair being scored, so each round looks for those.
     while True:
         apart = apart[vouched[apart.left] != vouched[apart.right]]
         different = inputs.different | apart
-        ruled = replace(inputs, same=_undisputed(inputs, spec, forced, different), different=different)
+        ruled = replace(inputs, different=different)
+        for pairs in (returning, forced):
+            ruled = replace(ruled, same=_undisputed(ruled, spec, pairs))
         decided = decide(ruled, spec, scores, bands)
         inside = _inside_entities(decided, never, vouched)
         inside = inside[never.met(inside) & (vouched[inside.left] != vouched[inside.right])]
@@ -70,27 +76,12 @@ def decide_by_rules(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) ->
         apart |= inside
 
 
-def _sent_again(inputs: Inputs, spec: Spec, pairs: Pairs) -> np.ndarray:
-    """For each pair, whether it is a master row and a new row with the same id and compared cells.
-
-    They always link. A sparse row may score too low even against itself, and would be added again each month.
-    """
-    found = np.zeros(len(pairs), bool)
-    if spec.kind == "update" and spec.id_b and (id_in_master := inputs.a.find(spec.id_b)):
-        same = np.flatnonzero((pairs.left < inputs.scope.rows_a) & (pairs.right >= inputs.scope.rows_a))
-        for column in (Column(a=(id_in_master,), b=(spec.id_b,)), *spec.columns):
-            cells = inputs.cells(column)
-            same = same[pc.equal(cells.take(pairs.left[same]), cells.take(pairs.right[same])).to_numpy()]
-        found[same] = True
-    return found
-
-
-def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs, different: Pairs) -> Pairs:
-    """The reviewers' "same", and the forced pairs whose chain joins nothing that must stay apart.
+def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs) -> Pairs:
+    """The pairs that are "same" already, and the forced pairs whose chain joins nothing that must stay apart.
 
     The other forced pairs are left to grouping, as ordinary links with the highest score.
     """
-    same, scope = inputs.same | forced, inputs.scope
+    same, different, scope = inputs.same | forced, inputs.different, inputs.scope
     chain = components(scope.rows, same.left, same.right)
     disputed = np.zeros(scope.rows, bool)
     disputed[chain[different.left][chain[different.left] == chain[different.right]]] = True

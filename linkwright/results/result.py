@@ -1,6 +1,6 @@
 """A concluded job in memory. Each table is built when it is first asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -25,6 +25,7 @@ from linkwright.results.pair_tables import best_first, pair_table, words
 from linkwright.review.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
 from linkwright.review.queue import most_useful_first
 from linkwright.review.sample import Sample, draw
+from linkwright.review.splitting import split_keeping_decisions
 from linkwright.spec import Spec
 
 
@@ -109,6 +110,14 @@ class Result:
             key=key_text(self.decided.keys[row]),
             source="a" if row < self.inputs.scope.rows_a else "b",
             id=self.inputs.ids[row].as_py(),
+        )
+
+    def split(self, part: Sequence[int], by: str) -> list[Decision]:
+        """The decisions that take these rows of one entity out of it."""
+        inputs, entity = self.inputs, self.decided.entity
+        rest = np.setdiff1d(np.flatnonzero(entity == entity[part[0]]), part).tolist()
+        return split_keeping_decisions(
+            part, rest, inputs.same, inputs.different, lambda rows: list(map(self.row_name, rows)), by
         )
 
     @cached_property

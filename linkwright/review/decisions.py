@@ -1,4 +1,4 @@
-"""Reviewers' decisions. They name rows by content, so they outlive the job that they were made in."""
+"""Reviewers' decisions. They name rows by content and id, so they outlive the job that made them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

@@ -1,23 +1,23 @@
 """Finding the rows of a job that earlier decisions are about."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from linkwright.inputs import Inputs
 from linkwright.pairs import Pairs
-from linkwright.review.decisions import Decision, Reviews, RowName, key_text
+from linkwright.review.decisions import Decision, Reviews
+from linkwright.review.row_finder import RowFinder
+from linkwright.spec import Spec
 
 
-def place(decisions: Iterable[Decision], inputs: Inputs, keys: np.ndarray, *, update: bool) -> Reviews:
-    """`keys` are the rows' fingerprints. In an update, a master row also stands for its entity's rows."""
+def place(decisions: Iterable[Decision], inputs: Inputs, spec: Spec) -> Reviews:
+    """In an update, a master row also stands for its entity's rows."""
     ordered = tuple(sorted(decisions, key=lambda decision: decision.at))
     names = [name for decision in ordered for name in (decision.a, decision.b)]
-    finder = _Finder(inputs, keys, names, update)
+    finder = RowFinder(inputs, spec, names)
     rows = np.full((len(ordered), 2), -1, np.int32)
     latest: dict[tuple[int, int], int] = {}
     last = {_subject(decision): position for position, decision in enumerate(ordered)}
@@ -33,7 +33,7 @@ def place(decisions: Iterable[Decision], inputs: Inputs, keys: np.ndarray, *, up
             weak = decision.verdict == "unsure" or max(one, other) < inputs.scope.rows_a
             if one != other and ((one, other) == themselves or not weak or decision.verdict == "different"):
                 latest[min(one, other), max(one, other)] = position
-    holding = _without_contradictions(latest, ordered)
+    holding = without_contradictions(latest, [decision.verdict for decision in ordered])
     warnings = []
     if absent := int((rows < 0).any(axis=1).sum()):
         warnings.append(
@@ -50,49 +50,19 @@ def _subject(decision: Decision) -> frozenset[tuple[str, str, str]]:
     return frozenset((name.key, name.source, name.id) for name in (decision.a, decision.b))
 
 
-class _Finder:
-    def __init__(self, inputs: Inputs, keys: np.ndarray, names: list[RowName], update: bool) -> None:
-        rows_a = inputs.scope.rows_a
-        named = np.flatnonzero(np.isin(keys, np.array([int(name.key[1:], 16) for name in names], np.uint64)))
-        self._by_key: dict[str, list[int]] = defaultdict(list)
-        self._by_id: dict[tuple[str, str, str], int] = {}
-        for row_id, row in sorted(zip(inputs.ids.take(named).to_pylist(), named.tolist(), strict=True)):
-            self._by_id[key_text(keys[row]), "a" if row < rows_a else "b", row_id] = row
-            # A master row with the same content and another id is an entity, which `masters` finds.
-            if not update or row >= rows_a:
-                self._by_key[key_text(keys[row])].append(row)
-        self.masters: dict[str, int | None] = {}
-        if update:
-            entities = pa.array([name.entity for name in names], inputs.ids.type)
-            found = pc.index_in(entities, inputs.ids[:rows_a])
-            self.masters = dict(zip(entities.to_pylist(), found.to_pylist(), strict=True))
-
-    def rows(self, one: RowName, other: RowName) -> tuple[int | None, int | None]:
-        """Two different rows with their content: those with their ids, if there is a choice."""
-        first, second = self._exactly(one), self._exactly(other)
-        if first is not None and first == second:
-            second = None
-        if first is None:
-            first = next((row for row in self._by_key[one.key] if row != second), None)
-        if second is None:
-            second = next((row for row in self._by_key[other.key] if row != first), None)
-        return first, second
-
-    def _exactly(self, name: RowName) -> int | None:
-        found = (self._by_id.get((name.key, source, name.id)) for source in (name.source, "a", "b"))
-        return next((row for row in found if row is not None), None)
-
-
-def _without_contradictions(
-    latest: dict[tuple[int, int], int], decisions: tuple[Decision, ...]
+def without_contradictions(
+    latest: dict[tuple[int, int], int], verdicts: Sequence[str]
 ) -> dict[tuple[int, int], int]:
-    """Going back in time, drop each decision that the later ones rule out."""
+    """Going back in time, drop each decision that the later ones rule out.
+
+    `latest` gives each pair of rows the position, among `verdicts`, of the last decision about it.
+    """
     members: dict[int, set[int]] = {row: {row} for pair in latest for row in pair}
     apart: dict[int, set[int]] = defaultdict(set)
     holding = {}
     for (left, right), position in sorted(latest.items(), key=lambda item: -item[1]):
         small, large = sorted((members[left], members[right]), key=len)
-        verdict = decisions[position].verdict
+        verdict = verdicts[position]
         if verdict == "different":
             if small is large:
                 continue

@@ -1,0 +1,96 @@
+"""Finding the row that a decision names: by its content, or by its id where the user gave ids."""
+
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.inputs import Inputs
+from linkwright.resolve.fingerprints import fingerprints, hash_cells
+from linkwright.resolve.returning_rows import lasting_ids
+from linkwright.review.decisions import RowName, key_text
+from linkwright.spec import Spec
+from linkwright.tables.table import name_key
+
+
+class RowFinder:
+    def __init__(self, inputs: Inputs, spec: Spec, names: list[RowName]) -> None:
+        self._inputs, self._spec = inputs, spec
+        rows_a, update = inputs.scope.rows_a, spec.kind == "update"
+        wanted = np.array([int(name.key[1:], 16) for name in names], np.uint64)
+        self._by_key: dict[str, list[int]] = defaultdict(list)
+        self._by_key_and_id: dict[tuple[str, str, str], int] = {}
+        for keys in _keys_with_and_without_ids(inputs, spec):
+            named = np.flatnonzero(np.isin(keys, wanted))
+            for row_id, row in sorted(zip(inputs.ids.take(named).to_pylist(), named.tolist(), strict=True)):
+                self._by_key_and_id[key_text(keys[row]), "a" if row < rows_a else "b", row_id] = row
+                # A master row with the same content and another id is an entity, which `masters` finds.
+                if not update or row >= rows_a:
+                    self._by_key[key_text(keys[row])].append(row)
+        # In an update, the master row of each entity that a name gives.
+        self.masters = self._rows_with_ids([name.entity for name in names], "a") if update else {}
+        inexact = {name for name in names if self._exactly(name) is None}
+        self._followed = self._follow_ids(inexact) if inexact and self._ids_still_hold(set(names)) else {}
+
+    def rows(self, one: RowName, other: RowName) -> tuple[int | None, int | None]:
+        """Two different rows: those with their ids if the ids still hold, or else any with their content."""
+        first, second = (self._followed.get(name, self._exactly(name)) for name in (one, other))
+        if first is not None and first == second:
+            second = None
+        if first is None:
+            first = next((row for row in self._by_key[one.key] if row != second), None)
+        if second is None:
+            second = next((row for row in self._by_key[other.key] if row != first), None)
+        return first, second
+
+    def _exactly(self, name: RowName) -> int | None:
+        found = (self._by_key_and_id.get((name.key, source, name.id)) for source in (name.source, "a", "b"))
+        return next((row for row in found if row is not None), None)
+
+    def _ids_still_hold(self, names: set[RowName]) -> bool:
+        """False if the rows have been numbered afresh, which shows as known content under other ids."""
+        kept = [self._exactly(name) is not None for name in names if self._by_key[name.key]]
+        return all(kept) or 2 * sum(kept) > len(kept)
+
+    def _follow_ids(self, names: set[RowName]) -> dict[RowName, int]:
+        """The row with each name's id. A row's number is no id, since it says nothing of who the row is."""
+        spec, ids = self._spec, [name.id for name in names]
+        by_source = {"a": self._rows_with_ids(ids, "a") if spec.id_a else {}}
+        by_source["b"] = self._rows_with_ids(ids, "b") if spec.id_b else {}
+        if spec.kind != "update":
+            return {
+                name: by_source[name.source][name.id] for name in names if name.id in by_source[name.source]
+            }
+
+        # Whichever file a row came in before, it returns in the new one.
+        matches = lasting_ids(self._inputs, spec)
+        holder_of = dict(zip(matches.new.tolist(), matches.master.tolist(), strict=True)) if matches else {}
+        followed = {}
+        for name in names:
+            row = by_source["b"].get(name.id) if matches else None
+            own_master = self.masters.get(name.entity)
+            # If the master list has that id in another entity, the name's id is from another numbering.
+            if row is not None and own_master in (None, holder_of.get(row, own_master)):
+                followed[name] = row
+            elif name.source == "a" and name.id in by_source["a"]:
+                followed[name] = by_source["a"][name.id]
+        return followed
+
+    def _rows_with_ids(self, ids: list[str], source: str) -> dict[str, int]:
+        scope = self._inputs.scope
+        start, end = (0, scope.rows_a) if source == "a" else (scope.rows_a, scope.rows)
+        places = pc.index_in(pa.array(ids, self._inputs.ids.type), self._inputs.ids[start:end]).to_pylist()
+        return {each: start + place for each, place in zip(ids, places, strict=True) if place is not None}
+
+
+def _keys_with_and_without_ids(inputs: Inputs, spec: Spec) -> list[np.ndarray]:
+    """Each row's fingerprint, and the one that it has in a job that takes its id for an ordinary cell."""
+    keys = fingerprints(inputs, spec)
+    if not (spec.id_a or spec.id_b):
+        return [keys]
+    of_ids = [
+        hash_cells(table.column(name), name_key(name)) if name else np.zeros(len(table), np.uint64)
+        for table, name in zip(inputs.tables, (spec.id_a, spec.id_b), strict=False)
+    ]
+    return [keys, keys + np.concatenate(of_ids)]
