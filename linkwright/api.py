@@ -18,6 +18,7 @@ from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import read_truth
 from linkwright.models.saved import model_beside, model_json, model_of, read_json
 from linkwright.progress import SILENT, Progress
+from linkwright.resolve.holdings import holdings_beside
 from linkwright.results import folder as files
 from linkwright.results.log import counts_line
 from linkwright.results.result import Result
@@ -80,6 +81,8 @@ def link(
     chosen = with_settings(base, table_a, settings | ({} if id is None else {"id": id}))
     if chosen.kind == "update" and not (chosen.model or chosen.earlier_model) and _is_path(a):
         chosen = chosen.replace(earlier_model=model_beside(Path(a)))
+    if chosen.kind == "update" and _is_path(a):
+        chosen = chosen.replace(holdings=holdings_beside(Path(a)) or chosen.holdings)
     rows = partial(pipeline.named_rows, chosen, table_a, table_b)
     answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"), rows)]
     inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))

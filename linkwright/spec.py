@@ -143,6 +143,13 @@ class SavedModel(Frozen):
     grouping: Literal["average", "transitive"] = "average"
 
 
+class Holdings(Frozen):
+    """Fingerprints of the files that a merged list was made from, and of the entity ids that it then had."""
+
+    entities: str = Field(max_length=17)
+    files: tuple[str, ...] = Field(max_length=100)
+
+
 class Spec(Frozen):
     version: Literal[1] = 1
     kind: Kind | None = None  # None: merge for two files, dedupe for one.
@@ -174,6 +181,7 @@ class Spec(Frozen):
     model: SavedModel | None = None
     # In an update: what the earlier job learned. The automatic method starts from it, and goes on learning.
     earlier_model: SavedModel | None = None
+    holdings: Holdings | None = None  # In an update: the files that the master list holds already.
 
     @model_validator(mode="before")
     @classmethod

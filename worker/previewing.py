@@ -1,4 +1,4 @@
-"""The task that counts the pairs that a job would compare."""
+"""The task that counts the pairs that a job would compare, and tries its rules."""
 
 import json
 from dataclasses import asdict
@@ -8,6 +8,12 @@ from jobs.models import Job
 from linkwright import pipeline
 from linkwright.candidates.preview import preview
 from linkwright.errors import InputError
+from linkwright.evaluate.costs import LINK
+from linkwright.inputs import Inputs
+from linkwright.pairs import Pairs
+from linkwright.progress import Progress
+from linkwright.resolve.rule_preview import RuleEffect, rule_effects
+from linkwright.spec import Spec
 from worker import linking
 from worker.attempt import Attempt
 
@@ -15,10 +21,27 @@ from worker.attempt import Attempt
 def count_pairs(attempt: Attempt, job: Job) -> None:
     try:
         inputs = linking.inputs_of(job, job.spec)
-        answer = asdict(preview(inputs, pipeline.settle(inputs, job.spec), attempt))
+        spec = pipeline.settle(inputs, job.spec)
+        if spec.always_link or spec.never_link:
+            answer = asdict(preview(inputs, spec, attempt.part(0, 0.2)))
+            answer["rules"] = [asdict(each) for each in _try_rules(inputs, spec, attempt.part(0.2, 1))]
+        else:
+            answer = asdict(preview(inputs, spec, attempt))
     except InputError as error:
         answer = {"refusal": str(error)}
     with attempt.output() as folder:
         (folder / pair_preview.FILE).write_text(json.dumps(answer))
     with attempt.recording():
         pass
+
+
+def _try_rules(inputs: Inputs, spec: Spec, progress: Progress) -> list[RuleEffect]:
+    """Against the automatic method, which is quick and needs no settings from the later steps."""
+    columns = [column.replace(metric=None) for column in spec.columns]
+    shared = ("kind", "id_a", "id_b", "truth_column", "merge_master")
+    automatic = Spec.parse(
+        {name: getattr(spec, name) for name in shared} | {"columns": list(dict.fromkeys(columns))}
+    )
+    decided = pipeline.run(inputs, automatic, progress).decided
+    linked = decided.decision == LINK
+    return rule_effects(inputs, spec, decided.entity, Pairs.of(decided.left[linked], decided.right[linked]))

@@ -54,8 +54,7 @@ def decide_by_rules(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) ->
     """
     always, never = rules_of(inputs, spec)
     kept = Pairs(scores.left, scores.right)
-    returning = returning_rows(inputs, spec)
-    returning = returning[~never.met(returning)]
+    returning = returning_rows(inputs, spec, scores, bands.lowest(bands.level), never.met)
     if not (always.each or never.each or len(returning)):
         return decide(inputs, spec, scores, bands)
     refused = never.met(kept)

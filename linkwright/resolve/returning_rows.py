@@ -1,19 +1,26 @@
 """The rows of an update's new file that the master list has taken in before.
 
 A near-empty row scores too low even against itself, so the scores alone would add it again every month.
+And a row that was merged with others may fit the result less well than it fitted them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
 from linkwright.inputs import Inputs
-from linkwright.pairs import NO_PAIRS, Pairs
+from linkwright.models.method import Scores
+from linkwright.pairs import NO_PAIRS, Pairs, ranges
+from linkwright.resolve.bands import DOUBTFUL_FROM
 from linkwright.resolve.distinct_values import SEPARATOR
 from linkwright.resolve.fingerprints import hash_cells
+from linkwright.resolve.holdings import holds_new_file
 from linkwright.resolve.merged_columns import AS_OF, MergedColumn, merged_columns
 from linkwright.spec import Spec
+
+MAX_MASTERS_PER_VALUE = 20  # A value that more master rows have says little about which one is meant.
 
 
 @dataclass(frozen=True)
@@ -30,10 +37,22 @@ class IdMatches:
         return int(np.count_nonzero(self.agreeing >= self.differing))
 
 
-def returning_rows(inputs: Inputs, spec: Spec) -> Pairs:
-    """Pairs of a new row and a master row that has the very same cells, or its id and most of them."""
+def returning_rows(
+    inputs: Inputs, spec: Spec, scores: Scores, level: float, forbidden: Callable[[Pairs], np.ndarray]
+) -> Pairs:
+    """Each returning row with its master row. `forbidden` marks the pairs that a rule keeps apart."""
     if spec.kind != "update":
         return NO_PAIRS
+    known = _plainly_returning(inputs, spec)
+    held = holds_new_file(inputs, spec)
+    if held or 2 * len(known) > inputs.scope.rows_b:
+        others = np.setdiff1d(np.arange(inputs.scope.rows_a, inputs.scope.rows), known.right)
+        known |= _merged_earlier(inputs, spec, scores, level, forbidden, others, held=held)
+    return known[~forbidden(known)]
+
+
+def _plainly_returning(inputs: Inputs, spec: Spec) -> Pairs:
+    """Pairs of a new row and a master row that has the very same cells, or its id and most of them."""
     master_of = _identical_masters(inputs, spec)
     if by_id := lasting_ids(inputs, spec):
         alike = (by_id.agreeing > by_id.differing) | (by_id.differing == 0)
@@ -41,6 +60,40 @@ def returning_rows(inputs: Inputs, spec: Spec) -> Pairs:
         master_of[by_id.new[alike]] = by_id.master[alike]
     new = np.flatnonzero(master_of >= 0)
     return Pairs.of(master_of[new], new)
+
+
+def _merged_earlier(
+    inputs: Inputs,
+    spec: Spec,
+    scores: Scores,
+    level: float,
+    forbidden: Callable[[Pairs], np.ndarray],
+    new: np.ndarray,
+    *,
+    held: bool,
+) -> Pairs:
+    """For new rows in a file that mostly or wholly returns, the master rows that they were merged into.
+
+    If the list has `held` this very file, each row has one, and the best fit is taken. Otherwise the row
+    may be someone new, so its master row must be a likely match that has all its values.
+    """
+    rows_a, hashes = inputs.scope.rows_a, _cell_hashes(inputs, spec)
+    scored = (scores.left < rows_a) & np.isin(scores.right, new)
+    if not held:
+        # An id of its own is a sign of someone new, which only a link outweighs.
+        scored &= scores.score >= (level if spec.id_b else min(level, DOUBTFUL_FROM))
+    kept = Pairs(scores.left[scored], scores.right[scored])
+    pairs = kept | _sharing_a_value(hashes, new, rows_a) if held else kept
+    score = np.zeros(len(pairs))
+    score[np.searchsorted(pairs.keys, kept.keys)] = scores.score[scored]
+    agreeing, differing, only_new = _compared(hashes, pairs.left, pairs.right)
+    possible = ~forbidden(pairs) & ~inputs.different.contains(pairs.left, pairs.right)
+    if not held:
+        possible &= differing + only_new == 0
+    # Merging fills blanks, so a master row that lacks one of the row's cells is the least likely to hold it.
+    best_first = np.lexsort((-score, -agreeing, score < level, only_new))
+    best_first = best_first[possible[best_first]]
+    return pairs[np.sort(best_first[np.unique(pairs.right[best_first], return_index=True)[1]])]
 
 
 def lasting_ids(inputs: Inputs, spec: Spec) -> IdMatches | None:
@@ -67,16 +120,34 @@ def _id_matches(inputs: Inputs, spec: Spec, holder: str) -> IdMatches:
     master, new = pc.list_parent_indices(listed).to_numpy()[place >= 0], rows_a + place[place >= 0]
     only_holder = np.bincount(new)[new] == 1
     master, new = master[only_holder], new[only_holder]
-    agreeing, differing = np.zeros((2, len(new)), np.int64)
-    for column in _columns(inputs, spec):
-        if column.holds_ids or not (column.a and column.b):
-            continue
-        cells = column.cells(inputs)
-        old, now = (hash_cells(pc.utf8_lower(cells.take(rows)), column.name) for rows in (master, new))
-        both_filled = (old != 0) & (now != 0)
-        agreeing += both_filled & (old == now)
-        differing += both_filled & (old != now)
+    agreeing, differing, _ = _compared(_cell_hashes(inputs, spec), master, new)
     return IdMatches(master, new, agreeing, differing)
+
+
+def _cell_hashes(inputs: Inputs, spec: Spec) -> list[np.ndarray]:
+    """For each column that both files have, ids aside, a hash of every row's cell. 0 is an empty one."""
+    shared = [column for column in _columns(inputs, spec) if column.a and column.b and not column.holds_ids]
+    return [hash_cells(pc.utf8_lower(column.cells(inputs)), column.name) for column in shared]
+
+
+def _compared(hashes: list[np.ndarray], master: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Three counts for each pair: the cells that agree, that differ, and that only the new row fills."""
+    counts = np.zeros((3, len(new)), np.int32)
+    for column in hashes:
+        old, now = column[master], column[new]
+        counts += np.array([old == now, (old != now) & (old != 0), old == 0]) & (now != 0)
+    return counts
+
+
+def _sharing_a_value(hashes: list[np.ndarray], new: np.ndarray, rows_a: int) -> Pairs:
+    """These new rows, each with the master rows that have one of its rarer values."""
+    found = NO_PAIRS
+    for column in hashes:
+        masters = np.argsort(column[:rows_a])
+        first, end = (np.searchsorted(column[masters], column[new], side) for side in ("left", "right"))
+        counts = np.where((column[new] != 0) & (end - first <= MAX_MASTERS_PER_VALUE), end - first, 0)
+        found |= Pairs.of(masters[ranges(first, counts)], new.repeat(counts))
+    return found
 
 
 def _identical_masters(inputs: Inputs, spec: Spec) -> np.ndarray:

@@ -18,6 +18,7 @@ from linkwright.resolve.bands import Bands, match_chances
 from linkwright.resolve.deciding import Decided, decide
 from linkwright.resolve.entity_ids import entity_ids
 from linkwright.resolve.fingerprints import mixed
+from linkwright.resolve.holdings import holdings_after
 from linkwright.resolve.merged_columns import MergedColumn, merged_columns
 from linkwright.resolve.merging import Filled, merge
 from linkwright.results import entity_tables, row_tables
@@ -55,7 +56,8 @@ class Result:
     def summary(self) -> dict[str, Any]:
         from linkwright.results.summary import summarise
 
-        return summarise(self)
+        holdings = holdings_after(self.inputs, self.spec, self.decided.keys, self.entity_ids)
+        return summarise(self) | {"holdings": holdings.model_dump(mode="json")}
 
     @cached_property
     def entity_ids(self) -> pa.Array:
