@@ -121,7 +121,7 @@ def score(
     """`parts` come in shard order, and are read once."""
     method = METHODS[spec.method.name]
     scores = method.score(_for_model(inputs, spec), _down_to_kept(spec), job_plan, parts, progress)
-    return overruled(inputs, spec, scores)
+    return overruled(inputs, spec, scores, progress.part(1, 1))
 
 
 def conclude(
@@ -138,7 +138,7 @@ def conclude(
     started = time.perf_counter()
     progress.advance(0, "Grouping rows")
     bands = choose_bands(inputs, spec, scores)
-    decided = decide_by_rules(inputs, spec, scores, bands)
+    decided = decide_by_rules(inputs, spec, scores, bands, progress.part(0, 0))
     progress.advance(1, "Grouping rows")
     seconds = {**(timings or {}), "conclude": time.perf_counter() - started}
     return Result(inputs, spec, scores, bands, decided, seconds)

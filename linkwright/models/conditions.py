@@ -18,7 +18,7 @@ from linkwright.models.rule_stand_ins import StandIns, find_stand_ins
 from linkwright.pairs import NO_PAIRS, Pairs
 from linkwright.progress import SILENT, Progress
 from linkwright.spec import Column, Spec
-from linkwright.threads import in_parallel
+from linkwright.threads import in_turn
 
 RULES_HELP = (
     "Rules with commas between, such as ssn, surname similar + born. + joins conditions that must all hold. "
@@ -59,12 +59,15 @@ class Condition:
             return np.where(self.stand_ins.rows, MISSING, self._encoded[0].codes)
         return self.key.codes
 
-    def holds(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    def holds(self, left: np.ndarray, right: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
         one, other = self.codes[left], self.codes[right]
         alike = one == other
         if self.by_metric:
-            runs = in_parallel(
-                lambda run: compare_rows(self._encoded, left[run], right[run]), pair_runs(len(left))
+            encoded = self._encoded
+            runs = in_turn(
+                lambda run: compare_rows(encoded, left[run], right[run]),
+                pair_runs(len(left)),
+                lambda _: progress.advance(1, "Applying the rules"),
             )
             alike = np.concatenate([run.agrees[:, 0] for run in runs])
         return (one != MISSING) & (other != MISSING) & (alike == self.alike)
@@ -77,12 +80,15 @@ class Rules:
     inputs: Inputs
     spec: Spec
     each: list[list[Condition]]
+    progress: Progress = SILENT  # Lets a slow metric be cancelled.
 
     @classmethod
-    def read(cls, inputs: Inputs, spec: Spec, written: str | None) -> "Rules":
+    def read(cls, inputs: Inputs, spec: Spec, written: str | None, progress: Progress = SILENT) -> "Rules":
         rules = each_rule(written)
         each = [[_condition(inputs, spec, part.strip(), rule) for part in rule.split("+")] for rule in rules]
-        return cls(inputs, spec, [sorted(rule, key=lambda condition: condition.by_metric) for rule in each])
+        return cls(
+            inputs, spec, [sorted(rule, key=lambda condition: condition.by_metric) for rule in each], progress
+        )
 
     def stand_in_notes(self) -> list[str]:
         """A sentence for each column in which these rules pass over stand-ins."""
@@ -98,7 +104,7 @@ class Rules:
         for rule in self.each:
             at = np.flatnonzero(~met)
             for condition in rule:
-                at = at[condition.holds(pairs.left[at], pairs.right[at])]
+                at = at[condition.holds(pairs.left[at], pairs.right[at], self.progress)]
             met[at] = True
         return met
 

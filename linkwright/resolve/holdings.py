@@ -45,7 +45,7 @@ def holdings_beside(merged_list: Path) -> Holdings | None:
 
 def _held_files(inputs: Inputs, spec: Spec) -> tuple[str, ...]:
     """None of them, once rows have been taken out of the master list or put into it."""
-    if spec.holdings is None:
+    if spec.kind != "update" or spec.holdings is None:
         return ()
     entities = _fingerprint(hash_cells(inputs.ids[: inputs.scope.rows_a], "entity"))
     return spec.holdings.files if entities == spec.holdings.entities else ()

@@ -30,10 +30,15 @@ class Filled:
     all_sources: pa.LargeListArray | None = None  # With keep-all: for each entity, the row of each value.
 
 
-def merge(inputs: Inputs, decided: Decided, columns: list[MergedColumn]) -> list[Filled]:
-    """An empty cell or a stand-in never beats a real value, except to keep an address whole."""
+def merge(
+    inputs: Inputs, decided: Decided, columns: list[MergedColumn], *, held: bool = False
+) -> list[Filled]:
+    """An empty cell or a stand-in never beats a real value, except to keep an address whole.
+
+    If an update's master has `held` the new file before, the default rules leave its values alone.
+    """
     rows_a = inputs.scope.rows_a
-    contest = _Contest(decided, rows_a)
+    contest = _Contest(decided, rows_a, held)
     values = in_parallel(lambda column: _Values(column, column.cells(inputs), contest), columns)
     tie_breaker = next((column.name for column in columns if column.kind == "date"), None)
     dated = {tie_breaker, *(column.rule.by for column in columns)}
@@ -141,7 +146,8 @@ class _Values:
 class _Contest:
     """The rows of entities that have several, entity by entity. No other row has a rival."""
 
-    def __init__(self, decided: Decided, rows_a: int) -> None:
+    def __init__(self, decided: Decided, rows_a: int, held: bool) -> None:
+        self._held = held
         self.entities = np.flatnonzero(decided.sizes > 1)
         self.rows = decided.members[np.repeat(decided.sizes > 1, decided.sizes)]
         sizes = decided.sizes[self.entities]
@@ -164,9 +170,7 @@ class _Contest:
         # Between spellings with equal votes, one that other entities use too is the less likely typo.
         # That doesn't hold for initials and abbreviations, which are common and say less.
         familiar = (np.bincount(spellings)[spellings] > self._votes(spellings)) & (length > 2)
-        # "Refused" is a stand-in elsewhere, so caution comes before being real.
         is_cautious = column.rule.rule in opt_outs.CAUTIOUS_RULES
-        cautious = [parts[0].cautious()] if is_cautious else []
         # A town alone never wipes out a street, nor does a second address line the first.
         streets = [part.real for part in parts if part.column.kind == "address"]
         by_rule = {
@@ -180,7 +184,17 @@ class _Contest:
         fuller = [length > 2] if column.kind in stand_ins.NAMES else [] if column.lasting else recent
         has_value = [real > 0, length > 0, *streets[:1]]
         return self._best(
-            [*cautious, *has_value, *by_rule, votes, real, *fuller, self._in_a, familiar, length]
+            [
+                *self._overriding(parts[0]),
+                *has_value,
+                *by_rule,
+                votes,
+                real,
+                *fuller,
+                self._in_a,
+                familiar,
+                length,
+            ]
         )
 
     def choose_spelling(self, parts: list[_Values], chosen: np.ndarray) -> np.ndarray:
@@ -191,13 +205,18 @@ class _Contest:
         votes = self._votes(_together([part.codes for part in parts]))
         # A row that says all that the winner says, and more, has the same address in full.
         agrees = np.all([~part.real[winner] | (part.value == part.value[winner]) for part in parts], axis=0)
-        cautious = [parts[0].cautious()] if column.rule.rule in opt_outs.CAUTIOUS_RULES else []
         whole = ~np.any([part.lost_zeros for part in parts], axis=0)
         usual = (
             [self._in_a, votes] if column.rule.rule == "commonest" else [self._in_a] * column.keeps_spelling
         )
         itself = np.arange(len(self.rows)) == winner
-        return self._best([*cautious, agrees, real, filled, whole, *usual, itself, votes])
+        return self._best([*self._overriding(parts[0]), agrees, real, filled, whole, *usual, itself, votes])
+
+    def _overriding(self, values: _Values) -> list[np.ndarray]:
+        """The merits that come even before being real, as "Refused" is a stand-in that withholds consent."""
+        column = values.column
+        cautious = [values.cautious()] if column.rule.rule in opt_outs.CAUTIOUS_RULES else []
+        return cautious + ([self._in_a] if self._held and column.keeps_spelling and column.a else [])
 
     def _votes(self, codes: np.ndarray) -> np.ndarray:
         """For each row, how many rows of its entity have its code."""

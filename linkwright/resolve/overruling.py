@@ -10,6 +10,7 @@ from linkwright.inputs import Inputs
 from linkwright.models.conditions import Rules
 from linkwright.models.method import Scores
 from linkwright.pairs import Pairs, Scope
+from linkwright.progress import SILENT, Progress
 from linkwright.resolve.bands import Bands
 from linkwright.resolve.deciding import Decided, decide
 from linkwright.resolve.entities import components
@@ -20,13 +21,15 @@ from linkwright.spec import Spec
 _WORDS = ("", "always link", "never link")
 
 
-def rules_of(inputs: Inputs, spec: Spec) -> tuple[Rules, Rules]:
-    return Rules.read(inputs, spec, spec.always_link), Rules.read(inputs, spec, spec.never_link)
+def rules_of(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> tuple[Rules, Rules]:
+    return Rules.read(inputs, spec, spec.always_link, progress), Rules.read(
+        inputs, spec, spec.never_link, progress
+    )
 
 
-def overruled(inputs: Inputs, spec: Spec, scores: Scores) -> Scores:
+def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = SILENT) -> Scores:
     """With 1 for each pair that must be linked, compared or not, and 0 for each kept pair that must not."""
-    always, never = rules_of(inputs, spec)
+    always, never = rules_of(inputs, spec, progress)
     if not (always.each or never.each):
         return scores
     kept, forced = Pairs(scores.left, scores.right), always.candidates()
@@ -47,12 +50,14 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores) -> Scores:
     )
 
 
-def decide_by_rules(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
+def decide_by_rules(
+    inputs: Inputs, spec: Spec, scores: Scores, bands: Bands, progress: Progress = SILENT
+) -> Decided:
     """As `decide`, with the rules holding through grouping too. `scores` are `overruled` ones.
 
     A row that returns in an update joins its master row, unless a reviewer or a never-link rule forbids it.
     """
-    always, never = rules_of(inputs, spec)
+    always, never = rules_of(inputs, spec, progress)
     kept = Pairs(scores.left, scores.right)
     returning = returning_rows(inputs, spec, scores, bands.lowest(bands.level), never.met)
     if not (always.each or never.each or len(returning)):

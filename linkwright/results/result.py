@@ -18,7 +18,7 @@ from linkwright.resolve.bands import Bands, match_chances
 from linkwright.resolve.deciding import Decided, decide
 from linkwright.resolve.entity_ids import entity_ids
 from linkwright.resolve.fingerprints import mixed
-from linkwright.resolve.holdings import holdings_after
+from linkwright.resolve.holdings import holdings_after, holds_new_file
 from linkwright.resolve.merged_columns import MergedColumn, merged_columns
 from linkwright.resolve.merging import Filled, merge
 from linkwright.results import entity_tables, row_tables
@@ -142,7 +142,8 @@ class Result:
 
     @cached_property
     def _filled(self) -> list[Filled]:
-        return merge(self.inputs, self.decided, self.merged_columns)
+        held = holds_new_file(self.inputs, self.spec)
+        return merge(self.inputs, self.decided, self.merged_columns, held=held)
 
     @cached_property
     def _builders(self) -> dict[str, Callable[[], pa.Table]]:
