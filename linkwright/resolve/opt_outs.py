@@ -18,7 +18,7 @@ from linkwright.prepare.standardise import words
 CautiousRule = Literal["any", "all"]
 CAUTIOUS_RULES = ("any", "all")
 NO, SILENT, YES = -1, 0, 1
-MAX_VALUES_TRIED = 1000
+MAX_CELLS_TRIED = 1000
 
 # Every pattern here is over folded words: lower case, without accents or punctuation.
 _CHANNEL = (
@@ -90,7 +90,7 @@ def is_cautious(values: pa.Array, real: np.ndarray, rule: str) -> np.ndarray:
 
 def _holds_answers(cells: pa.ChunkedArray) -> bool:
     """Whether most of the distinct values say yes or no, as those of phone numbers or addresses don't."""
-    distinct = pc.unique(cells)[:MAX_VALUES_TRIED]
+    distinct = pc.unique(cells.filter(pc.not_equal(cells, ""))[:MAX_CELLS_TRIED])
     real = distinct.filter(~stand_ins.as_written(distinct, None))
     answers = _matching(_folded(real), f"{_YES_WORDS}|{_NO_WORDS}|{_FORBIDDING}|{_ALLOWING}")
     return 2 * int(answers.sum()) > len(real)
