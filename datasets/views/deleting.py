@@ -25,7 +25,7 @@ def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
         "dataset": dataset,
         "doomed": [_described(item, request.user) for item in doomed],
         "later": [_described(item, request.user) for item in later],
-        "measured": dataset.jobs_as_truth.count(),  # type: ignore[attr-defined]
+        "measured": dataset.jobs_as_truth.count(),
     }
     return render(request, "datasets/delete.html", context)
 

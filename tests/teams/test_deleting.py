@@ -8,6 +8,7 @@ from jobs import onward, states
 from jobs.models import Job
 from jobs.review import deciding
 from linkwright.spec import Spec
+from linkwright.synth.people import generate
 from recordlinkage_site.teams.sharing import share
 from tests.pages.conftest import PEOPLE
 
@@ -104,3 +105,16 @@ def test_a_list_that_was_closed_with_its_share_is_not_kept(user, colleague, team
     share(user, complete, team, None)
     store.delete(user, complete.dataset_a, keep_lists=True)
     assert not Dataset.objects.exists()
+
+
+def test_a_model_that_was_trained_on_a_deleted_truth_keeps_its_links(user, run, work):
+    people = generate(200, seed=3)
+    rows = store.add_table(user, people.table.cells, name="people")
+    truth = store.add_table(user, people.truth(), name="truth", kind="truth")
+    job = run(states.create(user, "Trained", Spec(id_a="id", method="logistic"), rows, truth=truth))
+    links = job.summary["counts"]["links"]
+    store.delete(user, truth)
+    work()
+    job.refresh_from_db()
+    assert (job.is_stale, job.summary["accuracy"]) == (False, None)
+    assert job.summary["counts"]["links"] == links > 0
