@@ -50,7 +50,8 @@ def _read_oracle(path: Path, name: str) -> Table:
         raise InputError(f"{name} is not valid JSON: {error}.") from None
     if not isinstance(oracle, tuple):
         raise _not_an_oracle(name)
-    true, unknown = [], []
+    true: list[tuple[str, object]] = []
+    unknown: list[tuple[str, object]] = []
     for key, found in oracle:
         # An id's value is never an object, so a row whose id is "unknown" is still read as a row.
         if key == UNKNOWN and isinstance(found, tuple):
