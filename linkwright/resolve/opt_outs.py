@@ -84,7 +84,7 @@ def is_cautious(values: pa.Array, real: np.ndarray, rule: str) -> np.ndarray:
     says_no, allows = _matching(folded, _NO_WORDS), _matching(folded, _ALLOWING)
     forbids = _matching(folded, _FORBIDDING) & ~allows
     if rule == "any":
-        return forbids | (real & ~says_no & ~allows)
+        return forbids | _matching(folded, _YES_WORDS) | (real & ~says_no & ~allows)
     return forbids | says_no
 
 

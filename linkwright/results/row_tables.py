@@ -80,7 +80,8 @@ def changes_table(
         return pa.table(start | values | {"#row": rows.astype(np.int32)})
 
     parts = [lines("added", np.setdiff1d(new, np.r_[matched, held])), lines("matched", matched)]
-    changed, differing = [], []
+    changed: list[pa.Table] = []
+    differing: list[pa.Table] = []
     for each in filled:
         if not each.column.a or each.column.b == (spec.id_b,):
             continue

@@ -67,3 +67,9 @@ def test_an_update_still_takes_news_that_is_no_less_cautious_and_ignores_another
         master, table("id,name,status,opt_out\nx,Al,Lapsed,yes"), pairs={"Mx": 1}, kind="update"
     )
     assert lines(result, "merged")[0].items() >= {"status": "Lapsed", "opt_out": "Y"}.items()
+
+
+def test_a_plain_yes_counts_in_a_column_that_mostly_holds_dates():
+    dated = rows("Opted out", "N", "N", "Y", "2020-01-01", "2021-02-03", "2022-04-05")
+    result = concluded(dated, pairs=dict.fromkeys(["01", "02", "12", "34", "35", "45"], 1))
+    assert lines(result, "merged")[0]["Opted out"] == "Y"
