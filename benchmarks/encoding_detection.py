@@ -13,7 +13,10 @@ from faker import Faker
 
 from linkwright.tables.decoding import detect_encoding
 
-WESTERN = [(locale, "cp1252") for locale in "es_ES fr_FR de_DE pt_BR it_IT sv_SE da_DK fi_FI en_IE".split()]
+WESTERN = [
+    (locale, "cp1252")
+    for locale in ["es_ES", "fr_FR", "de_DE", "pt_BR", "it_IT", "sv_SE", "da_DK", "fi_FI", "en_IE"]
+]
 OTHER = [
     *[(locale, "cp1250") for locale in ("pl_PL", "cs_CZ", "hu_HU", "hr_HR", "sk_SK", "sl_SI", "ro_RO")],
     ("tr_TR", "cp1254"),

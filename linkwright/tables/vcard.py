@@ -62,7 +62,7 @@ def open_vcard(path: Path, name: str, encoding: str) -> Source:
 def _row(card: str, name: str, number: int) -> dict[str, str]:
     import vobject
 
-    row = {}
+    row: dict[str, str] = {}
     try:
         for lines in vobject.readOne(card, allowQP=True).contents.values():
             for position, line in enumerate(lines, 1):

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from ninja import File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from datasets import preview, rereading, store
 from datasets.models import Dataset, Role
@@ -56,6 +56,12 @@ class NewDataset(Schema):
     sheet: Text = Field(default="", description="Which sheet, zipped file or JSON list, if several.")
     header_row: int | None = Field(default=None, ge=0, le=MAX_HEADER_ROW, description=_HEADER_ROW)
     encoding: Text = Field(default="", max_length=40, description=_ENCODING)
+
+    @field_validator("header_row", mode="before")
+    @classmethod
+    def _empty_is_none(cls, sent: Any) -> Any:
+        """A form sends a field that was left empty as empty text."""
+        return None if sent == "" else sent
 
 
 class DatasetChanges(Body):

@@ -55,7 +55,8 @@ def test_xls_keeps_zeros_early_dates_and_merged_cells(read):
 
 
 def test_ods_keeps_zeros_and_merged_cells(read, ods):  # noqa: F811
-    zip_code = '<table:table-cell office:value-type="float" office:value="501"><text:p>00501</text:p></table:table-cell>'
+    zip_code = '<table:table-cell office:value-type="float" office:value="501">'
+    zip_code += "<text:p>00501</text:p></table:table-cell>"
     rows = [
         ods_cell("city") + ods_cell("zip"),
         ods_cell("York", 'table:number-rows-spanned="2"') + zip_code,
