@@ -7,7 +7,7 @@ import io
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
 from django.contrib.auth import get_user
@@ -27,6 +27,9 @@ MAX_BYTES_IN_MEMORY = 512 * 2**10
 
 
 class Parser(HTTPRequestParser):
+    body_rcv: Any
+    expect_continue: bool
+
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         if self.body_rcv is None:

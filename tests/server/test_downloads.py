@@ -145,3 +145,13 @@ def test_a_download_tries_again_an_update_that_an_outage_made_fail(user, work, m
     work()
     assert browser.get(f"/jobs/{pk}/files/merged.csv").status_code == 200
     assert inside.digest(pk) == inside.expected("small", level=1)
+
+
+def test_a_download_that_the_disk_has_no_room_for_says_so(user, monkeypatch):
+    browser = Client(raise_request_exception=False)
+    browser.force_login(user)
+    monkeypatch.setattr("datasets.storage.SPARE_BYTES", 2**62)
+    assert browser.get("/audit/audit.csv").status_code == 200
+    monkeypatch.setattr("recordlinkage_site.sending.MAX_BYTES_IN_MEMORY", 10)
+    refused = browser.get("/audit/audit.csv")
+    assert (refused.status_code, "disk is full" in refused.text) == (507, True)
