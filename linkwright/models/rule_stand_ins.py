@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from linkwright.inputs import Inputs
 from linkwright.prepare import stand_ins
-from linkwright.resolve.header_kinds import header_words, kind_by_header
 from linkwright.prepare.kinds import KINDS
+from linkwright.resolve.header_kinds import header_words, kind_by_header
 from linkwright.spec import Column, Spec
 
 MAX_SHOWN = 5

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from linkwright.errors import InputError
 from linkwright.inputs import Inputs, joined
-from linkwright.resolve.header_kinds import header_words, kind_by_header
 from linkwright.prepare.kinds import KINDS
+from linkwright.resolve.header_kinds import header_words, kind_by_header
 from linkwright.resolve.opt_outs import CAUTIOUS_RULES, CautiousRule, cautious_rule
 from linkwright.spec import MergeRule, Spec
 from linkwright.tables.table import name_key
