@@ -123,6 +123,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         columns=columns if only_fewer or len(columns) == len(spec.columns) else (),
         level=summary["level"] if summary["chosen_by"] == "truth" else spec.level,
         keep_from=None,
+        holdings=summary.get("holdings"),
         merge_master=False,
     )
 
