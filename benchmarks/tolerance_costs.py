@@ -11,10 +11,10 @@ import time
 import numpy as np
 
 from linkwright import pipeline
+from linkwright.compare.by_metric import decode, encode
+from linkwright.methods.tolerance.levels import Levels
+from linkwright.methods.tolerance.tiles import Tile
 from linkwright.metrics import METRICS
-from linkwright.metrics.vectors import decode, encode
-from linkwright.models.tolerance.levels import Levels
-from linkwright.models.tolerance.tiles import Tile
 from linkwright.spec import Spec
 from linkwright.synth.people import generate_two
 
@@ -28,7 +28,7 @@ def main() -> None:
     for name in options.metrics:
         spec = Spec.parse({"id_a": "id", "method": "tolerance", "metric": name})
         inputs = pipeline.load(spec, people.a.table, people.b.table)
-        spec = pipeline.settle(inputs, spec)
+        spec = pipeline.resolve_spec(inputs, spec)
         columns, levels = decode(encode(inputs, spec), spec), Levels.of(spec)
         for size in (min(rows, 100), rows):  # The small run loads the compiled loops.
             started = time.process_time()

@@ -7,7 +7,7 @@ from django.db import transaction
 from datasets import queue, storage, store
 from datasets.models import Dataset, Role, audit
 from linkwright.errors import InputError
-from linkwright.tables.reading import Choices
+from linkwright.tables.reader import Choices
 
 # The encodings that pages offer. The API and the command line take any that Python knows.
 ENCODINGS = {

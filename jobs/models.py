@@ -5,7 +5,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from datasets.models import Dataset, Owned
-from linkwright.review.decisions import Decision as Answer
+from linkwright.sources.decisions import Decision as Answer
 from linkwright.spec import Spec
 
 SMALL_ROWS = 50_000  # Up to this many, planning and finishing take a few seconds.

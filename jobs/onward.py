@@ -12,9 +12,9 @@ from datasets.models import Dataset, Role
 from jobs import files, states
 from jobs.models import Job
 from linkwright.errors import InputError
+from linkwright.options import for_update
 from linkwright.results import stored
-from linkwright.review.decisions import read_decisions
-from linkwright.settings import for_update
+from linkwright.sources.decisions import read_decisions
 from linkwright.tables.table import Table
 from linkwright.tables.write import parquet_writer
 

@@ -14,11 +14,12 @@ from django.utils import timezone
 from datasets import queue, storage
 from datasets.models import Task
 from jobs.models import Job
+from linkwright.core.artifacts import Plan
+from linkwright.core.scores import Histogram
 from linkwright.errors import LevelNotKept
 from linkwright.evaluate.stats import add_histograms
-from linkwright.inputs import Inputs
-from linkwright.models.method import Histogram, Plan
 from linkwright.pipeline import milestones
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import AFTER_SCORING, Spec
 
 SMALL_COMPARISONS = 100_000_000  # A few seconds of the tolerance kernel.

@@ -17,7 +17,7 @@ from datasets.models import Dataset, Loan, Role, audit
 from jobs import running
 from jobs.models import Decision, Job
 from linkwright.errors import InputError
-from linkwright.review.decisions import Decision as Answer
+from linkwright.sources.decisions import Decision as Answer
 from linkwright.spec import AFTER_SCORING, BAND_RULES, Frozen, Spec
 
 _NO_DATASET = "Choose a dataset for this job first."

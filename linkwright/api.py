@@ -16,19 +16,19 @@ import pyarrow.compute as pc
 from linkwright import pipeline
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import read_truth
-from linkwright.models.saved import model_beside, model_json, model_of, read_json
+from linkwright.methods.saved import model_beside, model_json, model_of, read_json
+from linkwright.options import for_update, read_spec, with_settings
 from linkwright.progress import SILENT, Progress
-from linkwright.resolve.holdings import holdings_beside
 from linkwright.results import folder as files
 from linkwright.results.log import counts_line
 from linkwright.results.result import Result
-from linkwright.review import decisions as reviewing
-from linkwright.review.decisions import Decision, RowName, Verdict, read_decisions
-from linkwright.settings import for_update, read_spec, with_settings
+from linkwright.sources import decisions as reviewing
+from linkwright.sources.decisions import Decision, RowName, Verdict, read_decisions
 from linkwright.spec import AFTER_SCORING, Spec
 from linkwright.tables.cells import as_text, value_text
 from linkwright.tables.read import from_frame, read_table
 from linkwright.tables.table import Table
+from linkwright.update.holdings import holdings_beside
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -42,7 +42,7 @@ Row: TypeAlias = str | int | tuple[Literal["a", "b"], str | int]
 def link(
     a: Source,
     b: "Source | None" = None,
-    *,
+    *more: Source,
     id: str | int | None = None,
     truth: "Source | None" = None,
     decisions: "Source | Sequence[Source] | None" = None,
@@ -83,9 +83,12 @@ def link(
         chosen = chosen.replace(earlier_model=model_beside(Path(a)))
     if chosen.kind == "update" and _is_path(a):
         chosen = chosen.replace(holdings=holdings_beside(Path(a)) or chosen.holdings)
+    others = [_table(each, "", id, encoding=encoding, header_row=header_row) for each in more]
     rows = partial(pipeline.named_rows, chosen, table_a, table_b)
     answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"), rows)]
-    inputs = pipeline.load(chosen, table_a, table_b, known, list(dict.fromkeys(answers)))
+    inputs = pipeline.load(
+        chosen, table_a, table_b, *others, truth=known, decisions=list(dict.fromkeys(answers))
+    )
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
     return Linkage(result, known, _paths(a, b, truth, settings.get("model"), *sheets))
 
@@ -204,7 +207,7 @@ class Linkage:
         id_b = settings.get("id_b", old.id_b or old.id_a)
         table = _table(new, "the new table", id_b, sheet=sheet, encoding=encoding, header_row=header_row)
         spec = with_settings(for_update(self.summary, table.columns), master, settings)
-        inputs = pipeline.load(spec, master, table, None, self._result.decisions)
+        inputs = pipeline.load(spec, master, table, decisions=self._result.decisions)
         return Linkage(pipeline.run(inputs, spec), None, self._sources + _paths(new))
 
     def __repr__(self) -> str:
@@ -213,11 +216,11 @@ class Linkage:
     def _again(self, spec: Spec, decisions: list[Decision], *, compare: bool = False) -> "Linkage":
         old = self._result
         answers = list(dict.fromkeys([*old.inputs.reviews.decisions, *decisions]))
-        inputs = pipeline.load(spec, old.inputs.a, old.inputs.b, self._truth, answers)
+        inputs = pipeline.load(spec, *old.inputs.tables, truth=self._truth, decisions=answers)
         if not compare:
-            spec = pipeline.settle(inputs, spec) if spec != old.spec else spec
+            spec = pipeline.resolve_spec(inputs, spec) if spec != old.spec else spec
             try:
-                return replace(self, _result=pipeline.conclude(inputs, spec, old.scores, old.timings))
+                return replace(self, _result=pipeline.finalise(inputs, spec, old.scores, old.timings))
             except LevelNotKept as short:
                 spec = spec.replace(keep_from=short.level)
         return replace(self, _result=pipeline.run(inputs, spec))

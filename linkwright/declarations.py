@@ -140,6 +140,9 @@ class Registry(Generic[Declared]):
     def __iter__(self) -> Iterator[Declared]:
         return iter(self._by_name.values())
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
     def __getitem__(self, name: str) -> Declared:
         if name not in self._by_name:
             raise InputError(f"There is no {self.noun} {name!r}. Choose from: {', '.join(self._by_name)}.")

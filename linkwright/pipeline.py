@@ -1,15 +1,16 @@
 """A job, step by step. The command line, the Python API and the worker all take these steps.
 
-    inputs = load(spec, a, b, truth, decisions)
-    spec = settle(inputs, spec)
+    inputs = load(spec, *tables, truth=truth, decisions=decisions)
+    spec = resolve_spec(inputs, spec)
     job_plan = plan(inputs, spec)
     parts = [compare(spec, job_plan, shard) for shard in range(job_plan.shards)]
     scores = score(inputs, spec, job_plan, parts)
-    result = conclude(inputs, spec, scores)
+    result = finalise(inputs, spec, scores)
     results.stored.save(result, folder)
 
-`linkwright.saving` carries plans, parts and scores between processes. When only the level, penalty, reward,
-bands, decisions or merge rules change, `load` and `conclude` on the saved scores are enough.
+`linkwright.core.artifacts` carries plans, parts and scores between processes. When only the level,
+penalty, reward, bands, decisions or merge rules change, `load` and `finalise` on the saved scores are
+enough.
 """
 
 import time
@@ -19,44 +20,39 @@ from dataclasses import replace
 import pyarrow as pa
 
 from linkwright.candidates import BLOCKERS
+from linkwright.core.artifacts import Plan, ShardOutput
+from linkwright.core.pairs import NO_PAIRS
+from linkwright.core.scope import MAX_SOURCES, Scope
+from linkwright.core.scores import Scores
+from linkwright.decide.constraints import decide_by_rules, overruled, rules_of
+from linkwright.decide.thresholds import check_bands, choose_bands
 from linkwright.declarations import Registry
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import labelled_pairs, listed_pairs, unknown_pairs
-from linkwright.inputs import Inputs
+from linkwright.merge.columns import merged_columns
+from linkwright.merge.survivorship import check_rules
+from linkwright.methods import METHODS
+from linkwright.methods.saved import as_model_asks
 from linkwright.metrics.defaults import with_metric_defaults
-from linkwright.models import METHODS
-from linkwright.models.method import Part, Plan, Scores
-from linkwright.models.saved import as_model_asks
-from linkwright.pairs import NO_PAIRS, Scope
 from linkwright.progress import SILENT, Progress
-from linkwright.resolve.bands import check_bands, choose_bands
-from linkwright.resolve.fingerprints import fingerprints
-from linkwright.resolve.merged_columns import merged_columns
-from linkwright.resolve.merging import check_rules
-from linkwright.resolve.overruling import decide_by_rules, overruled, rules_of
 from linkwright.results.result import Result
-from linkwright.review.decisions import Decision
-from linkwright.review.placing import place
+from linkwright.review.locate import place
+from linkwright.sources.decisions import Decision
+from linkwright.sources.fingerprints import fingerprints
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Column, Spec
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
 
 
 def load(
-    spec: Spec,
-    a: Table,
-    b: Table | None = None,
-    truth: Table | None = None,
-    decisions: Sequence[Decision] = (),
+    spec: Spec, *sources: Table | None, truth: Table | None = None, decisions: Sequence[Decision] = ()
 ) -> Inputs:
     """Check that the files suit the job and each other. `truth` comes from `evaluate.truth.read_truth`."""
-    spec = _with_kind_and_ids(spec, a, b)
-    ids = [
-        row_ids(table, name or None) for table, name in ((a, spec.id_a), (b, spec.id_b)) if table is not None
-    ]
-    update = spec.kind == "update"
-    scope = Scope(len(a), len(b or ()), within_a=b is None or (update and spec.merge_master), within_b=update)
-    inputs = Inputs(a, b, scope, pa.concat_arrays([side.cast(pa.large_string()) for side in ids]))
+    tables = tuple(table for table in sources if table is not None)  # TRANSITIONAL: take no None.
+    spec = _with_kind_and_ids(spec, tables)
+    ids = [row_ids(table, spec.id_of(at) or None).cast(pa.large_string()) for at, table in enumerate(tables)]
+    inputs = Inputs(tables, scope_of(spec, tuple(map(len, tables))), pa.concat_arrays(ids))
     if truth is not None:
         inputs = replace(inputs, truth=listed_pairs(truth, inputs), unknown=unknown_pairs(truth, inputs))
     elif spec.truth_column:
@@ -69,19 +65,29 @@ def load(
     return inputs
 
 
+def scope_of(spec: Spec, sizes: tuple[int, ...]) -> Scope:
+    """Return the scope of a job whose sources have so many rows."""
+    sources = range(len(sizes))
+    if spec.kind == "update":
+        return Scope(sizes, (spec.merge_master, not spec.is_unique(1)))
+    if len(sizes) == 2:  # A merge of two measures their duplicates by the partners that rows take.
+        return Scope(sizes, tuple(spec.has_duplicates_in(source) for source in sources))
+    return Scope(sizes, tuple(not spec.is_unique(source) for source in sources))
+
+
 def named_rows(spec: Spec, a: Table, b: Table | None = None) -> pa.Table:
     """Each row's `source`, `id` and `#key`, by which `read_decisions` finds those that a file names by id."""
     inputs = load(spec, a, b)
-    keys = fingerprints(inputs, _with_kind_and_ids(spec, a, b))
+    keys = fingerprints(inputs, _with_kind_and_ids(spec, inputs.tables))
     return pa.table({"source": ["a"] * len(a) + ["b"] * len(b or ()), "id": inputs.ids, "#key": keys})
 
 
-def settle(inputs: Inputs, spec: Spec) -> Spec:
+def resolve_spec(inputs: Inputs, spec: Spec) -> Spec:
     """The spec with its kind, ids, columns and parameters checked and filled in. Later steps need this one.
 
     The level stays open if it was, so that it goes on following the penalty and reward.
     """
-    spec = _with_kind_and_ids(spec, inputs.a, inputs.b)
+    spec = _with_kind_and_ids(spec, inputs.tables)
     method = METHODS[spec.method.name]
     if spec.model:
         spec = as_model_asks(inputs, spec)
@@ -111,12 +117,12 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Plan:
     return METHODS[spec.method.name].plan(_for_model(inputs, spec), _down_to_kept(spec), progress)
 
 
-def compare(spec: Spec, job_plan: Plan, shard: int, progress: Progress = SILENT) -> Part:
+def compare(spec: Spec, job_plan: Plan, shard: int, progress: Progress = SILENT) -> ShardOutput:
     return METHODS[spec.method.name].compare(_down_to_kept(spec), job_plan, shard, progress)
 
 
 def score(
-    inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[Part], progress: Progress = SILENT
+    inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[ShardOutput], progress: Progress = SILENT
 ) -> Scores:
     """`parts` come in shard order, and are read once."""
     method = METHODS[spec.method.name]
@@ -124,7 +130,7 @@ def score(
     return overruled(inputs, spec, scores, progress.part(1, 1))
 
 
-def conclude(
+def finalise(
     inputs: Inputs,
     spec: Spec,
     scores: Scores,
@@ -147,10 +153,10 @@ def conclude(
 def run(
     inputs: Inputs, spec: Spec, progress: Progress = SILENT, timings: Mapping[str, float] | None = None
 ) -> Result:
-    """Every step from `settle` to `conclude` in this process, again if the level needs more pairs kept."""
+    """Every step from `resolve_spec` to `finalise` in this process, again if more pairs must be kept."""
     started = time.perf_counter()
     progress.advance(0, "Looking at the columns")
-    spec = settle(inputs, spec)
+    spec = resolve_spec(inputs, spec)
     scores = _scores(inputs, spec, progress.part(0, 0.95))
     try:
         choose_bands(inputs, spec, scores)
@@ -158,7 +164,7 @@ def run(
         spec = spec.replace(keep_from=short.level)
         scores = _scores(inputs, spec, progress.part(0, 0.95))
     seconds = {**(timings or {}), "compare": time.perf_counter() - started}
-    return conclude(inputs, spec, scores, seconds, progress.part(0.95, 1))
+    return finalise(inputs, spec, scores, seconds, progress.part(0.95, 1))
 
 
 def milestones(spec: Spec) -> tuple[float, float]:
@@ -190,27 +196,34 @@ def _down_to_kept(spec: Spec) -> Spec:
     )
 
 
-def _with_kind_and_ids(spec: Spec, a: Table, b: Table | None) -> Spec:
-    kind = spec.kind or ("dedupe" if b is None else "merge")
-    if kind == "dedupe" and b is not None:
+def _with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
+    kind = spec.kind or ("dedupe" if len(tables) == 1 else "merge")
+    if kind == "dedupe" and len(tables) > 1:
         raise InputError("A dedupe takes one file. For two, choose merge or update.")
-    if kind != "dedupe" and b is None:
+    if kind != "dedupe" and len(tables) == 1:
+        task = "A merge" if kind == "merge" else "An update"
+        raise InputError(f"{task} takes two files. For one, choose dedupe.")
+    if kind == "update" and len(tables) > 2:
         raise InputError(
-            f"{'A merge' if kind == 'merge' else 'An update'} takes two files. For one, choose dedupe."
+            "An update takes two files: the master list and the new rows. For more, choose merge."
         )
-    for table in (a, b):
-        if table is not None and not len(table):
+    if len(tables) > MAX_SOURCES:
+        raise InputError(f"A job takes at most {MAX_SOURCES} files.")
+    for table in tables:
+        if not len(table):
             raise InputError(f"{table.name} has no rows.")
-    id_a = _spelt(a, spec.id_a) if spec.id_a else a.find("entity_id") if kind == "update" else None
-    if b is None:
-        id_b = None
-    elif spec.id_b is not None:
-        id_b = spec.id_b and _spelt(b, spec.id_b)
-    else:
-        id_b = id_a and b.find(id_a)
-        if id_a and not id_b and kind == "merge":
-            raise InputError(f"{b.name} has no column {id_a!r}. Name its id column: {', '.join(b.columns)}.")
-    return spec.replace(kind=kind, id_a=id_a, id_b=id_b)
+    first = tables[0]
+    ids = [_spelt(first, spec.id_a) if spec.id_a else first.find("entity_id") if kind == "update" else None]
+    for source, table in enumerate(tables[1:], start=1):
+        chosen = spec.id_of(source)
+        if chosen is not None:
+            ids.append(chosen and _spelt(table, chosen))
+            continue
+        ids.append(ids[0] and table.find(ids[0]))
+        if ids[0] and not ids[source] and kind == "merge":
+            columns = ", ".join(table.columns)
+            raise InputError(f"{table.name} has no column {ids[0]!r}. Name its id column: {columns}.")
+    return spec.replace(kind=kind, id_a=ids[0], id_b=ids[1] if ids[1:] else None, more_ids=ids[2:])
 
 
 def _spelt(table: Table, name: str) -> str:
@@ -219,14 +232,20 @@ def _spelt(table: Table, name: str) -> str:
 
 
 def _as_spelt(column: Column, inputs: Inputs, spec: Spec) -> Column:
-    """With the files' own spelling of its names."""
-    sides = {}
-    for side, table, id_column in zip("ab", inputs.tables, (spec.id_a, spec.id_b), strict=False):
-        sides[side] = [_spelt(table, name) for name in getattr(column, side) or column.a]
-        for name, role in ((id_column, "ids"), (spec.truth_column, "truth")):
-            if name and table.find(name) in sides[side]:
+    """Return the column with each file's own spelling of its names."""
+    places = []
+    for source, table in enumerate(inputs.tables):
+        names = column.names_in(source)
+        if len(inputs.tables) > 2 and not column.more and not all(map(table.find, names)):
+            names = ()  # Among many files, a column that is given by one name need not be in all.
+        names = tuple(_spelt(table, name) for name in names)
+        for name, role in ((spec.id_of(source), "ids"), (spec.truth_column, "truth")):
+            if name and table.find(name) in names:
                 raise InputError(f"{name} holds the {role} of {table.name}, so it can't be compared.")
-    return column.replace(**sides)
+        places.append(column.in_source(source).replace(names=names))
+    if not any(place.names for place in places):
+        raise InputError(f"No file has a column {column.label!r}.")
+    return column.with_sources(places)
 
 
 def _with_defaults(registry: Registry, choice: Choice) -> Choice:

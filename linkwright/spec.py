@@ -1,6 +1,6 @@
 """A job's settings: one typed, frozen object, stored as JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -13,9 +13,13 @@ from pydantic import (
     model_validator,
 )
 
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 
 Kind = Literal["merge", "dedupe", "update"]
+DateOrder = Literal["day-first", "month-first"]
+NameOrder = Literal["given-first", "surname-first"]
+SourceName = Annotated[str, Field(pattern="^[a-z]$")]
 Outcome = Literal["link", "review", "no link"]
 Value = bool | int | float | str | None
 Names = Annotated[
@@ -58,30 +62,84 @@ class Choice(Frozen):
         return {"name": value} if isinstance(value, str) else value
 
 
-class Column(Frozen):
-    """One thing to compare, and the columns that hold it in each file. Several are joined with spaces."""
+class SourceColumn(Frozen):
+    """Where one source holds a compared column. Several names are joined with spaces."""
 
-    a: Names = Field(min_length=1)
-    b: Names = ()  # Empty: the same names as in A.
-    metric: Choice | None = None  # None: the job's metric.
-    kind: str | None = None  # A name in `prepare.kinds.KINDS`. None: told from the header and values.
-    date_order: Literal["day-first", "month-first"] | None = None  # Of A's dates. None: told from the values.
-    date_order_b: Literal["day-first", "month-first"] | None = None
-    name_order: Literal["given-first", "surname-first"] | None = None  # Of A's full names without a comma.
-    name_order_b: Literal["given-first", "surname-first"] | None = None
+    names: Names = ()  # Empty: the source lacks it.
+    date_order: DateOrder | None = None  # None: told from the values.
+    name_order: NameOrder | None = None  # Of full names without a comma.
+
+
+class Column(Frozen):
+    """One thing to compare, and where each source holds it. Read that with `in_source` and `names_in`.
+
+    Without `more`, every source after the first has A's names unless `b` gives others. With it, each source
+    is spelt out, and one with no names lacks the column.
+    """
+
+    a: Names = ()
+    b: Names = ()
+    more: tuple[SourceColumn, ...] = ()  # For the sources from the third on.
+    metric: Choice | None = None  # None: the job's metric, or the type's own levels in the automatic method.
+    kind: str | None = None  # The name of a column type. None: told from the header and the values.
+    date_order: DateOrder | None = None
+    date_order_b: DateOrder | None = None
+    name_order: NameOrder | None = None
+    name_order_b: NameOrder | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
         return {"a": value} if isinstance(value, str) else value
 
+    @model_validator(mode="after")
+    def _is_somewhere(self) -> Self:
+        if not (self.a or (self.more and self.label)):
+            raise ValueError("a compared column needs the name of a column.")
+        return self
+
+    @classmethod
+    def of(cls, sources: Sequence[SourceColumn], **settings: Any) -> "Column":
+        """Return the column that each of a job's sources holds as given."""
+        a, b, *more = (*sources, SourceColumn()) if len(sources) == 1 else sources
+        orders = {"date_order": a.date_order, "date_order_b": b.date_order}
+        name_orders = {"name_order": a.name_order, "name_order_b": b.name_order}
+        return cls.parse({"a": a.names, "b": b.names, "more": more, **orders, **name_orders, **settings})
+
     @property
     def label(self) -> str:
-        return " + ".join(self.a)
+        """Its names in the first source that has it."""
+        return " + ".join(next(filter(None, (self.a, self.b, *(each.names for each in self.more))), ()))
+
+    def names_in(self, source: int) -> tuple[str, ...]:
+        if not self.more:
+            return (source == 1 and self.b) or self.a
+        return (self.a, self.b, *(each.names for each in self.more), *[()] * source)[source]
+
+    def in_source(self, source: int) -> SourceColumn:
+        if source == 0:
+            return SourceColumn(names=self.a, date_order=self.date_order, name_order=self.name_order)
+        if source == 1:
+            return SourceColumn(
+                names=self.names_in(1), date_order=self.date_order_b, name_order=self.name_order_b
+            )
+        return (
+            self.more[source - 2]
+            if source - 2 < len(self.more)
+            else SourceColumn(names=self.names_in(source))
+        )
+
+    def with_sources(self, sources: Sequence[SourceColumn]) -> "Column":
+        return self.of(sources, metric=self.metric, kind=self.kind)
+
+    def with_source(self, source: int, place: SourceColumn, sources: int) -> "Column":
+        """Return the column with one of the job's so many `sources` holding it elsewhere."""
+        return self.with_sources([place if at == source else self.in_source(at) for at in range(sources)])
 
     def without_orders(self) -> "Column":
         """The order of a date's or a name's parts belongs to a file, so it is told afresh for another."""
-        return self.replace(date_order=None, date_order_b=None, name_order=None, name_order_b=None)
+        more = [SourceColumn(names=each.names) for each in self.more]
+        return self.replace(date_order=None, date_order_b=None, name_order=None, name_order_b=None, more=more)
 
 
 class Costs(Frozen):
@@ -155,6 +213,10 @@ class Spec(Frozen):
     kind: Kind | None = None  # None: merge for two files, dedupe for one.
     id_a: str | None = None  # None: rows are known by their number.
     id_b: str | None = None  # None: the column named like `id_a`. "": B's rows are known by their number.
+    more_ids: tuple[str | None, ...] = ()  # As `id_b`, for the sources from the third on.
+    # The sources in which no two rows are one entity, and those in which some are. The rest are measured.
+    unique: tuple[SourceName, ...] = ()
+    has_duplicates: tuple[SourceName, ...] = ()
     truth_column: str | None = None  # Names each row's true entity. Like the ids, it is never compared.
     columns: tuple[Column, ...] = ()  # Empty: the method chooses.
     method: Choice = Choice(name="auto")
@@ -182,6 +244,16 @@ class Spec(Frozen):
     # In an update: what the earlier job learned. The automatic method starts from it, and goes on learning.
     earlier_model: SavedModel | None = None
     holdings: Holdings | None = None  # In an update: the files that the master list holds already.
+
+    def id_of(self, source: int) -> str | None:
+        """Return the id column of a source, as the fields `id_a`, `id_b` and `more_ids` give it."""
+        return (self.id_a, self.id_b, *self.more_ids, *[None] * source)[source]
+
+    def is_unique(self, source: int) -> bool:
+        return SOURCE_NAMES[source] in self.unique
+
+    def has_duplicates_in(self, source: int) -> bool:
+        return SOURCE_NAMES[source] in self.has_duplicates
 
     @model_validator(mode="before")
     @classmethod

@@ -25,8 +25,8 @@ def main(name: str, size: str) -> None:
         import django
 
         django.setup()
+        from linkwright.methods import METHODS
         from linkwright.metrics import METRICS
-        from linkwright.models import METHODS
         from worker.process import Process
 
         list(METHODS), list(METRICS)  # Importing them takes seconds, which no job should wait for.

@@ -10,12 +10,14 @@ from datasets import storage, store
 from datasets.models import Task
 from jobs import running
 from jobs.models import Job
-from linkwright import pipeline, saving
+from linkwright import pipeline
+from linkwright.core import artifacts as saving
+from linkwright.core.artifacts import Plan, ShardOutput
+from linkwright.core.scores import Scores
 from linkwright.errors import InputError, LevelNotKept
-from linkwright.inputs import Inputs
-from linkwright.models.method import Part, Plan, Scores
 from linkwright.progress import Progress
 from linkwright.results import stored
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from worker.attempt import Attempt
 
@@ -27,7 +29,7 @@ def plan(attempt: Attempt, job: Job) -> None:
     inputs = inputs_of(job, job.spec)
     read_seconds = attempt.seconds
     attempt.advance(0.05, "Looking at the columns")
-    spec = pipeline.settle(inputs, job.spec)
+    spec = pipeline.resolve_spec(inputs, job.spec)
     job_plan = pipeline.plan(inputs, spec, attempt.part(0.1, 0.95))
     with attempt.output() as folder:
         saving.save(job_plan, folder / OUTPUT)
@@ -74,8 +76,8 @@ def _conclude(attempt: Attempt, job: Job, inputs: Inputs | None, scores: Scores,
     uploading = attempt.part(running.UPLOADING_FROM, 1)
     try:
         inputs = inputs or inputs_of(job, job.settled)
-        spec = job.settled if first else pipeline.settle(inputs, job.settled)
-        result = pipeline.conclude(inputs, spec, scores, job.timings, progress)
+        spec = job.settled if first else pipeline.resolve_spec(inputs, job.settled)
+        result = pipeline.finalise(inputs, spec, scores, job.timings, progress)
         with attempt.output(uploading.part(0.8, 1), result_folder) as folder:
             files = [path.name for path in stored.save(result, folder, uploading.part(0, 0.8))]
             summary = json.loads((folder / "summary.json").read_bytes(), parse_constant=lambda _: None)
@@ -97,7 +99,7 @@ def inputs_of(job: Job, spec: Spec) -> Inputs:
     assert job.dataset_a is not None
     b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
     answers = [decision.answer for decision in job.decisions.all()]
-    return pipeline.load(spec, store.load(job.dataset_a), b, truth, answers)
+    return pipeline.load(spec, store.load(job.dataset_a), b, truth=truth, decisions=answers)
 
 
 def _plan_of(job: Job) -> Plan:
@@ -111,7 +113,7 @@ def load_plan(folder: str) -> Plan:
         return saving.load_plan(path)
 
 
-def _parts(job: Job) -> Iterator[Part]:
+def _parts(job: Job) -> Iterator[ShardOutput]:
     for task in Task.objects.filter(subject=job.pk, step=Task.Step.COMPARE).order_by("shard"):
         with storage.local_file(f"{task.folder}/{OUTPUT}") as path:
             yield saving.load_part(path)

@@ -7,12 +7,12 @@ from jobs import pair_preview
 from jobs.models import Job
 from linkwright import pipeline
 from linkwright.candidates.preview import preview
+from linkwright.core.pairs import Pairs
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import LINK
-from linkwright.inputs import Inputs
-from linkwright.pairs import Pairs
 from linkwright.progress import Progress
-from linkwright.resolve.rule_preview import RuleEffect, rule_effects
+from linkwright.rules.preview import RuleEffect, rule_effects
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from worker import linking
 from worker.attempt import Attempt
@@ -21,7 +21,7 @@ from worker.attempt import Attempt
 def count_pairs(attempt: Attempt, job: Job) -> None:
     try:
         inputs = linking.inputs_of(job, job.spec)
-        spec = pipeline.settle(inputs, job.spec)
+        spec = pipeline.resolve_spec(inputs, job.spec)
         if spec.always_link or spec.never_link:
             answer = asdict(preview(inputs, spec, attempt.part(0, 0.2)))
             answer["rules"] = [asdict(each) for each in _try_rules(inputs, spec, attempt.part(0.2, 1))]

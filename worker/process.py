@@ -17,8 +17,8 @@ from django.db.models.functions import Now
 
 from datasets import queue, storage, store
 from datasets.models import Task
+from linkwright.core.threads import thread_count
 from linkwright.errors import InputError
-from linkwright.threads import thread_count
 from worker import leases, linking, previewing, reading
 from worker.attempt import Attempt
 from worker.celery import app

@@ -11,10 +11,10 @@ from datasets.known import likely_id, truth_for
 from datasets.making.recipes import Mutation, Part, People, Preparation, Recipe
 from datasets.models import Dataset, Role, audit
 from linkwright.errors import InputError
-from linkwright.prepare.reshaping.settling import BatchReader, keeps_column
-from linkwright.prepare.reshaping.steps import reshape
 from linkwright.synth.mutate import Group, check_groups
 from linkwright.tables import slices
+from linkwright.transform.settling import BatchReader, keeps_column
+from linkwright.transform.steps import reshape
 
 _BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the task.
 

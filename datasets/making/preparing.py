@@ -19,10 +19,10 @@ from datasets.making.recipes import Preparation
 from datasets.models import Role
 from datasets.views.problems import told_to_user
 from linkwright.errors import InputError
-from linkwright.prepare.reshaping.settling import settled
-from linkwright.prepare.reshaping.spellings import SPELLINGS
-from linkwright.prepare.reshaping.steps import MOST_STEPS, reshape
 from linkwright.tables.table import Table
+from linkwright.transform.formats import SPELLINGS
+from linkwright.transform.settling import settled
+from linkwright.transform.steps import MOST_STEPS, reshape
 
 _SHOWN = 8  # Rows of the preview.
 # Each action's words, and the fields that it asks for beside the column.

@@ -13,13 +13,13 @@ from pydantic import Field
 from datasets import store
 from datasets.models import Dataset
 from linkwright.errors import InputError
-from linkwright.prepare.reshaping.steps import MOST_STEPS, Step, reshape
 from linkwright.progress import Progress
 from linkwright.spec import Frozen
 from linkwright.synth.labelled import Labelled, TwoFiles, labelled
 from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate, generate_two
 from linkwright.tables.table import Table
+from linkwright.transform.steps import MOST_STEPS, Step, reshape
 
 # "list": one list with its duplicates. "a" and "b": the sides of a merge.
 Part = Literal["list", "a", "b", "truth"]

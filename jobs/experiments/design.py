@@ -14,8 +14,8 @@ from jobs.wizard.method import DEFAULT_METHOD, shelves
 from linkwright.candidates import BLOCKERS
 from linkwright.declarations import Declaration, Parameter, Registry
 from linkwright.errors import InputError
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.models import METHODS
 from linkwright.spec import Choice, Spec
 
 _AT_FIRST_SIGHT = 6  # Datasets.

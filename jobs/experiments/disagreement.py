@@ -10,9 +10,9 @@ from datasets import store
 from jobs.files import open_result
 from jobs.models import Job
 from linkwright import pipeline
+from linkwright.core.pairs import pair_keys
 from linkwright.errors import InputError
-from linkwright.inputs import Inputs
-from linkwright.pairs import pair_keys
+from linkwright.sources.inputs import Inputs
 from linkwright.tables.slices import read_batches
 
 
@@ -70,7 +70,7 @@ class Disagreement:
             return None
         assert job.dataset_a is not None
         b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
-        return pipeline.load(job.settled, store.load(job.dataset_a), b, truth)
+        return pipeline.load(job.settled, store.load(job.dataset_a), b, truth=truth)
 
 
 def _links(job: Job) -> tuple[np.ndarray, np.ndarray]:

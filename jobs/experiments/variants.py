@@ -6,8 +6,8 @@ from itertools import product
 from jobs.experiments.ranges import check_count
 from linkwright.candidates import BLOCKERS
 from linkwright.errors import InputError
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.models import METHODS
 from linkwright.spec import Choice, Spec
 
 

@@ -11,8 +11,8 @@ from jobs.models import Job
 from jobs.wizard.setup import Setup
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import intervals
-from linkwright.resolve.merged_columns import merged_columns
-from linkwright.resolve.merging import check_rules
+from linkwright.merge.columns import merged_columns
+from linkwright.merge.survivorship import check_rules
 from linkwright.spec import Action, Costs, ErrorBounds, MergeRule
 
 

@@ -9,9 +9,9 @@ from django.http import QueryDict
 
 from jobs.models import Job
 from jobs.wizard.setup import Setup
-from linkwright.resolve.merged_columns import AS_OF, MergedColumn, merged_columns
-from linkwright.resolve.opt_outs import CAUTIOUS_RULES
-from linkwright.resolve.recency import holds_dates
+from linkwright.merge.columns import AS_OF, MergedColumn, merged_columns
+from linkwright.merge.opt_outs import CAUTIOUS_RULES
+from linkwright.merge.recency import holds_dates
 from linkwright.spec import MergeRule
 
 _SAYS_LAST_CHANGE = re.compile(r"updat|modif|chang|edit|last|seen", re.IGNORECASE)

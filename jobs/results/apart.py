@@ -12,10 +12,10 @@ from jobs.results.charts import cut_off, score_noun
 from jobs.results.lines import lines_where, take_lines
 from jobs.results.pairs import Pair, lines_with
 from linkwright import pipeline
-from linkwright.inputs import Inputs
-from linkwright.metrics.vectors import OUTCOMES, comparison_vectors
-from linkwright.models.conditions import Rules
-from linkwright.pairs import Pairs
+from linkwright.compare.by_metric import OUTCOMES, comparison_vectors
+from linkwright.core.pairs import Pairs
+from linkwright.rules.conditions import Rules
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from linkwright.tables.slices import take_rows
 from linkwright.tables.table import Table

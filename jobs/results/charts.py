@@ -9,7 +9,7 @@ from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import Figure
 from linkwright.evaluate.costs import stakes
 from linkwright.evaluate.stats import LEVEL_SLACK, stats_table
-from linkwright.models import METHODS
+from linkwright.methods import METHODS
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from django.utils.safestring import SafeString, mark_safe
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from linkwright.prepare import dates
-from linkwright.prepare.kinds import DATES, KINDS
+from linkwright.schema import COLUMN_TYPES
+from linkwright.text import dates
 
 # Below this similarity, letters that two words share are chance, and marking around them reads as noise.
 _RELATED = 0.5
@@ -23,9 +23,9 @@ _FORMATTED = {"phone", "postcode", "region", "sex", "address", "number"}
 def meanings(cells: list[str], kind: str | None, order: dates.Order | None) -> list[str]:
     """A form that all spellings of one date, phone number and so on share. It is "" for other kinds."""
     written = pa.array(cells, pa.large_string())
-    if kind in DATES:
+    if kind and COLUMN_TYPES[kind].order == "date_order":
         return dates.standardise(written, order).to_pylist()
-    return KINDS[kind].standardise(written).to_pylist() if kind in _FORMATTED else [""] * len(cells)
+    return COLUMN_TYPES[kind].standardise(written).to_pylist() if kind in _FORMATTED else [""] * len(cells)
 
 
 def marked(value: str, other: str, longest: int = 300) -> SafeString:

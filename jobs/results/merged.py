@@ -8,7 +8,7 @@ from typing import Any
 
 from jobs.models import Job
 from jobs.results.lines import lines_where, take_lines
-from linkwright.resolve.distinct_values import SEPARATOR
+from linkwright.merge.distinct_values import SEPARATOR
 
 _MOST_LOST = 2000  # Read for one page. One huge entity could otherwise have a million.
 

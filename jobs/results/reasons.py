@@ -6,8 +6,10 @@ from jobs.files import open_result
 from jobs.models import Job
 from jobs.results.charts import Chart, cut_off
 from jobs.results.pairs import Pair
-from linkwright.evaluate.charts.evidence import Evidence, effect_text, learned, waterfall
-from linkwright.models.auto.explaining import explain, learned_weights
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.core.scores import Evidence
+from linkwright.evaluate.charts.evidence import effect_text, learned, waterfall
+from linkwright.models.mixture.explain import explain, learned_weights
 from linkwright.tables.slices import take_rows
 
 
@@ -30,8 +32,8 @@ def reasons_for(job: Job, pair: Pair) -> Reasons:
     with open_result(job, "prepared.parquet") as file:
         prepared = take_rows(file, [left.number, right.number])
     cells = list(zip(left.compared, right.compared, strict=True))
-    in_b = left.source == "B", right.source == "B"
-    found = explain(job.summary["model"], job.settled.columns, cells, in_b, prepared, pair.score)
+    sources = SOURCE_NAMES.index(left.source.lower()), SOURCE_NAMES.index(right.source.lower())
+    found = explain(job.summary["model"], job.settled.columns, cells, sources, prepared, pair.score)
     caption = "Two rows picked at random rarely match. Green raises the odds, and orange lowers them."
     level = cut_off(job)
     return Reasons(

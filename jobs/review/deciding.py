@@ -18,15 +18,15 @@ from jobs.models import Job
 from jobs.results.entities import entities_of
 from jobs.results.lines import line_count, take_lines
 from jobs.review.serving import require_result, unapplied
+from linkwright.core.pairs import Pairs
 from linkwright.errors import InputError
-from linkwright.models import METHODS
-from linkwright.pairs import Pairs
+from linkwright.methods import METHODS
 from linkwright.results.stored import row_names
-from linkwright.review import decisions
-from linkwright.review.decisions import Decision as Answer
-from linkwright.review.decisions import Reason, RowName, Verdict
-from linkwright.review.placing import without_contradictions
+from linkwright.review.locate import without_contradictions
 from linkwright.review.splitting import split_keeping_decisions
+from linkwright.sources import decisions
+from linkwright.sources.decisions import Decision as Answer
+from linkwright.sources.decisions import Reason, RowName, Verdict
 from linkwright.tables.slices import take_rows
 
 # A split or a join records a decision for each row. A larger entity is a sign of wrong settings.

@@ -5,7 +5,7 @@ from typing import Any, get_args
 from django import forms
 
 from linkwright.errors import InputError
-from linkwright.review.decisions import Verdict
+from linkwright.sources.decisions import Verdict
 
 UNREADABLE = "That answer could not be read. Reload the page and try again."
 

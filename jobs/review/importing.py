@@ -18,8 +18,8 @@ from jobs.files import open_result
 from jobs.models import Job
 from jobs.review.serving import require_result
 from linkwright.errors import InputError
-from linkwright.review.decisions import Decision as Answer
-from linkwright.review.decisions import read_decisions
+from linkwright.sources.decisions import Decision as Answer
+from linkwright.sources.decisions import read_decisions
 from linkwright.tables.read import read_table
 
 # The web server reads the file itself, and this many take it a few seconds.

@@ -18,7 +18,7 @@ from jobs.review import deciding, serving
 from jobs.review.forms import AnswerForm
 from jobs.review.serving import Pile
 from linkwright.errors import InputError
-from linkwright.models.classic.labels import QUESTIONS
+from linkwright.methods.classic.labels import QUESTIONS
 
 
 @require_safe

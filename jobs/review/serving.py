@@ -12,7 +12,7 @@ from jobs.models import Claim, Job
 from jobs.results.lines import line_count, lines_where, take_lines
 from jobs.results.pairs import Pair, pairs_at
 from linkwright.errors import InputError
-from linkwright.review.decisions import Decision as Answer
+from linkwright.sources.decisions import Decision as Answer
 
 Pile = Literal["doubt", "sample"]  # Doubtful pairs, or the random sample that checks accuracy.
 TABLES: dict[Pile, str] = {"doubt": "queue", "sample": "sample"}

@@ -19,7 +19,7 @@ from datasets.views.problems import told_to_user
 from jobs import files, running
 from jobs.finishing.report import REPORTS, report
 from jobs.models import Job
-from linkwright.models.saved import has_model, model_json
+from linkwright.methods.saved import has_model, model_json
 from linkwright.results.stored import DOWNLOADS, download_batches, download_lines, stored_table
 from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, xlsx_chunks
 from linkwright.tables.xlsx import MEDIA_TYPE

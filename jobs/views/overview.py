@@ -15,7 +15,7 @@ from jobs.views.downloads import tables_of, workbook_tables
 from jobs.views.frame import Context, render_tab, result_tab
 from jobs.wizard.review import facts
 from jobs.wizard.setup import Setup
-from linkwright.models.saved import has_model
+from linkwright.methods.saved import has_model
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook
 

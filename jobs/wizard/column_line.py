@@ -11,18 +11,18 @@ from jobs.wizard import suggestion
 from jobs.wizard.fields import Parameters, menu
 from jobs.wizard.setup import Step
 from linkwright.errors import InputError
-from linkwright.inputs import joined
 from linkwright.metrics import METRICS
-from linkwright.prepare.columns import date_order
-from linkwright.prepare.kinds import DATES, KINDS
-from linkwright.prepare.notes import column_notes
+from linkwright.schema import COLUMN_TYPES, choosable_types
+from linkwright.schema.notes import column_notes
+from linkwright.sources.sources import joined
 from linkwright.spec import Column
+from linkwright.text import dates
 
 _DATE_ORDERS = {"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"}
 _EITHER_WAY = r"^\s*\d\d?\D\d\d?\D"
 _KINDS = [
     ("", "Work it out"),
-    *sorted(((kind.name, kind.title) for kind in KINDS.values()), key=lambda k: k[1]),
+    *sorted(((kind.name, kind.title) for kind in choosable_types()), key=lambda k: k[1]),
 ]
 
 
@@ -78,7 +78,7 @@ class Line:
         saved, two = self.column, self.b is not None
         kind = self._ask("kind", "What it holds", _KINDS, saved.kind)
         orders = dict.fromkeys(["date_order", "date_order_b"])
-        if kind in DATES:
+        if kind in COLUMN_TYPES and COLUMN_TYPES[str(kind)].order == "date_order":
             for name, side in list(zip(orders, "AB", strict=True))[: 1 + two]:
                 label = f"Order of dates in {side}" if two else "Order of dates"
                 choices = {"": self._order_found(side), **_DATE_ORDERS}
@@ -89,7 +89,7 @@ class Line:
         table, names = self.setup.sample.tables[side == "B"], getattr(self.column, side.lower())
         if not names or not pc.any(pc.match_substring_regex(joined(table, names), _EITHER_WAY)).as_py():
             return "Work it out"
-        order, assumed = date_order(table, names)
+        order, assumed = dates.tell_order(joined(table, names))
         return f"{'Assumed' if assumed else 'Found'}: {order.replace('-', ' ')}"
 
     @property

@@ -10,11 +10,11 @@ from rapidfuzz import fuzz
 
 from jobs.wizard.fields import Parameters, menu
 from jobs.wizard.setup import Setup, Step
+from linkwright.compare.trial import Trial, try_values
 from linkwright.declarations import Declaration, Registry
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
 from linkwright.metrics.defaults import with_defaults
-from linkwright.metrics.trial import Trial, try_values
-from linkwright.models import METHODS
 from linkwright.spec import Choice, Spec
 
 DEFAULT_METHOD = Spec().method.name

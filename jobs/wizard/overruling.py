@@ -5,7 +5,7 @@ from django import forms
 from jobs.wizard.method import ExtraStep
 from jobs.wizard.setup import Setup
 from linkwright.errors import InputError
-from linkwright.models.conditions import RULES_HELP, Rules
+from linkwright.rules.conditions import RULES_HELP, Rules
 
 GROUPINGS = {
     "average": (

@@ -8,10 +8,10 @@ from jobs.wizard.method import DEFAULT_METHOD, MISSING
 from jobs.wizard.overruling import GROUPINGS, RULES
 from jobs.wizard.setup import Setup
 from linkwright.candidates import BLOCKERS
+from linkwright.core.scope import Scope
 from linkwright.errors import InputError
+from linkwright.methods.tolerance.cost import estimate
 from linkwright.metrics import METRICS
-from linkwright.models.tolerance.cost import estimate
-from linkwright.pairs import Scope
 from linkwright.spec import Column
 
 
@@ -86,7 +86,7 @@ def _extras(setup: Setup) -> list[Fact]:
 def workload(setup: Setup) -> Workload:
     assert setup.a is not None
     sampled = setup.sample.scope
-    scope = Scope(setup.a.rows, setup.b.rows if setup.b else 0, sampled.within_a, sampled.within_b)
+    scope = Scope(tuple(each.rows for each in (setup.a, setup.b) if each), sampled.within)
     try:
         spec = setup.settled(setup.spec)
     except InputError as error:

@@ -8,8 +8,8 @@ from jobs.wizard.fields import menu
 from jobs.wizard.method import ExtraStep
 from jobs.wizard.setup import Setup, Step
 from linkwright.errors import InputError
-from linkwright.models import METHODS
-from linkwright.models.saved import model_of, read_model, with_model
+from linkwright.methods import METHODS
+from linkwright.methods.saved import model_of, read_model, with_model
 from linkwright.spec import Column
 
 MOST_MODEL_BYTES = 20 * 10**6

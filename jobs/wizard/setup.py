@@ -15,11 +15,11 @@ from datasets.models import Dataset, Role
 from jobs import states
 from jobs.models import Job
 from linkwright import pipeline
+from linkwright.core.pairs import NO_PAIRS
 from linkwright.errors import InputError
-from linkwright.inputs import Inputs
-from linkwright.models import METHODS
-from linkwright.models.method import Method
-from linkwright.pairs import NO_PAIRS
+from linkwright.methods import METHODS
+from linkwright.methods.method import Method
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 
 UNTITLED = "Untitled job"
@@ -100,7 +100,7 @@ class Setup:
         if not (spec.columns or spec.model):
             spec = spec.replace(columns=self.found_columns(spec))
         has_truth = self.truth or spec.truth_column
-        return pipeline.settle(replace(self.sample, truth=NO_PAIRS if has_truth else None), spec)
+        return pipeline.resolve_spec(replace(self.sample, truth=NO_PAIRS if has_truth else None), spec)
 
 
 class Step(forms.Form):

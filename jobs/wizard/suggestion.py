@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from datasets.known import likely_id
 from jobs.wizard.setup import Setup
+from linkwright.compare.trial import why_unsuitable
 from linkwright.errors import InputError
-from linkwright.inputs import joined
-from linkwright.metrics.trial import why_unsuitable
-from linkwright.prepare.columns import choose_columns
+from linkwright.schema.schema import choose_columns
+from linkwright.sources.sources import joined
 from linkwright.spec import Choice, Column, Spec
 from linkwright.tables.table import Table
 

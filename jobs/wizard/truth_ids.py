@@ -48,7 +48,7 @@ def why_truth_misfits(setup: Setup) -> str | None:
     assert setup.a is not None
     a, b = _unique_columns(setup.a), _unique_columns(setup.b) if setup.b else None
     try:
-        pipeline.load(setup.spec, a, b, store.load(setup.truth))
+        pipeline.load(setup.spec, a, b, truth=store.load(setup.truth))
     except InputError as error:
         return str(error)
     return None

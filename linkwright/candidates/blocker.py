@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from linkwright.candidates.blocks import Blocks, pairs_within
+from linkwright.core.pairs import Pairs
 from linkwright.declarations import Declaration, Parameter, Settings
-from linkwright.inputs import Inputs
-from linkwright.pairs import Pairs
 from linkwright.progress import Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 
 Grouper = Callable[[Inputs, tuple[Column, ...], Settings, Progress], Iterator[Blocks]]

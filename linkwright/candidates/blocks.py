@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from linkwright.core.pairs import Pairs, pair_keys, ranges
+from linkwright.core.scope import Scope
 from linkwright.errors import InputError
-from linkwright.pairs import Pairs, Scope, pair_keys, ranges
 
 MAX_PAIRS = 50_000_000  # Listing and sorting this many takes about 2 GB.
 _MEMBERS_AT_ONCE = 2_000
@@ -90,9 +91,10 @@ class Blocks:
 
 def pairs_in_blocks(scope: Scope, rows: np.ndarray, blocks: np.ndarray) -> np.ndarray:
     """How many pairs in scope each block holds."""
-    sizes = np.bincount(blocks)
-    a = np.bincount(blocks[rows < scope.rows_a], minlength=len(sizes))
-    return scope.pairs_among(a, sizes - a)
+    count, source = int(blocks.max(initial=-1)) + 1, scope.source[rows]
+    return scope.pairs_among(
+        np.array([np.bincount(blocks[source == at], None, count) for at in range(len(scope.sizes))])
+    )
 
 
 def pairs_within(groupings: Iterable[Blocks], cure: str) -> Pairs:

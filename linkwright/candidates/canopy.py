@@ -12,11 +12,11 @@ from linkwright.candidates.blocker import CHOOSING, by_blocks
 from linkwright.candidates.blocks import Blocks, check_count, pairs_in_blocks
 from linkwright.candidates.key_values import read_keys, rows_by_keys
 from linkwright.declarations import Parameter, Settings
-from linkwright.inputs import Inputs
 from linkwright.metrics.metric import ROUNDING
 from linkwright.metrics.qgram import grams
 from linkwright.metrics.values import MISSING, Values
 from linkwright.progress import Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 from linkwright.tables.cells import TEXT
 

@@ -7,8 +7,8 @@ import numpy as np
 from linkwright.candidates.blocker import by_blocks
 from linkwright.candidates.blocks import Blocks
 from linkwright.declarations import Settings
-from linkwright.inputs import Inputs
 from linkwright.progress import Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 
 

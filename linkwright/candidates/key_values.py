@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.candidates.blocks import Blocks
+from linkwright.core.scope import Scope
 from linkwright.declarations import Parameter
 from linkwright.errors import InputError
-from linkwright.inputs import Inputs
 from linkwright.metrics import METRICS
 from linkwright.metrics.phonetic import REVERSE
 from linkwright.metrics.values import MISSING, Values
-from linkwright.pairs import Scope
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Column
 from linkwright.tables.cells import TEXT, text
 

@@ -8,11 +8,11 @@ from linkwright.candidates import blocks as limits
 from linkwright.candidates.blocker import CHOOSING, by_blocks
 from linkwright.candidates.blocks import Blocks, pairs_in_blocks
 from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.core.scope import Scope
 from linkwright.declarations import Settings
-from linkwright.inputs import Inputs
 from linkwright.metrics.values import MISSING
-from linkwright.pairs import Scope
 from linkwright.progress import Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 
 # What one chosen key may cost. The floor lets a small file compare generously.

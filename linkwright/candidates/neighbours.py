@@ -5,22 +5,30 @@ from collections.abc import Iterator
 import numpy as np
 from numba import njit
 
-from linkwright.pairs import Scope, pair_keys
-from linkwright.prepare.fields import Field
-from linkwright.prepare.vectors import Vectors
-from linkwright.threads import in_parallel, slices
+from linkwright.core.pairs import pair_keys
+from linkwright.core.scope import Scope
+from linkwright.core.threads import in_parallel, slices
+from linkwright.encode.fields import Field
+from linkwright.text.tfidf import Vectors
 
 # A text looks at no more index entries than its share of this, so the search stays linear in the texts.
 _ALL_VISITS = 150_000_000
-_FEWEST_VISITS = 300
+_MIN_VISITS = 300
 _ROWS_PER_TEXT = 3  # These stand for all the rows that have it.
 
 
 def nearest_pairs(field: Field, scope: Scope, nearest: int) -> Iterator[np.ndarray]:
-    """Pair keys of rows whose texts are among each other's `nearest`."""
+    """Yield the keys of the pairs of rows whose texts are among each other's `nearest`."""
     assert field.vectors is not None
-    a, b = ((rows, *_rows_by_text(field, rows)) for rows in np.split(np.arange(scope.rows), [scope.rows_a]))
-    searches = [(a, b), (b, a)] + [(a, a)] * scope.within_a + [(b, b)] * scope.within_b
+    every_row = np.arange(scope.rows)
+    # More than two sources are searched as one, or the searches would grow as the square of their number.
+    pools, within = (
+        (scope.split(every_row), scope.within) if len(scope.sizes) == 2 else ([every_row], (True,))
+    )
+    indexed = [(rows, *_rows_by_text(field, rows)) for rows in pools]
+    searches = [
+        (x, y) for x, inside in zip(indexed, within, strict=True) for y in indexed if inside or x is not y
+    ]
     for (own, texts, rows), (_, other_texts, other_rows) in searches:
         if len(texts) and len(other_texts):
             yield _namesakes(field.codes, own, other_texts, other_rows)
@@ -31,14 +39,14 @@ def nearest_pairs(field: Field, scope: Scope, nearest: int) -> Iterator[np.ndarr
 
 
 def _namesakes(codes: np.ndarray, rows: np.ndarray, texts: np.ndarray, first_rows: np.ndarray) -> np.ndarray:
-    """Each of the rows with the first rows that have its very text."""
+    """Pair each of the rows with the first rows that have its very text."""
     rows = rows[np.isin(codes[rows], texts)]
     one, other = np.broadcast_arrays(rows[:, None], first_rows[np.searchsorted(texts, codes[rows])])
     return pair_keys(one, other)[(other >= 0) & (one != other)]
 
 
 def _rows_by_text(field: Field, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct texts of these rows, and the first few rows of each, padded with -1."""
+    """Return the distinct texts of these rows, and the first few rows of each, padded with -1."""
     rows = rows[field.codes[rows] > 0]
     rows = rows[np.argsort(field.codes[rows], kind="stable")]
     texts, first, counts = np.unique(field.codes[rows], return_index=True, return_counts=True)
@@ -52,7 +60,7 @@ def _search(
     vectors: Vectors, texts: np.ndarray, among: np.ndarray, nearest: int
 ) -> tuple[np.ndarray, np.ndarray]:
     starts, holders = _index(vectors, among, int(vectors.features.max(initial=0)) + 1)
-    visits = max(_ALL_VISITS // len(vectors.norms), _FEWEST_VISITS)
+    visits = max(_ALL_VISITS // len(vectors.norms), _MIN_VISITS)
     norms = vectors.norms[among]
 
     def search(part: slice) -> np.ndarray:
@@ -64,7 +72,7 @@ def _search(
 
 @njit(cache=True, nogil=True)
 def _index(vectors: Vectors, texts: np.ndarray, features: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each feature, the places in `texts` of those that hold it."""
+    """Return, for each feature, the places in `texts` of those that hold it."""
     starts = np.zeros(features + 2, np.int32)
     for text in texts:
         for feature in vectors.features[vectors.starts[text] : vectors.starts[text + 1]]:
@@ -113,11 +121,11 @@ def _nearest(
                     shared[other] += weight
         best[:] = 0
         for other in touched[:count]:
-            likeness, place = shared[other] / norms[other], nearest - 1
+            similarity, place = shared[other] / norms[other], nearest - 1
             shared[other] = 0
-            if likeness > best[place]:
-                while place and best[place - 1] < likeness:
+            if similarity > best[place]:
+                while place and best[place - 1] < similarity:
                     best[place], found[query, place] = best[place - 1], found[query, place - 1]
                     place -= 1
-                best[place], found[query, place] = likeness, other
+                best[place], found[query, place] = similarity, other
     return found

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from linkwright.candidates import BLOCKERS
 from linkwright.candidates.blocks import Block, TooManyPairs, pairs_within
-from linkwright.candidates.pool import passes, pooled
-from linkwright.inputs import Inputs
-from linkwright.pairs import NO_PAIRS
+from linkwright.candidates.union import passes, pooled
+from linkwright.core.pairs import NO_PAIRS
 from linkwright.progress import SILENT, Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
 _BLOCKS_SHOWN = 5

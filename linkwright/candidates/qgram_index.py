@@ -10,13 +10,14 @@ import pyarrow.compute as pc
 from linkwright.candidates.blocker import CHOOSING, LARGEST, by_blocks
 from linkwright.candidates.blocks import Blocks
 from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.core.pairs import ranges
+from linkwright.core.scope import Scope
 from linkwright.declarations import Parameter, Settings
 from linkwright.errors import InputError
-from linkwright.inputs import Inputs
 from linkwright.metrics.metric import ROUNDING
 from linkwright.metrics.qgram import Q
-from linkwright.pairs import Scope, ranges
 from linkwright.progress import Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 
 MAX_LISTS = 50_000_000  # For one key. Sorting them takes about 1.5 GB.

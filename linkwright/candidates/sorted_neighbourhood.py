@@ -5,11 +5,11 @@ import numpy as np
 from linkwright.candidates.blocker import CHOOSING, Blocker
 from linkwright.candidates.blocks import check_count
 from linkwright.candidates.key_values import keys_parameter, read_keys, rows_by_keys
+from linkwright.core.pairs import NO_PAIRS, Pairs, pair_keys
 from linkwright.declarations import Parameter, Settings
-from linkwright.inputs import Inputs
 from linkwright.metrics.values import MISSING
-from linkwright.pairs import NO_PAIRS, Pairs, pair_keys
 from linkwright.progress import Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 
 _CURE = "Use a smaller window or fewer keys."

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from linkwright.candidates.blocker import CHOOSING, LARGEST, by_blocks
 from linkwright.candidates.blocks import Blocks
 from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.core.scope import Scope
 from linkwright.declarations import Parameter, Settings
-from linkwright.inputs import Inputs
-from linkwright.pairs import Scope
 from linkwright.progress import Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 
 _LONGEST_SUFFIX = 200

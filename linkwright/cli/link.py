@@ -12,11 +12,11 @@ from linkwright.candidates import BLOCKERS
 from linkwright.cli.terminal import FILE, FOLDER, progress_bar
 from linkwright.declarations import Parameter, Registry
 from linkwright.errors import InputError
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.models import METHODS
-from linkwright.models.conditions import RULES_HELP
 from linkwright.results.folder import EXTRAS, FORMATS, check_folder, result_files
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
+from linkwright.rules.conditions import RULES_HELP
 from linkwright.spec import Kind
 from linkwright.tables.read import SheetChoiceNeeded
 

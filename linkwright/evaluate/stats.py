@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from linkwright.inputs import Inputs
-from linkwright.models.method import Histogram, Scores
-from linkwright.pairs import Pairs
+from linkwright.core.pairs import Pairs
+from linkwright.core.scores import Histogram, Scores
+from linkwright.sources.inputs import Inputs
 
 # Levels are fractions with small denominators. This slack lets 0.6667, as typed or printed, mean 2/3.
 LEVEL_SLACK = 5e-5
@@ -47,7 +47,7 @@ def measured_pair_count(inputs: Inputs, scores: Scores) -> int:
     """How many of the job's possible pairs are `measured`."""
     scope = inputs.scope
     if (held := scores.held_out) is not None:
-        scope = replace(scope, rows_a=int(held[: scope.rows_a].sum()), rows_b=int(held[scope.rows_a :].sum()))
+        scope = replace(scope, sizes=tuple(int(own.sum()) for own in scope.split(held)))
     return scope.pair_count - len(held_out_unknown(inputs, scores))
 
 

@@ -12,10 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.candidates.blocks import MAX_PAIRS, Blocks, pairs_within
+from linkwright.core.components import components
+from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.core.scope import Scope
 from linkwright.errors import InputError
-from linkwright.inputs import Inputs
-from linkwright.pairs import NO_PAIRS, Pairs, Scope
-from linkwright.resolve.entities import components
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 from linkwright.tables.read import read_table
 from linkwright.tables.table import Table

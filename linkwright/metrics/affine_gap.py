@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 
 from linkwright.declarations import Parameter
+from linkwright.metrics.character_based import Spelling
 from linkwright.metrics.metric import Likeness, Metric, threshold
-from linkwright.metrics.spelling import Spelling
 
 
 class AffineGap(Spelling):

@@ -5,8 +5,9 @@ from bisect import bisect_left
 import numpy as np
 from numba import njit
 
+from linkwright.core.artifacts import Arrays
 from linkwright.declarations import Settings
-from linkwright.metrics.metric import Arrays, Comparer, Likeness, Metric, batches_by_work, threshold
+from linkwright.metrics.metric import Comparer, Likeness, Metric, batches_by_work, threshold
 from linkwright.metrics.tokens import MAX_TOKENS, numbered, tokens_in_pairs, words
 from linkwright.metrics.values import Values
 

@@ -6,9 +6,9 @@ from rapidfuzz.distance import DamerauLevenshtein, Hamming, Levenshtein
 
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.bits import ones
+from linkwright.metrics.character_based import LaneSpelling, Spelling
 from linkwright.metrics.lanes import BLOCK
 from linkwright.metrics.metric import Likeness, Metric
-from linkwright.metrics.spelling import LaneSpelling, Spelling
 
 USUAL_EDITS = 2
 BY_LENGTH = "by-length"

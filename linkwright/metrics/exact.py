@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from linkwright.core.artifacts import Arrays
 from linkwright.declarations import Settings
-from linkwright.metrics.metric import Arrays, Broadcasting, Metric
+from linkwright.metrics.metric import Broadcasting, Metric
 from linkwright.metrics.values import Values
 
 

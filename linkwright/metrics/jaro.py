@@ -5,9 +5,9 @@ from numba import njit
 from rapidfuzz import distance
 
 from linkwright.declarations import Parameter
+from linkwright.metrics.character_based import LaneSpelling
 from linkwright.metrics.lanes import BLOCK
 from linkwright.metrics.metric import ROUNDING, Likeness, Metric, threshold
-from linkwright.metrics.spelling import LaneSpelling
 
 # Winkler's constants: each of up to four shared first letters closes a tenth of the gap to 1, from 0.7 up.
 _PREFIX, _BONUS, _BONUS_ABOVE = 4, 0.1, 0.7

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from linkwright.metrics.bits import lowest
-from linkwright.metrics.screen import LETTERS
+from linkwright.metrics.count_filter import LETTERS
 
 LONGEST = 32  # Characters in a value that fits a lane.
 BLOCK = 256  # Pairs that a kernel takes through all characters together, so that its state stays in cache.

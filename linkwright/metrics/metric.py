@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
+from linkwright.core.artifacts import Arrays
+from linkwright.core.threads import slices, stop_if_cancelled
 from linkwright.declarations import Declaration, Parameter, Settings
-from linkwright.inputs import Inputs
 from linkwright.metrics.values import Values
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
-from linkwright.threads import slices, stop_if_cancelled
 
-Arrays = dict[str, np.ndarray]
 Likeness = tuple[np.ndarray, np.ndarray]  # Each pair's similarity from 0 to 1, and whether it agrees.
 
 # A similarity exactly at its threshold agrees, even where floating point puts it a hair below.

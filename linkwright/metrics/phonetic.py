@@ -9,8 +9,9 @@ import numpy as np
 from anyascii import anyascii
 from metaphone import doublemetaphone
 
+from linkwright.core.artifacts import Arrays
 from linkwright.declarations import Parameter, Settings
-from linkwright.metrics.metric import Arrays, Broadcasting, Metric
+from linkwright.metrics.metric import Broadcasting, Metric
 from linkwright.metrics.values import Values
 
 _SOUNDEX_DIGITS = str.maketrans("AEIOUYBFPVCGJKQSXZDTLMNR", "000000111122222222334556", "HW")

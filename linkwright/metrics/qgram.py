@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from linkwright.core.artifacts import Arrays
 from linkwright.declarations import Parameter, Settings
-from linkwright.metrics.metric import Arrays, Metric, threshold
+from linkwright.metrics.metric import Metric, threshold
 from linkwright.metrics.tokens import Tokens, numbered
 from linkwright.metrics.values import Values
 

@@ -8,13 +8,14 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 
+from linkwright.core.artifacts import Arrays
 from linkwright.declarations import Parameter, Settings
-from linkwright.inputs import Inputs
-from linkwright.metrics.metric import ROUNDING, Arrays, Broadcasting, Likeness, Metric
+from linkwright.metrics.metric import ROUNDING, Broadcasting, Likeness, Metric
 from linkwright.metrics.values import Values
-from linkwright.prepare import dates
-from linkwright.prepare.numbers import plain_number, plain_numbers
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
+from linkwright.text import dates
+from linkwright.text.numbers import plain_number, plain_numbers
 
 _EARTH_KM = 6371.0088  # The mean radius of the International Union of Geodesy and Geophysics.
 _EXACT_DIGITS = 15  # A float64 can't tell longer numbers apart.

@@ -5,9 +5,9 @@ from numba import njit
 from rapidfuzz.distance import SmithWaterman
 
 from linkwright.declarations import Parameter
+from linkwright.metrics.character_based import LaneSpelling
 from linkwright.metrics.lanes import BLOCK
 from linkwright.metrics.metric import Likeness, Metric, threshold
-from linkwright.metrics.spelling import LaneSpelling
 
 MATCH, MISMATCH = 2, -1
 

@@ -5,18 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from linkwright.core.artifacts import Arrays
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.jaro import JaroWinkler
-from linkwright.metrics.metric import (
-    BATCH,
-    Arrays,
-    Comparer,
-    Likeness,
-    Metric,
-    batches_by_work,
-    in_strips,
-    threshold,
-)
+from linkwright.metrics.metric import BATCH, Comparer, Likeness, Metric, batches_by_work, in_strips, threshold
 from linkwright.metrics.qgram import PADDING, Q, grams
 from linkwright.metrics.tokens import Tokens, entries, numbered, words
 from linkwright.metrics.values import Values

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from linkwright.metrics.metric import ROUNDING, Arrays, Comparer, Likeness, batches_by_work
-from linkwright.pairs import ranges
+from linkwright.core.artifacts import Arrays
+from linkwright.core.pairs import ranges
+from linkwright.metrics.metric import ROUNDING, Comparer, Likeness, batches_by_work
 
 # Tokens looked at in one call: a fraction of a second.
 MAX_TOKENS = 100_000_000

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK
-from linkwright.inputs import Inputs
-from linkwright.resolve.deciding import Decided
-from linkwright.resolve.distinct_values import SEPARATOR
-from linkwright.resolve.merging import Filled
+from linkwright.merge.distinct_values import SEPARATOR
+from linkwright.merge.survivorship import Filled
 from linkwright.results.pair_tables import review_columns, sources, words
+from linkwright.sources.inputs import Inputs
 
 
 def latest_reviews(decided: Decided) -> np.ndarray:

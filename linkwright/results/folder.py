@@ -6,15 +6,15 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
+from linkwright.core.threads import in_parallel
 from linkwright.errors import InputError
-from linkwright.models.saved import has_model, model_json
+from linkwright.methods.saved import has_model, model_json
 from linkwright.progress import SILENT, Progress
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
+from linkwright.results.review_sheet import SHEETS, review_sheet
 from linkwright.results.stored import DOWNLOADS, as_download, save_summary, stored_table
-from linkwright.review.sheet import SHEETS, review_sheet
 from linkwright.tables.write import json_chunks, write_csv, write_xlsx
-from linkwright.threads import in_parallel
 
 FORMATS = ("csv", "json", "xlsx")
 _ALWAYS = ("links", "entities", "merged", "stats")

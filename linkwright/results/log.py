@@ -3,10 +3,10 @@
 from typing import Any
 
 from linkwright.declarations import Registry
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.models import METHODS
-from linkwright.prepare.kinds import KINDS
 from linkwright.results.percentages import percent
+from linkwright.schema import COLUMN_TYPES
 from linkwright.spec import Choice
 
 KINDS_OF_JOB = {
@@ -128,7 +128,7 @@ def column_text(column: dict[str, Any], summary: dict[str, Any]) -> tuple[str, s
     a, b = " + ".join(column["a"]), " + ".join(column["b"] or column["a"])
     by_kind = column["kind"] and not METHODS[summary["spec"]["method"]["name"]].uses_metrics
     how = (
-        f"as {KINDS[column['kind']].title.lower()}"
+        f"as {COLUMN_TYPES[column['kind']].title.lower()}"
         if by_kind
         else f"by {choice_text(METRICS, column['metric'] or summary['spec']['metric'])}"
     )

@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
+from linkwright.core.scores import Scores
+from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import NO_LINK, OUTCOMES
-from linkwright.inputs import Inputs
-from linkwright.models.method import Scores
-from linkwright.resolve.deciding import Decided
-from linkwright.resolve.merged_columns import distinct_names
-from linkwright.review.decisions import Reviews
+from linkwright.merge.columns import distinct_names
+from linkwright.sources.decisions import Reviews
+from linkwright.sources.inputs import Inputs
 
 
 def words(codes: np.ndarray, spelt: list[str] | tuple[str, ...]) -> pa.Array:

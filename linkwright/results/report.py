@@ -14,7 +14,7 @@ from linkwright.candidates import BLOCKERS
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import BAD, GOOD, GRID, INK, MUTED, Figure
 from linkwright.evaluate.costs import stakes
-from linkwright.models import METHODS
+from linkwright.methods import METHODS
 from linkwright.results.log import (
     CHOSEN_BY,
     KINDS_OF_JOB,

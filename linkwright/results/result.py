@@ -8,26 +8,26 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from linkwright.core.hashing import mixed
+from linkwright.core.pairs import NO_PAIRS, Pairs, pair_keys
+from linkwright.core.scores import Scores
+from linkwright.decide.classify import Decided, decide
+from linkwright.decide.entity_ids import entity_ids
+from linkwright.decide.thresholds import Bands, match_chances
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import LINK, cheapest_actions
 from linkwright.evaluate.stats import estimated_stats, job_stats, probability_grid
-from linkwright.inputs import Inputs
-from linkwright.models.method import Scores
-from linkwright.pairs import NO_PAIRS, Pairs, pair_keys
-from linkwright.resolve.bands import Bands, match_chances
-from linkwright.resolve.deciding import Decided, decide
-from linkwright.resolve.entity_ids import entity_ids
-from linkwright.resolve.fingerprints import mixed
-from linkwright.resolve.holdings import holdings_after, holds_new_file
-from linkwright.resolve.merged_columns import MergedColumn, merged_columns
-from linkwright.resolve.merging import Filled, merge
+from linkwright.merge.columns import MergedColumn, merged_columns
+from linkwright.merge.survivorship import Filled, merge
 from linkwright.results import entity_tables, row_tables
 from linkwright.results.pair_tables import best_first, pair_table, words
-from linkwright.review.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
 from linkwright.review.queue import most_useful_first
 from linkwright.review.sample import Sample, draw
 from linkwright.review.splitting import split_keeping_decisions
+from linkwright.sources.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
+from linkwright.update.holdings import holdings_after, holds_new_file
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK, REVIEW
-from linkwright.inputs import Inputs
-from linkwright.resolve.deciding import Decided
-from linkwright.resolve.merged_columns import blanks, distinct_names
-from linkwright.resolve.merging import Filled
-from linkwright.resolve.spellings import value_codes
+from linkwright.merge.columns import blanks, distinct_names
+from linkwright.merge.equivalence import value_codes
+from linkwright.merge.survivorship import Filled
 from linkwright.results.entity_tables import latest_reviews
 from linkwright.results.pair_tables import review_columns, words
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
 CHANGES = ("added", "matched", "changed", "differs", "review", "merged", "unseen")

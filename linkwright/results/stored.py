@@ -42,11 +42,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from linkwright.core.threads import in_parallel
 from linkwright.progress import SILENT, Progress
 from linkwright.results.log import log_text
-from linkwright.review.decisions import RowName, key_text
+from linkwright.sources.decisions import RowName, key_text
 from linkwright.tables.write import write_parquet
-from linkwright.threads import in_parallel
 
 if TYPE_CHECKING:
     from linkwright.results.result import Result

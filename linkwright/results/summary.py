@@ -37,10 +37,10 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from linkwright.decide.thresholds import SURE_FROM
 from linkwright.evaluate.costs import LINK, REVIEW, expected_cost, stakes
 from linkwright.evaluate.profit import best_levels
 from linkwright.evaluate.stats import accuracy, held_out_unknown, histogram_of, measured
-from linkwright.resolve.bands import SURE_FROM
 from linkwright.results.result import Result
 from linkwright.results.row_tables import CHANGES
 from linkwright.review.queue import needing_a_look
@@ -115,13 +115,10 @@ def _accuracy(result: Result) -> dict[str, Any]:
     right = truth.contains(decided.left[linked], decided.right[linked])
     rows = np.arange(scope.rows)
     rows = rows[measured(result.inputs, result.scores, rows, rows)]
-    in_a, in_b = (
-        np.bincount(decided.entity[rows[side]], minlength=len(decided.sizes))
-        for side in (rows < scope.rows_a, rows >= scope.rows_a)
-    )
+    counts = scope.counts(decided.entity, len(decided.sizes), np.isin(np.arange(scope.rows), rows))
     unknown = held_out_unknown(result.inputs, result.scores)
     unknown_within = np.sum(decided.entity[unknown.left] == decided.entity[unknown.right])
-    within = np.sum(scope.pairs_among(in_a, in_b)) - unknown_within
+    within = np.sum(scope.pairs_among(counts)) - unknown_within
     joined = decided.entity[truth.left] == decided.entity[truth.right]
     return {
         "links": accuracy(right.sum(), len(right), len(truth)),

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from linkwright.core.components import components
+from linkwright.core.pairs import pair_keys
+from linkwright.decide.classify import Decided
+from linkwright.decide.thresholds import Bands
 from linkwright.evaluate.costs import LINK, REVIEW
-from linkwright.pairs import pair_keys
-from linkwright.resolve.bands import Bands
-from linkwright.resolve.deciding import Decided
-from linkwright.resolve.entities import components
 
 
 def needing_a_look(decided: Decided, bands: Bands) -> np.ndarray:

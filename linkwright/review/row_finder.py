@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.inputs import Inputs
-from linkwright.resolve.fingerprints import fingerprints, hash_cells
-from linkwright.resolve.returning_rows import lasting_ids
-from linkwright.review.decisions import RowName, key_text
+from linkwright.sources.decisions import RowName, key_text
+from linkwright.sources.fingerprints import fingerprints, hash_cells
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from linkwright.tables.table import name_key
+from linkwright.update.returning_rows import lasting_ids
 
 
 class RowFinder:

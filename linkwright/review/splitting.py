@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from linkwright.pairs import Pairs
-from linkwright.resolve.entities import components
-from linkwright.review.decisions import Decision, RowName, Verdict, split
+from linkwright.core.components import components
+from linkwright.core.pairs import Pairs
+from linkwright.sources.decisions import Decision, RowName, Verdict, split
 
 
 def split_keeping_decisions(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwright.pairs import ranges
+from linkwright.core.pairs import ranges
 from linkwright.synth.names import given_names, surnames
 
 _SIZES = (0.45, 0.3, 0.12, 0.09, 0.04)  # The share of households with 1 to 5 people on the list.

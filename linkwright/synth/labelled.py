@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.core.scope import Scope
 from linkwright.errors import InputError
 from linkwright.evaluate.truth import UNKNOWN, listed_pairs, pairs_sharing, truth_table, unknown_pairs
-from linkwright.inputs import Inputs
-from linkwright.pairs import NO_PAIRS, Pairs, Scope
 from linkwright.progress import SILENT, Progress
+from linkwright.sources.inputs import Inputs
 from linkwright.synth.look_alikes import LookAlikes, find_look_alikes
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
@@ -30,7 +31,7 @@ class Labelled:
 
     def pairs(self) -> Pairs:
         """Every true pair, by row number."""
-        return pairs_sharing(self.entities, Scope(len(self.table), 0, True, False), self.table.name)
+        return pairs_sharing(self.entities, Scope.all_pairs(len(self.table)), self.table.name)
 
     def truth(self) -> pa.Table:
         """Every true pair and every unknown one, as a truth file."""
@@ -65,7 +66,7 @@ def labelled(table: Table, id_column: str | None, truth: Table | None = None) ->
     entities = np.arange(len(table), dtype=np.int32)
     if truth is None:
         return Labelled(table, entities, id_column)
-    inputs = Inputs(table, None, Scope(len(table), 0, True, False), ids)
+    inputs = Inputs((table,), Scope.all_pairs(len(table)), ids)
     pairs, unknown = listed_pairs(truth, inputs), unknown_pairs(truth, inputs)
     np.minimum.at(entities, pairs.right, pairs.left)
     look_alikes = LookAlikes(np.arange(len(table)), Pairs.of(entities[unknown.left], entities[unknown.right]))
@@ -79,7 +80,7 @@ class TwoFiles:
 
     def pairs(self) -> Pairs:
         """Every true pair across the files, with B's rows numbered after A's."""
-        scope = Scope(len(self.a.table), len(self.b.table), False, False)
+        scope = Scope((len(self.a.table), len(self.b.table)), (False, False))
         return pairs_sharing(np.r_[self.a.entities, self.b.entities], scope, self.b.table.name)
 
     def truth(self) -> pa.Table:

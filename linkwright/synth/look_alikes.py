@@ -11,11 +11,11 @@ import numpy as np
 
 from linkwright import pipeline
 from linkwright.candidates.blocks import MAX_PAIRS
+from linkwright.core.components import components
+from linkwright.core.pairs import NO_PAIRS, Pairs, ranges
 from linkwright.errors import InputError
-from linkwright.pairs import NO_PAIRS, Pairs, ranges
 from linkwright.progress import SILENT, Progress
-from linkwright.resolve.entities import components
-from linkwright.resolve.fingerprints import fingerprints
+from linkwright.sources.fingerprints import fingerprints
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
 

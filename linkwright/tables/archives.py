@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from linkwright.errors import InputError
 from linkwright.tables import limits
-from linkwright.tables.reading import SheetChoiceNeeded
+from linkwright.tables.reader import SheetChoiceNeeded
 
 _COMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     rb"\x1f\x8b": gzip.open,

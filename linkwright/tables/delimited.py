@@ -25,7 +25,7 @@ from linkwright.tables.header import (
     column_names,
 )
 from linkwright.tables.heading import find_heading, no_header_at
-from linkwright.tables.reading import Block, Choices, Reading, Source
+from linkwright.tables.reader import Block, Choices, Reading, Source
 from linkwright.tables.unsupported import check_one_column
 
 Chunks = Iterator[tuple[bytes, float]]

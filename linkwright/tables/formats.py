@@ -13,7 +13,7 @@ from linkwright.tables.decoding import find_encoding, utf8_blocks
 from linkwright.tables.delimited import open_delimited
 from linkwright.tables.json_files import is_json, open_json
 from linkwright.tables.parquet import open_parquet
-from linkwright.tables.reading import Choices, SheetChoiceNeeded, Source
+from linkwright.tables.reader import Choices, SheetChoiceNeeded, Source
 from linkwright.tables.statistics_files import open_statistics, statistics_format
 from linkwright.tables.vcard import is_vcard, open_vcard
 from linkwright.tables.workbook import open_workbook

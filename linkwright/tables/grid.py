@@ -14,7 +14,7 @@ from linkwright.tables.dialect import find_opening
 from linkwright.tables.footer import LAST_ROWS, footer_length
 from linkwright.tables.header import SAMPLE_ROWS, Row, column_names, names_columns
 from linkwright.tables.heading import find_heading, no_header_at
-from linkwright.tables.reading import Block, Choices, Reading, Source
+from linkwright.tables.reader import Block, Choices, Reading, Source
 
 
 def open_grid(blocks: Iterable[list[Row]], name: str, choices: Choices, reading: Reading) -> Source:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from linkwright.errors import InputError
 from linkwright.tables.header import Layout, Row, find_layout, is_clear_header, quoted, trimmed
 from linkwright.tables.header_words import is_label
-from linkwright.tables.reading import Choices
+from linkwright.tables.reader import Choices
 
 # What programs put under each column's name: an HXL tag, a survey's import id, a unit or a type.
 _TAG = re.compile(

@@ -14,7 +14,7 @@ from linkwright.tables.cells import from_values, value_text
 from linkwright.tables.grid import open_grid
 from linkwright.tables.header import column_names
 from linkwright.tables.json_shapes import find_rows
-from linkwright.tables.reading import Block, Choices, Reading, Source
+from linkwright.tables.reader import Block, Choices, Reading, Source
 
 Objects = Callable[[], Iterator[dict[str, Any]]]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from linkwright.errors import InputError
 from linkwright.tables.header_words import is_label
-from linkwright.tables.reading import SheetChoiceNeeded
+from linkwright.tables.reader import SheetChoiceNeeded
 
 _MAX_DEPTH = 5
 _ABOUT_THE_DATA = {"links", "_links", "errors", "warnings", "meta", "metadata", "schema", "included"}

@@ -13,7 +13,7 @@ from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import as_text, whole
 from linkwright.tables.header import column_names
-from linkwright.tables.reading import Block, Reading, Source
+from linkwright.tables.reader import Block, Reading, Source
 
 if TYPE_CHECKING:
     import pyarrow.parquet as pq

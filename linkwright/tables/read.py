@@ -17,7 +17,7 @@ from linkwright.tables.cells import TEXT, as_text, from_values, holds_any, raw
 from linkwright.tables.footer import is_totals
 from linkwright.tables.formats import open_source
 from linkwright.tables.header import column_names, quoted
-from linkwright.tables.reading import Block, Choices, Reading, SheetChoiceNeeded, Source
+from linkwright.tables.reader import Block, Choices, Reading, SheetChoiceNeeded, Source
 from linkwright.tables.table import Table
 from linkwright.tables.write import parquet_writer
 

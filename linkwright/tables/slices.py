@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from linkwright.core.threads import in_turn
 from linkwright.tables.accents import any_accents_pattern, without_accents
 from linkwright.tables.cells import TEXT, as_text, raw
 from linkwright.tables.write import File
-from linkwright.threads import in_turn
 
 _SEARCHED_AT_ONCE = 6  # Row groups. One at a time, the calls cost as much as the looking.
 

@@ -12,7 +12,7 @@ from linkwright.tables import limits
 from linkwright.tables.cells import TEXT
 from linkwright.tables.header import column_names
 from linkwright.tables.isolation import ParserFailed, run_parser
-from linkwright.tables.reading import Block, Choices, Reading, Source
+from linkwright.tables.reader import Block, Choices, Reading, Source
 
 _SIGNATURES = {
     "SPSS": rb"\$FL[23]@",

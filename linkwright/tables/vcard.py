@@ -9,7 +9,7 @@ from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import value_text
 from linkwright.tables.json_files import open_objects
-from linkwright.tables.reading import Reading, Source
+from linkwright.tables.reader import Reading, Source
 
 _COLUMNS = {
     "FN": "full_name",

@@ -10,7 +10,7 @@ from linkwright.tables.decoding import not_a_table
 from linkwright.tables.grid import open_grid
 from linkwright.tables.header import Row
 from linkwright.tables.isolation import ParserFailed, run_parser
-from linkwright.tables.reading import Choices, Reading, SheetChoiceNeeded, Source
+from linkwright.tables.reader import Choices, Reading, SheetChoiceNeeded, Source
 
 _FAULTS = {
     "password": "is protected by a password. Save a copy without one.",

@@ -12,7 +12,7 @@ from datasets.making.inventing import MOST_PEOPLE
 from datasets.making.recipes import Mutation, People, Preparation
 from datasets.models import Dataset
 from linkwright.errors import InputError
-from linkwright.prepare.reshaping.steps import MOST_STEPS, Step
+from linkwright.transform.steps import MOST_STEPS, Step
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Seed, Text
 from recordlinkage_site.api.datasets import DatasetDetail, read, ready_rows

@@ -7,9 +7,9 @@ from django.http import HttpRequest
 from ninja import Router, Schema
 
 from linkwright.candidates import BLOCKERS
+from linkwright.compare.trial import try_values
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.metrics.trial import try_values
-from linkwright.models import METHODS
 from linkwright.spec import Choice
 from recordlinkage_site.api.bodies import Body, Text
 

@@ -12,7 +12,7 @@ from jobs.models import Job
 from jobs.results.rows import Rows
 from jobs.review import deciding, importing, serving
 from linkwright.errors import InputError
-from linkwright.review.decisions import Reason, Verdict
+from linkwright.sources.decisions import Reason, Verdict
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail

@@ -15,9 +15,9 @@ from jobs.wizard.setup import Setup
 from linkwright import pipeline
 from linkwright.candidates import BLOCKERS
 from linkwright.errors import InputError
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.models import METHODS
-from linkwright.settings import with_settings
+from linkwright.options import with_settings
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
 from recordlinkage_site.api.datasets import read, refuse_unreadable
@@ -70,6 +70,6 @@ def check(job: Job) -> None:
         return
     if job.is_small:
         b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
-        pipeline.load(spec, store.load(job.dataset_a), b, truth)
+        pipeline.load(spec, store.load(job.dataset_a), b, truth=truth)
     if refusal := workload(Setup.of(job)).refusal:
         raise InputError(refusal)

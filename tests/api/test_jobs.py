@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from datasets.models import Dataset, Team
 from jobs.models import Job
 from linkwright.candidates import BLOCKERS
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.models import METHODS
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from linkwright.tables.write import csv_chunks

@@ -10,8 +10,8 @@ import pytest
 import linkwright
 from linkwright import pipeline
 from linkwright.errors import InputError
-from linkwright.models.auto import planning
-from linkwright.models.auto.explaining import explain
+from linkwright.methods import automatic
+from linkwright.models.mixture.explain import explain
 from linkwright.spec import Spec
 from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate, generate_two
@@ -132,7 +132,7 @@ def test_row_order_threads_and_shards_change_nothing(people, monkeypatch):
 
     expected = scored(as_frame(people))
     monkeypatch.setenv("LINKWRIGHT_THREADS", "1")
-    monkeypatch.setattr(planning, "_SHARD_PAIRS", 30_000)
+    monkeypatch.setattr(automatic, "_SHARD_PAIRS", 30_000)
     assert scored(as_frame(people).sample(frac=1, random_state=1)) == expected
 
 
@@ -147,7 +147,7 @@ def test_thousands_of_identical_rows_are_one_entity_with_few_pairs():
 def test_one_very_common_value_keeps_the_comparisons_in_step_with_the_rows():
     rows = as_frame(generate(30_000, seed=2)).assign(surname="Smith", city="Oakhaven", postcode="40512")
     inputs = pipeline.load(Spec(id_a="id"), from_frame(rows, "rows"))
-    assert pipeline.plan(inputs, pipeline.settle(inputs, Spec(id_a="id"))).comparisons < 60 * len(rows)
+    assert pipeline.plan(inputs, pipeline.resolve_spec(inputs, Spec(id_a="id"))).comparisons < 60 * len(rows)
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,13 @@ import pyarrow as pa
 import pytest
 
 import linkwright
-from linkwright.prepare import names
-from linkwright.prepare.kinds import KINDS
+from linkwright.schema import COLUMN_TYPES
+from linkwright.text import names
 from tests.auto.lists import crowd, entities, pattern, typo
 
 
 def standardised(kind, *values):
-    return KINDS[kind].standardise(pa.array(values, pa.large_string())).to_pylist()
+    return COLUMN_TYPES[kind].standard_forms(pa.array(values, pa.large_string())).to_pylist()
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,9 @@ def test_an_update_of_a_merged_file_finds_a_single_known_person(job, returning, 
 
 
 def test_an_update_keeps_a_single_relative_apart(job, returning):
-    relatives = job.merged.loc[returning.index].assign(given_name="Quirinus", date_of_birth="2011-03-17")
+    relatives = job.merged.loc[returning.index].assign(
+        id="new", given_name="Quirinus", date_of_birth="2011-03-17"
+    )
     assert set(found_alone(relatives, job.update)).isdisjoint(job.merged.entity_id)
 
 

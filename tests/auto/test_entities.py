@@ -4,8 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linkwright.pairs import Pairs, Scope
-from linkwright.resolve.entities import group
+from linkwright.cluster.average_linkage import average_linkage
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
 
 
 def pairs(*listed):
@@ -14,7 +15,7 @@ def pairs(*listed):
 
 def grouped(scope, weights, cut=0.5, **rules):
     left, right = (np.array([pair[side] for pair in weights], np.int32) for side in (0, 1))
-    return group(scope, left, right, np.array(list(weights.values()), float), cut, **rules).tolist()
+    return average_linkage(scope, left, right, np.array(list(weights.values()), float), cut, **rules).tolist()
 
 
 def plain_average_linkage(scope, weights, cut, apart, one_a):
@@ -41,24 +42,24 @@ def plain_average_linkage(scope, weights, cut, apart, one_a):
     st.integers(0, 10**6), st.sampled_from([(9, 0, True, False), (4, 5, False, False), (4, 5, False, True)])
 )
 def test_equals_plain_average_linkage(seed, shape):
-    random, scope = np.random.default_rng(seed), Scope(*shape)
+    random, scope = np.random.default_rng(seed), Scope(shape[:2], shape[2:])
     every = [pair for pair in combinations(range(9), 2) if scope.contains(*np.array(pair))]
     weights = {pair: random.random() ** 0.5 for pair in every if random.random() < 0.6}
     apart, one_a = {every[random.integers(len(every))]}, scope.within_b
-    found = grouped(scope, weights, different=pairs(*apart), one_a=one_a)
+    found = grouped(scope, weights, different=pairs(*apart), unique=(one_a,))
     assert found == plain_average_linkage(scope, weights, 0.5, apart, one_a)
 
 
 def test_a_row_that_resembles_two_others_does_not_chain_them():
-    assert grouped(Scope(3, 0, True, False), {(0, 1): 0.9, (1, 2): 0.8}) == [0, 0, 2]
+    assert grouped(Scope.all_pairs(3), {(0, 1): 0.9, (1, 2): 0.8}) == [0, 0, 2]
 
 
 def test_decisions_override_the_weights():
-    scope, weights = Scope(4, 0, True, False), {(0, 1): 0.99, (1, 2): 0.98, (0, 2): 0.97}
+    scope, weights = Scope.all_pairs(4), {(0, 1): 0.99, (1, 2): 0.98, (0, 2): 0.97}
     assert grouped(scope, weights, different=pairs((0, 2)), same=pairs((2, 3))) == [0, 0, 2, 2]
 
 
-def test_followers_go_with_their_partner_and_dilute_no_mean():
+def test_satellites_go_with_their_partner_and_dilute_no_mean():
     weights = {(0, 1): 0.9, (0, 2): 0.9, (0, 3): 0.9, (0, 4): 0.2}
-    followers = np.array([False, False, True, True, True])
-    assert grouped(Scope(5, 0, True, False), weights, followers=followers) == [0, 0, 0, 0, 4]
+    satellites = np.array([False, False, True, True, True])
+    assert grouped(Scope.all_pairs(5), weights, satellites=satellites) == [0, 0, 0, 0, 4]

@@ -1,22 +1,23 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from linkwright.models.auto import grades
-from linkwright.models.auto.grades import STEPS
-from linkwright.models.auto.learning import Lessons, first_model, learn
-from linkwright.models.auto.model import Layout
-from linkwright.models.auto.priors import Priors
-from linkwright.models.auto.rarity import STEP
-from linkwright.models.auto.rivals import Rivalry
-from linkwright.models.auto.sampling import sample_others
-from linkwright.pairs import NO_PAIRS, Scope
-from linkwright.prepare.fields import Field
+from linkwright.assign.one_to_one import Cardinality
+from linkwright.candidates.random_pairs import Candidates
+from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.core.scope import Scope
+from linkwright.levels import comparison
+from linkwright.levels.comparison import STEPS
+from linkwright.models.mixture.constraints import Constraints
+from linkwright.models.mixture.em import TrainingPairs, estimate
+from linkwright.models.mixture.evidence import evidence_codes
+from linkwright.models.mixture.layout import Layout
+from linkwright.models.mixture.priors import Priors, with_term_frequencies
+from linkwright.models.mixture.term_frequency import BIN_WIDTH
+from linkwright.schema import COLUMN_TYPES
 
 KINDS = ["given_name", "surname", "birth_date", "identifier", "address", "postcode"]
 ROLES = ["given", "surname", "birth", "personal", "place", "place"]
-GRADES = [grades.EXACT, grades.CLOSE, grades.DIFFERENT]
+LEVELS = [comparison.EXACT, comparison.CLOSE, comparison.DIFFERENT]
 RARITY = np.array([9, 11, 14, 20, 16, 10], np.uint8)
 M = np.array(
     [
@@ -30,7 +31,7 @@ M = np.array(
 )
 U = np.array(
     [
-        [np.exp(-STEP * r), u, 1 - np.exp(-STEP * r) - u]
+        [np.exp(-BIN_WIDTH * r), u, 1 - np.exp(-BIN_WIDTH * r) - u]
         for r, u in zip(RARITY, [0.02, 0.01, 0.04, 0.002, 0.005, 0.02], strict=True)
     ]
 )
@@ -46,35 +47,51 @@ SIMULATED = {
 
 
 def test_em_recovers_known_m_u_and_class_sizes():
-    random, layout = np.random.default_rng(1), Layout(KINDS, ROLES, [[]] * 6, [False] * 6)
+    random, layout = (
+        np.random.default_rng(1),
+        Layout.of([COLUMN_TYPES[kind] for kind in KINDS], ROLES, [[]] * 6, [False] * 6),
+    )
     drawn = [
         np.column_stack(
-            [random.choice(GRADES, pairs, p=(M if alike else U)[f]) for f, alike in enumerate(fields)]
+            [random.choice(LEVELS, pairs, p=(M if alike else U)[f]) for f, alike in enumerate(fields)]
         )
         for pairs, fields in SIMULATED.values()
     ]
     outcomes = (np.concatenate(drawn) * STEPS).astype(np.uint8)
     rows, rarity, count = np.zeros(len(outcomes), np.int32), RARITY[None], len(outcomes)
-    lessons = Lessons(
-        layout.codes(outcomes, rows, rows, rarity), np.ones(count), np.full(count, np.nan), 20_000
+    pairs = TrainingPairs(
+        evidence_codes(layout, outcomes, rows, rows, rarity), np.ones(count), np.full(count, np.nan), 20_000
     )
-    priors = Priors.default(layout, Scope(20_000, 0, True, False))
-    model = learn(first_model(priors, 20_000, count, rarity, np.ones((6, 1), bool)), priors, lessons, 150)
+    priors = Priors.default(layout, Scope.all_pairs(20_000))
+    start = with_term_frequencies(priors.mean_model(20_000, count), rarity, np.ones((1, 6), bool))
+    found = estimate(start, priors, Constraints.of(layout), pairs, tolerance=1e-5, max_iterations=300)
+    model = found.parameters
 
-    assert model.m[:, GRADES] == pytest.approx(M, abs=0.025)
-    assert model.u[:, 0, GRADES[1:]] == pytest.approx(U[:, 1:], rel=0.1)
+    assert found.converged
+    assert found.trace[0].change > 1e-5 > found.trace[-1].change
+    assert found.trace[-1].matches == pytest.approx(10_500, rel=0.05)
+
+    assert model.m[:, LEVELS] == pytest.approx(M, abs=0.025)
+    assert model.u[:, 0, LEVELS[1:]] == pytest.approx(U[:, 1:], rel=0.1)
     sizes = {
-        relation.name: share * count for relation, share in zip(layout.relations, model.prior, strict=True)
+        relation.name: share * count for relation, share in zip(layout.classes, model.prior, strict=True)
     }
     assert sizes == pytest.approx({name: pairs for name, (pairs, _) in SIMULATED.items()}, rel=0.15)
 
 
 @pytest.mark.parametrize(
-    "scope", [Scope(3000, 0, True, False), Scope(1000, 2000, False, False), Scope(1000, 2000, False, True)]
+    "scope",
+    [
+        Scope.all_pairs(3000),
+        Scope((1000, 2000), (False, False)),
+        Scope((1000, 2000), (False, True)),
+        Scope((900, 1100, 1000), (True, False, True)),
+    ],
 )
 def test_the_weighted_sample_counts_all_pairs_and_rare_ones(scope):
     codes = np.random.default_rng(2).integers(0, 1500, 3000, np.int32)
-    left, right, weights = sample_others([Field("x", 0, "category", "other", None, codes)], scope, NO_PAIRS)
+    drawn = Candidates.with_sample(NO_PAIRS, scope, [codes])
+    left, right, weights = drawn.sample.left, drawn.sample.right, drawn.sample_weights
     x, y = np.triu_indices(3000, 1)
     agreeing = scope.contains(x, y) & (codes[x] == codes[y]) & (codes[x] > 0)
     assert scope.contains(left, right).all()
@@ -89,5 +106,5 @@ def test_the_weighted_sample_counts_all_pairs_and_rare_ones(scope):
 )
 def test_rivals_share_a_rows_probability(more, expected):
     left, right = np.array([0, 0], np.int32), np.array([1, 2], np.int32)
-    rivalry = replace(Rivalry(), more_for_a=more)
-    assert rivalry.probabilities(left, right, np.array([6.0, 3.0]), 3) == pytest.approx(expected)
+    rivalry = Cardinality(further=(more, 1e-3))
+    assert rivalry.probabilities(Pairs(left, right), np.array([6.0, 3.0]), 3) == pytest.approx(expected)

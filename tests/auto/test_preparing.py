@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
 from linkwright import pipeline
-from linkwright.models.auto.spelling import edits
-from linkwright.prepare import dates, names
-from linkwright.prepare.columns import choose_columns
-from linkwright.prepare.kinds import KINDS
-from linkwright.prepare.notes import column_notes
-from linkwright.prepare.strings import Strings
-from linkwright.prepare.vectors import Vectors, cosines
-from linkwright.prepare.words import fold, respell
+from linkwright.core.strings import Strings
+from linkwright.levels.string_distance import edits
+from linkwright.schema import COLUMN_TYPES
+from linkwright.schema.notes import column_notes
+from linkwright.schema.schema import choose_columns
 from linkwright.spec import Column, Spec
 from linkwright.tables.read import from_frame
+from linkwright.text import dates, names
+from linkwright.text.folding import fold, respell
+from linkwright.text.tfidf import Vectors, cosines
 from tests.auto.lists import crowd
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
@@ -50,7 +50,7 @@ def loaded(*frames):
     ],
 )  # fmt: skip
 def test_spellings_of_one_value_get_one_standard_form(kind, spellings):
-    [form] = set(KINDS[kind].standardise(texts(*spellings)).to_pylist())
+    [form] = set(COLUMN_TYPES[kind].standard_forms(texts(*spellings)).to_pylist())
     assert form
 
 
@@ -96,13 +96,15 @@ def test_a_name_is_split_with_its_surname_first(name):
 
 @pytest.mark.parametrize("kind", ["phone", "identifier"])
 def test_a_number_that_a_spreadsheet_rounded_is_missing(kind):
-    rounded, whole, plain = KINDS[kind].standardise(texts("5.03E+09", "5.025550141E+09", "5025550141"))
+    rounded, whole, plain = COLUMN_TYPES[kind].standard_forms(
+        texts("5.03E+09", "5.025550141E+09", "5025550141")
+    )
     assert (rounded.as_py(), whole) == ("", plain)
 
 
 def test_a_slip_in_a_shortened_company_word_is_shortened_too():
     written = texts("Davis Holdings Co.", "DAVIS HOLDIGNS Compny", "Davis Golding")
-    assert KINDS["organisation"].standardise(written).to_pylist() == [
+    assert COLUMN_TYPES["organisation"].standard_forms(written).to_pylist() == [
         "davis hldg",
         "davis hldg",
         "davis golding",
@@ -112,8 +114,8 @@ def test_a_slip_in_a_shortened_company_word_is_shortened_too():
 @quick
 @given(st.lists(st.text(st.characters(codec="utf-8"), max_size=12), min_size=1, max_size=5))
 def test_any_text_can_be_standardised_as_any_kind(values):
-    for kind in KINDS.values():
-        assert len(kind.standardise(texts(*values))) == len(values)
+    for kind in COLUMN_TYPES:
+        assert len(kind.standard_forms(texts(*values))) == len(values)
 
 
 @quick

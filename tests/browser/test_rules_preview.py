@@ -1,4 +1,3 @@
-
 from playwright.sync_api import expect
 
 from tests.browser.actions import begin_job, check_usable, csv_rows, press, wait_for_result

@@ -14,11 +14,12 @@ from hypothesis import strategies as st
 from linkwright.api import link
 from linkwright.candidates import blocks
 from linkwright.candidates.blocks import Block
-from linkwright.candidates.pool import candidate_pairs
 from linkwright.candidates.preview import preview
+from linkwright.candidates.union import candidate_pairs
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
 from linkwright.errors import InputError
-from linkwright.inputs import Inputs
-from linkwright.pairs import Pairs, Scope
+from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Column, Spec
 from linkwright.synth.people import generate
 from linkwright.tables.cells import from_values
@@ -33,7 +34,7 @@ SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
 
 def dedupe(truth=None, **columns):
     table = Table("a.csv", pa.table({name: from_values(cells) for name, cells in columns.items()}))
-    return Inputs(table, None, Scope(len(table), 0, True, False), row_ids(table, None), truth)
+    return Inputs((table,), Scope.all_pairs(len(table)), row_ids(table, None), truth)
 
 
 @st.composite
@@ -44,8 +45,10 @@ def jobs(draw, cells):
     if kind == "dedupe":
         return values, whole
     cut = draw(st.integers(1, len(values) - 1))
-    scope = Scope(cut, len(values) - cut, False, kind == "update")
-    return values, Inputs(Table("a", whole.a.cells[:cut]), Table("b", whole.a.cells[cut:]), scope, whole.ids)
+    scope = Scope((cut, len(values) - cut), (False, kind == "update"))
+    return values, Inputs(
+        (Table("a", whole.a.cells[:cut]), Table("b", whole.a.cells[cut:])), scope, whole.ids
+    )
 
 
 WORDS = jobs(st.text("abж", max_size=7))
@@ -101,7 +104,7 @@ def test_keys_join_columns_code_sounds_and_pool():
 
 def test_a_key_uses_the_column_that_b_has_for_it():
     a, b = dedupe(surname=["Lee", "Ray"]), dedupe(last=["Ray"])
-    inputs = Inputs(a.a, b.a, Scope(2, 1, False, False), a.ids)
+    inputs = Inputs((a.a, b.a), Scope((2, 1), (False, False)), a.ids)
     spec = spec_for(inputs, "keys", keys="surname").replace(columns=[Column(a="surname", b="last")])
     assert listed(candidate_pairs(inputs, spec)) == [(1, 2)]
 

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright import pipeline
-from linkwright.models.method import Scores
+from linkwright.core.scores import Scores
 from linkwright.results.folder import download
-from linkwright.review.decisions import Decision
+from linkwright.sources.decisions import Decision
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
 
@@ -28,13 +28,13 @@ def named(*ids):
 def concluded(a, b=None, *, pairs, decisions=(), truth=None, kept_from=0.001, **settings):
     """`pairs` maps two ids, unique through both files, to their probability."""
     spec = Spec.parse({"id_a": "id", "columns": [a.columns[1]], **settings})
-    inputs = pipeline.load(spec, a, b, truth, decisions)
+    inputs = pipeline.load(spec, a, b, truth=truth, decisions=decisions)
     row = {row_id: number for number, row_id in enumerate(inputs.ids.to_pylist())}
     scored = np.array(sorted((*sorted((row[x], row[y])), p) for (x, y), p in pairs.items())).reshape(-1, 3)
     left, right = scored.T[:2].astype(np.int32)
     outcomes = pa.table({"name": pa.array(["same"] * len(left), pa.string()).dictionary_encode()})
     scores = Scores(left, right, scored[:, 2].copy(), outcomes, None, kept_from, 0.5, len(left))
-    return pipeline.conclude(inputs, pipeline.settle(inputs, spec), scores)
+    return pipeline.finalise(inputs, pipeline.resolve_spec(inputs, spec), scores)
 
 
 def lines(result, name):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from linkwright import InputError, pipeline
+from linkwright.core.scores import Histogram
 from linkwright.evaluate.profit import best_levels, read_stats
 from linkwright.evaluate.stats import add_histograms, stats_table
 from linkwright.evaluate.truth import read_truth
-from linkwright.models.method import Histogram
 from linkwright.spec import Spec
 from linkwright.tables.read import read_table
 from tests.core.jobs import concluded, groups, lines, named, table
@@ -17,7 +17,7 @@ HISTOGRAM = Histogram(np.array([0.25, 0.5, 1]), np.array([70, 10, 6]), np.array(
 
 
 def true_pairs(a, b=None, truth=None, **settings):
-    inputs = pipeline.load(Spec(id_a="id", **settings), a, b, truth)
+    inputs = pipeline.load(Spec(id_a="id", **settings), a, b, truth=truth)
     ids = inputs.ids.to_pylist()
     return [ids[x] + ids[y] for x, y in zip(inputs.truth.left, inputs.truth.right, strict=True)]
 

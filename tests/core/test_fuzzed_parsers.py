@@ -9,19 +9,19 @@ import pytest
 
 from linkwright import pipeline
 from linkwright.candidates.key_values import read_keys
+from linkwright.core.pairs import Pairs
 from linkwright.declarations import choice_from
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
-from linkwright.models.conditions import Rules
-from linkwright.pairs import Pairs
-from linkwright.prepare import dates
-from linkwright.prepare.reshaping.spellings import SPELLINGS
-from linkwright.prepare.reshaping.steps import Flag, Split, Standardise, reshape
-from linkwright.settings import with_settings
+from linkwright.options import with_settings
+from linkwright.rules.conditions import Rules
 from linkwright.spec import Spec
 from linkwright.tables.cells import TEXT
 from linkwright.tables.limits import MAX_CELL_CHARACTERS
 from linkwright.tables.table import Table
+from linkwright.text import dates
+from linkwright.transform.formats import SPELLINGS
+from linkwright.transform.steps import Flag, Split, Standardise, reshape
 
 ODD = [" ", " ", "\t", "\n", "\0", "²", "٣", "İ", "ß", "王", "\u0301", "\u00a0", "9" * 30, "0", "1", "-", "."]
 SETTING_PIECES = [
@@ -44,7 +44,7 @@ SPEC = Spec(method="tolerance")
 
 def column_item(written):
     spec = with_settings(SPEC, TABLE, {"columns": [written]})
-    pipeline.settle(pipeline.load(spec, TABLE), spec)
+    pipeline.resolve_spec(pipeline.load(spec, TABLE), spec)
 
 
 def choice(written):

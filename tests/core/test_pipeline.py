@@ -6,12 +6,13 @@ import pyarrow.parquet as pq
 import pytest
 
 import linkwright
-from linkwright import InputError, pipeline, saving
-from linkwright.models.tolerance import steps
-from linkwright.resolve import entity_ids
-from linkwright.resolve.fingerprints import fingerprints
+from linkwright import InputError, pipeline
+from linkwright.core import artifacts as saving
+from linkwright.decide import entity_ids
+from linkwright.methods.tolerance import steps
 from linkwright.results import stored
 from linkwright.results.folder import download
+from linkwright.sources.fingerprints import fingerprints
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from tests.core.jobs import concluded, lines, named, table
@@ -29,12 +30,12 @@ def test_steps_taken_through_files_give_what_one_process_does(method, tmp_path):
     spec = Spec.parse({"id_a": "id", "method": method})
     inputs = pipeline.load(spec, PEOPLE.table)
     whole = pipeline.run(inputs, spec)
-    spec = Spec.parse(json.loads(pipeline.settle(inputs, spec).model_dump_json()))
-    assert pipeline.settle(inputs, spec) == spec
+    spec = Spec.parse(json.loads(pipeline.resolve_spec(inputs, spec).model_dump_json()))
+    assert pipeline.resolve_spec(inputs, spec) == spec
     plan = through_a_file(pipeline.plan(inputs, spec), saving.load_plan)
     parts = [through_a_file(pipeline.compare(spec, plan, n), saving.load_part) for n in range(plan.shards)]
     scores = through_a_file(pipeline.score(inputs, spec, plan, parts), saving.load_scores)
-    stored.save(pipeline.conclude(inputs, spec, scores), tmp_path)
+    stored.save(pipeline.finalise(inputs, spec, scores), tmp_path)
     assert whole.summary["counts"]["links"] > 50
     for name in stored.DOWNLOADS.keys() & whole.table_names:
         batches = list(stored.download_batches(name, tmp_path / f"{name}.parquet"))

@@ -2,7 +2,7 @@ import pytest
 
 from linkwright import InputError
 from linkwright.results.folder import download
-from linkwright.review.decisions import join, read_decisions, split
+from linkwright.sources.decisions import join, read_decisions, split
 from linkwright.tables.read import read_table
 from linkwright.tables.write import write_csv
 from tests.core.jobs import answers, concluded, decided, groups, lines, named, table

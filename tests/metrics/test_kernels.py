@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linkwright.metrics import METRICS, spelling
+from linkwright.metrics import METRICS
+from linkwright.metrics import character_based as spelling
 from linkwright.metrics.metric import packed
 from linkwright.metrics.values import Values, fold
 from linkwright.spec import Choice

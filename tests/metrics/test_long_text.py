@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from linkwright import pipeline, threads
-from linkwright.metrics import METRICS, atomic, spelling, tokens
-from linkwright.metrics.vectors import compare_rows, decode, encode
+from linkwright import pipeline
+from linkwright.compare.by_metric import compare_rows, decode, encode
+from linkwright.core import threads
+from linkwright.metrics import METRICS, atomic, tokens
+from linkwright.metrics import character_based as spelling
 from linkwright.spec import Spec
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
@@ -24,7 +26,7 @@ def texts(count, length):
 def job(cells, metric, method="tolerance", **settings):
     spec = Spec.parse({"method": method, "metric": metric, **settings})
     inputs = pipeline.load(spec, Table("notes.csv", pa.table({"notes": pa.array(cells, TEXT)})))
-    return inputs, pipeline.settle(inputs, spec)
+    return inputs, pipeline.resolve_spec(inputs, spec)
 
 
 def seconds(cells, metric, **settings):

@@ -4,11 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from linkwright.compare.by_metric import comparison_vectors
+from linkwright.compare.trial import try_values, why_unsuitable
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
-from linkwright.metrics.trial import try_values, why_unsuitable
 from linkwright.metrics.values import fold
-from linkwright.metrics.vectors import comparison_vectors
 from linkwright.spec import Choice
 from tests.tolerance.jobs import settled, table
 

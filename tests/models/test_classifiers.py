@@ -8,8 +8,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import linkwright
-from linkwright.models.classic import clusters
-from linkwright.models.classic.classifiers import CLASSIFIERS, Examples
+from linkwright.methods.classic import clusters
+from linkwright.methods.classic.classifiers import CLASSIFIERS, Examples
 from tests.models.people import f1, linked, pairs, people
 from tests.models.vectors import counted
 

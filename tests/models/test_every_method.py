@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import linkwright
-from linkwright.models import METHODS
+from linkwright.methods import METHODS
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from tests.models.people import f1, frame, groups, linked, people

@@ -6,8 +6,8 @@ import pytest
 from sklearn.naive_bayes import BernoulliNB
 
 import linkwright
-from linkwright.models.classic import two_class
-from linkwright.models.classic.two_class import TwoClass
+from linkwright.methods.classic import two_class
+from linkwright.methods.classic.two_class import TwoClass
 from tests.models.people import f1, frame, people
 from tests.models.vectors import counted
 

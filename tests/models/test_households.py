@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import linkwright
-from linkwright.models.classic import households, two_class
+from linkwright.methods.classic import households, two_class
 from tests.models.people import f1, frame, linked, people
 from tests.models.vectors import counted
 

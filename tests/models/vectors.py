@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linkwright.metrics.vectors import Vectors
-from linkwright.models.classic.patterns import Patterns, as_bytes
+from linkwright.compare.by_metric import Vectors
+from linkwright.methods.classic.patterns import Patterns, as_bytes
 
 
 def counted(similarity, labels=None, missing=None):

@@ -4,7 +4,8 @@ import pytest
 
 from datasets import store
 from jobs import states
-from linkwright.evaluate.charts.evidence import Evidence, effect_text, waterfall
+from linkwright.core.scores import Evidence
+from linkwright.evaluate.charts.evidence import effect_text, waterfall
 from linkwright.spec import Spec
 from linkwright.synth.people import generate_two
 

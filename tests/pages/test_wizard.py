@@ -3,8 +3,8 @@ from django.forms import CheckboxInput
 
 from datasets.models import Dataset
 from jobs.models import Job
+from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.models import METHODS
 from linkwright.spec import Choice
 
 
@@ -142,7 +142,7 @@ def test_a_step_cannot_be_left_forward_unanswered_but_can_be_left_back(client):
 
 
 def test_a_job_too_large_to_finish_is_refused_at_the_review(at_method, monkeypatch):
-    monkeypatch.setattr("linkwright.models.tolerance.cost.MOST_COMPARISONS", 20)
+    monkeypatch.setattr("linkwright.methods.tolerance.cost.MOST_COMPARISONS", 20)
     page = at_method.send(method="tolerance").send().send().page.text
     assert "would compare 21 pairs" in page
     assert "/run/" not in page

@@ -138,7 +138,7 @@ def test_a_download_tries_again_an_update_that_an_outage_made_fail(user, work, m
     work()
     inside.act("revise", pk, level=1)
     with monkeypatch.context() as outage:
-        outage.setattr("linkwright.pipeline.conclude", lambda *arguments: bytes(2**62))
+        outage.setattr("linkwright.pipeline.finalise", lambda *arguments: bytes(2**62))
         work()
     assert "out of memory" in inside.job(pk)["error"]
     assert browser.get(f"/jobs/{pk}/files/merged.csv").status_code == 202

@@ -12,7 +12,7 @@ from jobs import files, onward, states
 from jobs.models import Job
 from linkwright.errors import InputError
 from linkwright.results import stored
-from linkwright.review.decisions import Decision
+from linkwright.sources.decisions import Decision
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from tests.server import inside

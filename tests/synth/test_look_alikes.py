@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 import linkwright
 from linkwright.cli.mutate import mutate
+from linkwright.core.pairs import Pairs
 from linkwright.evaluate.truth import read_truth
-from linkwright.pairs import Pairs
 from linkwright.synth.labelled import labelled
 from linkwright.synth.look_alikes import LookAlikes
 from linkwright.synth.mutate import mutated

@@ -14,8 +14,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from linkwright.errors import InputError
-from linkwright.prepare import dates
 from linkwright.tables.read import read_table
+from linkwright.text import dates
 
 PIECES = [
     *",;\t|~\"' \r\n\0\ufeff=-+*#:.<>[]{}()@/_é٣²1aT",

@@ -16,8 +16,8 @@ def table(rows, names=None):
 
 def settled(a, b=None, truth=None, **settings):
     spec = Spec.parse({"method": "tolerance", **settings})
-    inputs = pipeline.load(spec, a, b, truth)
-    return inputs, pipeline.settle(inputs, spec)
+    inputs = pipeline.load(spec, a, b, truth=truth)
+    return inputs, pipeline.resolve_spec(inputs, spec)
 
 
 def scores_of(inputs, spec, progress=SILENT):

@@ -11,14 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkwright import pipeline
+from linkwright.compare.by_metric import comparison_vectors
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
 from linkwright.errors import InputError
 from linkwright.evaluate.stats import add_histograms
+from linkwright.methods.tolerance import kept, steps
+from linkwright.methods.tolerance.cost import estimate
 from linkwright.metrics import METRICS
 from linkwright.metrics.values import fold
-from linkwright.metrics.vectors import comparison_vectors
-from linkwright.models.tolerance import kept, steps
-from linkwright.models.tolerance.cost import estimate
-from linkwright.pairs import Pairs, Scope
 from linkwright.progress import Progress
 from linkwright.synth.people import generate
 from tests.metrics.plain import PLAIN
@@ -182,7 +183,7 @@ def test_one_row_has_no_pairs():
 
 def test_all_pairs_of_two_million_row_files_are_refused_with_the_way_out(people):
     inputs, spec = people
-    huge = Scope(10**6, 10**6, False, False)
+    huge = Scope((10**6, 10**6), (False, False))
     assert estimate(inputs.scope, spec, inputs).refusal is None
     assert "1,000,000,000,000 pairs" in estimate(huge, spec, inputs).refusal
     with pytest.raises(InputError, match="Use the automatic method"):

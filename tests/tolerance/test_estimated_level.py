@@ -4,11 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from linkwright.core.scope import Scope
+from linkwright.core.scores import Histogram
 from linkwright.evaluate.truth import read_truth
-from linkwright.models.method import Histogram
-from linkwright.models.tolerance.cutoff import estimate_level
-from linkwright.models.tolerance.levels import Levels
-from linkwright.pairs import Scope
+from linkwright.methods.tolerance.cutoff import estimate_level
+from linkwright.methods.tolerance.levels import Levels
 from linkwright.spec import Spec
 from linkwright.synth.labelled import labelled
 from linkwright.synth.mutate import mutated
@@ -73,7 +73,7 @@ def test_a_second_hill_above_a_shallow_valley_is_not_linked():
     levels, pairs = np.arange(1, 9) / 8, np.array([105, 1727, 266, 770, 664, 434, 137, 196])
     scores = np.repeat(levels, pairs)
     agrees = np.random.default_rng(0).random((len(scores), 8)).argsort(axis=1) < scores[:, None] * 8
-    levels_of_eight, scope = Levels.of(Spec(columns=list("abcdefgh"))), Scope(1000, 0, True, False)
+    levels_of_eight, scope = Levels.of(Spec(columns=list("abcdefgh"))), Scope.all_pairs(1000)
     strangers = np.zeros((1000, 8), np.int8)
     assert (
         estimate_level(

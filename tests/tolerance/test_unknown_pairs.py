@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from linkwright import pipeline
-from linkwright.pairs import Pairs
+from linkwright.core.pairs import Pairs
 from linkwright.spec import Spec
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table

@@ -15,6 +15,6 @@ def test_few_rows_of_long_text_are_kept_from_the_worker_for_small_jobs(length, i
     )
     job = states.create(user, "Notes", Spec(method="tolerance", metric="smith-waterman", id_a="id"), dataset)
     inputs = inputs_of(job, job.spec)
-    spec = pipeline.settle(inputs, job.spec)
+    spec = pipeline.resolve_spec(inputs, job.spec)
     running.planned(job, inputs, spec, pipeline.plan(inputs, spec), {})
     assert {task.small for task in Task.objects.filter(step=Task.Step.COMPARE)} == {is_small}

@@ -7,12 +7,12 @@ import pytest
 
 from datasets import preview, store
 from datasets.models import Dataset
-from linkwright.prepare.reshaping.name_parts import name_parts
-from linkwright.prepare.reshaping.settling import keeps_column
-from linkwright.prepare.reshaping.spellings import respelt
-from linkwright.prepare.reshaping.steps import Rename, Standardise
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
+from linkwright.transform.formats import respelt
+from linkwright.transform.name_parts import name_parts
+from linkwright.transform.settling import keeps_column
+from linkwright.transform.steps import Rename, Standardise
 
 RESPELT = {
     "titles": {

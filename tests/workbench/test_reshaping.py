@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkwright.errors import InputError
-from linkwright.prepare.reshaping.address_parts import address_parts
-from linkwright.prepare.reshaping.name_parts import name_parts
-from linkwright.prepare.reshaping.spellings import SPELLINGS, respelt
-from linkwright.prepare.reshaping.steps import Flag, Join, Remove, Rename, Split, Standardise, reshape
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
+from linkwright.transform.address_parts import address_parts
+from linkwright.transform.formats import SPELLINGS, respelt
+from linkwright.transform.name_parts import name_parts
+from linkwright.transform.steps import Flag, Join, Remove, Rename, Split, Standardise, reshape
 
 
 def after(*steps, **columns):

@@ -2,19 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
+from linkwright.core.scores import Evidence
 from linkwright.evaluate.charts.figure import BAD, GOOD, INK, MUTED, NEUTRAL, Figure, axis, figure, plain
 
 _LINE_HEIGHT, _FRAME_HEIGHT = 30, 80  # In pixels.
 _SCALES = ((12, " trillion"), (9, " billion"), (6, " million"), (0, ""))
 _LABEL_CHARACTERS = 26  # Leaves room for the bars on a phone.
-
-
-class Evidence(NamedTuple):
-    name: str
-    words: str  # How the values compared.
-    weight: float
 
 
 def odds_text(weight: float) -> str:

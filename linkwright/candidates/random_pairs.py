@@ -1,0 +1,86 @@
+"""A weighted sample of the pairs that blocking leaves out, from which u is estimated.
+
+Pairs are drawn at random from all pairs, and from each stratum of pairs that agree in one field. A pair's
+weight is one over the number of times that it is expected to be drawn, so that rare patterns such as
+neighbours are counted well.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
+from linkwright.core.threads import in_parallel
+
+RANDOM_PAIRS = 100_000
+_PAIRS_PER_STRATUM = 8_000
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The pairs that a job compares."""
+
+    pairs: Pairs  # Those that blocking chose. Only they can be linked.
+    sample: Pairs  # A sample of the others, in which a pair may come more than once.
+    sample_weights: np.ndarray
+
+    @classmethod
+    def with_sample(cls, pairs: Pairs, scope: Scope, strata: Sequence[np.ndarray] = ()) -> "Candidates":
+        """Add the sample to these pairs. Each of the `strata` has a code for each row, and 0 for none."""
+        if len(pairs) == scope.pair_count:
+            return cls(pairs, pairs[:0], np.empty(0))
+        wanted = [(np.ones(scope.rows, np.int32), RANDOM_PAIRS)] + [
+            (each, _PAIRS_PER_STRATUM) for each in strata
+        ]
+        drawn = in_parallel(lambda stratum: _draw(stratum[0], stratum[1], scope), wanted)
+        keys = np.sort(np.concatenate([keys for keys, _ in drawn]))
+        sample = Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32))
+        sample = sample[~pairs.contains(sample.left, sample.right)]
+        expected = np.zeros(len(sample))
+        for (codes, _), (_, rate) in zip(wanted, drawn, strict=True):
+            expected += rate * ((codes[sample.left] == codes[sample.right]) & (codes[sample.left] > 0))
+        return cls(pairs, sample, 1 / expected)
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        """The chosen pairs followed by the sampled ones, as a plan holds them."""
+        left, right = np.r_[self.pairs.left, self.sample.left], np.r_[self.pairs.right, self.sample.right]
+        return {"left": left, "right": right, "sample_weights": self.sample_weights}
+
+
+def _draw(codes: np.ndarray, wanted: int, scope: Scope) -> tuple[np.ndarray, float]:
+    """Return keys of pairs in scope with equal codes, and how often each such pair is expected among them."""
+    rows, first, before = _earlier_partners(codes, scope.source, np.array(scope.within))
+    total = int(before[-1])
+    if total <= wanted:
+        picks = np.arange(total)
+    else:
+        picks = np.sort(np.random.default_rng(total).integers(total, size=wanted))
+    right = np.searchsorted(before, picks, "right") - 1
+    left = rows[first[codes[right]] + picks - before[right]]
+    return left.astype(np.int64) << 32 | right, len(picks) / max(total, 1)
+
+
+@njit(cache=True, nogil=True)
+def _earlier_partners(
+    codes: np.ndarray, source: np.ndarray, within: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the rows sorted by code, where each code starts, and a running count of earlier partners."""
+    first = np.zeros(codes.max() + 2, np.int64)
+    for code in codes:
+        first[code + 1] += 1
+    for code in range(1, len(first)):
+        first[code] += first[code - 1]
+    seen, in_earlier_sources = np.zeros(len(first), np.int32), np.zeros(len(first), np.int32)
+    rows, before = np.empty(len(codes), np.int32), np.zeros(len(codes) + 1, np.int64)
+    for row, code in enumerate(codes):
+        if row and source[row] != source[row - 1]:
+            in_earlier_sources = seen.copy()
+        rows[first[code] + seen[code]] = row
+        partners = seen[code] if within[source[row]] else in_earlier_sources[code]
+        before[row + 1] = before[row] + (partners if code else 0)
+        seen[code] += 1
+    return rows, first, before

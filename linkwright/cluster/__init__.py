@@ -1,0 +1,1 @@
+"""Assignment → Clusters: which rows are one entity."""

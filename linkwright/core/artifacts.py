@@ -1,0 +1,91 @@
+"""Plans, parts and scores as files, so that any process can take the next step. Nothing is pickled."""
+
+import json
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.core.scores import Histogram, Scores
+
+File = Path | IO[bytes]
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Plan:
+    shards: int  # At least one. Depends on the input alone, never on the machine.
+    comparisons: int
+    arrays: Arrays
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ShardOutput:
+    """One shard's output."""
+
+    arrays: Arrays
+    histogram: Histogram | None = None  # The shards' histograms add up to the live charts.
+
+
+def save(step: Plan | ShardOutput | Scores, file: File) -> None:
+    """Write one step's output as an uncompressed `.npz` archive, whatever the file's name."""
+    if isinstance(file, Path):
+        with file.open("wb") as opened:
+            return save(step, opened)
+    arrays: dict[str, Any] = {}
+    plain = {}
+    for each in fields(step):
+        value = getattr(step, each.name)
+        if each.name in ("arrays", "histogram") and value is not None:
+            named = value if each.name == "arrays" else vars(value)
+            arrays |= {f"{each.name}/{name}": array for name, array in named.items() if array is not None}
+        elif isinstance(value, pa.Table):
+            sink = pa.BufferOutputStream()
+            with pa.ipc.new_stream(sink, value.schema) as stream:
+                stream.write_table(value)
+            arrays[each.name] = np.frombuffer(sink.getvalue(), np.uint8)
+        elif isinstance(value, np.ndarray):
+            arrays[each.name] = value
+        else:
+            plain[each.name] = value
+    text = json.dumps(plain, default=lambda value: value.tolist())
+    return np.savez(file, allow_pickle=False, json=np.frombuffer(text.encode(), np.uint8), **arrays)
+
+
+def load_plan(file: File) -> Plan:
+    return Plan(**_load(file, arrays={}))
+
+
+def load_part(file: File) -> ShardOutput:
+    return ShardOutput(**_load(file, arrays={}))
+
+
+def load_scores(file: File) -> Scores:
+    values = _load(file)
+    for name in ("outcomes", "prepared"):
+        if values[name] is not None:
+            values[name] = pa.ipc.open_stream(pa.py_buffer(values[name])).read_all()
+    if "one_a" in values:  # Format 1 knew two sources.
+        values["unique"], values["satellites"] = (
+            (values.pop("one_a"), values.pop("one_b")),
+            values.pop("followers"),
+        )
+    values["warnings"], values["unique"] = tuple(values["warnings"]), tuple(values["unique"])
+    return Scores(**values)
+
+
+def _load(file: File, **values: Any) -> dict[str, Any]:
+    with np.load(file, allow_pickle=False) as archive:
+        values |= json.loads(archive["json"].tobytes())
+        for name in archive.files:
+            if "/" in name:
+                outer, inner = name.split("/", 1)
+                values.setdefault(outer, {})[inner] = archive[name]
+            elif name != "json":
+                values[name] = archive[name]
+    if values.get("histogram"):
+        values["histogram"] = Histogram(**values["histogram"])
+    return values

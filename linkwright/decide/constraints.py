@@ -1,0 +1,112 @@
+"""A job's "always link" and "never link" rules. Reviewers outrank both, and never outranks always."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.candidates.blocks import Blocks, pairs_within
+from linkwright.core.components import components
+from linkwright.core.hashing import mixed
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
+from linkwright.core.scores import Scores
+from linkwright.decide.classify import Decided, decide
+from linkwright.decide.thresholds import Bands
+from linkwright.progress import SILENT, Progress
+from linkwright.rules.conditions import Rules
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Spec
+from linkwright.update.returning_rows import returning_rows
+
+_WORDS = ("", "always link", "never link")
+
+
+def rules_of(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> tuple[Rules, Rules]:
+    return Rules.read(inputs, spec, spec.always_link, progress), Rules.read(
+        inputs, spec, spec.never_link, progress
+    )
+
+
+def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = SILENT) -> Scores:
+    """With 1 for each pair that must be linked, compared or not, and 0 for each kept pair that must not."""
+    always, never = rules_of(inputs, spec, progress)
+    if not (always.each or never.each):
+        return scores
+    kept, forced = Pairs(scores.left, scores.right), always.candidates()
+    pairs = kept | forced[always.met(forced)]
+    moved = np.searchsorted(pairs.keys, kept.keys)
+    origin = np.full(len(pairs), -1)
+    origin[moved] = np.arange(len(kept))
+    rule = np.where(never.met(pairs), 2, always.met(pairs)).astype(np.int8)
+    outcomes = scores.outcomes.take(pa.array(origin, mask=origin < 0))
+    return replace(
+        scores,
+        left=pairs.left,
+        right=pairs.right,
+        score=np.choose(rule, [np.append(scores.score, 0)[origin], 1.0, 0.0]),
+        probability=None if scores.probability is None else np.append(scores.probability, np.nan)[origin],
+        is_clustered=False,
+        outcomes=outcomes.append_column("rule", pa.DictionaryArray.from_arrays(rule, pa.array(_WORDS))),
+        warnings=(*scores.warnings, *dict.fromkeys(always.stand_in_notes() + never.stand_in_notes())),
+        questions=None if scores.questions is None else (asked := moved[scores.questions])[rule[asked] == 0],
+    )
+
+
+def decide_by_rules(
+    inputs: Inputs, spec: Spec, scores: Scores, bands: Bands, progress: Progress = SILENT
+) -> Decided:
+    """As `decide`, with the rules holding through grouping too. `scores` are `overruled` ones.
+
+    A row that returns in an update joins its master row, unless a reviewer or a never-link rule forbids it.
+    """
+    always, never = rules_of(inputs, spec, progress)
+    kept = Pairs(scores.left, scores.right)
+    returning = returning_rows(inputs, spec, scores, bands.lowest(bands.level), never.met)
+    if not (always.each or never.each or len(returning)):
+        return decide(inputs, spec, scores, bands)
+    refused = never.met(kept)
+    forced, apart = kept[always.met(kept) & ~refused], kept[refused]
+    vouched = components(inputs.scope.rows, inputs.same.left, inputs.same.right)
+    # Rows can land in one entity without their own pair being scored, so each round looks for those.
+    while True:
+        apart = apart[vouched[apart.left] != vouched[apart.right]]
+        different = inputs.different | apart
+        ruled = replace(inputs, different=different)
+        for pairs in (returning, forced):
+            ruled = replace(ruled, same=_undisputed(ruled, spec, pairs))
+        decided = decide(ruled, spec, scores, bands)
+        inside = _inside_entities(decided, never, vouched)
+        inside = inside[never.met(inside) & (vouched[inside.left] != vouched[inside.right])]
+        if apart.contains(inside.left, inside.right).all():
+            return decided
+        apart |= inside
+
+
+def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs) -> Pairs:
+    """The pairs that are "same" already, and the forced pairs whose chain joins nothing that must stay apart.
+
+    The other forced pairs are left to grouping, as ordinary links with the highest score.
+    """
+    same, different, scope = inputs.same | forced, inputs.different, inputs.scope
+    chain = components(scope.rows, same.left, same.right)
+    disputed = np.zeros(scope.rows, bool)
+    disputed[chain[different.left][chain[different.left] == chain[different.right]]] = True
+    if spec.kind == "update" and not spec.merge_master:
+        disputed |= np.bincount(chain[: scope.rows_a], minlength=scope.rows) > 1
+    return inputs.same | forced[~disputed[chain[forced.left]]]
+
+
+def _inside_entities(decided: Decided, rules: Rules, vouched: np.ndarray) -> Pairs:
+    """Pairs within entities. One row stands for all that the rules can't tell from it, to keep them few."""
+    rows = len(decided.entity)
+    looks = mixed(decided.entity.astype(np.uint64))
+    reviewed = np.where(np.bincount(vouched)[vouched] > 1, vouched, -1)
+    for codes in (reviewed, *(condition.codes for rule in rules.each for condition in rule)):
+        looks = mixed(looks + codes.astype(np.uint64))
+    standing = decided.members[np.unique(looks[decided.members], return_index=True)[1]]
+    everyone = Scope.all_pairs(rows)
+    blocks = Blocks.of(
+        "entities", everyone, standing, decided.entity[standing], lambda block, _: str(block + 1)
+    )
+    return pairs_within([blocks], "Raise the level, so that entities are smaller.")

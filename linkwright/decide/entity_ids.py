@@ -1,0 +1,62 @@
+"""Entity ids that follow from content, so that neither row order nor other entities change them.
+
+An update keeps the master's ids, and salts the new ones with them. A counter would hand out again the id of
+an entity that was merged away or deleted from the master, and avoiding that would need a record of past ids.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.hashing import mixed
+from linkwright.decide.classify import Decided
+from linkwright.sources.fingerprints import hash_cells
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Spec
+
+# No vowels, so no words. Ten of these give 8 × 10¹⁴ ids.
+_SYMBOLS = np.frombuffer(b"0123456789BCDFGHJKLMNPQRSTVWXYZ", np.uint8)
+_LENGTH = 10
+
+
+def entity_ids(inputs: Inputs, spec: Spec, decided: Decided) -> pa.Array:
+    """One for each entity. Where master rows were merged, the id that sorts first is kept."""
+    masters = inputs.ids[: inputs.scope.rows_a if spec.kind == "update" and spec.id_a else 0]
+    # Entities are numbered by their first row, so those with a master row come first.
+    known = int(decided.entity[: len(masters)].max(initial=-1)) + 1
+    keeper = np.arange(known)
+    if known < len(masters):
+        by_id = pc.sort_indices(masters).to_numpy()
+        keeper = by_id[np.unique(decided.entity[by_id], return_index=True)[1]]
+    founders = decided.members[decided.starts[known:]]
+    order = np.argsort(decided.rank[founders])
+    fresh = _fresh(decided.keys[founders[order]], masters)
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
+    return pa.concat_arrays([masters.take(keeper), fresh.take(place)])
+
+
+def _fresh(keys: np.ndarray, taken: pa.Array) -> pa.Array:
+    """An id for each of the ascending keys. Equal keys are told apart by their place."""
+    repeat = (np.arange(len(keys)) - np.searchsorted(keys, keys)).astype(np.uint64)
+    hashes = mixed(keys + mixed(repeat) + hash_cells(taken, "master").sum())
+    while True:
+        numbers = hashes % np.uint64(len(_SYMBOLS) ** _LENGTH)
+        ids, ascending = _spelt(numbers), np.sort(numbers)
+        clash = np.zeros(len(keys), bool)
+        for number in ascending[1:][np.diff(ascending) == 0]:
+            clash[np.flatnonzero(numbers == number)[1:]] = True
+        clash[pc.index_in(taken, ids).drop_null().to_numpy() if len(taken) else []] = True
+        if not clash.any():
+            return ids
+        hashes[clash] = mixed(hashes[clash])
+
+
+def _spelt(numbers: np.ndarray) -> pa.Array:
+    text = np.full((len(numbers), _LENGTH + 1), ord("E"), np.uint8)
+    base = np.uint64(len(_SYMBOLS))
+    for place in range(_LENGTH, 0, -1):
+        rest = numbers // base
+        text[:, place], numbers = _SYMBOLS[(numbers - rest * base).view(np.int64)], rest
+    offsets = np.arange(len(text) + 1, dtype=np.int64) * (_LENGTH + 1)
+    return pa.LargeStringArray.from_buffers(len(text), pa.py_buffer(offsets), pa.py_buffer(text))

@@ -1,0 +1,1 @@
+"""Schema → Encoded: each column's cells as standardised, dictionary-encoded fields."""

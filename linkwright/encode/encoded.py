@@ -1,0 +1,80 @@
+"""A job's distinct rows, in an order that their content decides.
+
+Everything that is learned from them is then the same however the files were sorted, and thousands of
+identical rows cost no more than one.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkwright.core.hashing import hash_rows
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
+from linkwright.core.threads import in_parallel
+from linkwright.encode.fields import Field, standardise
+from linkwright.encode.large_entities import counted_rows
+from linkwright.encode.placeholders import anonymous_rows, without_overused, without_placeholder_names
+from linkwright.errors import InputError
+from linkwright.schema.schema import Schema
+from linkwright.sources.sources import Sources
+
+MAX_FIELDS = 40  # The product of more fields' Bayes factors could overflow a float64.
+_SORTING_ROLES = ("surname", "name", "given", "birth", "place")
+
+
+@dataclass(frozen=True)
+class Encoded:
+    scope: Scope  # Over the distinct rows of each source.
+    fields: list[Field]
+    of_row: np.ndarray  # For each input row, its distinct row.
+    rank: np.ndarray  # Each distinct row's place in one order over all sources. Similar rows are neighbours.
+    counted: np.ndarray  # Whether each distinct row counts towards the frequencies of its values.
+
+    def among_distinct(self, pairs: Pairs) -> Pairs:
+        """Return pairs of input rows as the pairs of distinct rows that are in scope."""
+        distinct = Pairs.of(self.of_row[pairs.left], self.of_row[pairs.right])
+        return distinct[self.scope.contains(distinct.left, distinct.right)]
+
+
+def encode(sources: Sources, schema: Schema, required: Collection[tuple[int, str]] = ()) -> Encoded:
+    """Encode the sources. An empty field is dropped, unless its column and its type's name are `required`."""
+    fields = standardise(sources, schema)
+    fields = [field for field in fields if field.size > 1 or (field.column, field.type.name) in required]
+    if all(field.size == 1 for field in fields):
+        raise InputError("The compared columns hold only blanks and stand-ins. Choose other columns.")
+    if len(fields) > MAX_FIELDS:
+        raise InputError(f"At most {MAX_FIELDS} columns can be compared. Choose those that identify a row.")
+
+    leading = sorted(fields, key=lambda field: (*_SORTING_ROLES, field.role).index(field.role))
+    keys, content = _sort_keys(leading)
+    scope = sources.scope
+    order = np.concatenate(
+        [start + np.argsort(own) for start, own in zip(scope.starts, scope.split(keys), strict=False)]
+    )
+    is_first = np.r_[True, content[order][1:] != content[order][:-1]]
+    is_first[scope.starts[:-1]] = True
+    of_row = np.empty(len(order), np.int32)
+    of_row[order] = np.cumsum(is_first) - 1
+    kept = order[is_first]
+    rank = np.empty(len(kept), np.int32)
+    rank[np.argsort(keys[kept], kind="stable")] = np.arange(len(kept))
+
+    names = leading[0].codes[kept]
+    fields = without_placeholder_names(in_parallel(lambda field: field.take(kept), fields))
+    counted = counted_rows(fields)
+    fields = in_parallel(lambda field: without_overused(field, names, counted).with_statistics(), fields)
+    anonymous = anonymous_rows(fields)
+    if 0 < anonymous.mean() <= 0.5:  # A list in which most rows hold so little must make do with it.
+        fields = [field.blanked(anonymous) for field in fields]
+    sizes = tuple(int(own.sum()) for own in scope.split(is_first))
+    return Encoded(replace(scope, sizes=sizes), fields, of_row, rank, counted)
+
+
+def _sort_keys(fields: list[Field]) -> tuple[np.ndarray, np.ndarray]:
+    """Return a key that sorts rows by the first field, the second and the rest, and a hash of all fields."""
+    hashes = in_parallel(lambda field: field.values.hashes()[field.codes], fields)
+    content = hash_rows(hashes)
+    first, second = hashes[0] >> np.uint64(44), hashes[min(1, len(hashes) - 1)] >> np.uint64(52)
+    return first << np.uint64(44) | second << np.uint64(32) | content >> np.uint64(32), content

@@ -1,0 +1,171 @@
+"""The standardised values that rows are compared on. A full name's column gives several such fields."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.strings import Strings
+from linkwright.core.threads import in_parallel
+from linkwright.levels.comparison import ComparedValues
+from linkwright.schema import COLUMN_TYPES
+from linkwright.schema.column_type import NULL_MARKS, ColumnType, Role
+from linkwright.schema.schema import Schema, compared_by
+from linkwright.schema.types.thing import NUMERALS
+from linkwright.sources.sources import Sources
+from linkwright.spec import Choice
+from linkwright.text.tfidf import Vectors
+
+
+@dataclass(frozen=True)
+class Field(EncodedColumn):
+    name: str
+    column: int  # Which of the schema's columns it comes from.
+    type: ColumnType
+    role: Role
+    metric: Choice | None = None  # The user's metric, which is then the comparison of `type`.
+    vectors: Vectors | None = None
+    quantiles: np.ndarray | None = None
+
+    @property
+    def compared_values(self) -> ComparedValues:
+        return ComparedValues(self.values, self.vectors, self.quantiles)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """The values of a numeric field, with 0 for the missing one."""
+        return np.r_[0, self.values.arrow()[1:].cast(pa.float64()).to_numpy()]
+
+    def with_statistics(self) -> "Field":
+        """Return the field with the IDF weights or the quantiles that its comparison needs."""
+        if self.type.comparison.statistics == "tfidf":
+            return replace(self, vectors=Vectors.of(self.values))
+        if self.type.comparison.statistics == "quantiles":
+            numbers = self.numbers
+            ordered = np.sort(numbers[self.codes[self.filled]])
+            twice_the_rank = np.searchsorted(ordered, numbers) + np.searchsorted(ordered, numbers, "right")
+            return replace(self, quantiles=np.asarray(twice_the_rank / max(2 * len(ordered), 1), np.float32))
+        return self
+
+    def described(self) -> dict[str, Any]:
+        """Return as JSON all that is not an array."""
+        metric = self.metric and self.metric.model_dump(mode="json")
+        return {
+            "name": self.name,
+            "column": self.column,
+            "kind": self.type.name,
+            "role": self.role,
+            "metric": metric,
+        }
+
+
+def type_described(described: dict[str, Any]) -> ColumnType:
+    """Return the type of the field that `Field.described` told of."""
+    metric = described.get("metric")
+    return compared_by(COLUMN_TYPES[described["kind"]], metric and Choice.parse(metric))
+
+
+def first_of(fields: list[Field], kind: ColumnType) -> int | None:
+    """Return the number of the first field of a type."""
+    return next((index for index, field in enumerate(fields) if field.type == kind), None)
+
+
+def standardise(sources: Sources, schema: Schema) -> list[Field]:
+    """Return every field that the schema's columns give, empty ones too."""
+    types = schema.types
+    about_people = any(kind.names_person for kind in types)
+
+    def fields_of(index: int) -> list[Field]:
+        column, kind = schema.columns[index], types[index]
+        if kind in types[:index]:
+            kind = kind.if_repeated or kind
+        cells = sources.cells(column).combine_chunks()
+        if kind.parse:
+            own = (cells[sources.scope.rows_of(source)] for source in range(len(sources.tables)))
+            cells = pa.concat_arrays([kind.parse(each, column.in_source(at)) for at, each in enumerate(own)])
+        written = cells.dictionary_encode()
+        rows, distinct = written.indices.to_numpy(), written.dictionary
+        distinct = pc.if_else(pc.is_in(distinct, pa.array(NULL_MARKS, distinct.type)), "", distinct)
+        if column.metric:
+            parts = [("", compared_by(kind, column.metric), pc.utf8_trim_whitespace(pc.utf8_lower(distinct)))]
+        else:
+            parts = _parts(kind, distinct, types[:index], types)
+        fields = []
+        for label, part, values in parts:
+            encoded = EncodedColumn.of(pc.if_else(part.is_placeholder(values), "", values), rows)
+            role = (about_people and part.role_among_people) or part.role
+            name = f"{column.label} ({label})" if label else column.label
+            fields.append(Field(encoded.values, encoded.codes, name, index, part, role, column.metric))
+        return fields
+
+    return [field for fields in in_parallel(fields_of, range(len(types))) for field in fields]
+
+
+def _parts(
+    kind: ColumnType, cells: pa.Array, earlier: list[ColumnType], every: list[ColumnType]
+) -> list[tuple[str, ColumnType, pa.Array]]:
+    """Return the label, type and values of each field of one column.
+
+    A column gives only those parts and derived fields that neither a column of their own nor an earlier
+    column gives.
+    """
+    if kind.parts is None:
+        parts = [("", kind, kind.standardise(cells))]
+    elif kind in earlier:
+        parts = []
+    else:
+        parts = [
+            (part.title.lower(), part, values) for part, values in kind.parts(cells) if part not in every
+        ]
+    given = {*every, *(derived.type for other in earlier for derived in other.derived)}
+    return parts + [
+        (each.label, each.type, each.extract(cells)) for each in kind.derived if each.type not in given
+    ]
+
+
+def with_numerals(fields: list[Field]) -> list[Field]:
+    """Add a field for the numbers within each name of a thing, which tell Fund II from Fund III."""
+    numbered = [
+        field
+        for field in fields
+        if field.role == "name" and pc.any(pc.match_substring_regex(field.values.arrow(), r"\d")).as_py()
+    ]
+    return fields + [numerals_of(field) for field in numbered]
+
+
+def numerals_of(field: Field) -> Field:
+    return replace(field, name=f"{field.name} (numbers)", type=NUMERALS, metric=None, vectors=None)
+
+
+def pack(fields: list[Field]) -> tuple[Arrays, list[dict[str, Any]]]:
+    """Return fields as the arrays and the JSON that a plan holds."""
+    arrays: Arrays = {}
+    for index, field in enumerate(fields):
+        named = {"chars": field.values.chars, "ends": field.values.starts, "codes": field.codes}
+        named |= {} if field.vectors is None else field.vectors._asdict()
+        named |= {} if field.quantiles is None else {"quantiles": field.quantiles}
+        arrays |= {f"{index}.{name}": array for name, array in named.items()}
+    return arrays, [field.described() for field in fields]
+
+
+def unpack(arrays: Arrays, described: list[dict[str, Any]]) -> list[Field]:
+    fields = []
+    for index, facts in enumerate(described):
+        has_vectors = f"{index}.norms" in arrays
+        field = Field(
+            Strings(arrays[f"{index}.chars"], arrays[f"{index}.ends"]).frozen(),
+            arrays[f"{index}.codes"],
+            facts["name"],
+            facts["column"],
+            type_described(facts),
+            facts["role"],
+            facts["metric"] and Choice.parse(facts["metric"]),
+            Vectors(*(arrays[f"{index}.{name}"] for name in Vectors._fields)) if has_vectors else None,
+            arrays.get(f"{index}.quantiles"),
+        )
+        fields.append(field)
+    return fields

@@ -1,0 +1,56 @@
+"""Constraints on a field's m or u, which EM applies after each M-step.
+
+Each changes `values` in place. That array and `prior` have the shape (levels,), and `prior` sums to 1.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+
+class Constraint(Protocol):
+    def apply(self, values: np.ndarray, prior: np.ndarray) -> None: ...
+
+
+@dataclass(frozen=True)
+class MaxRatio:
+    """A level is at most `ratio` times as common as all the levels before it together."""
+
+    level: int
+    ratio: float
+
+    def apply(self, values: np.ndarray, prior: np.ndarray) -> None:
+        values[self.level] = min(values[self.level], self.ratio * values[: self.level].sum())
+
+
+@dataclass(frozen=True)
+class FixedAtPrior:
+    """A level keeps its prior share, because the training pairs can't show it."""
+
+    level: int
+
+    def apply(self, values: np.ndarray, prior: np.ndarray) -> None:
+        values[self.level] = prior[self.level] * values.sum()
+
+
+@dataclass(frozen=True)
+class AtLeastPrior:
+    """Each of some levels keeps at least its prior share, or the share `cap` if that is smaller."""
+
+    levels: range
+    cap: float = 1
+
+    def apply(self, values: np.ndarray, prior: np.ndarray) -> None:
+        floor = np.minimum(prior[self.levels], self.cap) * values.sum()
+        values[self.levels] = np.maximum(values[self.levels], floor)
+
+
+@dataclass(frozen=True)
+class NonDecreasing:
+    """None of some levels is more common than the next."""
+
+    levels: range
+
+    def apply(self, values: np.ndarray, prior: np.ndarray) -> None:
+        values[self.levels] = np.minimum.accumulate(values[self.levels][::-1])[::-1]

@@ -1,0 +1,50 @@
+"""The merge rule `keep-all`: every distinct value of an entity, each with the row that it came from."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.decide.classify import Decided
+from linkwright.merge.columns import MergedColumn
+from linkwright.merge.equivalence import lost_zeros, value_codes
+from linkwright.schema.placeholders import written_placeholders
+from linkwright.tables.cells import text
+
+SEPARATOR = " | "
+
+
+def distinct_values(
+    column: MergedColumn, written: pa.ChunkedArray, decided: Decided, rows_a: int
+) -> tuple[pa.Array, pa.LargeListArray, np.ndarray]:
+    """Each entity's cell, the row that gave each value in it, and the rows with a value that was left out.
+
+    A value is listed once however it is spelt, and a stand-in only where there is nothing else. A cell that
+    an earlier merge joined counts as its values. A's come first, so an update only ever adds to the end.
+    """
+    members = decided.members
+    rows = np.r_[members[members < rows_a], members[members >= rows_a]]
+    lists = pc.split_pattern(written.take(rows).combine_chunks(), SEPARATOR)
+    # From here on each array has an item for each value in a cell. An empty cell holds one empty value.
+    values, row = lists.flatten(), rows[pc.list_parent_indices(lists).to_numpy()]
+    entity = decided.entity[row].astype(np.int64)
+    encoded = values.dictionary_encode()
+    spelling = encoded.indices.to_numpy()
+    filled = pc.not_equal(pc.utf8_trim_whitespace(values), "").to_numpy(False)
+    real = ~written_placeholders(encoded.dictionary, column.kind, np.bincount(spelling))[spelling]
+    value = spelling
+    if not column.holds_ids:
+        in_a = int(np.count_nonzero(row < rows_a))
+        value = value_codes(column, pa.chunked_array([values]), np.arange(len(values)), in_a)
+
+    # An entity's stand-ins and empty values all compete for one place, which it needs if none is real.
+    contest = entity << 32 | np.where(real, value + 1, 0)
+    best_first = np.lexsort((lost_zeros(values, entity), ~filled))
+    kept = best_first[np.unique(contest[best_first], return_index=True)[1]]
+    kept = kept[real[kept] | (np.bincount(entity, real)[entity[kept]] == 0)]
+    kept = kept[np.lexsort((kept, entity[kept]))]
+
+    offsets = np.searchsorted(entity[kept], np.arange(len(decided.sizes) + 1))
+    cells = pc.binary_join(pa.LargeListArray.from_arrays(offsets, values.take(kept)), text(SEPARATOR))
+    spelt = entity << 32 | spelling
+    lost = np.unique(row[filled & ~np.isin(spelt, spelt[kept])])
+    return cells, pa.LargeListArray.from_arrays(offsets, row[kept]), lost

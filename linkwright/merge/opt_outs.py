@@ -1,0 +1,106 @@
+"""Columns that say whether someone may be contacted, in which merging must keep the cautious value.
+
+The rule `any` suits a column where yes forbids contact, such as "Opt out" or "Deceased": a yes in any row
+wins. The rule `all` suits one where yes allows it, such as "Consent": a no in any row wins.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.schema.column_type import NULL_MARKS
+from linkwright.schema.placeholders import written_placeholders
+from linkwright.text.folding import fold_all
+
+CautiousRule = Literal["any", "all"]
+CAUTIOUS_RULES = ("any", "all")
+NO, SILENT, YES = -1, 0, 1
+MAX_CELLS_TRIED = 1000
+
+# Every pattern here is over folded fold_all: lower case, without accents or punctuation.
+_CHANNEL = (
+    r"(contact|e ?mail|mail|post|call|(tele)?phone|sms|text|fax|solicit|market|newsletter)(s|ing|ings)?"
+)
+_REFUSAL = (
+    rf"opt(ed|s)? ?out|unsub|suppress|(do ?not|dont) ?({_CHANNEL}|send|share|disturb|track|sell|use)|"
+    rf"\b(no|not|never|stop|block|exclude)( to| from)? ?{_CHANNEL}\b|\b(dnc|dnm|dnd|tps|mps|fps)\b|"
+    r"gone ?away|bounced?\b|black ?list|block ?list|"
+    r"\b(no|not|non) (consent|opt(ed)? in|subscribed|contactable|mailable)|"
+    r"(consent|permission).* (withdraw|revoke|refuse|denied|decline)|(withdr[ae]w|revoke|refuse).* consent|"
+    r"abgemeldet|werbesperre|widerspruch|desabonn|desinscri|ne pas contacter|no contactar|afgemeld"
+)
+_DEATH = (
+    r"deceased|\bdead\b|\bdied\b|death (date|flag|ind)|date of death|^death$|"
+    r"verstorben|\bdecedee?\b|fallecid|overleden|deceduto|falecid"
+)
+_CONSENT = (
+    r"consen[st]|opt(ed|s)? ?in\b|\bsubscribed?\b|\bpermission|contactable|mailable|\bgdpr\b|\balive\b|"
+    rf"\b(ok|okay|may|can|allows?|accepts?|agreed?s?|receives?|wants?)( to| for| we| be)? ?{_CHANNEL}|"
+    rf"{_CHANNEL} ?(ok|okay|allowed|permitted)\b|einwillig|zustimm|toestemming"
+)
+# These headers don't say what the column is for, so its values have to.
+_ONLY_CHANNELS = rf"((by|via|{_CHANNEL}|preferences?|list|flag) ?)+"
+_STATUS = r"status|preference|subscription|\breason\b"
+
+_YES_WORDS = r"^(y|yes|true|t|1|1 0|x|on|checked|ja|j|oui|si|sim|wahr|vrai)$"
+_NO_WORDS = r"^(n|no|false|f|0|0 0|off|unchecked|nein|nee|non|nao|falsch|faux)$"
+_FORBIDDING = rf"{_REFUSAL}|{_DEATH}|^(withdrawn|revoked|refused|declined|denied|not given|objected|out)$"
+_ALLOWING = r"^(opt(ed)? ?in|in|subscribed|consented|alive|living|active|ok|not (deceased|opted out))$"
+
+
+def cautious_rule(header: str, kind: str | None, cells: Callable[[], pa.ChunkedArray]) -> CautiousRule | None:
+    """The rule that keeps a column's cautious value, or None if the column isn't about contact.
+
+    `header` is folded, and `kind` is what the header suggests: "Name of deceased" is a name, and no flag.
+    `cells` is called only where the header leaves it open.
+    """
+    says_dead = re.search(_DEATH, header) and kind in (None, "date") and "name" not in header
+    if says_dead or re.search(_REFUSAL, header):
+        return "any"
+    if re.search(_CONSENT, header):
+        return "all"
+    if re.fullmatch(_ONLY_CHANNELS, header) and _holds_answers(cells()):
+        return "all"
+    if re.search(_STATUS, header) and _matching(fold_all(pc.unique(cells())), f"{_REFUSAL}|{_DEATH}").any():
+        return "all"
+    return None
+
+
+def plain_answers(values: pa.Array) -> np.ndarray:
+    """YES or NO for each value that is just a way of writing one of them, and SILENT for the others."""
+    folded = _folded(values)
+    return np.select([_matching(folded, _YES_WORDS), _matching(folded, _NO_WORDS)], [YES, NO], SILENT)
+
+
+def is_cautious(values: pa.Array, real: np.ndarray, rule: str) -> np.ndarray:
+    """Which values win under `any` or `all`. `real` marks those that are neither empty nor stand-ins.
+
+    Under `any`, whatever isn't a no counts as a yes, such as a tick, a reason or the date of an opt-out.
+    """
+    folded = _folded(values)
+    says_no, allows = _matching(folded, _NO_WORDS), _matching(folded, _ALLOWING)
+    forbids = _matching(folded, _FORBIDDING) & ~allows
+    if rule == "any":
+        return forbids | _matching(folded, _YES_WORDS) | (real & ~says_no & ~allows)
+    return forbids | says_no
+
+
+def _holds_answers(cells: pa.ChunkedArray) -> bool:
+    """Whether most of the distinct values say yes or no, as those of phone numbers or addresses don't."""
+    distinct = pc.unique(cells.filter(pc.not_equal(cells, ""))[:MAX_CELLS_TRIED])
+    real = distinct.filter(~written_placeholders(distinct, None))
+    answers = _matching(_folded(real), f"{_YES_WORDS}|{_NO_WORDS}|{_FORBIDDING}|{_ALLOWING}")
+    return 2 * int(answers.sum()) > len(real)
+
+
+def _folded(values: pa.Array) -> pa.Array:
+    """A database's mark for an empty cell would otherwise fold to the N that means no."""
+    return fold_all(pc.if_else(pc.is_in(values, pa.array(NULL_MARKS, values.type)), "", values))
+
+
+def _matching(folded: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(folded, pattern).to_numpy(zero_copy_only=False)

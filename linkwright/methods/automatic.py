@@ -1,0 +1,192 @@
+"""The automatic method: levels by column type, the latent-class mixture, assignment and agglomeration."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from linkwright.assign.assigner import PARTNERS, Assigner, Assignment, unique_sources
+from linkwright.assign.margin import Margins
+from linkwright.assign.within_source import seem_unique, share_partners
+from linkwright.candidates.automatic import automatic_pairs
+from linkwright.candidates.random_pairs import Candidates
+from linkwright.candidates.union import candidate_pairs
+from linkwright.cluster.agglomerative import Clusters, agglomerate
+from linkwright.cluster.expand import expand
+from linkwright.cluster.group_score import GroupScorer
+from linkwright.compare.by_type import Comparisons, LevelComparer
+from linkwright.core.artifacts import Plan, ShardOutput
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
+from linkwright.core.scores import Scores
+from linkwright.encode.encoded import Encoded, encode
+from linkwright.encode.fields import pack, unpack, with_numerals
+from linkwright.methods.method import Method
+from linkwright.models.mixture import serialise
+from linkwright.models.mixture.fitted import row_statistics
+from linkwright.models.mixture.reuse import Earlier
+from linkwright.models.mixture.train import MAX_COPIES, PairScores, train
+from linkwright.models.mixture.training_sample import Labels
+from linkwright.progress import Progress
+from linkwright.schema.notes import date_notes
+from linkwright.schema.schema import Schema, choose_columns
+from linkwright.schema.types.thing import TITLE
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Spec
+
+_SHARD_PAIRS = 1_000_000  # They take one core about a second.
+_MIN_KEPT = 0.01
+NOT_IDENTIFIABLE = (
+    "These columns can't tell rows apart: many rows would look alike by chance. Nothing was linked. "
+    "Add a column that identifies a row, such as a name, a birth date or an address."
+)
+
+
+def _check(inputs: Inputs, spec: Spec) -> None:
+    for saved in (spec.model, spec.earlier_model):
+        if saved and saved.method.name == spec.method.name:
+            serialise.check(saved.learned)
+
+
+def _plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
+    """Sources → Schema → Encoded → Candidates."""
+    progress.advance(0, "Standardising values")
+    saved_fields: Any = spec.model.learned["fields"] if spec.model else []
+    encoded = encode(
+        inputs, Schema(spec.columns), {(field["column"], field["kind"]) for field in saved_fields}
+    )
+    if any(choice.name != "auto" for choice in spec.blocking):
+        pairs = encoded.among_distinct(candidate_pairs(inputs, spec, progress.part(0.4, 0.9)))
+    else:
+        pairs = automatic_pairs(encoded, progress.part(0.4, 0.9))
+    same, different = encoded.among_distinct(inputs.same), encoded.among_distinct(inputs.different)
+    labels = Labels(np.empty(0, int), np.empty(0, int))
+    if len(same) or len(different):
+        pairs = pairs | same | different
+        labels = Labels(np.searchsorted(pairs.keys, same.keys), np.searchsorted(pairs.keys, different.keys))
+    candidates = Candidates.with_sample(pairs, encoded.scope, [field.codes for field in encoded.fields])
+
+    arrays, fields = pack(with_numerals(encoded.fields))
+    arrays |= candidates.arrays | vars(labels) | {"of_row": encoded.of_row, "counted": encoded.counted}
+    count = len(arrays["left"])
+    return Plan(
+        max(-(-count // _SHARD_PAIRS), 1), count, arrays, {"fields": fields, "sizes": encoded.scope.sizes}
+    )
+
+
+def _compare(spec: Spec, plan: Plan, shard: int, progress: Progress) -> ShardOutput:
+    """Candidates → Comparisons, for one shard."""
+    progress.advance(0, "Comparing pairs")
+    own = slice(shard * _SHARD_PAIRS, (shard + 1) * _SHARD_PAIRS)
+    comparer = LevelComparer(unpack(plan.arrays, plan.facts["fields"]))
+    return ShardOutput({"outcomes": comparer.outcomes(plan.arrays["left"][own], plan.arrays["right"][own])})
+
+
+def _score(
+    inputs: Inputs, spec: Spec, plan: Plan, parts: Iterable[ShardOutput], progress: Progress
+) -> Scores:
+    """Comparisons → PairScores → Assignment → Clusters."""
+    arrays, scope = plan.arrays, Scope(tuple(plan.facts["sizes"]), inputs.scope.within)
+    fields, of_row = unpack(arrays, plan.facts["fields"]), arrays["of_row"]
+    encoded = Encoded(scope, fields, of_row, np.empty(0, np.int32), arrays["counted"])
+    outcomes = np.concatenate([part.arrays["outcomes"] for part in parts])
+    comparisons = Comparisons(arrays["left"], arrays["right"], outcomes, arrays["sample_weights"])
+    assigner = _assigner(encoded, comparisons, spec) if scope.is_bipartite else None
+    min_score = min(_MIN_KEPT, 1 if spec.level is None else spec.level)
+    labels, earlier = Labels(arrays["same"], arrays["different"]), Earlier.of(spec, fields)
+    scored = train(encoded, comparisons, labels, assigner, earlier, min_score, progress.part(0, 0.5))
+
+    scorer, copies, unique = scored.scorer, np.bincount(of_row), unique_sources(spec, scope)
+    repeated, identical = np.flatnonzero(copies > 1), np.zeros(scope.rows)
+    identical[repeated] = 1 - 1 / (1 + scorer.odds(repeated, repeated))
+    assignment = assigner.assign(scored.chosen, scored.odds) if assigner else None
+    if assigner and assignment and not assigner.cardinality.both_have_duplicates:
+        # Identical rows that may well be different entities are rivals too.
+        rivals = np.where(identical < 0.5, copies, 1)
+        clusters, is_clustered = (
+            Clusters.singletons(scope.rows, _shared(assignment, scored, rivals, unique)),
+            False,
+        )
+    else:
+        clusters, is_clustered = _agglomerated(scored, scope, spec, unique, progress.part(0.5, 0.9)), True
+
+    progress.advance(0.95, "Describing the pairs")
+    kept = expand(clusters, of_row, identical, inputs.scope, min_score)
+    left, right = of_row[kept.pairs.left], of_row[kept.pairs.right]
+    outcomes = scorer.comparer.outcomes(left, right)
+    warnings = [] if scored.is_identifiable else [NOT_IDENTIFIABLE]
+    return Scores(
+        left=kept.pairs.left,
+        right=kept.pairs.right,
+        score=kept.score,
+        probability=1 - 1 / (1 + scorer.model.pair_odds(outcomes, left, right, scorer.bins)),
+        outcomes=scorer.comparer.in_words(outcomes, spec.columns),
+        histogram=None,
+        kept_from=kept.kept_from,
+        level=0.5 if scored.is_identifiable else None,
+        comparisons=plan.comparisons,
+        model=serialise.describe(
+            scorer.model, scorer.comparer.fields, scorer.bins, inputs.scope.pair_count, scored.estimates
+        ),
+        warnings=(*warnings, *(note for column in spec.columns for note in date_notes(inputs, column))),
+        prepared=row_statistics(scorer, of_row),
+        unique=unique,
+        satellites=kept.satellites,
+        is_clustered=is_clustered,
+    )
+
+
+def _assigner(encoded: Encoded, comparisons: Comparisons, spec: Spec) -> Assigner:
+    """Margins count for products and papers, whose names come in families."""
+    pairs, margins = comparisons.candidates, None
+    titles = [at for at, field in enumerate(encoded.fields) if field.type == TITLE and field.role == "name"]
+    if titles:
+        margins = Margins.of(pairs, comparisons.outcomes[: len(pairs), titles[0]], encoded.scope.rows)
+    return Assigner(pairs, encoded.scope, spec, np.minimum(np.bincount(encoded.of_row), MAX_COPIES), margins)
+
+
+def _shared(
+    assignment: Assignment, scored: PairScores, rivals: np.ndarray, unique: tuple[bool, ...]
+) -> Assignment:
+    """Return the assignment with partners shared among duplicates, and divided among each row's `rivals`."""
+    # Two products or papers in one file that look like duplicates are most often a pair from one series.
+    if not scored.scorer.model.layout.is_about_titles:
+        assignment = share_partners(assignment, len(rivals), scored.scorer.odds, unique)
+    pairs: Pairs = assignment.pairs
+    return Assignment(pairs, assignment.probability / np.maximum(rivals[pairs.left], rivals[pairs.right]))
+
+
+def _agglomerated(
+    scored: PairScores, scope: Scope, spec: Spec, unique: tuple[bool, ...], progress: Progress
+) -> Clusters:
+    masters = scope.sizes[0] if spec.kind == "update" and not spec.merge_master else 0
+    nearly_unique = np.zeros(len(unique), bool)
+    if len(unique) > 2:
+        declared = [spec.has_duplicates_in(source) for source in range(len(unique))]
+        nearly_unique = seem_unique(scored.pairs, scored.odds, scope) & ~np.array(declared)
+    return agglomerate(
+        GroupScorer(scored.scorer),
+        scope,
+        scored.pairs,
+        scored.odds,
+        unique=(True, *unique[1:]) if masters else unique,
+        nearly_unique=nearly_unique,
+        masters=masters,
+        progress=progress,
+    )
+
+
+AUTO = Method(
+    name="auto",
+    title="Automatic",
+    help="Learns from your files how much each column says, and gives every pair a probability.",
+    parameters=(PARTNERS,),
+    probabilities=True,
+    uses_metrics=False,
+    reusable=True,
+    check=_check,
+    columns=choose_columns,
+    plan=_plan,
+    compare=_compare,
+    score=_score,
+)

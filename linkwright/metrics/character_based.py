@@ -1,0 +1,131 @@
+"""The base of the metrics that compare values character by character.
+
+A grid is found in two steps. A screen drops the pairs that share too few characters, which is most of them,
+and only the rest are compared.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from rapidfuzz import process
+
+from linkwright.core.artifacts import Arrays
+from linkwright.declarations import Settings
+from linkwright.metrics import lanes
+from linkwright.metrics.count_filter import LETTERS, screen
+from linkwright.metrics.metric import ROUNDING, Comparer, batches_by_work, packed
+from linkwright.metrics.values import Values
+
+# Pairs confirmed together. Measured: fewer wait on the interpreter's lock, and more fall out of the cache.
+_BATCH = 1 << 16
+# Pairs of characters aligned in one call: a fraction of a second with the slowest metric.
+_MAX_ALIGNED = 50_000_000
+
+
+class Spelling(Comparer):
+    @classmethod
+    def encode(cls, values: Values, settings: Settings) -> Arrays:
+        lengths = np.fromiter(map(len, values.texts), np.int64, len(values.texts))
+        starts = np.concatenate([[0], lengths.cumsum()])
+        points = np.frombuffer("".join(values.texts).encode("utf-32-le"), np.uint32).copy()
+        # The commonest characters get a letter each, and the others share the last few.
+        ranks = np.argsort(np.argsort(-np.bincount(points), kind="stable"))
+        own = LETTERS if len(ranks) and ranks[points].max() < LETTERS else LETTERS * 3 // 4
+        letters = np.where(ranks < own, ranks, own + ranks % (LETTERS // 4)).astype(np.uint8)[points]
+        fits = (lengths <= lanes.LONGEST) & ~np.logical_or.reduceat(letters >= own, starts[:-1])
+        return {"points": points, "starts": starts, "letters": letters, "fits": fits}
+
+    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """How many characters, in any order, two values of these lengths must share if they are to agree."""
+        raise NotImplementedError
+
+    def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        passed = self.screen(left, right)
+        agreeing = np.zeros_like(passed)
+        self.confirm(left, right, passed, agreeing)
+        return agreeing
+
+    def confirm(self, left: np.ndarray, right: np.ndarray, passed: np.ndarray, agreeing: np.ndarray) -> None:
+        """Set in `agreeing` those bits of `passed` whose values agree."""
+        for rows, ends, columns in _batches(passed, np.array([0])):
+            agrees = self.agree(np.repeat(left[rows], np.diff(ends, prepend=0)), right[columns])
+            lanes.mark(agreeing[rows], ends, columns, agrees)
+
+    def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Packed bits of the pairs that may agree."""
+        return self.sharing(left, right, self.least_shared)
+
+    def sharing(
+        self, left: np.ndarray, right: np.ndarray, least_shared: Callable[..., np.ndarray], reach: int = -1
+    ) -> np.ndarray:
+        """The pairs that share enough characters: anywhere, or within `reach` places."""
+        (one, left_runs), (other, right_runs) = self._runs(left), self._runs(right)
+        one = one[:, None]
+        least = np.ceil(least_shared(one, other) - ROUNDING * (one + other)).clip(0).astype(np.int64)
+        spare = np.where(least <= other, one - least, -1)
+        spelt = self.arrays["letters"], self.arrays["starts"]
+        return screen(*spelt, left, right, spare, left_runs, right_runs, reach)
+
+    def _runs(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The lengths that occur among ascending codes, and the bounds of each one's run."""
+        lengths = self.lengths(codes)
+        firsts = np.flatnonzero(np.diff(lengths, prepend=0))
+        return lengths[firsts], np.append(firsts, len(codes))
+
+    def lengths(self, codes: np.ndarray) -> np.ndarray:
+        return self.arrays["starts"][codes + 1] - self.arrays["starts"][codes]
+
+    def longer(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return np.maximum(self.lengths(left), self.lengths(right))
+
+    def scores(
+        self, scorer: Callable[..., Any], left: np.ndarray, right: np.ndarray, **options: Any
+    ) -> np.ndarray:
+        """A rapidfuzz scorer's result for each pair."""
+        found = np.empty(len(left))
+        for batch in self.alignment_batches(left, right):
+            one, other = self._texts[left[batch]].tolist(), self._texts[right[batch]].tolist()
+            found[batch] = process.cpdist(one, other, scorer=scorer, dtype=np.float64, **options)
+        return found
+
+    def alignment_batches(self, left: np.ndarray, right: np.ndarray) -> Iterator[slice]:
+        """Runs of these pairs that are each aligned in a fraction of a second."""
+        return batches_by_work(self.lengths(left) * self.lengths(right), _MAX_ALIGNED)
+
+    @cached_property
+    def _texts(self) -> np.ndarray:
+        whole = self.arrays["points"].tobytes().decode("utf-32-le")
+        return np.array([whole[start:end] for start, end in pairwise(self.arrays["starts"].tolist())], object)
+
+
+class LaneSpelling(Spelling):
+    """A metric that also has a vectorised kernel for short values."""
+
+    def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Which pairs of a batch agree. `lanes` describes the arguments."""
+        raise NotImplementedError
+
+    def confirm(self, left: np.ndarray, right: np.ndarray, passed: np.ndarray, agreeing: np.ndarray) -> None:
+        letters, starts, fits = (self.arrays[name] for name in ("letters", "starts", "fits"))
+        if not (fits[left].all() and fits[right].all()):
+            short = passed & packed(fits[right])
+            short[~fits[left]] = 0
+            super().confirm(left, right, passed ^ short, agreeing)
+            passed = short
+        places, lengths = lanes.letter_places(letters, starts, right), self.lengths(right)
+        for rows, ends, columns in _batches(passed, self._runs(left)[1]):
+            batch = lanes.batch(letters, starts, left[rows], ends, columns, places, lengths)
+            lanes.mark(agreeing[rows], ends, columns, self.agree_in_lanes(*batch))
+
+
+def _batches(grid: np.ndarray, cuts: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+    """A grid's set bits, about `_BATCH` at a time and never across a cut: rows, rows' ends and columns."""
+    totals = np.concatenate([[0], np.bitwise_count(grid).sum(axis=1, dtype=np.int64).cumsum()])
+    full = np.flatnonzero(np.diff(totals // _BATCH))
+    for start, end in pairwise(sorted({*cuts.tolist(), *full.tolist(), len(grid)})):
+        ends = totals[start + 1 : end + 1] - totals[start]
+        if ends[-1]:
+            yield slice(start, end), ends, lanes.set_bits(grid[start:end], ends)

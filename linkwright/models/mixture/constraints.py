@@ -1,0 +1,75 @@
+"""The constraints on the model's parameters, gathered from the types, the roles and the latent classes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkwright.levels.comparison import DIFFERENT, LEVELS, OVERLAP, TYPO, WITHIN
+from linkwright.levels.constraints import AtLeastPrior, Constraint, FixedAtPrior, NonDecreasing
+from linkwright.models.mixture.latent_classes import MaxPairs
+from linkwright.models.mixture.layout import Layout
+
+# Barely similar names are never usual in a match. Left free, EM drifts to things of one kind.
+_SIMILAR_NAMES_MATCH = NonDecreasing(range(OVERLAP, OVERLAP + 6))
+# Blocking finds similar names. A near miss in another field alone is counted only by sampling, which can't
+# see anything that is rarer than this.
+_UNSEEN_NEAR_MISSES = AtLeastPrior(range(LEVELS), cap=3e-6)
+
+
+class ThinningTail:
+    """Strangers grow steadily rarer as names grow more similar, so a heap of very similar names is matches.
+
+    With a name as the only field, nothing else tells the two apart. The lowest bands, which hold hardly any
+    matches, show how fast strangers thin out.
+    """
+
+    MIN_RATE, MAX_RATE = 0.2, 0.6  # The share of strangers that remains from one band to the next.
+
+    def apply(self, values: np.ndarray, prior: np.ndarray) -> None:
+        rate = np.clip(np.sqrt(values[OVERLAP + 2] / values[OVERLAP]), self.MIN_RATE, self.MAX_RATE)
+        for level in range(OVERLAP + 1, LEVELS):
+            values[level] = min(
+                values[level], (rate if level > OVERLAP + 2 else self.MAX_RATE) * values[level - 1]
+            )
+        for level, band in ((WITHIN + 1, OVERLAP + 4), (WITHIN + 2, OVERLAP + 5), (TYPO, LEVELS - 2)):
+            values[level] = min(values[level], values[band])
+
+
+@dataclass(frozen=True)
+class Constraints:
+    layout: Layout
+    on_m: list[list[Constraint]]  # For each field.
+    on_u: list[list[Constraint]]
+    max_pairs: list[MaxPairs | None]  # For each class.
+
+    @classmethod
+    def of(cls, layout: Layout, censored: tuple[int, ...] = ()) -> "Constraints":
+        """Gather the constraints. A disagreement in a `censored` field was taken to mean a non-match."""
+        on_m: list[list[Constraint]] = []
+        on_u: list[list[Constraint]] = []
+        for field, (kind, role) in enumerate(zip(layout.types, layout.roles, strict=True)):
+            on_m.append([FixedAtPrior(DIFFERENT)] if field in censored else [])
+            on_m[field] += [] if layout.has_only_names else kind.m_constraints
+            on_m[field] += [_SIMILAR_NAMES_MATCH] if role == "name" else []
+            on_u.append([] if role == "name" else [_UNSEEN_NEAR_MISSES])
+        if layout.has_only_names and layout.types[0].comparison.statistics == "tfidf":
+            on_u[0].append(ThinningTail())
+        max_pairs = [
+            (each.max_pairs_by_name_alone if layout.has_only_names else None) or each.max_pairs
+            for each in layout.classes
+        ]
+        return cls(layout, on_m, on_u, max_pairs)
+
+    def apply(self, m: np.ndarray, u: np.ndarray, class_pairs: np.ndarray, rows: float) -> None:
+        """Change the estimates of an M-step in place. `class_pairs` has the number of pairs in each class."""
+        for field in range(len(m)):
+            for constraint in self.on_m[field]:
+                constraint.apply(m[field], self.layout.prior_m[field])
+            for constraint in self.on_u[field]:
+                for context in range(u.shape[1]):
+                    constraint.apply(u[field, context], self.layout.prior_u[field, context])
+        unbounded = dict(zip((each.name for each in self.layout.classes), class_pairs, strict=True))
+        for index, bound in enumerate(self.max_pairs):
+            if bound:
+                limit = bound.ratio * unbounded.get(bound.of, 0) + bound.per_row * (rows + bound.spare_rows)
+                class_pairs[index] = min(class_pairs[index], limit)

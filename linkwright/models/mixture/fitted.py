@@ -1,0 +1,139 @@
+"""A fitted pipeline, which scores any pair of records just as the job that fitted it would have."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.compare.by_type import LevelComparer
+from linkwright.encode.fields import Field, numerals_of, standardise
+from linkwright.encode.placeholders import anonymous_rows, without_placeholder_names
+from linkwright.models.mixture.model import Model
+from linkwright.models.mixture.serialise import restore
+from linkwright.models.mixture.term_frequency import BIN_WIDTH
+from linkwright.models.mixture.train import Scorer
+from linkwright.schema.schema import Schema
+from linkwright.schema.types.thing import NUMERALS
+from linkwright.sources.sources import Sources
+from linkwright.text.tfidf import FEATURES, Vectors
+
+NO_VALUE = 255  # In place of a frequency bin.
+
+
+def row_statistics(scorer: Scorer, of_row: np.ndarray) -> pa.Table:
+    """Return what the list says of each input row's values: frequency bins, IDF weights and quantiles."""
+    columns = {}
+    for index, field in enumerate(scorer.comparer.fields):
+        bins = np.where(field.filled, scorer.bins[:, index], NO_VALUE).astype(np.uint8)
+        columns[f"{index}.rarity"] = bins[of_row]
+        if field.vectors is not None:
+            weights = pa.LargeListArray.from_arrays(field.vectors.starts, field.vectors.weights)
+            columns[f"{index}.weights"] = weights.take(field.codes[of_row])
+        if field.quantiles is not None:
+            columns[f"{index}.position"] = field.quantiles[field.codes[of_row]]
+    return pa.table(columns)
+
+
+@dataclass(frozen=True)
+class FieldStatistics:
+    """What fitting learned of one field's values."""
+
+    values: pa.Array
+    bins: (
+        np.ndarray
+    )  # Each value's frequency bin, or NO_VALUE for a placeholder, and last that of a new value.
+    idf: np.ndarray | None = None  # The weight of each possible feature.
+    quantiles: tuple[np.ndarray, np.ndarray] | None = (
+        None  # The numbers in ascending order, and their quantiles.
+    )
+
+    @classmethod
+    def of(cls, field: Field, index: int, statistics: pa.Table, rarest_bin: int) -> "FieldStatistics":
+        """Gather the `row_statistics` of the field at `index` by value."""
+        by_row = statistics[f"{index}.rarity"].to_numpy()
+        usable = np.flatnonzero((by_row != NO_VALUE) & field.filled)
+        codes, first = np.unique(field.codes[usable], return_index=True)
+        holders = usable[first]
+        bins = np.r_[np.full(field.size, NO_VALUE), rarest_bin].astype(np.uint8)
+        bins[codes] = by_row[holders]
+        found = cls(field.values.arrow(), bins)
+        if field.type.comparison.statistics == "tfidf":
+            vectors = Vectors.of(field.take(holders).values)
+            weights = pc.list_flatten(statistics[f"{index}.weights"].take(holders)).to_numpy()
+            idf = np.full(FEATURES, weights.max(initial=1), np.uint8)
+            idf[vectors.features] = weights
+            return replace(found, idf=idf)
+        if field.type.comparison.statistics == "quantiles":
+            numbers, quantiles = field.numbers[codes], statistics[f"{index}.position"].to_numpy()[holders]
+            order = np.argsort(numbers)
+            return replace(
+                found, quantiles=(numbers[order], quantiles[order]) if len(order) else (np.zeros(1),) * 2
+            )
+        return found
+
+    def transform(self, field: Field) -> tuple[Field, np.ndarray]:
+        """Return new rows' field without placeholders and with its statistics, and their frequency bins."""
+        places = pc.index_in(field.values.arrow(), self.values).fill_null(len(self.values)).to_numpy()
+        bins = self.bins[places][field.codes]
+        field = field.blanked(bins == NO_VALUE)
+        if self.idf is not None:
+            field = replace(field, vectors=Vectors.of(field.values, self.idf))
+        if self.quantiles is not None:
+            field = replace(field, quantiles=np.interp(field.numbers, *self.quantiles).astype(np.float32))
+        return field, np.where(field.filled, bins, 0).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class FittedPipeline:
+    """It needs only the rows in hand, so a pair gets the same probability alone as in any batch."""
+
+    described: dict[str, Any]
+    model: Model
+    statistics: list[FieldStatistics]
+    ignores_anonymous_rows: bool
+
+    @classmethod
+    def of(
+        cls, described: dict[str, Any], sources: Sources, schema: Schema, statistics: pa.Table
+    ) -> "FittedPipeline":
+        """Assemble it from a job's model, its rows and their `row_statistics`.
+
+        Given only some of the rows, it is exact for pairs among those.
+        """
+        model, fields = restore(described), _fields(described, sources, schema)
+        rarest = np.rint(np.log(model.max_factors) / BIN_WIDTH).astype(int)
+        by_field = [FieldStatistics.of(field, at, statistics, rarest[at]) for at, field in enumerate(fields)]
+        used = [
+            field.blanked(statistics[f"{at}.rarity"].to_numpy() == NO_VALUE)
+            for at, field in enumerate(fields)
+        ]
+        has_values = np.any([field.filled for field in used], axis=0)
+        return cls(described, model, by_field, not (anonymous_rows(used) & has_values).any())
+
+    def transform(self, sources: Sources, schema: Schema) -> Scorer:
+        """Return a scorer of these rows. The schema has the fitted one's types, and says where they stand."""
+        fields = _fields(self.described, sources, schema)
+        found = [
+            statistics.transform(field) for statistics, field in zip(self.statistics, fields, strict=True)
+        ]
+        fields = [field for field, _ in found]
+        if self.ignores_anonymous_rows:
+            anonymous = anonymous_rows(fields)
+            fields = [field.blanked(anonymous) for field in fields]
+        return Scorer(LevelComparer(fields), self.model, np.column_stack([bins for _, bins in found]))
+
+
+def _fields(described: dict[str, Any], sources: Sources, schema: Schema) -> list[Field]:
+    """Return the model's fields, in its order and under its names, for these rows."""
+    standardised = without_placeholder_names(standardise(sources, schema))
+    fields = []
+    for facts in described["fields"]:
+        own = [field for field in standardised if field.column == facts["column"]]
+        if facts["kind"] == NUMERALS.name:
+            own = [numerals_of(own[0])]
+        fields.append(
+            replace(next(field for field in own if field.type.name == facts["kind"]), name=facts["name"])
+        )
+    return fields

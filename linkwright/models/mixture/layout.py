@@ -1,0 +1,131 @@
+"""The structure of the model, which is fixed before EM: its fields, their dependence and its classes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from linkwright.levels.comparison import EXACT, LEVELS, WITHIN
+from linkwright.models.mixture.latent_classes import LATENT_CLASSES, PRIOR_SHARES, LatentClass
+from linkwright.schema.column_type import ColumnType
+from linkwright.schema.types.thing import TITLE
+
+# A field of one of these roles, such as a gift's amount, is so often as in a non-match even in a match.
+_UNRELIABLE = {"other": 0.35, "contact": 0.08}
+# How far the prior of u moves towards m in each context: the parents differ, nearly agree, or agree.
+_CONTEXT_PULL = np.array([0, 0.3, 0.8])
+# The prior of the cosine bands for the names of similar things. Those are never the same.
+_SIMILAR_NAMES = np.r_[np.zeros(WITHIN), 4, 3, 1, 20, 20, 16, 12, 8, 5, 3, 2, 1]
+
+
+def normalised(counts: np.ndarray, axis: int = -1) -> np.ndarray:
+    return counts / counts.sum(axis=axis, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Layout:
+    types: list[ColumnType]
+    roles: list[str]
+    parents: list[list[int]]  # For each field, those that it depends on.
+    is_derived: list[bool]  # Whether a field spells its parents out, so that only all of them explain it.
+    classes: list[LatentClass]
+
+    @classmethod
+    def of(
+        cls, types: list[ColumnType], roles: list[str], parents: list[list[int]], is_derived: list[bool]
+    ) -> "Layout":
+        """Return the layout with every latent class that these fields can tell."""
+        layout = cls(types, roles, parents, is_derived, [])
+        present = {*(kind.name for kind in types), *roles}
+        levels = {kind.name: kind.comparison.levels.keys() for kind in reversed(types)}
+        classes = [
+            each
+            for each in LATENT_CLASSES
+            if layout.label(each)
+            and present.issuperset(each.needs)
+            and all(levels[name] >= set(wanted) for name, wanted in each.only.items())
+        ]
+        return cls(types, roles, parents, is_derived, classes)
+
+    @cached_property
+    def is_about_people(self) -> bool:
+        return any(kind.names_person for kind in self.types)
+
+    @cached_property
+    def is_about_titles(self) -> bool:
+        """Whether the rows are products, papers or the like."""
+        return (TITLE, "name") in zip(self.types, self.roles, strict=True)
+
+    @cached_property
+    def has_only_names(self) -> bool:
+        return set(self.roles) == {"name"}
+
+    @cached_property
+    def is_match(self) -> np.ndarray:
+        """Whether each class is one of matches, of shape (classes,)."""
+        return np.array([each.is_match for each in self.classes])
+
+    @cached_property
+    def parent_bits(self) -> np.ndarray:
+        """For each field, a bit for each of its parents. The number is negated for a derived field."""
+        bits = np.array([sum(1 << parent for parent in parents) for parents in self.parents], np.int64)
+        return np.where(self.is_derived, -bits, bits)
+
+    @cached_property
+    def closeness(self) -> np.ndarray:
+        return self.by_level("closeness").astype(np.uint8)
+
+    @cached_property
+    def is_free(self) -> np.ndarray:
+        """Whether a field has a distribution of its own in a class, of shape (fields, classes)."""
+        return np.array([[role in each.free for each in self.classes] for role in self.roles])
+
+    @cached_property
+    def prior_m(self) -> np.ndarray:
+        """The prior mean of m, of shape (fields, levels)."""
+        unreliable = np.array([_UNRELIABLE.get(role, 0) for role in self.roles])[:, None]
+        return (1 - unreliable) * normalised(self.by_level("m")) + unreliable * normalised(self.by_level("u"))
+
+    @cached_property
+    def prior_u(self) -> np.ndarray:
+        """The prior mean of u, of shape (fields, contexts, levels)."""
+        u = normalised(self.by_level("u"))[:, None]
+        pull = np.outer([kind.dependence for kind in self.types], _CONTEXT_PULL)[..., None]
+        by_context = (1 - pull) * u + pull * self.prior_m[:, None]
+        # Namesakes have similar e-mail addresses, but nobody gives them the very same one.
+        by_context[np.array(self.roles) == "personal", 1:, EXACT] = [1e-4, 1e-3]
+        return normalised(by_context)
+
+    @cached_property
+    def prior_own(self) -> np.ndarray:
+        """The prior mean of the free distributions, of shape (fields, levels, classes)."""
+        similarity = np.array([each.similarity for each in self.classes])
+        own = similarity * self.prior_m[..., None] + (1 - similarity) * self.prior_u[:, 0, :, None]
+        for field, index in np.argwhere(self.is_free):
+            if self.roles[field] == "name" and self.types[field].comparison.statistics == "tfidf":
+                own[field, :, index] = normalised(_SIMILAR_NAMES)
+        return own
+
+    @property
+    def prior_shares(self) -> dict[str, np.ndarray]:
+        """The prior mean of each learned share, of shape (fields,)."""
+        fields = range(len(self.types))
+        return {
+            name: np.array([self.setting(prior, at) for at in fields]) for name, prior in PRIOR_SHARES.items()
+        }
+
+    def label(self, latent_class: LatentClass) -> str:
+        return latent_class.people if self.is_about_people else latent_class.things
+
+    def setting(self, settings: dict[str, Any], field: int, default: Any = 0.0) -> Any:
+        """Return what a latent class's settings say of a field's type, or else of its role."""
+        return settings.get(self.types[field].name, settings.get(self.roles[field], default))
+
+    def by_level(self, attribute: str) -> np.ndarray:
+        """Return an attribute of each comparison level, of shape (fields, levels). An unused level has 0."""
+        table = np.zeros((len(self.types), LEVELS))
+        for field, kind in enumerate(self.types):
+            for number, level in kind.comparison.levels.items():
+                table[field, number] = getattr(level, attribute)
+        return table

@@ -1,0 +1,105 @@
+"""The model's parameters, and the posterior odds that they give a pair.
+
+For a class c and a field f with the Bayes factor B_f, the likelihood ratio against strangers is
+s B_f + 1 - s, where s is the share of the class's pairs in which f behaves as in a match. A pair's
+posterior is proportional to the class's prior times the product of those ratios over the fields.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numba import njit
+
+from linkwright.core.threads import in_parallel, slices
+from linkwright.levels.comparison import CLOSE, NAMESAKE, PART, TYPO
+from linkwright.models.mixture.bayes_factors import bayes_factors
+from linkwright.models.mixture.evidence import evidence_codes
+from linkwright.models.mixture.layout import Layout
+
+_NEAR_MISSES = [TYPO, CLOSE, PART, NAMESAKE]
+_IMPOSSIBLE = 1e-9
+_PAIRS_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class Model:
+    layout: Layout
+    m: np.ndarray  # P(level | match), of shape (fields, levels).
+    u: np.ndarray  # P(level | strangers, context), of shape (fields, contexts, levels).
+    shares: dict[str, np.ndarray]  # Each learned share, of shape (fields,).
+    own: np.ndarray  # P(level | class) where the class leaves the field free: (fields, levels, classes).
+    prior: np.ndarray  # Each class's share of all pairs.
+    max_factors: np.ndarray  # For each field, 1 / the least term frequency. No partial similarity exceeds it.
+    typical: np.ndarray  # For each field, the mean over rows of term frequency ** `near_miss_power`.
+
+    @cached_property
+    def bayes_factors(self) -> np.ndarray:
+        return bayes_factors(self.layout, self.m, self.u, self.max_factors, self.typical)
+
+    @cached_property
+    def class_shares(self) -> np.ndarray:
+        """How often each field behaves as in a match in each class, of shape (fields, classes)."""
+        layout, found = self.layout, np.zeros(self.layout.is_free.shape)
+        for field, index in np.ndindex(found.shape):
+            share = layout.setting(layout.classes[index].shares, field)
+            found[field, index] = self.shares[share][field] if isinstance(share, str) else share
+        return found
+
+    @cached_property
+    def likelihood_ratios(self) -> np.ndarray:
+        """Against strangers, of shape (fields, contexts, levels, bins, classes)."""
+        layout, factors, share = self.layout, self.bayes_factors, self.class_shares[:, None, None, None]
+        table = share * factors[..., None] + 1 - share
+        for field, index in np.ndindex(layout.is_free.shape):
+            latent_class, ratios, m = layout.classes[index], table[field, ..., index], self.m[field]
+            if layout.is_free[field, index]:
+                scale = self.own[field, 1:, index] / np.maximum(m[1:], 1e-300)
+                ratios[:, 1:] = np.maximum(factors[field, :, 1:] * scale[:, None], _IMPOSSIBLE)
+            if near := layout.setting(latent_class.near_misses, field):
+                ratios[:, 1:] *= 1 - near
+                ratios[:, _NEAR_MISSES] += near * factors[field][:, _NEAR_MISSES] / m[_NEAR_MISSES].sum()
+            only = list(layout.setting(latent_class.only, field, ()))
+            if only and field == layout.types.index(layout.types[field]):
+                ratios[:] = _IMPOSSIBLE
+                ratios[:, only] = 1 / (len(only) * self.u[field][:, only, None])
+        return table
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """The likelihood ratios by evidence code, of shape (fields, codes, classes)."""
+        return self.likelihood_ratios.reshape(len(self.m), -1, len(self.prior))
+
+    def joint(self, codes: np.ndarray) -> np.ndarray:
+        """Return each class's prior times its likelihood ratio, of shape (pairs, classes)."""
+        return _joint(codes, self.table, self.prior)
+
+    def odds(self, joint: np.ndarray) -> np.ndarray:
+        """Return the posterior odds of a match."""
+        is_match = self.layout.is_match
+        return joint[:, is_match].sum(axis=1) / joint[:, ~is_match].sum(axis=1)
+
+    def pair_odds(
+        self, outcomes: np.ndarray, left: np.ndarray, right: np.ndarray, bins: np.ndarray
+    ) -> np.ndarray:
+        """Return the posterior odds of pairs of rows, each on its own. `bins` has a line for each row."""
+        _ = self.table  # It is made before the threads start.
+
+        def weigh(part: slice) -> np.ndarray:
+            return self.odds(
+                self.joint(evidence_codes(self.layout, outcomes[part], left[part], right[part], bins))
+            )
+
+        return np.concatenate(in_parallel(weigh, slices(len(left), _PAIRS_AT_ONCE)))
+
+
+@njit(cache=True, nogil=True)
+def _joint(codes: np.ndarray, table: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    found = np.empty((len(codes), len(prior)))
+    for pair in range(len(codes)):
+        for index in range(len(prior)):
+            product = prior[index]
+            for field in range(codes.shape[1]):
+                product *= table[field, codes[pair, field], index]
+            found[pair, index] = product
+    return found

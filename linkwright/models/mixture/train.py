@@ -1,0 +1,183 @@
+"""Comparisons → PairScores: fit the model, find rough entities, count values among those, and fit again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from linkwright.compare.by_type import Comparisons, LevelComparer
+from linkwright.core.components import components
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
+from linkwright.encode.encoded import Encoded
+from linkwright.models.em import Estimate
+from linkwright.models.mixture.constraints import Constraints
+from linkwright.models.mixture.em import estimate
+from linkwright.models.mixture.model import Model
+from linkwright.models.mixture.priors import Priors, with_term_frequencies
+from linkwright.models.mixture.reuse import Earlier
+from linkwright.models.mixture.term_frequency import frequency_bins
+from linkwright.models.mixture.training_sample import Labels, TrainingSample
+from linkwright.progress import Progress
+
+MAX_COPIES = 4  # Identical rows count as at most this many, or a few of them would be the whole list.
+_MAX_CANDIDATES = 400_000  # To learn from. More hardly move the estimates.
+_MAX_COMPETING_CANDIDATES = 3_000_000  # The same where much of the evidence is in how rivals compare.
+# An entity's pairs grow as the square of its rows, so one large entity would teach the model all that it
+# knows. Once it is found, its rows together count as no more than this many.
+_MAX_ENTITY_WEIGHT = 10
+_SURE = 0.9
+_CERTAIN_ODDS = 1e30
+
+
+class Competition(Protocol):
+    """How candidates compete for rows. `chosen` are places among the candidates, and `odds` are theirs."""
+
+    @property
+    def needs_all_candidates(self) -> bool: ...
+
+    def boosted(self, chosen: np.ndarray, odds: np.ndarray) -> np.ndarray: ...
+
+    def probabilities(self, chosen: np.ndarray, odds: np.ndarray, rounds: int = 3) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A fitted model with the rows that it scores."""
+
+    comparer: LevelComparer
+    model: Model
+    bins: np.ndarray  # The term frequency bins, of shape (rows, fields).
+
+    def odds(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Compare any pairs of rows, and return their posterior odds."""
+        left, right = left.astype(np.int32), right.astype(np.int32)
+        return self.model.pair_odds(self.comparer.outcomes(left, right), left, right, self.bins)
+
+
+@dataclass(frozen=True)
+class PairScores:
+    scorer: Scorer
+    chosen: np.ndarray  # The places of the candidates that are not hopeless,
+    pairs: Pairs  # those pairs,
+    odds: np.ndarray  # and their posterior odds, each on its own. A reviewer's decision stands.
+    is_identifiable: bool  # Identical rows are more likely one entity than a coincidence.
+    estimates: list[Estimate[Model]]  # Of each run of EM.
+
+
+def train(
+    encoded: Encoded,
+    comparisons: Comparisons,
+    decided: Labels,
+    competition: Competition | None,
+    earlier: Earlier | None,
+    min_probability: float,
+    progress: Progress,
+) -> PairScores:
+    """Fit the model and score the candidates. EM starts from an `earlier` model, unless that is frozen."""
+    scope, fields, comparer = encoded.scope, encoded.fields, LevelComparer(encoded.fields)
+    copies = np.minimum(np.bincount(encoded.of_row), MAX_COPIES)
+    filled = np.array([field.filled for field in fields]).T
+    limit = _MAX_COMPETING_CANDIDATES if competition and competition.needs_all_candidates else _MAX_CANDIDATES
+    sample = TrainingSample(comparer, comparisons, scope, copies, decided, limit)
+    layout = earlier.layout(sample.layout()) if earlier else sample.layout()
+    priors = (
+        earlier.priors(Priors.default(layout, scope), scope) if earlier else Priors.default(layout, scope)
+    )
+    frozen = earlier if earlier and earlier.frozen else None
+    population = frozen.population if frozen else None
+
+    def first_model(weights: np.ndarray, bins: np.ndarray) -> tuple[Model, int]:
+        weighted = replace(scope, sizes=tuple(round(own.sum()) for own in scope.split(weights)))
+        rows = _rows_with_partners(weighted)
+        model = with_term_frequencies(priors.mean_model(rows, weighted.pair_count), bins, filled)
+        return frozen.model(model, weighted.pair_count) if frozen else model, rows
+
+    row_weights = encoded.counted.astype(float)
+    bins = frequency_bins(fields, copies * row_weights, population=population)
+    model, rows = first_model(copies * row_weights, bins)
+    some_rows = np.arange(0, scope.rows, max(scope.rows // 1000, 1))
+    is_identifiable = bool(np.quantile(Scorer(comparer, model, bins).odds(some_rows, some_rows), 0.75) > 1)
+    # Rivals can be weighed in training only when all of them are in the sample.
+    assign = (
+        _assigning(competition, len(comparisons.candidates))
+        if competition and sample.has_all_candidates
+        else None
+    )
+    chosen, estimates = np.arange(len(comparisons.candidates)), []
+    # Competition may lift a pair's odds a hundredfold, and counting values among entities far more.
+    for is_last, margin in ((False, 1e-5), (True, 1e-2)):
+        progress.advance(is_last / 2, "Learning from your data")
+        if is_identifiable and not frozen:
+            training_pairs = sample.pairs(layout, bins, row_weights, rows)
+            estimates.append(
+                estimate(model, priors, Constraints.of(layout, sample.censored), training_pairs, assign)
+            )
+            model = estimates[-1].parameters
+        odds = _candidate_odds(model, comparisons, chosen, bins, decided)
+        plausible = (competition.boosted(chosen, odds) if competition else odds) >= margin * min_probability
+        chosen, odds = chosen[plausible], odds[plausible]
+        if is_last or not is_identifiable:
+            break
+        probability = competition.probabilities(chosen, odds) if competition else odds / (1 + odds)
+        sure = comparisons.candidates[chosen[probability > _SURE]]
+        entities = components(scope.rows, sure.left, sure.right)
+        bins = frequency_bins(fields, copies, entities, population)
+        model = model if frozen else with_term_frequencies(model, bins, filled)
+        row_weights = np.minimum(_MAX_ENTITY_WEIGHT / np.bincount(entities, copies)[entities], 1)
+        if row_weights.mean() < 0.8:  # Large entities have shaped the model so far, so it starts again.
+            comparer = _with_entity_idf(comparer, entities)
+            comparisons = replace(
+                comparisons, outcomes=comparer.outcomes(comparisons.left, comparisons.right)
+            )
+            sample = TrainingSample(comparer, comparisons, scope, copies, decided, limit)
+            (model, rows), chosen = (
+                first_model(copies * row_weights, bins),
+                np.arange(len(comparisons.candidates)),
+            )
+    scorer = Scorer(comparer, model, bins)
+    return PairScores(scorer, chosen, comparisons.candidates[chosen], odds, is_identifiable, estimates)
+
+
+def _rows_with_partners(scope: Scope) -> int:
+    """Return how many rows could have a partner: all of them, an update's new ones, or a merge's pairs."""
+    if scope.is_bipartite:
+        return 2 * min(scope.sizes)
+    return scope.sizes[1] if scope.within == (False, True) else scope.rows
+
+
+def _candidate_odds(
+    model: Model, comparisons: Comparisons, chosen: np.ndarray, bins: np.ndarray, decided: Labels
+) -> np.ndarray:
+    at = slice(len(chosen)) if len(chosen) == len(comparisons.candidates) else chosen
+    odds = model.pair_odds(comparisons.outcomes[at], comparisons.left[at], comparisons.right[at], bins)
+    odds[np.isin(chosen, decided.same)] = _CERTAIN_ODDS
+    odds[np.isin(chosen, decided.different)] = 1 / _CERTAIN_ODDS
+    return odds
+
+
+def _assigning(competition: Competition, candidates: int) -> Callable[[np.ndarray], np.ndarray]:
+    """Return a function from odds to probabilities for the training pairs. The candidates come first."""
+
+    def assign(odds: np.ndarray) -> np.ndarray:
+        probability = odds / (1 + odds)
+        live = np.flatnonzero(competition.boosted(np.arange(candidates), odds[:candidates]) > 1e-4)
+        probability[live] = competition.probabilities(live, odds[live], rounds=1)
+        return probability
+
+    return assign
+
+
+def _with_entity_idf(comparer: LevelComparer, entities: np.ndarray) -> LevelComparer:
+    """Return a comparer whose IDF counts each entity's spellings of a name as one.
+
+    Otherwise a much misspelt name makes its own words look common, and its slips look important.
+    """
+    fields = list(comparer.fields)
+    for index, field in enumerate(fields):
+        if field.role == "name" and field.vectors is not None:
+            owner = np.zeros(field.size, np.int32)
+            owner[field.codes] = entities
+            fields[index] = replace(field, vectors=field.vectors.recounted(1 / np.bincount(owner)[owner]))
+    return LevelComparer(fields)

@@ -1,0 +1,68 @@
+"""Choosing the pairs that EM learns from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkwright.compare.by_type import Comparisons, LevelComparer
+from linkwright.core.scope import Scope
+from linkwright.levels.comparison import EXACT, STEPS
+from linkwright.models.mixture.dependence import layout_of
+from linkwright.models.mixture.em import TrainingPairs
+from linkwright.models.mixture.evidence import evidence_codes
+from linkwright.models.mixture.layout import Layout
+from linkwright.models.mixture.weak_labels import certain_non_matches
+
+# A sampled pair that stands for more pairs than this is too rough a guide to matches, and counts as none.
+_MAX_MATCH_WEIGHT = 100
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The places, among the candidates, of the pairs that reviewers have decided."""
+
+    same: np.ndarray
+    different: np.ndarray
+
+
+class TrainingSample:
+    """Up to `max_candidates` of the candidates, the sampled other pairs, and the pairs of identical rows."""
+
+    def __init__(
+        self, comparer: LevelComparer, comparisons: Comparisons, scope: Scope,
+        copies: np.ndarray, decided: Labels, max_candidates: int,
+    ) -> None:  # fmt: skip
+        count = len(comparisons.candidates)
+        step = count // max_candidates + 1
+        self.has_all_candidates = step == 1
+        labels = np.full(len(comparisons.outcomes), np.nan, np.float32)
+        labels[count:][comparisons.sample_weights > _MAX_MATCH_WEIGHT] = 0
+        labels[decided.same], labels[decided.different] = 1, 0
+        weights = np.r_[np.zeros(count), comparisons.sample_weights]
+        weights[:count:step] = step
+        weights[np.r_[decided.same, decided.different]] = 1
+        taken = np.flatnonzero(weights)
+        left, right = comparisons.left[taken], comparisons.right[taken]
+
+        repeated = np.flatnonzero((copies > 1) & np.array(scope.within)[scope.source]).astype(np.int32)[
+            ::step
+        ]
+        among_copies = step * copies[repeated] * (copies[repeated] - 1) / 2
+        self.left, self.right = np.r_[left, repeated], np.r_[right, repeated]
+        self.outcomes = np.r_[comparisons.outcomes[taken], comparer.outcomes(repeated, repeated)]
+        self.weights = np.r_[weights[taken] * copies[left] * copies[right], among_copies]
+        self.labels = np.r_[labels[taken], np.full(len(repeated), np.nan)]
+
+        self._fields = comparer.fields
+        non_matches, self.censored = certain_non_matches(comparer.fields, self.outcomes, self.left)
+        self._non_matches = non_matches & (self.labels != 1)
+        self.labels[self._non_matches] = 0
+
+    def layout(self) -> Layout:
+        agrees = self.outcomes[self._non_matches] == EXACT * STEPS
+        return layout_of(self._fields, agrees, self.weights[self._non_matches])
+
+    def pairs(self, layout: Layout, bins: np.ndarray, row_weights: np.ndarray, rows: float) -> TrainingPairs:
+        codes = evidence_codes(layout, self.outcomes, self.left, self.right, bins)
+        weights = self.weights * row_weights[self.left] * row_weights[self.right]
+        return TrainingPairs(codes, weights, self.labels, rows)

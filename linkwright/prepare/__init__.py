@@ -1,1 +1,0 @@
-"""Telling what each column holds, and standardising its values for comparing."""

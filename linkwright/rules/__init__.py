@@ -1,0 +1,1 @@
+"""Always-link and never-link rules, as users write them."""

@@ -1,0 +1,86 @@
+"""What each always-link and never-link rule would join or part, for showing before the run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkwright.core.components import components
+from linkwright.core.pairs import Pairs
+from linkwright.rules.conditions import Rules, each_rule
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Column, Spec
+
+MAX_EXAMPLES = 3
+MAX_ROWS_SHOWN = 4  # Of one example.
+MAX_COLUMNS_SHOWN = 4
+MAX_CELL_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class Example:
+    """A group of rows that a rule joins, or a pair that it parts."""
+
+    size: int
+    rows: list[list[str]]  # The cells of its first rows.
+
+
+@dataclass(frozen=True)
+class RuleEffect:
+    """`dataclasses.asdict` of it is JSON."""
+
+    rule: str
+    joins: bool  # An always-link rule. Otherwise a never-link one.
+    pairs: int  # That it links, or that would be linked without it.
+    new_pairs: int  # Those of them that the method would have decided otherwise.
+    rows: int  # In those pairs.
+    columns: list[str]
+    examples: list[Example]  # Of what it changes, the largest first.
+    notes: list[str]  # On the stand-ins that it passes over.
+
+
+def rule_effects(inputs: Inputs, spec: Spec, entity: np.ndarray, linked: Pairs) -> list[RuleEffect]:
+    """`entity` for each row and `linked` are what a method decides with no rules. `spec` is settled."""
+    effects, never = [], Rules.read(inputs, spec, spec.never_link)
+    for written in each_rule(spec.always_link):
+        rule = Rules.read(inputs, spec, written)
+        candidates = rule.candidates()
+        met = candidates[rule.met(candidates)]
+        linked |= met
+        joined = met[~never.met(met)]
+        new = joined[entity[joined.left] != entity[joined.right]]
+        group = components(inputs.scope.rows, joined.left, joined.right)
+        changed = np.unique(group[new.left])
+        largest = changed[np.argsort(-np.bincount(group)[changed], kind="stable")[:MAX_EXAMPLES]]
+        examples = [np.flatnonzero(group == first) for first in largest]
+        effects.append(_effect(rule, written, joined, new, examples, joins=True))
+    for written in each_rule(spec.never_link):
+        rule = Rules.read(inputs, spec, written)
+        parted = linked[rule.met(linked)]
+        examples = list(np.column_stack([parted.left, parted.right])[:MAX_EXAMPLES])
+        effects.append(_effect(rule, written, parted, parted, examples, joins=False))
+    return effects
+
+
+def _effect(
+    rule: Rules, written: str, pairs: Pairs, new: Pairs, examples: list[np.ndarray], *, joins: bool
+) -> RuleEffect:
+    own = {condition.column.label: condition.column for condition in rule.each[0]}
+    others = [column for column in rule.spec.columns if column.label not in own]
+    columns = [*own.values(), *others[: max(MAX_COLUMNS_SHOWN - len(own), 1)]]
+    return RuleEffect(
+        rule=written,
+        joins=joins,
+        pairs=len(pairs),
+        new_pairs=len(new),
+        rows=len(np.union1d(pairs.left, pairs.right)),
+        columns=[column.label for column in columns],
+        examples=[
+            Example(len(rows), _cells(rule.inputs, columns, rows[:MAX_ROWS_SHOWN])) for rows in examples
+        ],
+        notes=rule.stand_in_notes(),
+    )
+
+
+def _cells(inputs: Inputs, columns: list[Column], rows: np.ndarray) -> list[list[str]]:
+    by_column = [inputs.cells(column).take(rows).to_pylist() for column in columns]
+    return [[cell[:MAX_CELL_LENGTH] for cell in row] for row in zip(*by_column, strict=True)]

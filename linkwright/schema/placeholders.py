@@ -1,0 +1,66 @@
+"""Placeholders among cells as the user wrote them, which rules and the merged list must pass over."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.schema import COLUMN_TYPES
+from linkwright.schema.column_type import NULL_MARKS
+from linkwright.schema.types.date import BIRTH_DATE
+from linkwright.schema.types.number import NUMBER
+from linkwright.schema.types.person import FULL_NAME, PLACEHOLDER_NAMES
+from linkwright.schema.types.text import CATEGORY
+
+# Standardising all the values of a long list would take seconds, and a placeholder is among its commonest.
+MAX_STANDARDISED = 500
+_FILLERS = " -.?_*/#()[]<>"
+# These are real values in a column such as "Status", and placeholders where a number belongs.
+_AWAITED = [
+    "pending",
+    "applied",
+    "applied for",
+    "awaiting",
+    "requested",
+    "exempt",
+    "on file",
+    "tba",
+    "foreign",
+]
+_LONG_NUMBER = r"^\pL{0,3}(\PL*\d){5}\PL*\pL?$"
+
+
+def written_placeholders(
+    values: pa.Array, type_name: str | None, counts: np.ndarray | None = None
+) -> np.ndarray:
+    """Return which of a column's distinct values, as the user wrote them, are empty or placeholders.
+
+    `counts` says how many rows hold each. Given those, only the commonest are standardised.
+    """
+    kind = COLUMN_TYPES[type_name or CATEGORY.name]
+    # Words are looked for as written, since a date or a phone number loses them in standardising.
+    bare = pc.utf8_trim(pc.utf8_trim_whitespace(values), _FILLERS)
+    words = pc.replace_substring(pc.ascii_lower(bare), "/", " ")
+    found = (kind if kind.role in ("given", "surname") else CATEGORY).is_placeholder(words)
+    found |= _among(bare, [*NULL_MARKS, ""])
+    if kind.is_code:
+        found |= _among(words, _AWAITED)
+
+    others = bare.filter(~found)[:MAX_STANDARDISED]
+    if 2 * pc.match_substring_regex(others, _LONG_NUMBER).true_count > len(others) and kind != NUMBER:
+        # Among long numbers, no word is a value, and nor is a row of zeros.
+        found |= ~pc.match_substring_regex(bare, r"[^\PN0]").to_numpy(False)
+
+    tested = np.ones(len(values), bool)
+    if counts is not None and kind != BIRTH_DATE:  # There are few enough of those.
+        tested = counts > np.sort(counts)[::-1][MAX_STANDARDISED:].max(initial=0)
+    standard = kind.standard_forms(values.filter(tested))
+    found[tested] |= kind.is_placeholder(standard)
+    if kind == FULL_NAME:
+        found[tested] |= _among(standard, [" ".join(name) for name in PLACEHOLDER_NAMES])
+    if kind.is_code:
+        found[tested] |= _among(standard, [""])
+    return found
+
+
+def _among(values: pa.Array, listed: list[str]) -> np.ndarray:
+    return pc.is_in(values, pa.array(listed, values.type)).to_numpy(False)

@@ -1,0 +1,86 @@
+"""A sample of a column's cells, and the measures of it by which its type is told."""
+
+import re
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from linkwright.text import dates, world_names
+from linkwright.text.folding import fold
+from linkwright.text.names import full_forms
+from linkwright.text.things import LEGAL_FORMS
+
+_EAST_ASIAN_NAME = "[\u3400-\u9fff\uac00-\ud7a3]{1,2} ?[\u3400-\u9fff\uac00-\ud7a3]{1,2}"
+_MAX_CHARACTERS = 300  # Of a cell that are looked at.
+
+
+def header_words(header: str) -> str:
+    """Return a header's folded words, with firstName read as two."""
+    return fold(re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", header))
+
+
+@dataclass(frozen=True)
+class Sample:
+    header: str
+    cells: list[str]  # Some cells that are neither empty nor placeholders.
+    distinct: float  # The whole column's distinct values for each filled cell.
+    filled: float  # The share of the whole column that is filled.
+
+    @cached_property
+    def label(self) -> str:
+        return header_words(self.header)
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        """The folded words of each cell."""
+        return [words for cell in self.cells if (words := fold(cell[:_MAX_CHARACTERS]).split())] or [[""]]
+
+    @cached_property
+    def length(self) -> float:
+        """The mean number of words in a cell."""
+        return statistics.fmean(map(len, self.words))
+
+    def matching(self, pattern: str) -> float:
+        """Return the share of cells that a regular expression matches in full."""
+        expression = re.compile(pattern)
+        return statistics.fmean(bool(expression.fullmatch(c.strip()[:_MAX_CHARACTERS])) for c in self.cells)
+
+    def share(self, test: Callable[[list[str]], object]) -> float:
+        """Return the share of cells whose words pass a test."""
+        return statistics.fmean(bool(test(words)) for words in self.words)
+
+    def has_digits(self) -> bool:
+        return self.matching(r".*\d.*") > 0.4
+
+    def is_not_codes(self) -> bool:
+        return self.matching(r"[^\s]*\d[^\s]*") < 0.6
+
+    @cached_property
+    def years(self) -> list[int]:
+        """The years of the cells that are whole dates, in ascending order."""
+        parsed = (dates.parse(cell, "day-first") for cell in self.cells if len(cell) <= 40)
+        return sorted(int(digits[:4]) for digits in parsed if dates.is_valid(digits))
+
+    @cached_property
+    def given_names(self) -> float:
+        """The share of cells that have a known English given name among their first words."""
+        known = {word for words in self.words for word in words[:3] if word in full_forms() and len(word) > 2}
+        # A few alone prove nothing: May and June are months, and Victoria is a state.
+        if len(known) < min(12, len(self.cells) / 4):
+            return 0
+        return self.share(lambda words: known.intersection(words[:3]))
+
+    @cached_property
+    def names_people(self) -> bool:
+        """Whether the cells are people's full names, of any country."""
+        if self.length >= 4.5:
+            return False
+        if self.given_names > 0.25 or self.matching(_EAST_ASIAN_NAME) > 0.8:
+            return True
+        if self.share(lambda words: 2 <= len(words) <= 5 and LEGAL_FORMS.isdisjoint(words)) < 0.6:
+            return False
+        given, surnames = world_names.given_names(), world_names.surnames()
+        whole = self.share(lambda words: given.intersection(words) and set(words[:2]) - given <= surnames)
+        # Lists of surnames are short, so a given name at one end of most names will do as well.
+        return whole > 0.3 or self.share(lambda words: words[0] in given or words[-1] in given) > 0.75

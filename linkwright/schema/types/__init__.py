@@ -1,0 +1,1 @@
+"""The column types. Each is one declaration, and `docs/contributing` shows how to add another."""

@@ -1,0 +1,80 @@
+"""E-mail addresses, websites and phone numbers."""
+
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.levels import kernels
+from linkwright.levels.comparison import ALIKE, DIFFERENT, PART, ComparisonLevel
+from linkwright.levels.standard import CODES, by_kernel
+from linkwright.schema.column_type import ColumnType, Recogniser
+from linkwright.schema.sample import Sample
+from linkwright.schema.types.identifier import PLACEHOLDER_CODES
+from linkwright.text.codes import standardise_phone
+
+_PHONE = r"(?=(\D*\d){9})(\+|\(|0|\d+[ .-]\d+[ .-])[\d ()./-]{6,18}"
+_INTERNET_ADDRESSES = replace(
+    CODES,
+    levels={
+        **CODES.levels,
+        ALIKE: ComparisonLevel("same name, other provider", 0.02, 1e-4),
+        DIFFERENT: ComparisonLevel("different", 0.08, 1),
+    },
+    prepare=by_kernel(kernels.EMAIL),
+)
+
+
+def _standardise_email(values: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_lower(values), r"^.*<|>$|^mailto:|\s+|\+[^@]*", "")
+
+
+def _standardise_website(values: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_lower(values), r"^\s*(https?://)?(www\.)?|[/\s]+$", "")
+
+
+EMAIL = ColumnType(
+    name="email",
+    title="E-mail address",
+    role="personal",
+    rank=10,
+    header=r"e ?mail|\bmail$|courriel|correo",
+    fits=lambda sample: sample.matching(r".*@.*") > 0.3,
+    recognisers=(Recogniser(10, lambda sample: sample.matching(r"\S+@\S+\.\S+") > 0.6),),
+    standardise=_standardise_email,
+    placeholder_pattern=r"^(no[._-]?(ne|e?mail|reply|body)?|unknown|n/?a|test|null|x+|dummy|refused)@|^[^@]{0,7}$",
+    is_nearly_unique=True,
+    identifying=2,
+    comparison=_INTERNET_ADDRESSES,
+    swap_group="email",
+    swapped_level=PART,
+)
+WEBSITE = ColumnType(
+    name="website",
+    title="Website",
+    role="contact",
+    rank=20,
+    header=r"web ?site|\burl\b|homepage|domain",
+    recognisers=(Recogniser(20, lambda sample: sample.matching(r"(?i)(https?://|www\.)\S+") > 0.6),),
+    standardise=_standardise_website,
+    comparison=_INTERNET_ADDRESSES,
+)
+PHONE = ColumnType(
+    name="phone",
+    title="Phone number",
+    role="contact",
+    rank=30,
+    header=r"phone|\btel\b|telef|mobil|\bcell\b|\bfax\b|handy|movil|celular|portable|电话",
+    fits=Sample.has_digits,
+    recognisers=(Recogniser(50, lambda sample: sample.matching(_PHONE) > 0.7),),
+    standardise=standardise_phone,
+    placeholder_pattern=PLACEHOLDER_CODES + r"|^\d{1,4}$",
+    is_nearly_unique=True,
+    identifying=1,
+    comparison=CODES,
+    swap_group="phone",
+    swapped_level=PART,
+    keeps_meaning=True,
+    says_more=r"\pL",
+    is_code=True,
+)

@@ -1,0 +1,110 @@
+"""Dates of birth, their parts, and other dates."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.levels import kernels
+from linkwright.levels.comparison import (
+    ALIKE,
+    CLOSE,
+    DIFFERENT,
+    EXACT,
+    PART,
+    SWAPPED,
+    TYPO,
+    VARIANT,
+    Comparison,
+)
+from linkwright.levels.comparison import ComparisonLevel as Level
+from linkwright.levels.standard import by_kernel
+from linkwright.schema.column_type import ColumnType, Recogniser
+from linkwright.schema.sample import Sample
+from linkwright.schema.types.number import NUMBER
+from linkwright.text import dates
+
+_NEW_YEAR_FREQUENCY = 5e-3  # 1 January is what is written for a birthday that nobody knows.
+
+
+def _fits(sample: Sample) -> bool:
+    return len(sample.years) > 0.3 * len(sample.cells) or sample.matching(r"\d{4}(\D\d\d?)?") > 0.5
+
+
+def _is_dates(sample: Sample) -> bool:
+    return len(sample.years) > 0.7 * len(sample.cells) and sample.matching(r"[\d.]{1,6}|(\S+ ){5}.*") < 0.7
+
+
+def _is_births(sample: Sample) -> bool:
+    """Return whether the cells are dates that span many years, most of them long ago."""
+    if not _is_dates(sample):
+        return False
+    early, middle, late = (sample.years[len(sample.years) * tenth // 10] for tenth in (1, 5, 9))
+    return late - early >= 15 and middle < date.today().year - 15
+
+
+def _new_year_frequency(values: pa.Array) -> np.ndarray:
+    return _NEW_YEAR_FREQUENCY * pc.ends_with(values, "0101").to_numpy(zero_copy_only=False)
+
+
+DATE = ColumnType(
+    name="date",
+    title="Other date",
+    role="other",
+    rank=90,
+    header=r"date\b|\bdate|datum|fecha|updated|created|modified|joined|timestamp",
+    fits=_fits,
+    recognisers=(Recogniser(41, _is_dates),),
+    parse=lambda cells, column: dates.standardise(cells, column.date_order),
+    standardise=lambda digits: digits,
+    order="date_order",
+    placeholder_pattern=r"^(0000|0001|9999)|^(1900|1901|1800|1753)0101$|^1899123[01]$|^11111111$",
+    blocking_parts=lambda values: [values.hashes(0, 4), values.hashes(4, 8)],
+    comparison=Comparison(
+        {
+            EXACT: Level("same", 0.88, 1e-4, 2),
+            TYPO: Level("one digit apart", 0.06, 2e-3, 1),
+            VARIANT: Level("day and month swapped", 0.02, 1e-4, 1),
+            PART: Level("same year, no day given", 0.015, 5e-4, 1),
+            SWAPPED: Level("another day, month or year", 0.006, 4e-3),
+            CLOSE: Level("two digits apart", 0.004, 0.02),
+            ALIKE: Level("within a year", 0.004, 0.02, 1),
+            DIFFERENT: Level("different", 0.003, 1),
+        },
+        by_kernel(kernels.DATE),
+    ),
+    min_frequency=1e-4,
+    keeps_meaning=True,
+    says_more=":",
+)
+BIRTH_DATE = replace(
+    DATE,
+    name="birth_date",
+    title="Date of birth",
+    role="birth",
+    rank=80,
+    header=r"\bd ?o ?b\b|birth|\bborn\b|\bbday|geb(urt|oort)|\bgeb\b|naissance|nacimiento|"
+    r"nasci|rozhd|urodz|出生",
+    recognisers=(Recogniser(40, _is_births),),
+    is_nearly_unique=True,
+    identifying=1,
+    min_frequency=4e-5,
+    extra_frequency=_new_year_frequency,
+    says_more="",
+)
+BIRTH_PART = replace(
+    NUMBER,
+    name="birth_part",
+    title="Age, or part of a birth date",
+    role="birth",
+    rank=70,
+    header=r"\bage\b|\balter$|\bedad$|(birth|dob) ?(year|month|day of|yr|yy|mm|dd)|"
+    r"(year|month|day) (of )?birth|birth day$|^(yob|by|bm|bd)$|geburtsjahr",
+    recognisers=(),
+    placeholder_pattern="",
+    min_frequency=0.01,
+    depends_on=("birth_date", "birth_part"),
+)
+DATES = (BIRTH_DATE, DATE)

@@ -1,0 +1,150 @@
+"""A person's name and its parts, with the sex and the generation that a name can show."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.core.strings import Strings
+from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
+from linkwright.levels.constraints import MaxRatio
+from linkwright.levels.given_names import GIVEN_NAMES
+from linkwright.levels.standard import WORDS
+from linkwright.schema.column_type import ColumnType, DerivedField, Recogniser, no_parts
+from linkwright.schema.sample import Sample
+from linkwright.text import names
+
+PLACEHOLDER_NAMES = [
+    ("john", "doe"),
+    ("jane", "doe"),
+    ("test", "test"),
+    ("test", "patient"),
+    ("test", "user"),
+]
+_NO_GIVEN_NAMES = ("baby", "infant", "newborn", "child", "male", "female", "resident", "occupant")
+_FEW_RENAMED = MaxRatio(DIFFERENT, 0.3)  # Matches with another name altogether, for each that keeps it.
+
+
+def _is_titles(sample: Sample) -> bool:
+    return sample.share(lambda words: len(words) == 1 and words[0] in names.TITLES) > 0.7
+
+
+def _is_sexes(sample: Sample) -> bool:
+    return sample.share(lambda words: len(words) == 1 and words[0] in names.SEX_WORDS) > 0.85
+
+
+def _is_full_names(sample: Sample) -> bool:
+    return sample.length < 3.5 and sample.given_names > 0.45 and sample.distinct > 0.1
+
+
+def _given_name_parts(values: Strings) -> list[np.ndarray]:
+    """Return hashes of the start of each name's full form, which Bill and William share, and of its end."""
+    return [Strings.of(names.main_form(values.arrow())).hashes(0, 2), values.hashes(-3)]
+
+
+def _name_parts(full_names: pa.Array) -> list[tuple[ColumnType, pa.Array]]:
+    return list(zip(NAME_PARTS, names.split_name(full_names), strict=True))
+
+
+SEX = ColumnType(
+    name="sex",
+    title="Sex or title",
+    role="sex",
+    rank=100,
+    header=r"\bsex[eo]?\b|gender|geschlecht|geslacht|sesso|genero|^pol$|salutation|anrede|honorific|性别",
+    recognisers=(Recogniser(0, _is_titles), Recogniser(30, _is_sexes)),
+    standardise=names.standardise_sex,
+    blocking_parts=no_parts,
+    comparison=Comparison(
+        {EXACT: ComparisonLevel("same", 0.996, 0.5, 2), DIFFERENT: ComparisonLevel("different", 0.004, 0.5)},
+        by_equality,
+    ),
+    min_frequency=0.3,
+    depends_on=("given_name",),
+)
+GENERATION = replace(
+    SEX,
+    name="generation",
+    title="Jr, Sr, III",
+    role="birth",
+    rank=190,
+    header=r"suffix|generation",
+    recognisers=(),
+    standardise=names.generation,
+    depends_on=(),
+)
+_SEX_OF_TITLE = DerivedField("title", SEX, names.sex_by_title)
+_GENERATION_OF_NAME = DerivedField("generation", GENERATION, names.generation)
+
+MIDDLE_NAME = ColumnType(
+    name="middle_name",
+    title="Middle name",
+    role="given",
+    rank=150,
+    header=r"middle|\bmname|^mi$|second name|\bmidl|initials?$",
+    standardise=names.standardise_name,
+    placeholder_words=_NO_GIVEN_NAMES,
+    comparison=WORDS,
+    swap_group="name",
+    min_frequency=2e-3,
+    depends_on=("given_name",),
+    dependence=0,  # It follows the given name in some lists, and only a little.
+)
+GIVEN_NAME = ColumnType(
+    name="given_name",
+    title="Given name",
+    role="given",
+    names_person=True,
+    rank=170,
+    header=r"(first|given|fore|christian|\bf) ?na?me?|^(first|given)$|vorname|voornaam|prenom|^imya$|^imie$|"
+    r"f[oe]rnam?v?n|^名$",
+    fits=Sample.is_not_codes,
+    recognisers=(Recogniser(120, lambda sample: sample.length < 1.4 and sample.given_names > 0.4),),
+    if_repeated=MIDDLE_NAME,
+    standardise=names.standardise_name,
+    derived=(_SEX_OF_TITLE,),
+    placeholder_words=_NO_GIVEN_NAMES,
+    identifying=1,
+    blocking_parts=_given_name_parts,
+    comparison=GIVEN_NAMES,
+    swap_group="name",
+    m_constraints=(_FEW_RENAMED,),
+    min_frequency=2e-3,
+)
+SURNAME = ColumnType(
+    name="surname",
+    title="Surname",
+    role="surname",
+    names_person=True,
+    rank=180,
+    header=r"(last|sur|family|maiden|\bl) ?na?me?|^(last|family)$|nachname|familienname|achternaam|apellido|"
+    r"cognome|sobrenome|famille|familiya|nazwisko|efternam?v?n|^姓$",
+    fits=Sample.is_not_codes,
+    standardise=names.standardise_surname,
+    derived=(_GENERATION_OF_NAME,),
+    placeholder_words=(),  # Null and Na are surnames.
+    identifying=1,
+    comparison=WORDS,
+    swap_group="name",
+    m_constraints=(_FEW_RENAMED,),
+    min_frequency=2e-4,
+)
+NAME_PARTS = (GIVEN_NAME, MIDDLE_NAME, SURNAME)
+FULL_NAME = ColumnType(
+    name="full_name",
+    title="Person's full name",
+    role="given",
+    names_person=True,
+    rank=160,
+    header=r"full ?name|(person|patient|member|donor|contact|customer|client|student|employee) ?name$|"
+    r"\b(first|given).*(last|sur)|nom complet|nombre completo|^fio$|姓名",
+    fits=Sample.is_not_codes,
+    recognisers=(Recogniser(130, _is_full_names),),
+    parse=lambda cells, column: names.with_commas(cells, column.name_order),
+    standardise=names.standardise_name,
+    order="name_order",
+    parts=_name_parts,
+    derived=(_SEX_OF_TITLE, _GENERATION_OF_NAME),
+    placeholder_words=_NO_GIVEN_NAMES,
+    comparison=WORDS,
+)

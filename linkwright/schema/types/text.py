@@ -1,0 +1,29 @@
+"""Text of no known meaning. Any column that is nothing else is one of these."""
+
+from linkwright.levels.standard import TEXTS, WORDS
+from linkwright.schema.column_type import ColumnType, Recogniser, no_parts
+from linkwright.text.folding import fold_all
+
+TEXT = ColumnType(
+    name="text",
+    title="Other text",
+    role="other",
+    rank=210,
+    header=r"descr|author|notes?$|comment|abstract",
+    recognisers=(Recogniser(900, lambda sample: sample.length >= 1.8),),
+    is_vague=True,
+    standardise=fold_all,
+    blocking_parts=no_parts,
+    comparison=TEXTS,
+)
+CATEGORY = ColumnType(
+    name="category",
+    title="Category or short text",
+    role="other",
+    rank=230,
+    recognisers=(Recogniser(1000, lambda sample: True),),
+    is_vague=True,
+    standardise=fold_all,
+    comparison=WORDS,
+    min_frequency=1e-3,
+)

@@ -1,0 +1,1 @@
+"""A job's rows, ids, fingerprints, truth and decisions."""

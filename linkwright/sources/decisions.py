@@ -1,0 +1,162 @@
+"""Reviewers' decisions. They name rows by content and id, so they outlive the job that made them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import AfterValidator, Field
+
+from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.errors import InputError
+from linkwright.spec import Frozen
+from linkwright.tables.table import Table
+
+Verdict = Literal["same", "different", "unsure"]
+# Why the pair was shown. Only answers to the random sample enter the estimate of accuracy.
+Reason = Literal["doubt", "sample", "chosen"]
+Key = Annotated[str, Field(pattern="^k[0-9a-f]{16}$")]
+Moment = Annotated[datetime, AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC).astimezone(UTC))]
+
+
+class RowName(Frozen):
+    """How a decision finds its row again."""
+
+    key: Key  # The fingerprint of the row's content.
+    source: Literal["a", "b"]  # With `id`, tells rows of identical content apart.
+    id: str
+    # The entity that the row ended in, which stands for it once the merged list is an update's master.
+    # Only a result fills this in: when the decision is made, the row's entity may be just what is wrong.
+    entity: str = ""
+
+
+class Decision(Frozen):
+    """One answer about two rows. Of several about one pair, the latest holds."""
+
+    a: RowName
+    b: RowName
+    verdict: Verdict
+    by: str = ""
+    at: Moment = Field(default_factory=lambda: datetime.now(UTC))
+    reason: Reason = "chosen"
+
+    @property
+    def is_label(self) -> bool:
+        """Whether a model may learn from it. One that knew the sample's answers would pass any check."""
+        return self.verdict != "unsure" and self.reason != "sample"
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """Decisions, oldest first, and the pairs of one job's rows that they are about."""
+
+    decisions: tuple[Decision, ...]
+    rows: np.ndarray  # For each decision, the job's rows that stand for its two sides. -1: none does.
+    pairs: Pairs  # Every pair with a decision that holds, "unsure" included.
+    holding: np.ndarray  # For each of `pairs`, that decision's position.
+    warnings: tuple[str, ...] = ()
+
+    def having(self, verdict: Verdict) -> Pairs:
+        return self.pairs[np.array([self.decisions[n].verdict == verdict for n in self.holding], bool)]
+
+    def labels(self, verdict: Verdict) -> Pairs:
+        """Those of `having` that a model may learn from."""
+        holding = [self.decisions[n] for n in self.holding]
+        return self.pairs[np.array([each.verdict == verdict and each.is_label for each in holding], bool)]
+
+
+NO_REVIEWS = Reviews((), np.empty((0, 2), np.int32), NO_PAIRS, np.empty(0, np.int32))
+
+_ROW_FIELDS = [(side, field) for field in ("id", "source", "entity", "key") for side in "ab"]
+_ANSWER_FIELDS = {"verdict": "verdict", "reviewed_by": "by", "reviewed_at": "at", "reason": "reason"}
+
+
+def key_text(key: int) -> str:
+    """A fingerprint as text. The letter keeps a spreadsheet from reading it as a number."""
+    return f"k{key:016x}"
+
+
+def split(part: Sequence[RowName], rest: Sequence[RowName], by: str) -> list[Decision]:
+    """The decisions that take `part` out of an entity, keep it together, and keep `rest` away from it."""
+    together = [Decision(a=part[0], b=row, verdict="same", by=by) for row in part[1:]]
+    return together + [Decision(a=part[0], b=row, verdict="different", by=by) for row in rest]
+
+
+def join(one: Sequence[RowName], other: Sequence[RowName], by: str) -> list[Decision]:
+    """The decisions that make one entity of all the rows of two."""
+    return [Decision(a=one[0], b=row, verdict="same", by=by) for row in [*other, *one[1:]]]
+
+
+def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
+    """For export. It holds ids and fingerprints, and none of the rows' values."""
+    dumped = [decision.model_dump(mode="json") for decision in decisions]
+    columns = {f"{field}_{side}": [d[side][field] for d in dumped] for side, field in _ROW_FIELDS}
+    columns |= {name: [d[field] for d in dumped] for name, field in _ANSWER_FIELDS.items()}
+    return pa.table({name: pa.array(cells, pa.large_string()) for name, cells in columns.items()})
+
+
+def read_decisions(table: Table, rows: Callable[[], pa.Table] | None = None) -> list[Decision]:
+    """From exported decisions, a filled-in review sheet, or a file of `id_a`, `id_b` and `verdict`.
+
+    Only the last needs `rows`, which gives each of the job's rows with its `source`, `id` and `#key`.
+    Lines with no verdict are passed over.
+    """
+    if not all(map(table.find, ("id_a", "id_b", "verdict"))):
+        raise InputError(
+            f"{table.name} is not a file of decisions. It needs the columns id_a, id_b and verdict."
+        )
+    if rows and not (table.find("key_a") and table.find("key_b")):
+        table = _with_keys(table, rows())
+    row_fields = [
+        (side, field) for side, field in _ROW_FIELDS if field != "entity" or table.find(f"entity_{side}")
+    ]
+    names = [f"{field}_{side}" for side, field in row_fields] + list(_ANSWER_FIELDS)
+    decisions = []
+    for number, row in enumerate(pa.table({name: table.column(name) for name in names}).to_pylist(), 1):
+        fields = {field: row[name].strip() for name, field in _ANSWER_FIELDS.items() if row[name].strip()}
+        if "verdict" not in fields:
+            continue
+        fields["verdict"] = fields["verdict"].lower()
+        for side, field in row_fields:
+            fields.setdefault(side, {})[field] = row[f"{field}_{side}"]
+        try:
+            decisions.append(Decision.parse(fields))
+        except InputError as error:
+            raise InputError(f"{table.name}, row {number}: {error}") from None
+    return decisions
+
+
+def _with_keys(table: Table, rows: pa.Table) -> Table:
+    """Ids are looked up where the file's sources say, or else `id_a` in A and `id_b` in the last file."""
+
+    def cells(name: str) -> list[str]:
+        return (
+            [cell.strip() for cell in table.column(name).to_pylist()]
+            if table.find(name)
+            else [""] * len(table)
+        )
+
+    columns = {name: cells(name) for name in ("id_a", "id_b", "verdict", "reviewed_by")}
+    columns["reviewed_at"] = columns["reason"] = [""] * len(table)
+    ids = pc.utf8_trim_whitespace(rows["id"])
+    named = pc.is_in(ids, pa.array(columns["id_a"] + columns["id_b"], ids.type))
+    found = {(row["source"], row["id"].strip()): row for row in rows.filter(named).to_pylist()}
+    last = rows["source"][-1].as_py() if len(rows) else "a"
+    for side, usual in (("a", "a"), ("b", last)):
+        columns[f"source_{side}"] = [source.lower() or usual for source in cells(f"source_{side}")]
+        columns[f"key_{side}"] = [""] * len(table)
+    for line in (line for line, verdict in enumerate(columns["verdict"]) if verdict):
+        names = [(columns[f"source_{side}"][line], columns[f"id_{side}"][line]) for side in "ab"]
+        if names[0] == names[1]:
+            raise InputError(f"{table.name}, row {line + 1}: id_a and id_b are the same row.")
+        for side, (source, row_id) in zip("ab", names, strict=True):
+            if (row := found.get((source, row_id))) is None:
+                where = f" of {source[:60].upper()}" * ("b" in (last, source))
+                raise InputError(f"{table.name}, row {line + 1}: no row{where} has the id {row_id[:60]!r}.")
+            columns[f"id_{side}"][line], columns[f"key_{side}"][line] = row["id"], key_text(row["#key"])
+    return Table(
+        table.name, pa.table({name: pa.array(each, pa.large_string()) for name, each in columns.items()})
+    )

@@ -1,0 +1,75 @@
+"""Hashes of what rows hold. Exported decisions and entity ids rest on them, so they must never change."""
+
+import hashlib
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+
+from linkwright.core.threads import in_parallel
+from linkwright.sources.sources import Sources
+from linkwright.spec import Spec
+from linkwright.tables.table import Table, name_key
+
+
+def fingerprints(sources: Sources, spec: Spec) -> np.ndarray:
+    """A uint64 for each row. Ids, empty cells, outer spaces and the order of columns make no difference."""
+    tables = enumerate(sources.tables)
+    return np.concatenate([_of_table(table, (spec.id_of(at), spec.truth_column)) for at, table in tables])
+
+
+def _of_table(table: Table, ignored: tuple[str | None, ...]) -> np.ndarray:
+    skipped = {table.find(name) for name in ignored if name}
+    names = [name for name in table.columns if name not in skipped]
+    hashes = in_parallel(lambda name: hash_cells(table.cells[name], name_key(name)), names)
+    return sum(hashes, np.zeros(len(table), np.uint64))
+
+
+def hash_cells(cells: pa.Array | pa.ChunkedArray, salt: str) -> np.ndarray:
+    """A uint64 for each `large_string` cell, and 0 for an empty one."""
+    seed = np.uint64(int.from_bytes(hashlib.blake2b(salt.encode(), digest_size=8).digest()))
+    hashes, done = np.zeros(len(cells), np.uint64), 0
+    for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
+        if len(chunk):
+            _, offsets, data = chunk.buffers()
+            starts, text = (
+                np.frombuffer(offsets, np.int64)[chunk.offset :],
+                np.frombuffer(data or b"", np.uint8),
+            )
+            starts.flags.writeable = text.flags.writeable = False  # One signature to compile.
+            _hash(starts, text, seed, hashes[done : done + len(chunk)])
+            done += len(chunk)
+    return hashes
+
+
+@njit(cache=True, nogil=True)
+def _hash(starts: np.ndarray, text: np.ndarray, seed: np.uint64, hashes: np.ndarray) -> None:
+    """FNV-1a, then SplitMix64's finaliser, so that sums of hashes stay well spread."""
+    for cell in range(len(hashes)):
+        start, end = starts[cell], starts[cell + 1]
+        while start < end and text[start] <= 32:
+            start += 1
+        while start < end and text[end - 1] <= 32:
+            end -= 1
+        if start < end:
+            value = seed
+            for at in range(start, end):
+                value = (value ^ np.uint64(text[at])) * np.uint64(0x100000001B3)
+            value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+            value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+            hashes[cell] = value ^ (value >> np.uint64(31))
+
+
+def content_order(keys: np.ndarray, sources: Sources, spec: Spec) -> np.ndarray:
+    """Each row's place when sorted by fingerprint, file and id: the same however the rows are shuffled."""
+    order = np.argsort(keys)
+    repeats = np.diff(keys[order]) == 0
+    places = np.flatnonzero(np.r_[repeats, False] | np.r_[False, repeats])
+    rows = order[places]
+    source = sources.scope.source[rows]
+    has_ids = np.array([bool(spec.id_of(at)) for at in range(len(sources.tables))])
+    ids = hash_cells(sources.ids.take(rows), "id") * has_ids[source]
+    order[places] = rows[np.lexsort((rows, ids, source, keys[rows]))]
+    rank = np.empty(len(keys), np.int32)
+    rank[order] = np.arange(len(keys))
+    return rank

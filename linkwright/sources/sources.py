@@ -1,0 +1,42 @@
+"""The tables of one job, whose rows are numbered through all of them in turn."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.scope import Scope
+from linkwright.spec import Column
+from linkwright.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Sources:
+    tables: tuple[Table, ...]
+    scope: Scope
+    ids: pa.Array  # The id of every row, exactly as it is written.
+
+    def cells(self, column: Column) -> pa.ChunkedArray:
+        """Return what every row holds for one compared column, as it is written."""
+        own = [joined(table, column.names_in(source)) for source, table in enumerate(self.tables)]
+        return pa.chunked_array([chunk for cells in own for chunk in cells.chunks], pa.large_string())
+
+    # TRANSITIONAL: remove once nothing uses them.
+    @property
+    def a(self) -> Table:
+        return self.tables[0]
+
+    @property
+    def b(self) -> Table | None:
+        return self.tables[1] if len(self.tables) > 1 else None
+
+
+def joined(table: Table, names: tuple[str, ...]) -> pa.ChunkedArray:
+    """Return one column, or several with a space between their filled cells. No names give empty cells."""
+    if not names:
+        return pa.chunked_array([pa.repeat(pa.scalar("", pa.large_string()), len(table))])
+    cells = table.column(names[0])
+    for name in names[1:]:
+        both = pc.binary_join_element_wise(cells, table.column(name), pa.scalar(" ", pa.large_string()))
+        cells = pc.utf8_trim_whitespace(both)
+    return cells

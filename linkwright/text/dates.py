@@ -1,0 +1,119 @@
+"""Dates in any common spelling, as eight digits: year, month and day, with 00 for a part not given."""
+
+import re
+from datetime import date, timedelta
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.text.folding import romanise
+
+Order = Literal["day-first", "month-first"]
+
+# How month names begin in English, French, German, Dutch, Spanish, Italian and Portuguese.
+_MONTHS = [
+    "jan|ene|gen", "feb|fev", "mar|maa|mrt|mrz|mae", "apr|avr|abr", "may|mai|mei|mag", "jun|juin|giu",
+    "jul|juil|lug", "aug|aou|ago", "sep|set", "oct|okt|ott|out", "nov", "dec|dez|dic",
+]  # fmt: skip
+_MONTH_NAME = re.compile("(?<![a-z])(?:" + "|".join(f"({starts})" for starts in _MONTHS) + ")")
+_TIME = re.compile(r"(?:t ?|\s)\d{1,2}:\d\d.*|(?<=^\d{5})\.\d+$")
+_ISO = r"^\d{4}-\d\d-\d\d$"
+_NUMBERS = re.compile(r"\d+")
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+
+
+def standardise(values: pa.Array, order: Order | None = None) -> pa.Array:
+    """Each date as YYYYMMDD, or "" for what is no date. A mistyped date keeps its digits."""
+    values = values.cast(pa.large_string())
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    order = order or tell_order(values)[0]
+    written = values.dictionary_encode()
+    digits = pc.replace_substring(written.dictionary, "-", "")
+    others = pc.invert(pc.match_substring_regex(written.dictionary, _ISO))
+    parsed = pa.array(
+        [parse(text, order) for text in written.dictionary.filter(others).to_pylist()], digits.type
+    )
+    return pc.replace_with_mask(digits, others, parsed).take(written.indices)
+
+
+def tell_order(values: pa.Array | list[str]) -> tuple[Order, bool]:
+    """Whether a column's day or month comes first, and whether that had to be assumed."""
+    day_first = month_first = open_cases = 0
+    distinct = pc.unique(pa.array(values, pa.large_string()) if isinstance(values, list) else values)
+    for text in distinct.filter(pc.invert(pc.match_substring_regex(distinct, _ISO))).to_pylist():
+        numbers, month = _parts(text)
+        if month is None and len(numbers) == 3 and len(numbers[0]) <= 2:
+            first, second = int(numbers[0]), int(numbers[1][:4])
+            day_first += second <= 12 < first <= 31
+            month_first += first <= 12 < second <= 31
+            open_cases += first != second and max(first, second) <= 12
+    # A few mistyped dates don't make a column mixed.
+    assumed = open_cases > 0 and min(day_first, month_first) >= 0.1 * max(day_first, month_first)
+    return "month-first" if month_first > day_first else "day-first", assumed
+
+
+def parse(text: str, order: Order) -> str:
+    numbers, month = _parts(text)
+    if not numbers or max(map(len, numbers)) > 8:
+        return ""
+    if month is not None:
+        year_first = len(numbers[0]) == 4 or len(numbers) == 1
+        year, day = (numbers[0], numbers[1:2]) if year_first else (numbers[-1], numbers[:1])
+        return _digits(year, str(month), day[0] if day else "0")
+    if len(numbers) == 1:
+        return _from_number(numbers[0])
+    if len(numbers) == 2 and 4 in map(len, numbers):
+        return _digits(max(numbers, key=len), min(numbers, key=len), "0")
+    if len(numbers) != 3:
+        return "".join(numbers)
+    if len(numbers[0]) > 2 or (int(numbers[0]) > 31 and len(numbers[2]) <= 2):
+        return _digits(*numbers)
+    day_text, month_text = numbers[:2] if order == "day-first" else numbers[1::-1]
+    if int(day_text) <= 12 < int(month_text) <= 31:
+        day_text, month_text = month_text, day_text
+    return _digits(numbers[2], month_text, day_text)
+
+
+def is_valid(digits: str) -> bool:
+    """Whether a parsed date is whole and plausible."""
+    return len(digits) == 8 and "1000" <= digits[:4] <= "2100" and _is_day(digits[4:6], digits[6:])
+
+
+def _is_day(month: str, day: str) -> bool:
+    return "01" <= month <= "12" and "01" <= day <= "31"
+
+
+def _parts(text: str) -> tuple[list[str], int | None]:
+    """The numbers in a date, and its month if that is named."""
+    text = _TIME.sub("", romanise(text).strip())
+    named = _MONTH_NAME.search(text)
+    numbers = _NUMBERS.findall(text)
+    if len(numbers) == 1 and len(numbers[0]) in (6, 7, 8):
+        digits = numbers[0] if len(numbers[0]) == 6 else numbers[0].zfill(8)
+        if (
+            (len(digits) == 6 and _is_day(digits[2:4], digits[4:]) and digits[:2] > "31")
+            or len(digits) == 6
+            or (
+                digits[4:6] in ("19", "20")
+                and _is_day(*sorted([digits[:2], digits[2:4]]))
+                and digits[2:4] <= "31"
+            )
+        ):
+            numbers = [digits[:2], digits[2:4], digits[4:]]
+    return numbers, named.lastindex if named else None
+
+
+def _from_number(number: str) -> str:
+    if len(number) == 4 and "1000" <= number <= "2100":
+        return number + "0000"
+    if len(number) in (4, 5):
+        return f"{_SPREADSHEET_EPOCH + timedelta(int(number)):%Y%m%d}"
+    return number if len(number) > 5 else ""
+
+
+def _digits(year: str, month: str, day: str) -> str:
+    if len(year) <= 2:
+        # Two-digit years never land in the future: most dates that link rows are births.
+        year = str(date.today().year - (date.today().year - int(year)) % 100)
+    return f"{year:0>4}{month:0>2}{day:0>2}"

@@ -1,0 +1,109 @@
+"""Folding text to plain words. Python sees each distinct word once, however many rows hold it."""
+
+import html
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from anyascii import anyascii
+from numba import njit
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from linkwright.core.strings import Strings
+from linkwright.tables.cells import text
+
+# Han and Hangul stay as written: their romanisations give many different names one spelling.
+_KEPT_SCRIPTS = "\u3400-\u9fff\uac00-\ud7a3"
+_TO_ROMANISE = re.compile(f"[^\x00-\x7f{_KEPT_SCRIPTS}]+")
+_PUNCTUATION = re.compile(f"[^a-z0-9{_KEPT_SCRIPTS}]+")
+_APOSTROPHES = str.maketrans("", "", "'`")
+
+
+def romanise(text: str) -> str:
+    """Lower case, without accents, in Latin letters."""
+    # `html.unescape` raises an error for a character number with thousands of digits.
+    if "&" in text and ";" in text and not re.search(r"&#\d{100}", text):
+        text = html.unescape(text)
+    return text.lower() if text.isascii() else _TO_ROMANISE.sub(lambda run: anyascii(run[0]), text).lower()
+
+
+def fold(text: str) -> str:
+    """Romanised words with single spaces between them and no punctuation."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
+    return _PUNCTUATION.sub(" ", romanise(text).translate(_APOSTROPHES)).strip()
+
+
+def map_values(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    distinct = values.dictionary_encode()
+    changed = pa.array([change(value) for value in distinct.dictionary.to_pylist()], pa.large_string())
+    return changed.take(distinct.indices)
+
+
+def map_words(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """Each value with `change` applied to its words. A word changed to nothing is dropped."""
+    lists = pc.utf8_split_whitespace(values)
+    return _rejoin(lists, map_values(lists.flatten(), change))
+
+
+def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) -> pa.Array:
+    """`fold` of each value, with the words that `spellings` lists replaced. `only` drops the other words."""
+    foreign = pc.or_(pc.invert(pc.string_is_ascii(values)), pc.match_substring(values, ";"))
+    if foreign.true_count:
+        values = pc.replace_with_mask(values, foreign, map_words(values.filter(foreign), fold))
+    lists = pc.ascii_split_whitespace(Strings(*_fold_ascii(*Strings.of(values))).arrow())
+    words = lists.flatten()
+    listed = pc.index_in(words, pa.array(list(spellings), pa.large_string()))
+    replaced = pa.array(list(spellings.values()), pa.large_string()).take(listed)
+    return _rejoin(lists, pc.coalesce(replaced, text("") if only else words))
+
+
+def fold_all(values: pa.Array) -> pa.Array:
+    """Return `fold` of each value."""
+    return respell(values, {})
+
+
+def slips_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
+    """The same respellings for the words of `folded` that are one slip from a long listed word.
+
+    Otherwise "holdings" would be shortened, and "holdigns" be left looking nothing like it.
+    """
+    seen = pc.unique(pc.ascii_split_whitespace(folded).flatten())
+    found: dict[str, str] = {}
+    for word, respelt in spellings.items():
+        if len(word) >= 7:
+            alike = seen.filter(pc.starts_with(seen, word[0])).to_pylist()
+            near = process.extract(word, alike, scorer=OSA.distance, score_cutoff=1, limit=None)
+            found |= {slip: respelt for slip, _, _ in near if slip not in spellings}
+    return found
+
+
+def _rejoin(lists: pa.Array, words: pa.Array) -> pa.Array:
+    kept = pc.not_equal(words, "")
+    before = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(kept.cast(pa.int32()))])
+    return pc.binary_join(pa.ListArray.from_arrays(before.take(lists.offsets), words.filter(kept)), text(" "))
+
+
+@njit(cache=True, nogil=True)
+def _fold_ascii(chars: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lower case, without apostrophes, and with a space for any other punctuation."""
+    folded, ends, size = np.empty(starts[-1] - starts[0], np.uint8), np.zeros(len(starts), np.int64), 0
+    for value in range(len(starts) - 1):
+        for at in range(starts[value], starts[value + 1]):
+            char = chars[at] + 32 * (65 <= chars[at] <= 90)
+            folded[size] = char if 97 <= char <= 122 or 48 <= char <= 57 or char >= 128 else 32
+            size += char != 39 and char != 96
+        ends[value + 1] = size
+    return folded[:size], ends
+
+
+def spelling_table(groups: str) -> dict[str, str]:
+    """From "st street str, rd road": every word of a group is respelt as its first."""
+    return {word: group.split()[0] for group in groups.split(",") for word in group.split()}
+
+
+def fill_blanks(values: pa.Array, fallback: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(values, ""), fallback, values)

@@ -1,0 +1,1 @@
+"""What is particular to folding new rows into a master list."""
