@@ -27,7 +27,7 @@ class Blocker(Declaration):
 def by_blocks(
     name: str, title: str, help: str, blocks: Grouper, *parameters: Parameter, cure: str
 ) -> Blocker:
-    """A blocker that compares the rows within each of its blocks."""
+    """Return a blocker that compares the rows within each of its blocks."""
     return Blocker(
         name=name,
         title=title,

@@ -49,7 +49,7 @@ class Blocks:
     def of(
         cls, key: str, scope: Scope, rows: np.ndarray, blocks: np.ndarray, value_of: Callable[[int, int], str]
     ) -> "Blocks":
-        """From members in any order. Blocks are numbered from 0, and a negative number is no block."""
+        """Gather members in any order. Blocks are numbered from 0, and a negative number is no block."""
         members = np.sort((blocks.astype(np.int64) << 32 | rows)[blocks >= 0])
         return cls(key, scope, members.astype(np.int32), (members >> 32).astype(np.int32), value_of)
 
@@ -58,30 +58,27 @@ class Blocks:
         return pairs_in_blocks(self.scope, self.rows, self.blocks)
 
     def largest(self, count: int) -> list[Block]:
-        """The blocks that make the most pairs."""
+        """Return the blocks that make the most pairs."""
         top = np.argsort(-self.pair_counts, kind="stable")[:count]
         top = top[self.pair_counts[top] > 0]
-        starts, ends = np.searchsorted(self.blocks, top), np.searchsorted(self.blocks, top + 1)
-        return [
-            Block(
-                self.key,
-                self.value_of(block, int(self.rows[start])),
-                end - start,
-                int(self.pair_counts[block]),
-            )
-            for block, start, end in zip(top.tolist(), starts.tolist(), ends.tolist(), strict=True)
-        ]
+        found = []
+        for block in top.tolist():
+            start, end = np.searchsorted(self.blocks, [block, block + 1]).tolist()
+            value = self.value_of(block, int(self.rows[start]))
+            found.append(Block(self.key, value, end - start, int(self.pair_counts[block])))
+        return found
 
     def pair_keys(self) -> Iterator[np.ndarray]:
-        # A member's partners follow it to the end of its block, in which A's rows come before B's.
-        in_b = self.rows >= self.scope.rows_a
+        """Yield the keys of the pairs in scope within each block, some at a time."""
+        # A block lists its members source by source. A member's partners run to the end of the block, from
+        # the next member if pairs within its source are in scope, and otherwise from the next source.
+        source = self.scope.source[self.rows]
         ends = np.cumsum(np.bincount(self.blocks))[self.blocks]
         starts = np.arange(1, len(self.rows) + 1)
-        if not self.scope.within_a:
-            rows_b = np.bincount(self.blocks, in_b).astype(np.int64)[self.blocks]
-            starts = np.where(in_b, starts, ends - rows_b)
-        if not self.scope.within_b:
-            starts = np.where(in_b, ends, starts)
+        if not all(self.scope.within):
+            block_and_source = self.blocks.astype(np.int64) * len(self.scope.sizes) + source
+            next_source = np.searchsorted(block_and_source, block_and_source, "right")
+            starts = np.where(np.array(self.scope.within)[source], starts, next_source)
         paired = np.flatnonzero(ends > starts)
         for first in range(0, len(paired), _MEMBERS_AT_ONCE):
             members = paired[first : first + _MEMBERS_AT_ONCE]
@@ -90,15 +87,14 @@ class Blocks:
 
 
 def pairs_in_blocks(scope: Scope, rows: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    """How many pairs in scope each block holds."""
+    """Return how many pairs in scope each block holds."""
     count, source = int(blocks.max(initial=-1)) + 1, scope.source[rows]
-    return scope.pairs_among(
-        np.array([np.bincount(blocks[source == at], None, count) for at in range(len(scope.sizes))])
-    )
+    members = [np.bincount(blocks[source == own], minlength=count) for own in range(len(scope.sizes))]
+    return scope.pairs_among(np.array(members))
 
 
 def pairs_within(groupings: Iterable[Blocks], cure: str) -> Pairs:
-    """Every pair that shares a block. They are counted before any is listed, once for each shared block."""
+    """Return every pair that shares a block. Pairs are counted first, once for each block that they share."""
     counted, total = [], 0
     for blocks in groupings:
         counted.append(blocks)

@@ -11,10 +11,11 @@ from numba import njit
 from linkwright.candidates.blocker import CHOOSING, by_blocks
 from linkwright.candidates.blocks import Blocks, check_count, pairs_in_blocks
 from linkwright.candidates.key_values import read_keys, rows_by_keys
+from linkwright.core.encoded_column import MISSING
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.metric import ROUNDING
+from linkwright.metrics.normalisation import encode_cells
 from linkwright.metrics.qgram import grams
-from linkwright.metrics.values import MISSING, Values
 from linkwright.progress import Progress
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
@@ -27,11 +28,14 @@ _MEMBERS_AT_ONCE = 200_000
 
 
 def _vectors(inputs: Inputs, columns: tuple[Column, ...], q: int | None) -> Any:
-    """A sparse matrix with a unit vector per row. A token weighs log(1 + rows / rows that hold it)."""
+    """Return a sparse matrix of shape (rows, tokens) whose rows have length 1.
+
+    A token weighs log(1 + rows / rows that hold it), whichever column it is in.
+    """
     from scipy import sparse
 
-    values = [Values.of(inputs.cells(column)) for column in columns]
-    texts = pa.array([text for column in values for text in column.texts], TEXT)
+    encoded = [encode_cells(inputs.cells(column)) for column in columns]
+    texts = pa.concat_arrays([column.values.arrow() for column in encoded])
     words = pc.utf8_split_whitespace(pc.replace_substring_regex(texts, r"[^\pL\pM\pN\s]+", ""))
     if q:
         options = {"q": q, "padding": False}
@@ -42,11 +46,12 @@ def _vectors(inputs: Inputs, columns: tuple[Column, ...], q: int | None) -> Any:
     owners = pc.list_parent_indices(words).filter(filled).to_numpy()
     shape = len(texts), len(tokens.dictionary)
     of_values = sparse.csr_array((np.ones(len(owners)), (owners, tokens.indices.to_numpy())), shape)
-    firsts = np.cumsum([0, *(len(column.texts) for column in values)])
-    codes = np.stack([column.codes for column in values])
+    offsets = np.cumsum([0, *(column.size for column in encoded)])  # Of each column's values in `texts`.
+    codes = np.stack([column.codes for column in encoded])
     column, row = np.nonzero(codes != MISSING)
-    held = np.ones(len(row)), (row, codes[column, row] + firsts[column])
-    vectors = sparse.csr_array(held, (inputs.scope.rows, len(texts))) @ of_values
+    value = codes[column, row] + offsets[column]
+    of_rows = sparse.csr_array((np.ones(len(row)), (row, value)), (inputs.scope.rows, len(texts)))
+    vectors = of_rows @ of_values
     vectors.sort_indices()
     vectors.data = np.log1p(inputs.scope.rows / np.bincount(vectors.indices)[vectors.indices])
     vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
@@ -65,8 +70,9 @@ def _grow(
     largest: int,
     members: np.ndarray,
 ) -> tuple[int, int]:
-    """Add (row, centre) to `members` for canopies from `centre` on. Gives the next centre and their count.
+    """Add (row, centre) to `members` for canopies from `centre` on.
 
+    Return the next centre and the number of members. `by_row` and `by_token` are the vectors as CSR and CSC.
     `by_token` has only the rare tokens, and `common_norms` is the length of the rest of each vector.
     """
     starts, tokens, weights = by_row
@@ -89,9 +95,8 @@ def _grow(
             best[:] = 0  # The `largest` + 1 highest cosines, the highest first.
             for row in near[:found]:
                 cosine = 0.0
-                if partial[row] + common_norms[centre] * common_norms[row] >= max(
-                    loose, min(best[-1], tight)
-                ):
+                upper_bound = partial[row] + common_norms[centre] * common_norms[row]
+                if upper_bound >= max(loose, min(best[-1], tight)):
                     for entry in range(starts[row], starts[row + 1]):
                         cosine += own[tokens[entry]] * weights[entry]
                 partial[row], place = cosine, largest

@@ -1,7 +1,7 @@
 """Blocking keys as users write them, such as `surname:soundex + born:4, postcode`, and each row's value."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -9,14 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.candidates.blocks import Blocks
+from linkwright.core.encoded_column import MISSING, EncodedColumn
 from linkwright.core.scope import Scope
+from linkwright.core.strings import Strings
 from linkwright.declarations import Parameter
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
+from linkwright.metrics.normalisation import encode_cells
 from linkwright.metrics.phonetic import REVERSE
-from linkwright.metrics.values import MISSING, Values
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Choice, Column
+from linkwright.spec import Choice, Column, SourceColumn
 from linkwright.tables.cells import TEXT, text
 
 
@@ -32,95 +34,111 @@ def keys_parameter(if_empty: str) -> Parameter:
 
 
 @dataclass(frozen=True)
-class Key:
-    """Values are compared without case, accents, spaces or punctuation."""
+class Key(EncodedColumn):
+    """A blocking key. Its values are in alphabetical order, without case, accents, spaces or punctuation."""
 
     label: str
-    texts: pa.Array  # Distinct, in alphabetical order.
-    codes: np.ndarray  # Each row's place in `texts`, or MISSING.
-
-    @classmethod
-    def of(cls, label: str, texts: pa.Array, codes: np.ndarray) -> "Key":
-        """From texts in any order, with repeats. Rows whose text is empty have no value."""
-        distinct = pc.unique(texts.filter(pc.not_equal(texts, ""))).sort()
-        places = pc.index_in(texts, distinct).fill_null(MISSING).to_numpy()
-        return cls(label, distinct, np.append(places, MISSING)[codes].astype(np.int32))
 
     @classmethod
     def whole(cls, inputs: Inputs, column: Column) -> "Key":
-        values = Values.of(inputs.cells(column))
-        bare = pc.replace_substring_regex(pa.array(values.texts, TEXT), r"[^\pL\pM\pN]+", "")
-        return cls.of(" & ".join(column.a), bare, values.codes)
+        """Return the key that is a column's whole value."""
+        cells = encode_cells(inputs.cells(column))
+        bare = pc.replace_substring_regex(cells.values.arrow(), r"[^\pL\pM\pN]+", "")
+        names = next(filter(None, map(column.names_in, range(len(inputs.tables)))), ())
+        return cls(cells.values, cells.codes, " & ".join(names)).rewritten(bare)
+
+    def rewritten(self, values: pa.Array) -> "Key":
+        """Return the key with each of its values replaced. The new ones may repeat, and may be empty."""
+        distinct = pc.unique(values).sort()
+        places = pc.index_in(values, distinct).to_numpy()
+        return Key(Strings.of(distinct), places[self.codes], self.label)
+
+    def prefix(self, length: int) -> "Key":
+        return self.rewritten(pc.utf8_slice_codeunits(self.values.arrow(), 0, length))
 
     def cut(self, how: str) -> "Key":
-        """The first so many characters, or a sound code. A value with no letters is its own code."""
-        label = f"{self.label}:{how}"
+        """Return the first so many characters, or a sound code. A value with no letters is its own code."""
+        key = replace(self, label=f"{self.label}:{how}")
         if re.fullmatch(r"[1-9]\d{0,5}", how):
-            return Key.of(label, pc.utf8_slice_codeunits(self.texts, 0, int(how)), self.codes)
-        sounds = {metric.name: metric for metric in METRICS if REVERSE in metric.parameters}
-        if how not in sounds:
+            return key.prefix(int(how))
+        phonetic = {metric.name: metric for metric in METRICS if REVERSE in metric.parameters}
+        if how not in phonetic:
             raise InputError(
-                f"keys: {label!r} is not a key. After the colon put a number of characters, or one of: "
-                f"{', '.join(sounds)}."
+                f"keys: {key.label!r} is not a key. After the colon put a number of characters, or one of: "
+                f"{', '.join(phonetic)}."
             )
-        coder, settings = sounds[how].codes, sounds[how].settings(Choice(name=how))
-        coded = [(coder(value, settings) or (value,))[0] for value in self.texts.to_pylist()]
-        return Key.of(label, pa.array(coded, TEXT), self.codes)
+        metric = phonetic[how]
+        settings = metric.settings(Choice(name=how))
+        coded = [next(iter(metric.codes(value, settings)), value) for value in self.texts]
+        return key.rewritten(pa.array(coded, TEXT))
 
     def plus(self, other: "Key") -> "Key":
-        """Both values in turn. A row that lacks either has none."""
-        filled = (self.codes != MISSING) & (other.codes != MISSING)
-        width = max(len(other.texts), 1)
-        both = self.codes[filled].astype(np.int64) * width + other.codes[filled]
+        """Return the key of both values in turn. A row that lacks either has none."""
+        filled = self.filled & other.filled
+        both = self.codes[filled].astype(np.int64) * other.size + other.codes[filled]
         distinct, places = np.unique(both, return_inverse=True)
         codes = np.full(len(filled), MISSING, np.int32)
-        codes[filled] = places
-        parts = self.texts.take(distinct // width), other.texts.take(distinct % width)
-        return Key(f"{self.label} + {other.label}", pc.binary_join_element_wise(*parts, text(" ")), codes)
-
-    @property
-    def counts(self) -> np.ndarray:
-        """How many rows have each value."""
-        return np.bincount(self.codes[self.codes != MISSING], minlength=len(self.texts))
+        codes[filled] = places + 1
+        first, second = np.divmod(distinct, other.size)
+        parts = self.values.arrow().take(first), other.values.arrow().take(second)
+        values = pa.concat_arrays([pa.array([""], TEXT), pc.binary_join_element_wise(*parts, text(" "))])
+        return Key(Strings.of(values), codes, f"{self.label} + {other.label}")
 
     def blocks(self, scope: Scope) -> Blocks:
-        """One for each value."""
-        return Blocks.of(
-            self.label, scope, np.arange(scope.rows), self.codes, lambda _, row: self.of_row(row)
-        )
+        """Return one block for each value."""
+        rows = np.flatnonzero(self.filled)
+        return Blocks.of(self.label, scope, rows, self.codes[rows], lambda _, row: self.of_row(row))
 
     def of_row(self, row: int) -> str:
-        return self.texts[int(self.codes[row])].as_py()
+        return self.values.arrow()[int(self.codes[row])].as_py()
 
 
 def read_keys(inputs: Inputs, columns: tuple[Column, ...], written: str | None) -> list[Key]:
-    """The keys that the user wrote, or else each compared column's whole value."""
-    keys = [key for key in re.split(r"[,;\n]", written or "") if key.strip()]
-    if not keys:
-        return [Key.whole(inputs, column) for column in columns]
-    return [reduce(Key.plus, (_part(inputs, columns, part) for part in key.split("+"))) for key in keys]
+    """Return the keys that the user wrote, or else each compared column's whole value."""
+    keys = []
+    for key in filter(str.strip, re.split(r"[,;\n]", written or "")):
+        parts = [_read_part(inputs, columns, part) for part in key.split("+")]
+        keys.append(reduce(Key.plus, parts))
+    return keys or [Key.whole(inputs, column) for column in columns]
+
+
+def _read_part(inputs: Inputs, columns: tuple[Column, ...], written: str) -> Key:
+    name, *cuts = written.split(":")
+    key = Key.whole(inputs, named_column(inputs, columns, name.strip()))
+    for how in cuts:
+        key = key.cut(how.strip().lower())
+    return key
 
 
 def rows_by_keys(inputs: Inputs, columns: tuple[Column, ...], keys: list[Key]) -> np.ndarray:
-    """The rows sorted by the keys, the most varied first, and then as written. Only equal rows tie."""
-    by = [*(key.codes for key in sorted(keys, key=lambda key: -len(key.texts))), *map(inputs.cells, columns)]
-    table = pa.table({str(place): column for place, column in enumerate(by)})
+    """Return the rows sorted by the keys, the most varied first, and then as written. Only equal rows tie."""
+    by_variety = sorted(keys, key=lambda key: -key.size)
+    sort_by = [key.codes for key in by_variety] + [inputs.cells(column) for column in columns]
+    table = pa.table({str(place): column for place, column in enumerate(sort_by)})
     order = pc.sort_indices(table.combine_chunks(), [(name, "ascending") for name in table.column_names])
     return order.to_numpy().astype(np.int64)
 
 
-def _part(inputs: Inputs, columns: tuple[Column, ...], written: str) -> Key:
-    name, *cuts = (piece.strip() for piece in written.split(":"))
-    return reduce(Key.cut, map(str.lower, cuts), Key.whole(inputs, named_column(inputs, columns, name)))
-
-
 def named_column(inputs: Inputs, columns: tuple[Column, ...], name: str) -> Column:
-    """A compared column, which knows its partner in B, or else any column that both files have."""
+    """Return the compared column that has this name in any source, or else the files' columns of that name.
 
-    def bare(spelling: str) -> str:  # A name's own commas, colons and plus signs have to be left out.
-        return re.sub(r"[\W_]", "", spelling.casefold())
-
+    Among three or more files, some may lack the column.
+    """
+    wanted, sources = _bare(name), range(len(inputs.tables))
     for column in columns:
-        if bare(name) in (bare(column.label), bare("".join(column.b or column.a))):
+        spellings = ["".join(names) for names in map(column.names_in, sources) if names]
+        if wanted in map(_bare, spellings):
             return column
-    return Column(a=(next((known for known in inputs.a.columns if bare(known) == bare(name)), name),))
+
+    found = []
+    for table in inputs.tables:
+        alike = [known for known in table.columns if _bare(known) == wanted]
+        found.append(table.find(name) or next(iter(alike), None))
+    if None in found and (len(found) <= 2 or not any(found)):
+        inputs.tables[found.index(None)].column(name)  # This raises the error that lists the file's columns.
+    return Column.of([SourceColumn(names=(own,) if own else ()) for own in found])
+
+
+def _bare(name: str) -> str:
+    """A name's own commas, colons and plus signs can't be typed in a key, so names match without them."""
+    return re.sub(r"[\W_]", "", name.casefold())

@@ -10,7 +10,7 @@ from linkwright.progress import SILENT, Progress
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
-_BLOCKS_SHOWN = 5
+_MAX_BLOCKS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Preview:
 
 
 def preview(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Preview:
-    """Exact figures, at the cost of choosing the pairs. The spec's columns must be filled in.
+    """Return exact figures, at the cost of choosing the pairs. The spec's columns must be filled in.
 
     Too many pairs are reported in `refusal`. Settings that make no sense raise `InputError`.
     """
@@ -44,11 +44,11 @@ def preview(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Preview:
                 continue
             groupings = list(blocker.blocks(*job))
             keys += [grouping.key for grouping in groupings]
-            blocks += [block for grouping in groupings for block in grouping.largest(_BLOCKS_SHOWN)]
+            blocks += [block for grouping in groupings for block in grouping.largest(_MAX_BLOCKS_SHOWN)]
             found = pooled(found, pairs_within(groupings, blocker.cure))
     except TooManyPairs as error:
         refusal = str(error)
-    largest = tuple(sorted(blocks, key=lambda block: -block.pairs)[:_BLOCKS_SHOWN])
+    largest = tuple(sorted(blocks, key=lambda block: -block.pairs)[:_MAX_BLOCKS_SHOWN])
     everything, truth = inputs.scope.pair_count, inputs.truth
     if refusal:
         return Preview(everything, largest, tuple(keys), refusal)

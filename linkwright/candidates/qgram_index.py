@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 from linkwright.candidates.blocker import CHOOSING, LARGEST, by_blocks
 from linkwright.candidates.blocks import Blocks
 from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.core.groups import Groups
+from linkwright.core.hashing import hash_rows, mixed
 from linkwright.core.pairs import ranges
 from linkwright.core.scope import Scope
 from linkwright.declarations import Parameter, Settings
@@ -22,7 +24,6 @@ from linkwright.spec import Column
 
 MAX_LISTS = 50_000_000  # For one key. Sorting them takes about 1.5 GB.
 MAX_LISTS_PER_VALUE = 10_000
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, as in Fibonacci hashing.
 
 
 def _blocks(
@@ -31,18 +32,14 @@ def _blocks(
     keys = read_keys(inputs, columns, settings["keys"])
     for index, key in enumerate(keys):
         progress.advance(index / len(keys), CHOOSING)
-        start = Key.of(key.label, pc.utf8_slice_codeunits(key.texts, 0, settings["length"]), key.codes)
-        yield _by_gram_lists(start, inputs.scope, settings)
-
-
-def _mixed(hashes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    hashes = (hashes ^ numbers) * _MULTIPLIER
-    return hashes ^ hashes >> np.uint64(29)
+        yield _by_gram_lists(key.prefix(settings["length"]), inputs.scope, settings)
 
 
 def _gram_lists(key: Key, q: int, share: float) -> tuple[np.ndarray, np.ndarray]:
-    """A 64-bit hash of each sub-list of each value's q-grams, and which value it is of."""
-    gram_counts = np.maximum(pc.utf8_length(key.texts).to_numpy() - q + 1, 1)
+    """Return a 64-bit hash of each sub-list of each value's q-grams, and the code of its value."""
+    texts, codes = key.values.arrow(), np.arange(1, key.size)
+    gram_counts = np.maximum(pc.utf8_length(texts[1:]).to_numpy() - q + 1, 1)
+    # The values with k grams are hashed together. Their lists keep from k × share grams up to all k.
     sizes = {k: range(max(int(k * share + ROUNDING), 1), k + 1) for k in np.unique(gram_counts).tolist()}
     lists = {k: sum(math.comb(k, size) for size in sizes[k]) for k in sizes}
     total = sum(lists[k] * int(np.count_nonzero(gram_counts == k)) for k in sizes)
@@ -53,54 +50,52 @@ def _gram_lists(key: Key, q: int, share: float) -> tuple[np.ndarray, np.ndarray]
         )
     hashes, owners, filled = np.empty(total, np.uint64), np.empty(total, np.int32), 0
     for k in sizes:
-        values = np.flatnonzero(gram_counts == k)
-        letters = np.array(key.texts.take(values).to_pylist(), f"U{k + q - 1}").view(np.uint32)
-        letters = letters.reshape(len(values), -1).T
-        grams = np.full((k, len(values)), _MULTIPLIER)
-        for offset in range(q):
-            grams = _mixed(grams, letters[offset : offset + k])
-        for kept in (kept for size in sizes[k] for kept in combinations(range(k), size)):
-            hashed = np.full(len(values), _MULTIPLIER)
-            for position in kept:
-                hashed = _mixed(hashed, grams[position])
-            hashes[filled : filled + len(values)], owners[filled : filled + len(values)] = hashed, values
-            filled += len(values)
+        values = codes[gram_counts == k]
+        padded = np.array(texts.take(values).to_pylist(), f"U{k + q - 1}")
+        points = padded.view(np.uint32).reshape(len(values), -1).T  # Of shape (characters, values).
+        grams = [mixed(hash_rows(points[start : start + q])) for start in range(k)]
+        for size in sizes[k]:
+            for kept in combinations(grams, size):
+                own = slice(filled, filled + len(values))
+                hashes[own], owners[own] = hash_rows(kept), values
+                filled += len(values)
     return hashes, owners
 
 
-def _by_gram_lists(key: Key, scope: Scope, settings: Settings) -> Blocks:
-    counts = key.counts
-    hashes, values = _gram_lists(key, settings["q"], settings["share"])
+def _values_by_list(hashes: np.ndarray, values: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the members of a block for each list, as value codes and ascending block numbers."""
     order = np.argsort(hashes)
     hashes, values = hashes[order], values[order]
-    # Nearly every list belongs to one value alone. Blocks of a single value are added back below.
-    fresh = np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]
-    alone = fresh & np.roll(fresh, -1)
-    own = np.zeros(len(counts), bool)
-    own[values[alone]] = True
-    members = np.concatenate([np.cumsum(fresh[~alone]), len(hashes) + 1 + np.flatnonzero(own)]) << 32
-    members = np.sort(members | np.concatenate([values[~alone], np.flatnonzero(own)]))
+    is_first = np.ones(len(hashes), bool)
+    is_first[1:] = hashes[1:] != hashes[:-1]
+    # Nearly every list belongs to one value alone, and all such lists of a value make one block.
+    is_alone = is_first & np.roll(is_first, -1)
+    loners = np.flatnonzero(np.bincount(values[is_alone], minlength=size))
+    lists = np.concatenate([np.cumsum(is_first[~is_alone]), len(hashes) + 1 + loners])
+    members = np.sort(lists << 32 | np.concatenate([values[~is_alone], loners]))
     members = members[np.diff(members, prepend=-1) != 0]
-    values, blocks = members.astype(np.int32), np.cumsum(np.diff(members >> 32, prepend=-1) != 0) - 1
-    # Similar values share dozens of lists, and one block for each set of values is enough.
-    signatures = np.zeros(blocks.max(initial=-1) + 1, np.uint64)
-    np.add.at(
-        signatures,
-        blocks,
-        np.random.default_rng(0).integers(2**63, size=len(counts), dtype=np.uint64)[values],
-    )
-    sizes = np.bincount(blocks, counts[values])
+    starts_block = np.diff(members >> 32, prepend=-1) != 0
+    return members.astype(np.int32), np.cumsum(starts_block) - 1
+
+
+def _by_gram_lists(key: Key, scope: Scope, settings: Settings) -> Blocks:
+    values, blocks = _values_by_list(*_gram_lists(key, settings["q"], settings["share"]), key.size)
+    rows_of = Groups.of(key.codes, key.size)
+    sizes = np.bincount(blocks, rows_of.sizes[values])
     fitting = np.flatnonzero((sizes > 1) & (sizes <= settings["largest"]))
-    wanted = fitting[np.unique(signatures[fitting], return_index=True)[1]]
-    numbers = np.full(len(signatures), -1)
-    numbers[wanted] = np.arange(len(wanted))
-    blocks = numbers[blocks]
-    values, blocks = values[blocks >= 0], blocks[blocks >= 0]
-    by_value = np.argsort(key.codes)[len(key.codes) - counts.sum() :]
-    rows = by_value[ranges((np.cumsum(counts) - counts)[values], counts[values])]
-    return Blocks.of(
-        key.label, scope, rows, blocks.repeat(counts[values]), lambda _, row: f"like {key.of_row(row)}"
-    )
+
+    # Similar values share dozens of lists, and one block for each set of values is enough.
+    signatures = np.zeros(len(sizes), np.uint64)
+    np.add.at(signatures, blocks, mixed(values.astype(np.uint64)))
+    _, firsts = np.unique(signatures[fitting], return_index=True)
+    numbers = np.full(len(sizes), -1)
+    numbers[fitting[firsts]] = np.arange(len(firsts))
+    is_kept = numbers[blocks] >= 0
+    values, blocks = values[is_kept], numbers[blocks[is_kept]]
+
+    counts = rows_of.sizes[values]
+    rows = rows_of.members[ranges(rows_of.starts[values], counts)]
+    return Blocks.of(key.label, scope, rows, blocks.repeat(counts), lambda _, row: f"like {key.of_row(row)}")
 
 
 QGRAM = by_blocks(

@@ -7,7 +7,6 @@ from linkwright.candidates.blocks import check_count
 from linkwright.candidates.key_values import keys_parameter, read_keys, rows_by_keys
 from linkwright.core.pairs import NO_PAIRS, Pairs, pair_keys
 from linkwright.declarations import Parameter, Settings
-from linkwright.metrics.values import MISSING
 from linkwright.progress import Progress
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
@@ -20,16 +19,20 @@ def _pairs(inputs: Inputs, columns: tuple[Column, ...], settings: Settings, prog
     compared = read_keys(inputs, columns, None)
     keys = read_keys(inputs, columns, settings["keys"]) if settings["keys"] else compared
     scope, window = inputs.scope, settings["window"]
-    filled = [np.flatnonzero(key.codes != MISSING) for key in keys]
+    filled = [np.flatnonzero(key.filled) for key in keys]
+    # Among n sorted rows, n - gap pairs are `gap` places apart, for each gap from 1 to the reach.
     reaches = [min(window, len(rows)) - 1 for rows in filled]
-    check_count(sum(n * len(rows) - n * (n + 1) // 2 for n, rows in zip(reaches, filled, strict=True)), _CURE)
-    ties, found = np.argsort(rows_by_keys(inputs, columns, compared)), [NO_PAIRS.keys]
+    counts = [
+        reach * len(rows) - reach * (reach + 1) // 2 for reach, rows in zip(reaches, filled, strict=True)
+    ]
+    check_count(sum(counts), _CURE)
+    content_rank = np.argsort(rows_by_keys(inputs, columns, compared))
+    found = [NO_PAIRS.keys]
     for index, (key, rows) in enumerate(zip(keys, filled, strict=True)):
         progress.advance(index / len(keys), CHOOSING)
         # Rows with one value are ordered by the next column, so that each pass brings other rows together.
-        order = rows[
-            np.lexsort((ties[rows], compared[(index + 1) % len(compared)].codes[rows], key.codes[rows]))
-        ]
+        next_column = compared[(index + 1) % len(compared)]
+        order = rows[np.lexsort((content_rank[rows], next_column.codes[rows], key.codes[rows]))]
         for gap in range(1, reaches[index] + 1):
             left, right = np.minimum(order[:-gap], order[gap:]), np.maximum(order[:-gap], order[gap:])
             found.append(pair_keys(left, right)[scope.contains(left, right)])

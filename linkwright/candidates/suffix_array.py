@@ -14,7 +14,7 @@ from linkwright.progress import Progress
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 
-_LONGEST_SUFFIX = 200
+_MAX_SUFFIX_LENGTH = 200
 
 
 def _blocks(
@@ -27,15 +27,18 @@ def _blocks(
 
 
 def _by_suffix(key: Key, scope: Scope, shortest: int, largest: int) -> Blocks:
-    """A longer suffix's block lies within a shorter one's, so each value needs only the first that fits."""
-    counts, lengths = key.counts, pc.utf8_length(key.texts).to_numpy()
-    block_of = np.full(len(counts) + 1, -1)  # The last entry serves the rows with no value.
-    suffix_length = np.zeros(len(counts), int)
-    waiting, numbered = np.arange(len(counts)), 0
-    for length in range(shortest, _LONGEST_SUFFIX + 1):
+    """Return a block for each suffix that is some value's shortest with at most `largest` rows.
+
+    A longer suffix's block lies within a shorter one's, so it would add no pair.
+    """
+    values, counts = key.values.arrow(), key.counts()
+    lengths = pc.utf8_length(values).to_numpy()
+    block_of, suffix_length = np.full(key.size, -1), np.zeros(key.size, int)
+    waiting, numbered = np.flatnonzero(counts), 0
+    for length in range(shortest, _MAX_SUFFIX_LENGTH + 1):
         if not len(waiting):
             break
-        suffixes = pc.utf8_slice_codeunits(key.texts.take(waiting), -length).dictionary_encode()
+        suffixes = pc.utf8_slice_codeunits(values.take(waiting), -length).dictionary_encode()
         blocks = suffixes.indices.to_numpy()
         fits = np.bincount(blocks, counts[waiting])[blocks] <= largest
         block_of[waiting[fits]], suffix_length[waiting[fits]] = numbered + blocks[fits], length
@@ -54,7 +57,7 @@ SUFFIX_ARRAY = by_blocks(
     "Compares rows whose values have the same rare ending, which forgives errors near the start.",
     _blocks,
     keys_parameter("each compared column"),
-    Parameter("shortest", int, 4, "The fewest characters in an ending.", 1, _LONGEST_SUFFIX),
+    Parameter("shortest", int, 4, "The fewest characters in an ending.", 1, _MAX_SUFFIX_LENGTH),
     LARGEST,
     cure="Lower largest, or use fewer keys.",
 )

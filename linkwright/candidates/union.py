@@ -21,7 +21,7 @@ def pooled(one: Pairs, other: Pairs) -> Pairs:
 
 
 def candidate_pairs(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Pairs:
-    """Every pair that any pass of `spec.blocking` finds, or that `auto` finds if it names none.
+    """Return every pair that any pass of `spec.blocking` finds, or that `auto` finds if it names none.
 
     The spec's columns must be filled in. Raises `TooManyPairs` past the limit.
     """

@@ -7,42 +7,52 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import MISSING
 from linkwright.core.threads import slices
 from linkwright.declarations import Settings
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
-from linkwright.metrics.metric import Comparer, Metric
-from linkwright.metrics.values import MISSING, Values
+from linkwright.metrics.metric import Comparer, Metric, with_prefix, without_prefix
+from linkwright.metrics.normalisation import encode_cells
 from linkwright.progress import SILENT, Progress
-from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column, Spec
+from linkwright.sources.sources import Sources, joined
+from linkwright.spec import Column, SourceColumn, Spec
+from linkwright.tables.table import name_key
 
 OUTCOMES = ("differs", "similar", "same", "missing")
-DIFFERS, NOT_COMPARED = OUTCOMES.index("differs"), OUTCOMES.index("missing")
+DIFFERS, SIMILAR, SAME, NOT_COMPARED = range(len(OUTCOMES))
 # Pairs of rows compared in one call: a fraction of a second with the slowest metric.
-_RUN = 1 << 15
+_MAX_RUN_PAIRS = 1 << 15
 
 
-def compared_columns(inputs: Inputs, spec: Spec) -> tuple[Column, ...]:
-    """The spec's columns, or else those named alike in both files, without the ids and the truth."""
+def compared_columns(sources: Sources, spec: Spec) -> tuple[Column, ...]:
+    """Return the spec's columns, or else those that two files name alike, without the ids and the truth."""
     if spec.columns:
         return spec.columns
-    a, b = inputs.a, inputs.a if inputs.b is None else inputs.b
-    id_b = spec.id_a if inputs.b is None else spec.id_b or spec.id_a
-    unused_a = {a.find(name) for name in (spec.id_a, spec.truth_column) if name}
-    unused_b = {b.find(name) for name in (id_b, spec.truth_column) if name}
-    columns = tuple(
-        Column(a=(name,), b=() if other == name else (other,))
-        for name in a.columns
-        if name not in unused_a and (other := b.find(name)) is not None and other not in unused_b
-    )
+    tables = sources.tables
+    spellings: dict[str, list[tuple[str, ...]]] = {}  # Each column's name in each source, if it has one.
+    for source, table in enumerate(tables):
+        reserved = (spec.id_of(source) or spec.id_of(0), spec.truth_column)
+        unused = {table.find(name) for name in reserved if name}
+        for name in table.columns:
+            if name not in unused:
+                spellings.setdefault(name_key(name), [()] * len(tables))[source] = (name,)
+
+    columns = []
+    for names in spellings.values():
+        if len(set(names)) == 1:
+            columns.append(Column(a=names[0]))
+        elif len(names) - names.count(()) >= 2:
+            columns.append(Column.of([SourceColumn(names=own) for own in names]))
     if columns:
-        return columns
-    if inputs.b is None:
-        raise InputError(f"{a.name} has no column to compare besides its id and truth columns.")
+        return tuple(columns)
+    if len(tables) == 1:
+        raise InputError(f"{tables[0].name} has no column to compare besides its id and truth columns.")
+    files = " and ".join(table.name for table in tables)
+    headers = ", and ".join(f"{table.name} has {', '.join(table.columns)}" for table in tables)
     raise InputError(
-        f"{a.name} and {b.name} have no column name in common besides their ids. Choose which columns to "
-        f"compare: {a.name} has {', '.join(a.columns)}, and {b.name} has {', '.join(b.columns)}."
+        f"{files} have no column name in common besides their ids. "
+        f"Choose which columns to compare: {headers}."
     )
 
 
@@ -53,59 +63,71 @@ def metric_of(column: Column, spec: Spec) -> tuple[Metric, Settings]:
 
 
 @dataclass(frozen=True)
-class Encoded:
+class MetricColumn:
     """One column, ready to be compared."""
 
     codes: np.ndarray  # Each row's value, or MISSING.
     comparer: Comparer
 
 
-def encode(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Arrays:
-    """The spec's columns as arrays that a plan can hold. `decode` makes them ready to compare."""
+def encode(sources: Sources, spec: Spec, progress: Progress = SILENT) -> Arrays:
+    """Return the spec's columns as arrays that a plan can hold. `decode` makes them ready to compare."""
     arrays: Arrays = {}
     for number, column in enumerate(spec.columns):
         progress.advance(number / len(spec.columns), "Preparing the columns")
         metric, settings = metric_of(column, spec)
-        values = Values.of(metric.cells(inputs, column))
-        own = metric.comparer.encode(values, settings) | {"codes": values.codes}
-        arrays |= {f"column{number}_{name}": array for name, array in own.items()}
+        encoded = encode_cells(_parsed_cells(sources, column, metric))
+        own = metric.comparer.encode(encoded, settings) | {"codes": encoded.codes}
+        arrays |= with_prefix(f"column{number}_", own)
     return arrays
 
 
-def decode(arrays: Arrays, spec: Spec) -> list[Encoded]:
+def _parsed_cells(sources: Sources, column: Column, metric: Metric) -> pa.ChunkedArray:
+    if metric.parse is None:
+        return sources.cells(column)
+    parsed = []
+    for source, table in enumerate(sources.tables):
+        own = column.in_source(source)
+        parsed.append(metric.parse(joined(table, own.names).combine_chunks(), own))
+    return pa.chunked_array(parsed)
+
+
+def decode(arrays: Arrays, spec: Spec) -> list[MetricColumn]:
     columns = []
     for number, column in enumerate(spec.columns):
         metric, settings = metric_of(column, spec)
-        prefix = f"column{number}_"
-        own = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
-        columns.append(Encoded(own.pop("codes"), metric.comparer(own, settings)))
+        own = without_prefix(f"column{number}_", arrays)
+        columns.append(MetricColumn(own.pop("codes"), metric.comparer(own, settings)))
     return columns
 
 
 @dataclass(frozen=True)
 class Vectors:
-    """How pairs compared. Each array has a row for each pair and a column for each compared column."""
+    """Comparison vectors. Each array has the shape (pairs, columns)."""
 
     similarity: np.ndarray  # float32 from 0 to 1, and 0 where missing.
     agrees: np.ndarray  # False where missing.
     missing: np.ndarray  # The cell is empty in either row.
-    same: np.ndarray  # The cells are equal after folding.
+    same: np.ndarray  # The cells are equal once normalised.
 
     @property
     def outcomes(self) -> np.ndarray:
-        """Places in `OUTCOMES`."""
-        return self.agrees.astype(np.int8) + (self.agrees & self.same) + np.int8(NOT_COMPARED) * self.missing
+        """The outcome of each cell, as an int8 index into `OUTCOMES`."""
+        outcomes = self.agrees.astype(np.int8)  # DIFFERS or SIMILAR.
+        outcomes[self.agrees & self.same] = SAME
+        outcomes[self.missing] = NOT_COMPARED
+        return outcomes
 
 
 def outcome_table(outcomes: np.ndarray, columns: Sequence[Column]) -> pa.Table:
-    """`Vectors.outcomes` in words, as `Scores.outcomes` holds them."""
+    """Return `Vectors.outcomes` in words, as `Scores.outcomes` holds them."""
     words = pa.array(OUTCOMES)
     arrays = [pa.DictionaryArray.from_arrays(np.ascontiguousarray(own), words) for own in outcomes.T]
     return pa.Table.from_arrays(arrays, [column.label for column in columns])
 
 
 def compare_rows(
-    columns: Sequence[Encoded], left: np.ndarray, right: np.ndarray, *, graded: bool = False
+    columns: Sequence[MetricColumn], left: np.ndarray, right: np.ndarray, *, graded: bool = False
 ) -> Vectors:
     """Compare row `left[i]` with row `right[i]`, on the calling thread. Similarity is 0 unless `graded`."""
     shape = len(left), len(columns)
@@ -117,7 +139,7 @@ def compare_rows(
         found.same[:, number] = present & (one == other)
         if not present.any():
             continue
-        one, other, at = _each_once(one[present], other[present])
+        one, other, at = _distinct_pairs(one[present], other[present])
         if graded:
             similarity, agrees = column.comparer.compare(one, other)
             found.similarity[present, number] = similarity[at]
@@ -127,8 +149,11 @@ def compare_rows(
     return found
 
 
-def _each_once(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | slice]:
-    """The pairs of values to compare, and each given pair's place among them. Few values repeat often."""
+def _distinct_pairs(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | slice]:
+    """Return the pairs of values to compare, and each given pair's place among them.
+
+    Repeats are looked for only in a column of few values, where there must be many.
+    """
     values = int(max(one.max(), other.max())) + 1
     if values**2 >= len(one):
         return one, other, slice(None)
@@ -139,10 +164,10 @@ def _each_once(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def pair_runs(pairs: int) -> list[slice]:
-    """Runs of pairs that are each worth one call of `compare_rows`."""
-    return slices(pairs, _RUN)
+    """Return runs of pairs that are each worth one call of `compare_rows`."""
+    return slices(pairs, _MAX_RUN_PAIRS)
 
 
-def comparison_vectors(inputs: Inputs, spec: Spec, left: np.ndarray, right: np.ndarray) -> Vectors:
-    """How a few pairs of rows compare on the spec's columns, with their similarities."""
-    return compare_rows(decode(encode(inputs, spec), spec), left, right, graded=True)
+def comparison_vectors(sources: Sources, spec: Spec, left: np.ndarray, right: np.ndarray) -> Vectors:
+    """Return how a few pairs of rows compare on the spec's columns, with their similarities."""
+    return compare_rows(decode(encode(sources, spec), spec), left, right, graded=True)

@@ -26,7 +26,7 @@ class PairCost:
 
 
 def pair_cost(inputs: Inputs, spec: Spec) -> PairCost:
-    """The mean cost of a pair over the spec's columns, from the lengths of a sample of their cells."""
+    """Return the mean cost of a pair over the spec's columns, from the lengths of a sample of their cells."""
     in_grid = alone = 0.0
     for column in spec.columns:
         metric, settings = metric_of(column, spec)

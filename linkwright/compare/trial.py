@@ -9,7 +9,7 @@ import pyarrow as pa
 from linkwright.compare.by_metric import comparison_vectors
 from linkwright.core.scope import Scope
 from linkwright.metrics import METRICS
-from linkwright.metrics.values import fold
+from linkwright.metrics.normalisation import normalise
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Column, Spec
 from linkwright.tables.table import Table
@@ -33,12 +33,12 @@ def try_values(choice: Choice, one: str, other: str) -> Trial:
     inputs = Inputs((table,), Scope.all_pairs(len(table)), cells)
     spec = Spec(columns=(Column(a=("value",)),), metric=choice)
     found = comparison_vectors(inputs, spec, np.array([0]), np.array([1]))
-    codes = metric.codes(fold(one), settings), metric.codes(fold(other), settings)
+    codes = metric.codes(normalise(one), settings), metric.codes(normalise(other), settings)
     return Trial(found.similarity.item(), found.agrees.item(), found.missing.item(), codes)
 
 
 def why_unsuitable(choice: Choice, sample: Iterable[str]) -> str | None:
-    """A sentence on why a column with these cells doesn't suit the metric, or None if most of them do."""
+    """Return a sentence on why these cells don't suit the metric, or None if most of them do."""
     metric = METRICS[choice.name]
-    suited = [metric.suits(text) for text in map(fold, sample) if text]
+    suited = [metric.suits(text) for text in map(normalise, sample) if text]
     return metric.unsuitable if 2 * sum(suited) < len(suited) else None

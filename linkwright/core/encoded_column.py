@@ -1,6 +1,7 @@
 """A column as its distinct values, so that each is prepared and compared once however often it occurs."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -26,6 +27,10 @@ class EncodedColumn:
     def size(self) -> int:
         """The number of distinct values, with the missing one."""
         return len(self.values.starts) - 1
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.values.arrow().to_pylist()
 
     @property
     def filled(self) -> np.ndarray:

@@ -1,7 +1,11 @@
 """Any metric as a comparison, whose levels are same, similar by that metric, and different."""
 
-import numpy as np
+from collections.abc import Callable
 
+import numpy as np
+import pyarrow as pa
+
+from linkwright.core.encoded_column import MISSING
 from linkwright.levels.comparison import (
     DIFFERENT,
     EXACT,
@@ -13,8 +17,13 @@ from linkwright.levels.comparison import (
     outcomes_of,
 )
 from linkwright.metrics import METRICS
-from linkwright.metrics.values import Values, fold
-from linkwright.spec import Choice
+from linkwright.metrics.normalisation import encode_texts, normalise
+from linkwright.spec import Choice, SourceColumn
+
+
+def metric_parser(choice: Choice | None) -> Callable[[pa.Array, SourceColumn], pa.Array] | None:
+    """Return the metric's own way to read a source's cells, which replaces the column type's."""
+    return METRICS[choice.name].parse if choice else None
 
 
 def metric_comparison(choice: Choice) -> Comparison:
@@ -22,14 +31,16 @@ def metric_comparison(choice: Choice) -> Comparison:
     settings = metric.settings(choice)
 
     def prepare(values: ComparedValues) -> CompareCodes:
-        encoded = Values.of_texts([fold(text) for text in values.strings.arrow().to_pylist()])
+        encoded = encode_texts([normalise(text) for text in values.strings.arrow().to_pylist()])
         comparer = metric.comparer(metric.comparer.encode(encoded, settings), settings)
 
         def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
             levels = np.full(len(x), DIFFERENT, np.uint8)
-            unequal = np.flatnonzero((x != y) & (x > 0) & (y > 0))
+            left, right = encoded.codes[x], encoded.codes[y]
+            unequal = np.flatnonzero((x != y) & (left != MISSING) & (right != MISSING))
             if len(unequal):
-                levels[unequal[comparer.agree(encoded.codes[x[unequal]], encoded.codes[y[unequal]])]] = TYPO
+                agrees = comparer.agree(left[unequal], right[unequal])
+                levels[unequal[agrees]] = TYPO
             return outcomes_of(levels, x, y)
 
         return compare

@@ -4,30 +4,31 @@ import numpy as np
 from numba import njit
 
 from linkwright.declarations import Parameter
-from linkwright.metrics.character_based import Spelling
-from linkwright.metrics.metric import Likeness, Metric, threshold
+from linkwright.metrics.character_based import CharacterComparer
+from linkwright.metrics.metric import Metric, Similarities, threshold
 
 
-class AffineGap(Spelling):
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+class AffineGap(CharacterComparer):
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         gap = self.settings["open"], self.settings["extend"]
         points, starts = self.arrays["points"], self.arrays["starts"]
         cost = np.empty(len(left))
         for batch in self.alignment_batches(left, right):
-            cost[batch] = _least_cost(points, starts, left[batch], right[batch], *gap)
+            cost[batch] = _min_cost(points, starts, left[batch], right[batch], *gap)
         similarity = (1 - cost / self.longer(left, right)).clip(0)
         return similarity, self.reaches(similarity)
 
-    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         # An unshared character is in a gap, or is one of the two in a mismatch.
-        cheapest, least = min(self.settings["open"], self.settings["extend"], 0.5), self.settings["threshold"]
-        if not cheapest or not least:
+        cheapest = min(self.settings["open"], self.settings["extend"], 0.5)
+        if not cheapest or not self.settings["threshold"]:
             return np.zeros_like(one + other)
-        return (one + other - (1 - least) * np.maximum(one, other) / cheapest) / 2
+        max_cost = (1 - self.settings["threshold"]) * np.maximum(one, other)
+        return (one + other - max_cost / cheapest) / 2
 
 
 @njit(cache=True, nogil=True)
-def _least_cost(
+def _min_cost(
     points: np.ndarray,
     starts: np.ndarray,
     left: np.ndarray,
@@ -35,7 +36,10 @@ def _least_cost(
     opening: float,
     extending: float,
 ) -> np.ndarray:
-    """Gotoh's algorithm. A cell has a cost for each way to end: paired, or in a gap in either value."""
+    """Return the cost of each pair's best alignment, by Gotoh's algorithm.
+
+    A cell of the table has a cost for each way to end: paired, or in a gap in either value.
+    """
     costs = np.empty(len(left))
     for pair in range(len(left)):
         one = points[starts[left[pair]] : starts[left[pair] + 1]]
@@ -46,7 +50,12 @@ def _least_cost(
             for j in range(len(other) + 1):
                 across = min(min(paired, down) + opening, across + extending)
                 down = min(min(row[j, 0], row[j, 2]) + opening, row[j, 1] + extending)
-                paired = diagonal + (one[i - 1] != other[j - 1]) if i and j else np.inf if i or j else 0.0
+                if i and j:
+                    paired = diagonal + (one[i - 1] != other[j - 1])
+                elif i or j:
+                    paired = np.inf
+                else:
+                    paired = 0.0
                 diagonal = min(row[j, 0], row[j, 1], row[j, 2])
                 row[j, 0], row[j, 1], row[j, 2] = paired, down, across
         costs[pair] = min(paired, down, across)

@@ -6,16 +6,16 @@ import numpy as np
 from numba import njit
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.declarations import Settings
-from linkwright.metrics.metric import Comparer, Likeness, Metric, batches_by_work, threshold
-from linkwright.metrics.tokens import MAX_TOKENS, numbered, tokens_in_pairs, words
-from linkwright.metrics.values import Values
+from linkwright.metrics.metric import Comparer, Metric, Similarities, batches_by_work, threshold
+from linkwright.metrics.tokens import MAX_TOKENS, number_tokens, tokens_in_pairs, words
 
 
 class Atomic(Comparer):
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
-        arrays, vocabulary = numbered(map(words, values.texts))
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        arrays, vocabulary = number_tokens(map(words, column.texts))
         # In alphabetical order, the words that begin with a word follow it in one run.
         ends = [bisect_left(vocabulary, word + "\U0010ffff") for word in vocabulary]
         counts = arrays["weights"].astype(np.int64)
@@ -25,7 +25,7 @@ class Atomic(Comparer):
             "ends": np.array(ends, np.int32),
         }
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         every_word, starts, ends = (self.arrays[name] for name in ("words", "starts", "ends"))
         similarity = np.empty(len(left))
         for batch in batches_by_work(tokens_in_pairs(starts, left, right), MAX_TOKENS):
@@ -37,7 +37,7 @@ class Atomic(Comparer):
 def _matched(
     words: np.ndarray, starts: np.ndarray, ends: np.ndarray, left: np.ndarray, right: np.ndarray
 ) -> np.ndarray:
-    """The most words that can be paired off, over the mean number of words.
+    """Return the most words that can be paired off, divided by the mean number of words.
 
     Both values' words are taken from Z to A, and each pairs with a waiting word of the other value that it
     begins. Longer words choose first, so an initial never takes the partner that a longer word needs.

@@ -10,13 +10,13 @@ _instruction: Any = intrinsic  # Callers leave out the first argument, which num
 
 @_instruction
 def ones(typing: Any, word: Any) -> Any:
-    """How many bits of a uint64 are set."""
+    """Return how many bits of a uint64 are set."""
     return types.int64(types.uint64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
 @_instruction
 def lowest(typing: Any, word: Any) -> Any:
-    """The place of a uint64's lowest set bit."""
+    """Return the place of a uint64's lowest set bit."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], context.get_constant(types.boolean, False))

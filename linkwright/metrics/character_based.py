@@ -13,33 +13,39 @@ import numpy as np
 from rapidfuzz import process
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.declarations import Settings
 from linkwright.metrics import lanes
 from linkwright.metrics.count_filter import LETTERS, screen
 from linkwright.metrics.metric import ROUNDING, Comparer, batches_by_work, packed
-from linkwright.metrics.values import Values
 
 # Pairs confirmed together. Measured: fewer wait on the interpreter's lock, and more fall out of the cache.
-_BATCH = 1 << 16
+_MAX_CONFIRMED = 1 << 16
 # Pairs of characters aligned in one call: a fraction of a second with the slowest metric.
 _MAX_ALIGNED = 50_000_000
 
 
-class Spelling(Comparer):
+class CharacterComparer(Comparer):
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
-        lengths = np.fromiter(map(len, values.texts), np.int64, len(values.texts))
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        """Value i has the code `points[starts[i] : starts[i + 1]]`, which are `letters` to the screen."""
+        lengths = np.fromiter(map(len, column.texts), np.int64, column.size)
         starts = np.concatenate([[0], lengths.cumsum()])
-        points = np.frombuffer("".join(values.texts).encode("utf-32-le"), np.uint32).copy()
-        # The commonest characters get a letter each, and the others share the last few.
-        ranks = np.argsort(np.argsort(-np.bincount(points), kind="stable"))
-        own = LETTERS if len(ranks) and ranks[points].max() < LETTERS else LETTERS * 3 // 4
-        letters = np.where(ranks < own, ranks, own + ranks % (LETTERS // 4)).astype(np.uint8)[points]
-        fits = (lengths <= lanes.LONGEST) & ~np.logical_or.reduceat(letters >= own, starts[:-1])
+        points = np.frombuffer("".join(column.texts).encode("utf-32-le"), np.uint32).copy()
+        # The commonest characters get a letter each. If there are too many, the others share the last few.
+        counts = np.bincount(points)
+        ranks = np.argsort(np.argsort(-counts, kind="stable"))
+        unshared = LETTERS if np.count_nonzero(counts) <= LETTERS else LETTERS * 3 // 4
+        letters = np.where(ranks < unshared, ranks, unshared + ranks % (LETTERS // 4)).astype(np.uint8)[
+            points
+        ]
+        # A value fits a lane if it is short and its letters tell all its characters apart.
+        fits = lengths <= lanes.MAX_LENGTH
+        fits[np.searchsorted(starts, np.flatnonzero(letters >= unshared), "right") - 1] = False
         return {"points": points, "starts": starts, "letters": letters, "fits": fits}
 
-    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """How many characters, in any order, two values of these lengths must share if they are to agree."""
+    def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """Return how many characters, in any order, two values of these lengths must share to agree."""
         raise NotImplementedError
 
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -55,22 +61,23 @@ class Spelling(Comparer):
             lanes.mark(agreeing[rows], ends, columns, agrees)
 
     def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """Packed bits of the pairs that may agree."""
-        return self.sharing(left, right, self.least_shared)
+        """Return packed bits of the pairs that may agree."""
+        return self.sharing(left, right, self.min_shared)
 
     def sharing(
-        self, left: np.ndarray, right: np.ndarray, least_shared: Callable[..., np.ndarray], reach: int = -1
+        self, left: np.ndarray, right: np.ndarray, min_shared: Callable[..., np.ndarray], reach: int = -1
     ) -> np.ndarray:
-        """The pairs that share enough characters: anywhere, or within `reach` places."""
-        (one, left_runs), (other, right_runs) = self._runs(left), self._runs(right)
-        one = one[:, None]
-        least = np.ceil(least_shared(one, other) - ROUNDING * (one + other)).clip(0).astype(np.int64)
-        spare = np.where(least <= other, one - least, -1)
-        spelt = self.arrays["letters"], self.arrays["starts"]
-        return screen(*spelt, left, right, spare, left_runs, right_runs, reach)
+        """Return packed bits of the pairs that share enough characters, anywhere or within `reach` places."""
+        left_lengths, left_runs = self._runs(left)
+        right_lengths, right_runs = self._runs(right)
+        one, other = left_lengths[:, None], right_lengths[None, :]
+        needed = np.ceil(min_shared(one, other) - ROUNDING * (one + other)).clip(0).astype(np.int64)
+        spare = np.where(needed <= other, one - needed, -1)
+        letters, starts = self.arrays["letters"], self.arrays["starts"]
+        return screen(letters, starts, left, right, spare, left_runs, right_runs, reach)
 
     def _runs(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The lengths that occur among ascending codes, and the bounds of each one's run."""
+        """Return the lengths that occur among ascending codes, and the bounds of each one's run."""
         lengths = self.lengths(codes)
         firsts = np.flatnonzero(np.diff(lengths, prepend=0))
         return lengths[firsts], np.append(firsts, len(codes))
@@ -84,7 +91,7 @@ class Spelling(Comparer):
     def scores(
         self, scorer: Callable[..., Any], left: np.ndarray, right: np.ndarray, **options: Any
     ) -> np.ndarray:
-        """A rapidfuzz scorer's result for each pair."""
+        """Return a rapidfuzz scorer's result for each pair."""
         found = np.empty(len(left))
         for batch in self.alignment_batches(left, right):
             one, other = self._texts[left[batch]].tolist(), self._texts[right[batch]].tolist()
@@ -92,7 +99,7 @@ class Spelling(Comparer):
         return found
 
     def alignment_batches(self, left: np.ndarray, right: np.ndarray) -> Iterator[slice]:
-        """Runs of these pairs that are each aligned in a fraction of a second."""
+        """Return runs of these pairs that are each aligned in a fraction of a second."""
         return batches_by_work(self.lengths(left) * self.lengths(right), _MAX_ALIGNED)
 
     @cached_property
@@ -101,11 +108,11 @@ class Spelling(Comparer):
         return np.array([whole[start:end] for start, end in pairwise(self.arrays["starts"].tolist())], object)
 
 
-class LaneSpelling(Spelling):
+class LaneComparer(CharacterComparer):
     """A metric that also has a vectorised kernel for short values."""
 
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """Which pairs of a batch agree. `lanes` describes the arguments."""
+        """Return which pairs of a batch agree. `lanes` describes the arguments."""
         raise NotImplementedError
 
     def confirm(self, left: np.ndarray, right: np.ndarray, passed: np.ndarray, agreeing: np.ndarray) -> None:
@@ -122,9 +129,12 @@ class LaneSpelling(Spelling):
 
 
 def _batches(grid: np.ndarray, cuts: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """A grid's set bits, about `_BATCH` at a time and never across a cut: rows, rows' ends and columns."""
+    """Yield a grid's set bits in batches, none of which spans one of the rows `cuts`.
+
+    A batch is a slice of rows, where each row's bits end among the columns, and those columns.
+    """
     totals = np.concatenate([[0], np.bitwise_count(grid).sum(axis=1, dtype=np.int64).cumsum()])
-    full = np.flatnonzero(np.diff(totals // _BATCH))
+    full = np.flatnonzero(np.diff(totals // _MAX_CONFIRMED))
     for start, end in pairwise(sorted({*cuts.tolist(), *full.tolist(), len(grid)})):
         ends = totals[start + 1 : end + 1] - totals[start]
         if ends[-1]:

@@ -21,7 +21,7 @@ def screen(
     right_runs: np.ndarray,
     reach: int,
 ) -> np.ndarray:
-    """Packed bits of the pairs whose right value lacks no more of the left's letters than it can spare.
+    """Return packed bits of the pairs whose right value lacks at most `spare` of the left one's letters.
 
     Values come in runs of one length, and `spare[i, j]` is for left run i and right run j. It is negative
     where the lengths alone rule a pair out. A letter counts as held if the right value has it as often, or,

@@ -6,7 +6,7 @@ from linkwright.spec import Choice, Spec
 
 
 def with_metric_defaults(spec: Spec, *, by_length: bool) -> Spec:
-    """The spec with every parameter of its own metric and of its columns' metrics spelt out."""
+    """Return the spec with every parameter of its own metric and of its columns' metrics spelt out."""
     columns = [
         column.replace(metric=with_defaults(column.metric, by_length=by_length)) if column.metric else column
         for column in spec.columns
@@ -15,7 +15,7 @@ def with_metric_defaults(spec: Spec, *, by_length: bool) -> Spec:
 
 
 def with_defaults(choice: Choice, *, by_length: bool) -> Choice:
-    """The choice with every parameter spelt out, so that a stored job or model keeps its meaning.
+    """Return the choice with every parameter spelt out, so that a stored job or model keeps its meaning.
 
     An edit threshold that was left open follows the values' length if `by_length`, and is otherwise fixed.
     """

@@ -6,9 +6,9 @@ from rapidfuzz.distance import DamerauLevenshtein, Hamming, Levenshtein
 
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.bits import ones
-from linkwright.metrics.character_based import LaneSpelling, Spelling
+from linkwright.metrics.character_based import CharacterComparer, LaneComparer
 from linkwright.metrics.lanes import BLOCK
-from linkwright.metrics.metric import Likeness, Metric
+from linkwright.metrics.metric import Metric, Similarities
 
 USUAL_EDITS = 2
 BY_LENGTH = "by-length"
@@ -27,13 +27,13 @@ EDIT_THRESHOLD = Parameter(
     keyword=BY_LENGTH,
 )
 # From this share of pairs passing, a second screen costs less than the comparisons that it saves.
-_CROWDED = 0.02
+_MIN_SHARE_TO_SCREEN_AGAIN = 0.02
 # Unrelated long texts differ by more than this in how often they hold each letter.
 _MAX_SCREENED_EDITS = 20
 
 
 def _max_edits(settings: Settings) -> int:
-    """The edits allowed between values of any length."""
+    """Return the edits allowed between values of any length."""
     return USUAL_EDITS if settings["threshold"] in (None, BY_LENGTH) else settings["threshold"]
 
 
@@ -41,16 +41,16 @@ def _allows_few_edits(settings: Settings) -> bool:
     return _max_edits(settings) <= _MAX_SCREENED_EDITS
 
 
-class Edits(Spelling):
+class Edits(CharacterComparer):
     distance = Levenshtein
 
     def allowed_edits(self, longer: np.ndarray) -> np.ndarray | int:
-        """The edits allowed in each pair, given the length of its longer value."""
+        """Return the edits allowed in each pair, given the length of its longer value."""
         if self.settings["threshold"] == BY_LENGTH:
             return np.minimum(longer // _CHARACTERS_PER_EDIT, USUAL_EDITS)
         return _max_edits(self.settings)
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         edits, longer = self.scores(self.distance.distance, left, right), self.longer(left, right)
         return 1 - edits / longer, edits <= self.allowed_edits(longer)
 
@@ -58,18 +58,18 @@ class Edits(Spelling):
         edits = self.scores(self.distance.distance, left, right, score_cutoff=_max_edits(self.settings))
         return edits <= self.allowed_edits(self.longer(left, right))
 
-    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         longer = np.maximum(one, other)
         return longer - self.allowed_edits(longer)
 
 
-class LevenshteinEdits(Edits, LaneSpelling):
+class LevenshteinEdits(Edits, LaneComparer):
     def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        passed, most = super().screen(left, right), _max_edits(self.settings)
-        if np.bitwise_count(passed).sum() > _CROWDED * len(left) * len(right):
+        passed, edits = super().screen(left, right), _max_edits(self.settings)
+        if np.bitwise_count(passed).sum() > _MIN_SHARE_TO_SCREEN_AGAIN * len(left) * len(right):
             # Dates and codes share characters by luck. At equal lengths, an edit that shifts the rest needs
             # another to shift it back, so what is unedited lies within half the edits of its place.
-            passed &= self.sharing(left, right, lambda a, b: (a == b) * (a - most), most // 2)
+            passed &= self.sharing(left, right, lambda a, b: np.where(a == b, a - edits, 0), edits // 2)
         return passed
 
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -86,7 +86,10 @@ class HammingEdits(Edits):
 
 @njit(cache=True, nogil=True)
 def _levenshtein(equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Myers's bit-parallel algorithm: a column of the table is two words, of where it rises and falls."""
+    """Return each pair's edit distance, by Myers's bit-parallel algorithm run on many pairs in step.
+
+    A column of the dynamic programming table is two words, which say where it rises and where it falls.
+    """
     edits = np.empty(len(lengths), np.int32)
     rises, falls = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
     for start in range(0, len(lengths), BLOCK):

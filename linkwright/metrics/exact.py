@@ -3,14 +3,14 @@
 import numpy as np
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.declarations import Settings
 from linkwright.metrics.metric import Broadcasting, Metric
-from linkwright.metrics.values import Values
 
 
 class Equal(Broadcasting):
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
         return {}
 
     def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -5,26 +5,26 @@ from numba import njit
 from rapidfuzz import distance
 
 from linkwright.declarations import Parameter
-from linkwright.metrics.character_based import LaneSpelling
+from linkwright.metrics.character_based import LaneComparer
 from linkwright.metrics.lanes import BLOCK
-from linkwright.metrics.metric import ROUNDING, Likeness, Metric, threshold
+from linkwright.metrics.metric import ROUNDING, Metric, Similarities, threshold
 
 # Winkler's constants: each of up to four shared first letters closes a tenth of the gap to 1, from 0.7 up.
-_PREFIX, _BONUS, _BONUS_ABOVE = 4, 0.1, 0.7
+_MAX_PREFIX, _BONUS, _BONUS_ABOVE = 4, 0.1, 0.7
 
 
-def _least_matches(similarity: float, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+def _min_matches(similarity: float, one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """With no transpositions, Jaro's similarity is (m / one + m / other + 1) / 3."""
     return (3 * similarity - 1) * one * other / (one + other)
 
 
-class Jaro(LaneSpelling):
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+class Jaro(LaneComparer):
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         similarity = self.scores(distance.Jaro.similarity, left, right)
         return similarity, self._within(similarity)
 
-    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        return _least_matches(self.settings["threshold"], one, other)
+    def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return _min_matches(self.settings["threshold"], one, other)
 
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         return self._within(_jaro(equal, lengths))
@@ -33,29 +33,32 @@ class Jaro(LaneSpelling):
         return self.reaches(similarity) & (similarity <= self.settings["upper"] + ROUNDING)
 
 
-class JaroWinkler(LaneSpelling):
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
-        prefix = self.scores(distance.Prefix.similarity, left, right).clip(0, _PREFIX)
+class JaroWinkler(LaneComparer):
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
+        prefix = self.scores(distance.Prefix.similarity, left, right).clip(0, _MAX_PREFIX)
         return self._with_bonus(self.scores(distance.Jaro.similarity, left, right), prefix)
 
-    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        most = _PREFIX * _BONUS
-        return _least_matches((self.settings["threshold"] - most) / (1 - most), one, other)
+    def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        max_bonus = _MAX_PREFIX * _BONUS
+        min_jaro = (self.settings["threshold"] - max_bonus) / (1 - max_bonus)
+        return _min_matches(min_jaro, one, other)
 
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         prefix, unbroken = np.zeros(len(lengths), np.uint32), np.ones(len(lengths), np.uint32)
-        for place, same in enumerate(equal[:_PREFIX]):
+        for place, same in enumerate(equal[:_MAX_PREFIX]):
             unbroken &= same >> place
             prefix += unbroken
         return self._with_bonus(_jaro(equal, lengths), prefix)[1]
 
-    def _with_bonus(self, jaro: np.ndarray, prefix: np.ndarray) -> Likeness:
-        similarity = jaro + (jaro > _BONUS_ABOVE + ROUNDING) * prefix * _BONUS * (1 - jaro)
+    def _with_bonus(self, jaro: np.ndarray, prefix: np.ndarray) -> Similarities:
+        has_bonus = jaro > _BONUS_ABOVE + ROUNDING
+        similarity = jaro + has_bonus * prefix * _BONUS * (1 - jaro)
         return similarity, self.reaches(similarity)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _jaro(equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Return (m / a + m / b + (m - t) / m) / 3, for lengths a and b, m matches and t transpositions."""
     similarity, length = np.empty(len(lengths)), len(equal)
     reach, window, taken = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
     matched, crossed = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)

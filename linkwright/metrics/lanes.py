@@ -10,25 +10,25 @@ from numba import njit
 from linkwright.metrics.bits import lowest
 from linkwright.metrics.count_filter import LETTERS
 
-LONGEST = 32  # Characters in a value that fits a lane.
+MAX_LENGTH = 32  # Characters in a value that fits a lane.
 BLOCK = 256  # Pairs that a kernel takes through all characters together, so that its state stays in cache.
 _ONE = np.uint64(1)
 
 
 @njit(cache=True, nogil=True)
 def letter_places(letters: np.ndarray, starts: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """For each letter and value, the places where the value has the letter, as bits."""
+    """Return where each value has each letter, as bits of shape (letters, values)."""
     places = np.zeros((LETTERS, len(codes)), np.uint32)
     for value in range(len(codes)):
         start = starts[codes[value]]
-        for place in range(min(starts[codes[value] + 1] - start, LONGEST)):
+        for place in range(min(starts[codes[value] + 1] - start, MAX_LENGTH)):
             places[letters[start + place], value] |= 1 << place
     return places
 
 
 @njit(cache=True, nogil=True)
 def set_bits(grid: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """The columns of a packed grid's set bits, row after row. Row r's stop at `ends[r]`."""
+    """Return the columns of a packed grid's set bits, row after row. Row r's stop at `ends[r]`."""
     columns, filled = np.empty(ends[-1], np.uint32), np.uint64(0)
     for row in range(len(grid)):
         for word in range(grid.shape[1]):
@@ -62,7 +62,7 @@ def batch(
     places: np.ndarray,
     lengths: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`equal` and the right values' lengths, for the pairs that `set_bits` listed."""
+    """Return `equal` and the right values' lengths, for the pairs that `set_bits` listed."""
     equal = np.empty((starts[left[0] + 1] - starts[left[0]], len(columns)), np.uint32)
     start = 0
     for row in range(len(left)):

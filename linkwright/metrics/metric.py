@@ -8,18 +8,17 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.threads import slices, stop_if_cancelled
 from linkwright.declarations import Declaration, Parameter, Settings
-from linkwright.metrics.values import Values
-from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column
+from linkwright.spec import SourceColumn
 
-Likeness = tuple[np.ndarray, np.ndarray]  # Each pair's similarity from 0 to 1, and whether it agrees.
+Similarities = tuple[np.ndarray, np.ndarray]  # Each pair's similarity from 0 to 1, and whether it agrees.
 
 # A similarity exactly at its threshold agrees, even where floating point puts it a hair below.
 ROUNDING = 1e-9
 # Pairs of values compared in one call: enough to hide the call's cost, in a few megabytes.
-BATCH = 1 << 18
+MAX_BATCH_PAIRS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -34,20 +33,20 @@ class Comparer:
     settings: Settings
 
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
-        """Whatever can be worked out once for each value."""
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        """Return what can be worked out once for each value. The missing value is never compared."""
         raise NotImplementedError
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         """Compare `left[i]` with `right[i]`, for every i."""
         raise NotImplementedError
 
     def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """The verdicts alone, which a subclass may be able to reach sooner."""
+        """Return only whether each pair agrees, which a subclass may be able to tell sooner."""
         return self.compare(left, right)[1]
 
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """Which of `right` each of `left` agrees with, as `packed` bits. Both are ascending codes.
+        """Return which of `right` each of `left` agrees with, as `packed` bits. Both are ascending codes.
 
         This is where a job's time goes. A subclass overrides it when it has a faster way to the same answer.
         """
@@ -68,7 +67,7 @@ class Broadcasting(Comparer):
     def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         agrees = self.agree(left, right)
         return agrees.astype(float), agrees
 
@@ -86,11 +85,11 @@ class Metric(Declaration):
     alignment_nanoseconds: float = 0
     # Whether a grid still drops most pairs of long values unaligned, under these settings.
     screens_long_text: Callable[[Settings], bool] = lambda settings: False
-    # A column's cells as the metric reads them.
-    cells: Callable[[Inputs, Column], pa.ChunkedArray] = Inputs.cells
-    # What the metric makes of a folded value, where showing it helps: its sound codes, say.
+    # Rewrites one source's cells in the form that the metric reads. Sources may differ in their habits.
+    parse: Callable[[pa.Array, SourceColumn], pa.Array] | None = None
+    # What the metric makes of a normalised value, where showing it helps: its sound codes, say.
     codes: Callable[[str, Settings], tuple[str, ...]] = lambda text, settings: ()
-    # Whether a folded value is of the sort that the metric is for, and what to say of a column that isn't.
+    # Whether a normalised value is of the sort that the metric is for, and what to say of a column that isn't.
     suits: Callable[[str], bool] = lambda text: True
     unsuitable: str = ""
 
@@ -99,16 +98,26 @@ def threshold(default: float) -> Parameter:
     return Parameter("threshold", float, default, "Cells agree when their similarity is at least this.", 0, 1)
 
 
+def with_prefix(prefix: str, arrays: Arrays) -> Arrays:
+    """Return the arrays renamed, so that they can be stored among others."""
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def without_prefix(prefix: str, arrays: Arrays) -> Arrays:
+    """Return the arrays that `with_prefix` renamed, under their own names."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
 def packed(flags: np.ndarray) -> np.ndarray:
-    """Booleans as uint64 words along the last axis: flag j is bit `j % 64` of word `j // 64`."""
-    words = np.zeros((*flags.shape[:-1], -(-flags.shape[-1] // 64)), np.uint64)
+    """Pack booleans into uint64 words along the last axis: flag j is bit `j % 64` of word `j // 64`."""
+    words = np.zeros((*flags.shape[:-1], (flags.shape[-1] + 63) // 64), np.uint64)
     octets = np.packbits(flags, axis=-1, bitorder="little")
     words.view(np.uint8)[..., : octets.shape[-1]] = octets
     return words
 
 
 def batches_by_work(work: np.ndarray, max_work: int) -> Iterator[slice]:
-    """Consecutive runs of pairs whose `work` adds up to about `max_work`. There is always one.
+    """Yield consecutive runs of pairs whose `work` adds up to about `max_work`. There is always one.
 
     A cancelled job stops between two runs, so how soon it stops doesn't depend on how long its values are.
     """
@@ -121,9 +130,9 @@ def batches_by_work(work: np.ndarray, max_work: int) -> Iterator[slice]:
 def in_strips(
     agreeing: Callable[[np.ndarray], np.ndarray], left: np.ndarray, right: np.ndarray
 ) -> np.ndarray:
-    """A grid from a function that gives its booleans for some of `left`, a batch at a time."""
+    """Return a packed grid, given a function that returns its booleans for some of `left`."""
     strips = []
-    for strip in slices(len(left), max(BATCH // len(right), 1)):
+    for strip in slices(len(left), max(MAX_BATCH_PAIRS // len(right), 1)):
         stop_if_cancelled()
         strips.append(packed(agreeing(left[strip])))
     return np.concatenate(strips)

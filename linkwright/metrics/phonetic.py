@@ -10,9 +10,9 @@ from anyascii import anyascii
 from metaphone import doublemetaphone
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.metric import Broadcasting, Metric
-from linkwright.metrics.values import Values
 
 _SOUNDEX_DIGITS = str.maketrans("AEIOUYBFPVCGJKQSXZDTLMNR", "000000111122222222334556", "HW")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
@@ -22,14 +22,14 @@ REVERSE = Parameter("reverse", bool, False, "Code the value backwards, which for
 
 
 def letters(text: str) -> str:
-    """The text's letters alone, as Latin capitals."""
+    """Return the text's letters alone, as Latin capitals."""
     if not text.isascii():
         text = anyascii(_NOT_LETTERS.sub("", text))
     return _NOT_LATIN.sub("", text.upper())
 
 
 def soundex(word: str, length: int = 4) -> str:
-    """American Soundex of a word in Latin capitals. Libraries offer only the length 4."""
+    """Return the American Soundex of a word in Latin capitals. Libraries offer only the length 4."""
     first = word[0].translate(_SOUNDEX_DIGITS) or "0"
     digits = [digit for digit, _ in groupby(first + word[1:].translate(_SOUNDEX_DIGITS))]
     return (word[0] + "".join(digits[1:]).replace("0", "")).ljust(length, "0")[:length]
@@ -43,20 +43,27 @@ def phonetic(
     *parameters: Parameter,
     advanced: bool = False,
 ) -> Metric:
-    """A metric from a function that gives one or two codes for a word in Latin capitals."""
+    """Return a metric, given a function that gives one or two codes for a word in Latin capitals."""
 
     def codes(text: str, settings: Settings) -> tuple[str, ...]:
-        word = letters(text)[:: -1 if settings["reverse"] else 1]
-        return tuple(code for code in coder(word, settings) if code) if word else ()
+        word = letters(text)
+        if not word:
+            return ()
+        if settings["reverse"]:
+            word = word[::-1]
+        return tuple(code for code in coder(word, settings) if code)
 
     class SameSound(Broadcasting):
         @classmethod
-        def encode(cls, values: Values, settings: Settings) -> Arrays:
+        def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
             number_of: dict[str | int, int] = {}
-            # A value with no code stands for itself, and so agrees with nothing else.
-            found = (codes(text, settings) or (own,) for own, text in enumerate(values.texts))
-            numbers = [number_of.setdefault(some[end], len(number_of)) for some in found for end in (0, -1)]
-            return {"first": np.array(numbers[::2], np.int32), "second": np.array(numbers[1::2], np.int32)}
+            first, second = [], []
+            for value, text in enumerate(column.texts):
+                # A value with no code stands for itself, and so agrees with nothing else.
+                own = codes(text, settings) or (value,)
+                first.append(number_of.setdefault(own[0], len(number_of)))
+                second.append(number_of.setdefault(own[-1], len(number_of)))
+            return {"first": np.array(first, np.int32), "second": np.array(second, np.int32)}
 
         def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
             first, second = self.arrays["first"], self.arrays["second"]

@@ -2,23 +2,22 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
 from datetime import date
 
 import numpy as np
 import pyarrow as pa
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.declarations import Parameter, Settings
-from linkwright.metrics.metric import ROUNDING, Broadcasting, Likeness, Metric
-from linkwright.metrics.values import Values
-from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column
+from linkwright.metrics.metric import ROUNDING, Broadcasting, Metric, Similarities
+from linkwright.spec import SourceColumn
 from linkwright.text import dates
+from linkwright.text.folding import map_values
 from linkwright.text.numbers import plain_number, plain_numbers
 
 _EARTH_KM = 6371.0088  # The mean radius of the International Union of Geodesy and Geophysics.
-_EXACT_DIGITS = 15  # A float64 can't tell longer numbers apart.
+_MAX_DIGITS = 15  # A float64 can't tell longer numbers apart.
 _DEGREES = r"([-+]?\d+(?:[.,]\d+)?)°?\s*([nsew]?)"
 _POSITION = re.compile(rf"\(?{_DEGREES}(?:\s*[,;]\s*|\s+){_DEGREES}\)?")
 
@@ -27,47 +26,39 @@ class Within(Broadcasting):
     """A value that can't be read has the measure NaN, and agrees only with itself."""
 
     def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """How far apart the values are, in the unit of the range."""
+        """Return how far apart the values are, in the unit of the range."""
         raise NotImplementedError
 
     def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return (self.gap(left, right) <= self.settings["range"] + ROUNDING) | (left == right)
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         # Similarity is 1 with no gap, and a half at the end of the range.
         reach = self.settings["range"] + ROUNDING
         similarity = np.nan_to_num(reach / (reach + self.gap(left, right)))
         return np.where(left == right, 1.0, similarity), self.agree(left, right)
 
 
-def _by_file(
-    inputs: Inputs, column: Column, reader: Callable[[list[str], int], Iterable[str]]
-) -> pa.ChunkedArray:
-    """The cells rewritten by `reader`, which gets each file's distinct values: files may differ in habits."""
-    cells, sides = inputs.cells(column), []
-    for side, own in enumerate((cells[: inputs.scope.rows_a], cells[inputs.scope.rows_a :])):
-        written = own.combine_chunks().dictionary_encode()
-        read = pa.array(reader(written.dictionary.to_pylist(), side), pa.large_string())
-        sides.append(read.take(written.indices))
-    return pa.chunked_array(sides)
-
-
-def _plain_numbers(inputs: Inputs, column: Column) -> pa.ChunkedArray:
-    def reader(texts: list[str], side: int) -> list[str]:
-        return [plain or text for text, plain in zip(texts, plain_numbers(texts), strict=True)]
-
-    return _by_file(inputs, column, reader)
+def _parse_numbers(cells: pa.Array, source: SourceColumn) -> pa.Array:
+    """Return one source's numbers with a decimal point and no grouping. Other cells stay as they are."""
+    written = cells.dictionary_encode()
+    texts = written.dictionary.to_pylist()
+    parsed = [plain or text for text, plain in zip(texts, plain_numbers(texts), strict=True)]
+    return pa.array(parsed, pa.large_string()).take(written.indices)
 
 
 def _number(text: str) -> float:
     plain = plain_number(text)
-    return float(plain) if plain and len(plain.partition(".")[0].lstrip("-")) <= _EXACT_DIGITS else math.nan
+    if not plain:
+        return math.nan
+    whole_digits = plain.partition(".")[0].lstrip("-")
+    return float(plain) if len(whole_digits) <= _MAX_DIGITS else math.nan
 
 
 class Numbers(Within):
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
-        return {"numbers": np.array([_number(text) for text in values.texts])}
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        return {"numbers": np.array([_number(text) for text in column.texts])}
 
     def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         one, other = self.arrays["numbers"][left], self.arrays["numbers"][right]
@@ -77,12 +68,10 @@ class Numbers(Within):
         return 100 * gap / np.where(larger, larger, 1) if self.settings["relative"] else gap
 
 
-def _plain_dates(inputs: Inputs, column: Column) -> pa.ChunkedArray:
-    def reader(texts: list[str], side: int) -> list[str]:
-        order = (column.date_order, column.date_order_b)[side] or dates.tell_order(texts)[0]
-        return [dates.parse(text, order) or text for text in texts]
-
-    return _by_file(inputs, column, reader)
+def _parse_dates(cells: pa.Array, source: SourceColumn) -> pa.Array:
+    """Return one source's dates as YYYYMMDD. Other cells stay as they are."""
+    order = source.date_order or dates.tell_order(cells.unique().to_pylist())[0]
+    return map_values(cells, lambda text: dates.parse(text, order) or text)
 
 
 def _day(digits: str) -> float:
@@ -94,10 +83,10 @@ def _day(digits: str) -> float:
 
 class Dates(Within):
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
         return {
-            "days": np.array([_day(text) for text in values.texts], float),
-            "swapped": np.array([_day(text[:4] + text[6:] + text[4:6]) for text in values.texts], float),
+            "days": np.array([_day(text) for text in column.texts], float),
+            "swapped": np.array([_day(text[:4] + text[6:] + text[4:6]) for text in column.texts], float),
         }
 
     def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -110,19 +99,25 @@ class Dates(Within):
 
 
 def _position(text: str) -> tuple[float, float]:
-    """Latitude and longitude in degrees."""
+    """Return the latitude and the longitude in degrees, or NaN for both."""
     if found := _POSITION.fullmatch(text):
-        parts = [found.group(1, 2), found.group(3, 4)][:: -1 if found[2] in ("e", "w") else 1]
-        north, east = (float(n.replace(",", ".")) * (-1 if way in ("s", "w") else 1) for n, way in parts)
+        north, east = _degrees(*found.group(1, 2)), _degrees(*found.group(3, 4))
+        if found[2] in ("e", "w"):
+            north, east = east, north
         if abs(north) <= 90 and abs(east) <= 360:
             return north, east
     return math.nan, math.nan
 
 
+def _degrees(number: str, direction: str) -> float:
+    degrees = float(number.replace(",", "."))
+    return -degrees if direction in ("s", "w") else degrees
+
+
 class Places(Within):
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
-        north, east = np.radians([_position(text) for text in values.texts]).reshape(-1, 2).T
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        north, east = np.radians([_position(text) for text in column.texts]).reshape(-1, 2).T
         return {"x": np.cos(north) * np.cos(east), "y": np.cos(north) * np.sin(east), "z": np.sin(north)}
 
     def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -142,7 +137,7 @@ NUMBER = Metric(
     comparer=Numbers,
     nanoseconds=8,
     growth=0,
-    cells=_plain_numbers,
+    parse=_parse_numbers,
     suits=lambda text: not math.isnan(_number(text)),
     unsuitable="It doesn't hold numbers, so its cells would agree only when exactly equal.",
 )
@@ -158,7 +153,7 @@ DATE = Metric(
     comparer=Dates,
     nanoseconds=8,
     growth=0,
-    cells=_plain_dates,
+    parse=_parse_dates,
     suits=lambda text: len(text) > 5 and dates.is_valid(dates.parse(text, "day-first")),
     unsuitable="It doesn't hold dates, so a range of days means nothing for it.",
 )

@@ -5,37 +5,44 @@ from numba import njit
 from rapidfuzz.distance import SmithWaterman
 
 from linkwright.declarations import Parameter
-from linkwright.metrics.character_based import LaneSpelling
+from linkwright.metrics.character_based import LaneComparer
 from linkwright.metrics.lanes import BLOCK
-from linkwright.metrics.metric import Likeness, Metric, threshold
+from linkwright.metrics.metric import Metric, Similarities, threshold
 
 MATCH, MISMATCH = 2, -1
 
 
-class LocalAlignment(LaneSpelling):
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+class LocalAlignment(LaneComparer):
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         weights = MATCH, MISMATCH, -self.settings["gap"]
         score = self.scores(SmithWaterman.similarity, left, right, scorer_kwargs={"weights": weights})
         return self._judge(score, self.longer(left, right))
 
-    def least_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         longer, lower = np.maximum(one, other), self.settings["lower"]
-        return self.settings["threshold"] * longer if lower is None else np.minimum(lower / MATCH, longer + 1)
+        if lower is None:
+            return self.settings["threshold"] * longer
+        return np.minimum(lower / MATCH, longer + 1)
 
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         score = _best_alignment(equal, int(lengths.max()), self.settings["gap"])
         return self._judge(score, np.maximum(lengths, len(equal)))[1]
 
-    def _judge(self, score: np.ndarray, longer: np.ndarray) -> Likeness:
+    def _judge(self, score: np.ndarray, longer: np.ndarray) -> Similarities:
         similarity = score / (MATCH * longer)
         lower, upper = self.settings["lower"], self.settings["upper"]
         agrees = self.reaches(similarity) if lower is None else score >= lower
-        return similarity, agrees if upper is None else agrees & (score <= upper)
+        if upper is not None:
+            agrees &= score <= upper
+        return similarity, agrees
 
 
 @njit(cache=True, nogil=True)
 def _best_alignment(equal: np.ndarray, longest: int, gap: int) -> np.ndarray:
-    """Past a right value's end nothing matches, so running every lane to `longest` changes no best score."""
+    """Return the score of each pair's best local alignment.
+
+    Past a right value's end nothing matches, so running every lane to `longest` changes no best score.
+    """
     scores, cost = np.zeros(equal.shape[1], np.int16), np.int16(gap)
     row = np.empty((longest, BLOCK), np.int16)
     diagonal, beside = np.empty(BLOCK, np.int16), np.empty(BLOCK, np.int16)

@@ -6,74 +6,87 @@ from functools import cached_property
 import numpy as np
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.jaro import JaroWinkler
-from linkwright.metrics.metric import BATCH, Comparer, Likeness, Metric, batches_by_work, in_strips, threshold
+from linkwright.metrics.metric import (
+    MAX_BATCH_PAIRS,
+    Comparer,
+    Metric,
+    Similarities,
+    batches_by_work,
+    in_strips,
+    threshold,
+    with_prefix,
+    without_prefix,
+)
+from linkwright.metrics.normalisation import encode_texts
 from linkwright.metrics.qgram import PADDING, Q, grams
-from linkwright.metrics.tokens import Tokens, entries, numbered, words
-from linkwright.metrics.values import Values
+from linkwright.metrics.tokens import TokenComparer, entries, number_tokens, words
 
 # Soft TF-IDF tries every word against every word, so a pair of values is held to 250,000 tries.
-_MOST_WORDS = 500
+_MAX_WORDS = 500
 
 
-def weighted(values: Values, bags: Iterable[Iterable[str]]) -> tuple[Arrays, list[str]]:
-    """`numbered` bags with weights log(tf + 1) × log(rows / rows with the token), scaled to length 1."""
-    arrays, vocabulary = numbered(bags)
-    tokens, often = arrays["tokens"], np.log1p(arrays["weights"])
-    owners = np.repeat(np.arange(len(values.texts)), np.diff(arrays["starts"]))
-    weights = often * np.log(len(values.codes) / np.bincount(tokens, values.counts[owners])[tokens])
+def tfidf_vectors(column: EncodedColumn, bags: Iterable[Iterable[str]]) -> tuple[Arrays, list[str]]:
+    """Return `number_tokens` of each value's bag, weighted by log(tf + 1) × IDF and scaled to length 1."""
+    arrays, vocabulary = number_tokens(bags)
+    tokens, log_tf = arrays["tokens"], np.log1p(arrays["weights"])
+    owners = np.repeat(np.arange(column.size), np.diff(arrays["starts"]))
+    holders = np.bincount(tokens, column.counts()[owners])
+    weights = log_tf * np.log(len(column.codes) / np.maximum(holders, 1))[tokens]
     # A value made only of tokens that every row has must still agree with itself.
-    weights = np.where(np.bincount(owners, weights)[owners] > 0, weights, often)
-    return arrays | {"weights": weights / np.sqrt(np.bincount(owners, weights**2))[owners]}, vocabulary
+    has_weight = np.bincount(owners, weights) > 0
+    weights = np.where(has_weight[owners], weights, log_tf)
+    norms = np.sqrt(np.bincount(owners, weights**2))
+    return arrays | {"weights": weights / norms[owners]}, vocabulary
 
 
-class WordCosine(Tokens):
+class WordCosine(TokenComparer):
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
-        return weighted(values, map(words, values.texts))[0]
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        return tfidf_vectors(column, map(words, column.texts))[0]
 
 
-class GramCosine(Tokens):
+class GramCosine(TokenComparer):
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
-        return weighted(values, (grams(text, settings) for text in values.texts))[0]
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        return tfidf_vectors(column, (grams(text, settings) for text in column.texts))[0]
 
 
 class SoftCosine(Comparer):
     """Each word counts with its nearest in the other value. The two directions are averaged."""
 
     @classmethod
-    def encode(cls, values: Values, settings: Settings) -> Arrays:
-        arrays, vocabulary = weighted(values, (words(text)[:_MOST_WORDS] for text in values.texts))
-        spelt = Values.of_texts(vocabulary)
-        spelling = JaroWinkler.encode(spelt, settings)
-        return (
-            arrays | {"tokens": spelt.codes[arrays["tokens"]]} | {f"word_{k}": v for k, v in spelling.items()}
-        )
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        arrays, vocabulary = tfidf_vectors(column, (words(text)[:_MAX_WORDS] for text in column.texts))
+        of_words = encode_texts(vocabulary)
+        arrays["tokens"] = of_words.codes[arrays["tokens"]]
+        return arrays | with_prefix("word_", JaroWinkler.encode(of_words, settings))
 
     @cached_property
     def _words(self) -> JaroWinkler:
-        spelling = {
-            name.removeprefix("word_"): a for name, a in self.arrays.items() if name.startswith("word_")
-        }
-        return JaroWinkler(spelling, {"threshold": self.settings["word_threshold"]})
+        arrays = without_prefix("word_", self.arrays)
+        return JaroWinkler(arrays, {"threshold": self.settings["word_threshold"]})
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         sizes, similarity = np.diff(self.arrays["starts"]), np.zeros(len(left))
-        for batch in batches_by_work(sizes[left] * sizes[right], BATCH) if len(left) else ():
+        if not len(left):
+            return similarity, self.reaches(similarity)
+        for batch in batches_by_work(sizes[left] * sizes[right], MAX_BATCH_PAIRS):
             one, other = left[batch], right[batch]
             similarity[batch] = (self._one_way(one, other) + self._one_way(other, one)) / 2
         return similarity.clip(0, 1), self.reaches(similarity)
 
     def _one_way(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Return the sum over each left word of its weight × its nearest word's weight × their similarity."""
         tokens, weights, starts = (self.arrays[name] for name in ("tokens", "weights", "starts"))
         own, pair_of_word = entries(starts, left)
         theirs, word_of_try = entries(starts, right[pair_of_word])
-        likeness, near = self._words.compare(tokens[own[word_of_try]], tokens[theirs])
+        similarity, near = self._words.compare(tokens[own[word_of_try]], tokens[theirs])
         firsts = np.flatnonzero(np.diff(word_of_try, prepend=-1))
-        nearest = near & (likeness == np.maximum.reduceat(likeness, firsts)[word_of_try])
-        best = np.maximum.reduceat(nearest * likeness * weights[theirs], firsts)
+        nearest = near & (similarity == np.maximum.reduceat(similarity, firsts)[word_of_try])
+        best = np.maximum.reduceat(nearest * similarity * weights[theirs], firsts)
         return np.bincount(pair_of_word, best * weights[own])
 
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -90,11 +103,12 @@ class SoftCosine(Comparer):
             own_firsts = np.flatnonzero(np.diff(rows, prepend=-1))
             near = np.bitwise_or.reduceat(near, own_firsts).view(np.uint8)
             found = np.unpackbits(near, axis=1, bitorder="little")[:, places] * weights[theirs]
-            own_most, own_sum = (
-                way.reduceat(weights[own], own_firsts)[:, None] for way in (np.maximum, np.add)
-            )
-            most, total = (way.reduceat(found, firsts, axis=1) for way in (np.maximum, np.add))
-            agrees = self.reaches((own_sum * most + own_most * total) / 2)
+            own_max = np.maximum.reduceat(weights[own], own_firsts)[:, None]
+            own_sum = np.add.reduceat(weights[own], own_firsts)[:, None]
+            their_max = np.maximum.reduceat(found, firsts, axis=1)
+            their_sum = np.add.reduceat(found, firsts, axis=1)
+            upper_bound = (own_sum * their_max + own_max * their_sum) / 2
+            agrees = self.reaches(upper_bound)
             one, other = agrees.nonzero()
             agrees[one, other] = self.agree(some[one], right[other])
             return agrees

@@ -11,47 +11,51 @@ from numba import njit
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.pairs import ranges
-from linkwright.metrics.metric import ROUNDING, Comparer, Likeness, batches_by_work
+from linkwright.metrics.metric import ROUNDING, Comparer, Similarities, batches_by_work
 
 # Tokens looked at in one call: a fraction of a second.
 MAX_TOKENS = 100_000_000
 
 
 def words(text: str) -> list[str]:
-    """The runs of letters and digits. A text with none is its own word."""
+    """Return the runs of letters and digits. A text with none is its own word."""
     if not text.isascii():
         # Python doesn't count vowel signs as letters, and would cut Indian and Thai words at them.
         return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split() or [text]
     return re.findall("[a-z0-9]+", text) or [text]
 
 
-def numbered(bags: Iterable[Iterable[Any]]) -> tuple[Arrays, list]:
-    """Each bag's distinct tokens as ascending numbers with their counts, and all tokens in that order."""
-    seen: dict[Any, int] = {}
-    found, sizes = array("q"), array("q")
+def number_tokens(bags: Iterable[Iterable[Any]]) -> tuple[Arrays, list]:
+    """Return the bags as a sparse matrix in CSR form, and the sorted vocabulary that numbers its columns.
+
+    Bag i has the ascending `tokens[starts[i] : starts[i + 1]]`, and `weights` says how often it has each.
+    """
+    arrival_of: dict[Any, int] = {}
+    arrivals, sizes = array("q"), array("q")
     for bag in bags:
-        own = [seen.setdefault(token, len(seen)) for token in bag]
-        found.extend(own)
+        own = [arrival_of.setdefault(token, len(arrival_of)) for token in bag]
+        arrivals.extend(own)
         sizes.append(len(own))
-    vocabulary = sorted(seen)
-    numbers = np.argsort([seen[token] for token in vocabulary])[np.asarray(found)]
-    keys, counts = np.unique(np.repeat(np.arange(len(sizes)), sizes) << 32 | numbers, return_counts=True)
+    vocabulary = sorted(arrival_of)
+    tokens = np.argsort([arrival_of[token] for token in vocabulary])[np.asarray(arrivals)]
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    keys, counts = np.unique(owners << 32 | tokens, return_counts=True)
     starts = np.searchsorted(keys >> 32, np.arange(len(sizes) + 1))
     return {"tokens": keys.astype(np.int32), "weights": counts.astype(float), "starts": starts}, vocabulary
 
 
 def entries(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places of these values' tokens, one value after another, and which of `codes` each belongs to."""
+    """Return the places of these values' tokens, and for each the index in `codes` of its value."""
     sizes = starts[codes + 1] - starts[codes]
     return ranges(starts[codes], sizes), np.repeat(np.arange(len(codes)), sizes)
 
 
 def tokens_in_pairs(starts: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """How many tokens the two values of each pair have between them."""
+    """Return how many tokens the two values of each pair have between them."""
     return starts[left + 1] - starts[left] + starts[right + 1] - starts[right]
 
 
-class Tokens(Comparer):
+class TokenComparer(Comparer):
     """Similarity is the dot product of two values' weights, or with `jaccard` their shared / all tokens."""
 
     jaccard = False
@@ -60,7 +64,7 @@ class Tokens(Comparer):
     def _bags(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self.arrays["tokens"], self.arrays["weights"], self.arrays["starts"]
 
-    def compare(self, left: np.ndarray, right: np.ndarray) -> Likeness:
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         sizes = tokens_in_pairs(self.arrays["starts"], left, right)
         similarity = np.empty(len(left))
         for batch in batches_by_work(sizes, MAX_TOKENS):
@@ -75,16 +79,19 @@ class Tokens(Comparer):
         places, owners = entries(starts, right)
         order = np.argsort(tokens[places], kind="stable")
         index = tokens[places[order]], weights[places[order]], owners[order].astype(np.uint32)
-        least = self.settings["threshold"] - ROUNDING
+        threshold = self.settings["threshold"] - ROUNDING
+        if not self.jaccard:
+            return _reaching(*self._bags, left, *index, np.full(len(right), threshold), 0.0)
         # shared / (a + b - shared) >= t is the same as shared >= (a + b) * t / (1 + t).
-        fixed, per_token = (0.0, least / (1 + least)) if self.jaccard else (least, 0.0)
-        return _reaching(*self._bags, left, *index, fixed + per_token * sizes, per_token)
+        per_token = threshold / (1 + threshold)
+        return _reaching(*self._bags, left, *index, per_token * sizes, per_token)
 
 
 @njit(cache=True, nogil=True)
 def _products(
     tokens: np.ndarray, weights: np.ndarray, starts: np.ndarray, left: np.ndarray, right: np.ndarray
 ) -> np.ndarray:
+    """Return the dot product of each pair of values, by merging their sorted tokens."""
     products = np.zeros(len(left))
     for pair in range(len(left)):
         i, j = starts[left[pair]], starts[right[pair]]
@@ -109,7 +116,10 @@ def _reaching(
     needed: np.ndarray,
     per_token: float,
 ) -> np.ndarray:
-    """Dot products through an inverted index, as bits set where they reach what the two values need."""
+    """Return packed bits of where `dot(i, j) >= needed[j] + per_token * tokens(i)`.
+
+    The `index_` arrays are an inverted index of the right values, sorted by token.
+    """
     bits = np.zeros((len(left), (len(needed) + 63) // 64), np.uint64)
     products = np.zeros(len(needed))
     for row in range(len(left)):

@@ -1,7 +1,7 @@
 """Rules as users write them, such as `ssn, surname similar + born`, and the pairs that meet them."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
@@ -9,15 +9,16 @@ import numpy as np
 from linkwright.candidates.blocks import pairs_within
 from linkwright.candidates.key_values import Key, named_column
 from linkwright.candidates.union import candidate_pairs, pooled
-from linkwright.compare.by_metric import Encoded, compare_rows, decode, encode, metric_of, pair_runs
-from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.compare.by_metric import MetricColumn, compare_rows, decode, encode, metric_of, pair_runs
+from linkwright.core.encoded_column import MISSING
+from linkwright.core.pairs import Pairs
 from linkwright.core.threads import in_turn
 from linkwright.declarations import choice_from
 from linkwright.errors import InputError
-from linkwright.metrics.values import MISSING
 from linkwright.progress import SILENT, Progress
 from linkwright.rules.placeholders import StandIns, find_stand_ins
 from linkwright.sources.inputs import Inputs
+from linkwright.sources.sources import joined
 from linkwright.spec import Column, Spec
 
 RULES_HELP = (
@@ -36,7 +37,7 @@ class Condition:
     spec: Spec
     column: Column
     by_metric: bool  # Else by equality, without case, accents, spaces or punctuation.
-    alike: bool
+    alike: bool  # Whether the cells must agree, or must not.
 
     @cached_property
     def stand_ins(self) -> StandIns:
@@ -44,13 +45,12 @@ class Condition:
 
     @cached_property
     def key(self) -> Key:
-        whole = Key.whole(self.inputs, self.column)
-        return replace(whole, codes=np.where(self.stand_ins.rows, MISSING, whole.codes))
+        return Key.whole(self.inputs, self.column).blanked(self.stand_ins.rows)
 
     @cached_property
-    def _encoded(self) -> list[Encoded]:
-        alone = self.spec.replace(columns=[self.column])
-        return decode(encode(self.inputs, alone), alone)
+    def _encoded(self) -> list[MetricColumn]:
+        spec = self.spec.replace(columns=[self.column])
+        return decode(encode(self.inputs, spec), spec)
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -60,6 +60,7 @@ class Condition:
         return self.key.codes
 
     def holds(self, left: np.ndarray, right: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
+        """Return whether the condition holds for each pair. `progress` can cancel a slow metric."""
         one, other = self.codes[left], self.codes[right]
         alike = one == other
         if self.by_metric:
@@ -75,7 +76,7 @@ class Condition:
 
 @dataclass(frozen=True)
 class Rules:
-    """A pair meets them if it meets every condition of any one."""
+    """A list of rules. A pair meets them if it meets every condition of any one."""
 
     inputs: Inputs
     spec: Spec
@@ -84,14 +85,15 @@ class Rules:
 
     @classmethod
     def read(cls, inputs: Inputs, spec: Spec, written: str | None, progress: Progress = SILENT) -> "Rules":
-        rules = each_rule(written)
-        each = [[_condition(inputs, spec, part.strip(), rule) for part in rule.split("+")] for rule in rules]
-        return cls(
-            inputs, spec, [sorted(rule, key=lambda condition: condition.by_metric) for rule in each], progress
-        )
+        rules = []
+        for rule in each_rule(written):
+            conditions = [_condition(inputs, spec, part.strip(), rule) for part in rule.split("+")]
+            # Equality is cheap to test, and leaves few pairs for the metrics.
+            rules.append(sorted(conditions, key=lambda condition: condition.by_metric))
+        return cls(inputs, spec, rules, progress)
 
     def stand_in_notes(self) -> list[str]:
-        """A sentence for each column in which these rules pass over stand-ins."""
+        """Return a sentence for each column in which these rules pass over stand-ins."""
         found = {each.column.label: each.stand_ins for rule in self.each for each in rule}
         return [
             f"Rules treat stand-ins in {label} as empty: {each.described()}."
@@ -108,12 +110,14 @@ class Rules:
             met[at] = True
         return met
 
-    def candidates(self, progress: Progress = SILENT) -> Pairs:
-        """The pairs that share what a rule wants the same. If a rule wants nothing so, also the job's."""
+    def candidates(self) -> Pairs:
+        """Return the pairs that are equal where a rule wants it. A rule that never does gets the job's."""
         keys = [[each.key for each in rule if each.alike and not each.by_metric] for rule in self.each]
         blocks = (reduce(Key.plus, own).blocks(self.inputs.scope) for own in keys if own)
-        sharing = pairs_within(blocks, "Add a condition to that rule.")
-        return pooled(sharing, NO_PAIRS if all(keys) else candidate_pairs(self.inputs, self.spec, progress))
+        pairs = pairs_within(blocks, "Add a condition to that rule.")
+        if all(keys):
+            return pairs
+        return pooled(pairs, candidate_pairs(self.inputs, self.spec, self.progress))
 
 
 def each_rule(written: str | None) -> list[str]:
@@ -121,18 +125,21 @@ def each_rule(written: str | None) -> list[str]:
 
 
 def _condition(inputs: Inputs, spec: Spec, written: str, rule: str) -> Condition:
-    worded = None if inputs.a.find(written) else _WORDED.fullmatch(written)
-    named, word = (worded[1], worded[2].lower()) if worded else (written, "same")
+    named, word = written, "same"
+    is_column_name = any(table.find(written) for table in inputs.tables)
+    if not is_column_name and (worded := _WORDED.fullmatch(written)):
+        named, word = worded[1], worded[2].lower()
     name, _, metric = named.partition(":")
     if not name.strip():
         raise InputError(f"The rule {rule.strip()!r} has a condition with no column.")
     column = named_column(inputs, spec.columns, name.strip())
-    for table, names in zip(inputs.tables, (column.a, column.b or column.a), strict=False):
-        for each in names:
-            table.column(each)
-    if spec.truth_column and inputs.a.find(spec.truth_column) in column.a:
-        raise InputError(f"{column.label} holds the truth, so no rule can use it.")
+    for source, table in enumerate(inputs.tables):
+        names = column.names_in(source)
+        joined(table, names)  # This refuses a name that the file lacks.
+        if spec.truth_column and table.find(spec.truth_column) in names:
+            raise InputError(f"{column.label} holds the truth, so no rule can use it.")
     if metric:
         column = column.replace(metric=choice_from(metric))
-        metric_of(column, spec)
-    return Condition(inputs, spec, column, bool(metric) or "similar" in word, word in ("same", "similar"))
+        metric_of(column, spec)  # This refuses an unknown metric or parameter.
+    by_metric = bool(metric) or word in ("similar", "dissimilar")
+    return Condition(inputs, spec, column, by_metric, alike=word in ("same", "similar"))

@@ -7,15 +7,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.schema import COLUMN_TYPES
+from linkwright.schema.column_type import ColumnType
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.sample import header_words
+from linkwright.schema.types.contact import EMAIL, PHONE
+from linkwright.schema.types.number import NUMBER
+from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 
 MAX_SHOWN = 5
 # A header only suggests a kind. "E-mail allowed" holds no addresses, and its Y and N are real values.
-_SHOWS_KIND = {"email": "@", "phone": r"(\d\D*){5}"}
+_SHOWS_KIND = {EMAIL: "@", PHONE: r"(\d\D*){5}"}
 
 
 @dataclass(frozen=True)
@@ -25,15 +29,15 @@ class StandIns:
 
     def described(self) -> str:
         shown = [f"{value[:40]!r} ({count:,})" for value, count in list(self.counts.items())[:MAX_SHOWN]]
-        return ", ".join(shown) + " and others" * (len(self.counts) > MAX_SHOWN)
+        return ", ".join(shown) + (" and others" if len(self.counts) > MAX_SHOWN else "")
 
 
 def find_stand_ins(inputs: Inputs, spec: Spec, column: Column) -> StandIns:
     encoded = inputs.cells(column).combine_chunks().dictionary_encode()
     values, codes = encoded.dictionary, encoded.indices.to_numpy()
-    counts, kind = np.bincount(codes, minlength=len(values)), _kind(column, values)
-    found = written_placeholders(values, kind)
-    suspects = COLUMN_TYPES[kind].is_overused(counts * ~found)
+    counts, kind = np.bincount(codes, minlength=len(values)), _type_of(column, values)
+    found = written_placeholders(values, kind.name)
+    suspects = kind.is_overused(counts * ~found)
     if suspects.any():
         found |= suspects & _shared_by_strangers(inputs, spec, column, codes, suspects)
     filled = pc.not_equal(pc.utf8_trim_whitespace(values), "").to_numpy(False)
@@ -44,23 +48,25 @@ def find_stand_ins(inputs: Inputs, spec: Spec, column: Column) -> StandIns:
     )
 
 
-def _kind(column: Column, values: pa.Array) -> str:
-    kind = column.kind if column.kind in COLUMN_TYPES else kind_by_header(column.a[0])
-    if kind is None or COLUMN_TYPES[kind].standardise is COLUMN_TYPES["number"].standardise:
-        return "category"  # To a rule, 0 is a number like any other.
+def _type_of(column: Column, values: pa.Array) -> ColumnType:
+    """Return the type whose placeholders a rule passes over in this column."""
+    name = column.kind if column.kind in COLUMN_TYPES else kind_by_header(column.label.split(" + ")[0])
+    kind = COLUMN_TYPES[name] if name else CATEGORY
+    if kind.standardise is NUMBER.standardise:
+        return CATEGORY  # To a rule, 0 is a number like any other.
     if kind in _SHOWS_KIND and not pc.match_substring_regex(values, _SHOWS_KIND[kind]).true_count:
-        return "category"
+        return CATEGORY
     return kind
 
 
 def _shared_by_strangers(
     inputs: Inputs, spec: Spec, column: Column, codes: np.ndarray, suspects: np.ndarray
 ) -> np.ndarray:
-    """For each value, whether it is a suspect and most of its rows have a name of their own.
+    """Return whether each value is a suspect and most of its rows have a name of their own.
 
     That tells a list's own stand-in, such as the office's phone number, from one busy customer's number.
     """
-    names = [each for each in spec.columns if each.a != column.a and _holds_names(each)]
+    names = [each for each in spec.columns if each.label != column.label and _holds_names(each)]
     rows = np.flatnonzero(suspects[codes])
     cells = {str(place): pc.utf8_lower(inputs.cells(each).take(rows)) for place, each in enumerate(names)}
     distinct = pa.table({"value": codes[rows], **cells}).group_by(["value", *cells]).aggregate([])

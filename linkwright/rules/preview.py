@@ -6,6 +6,7 @@ import numpy as np
 
 from linkwright.core.components import components
 from linkwright.core.pairs import Pairs
+from linkwright.progress import SILENT, Progress
 from linkwright.rules.conditions import Rules, each_rule
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
@@ -38,11 +39,13 @@ class RuleEffect:
     notes: list[str]  # On the stand-ins that it passes over.
 
 
-def rule_effects(inputs: Inputs, spec: Spec, entity: np.ndarray, linked: Pairs) -> list[RuleEffect]:
-    """`entity` for each row and `linked` are what a method decides with no rules. `spec` is settled."""
-    effects, never = [], Rules.read(inputs, spec, spec.never_link)
+def rule_effects(
+    inputs: Inputs, spec: Spec, entity: np.ndarray, linked: Pairs, progress: Progress = SILENT
+) -> list[RuleEffect]:
+    """Return each rule's effect on what a method decides with no rules: each row's `entity`, and `linked`."""
+    effects, never = [], Rules.read(inputs, spec, spec.never_link, progress)
     for written in each_rule(spec.always_link):
-        rule = Rules.read(inputs, spec, written)
+        rule = Rules.read(inputs, spec, written, progress)
         candidates = rule.candidates()
         met = candidates[rule.met(candidates)]
         linked |= met
@@ -54,7 +57,7 @@ def rule_effects(inputs: Inputs, spec: Spec, entity: np.ndarray, linked: Pairs) 
         examples = [np.flatnonzero(group == first) for first in largest]
         effects.append(_effect(rule, written, joined, new, examples, joins=True))
     for written in each_rule(spec.never_link):
-        rule = Rules.read(inputs, spec, written)
+        rule = Rules.read(inputs, spec, written, progress)
         parted = linked[rule.met(linked)]
         examples = list(np.column_stack([parted.left, parted.right])[:MAX_EXAMPLES])
         effects.append(_effect(rule, written, parted, parted, examples, joins=False))

@@ -47,7 +47,7 @@ def jobs(draw, cells):
     cut = draw(st.integers(1, len(values) - 1))
     scope = Scope((cut, len(values) - cut), (False, kind == "update"))
     return values, Inputs(
-        (Table("a", whole.a.cells[:cut]), Table("b", whole.a.cells[cut:])), scope, whole.ids
+        (Table("a", whole.tables[0].cells[:cut]), Table("b", whole.tables[0].cells[cut:])), scope, whole.ids
     )
 
 
@@ -55,7 +55,7 @@ WORDS = jobs(st.text("abж", max_size=7))
 
 
 def spec_for(inputs, name, **parameters):
-    return Spec(columns=inputs.a.columns, blocking=[Choice(name=name, parameters=parameters)])
+    return Spec(columns=inputs.tables[0].columns, blocking=[Choice(name=name, parameters=parameters)])
 
 
 def listed(pairs):
@@ -104,7 +104,7 @@ def test_keys_join_columns_code_sounds_and_pool():
 
 def test_a_key_uses_the_column_that_b_has_for_it():
     a, b = dedupe(surname=["Lee", "Ray"]), dedupe(last=["Ray"])
-    inputs = Inputs((a.a, b.a), Scope((2, 1), (False, False)), a.ids)
+    inputs = Inputs((a.tables[0], b.tables[0]), Scope((2, 1), (False, False)), a.ids)
     spec = spec_for(inputs, "keys", keys="surname").replace(columns=[Column(a="surname", b="last")])
     assert listed(candidate_pairs(inputs, spec)) == [(1, 2)]
 
@@ -203,10 +203,10 @@ def test_defaults_keep_most_true_pairs_and_few_others(people, name):
 
 @pytest.mark.parametrize("name", CLASSIC[1:])
 def test_row_order_does_not_matter(people, name):
-    rows = sorted({tuple(row.values()) for row in people.a.cells.to_pylist()})
+    rows = sorted({tuple(row.values()) for row in people.tables[0].cells.to_pylist()})
 
     def pairs_of(rows):
-        inputs = dedupe(**dict(zip(people.a.columns, zip(*rows, strict=True), strict=True)))
+        inputs = dedupe(**dict(zip(people.tables[0].columns, zip(*rows, strict=True), strict=True)))
         return {frozenset((rows[left], rows[right])) for left, right in found(inputs, name)}
 
     assert pairs_of(rows) == pairs_of(rows[::-1])

@@ -8,7 +8,7 @@ from linkwright.compare.by_metric import comparison_vectors
 from linkwright.compare.trial import try_values, why_unsuitable
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
-from linkwright.metrics.values import fold
+from linkwright.metrics.normalisation import normalise
 from linkwright.spec import Choice
 from tests.tolerance.jobs import settled, table
 
@@ -112,8 +112,8 @@ def test_a_value_agrees_with_itself_and_an_empty_one_is_missing(metric):
 
 
 def test_folding_drops_case_accents_and_outer_spaces_and_nothing_more():
-    assert fold("\u00a0 Søren  O'Brién-Straße ") == "soren  o'brien-strasse"
-    assert fold("किताब") == "किताब"
+    assert normalise("\u00a0 Søren  O'Brién-Straße ") == "soren  o'brien-strasse"
+    assert normalise("किताब") == "किताब"
 
 
 def test_each_file_has_its_own_way_of_writing_dates_and_numbers():

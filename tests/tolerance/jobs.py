@@ -14,9 +14,9 @@ def table(rows, names=None):
     return Table("rows.csv", pa.Table.from_arrays(columns, names))
 
 
-def settled(a, b=None, truth=None, **settings):
+def settled(*tables, truth=None, **settings):
     spec = Spec.parse({"method": "tolerance", **settings})
-    inputs = pipeline.load(spec, a, b, truth=truth)
+    inputs = pipeline.load(spec, *filter(None, tables), truth=truth)
     return inputs, pipeline.resolve_spec(inputs, spec)
 
 

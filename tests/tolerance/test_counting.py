@@ -19,7 +19,7 @@ from linkwright.evaluate.stats import add_histograms
 from linkwright.methods.tolerance import kept, steps
 from linkwright.methods.tolerance.cost import estimate
 from linkwright.metrics import METRICS
-from linkwright.metrics.values import fold
+from linkwright.metrics.normalisation import normalise
 from linkwright.progress import Progress
 from linkwright.synth.people import generate
 from tests.metrics.plain import PLAIN
@@ -32,10 +32,11 @@ def plain_levels(inputs, spec):
     pairs = [
         (i, j)
         for i, j in combinations(range(inputs.scope.rows), 2)
-        if spec.kind == "dedupe" or (j >= len(inputs.a) and (spec.kind == "update" or i < len(inputs.a)))
+        if spec.kind == "dedupe"
+        or (j >= len(inputs.tables[0]) and (spec.kind == "update" or i < len(inputs.tables[0])))
     ]
     metric, chosen = METRICS[spec.metric.name], spec.metric.parameters
-    columns = [[fold(cell) for cell in inputs.cells(column).to_pylist()] for column in spec.columns]
+    columns = [[normalise(cell) for cell in inputs.cells(column).to_pylist()] for column in spec.columns]
     # Numbers, dates and places have no plain twin: worked values check their pairwise form.
     pairwise = comparison_vectors(inputs, spec, *np.array(pairs).T).agrees
     levels = {}

@@ -25,7 +25,7 @@ def febrl():
     if not FEBRL.exists():
         pytest.skip("The Febrl files are not in ../shared.")
     files = (read_table(FEBRL / f"{side}_500.csv") for side in ("originals", "duplicates"))
-    return settled(*files, read_truth(FEBRL / "truth_500.csv"), id_a="rec_id")
+    return settled(*files, truth=read_truth(FEBRL / "truth_500.csv"), id_a="rec_id")
 
 
 def test_febrl_gives_the_known_counts(febrl):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from linkwright.compare.by_metric import decode
+from linkwright.core.encoded_column import MISSING
 from linkwright.declarations import Parameter
 from linkwright.errors import InputError
 from linkwright.methods.classic import two_class
@@ -16,7 +17,6 @@ from linkwright.methods.classic.learning import Learner
 from linkwright.methods.classic.patterns import Patterns
 from linkwright.methods.classic.steps import Compared
 from linkwright.methods.classic.two_class import TwoClass
-from linkwright.metrics.values import MISSING
 from linkwright.spec import Spec
 from linkwright.tables.table import name_key
 

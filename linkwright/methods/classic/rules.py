@@ -1,5 +1,7 @@
 """The deterministic method: a pair is a link if it meets any of the user's rules."""
 
+from dataclasses import replace
+
 from linkwright.candidates.union import candidate_pairs
 from linkwright.compare.by_metric import DIFFERS, NOT_COMPARED
 from linkwright.core.pairs import Pairs
@@ -25,7 +27,7 @@ def _check(inputs: Inputs, spec: Spec) -> None:
 def _candidates(inputs: Inputs, spec: Spec, progress: Progress) -> Pairs:
     rules = _rules(inputs, spec)
     return (
-        rules.candidates(progress)
+        replace(rules, progress=progress).candidates()
         if rules.each and not spec.blocking
         else candidate_pairs(inputs, spec, progress)
     )

@@ -54,7 +54,7 @@ def estimate_level(
         lucky = np.bincount(all_steps, _shares_by_luck(sample, levels) * scope.pair_count, len(counts))
         # A column that two files write in different ways never agrees, and isn't held against a pair.
         agrees = [((each != DIFFERS) & (each != NOT_COMPARED)).any(axis=0) for each in (outcomes, sample)]
-        counted = agrees[0] | agrees[1] | (not scope.rows_b)
+        counted = agrees[0] | agrees[1] | (len(scope.sizes) == 1)
         linked = _down_the_slope(counts[: lowest + 1], lucky, differs, kept_steps, counted)
     by_chance = (
         _top_by_chance(differs[kept_steps == 1], sample, scope.pair_count) if differs.shape[1] > 1 else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from linkwright.candidates.union import candidate_pairs
 from linkwright.compare.by_metric import (
-    Encoded,
+    MetricColumn,
     Vectors,
     compare_rows,
     decode,
@@ -144,7 +144,7 @@ def _refuse_too_many(levels: Levels, kept: Kept, rank: int) -> None:
 
 
 def _described(
-    columns: Sequence[Encoded], levels: Levels, kept: Kept, progress: Progress
+    columns: Sequence[MetricColumn], levels: Levels, kept: Kept, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The kept pairs in order: left rows, right rows, levels and each column's outcome."""
     found = kept.pairs()
@@ -158,7 +158,7 @@ def _described(
 
 
 def _compare_pairs(
-    columns: Sequence[Encoded], left: np.ndarray, right: np.ndarray, progress: Progress
+    columns: Sequence[MetricColumn], left: np.ndarray, right: np.ndarray, progress: Progress
 ) -> Vectors:
     """`compare_rows` on another thread, so that this one can notice that the job was cancelled."""
     (vectors,) = in_turn(
@@ -170,7 +170,7 @@ def _compare_pairs(
 
 
 def _count_unknown(
-    columns: Sequence[Encoded], levels: Levels, plan: Plan, unknown: Pairs, progress: Progress
+    columns: Sequence[MetricColumn], levels: Levels, plan: Plan, unknown: Pairs, progress: Progress
 ) -> np.ndarray:
     """How many of the compared pairs that the truth can't judge stand at each rank. They are not scored."""
     if "left" in plan.arrays:
@@ -188,12 +188,19 @@ def _count_unknown(
 
 
 def _random_pairs(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of different rows, from across the files if there are two."""
+    """Return random pairs of different rows, from across the sources if there are several."""
     draw, size = np.random.default_rng(0).integers, min(scope.pair_count, _SAMPLE)
-    left = draw(scope.rows_a, size=size)
-    if scope.rows_b:
-        return left, draw(scope.rows_a, scope.rows, size)
-    return left, (left + draw(1, scope.rows, size)) % scope.rows
+    if len(scope.sizes) == 1:
+        rows = draw(scope.rows, size=size)
+        return rows, (rows + draw(1, scope.rows, size)) % scope.rows
+    # Each source's rows are paired with those of all later sources, in proportion to those pairs.
+    pair_counts = np.array(scope.sizes) * (scope.rows - scope.starts[1:])
+    left, right = [], []
+    for source, count in enumerate(pair_counts[:-1]):
+        rows, wanted = scope.rows_of(source), math.ceil(size * (count / pair_counts.sum()))
+        left.append(draw(rows.start, rows.stop, wanted))
+        right.append(draw(rows.stop, scope.rows, wanted))
+    return np.concatenate(left), np.concatenate(right)
 
 
 def _histogram(levels: Levels, plan: Plan, counts: np.ndarray, true_counts: np.ndarray) -> Histogram:
@@ -204,7 +211,7 @@ def _histogram(levels: Levels, plan: Plan, counts: np.ndarray, true_counts: np.n
 
 
 def _compare_share(
-    columns: Sequence[Encoded], levels: Levels, plan: Plan, share: slice, kept: Kept, progress: Progress
+    columns: Sequence[MetricColumn], levels: Levels, plan: Plan, share: slice, kept: Kept, progress: Progress
 ) -> np.ndarray:
     """Compare a share of the plan's tiles or candidates into `kept`. Returns its true pairs at each rank."""
     truth = Pairs(plan.arrays["true_left"], plan.arrays["true_right"])

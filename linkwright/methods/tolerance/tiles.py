@@ -4,39 +4,42 @@ Each left row has a counter for each right row, stored bit-sliced: plane p holds
 word. One machine instruction then adds a column's verdict to hundreds of pairs.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
 
-from linkwright.compare.by_metric import Encoded
+from linkwright.compare.by_metric import MetricColumn
+from linkwright.core.encoded_column import MISSING
 from linkwright.core.scope import Scope
 from linkwright.methods.tolerance.levels import Levels
 from linkwright.metrics.bits import lowest, ones
 from linkwright.metrics.metric import packed
-from linkwright.metrics.values import MISSING
 
 _ONE = np.uint64(1)
 _ALL = ~np.uint64(0)
 
 
 def tiles(scope: Scope, height: int, width: int) -> np.ndarray:
-    """Rectangles (top, bottom, first, last) of left and right rows that hold each pair in scope once."""
+    """Return rectangles (top, bottom, first, last) of rows that hold each pair in scope once."""
     found = []
-    sides = [(0, scope.rows_a, scope.within_a), (scope.rows_a, scope.rows, scope.within_b)]
-    for start, end, within in sides:
-        for top, bottom in _even_runs(start, end, height):
-            runs = _even_runs(top + 1 if within else end, scope.rows, width)
-            found += [(top, bottom, first, last) for first, last in runs]
+    for source, within in enumerate(scope.within):
+        rows = scope.rows_of(source)
+        for top, bottom in _even_runs(rows.start, rows.stop, height):
+            first_partner = top + 1 if within else rows.stop
+            found += [(top, bottom, *run) for run in _even_runs(first_partner, scope.rows, width)]
     return np.array(found, np.int64).reshape(-1, 4)
 
 
-def _even_runs(start: int, end: int, most: int) -> list[tuple[int, int]]:
-    count = -(-(end - start) // most)
-    return [
-        (start + (end - start) * i // count, start + (end - start) * (i + 1) // count) for i in range(count)
-    ]
+def _even_runs(start: int, end: int, max_length: int) -> list[tuple[int, int]]:
+    """Cut the rows from `start` to `end` into as few runs as `max_length` allows, of nearly equal lengths."""
+    if end <= start:
+        return []
+    count = math.ceil((end - start) / max_length)
+    return list(pairwise(start + (end - start) * run // count for run in range(count + 1)))
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Tile:
     levels: Levels
 
     @classmethod
-    def compare(cls, columns: Sequence[Encoded], levels: Levels, rectangle: np.ndarray) -> "Tile":
+    def compare(cls, columns: Sequence[MetricColumn], levels: Levels, rectangle: np.ndarray) -> "Tile":
         top, bottom, first, last = rectangle.tolist()
         shape = len(columns).bit_length(), -(-(last - first) // 64)
         blank = np.column_stack([column.codes[top:bottom] == MISSING for column in columns])

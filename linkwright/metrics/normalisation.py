@@ -1,0 +1,39 @@
+"""The form in which metrics see cells: without case, accents or outer spaces.
+
+This keeps more than `text.folding.fold`, which also drops punctuation and romanises other scripts. A metric
+has to give its published value for the characters that the user sees.
+"""
+
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.strings import Strings
+
+# Combining accents go. So do the strokes that Unicode doesn't treat as accents. The vowel signs of other
+# scripts are letters to their readers, and stay.
+_ACCENTS = dict.fromkeys(range(0x300, 0x370), "") | str.maketrans("øłđħı", "oldhi")
+
+
+def normalise(cell: str) -> str:
+    if cell.isascii():
+        return cell.strip().lower()
+    bare = unicodedata.normalize("NFD", cell.casefold()).translate(_ACCENTS)
+    return unicodedata.normalize("NFC", bare).strip()
+
+
+def encode_cells(cells: pa.ChunkedArray) -> EncodedColumn:
+    """Return the column of the normalised cells, with its values ordered as by `encode_texts`."""
+    written = cells.combine_chunks().dictionary_encode()
+    distinct = encode_texts([normalise(cell) for cell in written.dictionary.to_pylist()])
+    return EncodedColumn(distinct.values, distinct.codes[written.indices.to_numpy()])
+
+
+def encode_texts(texts: list[str]) -> EncodedColumn:
+    """Return the column of normalised texts. Its values are ordered by length, which the kernels need."""
+    values = sorted(sorted({"", *texts}), key=len)
+    code_of = {value: code for code, value in enumerate(values)}
+    codes = np.array([code_of[text] for text in texts], np.int32)
+    return EncodedColumn(Strings.of(pa.array(values, pa.large_string())), codes)
