@@ -30,7 +30,7 @@ def automatic_pairs(rows: Encoded, progress: Progress = SILENT) -> Pairs:
     if scope.pair_count <= _FEW_PAIRS:
         return _every_pair(scope)
     per_row = float(np.clip(_SPARE_PAIRS / scope.rows, *_PER_ROW))
-    names = [field for field in rows.fields if field.role == "name"]
+    names = [field for field in rows.fields if field.role == "name" and field.vectors is not None]
     found = []
     for keys in keyed_pairs(rows, per_row / (1 + 2 * bool(names)), _MAX_KEYS):
         found.append(keys)

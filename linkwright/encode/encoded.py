@@ -16,6 +16,7 @@ from linkwright.core.threads import in_parallel
 from linkwright.encode.fields import Field, standardise
 from linkwright.encode.large_entities import counted_rows
 from linkwright.encode.placeholders import anonymous_rows, without_overused, without_placeholder_names
+from linkwright.encode.things import with_one_name
 from linkwright.errors import InputError
 from linkwright.schema.schema import Schema
 from linkwright.sources.sources import Sources
@@ -47,6 +48,7 @@ def encode(sources: Sources, schema: Schema, required: Collection[tuple[int, str
     if len(fields) > MAX_FIELDS:
         raise InputError(f"At most {MAX_FIELDS} columns can be compared. Choose those that identify a row.")
 
+    fields = with_one_name(fields)
     leading = sorted(fields, key=lambda field: (*_SORTING_ROLES, field.role).index(field.role))
     keys, content = _sort_keys(leading)
     scope = sources.scope

@@ -15,7 +15,6 @@ from linkwright.levels.comparison import ComparedValues
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.column_type import NULL_MARKS, ColumnType, Role
 from linkwright.schema.schema import Schema, compared_by
-from linkwright.schema.types.thing import NUMERALS
 from linkwright.sources.sources import Sources
 from linkwright.spec import Choice
 from linkwright.text.tfidf import Vectors
@@ -30,10 +29,11 @@ class Field(EncodedColumn):
     metric: Choice | None = None  # The user's metric, which is then the comparison of `type`.
     vectors: Vectors | None = None
     quantiles: np.ndarray | None = None
+    contrasting: np.ndarray | None = None
 
     @property
     def compared_values(self) -> ComparedValues:
-        return ComparedValues(self.values, self.vectors, self.quantiles)
+        return ComparedValues(self.values, self.vectors, self.quantiles, self.contrasting)
 
     @property
     def numbers(self) -> np.ndarray:
@@ -127,20 +127,6 @@ def _parts(
     ]
 
 
-def with_numerals(fields: list[Field]) -> list[Field]:
-    """Add a field for the numbers within each name of a thing, which tell Fund II from Fund III."""
-    numbered = [
-        field
-        for field in fields
-        if field.role == "name" and pc.any(pc.match_substring_regex(field.values.arrow(), r"\d")).as_py()
-    ]
-    return fields + [numerals_of(field) for field in numbered]
-
-
-def numerals_of(field: Field) -> Field:
-    return replace(field, name=f"{field.name} (numbers)", type=NUMERALS, metric=None, vectors=None)
-
-
 def pack(fields: list[Field]) -> tuple[Arrays, list[dict[str, Any]]]:
     """Return fields as the arrays and the JSON that a plan holds."""
     arrays: Arrays = {}
@@ -148,6 +134,7 @@ def pack(fields: list[Field]) -> tuple[Arrays, list[dict[str, Any]]]:
         named = {"chars": field.values.chars, "ends": field.values.starts, "codes": field.codes}
         named |= {} if field.vectors is None else field.vectors._asdict()
         named |= {} if field.quantiles is None else {"quantiles": field.quantiles}
+        named |= {} if field.contrasting is None else {"contrasting": field.contrasting}
         arrays |= {f"{index}.{name}": array for name, array in named.items()}
     return arrays, [field.described() for field in fields]
 
@@ -166,6 +153,7 @@ def unpack(arrays: Arrays, described: list[dict[str, Any]]) -> list[Field]:
             facts["metric"] and Choice.parse(facts["metric"]),
             Vectors(*(arrays[f"{index}.{name}"] for name in Vectors._fields)) if has_vectors else None,
             arrays.get(f"{index}.quantiles"),
+            arrays.get(f"{index}.contrasting"),
         )
         fields.append(field)
     return fields

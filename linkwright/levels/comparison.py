@@ -33,6 +33,7 @@ class ComparedValues(NamedTuple):
     strings: Strings
     vectors: Vectors | None = None
     quantiles: np.ndarray | None = None  # For each number, the share of rows that lie below it.
+    contrasting: np.ndarray | None = None  # For each name, a bit for each of its contrasting words.
 
 
 # Takes the codes of two arrays of values, and returns each pair's outcome as uint8. Several threads call it.
@@ -43,7 +44,7 @@ CompareCodes = Callable[[np.ndarray, np.ndarray], np.ndarray]
 class Comparison:
     levels: dict[int, ComparisonLevel]
     prepare: Callable[[ComparedValues], CompareCodes]
-    statistics: Literal["tfidf", "quantiles"] | None = None
+    statistics: Literal["tfidf", "quantiles", "contrasts"] | None = None
     term_frequencies: bool = True  # Whether exact agreement weighs more on a rare value.
     near_miss_power: float = 0  # A near miss on a value of frequency f has its factor scaled by f^-power.
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linkwright.levels import kernels
+from linkwright.levels import kernels, thing_kernels
 from linkwright.levels.comparison import (
     ALIKE,
     CLOSE,
@@ -15,6 +15,7 @@ from linkwright.levels.comparison import (
     PART,
     SWAPPED,
     TYPO,
+    VARIANT,
     WITHIN,
     CompareCodes,
     ComparedValues,
@@ -33,8 +34,22 @@ def by_kernel(kernel: int) -> Callable[[ComparedValues], CompareCodes]:
 
     def prepare(values: ComparedValues) -> CompareCodes:
         def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+            return kernels.compare_values(kernel, values.strings, x, values.strings, y, NO_COSINES)
+
+        return compare
+
+    return prepare
+
+
+def by_text_kernel(kernel: int) -> Callable[[ComparedValues], CompareCodes]:
+    """Return the `prepare` of a comparison whose levels one of the `thing_kernels` assigns."""
+
+    def prepare(values: ComparedValues) -> CompareCodes:
+        contrasting = np.empty(0, np.int64) if values.contrasting is None else values.contrasting
+
+        def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
             similarity = NO_COSINES if values.vectors is None else cosines(values.vectors, x, y)
-            return kernels.compare_values(kernel, values.strings, x, values.strings, y, similarity)
+            return thing_kernels.compare_texts(kernel, values.strings, x, y, similarity, contrasting)
 
         return compare
 
@@ -103,9 +118,11 @@ TEXTS = Comparison(
     {
         EXACT: Level("same", 0.4, 1e-5, 2),
         TYPO: Level("same but for spelling", 0.1, 1e-5, 2),
+        VARIANT: Level("initials of the other", 0.002, 1e-4, 1),
+        SWAPPED: Level("in the other column", 0.005, 1e-5, 1),
         **cosine_bands([0.01, 0.04, 0.08], [0.005, 0.015, 0.03, 0.045, 0.055, 0.06, 0.06, 0.05, 0.04]),
         DIFFERENT: Level("different", 0.003, 1),
     },
-    by_kernel(kernels.TEXT),
+    by_text_kernel(thing_kernels.TEXT),
     statistics="tfidf",
 )

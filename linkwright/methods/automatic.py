@@ -15,12 +15,14 @@ from linkwright.cluster.agglomerative import Clusters, agglomerate
 from linkwright.cluster.expand import expand
 from linkwright.cluster.group_score import GroupScorer
 from linkwright.compare.by_type import Comparisons, LevelComparer
+from linkwright.compare.shards import pairs_of_shard, shard_count
 from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
 from linkwright.core.scores import Scores
 from linkwright.encode.encoded import Encoded, encode
-from linkwright.encode.fields import pack, unpack, with_numerals
+from linkwright.encode.fields import pack, unpack
+from linkwright.encode.things import derived_fields
 from linkwright.methods.method import Method
 from linkwright.models.mixture import serialise
 from linkwright.models.mixture.fitted import row_statistics
@@ -34,7 +36,6 @@ from linkwright.schema.types.thing import TITLE
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
-_SHARD_PAIRS = 1_000_000  # They take one core about a second.
 _MIN_KEPT = 0.01
 NOT_IDENTIFIABLE = (
     "These columns can't tell rows apart: many rows would look alike by chance. Nothing was linked. "
@@ -66,20 +67,17 @@ def _plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
         labels = Labels(np.searchsorted(pairs.keys, same.keys), np.searchsorted(pairs.keys, different.keys))
     candidates = Candidates.with_sample(pairs, encoded.scope, [field.codes for field in encoded.fields])
 
-    arrays, fields = pack(with_numerals(encoded.fields))
+    arrays, fields = pack(encoded.fields + derived_fields(encoded.fields, encoded.scope))
     arrays |= candidates.arrays | vars(labels) | {"of_row": encoded.of_row, "counted": encoded.counted}
     count = len(arrays["left"])
-    return Plan(
-        max(-(-count // _SHARD_PAIRS), 1), count, arrays, {"fields": fields, "sizes": encoded.scope.sizes}
-    )
+    return Plan(shard_count(count), count, arrays, {"fields": fields, "sizes": encoded.scope.sizes})
 
 
 def _compare(spec: Spec, plan: Plan, shard: int, progress: Progress) -> ShardOutput:
     """Candidates → Comparisons, for one shard."""
     progress.advance(0, "Comparing pairs")
-    own = slice(shard * _SHARD_PAIRS, (shard + 1) * _SHARD_PAIRS)
     comparer = LevelComparer(unpack(plan.arrays, plan.facts["fields"]))
-    return ShardOutput({"outcomes": comparer.outcomes(plan.arrays["left"][own], plan.arrays["right"][own])})
+    return ShardOutput({"outcomes": comparer.outcomes(*pairs_of_shard(plan, shard))})
 
 
 def _score(

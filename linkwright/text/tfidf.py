@@ -10,6 +10,7 @@ from linkwright.core.strings import Strings
 
 FEATURES = 1 << 22  # Features are hashed. Few collide among the pieces and words of a million texts.
 _MAX_BYTES = 400  # Bytes of a text that count. What identifies a thing comes early.
+_WIDE_LEAD = 0xE0  # The first byte of a character of three bytes is at least this.
 _STEPS_PER_NAT = 16  # Weights are stored in a byte.
 
 
@@ -33,12 +34,17 @@ class Vectors(NamedTuple):
         return self._replace(weights=weights, norms=_norms(weights, self.starts))
 
 
+def inverse_document_frequency(holders: np.ndarray, documents: float | np.ndarray) -> np.ndarray:
+    """Return ln(documents / holders) for terms that so many of the documents hold."""
+    return np.log(documents / np.maximum(holders, 1))
+
+
 def _idf(features: np.ndarray, holders: np.ndarray, texts: float) -> np.ndarray:
     """Return the weight of each of `features`, given how many texts hold each possible one."""
 
     def weigh(held: np.ndarray) -> np.ndarray:
         # The 2 keeps a feature that every text of a short list has from weighing nothing.
-        weights = np.rint(_STEPS_PER_NAT * np.log((texts + 2) / np.maximum(held, 1)))
+        weights = np.rint(_STEPS_PER_NAT * inverse_document_frequency(held, texts + 2))
         return np.clip(weights, 1, 255).astype(np.uint8)
 
     return weigh(holders[features]) if len(features) < len(holders) else weigh(holders)[features]
@@ -58,6 +64,17 @@ def _features(chars: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.nda
             if text[at] == 32:
                 word_start = at + 1
                 continue
+            if text[at] >= 128:
+                # Han and Hangul have three bytes for a character, and no spaces. Their features are single
+                # characters and pairs of them.
+                if text[at] >= _WIDE_LEAD:
+                    has_next = at + 3 < len(text) and text[at + 3] >= _WIDE_LEAD
+                    for size in range(3, 7 if has_next else 4, 3):
+                        found[count] = hash_bytes(text[at : at + size]) & np.uint64(FEATURES - 1)
+                        count += 1
+                word_start = at + 1
+                continue
+            before, after = 32 if before >= 128 else before, 32 if after >= 128 else after
             piece = np.int64(before) << 16 | np.int64(text[at]) << 8 | np.int64(after)
             found[count] = piece * 0x9E3779B1 >> 10 & FEATURES - 1
             count += 1

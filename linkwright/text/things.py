@@ -1,9 +1,21 @@
 """Standard forms of the names of things: organisations, products and titles."""
 
+import re
+from functools import partial
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.text.folding import fill_blanks, fold, fold_all, map_words, respell, slips_of, spelling_table
+from linkwright.text.folding import (
+    fill_blanks,
+    fold,
+    fold_all,
+    map_values,
+    map_words,
+    respell,
+    slips_of,
+    spelling_table,
+)
 
 LEGAL_FORMS = set(
     spelling_table(
@@ -24,11 +36,44 @@ _COMPANY_WORDS = {
     **_NUMERALS,
     **dict.fromkeys([*LEGAL_FORMS, "the", "and", "of"], ""),
 }
+_ASIAN_LEGAL_FORMS = (
+    r"株式[会會]社|有限[会會]社|合[同資名][会會]社|"
+    r"股份有限公司|有限责任公司|有限責任公司|有限公司|"
+    r"주식회사|유한회사|\([株有同주]\)"
+)
+# A payment's or an invoice's number after a name. A shop's or a fund's own number is shorter.
+_REFERENCE = (
+    r"(?i:\s+(?:(?:pmt|payment|inv|invoice|ref|reference|txn|order|no)\.?\s*)?[#*]?[a-z]{0,3}-?\d{5,}\b)"
+)
+# For each spelling of a unit, its base unit and how many of those it is.
+_UNITS = {
+    spelling: (base, factor)
+    for base, factor, spellings in (
+        ("ml", 1, "ml"),
+        ("ml", 10, "cl"),
+        ("ml", 1000, "l ltr litre litres liter liters"),
+        ("g", 0.001, "mg"),
+        ("g", 1, "g gr gram grams"),
+        ("g", 1000, "kg kilo"),
+        ("oz", 1, "oz ounce ounces"),
+        ("oz", 16, "lb lbs"),
+        ("mm", 1, "mm"),
+        ("mm", 10, "cm"),
+        ("in", 1, "inch inches"),
+        ("mb", 1, "mb"),
+        ("gb", 1, "gb"),
+        ("gb", 1000, "tb"),
+        ("pk", 1, "pk pack ct count pcs"),
+    )
+    for spelling in spellings.split()
+}
+_QUANTITY = re.compile(rf"(?i)(?<![\w.,-])(\d{{1,9}}(?:[.,]\d{{1,4}})?) ?-?({'|'.join(_UNITS)})\b", re.ASCII)
 
 
 def standardise_organisation(values: pa.Array) -> pa.Array:
     """Return each name's words, shortened and without legal forms unless those are all that it has."""
-    dotless = pc.replace_substring_regex(values, r"\b(\pL)\.", r"\1")  # L.L.C. is one word.
+    bare = pc.replace_substring_regex(_compatible(values), f"{_ASIAN_LEGAL_FORMS}|{_REFERENCE}", " ")
+    dotless = pc.replace_substring_regex(bare, r"\b(\pL)\.", r"\1")  # L.L.C. is one word.
     folded = fold_all(_with_fives_and_tens(dotless))
     return fill_blanks(respell(folded, _COMPANY_WORDS | slips_of(_COMPANY_WORDS, folded)), fold_all(values))
 
@@ -40,7 +85,26 @@ def standardise_title(values: pa.Array) -> pa.Array:
         folded = fold(word)
         return folded.replace(" ", "") if any(map(str.isdigit, folded)) else _NUMERALS.get(folded, folded)
 
-    return map_words(_with_fives_and_tens(values), change)
+    return map_words(_with_fives_and_tens(_with_plain_quantities(_compatible(values))), change)
+
+
+def _compatible(values: pa.Array) -> pa.Array:
+    """Replace full-width letters and signs such as ㈱ by their plain forms."""
+    return values if pc.all(pc.string_is_ascii(values)).as_py() else pc.utf8_normalize(values, "NFKC")
+
+
+def _with_plain_quantities(values: pa.Array) -> pa.Array:
+    """Write each quantity as one word in its base unit, so that 0.5 L and 500ml are the same."""
+
+    def plain(quantity: re.Match[str]) -> str:
+        base, factor = _UNITS[quantity[2].lower()]
+        number = float(re.sub(r",(?=\d{3}$)", "", quantity[1]).replace(",", "."))
+        return f"{number * factor:.10g}{base}".replace(".", "p")  # The point must outlast folding.
+
+    found = pc.match_substring_regex(values, rf"(?i)\d ?-?({'|'.join(_UNITS)})\b")
+    return pc.replace_with_mask(
+        values, found, map_values(values.filter(found), partial(_QUANTITY.sub, plain))
+    )
 
 
 def _with_fives_and_tens(values: pa.Array) -> pa.Array:

@@ -9,8 +9,8 @@ import pytest
 
 import linkwright
 from linkwright import pipeline
+from linkwright.compare import shards
 from linkwright.errors import InputError
-from linkwright.methods import automatic
 from linkwright.models.mixture.explain import explain
 from linkwright.spec import Spec
 from linkwright.synth.mutate import mutated
@@ -132,7 +132,7 @@ def test_row_order_threads_and_shards_change_nothing(people, monkeypatch):
 
     expected = scored(as_frame(people))
     monkeypatch.setenv("LINKWRIGHT_THREADS", "1")
-    monkeypatch.setattr(automatic, "_SHARD_PAIRS", 30_000)
+    monkeypatch.setattr(shards, "MAX_SHARD_PAIRS", 30_000)
     assert scored(as_frame(people).sample(frac=1, random_state=1)) == expected
 
 

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkwright.levels.comparison import DIFFERENT, LEVELS, OVERLAP, TYPO, WITHIN
-from linkwright.levels.constraints import AtLeastPrior, Constraint, FixedAtPrior, NonDecreasing
-from linkwright.models.mixture.latent_classes import MaxPairs
+from linkwright.levels.constraints import AtLeastPrior, Constraint, FixedAtPrior, MaxRatio, NonDecreasing
+from linkwright.models.mixture.latent_classes import RELIABLE_IDENTIFIER, MaxPairs
 from linkwright.models.mixture.layout import Layout
+from linkwright.schema.types.identifier import IDENTIFIER
 
 # Barely similar names are never usual in a match. Left free, EM drifts to things of one kind.
 _SIMILAR_NAMES_MATCH = NonDecreasing(range(OVERLAP, OVERLAP + 6))
 # Blocking finds similar names. A near miss in another field alone is counted only by sampling, which can't
 # see anything that is rarer than this.
 _UNSEEN_NEAR_MISSES = AtLeastPrior(range(LEVELS), cap=3e-6)
+# Things that are alike but for a reliable identifier are siblings far more often than one thing.
+_FEW_WRONG_IDENTIFIERS = MaxRatio(DIFFERENT, 0.01)
 
 
 class ThinningTail:
@@ -45,12 +48,15 @@ class Constraints:
     @classmethod
     def of(cls, layout: Layout, censored: tuple[int, ...] = ()) -> "Constraints":
         """Gather the constraints. A disagreement in a `censored` field was taken to mean a non-match."""
+        is_reliable = any(RELIABLE_IDENTIFIER in each.needs for each in layout.classes)
+        identifier = layout.types.index(IDENTIFIER) if is_reliable else None
         on_m: list[list[Constraint]] = []
         on_u: list[list[Constraint]] = []
         for field, (kind, role) in enumerate(zip(layout.types, layout.roles, strict=True)):
             on_m.append([FixedAtPrior(DIFFERENT)] if field in censored else [])
             on_m[field] += [] if layout.has_only_names else kind.m_constraints
             on_m[field] += [_SIMILAR_NAMES_MATCH] if role == "name" else []
+            on_m[field] += [_FEW_WRONG_IDENTIFIERS] if field == identifier else []
             on_u.append([] if role == "name" else [_UNSEEN_NEAR_MISSES])
         if layout.has_only_names and layout.types[0].comparison.statistics == "tfidf":
             on_u[0].append(ThinningTail())

@@ -17,7 +17,7 @@ _MIN_PAIRS_PER_ROW = 0.05  # Fewer pairs that agree in two fields may be duplica
 _MIN_SHARE = 0.25
 
 
-def layout_of(fields: list[Field], agrees: np.ndarray, weights: np.ndarray) -> Layout:
+def layout_of(fields: list[Field], agrees: np.ndarray, weights: np.ndarray, traits: list[str]) -> Layout:
     """Return the layout for these fields.
 
     `agrees`, of shape (pairs, fields), flags exact agreement in a weighted sample of certain non-matches.
@@ -31,7 +31,9 @@ def layout_of(fields: list[Field], agrees: np.ndarray, weights: np.ndarray) -> L
     for field, own in zip(fields, parents, strict=True):
         is_shared = any(fields[at].role in ("place", "contact") for at in own)
         roles.append((is_shared and field.type.role_if_shared) or field.role)
-    return Layout.of([field.type for field in fields], roles, parents, [bool(each) for each in originals])
+    return Layout.of(
+        [field.type for field in fields], roles, parents, [bool(each) for each in originals], traits
+    )
 
 
 def _parents(fields: list[Field], agrees: np.ndarray, weights: np.ndarray) -> list[list[int]]:
@@ -43,7 +45,7 @@ def _parents(fields: list[Field], agrees: np.ndarray, weights: np.ndarray) -> li
         parent, child = fields[one], fields[other]
         is_rarer = (u[one], one) < (u[other], other)
         if child.type.is_derived:
-            return parent.column == child.column and one != other
+            return parent.column == child.column and not parent.type.is_derived
         if parent.type.name in child.type.depends_on:
             return is_rarer or parent.type != child.type
         go_together = both_agree[one, other] > max(

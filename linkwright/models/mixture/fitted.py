@@ -8,15 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.compare.by_type import LevelComparer
-from linkwright.encode.fields import Field, numerals_of, standardise
+from linkwright.encode.fields import Field, standardise
 from linkwright.encode.placeholders import anonymous_rows, without_placeholder_names
+from linkwright.encode.things import derived_from
 from linkwright.models.mixture.model import Model
 from linkwright.models.mixture.serialise import restore
 from linkwright.models.mixture.term_frequency import BIN_WIDTH
 from linkwright.models.mixture.train import Scorer
+from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.schema import Schema
-from linkwright.schema.types.thing import NUMERALS
 from linkwright.sources.sources import Sources
+from linkwright.text.contrasts import word_bits, words_with_bits
 from linkwright.text.tfidf import FEATURES, Vectors
 
 NO_VALUE = 255  # In place of a frequency bin.
@@ -33,6 +35,8 @@ def row_statistics(scorer: Scorer, of_row: np.ndarray) -> pa.Table:
             columns[f"{index}.weights"] = weights.take(field.codes[of_row])
         if field.quantiles is not None:
             columns[f"{index}.position"] = field.quantiles[field.codes[of_row]]
+        if field.contrasting is not None:
+            columns[f"{index}.contrasting"] = field.contrasting[field.codes[of_row]]
     return pa.table(columns)
 
 
@@ -48,6 +52,8 @@ class FieldStatistics:
     quantiles: tuple[np.ndarray, np.ndarray] | None = (
         None  # The numbers in ascending order, and their quantiles.
     )
+
+    contrasting: pa.Array | None = None  # Those words.
 
     @classmethod
     def of(cls, field: Field, index: int, statistics: pa.Table, rarest_bin: int) -> "FieldStatistics":
@@ -65,6 +71,10 @@ class FieldStatistics:
             idf = np.full(FEATURES, weights.max(initial=1), np.uint8)
             idf[vectors.features] = weights
             return replace(found, idf=idf)
+        if field.type.comparison.statistics == "contrasts":
+            bits = np.zeros(field.size, np.int64)
+            bits[codes] = statistics[f"{index}.contrasting"].to_numpy()[holders]
+            return replace(found, contrasting=words_with_bits(field.values, bits))
         if field.type.comparison.statistics == "quantiles":
             numbers, quantiles = field.numbers[codes], statistics[f"{index}.position"].to_numpy()[holders]
             order = np.argsort(numbers)
@@ -80,6 +90,8 @@ class FieldStatistics:
         field = field.blanked(bins == NO_VALUE)
         if self.idf is not None:
             field = replace(field, vectors=Vectors.of(field.values, self.idf))
+        if self.contrasting is not None:
+            field = replace(field, contrasting=word_bits(field.values, self.contrasting))
         if self.quantiles is not None:
             field = replace(field, quantiles=np.interp(field.numbers, *self.quantiles).astype(np.float32))
         return field, np.where(field.filled, bins, 0).astype(np.uint8)
@@ -131,8 +143,8 @@ def _fields(described: dict[str, Any], sources: Sources, schema: Schema) -> list
     fields = []
     for facts in described["fields"]:
         own = [field for field in standardised if field.column == facts["column"]]
-        if facts["kind"] == NUMERALS.name:
-            own = [numerals_of(own[0])]
+        if (kind := COLUMN_TYPES[facts["kind"]]).is_derived:
+            own = [derived_from(own[0], kind)]
         fields.append(
             replace(next(field for field in own if field.type.name == facts["kind"]), name=facts["name"])
         )

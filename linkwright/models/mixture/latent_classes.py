@@ -8,7 +8,7 @@ between strangers. A setting is keyed by a field's type or else by its role.
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkwright.levels.comparison import ALIKE, CLOSE, DIFFERENT, OVERLAP
+from linkwright.levels.comparison import ALIKE, CLOSE, DIFFERENT, OVERLAP, VARIANT
 
 # A field whose share is one of these names agrees in some part of the class, which is learned.
 HOUSEHOLD, KEPT, SETTING = "household", "kept", "setting"
@@ -24,6 +24,10 @@ PRIOR_SHARES = {
     KEPT: {"contact": 0.4, "email": 0.8, "organisation": 0.6},
     SETTING: {"contact": 0.6, "email": 0.3, "identifier": 0.02, "other": 0.6},
 }
+# What a class may need of a list, besides types and roles.
+MOVABLE = "something besides the address identifies a row"
+ADDRESS_IS_NAME = "the rows are addresses"
+RELIABLE_IDENTIFIER = "an identifier is seen to agree in rows that are alike"
 
 
 class MaxPairs(NamedTuple):
@@ -67,7 +71,7 @@ LATENT_CLASSES = (
     LatentClass("same", "the same person", "the same", True, 0.1, _ALL),
     LatentClass(
         "moved", "the same person at a new address", "the same at a new address", True, 0.01,
-        {**_ALL, "place": 0.0, "contact": KEPT, "email": KEPT}, needs=("place",),
+        {**_ALL, "place": 0.0, "contact": KEPT, "email": KEPT}, needs=("place", MOVABLE),
         max_pairs=MaxPairs("same", 4, 0.01, spare_rows=0),  # Otherwise namesakes would pass for movers.
     ),
     LatentClass("relatives", "members of one household", "", False, 0.05, {**_AT_HOME, "surname": HOUSEHOLD}),
@@ -104,11 +108,24 @@ LATENT_CLASSES = (
         max_pairs_by_name_alone=MaxPairs("same", 0, 0.1),
     ),
     LatentClass(
-        "branches", "", "different, with one name", False, 0.03, {"name": 1.0, "website": 0.5, "other": 0.5},
+        "branches", "", "different, with one name", False, 0.03,
+        {"name": 1.0, "contact": SETTING, "website": 0.5, "other": 0.5},
         needs=("organisation", "address"), only={"address": (DIFFERENT,)},
     ),
     LatentClass(
         "series", "", "two of a series", False, 0.02, {**_ALL, "personal": SETTING},
         needs=("numerals",), only={"numerals": (CLOSE, ALIKE, DIFFERENT)},
+    ),
+    LatentClass(
+        "variants", "", "two variants of one thing", False, 0.05, {**_ALL, "personal": SETTING},
+        needs=("contrasts",), only={"contrasts": (DIFFERENT,)}, teaches_shares=False,
+    ),
+    LatentClass(
+        "siblings", "", "alike, but with different identifiers", False, 0.03, {**_ALL, "other": SETTING},
+        needs=("name", RELIABLE_IDENTIFIER), only={"identifier": (ALIKE, DIFFERENT)}, teaches_shares=False,
+    ),
+    LatentClass(
+        "neighbours", "", "neighbours in one street or building", False, 0.1, {**_ALL, "personal": SETTING},
+        needs=(ADDRESS_IS_NAME,), only={"address": (CLOSE, VARIANT)}, teaches_shares=False,
     ),
 )  # fmt: skip

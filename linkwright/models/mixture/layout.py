@@ -1,5 +1,6 @@
 """The structure of the model, which is fixed before EM: its fields, their dependence and its classes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,8 +8,15 @@ from typing import Any
 import numpy as np
 
 from linkwright.levels.comparison import EXACT, LEVELS, WITHIN
-from linkwright.models.mixture.latent_classes import LATENT_CLASSES, PRIOR_SHARES, LatentClass
+from linkwright.models.mixture.latent_classes import (
+    ADDRESS_IS_NAME,
+    LATENT_CLASSES,
+    MOVABLE,
+    PRIOR_SHARES,
+    LatentClass,
+)
 from linkwright.schema.column_type import ColumnType
+from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.thing import TITLE
 
 # A field of one of these roles, such as a gift's amount, is so often as in a non-match even in a match.
@@ -33,11 +41,17 @@ class Layout:
 
     @classmethod
     def of(
-        cls, types: list[ColumnType], roles: list[str], parents: list[list[int]], is_derived: list[bool]
+        cls,
+        types: list[ColumnType],
+        roles: list[str],
+        parents: list[list[int]],
+        is_derived: list[bool],
+        traits: Collection[str] = (),
     ) -> "Layout":
-        """Return the layout with every latent class that these fields can tell."""
+        """Return the layout with every latent class that these fields and `traits` of the list can tell."""
         layout = cls(types, roles, parents, is_derived, [])
-        present = {*(kind.name for kind in types), *roles}
+        present = {*(kind.name for kind in types), *roles, *traits}
+        present.add(ADDRESS_IS_NAME if (ADDRESS, "name") in zip(types, roles, strict=True) else MOVABLE)
         levels = {kind.name: kind.comparison.levels.keys() for kind in reversed(types)}
         classes = [
             each

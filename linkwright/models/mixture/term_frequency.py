@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 
 from linkwright.core.threads import in_parallel
-from linkwright.encode.fields import Field, first_of
+from linkwright.encode.fields import Field
 from linkwright.schema.types.address import ADDRESS
 
 BINS = 32
@@ -40,7 +40,7 @@ def frequency_bins(
     with strangers who hold usual values.
     """
     # With addresses to tell them apart, things with one name may well be branches of a chain.
-    has_branches = first_of(fields, ADDRESS) is not None
+    has_branches = any(field.type == ADDRESS and field.role == "place" for field in fields)
     order = None if entities is None else np.argsort(entities, kind="stable")
 
     def bins_of(field: Field) -> np.ndarray:

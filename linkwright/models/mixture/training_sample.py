@@ -6,15 +6,19 @@ import numpy as np
 
 from linkwright.compare.by_type import Comparisons, LevelComparer
 from linkwright.core.scope import Scope
-from linkwright.levels.comparison import EXACT, STEPS
+from linkwright.encode.fields import first_of
+from linkwright.levels.comparison import DIFFERENT, EXACT, STEPS
 from linkwright.models.mixture.dependence import layout_of
 from linkwright.models.mixture.em import TrainingPairs
 from linkwright.models.mixture.evidence import evidence_codes
+from linkwright.models.mixture.latent_classes import RELIABLE_IDENTIFIER
 from linkwright.models.mixture.layout import Layout
 from linkwright.models.mixture.weak_labels import certain_non_matches
+from linkwright.schema.types.identifier import IDENTIFIER
 
 # A sampled pair that stands for more pairs than this is too rough a guide to matches, and counts as none.
 _MAX_MATCH_WEIGHT = 100
+_MIN_AGREEING = 0.5  # Namesakes with the same identifier, for each pair with different ones.
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,20 @@ class TrainingSample:
 
     def layout(self) -> Layout:
         agrees = self.outcomes[self._non_matches] == EXACT * STEPS
-        return layout_of(self._fields, agrees, self.weights[self._non_matches])
+        return layout_of(self._fields, agrees, self.weights[self._non_matches], self._traits())
+
+    def _traits(self) -> list[str]:
+        """An order's number differs even in matches, so it must not be taken to tell things apart."""
+        identifier = first_of(self._fields, IDENTIFIER)
+        name = next((at for at, field in enumerate(self._fields) if field.role == "name"), None)
+        if identifier is None or name is None:
+            return []
+        namesakes = self.outcomes[:, name] == EXACT * STEPS
+        agree, differ = (
+            self.weights[namesakes & (self.outcomes[:, identifier] == level * STEPS)].sum()
+            for level in (EXACT, DIFFERENT)
+        )
+        return [RELIABLE_IDENTIFIER] if agree >= max(_MIN_AGREEING * differ, 3) else []
 
     def pairs(self, layout: Layout, bins: np.ndarray, row_weights: np.ndarray, rows: float) -> TrainingPairs:
         codes = evidence_codes(layout, self.outcomes, self.left, self.right, bins)

@@ -1,6 +1,6 @@
 """The names of things: organisations, products and titles, and the numbers within them."""
 
-from linkwright.levels import kernels
+from linkwright.levels import thing_kernels
 from linkwright.levels.comparison import (
     ALIKE,
     CLOSE,
@@ -10,13 +10,14 @@ from linkwright.levels.comparison import (
     LEVELS,
     OVERLAP,
     PART,
+    SWAPPED,
     TYPO,
     VARIANT,
     Comparison,
 )
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.levels.constraints import AtLeastPrior
-from linkwright.levels.standard import TEXTS, by_kernel, cosine_bands
+from linkwright.levels.standard import TEXTS, by_text_kernel, cosine_bands
 from linkwright.schema.column_type import ColumnType, Recogniser
 from linkwright.schema.sample import Sample
 from linkwright.text.things import LEGAL_FORMS, standardise_organisation, standardise_title
@@ -41,14 +42,17 @@ ORGANISATION = ColumnType(
         {
             EXACT: Level("same", 0.55, 1e-5, 2),
             TYPO: Level("same but for spelling", 0.25, 1e-5, 2),
+            VARIANT: Level("initials of the other", 0.02, 2e-5, 2),
+            SWAPPED: Level("in the other column", 0.02, 1e-5, 2),
             **cosine_bands(
                 [0.02, 0.05, 0.06], [0.004, 0.004, 0.005, 0.006, 0.008, 0.008, 0.008, 0.006, 0.004]
             ),
             DIFFERENT: Level("different", 0.004, 1),
         },
-        by_kernel(kernels.TEXT),
+        by_text_kernel(thing_kernels.TEXT),
         statistics="tfidf",
     ),
+    swap_group="thing",
     # Otherwise competitors take every very similar name, even where the other columns bear it out.
     m_constraints=(AtLeastPrior(range(OVERLAP + 4, LEVELS)),),
 )
@@ -62,6 +66,7 @@ TITLE = ColumnType(
     fits=Sample.is_not_codes,
     standardise=standardise_title,
     comparison=TEXTS,
+    swap_group="thing",
 )
 # The name's cosine has already counted the numbers that it shares, so they add little for a link.
 NUMERALS = ColumnType(
@@ -82,7 +87,25 @@ NUMERALS = ColumnType(
             ALIKE: Level("partly different numbers", 0.002, 0.02, max_weight=0),
             DIFFERENT: Level("different numbers", 0.002, 0.5, max_weight=0),
         },
-        by_kernel(kernels.NUMERALS),
+        by_text_kernel(thing_kernels.NUMERALS),
+        term_frequencies=False,
+    ),
+)
+# It says whether two names differ in nothing but contrasting words, such as red and navy.
+CONTRASTS = ColumnType(
+    name="contrasts",
+    title="Contrasting words in a name",
+    role="name",
+    rank=1010,
+    is_derived=True,
+    standardise=lambda names: names,
+    comparison=Comparison(
+        {
+            EXACT: Level("no contrasting words", 1, 1, max_weight=0),
+            DIFFERENT: Level("words that tell others apart", 0.002, 0.02, max_weight=0),
+        },
+        by_text_kernel(thing_kernels.WORDS),
+        statistics="contrasts",
         term_frequencies=False,
     ),
 )

@@ -1,0 +1,95 @@
+"""A latitude and a longitude in degrees, which are compared by the distance between two places."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.hashing import hash_rows
+from linkwright.core.strings import Strings
+from linkwright.levels.comparison import (
+    ALIKE,
+    CLOSE,
+    DIFFERENT,
+    EXACT,
+    PART,
+    TYPO,
+    VARIANT,
+    CompareCodes,
+    ComparedValues,
+    Comparison,
+    outcomes_of,
+)
+from linkwright.levels.comparison import ComparisonLevel as Level
+from linkwright.schema.column_type import ColumnType, Recogniser
+
+LATITUDE, LONGITUDE = r"\blat(itude|itud)?\b|breitengrad", r"\b(lng|lon|long|longitude|longitud)\b|langengrad"
+_DEGREES = r"[-+]?\d{1,3}(?:[.,]\d+)?"
+_POINT = rf"^\W*?(?P<latitude>{_DEGREES})[,;\s]+(?P<longitude>{_DEGREES})\W*$|"
+_METRES_PER_DEGREE = 111_200
+_METRES = [30, 120, 500, 2_500, 20_000]
+_LEVELS = np.array([TYPO, CLOSE, PART, VARIANT, ALIKE, DIFFERENT], np.uint8)
+_CELL_DEGREES = (0.002, 0.02)  # The sides of the squares that rows are blocked by: about 200 m and 2 km.
+
+
+def _degrees(values: pa.Array) -> np.ndarray:
+    """Return an array of shape (2, values), with zeros for what is no point."""
+    parts = pc.extract_regex(values, _POINT)
+    texts = parts.field(0), parts.field(1)
+    numbers = (
+        pc.replace_substring(pc.utf8_lpad(text, 1, "0"), ",", ".").cast(pa.float64()) for text in texts
+    )
+    return np.array([each.to_numpy() for each in numbers]).reshape(2, -1)
+
+
+def _standardise(values: pa.Array) -> pa.Array:
+    """Return each point to about a metre. 0, 0 is what is written for a place that nobody has looked up."""
+    degrees = _degrees(values).round(5)
+    is_point = degrees.any(axis=0) & (np.abs(degrees[0]) <= 90) & (np.abs(degrees[1]) <= 360)
+    texts = (pa.array(np.where(np.abs(each) < 1e-4, 0, each)).cast(pa.large_string()) for each in degrees)
+    return pc.if_else(is_point, pc.binary_join_element_wise(*texts, pa.scalar(" ", pa.large_string())), "")
+
+
+def _by_distance(values: ComparedValues) -> CompareCodes:
+    latitude, longitude = _degrees(values.strings.arrow())
+
+    def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        # The equirectangular approximation is exact enough within the 20 km that the levels tell apart.
+        east = ((longitude[x] - longitude[y] + 180) % 360 - 180) * np.cos(
+            np.radians((latitude[x] + latitude[y]) / 2)
+        )
+        metres = _METRES_PER_DEGREE * np.hypot(latitude[x] - latitude[y], east)
+        return outcomes_of(_LEVELS[np.searchsorted(_METRES, metres)], x, y)
+
+    return compare
+
+
+def _squares(values: Strings) -> list[np.ndarray]:
+    degrees = _degrees(values.arrow()) + 360
+    return [hash_rows((degrees / side).astype(np.int64)) * (values.lengths > 0) for side in _CELL_DEGREES]
+
+
+COORDINATES = ColumnType(
+    name="coordinates",
+    title="Latitude and longitude",
+    role="place",
+    rank=35,
+    header=r"coord|lat ?(lng|lon)|geo ?(point|location)",
+    fits=lambda sample: sample.matching(rf"\W*{_DEGREES}[,; ]+{_DEGREES}\W*") > 0.5,
+    recognisers=(
+        Recogniser(45, lambda sample: sample.matching(r"\W*\d{1,2}\.\d{3,}[,; ]+-?\d{1,3}\.\d{3,}\W*") > 0.7),
+    ),
+    standardise=_standardise,
+    blocking_parts=_squares,
+    comparison=Comparison(
+        {
+            EXACT: Level("same", 0.3, 1e-5, 2),
+            TYPO: Level("within 30 m", 0.3, 2e-5, 2),
+            CLOSE: Level("within 120 m", 0.22, 1e-4, 2),
+            PART: Level("within 500 m", 0.1, 1e-3, 1),
+            VARIANT: Level("within 2.5 km", 0.04, 1e-2, 1),
+            ALIKE: Level("within 20 km", 0.02, 0.1),
+            DIFFERENT: Level("far apart", 0.02, 1),
+        },
+        _by_distance,
+    ),
+)
