@@ -11,6 +11,7 @@ from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.strings import Strings
 from linkwright.core.threads import in_parallel
+from linkwright.levels.by_metric import metric_parser
 from linkwright.levels.comparison import ComparedValues
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.column_type import NULL_MARKS, ColumnType, Role
@@ -84,9 +85,9 @@ def standardise(sources: Sources, schema: Schema) -> list[Field]:
         if kind in types[:index]:
             kind = kind.if_repeated or kind
         cells = sources.cells(column).combine_chunks()
-        if kind.parse:
+        if parse := (column.metric and metric_parser(column.metric)) or kind.parse:
             own = (cells[sources.scope.rows_of(source)] for source in range(len(sources.tables)))
-            cells = pa.concat_arrays([kind.parse(each, column.in_source(at)) for at, each in enumerate(own)])
+            cells = pa.concat_arrays([parse(each, column.in_source(at)) for at, each in enumerate(own)])
         written = cells.dictionary_encode()
         rows, distinct = written.indices.to_numpy(), written.dictionary
         distinct = pc.if_else(pc.is_in(distinct, pa.array(NULL_MARKS, distinct.type)), "", distinct)
