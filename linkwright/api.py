@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright import pipeline
+from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import read_truth
 from linkwright.methods.saved import model_beside, model_json, model_of, read_json
@@ -24,6 +25,7 @@ from linkwright.results.log import counts_line
 from linkwright.results.result import Result
 from linkwright.sources import decisions as reviewing
 from linkwright.sources.decisions import Decision, RowName, Verdict, read_decisions
+from linkwright.sources.ids import AMBIGUOUS, ANY_SOURCE, NOT_FOUND, find_rows
 from linkwright.spec import AFTER_SCORING, Spec
 from linkwright.tables.cells import as_text, value_text
 from linkwright.tables.read import from_frame, read_table
@@ -35,8 +37,8 @@ if TYPE_CHECKING:
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "FilePath | DataFrame"
-# An id, or ("a", id) or ("b", id) where both files have it.
-Row: TypeAlias = str | int | tuple[Literal["a", "b"], str | int]
+# An id, or a file's letter and an id, such as ("b", 17), where several files have it.
+Row: TypeAlias = str | int | tuple[str, str | int]
 
 
 def link(
@@ -48,49 +50,49 @@ def link(
     decisions: "Source | Sequence[Source] | None" = None,
     spec: FilePath | Mapping[str, Any] | None = None,
     sheet: str | None = None,
-    sheet_b: str | None = None,
     encoding: str | None = None,
-    encoding_b: str | None = None,
     header_row: int | None = None,
-    header_row_b: int | None = None,
     progress: Progress = SILENT,
     **settings: Any,
 ) -> "Linkage":
-    """Find the rows of `a`, or of `a` and `b`, that are the same entity. Each is a path or a DataFrame.
+    """Find the rows that are the same entity, in one file or across several. Each is a path or a DataFrame.
 
     `id` names the id column. `spec` is an earlier job's summary, or its path. `settings` are the spec's
-    fields and the method's or metric's parameters. Bad input raises `InputError`.
+    fields and the method's or metric's parameters. `id_b`, `sheet_b`, `encoding_b` and `header_row_b` are
+    for the second file, `id_c` and so on for the third. Bad input raises `InputError`.
     """
     started = time.perf_counter()
     progress.advance(0, "Reading")
-    table_a = _table(a, "A", id, sheet=sheet, encoding=encoding, header_row=header_row)
-    table_b = None
-    if b is not None:
-        header_row_b = header_row if header_row_b is None else header_row_b
-        id_b = settings.get("id_b", id)
-        table_b = _table(
-            b, "B", id_b, sheet=sheet_b, encoding=encoding_b or encoding, header_row=header_row_b
-        )
+    given = [a, *more] if b is None else [a, b, *more]
+    if len(given) > MAX_SOURCES:
+        raise InputError(f"A job takes at most {MAX_SOURCES} files.")
+    own = {name: _take_reading_settings(settings, name) for name in SOURCE_NAMES[1:]}
+    own["a"] = {"sheet": sheet}
+    for name in SOURCE_NAMES[max(len(given), 2) :]:
+        if own[name]:
+            raise InputError(f"The settings name a file {name.upper()}, and this job has none.")
+    shared = {"encoding": encoding, "header_row": header_row}
+    tables = [
+        _table(source, name.upper(), settings.get(f"id_{name}", id), **(shared | own[name]))
+        for name, source in zip(SOURCE_NAMES, given, strict=False)
+    ]
     known = None if truth is None else read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
     sheets = [] if decisions is None else decisions if isinstance(decisions, list | tuple) else [decisions]
     earlier: Any = read_json(spec) if _is_path(spec) else spec
     base = Spec() if earlier is None else read_spec(earlier, truth=known is not None)
     becomes_update = settings.get("kind") == "update" != base.kind and "spec" in (earlier or ())
-    if becomes_update and table_b and table_a.find("entity_id"):
-        base = for_update(earlier, table_b.columns)  # A is that job's merged list, whose ids must last.
-    chosen = with_settings(base, table_a, settings | ({} if id is None else {"id": id}))
+    if becomes_update and len(tables) == 2 and tables[0].find("entity_id"):
+        base = for_update(earlier, tables[1].columns)  # A is that job's merged list, whose ids must last.
+    chosen = with_settings(base, tables[0], settings | ({} if id is None else {"id": id}), len(tables))
     if chosen.kind == "update" and not (chosen.model or chosen.earlier_model) and _is_path(a):
         chosen = chosen.replace(earlier_model=model_beside(Path(a)))
     if chosen.kind == "update" and _is_path(a):
         chosen = chosen.replace(holdings=holdings_beside(Path(a)) or chosen.holdings)
-    others = [_table(each, "", id, encoding=encoding, header_row=header_row) for each in more]
-    rows = partial(pipeline.named_rows, chosen, table_a, table_b)
+    rows = partial(pipeline.named_rows, chosen, *tables)
     answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"), rows)]
-    inputs = pipeline.load(
-        chosen, table_a, table_b, *others, truth=known, decisions=list(dict.fromkeys(answers))
-    )
+    inputs = pipeline.load(chosen, *tables, truth=known, decisions=list(dict.fromkeys(answers)))
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
-    return Linkage(result, known, _paths(a, b, truth, settings.get("model"), *sheets))
+    return Linkage(result, known, _paths(*given, truth, settings.get("model"), *sheets))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -145,19 +147,20 @@ class Linkage:
             also,
             format,
             self._sources,
-            two_files=spec.kind != "dedupe",
+            files=len(self._result.inputs.tables),
             update=spec.kind == "update",
         )
         return files.write_folder(self._result, Path(folder), also, format, progress)
 
     def change(self, **settings: Any) -> "Linkage":
         """With other settings. The level, profit, bands and merge rules need no comparing again."""
-        spec = with_settings(self._result.spec, self._result.inputs.a, settings)
+        tables = self._result.inputs.tables
+        spec = with_settings(self._result.spec, tables[0], settings, len(tables))
         return self._again(spec, [], compare=not settings.keys() <= AFTER_SCORING)
 
     def decide(self, one: Row, other: Row, verdict: Verdict, *, by: str = "") -> "Linkage":
         """With a reviewer's decision on two rows. `one` is looked up in A first, and `other` in B."""
-        a, b = (self._result.row_name(self._row(*each)) for each in ((one, "ab"), (other, "ba")))
+        a, b = self._names([self._row(one), self._row(other, last_first=True)])
         if a == b:
             raise InputError("A decision is about two different rows.")
         return self._again(
@@ -173,7 +176,7 @@ class Linkage:
     def split(self, rows: Sequence[Row] | str | int, *, by: str = "") -> "Linkage":
         """With these rows of one entity taken out of it, as an entity of their own."""
         part = list(
-            dict.fromkeys(self._row(row, "ab") for row in ([rows] if isinstance(rows, str | int) else rows))
+            dict.fromkeys(self._row(row) for row in ([rows] if isinstance(rows, str | int) else rows))
         )
         entity = self._result.decided.entity
         if len(set(entity[part])) != 1:
@@ -225,19 +228,32 @@ class Linkage:
                 spec = spec.replace(keep_from=short.level)
         return replace(self, _result=pipeline.run(inputs, spec))
 
-    def _row(self, row: Row, sources: str) -> int:
+    def _row(self, row: Row, *, last_first: bool = False) -> int:
+        """Return a row's number. Of two files that both have an id, the first or else the last is meant."""
         inputs = self._result.inputs
-        sources, row_id = row if isinstance(row, tuple) else (sources, row)
-        for source in sources:
-            start, end = (
-                (0, inputs.scope.rows_a) if source == "a" else (inputs.scope.rows_a, inputs.scope.rows)
-            )
-            if (found := pc.index(inputs.ids[start:end], value_text(row_id)).as_py()) >= 0:
-                return start + found
-        raise InputError(f"There is no row with the id {row_id!r}.")
+        source_name, row_id = row if isinstance(row, tuple) else (None, row)
+        if source_name not in (None, *inputs.scope.names):
+            raise InputError(f"This job has no file {source_name!r}.")
+        named = ANY_SOURCE if source_name is None else inputs.scope.names.index(source_name)
+        wanted = pa.array([value_text(row_id)], pa.large_string())
+        usual = sorted(range(len(inputs.tables)), reverse=last_first)
+        found = int(find_rows(inputs.ids, inputs.scope, wanted, np.array([named]), usual)[0])
+        if found == AMBIGUOUS:
+            raise InputError(f"Several files have the id {row_id!r}. Name one, as in ('c', {row_id!r}).")
+        if found == NOT_FOUND:
+            raise InputError(f"There is no row with the id {row_id!r}.")
+        return found
 
     def _names(self, rows: Iterable[int]) -> list[RowName]:
         return [self._result.row_name(int(row)) for row in rows]
+
+
+def _take_reading_settings(settings: dict[str, Any], source_name: str) -> dict[str, Any]:
+    """Remove the settings that say how one file is read, such as `sheet_c`, and return those that are set."""
+    taken = {
+        name: settings.pop(f"{name}_{source_name}", None) for name in ("sheet", "encoding", "header_row")
+    }
+    return {name: value for name, value in taken.items() if value is not None}
 
 
 def _is_path(source: object) -> TypeGuard[FilePath]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.declarations import Declaration, assigned, choice_from
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
@@ -33,63 +34,102 @@ def read_spec(fields: Any, *, truth: bool = False) -> Spec:
     return spec.replace(level=fields.get("level"), **_NO_BAND_RULE)
 
 
-def with_settings(spec: Spec, a: Table, settings: Mapping[str, Any]) -> Spec:
-    """The spec with these of its fields changed. Any other name is a parameter of the method or the metric.
+def with_settings(spec: Spec, first: Table, settings: Mapping[str, Any], sources: int = 2) -> Spec:
+    """Return the spec with these of its fields changed, for a job with so many `sources`.
 
-    Columns, methods, metrics, blockers and merge rules may be text. A metric implies the tolerance method.
+    Any other name is a parameter of the method or the metric. Columns, methods, metrics, blockers and merge
+    rules may be text. A metric implies the tolerance method, unless a method is named.
     """
-    fields = Spec.model_fields
-    settings = {"id_a" if name == "id" else name: value for name, value in settings.items()}
+    settings = _with_ids_gathered(spec, settings)
     changes = {
-        name: fields[name].default if v is None else v for name, v in settings.items() if name in fields
+        name: _field_from(name, value, spec, first, sources)
+        for name, value in settings.items()
+        if name in Spec.model_fields
     }
     parameters = {name: value for name, value in settings.items() if name not in changes}
-    for name in changes.keys() & {"id_a", "id_b", "truth_column"}:
-        changes[name] = _as_name(changes[name])
-    for name in changes.keys() & {"method", "metric"}:
-        changes[name] = choice_from(changes[name])
     if changes.get("model"):
-        changes["model"] = read_model(changes["model"])
         spec = with_model(spec, changes["model"])
     elif "method" in changes and changes["method"].name != spec.method.name:
         changes["model"] = None
-    for name in changes.keys() & {"always_link", "never_link"}:
-        changes[name] = ", ".join(map(str, _several(changes[name])))
-    if "blocking" in changes:
-        changes["blocking"] = [choice_from(each) for each in _several(changes["blocking"])]
-    if "columns" in changes:
-        changes["columns"] = [_column_from(_as_name(each), a) for each in _several(changes["columns"])]
-    if "merge_rules" in changes:
-        if not isinstance(changes["merge_rules"], Mapping):
-            raise InputError("merge_rules: give each column's name with its rule.")
-        rules = {_as_name(name): _rule_from(rule) for name, rule in changes["merge_rules"].items()}
-        changes["merge_rules"] = spec.merge_rules | rules
     if any(changes.get(name) for name in BAND_RULES):
         changes = _NO_BAND_RULE | {"level": None, "review_from": None} | changes
-    spec = spec.replace(**changes)
+    # What is now said of a file replaces the opposite that was said of it before.
+    for name, opposite in (("unique", "has_duplicates"), ("has_duplicates", "unique")):
+        if name in changes and opposite not in changes:
+            changes[opposite] = [each for each in getattr(spec, opposite) if each not in changes[name]]
+    return _with_own_parameters(spec.replace(**changes), changes, parameters)
 
+
+def _with_ids_gathered(spec: Spec, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings with `id` as the spec's `id_a`, and with `id_c` and so on as its `more_ids`."""
+    gathered = {"id_a" if name == "id" else name: value for name, value in settings.items()}
+    later = [f"id_{name}" for name in SOURCE_NAMES[2:]]
+    if not gathered.keys().isdisjoint(later):
+        ids = [_as_name(gathered.pop(name, spec.id_of(source))) for source, name in enumerate(later, start=2)]
+        while ids and ids[-1] is None:
+            ids.pop()
+        gathered["more_ids"] = ids
+    return gathered
+
+
+def _field_from(name: str, value: Any, spec: Spec, first: Table, sources: int) -> Any:
+    """Return one of the spec's fields from its short form. None stands for the default."""
+    if value is None:
+        value = Spec.model_fields[name].default
+    match name:
+        case "id_a" | "id_b" | "truth_column":
+            return _as_name(value)
+        case "method" | "metric":
+            return choice_from(value)
+        case "model" if value:
+            return read_model(value)
+        case "always_link" | "never_link":
+            return ", ".join(map(str, _several(value)))
+        case "unique" | "has_duplicates":
+            return _source_names(name, value)
+        case "blocking":
+            return [choice_from(each) for each in _several(value)]
+        case "columns":
+            return [_column_from(_as_name(each), first, sources) for each in _several(value)]
+        case "merge_rules":
+            if not isinstance(value, Mapping):
+                raise InputError("merge_rules: give each column's name with its rule.")
+            return spec.merge_rules | {_as_name(column): _rule_from(rule) for column, rule in value.items()}
+    return value
+
+
+def _source_names(setting: str, value: Any) -> list[str]:
+    names = ",".join(map(str, _several(value))).lower().replace(",", " ").split()
+    if not set(names) <= set(SOURCE_NAMES):
+        raise InputError(f"{setting}: name each file by the letter of its place, such as a,c.")
+    return sorted(set(names))
+
+
+def _with_own_parameters(spec: Spec, changes: Mapping[str, Any], parameters: Mapping[str, Any]) -> Spec:
+    """Give each parameter to the method or to the metric, and refuse those that neither takes."""
     method = METHODS[spec.method.name]
-    for_metrics = {name: value for name, value in parameters.items() if not _takes(method, name)}
-    for name in sorted(for_metrics.keys() - {each.name for metric in METRICS for each in metric.parameters}):
+    for_method = {name: value for name, value in parameters.items() if _takes(method, name)}
+    for_metric = {name: value for name, value in parameters.items() if name not in for_method}
+    for name in sorted(for_metric):
+        if any(_takes(metric, name) for metric in METRICS):
+            continue
         if takers := [other.name for other in METHODS if _takes(other, name)]:
             raise InputError(f"{name} is for the method {' or '.join(takers)}, not for {method.name}.")
         raise InputError(f"There is no setting {name!r}.")
-    wants_metrics = (
-        for_metrics
-        or changes.keys() & {"metric", "missing"}
-        or any(c.metric for c in changes.get("columns", ()))
-    )
-    if wants_metrics and spec.model and "columns" not in changes:
+    sets_job_metric = bool(for_metric or changes.keys() & {"metric", "missing"})
+    sets_column_metric = any(column.metric for column in changes.get("columns", ()))
+    if sets_job_metric and spec.model and "columns" not in changes:
         raise InputError("A saved model compares cells as it was trained to, and takes no metric settings.")
-    if wants_metrics and not method.uses_metrics:
-        if "method" in changes or spec.model:
+    if (sets_job_metric or sets_column_metric) and not method.uses_metrics:
+        if "method" not in changes and not spec.model:
+            spec = spec.replace(method="tolerance")
+        elif sets_job_metric or spec.model:
             raise InputError(
-                f"The method {method.name} chooses how cells are compared, and takes no metric settings."
+                f"The method {method.name} chooses how cells are compared, and takes no metric settings "
+                "for the whole job. Give a column its own metric, as in name:jaro."
             )
-        spec = spec.replace(method="tolerance")
-    own = {name: value for name, value in parameters.items() if name not in for_metrics}
     return spec.replace(
-        method=_with_parameters(spec.method, own), metric=_with_parameters(spec.metric, for_metrics)
+        method=_with_parameters(spec.method, for_method), metric=_with_parameters(spec.metric, for_metric)
     )
 
 
@@ -100,18 +140,21 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
     def in_file(names: Iterable[str]) -> bool:
         return bool(names) and keys.issuperset(map(name_key, names))
 
+    is_of_many = len(summary["inputs"]) > 2  # Its merged list has the layout of none of its files.
     columns = []
-    for column in spec.columns:
+    for column in () if is_of_many else spec.columns:
         # The new file is laid out like the last one, or else like the master.
-        in_new = next((names for names in (column.b, column.a) if in_file(names)), None)
-        if in_new and summary["merge_rules"].keys() >= set(column.a):
+        in_new = next((names for names in (column.names_in(1), column.names_in(0)) if in_file(names)), None)
+        if in_new and summary["merge_rules"].keys() >= set(column.names_in(0)):
             columns.append(column.replace(a=_in_merged(column, spec, summary), b=in_new).without_orders())
-    id_b = next((name for name in (spec.id_b, spec.id_a) if name and in_file([name])), "")
+    id_b = next(
+        (name for name in (*spec.more_ids[::-1], spec.id_b, spec.id_a) if name and in_file([name])), ""
+    )
     # The new rows have no labels, so a model that needs them is carried over as it stands.
     carried = METHODS[spec.method.name].supervised(spec) and has_model(summary)
     model = model_of(summary) if carried else spec.model
     # A column that the last file didn't have may be a missing one by another name, so all are paired afresh.
-    known = [*summary["inputs"][-1]["columns"], *(name for column in columns for name in column.b)]
+    known = [*summary["inputs"][-1]["columns"], *(name for column in columns for name in column.names_in(1))]
     only_fewer = model is None and keys <= set(map(name_key, known))
     return spec.replace(
         model=model,
@@ -119,6 +162,9 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         kind="update",
         id_a="entity_id",
         id_b=id_b,
+        more_ids=(),
+        unique=spec.unique if spec.kind == "update" else (),
+        has_duplicates=spec.has_duplicates if spec.kind == "update" else (),
         truth_column=None,
         columns=columns if only_fewer or len(columns) == len(spec.columns) else (),
         level=summary["level"] if summary["chosen_by"] == "truth" else spec.level,
@@ -133,27 +179,36 @@ def _in_merged(column: Column, spec: Spec, summary: Mapping[str, Any]) -> tuple[
     added = summary["merge_rules"].keys() - set(summary["inputs"][0]["columns"])
     # A rule or a key that names the parts would no longer find them.
     is_named = name_key(column.label) in name_key(f"{spec.always_link} {spec.never_link} {spec.blocking}")
-    is_whole = len(column.a) > 1 and len(column.b) == 1 and column.b[0] in added
-    return column.b if is_whole and not is_named else column.a
+    first, second = column.names_in(0), column.names_in(1)
+    is_whole = len(first) > 1 and len(second) == 1 and second[0] in added
+    return second if is_whole and not is_named else first
 
 
-def _column_from(value: Any, a: Table) -> Column:
-    """From `A1+A2=B1+B2:METRIC:parameter=value:…`, of which only the first name is needed."""
-    if not isinstance(value, str) or a.find(value):
+def _column_from(value: Any, first: Table, sources: int) -> Column:
+    """Read `A1+A2=B1+B2=C1:METRIC:parameter=value:…`, of which only the first name is needed."""
+    if not isinstance(value, str) or first.find(value):
         return Column.parse(value)
     names, *details = value.split(":")
-    in_a, _, in_b = names.partition("=")
-    fields: dict[str, Any] = {
-        side: [name.strip() for name in ([text] if a.find(text) else text.split("+"))]
-        for side, text in (("a", in_a), ("b", in_b))
-        if text
-    }
+    layouts = [_names_from(text, first) for text in names.split("=", max(sources - 1, 1))]
+    if sources > 2 and 1 < len(layouts) < sources:
+        raise InputError(
+            f"In {value!r}, give a name for each of the {sources} files, with = between them. "
+            "Leave it empty where a file lacks the column."
+        )
+    fields: dict[str, Any] = dict(zip("ab", layouts, strict=False))
+    fields["more"] = [{"names": names} for names in layouts[2:]]
     metric = details.pop(0).strip() if details and "=" not in details[0] else None
     parameters = dict(assigned(each, value) for each in details)
     fields |= {name: parameters.pop(name) for name in _COLUMN_SETTINGS if name in parameters}
     if parameters and not metric:
         raise InputError(f"In {value!r}, name the metric before its parameters.")
     return Column.parse(fields | {"metric": metric and {"name": metric, "parameters": parameters}})
+
+
+def _names_from(text: str, first: Table) -> list[str]:
+    if not text.strip():
+        return []
+    return [name.strip() for name in ([text] if first.find(text) else text.split("+"))]
 
 
 def _rule_from(value: Any) -> MergeRule:
@@ -164,11 +219,10 @@ def _rule_from(value: Any) -> MergeRule:
 
 
 def _several(values: Any) -> Iterable[Any]:
-    return (
-        values
-        if isinstance(values, Iterable) and not isinstance(values, str | Mapping | Frozen)
-        else [values]
-    )
+    """Return a setting that takes a list as one, even if it was given a single item."""
+    if isinstance(values, Iterable) and not isinstance(values, str | Mapping | Frozen):
+        return values
+    return [values]
 
 
 def _as_name(value: Any) -> Any:

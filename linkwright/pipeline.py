@@ -22,7 +22,7 @@ import pyarrow as pa
 from linkwright.candidates import BLOCKERS
 from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.pairs import NO_PAIRS
-from linkwright.core.scope import MAX_SOURCES, Scope
+from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES, Scope
 from linkwright.core.scores import Scores
 from linkwright.decide.constraints import decide_by_rules, overruled, rules_of
 from linkwright.decide.thresholds import check_bands, choose_bands
@@ -75,11 +75,12 @@ def scope_of(spec: Spec, sizes: tuple[int, ...]) -> Scope:
     return Scope(sizes, tuple(not spec.is_unique(source) for source in sources))
 
 
-def named_rows(spec: Spec, a: Table, b: Table | None = None) -> pa.Table:
-    """Each row's `source`, `id` and `#key`, by which `read_decisions` finds those that a file names by id."""
-    inputs = load(spec, a, b)
+def named_rows(spec: Spec, *tables: Table) -> pa.Table:
+    """Return each row's `source`, `id` and `#key`, by which `read_decisions` finds rows named by id."""
+    inputs = load(spec, *tables)
     keys = fingerprints(inputs, _with_kind_and_ids(spec, inputs.tables))
-    return pa.table({"source": ["a"] * len(a) + ["b"] * len(b or ()), "id": inputs.ids, "#key": keys})
+    source = pa.array(inputs.scope.names, pa.large_string()).take(inputs.scope.source)
+    return pa.table({"source": source, "id": inputs.ids, "#key": keys})
 
 
 def resolve_spec(inputs: Inputs, spec: Spec) -> Spec:
@@ -212,6 +213,7 @@ def _with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
     for table in tables:
         if not len(table):
             raise InputError(f"{table.name} has no rows.")
+    _check_sources(spec, len(tables))
     first = tables[0]
     ids = [_spelt(first, spec.id_a) if spec.id_a else first.find("entity_id") if kind == "update" else None]
     for source, table in enumerate(tables[1:], start=1):
@@ -224,6 +226,16 @@ def _with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
             columns = ", ".join(table.columns)
             raise InputError(f"{table.name} has no column {ids[0]!r}. Name its id column: {columns}.")
     return spec.replace(kind=kind, id_a=ids[0], id_b=ids[1] if ids[1:] else None, more_ids=ids[2:])
+
+
+def _check_sources(spec: Spec, count: int) -> None:
+    """Refuse settings for files that the job doesn't have."""
+    with_ids = [SOURCE_NAMES[source] for source in range(2, MAX_SOURCES) if spec.id_of(source)]
+    for name in (*spec.unique, *spec.has_duplicates, *with_ids):
+        if name not in SOURCE_NAMES[:count]:
+            raise InputError(f"The settings name a file {name.upper()}, and this job has none.")
+    if count == 1 and spec.unique:
+        raise InputError("A file that is unique has no duplicates to find. Give another to link it with.")
 
 
 def _spelt(table: Table, name: str) -> str:

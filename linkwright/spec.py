@@ -26,6 +26,9 @@ Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda names: (names,) if isinstance(names, str) else names)
 ]
 
+MAX_MONEY = 1e12  # Far above any real reward or cost, and far below what would overflow a profit.
+Money = Annotated[float, Field(ge=0, le=MAX_MONEY)]
+SignedMoney = Annotated[float, Field(ge=-MAX_MONEY, le=MAX_MONEY)]
 
 # The spec's fields of which at most one sets the link and review bands.
 BAND_RULES = frozenset({"costs", "actions", "error_bounds"})
@@ -109,12 +112,15 @@ class Column(Frozen):
     @property
     def label(self) -> str:
         """Its names in the first source that has it."""
-        return " + ".join(next(filter(None, (self.a, self.b, *(each.names for each in self.more))), ()))
+        layouts = (self.a, self.b, *(each.names for each in self.more))
+        return next((" + ".join(names) for names in layouts if names), "")
 
     def names_in(self, source: int) -> tuple[str, ...]:
+        """Return the names of the columns that hold it in a source. With none, the source lacks it."""
         if not self.more:
-            return (source == 1 and self.b) or self.a
-        return (self.a, self.b, *(each.names for each in self.more), *[()] * source)[source]
+            return self.b if source == 1 and self.b else self.a
+        names = (self.a, self.b, *(each.names for each in self.more))
+        return names[source] if source < len(names) else ()
 
     def in_source(self, source: int) -> SourceColumn:
         if source == 0:
@@ -123,11 +129,9 @@ class Column(Frozen):
             return SourceColumn(
                 names=self.names_in(1), date_order=self.date_order_b, name_order=self.name_order_b
             )
-        return (
-            self.more[source - 2]
-            if source - 2 < len(self.more)
-            else SourceColumn(names=self.names_in(source))
-        )
+        if source - 2 < len(self.more):
+            return self.more[source - 2]
+        return SourceColumn(names=self.names_in(source))
 
     def with_sources(self, sources: Sequence[SourceColumn]) -> "Column":
         return self.of(sources, metric=self.metric, kind=self.kind)
@@ -145,10 +149,10 @@ class Column(Frozen):
 class Costs(Frozen):
     """What each outcome is worth, in the user's own currency."""
 
-    right_link: float = Field(default=0, ge=0)  # Earned.
-    wrong_link: float = Field(default=1, ge=0)
-    missed_link: float = Field(default=1, ge=0)
-    review: float | None = Field(default=None, ge=0)  # None: nobody reviews.
+    right_link: Money = 0  # Earned.
+    wrong_link: Money = 1
+    missed_link: Money = 1
+    review: Money | None = None  # None: nobody reviews.
     currency: str = Field(default="", max_length=12)
 
 
@@ -157,8 +161,8 @@ class Action(Frozen):
 
     name: str = Field(min_length=1)
     decision: Outcome
-    if_match: float
-    if_not: float
+    if_match: SignedMoney
+    if_not: SignedMoney
 
 
 class ErrorBounds(Frozen):
@@ -186,10 +190,27 @@ class MergeRule(Frozen):
         return self
 
 
-class SavedModel(Frozen):
+class Versioned(Frozen):
+    """Settings that are stored. Those of an earlier version are upgraded as they are read."""
+
+    version: Literal[2] = 2
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, fields: Any) -> Any:
+        """Version 1 ignored a column's metric under the automatic method, so the upgrade drops it."""
+        if not isinstance(fields, Mapping) or fields.get("version") != 1:
+            return fields
+        fields = {**fields, "version": 2}
+        is_automatic = Choice.parse(fields.get("method", "auto")).name == "auto"
+        if is_automatic and isinstance(fields.get("columns"), list | tuple):
+            fields["columns"] = [Column.parse(column).replace(metric=None) for column in fields["columns"]]
+        return fields
+
+
+class SavedModel(Versioned):
     """What a job learned, with the settings that give it its meaning. It holds no value from any row."""
 
-    version: Literal[1] = 1
     method: Choice
     metric: Choice
     missing: Literal["skip", "disagree"]
@@ -208,9 +229,8 @@ class Holdings(Frozen):
     files: tuple[str, ...] = Field(max_length=100)
 
 
-class Spec(Frozen):
-    version: Literal[1] = 1
-    kind: Kind | None = None  # None: merge for two files, dedupe for one.
+class Spec(Versioned):
+    kind: Kind | None = None  # None: merge for several files, dedupe for one.
     id_a: str | None = None  # None: rows are known by their number.
     id_b: str | None = None  # None: the column named like `id_a`. "": B's rows are known by their number.
     more_ids: tuple[str | None, ...] = ()  # As `id_b`, for the sources from the third on.
@@ -224,8 +244,8 @@ class Spec(Frozen):
     blocking: tuple[Choice, ...] = ()  # Passes whose pairs are pooled. Empty: the method chooses.
     missing: Literal["skip", "disagree"] = "skip"
     level: float | None = Field(default=None, ge=0, le=1)  # Link from this score up. None: chosen for you.
-    penalty: float = Field(default=1, ge=0)  # What a wrong link costs.
-    reward: float = Field(default=1, ge=0)  # What a right link earns.
+    penalty: Money = 1  # What a wrong link costs.
+    reward: Money = 1  # What a right link earns.
     merge_master: bool = False  # In an update, also look for duplicates within the master.
     keep_from: float | None = Field(default=None, ge=0, le=1)  # Keep pairs down to here, whatever the level.
     review_from: float | None = Field(default=None, ge=0, le=1)  # Unlinked pairs from here up need a look.
@@ -235,7 +255,7 @@ class Spec(Frozen):
     error_bounds: ErrorBounds | None = None
     learn: bool = False  # Fit the model with the reviewers' decisions as labels. They override it either way.
     merge_rules: dict[str, MergeRule] = {}  # By column of the merged list. The rest take their default.
-    # Rules as `models.conditions` reads them. They overrule the method, and reviewers overrule them.
+    # Rules as `rules.conditions` reads them. They overrule the method, and reviewers overrule them.
     always_link: str = Field(default="", max_length=2000)
     never_link: str = Field(default="", max_length=2000)
     grouping: Literal["average", "transitive"] = "average"  # Transitive: any chain of links is one entity.
@@ -247,7 +267,8 @@ class Spec(Frozen):
 
     def id_of(self, source: int) -> str | None:
         """Return the id column of a source, as the fields `id_a`, `id_b` and `more_ids` give it."""
-        return (self.id_a, self.id_b, *self.more_ids, *[None] * source)[source]
+        ids = (self.id_a, self.id_b, *self.more_ids)
+        return ids[source] if source < len(ids) else None
 
     def is_unique(self, source: int) -> bool:
         return SOURCE_NAMES[source] in self.unique
@@ -266,6 +287,12 @@ class Spec(Frozen):
     def _model_fits_method(self) -> Self:
         if self.model and self.model.method.name != self.method.name:
             raise ValueError(f"the saved model is for {self.model.method.name}, not {self.method.name}.")
+        return self
+
+    @model_validator(mode="after")
+    def _unique_or_not(self) -> Self:
+        for name in sorted(set(self.unique) & set(self.has_duplicates)):
+            raise ValueError(f"file {name.upper()} can't both be unique and have duplicates.")
         return self
 
     @model_validator(mode="after")

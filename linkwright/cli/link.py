@@ -10,12 +10,14 @@ import click
 from linkwright import api
 from linkwright.candidates import BLOCKERS
 from linkwright.cli.terminal import FILE, FOLDER, progress_bar
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.declarations import Parameter, Registry
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
 from linkwright.results.folder import EXTRAS, FORMATS, check_folder, result_files
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
+from linkwright.results.stored import listed
 from linkwright.rules.conditions import RULES_HELP
 from linkwright.spec import Kind
 from linkwright.tables.read import SheetChoiceNeeded
@@ -76,14 +78,25 @@ def _declared_options() -> list[click.Option]:
     return options
 
 
+def _later_file_options() -> list[click.Option]:
+    """Return the twins of B's own options for the third and later files. The help leaves them out."""
+    types = {"id": str, "sheet": str, "encoding": str, "header-row": int}
+    return [
+        click.Option([f"--{flag}-{name}"], type=value_type, hidden=True)
+        for name in SOURCE_NAMES[2:]
+        for flag, value_type in types.items()
+    ]
+
+
 @click.command()
-@click.argument("a", type=FILE)
-@click.argument("b", type=FILE, required=False)
+@click.argument("files", type=FILE, nargs=-1, required=True, metavar="A [B [C ...]]")
 @click.option("--out", type=FOLDER, required=True, help="The folder to write the result into.")
 @click.option("--id", metavar="COLUMN", help="The id column. Without it, rows are known by their number.")
-@click.option("--id-b", metavar="COLUMN", help="B's id column, if it has another name.")
+@click.option("--id-b", metavar="COLUMN", help="B's id column, if it has another name, or '' if it has none.")
+@click.option("--unique", multiple=True, metavar="a,c", help="The files in which no entity is listed twice.")
+@click.option("--has-duplicates", multiple=True, metavar="b", help="The files in which some entities are.")
 @click.option(
-    "--kind", type=click.Choice(get_args(Kind)), help="By default merge for two files, dedupe for one."
+    "--kind", type=click.Choice(get_args(Kind)), help="By default merge for several files, dedupe for one."
 )
 @click.option("--sheet", metavar="NAME", help="The sheet, zipped file or JSON list of A to read.")
 @click.option("--sheet-b", metavar="NAME", help="The sheet of B.")
@@ -100,7 +113,7 @@ def _declared_options() -> list[click.Option]:
     multiple=True,
     callback=_listed,
     metavar="C1,C2",
-    help="The columns to compare. In full, each is A1+A2=B1+B2:METRIC:parameter=value.",
+    help="The columns to compare. In full, each is A1+A2=B1+B2=C1:METRIC:parameter=value.",
 )
 @click.option("--truth", type=FILE, help="True pairs: a table of id_a and id_b, or an oracle in JSON.")
 @click.option("--truth-column", metavar="COLUMN", help="A column that names each row's true entity.")
@@ -167,21 +180,25 @@ def _declared_options() -> list[click.Option]:
 )
 @click.option("--merge-master/--no-merge-master", default=None, help="In an update, also dedupe the master.")
 @click.option(
-    "--also", multiple=True, callback=_listed, metavar="NAME,…", help=f"More files: {', '.join(EXTRAS)}."
+    "--also", multiple=True, callback=_listed, metavar="NAME,…", help=f"More files: {listed(EXTRAS)}."
 )
 @click.option("--format", "file_format", type=click.Choice(FORMATS), default="csv", help="Of the tables.")
 @click.option("--spec", type=FILE, help="A spec or an earlier summary.json. Other options overrule it.")
-def link(a: Path, b: Path | None, out: Path, also: list[str], file_format: str, **options: Any) -> None:
-    """Dedupe A, link A with B, or update the master A with the new rows B."""
+def link(files: tuple[Path, ...], out: Path, also: list[str], file_format: str, **options: Any) -> None:
+    """Dedupe A, link A with B and any more files, or update the master A with the new rows B.
+
+    Each option that ends in -b has a twin for every later file, such as --id-c and --sheet-d.
+    """
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
-    given_files = (a, b, options["truth"], options["spec"], options["model"], *options["decisions"])
+    given_files = (*files, options["truth"], options["spec"], options["model"], *options["decisions"])
     sources = [path for path in given_files if path]
-    check_folder(out, also, file_format, sources, two_files=b is not None, update=options["kind"] == "update")
+    check_folder(out, also, file_format, sources, files=len(files), update=options["kind"] == "update")
     with progress_bar() as progress:
         try:
-            linkage = api.link(a, b, progress=progress.part(0, 0.9), **given)
+            linkage = api.link(*files, progress=progress.part(0, 0.9), **given)
         except SheetChoiceNeeded as error:
-            raise InputError(f"{error} Name it with --sheet{' or --sheet-b' if b else ''}.") from None
+            flags = ["--sheet", *(f"--sheet-{name}" for name in SOURCE_NAMES[1 : len(files)])]
+            raise InputError(f"{error} Name it with {' or '.join(flags)}.") from None
         written = linkage.save(out, also=also, format=file_format, progress=progress.part(0.9, 1))
     summary = linkage.summary
     for warning in [*reading_notes(summary), *summary["warnings"], *_left_over(out, written, sources)]:
@@ -201,4 +218,4 @@ def _left_over(out: Path, written: list[Path], sources: list[Path]) -> list[str]
     return [f"These files in {out} are from an earlier result: {', '.join(names)}."] if names else []
 
 
-link.params += _declared_options()
+link.params += _declared_options() + _later_file_options()

@@ -37,6 +37,10 @@ class Scope:
         return np.repeat(np.arange(len(self.sizes), dtype=np.int8), self.sizes)
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return SOURCE_NAMES[: len(self.sizes)]
+
+    @property
     def is_bipartite(self) -> bool:
         """Whether there are two sources, and only the pairs across them are in scope."""
         return self.within == (False, False)

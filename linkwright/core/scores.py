@@ -6,6 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+# With no costs given, a pair is doubtful when the odds either way are shorter than 9 to 1.
+DOUBTFUL_FROM, SURE_FROM = 0.1, 0.9
+# Levels are fractions with small denominators. This slack lets 0.6667, as typed or printed, mean 2/3.
+LEVEL_SLACK = 5e-5
+
 
 class Evidence(NamedTuple):
     name: str
@@ -39,9 +44,8 @@ class Scores:
     # Each pair's own probability, where `score` also reflects its rivals and its entity. None: it is `score`.
     probability: np.ndarray | None = None
     unique: tuple[bool, ...] = ()  # For each source, whether an entity holds at most one of its rows.
-    is_clustered: bool = (
-        False  # The method has formed the entities, and the pairs from `level` up are theirs.
-    )
+    # The method has formed the entities, and the pairs from `level` up are theirs.
+    is_clustered: bool = False
     satellites: np.ndarray | None = None  # Flags the rows of very large entities that have one pair each.
     prepared: pa.Table | None = None  # Each row's values as the model compared them, to explain a pair.
     # For each row, whether its entity was kept out of training. Truth measures only pairs of such rows.

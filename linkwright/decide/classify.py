@@ -8,8 +8,8 @@ import numpy as np
 from linkwright.cluster.average_linkage import average_linkage, per_source
 from linkwright.core.components import components
 from linkwright.core.pairs import NO_PAIRS, Pairs
-from linkwright.core.scores import Scores
-from linkwright.decide.thresholds import DOUBTFUL_FROM, SURE_FROM, Bands
+from linkwright.core.scores import DOUBTFUL_FROM, SURE_FROM, Scores
+from linkwright.decide.thresholds import Bands
 from linkwright.evaluate.costs import LINK, NO_LINK, REVIEW
 from linkwright.sources.fingerprints import content_order, fingerprints
 from linkwright.sources.inputs import Inputs
@@ -62,7 +62,7 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
     # Rivals share a row's probability, so its second master may well be below the cut.
     fitting = strong | ((bands.probabilities and scores.calibrated) & (score >= DOUBTFUL_FROM) & ~different)
     bridges = _bridges(inputs, left[fitting], right[fitting]) if keep_masters else np.zeros(len(keys), bool)
-    bridges &= np.bincount(right[strong & (left < inputs.scope.rows_a)], minlength=len(keys)) > 0
+    bridges &= np.bincount(right[strong & (left < inputs.scope.sizes[0])], minlength=len(keys)) > 0
     held = bridges[left] != bridges[right]
 
     averaged = bands.probabilities and spec.grouping == "average"
@@ -109,7 +109,7 @@ def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
     decision = np.where(linked, LINK, np.where(doubtful & ~settled & ~together, REVIEW, NO_LINK)).astype(
         np.int8
     )
-    bridging = fitting & held & (left < inputs.scope.rows_a) & (decision == REVIEW)
+    bridging = fitting & held & (left < inputs.scope.sizes[0]) & (decision == REVIEW)
     questions = np.empty(0, np.int64) if scores.questions is None else scores.questions
     return Decided(left, right, score, decision, review, bridging, confirmed, questions, entity, keys, rank)
 
@@ -136,8 +136,7 @@ def _linked_copies(inputs: Inputs, keys: np.ndarray, left: np.ndarray, right: np
     Blocking compares only some of many copies with each other, too few for their mean to reach the cut.
     """
     scope = inputs.scope
-    in_b = np.arange(scope.rows) >= scope.rows_a
-    alike = keys + in_b
+    alike = keys + scope.source.astype(np.uint64)
     linked = alike[left[alike[left] == alike[right]]]
     # Copies that a reviewer or a rule has spoken of are left to be grouped like any other rows.
     ruled = np.concatenate(
@@ -166,10 +165,10 @@ def _with_companions(inputs: Inputs, first: np.ndarray, sure: Pairs, unique: np.
 
 def _bridges(inputs: Inputs, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """For each row, whether it is new, fits several master rows, and no reviewer has given it to one."""
-    scope, to_master = inputs.scope, left < inputs.scope.rows_a
+    scope, to_master = inputs.scope, left < inputs.scope.sizes[0]
     joined = components(scope.rows, inputs.same.left, inputs.same.right)
     fits = Pairs.of(joined[left[to_master]], right[to_master])
-    return (np.bincount(fits.right, minlength=scope.rows) > 1) & (joined >= scope.rows_a)
+    return (np.bincount(fits.right, minlength=scope.rows) > 1) & (joined >= scope.sizes[0])
 
 
 def _kept_apart(
@@ -179,6 +178,6 @@ def _kept_apart(
     apart = Pairs.of(entity[inputs.different.left], entity[inputs.different.right])
     ruled_out = apart.contains(entity[left], entity[right])
     if keep_masters:
-        given = inputs.same.right[inputs.same.left < inputs.scope.rows_a]
-        ruled_out |= (left < inputs.scope.rows_a) & np.isin(right, given)
+        given = inputs.same.right[inputs.same.left < inputs.scope.sizes[0]]
+        ruled_out |= (left < inputs.scope.sizes[0]) & np.isin(right, given)
     return ruled_out

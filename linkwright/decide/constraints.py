@@ -93,7 +93,7 @@ def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs) -> Pairs:
     disputed = np.zeros(scope.rows, bool)
     disputed[chain[different.left][chain[different.left] == chain[different.right]]] = True
     if spec.kind == "update" and not spec.merge_master:
-        disputed |= np.bincount(chain[: scope.rows_a], minlength=scope.rows) > 1
+        disputed |= np.bincount(chain[: scope.sizes[0]], minlength=scope.rows) > 1
     return inputs.same | forced[~disputed[chain[forced.left]]]
 
 

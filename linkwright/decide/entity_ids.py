@@ -21,7 +21,7 @@ _LENGTH = 10
 
 def entity_ids(inputs: Inputs, spec: Spec, decided: Decided) -> pa.Array:
     """One for each entity. Where master rows were merged, the id that sorts first is kept."""
-    masters = inputs.ids[: inputs.scope.rows_a if spec.kind == "update" and spec.id_a else 0]
+    masters = inputs.ids[: inputs.scope.sizes[0] if spec.kind == "update" and spec.id_a else 0]
     # Entities are numbered by their first row, so those with a master row come first.
     known = int(decided.entity[: len(masters)].max(initial=-1)) + 1
     keeper = np.arange(known)

@@ -5,17 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from linkwright.core.scores import Scores
+from linkwright.core.scores import DOUBTFUL_FROM, LEVEL_SLACK, SURE_FROM, Scores
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.costs import Interval, cost_actions, first_of, intervals, within_bounds
 from linkwright.evaluate.profit import best_levels
-from linkwright.evaluate.stats import LEVEL_SLACK, histogram_of, job_stats
+from linkwright.evaluate.stats import histogram_of, job_stats
 from linkwright.methods import METHODS
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Action, Spec
-
-# With no costs given, a pair is doubtful when the odds either way are shorter than 9 to 1.
-DOUBTFUL_FROM, SURE_FROM = 0.1, 0.9
 
 
 @dataclass(frozen=True)

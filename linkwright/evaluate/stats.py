@@ -7,11 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.pairs import Pairs
+from linkwright.core.scores import LEVEL_SLACK as LEVEL_SLACK  # TRANSITIONAL
 from linkwright.core.scores import Histogram, Scores
 from linkwright.sources.inputs import Inputs
 
-# Levels are fractions with small denominators. This slack lets 0.6667, as typed or printed, mean 2/3.
-LEVEL_SLACK = 5e-5
 # Probabilities crowd at both ends, so the grid is finer there.
 _ENDS = np.array([0.0001, 0.001, 0.005, 0.01, 0.02])
 GRID = np.unique(np.concatenate([np.arange(20) / 20, _ENDS, 1 - _ENDS]).round(4))

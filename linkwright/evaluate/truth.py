@@ -16,6 +16,7 @@ from linkwright.core.components import components
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scope import Scope
 from linkwright.errors import InputError
+from linkwright.sources.ids import AMBIGUITY, AMBIGUOUS, ANY_SOURCE, find_rows, named_sources
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 from linkwright.tables.read import read_table
@@ -88,7 +89,7 @@ def listed_pairs(truth: Table, inputs: Inputs) -> Pairs:
     _check_columns(truth)
     scope = inputs.scope
     one, other = _listed_rows(truth, inputs, ~_is_unknown(truth))
-    if not (scope.within_a or scope.within_b):
+    if scope.is_bipartite:
         return Pairs.of(one, other)
     return pairs_sharing(components(scope.rows, one, other), scope, truth.name)
 
@@ -111,7 +112,7 @@ def _is_unknown(truth: Table) -> np.ndarray:
 
 
 def _listed_rows(truth: Table, inputs: Inputs, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return _rows(truth, "id_a", 0, inputs)[lines], _rows(truth, "id_b", 1, inputs)[lines]
+    return _rows(truth, "a", inputs)[lines], _rows(truth, "b", inputs)[lines]
 
 
 def labelled_pairs(column: str, inputs: Inputs) -> Pairs:
@@ -123,29 +124,30 @@ def labelled_pairs(column: str, inputs: Inputs) -> Pairs:
     return pairs_sharing(labels, inputs.scope, f"The truth column {column}")
 
 
-def _rows(truth: Table, column: str, side: int, inputs: Inputs) -> np.ndarray:
-    """`id_a` is looked up in A and `id_b` in B. In an update, either may also be in the other file."""
-    scope, wanted = inputs.scope, truth.column(column)
-    files = (
-        [(inputs.a, 0)]
-        if inputs.b is None
-        else [(inputs.a, 0), (inputs.b, scope.rows_a)][:: -1 if side else 1]
-    )
-    files = files if scope.within_b else files[:1]
-    rows = np.full(len(wanted), -1)
-    for spelt in (lambda ids: ids, pc.utf8_trim_whitespace):
-        for table, start in files:
-            if (rows < 0).any():
-                found = pc.index_in(spelt(wanted), spelt(inputs.ids.slice(start, len(table))))
-                rows = np.where(rows < 0, pc.add(found, start).fill_null(-1).to_numpy(), rows)
-    if len(unknown := np.flatnonzero(rows < 0)):
-        more = f", nor are {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
-        raise InputError(
-            f"{truth.name}, pair {unknown[0] + 1}: {column} {wanted[int(unknown[0])].as_py()!r} is not "
-            f"an id in {' or '.join(table.name for table, _ in files)}{more}. "
-            "Check the id column and the files' order."
-        )
-    return rows
+def _rows(truth: Table, side: str, inputs: Inputs) -> np.ndarray:
+    """Return the rows that the column `id_a` or `id_b` names.
+
+    Of two files, `id_a` is looked up in A and `id_b` in B. If B has duplicates, either may be in the other.
+    """
+    scope, wanted = inputs.scope, truth.column(f"id_{side}").combine_chunks()
+    usual = list(range(len(scope.sizes)))
+    if len(usual) == 2:
+        usual = [0, 1] if side == "a" else [1, 0]
+        if not scope.within[1]:
+            usual = usual[:1]
+    named = named_sources(truth, f"source_{side}", scope)
+    rows = find_rows(inputs.ids, scope, wanted, named, usual)
+    missing = np.flatnonzero(rows < 0)
+    if not len(missing):
+        return rows
+    line = int(missing[0])
+    subject = f"{truth.name}, pair {line + 1}: id_{side} {wanted[line].as_py()!r}"
+    if rows[line] == AMBIGUOUS:
+        raise InputError(f"{subject} {AMBIGUITY}")
+    searched = usual if named[line] == ANY_SOURCE else [named[line]]
+    files = " or ".join(inputs.tables[source].name for source in searched)
+    more = f", nor are {len(missing) - 1:,} more" if len(missing) > 1 else ""
+    raise InputError(f"{subject} is not an id in {files}{more}. Check the id column and the files' order.")
 
 
 def pairs_sharing(labels: np.ndarray, scope: Scope, origin: str) -> Pairs:

@@ -1,9 +1,12 @@
 """The merge rule `keep-all`: every distinct value of an entity, each with the row that it came from."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.scope import Scope
 from linkwright.decide.classify import Decided
 from linkwright.merge.columns import MergedColumn
 from linkwright.merge.equivalence import lost_zeros, value_codes
@@ -14,7 +17,7 @@ SEPARATOR = " | "
 
 
 def distinct_values(
-    column: MergedColumn, written: pa.ChunkedArray, decided: Decided, rows_a: int
+    column: MergedColumn, written: pa.ChunkedArray, decided: Decided, scope: Scope
 ) -> tuple[pa.Array, pa.LargeListArray, np.ndarray]:
     """Each entity's cell, the row that gave each value in it, and the rows with a value that was left out.
 
@@ -22,7 +25,7 @@ def distinct_values(
     an earlier merge joined counts as its values. A's come first, so an update only ever adds to the end.
     """
     members = decided.members
-    rows = np.r_[members[members < rows_a], members[members >= rows_a]]
+    rows = members[np.argsort(scope.source[members], kind="stable")]
     lists = pc.split_pattern(written.take(rows).combine_chunks(), SEPARATOR)
     # From here on each array has an item for each value in a cell. An empty cell holds one empty value.
     values, row = lists.flatten(), rows[pc.list_parent_indices(lists).to_numpy()]
@@ -33,8 +36,8 @@ def distinct_values(
     real = ~written_placeholders(encoded.dictionary, column.kind, np.bincount(spelling))[spelling]
     value = spelling
     if not column.holds_ids:
-        in_a = int(np.count_nonzero(row < rows_a))
-        value = value_codes(column, pa.chunked_array([values]), np.arange(len(values)), in_a)
+        of_values = replace(scope, sizes=tuple(np.bincount(scope.source[row]).tolist()))
+        value = value_codes(column, pa.chunked_array([values]), np.arange(len(values)), of_values)
 
     # An entity's stand-ins and empty values all compete for one place, which it needs if none is real.
     contest = entity << 32 | np.where(real, value + 1, 0)

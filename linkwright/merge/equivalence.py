@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.scope import Scope
 from linkwright.merge import opt_outs
 from linkwright.merge.columns import MergedColumn
 from linkwright.schema import COLUMN_TYPES
@@ -16,10 +17,10 @@ from linkwright.text import dates
 from linkwright.text.folding import fold_all
 
 
-def value_codes(column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray, rows_a: int) -> np.ndarray:
-    """A number for each of these rows of a column, equal where their cells spell one value."""
+def value_codes(column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray, scope: Scope) -> np.ndarray:
+    """Return a number for each of these rows of a column, equal where their cells spell one value."""
     kind, cells = column.kind, written.take(rows).combine_chunks()
-    forms = _standard(kind, cells, written, rows >= rows_a, rows_a) if len(rows) else cells
+    forms = _standard(kind, cells, written, scope.source[rows], scope) if len(rows) else cells
     plain = pc.equal(forms, "")
     if kind and (says_more := COLUMN_TYPES[kind].says_more):
         plain = pc.or_(plain, pc.match_substring_regex(cells, says_more))
@@ -33,17 +34,15 @@ def value_codes(column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray
 
 
 def _standard(
-    kind: str | None, cells: pa.Array, written: pa.ChunkedArray, in_b: np.ndarray, rows_a: int
+    kind: str | None, cells: pa.Array, written: pa.ChunkedArray, source: np.ndarray, scope: Scope
 ) -> pa.Array:
     """Empty where a cell has no standard form."""
     column_type = COLUMN_TYPES[kind or "category"]
     if column_type.order == "date_order":
         # Each file has its own order of day and month.
-        as_a, as_b = (
-            dates.standardise(cells, dates.tell_order(side)[0])
-            for side in (written[:rows_a], written[rows_a:])
-        )
-        return pc.if_else(in_b, as_b, as_a)
+        orders = [dates.tell_order(written[scope.rows_of(each)])[0] for each in range(len(scope.sizes))]
+        by_order = {order: dates.standardise(cells, order) for order in set(orders)}
+        return pc.choose(source, *(by_order[order] for order in orders))
     if column_type.names_person:
         return fold_all(cells)
     return column_type.standardise(cells) if column_type.keeps_meaning else pa.repeat(text(""), len(cells))

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.scope import Scope
 from linkwright.merge.columns import MergedColumn
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.types.date import DATE
@@ -35,18 +36,19 @@ _DATE_HEADER = re.compile(
 _CODES = ("identifier", "postcode", "phone", "house_number")
 
 
-def moments(column: MergedColumn, cells: pa.ChunkedArray, rows_a: int) -> np.ndarray:
-    """The moment in each of a column's cells. Each file has its own order of day and month."""
-    return np.r_[_moments(column, cells[:rows_a]), _moments(column, cells[rows_a:])]
+def moments(column: MergedColumn, cells: pa.ChunkedArray, scope: Scope) -> np.ndarray:
+    """Return the moment in each row's cell. Each source has its own order of day and month."""
+    sources = range(len(scope.sizes))
+    return np.concatenate([moments_in(column, cells[scope.rows_of(source)]) for source in sources])
 
 
 def holds_dates(inputs: Inputs, column: MergedColumn) -> bool:
-    """Whether most of the column's real values are dates, in either file."""
-    cells, rows_a = column.cells(inputs), inputs.scope.rows_a
-    for side in (cells[:rows_a], cells[rows_a:]):
-        distinct = pc.unique(side)[:MAX_CELLS_TRIED]
+    """Return whether most of the column's real values are dates, in any source."""
+    cells = column.cells(inputs)
+    for source in range(len(inputs.tables)):
+        distinct = pc.unique(cells[inputs.scope.rows_of(source)])[:MAX_CELLS_TRIED]
         real = distinct.filter(~written_placeholders(distinct, "date"))
-        if 2 * np.count_nonzero(_moments(column, pa.chunked_array([real]))) > len(real):
+        if 2 * np.count_nonzero(moments_in(column, pa.chunked_array([real]))) > len(real):
             return True
     return False
 
@@ -68,7 +70,8 @@ def moment_texts(found: np.ndarray) -> pa.Array:
     return pc.replace_substring_regex(pc.replace_substring(texts, " 00:00:00", ""), "^0$", UNDATED)
 
 
-def _moments(column: MergedColumn, cells: pa.ChunkedArray) -> np.ndarray:
+def moments_in(column: MergedColumn, cells: pa.ChunkedArray) -> np.ndarray:
+    """Return the moment in each of some cells that all write day and month in one order."""
     encoded = cells.combine_chunks().dictionary_encode()
     days = _days(column, encoded.dictionary)
     found = np.where(days > 0, days * 10**6 + _times(encoded.dictionary), 0)

@@ -7,13 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.scope import Scope
 from linkwright.core.threads import in_parallel
 from linkwright.decide.classify import Decided
 from linkwright.errors import InputError
 from linkwright.merge import opt_outs, recency
-from linkwright.merge.columns import AS_OF, MergedColumn, blanks
+from linkwright.merge.columns import AS_OF, MergedColumn
 from linkwright.merge.distinct_values import distinct_values
 from linkwright.merge.equivalence import lost_zeros, value_codes
+from linkwright.merge.layout import Origin, blanks
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.sources.inputs import Inputs
@@ -38,13 +40,13 @@ def merge(
 
     If an update's master has `held` the new file before, the default rules leave its values alone.
     """
-    rows_a = inputs.scope.rows_a
-    contest = _Contest(decided, rows_a, held)
+    scope = inputs.scope
+    contest = _Contest(decided, scope, held)
     values = in_parallel(lambda column: _Values(column, column.cells(inputs), contest), columns)
     tie_breaker = next((column.name for column in columns if column.kind == "date"), None)
     dated = {tie_breaker, *(column.rule.by for column in columns)}
     moments = {
-        each.column.name: recency.moments(each.column, each.written, rows_a)
+        each.column.name: recency.moments(each.column, each.written, scope)
         for each in values
         if each.column.name in dated
     }
@@ -58,7 +60,7 @@ def merge(
         """The columns that come from one row and, under `newest`, the moment of each entity's value."""
         column = parts[0].column
         if column.rule.rule == "keep-all":
-            return [_with_every_value(parts[0], decided, rows_a)], first_rows
+            return [_with_every_value(parts[0], decided, scope)], first_rows
         newness = moments[column.rule.by] if column.rule.by else np.zeros(inputs.scope.rows, np.int64)
         if column.as_of:
             newness = recency.value_moments(column.as_of.cells(inputs), newness)
@@ -91,8 +93,8 @@ def check_rules(inputs: Inputs, columns: list[MergedColumn]) -> None:
             raise InputError(f"{column.name} holds no dates, so it can't say which row is the newest.")
 
 
-def _with_every_value(values: "_Values", decided: Decided, rows_a: int) -> Filled:
-    cells, sources, lost = distinct_values(values.column, values.written, decided, rows_a)
+def _with_every_value(values: "_Values", decided: Decided, scope: Scope) -> Filled:
+    cells, sources, lost = distinct_values(values.column, values.written, decided, scope)
     last = sources.values.to_numpy()[sources.offsets.to_numpy()[1:] - 1]
     return Filled(values.column, values.written, pa.chunked_array([cells]), last, lost, sources)
 
@@ -106,11 +108,11 @@ def _own_dates(parts: list[Filled], kept_moments: np.ndarray, by_name: dict[str,
     column, source = parts[0].column, parts[0].source
     dates = by_name[column.rule.by or ""]
     has_value = np.any([pc.not_equal(part.cells, "").to_numpy() for part in parts], axis=0)
-    misdated = has_value & (kept_moments != recency.moments(dates.column, dates.cells, len(dates.cells)))
+    misdated = has_value & (kept_moments != recency.moments_in(dates.column, dates.cells))
     if not misdated.any() or column.name + AS_OF in by_name:
         return None
     cells = pc.replace_with_mask(blanks(len(source)), misdated, recency.moment_texts(kept_moments[misdated]))
-    own = replace(column, name=column.name + AS_OF, a=(), b=(), address=None)
+    own = replace(column, name=column.name + AS_OF, origins=(Origin(),) * len(column.origins), address=None)
     return Filled(own, dates.written, pa.chunked_array([cells]), source, source[:0])
 
 
@@ -136,7 +138,7 @@ class _Values:
         # Within an entity, `value` is equal for spellings of one value. Most entities have just one spelling.
         at = contest.disputed(self.codes, (self.length > 0) & (not column.holds_ids))
         self.value, self.lost_zeros = self.codes.copy(), np.zeros(len(self.codes), bool)
-        self.value[at] = len(self.distinct) + value_codes(column, written, contest.rows[at], contest.rows_a)
+        self.value[at] = len(self.distinct) + value_codes(column, written, contest.rows[at], contest.scope)
         self.lost_zeros[at] = lost_zeros(self.distinct.take(self.codes[at]), contest.owner[at])
 
     def cautious(self) -> np.ndarray:
@@ -147,13 +149,14 @@ class _Values:
 class _Contest:
     """The rows of entities that have several, entity by entity. No other row has a rival."""
 
-    def __init__(self, decided: Decided, rows_a: int, held: bool) -> None:
+    def __init__(self, decided: Decided, scope: Scope, held: bool) -> None:
         self._held = held
         self.entities = np.flatnonzero(decided.sizes > 1)
         self.rows = decided.members[np.repeat(decided.sizes > 1, decided.sizes)]
         sizes = decided.sizes[self.entities]
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
-        self.rows_a, self._in_a = rows_a, self.rows < rows_a
+        self.scope, self._source = scope, scope.source[self.rows]
+        self._precedence = len(scope.sizes) - self._source  # An earlier source has more.
 
     def disputed(self, codes: np.ndarray, filled: np.ndarray) -> np.ndarray:
         """The places of the filled cells of the entities that have different ones."""
@@ -177,8 +180,8 @@ class _Contest:
         by_rule = {
             "longest": [length],
             "newest": [newness],
-            "prefer-a": [self._in_a],
-            "prefer-b": [~self._in_a],
+            "prefer-a": [self._source == 0],
+            "prefer-b": [self._source == 1],
         }.get(column.usual_rule if is_cautious else column.rule.rule, [])
         votes = self._votes(_together([part.value for part in parts]))
         # A name that is spelt out beats an initial, and what can change is taken from the latest row.
@@ -189,6 +192,11 @@ class _Contest:
             if column.lasting
             else recent
         )
+        # A part that was split out of a whole is less sure than one that its source keeps apart, and many
+        # payments by "A Cole" don't outvote one "Ann".
+        is_split = np.array([origin.split is not None for origin in column.origins])
+        if is_split.any():
+            by_rule += [*(fuller if column.lasting else []), ~is_split[self._source]]
         has_value = [real > 0, length > 0, *streets[:1]]
         return self._best(
             [
@@ -198,7 +206,7 @@ class _Contest:
                 votes,
                 real,
                 *fuller,
-                self._in_a,
+                self._precedence,
                 familiar,
                 length,
             ]
@@ -214,7 +222,9 @@ class _Contest:
         agrees = np.all([~part.real[winner] | (part.value == part.value[winner]) for part in parts], axis=0)
         whole = ~np.any([part.lost_zeros for part in parts], axis=0)
         usual = (
-            [self._in_a, votes] if column.rule.rule == "commonest" else [self._in_a] * column.keeps_spelling
+            [self._precedence, votes]
+            if column.rule.rule == "commonest"
+            else [self._precedence] * column.keeps_spelling
         )
         itself = np.arange(len(self.rows)) == winner
         return self._best([*self._overriding(parts[0]), agrees, real, filled, whole, *usual, itself, votes])
@@ -223,7 +233,9 @@ class _Contest:
         """The merits that come even before being real, as "Refused" is a stand-in that withholds consent."""
         column = values.column
         cautious = [values.cautious()] if column.rule.rule in opt_outs.CAUTIOUS_RULES else []
-        return cautious + ([self._in_a] if self._held and column.keeps_spelling and column.a else [])
+        return cautious + (
+            [self._precedence] if self._held and column.keeps_spelling and column.names[0] else []
+        )
 
     def _votes(self, codes: np.ndarray) -> np.ndarray:
         """For each row, how many rows of its entity have its code."""

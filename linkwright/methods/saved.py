@@ -9,8 +9,7 @@ from typing import Any
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column, SavedModel, Spec
-from linkwright.tables.table import Table
+from linkwright.spec import Column, SavedModel, SourceColumn, Spec
 
 _RULES_AND_KEYS = ("blocking", "always_link", "never_link", "grouping")
 
@@ -106,16 +105,22 @@ def as_model_asks(inputs: Inputs, spec: Spec) -> Spec:
 
 
 def _found(column: Column, inputs: Inputs) -> Column:
-    """Either new file may be laid out like either old one."""
-
-    def names_in(table: Table, *layouts: tuple[str, ...]) -> tuple[str, ...]:
-        for names in layouts:
-            if names and all(map(table.find, names)):
-                return names
+    """Return a saved model's column as these files hold it. Each may be laid out like any earlier file."""
+    layouts = [column.names_in(source) for source in range(2 + len(column.more))]
+    places = []
+    for source, table in enumerate(inputs.tables):
+        fitting = [
+            names for names in (column.names_in(source), *layouts) if names and all(map(table.find, names))
+        ]
+        if not (fitting or column.more):
+            raise InputError(
+                f"The saved model compares {column.label}, and {table.name} has no such column. "
+                "Choose the columns yourself, in the model's order."
+            )
+        places.append(SourceColumn(names=fitting[0] if fitting else ()))
+    if not all(place.names for place in places) and (len(places) < 3 or not any(p.names for p in places)):
         raise InputError(
-            f"The saved model compares {column.label}, and {table.name} has no such column. "
+            f"The saved model compares {column.label}, which these files lack. "
             "Choose the columns yourself, in the model's order."
         )
-
-    in_b = () if inputs.b is None else names_in(inputs.b, column.b, column.a)
-    return Column(a=names_in(inputs.a, column.a, column.b), b=in_b)
+    return Column.of(places)

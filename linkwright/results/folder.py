@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.threads import in_parallel
 from linkwright.errors import InputError
 from linkwright.methods.saved import has_model, model_json
@@ -13,7 +14,7 @@ from linkwright.progress import SILENT, Progress
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
 from linkwright.results.review_sheet import SHEETS, review_sheet
-from linkwright.results.stored import DOWNLOADS, as_download, save_summary, stored_table
+from linkwright.results.stored import DOWNLOADS, as_download, listed, save_summary, stored_table
 from linkwright.tables.write import json_chunks, write_csv, write_xlsx
 
 FORMATS = ("csv", "json", "xlsx")
@@ -33,7 +34,7 @@ def download(result: Result, name: str) -> pa.Table:
     if name in SHEETS:
         return review_sheet(result, name)
     if name not in DOWNLOADS:
-        raise InputError(f"There is no table {name!r}. Choose from: {', '.join([*DOWNLOADS, *SHEETS])}.")
+        raise InputError(f"There is no table {name!r}. Choose from: {listed([*DOWNLOADS, *SHEETS])}.")
     return as_download(name, result.table(stored_table(name)))
 
 
@@ -50,7 +51,7 @@ def check_folder(
     file_format: str,
     sources: Iterable[Path],
     *,
-    two_files: bool,
+    files: int,
     update: bool,
 ) -> None:
     """Refuse unknown names, and a folder where the result would replace a file that it is made from."""
@@ -58,9 +59,11 @@ def check_folder(
         raise InputError(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
     for name in also:
         if name not in EXTRAS:
-            raise InputError(f"There is no extra file {name!r}. Choose from: {', '.join(EXTRAS)}.")
-        if name in ("attached", "unmatched_b") and not two_files:
+            raise InputError(f"There is no extra file {name!r}. Choose from: {listed(EXTRAS)}.")
+        if (name == "attached" and files != 2) or (name == "unmatched_b" and files == 1):
             raise InputError(f"{name} needs two files.")
+        if name.startswith("unmatched_") and name[-1] not in SOURCE_NAMES[:files]:
+            raise InputError(f"{name} needs a file {name[-1].upper()}, and this job has none.")
     if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
         raise InputError(f"{folder} is not a folder.")
     tables = [*_ALWAYS, *also, "decisions", *(["changes"] if update else [])]
@@ -83,9 +86,10 @@ def write_folder(
     """The files are moved in once all are written, so a failure leaves an earlier result whole."""
     also = list(also)
     names = [*_ALWAYS, *(name for name in also if name not in _NOT_TABLES)]
-    names += ["changes"] * (result.spec.kind == "update") + ["decisions"] * bool(
-        result.inputs.reviews.decisions
-    )
+    if result.spec.kind == "update":
+        names.append("changes")
+    if result.inputs.reviews.decisions:
+        names.append("decisions")
     progress.advance(0, "Merging rows")
     tables = {name: download(result, name) for name in names}
     progress.advance(0.5, "Writing files")

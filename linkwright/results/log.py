@@ -7,7 +7,7 @@ from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
 from linkwright.results.percentages import percent
 from linkwright.schema import COLUMN_TYPES
-from linkwright.spec import Choice
+from linkwright.spec import Choice, Column
 
 KINDS_OF_JOB = {
     "dedupe": "Find the duplicates in one file",
@@ -32,6 +32,11 @@ def log_text(summary: dict[str, Any]) -> str:
     )
 
 
+def job_title(summary: dict[str, Any]) -> str:
+    files = len(summary["inputs"])
+    return f"Link {files} files" if files > 2 else KINDS_OF_JOB[summary["spec"]["kind"]]
+
+
 def work_lines(summary: dict[str, Any]) -> list[str]:
     spec, counts = summary["spec"], summary["counts"]
     lines = [
@@ -39,7 +44,7 @@ def work_lines(summary: dict[str, Any]) -> list[str]:
         for each in summary["inputs"]
     ]
     lines += reading_notes(summary)
-    lines.append(f"{KINDS_OF_JOB[spec['kind']]}. Method: {choice_text(METHODS, spec['method'])}.")
+    lines.append(f"{job_title(summary)}. Method: {choice_text(METHODS, spec['method'])}.")
     lines += [f"Compared {' '.join(column_text(column, summary))}." for column in spec["columns"]]
     rate = f", {summary['comparisons_per_second']:,.0f} a second" if summary["comparisons_per_second"] else ""
     steps = ", ".join(f"{step} {seconds:.2f} s" for step, seconds in summary["timings"].items())
@@ -67,9 +72,9 @@ def cut_off_line(summary: dict[str, Any]) -> str:
 
 
 def counts_line(summary: dict[str, Any]) -> str:
-    counts = summary["counts"]
+    counts, rows = summary["counts"], sum(each["rows"] for each in summary["inputs"])
     return (
-        f"Rows: {counts['rows_a'] + counts['rows_b']:,}. Entities: {counts['entities']:,}. "
+        f"Rows: {rows:,}. Entities: {counts['entities']:,}. "
         f"Links: {counts['links']:,}. Pairs that need a look: {counts['to_review']:,}."
     )
 
@@ -124,15 +129,15 @@ def _sample_line(checked: dict[str, Any]) -> str:
 
 
 def column_text(column: dict[str, Any], summary: dict[str, Any]) -> tuple[str, str]:
-    """What was compared, and how."""
-    a, b = " + ".join(column["a"]), " + ".join(column["b"] or column["a"])
-    by_kind = column["kind"] and not METHODS[summary["spec"]["method"]["name"]].uses_metrics
-    how = (
-        f"as {COLUMN_TYPES[column['kind']].title.lower()}"
-        if by_kind
-        else f"by {choice_text(METRICS, column['metric'] or summary['spec']['metric'])}"
-    )
-    return a if a == b else f"{a} with {b}", how
+    """Return what was compared, and how."""
+    spec, compared = summary["spec"], Column.parse(column)
+    layouts = [compared.names_in(source) for source in range(len(summary["inputs"]))]
+    first, *others = dict.fromkeys(" + ".join(names) for names in layouts if names)
+    what = f"{first} with {', '.join(others)}" if others else first
+    has_metric = compared.metric and spec["version"] > 1  # The automatic method of version 1 ignored it.
+    if compared.kind and not (has_metric or METHODS[spec["method"]["name"]].uses_metrics):
+        return what, f"as {COLUMN_TYPES[compared.kind].title.lower()}"
+    return what, f"by {choice_text(METRICS, column['metric'] or spec['metric'])}"
 
 
 def choice_text(registry: Registry, choice: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ import pyarrow as pa
 from linkwright.core.scores import Scores
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import NO_LINK, OUTCOMES
-from linkwright.merge.columns import distinct_names
+from linkwright.merge.layout import distinct_names
 from linkwright.sources.decisions import Reviews
 from linkwright.sources.inputs import Inputs
 
@@ -16,7 +16,7 @@ def words(codes: np.ndarray, spelt: list[str] | tuple[str, ...]) -> pa.Array:
 
 
 def sources(inputs: Inputs, rows: np.ndarray) -> pa.Array:
-    return words((rows >= inputs.scope.rows_a).view(np.int8), ("a", "b"))
+    return words(inputs.scope.source[rows], inputs.scope.names)
 
 
 def review_columns(reviews: Reviews, positions: np.ndarray) -> dict[str, pa.Array]:
@@ -49,6 +49,11 @@ def pair_table(
         "source_b": sources(inputs, right),
     }
     last = more | review_columns(inputs.reviews, decided.review[pairs])
+    probability = score
+    if scores.probability is not None:
+        # Pairs that only a reviewer looked at follow the scored ones, and have no probability.
+        probability = np.append(scores.probability, np.nan)[np.minimum(pairs, len(scores.score))]
+    last["probability"] = pa.array(probability.round(6), mask=np.isnan(probability))
     last |= {"#left": left, "#right": right, "#entity": decided.entity[left]}
     outcomes = scores.outcomes.take(pa.array(pairs, mask=pairs >= len(scores.score)))
     names = distinct_names(outcomes.column_names, [*first, *last], "_compared")

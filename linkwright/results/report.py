@@ -17,10 +17,10 @@ from linkwright.evaluate.costs import stakes
 from linkwright.methods import METHODS
 from linkwright.results.log import (
     CHOSEN_BY,
-    KINDS_OF_JOB,
     accuracy_lines,
     choice_text,
     column_text,
+    job_title,
     outcome_lines,
 )
 from linkwright.results.percentages import percent
@@ -133,7 +133,7 @@ def _error_bounds(bounds: dict[str, float] | None) -> str:
 def _settings(summary: dict[str, Any]) -> str:
     spec = summary["spec"]
     settings = {
-        "Task": KINDS_OF_JOB[spec["kind"]],
+        "Task": job_title(summary),
         "Method": choice_text(METHODS, spec["method"]),
         "Pairs chosen by": "; ".join(choice_text(BLOCKERS, each) for each in spec["blocking"]),
         "Empty cells": METHODS[spec["method"]["name"]].uses_metrics and _MISSING[spec["missing"]],

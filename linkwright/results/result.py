@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -110,7 +110,7 @@ class Result:
     def row_name(self, row: int) -> RowName:
         return RowName(
             key=key_text(self.decided.keys[row]),
-            source="a" if row < self.inputs.scope.rows_a else "b",
+            source=self.inputs.scope.names[self.inputs.scope.source[row]],
             id=self.inputs.ids[row].as_py(),
         )
 
@@ -147,7 +147,7 @@ class Result:
 
     @cached_property
     def _builders(self) -> dict[str, Callable[[], pa.Table]]:
-        inputs, scores, decided, rows_a = self.inputs, self.scores, self.decided, self.inputs.scope.rows_a
+        inputs, scores, decided = self.inputs, self.scores, self.decided
 
         def unanswered() -> np.ndarray:
             return self.sample.drawn[~np.isin(self.sample.drawn, list(self.sample_answers))]
@@ -158,6 +158,9 @@ class Result:
 
         def pairs(positions: np.ndarray) -> pa.Table:
             return pair_table(inputs, scores, decided, positions, self._named_actions(positions))
+
+        def unmatched(source: int) -> pa.Table:
+            return inputs.tables[source].cells.filter(self.unmatched[inputs.scope.rows_of(source)])
 
         builders = {
             "links": lambda: pairs(best_first(decided)),
@@ -172,14 +175,14 @@ class Result:
             "decisions": decisions,
             "sources": lambda: entity_tables.sources_table(inputs, self.entity_ids, self._filled),
             "lost": lambda: entity_tables.lost_table(inputs, decided, self.entity_ids, self._filled),
-            "unmatched_a": lambda: inputs.a.cells.filter(self.unmatched[:rows_a]),
         }
+        for source, name in enumerate(inputs.scope.names):
+            builders[f"unmatched_{name}"] = partial(unmatched, source)
         if (grid := self.grid) is not None and scores.calibrated:
             builders["estimates"] = lambda: estimated_stats(scores.score, grid, inputs.scope.pair_count)
         if scores.prepared is not None:
             builders["prepared"] = lambda: scores.prepared
-        if (b := inputs.b) is not None:
-            builders["unmatched_b"] = lambda: b.cells.filter(self.unmatched[rows_a:])
+        if len(inputs.tables) == 2:
             builders["attached"] = lambda: row_tables.attached_table(inputs, decided, self.entity_ids)
         if self.spec.kind == "update":
             builders["changes"] = lambda: row_tables.changes_table(

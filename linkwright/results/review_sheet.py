@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from linkwright.merge.columns import blanks, distinct_names
+from linkwright.merge.layout import blanks, distinct_names
 from linkwright.results.result import Result
 from linkwright.sources.decisions import Reason, decisions_table, key_text
 

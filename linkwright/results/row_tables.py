@@ -4,10 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.scope import Scope
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK, REVIEW
-from linkwright.merge.columns import blanks, distinct_names
 from linkwright.merge.equivalence import value_codes
+from linkwright.merge.layout import blanks, distinct_names
 from linkwright.merge.survivorship import Filled
 from linkwright.results.entity_tables import latest_reviews
 from linkwright.results.pair_tables import review_columns, words
@@ -18,22 +19,22 @@ CHANGES = ("added", "matched", "changed", "differs", "review", "merged", "unseen
 
 
 def unmatched(inputs: Inputs, decided: Decided) -> np.ndarray:
-    """For each row, whether it has no partner: in the other file, if there are two."""
+    """Return whether each row has no partner. With several sources, only one in another source counts."""
     linked = decided.decision == LINK
-    if inputs.b is None:
+    if len(inputs.tables) == 1:
         matched = decided.sizes[decided.entity] > 1
     else:
         linked &= _across(inputs, decided)
-        in_a = np.bincount(decided.entity[: inputs.scope.rows_a], minlength=len(decided.sizes))
-        matched = ((in_a > 0) & (in_a < decided.sizes))[decided.entity]
+        counts = inputs.scope.counts(decided.entity, len(decided.sizes))
+        matched = (np.count_nonzero(counts, axis=0) > 1)[decided.entity]
     matched[decided.left[linked]] = matched[decided.right[linked]] = True
     return ~matched
 
 
 def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
     """Every row of A once, with the columns of its best link in B, so that sums over A stay right."""
-    assert inputs.b is not None
-    rows_a = inputs.scope.rows_a
+    first, second = inputs.tables
+    rows_a = inputs.scope.sizes[0]
     links = np.flatnonzero((decided.decision == LINK) & _across(inputs, decided))
     left, right = decided.left[links], decided.right[links]
     confirmed, together = inputs.same.contains(left, right), decided.entity[left] == decided.entity[right]
@@ -46,24 +47,22 @@ def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa
     partner, score = in_entity[decided.entity[:rows_a]], np.full(rows_a, np.nan)
     partner[decided.left[best]], score[decided.left[best]] = decided.right[best], decided.score[best]
 
-    from_b = inputs.b.cells.take(pa.array(partner - rows_a, mask=partner < 0))
+    from_b = second.cells.take(pa.array(partner - rows_a, mask=partner < 0))
     own = {
         "entity_id": entity_ids.take(decided.entity[:rows_a]),
         "score": pa.array(score.round(6), mask=np.isnan(score)),
         "partners": np.maximum(np.bincount(left, minlength=rows_a), partner >= 0),
     } | review_columns(inputs.reviews, latest_reviews(decided)[:rows_a])
-    names = inputs.a.columns + distinct_names(inputs.b.columns, inputs.a.columns, "_b")
+    names = first.columns + distinct_names(second.columns, first.columns, "_b")
     names += distinct_names(own, names, "_linked")
-    return pa.table(
-        [*inputs.a.cells.columns, *(c.fill_null("") for c in from_b.columns), *own.values()], names
-    )
+    return pa.table([*first.cells.columns, *(c.fill_null("") for c in from_b.columns), *own.values()], names)
 
 
 def changes_table(
     inputs: Inputs, spec: Spec, decided: Decided, entity_ids: pa.Array, filled: list[Filled]
 ) -> pa.Table:
     """An update's report. Each new row is added, matched or held for review, and may have changed values."""
-    entity, rows_a = decided.entity, inputs.scope.rows_a
+    entity, rows_a = decided.entity, inputs.scope.sizes[0]
     masters, new = np.arange(rows_a), np.arange(rows_a, inputs.scope.rows)
     retired = np.zeros(rows_a, bool)
     if spec.id_a:
@@ -83,11 +82,11 @@ def changes_table(
     changed: list[pa.Table] = []
     differing: list[pa.Table] = []
     for each in filled:
-        if not each.column.a or each.column.b == (spec.id_b,):
+        if not each.column.names[0] or each.column.names[1] == (spec.id_b,):
             continue
         for change, found, (rows, old, offered) in (
             ("changed", changed, _changed(each, master)),
-            ("differs", differing, _not_taken(each, master[entity[matched]], matched, entity, rows_a)),
+            ("differs", differing, _not_taken(each, master[entity[matched]], matched, entity, inputs.scope)),
         ):
             name = words(np.zeros(len(rows), np.int8), [each.column.name])
             found.append(
@@ -112,7 +111,7 @@ def _changed(filled: Filled, master: np.ndarray) -> tuple[np.ndarray, pa.Array, 
 
 
 def _not_taken(
-    filled: Filled, masters: np.ndarray, new: np.ndarray, entity: np.ndarray, rows_a: int
+    filled: Filled, masters: np.ndarray, new: np.ndarray, entity: np.ndarray, scope: Scope
 ) -> tuple[np.ndarray, pa.Array, pa.Array]:
     """The new rows with a value that is neither their master's nor kept, with the master's and their own.
 
@@ -121,7 +120,7 @@ def _not_taken(
     lost = np.isin(new, filled.lost)
     masters, new = masters[lost], new[lost]
     compared = np.r_[masters, new, filled.source[entity[new]]]
-    old, offered, kept = np.split(value_codes(filled.column, filled.written, compared, rows_a), 3)
+    old, offered, kept = np.split(value_codes(filled.column, filled.written, compared, scope), 3)
     news = (offered != old) & (offered != kept)
     return new[news], filled.written.take(masters[news]), filled.written.take(new[news])
 
@@ -131,4 +130,4 @@ def _unequal(one: pa.ChunkedArray, other: pa.ChunkedArray) -> np.ndarray:
 
 
 def _across(inputs: Inputs, decided: Decided) -> np.ndarray:
-    return (decided.left < inputs.scope.rows_a) & (decided.right >= inputs.scope.rows_a)
+    return inputs.scope.source[decided.left] != inputs.scope.source[decided.right]

@@ -1,6 +1,6 @@
 """A result as files that pages can read slices of, and the downloads that are made from those.
 
-Rows are numbered through both files from 0, A's and then B's. Columns named `#…` serve the pages, and no
+Rows are numbered through all the files in turn, from 0. Columns named `#…` serve the pages, and no
 download has them. The download `linked` is the lines of `links` whose decision is "link".
 Each table is `NAME.parquet`:
 
@@ -23,8 +23,8 @@ decisions    The reviewers' decisions, oldest first, to export or to give to an 
 sources      Line for line with `merged`: the row that each cell came from.
 lost         Each value that is not in `merged`: `entity_id`, `column`, `kept`, `lost`, `source`, `id`, then
              `#entity`.
-unmatched_a  The rows of A with no partner. For two files also `unmatched_b`, and
-attached     A with B's columns attached.
+unmatched_a  The rows of A with no partner. There is one for each file: `unmatched_b` and so on.
+attached     For two files: A with B's columns attached.
 prepared     Where the model has them: each row's standardised values, to explain any two rows.
 changes      For an update only: what was added, matched, changed, merged, held for review or left unseen,
              and where a new row differs, in the order of `row_tables.CHANGES`. `#row` is a line's row.
@@ -34,7 +34,7 @@ the job did, in words.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -42,6 +42,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.threads import in_parallel
 from linkwright.progress import SILENT, Progress
 from linkwright.results.log import log_text
@@ -60,8 +61,7 @@ DOWNLOADS = {
     "stats": "The table of levels",
     "changes": "The change report",
     "attached": "A with B's columns attached",
-    "unmatched_a": "Unmatched rows of A",
-    "unmatched_b": "Unmatched rows of B",
+    **{f"unmatched_{name}": f"Unmatched rows of {name.upper()}" for name in SOURCE_NAMES},
     "sources": "Where each merged value came from",
     "lost": "Values that are not in the merged list",
     "decisions": "Review decisions",
@@ -92,6 +92,13 @@ def row_names(entities: pa.Table) -> list[RowName]:
     return [
         RowName(key=key_text(row["#key"]), source=row["source"], id=row["id"]) for row in entities.to_pylist()
     ]
+
+
+def listed(names: Iterable[str]) -> str:
+    """Return the names of downloads for a message, with those of the third and later files cut short."""
+    later = {f"unmatched_{name}" for name in SOURCE_NAMES[2:]}
+    shown = ", ".join(name for name in names if name not in later)
+    return shown.replace("unmatched_b", "unmatched_b and so on")
 
 
 def stored_table(name: str) -> str:

@@ -9,7 +9,8 @@ counts         `rows_a`, `rows_b`, `entities`, `groups` (entities of several row
                `doubtful_links`, `review`, `to_review` (unanswered review pairs and doubtful links),
                `decisions`, `unmatched_a`, `unmatched_b`, `comparisons`, `possible_pairs`, `unknown_pairs`
                (those that the truth can't judge) and `unknown_links` (the links among them). A sure link
-               scores 0.9 or more, or was confirmed by a reviewer or a rule.
+               scores 0.9 or more, or was confirmed by a reviewer or a rule. More files add `rows_c`,
+               `unmatched_c` and so on.
 concluded      When the result was worked out, in ISO 8601 and UTC.
 timings        Seconds by step, with their `total`. Beside it, `comparisons_per_second`.
 accuracy       With truth: `precision`, `recall` and `f1` of the `links`, and of all pairs within `entities`.
@@ -30,6 +31,7 @@ A key that doesn't apply is null.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -37,7 +39,8 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from linkwright.decide.thresholds import SURE_FROM
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.core.scores import SURE_FROM
 from linkwright.evaluate.costs import LINK, REVIEW, expected_cost, stakes
 from linkwright.evaluate.profit import best_levels
 from linkwright.evaluate.stats import accuracy, held_out_unknown, histogram_of, measured
@@ -88,8 +91,7 @@ def _counts(result: Result) -> dict[str, int]:
     linked, unanswered = decided.decision == LINK, needing_a_look(decided, result.bands)
     likely, unknown = decided.score >= SURE_FROM, result.inputs.unknown
     return {
-        "rows_a": scope.rows_a,
-        "rows_b": scope.rows_b,
+        **_by_source("rows", scope.sizes),
         "entities": len(decided.sizes),
         "groups": np.sum(decided.sizes > 1),
         "links": linked.sum(),
@@ -98,13 +100,18 @@ def _counts(result: Result) -> dict[str, int]:
         "review": np.sum(decided.decision == REVIEW),
         "to_review": unanswered.sum(),
         "decisions": len(result.inputs.reviews.decisions),
-        "unmatched_a": result.unmatched[: scope.rows_a].sum(),
-        "unmatched_b": result.unmatched[scope.rows_a :].sum(),
+        **_by_source("unmatched", [own.sum() for own in scope.split(result.unmatched)]),
         "comparisons": result.scores.comparisons,
         "possible_pairs": scope.pair_count,
         "unknown_pairs": len(unknown),
         "unknown_links": unknown.contains(decided.left[linked], decided.right[linked]).sum(),
     }
+
+
+def _by_source(prefix: str, counts: Sequence[int]) -> dict[str, int]:
+    """Name a count for each source. A job with one source still has a count of 0 for b."""
+    named = {f"{prefix}_{name}": count for name, count in zip(SOURCE_NAMES, counts, strict=False)}
+    return {f"{prefix}_a": 0, f"{prefix}_b": 0} | named
 
 
 def _accuracy(result: Result) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def place(decisions: Iterable[Decision], inputs: Inputs, spec: Spec) -> Reviews:
             continue
         for one, other in product(*sides):
             # What was said of other rows neither merges two master rows nor unsays an answer about them.
-            weak = decision.verdict == "unsure" or max(one, other) < inputs.scope.rows_a
+            weak = decision.verdict == "unsure" or max(one, other) < inputs.scope.sizes[0]
             if one != other and ((one, other) == themselves or not weak or decision.verdict == "different"):
                 latest[min(one, other), max(one, other)] = position
     holding = without_contradictions(latest, [decision.verdict for decision in ordered])

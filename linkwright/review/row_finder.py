@@ -17,19 +17,19 @@ from linkwright.update.returning_rows import lasting_ids
 class RowFinder:
     def __init__(self, inputs: Inputs, spec: Spec, names: list[RowName]) -> None:
         self._inputs, self._spec = inputs, spec
-        rows_a, update = inputs.scope.rows_a, spec.kind == "update"
+        scope, update = inputs.scope, spec.kind == "update"
         wanted = np.array([int(name.key[1:], 16) for name in names], np.uint64)
         self._by_key: dict[str, list[int]] = defaultdict(list)
         self._by_key_and_id: dict[tuple[str, str, str], int] = {}
         for keys in _keys_with_and_without_ids(inputs, spec):
             named = np.flatnonzero(np.isin(keys, wanted))
             for row_id, row in sorted(zip(inputs.ids.take(named).to_pylist(), named.tolist(), strict=True)):
-                self._by_key_and_id[key_text(keys[row]), "a" if row < rows_a else "b", row_id] = row
+                self._by_key_and_id[key_text(keys[row]), scope.names[scope.source[row]], row_id] = row
                 # A master row with the same content and another id is an entity, which `masters` finds.
-                if not update or row >= rows_a:
+                if not update or scope.source[row] > 0:
                     self._by_key[key_text(keys[row])].append(row)
         # In an update, the master row of each entity that a name gives.
-        self.masters = self._rows_with_ids([name.entity for name in names], "a") if update else {}
+        self.masters = self._rows_with_ids([name.entity for name in names], 0) if update else {}
         inexact = {name for name in names if self._exactly(name) is None}
         self._followed = self._follow_ids(inexact) if inexact and self._ids_still_hold(set(names)) else {}
 
@@ -45,7 +45,8 @@ class RowFinder:
         return first, second
 
     def _exactly(self, name: RowName) -> int | None:
-        found = (self._by_key_and_id.get((name.key, source, name.id)) for source in (name.source, "a", "b"))
+        sources = (name.source, *self._inputs.scope.names)
+        found = (self._by_key_and_id.get((name.key, source, name.id)) for source in sources)
         return next((row for row in found if row is not None), None)
 
     def _ids_still_hold(self, names: set[RowName]) -> bool:
@@ -56,8 +57,10 @@ class RowFinder:
     def _follow_ids(self, names: set[RowName]) -> dict[RowName, int]:
         """The row with each name's id. A row's number is no id, since it says nothing of who the row is."""
         spec, ids = self._spec, [name.id for name in names]
-        by_source = {"a": self._rows_with_ids(ids, "a") if spec.id_a else {}}
-        by_source["b"] = self._rows_with_ids(ids, "b") if spec.id_b else {}
+        by_source: dict[str, dict[str, int]] = defaultdict(dict)
+        for source, source_name in enumerate(self._inputs.scope.names):
+            if spec.id_of(source):
+                by_source[source_name] = self._rows_with_ids(ids, source)
         if spec.kind != "update":
             return {
                 name: by_source[name.source][name.id] for name in names if name.id in by_source[name.source]
@@ -77,20 +80,22 @@ class RowFinder:
                 followed[name] = by_source["a"][name.id]
         return followed
 
-    def _rows_with_ids(self, ids: list[str], source: str) -> dict[str, int]:
-        scope = self._inputs.scope
-        start, end = (0, scope.rows_a) if source == "a" else (scope.rows_a, scope.rows)
-        places = pc.index_in(pa.array(ids, self._inputs.ids.type), self._inputs.ids[start:end]).to_pylist()
-        return {each: start + place for each, place in zip(ids, places, strict=True) if place is not None}
+    def _rows_with_ids(self, ids: list[str], source: int) -> dict[str, int]:
+        rows = self._inputs.scope.rows_of(source)
+        places = pc.index_in(pa.array(ids, self._inputs.ids.type), self._inputs.ids[rows]).to_pylist()
+        return {
+            each: rows.start + place for each, place in zip(ids, places, strict=True) if place is not None
+        }
 
 
 def _keys_with_and_without_ids(inputs: Inputs, spec: Spec) -> list[np.ndarray]:
     """Each row's fingerprint, and the one that it has in a job that takes its id for an ordinary cell."""
     keys = fingerprints(inputs, spec)
-    if not (spec.id_a or spec.id_b):
+    id_columns = [spec.id_of(source) for source in range(len(inputs.tables))]
+    if not any(id_columns):
         return [keys]
     of_ids = [
         hash_cells(table.column(name), name_key(name)) if name else np.zeros(len(table), np.uint64)
-        for table, name in zip(inputs.tables, (spec.id_a, spec.id_b), strict=False)
+        for table, name in zip(inputs.tables, id_columns, strict=True)
     ]
     return [keys, keys + np.concatenate(of_ids)]

@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 from pydantic import AfterValidator, Field
 
 from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.core.scope import SOURCE_NAMES, Scope
 from linkwright.errors import InputError
-from linkwright.spec import Frozen
+from linkwright.sources.ids import AMBIGUITY, AMBIGUOUS, ANY_SOURCE, find_rows, named_sources
+from linkwright.spec import Frozen, SourceName
 from linkwright.tables.table import Table
 
 Verdict = Literal["same", "different", "unsure"]
@@ -26,7 +28,7 @@ class RowName(Frozen):
     """How a decision finds its row again."""
 
     key: Key  # The fingerprint of the row's content.
-    source: Literal["a", "b"]  # With `id`, tells rows of identical content apart.
+    source: SourceName  # With `id`, tells rows of identical content apart.
     id: str
     # The entity that the row ended in, which stands for it once the merged list is an update's master.
     # Only a result fills this in: when the decision is made, the row's entity may be just what is wrong.
@@ -130,33 +132,32 @@ def read_decisions(table: Table, rows: Callable[[], pa.Table] | None = None) -> 
 
 
 def _with_keys(table: Table, rows: pa.Table) -> Table:
-    """Ids are looked up where the file's sources say, or else `id_a` in A and `id_b` in the last file."""
+    """Return a file of ids and verdicts with the columns of exported decisions.
 
-    def cells(name: str) -> list[str]:
-        return (
-            [cell.strip() for cell in table.column(name).to_pylist()]
-            if table.find(name)
-            else [""] * len(table)
-        )
-
-    columns = {name: cells(name) for name in ("id_a", "id_b", "verdict", "reviewed_by")}
-    columns["reviewed_at"] = columns["reason"] = [""] * len(table)
-    ids = pc.utf8_trim_whitespace(rows["id"])
-    named = pc.is_in(ids, pa.array(columns["id_a"] + columns["id_b"], ids.type))
-    found = {(row["source"], row["id"].strip()): row for row in rows.filter(named).to_pylist()}
-    last = rows["source"][-1].as_py() if len(rows) else "a"
-    for side, usual in (("a", "a"), ("b", last)):
-        columns[f"source_{side}"] = [source.lower() or usual for source in cells(f"source_{side}")]
-        columns[f"key_{side}"] = [""] * len(table)
-    for line in (line for line, verdict in enumerate(columns["verdict"]) if verdict):
-        names = [(columns[f"source_{side}"][line], columns[f"id_{side}"][line]) for side in "ab"]
-        if names[0] == names[1]:
-            raise InputError(f"{table.name}, row {line + 1}: id_a and id_b are the same row.")
-        for side, (source, row_id) in zip("ab", names, strict=True):
-            if (row := found.get((source, row_id))) is None:
-                where = f" of {source[:60].upper()}" * ("b" in (last, source))
-                raise InputError(f"{table.name}, row {line + 1}: no row{where} has the id {row_id[:60]!r}.")
-            columns[f"id_{side}"][line], columns[f"key_{side}"][line] = row["id"], key_text(row["#key"])
-    return Table(
-        table.name, pa.table({name: pa.array(each, pa.large_string()) for name, each in columns.items()})
-    )
+    Of two files, `id_a` is looked up in A and `id_b` in B, unless source columns say otherwise.
+    """
+    sizes = tuple(pc.value_counts(rows["source"]).field("counts").to_pylist())
+    scope, ids = Scope(sizes, (True,) * len(sizes)), rows["id"].combine_chunks()
+    verdicts = pc.utf8_trim_whitespace(table.column("verdict"))
+    is_answered = pc.not_equal(verdicts, "").to_numpy()
+    blank = pa.repeat(pa.scalar("", pa.large_string()), len(table))
+    reviewer = table.column("reviewed_by") if table.find("reviewed_by") else blank
+    columns = {"verdict": verdicts, "reviewed_by": reviewer, "reviewed_at": blank, "reason": blank}
+    found = {}
+    for side, usual in (("a", 0), ("b", len(sizes) - 1)):
+        wanted = table.column(f"id_{side}").combine_chunks()
+        named = named_sources(table, f"source_{side}", scope)
+        found[side] = find_rows(ids, scope, wanted, named, [usual])
+        for line in np.flatnonzero(is_answered & (found[side] < 0)).tolist():
+            place, row_id = f"{table.name}, row {line + 1}", wanted[line].as_py().strip()[:60]
+            if found[side][line] == AMBIGUOUS:
+                raise InputError(f"{place}: {row_id!r} {AMBIGUITY}")
+            source = usual if named[line] == ANY_SOURCE and len(sizes) == 2 else named[line]
+            where = "" if source == ANY_SOURCE or len(sizes) == 1 else f" of {SOURCE_NAMES[source].upper()}"
+            raise InputError(f"{place}: no row{where} has the id {row_id!r}.")
+        own = rows.take(np.maximum(found[side], 0))  # Lines with no verdict are never read.
+        keys = pa.array(map(key_text, own["#key"].to_pylist()), pa.large_string())
+        columns |= {f"id_{side}": own["id"], f"source_{side}": own["source"], f"key_{side}": keys}
+    for line in np.flatnonzero(is_answered & (found["a"] == found["b"])):
+        raise InputError(f"{table.name}, row {line + 1}: id_a and id_b are the same row.")
+    return Table(table.name, pa.table(columns))

@@ -22,10 +22,9 @@ MAX_FILES = 100  # The latest ones are remembered.
 
 def holdings_after(inputs: Inputs, spec: Spec, keys: np.ndarray, entity_ids: pa.Array) -> Holdings:
     """What a job's merged list holds. `keys` are the rows' fingerprints."""
-    rows_a = inputs.scope.rows_a
-    files = list(_held_files(inputs, spec)) if spec.kind == "update" else [_fingerprint(keys[:rows_a])]
-    if inputs.b is not None:
-        files.append(_fingerprint(keys[rows_a:]))
+    files = [_fingerprint(own) for own in inputs.scope.split(keys)]
+    if spec.kind == "update":
+        files = [*_held_files(inputs, spec), files[1]]
     entities = _fingerprint(hash_cells(entity_ids, "entity"))
     return Holdings(entities=entities, files=tuple(dict.fromkeys(files))[-MAX_FILES:])
 
@@ -33,7 +32,7 @@ def holdings_after(inputs: Inputs, spec: Spec, keys: np.ndarray, entity_ids: pa.
 def holds_new_file(inputs: Inputs, spec: Spec) -> bool:
     """Whether an update's master list holds every row of the new file already."""
     files = _held_files(inputs, spec)
-    return bool(files) and _fingerprint(fingerprints(inputs, spec)[inputs.scope.rows_a :]) in files
+    return bool(files) and _fingerprint(fingerprints(inputs, spec)[inputs.scope.rows_of(1)]) in files
 
 
 def holdings_beside(merged_list: Path) -> Holdings | None:
@@ -48,7 +47,7 @@ def _held_files(inputs: Inputs, spec: Spec) -> tuple[str, ...]:
     """None of them, once rows have been taken out of the master list or put into it."""
     if spec.kind != "update" or spec.holdings is None:
         return ()
-    entities = _fingerprint(hash_cells(inputs.ids[: inputs.scope.rows_a], "entity"))
+    entities = _fingerprint(hash_cells(inputs.ids[inputs.scope.rows_of(0)], "entity"))
     return spec.holdings.files if entities == spec.holdings.entities else ()
 
 

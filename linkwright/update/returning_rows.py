@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from linkwright.core.pairs import NO_PAIRS, Pairs, ranges
-from linkwright.core.scores import Scores
-from linkwright.decide.thresholds import DOUBTFUL_FROM
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.core.scores import DOUBTFUL_FROM, Scores
 from linkwright.merge.columns import AS_OF, MergedColumn, merged_columns
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.sources.fingerprints import hash_cells
@@ -45,8 +45,8 @@ def returning_rows(
         return NO_PAIRS
     known = _plainly_returning(inputs, spec)
     held = holds_new_file(inputs, spec)
-    if held or 2 * len(known) > inputs.scope.rows_b:
-        others = np.setdiff1d(np.arange(inputs.scope.rows_a, inputs.scope.rows), known.right)
+    if held or 2 * len(known) > inputs.scope.sizes[1]:
+        others = np.setdiff1d(np.arange(inputs.scope.sizes[0], inputs.scope.rows), known.right)
         known |= _merged_earlier(inputs, spec, scores, level, forbidden, others, held=held)
     return known[~forbidden(known)]
 
@@ -77,13 +77,13 @@ def _merged_earlier(
     If the list has `held` this very file, each row has one, and the best fit is taken. Otherwise the row
     may be someone new, so its master row must be a likely match that has all its values.
     """
-    rows_a, hashes = inputs.scope.rows_a, _cell_hashes(inputs, spec)
-    scored = (scores.left < rows_a) & np.isin(scores.right, new)
+    master_rows, hashes = inputs.scope.sizes[0], _cell_hashes(inputs, spec)
+    scored = (scores.left < master_rows) & np.isin(scores.right, new)
     if not held:
         # An id of its own is a sign of someone new, which only a link outweighs.
         scored &= scores.score >= (level if spec.id_b else min(level, DOUBTFUL_FROM))
     kept = Pairs(scores.left[scored], scores.right[scored])
-    pairs = kept | _sharing_a_value(hashes, new, rows_a) if held else kept
+    pairs = kept | _sharing_a_value(hashes, new, master_rows) if held else kept
     score = np.zeros(len(pairs))
     score[np.searchsorted(pairs.keys, kept.keys)] = scores.score[scored]
     agreeing, differing, only_new = _compared(hashes, pairs.left, pairs.right)
@@ -100,11 +100,12 @@ def lasting_ids(inputs: Inputs, spec: Spec) -> IdMatches | None:
     """None unless the new file's ids mean what they meant before.
 
     Some exports number their rows afresh each time. That shows as master rows and new rows that share an
-    id and little else. After a merge of two files the master has two id columns, and either may be meant.
+    id and little else. After a merge the master has an id column for each file, and any may be meant.
     """
     if not spec.id_b:
         return None
-    holders = filter(None, (inputs.a.find(spec.id_b + suffix) for suffix in ("", "_a", "_b")))
+    suffixes = ["", *(f"_{name}" for name in SOURCE_NAMES)]
+    holders = filter(None, (inputs.tables[0].find(spec.id_b + suffix) for suffix in suffixes))
     found = [_id_matches(inputs, spec, holder) for holder in holders]
     best = max(found, key=lambda matches: (matches.resembling, len(matches.new)), default=None)
     if best is None or (len(best.new) and 2 * best.resembling <= len(best.new)):
@@ -113,11 +114,11 @@ def lasting_ids(inputs: Inputs, spec: Spec) -> IdMatches | None:
 
 
 def _id_matches(inputs: Inputs, spec: Spec, holder: str) -> IdMatches:
-    rows_a = inputs.scope.rows_a
-    listed = pc.split_pattern(inputs.a.column(holder).combine_chunks(), SEPARATOR)
+    master_rows = inputs.scope.sizes[0]
+    listed = pc.split_pattern(inputs.tables[0].column(holder).combine_chunks(), SEPARATOR)
     held = pc.utf8_trim_whitespace(listed.flatten())
-    place = pc.index_in(held, pc.utf8_trim_whitespace(inputs.ids[rows_a:])).fill_null(-1).to_numpy()
-    master, new = pc.list_parent_indices(listed).to_numpy()[place >= 0], rows_a + place[place >= 0]
+    place = pc.index_in(held, pc.utf8_trim_whitespace(inputs.ids[master_rows:])).fill_null(-1).to_numpy()
+    master, new = pc.list_parent_indices(listed).to_numpy()[place >= 0], master_rows + place[place >= 0]
     only_holder = np.bincount(new)[new] == 1
     master, new = master[only_holder], new[only_holder]
     agreeing, differing, _ = _compared(_cell_hashes(inputs, spec), master, new)
@@ -126,7 +127,7 @@ def _id_matches(inputs: Inputs, spec: Spec, holder: str) -> IdMatches:
 
 def _cell_hashes(inputs: Inputs, spec: Spec) -> list[np.ndarray]:
     """For each column that both files have, ids aside, a hash of every row's cell. 0 is an empty one."""
-    shared = [column for column in _columns(inputs, spec) if column.a and column.b and not column.holds_ids]
+    shared = [column for column in _columns(inputs, spec) if all(column.names) and not column.holds_ids]
     return [hash_cells(pc.utf8_lower(column.cells(inputs)), column.name) for column in shared]
 
 
@@ -139,11 +140,11 @@ def _compared(hashes: list[np.ndarray], master: np.ndarray, new: np.ndarray) -> 
     return counts
 
 
-def _sharing_a_value(hashes: list[np.ndarray], new: np.ndarray, rows_a: int) -> Pairs:
+def _sharing_a_value(hashes: list[np.ndarray], new: np.ndarray, master_rows: int) -> Pairs:
     """These new rows, each with the master rows that have one of its rarer values."""
     found = NO_PAIRS
     for column in hashes:
-        masters = np.argsort(column[:rows_a])
+        masters = np.argsort(column[:master_rows])
         first, end = (np.searchsorted(column[masters], column[new], side) for side in ("left", "right"))
         counts = np.where((column[new] != 0) & (end - first <= MAX_MASTERS_PER_VALUE), end - first, 0)
         found |= Pairs.of(masters[ranges(first, counts)], new.repeat(counts))
@@ -155,18 +156,21 @@ def _identical_masters(inputs: Inputs, spec: Spec) -> np.ndarray:
 
     Where several master rows are identical, the new file's copies go to one each.
     """
-    rows_a = inputs.scope.rows_a
+    master_rows = inputs.scope.sizes[0]
     content = np.zeros(inputs.scope.rows, np.uint64)
     for column in _columns(inputs, spec):
         content += hash_cells(column.cells(inputs), column.name)
-    masters, new = np.argsort(content[:rows_a], kind="stable"), np.argsort(content[rows_a:], kind="stable")
-    in_master, in_new = content[masters], content[rows_a + new]
+    masters, new = (
+        np.argsort(content[:master_rows], kind="stable"),
+        np.argsort(content[master_rows:], kind="stable"),
+    )
+    in_master, in_new = content[masters], content[master_rows + new]
     first = np.searchsorted(in_master, in_new)
     copies = np.searchsorted(in_master, in_new, side="right") - first
     turn = np.arange(len(new)) - np.searchsorted(in_new, in_new)
     found = copies > 0
     master_of = np.full(inputs.scope.rows, -1)
-    master_of[rows_a + new[found]] = masters[first[found] + turn[found] % copies[found]]
+    master_of[master_rows + new[found]] = masters[first[found] + turn[found] % copies[found]]
     return master_of
 
 
@@ -174,7 +178,7 @@ def _columns(inputs: Inputs, spec: Spec) -> list[MergedColumn]:
     """The merged list's columns, without those that merging itself added to the master."""
 
     def is_added(column: MergedColumn) -> bool:
-        return not column.b and (
+        return not column.names[1] and (
             column.name.startswith(("reviewed_by", "reviewed_at")) or AS_OF in column.name
         )
 

@@ -78,7 +78,7 @@ def test_columns_can_have_other_names_and_their_own_metrics():
         " --level 1 --out out"
     )
     assert [list(row.values()) for row in rows("out/links.csv")] == [
-        ["1", "1", "1", "link", "a", "b", "similar", "same"]
+        ["1", "1", "1", "link", "a", "b", "similar", "same", "1"]
     ]
 
 
@@ -132,7 +132,8 @@ def test_mutated_copies_link_to_their_originals_by_the_oracle():
 def test_the_tables_come_in_other_formats(file_format):
     import pandas
 
-    run(f"link a.csv b.csv --id id --format {file_format} --also {','.join(EXTRAS)} --out out")
+    extras = [name for name in EXTRAS if not re.fullmatch("unmatched_[c-z]", name)]
+    run(f"link a.csv b.csv --id id --format {file_format} --also {','.join(extras)} --out out")
     frame = (
         pandas.read_json("out/entities.json")
         if file_format == "json"
@@ -159,7 +160,7 @@ def test_the_tables_come_in_other_formats(file_format):
         ("link a.csv --level nan --out out", "level"),
         ("link a.csv --costs wrong=1 --out out", "costs.wrong"),
         ("link a.csv --action merge:link --out out", "--action"),
-        ("link a.csv --columns =surname --out out", "a: "),
+        ("link a.csv --columns =surname --out out", "needs the name of a column"),
         ("link a.csv --also attached --out out", "two files"),
         ("link a.csv --spec a.csv --out out", "not valid JSON"),
         ("link a.csv --truth b.csv --out out", "id_a and id_b"),

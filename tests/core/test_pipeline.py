@@ -87,7 +87,16 @@ def test_a_job_with_no_pairs_still_has_every_table(kind, tmp_path):
     result = concluded(named("a"), None if kind == "dedupe" else named("x"), pairs={}, kind=kind, costs={})
     stored.save(result, tmp_path)
     (batch,) = stored.download_batches("links", tmp_path / "links.parquet")
-    assert batch.schema.names == ["id_a", "id_b", "score", "decision", "source_a", "source_b", "name"]
+    assert batch.schema.names == [
+        "id_a",
+        "id_b",
+        "score",
+        "decision",
+        "source_a",
+        "source_b",
+        "name",
+        "probability",
+    ]
     assert len(download(result, "merged")) == result.inputs.scope.rows
 
 
