@@ -1,27 +1,35 @@
-"""Schema matching: which columns of the sources answer to each other."""
+"""Schema matching: which columns of the sources answer to each other.
+
+Headers, types and the look of the values give a prior. Agreement in rows that clearly match is the evidence.
+"""
 
 import math
+import re
 from collections import Counter
 from itertools import combinations
 
 from linkwright.schema.column_type import ColumnType
+from linkwright.schema.evidence import Agreement, Aligned, Evidence, PairedRows
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.sample import Sample
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER, POSTCODE
 from linkwright.schema.types.date import BIRTH_DATE, DATES
 from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
-from linkwright.schema.wholes import Aligned, birth_parts, in_order
+from linkwright.schema.wholes import MIN_CONTAINED, birth_parts, date_parts, in_order
 from linkwright.tables.table import name_key
 
-_MIN_SIMILARITY = 0.55
+_MIN_SCORE = 0.55
+_SAME_HEADER = 1.0  # Is added to the prior of columns that are named alike.
+_EVIDENCE_WEIGHT = 4  # Full agreement in matching rows outweighs any prior, and half of it a header.
+_NUMBERED = re.compile(r"(field|column|col|var|unnamed|\w)? ?\d+")  # A header that says nothing.
 _Grams = dict[str, float]  # A text's pieces of three letters, as a vector of length 1.
 
 
-def align(sources: list[TypedTable], deduplicated: tuple[bool, ...]) -> list[Aligned]:
+def align(sources: list[TypedTable], deduplicated: tuple[bool, ...], evidence: Evidence) -> list[Aligned]:
     """Return the columns to compare. A column that only one source has counts if that is `deduplicated`."""
     aligned: list[Aligned] = []
     for one, other in combinations(range(len(sources)), 2):
-        for x, y in _pair_columns(sources[one], sources[other]):
+        for x, y in _pair_columns(sources[one], sources[other], evidence.between(one, other)):
             found = tuple(x if at == one else y if at == other else () for at in range(len(sources)))
             aligned = _with_pair(aligned, found, sources)
     for at, source in enumerate(sources):
@@ -57,43 +65,97 @@ def _with_pair(aligned: list[Aligned], pair: Aligned, sources: list[TypedTable])
     ]
 
 
-def _pair_columns(a: TypedTable, b: TypedTable) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-    """Pair the columns that are named alike, then wholes with their parts, then the likeliest of the rest."""
-    sources, similarity = (a, b), _similarities(a, b)
-    named = {name_key(name): name for name in b.types}
-    pairs = [
-        ([name], [other])
-        for name in a.types
-        if (other := named.get(name_key(name)))
-        and not _are_false_friends(a.types[name], b.types[other], similarity[name, other])
-    ]
+def _pair_columns(
+    a: TypedTable, b: TypedTable, matches: PairedRows
+) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """Pair wholes with their parts, and then the other columns, the likeliest first."""
+    sources, rows = (a, b), (matches, matches.flipped())
+    scores = {key: prior + _EVIDENCE_WEIGHT * matches.kappas[key] for key, prior in _priors(a, b).items()}
+    pairs: list[tuple[list[str], list[str]]] = []
 
     def free(side: int) -> list[str]:
         taken = {name for pair in pairs for name in pair[side]}
         return [name for name in sources[side].types if name not in taken]
 
     for whole, split in ((0, 1), (1, 0)):
+        for name in sources[whole].of_type(free(whole), FULL_NAME, *DATES):
+            parts = _parts_in_rows(name, sources[whole], sources[split], free(split), rows[split])
+            if parts and not _has_own_parts(name, parts, rows[whole]):
+                pairs.append(([name], parts) if whole == 0 else (parts, [name]))
         name_parts = sources[split].of_type(free(split), *NAME_PARTS)
         for kind, parts in ((FULL_NAME, name_parts), (BIRTH_DATE, birth_parts(sources[split], free(split)))):
             found = sources[whole].of_type(free(whole), kind)
-            if found and len(parts) > 1 and not sources[split].of_type(free(split), kind):
-                pairs.append((found[:1], parts) if whole == 0 else (parts, found[:1]))
+            unmatched = [x for x in parts if name_key(x) not in map(name_key, sources[whole].types)]
+            if found and len(unmatched) > 1 and not sources[split].of_type(free(split), kind):
+                if not _has_own_parts(found[0], parts, rows[whole]):
+                    pairs.append((found[:1], unmatched) if whole == 0 else (unmatched, found[:1]))
 
-    for (x, y), score in sorted(similarity.items(), key=lambda item: -item[1]):
-        if score >= _MIN_SIMILARITY and x in free(0) and y in free(1):
+    free_a, free_b = set(free(0)), set(free(1))
+    for (x, y), score in sorted(scores.items(), key=lambda item: -item[1]):
+        if score >= _MIN_SCORE and x in free_a and y in free_b:
             pairs.append(([x], [y]))
+            free_a.remove(x)
+            free_b.remove(y)
 
     for pair in pairs:
         for whole, split in ((0, 1), (1, 0)):
             if [sources[whole].types[name] for name in pair[whole]] == [ADDRESS]:
                 address, source = sources[whole].samples[pair[whole][0]], sources[split]
-                others = source.of_type(free(split), *ADDRESS_PARTS)
                 inside = [
-                    name for name in others if _is_inside(source.samples[name], source.types[name], address)
+                    name
+                    for name in free(split)
+                    if _is_address_part(name, source, address, rows[split].containment([name], pair[whole]))
                 ]
                 pair[split][:] = in_order(source, {*pair[split], *inside})
     pairs.sort(key=lambda pair: a.table.columns.index(pair[0][0]))
     return [(tuple(x), tuple(y)) for x, y in pairs]
+
+
+def _parts_in_rows(
+    name: str, source: TypedTable, other: TypedTable, free: list[str], matches: PairedRows
+) -> list[str]:
+    """Return the `other` source's columns that matching rows show to make up a full name or a date."""
+    if any(other.types[x] == source.types[name] and matches.kappas[x, name] > MIN_CONTAINED for x in free):
+        return []
+    inside = [x for x in free if matches.containment([x], [name]).exceeds(MIN_CONTAINED)]
+    if source.types[name] in DATES:
+        return date_parts(other, inside)
+    words = [x for x in inside if other.samples[x].length < 1.8]
+    return list(in_order(other, words)) if len(words) > 1 else []
+
+
+def _has_own_parts(whole: str, parts: list[str], matches: PairedRows) -> bool:
+    """Return whether the source of a whole has the other source's parts as well, which then pair better."""
+    others = [name for name in matches.left_names if name != whole]
+    return all(any(matches.kappas[x, part] > MIN_CONTAINED for x in others) for part in parts)
+
+
+def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
+    """Score each two columns from 0 to about 3, by their types, their headers and their values' pieces."""
+    labels = [
+        {name: "" if _NUMBERED.fullmatch(label := side.samples[name].label) else label for name in side.types}
+        for side in (a, b)
+    ]
+    headers = [{name: _grams([label]) for name, label in own.items()} for own in labels]
+    values = [
+        {name: _grams(list(map(" ".join, side.samples[name].words))) for name in side.types}
+        for side in (a, b)
+    ]
+
+    def prior(x: str, y: str) -> float:
+        one, other = a.types[x], b.types[y]
+        by_header, by_values = _cosine(headers[0][x], headers[1][y]), _cosine(values[0][x], values[1][y])
+        if one in DATES and other in DATES:
+            score = (1.2 if one == other == BIRTH_DATE else 0.3) + 0.4 * by_header
+        elif one == other or one.role == other.role == "name":
+            score = (0.15 if one.is_vague else 0.55) + 0.5 * by_header + by_values
+        else:
+            score = 0.3 * by_header + 0.8 * by_values
+        if name_key(x) != name_key(y) or _are_false_friends(one, other, score):
+            return score
+        return score + _SAME_HEADER if labels[0][x] else score + 0.4 * (one == other) * (1 - by_values)
+
+    return {(x, y): prior(x, y) for x in a.types for y in b.types}
 
 
 def _are_false_friends(one: ColumnType, other: ColumnType, similarity: float) -> bool:
@@ -103,28 +165,16 @@ def _are_false_friends(one: ColumnType, other: ColumnType, similarity: float) ->
     return similarity < 0.15 or (FULL_NAME in (one, other) and (one in NAME_PARTS or other in NAME_PARTS))
 
 
-def _similarities(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
-    """Score each two columns from 0 to about 2, by their types, their headers and their values' pieces."""
-    headers = [{name: _grams([each.label]) for name, each in side.samples.items()} for side in (a, b)]
-    values = [
-        {name: _grams(list(map(" ".join, each.words))) for name, each in side.samples.items()}
-        for side in (a, b)
-    ]
-
-    def similarity(x: str, y: str) -> float:
-        one, other = a.types[x], b.types[y]
-        if one in DATES and other in DATES:
-            return 1.6 if one == other == BIRTH_DATE else 0.4
-        by_header, by_values = _cosine(headers[0][x], headers[1][y]), _cosine(values[0][x], values[1][y])
-        if one == other or one.role == other.role == "name":
-            return (0.15 if one.is_vague else 0.55) + 0.5 * by_header + by_values
-        return 0.3 * by_header + 0.8 * by_values
-
-    return {(x, y): similarity(x, y) for x in a.types for y in b.types}
+def _is_address_part(name: str, source: TypedTable, address: Sample, contained: Agreement) -> bool:
+    """Return whether a one-line address also holds what another source keeps in a column of its own."""
+    kind = source.types[name]
+    if contained.exceeds(MIN_CONTAINED):
+        return kind in ADDRESS_PARTS or kind.is_vague
+    return kind in ADDRESS_PARTS and _is_inside(source.samples[name], kind, address)
 
 
 def _is_inside(part: Sample, kind: ColumnType, address: Sample) -> bool:
-    """Return whether a one-line address also holds what the other source keeps in a column of its own."""
+    """Return whether the addresses look as if they hold such a part."""
     if kind == HOUSE_NUMBER:
         return address.matching(r".*\d.*") > 0.5
     if kind == POSTCODE:

@@ -1,7 +1,6 @@
 """Type inference: telling what each column of a table holds from its header and its values."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -19,11 +18,17 @@ from linkwright.schema.types.thing import ORGANISATION, TITLE
 from linkwright.sources.sources import joined
 from linkwright.tables.table import Table
 from linkwright.text.folding import fold, map_words
+from linkwright.text.names import full_forms
 
 SAMPLE_CELLS = 400  # So many tell a share to within a few percent.
-_SOME_NAME = r"\b(name|nom|nombre|nome|naam|navn|namn)s?\b"
-_SOMEONE_ELSE = r"\b(mother|father|parent|spouse|partner|guardian|kin|doctor|gp|emergency)s?\b"
-_MAX_NAME_WORDS = 4.5  # On average, in a column of names of people or organisations.
+MAX_COLUMNS = 100  # Of one source that are weighed against each other. The least promising are passed over.
+MAX_NAME_WORDS = 4.5  # On average, in a column of names of people or organisations.
+SOME_NAME = r"\b(name|nom|nombre|nome|naam|navn|namn)s?\b"
+SOMEONE_ELSE = (
+    r"\b(mother|father|parent|spouse|wife|husband|partner|guardian|kin|doctor|gp|emergency|manager|"
+    r"supervisor)s?\b|\w by\b"
+)
+_MIN_VALUES = 5  # A longer column with fewer is a flag or a category, whatever its header says.
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,14 @@ class TypedTable:
         """Infer the types of the named columns. Those that hold nothing are left out."""
         samples = {each.header: each for each in in_parallel(lambda name: sample(table, name), names) if each}
         return cls(table, samples, infer_types(list(samples.values())))
+
+    def narrowed(self) -> "TypedTable":
+        """Return the table with at most `MAX_COLUMNS`: those of a definite type, then the most varied."""
+        ranked = sorted(self.types, key=lambda name: (self.types[name].is_vague, -self.samples[name].values))
+        return self.without(ranked[MAX_COLUMNS:])
+
+    def without(self, names: list[str]) -> "TypedTable":
+        return replace(self, types={name: kind for name, kind in self.types.items() if name not in names})
 
     def of_type(self, names: list[str], *types: ColumnType) -> list[str]:
         return [name for each in types for name in names if self.types[name] == each]
@@ -62,17 +75,26 @@ def sample(table: Table, name: str) -> Sample | None:
     chosen = cells.take(np.repeat(rows, times))
     folded = map_words(chosen, fold)
     real = chosen.filter(~CATEGORY.is_placeholder(folded) & (Strings.of(folded).lengths > 0)).to_pylist()
-    return Sample(name, real, distinct / len(filled), len(filled) / len(cells)) if real else None
+    if not real:
+        return None
+    return Sample(name, real, distinct / len(filled), len(filled) / len(cells), int(distinct))
 
 
 def infer_types(samples: list[Sample]) -> dict[str, ColumnType]:
-    """Return the type of each column, by its header."""
+    """Return the type that each column's header and values suggest, by its header."""
     types = {sample.header: _type_of(sample) for sample in samples}
-    for sample in samples:
-        is_own_name = re.search(_SOME_NAME, sample.label) and not re.search(_SOMEONE_ELSE, sample.label)
-        if is_own_name and types[sample.header] in (CATEGORY, TEXT):
-            types[sample.header] = _type_of_name(sample, set(types.values())) or types[sample.header]
-    return types | _unlabelled_names(samples, types)
+    for sample in sorted(samples, key=lambda sample: -sample.values):
+        is_own_name = sample.is_headed(SOME_NAME) and not sample.is_headed(SOMEONE_ELSE)
+        if is_own_name and types[sample.header] in (CATEGORY, TEXT) and not _has_few_values(sample):
+            # A column that is far sparser or less varied says nothing about this one.
+            others = {
+                types[each.header]
+                for each in samples
+                if each.filled >= sample.filled / 2
+                and (types[each.header] == SEX or each.values**2 >= sample.values)
+            }
+            types[sample.header] = _type_of_name(sample, others) or types[sample.header]
+    return types
 
 
 def _type_of(sample: Sample) -> ColumnType:
@@ -82,12 +104,31 @@ def _type_of(sample: Sample) -> ColumnType:
     for recogniser, kind in recognisers:
         if recogniser.rank == 0 and recogniser.test(sample):
             return kind
-    if re.search(_SOMEONE_ELSE, sample.label):
+    if sample.is_headed(SOMEONE_ELSE):
         return TEXT if sample.length >= 1.8 else CATEGORY
-    for kind in choosable_types():
-        if kind.matches_header(sample.label) and kind.fits(sample):
+    headed = [kind for kind in choosable_types() if kind.matches_header(sample.label)]
+    for kind in headed or [kind for kind in choosable_types() if sample.is_only_headed(kind.header)]:
+        if kind.fits(sample) and not _belies(sample, kind):
             return kind
     return next(kind for recogniser, kind in recognisers if recogniser.test(sample))
+
+
+def _belies(sample: Sample, kind: ColumnType) -> bool:
+    """Return whether the values are plainly not what a word in their header suggests.
+
+    "Address verified" holds a flag, and "Addressee" holds people.
+    """
+    identifies = kind.identifying or kind.names_person or kind.role == "name"
+    if identifies and _has_few_values(sample) and not sample.is_only_headed(kind.header):
+        return True
+    if kind.role in ("given", "surname", "name", "other") or any(each.test(sample) for each in kind.recognisers):
+        return False
+    is_person = sample.share(lambda words: 1 < len(words) < 5 and words[0] in full_forms()) > 0.4
+    return is_person and sample.names_people and not sample.has_digits()
+
+
+def _has_few_values(sample: Sample) -> bool:
+    return sample.values < _MIN_VALUES and sample.distinct < 0.25
 
 
 def _type_of_name(sample: Sample, others: set[ColumnType]) -> ColumnType | None:
@@ -96,30 +137,6 @@ def _type_of_name(sample: Sample, others: set[ColumnType]) -> ColumnType | None:
         return SURNAME if GIVEN_NAME in others else GIVEN_NAME
     if any(each.names_person or each.role == "name" for each in others) and sample.given_names < 0.25:
         return None
-    if sample.length >= _MAX_NAME_WORDS:
+    if sample.length >= MAX_NAME_WORDS:
         return TITLE
     return FULL_NAME if others & {BIRTH_DATE, BIRTH_PART, SEX} or sample.names_people else ORGANISATION
-
-
-def _unlabelled_names(samples: list[Sample], types: dict[str, ColumnType]) -> dict[str, ColumnType]:
-    """Where no header says so, the most varied columns of words are the names."""
-    found = set(types.values())
-    varied = [
-        sample
-        for sample in sorted(samples, key=lambda sample: -sample.distinct * sample.filled)
-        if types[sample.header] in (CATEGORY, TEXT)
-        and sample.distinct > 0.02
-        and sample.matching(r".*[^\W\d_]{2}.*") > 0.7
-    ]
-    if FULL_NAME in found:
-        return {}
-    if found & {GIVEN_NAME, SURNAME, BIRTH_DATE, SEX}:
-        wanted = [each for each in (SURNAME, GIVEN_NAME) if each not in found]
-        if len(wanted) == 2 and varied and 1.8 <= varied[0].length < _MAX_NAME_WORDS:
-            return {varied[0].header: FULL_NAME}
-        return dict(zip((sample.header for sample in varied if sample.length < 1.8), wanted, strict=False))
-    named = [s for s in varied if s.distinct > 0.2 and s.length >= 1.3 and len(set(s.cells)) > 3]
-    if not named or found & {TITLE, ORGANISATION}:
-        return {}
-    best = next((sample for sample in named if sample.length < 20), named[0])
-    return {best.header: _type_of_name(best, set()) or TITLE}

@@ -12,6 +12,7 @@ from linkwright.text.names import full_forms
 from linkwright.text.things import LEGAL_FORMS
 
 _EAST_ASIAN_NAME = "[\u3400-\u9fff\uac00-\ud7a3]{1,2} ?[\u3400-\u9fff\uac00-\ud7a3]{1,2}"
+_HAN = re.compile("[\u3400-\u9fff]")
 _MAX_CHARACTERS = 300  # Of a cell that are looked at.
 
 
@@ -26,10 +27,27 @@ class Sample:
     cells: list[str]  # Some cells that are neither empty nor placeholders.
     distinct: float  # The whole column's distinct values for each filled cell.
     filled: float  # The share of the whole column that is filled.
+    values: int = 0  # The number of the whole column's distinct values.
 
     @cached_property
     def label(self) -> str:
         return header_words(self.header)
+
+    def is_headed(self, pattern: str) -> bool:
+        """Return whether a regular expression finds the header's words, as they stand or as in "name first"."""
+        return self.besides(pattern) is not None
+
+    def is_only_headed(self, pattern: str) -> bool:
+        """Return whether the header is plain: it has no word but those that the expression finds."""
+        return self.besides(pattern) == ()
+
+    def besides(self, pattern: str) -> tuple[str, ...] | None:
+        """Return the header's words that a regular expression doesn't touch, or None if it finds nothing."""
+        words = self.label.split()
+        for label in (self.label, " ".join(reversed(words))) if len(words) == 2 else (self.label,):
+            if pattern and re.search(pattern, label):
+                return tuple(word for word in re.sub(pattern, "*", label).split() if "*" not in word)
+        return None
 
     @cached_property
     def words(self) -> list[list[str]]:
@@ -38,8 +56,9 @@ class Sample:
 
     @cached_property
     def length(self) -> float:
-        """The mean number of words in a cell."""
-        return statistics.fmean(map(len, self.words))
+        """The mean number of words in a cell. Chinese and Japanese have a word for about three characters."""
+        unspaced = len(_HAN.findall("".join(cell[:_MAX_CHARACTERS] for cell in self.cells)))
+        return max(statistics.fmean(map(len, self.words)), unspaced / 3 / len(self.cells))
 
     def matching(self, pattern: str) -> float:
         """Return the share of cells that a regular expression matches in full."""
@@ -53,6 +72,9 @@ class Sample:
     def has_digits(self) -> bool:
         return self.matching(r".*\d.*") > 0.4
 
+    def has_words(self) -> bool:
+        return self.matching(r".*[^\W\d_]{2}.*") > 0.7
+
     def is_not_codes(self) -> bool:
         return self.matching(r"[^\s]*\d[^\s]*") < 0.6
 
@@ -61,6 +83,15 @@ class Sample:
         """The years of the cells that are whole dates, in ascending order."""
         parsed = (dates.parse(cell, "day-first") for cell in self.cells if len(cell) <= 40)
         return sorted(int(digits[:4]) for digits in parsed if dates.is_valid(digits))
+
+    @property
+    def middle_year(self) -> int:
+        return self.years[len(self.years) // 2] if self.years else 0
+
+    def known_as(self, role: str) -> float:
+        """Return the share of cells that are a known surname, or for any other role a known given name."""
+        known = world_names.surnames() if role == "surname" else world_names.given_names()
+        return self.share(known.issuperset)
 
     @cached_property
     def given_names(self) -> float:

@@ -1,6 +1,7 @@
 """The schema: the columns to compare, each with its type and the order of its parts in each source."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,14 +9,18 @@ import pyarrow.compute as pc
 
 from linkwright.errors import InputError
 from linkwright.levels.by_metric import metric_comparison
-from linkwright.schema import COLUMN_TYPES, choosable_types, name_order
+from linkwright.schema import COLUMN_TYPES, choosable_types, name_order, reasons
 from linkwright.schema.align import align
 from linkwright.schema.column_type import ColumnType
+from linkwright.schema.evidence import Aligned, Evidence
 from linkwright.schema.infer import TypedTable
+from linkwright.schema.proposal import Proposal
+from linkwright.schema.selection import left_out
+from linkwright.schema.subject import with_subject
 from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.schema.types.text import CATEGORY
-from linkwright.schema.wholes import Aligned, type_of_whole, with_whole_births, with_whole_titles
+from linkwright.schema.wholes import with_whole_births, with_whole_streets, with_whole_titles
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Choice, Column, SourceColumn, Spec
 from linkwright.text import dates
@@ -37,55 +42,104 @@ def compared_by(kind: ColumnType, metric: Choice | None) -> ColumnType:
     return replace(kind, comparison=metric_comparison(metric)) if metric else kind
 
 
+class ColumnChoice(NamedTuple):
+    columns: tuple[Column, ...]
+    reasons: tuple[reasons.ColumnReason, ...]  # For every column of every source, unless the spec chose.
+
+
 def choose_columns(sources: Sources, spec: Spec) -> tuple[Column, ...]:
     """Return the spec's columns with all that is open filled in, or else every column worth comparing."""
+    return read_columns(sources, spec).columns
+
+
+def read_columns(sources: Sources, spec: Spec) -> ColumnChoice:
+    """Return what `choose_columns` does, and why each column is compared or left out."""
     known = [kind.name for kind in choosable_types()]
     for column in spec.columns:
         if column.kind is not None and column.kind not in known:
             raise InputError(f"There is no kind of column {column.kind!r}. Choose from: {', '.join(known)}.")
-    columns = _with_types(sources, spec)
+    columns, why = (_with_types(sources, spec), ()) if spec.columns else _chosen(sources, spec)
     address = next((column for column in columns if column.kind == ADDRESS.name), None)
     if address and not any(column.kind for column in spec.columns):
         columns = _with_names_unswapped(columns, address, sources)
-    return tuple(_with_orders(column, address, sources) for column in columns)
+    return ColumnChoice(tuple(_with_orders(column, address, sources) for column in columns), why)
 
 
-def _with_types(sources: Sources, spec: Spec) -> tuple[Column, ...]:
-    if spec.columns and all(column.kind for column in spec.columns):
-        return spec.columns
-    typed = []
+def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
+    """Type each source's columns, pair them, settle what the rows are about, and keep what identifies them."""
+    typed, verdicts = [], {}
     for source, table in enumerate(sources.tables):
         reserved = (spec.id_of(source) or spec.id_a, spec.truth_column, *_REVIEW_COLUMNS)
         unused = {table.find(name) for name in reserved if name}
-        typed.append(TypedTable.of(table, [name for name in table.columns if name not in unused]))
-    if spec.columns:
-        return tuple(column if column.kind else _with_type(column, typed) for column in spec.columns)
-    aligned = with_whole_titles(with_whole_births(align(typed, sources.scope.within), typed), typed)
-    if len(typed) == 2:
-        aligned = [names for names in aligned if all(names)]
-    columns = [
-        Column.of([SourceColumn(names=each) for each in names])
-        for names in aligned
-        if not _numbers_rows(names, typed)
-    ]
-    if not columns:
+        typed.append(TypedTable.of(table, [name for name in table.columns if name not in unused]).narrowed())
+        for name in table.columns:
+            text = reasons.RESERVED if name in unused else _why_unused(name, typed[-1])
+            verdicts[source, name] = reasons.ColumnReason(source, name, False, text)
+
+    def record(names: Aligned, is_compared: bool, text: str) -> None:
+        for source, own in enumerate(names):
+            verdicts.update({(source, name): reasons.ColumnReason(source, name, is_compared, text) for name in own})
+
+    evidence = Evidence(typed, sources.scope.within)
+    aligned = with_whole_births(align(typed, sources.scope.within, evidence), typed)
+    aligned = with_whole_streets(with_whole_titles(aligned, typed, evidence), typed)
+    proposals = []
+    for names in aligned:
+        if _numbers_rows(names, typed):
+            record(names, False, reasons.COUNTS_ROWS)
+        elif len(typed) != 2 or all(names):
+            proposals.append(Proposal.of(names, typed, evidence))
+    if not proposals:
         files = " and ".join(table.name for table in sources.tables)
         raise InputError(
             f"Found nothing to compare in {files}. Choose the columns that hold the same things."
         )
-    return tuple(_with_type(column, typed) for column in columns)
+    proposals = with_subject(proposals, evidence)
+    dropped = left_out(proposals, evidence)
+    for each in proposals:
+        record(each.names, each not in dropped, dropped.get(each) or reasons.why_compared(each))
+    columns = tuple(
+        Column.of([SourceColumn(names=own) for own in each.names], kind=each.kind.name)
+        for each in proposals
+        if each not in dropped
+    )
+    return ColumnChoice(columns, tuple(verdicts.values()))
 
 
-def _with_type(column: Column, typed: list[TypedTable]) -> Column:
-    found = []
-    for source, side in enumerate(typed):
-        if names := column.names_in(source):
-            joined(side.table, names)  # This refuses a name that the file lacks.
-            found.append([side.types.get(side.table.find(name) or "", CATEGORY) for name in names])
-    if split := [parts for parts in found if len(parts) > 1]:
-        is_title = found[0][0].role == "name"
-        return column.replace(kind=type_of_whole(found[0][:1] + split[0] if is_title else split[0]).name)
-    return column.replace(kind=min((parts[0] for parts in found), key=lambda kind: kind.rank).name)
+def _why_unused(name: str, source: TypedTable) -> str:
+    if name not in source.samples:
+        return reasons.EMPTY
+    return reasons.UNPAIRED if name in source.types else reasons.ENOUGH_OTHERS
+
+
+def _with_types(sources: Sources, spec: Spec) -> tuple[Column, ...]:
+    """Return the columns that the user chose, with a type for each that has none."""
+    if all(column.kind for column in spec.columns):
+        return spec.columns
+    typed = []
+    for source, table in enumerate(sources.tables):
+        wanted = [name for column in spec.columns for name in column.names_in(source)]
+        for name in wanted:
+            table.column(name)  # This refuses a name that the file lacks.
+        typed.append(TypedTable.of(table, list(dict.fromkeys(table.find(name) or name for name in wanted))))
+    evidence = Evidence(typed, sources.scope.within)
+    aligned = [
+        tuple(
+            tuple(found for name in column.names_in(at) if (found := source.table.find(name)) in source.types)
+            for at, source in enumerate(typed)
+        )
+        for column in spec.columns
+    ]
+    proposals = []
+    for column, names in zip(spec.columns, aligned, strict=True):
+        if any(names):
+            proposal = Proposal.of(names, typed, evidence)
+            proposals.append(proposal.typed(COLUMN_TYPES[column.kind]) if column.kind else proposal)
+    kinds = {each.names: each.kind for each in with_subject(proposals, evidence)}
+    return tuple(
+        column if column.kind else column.replace(kind=kinds.get(names, CATEGORY).name)
+        for column, names in zip(spec.columns, aligned, strict=True)
+    )
 
 
 def _numbers_rows(column: Aligned, typed: list[TypedTable]) -> bool:
@@ -109,12 +163,13 @@ def _with_names_unswapped(
     given, surname = (
         next((c for c in columns if c.kind == kind.name), None) for kind in (GIVEN_NAME, SURNAME)
     )
-    if not (given and surname and given.a and surname.a and address.a):
+    if not (given and surname):
         return columns
-    if not name_order.are_swapped(sources.tables[0], given.a, surname.a, address.a):
+    names = [column.names_in(0) for column in (given, surname, address)]
+    if not (all(names) and name_order.are_swapped(sources.tables[0], *names)):
         return columns
-    swapped = {given.a: given.replace(kind=SURNAME.name), surname.a: surname.replace(kind=GIVEN_NAME.name)}
-    return tuple(swapped.get(column.a, column) for column in columns)
+    swapped = {given.label: given.replace(kind=SURNAME.name), surname.label: surname.replace(kind=GIVEN_NAME.name)}
+    return tuple(swapped.get(column.label, column) for column in columns)
 
 
 def _with_orders(column: Column, address: Column | None, sources: Sources) -> Column:

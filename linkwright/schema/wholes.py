@@ -1,21 +1,38 @@
 """Columns that are parts of one whole, and are better compared together."""
 
-import re
 from collections.abc import Collection
 
 from linkwright.schema.column_type import ColumnType
+from linkwright.schema.evidence import Aligned, Evidence
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER
-from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART
+from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART, DATES
 from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
 from linkwright.schema.types.text import TEXT
 from linkwright.schema.types.thing import TITLE
 
-# One thing to compare, as the names of the columns that hold it in each source. A source may have none.
-Aligned = tuple[tuple[str, ...], ...]
+MIN_CONTAINED = 0.6  # The kappa from which a column counts as a part of another.
 _TITLE_PART = (
     r"^(brand|manufacturer|maker?|marke|hersteller|marque|model|mpn|part) ?(name|no|nr|num|number)?$"
 )
+
+
+def type_of_aligned(column: Aligned, sources: list[TypedTable]) -> ColumnType:
+    """Return the one type of what the sources hold in these columns. A header's word goes before a guess."""
+    found = [(source, names) for source, names in zip(sources, column, strict=True) if names]
+    types = [[source.types[name] for name in names] for source, names in found]
+    if split := [parts for parts in types if len(parts) > 1]:
+        if any(parts[0] == TITLE for parts in types):
+            return TITLE
+        wholes = [parts[0] for parts in types if len(parts) == 1 and parts[0] in (*DATES, FULL_NAME, ADDRESS)]
+        joined = type_of_whole(split[0])
+        return wholes[0] if wholes and joined == TEXT else joined
+    labelled = [
+        kind
+        for (source, (name,)), (kind,) in zip(found, types, strict=True)
+        if source.samples[name].is_headed(kind.header) and not kind.is_vague
+    ]
+    return min(labelled or [kind for (kind,) in types], key=lambda kind: kind.rank)
 
 
 def type_of_whole(parts: list[ColumnType]) -> ColumnType:
@@ -39,8 +56,13 @@ def in_order(source: TypedTable, names: Collection[str]) -> tuple[str, ...]:
 def birth_parts(source: TypedTable, names: list[str]) -> list[str]:
     """Return the year, month and day of birth, if all three are among these columns."""
     parts = [name for name in source.of_type(names, BIRTH_PART) if "age" not in source.samples[name].label]
-    years = [name for name in parts if source.samples[name].matching(r"\d{4}") > 0.5]
-    rest = [name for name in parts if name not in years]
+    return date_parts(source, parts)
+
+
+def date_parts(source: TypedTable, names: list[str]) -> list[str]:
+    """Return the columns as year, month and day, or nothing if they are not those three."""
+    years = [name for name in names if source.samples[name].matching(r"\d{4}") > 0.5]
+    rest = [name for name in names if source.samples[name].matching(r"\d\d?") > 0.5]
     rest.sort(key=lambda name: source.samples[name].matching(r"1[3-9]|[23]\d"))
     return years + rest if len(years) == 1 and len(rest) == 2 else []
 
@@ -52,20 +74,39 @@ def with_whole_births(columns: list[Aligned], sources: list[TypedTable]) -> list
     return _united(columns, parts)
 
 
-def with_whole_titles(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
-    """Join a product's name with its maker and model, which one list has apart and the next within it."""
-    types = {column: sources[0].types[column[0][0]] for column in columns if column[0]}
+def with_whole_titles(columns: list[Aligned], sources: list[TypedTable], evidence: Evidence) -> list[Aligned]:
+    """Join a title with what one list has apart and the next within it, such as a maker or a model."""
+    types = {column: type_of_aligned(column, sources) for column in columns}
     title = next((column for column, kind in types.items() if kind == TITLE), None)
     if title is None or any(kind.names_person for kind in types.values()):
         return columns
-    parts = tuple(
-        tuple(name for name, sample in source.samples.items() if re.search(_TITLE_PART, sample.label))
-        for source in sources
-    )
+
+    def is_part(source: int, name: str) -> bool:
+        sample = sources[source].samples[name]
+        return sample.is_headed(_TITLE_PART) or (
+            sample.has_words()
+            and name not in title[source]
+            and any(
+                evidence.between(source, other).containment([name], names).exceeds(MIN_CONTAINED)
+                for other, names in enumerate(title)
+                if other != source
+            )
+        )
+
+    parts = tuple(tuple(name for name in each.types if is_part(at, name)) for at, each in enumerate(sources))
     holding = [
         column for column in columns if any(set(x) & set(y) for x, y in zip(column, parts, strict=True))
     ]
     return _united(columns, [title, *(column for column in holding if column != title), parts])
+
+
+def with_whole_streets(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
+    """Join a house number with its street where the rows have no name, so that the address identifies them."""
+    types = {column: type_of_aligned(column, sources) for column in columns}
+    if any(kind.names_person or kind.role == "name" for kind in types.values()):
+        return columns
+    parts = [next((c for c in columns if types[c] == kind), None) for kind in (HOUSE_NUMBER, ADDRESS)]
+    return _united(columns, [part for part in parts if part]) if all(parts) else columns
 
 
 def _united(columns: list[Aligned], parts: list[Aligned]) -> list[Aligned]:

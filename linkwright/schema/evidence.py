@@ -1,0 +1,174 @@
+"""How much more columns agree in rows that clearly match than in rows that are paired by chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from linkwright.schema.clear_pairs import clear_pairs
+from linkwright.schema.infer import TypedTable
+from linkwright.schema.row_words import RowWords, spans
+
+# One thing to compare, as the names of the columns that hold it in each source. A source may have none.
+Aligned = tuple[tuple[str, ...], ...]
+
+MIN_PAIRS = 8  # Fewer pairs say nothing about a column.
+_MAX_OWN_ROWS = 400
+
+
+class Agreement(NamedTuple):
+    kappa: float  # Cohen's kappa: 0 for agreement as by chance, and 1 for agreement in every pair.
+    pairs: int  # Those in which both rows hold a value.
+    error: float  # The standard error of kappa, if the columns agree only by chance.
+
+    @classmethod
+    def of(cls, matched: np.ndarray, chance: np.ndarray) -> "Agreement":
+        """Compare the similarities of matching rows with those of random rows. NaN stands for a blank."""
+        matched, chance = matched[~np.isnan(matched)], chance[~np.isnan(chance)]
+        if not len(matched):
+            return cls(0, 0, 1)
+        expected, spread = (float(chance.mean()), float(chance.std())) if len(chance) else (0, 0)
+        room = max(1 - expected, 0.05)
+        error = spread / room * (1 / len(matched) + 1 / max(len(chance), 1)) ** 0.5
+        return cls((float(matched.mean()) - expected) / room, len(matched), error)
+
+    @property
+    def is_known(self) -> bool:
+        return self.pairs >= MIN_PAIRS
+
+    def exceeds(self, kappa: float) -> bool:
+        """Return whether the agreement is above `kappa`, and too high to be luck."""
+        return self.is_known and self.kappa > max(kappa, 3 * self.error)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The weight of the words that each cell of a pair's left row shares with each cell of its right row."""
+
+    shared: np.ndarray  # Of shape (pairs, left columns, right columns).
+    left: np.ndarray  # The weight of all of each cell's words, of shape (pairs, left columns).
+    right: np.ndarray
+
+    @classmethod
+    def of(cls, words: RowWords, left: np.ndarray, right: np.ndarray, widths: tuple[int, int]) -> "Overlap":
+        (one, pair), (other, other_pair) = words.items_of(left), words.items_of(right)
+        keys, other_keys = pair << 32 | words.word[one], other_pair << 32 | words.word[other]
+        first = np.searchsorted(other_keys, keys)
+        count = np.searchsorted(other_keys, keys, "right") - first
+        at, other_at = np.repeat(np.arange(len(one)), count), spans(first, count)
+
+        def totals(items: np.ndarray, places: tuple[np.ndarray, ...], *shape: int) -> np.ndarray:
+            found = np.zeros((len(left), *shape), np.float32)
+            np.add.at(found, places, words.weights[words.word[items]])
+            return found
+
+        return cls(
+            totals(one[at], (pair[at], words.column[one[at]], words.column[other[other_at]]), *widths),
+            totals(one, (pair, words.column[one]), widths[0]),
+            totals(other, (other_pair, words.column[other]), widths[1]),
+        )
+
+    def flipped(self) -> "Overlap":
+        return Overlap(self.shared.transpose(0, 2, 1), self.right, self.left)
+
+    def similarity(self, x: list[int], y: list[int], *, of_left: bool = False) -> np.ndarray:
+        """Return each pair's cosine of joined columns, or the share `of_left` that the right ones hold."""
+        shared = self.shared[:, x][:, :, y].sum(axis=(1, 2))
+        left, right = self.left[:, x].sum(axis=1), self.right[:, y].sum(axis=1)
+        whole = left if of_left else np.sqrt(left * right)
+        return np.minimum(shared / np.where(left * right > 0, whole, np.nan), 1)
+
+    def mean_cosines(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each two columns' mean cosine, and the number of pairs in which both hold a value."""
+        left, right = (np.where(each > 0, each, np.inf) ** -0.5 for each in (self.left, self.right))
+        pairs = np.einsum("px,py->xy", np.sign(left), np.sign(right))
+        return np.einsum("pxy,px,py->xy", self.shared, left, right) / np.maximum(pairs, 1), pairs
+
+
+@dataclass(frozen=True)
+class PairedRows:
+    """Pairs of rows of two sources, or of one, beside the same left rows with random partners."""
+
+    left_names: list[str]
+    right_names: list[str]
+    matched: Overlap
+    chance: Overlap
+
+    @classmethod
+    def of(cls, words: RowWords, sources: tuple[int, int], left: np.ndarray, right: np.ndarray) -> "PairedRows":
+        names = [words.names[source] for source in sources]
+        widths = len(names[0]), len(names[1])
+        # Rows are in the order of their hashes, so one that lies further on is a random row.
+        start, size = words.scope.starts[sources[1]], max(words.scope.sizes[sources[1]], 1)
+        others = np.concatenate([start + (right - start + max(size * step // 7, 1)) % size for step in (2, 3)])
+        chance = Overlap.of(words, np.tile(left, 2), others, widths)
+        return cls(names[0], names[1], Overlap.of(words, left, right, widths), chance)
+
+    def flipped(self) -> "PairedRows":
+        return PairedRows(self.right_names, self.left_names, self.matched.flipped(), self.chance.flipped())
+
+    def similarities(
+        self, left: Sequence[str], right: Sequence[str], *, of_left: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return `Overlap.similarity` of the named columns for the pairs, and for the random pairs."""
+        x = [at for at, name in enumerate(self.left_names) if name in left]
+        y = [at for at, name in enumerate(self.right_names) if name in right]
+        return self.matched.similarity(x, y, of_left=of_left), self.chance.similarity(x, y, of_left=of_left)
+
+    def containment(self, parts: Sequence[str], whole: Sequence[str]) -> Agreement:
+        """Return how far the words of the left row's `parts` are found in the right row's `whole`."""
+        return Agreement.of(*self.similarities(parts, whole, of_left=True))
+
+    @cached_property
+    def kappas(self) -> dict[tuple[str, str], float]:
+        """The agreement of each left column with each right one, shrunk towards 0 where pairs are few."""
+        (matched, pairs), (chance, _) = self.matched.mean_cosines(), self.chance.mean_cosines()
+        kappas = np.maximum(matched - chance, 0) / np.maximum(1 - chance, 0.2) * pairs / (pairs + MIN_PAIRS)
+        return {
+            (x, y): kappa
+            for x, row in zip(self.left_names, kappas.tolist(), strict=True)
+            for y, kappa in zip(self.right_names, row, strict=True)
+        }
+
+
+class Evidence:
+    """What the rows of a job's sources say about their columns."""
+
+    def __init__(self, sources: list[TypedTable], within: tuple[bool, ...]) -> None:
+        self._words = RowWords.of(sources, within)
+        self.matches = {
+            between: PairedRows.of(self._words, between, *rows)
+            for between, rows in clear_pairs(self._words).items()
+        }
+        self._own_rows: dict[int, PairedRows] = {}
+
+    def between(self, one: int, other: int) -> PairedRows:
+        """Return the clear pairs with their left rows in `one` source. There may be none."""
+        if (other, one) in self.matches:
+            return self.matches[other, one].flipped()
+        none = np.empty(0, int)
+        return self.matches.get((one, other)) or PairedRows.of(self._words, (one, other), none, none)
+
+    def own_rows(self, source: int) -> PairedRows:
+        """Return rows paired with themselves, which show the columns that repeat each other."""
+        if source not in self._own_rows:
+            scope = self._words.scope
+            rows = scope.starts[source] + np.arange(min(scope.sizes[source], _MAX_OWN_ROWS))
+            self._own_rows[source] = PairedRows.of(self._words, (source, source), rows, rows)
+        return self._own_rows[source]
+
+    def similarities(self, column: Aligned) -> tuple[np.ndarray, np.ndarray]:
+        """Return a column's similarity in all the clear pairs, and in the random pairs."""
+        found = [rows.similarities(column[one], column[other]) for (one, other), rows in self.matches.items()]
+        matched, chance = zip((np.empty(0), np.empty(0)), *found, strict=True)
+        return np.concatenate(matched), np.concatenate(chance)
+
+    def is_within(self, part: Aligned, whole: Aligned, min_kappa: float) -> bool:
+        """Return whether, in some source, a row's `whole` tends to hold the words of its own `part`."""
+        return any(
+            self.own_rows(source).containment(names, whole[source]).kappa > min_kappa
+            for source, names in enumerate(part)
+            if names and whole[source]
+        )

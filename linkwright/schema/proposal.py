@@ -1,0 +1,67 @@
+"""A column that may be compared, with what is known about it while the schema is being chosen."""
+
+from dataclasses import dataclass, replace
+
+from linkwright.schema.column_type import ColumnType
+from linkwright.schema.evidence import Agreement, Aligned, Evidence
+from linkwright.schema.infer import TypedTable
+from linkwright.schema.sample import Sample
+from linkwright.schema.types.text import CATEGORY, TEXT
+from linkwright.schema.wholes import type_of_aligned
+
+_USUAL_KAPPA = 0.7  # Is assumed of a column that the rows say nothing about.
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    names: Aligned
+    kind: ColumnType
+    samples: list[Sample]  # One for each source that has the column: that of its most varied part.
+    agreement: Agreement  # In the rows that clearly match.
+    is_whole: bool  # Whether some source holds it in several columns.
+    note: str = ""  # Why it has another type than its header or its values suggest, in a user's words.
+
+    @classmethod
+    def of(cls, names: Aligned, sources: list[TypedTable], evidence: Evidence) -> "Proposal":
+        samples = [
+            max((source.samples[name] for name in own), key=lambda sample: sample.values)
+            for source, own in zip(sources, names, strict=True)
+            if own
+        ]
+        agreement = Agreement.of(*evidence.similarities(names))
+        return cls(names, type_of_aligned(names, sources), samples, agreement, max(map(len, names)) > 1)
+
+    @property
+    def filled(self) -> float:
+        return sum(sample.filled for sample in self.samples) / len(self.samples)
+
+    @property
+    def values(self) -> float:
+        """The mean number of distinct values in a source."""
+        return sum(sample.values for sample in self.samples) / len(self.samples)
+
+    @property
+    def length(self) -> float:
+        return sum(sample.length for sample in self.samples) / len(self.samples)
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether a header names its type."""
+        return any(sample.is_headed(self.kind.header) for sample in self.samples)
+
+    @property
+    def reliability(self) -> float:
+        """How far it agrees in matching rows, with a usual figure filling in where those are few."""
+        kappa, pairs, _ = self.agreement
+        return (max(kappa, 0) * pairs + _USUAL_KAPPA * 20) / (pairs + 20)
+
+    @property
+    def strength(self) -> float:
+        """How well it identifies a row: it is filled, it varies, and matching rows agree on it."""
+        return float(self.filled * self.values**0.5 * self.reliability)
+
+    def typed(self, kind: ColumnType, note: str = "") -> "Proposal":
+        return replace(self, kind=kind, note=note)
+
+    def as_plain_text(self, note: str) -> "Proposal":
+        return self.typed(TEXT if self.length >= 1.8 else CATEGORY, note)

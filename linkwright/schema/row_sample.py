@@ -1,0 +1,73 @@
+"""A sample of rows that keeps matching rows together.
+
+One row in a hundred, drawn at random, would keep one match in ten thousand. So values are drawn instead, by
+their hash, and each brings all the rows that hold it. Row order then has no say either.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.hashing import hash_rows
+from linkwright.core.strings import Strings
+from linkwright.core.threads import in_parallel
+from linkwright.schema.infer import TypedTable
+
+MAX_ROWS = 12_000  # Over all sources.
+MAX_CELLS = 200_000
+_MAX_KEY_COLUMNS = 4
+_MAX_HOLDERS = 50  # A value that more rows hold would fill the sample with strangers.
+_LAST = np.iinfo(np.uint64).max
+
+
+def sample_rows(sources: list[TypedTable]) -> list[pa.Table]:
+    """Return some rows of each source's typed columns, in an order that their content decides."""
+    limit = max(min(MAX_ROWS, MAX_CELLS // max(1, *(len(each.types) for each in sources))) // len(sources), 1)
+    tables = [source.table.cells.select(list(source.types)) for source in sources]
+    if all(len(table) <= limit for table in tables):
+        return [_by_content(table) for table in tables]
+    keys = [_key_hashes(source) for source in sources]
+    # The values are drawn from the shortest source, as the others may hold many rows that it lacks.
+    shortest = min(range(len(tables)), key=lambda source: len(tables[source]))
+    bound = np.uint64((_LAST >> 20) * int(2**20 * min(1, limit / max(len(tables[shortest]), 1))))
+    drawn = np.concatenate([np.ones(1, np.uint64), *(own[own <= bound] for own in keys[shortest])])
+    return [
+        _by_content(table if len(table) <= limit else _holders(table, own, np.unique(drawn), limit))[:limit]
+        for table, own in zip(tables, keys, strict=True)
+    ]
+
+
+def _key_hashes(source: TypedTable) -> list[np.ndarray]:
+    """Return a hash of every cell, whatever its case, in the columns likeliest to bring matches together."""
+
+    def promise(name: str) -> tuple[bool, int]:
+        sample = source.samples[name]
+        is_rare = sample.distinct * _MAX_HOLDERS > 1
+        return is_rare and not source.types[name].is_vague, sample.values
+
+    def hashes(name: str) -> np.ndarray:
+        return Strings.of(pc.ascii_lower(source.table.column(name).combine_chunks())).hashes()
+
+    return in_parallel(hashes, sorted(source.types, key=promise, reverse=True)[:_MAX_KEY_COLUMNS])
+
+
+def _holders(table: pa.Table, keys: list[np.ndarray], drawn: np.ndarray, limit: int) -> pa.Table:
+    """Return about `limit` rows: those that hold the drawn values with the lowest hashes."""
+    lowest = np.full(len(table), _LAST, np.uint64)
+    for hashes in keys:
+        rows = np.flatnonzero((hashes > 0) & (hashes <= drawn[-1]))
+        rows = rows[np.isin(hashes[rows], drawn)]
+        _, value, holders = np.unique(hashes[rows], return_inverse=True, return_counts=True)
+        rows = rows[holders[value] <= _MAX_HOLDERS]
+        lowest[rows] = np.minimum(lowest[rows], hashes[rows])
+    rows = np.flatnonzero(lowest < _LAST)
+    if len(rows) > limit:
+        rows = rows[lowest[rows] < np.partition(lowest[rows], limit)[limit]]
+    return table.take(rows)
+
+
+def _by_content(table: pa.Table) -> pa.Table:
+    if not table.num_columns:
+        return table
+    hashes = hash_rows(Strings.of(cells.combine_chunks()).hashes() for cells in table.columns)
+    return table.take(np.argsort(hashes))

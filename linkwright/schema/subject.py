@@ -1,0 +1,201 @@
+"""What the rows are about: which column holds a row's own name, and whether that is a person's or a thing's.
+
+A list may also name a manager, a spouse or an owner, and hold several dates. The model reads the first column
+of a type as the row's own, and takes a list with any person's name for a list of people. So those choices are
+made here, by weighing columns against each other.
+"""
+
+from linkwright.schema.column_type import ColumnType
+from linkwright.schema.evidence import Evidence
+from linkwright.schema.infer import MAX_NAME_WORDS, SOME_NAME, SOMEONE_ELSE
+from linkwright.schema.proposal import Proposal
+from linkwright.schema.sample import Sample
+from linkwright.schema.types.address import ADDRESS
+from linkwright.schema.types.date import BIRTH_DATE, DATE
+from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, MIDDLE_NAME, SEX, SURNAME
+from linkwright.schema.types.text import CATEGORY, TEXT
+from linkwright.schema.types.thing import ORGANISATION, TITLE
+
+_ANOTHER_PERSON = "It seems to name someone other than who or what the row is about."
+_ANOTHER_DATE = "It seems to be a date other than the row's own date of birth."
+_HEADER_WEIGHT = 1.5  # How many times stronger a column must be to beat one that its header vouches for.
+_MIN_FILL = 0.5  # Of a rival's. A sparser column can't be what the list is about.
+_MIN_REPEATED = 0.3  # The kappa from which one column counts as repeating another's words.
+
+
+def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
+    """Return the columns with only a row's own names and birth date typed as such, and the best first."""
+    columns = _without_other_people(_best_first(columns), evidence)
+    person, thing = _own_name(columns), _name_of_thing(columns)
+    if person and thing and _is_about_thing(person, thing, columns):
+        people = [each for each in columns if each.kind.names_person or each.kind == MIDDLE_NAME]
+        columns, person = _demoted(columns, people), []
+    if person or _has_personal_details(columns, thing):
+        return _with_one_birth_date(_with_unlabelled_names(columns))
+    if thing:
+        named = thing if thing.kind.role == "name" else thing.typed(_type_of_thing(thing))
+        columns = [named if each is thing else each for each in columns]
+        columns = _in_order(columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)])
+        columns = [e.typed(DATE) if e.kind == BIRTH_DATE and not e.is_labelled else e for e in columns]
+    return columns
+
+
+def _standing(column: Proposal) -> float:
+    """Return a column's claim to be the row's own of its type."""
+    is_plain = any(sample.is_only_headed(column.kind.header) for sample in column.samples)
+    return column.strength * _HEADER_WEIGHT ** (column.is_labelled + is_plain)
+
+
+def _best_first(columns: list[Proposal]) -> list[Proposal]:
+    """Among the columns of each type that the model reads only once, put the row's own first."""
+    for kind in (GIVEN_NAME, SURNAME, FULL_NAME, BIRTH_DATE, ADDRESS):
+        same = _of_type(columns, kind)
+        if same and _standing(best := max(same, key=_standing)) > 1.2 * _standing(same[0]):
+            columns = _in_order(columns, [best, *(each for each in same if each is not best)])
+    return columns
+
+
+def _without_other_people(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
+    """Take the person's type from names that are neither the row's own nor another form of it."""
+
+    def repeats(one: Proposal, other: Proposal) -> bool:
+        return evidence.is_within(one.names, other.names, _MIN_REPEATED)
+
+    full, given, surnames = (_of_type(columns, kind) for kind in (FULL_NAME, GIVEN_NAME, SURNAME))
+    others = [each for each in full[1:] if not repeats(each, full[0])]
+    others += [each for each in given[1:] + surnames[1:] if not each.is_labelled]
+    for name in given[1:]:
+        # A second given name and a second surname under one heading are a second person.
+        heading = name.samples[0].besides(GIVEN_NAME.header)
+        partners = [each for each in surnames[1:] if each.samples[0].besides(SURNAME.header) == heading]
+        if partners and not repeats(name, given[0]):
+            others += [name, *partners]
+    parts = given[:1] + surnames[:1]
+    if full and parts:
+        others += [each for each in parts if each.filled < _MIN_FILL * full[0].filled]
+        if not any(repeats(each, full[0]) for each in parts):
+            others += given + surnames if _strength_of(parts) < _strength_of(full[:1]) / _HEADER_WEIGHT else full
+    return _demoted(columns, others)
+
+
+def _own_name(columns: list[Proposal]) -> list[Proposal]:
+    """Return the columns that make up the person's name: a full name or its parts, or none."""
+    parts = _of_type(columns, GIVEN_NAME)[:1] + _of_type(columns, SURNAME)[:1]
+    return max(_of_type(columns, FULL_NAME)[:1], parts, key=_strength_of)
+
+
+def _strength_of(name: list[Proposal]) -> float:
+    """Return the strength of a name's parts together, which vary more than each does alone."""
+    if len(name) < 2:
+        return sum(each.strength for each in name)
+    rows = max(each.values / each.samples[0].distinct for each in name)
+    values = min(name[0].values * name[1].values, rows)
+    return float(max(each.filled * each.reliability for each in name) * values**0.5)
+
+
+def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
+    """Return the column that would be the row's own name if the list were one of things.
+
+    An owner's or a maker's name is shared by many rows, so it loses to the thing's own.
+    """
+
+    def says_name(column: Proposal) -> bool:
+        return any(each.is_headed(SOME_NAME) and not each.is_headed(SOMEONE_ELSE) for each in column.samples)
+
+    def standing(column: Proposal) -> float:
+        is_typed = column.kind.role == "name"
+        hints = is_typed + 2 * (says_name(column) or (is_typed and column.is_labelled))
+        # Names are short, and a column of people's names in a list of things holds its authors or makers.
+        doubts = (column.length >= 20) * 2 + any(each.given_names > 0.45 for each in column.samples)
+        if any(each.kind == ORGANISATION for each in columns):
+            doubts += column.length >= MAX_NAME_WORDS and not hints
+        return column.strength * _HEADER_WEIGHT ** (hints - doubts)
+
+    # In a list of addresses, the towns are words too, but far fewer than the addresses.
+    min_values = max((each.values / 2 for each in _of_type(columns, ADDRESS)), default=0)
+    names = [
+        each
+        for each in columns
+        if each.kind.role == "name"
+        or (_is_words(each) and says_name(each))
+        or (_is_words(each) and _could_be_name(each) and each.values >= min_values)
+    ]
+    return max(names, key=standing, default=None)
+
+
+def _is_about_thing(person: list[Proposal], thing: Proposal, columns: list[Proposal]) -> bool:
+    """Return whether the person is only someone at the thing, such as a site's director."""
+    is_named = thing.kind.role == "name" or any(each.is_headed(SOME_NAME) for each in thing.samples)
+    is_labelled = any(each.is_labelled or each.samples[0].is_only_headed(SOME_NAME) for each in person)
+    if _has_personal_details(columns, thing) or (is_labelled and not is_named):
+        return False
+    if max(each.filled for each in person) < _MIN_FILL * thing.filled:
+        return True
+    # People are the likelier reading, and more so under a header that says so.
+    margin = _HEADER_WEIGHT ** (3 if is_labelled else 1 if is_named else 2)
+    return thing.strength > margin * _strength_of(person)
+
+
+def _has_personal_details(columns: list[Proposal], thing: Proposal | None) -> bool:
+    """Return whether most rows have a sex or a birth date. Old dates beside a firm's name are no births."""
+    is_named = thing is not None and thing.kind.role == "name"
+    return any(
+        each.filled >= _MIN_FILL * (thing.filled if thing else 0) and (each.is_labelled or not is_named)
+        for each in _of_type(columns, SEX) + _of_type(columns, BIRTH_DATE)
+    )
+
+
+def _with_unlabelled_names(columns: list[Proposal]) -> list[Proposal]:
+    """In a list of people, find the parts of the name that no header points to."""
+    wanted = [kind for kind in (SURNAME, GIVEN_NAME) if not _of_type(columns, kind)]
+    if _of_type(columns, FULL_NAME) or not wanted:
+        return columns
+    words = [e for e in columns if _is_words(e) and e.samples[0].distinct > 0.02 and not e.note]
+    words.sort(key=lambda each: -each.strength)
+    if len(wanted) == 2 and words and 1.8 <= words[0].length < MAX_NAME_WORDS:
+        return [each.typed(FULL_NAME) if each is words[0] else each for each in columns]
+    for kind in wanted:
+        if single := [each for each in words if each.length < 1.8 and each in columns]:
+            best = max(single, key=lambda each: each.strength * (0.1 + each.samples[0].known_as(kind.role)))
+            columns = [each.typed(kind) if each is best else each for each in columns]
+    return columns
+
+
+def _with_one_birth_date(columns: list[Proposal]) -> list[Proposal]:
+    """A person is born once. Of several columns of old dates that no header explains, that is the oldest."""
+    births = _of_type(columns, BIRTH_DATE)
+    if not births:
+        return columns
+    own = next((each for each in births if each.is_labelled or each.is_whole), None)
+    if own is None:
+        usable = [each for each in births if each.strength >= _MIN_FILL * max(e.strength for e in births)]
+        own = min(usable, key=lambda each: each.samples[0].middle_year)
+    return [e.typed(DATE, _ANOTHER_DATE) if e in births and e is not own else e for e in columns]
+
+
+def _type_of_thing(name: Proposal) -> ColumnType:
+    if name.length >= MAX_NAME_WORDS:
+        return TITLE
+    return FULL_NAME if not name.note and all(each.names_people for each in name.samples) else ORGANISATION
+
+
+def _is_words(column: Proposal) -> bool:
+    return column.kind in (CATEGORY, TEXT) and all(map(Sample.has_words, column.samples))
+
+
+def _could_be_name(column: Proposal) -> bool:
+    return column.length >= 1.3 and any(each.distinct > 0.2 and each.values > 3 for each in column.samples)
+
+
+def _of_type(columns: list[Proposal], kind: ColumnType) -> list[Proposal]:
+    return [each for each in columns if each.kind == kind]
+
+
+def _demoted(columns: list[Proposal], others: list[Proposal]) -> list[Proposal]:
+    return [each.as_plain_text(_ANOTHER_PERSON) if each in others else each for each in columns]
+
+
+def _in_order(columns: list[Proposal], ordered: list[Proposal]) -> list[Proposal]:
+    """Return the columns with some of them rearranged among their own places."""
+    waiting = iter(ordered)
+    return [next(waiting) if each in ordered else each for each in columns]
