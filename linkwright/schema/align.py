@@ -86,9 +86,9 @@ def _pair_columns(
         for kind, parts in ((FULL_NAME, name_parts), (BIRTH_DATE, birth_parts(sources[split], free(split)))):
             found = sources[whole].of_type(free(whole), kind)
             unmatched = [x for x in parts if name_key(x) not in map(name_key, sources[whole].types)]
-            if found and len(unmatched) > 1 and not sources[split].of_type(free(split), kind):
-                if not _has_own_parts(found[0], parts, rows[whole]):
-                    pairs.append((found[:1], unmatched) if whole == 0 else (unmatched, found[:1]))
+            is_split = len(unmatched) > 1 and not sources[split].of_type(free(split), kind)
+            if found and is_split and not _has_own_parts(found[0], parts, rows[whole]):
+                pairs.append((found[:1], unmatched) if whole == 0 else (unmatched, found[:1]))
 
     free_a, free_b = set(free(0)), set(free(1))
     for (x, y), score in sorted(scores.items(), key=lambda item: -item[1]):

@@ -97,12 +97,16 @@ class PairedRows:
     chance: Overlap
 
     @classmethod
-    def of(cls, words: RowWords, sources: tuple[int, int], left: np.ndarray, right: np.ndarray) -> "PairedRows":
+    def of(
+        cls, words: RowWords, sources: tuple[int, int], left: np.ndarray, right: np.ndarray
+    ) -> "PairedRows":
         names = [words.names[source] for source in sources]
         widths = len(names[0]), len(names[1])
         # Rows are in the order of their hashes, so one that lies further on is a random row.
         start, size = words.scope.starts[sources[1]], max(words.scope.sizes[sources[1]], 1)
-        others = np.concatenate([start + (right - start + max(size * step // 7, 1)) % size for step in (2, 3)])
+        others = np.concatenate(
+            [start + (right - start + max(size * step // 7, 1)) % size for step in (2, 3)]
+        )
         chance = Overlap.of(words, np.tile(left, 2), others, widths)
         return cls(names[0], names[1], Overlap.of(words, left, right, widths), chance)
 

@@ -121,7 +121,9 @@ def _belies(sample: Sample, kind: ColumnType) -> bool:
     identifies = kind.identifying or kind.names_person or kind.role == "name"
     if identifies and _has_few_values(sample) and not sample.is_only_headed(kind.header):
         return True
-    if kind.role in ("given", "surname", "name", "other") or any(each.test(sample) for each in kind.recognisers):
+    if kind.role in ("given", "surname", "name", "other") or any(
+        each.test(sample) for each in kind.recognisers
+    ):
         return False
     is_person = sample.share(lambda words: 1 < len(words) < 5 and words[0] in full_forms()) > 0.4
     return is_person and sample.names_people and not sample.has_digits()

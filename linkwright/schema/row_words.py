@@ -44,7 +44,9 @@ class RowWords:
         word = text.dictionary_encode().indices.to_numpy().astype(np.int64)
         kept = pc.not_equal(text, "").to_numpy(zero_copy_only=False)
         keys = _distinct((word << 32 | row << 12 | column)[kept])
-        return cls(scope, [list(each.types) for each in sources], keys >> 12 & 0xFFFFF, keys & 0xFFF, keys >> 32)
+        return cls(
+            scope, [list(each.types) for each in sources], keys >> 12 & 0xFFFFF, keys & 0xFFF, keys >> 32
+        )
 
     @cached_property
     def is_first(self) -> np.ndarray:
@@ -68,7 +70,9 @@ class RowWords:
     def items_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the items of these rows, and for each item its row's place in `rows`."""
         sizes = self._by_row.sizes[rows]
-        return self._by_row.members[spans(self._by_row.starts[rows], sizes)], np.repeat(np.arange(len(rows)), sizes)
+        return self._by_row.members[spans(self._by_row.starts[rows], sizes)], np.repeat(
+            np.arange(len(rows)), sizes
+        )
 
 
 def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class Sample:
         return header_words(self.header)
 
     def is_headed(self, pattern: str) -> bool:
-        """Return whether a regular expression finds the header's words, as they stand or as in "name first"."""
+        """Return whether a regular expression finds the header's words, also turned as in "name first"."""
         return self.besides(pattern) is not None
 
     def is_only_headed(self, pattern: str) -> bool:

@@ -66,7 +66,7 @@ def read_columns(sources: Sources, spec: Spec) -> ColumnChoice:
 
 
 def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
-    """Type each source's columns, pair them, settle what the rows are about, and keep what identifies them."""
+    """Type and pair the columns, settle what the rows are about, and keep what identifies them."""
     typed, verdicts = [], {}
     for source, table in enumerate(sources.tables):
         reserved = (spec.id_of(source) or spec.id_a, spec.truth_column, *_REVIEW_COLUMNS)
@@ -78,7 +78,9 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
 
     def record(names: Aligned, is_compared: bool, text: str) -> None:
         for source, own in enumerate(names):
-            verdicts.update({(source, name): reasons.ColumnReason(source, name, is_compared, text) for name in own})
+            verdicts.update(
+                {(source, name): reasons.ColumnReason(source, name, is_compared, text) for name in own}
+            )
 
     evidence = Evidence(typed, sources.scope.within)
     aligned = with_whole_births(align(typed, sources.scope.within, evidence), typed)
@@ -168,7 +170,10 @@ def _with_names_unswapped(
     names = [column.names_in(0) for column in (given, surname, address)]
     if not (all(names) and name_order.are_swapped(sources.tables[0], *names)):
         return columns
-    swapped = {given.label: given.replace(kind=SURNAME.name), surname.label: surname.replace(kind=GIVEN_NAME.name)}
+    swapped = {
+        given.label: given.replace(kind=SURNAME.name),
+        surname.label: surname.replace(kind=GIVEN_NAME.name),
+    }
     return tuple(swapped.get(column.label, column) for column in columns)
 
 

@@ -35,7 +35,9 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     if thing:
         named = thing if thing.kind.role == "name" else thing.typed(_type_of_thing(thing))
         columns = [named if each is thing else each for each in columns]
-        columns = _in_order(columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)])
+        columns = _in_order(
+            columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)]
+        )
         columns = [e.typed(DATE) if e.kind == BIRTH_DATE and not e.is_labelled else e for e in columns]
     return columns
 
@@ -74,7 +76,9 @@ def _without_other_people(columns: list[Proposal], evidence: Evidence) -> list[P
     if full and parts:
         others += [each for each in parts if each.filled < _MIN_FILL * full[0].filled]
         if not any(repeats(each, full[0]) for each in parts):
-            others += given + surnames if _strength_of(parts) < _strength_of(full[:1]) / _HEADER_WEIGHT else full
+            others += (
+                given + surnames if _strength_of(parts) < _strength_of(full[:1]) / _HEADER_WEIGHT else full
+            )
     return _demoted(columns, others)
 
 
