@@ -101,7 +101,7 @@ def with_whole_titles(columns: list[Aligned], sources: list[TypedTable], evidenc
 
 
 def with_whole_streets(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
-    """Join a house number with its street where the rows have no name,."""
+    """Join a house number with its street where the rows have no name but their address."""
     types = {column: type_of_aligned(column, sources) for column in columns}
     if any(kind.names_person or kind.role == "name" for kind in types.values()):
         return columns
