@@ -20,7 +20,7 @@ from linkwright.schema.subject import with_subject
 from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.schema.types.text import CATEGORY
-from linkwright.schema.wholes import with_whole_births, with_whole_streets, with_whole_titles
+from linkwright.schema.wholes import with_wholes
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Choice, Column, SourceColumn, Spec
 from linkwright.text import dates
@@ -83,8 +83,7 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
             )
 
     evidence = Evidence(typed, sources.scope.within)
-    aligned = with_whole_births(align(typed, sources.scope.within, evidence), typed)
-    aligned = with_whole_streets(with_whole_titles(aligned, typed, evidence), typed)
+    aligned = with_wholes(align(typed, sources.scope.within, evidence), typed, evidence)
     proposals = []
     for names in aligned:
         if _numbers_rows(names, typed):

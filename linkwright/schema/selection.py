@@ -22,6 +22,8 @@ def left_out(columns: list[Proposal], evidence: Evidence) -> dict[Proposal, str]
     what tells relatives apart. The others must agree in the pairs whose main columns do.
     """
     main = _main_columns(columns)
+    # A type that only the values suggest may be wrong, as with a date of entry that looks like one of birth.
+    main = [each for each in main if each.is_labelled or not _is_refuted(each, main, evidence)]
     matching, same = _confirmed_pairs(main or columns, evidence)
     reasons, supported, unknown = {}, [], []
     for column in (each for each in columns if each not in main):
@@ -67,6 +69,16 @@ def _main_columns(columns: list[Proposal]) -> list[Proposal]:
         if not earlier or (earlier < 3 and column.is_labelled and (kind.swap_group or kind.role == "name")):
             main.append(column)
     return main
+
+
+def _is_refuted(column: Proposal, main: list[Proposal], evidence: Evidence) -> bool:
+    """Return whether a column all but never agrees in rows that the other main columns show to match."""
+    others = [each for each in main if each is not column]
+    if column.kind.names_person or column.kind.role in ("name", "sex") or not others:
+        return False
+    matched, chance = evidence.similarities(column.names)
+    agreement = Agreement.of(matched[_confirmed_pairs(others, evidence)[0]], chance)
+    return agreement.pairs >= 3 * MIN_PAIRS and agreement.kappa < _MIN_KAPPA / 2
 
 
 def _confirmed_pairs(main: list[Proposal], evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:

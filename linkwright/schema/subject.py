@@ -10,8 +10,9 @@ from linkwright.schema.evidence import Evidence
 from linkwright.schema.infer import MAX_NAME_WORDS, SOME_NAME, SOMEONE_ELSE
 from linkwright.schema.proposal import Proposal
 from linkwright.schema.sample import Sample
-from linkwright.schema.types.address import ADDRESS
+from linkwright.schema.types.address import ADDRESS, POSTCODE
 from linkwright.schema.types.date import BIRTH_DATE, DATE
+from linkwright.schema.types.number import NUMBER
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, MIDDLE_NAME, SEX, SURNAME
 from linkwright.schema.types.text import CATEGORY, TEXT
 from linkwright.schema.types.thing import ORGANISATION, TITLE
@@ -25,7 +26,7 @@ _MIN_REPEATED = 0.3  # The kappa from which one column counts as repeating anoth
 
 def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     """Return the columns with only a row's own names and birth date typed as such, and the best first."""
-    columns = _without_other_people(_best_first(columns), evidence)
+    columns = _without_other_people(_best_first(_without_false_postcodes(columns)), evidence)
     person, thing = _own_name(columns), _name_of_thing(columns)
     if person and thing and _is_about_thing(person, thing, columns):
         people = [each for each in columns if each.kind.names_person or each.kind == MIDDLE_NAME]
@@ -40,6 +41,17 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
         )
         columns = [e.typed(DATE) if e.kind == BIRTH_DATE and not e.is_labelled else e for e in columns]
     return columns
+
+
+def _without_false_postcodes(columns: list[Proposal]) -> list[Proposal]:
+    """Bare numbers of four or five digits are postcodes only beside an address, and if no others are."""
+    postcodes = _of_type(columns, POSTCODE)
+    doubtful = [each for each in postcodes if not each.is_labelled and each.samples[0].matching(r"\d+") > 0.9]
+    is_placed = any(each.kind.role == "place" for each in columns if each not in postcodes)
+    is_unheaded = all(not each.is_labelled for each in columns)
+    if doubtful and doubtful == postcodes and (is_placed or is_unheaded):
+        doubtful.remove(max(doubtful, key=lambda each: each.reliability))
+    return [each.typed(NUMBER) if each in doubtful else each for each in columns]
 
 
 def _standing(column: Proposal) -> float:

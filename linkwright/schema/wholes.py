@@ -6,6 +6,7 @@ from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Aligned, Evidence
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER
+from linkwright.schema.types.coordinates import COORDINATES, LATITUDE, LONGITUDE
 from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART, DATES
 from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
 from linkwright.schema.types.text import TEXT
@@ -21,6 +22,8 @@ def type_of_aligned(column: Aligned, sources: list[TypedTable]) -> ColumnType:
     """Return the one type of what the sources hold in these columns. A header's word goes before a guess."""
     found = [(source, names) for source, names in zip(sources, column, strict=True) if names]
     types = [[source.types[name] for name in names] for source, names in found]
+    if any(len(names) == 2 and names == _coordinates(source) for source, names in found):
+        return COORDINATES
     if split := [parts for parts in types if len(parts) > 1]:
         if any(parts[0] == TITLE for parts in types):
             return TITLE
@@ -67,14 +70,22 @@ def date_parts(source: TypedTable, names: list[str]) -> list[str]:
     return years + rest if len(years) == 1 and len(rest) == 2 else []
 
 
-def with_whole_births(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
-    """Join year, month and day into one date, whose slips are told better than those of three numbers."""
+def with_wholes(columns: list[Aligned], sources: list[TypedTable], evidence: Evidence) -> list[Aligned]:
+    """Return the columns with the parts of each whole joined."""
+    columns = _with_whole_coordinates(_with_whole_births(columns, sources), sources)
+    return _with_whole_streets(_with_whole_titles(columns, sources, evidence), sources)
+
+
+def _with_whole_births(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
+    """Join year, month and day into one date, whose slips are told better than three numbers' are."""
     single = {column[0][0]: column for column in columns if all(len(names) == 1 for names in column)}
     parts = [single[name] for name in birth_parts(sources[0], list(single))]
     return _united(columns, parts)
 
 
-def with_whole_titles(columns: list[Aligned], sources: list[TypedTable], evidence: Evidence) -> list[Aligned]:
+def _with_whole_titles(
+    columns: list[Aligned], sources: list[TypedTable], evidence: Evidence
+) -> list[Aligned]:
     """Join a title with what one list has apart and the next within it, such as a maker or a model."""
     types = {column: type_of_aligned(column, sources) for column in columns}
     title = next((column for column, kind in types.items() if kind == TITLE), None)
@@ -94,19 +105,43 @@ def with_whole_titles(columns: list[Aligned], sources: list[TypedTable], evidenc
         )
 
     parts = tuple(tuple(name for name in each.types if is_part(at, name)) for at, each in enumerate(sources))
-    holding = [
-        column for column in columns if any(set(x) & set(y) for x, y in zip(column, parts, strict=True))
-    ]
-    return _united(columns, [title, *(column for column in holding if column != title), parts])
+    holding = [column for column in columns if column != title and _overlaps(column, parts)]
+    return _united(columns, [title, *holding, parts])
 
 
-def with_whole_streets(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
+def _with_whole_streets(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
     """Join a house number with its street where the rows have no name but their address."""
     types = {column: type_of_aligned(column, sources) for column in columns}
     if any(kind.names_person or kind.role == "name" for kind in types.values()):
         return columns
     parts = [next((c for c in columns if types[c] == kind), None) for kind in (HOUSE_NUMBER, ADDRESS)]
     return _united(columns, [part for part in parts if part]) if all(parts) else columns
+
+
+def _with_whole_coordinates(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
+    """Join a latitude and a longitude, which are then compared as a distance."""
+    points = tuple(map(_coordinates, sources))
+    if sum(map(bool, points)) < min(len(sources), 2):
+        return columns
+    return [*(column for column in columns if not _overlaps(column, points)), points]
+
+
+def _coordinates(source: TypedTable) -> tuple[str, ...]:
+    """Return a source's column of points, or else its latitude and longitude, or nothing."""
+    if whole := source.of_type(list(source.types), COORDINATES):
+        return (whole[0],)
+    samples = [source.samples[name] for name in source.types]
+    headed = [[each for each in samples if each.is_headed(header)] for header in (LATITUDE, LONGITUDE)]
+    if all(headed) and all(own[0].matching(r"[-+]?\d{1,3}([.,]\d+)?") > 0.7 for own in headed):
+        return headed[0][0].header, headed[1][0].header
+    # Without headers, two columns of fine decimals are taken for degrees. A latitude is never above 90.
+    fine = [each for each in samples if each.matching(r"-?(1[0-7]\d|\d\d?)\.\d{4,}") > 0.7]
+    fine.sort(key=lambda each: (each.matching(r"-?(9|\d\d)\d\..*"), each.matching(r"-?[3-5]\d\..*") < 0.5))
+    return tuple(each.header for each in fine) if len(fine) == 2 else ()
+
+
+def _overlaps(one: Aligned, other: Aligned) -> bool:
+    return any(set(x) & set(y) for x, y in zip(one, other, strict=True))
 
 
 def _united(columns: list[Aligned], parts: list[Aligned]) -> list[Aligned]:
