@@ -15,16 +15,17 @@ import pyarrow.compute as pc
 
 from linkwright import pipeline
 from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES
-from linkwright.errors import InputError, LevelNotKept
+from linkwright.errors import InputError
 from linkwright.evaluate.truth import read_truth
 from linkwright.methods.saved import model_beside, model_json, model_of, read_json
 from linkwright.options import for_update, read_spec, with_settings
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
 from linkwright.results.log import counts_line
+from linkwright.results.new_pairs import pair_probabilities
 from linkwright.results.result import Result
-from linkwright.sources import decisions as reviewing
-from linkwright.sources.decisions import Decision, RowName, Verdict, read_decisions
+from linkwright.review import corrections
+from linkwright.sources.decisions import Decision, Verdict, read_decisions
 from linkwright.sources.ids import AMBIGUOUS, ANY_SOURCE, NOT_FOUND, find_rows
 from linkwright.spec import AFTER_SCORING, Spec
 from linkwright.tables.cells import as_text, value_text
@@ -76,18 +77,17 @@ def link(
         _table(source, name.upper(), settings.get(f"id_{name}", id), **(shared | own[name]))
         for name, source in zip(SOURCE_NAMES, given, strict=False)
     ]
-    known = None if truth is None else read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
-    sheets = [] if decisions is None else decisions if isinstance(decisions, list | tuple) else [decisions]
-    earlier: Any = read_json(spec) if _is_path(spec) else spec
-    base = Spec() if earlier is None else read_spec(earlier, truth=known is not None)
-    becomes_update = settings.get("kind") == "update" != base.kind and "spec" in (earlier or ())
-    if becomes_update and len(tables) == 2 and tables[0].find("entity_id"):
-        base = for_update(earlier, tables[1].columns)  # A is that job's merged list, whose ids must last.
-    chosen = with_settings(base, tables[0], settings | ({} if id is None else {"id": id}), len(tables))
-    if chosen.kind == "update" and not (chosen.model or chosen.earlier_model) and _is_path(a):
-        chosen = chosen.replace(earlier_model=model_beside(Path(a)))
+    known = None
+    if truth is not None:
+        known = read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
+    sheets: list[Any] = []
+    if decisions is not None:
+        sheets = list(decisions) if isinstance(decisions, list | tuple) else [decisions]
+    if id is not None:
+        settings["id"] = id
+    chosen = with_settings(_starting_spec(spec, tables, settings, known), tables[0], settings, len(tables))
     if chosen.kind == "update" and _is_path(a):
-        chosen = chosen.replace(holdings=holdings_beside(Path(a)) or chosen.holdings)
+        chosen = _with_earlier_job(chosen, Path(a))
     rows = partial(pipeline.named_rows, chosen, *tables)
     answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"), rows)]
     inputs = pipeline.load(chosen, *tables, truth=known, decisions=list(dict.fromkeys(answers)))
@@ -132,7 +132,7 @@ class Linkage:
         Path(path).write_text(model_json(self.summary), encoding="utf-8")
 
     def table(self, name: str) -> "DataFrame":
-        """Any table that the command line can write, by its file's name without the ending."""
+        """Return any table that the command line can write, by its file's name without the ending."""
         table = files.download(self._result, name)
         columns = [as_text(cells) if pa.types.is_dictionary(cells.type) else cells for cells in table.columns]
         return pa.table(columns, table.column_names).to_pandas()
@@ -152,47 +152,41 @@ class Linkage:
         )
         return files.write_folder(self._result, Path(folder), also, format, progress)
 
+    def score_pairs(self, a: Source, b: Source, *, like: tuple[str, str] | None = None) -> np.ndarray:
+        """Return the probability that each row of `a` matches the row in the same place of `b`.
+
+        The tables have the columns of the job's first two files, or of the two that `like` names.
+        """
+        first, second = like or ("a", "a" if self._result.spec.kind == "dedupe" else "b")
+        tables, sources = (_table(a, "A"), _table(b, "B")), (self._source(first), self._source(second))
+        return pair_probabilities(self._result.fitted, self._result.spec, tables, sources)
+
     def change(self, **settings: Any) -> "Linkage":
-        """With other settings. The level, profit, bands and merge rules need no comparing again."""
+        """Return the job with other settings. Cut-offs, costs and merge rules need no comparing again."""
         tables = self._result.inputs.tables
         spec = with_settings(self._result.spec, tables[0], settings, len(tables))
         return self._again(spec, [], compare=not settings.keys() <= AFTER_SCORING)
 
     def decide(self, one: Row, other: Row, verdict: Verdict, *, by: str = "") -> "Linkage":
-        """With a reviewer's decision on two rows. `one` is looked up in A first, and `other` in B."""
-        a, b = self._names([self._row(one), self._row(other, last_first=True)])
-        if a == b:
-            raise InputError("A decision is about two different rows.")
-        return self._again(
-            self._result.spec, [Decision.parse({"a": a, "b": b, "verdict": verdict, "by": by})]
-        )
+        """Return the job with a verdict on two rows. `one` is looked up in A first, and `other` in B."""
+        rows = self._row(one), self._row(other, last_first=True)
+        return self._again(self._result.spec, corrections.decide_pair(self._result, *rows, verdict, by))
 
     def review(self, sheet: Source) -> "Linkage":
-        """With the verdicts of a filled-in `to_review` or `to_check` table, or other decisions."""
+        """Return the job with the verdicts of a filled-in review sheet, or of other decisions."""
         answers = read_decisions(_table(sheet, "decisions"), partial(self._result.table, "entities"))
         again = self._again(self._result.spec, answers)
         return replace(again, _sources=self._sources + _paths(sheet))
 
     def split(self, rows: Sequence[Row] | str | int, *, by: str = "") -> "Linkage":
-        """With these rows of one entity taken out of it, as an entity of their own."""
-        part = list(
-            dict.fromkeys(self._row(row) for row in ([rows] if isinstance(rows, str | int) else rows))
-        )
-        entity = self._result.decided.entity
-        if len(set(entity[part])) != 1:
-            raise InputError("To split an entity, give some rows of that one entity.")
-        return self._again(self._result.spec, self._result.split(part, by))
+        """Return the job with these rows of one entity taken out of it, as an entity of their own."""
+        part = [self._row(row) for row in ([rows] if isinstance(rows, str | int) else rows)]
+        return self._again(self._result.spec, corrections.split_entity(self._result, part, by))
 
     def join(self, one: str, other: str, *, by: str = "") -> "Linkage":
-        """With the two entities that have these ids made one."""
-        if one == other:
-            raise InputError("To join entities, give two different ones.")
-        sides = []
-        for entity_id in (one, other):
-            if (entity := pc.index(self._result.entity_ids, value_text(entity_id)).as_py()) < 0:
-                raise InputError(f"There is no entity {entity_id!r}.")
-            sides.append(self._names(np.flatnonzero(self._result.decided.entity == entity)))
-        return self._again(self._result.spec, reviewing.join(sides[0], sides[1], by))
+        """Return the job with the two entities that have these ids made one."""
+        rows = self._first_row(one), self._first_row(other)
+        return self._again(self._result.spec, corrections.join_entities(self._result, *rows, by))
 
     def update(
         self,
@@ -220,21 +214,15 @@ class Linkage:
         old = self._result
         answers = list(dict.fromkeys([*old.inputs.reviews.decisions, *decisions]))
         inputs = pipeline.load(spec, *old.inputs.tables, truth=self._truth, decisions=answers)
-        if not compare:
-            spec = pipeline.resolve_spec(inputs, spec) if spec != old.spec else spec
-            try:
-                return replace(self, _result=pipeline.finalise(inputs, spec, old.scores, old.timings))
-            except LevelNotKept as short:
-                spec = spec.replace(keep_from=short.level)
-        return replace(self, _result=pipeline.run(inputs, spec))
+        if compare:
+            return replace(self, _result=pipeline.run(inputs, spec))
+        return replace(self, _result=pipeline.run(inputs, spec, timings=old.timings, scores=old.scores))
 
     def _row(self, row: Row, *, last_first: bool = False) -> int:
         """Return a row's number. Of two files that both have an id, the first or else the last is meant."""
         inputs = self._result.inputs
         source_name, row_id = row if isinstance(row, tuple) else (None, row)
-        if source_name not in (None, *inputs.scope.names):
-            raise InputError(f"This job has no file {source_name!r}.")
-        named = ANY_SOURCE if source_name is None else inputs.scope.names.index(source_name)
+        named = ANY_SOURCE if source_name is None else self._source(source_name)
         wanted = pa.array([value_text(row_id)], pa.large_string())
         usual = sorted(range(len(inputs.tables)), reverse=last_first)
         found = int(find_rows(inputs.ids, inputs.scope, wanted, np.array([named]), usual)[0])
@@ -244,8 +232,40 @@ class Linkage:
             raise InputError(f"There is no row with the id {row_id!r}.")
         return found
 
-    def _names(self, rows: Iterable[int]) -> list[RowName]:
-        return [self._result.row_name(int(row)) for row in rows]
+    def _source(self, name: str) -> int:
+        if name not in self._result.inputs.scope.names:
+            raise InputError(f"This job has no file {name!r}.")
+        return SOURCE_NAMES.index(name)
+
+    def _first_row(self, entity_id: str) -> int:
+        entity = pc.index(self._result.entity_ids, value_text(entity_id)).as_py()
+        if entity < 0:
+            raise InputError(f"There is no entity {entity_id!r}.")
+        return int(np.argmax(self._result.decided.entity == entity))
+
+
+def _starting_spec(
+    earlier: FilePath | Mapping[str, Any] | None,
+    tables: Sequence[Table],
+    settings: Mapping[str, Any],
+    truth: Table | None,
+) -> Spec:
+    """Return the spec that the caller's settings change: the defaults, or those of an earlier job."""
+    if earlier is None:
+        return Spec()
+    fields: Any = read_json(earlier) if _is_path(earlier) else earlier
+    spec = read_spec(fields, truth=truth is not None)
+    becomes_update = settings.get("kind") == "update" and spec.kind != "update" and "spec" in fields
+    if becomes_update and len(tables) == 2 and tables[0].find("entity_id"):
+        return for_update(fields, tables[1].columns)  # A is that job's merged list, whose ids must last.
+    return spec
+
+
+def _with_earlier_job(spec: Spec, master: Path) -> Spec:
+    """Return an update's spec with the model and the holdings of the summary beside its master list."""
+    if not (spec.model or spec.earlier_model):
+        spec = spec.replace(earlier_model=model_beside(master))
+    return spec.replace(holdings=holdings_beside(master) or spec.holdings)
 
 
 def _take_reading_settings(settings: dict[str, Any], source_name: str) -> dict[str, Any]:

@@ -43,6 +43,7 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Column, Spec
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
+from linkwright.update.returning_rows import returning_rows
 
 
 def load(
@@ -145,27 +146,44 @@ def finalise(
     started = time.perf_counter()
     progress.advance(0, "Grouping rows")
     bands = choose_bands(inputs, spec, scores)
-    decided = decide_by_rules(inputs, spec, scores, bands, progress.part(0, 0))
+    always, never = rules_of(inputs, spec, progress.part(0, 0))
+    returning = returning_rows(inputs, spec, scores, bands.lowest(bands.level), never.met)
+    decided = decide_by_rules(inputs, spec, scores, bands, (always, never), returning)
     progress.advance(1, "Grouping rows")
     seconds = {**(timings or {}), "conclude": time.perf_counter() - started}
     return Result(inputs, spec, scores, bands, decided, seconds)
 
 
 def run(
-    inputs: Inputs, spec: Spec, progress: Progress = SILENT, timings: Mapping[str, float] | None = None
+    inputs: Inputs,
+    spec: Spec,
+    progress: Progress = SILENT,
+    timings: Mapping[str, float] | None = None,
+    scores: Scores | None = None,
 ) -> Result:
-    """Every step from `resolve_spec` to `finalise` in this process, again if more pairs must be kept."""
-    started = time.perf_counter()
+    """Take every step from `resolve_spec` to `finalise` in this process.
+
+    The `scores` of an earlier run save comparing, if only its decisions or `AFTER_SCORING` settings differ.
+    Either way, the pairs are scored again if the cut-off turns out to lie below those that were kept.
+    """
+    started, seconds = time.perf_counter(), dict(timings or {})
     progress.advance(0, "Looking at the columns")
     spec = resolve_spec(inputs, spec)
-    scores = _scores(inputs, spec, progress.part(0, 0.95))
-    try:
-        choose_bands(inputs, spec, scores)
-    except LevelNotKept as short:
-        spec = spec.replace(keep_from=short.level)
-        scores = _scores(inputs, spec, progress.part(0, 0.95))
-    seconds = {**(timings or {}), "compare": time.perf_counter() - started}
-    return finalise(inputs, spec, scores, seconds, progress.part(0.95, 1))
+    while True:
+        if scores is None:
+            scores = _scores(inputs, spec, progress.part(0, 0.95))
+            seconds["compare"] = time.perf_counter() - started
+        try:
+            return finalise(inputs, spec, scores, seconds, progress.part(0.95, 1))
+        except LevelNotKept as short:
+            spec, scores = keeping_more(spec, short), None
+
+
+def keeping_more(spec: Spec, short: LevelNotKept) -> Spec:
+    """Return the spec to run again when too few pairs were kept. Raise `short` if that was tried already."""
+    if spec.keep_from is not None and spec.keep_from <= short.level:
+        raise short
+    return spec.replace(keep_from=short.level)
 
 
 def milestones(spec: Spec) -> tuple[float, float]:

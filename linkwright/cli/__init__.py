@@ -40,7 +40,7 @@ class _Commands(click.Group):
             return super().get_command(ctx, cmd_name)
         from linkwright.cli.startup import start_quickly
 
-        start_quickly(compiled=cmd_name == "link")
+        start_quickly()
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

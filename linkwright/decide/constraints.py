@@ -17,7 +17,6 @@ from linkwright.progress import SILENT, Progress
 from linkwright.rules.conditions import Rules
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
-from linkwright.update.returning_rows import returning_rows
 
 _WORDS = ("", "always link", "never link")
 
@@ -54,15 +53,14 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = S
 
 
 def decide_by_rules(
-    inputs: Inputs, spec: Spec, scores: Scores, bands: Bands, progress: Progress = SILENT
+    inputs: Inputs, spec: Spec, scores: Scores, bands: Bands, rules: tuple[Rules, Rules], returning: Pairs
 ) -> Decided:
-    """As `decide`, with the rules holding through grouping too. `scores` are `overruled` ones.
+    """Do as `decide` does, with the rules holding through clustering too. `scores` are `overruled` ones.
 
-    A row that returns in an update joins its master row, unless a reviewer or a never-link rule forbids it.
+    The `returning` pairs of an update are linked, unless a reviewer or a never-link rule forbids it.
     """
-    always, never = rules_of(inputs, spec, progress)
+    always, never = rules
     kept = Pairs(scores.left, scores.right)
-    returning = returning_rows(inputs, spec, scores, bands.lowest(bands.level), never.met)
     if not (always.each or never.each or len(returning)):
         return decide(inputs, spec, scores, bands)
     refused = never.met(kept)

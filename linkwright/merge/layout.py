@@ -37,6 +37,10 @@ class ColumnLayout:
     is_compared: bool = False
 
     @property
+    def type(self) -> ColumnType | None:
+        return COLUMN_TYPES[self.kind] if self.kind else None
+
+    @property
     def names(self) -> tuple[tuple[str, ...], ...]:
         """The names of the columns that fill it, for each source."""
         return tuple(origin.names for origin in self.origins)

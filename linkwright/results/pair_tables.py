@@ -48,12 +48,12 @@ def pair_table(
         "source_a": sources(inputs, left),
         "source_b": sources(inputs, right),
     }
-    last = more | review_columns(inputs.reviews, decided.review[pairs])
     probability = score
     if scores.probability is not None:
         # Pairs that only a reviewer looked at follow the scored ones, and have no probability.
         probability = np.append(scores.probability, np.nan)[np.minimum(pairs, len(scores.score))]
-    last["probability"] = pa.array(probability.round(6), mask=np.isnan(probability))
+    last = {"probability": pa.array(probability.round(6), mask=np.isnan(probability))}
+    last |= more | review_columns(inputs.reviews, decided.review[pairs])
     last |= {"#left": left, "#right": right, "#entity": decided.entity[left]}
     outcomes = scores.outcomes.take(pa.array(pairs, mask=pairs >= len(scores.score)))
     names = distinct_names(outcomes.column_names, [*first, *last], "_compared")

@@ -19,11 +19,12 @@ from linkwright.evaluate.costs import LINK, cheapest_actions
 from linkwright.evaluate.stats import estimated_stats, job_stats, probability_grid
 from linkwright.merge.columns import MergedColumn, merged_columns
 from linkwright.merge.survivorship import Filled, merge
+from linkwright.models.mixture.fitted import FittedPipeline
 from linkwright.results import entity_tables, row_tables
 from linkwright.results.pair_tables import best_first, pair_table, words
 from linkwright.review.queue import most_useful_first
 from linkwright.review.sample import Sample, draw
-from linkwright.review.splitting import split_keeping_decisions
+from linkwright.schema.schema import Schema
 from linkwright.sources.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
@@ -107,19 +108,28 @@ class Result:
             for decision, (one, other) in zip(reviews.decisions, reviews.rows.tolist(), strict=True)
         ]
 
-    def row_name(self, row: int) -> RowName:
-        return RowName(
-            key=key_text(self.decided.keys[row]),
-            source=self.inputs.scope.names[self.inputs.scope.source[row]],
-            id=self.inputs.ids[row].as_py(),
-        )
+    def names(self, rows: Sequence[int]) -> list[RowName]:
+        """Return how decisions name these rows."""
+        scope, ids, keys = self.inputs.scope, self.inputs.ids, self.decided.keys
+        return [
+            RowName(key=key_text(keys[row]), source=scope.names[scope.source[row]], id=ids[row].as_py())
+            for row in rows
+        ]
 
-    def split(self, part: Sequence[int], by: str) -> list[Decision]:
-        """The decisions that take these rows of one entity out of it."""
-        inputs, entity = self.inputs, self.decided.entity
-        rest = np.setdiff1d(np.flatnonzero(entity == entity[part[0]]), part).tolist()
-        return split_keeping_decisions(
-            part, rest, inputs.same, inputs.different, lambda rows: list(map(self.row_name, rows)), by
+    def members(self, row: int) -> list[int]:
+        """Return all the rows of this row's entity."""
+        return np.flatnonzero(self.decided.entity == self.decided.entity[row]).tolist()
+
+    def decided_pairs(self) -> tuple[Pairs, Pairs]:
+        return self.inputs.same, self.inputs.different
+
+    @cached_property
+    def fitted(self) -> FittedPipeline:
+        """The pipeline that this job fitted, which scores any pair of records."""
+        if self.scores.prepared is None:
+            raise InputError("Only a job with the automatic method can score new pairs.")
+        return FittedPipeline.of(
+            self.scores.model, self.inputs, Schema(self.spec.columns), self.scores.prepared
         )
 
     @cached_property

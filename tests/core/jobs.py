@@ -58,8 +58,8 @@ def answers(result, *verdicts, reason="doubt"):
     ids, start = result.inputs.ids.to_pylist(), datetime(2030, 1, 1, tzinfo=UTC)
     return [
         Decision(
-            a=result.row_name(ids.index(x)),
-            b=result.row_name(ids.index(y)),
+            a=result.names([ids.index(x)])[0],
+            b=result.names([ids.index(y)])[0],
             verdict=verdict,
             by="ana",
             at=start + timedelta(minutes=n),

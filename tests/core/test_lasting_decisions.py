@@ -39,13 +39,13 @@ def test_splitting_any_row_off_leaves_the_other_joined_rows_together(leaving):
 
 def test_a_second_split_does_not_undo_the_first():
     rows, pairs = named(*"abc"), {"ab": 0.99, "bc": 0.99, "ac": 0.99}
-    first = concluded(rows, pairs=pairs).split([0, 1], "ana")
-    second = concluded(rows, pairs=pairs, decisions=first).split([0], "ana")
+    first = split_entity(concluded(rows, pairs=pairs), [0, 1], "ana")
+    second = split_entity(concluded(rows, pairs=pairs, decisions=first), [0], "ana")
     assert groups(concluded(rows, pairs=pairs, decisions=first + second)) == []
 
 
 def test_a_split_vouches_for_no_rows_that_only_the_model_joined():
-    made = concluded(named(*"abc"), pairs={"ab": 0.99, "bc": 0.99, "ac": 0.99}).split([0], "ana")
+    made = split_entity(concluded(named(*"abc"), pairs={"ab": 0.99, "bc": 0.99, "ac": 0.99}), [0], "ana")
     assert {decision.verdict for decision in made} == {"different"}
 
 

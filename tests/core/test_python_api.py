@@ -78,7 +78,7 @@ def test_editing_the_summary_leaves_the_job_as_it_was(job):
 @pytest.mark.parametrize(
     ("misuse", "cause"),
     [
-        (lambda job: job.join(*[job.merged.entity_id[0]] * 2), "two different"),
+        (lambda job: job.join(*[job.merged.entity_id[0]] * 2), "in one entity already"),
         (lambda job: job.join(1, 2), "no entity 1"),
         (lambda job: job.change(merge_rules=["longest"]), "merge_rules"),
         (lambda job: job.change(merge_rules={"phone": "newest:surname"}), "holds no dates"),

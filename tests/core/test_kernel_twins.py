@@ -1,0 +1,79 @@
+"""Each compiled loop of `core` and `sources` gives what a plain version of it does."""
+
+import hashlib
+import random
+from itertools import combinations, product
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from linkwright.core.components import components
+from linkwright.core.groups import Groups
+from linkwright.core.strings import Strings
+from linkwright.sources.fingerprints import hash_cells
+
+TEXTS = ["", " ", "a", " Ann\t", "Zoë Иванова", "0123456789" * 9]
+
+
+def fnv(data, value):
+    for byte in data:
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    return value
+
+
+def plain_hash(data):
+    value = fnv(data, 0xCBF29CE484222325)
+    value = (value ^ value >> 32) * 0x9E3779B97F4A7C15 % 2**64
+    return value ^ value >> 29
+
+
+def plain_fingerprint(text, salt):
+    data = text.encode().strip(bytes(range(33)))
+    if not data:
+        return 0
+    value = fnv(data, int.from_bytes(hashlib.blake2b(salt.encode(), digest_size=8).digest()))
+    value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    value = (value ^ value >> 27) * 0x94D049BB133111EB % 2**64
+    return value ^ value >> 31
+
+
+@pytest.mark.parametrize(("first", "last"), [(0, 2**31), (0, 3), (-4, 2**31), (2, 5)])
+def test_hashes_of_strings(first, last):
+    pieces = [text.encode()[first:last] for text in TEXTS[1:]]
+    found = Strings.of(pa.array(TEXTS, pa.large_string())[1:]).hashes(first, last)
+    assert found.tolist() == [plain_hash(piece) if piece else 0 for piece in pieces]
+
+
+def test_fingerprints_of_cells():
+    cells = pa.array(TEXTS, pa.large_string())
+    found = hash_cells(pa.chunked_array([cells[:2], cells[:0], cells[2:]]), "name")
+    assert found.tolist() == [plain_fingerprint(text, "name") for text in TEXTS]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_components(seed):
+    left, right = np.random.default_rng(seed).integers(40, size=(2, 30))
+    first = list(range(40))
+    for one, other in zip(left, right, strict=True):
+        low, high = sorted((first[one], first[other]))
+        first = [low if each == high else each for each in first]
+    assert components(40, left, right).tolist() == first
+
+
+@pytest.mark.parametrize("max_rows", [2, 3, 100])
+def test_crossing_groups(max_rows):
+    group = random.Random(0).choices(range(4), k=20)
+    crossed = [(0, 1), (2, 2), (3, 0), (1, 4)]
+
+    def spread(number):
+        rows = [row for row in range(20) if group[row] == number]
+        count = min(len(rows), max_rows)
+        return [rows[turn * len(rows) // count] for turn in range(count)]
+
+    expected = []
+    for origin, (one, other) in enumerate(crossed):
+        pairs = combinations(spread(one), 2) if one == other else product(spread(one), spread(other))
+        expected += [(*pair, origin) for pair in pairs]
+    found = Groups.of(np.array(group), 5).cross(*np.array(crossed).T, max_rows)
+    assert list(zip(*found, strict=True)) == expected
