@@ -12,9 +12,9 @@ import numpy as np
 
 from linkwright import pipeline
 from linkwright.compare.by_metric import decode, encode
-from linkwright.methods.tolerance.levels import Levels
-from linkwright.methods.tolerance.tiles import Tile
 from linkwright.metrics import METRICS
+from linkwright.models.tolerance.levels import Levels
+from linkwright.models.tolerance.tiles import Tile
 from linkwright.spec import Spec
 from linkwright.synth.people import generate_two
 

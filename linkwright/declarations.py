@@ -1,20 +1,21 @@
 """How a metric, method or blocker describes itself. Forms, options and reference docs derive from this."""
 
 import importlib
-import math
 import pkgutil
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
 from linkwright.errors import InputError
 from linkwright.spec import Choice, Value
 
 Settings = dict[str, Any]  # A declaration's parameters by name, checked and with their defaults.
 
-_SWITCH = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+_WHOLE_NUMBER = TypeAdapter(int)
 
 
 @dataclass(frozen=True)
@@ -30,36 +31,41 @@ class Parameter:
     keyword: str = ""  # A word that may be given in place of a number.
 
     def read(self, value: Value) -> Value:
-        """The value in this parameter's type, from JSON or from text that the user typed."""
+        """Return the value in this parameter's type, from JSON or from text that the user typed."""
         if value is None or value == "":
             return self.default
-        if self.type is bool:
-            if str(value).lower() not in _SWITCH:
-                raise InputError(f"{self.name} must be on or off, not {value!r}.")
-            return _SWITCH[str(value).lower()]
-        if self.type is str:
-            if self.choices and value not in self.choices:
-                raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
-            return str(value)
         if self.keyword and str(value).lower() == self.keyword:
             return self.keyword
-        return self._number(value)
-
-    def _number(self, value: float | str) -> float:
+        if self.type is str and not self.choices:
+            return str(value)
         try:
-            number = float(value)
-        except (ValueError, OverflowError):
-            number = math.nan
-        if not math.isfinite(number) or (self.type is int and not number.is_integer()):
-            wanted = "a whole number" if self.type is int else "a number"
-            if self.keyword:
-                wanted += f" or {self.keyword}"
-            raise InputError(f"{self.name} must be {wanted}, not {value!r}.")
-        if self.minimum is not None and number < self.minimum:
+            return self._validator.validate_python(value)
+        except ValidationError as error:
+            fault = error.errors()[0]["type"]
+        if fault == "greater_than_equal":
             raise InputError(f"{self.name} must be at least {self.minimum:g}, not {value}.")
-        if self.maximum is not None and number > self.maximum:
+        if fault == "less_than_equal":
             raise InputError(f"{self.name} must be at most {self.maximum:g}, not {value}.")
-        return int(number) if self.type is int else number
+        raise InputError(f"{self.name} must be {self._wanted}, not {value!r}.")
+
+    @cached_property
+    def _validator(self) -> TypeAdapter:
+        if self.choices:
+            return TypeAdapter(Literal[self.choices])
+        if self.type is bool:
+            return TypeAdapter(bool)
+        # A whole number is read as a float first, so that it may be written as 1e3.
+        number: Any = Annotated[float, Field(ge=self.minimum, le=self.maximum, allow_inf_nan=False)]
+        if self.type is int:
+            number = Annotated[number, AfterValidator(_WHOLE_NUMBER.validate_python)]
+        return TypeAdapter(number)
+
+    @property
+    def _wanted(self) -> str:
+        if self.choices:
+            return f"one of {', '.join(self.choices)}"
+        wanted = {bool: "on or off", int: "a whole number", float: "a number"}[self.type]
+        return f"{wanted} or {self.keyword}" if self.keyword else wanted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +77,7 @@ class Declaration:
     advanced: bool = False  # Listed under "More methods".
 
     def settings(self, choice: Choice) -> Settings:
-        """Every parameter's checked value: the chosen one, or its default."""
+        """Return every parameter's checked value: the chosen one, or its default."""
         known = [parameter.name for parameter in self.parameters]
         for name in choice.parameters:
             if name not in known:
@@ -86,18 +92,17 @@ class Declaration:
         return settings
 
     def described(self, choice: Choice, *, defaults: bool = True) -> str:
-        """A choice in a few words: "Jaro (threshold 0.85, upper 1)". It can leave out the `defaults`."""
-        told = [
-            f"{each.name.replace('_', ' ')} {spelt(value)}"
-            for each in self.parameters
-            if (value := each.read(choice.parameters.get(each.name))) is not None
-            and (defaults or value != each.default)
-        ]
+        """Return a choice in a few words, such as "Jaro (threshold 0.85, upper 1)"."""
+        told = []
+        for parameter in self.parameters:
+            value = parameter.read(choice.parameters.get(parameter.name))
+            if value is not None and (defaults or value != parameter.default):
+                told.append(f"{parameter.name.replace('_', ' ')} {spelt(value)}")
         return f"{self.title} ({', '.join(told)})" if told else self.title
 
 
 def spelt(value: Value) -> str:
-    """A parameter's value as a user would type it."""
+    """Return a parameter's value as a user would type it."""
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -106,7 +111,7 @@ def spelt(value: Value) -> str:
 
 
 def choice_from(value: Any) -> Choice:
-    """From `NAME:parameter=value:…`, or from what `Choice` takes. A value may hold colons, as keys do."""
+    """Read `NAME:parameter=value:…`, or what `Choice` takes. A value may hold colons, as keys do."""
     if not isinstance(value, str):
         return Choice.parse(value)
     name, _, rest = value.partition(":")
@@ -133,8 +138,10 @@ class Registry(Generic[Declared]):
     @cached_property
     def _by_name(self) -> dict[str, Declared]:
         path = importlib.import_module(self._package).__path__
-        modules = [importlib.import_module(m.name) for m in pkgutil.walk_packages(path, f"{self._package}.")]
-        found = [item for m in modules for item in vars(m).values() if isinstance(item, self._declared)]
+        found = []
+        for module in pkgutil.walk_packages(path, f"{self._package}."):
+            items = vars(importlib.import_module(module.name)).values()
+            found += [item for item in items if isinstance(item, self._declared)]
         return {item.name: item for item in sorted(found, key=lambda item: (item.advanced, item.name))}
 
     def __iter__(self) -> Iterator[Declared]:

@@ -1,4 +1,4 @@
-"""What every decision model provides: plan the work, compare shard by shard, and score the pairs.
+"""What every method provides: plan the work, compare shard by shard, and score the pairs.
 
 A plan and a shard's part hold only numeric arrays and JSON, so any worker can take any step.
 """

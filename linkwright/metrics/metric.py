@@ -109,7 +109,7 @@ def without_prefix(prefix: str, arrays: Arrays) -> Arrays:
 
 
 def packed(flags: np.ndarray) -> np.ndarray:
-    """Pack booleans into uint64 words along the last axis: flag j is bit `j % 64` of word `j // 64`."""
+    """Pack the last axis into uint64 words: flag j is bit j % 64 of word j // 64."""
     words = np.zeros((*flags.shape[:-1], (flags.shape[-1] + 63) // 64), np.uint64)
     octets = np.packbits(flags, axis=-1, bitorder="little")
     words.view(np.uint8)[..., : octets.shape[-1]] = octets

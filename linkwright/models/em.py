@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from linkwright.core.hashing import hash_rows
+from linkwright.core.hashing import mixed
 
 Parameters = TypeVar("Parameters")
 
@@ -40,7 +40,17 @@ def expectation_maximisation(
 
 
 def distinct_patterns(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the distinct rows of an array of shape (pairs, fields), and each row's place among them."""
-    hashes = hash_rows([np.zeros(len(codes), np.uint64), *codes.T])
-    _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
-    return codes[first], places
+    """Return the distinct rows of integers of shape (pairs, fields), and each row's place among them.
+
+    They are in a scrambled order that only their content decides, so the first few are a fair sample.
+    """
+    octets = np.ascontiguousarray(codes).view(np.uint8)
+    words = np.zeros((len(codes), (octets.shape[1] + 7) // 8), np.uint64)
+    words.view(np.uint8)[:, : octets.shape[1]] = octets
+    hashes = np.zeros(len(codes), np.uint64)
+    for word in words.T:
+        hashes = mixed(hashes ^ word)
+    distinct, places = np.unique(hashes, return_inverse=True)
+    example = np.empty(len(distinct), np.int64)
+    example[places] = np.arange(len(codes))
+    return codes[example], places

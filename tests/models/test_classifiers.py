@@ -8,8 +8,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import linkwright
-from linkwright.methods.classic import clusters
-from linkwright.methods.classic.classifiers import CLASSIFIERS, Examples
+from linkwright.models.classic import clusters
+from linkwright.models.classic.classifiers import CLASSIFIERS, Examples
 from tests.models.people import f1, linked, pairs, people
 from tests.models.vectors import counted
 
@@ -20,12 +20,12 @@ VECTORS = np.rint(np.clip(RANDOM.normal(0.35 + 0.3 * LABELS[:, None], 0.22, (600
 TRAINING, UNSEEN = np.r_[0:400, 0:100], np.s_[400:]
 
 
-def chances(name, **settings):
+def predict(name, **settings):
     """Of the unseen vectors, by a model that has been through JSON."""
     kind = CLASSIFIERS[name]
     trained = kind.trained(counted(VECTORS[TRAINING], LABELS[TRAINING])[0], settings)
     patterns, of_pair = counted(VECTORS[UNSEEN])
-    return kind.parse(json.loads(trained.model_dump_json())).all_chances(patterns)[of_pair]
+    return kind.parse(json.loads(trained.model_dump_json())).predict_all(patterns)[of_pair]
 
 
 @pytest.mark.parametrize(
@@ -37,13 +37,13 @@ def chances(name, **settings):
 )
 def test_probabilities_are_those_of_scikit_learn_on_the_plain_pairs(name, settings, peer):
     wanted = peer.fit(VECTORS[TRAINING], LABELS[TRAINING]).predict_proba(VECTORS[UNSEEN])[:, 1]
-    assert chances(name, **settings) == pytest.approx(wanted, abs=1e-5)
+    assert predict(name, **settings) == pytest.approx(wanted, abs=1e-5)
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_the_svms_log_odds_are_a_multiple_of_scikit_learns_margin(kernel):
     peer = SVC(C=3, kernel=kernel, gamma=1 / 4).fit(VECTORS[TRAINING], LABELS[TRAINING])
-    found, margin = chances("svm", kernel=kernel, strictness=3), peer.decision_function(VECTORS[UNSEEN])
+    found, margin = predict("svm", kernel=kernel, strictness=3), peer.decision_function(VECTORS[UNSEEN])
     log_odds = np.log(found / (1 - found))
     assert log_odds / (log_odds @ margin / (margin @ margin)) == pytest.approx(margin, abs=0.01)
     assert found.mean() == pytest.approx(LABELS[UNSEEN].mean(), abs=0.05)
@@ -54,7 +54,7 @@ def test_neighbours_vote_as_in_scikit_learn_wherever_no_tie_decides():
     distances, _ = peer.kneighbors(VECTORS[UNSEEN], 6)
     clear = distances[:, 5] - distances[:, 4] > 1e-6
     assert clear.sum() > 100
-    assert chances("neighbours", neighbours=5)[clear] == pytest.approx(
+    assert predict("neighbours", neighbours=5)[clear] == pytest.approx(
         peer.predict_proba(VECTORS[UNSEEN])[clear, 1]
     )
 
@@ -86,7 +86,7 @@ def test_farthest_first_takes_the_most_alike_pair_and_then_the_farthest():
 @pytest.mark.parametrize("centres", [clusters.kmeans, clusters.farthest_first])
 def test_the_three_clusters_are_linked_reviewed_and_refused(centres):
     patterns, of_pair = counted([[1, 1, 1, 1]] * 5 + [[1, 1, 0, 0]] * 3 + [[0, 0, 0, 0]] * 20)
-    found = clusters.clustered(centres, patterns, rows=30).chances(patterns)[of_pair]
+    found = clusters.clustered(centres, patterns, rows=30).predict(patterns)[of_pair]
     assert found[[0, 5, 8]] == pytest.approx([1, 0.1, 0])
 
 

@@ -6,8 +6,8 @@ import pytest
 from sklearn.naive_bayes import BernoulliNB
 
 import linkwright
-from linkwright.methods.classic import two_class
-from linkwright.methods.classic.two_class import TwoClass
+from linkwright.models.classic import two_class
+from linkwright.models.classic.two_class import TwoClass
 from tests.models.people import f1, frame, people
 from tests.models.vectors import counted
 
@@ -39,13 +39,21 @@ def test_em_recovers_the_model_that_made_the_pairs_though_cells_are_missing():
     assert model.m == pytest.approx(M, abs=0.015)
     assert model.u == pytest.approx(U, abs=0.003)
     assert model.prior == pytest.approx(PRIOR, rel=0.05)
+    assert model.converged
+    assert 1 < model.iterations < two_class.MAX_ITERATIONS
+
+
+def test_em_says_when_it_stopped_before_converging(monkeypatch):
+    monkeypatch.setattr(two_class, "MAX_ITERATIONS", 2)
+    model = two_class.by_em(counted(simulated(5000)[0])[0])
+    assert (model.iterations, model.converged) == (2, False)
 
 
 def test_labels_give_naive_bayes():
     agrees, match, _ = simulated(5000)
     patterns, of_pair = counted(agrees, match)
     peer = BernoulliNB(alpha=0.5).fit(agrees, match).predict_proba(agrees)[:, 1]
-    assert two_class.by_labels(patterns).chances(patterns)[of_pair] == pytest.approx(peer, abs=0.002)
+    assert two_class.by_labels(patterns).predict(patterns)[of_pair] == pytest.approx(peer, abs=0.002)
 
 
 def test_em_holds_labels_fixed_even_against_the_pairs():
@@ -67,8 +75,8 @@ def test_the_direct_solution_is_refused_where_there_is_none():
 
 def test_a_missing_cell_adds_nothing():
     patterns, of_pair = counted([[1, 0], [1, 0]], missing=np.array([[False, False], [False, True]]))
-    chances = TwoClass(m=[0.9, 0.8], u=[0.1, 0.2], prior=0.1).chances(patterns)[of_pair]
-    assert chances == pytest.approx([0.2, 0.5])  # Odds of 1/9 × 9, with and without × 1/4.
+    predict = TwoClass(m=[0.9, 0.8], u=[0.1, 0.2], prior=0.1).predict(patterns)[of_pair]
+    assert predict == pytest.approx([0.2, 0.5])  # Odds of 1/9 × 9, with and without × 1/4.
 
 
 def test_typed_weights_are_bits_on_the_prior_odds():

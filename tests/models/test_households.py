@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import linkwright
-from linkwright.methods.classic import households, two_class
+from linkwright.models.classic import households, two_class
 from tests.models.people import f1, frame, linked, people
 from tests.models.vectors import counted
 
@@ -44,7 +44,8 @@ def test_a_saved_model_compares_as_it_was_trained_to():
     assert outcomes(linkwright.link(ROWS, id="id", model=model, level=0)) == BY_LENGTH
     # As release 0.1.0 wrote it.
     model["metric"]["parameters"] = {"threshold": 2}
-    del model["learned"]["look_alikes"]
+    for name in ("look_alikes", "iterations", "converged"):
+        del model["learned"][name]
     assert outcomes(linkwright.link(ROWS, id="id", model=model, level=0)) == TWO_EDITS
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from linkwright.compare.by_metric import Vectors
-from linkwright.methods.classic.patterns import Patterns, as_bytes
+from linkwright.compare.vectors import as_bytes
+from linkwright.models.classic.patterns import Patterns
 
 
 def counted(similarity, labels=None, missing=None):
@@ -11,6 +12,6 @@ def counted(similarity, labels=None, missing=None):
     similarity = np.array(similarity, np.float32)
     missing = np.zeros(similarity.shape, bool) if missing is None else missing
     similarity[missing] = 0
-    codes = as_bytes(Vectors(similarity, similarity >= 0.75, missing, similarity == 1))
+    codes = as_bytes(Vectors(similarity, similarity >= 0.75, missing, similarity == 1).outcomes, similarity)
     labels = np.full(len(codes), -1) if labels is None else np.array(labels)
     return Patterns.count(codes, labels, np.empty(0), "skip")

@@ -16,10 +16,11 @@ from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
 from linkwright.errors import InputError
 from linkwright.evaluate.stats import add_histograms
-from linkwright.methods.tolerance import kept, steps
+from linkwright.methods.tolerance import steps
 from linkwright.methods.tolerance.cost import estimate
 from linkwright.metrics import METRICS
 from linkwright.metrics.normalisation import normalise
+from linkwright.models.tolerance import kept
 from linkwright.progress import Progress
 from linkwright.synth.people import generate
 from tests.metrics.plain import PLAIN
@@ -140,7 +141,7 @@ def test_the_estimated_level_is_kept_even_when_identical_rows_crowd_it(copies, m
 
 def test_more_links_than_can_be_kept_are_refused_and_never_cut_short(copies, monkeypatch):
     for module in (kept, steps):
-        monkeypatch.setattr(module, "MOST_KEPT", 3000)
+        monkeypatch.setattr(module, "MAX_KEPT", 3000)
     with pytest.raises(InputError, match=r"pairs reach level 1, and a job can keep at most 3,000"):
         scores_of(copies[0], copies[1].replace(level=1))
 

@@ -7,8 +7,8 @@ import pytest
 from linkwright.core.scope import Scope
 from linkwright.core.scores import Histogram
 from linkwright.evaluate.truth import read_truth
-from linkwright.methods.tolerance.cutoff import estimate_level
-from linkwright.methods.tolerance.levels import Levels
+from linkwright.models.tolerance.cutoff import estimate_level
+from linkwright.models.tolerance.levels import Levels
 from linkwright.spec import Spec
 from linkwright.synth.labelled import labelled
 from linkwright.synth.mutate import mutated

@@ -1,1 +1,1 @@
-"""The classic decision models, each a declaration over the steps in `steps`."""
+"""The classic methods. `presets` names each one's stages, and `stages` runs them."""

@@ -8,8 +8,8 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
 # All pairs of two files of 316,000 rows. Past this, choosing pairs is always the better job to run.
-MOST_COMPARISONS = 10**11
-MOST_SECONDS = 12 * 3600
+MAX_COMPARISONS = 10**11
+MAX_SECONDS = 12 * 3600
 # About so many pairs are kept, and compared again one by one to note how each column compared.
 _DESCRIBED_PAIRS = 100_000
 
@@ -22,18 +22,18 @@ class Estimate:
     @property
     def refusal(self) -> str | None:
         """Why the job may not start and what to do instead, or None if it may."""
-        if self.comparisons <= MOST_COMPARISONS and self.seconds <= MOST_SECONDS:
+        if self.comparisons <= MAX_COMPARISONS and self.seconds <= MAX_SECONDS:
             return None
         return (
             f"This job would compare {self.comparisons:,} pairs of rows, about {self.seconds / 3600:,.1f} "
-            f"hours of work for one core. The limits are {MOST_COMPARISONS:,} pairs and "
-            f"{MOST_SECONDS // 3600} hours. Use the automatic method, or choose which pairs to compare "
+            f"hours of work for one core. The limits are {MAX_COMPARISONS:,} pairs and "
+            f"{MAX_SECONDS // 3600} hours. Use the automatic method, or choose which pairs to compare "
             "(blocking), so that only likely pairs are compared."
         )
 
 
 def estimate(scope: Scope, spec: Spec, rows: Inputs) -> Estimate:
-    """The cost of comparing every pair in scope on the spec's columns. Blocking is not taken into account.
+    """Return the cost of comparing every pair in scope on the spec's columns, with no blocking.
 
     `rows` show how long the cells are, and may be a sample of the rows in scope.
     """

@@ -15,9 +15,9 @@ from numba import njit
 from linkwright.compare.by_metric import MetricColumn
 from linkwright.core.encoded_column import MISSING
 from linkwright.core.scope import Scope
-from linkwright.methods.tolerance.levels import Levels
 from linkwright.metrics.bits import lowest, ones
 from linkwright.metrics.metric import packed
+from linkwright.models.tolerance.levels import Levels
 
 _ONE = np.uint64(1)
 _ALL = ~np.uint64(0)
@@ -57,13 +57,16 @@ class Tile:
     @classmethod
     def compare(cls, columns: Sequence[MetricColumn], levels: Levels, rectangle: np.ndarray) -> "Tile":
         top, bottom, first, last = rectangle.tolist()
-        shape = len(columns).bit_length(), -(-(last - first) // 64)
+        shape = len(columns).bit_length(), math.ceil((last - first) / 64)  # Planes and words.
         blank = np.column_stack([column.codes[top:bottom] == MISSING for column in columns])
-        _, typical, patterns = np.unique(blank.view(f"V{len(columns)}").ravel(), True, True)
-        agreeing, missing = (np.zeros((rows, *shape), np.uint64) for rows in (bottom - top, len(typical)))
+        rows_as_bytes = blank.view(f"V{len(columns)}").ravel()
+        _, typical, patterns = np.unique(rows_as_bytes, return_index=True, return_inverse=True)
+        agreeing = np.zeros((bottom - top, *shape), np.uint64)
+        missing = np.zeros((len(typical), *shape), np.uint64)
         for number, column in enumerate(columns):
             left, right = column.codes[top:bottom], column.codes[first:last]
-            (left_values, *left_rows), (right_values, *right_rows) = _by_value(left), _by_value(right)
+            left_values, *left_rows = _by_value(left)
+            right_values, *right_rows = _by_value(right)
             planes = (number + 1).bit_length()
             if len(left_values) and len(right_values):
                 grid = column.comparer.grid(left_values, right_values)
@@ -75,7 +78,7 @@ class Tile:
         return cls(top, first, last - first, agreeing, missing, patterns, levels)
 
     def read(self, floor: int, room: int) -> tuple[np.ndarray, np.ndarray]:
-        """The pairs at each rank, and (left, right, rank) of the first `room` pairs from rank `floor` up."""
+        """Return the count at each rank, and (left, right, rank) of at most `room` pairs from `floor` up."""
         counts, found = np.zeros(len(self.levels), np.int64), np.empty((room, 3), np.int32)
         counters, ranks = (self.agreeing, self.missing, self.patterns), self.levels.ranks.ravel()
         _read(*counters, self.top, self.first, self.width, ranks, floor, counts, found)
@@ -83,7 +86,7 @@ class Tile:
 
 
 def _by_value(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The values that occur, the rows in the order of their values, and where each value's rows start."""
+    """Return the values that occur, the rows sorted by value, and where each value's rows start."""
     keys = np.sort(codes.astype(np.int64) << 32 | np.arange(len(codes)))
     starts = np.flatnonzero(np.diff(keys >> 32, prepend=MISSING))
     return (keys[starts] >> 32).astype(np.int32), keys.astype(np.uint32), np.append(starts, len(codes))
@@ -99,6 +102,7 @@ def _add_agreeing(
     right_rows: np.ndarray,
     right_starts: np.ndarray,
 ) -> None:
+    """Add 1 to the counter of each pair of rows whose values agree in the `grid` of distinct values."""
     bits, carry = np.empty(counters.shape[2], np.uint64), np.empty(counters.shape[2], np.uint64)
     for value in range(len(grid)):
         bits[:] = 0
@@ -112,7 +116,9 @@ def _add_agreeing(
                 for place in range(right_starts[other], right_starts[other + 1]):
                     row = right_rows[np.uint64(place)]
                     bits[row >> 6] |= _ONE << np.uint64(row & 63)
-        for place in range(left_starts[value], left_starts[value + 1] if agrees else 0):
+        if not agrees:
+            continue
+        for place in range(left_starts[value], left_starts[value + 1]):
             own = counters[left_rows[place]]
             for word in range(len(bits)):
                 carry[word] = bits[word]

@@ -5,13 +5,13 @@ import threading
 import numpy as np
 
 # About 500 MB in the result's arrays.
-MOST_KEPT = 10_000_000
+MAX_KEPT = 10_000_000
 
 
 class Kept:
     """Counts pairs by rank, and keeps whole levels from the top down while they hold at most `room` pairs.
 
-    Ranks from `wanted` up are kept beyond that, up to `MOST_KEPT` pairs. What is kept in the end depends on
+    Ranks from `wanted` up are kept beyond that, up to `MAX_KEPT` pairs. What is kept in the end depends on
     the counts alone, and so not on the order in which threads or shards deliver their pairs.
     """
 
@@ -23,12 +23,13 @@ class Kept:
         self._lock = threading.Lock()
 
     def count(self, counts: np.ndarray, floor: int = 0) -> int:
-        """Count more pairs, of which those from rank `floor` up are at hand. Returns the new floor."""
+        """Count more pairs, of which those from rank `floor` up are at hand. Return the new floor."""
         with self._lock:
             self.counts += counts
             at_or_above = self.counts[::-1].cumsum()
-            roomy, possible = (int((at_or_above > most).sum()) for most in (self._room, MOST_KEPT))
-            raised = max(min(roomy, self._wanted), possible, floor)
+            floor_for_room = np.count_nonzero(at_or_above > self._room)
+            floor_for_limit = np.count_nonzero(at_or_above > MAX_KEPT)
+            raised = int(max(min(floor_for_room, self._wanted), floor_for_limit, floor))
             if raised > self.floor:
                 self.floor = raised
                 self._found = [found[found[:, 2] >= raised] for found in self._found]

@@ -1,10 +1,12 @@
 """The levels that a job's pairs can reach."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from linkwright.compare.by_metric import Vectors
+from linkwright.core.scores import LEVEL_SLACK
 from linkwright.spec import Spec
 
 
@@ -19,7 +21,9 @@ class Levels:
     def of(cls, spec: Spec) -> "Levels":
         columns = len(spec.columns)
         missing, agreeing = np.indices((1 << columns.bit_length(),) * 2)
-        comparable = np.maximum(columns - missing, -(-columns // 2)) if spec.missing == "skip" else columns
+        comparable = np.full(missing.shape, columns)
+        if spec.missing == "skip":
+            comparable = np.maximum(columns - missing, math.ceil(columns / 2))
         # Division rounds correctly, so equal fractions such as 2/3 and 6/9 give the very same float.
         fractions = np.where(agreeing + missing <= columns, agreeing / comparable, 0)
         values, ranks = np.unique(fractions, return_inverse=True)
@@ -28,8 +32,13 @@ class Levels:
     def __len__(self) -> int:
         return len(self.values)
 
+    def rank_reaching(self, level: float | None) -> int:
+        """Return the lowest rank that reaches a level. No level gives a rank above them all."""
+        return len(self) if level is None else int(self.values.searchsorted(level - LEVEL_SLACK))
+
     def ranks_of(self, vectors: Vectors) -> np.ndarray:
         return self.ranks[vectors.missing.sum(axis=1), vectors.agrees.sum(axis=1)]
 
     def count(self, ranks: np.ndarray) -> np.ndarray:
+        """Return how many of these pairs have each rank."""
         return np.bincount(ranks, minlength=len(self))

@@ -1,21 +1,21 @@
 """Classifiers on comparison vectors. scikit-learn trains them, and plain numbers hold what they learned."""
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from linkwright.core.threads import slices
 from linkwright.declarations import Parameter, Settings
-from linkwright.methods.classic.labels import TRAINING_SHARE
-from linkwright.methods.classic.learned import Chance, Learned, chance_of, squared_distances
-from linkwright.methods.classic.learning import Learner
-from linkwright.methods.classic.patterns import Patterns
-from linkwright.methods.method import Method
+from linkwright.models.classic.learned import Learned, Probability, probability_of, squared_distances
+from linkwright.models.classic.patterns import Patterns
+from linkwright.models.classic.scorer import ComparedPairs
+from linkwright.models.classic.training import LearningScorer
+from linkwright.spec import Spec
 
 Votes = Annotated[int, Field(ge=1, le=100)]
-_QUERIES = 1 << 16  # Patterns whose neighbours are sought in one call.
+_MAX_QUERIES = 1 << 16  # Patterns whose neighbours are sought in one call.
 # Similarities span only 0 to 1, so scikit-learn's own 1 leaves a model of 30 labels unsure of every pair.
 _STRICTNESS = Parameter(
     "strictness", float, 10, "How closely the model follows its labels (C). Lower is smoother.", 1e-4, 1e4
@@ -30,29 +30,32 @@ class Examples:
     weights: np.ndarray  # How many it stands for, once others are left out.
 
     @classmethod
-    def of(cls, patterns: Patterns, most: int) -> "Examples":
-        """At most `most` of each class: half are those most like the other class, and half a sample."""
-        sides = []
+    def of(cls, patterns: Patterns, max_examples: int) -> "Examples":
+        """Return the labelled patterns. Past `max_examples` of a class, they are its hardest and a sample."""
+        half, classes = max_examples // 2, []
         for label, counts in enumerate((patterns.non_matches, patterns.matches)):
             vectors, pairs = patterns[counts > 0].vectors, counts[counts > 0]
             weights = pairs.astype(float)
-            if len(vectors) > most:
-                order = np.argsort(vectors.sum(axis=1) * (1 if label else -1), kind="stable")
-                hardest, rest = order[: most // 2], np.sort(order[most // 2 :])
-                drawn = rest[: most // 2]  # Patterns come in a scrambled order.
-                weights[drawn] *= weights[rest].sum() / weights[drawn].sum()
-                vectors, pairs, weights = (each[np.r_[hardest, drawn]] for each in (vectors, pairs, weights))
-            sides.append((vectors, np.full(len(vectors), label), pairs, weights))
-        return cls(*map(np.concatenate, zip(*sides, strict=True)))
+            kept = np.arange(len(vectors))
+            if len(vectors) > max_examples:
+                # The hardest are the least similar matches, and the most similar non-matches.
+                similarity = vectors.sum(axis=1)
+                order = np.argsort(similarity if label else -similarity, kind="stable")
+                hardest, rest = order[:half], np.sort(order[half:])
+                sample = rest[:half]  # Patterns come in a scrambled order.
+                weights[sample] *= weights[rest].sum() / weights[sample].sum()
+                kept = np.r_[hardest, sample]
+            classes.append((vectors[kept], np.full(len(kept), label), pairs[kept], weights[kept]))
+        return cls(*(np.concatenate(arrays) for arrays in zip(*classes, strict=True)))
 
 
 class Classifier(Learned):
-    most_examples: ClassVar[int] = 100_000  # Of each class. Training then takes about a second.
+    max_examples: ClassVar[int] = 100_000  # Of each class. Training then takes about a second.
     parameters: ClassVar[tuple[Parameter, ...]]
 
     @classmethod
     def trained(cls, patterns: Patterns, settings: Settings) -> Self:
-        return cls.fit(Examples.of(patterns, cls.most_examples), settings)
+        return cls.fit(Examples.of(patterns, cls.max_examples), settings)
 
     @classmethod
     def fit(cls, examples: Examples, settings: Settings) -> Self:
@@ -72,8 +75,8 @@ class Logistic(Classifier):
         fitted.fit(examples.vectors, examples.labels, examples.weights)
         return cls(coefficients=fitted.coef_[0].tolist(), intercept=fitted.intercept_[0])
 
-    def chances(self, patterns: Patterns) -> np.ndarray:
-        return chance_of(patterns.vectors @ self.coefficients + self.intercept)
+    def predict(self, patterns: Patterns) -> np.ndarray:
+        return probability_of(patterns.vectors @ self.coefficients + self.intercept)
 
 
 class Tree(Classifier):
@@ -84,7 +87,7 @@ class Tree(Classifier):
     threshold: list[float]
     below: list[int]  # The next node if the column's similarity is at most the threshold. -1 in a leaf.
     above: list[int]
-    chance: list[Chance]
+    chance: list[Probability]  # The share of matches. Saved models know it by this name.
 
     @model_validator(mode="after")
     def _leads_to_leaves(self) -> Self:
@@ -108,20 +111,21 @@ class Tree(Classifier):
             chance=tree.value[:, 0, 1].clip(0, 1).tolist(),
         )
 
-    def chances(self, patterns: Patterns) -> np.ndarray:
+    def predict(self, patterns: Patterns) -> np.ndarray:
         vectors = patterns.vectors.astype(np.float32)  # As scikit-learn rounds them.
         if not 0 <= min(self.column) <= max(self.column) < vectors.shape[1]:
             raise ValueError("The tree asks about a column that isn't there.")
         column, threshold, below, above = map(np.array, (self.column, self.threshold, self.below, self.above))
         node = np.zeros(len(vectors), np.int64)
-        while len(going := np.flatnonzero(below[node] >= 0)):
-            at = node[going]
-            node[going] = np.where(vectors[going, column[at]] <= threshold[at], below[at], above[at])
+        while (below[node] >= 0).any():
+            moving = np.flatnonzero(below[node] >= 0)
+            at = node[moving]
+            node[moving] = np.where(vectors[moving, column[at]] <= threshold[at], below[at], above[at])
         return np.array(self.chance)[node]
 
 
 class SupportVectors(Classifier):
-    most_examples = 5000  # Training time grows with their square.
+    max_examples = 5000  # Training time grows with their square.
     parameters = (
         Parameter(
             "kernel", str, "rbf", "The boundary is curved (rbf) or flat (linear).", choices=("rbf", "linear")
@@ -143,11 +147,11 @@ class SupportVectors(Classifier):
         gamma = 1 / examples.vectors.shape[1]
         fitted = SVC(C=settings["strictness"], kernel=settings["kernel"], gamma=gamma)
         fitted.fit(examples.vectors, examples.labels, examples.weights)
-        # Platt's scaling, with no offset so that an even chance stays on the boundary.
+        # Platt's scaling, with no offset so that a probability of 0.5 stays on the boundary.
         margin = fitted.decision_function(examples.vectors) * (2 * examples.labels - 1)
-        doubt = 1 / (np.bincount(examples.labels, examples.weights)[examples.labels] + 2)
+        smoothing = 1 / (np.bincount(examples.labels, examples.weights)[examples.labels] + 2)
         best = minimize_scalar(
-            lambda slope: examples.weights @ (np.logaddexp(0, -slope * margin) + doubt * slope * margin),
+            lambda slope: examples.weights @ (np.logaddexp(0, -slope * margin) + smoothing * slope * margin),
             bounds=(0.01, 50),
         )
         return cls(
@@ -159,17 +163,17 @@ class SupportVectors(Classifier):
             slope=best.x,
         )
 
-    def chances(self, patterns: Patterns) -> np.ndarray:
+    def predict(self, patterns: Patterns) -> np.ndarray:
         vectors, support = patterns.vectors, np.array(self.vectors)
         if self.kernel == "linear":
             margin = vectors @ (support.T @ self.coefficients)
         else:
             margin = np.exp(-self.gamma * squared_distances(vectors, support)) @ self.coefficients
-        return chance_of(self.slope * (margin + self.intercept))
+        return probability_of(self.slope * (margin + self.intercept))
 
 
 class Neighbours(Classifier):
-    most_examples = 1000  # The model is these examples, so they bound its size and the time for each pair.
+    max_examples = 1000  # The model is these examples, so they bound its size and the time for each pair.
     parameters = (Parameter("neighbours", int, 5, "How many of the most alike labelled pairs vote.", 1, 100),)
     neighbours: int = Field(ge=1)
     vectors: list[list[float]]
@@ -187,21 +191,22 @@ class Neighbours(Classifier):
             weights=(examples.weights / examples.pairs).round(3).tolist(),
         )
 
-    def all_chances(self, patterns: Patterns) -> np.ndarray:
+    def predict_all(self, patterns: Patterns) -> np.ndarray:
         """scikit-learn shares the work between the cores itself."""
-        return self.chances(patterns) if len(patterns) else np.empty(0)
+        return self.predict(patterns) if len(patterns) else np.empty(0)
 
-    def chances(self, patterns: Patterns) -> np.ndarray:
+    def predict(self, patterns: Patterns) -> np.ndarray:
         from sklearn.neighbors import NearestNeighbors
 
         voters = (self.vectors, self.matches, self.weights)
         vectors, matches, weights = (np.repeat(np.array(each), self.votes, axis=0) for each in voters)
-        search = NearestNeighbors(n_neighbors=min(self.neighbours, len(vectors)), algorithm="brute").fit(
-            vectors
-        )
-        runs = slices(len(patterns), _QUERIES)
-        nearest = (search.kneighbors(patterns[run].vectors, return_distance=False) for run in runs)
-        return np.concatenate([np.average(matches[each], 1, weights[each]) for each in nearest])
+        search = NearestNeighbors(n_neighbors=min(self.neighbours, len(vectors)), algorithm="brute")
+        search.fit(vectors)
+        shares = []
+        for run in slices(len(patterns), _MAX_QUERIES):
+            nearest = search.kneighbors(patterns[run].vectors, return_distance=False)
+            shares.append(np.average(matches[nearest], axis=1, weights=weights[nearest]))
+        return np.concatenate(shares)
 
 
 CLASSIFIERS: dict[str, type[Classifier]] = {
@@ -212,20 +217,17 @@ CLASSIFIERS: dict[str, type[Classifier]] = {
 }
 
 
-def _supervised(name: str, title: str, how: str) -> Method:
-    kind = CLASSIFIERS[name]
-    learner = Learner(
-        lambda patterns, job: kind.trained(patterns, job.settings),
-        lambda learned, spec: kind.parse(learned),
-        supervised=lambda spec: True,
-    )
-    help = f"Learns from pairs that you label, or from a truth file, {how}."
-    return learner.method(name=name, title=title, help=help, parameters=(*kind.parameters, TRAINING_SHARE))
+@dataclass(frozen=True)
+class Supervised(LearningScorer):
+    """A scorer that trains a classifier on labelled pairs."""
 
+    classifier: type[Classifier]
 
-LOGISTIC = _supervised("logistic", "Logistic regression", "how much each column's similarity counts")
-TREE = _supervised("tree", "Decision tree", "a series of yes-or-no questions about the columns")
-SVM = _supervised("svm", "Support vector machine", "the widest boundary between matches and other pairs")
-NEIGHBOURS = _supervised(
-    "neighbours", "Nearest neighbours", "and judges each pair like those it most resembles"
-)
+    def is_supervised(self, spec: Spec) -> bool:
+        return spec.model is None
+
+    def fit(self, patterns: Patterns, compared: ComparedPairs) -> Classifier:
+        return self.classifier.trained(patterns, compared.settings)
+
+    def read(self, learned: Any, spec: Spec) -> Classifier:
+        return self.classifier.parse(learned)

@@ -7,9 +7,9 @@ sort of look-alike then needs a class of its own before the first class holds on
 
 import numpy as np
 
-from linkwright.methods.classic import two_class
-from linkwright.methods.classic.patterns import Patterns
-from linkwright.methods.classic.two_class import LookAlikes, TwoClass
+from linkwright.models.classic import two_class
+from linkwright.models.classic.patterns import Patterns
+from linkwright.models.classic.two_class import TwoClass
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.schema import choose_columns
 from linkwright.sources.inputs import Inputs
@@ -23,7 +23,7 @@ _MIN_MATCH_SHARE = 0.02
 
 
 def with_look_alikes(model: TwoClass, patterns: Patterns, inputs: Inputs, spec: Spec) -> TwoClass:
-    """The model with classes of look-alikes split off until its matches mostly agree in their names.
+    """Return the model with classes of look-alikes split off until its matches mostly agree in their names.
 
     It is returned as it is if they already do, or never do. The test is on names because matches may well
     differ in other columns: people move house.
@@ -50,37 +50,4 @@ def with_another_class(model: TwoClass, patterns: Patterns) -> TwoClass:
     for look_alikes in model.look_alikes:
         rates.append(np.array(look_alikes.u))
         shares.append((1 - model.prior) * look_alikes.share)
-    return _by_em(patterns.ungraded(), np.array(rates), np.array(shares))
-
-
-def _by_em(patterns: Patterns, rates: np.ndarray, shares: np.ndarray) -> TwoClass:
-    """Fit `rates[class, column]` and `shares[class]`. The classes are matches, strangers and look-alikes.
-
-    Labelled pairs keep their labels, and uncompared pairs are non-matches of some class.
-    """
-    agrees, differs = two_class.flags(patterns)
-    unlabelled = patterns.pairs - patterns.matches - patterns.non_matches
-    non_matches = patterns.non_matches + patterns.uncompared
-    for _ in range(two_class.MAX_ROUNDS):
-        log_joint = np.log(shares) + agrees @ np.log(rates).T + differs @ np.log1p(-rates).T
-        pairs = unlabelled[:, None] * _normalised(log_joint)  # [pattern, class]
-        pairs[:, 0] += patterns.matches
-        pairs[:, 1:] += non_matches[:, None] * _normalised(log_joint[:, 1:])
-
-        previous = rates
-        rates = np.array([two_class.agreement_rates(in_class, agrees, differs) for in_class in pairs.T])
-        sizes = pairs.sum(axis=0) + two_class.SMOOTHING
-        shares = sizes / sizes.sum()
-        if np.abs(np.log(rates / previous)).max() < two_class.SETTLED:
-            break
-
-    look_alikes = [
-        LookAlikes(u=u.tolist(), share=float(share / shares[1:].sum()))
-        for u, share in zip(rates[2:], shares[2:], strict=True)
-    ]
-    return TwoClass.of(rates[0], rates[1], shares[0]).replace(look_alikes=look_alikes)
-
-
-def _normalised(log_weights: np.ndarray) -> np.ndarray:
-    """Each row's weights scaled to add up to 1."""
-    return np.exp(log_weights - np.logaddexp.reduce(log_weights, axis=1, keepdims=True))
+    return two_class.fit_classes(patterns.ungraded(), np.array(rates), np.array(shares))

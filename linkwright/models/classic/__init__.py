@@ -1,0 +1,1 @@
+"""Comparison vectors → PairScores, by Fellegi and Sunter's model, a classifier or a clustering."""

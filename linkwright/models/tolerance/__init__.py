@@ -1,0 +1,1 @@
+"""The tolerance model: a pair's level is the share of its columns that agree."""
