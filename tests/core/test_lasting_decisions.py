@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import linkwright
+from linkwright.review.corrections import split_entity
 from tests.core.jobs import answers, concluded, groups, named, table
 
 PEOPLE = pd.DataFrame(

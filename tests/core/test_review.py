@@ -55,7 +55,7 @@ def test_of_decisions_that_contradict_each_other_the_oldest_gives_way():
 
 def test_an_entity_can_be_split_and_joined_again():
     before = concluded(ROWS, pairs=TRIANGLE)
-    a, b, c, d, _ = map(before.row_name, range(5))
+    a, b, c, d, _ = before.names(range(5))
     decisions = split([a, c], [b], "ana")
     assert groups(concluded(ROWS, pairs=TRIANGLE, decisions=decisions)) == ["a c"]
     decisions += join([a, c], [b], "ana") + join([a, b, c], [d], "ana")
