@@ -18,18 +18,14 @@ _COLUMN_SETTINGS = ("kind", "date_order", "date_order_b", "name_order", "name_or
 
 
 def read_spec(fields: Any, *, truth: bool = False) -> Spec:
-    """From a spec or a summary. A level that truth chose is kept, unless `truth` is there to choose again."""
+    """Read a spec or a summary. A level that truth chose is kept, unless there is `truth` to choose again."""
     if not (isinstance(fields, Mapping) and isinstance(fields.get("spec", {}), Mapping)):
         raise InputError("The spec must be a job's summary.json, or an object of settings.")
     if "spec" not in fields:
         return Spec.parse(fields)
     spec = Spec.parse(fields["spec"])
-    if (
-        truth
-        or spec.truth_column
-        or fields.get("probabilities")
-        or fields.get("chosen_by") in ("model", None)
-    ):
+    has_truth = truth or spec.truth_column
+    if has_truth or fields.get("probabilities") or fields.get("chosen_by") in ("model", None):
         return spec
     return spec.replace(level=fields.get("level"), **_NO_BAND_RULE)
 
@@ -134,7 +130,7 @@ def _with_own_parameters(spec: Spec, changes: Mapping[str, Any], parameters: Map
 
 
 def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
-    """A finished job's settings, for folding a file with these columns into its merged list."""
+    """Return a finished job's settings, for folding a file with these columns into its merged list."""
     spec, keys = read_spec(summary), set(map(name_key, new_columns))
 
     def in_file(names: Iterable[str]) -> bool:
@@ -175,7 +171,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
 
 
 def _in_merged(column: Column, spec: Spec, summary: Mapping[str, Any]) -> tuple[str, ...]:
-    """Where the merged list has a compared column. Of A's parts and B's whole, only the whole is complete."""
+    """Return where the merged list has a compared column. Of parts and a whole, the whole is complete."""
     added = summary["merge_rules"].keys() - set(summary["inputs"][0]["columns"])
     # A rule or a key that names the parts would no longer find them.
     is_named = name_key(column.label) in name_key(f"{spec.always_link} {spec.never_link} {spec.blocking}")
@@ -226,7 +222,7 @@ def _several(values: Any) -> Iterable[Any]:
 
 
 def _as_name(value: Any) -> Any:
-    """A DataFrame's columns may be named by numbers."""
+    """Return a column's name as text, since a DataFrame's columns may be named by numbers."""
     return str(value) if isinstance(value, Integral) else value
 
 

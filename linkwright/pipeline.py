@@ -85,7 +85,7 @@ def named_rows(spec: Spec, *tables: Table) -> pa.Table:
 
 
 def resolve_spec(inputs: Inputs, spec: Spec) -> Spec:
-    """The spec with its kind, ids, columns and parameters checked and filled in. Later steps need this one.
+    """Return the spec that later steps need, with kind, ids, columns and parameters checked and filled in.
 
     The level stays open if it was, so that it goes on following the penalty and reward.
     """
@@ -126,7 +126,7 @@ def compare(spec: Spec, job_plan: Plan, shard: int, progress: Progress = SILENT)
 def score(
     inputs: Inputs, spec: Spec, job_plan: Plan, parts: Iterable[ShardOutput], progress: Progress = SILENT
 ) -> Scores:
-    """`parts` come in shard order, and are read once."""
+    """Score the pairs and apply the rules. `parts` come in shard order, and are read once."""
     method = METHODS[spec.method.name]
     scores = method.score(_for_model(inputs, spec), _down_to_kept(spec), job_plan, parts, progress)
     return overruled(inputs, spec, scores, progress.part(1, 1))
@@ -187,7 +187,7 @@ def keeping_more(spec: Spec, short: LevelNotKept) -> Spec:
 
 
 def milestones(spec: Spec) -> tuple[float, float]:
-    """The shares of a job's work that are done after planning and after comparing."""
+    """Return the shares of a job's work that are done after planning and after comparing."""
     # A model with probabilities spends about as long choosing pairs and learning as it does comparing.
     return (0.4, 0.7) if METHODS[spec.method.name].probabilities else (0.03, 0.97)
 
@@ -201,6 +201,7 @@ def _scores(inputs: Inputs, spec: Spec, progress: Progress) -> Scores:
 
 
 def _for_model(inputs: Inputs, spec: Spec) -> Inputs:
+    """Return the inputs with only those decisions that the model may learn from."""
     if spec.learn or METHODS[spec.method.name].supervised(spec):
         return replace(
             inputs, same=inputs.reviews.labels("same"), different=inputs.reviews.labels("different")
@@ -209,10 +210,9 @@ def _for_model(inputs: Inputs, spec: Spec) -> Inputs:
 
 
 def _down_to_kept(spec: Spec) -> Spec:
-    """A method keeps every pair from the spec's level up."""
-    return spec.replace(
-        level=min((x for x in (spec.level, spec.review_from, spec.keep_from) if x is not None), default=None)
-    )
+    """Return the spec with the lowest level that is needed, since a method keeps the pairs from there up."""
+    levels = [level for level in (spec.level, spec.review_from, spec.keep_from) if level is not None]
+    return spec.replace(level=min(levels, default=None))
 
 
 def _with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
@@ -233,7 +233,9 @@ def _with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
             raise InputError(f"{table.name} has no rows.")
     _check_sources(spec, len(tables))
     first = tables[0]
-    ids = [_spelt(first, spec.id_a) if spec.id_a else first.find("entity_id") if kind == "update" else None]
+    ids: list[str | None] = [_spelt(first, spec.id_a) if spec.id_a else None]
+    if kind == "update" and not spec.id_a:
+        ids[0] = first.find("entity_id")
     for source, table in enumerate(tables[1:], start=1):
         chosen = spec.id_of(source)
         if chosen is not None:
@@ -257,6 +259,7 @@ def _check_sources(spec: Spec, count: int) -> None:
 
 
 def _spelt(table: Table, name: str) -> str:
+    """Return the table's own spelling of a column's name, or refuse one that it lacks."""
     table.column(name)
     return table.find(name) or name
 

@@ -141,7 +141,7 @@ class Column(Frozen):
         return self.with_sources([place if at == source else self.in_source(at) for at in range(sources)])
 
     def without_orders(self) -> "Column":
-        """The order of a date's or a name's parts belongs to a file, so it is told afresh for another."""
+        """Return the column without its orders of dates and names, which are told afresh for another file."""
         more = [SourceColumn(names=each.names) for each in self.more]
         return self.replace(date_order=None, date_order_b=None, name_order=None, name_order_b=None, more=more)
 
@@ -198,7 +198,7 @@ class Versioned(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _upgrade(cls, fields: Any) -> Any:
-        """Version 1 ignored a column's metric under the automatic method, so the upgrade drops it."""
+        """Drop a column's metric under the automatic method, where version 1 ignored it."""
         if not isinstance(fields, Mapping) or fields.get("version") != 1:
             return fields
         fields = {**fields, "version": 2}
@@ -265,6 +265,11 @@ class Spec(Versioned):
     earlier_model: SavedModel | None = None
     holdings: Holdings | None = None  # In an update: the files that the master list holds already.
 
+    @property
+    def keeps_masters_apart(self) -> bool:
+        """Whether this is an update in which no two master rows may become one entity."""
+        return self.kind == "update" and not self.merge_master
+
     def id_of(self, source: int) -> str | None:
         """Return the id column of a source, as the fields `id_a`, `id_b` and `more_ids` give it."""
         ids = (self.id_a, self.id_b, *self.more_ids)
@@ -291,8 +296,8 @@ class Spec(Versioned):
 
     @model_validator(mode="after")
     def _unique_or_not(self) -> Self:
-        for name in sorted(set(self.unique) & set(self.has_duplicates)):
-            raise ValueError(f"file {name.upper()} can't both be unique and have duplicates.")
+        if both := set(self.unique) & set(self.has_duplicates):
+            raise ValueError(f"file {min(both).upper()} can't both be unique and have duplicates.")
         return self
 
     @model_validator(mode="after")

@@ -28,7 +28,7 @@ def _names(registry: Registry) -> str:
 
 
 def _listed(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[str]:
-    """Separated by commas, and quoted as in CSV where a name has one."""
+    """Read names that are separated by commas, and quoted as in CSV where one has a comma."""
     return [
         name.strip() for names in csv.reader(texts, skipinitialspace=True) for name in names if name.strip()
     ]
@@ -56,7 +56,7 @@ def _actions(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]
 
 
 def _declared_options() -> list[click.Option]:
-    """One for each name among the methods' and metrics' parameters. The chosen one checks its value."""
+    """Return an option for each parameter of any method or metric. The chosen one checks its value."""
     users: dict[str, list[tuple[str, Parameter]]] = defaultdict(list)
     for declared in (*METHODS, *METRICS):
         for parameter in declared.parameters:
@@ -212,7 +212,7 @@ def link(files: tuple[Path, ...], out: Path, also: list[str], file_format: str, 
 
 
 def _left_over(out: Path, written: list[Path], sources: list[Path]) -> list[str]:
-    """They may hold a reviewer's work, so they are never deleted."""
+    """Warn of an earlier result's files. They may hold a reviewer's work, so they are never deleted."""
     current = {path.resolve() for path in (*written, *sources)}
     names = [path.name for path in result_files(out) if path.resolve() not in current]
     return [f"These files in {out} are from an earlier result: {', '.join(names)}."] if names else []

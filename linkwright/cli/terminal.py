@@ -25,7 +25,7 @@ class _Bar(Progress):
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """On standard error if that is a terminal. It is cleared at the end."""
+    """Show progress on standard error if that is a terminal, and clear it at the end."""
     if not sys.stderr.isatty():
         yield SILENT
         return

@@ -69,10 +69,8 @@ def load_scores(file: File) -> Scores:
         if values[name] is not None:
             values[name] = pa.ipc.open_stream(pa.py_buffer(values[name])).read_all()
     if "one_a" in values:  # Format 1 knew two sources.
-        values["unique"], values["satellites"] = (
-            (values.pop("one_a"), values.pop("one_b")),
-            values.pop("followers"),
-        )
+        values["unique"] = values.pop("one_a"), values.pop("one_b")
+        values["satellites"] = values.pop("followers")
     values["warnings"], values["unique"] = tuple(values["warnings"]), tuple(values["unique"])
     return Scores(**values)
 

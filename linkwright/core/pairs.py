@@ -9,12 +9,12 @@ import numpy as np
 
 
 def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """`counts[i]` consecutive numbers from `starts[i]`, for each i in turn."""
+    """Return `counts[i]` consecutive numbers from `starts[i]`, for each i in turn."""
     return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
 
 
 def pair_keys(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """One int64 per pair, the same whichever row comes first. Keys sort by left, then right."""
+    """Return one int64 per pair, the same whichever row comes first. Keys sort by left, then right."""
     return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
 
 
@@ -27,7 +27,7 @@ class Pairs:
 
     @classmethod
     def of(cls, one: np.ndarray, other: np.ndarray) -> "Pairs":
-        """From row numbers in any order. Repeats and a row's pair with itself are dropped."""
+        """Make pairs from row numbers in any order. Repeats and a row's pair with itself are dropped."""
         return cls.from_keys(pair_keys(one, other)[one != other])
 
     @classmethod

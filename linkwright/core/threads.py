@@ -20,14 +20,14 @@ _this_thread = threading.local()
 
 
 def thread_count() -> int:
-    """`LINKWRIGHT_THREADS`, or else every core that this process may use."""
+    """Return `LINKWRIGHT_THREADS`, or else the number of cores that this process may use."""
     if chosen := os.environ.get("LINKWRIGHT_THREADS"):
         return max(int(chosen), 1)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
-    """`work` of each item, in the items' order."""
+    """Return the `work` of each item, in the items' order."""
     with ThreadPoolExecutor(thread_count()) as pool:
         return list(pool.map(work, items))
 
@@ -35,7 +35,7 @@ def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[O
 def in_turn(
     work: Callable[[Item], Output], items: Sequence[Item], report: Callable[[float], None]
 ) -> Iterator[Output]:
-    """`work` of each item, in the items' order, with only a few results held at a time.
+    """Yield the `work` of each item, in the items' order, with only a few results held at a time.
 
     `report` gets the share done, on the calling thread and at least twice a second. If it raises, the items
     not yet started are dropped, and those under way end at their next `stop_if_cancelled`.
@@ -68,5 +68,5 @@ def stop_if_cancelled() -> None:
 
 
 def slices(size: int, step: int) -> list[slice]:
-    """Consecutive slices that cover `size` items. There is always one, so results can be concatenated."""
+    """Return consecutive slices that cover `size` items. There is always at least one."""
     return [slice(start, min(start + step, size)) for start in range(0, max(size, 1), step)]

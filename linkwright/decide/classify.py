@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
 # The share of their pairs that must be links for two groups to join. In a transitive closure, any one does.
-_SHARE_LINKED = {"average": 0.5, "transitive": 1e-30}
+_MIN_SHARE_LINKED = {"average": 0.5, "transitive": 1e-30}
 
 
 @dataclass(frozen=True)
@@ -46,138 +47,175 @@ class Decided:
     @cached_property
     def members(self) -> np.ndarray:
         """Every row, entity by entity from `starts`, and by rank within one."""
-        row_at = np.empty_like(self.rank)
-        row_at[self.rank] = np.arange(len(self.rank))
-        return row_at[np.sort(self.entity.astype(np.int64) << 32 | self.rank) & 0xFFFFFFFF]
+        row_of_rank = np.empty_like(self.rank)
+        row_of_rank[self.rank] = np.arange(len(self.rank))
+        # Sorting one key that packs entity and rank is several times as quick as `np.lexsort`.
+        ranks = np.sort(self.entity.astype(np.int64) << 32 | self.rank) & 0xFFFFFFFF
+        return row_of_rank[ranks]
+
+
+class _Edges(NamedTuple):
+    """The pairs that clustering sees. Each array has an item for each pair."""
+
+    left: np.ndarray
+    right: np.ndarray
+    score: np.ndarray
+    above_level: np.ndarray  # It reaches the cut-off, and no reviewer or rule keeps its rows apart.
+    held_back: np.ndarray  # One of its rows is new in an update, and fits several master rows.
 
 
 def decide(inputs: Inputs, spec: Spec, scores: Scores, bands: Bands) -> Decided:
-    """With probabilities, a pair is a link exactly when its rows share an entity."""
+    """Cluster the rows and decide each pair. With probabilities, a link is a pair within one entity."""
     keys = fingerprints(inputs, spec)
     rank = content_order(keys, inputs, spec)
     left, right, score, review = _with_reviewed(inputs, scores)
     confirmed, different = inputs.same.contains(left, right), inputs.different.contains(left, right)
-    strong = (score >= bands.lowest(bands.level)) & ~different
-    keep_masters = spec.kind == "update" and not spec.merge_master
-    # Rivals share a row's probability, so its second master may well be below the cut.
-    fitting = strong | ((bands.probabilities and scores.calibrated) & (score >= DOUBTFUL_FROM) & ~different)
-    bridges = _bridges(inputs, left[fitting], right[fitting]) if keep_masters else np.zeros(len(keys), bool)
-    bridges &= np.bincount(right[strong & (left < inputs.scope.sizes[0])], minlength=len(keys)) > 0
-    held = bridges[left] != bridges[right]
+    above_level = (score >= bands.lowest(bands.level)) & ~different
 
-    averaged = bands.probabilities and spec.grouping == "average"
-    counted = ~held & (inputs.scope.contains(left, right) & ~np.isnan(score) if averaged else strong)
-    unique = per_source(scores.unique, inputs.scope)
-    unique[0] |= keep_masters
-    grouped = partial(
+    plausible, held_back = above_level, np.zeros(len(left), bool)
+    to_master = left < inputs.scope.sizes[0]
+    if spec.keeps_masters_apart:
+        if bands.probabilities and scores.calibrated:
+            # Rivals share a row's probability, so its second master may well be below the cut-off.
+            plausible = above_level | ((score >= DOUBTFUL_FROM) & ~different)
+        is_bridge = _fits_several_masters(inputs, left[plausible & to_master], right[plausible & to_master])
+        is_bridge &= np.bincount(right[above_level & to_master], minlength=len(keys)) > 0
+        held_back = is_bridge[left] != is_bridge[right]
+
+    entity = _cluster(
+        inputs, spec, scores, bands, _Edges(left, right, score, above_level, held_back), keys, rank
+    )
+    together = entity[left] == entity[right]
+    ruled_out = ~together & _ruled_out(inputs, spec, entity, left, right)
+    linked = together
+    if not bands.probabilities:
+        linked = (above_level & ~held_back & ~ruled_out) | confirmed
+    doubtful = (plausible & held_back) | (score >= bands.lowest(bands.review_from))
+    if spec.keeps_masters_apart:  # A link that the master list doesn't act on would mislead.
+        linked, doubtful = linked & together, doubtful | above_level
+    decision = np.full(len(left), NO_LINK, np.int8)
+    decision[doubtful & ~ruled_out & ~together] = REVIEW
+    decision[linked] = LINK
+    bridging = plausible & held_back & to_master & (decision == REVIEW)
+    questions = np.empty(0, np.int64) if scores.questions is None else scores.questions
+    return Decided(left, right, score, decision, review, bridging, confirmed, questions, entity, keys, rank)
+
+
+def _cluster(
+    inputs: Inputs,
+    spec: Spec,
+    scores: Scores,
+    bands: Bands,
+    edges: _Edges,
+    keys: np.ndarray,
+    rank: np.ndarray,
+) -> np.ndarray:
+    """Return each row's entity, by average linkage under the must-link and cannot-link constraints."""
+    scope, (left, right, score, above_level, held_back) = inputs.scope, edges
+    averages_probabilities = bands.probabilities and spec.grouping == "average"
+    if averages_probabilities:
+        counted = ~held_back & scope.contains(left, right) & ~np.isnan(score)
+        weights, threshold = score[counted], bands.lowest(bands.level)
+    else:
+        counted = ~held_back & above_level
+        weights, threshold = np.ones(np.count_nonzero(counted)), _MIN_SHARE_LINKED[spec.grouping]
+    unique = per_source(scores.unique, scope)
+    unique[0] |= spec.keeps_masters_apart
+    first_rows = partial(
         average_linkage,
-        inputs.scope,
+        scope,
         left[counted],
         right[counted],
-        score[counted] if averaged else np.ones(np.count_nonzero(counted)),
-        bands.lowest(bands.level) if averaged else _SHARE_LINKED[spec.grouping],
+        weights,
+        threshold,
         different=inputs.different,
         unique=tuple(unique),
         satellites=scores.satellites,
         rank=rank,
     )
-    copies = (
-        _linked_copies(inputs, keys, left[strong], right[strong]) if scores.satellites is None else NO_PAIRS
-    )
+    copies = NO_PAIRS
+    if scores.satellites is None:
+        copies = _linked_copies(inputs, keys, left[above_level], right[above_level])
     is_overruled = len(inputs.same) or len(inputs.different) or unique.any() or bands.level != scores.level
-    if scores.is_clustered and averaged and not is_overruled:
-        first = components(
-            inputs.scope.rows, left[strong], right[strong]
-        )  # These are the method's own entities.
+    if scores.is_clustered and averages_probabilities and not is_overruled:
+        first = components(scope.rows, left[above_level], right[above_level])  # The method's own entities.
     else:
-        first = grouped(same=copies)
+        first = first_rows(same=copies)
     if len(inputs.same):
-        sure = strong & ~held & (score >= SURE_FROM * bands.probabilities) & (first[left] == first[right])
-        sure_links = Pairs.of(left[sure], right[sure])
-        first = grouped(same=copies | _with_companions(inputs, first, sure_links, unique))
-    entity = (np.cumsum(first == np.arange(len(first)), dtype=np.int32) - 1)[first]
-
-    together = entity[left] == entity[right]
-    settled = ~together & _kept_apart(inputs, entity, left, right, keep_masters)
-    if bands.probabilities:
-        linked = together
-    else:
-        linked = strong & ~held & (together | ~settled) | confirmed
-        if keep_masters:  # A link that the master list doesn't act on would mislead.
-            linked &= together
-    doubtful = (fitting & held) | (strong & keep_masters) | (score >= bands.lowest(bands.review_from))
-    decision = np.where(linked, LINK, np.where(doubtful & ~settled & ~together, REVIEW, NO_LINK)).astype(
-        np.int8
-    )
-    bridging = fitting & held & (left < inputs.scope.sizes[0]) & (decision == REVIEW)
-    questions = np.empty(0, np.int64) if scores.questions is None else scores.questions
-    return Decided(left, right, score, decision, review, bridging, confirmed, questions, entity, keys, rank)
+        sure = above_level & ~held_back & (first[left] == first[right])
+        if bands.probabilities:
+            sure &= score >= SURE_FROM
+        first = first_rows(
+            same=copies | _with_companions(inputs, first, Pairs.of(left[sure], right[sure]), unique)
+        )
+    is_first = first == np.arange(len(first))
+    return (np.cumsum(is_first, dtype=np.int32) - 1)[first]
 
 
 def _with_reviewed(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return `Decided.left`, `right`, `score` and `review`."""
     reviews, kept = inputs.reviews, Pairs(scores.left, scores.right)
     review = np.full(len(kept), -1, np.int32)
     if not len(reviews.pairs):
         return kept.left, kept.right, scores.score, review
-    among = kept.contains(reviews.pairs.left, reviews.pairs.right)
-    review[np.searchsorted(kept.keys, reviews.pairs[among].keys)] = reviews.holding[among]
-    others = reviews.pairs[~among]
+    is_kept = kept.contains(reviews.pairs.left, reviews.pairs.right)
+    review[np.searchsorted(kept.keys, reviews.pairs[is_kept].keys)] = reviews.holding[is_kept]
+    others = reviews.pairs[~is_kept]
     return (
         np.r_[kept.left, others.left],
         np.r_[kept.right, others.right],
         np.r_[scores.score, np.full(len(others), np.nan)],
-        np.r_[review, reviews.holding[~among]],
+        np.r_[review, reviews.holding[~is_kept]],
     )
 
 
 def _linked_copies(inputs: Inputs, keys: np.ndarray, left: np.ndarray, right: np.ndarray) -> Pairs:
-    """Pairs that join all exact copies of a row within a file, where these links join two of them.
+    """Return pairs that join all exact copies of a row within a source, where these links join two of them.
 
-    Blocking compares only some of many copies with each other, too few for their mean to reach the cut.
+    Blocking compares only some of many copies with each other, too few for their mean to reach the cut-off.
     """
-    scope = inputs.scope
-    alike = keys + scope.source.astype(np.uint64)
-    linked = alike[left[alike[left] == alike[right]]]
-    # Copies that a reviewer or a rule has spoken of are left to be grouped like any other rows.
-    ruled = np.concatenate(
-        [rows for pairs in (inputs.same, inputs.different) for rows in (pairs.left, pairs.right)]
-    )
-    rows = np.flatnonzero(np.isin(alike, np.setdiff1d(linked, alike[ruled])))
-    _, first, which = np.unique(alike[rows], return_index=True, return_inverse=True)
+    content = keys + inputs.scope.source.astype(np.uint64)
+    linked = content[left[content[left] == content[right]]]
+    # Copies that a reviewer or a rule has spoken of are left to be clustered like any other rows.
+    ruled = np.r_[inputs.same.left, inputs.same.right, inputs.different.left, inputs.different.right]
+    rows = np.flatnonzero(np.isin(content, np.setdiff1d(linked, content[ruled])))
+    _, first, which = np.unique(content[rows], return_index=True, return_inverse=True)
     return Pairs.of(rows[first][which], rows)
 
 
 def _with_companions(inputs: Inputs, first: np.ndarray, sure: Pairs, unique: np.ndarray) -> Pairs:
-    """The confirmed pairs, and the sure links of each row that one of them takes to another entity.
+    """Return the confirmed pairs, and the sure links of each row that one of them takes to another entity.
 
     A mean over the joined rows would otherwise leave those companions behind. They do stay behind where
-    they would bring together rows that must be apart. `first` is the grouping with no pair confirmed.
+    they would bring together rows that must be apart. `first` is the clustering with no pair confirmed.
     """
     same, different, scope = inputs.same, inputs.different, inputs.scope
     joining = same[first[same.left] != first[same.right]]
     moved = np.r_[joining.left, joining.right]
     sure = sure[np.isin(sure.left, moved) | np.isin(sure.right, moved)]
     joined = components(scope.rows, np.r_[same.left, sure.left], np.r_[same.right, sure.right])
-    clash = (scope.counts(joined, scope.rows)[unique] > 1).any(axis=0)
-    clash[joined[different.left[joined[different.left] == joined[different.right]]]] = True
-    return same | sure[~clash[joined[sure.left]]]
+    clashes = (scope.counts(joined, scope.rows)[unique] > 1).any(axis=0)
+    violated = different[joined[different.left] == joined[different.right]]
+    clashes[joined[violated.left]] = True
+    return same | sure[~clashes[joined[sure.left]]]
 
 
-def _bridges(inputs: Inputs, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """For each row, whether it is new, fits several master rows, and no reviewer has given it to one."""
-    scope, to_master = inputs.scope, left < inputs.scope.sizes[0]
+def _fits_several_masters(inputs: Inputs, masters: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Return whether each row is new, is paired with several master rows, and no reviewer gave it to one."""
+    scope = inputs.scope
     joined = components(scope.rows, inputs.same.left, inputs.same.right)
-    fits = Pairs.of(joined[left[to_master]], right[to_master])
+    fits = Pairs.of(joined[masters], new)
     return (np.bincount(fits.right, minlength=scope.rows) > 1) & (joined >= scope.sizes[0])
 
 
-def _kept_apart(
-    inputs: Inputs, entity: np.ndarray, left: np.ndarray, right: np.ndarray, keep_masters: bool
+def _ruled_out(
+    inputs: Inputs, spec: Spec, entity: np.ndarray, left: np.ndarray, right: np.ndarray
 ) -> np.ndarray:
-    """For each pair, whether a reviewer has already ruled out joining its rows' entities."""
+    """Return, for each pair, whether a reviewer has already ruled out joining its rows' entities."""
     apart = Pairs.of(entity[inputs.different.left], entity[inputs.different.right])
     ruled_out = apart.contains(entity[left], entity[right])
-    if keep_masters:
-        given = inputs.same.right[inputs.same.left < inputs.scope.sizes[0]]
-        ruled_out |= (left < inputs.scope.sizes[0]) & np.isin(right, given)
+    if spec.keeps_masters_apart:
+        master_rows = inputs.scope.sizes[0]
+        given_to_a_master = inputs.same.right[inputs.same.left < master_rows]
+        ruled_out |= (left < master_rows) & np.isin(right, given_to_a_master)
     return ruled_out

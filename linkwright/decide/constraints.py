@@ -1,4 +1,7 @@
-"""A job's "always link" and "never link" rules. Reviewers outrank both, and never outranks always."""
+"""A job's rules as must-link and cannot-link constraints.
+
+The order of precedence is reviewers' decisions, then never-link rules, then always-link rules.
+"""
 
 from dataclasses import replace
 
@@ -19,26 +22,31 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
 _WORDS = ("", "always link", "never link")
+_NO_RULE, _ALWAYS, _NEVER = range(3)
 
 
 def rules_of(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> tuple[Rules, Rules]:
-    return Rules.read(inputs, spec, spec.always_link, progress), Rules.read(
-        inputs, spec, spec.never_link, progress
-    )
+    """Return the always-link rules and the never-link rules."""
+    always = Rules.read(inputs, spec, spec.always_link, progress)
+    return always, Rules.read(inputs, spec, spec.never_link, progress)
 
 
 def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = SILENT) -> Scores:
-    """With 1 for each pair that must be linked, compared or not, and 0 for each kept pair that must not."""
+    """Return the scores with 1 for each pair that must be linked, and 0 for each that must not."""
     always, never = rules_of(inputs, spec, progress)
     if not (always.each or never.each):
         return scores
     kept, forced = Pairs(scores.left, scores.right), always.candidates()
     pairs = kept | forced[always.met(forced)]
     moved = np.searchsorted(pairs.keys, kept.keys)
-    origin = np.full(len(pairs), -1)
+    origin = np.full(len(pairs), -1)  # Each pair's place among the kept ones.
     origin[moved] = np.arange(len(kept))
-    rule = np.where(never.met(pairs), 2, always.met(pairs)).astype(np.int8)
+    rule = np.select([never.met(pairs), always.met(pairs)], [_NEVER, _ALWAYS], _NO_RULE).astype(np.int8)
     outcomes = scores.outcomes.take(pa.array(origin, mask=origin < 0))
+    questions = scores.questions
+    if questions is not None:
+        questions = moved[questions]
+        questions = questions[rule[questions] == _NO_RULE]
     return replace(
         scores,
         left=pairs.left,
@@ -48,7 +56,7 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = S
         is_clustered=False,
         outcomes=outcomes.append_column("rule", pa.DictionaryArray.from_arrays(rule, pa.array(_WORDS))),
         warnings=(*scores.warnings, *dict.fromkeys(always.stand_in_notes() + never.stand_in_notes())),
-        questions=None if scores.questions is None else (asked := moved[scores.questions])[rule[asked] == 0],
+        questions=questions,
     )
 
 
@@ -65,46 +73,52 @@ def decide_by_rules(
         return decide(inputs, spec, scores, bands)
     refused = never.met(kept)
     forced, apart = kept[always.met(kept) & ~refused], kept[refused]
-    vouched = components(inputs.scope.rows, inputs.same.left, inputs.same.right)
+    # For each row, the first row of the group that reviewers have joined it to.
+    by_reviewers = components(inputs.scope.rows, inputs.same.left, inputs.same.right)
     # Rows can land in one entity without their own pair being scored, so each round looks for those.
     while True:
-        apart = apart[vouched[apart.left] != vouched[apart.right]]
+        apart = apart[by_reviewers[apart.left] != by_reviewers[apart.right]]
         different = inputs.different | apart
         ruled = replace(inputs, different=different)
         for pairs in (returning, forced):
             ruled = replace(ruled, same=_undisputed(ruled, spec, pairs))
         decided = decide(ruled, spec, scores, bands)
-        inside = _inside_entities(decided, never, vouched)
-        inside = inside[never.met(inside) & (vouched[inside.left] != vouched[inside.right])]
+        inside = _inside_entities(decided, never, by_reviewers)
+        inside = inside[never.met(inside) & (by_reviewers[inside.left] != by_reviewers[inside.right])]
         if apart.contains(inside.left, inside.right).all():
             return decided
         apart |= inside
 
 
 def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs) -> Pairs:
-    """The pairs that are "same" already, and the forced pairs whose chain joins nothing that must stay apart.
+    """Return the confirmed pairs, and the forced ones whose chain joins nothing that must stay apart.
 
     The other forced pairs are left to grouping, as ordinary links with the highest score.
     """
     same, different, scope = inputs.same | forced, inputs.different, inputs.scope
     chain = components(scope.rows, same.left, same.right)
     disputed = np.zeros(scope.rows, bool)
-    disputed[chain[different.left][chain[different.left] == chain[different.right]]] = True
-    if spec.kind == "update" and not spec.merge_master:
+    violated = different[chain[different.left] == chain[different.right]]
+    disputed[chain[violated.left]] = True
+    if spec.keeps_masters_apart:
         disputed |= np.bincount(chain[: scope.sizes[0]], minlength=scope.rows) > 1
     return inputs.same | forced[~disputed[chain[forced.left]]]
 
 
-def _inside_entities(decided: Decided, rules: Rules, vouched: np.ndarray) -> Pairs:
-    """Pairs within entities. One row stands for all that the rules can't tell from it, to keep them few."""
+def _inside_entities(decided: Decided, rules: Rules, by_reviewers: np.ndarray) -> Pairs:
+    """Return the pairs within entities. One row stands for all that the rules can't tell from it."""
     rows = len(decided.entity)
-    looks = mixed(decided.entity.astype(np.uint64))
-    reviewed = np.where(np.bincount(vouched)[vouched] > 1, vouched, -1)
+    signature = mixed(decided.entity.astype(np.uint64))
+    reviewed = np.where(np.bincount(by_reviewers)[by_reviewers] > 1, by_reviewers, -1)
     for codes in (reviewed, *(condition.codes for rule in rules.each for condition in rule)):
-        looks = mixed(looks + codes.astype(np.uint64))
-    standing = decided.members[np.unique(looks[decided.members], return_index=True)[1]]
+        signature = mixed(signature + codes.astype(np.uint64))
+    representatives = decided.members[np.unique(signature[decided.members], return_index=True)[1]]
     everyone = Scope.all_pairs(rows)
     blocks = Blocks.of(
-        "entities", everyone, standing, decided.entity[standing], lambda block, _: str(block + 1)
+        "entities",
+        everyone,
+        representatives,
+        decided.entity[representatives],
+        lambda block, _: str(block + 1),
     )
     return pairs_within([blocks], "Raise the level, so that entities are smaller.")

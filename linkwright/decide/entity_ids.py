@@ -20,8 +20,9 @@ _LENGTH = 10
 
 
 def entity_ids(inputs: Inputs, spec: Spec, decided: Decided) -> pa.Array:
-    """One for each entity. Where master rows were merged, the id that sorts first is kept."""
-    masters = inputs.ids[: inputs.scope.sizes[0] if spec.kind == "update" and spec.id_a else 0]
+    """Return each entity's id. Where master rows were merged, the id that sorts first is kept."""
+    has_master_ids = spec.kind == "update" and spec.id_a
+    masters = inputs.ids[inputs.scope.rows_of(0)] if has_master_ids else inputs.ids[:0]
     # Entities are numbered by their first row, so those with a master row come first.
     known = int(decided.entity[: len(masters)].max(initial=-1)) + 1
     keeper = np.arange(known)
@@ -37,7 +38,7 @@ def entity_ids(inputs: Inputs, spec: Spec, decided: Decided) -> pa.Array:
 
 
 def _fresh(keys: np.ndarray, taken: pa.Array) -> pa.Array:
-    """An id for each of the ascending keys. Equal keys are told apart by their place."""
+    """Return an id for each of the ascending keys. Equal keys are told apart by their place."""
     repeat = (np.arange(len(keys)) - np.searchsorted(keys, keys)).astype(np.uint64)
     hashes = mixed(keys + mixed(repeat) + hash_cells(taken, "master").sum())
     while True:
@@ -46,13 +47,15 @@ def _fresh(keys: np.ndarray, taken: pa.Array) -> pa.Array:
         clash = np.zeros(len(keys), bool)
         for number in ascending[1:][np.diff(ascending) == 0]:
             clash[np.flatnonzero(numbers == number)[1:]] = True
-        clash[pc.index_in(taken, ids).drop_null().to_numpy() if len(taken) else []] = True
+        if len(taken):
+            clash[pc.index_in(taken, ids).drop_null().to_numpy()] = True
         if not clash.any():
             return ids
         hashes[clash] = mixed(hashes[clash])
 
 
 def _spelt(numbers: np.ndarray) -> pa.Array:
+    """Write each number in base 31, after the letter E."""
     text = np.full((len(numbers), _LENGTH + 1), ord("E"), np.uint8)
     base = np.uint64(len(_SYMBOLS))
     for place in range(_LENGTH, 0, -1):

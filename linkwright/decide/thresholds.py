@@ -27,7 +27,7 @@ class Bands:
     warnings: tuple[str, ...] = ()
 
     def lowest(self, level: float | None) -> float:
-        """The lowest score that counts as reaching a level."""
+        """Return the lowest score that counts as reaching a level."""
         return np.inf if level is None else level - (0 if self.probabilities else LEVEL_SLACK)
 
 
@@ -47,7 +47,7 @@ def check_bands(inputs: Inputs, spec: Spec) -> None:
 
 
 def choose_bands(inputs: Inputs, spec: Spec, scores: Scores) -> Bands:
-    """Raises `LevelNotKept` if some pair that should be linked is not among the kept ones."""
+    """Choose the cut-offs. Raise `LevelNotKept` if a pair that they would link was not kept."""
     check_bands(inputs, spec)
     probabilities = METHODS[spec.method.name].probabilities
     if _actions(spec):
@@ -64,10 +64,11 @@ def choose_bands(inputs: Inputs, spec: Spec, scores: Scores) -> Bands:
     else:
         bands = Bands(False, scores.level, "model")
     if probabilities and scores.level is None:  # The model learned nothing, so it can justify no link.
-        # If it has questions, its scores are a first guess, and only those pairs are worth a look.
-        bands = replace(
-            bands, level=None, review_from=bands.review_from if scores.questions is None else None
-        )
+        bands = replace(bands, level=None)
+        if (
+            scores.questions is not None
+        ):  # Its scores are a first guess, and only those pairs are worth a look.
+            bands = replace(bands, review_from=None)
     if spec.level is not None:
         bands = replace(bands, level=spec.level, chosen_by="you")
     if spec.review_from is not None:
@@ -81,17 +82,16 @@ def choose_bands(inputs: Inputs, spec: Spec, scores: Scores) -> Bands:
     return bands
 
 
-def match_chances(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
-    """The levels that occur, and the truth's share of matches at each, smoothed so that it never falls."""
+def match_probabilities(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
+    """Return the levels that occur, and the truth's share of matches at each, by isotonic regression."""
     from scipy.optimize import isotonic_regression
 
     histogram = histogram_of(inputs, scores)
     assert histogram.true_pairs is not None
     occurs = histogram.pairs > 0
     pairs = histogram.pairs[occurs]
-    return histogram.levels[occurs], isotonic_regression(
-        histogram.true_pairs[occurs] / pairs, weights=pairs
-    ).x
+    smoothed = isotonic_regression(histogram.true_pairs[occurs] / pairs, weights=pairs).x
+    return histogram.levels[occurs], smoothed
 
 
 def _all_kept(scores: Scores, bands: Bands, level: float) -> bool:
@@ -106,8 +106,9 @@ def _by_costs(inputs: Inputs, spec: Spec, scores: Scores, probabilities: bool) -
     found = intervals(actions)
     starts = [first_of(found, "link"), first_of(found, "review")]
     if not probabilities:
-        levels, chances = match_chances(inputs, scores)
-        starts = [None if p is None else next(iter(levels[chances >= p].tolist()), None) for p in starts]
+        levels, probability = match_probabilities(inputs, scores)
+        reaching = [levels[:0] if start is None else levels[probability >= start] for start in starts]
+        starts = [float(found[0]) if len(found) else None for found in reaching]
     return Bands(probabilities, starts[0], "costs", starts[1], actions=actions, intervals=tuple(found))
 
 

@@ -25,7 +25,7 @@ class Interval:
 
 
 def cost_actions(costs: Costs) -> tuple[Action, ...]:
-    """A reviewer is taken to be right, so a reviewed match earns what a right link does."""
+    """Return the costs as actions. A reviewer is taken to be right, so a reviewed match is a right link."""
     link = Action(name="link", decision="link", if_match=-costs.right_link, if_not=costs.wrong_link)
     refuse = Action(name="no link", decision="no link", if_match=costs.missed_link, if_not=0)
     if costs.review is None:
@@ -37,14 +37,14 @@ def cost_actions(costs: Costs) -> tuple[Action, ...]:
 
 
 def stakes(spec: Spec) -> tuple[float, float]:
-    """The penalty and the reward. With costs, a right link also saves what missing it would have cost."""
+    """Return the penalty and the reward. With costs, a right link also saves the cost of missing it."""
     if costs := spec.costs:
         return costs.wrong_link, costs.right_link + costs.missed_link
     return spec.penalty, spec.reward
 
 
 def intervals(actions: Sequence[Action]) -> list[Interval]:
-    """From probability 0 to 1. An action that is never the cheapest has none. Of equals, the first wins."""
+    """Divide the probabilities from 0 to 1 among the actions that are cheapest. Of equals, the first wins."""
     # Exact fractions, so that three lines through one point leave no sliver of an interval.
     lines = {
         a: (Fraction(str(a.if_not)), Fraction(str(a.if_match)) - Fraction(str(a.if_not))) for a in actions
@@ -70,7 +70,7 @@ def first_of(found: Sequence[Interval], decision: Outcome) -> float | None:
 
 
 def cheapest_actions(actions: Sequence[Action], probability: np.ndarray, decision: np.ndarray) -> np.ndarray:
-    """For each pair, the position of the cheapest action that goes with its decision. -1: none does."""
+    """Return, for each pair, the position of the cheapest action that goes with its decision, or -1."""
     best, least = np.full(len(decision), -1), np.full(len(decision), np.inf)
     for position, action in enumerate(actions):
         cost = probability * action.if_match + (1 - probability) * action.if_not
@@ -80,7 +80,7 @@ def cheapest_actions(actions: Sequence[Action], probability: np.ndarray, decisio
 
 
 def expected_cost(actions: Sequence[Action], probability: np.ndarray, decision: np.ndarray) -> float:
-    """The total over these pairs, each taking its `cheapest_actions`."""
+    """Return the sum of p × if_match + (1 − p) × if_not, with each pair taking its cheapest action."""
     costs = np.array([*((action.if_match, action.if_not) for action in actions), (0, 0)])
     if_match, if_not = costs[cheapest_actions(actions, probability, decision)].T
     return float(np.sum(probability * if_match + (1 - probability) * if_not))
@@ -89,7 +89,7 @@ def expected_cost(actions: Sequence[Action], probability: np.ndarray, decision: 
 def within_bounds(
     bounds: ErrorBounds, levels: np.ndarray, m: np.ndarray, u: np.ndarray, usual: float
 ) -> tuple[float | None, float | None]:
-    """Where linking and reviewing start. `m` and `u` are the shares of matches and non-matches at each level.
+    """Return where linking and reviewing start, given the shares `m` and `u` of pairs at each level.
 
     If the bounds leave no pair to review, the cut is the one nearest to `usual` that meets both.
     """

@@ -32,13 +32,13 @@ class Best:
 
 
 def profits(stats: Stats, penalty: float, reward: float) -> np.ndarray:
-    """What linking from each level of the table earns."""
+    """Return what linking from each level of the table earns."""
     right, wrong = (np.asarray(stats[name], np.float64) for name in ("true_positives", "false_positives"))
     return reward * right - penalty * wrong
 
 
 def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, Best]:
-    """The choices of `per_link`, `rates` and `counts`. Of levels that tie, the highest wins.
+    """Return the choices of `per_link`, `rates` and `counts`. Of levels that tie, the highest wins.
 
     The line of `rates` lies on the ROC curve, and that of `counts` on true against false positives.
     """
@@ -61,7 +61,7 @@ def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, Best]:
 
 
 def read_stats(table: Table) -> Stats:
-    """The numbers that profit needs, from a `stats.csv`."""
+    """Return the numbers that profit needs, from a `stats.csv`."""
     if not table.find("true_positives"):
         raise InputError(
             f"{table.name} has no true_positives column. Profit needs the stats of a job with truth."

@@ -17,7 +17,7 @@ GRID = np.unique(np.concatenate([np.arange(20) / 20, _ENDS, 1 - _ENDS]).round(4)
 
 
 def add_histograms(histograms: Iterable[Histogram]) -> Histogram:
-    """The sum of one or more shards' histograms."""
+    """Return the sum of one or more shards' histograms."""
     parts = list(histograms)
     levels, at = np.unique(np.concatenate([part.levels for part in parts]), return_inverse=True)
 
@@ -31,19 +31,19 @@ def add_histograms(histograms: Iterable[Histogram]) -> Histogram:
 
 
 def measured(inputs: Inputs, scores: Scores, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """For each pair, whether the truth may score it: it is known, and no model trained on its rows."""
+    """Return whether the truth may score each pair: it is known, and no model trained on its rows."""
     known, held = ~inputs.unknown.contains(left, right), scores.held_out
     return known if held is None else known & held[left] & held[right]
 
 
 def held_out_unknown(inputs: Inputs, scores: Scores) -> Pairs:
-    """The pairs that would be scored if their truth were known."""
+    """Return the pairs that would be scored if their truth were known."""
     unknown, held = inputs.unknown, scores.held_out
     return unknown if held is None else unknown[held[unknown.left] & held[unknown.right]]
 
 
 def measured_pair_count(inputs: Inputs, scores: Scores) -> int:
-    """How many of the job's possible pairs are `measured`."""
+    """Return how many of the job's possible pairs are `measured`."""
     scope = inputs.scope
     if (held := scores.held_out) is not None:
         scope = replace(scope, sizes=tuple(int(own.sum()) for own in scope.split(held)))
@@ -51,7 +51,7 @@ def measured_pair_count(inputs: Inputs, scores: Scores) -> int:
 
 
 def histogram_of(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) -> Histogram:
-    """The pairs at each level that occurs, or from each point of `grid` up to the next."""
+    """Return the pairs at each level that occurs, or from each point of `grid` up to the next."""
     truth = inputs.truth
     if grid is None and scores.histogram is not None:
         # The truth may have been deleted since the pairs were scored.
@@ -66,12 +66,12 @@ def histogram_of(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None)
 
 
 def probability_grid(scores: Scores, level: float | None) -> np.ndarray:
-    """The cut-offs that the kept pairs can speak for, with the chosen one among them."""
+    """Return the cut-offs that the kept pairs can speak for, with the chosen one among them."""
     return np.union1d(GRID[(scores.kept_from <= GRID) | (GRID == 0)], [] if level is None else [level])
 
 
 def stats_table(histogram: Histogram, matches: int | None = None, pair_count: int = 0) -> pa.Table:
-    """`stats.csv`, with a row for level 0 and for each level that occurs.
+    """Return `stats.csv`, with a row for level 0 and for each level that occurs.
 
     `matches` is the number of true pairs among the job's `pair_count`. Without it, the columns are
     `level`, `pairs` (at that level) and `links` (at or above it).
@@ -81,7 +81,7 @@ def stats_table(histogram: Histogram, matches: int | None = None, pair_count: in
 
 
 def job_stats(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) -> pa.Table:
-    """`stats.csv` of a finished job: over the levels that occur, or over a grid of probabilities."""
+    """Return a finished job's `stats.csv`, over the levels that occur or a grid of probabilities."""
     histogram = histogram_of(inputs, scores, grid)
     truth, pair_count = inputs.truth, measured_pair_count(inputs, scores)
     matches = None if truth is None else int(measured(inputs, scores, truth.left, truth.right).sum())
@@ -91,7 +91,7 @@ def job_stats(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) ->
 
 
 def estimated_stats(probability: np.ndarray, grid: np.ndarray, pair_count: int) -> pa.Table:
-    """The columns that truth would give, with each pair counted as a match by its probability."""
+    """Return the columns that truth would give, with each pair counted as a match by its probability."""
     at = np.searchsorted(grid, probability, side="right") - 1
     right = _from_each(np.bincount(at, probability, len(grid)))
     wrong = _from_each(np.bincount(at, 1 - probability, len(grid)))
@@ -99,7 +99,7 @@ def estimated_stats(probability: np.ndarray, grid: np.ndarray, pair_count: int) 
 
 
 def accuracy(right: float, links: float, matches: float) -> dict[str, float | None]:
-    """Precision, recall and F1. One that has nothing to measure is None."""
+    """Return precision, recall and F1. One that has nothing to measure is None."""
     return {
         "precision": right / links if links else None,
         "recall": right / matches if matches else None,

@@ -37,7 +37,7 @@ def truth_table(true: pa.Table, unknown: pa.Table) -> pa.Table:
 
 
 def read_truth(path: Path, name: str | None = None) -> Table:
-    """A table with `id_a` and `id_b`, from any table file or from JSON `{"id in A": ["id in B", …]}`."""
+    """Read `id_a` and `id_b` from any table file, or from JSON `{"id in A": ["id in B", …]}`."""
     name = name or path.name
     table = _read_oracle(path, name) if name.lower().endswith(".json") else read_table(path, name=name)
     _check_columns(table)
@@ -85,7 +85,7 @@ def _check_columns(table: Table) -> None:
 
 
 def listed_pairs(truth: Table, inputs: Inputs) -> Pairs:
-    """The true pairs. Where rows are compared within a file, two rows that match a third match each other."""
+    """Return the true pairs. Unless the scope is bipartite, two rows that match a third match each other."""
     _check_columns(truth)
     scope = inputs.scope
     one, other = _listed_rows(truth, inputs, ~_is_unknown(truth))
@@ -95,7 +95,7 @@ def listed_pairs(truth: Table, inputs: Inputs) -> Pairs:
 
 
 def unknown_pairs(truth: Table, inputs: Inputs) -> Pairs:
-    """The pairs in scope that the truth lists as unknown, unless it also makes them true pairs."""
+    """Return the pairs in scope that the truth lists as unknown, unless it also makes them true pairs."""
     is_unknown = _is_unknown(truth)
     if not is_unknown.any():
         return NO_PAIRS
@@ -116,7 +116,7 @@ def _listed_rows(truth: Table, inputs: Inputs, lines: np.ndarray) -> tuple[np.nd
 
 
 def labelled_pairs(column: str, inputs: Inputs) -> Pairs:
-    """Rows with the same label match. A row with no label matches none."""
+    """Return the pairs of rows with the same label. A row with no label matches none."""
     cells = pc.utf8_trim_whitespace(inputs.cells(Column(a=(column,)))).combine_chunks()
     labels = cells.dictionary_encode().indices.to_numpy()
     empty = pc.binary_length(cells).to_numpy() == 0
@@ -151,7 +151,7 @@ def _rows(truth: Table, side: str, inputs: Inputs) -> np.ndarray:
 
 
 def pairs_sharing(labels: np.ndarray, scope: Scope, origin: str) -> Pairs:
-    """Every pair in scope whose rows have the same label, a number from 0 up. `origin` is for messages."""
+    """Return the pairs in scope whose rows have one label, a number from 0. `origin` is for messages."""
     entities = Blocks.of(origin, scope, np.arange(scope.rows), labels, lambda label, row: str(label))
     if (count := entities.pair_counts.sum()) > MAX_PAIRS:
         raise InputError(

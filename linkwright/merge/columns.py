@@ -9,6 +9,7 @@ from linkwright.merge.opt_outs import CAUTIOUS_RULES
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.sample import header_words
+from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.sources import Sources
 from linkwright.spec import MergeRule, Spec
 from linkwright.tables.table import name_key
@@ -50,13 +51,16 @@ def _with_rule(
 ) -> MergedColumn:
     """Return the column with the user's rule for it, or else its default."""
     header = next((names[0] for names in layout.names if len(names) == 1), layout.name)
-    kind = layout.kind if layout.kind in COLUMN_TYPES else kind_by_header(header)
+    if layout.kind not in COLUMN_TYPES:
+        layout = replace(layout, kind=kind_by_header(header))
     id_sources = [source for source, names in enumerate(layout.names) if names == (spec.id_of(source),)]
     caution = None if id_sources else layout.caution(sources)
-    if caution and kind != "date":
-        kind = "category"  # "E-mail opt-out" holds no e-mail addresses.
-    role = COLUMN_TYPES[kind].role if kind else None
-    lasting = (role in _LASTING_ROLES or kind == "identifier") if kind else layout.is_compared
+    if caution and not layout.is_event_date:
+        layout = replace(layout, kind=CATEGORY.name)  # "E-mail opt-out" holds no e-mail addresses.
+    role, lasting = None, layout.is_compared
+    if layout.type:
+        role = layout.type.role
+        lasting = role in _LASTING_ROLES or (role == "personal" and layout.type.is_code)
 
     usual = _default_rule(spec, lasting or 1 in id_sources)
     # A date that says which value is newest must not itself go back in time.
@@ -72,7 +76,7 @@ def _with_rule(
     return MergedColumn(
         layout.name,
         layout.origins,
-        kind,
+        layout.kind,
         layout.is_compared,
         address=address,
         rule=rule,
@@ -115,7 +119,7 @@ def _as_spelt(name: str, names: list[str]) -> str:
 
 
 def _default_rule(spec: Spec, lasting: bool) -> MergeRule:
-    """In an update, the master keeps who someone is, and what can change comes from the new rows."""
+    """Return the usual rule. In an update, the master keeps who someone is, and new rows give the rest."""
     if spec.kind != "update":
         return MergeRule(rule="commonest")
     return MergeRule(rule="prefer-a" if lasting else "prefer-b")

@@ -19,10 +19,11 @@ SEPARATOR = " | "
 def distinct_values(
     column: MergedColumn, written: pa.ChunkedArray, decided: Decided, scope: Scope
 ) -> tuple[pa.Array, pa.LargeListArray, np.ndarray]:
-    """Each entity's cell, the row that gave each value in it, and the rows with a value that was left out.
+    """Return each entity's cell, the row of each value in it, and the rows whose value was left out.
 
-    A value is listed once however it is spelt, and a stand-in only where there is nothing else. A cell that
-    an earlier merge joined counts as its values. A's come first, so an update only ever adds to the end.
+    A value is listed once however it is spelt, and a placeholder only where there is nothing else. A cell
+    that an earlier merge joined counts as its values. Those of earlier sources come first, so an update only
+    ever adds to the end.
     """
     members = decided.members
     rows = members[np.argsort(scope.source[members], kind="stable")]
@@ -39,11 +40,12 @@ def distinct_values(
         of_values = replace(scope, sizes=tuple(np.bincount(scope.source[row]).tolist()))
         value = value_codes(column, pa.chunked_array([values]), np.arange(len(values)), of_values)
 
-    # An entity's stand-ins and empty values all compete for one place, which it needs if none is real.
+    # An entity's placeholders and empty values all compete for one place, which it needs if none is real.
     contest = entity << 32 | np.where(real, value + 1, 0)
     best_first = np.lexsort((lost_zeros(values, entity), ~filled))
     kept = best_first[np.unique(contest[best_first], return_index=True)[1]]
-    kept = kept[real[kept] | (np.bincount(entity, real)[entity[kept]] == 0)]
+    has_real_value = np.bincount(entity, real) > 0
+    kept = kept[real[kept] | ~has_real_value[entity[kept]]]
     kept = kept[np.lexsort((kept, entity[kept]))]
 
     offsets = np.searchsorted(entity[kept], np.arange(len(decided.sizes) + 1))

@@ -41,6 +41,15 @@ class ColumnLayout:
         return COLUMN_TYPES[self.kind] if self.kind else None
 
     @property
+    def is_event_date(self) -> bool:
+        """Whether it holds dates other than those of birth, which may say how recent a row is."""
+        return self.type is not None and self.type.order == "date_order" and self.type.role != "birth"
+
+    @property
+    def is_street(self) -> bool:
+        return self.type is not None and self.type.role == "place" and self.type.identifying > 0
+
+    @property
     def names(self) -> tuple[tuple[str, ...], ...]:
         """The names of the columns that fill it, for each source."""
         return tuple(origin.names for origin in self.origins)
@@ -59,9 +68,9 @@ class ColumnLayout:
     def caution(self, sources: Sources) -> CautiousRule | None:
         """Return the cautious rule that any source's header for this column calls for."""
         for header in dict.fromkeys(names[0] for names in self.names if len(names) == 1):
-            if rule := cautious_rule(
-                header_words(header), kind_by_header(header), lambda: self.cells(sources)
-            ):
+            by_header = replace(self, kind=kind_by_header(header))
+            is_other_type = by_header.type is not None and not by_header.is_event_date
+            if rule := cautious_rule(header_words(header), is_other_type, lambda: self.cells(sources)):
                 return rule
         return None
 

@@ -21,7 +21,7 @@ CAUTIOUS_RULES = ("any", "all")
 NO, SILENT, YES = -1, 0, 1
 MAX_CELLS_TRIED = 1000
 
-# Every pattern here is over folded fold_all: lower case, without accents or punctuation.
+# Every pattern here is over folded text: lower case, without accents or punctuation.
 _CHANNEL = (
     r"(contact|e ?mail|mail|post|call|(tele)?phone|sms|text|fax|solicit|market|newsletter)(s|ing|ings)?"
 )
@@ -52,13 +52,15 @@ _FORBIDDING = rf"{_REFUSAL}|{_DEATH}|^(withdrawn|revoked|refused|declined|denied
 _ALLOWING = r"^(opt(ed)? ?in|in|subscribed|consented|alive|living|active|ok|not (deceased|opted out))$"
 
 
-def cautious_rule(header: str, kind: str | None, cells: Callable[[], pa.ChunkedArray]) -> CautiousRule | None:
-    """The rule that keeps a column's cautious value, or None if the column isn't about contact.
+def cautious_rule(
+    header: str, is_other_type: bool, cells: Callable[[], pa.ChunkedArray]
+) -> CautiousRule | None:
+    """Return the rule that keeps a column's cautious value, or None if the column isn't about contact.
 
-    `header` is folded, and `kind` is what the header suggests: "Name of deceased" is a name, and no flag.
-    `cells` is called only where the header leaves it open.
+    `header` is folded. `is_other_type` says that it suggests something other than a flag or a date, as
+    "Address of deceased" does. `cells` is called only where the header leaves it open.
     """
-    says_dead = re.search(_DEATH, header) and kind in (None, "date") and "name" not in header
+    says_dead = re.search(_DEATH, header) and not is_other_type and "name" not in header
     if says_dead or re.search(_REFUSAL, header):
         return "any"
     if re.search(_CONSENT, header):
@@ -71,13 +73,13 @@ def cautious_rule(header: str, kind: str | None, cells: Callable[[], pa.ChunkedA
 
 
 def plain_answers(values: pa.Array) -> np.ndarray:
-    """YES or NO for each value that is just a way of writing one of them, and SILENT for the others."""
+    """Return YES or NO for each value that is a way of writing one of them, and otherwise SILENT."""
     folded = _folded(values)
     return np.select([_matching(folded, _YES_WORDS), _matching(folded, _NO_WORDS)], [YES, NO], SILENT)
 
 
 def is_cautious(values: pa.Array, real: np.ndarray, rule: str) -> np.ndarray:
-    """Which values win under `any` or `all`. `real` marks those that are neither empty nor stand-ins.
+    """Return which values win under `any` or `all`. `real` leaves out empty ones and placeholders.
 
     Under `any`, whatever isn't a no counts as a yes, such as a tick, a reason or the date of an opt-out.
     """
@@ -90,7 +92,7 @@ def is_cautious(values: pa.Array, real: np.ndarray, rule: str) -> np.ndarray:
 
 
 def _holds_answers(cells: pa.ChunkedArray) -> bool:
-    """Whether most of the distinct values say yes or no, as those of phone numbers or addresses don't."""
+    """Return whether most of the distinct values say yes or no."""
     distinct = pc.unique(cells.filter(pc.not_equal(cells, ""))[:MAX_CELLS_TRIED])
     real = distinct.filter(~written_placeholders(distinct, None))
     answers = _matching(_folded(real), f"{_YES_WORDS}|{_NO_WORDS}|{_FORBIDDING}|{_ALLOWING}")
@@ -98,7 +100,7 @@ def _holds_answers(cells: pa.ChunkedArray) -> bool:
 
 
 def _folded(values: pa.Array) -> pa.Array:
-    """A database's mark for an empty cell would otherwise fold to the N that means no."""
+    """Fold the values. A database's mark for an empty cell must not become the N that means no."""
     return fold_all(pc.if_else(pc.is_in(values, pa.array(NULL_MARKS, values.type)), "", values))
 
 

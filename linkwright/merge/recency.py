@@ -33,7 +33,6 @@ _BARE_NUMBER = r"^\d{4,8}(\.\d+)?$"
 _DATE_HEADER = re.compile(
     r"date|datum|fecha|year|updated|created|modified|changed|joined|seen|added|dob|born"
 )
-_CODES = ("identifier", "postcode", "phone", "house_number")
 
 
 def moments(column: MergedColumn, cells: pa.ChunkedArray, scope: Scope) -> np.ndarray:
@@ -47,14 +46,14 @@ def holds_dates(inputs: Inputs, column: MergedColumn) -> bool:
     cells = column.cells(inputs)
     for source in range(len(inputs.tables)):
         distinct = pc.unique(cells[inputs.scope.rows_of(source)])[:MAX_CELLS_TRIED]
-        real = distinct.filter(~written_placeholders(distinct, "date"))
+        real = distinct.filter(~written_placeholders(distinct, DATE.name))
         if 2 * np.count_nonzero(moments_in(column, pa.chunked_array([real]))) > len(real):
             return True
     return False
 
 
 def value_moments(as_of: pa.ChunkedArray, of_rows: np.ndarray) -> np.ndarray:
-    """The rows' moments, corrected where an earlier merged list says that a value has a date of its own."""
+    """Return the rows' moments, corrected where an earlier merged list gives a value a date of its own."""
     digits = pc.replace_substring_regex(as_of.combine_chunks(), r"\D", "")
     dated = np.isin(pc.utf8_length(digits).to_numpy(), (8, 14))
     found = np.where(pc.equal(as_of, UNDATED).to_numpy(), 0, of_rows)
@@ -63,7 +62,7 @@ def value_moments(as_of: pa.ChunkedArray, of_rows: np.ndarray) -> np.ndarray:
 
 
 def moment_texts(found: np.ndarray) -> pa.Array:
-    """As `value_moments` reads them: in ISO 8601, with the time only if there is one."""
+    """Write moments as `value_moments` reads them: in ISO 8601, with the time only if there is one."""
     texts = pc.replace_substring_regex(
         pa.array(found).cast(TEXT), r"^(....)(..)(..)(..)(..)(..)$", r"\1-\2-\3 \4:\5:\6"
     )
@@ -79,7 +78,7 @@ def moments_in(column: MergedColumn, cells: pa.ChunkedArray) -> np.ndarray:
 
 
 def _days(column: MergedColumn, values: pa.Array) -> np.ndarray:
-    """Each value as the number YYYYMMDD, or 0.
+    """Return each value as the number YYYYMMDD, or 0.
 
     Any id or postcode could be read as a spreadsheet's day number, so a bare number is a date only under
     a header that says so.
@@ -87,7 +86,7 @@ def _days(column: MergedColumn, values: pa.Array) -> np.ndarray:
     shapes = _WRITTEN_OUT
     if _DATE_HEADER.search(column.name.lower()):
         shapes += f"|{_BARE_NUMBER}"
-    elif column.kind not in _CODES:
+    elif not (column.type and column.type.is_code):
         shapes += f"|{_COMPACT}"
     untimed = pc.utf8_trim_whitespace(pc.replace_substring_regex(values, _TIME, ""))
     shaped = pc.match_substring_regex(untimed, shapes).to_numpy(False) & (not column.holds_ids)
@@ -101,8 +100,10 @@ def _days(column: MergedColumn, values: pa.Array) -> np.ndarray:
 
 
 def _times(values: pa.Array) -> np.ndarray:
-    """Each value's time of day as the number hhmmss."""
+    """Return each value's time of day as the number hhmmss."""
     clock = pc.extract_regex(values, _CLOCK)
-    hour, minute, second = (pc.utf8_lpad(clock.field(n), 1, "0").cast(pa.int64()).to_numpy() for n in "hms")
+    hour, minute, second = (
+        pc.utf8_lpad(clock.field(unit), 1, "0").cast(pa.int64()).to_numpy() for unit in "hms"
+    )
     am, pm = (pc.equal(pc.utf8_lower(clock.field("half")), half).to_numpy(False) for half in "ap")
     return np.where(am | pm, hour % 12 + 12 * pm, hour) * 10**4 + minute * 100 + second

@@ -19,7 +19,7 @@ def has_model(summary: Mapping[str, Any]) -> bool:
 
 
 def model_of(summary: Mapping[str, Any]) -> SavedModel:
-    """What the job with this summary learned."""
+    """Return what the job with this summary learned."""
     spec = Spec.parse(summary["spec"])
     if not has_model(summary):
         raise InputError(f"This {spec.method.name} job learned no model.")
@@ -30,13 +30,13 @@ def model_of(summary: Mapping[str, Any]) -> SavedModel:
 
 
 def starting_model(summary: Mapping[str, Any]) -> SavedModel | None:
-    """What the job with this summary learned, if an update of its merged list can start from it."""
+    """Return what the job with this summary learned, if an update can start from it."""
     is_automatic = summary["spec"]["method"]["name"] == "auto"
     return model_of(summary) if is_automatic and has_model(summary) else None
 
 
 def model_beside(master: Path) -> SavedModel | None:
-    """The starting model of the job that wrote this merged list, if its summary is still in that folder."""
+    """Return the starting model of the job that wrote this merged list, if its summary is beside it."""
     summary = master.with_name("summary.json")
     if master.stem not in ("merged", "result") or not summary.is_file():
         return None
@@ -48,7 +48,7 @@ def model_beside(master: Path) -> SavedModel | None:
 
 
 def model_json(summary: Mapping[str, Any]) -> str:
-    """`model.json`."""
+    """Return the text of `model.json`."""
     return model_of(summary).model_dump_json(indent=1)
 
 
@@ -60,7 +60,7 @@ def read_json(source: str | PathLike[str] | bytes, name: str | None = None) -> A
 
 
 def read_model(source: str | PathLike[str] | bytes | Mapping[str, Any] | SavedModel) -> SavedModel:
-    """From a saved model or a job's summary: its path, its bytes or its fields."""
+    """Read a saved model or a job's summary, from its path, its bytes or its fields."""
     if isinstance(source, SavedModel):
         return source
     fields: Any = source
@@ -74,7 +74,7 @@ def read_model(source: str | PathLike[str] | bytes | Mapping[str, Any] | SavedMo
 
 
 def with_model(spec: Spec, model: SavedModel) -> Spec:
-    """The spec set to score with this model, on the columns that the model names.
+    """Return the spec set to score with this model, on the columns that the model names.
 
     The model's rules, blocking keys and grouping come with it, unless the spec has its own.
     """
@@ -86,7 +86,7 @@ def with_model(spec: Spec, model: SavedModel) -> Spec:
 
 
 def as_model_asks(inputs: Inputs, spec: Spec) -> Spec:
-    """The spec comparing cells just as its saved model did, in these files' columns."""
+    """Return the spec comparing cells just as its saved model did, in these files' columns."""
     model = spec.model
     assert model is not None
     if not METHODS[model.method.name].reusable:

@@ -13,7 +13,7 @@ from linkwright.sources.inputs import Inputs
 
 
 def latest_reviews(decided: Decided) -> np.ndarray:
-    """For each row, the position of the latest decision that holds about it, or -1."""
+    """Return, for each row, the position of the latest decision that holds about it, or -1."""
     latest = np.full(len(decided.entity), -1)
     reviewed = np.flatnonzero(decided.review >= 0)
     for rows in (decided.left, decided.right):
@@ -32,7 +32,7 @@ def entities_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa
 
 
 def members_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
-    """A link that a reviewer confirmed counts as certain."""
+    """Return each entity's size, rows and weakest link. A link that a reviewer confirmed is certain."""
     inside = (decided.decision == LINK) & (decided.entity[decided.left] == decided.entity[decided.right])
     left, right = decided.left[inside], decided.right[inside]
     score = np.where(inputs.same.contains(left, right), 1, decided.score[inside])
@@ -66,7 +66,7 @@ def merged_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled:
 
 
 def _review_suffix(columns: dict[str, pa.Array]) -> str:
-    """An earlier merged list's review columns are written into again, but never a user's of those names."""
+    """Return the suffix that keeps the review columns off a user's own. An earlier job's are reused."""
     suffix = ""
     while True:
         by, at = (columns.get(name + suffix) for name in ("reviewed_by", "reviewed_at"))
@@ -80,7 +80,7 @@ def _review_suffix(columns: dict[str, pa.Array]) -> str:
 
 
 def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
-    """Each cell names a row as `a:ID` or `b:ID`, and with keep-all one for each value. Or both are empty."""
+    """Return the merged list with each filled cell replaced by its rows, written as in `a:ID`."""
     colon, nothing, separator = pa.array([":", "", SEPARATOR], pa.large_string())
     names = pc.binary_join_element_wise(sources(inputs, np.arange(inputs.scope.rows)), inputs.ids, colon)
 
@@ -96,7 +96,7 @@ def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) ->
 
 
 def lost_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
-    """In the order of the merged list."""
+    """Return the values that the merged list left out, in its order."""
     parts = [
         pa.table(
             {

@@ -30,7 +30,7 @@ EXTRAS = (
 
 
 def download(result: Result, name: str) -> pa.Table:
-    """One of `DOWNLOADS` or `SHEETS`."""
+    """Return one of `DOWNLOADS` or `SHEETS`."""
     if name in SHEETS:
         return review_sheet(result, name)
     if name not in DOWNLOADS:
@@ -83,7 +83,7 @@ def write_folder(
     file_format: str = "csv",
     progress: Progress = SILENT,
 ) -> list[Path]:
-    """The files are moved in once all are written, so a failure leaves an earlier result whole."""
+    """Write the files and then move them in, so that a failure leaves an earlier result whole."""
     also = list(also)
     names = [*_ALWAYS, *(name for name in also if name not in _NOT_TABLES)]
     if result.spec.kind == "update":
@@ -116,7 +116,7 @@ def write_folder(
 
 
 def result_files(folder: Path) -> list[Path]:
-    """The files in a folder that are named as a result's are."""
+    """Return the files in a folder that are named as a result's are."""
     tables = [f"{name}.{ending}" for name in (*DOWNLOADS, *SHEETS) for ending in ("csv", "json")]
     return [folder / name for name in (*tables, "result.xlsx", *_OTHER_FILES) if (folder / name).exists()]
 

@@ -25,11 +25,10 @@ CHOSEN_BY = {
 
 
 def log_text(summary: dict[str, Any]) -> str:
-    """`output.log`."""
+    """Return the text of `output.log`."""
     warnings = [f"Warning: {warning}" for warning in summary["warnings"]]
-    return (
-        "\n".join([*work_lines(summary), *result_lines(summary), *accuracy_lines(summary), *warnings]) + "\n"
-    )
+    lines = [*work_lines(summary), *result_lines(summary), *accuracy_lines(summary), *warnings]
+    return "\n".join(lines) + "\n"
 
 
 def job_title(summary: dict[str, Any]) -> str:
@@ -80,7 +79,7 @@ def counts_line(summary: dict[str, Any]) -> str:
 
 
 def outcome_lines(summary: dict[str, Any]) -> list[str]:
-    """An update's changes, the cautious merge rules and the expected cost, where the job has them."""
+    """Describe an update's changes, the cautious merge rules and the expected cost, where there are any."""
     lines = []
     if cautious := [name for name, rule in summary["merge_rules"].items() if rule["rule"] in ("any", "all")]:
         lines.append(
@@ -95,13 +94,13 @@ def outcome_lines(summary: dict[str, Any]) -> list[str]:
 
 
 def total_text(costs: dict[str, Any]) -> tuple[str, str]:
-    """Whether the expected total is a cost or a gain, and how much."""
+    """Return whether the expected total is a cost or a gain, and how much."""
     total = costs["expected_total"]
     return "gain" if total < 0 else "cost", f"{abs(total):,.2f} {costs['currency']}".strip()
 
 
 def accuracy_lines(summary: dict[str, Any]) -> list[str]:
-    """What a truth or a checked sample has shown. A model's estimate of itself is never given as accuracy."""
+    """Say what a truth or a checked sample has shown. A model's estimate of itself is never given."""
     lines = []
     if measured := summary["accuracy"]:
         lines.append(f"By the truth, {_measures(measured['links'], 'links')}")

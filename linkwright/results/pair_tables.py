@@ -20,7 +20,7 @@ def sources(inputs: Inputs, rows: np.ndarray) -> pa.Array:
 
 
 def review_columns(reviews: Reviews, positions: np.ndarray) -> dict[str, pa.Array]:
-    """Who made the decision at each position, and when. -1 gives empty cells."""
+    """Return who made the decision at each position, and when. -1 gives empty cells."""
     if not reviews.decisions:
         return {}
     return {
@@ -30,7 +30,7 @@ def review_columns(reviews: Reviews, positions: np.ndarray) -> dict[str, pa.Arra
 
 
 def best_first(decided: Decided) -> np.ndarray:
-    """The positions of the pairs that `links.csv` lists."""
+    """Return the positions of the pairs that `links.csv` lists."""
     listed = np.flatnonzero((decided.decision != NO_LINK) | (decided.review >= 0))
     return listed[np.argsort(-decided.score[listed], kind="stable")]
 
@@ -38,7 +38,7 @@ def best_first(decided: Decided) -> np.ndarray:
 def pair_table(
     inputs: Inputs, scores: Scores, decided: Decided, pairs: np.ndarray, more: dict[str, pa.Array]
 ) -> pa.Table:
-    """The columns of `links`, for the pairs at these positions. `more` follow the compared ones."""
+    """Return the columns of `links` for the pairs at these positions. `more` follow `probability`."""
     left, right, score = decided.left[pairs], decided.right[pairs], decided.score[pairs]
     first = {
         "id_a": inputs.ids.take(left),

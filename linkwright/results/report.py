@@ -75,7 +75,7 @@ _COUNTS = {
 def report_html(
     summary: dict[str, Any], title: str = "Record linkage report", examples: pa.Table | None = None
 ) -> str:
-    """From `summary.json`. It holds no value from the rows unless `examples`, some merged rows, are given."""
+    """Return the report of a summary. It holds no value from the rows except the merged `examples`."""
     from plotly.offline import get_plotlyjs
 
     private = examples is None
@@ -148,20 +148,19 @@ def _settings(summary: dict[str, Any]) -> str:
         "Actions": "; ".join(map(_named, spec["actions"])),
         "Running time": f"{summary['timings']['total']:,.1f} s",
     }
-    rules = [
-        (
-            name,
-            _MERGE_RULES[rule["rule"]]
-            + (f" by {rule['by']}" if rule["by"] else "")
-            + ", as one address" * bool(rule["address"]),
-        )
-        for name, rule in summary["merge_rules"].items()
-    ]
+    rules = [(name, _merge_rule(rule)) for name, rule in summary["merge_rules"].items()]
     return (
         _table(("Setting", "Value"), [setting for setting in settings.items() if setting[1]])
         + _table(("Column", "Compared"), [column_text(column, summary) for column in spec["columns"]])
         + _table(("Column of the merged list", "Rule"), rules)
     )
+
+
+def _merge_rule(rule: dict[str, Any]) -> str:
+    text = _MERGE_RULES[rule["rule"]]
+    if rule["by"]:
+        text += f" by {rule['by']}"
+    return f"{text}, as one address" if rule["address"] else text
 
 
 def _figures(summary: dict[str, Any]) -> dict[str, Figure]:

@@ -1,4 +1,4 @@
-"""A concluded job in memory. Each table is built when it is first asked for."""
+"""A finished job in memory. Each table is built when it is first asked for."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from linkwright.core.pairs import NO_PAIRS, Pairs, pair_keys
 from linkwright.core.scores import Scores
 from linkwright.decide.classify import Decided, decide
 from linkwright.decide.entity_ids import entity_ids
-from linkwright.decide.thresholds import Bands, match_chances
+from linkwright.decide.thresholds import Bands, match_probabilities
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import LINK, cheapest_actions
 from linkwright.evaluate.stats import estimated_stats, job_stats, probability_grid
@@ -83,8 +83,8 @@ class Result:
         if self.inputs.reviews.decisions:
             unreviewed = replace(self.inputs, reviews=NO_REVIEWS, same=NO_PAIRS, different=NO_PAIRS)
             decided = decide(unreviewed, self.spec, scores, self.bands)
-        lots = mixed(pair_keys(decided.rank[scores.left], decided.rank[scores.right]).view(np.uint64))
-        return draw(scores.score, decided.decision == LINK, lots)
+        random_keys = mixed(pair_keys(decided.rank[scores.left], decided.rank[scores.right]).view(np.uint64))
+        return draw(scores.score, decided.decision == LINK, random_keys)
 
     @cached_property
     def sample_answers(self) -> dict[int, str]:
@@ -133,21 +133,21 @@ class Result:
         )
 
     @cached_property
-    def chances(self) -> np.ndarray:
+    def probabilities(self) -> np.ndarray:
         """Each pair's probability of being a match, with a reviewer taken to be right."""
         inputs, decided = self.inputs, self.decided
-        chance = np.nan_to_num(decided.score)
+        probability = np.nan_to_num(decided.score)
         if not self.bands.probabilities and len(self.scores.score):
-            chance = np.interp(chance, *match_chances(inputs, self.scores))
-        chance[decided.confirmed] = 1
-        chance[inputs.different.contains(decided.left, decided.right)] = 0
-        return chance
+            probability = np.interp(probability, *match_probabilities(inputs, self.scores))
+        probability[decided.confirmed] = 1
+        probability[inputs.different.contains(decided.left, decided.right)] = 0
+        return probability
 
     def _named_actions(self, pairs: np.ndarray) -> dict[str, pa.Array]:
-        """The column `action` for the pairs at these positions, if the user has named any."""
+        """Return the column `action` for the pairs at these positions, if the user has named any."""
         if not (actions := self.spec.actions):
             return {}
-        cheapest = cheapest_actions(actions, self.chances[pairs], self.decided.decision[pairs])
+        cheapest = cheapest_actions(actions, self.probabilities[pairs], self.decided.decision[pairs])
         return {"action": words(cheapest + 1, ["", *(action.name for action in actions)])}
 
     @cached_property

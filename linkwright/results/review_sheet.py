@@ -11,7 +11,7 @@ SHEETS: dict[str, tuple[str, Reason]] = {"to_review": ("queue", "doubt"), "to_ch
 
 
 def review_sheet(result: Result, name: str) -> pa.Table:
-    """An empty verdict, the two rows' compared values side by side, and what names the rows.
+    """Return an empty verdict, the two rows' compared values side by side, and what names the rows.
 
     The score is left out of the accuracy sample, where it would sway the answers.
     """

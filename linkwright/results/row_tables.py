@@ -32,7 +32,7 @@ def unmatched(inputs: Inputs, decided: Decided) -> np.ndarray:
 
 
 def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
-    """Every row of A once, with the columns of its best link in B, so that sums over A stay right."""
+    """Return every row of A once, with the columns of its best link in B, so that sums over A stay right."""
     first, second = inputs.tables
     rows_a = inputs.scope.sizes[0]
     links = np.flatnonzero((decided.decision == LINK) & _across(inputs, decided))
@@ -61,7 +61,7 @@ def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa
 def changes_table(
     inputs: Inputs, spec: Spec, decided: Decided, entity_ids: pa.Array, filled: list[Filled]
 ) -> pa.Table:
-    """An update's report. Each new row is added, matched or held for review, and may have changed values."""
+    """Return an update's report. A new row is added, matched or held for review, and may change values."""
     entity, rows_a = decided.entity, inputs.scope.sizes[0]
     masters, new = np.arange(rows_a), np.arange(rows_a, inputs.scope.rows)
     retired = np.zeros(rows_a, bool)
@@ -79,27 +79,23 @@ def changes_table(
         return pa.table(start | values | {"#row": rows.astype(np.int32)})
 
     parts = [lines("added", np.setdiff1d(new, np.r_[matched, held])), lines("matched", matched)]
-    changed: list[pa.Table] = []
-    differing: list[pa.Table] = []
-    for each in filled:
-        if not each.column.names[0] or each.column.names[1] == (spec.id_b,):
-            continue
-        for change, found, (rows, old, offered) in (
-            ("changed", changed, _changed(each, master)),
-            ("differs", differing, _not_taken(each, master[entity[matched]], matched, entity, inputs.scope)),
-        ):
-            name = words(np.zeros(len(rows), np.int8), [each.column.name])
-            found.append(
-                lines(change, rows, column=name, old=old, new=offered, kept=each.cells.take(entity[rows]))
-            )
-    parts += changed + differing
+    columns = [each for each in filled if each.column.names[0] and each.column.names[1] != (spec.id_b,)]
+
+    def cell_lines(change: str, each: Filled, rows: np.ndarray, old: pa.Array, offered: pa.Array) -> pa.Table:
+        name = words(np.zeros(len(rows), np.int8), [each.column.name])
+        return lines(change, rows, column=name, old=old, new=offered, kept=each.cells.take(entity[rows]))
+
+    parts += [cell_lines("changed", each, *_changed(each, master)) for each in columns]
+    for each in columns:
+        not_taken = _not_taken(each, master[entity[matched]], matched, entity, inputs.scope)
+        parts.append(cell_lines("differs", each, *not_taken))
     unseen = masters[~np.isin(entity[:rows_a], entity[new]) & ~retired]
     parts += [lines("review", held), lines("merged", masters[retired]), lines("unseen", unseen)]
     return pa.concat_tables(parts)
 
 
 def _changed(filled: Filled, master: np.ndarray) -> tuple[np.ndarray, pa.Array, pa.Array]:
-    """For each cell of the master list that now holds something else: its source row, old value and new.
+    """Return the source row, old value and new value of each master cell that now holds something else.
 
     `master` is each entity's master row, or -1.
     """
@@ -113,16 +109,16 @@ def _changed(filled: Filled, master: np.ndarray) -> tuple[np.ndarray, pa.Array, 
 def _not_taken(
     filled: Filled, masters: np.ndarray, new: np.ndarray, entity: np.ndarray, scope: Scope
 ) -> tuple[np.ndarray, pa.Array, pa.Array]:
-    """The new rows with a value that is neither their master's nor kept, with the master's and their own.
+    """Return the new rows whose value is neither their master's nor kept, and those two rows' values.
 
-    An empty cell or another spelling is no news.
+    An empty cell or another spelling of either value doesn't count.
     """
     lost = np.isin(new, filled.lost)
     masters, new = masters[lost], new[lost]
     compared = np.r_[masters, new, filled.source[entity[new]]]
     old, offered, kept = np.split(value_codes(filled.column, filled.written, compared, scope), 3)
-    news = (offered != old) & (offered != kept)
-    return new[news], filled.written.take(masters[news]), filled.written.take(new[news])
+    differs = (offered != old) & (offered != kept)
+    return new[differs], filled.written.take(masters[differs]), filled.written.take(new[differs])
 
 
 def _unequal(one: pa.ChunkedArray, other: pa.ChunkedArray) -> np.ndarray:

@@ -88,7 +88,7 @@ def save_summary(summary: dict[str, Any], folder: Path) -> list[Path]:
 
 
 def row_names(entities: pa.Table) -> list[RowName]:
-    """Lines of the stored `entities`, as a `review.decisions.Decision` names its rows."""
+    """Return how a `Decision` names the rows on these lines of the stored `entities`."""
     return [
         RowName(key=key_text(row["#key"]), source=row["source"], id=row["id"]) for row in entities.to_pylist()
     ]
@@ -102,12 +102,12 @@ def listed(names: Iterable[str]) -> str:
 
 
 def stored_table(name: str) -> str:
-    """The stored table that a download is made from."""
+    """Return the stored table that a download is made from."""
     return "links" if name == "linked" else name
 
 
 def download_lines(summary: dict[str, Any]) -> dict[str, int]:
-    """The downloads that a stored result has, with their line counts."""
+    """Return the downloads that a stored result has, with their line counts."""
     lines = summary["tables"] | {"linked": summary["counts"]["links"]}
     return {name: lines[name] for name in DOWNLOADS if name in lines}
 
@@ -117,14 +117,14 @@ def download_columns(name: str, columns: list[str]) -> list[str]:
 
 
 def as_download(name: str, stored: pa.Table | pa.RecordBatch) -> pa.Table | pa.RecordBatch:
-    """A download's lines and columns, from all or part of its `stored_table`."""
+    """Return a download's lines and columns, from all or part of its `stored_table`."""
     if name == "linked":
         stored = stored.filter(pc.equal(stored["decision"], "link"))
     return stored.select(download_columns(name, stored.schema.names))
 
 
 def download_batches(name: str, file: Path | IO[bytes]) -> Iterator[pa.RecordBatch]:
-    """A download from its `stored_table`, for `csv_chunks` or `json_chunks`. There is at least one batch."""
+    """Yield a download from its `stored_table`, in at least one batch."""
     with pq.ParquetFile(file, pre_buffer=False) as stored:  # Or Arrow fetches the whole file ahead.
         if not stored.metadata.num_rows:
             yield as_download(name, pa.RecordBatch.from_pylist([], stored.schema_arrow))

@@ -139,11 +139,11 @@ def _profit(result: Result) -> dict[str, Any]:
 
 
 def _estimate(result: Result) -> dict[str, float | None]:
-    chance, linked = result.chances, result.decided.decision == LINK
-    right, links = chance[linked].sum(), linked.sum()
+    probability, linked = result.probabilities, result.decided.decision == LINK
+    right, links = probability[linked].sum(), linked.sum()
     penalty, reward = stakes(result.spec)
     profit = reward * right - penalty * (links - right)
-    return accuracy(right, links, chance.sum()) | {"profit": profit}
+    return accuracy(right, links, probability.sum()) | {"profit": profit}
 
 
 def _checked(result: Result) -> dict[str, Any] | None:
@@ -157,12 +157,12 @@ def _checked(result: Result) -> dict[str, Any] | None:
 
 
 def _costs(result: Result) -> dict[str, Any]:
-    bands, decision, chance = result.bands, result.decided.decision, result.chances
+    bands, decision, probability = result.bands, result.decided.decision, result.probabilities
     starts = [interval.start for interval in bands.intervals]
-    pairs = np.bincount(np.searchsorted(starts, chance, side="right") - 1, minlength=len(starts))
+    pairs = np.bincount(np.searchsorted(starts, probability, side="right") - 1, minlength=len(starts))
     return {
         "currency": result.spec.costs.currency if result.spec.costs else "",
-        "expected_total": expected_cost(bands.actions, chance, decision),
+        "expected_total": expected_cost(bands.actions, probability, decision),
         "reviews": np.sum((decision == REVIEW) & (result.decided.review < 0)),
         "intervals": [
             {"action": each.action.name, "from": each.start, "to": each.end, "pairs": count}

@@ -14,7 +14,7 @@ from linkwright.spec import Spec
 
 
 def place(decisions: Iterable[Decision], inputs: Inputs, spec: Spec) -> Reviews:
-    """In an update, a master row also stands for its entity's rows."""
+    """Find the pairs that the decisions are about. In an update, a master row stands for its entity."""
     ordered = tuple(sorted(decisions, key=lambda decision: decision.at))
     names = [name for decision in ordered for name in (decision.a, decision.b)]
     finder = RowFinder(inputs, spec, names)
@@ -29,9 +29,11 @@ def place(decisions: Iterable[Decision], inputs: Inputs, spec: Spec) -> Reviews:
         if last[_subject(decision)] != position:
             continue
         for one, other in product(*sides):
-            # What was said of other rows neither merges two master rows nor unsays an answer about them.
-            weak = decision.verdict == "unsure" or max(one, other) < inputs.scope.sizes[0]
-            if one != other and ((one, other) == themselves or not weak or decision.verdict == "different"):
+            # A verdict about other rows of two entities carries over to the rows that stand for them. But it
+            # neither merges two master rows, nor replaces an answer about them with "unsure".
+            are_masters = max(one, other) < inputs.scope.sizes[0]
+            carries_over = decision.verdict == "different" or (decision.verdict == "same" and not are_masters)
+            if one != other and ((one, other) == themselves or carries_over):
                 latest[min(one, other), max(one, other)] = position
     holding = without_contradictions(latest, [decision.verdict for decision in ordered])
     warnings = []

@@ -34,7 +34,7 @@ class RowFinder:
         self._followed = self._follow_ids(inexact) if inexact and self._ids_still_hold(set(names)) else {}
 
     def rows(self, one: RowName, other: RowName) -> tuple[int | None, int | None]:
-        """Two different rows: those with their ids if the ids still hold, or else any with their content."""
+        """Return two different rows: by id if the ids still hold, or else by content."""
         first, second = (self._followed.get(name, self._exactly(name)) for name in (one, other))
         if first is not None and first == second:
             second = None
@@ -50,12 +50,12 @@ class RowFinder:
         return next((row for row in found if row is not None), None)
 
     def _ids_still_hold(self, names: set[RowName]) -> bool:
-        """False if the rows have been numbered afresh, which shows as known content under other ids."""
+        """Return False if the rows were numbered afresh, which shows as known content under other ids."""
         kept = [self._exactly(name) is not None for name in names if self._by_key[name.key]]
         return all(kept) or 2 * sum(kept) > len(kept)
 
     def _follow_ids(self, names: set[RowName]) -> dict[RowName, int]:
-        """The row with each name's id. A row's number is no id, since it says nothing of who the row is."""
+        """Return the row with each name's id. A row's number is no id, as it says nothing about the row."""
         spec, ids = self._spec, [name.id for name in names]
         by_source: dict[str, dict[str, int]] = defaultdict(dict)
         for source, source_name in enumerate(self._inputs.scope.names):
@@ -89,7 +89,7 @@ class RowFinder:
 
 
 def _keys_with_and_without_ids(inputs: Inputs, spec: Spec) -> list[np.ndarray]:
-    """Each row's fingerprint, and the one that it has in a job that takes its id for an ordinary cell."""
+    """Return each row's fingerprint, and the one that it would have if its id were an ordinary cell."""
     keys = fingerprints(inputs, spec)
     id_columns = [spec.id_of(source) for source in range(len(inputs.tables))]
     if not any(id_columns):

@@ -10,7 +10,7 @@ SAMPLE_SIZE = 100
 # Errors gather near the cut, so the strata there are small. These are the shares of
 # the links, and of the unlinked pairs, at which one stratum ends and the next begins.
 _STRATA = (0.05, 0.25)
-_LEAST_DRAWN = 5  # From any stratum, so that one "unsure" doesn't leave it without answers.
+_MIN_DRAWN = 5  # From any stratum, so that one "unsure" doesn't leave it without answers.
 _CANNOT_SEE = (
     "The sample can't find matches that were never compared or that scored very low, "
     "so the share found may be well below its upper limit."
@@ -61,16 +61,18 @@ class Checked:
     cannot_see: str
 
 
-def draw(score: np.ndarray, linked: np.ndarray, lots: np.ndarray, size: int = SAMPLE_SIZE) -> Sample:
-    """Each stratum gives its pairs with the lowest `lots`, which are random numbers.
+def draw(score: np.ndarray, linked: np.ndarray, random_keys: np.ndarray, size: int = SAMPLE_SIZE) -> Sample:
+    """Draw from each stratum the pairs with the lowest `random_keys`.
 
-    If a pair's lot is fixed, moving the level keeps most of the sample, and so most of the answers.
+    If a pair's key is fixed, moving the level keeps most of the sample, and so most of the answers.
     """
     links, others = np.flatnonzero(linked), np.flatnonzero(~linked)
     # A few answers among millions of hopeless pairs would only widen the interval, so the frame is bounded.
-    if len(others) > (most := max(2 * len(links), 2 * size)):
+    max_others = 2 * max(len(links), size)
+    if len(others) > max_others:
         ranked = np.sort(score[others])
-        others = others[score[others] >= min(np.nextafter(ranked[-most - 1], 2), ranked[-1])]
+        just_above_rest = np.nextafter(ranked[-max_others - 1], 2)
+        others = others[score[others] >= min(just_above_rest, ranked[-1])]
     groups = []
     for is_linked, pairs, nearness in ((True, links, score[links]), (False, others, -score[others])):
         edges = np.quantile(nearness, _STRATA, method="lower") if len(pairs) else nearness
@@ -81,9 +83,9 @@ def draw(score: np.ndarray, linked: np.ndarray, lots: np.ndarray, size: int = SA
     weights = np.sqrt([len(pairs) for _, pairs in groups])
     strata = []
     for done, (is_linked, pairs) in enumerate(groups):
-        share = min(len(pairs), max(round(size * weights[done] / weights[done:].sum()), _LEAST_DRAWN))
+        share = min(len(pairs), max(round(size * weights[done] / weights[done:].sum()), _MIN_DRAWN))
         size -= share
-        strata.append(Stratum(is_linked, len(pairs), pairs[np.argsort(lots[pairs])[:share]]))
+        strata.append(Stratum(is_linked, len(pairs), pairs[np.argsort(random_keys[pairs])[:share]]))
     return Sample(tuple(strata), float(score[others].min()) if len(others) else None)
 
 
@@ -112,7 +114,7 @@ def check(sample: Sample, answers: Mapping[int, bool], pair_count: int) -> Check
 
 
 def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | None:
-    """How many of the strata's pairs match. Each stratum's interval is combined by Zou and Donner's MOVER."""
+    """Estimate how many of the strata's pairs match, combining intervals by Zou and Donner's MOVER."""
     total = below = above = 0.0
     for stratum in strata:
         found = [answers[pair] for pair in stratum.drawn.tolist() if pair in answers]
@@ -131,14 +133,14 @@ def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | 
 
 
 def _at_least(yes: int, answers: int) -> float:
-    """The lower end of Clopper and Pearson's interval. Narrower ones cover too seldom once combined."""
+    """Return the lower Clopper–Pearson limit. Narrower intervals cover too seldom once combined."""
     from scipy.special import betaincinv
 
     return float(betaincinv(yes, answers - yes + 1, 0.025)) if yes else 0
 
 
 def _share(part: Range, rest: Range) -> Range:
-    """part / (part + rest). Its limits are where MOVER's interval for (1 − r) × part − r × rest touches 0."""
+    """Return r = part / (part + rest). At a limit, MOVER's interval for (1 − r) part − r rest ends at 0."""
     value = part.value / (part.value + rest.value)
 
     def limit(part_margin: float, rest_margin: float, outside: float) -> float:

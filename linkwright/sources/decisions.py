@@ -65,7 +65,7 @@ class Reviews:
         return self.pairs[np.array([self.decisions[n].verdict == verdict for n in self.holding], bool)]
 
     def labels(self, verdict: Verdict) -> Pairs:
-        """Those of `having` that a model may learn from."""
+        """Return those of `having` that a model may learn from."""
         holding = [self.decisions[n] for n in self.holding]
         return self.pairs[np.array([each.verdict == verdict and each.is_label for each in holding], bool)]
 
@@ -77,23 +77,23 @@ _ANSWER_FIELDS = {"verdict": "verdict", "reviewed_by": "by", "reviewed_at": "at"
 
 
 def key_text(key: int) -> str:
-    """A fingerprint as text. The letter keeps a spreadsheet from reading it as a number."""
+    """Write a fingerprint as text. The letter keeps a spreadsheet from reading it as a number."""
     return f"k{key:016x}"
 
 
 def split(part: Sequence[RowName], rest: Sequence[RowName], by: str) -> list[Decision]:
-    """The decisions that take `part` out of an entity, keep it together, and keep `rest` away from it."""
+    """Return the decisions that keep `part` of an entity together, and away from the `rest`."""
     together = [Decision(a=part[0], b=row, verdict="same", by=by) for row in part[1:]]
     return together + [Decision(a=part[0], b=row, verdict="different", by=by) for row in rest]
 
 
 def join(one: Sequence[RowName], other: Sequence[RowName], by: str) -> list[Decision]:
-    """The decisions that make one entity of all the rows of two."""
+    """Return the decisions that make one entity of all the rows of two."""
     return [Decision(a=one[0], b=row, verdict="same", by=by) for row in [*other, *one[1:]]]
 
 
 def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
-    """For export. It holds ids and fingerprints, and none of the rows' values."""
+    """Return the decisions for export, with ids and fingerprints and none of the rows' values."""
     dumped = [decision.model_dump(mode="json") for decision in decisions]
     columns = {f"{field}_{side}": [d[side][field] for d in dumped] for side, field in _ROW_FIELDS}
     columns |= {name: [d[field] for d in dumped] for name, field in _ANSWER_FIELDS.items()}
@@ -101,7 +101,7 @@ def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
 
 
 def read_decisions(table: Table, rows: Callable[[], pa.Table] | None = None) -> list[Decision]:
-    """From exported decisions, a filled-in review sheet, or a file of `id_a`, `id_b` and `verdict`.
+    """Read exported decisions, a filled-in review sheet, or a file of `id_a`, `id_b` and `verdict`.
 
     Only the last needs `rows`, which gives each of the job's rows with its `source`, `id` and `#key`.
     Lines with no verdict are passed over.
@@ -148,7 +148,9 @@ def _with_keys(table: Table, rows: pa.Table) -> Table:
         wanted = table.column(f"id_{side}").combine_chunks()
         named = named_sources(table, f"source_{side}", scope)
         found[side] = find_rows(ids, scope, wanted, named, [usual])
-        for line in np.flatnonzero(is_answered & (found[side] < 0)).tolist():
+        is_missing = is_answered & (found[side] < 0)
+        if is_missing.any():
+            line = int(np.argmax(is_missing))
             place, row_id = f"{table.name}, row {line + 1}", wanted[line].as_py().strip()[:60]
             if found[side][line] == AMBIGUOUS:
                 raise InputError(f"{place}: {row_id!r} {AMBIGUITY}")
@@ -158,6 +160,7 @@ def _with_keys(table: Table, rows: pa.Table) -> Table:
         own = rows.take(np.maximum(found[side], 0))  # Lines with no verdict are never read.
         keys = pa.array(map(key_text, own["#key"].to_pylist()), pa.large_string())
         columns |= {f"id_{side}": own["id"], f"source_{side}": own["source"], f"key_{side}": keys}
-    for line in np.flatnonzero(is_answered & (found["a"] == found["b"])):
-        raise InputError(f"{table.name}, row {line + 1}: id_a and id_b are the same row.")
+    is_one_row = is_answered & (found["a"] == found["b"])
+    if is_one_row.any():
+        raise InputError(f"{table.name}, row {np.argmax(is_one_row) + 1}: id_a and id_b are the same row.")
     return Table(table.name, pa.table(columns))

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from linkwright.core.strings import Strings
 from linkwright.core.threads import in_parallel
 from linkwright.sources.sources import Sources
 from linkwright.spec import Spec
@@ -13,7 +14,7 @@ from linkwright.tables.table import Table, name_key
 
 
 def fingerprints(sources: Sources, spec: Spec) -> np.ndarray:
-    """A uint64 for each row. Ids, empty cells, outer spaces and the order of columns make no difference."""
+    """Return a uint64 for each row. Ids, empty cells, outer spaces and column order make no difference."""
     tables = enumerate(sources.tables)
     return np.concatenate([_of_table(table, (spec.id_of(at), spec.truth_column)) for at, table in tables])
 
@@ -26,25 +27,20 @@ def _of_table(table: Table, ignored: tuple[str | None, ...]) -> np.ndarray:
 
 
 def hash_cells(cells: pa.Array | pa.ChunkedArray, salt: str) -> np.ndarray:
-    """A uint64 for each `large_string` cell, and 0 for an empty one."""
+    """Return a uint64 for each `large_string` cell, and 0 for an empty one."""
     seed = np.uint64(int.from_bytes(hashlib.blake2b(salt.encode(), digest_size=8).digest()))
     hashes, done = np.zeros(len(cells), np.uint64), 0
     for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
         if len(chunk):
-            _, offsets, data = chunk.buffers()
-            starts, text = (
-                np.frombuffer(offsets, np.int64)[chunk.offset :],
-                np.frombuffer(data or b"", np.uint8),
-            )
-            starts.flags.writeable = text.flags.writeable = False  # One signature to compile.
-            _hash(starts, text, seed, hashes[done : done + len(chunk)])
+            strings = Strings.of(chunk)
+            _hash(strings.starts, strings.chars, seed, hashes[done : done + len(chunk)])
             done += len(chunk)
     return hashes
 
 
 @njit(cache=True, nogil=True)
 def _hash(starts: np.ndarray, text: np.ndarray, seed: np.uint64, hashes: np.ndarray) -> None:
-    """FNV-1a, then SplitMix64's finaliser, so that sums of hashes stay well spread."""
+    """Hash each cell by FNV-1a and SplitMix64's finaliser, so that sums of hashes stay well spread."""
     for cell in range(len(hashes)):
         start, end = starts[cell], starts[cell + 1]
         while start < end and text[start] <= 32:
@@ -61,7 +57,7 @@ def _hash(starts: np.ndarray, text: np.ndarray, seed: np.uint64, hashes: np.ndar
 
 
 def content_order(keys: np.ndarray, sources: Sources, spec: Spec) -> np.ndarray:
-    """Each row's place when sorted by fingerprint, file and id: the same however the rows are shuffled."""
+    """Return each row's rank by fingerprint, source and id, which shuffling the rows doesn't change."""
     order = np.argsort(keys)
     repeats = np.diff(keys[order]) == 0
     places = np.flatnonzero(np.r_[repeats, False] | np.r_[False, repeats])

@@ -27,13 +27,11 @@ class Population:
 
 
 def populate(rng: np.random.Generator, people: int, *, households: bool) -> Population:
-    """A household is a head, then a spouse, then children."""
+    """Invent the people. A household is a head, then a spouse, then children."""
     sizes = 1 + rng.choice(len(_SIZES), people, p=_SIZES) if households else np.ones(people, int)
     sizes = sizes[: np.searchsorted(np.cumsum(sizes), people) + 1]
-    household, place = (
-        np.repeat(np.arange(len(sizes)), sizes)[:people],
-        ranges(np.zeros_like(sizes), sizes)[:people],
-    )
+    household = np.repeat(np.arange(len(sizes)), sizes)[:people]
+    place = ranges(np.zeros_like(sizes), sizes)[:people]
     head = np.arange(people) - place
 
     def chance(share: float) -> np.ndarray:
@@ -58,7 +56,7 @@ def populate(rng: np.random.Generator, people: int, *, households: bool) -> Popu
 
 
 def _given_names(rng: np.random.Generator, female: np.ndarray, household: np.ndarray) -> np.ndarray:
-    """Names that differ within each household."""
+    """Return names that differ within each household."""
     names, unnamed = np.zeros(len(female), np.int32), np.ones(len(female), bool)
     while unnamed.any():
         for sex in (False, True):

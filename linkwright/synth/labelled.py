@@ -30,11 +30,11 @@ class Labelled:
         return self.table.column(self.id_column)
 
     def pairs(self) -> Pairs:
-        """Every true pair, by row number."""
+        """Return every true pair, by row number."""
         return pairs_sharing(self.entities, Scope.all_pairs(len(self.table)), self.table.name)
 
     def truth(self) -> pa.Table:
-        """Every true pair and every unknown one, as a truth file."""
+        """Return every true pair and every unknown one, as a truth file."""
         unknown = NO_PAIRS
         if self.look_alikes:
             unknown = Pairs.of(*self.look_alikes.between(self.entities, self.entities))
@@ -44,11 +44,11 @@ class Labelled:
         return pa.table({"id_a": self.ids.take(pairs.left), "id_b": self.ids.take(pairs.right)})
 
     def with_look_alikes(self, progress: Progress = SILENT) -> "Labelled":
-        """For a list with no truth, in which each row is its own entity only for want of knowing better."""
+        """Mark the rows that may be duplicates, in a list that has no truth."""
         return replace(self, look_alikes=find_look_alikes(self.table, self.id_column, progress))
 
     def split(self, rows_a: int) -> "TwoFiles":
-        """The first `rows_a` rows and the rest. Each part may hold duplicates of its own."""
+        """Return the first `rows_a` rows and the rest. Each part may hold duplicates of its own."""
         cells = self.table.cells
         return TwoFiles(
             Labelled(Table("a.csv", cells[:rows_a]), self.entities[:rows_a], self.id_column),
@@ -57,7 +57,7 @@ class Labelled:
 
 
 def labelled(table: Table, id_column: str | None, truth: Table | None = None) -> Labelled:
-    """Any table, each row its own entity unless `truth` says otherwise. It gains ids if it has none."""
+    """Label any table. Each row is its own entity unless `truth` says otherwise, and has an id."""
     ids = row_ids(table, id_column)
     if id_column is None:
         names = chain(["id", "row_id", "record_id"], (f"id_{number}" for number in count(2)))
@@ -79,16 +79,16 @@ class TwoFiles:
     b: Labelled  # Its entities are numbered like A's.
 
     def pairs(self) -> Pairs:
-        """Every true pair across the files, with B's rows numbered after A's."""
+        """Return every true pair across the files, with B's rows numbered after A's."""
         scope = Scope((len(self.a.table), len(self.b.table)), (False, False))
         return pairs_sharing(np.r_[self.a.entities, self.b.entities], scope, self.b.table.name)
 
     def truth(self) -> pa.Table:
-        """Every true pair across the files and every unknown one, as a truth file."""
+        """Return every true pair across the files and every unknown one, as a truth file."""
         return truth_table(self._named(self.pairs()), self._named(self.unknown_pairs()))
 
     def unknown_pairs(self) -> Pairs:
-        """The pairs across the files that may or may not match, numbered like the true ones."""
+        """Return the pairs across the files that may or may not match, numbered like the true ones."""
         if self.a.look_alikes is None:
             return NO_PAIRS
         in_a, in_b = self.a.look_alikes.between(self.a.entities, self.b.entities)
@@ -99,14 +99,14 @@ class TwoFiles:
         return pa.table({"id_a": self.a.ids.take(pairs.left), "id_b": self.b.ids.take(in_b)})
 
     def together(self, seed: int) -> Labelled:
-        """Both files as one shuffled list. They must have the same columns, and no id in common."""
+        """Return both files as one shuffled list. They must have the same columns, and no id in common."""
         cells = pa.concat_tables([self.a.table.cells, self.b.table.cells])
         order = np.random.default_rng(seed).permutation(len(cells))
         entities = np.concatenate([self.a.entities, self.b.entities])
         return replace(self.a, table=Table(self.a.table.name, cells.take(order)), entities=entities[order])
 
     def oracle(self) -> dict[str, Any]:
-        """The truth in its JSON form: the ids in B of each id in A that has any.
+        """Return the truth in its JSON form: the ids in B of each id in A that has any.
 
         Unknown pairs, if there are any, are an object of the same form under the key "unknown".
         """

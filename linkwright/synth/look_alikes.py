@@ -28,7 +28,7 @@ class LookAlikes:
     paired_groups: Pairs
 
     def between(self, one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Positions in two arrays of entities, for each pair of different entities that may be the same."""
+        """Return the places in two arrays of entities of each pair of different ones that may be the same."""
         count, paired = len(self.group), self.paired_groups
         each = np.arange(count)
         groups_one, groups_other = (
@@ -49,7 +49,7 @@ class LookAlikes:
 
 
 def _members(wanted: np.ndarray, group: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every member of each wanted group: the group's position in `wanted`, and the member's in `group`."""
+    """Return, for each member of a wanted group, the group's place in `wanted` and its own in `group`."""
     in_order, starts = np.argsort(group, kind="stable"), np.cumsum(sizes) - sizes
     return np.repeat(np.arange(len(wanted)), sizes[wanted]), in_order[ranges(starts[wanted], sizes[wanted])]
 

@@ -48,7 +48,7 @@ def mutated(
     nicknames: bool = False,
     progress: Progress = SILENT,
 ) -> TwoFiles:
-    """The source as A, and as B only the copies, shuffled, with ids that A doesn't use.
+    """Return the source as A, and as B only the copies, shuffled, with ids that A doesn't use.
 
     Each group picks rows that no earlier group picked. Columns in `exclude` are copied unchanged.
     """
@@ -110,8 +110,9 @@ class _Mutator:
             *[self._insert, self._delete, self._replace, self._move_character] * 3,
             *[self._move_word] * 2,
             lambda cell: "",
-            *[self._nickname] * 3 * nicknames,
         ]
+        if nicknames:
+            self._kinds += [self._nickname] * 3
 
     def spoil(self, row: list[str], mutations: int) -> None:
         filled = [index for index, cell in enumerate(row) if cell]
@@ -145,13 +146,15 @@ class _Mutator:
 
     def _move_word(self, cell: str) -> str:
         words = cell.split()
-        return " ".join(moved) if words and (moved := self._moved(words.copy())) != words else cell
+        moved = self._moved(words.copy()) if words else words
+        return cell if moved == words else " ".join(moved)
 
     def _nickname(self, cell: str) -> str:
         words = cell.split(" ")
         known = [index for index, word in enumerate(words) if word.lower() in nickname_lists()]
         if known:
-            word = words[at := self._rng.choice(known)]
+            at = self._rng.choice(known)
+            word = words[at]
             short = self._rng.choice(nickname_lists()[word.lower()])
             words[at] = short.upper() if word.isupper() else short.title() if word[0].isupper() else short
         return " ".join(words)

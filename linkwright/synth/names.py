@@ -80,7 +80,7 @@ def given_names(female: bool) -> Names:
 
 @cache
 def nicknames() -> dict[str, list[str]]:
-    """The nicknames of each name that has any, all in lower case."""
+    """Return the nicknames of each name that has any, all in lower case."""
     from nicknames import NickNamer
 
     return {name: sorted(short) for name, short in NickNamer().nickname_lookup.items() if short}

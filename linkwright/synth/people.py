@@ -46,7 +46,7 @@ _SHARES_PHONE = 0.5  # Of households.
 
 
 def generate(rows: int, seed: int = 0, *, duplicates: float = 0.25, households: bool = True) -> Labelled:
-    """One shuffled list. `duplicates` is the share of its rows that repeat a person, a few of them often."""
+    """Make one shuffled list. `duplicates` is the share of its rows that repeat a person."""
     _check(rows, seed, "duplicates", duplicates, 0.9)
     rng = np.random.default_rng(seed)
     people = max(rows - round(rows * duplicates), 1)
@@ -60,7 +60,7 @@ def generate(rows: int, seed: int = 0, *, duplicates: float = 0.25, households: 
 def generate_two(
     rows_a: int, rows_b: int, seed: int = 0, *, overlap: float = 0.5, households: bool = True
 ) -> TwoFiles:
-    """Two lists with no duplicates of their own. `overlap` is the share of the shorter that is in both."""
+    """Make two lists with no duplicates of their own. `overlap` is the share of the shorter in both."""
     for rows in (rows_a, rows_b, rows_a + rows_b):
         _check(rows, seed, "overlap", overlap, 1)
     rng = np.random.default_rng(seed)
@@ -71,17 +71,17 @@ def generate_two(
     return _listed(rng, population, person, np.arange(len(person)) >= rows_a).split(rows_a)
 
 
-def _check(rows: int, seed: int, name: str, share: float, most: float) -> None:
+def _check(rows: int, seed: int, name: str, share: float, max_share: float) -> None:
     if not 1 <= rows <= MAX_ROWS:
         raise InputError(f"The number of rows must be from 1 to {MAX_ROWS:,}, not {rows:,}.")
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
-    if not 0 <= share <= most:
-        raise InputError(f"{name} must be from 0 to {most}, not {share}.")
+    if not 0 <= share <= max_share:
+        raise InputError(f"{name} must be from 0 to {max_share}, not {share}.")
 
 
 def _listed(rng: np.random.Generator, people: Population, person: np.ndarray, later: np.ndarray) -> Labelled:
-    """A row for each entry of `person`. Those marked `later` were entered at another time, with less care."""
+    """Make a row for each entry of `person`. Those marked `later` were entered with less care."""
     columns = {**_personal(rng, people, person, later), **_contact(rng, people, person, later)}
     for name, column_slips in _SLIPS.items():
         for slip, in_first, in_later in column_slips:

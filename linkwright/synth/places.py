@@ -41,7 +41,7 @@ def digits(numbers: np.ndarray, width: int = 0) -> pa.Array:
 
 
 def _skewed(count: int, offset: float) -> np.ndarray:
-    """Zipf's law, which the sizes of cities and the use of street names follow."""
+    """Draw by Zipf's law, which the sizes of cities and the use of street names follow."""
     weights = 1 / (np.arange(count) + offset)
     return weights / weights.sum()
 

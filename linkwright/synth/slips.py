@@ -12,7 +12,7 @@ _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "QWERTYUIOP", "ASDFGHJKL", "Z
 
 
 def _neighbouring_keys() -> np.ndarray:
-    """For each byte, the keys to its left and right. Any other character is its own neighbour."""
+    """Return, for each byte, the keys to its left and right. Any other character is its own neighbour."""
     keys = np.repeat(np.arange(256, dtype=np.uint8), 2).reshape(256, 2)
     for row in _KEYBOARD:
         padded = (row[1] + row + row[-2]).encode()
@@ -22,7 +22,7 @@ def _neighbouring_keys() -> np.ndarray:
 
 
 def mistype(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
-    """A character replaced by a neighbouring key, added, left out, or swapped with the next."""
+    """Replace a character by a neighbouring key, double it, leave it out, or swap it with the next."""
     data, starts = raw(cells)
     lengths = np.diff(starts)
     first = (rng.random(len(cells)) < 0.15).astype(int)  # First letters are seldom wrong.
@@ -41,7 +41,7 @@ def mistype(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
 
 
 def wrong_digit(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
-    """One of the last four characters, which must be digits, replaced by another digit."""
+    """Replace one of the last four characters, which must be digits, by another digit."""
     data, starts = raw(cells)
     at, typed = starts[1:] - rng.integers(1, 5, len(cells)), data.copy()
     typed[at] = ord("0") + (data[at] - ord("0") + rng.integers(1, 10, len(at))) % 10
@@ -49,12 +49,12 @@ def wrong_digit(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
 
 
 def swap_day_and_month(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
-    """Of ISO dates, where the result is a date too."""
+    """Swap the day and the month of ISO dates, where the result is a date too."""
     return pc.replace_substring_regex(cells, r"-(\d\d)-(0\d|1[0-2])$", r"-\2-\1")
 
 
 def wrong_date(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
-    """ISO dates whose day, month or year is one out, or whose day is ten out."""
+    """Return ISO dates whose day, month or year is one out, or whose day is ten out."""
     dates = cells.cast(pa.date32()).to_numpy(zero_copy_only=False)
     month = dates.astype("datetime64[M]")
     day = (dates - month).astype(int)
@@ -65,7 +65,7 @@ def wrong_date(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
 
 
 def nickname(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
-    """One of the name's nicknames, if it has any."""
+    """Return one of the name's nicknames, if it has any."""
     coded = cells.dictionary_encode()
     options = [nicknames().get(name.lower(), [name]) for name in coded.dictionary.to_pylist()]
     counts, codes = np.array([len(names) for names in options], int), coded.indices.to_numpy()

@@ -21,7 +21,7 @@ MAX_FILES = 100  # The latest ones are remembered.
 
 
 def holdings_after(inputs: Inputs, spec: Spec, keys: np.ndarray, entity_ids: pa.Array) -> Holdings:
-    """What a job's merged list holds. `keys` are the rows' fingerprints."""
+    """Return what a job's merged list holds. `keys` are the rows' fingerprints."""
     files = [_fingerprint(own) for own in inputs.scope.split(keys)]
     if spec.kind == "update":
         files = [*_held_files(inputs, spec), files[1]]
@@ -30,13 +30,13 @@ def holdings_after(inputs: Inputs, spec: Spec, keys: np.ndarray, entity_ids: pa.
 
 
 def holds_new_file(inputs: Inputs, spec: Spec) -> bool:
-    """Whether an update's master list holds every row of the new file already."""
+    """Return whether an update's master list holds every row of the new file already."""
     files = _held_files(inputs, spec)
     return bool(files) and _fingerprint(fingerprints(inputs, spec)[inputs.scope.rows_of(1)]) in files
 
 
 def holdings_beside(merged_list: Path) -> Holdings | None:
-    """Those in the summary that was written with a merged list, if it is still there."""
+    """Return the holdings in the summary beside a merged list, if it is still there."""
     try:
         return Holdings.parse(json.loads(merged_list.with_name("summary.json").read_bytes())["holdings"])
     except (OSError, ValueError, KeyError, TypeError, InputError):
@@ -44,7 +44,7 @@ def holdings_beside(merged_list: Path) -> Holdings | None:
 
 
 def _held_files(inputs: Inputs, spec: Spec) -> tuple[str, ...]:
-    """None of them, once rows have been taken out of the master list or put into it."""
+    """Return the files that an update's master holds, or none if its entities have changed since."""
     if spec.kind != "update" or spec.holdings is None:
         return ()
     entities = _fingerprint(hash_cells(inputs.ids[inputs.scope.rows_of(0)], "entity"))
@@ -52,5 +52,5 @@ def _held_files(inputs: Inputs, spec: Spec) -> tuple[str, ...]:
 
 
 def _fingerprint(keys: np.ndarray) -> str:
-    """The same in whatever order the rows come."""
+    """Return one fingerprint of all these rows, whatever their order."""
     return key_text(int(mixed(keys).sum()))

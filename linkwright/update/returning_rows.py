@@ -40,7 +40,7 @@ class IdMatches:
 def returning_rows(
     inputs: Inputs, spec: Spec, scores: Scores, level: float, forbidden: Callable[[Pairs], np.ndarray]
 ) -> Pairs:
-    """Each returning row with its master row. `forbidden` marks the pairs that a rule keeps apart."""
+    """Pair each returning row with its master row. `forbidden` marks the pairs that a rule keeps apart."""
     if spec.kind != "update":
         return NO_PAIRS
     known = _plainly_returning(inputs, spec)
@@ -52,7 +52,7 @@ def returning_rows(
 
 
 def _plainly_returning(inputs: Inputs, spec: Spec) -> Pairs:
-    """Pairs of a new row and a master row that has the very same cells, or its id and most of them."""
+    """Return pairs of a new row and a master row that has the very same cells, or its id and most of them."""
     master_of = _identical_masters(inputs, spec)
     if by_id := lasting_ids(inputs, spec):
         alike = (by_id.agreeing > by_id.differing) | (by_id.differing == 0)
@@ -72,7 +72,7 @@ def _merged_earlier(
     *,
     held: bool,
 ) -> Pairs:
-    """For new rows in a file that mostly or wholly returns, the master rows that they were merged into.
+    """Pair rows of a file that mostly or wholly returns with the master rows that they were merged into.
 
     If the list has `held` this very file, each row has one, and the best fit is taken. Otherwise the row
     may be someone new, so its master row must be a likely match that has all its values.
@@ -97,7 +97,7 @@ def _merged_earlier(
 
 
 def lasting_ids(inputs: Inputs, spec: Spec) -> IdMatches | None:
-    """None unless the new file's ids mean what they meant before.
+    """Return the rows that match by id, or None unless the new file's ids mean what they meant before.
 
     Some exports number their rows afresh each time. That shows as master rows and new rows that share an
     id and little else. After a merge the master has an id column for each file, and any may be meant.
@@ -126,13 +126,13 @@ def _id_matches(inputs: Inputs, spec: Spec, holder: str) -> IdMatches:
 
 
 def _cell_hashes(inputs: Inputs, spec: Spec) -> list[np.ndarray]:
-    """For each column that both files have, ids aside, a hash of every row's cell. 0 is an empty one."""
+    """Hash every row's cell in each column that both files have, ids aside. An empty cell gives 0."""
     shared = [column for column in _columns(inputs, spec) if all(column.names) and not column.holds_ids]
     return [hash_cells(pc.utf8_lower(column.cells(inputs)), column.name) for column in shared]
 
 
 def _compared(hashes: list[np.ndarray], master: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """Three counts for each pair: the cells that agree, that differ, and that only the new row fills."""
+    """Count the cells that agree, that differ, and that only the new row fills, in shape (3, pairs)."""
     counts = np.zeros((3, len(new)), np.int32)
     for column in hashes:
         old, now = column[master], column[new]
@@ -141,7 +141,7 @@ def _compared(hashes: list[np.ndarray], master: np.ndarray, new: np.ndarray) -> 
 
 
 def _sharing_a_value(hashes: list[np.ndarray], new: np.ndarray, master_rows: int) -> Pairs:
-    """These new rows, each with the master rows that have one of its rarer values."""
+    """Pair these new rows with the master rows that have one of their rarer values."""
     found = NO_PAIRS
     for column in hashes:
         masters = np.argsort(column[:master_rows])
@@ -152,7 +152,7 @@ def _sharing_a_value(hashes: list[np.ndarray], new: np.ndarray, master_rows: int
 
 
 def _identical_masters(inputs: Inputs, spec: Spec) -> np.ndarray:
-    """For each row, a master row with the very same cells if it is new and there is one, or else -1.
+    """Return, for each row, a master row with the very same cells if it is new and has one, or else -1.
 
     Where several master rows are identical, the new file's copies go to one each.
     """
@@ -175,7 +175,7 @@ def _identical_masters(inputs: Inputs, spec: Spec) -> np.ndarray:
 
 
 def _columns(inputs: Inputs, spec: Spec) -> list[MergedColumn]:
-    """The merged list's columns, without those that merging itself added to the master."""
+    """Return the merged list's columns, without those that merging itself added to the master."""
 
     def is_added(column: MergedColumn) -> bool:
         return not column.names[1] and (

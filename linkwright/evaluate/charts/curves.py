@@ -14,7 +14,7 @@ from linkwright.evaluate.charts.figure import BAD, GOOD, INK, MUTED, NEUTRAL, Fi
 
 Stats = Mapping[str, ArrayLike]
 
-MOST_POINTS = 400  # About one per pixel of a chart's width.
+MAX_POINTS = 400  # About one per pixel of a chart's width.
 MOST_BARS = 50  # Beyond this, bars get too thin to point at, and levels are pooled into this many bands.
 _PROBABILITY_BANDS = 20  # As wide as the coarsest steps of the stats table's grid.
 _MARGIN = 0.07  # Around a chart of shares. A profit line that touches the corner shows only here.
@@ -32,7 +32,7 @@ def roc(
     partial: bool = False,
     noun: str = "level",
 ) -> Figure:
-    """Sensitivity against 1 − specificity, with the diagonal, and the profit line if `slope` is given.
+    """Draw sensitivity against 1 − specificity, with the profit line if `slope` is given.
 
     The profit line has slope penalty / reward and touches the curve at its best point. `partial` stats are
     those of a job that is still running.
@@ -84,7 +84,7 @@ def precision_recall(stats: Stats, level: float | None, *, noun: str = "level") 
 def profit(
     stats: Stats, level: float | None, penalty: float, reward: float, *, noun: str = "level"
 ) -> Figure:
-    """What linking from each level up earns. Losses far beyond the best gain run off the bottom."""
+    """Draw what linking from each level up earns. Losses far beyond the best gain run off the bottom."""
     levels, right, wrong = _columns(stats, "level", "true_positives", "false_positives")
     earned = reward * right - penalty * wrong
     reach = max(reward * right.max(initial=0), abs(earned.max()) if len(earned) else 0, 1e-9) * 1.1
@@ -105,7 +105,7 @@ def histogram(
     *,
     noun: str = "level",
 ) -> Figure:
-    """How many pairs stand at each level (not at or above it), on a logarithmic scale."""
+    """Draw how many pairs stand at each level (not at or above it), on a logarithmic scale."""
     at, counts = np.asarray(levels, float), np.asarray(pairs, float)
     if true_pairs is not None:
         true = np.asarray(true_pairs, float)
@@ -149,7 +149,7 @@ def histogram(
 
 
 def _columns(stats: Stats, *names: str) -> list[np.ndarray]:
-    """A rate with nothing to divide by (no true matches at all, say) is drawn as 0."""
+    """Return these columns of the table. A rate with nothing to divide by is 0."""
     return [np.nan_to_num(np.asarray(stats[name], float)) for name in names]
 
 
@@ -174,9 +174,9 @@ def _curve(
     hover: str,
     exact_x: np.ndarray | None = None,
 ) -> list[dict[str, Any]]:
-    """A line through the levels, and a ring on the first level at or above the cut-off."""
+    """Return a line through the levels, and a ring on the first level at or above the cut-off."""
     chosen = np.flatnonzero(levels >= level)[:1] if level is not None else np.empty(0, int)
-    spread = np.linspace(0, len(levels) - 1, min(len(levels), MOST_POINTS)).round().astype(int)
+    spread = np.linspace(0, len(levels) - 1, min(len(levels), MAX_POINTS)).round().astype(int)
     details = np.column_stack([levels, x if exact_x is None else exact_x])
 
     def trace(points: np.ndarray, **look: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ _LABEL_CHARACTERS = 26  # Leaves room for the bars on a phone.
 
 
 def odds_text(weight: float) -> str:
-    """How many times, to two figures: "1.5", "320", "4.1 million"."""
+    """Write odds to two figures: "1.5", "320", "4.1 million"."""
     if abs(weight) >= 15:
         return "over 1,000 trillion"
     times = 10 ** abs(weight)
@@ -28,7 +28,7 @@ def effect_text(weight: float) -> str:
 
 
 def waterfall(prior: float, steps: Sequence[Evidence]) -> Figure:
-    """From the odds of any two rows, step by step, to the odds of this pair."""
+    """Draw the steps from the prior odds of any two rows to the posterior odds of this pair."""
     ends = list(accumulate((step.weight for step in steps), initial=prior))
     names = ["Any two rows", *(step.name for step in steps), "This pair"]
     told = [f"{plain(step.name)}: {plain(step.words)}<br>{effect_text(step.weight)}" for step in steps]
@@ -47,7 +47,7 @@ def waterfall(prior: float, steps: Sequence[Evidence]) -> Figure:
 
 
 def learned(fields: Mapping[str, Sequence[Evidence]]) -> Figure:
-    """For each field, a bar from its worst outcome to its best, and a dot for every outcome."""
+    """Draw for each field a bar from its lowest match weight to its highest, and a dot for each level."""
     spans = [(min(e.weight for e in found), max(e.weight for e in found)) for found in fields.values()]
     traces: list[dict[str, Any]] = [
         {
@@ -81,14 +81,14 @@ def _odds(weight: float) -> str:
 
 
 def _factor(power: int) -> str:
-    """Short enough for an axis on a phone: "×100", "÷1M"."""
+    """Write a Bayes factor briefly enough for an axis on a phone: "×100", "÷1M"."""
     thousands, zeros = divmod(abs(power), 3)
     size = f"{10**zeros}{' kMBT'[thousands].strip()}" if thousands < 5 else f"10<sup>{abs(power)}</sup>"
     return f"{'×' if power > 0 else '÷'}{size}" if power else "even"
 
 
 def _by_line(traces: list[dict[str, Any]], names: list[str], title: str, reach: list[float]) -> Figure:
-    """Lines go by number, so that two with the same name stay apart."""
+    """Return an axis whose lines go by number, so that two with the same name stay apart."""
     labels = [
         plain(name if len(name) <= _LABEL_CHARACTERS else name[: _LABEL_CHARACTERS - 1] + "…")
         for name in names

@@ -14,12 +14,12 @@ _CONFIG = {"showSendToCloud": False, "displayModeBar": False, "responsive": True
 
 
 def plain(text: str) -> str:
-    """Users' text for a label or a hover. Plotly would read tags in it, links included."""
+    """Escape users' text for a label or a hover. Plotly would read tags in it, links included."""
     return html.escape(text, quote=False)
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:
-    """An axis that can't be zoomed, so that a finger on the chart still scrolls the page."""
+    """Return an axis that can't be zoomed, so that a finger on the chart still scrolls the page."""
     return {
         "title": {"text": title, "standoff": 10},
         "gridcolor": GRID,

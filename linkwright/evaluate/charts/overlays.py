@@ -33,7 +33,7 @@ def roc(named: Named, *, log: bool) -> Figure:
 
 
 def _left_edge(roc: Figure) -> float:
-    """Where its diagonal starts."""
+    """Return where an ROC chart's diagonal starts."""
     return roc["data"][0]["x"][0]
 
 
@@ -52,7 +52,7 @@ def profit(named: Named, penalty: float, reward: float) -> Figure:
 
 
 def across(cases: Sequence[str], named: Sequence[tuple[str, Mapping[int, float], int]]) -> Figure:
-    """Each method's F1 on each of `cases`, given by the case's position."""
+    """Draw each method's F1 on each of `cases`, given by the case's position."""
     traces = [
         {
             "x": list(f1),
