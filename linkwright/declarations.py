@@ -51,7 +51,8 @@ class Parameter:
     @cached_property
     def _validator(self) -> TypeAdapter:
         if self.choices:
-            return TypeAdapter(Literal[self.choices])
+            one_of: Any = Literal[self.choices]
+            return TypeAdapter(one_of)
         if self.type is bool:
             return TypeAdapter(bool)
         # A whole number is read as a float first, so that it may be written as 1e3.

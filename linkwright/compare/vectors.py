@@ -18,11 +18,13 @@ from linkwright.compare.cost import pair_cost
 from linkwright.core.artifacts import Arrays, Plan
 from linkwright.core.pairs import Pairs
 from linkwright.encode.encoded import encode
-from linkwright.encode.fields import Field, numerals_of, pack, standardise, unpack
+from linkwright.encode.fields import Field, pack, standardise, unpack
+from linkwright.encode.things import derived_from, with_one_name
 from linkwright.levels.comparison import EXACT, LEVELS, Comparison, level_of
 from linkwright.progress import Progress
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.schema import Schema, choose_columns
+from linkwright.schema.types.thing import NUMERALS
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 
@@ -53,7 +55,7 @@ class VectorComparer(Protocol):
     def encode(
         self, inputs: Inputs, spec: Spec, comparisons: int, progress: Progress
     ) -> tuple[Arrays, dict[str, Any]]:
-        """Return the arrays and the facts that a plan needs for so many comparisons."""
+        """Return the arrays and the facts that a plan needs for so many comparisons, with `names`."""
 
     def prepare(self, spec: Spec, plan: Plan) -> CompareRows:
         """Return the function that compares rows. Several threads may call it at once."""
@@ -78,7 +80,10 @@ class ByMetric:
         self, inputs: Inputs, spec: Spec, comparisons: int, progress: Progress
     ) -> tuple[Arrays, dict[str, Any]]:
         seconds = comparisons * pair_cost(inputs, spec).alone
-        return by_metric.encode(inputs, spec, progress), {"seconds": seconds}
+        return by_metric.encode(inputs, spec, progress), {
+            "seconds": seconds,
+            "names": self.names(inputs, spec),
+        }
 
     def prepare(self, spec: Spec, plan: Plan) -> CompareRows:
         columns = by_metric.decode(plan.arrays, spec)
@@ -100,7 +105,8 @@ class ByLevels:
         return choose_columns(inputs, spec)
 
     def names(self, inputs: Inputs, spec: Spec) -> list[str]:
-        return [field.name for field in _with_numerals(standardise(inputs, Schema(spec.columns)))]
+        fields = with_one_name(standardise(inputs, Schema(spec.columns)))
+        return [field.name for field in _with_numerals(fields)]
 
     def encode(
         self, inputs: Inputs, spec: Spec, comparisons: int, progress: Progress
@@ -110,7 +116,8 @@ class ByLevels:
         every_field = {(column, kind.name) for column in range(len(spec.columns)) for kind in COLUMN_TYPES}
         encoded = encode(inputs, Schema(spec.columns), every_field)
         arrays, fields = pack(_with_numerals(encoded.fields))
-        return arrays | {"of_row": encoded.of_row}, {"fields": fields}
+        names = [field["name"] for field in fields]
+        return arrays | {"of_row": encoded.of_row}, {"fields": fields, "names": names}
 
     def prepare(self, spec: Spec, plan: Plan) -> CompareRows:
         comparer, of_row = LevelComparer(unpack(plan.arrays, plan.facts["fields"])), plan.arrays["of_row"]
@@ -129,7 +136,7 @@ class ByLevels:
 
 def _with_numerals(fields: list[Field]) -> list[Field]:
     """Add a field for the numbers within each name of a thing, whether or not these rows hold any."""
-    return fields + [numerals_of(field) for field in fields if field.role == "name"]
+    return fields + [derived_from(field, NUMERALS) for field in fields if field.role == "name"]
 
 
 def _bytes_of_levels(comparison: Comparison) -> np.ndarray:

@@ -89,7 +89,7 @@ class Metric(Declaration):
     parse: Callable[[pa.Array, SourceColumn], pa.Array] | None = None
     # What the metric makes of a normalised value, where showing it helps: its sound codes, say.
     codes: Callable[[str, Settings], tuple[str, ...]] = lambda text, settings: ()
-    # Whether a normalised value is of the sort that the metric is for, and what to say of a column that isn't.
+    # Whether a normalised value suits the metric, and what to say of a column that isn't.
     suits: Callable[[str], bool] = lambda text: True
     unsuitable: str = ""
 

@@ -110,7 +110,7 @@ class Stages:
         codes = np.concatenate([part.arrays["codes"] for part in parts])
         pairs = Pairs(arrays["left"], arrays["right"])[: len(codes) - len(arrays["sample_weights"])]
         progress.advance(0.1, "Judging pairs")
-        names = comparer.names(inputs, spec)
+        names = plan.facts["names"]
         compared = ComparedPairs(inputs, spec, pairs, codes, arrays["sample_weights"], names, arrays)
         scored = self.scorer.score(compared, progress.part(0.1, 0.9))
         progress.advance(0.9, "Judging pairs")

@@ -166,8 +166,8 @@ def _random_pairs(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
     """Return random pairs of different rows, from across the sources if there are several."""
     draw, size = np.random.default_rng(0).integers, min(scope.pair_count, _SAMPLE)
     if len(scope.sizes) == 1:
-        rows = draw(scope.rows, size=size)
-        return rows, (rows + draw(1, scope.rows, size)) % scope.rows
+        first = draw(scope.rows, size=size)
+        return first, (first + draw(1, scope.rows, size)) % scope.rows
     # Each source's rows are paired with those of all later sources, in proportion to those pairs.
     pair_counts = np.array(scope.sizes) * (scope.rows - scope.starts[1:])
     left, right = [], []

@@ -27,9 +27,9 @@ class Kept:
         with self._lock:
             self.counts += counts
             at_or_above = self.counts[::-1].cumsum()
-            floor_for_room = np.count_nonzero(at_or_above > self._room)
-            floor_for_limit = np.count_nonzero(at_or_above > MAX_KEPT)
-            raised = int(max(min(floor_for_room, self._wanted), floor_for_limit, floor))
+            floor_for_room = int(np.sum(at_or_above > self._room))
+            floor_for_limit = int(np.sum(at_or_above > MAX_KEPT))
+            raised = max(min(floor_for_room, self._wanted), floor_for_limit, floor)
             if raised > self.floor:
                 self.floor = raised
                 self._found = [found[found[:, 2] >= raised] for found in self._found]
