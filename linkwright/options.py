@@ -23,7 +23,7 @@ def read_spec(fields: Any, *, truth: bool = False) -> Spec:
         raise InputError("The spec must be a job's summary.json, or an object of settings.")
     if "spec" not in fields:
         return Spec.parse(fields)
-    spec = Spec.parse(fields["spec"])
+    spec = Spec.parse(fields["spec"]).replace(left_out=())  # It may now be given other files.
     has_truth = truth or spec.truth_column
     if has_truth or fields.get("probabilities") or fields.get("chosen_by") in ("model", None):
         return spec
@@ -43,6 +43,8 @@ def with_settings(spec: Spec, first: Table, settings: Mapping[str, Any], sources
         if name in Spec.model_fields
     }
     parameters = {name: value for name, value in settings.items() if name not in changes}
+    if changes.keys() & {"columns", "method", "model"}:
+        changes["left_out"] = ()
     if changes.get("model"):
         spec = with_model(spec, changes["model"])
     elif "method" in changes and changes["method"].name != spec.method.name:

@@ -37,6 +37,8 @@ from linkwright.metrics.defaults import with_metric_defaults
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
 from linkwright.review.locate import place
+from linkwright.schema.reasons import log_lines
+from linkwright.schema.schema import choose_columns, read_columns
 from linkwright.sources.decisions import Decision
 from linkwright.sources.fingerprints import fingerprints
 from linkwright.sources.inputs import Inputs
@@ -101,7 +103,12 @@ def resolve_spec(inputs: Inputs, spec: Spec) -> Spec:
     for at, column in enumerate(spec.columns):
         if column in spec.columns[:at]:
             raise InputError(f"{column.label} is among the columns twice, which would count it double.")
-    spec = spec.replace(columns=method.columns(inputs, spec))
+    if method.columns is choose_columns and not spec.columns:
+        choice = read_columns(inputs, spec)
+        left_out = log_lines(choice.reasons, [table.name for table in inputs.tables])
+        spec = spec.replace(columns=choice.columns, left_out=left_out)
+    else:
+        spec = spec.replace(columns=method.columns(inputs, spec))
     if not spec.columns:
         raise InputError(
             "There is no column to compare. Name the columns that say the same thing in each row."

@@ -34,6 +34,8 @@ SignedMoney = Annotated[float, Field(ge=-MAX_MONEY, le=MAX_MONEY)]
 BAND_RULES = frozenset({"costs", "actions", "error_bounds"})
 # Those that act after the pairs are scored, so that changing them needs no comparing.
 AFTER_SCORING = BAND_RULES | {"level", "review_from", "penalty", "reward", "merge_rules", "grouping"}
+# Those that a saved model brings with it, unless the job has its own.
+RULES_AND_KEYS = ("blocking", "always_link", "never_link", "grouping")
 
 
 class Frozen(BaseModel):
@@ -239,6 +241,7 @@ class Spec(Versioned):
     has_duplicates: tuple[SourceName, ...] = ()
     truth_column: str | None = None  # Names each row's true entity. Like the ids, it is never compared.
     columns: tuple[Column, ...] = ()  # Empty: the method chooses.
+    left_out: tuple[str, ...] = ()  # Where the method chose the columns: why it left others out, for the log.
     method: Choice = Choice(name="auto")
     metric: Choice = Choice(name="edit")
     blocking: tuple[Choice, ...] = ()  # Passes whose pairs are pooled. Empty: the method chooses.
@@ -283,10 +286,12 @@ class Spec(Versioned):
 
     @model_validator(mode="before")
     @classmethod
-    def _method_of_model(cls, fields: Any) -> Any:
-        if isinstance(fields, Mapping) and fields.get("model") and "method" not in fields:
-            return {**fields, "method": SavedModel.parse(fields["model"]).method}
-        return fields
+    def _settings_of_model(cls, fields: Any) -> Any:
+        """Fill in a saved model's method, blocking, rules and grouping, where the spec gives none."""
+        if not (isinstance(fields, Mapping) and fields.get("model")):
+            return fields
+        model = SavedModel.parse(fields["model"])
+        return {name: getattr(model, name) for name in ("method", *RULES_AND_KEYS)} | dict(fields)
 
     @model_validator(mode="after")
     def _model_fits_method(self) -> Self:

@@ -9,9 +9,7 @@ from typing import Any
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column, SavedModel, SourceColumn, Spec
-
-_RULES_AND_KEYS = ("blocking", "always_link", "never_link", "grouping")
+from linkwright.spec import RULES_AND_KEYS, Column, SavedModel, SourceColumn, Spec
 
 
 def has_model(summary: Mapping[str, Any]) -> bool:
@@ -25,7 +23,7 @@ def model_of(summary: Mapping[str, Any]) -> SavedModel:
         raise InputError(f"This {spec.method.name} job learned no model.")
     columns = [column.without_orders() for column in spec.columns]
     settings = {"method": spec.method, "metric": spec.metric, "missing": spec.missing, "columns": columns}
-    settings |= {name: getattr(spec, name) for name in _RULES_AND_KEYS}
+    settings |= {name: getattr(spec, name) for name in RULES_AND_KEYS}
     return SavedModel.parse(settings | {"learned": summary["model"]})
 
 
@@ -78,7 +76,7 @@ def with_model(spec: Spec, model: SavedModel) -> Spec:
 
     The model's rules, blocking keys and grouping come with it, unless the spec has its own.
     """
-    unset = [name for name in _RULES_AND_KEYS if getattr(spec, name) == Spec.model_fields[name].default]
+    unset = [name for name in RULES_AND_KEYS if getattr(spec, name) == Spec.model_fields[name].default]
     spec = spec.replace(**{name: getattr(model, name) for name in unset})
     return spec.replace(
         model=model, method=model.method, metric=model.metric, missing=model.missing, columns=()

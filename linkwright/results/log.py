@@ -45,6 +45,7 @@ def work_lines(summary: dict[str, Any]) -> list[str]:
     lines += reading_notes(summary)
     lines.append(f"{job_title(summary)}. Method: {choice_text(METHODS, spec['method'])}.")
     lines += [f"Compared {' '.join(column_text(column, summary))}." for column in spec["columns"]]
+    lines += spec.get("left_out", [])
     rate = f", {summary['comparisons_per_second']:,.0f} a second" if summary["comparisons_per_second"] else ""
     steps = ", ".join(f"{step} {seconds:.2f} s" for step, seconds in summary["timings"].items())
     return [

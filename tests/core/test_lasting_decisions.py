@@ -82,6 +82,6 @@ def test_ids_that_a_new_file_uses_for_other_people_carry_no_decision():
 def test_row_numbers_are_not_followed_as_if_they_were_ids():
     first = concluded(table("id,name\n3,Al\n1,Bo\n2,Cy"), pairs={}, id_a=None)
     decisions = answers(first, ("1", "2", "same"))
-    assert groups(concluded(first.inputs.a, pairs={}, decisions=decisions)) == ["1 3"]
+    assert groups(concluded(first.inputs.tables[0], pairs={}, decisions=decisions)) == ["1 3"]
     strangers = table("id,name\n3,Di\n1,Ed\n2,Flo")
     assert groups(concluded(strangers, pairs={}, decisions=decisions, id_a=None)) == []

@@ -123,6 +123,14 @@ def test_the_merged_list_can_be_updated(job):
     assert list(updated.merged.entity_id) == list(job.merged.entity_id)
 
 
+def test_the_log_says_which_columns_of_which_file_were_left_out(files, tmp_path):
+    job = linkwright.link(*files, id="ref", id_b="gift", id_c="")
+    job.save(tmp_path / "chosen")
+    job.change(columns=["Email"]).save(tmp_path / "given")
+    assert "Left out of gifts.csv: Amount." in (tmp_path / "chosen" / "output.log").read_text()
+    assert "Left out" not in (tmp_path / "given" / "output.log").read_text()
+
+
 def test_the_command_takes_each_files_own_options(files, tmp_path):
     options = ["--id", "ref", "--id-b", "gift", "--id-c", "", "--unique", "a,c", "--has-duplicates", "b"]
     options += [
