@@ -60,7 +60,9 @@ def described(command):
 def test_every_command_and_option_is_documented(command):
     text = described(command)
     options = [each for each in main.get_command(None, command).params if isinstance(each, click.Option)]
-    assert [flag for each in options for flag in each.opts if not re.search(rf"[`[]{flag}[]` ]", text)] == []
+    # A later file's option, such as --id-c, is described as a twin of the second file's.
+    flags = {re.sub(r"(?<=\w)-[c-z]$", "-b", flag) for each in options for flag in each.opts}
+    assert [flag for flag in flags if not re.search(rf"[`[]{flag}[]` ]", text)] == []
 
 
 def test_every_setting_and_method_of_the_python_api_is_documented():
