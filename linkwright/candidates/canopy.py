@@ -20,6 +20,7 @@ from linkwright.progress import Progress
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
 from linkwright.tables.cells import TEXT
+from linkwright.text.tfidf import inverse_document_frequency
 
 _CURE = "Raise loose, or lower largest."
 # By default a canopy holds this many rows, or fewer where one for every row would make more pairs than this.
@@ -53,7 +54,8 @@ def _vectors(inputs: Inputs, columns: tuple[Column, ...], q: int | None) -> Any:
     of_rows = sparse.csr_array((np.ones(len(row)), (row, value)), (inputs.scope.rows, len(texts)))
     vectors = of_rows @ of_values
     vectors.sort_indices()
-    vectors.data = np.log1p(inputs.scope.rows / np.bincount(vectors.indices)[vectors.indices])
+    holders = np.bincount(vectors.indices)
+    vectors.data = inverse_document_frequency(holders, inputs.scope.rows + holders)[vectors.indices]
     vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
     return vectors
 

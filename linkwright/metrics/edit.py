@@ -67,8 +67,8 @@ class LevenshteinEdits(Edits, LaneComparer):
     def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         passed, edits = super().screen(left, right), _max_edits(self.settings)
         if np.bitwise_count(passed).sum() > _MIN_SHARE_TO_SCREEN_AGAIN * len(left) * len(right):
-            # Dates and codes share characters by coincidence. At equal lengths, an edit that shifts the rest needs
-            # another to shift it back, so what is unedited lies within half the edits of its place.
+            # Dates and codes share characters by coincidence. At equal lengths, an edit that shifts the rest
+            # needs another to shift it back, so what is unedited lies within half the edits of its place.
             passed &= self.sharing(left, right, lambda a, b: np.where(a == b, a - edits, 0), edits // 2)
         return passed
 

@@ -23,6 +23,7 @@ from linkwright.metrics.metric import (
 from linkwright.metrics.normalisation import encode_texts
 from linkwright.metrics.qgram import PADDING, Q, grams
 from linkwright.metrics.tokens import TokenComparer, entries, number_tokens, words
+from linkwright.text.tfidf import inverse_document_frequency
 
 # Soft TF-IDF tries every word against every word, so a pair of values is held to 250,000 tries.
 _MAX_WORDS = 500
@@ -34,7 +35,7 @@ def tfidf_vectors(column: EncodedColumn, bags: Iterable[Iterable[str]]) -> tuple
     tokens, log_tf = arrays["tokens"], np.log1p(arrays["weights"])
     owners = np.repeat(np.arange(column.size), np.diff(arrays["starts"]))
     holders = np.bincount(tokens, column.counts()[owners])
-    weights = log_tf * np.log(len(column.codes) / np.maximum(holders, 1))[tokens]
+    weights = log_tf * inverse_document_frequency(holders, len(column.codes))[tokens]
     # A value made only of tokens that every row has must still agree with itself.
     has_weight = np.bincount(owners, weights) > 0
     weights = np.where(has_weight[owners], weights, log_tf)

@@ -16,7 +16,7 @@ from linkwright.core.threads import in_turn
 from linkwright.declarations import choice_from
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
-from linkwright.rules.placeholders import StandIns, find_stand_ins
+from linkwright.rules.placeholders import Placeholders, find_placeholders
 from linkwright.sources.inputs import Inputs
 from linkwright.sources.sources import joined
 from linkwright.spec import Column, Spec
@@ -31,7 +31,7 @@ _WORDED = re.compile(r"(.*\S)\s+(same|differs|similar|dissimilar)", re.IGNORECAS
 
 @dataclass(frozen=True)
 class Condition:
-    """No condition holds where either cell is empty or a stand-in."""
+    """No condition holds where either cell is empty or a placeholder."""
 
     inputs: Inputs
     spec: Spec
@@ -40,12 +40,12 @@ class Condition:
     alike: bool  # Whether the cells must agree, or must not.
 
     @cached_property
-    def stand_ins(self) -> StandIns:
-        return find_stand_ins(self.inputs, self.spec, self.column)
+    def placeholders(self) -> Placeholders:
+        return find_placeholders(self.inputs, self.spec, self.column)
 
     @cached_property
     def key(self) -> Key:
-        return Key.whole(self.inputs, self.column).blanked(self.stand_ins.rows)
+        return Key.whole(self.inputs, self.column).blanked(self.placeholders.rows)
 
     @cached_property
     def _encoded(self) -> list[MetricColumn]:
@@ -56,7 +56,7 @@ class Condition:
     def codes(self) -> np.ndarray:
         """Rows with equal codes are treated alike."""
         if self.by_metric:
-            return np.where(self.stand_ins.rows, MISSING, self._encoded[0].codes)
+            return np.where(self.placeholders.rows, MISSING, self._encoded[0].codes)
         return self.key.codes
 
     def holds(self, left: np.ndarray, right: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
@@ -93,8 +93,8 @@ class Rules:
         return cls(inputs, spec, rules, progress)
 
     def stand_in_notes(self) -> list[str]:
-        """Return a sentence for each column in which these rules pass over stand-ins."""
-        found = {each.column.label: each.stand_ins for rule in self.each for each in rule}
+        """Return a sentence for each column in which these rules pass over placeholders."""
+        found = {each.column.label: each.placeholders for rule in self.each for each in rule}
         return [
             f"Rules treat stand-ins in {label} as empty: {each.described()}."
             for label, each in found.items()

@@ -23,16 +23,16 @@ _SHOWS_KIND = {EMAIL: "@", PHONE: r"(\d\D*){5}"}
 
 
 @dataclass(frozen=True)
-class StandIns:
-    rows: np.ndarray  # For each row, whether its cell is empty or a stand-in.
-    counts: dict[str, int]  # How many rows hold each stand-in, the commonest first.
+class Placeholders:
+    rows: np.ndarray  # For each row, whether its cell is empty or a placeholder.
+    counts: dict[str, int]  # How many rows hold each placeholder, the commonest first.
 
     def described(self) -> str:
         shown = [f"{value[:40]!r} ({count:,})" for value, count in list(self.counts.items())[:MAX_SHOWN]]
         return ", ".join(shown) + (" and others" if len(self.counts) > MAX_SHOWN else "")
 
 
-def find_stand_ins(inputs: Inputs, spec: Spec, column: Column) -> StandIns:
+def find_placeholders(inputs: Inputs, spec: Spec, column: Column) -> Placeholders:
     encoded = inputs.cells(column).combine_chunks().dictionary_encode()
     values, codes = encoded.dictionary, encoded.indices.to_numpy()
     counts, kind = np.bincount(codes, minlength=len(values)), _type_of(column, values)
@@ -43,7 +43,7 @@ def find_stand_ins(inputs: Inputs, spec: Spec, column: Column) -> StandIns:
     filled = pc.not_equal(pc.utf8_trim_whitespace(values), "").to_numpy(False)
     listed = np.flatnonzero(found & filled)
     listed = listed[np.argsort(-counts[listed], kind="stable")]
-    return StandIns(
+    return Placeholders(
         found[codes], dict(zip(values.take(listed).to_pylist(), counts[listed].tolist(), strict=True))
     )
 
@@ -64,7 +64,7 @@ def _shared_by_strangers(
 ) -> np.ndarray:
     """Return whether each value is a suspect and most of its rows have a name of their own.
 
-    That tells a list's own stand-in, such as the office's phone number, from one busy customer's number.
+    That tells a list's own placeholder, such as the office's phone number, from one busy customer's number.
     """
     names = [each for each in spec.columns if each.label != column.label and _holds_names(each)]
     rows = np.flatnonzero(suspects[codes])

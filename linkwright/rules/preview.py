@@ -36,7 +36,7 @@ class RuleEffect:
     rows: int  # In those pairs.
     columns: list[str]
     examples: list[Example]  # Of what it changes, the largest first.
-    notes: list[str]  # On the stand-ins that it passes over.
+    notes: list[str]  # On the placeholders that it passes over.
 
 
 def rule_effects(

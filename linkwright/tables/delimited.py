@@ -190,7 +190,7 @@ class _Parser:
                 cure = "Check the quotation marks on this line: one may not be closed."
             elif len(cells) > self.header_width:
                 cure = f"Put double quotes around a value that contains {self.dialect.separator!r}."
-            count = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
+            count = f"{len(cells)} cells" if len(cells) > 1 else f"{len(cells)} cell"
             raise InputError(f"{place()}: the row has {count}, but the table has {self.header_width}. {cure}")
         for index in chain(unnamed, range(self.kept[-1] + 1, len(cells))):
             if cells[index].strip():

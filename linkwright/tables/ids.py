@@ -8,7 +8,7 @@ from linkwright.errors import InputError
 from linkwright.tables.cells import TEXT, whole
 from linkwright.tables.table import Table
 
-_ROWS_NAMED = 5
+_MAX_ROWS_NAMED = 5
 
 
 def row_ids(table: Table, column: str | None) -> pa.Array:
@@ -33,8 +33,8 @@ def row_ids(table: Table, column: str | None) -> pa.Array:
 
 def _rows(chosen: pa.Array) -> str:
     rows = pc.indices_nonzero(chosen)
-    named = [str(row + 1) for row in rows[:_ROWS_NAMED].to_pylist()]
-    if len(rows) > _ROWS_NAMED:
-        named.append(f"{len(rows) - _ROWS_NAMED:,} more")
+    named = [str(row + 1) for row in rows[:_MAX_ROWS_NAMED].to_pylist()]
+    if len(rows) > _MAX_ROWS_NAMED:
+        named.append(f"{len(rows) - _MAX_ROWS_NAMED:,} more")
     listed = f"rows {', '.join(named[:-1])} and {named[-1]}" if len(named) > 1 else f"row {named[0]}"
     return f"{listed} (not counting the header)"

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 
 from linkwright.tables.write import File
 
-_COMMONEST = 5
-_SHOWN_CHARACTERS = 200
+_MAX_VALUES_SHOWN = 5
+_MAX_CHARACTERS_SHOWN = 200
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ def _column(name: str, cells: pa.ChunkedArray) -> ColumnProfile:
     counts = pa.table({"value": counted.field("values"), "count": counted.field("counts")})
     counts = counts.filter(pc.not_equal(counts["value"], ""))
     order = [("count", "descending"), ("value", "ascending")]
-    top = counts.take(pc.select_k_unstable(counts, _COMMONEST, order)).to_pylist() if len(counts) else []
-    commonest = tuple((row["value"][:_SHOWN_CHARACTERS], row["count"]) for row in top)
+    top = (
+        counts.take(pc.select_k_unstable(counts, _MAX_VALUES_SHOWN, order)).to_pylist() if len(counts) else []
+    )
+    commonest = tuple((row["value"][:_MAX_CHARACTERS_SHOWN], row["count"]) for row in top)
     return ColumnProfile(name, len(cells), pc.sum(counts["count"]).as_py() or 0, len(counts), commonest)

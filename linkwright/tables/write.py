@@ -21,7 +21,7 @@ Batches: TypeAlias = pa.Table | Iterable[pa.RecordBatch | pa.Table]
 
 ROW_GROUP_ROWS = 8_192  # A page that shows one row decodes its whole group: a few milliseconds at this size.
 _CHUNK_ROWS = 32_768
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits.
+_MAX_SHEET_ROWS, _MAX_SHEET_COLUMNS, _MAX_SHEET_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits.
 
 
 def _pieces(batches: Batches, rows: int = _CHUNK_ROWS) -> Iterator[pa.RecordBatch | pa.Table]:
@@ -94,7 +94,7 @@ def _json_values(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def fits_workbook(rows: int, columns: int = 1) -> bool:
     """Whether a table of this size, with its header, fits on one sheet."""
-    return rows < _SHEET_ROWS and columns <= _SHEET_COLUMNS
+    return rows < _MAX_SHEET_ROWS and columns <= _MAX_SHEET_COLUMNS
 
 
 def xlsx_chunks(tables: Mapping[str, Callable[[], Batches]]) -> Iterator[bytes]:
@@ -115,10 +115,10 @@ def _sheets(name: str, read: Callable[[], Batches]) -> dict[str, tuple[int, Iter
         longest.append([pc.max(pc.utf8_length(cells)).as_py() or 0 for cells in columns])
         rows += len(piece)
         most_bytes += sum(map(xlsx.most_bytes, columns))
-        if len(titles) > _SHEET_COLUMNS or max(longest[-1]) > _SHEET_CELL:
+        if len(titles) > _MAX_SHEET_COLUMNS or max(longest[-1]) > _MAX_SHEET_CELL:
             raise InputError(f"The table {name} is too large for a workbook. Download it as CSV.")
     widths = [min(max(*lengths) + 2, 50) for lengths in zip(map(len, titles), *longest, strict=True)]
-    sheets, per_sheet = {}, _SHEET_ROWS - 1
+    sheets, per_sheet = {}, _MAX_SHEET_ROWS - 1
     for number, start in enumerate(range(0, max(rows, 1), per_sheet), 1):
         stop = min(start + per_sheet, rows)
         xml = xlsx.sheet(titles, widths, stop - start, _blocks_between(read, start, stop))

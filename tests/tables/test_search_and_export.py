@@ -39,7 +39,7 @@ def test_a_phone_number_that_a_spreadsheet_would_work_out_stays_text(read, phone
 
 
 def test_a_table_that_is_too_long_for_a_sheet_goes_on_in_the_next(tmp_path, monkeypatch):
-    monkeypatch.setattr(write, "_SHEET_ROWS", 4)
+    monkeypatch.setattr(write, "_MAX_SHEET_ROWS", 4)
     monkeypatch.setattr(write, "ROW_GROUP_ROWS", 2)
     write.write_xlsx({"links": pa.table({"n": range(7)}), "stats": pa.table({"n": [9]})}, tmp_path / "a.xlsx")
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
