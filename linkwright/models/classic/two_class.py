@@ -190,4 +190,5 @@ def _off_the_edge(probability: np.ndarray | float) -> np.ndarray:
 
 def _softmax(log_weights: np.ndarray) -> np.ndarray:
     """Return each row's weights scaled to add up to 1."""
-    return np.exp(log_weights - np.logaddexp.reduce(log_weights, axis=1, keepdims=True))
+    weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
