@@ -10,7 +10,7 @@ from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.methods.saved import has_model, model_of, read_model, starting_model, with_model
 from linkwright.metrics import METRICS
-from linkwright.spec import BAND_RULES, Choice, Column, Frozen, MergeRule, Spec
+from linkwright.spec import BAND_RULES, Choice, Column, Frozen, MergeRule, Spec, preferred_source
 from linkwright.tables.table import Table, name_key
 
 _NO_BAND_RULE = {name: Spec.model_fields[name].default for name in BAND_RULES}
@@ -154,6 +154,12 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
     # A column that the last file didn't have may be a missing one by another name, so all are paired afresh.
     known = [*summary["inputs"][-1]["columns"], *(name for column in columns for name in column.names_in(1))]
     only_fewer = model is None and keys <= set(map(name_key, known))
+    # A preference for one of many files means nothing once they are merged.
+    rules = {
+        name: rule
+        for name, rule in spec.merge_rules.items()
+        if not is_of_many or preferred_source(rule.rule) is None
+    }
     return spec.replace(
         model=model,
         earlier_model=None if model else starting_model(summary),
@@ -161,6 +167,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         id_a="entity_id",
         id_b=id_b,
         more_ids=(),
+        merge_rules=rules,
         unique=spec.unique if spec.kind == "update" else (),
         has_duplicates=spec.has_duplicates if spec.kind == "update" else (),
         truth_column=None,

@@ -42,7 +42,7 @@ from linkwright.schema.schema import choose_columns, read_columns
 from linkwright.sources.decisions import Decision
 from linkwright.sources.fingerprints import fingerprints
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Choice, Column, Spec
+from linkwright.spec import Choice, Column, Spec, preferred_source
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
 from linkwright.update.returning_rows import returning_rows
@@ -258,7 +258,10 @@ def _with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
 def _check_sources(spec: Spec, count: int) -> None:
     """Refuse settings for files that the job doesn't have."""
     with_ids = [SOURCE_NAMES[source] for source in range(2, MAX_SOURCES) if spec.id_of(source)]
-    for name in (*spec.unique, *spec.has_duplicates, *with_ids):
+    # A job with one file may be given a preference for B, which its updates will follow.
+    preferred = [preferred_source(rule.rule) or 0 for rule in spec.merge_rules.values()]
+    with_rules = [SOURCE_NAMES[source] for source in preferred if source > 1]
+    for name in (*spec.unique, *spec.has_duplicates, *with_ids, *with_rules):
         if name not in SOURCE_NAMES[:count]:
             raise InputError(f"The settings name a file {name.upper()}, and this job has none.")
     if count == 1 and spec.unique:

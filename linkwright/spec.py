@@ -10,6 +10,7 @@ from pydantic import (
     Field,
     JsonValue,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
@@ -30,6 +31,7 @@ MAX_MONEY = 1e12  # Far above any real reward or cost, and far below what would 
 Money = Annotated[float, Field(ge=0, le=MAX_MONEY)]
 SignedMoney = Annotated[float, Field(ge=-MAX_MONEY, le=MAX_MONEY)]
 
+MERGE_RULES = ("commonest", "longest", "newest", "keep-all", "any", "all")
 # The spec's fields of which at most one sets the link and review bands.
 BAND_RULES = frozenset({"costs", "actions", "error_bounds"})
 # Those that act after the pairs are scored, so that changing them needs no comparing.
@@ -174,16 +176,29 @@ class ErrorBounds(Frozen):
     missed_links: float = Field(ge=0, le=1)  # The share of matching pairs that may be refused unseen.
 
 
+def preferred_source(rule: str) -> int | None:
+    """Return the source that a merge rule such as "prefer-c" names, or None for any other rule."""
+    rules = [f"prefer-{name}" for name in SOURCE_NAMES]
+    return rules.index(rule) if rule in rules else None
+
+
 class MergeRule(Frozen):
     """Which of an entity's values goes into the merged list. A bare name stands for the rule."""
 
-    rule: Literal["commonest", "longest", "newest", "prefer-a", "prefer-b", "keep-all", "any", "all"]
+    rule: str  # One of `MERGE_RULES`, or a preference for one source, such as "prefer-a".
     by: str | None = None  # The date column that says which row is newest.
 
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
         return {"rule": value} if isinstance(value, str) else value
+
+    @field_validator("rule")
+    @classmethod
+    def _is_known(cls, rule: str) -> str:
+        if rule not in MERGE_RULES and preferred_source(rule) is None:
+            raise ValueError(f"choose from {', '.join(MERGE_RULES)}, prefer-a, prefer-b and so on.")
+        return rule
 
     @model_validator(mode="after")
     def _newest_has_a_date(self) -> Self:

@@ -176,7 +176,7 @@ def _later_file_options() -> list[click.Option]:
     multiple=True,
     callback=_assigned,
     metavar="COLUMN=RULE,…",
-    help="commonest, longest, newest:DATE_COLUMN, prefer-a, prefer-b, keep-all, any or all.",
+    help="commonest, longest, newest:DATE_COLUMN, keep-all, any, all, or prefer-a, prefer-b and so on.",
 )
 @click.option("--merge-master/--no-merge-master", default=None, help="In an update, also dedupe the master.")
 @click.option(

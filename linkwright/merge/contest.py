@@ -14,6 +14,7 @@ from linkwright.merge import opt_outs
 from linkwright.merge.columns import MergedColumn
 from linkwright.merge.equivalence import lost_zeros, value_codes
 from linkwright.schema.placeholders import written_placeholders
+from linkwright.spec import preferred_source
 
 _MAX_INITIAL_LENGTH = 2  # As in "A."
 
@@ -79,15 +80,13 @@ class Contest:
         merits = [*self._overriding(parts[0]), real_parts > 0, length > 0]
         # A town alone never wipes out a street, nor does a second address line the first.
         merits += [part.is_real for part in parts if part.column.is_street][:1]
-        by_rule = {
-            "longest": length,
-            "newest": newness,
-            "prefer-a": self._source == 0,
-            "prefer-b": self._source == 1,
-        }
         rule = column.usual_rule if column.rule.rule in opt_outs.CAUTIOUS_RULES else column.rule.rule
-        if rule in by_rule:
-            merits.append(by_rule[rule])
+        if rule == "longest":
+            merits.append(length)
+        elif rule == "newest":
+            merits.append(newness)
+        elif (source := preferred_source(rule)) is not None:
+            merits.append(self._source == source)
         # A part that was split out of a whole is less sure than one that its source keeps apart, and many
         # payments by "A Cole" don't outvote one by "Ann Cole".
         is_split = np.array([origin.split is not None for origin in column.origins])

@@ -121,7 +121,8 @@ def _of_one_or_two(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
     def layout(name: str, *names: tuple[str, ...]) -> ColumnLayout:
         source = 0 if names[0] else 1
         compared = next((each for each in spec.columns if names[source][0] in each.names_in(source)), None)
-        return ColumnLayout(name, tuple(map(Origin, names)), compared and compared.kind, compared is not None)
+        kind = compared.kind if compared else None
+        return ColumnLayout(name, tuple(map(Origin, names)), kind, compared is not None)
 
     # An update's master ids become `entity_id`.
     own = [name for name in sources.tables[0].columns if spec.kind != "update" or name != spec.id_a]

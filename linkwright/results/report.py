@@ -157,7 +157,7 @@ def _settings(summary: dict[str, Any]) -> str:
 
 
 def _merge_rule(rule: dict[str, Any]) -> str:
-    text = _MERGE_RULES[rule["rule"]]
+    text = _MERGE_RULES.get(rule["rule"]) or f"The value of file {rule['rule'][-1].upper()}"
     if rule["by"]:
         text += f" by {rule['by']}"
     return f"{text}, as one address" if rule["address"] else text

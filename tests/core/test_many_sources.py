@@ -79,6 +79,15 @@ def test_the_merged_list_has_one_set_of_columns_with_names_and_addresses_in_part
     ]
 
 
+def test_a_merge_rule_can_prefer_any_file(job, tmp_path):
+    preferring = job.change(merge_rules={"Opt out": "prefer-c"})
+    assert (job.merged["Opt out"][0], preferring.merged["Opt out"][0]) == ("Y", "N")
+    preferring.save(tmp_path, also="report")
+    assert "The value of file C" in (tmp_path / "report.html").read_text()
+    updated = preferring.update(pd.DataFrame({"Surname": ["Moss"], "Email": ["di@example.org"]}))
+    assert updated.summary["merge_rules"]["Opt out"]["rule"] == "any"
+
+
 def test_the_parts_are_kept_whichever_file_comes_first(files):
     columns = ["Full name=First Name+Surname=Full name:kind=full_name", "Email"]
     merged = linkwright.link(files[2], files[0], files[1], columns=columns, always_link="Email").merged
@@ -124,10 +133,10 @@ def test_the_merged_list_can_be_updated(job):
 
 
 def test_the_log_says_which_columns_of_which_file_were_left_out(files, tmp_path):
-    job = linkwright.link(*files, id="ref", id_b="gift", id_c="")
+    job = linkwright.link(*files[:2], pd.read_csv(files[2]).assign(Notes=""), id="ref", id_b="gift", id_c="")
     job.save(tmp_path / "chosen")
     job.change(columns=["Email"]).save(tmp_path / "given")
-    assert "Left out of gifts.csv: Amount." in (tmp_path / "chosen" / "output.log").read_text()
+    assert "Left out of C: Notes." in (tmp_path / "chosen" / "output.log").read_text()
     assert "Left out" not in (tmp_path / "given" / "output.log").read_text()
 
 
@@ -155,6 +164,7 @@ def test_the_command_takes_each_files_own_options(files, tmp_path):
         ({"unique": "d"}, "a file D, and this job has none"),
         ({"sheet_d": "Sheet 1"}, "a file D, and this job has none"),
         ({"id_d": "ref"}, "a file D, and this job has none"),
+        ({"merge_rules": {"Email": "prefer-d"}}, "a file D, and this job has none"),
         ({"unique": "crm.csv"}, "by the letter of its place"),
         ({"unique": "b", "has_duplicates": "b"}, "can't both be unique and have duplicates"),
         ({"columns": ["Street=Address"]}, "a name for each of the 3 files"),
