@@ -49,11 +49,19 @@ def map_words(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
     return _rejoin(lists, map_values(lists.flatten(), change))
 
 
+def change_where(
+    values: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array], source: pa.Array | None = None
+) -> pa.Array:
+    """Return the values with the `chosen` ones replaced by `change` of them, or of those of `source`."""
+    if not chosen.true_count:
+        return values
+    return pc.replace_with_mask(values, chosen, change((values if source is None else source).filter(chosen)))
+
+
 def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) -> pa.Array:
     """`fold` of each value, with the words that `spellings` lists replaced. `only` drops the other words."""
     foreign = pc.or_(pc.invert(pc.string_is_ascii(values)), pc.match_substring(values, ";"))
-    if foreign.true_count:
-        values = pc.replace_with_mask(values, foreign, map_words(values.filter(foreign), fold))
+    values = change_where(values, foreign, lambda chosen: map_words(chosen, fold))
     lists = pc.ascii_split_whitespace(Strings(*_fold_ascii(*Strings.of(values))).arrow())
     words = lists.flatten()
     listed = pc.index_in(words, pa.array(list(spellings), pa.large_string()))

@@ -1,4 +1,4 @@
-"""People's names: titles, generations, nicknames, and a full name's parts."""
+"""The words in people's names: titles, generations, qualifications and nicknames."""
 
 from collections import defaultdict
 from functools import cache
@@ -7,113 +7,125 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from nicknames import NickNamer
 
-from linkwright.text.folding import fill_blanks, respell, spelling_table
+from linkwright.text.folding import change_where, fill_blanks, respell, spelling_table
 
-_SEX_OF_TITLE = spelling_table(
-    "m mr mister herr monsieur senor dhr sir, f mrs ms miss frau madame mme mlle sra mevr"
+_MEN = "mr mister herr herrn monsieur senor dhr sir signor sig senhor shri shriman bapak encik"
+_WOMEN = (
+    "mrs ms miss frau madame madam mme mlle mademoiselle sra srta senora senorita mevr mevrouw mw "
+    "signora sigra senhora smt shrimati srimati sushri puan"
 )
-TITLES = {*_SEX_OF_TITLE, "dr", "prof", "professor", "doctor", "rev", "revd", "mx", "esq", "phd"} - {"m", "f"}
-_GENERATIONS = spelling_table("jr jnr junior, sr snr senior, ii 2nd, iii 3rd, iv 4th")
+_SEX_OF_TITLE = dict.fromkeys(_MEN.split(), "m") | dict.fromkeys(_WOMEN.split(), "f")
+_OF_EITHER_SEX = "dr dra drs dott dottssa prof professor doctor rev revd mx esq phd dipl capt sgt"
+TITLES = {*_SEX_OF_TITLE, *_OF_EITHER_SEX.split()}
+# These are names too, so they count as titles only before a name.
+TITLES_OR_NAMES = {
+    *("doctor", "herr", "frau", "senor", "monsieur", "mister", "sir", "signor", "sig", "shri", "sri", "ing"),
+    *("lord", "lady", "dame", "hon", "rabbi", "pastor", "sheikh", "haji", "alhaji", "dona", "pani", "ibu"),
+}
+GENERATIONS = spelling_table("jr jnr junior, sr snr senior, ii 2nd, iii 3rd, iv 4th")
+QUALIFICATIONS = {
+    *("md", "dds", "dmd", "dvm", "phd", "dphil", "psyd", "pharmd", "llb", "llm", "rn", "lpn", "aprn", "cpa"),
+    *("cfa", "mba", "msc", "bsc", "mph", "mbbs", "mbchb", "frcs", "frcp", "mrcp", "mrcgp", "facs", "facp"),
+    *("lcsw", "obe", "mbe", "cbe", "qc", "esq"),
+}
+# These are names or initials too, so they count as qualifications only after a comma.
+QUALIFICATIONS_OR_NAMES = {"do", "ma", "ba", "pa", "ms", "bs", "pe", "od", "dc", "jd", "np", "jp", "kc", "mp"}
+PARTICLES = {
+    *("van", "von", "de", "del", "den", "der", "della", "di", "da", "das", "dos", "du", "la", "le", "los"),
+    *("ten", "ter", "bin", "binti", "bint", "ibn", "abu", "al", "el", "st", "mac", "mc"),
+}
+CONJUNCTIONS = {"&", "&amp;", "+", "/", "and", "und", "et"}  # Between the names or titles of a couple.
+# What a hospital calls a child who has no name yet.
+NEWBORN_WORDS = {
+    *("baby", "babyboy", "babygirl", "boy", "girl", "infant", "newborn", "neonate", "twin", "triplet"),
+    *("male", "female", "bebe", "bb", "bg"),
+}
 _SEXES = spelling_table(
     "m male man men boy masculin masculino maschio mannlich homme hombre muzhskoy,"
     "f female woman women girl feminin femenino feminino femmina weiblich w femme mujer vrouw v zhenskiy zh"
 )
 SEX_WORDS = set(_SEXES)
-_NOT_NAMES = dict.fromkeys([*TITLES, *_GENERATIONS], "")
-_PARTICLES = "(?:van|von|de[lnr]?|della|d[aiu]|d[ao]s|te[nr]|el|la|le|ibn|abu|mac|mc|st)"
-QUALIFICATIONS = (
-    "md dds dmd dvm phd dphil psyd pharmd llb llm rn lpn aprn cpa cfa mba msc bsc mph mbbs mbchb "
-    "frcs frcp mrcp mrcgp facs facp lcsw obe mbe cbe qc esq"
+_SEX_OF_NEWBORN = {"boy": "m", "babyboy": "m", "girl": "f", "babygirl": "f"}
+# The nicknames that stand for one name only. The `nicknames` package also has Bill for Robert, which does
+# for comparing names but not for rewriting them.
+SURE_NICKNAMES = spelling_table(
+    "william bill billy will, robert bob bobby rob, james jim jimmy, john johnny, richard dick rich richie,"
+    "michael mike mikey, thomas tom tommy, joseph joe joey, charles chuck, david dave, daniel dan danny,"
+    "matthew matt, anthony tony, kenneth ken kenny, ronald ron, donald don, timothy tim timmy, gregory greg,"
+    "benjamin ben, nicholas nick, peter pete, douglas doug, joshua josh, walter walt, raymond ray,"
+    "elizabeth liz lizzie betty betsy, margaret maggie peggy, susan sue susie, jennifer jen jenny,"
+    "deborah deb debbie, barbara barb, patricia patty trish, rebecca becky, pamela pam, cynthia cindy,"
+    "victoria vicky vicki, dorothy dot dottie, judith judy, abigail abby, amanda mandy, kimberly kimmy"
 )
-_QUALIFICATIONS_AFTER_COMMA = "DO MA BA PA MS BS PE OD DC JD NP JP KC MP"  # These are also names or initials.
-
-
-def without_qualifications(names: pa.Array, words: int) -> pa.Array:
-    """Names without the letters that follow them, such as MD or Ph.D., where that leaves so many words.
-
-    Md is also a given name, and "Cole, M.D." may be a surname with initials.
-    """
-    anywhere, after_comma = (
-        "|".join(r"\.?".join(letters) for letters in listed.split())
-        for listed in (QUALIFICATIONS, _QUALIFICATIONS_AFTER_COMMA)
-    )
-    ending = rf"(?:(?:[\s,]+(?i:{anywhere})|\s*,\s*(?:{after_comma}))\.?)+\s*$"
-    suspects = pc.match_substring_regex(names, ending)
-    if not suspects.true_count:
-        return names
-    name = rf"^\s*((?:[^\s,]+[\s,]+){{{words - 1},}}?[^\s,]+)"
-    shortened = pc.replace_substring_regex(names.filter(suspects), name + ending, r"\1")
-    return pc.replace_with_mask(names, suspects, shortened)
-
-
-def standardise_surname(values: pa.Array) -> pa.Array:
-    return standardise_name(without_qualifications(values, words=1))
 
 
 def standardise_name(values: pa.Array) -> pa.Array:
-    """Without titles and generations, unless that is all there is: Senior is a surname too."""
-    untitled = respell(values, dict.fromkeys(TITLES, ""))
-    return fill_blanks(respell(untitled, _NOT_NAMES), untitled)
+    """Return folded names without titles and generations, unless that leaves nothing: Senior is a surname."""
+    untitled = respell(values, dict.fromkeys(TITLES - TITLES_OR_NAMES, ""))
+    return fill_blanks(respell(untitled, dict.fromkeys([*TITLES, *GENERATIONS], "")), untitled)
+
+
+def standardise_given_name(values: pa.Array) -> pa.Array:
+    """Return `standardise_name` of given names. A couple's, such as "John & Jane", are the first one's."""
+    partner = r"(?i)\s*(&\s|&amp;|\+|\s(and|und|et)\s).*|&\pL+$"
+    first_named = standardise_name(pc.replace_substring_regex(values, partner, ""))
+    # Nothing comes before the conjunction in "Mr & Mrs John".
+    is_lost = pc.equal(first_named, "")
+    after_titles = respell(values.filter(is_lost), dict.fromkeys([*TITLES, *CONJUNCTIONS], ""))
+    return with_twins_marked(pc.replace_with_mask(first_named, is_lost, after_titles))
+
+
+def with_twins_marked(given_names: pa.Array) -> pa.Array:
+    """Return standardised given names in which a newborn is "baby", or "baby a" if it is a marked twin."""
+    newborn = rf"^(?:(?:{'|'.join(sorted(NEWBORN_WORDS))}) ?)+"
+
+    def marked(names: pa.Array) -> pa.Array:
+        for number, letter in zip("1234", "abcd", strict=True):
+            twin = newborn + rf"(?:{number}|{letter})(?: .*)?$"
+            names = pc.replace_substring_regex(names, twin, f"baby {letter}")
+        return pc.replace_substring_regex(names, newborn + "(?: of .*)?$", "baby")
+
+    return change_where(given_names, pc.match_substring_regex(given_names, newborn), marked)
+
+
+def standardise_surname(values: pa.Array) -> pa.Array:
+    """Return `standardise_name` of surnames, without the letters that follow them, such as MD or Ph.D."""
+    anywhere, after_comma = (
+        "|".join(r"\.?".join(letters.upper()) for letters in sorted(listed))
+        for listed in (QUALIFICATIONS, QUALIFICATIONS_OR_NAMES)
+    )
+    ending = rf"([^\s,])(?:(?:[\s,]+(?i:{anywhere})|\s*,\s*(?:{after_comma}))\.?)+\s*$"
+    return standardise_name(pc.replace_substring_regex(values, ending, r"\1"))
 
 
 def standardise_sex(values: pa.Array) -> pa.Array:
-    """m or f, from a sex or a title. Other codes stay as they are."""
-    unstated = dict.fromkeys([*TITLES, "u", "x", "other"], "")
-    return respell(values, {**unstated, **_SEX_OF_TITLE, **_SEXES})
+    """Return m or f, from a sex or a title. Other codes stay as they are."""
+    unstated = dict.fromkeys([*TITLES, *CONJUNCTIONS, "u", "x", "other"], "")
+    return _first_of_couple(respell(values, {**unstated, **_SEX_OF_TITLE, **_SEXES}))
 
 
 def sex_by_title(names: pa.Array) -> pa.Array:
-    return respell(names, {title: sex for title, sex in _SEX_OF_TITLE.items() if title != sex}, only=True)
+    """Return m or f for each name that has a title of one sex, or is that of a Baby Boy or a Baby Girl."""
+    sexes = respell(names, _SEX_OF_TITLE | _SEX_OF_NEWBORN, only=True)
+    return pc.utf8_slice_codeunits(sexes, 0, 1)
+
+
+def _first_of_couple(sexes: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(sexes, "^([mf]) [mf]$", r"\1")
 
 
 def generation(names: pa.Array) -> pa.Array:
-    """Jr, Sr, III and the like, where a name has one."""
-    return respell(names, _GENERATIONS, only=True)
-
-
-def split_name(names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
-    """Standardised given name, middle names and surname, from "Ann B. Cole" or "Cole, Ann B."."""
-    names = without_qualifications(names, words=2)
-    names = pc.replace_substring_regex(names, rf"(?i),\s*({'|'.join(_NOT_NAMES)})\.?\s*$", "")
-    # A Han or Hangul name starts with the surname: one character, or two of four, unless a space says more.
-    for surname, given in (("+", " HAN+"), ("", "HAN{1,2}"), ("{2}", "HAN{2}")):
-        written = f"^(HAN{surname})({given})$".replace("HAN", r"[\p{Han}\p{Hangul}]")
-        names = pc.replace_substring_regex(names, written, r"\1,\2")
-    names = standardise_name(pc.replace_substring_regex(names, r"^([^,]+),([^,]+)$", r"\2 \1"))
-    parts = pc.extract_regex(
-        names, rf"^(?:(?P<given>\S+) (?:(?P<middle>.*?) )??)?(?P<last>(?:{_PARTICLES} )*\S*)$"
-    )
-    first, middle, last = (parts.field(at).cast(pa.large_string()) for at in range(3))
-    lone = pc.and_(pc.equal(first, ""), pc.is_in(last, pa.array(list(full_forms()), pa.large_string())))
-    return pc.if_else(lone, last, first), middle, pc.if_else(lone, "", last)
-
-
-def with_commas(names: pa.Array, order: str | None) -> pa.Array:
-    """Surname-first names as "Cole, Ann", which `split_name` reads."""
-    if order != "surname-first":
-        return names
-    names = without_qualifications(names, words=2)
-    start = rf"(?i)^\s*((?:(?:{'|'.join(sorted(TITLES))})\.?\s+)*(?:{_PARTICLES}\s+)*[^\s,]+)"
-    return pc.replace_substring_regex(names, start + r"\s+([^\s,][^,]*)$", r"\1, \2")
-
-
-def outer_words(names: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """The first and the last word of each name that has two or more, leaving out initials."""
-    parts = pc.extract_regex(
-        standardise_name(without_qualifications(names, words=2)),
-        r"^(?:(?:\S )*(?P<first>\S\S+) (?:.* )?(?P<last>\S\S+)(?: \S)*$)?",
-    )
-    return parts.field(0).cast(pa.large_string()), parts.field(1).cast(pa.large_string())
+    """Return Jr, Sr, III and the like, where a name has one."""
+    return respell(names, GENERATIONS, only=True)
 
 
 def main_form(names: pa.Array) -> pa.Array:
-    """Each nickname replaced by one of its full names, so that Bill and William fall into one block."""
-    return respell(
-        names, {name: min(forms, key=_fewest_nicknames_last) for name, forms in full_forms().items()}
-    )
+    """Replace each nickname by one of its full names, so that Bill and William fall into one block."""
+    main_forms = {name: min(forms, key=_most_nicknames_first) for name, forms in full_forms().items()}
+    return respell(names, main_forms)
 
 
-def _fewest_nicknames_last(name: str) -> tuple[int, int, str]:
+def _most_nicknames_first(name: str) -> tuple[int, int, str]:
     return -len(_nicknames().get(name, ())), -len(name), name
 
 
@@ -124,7 +136,7 @@ def _nicknames() -> dict[str, set[str]]:
 
 @cache
 def full_forms() -> dict[str, set[str]]:
-    """For each known given name, itself and the names that it is short for."""
+    """Return, for each known given name, itself and the names that it is short for."""
     forms: dict[str, set[str]] = defaultdict(set)
     for full, shorts in _nicknames().items():
         for name in (full, *shorts):

@@ -1,0 +1,194 @@
+"""The parser of one-line addresses, which serves both matching and Prepare."""
+
+import re
+from functools import cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.tables.cells import text
+from linkwright.text import addresses
+from linkwright.text.folding import change_where, fold, fold_all
+from linkwright.text.grammar import generate
+from linkwright.text.hmm import Parsed, Standardiser
+
+# The labels of the words that Prepare puts in each column.
+ADDRESS_PARTS = {
+    "house_number": ("house",),
+    "street": ("street", "street_named_first", "street_named_last", "building", "district", "box", "box_number"),
+    "unit": ("unit",),
+    "city": ("city",),
+    "region": ("region", "county", "country"),
+    "postcode": ("postcode", "british_postcode"),
+}
+# A standard address is its house number and street. Where it has more, all of these follow, each after this
+# mark: the unit, the town, the postcode and the region.
+PART_MARK = " | "
+
+_SHAPES = {
+    "number": r"\d{1,2}",
+    "three digits": r"\d{3}",
+    "four digits": r"\d{4}",
+    "five digits": r"\d{5,6}",
+    "postcode": rf"\d{{5}}-\d{{3,4}}|\d{{4}}-\d{{3}}|\d{{3}}-\d{{4}}|[a-z]{{1,2}}-\d{{4,5}}|\d{{4}}[a-z]{{2}}",
+    "lettered postcode": addresses.LETTERED_POSTCODE,
+    "ordinal": r"\d+(st|nd|rd|th|er|eme|º|ª|°)",
+    "polish postcode": r"\d\d-\d{3}",
+    "house": r"\d+-?[a-z]|\d+[a-z]?([-/]\d+[a-z]?)+|\d+bis",
+    "outward code": addresses.OUTWARD_CODE,
+    "inward code": addresses.INWARD_CODE,
+    "numbered unit": r"(#|apt\.?#?|unit|flat|ste\.?)([a-z]?-?\d.*|[a-z])",
+    "unit": "#",
+    "code": r".*\d.*",
+}
+_SHAPE = re.compile("|".join(f"(?P<shape{at}>{shape})" for at, shape in enumerate(_SHAPES.values())))
+_COUNTIES = "kent essex surrey sussex devon dorset cornwall somerset norfolk suffolk cumbria middlesex midlands"
+_WORDS_BY_TAG = {
+    # Some words are of several sorts, and have tags of their own.
+    "st": ["st", "dr"],
+    "ct": ["ct"],
+    "fl": ["fl"],
+    "de": ["de", "la", "al", "on", "in"],
+    "avenue": ["avenue", "ave", "boulevard", "blvd", "place", "plaza"],
+    "route": ["route", "rte", "highway", "hwy"],
+    "compass": addresses.COMPASS_POINTS,
+    "street type": addresses.PLAIN_STREET_TYPES,
+    "street or town ending": addresses.ENGLISH_STREET_TYPES,
+    "leading street type": addresses.LEADING_STREET_TYPES,
+    "ordinal": addresses.ORDINALS,
+    "unit": addresses.UNIT_WORDS,
+    "floor": addresses.FLOOR_WORDS,
+    "no": addresses.NUMBER_WORDS,
+    "bis": ["bis"],
+    "box": addresses.BOX_WORDS,
+    "post": ["po", "gpo", "post", "office", "private", "locked"],
+    "building": ["house", "cottage", "farm", "lodge", "mansions", "tower", "hall", "centre", "center"],
+    "particle": ["the", "of", "upon", "du", "des", "del", "della", "di", "da", "do", "le", "am", "an", "der"],
+    "town start": ["new", "san", "santa", "los", "las", "fort", "port", "lake", "mount", "saint", "el"],
+    "state code": addresses.STATE_CODES.values(),
+    "country": [*addresses.COUNTRY_CODES, "us", "uk", "england", "scotland", "wales"],
+    "state": addresses.STATE_CODES,
+    "county": _COUNTIES.split(),
+    "end of state": [name.split()[-1] for name in addresses.STATE_CODES],
+    "in country": ["united", "states", "america", "kingdom", "britain", "zealand", "africa", "republic"],
+}
+_TAG_OF_WORD = {word: tag for tag, words in reversed(_WORDS_BY_TAG.items()) for word in words}
+
+# The model sees only tags, so one word stands for all those of its tag: Oak for the unknown words, 12 for
+# the short numbers, and so on. The layouts and their weights are model-written.
+_GRAMMAR = {
+    "address": "5*<line> | 6*<line> <comma> <american> | 4*<line> <comma> <british> | 6*<line> <comma> <european>"
+    "| 2*<line>, <CITY> <abroad> | <numbered> <CITY> | <reversed>",
+    "american": "6*<CITY> ,? <REGION> <POSTCODE> <abroad> | 2*<CITY> ,? <REGION> <abroad> | <CITY> ,? <POSTCODE>"
+    "| <CITY>, <REGION>, <POSTCODE> <abroad> | <CITY> ,? <REGION> ,? <BRITISH_POSTCODE> <abroad> | <POSTCODE>",
+    "british": "3*<CITY> ,? <BRITISH_POSTCODE> <abroad> | 2*<CITY> <comma> <COUNTY> ,? <BRITISH_POSTCODE> <abroad>"
+    "| 2*<DISTRICT>, <CITY> <county>? ,? <BRITISH_POSTCODE> <abroad> | <CITY>, <COUNTY> | <BRITISH_POSTCODE>",
+    "county": ", <COUNTY>",
+    "european": "8*<POSTCODE> <CITY> <abroad> | <POSTCODE> <CITY> <comma> <REGION> <abroad>"
+    "| <POSTCODE>, <CITY> <abroad> | <CITY>, <POSTCODE> <abroad>",
+    "reversed": "<POSTCODE>? <CITY>, <numbered> | <CITY> ,? <POSTCODE>, <numbered>",
+    "abroad": "2* | <comma> <COUNTRY>",
+    "comma": "2*, | ",
+    "line": "12*<numbered> | 4*<numbered> ,? <UNIT> | 3*<UNIT> ,? <numbered> | 2*<street> | <BUILDING>, <numbered>"
+    "| <UNIT> ,? <BUILDING>, <numbered> | <BUILDING>, <street> | 2*<BOX> <BOX_NUMBER> | <UNIT>",
+    "numbered": "9*<HOUSE> <STREET> | 2*<HOUSE> ,? <STREET_NAMED_LAST> | 2*<STREET_NAMED_LAST> ,? <HOUSE>"
+    "| 3*<STREET_NAMED_FIRST> <HOUSE> | <STREET> ,? <HOUSE>",
+    "street": "4*<STREET> | <STREET_NAMED_LAST> | <STREET_NAMED_FIRST>",
+    "HOUSE": "16*12 | 8*123 | 5*1234 | 2*12345 | 4*12a | 12 bis | 12 B | No 12 | D7 | 12-140 | 12x4z",
+    "STREET": "12*<named> <type> | 3*N <named> <type> | <named> <type> NW | 3*<named> | N? Oak? Route <number>",
+    "named": "10*<name> | 4*<name> <name> | <name> <name> <name>",
+    "name": "40*Oak | 5*5th | 2*Court | 2*Lake | 2*The | St | Ohio | York | Kent | Flat | Hall | Post | France | B"
+    "| North | Avenue | de | Oakweg | Box | Via",
+    "type": "8*Road | 4*St | 3*Avenue | 4*Close | Ct | Highway",
+    "STREET_NAMED_LAST": "<leading> <particles>? <foreign> <foreign>?",
+    "leading": "6*Rue | 2*Avenue | Route",
+    "particles": "2*de | 2*du | de la",
+    "foreign": "20*Oak | Saint | St | France | du Oak | 8 Oak",
+    "STREET_NAMED_FIRST": "5*Oakweg | 3*Oak Oak? Oakweg | 2*Oak Oak? | Am der? Oak | Oak Oakweg",
+    "UNIT": "10*Apt <number> | 3*#4 | Apt #4 | 2*5th Floor | Floor <number> | Fl 4 | Apt <number> ,? Floor 4",
+    "number": "6*12 | 3*123 | 1234 | 3*4B | 2*B | B4 | 4-B2",
+    "BUILDING": "3*<name> <name>? House | <name> Court | <name> <name>?",
+    "BOX": "4*PO Box | 2*Box | Post Office Box | P O Box",
+    "BOX_NUMBER": "12 | 123 | 1234 | 12345 | 12a",
+    "DISTRICT": "<town>",
+    "CITY": "<town>",
+    "town": "40*Oak | 8*Oak Oak | 6*San Oak | 2*New York | 2*North Oak | 2*St Oak | 2*Oak Grove | Ohio | Kent | York"
+    "| Oak upon Oak | Oak on Oak | La Oak | Le Oak | Oak Lake Oak? | Oak Oak Oak | Ohio Oak | Oakweg | Mexico Oak?",
+    "REGION": "20*NY | 2*CT | 2*FL | 2*LA | NE | 6*Ohio | 2*New York | North York | 4*Oak | Oak Oak | New South Wales"
+    "| New Mexico | West Ohio | South Australia | RM",
+    "COUNTY": "5*Kent | West Kent | Co Oak",
+    "COUNTRY": "10*France | 2*United States | United States of America | New Zealand | South Africa | DE | CA | FR",
+    "POSTCODE": "12*12345 | 5*1234 | 2*12345-6789 | 1234 AB | 1234 XY | 12-345 | 123 45",
+    "BRITISH_POSTCODE": "8*RG1 1AA | 2*RG11AA | N1 2ND | RG1",
+}
+_EXAMPLES = 5000
+_REMEMBERED = {
+    **{label: label for label in ("house", "district", "city")},
+    **dict.fromkeys(["street", "street_named_first", "street_named_last", "box"], "street"),
+    **dict.fromkeys(ADDRESS_PARTS["postcode"], "postcode"),
+}
+
+# Most cells hold only a house number and a street, and need no parsing to be compared.
+_PLAIN = rf"(?i)^(\d+ )?[a-z]+( [a-z]+)?( ({'|'.join(addresses.ENGLISH_STREET_TYPES)}))?$"
+_UNIT_OR_BOX = rf"(?i)\b({'|'.join(sorted({*addresses.UNIT_WORDS, *addresses.FLOOR_WORDS, *addresses.BOX_WORDS}))})\b"
+
+
+def tag_of(word: str) -> str:
+    """Return what the look-up tables and its shape say of one word of an address."""
+    if shape := _SHAPE.fullmatch(word.lower().rstrip(".")):
+        return list(_SHAPES)[int(str(shape.lastgroup).removeprefix("shape"))]
+    letters = fold(word).replace(" ", "")
+    if letters in _TAG_OF_WORD:
+        return _TAG_OF_WORD[letters]
+    if letters.endswith(addresses.STREET_ENDINGS):
+        return "street with ending"
+    if letters.endswith("shire"):
+        return "county"
+    return {1: "letter", 2: "two letters"}.get(len(letters), "word")
+
+
+@cache
+def _standardiser() -> Standardiser:
+    return Standardiser.train(generate(_GRAMMAR, "address", _EXAMPLES), tag_of, _REMEMBERED)
+
+
+def parse_addresses(values: pa.Array) -> Parsed:
+    """Label each word of addresses such as "Flat 2, 221b Baker Street, London NW1 6XE"."""
+    # A line break or a semicolon parts two lines as a comma does, unless it ends an entity such as &eacute;.
+    lines = pc.replace_substring_regex(values, r"(^|\s)([^\s&]*);", r"\1\2,")
+    return _standardiser().parse(pc.replace_substring(lines, "\n", ","))
+
+
+def written_address_parts(values: pa.Array) -> list[pa.Array]:
+    """Return the `ADDRESS_PARTS` of each address, spelt as they were written. Every word goes into one."""
+    parsed = parse_addresses(values)
+    return [parsed.joined(parsed.labelled(*labels), commas=True) for labels in ADDRESS_PARTS.values()]
+
+
+def standardise_address(values: pa.Array) -> pa.Array:
+    """Return each address with its parts in one order and spelling, as `PART_MARK` describes."""
+    is_plain = pc.and_not(
+        pc.match_substring_regex(values, _PLAIN + "|^$"), pc.match_substring_regex(values, _UNIT_OR_BOX)
+    )
+    return change_where(addresses.standardise_street(values), pc.invert(is_plain), standardise_by_parsing, values)
+
+
+def standardise_by_parsing(values: pa.Array) -> pa.Array:
+    """Return what `standardise_address` does, without its fast path."""
+    parsed = parse_addresses(values)
+
+    def part(*labels: str) -> pa.Array:
+        return parsed.joined(parsed.labelled(*labels))
+
+    house = pc.replace_substring_regex(part("house"), r"(\d)[ -](\pL)", r"\1\2")
+    box = pc.replace_substring_regex(part("box_number"), "^.", r"po box \0")
+    street = part("building", "street", "street_named_first", "street_named_last")
+    line = addresses.standardise_street(pc.binary_join_element_wise(house, street, box, text(" ")))
+    others = [
+        addresses.standardise_unit(pc.replace_substring_regex(part("unit"), r"(\pL{3})\.?(\d)", r"\1 \2")),
+        addresses.standardise_place(part("district", "city")),
+        addresses.standardise_postcode(part(*ADDRESS_PARTS["postcode"])),
+        fold_all(part(*ADDRESS_PARTS["region"])),
+    ]
+    has_more = pc.not_equal(pc.binary_join_element_wise(*others, text("")), "")
+    return pc.if_else(has_more, pc.binary_join_element_wise(line, *others, text(PART_MARK)), line)

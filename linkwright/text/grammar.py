@@ -1,0 +1,50 @@
+"""Generating the parsed examples on which the name and address parsers are trained.
+
+A grammar gives each symbol its alternatives, parted by "|". Within one, `<symbol>` is expanded in turn, a
+comma is a comma, and anything else is a word. A symbol or a comma with "?" after it is left out half of the
+time. An alternative that starts with `5*` is five times as likely as one that doesn't. A symbol in capitals
+is a label, which all the words beneath it get in lower case.
+"""
+
+import random
+import re
+from collections.abc import Iterator
+
+from linkwright.text.hmm import Example, LabelledWord
+
+_TOKEN = re.compile(r"<\w+>\??|,\??|[^\s,]+")
+
+
+def generate(grammar: dict[str, str], start: str, count: int) -> list[Example]:
+    """Return examples of the symbol `start`. They are the same on every call."""
+    rules = {symbol: _alternatives(written) for symbol, written in grammar.items()}
+    draw = random.Random(0).random  # The one method whose sequence Python promises never to change.
+
+    def expand(symbol: str, label: str) -> Iterator[tuple[str, str]]:
+        label = symbol.lower() if symbol.isupper() else label
+        for token in rules[symbol][int(draw() * len(rules[symbol]))]:
+            if token[-1] == "?" and draw() < 0.5:
+                continue
+            if token[0] == "<":
+                yield from expand(token.strip("<>?"), label)
+            else:
+                yield token.rstrip("?"), label
+
+    examples: list[Example] = []
+    for _ in range(count):
+        words, after_comma = [], False
+        for token, label in expand(start, ""):
+            if token != ",":
+                words.append(LabelledWord(token, label, after_comma))
+            after_comma = token == ","
+        examples.append(words)
+    return examples
+
+
+def _alternatives(written: str) -> list[list[str]]:
+    """Return the tokens of each alternative, repeated as often as its weight says."""
+    alternatives = []
+    for alternative in written.split("|"):
+        weight, _, tokens = alternative.rpartition("*")
+        alternatives += [_TOKEN.findall(tokens)] * int(weight or 1)
+    return alternatives
