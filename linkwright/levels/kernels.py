@@ -132,6 +132,8 @@ def _date(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> int:
     if len(x) == len(y) == 8:
         x_year, x_month, x_day = _digits(x, 0, 4), _digits(x, 4, 6), _digits(x, 6, 8)
         y_year, y_month, y_day = _digits(y, 0, 4), _digits(y, 4, 6), _digits(y, 6, 8)
+        if x_year == 0 or y_year == 0:  # A birthday without its year.
+            return INITIAL if x_month == y_month and x_day == y_day else DIFFERENT
         if x_year == y_year and x_month == y_day and x_day == y_month:
             return VARIANT
         # 1 January often stands for "some time that year".

@@ -14,6 +14,7 @@ from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.sources.sources import joined
 from linkwright.tables.table import Table
 from linkwright.text import names, world_names
+from linkwright.text.name_parser import NAME_PARTS, parse_names
 
 _MAX_ROWS = 5_000  # Holds hundreds of households, in a list that has any.
 _MAX_MEMBERS = 12  # Of one home.
@@ -29,7 +30,7 @@ def surname_is_first(table: Table, columns: tuple[str, ...], address: tuple[str,
     rows, homes = _by_home(joined(table, address) if address else cells)
     chosen = cells.take(rows).combine_chunks()
     written = pc.if_else(pc.match_substring(chosen, ","), "", chosen)
-    first, last = names.outer_words(written)
+    first, last = _outer_words(written)
     if (shared := _shared_more(first, last, homes) if address else None) is not None:
         return shared
     split = [words for name in names.standardise_name(written).to_pylist() if len(words := name.split()) > 1]
@@ -38,6 +39,14 @@ def surname_is_first(table: Table, columns: tuple[str, ...], address: tuple[str,
     given = world_names.given_names() - world_names.surnames()
     later = sum(not given.isdisjoint(words[1:]) for words in split)
     return later > 2 * sum(words[0] in given for words in split) + 2
+
+
+def _outer_words(full_names: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Return the first and the last word of each name that has two or more, leaving out initials."""
+    parsed = parse_names(full_names).respelt(names.standardise_name)
+    bare = parsed.joined(~parsed.labelled(*NAME_PARTS["title"], *NAME_PARTS["suffix"]))
+    parts = pc.extract_regex(bare, r"^(?:(?:\S )*(?P<first>\S\S+) (?:.* )?(?P<last>\S\S+)(?: \S)*$)?")
+    return parts.field(0).cast(bare.type), parts.field(1).cast(bare.type)
 
 
 def are_swapped(

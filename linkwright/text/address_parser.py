@@ -1,21 +1,29 @@
 """The parser of one-line addresses, which serves both matching and Prepare."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.tables.cells import text
 from linkwright.text import addresses
-from linkwright.text.folding import change_where, fold, fold_all
+from linkwright.text.folding import change_where, fold, fold_all, map_values
 from linkwright.text.grammar import generate
 from linkwright.text.hmm import Parsed, Standardiser
 
 # The labels of the words that Prepare puts in each column.
 ADDRESS_PARTS = {
     "house_number": ("house",),
-    "street": ("street", "street_named_first", "street_named_last", "building", "district", "box", "box_number"),
+    "street": (
+        "street",
+        "street_named_first",
+        "street_named_last",
+        "building",
+        "district",
+        "box",
+        "box_number",
+    ),
     "unit": ("unit",),
     "city": ("city",),
     "region": ("region", "county", "country"),
@@ -30,19 +38,21 @@ _SHAPES = {
     "three digits": r"\d{3}",
     "four digits": r"\d{4}",
     "five digits": r"\d{5,6}",
-    "postcode": rf"\d{{5}}-\d{{3,4}}|\d{{4}}-\d{{3}}|\d{{3}}-\d{{4}}|[a-z]{{1,2}}-\d{{4,5}}|\d{{4}}[a-z]{{2}}",
+    "postcode": r"\d{5}-\d{3,4}|\d{4}-\d{3}|\d{3}-\d{4}|[a-z]{1,2}-\d{4,5}|\d{4}[a-z]{2}",
     "lettered postcode": addresses.LETTERED_POSTCODE,
     "ordinal": r"\d+(st|nd|rd|th|er|eme|º|ª|°)",
     "polish postcode": r"\d\d-\d{3}",
     "house": r"\d+-?[a-z]|\d+[a-z]?([-/]\d+[a-z]?)+|\d+bis",
-    "outward code": addresses.OUTWARD_CODE,
-    "inward code": addresses.INWARD_CODE,
+    "outward code": r"[a-z]{1,2}\d[a-z\d]?",
+    "inward code": r"\d[a-z][a-z\d]",
     "numbered unit": r"(#|apt\.?#?|unit|flat|ste\.?)([a-z]?-?\d.*|[a-z])",
     "unit": "#",
     "code": r".*\d.*",
 }
 _SHAPE = re.compile("|".join(f"(?P<shape{at}>{shape})" for at, shape in enumerate(_SHAPES.values())))
-_COUNTIES = "kent essex surrey sussex devon dorset cornwall somerset norfolk suffolk cumbria middlesex midlands"
+_COUNTIES = (
+    "kent essex surrey sussex devon dorset cornwall somerset norfolk suffolk cumbria middlesex midlands"
+)
 _WORDS_BY_TAG = {
     # Some words are of several sorts, and have tags of their own.
     "st": ["st", "dr"],
@@ -76,51 +86,52 @@ _TAG_OF_WORD = {word: tag for tag, words in reversed(_WORDS_BY_TAG.items()) for 
 
 # The model sees only tags, so one word stands for all those of its tag: Oak for the unknown words, 12 for
 # the short numbers, and so on. The layouts and their weights are model-written.
-_GRAMMAR = {
-    "address": "5*<line> | 6*<line> <comma> <american> | 4*<line> <comma> <british> | 6*<line> <comma> <european>"
-    "| 2*<line>, <CITY> <abroad> | <numbered> <CITY> | <reversed>",
-    "american": "6*<CITY> ,? <REGION> <POSTCODE> <abroad> | 2*<CITY> ,? <REGION> <abroad> | <CITY> ,? <POSTCODE>"
-    "| <CITY>, <REGION>, <POSTCODE> <abroad> | <CITY> ,? <REGION> ,? <BRITISH_POSTCODE> <abroad> | <POSTCODE>",
-    "british": "3*<CITY> ,? <BRITISH_POSTCODE> <abroad> | 2*<CITY> <comma> <COUNTY> ,? <BRITISH_POSTCODE> <abroad>"
-    "| 2*<DISTRICT>, <CITY> <county>? ,? <BRITISH_POSTCODE> <abroad> | <CITY>, <COUNTY> | <BRITISH_POSTCODE>",
-    "county": ", <COUNTY>",
-    "european": "8*<POSTCODE> <CITY> <abroad> | <POSTCODE> <CITY> <comma> <REGION> <abroad>"
-    "| <POSTCODE>, <CITY> <abroad> | <CITY>, <POSTCODE> <abroad>",
-    "reversed": "<POSTCODE>? <CITY>, <numbered> | <CITY> ,? <POSTCODE>, <numbered>",
-    "abroad": "2* | <comma> <COUNTRY>",
-    "comma": "2*, | ",
-    "line": "12*<numbered> | 4*<numbered> ,? <UNIT> | 3*<UNIT> ,? <numbered> | 2*<street> | <BUILDING>, <numbered>"
-    "| <UNIT> ,? <BUILDING>, <numbered> | <BUILDING>, <street> | 2*<BOX> <BOX_NUMBER> | <UNIT>",
-    "numbered": "9*<HOUSE> <STREET> | 2*<HOUSE> ,? <STREET_NAMED_LAST> | 2*<STREET_NAMED_LAST> ,? <HOUSE>"
-    "| 3*<STREET_NAMED_FIRST> <HOUSE> | <STREET> ,? <HOUSE>",
-    "street": "4*<STREET> | <STREET_NAMED_LAST> | <STREET_NAMED_FIRST>",
-    "HOUSE": "16*12 | 8*123 | 5*1234 | 2*12345 | 4*12a | 12 bis | 12 B | No 12 | D7 | 12-140 | 12x4z",
-    "STREET": "12*<named> <type> | 3*N <named> <type> | <named> <type> NW | 3*<named> | N? Oak? Route <number>",
-    "named": "10*<name> | 4*<name> <name> | <name> <name> <name>",
-    "name": "40*Oak | 5*5th | 2*Court | 2*Lake | 2*The | St | Ohio | York | Kent | Flat | Hall | Post | France | B"
-    "| North | Avenue | de | Oakweg | Box | Via",
-    "type": "8*Road | 4*St | 3*Avenue | 4*Close | Ct | Highway",
-    "STREET_NAMED_LAST": "<leading> <particles>? <foreign> <foreign>?",
-    "leading": "6*Rue | 2*Avenue | Route",
-    "particles": "2*de | 2*du | de la",
-    "foreign": "20*Oak | Saint | St | France | du Oak | 8 Oak",
-    "STREET_NAMED_FIRST": "5*Oakweg | 3*Oak Oak? Oakweg | 2*Oak Oak? | Am der? Oak | Oak Oakweg",
-    "UNIT": "10*Apt <number> | 3*#4 | Apt #4 | 2*5th Floor | Floor <number> | Fl 4 | Apt <number> ,? Floor 4",
-    "number": "6*12 | 3*123 | 1234 | 3*4B | 2*B | B4 | 4-B2",
-    "BUILDING": "3*<name> <name>? House | <name> Court | <name> <name>?",
-    "BOX": "4*PO Box | 2*Box | Post Office Box | P O Box",
-    "BOX_NUMBER": "12 | 123 | 1234 | 12345 | 12a",
-    "DISTRICT": "<town>",
-    "CITY": "<town>",
-    "town": "40*Oak | 8*Oak Oak | 6*San Oak | 2*New York | 2*North Oak | 2*St Oak | 2*Oak Grove | Ohio | Kent | York"
-    "| Oak upon Oak | Oak on Oak | La Oak | Le Oak | Oak Lake Oak? | Oak Oak Oak | Ohio Oak | Oakweg | Mexico Oak?",
-    "REGION": "20*NY | 2*CT | 2*FL | 2*LA | NE | 6*Ohio | 2*New York | North York | 4*Oak | Oak Oak | New South Wales"
-    "| New Mexico | West Ohio | South Australia | RM",
-    "COUNTY": "5*Kent | West Kent | Co Oak",
-    "COUNTRY": "10*France | 2*United States | United States of America | New Zealand | South Africa | DE | CA | FR",
-    "POSTCODE": "12*12345 | 5*1234 | 2*12345-6789 | 1234 AB | 1234 XY | 12-345 | 123 45",
-    "BRITISH_POSTCODE": "8*RG1 1AA | 2*RG11AA | N1 2ND | RG1",
-}
+_GRAMMAR = """
+address: 5*<line> | 6*<line> <comma> <american> | 4*<line> <comma> <british> | 6*<line> <comma> <european>
+    | 2*<line>, <CITY> <abroad> | <numbered> <CITY> | <reversed>
+american: 6*<CITY> ,? <REGION> <POSTCODE> <abroad> | 2*<CITY> ,? <REGION> <abroad> | <CITY> ,? <POSTCODE>
+    | <CITY>, <REGION>, <POSTCODE> <abroad> | <CITY> ,? <REGION> ,? <BRITISH_POSTCODE> <abroad> | <POSTCODE>
+british: 3*<CITY> ,? <BRITISH_POSTCODE> <abroad> | 2*<CITY> <comma> <COUNTY> ,? <BRITISH_POSTCODE> <abroad>
+    | 2*<DISTRICT>, <CITY> <county>? ,? <BRITISH_POSTCODE> <abroad> | <CITY>, <COUNTY> | <BRITISH_POSTCODE>
+county: , <COUNTY>
+european: 8*<POSTCODE> <CITY> <abroad> | <POSTCODE> <CITY> <comma> <REGION> <abroad>
+    | <POSTCODE>, <CITY> <abroad> | <CITY>, <POSTCODE> <abroad>
+reversed: <POSTCODE>? <CITY>, <numbered> | <CITY> ,? <POSTCODE>, <numbered>
+abroad: 2* | <comma> <COUNTRY>
+comma: 2*, | 1*
+line: 12*<numbered> | 4*<numbered> ,? <UNIT> | 3*<UNIT> ,? <numbered> | 2*<street> | <BUILDING>, <numbered>
+    | <UNIT> ,? <BUILDING>, <numbered> | <BUILDING>, <street> | 2*<BOX> <BOX_NUMBER> | <UNIT>
+numbered: 9*<HOUSE> <STREET> | 2*<HOUSE> ,? <STREET_NAMED_LAST> | 2*<STREET_NAMED_LAST> ,? <HOUSE>
+    | 3*<STREET_NAMED_FIRST> <HOUSE> | <STREET> ,? <HOUSE>
+street: 4*<STREET> | <STREET_NAMED_LAST> | <STREET_NAMED_FIRST>
+HOUSE: 16*12 | 8*123 | 5*1234 | 2*12345 | 4*12a | 12 bis | 12 B | No 12 | D7 | 12-140 | 12x4z
+STREET: 12*<named> <type> | 3*N <named> <type> | <named> <type> NW | 3*<named> | N? Oak? Route <number>
+named: 10*<name> | 4*<name> <name> | <name> <name> <name>
+name: 40*Oak | 5*5th | 2*Court | 2*Lake | 2*The | St | Ohio | York | Kent | Flat | Hall | Post | France | B
+    | North | Avenue | de | Oakweg | Box | Via
+type: 8*Road | 4*St | 3*Avenue | 4*Close | Ct | Highway
+STREET_NAMED_LAST: <leading> <particles>? <foreign> <foreign>?
+leading: 6*Rue | 2*Avenue | Route
+particles: 2*de | 2*du | de la
+foreign: 20*Oak | Saint | St | France | du Oak | 8 Oak
+STREET_NAMED_FIRST: 5*Oakweg | 3*Oak Oak? Oakweg | 2*Oak Oak? | Am der? Oak | Oak Oakweg
+UNIT: 10*Apt <number> | 3*#4 | Apt #4 | 2*5th Floor | Floor <number> | Fl 4 | Apt <number> ,? Floor 4
+number: 6*12 | 3*123 | 1234 | 3*4B | 2*B | B4 | 4-B2
+BUILDING: 3*<name> <name>? House | <name> Court | <name> <name>?
+BOX: 4*PO Box | 2*Box | Post Office Box | P O Box
+BOX_NUMBER: 12 | 123 | 1234 | 12345 | 12a
+DISTRICT: <town>
+CITY: <town>
+town: 40*Oak | 8*Oak Oak | 6*San Oak | 2*New York | 2*North Oak | 2*St Oak | 2*Oak Grove | Ohio | Kent
+    | York | Oak upon Oak | Oak on Oak | La Oak | Le Oak | Oak Lake Oak? | Oak Oak Oak | Ohio Oak | Oakweg
+    | Mexico Oak?
+REGION: 20*NY | 2*CT | 2*FL | 2*LA | NE | 6*Ohio | 2*New York | North York | 4*Oak | Oak Oak
+    | New South Wales | New Mexico | West Ohio | South Australia | RM
+COUNTY: 5*Kent | West Kent | Co Oak
+COUNTRY: 10*France | 2*United States | United States of America | New Zealand | South Africa | DE | CA | FR
+POSTCODE: 12*12345 | 5*1234 | 2*12345-6789 | 1234 AB | 1234 XY | 12-345 | 123 45
+BRITISH_POSTCODE: 8*RG1 1AA | 2*RG11AA | N1 2ND | RG1
+"""
 _EXAMPLES = 5000
 _REMEMBERED = {
     **{label: label for label in ("house", "district", "city")},
@@ -129,8 +140,10 @@ _REMEMBERED = {
 }
 
 # Most cells hold only a house number and a street, and need no parsing to be compared.
-_PLAIN = rf"(?i)^(\d+ )?[a-z]+( [a-z]+)?( ({'|'.join(addresses.ENGLISH_STREET_TYPES)}))?$"
-_UNIT_OR_BOX = rf"(?i)\b({'|'.join(sorted({*addresses.UNIT_WORDS, *addresses.FLOOR_WORDS, *addresses.BOX_WORDS}))})\b"
+_PLAIN = rf"(?i)^(\d+ )?[a-z]+( [a-z]+)?( ({'|'.join(addresses.ENGLISH_STREET_TYPES)}))?$|^$"
+_UNIT_OR_BOX = (
+    rf"(?i)\b({'|'.join(sorted({*addresses.UNIT_WORDS, *addresses.FLOOR_WORDS, *addresses.BOX_WORDS}))})\b"
+)
 
 
 def tag_of(word: str) -> str:
@@ -168,9 +181,12 @@ def written_address_parts(values: pa.Array) -> list[pa.Array]:
 def standardise_address(values: pa.Array) -> pa.Array:
     """Return each address with its parts in one order and spelling, as `PART_MARK` describes."""
     is_plain = pc.and_not(
-        pc.match_substring_regex(values, _PLAIN + "|^$"), pc.match_substring_regex(values, _UNIT_OR_BOX)
+        pc.match_substring_regex(values, _PLAIN), pc.match_substring_regex(values, _UNIT_OR_BOX)
     )
-    return change_where(addresses.standardise_street(values), pc.invert(is_plain), standardise_by_parsing, values)
+    is_unspaced = pc.match_substring_regex(values, addresses.UNSPACED)
+    standard = change_where(values, is_plain, addresses.standardise_street)
+    standard = change_where(standard, is_unspaced, partial(map_values, change=addresses.standardise_unspaced))
+    return change_where(standard, pc.invert(pc.or_(is_plain, is_unspaced)), standardise_by_parsing)
 
 
 def standardise_by_parsing(values: pa.Array) -> pa.Array:

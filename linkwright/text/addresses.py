@@ -1,5 +1,8 @@
 """The words in addresses, and the standard forms of streets, places and regions."""
 
+import re
+import unicodedata
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,14 +15,14 @@ PLAIN_STREET_TYPES = spelling_table(
 )
 ENGLISH_STREET_TYPES = PLAIN_STREET_TYPES | spelling_table(
     "ct court crt, pl place, cres crescent cr, cl close, ter terrace tce, cir circle, cct circuit, sq square,"
-    "way wy, trl trail, gdns gardens, gr grove, pde parade, plz plaza, loop, mews, fwy freeway, expy expressway,"
-    "tpke turnpike, esp esplanade"
+    "way wy, trl trail, gdns gardens, gr grove, pde parade, plz plaza, loop, mews, fwy freeway,"
+    "expy expressway, tpke turnpike, esp esplanade"
 )
 # These come before a street's name.
 LEADING_STREET_TYPES = spelling_table(
-    "rue, ave av avenida avda avinguda, blvd bd boul bulevar, rte route, chem chemin, imp impasse, allee, quai,"
-    "cours, calle, carrer, paseo, camino, ctra carretera, via, viale, corso, piazza, strada, rua, praca,"
-    "travessa, ul ulitsa ulica, aleja, prospekt, jl jalan"
+    "rue, ave av avenida avda avinguda, blvd bd boul bulevar, rte route, chem chemin, imp impasse, allee,"
+    "quai, cours, calle, carrer, paseo, camino, ctra carretera, via, viale, corso, piazza, strada, rua,"
+    "praca, travessa, ul ulitsa ulica, aleja, prospekt, jl jalan"
 )
 # These end a street's name, which is often one word with them.
 STREET_ENDINGS = (
@@ -43,10 +46,13 @@ ORDINALS = spelling_table(
     "1st first, 2nd second, 3rd third, 4th fourth, 5th fifth, 6th sixth, 7th seventh, 8th eighth, 9th ninth,"
     "10th tenth, 11th eleventh, 12th twelfth"
 )
-# The halves of a British or Canadian postcode, in lower case.
-OUTWARD_CODE, INWARD_CODE = r"[a-z]{1,2}\d[a-z\d]?", r"\d[a-z][a-z\d]"
+# A British or Canadian postcode, in lower case.
 LETTERED_POSTCODE = r"[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d"
+# An address with these letters is written without spaces, from the province down to the house.
+UNSPACED = r"[\p{Han}\p{Hangul}]"
 
+_HAN_NUMBER = re.compile("[〇一二三四五六七八九十]+")
+_HAN_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789")
 _PLACE_WORDS = COMPASS_POINTS | spelling_table("mt mount, ft fort, st saint sankt")
 _UNIT_SPELLINGS = ORDINALS | FLOOR_WORDS | dict.fromkeys(UNIT_WORDS | NUMBER_WORDS, "")
 _STREET_SPELLINGS = STREET_TYPES | _PLACE_WORDS | _UNIT_SPELLINGS
@@ -79,9 +85,10 @@ _CANADA = _codes_by_name(
 STATE_CODES = _AMERICA | _AUSTRALIA | _CANADA
 COUNTRY_CODES = _codes_by_name(
     "us usa/united states/united states of america,uk gb/united kingdom/great britain,ca canada,au australia,"
-    "nz new zealand,ie ireland,za south africa,in india,fr france,de germany/deutschland,at austria/osterreich,"
+    "nz new zealand,ie ireland,za south africa,in india,fr france,de germany/deutschland,"
     "ch switzerland/schweiz/suisse/svizzera,nl netherlands/the netherlands/nederland,lu luxembourg,"
-    "be belgium/belgie/belgique,es spain/espana,pt portugal,it italy/italia,se sweden/sverige,no norway/norge,"
+    "at austria/osterreich,no norway/norge,"
+    "be belgium/belgie/belgique,es spain/espana,pt portugal,it italy/italia,se sweden/sverige,"
     "dk denmark/danmark,fi finland/suomi,pl poland/polska,cz czechia/czech republic/cesko,gr greece,"
     "hu hungary/magyarorszag,ro romania,hr croatia/hrvatska,ru russia/rossiya,ua ukraine/ukrayina,"
     "tr turkey/turkiye,br brazil/brasil,mx mexico,ar argentina,cl chile,co colombia,jp japan,cn china,"
@@ -97,6 +104,17 @@ def standardise_street(values: pa.Array) -> pa.Array:
     return respell(parted, _STREET_SPELLINGS)
 
 
+def standardise_unspaced(address: str) -> str:
+    """Return a Chinese or Japanese address with its numbers in digits, so that 三丁目十二番 is as 3-12."""
+    in_digits = _HAN_NUMBER.sub(_as_digits, unicodedata.normalize("NFKC", address))
+    return fold(re.sub(r"(\d+)(?:丁目|番地|[番号號ノの])?", r" \1 ", in_digits))
+
+
+def _as_digits(number: re.Match[str]) -> str:
+    tens, ten, units = number[0].translate(_HAN_DIGITS).partition("十")
+    return (tens or "1") + (units or "0") if ten else tens
+
+
 def standardise_unit(values: pa.Array) -> pa.Array:
     """Return the code of each flat or house, which is the same for "Apt. 3B", "#3b" and "3 B"."""
     return standardise_code(respell(pc.replace_substring_regex(values, r"\.0$", ""), _UNIT_SPELLINGS))
@@ -104,7 +122,9 @@ def standardise_unit(values: pa.Array) -> pa.Array:
 
 def standardise_postcode(values: pa.Array) -> pa.Array:
     """Return each postcode without a country's letter before it, as in D-10115, or the +4 of a ZIP code."""
-    return standardise_code(pc.replace_substring_regex(values, r"^(\d{5})-\d{4}$|^[A-Z]{1,2}-(\d{4,5})$", r"\1\2"))
+    return standardise_code(
+        pc.replace_substring_regex(values, r"^(\d{5})-\d{4}$|^[A-Z]{1,2}-(\d{4,5})$", r"\1\2")
+    )
 
 
 def standardise_place(values: pa.Array) -> pa.Array:

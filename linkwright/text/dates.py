@@ -1,4 +1,4 @@
-"""Dates in any common spelling, as eight digits: year, month and day, with 00 for a part not given."""
+"""Dates in any common spelling, as eight digits: year, month and day, with zeros for a part not given."""
 
 import re
 from datetime import date, timedelta
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from linkwright.text.folding import romanise
 
 Order = Literal["day-first", "month-first"]
+NO_YEAR = "0000"
 
 # How month names begin in English, French, German, Dutch, Spanish, Italian and Portuguese.
 _MONTHS = [
@@ -24,7 +25,7 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 def standardise(values: pa.Array, order: Order | None = None) -> pa.Array:
-    """Each date as YYYYMMDD, or "" for what is no date. A mistyped date keeps its digits."""
+    """Return each date as YYYYMMDD, or "" for what is no date. A mistyped date keeps its digits."""
     values = values.cast(pa.large_string())
     values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     order = order or tell_order(values)[0]
@@ -38,7 +39,7 @@ def standardise(values: pa.Array, order: Order | None = None) -> pa.Array:
 
 
 def tell_order(values: pa.Array | list[str]) -> tuple[Order, bool]:
-    """Whether a column's day or month comes first, and whether that had to be assumed."""
+    """Return whether a column's day or month comes first, and whether that had to be assumed."""
     day_first = month_first = open_cases = 0
     distinct = pc.unique(pa.array(values, pa.large_string()) if isinstance(values, list) else values)
     for text in distinct.filter(pc.invert(pc.match_substring_regex(distinct, _ISO))).to_pylist():
@@ -54,9 +55,12 @@ def tell_order(values: pa.Array | list[str]) -> tuple[Order, bool]:
 
 
 def parse(text: str, order: Order) -> str:
+    """Return one date as `standardise` does."""
     numbers, month = _parts(text)
     if not numbers or max(map(len, numbers)) > 8:
         return ""
+    if birthday := _without_year(text, numbers, month, order):
+        return birthday
     if month is not None:
         year_first = len(numbers[0]) == 4 or len(numbers) == 1
         year, day = (numbers[0], numbers[1:2]) if year_first else (numbers[-1], numbers[:1])
@@ -69,14 +73,34 @@ def parse(text: str, order: Order) -> str:
         return "".join(numbers)
     if len(numbers[0]) > 2 or (int(numbers[0]) > 31 and len(numbers[2]) <= 2):
         return _digits(*numbers)
-    day_text, month_text = numbers[:2] if order == "day-first" else numbers[1::-1]
-    if int(day_text) <= 12 < int(month_text) <= 31:
-        day_text, month_text = month_text, day_text
+    day_text, month_text = _day_and_month(numbers, order)
     return _digits(numbers[2], month_text, day_text)
 
 
+def _without_year(text: str, numbers: list[str], month: int | None, order: Order) -> str:
+    """Return the digits of a date such as --07-28, 28 July or 28/07, or "" if the text is of another form."""
+    if in_vcard := re.fullmatch(r"\s*--(\d\d)-?(\d\d)\s*", text):
+        month_text, day_text = in_vcard.groups()
+    elif max(map(len, numbers)) > 2 or re.search(r"[^\W\d][-'’]\d\d\s*$", text):  # Jul-28 has a year.
+        return ""
+    elif month is not None and len(numbers) == 1:
+        month_text, day_text = str(month), numbers[0]
+    elif month is None and len(numbers) == 2:
+        day_text, month_text = _day_and_month(numbers, order)
+    else:
+        return ""
+    digits = _digits(NO_YEAR, month_text, day_text)
+    return digits if _is_day(digits[4:6], digits[6:]) else ""
+
+
+def _day_and_month(numbers: list[str], order: Order) -> tuple[str, str]:
+    """Return the first two numbers as the day and the month, against the `order` if only that can be."""
+    day, month = numbers[:2] if order == "day-first" else numbers[1::-1]
+    return (month, day) if int(day) <= 12 < int(month) <= 31 else (day, month)
+
+
 def is_valid(digits: str) -> bool:
-    """Whether a parsed date is whole and plausible."""
+    """Return whether a parsed date is whole and plausible."""
     return len(digits) == 8 and "1000" <= digits[:4] <= "2100" and _is_day(digits[4:6], digits[6:])
 
 
@@ -85,21 +109,14 @@ def _is_day(month: str, day: str) -> bool:
 
 
 def _parts(text: str) -> tuple[list[str], int | None]:
-    """The numbers in a date, and its month if that is named."""
+    """Return the numbers in a date, and its month if that is named."""
     text = _TIME.sub("", romanise(text).strip())
     named = _MONTH_NAME.search(text)
     numbers = _NUMBERS.findall(text)
     if len(numbers) == 1 and len(numbers[0]) in (6, 7, 8):
         digits = numbers[0] if len(numbers[0]) == 6 else numbers[0].zfill(8)
-        if (
-            (len(digits) == 6 and _is_day(digits[2:4], digits[4:]) and digits[:2] > "31")
-            or len(digits) == 6
-            or (
-                digits[4:6] in ("19", "20")
-                and _is_day(*sorted([digits[:2], digits[2:4]]))
-                and digits[2:4] <= "31"
-            )
-        ):
+        year_is_last = digits[4:6] in ("19", "20") and _is_day(*sorted([digits[:2], digits[2:4]]))
+        if len(digits) == 6 or year_is_last:
             numbers = [digits[:2], digits[2:4], digits[4:]]
     return numbers, named.lastindex if named else None
 

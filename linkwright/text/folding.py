@@ -49,13 +49,11 @@ def map_words(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
     return _rejoin(lists, map_values(lists.flatten(), change))
 
 
-def change_where(
-    values: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array], source: pa.Array | None = None
-) -> pa.Array:
-    """Return the values with the `chosen` ones replaced by `change` of them, or of those of `source`."""
+def change_where(values: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """Return the values with `change` applied to the `chosen` ones, which saves time where those are few."""
     if not chosen.true_count:
         return values
-    return pc.replace_with_mask(values, chosen, change((values if source is None else source).filter(chosen)))
+    return pc.replace_with_mask(values, chosen, change(values.filter(chosen)))
 
 
 def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) -> pa.Array:

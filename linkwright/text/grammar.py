@@ -1,9 +1,9 @@
 """Generating the parsed examples on which the name and address parsers are trained.
 
-A grammar gives each symbol its alternatives, parted by "|". Within one, `<symbol>` is expanded in turn, a
-comma is a comma, and anything else is a word. A symbol or a comma with "?" after it is left out half of the
-time. An alternative that starts with `5*` is five times as likely as one that doesn't. A symbol in capitals
-is a label, which all the words beneath it get in lower case.
+A rule starts on a new line with `symbol:`, and its alternatives are parted by "|". Within one, `<symbol>` is
+expanded in turn, a comma is a comma, and anything else is a word. A symbol or a comma with "?" after it is
+left out half of the time. An alternative that starts with `5*` has five times the usual weight, and one that
+is only a weight gives no words. The words beneath a symbol in capitals get it, in lower case, as their label.
 """
 
 import random
@@ -15,9 +15,10 @@ from linkwright.text.hmm import Example, LabelledWord
 _TOKEN = re.compile(r"<\w+>\??|,\??|[^\s,]+")
 
 
-def generate(grammar: dict[str, str], start: str, count: int) -> list[Example]:
+def generate(grammar: str, start: str, count: int) -> list[Example]:
     """Return examples of the symbol `start`. They are the same on every call."""
-    rules = {symbol: _alternatives(written) for symbol, written in grammar.items()}
+    _, *pieces = re.split(r"(?m)^(\w+):", grammar)
+    rules = dict(zip(pieces[::2], map(_alternatives, pieces[1::2]), strict=True))
     draw = random.Random(0).random  # The one method whose sequence Python promises never to change.
 
     def expand(symbol: str, label: str) -> Iterator[tuple[str, str]]:

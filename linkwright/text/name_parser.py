@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -28,7 +29,7 @@ _VIETNAMESE_MIDDLE_NAMES = "thi duc minh ngoc huu thanh thu quang xuan quoc cong
 _PATRONYMIC = re.compile(r"(?i)(вич|ьич|вна|ична|[oei]vna)$")  # A Latin -ovich is as often a surname.
 _WORDS_BY_TAG = {
     # Some words are of several sorts, and have tags of their own.
-    **{word: [word] for word in ("van", "le", "do", "ms", "md", "al", "of")},
+    **{word: [word] for word in ("van", "le", "do", "ms", "md", "al", "of", "family")},
     "junior": ["junior", "senior"],
     "title or name": names.TITLES_OR_NAMES,
     "suffix": [*names.GENERATIONS, *names.QUALIFICATIONS],
@@ -44,46 +45,48 @@ _TAG_OF_WORD = {word: tag for tag, words in reversed(_WORDS_BY_TAG.items()) for 
 
 # The model sees only tags, so one word stands for all those of its tag: Ann for the known given names, and
 # Zuri and Pellow for unknown words. The layouts and their weights are model-written.
-_GRAMMAR = {
-    "name": "12*<given_first> <ending> | 6*<surname_first> | 4*<couple> | 2*<vietnamese> | <slavic> | <short>",
-    "given_first": "8*<titled> <GIVEN> <MIDDLE>? <SURNAME> | <NEWBORN> <SURNAME>",
-    "surname_first": "8*<surnames>, <titled> <GIVEN> <MIDDLE>? <ending> | <surnames> <SUFFIX>, <GIVEN> <MIDDLE>?"
-    "| <TITLE> <surnames>, <GIVEN> <MIDDLE>? | <surnames>, <GIVEN> <MIDDLE>? ,? <TITLE> | <surnames>, <NEWBORN>"
-    "| <surnames>, <GIVEN> <OWN_MIDDLE>? <partner>",
-    "surnames": "3*<SURNAME> | <SURNAME> <SURNAME>",
-    "couple": "6*<titled> <GIVEN> <OWN_MIDDLE>? <partner> <SURNAME> | <GIVEN> <AND> <PARTNER_GIVEN>"
-    "| 2*<titled> <GIVEN> <OWN_SURNAME> <partner> <SURNAME> | <titled> <GIVEN> <SURNAME> <PARTNER_TITLE>",
-    "partner": "3*<AND> <PARTNER_GIVEN> | <AND> <PARTNER_GIVEN> <PARTNER_MIDDLE> | <AND> <TITLE> <PARTNER_GIVEN>",
-    "vietnamese": "<titled> <VIETNAMESE_SURNAME> ,? <VIETNAMESE_MIDDLE> <GIVEN>",
-    "slavic": "<GIVEN> <PATRONYMIC> <SURNAME> | 2*<SLAVIC_SURNAME> ,? <GIVEN> <PATRONYMIC>",
-    "short": "3*<TITLE> <SURNAME> | 2*<ALONE> | <ALONE>, <TITLE>",
-    "titled": "3* | <TITLE>",
-    "ending": "6* | <SUFFIX> | , <SUFFIX_AFTER_COMMA> | <SUFFIX>, <SUFFIX_AFTER_COMMA>",
-    "TITLE": "12*<title> | 2*<title> <title> | 3*Mr & <title>",
-    "title": "6*Mr | Ms | 2*Sir",
-    "GIVEN": "30*Ann | 20*Zuri | 8*J | 3*Minh | Md | Al | Van | Junior | Hoang | Mac | JD | Lady",
-    "MIDDLE": "5*<middle> | <middle> <middle> | <middle> <middle>? <middle>?",
-    "middle": "20*Ann | 20*Zuri | 20*B | 3*Thi | Hoang | Ma | Lord | Junior | de Ann | of",
-    "SURNAME": "16*<surname> | 3*<particle> <surname> | <particle> <particle> <surname>",
-    "surname": "45*Pellow | 20*Ann | 4*Nguyen | Hoang | 3*S | 2*Herr | Senior | Do | Le | Ma | Minh | Das | Boy | Иванович",
-    "particle": "5*de | 3*van | le | al",
-    "SUFFIX": "5*<suffix> | <suffix> <suffix>",
-    "suffix": "8*Jr | 3*MD | Junior",
-    "SUFFIX_AFTER_COMMA": "3*<letters> | <letters> ,? <letters>",
-    "letters": "6*<suffix> | 2*MA | DO | MS",
-    "NEWBORN": "4*Baby Boy? | 3*Baby Boy? A | Baby Boy? of <middle>",
-    "AND": "&",
-    "OWN_MIDDLE": "3*B | 2*Ann",
-    "OWN_SURNAME": "Pellow",
-    "PARTNER_TITLE": "& Mrs",
-    "PARTNER_GIVEN": "3*Ann | 2*Zuri | J",
-    "PARTNER_MIDDLE": "3*B | Ann | Zuri",
-    "VIETNAMESE_SURNAME": "4*Nguyen | 2*Hoang | Le | Do",
-    "VIETNAMESE_MIDDLE": "8*Thi | 4*Van | 2*Thi Ngoc | Thi Ann | Thi Zuri | Hoang",
-    "SLAVIC_SURNAME": "<surname>",
-    "ALONE": "9*<surname> | Md | Van | Al | Baby",
-    "PATRONYMIC": "Ivanovna",
-}
+_GRAMMAR = """
+name: 12*<given_first> <ending> | 6*<surname_first> | 4*<couple> | 2*<vietnamese> | <slavic> | 2*<short>
+given_first: 8*<titled> <GIVEN> <MIDDLE>? <SURNAME> | <NEWBORN> <SURNAME>
+surname_first: 8*<surnames>, <titled> <GIVEN> <MIDDLE>? <ending> | <surnames> <SUFFIX>, <GIVEN> <MIDDLE>?
+    | <TITLE> <surnames>, <GIVEN> <MIDDLE>? | <surnames>, <GIVEN> <MIDDLE>? ,? <TITLE>
+    | <surnames>, <NEWBORN> | <surnames>, <GIVEN> <OWN_MIDDLE>? <partner>
+surnames: 3*<SURNAME> | <SURNAME> <SURNAME>
+couple: 6*<titled> <GIVEN> <OWN_MIDDLE>? <partner> <SURNAME> | <GIVEN> <AND> <PARTNER_GIVEN>
+    | 2*<titled> <GIVEN> <OWN_SURNAME> <partner> <SURNAME> | <titled> <GIVEN> <SURNAME> <PARTNER_TITLE>
+partner: 3*<AND> <PARTNER_GIVEN> | <AND> <PARTNER_GIVEN> <PARTNER_MIDDLE> | <AND> <TITLE> <PARTNER_GIVEN>
+vietnamese: <titled> <VIETNAMESE_SURNAME> ,? <VIETNAMESE_MIDDLE> <GIVEN>
+slavic: <GIVEN> <PATRONYMIC> <SURNAME> | 2*<SLAVIC_SURNAME> ,? <GIVEN> <PATRONYMIC>
+short: 3*<TITLE> <SURNAME> | 2*<ALONE> | <ALONE>, <TITLE>
+titled: 3* | <TITLE>
+ending: 6* | <SUFFIX> | , <SUFFIX_AFTER_COMMA> | <SUFFIX>, <SUFFIX_AFTER_COMMA>
+TITLE: 12*<title> | 2*<title> <title> | 3*Mr & <title>
+title: 6*Mr | Ms | 2*Sir
+GIVEN: 90*Ann | 60*Zuri | 24*J | 9*Minh | 3*Md | 3*Al | 3*Hoang | 2*Junior | 2*Mac | 2*JD | 2*Lady | Van
+    | Le | Do
+MIDDLE: 5*<middle> | <middle> <middle> | <middle> <middle>? <middle>?
+middle: 20*Ann | 20*Zuri | 20*B | 3*Thi | Hoang | Ma | Lord | Junior | de Ann | of
+SURNAME: 16*<surname> | 3*<particle> <surname> | <particle> <particle> <surname>
+surname: 45*Pellow | 20*Ann | 4*Nguyen | Hoang | 3*S | 2*Herr | Senior | Do | Le | Ma | Minh | Das | Boy
+    | Иванович
+particle: 5*de | 3*van | le | al
+SUFFIX: 5*<suffix> | <suffix> <suffix>
+suffix: 8*Jr | 3*MD | Junior | & family
+SUFFIX_AFTER_COMMA: 3*<letters> | <letters> ,? <letters>
+letters: 6*<suffix> | 2*MA | DO | MS
+NEWBORN: 4*Baby Boy? | 3*Baby Boy? A | Baby Boy? of <middle>
+AND: &
+OWN_MIDDLE: 9*B | Ann
+OWN_SURNAME: 2*Pellow | Ann
+PARTNER_TITLE: & Mrs
+PARTNER_GIVEN: 3*Ann | 2*Zuri | J
+PARTNER_MIDDLE: 3*B | Ann | Zuri
+VIETNAMESE_SURNAME: 4*Nguyen | 2*Hoang | Le | Do
+VIETNAMESE_MIDDLE: 8*Thi | 4*Van | 2*Thi Ngoc | Thi Ann | Thi Zuri | Hoang
+SLAVIC_SURNAME: <surname>
+ALONE: 9*<surname> | Md | Van | Al | Baby
+PATRONYMIC: Ivanovna
+"""
 _EXAMPLES = 4000
 _REMEMBERED = {
     label: label for label in ("title", "given", "newborn", "and", "own_surname", *NAME_PARTS["surname"])
@@ -152,7 +155,7 @@ def standard_name_parts(full_names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Ar
 
     # One word alone is a surname, unless it is a well-known given name.
     known = pa.array([*names.full_forms(), *names.NEWBORN_WORDS], TEXT)
-    is_given = pc.and_(pc.equal(given, ""), pc.is_in(surname, known))
+    is_given = pc.and_(pc.is_in(surname, known), np.diff(parsed.starts) == 1)
     given, surname = pc.if_else(is_given, surname, given), pc.if_else(is_given, "", surname)
 
     # "J.R." is one word, which holds a middle initial.

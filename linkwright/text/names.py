@@ -57,6 +57,18 @@ SURE_NICKNAMES = spelling_table(
     "deborah deb debbie, barbara barb, patricia patty trish, rebecca becky, pamela pam, cynthia cindy,"
     "victoria vicky vicki, dorothy dot dottie, judith judy, abigail abby, amanda mandy, kimberly kimmy"
 )
+# What differs between the systems that write Cyrillic, Indian and Arabic names in Latin letters.
+_SAME_SOUNDS = {
+    "ph": "f",
+    "w": "v",
+    "x": "ks",
+    "ck|q": "k",
+    "[kg]h|g": "h",
+    "([bdstz])h": r"\1",
+    "[eijy]+": "i",
+    "[ou]+": "u",
+    "(a)a|(d)d|(f)f|(l)l|(m)m|(n)n|(r)r|(s)s|(t)t": r"\1\2\3\4\5\6\7\8\9",
+}
 
 
 def standardise_name(values: pa.Array) -> pa.Array:
@@ -117,6 +129,13 @@ def _first_of_couple(sexes: pa.Array) -> pa.Array:
 def generation(names: pa.Array) -> pa.Array:
     """Return Jr, Sr, III and the like, where a name has one."""
     return respell(names, GENERATIONS, only=True)
+
+
+def spelling_key(folded: pa.Array) -> pa.Array:
+    """Return a key that the romanisations of one name share, such as Heorhii and Georgiy."""
+    for written, plain in _SAME_SOUNDS.items():
+        folded = pc.replace_substring_regex(folded, written, plain)
+    return folded
 
 
 def main_form(names: pa.Array) -> pa.Array:

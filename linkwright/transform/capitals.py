@@ -2,12 +2,10 @@
 
 import re
 
-from linkwright.text.addresses import REGION_CODES
+from linkwright.text.addresses import LETTERED_POSTCODE, REGION_CODES
 
 # British, Canadian and Dutch postcodes have letters. Other countries' are digits.
-_POSTCODE = re.compile(
-    r"(?i:\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b|\b[a-z]\d[a-z] ?\d[a-z]\d\b)|\b\d{4} [A-Z]{2}\b(?!\.)"
-)
+_POSTCODE = re.compile(rf"\b(?i:{LETTERED_POSTCODE})\b|\b\d{{4}} [A-Z]{{2}}\b(?!\.)")
 _STREET_AFTER_NUMBER = re.compile(r"\d{4} (?:ST|DR|MT|FT|EL|LA|DE)")  # 1200 ST JOHN ST has no postcode.
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)", re.IGNORECASE)
 _ABBREVIATIONS = {
@@ -18,12 +16,12 @@ _MIXED_CASE = {"PHD": "PhD", "GMBH": "GmbH"}
 _REGIONS = {code.split()[-1].upper() for code in REGION_CODES.values()}
 # These are names, titles or words too, so they are taken for regions only where an address has its region.
 _ALSO_WORDS = {"AL", "CO", "CT", "DE", "HI", "IN", "LA", "MA", "ME", "MI", "MO", "MS", "MT", "OH", "ON", "OR"}
-_ALSO_WORDS |= {"SA", "US", "VIC"}
+_ALSO_WORDS |= {"ACT", "SA", "US", "VIC"}
 _ENDING_AFTER_APOSTROPHE = re.compile(r"(?<=\w)['’](?:S|T|Ll|Re|Ve)\b")
 
 
 def capitalised(text: str) -> str:
-    """The text as "12 McAdam St NW, London SW1A 2AA". A word of mixed case was typed with care, and stays."""
+    """Return text like "12 McAdam St NW, London SW1A 2AA". A word of mixed case stays as it was typed."""
     text = " ".join(text.split())
     postcodes = [found for found in _POSTCODE.finditer(text) if not _STREET_AFTER_NUMBER.fullmatch(found[0])]
     in_postcode = {place for found in postcodes for place in range(*found.span())}
@@ -63,7 +61,7 @@ def _word(word: str, where_region_goes: bool) -> str:
 
 
 def in_case_of(written: str, word: str) -> str:
-    """A lower-case word in the case of the one that it replaces."""
+    """Return a lower-case word in the case of the one that it replaces."""
     if written.isupper():
         return word.upper()
     return word.capitalize() if written[0].isupper() else word

@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal
 
+import phonenumbers
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -23,13 +24,13 @@ from linkwright.transform.street_types import with_short_street_type
 DecimalMark = Literal["point", "comma"]
 
 _REGION_CODES = REGION_CODES | {code: code for code in REGION_CODES.values()}
-_LONGEST_DATE = 60  # Characters, with a weekday and a time.
+_MAX_DATE_LENGTH = 60  # Characters, with a weekday and a time.
 
 
 def date_order(values: pa.Array) -> dates.Order:
-    """Whether a column's day or month comes first. A column that doesn't show it is refused."""
+    """Return whether a column's day or month comes first. A column that doesn't show it is refused."""
     order, assumed = dates.tell_order(
-        [text for text in values.unique().to_pylist() if len(text) <= _LONGEST_DATE]
+        [text for text in values.unique().to_pylist() if len(text) <= _MAX_DATE_LENGTH]
     )
     if assumed:
         raise InputError("its dates can be read both ways. Choose whether the day or the month comes first.")
@@ -41,11 +42,11 @@ def decimal_mark(values: pa.Array) -> DecimalMark:
 
 
 def iso_dates(values: pa.Array, order: dates.Order | None) -> pa.Array:
-    """YYYY-MM-DD, or "" for what is no whole day of the calendar."""
+    """Return YYYY-MM-DD, or "" for what is no whole day of the calendar."""
     order = order or date_order(values)
 
     def spelt(text: str) -> str:
-        digits = dates.parse(text, order) if len(text) <= _LONGEST_DATE else ""
+        digits = dates.parse(text, order) if len(text) <= _MAX_DATE_LENGTH else ""
         with suppress(ValueError):
             if dates.is_valid(digits):
                 return date.fromisoformat(digits).isoformat()
@@ -55,7 +56,7 @@ def iso_dates(values: pa.Array, order: dates.Order | None) -> pa.Array:
 
 
 def numbers(values: pa.Array, mark: DecimalMark | None = None) -> pa.Array:
-    """Plain decimals, or "" for what is not one number. `mark` is for those that can be read both ways."""
+    """Return plain decimals, or "" for what is not one number. `mark` settles those that read both ways."""
     distinct = values.dictionary_encode()
     read = plain_numbers(distinct.dictionary.to_pylist(), None if mark is None else mark == "comma")
     plain = [number and f"{Decimal(number):f}" for number in read]
@@ -71,14 +72,18 @@ def _region_code(region: str) -> str:
     return _REGION_CODES.get(name, "").upper()
 
 
-def _phones(values: pa.Array) -> pa.Array:
-    def change(phone: str) -> str:
-        if not re.fullmatch(r"\+?[\d\s()./-]{5,30}", phone := phone.strip().removesuffix(".0")):
-            return ""
-        # "+44 (0)20" shows a trunk code that is not dialled after the country's.
-        return re.sub(r"[^\d+]", "", phone.replace("(0)", "") if phone[0] == "+" else phone)
-
-    return map_values(values, change)
+def _phone_digits(phone: str) -> str:
+    """Return a phone number's digits, in the international E.164 form if it starts with a plus sign."""
+    phone = phone.strip().removesuffix(".0")
+    # Digits alone would lose an extension or a note, such as "evenings".
+    if not re.fullmatch(r"\+?[\d\s()./-]{5,30}", phone):
+        return ""
+    if not phone.startswith("+"):
+        return phonenumbers.normalize_digits_only(phone)
+    try:
+        return phonenumbers.format_number(phonenumbers.parse(phone), phonenumbers.PhoneNumberFormat.E164)
+    except phonenumbers.NumberParseException:
+        return ""
 
 
 def _sexes(values: pa.Array) -> pa.Array:
@@ -101,17 +106,15 @@ SPELLINGS: dict[str, tuple[str, Callable[[pa.Array], pa.Array]]] = {
     "number": ("Numbers as 1234.5", numbers),
     "number-point": ("Numbers as 1234.5, from 1,234.5", partial(numbers, mark="point")),
     "number-comma": ("Numbers as 1234.5, from 1.234,5", partial(numbers, mark="comma")),
-    "phone": ("Phone numbers as digits", _phones),
+    "phone": ("Phone numbers as digits", partial(map_values, change=_phone_digits)),
     "street": ("Street as St, Road as Rd", partial(map_values, change=with_short_street_type)),
     "region": ("States as codes", partial(map_values, change=_region_code)),
     "sex": ("Sex as M or F", _sexes),
-    "titles": ("Names without Mr, Dr and the like", partial(map_values, change=without_titles)),
-    "nicknames": (
-        "Bill as William, and other plain nicknames",
-        partial(map_values, change=with_full_given_names),
-    ),
+    "titles": ("Names without Mr, Dr and the like", without_titles),
+    "nicknames": ("Bill as William, and other plain nicknames", with_full_given_names),
 }
 
 
 def respelt(values: pa.Array, spelling: str) -> pa.Array:
+    """Return the values in one of the `SPELLINGS`, or as they were written where it can't read them."""
     return fill_blanks(SPELLINGS[spelling][1](values), pc.utf8_trim_whitespace(values))

@@ -16,7 +16,8 @@ from linkwright.tables.cells import TEXT, text, whole
 from linkwright.tables.limits import MAX_CELL_CHARACTERS, check_columns, long_cell
 from linkwright.tables.table import Table, name_key
 from linkwright.text import dates
-from linkwright.transform.address_parts import ADDRESS_PARTS, address_parts
+from linkwright.text.address_parser import ADDRESS_PARTS, written_address_parts
+from linkwright.text.name_parser import NAME_PARTS, written_name_parts
 from linkwright.transform.formats import (
     SPELLINGS,
     DecimalMark,
@@ -26,10 +27,9 @@ from linkwright.transform.formats import (
     numbers,
     respelt,
 )
-from linkwright.transform.name_parts import NAME_PARTS, name_parts
 
 MOST_STEPS = 40
-_AT_ONCE = 20_000  # Values split between reports of progress: about half a second.
+_AT_ONCE = 20_000  # Values split between reports of progress.
 _PREPARING = "Preparing the rows"
 Columns = dict[str, pa.Array]
 NewName = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]{1,200}$")]
@@ -50,7 +50,7 @@ class _OnColumn(Frozen):
         return False
 
     def settled(self, values: pa.Array) -> Self:
-        """An open step with that decided by these values, which are the whole column's."""
+        """Return the step with what it left open decided by these values, which are the whole column's."""
         return self
 
     def made(self, table: Table, progress: Progress) -> Columns:
@@ -74,18 +74,17 @@ class Split(_OnColumn):
         columns: list[list[pa.Array]] = [[] for _ in names]
         for start in range(0, len(distinct.dictionary), _AT_ONCE):
             progress.advance(start / len(distinct.dictionary), _PREPARING)
-            parts = map(split, distinct.dictionary.slice(start, _AT_ONCE).to_pylist())
-            for column, cells in zip(columns, zip(*parts, strict=True), strict=True):
-                column.append(pa.array(cells, TEXT))
+            for column, cells in zip(columns, split(distinct.dictionary.slice(start, _AT_ONCE)), strict=True):
+                column.append(cells)
         return {
             name: whole(pa.chunked_array(pieces, TEXT)).take(distinct.indices)
             for name, pieces in zip(names, columns, strict=True)
         }
 
 
-_SPLITS: dict[str, tuple[tuple[str, ...], Callable[[str], tuple[str, ...]]]] = {
-    "split-name": (NAME_PARTS, name_parts),
-    "split-address": (ADDRESS_PARTS, address_parts),
+_SPLITS: dict[str, tuple[tuple[str, ...], Callable[[pa.Array], list[pa.Array]]]] = {
+    "split-name": (tuple(NAME_PARTS), written_name_parts),
+    "split-address": (tuple(ADDRESS_PARTS), written_address_parts),
 }
 
 
@@ -177,7 +176,8 @@ class Flag(_OnColumn):
             f"{side} {bound}" for side, bound in (("below", self.lowest), ("above", self.highest)) if bound
         ]
         faults = " or ".join([*bounds, f"not a {self.holds}"])
-        return f"Flag {'and clear ' * self.clear}{self.column} where it is {faults}"
+        verb = "Flag and clear" if self.clear else "Flag"
+        return f"{verb} {self.column} where it is {faults}"
 
     @property
     def is_open(self) -> bool:
@@ -204,13 +204,11 @@ class Flag(_OnColumn):
         return {self.column: cells, f"{self.column}_flag": flags}
 
     def _read(self, cells: pa.Array) -> np.ndarray:
-        """Numbers that sort as the values do, and NaN for the rest."""
-        is_date = self.holds == "date"
-        read = (
-            pc.replace_substring(iso_dates(cells, self.order), "-", "")
-            if is_date
-            else numbers(cells, self.mark)
-        )
+        """Return numbers that sort as the values do, and NaN for the rest."""
+        if self.holds == "date":
+            read = pc.replace_substring(iso_dates(cells, self.order), "-", "")
+        else:
+            read = numbers(cells, self.mark)
         return pc.if_else(pc.equal(read, ""), "nan", read).cast(pa.float64()).to_numpy()
 
     def _bound(self, bound: str) -> float:
@@ -227,7 +225,7 @@ Step = Annotated[Split | Join | Rename | Remove | Standardise | Flag, Field(disc
 
 
 def reshape(table: Table, steps: Sequence[Step], progress: Progress = SILENT) -> Table:
-    """The table after each step in turn. An `InputError` names the step that can't be taken."""
+    """Return the table after each step in turn. An `InputError` names the step that can't be taken."""
     for number, step in enumerate(steps):
         progress.advance(number / len(steps), _PREPARING)
         with blamed_on(step, number):
@@ -245,17 +243,17 @@ def blamed_on(step: Step, number: int) -> Iterator[None]:
 
 
 def _after(table: Table, step: Step, progress: Progress) -> Table:
+    """Return the table with the step's new columns in the place of the first one that it replaces."""
     for name in step.replaced:
-        table.column(name)
+        table.column(name)  # Refuses a column that isn't there.
     gone = [table.find(name) for name in step.replaced]
     made = step.made(table, progress)
-    columns = [
-        column
-        for name in table.columns
-        for column in (
-            made.items() if name == gone[0] else [] if name in gone else [(name, table.cells[name])]
-        )
-    ]
+    columns: list[tuple[str, pa.Array]] = []
+    for name in table.columns:
+        if name == gone[0]:
+            columns += made.items()
+        elif name not in gone:
+            columns.append((name, table.cells[name]))
     keys = [name_key(name) for name, _ in columns]
     if clash := next((name for name in made if keys.count(name_key(name)) > 1), None):
         raise InputError(f"there is already a column {clash}. Rename one of them.")

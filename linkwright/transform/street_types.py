@@ -1,29 +1,23 @@
 """Shortening the word that says what type of street an address is on, and no other word."""
 
-from linkwright.text.addresses import STREET_TYPES
+from linkwright.text.addresses import ENGLISH_STREET_TYPES, PLAIN_STREET_TYPES
 from linkwright.transform.capitals import in_case_of
-
-# Seldom anything but a street's type.
-_PLAIN_TYPES = {"st", "rd", "ave", "dr", "ln", "blvd", "hwy", "pkwy"}
-# Comparing takes these for the English words. An address that is kept must stay in its own language.
-_NOT_ENGLISH_TYPES = {"saint", "str", "strasse", "straat", "avenida", "av", "bd", "ul", "ulitsa", "ulica"}
-_SHORT_FORMS = {word: short for word, short in STREET_TYPES.items() if word not in _NOT_ENGLISH_TYPES}
 
 
 def with_short_street_type(address: str) -> str:
-    """From "12 Court Road, Elk Grove" to "12 Court Rd, Elk Grove"."""
+    """Turn "12 Court Road, Elk Grove" into "12 Court Rd, Elk Grove". Other languages' words stay."""
     lines = [line.split() for line in address.split(",")]
     if found := _street_type(lines):
         words, place = found
         written = words[place].rstrip(".")
-        words[place] = in_case_of(written, _SHORT_FORMS[written.lower()])
+        words[place] = in_case_of(written, ENGLISH_STREET_TYPES[written.lower()])
     return ", ".join(" ".join(words) for words in lines).strip()
 
 
 def _street_type(lines: list[list[str]]) -> tuple[list[str], int] | None:
-    """The line that names the street, and the place of the street's type in it."""
+    """Return the line that names the street, and the place of the street's type in it."""
     for words in lines:
-        plain = [place for place in _candidates(words) if _short_form(words[place]) in _PLAIN_TYPES]
+        plain = [place for place in _candidates(words) if _short_form(words[place]) in PLAIN_STREET_TYPES]
         # St and Dr before another word may be Saint and Doctor, as in "Main Street St Albans".
         certain = [
             p for p in plain if p == len(words) - 1 or words[p].rstrip(".").lower() not in ("st", "dr")
@@ -39,7 +33,7 @@ def _street_type(lines: list[list[str]]) -> tuple[list[str], int] | None:
 
 
 def _candidates(words: list[str]) -> list[int]:
-    """The places of the street types that follow a name. In "12 The Avenue", Avenue is the name."""
+    """Return the places of the street types that follow a name. In "12 The Avenue", Avenue is the name."""
     return [
         place
         for place in range(1, len(words))
@@ -50,9 +44,9 @@ def _candidates(words: list[str]) -> list[int]:
 
 
 def _is_house(word: str) -> bool:
-    """Whether this is a house number, such as 12 or 221b, and not a street's name, such as 5th."""
+    """Return whether this is a house number, such as 12 or 221b, and not a street's name, such as 5th."""
     return word[0].isdigit() and not word.lower().endswith(("st", "nd", "rd", "th"))
 
 
 def _short_form(word: str) -> str | None:
-    return _SHORT_FORMS.get(word.rstrip(".").lower())
+    return ENGLISH_STREET_TYPES.get(word.rstrip(".").lower())

@@ -8,7 +8,7 @@ import pytest
 
 import linkwright
 from linkwright.schema import COLUMN_TYPES
-from linkwright.text import names
+from linkwright.text.name_parser import standard_name_parts
 from tests.auto.lists import crowd, entities, pattern, typo
 
 
@@ -59,7 +59,7 @@ def test_phone_numbers_of_other_areas_differ(numbers):
     ],
 )
 def test_a_qualification_is_no_surname(written, parts):
-    assert [part[0].as_py() for part in names.split_name(pa.array([written], pa.large_string()))] == parts
+    assert [part[0].as_py() for part in standard_name_parts(pa.array([written], pa.large_string()))] == parts
 
 
 def test_a_surname_column_loses_its_qualifications():

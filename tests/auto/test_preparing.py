@@ -14,8 +14,9 @@ from linkwright.schema.notes import column_notes
 from linkwright.schema.schema import choose_columns
 from linkwright.spec import Column, Spec
 from linkwright.tables.read import from_frame
-from linkwright.text import dates, names
+from linkwright.text import dates
 from linkwright.text.folding import fold, respell
+from linkwright.text.name_parser import standard_name_parts, with_commas
 from linkwright.text.tfidf import Vectors, cosines
 from tests.auto.lists import crowd
 
@@ -83,14 +84,14 @@ def test_day_and_month_order_is_told_by_column(written, expected):
     ],
 )
 def test_a_full_name_is_split(name, parts):
-    assert [part[0].as_py() for part in names.split_name(texts(name))] == parts
+    assert [part[0].as_py() for part in standard_name_parts(texts(name))] == parts
 
 
 @pytest.mark.parametrize(
     "name", ["van der Berg Laura M", "Dr. van der Berg Laura M.", "van der Berg, Laura M"]
 )
 def test_a_name_is_split_with_its_surname_first(name):
-    parts = names.split_name(names.with_commas(texts(name), "surname-first"))
+    parts = standard_name_parts(with_commas(texts(name), "surname-first"))
     assert [part[0].as_py() for part in parts] == ["laura", "m", "van der berg"]
 
 

@@ -10,9 +10,9 @@ from datasets.models import Dataset
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
 from linkwright.transform.formats import respelt
-from linkwright.transform.name_parts import name_parts
 from linkwright.transform.settling import keeps_column
 from linkwright.transform.steps import Rename, Standardise
+from tests.text.parts import name_parts
 
 RESPELT = {
     "titles": {

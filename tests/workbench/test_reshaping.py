@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from linkwright.errors import InputError
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
-from linkwright.transform.address_parts import address_parts
 from linkwright.transform.formats import SPELLINGS, respelt
-from linkwright.transform.name_parts import name_parts
 from linkwright.transform.steps import Flag, Join, Remove, Rename, Split, Standardise, reshape
+from tests.text.parts import address_parts, name_parts
 
 
 def after(*steps, **columns):

@@ -1,32 +1,14 @@
 """An address and its parts."""
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from linkwright.levels import kernels
-from linkwright.levels.comparison import (
-    ALIKE,
-    CLOSE,
-    DIFFERENT,
-    EXACT,
-    PART,
-    SWAPPED,
-    TYPO,
-    VARIANT,
-    Comparison,
-)
-from linkwright.levels.comparison import ComparisonLevel as Level
-from linkwright.levels.standard import CODES, WORDS, by_kernel
+from linkwright.levels.addresses import ADDRESSES
+from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
+from linkwright.levels.standard import CODES, WORDS
 from linkwright.schema.column_type import ColumnType, Recogniser, no_parts
 from linkwright.schema.sample import Sample
-from linkwright.text.addresses import STREET_WORDS, standardise_address, standardise_place, standardise_region
-from linkwright.text.codes import standardise_code
+from linkwright.text import addresses
+from linkwright.text.address_parser import standardise_address
 
-_POSTCODE = r"(?i)[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}|\d{5}-\d{4}"
-
-
-def _standardise_postcode(values: pa.Array) -> pa.Array:
-    return standardise_code(pc.replace_substring_regex(values, r"^(\d{5})-\d{4}$", r"\1"))
+_POSTCODE = rf"(?i){addresses.LETTERED_POSTCODE}|\d{{4}} ?[a-z]{{2}}|\d{{5}}-\d{{4}}"
 
 
 def _is_numeric_postcodes(sample: Sample) -> bool:
@@ -34,7 +16,9 @@ def _is_numeric_postcodes(sample: Sample) -> bool:
 
 
 def _is_streets(sample: Sample) -> bool:
-    return sample.share(lambda words: 1 < len(words) < 12 and STREET_WORDS.intersection(words)) > 0.5
+    return (
+        sample.share(lambda words: 1 < len(words) < 12 and addresses.STREET_WORDS.intersection(words)) > 0.5
+    )
 
 
 POSTCODE = ColumnType(
@@ -48,7 +32,7 @@ POSTCODE = ColumnType(
         Recogniser(60, lambda sample: sample.matching(_POSTCODE) > 0.6),
         Recogniser(80, _is_numeric_postcodes),
     ),
-    standardise=_standardise_postcode,
+    standardise=addresses.standardise_postcode,
     placeholder_pattern=r"^(9{5,}|zz99.*)$",
     comparison=CODES,
     min_frequency=1e-4,
@@ -62,7 +46,7 @@ PLACE = ColumnType(
     rank=50,
     header=r"(?<![aio])city|town|suburb|(?<!re)place|locality|village|municip|\bort\b|(wohn|geburts)ort|stadt|"
     r"ville|ciudad|citta|cidade|plaats|gorod|comun|lieu|county|district|borough|城市",
-    standardise=standardise_place,
+    standardise=addresses.standardise_place,
     comparison=WORDS,
     min_frequency=1e-3,
     keeps_meaning=True,
@@ -73,7 +57,7 @@ REGION = ColumnType(
     role="place",
     rank=60,
     header=r"\bstate\b|provin|region|country|\bland$|bundesland|\bpays$|\bpais$|estado",
-    standardise=standardise_region,
+    standardise=addresses.standardise_region,
     blocking_parts=no_parts,
     comparison=WORDS,
     min_frequency=0.01,
@@ -84,36 +68,41 @@ HOUSE_NUMBER = ColumnType(
     title="House number",
     role="place",
     rank=110,
-    header=r"(house|street|building|flat|unit|apt) ?(no|nr|num|number)\b|h(aus|uis)n|^(apt|unit|apartment)$",
+    header=r"(house|street|building) ?(no|nr|num|number)\b|h(aus|uis)n",
     fits=Sample.has_digits,
-    standardise=standardise_code,
+    standardise=addresses.standardise_unit,
     blocking_parts=no_parts,
     comparison=CODES,
     min_frequency=2e-3,
+)
+UNIT = ColumnType(
+    name="unit",
+    title="Flat or unit",
+    role="place",
+    rank=111,
+    header=r"(flat|unit|apt|apartment|suite) ?(no|nr|num|number)\b|^(flat|unit|apt|apartment|suite| )+$",
+    fits=Sample.has_digits,
+    standardise=addresses.standardise_unit,
+    blocking_parts=no_parts,
+    # Flats 1A and 1B are neighbours, and hardly ever a slip.
+    comparison=Comparison(
+        {EXACT: ComparisonLevel("same", 0.97, 0.05, 2), DIFFERENT: ComparisonLevel("different", 0.03, 1)},
+        by_equality,
+    ),
+    min_frequency=0.02,
 )
 ADDRESS = ColumnType(
     name="address",
     title="Street address",
     role="place",
     rank=120,
-    header=r"add?res|\baddr|street|stras+e|straat|\brue\b|calle|direcc|domicil|indirizzo|endereco|anschrift|地址",
+    header=r"add?res|\baddr|street|^road( name)?$|stras+e|straat|\brue\b|calle|direcc|domicil|"
+    r"indirizzo|endereco|anschrift|地址|住所|所在地|주소",
     recognisers=(Recogniser(100, _is_streets),),
     standardise=standardise_address,
     identifying=1,
-    comparison=Comparison(
-        {
-            EXACT: Level("same", 0.7, 1e-5, 2),
-            TYPO: Level("same but for spelling", 0.15, 1e-5, 2),
-            PART: Level("one within the other", 0.05, 1e-4, 2),
-            CLOSE: Level("same street, number one digit apart", 0.02, 2e-4, 2),
-            VARIANT: Level("same street, other number", 0.01, 1e-3, 2),
-            ALIKE: Level("a little alike", 0.02, 2e-3, 1),
-            SWAPPED: Level("in the other column", 0.01, 1e-5, 1),
-            DIFFERENT: Level("different", 0.04, 1),
-        },
-        by_kernel(kernels.ADDRESS),
-    ),
+    comparison=ADDRESSES,
     swap_group="address",
     keeps_meaning=True,
 )
-ADDRESS_PARTS = (HOUSE_NUMBER, ADDRESS, PLACE, REGION, POSTCODE)
+ADDRESS_PARTS = (HOUSE_NUMBER, UNIT, ADDRESS, PLACE, REGION, POSTCODE)

@@ -7,11 +7,12 @@ import pyarrow.compute as pc
 
 from linkwright.levels import kernels
 from linkwright.levels.comparison import ALIKE, DIFFERENT, PART, ComparisonLevel
+from linkwright.levels.several_values import by_best_pair
 from linkwright.levels.standard import CODES, by_kernel
 from linkwright.schema.column_type import ColumnType, Recogniser
 from linkwright.schema.sample import Sample
 from linkwright.schema.types.identifier import PLACEHOLDER_CODES
-from linkwright.text.codes import standardise_phone
+from linkwright.text.contacts import standardise_email, standardise_phone
 
 _PHONE = r"(?=(\D*\d){9})(\+|\(|0|\d+[ .-]\d+[ .-])[\d ()./-]{6,18}"
 _INTERNET_ADDRESSES = replace(
@@ -25,10 +26,6 @@ _INTERNET_ADDRESSES = replace(
 )
 
 
-def _standardise_email(values: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(pc.utf8_lower(values), r"^.*<|>$|^mailto:|\s+|\+[^@]*", "")
-
-
 def _standardise_website(values: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.utf8_lower(values), r"^\s*(https?://)?(www\.)?|[/\s]+$", "")
 
@@ -40,12 +37,12 @@ EMAIL = ColumnType(
     rank=10,
     header=r"e ?mail|\bmail$|courriel|correo",
     fits=lambda sample: sample.matching(r".*@.*") > 0.3,
-    recognisers=(Recogniser(10, lambda sample: sample.matching(r"\S+@\S+\.\S+") > 0.6),),
-    standardise=_standardise_email,
+    recognisers=(Recogniser(10, lambda sample: sample.matching(r"\S+@\S+\.\S+([\s,;|/]+\S+@\S+)*") > 0.6),),
+    standardise=standardise_email,
     placeholder_pattern=r"^(no[._-]?(ne|e?mail|reply|body)?|unknown|n/?a|test|null|x+|dummy|refused)@|^[^@]{0,7}$",
     is_nearly_unique=True,
     identifying=2,
-    comparison=_INTERNET_ADDRESSES,
+    comparison=by_best_pair(_INTERNET_ADDRESSES),
     swap_group="email",
     swapped_level=PART,
 )
@@ -71,7 +68,7 @@ PHONE = ColumnType(
     placeholder_pattern=PLACEHOLDER_CODES + r"|^\d{1,4}$",
     is_nearly_unique=True,
     identifying=1,
-    comparison=CODES,
+    comparison=by_best_pair(CODES),
     swap_group="phone",
     swapped_level=PART,
     keeps_meaning=True,

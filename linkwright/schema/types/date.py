@@ -13,6 +13,7 @@ from linkwright.levels.comparison import (
     CLOSE,
     DIFFERENT,
     EXACT,
+    INITIAL,
     PART,
     SWAPPED,
     TYPO,
@@ -27,10 +28,11 @@ from linkwright.schema.types.number import NUMBER
 from linkwright.text import dates
 
 _NEW_YEAR_FREQUENCY = 5e-3  # 1 January is what is written for a birthday that nobody knows.
+_PARTIAL_DATE = r"\d{4}(\D\d\d?)?|--\d\d-?\d\d|\d\d?[/.]\d\d?\.?|\d\d?\W+[^\W\d]{3,}|[^\W\d]{3,} \d\d?"
 
 
 def _fits(sample: Sample) -> bool:
-    return len(sample.years) > 0.3 * len(sample.cells) or sample.matching(r"\d{4}(\D\d\d?)?") > 0.5
+    return len(sample.years) > 0.3 * len(sample.cells) or sample.matching(_PARTIAL_DATE) > 0.5
 
 
 def _is_dates(sample: Sample) -> bool:
@@ -45,8 +47,11 @@ def _is_births(sample: Sample) -> bool:
     return late - early >= 15 and middle < date.today().year - 15
 
 
-def _new_year_frequency(values: pa.Array) -> np.ndarray:
-    return _NEW_YEAR_FREQUENCY * pc.ends_with(values, "0101").to_numpy(zero_copy_only=False)
+def _vague_frequency(values: pa.Array) -> np.ndarray:
+    """Return how many more people share each date because it is 1 January, or has no year."""
+    is_new_year = pc.ends_with(values, "0101").to_numpy(zero_copy_only=False)
+    has_no_year = pc.starts_with(values, dates.NO_YEAR).to_numpy(zero_copy_only=False)
+    return _NEW_YEAR_FREQUENCY * is_new_year + has_no_year / 365
 
 
 DATE = ColumnType(
@@ -60,7 +65,7 @@ DATE = ColumnType(
     parse=lambda cells, column: dates.standardise(cells, column.date_order),
     standardise=lambda digits: digits,
     order="date_order",
-    placeholder_pattern=r"^(0000|0001|9999)|^(1900|1901|1800|1753)0101$|^1899123[01]$|^11111111$",
+    placeholder_pattern=r"^0000(00|..00|0101|.?.?.?$)|^(0001|9999)|^(1900|1901|1800|1753)0101$|^1899123[01]$|^11111111$",
     blocking_parts=lambda values: [values.hashes(0, 4), values.hashes(4, 8)],
     comparison=Comparison(
         {
@@ -68,6 +73,7 @@ DATE = ColumnType(
             TYPO: Level("one digit apart", 0.06, 2e-3, 1),
             VARIANT: Level("day and month swapped", 0.02, 1e-4, 1),
             PART: Level("same year, no day given", 0.015, 5e-4, 1),
+            INITIAL: Level("same day and month, no year given", 0.005, 2e-5, 1, min_factor=50),
             SWAPPED: Level("another day, month or year", 0.006, 4e-3),
             CLOSE: Level("two digits apart", 0.004, 0.02),
             ALIKE: Level("within a year", 0.004, 0.02, 1),
@@ -91,7 +97,7 @@ BIRTH_DATE = replace(
     is_nearly_unique=True,
     identifying=1,
     min_frequency=4e-5,
-    extra_frequency=_new_year_frequency,
+    extra_frequency=_vague_frequency,
     says_more="",
 )
 BIRTH_PART = replace(

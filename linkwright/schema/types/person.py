@@ -8,11 +8,12 @@ import pyarrow as pa
 from linkwright.core.strings import Strings
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
 from linkwright.levels.constraints import MaxRatio
-from linkwright.levels.given_names import GIVEN_NAMES
+from linkwright.levels.given_names import GIVEN_NAMES, SURNAMES
 from linkwright.levels.standard import WORDS
 from linkwright.schema.column_type import ColumnType, DerivedField, Recogniser, no_parts
 from linkwright.schema.sample import Sample
 from linkwright.text import names
+from linkwright.text.name_parser import standard_name_parts, with_commas
 
 PLACEHOLDER_NAMES = [
     ("john", "doe"),
@@ -43,7 +44,7 @@ def _given_name_parts(values: Strings) -> list[np.ndarray]:
 
 
 def _name_parts(full_names: pa.Array) -> list[tuple[ColumnType, pa.Array]]:
-    return list(zip(NAME_PARTS, names.split_name(full_names), strict=True))
+    return list(zip(NAME_PARTS, standard_name_parts(full_names), strict=True))
 
 
 SEX = ColumnType(
@@ -81,7 +82,7 @@ MIDDLE_NAME = ColumnType(
     title="Middle name",
     role="given",
     rank=150,
-    header=r"middle|\bmname|^mi$|second name|\bmidl|initials?$",
+    header=r"middle|\bmname|^mi$|second name|\bmidl|initials?$|patronym|otchestvo",
     standardise=names.standardise_name,
     placeholder_words=_NO_GIVEN_NAMES,
     comparison=WORDS,
@@ -101,7 +102,7 @@ GIVEN_NAME = ColumnType(
     fits=Sample.is_not_codes,
     recognisers=(Recogniser(120, lambda sample: sample.length < 1.4 and sample.given_names > 0.4),),
     if_repeated=MIDDLE_NAME,
-    standardise=names.standardise_name,
+    standardise=names.standardise_given_name,
     derived=(_SEX_OF_TITLE,),
     placeholder_words=_NO_GIVEN_NAMES,
     identifying=1,
@@ -124,7 +125,7 @@ SURNAME = ColumnType(
     derived=(_GENERATION_OF_NAME,),
     placeholder_words=(),  # Null and Na are surnames.
     identifying=1,
-    comparison=WORDS,
+    comparison=SURNAMES,
     swap_group="name",
     m_constraints=(_FEW_RENAMED,),
     min_frequency=2e-4,
@@ -140,7 +141,7 @@ FULL_NAME = ColumnType(
     r"\b(first|given).*(last|sur)|nom complet|nombre completo|^fio$|姓名",
     fits=Sample.is_not_codes,
     recognisers=(Recogniser(130, _is_full_names),),
-    parse=lambda cells, column: names.with_commas(cells, column.name_order),
+    parse=lambda cells, column: with_commas(cells, column.name_order),
     standardise=names.standardise_name,
     order="name_order",
     parts=_name_parts,

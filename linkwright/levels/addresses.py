@@ -1,0 +1,128 @@
+"""The comparison of addresses: first by house number and street, and then by unit, town and postcode."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.process import cpdist
+
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.strings import Strings
+from linkwright.levels import kernels
+from linkwright.levels.comparison import (
+    ALIKE,
+    CLOSE,
+    DIFFERENT,
+    EXACT,
+    INITIAL,
+    MISSING,
+    NAMESAKE,
+    PART,
+    SWAPPED,
+    TYPO,
+    VARIANT,
+    CompareCodes,
+    ComparedValues,
+    Comparison,
+    level_of,
+    outcomes_of,
+)
+from linkwright.levels.comparison import ComparisonLevel as Level
+from linkwright.levels.standard import by_kernel
+from linkwright.tables.cells import text
+from linkwright.text.address_parser import PART_MARK
+from linkwright.text.addresses import UNSPACED
+from linkwright.text.folding import fold_all
+
+OTHER_UNIT, OTHER_TOWN = INITIAL, NAMESAKE
+# The shares of the shorter address's characters that the other has in the same order.
+_MIN_SHARE_IF_SAME, _MIN_SHARE_IF_ALIKE = 0.8, 0.5
+_MIN_CHARACTERS = 4  # Fewer than these name only a town.
+
+# Takes the codes of two arrays of values, and returns each pair's level.
+LevelsOf = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def _prepare(values: ComparedValues) -> CompareCodes:
+    addresses = values.strings.arrow()
+    has_parts = pc.match_substring(addresses, PART_MARK).true_count > 0
+    levels_of = _by_parts(addresses) if has_parts else _by_kernel(kernels.ADDRESS, values.strings)
+    is_unspaced = pc.match_substring_regex(addresses, UNSPACED).to_numpy(zero_copy_only=False)
+
+    def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        levels = levels_of(x, y)
+        if len(at := np.flatnonzero(is_unspaced[x] & is_unspaced[y])):
+            levels[at] = _by_characters(addresses.take(x[at]), addresses.take(y[at]))
+        return outcomes_of(levels, x, y)
+
+    return compare
+
+
+def _by_kernel(kernel: int, strings: Strings) -> LevelsOf:
+    compare = by_kernel(kernel)(ComparedValues(strings))
+    return lambda x, y: level_of(compare(x, y))
+
+
+def _by_parts(addresses: pa.Array) -> LevelsOf:
+    parts = pc.split_pattern(pc.binary_join_element_wise(addresses, text(""), text(PART_MARK * 3)), PART_MARK)
+    columns = [EncodedColumn.of(pc.list_element(parts, at)) for at in range(4)]
+    part_kernels = (kernels.ADDRESS, kernels.CODE, kernels.ADDRESS, kernels.CODE)
+    comparers = [_by_kernel(kernel, each.values) for kernel, each in zip(part_kernels, columns, strict=True)]
+    as_wholes = _by_kernel(kernels.ADDRESS, Strings.of(fold_all(addresses)))
+    _, has_unit, has_town, has_postcode = (column.filled for column in columns)
+    has_place = has_town | has_postcode
+
+    def levels_of(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        line, unit, town, postcode = (
+            compare(each.codes[x], each.codes[y]) for compare, each in zip(comparers, columns, strict=True)
+        )
+        levels = np.where(line == EXACT, TYPO, line)
+        levels[(levels == TYPO) & ((has_unit[x] != has_unit[y]) | (has_place[x] != has_place[y]))] = PART
+
+        # The parser may have put a word in the street of one address, and in the town or unit of the other.
+        at = np.flatnonzero(np.isin(levels, [PART, ALIKE]))
+        levels[at[as_wholes(x[at], y[at]) == TYPO]] = TYPO
+        at = np.flatnonzero(line == MISSING)
+        levels[at] = as_wholes(x[at], y[at])
+
+        same_building = np.isin(levels, [TYPO, PART])
+        levels[same_building & ~np.isin(unit, [EXACT, MISSING])] = OTHER_UNIT
+        # A town may go by its district's name, and a postcode may be out of date, so either one will do.
+        same_town = np.isin(town, [EXACT, TYPO, PART]) | np.isin(postcode, [EXACT, TYPO, PART])
+        other_town = ~same_town & ((town == DIFFERENT) | (postcode == DIFFERENT))
+        return np.where(other_town, np.where(same_building, OTHER_TOWN, DIFFERENT), levels)
+
+    return levels_of
+
+
+def _by_characters(one: pa.Array, other: pa.Array) -> np.ndarray:
+    """Return the levels of pairs of Chinese, Japanese or Korean addresses, which have no words to go by."""
+    names = [pc.replace_substring_regex(side, r"[\d ]+", "") for side in (one, other)]
+    shorter = np.minimum(*(pc.utf8_length(side).to_numpy() for side in names))
+    shared = cpdist(names[0].to_pylist(), names[1].to_pylist(), scorer=LCSseq.similarity)
+    share = shared / np.maximum(shorter, _MIN_CHARACTERS)
+    numbers = [pc.replace_substring_regex(side, r"\D+", " ").to_pylist() for side in (one, other)]
+    levels = np.where(share >= _MIN_SHARE_IF_ALIKE, ALIKE, DIFFERENT)
+    for pair in np.flatnonzero(share >= _MIN_SHARE_IF_SAME):
+        fewer, more = sorted((side[pair].split() for side in numbers), key=len)
+        levels[pair] = TYPO if fewer == more else PART if fewer == more[: len(fewer)] else VARIANT
+    return levels
+
+
+ADDRESSES = Comparison(
+    {
+        EXACT: Level("same", 0.7, 1e-5, 2),
+        TYPO: Level("same but for spelling", 0.15, 1e-5, 2),
+        PART: Level("one within the other", 0.05, 1e-4, 2),
+        OTHER_UNIT: Level("same building, other flat or unit", 0.004, 2e-5, 2),
+        CLOSE: Level("same street, number one digit apart", 0.02, 2e-4, 2),
+        VARIANT: Level("same street, other number", 0.01, 1e-3, 2),
+        OTHER_TOWN: Level("same number and street, other town", 0.004, 2e-5, 1),
+        ALIKE: Level("a little alike", 0.02, 2e-3, 1),
+        SWAPPED: Level("in the other column", 0.01, 1e-5, 1),
+        DIFFERENT: Level("different", 0.04, 1),
+    },
+    _prepare,
+)

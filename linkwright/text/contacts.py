@@ -1,0 +1,90 @@
+"""Standard forms of e-mail addresses and phone numbers. A cell's several values are parted by spaces."""
+
+import re
+from collections.abc import Callable
+
+import phonenumbers
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.tables.cells import TEXT, text
+from linkwright.text.codes import unrounded
+from linkwright.text.folding import change_where, map_values
+
+_COUNTRY_CODES = "|".join(map(str, phonenumbers.COUNTRY_CODE_TO_REGION_CODE))
+_EMAIL = re.compile(r"(?<![^\s,;:|/<>\"()])[^\s,;:|/<>\"()@]+@[^\s,;:|/<>\"()@]+")
+_BETWEEN_PHONES = re.compile(r"[;,|/&\n]|:::|\b(?:or|and)\b|(?<=\d) +(?=\+)")
+# A shorter piece belongs to its neighbour, as the area code does in 030/1234567.
+_MIN_PHONE_DIGITS = 7
+
+
+def standardise_email(values: pa.Array) -> pa.Array:
+    """Return each mailbox without its display name, its +tag, or the dots that Gmail ignores."""
+    has_several = pc.greater(pc.count_substring(values, "@"), 1)
+    return _each_of_several(values, has_several, _EMAIL.findall, _mailboxes)
+
+
+def _mailboxes(values: pa.Array) -> pa.Array:
+    bare = pc.replace_substring_regex(pc.utf8_lower(values), r"^.*<|>\s*$|^mailto:|\s+|\+[^@]*", "")
+
+    def without_dots(at_gmail: pa.Array) -> pa.Array:
+        return pc.binary_join_element_wise(
+            pc.replace_substring_regex(at_gmail, r"\.|@.*", ""), text("gmail.com"), text("@")
+        )
+
+    is_gmail = pc.or_(pc.ends_with(bare, "@gmail.com"), pc.ends_with(bare, "@googlemail.com"))
+    return change_where(bare, is_gmail, without_dots)
+
+
+def standardise_phone(values: pa.Array) -> pa.Array:
+    """Return the national number with its area code, the same with or without a country or trunk code."""
+    is_parted = pc.match_substring_regex(values, r"\d.*([;,|/&\n+]|:::|or|and).*\d")
+    return _each_of_several(values, is_parted, _phones_in, _national_numbers)
+
+
+def _phones_in(cell: str) -> list[str]:
+    pieces = _BETWEEN_PHONES.split(cell)
+    phones = [piece.strip() for piece in pieces if sum(map(str.isdigit, piece)) >= _MIN_PHONE_DIGITS]
+    return phones if len(phones) > 1 else []
+
+
+def _each_of_several(
+    cells: pa.Array,
+    suspects: pa.Array,
+    split: Callable[[str], list[str]],
+    standardise: Callable[[pa.Array], pa.Array],
+) -> pa.Array:
+    """Standardise the cells, and each value apart in those `suspects` in which `split` finds any."""
+    found = pa.array(map(split, cells.filter(suspects).to_pylist()), pa.large_list(TEXT))
+    has_values = pc.greater(pc.list_value_length(found), 0)
+    if not has_values.true_count:
+        return standardise(cells)
+    found = found.filter(has_values)
+    joined = pc.binary_join(
+        pa.LargeListArray.from_arrays(found.offsets, standardise(found.flatten())), text(" ")
+    )
+    in_order = map_values(joined, lambda values: " ".join(sorted(set(values.split()))))
+    return pc.replace_with_mask(
+        standardise(cells), pc.replace_with_mask(suspects, suspects, has_values), in_order
+    )
+
+
+def _national_numbers(values: pa.Array) -> pa.Array:
+    written = pc.replace_substring_regex(unrounded(values), r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|[^\d+]", "")
+    national = pc.utf8_ltrim(pc.replace_substring_regex(written, rf"^(\+|00)({_COUNTRY_CODES})|\+", ""), "0")
+    too_long = pc.greater(pc.binary_length(national), 10)
+    # What is left may be a national number of eleven digits, which must end up as it does when written alone.
+    return change_where(national, too_long, lambda long: _without_unmarked_code(_without_unmarked_code(long)))
+
+
+def _without_unmarked_code(digits: pa.Array) -> pa.Array:
+    """Spreadsheets drop the plus sign, so a number of over ten digits is taken to start with a country code.
+
+    Russia's trunk code 8 goes too. Brazil's mobile numbers have eleven digits of their own, the third a 9.
+    """
+    brazilian = pc.and_not(
+        pc.match_substring_regex(digits, r"^\d\d9\d{8}$"), pc.match_substring_regex(digits, r"^[78][49]9")
+    )
+    whole = pc.or_(brazilian, pc.less_equal(pc.binary_length(digits), 10))
+    shortened = pc.replace_substring_regex(digits, rf"^(?:8(\d{{10}})$|(?:{_COUNTRY_CODES})0?)", r"\1")
+    return pc.if_else(whole, digits, shortened)
