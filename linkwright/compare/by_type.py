@@ -23,7 +23,6 @@ from linkwright.levels.comparison import (
     is_apart,
     level_of,
 )
-from linkwright.levels.standard import NO_COSINES
 from linkwright.schema.types.person import GIVEN_NAME, MIDDLE_NAME, SURNAME
 from linkwright.spec import Column
 
@@ -111,7 +110,7 @@ class LevelComparer:
         first, last = self.fields[given], self.fields[surname]
         crosswise = [
             kernels.compare_values(
-                kernels.WORD, first.values, first.codes[x[at]], last.values, last.codes[y[at]], NO_COSINES
+                kernels.WORD, first.values, first.codes[x[at]], last.values, last.codes[y[at]]
             )
             for x, y in directions
         ]

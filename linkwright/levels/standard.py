@@ -25,7 +25,6 @@ from linkwright.levels.comparison import (
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.text.tfidf import cosines
 
-NO_COSINES = np.empty(0, np.float32)
 _NEAR_NUMBERS = [0.01, 0.04, 0.15]  # The shares of all rows that lie between two numbers at each level.
 
 
@@ -34,7 +33,7 @@ def by_kernel(kernel: int) -> Callable[[ComparedValues], CompareCodes]:
 
     def prepare(values: ComparedValues) -> CompareCodes:
         def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-            return kernels.compare_values(kernel, values.strings, x, values.strings, y, NO_COSINES)
+            return kernels.compare_values(kernel, values.strings, x, values.strings, y)
 
         return compare
 
@@ -48,7 +47,7 @@ def by_text_kernel(kernel: int) -> Callable[[ComparedValues], CompareCodes]:
         contrasting = np.empty(0, np.int64) if values.contrasting is None else values.contrasting
 
         def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-            similarity = NO_COSINES if values.vectors is None else cosines(values.vectors, x, y)
+            similarity = np.empty(0, np.float32) if values.vectors is None else cosines(values.vectors, x, y)
             return thing_kernels.compare_texts(kernel, values.strings, x, y, similarity, contrasting)
 
         return compare

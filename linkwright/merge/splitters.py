@@ -10,17 +10,19 @@ from linkwright.schema.column_type import ColumnType
 from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, MIDDLE_NAME, SURNAME
 from linkwright.spec import SourceColumn
+from linkwright.text.address_parser import written_address_parts
 from linkwright.text.folding import fold
+from linkwright.text.name_parser import written_name_parts
 from linkwright.text.names import full_forms
-from linkwright.transform.address_parts import address_parts
-from linkwright.transform.name_parts import name_parts
 
 Parts = dict[ColumnType, str]
 
 
 @dataclass(frozen=True)
 class Splitter:
-    split: Callable[[str, Sequence[ColumnType]], Parts]  # It takes a value and the parts that are wanted.
+    parse: Callable[[pa.Array], list[pa.Array]]
+    # It takes a value, what `parse` made of it, and the parts that are wanted.
+    split: Callable[[str, Sequence[str], Sequence[ColumnType]], Parts]
     required: frozenset[ColumnType]  # These parts take whatever has no column of its own.
 
 
@@ -44,13 +46,14 @@ class SplitColumn:
         values = encoded.dictionary
         if self.whole.parse:
             values = self.whole.parse(values, self.place)
-        split = SPLITTERS[self.whole].split
-        return encoded.indices, [split(value, self.wanted) for value in values.to_pylist()]
+        splitter = SPLITTERS[self.whole]
+        rows = zip(*(column.to_pylist() for column in [values, *splitter.parse(values)]), strict=True)
+        return encoded.indices, [splitter.split(value, parsed, self.wanted) for value, *parsed in rows]
 
 
-def _split_name(name: str, wanted: Sequence[ColumnType]) -> Parts:
+def _split_name(name: str, parsed: Sequence[str], wanted: Sequence[ColumnType]) -> Parts:
     """Split a name. Its title is left out, and a suffix such as Jr stays with the surname."""
-    title, given, middle, surname, suffix = name_parts(name)
+    title, given, middle, surname, suffix = parsed
     if not (title or given) and fold(surname) in full_forms():
         given, surname = surname, ""
     if MIDDLE_NAME not in wanted:
@@ -58,9 +61,9 @@ def _split_name(name: str, wanted: Sequence[ColumnType]) -> Parts:
     return {GIVEN_NAME: given, MIDDLE_NAME: middle, SURNAME: f"{surname} {suffix}".strip()}
 
 
-def _split_address(address: str, wanted: Sequence[ColumnType]) -> Parts:
+def _split_address(address: str, parsed: Sequence[str], wanted: Sequence[ColumnType]) -> Parts:
     """Cut the wanted parts out of an address. The rest of it is the street, as it was written."""
-    house_number, _, _, town, region, postcode = address_parts(address)
+    house_number, _, _, town, region, postcode = parsed
     parts = {}
     for kind, value in ((POSTCODE, postcode), (REGION, region), (PLACE, town), (HOUSE_NUMBER, house_number)):
         if value and kind in wanted and value in address:
@@ -71,6 +74,6 @@ def _split_address(address: str, wanted: Sequence[ColumnType]) -> Parts:
 
 
 SPLITTERS = {
-    FULL_NAME: Splitter(_split_name, frozenset({GIVEN_NAME, SURNAME})),
-    ADDRESS: Splitter(_split_address, frozenset({ADDRESS})),
+    FULL_NAME: Splitter(written_name_parts, _split_name, frozenset({GIVEN_NAME, SURNAME})),
+    ADDRESS: Splitter(written_address_parts, _split_address, frozenset({ADDRESS})),
 }

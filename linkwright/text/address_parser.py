@@ -47,6 +47,8 @@ _SHAPES = {
     "inward code": r"\d[a-z][a-z\d]",
     "numbered unit": r"(#|apt\.?#?|unit|flat|ste\.?)([a-z]?-?\d.*|[a-z])",
     "unit": "#",
+    "mark": "[-/&]",
+    "care of": "c/o",
     "code": r".*\d.*",
 }
 _SHAPE = re.compile("|".join(f"(?P<shape{at}>{shape})" for at, shape in enumerate(_SHAPES.values())))
@@ -70,6 +72,7 @@ _WORDS_BY_TAG = {
     "floor": addresses.FLOOR_WORDS,
     "no": addresses.NUMBER_WORDS,
     "bis": ["bis"],
+    "storey": ["ground", "top", "basement", "rear", "front"],
     "box": addresses.BOX_WORDS,
     "post": ["po", "gpo", "post", "office", "private", "locked"],
     "building": ["house", "cottage", "farm", "lodge", "mansions", "tower", "hall", "centre", "center"],
@@ -87,8 +90,10 @@ _TAG_OF_WORD = {word: tag for tag, words in reversed(_WORDS_BY_TAG.items()) for 
 # The model sees only tags, so one word stands for all those of its tag: Oak for the unknown words, 12 for
 # the short numbers, and so on. The layouts and their weights are model-written.
 _GRAMMAR = """
-address: 5*<line> | 6*<line> <comma> <american> | 4*<line> <comma> <british> | 6*<line> <comma> <european>
-    | 2*<line>, <CITY> <abroad> | <numbered> <CITY> | <reversed>
+address: 16*<line> | 12*<line> <comma> <american> | 8*<line> <comma> <british> | 12*<line> <comma> <european>
+    | 4*<line>, <CITY> <abroad> | <numbered> <CITY> | 2*<reversed> | 2*<fragment>
+fragment: <UNIT> | <HOUSE> | <CITY> ,? <REGION> ,? <POSTCODE>? | <CITY>, <COUNTY> ,? <BRITISH_POSTCODE>?
+    | <POSTCODE> <CITY>, <COUNTRY>
 american: 6*<CITY> ,? <REGION> <POSTCODE> <abroad> | 2*<CITY> ,? <REGION> <abroad> | <CITY> ,? <POSTCODE>
     | <CITY>, <REGION>, <POSTCODE> <abroad> | <CITY> ,? <REGION> ,? <BRITISH_POSTCODE> <abroad> | <POSTCODE>
 british: 3*<CITY> ,? <BRITISH_POSTCODE> <abroad> | 2*<CITY> <comma> <COUNTY> ,? <BRITISH_POSTCODE> <abroad>
@@ -100,15 +105,17 @@ reversed: <POSTCODE>? <CITY>, <numbered> | <CITY> ,? <POSTCODE>, <numbered>
 abroad: 2* | <comma> <COUNTRY>
 comma: 2*, | 1*
 line: 12*<numbered> | 4*<numbered> ,? <UNIT> | 3*<UNIT> ,? <numbered> | 2*<street> | <BUILDING>, <numbered>
-    | <UNIT> ,? <BUILDING>, <numbered> | <BUILDING>, <street> | 2*<BOX> <BOX_NUMBER> | <UNIT>
+    | <UNIT> ,? <BUILDING>, <numbered> | <BUILDING>, <street> | 2*<BOX> <BOX_NUMBER>
 numbered: 9*<HOUSE> <STREET> | 2*<HOUSE> ,? <STREET_NAMED_LAST> | 2*<STREET_NAMED_LAST> ,? <HOUSE>
     | 3*<STREET_NAMED_FIRST> <HOUSE> | <STREET> ,? <HOUSE>
 street: 4*<STREET> | <STREET_NAMED_LAST> | <STREET_NAMED_FIRST>
-HOUSE: 16*12 | 8*123 | 5*1234 | 2*12345 | 4*12a | 12 bis | 12 B | No 12 | D7 | 12-140 | 12x4z
+HOUSE: 16*12 | 8*123 | 6*1234 | 2*12345 | 4*12a | 12 bis | 12 B | No 12 | D7 | 12-140 | 12x4z | <range>
+range: <digits> - 14 | <digits> 1/2
+digits: 12 | 123 | 1234
 STREET: 12*<named> <type> | 3*N <named> <type> | <named> <type> NW | 3*<named> | N? Oak? Route <number>
 named: 10*<name> | 4*<name> <name> | <name> <name> <name>
 name: 40*Oak | 5*5th | 2*Court | 2*Lake | 2*The | St | Ohio | York | Kent | Flat | Hall | Post | France | B
-    | North | Avenue | de | Oakweg | Box | Via
+    | North | Avenue | de | Oakweg | Box | Via | MG | CO
 type: 8*Road | 4*St | 3*Avenue | 4*Close | Ct | Highway
 STREET_NAMED_LAST: <leading> <particles>? <foreign> <foreign>?
 leading: 6*Rue | 2*Avenue | Route
@@ -116,8 +123,9 @@ particles: 2*de | 2*du | de la
 foreign: 20*Oak | Saint | St | France | du Oak | 8 Oak
 STREET_NAMED_FIRST: 5*Oakweg | 3*Oak Oak? Oakweg | 2*Oak Oak? | Am der? Oak | Oak Oakweg
 UNIT: 10*Apt <number> | 3*#4 | Apt #4 | 2*5th Floor | Floor <number> | Fl 4 | Apt <number> ,? Floor 4
+    | Ground Floor Flat? | Ground Flat?
 number: 6*12 | 3*123 | 1234 | 3*4B | 2*B | B4 | 4-B2
-BUILDING: 3*<name> <name>? House | <name> Court | <name> <name>?
+BUILDING: 3*<name> <name>? House | c/o Oak Oak | <name> Court | <name> <name>?
 BOX: 4*PO Box | 2*Box | Post Office Box | P O Box
 BOX_NUMBER: 12 | 123 | 1234 | 12345 | 12a
 DISTRICT: <town>
@@ -141,6 +149,7 @@ _REMEMBERED = {
 
 # Most cells hold only a house number and a street, and need no parsing to be compared.
 _PLAIN = rf"(?i)^(\d+ )?[a-z]+( [a-z]+)?( ({'|'.join(addresses.ENGLISH_STREET_TYPES)}))?$|^$"
+_PO_BOX = r"\b(g?p ?o |post office )?(box|pob|pobox) "
 _UNIT_OR_BOX = (
     rf"(?i)\b({'|'.join(sorted({*addresses.UNIT_WORDS, *addresses.FLOOR_WORDS, *addresses.BOX_WORDS}))})\b"
 )
@@ -197,7 +206,7 @@ def standardise_by_parsing(values: pa.Array) -> pa.Array:
         return parsed.joined(parsed.labelled(*labels))
 
     house = pc.replace_substring_regex(part("house"), r"(\d)[ -](\pL)", r"\1\2")
-    box = pc.replace_substring_regex(part("box_number"), "^.", r"po box \0")
+    box = pc.replace_substring_regex(fold_all(part("box", "box_number")), _PO_BOX, "po box ")
     street = part("building", "street", "street_named_first", "street_named_last")
     line = addresses.standardise_street(pc.binary_join_element_wise(house, street, box, text(" ")))
     others = [

@@ -164,7 +164,7 @@ def standard_name_parts(full_names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Ar
         both = pc.binary_join_element_wise(pc.utf8_slice_codeunits(given, 2), middle, text(" "))
         middle = pc.if_else(has_initials, fold_all(both), middle)
         given = pc.if_else(has_initials, pc.utf8_slice_codeunits(given, 0, 1), given)
-    return given, middle, surname
+    return names.without_husbands_names(given, full_names), middle, surname
 
 
 def with_commas(full_names: pa.Array, order: str | None) -> pa.Array:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from nicknames import NickNamer
 
 from linkwright.text.folding import change_where, fill_blanks, respell, spelling_table
+from linkwright.text.world_names import of_one_sex
 
 _MEN = "mr mister herr herrn monsieur senor dhr sir signor sig senhor shri shriman bapak encik"
 _WOMEN = (
@@ -84,7 +85,17 @@ def standardise_given_name(values: pa.Array) -> pa.Array:
     # Nothing comes before the conjunction in "Mr & Mrs John".
     is_lost = pc.equal(first_named, "")
     after_titles = respell(values.filter(is_lost), dict.fromkeys([*TITLES, *CONJUNCTIONS], ""))
-    return with_twins_marked(pc.replace_with_mask(first_named, is_lost, after_titles))
+    given_names = with_twins_marked(pc.replace_with_mask(first_named, is_lost, after_titles))
+    return without_husbands_names(given_names, values)
+
+
+def without_husbands_names(given_names: pa.Array, written: pa.Array) -> pa.Array:
+    """Return the given names without those of the form "Mrs John Smith", which are not the wife's own."""
+    is_wife = pc.match_substring_regex(written, r"(?i)^([^,]*,)?\s*mrs\.? +\pL+\b[^&+]*$")
+    if not is_wife.true_count:
+        return given_names
+    is_mans = pc.is_in(given_names, pa.array(list(of_one_sex()[0]), given_names.type))
+    return pc.if_else(pc.and_(is_wife, is_mans), "", given_names)
 
 
 def with_twins_marked(given_names: pa.Array) -> pa.Array:
@@ -92,8 +103,9 @@ def with_twins_marked(given_names: pa.Array) -> pa.Array:
     newborn = rf"^(?:(?:{'|'.join(sorted(NEWBORN_WORDS))}) ?)+"
 
     def marked(names: pa.Array) -> pa.Array:
+        names = pc.replace_substring_regex(names, r"^(baby(?:boy|girl)?|twin)([a-d1-4])$", r"\1 \2")
         for number, letter in zip("1234", "abcd", strict=True):
-            twin = newborn + rf"(?:{number}|{letter})(?: .*)?$"
+            twin = newborn + rf"\b(?:{number}|{letter})(?: .*)?$"
             names = pc.replace_substring_regex(names, twin, f"baby {letter}")
         return pc.replace_substring_regex(names, newborn + "(?: of .*)?$", "baby")
 

@@ -1,7 +1,7 @@
 """Plain twins of the compiled kernels, on text in ASCII of at most 64 characters."""
 
 import re
-from os.path import commonprefix
+from itertools import takewhile
 
 from rapidfuzz.distance import OSA
 
@@ -18,8 +18,12 @@ from linkwright.levels.comparison import (
 )
 
 
+def shared_start(x, y):
+    return "".join(one for one, _ in takewhile(lambda pair: pair[0] == pair[1], zip(x, y, strict=False)))
+
+
 def common_start(x, y):
-    return len(commonprefix([x, y]))
+    return len(shared_start(x, y))
 
 
 def contains(whole, part):
@@ -57,7 +61,7 @@ def is_inside(short, long):
 
 
 def word(short, long):
-    distance, start = OSA.distance(short, long), commonprefix([short, long])
+    distance, start = OSA.distance(short, long), shared_start(short, long)
     if len(short) == 1:
         return INITIAL if start else DIFFERENT
     if short == long:
@@ -91,7 +95,7 @@ def email(short, long):
     distance = OSA.distance(short, long)
     if distance <= 2:
         return CLOSE if distance == 2 else TYPO
-    return ALIKE if "@" in commonprefix([short, long])[4:] else DIFFERENT
+    return ALIKE if "@" in shared_start(short, long)[4:] else DIFFERENT
 
 
 def date(x, y):

@@ -34,6 +34,12 @@ ADDRESSES = {
     "10115 Berlin, Hauptstraße 5": "5|Hauptstraße||Berlin||10115",
     "ul. Długa 20, 27-400 Nowa Ruda": "20|ul. Długa||Nowa Ruda||27-400",
     "Saluvägen 10, 187 66 Täby": "10|Saluvägen||Täby||187 66",
+    "1500 N Lake Shore": "1500|N Lake Shore||||",
+    "604 1/2 Oak St": "604 1/2|Oak St||||",
+    "Top Flat, 12 - 14 Mill Lane": "12 - 14|Mill Lane|Top Flat|||",
+    "c/o Ivor Pellow, 12 Mill Lane": "12|c/o Ivor Pellow, Mill Lane||||",
+    "Cupertino, CA 95014": "|||Cupertino|CA|95014",
+    "N/A": "|N/A||||",
     "": "|||||",
 }
 NAMES = {
@@ -63,7 +69,9 @@ NAMES = {
 
 
 def by_value(values, parts):
-    return dict(zip(values, map("|".join, zip(*(part.to_pylist() for part in parts), strict=True)), strict=True))
+    return dict(
+        zip(values, map("|".join, zip(*(part.to_pylist() for part in parts), strict=True)), strict=True)
+    )
 
 
 def test_addresses_of_many_countries_are_split():
@@ -103,7 +111,11 @@ def test_a_corrected_example_teaches_the_standardiser():
 
 @pytest.mark.parametrize(
     ("written", "wanted"),
-    [("+44 020 7946 0000", "+442079460000"), ("+39 (0)6 1234 5678", "+390612345678"), ("+999 12345", "+999 12345")],
+    [
+        ("+44 020 7946 0000", "+442079460000"),
+        ("+39 (0)6 1234 5678", "+390612345678"),
+        ("+999 12345", "+999 12345"),
+    ],
 )
 def test_prepare_drops_a_trunk_code_only_where_the_country_has_one(written, wanted):
     assert respelt(texts(written), "phone").to_pylist() == [wanted]

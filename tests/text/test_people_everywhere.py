@@ -20,7 +20,7 @@ LEVELS = [
     ("given_name", "Baby of Greta", "Ivor", "missing"),
     ("given_name", "BabyBoyA", "Twin 1", "same"),
     ("given_name", "BabyBoyA", "BabyBoyB", "different"),
-    ("given_name", "Boyd", "Baby Boy D", "different"),
+    ("given_name", "Boyd", "Boyde", "one letter apart"),
     ("given_name", "Kirsten", "Kristin", "another name, spelt alike"),
     ("surname", "Гнатюк", "HNATIUK", "another spelling"),
     ("surname", "Chowdhury", "Chovdury", "another spelling"),
@@ -46,6 +46,7 @@ LEVELS = [
     ("unit", "Flat 1A", "Flat 1B", "different"),
     ("region", "Deutschland", "DE", "same"),
     ("address", "Post Office Box 77", "P.O. Box 77", "same"),
+    ("address", "RR 2 Box 77", "RR 5 Box 77", "same street, number one digit apart"),
     ("address", "Box 77", "POB 77", "same"),
     ("address", "Flat 3, 12 Mill Lane", "12 Mill Ln Apt 3", "same"),
     ("address", "Flat 3, 12 Mill Lane", "Flat 12, 3 Mill Lane", "same street, other number"),
@@ -79,7 +80,7 @@ def test_two_values_get_the_level_that_a_clerk_would_give(name, one, other, labe
 AT_ONE_HOME = {
     "a couple and their joint row": ("aab", "Ivor and Greta Pellow", "Mr Ivor Pellow", "Mrs Greta Pellow"),
     "a couple with one initial": ("ab", "Herr K Brandt", "Frau K Brandt"),
-    "a couple under his name": ("ab", "Mr Ivor Pellow", "Mrs Ivor Pellow"),
+    "a couple under his name": ("ab", "Mr Gordon Pellow", "Mrs Gordon Pellow"),
     "sisters, surname first": ("aba", "Võ Thị Lan", "Võ Thị Hạnh", "Lan Thi Vo"),
     "an honorific and a romanisation": ("aa", "Shri Pradeep Chaudhary", "Pradip Chaudhari"),
     "a ticket": ("aa", "Ігор Гнатюк", "HNATIUK/IHOR"),
@@ -93,5 +94,7 @@ def test_rows_at_one_home_are_grouped_by_their_names(case, size):
     rows = pd.concat(crowd(size, repeats=size // 5, seed=len(case)))
     titles = rows.sex.map({"M": "Mr ", "F": "Ms "})
     rows = rows[["street", "zip", "phone"]].assign(customer_name=titles + rows["first"] + " " + rows["last"])
-    planted = pd.DataFrame({"customer_name": names}).assign(street="14 Quarry Rd", zip="04051", phone="502-555-0141")
+    planted = pd.DataFrame({"customer_name": names}).assign(
+        street="14 Quarry Rd", zip="04051", phone="502-555-0141"
+    )
     assert pattern(entities(pd.concat([planted, rows]))[: len(names)]) == expected

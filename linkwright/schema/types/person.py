@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from linkwright.core.strings import Strings
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
@@ -23,6 +24,7 @@ PLACEHOLDER_NAMES = [
     ("test", "user"),
 ]
 _NO_GIVEN_NAMES = ("baby", "infant", "newborn", "child", "male", "female", "resident", "occupant")
+_MARKERS_OF_SEX = ("thi", "van", "kaur", "singh", "kumar", "kumari")
 _FEW_RENAMED = MaxRatio(DIFFERENT, 0.3)  # Matches with another name altogether, for each that keeps it.
 
 
@@ -41,6 +43,12 @@ def _is_full_names(sample: Sample) -> bool:
 def _given_name_parts(values: Strings) -> list[np.ndarray]:
     """Return hashes of the start of each name's full form, which Bill and William share, and of its end."""
     return [Strings.of(names.main_form(values.arrow())).hashes(0, 2), values.hashes(-3)]
+
+
+def _marker_frequency(middle_names: pa.Array) -> np.ndarray:
+    """Return how many more people share each middle name because it marks only a sex, as relatives' do."""
+    is_marker = pc.is_in(middle_names, pa.array(_MARKERS_OF_SEX, middle_names.type))
+    return 0.5 * is_marker.to_numpy(zero_copy_only=False)
 
 
 def _name_parts(full_names: pa.Array) -> list[tuple[ColumnType, pa.Array]]:
@@ -88,6 +96,7 @@ MIDDLE_NAME = ColumnType(
     comparison=WORDS,
     swap_group="name",
     min_frequency=2e-3,
+    extra_frequency=_marker_frequency,
     depends_on=("given_name",),
     dependence=0,  # It follows the given name in some lists, and only a little.
 )
