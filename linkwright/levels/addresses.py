@@ -31,10 +31,9 @@ from linkwright.levels.comparison import (
 )
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.levels.standard import by_kernel
-from linkwright.tables.cells import text
 from linkwright.text.address_parser import PART_MARK
 from linkwright.text.addresses import UNSPACED
-from linkwright.text.folding import fold_all
+from linkwright.text.folding import change_where, fold_all
 
 OTHER_UNIT, OTHER_TOWN = INITIAL, NAMESAKE
 # The shares of the shorter address's characters that the other has in the same order.
@@ -47,12 +46,17 @@ LevelsOf = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 def _prepare(values: ComparedValues) -> CompareCodes:
     addresses = values.strings.arrow()
-    has_parts = pc.match_substring(addresses, PART_MARK).true_count > 0
-    levels_of = _by_parts(addresses) if has_parts else _by_kernel(kernels.ADDRESS, values.strings)
+    has_parts = pc.match_substring(addresses, PART_MARK)
+    lines = Strings.of(change_where(addresses, has_parts, lambda chosen: _part(chosen, 0)))
+    by_line = _by_kernel(kernels.ADDRESS, lines)
+    other_parts = _OtherParts(addresses, has_parts, lines.lengths > 0) if has_parts.true_count else None
     is_unspaced = pc.match_substring_regex(addresses, UNSPACED).to_numpy(zero_copy_only=False)
 
     def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        levels = levels_of(x, y)
+        levels = by_line(x, y)
+        if other_parts:
+            at = np.flatnonzero(other_parts.has_any[x] | other_parts.has_any[y])
+            levels[at] = other_parts.refined(levels[at], x[at], y[at])
         if len(at := np.flatnonzero(is_unspaced[x] & is_unspaced[y])):
             levels[at] = _by_characters(addresses.take(x[at]), addresses.take(y[at]))
         return outcomes_of(levels, x, y)
@@ -60,41 +64,54 @@ def _prepare(values: ComparedValues) -> CompareCodes:
     return compare
 
 
+def _part(addresses: pa.Array, place: int) -> pa.Array:
+    return pc.list_element(pc.split_pattern(addresses, PART_MARK), place)
+
+
 def _by_kernel(kernel: int, strings: Strings) -> LevelsOf:
     compare = by_kernel(kernel)(ComparedValues(strings))
     return lambda x, y: level_of(compare(x, y))
 
 
-def _by_parts(addresses: pa.Array) -> LevelsOf:
-    parts = pc.split_pattern(pc.binary_join_element_wise(addresses, text(""), text(PART_MARK * 3)), PART_MARK)
-    columns = [EncodedColumn.of(pc.list_element(parts, at)) for at in range(4)]
-    part_kernels = (kernels.ADDRESS, kernels.CODE, kernels.ADDRESS, kernels.CODE)
-    comparers = [_by_kernel(kernel, each.values) for kernel, each in zip(part_kernels, columns, strict=True)]
-    as_wholes = _by_kernel(kernels.ADDRESS, Strings.of(fold_all(addresses)))
-    _, has_unit, has_town, has_postcode = (column.filled for column in columns)
-    has_place = has_town | has_postcode
+class _OtherParts:
+    """The units, towns and postcodes of a field's addresses, which most lists keep in other columns."""
 
-    def levels_of(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        line, unit, town, postcode = (
-            compare(each.codes[x], each.codes[y]) for compare, each in zip(comparers, columns, strict=True)
+    def __init__(self, addresses: pa.Array, has_parts: pa.Array, has_line: np.ndarray) -> None:
+        self.has_any, self._has_line = has_parts.to_numpy(zero_copy_only=False), has_line
+        self._by_all_words = _by_kernel(
+            kernels.ADDRESS, Strings.of(change_where(addresses, has_parts, fold_all))
         )
-        levels = np.where(line == EXACT, TYPO, line)
-        levels[(levels == TYPO) & ((has_unit[x] != has_unit[y]) | (has_place[x] != has_place[y]))] = PART
+        self._by_unit, self._has_unit = self._comparer(addresses, 1, kernels.CODE)
+        self._by_town, has_town = self._comparer(addresses, 2, kernels.ADDRESS)
+        self._by_postcode, has_postcode = self._comparer(addresses, 3, kernels.CODE)
+        self._has_place = has_town | has_postcode
+
+    def _comparer(self, addresses: pa.Array, place: int, kernel: int) -> tuple[LevelsOf, np.ndarray]:
+        """Return the comparison of one part, and which addresses have that part."""
+        part = EncodedColumn.of(_part(addresses.filter(self.has_any), place))
+        codes = np.zeros(len(addresses), np.int32)
+        codes[self.has_any] = part.codes
+        compare = _by_kernel(kernel, part.values)
+        return lambda x, y: compare(codes[x], codes[y]), codes > 0
+
+    def refined(self, levels: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return the levels of whole addresses, given those of their house numbers and streets."""
+        one_says_more = (self._has_unit[x] != self._has_unit[y]) | (self._has_place[x] != self._has_place[y])
+        levels[(levels == TYPO) & one_says_more] = PART
 
         # The parser may have put a word in the street of one address, and in the town or unit of the other.
         at = np.flatnonzero(np.isin(levels, [PART, ALIKE]))
-        levels[at[as_wholes(x[at], y[at]) == TYPO]] = TYPO
-        at = np.flatnonzero(line == MISSING)
-        levels[at] = as_wholes(x[at], y[at])
+        levels[at[self._by_all_words(x[at], y[at]) == TYPO]] = TYPO
+        at = np.flatnonzero(~(self._has_line[x] & self._has_line[y]))
+        levels[at] = self._by_all_words(x[at], y[at])
 
         same_building = np.isin(levels, [TYPO, PART])
-        levels[same_building & ~np.isin(unit, [EXACT, MISSING])] = OTHER_UNIT
+        levels[same_building & ~np.isin(self._by_unit(x, y), [EXACT, MISSING])] = OTHER_UNIT
         # A town may go by its district's name, and a postcode may be out of date, so either one will do.
+        town, postcode = self._by_town(x, y), self._by_postcode(x, y)
         same_town = np.isin(town, [EXACT, TYPO, PART]) | np.isin(postcode, [EXACT, TYPO, PART])
         other_town = ~same_town & ((town == DIFFERENT) | (postcode == DIFFERENT))
         return np.where(other_town, np.where(same_building, OTHER_TOWN, DIFFERENT), levels)
-
-    return levels_of
 
 
 def _by_characters(one: pa.Array, other: pa.Array) -> np.ndarray:

@@ -26,7 +26,7 @@ ADDRESS_PARTS = {
     ),
     "unit": ("unit",),
     "city": ("city",),
-    "region": ("region", "county", "country"),
+    "region": ("region", "county", "country", "unknown_country"),
     "postcode": ("postcode", "british_postcode"),
 }
 # A standard address is its house number and street. Where it has more, all of these follow, each after this
@@ -77,9 +77,23 @@ _WORDS_BY_TAG = {
     "post": ["po", "gpo", "post", "office", "private", "locked"],
     "building": ["house", "cottage", "farm", "lodge", "mansions", "tower", "hall", "centre", "center"],
     "particle": ["the", "of", "upon", "du", "des", "del", "della", "di", "da", "do", "le", "am", "an", "der"],
-    "town start": ["new", "san", "santa", "los", "las", "fort", "port", "lake", "mount", "saint", "el"],
+    "town start": [
+        "new",
+        "san",
+        "santa",
+        "los",
+        "las",
+        "fort",
+        "port",
+        "lake",
+        "mount",
+        "saint",
+        "el",
+        "british",
+    ],
     "state code": addresses.STATE_CODES.values(),
-    "country": [*addresses.COUNTRY_CODES, "us", "uk", "england", "scotland", "wales"],
+    "country": [*addresses.COUNTRY_CODES, "us", "uk"],
+    "home nation": ["england", "scotland"],
     "state": addresses.STATE_CODES,
     "county": _COUNTIES.split(),
     "end of state": [name.split()[-1] for name in addresses.STATE_CODES],
@@ -102,7 +116,8 @@ county: , <COUNTY>
 european: 8*<POSTCODE> <CITY> <abroad> | <POSTCODE> <CITY> <comma> <REGION> <abroad>
     | <POSTCODE>, <CITY> <abroad> | <CITY>, <POSTCODE> <abroad>
 reversed: <POSTCODE>? <CITY>, <numbered> | <CITY> ,? <POSTCODE>, <numbered>
-abroad: 2* | <comma> <COUNTRY>
+abroad: 16* | 8*<comma> <COUNTRY> | , <UNKNOWN_COUNTRY>
+UNKNOWN_COUNTRY: Oak | Oak Oak | Oak Oak Oak
 comma: 2*, | 1*
 line: 12*<numbered> | 4*<numbered> ,? <UNIT> | 3*<UNIT> ,? <numbered> | 2*<street> | <BUILDING>, <numbered>
     | <UNIT> ,? <BUILDING>, <numbered> | <BUILDING>, <street> | 2*<BOX> <BOX_NUMBER>
@@ -112,7 +127,7 @@ street: 4*<STREET> | <STREET_NAMED_LAST> | <STREET_NAMED_FIRST>
 HOUSE: 16*12 | 8*123 | 6*1234 | 2*12345 | 4*12a | 12 bis | 12 B | No 12 | D7 | 12-140 | 12x4z | <range>
 range: <digits> - 14 | <digits> 1/2
 digits: 12 | 123 | 1234
-STREET: 12*<named> <type> | 3*N <named> <type> | <named> <type> NW | 3*<named> | N? Oak? Route <number>
+STREET: 12*<named> <type> | 3*N <named> <type> | 2*<named> <type> NW | 3*<named> | N? Oak? Route <number>
 named: 10*<name> | 4*<name> <name> | <name> <name> <name>
 name: 40*Oak | 5*5th | 2*Court | 2*Lake | 2*The | St | Ohio | York | Kent | Flat | Hall | Post | France | B
     | North | Avenue | de | Oakweg | Box | Via | MG | CO
@@ -120,8 +135,9 @@ type: 8*Road | 4*St | 3*Avenue | 4*Close | Ct | Highway
 STREET_NAMED_LAST: <leading> <particles>? <foreign> <foreign>?
 leading: 6*Rue | 2*Avenue | Route
 particles: 2*de | 2*du | de la
-foreign: 20*Oak | Saint | St | France | du Oak | 8 Oak
+foreign: Po | 20*Oak | Saint | St | France | du Oak | 8 Oak
 STREET_NAMED_FIRST: 5*Oakweg | 3*Oak Oak? Oakweg | 2*Oak Oak? | Am der? Oak | Oak Oakweg
+    | Oak Oak? Allee | Oak Oak Oak
 UNIT: 10*Apt <number> | 3*#4 | Apt #4 | 2*5th Floor | Floor <number> | Fl 4 | Apt <number> ,? Floor 4
     | Ground Floor Flat? | Ground Flat?
 number: 6*12 | 3*123 | 1234 | 3*4B | 2*B | B4 | 4-B2
@@ -131,12 +147,13 @@ BOX_NUMBER: 12 | 123 | 1234 | 12345 | 12a
 DISTRICT: <town>
 CITY: <town>
 town: 40*Oak | 8*Oak Oak | 6*San Oak | 2*New York | 2*North Oak | 2*St Oak | 2*Oak Grove | Ohio | Kent
-    | York | Oak upon Oak | Oak on Oak | La Oak | Le Oak | Oak Lake Oak? | Oak Oak Oak | Ohio Oak | Oakweg
+    | York | Oak upon der? Oak | Oak on Oak | La Oak | Le Oak | Oak Lake Oak? | Oak Oak Oak | Ohio Oak | Oakweg
     | Mexico Oak?
 REGION: 20*NY | 2*CT | 2*FL | 2*LA | NE | 6*Ohio | 2*New York | North York | 4*Oak | Oak Oak
     | New South Wales | New Mexico | West Ohio | South Australia | RM
-COUNTY: 5*Kent | West Kent | Co Oak
-COUNTRY: 10*France | 2*United States | United States of America | New Zealand | South Africa | DE | CA | FR
+COUNTY: 10*Kent | 2*West Kent | 2*Co Oak | 3*England
+COUNTRY: 20*France | 4*United States | United States of America | New Zealand | South Africa | England | Wales
+    | DE | CA | 2*FR | 2*PL
 POSTCODE: 12*12345 | 5*1234 | 2*12345-6789 | 1234 AB | 1234 XY | 12-345 | 123 45
 BRITISH_POSTCODE: 8*RG1 1AA | 2*RG11AA | N1 2ND | RG1
 """

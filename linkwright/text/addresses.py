@@ -22,7 +22,7 @@ ENGLISH_STREET_TYPES = PLAIN_STREET_TYPES | spelling_table(
 LEADING_STREET_TYPES = spelling_table(
     "rue, ave av avenida avda avinguda, blvd bd boul bulevar, rte route, chem chemin, imp impasse, allee,"
     "quai, cours, calle, carrer, paseo, camino, ctra carretera, via, viale, corso, piazza, strada, rua,"
-    "praca, travessa, ul ulitsa ulica, aleja, prospekt, jl jalan"
+    "praca, travessa, ul ulitsa ulica, aleja, plac, prospekt, jl jalan"
 )
 # These end a street's name, which is often one word with them.
 STREET_ENDINGS = (
@@ -48,8 +48,8 @@ ORDINALS = spelling_table(
 )
 # A British or Canadian postcode, in lower case.
 LETTERED_POSTCODE = r"[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d"
-# An address with these letters is written without spaces, from the province down to the house.
-UNSPACED = r"[\p{Han}\p{Hangul}]"
+# An address that starts with these letters is written without spaces, from the province down to the house.
+UNSPACED = r"^\PL*[\p{Han}\p{Hangul}]"
 
 _HAN_NUMBER = re.compile("[〇一二三四五六七八九十]+")
 _HAN_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789")

@@ -20,10 +20,15 @@ _KEPT_SCRIPTS = "\u3400-\u9fff\uac00-\ud7a3"
 _TO_ROMANISE = re.compile(f"[^\x00-\x7f{_KEPT_SCRIPTS}]+")
 _PUNCTUATION = re.compile(f"[^a-z0-9{_KEPT_SCRIPTS}]+")
 _APOSTROPHES = str.maketrans("", "", "'`")
+_DROPPED = 0
+# What each byte of UTF-8 is folded to. Those from 128 up belong to the kept scripts.
+_FOLDED_BYTES = np.arange(256, dtype=np.uint8)
+_FOLDED_BYTES[:128] = [ord(char.lower() if char.isalnum() else " ") for char in map(chr, range(128))]
+_FOLDED_BYTES[list(_APOSTROPHES)] = _DROPPED
 
 
 def romanise(text: str) -> str:
-    """Lower case, without accents, in Latin letters."""
+    """Return the text in lower case and in Latin letters, without accents."""
     # `html.unescape` raises an error for a character number with thousands of digits.
     if "&" in text and ";" in text and not re.search(r"&#\d{100}", text):
         text = html.unescape(text)
@@ -31,20 +36,21 @@ def romanise(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Romanised words with single spaces between them and no punctuation."""
+    """Return romanised words with single spaces between them and no punctuation."""
     if text.isascii() and text.isalnum():
         return text.lower()
     return _PUNCTUATION.sub(" ", romanise(text).translate(_APOSTROPHES)).strip()
 
 
 def map_values(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """Return `change` of each value. It is called once for each distinct one."""
     distinct = values.dictionary_encode()
     changed = pa.array([change(value) for value in distinct.dictionary.to_pylist()], pa.large_string())
     return changed.take(distinct.indices)
 
 
 def map_words(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
-    """Each value with `change` applied to its words. A word changed to nothing is dropped."""
+    """Return each value with `change` applied to its words. A word changed to nothing is dropped."""
     lists = pc.utf8_split_whitespace(values)
     return _rejoin(lists, map_values(lists.flatten(), change))
 
@@ -57,7 +63,7 @@ def change_where(values: pa.Array, chosen: pa.Array, change: Callable[[pa.Array]
 
 
 def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) -> pa.Array:
-    """`fold` of each value, with the words that `spellings` lists replaced. `only` drops the other words."""
+    """Return `fold` of each value, with the words in `spellings` replaced. `only` drops the other words."""
     foreign = pc.or_(pc.invert(pc.string_is_ascii(values)), pc.match_substring(values, ";"))
     values = change_where(values, foreign, lambda chosen: map_words(chosen, fold))
     lists = pc.ascii_split_whitespace(Strings(*_fold_ascii(*Strings.of(values))).arrow())
@@ -73,7 +79,7 @@ def fold_all(values: pa.Array) -> pa.Array:
 
 
 def slips_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
-    """The same respellings for the words of `folded` that are one slip from a long listed word.
+    """Return the same respellings for the words of `folded` that are one slip from a long listed word.
 
     Otherwise "holdings" would be shortened, and "holdigns" be left looking nothing like it.
     """
@@ -88,6 +94,7 @@ def slips_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
 
 
 def _rejoin(lists: pa.Array, words: pa.Array) -> pa.Array:
+    """Return each list as one text, with `words` in the place of its own and the empty ones left out."""
     kept = pc.not_equal(words, "")
     before = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(kept.cast(pa.int32()))])
     return pc.binary_join(pa.ListArray.from_arrays(before.take(lists.offsets), words.filter(kept)), text(" "))
@@ -95,19 +102,20 @@ def _rejoin(lists: pa.Array, words: pa.Array) -> pa.Array:
 
 @njit(cache=True, nogil=True)
 def _fold_ascii(chars: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Lower case, without apostrophes, and with a space for any other punctuation."""
-    folded, ends, size = np.empty(starts[-1] - starts[0], np.uint8), np.zeros(len(starts), np.int64), 0
+    """Return the values in lower case, without apostrophes, and with a space for any other punctuation."""
+    folded = np.empty(starts[-1] - starts[0], np.uint8)
+    folded_starts = np.zeros(len(starts), np.int64)
+    size = 0
     for value in range(len(starts) - 1):
         for at in range(starts[value], starts[value + 1]):
-            char = chars[at] + 32 * (65 <= chars[at] <= 90)
-            folded[size] = char if 97 <= char <= 122 or 48 <= char <= 57 or char >= 128 else 32
-            size += char != 39 and char != 96
-        ends[value + 1] = size
-    return folded[:size], ends
+            folded[size] = _FOLDED_BYTES[chars[at]]
+            size += folded[size] != _DROPPED
+        folded_starts[value + 1] = size
+    return folded[:size], folded_starts
 
 
 def spelling_table(groups: str) -> dict[str, str]:
-    """From "st street str, rd road": every word of a group is respelt as its first."""
+    """Read groups such as "st street str, rd road", and map every word of a group to its first."""
     return {word: group.split()[0] for group in groups.split(",") for word in group.split()}
 
 

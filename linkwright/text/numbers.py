@@ -7,7 +7,7 @@ _WRITTEN = re.compile(
     r"([-+]?)[$€£¥]?\s?([-+]?)(\d+(?:[,.'’\s]\d{3}|,\d\d)*(?:[.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?"
     r"\s?(?:[$€£¥%]|[A-Z]{3})?"
 )
-_LONGEST = 100  # Characters.
+_MAX_LENGTH = 100  # Characters.
 _SPACING = re.compile(r"['’\s]")
 # What shows that a mark is the decimal one: it can't be between thousands, or the other one is.
 _DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})$|\.\d{3}[.,]|^0*,|^\d{4,},")
@@ -15,7 +15,7 @@ _DECIMAL_POINT = re.compile(r"\.(\d\d?|\d{4,})$|,\d{3}[.,]|,\d\d,|^0*\.|^\d{4,}\
 
 
 def plain_numbers(texts: Sequence[str], decimal_commas: bool | None = None) -> list[str]:
-    """Each of one column's texts like -1234.5, or "" if it is not one number.
+    """Return each of one column's texts like -1234.5, or "" if it is not one number.
 
     1,234 and 1.234 can be read both ways. They follow `decimal_commas`, or else the column's other values.
     """
@@ -26,7 +26,7 @@ def plain_numbers(texts: Sequence[str], decimal_commas: bool | None = None) -> l
 
 
 def has_decimal_commas(texts: Sequence[str]) -> bool:
-    """Whether more of a column's texts show a decimal comma than show a decimal point."""
+    """Return whether more of a column's texts show a decimal comma than show a decimal point."""
     return _mostly_decimal_commas([_parts(text) for text in texts])
 
 
@@ -36,26 +36,31 @@ def _mostly_decimal_commas(parts: Sequence[tuple[str, str, str] | None]) -> bool
 
 
 def plain_number(text: str) -> str:
-    """As `plain_numbers`, with no column to go by."""
+    """Return one text as `plain_numbers` does, with no column to go by."""
     return _plain(*found, False) if (found := _parts(text)) else ""
 
 
 def _parts(text: str) -> tuple[str, str, str] | None:
-    """The sign, the digits with their points and commas, and the exponent."""
+    """Return the sign, the digits with their points and commas, and the exponent."""
     text = text.strip().replace("−", "-")
-    found = _WRITTEN.fullmatch(text) if len(text) <= _LONGEST else None
+    found = _WRITTEN.fullmatch(text) if len(text) <= _MAX_LENGTH else None
     if not found or (found[1] and found[2]):
         return None
     return (found[1] + found[2]).strip("+"), _SPACING.sub("", found[3]), (found[4] or "").lower()
 
 
 def _has_decimal_comma(digits: str) -> bool | None:
-    return True if _DECIMAL_COMMA.search(digits) else False if _DECIMAL_POINT.search(digits) else None
+    """Return whether the decimal mark is a comma, or None if the digits don't show it."""
+    if _DECIMAL_COMMA.search(digits):
+        return True
+    return False if _DECIMAL_POINT.search(digits) else None
 
 
 def _plain(sign: str, digits: str, exponent: str, usually_comma: bool) -> str:
     comma = _has_decimal_comma(digits)
-    thousands, decimal = ".," if (usually_comma if comma is None else comma) else ",."
+    if comma is None:
+        comma = usually_comma
+    thousands, decimal = (".", ",") if comma else (",", ".")
     whole, _, fraction = digits.replace(thousands, "").partition(decimal)
     if decimal in fraction:
         return ""

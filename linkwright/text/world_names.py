@@ -23,7 +23,7 @@ def surnames() -> frozenset[str]:
 
 @cache
 def of_one_sex() -> tuple[frozenset[str], frozenset[str]]:
-    """Men's names and women's, as the commonest lists have them."""
+    """Return men's names and women's, as the commonest lists have them."""
     men, women = (_listed(f"first_names_{sex}", locales=_COMMONEST) for sex in ("male", "female"))
     return men - women, women - men
 

@@ -22,7 +22,7 @@ _MAX_SECONDS = 15
 
 
 def settled(sample: Table, steps: Sequence[Step], read: BatchReader) -> list[Step]:
-    """The steps, each with the decimal mark or the order of dates that it left open filled in."""
+    """Return the steps, each with the decimal mark or the order of dates that it left open filled in."""
     done: list[Step] = []
     for number, step in enumerate(steps):
         if step.is_open:
@@ -37,7 +37,7 @@ def settled(sample: Table, steps: Sequence[Step], read: BatchReader) -> list[Ste
 
 
 def keeps_column(sample: Table, steps: Sequence[Step], name: str, read: BatchReader) -> bool:
-    """Whether a column comes through the steps with every cell as it was."""
+    """Return whether a column comes through the steps with every cell as it was."""
     after = reshape(sample, steps)
     if name not in after.columns or not after.cells[name].equals(sample.cells[name]):
         return False
@@ -48,7 +48,7 @@ def keeps_column(sample: Table, steps: Sequence[Step], name: str, read: BatchRea
 
 
 def column_batches(sample: Table, steps: Sequence[Step], name: str, read: BatchReader) -> Iterator[pa.Array]:
-    """All of one column as it is after the steps. Only the columns that it is made from are read."""
+    """Yield all of one column as it is after the steps. Only the columns that it is made from are read."""
     sources = _sources(sample, steps, name)
     for batch in read(sources):
         blank = pa.repeat(text(""), len(batch))
@@ -57,7 +57,7 @@ def column_batches(sample: Table, steps: Sequence[Step], name: str, read: BatchR
 
 
 def _sources(sample: Table, steps: Sequence[Step], name: str) -> list[str]:
-    """The sample's columns from which the steps make the named one."""
+    """Return the sample's columns from which the steps make the named one."""
     table = Table(sample.name, sample.cells.slice(0, 0))
     sources = {column: {column} for column in table.columns}
     for step in steps:
