@@ -147,7 +147,8 @@ BOX_NUMBER: 12 | 123 | 1234 | 12345 | 12a
 DISTRICT: <town>
 CITY: <town>
 town: 40*Oak | 8*Oak Oak | 6*San Oak | 2*New York | 2*North Oak | 2*St Oak | 2*Oak Grove | Ohio | Kent
-    | York | Oak upon der? Oak | Oak on Oak | La Oak | Le Oak | Oak Lake Oak? | Oak Oak Oak | Ohio Oak | Oakweg
+    | York | Oak upon der? Oak | Oak on Oak | La Oak | Le Oak | Oak Lake Oak? | Oak Oak Oak | Ohio Oak
+    | Oakweg
     | Mexico Oak?
 REGION: 20*NY | 2*CT | 2*FL | 2*LA | NE | 6*Ohio | 2*New York | North York | 4*Oak | Oak Oak
     | New South Wales | New Mexico | West Ohio | South Australia | RM
