@@ -4,9 +4,8 @@ Headers, types and the look of the values give a prior. Agreement in rows that c
 """
 
 import math
-import re
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Agreement, Aligned, Evidence, PairedRows
@@ -21,23 +20,32 @@ from linkwright.tables.table import name_key
 _MIN_SCORE = 0.55
 _SAME_HEADER = 1.0  # Is added to the prior of columns that are named alike.
 _EVIDENCE_WEIGHT = 4  # Full agreement in matching rows outweighs any prior, and half of it a header.
-_NUMBERED = re.compile(r"(field|column|col|var|unnamed|\w)? ?\d+")  # A header that says nothing.
 _Grams = dict[str, float]  # A text's pieces of three letters, as a vector of length 1.
 
 
 def align(sources: list[TypedTable], deduplicated: tuple[bool, ...], evidence: Evidence) -> list[Aligned]:
     """Return the columns to compare. A column that only one source has counts if that is `deduplicated`."""
+    scored = [
+        (score, tuple(x if at == one else y if at == other else () for at in range(len(sources))))
+        for one, other in combinations(range(len(sources)), 2)
+        for score, x, y in _pair_columns(sources[one], sources[other], evidence.between(one, other))
+    ]
     aligned: list[Aligned] = []
-    for one, other in combinations(range(len(sources)), 2):
-        for x, y in _pair_columns(sources[one], sources[other], evidence.between(one, other)):
-            found = tuple(x if at == one else y if at == other else () for at in range(len(sources)))
-            aligned = _with_pair(aligned, found, sources)
+    for _, pair in sorted(scored, key=lambda each: -each[0]):
+        aligned = _with_pair(aligned, pair, sources)
+    aligned.sort(key=lambda column: _position(column, sources))
     for at, source in enumerate(sources):
         taken = {name for column in aligned for name in column[at]}
         for name, kind in source.types.items():
             if name not in taken and (len(sources) == 1 or (deduplicated[at] and kind.role != "other")):
                 aligned.append(tuple((name,) if each == at else () for each in range(len(sources))))
     return aligned
+
+
+def _position(column: Aligned, sources: list[TypedTable]) -> tuple[int, int]:
+    """Return the first source that has a column, and its place there."""
+    source = next(at for at, names in enumerate(column) if names)
+    return source, sources[source].table.columns.index(column[source][0])
 
 
 def _with_pair(aligned: list[Aligned], pair: Aligned, sources: list[TypedTable]) -> list[Aligned]:
@@ -67,8 +75,8 @@ def _with_pair(aligned: list[Aligned], pair: Aligned, sources: list[TypedTable])
 
 def _pair_columns(
     a: TypedTable, b: TypedTable, matches: PairedRows
-) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-    """Pair wholes with their parts, and then the other columns, the likeliest first."""
+) -> list[tuple[float, tuple[str, ...], tuple[str, ...]]]:
+    """Pair wholes with their parts, and then the other columns, the likeliest first. Each pair has a score."""
     sources, rows = (a, b), (matches, matches.flipped())
     scores = {key: prior + _EVIDENCE_WEIGHT * matches.kappas[key] for key, prior in _priors(a, b).items()}
     pairs: list[tuple[list[str], list[str]]] = []
@@ -84,7 +92,9 @@ def _pair_columns(
                 pairs.append(([name], parts) if whole == 0 else (parts, [name]))
         name_parts = sources[split].of_type(free(split), *NAME_PARTS)
         for kind, parts in ((FULL_NAME, name_parts), (BIRTH_DATE, birth_parts(sources[split], free(split)))):
+            filled = max((sources[split].samples[x].filled for x in parts), default=0)
             found = sources[whole].of_type(free(whole), kind)
+            found = [name for name in found if sources[whole].samples[name].filled >= filled / 2]
             unmatched = [x for x in parts if name_key(x) not in map(name_key, sources[whole].types)]
             is_split = len(unmatched) > 1 and not sources[split].of_type(free(split), kind)
             if found and is_split and not _has_own_parts(found[0], parts, rows[whole]):
@@ -107,8 +117,7 @@ def _pair_columns(
                     if _is_address_part(name, source, address, rows[split].containment([name], pair[whole]))
                 ]
                 pair[split][:] = in_order(source, {*pair[split], *inside})
-    pairs.sort(key=lambda pair: a.table.columns.index(pair[0][0]))
-    return [(tuple(x), tuple(y)) for x, y in pairs]
+    return [(max(scores[key] for key in product(x, y)), tuple(x), tuple(y)) for x, y in pairs]
 
 
 def _parts_in_rows(
@@ -117,7 +126,9 @@ def _parts_in_rows(
     """Return the `other` source's columns that matching rows show to make up a full name or a date."""
     if any(other.types[x] == source.types[name] and matches.kappas[x, name] > MIN_CONTAINED for x in free):
         return []
-    inside = [x for x in free if matches.containment([x], [name]).exceeds(MIN_CONTAINED)]
+    # A name that few rows have, such as a name at birth, must not use up the parts of everybody's.
+    usable = [x for x in free if other.samples[x].filled / 2 <= source.samples[name].filled]
+    inside = [x for x in usable if matches.containment([x], [name]).exceeds(MIN_CONTAINED)]
     if source.types[name] in DATES:
         return date_parts(other, inside)
     words = [x for x in inside if other.samples[x].length < 1.8]
@@ -132,11 +143,10 @@ def _has_own_parts(whole: str, parts: list[str], matches: PairedRows) -> bool:
 
 def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
     """Score each two columns from 0 to about 3, by their types, their headers and their values' pieces."""
-    labels = [
-        {name: "" if _NUMBERED.fullmatch(label := side.samples[name].label) else label for name in side.types}
+    headers = [
+        {name: _grams([each.label] * (not each.is_unheaded)) for name, each in side.samples.items()}
         for side in (a, b)
     ]
-    headers = [{name: _grams([label]) for name, label in own.items()} for own in labels]
     values = [
         {name: _grams(list(map(" ".join, side.samples[name].words))) for name in side.types}
         for side in (a, b)
@@ -153,7 +163,10 @@ def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
             score = 0.3 * by_header + 0.8 * by_values
         if name_key(x) != name_key(y) or _are_false_friends(one, other, score):
             return score
-        return score + _SAME_HEADER if labels[0][x] else score + 0.4 * (one == other) * (1 - by_values)
+        if not a.samples[x].is_unheaded:
+            return score + _SAME_HEADER
+        # Columns that are only numbered alike are paired if nothing better is found.
+        return max(score + 0.01, _MIN_SCORE) if one == other else score
 
     return {(x, y): prior(x, y) for x in a.types for y in b.types}
 
@@ -185,6 +198,7 @@ def _is_inside(part: Sample, kind: ColumnType, address: Sample) -> bool:
 
 def _grams(texts: list[str]) -> _Grams:
     counts = Counter(f" {text} "[start : start + 3] for text in texts for start in range(len(text)))
+    counts.update(f"={text}" for text in texts if len(text) < 3)  # A short code has hardly any pieces.
     total = counts.total()
     return {gram: math.sqrt(count / total) for gram, count in counts.items()}
 

@@ -28,7 +28,7 @@ SOMEONE_ELSE = (
     r"\b(mother|father|parent|spouse|wife|husband|partner|guardian|kin|doctor|gp|emergency|manager|"
     r"supervisor)s?\b|\w by\b"
 )
-_MIN_VALUES = 5  # A longer column with fewer is a flag or a category, whatever its header says.
+_MIN_VALUES = 8  # A long column with fewer is a flag or a category, whatever its header says.
 
 
 @dataclass(frozen=True)

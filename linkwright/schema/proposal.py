@@ -50,6 +50,26 @@ class Proposal:
         return any(sample.is_headed(self.kind.header) for sample in self.samples)
 
     @property
+    def is_plainly_labelled(self) -> bool:
+        return any(sample.is_only_headed(self.kind.header) for sample in self.samples)
+
+    @property
+    def is_unheaded(self) -> bool:
+        return all(sample.is_unheaded for sample in self.samples)
+
+    @property
+    def has_words(self) -> bool:
+        return all(sample.has_words() for sample in self.samples)
+
+    @property
+    def is_years(self) -> bool:
+        return self.matching(r"(18|19|20)\d\d") > 0.7
+
+    def matching(self, pattern: str) -> float:
+        """Return the share of cells that a regular expression matches in full."""
+        return sum(sample.matching(pattern) for sample in self.samples) / len(self.samples)
+
+    @property
     def reliability(self) -> float:
         """How far it agrees in matching rows, with a usual figure filling in where those are few."""
         kappa, pairs, _ = self.agreement
@@ -65,3 +85,7 @@ class Proposal:
 
     def as_plain_text(self, note: str) -> "Proposal":
         return self.typed(TEXT if self.length >= 1.8 else CATEGORY, note)
+
+
+def of_type(columns: list[Proposal], *kinds: ColumnType) -> list[Proposal]:
+    return [each for each in columns if each.kind in kinds]

@@ -33,6 +33,11 @@ class Sample:
     def label(self) -> str:
         return header_words(self.header)
 
+    @property
+    def is_unheaded(self) -> bool:
+        """Whether the header says nothing, as "Column 3" doesn't."""
+        return bool(re.fullmatch(r"(field|column|col|var|unnamed|\w)? ?\d*", self.label))
+
     def is_headed(self, pattern: str) -> bool:
         """Return whether a regular expression finds the header's words, also turned as in "name first"."""
         return self.besides(pattern) is not None
@@ -92,6 +97,15 @@ class Sample:
         """Return the share of cells that are a known surname, or for any other role a known given name."""
         known = world_names.surnames() if role == "surname" else world_names.given_names()
         return self.share(known.issuperset)
+
+    @cached_property
+    def lists_people(self) -> bool:
+        """Whether the cells are mostly initials and people's names, as a paper's authors are."""
+        if self.length < 3:
+            return self.given_names > 0.45
+        words = [word for cell in self.words for word in cell]
+        given, surnames = world_names.given_names(), world_names.surnames()
+        return statistics.fmean(len(word) == 1 or word in given or word in surnames for word in words) > 0.4
 
     @cached_property
     def given_names(self) -> float:

@@ -20,6 +20,7 @@ from linkwright.schema.subject import with_subject
 from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.schema.types.text import CATEGORY
+from linkwright.schema.whole_names import with_whole_name
 from linkwright.schema.wholes import with_wholes
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Choice, Column, SourceColumn, Spec
@@ -83,7 +84,7 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
             )
 
     evidence = Evidence(typed, sources.scope.within)
-    aligned = with_wholes(align(typed, sources.scope.within, evidence), typed, evidence)
+    aligned = with_wholes(align(typed, sources.scope.within, evidence), typed)
     proposals = []
     for names in aligned:
         if _numbers_rows(names, typed):
@@ -95,7 +96,7 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
         raise InputError(
             f"Found nothing to compare in {files}. Choose the columns that hold the same things."
         )
-    proposals = with_subject(proposals, evidence)
+    proposals = with_whole_name(with_subject(proposals, evidence), typed, evidence)
     dropped = left_out(proposals, evidence)
     for each in proposals:
         record(each.names, each not in dropped, dropped.get(each) or reasons.why_compared(each))

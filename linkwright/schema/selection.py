@@ -3,14 +3,17 @@
 import numpy as np
 
 from linkwright.schema.evidence import MIN_PAIRS, Agreement, Evidence
-from linkwright.schema.proposal import Proposal
+from linkwright.schema.proposal import Proposal, of_type
 from linkwright.schema.reasons import CONSTANT, DISAGREES, ENOUGH_OTHERS, NO_SIGN
 from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.schema.types.number import NUMBER
 
 MAX_COLUMNS = 24  # Names give several fields each, and the model takes 40 in all.
 _MAX_MINOR = 6  # Columns besides the main ones. More add little but their dependence on each other.
+_MAX_FORMS = 2  # Further columns of a main type, such as a second phone number or an alias.
 _MIN_KAPPA = 0.1
+_MIN_FILLED = 0.5
+_MIN_VALUES = 10  # A column with fewer is a flag or a category, which says little of a row.
 _MIN_MAIN_SIMILARITY = 0.5  # Of a pair's main columns on average, for the pair to be taken as a match.
 _MIN_SAME = 0.9  # The similarity from which two cells count as the same.
 
@@ -21,60 +24,74 @@ def left_out(columns: list[Proposal], evidence: Evidence) -> dict[Proposal, str]
     The main columns, such as the name and the address, always stay: in a list with no duplicates, they are
     what tells relatives apart. The others must agree in the pairs whose main columns do.
     """
-    main = _main_columns(columns)
-    # A type that only the values suggest may be wrong, as with a date of entry that looks like one of birth.
-    main = [each for each in main if each.is_labelled or not _is_refuted(each, main, evidence)]
+    is_wide = sum(each.kind.is_vague or each.kind.role == "other" for each in columns) > _MAX_MINOR
+    reasons = {each: CONSTANT for each in columns if is_wide and _is_constant(each)}
+    main = _main_columns([each for each in columns if each not in reasons], evidence)
     matching, same = _confirmed_pairs(main or columns, evidence)
-    reasons, supported, unknown = {}, [], []
-    for column in (each for each in columns if each not in main):
+    supported, doubtful = [], []
+    for column in (each for each in columns if each not in main and each not in reasons):
         matched, chance = evidence.similarities(column.names)
         agreement = Agreement.of(matched[matching], chance)
         # Look-alikes differ in an identifier too, so only rows that are otherwise the same speak against it.
         is_tested = agreement.is_known and (column.kind != IDENTIFIER or _is_tested(column, matched[same]))
-        if _is_constant(column) and len(columns) > _MAX_MINOR:
-            reasons[column] = CONSTANT
-        elif agreement.exceeds(_MIN_KAPPA):
+        if agreement.exceeds(_MIN_KAPPA):
             supported.append(column)
-        elif is_tested and agreement.kappa + agreement.error < 3 * _MIN_KAPPA and not _is_measure(column):
+        elif is_tested and _is_chance(agreement) and not _is_measure(column):
             reasons[column] = DISAGREES
+        elif is_wide and not _deserves_doubt(column, has_main=bool(main)):
+            reasons[column] = NO_SIGN
         else:
-            unknown.append(column)
+            doubtful.append(column)
     if len(reasons) == len(columns):
-        return {}
+        reasons, doubtful = {}, columns
 
-    # An identifier that the rows don't speak against is worth more than any other minor column.
-    identifiers = [each for each in supported + unknown if each.kind == IDENTIFIER and each.filled > 0.5][:3]
-    supported, unknown = (
-        sorted((each for each in own if each not in identifiers), key=lambda each: -each.strength)
-        for own in (supported, unknown)
+    ranked = sorted(
+        supported + doubtful, key=lambda e: (e.kind != IDENTIFIER, e not in supported, -e.strength)
     )
-    room = _MAX_MINOR if main else MAX_COLUMNS // 2
-    if len(supported) + len(unknown) > room:
-        # Among many columns, a few would agree by luck, and so none gets the benefit of the doubt.
-        kept = [] if main else unknown[: max(room - len(supported), 0)]
-        reasons |= {each: NO_SIGN for each in unknown if each not in kept}
-        reasons |= dict.fromkeys(supported[room:], ENOUGH_OTHERS)
-    chosen = [each for each in main + identifiers + supported + unknown if each not in reasons]
-    return reasons | dict.fromkeys(chosen[MAX_COLUMNS:], ENOUGH_OTHERS)
+    room = min(_MAX_MINOR if main else MAX_COLUMNS, MAX_COLUMNS - len(main))
+    return reasons | dict.fromkeys(main[MAX_COLUMNS:] + ranked[max(room, 0) :], ENOUGH_OTHERS)
 
 
-def _main_columns(columns: list[Proposal]) -> list[Proposal]:
+def _main_columns(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     """Return the first column of each type that says something definite of a row, and its further forms."""
-    main: list[Proposal] = []
-    for column in columns:
+    first: list[Proposal] = []
+    further: list[Proposal] = []
+    for column in (each for each in columns if not each.kind.is_vague and each.kind.role != "other"):
         kind = column.kind
-        if kind.is_vague or kind.role == "other" or (_is_constant(column) and len(columns) > _MAX_MINOR):
-            continue
-        earlier = sum(each.kind == kind for each in main)
-        if not earlier or (earlier < 3 and column.is_labelled and (kind.swap_group or kind.role == "name")):
-            main.append(column)
-    return main
+        has_forms = kind.swap_group or kind.role in ("name", "birth")
+        if not of_type(first, kind):
+            first.append(column)
+        elif has_forms and column.is_labelled and len(of_type(further, kind)) < _MAX_FORMS:
+            further.append(column)
+    # A type that only the values suggest may be wrong, as with a date of entry that looks like one of birth.
+    first = [
+        each
+        for each in first
+        if each.is_labelled
+        or each.kind.names_person
+        or each.kind.role in ("name", "sex")
+        or not _is_refuted(each, first, evidence)
+    ]
+    return first + [each for each in further if not _is_refuted(each, first, evidence)]
+
+
+def _deserves_doubt(column: Proposal, *, has_main: bool) -> bool:
+    """Return whether one of many columns is worth keeping, though the rows neither vouch for it nor refute it."""
+    if column.filled < _MIN_FILLED or (
+        column.agreement.is_known and _is_chance(column.agreement) and not _is_measure(column)
+    ):
+        return False
+    return column.values >= _MIN_VALUES or not has_main
+
+
+def _is_chance(agreement: Agreement) -> bool:
+    return agreement.kappa + agreement.error < 3 * _MIN_KAPPA
 
 
 def _is_refuted(column: Proposal, main: list[Proposal], evidence: Evidence) -> bool:
     """Return whether a column all but never agrees in rows that the other main columns show to match."""
     others = [each for each in main if each is not column]
-    if column.kind.names_person or column.kind.role in ("name", "sex") or not others:
+    if not others:
         return False
     matched, chance = evidence.similarities(column.names)
     agreement = Agreement.of(matched[_confirmed_pairs(others, evidence)[0]], chance)
@@ -105,4 +122,4 @@ def _is_constant(column: Proposal) -> bool:
 
 def _is_measure(column: Proposal) -> bool:
     """Return whether it holds amounts, which can be close in matching rows without being the same."""
-    return column.kind == NUMBER and any(each.matching(r".*\d[.,]\d.*") > 0.5 for each in column.samples)
+    return column.kind == NUMBER and column.matching(r".*\d[.,]\d.*") > 0.4

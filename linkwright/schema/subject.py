@@ -5,17 +5,17 @@ of a type as the row's own, and takes a list with any person's name for a list o
 made here, by weighing columns against each other.
 """
 
-from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Evidence
 from linkwright.schema.infer import MAX_NAME_WORDS, SOME_NAME, SOMEONE_ELSE
-from linkwright.schema.proposal import Proposal
+from linkwright.schema.places import with_address_parts, without_false_postcodes
+from linkwright.schema.proposal import Proposal, of_type
 from linkwright.schema.sample import Sample
-from linkwright.schema.types.address import ADDRESS, POSTCODE
+from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.date import BIRTH_DATE, DATE
-from linkwright.schema.types.number import NUMBER
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, MIDDLE_NAME, SEX, SURNAME
 from linkwright.schema.types.text import CATEGORY, TEXT
 from linkwright.schema.types.thing import ORGANISATION, TITLE
+from linkwright.text.names import full_forms
 
 _ANOTHER_PERSON = "It seems to name someone other than who or what the row is about."
 _ANOTHER_DATE = "It seems to be a date other than the row's own date of birth."
@@ -26,44 +26,44 @@ _MIN_REPEATED = 0.3  # The kappa from which one column counts as repeating anoth
 
 def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     """Return the columns with only a row's own names and birth date typed as such, and the best first."""
-    columns = _without_other_people(_best_first(_without_false_postcodes(columns)), evidence)
+    columns = _best_first(_with_given_names(without_false_postcodes(columns)))
+    columns = _without_other_people(columns, evidence)
     person, thing = _own_name(columns), _name_of_thing(columns)
-    if person and thing and _is_about_thing(person, thing, columns):
+    if person and _is_bystander(person, thing, columns):
         people = [each for each in columns if each.kind.names_person or each.kind == MIDDLE_NAME]
         columns, person = _demoted(columns, people), []
     if person or _has_personal_details(columns, thing):
-        return _with_one_birth_date(_with_unlabelled_names(columns))
-    if thing:
-        named = thing if thing.kind.role == "name" else thing.typed(_type_of_thing(thing))
-        columns = [named if each is thing else each for each in columns]
-        columns = _in_order(
-            columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)]
+        columns = _with_one_birth_date(_with_unlabelled_names(columns, evidence))
+    elif thing:
+        columns = _with_name_of_thing(columns, thing)
+    return with_address_parts(columns)
+
+
+def _with_given_names(columns: list[Proposal]) -> list[Proposal]:
+    """What looks like full names is first and middle names, if the last words are given names too."""
+
+    def is_given_names(column: Proposal) -> bool:
+        return (
+            column.kind == FULL_NAME and not column.is_labelled and all(map(_ends_in_given, column.samples))
         )
-        columns = [e.typed(DATE) if e.kind == BIRTH_DATE and not e.is_labelled else e for e in columns]
-    return columns
+
+    return [each.typed(GIVEN_NAME) if is_given_names(each) else each for each in columns]
 
 
-def _without_false_postcodes(columns: list[Proposal]) -> list[Proposal]:
-    """Bare numbers of four or five digits are postcodes only beside an address, and if no others are."""
-    postcodes = _of_type(columns, POSTCODE)
-    doubtful = [each for each in postcodes if not each.is_labelled and each.samples[0].matching(r"\d+") > 0.9]
-    is_placed = any(each.kind.role == "place" for each in columns if each not in postcodes)
-    is_unheaded = all(not each.is_labelled for each in columns)
-    if doubtful and doubtful == postcodes and (is_placed or is_unheaded):
-        doubtful.remove(max(doubtful, key=lambda each: each.reliability))
-    return [each.typed(NUMBER) if each in doubtful else each for each in columns]
+def _ends_in_given(sample: Sample) -> bool:
+    known = full_forms()
+    return sample.share(lambda words: words[0] in known and words[-1] in known) > 0.5 * sample.given_names > 0
 
 
 def _standing(column: Proposal) -> float:
     """Return a column's claim to be the row's own of its type."""
-    is_plain = any(sample.is_only_headed(column.kind.header) for sample in column.samples)
-    return column.strength * _HEADER_WEIGHT ** (column.is_labelled + is_plain)
+    return column.strength * _HEADER_WEIGHT ** (column.is_labelled + column.is_plainly_labelled)
 
 
 def _best_first(columns: list[Proposal]) -> list[Proposal]:
     """Among the columns of each type that the model reads only once, put the row's own first."""
     for kind in (GIVEN_NAME, SURNAME, FULL_NAME, BIRTH_DATE, ADDRESS):
-        same = _of_type(columns, kind)
+        same = of_type(columns, kind)
         if same and _standing(best := max(same, key=_standing)) > 1.2 * _standing(same[0]):
             columns = _in_order(columns, [best, *(each for each in same if each is not best)])
     return columns
@@ -75,9 +75,14 @@ def _without_other_people(columns: list[Proposal], evidence: Evidence) -> list[P
     def repeats(one: Proposal, other: Proposal) -> bool:
         return evidence.is_within(one.names, other.names, _MIN_REPEATED)
 
-    full, given, surnames = (_of_type(columns, kind) for kind in (FULL_NAME, GIVEN_NAME, SURNAME))
+    full, given, surnames = (of_type(columns, kind) for kind in (FULL_NAME, GIVEN_NAME, SURNAME))
     others = [each for each in full[1:] if not repeats(each, full[0])]
-    others += [each for each in given[1:] + surnames[1:] if not each.is_labelled]
+    for names in (given, surnames):
+        # The few members of staff who handle the rows have few names.
+        others += [
+            each for each in names[1:] if each.values < names[0].values / 5 and each.samples[0].distinct < 0.2
+        ]
+        others += [each for each in names[1:] if not each.is_labelled and not repeats(each, names[0])]
     for name in given[1:]:
         # A second given name and a second surname under one heading are a second person.
         heading = name.samples[0].besides(GIVEN_NAME.header)
@@ -96,8 +101,8 @@ def _without_other_people(columns: list[Proposal], evidence: Evidence) -> list[P
 
 def _own_name(columns: list[Proposal]) -> list[Proposal]:
     """Return the columns that make up the person's name: a full name or its parts, or none."""
-    parts = _of_type(columns, GIVEN_NAME)[:1] + _of_type(columns, SURNAME)[:1]
-    return max(_of_type(columns, FULL_NAME)[:1], parts, key=_strength_of)
+    parts = of_type(columns, GIVEN_NAME)[:1] + of_type(columns, SURNAME)[:1]
+    return max(of_type(columns, FULL_NAME)[:1], parts, key=_strength_of)
 
 
 def _strength_of(name: list[Proposal]) -> float:
@@ -122,13 +127,13 @@ def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
         is_typed = column.kind.role == "name"
         hints = is_typed + 2 * (says_name(column) or (is_typed and column.is_labelled))
         # Names are short, and a column of people's names in a list of things holds its authors or makers.
-        doubts = (column.length >= 20) * 2 + any(each.given_names > 0.45 for each in column.samples)
-        if any(each.kind == ORGANISATION for each in columns):
-            doubts += column.length >= MAX_NAME_WORDS and not hints
+        is_people = len(names) > 1 and hints < 2 and any(each.lists_people for each in column.samples)
+        is_long = column.length >= (MAX_NAME_WORDS if of_type(columns, ORGANISATION) and not hints else 20)
+        doubts = 2 * is_long + (1 if is_typed else 3) * is_people
         return column.strength * _HEADER_WEIGHT ** (hints - doubts)
 
     # In a list of addresses, the towns are words too, but far fewer than the addresses.
-    min_values = max((each.values / 2 for each in _of_type(columns, ADDRESS)), default=0)
+    min_values = max((each.values / 2 for each in of_type(columns, ADDRESS)), default=0)
     names = [
         each
         for each in columns
@@ -139,13 +144,20 @@ def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
     return max(names, key=standing, default=None)
 
 
-def _is_about_thing(person: list[Proposal], thing: Proposal, columns: list[Proposal]) -> bool:
-    """Return whether the person is only someone at the thing, such as a site's director."""
+def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[Proposal]) -> bool:
+    """Return whether the rows are not about the person whom they name, who may be a site's director."""
+    filled = max(each.filled for each in person)
+    if filled < _MIN_FILL**2 * max(each.filled for each in columns) and not _has_personal_details(
+        columns, thing
+    ):
+        return True
+    if thing is None:
+        return False
     is_named = thing.kind.role == "name" or any(each.is_headed(SOME_NAME) for each in thing.samples)
     is_labelled = any(each.is_labelled or each.samples[0].is_only_headed(SOME_NAME) for each in person)
     if _has_personal_details(columns, thing) or (is_labelled and not is_named):
         return False
-    if max(each.filled for each in person) < _MIN_FILL * thing.filled:
+    if filled < _MIN_FILL * thing.filled:
         return True
     # People are the likelier reading, and more so under a header that says so.
     margin = _HEADER_WEIGHT ** (3 if is_labelled else 1 if is_named else 2)
@@ -157,17 +169,19 @@ def _has_personal_details(columns: list[Proposal], thing: Proposal | None) -> bo
     is_named = thing is not None and thing.kind.role == "name"
     return any(
         each.filled >= _MIN_FILL * (thing.filled if thing else 0) and (each.is_labelled or not is_named)
-        for each in _of_type(columns, SEX) + _of_type(columns, BIRTH_DATE)
+        for each in of_type(columns, SEX, BIRTH_DATE)
     )
 
 
-def _with_unlabelled_names(columns: list[Proposal]) -> list[Proposal]:
+def _with_unlabelled_names(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     """In a list of people, find the parts of the name that no header points to."""
-    wanted = [kind for kind in (SURNAME, GIVEN_NAME) if not _of_type(columns, kind)]
-    if _of_type(columns, FULL_NAME) or not wanted:
-        return columns
+    wanted = [kind for kind in (SURNAME, GIVEN_NAME) if not of_type(columns, kind)]
     words = [e for e in columns if _is_words(e) and e.samples[0].distinct > 0.02 and not e.note]
     words.sort(key=lambda each: -each.strength)
+    if full := of_type(columns, FULL_NAME):
+        if len(wanted) != 1:
+            return columns
+        words = [each for each in words if evidence.is_within(each.names, full[0].names, _MIN_REPEATED)]
     if len(wanted) == 2 and words and 1.8 <= words[0].length < MAX_NAME_WORDS:
         return [each.typed(FULL_NAME) if each is words[0] else each for each in columns]
     for kind in wanted:
@@ -179,32 +193,40 @@ def _with_unlabelled_names(columns: list[Proposal]) -> list[Proposal]:
 
 def _with_one_birth_date(columns: list[Proposal]) -> list[Proposal]:
     """A person is born once. Of several columns of old dates that no header explains, that is the oldest."""
-    births = _of_type(columns, BIRTH_DATE)
+    births = of_type(columns, BIRTH_DATE)
     if not births:
         return columns
-    own = next((each for each in births if each.is_labelled or each.is_whole), None)
+    own = next((each for each in births if each.is_labelled), None)
     if own is None:
         usable = [each for each in births if each.strength >= _MIN_FILL * max(e.strength for e in births)]
-        own = min(usable, key=lambda each: each.samples[0].middle_year)
+        own = min(usable, key=lambda each: max(sample.middle_year for sample in each.samples))
     return [e.typed(DATE, _ANOTHER_DATE) if e in births and e is not own else e for e in columns]
 
 
-def _type_of_thing(name: Proposal) -> ColumnType:
-    if name.length >= MAX_NAME_WORDS:
-        return TITLE
-    return FULL_NAME if not name.note and all(each.names_people for each in name.samples) else ORGANISATION
+def _with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposal]:
+    """Type the thing's name, and put it before any other name, such as an alias or an owner's."""
+    is_placed = any(each.kind.role in ("place", "contact") and each.filled > _MIN_FILL for each in columns)
+    kind = name.kind
+    if kind.role != "name" and not name.note and all(each.names_people for each in name.samples):
+        kind = FULL_NAME
+    elif kind.role != "name" or (kind == TITLE and not name.is_labelled):
+        kind = TITLE if name.length >= MAX_NAME_WORDS and not is_placed else ORGANISATION
+    named = name.typed(kind)
+    columns = [named if each is name else each for each in columns]
+    columns = _in_order(columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)])
+    if kind == FULL_NAME:
+        return columns
+    return [
+        each.typed(DATE) if each.kind == BIRTH_DATE and not each.is_labelled else each for each in columns
+    ]
 
 
 def _is_words(column: Proposal) -> bool:
-    return column.kind in (CATEGORY, TEXT) and all(map(Sample.has_words, column.samples))
+    return column.kind in (CATEGORY, TEXT) and column.has_words
 
 
 def _could_be_name(column: Proposal) -> bool:
     return column.length >= 1.3 and any(each.distinct > 0.2 and each.values > 3 for each in column.samples)
-
-
-def _of_type(columns: list[Proposal], kind: ColumnType) -> list[Proposal]:
-    return [each for each in columns if each.kind == kind]
 
 
 def _demoted(columns: list[Proposal], others: list[Proposal]) -> list[Proposal]:

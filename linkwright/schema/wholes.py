@@ -3,8 +3,9 @@
 from collections.abc import Collection
 
 from linkwright.schema.column_type import ColumnType
-from linkwright.schema.evidence import Aligned, Evidence
+from linkwright.schema.evidence import Aligned
 from linkwright.schema.infer import TypedTable
+from linkwright.schema.sample import Sample
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER
 from linkwright.schema.types.coordinates import COORDINATES, LATITUDE, LONGITUDE
 from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART, DATES
@@ -13,9 +14,6 @@ from linkwright.schema.types.text import TEXT
 from linkwright.schema.types.thing import TITLE
 
 MIN_CONTAINED = 0.6  # The kappa from which a column counts as a part of another.
-_TITLE_PART = (
-    r"^(brand|manufacturer|maker?|marke|hersteller|marque|model|mpn|part) ?(name|no|nr|num|number)?$"
-)
 
 
 def type_of_aligned(column: Aligned, sources: list[TypedTable]) -> ColumnType:
@@ -29,7 +27,9 @@ def type_of_aligned(column: Aligned, sources: list[TypedTable]) -> ColumnType:
             return TITLE
         wholes = [parts[0] for parts in types if len(parts) == 1 and parts[0] in (*DATES, FULL_NAME, ADDRESS)]
         joined = type_of_whole(split[0])
-        return wholes[0] if wholes and joined == TEXT else joined
+        if wholes and joined == TEXT:
+            return wholes[0]
+        return joined
     labelled = [
         kind
         for (source, (name,)), (kind,) in zip(found, types, strict=True)
@@ -70,52 +70,16 @@ def date_parts(source: TypedTable, names: list[str]) -> list[str]:
     return years + rest if len(years) == 1 and len(rest) == 2 else []
 
 
-def with_wholes(columns: list[Aligned], sources: list[TypedTable], evidence: Evidence) -> list[Aligned]:
-    """Return the columns with the parts of each whole joined."""
-    columns = _with_whole_coordinates(_with_whole_births(columns, sources), sources)
-    return _with_whole_streets(_with_whole_titles(columns, sources, evidence), sources)
+def with_wholes(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
+    """Return the columns with the parts of a birth date joined, and those of a point on the map."""
+    return _with_whole_coordinates(_with_whole_births(columns, sources), sources)
 
 
 def _with_whole_births(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
     """Join year, month and day into one date, whose slips are told better than three numbers' are."""
     single = {column[0][0]: column for column in columns if all(len(names) == 1 for names in column)}
     parts = [single[name] for name in birth_parts(sources[0], list(single))]
-    return _united(columns, parts)
-
-
-def _with_whole_titles(
-    columns: list[Aligned], sources: list[TypedTable], evidence: Evidence
-) -> list[Aligned]:
-    """Join a title with what one list has apart and the next within it, such as a maker or a model."""
-    types = {column: type_of_aligned(column, sources) for column in columns}
-    title = next((column for column, kind in types.items() if kind == TITLE), None)
-    if title is None or any(kind.names_person for kind in types.values()):
-        return columns
-
-    def is_part(source: int, name: str) -> bool:
-        sample = sources[source].samples[name]
-        return sample.is_headed(_TITLE_PART) or (
-            sample.has_words()
-            and name not in title[source]
-            and any(
-                evidence.between(source, other).containment([name], names).exceeds(MIN_CONTAINED)
-                for other, names in enumerate(title)
-                if other != source
-            )
-        )
-
-    parts = tuple(tuple(name for name in each.types if is_part(at, name)) for at, each in enumerate(sources))
-    holding = [column for column in columns if column != title and _overlaps(column, parts)]
-    return _united(columns, [title, *holding, parts])
-
-
-def _with_whole_streets(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
-    """Join a house number with its street where the rows have no name but their address."""
-    types = {column: type_of_aligned(column, sources) for column in columns}
-    if any(kind.names_person or kind.role == "name" for kind in types.values()):
-        return columns
-    parts = [next((c for c in columns if types[c] == kind), None) for kind in (HOUSE_NUMBER, ADDRESS)]
-    return _united(columns, [part for part in parts if part]) if all(parts) else columns
+    return [union(parts) if each in parts[:1] else each for each in columns if each not in parts[1:]]
 
 
 def _with_whole_coordinates(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
@@ -123,7 +87,7 @@ def _with_whole_coordinates(columns: list[Aligned], sources: list[TypedTable]) -
     points = tuple(map(_coordinates, sources))
     if sum(map(bool, points)) < min(len(sources), 2):
         return columns
-    return [*(column for column in columns if not _overlaps(column, points)), points]
+    return [*(column for column in columns if not overlaps(column, points)), points]
 
 
 def _coordinates(source: TypedTable) -> tuple[str, ...]:
@@ -134,25 +98,23 @@ def _coordinates(source: TypedTable) -> tuple[str, ...]:
     headed = [[each for each in samples if each.is_headed(header)] for header in (LATITUDE, LONGITUDE)]
     if all(headed) and all(own[0].matching(r"[-+]?\d{1,3}([.,]\d+)?") > 0.7 for own in headed):
         return headed[0][0].header, headed[1][0].header
-    # Without headers, two columns of fine decimals are taken for degrees. A latitude is never above 90.
-    fine = [each for each in samples if each.matching(r"-?(1[0-7]\d|\d\d?)\.\d{4,}") > 0.7]
+    # Without headers, two columns of fine decimals are taken for degrees. A latitude is never above 90, and
+    # most people live between 30 and 60.
+    fine = [each for each in samples if _is_degrees(each)]
     fine.sort(key=lambda each: (each.matching(r"-?(9|\d\d)\d\..*"), each.matching(r"-?[3-5]\d\..*") < 0.5))
     return tuple(each.header for each in fine) if len(fine) == 2 else ()
 
 
-def _overlaps(one: Aligned, other: Aligned) -> bool:
+def _is_degrees(sample: Sample) -> bool:
+    return sample.matching(r"-?(1[0-7]\d|\d\d?)\.\d+") > 0.9 and sample.matching(r".*\.\d{4,}|0\.0+") > 0.7
+
+
+def overlaps(one: Aligned, other: Aligned) -> bool:
     return any(set(x) & set(y) for x, y in zip(one, other, strict=True))
 
 
-def _united(columns: list[Aligned], parts: list[Aligned]) -> list[Aligned]:
-    """Return the columns with one made of all the `parts`, in the place of the first."""
-    if not parts:
-        return columns
-    whole = tuple(
+def union(parts: list[Aligned]) -> Aligned:
+    """Return one column made of all the `parts`, in their order."""
+    return tuple(
         tuple(dict.fromkeys(name for names in own for name in names)) for own in zip(*parts, strict=True)
     )
-    return [
-        whole if column == parts[0] else column
-        for column in columns
-        if column == parts[0] or column not in parts
-    ]
