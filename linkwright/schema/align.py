@@ -20,6 +20,7 @@ from linkwright.tables.table import name_key
 _MIN_SCORE = 0.55
 _SAME_HEADER = 1.0  # Is added to the prior of columns that are named alike.
 _EVIDENCE_WEIGHT = 4  # Full agreement in matching rows outweighs any prior, and half of it a header.
+_LUCK = 0.1  # Pairs are chosen for the words that they share, which lends any two columns so much kappa.
 _Grams = dict[str, float]  # A text's pieces of three letters, as a vector of length 1.
 
 
@@ -78,7 +79,10 @@ def _pair_columns(
 ) -> list[tuple[float, tuple[str, ...], tuple[str, ...]]]:
     """Pair wholes with their parts, and then the other columns, the likeliest first. Each pair has a score."""
     sources, rows = (a, b), (matches, matches.flipped())
-    scores = {key: prior + _EVIDENCE_WEIGHT * matches.kappas[key] for key, prior in _priors(a, b).items()}
+    scores = {
+        key: prior + _EVIDENCE_WEIGHT * max(matches.kappas[key] - _LUCK, 0)
+        for key, prior in _priors(a, b).items()
+    }
     pairs: list[tuple[list[str], list[str]]] = []
 
     def free(side: int) -> list[str]:

@@ -31,6 +31,7 @@ def with_address_parts(columns: list[Proposal]) -> list[Proposal]:
 
     def with_one(kind: ColumnType, test: Callable[[Proposal], bool]) -> list[Proposal]:
         found = [each for each in columns if each.kind.is_vague and each.is_unheaded and test(each)]
+        found = [each for each in found if each.filled > 0.5]
         if of_type(columns, kind) or not found:
             return columns
         best = max(found, key=lambda each: each.strength)

@@ -33,7 +33,8 @@ class Proposal:
 
     @property
     def filled(self) -> float:
-        return sum(sample.filled for sample in self.samples) / len(self.samples)
+        """The mean share of a source's rows that hold a value."""
+        return sum(sample.filled for sample in self.samples) / len(self.names)
 
     @property
     def values(self) -> float:

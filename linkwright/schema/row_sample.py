@@ -18,6 +18,7 @@ MAX_CELLS = 200_000
 _MAX_KEY_COLUMNS = 4
 _MAX_HOLDERS = 50  # A value that more rows hold would fill the sample with strangers.
 _LAST = np.iinfo(np.uint64).max
+_TOP_BIT = np.uint64(1 << 63)
 
 
 def sample_rows(sources: list[TypedTable]) -> list[pa.Table]:
@@ -32,7 +33,9 @@ def sample_rows(sources: list[TypedTable]) -> list[pa.Table]:
     bound = np.uint64((_LAST >> 20) * int(2**20 * min(1, limit / max(len(tables[shortest]), 1))))
     drawn = np.concatenate([np.ones(1, np.uint64), *(own[own <= bound] for own in keys[shortest])])
     return [
-        _by_content(table if len(table) <= limit else _holders(table, own, np.unique(drawn), limit))[:limit]
+        _by_content(
+            table if len(table) <= limit or not own else _holders(table, own, np.unique(drawn), limit)
+        )[:limit]
         for table, own in zip(tables, keys, strict=True)
     ]
 
@@ -60,10 +63,11 @@ def _holders(table: pa.Table, keys: list[np.ndarray], drawn: np.ndarray, limit: 
         _, value, holders = np.unique(hashes[rows], return_inverse=True, return_counts=True)
         rows = rows[holders[value] <= _MAX_HOLDERS]
         lowest[rows] = np.minimum(lowest[rows], hashes[rows])
-    rows = np.flatnonzero(lowest < _LAST)
-    if len(rows) > limit:
-        rows = rows[lowest[rows] < np.partition(lowest[rows], limit)[limit]]
-    return table.take(rows)
+    is_spare = lowest == _LAST
+    if len(table) - np.count_nonzero(is_spare) < limit:
+        # Other rows fill the sample up, so that common words still look common in it.
+        lowest = np.where(is_spare, hash_rows(keys) | _TOP_BIT, lowest >> 1)
+    return table.take(np.flatnonzero(lowest < np.partition(lowest, limit)[limit]))
 
 
 def _by_content(table: pa.Table) -> pa.Table:

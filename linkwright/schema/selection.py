@@ -10,7 +10,7 @@ from linkwright.schema.types.number import NUMBER
 
 MAX_COLUMNS = 24  # Names give several fields each, and the model takes 40 in all.
 _MAX_MINOR = 6  # Columns besides the main ones. More add little but their dependence on each other.
-_MAX_FORMS = 2  # Further columns of a main type, such as a second phone number or an alias.
+_MAX_FORMS = 3  # Further columns of a main type, such as a second phone number or an alias.
 _MIN_KAPPA = 0.1
 _MIN_FILLED = 0.5
 _MIN_VALUES = 10  # A column with fewer is a flag or a category, which says little of a row.
@@ -94,8 +94,10 @@ def _is_refuted(column: Proposal, main: list[Proposal], evidence: Evidence) -> b
     if not others:
         return False
     matched, chance = evidence.similarities(column.names)
-    agreement = Agreement.of(matched[_confirmed_pairs(others, evidence)[0]], chance)
-    return agreement.pairs >= 3 * MIN_PAIRS and agreement.kappa < _MIN_KAPPA / 2
+    if column.kind.role != "place":  # Relatives share a place too, so any pair will do for that.
+        matched = matched[_confirmed_pairs(others, evidence)[0]]
+    agreement = Agreement.of(matched, chance)
+    return agreement.pairs >= 3 * MIN_PAIRS and agreement.kappa < _MIN_KAPPA
 
 
 def _confirmed_pairs(main: list[Proposal], evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:

@@ -36,6 +36,9 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
         columns = _with_one_birth_date(_with_unlabelled_names(columns, evidence))
     elif thing:
         columns = _with_name_of_thing(columns, thing)
+    elif of_type(columns, ADDRESS):
+        # A firm's name on a few rows doesn't make a list of addresses one of firms.
+        columns = [each.as_plain_text("") if each.kind.role == "name" else each for each in columns]
     return with_address_parts(columns)
 
 
@@ -57,6 +60,8 @@ def _ends_in_given(sample: Sample) -> bool:
 
 def _standing(column: Proposal) -> float:
     """Return a column's claim to be the row's own of its type."""
+    if column.kind == GIVEN_NAME and not column.is_labelled:
+        return column.strength * column.samples[0].given_names ** 3  # Many surnames are given names too.
     return column.strength * _HEADER_WEIGHT ** (column.is_labelled + column.is_plainly_labelled)
 
 
@@ -77,12 +82,14 @@ def _without_other_people(columns: list[Proposal], evidence: Evidence) -> list[P
 
     full, given, surnames = (of_type(columns, kind) for kind in (FULL_NAME, GIVEN_NAME, SURNAME))
     others = [each for each in full[1:] if not repeats(each, full[0])]
+    unexplained = []
     for names in (given, surnames):
-        # The few members of staff who handle the rows have few names.
-        others += [
-            each for each in names[1:] if each.values < names[0].values / 5 and each.samples[0].distinct < 0.2
-        ]
-        others += [each for each in names[1:] if not each.is_labelled and not repeats(each, names[0])]
+        for name in (each for each in names[1:] if not repeats(each, names[0])):
+            # The few members of staff who handle the rows have few names.
+            if name.values < names[0].values / 5 and name.samples[0].distinct < 0.2:
+                others.append(name)
+            elif not name.is_labelled:
+                unexplained.append(name)
     for name in given[1:]:
         # A second given name and a second surname under one heading are a second person.
         heading = name.samples[0].besides(GIVEN_NAME.header)
@@ -96,7 +103,7 @@ def _without_other_people(columns: list[Proposal], evidence: Evidence) -> list[P
             others += (
                 given + surnames if _strength_of(parts) < _strength_of(full[:1]) / _HEADER_WEIGHT else full
             )
-    return _demoted(columns, others)
+    return [each.as_plain_text("") if each in unexplained else each for each in _demoted(columns, others)]
 
 
 def _own_name(columns: list[Proposal]) -> list[Proposal]:
@@ -138,18 +145,17 @@ def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
         each
         for each in columns
         if each.kind.role == "name"
-        or (_is_words(each) and says_name(each))
+        or (_is_words(each) and says_name(each) and not each.note and each.values >= min_values / 10)
         or (_is_words(each) and _could_be_name(each) and each.values >= min_values)
     ]
+    names = [each for each in names if not _is_sparse(each, columns)]
     return max(names, key=standing, default=None)
 
 
 def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[Proposal]) -> bool:
     """Return whether the rows are not about the person whom they name, who may be a site's director."""
     filled = max(each.filled for each in person)
-    if filled < _MIN_FILL**2 * max(each.filled for each in columns) and not _has_personal_details(
-        columns, thing
-    ):
+    if all(_is_sparse(each, columns) for each in person) and not _has_personal_details(columns, thing):
         return True
     if thing is None:
         return False
@@ -160,7 +166,8 @@ def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[
     if filled < _MIN_FILL * thing.filled:
         return True
     # People are the likelier reading, and more so under a header that says so.
-    margin = _HEADER_WEIGHT ** (3 if is_labelled else 1 if is_named else 2)
+    is_reachable = any(each.kind.role in ("place", "contact", "personal") for each in columns)
+    margin = _HEADER_WEIGHT ** (3 if is_labelled else 2 if is_reachable and not is_named else 1)
     return thing.strength > margin * _strength_of(person)
 
 
@@ -219,6 +226,10 @@ def _with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposa
     return [
         each.typed(DATE) if each.kind == BIRTH_DATE and not each.is_labelled else each for each in columns
     ]
+
+
+def _is_sparse(column: Proposal, columns: list[Proposal]) -> bool:
+    return column.filled < _MIN_FILL / 2 * max(each.filled for each in columns)
 
 
 def _is_words(column: Proposal) -> bool:
