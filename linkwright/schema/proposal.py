@@ -78,8 +78,11 @@ class Proposal:
 
     @property
     def strength(self) -> float:
-        """How well it identifies a row: it is filled, it varies, and matching rows agree on it."""
-        return float(self.filled * self.values**0.5 * self.reliability)
+        """How well it identifies a row: it is filled, it varies, and matching rows agree on it.
+
+        Agreement counts twice, because a noisy column also has more distinct values than it has real ones.
+        """
+        return float(self.filled * self.values**0.5 * self.reliability**2)
 
     def typed(self, kind: ColumnType, note: str = "") -> "Proposal":
         return replace(self, kind=kind, note=note)

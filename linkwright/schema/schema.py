@@ -17,7 +17,7 @@ from linkwright.schema.infer import TypedTable
 from linkwright.schema.proposal import Proposal
 from linkwright.schema.selection import left_out
 from linkwright.schema.subject import with_subject
-from linkwright.schema.types.address import ADDRESS
+from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER
 from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.schema.types.text import CATEGORY
 from linkwright.schema.whole_names import with_whole_name
@@ -167,7 +167,9 @@ def _with_names_unswapped(
     )
     if not (given and surname):
         return columns
-    names = [column.names_in(0) for column in (given, surname, address)]
+    # A street without its number is shared by strangers, and so by the common given names.
+    numbers = [name for c in columns if c.kind == HOUSE_NUMBER.name for name in c.names_in(0)]
+    names = given.names_in(0), surname.names_in(0), (*numbers, *address.names_in(0))
     if not (all(names) and name_order.are_swapped(sources.tables[0], *names)):
         return columns
     swapped = {

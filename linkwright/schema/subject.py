@@ -118,7 +118,7 @@ def _strength_of(name: list[Proposal]) -> float:
         return sum(each.strength for each in name)
     rows = max(each.values / each.samples[0].distinct for each in name)
     values = min(name[0].values * name[1].values, rows)
-    return float(max(each.filled * each.reliability for each in name) * values**0.5)
+    return float(max(each.filled * each.reliability**2 for each in name) * values**0.5)
 
 
 def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
@@ -237,7 +237,9 @@ def _is_words(column: Proposal) -> bool:
 
 
 def _could_be_name(column: Proposal) -> bool:
-    return column.length >= 1.3 and any(each.distinct > 0.2 and each.values > 3 for each in column.samples)
+    return column.length >= 1.3 and any(
+        each.values > (3 if each.distinct > 0.2 else 100) for each in column.samples
+    )
 
 
 def _demoted(columns: list[Proposal], others: list[Proposal]) -> list[Proposal]:

@@ -35,7 +35,8 @@ def type_of_aligned(column: Aligned, sources: list[TypedTable]) -> ColumnType:
         for (source, (name,)), (kind,) in zip(found, types, strict=True)
         if source.samples[name].is_headed(kind.header) and not kind.is_vague
     ]
-    return min(labelled or [kind for (kind,) in types], key=lambda kind: kind.rank)
+    votes = labelled or [kind for (kind,) in types]
+    return min(votes, key=lambda kind: (-votes.count(kind), kind.rank))
 
 
 def type_of_whole(parts: list[ColumnType]) -> ColumnType:
@@ -63,11 +64,19 @@ def birth_parts(source: TypedTable, names: list[str]) -> list[str]:
 
 
 def date_parts(source: TypedTable, names: list[str]) -> list[str]:
-    """Return the columns as year, month and day, or nothing if they are not those three."""
+    """Return the columns in the order of a date, or nothing if they are not a year, a month and a day."""
     years = [name for name in names if source.samples[name].matching(r"\d{4}") > 0.5]
-    rest = [name for name in names if source.samples[name].matching(r"\d\d?") > 0.5]
-    rest.sort(key=lambda name: source.samples[name].matching(r"1[3-9]|[23]\d"))
-    return years + rest if len(years) == 1 and len(rest) == 2 else []
+    short = [name for name in names if source.samples[name].matching(r"\d\d?") > 0.5]
+    # Months end at 12 and days at 31.
+    short.sort(
+        key=lambda name: [source.samples[name].matching(x) for x in (r"3[2-9]|[4-9]\d", r"1[3-9]|[23]\d")]
+    )
+    if len(years) == 1 and len(short) == 2:
+        return years + short
+    if years or len(short) != 3:
+        return []
+    month, day, year = short
+    return [day, month, year]  # A year of two digits is read as one only at the end.
 
 
 def with_wholes(columns: list[Aligned], sources: list[TypedTable]) -> list[Aligned]:
@@ -106,7 +115,7 @@ def _coordinates(source: TypedTable) -> tuple[str, ...]:
 
 
 def _is_degrees(sample: Sample) -> bool:
-    return sample.matching(r"-?(1[0-7]\d|\d\d?)\.\d+") > 0.9 and sample.matching(r".*\.\d{4,}|0\.0+") > 0.7
+    return sample.matching(r"-?(1[0-7]\d|\d\d?)\.\d+") > 0.9 and sample.matching(r".*\.\d{4,}|0\.0+") > 0.5
 
 
 def overlaps(one: Aligned, other: Aligned) -> bool:
