@@ -77,7 +77,7 @@ def _with_pair(aligned: list[Aligned], pair: Aligned, sources: list[TypedTable])
 def _pair_columns(
     a: TypedTable, b: TypedTable, matches: PairedRows
 ) -> list[tuple[float, tuple[str, ...], tuple[str, ...]]]:
-    """Pair wholes with their parts, and then the other columns, the likeliest first. Each pair has a score."""
+    """Pair wholes with their parts, then the other columns, the likeliest first. Each pair has a score."""
     sources, rows = (a, b), (matches, matches.flipped())
     scores = {
         key: prior + _EVIDENCE_WEIGHT * max(matches.kappas[key] - _LUCK, 0)

@@ -21,7 +21,7 @@ from linkwright.text.folding import fold, map_words
 from linkwright.text.names import full_forms
 
 SAMPLE_CELLS = 400  # So many tell a share to within a few percent.
-MAX_COLUMNS = 100  # Of one source that are weighed against each other. The least promising are passed over.
+_MAX_COLUMNS = 100  # Of each of up to four sources. Weighing them takes time and memory by the square.
 MAX_NAME_WORDS = 4.5  # On average, in a column of names of people or organisations.
 SOME_NAME = r"\b(name|nom|nombre|nome|naam|navn|namn)s?\b"
 SOMEONE_ELSE = (
@@ -45,13 +45,14 @@ class TypedTable:
         samples = {each.header: each for each in in_parallel(lambda name: sample(table, name), names) if each}
         return cls(table, samples, infer_types(list(samples.values())))
 
-    def narrowed(self) -> "TypedTable":
-        """Return the table with at most `MAX_COLUMNS`: those of a definite type, then the most varied."""
-        ranked = sorted(self.types, key=lambda name: (self.types[name].is_vague, -self.samples[name].values))
-        return self.without(ranked[MAX_COLUMNS:])
+    def narrowed(self, sources: int) -> "TypedTable":
+        """Return the table with only so many columns as can be weighed against each other.
 
-    def without(self, names: list[str]) -> "TypedTable":
-        return replace(self, types={name: kind for name, kind in self.types.items() if name not in names})
+        Those of a definite type go first, and then the most varied.
+        """
+        ranked = sorted(self.types, key=lambda name: (self.types[name].is_vague, -self.samples[name].values))
+        kept = set(ranked[: min(_MAX_COLUMNS, max(4 * _MAX_COLUMNS // sources, 30))])
+        return replace(self, types={name: kind for name, kind in self.types.items() if name in kept})
 
     def of_type(self, names: list[str], *types: ColumnType) -> list[str]:
         return [name for each in types for name in names if self.types[name] == each]

@@ -100,9 +100,9 @@ class Sample:
 
     @cached_property
     def lists_people(self) -> bool:
-        """Whether the cells are mostly initials and people's names, as a paper's authors are."""
-        if self.length < 3:
-            return self.given_names > 0.45
+        """Whether the cells are long, and mostly initials and people's names, as a paper's authors are."""
+        if self.length < 4.5:
+            return False
         words = [word for cell in self.words for word in cell]
         given, surnames = world_names.given_names(), world_names.surnames()
         return statistics.fmean(len(word) == 1 or word in given or word in surnames for word in words) > 0.4

@@ -72,7 +72,8 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
     for source, table in enumerate(sources.tables):
         reserved = (spec.id_of(source) or spec.id_a, spec.truth_column, *_REVIEW_COLUMNS)
         unused = {table.find(name) for name in reserved if name}
-        typed.append(TypedTable.of(table, [name for name in table.columns if name not in unused]).narrowed())
+        usable = [name for name in table.columns if name not in unused]
+        typed.append(TypedTable.of(table, usable).narrowed(len(sources.tables)))
         for name in table.columns:
             text = reasons.RESERVED if name in unused else _why_unused(name, typed[-1])
             verdicts[source, name] = reasons.ColumnReason(source, name, False, text)
@@ -124,7 +125,7 @@ def _with_types(sources: Sources, spec: Spec) -> tuple[Column, ...]:
         for name in wanted:
             table.column(name)  # This refuses a name that the file lacks.
         typed.append(TypedTable.of(table, list(dict.fromkeys(table.find(name) or name for name in wanted))))
-    evidence = Evidence(typed, sources.scope.within)
+    evidence = Evidence([each.narrowed(len(typed)) for each in typed], sources.scope.within)
     aligned = [
         tuple(
             tuple(found for name in column.names_in(at) if (found := source.table.find(name)) in source.types)

@@ -15,6 +15,7 @@ _MIN_KAPPA = 0.1
 _MIN_FILLED = 0.5
 _MIN_VALUES = 10  # A column with fewer is a flag or a category, which says little of a row.
 _MIN_MAIN_SIMILARITY = 0.5  # Of a pair's main columns on average, for the pair to be taken as a match.
+_MIN_SAME_PERSON = 0.7  # Of each name. Two full names with only the surname in common have less.
 _MIN_SAME = 0.9  # The similarity from which two cells count as the same.
 
 
@@ -64,24 +65,16 @@ def _main_columns(columns: list[Proposal], evidence: Evidence) -> list[Proposal]
         elif has_forms and column.is_labelled and len(of_type(further, kind)) < _MAX_FORMS:
             further.append(column)
     # A type that only the values suggest may be wrong, as with a date of entry that looks like one of birth.
-    first = [
-        each
-        for each in first
-        if each.is_labelled
-        or each.kind.names_person
-        or each.kind.role in ("name", "sex")
-        or not _is_refuted(each, first, evidence)
-    ]
+    certain = [each for each in first if each.is_labelled or _is_name(each) or each.kind.role == "sex"]
+    first = [each for each in first if each in certain or not _is_refuted(each, first, evidence)]
     return first + [each for each in further if not _is_refuted(each, first, evidence)]
 
 
 def _deserves_doubt(column: Proposal, *, has_main: bool) -> bool:
-    """Return whether one of many columns is worth keeping, though the rows neither vouch for it nor refute it."""
-    if column.filled < _MIN_FILLED or (
-        column.agreement.is_known and _is_chance(column.agreement) and not _is_measure(column)
-    ):
+    """Return whether one of many columns is worth keeping, though no confirmed pair vouches for it."""
+    if column.agreement.is_known and _is_chance(column.agreement) and not _is_measure(column):
         return False
-    return column.values >= _MIN_VALUES or not has_main
+    return column.filled >= _MIN_FILLED and (column.values >= _MIN_VALUES or not has_main)
 
 
 def _is_chance(agreement: Agreement) -> bool:
@@ -106,16 +99,19 @@ def _confirmed_pairs(main: list[Proposal], evidence: Evidence) -> tuple[np.ndarr
     is_filled = ~np.isnan(similarities)
     mean = np.nansum(similarities, axis=0) / np.maximum(is_filled.sum(axis=0), 1)
     # Relatives and neighbours share everything but a name.
-    is_name = [each.kind.names_person or each.kind.role == "name" for each in main]
-    is_person = [each.kind.names_person for each in main]
-    differs = (similarities[is_person] < 0.7).any(axis=0)
-    if not any(is_person) and any(is_name):
-        differs = similarities[is_name.index(True)] < _MIN_MAIN_SIMILARITY
+    if any(is_person := [each.kind.names_person for each in main]):
+        differs = (similarities[is_person] < _MIN_SAME_PERSON).any(axis=0)
+    else:
+        differs = (similarities[list(map(_is_name, main))][:1] < _MIN_MAIN_SIMILARITY).any(axis=0)
     return (mean >= _MIN_MAIN_SIMILARITY) & ~differs, (mean >= _MIN_SAME) & ~differs
 
 
 def _is_tested(identifier: Proposal, among_same: np.ndarray) -> bool:
     return len(identifier.samples) > 1 or np.count_nonzero(~np.isnan(among_same)) >= MIN_PAIRS
+
+
+def _is_name(column: Proposal) -> bool:
+    return column.kind.names_person or column.kind.role == "name"
 
 
 def _is_constant(column: Proposal) -> bool:

@@ -134,9 +134,9 @@ def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
         is_typed = column.kind.role == "name"
         hints = is_typed + 2 * (says_name(column) or (is_typed and column.is_labelled))
         # Names are short, and a column of people's names in a list of things holds its authors or makers.
-        is_people = len(names) > 1 and hints < 2 and any(each.lists_people for each in column.samples)
+        is_people = len(names) > 1 and not hints and any(each.lists_people for each in column.samples)
         is_long = column.length >= (MAX_NAME_WORDS if of_type(columns, ORGANISATION) and not hints else 20)
-        doubts = 2 * is_long + (1 if is_typed else 3) * is_people
+        doubts = 2 * is_long + 3 * is_people
         return column.strength * _HEADER_WEIGHT ** (hints - doubts)
 
     # In a list of addresses, the towns are words too, but far fewer than the addresses.
