@@ -77,12 +77,14 @@ class Proposal:
         return (max(kappa, 0) * pairs + _USUAL_KAPPA * 20) / (pairs + 20)
 
     @property
-    def strength(self) -> float:
-        """How well it identifies a row: it is filled, it varies, and matching rows agree on it.
+    def variety(self) -> float:
+        """How far it is filled and varies from row to row."""
+        return float(self.filled * self.values**0.5)
 
-        Agreement counts twice, because a noisy column also has more distinct values than it has real ones.
-        """
-        return float(self.filled * self.values**0.5 * self.reliability**2)
+    @property
+    def strength(self) -> float:
+        """How well it identifies a row. Agreement counts twice, as noise also inflates the variety."""
+        return self.variety * self.reliability**2
 
     def typed(self, kind: ColumnType, note: str = "") -> "Proposal":
         return replace(self, kind=kind, note=note)

@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -65,14 +66,20 @@ class Sample:
         unspaced = len(_HAN.findall("".join(cell[:_MAX_CHARACTERS] for cell in self.cells)))
         return max(statistics.fmean(map(len, self.words)), unspaced / 3 / len(self.cells))
 
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(cell.strip()[:_MAX_CHARACTERS] for cell in self.cells)
+
     def matching(self, pattern: str) -> float:
         """Return the share of cells that a regular expression matches in full."""
         expression = re.compile(pattern)
-        return statistics.fmean(bool(expression.fullmatch(c.strip()[:_MAX_CHARACTERS])) for c in self.cells)
+        return sum(count for cell, count in self._counts.items() if expression.fullmatch(cell)) / len(
+            self.cells
+        )
 
     def share(self, test: Callable[[list[str]], object]) -> float:
         """Return the share of cells whose words pass a test."""
-        return statistics.fmean(bool(test(words)) for words in self.words)
+        return sum(1 for words in self.words if test(words)) / len(self.words)
 
     def has_digits(self) -> bool:
         return self.matching(r".*\d.*") > 0.4
@@ -86,8 +93,9 @@ class Sample:
     @cached_property
     def years(self) -> list[int]:
         """The years of the cells that are whole dates, in ascending order."""
-        parsed = (dates.parse(cell, "day-first") for cell in self.cells if len(cell) <= 40)
-        return sorted(int(digits[:4]) for digits in parsed if dates.is_valid(digits))
+        parsed = {cell: dates.parse(cell, "day-first") for cell in self._counts if len(cell) <= 40}
+        valid = (cell for cell, digits in parsed.items() if dates.is_valid(digits))
+        return sorted(int(parsed[cell][:4]) for cell in valid for _ in range(self._counts[cell]))
 
     @property
     def middle_year(self) -> int:

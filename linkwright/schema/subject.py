@@ -58,11 +58,20 @@ def _ends_in_given(sample: Sample) -> bool:
     return sample.share(lambda words: words[0] in known and words[-1] in known) > 0.5 * sample.given_names > 0
 
 
+def _claim(column: Proposal, *, is_vouched_for: bool) -> float:
+    """Return a column's strength as the row's own name, which low agreement lessens only so far.
+
+    In a list with no duplicates, the clearest pairs agree on a parent or an owner and differ in the name.
+    """
+    return column.variety * max(column.reliability, 0.9 if is_vouched_for else 0.6) ** 2
+
+
 def _standing(column: Proposal) -> float:
     """Return a column's claim to be the row's own of its type."""
+    claim = _claim(column, is_vouched_for=column.is_labelled)
     if column.kind == GIVEN_NAME and not column.is_labelled:
-        return column.strength * column.samples[0].given_names ** 3  # Many surnames are given names too.
-    return column.strength * _HEADER_WEIGHT ** (column.is_labelled + column.is_plainly_labelled)
+        return claim * column.samples[0].given_names ** 3  # Many surnames are given names too.
+    return claim * _HEADER_WEIGHT ** (column.is_labelled + column.is_plainly_labelled)
 
 
 def _best_first(columns: list[Proposal]) -> list[Proposal]:
@@ -101,7 +110,7 @@ def _without_other_people(columns: list[Proposal], evidence: Evidence) -> list[P
         others += [each for each in parts if each.filled < _MIN_FILL * full[0].filled]
         if not any(repeats(each, full[0]) for each in parts):
             others += (
-                given + surnames if _strength_of(parts) < _strength_of(full[:1]) / _HEADER_WEIGHT else full
+                given + surnames if _variety_of(parts) < _variety_of(full[:1]) / _HEADER_WEIGHT else full
             )
     return [each.as_plain_text("") if each in unexplained else each for each in _demoted(columns, others)]
 
@@ -109,16 +118,15 @@ def _without_other_people(columns: list[Proposal], evidence: Evidence) -> list[P
 def _own_name(columns: list[Proposal]) -> list[Proposal]:
     """Return the columns that make up the person's name: a full name or its parts, or none."""
     parts = of_type(columns, GIVEN_NAME)[:1] + of_type(columns, SURNAME)[:1]
-    return max(of_type(columns, FULL_NAME)[:1], parts, key=_strength_of)
+    return max(of_type(columns, FULL_NAME)[:1], parts, key=_variety_of)
 
 
-def _strength_of(name: list[Proposal]) -> float:
-    """Return the strength of a name's parts together, which vary more than each does alone."""
+def _variety_of(name: list[Proposal]) -> float:
+    """Return the variety of a name's parts together, which vary more than each does alone."""
     if len(name) < 2:
-        return sum(each.strength for each in name)
+        return sum(each.variety for each in name)
     rows = max(each.values / each.samples[0].distinct for each in name)
-    values = min(name[0].values * name[1].values, rows)
-    return float(max(each.filled * each.reliability**2 for each in name) * values**0.5)
+    return float(max(each.filled for each in name) * min(name[0].values * name[1].values, rows) ** 0.5)
 
 
 def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
@@ -137,7 +145,8 @@ def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
         is_people = len(names) > 1 and not hints and any(each.lists_people for each in column.samples)
         is_long = column.length >= (MAX_NAME_WORDS if of_type(columns, ORGANISATION) and not hints else 20)
         doubts = 2 * is_long + 3 * is_people
-        return column.strength * _HEADER_WEIGHT ** (hints - doubts)
+        doubts += column.kind == TITLE and _is_placed(columns)  # It is then what a firm makes.
+        return _claim(column, is_vouched_for=hints > 1) * _HEADER_WEIGHT ** (hints - doubts)
 
     # In a list of addresses, the towns are words too, but far fewer than the addresses.
     min_values = max((each.values / 2 for each in of_type(columns, ADDRESS)), default=0)
@@ -168,7 +177,8 @@ def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[
     # People are the likelier reading, and more so under a header that says so.
     is_reachable = any(each.kind.role in ("place", "contact", "personal") for each in columns)
     margin = _HEADER_WEIGHT ** (3 if is_labelled else 2 if is_reachable and not is_named else 1)
-    return thing.strength > margin * _strength_of(person)
+    # Agreement has no say in the person's case, since colleagues agree on everything but their names.
+    return (thing.variety if is_named else thing.strength) > margin * _variety_of(person)
 
 
 def _has_personal_details(columns: list[Proposal], thing: Proposal | None) -> bool:
@@ -212,12 +222,11 @@ def _with_one_birth_date(columns: list[Proposal]) -> list[Proposal]:
 
 def _with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposal]:
     """Type the thing's name, and put it before any other name, such as an alias or an owner's."""
-    is_placed = any(each.kind.role in ("place", "contact") and each.filled > _MIN_FILL for each in columns)
     kind = name.kind
     if kind.role != "name" and not name.note and all(each.names_people for each in name.samples):
         kind = FULL_NAME
     elif kind.role != "name" or (kind == TITLE and not name.is_labelled):
-        kind = TITLE if name.length >= MAX_NAME_WORDS and not is_placed else ORGANISATION
+        kind = TITLE if name.length >= MAX_NAME_WORDS and not _is_placed(columns) else ORGANISATION
     named = name.typed(kind)
     columns = [named if each is name else each for each in columns]
     columns = _in_order(columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)])
@@ -226,6 +235,11 @@ def _with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposa
     return [
         each.typed(DATE) if each.kind == BIRTH_DATE and not each.is_labelled else each for each in columns
     ]
+
+
+def _is_placed(columns: list[Proposal]) -> bool:
+    """Return whether most rows have an address or a phone, as firms do and titles don't."""
+    return any(each.kind.role in ("place", "contact") and each.filled > _MIN_FILL for each in columns)
 
 
 def _is_sparse(column: Proposal, columns: list[Proposal]) -> bool:

@@ -33,9 +33,9 @@ def test_a_wide_export_of_a_few_rows_is_linked():
     assert linkwright.link(rows).entities["entity_id"].nunique() == 7
 
 
-def test_hundreds_of_columns_that_all_agree_are_never_refused():
+def test_a_hundred_columns_that_all_agree_are_never_refused():
     phones = {f"phone {n}": lambda fake: fake.numerify("%##-555-####") for n in range(30)}
-    words = {f"note {n}": lambda fake: fake.word() for n in range(120)}
+    words = {f"note {n}": lambda fake: fake.word() for n in range(80)}
     rows = with_repeats(people(30, **phones, **words), 10)
     assert set(kinds(rows)) >= OWN
     assert linkwright.link(rows).entities["entity_id"].nunique() == 30

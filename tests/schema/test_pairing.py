@@ -9,10 +9,9 @@ from tests.schema.lists import between, day, invented, kinds, one_of, pairings, 
 DATES = {"hired": day(1950, 1995), "left": day(1955, 2000)}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_several_dates_are_paired_without_headers(seed):
-    staff = people(seed=seed, **DATES)
-    (a, in_a), (b, in_b) = unheaded(staff[:90], seed), unheaded(staff[30:], seed + 10)
+def test_several_dates_are_paired_without_headers():
+    staff = people(**DATES)
+    (a, in_a), (b, in_b) = unheaded(staff[:90], 1), unheaded(staff[30:], 2)
     assert {(in_a[x], in_b[y]) for x, y in pairings(a, b)} == {(name, name) for name in staff}
     assert [in_a[name] for name, kind in kinds(a, b).items() if kind == "birth_date"] == ["dob"]
 

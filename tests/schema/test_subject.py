@@ -35,6 +35,20 @@ def test_a_sparse_column_of_people_leaves_a_list_one_of_sites(header):
     assert NAMES_OF_PEOPLE.isdisjoint(found.values())
 
 
+def test_colleagues_who_agree_on_all_but_their_names_stay_people():
+    firms = invented(
+        50, **{"Customer name": person, "Company": lambda fake: fake.company(), "Address": street}
+    )
+    assert kinds(with_repeats(firms, 50, **{"Customer name": person}))["Customer name"] == "full_name"
+
+
+def test_an_owner_is_not_the_name_where_its_things_are_the_clearest_pairs():
+    ships = invented(
+        60, **{"Company": lambda fake: fake.company(), "Vessel name": place_name, "Address": street}
+    )
+    assert next(iter(kinds(with_repeats(ships, 60, **{"Vessel name": place_name})))) == "Vessel name"
+
+
 def test_people_with_an_employer_stay_people():
     found = kinds(invented(150, Guest=person, Company=lambda fake: fake.company(), Address=street))
     assert found["Guest"] == "full_name"
