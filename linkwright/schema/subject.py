@@ -140,7 +140,7 @@ def _name_of_thing(columns: list[Proposal]) -> Proposal | None:
 
     def standing(column: Proposal) -> float:
         is_typed = column.kind.role == "name"
-        hints = is_typed + 2 * (says_name(column) or (is_typed and column.is_labelled))
+        hints = 3 if says_name(column) or (is_typed and column.is_labelled) else int(is_typed)
         # Names are short, and a column of people's names in a list of things holds its authors or makers.
         is_people = len(names) > 1 and not hints and any(each.lists_people for each in column.samples)
         is_long = column.length >= (MAX_NAME_WORDS if of_type(columns, ORGANISATION) and not hints else 20)
