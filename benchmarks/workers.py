@@ -33,9 +33,9 @@ def main(rows: int, metric: str) -> None:
                 _run(small)  # So that no timed run is a worker's first.
                 seconds.append(_run(large))
                 counts.append(large.summary["counts"])
-                rate = large.comparisons / seconds[-1] / 1e6
+                rate = large.run.comparisons / seconds[-1] / 1e6
                 click.echo(
-                    f"Workers: {count} {seconds[-1]:7.1f} s {large.shards} shards {rate:,.0f} million pairs/s"
+                    f"Workers: {count} {seconds[-1]:7.1f} s {large.run.shards} shards {rate:,.0f} million pairs/s"
                 )
     if counts[0] != counts[1]:
         raise click.ClickException(f"The results differ: {counts}")
@@ -45,21 +45,21 @@ def main(rows: int, metric: str) -> None:
 def _job(rows: int, metric: str) -> Any:
     from django.contrib.auth.models import User
 
-    from datasets import store
-    from jobs import states
+    from datasets.services import store
+    from jobs.services import commands
     from linkwright.spec import Spec
     from linkwright.synth.people import generate_two
 
     user, _ = User.objects.get_or_create(username="benchmark")
     people = generate_two(rows, rows)
     a, b = (store.add_table(user, side.table.cells, name="People") for side in (people.a, people.b))
-    return states.create(
+    return commands.create(
         user, "Benchmark", Spec.parse({"id_a": "id", "method": "tolerance", "metric": metric}), a, b
     )
 
 
 def _add_worker(stack: Stack, core: int, count: int) -> None:
-    from datasets.models import Task
+    from core.models import Task
     from worker.models import Worker
 
     command = ["taskset", "--cpu-list", str(core), LINKWRIGHT, "worker"]
@@ -69,10 +69,10 @@ def _add_worker(stack: Stack, core: int, count: int) -> None:
 
 def _run(job: Any) -> float:
     """The seconds from pressing Run to Complete."""
-    from jobs import states
+    from jobs.services import commands
 
     started = time.perf_counter()
-    states.run(job.owner, job)
+    commands.run(job.owner, job)
     while job.is_active:
         time.sleep(0.2)
         job.refresh_from_db()

@@ -1,12 +1,16 @@
-"""Jobs, reviewers' decisions and experiments. Only `jobs.states` and `jobs.running` change a job."""
+"""Jobs with their inputs and runs, reviewers' decisions, and experiments. `jobs.services` changes them."""
 
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
-from datasets.models import Dataset, Owned
+from core.models import Owned
+from datasets.models import Dataset
 from linkwright.sources.decisions import Decision as Answer
 from linkwright.spec import Spec
+from typing import Any
+import numpy as np
+from linkwright.core.scores import Histogram
 
 SMALL_ROWS = 50_000  # Up to this many, planning and finishing take a few seconds.
 
@@ -16,6 +20,8 @@ class Experiment(Owned):
 
 
 class Job(Owned):
+    """The settings of a linkage, and how far it has come. What running it gave belongs to a `Run`."""
+
     class Status(models.TextChoices):
         DRAFT = "draft"  # Still in the wizard.
         READY = "ready"
@@ -28,8 +34,8 @@ class Job(Owned):
 
     ACTIVE = (Status.QUEUED, Status.RUNNING, Status.UPLOADING)
 
-    dataset_a = models.ForeignKey(Dataset, models.CASCADE, null=True, blank=True, related_name="jobs_as_a")
-    dataset_b = models.ForeignKey(Dataset, models.CASCADE, null=True, blank=True, related_name="jobs_as_b")
+    # For queries. `sources` gives them in their order.
+    input_datasets = models.ManyToManyField(Dataset, through="JobInput", related_name="jobs")
     truth = models.ForeignKey(Dataset, models.SET_NULL, null=True, blank=True, related_name="jobs_as_truth")
     spec_json = models.JSONField()
     experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, blank=True, related_name="jobs")
@@ -37,55 +43,54 @@ class Job(Owned):
     previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="updates")
 
     status = models.CharField(max_length=10, choices=Status, default=Status.READY, db_index=True)
+    # The run that `status` is about. A job that is a draft or ready has none.
+    current_run = models.ForeignKey("Run", models.SET_NULL, null=True, blank=True, related_name="+")
     error = models.TextField(blank=True)  # Why it failed, or why its result could not be updated.
-    started = models.DateTimeField(null=True, blank=True)
-    finished = models.DateTimeField(null=True, blank=True)
-
-    # The snapshot that pages poll.
-    progress = models.PositiveSmallIntegerField(default=0)  # Per cent of Running, and then of Uploading.
-    doing = models.CharField(max_length=200, blank=True)
-    seconds_left = models.PositiveIntegerField(null=True, blank=True)
-    comparisons = models.PositiveBigIntegerField(default=0)  # Planned.
-    # The fields of the finished shards' `Histogram` as lists, with `matches` and `pair_count` for its stats.
-    histogram = models.JSONField(default=dict)
-
-    shards = models.PositiveIntegerField(default=0)
-    planned = models.DateTimeField(null=True, blank=True)
-    settled_json = models.JSONField(default=dict)  # The spec, with all that it left open filled in.
-    timings = models.JSONField(default=dict)  # Seconds, by step.
-    scores_file = models.CharField(max_length=200, blank=True)
-
-    # A change of settings or decisions raises `revision`. The result is current once it has caught up.
+    rollback_reason = models.TextField(blank=True)  # Why it went back to the result of an earlier run.
+    # A change of settings or decisions raises it. The result is current once `Run.revision` has caught up.
     revision = models.PositiveIntegerField(default=0)
-    result_revision = models.PositiveIntegerField(default=0)
-    result_folder = models.CharField(max_length=200, blank=True)
-    result_files = models.JSONField(default=list)  # The names in that folder.
-    result_spec_json = models.JSONField(default=dict)  # The spec that it was made by.
-    summary = models.JSONField(default=dict)  # What summary.json holds.
-
-    # While a complete job runs again, the fields of its last run, to go back to if this one comes to nothing.
-    set_aside = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
-    setback = models.TextField(blank=True)  # Why it went back.
 
     @property
     def spec(self) -> Spec:
         return Spec.parse(self.spec_json)
 
     @property
-    def settled(self) -> Spec:
-        """Known once the job is planned."""
-        return Spec.parse(self.settled_json)
+    def sources(self) -> list[Dataset]:
+        """The datasets whose rows it links: source a, source b and so on."""
+        models.prefetch_related_objects([self], "inputs__dataset")
+        return [each.dataset for each in self.inputs.all()]
 
     @property
     def datasets(self) -> list[Dataset]:
-        return [dataset for dataset in (self.dataset_a, self.dataset_b, self.truth) if dataset]
+        """Its sources and any truth."""
+        return [*self.sources, self.truth] if self.truth else self.sources
+
+    @property
+    def run(self) -> "Run":
+        """The current run, or an empty one if there is none."""
+        return self.current_run or Run()
+
+    @property
+    def run_with_result(self) -> "Run | None":
+        """The current run of a complete job. While such a job runs again, it is the earlier run."""
+        return self.runs.exclude(result_folder="").first()
+
+    @property
+    def settled(self) -> Spec:
+        """The spec with all that it left open filled in. It is known once the job is planned."""
+        return Spec.parse(self.run.settled_json)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.run.summary
 
     @property
     def files(self) -> list[str]:
-        """Its result and scores in storage, also while they are set aside."""
-        run = Job(**self.set_aside) if self.set_aside else self
-        results = [f"{run.result_folder}/{name}" for name in run.result_files]
-        return [*results, run.scores_file] if results else []
+        """All that it has in storage."""
+        run = self.run_with_result
+        if run is None:
+            return []
+        return [*(f"{run.result_folder}/{name}" for name in run.result_files), run.scores_file]
 
     @property
     def is_small(self) -> bool:
@@ -102,12 +107,89 @@ class Job(Owned):
     @property
     def is_stale(self) -> bool:
         """Complete, with a result that lags behind a change of settings or decisions."""
-        return self.is_complete and self.result_revision != self.revision
+        return self.is_complete and self.run.revision < self.revision
 
     @property
     def is_updating(self) -> bool:
         """Stale, and a worker is seeing to it. If that fails, `error` says why until the next change."""
         return self.is_stale and not self.error
+
+
+class JobInput(models.Model):
+    """One source of a job."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="inputs")
+    position = models.PositiveSmallIntegerField()  # 0 for source a, 1 for source b and so on, with no gap.
+    # A dataset's jobs hold its values, so `datasets.services.store.delete` deletes them first.
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["job", "position"], name="one_dataset_per_position")]
+
+    def __str__(self) -> str:
+        return f"Source {self.position} of {self.job_id}"
+
+
+class Run(models.Model):
+    """One run of a job, from planning to its result. It changes only while its job's row is locked.
+
+    At most one of a job's runs has a result. The others keep only their times and outcome.
+    """
+
+    class Outcome(models.TextChoices):
+        COMPLETE = "complete"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="runs")
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)  # Empty while it is under way.
+    started = models.DateTimeField(null=True, blank=True)
+    planned = models.DateTimeField(null=True, blank=True)
+    finished = models.DateTimeField(null=True, blank=True)
+
+    # The progress that pages poll.
+    progress = models.PositiveSmallIntegerField(default=0)  # Per cent of Running, and then of Uploading.
+    doing = models.CharField(max_length=200, blank=True)
+    seconds_left = models.PositiveIntegerField(null=True, blank=True)
+    # The fields of the finished shards' `Histogram` as lists, with `matches` and `pair_count` for its stats.
+    histogram = models.JSONField(default=dict)
+
+    # The plan and the scores.
+    settled_json = models.JSONField(default=dict)  # The spec, with all that it left open filled in.
+    comparisons = models.PositiveBigIntegerField(default=0)
+    shards = models.PositiveIntegerField(default=0)
+    timings = models.JSONField(default=dict)  # Seconds, by step.
+    scores_file = models.CharField(max_length=200, blank=True)
+
+    # The result, which is made again from the scores after each change of settings or decisions.
+    revision = models.PositiveIntegerField(default=0)  # The job's revision that it holds.
+    spec_json = models.JSONField(default=dict)  # The job's spec at that revision.
+    result_folder = models.CharField(max_length=200, blank=True)
+    result_files = models.JSONField(default=list)  # The names in that folder.
+    summary = models.JSONField(default=dict)  # What summary.json holds.
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk} of {self.job_id}"
+
+    @property
+    def histogram_so_far(self) -> Histogram | None:
+        """The histogram of the shards that are done."""
+        if "levels" not in self.histogram:
+            return None
+        names = self.histogram.keys() & {"levels", "pairs", "true_pairs"}
+        return Histogram(**{name: np.array(self.histogram[name]) for name in names})
+
+
+def with_listed_fields(jobs: models.QuerySet[Job]) -> models.QuerySet[Job]:
+    """Return the jobs with what a list shows of each, fetched in a few queries and without bulky fields."""
+    bulky = [f"current_run__{name}" for name in ("summary", "histogram", "settled_json", "spec_json")]
+    inputs = JobInput.objects.select_related("dataset").defer("dataset__profile")
+    jobs = jobs.select_related("owner", "current_run").defer(*bulky)
+    return jobs.prefetch_related(models.Prefetch("inputs", inputs))
 
 
 class Decision(models.Model):

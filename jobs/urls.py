@@ -1,6 +1,20 @@
-from django.urls import include, path
+from django.urls import path
 
-from jobs.views import actions, browse, dashboard, downloads, explain, overview, wizard
+from jobs.views import (
+    accuracy,
+    actions,
+    best_level,
+    browse,
+    dashboard,
+    downloads,
+    explain,
+    merged,
+    overview,
+    review,
+    review_screen,
+    update,
+    wizard,
+)
 
 app_name = "jobs"
 urlpatterns = [
@@ -27,6 +41,24 @@ urlpatterns = [
     path("jobs/<uuid:pk>/entities/<int:number>/", browse.entity, name="entity"),
     path("jobs/<uuid:pk>/downloads/", overview.downloads, name="downloads"),
     path("jobs/<uuid:pk>/files/<str:name>", downloads.download, name="download"),
-    path("jobs/<uuid:pk>/", include("jobs.review.urls")),
-    path("jobs/<uuid:pk>/", include("jobs.finishing.urls")),
+    path("jobs/<uuid:pk>/review/", review.tab, name="review"),
+    path("jobs/<uuid:pk>/review/answer/", review.answer, name="answer"),
+    path("jobs/<uuid:pk>/review/undo/", review.undo, name="undo"),
+    path("jobs/<uuid:pk>/review/learn/", review.learn, name="learn"),
+    path("jobs/<uuid:pk>/review/import/", review.import_file, name="import-decisions"),
+    path("jobs/<uuid:pk>/review/leave/", review_screen.leave, name="review-leave"),
+    path("jobs/<uuid:pk>/review/<slug:pile>/", review_screen.screen, name="review-screen"),
+    path("jobs/<uuid:pk>/review/<slug:pile>/step/", review_screen.step, name="review-step"),
+    path("jobs/<uuid:pk>/entities/<int:number>/split/", review.split, name="split"),
+    path("jobs/<uuid:pk>/join/<int:one>/", review.partners, name="partners"),
+    path("jobs/<uuid:pk>/join/", review.join, name="join"),
+    path("jobs/<uuid:pk>/accuracy/", accuracy.accuracy, name="accuracy"),
+    path("jobs/<uuid:pk>/costs/", accuracy.costs, name="costs"),
+    path("jobs/<uuid:pk>/best-level/", best_level.use_best_level, name="use-best-level"),
+    path("jobs/<uuid:pk>/merged/", merged.merged, name="merged"),
+    path("jobs/<uuid:pk>/merged/rules/", merged.rules, name="merge-rules"),
+    path("jobs/<uuid:pk>/save/", merged.save, name="save-as-dataset"),
+    path("jobs/<uuid:pk>/changes/", update.changes, name="changes"),
+    path("jobs/<uuid:pk>/update/", update.update, name="update"),
+    path("jobs/<uuid:pk>/update/upload/", update.upload, name="update-upload"),
 ]

@@ -7,7 +7,7 @@ import click
 
 from linkwright.cli import main
 from recordlinkage_site.home import place_compiled_code
-from recordlinkage_site.loading import without_collecting
+from recordlinkage_site.server.loading import without_collecting
 
 place_compiled_code()
 
@@ -42,7 +42,7 @@ def load_django() -> None:
 def serve(port: int, host: str, workers: int) -> None:
     """Start the web server, workers and reconciler."""
     load_django()
-    from recordlinkage_site import serving
+    from recordlinkage_site.server import serving
 
     serving.serve(host, port, workers)
 
@@ -55,7 +55,7 @@ def serve(port: int, host: str, workers: int) -> None:
 def worker(workers: int, check: bool) -> None:
     """Work on the jobs of a server on another machine."""
     load_django()
-    from recordlinkage_site import serving
+    from recordlinkage_site.server import serving
 
     if not check:
         serving.work(workers)
@@ -72,8 +72,8 @@ def token(name: str) -> None:
     from django.contrib.auth.models import User
     from django.core.exceptions import ValidationError
 
-    from recordlinkage_site import serving
     from recordlinkage_site.accounts.models import Token
+    from recordlinkage_site.server import serving
 
     try:
         User._meta.get_field("username").clean(name, None)
@@ -89,8 +89,8 @@ def token(name: str) -> None:
 def backup(file: Path) -> None:
     """Save all accounts, datasets, jobs and results in FILE. The server may be running."""
     load_django()
-    from recordlinkage_site import serving
-    from recordlinkage_site.backup import back_up
+    from recordlinkage_site.server import serving
+    from recordlinkage_site.server.backup import back_up
 
     serving.migrate()
     back_up(file)
@@ -101,7 +101,7 @@ def backup(file: Path) -> None:
 def restore(file: Path) -> None:
     """Load a backup into a new installation, with any database and storage."""
     load_django()
-    from recordlinkage_site import backup, serving
+    from recordlinkage_site.server import backup, serving
 
     serving.migrate()
     backup.restore(file)
@@ -110,7 +110,7 @@ def restore(file: Path) -> None:
 @main.command("warm-up")
 def warm_up() -> None:
     """Compile the engine's loops now, so that the first job need not."""
-    from recordlinkage_site.warming import warm_up
+    from recordlinkage_site.server.warm_up import warm_up
 
     warm_up()
 

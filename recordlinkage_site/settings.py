@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "django.forms",
     "django_htmx",
     "ninja",  # Without it, the API's docs page loads from a CDN.
+    "core",
     "datasets",
     "jobs",
     "worker",
@@ -56,9 +57,9 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "recordlinkage_site.middleware.private_pages",
-    "recordlinkage_site.health.under_any_host_name",
-    "recordlinkage_site.full_disk.refuse_dropped_uploads",
-    "recordlinkage_site.sending.whole_downloads",
+    "recordlinkage_site.server.health.under_any_host_name",
+    "recordlinkage_site.server.full_disk.refuse_dropped_uploads",
+    "recordlinkage_site.server.sending.whole_downloads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -149,7 +150,7 @@ STALL_SECONDS = float(os.environ.get("LINKWRIGHT_STALL_SECONDS") or 3600)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"impersonal": {"()": "recordlinkage_site.logs.Impersonal"}},
+    "formatters": {"impersonal": {"()": "recordlinkage_site.server.logs.Impersonal"}},
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", **({} if DEBUG else {"formatter": "impersonal"})}
     },

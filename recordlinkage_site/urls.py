@@ -1,16 +1,16 @@
 from django.urls import include, path
 
-from recordlinkage_site.health import health
+from recordlinkage_site.server.health import health
 
-handler500 = "recordlinkage_site.full_disk.server_error"
+handler500 = "recordlinkage_site.server.full_disk.server_error"
 urlpatterns = [
     path("health", health, name="health"),
     path("accounts/", include("recordlinkage_site.accounts.urls")),
     path("workers/", include("worker.urls")),
     path("api/", include("recordlinkage_site.api.urls")),
     path("", include("recordlinkage_site.teams.urls")),
-    path("experiments/", include("jobs.experiments.urls")),
-    path("datasets/", include("datasets.making.urls")),
+    path("experiments/", include("jobs.experiment_urls")),
+    path("datasets/", include("datasets.making_urls")),
     path("datasets/", include("datasets.urls")),
     path("", include("jobs.urls")),
 ]

@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from datasets import storage
-from datasets.models import Task
-from jobs import running
+from core import storage
+from core.models import Task
 from jobs.models import Job
+from jobs.services import lifecycle
 from linkwright.progress import SILENT, Progress
 from worker import leases
 
@@ -38,7 +38,7 @@ class Attempt(Progress):
         try:
             with leases.holding(self.task, done=self.task.done) as subject:
                 if isinstance(subject, Job):
-                    running.report(subject, self.task, self._doing)
+                    lifecycle.report(subject, self.task, self._doing)
                 else:
                     subject.progress = int(100 * self.task.done)
                     subject.save(update_fields=["progress"])

@@ -13,12 +13,13 @@ from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
-from datasets import queue, storage
-from datasets.models import Dataset, Task
-from jobs import running
+from core import queue, storage
+from core.models import Task
+from datasets.models import Dataset
 from jobs.models import Job
+from jobs.services import lifecycle
 
-MOST_FAILURES = 3
+MAX_FAILURES = 3
 VANISHED = "Its worker stopped answering each time that it was tried. The machine may be short of memory."
 
 
@@ -33,7 +34,7 @@ def lease_end() -> Any:
 def claimable(*, small_only: bool = False) -> QuerySet[Task]:
     """In the order of their shards' numbers, so a new job's first shards go before a long job's next."""
     reading = Dataset.objects.filter(status=Dataset.Status.READING)
-    waiting = Job.objects.filter(Q(dataset_a__in=reading) | Q(dataset_b__in=reading) | Q(truth__in=reading))
+    waiting = Job.objects.filter(Q(input_datasets__in=reading) | Q(truth__in=reading))
     due = Task.objects.filter(state=Task.State.QUEUED, due__lte=Now())
     if small_only:
         due = due.filter(small=True)
@@ -74,7 +75,7 @@ def holding(task: Task, only_if: Q | None = None, **changes: Any) -> Iterator[An
 def fail(subject: Dataset | Job, reason: str) -> None:
     """Call it while `holding` one of the subject's tasks."""
     if isinstance(subject, Job):
-        running.failed(subject, reason)
+        lifecycle.failed(subject, reason)
     else:
         queue.withdraw(subject)
         subject.status, subject.error = Dataset.Status.FAILED, reason
@@ -89,7 +90,7 @@ def release(task: Task, failure: str | None, only_if: Q | None = None) -> None:
     changes = {"state": Task.State.QUEUED, "failures": failures, "due": due, "done": 0}
     with suppress(LeaseLost), holding(task, only_if, **changes) as subject:
         storage.discard(task.folder)
-        if failure and failures >= MOST_FAILURES:
+        if failure and failures >= MAX_FAILURES:
             fail(subject, failure)
 
 

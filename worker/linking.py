@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from django.utils import timezone
 
-from datasets import storage, store
-from datasets.models import Task
-from jobs import running
+from core import storage
+from core.models import Task
+from datasets.services import store
 from jobs.models import Job
+from jobs.services import lifecycle
 from linkwright import pipeline
 from linkwright.core import artifacts as saving
 from linkwright.core.artifacts import Plan, ShardOutput
@@ -20,6 +21,7 @@ from linkwright.results import stored
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from worker.attempt import Attempt
+from jobs.results.inputs import load_inputs
 
 OUTPUT = "output.npz"  # A plan, a part or scores.
 
@@ -34,7 +36,7 @@ def plan(attempt: Attempt, job: Job) -> None:
     with attempt.output() as folder:
         saving.save(job_plan, folder / OUTPUT)
     with attempt.recording() as job:
-        running.planned(
+        lifecycle.planned(
             job, inputs, spec, job_plan, {"read": read_seconds, "compare": attempt.seconds - read_seconds}
         )
 
@@ -44,28 +46,28 @@ def compare(attempt: Attempt, job: Job) -> None:
     with attempt.output() as folder:
         saving.save(part, folder / OUTPUT)
     with attempt.recording() as job:
-        running.compared(job, part.histogram, attempt.seconds)
+        lifecycle.compared(job, part.histogram, attempt.seconds)
 
 
 def finish(attempt: Attempt, job: Job) -> None:
     attempt.advance(0, "Scoring pairs")
-    scoring = attempt.part(0, running.UPLOADING_FROM)
+    scoring = attempt.part(0, lifecycle.UPLOADING_FROM)
     inputs = inputs_of(job, job.settled)
     scores = pipeline.score(inputs, job.settled, _plan_of(job), _parts(job), scoring.part(0, 0.7))
     load_plan.cache_clear()
-    elapsed = (timezone.now() - (job.started or job.created)).total_seconds()
+    elapsed = (timezone.now() - (job.run.started or job.created)).total_seconds()
     # The clock's time includes waiting for other jobs, and the tasks' own counts parallel shards twice.
-    worked = job.timings["compare"] + attempt.seconds
-    job.timings["compare"] = max(min(worked, elapsed - job.timings["read"]), 0.001)
+    worked = job.run.timings["compare"] + attempt.seconds
+    job.run.timings["compare"] = max(min(worked, elapsed - job.run.timings["read"]), 0.001)
     with attempt.output() as folder:
         saving.save(scores, folder / OUTPUT)
     _conclude(attempt, job, inputs, scores, scoring.part(0.7, 1))
 
 
 def conclude_again(attempt: Attempt, job: Job) -> None:
-    with storage.local_file(job.scores_file) as path:
+    with storage.local_file(job.run.scores_file) as path:
         scores = saving.load_scores(path)
-    _conclude(attempt, job, None, scores, attempt.part(0, running.UPLOADING_FROM))
+    _conclude(attempt, job, None, scores, attempt.part(0, lifecycle.UPLOADING_FROM))
 
 
 def _conclude(attempt: Attempt, job: Job, inputs: Inputs | None, scores: Scores, progress: Progress) -> None:
@@ -73,33 +75,31 @@ def _conclude(attempt: Attempt, job: Job, inputs: Inputs | None, scores: Scores,
     first = task.step == Task.Step.FINISH
     # The first result is replaced by later ones, while the scores beside it stay.
     result_folder = f"{task.folder}/result" if first else task.folder
-    uploading = attempt.part(running.UPLOADING_FROM, 1)
+    uploading = attempt.part(lifecycle.UPLOADING_FROM, 1)
     try:
         inputs = inputs or inputs_of(job, job.settled)
         spec = job.settled if first else pipeline.resolve_spec(inputs, job.settled)
-        result = pipeline.finalise(inputs, spec, scores, job.timings, progress)
+        result = pipeline.finalise(inputs, spec, scores, job.run.timings, progress)
         with attempt.output(uploading.part(0.8, 1), result_folder) as folder:
             files = [path.name for path in stored.save(result, folder, uploading.part(0, 0.8))]
             summary = json.loads((folder / "summary.json").read_bytes(), parse_constant=lambda _: None)
     except InputError as error:
         with attempt.recording() as current:
             if isinstance(error, LevelNotKept):
-                running.keep_more(current, error, revision)
+                lifecycle.keep_more(current, error, revision)
             else:
-                running.failed(current, str(error), revision)
+                lifecycle.failed(current, str(error), revision)
         return
     with attempt.recording() as current:
         if first:
-            running.scored(current, f"{task.folder}/{OUTPUT}", job.timings)
-        running.concluded(current, task, job, result_folder, files, summary)
+            lifecycle.scored(current, f"{task.folder}/{OUTPUT}", job.run.timings)
+        lifecycle.concluded(current, task, job, result_folder, files, summary)
 
 
 def inputs_of(job: Job, spec: Spec) -> Inputs:
     """Decisions are read after the job's row, so a result never claims a newer revision than it holds."""
-    assert job.dataset_a is not None
-    b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
     answers = [decision.answer for decision in job.decisions.all()]
-    return pipeline.load(spec, store.load(job.dataset_a), b, truth=truth, decisions=answers)
+    return load_inputs(spec, job.sources, job.truth, answers)
 
 
 def _plan_of(job: Job) -> Plan:

@@ -3,8 +3,8 @@
 import json
 from dataclasses import asdict
 
-from jobs import pair_preview
 from jobs.models import Job
+from jobs.services import pair_preview
 from linkwright import pipeline
 from linkwright.candidates.preview import preview
 from linkwright.core.pairs import Pairs
@@ -16,6 +16,7 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from worker import linking
 from worker.attempt import Attempt
+from jobs.results.inputs import without_method
 
 
 def count_pairs(attempt: Attempt, job: Job) -> None:
@@ -37,11 +38,6 @@ def count_pairs(attempt: Attempt, job: Job) -> None:
 
 def _try_rules(inputs: Inputs, spec: Spec, progress: Progress) -> list[RuleEffect]:
     """Against the automatic method, which is quick and needs no settings from the later steps."""
-    columns = [column.replace(metric=None) for column in spec.columns]
-    shared = ("kind", "id_a", "id_b", "truth_column", "merge_master")
-    automatic = Spec.parse(
-        {name: getattr(spec, name) for name in shared} | {"columns": list(dict.fromkeys(columns))}
-    )
-    decided = pipeline.run(inputs, automatic, progress).decided
+    decided = pipeline.run(inputs, without_method(spec), progress).decided
     linked = decided.decision == LINK
     return rule_effects(inputs, spec, decided.entity, Pairs.of(decided.left[linked], decided.right[linked]))

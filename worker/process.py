@@ -15,8 +15,8 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
 from django.db.models.functions import Now
 
-from datasets import queue, storage, store
-from datasets.models import Task
+from core import queue, storage
+from core.models import Task
 from linkwright.core.threads import thread_count
 from linkwright.errors import InputError
 from worker import leases, linking, previewing, reading
@@ -97,7 +97,7 @@ class Process:
         with suppress(leases.LeaseLost), leases.holding(task) as subject:
             if not isinstance(error, InputError):
                 log.error("Task %s failed.", task, exc_info=error)
-                self._spoiled = not store.is_disk_full(error)
+                self._spoiled = not storage.is_disk_full(error)
             if reason:
                 leases.fail(subject, reason)
             else:
@@ -157,4 +157,4 @@ def _lasting_reason(error: Exception) -> str | None:
         return str(error).replace("\0", "")
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
-    return store.DISK_FULL if store.is_disk_full(error) else None
+    return storage.DISK_FULL if storage.is_disk_full(error) else None

@@ -6,9 +6,10 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from datasets import queue, storage
-from datasets.making import recipes
-from datasets.models import Dataset, Task
+from core import queue, storage
+from core.models import Task
+from datasets.models import Dataset
+from datasets.services import recipes
 from linkwright.evaluate.truth import read_truth
 from linkwright.progress import Progress
 from linkwright.tables.profile import profile

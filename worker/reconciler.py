@@ -12,10 +12,10 @@ from django.db import connection
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from datasets import queue, storage, store, write_ahead_log
-from datasets.models import Litter, Task
-from jobs import running
+from core import queue, storage, write_ahead_log
+from core.models import PendingDeletion, Task
 from jobs.models import Job
+from jobs.services import lifecycle
 from worker import leases
 from worker.models import Worker
 
@@ -51,11 +51,11 @@ def requeue_expired() -> None:
 
 def retry_after_full_disk() -> bool:
     """Once there is room, bring up to date the results that a full disk held back. True if there were any."""
-    held_back = Job.objects.filter(status=Job.Status.COMPLETE, error=store.DISK_FULL)
+    held_back = Job.objects.filter(status=Job.Status.COMPLETE, error=storage.DISK_FULL)
     if not held_back or not storage.has_room(settings.HOME, storage.SPARE_BYTES):
         return False
     for job in held_back:
-        running.retry_update(job)
+        lifecycle.retry_update(job)
     return True
 
 
@@ -72,15 +72,15 @@ def idle_with_work() -> list[str]:
 
 def sweep() -> None:
     """Remove discarded files, workers long gone, and what SQLite and the embedded broker never delete."""
-    for litter in Litter.objects.filter(due__lte=Now()).order_by("due")[:1000]:
+    for pending in PendingDeletion.objects.filter(due__lte=Now()).order_by("due")[:1000]:
         try:
-            storage.remove(litter.folder)
+            storage.remove(pending.folder)
         except OSError:
-            log.warning("%s could not be removed.", litter, exc_info=True)
+            log.warning("%s could not be removed.", pending, exc_info=True)
             # It goes to the back, so that it holds up nothing else.
-            Litter.objects.filter(pk=litter.pk).update(due=leases.lease_end())
+            PendingDeletion.objects.filter(pk=pending.pk).update(due=leases.lease_end())
         else:
-            litter.delete()
+            pending.delete()
     Worker.objects.filter(seen__lt=Now() - timedelta(days=1)).delete()
     write_ahead_log.empty()
     if settings.EMBEDDED_BROKER:

@@ -4,8 +4,9 @@ from typing import Any
 
 from django import template
 
-from datasets.models import Dataset, Role
-from datasets.rereading import ENCODINGS
+from core.models import Role
+from datasets.models import Dataset
+from datasets.services.rereading import ENCODINGS
 from linkwright.tables.limits import MAX_HEADER_ROW
 
 register = template.Library()

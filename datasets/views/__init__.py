@@ -1,1 +1,1 @@
-"""The pages of datasets, and what the pages of jobs share with them."""
+"""The pages of datasets."""

@@ -7,10 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from datasets import preview
-from datasets.making.recipes import Recipe
-from datasets.models import Dataset, Role
-from datasets.views.paging import MOST_FOUND, page_of, search_text
+from core.models import Role
+from core.views.paging import page_of, search_text
+from datasets.models import Dataset
+from datasets.services import preview
+from datasets.services.preview import MAX_FOUND
+from datasets.services.recipes import Recipe
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
@@ -32,14 +34,14 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = _heading(request, dataset)
     if dataset.is_ready:
         text = search_text(request)
-        page = page_of(request, preview.find(dataset, text, MOST_FOUND) if text else range(dataset.rows))
+        page = page_of(request, preview.find(dataset, text, MAX_FOUND) if text else range(dataset.rows))
         rows = [list(row.values()) for row in preview.take(dataset, list(page))]
         separator = dataset.reading.get("separator")
         context |= {
             "page": page,
             "q": text,
             "made": dataset.recipe and str(Recipe.parse(dataset.recipe).how),
-            "capped": bool(text) and page.paginator.count == MOST_FOUND,
+            "capped": bool(text) and page.paginator.count == MAX_FOUND,
             "rows": list(zip(page, rows, strict=True)),
             "separator": _SEPARATORS.get(separator, separator),
         }

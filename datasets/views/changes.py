@@ -3,16 +3,19 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.forms import CharField, Form, IntegerField, ModelChoiceField, ValidationError
+from django.forms import ModelChoiceField, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from datasets import rereading, store
-from datasets.models import Dataset, Role
-from datasets.views.paging import next_page
-from datasets.views.problems import told_to_user
+from core.models import Role
+from core.services import subjects
+from core.views.paging import next_page
+from core.views.problems import told_to_user
+from datasets.forms.reading import ReadingForm
+from datasets.models import Dataset
+from datasets.services import rereading, store
 from linkwright.errors import InputError
 
 
@@ -24,15 +27,10 @@ def choose_sheet(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect(next_page(request) or reverse("datasets:detail", args=[pk]))
 
 
-class _ReadingForm(Form):
-    encoding = CharField(required=False, max_length=40)
-    header_row = IntegerField(required=False)
-
-
 @require_POST
 def read_again(request: HttpRequest, pk: UUID) -> HttpResponse:
     dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
-    form = _ReadingForm(request.POST)
+    form = ReadingForm(request.POST)
     with told_to_user(request):
         if not form.is_valid():
             raise InputError("Choose an encoding from the list, and give the row as a whole number.")
@@ -46,7 +44,7 @@ def save(request: HttpRequest, pk: UUID) -> HttpResponse:
     dataset = Dataset.get_for(request.user, pk, Role.EDITOR)
     truths = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.TRUTH)
     with told_to_user(request):
-        store.rename(request.user, dataset, request.POST.get("name", ""))
+        subjects.rename(request.user, dataset, request.POST.get("name", ""))
         if (chosen := request.POST.get("truth", "")) != str(dataset.truth_id or ""):
             try:
                 truth = ModelChoiceField(truths, required=False).clean(chosen)

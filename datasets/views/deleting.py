@@ -8,8 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from datasets import store
-from datasets.models import Dataset, Owned, Role
+from core.models import Owned, Role
+from datasets.models import Dataset
+from datasets.services import store
 
 
 @require_http_methods(["GET", "POST"])

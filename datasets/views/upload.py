@@ -9,8 +9,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from datasets import store
-from datasets.models import Dataset, Role
+from core.models import Role
+from datasets.models import Dataset
+from datasets.services import store
 from linkwright.errors import InputError
 
 

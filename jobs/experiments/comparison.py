@@ -48,18 +48,18 @@ class Line:
 class Comparison:
     def __init__(self, jobs: Sequence[Job], names: Sequence[str], penalty: float, reward: float) -> None:
         self.penalty, self.reward = penalty, reward
-        datasets = list(dict.fromkeys((job.dataset_a, job.dataset_b) for job in jobs))
-        one_a = len({a for a, _ in datasets}) == 1 and len(datasets) > 1
-        self.cases = [
-            b.name if b and one_a else " ↔ ".join(each.name for each in (a, b) if each) for a, b in datasets
-        ]
+        datasets = list(dict.fromkeys(tuple(job.sources) for job in jobs))
+        # A first dataset that all cases have in common is left out of their names.
+        share_first = len(datasets) > 1 and len({sources[:1] for sources in datasets}) == 1
+        named = [(sources[1:] or sources) if share_first else sources for sources in datasets]
+        self.cases = [" ↔ ".join(each.name for each in sources) for sources in named]
         self.names = list(dict.fromkeys(names))
         self.lines = [
             Line(
                 job,
                 name,
                 self.names.index(name),
-                datasets.index((job.dataset_a, job.dataset_b)),
+                datasets.index(tuple(job.sources)),
                 self._figures(job),
             )
             for job, name in zip(jobs, names, strict=True)

@@ -6,14 +6,15 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from datasets import store
-from jobs.files import open_result
+from datasets.services import store
 from jobs.models import Job
+from jobs.results.files import open_result
 from linkwright import pipeline
 from linkwright.core.pairs import pair_keys
 from linkwright.errors import InputError
 from linkwright.sources.inputs import Inputs
 from linkwright.tables.slices import read_batches
+from jobs.results.inputs import load_inputs
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Disagreement:
     def __init__(self, one: Job, other: Job) -> None:
         if not (one.is_complete and other.is_complete):
             raise InputError("Both jobs must be complete before their links can be compared.")
-        if (one.dataset_a_id, one.dataset_b_id) != (other.dataset_a_id, other.dataset_b_id):
+        if one.sources != other.sources:
             raise InputError("These jobs ran on different datasets, so they have no pairs in common.")
         self.jobs = (one, other)
         links = [_links(job) for job in self.jobs]
@@ -68,9 +69,7 @@ class Disagreement:
         job = next((job for job in self.jobs if job.summary["accuracy"] and job.is_small), None)
         if job is None:
             return None
-        assert job.dataset_a is not None
-        b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
-        return pipeline.load(job.settled, store.load(job.dataset_a), b, truth=truth)
+        return load_inputs(job.settled, job.sources, job.truth)
 
 
 def _links(job: Job) -> tuple[np.ndarray, np.ndarray]:

@@ -9,15 +9,15 @@ from linkwright.declarations import Declaration, Parameter
 from linkwright.errors import InputError
 from linkwright.spec import Choice, Value
 
-MOST_JOBS = 100  # In one experiment. Its charts and table stop being readable before that.
+MAX_JOBS = 100  # In one experiment. Its charts and table stop being readable before that.
 _NUMBER = r"(-?\d{0,12}\.?\d{1,12})"
 _RANGE = re.compile(rf"{_NUMBER}\s*(?:to|\.\.|-|–)\s*{_NUMBER}(?:\s*(?:by|step)\s*{_NUMBER})?", re.IGNORECASE)
 
 
 def check_count(jobs: int) -> None:
-    if jobs > MOST_JOBS:
+    if jobs > MAX_JOBS:
         raise InputError(
-            f"That makes {jobs:,} jobs or more, and the limit is {MOST_JOBS}. "
+            f"That makes {jobs:,} jobs or more, and the limit is {MAX_JOBS}. "
             "Choose fewer datasets, methods or values."
         )
 

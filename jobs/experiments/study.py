@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db import transaction
 
-from datasets.making.ordering import make_copies, make_people
-from datasets.making.recipes import Mutation, People
+from datasets.services.derive import make_copies, make_people
+from datasets.services.recipes import Mutation, People
 from jobs.experiments.cases import Case
 from jobs.experiments.launching import launch
 from jobs.experiments.variants import Variant
@@ -30,5 +30,5 @@ def start_study(user: Any, people: int, seed: int) -> Experiment:
         groups = tuple(f"{people // len(band)}:{mutations}:1" for mutations in band)
         how = Mutation(groups=groups, id_column="id", seed=seed)
         copies = make_copies(user, f"{band[0]}–{band[-1]} mutations", originals, how)
-        cases.append(Case(originals, copies, copies.truth, Spec(kind="merge", id_a="id", id_b="id")))
+        cases.append(Case((originals, copies), copies.truth, Spec(kind="merge", id_a="id", id_b="id")))
     return launch(user, f"Mutation study of {people:,} people", cases, VARIANTS)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from jobs.models import Job
-from jobs.running import so_far
+from jobs.services.lifecycle import so_far
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import Figure
 from linkwright.evaluate.costs import stakes
@@ -33,13 +33,13 @@ def cut_off(job: Job) -> float | None:
 
 def live_charts(job: Job) -> dict[str, Chart]:
     """Of the pairs compared so far."""
-    histogram, noun = so_far(job), score_noun(job)
+    histogram, noun = job.run.histogram_so_far, score_noun(job)
     if histogram is None:
         return {}
     charts = {"histogram": _histogram(vars(histogram), None, noun)}
-    if job.histogram["matches"] is not None and histogram.true_pairs is not None:
+    if job.run.histogram["matches"] is not None and histogram.true_pairs is not None:
         # Against all the job's pairs, so that the curve grows toward its final shape.
-        stats = stats_table(histogram, job.histogram["matches"], job.histogram["pair_count"])
+        stats = stats_table(histogram, job.run.histogram["matches"], job.run.histogram["pair_count"])
         charts["roc"] = _roc(stats.to_pydict(), None, noun=noun, partial=True)
     return charts
 

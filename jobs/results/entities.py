@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.utils.safestring import SafeString
 
-from jobs.files import open_result
 from jobs.models import Job
+from jobs.results.files import open_result
 from jobs.results.lines import take_lines
 from jobs.results.rows import Row, Rows
 from linkwright.tables.slices import search

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow.parquet as pq
 
-from jobs.files import open_result
 from jobs.models import Job
+from jobs.results.files import open_result
 from linkwright.tables.slices import take_rows
 
 

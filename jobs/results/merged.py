@@ -10,7 +10,7 @@ from jobs.models import Job
 from jobs.results.lines import lines_where, take_lines
 from linkwright.merge.distinct_values import SEPARATOR
 
-_MOST_LOST = 2000  # Read for one page. One huge entity could otherwise have a million.
+_MAX_LOST = 2000  # Read for one page. One huge entity could otherwise have a million.
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class MergedRow:
 
 def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
     lost = defaultdict(list)
-    for line in take_lines(job, "lost", lines_where(job, "lost", {"#entity": numbers})[:_MOST_LOST]):
+    for line in take_lines(job, "lost", lines_where(job, "lost", {"#entity": numbers})[:_MAX_LOST]):
         lost[line["#entity"], line["column"]].append(line)
     values, sources = (take_lines(job, table, numbers) for table in ("merged", "sources"))
     sizes = [line["size"] for line in take_lines(job, "members", numbers, ["size"])]
@@ -50,5 +50,5 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
 
 
 def _sources(cell: str | None) -> list[dict[str, str]]:
-    names = re.split(f"{re.escape(SEPARATOR)}(?=[ab]:)", cell) if cell else []
+    names = re.split(f"{re.escape(SEPARATOR)}(?=[a-z]:)", cell) if cell else []
     return [{"source": name[0], "id": name[2:]} for name in names]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from jobs.files import open_result
 from jobs.models import Job
 from jobs.results.charts import Chart, cut_off
+from jobs.results.files import open_result
 from jobs.results.pairs import Pair
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.scores import Evidence
@@ -32,7 +32,7 @@ def reasons_for(job: Job, pair: Pair) -> Reasons:
     with open_result(job, "prepared.parquet") as file:
         prepared = take_rows(file, [left.number, right.number])
     cells = list(zip(left.compared, right.compared, strict=True))
-    sources = SOURCE_NAMES.index(left.source.lower()), SOURCE_NAMES.index(right.source.lower())
+    sources = SOURCE_NAMES.index(left.source), SOURCE_NAMES.index(right.source)
     found = explain(job.summary["model"], job.settled.columns, cells, sources, prepared, pair.score)
     caption = "Two rows picked at random rarely match. Green raises the odds, and orange lowers them."
     level = cut_off(job)

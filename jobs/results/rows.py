@@ -1,4 +1,4 @@
-"""A job's input rows, numbered through both datasets from 0: A's and then B's."""
+"""A job's input rows, numbered from 0 through all its sources in turn."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -6,17 +6,20 @@ from dataclasses import dataclass
 import pyarrow.compute as pc
 from django.utils.safestring import SafeString
 
-from datasets import preview, store
 from datasets.models import Dataset
+from datasets.services import preview, store
 from jobs.models import Job
 from jobs.results.differences import marked, meanings
 from linkwright.tables.slices import read_batches
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.spec import SourceColumn
 
 
 @dataclass(frozen=True)
 class Row:
     number: int
-    source: str  # "A" or "B".
+    dataset: str  # Its name.
+    source: str  # "a", "b" and so on.
     id: str
     compared: list[str]  # By the job's compared columns.
     meant: list[str]  # The `meanings` of those.
@@ -31,47 +34,49 @@ class Row:
 
 
 @dataclass(frozen=True)
-class _Side:
-    source: str
+class _Source:
+    name: str
     dataset: Dataset
     start: int
     id_column: str | None
-    compared: list[tuple[str, ...]]
+    compared: list[SourceColumn]
 
 
 class Rows:
     """For a job that has been planned."""
 
     def __init__(self, job: Job) -> None:
-        spec, a, b = job.settled, job.dataset_a, job.dataset_b
-        assert a is not None
+        spec = job.settled
         self.columns = spec.columns
-        self.count = a.rows + (b.rows if b else 0)
-        self._sides = [_Side("A", a, 0, spec.id_a, [column.a for column in spec.columns])]
-        if b is not None:
-            self._sides.append(_Side("B", b, a.rows, spec.id_b, [c.b or c.a for c in spec.columns]))
+        self.count = 0
+        self._sources: list[_Source] = []
+        for source, dataset in enumerate(job.sources):
+            compared = [column.in_source(source) for column in spec.columns]
+            self._sources.append(_Source(SOURCE_NAMES[source], dataset, self.count, spec.id_of(source), compared))
+            self.count += dataset.rows
 
     def take(self, numbers: Iterable[int]) -> dict[int, Row]:
         wanted = set(numbers)
-        return {row.number: row for side in self._sides for row in self._take(side, wanted)}
+        return {row.number: row for side in self._sources for row in self._take(side, wanted)}
 
-    def _take(self, side: _Side, wanted: set[int]) -> Iterator[Row]:
+    def _take(self, side: _Source, wanted: set[int]) -> Iterator[Row]:
         here = [n - side.start for n in wanted if 0 <= n - side.start < side.dataset.rows]
         if not here:
             return
         lines = preview.take(side.dataset, here)
         compared = [
-            [" ".join(filter(None, map(cells.get, names))) for cells in lines] for names in side.compared
+            [" ".join(filter(None, map(cells.get, place.names))) for cells in lines] for place in side.compared
         ]
         meant = [
-            meanings(cells, column.kind, column.date_order if side.source == "A" else column.date_order_b)
-            for cells, column in zip(compared, self.columns, strict=True)
+            meanings(cells, column.kind, place.date_order)
+            for cells, column, place in zip(compared, self.columns, side.compared, strict=True)
         ]
-        used = {side.id_column, *(name for names in side.compared for name in names)}
+        used = {side.id_column, *(name for place in side.compared for name in place.names)}
         for at, (n, cells) in enumerate(zip(here, lines, strict=True)):
             yield Row(
                 side.start + n,
-                side.source,
+                side.dataset.name,
+                side.name,
                 cells[side.id_column] if side.id_column else str(n + 1),
                 [column[at] for column in compared],
                 [column[at] for column in meant],
@@ -88,11 +93,11 @@ class Rows:
     def with_id(self, text: str, source: str | None = None) -> list[int]:
         return [side.start + n for side in self._of(source) for n in _with_id(side, text)]
 
-    def _of(self, source: str | None) -> list[_Side]:
-        return [side for side in self._sides if source in (None, side.source)]
+    def _of(self, source: str | None) -> list[_Source]:
+        return [side for side in self._sources if source in (None, side.name)]
 
 
-def _with_id(side: _Side, text: str) -> list[int]:
+def _with_id(side: _Source, text: str) -> list[int]:
     if not side.id_column:
         return [int(text) - 1] if text.isdecimal() and 1 <= int(text) <= side.dataset.rows else []
     start = 0

@@ -10,20 +10,20 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from datasets import store
-from datasets.models import Role
-from datasets.views.problems import told_to_user
-from jobs import states
+from core.models import Role
+from core.services import subjects
+from core.views.problems import told_to_user
 from jobs.models import Job
-from jobs.sample import start_sample
-from jobs.wizard.method import MOST_MONEY
+from jobs.services import commands
+from jobs.services.adjustments import MAX_MONEY
+from jobs.services.sample import start_sample
 from linkwright.errors import InputError
 
 _ADJUSTABLE = {
     "level": forms.FloatField(label="The cut-off", min_value=0, max_value=1, required=False),
     "review_from": forms.FloatField(label="The review level", min_value=0, max_value=1, required=False),
-    "reward": forms.FloatField(label="The reward", min_value=0, max_value=MOST_MONEY),
-    "penalty": forms.FloatField(label="The penalty", min_value=0, max_value=MOST_MONEY),
+    "reward": forms.FloatField(label="The reward", min_value=0, max_value=MAX_MONEY),
+    "penalty": forms.FloatField(label="The penalty", min_value=0, max_value=MAX_MONEY),
 }
 
 
@@ -46,14 +46,14 @@ def sample(request: HttpRequest) -> HttpResponse:
 def run(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     with told_to_user(request):
-        states.run(request.user, job)
+        commands.run(request.user, job)
     return _back(request, job)
 
 
 @require_POST
 def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
-    states.cancel(request.user, job)
+    commands.cancel(request.user, job)
     return _back(request, job)
 
 
@@ -61,7 +61,7 @@ def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
 def copy(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.VIEWER)
     with told_to_user(request):
-        return redirect("jobs:review-settings", states.copy(request.user, job).pk)
+        return redirect("jobs:review-settings", commands.copy(request.user, job).pk)
     return _back(request, job)
 
 
@@ -69,7 +69,7 @@ def copy(request: HttpRequest, pk: UUID) -> HttpResponse:
 def rename(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     with told_to_user(request):
-        store.rename(request.user, job, request.POST.get("name", ""))
+        subjects.rename(request.user, job, request.POST.get("name", ""))
     return redirect("jobs:settings", pk)
 
 
@@ -84,7 +84,7 @@ def adjust(request: HttpRequest, pk: UUID) -> HttpResponse:
                 changes[name] = _ADJUSTABLE[name].clean(request.POST[name])
             except forms.ValidationError as error:
                 raise InputError(f"{_ADJUSTABLE[name].label} was not changed. {error.messages[0]}") from None
-        states.revise(request.user, job, **changes)
+        commands.revise(request.user, job, **changes)
         return redirect("jobs:overview", pk)
     # Only a whole page shows a message.
     return HttpResponseClientRefresh() if "HX-Request" in request.headers else redirect("jobs:overview", pk)
@@ -95,6 +95,6 @@ def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.OWNER)
     if request.method == "GET":
         return render(request, "jobs/delete.html", {"job": job})
-    states.delete(request.user, job)
+    commands.delete(request.user, job)
     messages.success(request, f"Deleted {job.name}.")
     return redirect("jobs:dashboard")

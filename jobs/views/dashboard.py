@@ -5,9 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from datasets.models import Role
-from datasets.views.paging import page_of, search_text
+from core.models import Role
+from core.views.paging import page_of, search_text
 from jobs.models import Job
+from jobs.models import JobInput, with_listed_fields
 
 FILTERS = {
     "": ("All", Job.Status.values),
@@ -23,12 +24,9 @@ FILTERS = {
 def dashboard(request: HttpRequest) -> HttpResponse:
     visible, text = Job.for_user(request.user, Role.VIEWER), search_text(request)
     shown = request.GET.get("status", "") if request.GET.get("status") in FILTERS else ""
-    named = Q(name__icontains=text) | Q(dataset_a__name__icontains=text) | Q(dataset_b__name__icontains=text)
-    jobs = visible.filter(named, status__in=FILTERS[shown][1]).select_related(
-        "owner", "dataset_a", "dataset_b"
-    )
-    bulky = ["summary", "histogram", "settled_json", "dataset_a__profile", "dataset_b__profile"]
-    page = page_of(request, jobs.defer(*bulky).annotate(counts=F("summary__counts")))
+    on_named_dataset = JobInput.objects.filter(dataset__name__icontains=text).values("job")
+    jobs = visible.filter(Q(name__icontains=text) | Q(pk__in=on_named_dataset), status__in=FILTERS[shown][1])
+    page = page_of(request, with_listed_fields(jobs).annotate(counts=F("current_run__summary__counts")))
     editable = Job.for_user(request.user, Role.EDITOR).filter(pk__in=[job.pk for job in page])
     context = {
         "page": page,

@@ -2,16 +2,17 @@
 
 from django.http import Http404, HttpRequest
 
-from datasets.views.paging import search_text
+from core.views.paging import search_text
 from jobs.models import Job
-from jobs.results.apart import Recompared, why_apart
 from jobs.results.entities import entities_of
 from jobs.results.pairs import pair_of
 from jobs.results.reasons import can_explain, model_chart, reasons_for
 from jobs.results.rows import Rows
+from jobs.results.why_not import Recompared, why_apart
 from jobs.views.frame import Context, result_tab
+from linkwright.core.scope import SOURCE_NAMES
 
-_MOST_OFFERED = 6
+_MAX_OFFERED = 6
 
 
 @result_tab("jobs/result/pair.html")
@@ -24,22 +25,24 @@ def pair(request: HttpRequest, job: Job, one: int, other: int) -> Context:
 @result_tab("jobs/result/why_not.html")
 def why_not(request: HttpRequest, job: Job) -> Context:
     """Each side is looked up by id or by words. Where several rows fit, the user picks one."""
-    rows, across = Rows(job), job.settled.kind == "merge"
+    rows = Rows(job)
+    # Where only pairs across two lists count, each box searches one of them. Otherwise both search all.
+    across = job.settled.kind == "merge" and len(job.sources) == 2 and not job.settled.has_duplicates
     sides, picked = [], []
-    for name, source, dataset in (("one", "A", job.dataset_a), ("other", "B", job.dataset_b)):
+    for at, (name, label) in enumerate([("one", "One row"), ("other", "Another row")]):
         text = search_text(request, name)
-        numbers = rows.find(text, _MOST_OFFERED + 1, source if across else None) if text else []
+        numbers = rows.find(text, _MAX_OFFERED + 1, SOURCE_NAMES[at] if across else None) if text else []
         asked = request.GET.get(f"{name}_row")
         chosen = next((n for n in numbers if str(n) == asked or len(numbers) == 1), None)
         picked += [] if chosen is None else [chosen]
         sides.append(
             {
                 "name": name,
-                "label": f"A row of {dataset}" if across else "One row" if name == "one" else "Another row",
+                "label": f"A row of {job.sources[at]}" if across else label,
                 "text": text,
                 "chosen": chosen,
-                "rows": sorted(rows.take(numbers[:_MOST_OFFERED]).values(), key=lambda row: row.number),
-                "more": len(numbers) > _MOST_OFFERED,
+                "rows": sorted(rows.take(numbers[:_MAX_OFFERED]).values(), key=lambda row: row.number),
+                "more": len(numbers) > _MAX_OFFERED,
             }
         )
     context = {"sides": sides, "same_row": len(picked) == 2 and picked[0] == picked[1]}

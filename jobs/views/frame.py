@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from datasets.models import Role
+from core.models import Role
 from jobs.models import Job
 from jobs.results.charts import score_noun
 from jobs.results.reasons import can_explain

@@ -7,14 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
-from datasets.models import Role
+from core.models import Role
 from jobs.models import Job
 from jobs.results.charts import cut_off, live_charts, result_charts
-from jobs.review.deciding import is_supervised
-from jobs.views.downloads import tables_of, workbook_tables
+from jobs.services.decisions import is_supervised
+from jobs.services.downloads import tables_of, workbook_tables
+from jobs.services.setup import Setup
 from jobs.views.frame import Context, render_tab, result_tab
 from jobs.wizard.review import facts
-from jobs.wizard.setup import Setup
 from linkwright.methods.saved import has_model
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook

@@ -9,27 +9,29 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from datasets import preview
-from datasets.known import with_partner
-from datasets.models import Dataset, Role
-from datasets.views.problems import told_to_user
+from core.models import Role
+from core.views.problems import told_to_user
+from datasets.models import Dataset
+from datasets.services import preview
+from datasets.services.inference import with_partner
 from datasets.views.upload import asked_for, receive
-from jobs import pair_preview, states
 from jobs.models import Job
+from jobs.services import commands, pair_preview
+from jobs.services.setup import Setup
+from jobs.services.truth import why_truth_misfits
 from jobs.wizard import review as reviewing
 from jobs.wizard import steps
-from jobs.wizard.choosing_pairs import ChoosingPairs
+from jobs.wizard.blocking import BlockingStep
 from jobs.wizard.inputs import DatasetStep, Start
 from jobs.wizard.method import TryingStep
-from jobs.wizard.overruling import Overruling
-from jobs.wizard.setup import Setup, Step
-from jobs.wizard.truth_ids import why_truth_misfits
+from jobs.wizard.rules import RulesStep
+from jobs.wizard.step import Step
 
 _GLANCE_ROWS = 4
 # The steps whose saved settings a worker tries on all the rows, and the templates of what it finds.
 _PREVIEWS = {
-    ChoosingPairs.slug: "jobs/wizard/pair_count.html",
-    Overruling.slug: "jobs/wizard/rule_preview.html",
+    BlockingStep.slug: "jobs/wizard/pair_count.html",
+    RulesStep.slug: "jobs/wizard/rule_preview.html",
 }
 MAX_REMEMBERED_DRAFTS = 20  # For each session. Nobody goes back through more.
 
@@ -49,7 +51,7 @@ def new(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return _page(request, None, form)
     setup = form.result.with_datasets(*((given, None) if form.result.spec.kind == "dedupe" else (a, b)))
-    job = states.create(request.user, setup.name, setup.spec, setup.a, setup.b, draft=True)
+    job = commands.create(request.user, setup.name, setup.spec, setup.a, setup.b, draft=True)
     setup.save(request.user, job)
     if key:
         latest = [*drafts.items(), (key, str(job.pk))][-MAX_REMEMBERED_DRAFTS:]

@@ -7,9 +7,9 @@ from functools import cached_property
 import pyarrow.compute as pc
 from django import forms
 
+from jobs.forms.fields import Parameters, menu
 from jobs.wizard import suggestion
-from jobs.wizard.fields import Parameters, menu
-from jobs.wizard.setup import Step
+from jobs.wizard.step import Step
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.schema import COLUMN_TYPES, choosable_types

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from django import forms
 
-from datasets.known import id_columns
+from datasets.services.inference import id_columns
+from jobs.forms.fields import menu
+from jobs.services.setup import Setup
 from jobs.wizard import suggestion
 from jobs.wizard.column_line import Line
-from jobs.wizard.fields import menu
 from jobs.wizard.saved_model import places
-from jobs.wizard.setup import Setup, Step
+from jobs.wizard.step import Step
 from linkwright.errors import InputError
 from linkwright.spec import Column
 

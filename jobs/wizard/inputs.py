@@ -6,11 +6,13 @@ from typing import Any, ClassVar
 from django import forms
 from django.db.models import Q, QuerySet
 
-from datasets.models import Dataset, Role
-from datasets.models.sharing import NAME_LENGTH
-from jobs.wizard.fields import menu
-from jobs.wizard.setup import UNTITLED, Setup, Step
-from jobs.wizard.truth_ids import why_truth_misfits, with_ids_of_truth
+from core.models import Role
+from core.models.sharing import NAME_LENGTH
+from datasets.models import Dataset
+from jobs.forms.fields import menu
+from jobs.services.setup import UNTITLED, Setup
+from jobs.services.truth import why_truth_misfits, with_ids_of_truth
+from jobs.wizard.step import Step
 from linkwright.errors import InputError
 from linkwright.tables.table import name_key
 

@@ -8,25 +8,18 @@ import pyarrow.compute as pc
 from django import forms
 from rapidfuzz import fuzz
 
-from jobs.wizard.fields import Parameters, menu
-from jobs.wizard.setup import Setup, Step
+from jobs.forms.fields import DEFAULT_METHOD, Parameters, menu, shelves
+from jobs.services.adjustments import MAX_MONEY
+from jobs.services.setup import Setup
+from jobs.wizard.step import Step
 from linkwright.compare.trial import Trial, try_values
-from linkwright.declarations import Declaration, Registry
 from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
 from linkwright.metrics.defaults import with_defaults
 from linkwright.spec import Choice, Spec
 
-DEFAULT_METHOD = Spec().method.name
 MISSING = {"skip": "Leave that column out", "disagree": "Count it as a disagreement"}
-MOST_MONEY = 1e12  # Far above any real reward or penalty, and far below what would overflow a profit.
 _EXAMPLES = 200  # Values offered for trying. All their pairs are scored to find a telling one.
-
-
-def shelves(registry: Registry, first: str) -> list[list[Declaration]]:
-    """The everyday declarations, the default first, and those behind "More"."""
-    ordered = sorted(registry, key=lambda declared: declared.name != first)
-    return [[declared for declared in ordered if declared.advanced == more] for more in (False, True)]
 
 
 class ExtraStep(Step):
@@ -122,7 +115,7 @@ class ParametersStep(TryingStep):
         )
         for name, label in (("reward", "A right link earns"), ("penalty", "A wrong link costs")):
             self.fields[name] = forms.FloatField(
-                label=label, initial=f"{getattr(spec, name):.12g}", min_value=0, max_value=MOST_MONEY
+                label=label, initial=f"{getattr(spec, name):.12g}", min_value=0, max_value=MAX_MONEY
             )
         if spec.kind == "update":
             self.fields["merge_master"] = forms.BooleanField(

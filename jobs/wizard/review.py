@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-from datasets.templatetags.figures import counted, number
+from core.figures import counted, number
+from jobs.forms.fields import DEFAULT_METHOD
+from jobs.services.setup import Setup
 from jobs.wizard.inputs import KINDS
-from jobs.wizard.method import DEFAULT_METHOD, MISSING
-from jobs.wizard.overruling import GROUPINGS, RULES
-from jobs.wizard.setup import Setup
+from jobs.wizard.method import MISSING
+from jobs.wizard.rules import GROUPINGS, RULES
 from linkwright.candidates import BLOCKERS
-from linkwright.core.scope import Scope
-from linkwright.errors import InputError
-from linkwright.methods.tolerance.cost import estimate
 from linkwright.metrics import METRICS
 from linkwright.spec import Column
 
@@ -21,15 +19,6 @@ class Fact:
     step: str  # Where it is changed.
     text: str = ""
     chips: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Workload:
-    possible_pairs: int
-    columns: tuple[Column, ...] = ()
-    all_compared: bool = False
-    seconds: float | None = None
-    refusal: str | None = None
 
 
 def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
@@ -81,20 +70,6 @@ def _extras(setup: Setup) -> list[Fact]:
         Fact("Rules", "rules", chips=tuple(rules)),
     ]
     return [fact for fact in told if fact.text or fact.chips]
-
-
-def workload(setup: Setup) -> Workload:
-    assert setup.a is not None
-    sampled = setup.sample.scope
-    scope = Scope(tuple(each.rows for each in (setup.a, setup.b) if each), sampled.within)
-    try:
-        spec = setup.settled(setup.spec)
-    except InputError as error:
-        return Workload(scope.pair_count, refusal=str(error))
-    if setup.method.probabilities or spec.blocking:
-        return Workload(scope.pair_count, spec.columns)
-    cost = estimate(scope, spec, setup.sample)
-    return Workload(scope.pair_count, spec.columns, True, cost.seconds, cost.refusal)
 
 
 def _column_text(column: Column) -> str:

@@ -2,17 +2,18 @@
 
 from django import forms
 
-from datasets.models import Role
+from core.models import Role
+from jobs.forms.fields import menu
 from jobs.models import Job
-from jobs.wizard.fields import menu
+from jobs.services.setup import Setup
 from jobs.wizard.method import ExtraStep
-from jobs.wizard.setup import Setup, Step
+from jobs.wizard.step import Step
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.methods.saved import model_of, read_model, with_model
 from linkwright.spec import Column
 
-MOST_MODEL_BYTES = 20 * 10**6
+MAX_MODEL_BYTES = 20 * 10**6
 _OFFERED = 50  # The newest jobs that learned a model.
 
 
@@ -44,9 +45,9 @@ class SavedModelStep(ExtraStep):
 
     def apply(self) -> Setup:
         file, job = self.cleaned_data["file"], self.cleaned_data["job"]
-        if file and file.size > MOST_MODEL_BYTES:
+        if file and file.size > MAX_MODEL_BYTES:
             raise InputError(
-                f"{file.name} is larger than the limit of {MOST_MODEL_BYTES // 10**6} MB for a model."
+                f"{file.name} is larger than the limit of {MAX_MODEL_BYTES // 10**6} MB for a model."
             )
         if not (file or job):
             return self.setup

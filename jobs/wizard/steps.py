@@ -1,14 +1,15 @@
 """The order of the wizard's steps. The review page follows the last."""
 
-from jobs.wizard.choosing_pairs import ChoosingPairs
+from jobs.services.setup import Setup
+from jobs.wizard.blocking import BlockingStep
 from jobs.wizard.columns import Columns
 from jobs.wizard.inputs import DatasetA, DatasetB, Start, Truth
 from jobs.wizard.method import ExtraStep, MethodStep, ParametersStep
-from jobs.wizard.overruling import Overruling
+from jobs.wizard.rules import RulesStep
 from jobs.wizard.saved_model import SavedModelStep
-from jobs.wizard.setup import Setup, Step
+from jobs.wizard.step import Step
 
-EXTRAS: list[type[ExtraStep]] = [SavedModelStep, ChoosingPairs, Overruling]
+EXTRAS: list[type[ExtraStep]] = [SavedModelStep, BlockingStep, RulesStep]
 _ORDER: list[type[Step]] = [Start, DatasetA, DatasetB, MethodStep, *EXTRAS, ParametersStep, Columns, Truth]
 STEPS = {step.slug: step for step in _ORDER}
 REVIEW = "review"

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from datasets.known import likely_id
-from jobs.wizard.setup import Setup
+from datasets.services.inference import likely_id
+from jobs.services.setup import Setup
 from linkwright.compare.trial import why_unsuitable
 from linkwright.errors import InputError
 from linkwright.schema.schema import choose_columns

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import models, transaction
 from django.utils import timezone
 
-from datasets.models import audit
+from core.models import audit
 
 
 class Token(models.Model):

@@ -14,10 +14,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from datasets.models import audit
-from datasets.store import tidy_name
-from datasets.templatetags.figures import counted
-from datasets.views.problems import told_to_user
+from core.figures import counted
+from core.models import audit
+from core.services.subjects import tidy_name
+from core.views.problems import told_to_user
 from recordlinkage_site.accounts import attempts, first
 from recordlinkage_site.accounts.models import Token
 

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
-from datasets.models import Owned, Role
+from core.models import Owned, Role
 from recordlinkage_site.accounts.models import Token
 
 Subject = TypeVar("Subject", bound=Owned)

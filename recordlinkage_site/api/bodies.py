@@ -9,7 +9,7 @@ from ninja.parser import Parser
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
-from datasets.models.sharing import NAME_LENGTH
+from core.models.sharing import NAME_LENGTH
 
 _LARGEST = 2**63 - 1
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")

@@ -10,10 +10,12 @@ from ninja import File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 from pydantic import Field, field_validator
 
-from datasets import preview, rereading, store
-from datasets.models import Dataset, Role
-from datasets.views.paging import MOST_FOUND
-from jobs.files import NotCurrent
+from core.models import Role
+from core.services import subjects
+from datasets.models import Dataset
+from datasets.services import preview, rereading, store
+from datasets.services.preview import MAX_FOUND
+from jobs.results.files import NotCurrent
 from linkwright.errors import InputError
 from linkwright.tables.limits import MAX_HEADER_ROW
 from recordlinkage_site.api.access import find
@@ -153,7 +155,7 @@ def change_dataset(request: HttpRequest, id: UUID, changes: DatasetChanges, wait
     dataset, sent = find(request, Dataset, id, Role.EDITOR), changes.model_fields_set
     with transaction.atomic():
         if "name" in sent:
-            store.rename(request.user, dataset, changes.name)
+            subjects.rename(request.user, dataset, changes.name)
         if "truth" in sent:
             truth = find(request, Dataset, changes.truth) if changes.truth else None
             if truth and truth.kind != Dataset.Kind.TRUTH:
@@ -170,7 +172,7 @@ def change_dataset(request: HttpRequest, id: UUID, changes: DatasetChanges, wait
 def dataset_rows(request: HttpRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
     """With `q`, the first 1,000 rows that hold every word of it."""
     dataset = ready(find(request, Dataset, id))
-    rows = preview.find(dataset, q, MOST_FOUND) if q.strip() else range(dataset.rows)
+    rows = preview.find(dataset, q, MAX_FOUND) if q.strip() else range(dataset.rows)
     return {"count": len(rows), "items": preview.take(dataset, list(rows[window.lines]))}
 
 

@@ -10,16 +10,17 @@ from django.http import HttpRequest
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from datasets.models import Dataset, Role
+from core.models import Role
+from datasets.models import Dataset
 from jobs.experiments import launching, study
 from jobs.experiments.cases import Case, case_of
 from jobs.experiments.comparison import Comparison
 from jobs.experiments.disagreement import Disagreement
-from jobs.experiments.ranges import MOST_JOBS
+from jobs.experiments.ranges import MAX_JOBS
 from jobs.experiments.variants import crossed
 from jobs.models import Experiment, Job
 from jobs.results.pairs import pairs_at
-from jobs.wizard.method import MOST_MONEY
+from jobs.services.adjustments import MAX_MONEY
 from linkwright.spec import Choice, Spec
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Page, Seed, Text, Window
@@ -41,10 +42,10 @@ class Datasets(Body):
 
 class NewExperiment(Body):
     name: Text = "Experiment"
-    datasets: list[Datasets] = Field(min_length=1, max_length=MOST_JOBS)
-    methods: list[Choice] = Field(min_length=1, max_length=MOST_JOBS)
-    metrics: list[Choice] = Field(default=[Spec().metric], max_length=MOST_JOBS)
-    blocking: list[Choice] = Field(default=[], max_length=MOST_JOBS, description="Each is tried alone.")
+    datasets: list[Datasets] = Field(min_length=1, max_length=MAX_JOBS)
+    methods: list[Choice] = Field(min_length=1, max_length=MAX_JOBS)
+    metrics: list[Choice] = Field(default=[Spec().metric], max_length=MAX_JOBS)
+    blocking: list[Choice] = Field(default=[], max_length=MAX_JOBS, description="Each is tried alone.")
 
 
 class Study(Body):
@@ -53,8 +54,8 @@ class Study(Body):
 
 
 class Stakes(Schema):
-    penalty: float = Field(default=1, ge=0, le=MOST_MONEY)
-    reward: float = Field(default=1, ge=0, le=MOST_MONEY)
+    penalty: float = Field(default=1, ge=0, le=MAX_MONEY)
+    reward: float = Field(default=1, ge=0, le=MAX_MONEY)
 
 
 class Compared(Schema):
@@ -81,15 +82,14 @@ def _compared(jobs: Sequence[Job], stakes: Stakes) -> list[Any]:
 
 
 def _detail(request: HttpRequest, experiment: Experiment, stakes: Stakes | None = None) -> dict[str, Any]:
-    visible = Job.for_user(request.user, Role.VIEWER).select_related("owner", "dataset_a", "dataset_b")
-    jobs = list(visible.filter(experiment=experiment).order_by("created"))
+    visible = Job.for_user(request.user, Role.VIEWER).select_related("owner", "current_run")
+    jobs = list(visible.filter(experiment=experiment).prefetch_related("inputs__dataset").order_by("created"))
     active = sum(job.is_active for job in jobs)
     return vars(experiment) | {"active": active, "jobs": _compared(jobs, stakes or Stakes())}
 
 
 def _case(request: HttpRequest, given: Datasets) -> Case:
-    a = ready_rows(find(request, Dataset, given.dataset_a))
-    case = case_of(a, ready_rows(find(request, Dataset, given.dataset_b)) if given.dataset_b else None)
+    case = case_of(*(ready_rows(find(request, Dataset, pk)) for pk in (given.dataset_a, given.dataset_b) if pk))
     # A dataset can be shared without the truth that is attached to it.
     return case if case.truth and case.truth.allows(request.user, Role.VIEWER) else replace(case, truth=None)
 
@@ -140,7 +140,7 @@ def delete_experiment(request: HttpRequest, id: UUID) -> None:
 def compare_jobs(
     request: HttpRequest,
     stakes: Query[Stakes],
-    jobs: list[UUID] = Query(max_length=MOST_JOBS),  # noqa: B008
+    jobs: list[UUID] = Query(max_length=MAX_JOBS),  # noqa: B008
 ) -> Any:
     """The figures of any jobs, at one penalty and reward. No job is changed."""
     return _compared([find(request, Job, pk) for pk in jobs], stakes)

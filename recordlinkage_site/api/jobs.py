@@ -9,24 +9,30 @@ from django.http import HttpRequest
 from ninja import Router, Schema
 from pydantic import Field
 
-from datasets import store
-from datasets.known import truth_for
-from datasets.models import Dataset, Role
-from jobs import onward, states
+from core.models import Role
+from core.services import subjects
+from datasets.models import Dataset
+from datasets.services.inference import truth_for
 from jobs.models import Job
-from jobs.sample import start_sample
-from jobs.views.downloads import download_names
+from jobs.services import commands, updates
+from jobs.services.downloads import download_names
+from jobs.services.sample import start_sample
 from linkwright.errors import InputError
 from linkwright.spec import Spec
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Text
-from recordlinkage_site.api.specs import JobSpec, check, use_attached_truth
+from recordlinkage_site.api.specs import JobSpec, check, with_truth_of_datasets
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
+from dataclasses import replace
+from typing import Self
+from pydantic import model_validator
+from jobs.models import with_listed_fields
+from jobs.services.setup import Setup
+from linkwright.core.scope import MAX_SOURCES
 
 router = Router(tags=["Jobs"])
 _LONG = ("spec", "model", "stats", "estimates", "histogram")  # Parts of summary.json.
-_DATASETS = ("dataset_a", "dataset_b", "truth")
 
 
 class JobLine(Schema):
@@ -35,17 +41,30 @@ class JobLine(Schema):
     owner: str
     created: datetime
     status: Job.Status
-    progress: int = Field(description="Per cent of running, and then of uploading.")
-    doing: str
-    seconds_left: int | None
+    progress: int = Field(validation_alias="run.progress", description="Per cent of running, and then of uploading.")
+    doing: str = Field(validation_alias="run.doing")
+    seconds_left: int | None = Field(validation_alias="run.seconds_left")
     error: str = Field(description="Why it failed, or why a change or a rerun left the result as it was.")
     updating: bool = Field(validation_alias="is_updating", description="The result is following a change.")
-    dataset_a: UUID | None = Field(validation_alias="dataset_a_id")
-    dataset_b: UUID | None = Field(validation_alias="dataset_b_id")
+    datasets: list[UUID] = Field(description="Its sources: a, b, c and so on.")
+    dataset_a: UUID | None
+    dataset_b: UUID | None
     truth: UUID | None = Field(validation_alias="truth_id")
     previous: UUID | None = Field(validation_alias="previous_id", description="The job that this updates.")
-    started: datetime | None
-    finished: datetime | None
+    started: datetime | None = Field(validation_alias="run.started")
+    finished: datetime | None = Field(validation_alias="run.finished")
+
+    @staticmethod
+    def resolve_datasets(job: Job) -> list[UUID]:
+        return [dataset.pk for dataset in job.sources]
+
+    @staticmethod
+    def resolve_dataset_a(job: Job) -> UUID | None:
+        return job.sources[0].pk if job.sources else None
+
+    @staticmethod
+    def resolve_dataset_b(job: Job) -> UUID | None:
+        return job.sources[1].pk if len(job.sources) > 1 else None
 
     @staticmethod
     def resolve_owner(job: Job) -> str:
@@ -53,7 +72,7 @@ class JobLine(Schema):
 
     @staticmethod
     def resolve_error(job: Job) -> str:
-        return job.error or job.setback
+        return job.error or job.rollback_reason
 
 
 class JobDetail(JobLine):
@@ -72,6 +91,11 @@ class JobDetail(JobLine):
 
 class JobChanges(Body):
     name: Text = ""
+    datasets: list[UUID] = Field(
+        default=[],
+        max_length=MAX_SOURCES,
+        description="Any number of sources: a, b, c and so on. Send it in place of `dataset_a` and `dataset_b`.",
+    )
     dataset_a: UUID | None = None
     dataset_b: UUID | None = None
     truth: UUID | None = Field(
@@ -82,7 +106,11 @@ class JobChanges(Body):
 
 
 class NewJob(JobChanges):
-    dataset_a: UUID
+    @model_validator(mode="after")
+    def _has_a_dataset(self) -> Self:
+        if not (self.datasets or self.dataset_a):
+            raise ValueError("Give `dataset_a`, or a list of `datasets`.")
+        return self
 
 
 class Update(Body):
@@ -95,39 +123,61 @@ def settled(job: Job, seconds: float = WAIT) -> Job:
     return wait_while(job, lambda job: job.is_active or job.is_updating, seconds)
 
 
-def _with_changes(request: HttpRequest, job: Job, changes: JobChanges) -> tuple[Any, ...]:
-    """The spec and datasets that the job would have, checked. The job itself is left as it is."""
+def _with_changes(request: HttpRequest, before: Setup, changes: JobChanges) -> Setup:
+    """Return the setup with the fields that were sent, checked."""
     sent = changes.model_fields_set
-    trial = Job(spec_json=job.spec_json, **{name: getattr(job, name) for name in _DATASETS})
-    for name in sent.intersection(_DATASETS):
-        pk = getattr(changes, name)
-        dataset = pk and find(request, Dataset, pk)
-        if dataset and (dataset.kind == Dataset.Kind.TRUTH) != (name == "truth"):
-            raise InputError(f"{name}: {dataset.name} was uploaded as a dataset of the kind {dataset.kind}.")
-        setattr(trial, name, dataset)
+    setup = replace(before, sources=_sources(request, before.sources, changes))
     if "spec" in sent:
-        trial.spec_json = (changes.spec.to_spec() if changes.spec else Spec()).model_dump(mode="json")
+        setup = replace(setup, spec=changes.spec.to_spec() if changes.spec else Spec())
     # An attached truth follows the datasets and the ids. One that the script chose stays.
-    had_attached = job.truth and job.dataset_a and job.truth == truth_for(job.dataset_a, job.dataset_b)
-    if "truth" not in sent and (had_attached or (job.truth is None and sent & {"dataset_a", "dataset_b"})):
-        trial.truth = None
-        use_attached_truth(request.user, trial)
-    check(trial)
-    return trial.spec, trial.dataset_a, trial.dataset_b, trial.truth
+    had_attached = before.truth and before.truth == truth_for(*before.sources)
+    if "truth" in sent:
+        truth = _dataset(request, "truth", changes.truth, Dataset.Kind.TRUTH) if changes.truth else None
+        setup = replace(setup, truth=truth)
+    elif had_attached or (before.truth is None and sent & {"datasets", "dataset_a", "dataset_b"}):
+        setup = with_truth_of_datasets(request.user, setup)
+    check(setup)
+    return setup
+
+
+def _sources(request: HttpRequest, before: tuple[Dataset, ...], changes: JobChanges) -> tuple[Dataset, ...]:
+    sent = changes.model_fields_set
+    if changes.datasets:
+        if changes.dataset_a or changes.dataset_b:
+            raise InputError("Give either `datasets`, or `dataset_a` and `dataset_b`.")
+        return tuple(_dataset(request, "datasets", pk) for pk in changes.datasets)
+    places: dict[int, Dataset | None] = {0: None, 1: None} | dict(enumerate(before))
+    for place, field in enumerate(["dataset_a", "dataset_b"]):
+        if field in sent:
+            pk = getattr(changes, field)
+            places[place] = _dataset(request, field, pk) if pk else None
+    if places[0] is None and any(places.values()):
+        raise InputError("dataset_a: A job needs its first dataset.")
+    if places[1] is None and len(places) > 2:
+        raise InputError("dataset_b: This job has further datasets. Send those that stay as `datasets`.")
+    return tuple(dataset for dataset in places.values() if dataset)
+
+
+def _dataset(request: HttpRequest, field: str, pk: UUID, kind: str = Dataset.Kind.ROWS) -> Dataset:
+    dataset = find(request, Dataset, pk)
+    if dataset.kind != kind:
+        raise InputError(f"{field}: {dataset.name} was uploaded as a dataset of the kind {dataset.kind}.")
+    return dataset
 
 
 @router.get("", response=list[JobLine])
 def list_jobs(request: HttpRequest, q: Text = "", status: Job.Status | None = None) -> Any:
     """Yours and those shared with you, newest first. `q` is looked for in their names."""
-    jobs = Job.for_user(request.user, Role.VIEWER).filter(name__icontains=q).select_related("owner")
-    return (jobs.filter(status=status) if status else jobs).defer("summary", "histogram", "settled_json")
+    jobs = Job.for_user(request.user, Role.VIEWER).filter(name__icontains=q)
+    return with_listed_fields(jobs.filter(status=status) if status else jobs)
 
 
 @router.post("", response=JobDetail)
 def create_job(request: HttpRequest, new: NewJob) -> Job:
-    """A job, ready to run, that dedupes one dataset or links two. They may still be being read."""
-    spec, a, b, truth = _with_changes(request, Job(spec_json={}), new)
-    return states.create(request.user, new.name or a.name, spec, a, b, truth)
+    """A job, ready to run, that dedupes one dataset or links several. They may still be being read."""
+    setup = _with_changes(request, Setup(spec=Spec()), new)
+    name = new.name or setup.sources[0].name
+    return commands.create(request.user, name, setup.spec, *setup.sources, truth=setup.truth)
 
 
 @router.post("/sample", response=JobDetail)
@@ -147,21 +197,22 @@ def change_job(request: HttpRequest, id: UUID, changes: JobChanges) -> Job:
     """Replaces the fields that are sent. Of a running or complete job, only the name can be changed here."""
     job, sent = find(request, Job, id, Role.EDITOR), changes.model_fields_set
     if sent - {"name"}:
-        settings = _with_changes(request, job, changes)
+        setup = _with_changes(request, replace(Setup.of(job), spec=job.spec), changes)
         with transaction.atomic():
             job.lock(request.user, Role.EDITOR)
             if job.is_complete:
                 raise InputError("That would drop this job's result. Copy the job, and change the copy.")
-            states.edit(request.user, job, changes.name if "name" in sent else job.name, *settings)
+            name = changes.name if "name" in sent else job.name
+            commands.edit(request.user, job, name, setup.spec, *setup.sources, truth=setup.truth)
     elif sent:
-        store.rename(request.user, job, changes.name)
+        subjects.rename(request.user, job, changes.name)
     return job
 
 
 @router.delete("/{uuid:id}", response={204: None})
 def delete_job(request: HttpRequest, id: UUID) -> None:
     """With its result and review decisions. Its datasets stay."""
-    states.delete(request.user, find(request, Job, id, Role.OWNER))
+    commands.delete(request.user, find(request, Job, id, Role.OWNER))
 
 
 @router.post("/{uuid:id}/run", response=JobDetail)
@@ -169,22 +220,22 @@ def run_job(request: HttpRequest, id: UUID, wait: Wait = 0) -> Job:
     """Queues it, for the first time or again. A job that is under way is left alone."""
     job = find(request, Job, id, Role.EDITOR)
     if not job.is_active:
-        check(job)
-        states.run(request.user, job)
+        check(Setup.of(job))
+        commands.run(request.user, job)
     return settled(job, wait)
 
 
 @router.post("/{uuid:id}/cancel", response=JobDetail)
 def cancel_job(request: HttpRequest, id: UUID) -> Job:
     job = find(request, Job, id, Role.EDITOR)
-    states.cancel(request.user, job)
+    commands.cancel(request.user, job)
     return job
 
 
 @router.post("/{uuid:id}/copy", response=JobDetail)
 def copy_job(request: HttpRequest, id: UUID) -> Job:
     """A job of your own with the same settings and decisions, not yet run."""
-    return states.copy(request.user, find(request, Job, id))
+    return commands.copy(request.user, find(request, Job, id))
 
 
 @router.post("/{uuid:id}/update", response=JobDetail)
@@ -194,4 +245,4 @@ def update_with_new_rows(request: HttpRequest, id: UUID, update: Update, wait: W
     It keeps the entity ids, settings and review decisions. This job stays as it is.
     """
     job, new_rows = find(request, Job, id), datasets.ready_rows(find(request, Dataset, update.dataset), wait)
-    return onward.update_with(request.user, settled(job, wait), new_rows, update.name)
+    return updates.update_with(request.user, settled(job, wait), new_rows, update.name)

@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field
 
-from datasets.making import ordering
-from datasets.making.inventing import MOST_PEOPLE
-from datasets.making.recipes import Mutation, People, Preparation
 from datasets.models import Dataset
+from datasets.services import derive
+from datasets.services.derive import MAX_PEOPLE
+from datasets.services.recipes import Mutation, People, Preparation
 from linkwright.errors import InputError
 from linkwright.transform.steps import MOST_STEPS, Step
 from recordlinkage_site.api.access import find
@@ -19,13 +19,13 @@ from recordlinkage_site.api.datasets import DatasetDetail, read, ready_rows
 from recordlinkage_site.api.waiting import WAIT, Wait
 
 router = Router(tags=["Datasets"])
-_MOST_DUPLICATES = 0.9  # The generator's limit.
+_MAX_DUPLICATES = 0.9  # The generator's limit.
 
 
 class NewPeople(Body):
     name: Text = "Invented people"
-    rows: int = Field(ge=1, le=MOST_PEOPLE)
-    rows_b: int = Field(default=0, ge=0, le=MOST_PEOPLE, description="In a second list. 0 makes one list.")
+    rows: int = Field(ge=1, le=MAX_PEOPLE)
+    rows_b: int = Field(default=0, ge=0, le=MAX_PEOPLE, description="In a second list. 0 makes one list.")
     share: float = Field(
         default=0.25,
         ge=0,
@@ -56,9 +56,9 @@ class NewPrepared(Body):
 @router.post("/people", response=list[DatasetDetail])
 def make_people(request: HttpRequest, people: NewPeople, wait: Wait = WAIT) -> list[Dataset]:
     """One list of invented people or two, each with its `truth`."""
-    if not people.rows_b and people.share > _MOST_DUPLICATES:
-        raise InputError(f"share: At most {_MOST_DUPLICATES} of one list's rows can be duplicates.")
-    made = ordering.make_people(request.user, people.name, People(**people.model_dump(exclude={"name"})))
+    if not people.rows_b and people.share > _MAX_DUPLICATES:
+        raise InputError(f"share: At most {_MAX_DUPLICATES} of one list's rows can be duplicates.")
+    made = derive.make_people(request.user, people.name, People(**people.model_dump(exclude={"name"})))
     return [read(dataset, wait / len(made)) for dataset in made]
 
 
@@ -69,7 +69,7 @@ def mutate_dataset(request: HttpRequest, id: UUID, copies: NewCopies, wait: Wait
     if unknown := [name for name in copies.exclude if name not in source.columns]:
         raise InputError(f"{source.name} has no column {unknown[0]!r}.")
     how, name = Mutation(**copies.model_dump(exclude={"name"})), copies.name or f"{source.name} (mutated)"
-    return read(ordering.make_copies(request.user, name, source, how), wait)
+    return read(derive.make_copies(request.user, name, source, how), wait)
 
 
 @router.post("/{uuid:id}/prepare", response=DatasetDetail)
@@ -77,4 +77,4 @@ def prepare_dataset(request: HttpRequest, id: UUID, prepared: NewPrepared, wait:
     """A new dataset, with columns split, joined, renamed, removed, standardised or flagged."""
     source = ready_rows(find(request, Dataset, id), wait)
     how, name = Preparation(steps=tuple(prepared.steps)), prepared.name or f"{source.name} (prepared)"
-    return read(ordering.prepare(request.user, name, source, how), wait)
+    return read(derive.prepare(request.user, name, source, how), wait)

@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from jobs.files import NotCurrent
+from jobs.results.files import NotCurrent
 from linkwright.errors import InputError
 
 REFUSALS = (

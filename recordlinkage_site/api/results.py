@@ -8,18 +8,19 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from datasets.models import Dataset, Role
-from datasets.views.paging import MOST_FOUND
-from jobs import files, onward, running, states
-from jobs.finishing import adjusting
+from core.models import Role
+from datasets.models import Dataset
+from datasets.services.preview import MAX_FOUND
 from jobs.models import Job
+from jobs.results import files
 from jobs.results.entities import entities_at, entities_of, find_entities
 from jobs.results.lines import line_count
 from jobs.results.pairs import Pair, lines_with, pair_of, pairs_at
 from jobs.results.reasons import can_explain, reasons_for
 from jobs.results.rows import Row, Rows
-from jobs.views.downloads import download_names, file_response
-from jobs.wizard.method import MOST_MONEY
+from jobs.services import adjustments, commands, lifecycle, updates
+from jobs.services.adjustments import MAX_MONEY
+from jobs.services.downloads import download_names, file_response
 from linkwright.errors import InputError
 from linkwright.spec import BAND_RULES, Action, Costs, ErrorBounds, MergeRule
 from recordlinkage_site.api import datasets
@@ -27,6 +28,7 @@ from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail, settled
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
+from linkwright.spec import SourceName
 
 router = Router(tags=["Results"])
 _ROWS_PER_ENTITY = 20
@@ -34,10 +36,10 @@ _FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {}}}}
 
 
 class JobRow(Schema):
-    row: int = Field(description="Rows are numbered from 0, A's and then B's.")
-    source: Literal["a", "b"]
+    row: int = Field(description="Rows are numbered from 0, through each source in turn.")
+    source: SourceName
     id: str
-    values: dict[str, str] = Field(description="The compared columns, as A names them, and then the rest.")
+    values: dict[str, str] = Field(description="The compared columns, as the first source that has them names them, and then the rest.")
 
 
 class RowPair(Schema):
@@ -77,8 +79,8 @@ class Adjustments(Body):
         default=None, ge=0, le=1, description="Link from here up. Null: chosen for you."
     )
     review_from: float | None = Field(default=None, ge=0, le=1)
-    penalty: float = Field(default=1, ge=0, le=MOST_MONEY)
-    reward: float = Field(default=1, ge=0, le=MOST_MONEY)
+    penalty: float = Field(default=1, ge=0, le=MAX_MONEY)
+    reward: float = Field(default=1, ge=0, le=MAX_MONEY)
     costs: Costs | None = None
     error_bounds: ErrorBounds | None = None
     actions: list[Action] = []
@@ -93,11 +95,11 @@ class SavedTable(Body):
 def current(request: HttpRequest, id: UUID, role: Role = Role.VIEWER) -> Job:
     """The job with a result that holds every change made so far. It waits for one that is nearly there."""
     job = find(request, Job, id, role)
-    running.retry_update(job)
+    lifecycle.retry_update(job)
     asked_at = job.revision  # A colleague's later answers don't count, or they could hold it up for ever.
 
     def lags(job: Job) -> bool:
-        return job.is_stale and job.result_revision < asked_at
+        return job.is_stale and job.run.revision < asked_at
 
     wait_while(job, lambda job: job.is_active or (lags(job) and job.is_updating))
     if job.status == Job.Status.FAILED:
@@ -111,9 +113,9 @@ def current(request: HttpRequest, id: UUID, role: Role = Role.VIEWER) -> Job:
 
 def _row(labels: list[str], row: Row) -> dict[str, Any]:
     values = dict(zip(labels, row.compared, strict=True))
-    # A column of B that isn't compared can have the name of a compared column of A.
-    values |= {f"{name} (b)" if name in values else name: cell for name, cell in row.rest.items()}
-    return {"row": row.number, "source": row.source.lower(), "id": row.id, "values": values}
+    # A column that isn't compared can have the name of a compared column of another source.
+    values |= {f"{name} ({row.source})" if name in values else name: cell for name, cell in row.rest.items()}
+    return {"row": row.number, "source": row.source, "id": row.id, "values": values}
 
 
 def _labels(job: Job) -> list[str]:
@@ -140,7 +142,7 @@ def download_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase
     job = current(request, id)
     if name not in (names := download_names(job)):
         raise Http404(f"This job has no such file. It has: {', '.join(names)}.")
-    return file_response(request.user, job, name, bom=False, asked_at=job.result_revision)
+    return file_response(request.user, job, name, bom=False, asked_at=job.run.revision)
 
 
 @router.patch("/{uuid:id}/result", response=JobDetail)
@@ -153,22 +155,22 @@ def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wa
     sent = {name: value for name, value in changes if name in changes.model_fields_set}
     with transaction.atomic():
         if bands := {name: sent.pop(name) for name in sent.keys() & BAND_RULES}:
-            adjusting.set_bands(request.user, job, **bands)
+            adjustments.set_bands(request.user, job, **bands)
         if "merge_rules" in sent:
-            adjusting.set_merge_rules(request.user, job, sent.pop("merge_rules"))
+            adjustments.set_merge_rules(request.user, job, sent.pop("merge_rules"))
         if sent:
-            states.revise(request.user, job, **sent)
-    if problem := settled(job, wait).error or job.setback:
+            commands.revise(request.user, job, **sent)
+    if problem := settled(job, wait).error or job.rollback_reason:
         raise InputError(problem)
     return job
 
 
 @router.get("/{uuid:id}/rows", response=list[JobRow])
-def find_rows(request: HttpRequest, id: UUID, q: Text, source: Literal["a", "b"] | None = None) -> Any:
+def find_rows(request: HttpRequest, id: UUID, q: Text, source: SourceName | None = None) -> Any:
     """The rows with the id `q` or, if there are none, the first 100 that hold every word of it."""
     job = current(request, id)
     rows, labels = Rows(job), _labels(job)
-    numbers = rows.find(q, 100, source and source.upper()) if q.strip() else []
+    numbers = rows.find(q, 100, source) if q.strip() else []
     return [_row(labels, row) for _, row in sorted(rows.take(numbers).items())]
 
 
@@ -176,7 +178,7 @@ def find_rows(request: HttpRequest, id: UUID, q: Text, source: Literal["a", "b"]
 def list_pairs(request: HttpRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
     """The lines of links.csv with their rows, surest first. With `q`, those of the rows that it finds."""
     job = current(request, id)
-    lines = lines_with(job, Rows(job).find(q, MOST_FOUND)) if q.strip() else range(line_count(job, "links"))
+    lines = lines_with(job, Rows(job).find(q, MAX_FOUND)) if q.strip() else range(line_count(job, "links"))
     return {"count": len(lines), "items": shown_pairs(job, pairs_at(job, "links", list(lines[window.lines])))}
 
 
@@ -206,7 +208,7 @@ def list_entities(
     """Entities of several rows, or `all` in the order of merged.csv. `q` finds them by their rows or ids."""
     job, q = current(request, id), q.strip()
     table, labels = "members" if q or order == "all" else order, _labels(job)
-    lines = find_entities(job, q, MOST_FOUND) if q else range(line_count(job, table))
+    lines = find_entities(job, q, MAX_FOUND) if q else range(line_count(job, table))
     items = [
         {
             "entity_id": e.id,
@@ -223,5 +225,5 @@ def list_entities(
 def save_as_dataset(request: HttpRequest, id: UUID, saved: SavedTable, wait: Wait = WAIT) -> Dataset:
     """One of the result's tables, such as merged or unmatched_a, as a dataset of your own."""
     return datasets.read(
-        onward.save_as_dataset(request.user, current(request, id), saved.table, saved.name), wait
+        updates.save_as_dataset(request.user, current(request, id), saved.table, saved.name), wait
     )

@@ -7,22 +7,23 @@ from django.http import HttpRequest
 from ninja import File, Query, Router, Schema, UploadedFile
 from pydantic import Field
 
-from datasets.models import Role
+from core.models import Role
 from jobs.models import Job
 from jobs.results.rows import Rows
-from jobs.review import deciding, importing, serving
+from jobs.services import decision_import, decisions, review_queue
 from linkwright.errors import InputError
 from linkwright.sources.decisions import Reason, Verdict
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail
 from recordlinkage_site.api.results import RowPair, current, shown_pairs
+from linkwright.spec import SourceName
 
 router = Router(tags=["Review"])
 
 
 class RowById(Body):
-    source: Literal["a", "b"] = "a"
+    source: SourceName = "a"
     id: Text
 
 
@@ -39,7 +40,7 @@ class Answer(TwoRows):
 
 
 class Split(Body):
-    rows: list[Number | RowById] = Field(max_length=deciding.MOST_ROWS)
+    rows: list[Number | RowById] = Field(max_length=decisions.MAX_ROWS)
 
 
 class Hand(Schema):
@@ -52,11 +53,11 @@ class Counted(Schema):
 
 
 def _numbers(job: Job, *given: int | RowById) -> list[int]:
-    serving.require_result(job)
+    review_queue.require_result(job)
     rows = Rows(job)
 
     def number(row: RowById) -> int:
-        if found := rows.with_id(row.id, row.source.upper()):
+        if found := rows.with_id(row.id, row.source):
             return found[0]
         raise InputError(f"Dataset {row.source.upper()} has no row with the id {row.id!r}.")
 
@@ -67,15 +68,15 @@ def _numbers(job: Job, *given: int | RowById) -> list[int]:
 def next_pairs(
     request: HttpRequest,
     id: UUID,
-    pile: serving.Pile = "doubt",
-    count: int = Query(serving.HAND, ge=1, le=100),
+    pile: review_queue.Pile = "doubt",
+    count: int = Query(review_queue.HAND, ge=1, le=100),
 ) -> Any:
     """Doubtful pairs, most useful first, or the random `sample` that checks accuracy.
 
     Nobody else is served them while you go on answering. Asking again gives those that you haven't answered.
     """
     job = find(request, Job, id, Role.REVIEWER)
-    hand = serving.serve(request.user, job, pile, count)
+    hand = review_queue.serve(request.user, job, pile, count)
     # What the model made of a pair would sway the answers that measure it.
     blind = {"score": None, "decision": ""} if pile == "sample" else {}
     return {"remaining": hand.remaining, "pairs": [pair | blind for pair in shown_pairs(job, hand.pairs)]}
@@ -83,7 +84,7 @@ def next_pairs(
 
 @router.delete("/{uuid:id}/review", response={204: None})
 def give_pairs_back(request: HttpRequest, id: UUID) -> None:
-    serving.release(request.user, find(request, Job, id, Role.REVIEWER))
+    review_queue.release(request.user, find(request, Job, id, Role.REVIEWER))
 
 
 @router.get("/{uuid:id}/decisions", response=Page[dict[str, Any]])
@@ -99,7 +100,7 @@ def decide_pair(request: HttpRequest, id: UUID, answer: Answer) -> Job:
     """Overrides the model for any two rows. The result follows in a moment, and downloads wait for it."""
     job = find(request, Job, id, Role.REVIEWER)
     one, other = _numbers(job, answer.a, answer.b)
-    deciding.answer(request.user, job, one, other, answer.verdict, answer.reason)
+    decisions.answer(request.user, job, one, other, answer.verdict, answer.reason)
     return job
 
 
@@ -107,20 +108,20 @@ def decide_pair(request: HttpRequest, id: UUID, answer: Answer) -> Job:
 def import_decisions(request: HttpRequest, id: UUID, file: File[UploadedFile]) -> Any:
     """From another job's decisions.csv. Answers with how many were new."""
     job = find(request, Job, id, Role.REVIEWER)
-    return {"decisions": importing.import_decisions(request.user, job, file)}
+    return {"decisions": decision_import.import_decisions(request.user, job, file)}
 
 
 @router.post("/{uuid:id}/decisions/undo", response=Counted)
 def undo_last_step(request: HttpRequest, id: UUID) -> Any:
     """Takes back your last answer, split, join or import."""
-    return {"decisions": len(deciding.undo(request.user, find(request, Job, id, Role.REVIEWER)))}
+    return {"decisions": len(decisions.undo(request.user, find(request, Job, id, Role.REVIEWER)))}
 
 
 @router.post("/{uuid:id}/split", response=JobDetail)
 def split_entity(request: HttpRequest, id: UUID, split: Split) -> Job:
     """Takes these rows out of their entity, as an entity of their own."""
     job = current(request, id, Role.REVIEWER)
-    deciding.split(request.user, job, _numbers(job, *split.rows))
+    decisions.split(request.user, job, _numbers(job, *split.rows))
     return job
 
 
@@ -128,7 +129,7 @@ def split_entity(request: HttpRequest, id: UUID, split: Split) -> Job:
 def join_entities(request: HttpRequest, id: UUID, rows: TwoRows) -> Job:
     """Makes one entity of the two that these rows are in."""
     job = current(request, id, Role.REVIEWER)
-    deciding.join(request.user, job, *_numbers(job, rows.a, rows.b))
+    decisions.join(request.user, job, *_numbers(job, rows.a, rows.b))
     return job
 
 
@@ -136,5 +137,5 @@ def join_entities(request: HttpRequest, id: UUID, rows: TwoRows) -> Job:
 def learn_from_decisions(request: HttpRequest, id: UUID) -> Job:
     """Runs the job again, fitting its model with the decisions as labels."""
     job = find(request, Job, id, Role.EDITOR)
-    deciding.learn(request.user, job)
+    decisions.learn(request.user, job)
     return job

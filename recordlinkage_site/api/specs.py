@@ -5,13 +5,13 @@ from typing import Any
 import pyarrow as pa
 from pydantic import ConfigDict
 
-from datasets import store
-from datasets.known import truth_for
-from datasets.models import Role
-from datasets.truth_ids import with_attached_truth
+from core.models import Role
+from datasets.services import store
+from datasets.services.inference import truth_for
+from datasets.services.truth_ids import with_attached_truth
 from jobs.models import Job
-from jobs.wizard.review import workload
-from jobs.wizard.setup import Setup
+from jobs.services.setup import Setup
+from jobs.services.workload import workload
 from linkwright import pipeline
 from linkwright.candidates import BLOCKERS
 from linkwright.errors import InputError
@@ -22,6 +22,8 @@ from linkwright.spec import Spec
 from linkwright.tables.table import Table
 from recordlinkage_site.api.datasets import read, refuse_unreadable
 from recordlinkage_site.api.waiting import WAIT
+from dataclasses import replace
+from jobs.results.inputs import load_inputs
 
 
 class JobSpec(Spec):
@@ -40,16 +42,17 @@ class JobSpec(Spec):
         return with_settings(Spec(), Table("", pa.table({})), sent)
 
 
-def use_attached_truth(user: Any, job: Job) -> None:
-    """Give an unsaved job the truth that is attached to its datasets, as the wizard does."""
-    a, b, spec = job.dataset_a, job.dataset_b, job.spec
-    truth = truth_for(a, b) if a else None
+def with_truth_of_datasets(user: Any, setup: Setup) -> Setup:
+    """Return the setup with the truth that is attached to its datasets, as the wizard would, or with none."""
+    setup = replace(setup, truth=None)
+    truth = truth_for(*setup.sources)
     # A dataset can be shared without the truth that is attached to it.
-    if a is None or truth is None or spec.truth_column or not truth.allows(user, Role.VIEWER):
-        return
-    if all(read(dataset, WAIT / 3).is_ready for dataset in (a, b, truth) if dataset):
-        job.truth, spec = with_attached_truth(spec, a, b)
-        job.spec_json = spec.model_dump(mode="json")
+    if truth is None or setup.spec.truth_column or not truth.allows(user, Role.VIEWER):
+        return setup
+    if not all(read(dataset, WAIT / 3).is_ready for dataset in (*setup.sources, truth)):
+        return setup
+    truth, spec = with_attached_truth(setup.spec, setup.sources)
+    return replace(setup, spec=spec, truth=truth)
 
 
 def check_choices(spec: Spec) -> None:
@@ -60,16 +63,14 @@ def check_choices(spec: Spec) -> None:
             registry[choice.name].settings(choice)
 
 
-def check(job: Job) -> None:
+def check(setup: Setup) -> None:
     """Raise the `InputError` that the job would fail with, as far as that can be told in a moment."""
-    spec = job.spec
-    check_choices(spec)
-    for dataset in job.datasets:
+    check_choices(setup.spec)
+    for dataset in setup.datasets:
         refuse_unreadable(dataset)
-    if job.dataset_a is None or not all(dataset.is_ready for dataset in job.datasets):
+    if not setup.sources or not all(dataset.is_ready for dataset in setup.datasets):
         return
-    if job.is_small:
-        b, truth = (store.load(dataset) if dataset else None for dataset in (job.dataset_b, job.truth))
-        pipeline.load(spec, store.load(job.dataset_a), b, truth=truth)
-    if refusal := workload(Setup.of(job)).refusal:
+    if setup.is_small:
+        load_inputs(setup.spec, setup.sources, setup.truth)
+    if refusal := workload(setup.with_kind()).refusal:
         raise InputError(refusal)

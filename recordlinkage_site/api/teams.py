@@ -8,11 +8,12 @@ from django.http import Http404, HttpRequest
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from datasets.models import Dataset, Owned, Role, Team
+from core.models import Owned, Role, Team
+from core.services import audit_log, sharing
+from datasets.models import Dataset
 from jobs.models import Job
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Page, Text, Window
-from recordlinkage_site.teams import sharing, trail
 
 router = Router(tags=["Teams"])
 
@@ -81,6 +82,6 @@ def audit_trail(
     request: HttpRequest, window: Query[Window], action: Text = "", subject: UUID | None = None, q: Text = ""
 ) -> Any:
     """Newest first: what you did, and what others did with your datasets and jobs. An admin sees all."""
-    events = trail.events(request.user, action=action, subject=subject, text=q)
+    events = audit_log.events(request.user, action=action, subject=subject, text=q)
     count = events.count()
     return {"count": count, "items": list(events[:count][window.lines])}

@@ -8,7 +8,7 @@ from typing import Annotated
 from django.http import Http404
 from ninja import Query
 
-from datasets.models import Owned
+from core.models import Owned
 from recordlinkage_site.api.access import Subject
 from worker.models import Worker
 

@@ -7,17 +7,17 @@ from django.http import HttpRequest
 from ninja import Router, Schema
 from pydantic import Field
 
-from datasets.models import Role, Task
-from jobs import pair_preview
+from core.models import Role, Task
 from jobs.models import Job
-from jobs.wizard.review import workload
-from jobs.wizard.setup import Setup
+from jobs.services import pair_preview
+from jobs.services.setup import Setup
+from jobs.services.workload import workload
 from linkwright.errors import InputError
 from linkwright.spec import Column
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.datasets import ready
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
-from worker.views import workers_and_queue
+from worker.status import workers_and_queue
 
 router = Router(tags=["Jobs"])
 
@@ -56,7 +56,7 @@ class Workers(Schema):
 def get_workload(request: HttpRequest, id: UUID) -> Any:
     """What the wizard shows before Run."""
     job = find(request, Job, id)
-    if job.dataset_a is None:
+    if not job.sources:
         raise InputError("This job has no dataset yet.")
     for dataset in job.datasets:
         ready(dataset)

@@ -14,12 +14,13 @@ from django.http import Http404
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from datasets.models import Dataset, Loan, Owned, Team, audit
-from datasets.store import tidy_name
+from core.models import DerivedGrant, Owned, Team, audit
+from core.services.subjects import tidy_name
+from datasets.models import Dataset
 from jobs.models import Experiment, Job
 from linkwright.errors import InputError
+from core.models.sharing import owned_models
 
-OWNED: tuple[type[Owned], ...] = (Dataset, Job, Experiment)
 
 
 def _as_admin(admin: Any) -> None:
@@ -104,12 +105,12 @@ def hand_over(admin: Any, person: User, heir: User) -> None:
     _about_another(admin, person)
     if person.is_active or not heir.is_active:
         raise InputError("Work is handed over from a deactivated account to an active one.")
-    for model in OWNED:
+    for model in owned_models():
         owned = model._default_manager.filter(owner=person)
         for subject in owned.only("name"):
             audit(admin, "hand over", subject, f"from {person} to {heir}")
         owned.update(owner=heir)
-    Loan.objects.filter(lender=person).update(lender=heir)
+    DerivedGrant.objects.filter(lender=person).update(lender=heir)
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@ from django.urls import path
 
 from datasets.models import Dataset
 from jobs.models import Job
-from recordlinkage_site.teams.views import people, sharing, trail
+from recordlinkage_site.teams.views import audit_log, people, sharing
 
 app_name = "teams"
 urlpatterns = [
@@ -12,8 +12,8 @@ urlpatterns = [
     path("people/teams/new/", people.team, name="new-team"),
     path("people/teams/<int:team>/", people.team, name="team"),
     path("people/teams/<int:team>/delete/", people.delete_team, name="delete-team"),
-    path("audit/", trail.page, name="audit"),
-    path("audit/audit.csv", trail.download, name="audit-download"),
+    path("audit/", audit_log.page, name="audit"),
+    path("audit/audit.csv", audit_log.download, name="audit-download"),
     path("datasets/<uuid:pk>/sharing/", sharing.sharing, {"model": Dataset}, name="share-dataset"),
     path("jobs/<uuid:pk>/sharing/", sharing.sharing, {"model": Job}, name="share-job"),
 ]

@@ -9,7 +9,8 @@ from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from datasets.models import Dataset, Team
+from core.models import Team
+from datasets.models import Dataset
 from jobs.models import Job
 from linkwright.candidates import BLOCKERS
 from linkwright.methods import METHODS

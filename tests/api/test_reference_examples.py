@@ -5,7 +5,7 @@ import subprocess
 
 from django.db import transaction
 
-from datasets.models import Team
+from core.models import Team
 from tests.docs.manual import blocks
 from tests.servers import program
 

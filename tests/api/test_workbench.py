@@ -1,6 +1,7 @@
 import pytest
 
-from datasets.models import Dataset, Team
+from core.models import Team
+from datasets.models import Dataset
 from jobs.models import Job
 from tests.api.conftest import Script
 from worker.models import Worker

@@ -12,13 +12,13 @@ def members_job(name):
     from django.contrib.auth.models import User
     from django.core.files.uploadedfile import SimpleUploadedFile
 
-    from datasets import store
-    from jobs import states
+    from datasets.services import store
+    from jobs.services import commands
 
     user = User.objects.get(username=name)
     dataset = store.add(user, SimpleUploadedFile("members.csv", MEMBERS.encode()))
-    job = states.create(user, "Members", SPEC, dataset)
-    states.run(user, job)
+    job = commands.create(user, "Members", SPEC, dataset)
+    commands.run(user, job)
     return f"/jobs/{job.pk}/"
 
 

@@ -4,9 +4,9 @@ import io
 import pytest
 from django.test import Client
 
-from datasets import store
-from datasets.models import Share, Team
-from jobs import states
+from core.models import Share, Team
+from datasets.services import store
+from jobs.services import commands
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from tests.pages.conftest import client, dataset_of  # noqa: F401 (fixtures)
@@ -39,8 +39,8 @@ SPEC = Spec.parse(
 @pytest.fixture
 def finished(user, work):
     def run(spec, *datasets):
-        job = states.create(user, "Members", spec, *datasets)
-        states.run(user, job)
+        job = commands.create(user, "Members", spec, *datasets)
+        commands.run(user, job)
         work()
         job.refresh_from_db()
         assert job.is_complete, job.error

@@ -36,7 +36,7 @@ def test_a_tolerance_job_is_checked_by_its_sample_alone(client, job, work):
 
 
 def test_estimates_are_marked_and_costs_bounds_and_actions_need_no_rerun(client, automatic, table):
-    job, scores = automatic, automatic.scores_file
+    job, scores = automatic, automatic.run.scores_file
     page = client.get(f"/jobs/{job.pk}/accuracy/").text
     assert all(
         f"{title}, estimated" in page for title in ("Precision and recall", "ROC curve", "probability")
@@ -69,7 +69,7 @@ def test_estimates_are_marked_and_costs_bounds_and_actions_need_no_rerun(client,
 
     post(client, job, "costs")
     table(job, "links")
-    assert (job.summary["chosen_by"], job.scores_file) == ("model", scores)
+    assert (job.summary["chosen_by"], job.run.scores_file) == ("model", scores)
 
 
 @pytest.mark.parametrize("fields", [COSTS, COSTS | {"wrong_link": "nan"}, {"way": "actions"}])

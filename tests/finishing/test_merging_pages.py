@@ -1,5 +1,4 @@
-from jobs import states
-from jobs.review import deciding
+from jobs.services import commands, decisions
 from linkwright.spec import Spec
 
 SUPPORTERS = """id,name,postcode,dob,joined,last_updated,Mail Opt Out
@@ -25,9 +24,9 @@ def test_an_opt_out_is_kept_and_the_pages_say_so_and_offer_only_real_dates(
 def test_splitting_off_the_row_that_others_were_joined_to_keeps_them_together(user, job, groups):
     for row in (5, 7):
         groups(job)
-        deciding.join(user, job, 3, row)
+        decisions.join(user, job, 3, row)
     assert "m3 m5 m7" in groups(job)
-    deciding.split(user, job, [3])
+    decisions.split(user, job, [3])
     assert "m5 m7" in groups(job)
 
 
@@ -37,7 +36,9 @@ def test_the_wizard_previews_what_each_rule_joins_and_parts(user, client, datase
     ]
     firms += ["<b>Zed</b>,20-5380702,Rye", "Fuse,PENDING,Hull", "Gear,PENDING,Bath", "Bolt,21-5380712,Leeds"]
     spec = Spec(kind="dedupe", always_link="tax_id", never_link="name + city differs")
-    job = states.create(user, "Firms", spec, dataset_of("name,tax_id,city\n" + "\n".join(firms)), draft=True)
+    job = commands.create(
+        user, "Firms", spec, dataset_of("name,tax_id,city\n" + "\n".join(firms)), draft=True
+    )
     assert "Trying the rules" in client.get(f"/jobs/{job.pk}/setup/rules/").text
     client.post(f"/jobs/{job.pk}/setup/rules/try/")
     work()

@@ -4,10 +4,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from datasets.models import Role
+from core.models import Role
 from jobs.results.lines import take_lines
 from jobs.results.pairs import pair_of
-from jobs.review import deciding, serving
+from jobs.services import decisions, review_queue
 from tests.finishing.conftest import MEMBERS, SPEC
 
 
@@ -154,15 +154,15 @@ def test_a_file_of_something_else_is_not_imported(client, job):
 
 def test_learning_holds_labels_fixed_but_never_the_samples_and_forgets_what_is_undone(user, automatic, work):
     job = automatic
-    [drawn] = [pair for pair in serving.serve(user, job, "sample", 30).pairs if pair.score > 0.99][:1]
+    [drawn] = [pair for pair in review_queue.serve(user, job, "sample", 30).pairs if pair.score > 0.99][:1]
     sampled = drawn.left.number, drawn.right.number
     taught = next(
         pair
         for line in take_lines(job, "links", range(5))
         if (pair := (line["#left"], line["#right"])) != sampled
     )
-    deciding.answer(user, job, *sampled, "different", "sample")
-    deciding.answer(user, job, *taught, "different")
+    decisions.answer(user, job, *sampled, "different", "sample")
+    decisions.answer(user, job, *taught, "different")
 
     def model_links():
         work()
@@ -170,9 +170,9 @@ def test_learning_holds_labels_fixed_but_never_the_samples_and_forgets_what_is_u
         return [(pair_of(job, *pair).score or 0) > 0.5 for pair in (sampled, taught)]
 
     assert model_links() == [True, True]
-    deciding.learn(user, job)
+    decisions.learn(user, job)
     assert model_links() == [True, False]
-    deciding.undo(user, job)
+    decisions.undo(user, job)
     assert model_links() == [True, True]
 
 

@@ -1,9 +1,8 @@
 import pyarrow as pa
 import pytest
 
-from datasets import store
-from jobs import onward, states
-from jobs.review import deciding
+from datasets.services import store
+from jobs.services import commands, decisions, updates
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from tests.finishing.conftest import MEMBERS, SPEC
@@ -29,11 +28,11 @@ def test_a_doubtful_pair_is_said_to_wait_for_review(job, cause):
 
 
 def test_a_decision_about_other_rows_of_their_entities_is_named(user, job, work, cause):
-    deciding.split(user, job, [2])
+    decisions.split(user, job, [2])
     work()
     job.refresh_from_db()
-    deciding.answer(user, job, 2, 3, "different")
-    deciding.answer(user, job, 3, 4, "same")
+    decisions.answer(user, job, 2, 3, "different")
+    decisions.answer(user, job, 3, 4, "same")
     work()
     assert cause(job, 2, 4).text.startswith(f"{user} decided that m2 and m3 are different")
 
@@ -49,8 +48,8 @@ def test_two_rows_of_one_list_are_not_what_linking_two_lists_is_about(finished, 
 
 
 def test_an_update_does_not_link_the_rows_of_its_master_list(user, job, dataset_of, work, cause):
-    update = onward.update_with(user, job, dataset_of(MEMBERS))
-    states.run(user, update)
+    update = updates.update_with(user, job, dataset_of(MEMBERS))
+    commands.run(user, update)
     work()
     assert cause(update, 0, 1).text.startswith("Both rows are in Members (merged)")
 

@@ -1,8 +1,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from datasets import store
-from jobs import states
+from datasets.services import store
+from jobs.services import commands
 from linkwright.spec import Spec
 
 PEOPLE = """id,given,surname,city,phone
@@ -36,12 +36,12 @@ def dataset_of(user, work):
 @pytest.fixture
 def ready(user, dataset_of):
     """A job that links p1 with p2 and p3 with p4 at level 1, and p5 with p6 at 0.75."""
-    return states.create(user, "People", Spec(method="tolerance", id_a="id", level=0.75), dataset_of())
+    return commands.create(user, "People", Spec(method="tolerance", id_a="id", level=0.75), dataset_of())
 
 
 @pytest.fixture
 def complete(user, ready, work):
-    states.run(user, ready)
+    commands.run(user, ready)
     work()
     ready.refresh_from_db()
     assert ready.is_complete, ready.error

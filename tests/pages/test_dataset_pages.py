@@ -3,9 +3,10 @@ import io
 import openpyxl
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from core.figures import number
 from datasets.models import Dataset
-from datasets.templatetags.figures import number, percent
 from jobs.models import Job
+from linkwright.results.percentages import percent
 
 
 def upload(client, work, name, content, **fields):

@@ -3,10 +3,10 @@ import io
 
 import pytest
 
-from jobs import states
 from jobs.models import Job
 from jobs.results.differences import marked
-from jobs.views.downloads import download_names
+from jobs.services import commands
+from jobs.services.downloads import download_names
 from linkwright.spec import Spec
 
 
@@ -16,7 +16,7 @@ def linked(client, job):
 
 
 def test_the_dashboard_filters_by_status_and_searches_names_of_jobs_and_datasets(client, user, complete):
-    states.create(user, "Waiting", Spec(), complete.dataset_a)
+    commands.create(user, "Waiting", Spec(), complete.dataset_a)
 
     def names(**query):
         return [job.name for job in client.get("/", query).context["page"]]
@@ -145,8 +145,8 @@ def test_differences_are_marked(value, other, html):
 
 def test_one_date_or_phone_number_in_two_spellings_is_no_difference(client, user, dataset_of, work):
     rows = "surname,born,phone\nMeyer,1980-12-31,+41 31 555 01 01\nMeyer,31.12.1980,031 555 01 01\n"
-    job = states.create(user, "Two", Spec(), dataset_of(rows + "Meyer,30.12.1980,031 555 01 01\n"))
-    states.run(user, job)
+    job = commands.create(user, "Two", Spec(), dataset_of(rows + "Meyer,30.12.1980,031 555 01 01\n"))
+    commands.run(user, job)
     work()
     assert "<mark>" not in client.get(f"/jobs/{job.pk}/pairs/0/1/").text
     assert "3<mark>0</mark>.12.1980" in client.get(f"/jobs/{job.pk}/pairs/1/2/").text

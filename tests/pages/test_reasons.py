@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from datasets import store
-from jobs import states
+from datasets.services import store
+from jobs.services import commands
 from linkwright.core.scores import Evidence
 from linkwright.evaluate.charts.evidence import effect_text, waterfall
 from linkwright.spec import Spec
@@ -15,8 +15,8 @@ PEOPLE = generate_two(120, 100, seed=3)
 @pytest.fixture
 def automatic(user, work):
     a, b = (store.add_table(user, side.table.cells, name=side.table.name) for side in (PEOPLE.a, PEOPLE.b))
-    job = states.create(user, "People", Spec(id_a="id"), a, b)
-    states.run(user, job)
+    job = commands.create(user, "People", Spec(id_a="id"), a, b)
+    commands.run(user, job)
     work()
     return f"/jobs/{job.pk}/"
 

@@ -8,7 +8,7 @@ from django.http import HttpResponseRedirect
 
 from datasets.models import Dataset
 from jobs.models import Job
-from jobs.review import deciding
+from jobs.services import decisions
 from recordlinkage_site.accounts.models import Token
 
 SCRIPT = {"Accept": "application/json"}
@@ -29,8 +29,8 @@ def test_a_copy_is_made_once_and_the_repeat_leads_to_it(client, ready):
 
 
 def test_undo_takes_back_one_step(client, user, complete):
-    deciding.answer(user, complete, 0, 1, "same")
-    deciding.answer(user, complete, 2, 3, "same")
+    decisions.answer(user, complete, 0, 1, "same")
+    decisions.answer(user, complete, 2, 3, "same")
     form = form_on(client, f"/jobs/{complete.pk}/review/")
     for _ in range(2):
         client.post(f"/jobs/{complete.pk}/review/undo/", form)

@@ -2,16 +2,16 @@ import csv
 
 from django.urls import reverse
 
-from datasets import store
-from jobs import states
+from datasets.services import store
+from jobs.services import commands
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 
 
 def test_the_overview_states_no_accuracy_and_calls_no_link_sure_until_it_is_measured(client, user, work):
     people = store.add_table(user, generate(200, seed=1).table.cells, name="People")
-    job = states.create(user, "People", Spec(id_a="id", costs={"missed_link": 99}), people)
-    states.run(user, job)
+    job = commands.create(user, "People", Spec(id_a="id", costs={"missed_link": 99}), people)
+    commands.run(user, job)
     work()
     page = client.get(f"/jobs/{job.pk}/").text
     assert "<dd>Not measured</dd>" in page
@@ -21,7 +21,7 @@ def test_the_overview_states_no_accuracy_and_calls_no_link_sure_until_it_is_meas
 
 
 def test_the_download_called_linked_pairs_holds_only_links(client, user, complete, work):
-    states.revise(user, complete, level=1, review_from=0.75)
+    commands.revise(user, complete, level=1, review_from=0.75)
     work()
     offered = client.get(f"/jobs/{complete.pk}/downloads/").context["tables"]
     [table] = [table for table in offered if table["title"] == "Linked pairs"]

@@ -3,8 +3,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from jobs import states
 from jobs.models import Job
+from jobs.services import commands
 from tests.pages.conftest import PEOPLE
 from tests.pages.test_wizard import Wizard
 
@@ -83,7 +83,7 @@ def test_a_truth_that_is_added_last_chooses_the_ids(client, user, dataset_of, wo
     visit(wizard, "truth").send(dataset=dataset_of(f"id_a,id_b\n{truth}\n", "truth.csv", "truth").pk)
     job = Job.objects.get()
     assert (wizard.slug, job.spec.id_a, job.spec.id_b) == ("review", *ids)
-    states.run(user, job)
+    commands.run(user, job)
     work()
     job.refresh_from_db()
     assert job.is_complete, job.error

@@ -12,10 +12,13 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.test import Client
 
-from datasets import queue, store
-from datasets.models import Dataset, Litter, Task
-from jobs import files, states
+from core import queue
+from core.models import PendingDeletion, Task
+from datasets.models import Dataset
+from datasets.services import store
 from jobs.models import Job
+from jobs.results import files
+from jobs.services import commands
 from linkwright import pipeline
 from linkwright.results import stored
 from linkwright.spec import Spec
@@ -79,12 +82,12 @@ def create(size):
         store.add_table(owner(), cells, name=name, kind=kind)
         for cells, name, kind in ((a, "A", "rows"), (b, "B", "rows"), (truth, "Truth", "truth"))
     ]
-    return states.create(owner(), size, spec, *datasets).pk
+    return commands.create(owner(), size, spec, *datasets).pk
 
 
 def act(action, pk, **arguments):
-    """One of the functions in `jobs.states`."""
-    getattr(states, action)(owner(), Job.objects.get(pk=pk), **arguments)
+    """One of the functions in `jobs.services.commands`."""
+    getattr(commands, action)(owner(), Job.objects.get(pk=pk), **arguments)
 
 
 def start(size):
@@ -154,5 +157,5 @@ def _walk(folder):
 def leftovers():
     """Tasks and litter in the database, and the difference between the files needed and those in storage."""
     needed = {name for model in (Dataset, Job) for each in model.objects.all() for name in each.files}
-    waiting = [*map(str, Task.objects.all()), *map(str, Litter.objects.all())]
+    waiting = [*map(str, Task.objects.all()), *map(str, PendingDeletion.objects.all())]
     return waiting or sorted(needed ^ set(_walk("")))

@@ -11,7 +11,7 @@ from unittest import mock
 from django.conf import settings
 from django.core.serializers import jsonl
 
-from recordlinkage_site import backup, serving
+from recordlinkage_site.server import backup, serving
 from tests.server import inside
 from tests.stack import Stack
 

@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from datasets import rereading, store
-from jobs import states
+from datasets.services import rereading, store
 from jobs.models import Job
+from jobs.services import commands
 from linkwright.errors import InputError
 from linkwright.spec import Spec
 
@@ -33,8 +33,8 @@ def test_a_file_is_read_and_profiled(upload):
 
 def test_a_bad_file_keeps_its_message_and_a_job_that_waited_for_it_gets_the_same(user, work):
     dataset = store.add(user, SimpleUploadedFile("ragged.csv", b"id,name\n1,Ann\n2,Bo\n3,Cy,extra\n4,Di\n"))
-    job = states.create(user, "Waiting", Spec(), dataset)
-    states.run(user, job)
+    job = commands.create(user, "Waiting", Spec(), dataset)
+    commands.run(user, job)
     work()
     dataset.refresh_from_db()
     job.refresh_from_db()
@@ -66,7 +66,7 @@ def test_the_header_can_be_overruled_until_a_job_uses_the_rows(upload, user, wor
     work()
     dataset.refresh_from_db()
     assert dataset.rows == 2
-    job = states.create(user, "Uses it", Spec(), dataset)
+    job = commands.create(user, "Uses it", Spec(), dataset)
     Job.objects.update(status="draft", spec_json=Spec(id_a="column_1").model_dump(mode="json"))
     rereading.read_again(user, dataset, header=True)
     work()

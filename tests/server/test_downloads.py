@@ -12,13 +12,13 @@ import pytest
 import waitress
 from django.test import Client
 
-from datasets import store
-from jobs import states
+from datasets.services import store
 from jobs.models import Job
+from jobs.services import commands
 from jobs.views.downloads import saved_name
 from linkwright.spec import Spec
-from recordlinkage_site import admission
-from recordlinkage_site.serving import WEB_THREADS
+from recordlinkage_site.server import upload_guard
+from recordlinkage_site.server.serving import WEB_THREADS
 from tests.server import inside
 from tests.servers import Nginx
 from tests.stack import Stack, eventually
@@ -33,8 +33,8 @@ def finish_job_with_long_rows():
     cells = pa.table({"name": names, "notes": [f"{name} {'x' * 8000}" for name in names]})
     dataset = store.add_table(inside.owner(), cells, name="Long rows")
     spec = Spec.parse({"method": "tolerance", "metric": "exact", "columns": ["name"], "level": 1})
-    job = states.create(inside.owner(), "Long rows", spec, dataset)
-    states.run(inside.owner(), job)
+    job = commands.create(inside.owner(), "Long rows", spec, dataset)
+    commands.run(inside.owner(), job)
     inside.work()
     return job.pk
 
@@ -105,7 +105,7 @@ def test_the_file_of_a_client_that_has_stopped_reading_is_let_go(tmp_path):
         server = waitress.create_server(
             application, host="127.0.0.1", port=0, threads=1, channel_timeout=1, cleanup_interval=1
         )
-        server.channel_class = admission.Channel
+        server.channel_class = upload_guard.Channel
 
         def is_let_go():
             server.asyncore.loop(timeout=0.1, map=server._map, use_poll=True, count=1)
@@ -150,8 +150,8 @@ def test_a_download_tries_again_an_update_that_an_outage_made_fail(user, work, m
 def test_a_download_that_the_disk_has_no_room_for_says_so(user, monkeypatch):
     browser = Client(raise_request_exception=False)
     browser.force_login(user)
-    monkeypatch.setattr("datasets.storage.SPARE_BYTES", 2**62)
+    monkeypatch.setattr("core.storage.SPARE_BYTES", 2**62)
     assert browser.get("/audit/audit.csv").status_code == 200
-    monkeypatch.setattr("recordlinkage_site.sending.MAX_BYTES_IN_MEMORY", 10)
+    monkeypatch.setattr("recordlinkage_site.server.sending.MAX_BYTES_IN_MEMORY", 10)
     refused = browser.get("/audit/audit.csv")
     assert (refused.status_code, "disk is full" in refused.text) == (507, True)

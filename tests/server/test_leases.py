@@ -7,10 +7,10 @@ from datetime import timedelta
 import pytest
 from django.db.models.functions import Now
 
-from datasets.models import Task
+from core.models import Task
 from jobs.models import Job
 from linkwright import pipeline
-from recordlinkage_site.logs import Impersonal
+from recordlinkage_site.server.logs import Impersonal
 from tests.server import inside
 from worker import leases, reconciler
 from worker.attempt import Attempt
@@ -62,7 +62,7 @@ def test_a_claim_that_was_overtaken_can_record_nothing(user):
 def test_a_task_whose_worker_keeps_vanishing_fails_its_job(user):
     pk = inside.start("small")
     work_until("plan")
-    for _ in range(leases.MOST_FAILURES - 1):
+    for _ in range(leases.MAX_FAILURES - 1):
         expire()
         Task.objects.update(due=Now())
         assert leases.claim("test")
@@ -118,4 +118,4 @@ def test_writing_the_result_shows_as_uploading(user):
     attempt.advance(0.75, "Saving")
     attempt.renew()
     job = Job.objects.get(pk=pk)
-    assert (job.status, job.progress) == ("uploading", 50)
+    assert (job.status, job.run.progress) == ("uploading", 50)

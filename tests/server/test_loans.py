@@ -4,15 +4,15 @@ import re
 
 import pytest
 
-from datasets import store
-from datasets.making import ordering
-from datasets.making.recipes import Preparation
-from datasets.models import Dataset, Role, Team
-from jobs import onward, states
+from core.models import Role, Team
+from core.services.sharing import share
+from datasets.models import Dataset
+from datasets.services import derive, store
+from datasets.services.recipes import Preparation
 from jobs.models import Job
+from jobs.services import commands, updates
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
-from recordlinkage_site.teams.sharing import share
 
 SPEC = Spec.parse({"id_a": "id", "method": "tolerance"})
 
@@ -43,8 +43,8 @@ def dataset_of(work):
 @pytest.fixture
 def job_of(work):
     def run(person, dataset):
-        job = states.create(person, f"{person}'s job", SPEC, dataset)
-        states.run(person, job)
+        job = commands.create(person, f"{person}'s job", SPEC, dataset)
+        commands.run(person, job)
         work()
         return Job.objects.get(pk=job.pk)
 
@@ -61,10 +61,10 @@ def test_ending_a_share_closes_all_that_was_made_from_it_until_it_is_shared_agai
     bo, cy, source = member("bo"), member("cy"), dataset_of(user)
     share(user, source, bo.team, Role.VIEWER)
     own, job = dataset_of(bo), job_of(bo, source)
-    ordering.prepare(bo, "Fewer", source, Preparation(steps=[{"action": "remove", "column": "id"}]))
-    onward.update_with(bo, job, own)
+    derive.prepare(bo, "Fewer", source, Preparation(steps=[{"action": "remove", "column": "id"}]))
+    updates.update_with(bo, job, own)
     share(bo, job, cy.team, Role.VIEWER)
-    saved = onward.save_as_dataset(cy, job, "merged")
+    saved = updates.save_as_dataset(cy, job, "merged")
     everything = seen_by(bo)
     assert (len(everything), seen_by(cy)) == (6, {job, saved})
 
@@ -97,18 +97,18 @@ def test_deleting_a_job_leaves_what_was_saved_from_it_open_or_closed(
 ):
     bo, job = member("bo"), job_of(user, dataset_of(user))
     share(user, job, bo.team, Role.VIEWER)
-    saved = onward.save_as_dataset(bo, job, "merged")
+    saved = updates.save_as_dataset(bo, job, "merged")
     if not still_shared:
         share(user, job, bo.team, None)
-    states.delete(user, job)
+    commands.delete(user, job)
     assert (saved in seen_by(bo)) == still_shared
 
 
 def test_a_job_that_no_longer_uses_a_shared_dataset_does_not_depend_on_it(user, member, dataset_of):
     bo, source = member("bo"), dataset_of(user)
     share(user, source, bo.team, Role.VIEWER)
-    kept, changed = (states.create(bo, name, SPEC, source) for name in ("Kept", "Changed"))
-    states.edit(bo, kept, "Renamed", SPEC, source)
-    states.edit(bo, changed, "Changed", SPEC, dataset_of(bo))
+    kept, changed = (commands.create(bo, name, SPEC, source) for name in ("Kept", "Changed"))
+    commands.edit(bo, kept, "Renamed", SPEC, source)
+    commands.edit(bo, changed, "Changed", SPEC, dataset_of(bo))
     share(user, source, bo.team, None)
     assert seen_by(bo) == {changed, changed.dataset_a}

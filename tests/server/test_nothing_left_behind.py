@@ -9,8 +9,10 @@ from botocore.exceptions import ClientError
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from datasets import storage, store
-from datasets.models import Dataset, Litter
+from core import storage
+from core.models import PendingDeletion
+from datasets.models import Dataset
+from datasets.services import store
 from tests.server import inside
 from tests.stack import Stack
 from worker import reconciler
@@ -55,7 +57,7 @@ def bucket(db, s3, settings, monkeypatch):
 
 
 def sweep_now():
-    Litter.objects.update(due="2000-01-01T00:00Z")
+    PendingDeletion.objects.update(due="2000-01-01T00:00Z")
     reconciler.sweep()
 
 

@@ -6,10 +6,13 @@ import pyarrow.parquet as pq
 import pytest
 from django.http import Http404
 
-from datasets import store
-from datasets.models import AuditEvent, Dataset, Litter, Role, Share, Task, Team
-from jobs import files, onward, states
+from core.models import AuditEvent, PendingDeletion, Role, Share, Task, Team
+from core.services import subjects
+from datasets.models import Dataset
+from datasets.services import store
 from jobs.models import Job
+from jobs.results import files
+from jobs.services import commands, updates
 from linkwright.errors import InputError
 from linkwright.results import stored
 from linkwright.sources.decisions import Decision
@@ -47,7 +50,7 @@ def table(job, name):
 
 
 def sweep_now():
-    Litter.objects.update(due="2000-01-01T00:00Z")
+    PendingDeletion.objects.update(due="2000-01-01T00:00Z")
     reconciler.sweep()
 
 
@@ -65,7 +68,7 @@ def test_a_job_run_before_its_datasets_are_read_waits_and_gives_the_engines_resu
 
 def test_no_download_is_served_between_a_change_and_its_result(job, user, work, expected):
     opened_earlier = Job.objects.get(pk=job.pk)
-    states.revise(user, job, level=1)
+    commands.revise(user, job, level=1)
     with pytest.raises(files.NotCurrent):
         files.begin_download(user, opened_earlier, "links.csv")
     work()
@@ -74,9 +77,9 @@ def test_no_download_is_served_between_a_change_and_its_result(job, user, work, 
 
 
 def test_a_change_made_while_a_worker_concludes_is_not_lost(job, user, work, monkeypatch, expected):
-    states.revise(user, job, level=0.9)
+    commands.revise(user, job, level=0.9)
     save = stored.save
-    monkeypatch.setattr(stored, "save", lambda *given: states.revise(user, job, level=1) or save(*given))
+    monkeypatch.setattr(stored, "save", lambda *given: commands.revise(user, job, level=1) or save(*given))
     Process("test").perform(leases.claim("test"))
     assert Job.objects.get(pk=job.pk).is_updating
     work()
@@ -84,25 +87,25 @@ def test_a_change_made_while_a_worker_concludes_is_not_lost(job, user, work, mon
 
 
 def test_a_change_that_cannot_be_concluded_keeps_the_scores_for_the_next(job, user, work):
-    states.revise(user, job, merge_rules={"no such column": "longest"})
+    commands.revise(user, job, merge_rules={"no such column": "longest"})
     work()
     with pytest.raises(files.NotCurrent, match="no such column"):
         files.begin_download(user, job, "merged.csv")
-    states.revise(user, job, merge_rules={})
+    commands.revise(user, job, merge_rules={})
     assert [task.step for task in Task.objects.all()] == ["conclude"]
     work()
     files.begin_download(user, job, "merged.csv")
 
 
 def test_a_level_below_the_kept_pairs_runs_the_job_again(user, work):
-    job = states.create(
+    job = commands.create(
         user, "Low", TOLERANCE, store.add_table(user, generate(700).table.cells, name="People")
     )
-    states.run(user, job)
+    commands.run(user, job)
     work()
     job.refresh_from_db()
     assert job.summary["kept_from"] > 0
-    states.revise(user, job, level=0)
+    commands.revise(user, job, level=0)
     work()
     files.begin_download(user, job, "links.csv")
     assert job.summary["counts"]["links"] == 700 * 699 // 2
@@ -114,26 +117,26 @@ def test_a_rerun_that_comes_to_nothing_leaves_the_result_and_settings_from_befor
     cause, ending, user, work, monkeypatch
 ):
     people = store.add_table(user, generate(700).table.cells, name="People")
-    job = states.create(user, "Twice", TOLERANCE, people)
-    states.run(user, job)
+    job = commands.create(user, "Twice", TOLERANCE, people)
+    commands.run(user, job)
     work()
     before, digest = inside.job(job.pk), inside.digest(job.pk)
     if cause == "run again":
-        states.run(user, job)
+        commands.run(user, job)
     else:
-        states.revise(user, job, **({"level": 0} if cause == "level" else {"learn": True}))
+        commands.revise(user, job, **({"level": 0} if cause == "level" else {"learn": True}))
     if cause == "level":
         Process("test").perform(leases.claim("test"))
     assert inside.job(job.pk)["status"] == "queued"
     sweep_now()
     if ending == "cancelled":
-        states.cancel(user, job)
+        commands.cancel(user, job)
     else:
         monkeypatch.setattr("linkwright.pipeline.compare", Mock(side_effect=MemoryError))
     work()
     files.begin_download(user, job, "links.csv")
     sweep_now()
-    assert ending in job.setback
+    assert ending in job.rollback_reason
     same = ("status", "error", "spec_json", "settled_json", "histogram", "set_aside")
     assert {name: getattr(job, name) for name in same} == {name: before[name] for name in same}
     assert job.summary["counts"] == before["summary"]["counts"]
@@ -143,9 +146,9 @@ def test_a_rerun_that_comes_to_nothing_leaves_the_result_and_settings_from_befor
 
 def test_a_decision_made_just_before_a_cancelled_rerun_reaches_the_old_result(job, user, work):
     links = job.summary["counts"]["links"]
-    states.decide(user, job, [first_link_is_wrong(job)])
-    states.run(user, job)
-    states.cancel(user, job)
+    commands.decide(user, job, [first_link_is_wrong(job)])
+    commands.run(user, job)
+    commands.cancel(user, job)
     work()
     files.begin_download(user, job, "links.csv")
     assert job.summary["counts"]["links"] == links - 1
@@ -153,7 +156,7 @@ def test_a_decision_made_just_before_a_cancelled_rerun_reaches_the_old_result(jo
 
 def test_a_rerun_replaces_the_files_of_the_run_before(job, user, work):
     before = job.files
-    states.run(user, job)
+    commands.run(user, job)
     assert job.files == before  # So a backup made now holds them.
     work()
     job.refresh_from_db()
@@ -164,8 +167,8 @@ def test_a_rerun_replaces_the_files_of_the_run_before(job, user, work):
 
 def test_a_decision_shows_in_the_result_survives_a_rerun_and_can_be_undone(job, user, work):
     links = job.summary["counts"]["links"]
-    states.decide(user, job, [first_link_is_wrong(job)])
-    for step, wanted in ((None, links - 1), (states.run, links - 1), (states.undo, links)):
+    commands.decide(user, job, [first_link_is_wrong(job)])
+    for step, wanted in ((None, links - 1), (commands.run, links - 1), (commands.undo, links)):
         if step:
             step(user, job)
         work()
@@ -176,42 +179,42 @@ def test_a_decision_shows_in_the_result_survives_a_rerun_and_can_be_undone(job, 
 def test_an_update_keeps_the_ids_and_decisions_and_leaves_the_old_job_alone(user, work):
     people = generate(400).table.cells
     old, new = (store.add_table(user, cells, name="People") for cells in (people[:300], people[300:]))
-    job = states.create(user, "Monthly", TOLERANCE, old)
-    states.run(user, job)
+    job = commands.create(user, "Monthly", TOLERANCE, old)
+    commands.run(user, job)
     work()
-    states.decide(user, job, [first_link_is_wrong(job)])
+    commands.decide(user, job, [first_link_is_wrong(job)])
     work()
     before = inside.digest(job.pk)
-    update = onward.update_with(user, job, new)
-    states.run(user, update)
+    update = updates.update_with(user, job, new)
+    commands.run(user, update)
     work()
     ids = [set(table(each, "merged")["entity_id"].to_pylist()) for each in (job, update)]
     assert ids[0] < ids[1]
     assert update.summary["counts"]["decisions"] == 1
     assert inside.digest(job.pk) == before
     assert set(store.dependents(old)) == {job, update, update.dataset_a}
-    assert onward.update_with(user, update, new).name == update.name == "Monthly + People"
+    assert updates.update_with(user, update, new).name == update.name == "Monthly + People"
 
 
 def test_a_failed_job_keeps_its_reason_and_can_be_edited_and_run_again(job, user, work):
-    states.edit(user, job, "Wrong", job.spec.replace(columns=["shoe size"]), *job.datasets)
-    states.run(user, job)
+    commands.edit(user, job, "Wrong", job.spec.replace(columns=["shoe size"]), *job.datasets)
+    commands.run(user, job)
     work()
     job.refresh_from_db()
     assert job.status == "failed"
     assert "no column 'shoe size'" in job.error
-    states.edit(user, job, "Right", TOLERANCE, *job.datasets)
-    states.run(user, job)
+    commands.edit(user, job, "Right", TOLERANCE, *job.datasets)
+    commands.run(user, job)
     work()
     job.refresh_from_db()
     assert (job.status, job.error) == ("complete", "")
 
 
 def test_text_that_a_database_would_refuse_is_tidied_or_refused(user):
-    job = states.create(user, " Two\nlines\0 ", Spec(id_a="\\u0000"), None, draft=True)
+    job = commands.create(user, " Two\nlines\0 ", Spec(id_a="\\u0000"), None, draft=True)
     assert job.name == "Two lines"
     with pytest.raises(InputError, match="NUL"):
-        states.create(user, "Name", Spec(id_a="a\0"), None, draft=True)
+        commands.create(user, "Name", Spec(id_a="a\0"), None, draft=True)
 
 
 @pytest.mark.parametrize("role", [None, Role.VIEWER, Role.REVIEWER, Role.EDITOR])
@@ -222,15 +225,15 @@ def test_each_change_needs_its_role(user, colleague, role):
         share(job, colleague, role)
     changes = [
         (Role.VIEWER, lambda: files.begin_download(colleague, job, "links.csv")),
-        (Role.VIEWER, lambda: states.copy(colleague, job)),
-        (Role.REVIEWER, lambda: states.decide(colleague, job, [])),
-        (Role.REVIEWER, lambda: states.undo(colleague, job)),
-        (Role.EDITOR, lambda: states.revise(colleague, job, level=1)),
-        (Role.EDITOR, lambda: states.edit(colleague, job, "Mine", job.spec, *job.datasets)),
-        (Role.EDITOR, lambda: states.run(colleague, job)),
-        (Role.EDITOR, lambda: states.cancel(colleague, job)),
-        (Role.EDITOR, lambda: store.rename(colleague, job, "Mine")),
-        (Role.OWNER, lambda: states.delete(colleague, job)),
+        (Role.VIEWER, lambda: commands.copy(colleague, job)),
+        (Role.REVIEWER, lambda: commands.decide(colleague, job, [])),
+        (Role.REVIEWER, lambda: commands.undo(colleague, job)),
+        (Role.EDITOR, lambda: commands.revise(colleague, job, level=1)),
+        (Role.EDITOR, lambda: commands.edit(colleague, job, "Mine", job.spec, *job.datasets)),
+        (Role.EDITOR, lambda: commands.run(colleague, job)),
+        (Role.EDITOR, lambda: commands.cancel(colleague, job)),
+        (Role.EDITOR, lambda: subjects.rename(colleague, job, "Mine")),
+        (Role.OWNER, lambda: commands.delete(colleague, job)),
         (Role.OWNER, lambda: store.delete(colleague, job.dataset_a)),
     ]
 
@@ -247,7 +250,7 @@ def test_each_change_needs_its_role(user, colleague, role):
 def test_a_job_cannot_be_made_from_another_persons_dataset(user, colleague):
     dataset = Job.objects.get(pk=inside.create("small")).dataset_a
     with pytest.raises(Http404):
-        states.create(colleague, "Theirs", TOLERANCE, dataset)
+        commands.create(colleague, "Theirs", TOLERANCE, dataset)
 
 
 def test_deleting_leaves_only_the_audit_trail(job, user, settings):

@@ -5,7 +5,7 @@ from numba.core.dispatcher import Dispatcher
 
 import linkwright
 from linkwright.synth.people import generate, generate_two
-from recordlinkage_site.warming import warm_up
+from recordlinkage_site.server.warm_up import warm_up
 from tests.stack import Stack
 
 FIRMS = Path(__file__).parents[1] / "auto/cases/company-names"

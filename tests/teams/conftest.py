@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from datasets.models import Team
+from core.models import Team
 from tests.pages.conftest import complete, dataset_of, ready  # noqa: F401
 
 

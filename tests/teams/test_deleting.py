@@ -2,14 +2,14 @@
 
 import pytest
 
-from datasets import store
-from datasets.models import Dataset, Role
-from jobs import onward, states
+from core.models import Role
+from core.services.sharing import share
+from datasets.models import Dataset
+from datasets.services import store
 from jobs.models import Job
-from jobs.review import deciding
+from jobs.services import commands, decisions, updates
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
-from recordlinkage_site.teams.sharing import share
 from tests.pages.conftest import PEOPLE
 
 TRUTH = "id_a,id_b\np1,p2\np3,p4\np5,p6\n"
@@ -18,7 +18,7 @@ TRUTH = "id_a,id_b\np1,p2\np3,p4\np5,p6\n"
 @pytest.fixture
 def run(user, work):
     def to_the_end(job):
-        states.run(user, job)
+        commands.run(user, job)
         work()
         job.refresh_from_db()
         assert job.is_complete, job.error
@@ -38,8 +38,8 @@ def run(user, work):
 )
 def test_deleting_a_truth_removes_only_the_accuracy(user, dataset_of, run, work, signed_in, settings_):
     truth = dataset_of(TRUTH, "truth.csv", "truth")
-    job = run(states.create(user, "People", Spec(id_a="id", **settings_), dataset_of(), truth=truth))
-    deciding.answer(user, job, 0, 1, "same")
+    job = run(commands.create(user, "People", Spec(id_a="id", **settings_), dataset_of(), truth=truth))
+    decisions.answer(user, job, 0, 1, "same")
     work()
     before = Job.objects.get().summary
     store.delete(user, truth)
@@ -56,19 +56,24 @@ def test_deleting_a_truth_removes_only_the_accuracy(user, dataset_of, run, work,
 @pytest.mark.parametrize("again", [False, True])
 def test_a_job_that_is_under_way_finishes_without_its_deleted_truth(user, dataset_of, run, work, again):
     truth = dataset_of(TRUTH, "truth.csv", "truth")
-    job = states.create(user, "People", Spec(id_a="id", method="tolerance"), dataset_of(), truth=truth)
-    states.run(user, run(job) if again else job)
+    job = commands.create(user, "People", Spec(id_a="id", method="tolerance"), dataset_of(), truth=truth)
+    commands.run(user, run(job) if again else job)
     store.delete(user, truth)
     work()
     job.refresh_from_db()
-    assert (job.is_complete, job.is_stale, job.setback, job.summary["accuracy"]) == (True, False, "", None)
+    assert (job.is_complete, job.is_stale, job.rollback_reason, job.summary["accuracy"]) == (
+        True,
+        False,
+        "",
+        None,
+    )
 
 
 def test_a_former_editor_cannot_delete_a_job_through_their_truth(user, colleague, team, ready, dataset_of):
     truth = dataset_of(TRUTH, "truth.csv", "truth")
     Dataset.objects.filter(pk=truth.pk).update(owner=colleague)
     share(user, ready, team, Role.EDITOR)
-    states.edit(colleague, ready, ready.name, ready.spec, ready.dataset_a, None, truth)
+    commands.edit(colleague, ready, ready.name, ready.spec, ready.dataset_a, None, truth)
     share(user, ready, team, None)
     store.delete(colleague, truth)
     assert ready.allows(user, Role.OWNER)
@@ -77,7 +82,7 @@ def test_a_former_editor_cannot_delete_a_job_through_their_truth(user, colleague
 @pytest.fixture
 def february(user, complete, dataset_of, run):
     new_rows = dataset_of(PEOPLE.replace("p", "n").replace("nhone", "phone"), "february.csv")
-    return run(onward.update_with(user, complete, new_rows))
+    return run(updates.update_with(user, complete, new_rows))
 
 
 def test_januarys_upload_can_go_while_februarys_list_stays(user, complete, february, signed_in, work, run):
@@ -88,11 +93,11 @@ def test_januarys_upload_can_go_while_februarys_list_stays(user, complete, febru
     assert not Dataset.objects.filter(pk=complete.dataset_a_id).exists()
     assert b"Kowalczyk" in client.get(f"/jobs/{february.pk}/files/merged.csv").getvalue()
     assert client.get(f"/jobs/{february.pk}/changes/").status_code == 200
-    run(onward.update_with(user, february, february.dataset_b))
+    run(updates.update_with(user, february, february.dataset_b))
 
 
 def test_a_kept_list_can_still_be_deleted_with_the_files_behind_it(user, complete, february):
-    march = onward.update_with(user, february, february.dataset_b)
+    march = updates.update_with(user, february, february.dataset_b)
     store.delete(user, february.dataset_a, keep_lists=True)
     assert set(Job.objects.all()) == {complete, march}
     store.delete(user, complete.dataset_a)
@@ -101,7 +106,7 @@ def test_a_kept_list_can_still_be_deleted_with_the_files_behind_it(user, complet
 
 def test_a_list_that_was_closed_with_its_share_is_not_kept(user, colleague, team, complete, work):
     share(user, complete, team, Role.VIEWER)
-    onward.save_as_dataset(colleague, complete, "merged")
+    updates.save_as_dataset(colleague, complete, "merged")
     share(user, complete, team, None)
     store.delete(user, complete.dataset_a, keep_lists=True)
     assert not Dataset.objects.exists()
@@ -111,7 +116,7 @@ def test_a_model_that_was_trained_on_a_deleted_truth_keeps_its_links(user, run, 
     people = generate(200, seed=3)
     rows = store.add_table(user, people.table.cells, name="people")
     truth = store.add_table(user, people.truth(), name="truth", kind="truth")
-    job = run(states.create(user, "Trained", Spec(id_a="id", method="logistic"), rows, truth=truth))
+    job = run(commands.create(user, "Trained", Spec(id_a="id", method="logistic"), rows, truth=truth))
     links = job.summary["counts"]["links"]
     store.delete(user, truth)
     work()

@@ -5,10 +5,10 @@ import re
 import pytest
 from django.core.management import call_command
 
-from datasets.models import AuditEvent, Role, Team
+from core.models import AuditEvent, Role, Team
+from core.services.sharing import share
 from recordlinkage_site import ROOT
 from recordlinkage_site.accounts.models import Token
-from recordlinkage_site.teams.sharing import share
 
 NEW = "quince ladder meadow"
 

@@ -16,14 +16,15 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 from django.urls.resolvers import RoutePattern
 
-from datasets import store
-from datasets.models import Dataset, Role, Team
-from jobs import states
+from core.models import Role, Team
+from core.services.sharing import share
+from datasets.models import Dataset
+from datasets.services import store
 from jobs.models import Experiment, Job
+from jobs.services import commands
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from recordlinkage_site.accounts.models import Token
-from recordlinkage_site.teams.sharing import share
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 SAFE = METHODS[:3]
@@ -124,13 +125,13 @@ def world(user, work, team, settings):
     cells = rows.table.cells.append_column("note", [[SECRET] * 60])
     dataset = store.add_table(user, cells, name=f"{SECRET} list")
     truth = store.add_table(user, rows.truth(), name=f"{SECRET} truth", kind="truth")
-    jobs = [states.create(user, f"{SECRET} job", Spec(id_a="id"), dataset, truth=truth) for _ in range(2)]
+    jobs = [commands.create(user, f"{SECRET} job", Spec(id_a="id"), dataset, truth=truth) for _ in range(2)]
     experiment = Experiment.objects.create(owner=user, name=f"{SECRET} experiment")
     experiment.jobs.set(jobs)
-    states.run(user, jobs[0])
+    commands.run(user, jobs[0])
     work()
     assert Job.objects.get(pk=jobs[0].pk).is_complete
-    states.create(user, f"{SECRET} draft", Spec(), None, draft=True)
+    commands.create(user, f"{SECRET} draft", Spec(), None, draft=True)
     Token.issue(user, f"{SECRET} token")
     return World(dataset, truth, jobs, experiment, team, Token.objects.get())
 
@@ -262,8 +263,8 @@ def test_another_user_finds_nothing_and_changes_nothing(world, who, request):
 
 def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleague, work):
     dataset = store.add_table(colleague, generate(60, seed=2).table.cells, name="Own list")
-    jobs = [states.create(colleague, "Own job", Spec(id_a="id"), dataset) for _ in range(2)]
-    states.run(colleague, jobs[0])
+    jobs = [commands.create(colleague, "Own job", Spec(id_a="id"), dataset) for _ in range(2)]
+    commands.run(colleague, jobs[0])
     work()
 
     class Own(World):

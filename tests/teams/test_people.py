@@ -7,11 +7,11 @@ from django.contrib.auth.tokens import default_token_generator
 from django.http import Http404
 from django.test import Client
 
-from datasets.models import AuditEvent, Role, Share, Team
+from core.models import AuditEvent, Role, Share, Team
+from core.services.sharing import share
 from linkwright.errors import InputError
 from recordlinkage_site.accounts.models import Token
 from recordlinkage_site.teams import people
-from recordlinkage_site.teams.sharing import share
 
 NEW = "walnut bridge lantern"
 

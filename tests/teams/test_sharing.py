@@ -3,14 +3,13 @@
 import csv
 import io
 
-from datasets import store
-from datasets.models import AuditEvent, Dataset, Role, Share
-from jobs import onward, states
+from core.models import AuditEvent, Role, Share
+from core.services import audit_log, subjects
+from core.services.sharing import share
+from datasets.models import Dataset
 from jobs.models import Decision, Job
-from jobs.review import deciding
+from jobs.services import commands, decisions, updates
 from linkwright.spec import Spec
-from recordlinkage_site.teams import trail
-from recordlinkage_site.teams.sharing import share
 
 
 def test_a_job_is_shared_from_its_page_and_taken_back(signed_in, user, colleague, team, complete):
@@ -34,12 +33,12 @@ def test_deleting_a_dataset_says_what_goes_and_leaves_none_of_it(
 ):
     doomed, kept = complete.dataset_a, dataset_of(name="february.csv")
     share(user, doomed, team, Role.VIEWER)
-    deciding.answer(user, complete, 0, 6, "different")
-    theirs = states.create(colleague, "Their secret plan", Spec(method="tolerance"), doomed)
-    states.run(colleague, theirs)
+    decisions.answer(user, complete, 0, 6, "different")
+    theirs = commands.create(colleague, "Their secret plan", Spec(method="tolerance"), doomed)
+    commands.run(colleague, theirs)
     work()
-    states.run(user, onward.update_with(user, complete, kept, "February"))
-    onward.save_as_dataset(colleague, theirs, "merged")
+    commands.run(user, updates.update_with(user, complete, kept, "February"))
+    updates.save_as_dataset(colleague, theirs, "merged")
     work()
     assert [job.status for job in Job.objects.all()] == ["complete"] * 3
 
@@ -61,8 +60,8 @@ def test_deleting_a_dataset_says_what_goes_and_leaves_none_of_it(
     assert all(str(kept.pk) in str(path) for path in left)
     assert AuditEvent.objects.filter(action="delete").count() == 6
     assert "secret plan" not in page + client.get("/audit/").text
-    assert not trail.events(user, text="secret plan")
-    assert trail.events(colleague, action="delete", subject=theirs.pk)[0]["who"] == "owner"
+    assert not audit_log.events(user, text="secret plan")
+    assert audit_log.events(colleague, action="delete", subject=theirs.pk)[0]["who"] == "owner"
 
 
 def test_the_trail_tells_an_owner_what_others_did_and_holds_no_values(
@@ -70,9 +69,9 @@ def test_the_trail_tells_an_owner_what_others_did_and_holds_no_values(
 ):
     share(user, complete, team, Role.REVIEWER)
     signed_in(colleague).get(f"/jobs/{complete.pk}/files/links.csv").getvalue()
-    deciding.answer(colleague, complete, 0, 1, "same")
-    store.rename(user, complete, "=1+1")
-    states.delete(user, complete)
+    decisions.answer(colleague, complete, 0, 1, "same")
+    subjects.rename(user, complete, "=1+1")
+    commands.delete(user, complete)
 
     text = signed_in(user).get("/audit/audit.csv").getvalue().decode("utf-8-sig")
     lines = list(csv.DictReader(io.StringIO(text)))
@@ -89,6 +88,6 @@ def test_the_trail_tells_an_owner_what_others_did_and_holds_no_values(
     ]
     assert lines[1]["name"] == "'=1+1"
     assert "Meyer" not in text
-    assert [event["action"] for event in trail.events(colleague)] == ["decide", "download"]
+    assert [event["action"] for event in audit_log.events(colleague)] == ["decide", "download"]
     page = signed_in(admin).get("/audit/", {"action": "download", "q": "COLLEAGUE"})
     assert [event["detail"] for event in page.context["page"]] == ["links.csv"]

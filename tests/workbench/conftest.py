@@ -1,7 +1,7 @@
 import pytest
 
-from datasets.making.ordering import make_people
-from datasets.making.recipes import People
+from datasets.services.derive import make_people
+from datasets.services.recipes import People
 from tests.pages.conftest import client, dataset_of  # noqa: F401
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from datasets import store
-from datasets.making.ordering import make_copies
-from datasets.making.recipes import Mutation
+from datasets.services import store
+from datasets.services.derive import make_copies
+from datasets.services.recipes import Mutation
 from jobs.experiments.cases import cases_for
 from jobs.models import Experiment, Job
 from tests.api.conftest import api  # noqa: F401

@@ -1,9 +1,9 @@
 import pytest
 
-from jobs import states
 from jobs.experiments.cases import cases_for
 from jobs.experiments.ranges import values_of
 from jobs.models import Experiment, Job
+from jobs.services import commands
 from linkwright.declarations import Parameter
 from linkwright.errors import InputError
 from linkwright.spec import Spec
@@ -111,11 +111,11 @@ def test_two_jobs_show_the_pairs_that_only_one_links(client, user, dataset_of, w
     people, truth = dataset_of(), dataset_of("id_a,id_b\np1,p2\np3,p4\n", "truth.csv", "truth")
     spec = Spec(method="tolerance", id_a="id")
     jobs = [
-        states.create(user, "<i>Job</i>", spec.replace(level=at), people, truth=truth) for at in (1, 0.75)
+        commands.create(user, "<i>Job</i>", spec.replace(level=at), people, truth=truth) for at in (1, 0.75)
     ]
-    jobs.append(states.create(user, "Elsewhere", spec, dataset_of()))
+    jobs.append(commands.create(user, "Elsewhere", spec, dataset_of()))
     for job in jobs:
-        states.run(user, job)
+        commands.run(user, job)
     work()
     ids = [job.pk for job in jobs]
     page = client.get("/experiments/disagreement/", {"jobs": ids[:2]})

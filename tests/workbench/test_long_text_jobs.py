@@ -1,7 +1,7 @@
 import pytest
 
-from datasets.models import Task
-from jobs import running, states
+from core.models import Task
+from jobs.services import commands, lifecycle
 from linkwright import pipeline
 from linkwright.spec import Spec
 from tests.metrics.test_long_text import texts
@@ -13,8 +13,10 @@ def test_few_rows_of_long_text_are_kept_from_the_worker_for_small_jobs(length, i
     dataset = dataset_of(
         "id,notes\n" + "".join(f"p{n},{text}\n" for n, text in enumerate(texts(100, length)))
     )
-    job = states.create(user, "Notes", Spec(method="tolerance", metric="smith-waterman", id_a="id"), dataset)
+    job = commands.create(
+        user, "Notes", Spec(method="tolerance", metric="smith-waterman", id_a="id"), dataset
+    )
     inputs = inputs_of(job, job.spec)
     spec = pipeline.resolve_spec(inputs, job.spec)
-    running.planned(job, inputs, spec, pipeline.plan(inputs, spec), {})
+    lifecycle.planned(job, inputs, spec, pipeline.plan(inputs, spec), {})
     assert {task.small for task in Task.objects.filter(step=Task.Step.COMPARE)} == {is_small}

@@ -2,18 +2,19 @@ import json
 
 import pytest
 
-from datasets import store
-from datasets.known import truth_for
-from datasets.making.ordering import make_copies, prepare
-from datasets.making.recipes import Mutation, Preparation
-from datasets.models import Dataset, Role, Team
-from jobs import states
+from core.models import Role, Team
+from core.services.sharing import share
+from datasets.models import Dataset
+from datasets.services import store
+from datasets.services.derive import make_copies, prepare
+from datasets.services.inference import truth_for
+from datasets.services.recipes import Mutation, Preparation
 from jobs.experiments.cases import case_of, cases_for
 from jobs.models import Job
-from jobs.wizard.setup import Setup
+from jobs.services import commands
+from jobs.services.setup import Setup
 from jobs.wizard.suggestion import with_ids
 from linkwright.spec import Spec
-from recordlinkage_site.teams.sharing import share
 from tests.pages.conftest import PEOPLE
 
 PEOPLE_FORM = {"lists": "one", "name": "Made", "rows": 200, "duplicates": 25, "seed": 1}
@@ -29,8 +30,8 @@ def measured(user, work):
 
     def run(a, b=None):
         case = case_of(fresh(a), b and fresh(b))
-        job = states.create(user, "Job", case.spec.replace(method="tolerance"), case.a, case.b, case.truth)
-        states.run(user, job)
+        job = commands.create(user, "Job", case.spec.replace(method="tolerance"), case.a, case.b, case.truth)
+        commands.run(user, job)
         work()
         job.refresh_from_db()
         assert job.is_complete, job.error

@@ -1,10 +1,10 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from datasets import store
-from datasets.models import Task
-from jobs import states
+from core.models import Task
+from datasets.services import store
 from jobs.models import Job
+from jobs.services import commands
 from linkwright.spec import Spec
 from tests.pages.test_wizard import Wizard
 
@@ -17,7 +17,7 @@ def start(client):
 @pytest.fixture
 def finish(user, work):
     def run(job):
-        states.run(user, job)
+        commands.run(user, job)
         work()
         job.refresh_from_db()
         assert job.is_complete, job.error
@@ -68,7 +68,7 @@ def test_a_learned_model_scores_a_file_whose_columns_are_named_differently(
     client, user, start, people_of, work, finish, source
 ):
     [people] = people_of(rows=300, households=False)
-    taught = finish(states.create(user, "Taught", Spec(method="fellegi-sunter", id_a="id"), people))
+    taught = finish(commands.create(user, "Taught", Spec(method="fellegi-sunter", id_a="id"), people))
     cells = store.load(people).cells.rename_columns({"surname": "family"})
     new = store.add_table(user, cells.select(cells.column_names[::-1]), name="New")
     work()

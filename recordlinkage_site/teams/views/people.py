@@ -13,13 +13,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from datasets.models import Dataset, Team
-from datasets.views.paging import next_page
-from datasets.views.problems import told_to_user
+from core.models import Team
+from core.services.sharing import all_teams
+from core.views.paging import next_page
+from core.views.problems import told_to_user
+from datasets.models import Dataset
 from jobs.models import Job
 from linkwright.errors import InputError
 from recordlinkage_site.teams import people
-from recordlinkage_site.teams.sharing import all_teams
 
 
 def _admin(request: HttpRequest) -> Any:

@@ -9,11 +9,12 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
-from datasets.models import Dataset, Owned, Role
-from datasets.views.problems import told_to_user
+from core.models import Owned, Role
+from core.services.sharing import ROLES, all_teams, share, shares_of
+from core.views.problems import told_to_user
+from datasets.models import Dataset
 from jobs.models import Job
 from linkwright.errors import InputError
-from recordlinkage_site.teams.sharing import ROLES, all_teams, share, shares_of
 
 _OWN_PAGE = {Dataset: "datasets:detail", Job: "jobs:overview"}
 _MEANINGS = {

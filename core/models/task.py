@@ -1,0 +1,62 @@
+"""Work that waits for a worker, and files that wait to be removed."""
+
+import uuid
+
+from django.db import models
+from django.db.models.functions import Now
+
+
+class Task(models.Model):
+    """One step of reading a dataset or running a job. Deleting the row cancels it."""
+
+    class Step(models.TextChoices):
+        READ = "read", "Reading a file"
+        PLAN = "plan", "Planning"
+        COMPARE = "compare", "Comparing"
+        FINISH = "finish", "Finishing"
+        CONCLUDE = "conclude", "Updating a result"
+        PREVIEW = "preview", "Counting pairs"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+
+    key = models.UUIDField(default=uuid.uuid4)  # Unlike the id, not used again after a restore.
+    subject = models.UUIDField(db_index=True)  # The dataset or job.
+    subject_folder = models.CharField(max_length=100)
+    step = models.CharField(max_length=20, choices=Step)
+    shard = models.PositiveIntegerField(default=0)
+    small = models.BooleanField()  # The worker that is kept for small jobs may take it.
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    token = models.PositiveIntegerField(default=0)  # Rises with each claim. Only its holder may record.
+    failures = models.PositiveSmallIntegerField(default=0)
+    worker = models.CharField(max_length=300, blank=True)
+    # By the database's clock. Queued: when it may be claimed. Running: when its lease ends.
+    due = models.DateTimeField(db_default=Now())
+    done = models.FloatField(default=0)  # From 0 to 1.
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "shard", "id"], name="next_task")]
+
+    def __str__(self) -> str:
+        return f"{self.step} {self.shard} of {self.subject_folder}"
+
+    @property
+    def folder(self) -> str:
+        """Where this attempt writes. No other attempt does, so a worker that wakes late spoils nothing."""
+        return f"{self.subject_folder}/{self.step}-{self.key.hex}-{self.token}"
+
+
+class PendingDeletion(models.Model):
+    """A folder in storage that nothing needs.
+
+    Only folders recorded here are ever removed. Removing whatever the database doesn't know would destroy
+    every file as soon as a server was pointed at the wrong database.
+    """
+
+    folder = models.CharField(max_length=200)
+    due = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.folder

@@ -1,0 +1,1 @@
+"""Changes to anything that has an owner, and the log of them."""

@@ -1,0 +1,46 @@
+"""Naming and deleting a subject, which is anything `Owned`: a dataset, a job or an experiment."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from core import queue, storage
+from core.models import DerivedGrant, Owned, Role, Share, audit
+from core.models.sharing import NAME_LENGTH
+from linkwright.errors import InputError
+
+
+def tidy_name(name: str) -> str:
+    """A name on one line that every database accepts."""
+    tidy = " ".join("".join(c if c.isprintable() else " " for c in name).split())
+    if not tidy:
+        raise InputError("Give it a name.")
+    return tidy[:NAME_LENGTH]
+
+
+@transaction.atomic
+def rename(user: Any, subject: Owned, name: str) -> None:
+    """Rename a dataset or a job."""
+    subject.lock(user, Role.EDITOR)
+    if subject.name == tidy_name(name):
+        return
+    subject.name = tidy_name(name)
+    subject.save(update_fields=["name"])
+    audit(user, "rename", subject)
+
+
+def erase(user: Any, subject: Owned) -> None:
+    """Within a transaction, delete a dataset or job with its tasks, shares and files. It checks no role."""
+    row = type(subject)._default_manager.filter(pk=subject.pk)
+    if not row.select_for_update().first():
+        return
+    audit(user, "delete", subject)
+    queue.withdraw(subject)
+    # What others made from a job stays open or closed, as it is now.
+    DerivedGrant.objects.filter(
+        Q(subject=subject.pk) | Q(DerivedGrant.is_in_force(), source=subject.pk)
+    ).delete()
+    Share.objects.filter(subject=subject.pk).delete()
+    row.delete()
+    storage.purge(subject.folder)

@@ -1,0 +1,68 @@
+from pathlib import PurePosixPath
+
+from django.db import models
+
+from core.models.sharing import NAME_LENGTH, Owned
+
+SMALL_BYTES = 20 * 2**20  # Read within a few seconds, even as a workbook.
+
+
+class Dataset(Owned):
+    """An uploaded or generated table. Its rows never change once a job uses it."""
+
+    class Kind(models.TextChoices):
+        ROWS = "rows"
+        TRUTH = "truth"
+
+    class Status(models.TextChoices):
+        READING = "reading"
+        CHOOSE_SHEET = "choose-sheet", "Choose a sheet"
+        READY = "ready"
+        FAILED = "failed"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ROWS)
+    status = models.CharField(max_length=20, choices=Status, default=Status.READING)
+    progress = models.PositiveSmallIntegerField(default=0)  # Per cent read.
+    error = models.TextField(blank=True)
+
+    file_name = models.CharField(max_length=NAME_LENGTH)  # As uploaded.
+    size = models.PositiveBigIntegerField()  # In bytes.
+    sheets = models.JSONField(default=list)  # A workbook's filled sheets, if it has several.
+    sheet = models.CharField(max_length=NAME_LENGTH, blank=True)
+    header = models.BooleanField(
+        null=True, blank=True
+    )  # The first row names the columns. None: told from it.
+    header_row = models.PositiveIntegerField(null=True, blank=True)  # As chosen, from 1. With 0, none.
+    encoding = models.CharField(max_length=40, blank=True, default="")  # As chosen. Empty: detected.
+    recipe = models.JSONField(default=dict)  # How a worker makes it, if not uploaded: see `services.recipes`.
+
+    rows = models.PositiveBigIntegerField(default=0)
+    columns = models.JSONField(default=list)  # Their names.
+    reading = models.JSONField(default=dict)  # The fields of the engine's `Reading`.
+    profile = models.JSONField(default=list)  # The fields of a `ColumnProfile` for each column.
+    parquet = models.CharField(max_length=200, blank=True)  # The rows' file in storage.
+
+    # The truth that belongs with these rows, as generated data has.
+    truth = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    # The datasets whose values it holds. It is deleted with any of them.
+    sources = models.ManyToManyField("self", symmetrical=False, related_name="derived", blank=True)
+
+    @property
+    def upload(self) -> str:
+        """The file as it came, in storage. Only the ending of the user's name is kept, to tell its format."""
+        ending = PurePosixPath(self.file_name).suffix.lower()
+        plain = ending.isascii() and ending[1:].isalnum() and len(ending) <= 10
+        return f"{self.folder}/upload{ending if plain else ''}"
+
+    @property
+    def files(self) -> list[str]:
+        """All that it has in storage."""
+        return [name for name in ("" if self.recipe else self.upload, self.parquet) if name]
+
+    @property
+    def is_small(self) -> bool:
+        return self.size <= SMALL_BYTES
+
+    @property
+    def is_ready(self) -> bool:
+        return self.status == self.Status.READY

@@ -1,0 +1,1 @@
+"""What can be done with datasets. Pages and the REST API both call these."""

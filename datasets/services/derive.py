@@ -1,0 +1,106 @@
+"""Having workers make datasets. Each function checks what it can at once, and raises `InputError`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+from django.db import transaction
+
+from core.models import Role, audit
+from core.services import subjects
+from datasets.models import Dataset
+from datasets.services import preview, store
+from datasets.services.inference import likely_id, truth_for
+from datasets.services.recipes import Mutation, Part, People, Preparation, Recipe
+from linkwright.errors import InputError
+from linkwright.synth.mutate import Group, check_groups
+from linkwright.tables import slices
+from linkwright.transform.settling import BatchReader, keeps_column
+from linkwright.transform.steps import reshape
+
+_BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the task.
+
+
+@transaction.atomic
+def make_people(user: Any, name: str, how: People, sides: tuple[str, str] = ("A", "B")) -> list[Dataset]:
+    """One list or two, each with the truth attached."""
+    size = (how.rows + how.rows_b) * _BYTES_A_ROW
+    truth = _order(user, f"{name}: truth", how, "truth", size)
+    parts: dict[Part, str] = (
+        {"a": f"{name} {sides[0]}", "b": f"{name} {sides[1]}"} if how.rows_b else {"list": name}
+    )
+    return [_order(user, title, how, part, size, truth=truth) for part, title in parts.items()]
+
+
+@transaction.atomic
+def make_copies(user: Any, name: str, source: Dataset, how: Mutation) -> Dataset:
+    """Mutated copies of some rows, with the truth attached. A source still being made is waited for."""
+    source.lock(user, Role.VIEWER)
+    groups = [Group.parse(group) for group in how.groups]
+    if source.is_ready:
+        own = truth_for(source)
+        how = how.replace(
+            id_column=likely_id(source), truth=own.pk if own and own.allows(user, Role.VIEWER) else None
+        )
+        mutable = [column for column in source.columns if column not in (how.id_column, *how.exclude)]
+        check_groups(groups, source.name, source.rows, mutable)
+    size = (
+        source.size
+        + sum(group.rows * group.copies * (1 + group.mutations) for group in groups) * _BYTES_A_ROW
+    )
+    truth = _order(user, f"{name}: truth", how, "truth", size, source)
+    return _order(user, name, how, "list" if how.together else "b", size, source, truth)
+
+
+@transaction.atomic
+def prepare(user: Any, name: str, source: Dataset, how: Preparation) -> Dataset:
+    """A new dataset with the steps taken. It keeps the source's truth, unless a step changes its ids."""
+    source.lock(user, Role.VIEWER)
+    if not how.steps:
+        raise InputError("Add at least one step first.")
+    before = preview.sample(source)
+    reshape(before, how.steps)  # Refuses a step that can't be taken.
+    id_column = likely_id(source)
+    keeps_ids = id_column is None or keeps_column(before, how.steps, id_column, batch_reader(source))
+    truth = source.truth if keeps_ids and source.truth and source.truth.allows(user, Role.VIEWER) else None
+    return _order(user, name, how, "list", source.size, source, truth)
+
+
+def batch_reader(dataset: Dataset) -> BatchReader:
+    """For what a preparation must know of all the rows, and can't tell from a sample."""
+
+    def read(columns: list[str]) -> Iterator[pa.Table]:
+        with store.open_rows(dataset) as file:
+            yield from slices.read_batches(file, columns)
+
+    return read
+
+
+def _order(
+    user: Any,
+    name: str,
+    how: People | Mutation | Preparation,
+    part: Part,
+    size: int,
+    source: Dataset | None = None,
+    truth: Dataset | None = None,
+) -> Dataset:
+    name = subjects.tidy_name(name)
+    dataset = Dataset(
+        owner=user,
+        name=name,
+        kind=Dataset.Kind.TRUTH if part == "truth" else Dataset.Kind.ROWS,
+        file_name=name,
+        size=size,
+        recipe=Recipe(how=how, part=part).model_dump(mode="json"),
+        truth=truth,
+    )
+    store.start_reading(dataset)
+    if source:
+        dataset.sources.set([source])
+        dataset.borrow(user, [source])
+    audit(user, "make", dataset, how.kind)
+    return dataset
+
+
+MAX_PEOPLE = 5_000_000  # In one list. Each million takes a worker about 0.4 GB.

@@ -1,0 +1,96 @@
+"""What is known of datasets before a job is set up: their ids, and the truth that goes with them."""
+
+import re
+
+from django.db.models import Q, QuerySet
+
+from datasets.models import Dataset
+from datasets.services import store
+from linkwright.tables.slices import take_rows
+from linkwright.tables.table import name_key
+from collections.abc import Sequence
+from linkwright.spec import Spec
+
+_ID_NAME = re.compile(r"(rec|record|row|unique|entity|u)?id")
+_ID_ENDING = re.compile(r"(?i:(\b|_)(id|no|nr))$|[a-z]I[Dd]$")
+_CODE = re.compile(r"[^\s@]*\d[^\s@]*")  # One word with a digit in it, and no e-mail address.
+_CODES_TESTED = 200
+
+
+def id_columns(dataset: Dataset) -> list[str]:
+    """Those with a different value in every row."""
+    return [column["name"] for column in dataset.profile if column["distinct"] == dataset.rows]
+
+
+def likely_id(dataset: Dataset, *, first_is_evidence: bool = False) -> str | None:
+    """A unique column that is named as ids are, or else a first column of unique codes.
+
+    A unique column further along, such as a tax number, is left as evidence.
+    """
+    unique = id_columns(dataset)
+    if named := [name for name in unique if _ID_NAME.fullmatch(name_key(name))]:
+        return named[0]
+    if not unique or (first := unique[0]) != dataset.columns[0]:
+        return None
+    if _ID_ENDING.search(first):
+        return first
+    return (
+        first if not first_is_evidence and len(dataset.columns) > 1 and _starts_with_codes(dataset) else None
+    )
+
+
+def _starts_with_codes(dataset: Dataset) -> bool:
+    with store.open_rows(dataset) as file:
+        cells = take_rows(file, range(min(dataset.rows, _CODES_TESTED)), dataset.columns[:1]).column(0)
+    return len(cells) > 0 and all(_CODE.fullmatch(cell.strip()) for cell in cells.to_pylist())
+
+
+def without_column_names(spec: Spec) -> Spec:
+    """Return the spec without the settings that name columns, which don't hold for other datasets."""
+    return spec.replace(columns=(), id_a=None, id_b=None, more_ids=(), truth_column=None, merge_rules={})
+
+
+def with_id_columns(spec: Spec, ids: Sequence[str | None]) -> Spec:
+    """Return the spec with each source known by its column in `ids`, or by row number where it has none."""
+    # After the first source, None would stand for the same column as in the first.
+    first, *later = [name or "" for name in ids]
+    return spec.replace(id_a=first or None, id_b=later[0] if later else None, more_ids=later[1:])
+
+
+def truth_for(*sources: Dataset) -> Dataset | None:
+    """Return the attached truth, if it is about just these datasets in this order."""
+    if len(sources) == 1:
+        return None if _side(sources[0]) else sources[0].truth
+    if len(sources) != 2:
+        return None
+    a, b = sources
+    if a.truth_id == b.truth_id:
+        return a.truth if (_side(a), _side(b)) in (("a", "b"), (None, None)) else None
+    copies = _unprepared(b)
+    is_copied = copies.recipe and _side(b) == "b" and _unprepared(a) in map(_unprepared, copies.sources.all())
+    return b.truth if is_copied and likely_id(a) == copies.recipe["how"]["id_column"] else None
+
+
+def with_partner(dataset: Dataset, among: QuerySet[Dataset]) -> tuple[Dataset, ...]:
+    """Return a dataset and any that it was made to be linked with, in the order of a job's sources."""
+    side, made = _side(dataset), _unprepared(dataset)
+    if side is None or dataset.truth_id is None:
+        return (dataset,)
+    twins = Q(truth=dataset.truth_id, recipe__part="b" if side == "a" else "a")
+    partner = among.filter(twins | Q(pk__in=made.sources.all()), kind=Dataset.Kind.ROWS).first()
+    if partner is None:
+        return (dataset,)
+    return (partner, dataset) if side == "b" else (dataset, partner)
+
+
+def _unprepared(dataset: Dataset) -> Dataset:
+    """Preparing keeps the rows and their order, so it leaves a dataset in the place of its source."""
+    while dataset.recipe and dataset.recipe["how"]["kind"] == "preparation":
+        dataset = dataset.sources.get()
+    return dataset
+
+
+def _side(dataset: Dataset) -> str | None:
+    """ "a" or "b" for a dataset that was made as one of two."""
+    part = _unprepared(dataset).recipe.get("part")
+    return part if part in ("a", "b") else None

@@ -1,0 +1,38 @@
+"""A look at a dataset's rows, without loading them all."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from datasets.models import Dataset
+from datasets.services import store
+from linkwright.tables import slices
+from linkwright.tables.table import Table
+
+# Enough rows to tell what each column holds. They come from several places, as a file may be sorted.
+SAMPLE_ROWS, SAMPLE_PLACES = 4000, 4
+
+
+def take(dataset: Dataset, rows: Sequence[int] | np.ndarray) -> list[dict[str, str]]:
+    """These rows, numbered from 0, each as its cells by column."""
+    with store.open_rows(dataset) as file:
+        return slices.take_rows(file, rows).to_pylist()
+
+
+def find(dataset: Dataset, text: str, limit: int) -> list[int]:
+    """The first rows that hold every word of `text`."""
+    with store.open_rows(dataset) as file:
+        return slices.search(file, text, limit=limit).tolist()
+
+
+def sample(dataset: Dataset) -> Table:
+    """The same few thousand rows every time, or all of a small dataset."""
+    run = SAMPLE_ROWS // SAMPLE_PLACES
+    starts = np.linspace(0, max(dataset.rows - run, 0), SAMPLE_PLACES).astype(int)
+    rows = np.unique(starts[:, None] + np.arange(min(run, dataset.rows)))
+    with store.open_rows(dataset) as file:
+        return Table(dataset.name, slices.take_rows(file, rows))
+
+
+# A search stops here, so that a common word in a large file is answered at once.
+MAX_FOUND = 1000

@@ -1,0 +1,73 @@
+"""Reading an uploaded file again, when its encoding or its header was misjudged."""
+
+from typing import Any
+
+from django.db import transaction
+
+from core import queue, storage
+from core.models import Role, audit
+from datasets.models import Dataset
+from datasets.services import store
+from linkwright.errors import InputError
+from linkwright.tables.reader import Choices
+from datasets.services.inference import without_column_names
+
+# The encodings that pages offer. The API and the command line take any that Python knows.
+ENCODINGS = {
+    "UTF-8": "Unicode",
+    "UTF-16": "Unicode",
+    "Windows-1252": "Western European",
+    "MacRoman": "Western European, Mac",
+    "CP850": "Western European, DOS",
+    "CP437": "American, DOS",
+    "Windows-1250": "Central European",
+    "ISO-8859-2": "Central European, Unix",
+    "Windows-1257": "Baltic",
+    "Windows-1254": "Turkish",
+    "Windows-1253": "Greek",
+    "Windows-1251": "Cyrillic",
+    "KOI8-R": "Cyrillic, Unix",
+    "Windows-1255": "Hebrew",
+    "Windows-1256": "Arabic",
+    "Windows-1258": "Vietnamese",
+    "CP874": "Thai",
+    "CP932": "Japanese, Shift JIS",
+    "GB18030": "Simplified Chinese",
+    "Big5": "Traditional Chinese",
+    "CP949": "Korean",
+}
+
+
+@transaction.atomic
+def read_again(user: Any, dataset: Dataset, **changes: Any) -> None:
+    """Queue the file to be read with a new `header`, `header_row` or `encoding`. Those left out are kept.
+
+    Jobs that are still in the wizard forget the columns that were chosen for them.
+    """
+    dataset.lock(user, Role.EDITOR)
+    users = store.dependents(dataset) if dataset.is_ready else []
+    if dataset.is_ready:  # Jobs that are measured against a truth file outlive it, so are no dependents.
+        users += dataset.jobs_as_truth.exclude(status="draft")
+    drafts = [each for each in users if _is_own_draft(each, user)]
+    if len(drafts) < len(users):
+        raise InputError("Jobs use this dataset as it is. Upload the file again to read it differently.")
+    if "header" in changes or "header_row" in changes:  # Each of the two replaces the other.
+        dataset.header, dataset.header_row = changes.get("header"), changes.get("header_row")
+    dataset.encoding = changes.get("encoding", dataset.encoding)
+    Choices(header_row=dataset.header_row, encoding=dataset.encoding or None)  # Refuses what is not valid.
+    for job in drafts:
+        _forget_columns(job)
+    queue.withdraw(dataset)
+    storage.discard(dataset.parquet.rpartition("/")[0])
+    dataset.parquet = ""
+    store.start_reading(dataset)
+    audit(user, "read again", dataset)
+
+
+def _is_own_draft(subject: Any, user: Any) -> bool:
+    return subject.status == "draft" and subject.allows(user, Role.EDITOR)
+
+
+def _forget_columns(job: Any) -> None:
+    job.spec_json = without_column_names(job.spec).model_dump(mode="json")
+    job.save(update_fields=["spec_json"])

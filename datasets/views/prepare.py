@@ -1,0 +1,124 @@
+"""The page that prepares a dataset. Its steps are in its address, so the browser's Back takes one back."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+import pyarrow.compute as pc
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import urlencode
+from django.views.decorators.http import require_http_methods
+
+from core.models import Role
+from core.views.problems import told_to_user
+from datasets.forms.prepare import StepForm
+from datasets.services import derive, preview
+from datasets.services.recipes import Preparation
+from datasets.services.store import source_for
+from linkwright.errors import InputError
+from linkwright.tables.table import Table
+from linkwright.transform.settling import settled
+from linkwright.transform.steps import MOST_STEPS, reshape
+
+_SHOWN = 8  # Rows of the preview.
+
+
+@dataclass(frozen=True)
+class Side:
+    """Some rows of a table, in the columns that the steps touch."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[tuple[str, bool]]]  # Each cell, and whether a step changed it.
+
+
+@require_http_methods(["GET", "POST"])
+def prepare(request: HttpRequest, pk: UUID) -> HttpResponse:
+    source = source_for(request.user, pk)
+    before = after = preview.sample(source)
+    read = derive.batch_reader(source)
+    how, problem = Preparation(), None
+    try:
+        how = _parse(request.GET.get("steps", "[]"))
+        how = how.replace(steps=settled(before, how.steps, read))
+        after = reshape(before, how.steps)
+    except InputError as error:
+        problem = str(error)
+    if request.method == "POST" and not problem:
+        with told_to_user(request):
+            made = derive.prepare(request.user, request.POST.get("name", ""), source, how)
+            return redirect("datasets:detail", made.pk)
+    form = StepForm(after.columns, request.GET if "action" in request.GET else None)
+    if form.is_valid():
+        try:
+            if len(how.steps) == MOST_STEPS:
+                raise InputError(
+                    f"The limit is {MOST_STEPS} steps. Save these, and prepare the new dataset further."
+                )
+            longer = how.replace(steps=[*how.steps, form.step()])
+            longer = longer.replace(steps=settled(before, longer.steps, read))
+            reshape(before, longer.steps)
+            return redirect(f"{request.path}?{urlencode({'steps': _written(longer)})}")
+        except InputError as error:
+            form.add_error(None, str(error))
+    context = {
+        "dataset": source,
+        "may_edit": source.allows(request.user, Role.EDITOR),
+        "form": form,
+        "written": _written(how),
+        "steps": [
+            (step, _written(how.replace(steps=how.steps[:at] + how.steps[at + 1 :])))
+            for at, step in enumerate(how.steps)
+        ],
+        "problem": problem,
+        "sampled": len(before),
+        **_changes(before, after),
+    }
+    return render(request, "datasets/making/prepare.html", context)
+
+
+def _parse(written: str) -> Preparation:
+    try:
+        return Preparation.parse({"steps": json.loads(written)})
+    except (ValueError, RecursionError, InputError):
+        raise InputError("The steps in this page’s address are damaged. Add them again.") from None
+
+
+def _written(how: Preparation) -> str:
+    return json.dumps(how.model_dump(mode="json", exclude_none=True)["steps"], separators=(",", ":"))
+
+
+def _changes(before: Table, after: Table) -> dict[str, Any]:
+    """The preview, which takes its rows in turn from those that each column's change touches."""
+    touched = {}
+    for name in after.columns:
+        was = before.cells[name] if name in before.columns else ""
+        rows = pc.indices_nonzero(pc.not_equal(after.cells[name], was).combine_chunks())
+        if len(rows) or name not in before.columns:
+            touched[name] = rows
+    turns = (rows[turn].as_py() for turn in range(_SHOWN) for rows in touched.values() if turn < len(rows))
+    shown = sorted(list(dict.fromkeys([*turns, *range(min(len(before), _SHOWN))]))[:_SHOWN])
+    old = [n for n in before.columns if n in touched or f"{n}_flag" in touched or n not in after.columns]
+    new = [name for name in after.columns if name in touched or name in old]
+
+    def side(title: str, table: Table, columns: list[str]) -> Side:
+        def is_changed(name: str, row: int) -> bool:
+            return (
+                table is after
+                and name in before.columns
+                and after.cells[name][row] != before.cells[name][row]
+            )
+
+        rows = [
+            [(table.cells[name][row].as_py(), is_changed(name, row)) for name in columns] for row in shown
+        ]
+        return Side(title, columns, rows)
+
+    sides = (
+        [side("Before", before, old), side("After", after, new)]
+        if old
+        else [side("As it is", before, before.columns)]
+    )
+    return {"sides": sides, "touched": {name: len(rows) for name, rows in touched.items()}.items()}

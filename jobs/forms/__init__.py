@@ -1,0 +1,1 @@
+"""The forms of the job pages. The wizard has its own, in `jobs.wizard`."""

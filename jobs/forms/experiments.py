@@ -1,0 +1,164 @@
+"""The form that lays out an experiment."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+
+from core.models.sharing import NAME_LENGTH
+from datasets.forms.generate import seed_field
+from jobs.experiments.cases import Case, cases_for
+from jobs.experiments.ranges import check_count, combinations, values_of
+from jobs.experiments.variants import Variant, crossed
+from jobs.forms.fields import DEFAULT_METHOD, ParameterField, shelves
+from linkwright.candidates import BLOCKERS
+from linkwright.declarations import Declaration, Parameter, Registry
+from linkwright.errors import InputError
+from linkwright.methods import METHODS
+from linkwright.metrics import METRICS
+from linkwright.spec import Choice, Spec
+
+_AT_FIRST_SIGHT = 6  # Datasets.
+_SUGGESTED_METHODS = {DEFAULT_METHOD, "tolerance"}
+
+
+class RangeField(ParameterField):
+    """Any number of a parameter's values, in one box."""
+
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__(parameter, parameter.default)
+        self.widget = forms.TextInput()
+        if options := parameter.choices or ("off", "on") * (parameter.type is bool):
+            self.help_text = f"{parameter.help} Any of: {', '.join(options)}."
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return values_of(self.parameter, (value or "").replace("\0", "")[:2000])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+@dataclass(frozen=True)
+class Option:
+    """A method, metric or blocker that can be ticked, with its parameters' boxes."""
+
+    declared: Declaration
+    tick: forms.BoundField
+    fields: dict[str, forms.BoundField]
+
+
+def _suggestion(offered: list[Case]) -> tuple[list[Case], set[str]]:
+    """What a new form has ticked: the first case that can be measured, and the methods that can run on it."""
+    variants = [Variant(Choice(name=name)) for name in _SUGGESTED_METHODS]
+    of_two_files = {case.truth for case in offered if len(case.sources) > 1 and case.truth}
+    for case in offered[:_AT_FIRST_SIGHT]:
+        if case.has_truth and case.is_certain and (len(case.sources) > 1 or case.truth not in of_two_files):
+            refused = {variant.method.name for variant, _ in case.refusals(variants)}
+            if methods := _SUGGESTED_METHODS - refused:
+                return [case], methods
+    return [], _SUGGESTED_METHODS
+
+
+class Design(forms.Form):
+    """Once it is valid, `chosen` and `variants` are what to launch."""
+
+    use_required_attribute = False
+    name = forms.CharField(label="Name of this experiment", initial="Experiment", max_length=NAME_LENGTH)
+
+    def __init__(self, user: Any, data: Any = None) -> None:
+        super().__init__(data)
+        self.offered = cases_for(user)
+        # A form that was sent has its own ticks.
+        suggested, methods = _suggestion(self.offered) if data is None else ([], set())
+        self.fields["cases"] = forms.MultipleChoiceField(
+            choices=[(case.key, case.name) for case in self.offered],
+            initial=[case.key for case in suggested],
+            error_messages=dict.fromkeys(
+                ["required", "invalid_choice"], "Tick at least one of the datasets listed."
+            ),
+        )
+        metric = Spec().metric.name
+        self.methods = self._options(METHODS, DEFAULT_METHOD, ticked=methods)
+        self.metrics = self._options(METRICS, metric, ticked={metric})
+        self.blockers = [[], [option for shelf in self._options(BLOCKERS, "auto", set()) for option in shelf]]
+
+    def _options(self, registry: Registry, first: str, ticked: set[str]) -> list[list[Option]]:
+        def option(declared: Declaration) -> Option:
+            tick = f"{registry.noun.split()[0]}-{declared.name}"
+            self.fields[tick] = forms.BooleanField(required=False, initial=declared.name in ticked)
+            self.fields.update({f"{tick}-{p.name}": RangeField(p) for p in declared.parameters})
+            return Option(
+                declared, self[tick], {p.name: self[f"{tick}-{p.name}"] for p in declared.parameters}
+            )
+
+        return [[option(declared) for declared in shelf] for shelf in shelves(registry, first)]
+
+    def clean(self) -> None:
+        everything = [
+            option
+            for axis in (self.methods, self.metrics, self.blockers)
+            for shelf in axis
+            for option in shelf
+        ]
+        for option in everything:
+            if not self.cleaned_data[option.tick.name]:  # Its boxes are hidden.
+                for field in option.fields.values():
+                    self.errors.pop(field.name, None)
+        if self.errors:
+            return
+        try:
+            self.chosen = [case for case in self.offered if case.key in self.cleaned_data["cases"]]
+            self.variants = crossed(*map(self._ticked, (self.methods, self.metrics, self.blockers)))
+            if not self.variants:
+                raise InputError("Tick at least one method.")
+            check_count(self.jobs)
+        except InputError as error:
+            self.add_error(None, str(error))
+
+    def check_runnable(self) -> None:
+        """Add an error if a method can't run on a case. It reads rows, so the live count does without it."""
+        first_of_each = {variant.method.name: variant for variant in reversed(self.variants)}
+        for case in self.chosen:
+            for variant, refusal in case.refusals(first_of_each.values()):
+                self.add_error(None, f"{variant.name} can't run on {case.name}. {refusal}")
+                return
+
+    def _ticked(self, axis: list[list[Option]]) -> list[Choice]:
+        answers = self.cleaned_data
+        return [
+            choice
+            for shelf in axis
+            for option in shelf
+            if answers[option.tick.name]
+            for choice in combinations(
+                option.declared, {name: answers[f.name] for name, f in option.fields.items()}
+            )
+        ]
+
+    @property
+    def case_shelves(self) -> list[list[Case]]:
+        """Those at first sight, which are the newest with a truth and any that are ticked, and the rest."""
+        first = [case for case in self.offered if case.has_truth][:_AT_FIRST_SIGHT] or self.offered[
+            :_AT_FIRST_SIGHT
+        ]
+        keys = {*self.ticked_cases, *(case.key for case in first)}
+        return [[case for case in self.offered if (case.key in keys) == seen] for seen in (True, False)]
+
+    @property
+    def ticked_cases(self) -> list[str]:
+        return self["cases"].value() or []
+
+    @property
+    def jobs(self) -> int:
+        return len(self.chosen) * len(self.variants)
+
+    @property
+    def problem(self) -> str:
+        return next((str(errors[0]) for errors in self.errors.values()), "")
+
+
+class StudyForm(forms.Form):
+    people = forms.TypedChoiceField(
+        choices=[(n, f"{n:,}") for n in (200, 1000, 5000)], coerce=int, initial=1000
+    )
+    seed = seed_field()

@@ -1,1 +1,0 @@
-"""Reviewing a job in the browser: who is served which pair, and what they decide."""

@@ -1,0 +1,162 @@
+"""What a reviewer can say about a job's rows, which are numbered from 0 through all its sources.
+
+Each function checks the user's role, and is one step for `undo`.
+"""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+from django.db import transaction
+
+from core.models import Role
+from jobs.models import Job
+from jobs.results.entities import entities_of
+from jobs.results.files import NotCurrent, open_result
+from jobs.results.lines import line_count, take_lines
+from jobs.services import commands, lifecycle
+from jobs.services.review_queue import require_result, unapplied
+from linkwright.core.pairs import Pairs
+from linkwright.errors import InputError
+from linkwright.methods import METHODS
+from linkwright.results.stored import row_names
+from linkwright.review.locate import without_contradictions
+from linkwright.review.splitting import split_keeping_decisions
+from linkwright.sources import decisions
+from linkwright.sources.decisions import Decision as Answer
+from linkwright.sources.decisions import Reason, RowName, Verdict
+from linkwright.tables.slices import take_rows
+
+# A split or a join records a decision for each row. A larger entity is a sign of wrong settings.
+MAX_ROWS = 1000
+
+
+@transaction.atomic
+def answer(user: Any, job: Job, one: int, other: int, verdict: Verdict, reason: Reason = "chosen") -> None:
+    """Say whether two rows are the same. `reason` is the pile that the pair was served from, if any."""
+    _begin(user, job, [one, other])
+    if one == other:
+        raise InputError("Those are the same row. Choose two different ones.")
+    left, right = sorted([one, other])
+    a, b = _names(job, [left, right])
+    fields = {"a": a, "b": b, "verdict": verdict, "by": user.get_username(), "reason": reason}
+    commands.decide(user, job, [Answer.parse(fields)])
+    job.claims.filter(left=left, right=right).delete()
+
+
+@transaction.atomic
+def split(user: Any, job: Job, rows: Collection[int]) -> None:
+    """Take these rows out of their entity, as an entity of their own."""
+    part = sorted(set(rows))
+    _begin(user, job, part)
+    if not part:
+        raise InputError("Choose the rows that don't belong in this entity.")
+    members = _members(job, part[0])
+    if not set(members).issuperset(part):
+        raise InputError("Those rows are not all in one entity any more. Look again, and choose again.")
+    if not (rest := sorted(set(members) - set(part))):
+        raise InputError("Choose only the rows that don't belong, and leave at least one.")
+    same, different = _holding(job)
+    made = split_keeping_decisions(part, rest, same, different, partial(_names, job), user.get_username())
+    commands.decide(user, job, made)
+
+
+@transaction.atomic
+def join(user: Any, job: Job, one: int, other: int) -> None:
+    """Make one entity of the two that these rows are in."""
+    _begin(user, job, [one, other])
+    first, second = (_names(job, _members(job, row)) for row in (one, other))
+    named = {(row.source, row.id) for row in first + second}
+    # A join would otherwise bring back rows that were split off a moment ago.
+    if any((row.source, row.id) in named for each in unapplied(job) for row in (each.a, each.b)):
+        raise NotCurrent("A decision about these rows is still being applied. Try again in a moment.")
+    if first == second:
+        raise InputError("Those rows are in one entity already.")
+    commands.decide(user, job, decisions.join(first, second, user.get_username()))
+
+
+def last_step(user: Any, job: Job) -> list[Answer]:
+    """What `undo` would take back, up to two answers of it."""
+    batch = job.decisions.filter(user=user).order_by("-id").values("batch")[:1]
+    return [decision.answer for decision in job.decisions.filter(batch=batch)[:2]]
+
+
+@transaction.atomic
+def undo(user: Any, job: Job) -> list[Answer]:
+    """Take back the user's last step, and return its answers."""
+    answers = commands.undo(user, job)
+    # Scores that were learned from an answer would go on repeating it.
+    planned = job.run.planned if job.spec.learn or is_supervised(job) else None
+    if planned and any(each.is_label and each.at < planned for each in answers):
+        lifecycle.start(job)
+    return answers
+
+
+def is_supervised(job: Job) -> bool:
+    """Whether its method learns from examples alone."""
+    return METHODS[job.spec.method.name].supervised(job.spec)
+
+
+def can_learn(job: Job) -> bool:
+    return METHODS[job.spec.method.name].probabilities and job.spec.model is None
+
+
+@transaction.atomic
+def learn(user: Any, job: Job) -> None:
+    """Run the job again, fitting its model with the decisions as labels."""
+    job.lock(user, Role.EDITOR)
+    require_result(job)
+    if not can_learn(job):
+        raise InputError("This job's method has no model to fit. Your decisions override it all the same.")
+    if not any(decision.answer.is_label for decision in job.decisions.all()):
+        raise InputError("There is nothing to learn from yet. Answer some doubtful pairs first.")
+    if job.spec.learn:
+        commands.run(user, job)
+    else:
+        commands.revise(user, job, learn=True)
+
+
+def _begin(user: Any, job: Job, rows: Sequence[int]) -> None:
+    job.lock(user, Role.REVIEWER)
+    require_result(job)
+    count = line_count(job, "entities")
+    if not all(0 <= row < count for row in rows):
+        raise InputError(f"This job has rows 0 to {count - 1:,} only.")
+
+
+def _names(job: Job, rows: Sequence[int]) -> list[RowName]:
+    with open_result(job, "entities.parquet") as file:
+        return row_names(take_rows(file, rows))
+
+
+def _holding(job: Job) -> tuple[Pairs, Pairs]:
+    """The pairs that are "same" and "different" in the result, but for those that were just answered anew."""
+    columns = ["#a", "#b", "verdict", "source_a", "id_a", "source_b", "id_b"]
+    with open_result(job, "decisions.parquet") as file:
+        lines = pq.ParquetFile(file).read(columns).to_pylist()
+    answered = {frozenset((row.source, row.id) for row in (each.a, each.b)) for each in unapplied(job)}
+    latest = {}
+    for position, line in enumerate(lines):
+        left, right = sorted((line["#a"], line["#b"]))
+        names = frozenset((line[f"source_{side}"], line[f"id_{side}"]) for side in "ab")
+        if 0 <= left < right and names not in answered:
+            latest[left, right] = position
+    holding = without_contradictions(latest, [line["verdict"] for line in lines])
+
+    def having(verdict: Verdict) -> Pairs:
+        pairs = [pair for pair, position in holding.items() if lines[position]["verdict"] == verdict]
+        return Pairs.of(*np.array(pairs, np.int32).reshape(-1, 2).T)
+
+    return having("same"), having("different")
+
+
+def _members(job: Job, row: int) -> list[int]:
+    rows = take_lines(job, "members", entities_of(job, [row]), ["rows"])[0]["rows"]
+    if len(rows) > MAX_ROWS:
+        raise InputError(
+            f"That entity has {len(rows):,} rows, and the limit for splitting and joining is {MAX_ROWS:,}. "
+            "Raise the cut-off, or compare more columns."
+        )
+    return rows

@@ -1,0 +1,113 @@
+"""The files that a complete job offers. Tables are converted from Parquet for each download."""
+
+import io
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+from django.http import FileResponse, Http404, HttpResponseBase, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from jobs.models import Job
+from jobs.results import files
+from jobs.results.lines import line_count, take_lines
+from linkwright.methods.saved import has_model, model_json
+from linkwright.results.report import EXAMPLES, report_html
+from linkwright.results.stored import DOWNLOADS, download_batches, download_lines, stored_table
+from linkwright.tables.slices import take_rows
+from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, xlsx_chunks
+from linkwright.tables.xlsx import MEDIA_TYPE
+
+# The names that it is downloaded by, and whether each holds values from the rows.
+REPORTS = {"report.html": False, "report_with_values.html": True}
+
+
+def report(user: Any, job: Job, *, values: bool = False, asked_at: int | None = None) -> str:
+    """Like any download, it is audited, and refused while the result is stale."""
+    files.begin_download(user, job, "the report, with values" if values else "the report", asked_at)
+    if not values:
+        return report_html(job.summary, job.name)
+    largest = take_lines(job, "largest", range(min(EXAMPLES, line_count(job, "largest"))), ["entity"])
+    with files.open_result(job, "merged.parquet") as file:
+        return report_html(job.summary, job.name, take_rows(file, [line["entity"] for line in largest]))
+
+
+WORKBOOK, _MODEL = "result.xlsx", "model.json"
+
+
+_AS_STORED = {"summary.json": "application/json", "output.log": "text/plain; charset=utf-8"}
+
+
+_FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": MEDIA_TYPE}
+
+
+_IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
+
+
+def tables_of(job: Job) -> dict[str, int]:
+    """The tables that can be downloaded, with their line counts."""
+    return download_lines(job.summary)
+
+
+def workbook_tables(job: Job) -> list[str]:
+    """In the order of its sheets. A spreadsheet opens on the first."""
+    return [name for name in _IN_WORKBOOK if name in tables_of(job)]
+
+
+def download_names(job: Job) -> list[str]:
+    """Every file that a complete job offers."""
+    tables = [
+        f"{table}.{ending}"
+        for table, lines in tables_of(job).items()
+        for ending in _FORMATS
+        if ending != "xlsx" or fits_workbook(lines)
+    ]
+    return [*tables, WORKBOOK, *_AS_STORED, *REPORTS, *[_MODEL] * has_model(job.summary)]
+
+
+def file_response(
+    user: Any, job: Job, name: str, *, bom: bool, asked_at: int | None = None
+) -> HttpResponseBase:
+    """One of `download_names`. Raises `Http404` for any other, and `InputError` if it can't be had now."""
+    if name in REPORTS:
+        page = io.BytesIO(report(user, job, values=REPORTS[name], asked_at=asked_at).encode())
+        return FileResponse(page, as_attachment=True, filename=name)
+    table, _, ending = name.rpartition(".")
+    if name not in (WORKBOOK, _MODEL, *_AS_STORED) and (table not in DOWNLOADS or ending not in _FORMATS):
+        raise Http404
+    files.begin_download(user, job, name, asked_at)
+    if name in _AS_STORED:
+        with files.open_result(job, name) as stored:  # Read now, so that sending never waits for a bucket.
+            content = io.BytesIO(stored.read())
+        return FileResponse(content, as_attachment=True, filename=name, content_type=_AS_STORED[name])
+    if name == _MODEL and has_model(job.summary):
+        model = io.BytesIO(model_json(job.summary).encode())
+        return FileResponse(model, as_attachment=True, filename=name)
+    if name != WORKBOOK and table not in tables_of(job):
+        raise Http404
+    with ExitStack() as stack:
+        readers = {
+            each: partial(
+                download_batches,
+                each,
+                stack.enter_context(files.open_result(job, f"{stored_table(each)}.parquet")),
+            )
+            for each in (workbook_tables(job) if name == WORKBOOK else [table])
+        }
+        if ending == "xlsx":
+            chunks = xlsx_chunks(readers)
+        else:
+            chunks = (
+                csv_chunks(readers[table](), bom=bom) if ending == "csv" else json_chunks(readers[table]())
+            )
+        return StreamingHttpResponse(
+            _closing(chunks, stack.pop_all()),
+            content_type=_FORMATS[ending],
+            headers={"Content-Disposition": content_disposition_header(True, name)},
+        )
+
+
+def _closing(chunks: Iterator[bytes], opened: ExitStack) -> Iterator[bytes]:
+    with opened:
+        yield from chunks

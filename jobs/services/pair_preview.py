@@ -1,0 +1,35 @@
+"""Which pairs a job would compare. A worker counts them exactly, before the run.
+
+The answer belongs to a task of the job's, so that editing or running the job drops it.
+"""
+
+import json
+from typing import Any
+
+from django.db import transaction
+
+from core import queue, storage
+from core.models import Role, Task
+from jobs.models import Job
+
+FILE = "preview.json"
+
+
+@transaction.atomic
+def ask(user: Any, job: Job) -> None:
+    """It does nothing to a job that has been asked about already, or started."""
+    job.lock(user, Role.EDITOR)
+    if job.sources and not (job.is_active or job.is_complete or task_of(job)):
+        queue.enqueue(job, Task.Step.PREVIEW, small=job.is_small)
+
+
+def task_of(job: Job) -> Task | None:
+    return Task.objects.filter(subject=job.pk, step=Task.Step.PREVIEW).first()
+
+
+def answer(task: Task | None) -> dict[str, Any] | None:
+    """The fields of the engine's `Preview`, or only a `refusal`. None until the task is done."""
+    if task is None or task.state != Task.State.DONE:
+        return None
+    with storage.open_file(f"{task.folder}/{FILE}") as file:
+        return json.load(file)

@@ -1,0 +1,80 @@
+"""Which pairs a reviewer is shown next. A served pair is claimed, so that nobody else is served it."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Literal
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.models import Role
+from jobs.models import Claim, Job
+from jobs.results.lines import line_count, lines_where, take_lines
+from jobs.results.pairs import Pair, pairs_at
+from linkwright.errors import InputError
+from linkwright.sources.decisions import Decision as Answer
+
+Pile = Literal["doubt", "sample"]  # Doubtful pairs, or the random sample that checks accuracy.
+TABLES: dict[Pile, str] = {"doubt": "queue", "sample": "sample"}
+HAND = 4  # The pair on the screen, and enough behind it that a quick reviewer never waits.
+CLAIM_LASTS = timedelta(minutes=15)  # Since the reviewer's last answer.
+
+
+@dataclass(frozen=True)
+class Hand:
+    pairs: list[Pair]  # Most useful first.
+    remaining: int  # Unanswered in the whole pile, these and other reviewers' included.
+
+
+def serve(user: Any, job: Job, pile: Pile = "doubt", count: int = HAND) -> Hand:
+    """The pairs that this reviewer holds, topped up to `count`. Asking again gives the same ones."""
+    table = TABLES[pile]
+    with transaction.atomic():
+        job.lock(user, Role.REVIEWER)
+        require_result(job)
+        job.claims.filter(until__lt=timezone.now()).delete()
+        holders = {(claim.left, claim.right): claim.user_id for claim in job.claims.all()}
+        answered = {
+            frozenset((row.source, row.id) for row in (answer.a, answer.b))
+            for answer in unapplied(job)
+            if pile == "doubt" or answer.reason == "sample"
+        }
+        # The pile is reordered as answers come in, so a held pair may now lie anywhere in it.
+        held = [pair for pair, holder in holders.items() if holder == user.pk]
+        sides = {"#left": [left for left, _ in held], "#right": [right for _, right in held]}
+        top = range(min(line_count(job, table), count + len(holders) + len(answered)))
+        numbers = sorted({*top, *(lines_where(job, table, sides) if held else ())})
+        columns = ["id_a", "id_b", "source_a", "source_b", "#left", "#right"]
+        waiting = {
+            (line["#left"], line["#right"]): number
+            for number, line in zip(numbers, take_lines(job, table, numbers, columns), strict=True)
+            if frozenset((line[f"source_{side}"], line[f"id_{side}"]) for side in "ab") not in answered
+        }
+        mine = [pair for pair in waiting if holders.get(pair) == user.pk]
+        dealt = [pair for pair in waiting if pair not in holders][: max(count - len(mine), 0)]
+        claim(user, job, dealt)
+    pairs = pairs_at(job, table, [waiting[pair] for pair in mine + dealt])
+    return Hand(pairs, line_count(job, table) - (len(numbers) - len(waiting)))
+
+
+def claim(user: Any, job: Job, pairs: list[tuple[int, int]]) -> None:
+    """With the job's row locked, take those of these pairs that are free, and renew the user's claims."""
+    until = timezone.now() + CLAIM_LASTS
+    job.claims.filter(user=user).update(until=until)
+    claims = [Claim(job=job, user=user, left=left, right=right, until=until) for left, right in pairs]
+    Claim.objects.bulk_create(claims, ignore_conflicts=True)
+
+
+def release(user: Any, job: Job) -> None:
+    """Give back the pairs that the user holds."""
+    job.claims.filter(user=user).delete()
+
+
+def unapplied(job: Job) -> list[Answer]:
+    """The answers that the job's stored result doesn't hold yet."""
+    return [decision.answer for decision in job.decisions.filter(revision__gt=job.run.revision)]
+
+
+def require_result(job: Job) -> None:
+    if not job.is_complete:
+        raise InputError("This job has no result to review just now. Go on once it is complete.")

@@ -1,0 +1,121 @@
+"""A job's settings and datasets before they are saved, as the wizard and the REST API work on them."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from django.core.cache import cache
+
+from core.models import Role
+from core.services import subjects
+from datasets.models import Dataset
+from datasets.services import preview
+from datasets.services.inference import truth_for, without_column_names
+from jobs.models import SMALL_ROWS, Job
+from jobs.results.inputs import load_inputs, rows_only
+from jobs.services import commands
+from linkwright import pipeline
+from linkwright.core.pairs import NO_PAIRS
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.methods import METHODS
+from linkwright.methods.method import Method
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Column, Spec
+
+UNTITLED = "Untitled job"
+
+
+def default_name(sources: Sequence[Dataset]) -> str:
+    if not sources:
+        return UNTITLED
+    *others, last = (dataset.name for dataset in sources)
+    return subjects.tidy_name(f"{', '.join(others)} and {last}" if others else f"Duplicates in {last}")
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str = UNTITLED
+    spec: Spec = field(default_factory=lambda: Spec(kind="dedupe"))
+    sources: tuple[Dataset, ...] = ()
+    truth: Dataset | None = None
+    draft: bool = True  # The user has yet to see the columns that go with these datasets.
+
+    @classmethod
+    def of(cls, job: Job) -> "Setup":
+        return cls(job.name, job.spec, tuple(job.sources), job.truth, job.status == Job.Status.DRAFT).with_kind()
+
+    def save(self, user: Any, job: Job) -> None:
+        if self != Setup.of(job):
+            # A dataset can be shared without the truth that is attached to it.
+            usable = self.truth and (self.truth == job.truth or self.truth.allows(user, Role.VIEWER))
+            truth = self.truth if usable else None
+            commands.edit(user, job, self.name, self.spec, *self.sources, truth=truth, draft=self.draft)
+
+    def with_spec(self, **changes: Any) -> "Setup":
+        return replace(self, spec=self.spec.replace(**changes))
+
+    def with_kind(self) -> "Setup":
+        """Return the setup with the kind of job that its datasets imply, if its spec leaves that open."""
+        return self.with_spec(kind=self.spec.kind or ("merge" if len(self.sources) > 1 else "dedupe"))
+
+    def with_sources(self, *sources: Dataset) -> "Setup":
+        """Return the setup on other datasets, whose columns and truth are chosen afresh."""
+        is_whole = len(sources) >= (1 if self.spec.kind == "dedupe" else 2)
+        name = self.name
+        if self.has_default_name:
+            name = default_name(sources) if is_whole else UNTITLED
+        if sources == self.sources:
+            return replace(self, name=name)
+        # What was said of a file's duplicates holds as long as the file keeps its place.
+        kept = [letter for letter, old, new in zip(SOURCE_NAMES, self.sources, sources, strict=False) if old == new]
+        spec = without_column_names(self.spec).replace(
+            unique=[letter for letter in self.spec.unique if letter in kept],
+            has_duplicates=[letter for letter in self.spec.has_duplicates if letter in kept],
+        )
+        return Setup(name, spec, sources, truth_for(*sources) if is_whole else None)
+
+    @property
+    def has_default_name(self) -> bool:
+        """Whether the job is named after its datasets, and so is renamed when they change."""
+        return self.name in (UNTITLED, default_name(self.sources))
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        """Its sources and any truth."""
+        return [*self.sources, self.truth] if self.truth else list(self.sources)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a page can afford to load all its rows. The datasets must be ready."""
+        return all(dataset.rows <= SMALL_ROWS for dataset in self.datasets)
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.spec.method.name]
+
+    @cached_property
+    def sample(self) -> Inputs:
+        """Some rows of each dataset, known by their numbers. The datasets must be ready."""
+        return pipeline.load(rows_only(self.spec), *map(preview.sample, self.sources))
+
+    def found_columns(self, spec: Spec) -> tuple[Column, ...]:
+        """What the method compares in the sample when it is told nothing.
+
+        That takes a second or more for wide files, and each change on the columns step asks again.
+        """
+        files = [(each.parquet, spec.id_of(source)) for source, each in enumerate(self.sources)]
+        asked = repr((files, self.method.name, spec.kind, spec.truth_column))
+        key = f"columns-{hashlib.sha256(asked.encode()).hexdigest()}"
+        if (found := cache.get(key)) is None:
+            found = [each.model_dump() for each in self.method.columns(self.sample, spec.replace(columns=()))]
+            cache.set(key, found)
+        return tuple(map(Column.parse, found))
+
+    def settled(self, spec: Spec) -> Spec:
+        """Return the spec as a job on the sample would fill it in, or raise the `InputError` that it would."""
+        if not (spec.columns or spec.model):
+            spec = spec.replace(columns=self.found_columns(spec))
+        has_truth = self.truth or spec.truth_column
+        return pipeline.resolve_spec(replace(self.sample, truth=NO_PAIRS if has_truth else None), spec)

@@ -1,0 +1,53 @@
+"""The job page's Accuracy tab: how wrong the links are, and what their mistakes cost."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from core.models import Role
+from jobs.forms.bands import WAYS
+from jobs.models import Job
+from jobs.results.charts import estimated_charts
+from jobs.results.lines import line_count
+from jobs.services import adjustments
+from jobs.views.frame import Context, result_tab
+from linkwright.errors import InputError
+from linkwright.evaluate.costs import stakes
+from linkwright.results.log import total_text
+
+
+@result_tab("jobs/result/accuracy.html")
+def accuracy(request: HttpRequest, job: Job) -> Context:
+    penalty, reward = stakes(job.settled)
+    return {
+        "summary": job.summary,
+        "unanswered": line_count(job, "sample"),
+        "charts": estimated_charts(job),
+        "penalty": penalty,
+        "reward": reward,
+    }
+
+
+@result_tab("jobs/result/costs.html", post=Role.EDITOR)
+def costs(request: HttpRequest, job: Job) -> Context | HttpResponse:
+    """A POST's `way` names one of `WAYS`. With none, it goes back to the default bands."""
+    posted = request.method == "POST"
+    in_use = next((name for name in WAYS if getattr(job.spec, name)), None)
+    way, problem = request.POST.get("way") if posted else in_use, None
+    forms = {name: form(job, request.POST if posted and name == way else None) for name, form in WAYS.items()}
+    chosen = forms.get(way or "")
+    if posted and (chosen is None or chosen.is_valid()):
+        try:
+            adjustments.set_bands(request.user, job, **({} if chosen is None else chosen.bands()))
+            return redirect("jobs:costs", job.pk)
+        except InputError as error:
+            problem = str(error)
+    return {
+        "within": "jobs:accuracy",
+        "summary": job.summary,
+        "possible": adjustments.has_chances(job),
+        "in_use": in_use,
+        "way": way,
+        "forms": forms,
+        "problem": problem,
+        "total": job.summary["costs"] and total_text(job.summary["costs"]),
+    }

@@ -1,0 +1,123 @@
+"""The job page's Review tab, and the buttons on other tabs that record a decision."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from core.figures import counted
+from core.models import Role
+from core.views.paging import page_of, search_text
+from core.views.problems import told_to_user
+from jobs.forms.review import AnswerForm, PairForm, row_numbers
+from jobs.models import Job
+from jobs.results.entities import entities_at, entities_of, find_entities
+from jobs.results.history import decisions_at
+from jobs.results.lines import line_count
+from jobs.results.rows import Rows
+from jobs.services import decisions
+from jobs.services.decision_import import import_decisions
+from jobs.views.browse import MAX_ROWS_FOUND, ROWS_PER_ENTITY
+from jobs.views.frame import Context, result_tab
+from linkwright.errors import InputError
+
+_DECISIONS_PER_PAGE = 10
+_MAX_OFFERED = 8
+
+
+@result_tab("jobs/review/tab.html")
+def tab(request: HttpRequest, job: Job) -> Context:
+    page = page_of(request, range(line_count(job, "decisions"))[::-1], _DECISIONS_PER_PAGE)
+    return {
+        "page": page,
+        "columns": job.settled.columns,
+        "decisions": decisions_at(job, list(page)),
+        "last_step": decisions.last_step(request.user, job),
+        "can_learn": decisions.can_learn(job),
+    }
+
+
+@result_tab("jobs/review/join.html")
+def partners(request: HttpRequest, job: Job, one: int) -> Context:
+    """The entity of row `one`, and those that a search finds to join it with."""
+    if one >= Rows(job).count:
+        raise Http404
+    text, [own] = search_text(request), entities_of(job, [one])
+    found = [number for number in find_entities(job, text, MAX_ROWS_FOUND) if number != own] if text else []
+    entity, *others = entities_at(job, "members", [own, *found[:_MAX_OFFERED]], slice(ROWS_PER_ENTITY))
+    return {
+        "within": "jobs:entities",
+        "q": text,
+        "one": one,
+        "more": len(found) > _MAX_OFFERED,
+        "columns": job.settled.columns,
+        "entity": entity,
+        "offered": [(each, [(row, row.against(entity.rows[0])) for row in each.rows]) for each in others],
+    }
+
+
+@require_POST
+def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.REVIEWER)
+    with told_to_user(request):
+        said = AnswerForm(request.POST).checked()
+        decisions.answer(request.user, job, **said)
+        messages.success(request, f"Recorded as {said['verdict']}. You can undo it under Review.")
+        return redirect("jobs:pair", pk, said["one"], said["other"])
+    return redirect("jobs:review", pk)
+
+
+@require_POST
+def split(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
+    """`number` is the entity whose page to go back to."""
+    job = Job.get_for(request.user, pk, Role.REVIEWER)
+    with told_to_user(request):
+        rows = row_numbers(request.POST.getlist("rows"))
+        decisions.split(request.user, job, rows)
+        messages.success(request, f"Split off {counted(len(rows), 'row')}. You can undo it under Review.")
+    return redirect("jobs:entity", pk, number)
+
+
+@require_POST
+def join(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.REVIEWER)
+    with told_to_user(request):
+        rows = PairForm(request.POST).checked()
+        decisions.join(request.user, job, **rows)
+        messages.success(request, "Joined the two entities. You can undo it under Review.")
+        # Entities are numbered by their first rows, so the joined one takes the lower number.
+        return redirect("jobs:entity", pk, min(entities_of(job, list(rows.values()))))
+    return redirect("jobs:entities", pk)
+
+
+@require_POST
+def undo(request: HttpRequest, pk: UUID) -> HttpResponse:
+    answers = decisions.undo(request.user, Job.get_for(request.user, pk, Role.REVIEWER))
+    messages.success(request, f"Took back {counted(len(answers), 'decision')}.")
+    return redirect("jobs:review", pk)
+
+
+@require_POST
+def learn(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.EDITOR)
+    with told_to_user(request):
+        decisions.learn(request.user, job)
+    return redirect("jobs:overview", pk)
+
+
+@require_POST
+def import_file(request: HttpRequest, pk: UUID) -> HttpResponse:
+    job = Job.get_for(request.user, pk, Role.REVIEWER)
+    with told_to_user(request):
+        if "file" not in request.FILES:
+            raise InputError("Choose a file of decisions to import.")
+        added = import_decisions(request.user, job, request.FILES.getlist("file")[0])
+        said = (
+            f"Imported {counted(added, 'decision')}."
+            if added
+            else "This job has all those decisions already."
+        )
+        messages.success(request, said)
+    return redirect("jobs:review", pk)

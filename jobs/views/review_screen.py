@@ -1,0 +1,93 @@
+"""The review screen. static/js/review.js shows one of the served pairs at a time, and posts each answer."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST, require_safe
+
+from core.models import Role
+from jobs.forms.review import AnswerForm
+from jobs.models import Job
+from jobs.results.charts import score_noun
+from jobs.results.pairs import Pair, pair_of
+from jobs.results.rows import Rows
+from jobs.services import decisions, review_queue
+from jobs.services.review_queue import Pile
+from linkwright.errors import InputError
+from linkwright.methods.classic.labels import QUESTIONS
+
+
+@require_safe
+def screen(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
+    job = _job(request, pk, pile)
+    if not job.is_complete:
+        return redirect("jobs:overview", pk)
+    teaching = pile == "doubt" and decisions.is_supervised(job) and job.allows(request.user, Role.EDITOR)
+    context = {"job": job, "pile": pile, "questions": teaching and QUESTIONS}
+    return render(request, "jobs/review/screen.html", context)
+
+
+@require_POST
+def step(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
+    """Record an answer or take one back, if the request says so, and send the pairs that come next."""
+    job, undone = _job(request, pk, pile), None
+    try:
+        if "undo" in request.POST:
+            undone = _undo(request.user, job, pile)
+        elif "verdict" in request.POST:
+            decisions.answer(request.user, job, **AnswerForm(request.POST).checked(), reason=pile)
+        if not job.is_complete:  # The undone answer had been learned from, so the job is running again.
+            return JsonResponse({"leave": True})
+        hand = review_queue.serve(request.user, job, pile)
+        if job.error and not hand.pairs:  # The answers could not be applied, and the job's page says why.
+            return JsonResponse({"leave": True})
+    except InputError as error:
+        return JsonResponse({"error": str(error)}, status=400)
+    return JsonResponse(
+        {
+            "cards": [_card(job, pair, pile) for pair in hand.pairs],
+            "undone": undone and _card(job, undone, pile),
+            "remaining": hand.remaining,
+            "updating": job.is_updating,
+        }
+    )
+
+
+@require_POST
+def leave(request: HttpRequest, pk: UUID) -> HttpResponse:
+    review_queue.release(request.user, Job.get_for(request.user, pk, Role.REVIEWER))
+    return HttpResponse(status=204)
+
+
+def _job(request: HttpRequest, pk: UUID, pile: Pile) -> Job:
+    if pile not in review_queue.TABLES:
+        raise Http404
+    return Job.get_for(request.user, pk, Role.REVIEWER)
+
+
+@transaction.atomic
+def _undo(user: Any, job: Job, pile: Pile) -> Pair | None:
+    """Only an answer given on this screen is taken back here: a split or an import would go unnoticed."""
+    job.lock(user, Role.REVIEWER)
+    last = decisions.last_step(user, job)
+    if len(last) != 1 or last[0].reason != pile:
+        return None
+    rows = Rows(job)
+    found = [rows.with_id(name.id, name.source) for name in (last[0].a, last[0].b)]
+    if not all(found):
+        return None
+    pair = pair_of(job, found[0][0], found[1][0])
+    decisions.undo(user, job)
+    review_queue.claim(user, job, [(pair.left.number, pair.right.number)])
+    return pair
+
+
+def _card(job: Job, pair: Pair, pile: Pile) -> dict[str, Any]:
+    """What the model thinks is left out of the accuracy sample, where it would sway the answers."""
+    context = pair.by_column(job) | {"job": job, "noun": score_noun(job), "blind": pile == "sample"}
+    html = render_to_string("jobs/review/card.html", context)
+    return {"one": pair.left.number, "other": pair.right.number, "html": html}

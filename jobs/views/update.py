@@ -1,0 +1,96 @@
+"""Updating a merged list with a new file, and the report of what that changed."""
+
+from itertools import accumulate
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from core.models import Role
+from core.views.paging import page_of
+from core.views.problems import told_to_user
+from datasets.models import Dataset
+from datasets.views.upload import asked_for, receive
+from jobs.models import Job
+from jobs.results.differences import marked
+from jobs.results.entities import entities_of
+from jobs.results.lines import take_lines
+from jobs.results.rows import Row, Rows
+from jobs.services import commands, updates
+from jobs.services.setup import Setup
+from jobs.views.frame import Context, result_tab
+from jobs.wizard.inputs import DatasetB
+from linkwright.results.row_tables import CHANGES
+from linkwright.spec import Spec
+
+_LINES_PER_PAGE = 20
+_CHANGE_WORDS = {
+    "added": ("Added", "New rows that were not in the list."),
+    "matched": ("Matched", "New rows that were in the list already. They keep its ids."),
+    "changed": ("Changed", "Values of the list that this update replaced or filled in."),
+    "differs": ("Not taken", "Values of matched rows that the list didn’t take, by its rules."),
+    "review": ("To review", "New rows that may be in the list. They stand alone until they are reviewed."),
+    "merged": ("Merged", "Rows of the list that were joined with another. Their ids are retired."),
+    "unseen": ("Unseen", "Rows of the list that the new file doesn’t have. They are kept."),
+}
+
+
+@result_tab("jobs/result/update.html", post=Role.VIEWER)
+def update(request: HttpRequest, job: Job) -> Context | HttpResponse:
+    """The update is a new job of the user's own, so whoever may download the list may make one."""
+    dataset = asked_for(request)
+    form = DatasetB(request.user, Setup(spec=Spec(kind="update"), b=dataset), request.POST or None)
+    if form.is_valid():
+        with told_to_user(request):
+            updating = updates.update_with(request.user, job, form.cleaned_data["dataset"])
+            commands.run(request.user, updating)
+            return redirect("jobs:overview", updating.pk)
+    return {
+        "within": "jobs:merged",
+        "form": form,
+        "dataset": dataset,
+        "later": Job.for_user(request.user, Role.VIEWER).filter(previous=job).only("name"),
+    }
+
+
+@require_POST
+def upload(request: HttpRequest, pk: UUID) -> HttpResponse:
+    address = reverse("jobs:update", args=[Job.get_for(request.user, pk, Role.VIEWER).pk])
+    return receive(request, Dataset.Kind.ROWS, lambda dataset: f"{address}?dataset={dataset.pk}")
+
+
+@result_tab("jobs/result/changes.html")
+def changes(request: HttpRequest, job: Job) -> Context:
+    if not (counts := job.summary["changes"]):
+        raise Http404
+    counts = dict.fromkeys(CHANGES, 0) | counts  # A stored summary may lack a kind of change.
+    offered = [change for change in CHANGES if counts[change]]
+    change = request.GET.get("change", "")
+    change = change if change in offered else offered[0]
+    end = dict(zip(CHANGES, accumulate(counts[each] for each in CHANGES), strict=True))[change]
+    page = page_of(request, range(end - counts[change], end), _LINES_PER_PAGE)
+    lines = take_lines(job, "changes", list(page))
+    numbers = [line["#row"] for line in lines]
+    rows = Rows(job).take(numbers)
+    return {
+        "within": "jobs:merged",
+        "offered": [(each, _CHANGE_WORDS[each][0], counts[each]) for each in offered],
+        "change": change,
+        "words": _CHANGE_WORDS[change],
+        "page": page,
+        "columns": job.settled.columns,
+        "lines": [
+            (line, rows[number], entity, _cells(line, rows[number]))
+            for line, number, entity in zip(lines, numbers, entities_of(job, numbers), strict=True)
+        ],
+        "previous": Job.for_user(request.user, Role.VIEWER).filter(updates=job).only("name").first(),
+    }
+
+
+def _cells(line: dict[str, str], row: Row) -> list[str]:
+    if line["change"] not in ("changed", "differs"):
+        return list(row.against(row))
+    old, new, kept = line["old"], line["new"], line["kept"]
+    return [line["column"], marked(old, new), marked(new, old), marked(kept, kept)]

@@ -1,0 +1,1 @@
+"""The processes behind `linkwright serve`, their guards, and backups."""

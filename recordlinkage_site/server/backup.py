@@ -1,0 +1,120 @@
+"""One file that holds a server's database and stored files, whatever kind of database and storage it has."""
+
+import json
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.db import transaction
+
+from core import storage
+from datasets.models import Dataset
+from datasets.services import store
+from jobs.models import Job
+from jobs.services import lifecycle
+from linkwright.errors import InputError
+from recordlinkage_site.server import dumps
+
+DATABASE, MIGRATIONS, FILES = "database.jsonl", "migrations.json", "files/"
+# Backups made by 0.1.0 don't name their migrations.
+FIRST_RELEASE_STATE = [
+    ("accounts", "0001_initial"),
+    ("auth", "0012_alter_user_first_name_max_length"),
+    ("contenttypes", "0002_remove_content_type_name"),
+    ("datasets", "0001_initial"),
+    ("jobs", "0001_initial"),
+    ("sessions", "0001_initial"),
+    ("worker", "0001_initial"),
+]
+
+
+def back_up(path: Path) -> None:
+    """Safe while the server runs. The file appears at `path` only once it is whole."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        dump, state, draft = Path(scratch, DATABASE), Path(scratch, MIGRATIONS), Path(scratch, "backup.tar")
+        state.write_text(json.dumps(dumps.current_state()))
+        with dumps.snapshot():
+            dumps.write(dump)
+            names = list(_stored_files())
+        with tarfile.open(draft, "w") as archive:
+            archive.add(state, MIGRATIONS)
+            archive.add(dump, DATABASE)
+            for name in names:
+                try:
+                    with storage.local_file(name) as local:
+                        archive.add(local, FILES + name)
+                except FileNotFoundError:
+                    raise InputError(f"{name} is gone. If it was deleted just now, back up again.") from None
+        draft.replace(path)
+
+
+def _stored_files() -> Iterator[str]:
+    """Results first, because they are replaced most often."""
+    for job in Job.objects.all():
+        yield from job.files
+    for dataset in Dataset.objects.all():
+        yield from dataset.files
+
+
+def restore(path: Path) -> None:
+    """Into a migrated database that has no accounts yet. Work that was under way is queued again."""
+    if User.objects.exists():
+        raise InputError("This database is in use. Restore into a new LINKWRIGHT_HOME or an empty database.")
+    with tempfile.TemporaryDirectory() as scratch:
+        dump = Path(scratch, DATABASE)
+        try:
+            with tarfile.open(path) as archive:
+                state = _state_of(archive)
+                if not dumps.is_known(state):
+                    raise InputError(f"{path.name} was made by a later release. Upgrade Linkwright first.")
+                _unpack(archive, dump)
+        except (tarfile.TarError, KeyError):
+            raise InputError(f"{path.name} is not a whole backup made by `linkwright backup`.") from None
+        dumps.upgrade(dump, state)  # After the files are back, because a migration may read them.
+        _load(dump)
+
+
+def _state_of(archive: tarfile.TarFile) -> dumps.MigrationState:
+    if MIGRATIONS in archive.getnames() and (content := archive.extractfile(MIGRATIONS)):
+        return dumps.parse_state(content.read())
+    return FIRST_RELEASE_STATE
+
+
+def _unpack(archive: tarfile.TarFile, dump: Path) -> None:
+    """Copy the database's lines to `dump` and the files to storage. Without the lines, raise `KeyError`."""
+    archive.getmember(DATABASE)
+    for member in archive:
+        content = archive.extractfile(member)
+        if content and member.name == DATABASE:
+            with dump.open("wb") as copy:
+                shutil.copyfileobj(content, copy)
+        elif content and member.name.startswith(FILES):
+            _put_back(member.name.removeprefix(FILES), File(content), member.size)
+
+
+def _put_back(name: str, file: File, size: int) -> None:
+    """A stored file never changes. It is there already when only the database is being moved."""
+    if default_storage.exists(name):
+        if default_storage.size(name) == size:
+            return
+        default_storage.delete(name)
+    file.size = size
+    storage.save(name, file)
+
+
+@transaction.atomic
+def _load(dump: Path) -> None:
+    call_command("loaddata", dump, verbosity=0)
+    for dataset in Dataset.objects.filter(status=Dataset.Status.READING):
+        store.start_reading(dataset)
+    for job in Job.objects.all():
+        if job.is_active:
+            lifecycle.start(job)
+        else:
+            lifecycle.catch_up(job)

@@ -1,0 +1,38 @@
+"""What the workers are doing, and what waits for them."""
+
+from typing import Any
+
+from django.db.models import Count, Min, Q
+
+from core.models import Role, Task
+from datasets.models import Dataset
+from jobs.models import Job
+from worker.models import Worker
+
+
+def workers_and_queue(user: Any) -> dict[str, list[dict[str, Any]]]:
+    """Everyone sees how busy the server is, but only the names of what they may open."""
+    tasks = Task.objects.exclude(state=Task.State.DONE)
+    names = {
+        pk: name
+        for model in (Dataset, Job)
+        for pk, name in model.for_user(user, Role.VIEWER)
+        .filter(pk__in=tasks.values("subject"))
+        .values_list("pk", "name")
+    }
+    running = {task.worker: task for task in tasks.filter(state=Task.State.RUNNING)}
+    workers = [
+        {"worker": worker, "task": task, "name": task and names.get(task.subject)}
+        for worker in Worker.alive()
+        for task in [running.get(worker.name)]
+    ]
+    groups = tasks.values("subject", "step").annotate(
+        waiting=Count("pk", filter=Q(state=Task.State.QUEUED)),
+        running=Count("pk", filter=Q(state=Task.State.RUNNING)),
+        first=Min("pk"),
+    )
+    queue = [
+        {**group, "name": names.get(group["subject"]), "step": Task.Step(group["step"]).label}
+        for group in groups.order_by("first")
+    ]
+    return {"workers": workers, "queue": queue}
