@@ -35,7 +35,8 @@ def main(rows: int, metric: str) -> None:
                 counts.append(large.summary["counts"])
                 rate = large.run.comparisons / seconds[-1] / 1e6
                 click.echo(
-                    f"Workers: {count} {seconds[-1]:7.1f} s {large.run.shards} shards {rate:,.0f} million pairs/s"
+                    f"Workers: {count} {seconds[-1]:7.1f} s {large.run.shards} shards "
+                    f"{rate:,.0f} million pairs/s"
                 )
     if counts[0] != counts[1]:
         raise click.ClickException(f"The results differ: {counts}")

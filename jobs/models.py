@@ -1,16 +1,16 @@
 """Jobs with their inputs and runs, reviewers' decisions, and experiments. `jobs.services` changes them."""
 
+from typing import Any
+
+import numpy as np
 from django.conf import settings
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from core.models import Owned
 from datasets.models import Dataset
+from linkwright.core.scores import Histogram
 from linkwright.sources.decisions import Decision as Answer
 from linkwright.spec import Spec
-from typing import Any
-import numpy as np
-from linkwright.core.scores import Histogram
 
 SMALL_ROWS = 50_000  # Up to this many, planning and finishing take a few seconds.
 

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from core import storage
 from core.models import Task
-from datasets.services import store
 from jobs.models import Job
+from jobs.results.inputs import load_inputs
 from jobs.services import lifecycle
 from linkwright import pipeline
 from linkwright.core import artifacts as saving
@@ -21,7 +21,6 @@ from linkwright.results import stored
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from worker.attempt import Attempt
-from jobs.results.inputs import load_inputs
 
 OUTPUT = "output.npz"  # A plan, a part or scores.
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 
 from jobs.models import Job
+from jobs.results.inputs import without_method
 from jobs.services import pair_preview
 from linkwright import pipeline
 from linkwright.candidates.preview import preview
@@ -16,7 +17,6 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from worker import linking
 from worker.attempt import Attempt
-from jobs.results.inputs import without_method
 
 
 def count_pairs(attempt: Attempt, job: Job) -> None:

@@ -4,10 +4,10 @@ import uuid
 from collections.abc import Iterable
 from typing import Any, Self
 
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.http import Http404
-from django.apps import apps
 
 NAME_LENGTH = 200
 

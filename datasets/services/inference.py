@@ -1,15 +1,15 @@
 """What is known of datasets before a job is set up: their ids, and the truth that goes with them."""
 
 import re
+from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
 
 from datasets.models import Dataset
 from datasets.services import store
+from linkwright.spec import Spec
 from linkwright.tables.slices import take_rows
 from linkwright.tables.table import name_key
-from collections.abc import Sequence
-from linkwright.spec import Spec
 
 _ID_NAME = re.compile(r"(rec|record|row|unique|entity|u)?id")
 _ID_ENDING = re.compile(r"(?i:(\b|_)(id|no|nr))$|[a-z]I[Dd]$")

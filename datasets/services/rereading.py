@@ -8,9 +8,9 @@ from core import queue, storage
 from core.models import Role, audit
 from datasets.models import Dataset
 from datasets.services import store
+from datasets.services.inference import without_column_names
 from linkwright.errors import InputError
 from linkwright.tables.reader import Choices
-from datasets.services.inference import without_column_names
 
 # The encodings that pages offer. The API and the command line take any that Python knows.
 ENCODINGS = {

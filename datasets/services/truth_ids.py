@@ -33,7 +33,7 @@ def with_attached_truth(spec: Spec, sources: Sequence[Dataset]) -> tuple[Dataset
     for source, dataset in enumerate(sources):
         shares = _shares_held(truth, dataset, _naming_columns(source, by_side=len(sources) == 2))
         fitting = [name for name, share in shares.items() if share == 1]
-        fitting = [name for name in fitting if not any(_compares(c, source, name) for c in spec.columns)]
+        fitting = [name for name in fitting if not any(compares(c, source, name) for c in spec.columns)]
         if (given := spec.id_of(source)) is not None:
             fitting = [name for name in fitting if name_key(name) == name_key(given)]
         if not fitting:
@@ -58,11 +58,12 @@ def with_ids_of_truth(spec: Spec, sources: Sequence[Dataset], truth: Dataset) ->
         if not shares.get(best):
             best = in_use[0] if in_use else ROW_NUMBERS
         ids.append(best)
-        columns = [column for column in columns if not _compares(column, source, best)]
+        columns = [column for column in columns if not compares(column, source, best)]
     return with_id_columns(spec.replace(columns=columns), ids)
 
 
-def _compares(column: Column, source: int, name: str) -> bool:
+def compares(column: Column, source: int, name: str) -> bool:
+    """Return whether the compared column takes the column of this name from a source."""
     return name_key(name) in map(name_key, column.names_in(source))
 
 

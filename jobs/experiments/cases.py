@@ -8,16 +8,15 @@ from typing import Any
 
 from core.models import Role
 from datasets.models import Dataset
-from datasets.services.inference import likely_id
+from datasets.services.inference import likely_id, with_id_columns
 from datasets.services.store import usable_rows
 from datasets.services.truth_ids import with_attached_truth
 from jobs.experiments.variants import Variant
 from jobs.models import Job
+from jobs.results.inputs import without_method
 from jobs.services.setup import Setup
 from jobs.services.workload import workload
 from linkwright.spec import Spec
-from datasets.services.inference import with_id_columns
-from jobs.results.inputs import without_method
 
 _NEWEST = 60  # Of the user's datasets, and of their jobs.
 

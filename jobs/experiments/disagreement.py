@@ -6,15 +6,13 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from datasets.services import store
 from jobs.models import Job
 from jobs.results.files import open_result
-from linkwright import pipeline
+from jobs.results.inputs import load_inputs
 from linkwright.core.pairs import pair_keys
 from linkwright.errors import InputError
 from linkwright.sources.inputs import Inputs
 from linkwright.tables.slices import read_batches
-from jobs.results.inputs import load_inputs
 
 
 @dataclass(frozen=True)

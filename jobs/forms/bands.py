@@ -7,10 +7,9 @@ from django.http import QueryDict
 
 from core.figures import number
 from jobs.models import Job
-from jobs.services.adjustments import MAX_MONEY
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import OUTCOMES
-from linkwright.spec import Action, Costs, ErrorBounds
+from linkwright.spec import MAX_MONEY, Action, Costs, ErrorBounds
 
 _MAX_ACTIONS = 12
 

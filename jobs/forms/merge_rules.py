@@ -9,11 +9,11 @@ from django.http import QueryDict
 
 from jobs.models import Job
 from jobs.services.setup import Setup
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.merge.columns import AS_OF, MergedColumn, merged_columns
 from linkwright.merge.opt_outs import CAUTIOUS_RULES
 from linkwright.merge.recency import holds_dates
 from linkwright.spec import MergeRule
-from linkwright.core.scope import SOURCE_NAMES
 
 _SAYS_LAST_CHANGE = re.compile(r"updat|modif|chang|edit|last|seen", re.IGNORECASE)
 

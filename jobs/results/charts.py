@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from jobs.models import Job
-from jobs.services.lifecycle import so_far
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import Figure
 from linkwright.evaluate.costs import stakes

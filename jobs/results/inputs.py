@@ -20,7 +20,9 @@ def load_inputs(
 
 def rows_only(spec: Spec) -> Spec:
     """Return a spec with only the settings that say which pairs of rows the job is about."""
-    return Spec(kind=spec.kind, merge_master=spec.merge_master, unique=spec.unique, has_duplicates=spec.has_duplicates)
+    return Spec(
+        kind=spec.kind, merge_master=spec.merge_master, unique=spec.unique, has_duplicates=spec.has_duplicates
+    )
 
 
 def without_method(spec: Spec) -> Spec:

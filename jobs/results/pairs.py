@@ -24,6 +24,7 @@ class Pair:
     decision: str = "no link"
     outcomes: Sequence[str | None] = ()  # How each compared column compared, in words.
     reviewed: tuple[str, datetime] | None = None  # Who answered for it, and when.
+    probability: float | None = None  # From these two rows alone. Results stored by 0.1.0 lack it.
 
     @property
     def sides(self) -> list[tuple[Row, list[SafeString]]]:
@@ -57,6 +58,7 @@ def pairs_at(job: Job, table: str, lines: Sequence[int]) -> list[Pair]:
             line["decision"],
             list(line.values())[_BEFORE_OUTCOMES:][: len(rows.columns)],
             (line["reviewed_by"], datetime.fromisoformat(at)) if (at := line.get("reviewed_at")) else None,
+            line.get("probability"),
         )
         for line in found
     ]

@@ -10,9 +10,9 @@ from datasets.models import Dataset
 from datasets.services import preview, store
 from jobs.models import Job
 from jobs.results.differences import marked, meanings
-from linkwright.tables.slices import read_batches
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.spec import SourceColumn
+from linkwright.tables.slices import read_batches
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,9 @@ class Rows:
         self._sources: list[_Source] = []
         for source, dataset in enumerate(job.sources):
             compared = [column.in_source(source) for column in spec.columns]
-            self._sources.append(_Source(SOURCE_NAMES[source], dataset, self.count, spec.id_of(source), compared))
+            self._sources.append(
+                _Source(SOURCE_NAMES[source], dataset, self.count, spec.id_of(source), compared)
+            )
             self.count += dataset.rows
 
     def take(self, numbers: Iterable[int]) -> dict[int, Row]:
@@ -65,7 +67,8 @@ class Rows:
             return
         lines = preview.take(side.dataset, here)
         compared = [
-            [" ".join(filter(None, map(cells.get, place.names))) for cells in lines] for place in side.compared
+            [" ".join(filter(None, map(cells.get, place.names))) for cells in lines]
+            for place in side.compared
         ]
         meant = [
             meanings(cells, column.kind, place.date_order)

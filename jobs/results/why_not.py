@@ -9,6 +9,7 @@ from core.figures import counted
 from datasets.services import store
 from jobs.models import Job
 from jobs.results.charts import cut_off, score_noun
+from jobs.results.inputs import rows_only
 from jobs.results.lines import lines_where, take_lines
 from jobs.results.pairs import Pair, lines_with
 from linkwright import pipeline
@@ -17,10 +18,8 @@ from linkwright.core.pairs import Pairs
 from linkwright.results.percentages import percent
 from linkwright.rules.conditions import Rules
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Spec
 from linkwright.tables.slices import take_rows
 from linkwright.tables.table import Table
-from jobs.results.inputs import rows_only
 
 _COMPANY = 300  # Rows beside the two, from which a metric that weighs words tells how rare they are.
 
@@ -76,7 +75,9 @@ def why_apart(two: Recompared, entities: list[int], score: float | None) -> Caus
     if ruling := _ruling(job, members):
         return Cause(ruling)
     if not two.in_scope:
-        return Cause(f"Both rows are in {pair.left.dataset}, and this job doesn’t look for duplicates within it.")
+        return Cause(
+            f"Both rows are in {pair.left.dataset}, and this job doesn’t look for duplicates within it."
+        )
     if two.is_never_linked:
         return Cause(f"A never-link rule holds for them: {two.spec.never_link}.")
     if (level := cut_off(job)) is None:

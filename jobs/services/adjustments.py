@@ -56,6 +56,3 @@ def _lock_complete(user: Any, job: Job) -> None:
     job.lock(user, Role.EDITOR)
     if not job.is_complete:
         raise InputError("Only a complete job's result can be adjusted.")
-
-
-MAX_MONEY = 1e12  # Far above any real reward or penalty, and far below what would overflow a profit.

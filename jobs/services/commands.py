@@ -7,7 +7,7 @@ raised as an `InputError`, and what isn't theirs as `Http404`.
 
 import json
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -15,14 +15,12 @@ from django.db import transaction
 from core.models import DerivedGrant, Role, audit
 from core.services import subjects
 from datasets.models import Dataset
-from jobs.models import Decision, Job
+from jobs.models import Decision, Job, JobInput, Run
 from jobs.services import lifecycle
+from linkwright.core.scope import MAX_SOURCES
 from linkwright.errors import InputError
 from linkwright.sources.decisions import Decision as Answer
 from linkwright.spec import AFTER_SCORING, BAND_RULES, Frozen, Spec
-from collections.abc import Sequence
-from jobs.models import JobInput, Run
-from linkwright.core.scope import MAX_SOURCES
 
 _NO_DATASET = "Choose a dataset for this job first."
 

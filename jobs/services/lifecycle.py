@@ -69,7 +69,9 @@ def retry_update(job: Job) -> None:
             catch_up(locked)
 
 
-def _move_to(job: Job, status: Job.Status, run: Run | None, error: str = "", rollback_reason: str = "") -> None:
+def _move_to(
+    job: Job, status: Job.Status, run: Run | None, error: str = "", rollback_reason: str = ""
+) -> None:
     """Cancel the job's tasks, and make `run` its current one."""
     queue.withdraw(job)
     job.status, job.current_run, job.error, job.rollback_reason = status, run, error, rollback_reason
@@ -162,7 +164,12 @@ def scored(job: Job, file: str, timings: dict[str, float]) -> None:
     if earlier := job.run_with_result:
         _discard_result(earlier)
     run = job.run
-    run.outcome, run.finished, run.scores_file, run.timings = Run.Outcome.COMPLETE, timezone.now(), file, timings
+    run.outcome, run.finished, run.scores_file, run.timings = (
+        Run.Outcome.COMPLETE,
+        timezone.now(),
+        file,
+        timings,
+    )
     run.progress, run.doing, run.seconds_left = 100, "", None
 
 

@@ -21,8 +21,9 @@ from linkwright.core.pairs import NO_PAIRS
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.methods import METHODS
 from linkwright.methods.method import Method
+from linkwright.schema.schema import ColumnChoice, read_columns
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column, Spec
+from linkwright.spec import Spec
 
 UNTITLED = "Untitled job"
 
@@ -44,7 +45,9 @@ class Setup:
 
     @classmethod
     def of(cls, job: Job) -> "Setup":
-        return cls(job.name, job.spec, tuple(job.sources), job.truth, job.status == Job.Status.DRAFT).with_kind()
+        return cls(
+            job.name, job.spec, tuple(job.sources), job.truth, job.status == Job.Status.DRAFT
+        ).with_kind()
 
     def save(self, user: Any, job: Job) -> None:
         if self != Setup.of(job):
@@ -69,7 +72,11 @@ class Setup:
         if sources == self.sources:
             return replace(self, name=name)
         # What was said of a file's duplicates holds as long as the file keeps its place.
-        kept = [letter for letter, old, new in zip(SOURCE_NAMES, self.sources, sources, strict=False) if old == new]
+        kept = [
+            letter
+            for letter, old, new in zip(SOURCE_NAMES, self.sources, sources, strict=False)
+            if old == new
+        ]
         spec = without_column_names(self.spec).replace(
             unique=[letter for letter in self.spec.unique if letter in kept],
             has_duplicates=[letter for letter in self.spec.has_duplicates if letter in kept],
@@ -100,22 +107,29 @@ class Setup:
         """Some rows of each dataset, known by their numbers. The datasets must be ready."""
         return pipeline.load(rows_only(self.spec), *map(preview.sample, self.sources))
 
-    def found_columns(self, spec: Spec) -> tuple[Column, ...]:
-        """What the method compares in the sample when it is told nothing.
+    def column_choice(self, spec: Spec) -> ColumnChoice:
+        """Return what the method compares when it is told nothing, with its reasons where it gives any.
 
         That takes a second or more for wide files, and each change on the columns step asks again.
         """
         files = [(each.parquet, spec.id_of(source)) for source, each in enumerate(self.sources)]
-        asked = repr((files, self.method.name, spec.kind, spec.truth_column))
+        asked = repr((files, self.method.name, rows_only(spec), spec.truth_column))
         key = f"columns-{hashlib.sha256(asked.encode()).hexdigest()}"
-        if (found := cache.get(key)) is None:
-            found = [each.model_dump() for each in self.method.columns(self.sample, spec.replace(columns=()))]
-            cache.set(key, found)
-        return tuple(map(Column.parse, found))
+        if (choice := cache.get(key)) is None:
+            spec = spec.replace(columns=())
+            if self.method.uses_metrics:
+                choice = ColumnChoice(self.method.columns(self.sample, spec), ())
+            else:
+                # The choice learns from rows that match, most of which a sample would lose.
+                is_affordable = all(dataset.rows <= SMALL_ROWS for dataset in self.sources)
+                inputs = load_inputs(rows_only(spec), self.sources) if is_affordable else self.sample
+                choice = read_columns(inputs, spec)
+            cache.set(key, choice)
+        return choice
 
     def settled(self, spec: Spec) -> Spec:
-        """Return the spec as a job on the sample would fill it in, or raise the `InputError` that it would."""
+        """Return the spec as a job on the sample would fill it in, or raise the job's `InputError`."""
         if not (spec.columns or spec.model):
-            spec = spec.replace(columns=self.found_columns(spec))
+            spec = spec.replace(columns=self.column_choice(spec).columns)
         has_truth = self.truth or spec.truth_column
         return pipeline.resolve_spec(replace(self.sample, truth=NO_PAIRS if has_truth else None), spec)

@@ -24,7 +24,7 @@ from linkwright.tables.write import parquet_writer
 def save_as_dataset(user: Any, job: Job, table: str, name: str = "") -> Dataset:
     """One of the job's `stored.DOWNLOADS` as a dataset of the user's own."""
     if table not in stored.DOWNLOADS:
-        raise InputError(f"Choose one of: {', '.join(stored.DOWNLOADS)}.")
+        raise InputError(f"Choose one of: {stored.listed(stored.DOWNLOADS)}.")
     files.begin_download(user, job, f"{table}, as a dataset")
     with (
         files.open_result(job, f"{stored.stored_table(table)}.parquet") as result,

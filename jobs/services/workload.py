@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
+import pyarrow.parquet as pq
+
+from datasets.models import Dataset
+from datasets.services import store
+from datasets.services.inference import id_columns
 from jobs.services.setup import Setup
+from linkwright import pipeline
 from linkwright.core.scope import Scope
 from linkwright.errors import InputError
 from linkwright.methods.tolerance.cost import estimate
 from linkwright.spec import Column
-import pyarrow.parquet as pq
-from datasets.models import Dataset
-from datasets.services import store
-from datasets.services.inference import id_columns
-from linkwright import pipeline
 from linkwright.tables.table import Table
 
 

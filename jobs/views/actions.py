@@ -15,9 +15,9 @@ from core.services import subjects
 from core.views.problems import told_to_user
 from jobs.models import Job
 from jobs.services import commands
-from jobs.services.adjustments import MAX_MONEY
 from jobs.services.sample import start_sample
 from linkwright.errors import InputError
+from linkwright.spec import MAX_MONEY
 
 _ADJUSTABLE = {
     "level": forms.FloatField(label="The cut-off", min_value=0, max_value=1, required=False),

@@ -7,8 +7,7 @@ from django.views.decorators.http import require_safe
 
 from core.models import Role
 from core.views.paging import page_of, search_text
-from jobs.models import Job
-from jobs.models import JobInput, with_listed_fields
+from jobs.models import Job, JobInput, with_listed_fields
 
 FILTERS = {
     "": ("All", Job.Status.values),

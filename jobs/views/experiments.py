@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -23,7 +23,6 @@ from jobs.forms.experiments import Design, StudyForm
 from jobs.models import Experiment, Job
 from jobs.results.pairs import pairs_at
 from linkwright.errors import InputError
-from django.db.models import QuerySet
 
 
 @require_safe
@@ -75,7 +74,9 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
 def compare(request: HttpRequest) -> HttpResponse:
     jobs = _named(request)
     if len(jobs) < 2:
-        offered = _visible(request).filter(status=Job.Status.COMPLETE).defer("current_run__summary")[: 2 * MAX_JOBS]
+        offered = (
+            _visible(request).filter(status=Job.Status.COMPLETE).defer("current_run__summary")[: 2 * MAX_JOBS]
+        )
         return render(
             request, "jobs/experiments/choose.html", {"offered": offered, "ticked": jobs, "most": MAX_JOBS}
         )

@@ -15,10 +15,12 @@ from jobs.services.downloads import tables_of, workbook_tables
 from jobs.services.setup import Setup
 from jobs.views.frame import Context, render_tab, result_tab
 from jobs.wizard.review import facts
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.methods.saved import has_model
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook
 
+_MAX_RUNS_SHOWN = 10
 _PROFIT_METHODS = {"per_link": "Per link (recommended)", "rates": "By rates", "counts": "By counts"}
 
 
@@ -32,7 +34,8 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
     summary, profit, supervised = job.summary, job.summary["profit"], is_supervised(job)
     context = {
         "summary": summary,
-        "rows": summary["counts"]["rows_a"] + summary["counts"]["rows_b"],
+        "rows": sum(dataset.rows for dataset in job.sources),
+        "by_source": _source_lines(job),
         "matched": summary["counts"]["rows_b"] - summary["counts"]["unmatched_b"],
         "supervised": supervised,
         "untrained": supervised and not summary["model"],
@@ -41,6 +44,15 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         "choices": [(name, label, profit[name]) for name, label in _PROFIT_METHODS.items()] if profit else [],
     }
     return render_tab(request, job, "jobs/result/overview.html", context)
+
+
+def _source_lines(job: Job) -> list[dict[str, Any]]:
+    """Return each source's letter and dataset, with how many of its rows have no partner."""
+    counts = job.summary["counts"]
+    return [
+        {"letter": letter, "dataset": dataset, "unmatched": counts[f"unmatched_{letter}"]}
+        for letter, dataset in zip(SOURCE_NAMES, job.sources, strict=False)
+    ]
 
 
 def _stats_lines(job: Job) -> list[dict[str, Any]]:
@@ -55,7 +67,9 @@ def _stats_lines(job: Job) -> list[dict[str, Any]]:
 def settings(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.VIEWER)
     columns = job.settled.columns if job.is_complete else ()
-    return render_tab(request, job, "jobs/settings.html", {"facts": facts(Setup.of(job), columns)})
+    runs = job.runs.exclude(outcome="").only("job", "outcome", "finished").reverse()[:_MAX_RUNS_SHOWN]
+    context = {"facts": facts(Setup.of(job), columns), "runs": runs}
+    return render_tab(request, job, "jobs/settings.html", context)
 
 
 @result_tab("jobs/result/downloads.html")

@@ -21,9 +21,8 @@ from jobs.results.rows import Row, Rows
 from jobs.services import commands, updates
 from jobs.services.setup import Setup
 from jobs.views.frame import Context, result_tab
-from jobs.wizard.inputs import DatasetB
+from jobs.wizard.inputs import NewRows
 from linkwright.results.row_tables import CHANGES
-from linkwright.spec import Spec
 
 _LINES_PER_PAGE = 20
 _CHANGE_WORDS = {
@@ -41,7 +40,7 @@ _CHANGE_WORDS = {
 def update(request: HttpRequest, job: Job) -> Context | HttpResponse:
     """The update is a new job of the user's own, so whoever may download the list may make one."""
     dataset = asked_for(request)
-    form = DatasetB(request.user, Setup(spec=Spec(kind="update"), b=dataset), request.POST or None)
+    form = NewRows(request.user, Setup(), request.POST or None, previewed=dataset)
     if form.is_valid():
         with told_to_user(request):
             updating = updates.update_with(request.user, job, form.cleaned_data["dataset"])

@@ -10,7 +10,6 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.models import Role
-from core.views.problems import told_to_user
 from datasets.models import Dataset
 from datasets.services import preview
 from datasets.services.inference import with_partner
@@ -18,14 +17,16 @@ from datasets.views.upload import asked_for, receive
 from jobs.models import Job
 from jobs.services import commands, pair_preview
 from jobs.services.setup import Setup
-from jobs.services.truth import why_truth_misfits
-from jobs.wizard import review as reviewing
+from jobs.services.workload import why_truth_misfits, workload
 from jobs.wizard import steps
 from jobs.wizard.blocking import BlockingStep
-from jobs.wizard.inputs import DatasetStep, Start
+from jobs.wizard.inputs import DatasetStep, SourceStep, Start
 from jobs.wizard.method import TryingStep
+from jobs.wizard.review import facts
 from jobs.wizard.rules import RulesStep
 from jobs.wizard.step import Step
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.errors import InputError
 
 _GLANCE_ROWS = 4
 # The steps whose saved settings a worker tries on all the rows, and the templates of what it finds.
@@ -46,12 +47,15 @@ def new(request: HttpRequest) -> HttpResponse:
     if made := Job.for_user(request.user, Role.EDITOR).filter(pk=drafts.get(key)).first():
         return step(request, made.pk, Start.slug)
     given = asked_for(request)
-    a, b = with_partner(given, Dataset.for_user(request.user, Role.VIEWER)) if given else (None, None)
-    form = Start(request.user, Setup().with_spec(kind="merge" if b else "dedupe"), request.POST or None)
+    sources = with_partner(given, Dataset.for_user(request.user, Role.VIEWER)) if given else ()
+    suggested = Setup().with_spec(kind="merge" if len(sources) > 1 else "dedupe")
+    form = Start(request.user, suggested, request.POST or None)
     if not form.is_valid():
         return _page(request, None, form)
-    setup = form.result.with_datasets(*((given, None) if form.result.spec.kind == "dedupe" else (a, b)))
-    job = commands.create(request.user, setup.name, setup.spec, setup.a, setup.b, draft=True)
+    if given and form.result.spec.kind == "dedupe":
+        sources = (given,)
+    setup = form.result.with_sources(*sources)
+    job = commands.create(request.user, setup.name, setup.spec, *setup.sources, draft=True)
     setup.save(request.user, job)
     if key:
         latest = [*drafts.items(), (key, str(job.pk))][-MAX_REMEMBERED_DRAFTS:]
@@ -70,10 +74,16 @@ def step(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
     if request.htmx and form.is_bound:  # type: ignore[attr-defined]
         return _page(request, job, form)  # A part of the form is being redrawn.
     go = request.POST.get("go", "next")
+    if go == "remove" and isinstance(form, SourceStep) and form.is_removable:
+        form.without_source().save(request.user, job)
+        return redirect(_address(job, SOURCE_NAMES[max(form.source - 1, 0)]))
     backwards = go == "back" or (go in steps.SLUGS and steps.comes_before(go, slug))
     if form.is_valid():
-        with told_to_user(request):
+        try:
             form.result.save(request.user, job)
+        except InputError as error:
+            form.add_error(None, str(error))
+            return _page(request, job, form)
     elif not (backwards and (isinstance(form, DatasetStep) or not form.has_changed())):
         return _page(request, job, form)
     return redirect(
@@ -108,8 +118,8 @@ def review(request: HttpRequest, pk: UUID) -> HttpResponse:
     if elsewhere := _turned_away(request, job, steps.REVIEW):
         return elsewhere
     setup = Setup.of(job)
-    workload = reviewing.workload(setup)
-    context: dict[str, Any] = {"facts": reviewing.facts(setup, workload.columns), "workload": workload}
+    work = workload(setup)
+    context: dict[str, Any] = {"facts": facts(setup, work.columns), "workload": work}
     context["truth_problem"] = why_truth_misfits(setup)
     return render(request, "jobs/wizard/review.html", _frame(job, setup, steps.REVIEW) | context)
 
@@ -125,6 +135,8 @@ def _turned_away(request: HttpRequest, job: Job, slug: str) -> HttpResponse | No
             messages.info(request, "This job has been started. To try other settings, make a copy of it.")
         return redirect("jobs:overview", job.pk)
     furthest = steps.first_open(Setup.of(job))
+    if slug in SOURCE_NAMES[len(job.sources) + 1 :]:  # Sources are added one after the other.
+        furthest = SOURCE_NAMES[len(job.sources)] if job.sources else furthest
     return redirect(_address(job, furthest)) if steps.comes_before(furthest, slug) else None
 
 

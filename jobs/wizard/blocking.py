@@ -1,5 +1,7 @@
 """The step that says which pairs are compared, in one pass or several."""
 
+from dataclasses import replace
+
 from django import forms
 
 from jobs.forms.fields import Parameters, menu
@@ -56,5 +58,4 @@ class BlockingStep(ExtraStep):
     def apply(self) -> Setup:
         blocking = [each.way.chosen() for each in self.passes if each.way]
         # The pairs are counted before the columns step, and an id column must not be taken for a key.
-        ids = suggestion.with_ids(self.setup)
-        return self.setup.with_spec(blocking=blocking, id_a=ids.id_a, id_b=ids.id_b)
+        return replace(self.setup, spec=suggestion.with_ids(self.setup).replace(blocking=blocking))

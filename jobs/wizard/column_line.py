@@ -10,6 +10,8 @@ from django import forms
 from jobs.forms.fields import Parameters, menu
 from jobs.wizard import suggestion
 from jobs.wizard.step import Step
+from jobs.wizard.suggestion import Names
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.schema import COLUMN_TYPES, choosable_types
@@ -29,21 +31,25 @@ _KINDS = [
 class Line:
     """Adds its fields to the step, with names that start with its `key`.
 
-    `column` follows what its menus show, so that a line can be redrawn after one of them changes.
+    `column` and `names` follow what its menus show, so that a line can be redrawn after one of them changes.
     """
 
     def __init__(self, step: Step, number: int, column: Column, ticked: bool) -> None:
-        self.step, self.setup, self.key, self.column = step, step.setup, f"c{number}", column
+        self.step, self.setup, self.key = step, step.setup, f"c{number}"
+        self.tables, self.label, self.proposed = step.setup.sample.tables, column.label, column
         self.use = self._add("use", forms.BooleanField(initial=ticked, required=False))
-        self.b: forms.BoundField | None = None
+        self.names = suggestion.names_by_source(self.setup, column)
+        # With up to two files, the line is named after the first file's column, which has no menu.
+        self._asked = range(0 if len(self.tables) > 2 else 1, len(self.tables))
+        for source in self._asked:
+            self.names[source] = self._ask_names(source)
+        places = [column.in_source(source).replace(names=names) for source, names in enumerate(self.names)]
+        self.column = column.with_sources(places) if any(self.names) else column
+
         self.menus: list[forms.BoundField] = []
-        self.parameters: Parameters | None = None
-        if (b := self.setup.sample.b) is not None:
-            self._add_b(b.columns)
-        if self.setup.method.uses_metrics:
-            self._add_metric()
-        else:
-            self._add_kind()
+        if not self.setup.method.uses_metrics:
+            self._ask_kind()
+        self._ask_metric()
 
     def _add(self, name: str, field: forms.Field) -> forms.BoundField:
         self.step.fields[f"{self.key}-{name}"] = field
@@ -51,66 +57,94 @@ class Line:
 
     def _ask(
         self, name: str, label: str, choices: Iterable[tuple[str, str]], saved: str | None
-    ) -> str | None:
-        """Add a menu, and return what it shows."""
+    ) -> tuple[forms.BoundField, str | None]:
+        """Add a menu, and return it with what it shows."""
         options = dict(choices)
-        self.menus.append(self._add(name, menu(label, options.items(), saved)))
-        shown = self.menus[-1].value()
-        return shown if shown and shown in options else None
+        field = self._add(name, menu(label, options.items(), saved))
+        shown = field.value()
+        return field, shown if shown and shown in options else None
 
-    def _add_b(self, names: list[str]) -> None:
-        saved = self.column.b
-        options = [saved] * (len(saved) > 1) + [(name,) for name in names]
-        choices = [("", "Choose a column"), *((json.dumps(option), " + ".join(option)) for option in options)]
-        shown = self._ask("b", "Column in B", choices, json.dumps(saved) if saved else None)
-        self.b, self.column = self.menus.pop(), self.column.replace(b=json.loads(shown or "[]"))
+    def _ask_names(self, source: int) -> Names:
+        saved, table = self.names[source], self.tables[source]
+        options = [(name,) for name in table.columns]
+        if len(saved) > 1:
+            options.insert(0, saved)
+        label, blank = (table.name, "–") if len(self.tables) > 2 else ("Column in B", "Choose a column")
+        choices = [("", blank), *((json.dumps(option), " + ".join(option)) for option in options)]
+        _, shown = self._ask(SOURCE_NAMES[source], label, choices, json.dumps(saved) if saved else None)
+        return tuple(json.loads(shown or "[]"))
 
-    def _add_metric(self) -> None:
-        saved = self.column.metric
-        usual = f"Default: {METRICS[self.setup.spec.metric.name].title}"
+    def _ask_metric(self) -> None:
+        saved, usual = self.column.metric, "As suits what it holds"
+        if self.setup.method.uses_metrics:
+            usual = f"Default: {METRICS[self.setup.spec.metric.name].title}"
         choices = [("", usual), *((metric.name, metric.title) for metric in METRICS)]
-        shown = self._ask("metric", "Metric", choices, saved.name if saved else None)
-        if shown:
-            self.parameters = Parameters(self.step, self.key, METRICS[shown], saved)
+        self.metric, shown = self._ask("metric", "Metric", choices, saved.name if saved else None)
+        self.parameters = Parameters(self.step, self.key, METRICS[shown], saved) if shown else None
         self.column = self.column.replace(metric=shown)
 
-    def _add_kind(self) -> None:
-        saved, two = self.column, self.b is not None
-        kind = self._ask("kind", "What it holds", _KINDS, saved.kind)
-        orders = dict.fromkeys(["date_order", "date_order_b"])
-        if kind in COLUMN_TYPES and COLUMN_TYPES[str(kind)].order == "date_order":
-            for name, side in list(zip(orders, "AB", strict=True))[: 1 + two]:
-                label = f"Order of dates in {side}" if two else "Order of dates"
-                choices = {"": self._order_found(side), **_DATE_ORDERS}
-                orders[name] = self._ask(name, label, choices.items(), getattr(saved, name))
-        self.column = saved.replace(kind=kind, **orders)
+    def _ask_kind(self) -> None:
+        field, kind = self._ask("kind", "What it holds", _KINDS, self.column.kind)
+        self.menus.append(field)
+        holds_dates = kind is not None and COLUMN_TYPES[kind].order == "date_order"
+        places = []
+        for source, names in enumerate(self.names):
+            order = self._ask_date_order(source) if holds_dates and names else None
+            places.append(self.column.in_source(source).replace(names=names, date_order=order))
+        if any(self.names):
+            self.column = self.column.with_sources(places).replace(kind=kind)
 
-    def _order_found(self, side: str) -> str:
-        table, names = self.setup.sample.tables[side == "B"], getattr(self.column, side.lower())
-        if not names or not pc.any(pc.match_substring_regex(joined(table, names), _EITHER_WAY)).as_py():
-            return "Work it out"
-        order, assumed = dates.tell_order(joined(table, names))
-        return f"{'Assumed' if assumed else 'Found'}: {order.replace('-', ' ')}"
+    def _ask_date_order(self, source: int) -> str | None:
+        letter, cells = SOURCE_NAMES[source], joined(self.tables[source], self.names[source])
+        found = "Work it out"
+        if pc.any(pc.match_substring_regex(cells, _EITHER_WAY)).as_py():
+            order, is_assumed = dates.tell_order(cells)
+            found = f"{'Assumed' if is_assumed else 'Found'}: {order.replace('-', ' ')}"
+        field, shown = self._ask(
+            f"date_order_{letter}" if source else "date_order",
+            f"Order of dates in {letter.upper()}" if len(self.tables) > 1 else "Order of dates",
+            {"": found, **_DATE_ORDERS}.items(),
+            self.column.in_source(source).date_order,
+        )
+        self.menus.append(field)
+        return shown
 
     @property
     def examples(self) -> list[str]:
-        return suggestion.examples(self.setup.sample.a, self.column.a)
+        source, names = suggestion.first_holder(self.setup, self.proposed)
+        return suggestion.examples(self.tables[source], names)
 
     @property
-    def examples_b(self) -> list[str]:
-        return suggestion.examples(self.setup.sample.tables[1], self.column.b) if self.column.b else []
+    def sources(self) -> list[tuple[forms.BoundField, list[str]]]:
+        """The menu of each file that has one, with some values of the column that it shows."""
+        return [
+            (
+                self.step[f"{self.key}-{SOURCE_NAMES[at]}"],
+                suggestion.examples(self.tables[at], self.names[at]),
+            )
+            for at in self._asked
+        ]
+
+    @property
+    def is_unpaired(self) -> bool:
+        """Whether it lacks the columns that it needs: one in each of two files, or in any of many."""
+        return not (any(self.names) if len(self.tables) > 2 else all(self.names))
 
     @cached_property
     def notes(self) -> list[str]:
-        if self.setup.method.uses_metrics:
-            return [reason] if (reason := suggestion.unsuitable(self.setup, self.column)) else []
-        unpaired = self.b is not None and not self.column.b
-        return [] if unpaired else column_notes(self.setup.sample, self.column)
+        if not any(self.names):
+            return []
+        if reason := suggestion.unsuitable(self.setup, self.column):
+            return [reason]
+        if self.setup.method.uses_metrics or self.is_unpaired:
+            return []
+        return column_notes(self.setup.sample, self.column)
 
     def chosen(self) -> Column | None:
-        """For a form whose fields are valid. None if the line is unticked."""
+        """Return the column that a valid form asks for, or None if the line is unticked."""
         if not self.step.cleaned_data[self.use.name]:
             return None
-        if self.b is not None and not self.column.b:
-            raise InputError(f"Choose the column of B to compare {self.column.label} with, or untick it.")
+        if self.is_unpaired:
+            wanted = "a column" if len(self.tables) > 2 else "the column of B"
+            raise InputError(f"Choose {wanted} to compare {self.label} with, or untick it.")
         return self.column.replace(metric=self.parameters.chosen()) if self.parameters else self.column

@@ -9,19 +9,26 @@ from django.db.models import Q, QuerySet
 from core.models import Role
 from core.models.sharing import NAME_LENGTH
 from datasets.models import Dataset
+from datasets.services.truth_ids import compares, with_ids_of_truth
 from jobs.forms.fields import menu
 from jobs.services.setup import UNTITLED, Setup
-from jobs.services.truth import why_truth_misfits, with_ids_of_truth
+from jobs.services.workload import why_truth_misfits
 from jobs.wizard.step import Step
+from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.tables.table import name_key
 
+_ORDINALS = dict(enumerate(["first", "second", "third", "fourth", "fifth"]))
 _NEWEST = 8  # Datasets that are offered at first sight.
 KINDS = {
     "dedupe": ("Find duplicates in one list", "Groups the rows that are the same person, company or thing."),
-    "merge": ("Link two lists", "Finds which rows of one list are also in the other, with no common key."),
+    "merge": (
+        "Link two or more lists",
+        "Finds which rows of one list are also in another, with no common key.",
+    ),
     "update": ("Update a master list", "Folds new rows into a clean list, which keeps its ids."),
 }
+_MAX_SOURCES_OF_KIND = {"dedupe": 1, "merge": MAX_SOURCES, "update": 2}
 
 
 class Start(Step):
@@ -41,7 +48,7 @@ class Start(Step):
     def apply(self) -> Setup:
         kind = self.cleaned_data["kind"]
         setup = replace(self.setup.with_spec(kind=kind), name=self.cleaned_data["name"] or UNTITLED)
-        setup = setup.with_datasets(setup.a, None if kind == "dedupe" else setup.b)
+        setup = setup.with_sources(*setup.sources[: _MAX_SOURCES_OF_KIND[kind]])
         return replace(setup, draft=setup.draft or kind != self.setup.spec.kind)
 
 
@@ -52,21 +59,16 @@ class DatasetStep(Step):
     so a file that can't be read changes nothing.
     """
 
-    role: ClassVar[str]  # The field of `Setup` that it fills.
     kind = Dataset.Kind.ROWS
 
     def __init__(self, *arguments: Any, previewed: Dataset | None = None) -> None:
         self.previewed = previewed
         super().__init__(*arguments)
 
-    @classmethod
-    def is_done(cls, setup: Setup) -> bool:
-        dataset = getattr(setup, cls.role)
-        return dataset is not None and dataset.is_ready and dataset.rows > 0
-
     @property
     def saved(self) -> Dataset | None:
-        return getattr(self.setup, self.role)
+        """The one that the job has now."""
+        raise NotImplementedError
 
     @property
     def chosen(self) -> Dataset | None:
@@ -106,54 +108,89 @@ class DatasetStep(Step):
             raise forms.ValidationError(
                 f"{dataset.name} was still being read. Go on once its first rows show."
             )
+        if dataset and dataset.kind == Dataset.Kind.ROWS and not dataset.rows:
+            raise forms.ValidationError(f"{dataset.name} has no rows. Choose another dataset.")
         return dataset
 
-    def apply(self) -> Setup:
-        dataset = self.cleaned_data["dataset"]
-        if not dataset.rows:
-            raise InputError(f"{dataset.name} has no rows. Choose another dataset.")
-        return self.using(dataset)
 
-    def using(self, dataset: Dataset) -> Setup:
-        setup = self.setup
-        return setup.with_datasets(*((dataset, setup.b) if self.role == "a" else (setup.a, dataset)))
+class SourceStep(DatasetStep):
+    """Choosing one of the job's sources. `SOURCE_STEPS` has a subclass for each place."""
 
-
-class DatasetA(DatasetStep):
-    slug, label, role = "a", "Dataset A", "a"
-
-    @property
-    def question(self) -> str:
-        return {
-            "dedupe": "Which list has the duplicates?",
-            "merge": "Which is the first list?",
-            "update": "Which is the master list?",
-        }[str(self.setup.spec.kind)]
-
-
-class DatasetB(DatasetStep):
-    slug, label, role = "b", "Dataset B", "b"
+    source: ClassVar[int]
 
     @classmethod
     def on_path(cls, setup: Setup) -> bool:
-        return setup.spec.kind != "dedupe"
+        return cls.source < max(len(setup.sources), 1 if setup.spec.kind == "dedupe" else 2)
+
+    @classmethod
+    def is_done(cls, setup: Setup) -> bool:
+        return any(dataset.is_ready and dataset.rows > 0 for dataset in setup.sources[cls.source :][:1])
+
+    @property
+    def saved(self) -> Dataset | None:
+        return self.setup.sources[self.source] if self.source < len(self.setup.sources) else None
 
     @property
     def question(self) -> str:
-        return (
-            "Which list has the new rows?"
-            if self.setup.spec.kind == "update"
-            else "Which is the second list?"
-        )
+        if self.setup.spec.kind == "dedupe":
+            return "Which list has the duplicates?"
+        if self.setup.spec.kind == "update":
+            return "Which list has the new rows?" if self.source else "Which is the master list?"
+        return f"Which is the {_ORDINALS.get(self.source, 'next')} list?"
 
-    def using(self, dataset: Dataset) -> Setup:
-        if not self.on_path(self.setup):
-            raise InputError("Finding duplicates takes one list. To use two, change the task.")
-        return super().using(dataset)
+    @property
+    def next_source(self) -> str | None:
+        """The step that adds a further source, if this is the last of a job that can take another."""
+        is_last = self.source >= max(len(self.setup.sources) - 1, 1)
+        has_room = self.source + 1 < _MAX_SOURCES_OF_KIND[str(self.setup.spec.kind)]
+        return SOURCE_NAMES[self.source + 1] if is_last and has_room else None
+
+    @property
+    def is_removable(self) -> bool:
+        return self.saved is not None and len(self.setup.sources) > 2
+
+    @property
+    def marked_options(self) -> dict[Dataset, str]:
+        """The datasets that the job has in its other places, with the letter of each."""
+        others = zip(self.setup.sources, SOURCE_NAMES, strict=False)
+        return {dataset: letter for dataset, letter in others if letter != self.slug}
+
+    def without_source(self) -> Setup:
+        sources = self.setup.sources
+        return self.setup.with_sources(*sources[: self.source], *sources[self.source + 1 :])
+
+    def apply(self) -> Setup:
+        dataset, sources = self.cleaned_data["dataset"], self.setup.sources
+        if self.source >= _MAX_SOURCES_OF_KIND[str(self.setup.spec.kind)]:
+            if self.setup.spec.kind == "dedupe":
+                raise InputError("Finding duplicates takes one list. To use two, change the task.")
+            raise InputError("An update takes two lists. To link more, change the task.")
+        return self.setup.with_sources(*sources[: self.source], dataset, *sources[self.source + 1 :])
+
+
+SOURCE_STEPS: list[type[SourceStep]] = [
+    type(
+        f"Source{letter.upper()}",
+        (SourceStep,),
+        {"source": at, "slug": letter, "label": f"Dataset {letter.upper()}"},
+    )
+    for at, letter in enumerate(SOURCE_NAMES)
+]
+
+
+class NewRows(DatasetStep):
+    """Choosing the file that a finished job's merged list is updated with, outside the wizard."""
+
+    @property
+    def saved(self) -> None:
+        return None
+
+    def apply(self) -> Setup:
+        return self.setup
 
 
 class Truth(DatasetStep):
-    slug, label, role = "truth", "Truth", "truth"
+    slug, label = "truth", "Truth"
     kind = Dataset.Kind.TRUTH
     question = "Do you already know which rows match?"
 
@@ -161,13 +198,18 @@ class Truth(DatasetStep):
     def on_path(cls, setup: Setup) -> bool:
         return False
 
+    @property
+    def saved(self) -> Dataset | None:
+        return self.setup.truth
+
     def add_fields(self) -> None:
         super().add_fields()
         self.fields["dataset"].required = False
-        a, b = self.setup.a, self.setup.b
-        assert a is not None
-        in_b = {name_key(name) for name in (b or a).columns}
-        names = [name for name in a.columns if name_key(name) in in_b and name != self.setup.spec.id_a]
+        sources = self.setup.sources
+        in_all = set.intersection(*({name_key(name) for name in dataset.columns} for dataset in sources))
+        names = [
+            name for name in sources[0].columns if name_key(name) in in_all and name != self.setup.spec.id_a
+        ]
         self.fields["column"] = menu(
             "Or a column that names each row’s true entity",
             [("", "None"), *((name, name) for name in names)],
@@ -179,10 +221,13 @@ class Truth(DatasetStep):
         truth, column = self.cleaned_data["dataset"], self.cleaned_data["column"] or None
         if truth and column:
             raise InputError("Choose a truth file or a column, not both.")
-        key = name_key(column or "")
-        compared = [c for c in self.setup.spec.columns if not column or key not in map(name_key, c.a + c.b)]
-        setup = replace(self.setup.with_spec(truth_column=column, columns=compared), truth=truth)
-        setup = with_ids_of_truth(setup)
+        spec, sources = self.setup.spec.replace(truth_column=column), self.setup.sources
+        if column:
+            for source in range(len(sources)):
+                spec = spec.replace(columns=[c for c in spec.columns if not compares(c, source, column)])
+        if truth:  # The columns step chose the ids before there was a truth.
+            spec = with_ids_of_truth(spec, sources, truth)
+        setup = replace(self.setup, spec=spec, truth=truth)
         if problem := why_truth_misfits(setup):
             raise InputError(problem)
         return setup

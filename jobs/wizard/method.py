@@ -9,14 +9,14 @@ from django import forms
 from rapidfuzz import fuzz
 
 from jobs.forms.fields import DEFAULT_METHOD, Parameters, menu, shelves
-from jobs.services.adjustments import MAX_MONEY
+from jobs.results.inputs import without_method
 from jobs.services.setup import Setup
 from jobs.wizard.step import Step
 from linkwright.compare.trial import Trial, try_values
 from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
 from linkwright.metrics.defaults import with_defaults
-from linkwright.spec import Choice, Spec
+from linkwright.spec import MAX_MONEY, Choice, Spec
 
 MISSING = {"skip": "Leave that column out", "disagree": "Count it as a disagreement"}
 _EXAMPLES = 200  # Values offered for trying. All their pairs are scored to find a telling one.
@@ -44,7 +44,7 @@ class TryingStep(Step):
     @cached_property
     def examples(self) -> list[str]:
         """Different values of the first column that holds words."""
-        for cells in self.setup.sample.a.cells.columns:
+        for cells in self.setup.sample.tables[0].cells.columns:
             # Not {4,41} in the pattern: compiling every letter that many times is slow, and done per column.
             lengths = pc.utf8_length(cells)
             short = cells.filter(pc.and_(pc.greater_equal(lengths, 4), pc.less_equal(lengths, 41)))
@@ -86,7 +86,11 @@ class MethodStep(TryingStep):
         }
         model = None if changed else spec.model  # It holds only for the method and metric that learned it.
         if "method" in changed:  # A cut-off means something else under another method.
-            return self.setup.with_spec(**changed, model=model, level=None, review_from=None, keep_from=None)
+            columns = spec.columns
+            if self.setup.method.uses_metrics and not METHODS[changed["method"].name].uses_metrics:
+                columns = without_method(spec).columns  # Their metrics would overrule the new method.
+            no_levels = dict.fromkeys(["level", "review_from", "keep_from"])
+            return self.setup.with_spec(**changed, **no_levels, model=model, columns=columns)
         return self.setup.with_spec(**changed, model=model)
 
 

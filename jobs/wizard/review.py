@@ -9,6 +9,7 @@ from jobs.wizard.inputs import KINDS
 from jobs.wizard.method import MISSING
 from jobs.wizard.rules import GROUPINGS, RULES
 from linkwright.candidates import BLOCKERS
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.metrics import METRICS
 from linkwright.spec import Column
 
@@ -25,14 +26,7 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
     """`settled` are the columns with what the spec left open filled in, where that is known."""
     spec, method = setup.spec, setup.method
     told = [Fact("Task", "start", KINDS[str(spec.kind)][0])]
-    for side, dataset, id_column in (("a", setup.a, spec.id_a), ("b", setup.b, spec.id_b)):
-        if dataset:
-            known = f", known by {id_column}" if id_column else ""
-            told.append(
-                Fact(
-                    f"Dataset {side.upper()}", side, f"{dataset.name}: {counted(dataset.rows, 'row')}{known}"
-                )
-            )
+    told += [_source(setup, source) for source in range(len(setup.sources))]
     told.append(Fact("Method", "method", f"{method.title}. {method.help}"))
     told += _extras(setup)
     # The default method's settings are nothing that a newcomer should have to read.
@@ -49,7 +43,7 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
             f"A right link earns {number(spec.reward)} and a wrong one costs {number(spec.penalty)}"
         )
     told.append(Fact("Parameters", "parameters", ". ".join(parameters) + "."))
-    columns = tuple(_column_text(column) for column in settled or spec.columns)
+    columns = tuple(_column_text(column, len(setup.sources)) for column in settled or spec.columns)
     told.append(Fact("Columns", "columns", "" if columns else "Chosen by the method", columns))
     truth = setup.truth.name if setup.truth else spec.truth_column and f"The column {spec.truth_column}"
     return [
@@ -72,7 +66,19 @@ def _extras(setup: Setup) -> list[Fact]:
     return [fact for fact in told if fact.text or fact.chips]
 
 
-def _column_text(column: Column) -> str:
-    other = f" ↔ {' + '.join(column.b)}" if column.b and column.b != column.a else ""
-    metric = f": {METRICS[column.metric.name].described(column.metric)}" if column.metric else ""
-    return column.label + other + metric
+def _source(setup: Setup, source: int) -> Fact:
+    dataset, letter, spec = setup.sources[source], SOURCE_NAMES[source], setup.spec
+    text = f"{dataset.name}: {counted(dataset.rows, 'row')}"
+    if id_column := spec.id_of(source):
+        text += f", known by {id_column}"
+    if spec.is_unique(source):
+        text += ", with no duplicates"
+    elif spec.has_duplicates_in(source):
+        text += ", with duplicates"
+    return Fact(f"Dataset {letter.upper()}", letter, text)
+
+
+def _column_text(column: Column, sources: int) -> str:
+    layouts = dict.fromkeys(column.names_in(source) for source in range(sources))
+    text = " ↔ ".join(" + ".join(names) for names in layouts if names)
+    return f"{text}: {METRICS[column.metric.name].described(column.metric)}" if column.metric else text

@@ -1,5 +1,7 @@
 """Using what an earlier job learned: the step that takes the model, and the menus that place its columns."""
 
+from dataclasses import replace
+
 from django import forms
 
 from core.models import Role
@@ -8,10 +10,11 @@ from jobs.models import Job
 from jobs.services.setup import Setup
 from jobs.wizard.method import ExtraStep
 from jobs.wizard.step import Step
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.methods.saved import model_of, read_model, with_model
-from linkwright.spec import Column
+from linkwright.spec import Column, SourceColumn
 
 MAX_MODEL_BYTES = 20 * 10**6
 _OFFERED = 50  # The newest jobs that learned a model.
@@ -61,7 +64,7 @@ class SavedModelStep(ExtraStep):
             raise InputError(f"The method {spec.method.name} can’t use a saved model.")
         # A cut-off means something else under another model, and its columns have yet to be placed.
         spec = spec.replace(level=None, review_from=None, keep_from=None)
-        return Setup(self.setup.name, spec, self.setup.a, self.setup.b, self.setup.truth, draft=True)
+        return replace(self.setup, spec=spec, draft=True)
 
 
 class Place:
@@ -70,10 +73,12 @@ class Place:
     def __init__(self, form: Step, number: int, wanted: Column, saved: Column | None) -> None:
         self.form, self.wanted = form, wanted
         self.names: dict[str, list[str]] = {}
-        for side, table in zip("ab", form.setup.sample.tables, strict=False):
-            layouts = [wanted.a, wanted.b or wanted.a][:: 1 if side == "a" else -1]
-            if saved:
-                layouts.insert(0, getattr(saved, side) or saved.a)
+        for source, table in enumerate(form.setup.sample.tables):
+            side = SOURCE_NAMES[source]
+            # As it was placed before, as the model had it in this source, or as it had it in any other.
+            layouts = [column.names_in(source) for column in (saved, wanted) if column]
+            layouts += [wanted.names_in(other) for other in range(2 + len(wanted.more))]
+            layouts = [names for names in layouts if names]
             parts = next((names for names in layouts if all(map(table.find, names))), layouts[0])
             choices = [
                 ("", "Choose" if len(parts) == 1 else "None"),
@@ -89,12 +94,10 @@ class Place:
 
     def chosen(self) -> Column:
         answers = self.form.cleaned_data
-        sides = {
-            side: [answers[name] for name in names if answers[name]] for side, names in self.names.items()
-        }
-        if not all(sides.values()):
+        found = [tuple(answers[name] for name in names if answers[name]) for names in self.names.values()]
+        if not (any(found) if len(found) > 2 else all(found)):
             raise InputError(f"The model compares {self.wanted.label}. Choose the column that holds it.")
-        return Column.parse(sides)
+        return Column.of([SourceColumn(names=names) for names in found])
 
 
 def places(form: Step) -> list[Place]:

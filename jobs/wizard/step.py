@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 from django import forms
 from django.http import QueryDict
 
-from linkwright.errors import InputError
 from jobs.services.setup import Setup
+from linkwright.errors import InputError
 
 
 class Step(forms.Form):

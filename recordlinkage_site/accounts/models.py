@@ -5,6 +5,8 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils import timezone
 
 from core.models import audit
@@ -80,16 +82,28 @@ class SignInAttempt(models.Model):
 
 
 class Submission(models.Model):
-    """A form that a browser sent, kept so that a repeat is recognised. See `accounts.submissions`."""
+    """A form or an API request, kept so that a repeat is recognised. See `accounts.submissions`."""
 
-    page = models.CharField(max_length=64)  # A hash of the user and of one showing of a page.
+    page = models.CharField(
+        max_length=64
+    )  # A hash of the user, and of one showing of a page or a script's key.
     content = models.CharField(max_length=64)  # A hash of the address and the fields.
     time = models.DateTimeField(auto_now_add=True, db_index=True)
     is_finished = models.BooleanField(default=False)
     location = models.TextField(blank=True)  # Where the browser was sent, if the answer was a redirect.
+    path = models.TextField(blank=True)  # Of an API request,
+    answer = models.TextField(blank=True)  # and the JSON that answered it.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["page", "content"], name="one_submission_per_page")]
 
     def __str__(self) -> str:
         return f"Submission at {self.time}"
+
+
+@receiver(post_delete, sender="datasets.Dataset")
+@receiver(post_delete, sender="jobs.Job")
+def forget_answers_about(instance: models.Model, **signal: Any) -> None:
+    """A kept answer may hold values of the dataset or job that it is about, so it goes with that."""
+    about = models.Q(path__contains=str(instance.pk)) | models.Q(answer__contains=str(instance.pk))
+    Submission.objects.filter(about).update(answer="")

@@ -1,4 +1,4 @@
-"""Middleware that carries out a form once, however often the browser sends it.
+"""Middleware that carries out a form or an API request once, however often it is sent.
 
 Django masks the CSRF token afresh for each page that it renders, so the token tells one showing of a page
 from the next. A request with the same token, address and fields as the last action from that page is a
@@ -6,6 +6,8 @@ repeat: a double click, a held key or a retry. It waits for the first to finish,
 
 Views need only follow one rule: an action answers with a redirect, or with JSON if a script sent it. An
 answer that is a page, such as a form with errors or a preview, changed nothing and may be asked for again.
+
+A script marks a POST with an `Idempotency-Key` header in place of the token. Its repeat gets the same JSON.
 """
 
 import time
@@ -14,11 +16,13 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.http.multipartparser import MultiPartParserError
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from recordlinkage_site.accounts.models import Submission
+from recordlinkage_site.accounts.models import Submission, Token
 
 MAX_WAIT_SECONDS = 30  # As long as a write waits for SQLite's lock.
 MAX_AGE = timedelta(days=1)
@@ -34,22 +38,31 @@ class OncePerSubmission:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
         if submission := getattr(request, "submission", None):
-            _finish(submission, response)
+            _finish(submission, request, response)
         return response
 
     def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:
         """Return the answer to a repeat, or None to let the view run."""
-        if not _is_form_of_a_page(request, view):
+        if request.method != "POST":
             return None
-        page = _digest(request.user.pk, request.POST["csrfmiddlewaretoken"])
-        files = [(file.name, file.size) for _, sent in request.FILES.lists() for file in sent]
-        content = _digest(request.get_full_path(), sorted(request.POST.lists()), files)
+        page = _key_of_script(request) if _is_for_api(request) else _showing_of_page(request)
+        if page is None:
+            return None
+        try:
+            content = _content(request)
+        except (RequestDataTooBig, MultiPartParserError):
+            return None  # The view refuses it, with the cause.
+        Submission.objects.filter(time__lt=timezone.now() - MAX_AGE).delete()
+        if _is_for_api(request) and Submission.objects.filter(page=page).exclude(content=content).exists():
+            return JsonResponse({"detail": "That Idempotency-Key was used for another request."}, status=422)
         deadline = time.monotonic() + MAX_WAIT_SECONDS
         while True:
             submission, is_first = Submission.objects.get_or_create(page=page, content=content)
             if is_first:
                 request.submission = submission  # type: ignore[attr-defined]
                 return None
+            if submission.answer:
+                return HttpResponse(submission.answer, content_type="application/json; charset=utf-8")
             if submission.location:
                 return HttpResponseRedirect(submission.location)
             if submission.is_finished or time.monotonic() > deadline:
@@ -57,11 +70,28 @@ class OncePerSubmission:
             time.sleep(_POLL_SECONDS)
 
 
-def _is_form_of_a_page(request: HttpRequest, view: Any) -> bool:
-    # The API is exempt from the CSRF check, and its views must find the body unread.
-    if request.method != "POST" or getattr(view, "csrf_exempt", False):
-        return False
-    return request.user.is_authenticated and "csrfmiddlewaretoken" in request.POST
+def _is_for_api(request: HttpRequest) -> bool:
+    return request.resolver_match is not None and request.resolver_match.namespace == "api"
+
+
+def _showing_of_page(request: HttpRequest) -> str | None:
+    if request.user.is_authenticated and "csrfmiddlewaretoken" in request.POST:
+        return _digest(request.user.pk, request.POST["csrfmiddlewaretoken"])
+    return None
+
+
+def _key_of_script(request: HttpRequest) -> str | None:
+    key = request.headers.get("Idempotency-Key")
+    secret = request.headers.get("Authorization", "").partition(" ")[2].strip()
+    token = Token.find(secret) if key else None
+    return _digest(token.user_id, "API", key) if token else None
+
+
+def _content(request: HttpRequest) -> str:
+    if _is_for_api(request) and request.content_type != "multipart/form-data":
+        return _digest(request.get_full_path(), request.body)
+    files = [(file.name, file.size) for _, sent in request.FILES.lists() for file in sent]
+    return _digest(request.get_full_path(), sorted(request.POST.lists()), files)
 
 
 def _digest(*parts: object) -> str:
@@ -69,9 +99,12 @@ def _digest(*parts: object) -> str:
     return salted_hmac(__name__, repr(parts), algorithm="sha256").hexdigest()
 
 
-def _finish(submission: Submission, response: HttpResponse) -> None:
+def _finish(submission: Submission, request: HttpRequest, response: HttpResponse) -> None:
     """Remember an action, and forget a request that changed nothing."""
     stored = Submission.objects.filter(pk=submission.pk)
+    if _is_for_api(request) and response.status_code == 200:
+        stored.update(is_finished=True, path=request.path, answer=response.content.decode())
+        return
     location = response.get("Location", "")
     is_answer_to_script = isinstance(response, JsonResponse) and response.status_code == 200
     if not (location or is_answer_to_script):
@@ -79,13 +112,15 @@ def _finish(submission: Submission, response: HttpResponse) -> None:
         return
     stored.update(is_finished=True, location=location)
     # Only a page's last action is kept: moving a slider back to an earlier value is no repeat.
-    earlier = Submission.objects.filter(page=submission.page, is_finished=True, pk__lt=submission.pk)
-    expired = Submission.objects.filter(time__lt=timezone.now() - MAX_AGE)
-    (earlier | expired).delete()
+    Submission.objects.filter(page=submission.page, is_finished=True, pk__lt=submission.pk).delete()
 
 
 def _sent_already(request: HttpRequest) -> HttpResponse:
-    """Answer a repeat whose first request is still at work, or was answered with JSON, which isn't stored."""
+    """Answer a repeat whose first request is still at work, or whose answer isn't kept."""
+    if _is_for_api(request):
+        return JsonResponse(
+            {"detail": "This was sent already, so it was not done a second time."}, status=409
+        )
     if not request.accepts("text/html"):
         return JsonResponse({"error": "This was sent already. Reload the page to see it."}, status=409)
     messages.info(request, "This was sent already, so it was not done a second time.")

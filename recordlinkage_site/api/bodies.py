@@ -12,7 +12,6 @@ from pydantic_core import from_json
 from core.models.sharing import NAME_LENGTH
 
 _LARGEST = 2**63 - 1
-_FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 Text = Annotated[str, Field(max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, le=_LARGEST)]
@@ -43,7 +42,9 @@ class Page(Schema, Generic[Item]):
 class Strict(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
         """JSON, or a form whose objects are written as JSON. `curl -d` labels both as a form."""
-        if request.content_type in _FORMS and not request.body.lstrip().startswith(b"{"):
+        is_urlencoded = request.content_type == "application/x-www-form-urlencoded"
+        is_multipart = request.content_type == "multipart/form-data"
+        if is_multipart or (is_urlencoded and not request.body.lstrip().startswith(b"{")):
             fields = request.POST.dict()
             return _checked({k: _json(v.encode()) if v.startswith("{") else v for k, v in fields.items()})
         return _checked(_json(request.body.removeprefix(b"\xef\xbb\xbf")))

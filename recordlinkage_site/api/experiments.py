@@ -20,8 +20,7 @@ from jobs.experiments.ranges import MAX_JOBS
 from jobs.experiments.variants import crossed
 from jobs.models import Experiment, Job
 from jobs.results.pairs import pairs_at
-from jobs.services.adjustments import MAX_MONEY
-from linkwright.spec import Choice, Spec
+from linkwright.spec import MAX_MONEY, Choice, Spec
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Page, Seed, Text, Window
 from recordlinkage_site.api.datasets import ready_rows
@@ -89,7 +88,9 @@ def _detail(request: HttpRequest, experiment: Experiment, stakes: Stakes | None 
 
 
 def _case(request: HttpRequest, given: Datasets) -> Case:
-    case = case_of(*(ready_rows(find(request, Dataset, pk)) for pk in (given.dataset_a, given.dataset_b) if pk))
+    case = case_of(
+        *(ready_rows(find(request, Dataset, pk)) for pk in (given.dataset_a, given.dataset_b) if pk)
+    )
     # A dataset can be shared without the truth that is attached to it.
     return case if case.truth and case.truth.allows(request.user, Role.VIEWER) else replace(case, truth=None)
 

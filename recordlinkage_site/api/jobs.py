@@ -1,22 +1,25 @@
 """/api/jobs: making jobs and taking them through their life."""
 
+from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from django.db import transaction
 from django.http import HttpRequest
 from ninja import Router, Schema
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from core.models import Role
 from core.services import subjects
 from datasets.models import Dataset
 from datasets.services.inference import truth_for
-from jobs.models import Job
+from jobs.models import Job, with_listed_fields
 from jobs.services import commands, updates
 from jobs.services.downloads import download_names
 from jobs.services.sample import start_sample
+from jobs.services.setup import Setup
+from linkwright.core.scope import MAX_SOURCES
 from linkwright.errors import InputError
 from linkwright.spec import Spec
 from recordlinkage_site.api import datasets
@@ -24,12 +27,6 @@ from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Text
 from recordlinkage_site.api.specs import JobSpec, check, with_truth_of_datasets
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
-from dataclasses import replace
-from typing import Self
-from pydantic import model_validator
-from jobs.models import with_listed_fields
-from jobs.services.setup import Setup
-from linkwright.core.scope import MAX_SOURCES
 
 router = Router(tags=["Jobs"])
 _LONG = ("spec", "model", "stats", "estimates", "histogram")  # Parts of summary.json.
@@ -41,7 +38,9 @@ class JobLine(Schema):
     owner: str
     created: datetime
     status: Job.Status
-    progress: int = Field(validation_alias="run.progress", description="Per cent of running, and then of uploading.")
+    progress: int = Field(
+        validation_alias="run.progress", description="Per cent of running, and then of uploading."
+    )
     doing: str = Field(validation_alias="run.doing")
     seconds_left: int | None = Field(validation_alias="run.seconds_left")
     error: str = Field(description="Why it failed, or why a change or a rerun left the result as it was.")
@@ -94,7 +93,7 @@ class JobChanges(Body):
     datasets: list[UUID] = Field(
         default=[],
         max_length=MAX_SOURCES,
-        description="Any number of sources: a, b, c and so on. Send it in place of `dataset_a` and `dataset_b`.",
+        description="Any number of sources (a, b, c…), in place of `dataset_a` and `dataset_b`.",
     )
     dataset_a: UUID | None = None
     dataset_b: UUID | None = None

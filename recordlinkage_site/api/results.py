@@ -19,16 +19,14 @@ from jobs.results.pairs import Pair, lines_with, pair_of, pairs_at
 from jobs.results.reasons import can_explain, reasons_for
 from jobs.results.rows import Row, Rows
 from jobs.services import adjustments, commands, lifecycle, updates
-from jobs.services.adjustments import MAX_MONEY
 from jobs.services.downloads import download_names, file_response
 from linkwright.errors import InputError
-from linkwright.spec import BAND_RULES, Action, Costs, ErrorBounds, MergeRule
+from linkwright.spec import BAND_RULES, MAX_MONEY, Action, Costs, ErrorBounds, MergeRule, SourceName
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail, settled
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
-from linkwright.spec import SourceName
 
 router = Router(tags=["Results"])
 _ROWS_PER_ENTITY = 20
@@ -39,13 +37,16 @@ class JobRow(Schema):
     row: int = Field(description="Rows are numbered from 0, through each source in turn.")
     source: SourceName
     id: str
-    values: dict[str, str] = Field(description="The compared columns, as the first source that has them names them, and then the rest.")
+    values: dict[str, str] = Field(
+        description="The compared columns, as the first source that has them names them, and then the rest."
+    )
 
 
 class RowPair(Schema):
     a: JobRow
     b: JobRow
     score: float | None = Field(description="Null if the result doesn't list the pair.")
+    probability: float | None = Field(description="As in links.csv: from these two rows alone.")
     decision: str
     columns: dict[str, str | None] = Field(description="How each column compared.")
 
@@ -129,6 +130,7 @@ def shown_pairs(job: Job, pairs: list[Pair]) -> list[dict[str, Any]]:
             "a": _row(labels, pair.left),
             "b": _row(labels, pair.right),
             "score": pair.score,
+            "probability": pair.probability,
             "decision": pair.decision,
             "columns": dict(zip(labels, pair.outcomes, strict=False)),
         }

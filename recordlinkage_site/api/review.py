@@ -1,6 +1,6 @@
 """/api/jobs/{id}: reviewing pairs, and splitting and joining entities."""
 
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest
@@ -13,11 +13,11 @@ from jobs.results.rows import Rows
 from jobs.services import decision_import, decisions, review_queue
 from linkwright.errors import InputError
 from linkwright.sources.decisions import Reason, Verdict
+from linkwright.spec import SourceName
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail
 from recordlinkage_site.api.results import RowPair, current, shown_pairs
-from linkwright.spec import SourceName
 
 router = Router(tags=["Review"])
 
@@ -78,7 +78,7 @@ def next_pairs(
     job = find(request, Job, id, Role.REVIEWER)
     hand = review_queue.serve(request.user, job, pile, count)
     # What the model made of a pair would sway the answers that measure it.
-    blind = {"score": None, "decision": ""} if pile == "sample" else {}
+    blind = {"score": None, "probability": None, "decision": ""} if pile == "sample" else {}
     return {"remaining": hand.remaining, "pairs": [pair | blind for pair in shown_pairs(job, hand.pairs)]}
 
 

@@ -1,18 +1,17 @@
 """A spec as a script sends it, checked when it is sent and not when a worker gets to it."""
 
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 from pydantic import ConfigDict
 
 from core.models import Role
-from datasets.services import store
 from datasets.services.inference import truth_for
 from datasets.services.truth_ids import with_attached_truth
-from jobs.models import Job
+from jobs.results.inputs import load_inputs
 from jobs.services.setup import Setup
 from jobs.services.workload import workload
-from linkwright import pipeline
 from linkwright.candidates import BLOCKERS
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
@@ -22,8 +21,6 @@ from linkwright.spec import Spec
 from linkwright.tables.table import Table
 from recordlinkage_site.api.datasets import read, refuse_unreadable
 from recordlinkage_site.api.waiting import WAIT
-from dataclasses import replace
-from jobs.results.inputs import load_inputs
 
 
 class JobSpec(Spec):

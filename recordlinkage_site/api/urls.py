@@ -26,6 +26,8 @@ DESCRIPTION = """Upload a dataset, create a job, run it, wait until it is comple
 
 Make a token on the [API tokens](/accounts/tokens/) page, and paste it under Authorize to try requests here.
 In a prefilled body, put your own values in place of those in capitals.
+A POST that is sent again with the same `Idempotency-Key` header within a day is carried out only once.
+
 A refusal has a 4xx status and the body `{"detail": "the cause"}`."""
 
 

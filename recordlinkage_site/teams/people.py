@@ -14,13 +14,10 @@ from django.http import Http404
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from core.models import DerivedGrant, Owned, Team, audit
-from core.services.subjects import tidy_name
-from datasets.models import Dataset
-from jobs.models import Experiment, Job
-from linkwright.errors import InputError
+from core.models import DerivedGrant, Team, audit
 from core.models.sharing import owned_models
-
+from core.services.subjects import tidy_name
+from linkwright.errors import InputError
 
 
 def _as_admin(admin: Any) -> None:

@@ -70,7 +70,7 @@ def test_a_truth_file_can_be_attached(client, dataset_of, work):
 
 
 def test_deleting_first_names_what_goes_with_it(client, ready):
-    address = f"/datasets/{ready.dataset_a.pk}/delete/"
+    address = f"/datasets/{ready.sources[0].pk}/delete/"
     assert "The job “People”" in client.get(address).text
     assert Job.objects.exists()
     client.post(address)

@@ -16,7 +16,7 @@ def linked(client, job):
 
 
 def test_the_dashboard_filters_by_status_and_searches_names_of_jobs_and_datasets(client, user, complete):
-    commands.create(user, "Waiting", Spec(), complete.dataset_a)
+    commands.create(user, "Waiting", Spec(), complete.sources[0])
 
     def names(**query):
         return [job.name for job in client.get("/", query).context["page"]]

@@ -159,7 +159,7 @@ def test_a_dataset_of_someone_else_cannot_be_chosen(client, dataset_of, django_u
     Dataset.objects.update(owner=django_user_model.objects.create_user("other"))
     assert Wizard(client).send().send(dataset=theirs.pk).slug == "a"
     client.post(f"/jobs/new/?dataset={theirs.pk}", {"kind": "dedupe"})
-    assert not Job.objects.filter(dataset_a=theirs).exists()
+    assert not Job.objects.filter(input_datasets=theirs).exists()
 
 
 def test_the_columns_step_warns_of_stand_ins_and_of_an_assumed_date_order_and_takes_changes(

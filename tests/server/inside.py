@@ -10,6 +10,7 @@ import pyarrow as pa
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
+from django.db.models import F
 from django.test import Client
 
 from core import queue
@@ -61,7 +62,8 @@ def expected(size, **changes):
     """The digest of what the engine gives in one process, with no server."""
     tables, spec = example(size)
     spec = spec.replace(**changes)
-    result = pipeline.run(pipeline.load(spec, *(Table("table", cells) for cells in tables)), spec)
+    *sources, truth = (Table("table", cells) for cells in tables)
+    result = pipeline.run(pipeline.load(spec, *sources, truth=truth), spec)
     with tempfile.TemporaryDirectory() as folder:
         stored.save(result, Path(folder))
         return _digest(lambda name: Path(folder, name).open("rb"))
@@ -82,7 +84,7 @@ def create(size):
         store.add_table(owner(), cells, name=name, kind=kind)
         for cells, name, kind in ((a, "A", "rows"), (b, "B", "rows"), (truth, "Truth", "truth"))
     ]
-    return commands.create(owner(), size, spec, *datasets).pk
+    return commands.create(owner(), size, spec, *datasets[:2], truth=datasets[2]).pk
 
 
 def act(action, pk, **arguments):
@@ -101,7 +103,26 @@ def delete_dataset_of(pk):
 
 
 def job(pk):
-    return Job.objects.filter(pk=pk).values().first()
+    """The fields of a job and of its current run."""
+    of_run = {
+        name: F(f"current_run__{name}")
+        for name in (
+            "progress",
+            "shards",
+            "histogram",
+            "summary",
+            "started",
+            "doing",
+            "seconds_left",
+            "planned",
+        )
+    }
+    return (
+        Job.objects.filter(pk=pk)
+        .values()
+        .annotate(**of_run, result_revision=F("current_run__revision"))
+        .first()
+    )
 
 
 def tasks(pk, **which):

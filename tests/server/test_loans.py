@@ -111,4 +111,4 @@ def test_a_job_that_no_longer_uses_a_shared_dataset_does_not_depend_on_it(user, 
     commands.edit(bo, kept, "Renamed", SPEC, source)
     commands.edit(bo, changed, "Changed", SPEC, dataset_of(bo))
     share(user, source, bo.team, None)
-    assert seen_by(bo) == {changed, changed.dataset_a}
+    assert seen_by(bo) == {changed, changed.sources[0]}

@@ -192,18 +192,18 @@ def test_an_update_keeps_the_ids_and_decisions_and_leaves_the_old_job_alone(user
     assert ids[0] < ids[1]
     assert update.summary["counts"]["decisions"] == 1
     assert inside.digest(job.pk) == before
-    assert set(store.dependents(old)) == {job, update, update.dataset_a}
+    assert set(store.dependents(old)) == {job, update, update.sources[0]}
     assert updates.update_with(user, update, new).name == update.name == "Monthly + People"
 
 
 def test_a_failed_job_keeps_its_reason_and_can_be_edited_and_run_again(job, user, work):
-    commands.edit(user, job, "Wrong", job.spec.replace(columns=["shoe size"]), *job.datasets)
+    commands.edit(user, job, "Wrong", job.spec.replace(columns=["shoe size"]), *job.sources, truth=job.truth)
     commands.run(user, job)
     work()
     job.refresh_from_db()
     assert job.status == "failed"
     assert "no column 'shoe size'" in job.error
-    commands.edit(user, job, "Right", TOLERANCE, *job.datasets)
+    commands.edit(user, job, "Right", TOLERANCE, *job.sources, truth=job.truth)
     commands.run(user, job)
     work()
     job.refresh_from_db()
@@ -211,16 +211,16 @@ def test_a_failed_job_keeps_its_reason_and_can_be_edited_and_run_again(job, user
 
 
 def test_text_that_a_database_would_refuse_is_tidied_or_refused(user):
-    job = commands.create(user, " Two\nlines\0 ", Spec(id_a="\\u0000"), None, draft=True)
+    job = commands.create(user, " Two\nlines\0 ", Spec(id_a="\\u0000"), draft=True)
     assert job.name == "Two lines"
     with pytest.raises(InputError, match="NUL"):
-        commands.create(user, "Name", Spec(id_a="a\0"), None, draft=True)
+        commands.create(user, "Name", Spec(id_a="a\0"), draft=True)
 
 
 @pytest.mark.parametrize("role", [None, Role.VIEWER, Role.REVIEWER, Role.EDITOR])
 def test_each_change_needs_its_role(user, colleague, role):
     job = Job.objects.get(pk=inside.create("small"))
-    share(job.dataset_a, colleague, Role.EDITOR)  # Which says nothing about the job.
+    share(job.sources[0], colleague, Role.EDITOR)  # Which says nothing about the job.
     if role:
         share(job, colleague, role)
     changes = [
@@ -229,12 +229,12 @@ def test_each_change_needs_its_role(user, colleague, role):
         (Role.REVIEWER, lambda: commands.decide(colleague, job, [])),
         (Role.REVIEWER, lambda: commands.undo(colleague, job)),
         (Role.EDITOR, lambda: commands.revise(colleague, job, level=1)),
-        (Role.EDITOR, lambda: commands.edit(colleague, job, "Mine", job.spec, *job.datasets)),
+        (Role.EDITOR, lambda: commands.edit(colleague, job, "Mine", job.spec, *job.sources, truth=job.truth)),
         (Role.EDITOR, lambda: commands.run(colleague, job)),
         (Role.EDITOR, lambda: commands.cancel(colleague, job)),
         (Role.EDITOR, lambda: subjects.rename(colleague, job, "Mine")),
         (Role.OWNER, lambda: commands.delete(colleague, job)),
-        (Role.OWNER, lambda: store.delete(colleague, job.dataset_a)),
+        (Role.OWNER, lambda: store.delete(colleague, job.sources[0])),
     ]
 
     def is_allowed(change):

@@ -73,7 +73,7 @@ def test_a_former_editor_cannot_delete_a_job_through_their_truth(user, colleague
     truth = dataset_of(TRUTH, "truth.csv", "truth")
     Dataset.objects.filter(pk=truth.pk).update(owner=colleague)
     share(user, ready, team, Role.EDITOR)
-    commands.edit(colleague, ready, ready.name, ready.spec, ready.dataset_a, None, truth)
+    commands.edit(colleague, ready, ready.name, ready.spec, *ready.sources, truth=truth)
     share(user, ready, team, None)
     store.delete(colleague, truth)
     assert ready.allows(user, Role.OWNER)
@@ -93,14 +93,14 @@ def test_januarys_upload_can_go_while_februarys_list_stays(user, complete, febru
     assert not Dataset.objects.filter(pk=complete.dataset_a_id).exists()
     assert b"Kowalczyk" in client.get(f"/jobs/{february.pk}/files/merged.csv").getvalue()
     assert client.get(f"/jobs/{february.pk}/changes/").status_code == 200
-    run(updates.update_with(user, february, february.dataset_b))
+    run(updates.update_with(user, february, february.sources[1]))
 
 
 def test_a_kept_list_can_still_be_deleted_with_the_files_behind_it(user, complete, february):
-    march = updates.update_with(user, february, february.dataset_b)
-    store.delete(user, february.dataset_a, keep_lists=True)
+    march = updates.update_with(user, february, february.sources[1])
+    store.delete(user, february.sources[0], keep_lists=True)
     assert set(Job.objects.all()) == {complete, march}
-    store.delete(user, complete.dataset_a)
+    store.delete(user, complete.sources[0])
     assert not Job.objects.exists()
 
 
@@ -108,7 +108,7 @@ def test_a_list_that_was_closed_with_its_share_is_not_kept(user, colleague, team
     share(user, complete, team, Role.VIEWER)
     updates.save_as_dataset(colleague, complete, "merged")
     share(user, complete, team, None)
-    store.delete(user, complete.dataset_a, keep_lists=True)
+    store.delete(user, complete.sources[0], keep_lists=True)
     assert not Dataset.objects.exists()
 
 

@@ -131,7 +131,7 @@ def world(user, work, team, settings):
     commands.run(user, jobs[0])
     work()
     assert Job.objects.get(pk=jobs[0].pk).is_complete
-    commands.create(user, f"{SECRET} draft", Spec(), None, draft=True)
+    commands.create(user, f"{SECRET} draft", Spec(), draft=True)
     Token.issue(user, f"{SECRET} token")
     return World(dataset, truth, jobs, experiment, team, Token.objects.get())
 

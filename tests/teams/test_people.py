@@ -106,7 +106,7 @@ def test_a_deactivated_persons_work_can_be_handed_over(signed_in, admin, user, c
     press(client, user, "deactivate")
     press(client, user, "hand-over", heir=colleague.pk)
     assert ready.allows(colleague, Role.OWNER)
-    assert ready.dataset_a.allows(colleague, Role.OWNER)
+    assert ready.sources[0].allows(colleague, Role.OWNER)
     assert AuditEvent.objects.filter(action="hand over").count() == 2
 
 

@@ -25,13 +25,13 @@ def test_a_job_is_shared_from_its_page_and_taken_back(signed_in, user, colleague
 
 def test_owning_cannot_be_shared(signed_in, user, colleague, team, ready):
     signed_in(user).post(f"/datasets/{ready.dataset_a_id}/sharing/", {f"team-{team.pk}": "owner"})
-    assert not ready.dataset_a.allows(colleague, Role.VIEWER)
+    assert not ready.sources[0].allows(colleague, Role.VIEWER)
 
 
 def test_deleting_a_dataset_says_what_goes_and_leaves_none_of_it(
     signed_in, user, colleague, team, complete, dataset_of, work, settings, django_capture_on_commit_callbacks
 ):
-    doomed, kept = complete.dataset_a, dataset_of(name="february.csv")
+    doomed, kept = complete.sources[0], dataset_of(name="february.csv")
     share(user, doomed, team, Role.VIEWER)
     decisions.answer(user, complete, 0, 6, "different")
     theirs = commands.create(colleague, "Their secret plan", Spec(method="tolerance"), doomed)

@@ -30,7 +30,9 @@ def measured(user, work):
 
     def run(a, b=None):
         case = case_of(fresh(a), b and fresh(b))
-        job = commands.create(user, "Job", case.spec.replace(method="tolerance"), case.a, case.b, case.truth)
+        job = commands.create(
+            user, "Job", case.spec.replace(method="tolerance"), *case.sources, truth=case.truth
+        )
         commands.run(user, job)
         work()
         job.refresh_from_db()
@@ -61,7 +63,7 @@ def test_a_first_column_of_codes_is_the_id_in_mutating_experiments_and_the_wizar
     work()
     copies = fresh(copies)
     assert copies.columns == a.columns
-    in_wizard = with_ids(Setup(spec=Spec(kind="merge")).with_datasets(a, copies))
+    in_wizard = with_ids(Setup(spec=Spec(kind="merge")).with_sources(a, copies))
     for spec in (case_of(a, copies).spec, in_wizard):
         assert (spec.id_a, spec.id_b) == ("mrn", "mrn")
     assert measured(a, copies)[1] == 5

@@ -83,6 +83,6 @@ def test_a_learned_model_scores_a_file_whose_columns_are_named_differently(
     assert "The model compares surname" in wizard.send().form.non_field_errors()[0]
     [lost] = [field.name for place in wizard.form.places for field in place.menus if not field.value()]
     assert wizard.send(**{lost: "family"}).slug == "review"
-    job = finish(Job.objects.get(dataset_a=new))
+    job = finish(Job.objects.get(input_datasets=new))
     assert job.spec.model.learned == taught.summary["model"]
     assert job.summary["counts"]["links"] == taught.summary["counts"]["links"] > 0

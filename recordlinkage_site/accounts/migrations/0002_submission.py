@@ -23,6 +23,8 @@ class Migration(migrations.Migration):
                 ("time", models.DateTimeField(auto_now_add=True, db_index=True)),
                 ("is_finished", models.BooleanField(default=False)),
                 ("location", models.TextField(blank=True)),
+                ("path", models.TextField(blank=True)),
+                ("answer", models.TextField(blank=True)),
             ],
             options={
                 "constraints": [
