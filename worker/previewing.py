@@ -38,6 +38,7 @@ def count_pairs(attempt: Attempt, job: Job) -> None:
 
 def _try_rules(inputs: Inputs, spec: Spec, progress: Progress) -> list[RuleEffect]:
     """Against the automatic method, which is quick and needs no settings from the later steps."""
-    decided = pipeline.run(inputs, without_method(spec), progress).decided
+    decided = pipeline.run(inputs, without_method(spec), progress.part(0, 0.9)).decided
     linked = decided.decision == LINK
-    return rule_effects(inputs, spec, decided.entity, Pairs.of(decided.left[linked], decided.right[linked]))
+    links = Pairs.of(decided.left[linked], decided.right[linked])
+    return rule_effects(inputs, spec, decided.entity, links, progress=progress.part(0.9, 1))

@@ -4,28 +4,14 @@ import re
 from collections import Counter
 from itertools import groupby
 
-import pyarrow as pa
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from linkwright.schema import COLUMN_TYPES
-from linkwright.text import dates
-
 # Below this similarity, letters that two words share are chance, and marking around them reads as noise.
 _RELATED = 0.5
 _WORD = re.compile(r"[^\W_]+")
-# Kinds whose standard form drops nothing that a reviewer would weigh, as a company's does its legal form.
-_FORMATTED = {"phone", "postcode", "region", "sex", "address", "number"}
-
-
-def meanings(cells: list[str], kind: str | None, order: dates.Order | None) -> list[str]:
-    """A form that all spellings of one date, phone number and so on share. It is "" for other kinds."""
-    written = pa.array(cells, pa.large_string())
-    if kind and COLUMN_TYPES[kind].order == "date_order":
-        return dates.standardise(written, order).to_pylist()
-    return COLUMN_TYPES[kind].standardise(written).to_pylist() if kind in _FORMATTED else [""] * len(cells)
 
 
 def marked(value: str, other: str, longest: int = 300) -> SafeString:

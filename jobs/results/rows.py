@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from django.utils.safestring import SafeString
 
 from datasets.models import Dataset
 from datasets.services import preview, store
 from jobs.models import Job
-from jobs.results.differences import marked, meanings
+from jobs.results.differences import marked
 from linkwright.core.scope import SOURCE_NAMES
+from linkwright.merge.equivalence import meanings
 from linkwright.spec import SourceColumn
 from linkwright.tables.slices import read_batches
 
@@ -71,7 +73,7 @@ class Rows:
             for place in side.compared
         ]
         meant = [
-            meanings(cells, column.kind, place.date_order)
+            meanings(pa.array(cells, pa.large_string()), column.kind, place.date_order).to_pylist()
             for cells, column, place in zip(compared, self.columns, side.compared, strict=True)
         ]
         used = {side.id_column, *(name for place in side.compared for name in place.names)}

@@ -4,7 +4,7 @@ Each function checks the user's role, and is one step for `undo`.
 """
 
 from collections.abc import Collection, Sequence
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -22,59 +22,40 @@ from linkwright.core.pairs import Pairs
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.results.stored import row_names
+from linkwright.review import corrections
 from linkwright.review.locate import without_contradictions
-from linkwright.review.splitting import split_keeping_decisions
-from linkwright.sources import decisions
 from linkwright.sources.decisions import Decision as Answer
 from linkwright.sources.decisions import Reason, RowName, Verdict
 from linkwright.tables.slices import take_rows
-
-# A split or a join records a decision for each row. A larger entity is a sign of wrong settings.
-MAX_ROWS = 1000
 
 
 @transaction.atomic
 def answer(user: Any, job: Job, one: int, other: int, verdict: Verdict, reason: Reason = "chosen") -> None:
     """Say whether two rows are the same. `reason` is the pile that the pair was served from, if any."""
     _begin(user, job, [one, other])
-    if one == other:
-        raise InputError("Those are the same row. Choose two different ones.")
-    left, right = sorted([one, other])
-    a, b = _names(job, [left, right])
-    fields = {"a": a, "b": b, "verdict": verdict, "by": user.get_username(), "reason": reason}
-    commands.decide(user, job, [Answer.parse(fields)])
-    job.claims.filter(left=left, right=right).delete()
+    made = corrections.decide_pair(_StoredResult(job), one, other, verdict, user.get_username(), reason)
+    commands.decide(user, job, made)
+    job.claims.filter(left=min(one, other), right=max(one, other)).delete()
 
 
 @transaction.atomic
 def split(user: Any, job: Job, rows: Collection[int]) -> None:
     """Take these rows out of their entity, as an entity of their own."""
-    part = sorted(set(rows))
-    _begin(user, job, part)
-    if not part:
-        raise InputError("Choose the rows that don't belong in this entity.")
-    members = _members(job, part[0])
-    if not set(members).issuperset(part):
-        raise InputError("Those rows are not all in one entity any more. Look again, and choose again.")
-    if not (rest := sorted(set(members) - set(part))):
-        raise InputError("Choose only the rows that don't belong, and leave at least one.")
-    same, different = _holding(job)
-    made = split_keeping_decisions(part, rest, same, different, partial(_names, job), user.get_username())
-    commands.decide(user, job, made)
+    _begin(user, job, rows)
+    commands.decide(user, job, corrections.split_entity(_StoredResult(job), rows, user.get_username()))
 
 
 @transaction.atomic
 def join(user: Any, job: Job, one: int, other: int) -> None:
     """Make one entity of the two that these rows are in."""
     _begin(user, job, [one, other])
-    first, second = (_names(job, _members(job, row)) for row in (one, other))
-    named = {(row.source, row.id) for row in first + second}
+    result = _StoredResult(job)
     # A join would otherwise bring back rows that were split off a moment ago.
-    if any((row.source, row.id) in named for each in unapplied(job) for row in (each.a, each.b)):
-        raise NotCurrent("A decision about these rows is still being applied. Try again in a moment.")
-    if first == second:
-        raise InputError("Those rows are in one entity already.")
-    commands.decide(user, job, decisions.join(first, second, user.get_username()))
+    if pending := {(row.source, row.id) for each in unapplied(job) for row in (each.a, each.b)}:
+        members = result.names(result.members(one) + result.members(other))
+        if any((row.source, row.id) in pending for row in members):
+            raise NotCurrent("A decision about these rows is still being applied. Try again in a moment.")
+    commands.decide(user, job, corrections.join_entities(result, one, other, user.get_username()))
 
 
 def last_step(user: Any, job: Job) -> list[Answer]:
@@ -118,7 +99,7 @@ def learn(user: Any, job: Job) -> None:
         commands.revise(user, job, learn=True)
 
 
-def _begin(user: Any, job: Job, rows: Sequence[int]) -> None:
+def _begin(user: Any, job: Job, rows: Collection[int]) -> None:
     job.lock(user, Role.REVIEWER)
     require_result(job)
     count = line_count(job, "entities")
@@ -126,37 +107,37 @@ def _begin(user: Any, job: Job, rows: Sequence[int]) -> None:
         raise InputError(f"This job has rows 0 to {count - 1:,} only.")
 
 
-def _names(job: Job, rows: Sequence[int]) -> list[RowName]:
-    with open_result(job, "entities.parquet") as file:
-        return row_names(take_rows(file, rows))
+@dataclass(frozen=True)
+class _StoredResult:
+    """A complete job's result, as `corrections.Correctable` asks for it."""
 
+    job: Job
 
-def _holding(job: Job) -> tuple[Pairs, Pairs]:
-    """The pairs that are "same" and "different" in the result, but for those that were just answered anew."""
-    columns = ["#a", "#b", "verdict", "source_a", "id_a", "source_b", "id_b"]
-    with open_result(job, "decisions.parquet") as file:
-        lines = pq.ParquetFile(file).read(columns).to_pylist()
-    answered = {frozenset((row.source, row.id) for row in (each.a, each.b)) for each in unapplied(job)}
-    latest = {}
-    for position, line in enumerate(lines):
-        left, right = sorted((line["#a"], line["#b"]))
-        names = frozenset((line[f"source_{side}"], line[f"id_{side}"]) for side in "ab")
-        if 0 <= left < right and names not in answered:
-            latest[left, right] = position
-    holding = without_contradictions(latest, [line["verdict"] for line in lines])
+    def names(self, rows: Sequence[int]) -> list[RowName]:
+        with open_result(self.job, "entities.parquet") as file:
+            return row_names(take_rows(file, rows))
 
-    def having(verdict: Verdict) -> Pairs:
-        pairs = [pair for pair, position in holding.items() if lines[position]["verdict"] == verdict]
-        return Pairs.of(*np.array(pairs, np.int32).reshape(-1, 2).T)
+    def members(self, row: int) -> list[int]:
+        return take_lines(self.job, "members", entities_of(self.job, [row]), ["rows"])[0]["rows"]
 
-    return having("same"), having("different")
+    def decided_pairs(self) -> tuple[Pairs, Pairs]:
+        """Return the pairs that are "same" and "different", but for those that were just answered anew."""
+        columns = ["#a", "#b", "verdict", "source_a", "id_a", "source_b", "id_b"]
+        with open_result(self.job, "decisions.parquet") as file:
+            lines = pq.ParquetFile(file).read(columns).to_pylist()
+        answered = {
+            frozenset((row.source, row.id) for row in (each.a, each.b)) for each in unapplied(self.job)
+        }
+        latest = {}
+        for position, line in enumerate(lines):
+            left, right = sorted((line["#a"], line["#b"]))
+            names = frozenset((line[f"source_{side}"], line[f"id_{side}"]) for side in "ab")
+            if 0 <= left < right and names not in answered:
+                latest[left, right] = position
+        holding = without_contradictions(latest, [line["verdict"] for line in lines])
 
+        def having(verdict: Verdict) -> Pairs:
+            pairs = [pair for pair, position in holding.items() if lines[position]["verdict"] == verdict]
+            return Pairs.of(*np.array(pairs, np.int32).reshape(-1, 2).T)
 
-def _members(job: Job, row: int) -> list[int]:
-    rows = take_lines(job, "members", entities_of(job, [row]), ["rows"])[0]["rows"]
-    if len(rows) > MAX_ROWS:
-        raise InputError(
-            f"That entity has {len(rows):,} rows, and the limit for splitting and joining is {MAX_ROWS:,}. "
-            "Raise the cut-off, or compare more columns."
-        )
-    return rows
+        return having("same"), having("different")

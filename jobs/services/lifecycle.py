@@ -17,7 +17,7 @@ from linkwright.core.artifacts import Plan
 from linkwright.core.scores import Histogram
 from linkwright.errors import LevelNotKept
 from linkwright.evaluate.stats import add_histograms
-from linkwright.pipeline import milestones
+from linkwright.pipeline import keeping_more, milestones
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import AFTER_SCORING, Spec
 
@@ -138,7 +138,7 @@ def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, timings: dict[str,
     run.settled_json, run.timings = spec.model_dump(mode="json"), timings
     run.shards, run.comparisons, run.planned = plan.shards, plan.comparisons, timezone.now()
     matches = None if inputs.truth is None else len(inputs.truth)
-    run.histogram = {"matches": matches, "pair_count": inputs.scope.pair_count}
+    run.histogram = {"matches": matches, "pair_count": inputs.scope.pair_count - len(inputs.unknown)}
     run.save()
     is_quick = plan.comparisons <= SMALL_COMPARISONS and plan.facts.get("seconds", 0) <= SMALL_SECONDS
     queue.enqueue(job, Task.Step.COMPARE, small=job.is_small and is_quick, shards=plan.shards)
@@ -194,10 +194,12 @@ def keep_more(job: Job, short: LevelNotKept, revision: int) -> None:
     if job.is_complete and job.revision != revision:
         queue.withdraw(job)
         catch_up(job)
-    elif job.spec.keep_from is not None and job.spec.keep_from <= short.level:
+        return
+    try:
+        job.spec_json = keeping_more(job.spec, short).model_dump(mode="json")
+    except LevelNotKept:
         failed(job, str(short), revision)
     else:
-        job.spec_json = job.spec.replace(keep_from=short.level).model_dump(mode="json")
         start(job)
 
 

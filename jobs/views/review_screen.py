@@ -18,7 +18,7 @@ from jobs.results.rows import Rows
 from jobs.services import decisions, review_queue
 from jobs.services.review_queue import Pile
 from linkwright.errors import InputError
-from linkwright.methods.classic.labels import QUESTIONS
+from linkwright.models.classic.labels import QUESTIONS
 
 
 @require_safe

@@ -20,7 +20,7 @@ from jobs.experiments.ranges import MAX_JOBS
 from jobs.experiments.variants import crossed
 from jobs.models import Experiment, Job
 from jobs.results.pairs import pairs_at
-from linkwright.spec import MAX_MONEY, Choice, Spec
+from linkwright.spec import Choice, Money, Spec
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Page, Seed, Text, Window
 from recordlinkage_site.api.datasets import ready_rows
@@ -53,8 +53,8 @@ class Study(Body):
 
 
 class Stakes(Schema):
-    penalty: float = Field(default=1, ge=0, le=MAX_MONEY)
-    reward: float = Field(default=1, ge=0, le=MAX_MONEY)
+    penalty: Money = 1
+    reward: Money = 1
 
 
 class Compared(Schema):

@@ -21,7 +21,7 @@ from jobs.results.rows import Row, Rows
 from jobs.services import adjustments, commands, lifecycle, updates
 from jobs.services.downloads import download_names, file_response
 from linkwright.errors import InputError
-from linkwright.spec import BAND_RULES, MAX_MONEY, Action, Costs, ErrorBounds, MergeRule, SourceName
+from linkwright.spec import BAND_RULES, Action, Costs, ErrorBounds, MergeRule, Money, SourceName
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
@@ -80,8 +80,8 @@ class Adjustments(Body):
         default=None, ge=0, le=1, description="Link from here up. Null: chosen for you."
     )
     review_from: float | None = Field(default=None, ge=0, le=1)
-    penalty: float = Field(default=1, ge=0, le=MAX_MONEY)
-    reward: float = Field(default=1, ge=0, le=MAX_MONEY)
+    penalty: Money = 1
+    reward: Money = 1
     costs: Costs | None = None
     error_bounds: ErrorBounds | None = None
     actions: list[Action] = []

@@ -12,6 +12,7 @@ from jobs.models import Job
 from jobs.results.rows import Rows
 from jobs.services import decision_import, decisions, review_queue
 from linkwright.errors import InputError
+from linkwright.review.corrections import MAX_ENTITY_ROWS
 from linkwright.sources.decisions import Reason, Verdict
 from linkwright.spec import SourceName
 from recordlinkage_site.api.access import find
@@ -40,7 +41,7 @@ class Answer(TwoRows):
 
 
 class Split(Body):
-    rows: list[Number | RowById] = Field(max_length=decisions.MAX_ROWS)
+    rows: list[Number | RowById] = Field(max_length=MAX_ENTITY_ROWS)
 
 
 class Hand(Schema):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from linkwright.methods.classic.labels import QUESTIONS
+from linkwright.models.classic.labels import QUESTIONS
 from linkwright.synth.people import generate
 from tests.browser.actions import (
     begin_job,

@@ -38,8 +38,8 @@ SPEC = Spec.parse(
 
 @pytest.fixture
 def finished(user, work):
-    def run(spec, *datasets):
-        job = commands.create(user, "Members", spec, *datasets)
+    def run(spec, *datasets, truth=None):
+        job = commands.create(user, "Members", spec, *datasets, truth=truth)
         commands.run(user, job)
         work()
         job.refresh_from_db()

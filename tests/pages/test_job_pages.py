@@ -38,7 +38,10 @@ def test_the_dashboard_filters_by_status_and_searches_names_of_jobs_and_datasets
     ],
 )
 def test_each_state_is_told_on_the_dashboard_and_the_job_page(client, ready, fields, shown):
-    Job.objects.update(**fields)
+    progress = {name: value for name, value in fields.items() if name in ("progress", "seconds_left")}
+    Job.objects.update(
+        status=fields["status"], error=fields.get("error", ""), current_run=ready.runs.create(**progress)
+    )
     for address in ("/", f"/jobs/{ready.pk}/"):
         page = client.get(address).text
         assert [words for words in shown if words not in page] == []
@@ -46,7 +49,7 @@ def test_each_state_is_told_on_the_dashboard_and_the_job_page(client, ready, fie
 
 def test_a_running_job_charts_the_pairs_compared_so_far(client, ready):
     so_far = {"levels": [0, 1], "pairs": [10, 2], "true_pairs": [0, 2], "matches": 4, "pair_count": 24}
-    Job.objects.update(status="running", histogram=so_far)
+    Job.objects.update(status="running", current_run=ready.runs.create(histogram=so_far))
     charts = client.get(f"/jobs/{ready.pk}/").context["charts"]
     curve = next(trace for trace in charts["roc"].figures[0]["data"] if trace["name"] == "ROC")
     assert (curve["x"], curve["y"]) == ([0.5, 0], [0.5, 0.5])

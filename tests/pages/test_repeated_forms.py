@@ -87,11 +87,11 @@ def test_a_repeat_waits_for_the_first_and_never_runs_beside_it(client, ready, mo
     from recordlinkage_site.accounts import submissions
 
     finish, unfinished = submissions._finish, []
-    monkeypatch.setattr(submissions, "_finish", lambda submission, response: unfinished.append(submission))
+    monkeypatch.setattr(submissions, "_finish", lambda *arguments: unfinished.append(arguments[:2]))
     form = form_on(client, "/")
     client.post(f"/jobs/{ready.pk}/copy/", form)
     if first_finishes:
-        monkeypatch.setattr("time.sleep", lambda _: finish(unfinished[0], HttpResponseRedirect("/copy")))
+        monkeypatch.setattr("time.sleep", lambda _: finish(*unfinished[0], HttpResponseRedirect("/copy")))
     else:
         monkeypatch.setattr(submissions, "MAX_WAIT_SECONDS", 0)
     assert client.post(f"/jobs/{ready.pk}/copy/", form).url == ("/copy" if first_finishes else "/")

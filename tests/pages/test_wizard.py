@@ -110,7 +110,7 @@ def test_columns_named_and_split_differently_can_be_paired(client, dataset_of):
     wizard = Wizard(client).send(kind="merge").send(dataset=dataset_of().pk).send(dataset=other.pk)
     wizard.send(method="tolerance").send()
     city = wizard.line("city")
-    answers = {line.use.name: line is city for line in wizard.form.lines} | {city.b.name: '["x9"]'}
+    answers = {line.use.name: line is city for line in wizard.form.lines} | {f"{city.key}-b": '["x9"]'}
     wizard.send(**answers, join_a=["given", "surname"], join_b=["who"])
     columns = [(column.a, column.b) for column in Job.objects.get().spec.columns]
     assert columns == [(("city",), ("x9",)), (("given", "surname"), ("who",))]
@@ -142,7 +142,7 @@ def test_a_step_cannot_be_left_forward_unanswered_but_can_be_left_back(client):
 
 
 def test_a_job_too_large_to_finish_is_refused_at_the_review(at_method, monkeypatch):
-    monkeypatch.setattr("linkwright.methods.tolerance.cost.MOST_COMPARISONS", 20)
+    monkeypatch.setattr("linkwright.methods.tolerance.cost.MAX_COMPARISONS", 20)
     page = at_method.send(method="tolerance").send().send().page.text
     assert "would compare 21 pairs" in page
     assert "/run/" not in page

@@ -50,7 +50,7 @@ def test_next_while_a_file_is_being_read_waits_for_it(at_review, work):
     assert "newer.csv was still being read" in at_review.send().page.text
     work()
     assert at_review.send().slug == "method"
-    assert Job.objects.get().dataset_a.name == "newer.csv"
+    assert Job.objects.get().sources[0].name == "newer.csv"
 
 
 def test_a_job_is_named_after_the_file_that_it_uses_unless_the_user_named_it(client, dataset_of, work):
@@ -68,7 +68,7 @@ def test_an_existing_dataset_is_previewed_before_the_job_takes_it(at_review, dat
     firms = dataset_of("company,town\nAcme Ltd,Bern\n", "firms.csv")
     page = visit(at_review, "a", f"?dataset={firms.pk}").page.text
     assert page.index("Acme Ltd") < page.index("Your datasets")
-    assert Job.objects.get().dataset_a.name == "people.csv"
+    assert Job.objects.get().sources[0].name == "people.csv"
 
 
 @pytest.mark.parametrize(

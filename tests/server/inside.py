@@ -99,30 +99,14 @@ def start(size):
 
 
 def delete_dataset_of(pk):
-    store.delete(owner(), Job.objects.get(pk=pk).dataset_a)
+    store.delete(owner(), Job.objects.get(pk=pk).sources[0])
 
 
 def job(pk):
-    """The fields of a job and of its current run."""
-    of_run = {
-        name: F(f"current_run__{name}")
-        for name in (
-            "progress",
-            "shards",
-            "histogram",
-            "summary",
-            "started",
-            "doing",
-            "seconds_left",
-            "planned",
-        )
-    }
-    return (
-        Job.objects.filter(pk=pk)
-        .values()
-        .annotate(**of_run, result_revision=F("current_run__revision"))
-        .first()
-    )
+    """The fields of a job, and some of its current run."""
+    names = ("progress", "shards", "comparisons", "histogram", "summary", "settled_json", "timings")
+    of_run = {name: F(f"current_run__{name}") for name in names}
+    return Job.objects.filter(pk=pk).values().annotate(**of_run).first()
 
 
 def tasks(pk, **which):

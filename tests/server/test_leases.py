@@ -8,7 +8,7 @@ import pytest
 from django.db.models.functions import Now
 
 from core.models import Task
-from jobs.models import Job
+from jobs.models import Job, Run
 from linkwright import pipeline
 from recordlinkage_site.server.logs import Impersonal
 from tests.server import inside
@@ -107,7 +107,7 @@ def test_a_worker_that_no_message_reaches_ends_only_if_work_is_waiting(user, set
 def test_a_jobs_runtime_leaves_out_its_wait_for_a_worker(user, work):
     pk = inside.start("small")
     Process("test").perform(work_until("plan"))
-    Job.objects.update(started=Now() - timedelta(hours=1))
+    Run.objects.update(started=Now() - timedelta(hours=1))
     work()
     assert 0 < inside.job(pk)["summary"]["timings"]["total"] < 3600
 

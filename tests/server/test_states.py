@@ -137,8 +137,12 @@ def test_a_rerun_that_comes_to_nothing_leaves_the_result_and_settings_from_befor
     files.begin_download(user, job, "links.csv")
     sweep_now()
     assert ending in job.rollback_reason
-    same = ("status", "error", "spec_json", "settled_json", "histogram", "set_aside")
-    assert {name: getattr(job, name) for name in same} == {name: before[name] for name in same}
+    same = ("status", "error", "spec_json", "settled_json", "histogram", "current_run_id")
+    assert {name: inside.job(job.pk)[name] for name in same} == {name: before[name] for name in same}
+    assert [run.outcome for run in job.runs.all()] == [
+        "complete",
+        "cancelled" if ending == "cancelled" else "failed",
+    ]
     assert job.summary["counts"] == before["summary"]["counts"]
     assert inside.digest(job.pk) == digest
     assert inside.leftovers() == []
@@ -248,7 +252,7 @@ def test_each_change_needs_its_role(user, colleague, role):
 
 
 def test_a_job_cannot_be_made_from_another_persons_dataset(user, colleague):
-    dataset = Job.objects.get(pk=inside.create("small")).dataset_a
+    dataset = Job.objects.get(pk=inside.create("small")).sources[0]
     with pytest.raises(Http404):
         commands.create(colleague, "Theirs", TOLERANCE, dataset)
 
