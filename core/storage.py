@@ -20,6 +20,7 @@ from core import write_ahead_log
 from core.models import PendingDeletion
 from linkwright.progress import SILENT, Progress
 
+DISK_FULL = "The server's disk is full. Delete datasets or jobs that you no longer need, then try again."
 SPARE_BYTES = 16 * 2**20  # Left free, because the database may be on the same disk.
 
 
@@ -141,9 +142,6 @@ def discard(*folders: str) -> None:
     PendingDeletion.objects.bulk_create(
         PendingDeletion(folder=folder, due=due) for folder in folders if folder
     )
-
-
-DISK_FULL = "The server's disk is full. Delete datasets or jobs that you no longer need, then try again."
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -6,7 +6,7 @@ from django import forms
 
 from core.models.sharing import NAME_LENGTH
 from datasets.models import Dataset
-from datasets.services.derive import MAX_PEOPLE
+from datasets.services.derive import MAX_DUPLICATES, MAX_PEOPLE
 from datasets.services.inference import likely_id
 from datasets.services.recipes import Mutation, People
 
@@ -23,7 +23,9 @@ class PeopleForm(forms.Form):
     rows = forms.IntegerField(
         initial=5000, min_value=1, max_value=MAX_PEOPLE, help_text=f"Up to {MAX_PEOPLE:,}."
     )
-    duplicates = forms.FloatField(label="Duplicates, in % of the rows", initial=25, min_value=0, max_value=90)
+    duplicates = forms.FloatField(
+        label="Duplicates, in % of the rows", initial=25, min_value=0, max_value=round(100 * MAX_DUPLICATES)
+    )
     rows_b = forms.IntegerField(
         label="Rows in the second list", initial=5000, min_value=1, max_value=MAX_PEOPLE
     )

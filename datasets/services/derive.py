@@ -18,6 +18,8 @@ from linkwright.tables import slices
 from linkwright.transform.settling import BatchReader, keeps_column
 from linkwright.transform.steps import reshape
 
+MAX_PEOPLE = 5_000_000  # In one list. Each million takes a worker about 0.4 GB.
+MAX_DUPLICATES = 0.9  # The share of one list's rows that the generator can make duplicates.
 _BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the task.
 
 
@@ -101,6 +103,3 @@ def _order(
         dataset.borrow(user, [source])
     audit(user, "make", dataset, how.kind)
     return dataset
-
-
-MAX_PEOPLE = 5_000_000  # In one list. Each million takes a worker about 0.4 GB.

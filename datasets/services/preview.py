@@ -9,6 +9,8 @@ from datasets.services import store
 from linkwright.tables import slices
 from linkwright.tables.table import Table
 
+# A search stops here, so that a common word in a large file is answered at once.
+MAX_FOUND = 1000
 # Enough rows to tell what each column holds. They come from several places, as a file may be sorted.
 SAMPLE_ROWS, SAMPLE_PLACES = 4000, 4
 
@@ -32,7 +34,3 @@ def sample(dataset: Dataset) -> Table:
     rows = np.unique(starts[:, None] + np.arange(min(run, dataset.rows)))
     with store.open_rows(dataset) as file:
         return Table(dataset.name, slices.take_rows(file, rows))
-
-
-# A search stops here, so that a common word in a large file is answered at once.
-MAX_FOUND = 1000

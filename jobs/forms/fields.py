@@ -11,6 +11,7 @@ from linkwright.declarations import Declaration, Parameter, Registry, spelt
 from linkwright.errors import InputError
 from linkwright.spec import Choice, Spec
 
+DEFAULT_METHOD = Spec().method.name
 _INITIALS = {"em", "svm", "rbf"}
 
 
@@ -88,9 +89,6 @@ class Parameters:
 
 def _titled(option: str) -> str:
     return option.upper() if option in _INITIALS else option.replace("-", " ").capitalize()
-
-
-DEFAULT_METHOD = Spec().method.name
 
 
 def shelves(registry: Registry, first: str) -> list[list[Declaration]]:

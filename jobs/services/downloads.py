@@ -19,7 +19,11 @@ from linkwright.tables.slices import take_rows
 from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, xlsx_chunks
 from linkwright.tables.xlsx import MEDIA_TYPE
 
-# The names that it is downloaded by, and whether each holds values from the rows.
+WORKBOOK, _MODEL = "result.xlsx", "model.json"
+_AS_STORED = {"summary.json": "application/json", "output.log": "text/plain; charset=utf-8"}
+_FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": MEDIA_TYPE}
+_IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
+# The names that the report is downloaded by, and whether each holds values from the rows.
 REPORTS = {"report.html": False, "report_with_values.html": True}
 
 
@@ -31,18 +35,6 @@ def report(user: Any, job: Job, *, values: bool = False, asked_at: int | None = 
     largest = take_lines(job, "largest", range(min(EXAMPLES, line_count(job, "largest"))), ["entity"])
     with files.open_result(job, "merged.parquet") as file:
         return report_html(job.summary, job.name, take_rows(file, [line["entity"] for line in largest]))
-
-
-WORKBOOK, _MODEL = "result.xlsx", "model.json"
-
-
-_AS_STORED = {"summary.json": "application/json", "output.log": "text/plain; charset=utf-8"}
-
-
-_FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": MEDIA_TYPE}
-
-
-_IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
 
 
 def tables_of(job: Job) -> dict[str, int]:
@@ -63,7 +55,8 @@ def download_names(job: Job) -> list[str]:
         for ending in _FORMATS
         if ending != "xlsx" or fits_workbook(lines)
     ]
-    return [*tables, WORKBOOK, *_AS_STORED, *REPORTS, *[_MODEL] * has_model(job.summary)]
+    model = [_MODEL] if has_model(job.summary) else []
+    return [*tables, WORKBOOK, *_AS_STORED, *REPORTS, *model]
 
 
 def file_response(

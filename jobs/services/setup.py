@@ -20,6 +20,7 @@ from linkwright import pipeline
 from linkwright.core.pairs import NO_PAIRS
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.methods import METHODS
+from linkwright.methods.classic.stages import COMPARISON
 from linkwright.methods.method import Method
 from linkwright.schema.schema import ColumnChoice, read_columns
 from linkwright.sources.inputs import Inputs
@@ -102,6 +103,12 @@ class Setup:
     def method(self) -> Method:
         return METHODS[self.spec.method.name]
 
+    @property
+    def uses_metrics(self) -> bool:
+        """Whether cells are compared by the job's metric, and not by the levels of each column's type."""
+        chosen = self.spec.model.method if self.spec.model else self.spec.method
+        return self.method.uses_metrics and chosen.parameters.get(COMPARISON.name) != "levels"
+
     @cached_property
     def sample(self) -> Inputs:
         """Some rows of each dataset, known by their numbers. The datasets must be ready."""
@@ -113,11 +120,11 @@ class Setup:
         That takes a second or more for wide files, and each change on the columns step asks again.
         """
         files = [(each.parquet, spec.id_of(source)) for source, each in enumerate(self.sources)]
-        asked = repr((files, self.method.name, rows_only(spec), spec.truth_column))
+        asked = repr((files, self.method.name, self.uses_metrics, rows_only(spec), spec.truth_column))
         key = f"columns-{hashlib.sha256(asked.encode()).hexdigest()}"
         if (choice := cache.get(key)) is None:
             spec = spec.replace(columns=())
-            if self.method.uses_metrics:
+            if self.uses_metrics:
                 choice = ColumnChoice(self.method.columns(self.sample, spec), ())
             else:
                 # The choice learns from rows that match, most of which a sample would lose.

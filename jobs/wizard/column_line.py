@@ -47,7 +47,7 @@ class Line:
         self.column = column.with_sources(places) if any(self.names) else column
 
         self.menus: list[forms.BoundField] = []
-        if not self.setup.method.uses_metrics:
+        if not self.setup.uses_metrics:
             self._ask_kind()
         self._ask_metric()
 
@@ -76,7 +76,7 @@ class Line:
 
     def _ask_metric(self) -> None:
         saved, usual = self.column.metric, "As suits what it holds"
-        if self.setup.method.uses_metrics:
+        if self.setup.uses_metrics:
             usual = f"Default: {METRICS[self.setup.spec.metric.name].title}"
         choices = [("", usual), *((metric.name, metric.title) for metric in METRICS)]
         self.metric, shown = self._ask("metric", "Metric", choices, saved.name if saved else None)
@@ -136,7 +136,7 @@ class Line:
             return []
         if reason := suggestion.unsuitable(self.setup, self.column):
             return [reason]
-        if self.setup.method.uses_metrics or self.is_unpaired:
+        if self.setup.uses_metrics or self.is_unpaired:
             return []
         return column_notes(self.setup.sample, self.column)
 

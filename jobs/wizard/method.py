@@ -14,6 +14,7 @@ from jobs.services.setup import Setup
 from jobs.wizard.step import Step
 from linkwright.compare.trial import Trial, try_values
 from linkwright.methods import METHODS
+from linkwright.methods.classic.stages import COMPARISON
 from linkwright.metrics import METRICS
 from linkwright.metrics.defaults import with_defaults
 from linkwright.spec import MAX_MONEY, Choice, Spec
@@ -127,6 +128,11 @@ class ParametersStep(TryingStep):
                 initial=spec.merge_master,
                 required=False,
             )
+
+    @property
+    def comparison_menu(self) -> str | None:
+        """The field that can put the automatic method's levels in the metric's place, if there is one."""
+        return self.method.names.get(COMPARISON.name)
 
     def apply(self) -> Setup:
         changes = {name: value for name, value in self.cleaned_data.items() if name in Spec.model_fields}

@@ -32,7 +32,7 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
     # The default method's settings are nothing that a newcomer should have to read.
     settings = method.described(spec.method, defaults=method.name != DEFAULT_METHOD)
     parameters = [] if settings == method.title else [settings]
-    if method.uses_metrics:
+    if setup.uses_metrics:
         parameters.append(METRICS[spec.metric.name].described(spec.metric))
         parameters.append(f"For an empty cell, {MISSING[spec.missing].lower()}")
     parameters.append(

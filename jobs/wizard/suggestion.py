@@ -68,7 +68,7 @@ def reasons(setup: Setup, spec: Spec) -> dict[tuple[int, str], tuple[bool, str]]
 def proposals(setup: Setup, spec: Spec, found: list[Column]) -> list[tuple[Column, bool]]:
     """Return the lines of the columns step, and whether each starts ticked. `found` is `own_choice`."""
     tables = setup.sample.tables
-    if setup.method.uses_metrics and len(tables) > 1:
+    if setup.uses_metrics and len(tables) > 1:
         # Such a method pairs only columns that are named alike.
         with suppress(InputError):
             taken, others = _places(setup, *found), choose_columns(setup.sample, spec.replace(columns=()))
@@ -143,7 +143,7 @@ def spelt_out(setup: Setup, column: Column) -> Column:
 
 def unsuitable(setup: Setup, column: Column) -> str | None:
     """Return why the metric that would compare the column doesn't suit its values, if it doesn't."""
-    metric = column.metric or (setup.spec.metric if setup.method.uses_metrics else None)
+    metric = column.metric or (setup.spec.metric if setup.uses_metrics else None)
     if metric is None:
         return None
     source, names = first_holder(setup, column)

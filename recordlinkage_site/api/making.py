@@ -9,7 +9,7 @@ from pydantic import Field
 
 from datasets.models import Dataset
 from datasets.services import derive
-from datasets.services.derive import MAX_PEOPLE
+from datasets.services.derive import MAX_DUPLICATES, MAX_PEOPLE
 from datasets.services.recipes import Mutation, People, Preparation
 from linkwright.errors import InputError
 from linkwright.transform.steps import MOST_STEPS, Step
@@ -19,7 +19,6 @@ from recordlinkage_site.api.datasets import DatasetDetail, read, ready_rows
 from recordlinkage_site.api.waiting import WAIT, Wait
 
 router = Router(tags=["Datasets"])
-_MAX_DUPLICATES = 0.9  # The generator's limit.
 
 
 class NewPeople(Body):
@@ -56,8 +55,8 @@ class NewPrepared(Body):
 @router.post("/people", response=list[DatasetDetail])
 def make_people(request: HttpRequest, people: NewPeople, wait: Wait = WAIT) -> list[Dataset]:
     """One list of invented people or two, each with its `truth`."""
-    if not people.rows_b and people.share > _MAX_DUPLICATES:
-        raise InputError(f"share: At most {_MAX_DUPLICATES} of one list's rows can be duplicates.")
+    if not people.rows_b and people.share > MAX_DUPLICATES:
+        raise InputError(f"share: At most {MAX_DUPLICATES} of one list's rows can be duplicates.")
     made = derive.make_people(request.user, people.name, People(**people.model_dump(exclude={"name"})))
     return [read(dataset, wait / len(made)) for dataset in made]
 

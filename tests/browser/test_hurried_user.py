@@ -24,6 +24,7 @@ def members_job(name):
 
 def slow_double_click(page, button):
     """The second click comes after the first has had its effect."""
+    expect(button).to_be_enabled()  # Buttons rest for a moment when a new pair shows.
     button.hover()
     page.mouse.down()
     page.mouse.up()

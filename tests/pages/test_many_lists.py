@@ -84,3 +84,10 @@ def test_every_page_of_the_result_knows_the_third_list(client, at_columns, work)
     assert "C’s value (news.csv)" in client.get(f"{job}/merged/rules/").text
     explained = client.get(f"{job}/why-not/", {"one": "b1", "other": "c0"}).context
     assert (explained["pair"].left.source, explained["pair"].right.source) == ("b", "c")
+
+
+def test_a_classifier_on_the_automatic_levels_asks_what_each_column_holds(client, lists):
+    wizard = Wizard(client).send(kind="merge").send(dataset=lists[0].pk).send(dataset=lists[1].pk)
+    wizard.send(method="logistic").send(**{"method-logistic-comparison": "levels"})
+    assert wizard.line("surname").column.kind == "surname"
+    assert "Edit distance" not in wizard.send().page.text
