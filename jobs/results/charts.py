@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from jobs.models import Job
+from linkwright.core.scores import LEVEL_SLACK
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import Figure
 from linkwright.evaluate.costs import stakes
-from linkwright.evaluate.stats import LEVEL_SLACK, stats_table
+from linkwright.evaluate.stats import stats_table
 from linkwright.methods import METHODS
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.safestring import SafeString
 
+from datasets.services.preview import MAX_FOUND
 from jobs.models import Job
 from jobs.results.files import open_result
 from jobs.results.lines import take_lines
@@ -51,9 +52,9 @@ def entities_of(job: Job, rows: Sequence[int]) -> list[int]:
     return [line["#entity"] for line in take_lines(job, "entities", rows, ["#entity"])]
 
 
-def find_entities(job: Job, text: str, limit: int) -> list[int]:
+def find_entities(job: Job, text: str) -> list[int]:
     """The lines in `members` of the entities whose rows hold `text` or, failing that, whose ids do."""
-    if rows := Rows(job).find(text, limit):
+    if rows := Rows(job).find(text, MAX_FOUND):
         return list(dict.fromkeys(entities_of(job, rows)))
     with open_result(job, "members.parquet") as file:
-        return search(file, text, ["entity_id"], limit).tolist()
+        return search(file, text, ["entity_id"], MAX_FOUND).tolist()

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
+from datasets.services.preview import MAX_FOUND
 from jobs.models import Job
 from jobs.results.lines import lines_where, take_lines
 from jobs.results.rows import Row, Rows
@@ -76,3 +77,9 @@ def pair_of(job: Job, one: int, other: int) -> Pair:
 def lines_with(job: Job, rows: Sequence[int]) -> list[int]:
     """The lines of `links` in which any of these rows takes part."""
     return lines_where(job, "links", {"#left": rows, "#right": rows}, either=True)
+
+
+def find_pairs(job: Job, text: str) -> tuple[list[int], bool]:
+    """Return the lines of `links` with a row that a search finds, and whether it stopped at its limit."""
+    found = Rows(job).find(text, MAX_FOUND)
+    return lines_with(job, found), len(found) == MAX_FOUND

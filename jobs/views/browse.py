@@ -3,18 +3,16 @@
 from django.http import Http404, HttpRequest
 
 from core.views.paging import page_of, search_text
-from datasets.services.preview import MAX_FOUND
 from jobs.models import Job
 from jobs.results.entities import entities_at, find_entities
 from jobs.results.lines import line_count, take_lines
 from jobs.results.merged import merged_at
-from jobs.results.pairs import lines_with, pairs_at
+from jobs.results.pairs import find_pairs, pairs_at
 from jobs.results.rows import Rows
 from jobs.views.frame import Context, result_tab
 
 # Each row shown may cost one row group of its dataset. These keep a page to about forty.
 PAIRS_PER_PAGE, ENTITIES_PER_PAGE, ROWS_PER_ENTITY = 20, 10, 4
-MAX_ROWS_FOUND = MAX_FOUND // 5
 _PAIR_ORDERS = {"": "Surest first", "weakest": "Weakest first", "doubtful": "Need a look"}
 _ENTITY_ORDERS = {"": "Largest first", "shakiest": "Shakiest first"}
 
@@ -24,14 +22,13 @@ def pairs(request: HttpRequest, job: Job) -> Context:
     orders = {k: v for k, v in _PAIR_ORDERS.items() if k != "doubtful" or line_count(job, "queue")}
     order, text, rows = chosen_order(request, orders), search_text(request), Rows(job)
     table = "queue" if order == "doubtful" and not text else "links"
-    found = rows.find(text, MAX_ROWS_FOUND) if text else []
-    lines = lines_with(job, found) if text else range(line_count(job, table))
+    lines, is_capped = find_pairs(job, text) if text else (range(line_count(job, table)), False)
     page = page_of(request, lines[::-1] if order == "weakest" else lines, PAIRS_PER_PAGE)
     return {
         "orders": orders,
         "order": order,
         "q": text,
-        "capped": len(found) == MAX_ROWS_FOUND,
+        "capped": is_capped,
         "page": page,
         "columns": rows.columns,
         "pairs": pairs_at(job, table, list(page)),
@@ -42,7 +39,7 @@ def pairs(request: HttpRequest, job: Job) -> Context:
 def entities(request: HttpRequest, job: Job) -> Context:
     order, text = chosen_order(request, _ENTITY_ORDERS), search_text(request)
     table = "members" if text else order or "largest"
-    lines = find_entities(job, text, MAX_ROWS_FOUND) if text else range(line_count(job, table))
+    lines = find_entities(job, text) if text else range(line_count(job, table))
     page = page_of(request, lines, ENTITIES_PER_PAGE)
     return {
         "orders": _ENTITY_ORDERS,

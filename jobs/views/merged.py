@@ -16,7 +16,7 @@ from jobs.results.entities import find_entities
 from jobs.results.lines import line_count, take_lines
 from jobs.results.merged import merged_at
 from jobs.services import adjustments, updates
-from jobs.views.browse import MAX_ROWS_FOUND, chosen_order
+from jobs.views.browse import chosen_order
 from jobs.views.frame import Context, result_tab
 
 _ROWS_PER_PAGE = 10  # Each may cost one row group of four tables.
@@ -26,7 +26,7 @@ _ORDERS = {"": "All rows", "largest": "Merged from several"}
 @result_tab("jobs/result/merged.html")
 def merged(request: HttpRequest, job: Job) -> Context:
     order, text = chosen_order(request, _ORDERS), search_text(request)
-    lines = find_entities(job, text, MAX_ROWS_FOUND) if text else range(line_count(job, order or "merged"))
+    lines = find_entities(job, text) if text else range(line_count(job, order or "merged"))
     page = page_of(request, lines, _ROWS_PER_PAGE)
     numbers = list(page)
     if order and not text:

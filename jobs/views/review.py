@@ -19,7 +19,7 @@ from jobs.results.lines import line_count
 from jobs.results.rows import Rows
 from jobs.services import decisions
 from jobs.services.decision_import import import_decisions
-from jobs.views.browse import MAX_ROWS_FOUND, ROWS_PER_ENTITY
+from jobs.views.browse import ROWS_PER_ENTITY
 from jobs.views.frame import Context, result_tab
 from linkwright.errors import InputError
 
@@ -45,7 +45,7 @@ def partners(request: HttpRequest, job: Job, one: int) -> Context:
     if one >= Rows(job).count:
         raise Http404
     text, [own] = search_text(request), entities_of(job, [one])
-    found = [number for number in find_entities(job, text, MAX_ROWS_FOUND) if number != own] if text else []
+    found = [number for number in find_entities(job, text) if number != own] if text else []
     entity, *others = entities_at(job, "members", [own, *found[:_MAX_OFFERED]], slice(ROWS_PER_ENTITY))
     return {
         "within": "jobs:entities",

@@ -110,6 +110,12 @@ class Line:
         return shown
 
     @property
+    def file_name(self) -> str:
+        """That of the file whose column the line is named after."""
+        source, _ = suggestion.first_holder(self.setup, self.proposed)
+        return self.tables[source].name
+
+    @property
     def examples(self) -> list[str]:
         source, names = suggestion.first_holder(self.setup, self.proposed)
         return suggestion.examples(self.tables[source], names)

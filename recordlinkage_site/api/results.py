@@ -10,12 +10,11 @@ from pydantic import Field
 
 from core.models import Role
 from datasets.models import Dataset
-from datasets.services.preview import MAX_FOUND
 from jobs.models import Job
 from jobs.results import files
 from jobs.results.entities import entities_at, entities_of, find_entities
 from jobs.results.lines import line_count
-from jobs.results.pairs import Pair, lines_with, pair_of, pairs_at
+from jobs.results.pairs import Pair, find_pairs, pair_of, pairs_at
 from jobs.results.reasons import can_explain, reasons_for
 from jobs.results.rows import Row, Rows
 from jobs.services import adjustments, commands, lifecycle, updates
@@ -180,7 +179,7 @@ def find_rows(request: HttpRequest, id: UUID, q: Text, source: SourceName | None
 def list_pairs(request: HttpRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
     """The lines of links.csv with their rows, surest first. With `q`, those of the rows that it finds."""
     job = current(request, id)
-    lines = lines_with(job, Rows(job).find(q, MAX_FOUND)) if q.strip() else range(line_count(job, "links"))
+    lines = find_pairs(job, q)[0] if q.strip() else range(line_count(job, "links"))
     return {"count": len(lines), "items": shown_pairs(job, pairs_at(job, "links", list(lines[window.lines])))}
 
 
@@ -210,7 +209,7 @@ def list_entities(
     """Entities of several rows, or `all` in the order of merged.csv. `q` finds them by their rows or ids."""
     job, q = current(request, id), q.strip()
     table, labels = "members" if q or order == "all" else order, _labels(job)
-    lines = find_entities(job, q, MAX_FOUND) if q else range(line_count(job, table))
+    lines = find_entities(job, q) if q else range(line_count(job, table))
     items = [
         {
             "entity_id": e.id,

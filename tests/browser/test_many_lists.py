@@ -1,5 +1,7 @@
 """Three lists, from their upload to the merged list."""
 
+import re
+
 from playwright.sync_api import expect
 
 from linkwright.synth.people import generate
@@ -41,5 +43,5 @@ def test_three_lists_are_mapped_in_one_grid_and_merged(page, tmp_path):
         "200 rows of your 3 lists hold 120 distinct entities"
     )
     check_usable(page)
-    merged = csv_rows(download(page, "The merged list as CSV"))
+    merged = csv_rows(download(page, re.compile("^The merged list as CSV")))
     assert sorted(row["surname"] for row in merged) == sorted(people["surname"].to_pylist())
