@@ -88,6 +88,7 @@ class ColumnType(Declaration):
     # Blocking and comparing it.
     blocking_parts: Callable[[Strings], list[np.ndarray]] = halves
     comparison: Comparison
+    is_text: bool = True  # Its standard forms are words or codes, which count in comparing whole rows.
     swap_group: str = ""  # People enter a value under another column of the same group,
     swapped_level: int = SWAPPED  # which gives this level.
     m_constraints: tuple[Constraint, ...] = ()

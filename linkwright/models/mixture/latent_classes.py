@@ -55,6 +55,7 @@ class LatentClass:
     similarity: float = 0.5  # Where that distribution starts, between u at 0 and m at 1.
     max_pairs: MaxPairs | None = None
     max_pairs_by_name_alone: MaxPairs | None = None  # The same for a list that has nothing but names.
+    is_conflict: bool = False  # Its rows are alike but for something that plainly tells them apart.
     teaches_shares: bool = True  # Whether its pairs count in estimating the learned shares.
 
 
@@ -114,18 +115,19 @@ LATENT_CLASSES = (
     ),
     LatentClass(
         "series", "", "two of a series", False, 0.02, {**_ALL, "personal": SETTING},
-        needs=("numerals",), only={"numerals": (CLOSE, ALIKE, DIFFERENT)},
+        needs=("numerals",), only={"numerals": (CLOSE, ALIKE, DIFFERENT)}, is_conflict=True,
     ),
     LatentClass(
         "variants", "", "two variants of one thing", False, 0.05, {**_ALL, "personal": SETTING},
-        needs=("contrasts",), only={"contrasts": (DIFFERENT,)}, teaches_shares=False,
+        needs=("contrasts",), only={"contrasts": (DIFFERENT,)}, is_conflict=True, teaches_shares=False,
     ),
     LatentClass(
         "siblings", "", "alike, but with different identifiers", False, 0.03, {**_ALL, "other": SETTING},
-        needs=("name", RELIABLE_IDENTIFIER), only={"identifier": (ALIKE, DIFFERENT)}, teaches_shares=False,
+        needs=("name", RELIABLE_IDENTIFIER), only={"identifier": (ALIKE, DIFFERENT)},
+        is_conflict=True, teaches_shares=False,
     ),
     LatentClass(
         "neighbours", "", "neighbours in one street or building", False, 0.1, {**_ALL, "personal": SETTING},
-        needs=(ADDRESS_IS_NAME,), only={"address": (CLOSE, VARIANT)}, teaches_shares=False,
+        needs=(ADDRESS_IS_NAME,), only={"address": (CLOSE, VARIANT)}, is_conflict=True, teaches_shares=False,
     ),
 )  # fmt: skip

@@ -80,6 +80,7 @@ COORDINATES = ColumnType(
     ),
     standardise=_standardise,
     blocking_parts=_squares,
+    is_text=False,
     comparison=Comparison(
         {
             EXACT: Level("same", 0.3, 1e-5, 2),

@@ -39,5 +39,6 @@ NUMBER = ColumnType(
     placeholder_pattern=r"^-?0$",
     blocking_parts=no_parts,
     comparison=NUMBERS,
+    is_text=False,
     min_frequency=1e-3,
 )
