@@ -1,8 +1,9 @@
-"""The margin by which a pair of names beats its rivals, calibrated on decoys.
+"""The margin by which a pair of things beats its rivals, calibrated on decoys.
 
-Product names come in families, so a similarity that is common among non-matches is still convincing where
-no other row comes close. Decoys measure how convincing: without the pairs that are each other's best, those
-that are then best can't be matches. Whatever the real best pairs have in excess of them is matches.
+Names come in families, and change. A similarity that is common among non-matches is still convincing where
+no other row comes close, and a high one is not where the lists hardly overlap. Decoys measure how convincing:
+without the pairs that are each other's best, those that are then best can't be matches. Whatever the real
+best pairs have in excess of them is matches. This also catches a model that has plainly failed.
 """
 
 from dataclasses import dataclass, replace
@@ -10,65 +11,65 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linkwright.core.pairs import Pairs
-from linkwright.levels.comparison import EXACT, OVERLAP, STEPS, TYPO, WITHIN, level_of
 
-_SIMILARITIES = [0.2, 0.35, 0.5, 0.65, 0.8]
-_MARGINS = [0.04, 0.1, 0.2]
-_BANDS = (len(_SIMILARITIES) + 1) * (len(_MARGINS) + 1) + 1
-# A row's second best beats its third by less than its best would beat its second, by up to half.
-_PER_DECOY = 1.5
-_EXTRA_DECOYS = 3  # These are added to each band, so that a short list proves nothing.
-_MAX_PROBABILITY = 0.9
-_MAX_BOOST = 300
+_MIN_BAND, _MAX_BANDS = 25, 24  # Mutual bests are cut into bands of equal size, by their strength.
+_MARGIN_WEIGHT = 4
+_PER_DECOY = 1.15  # A decoy leads its rivals by a little less than a false best pair does.
+_SPARE_DECOYS = 1.5  # A band's count is uncertain by about so many, so that a short list proves nothing.
+_MIN_PROBABILITY, _MAX_PROBABILITY = 0.1, 0.97
+_MIN_BOOST, _MAX_BOOST = 1e-3, 3e4
 
 
 @dataclass(frozen=True)
 class Margins:
-    band: np.ndarray  # For each pair: 0, or for a mutual best its band of similarity and margin.
+    band: np.ndarray  # For each candidate: 0, or for a mutual best its band of strength, from 1.
     decoys: np.ndarray  # How many each band has.
     boost: np.ndarray  # For each band, the factor on the odds that gives it as many matches as it must hold.
 
     @classmethod
-    def of(cls, pairs: Pairs, outcomes: np.ndarray, rows: int) -> "Margins":
-        """Measure the margins of candidates whose names had these outcomes."""
-        similarity = _cosines(outcomes)
-        band = _bands(pairs, similarity, rows)
-        decoys = _bands(pairs, np.where(band > 0, 0, similarity), rows)
-        return cls(band, np.bincount(decoys, minlength=_BANDS), np.ones(_BANDS))
+    def of(cls, pairs: Pairs, similarity: np.ndarray, rows: int) -> "Margins":
+        """Measure the margins of candidates that are so similar, from 0 to 1."""
+        places, strength = _mutual_bests(pairs, similarity, rows)
+        without = similarity.copy()
+        without[places] = 0
+        count = int(np.clip(len(places) // _MIN_BAND, 1, _MAX_BANDS))
+        edges = np.quantile(np.r_[strength, 0], np.arange(1, count) / count)
+        band = np.zeros(len(pairs), np.int8)
+        band[places] = np.searchsorted(edges, strength) + 1
+        decoy_bands = np.searchsorted(edges, _mutual_bests(pairs, without, rows)[1]) + 1
+        return cls(band, np.bincount(decoy_bands, minlength=count + 1), np.ones(count + 1))
 
     def adjusted(self, chosen: np.ndarray, probability: np.ndarray, free: float) -> "Margins":
-        """Move each band's boost towards its goal, given the probabilities of the `chosen` candidates.
+        """Move each band's boost so that its mean probability nears what the decoys allow.
 
-        A false best pair takes two rows that have no partner, and `free` is the probability of that.
+        `probability` is that of the `chosen` candidates. A false best pair takes two rows that have no
+        partner, and `free` is the probability of that.
         """
-        sizes = np.maximum(np.bincount(self.band, minlength=_BANDS), 1)
-        goal = np.clip(1 - (_PER_DECOY * free * self.decoys + _EXTRA_DECOYS) / sizes, 0, _MAX_PROBABILITY)
-        reached = np.clip(np.bincount(self.band[chosen], probability, _BANDS) / sizes, 1e-3, 1 - 1e-3)
-        boost = np.clip(self.boost * goal / (1 - goal) * (1 - reached) / reached, 1, _MAX_BOOST)
+        bands = len(self.boost)
+        sizes, false = np.maximum(np.bincount(self.band, minlength=bands), 1), _PER_DECOY * free * self.decoys
+        at_least = np.clip(1 - (false + _SPARE_DECOYS) / sizes, 0, _MAX_PROBABILITY)
+        at_most = np.clip(1 - (false - _SPARE_DECOYS) / sizes, _MIN_PROBABILITY, 1 - 1e-9)
+        # A weaker band never holds a greater share of matches than a stronger one.
+        at_least, at_most = (np.minimum.accumulate(goal[::-1])[::-1] for goal in (at_least, at_most))
+        reached = np.clip(np.bincount(self.band[chosen], probability, bands) / sizes, 1e-3, 1 - 1e-3)
+        low, high = (self.boost * goal / (1 - goal) * (1 - reached) / reached for goal in (at_least, at_most))
+        boost = np.clip(np.clip(1, low, high), _MIN_BOOST, _MAX_BOOST)
         boost[0] = 1
         return replace(self, boost=boost)
 
 
-def _cosines(outcomes: np.ndarray) -> np.ndarray:
-    """Return the cosine that each outcome stands for."""
-    place, level = outcomes / STEPS, level_of(outcomes)
-    conditions = [(level == EXACT) | (level == TYPO), level >= OVERLAP, level >= WITHIN]
-    return np.select(conditions, [1, 0.1 + (place - OVERLAP) / 10, 0.25 + (place - WITHIN) / 4])
+def _mutual_bests(pairs: Pairs, similarity: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places of the pairs that are the one best of both their rows, and their strengths.
 
-
-def _bands(pairs: Pairs, similarity: np.ndarray, rows: int) -> np.ndarray:
-    margins = []
+    A strength is the similarity plus the weighted mean of the pair's leads over each row's second best.
+    """
+    similarity, margin = similarity.astype(float), np.zeros(len(pairs))
     for owner in (pairs.left, pairs.right):
         best, second = np.zeros(rows), np.zeros(rows)
         np.maximum.at(best, owner, similarity)
         is_top = similarity == best[owner]
         np.maximum.at(second, owner[~is_top], similarity[~is_top])
         is_alone = np.bincount(owner[is_top], minlength=rows)[owner] == 1
-        margins.append(np.where(is_top & is_alone, similarity - second[owner], -np.inf))
-    margin = (margins[0] + margins[1]) / 2
-    band = (
-        np.searchsorted(_SIMILARITIES, similarity) * (len(_MARGINS) + 1)
-        + np.searchsorted(_MARGINS, margin)
-        + 1
-    )
-    return np.where(margin > 0, band, 0)
+        margin += np.where(is_top & is_alone, (similarity - second[owner]) / 2, -np.inf)
+    places = np.flatnonzero(margin > 0)
+    return places, similarity[places] + _MARGIN_WEIGHT * margin[places]

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from linkwright.assign import reranker
 from linkwright.assign.assigner import PARTNERS, Assigner, Assignment, unique_sources
 from linkwright.assign.margin import Margins
-from linkwright.assign.rerank_features import shortlist
+from linkwright.assign.whole_rows import row_similarity
 from linkwright.assign.within_source import seem_unique, share_partners
 from linkwright.candidates.automatic import automatic_pairs
 from linkwright.candidates.random_pairs import Candidates
@@ -34,12 +33,10 @@ from linkwright.models.mixture.training_sample import Labels
 from linkwright.progress import Progress
 from linkwright.schema.notes import date_notes
 from linkwright.schema.schema import Schema, choose_columns
-from linkwright.schema.types.thing import TITLE
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
 _MIN_KEPT = 0.01
-_MAX_PARTNERS = 1.6  # For each row that has any.
 NOT_IDENTIFIABLE = (
     "These columns can't tell rows apart: many rows would look alike by chance. Nothing was linked. "
     "Add a column that identifies a row, such as a name, a birth date or an address."
@@ -101,10 +98,7 @@ def _score(
     repeated, identical = np.flatnonzero(copies > 1), np.zeros(scope.rows)
     identical[repeated] = 1 - 1 / (1 + scorer.odds(repeated, repeated))
     assignment = assigner.assign(scored.chosen, scored.odds) if assigner else None
-    if assigner and assignment and _is_reranked(scored, assigner, assignment, scope):
-        assignment = reranker.rerank(shortlist(scorer, comparisons, assignment, assigner.cardinality, scope))
-        clusters, is_clustered = Clusters.singletons(scope.rows, assignment), False
-    elif assigner and assignment and not assigner.cardinality.both_have_duplicates:
+    if assigner and assignment and not assigner.cardinality.both_have_duplicates:
         # Identical rows that may well be different entities are rivals too.
         rivals = np.where(identical < 0.5, copies, 1)
         clusters, is_clustered = (
@@ -141,21 +135,11 @@ def _score(
 
 
 def _assigner(encoded: Encoded, comparisons: Comparisons, spec: Spec) -> Assigner:
-    """Margins count for products and papers, whose names come in families."""
+    """Margins count for things, whose names come in families and change."""
     pairs, margins = comparisons.candidates, None
-    titles = [at for at, field in enumerate(encoded.fields) if field.type == TITLE and field.role == "name"]
-    if titles:
-        margins = Margins.of(pairs, comparisons.outcomes[: len(pairs), titles[0]], encoded.scope.rows)
+    if name := next((field for field in encoded.fields if field.role == "name"), None):
+        margins = Margins.of(pairs, row_similarity(encoded.fields, name, pairs), encoded.scope.rows)
     return Assigner(pairs, encoded.scope, spec, np.minimum(np.bincount(encoded.of_row), MAX_COPIES), margins)
-
-
-def _is_reranked(scored: PairScores, assigner: Assigner, assignment: Assignment, scope: Scope) -> bool:
-    """Two lists of things are reranked, unless they have large entities, which must be weighed as groups."""
-    sure = assignment.pairs[assignment.probability > 0.5]
-    partnered = max(len(np.unique(sure.left)), len(np.unique(sure.right)))
-    has_large_entities = assigner.cardinality.both_have_duplicates and len(sure) > _MAX_PARTNERS * partnered
-    is_named = "name" in scored.scorer.model.layout.roles
-    return is_named and min(scope.sizes) >= reranker.MIN_ROWS and not has_large_entities
 
 
 def _shared(

@@ -8,7 +8,17 @@ between strangers. A setting is keyed by a field's type or else by its role.
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkwright.levels.comparison import ALIKE, CLOSE, DIFFERENT, OVERLAP, VARIANT
+from linkwright.levels.comparison import (
+    ALIKE,
+    CLOSE,
+    DIFFERENT,
+    INITIAL,
+    NAMESAKE,
+    OVERLAP,
+    PART,
+    TYPO,
+    VARIANT,
+)
 
 # A field whose share is one of these names agrees in some part of the class, which is learned.
 HOUSEHOLD, KEPT, SETTING = "household", "kept", "setting"
@@ -26,6 +36,7 @@ PRIOR_SHARES = {
 }
 # What a class may need of a list, besides types and roles.
 MOVABLE = "something besides the address identifies a row"
+DESCRIBED = "a row has a place or some other description besides its name"
 ADDRESS_IS_NAME = "the rows are addresses"
 RELIABLE_IDENTIFIER = "an identifier is seen to agree in rows that are alike"
 
@@ -55,7 +66,6 @@ class LatentClass:
     similarity: float = 0.5  # Where that distribution starts, between u at 0 and m at 1.
     max_pairs: MaxPairs | None = None
     max_pairs_by_name_alone: MaxPairs | None = None  # The same for a list that has nothing but names.
-    is_conflict: bool = False  # Its rows are alike but for something that plainly tells them apart.
     teaches_shares: bool = True  # Whether its pairs count in estimating the learned shares.
 
 
@@ -75,7 +85,10 @@ LATENT_CLASSES = (
         {**_ALL, "place": 0.0, "contact": KEPT, "email": KEPT}, needs=("place", MOVABLE),
         max_pairs=MaxPairs("same", 4, 0.01, spare_rows=0),  # Otherwise namesakes would pass for movers.
     ),
-    LatentClass("relatives", "members of one household", "", False, 0.05, {**_AT_HOME, "surname": HOUSEHOLD}),
+    LatentClass(
+        "relatives", "members of one household", "", False, 0.05, {**_AT_HOME, "surname": HOUSEHOLD},
+        near_misses={"given_name": 0.02},
+    ),
     LatentClass(
         "twins", "twins", "", False, 0.01, {**_AT_HOME, "surname": 1.0, "birth": 1.0, "generation": 0.0},
         needs=("given", "birth"), near_misses={"given_name": 0.15, "identifier": 0.05},
@@ -93,7 +106,7 @@ LATENT_CLASSES = (
     ),
     LatentClass(
         "similar", "", "different, but of one kind", False, 0.1, {"personal": SETTING},
-        needs=("name", "other"), free=("name", "other", "place", "contact"),
+        needs=("name", DESCRIBED), free=("name", "other", "place", "contact"),
     ),
     LatentClass(
         "sequels", "", "different, from one author or maker", False, 0.03, {"personal": SETTING},
@@ -111,23 +124,35 @@ LATENT_CLASSES = (
     LatentClass(
         "branches", "", "different, with one name", False, 0.03,
         {"name": 1.0, "contact": SETTING, "website": 0.5, "other": 0.5},
-        needs=("organisation", "address"), only={"address": (DIFFERENT,)},
+        needs=("organisation", "address"), only={"address": (DIFFERENT, NAMESAKE)},
     ),
     LatentClass(
         "series", "", "two of a series", False, 0.02, {**_ALL, "personal": SETTING},
-        needs=("numerals",), only={"numerals": (CLOSE, ALIKE, DIFFERENT)}, is_conflict=True,
+        needs=("numerals",), only={"numerals": (CLOSE, ALIKE, DIFFERENT)},
     ),
     LatentClass(
         "variants", "", "two variants of one thing", False, 0.05, {**_ALL, "personal": SETTING},
-        needs=("contrasts",), only={"contrasts": (DIFFERENT,)}, is_conflict=True, teaches_shares=False,
+        needs=("contrasts",), only={"contrasts": (DIFFERENT,)}, teaches_shares=False,
     ),
     LatentClass(
         "siblings", "", "alike, but with different identifiers", False, 0.03, {**_ALL, "other": SETTING},
-        needs=("name", RELIABLE_IDENTIFIER), only={"identifier": (ALIKE, DIFFERENT)},
-        is_conflict=True, teaches_shares=False,
+        needs=("name", RELIABLE_IDENTIFIER), only={"identifier": (ALIKE, DIFFERENT)}, teaches_shares=False,
     ),
     LatentClass(
         "neighbours", "", "neighbours in one street or building", False, 0.1, {**_ALL, "personal": SETTING},
-        needs=(ADDRESS_IS_NAME,), only={"address": (CLOSE, VARIANT)}, is_conflict=True, teaches_shares=False,
+        needs=(ADDRESS_IS_NAME,), only={"address": (CLOSE, VARIANT, INITIAL)}, teaches_shares=False,
+    ),
+    LatentClass(
+        "next door", "", "at other numbers of one street", False, 0.1, {**_ALL, "personal": SETTING},
+        needs=(ADDRESS_IS_NAME, "house_number"), only={"house_number": (TYPO, CLOSE, PART, ALIKE, DIFFERENT)},
+        teaches_shares=False,
+    ),
+    LatentClass(
+        "flats", "", "other flats of one building", False, 0.1, {**_ALL, "personal": SETTING},
+        needs=(ADDRESS_IS_NAME, "unit"), only={"unit": (DIFFERENT,)}, teaches_shares=False,
+    ),
+    LatentClass(
+        "spouses", "a couple with one initial", "", False, 0.005, {**_AT_HOME, "surname": 1.0},
+        needs=("given_name", "sex"), only={"given_name": (INITIAL,), "sex": (DIFFERENT,)}, teaches_shares=False,
     ),
 )  # fmt: skip

@@ -10,6 +10,7 @@ import numpy as np
 from linkwright.levels.comparison import EXACT, LEVELS, WITHIN
 from linkwright.models.mixture.latent_classes import (
     ADDRESS_IS_NAME,
+    DESCRIBED,
     LATENT_CLASSES,
     MOVABLE,
     PRIOR_SHARES,
@@ -52,13 +53,15 @@ class Layout:
         layout = cls(types, roles, parents, is_derived, [])
         present = {*(kind.name for kind in types), *roles, *traits}
         present.add(ADDRESS_IS_NAME if (ADDRESS, "name") in zip(types, roles, strict=True) else MOVABLE)
+        if "other" in roles or ("place" in roles and MOVABLE in present):
+            present.add(DESCRIBED)
         levels = {kind.name: kind.comparison.levels.keys() for kind in reversed(types)}
         classes = [
             each
             for each in LATENT_CLASSES
             if layout.label(each)
             and present.issuperset(each.needs)
-            and all(levels[name] >= set(wanted) for name, wanted in each.only.items())
+            and all(levels[name] & set(wanted) for name, wanted in each.only.items())
         ]
         return cls(types, roles, parents, is_derived, classes)
 

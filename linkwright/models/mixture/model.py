@@ -59,7 +59,9 @@ class Model:
             if near := layout.setting(latent_class.near_misses, field):
                 ratios[:, 1:] *= 1 - near
                 ratios[:, _NEAR_MISSES] += near * factors[field][:, _NEAR_MISSES] / m[_NEAR_MISSES].sum()
-            only = list(layout.setting(latent_class.only, field, ()))
+            only = [
+                level for level in layout.setting(latent_class.only, field, ()) if self.u[field, 0, level] > 0
+            ]
             if only and field == layout.types.index(layout.types[field]):
                 ratios[:] = _IMPOSSIBLE
                 ratios[:, only] = 1 / (len(only) * self.u[field][:, only, None])

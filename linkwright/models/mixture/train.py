@@ -11,6 +11,7 @@ from linkwright.core.components import components
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
 from linkwright.encode.encoded import Encoded
+from linkwright.levels.comparison import EXACT
 from linkwright.models.em import Estimate
 from linkwright.models.mixture.constraints import Constraints
 from linkwright.models.mixture.em import estimate
@@ -97,8 +98,7 @@ def train(
     row_weights = encoded.counted.astype(float)
     bins = frequency_bins(fields, copies * row_weights, population=population)
     model, rows = first_model(copies * row_weights, bins)
-    some_rows = np.arange(0, scope.rows, max(scope.rows // 1000, 1))
-    is_identifiable = bool(np.quantile(Scorer(comparer, model, bins).odds(some_rows, some_rows), 0.75) > 1)
+    is_identifiable = _is_identifiable(Scorer(comparer, model, bins), filled)
     # Rivals can be weighed in training only when all of them are in the sample.
     assign = (
         _assigning(competition, len(comparisons.candidates))
@@ -138,6 +138,14 @@ def train(
             )
     scorer = Scorer(comparer, model, bins)
     return PairScores(scorer, chosen, comparisons.candidates[chosen], odds, is_identifiable, estimates)
+
+
+def _is_identifiable(scorer: Scorer, filled: np.ndarray) -> bool:
+    """Return whether a row that is copied without error would outweigh the chance of a stranger like it."""
+    rows = np.arange(0, len(filled), max(len(filled) // 1000, 1))
+    has_errors = [kind.comparison.term_frequencies for kind in scorer.model.layout.types]
+    without_error = np.where(filled[rows] & has_errors, scorer.model.m[:, EXACT], 1).prod(axis=1)
+    return bool(np.quantile(scorer.odds(rows, rows) / without_error, 0.75) > 1)
 
 
 def _rows_with_partners(scope: Scope) -> int:

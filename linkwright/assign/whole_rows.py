@@ -1,0 +1,37 @@
+"""How similar whole rows are, whichever fields their words stand in."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from linkwright.core.pairs import Pairs
+from linkwright.core.strings import Strings
+from linkwright.core.threads import in_parallel, slices
+from linkwright.encode.fields import Field
+from linkwright.tables.cells import text
+from linkwright.text.tfidf import Vectors, cosines
+
+_NAME_WEIGHT = 0.2
+_MAX_MEAN_BYTES = 80  # A field of longer values is a description, which would drown the rest of the row.
+
+
+def row_similarity(fields: list[Field], name: Field, pairs: Pairs) -> np.ndarray:
+    """Return a weighted mean of two TF-IDF cosines for each pair: that of the names, and that of the whole rows."""
+    texts = [name] + [
+        field
+        for field in fields
+        if field.role != "name" and field.type.is_text and field.values.lengths.mean() <= _MAX_MEAN_BYTES
+    ]
+    by_name = _cosines(name.vectors or Vectors.of(name.values), name.codes, pairs)
+    if len(texts) == 1:
+        return by_name
+    parts = [field.values.arrow().take(np.r_[0, field.codes]) for field in texts]
+    rows = Vectors.of(Strings.of(pc.binary_join_element_wise(*parts, text(" "))))
+    by_row = _cosines(rows, np.arange(1, len(name.codes) + 1, dtype=np.int32), pairs)
+    return _NAME_WEIGHT * by_name + (1 - _NAME_WEIGHT) * by_row
+
+
+def _cosines(vectors: Vectors, codes: np.ndarray, pairs: Pairs) -> np.ndarray:
+    def of_part(part: slice) -> np.ndarray:
+        return cosines(vectors, codes[pairs.left[part]], codes[pairs.right[part]])
+
+    return np.concatenate(in_parallel(of_part, slices(len(pairs), 100_000)))
