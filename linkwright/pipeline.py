@@ -49,10 +49,9 @@ from linkwright.update.returning_rows import returning_rows
 
 
 def load(
-    spec: Spec, *sources: Table | None, truth: Table | None = None, decisions: Sequence[Decision] = ()
+    spec: Spec, *tables: Table, truth: Table | None = None, decisions: Sequence[Decision] = ()
 ) -> Inputs:
     """Check that the files suit the job and each other. `truth` comes from `evaluate.truth.read_truth`."""
-    tables = tuple(table for table in sources if table is not None)  # TRANSITIONAL: take no None.
     spec = _with_kind_and_ids(spec, tables)
     ids = [row_ids(table, spec.id_of(at) or None).cast(pa.large_string()) for at, table in enumerate(tables)]
     inputs = Inputs(tables, scope_of(spec, tuple(map(len, tables))), pa.concat_arrays(ids))

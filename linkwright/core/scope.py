@@ -73,20 +73,3 @@ class Scope:
             return left < right
         source = self.source[left]
         return (left < right) & ((source != self.source[right]) | np.array(self.within)[source])
-
-    # TRANSITIONAL: remove once nothing uses them.
-    @property
-    def rows_a(self) -> int:
-        return self.sizes[0]
-
-    @property
-    def rows_b(self) -> int:
-        return sum(self.sizes[1:])
-
-    @property
-    def within_a(self) -> bool:
-        return self.within[0]
-
-    @property
-    def within_b(self) -> bool:
-        return any(self.within[1:])

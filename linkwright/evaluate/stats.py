@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.pairs import Pairs
-from linkwright.core.scores import LEVEL_SLACK as LEVEL_SLACK  # TRANSITIONAL
 from linkwright.core.scores import Histogram, Scores
 from linkwright.sources.inputs import Inputs
 

@@ -21,15 +21,6 @@ class Sources:
         own = [joined(table, column.names_in(source)) for source, table in enumerate(self.tables)]
         return pa.chunked_array([chunk for cells in own for chunk in cells.chunks], pa.large_string())
 
-    # TRANSITIONAL: remove once nothing uses them.
-    @property
-    def a(self) -> Table:
-        return self.tables[0]
-
-    @property
-    def b(self) -> Table | None:
-        return self.tables[1] if len(self.tables) > 1 else None
-
 
 def joined(table: Table, names: tuple[str, ...]) -> pa.ChunkedArray:
     """Return one column, or several with a space between their filled cells. No names give empty cells."""

@@ -28,7 +28,7 @@ def named(*ids):
 def concluded(a, b=None, *, pairs, decisions=(), truth=None, kept_from=0.001, **settings):
     """`pairs` maps two ids, unique through both files, to their probability."""
     spec = Spec.parse({"id_a": "id", "columns": [a.columns[1]], **settings})
-    inputs = pipeline.load(spec, a, b, truth=truth, decisions=decisions)
+    inputs = pipeline.load(spec, *([a] if b is None else [a, b]), truth=truth, decisions=decisions)
     row = {row_id: number for number, row_id in enumerate(inputs.ids.to_pylist())}
     scored = np.array(sorted((*sorted((row[x], row[y])), p) for (x, y), p in pairs.items())).reshape(-1, 3)
     left, right = scored.T[:2].astype(np.int32)

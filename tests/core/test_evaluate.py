@@ -17,7 +17,7 @@ HISTOGRAM = Histogram(np.array([0.25, 0.5, 1]), np.array([70, 10, 6]), np.array(
 
 
 def true_pairs(a, b=None, truth=None, **settings):
-    inputs = pipeline.load(Spec(id_a="id", **settings), a, b, truth=truth)
+    inputs = pipeline.load(Spec(id_a="id", **settings), *([a] if b is None else [a, b]), truth=truth)
     ids = inputs.ids.to_pylist()
     return [ids[x] + ids[y] for x, y in zip(inputs.truth.left, inputs.truth.right, strict=True)]
 
