@@ -23,7 +23,7 @@ def plain_average_linkage(scope, weights, cut, apart, one_a):
 
     def mean(one, other):
         between = [(min(pair), max(pair)) for pair in product(one, other)]
-        if apart & set(between) or (one_a and any(y < scope.rows_a for _, y in between)):
+        if apart & set(between) or (one_a and any(y < scope.sizes[0] for _, y in between)):
             return -1
         counted = [weights.get(pair, 0) for pair in between if scope.contains(*np.array(pair))]
         return np.mean(counted) if counted else -1
@@ -45,7 +45,7 @@ def test_equals_plain_average_linkage(seed, shape):
     random, scope = np.random.default_rng(seed), Scope(shape[:2], shape[2:])
     every = [pair for pair in combinations(range(9), 2) if scope.contains(*np.array(pair))]
     weights = {pair: random.random() ** 0.5 for pair in every if random.random() < 0.6}
-    apart, one_a = {every[random.integers(len(every))]}, scope.within_b
+    apart, one_a = {every[random.integers(len(every))]}, any(scope.within[1:])
     found = grouped(scope, weights, different=pairs(*apart), unique=(one_a,))
     assert found == plain_average_linkage(scope, weights, 0.5, apart, one_a)
 
