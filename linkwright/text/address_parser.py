@@ -49,6 +49,7 @@ _SHAPES = {
     "unit": "#",
     "mark": "[-/&]",
     "care of": "c/o",
+    "leading street type": "c/",
     "code": r".*\d.*",
 }
 _SHAPE = re.compile("|".join(f"(?P<shape{at}>{shape})" for at, shape in enumerate(_SHAPES.values())))
@@ -124,14 +125,15 @@ line: 12*<numbered> | 4*<numbered> ,? <UNIT> | 3*<UNIT> ,? <numbered> | 2*<stree
 numbered: 9*<HOUSE> <STREET> | 2*<HOUSE> ,? <STREET_NAMED_LAST> | 2*<STREET_NAMED_LAST> ,? <HOUSE>
     | 3*<STREET_NAMED_FIRST> <HOUSE> | <STREET> ,? <HOUSE>
 street: 4*<STREET> | <STREET_NAMED_LAST> | <STREET_NAMED_FIRST>
-HOUSE: 16*12 | 8*123 | 6*1234 | 2*12345 | 4*12a | 12 bis | 12 B | No 12 | D7 | 12-140 | 12x4z | <range>
+HOUSE: 16*12 | 8*123 | 6*1234 | 2*12345 | 4*12a | 12 bis | 2*12 B | No 12 | D7 | 12-140 | 12x4z | <range>
 range: <digits> - 14 | <digits> 1/2
 digits: 12 | 123 | 1234
-STREET: 12*<named> <type> | 3*N <named> <type> | 2*<named> <type> NW | 3*<named> | N? Oak? Route <number>
+STREET: Oakweg
+    | 12*<named> <type> | 3*N <named> <type> | 2*<named> <type> NW | 3*<named> | N? Oak? Route <number>
 named: 10*<name> | 4*<name> <name> | <name> <name> <name>
 name: 40*Oak | 5*5th | 2*Court | 2*Lake | 2*The | St | Ohio | York | Kent | Flat | Hall | Post | France | B
     | North | Avenue | de | Oakweg | Box | Via | MG | CO
-type: 8*Road | 4*St | 3*Avenue | 4*Close | Ct | Highway
+type: Oakweg | 8*Road | 4*St | 3*Avenue | 4*Close | Ct | Highway
 STREET_NAMED_LAST: <leading> <particles>? <foreign> <foreign>?
 leading: 6*Rue | 2*Avenue | Route
 particles: 2*de | 2*du | de la
@@ -210,10 +212,14 @@ def standardise_address(values: pa.Array) -> pa.Array:
     is_plain = pc.and_not(
         pc.match_substring_regex(values, _PLAIN), pc.match_substring_regex(values, _UNIT_OR_BOX)
     )
-    is_unspaced = pc.match_substring_regex(values, addresses.UNSPACED)
     standard = change_where(values, is_plain, addresses.standardise_street)
-    standard = change_where(standard, is_unspaced, partial(map_values, change=addresses.standardise_unspaced))
-    return change_where(standard, pc.invert(pc.or_(is_plain, is_unspaced)), standardise_by_parsing)
+    return change_where(standard, pc.invert(is_plain), _standardise_others)
+
+
+def _standardise_others(values: pa.Array) -> pa.Array:
+    is_unspaced = pc.match_substring_regex(values, addresses.UNSPACED)
+    standard = change_where(values, is_unspaced, partial(map_values, change=addresses.standardise_unspaced))
+    return change_where(standard, pc.invert(is_unspaced), standardise_by_parsing)
 
 
 def standardise_by_parsing(values: pa.Array) -> pa.Array:
@@ -223,7 +229,7 @@ def standardise_by_parsing(values: pa.Array) -> pa.Array:
     def part(*labels: str) -> pa.Array:
         return parsed.joined(parsed.labelled(*labels))
 
-    house = pc.replace_substring_regex(part("house"), r"(\d)[ -](\pL)", r"\1\2")
+    house = pc.replace_substring_regex(part("house"), r"(\d)[ -](\pL|bis)$", r"\1\2")
     box = pc.replace_substring_regex(fold_all(part("box", "box_number")), _PO_BOX, "po box ")
     street = part("building", "street", "street_named_first", "street_named_last")
     line = addresses.standardise_street(pc.binary_join_element_wise(house, street, box, text(" ")))
