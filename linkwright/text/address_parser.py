@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from linkwright.tables.cells import text
 from linkwright.text import addresses
-from linkwright.text.folding import change_where, fold, fold_all, map_values
+from linkwright.text.folding import change_where, fill_blanks, fold, fold_all, map_values
 from linkwright.text.grammar import generate
 from linkwright.text.hmm import Parsed, Standardiser
 
@@ -116,6 +116,7 @@ british: 3*<CITY> ,? <BRITISH_POSTCODE> <abroad> | 2*<CITY> <comma> <COUNTY> ,? 
 county: , <COUNTY>
 european: 8*<POSTCODE> <CITY> <abroad> | <POSTCODE> <CITY> <comma> <REGION> <abroad>
     | <POSTCODE>, <CITY> <abroad> | <CITY>, <POSTCODE> <abroad>
+    | <BRITISH_POSTCODE> <CITY> <abroad>
 reversed: <POSTCODE>? <CITY>, <numbered> | <CITY> ,? <POSTCODE>, <numbered>
 abroad: 16* | 8*<comma> <COUNTRY> | , <UNKNOWN_COUNTRY>
 UNKNOWN_COUNTRY: Oak | Oak Oak | Oak Oak Oak
@@ -214,6 +215,17 @@ def standardise_address(values: pa.Array) -> pa.Array:
     )
     standard = change_where(values, is_plain, addresses.standardise_street)
     return change_where(standard, pc.invert(is_plain), _standardise_others)
+
+
+def house_and_place(standard: pa.Array) -> pa.Array:
+    """Return each standard address's house number with its postcode or else its town, or "" without these."""
+    mark = re.escape(PART_MARK)
+    found = pc.extract_regex(
+        standard, rf"^(?:(?P<house>\d+)[^|]*{mark}[^|]*{mark}(?P<town>[^|]*){mark}(?P<postcode>[^|]*){mark})?"
+    )
+    house, town, postcode = (found.field(at).cast(standard.type) for at in range(3))
+    place = fill_blanks(postcode, town)
+    return pc.if_else(pc.equal(place, ""), "", pc.binary_join_element_wise(house, place, text(" ")))
 
 
 def _standardise_others(values: pa.Array) -> pa.Array:

@@ -12,7 +12,7 @@ from linkwright.text.world_names import of_one_sex
 
 _MEN = "mr mister herr herrn monsieur senor dhr sir signor sig senhor shri shriman bapak encik"
 _WOMEN = (
-    "mrs ms miss frau madame madam mme mlle mademoiselle sra srta senora senorita mevr mevrouw mw "
+    "mrs ms miss frau madame madam mme mlle mademoiselle sra srta senora senorita mevr mevrouw "
     "signora sigra senhora smt shrimati srimati sushri puan"
 )
 _SEX_OF_TITLE = dict.fromkeys(_MEN.split(), "m") | dict.fromkeys(_WOMEN.split(), "f")
@@ -125,17 +125,18 @@ def standardise_surname(values: pa.Array) -> pa.Array:
 def standardise_sex(values: pa.Array) -> pa.Array:
     """Return m or f, from a sex or a title. Other codes stay as they are."""
     unstated = dict.fromkeys([*TITLES, *CONJUNCTIONS, "u", "x", "other"], "")
-    return _first_of_couple(respell(values, {**unstated, **_SEX_OF_TITLE, **_SEXES}))
+    return respell(values, {**unstated, **_SEX_OF_TITLE, **_SEXES})
+
+
+def sex_of_first_named(values: pa.Array) -> pa.Array:
+    """Return `standardise_sex`, with "Mr & Mrs" read as the first of the two, as a couple's names are."""
+    return pc.replace_substring_regex(standardise_sex(values), "^([mf]) [mf]$", r"\1")
 
 
 def sex_by_title(names: pa.Array) -> pa.Array:
     """Return m or f for each name that has a title of one sex, or is that of a Baby Boy or a Baby Girl."""
     sexes = respell(names, _SEX_OF_TITLE | _SEX_OF_NEWBORN, only=True)
     return pc.utf8_slice_codeunits(sexes, 0, 1)
-
-
-def _first_of_couple(sexes: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(sexes, "^([mf]) [mf]$", r"\1")
 
 
 def generation(names: pa.Array) -> pa.Array:

@@ -119,3 +119,7 @@ def test_a_corrected_example_teaches_the_standardiser():
 )
 def test_prepare_drops_a_trunk_code_only_where_the_country_has_one(written, wanted):
     assert respelt(texts(written), "phone").to_pylist() == [wanted]
+
+
+def test_prepare_gives_a_couple_no_sex():
+    assert respelt(texts("Mr & Mrs", "Smt."), "sex").to_pylist() == ["Mr & Mrs", "F"]

@@ -98,3 +98,14 @@ def test_rows_at_one_home_are_grouped_by_their_names(case, size):
         street="14 Quarry Rd", zip="04051", phone="502-555-0141"
     )
     assert pattern(entities(pd.concat([planted, rows]))[: len(names)]) == expected
+
+
+def test_one_line_addresses_meet_whatever_their_order_and_first_words():
+    rows = crowd(120)[0]
+    house, street = (rows.street.str.split(n=1).str[at] for at in (0, 1))
+    one = house + " " + street + ", " + rows.city + ", OH " + rows.zip + ", USA"
+    other = rows.zip + " " + rows.city + ", " + house + " North " + street
+    other[30:] = (rows.zip + " " + rows.city + ", " + rows.street)[30:]
+    found = entities(pd.DataFrame({"address": one}), pd.DataFrame({"address": other}))
+    assert found[:120] == found[120:]
+    assert len(set(found)) == 120

@@ -1,12 +1,16 @@
 """An address and its parts."""
 
+import numpy as np
+import pyarrow.compute as pc
+
+from linkwright.core.strings import Strings
 from linkwright.levels.addresses import ADDRESSES
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
 from linkwright.levels.standard import CODES, WORDS
-from linkwright.schema.column_type import ColumnType, Recogniser, no_parts
+from linkwright.schema.column_type import ColumnType, Recogniser, halves, no_parts
 from linkwright.schema.sample import Sample
 from linkwright.text import addresses
-from linkwright.text.address_parser import standardise_address
+from linkwright.text.address_parser import PART_MARK, house_and_place, standardise_address
 
 _POSTCODE = rf"(?i){addresses.LETTERED_POSTCODE}|\d{{4}} ?[a-z]{{2}}|\d{{5}}-\d{{4}}"
 
@@ -19,6 +23,19 @@ def _is_streets(sample: Sample) -> bool:
     return (
         sample.share(lambda words: 1 < len(words) < 12 and addresses.STREET_WORDS.intersection(words)) > 0.5
     )
+
+
+def _address_parts(values: Strings) -> list[np.ndarray]:
+    """Return `halves`, but with the house number and place for the end of an address that has a place.
+
+    Such an address ends with a region, which very many share, or with nothing.
+    """
+    start, end = halves(values)
+    has_parts = pc.match_substring(values.arrow(), PART_MARK)
+    end[has_parts.to_numpy(zero_copy_only=False)] = Strings.of(
+        house_and_place(values.arrow().filter(has_parts))
+    ).hashes()
+    return [start, end]
 
 
 POSTCODE = ColumnType(
@@ -101,6 +118,7 @@ ADDRESS = ColumnType(
     recognisers=(Recogniser(100, _is_streets),),
     standardise=standardise_address,
     identifying=1,
+    blocking_parts=_address_parts,
     comparison=ADDRESSES,
     swap_group="address",
     keeps_meaning=True,

@@ -62,7 +62,7 @@ SEX = ColumnType(
     rank=100,
     header=r"\bsex[eo]?\b|gender|geschlecht|geslacht|sesso|genero|^pol$|salutation|anrede|honorific|性别",
     recognisers=(Recogniser(0, _is_titles), Recogniser(30, _is_sexes)),
-    standardise=names.standardise_sex,
+    standardise=names.sex_of_first_named,
     blocking_parts=no_parts,
     comparison=Comparison(
         {EXACT: ComparisonLevel("same", 0.996, 0.5, 2), DIFFERENT: ComparisonLevel("different", 0.004, 0.5)},
