@@ -87,7 +87,7 @@ class LevelComparer:
         own, other = self.fields[index].type, self.fields[partner].type
         mine, theirs, apart = self._hashes[index], self._hashes[partner], np.flatnonzero(is_apart(outcomes))
         crossed = mine[left[apart]] == theirs[right[apart]]
-        if MIDDLE_NAME in (own, other):
+        if MIDDLE_NAME in (own, other) or self.fields[index].role == "name":  # Either row may have the alias.
             crossed_back = mine[right[apart]] == theirs[left[apart]]
             if own == MIDDLE_NAME:  # One name in another column is counted there, and only once.
                 outcomes[apart[crossed != crossed_back]] = MISSING

@@ -5,8 +5,8 @@ import json
 import pyarrow as pa
 import pytest
 
-from datasets import preview, store
 from datasets.models import Dataset
+from datasets.services import preview, store
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
 from linkwright.transform.formats import respelt
