@@ -15,7 +15,7 @@ _MAX_MEAN_BYTES = 80  # A field of longer values is a description, which would d
 
 
 def row_similarity(fields: list[Field], name: Field, pairs: Pairs) -> np.ndarray:
-    """Return a weighted mean of two TF-IDF cosines for each pair: that of the names, and that of the whole rows."""
+    """Return, for each pair, a weighted mean of the TF-IDF cosines of its names and of its whole rows."""
     texts = [name] + [
         field
         for field in fields

@@ -153,6 +153,7 @@ LATENT_CLASSES = (
     ),
     LatentClass(
         "spouses", "a couple with one initial", "", False, 0.005, {**_AT_HOME, "surname": 1.0},
-        needs=("given_name", "sex"), only={"given_name": (INITIAL,), "sex": (DIFFERENT,)}, teaches_shares=False,
+        needs=("given_name", "sex"), only={"given_name": (INITIAL,), "sex": (DIFFERENT,)},
+        teaches_shares=False,
     ),
 )  # fmt: skip

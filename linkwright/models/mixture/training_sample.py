@@ -7,7 +7,7 @@ import numpy as np
 from linkwright.compare.by_type import Comparisons, LevelComparer
 from linkwright.core.scope import Scope
 from linkwright.encode.fields import first_of
-from linkwright.levels.comparison import DIFFERENT, EXACT, STEPS
+from linkwright.levels.comparison import DIFFERENT, EXACT, STEPS, level_of
 from linkwright.models.mixture.dependence import layout_of
 from linkwright.models.mixture.em import TrainingPairs
 from linkwright.models.mixture.evidence import evidence_codes
@@ -18,7 +18,7 @@ from linkwright.schema.types.identifier import IDENTIFIER
 
 # A sampled pair that stands for more pairs than this is too rough a guide to matches, and counts as none.
 _MAX_MATCH_WEIGHT = 100
-_MIN_AGREEING = 0.5  # Namesakes with the same identifier, for each pair with different ones.
+_MIN_AGREEING = 0.5  # Similar names with one identifier, for each pair of namesakes with two.
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,9 @@ class TrainingSample:
         name = next((at for at, field in enumerate(self._fields) if field.role == "name"), None)
         if identifier is None or name is None:
             return []
-        namesakes = self.outcomes[:, name] == EXACT * STEPS
-        agree, differ = (
-            self.weights[namesakes & (self.outcomes[:, identifier] == level * STEPS)].sum()
-            for level in (EXACT, DIFFERENT)
-        )
+        names, identifiers = level_of(self.outcomes[:, name]), level_of(self.outcomes[:, identifier])
+        agree = self.weights[(names != DIFFERENT) & (identifiers == EXACT)].sum()
+        differ = self.weights[(names == EXACT) & (identifiers == DIFFERENT)].sum()
         return [RELIABLE_IDENTIFIER] if agree >= max(_MIN_AGREEING * differ, 3) else []
 
     def pairs(self, layout: Layout, bins: np.ndarray, row_weights: np.ndarray, rows: float) -> TrainingPairs:

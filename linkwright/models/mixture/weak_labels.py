@@ -13,6 +13,7 @@ from linkwright.levels.comparison import (
     CLOSE,
     DIFFERENT,
     EXACT,
+    MISSING,
     OVERLAP,
     STEPS,
     SWAPPED,
@@ -52,6 +53,11 @@ def certain_non_matches(fields: list[Field], outcomes: np.ndarray, left: np.ndar
         doubtful = (levels >= WITHIN).all(axis=1) | (np.bincount(name.codes)[name.codes[left]] >= _MIN_CHAIN)
         elsewhere = (outcome(ADDRESS) == DIFFERENT * STEPS) & ~agrees_in("personal", "contact")
         return WeakLabels(unlike | (elsewhere & doubtful))
+
+    if not any(field.type.names_person or field.role == "name" for field in fields):
+        # Coded fields hold so little that a near miss in one is nearly always another entity.
+        differs = ((outcomes != EXACT * STEPS) & (outcomes != MISSING)).any(axis=1)
+        return WeakLabels(differs & ~agrees_in("personal", "contact"))
 
     given, surname, birth = outcome(GIVEN_NAME), outcome(SURNAME), outcome(BIRTH_DATE)
     born_apart = is_apart(birth) | (birth == CLOSE * STEPS) | (birth == SWAPPED * STEPS)

@@ -15,6 +15,7 @@ TEXT = ColumnType(
     standardise=fold_all,
     blocking_parts=no_parts,
     comparison=TEXTS,
+    swap_group="thing",  # It may hold another name of the thing, such as a trading name.
 )
 CATEGORY = ColumnType(
     name="category",
