@@ -166,13 +166,27 @@ class Evidence:
     def similarities(self, column: Aligned) -> tuple[np.ndarray, np.ndarray]:
         """Return a column's similarity in all the clear pairs, and in the random pairs."""
         found = [rows.similarities(column[one], column[other]) for (one, other), rows in self.matches.items()]
-        matched, chance = zip((np.empty(0), np.empty(0)), *found, strict=True)
-        return np.concatenate(matched), np.concatenate(chance)
+        return _concatenated(found)
 
-    def is_within(self, part: Aligned, whole: Aligned, min_kappa: float) -> bool:
-        """Return whether, in some source, a row's `whole` tends to hold the words of its own `part`."""
-        return any(
-            self.own_rows(source).containment(names, whole[source]).kappa > min_kappa
+    def containment(self, part: Aligned, whole: Aligned) -> float:
+        """Return how far a row's `whole` holds the words of its own `part`, in the source where it most does."""
+        kappas = (
+            self.own_rows(source).containment(names, whole[source]).kappa
             for source, names in enumerate(part)
             if names and whole[source]
         )
+        return max(kappas, default=0)
+
+    def crossing(self, part: Aligned, whole: Aligned) -> Agreement:
+        """Return how far a row's `whole` holds the words of a matching row's `part`."""
+        found = [
+            paired.similarities(part[left], whole[right], of_left=True)
+            for (one, other), rows in self.matches.items()
+            for paired, left, right in ((rows, one, other), (rows.flipped(), other, one))
+        ]
+        return Agreement.of(*_concatenated(found))
+
+
+def _concatenated(similarities: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    matched, chance = zip((np.empty(0), np.empty(0)), *similarities, strict=True)
+    return np.concatenate(matched), np.concatenate(chance)

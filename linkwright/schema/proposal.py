@@ -9,6 +9,9 @@ from linkwright.schema.sample import Sample
 from linkwright.schema.types.text import CATEGORY, TEXT
 from linkwright.schema.wholes import type_of_aligned
 
+HEADER_WEIGHT = 1.5  # How many times stronger a column must be to beat one that its header vouches for.
+MIN_FILL = 0.5  # Of a rival's. A sparser column can't be what the list is about.
+ALIAS = "It seems to hold another name of the same person or thing."
 _USUAL_KAPPA = 0.7  # Is assumed of a column that the rows say nothing about.
 
 
@@ -63,6 +66,10 @@ class Proposal:
         return all(sample.has_words() for sample in self.samples)
 
     @property
+    def is_untyped_words(self) -> bool:
+        return self.kind in (CATEGORY, TEXT) and self.has_words
+
+    @property
     def is_years(self) -> bool:
         return self.matching(r"(18|19|20)\d\d") > 0.7
 
@@ -86,6 +93,16 @@ class Proposal:
         """How well it identifies a row. Agreement counts twice, as noise also inflates the variety."""
         return self.variety * self.reliability**2
 
+    def claim(self, *, is_vouched_for: bool) -> float:
+        """Return its strength as the row's own name, which low agreement lessens only so far.
+
+        In a list with no duplicates, the clearest pairs agree on a parent or an owner and differ in the name.
+        """
+        return self.variety * max(self.reliability, 0.9 if is_vouched_for else 0.6) ** 2
+
+    def is_sparse_among(self, columns: list["Proposal"]) -> bool:
+        return self.filled < MIN_FILL / 2 * max(each.filled for each in columns)
+
     def typed(self, kind: ColumnType, note: str = "") -> "Proposal":
         return replace(self, kind=kind, note=note)
 
@@ -95,3 +112,9 @@ class Proposal:
 
 def of_type(columns: list[Proposal], *kinds: ColumnType) -> list[Proposal]:
     return [each for each in columns if each.kind in kinds]
+
+
+def rearranged(columns: list[Proposal], ordered: list[Proposal]) -> list[Proposal]:
+    """Return the columns with some of them rearranged among their own places."""
+    waiting = iter(ordered)
+    return [next(waiting) if each in ordered else each for each in columns]

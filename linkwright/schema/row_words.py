@@ -34,11 +34,11 @@ class RowWords:
         scope = Scope(tuple(map(len, tables)), within)
         rows, columns, words = [np.empty(0, int)], [np.empty(0, int)], [pa.array([], pa.large_string())]
         for source, table, start in zip(sources, tables, scope.starts, strict=False):
-            for column, (name, kind) in enumerate(source.types.items()):
+            for at, (name, kind) in enumerate(source.types.items()):
                 lists = _words(table[name].combine_chunks(), kind)
                 words.append(pc.utf8_ltrim(lists.flatten(), "0"))
                 rows.append(start + pc.list_parent_indices(lists).to_numpy())
-                columns.append(np.full(len(rows[-1]), column))
+                columns.append(np.full(len(rows[-1]), at))
         text = pa.concat_arrays(words)
         row, column = np.concatenate(rows), np.concatenate(columns)
         word = text.dictionary_encode().indices.to_numpy().astype(np.int64)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkwright.schema.evidence import MIN_PAIRS, Agreement, Evidence
-from linkwright.schema.proposal import Proposal, of_type
+from linkwright.schema.proposal import ALIAS, MIN_FILL, Proposal, of_type
 from linkwright.schema.reasons import CONSTANT, DISAGREES, ENOUGH_OTHERS, NO_SIGN
 from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.schema.types.number import NUMBER
@@ -12,7 +12,6 @@ MAX_COLUMNS = 24  # Names give several fields each, and the model takes 40 in al
 _MAX_MINOR = 6  # Columns besides the main ones. More add little but their dependence on each other.
 _MAX_FORMS = 3  # Further columns of a main type, such as a second phone number or an alias.
 _MIN_KAPPA = 0.1
-_MIN_FILLED = 0.5
 _MIN_VALUES = 10  # A column with fewer is a flag or a category, which says little of a row.
 _MIN_MAIN_SIMILARITY = 0.5  # Of a pair's main columns on average, for the pair to be taken as a match.
 _MIN_SAME_PERSON = 0.7  # Of each name. Two full names with only the surname in common have less.
@@ -57,24 +56,27 @@ def _main_columns(columns: list[Proposal], evidence: Evidence) -> list[Proposal]
     """Return the first column of each type that says something definite of a row, and its further forms."""
     first: list[Proposal] = []
     further: list[Proposal] = []
+    aliases = []
     for column in (each for each in columns if not each.kind.is_vague and each.kind.role != "other"):
         kind = column.kind
         has_forms = kind.swap_group or kind.role in ("name", "birth")
         if not of_type(first, kind):
             first.append(column)
+        elif column.note == ALIAS:
+            aliases.append(column)
         elif has_forms and column.is_labelled and len(of_type(further, kind)) < _MAX_FORMS:
             further.append(column)
     # A type that only the values suggest may be wrong, as with a date of entry that looks like one of birth.
     certain = [each for each in first if each.is_labelled or _is_name(each) or each.kind.role == "sex"]
     first = [each for each in first if each in certain or not _is_refuted(each, first, evidence)]
-    return first + [each for each in further if not _is_refuted(each, first, evidence)]
+    return first + aliases[:_MAX_FORMS] + [each for each in further if not _is_refuted(each, first, evidence)]
 
 
 def _deserves_doubt(column: Proposal, *, has_main: bool) -> bool:
     """Return whether one of many columns is worth keeping, though no confirmed pair vouches for it."""
     if column.agreement.is_known and _is_chance(column.agreement) and not _is_measure(column):
         return False
-    return column.filled >= _MIN_FILLED and (column.values >= _MIN_VALUES or not has_main)
+    return column.filled >= MIN_FILL and (column.values >= _MIN_VALUES or not has_main)
 
 
 def _is_chance(agreement: Agreement) -> bool:
@@ -107,7 +109,7 @@ def _confirmed_pairs(main: list[Proposal], evidence: Evidence) -> tuple[np.ndarr
 
 
 def _is_tested(identifier: Proposal, among_same: np.ndarray) -> bool:
-    return len(identifier.samples) > 1 or np.count_nonzero(~np.isnan(among_same)) >= MIN_PAIRS
+    return len(identifier.samples) > 1 or int(np.isfinite(among_same).sum()) >= MIN_PAIRS
 
 
 def _is_name(column: Proposal) -> bool:

@@ -1,5 +1,6 @@
 """No one column or header decides what a list is about."""
 
+import pandas as pd
 import pytest
 
 from tests.schema.lists import (
@@ -88,6 +89,21 @@ def test_a_thing_s_own_name_comes_before_its_owner_s(headers):
     ships = invented(200, **dict(zip(headers, (owners, place_name), strict=True)))
     names = [each.label for each in read(ships[:150], ships[50:]).columns if each.kind == "organisation"]
     assert names[0] == headers[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "kind"),
+    [("Company", place_name, "organisation"), ("Surname", lambda fake: fake.last_name(), "surname")],
+)
+def test_a_column_that_holds_the_names_of_matching_rows_is_an_alias(name, make, kind):
+    rows = invented(150, **{name: make, "Also": sometimes(make, 0.4), "Address": street})
+    renamed = rows[rows.Also != ""].rename(columns={name: "Also", "Also": name})
+    assert kinds(pd.concat([rows, renamed]))["Also"] == kind
+
+
+def test_a_list_that_starts_with_firms_of_one_keeper_each_is_about_the_firms():
+    found = kinds(invented(100, **{"Business name": place_name, "Licensee": person, "Address": street}))
+    assert found["Licensee"] == "text"
 
 
 def test_old_dates_beside_a_firm_s_name_are_no_births():

@@ -1,0 +1,68 @@
+"""A thing's own name, among its owner's, its maker's and other words."""
+
+from linkwright.schema.infer import MAX_NAME_WORDS, SOME_NAME, SOMEONE_ELSE
+from linkwright.schema.proposal import HEADER_WEIGHT, MIN_FILL, Proposal, of_type, rearranged
+from linkwright.schema.types.address import ADDRESS
+from linkwright.schema.types.date import BIRTH_DATE, DATE
+from linkwright.schema.types.person import FULL_NAME
+from linkwright.schema.types.thing import ORGANISATION, TITLE
+
+
+def name_of_thing(columns: list[Proposal]) -> Proposal | None:
+    """Return the column that would be the row's own name if the list were one of things.
+
+    An owner's or a maker's name is shared by many rows, so it loses to the thing's own.
+    """
+
+    def says_name(column: Proposal) -> bool:
+        return any(each.is_headed(SOME_NAME) and not each.is_headed(SOMEONE_ELSE) for each in column.samples)
+
+    def standing(column: Proposal) -> float:
+        is_typed = column.kind.role == "name"
+        hints = 3 if says_name(column) or (is_typed and column.is_labelled) else int(is_typed)
+        # Names are short, and a column of people's names in a list of things holds its authors or makers.
+        is_people = len(names) > 1 and not hints and any(each.lists_people for each in column.samples)
+        is_long = column.length >= (MAX_NAME_WORDS if of_type(columns, ORGANISATION) and not hints else 20)
+        doubts = 2 * is_long + 3 * is_people
+        doubts += column.kind == TITLE and _is_placed(columns)  # It is then what a firm makes.
+        return column.claim(is_vouched_for=hints > 1) * HEADER_WEIGHT ** (hints - doubts)
+
+    # In a list of addresses, the towns are words too, but far fewer than the addresses.
+    min_values = max((each.values / 2 for each in of_type(columns, ADDRESS)), default=0)
+    names = [
+        each
+        for each in columns
+        if each.kind.role == "name"
+        or (each.is_untyped_words and says_name(each) and not each.note and each.values >= min_values / 10)
+        or (each.is_untyped_words and _could_be_name(each) and each.values >= min_values)
+    ]
+    names = [each for each in names if not each.is_sparse_among(columns)]
+    return max(names, key=standing, default=None)
+
+
+def with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposal]:
+    """Type the thing's name, and put it before any other name, such as an alias or an owner's."""
+    kind = name.kind
+    if kind.role != "name" and not name.note and all(each.names_people for each in name.samples):
+        kind = FULL_NAME
+    elif kind.role != "name" or (kind == TITLE and not name.is_labelled):
+        kind = TITLE if name.length >= MAX_NAME_WORDS and not _is_placed(columns) else ORGANISATION
+    named = name.typed(kind)
+    columns = [named if each is name else each for each in columns]
+    columns = rearranged(columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)])
+    if kind == FULL_NAME:
+        return columns
+    return [
+        each.typed(DATE) if each.kind == BIRTH_DATE and not each.is_labelled else each for each in columns
+    ]
+
+
+def _is_placed(columns: list[Proposal]) -> bool:
+    """Return whether most rows have an address or a phone, as firms do and titles don't."""
+    return any(each.kind.role in ("place", "contact") and each.filled > MIN_FILL for each in columns)
+
+
+def _could_be_name(column: Proposal) -> bool:
+    return column.length >= 1.3 and any(
+        each.values > (3 if each.distinct > 0.2 else 100) for each in column.samples
+    )
