@@ -169,7 +169,7 @@ class Evidence:
         return _concatenated(found)
 
     def containment(self, part: Aligned, whole: Aligned) -> float:
-        """Return how far a row's `whole` holds the words of its own `part`, in the source where it most does."""
+        """Return how far a row's `whole` holds the words of its own `part`, at most over the sources."""
         kappas = (
             self.own_rows(source).containment(names, whole[source]).kappa
             for source, names in enumerate(part)

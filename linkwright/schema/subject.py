@@ -22,7 +22,7 @@ from linkwright.schema.places import with_address_parts, without_false_postcodes
 from linkwright.schema.proposal import ALIAS, HEADER_WEIGHT, MIN_FILL, Proposal, of_type
 from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.date import BIRTH_DATE
-from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, MIDDLE_NAME, SEX, SURNAME
+from linkwright.schema.types.person import GIVEN_NAME, MIDDLE_NAME, SEX, SURNAME
 
 _MIN_CROSSED = 0.2  # How much more an alias agrees with a matching row's name than with its own row's.
 
@@ -36,13 +36,13 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
         people = [each for each in columns if each.kind.names_person or each.kind == MIDDLE_NAME]
         columns, person = demoted(columns, people), []
     if person or _has_personal_details(columns, thing):
-        columns = with_one_birth_date(with_unlabelled_names(columns, evidence))
+        columns = with_one_birth_date(with_unlabelled_names(_with_aliases(columns, evidence), evidence))
     elif thing:
-        columns = with_name_of_thing(columns, thing)
+        columns = _with_aliases(with_name_of_thing(columns, thing), evidence)
     elif of_type(columns, ADDRESS):
         # A firm's name on a few rows doesn't make a list of addresses one of firms.
         columns = [each.as_plain_text("") if each.kind.role == "name" else each for each in columns]
-    return with_address_parts(_with_aliases(columns, evidence))
+    return with_address_parts(columns)
 
 
 def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[Proposal]) -> bool:
@@ -83,20 +83,23 @@ def _with_aliases(columns: list[Proposal], evidence: Evidence) -> list[Proposal]
 
     A town within a shop's name is no alias: it is found in the row's own name just as often.
     """
-    names = [each for each in columns if each.kind.names_person or each.kind.role == "name"]
-    for name in [each for each in names if each.kind in (GIVEN_NAME, SURNAME)][:2] or names[:1]:
-        aliases = [
-            each
-            for each in columns
-            if each is not name
-            and name.kind != FULL_NAME
-            and not each.note
-            and each.length < 2 * name.length
-            and (each.is_untyped_words or each.kind == name.kind)
-            and evidence.crossing(each.names, name.names).exceeds(
-                _MIN_CROSSED + evidence.containment(each.names, name.names)
-            )
+
+    def is_alias(column: Proposal, name: Proposal) -> bool:
+        is_alike = (column.is_untyped_words or column.kind == name.kind) and column.length < 2 * name.length
+        if column is name or column.note or not is_alike:
+            return False
+        in_own_row = evidence.containment(column.names, name.names)
+        return evidence.crossing(column.names, name.names).exceeds(in_own_row + _MIN_CROSSED)
+
+    if any(each.kind.names_person for each in columns):
+        # Without headers, a surname that is sometimes swapped with the given name would pass for its alias.
+        names = [
+            each for kind in (GIVEN_NAME, SURNAME) for each in of_type(columns, kind)[:1] if each.is_labelled
         ]
+    else:
+        names = [each for each in columns if each.kind.role == "name"][:1]
+    for name in names:
+        aliases = [each for each in columns if is_alias(each, name)]
         # The model reads the first column of a type as the row's own.
         others = [each for each in columns if each not in aliases]
         columns = others + [each.typed(name.kind, ALIAS) for each in aliases]
