@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from linkwright.schema.row_words import RowWords, spans
 Aligned = tuple[tuple[str, ...], ...]
 
 MIN_PAIRS = 8  # Fewer pairs say nothing about a column.
+_MIN_HELD = 0.5  # The kappa from which a column counts as a part of another.
 _MAX_OWN_ROWS = 400
 
 
@@ -176,6 +178,14 @@ class Evidence:
             if names and whole[source]
         )
         return max(kappas, default=0)
+
+    def is_held_elsewhere(self, part: Aligned, whole: Aligned) -> bool:
+        """Return whether one source's `whole` holds what matching rows of another keep apart as `part`."""
+        return any(
+            self.between(one, other).containment(names, whole[other]).exceeds(_MIN_HELD)
+            for one, other in permutations(range(len(part)), 2)
+            if (names := part[one]) and whole[other]
+        )
 
     def crossing(self, part: Aligned, whole: Aligned) -> Agreement:
         """Return how far a row's `whole` holds the words of a matching row's `part`."""

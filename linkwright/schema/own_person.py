@@ -116,7 +116,7 @@ def with_one_birth_date(columns: list[Proposal]) -> list[Proposal]:
         return columns
     own = next((each for each in births if each.is_labelled), None)
     if own is None:
-        usable = [each for each in births if each.strength >= MIN_FILL * max(e.strength for e in births)]
+        usable = [each for each in births if each.filled >= MIN_FILL * max(e.filled for e in births)]
         own = min(usable, key=lambda each: max(sample.middle_year for sample in each.samples))
     return [e.typed(DATE, _ANOTHER_DATE) if e in births and e is not own else e for e in columns]
 

@@ -86,7 +86,7 @@ def _is_chance(agreement: Agreement) -> bool:
 def _is_refuted(column: Proposal, main: list[Proposal], evidence: Evidence) -> bool:
     """Return whether a column all but never agrees in rows that the other main columns show to match."""
     others = [each for each in main if each is not column]
-    if not others:
+    if not others or not column.kind.is_text:
         return False
     matched, chance = evidence.similarities(column.names)
     if column.kind.role != "place":  # Relatives share a place too, so any pair will do for that.
@@ -97,6 +97,7 @@ def _is_refuted(column: Proposal, main: list[Proposal], evidence: Evidence) -> b
 
 def _confirmed_pairs(main: list[Proposal], evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     """Return which clear pairs the main columns bear out, and in which they are all the same."""
+    main = [each for each in main if each.kind.is_text] or main  # Points agree by distance, not by words.
     similarities = np.array([evidence.similarities(each.names)[0] for each in main])
     is_filled = ~np.isnan(similarities)
     mean = np.nansum(similarities, axis=0) / np.maximum(is_filled.sum(axis=0), 1)

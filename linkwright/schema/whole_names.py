@@ -13,7 +13,6 @@ from linkwright.schema.wholes import overlaps, union
 _TITLE_PART = (
     r"^(brand|manufacturer|maker?|marke|hersteller|marque|model|mpn|part) ?(name|no|nr|num|number)?$"
 )
-_MIN_IN_TITLE = 0.5  # The kappa from which a column counts as a part of another source's title.
 
 
 def with_whole_name(columns: list[Proposal], sources: list[TypedTable], evidence: Evidence) -> list[Proposal]:
@@ -48,10 +47,7 @@ def _parts_of_title(title: Proposal, sources: list[TypedTable], evidence: Eviden
             return True
         if name in title.names[source] or not sample.has_words() or sample.length > 2 * title.length:
             return False
-        return any(
-            evidence.between(source, other).containment([name], names).exceeds(_MIN_IN_TITLE)
-            for other, names in enumerate(title.names)
-            if other != source
-        )
+        alone = tuple((name,) if at == source else () for at in range(len(sources)))
+        return evidence.is_held_elsewhere(alone, title.names)
 
     return tuple(tuple(name for name in each.types if is_part(at, name)) for at, each in enumerate(sources))

@@ -5,7 +5,7 @@ import pytest
 
 import linkwright
 from linkwright.schema import reasons
-from tests.schema.lists import between, day, invented, kinds, one_of, people, read, with_repeats
+from tests.schema.lists import between, day, invented, kinds, one_of, people, read, street, with_repeats
 
 OWN = {"first", "last", "dob", "street"}
 CLUTTER = {
@@ -46,6 +46,15 @@ def test_what_tells_relatives_apart_is_kept_in_a_list_with_no_duplicates():
     homes = people(80, phone=lambda fake: fake.numerify("%##-555-####"), **{"member no": own["member no"]})
     rows = with_repeats(homes, 80, **own)
     assert set(kinds(rows)) == set(rows)
+
+
+def test_points_that_are_close_but_never_the_same_are_kept():
+    def near(degrees):
+        return lambda fake: round(degrees + fake.random.random(), 6)
+
+    a = invented(120, Company=lambda fake: fake.company(), Address=street, lat=near(48), lon=near(11))
+    b = a.assign(**{name: (a[name].astype(float) + 1e-4).round(6).astype(str) for name in ("lat", "lon")})
+    assert kinds(a, b)["lat + lon"] == "coordinates"
 
 
 def test_every_column_has_a_reason():
