@@ -1,6 +1,5 @@
 """A thing's own name, among its owner's, its maker's and other words."""
 
-from linkwright.schema.evidence import Evidence
 from linkwright.schema.infer import MAX_NAME_WORDS, SOME_NAME, SOMEONE_ELSE
 from linkwright.schema.proposal import HEADER_WEIGHT, MIN_FILL, Proposal, of_type, rearranged
 from linkwright.schema.types.address import ADDRESS
@@ -9,7 +8,7 @@ from linkwright.schema.types.person import FULL_NAME
 from linkwright.schema.types.thing import ORGANISATION, TITLE
 
 
-def name_of_thing(columns: list[Proposal], evidence: Evidence) -> Proposal | None:
+def name_of_thing(columns: list[Proposal]) -> Proposal | None:
     """Return the column that would be the row's own name if the list were one of things.
 
     An owner's or a maker's name is shared by many rows, so it loses to the thing's own.
@@ -38,14 +37,7 @@ def name_of_thing(columns: list[Proposal], evidence: Evidence) -> Proposal | Non
         or (each.is_untyped_words and _could_be_name(each) and each.values >= min_values)
     ]
     names = [each for each in names if not each.is_sparse_among(columns)]
-    names.sort(key=standing, reverse=True)
-    if names and names[0].is_unheaded and not _is_placed(columns):
-        # What some source writes within another short column is only a part of the name, such as a maker.
-        for whole in names[1:3]:
-            is_short = names[0].length < whole.length < 3 * names[0].length
-            if is_short and evidence.is_held_elsewhere(names[0].names, whole.names):
-                return whole
-    return names[0] if names else None
+    return max(names, key=standing, default=None)
 
 
 def with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposal]:

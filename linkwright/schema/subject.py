@@ -31,7 +31,7 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     """Return the columns with only a row's own names and birth date typed as such, and the best first."""
     columns = best_first(with_given_names(without_false_postcodes(columns)))
     columns = without_other_people(columns, evidence)
-    person, thing = own_name(columns), name_of_thing(columns, evidence)
+    person, thing = own_name(columns), name_of_thing(columns)
     if person and _is_bystander(person, thing, columns):
         people = [each for each in columns if each.kind.names_person or each.kind == MIDDLE_NAME]
         columns, person = demoted(columns, people), []

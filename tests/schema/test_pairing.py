@@ -56,12 +56,6 @@ def test_what_one_file_holds_within_its_titles_is_joined_to_the_other_file_s():
     assert pairings(wines, b) == {("title+grower", "title")}
 
 
-def test_without_headers_a_title_beats_the_maker_that_some_titles_hold():
-    works = invented(100, c1=lambda fake: fake.catch_phrase(), c2=lambda f: f"{f.word()} {f.word()}")
-    b = works.assign(c1=works.c2 + ": " + works.c1)
-    assert kinds(works, b) == {"c1 + c2": "title"}
-
-
 def test_short_codes_are_paired_by_their_values():
     codes = {
         "ward": between(1, 9),
