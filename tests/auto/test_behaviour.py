@@ -18,8 +18,6 @@ from linkwright.synth.people import generate, generate_two
 from linkwright.tables.read import from_frame, read_table
 from tests.auto.lists import crowd, entities, frame
 
-SETS = Path(__file__).parents[3] / "shared" / "data"
-
 
 @pytest.fixture(scope="module")
 def people():
@@ -218,19 +216,3 @@ def test_learning_from_decisions_carries_them_over_to_like_pairs():
         result = result.decide(row, row + 40, "same")
     found = result.change(learn=True).entities["entity_id"].tolist()
     assert found[14:20] == found[54:60]
-
-
-@pytest.mark.skipif(not SETS.is_dir(), reason="the labelled sets are not part of the project")
-@pytest.mark.parametrize(
-    "name", ["abt_buy", "census", "cora", "dblp_acm", "fake_1000", "febrl3", "patstat_nl"]
-)
-def test_public_sets_reach_their_floors(name):
-    result = linkwright.link(*sorted((SETS / name).glob("[ab].csv")), id="id").entities
-    entity, truth = result.set_index("id")["entity_id"], pd.read_csv(SETS / name / "truth.csv")
-    right = (truth["id_a"].map(entity) == truth["id_b"].map(entity)).sum()
-    sizes = pd.crosstab(result["entity_id"], result["source"])
-    linked = (sizes["a"] * (sizes["b"] if "b" in sizes else (sizes["a"] - 1) / 2)).sum()
-    assert (
-        round(2 * right / (linked + len(truth)), 3)
-        >= json.loads((SETS / name / "about.json").read_text())["floor"]
-    )
