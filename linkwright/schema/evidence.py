@@ -187,6 +187,15 @@ class Evidence:
             if (names := part[one]) and whole[other]
         )
 
+    def shares_words(self, column: Aligned) -> bool:
+        """Return whether any word is found in this column of more than one source."""
+        words, found = self._words, []
+        for source, names in enumerate(column):
+            places = [at for at, name in enumerate(words.names[source]) if name in names]
+            is_own = (words.scope.source[words.row] == source) & np.isin(words.column, places)
+            found.append(np.unique(words.word[is_own]))
+        return bool((np.bincount(np.concatenate(found)) > 1).any())
+
     def crossing(self, part: Aligned, whole: Aligned) -> Agreement:
         """Return how far a row's `whole` holds the words of a matching row's `part`."""
         found = [

@@ -15,10 +15,12 @@ def without_false_postcodes(columns: list[Proposal]) -> list[Proposal]:
     """Bare numbers of four or five digits are postcodes only beside an address, and if no others are."""
     postcodes = of_type(columns, POSTCODE)
     doubtful = [each for each in postcodes if not each.is_labelled and each.matching(r"\d+") > 0.9]
-    is_placed = any(each.kind.role == "place" for each in columns if each not in postcodes)
+    is_placed = bool(of_type(columns, ADDRESS, PLACE))
     if doubtful and doubtful == postcodes:
         best = max(doubtful, key=lambda each: each.reliability)
-        if is_placed or best.is_unheaded:
+        # Neighbours share a postcode, and so do rows that match.
+        is_shared = best.samples[0].distinct < 0.9 or best.agreement.kappa > 0.5
+        if (is_placed and is_shared) or best.is_unheaded:
             doubtful.remove(best)
     return [each.typed(NUMBER) if each in doubtful else each for each in columns]
 

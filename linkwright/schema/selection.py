@@ -5,6 +5,7 @@ import numpy as np
 from linkwright.schema.evidence import MIN_PAIRS, Agreement, Evidence
 from linkwright.schema.proposal import ALIAS, MIN_FILL, Proposal, of_type
 from linkwright.schema.reasons import CONSTANT, DISAGREES, ENOUGH_OTHERS, NO_SIGN
+from linkwright.schema.types.date import DATE
 from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.schema.types.number import NUMBER
 
@@ -38,7 +39,7 @@ def left_out(columns: list[Proposal], evidence: Evidence) -> dict[Proposal, str]
             supported.append(column)
         elif is_tested and _is_chance(agreement) and not _is_measure(column):
             reasons[column] = DISAGREES
-        elif is_wide and not _deserves_doubt(column, has_main=bool(main)):
+        elif is_wide and not _deserves_doubt(column, evidence, has_main=bool(main)):
             reasons[column] = NO_SIGN
         else:
             doubtful.append(column)
@@ -72,11 +73,18 @@ def _main_columns(columns: list[Proposal], evidence: Evidence) -> list[Proposal]
     return first + aliases[:_MAX_FORMS] + [each for each in further if not _is_refuted(each, first, evidence)]
 
 
-def _deserves_doubt(column: Proposal, *, has_main: bool) -> bool:
+def _deserves_doubt(column: Proposal, evidence: Evidence, *, has_main: bool) -> bool:
     """Return whether one of many columns is worth keeping, though no confirmed pair vouches for it."""
     if column.agreement.is_known and _is_chance(column.agreement) and not _is_measure(column):
         return False
-    return column.filled >= MIN_FILL and (column.values >= _MIN_VALUES or not has_main)
+    if column.filled < MIN_FILL or not has_main:
+        return column.filled >= MIN_FILL
+    if column.kind == IDENTIFIER:
+        # It tells apart the rows of one source. Between sources it is of use only if they share values.
+        return len(column.samples) == 1 or evidence.shares_words(column.names)
+    # Most of an export's dates and counts tell of what happened to a row, and not of what it is.
+    is_event = column.kind == DATE or (column.kind == NUMBER and column.matching(r"\d{1,3}") < 0.5)
+    return column.values >= _MIN_VALUES and (_is_measure(column) or column.is_years or not is_event)
 
 
 def _is_chance(agreement: Agreement) -> bool:

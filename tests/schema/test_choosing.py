@@ -28,6 +28,11 @@ def test_the_same_holds_for_two_files():
     assert set(kinds(rows, rows.assign(**invented(len(rows), 7, **CLUTTER)))) == OWN
 
 
+def test_dates_counts_and_unshared_numbers_need_evidence_where_no_rows_clearly_match():
+    a, b = (people(seed=seed, **CLUTTER) for seed in (1, 2))
+    assert set(kinds(a, b)) == OWN
+
+
 def test_a_wide_export_of_a_few_rows_is_linked():
     rows = with_repeats(people(7, **CLUTTER), 2, **CLUTTER)
     assert linkwright.link(rows).entities["entity_id"].nunique() == 7
