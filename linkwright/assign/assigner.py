@@ -54,7 +54,7 @@ class Assigner:
 
     def boosted(self, chosen: np.ndarray, odds: np.ndarray) -> np.ndarray:
         """Return the odds of the `chosen` candidates, with the evidence of their margins."""
-        return odds * self._margins.boost[self._margins.band[chosen]] if self._margins else odds
+        return odds * self._margins.factors(chosen) if self._margins else odds
 
     def probabilities(self, chosen: np.ndarray, odds: np.ndarray, rounds: int = 3) -> np.ndarray:
         pairs, scope = self._candidates[chosen], self._scope

@@ -17,12 +17,14 @@ _MARGIN_WEIGHT = 4
 _PER_DECOY = 1.15  # A decoy leads its rivals by a little less than a false best pair does.
 _SPARE_DECOYS = 1.5  # A band's count is uncertain by about so many, so that a short list proves nothing.
 _MIN_PROBABILITY, _MAX_PROBABILITY = 0.1, 0.97
+_COPY = 0.95
 _MIN_BOOST, _MAX_BOOST = 1e-3, 3e4
 
 
 @dataclass(frozen=True)
 class Margins:
     band: np.ndarray  # For each candidate: 0, or for a mutual best its band of strength, from 1.
+    is_copy: np.ndarray  # Flags the candidates that are so similar that no boost may lower their odds.
     decoys: np.ndarray  # How many each band has.
     boost: np.ndarray  # For each band, the factor on the odds that gives it as many matches as it must hold.
 
@@ -37,16 +39,26 @@ class Margins:
         band = np.zeros(len(pairs), np.int8)
         band[places] = np.searchsorted(edges, strength) + 1
         decoy_bands = np.searchsorted(edges, _mutual_bests(pairs, without, rows)[1]) + 1
-        return cls(band, np.bincount(decoy_bands, minlength=count + 1), np.ones(count + 1))
+        return cls(
+            band, similarity > _COPY, np.bincount(decoy_bands, minlength=count + 1), np.ones(count + 1)
+        )
+
+    def factors(self, chosen: np.ndarray) -> np.ndarray:
+        """Return the factor on the odds of each of the `chosen` candidates."""
+        return np.maximum(self.boost[self.band[chosen]], self.is_copy[chosen])
 
     def adjusted(self, chosen: np.ndarray, probability: np.ndarray, free: float) -> "Margins":
         """Move each band's boost so that its mean probability nears what the decoys allow.
 
         `probability` is that of the `chosen` candidates. A false best pair takes two rows that have no
-        partner, and `free` is the probability of that.
+        partner, and `free` is the probability of that. It counts twice, because among rows that do have
+        partners many decoys are second partners, and no sign of chance.
         """
         bands = len(self.boost)
-        sizes, false = np.maximum(np.bincount(self.band, minlength=bands), 1), _PER_DECOY * free * self.decoys
+        sizes, false = (
+            np.maximum(np.bincount(self.band, minlength=bands), 1),
+            _PER_DECOY * free**2 * self.decoys,
+        )
         at_least = np.clip(1 - (false + _SPARE_DECOYS) / sizes, 0, _MAX_PROBABILITY)
         at_most = np.clip(1 - (false - _SPARE_DECOYS) / sizes, _MIN_PROBABILITY, 1 - 1e-9)
         # A weaker band never holds a greater share of matches than a stronger one.

@@ -94,7 +94,17 @@ def estimated_stats(probability: np.ndarray, grid: np.ndarray, pair_count: int) 
     at = np.searchsorted(grid, probability, side="right") - 1
     right = _from_each(np.bincount(at, probability, len(grid)))
     wrong = _from_each(np.bincount(at, 1 - probability, len(grid)))
-    return _measures(grid, right, wrong, right[0], pair_count - right[0])
+    matches = min(expected_matches(probability), pair_count)
+    return _measures(grid, right, wrong, matches, pair_count - matches)
+
+
+def expected_matches(probability: np.ndarray) -> float:
+    """Return how many matches there are, given the probabilities p of the kept pairs.
+
+    Some matches were never compared, or scored too low to be kept, and the more so the more pairs are in
+    doubt. Over 14 labelled sets, they came to about twice the sum of p (1 - p).
+    """
+    return float(np.sum(probability + 2 * probability * (1 - probability)))
 
 
 def accuracy(right: float, links: float, matches: float) -> dict[str, float | None]:

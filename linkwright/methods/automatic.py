@@ -30,6 +30,7 @@ from linkwright.models.mixture.fitted import row_statistics
 from linkwright.models.mixture.reuse import Earlier
 from linkwright.models.mixture.train import MAX_COPIES, PairScores, train
 from linkwright.models.mixture.training_sample import Labels
+from linkwright.models.recalibration import recalibrated
 from linkwright.progress import Progress
 from linkwright.schema.notes import date_notes
 from linkwright.schema.schema import Schema, choose_columns
@@ -112,11 +113,15 @@ def _score(
     kept = expand(clusters, of_row, identical, inputs.scope, min_score)
     left, right = of_row[kept.pairs.left], of_row[kept.pairs.right]
     outcomes = scorer.comparer.outcomes(left, right)
+    same, different = (
+        each.contains(kept.pairs.left, kept.pairs.right) for each in (inputs.same, inputs.different)
+    )
+    score = recalibrated(kept.score, outcomes, same, different)
     warnings = [] if scored.is_identifiable else [NOT_IDENTIFIABLE]
     return Scores(
         left=kept.pairs.left,
         right=kept.pairs.right,
-        score=kept.score,
+        score=score,
         probability=1 - 1 / (1 + scorer.model.pair_odds(outcomes, left, right, scorer.bins)),
         outcomes=scorer.comparer.in_words(outcomes, spec.columns),
         histogram=None,
@@ -130,7 +135,7 @@ def _score(
         prepared=row_statistics(scorer, of_row),
         unique=unique,
         satellites=kept.satellites,
-        is_clustered=is_clustered,
+        is_clustered=is_clustered and score is kept.score,
     )
 
 

@@ -43,7 +43,7 @@ from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.scores import SURE_FROM
 from linkwright.evaluate.costs import LINK, REVIEW, expected_cost, stakes
 from linkwright.evaluate.profit import best_levels
-from linkwright.evaluate.stats import accuracy, held_out_unknown, histogram_of, measured
+from linkwright.evaluate.stats import accuracy, expected_matches, held_out_unknown, histogram_of, measured
 from linkwright.results.result import Result
 from linkwright.results.row_tables import CHANGES
 from linkwright.review.queue import needing_a_look
@@ -143,7 +143,7 @@ def _estimate(result: Result) -> dict[str, float | None]:
     right, links = probability[linked].sum(), linked.sum()
     penalty, reward = stakes(result.spec)
     profit = reward * right - penalty * (links - right)
-    return accuracy(right, links, probability.sum()) | {"profit": profit}
+    return accuracy(right, links, expected_matches(probability)) | {"profit": profit}
 
 
 def _checked(result: Result) -> dict[str, Any] | None:

@@ -36,6 +36,9 @@ def _monotone_ratios(layout: Layout, m: np.ndarray, u: np.ndarray) -> np.ndarray
     """Return m / u, such that a disagreement is never evidence for a match, and similarity never costs."""
     ratios = np.divide(m[:, None], u, out=np.ones_like(u), where=u > 0)
     ratios[..., DIFFERENT] = np.minimum(ratios[..., DIFFERENT], 1)
+    # Where strangers always share something, such as the word "Year", their usual level is the disagreement.
+    usual = np.take_along_axis(ratios, u.argmax(axis=-1)[..., None], axis=-1)[..., 0]
+    ratios[..., DIFFERENT] = np.minimum(ratios[..., DIFFERENT], usual)
     ratios = np.maximum(ratios, ratios[..., DIFFERENT, None])
     ratios[:, 0] = np.maximum(ratios[:, 0], layout.by_level("min_factor"))
     for bands in (slice(WITHIN, OVERLAP), slice(OVERLAP, LEVELS)):

@@ -15,6 +15,8 @@ _SIMILAR_NAMES_MATCH = NonDecreasing(range(OVERLAP, OVERLAP + 6))
 # Blocking finds similar names. A near miss in another field alone is counted only by sampling, which can't
 # see anything that is rarer than this.
 _UNSEEN_NEAR_MISSES = AtLeastPrior(range(LEVELS), cap=3e-6)
+# A person with another name can be known only by something else that identifies them.
+_NO_RENAMING = MaxRatio(DIFFERENT, 5e-4)
 # Things that are alike but for a reliable identifier are siblings far more often than one thing.
 _FEW_WRONG_IDENTIFIERS = MaxRatio(DIFFERENT, 0.01)
 
@@ -48,12 +50,14 @@ class Constraints:
     @classmethod
     def of(cls, layout: Layout, censored: tuple[int, ...] = ()) -> "Constraints":
         """Gather the constraints. A disagreement in a `censored` field was taken to mean a non-match."""
+        can_vouch = not {"birth", "place", "contact", "personal"}.isdisjoint(layout.roles)
         is_reliable = any(RELIABLE_IDENTIFIER in each.needs for each in layout.classes)
         identifier = layout.types.index(IDENTIFIER) if is_reliable else None
         on_m: list[list[Constraint]] = []
         on_u: list[list[Constraint]] = []
         for field, (kind, role) in enumerate(zip(layout.types, layout.roles, strict=True)):
             on_m.append([FixedAtPrior(DIFFERENT)] if field in censored else [])
+            on_m[field] += [_NO_RENAMING] if field in censored and not can_vouch else []
             on_m[field] += [] if layout.has_only_names else kind.m_constraints
             on_m[field] += [_SIMILAR_NAMES_MATCH] if role == "name" else []
             on_m[field] += [_FEW_WRONG_IDENTIFIERS] if field == identifier else []

@@ -29,7 +29,6 @@ _MAX_COMPETING_CANDIDATES = 3_000_000  # The same where much of the evidence is 
 # knows. Once it is found, its rows together count as no more than this many.
 _MAX_ENTITY_WEIGHT = 10
 _SURE = 0.9
-_CERTAIN_ODDS = 1e30
 
 
 class Competition(Protocol):
@@ -62,7 +61,7 @@ class PairScores:
     scorer: Scorer
     chosen: np.ndarray  # The places of the candidates that are not hopeless,
     pairs: Pairs  # those pairs,
-    odds: np.ndarray  # and their posterior odds, each on its own. A reviewer's decision stands.
+    odds: np.ndarray  # and their posterior odds, each on its own.
     is_identifiable: bool  # Identical rows are more likely one entity than a coincidence.
     estimates: list[Estimate[Model]]  # Of each run of EM.
 
@@ -115,7 +114,7 @@ def train(
                 estimate(model, priors, Constraints.of(layout, sample.censored), training_pairs, assign)
             )
             model = estimates[-1].parameters
-        odds = _candidate_odds(model, comparisons, chosen, bins, decided)
+        odds = _candidate_odds(model, comparisons, chosen, bins)
         plausible = (competition.boosted(chosen, odds) if competition else odds) >= margin * min_probability
         chosen, odds = chosen[plausible], odds[plausible]
         if is_last or not is_identifiable:
@@ -156,13 +155,10 @@ def _rows_with_partners(scope: Scope) -> int:
 
 
 def _candidate_odds(
-    model: Model, comparisons: Comparisons, chosen: np.ndarray, bins: np.ndarray, decided: Labels
+    model: Model, comparisons: Comparisons, chosen: np.ndarray, bins: np.ndarray
 ) -> np.ndarray:
     at = slice(len(chosen)) if len(chosen) == len(comparisons.candidates) else chosen
-    odds = model.pair_odds(comparisons.outcomes[at], comparisons.left[at], comparisons.right[at], bins)
-    odds[np.isin(chosen, decided.same)] = _CERTAIN_ODDS
-    odds[np.isin(chosen, decided.different)] = 1 / _CERTAIN_ODDS
-    return odds
+    return model.pair_odds(comparisons.outcomes[at], comparisons.left[at], comparisons.right[at], bins)
 
 
 def _assigning(competition: Competition, candidates: int) -> Callable[[np.ndarray], np.ndarray]:

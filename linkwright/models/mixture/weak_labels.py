@@ -50,9 +50,11 @@ def certain_non_matches(fields: list[Field], outcomes: np.ndarray, left: np.ndar
         unlike = ((levels == DIFFERENT) | (levels == OVERLAP)).all(axis=1)
         if name.type != ORGANISATION:
             return WeakLabels(unlike)
-        doubtful = (levels >= WITHIN).all(axis=1) | (np.bincount(name.codes)[name.codes[left]] >= _MIN_CHAIN)
-        elsewhere = (outcome(ADDRESS) == DIFFERENT * STEPS) & ~agrees_in("personal", "contact")
-        return WeakLabels(unlike | (elsewhere & doubtful))
+        # The branches of a chain share its phone number and its website.
+        is_chain = np.bincount(name.codes)[name.codes[left]] >= _MIN_CHAIN
+        is_doubtful = (levels >= WITHIN).all(axis=1) & ~agrees_in("contact")
+        elsewhere = (outcome(ADDRESS) == DIFFERENT * STEPS) & ~agrees_in("personal")
+        return WeakLabels(unlike | (elsewhere & (is_chain | is_doubtful)))
 
     if not any(field.type.names_person or field.role == "name" for field in fields):
         # Coded fields hold so little that a near miss in one is nearly always another entity.
