@@ -1,18 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Three processes keep two cores busy, since many tests wait for a server. tests/conftest.py makes the groups.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 # The tests start hundreds of processes, each of which would otherwise compile every module anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test lint requirements
+.PHONY: run install test test-all lint requirements
 
 run: install  ## Start the web server, the workers and the reconciler. Ctrl-C stops them.
 	@exec $(BIN)/linkwright serve $(OPTIONS)
 
 install: .venv/installed
 
-# Three processes keep two cores busy, since many tests wait for a server. tests/conftest.py makes the groups.
-test: lint
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder $(OPTIONS)
+test: lint  ## The quick tier: all but the tests that are marked `full`.
+	@.ci/install-programs chromium curl
+	$(PYTEST) -m "not full" $(OPTIONS)
+
+test-all: lint  ## Every test, adding faults, PostgreSQL, Redis, S3 and packaging.
+	@.ci/install-programs chromium curl docker-compose nginx openssl postgresql redis-server
+	$(PYTEST) $(OPTIONS)
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
