@@ -132,7 +132,7 @@ class LevelComparer:
 
     @cached_property
     def _compare_codes(self) -> list[CompareCodes]:
-        return [field.type.comparison.prepare(field.compared_values) for field in self.fields]
+        return in_parallel(lambda field: field.type.comparison.prepare(field.compared_values), self.fields)
 
     @cached_property
     def _names(self) -> tuple[int, ...]:

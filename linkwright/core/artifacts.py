@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +21,11 @@ class Plan:
     comparisons: int
     arrays: Arrays
     facts: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def prepared(self) -> dict[str, Any]:
+        """What this process has made from the plan for one step, and can use again. It is never saved."""
+        return {}
 
 
 @dataclass(frozen=True)

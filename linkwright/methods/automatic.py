@@ -74,11 +74,16 @@ def _plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
     return Plan(shard_count(count), count, arrays, {"fields": fields, "sizes": encoded.scope.sizes})
 
 
+def _comparer(plan: Plan) -> LevelComparer:
+    if "comparer" not in plan.prepared:
+        plan.prepared["comparer"] = LevelComparer(unpack(plan.arrays, plan.facts["fields"]))
+    return plan.prepared["comparer"]
+
+
 def _compare(spec: Spec, plan: Plan, shard: int, progress: Progress) -> ShardOutput:
     """Candidates → Comparisons, for one shard."""
     progress.advance(0, "Comparing pairs")
-    comparer = LevelComparer(unpack(plan.arrays, plan.facts["fields"]))
-    return ShardOutput({"outcomes": comparer.outcomes(*pairs_of_shard(plan, shard))})
+    return ShardOutput({"outcomes": _comparer(plan).outcomes(*pairs_of_shard(plan, shard))})
 
 
 def _score(
@@ -86,14 +91,16 @@ def _score(
 ) -> Scores:
     """Comparisons → PairScores → Assignment → Clusters."""
     arrays, scope = plan.arrays, Scope(tuple(plan.facts["sizes"]), inputs.scope.within)
-    fields, of_row = unpack(arrays, plan.facts["fields"]), arrays["of_row"]
+    fields, of_row = _comparer(plan).fields, arrays["of_row"]
     encoded = Encoded(scope, fields, of_row, np.empty(0, np.int32), arrays["counted"])
     outcomes = np.concatenate([part.arrays["outcomes"] for part in parts])
     comparisons = Comparisons(arrays["left"], arrays["right"], outcomes, arrays["sample_weights"])
     assigner = _assigner(encoded, comparisons, spec) if scope.is_bipartite else None
     min_score = min(_MIN_KEPT, 1 if spec.level is None else spec.level)
     labels, earlier = Labels(arrays["same"], arrays["different"]), Earlier.of(spec, fields)
-    scored = train(encoded, comparisons, labels, assigner, earlier, min_score, progress.part(0, 0.5))
+    scored = train(
+        encoded, _comparer(plan), comparisons, labels, assigner, earlier, min_score, progress.part(0, 0.5)
+    )
 
     scorer, copies, unique = scored.scorer, np.bincount(of_row), unique_sources(spec, scope)
     repeated, identical = np.flatnonzero(copies > 1), np.zeros(scope.rows)

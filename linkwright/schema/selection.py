@@ -58,8 +58,10 @@ def _main_columns(columns: list[Proposal], evidence: Evidence) -> list[Proposal]
     first: list[Proposal] = []
     further: list[Proposal] = []
     aliases = []
-    for column in (each for each in columns if not each.kind.is_vague and each.kind.role != "other"):
+    for column in columns:
         kind = column.kind
+        if kind.role == "other" or (kind.is_vague and kind.role != "birth"):
+            continue
         has_forms = kind.swap_group or kind.role in ("name", "birth")
         if not of_type(first, kind):
             first.append(column)

@@ -68,6 +68,7 @@ class PairScores:
 
 def train(
     encoded: Encoded,
+    comparer: LevelComparer,
     comparisons: Comparisons,
     decided: Labels,
     competition: Competition | None,
@@ -76,7 +77,7 @@ def train(
     progress: Progress,
 ) -> PairScores:
     """Fit the model and score the candidates. EM starts from an `earlier` model, unless that is frozen."""
-    scope, fields, comparer = encoded.scope, encoded.fields, LevelComparer(encoded.fields)
+    scope, fields = encoded.scope, encoded.fields
     copies = np.minimum(np.bincount(encoded.of_row), MAX_COPIES)
     filled = np.array([field.filled for field in fields]).T
     limit = _MAX_COMPETING_CANDIDATES if competition and competition.needs_all_candidates else _MAX_CANDIDATES
