@@ -128,6 +128,7 @@ def test_row_order_threads_and_shards_change_nothing(people, monkeypatch):
         links = linkwright.link(rows, id="id").links
         return {frozenset(ids): rest for *ids, rest in zip(links.id_a, links.id_b, links.score, strict=True)}
 
+    monkeypatch.setenv("LINKWRIGHT_THREADS", "3")
     expected = scored(as_frame(people))
     monkeypatch.setenv("LINKWRIGHT_THREADS", "1")
     monkeypatch.setattr(shards, "MAX_SHARD_PAIRS", 30_000)
