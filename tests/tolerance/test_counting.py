@@ -129,8 +129,10 @@ def test_a_low_level_widens_what_is_kept(people, monkeypatch):
 
 @pytest.fixture
 def copies(people):
-    cells = people[0].a.cells
-    return settled(replace(people[0].a, cells=cells.take([0] * 100 + list(range(1, 400))).drop(["id"])))
+    cells = people[0].tables[0].cells
+    return settled(
+        replace(people[0].tables[0], cells=cells.take([0] * 100 + list(range(1, 400))).drop(["id"]))
+    )
 
 
 def test_the_estimated_level_is_kept_even_when_identical_rows_crowd_it(copies, monkeypatch):
