@@ -65,7 +65,7 @@ class Assigner:
                 pairs, boosted, probability, self._copies, scope, self._partners
             )
             if self._margins:
-                self._margins = self._margins.adjusted(chosen, probability, 1 / self.cardinality.boost)
+                self._margins = self._margins.adjusted(chosen, probability, self.cardinality.free)
         return probability
 
     def assign(self, chosen: np.ndarray, odds: np.ndarray) -> Assignment:

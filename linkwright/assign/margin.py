@@ -51,8 +51,7 @@ class Margins:
         """Move each band's boost so that its mean probability nears what the decoys allow.
 
         `probability` is that of the `chosen` candidates. A false best pair takes two rows that have no
-        partner, and `free` is the probability of that. It counts twice, because among rows that do have
-        partners many decoys are second partners, and no sign of chance.
+        partner, and `free` is the share of such rows in the source that has the smaller share.
         """
         bands = len(self.boost)
         sizes, false = (

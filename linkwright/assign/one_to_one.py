@@ -33,6 +33,7 @@ class Cardinality:
     # partners are held down, the model learns to call them look-alikes, and they no longer show.
     seen_many: tuple[bool, ...] = (False, False)
     boost: float = 1.0  # The more rows are taken, the likelier it is that two free ones belong together.
+    free: float = 1.0  # The share of rows without a partner, in the source where that is smaller.
 
     def probabilities(self, pairs: Pairs, odds: np.ndarray, rows: int) -> np.ndarray:
         found = odds / (1 + odds)
@@ -84,7 +85,9 @@ class Cardinality:
             )
         boost = float(np.prod(1 / (free_shares + (1 - free_shares) * further)))
         both = bool(seconds.min() >= _MANY and mutual.sum() >= 5)
-        return Cardinality((float(further[0]), float(further[1])), both, tuple(many.tolist()), boost)
+        return Cardinality(
+            (float(further[0]), float(further[1])), both, tuple(many.tolist()), boost, free_shares.min()
+        )
 
 
 @njit(cache=True, nogil=True)

@@ -7,15 +7,29 @@ from linkwright.core.pairs import Pairs
 from linkwright.core.strings import Strings
 from linkwright.core.threads import in_parallel, slices
 from linkwright.encode.fields import Field
+from linkwright.levels.comparison import LEVELS, level_of
 from linkwright.tables.cells import text
 from linkwright.text.tfidf import Vectors, cosines
 
 _NAME_WEIGHT = 0.2
+_BY_CLOSENESS = (0.3, 0.7, 1)
 _MAX_MEAN_BYTES = 80  # A field of longer values is a description, which would drown the rest of the row.
 
 
-def row_similarity(fields: list[Field], name: Field, pairs: Pairs) -> np.ndarray:
-    """Return, for each pair, a weighted mean of the TF-IDF cosines of its names and of its whole rows."""
+def row_similarity(fields: list[Field], name: Field, pairs: Pairs, outcomes: np.ndarray) -> np.ndarray:
+    """Return each pair's similarity from 0 to 1. Its `outcomes` have the shape (pairs, fields)."""
+    similarity = _text_similarity(fields, name, pairs)
+    for index, field in enumerate(fields):
+        if field.role == "place" and not field.type.is_text:  # Points share no words, but are near or far.
+            factors = np.ones(LEVELS, np.float32)
+            for number, level in field.type.comparison.levels.items():
+                factors[number] = _BY_CLOSENESS[level.closeness]
+            similarity *= factors[level_of(outcomes[:, index])]
+    return similarity
+
+
+def _text_similarity(fields: list[Field], name: Field, pairs: Pairs) -> np.ndarray:
+    """Return a weighted mean of the TF-IDF cosines of the names and of the whole rows."""
     texts = [name] + [
         field
         for field in fields

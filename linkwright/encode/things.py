@@ -9,9 +9,11 @@ from linkwright.core.scope import Scope
 from linkwright.encode.fields import Field, first_of
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.types.address import ADDRESS
+from linkwright.schema.types.coordinates import COORDINATES
 from linkwright.schema.types.thing import CONTRASTS, NUMERALS
 from linkwright.text.contrasts import contrasting_words, word_bits
 
+_MIN_ROWS_AT_CENTRE = 5
 _LABELS = {NUMERALS: "numbers", CONTRASTS: "words"}
 
 
@@ -21,6 +23,13 @@ def with_one_name(fields: list[Field]) -> list[Field]:
     Later names, such as a chapter's book or a trading name, become other evidence. In a list with no name of
     a person or a thing, the address is the name.
     """
+    # A point that many rows share is a town's centre, and not where a thing stands.
+    fields = [
+        replace(field, role="other")
+        if field.type == COORDINATES and _MIN_ROWS_AT_CENTRE * field.size < field.filled.sum()
+        else field
+        for field in fields
+    ]
     if any(field.type.names_person or field.role == "birth" for field in fields):
         return fields
     name = next((at for at, field in enumerate(fields) if field.role == "name"), first_of(fields, ADDRESS))

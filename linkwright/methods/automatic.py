@@ -150,7 +150,11 @@ def _assigner(encoded: Encoded, comparisons: Comparisons, spec: Spec) -> Assigne
     """Margins count for things, whose names come in families and change."""
     pairs, margins = comparisons.candidates, None
     if name := next((field for field in encoded.fields if field.role == "name"), None):
-        margins = Margins.of(pairs, row_similarity(encoded.fields, name, pairs), encoded.scope.rows)
+        margins = Margins.of(
+            pairs,
+            row_similarity(encoded.fields, name, pairs, comparisons.outcomes[: len(pairs)]),
+            encoded.scope.rows,
+        )
     return Assigner(pairs, encoded.scope, spec, np.minimum(np.bincount(encoded.of_row), MAX_COPIES), margins)
 
 

@@ -123,6 +123,9 @@ def test_truth_never_moves_the_cut_off_of_probabilities():
 
 def test_accuracy_is_estimated_from_the_probabilities():
     summary = concluded(named(*"abcdef"), pairs={"ab": 1, "cd": 0.6, "ef": 0.4}).summary
-    assert summary["estimate"] == pytest.approx({"precision": 0.8, "recall": 0.8, "f1": 0.8, "profit": 1.2})
+    matches = 2 + 2 * (0.6 * 0.4 + 0.4 * 0.6)  # With those that the two doubtful pairs suggest were not kept.
+    assert summary["estimate"] == pytest.approx(
+        {"precision": 0.8, "recall": 1.6 / matches, "f1": 3.2 / (2 + matches), "profit": 1.2}
+    )
     at_half = summary["estimates"]["level"].index(0.5)
-    assert summary["estimates"]["comp_specificity"][at_half] == pytest.approx(0.4 / 13)
+    assert summary["estimates"]["comp_specificity"][at_half] == pytest.approx(0.4 / (15 - matches))

@@ -85,10 +85,7 @@ LATENT_CLASSES = (
         {**_ALL, "place": 0.0, "contact": KEPT, "email": KEPT}, needs=("place", MOVABLE),
         max_pairs=MaxPairs("same", 4, 0.01, spare_rows=0),  # Otherwise namesakes would pass for movers.
     ),
-    LatentClass(
-        "relatives", "members of one household", "", False, 0.05, {**_AT_HOME, "surname": HOUSEHOLD},
-        near_misses={"given_name": 0.02},
-    ),
+    LatentClass("relatives", "members of one household", "", False, 0.05, {**_AT_HOME, "surname": HOUSEHOLD}),
     LatentClass(
         "twins", "twins", "", False, 0.01, {**_AT_HOME, "surname": 1.0, "birth": 1.0, "generation": 0.0},
         needs=("given", "birth"), near_misses={"given_name": 0.15, "identifier": 0.05},

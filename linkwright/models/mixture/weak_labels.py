@@ -23,6 +23,7 @@ from linkwright.levels.comparison import (
 )
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.types.address import ADDRESS
+from linkwright.schema.types.coordinates import COORDINATES, FAR_LEVELS
 from linkwright.schema.types.date import BIRTH_DATE
 from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.schema.types.thing import ORGANISATION
@@ -53,7 +54,9 @@ def certain_non_matches(fields: list[Field], outcomes: np.ndarray, left: np.ndar
         # The branches of a chain share its phone number and its website.
         is_chain = np.bincount(name.codes)[name.codes[left]] >= _MIN_CHAIN
         is_doubtful = (levels >= WITHIN).all(axis=1) & ~agrees_in("contact")
-        elsewhere = (outcome(ADDRESS) == DIFFERENT * STEPS) & ~agrees_in("personal")
+        points = outcomes[:, [field.type == COORDINATES and field.role == "place" for field in fields]]
+        is_far = np.isin(level_of(points), FAR_LEVELS).any(axis=1) & (levels >= WITHIN).all(axis=1)
+        elsewhere = ((outcome(ADDRESS) == DIFFERENT * STEPS) | is_far) & ~agrees_in("personal")
         return WeakLabels(unlike | (elsewhere & (is_chain | is_doubtful)))
 
     if not any(field.type.names_person or field.role == "name" for field in fields):

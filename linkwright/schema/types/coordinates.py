@@ -28,6 +28,7 @@ _POINT = rf"^\W*?(?P<latitude>{_DEGREES})[,;\s]+(?P<longitude>{_DEGREES})\W*$|"
 _METRES_PER_DEGREE = 111_200
 _METRES = [30, 120, 500, 2_500, 20_000]
 _LEVELS = np.array([TYPO, CLOSE, PART, VARIANT, ALIKE, DIFFERENT], np.uint8)
+FAR_LEVELS = (VARIANT, ALIKE, DIFFERENT)
 _CELL_DEGREES = (0.002, 0.02)  # The sides of the squares that rows are blocked by: about 200 m and 2 km.
 
 
@@ -87,7 +88,7 @@ COORDINATES = ColumnType(
             TYPO: Level("within 30 m", 0.3, 2e-5, 2),
             CLOSE: Level("within 120 m", 0.22, 1e-4, 2),
             PART: Level("within 500 m", 0.1, 1e-3, 1),
-            VARIANT: Level("within 2.5 km", 0.04, 1e-2, 1),
+            VARIANT: Level("within 2.5 km", 0.02, 1e-2),
             ALIKE: Level("within 20 km", 0.02, 0.1),
             DIFFERENT: Level("far apart", 0.02, 1),
         },
