@@ -27,13 +27,13 @@ def attach(user, dataset_of):
 def ticked(client):
     form = client.get("/experiments/new/").context["form"]
     methods = {option.declared.name for shelf in form.methods for option in shelf if option.tick.value()}
-    return [(case.a, case.b) for case in form.offered if case.key in form.ticked_cases], methods
+    return [case.sources for case in form.offered if case.key in form.ticked_cases], methods
 
 
 def test_the_truth_decides_which_of_two_uploads_is_a(client, user, dataset_of, attach):
     b, a = dataset_of(OTHERS, "b.csv"), dataset_of(PEOPLE, "a.csv")
     attach("p1,q1\np7,q7", a, b)
-    assert [(case.a, case.b) for case in cases_for(user) if case.truth] == [(a, b)]
+    assert [case.sources for case in cases_for(user) if case.truth] == [(a, b)]
     assert ticked(client) == ([(a, b)], {"auto", "tolerance"})
 
 
@@ -42,7 +42,7 @@ def test_a_truth_that_fits_either_way_round_is_offered_both_ways_and_not_ticked(
 ):
     a, b = dataset_of(PEOPLE, "a.csv"), dataset_of(PEOPLE, "b.csv")
     attach("p1,p2", a, b)
-    assert [(case.a, case.b) for case in cases_for(user) if case.b] == [(a, b), (b, a)]
+    assert [case.sources for case in cases_for(user) if len(case.sources) == 2] == [(a, b), (b, a)]
     assert ticked(client)[0] == []
 
 

@@ -29,7 +29,7 @@ def measured(user, work):
     """The recall and the number of true pairs of a job with the attached truth."""
 
     def run(a, b=None):
-        case = case_of(fresh(a), b and fresh(b))
+        case = case_of(*map(fresh, filter(None, [a, b])))
         job = commands.create(
             user, "Job", case.spec.replace(method="tolerance"), *case.sources, truth=case.truth
         )
@@ -71,7 +71,7 @@ def test_a_first_column_of_codes_is_the_id_in_mutating_experiments_and_the_wizar
 
 def test_the_truth_of_two_lists_is_not_offered_for_one_or_for_the_other_order(people_of):
     a, b = people_of(rows=20, rows_b=20)
-    assert [truth_for(a, b), truth_for(b, a), truth_for(a, None)] == [a.truth, None, None]
+    assert [truth_for(a, b), truth_for(b, a), truth_for(a)] == [a.truth, None, None]
 
 
 def test_a_job_started_from_one_of_two_lists_gets_the_other_and_their_truth(client, user, people_of, work):
@@ -95,7 +95,7 @@ def test_a_dataset_that_is_shared_without_its_truth_is_used_without_it(
     client.force_login(colleague)
     client.post(f"/jobs/new/?dataset={people.pk}", {"kind": "dedupe"})
     assert Job.objects.get().datasets == [people]
-    assert [(case.a, case.truth) for case in cases_for(colleague)] == [(people, None)]
+    assert [(*case.sources, case.truth) for case in cases_for(colleague)] == [(people, None)]
 
 
 def test_too_many_people_are_refused_at_once(client):
