@@ -86,11 +86,11 @@ def february(user, complete, dataset_of, run):
 
 
 def test_januarys_upload_can_go_while_februarys_list_stays(user, complete, february, signed_in, work, run):
-    client, address = signed_in(user), f"/datasets/{complete.dataset_a_id}/delete/"
+    client, address = signed_in(user), f"/datasets/{complete.sources[0].pk}/delete/"
     assert february.name in client.get(address).text
     client.post(address, {"lists": "keep"})
     assert list(Job.objects.all()) == [february]
-    assert not Dataset.objects.filter(pk=complete.dataset_a_id).exists()
+    assert not Dataset.objects.filter(pk=complete.sources[0].pk).exists()
     assert b"Kowalczyk" in client.get(f"/jobs/{february.pk}/files/merged.csv").getvalue()
     assert client.get(f"/jobs/{february.pk}/changes/").status_code == 200
     run(updates.update_with(user, february, february.sources[1]))

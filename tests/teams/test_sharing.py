@@ -18,13 +18,13 @@ def test_a_job_is_shared_from_its_page_and_taken_back(signed_in, user, colleague
     page = owner.post(f"{address}sharing/", {f"team-{team.pk}": "reviewer"}, follow=True)
     assert "Shared with Audit as reviewer." in page.text
     assert b"Kowalczyk" in other.get(f"{address}files/merged.csv").getvalue()
-    assert other.get(f"/datasets/{complete.dataset_a_id}/").status_code == 404
+    assert other.get(f"/datasets/{complete.sources[0].pk}/").status_code == 404
     owner.post(f"{address}sharing/", {f"team-{team.pk}": ""})
     assert other.get(address).status_code == 404
 
 
 def test_owning_cannot_be_shared(signed_in, user, colleague, team, ready):
-    signed_in(user).post(f"/datasets/{ready.dataset_a_id}/sharing/", {f"team-{team.pk}": "owner"})
+    signed_in(user).post(f"/datasets/{ready.sources[0].pk}/sharing/", {f"team-{team.pk}": "owner"})
     assert not ready.sources[0].allows(colleague, Role.VIEWER)
 
 
