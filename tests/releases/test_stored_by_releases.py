@@ -70,6 +70,8 @@ def assert_holds(now, then, where):
             assert key in now, f"{where} has lost {key}"
             if key == "files":
                 assert set(value) <= set(now[key]), where
+            elif key == "version" and where.endswith("model.json"):
+                assert (value, now[key]) == (1, 2), where  # A model is upgraded as it is downloaded.
             else:
                 assert_holds(now[key], value, f"{where} {key}")
     elif isinstance(then, list):

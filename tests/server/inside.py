@@ -160,7 +160,7 @@ def _walk(folder):
 
 
 def leftovers():
-    """Tasks and litter in the database, and the difference between the files needed and those in storage."""
+    """Tasks and pending deletions, and the difference between the files needed and those in storage."""
     needed = {name for model in (Dataset, Job) for each in model.objects.all() for name in each.files}
     waiting = [*map(str, Task.objects.all()), *map(str, PendingDeletion.objects.all())]
     return waiting or sorted(needed ^ set(_walk("")))
