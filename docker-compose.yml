@@ -1,4 +1,4 @@
-# Put POSTGRES_PASSWORD and REDIS_PASSWORD in .env first: see docs/deployment.md.
+# Put POSTGRES_PASSWORD and REDIS_PASSWORD in .env first: see docs/operating/deployment.md.
 
 x-linkwright: &linkwright
   build: .
@@ -11,8 +11,8 @@ x-linkwright: &linkwright
   environment:
     LINKWRIGHT_HOME: /data
     DATABASE_URL: postgres://linkwright@postgres:5432/linkwright
-    PGPASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env. See docs/deployment.md.}
-    CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?Put REDIS_PASSWORD in .env. See docs/deployment.md.}@redis:6379/0
+    PGPASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env. See docs/operating/deployment.md.}
+    CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?Put REDIS_PASSWORD in .env. See docs/operating/deployment.md.}@redis:6379/0
   volumes:
     - data:/data
   depends_on:

@@ -20,7 +20,7 @@ import pandas as pd
 import linkwright
 from benchmarks.accuracy_switches import SWITCHES
 
-# No default is chosen by looking at these, so they show what to expect of new data.
+# The rows of these are not looked at in development, so they are the better guide to new data.
 SET_ASIDE = ("ferc_eia_plants", "singapore_places", "union_army", "wdc_products")
 HEADER = "| Set | Use | Rows | Precision | Recall | F1 | Estimated F1 |\n|---|---|---|---|---|---|---|"
 

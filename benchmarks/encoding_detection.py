@@ -2,7 +2,7 @@
 
     pip install chardetng-py && python benchmarks/encoding_detection.py
 
-docs/files.md has the figures.
+docs/reference/files.md has the figures.
 """
 
 from collections.abc import Callable, Iterator

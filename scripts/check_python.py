@@ -10,7 +10,7 @@ import sys
 # The versions and machines that numba, llvmlite and pyarrow all publish wheels for.
 MIN_VERSION, MAX_VERSION = (3, 11), (3, 14)
 MACHINES = [("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "arm64")]
-DOCKER = "Docker (see docs/deployment.md)"
+DOCKER = "Docker (see docs/operating/deployment.md)"
 
 
 def problem(version, system, machine, has_ensurepip):

@@ -1,4 +1,4 @@
-"""How large an input may be. docs/files.md states the same figures."""
+"""How large an input may be. docs/reference/files.md states the same figures."""
 
 from linkwright.errors import InputError
 

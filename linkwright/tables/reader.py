@@ -34,7 +34,7 @@ class Choices:
 class Reading:
     """How a file was read. `dataclasses.asdict` of it is JSON."""
 
-    format: str  # As docs/files.md names it, such as CSV, XLSX or JSON Lines.
+    format: str  # As docs/reference/files.md names it, such as CSV, XLSX or JSON Lines.
     encoding: str | None = None
     separator: str | None = None  # None: not delimited text, or a single column.
     sheet: str | None = None

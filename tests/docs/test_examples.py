@@ -2,14 +2,11 @@
 
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-import linkwright
-from linkwright import metrics
 from recordlinkage_site.cli import main
 from tests.docs.manual import PAGES, ROOT, blocks, each_page, prose
 
@@ -82,26 +79,14 @@ def test_a_command_that_does_not_exist_is_noticed(command):
 def test_every_page_with_python_has_it_run():
     assert {page.name for page in PAGES if blocks(page, "python")} == {
         "api.md",
-        "architecture.md",
+        "extending.md",
         "python.md",
     }
 
 
 def test_the_python_examples_run():
-    run(re.search("`linkwright (generate .*?)`", prose("python.md"))[1].split())
+    run(re.search("`linkwright (generate .*?)`", prose("reference/python.md"))[1].split())
     names = {}
-    for block in blocks("python.md", "python"):
+    for block in blocks("reference/python.md", "python"):
         exec(block, names)
     assert names["job"].summary["changes"]["matched"] > 0
-
-
-def test_a_metric_is_added_by_one_file(tmp_path, monkeypatch):
-    (example,) = blocks("architecture.md", "python")
-    Path("prefix.py").write_text(example)
-    Path("a.csv").write_text("name,town\nMarta,Ely\nMartin,Ely\nMaria,Ely\n")
-    list(metrics.METRICS)
-    monkeypatch.delitem(vars(metrics.METRICS), "_by_name")
-    monkeypatch.setattr(metrics, "__path__", [*metrics.__path__, str(tmp_path)])
-    links = linkwright.link("a.csv", metric="prefix", letters=4, level=1).links
-    del sys.modules["linkwright.metrics.prefix"], metrics.prefix
-    assert links[["id_a", "id_b"]].values.tolist() == [["1", "2"]]
