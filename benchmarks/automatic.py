@@ -16,7 +16,7 @@ from pathlib import Path
 from timer import LINKWRIGHT, timed
 
 SPLINK = Path(__file__).with_name("splink_people.py")
-JUDGED_SIZE, LEAST_F1, MOST_MEGABYTES = "1000000", 0.95, 4000
+JUDGED_SIZE, LEAST_F1, MAX_MEGABYTES = "1000000", 0.95, 4000
 
 
 def write_people(size: str, folder: Path) -> list[Path]:
@@ -57,7 +57,7 @@ def race(size: str, splink: str | None, repeats: int) -> bool:
         ours = timed(LINKWRIGHT, "link", *files, "--id", "id", "--out", out, repeats=repeats)
         score = apart(f1, out / "entities.csv", files)
         print(f"{size:>14} linkwright {ours}  F1 {score:.4f}", flush=True)
-        held = score >= LEAST_F1 and ours.megabytes <= MOST_MEGABYTES
+        held = score >= LEAST_F1 and ours.megabytes <= MAX_MEGABYTES
         if splink:
             theirs = timed(splink, SPLINK, *files, out / "splink.csv", repeats=repeats)
             print(

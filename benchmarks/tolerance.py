@@ -17,7 +17,7 @@ from pathlib import Path
 from timer import LINKWRIGHT, timed
 
 BASELINE = Path(__file__).with_name("tolerance_baseline.py")
-LEAST_RATIO, MOST_MEGABYTES = 4, 1000
+MIN_RATIO, MAX_MEGABYTES = 4, 1000
 
 
 def write_people(rows: int, folder: Path) -> None:
@@ -43,7 +43,7 @@ def race(folder: Path, metric: str, repeats: int) -> bool:
     print(
         f"{metric:5} baseline   {theirs}\n{metric:5} linkwright {ours}  {ratio:.1f} times faster", flush=True
     )
-    return ratio >= LEAST_RATIO and ours.megabytes < MOST_MEGABYTES
+    return ratio >= MIN_RATIO and ours.megabytes < MAX_MEGABYTES
 
 
 def main() -> int:

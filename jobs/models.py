@@ -35,7 +35,9 @@ class Job(Owned):
     ACTIVE = (Status.QUEUED, Status.RUNNING, Status.UPLOADING)
 
     # For queries. `sources` gives them in their order.
-    input_datasets = models.ManyToManyField(Dataset, through="JobInput", related_name="jobs")
+    input_datasets: "models.ManyToManyField[Dataset, JobInput]" = models.ManyToManyField(
+        Dataset, through="JobInput", related_name="jobs"
+    )
     truth = models.ForeignKey(Dataset, models.SET_NULL, null=True, blank=True, related_name="jobs_as_truth")
     spec_json = models.JSONField()
     experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, blank=True, related_name="jobs")

@@ -19,7 +19,7 @@ from linkwright.synth.labelled import Labelled, TwoFiles, labelled
 from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate, generate_two
 from linkwright.tables.table import Table
-from linkwright.transform.steps import MOST_STEPS, Step, reshape
+from linkwright.transform.steps import MAX_STEPS, Step, reshape
 
 # "list": one list with its duplicates. "a" and "b": the sides of a merge.
 Part = Literal["list", "a", "b", "truth"]
@@ -56,7 +56,7 @@ class Mutation(Frozen):
 
 class Preparation(Frozen):
     kind: Literal["preparation"] = "preparation"
-    steps: tuple[Step, ...] = Field(default=(), max_length=MOST_STEPS)
+    steps: tuple[Step, ...] = Field(default=(), max_length=MAX_STEPS)
 
     def __str__(self) -> str:
         return " ".join(f"{step}." for step in self.steps)

@@ -20,7 +20,7 @@ from datasets.services.store import source_for
 from linkwright.errors import InputError
 from linkwright.tables.table import Table
 from linkwright.transform.settling import settled
-from linkwright.transform.steps import MOST_STEPS, reshape
+from linkwright.transform.steps import MAX_STEPS, reshape
 
 _SHOWN = 8  # Rows of the preview.
 
@@ -53,9 +53,9 @@ def prepare(request: HttpRequest, pk: UUID) -> HttpResponse:
     form = StepForm(after.columns, request.GET if "action" in request.GET else None)
     if form.is_valid():
         try:
-            if len(how.steps) == MOST_STEPS:
+            if len(how.steps) == MAX_STEPS:
                 raise InputError(
-                    f"The limit is {MOST_STEPS} steps. Save these, and prepare the new dataset further."
+                    f"The limit is {MAX_STEPS} steps. Save these, and prepare the new dataset further."
                 )
             longer = how.replace(steps=[*how.steps, form.step()])
             longer = longer.replace(steps=settled(before, longer.steps, read))

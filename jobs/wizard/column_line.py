@@ -66,7 +66,7 @@ class Line:
 
     def _ask_names(self, source: int) -> Names:
         saved, table = self.names[source], self.tables[source]
-        options = [(name,) for name in table.columns]
+        options: list[Names] = [(name,) for name in table.columns]
         if len(saved) > 1:
             options.insert(0, saved)
         label, blank = (table.name, "–") if len(self.tables) > 2 else ("Column in B", "Choose a column")

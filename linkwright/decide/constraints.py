@@ -55,7 +55,7 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = S
         probability=None if scores.probability is None else np.append(scores.probability, np.nan)[origin],
         is_clustered=False,
         outcomes=outcomes.append_column("rule", pa.DictionaryArray.from_arrays(rule, pa.array(_WORDS))),
-        warnings=(*scores.warnings, *dict.fromkeys(always.stand_in_notes() + never.stand_in_notes())),
+        warnings=(*scores.warnings, *dict.fromkeys(always.placeholder_notes() + never.placeholder_notes())),
         questions=questions,
     )
 

@@ -92,7 +92,7 @@ class Rules:
             rules.append(sorted(conditions, key=lambda condition: condition.by_metric))
         return cls(inputs, spec, rules, progress)
 
-    def stand_in_notes(self) -> list[str]:
+    def placeholder_notes(self) -> list[str]:
         """Return a sentence for each column in which these rules pass over placeholders."""
         found = {each.column.label: each.placeholders for rule in self.each for each in rule}
         return [

@@ -80,7 +80,7 @@ def _effect(
         examples=[
             Example(len(rows), _cells(rule.inputs, columns, rows[:MAX_ROWS_SHOWN])) for rows in examples
         ],
-        notes=rule.stand_in_notes(),
+        notes=rule.placeholder_notes(),
     )
 
 

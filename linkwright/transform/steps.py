@@ -28,7 +28,7 @@ from linkwright.transform.formats import (
     respelt,
 )
 
-MOST_STEPS = 40
+MAX_STEPS = 40
 _AT_ONCE = 20_000  # Values split between reports of progress.
 _PREPARING = "Preparing the rows"
 Columns = dict[str, pa.Array]

@@ -12,7 +12,7 @@ from datasets.services import derive
 from datasets.services.derive import MAX_DUPLICATES, MAX_PEOPLE
 from datasets.services.recipes import Mutation, People, Preparation
 from linkwright.errors import InputError
-from linkwright.transform.steps import MOST_STEPS, Step
+from linkwright.transform.steps import MAX_STEPS, Step
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Seed, Text
 from recordlinkage_site.api.datasets import DatasetDetail, read, ready_rows
@@ -49,7 +49,7 @@ class NewCopies(Body):
 
 class NewPrepared(Body):
     name: Text = ""
-    steps: list[Step] = Field(default=[], max_length=MOST_STEPS)
+    steps: list[Step] = Field(default=[], max_length=MAX_STEPS)
 
 
 @router.post("/people", response=list[DatasetDetail])

@@ -50,4 +50,4 @@ def test_the_cut_off_is_marked_on_the_first_level_that_reaches_it():
 def test_many_levels_are_pooled_without_losing_pairs():
     figure = curves.histogram([n / 1000 for n in range(1001)], [2] * 1001, None, 0.5)
     assert [sum(trace["y"]) for trace in figure["data"]] == [1000, 1002]
-    assert sum(len(trace["x"]) for trace in figure["data"]) == curves.MOST_BARS
+    assert sum(len(trace["x"]) for trace in figure["data"]) == curves.MAX_BARS

@@ -15,7 +15,7 @@ from linkwright.evaluate.charts.figure import BAD, GOOD, INK, MUTED, NEUTRAL, Fi
 Stats = Mapping[str, ArrayLike]
 
 MAX_POINTS = 400  # About one per pixel of a chart's width.
-MOST_BARS = 50  # Beyond this, bars get too thin to point at, and levels are pooled into this many bands.
+MAX_BARS = 50  # Beyond this, bars get too thin to point at, and levels are pooled into this many bands.
 _PROBABILITY_BANDS = 20  # As wide as the coarsest steps of the stats table's grid.
 _MARGIN = 0.07  # Around a chart of shares. A profit line that touches the corner shows only here.
 _SHARE = {"range": [-_MARGIN, 1 + _MARGIN], "tickformat": ".0%"}
@@ -114,9 +114,9 @@ def histogram(
         series = [("Not linked", NEUTRAL, counts * (at < level)), ("Linked", GOOD, counts * (at >= level))]
     else:
         series = [("Pairs", NEUTRAL, counts)]
-    pooled = noun == "probability" or len(at) > MOST_BARS
+    pooled = noun == "probability" or len(at) > MAX_BARS
     if pooled:
-        bands = _PROBABILITY_BANDS if noun == "probability" else MOST_BARS
+        bands = _PROBABILITY_BANDS if noun == "probability" else MAX_BARS
         at = (np.minimum(np.floor(at * bands + 1e-9), bands - 1) + 0.5) / bands
     centres, bar = np.unique(at, return_inverse=True)
     width = float(np.clip(np.diff(centres).min(initial=1) * 0.9, 0.012, 0.045))
@@ -188,7 +188,7 @@ def _curve(
             **look,
         }
 
-    mode = "lines+markers" if len(levels) <= MOST_BARS else "lines"
+    mode = "lines+markers" if len(levels) <= MAX_BARS else "lines"
     line = trace(np.union1d(spread, chosen), name=name, mode=mode, line={"color": GOOD, "width": 2.5})
     ring = {"size": 13, "color": "#fff", "line": {"color": INK, "width": 2.5}}
     mark = trace(chosen, name="Your cut-off", mode="markers", marker=ring, cliponaxis=False)
