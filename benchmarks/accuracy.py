@@ -21,7 +21,7 @@ import linkwright
 from benchmarks.accuracy_switches import SWITCHES
 
 # The rows of these are not looked at in development, so they are the better guide to new data.
-SET_ASIDE = ("ferc_eia_plants", "singapore_places", "union_army", "wdc_products")
+SET_ASIDE = ("ferc_eia_plants", "wdc_products")
 HEADER = "| Set | Use | Rows | Precision | Recall | F1 | Estimated F1 |\n|---|---|---|---|---|---|---|"
 
 Entities = dict[tuple[str, str], str]  # Each row's entity, by its source and id.

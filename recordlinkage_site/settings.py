@@ -1,4 +1,4 @@
-"""Settings, from the environment. docs/deployment.md lists every variable."""
+"""Settings, from the environment. docs/operating/deployment.md lists every variable."""
 
 import os
 from importlib.resources import files

@@ -37,7 +37,7 @@ def test_a_partial_truth_scores_only_its_judged_pairs(tmp_path):
 @pytest.fixture(scope="module")
 def sets(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sets")
-    for name in ("people", "union_army"):
+    for name in ("people", "wdc_products"):
         CliRunner().invoke(
             linkwright, ["generate", "300", "--out", str(folder / name)], catch_exceptions=False
         )
@@ -52,8 +52,8 @@ def lines(*arguments):
 
 def test_a_set_that_is_set_aside_is_scored_only_on_request(sets):
     assert [line[:3] for line in lines(sets)] == [["people", "developed on", "300"]]
-    assert lines(sets, "union_army", "--set-aside")[0][:2] == ["union_army", "set aside"]
-    assert CliRunner().invoke(main, [str(sets), "union_army"]).exit_code == 2
+    assert lines(sets, "wdc_products", "--set-aside")[0][:2] == ["wdc_products", "set aside"]
+    assert CliRunner().invoke(main, [str(sets), "wdc_products"]).exit_code == 2
 
 
 def test_a_switch_lasts_for_one_run(sets):
