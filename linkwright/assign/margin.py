@@ -18,7 +18,7 @@ _PER_DECOY = 1.15  # A decoy leads its rivals by a little less than a false best
 _SPARE_DECOYS = 1.5  # A band's count is uncertain by about so many, so that a short list proves nothing.
 _MIN_PROBABILITY, _MAX_PROBABILITY = 0.1, 0.97
 _COPY = 0.95
-_MIN_BOOST, _MAX_BOOST = 1e-3, 3e4
+_MIN_BOOST, _MAX_BOOST = 1e-3, 4  # The second is divided by the square of the share of free rows.
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Margins:
         at_least, at_most = (np.minimum.accumulate(goal[::-1])[::-1] for goal in (at_least, at_most))
         reached = np.clip(np.bincount(self.band[chosen], probability, bands) / sizes, 1e-3, 1 - 1e-3)
         low, high = (self.boost * goal / (1 - goal) * (1 - reached) / reached for goal in (at_least, at_most))
-        boost = np.clip(np.clip(1, low, high), _MIN_BOOST, _MAX_BOOST)
+        boost = np.clip(np.clip(1, low, high), _MIN_BOOST, _MAX_BOOST / free**2)
         boost[0] = 1
         return replace(self, boost=boost)
 
