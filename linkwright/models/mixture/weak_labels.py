@@ -13,10 +13,12 @@ from linkwright.levels.comparison import (
     CLOSE,
     DIFFERENT,
     EXACT,
+    INITIAL,
     MISSING,
     OVERLAP,
     STEPS,
     SWAPPED,
+    VARIANT,
     WITHIN,
     is_apart,
     level_of,
@@ -59,6 +61,9 @@ def certain_non_matches(fields: list[Field], outcomes: np.ndarray, left: np.ndar
         elsewhere = ((outcome(ADDRESS) == DIFFERENT * STEPS) | is_far) & ~agrees_in("personal")
         return WeakLabels(unlike | (elsewhere & (is_chain | is_doubtful)))
 
+    if any(field.type == ADDRESS and field.role == "name" for field in fields):
+        # Where the rows are addresses, another number or another flat is a neighbour, and not a slip.
+        return WeakLabels(np.isin(level_of(outcome(ADDRESS)), [CLOSE, VARIANT, INITIAL, DIFFERENT]))
     if not any(field.type.names_person or field.role == "name" for field in fields):
         # Coded fields hold so little that a near miss in one is nearly always another entity.
         differs = ((outcomes != EXACT * STEPS) & (outcomes != MISSING)).any(axis=1)
