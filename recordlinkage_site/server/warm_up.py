@@ -30,11 +30,12 @@ def warm_up() -> None:
         jobs: list[tuple[Any, dict[str, str]]] = [
             # One list, two lists and the names of things each take the automatic method down another path.
             *((tables, {}) for tables in ([generate(ROWS).table], [a, b], [_as_firms(a), _as_firms(b)])),
-            *(([a, b, truth], {"method": "tolerance", "metric": metric}) for metric in metrics),
+            *(([a, b], {"method": "tolerance", "metric": metric}) for metric in metrics),
         ]
         for tables, settings in tqdm(jobs, "Compiling", disable=None, leave=False):
             spec = Spec.parse({"id_a": "id", **settings})
-            stored.save(pipeline.run(pipeline.load(spec, *tables), spec), Path(scratch))
+            inputs = pipeline.load(spec, *tables, truth=truth if settings else None)
+            stored.save(pipeline.run(inputs, spec), Path(scratch))
 
 
 def _as_firms(people: Table) -> Table:
