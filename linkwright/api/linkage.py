@@ -1,24 +1,22 @@
-"""The Python API: `linkwright.link` and the `Linkage` that it returns."""
+"""`Linkage`, the finished job that `linkwright.link` returns."""
 
 import copy
-import os
-import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright import pipeline
-from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES
+from linkwright.api.reading import FilePath, Source, paths_among, table_from
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
-from linkwright.evaluate.truth import read_truth
-from linkwright.methods.saved import model_beside, model_json, model_of, read_json
-from linkwright.options import for_update, read_spec, with_settings
+from linkwright.methods.saved import model_json, model_of
+from linkwright.options import for_update, with_settings
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
 from linkwright.results.log import counts_line
@@ -29,70 +27,13 @@ from linkwright.sources.decisions import Decision, Verdict, read_decisions
 from linkwright.sources.ids import AMBIGUOUS, ANY_SOURCE, NOT_FOUND, find_rows
 from linkwright.spec import AFTER_SCORING, Spec
 from linkwright.tables.cells import as_text, value_text
-from linkwright.tables.read import from_frame, read_table
 from linkwright.tables.table import Table
-from linkwright.update.holdings import holdings_beside
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FilePath: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = "FilePath | DataFrame"
 # An id, or a file's letter and an id, such as ("b", 17), where several files have it.
 Row: TypeAlias = str | int | tuple[str, str | int]
-
-
-def link(
-    a: Source,
-    b: "Source | None" = None,
-    *more: Source,
-    id: str | int | None = None,
-    truth: "Source | None" = None,
-    decisions: "Source | Sequence[Source] | None" = None,
-    spec: FilePath | Mapping[str, Any] | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    header_row: int | None = None,
-    progress: Progress = SILENT,
-    **settings: Any,
-) -> "Linkage":
-    """Find the rows that are the same entity, in one file or across several. Each is a path or a DataFrame.
-
-    `id` names the id column. `spec` is an earlier job's summary, or its path. `settings` are the spec's
-    fields and the method's or metric's parameters. `id_b`, `sheet_b`, `encoding_b` and `header_row_b` are
-    for the second file, `id_c` and so on for the third. Bad input raises `InputError`.
-    """
-    started = time.perf_counter()
-    progress.advance(0, "Reading")
-    given = [a, *more] if b is None else [a, b, *more]
-    if len(given) > MAX_SOURCES:
-        raise InputError(f"A job takes at most {MAX_SOURCES} files.")
-    own = {name: _take_reading_settings(settings, name) for name in SOURCE_NAMES[1:]}
-    own["a"] = {"sheet": sheet}
-    for name in SOURCE_NAMES[max(len(given), 2) :]:
-        if own[name]:
-            raise InputError(f"The settings name a file {name.upper()}, and this job has none.")
-    shared = {"encoding": encoding, "header_row": header_row}
-    tables = [
-        _table(source, name.upper(), settings.get(f"id_{name}", id), **(shared | own[name]))
-        for name, source in zip(SOURCE_NAMES, given, strict=False)
-    ]
-    known = None
-    if truth is not None:
-        known = read_truth(Path(truth)) if _is_path(truth) else _table(truth, "truth")
-    sheets: list[Any] = []
-    if decisions is not None:
-        sheets = list(decisions) if isinstance(decisions, list | tuple) else [decisions]
-    if id is not None:
-        settings["id"] = id
-    chosen = with_settings(_starting_spec(spec, tables, settings, known), tables[0], settings, len(tables))
-    if chosen.kind == "update" and _is_path(a):
-        chosen = _with_earlier_job(chosen, Path(a))
-    rows = partial(pipeline.named_rows, chosen, *tables)
-    answers = [decision for each in sheets for decision in read_decisions(_table(each, "decisions"), rows)]
-    inputs = pipeline.load(chosen, *tables, truth=known, decisions=list(dict.fromkeys(answers)))
-    result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
-    return Linkage(result, known, _paths(*given, truth, settings.get("model"), *sheets))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -158,7 +99,10 @@ class Linkage:
         The tables have the columns of the job's first two files, or of the two that `like` names.
         """
         first, second = like or ("a", "a" if self._result.spec.kind == "dedupe" else "b")
-        tables, sources = (_table(a, "A"), _table(b, "B")), (self._source(first), self._source(second))
+        tables, sources = (
+            (table_from(a, "A"), table_from(b, "B")),
+            (self._source(first), self._source(second)),
+        )
         return pair_probabilities(self._result.fitted, self._result.spec, tables, sources)
 
     def change(self, **settings: Any) -> "Linkage":
@@ -174,9 +118,9 @@ class Linkage:
 
     def review(self, sheet: Source) -> "Linkage":
         """Return the job with the verdicts of a filled-in review sheet, or of other decisions."""
-        answers = read_decisions(_table(sheet, "decisions"), partial(self._result.table, "entities"))
+        answers = read_decisions(table_from(sheet, "decisions"), partial(self._result.table, "entities"))
         again = self._again(self._result.spec, answers)
-        return replace(again, _sources=self._sources + _paths(sheet))
+        return replace(again, _sources=self._sources + paths_among(sheet))
 
     def split(self, rows: Sequence[Row] | str | int, *, by: str = "") -> "Linkage":
         """Return the job with these rows of one entity taken out of it, as an entity of their own."""
@@ -202,10 +146,10 @@ class Linkage:
             settings["id_b"] = settings.pop("id")
         master, old = Table("the merged list", self._result.table("merged")), self._result.spec
         id_b = settings.get("id_b", old.id_b or old.id_a)
-        table = _table(new, "the new table", id_b, sheet=sheet, encoding=encoding, header_row=header_row)
+        table = table_from(new, "the new table", id_b, sheet=sheet, encoding=encoding, header_row=header_row)
         spec = with_settings(for_update(self.summary, table.columns), master, settings)
         inputs = pipeline.load(spec, master, table, decisions=self._result.decisions)
-        return Linkage(pipeline.run(inputs, spec), None, self._sources + _paths(new))
+        return Linkage(pipeline.run(inputs, spec), None, self._sources + paths_among(new))
 
     def __repr__(self) -> str:
         return f"<Linkage: {counts_line(self._result.summary)}>"
@@ -242,55 +186,3 @@ class Linkage:
         if entity < 0:
             raise InputError(f"There is no entity {entity_id!r}.")
         return int(np.argmax(self._result.decided.entity == entity))
-
-
-def _starting_spec(
-    earlier: FilePath | Mapping[str, Any] | None,
-    tables: Sequence[Table],
-    settings: Mapping[str, Any],
-    truth: Table | None,
-) -> Spec:
-    """Return the spec that the caller's settings change: the defaults, or those of an earlier job."""
-    if earlier is None:
-        return Spec()
-    fields: Any = read_json(earlier) if _is_path(earlier) else earlier
-    spec = read_spec(fields, truth=truth is not None)
-    becomes_update = settings.get("kind") == "update" and spec.kind != "update" and "spec" in fields
-    if becomes_update and len(tables) == 2 and tables[0].find("entity_id"):
-        return for_update(fields, tables[1].columns)  # A is that job's merged list, whose ids must last.
-    return spec
-
-
-def _with_earlier_job(spec: Spec, master: Path) -> Spec:
-    """Return an update's spec with the model and the holdings of the summary beside its master list."""
-    if not (spec.model or spec.earlier_model):
-        spec = spec.replace(earlier_model=model_beside(master))
-    return spec.replace(holdings=holdings_beside(master) or spec.holdings)
-
-
-def _take_reading_settings(settings: dict[str, Any], source_name: str) -> dict[str, Any]:
-    """Remove the settings that say how one file is read, such as `sheet_c`, and return those that are set."""
-    taken = {
-        name: settings.pop(f"{name}_{source_name}", None) for name in ("sheet", "encoding", "header_row")
-    }
-    return {name: value for name, value in taken.items() if value is not None}
-
-
-def _is_path(source: object) -> TypeGuard[FilePath]:
-    return isinstance(source, str | os.PathLike)
-
-
-def _paths(*sources: object) -> tuple[Path, ...]:
-    return tuple(Path(source).resolve() for source in sources if _is_path(source))
-
-
-def _table(source: Source, name: str, id_column: object = None, **reading: Any) -> Table:
-    if _is_path(source):
-        return read_table(source, **reading)
-    import pandas
-
-    if not isinstance(source, pandas.DataFrame):
-        raise InputError(f"{name} must be a path or a pandas DataFrame, not a {type(source).__name__}.")
-    if id_column is not None and id_column in source.index.names and id_column not in source.columns:
-        source = source.reset_index(id_column)
-    return from_frame(source, name)
