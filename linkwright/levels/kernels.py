@@ -1,6 +1,6 @@
 """Compiled comparisons, which give two values their level. Each type's labels say what the levels mean.
 
-Values are arrays of UTF-8 bytes. tests/text/plain_kernels.py says the same in plain Python.
+Values are arrays of UTF-8 bytes. tests/engine/levels/plain_kernels.py says the same in plain Python.
 """
 
 import numpy as np

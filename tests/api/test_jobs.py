@@ -1,7 +1,6 @@
 import csv
 import io
 import re
-from pathlib import Path
 
 import openpyxl
 import pytest
@@ -19,7 +18,8 @@ from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from linkwright.tables.write import csv_chunks
 from recordlinkage_site.api import waiting
-from tests.api.conftest import Script
+from tests.api.script import Script
+from tests.paths import ROOT
 
 
 def lines(content):
@@ -218,7 +218,7 @@ def test_requests_stop_waiting_before_they_take_every_thread(api, monkeypatch):
 
 
 def test_the_docs_list_every_operation(client):
-    docs = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    docs = (ROOT / "docs/reference/api.md").read_text()
     paths = client.get("/api/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
     assert set(re.findall(r"`([A-Z]+ /api/\S+)`", docs)) == served

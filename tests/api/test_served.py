@@ -12,9 +12,10 @@ import pytest
 
 from linkwright.synth.people import generate
 from linkwright.tables.write import write_csv
+from tests.paths import ROOT
 from tests.servers import program
 
-DOCS = (Path(__file__).parents[2] / "docs/api.md").read_text()
+DOCS = (ROOT / "docs/reference/api.md").read_text()
 
 
 def example(language):

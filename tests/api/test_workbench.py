@@ -3,7 +3,7 @@ import pytest
 from core.models import Team
 from datasets.models import Dataset
 from jobs.models import Job
-from tests.api.conftest import Script
+from tests.api.script import Script
 from worker.models import Worker
 
 

@@ -1,11 +1,11 @@
 """The manual's pages, and the code in them."""
 
 import re
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from tests.paths import ROOT
+
 INDEX = ROOT / "docs/README.md"
 TOP_PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"]
 PAGES = [*TOP_PAGES, *sorted((ROOT / "docs").rglob("*.md"))]

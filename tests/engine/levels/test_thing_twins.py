@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from linkwright.levels import comparison as level
 from linkwright.levels.comparison import STEPS
 from linkwright.levels.thing_kernels import NUMERALS, TEXT, WORDS, compare_texts
-from tests.text import plain_kernels as plain
+from tests.engine.levels import plain_kernels as plain
 from tests.twins import generators, quick, strings
 
 VOCABULARY = (

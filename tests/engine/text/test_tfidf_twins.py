@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from linkwright.text import tfidf
-from tests.core.test_kernel_twins import plain_hash
+from tests.engine.core.test_kernel_twins import plain_hash
 from tests.twins import quick, strings
 
 texts = st.lists(st.text("ab1  é東京김", max_size=12), min_size=1, max_size=6)

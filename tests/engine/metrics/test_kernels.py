@@ -1,0 +1,81 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from linkwright.metrics import METRICS
+from linkwright.metrics import character_based as spelling
+from linkwright.metrics.metric import packed
+from linkwright.metrics.normalisation import encode_texts, normalise
+from linkwright.spec import Choice
+from tests.engine.metrics.plain import PLAIN
+from tests.engine.metrics.strategies import CELLS, choices
+
+NAMES = [metric.name for metric in METRICS]
+
+
+def comparer_of(choice, column):
+    metric, values = METRICS[choice.name], encode_texts(column)
+    chosen = metric.settings(choice)
+    return metric.comparer(metric.comparer.encode(values, chosen), chosen), values.texts[1:]
+
+
+def every_pair(comparer, left, right):
+    found = comparer.compare(np.repeat(left, len(right)), np.tile(right, len(left)))
+    return [array.reshape(len(left), len(right)) for array in found]
+
+
+@pytest.mark.parametrize("name", PLAIN)
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(data=st.data(), column=st.lists(CELLS.map(normalise), min_size=1, max_size=5).filter(any))
+def test_a_metric_equals_its_plain_definition(name, data, column):
+    comparer, texts = comparer_of(data.draw(choices(name)), column)
+    codes = np.arange(1, len(texts) + 1, dtype=np.int32)
+    plain = np.array([[PLAIN[name](a, b, comparer.settings, column) for b in texts] for a in texts])
+    similarity, agrees = every_pair(comparer, codes, codes)
+    assert similarity == pytest.approx(plain[..., 0])
+    assert (agrees == plain[..., 1]).all()
+    assert (comparer.agree(codes, codes[::-1].copy()) == agrees[codes - 1, codes[::-1] - 1]).all()
+    assert (comparer.grid(codes, codes) == packed(agrees)).all()
+
+
+def near_misses(alphabet, longest, count):
+    """Values in families that are a few edits apart."""
+    rng, found = random.Random(longest), []
+    while len(found) < count:
+        text = rng.choices(alphabet, k=rng.randint(1, longest))
+        for _ in range(5):
+            place = rng.randrange(len(text) + 1)
+            text[place : place + rng.randint(0, 2)] = rng.choices(alphabet, k=rng.randint(0, 2))
+            found.append(normalise("".join(text)))
+    return found
+
+
+COLUMNS = [
+    near_misses("0123456789", 9, 400) + near_misses("abcde ", 36, 100),
+    near_misses("aaaaaaab ", 90, 20),
+    near_misses("aeiou " * 30 + "".join(map(chr, range(0x4E00, 0x4E80))), 8, 150),
+]
+
+
+@pytest.mark.parametrize("name", NAMES)
+@settings(max_examples=8, derandomize=True, deadline=None)
+@given(data=st.data())
+def test_a_large_grid_equals_its_pairs_one_by_one(name, data):
+    choice = data.draw(choices(name))
+    for column in COLUMNS:
+        comparer, texts = comparer_of(choice, column)
+        codes = np.arange(1, len(texts) + 1, dtype=np.int32)
+        left, right = codes[::7].copy(), codes[1:]
+        assert (comparer.grid(left, right) == packed(every_pair(comparer, left, right)[1])).all()
+
+
+@pytest.mark.parametrize("name", ["jaro", "damerau"])
+def test_a_grid_is_the_same_in_batches_of_any_size(name, monkeypatch):
+    comparer, texts = comparer_of(Choice(name=name), COLUMNS[0])
+    codes = np.arange(1, len(texts) + 1, dtype=np.int32)
+    whole = comparer.grid(codes, codes)
+    monkeypatch.setattr(spelling, "_MAX_CONFIRMED", 5)
+    assert (comparer.grid(codes, codes) == whole).all()

@@ -1,0 +1,106 @@
+"""Different values stay different, plain headers hold, and a very large entity stays whole."""
+
+import random
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import linkwright
+from linkwright.schema import COLUMN_TYPES
+from linkwright.text.name_parser import standard_name_parts
+from tests.engine.planted import crowd, entities, pattern, typo
+
+
+def standardised(kind, *values):
+    return COLUMN_TYPES[kind].standard_forms(pa.array(values, pa.large_string())).to_pylist()
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["(212) 555-0141", "+1 212 555 0141", "1-212-555-0141", "0012125550141"],
+        ["06 12 34 56 78", "+33 6 12 34 56 78", "33612345678", "+33 (0)6 12 34 56 78"],
+        ["07700 900123", "+44 7700 900123", "447700900123"],
+        ["8 912 345-67-89", "+7 912 345 67 89", "79123456789"],
+        ["8 (499) 123-45-67", "+7 499 123 45 67"],
+        ["(31) 98765-4321", "+55 31 98765-4321", "5531987654321"],
+        ["138 1234 5678", "+86 138 1234 5678", "8613812345678"],
+        ["0176 12345678", "+49 176 12345678", "4917612345678"],
+    ],
+)
+def test_a_phone_number_is_the_same_with_or_without_its_country(spellings):
+    assert len(set(standardised("phone", *spellings))) == 1
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        ["(212) 555-0141", "(312) 555-0141"],
+        ["020 7946 0018", "030 7946 0018"],
+        ["(31) 98765-4321", "(41) 98765-4321"],
+    ],
+)
+def test_phone_numbers_of_other_areas_differ(numbers):
+    assert len(set(standardised("phone", *numbers))) == 2
+
+
+@pytest.mark.parametrize(
+    ("written", "parts"),
+    [
+        ("Ann Cole MD", ["ann", "", "cole"]),
+        ("Ann B. Cole, M.D., Ph.D.", ["ann", "b", "cole"]),
+        ("Cole, Ann DDS", ["ann", "", "cole"]),
+        ("ANN COLE, DO", ["ann", "", "cole"]),
+        ("Ann Cole Jr., CPA", ["ann", "", "cole"]),
+        ("Md Abdur Rahman", ["md", "abdur", "rahman"]),
+        ("Anh Thi Do", ["anh", "thi", "do"]),
+        ("Cole, M.D.", ["m", "d", "cole"]),
+    ],
+)
+def test_a_qualification_is_no_surname(written, parts):
+    assert [part[0].as_py() for part in standard_name_parts(pa.array([written], pa.large_string()))] == parts
+
+
+def test_a_surname_column_loses_its_qualifications():
+    assert standardised("surname", "Cole MD", "Cole, R.N.", "Md", "Van Do") == [
+        "cole",
+        "cole",
+        "md",
+        "van do",
+    ]
+
+
+def test_wa_is_the_region_of_the_country_that_the_column_is_about():
+    assert pattern(standardised("region", "Washington", "Western Australia", "WA", "Oregon")) == "abac"
+    assert pattern(standardised("region", "Washington", "Western Australia", "WA", "NSW")) == "abbc"
+
+
+@pytest.mark.parametrize("change", ["slip", "marriage"])
+def test_plain_name_headers_hold_however_many_surnames_change_at_one_address(change):
+    people, rng = crowd(200, repeats=0)[0][["first", "last", "street"]], random.Random(1)
+    other = [typo(name, rng) for name in people["last"][:40]] if change == "slip" else people["last"][100:140]
+    rows = pd.concat([people, people[:40].assign(last=list(other))])
+    rows.columns = ["First name", "Last name", "Address"]
+    columns = linkwright.link(rows).summary["spec"]["columns"]
+    assert [column["kind"] for column in columns] == ["given_name", "surname", "address"]
+
+
+@pytest.mark.parametrize("orders", [300, 12_000])
+def test_a_customer_who_is_most_of_the_list_is_one_entity(orders):
+    people, copies = crowd(400, repeats=60)
+    rng, busy = random.Random(2), []
+    for _ in range(orders):
+        row = people.iloc[-1].to_dict()
+        for column in ("first", "last", "street"):
+            row[column] = typo(row[column], rng) if rng.random() < 0.05 else row[column]
+        busy.append(row)
+    rows = pd.concat([people, copies, pd.DataFrame(busy)])
+    found = entities(rows.assign(amount=[f"{rng.uniform(5, 900):.2f}" for _ in range(len(rows))]))
+    assert set(found[460:]) == {found[399]}
+    assert len(set(found[:400])) == 400
+    assert found[400:460] == found[:60]
+
+
+def test_an_endless_character_number_is_plain_text():
+    assert standardised("text", f"&#{'1' * 5000};") == ["1" * 5000]
