@@ -9,9 +9,9 @@ from django.views.decorators.http import require_safe
 
 from core.models import Role
 from core.views.paging import page_of, search_text
+from core.views.tables import table_context
 from datasets.models import Dataset
-from datasets.services import preview
-from datasets.services.preview import MAX_FOUND
+from datasets.services import store
 from datasets.services.recipes import Recipe
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
@@ -33,16 +33,12 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     dataset = Dataset.get_for(request.user, pk, Role.VIEWER)
     context = _heading(request, dataset)
     if dataset.is_ready:
-        text = search_text(request)
-        page = page_of(request, preview.find(dataset, text, MAX_FOUND) if text else range(dataset.rows))
-        rows = [list(row.values()) for row in preview.take(dataset, list(page))]
+        with store.open_rows(dataset) as file:
+            table = table_context(request, file, dataset.columns)
         separator = dataset.reading.get("separator")
-        context |= {
-            "page": page,
-            "q": text,
+        context |= table | {
             "made": dataset.recipe and str(Recipe.parse(dataset.recipe).how),
-            "capped": bool(text) and page.paginator.count == MAX_FOUND,
-            "rows": list(zip(page, rows, strict=True)),
+            "rows": list(zip(table["page"], table["rows"], strict=True)),
             "separator": _SEPARATORS.get(separator, separator),
         }
     return render(request, "datasets/rows.html", context)

@@ -42,7 +42,6 @@ def costs(request: HttpRequest, job: Job) -> Context | HttpResponse:
         except InputError as error:
             problem = str(error)
     return {
-        "within": "jobs:accuracy",
         "summary": job.summary,
         "possible": adjustments.has_chances(job),
         "in_use": in_use,

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 from core.models import Role
 from jobs.models import Job
 from jobs.results.charts import score_noun
-from jobs.results.reasons import can_explain
+from jobs.views.tabs import navigation
 from linkwright.tables.write import fits_workbook
 
 Context = dict[str, Any]
@@ -20,13 +20,14 @@ Tab = Callable[..., Context | HttpResponse]
 
 
 def render_tab(request: HttpRequest, job: Job, template: str, context: Context) -> HttpResponse:
-    """`template` extends jobs/frame.html, which lists the tabs."""
+    """`template` extends jobs/frame.html. A page that is not in `TABS` names one that it is `within`."""
+    view = context.get("within") or getattr(request.resolver_match, "view_name", "")
     frame = {
+        **navigation(job, view),
         "job": job,
         "noun": score_noun(job),
         "may_edit": job.allows(request.user, Role.EDITOR),
         "may_review": job.allows(request.user, Role.REVIEWER),
-        "explains": can_explain(job),
         "merged_fits": job.is_complete and fits_workbook(job.summary["counts"]["entities"]),
     }
     return render(request, template, frame | context)

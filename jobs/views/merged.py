@@ -48,7 +48,7 @@ def rules(request: HttpRequest, job: Job) -> Context | HttpResponse:
         with told_to_user(request):
             adjustments.set_merge_rules(request.user, job, form.rules())
             return redirect("jobs:merged", job.pk)
-    return {"within": "jobs:merged", "form": form, "cautious": cautious_columns(job)}
+    return {"form": form, "cautious": cautious_columns(job)}
 
 
 @require_POST

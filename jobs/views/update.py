@@ -47,7 +47,6 @@ def update(request: HttpRequest, job: Job) -> Context | HttpResponse:
             commands.run(request.user, updating)
             return redirect("jobs:overview", updating.pk)
     return {
-        "within": "jobs:merged",
         "form": form,
         "dataset": dataset,
         "later": Job.for_user(request.user, Role.VIEWER).filter(previous=job).only("name"),
@@ -74,7 +73,6 @@ def changes(request: HttpRequest, job: Job) -> Context:
     numbers = [line["#row"] for line in lines]
     rows = Rows(job).take(numbers)
     return {
-        "within": "jobs:merged",
         "offered": [(each, _CHANGE_WORDS[each][0], counts[each]) for each in offered],
         "change": change,
         "words": _CHANGE_WORDS[change],

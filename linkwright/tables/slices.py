@@ -28,6 +28,10 @@ def read_batches(file: File, columns: list[str] | None = None) -> Iterator[pa.Ta
         yield parquet.read(columns)
 
 
+def read_column(file: File, name: str) -> pa.ChunkedArray:
+    return pq.ParquetFile(file).read([name]).column(0)
+
+
 def take_rows(file: File, rows: Sequence[int] | np.ndarray, columns: list[str] | None = None) -> pa.Table:
     """These rows, in this order."""
     parquet, rows = pq.ParquetFile(file), np.asarray(rows, np.int64)
@@ -54,7 +58,7 @@ def search(file: File, text: str, columns: list[str] | None = None, limit: int |
     def look(groups: list[int]) -> tuple[np.ndarray, int]:
         with reading:
             piece = parquet.read_row_groups(groups, columns)
-        return _rows_holding([as_text(column) for column in piece.columns], words), len(piece)
+        return rows_holding([as_text(column) for column in piece.columns], words), len(piece)
 
     found, start, count = [np.empty(0, np.int64)], 0, 0
     groups = list(range(parquet.num_row_groups))
@@ -67,7 +71,8 @@ def search(file: File, text: str, columns: list[str] | None = None, limit: int |
     return np.concatenate(found)[:limit]
 
 
-def _rows_holding(columns: list[pa.Array], words: list[str]) -> np.ndarray:
+def rows_holding(columns: list[pa.Array], words: list[str]) -> np.ndarray:
+    """The rows whose cells hold every one of `words`, which are given without accents."""
     if not words:
         return np.arange(len(columns[0]))
     rows = np.flatnonzero(np.any([_holding(cells, words[0]) for cells in columns], axis=0))
