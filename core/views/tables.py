@@ -104,5 +104,5 @@ def table_context(
         among = slices.search(source, query.text, shown) if query.text else range(count)
         page = page_of(request, query.select(among, lambda name: slices.read_column(source, name)))
         taken = slices.take_rows(source, list(page))
-    rows = list(zip(*(as_text(taken[name]).to_pylist() for name in shown), strict=True))
+    rows = [list(row) for row in zip(*(as_text(taken[name]).to_pylist() for name in shown), strict=True)]
     return query.context | {"page": page, "rows": rows, "records": taken.to_pylist()}

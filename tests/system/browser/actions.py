@@ -15,13 +15,14 @@ def saved_as_csv(table, path):
     return path
 
 
-def press(page, name):
-    """A button or link that leads to another page."""
-    target = page.get_by_role("button", name=name, exact=True).or_(
-        page.get_by_role("link", name=name, exact=True)
-    )
-    with page.expect_navigation():
-        target.first.click()
+def press(page, *names):
+    """Buttons or links that each lead to another page, such as a tab and then one of its pages."""
+    for name in names:
+        target = page.get_by_role("button", name=name, exact=True).or_(
+            page.get_by_role("link", name=name, exact=True)
+        )
+        with page.expect_navigation():
+            target.first.click()
 
 
 def upload(page, path):

@@ -17,14 +17,14 @@ def test_a_newcomer_reaches_charts_and_reasons_from_sample_data_by_keyboard(page
     expect(page.locator(".lead")).to_contain_text(re.compile(r"of the 1,500 rows.*have a match in", re.S))
     assert traces(page, "roc")["Your cut-off"]["y"][0] > 0.9
 
-    press(page, "Pairs")
+    press(page, "Review", "Pairs")
     with page.expect_navigation():
         page.locator(".pairs a").first.click()
     expect(page.get_by_role("heading", name="These rows are in one entity")).to_be_visible()
     assert traces(page, "waterfall")["Evidence"]["x"][-1] > 0
     check_usable(page)
 
-    press(page, "Model")
+    press(page, "Accuracy", "Model")
     assert max(traces(page, "learned")["For a match"]["x"]) > 2
     check_usable(page)
 
@@ -47,7 +47,7 @@ def test_a_list_is_deduplicated_with_no_settings_and_any_two_rows_are_explained(
     press(page, "Run")
     wait_for_result(page)
 
-    press(page, "Entities")
+    press(page, "Review", "Groups")
     check_usable(page)
     press(page, "Why not?")
     stranger = next(row for row in range(300) if people.entities[row] != people.entities[0])

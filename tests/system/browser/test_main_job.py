@@ -99,7 +99,7 @@ def test_two_uploaded_files_go_through_the_wizard_to_charts_and_links(page, tmp_
     )
     expect(page.get_by_label("Penalty for a wrong link")).to_be_focused()
 
-    press(page, "Pairs")
+    press(page, "Review", "Pairs")
     expect(page.locator(".pairs tbody")).to_have_count(20)
     expect(page.locator(".pairs mark").first).to_be_visible()
     check_usable(page)

@@ -15,7 +15,8 @@ def test_an_invited_colleague_opens_a_shared_job_and_the_trail_says_so(page, sig
     expect(page.get_by_role("link", name="Download", exact=True)).to_be_visible()
     job = page.url
 
-    press(page, "People")
+    page.locator("#more").click()
+    press(page, "Accounts and teams")
     press(page, "New team")
     page.get_by_label("Name", exact=True).fill(f"Team of {name}")
     press(page, "Save")

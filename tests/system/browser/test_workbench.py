@@ -8,6 +8,7 @@ QGRAMS, NYSIIS = "Tolerance, Q-grams (q 1)", "Tolerance, NYSIIS"
 
 
 def test_the_mutation_study_finds_qgrams_degrading_more_slowly_than_nysiis(page):
+    page.locator("#more").click()
     press(page, "Experiments")
     page.get_by_label("People", exact=True).select_option("200")
     press(page, "Run the study")
