@@ -1,0 +1,93 @@
+"""An operation's life: Queued → Running → Done or Failed. A load may stop as Previewed or Held on the way.
+
+A list has one task while any of its operations is active, and that task takes the oldest. Call these
+functions in a transaction that has locked the list's row. They check no role.
+"""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from core import queue, storage
+from core.models import Task
+from datasets.models import Dataset
+from lists.models import List, Operation
+
+Kind, Status = Operation.Kind, Operation.Status
+
+
+def current(kept: List) -> Operation | None:
+    """Return the operation that is running, or else the one that is next."""
+    active = kept.operations.filter(status__in=Operation.ACTIVE)
+    return active.filter(status=Status.RUNNING).first() or active.last()
+
+
+def add(kept: List, user: Any, kind: str, **fields: Any) -> Operation:
+    operation = kept.operations.create(user=user, kind=kind, **fields)
+    carry_on(kept)
+    return operation
+
+
+def carry_on(kept: List) -> None:
+    """Queue a task for the next operation, unless the list has one."""
+    operation = current(kept)
+    if operation and not Task.objects.filter(subject=kept.pk).exists():
+        List.objects.filter(pk=kept.pk).update(progress=0)
+        queue.enqueue(kept, Task.Step.LIST, small=operation.small)
+
+
+def end(operation: Operation, status: str, **fields: Any) -> None:
+    """Record how an operation ended, or that it waits. Earlier ones of its sort then need no attention."""
+    fields = {"examples": {}, "finished": timezone.now(), "began_at_revision": None} | fields
+    Operation.objects.filter(pk=operation.pk).update(status=status, **fields)
+    operation.refresh_from_db()
+    if status == Status.CANCELLED or operation.kind == Kind.MATCH:
+        return
+    if status == Status.DONE:
+        _take_in(operation)
+    alike = Operation.objects.filter(list=operation.list_id, kind=operation.kind, source=operation.source)
+    earlier = alike.filter(pk__lt=operation.pk)
+    if status != Status.PREVIEWED:
+        earlier.filter(status=Status.FAILED).update(dismissed=True)
+    # Confirming an older file would overwrite the newer one.
+    outdated = {Status.DONE: Operation.WAITING, Status.FAILED: ()}.get(Status(status), (status,))
+    earlier.filter(status__in=outdated).update(status=Status.CANCELLED, examples={})
+
+
+def _take_in(operation: Operation) -> None:
+    """Record that the list now holds the rows of a job or a dataset."""
+    kept, dataset = operation.list, operation.dataset
+    List.objects.filter(pk=kept.pk).update(is_ready=True)
+    if dataset and dataset.owner_id != operation.user_id != kept.owner_id:
+        return  # The owner's own dataset, which an editor loaded, is no loan to the list.
+    if dataset:
+        kept.borrow(operation.user, [dataset], keep=[kept])
+
+
+def failed(kept: List, reason: str) -> None:
+    """End the operation that the list's task was for, and go on with the next."""
+    if operation := current(kept):
+        end(operation, Status.FAILED, error=reason)
+    queue.withdraw(kept)
+    carry_on(kept)
+
+
+def needing_attention(kept: List) -> QuerySet[Operation]:
+    """Return the loads that wait for confirmation, and the failures that nothing has made up for."""
+    open_failure = Q(status=Status.FAILED, dismissed=False)
+    return kept.operations.filter(open_failure | Q(status__in=Operation.WAITING)).exclude(kind=Kind.MATCH)
+
+
+def forget_values(operations: QuerySet[Operation]) -> None:
+    """Remove all that these operations hold of any row: a preview's examples, and a file's matches."""
+    for name in operations.exclude(result_file="").values_list("result_file", flat=True):
+        storage.purge(name.rpartition("/")[0])
+    operations.update(examples={}, result_file="")
+
+
+def drop_dataset(instance: Dataset, **signal: Any) -> None:
+    """Let go of a dataset that is being deleted. `lists.apps` connects this to the deletion."""
+    operations = Operation.objects.filter(dataset=instance)
+    forget_values(operations)
+    operations.filter(status__in=Operation.WAITING).update(status=Status.CANCELLED)

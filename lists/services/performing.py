@@ -1,0 +1,148 @@
+"""What each kind of operation does to a list's store, in a worker. It checks no role.
+
+The store commits apart from the site's database, so a worker can die between the two. The next attempt then
+finds the operation's revision in the store, and only records it.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from django.dispatch import Signal
+
+from datasets.services import store as datasets
+from jobs.results.files import open_result
+from linkwright.errors import InputError
+from linkwright.progress import Progress
+from linkwright.tables.table import Table
+from lists.models import Operation
+
+if TYPE_CHECKING:
+    from linkwright.lists import KeptList, LoadReport, Revision
+
+Kind, Status, Consent = Operation.Kind, Operation.Status, Operation.Consent
+Outcome = dict[str, Any]  # The arguments of `lifecycle.end`.
+_COUNTS = ("rows", "added", "changed", "deleted", "unchanged", "erased")
+
+
+def _dataset_rows(operation: Operation) -> Table:
+    if operation.dataset is None:
+        raise InputError(f"{operation.origin_name} was deleted before it could be used.")
+    return datasets.load(operation.dataset)
+
+
+# How an operation gets its rows, by its `reader`. The apps above this one add theirs.
+READERS: dict[str, Callable[[Operation], Table]] = {"dataset": _dataset_rows}
+# Sent with `operation` and `store` once a load is stored, even one that changed nothing. It can come twice.
+loaded = Signal()
+
+
+def write(operation: Operation, store: "KeptList", progress: Progress) -> Outcome:
+    """Carry out any operation but a match, exactly once."""
+    if stored := _stored_already(operation, store):
+        outcome = _done(stored, operation.report | stored.counts if operation.kind == Kind.LOAD else {})
+    elif operation.kind == Kind.LOAD:
+        outcome = _load(operation, store, progress)
+    else:
+        outcome = _done(_WRITERS[operation.kind](operation, store, progress), {})
+    if operation.kind == Kind.LOAD and outcome["status"] == Status.DONE:
+        loaded.send(Operation, operation=operation, store=store)
+    return outcome
+
+
+def match(operation: Operation, store: "KeptList", progress: Progress) -> pa.Table:
+    rows = READERS[operation.reader](operation)
+    return store.match_table(rows, id=operation.options["id"], progress=progress)
+
+
+def _stored_already(operation: Operation, store: "KeptList") -> "Revision | None":
+    began = operation.began_at_revision or 0
+    since = store.revisions(limit=store.info().revision - began)
+    return next((each for each in since if each.number > began and each.kind == operation.kind), None)
+
+
+def _done(revision: "Revision | None", report: dict[str, Any]) -> Outcome:
+    return {"status": Status.DONE, "report": report | {"revision": revision and asdict(revision)}}
+
+
+def _load(operation: Operation, store: "KeptList", progress: Progress) -> Outcome:
+    from linkwright.lists import LoadHeld
+
+    progress.advance(0, "Reading the rows")
+    rows, options = READERS[operation.reader](operation), operation.options
+    if operation.consent == Consent.NONE:
+        reading = {name: value for name, value in options.items() if name != "unique"}
+        return _waiting(store.preview(operation.source, rows, **reading))
+
+    def load(*, confirm: bool) -> Outcome:
+        by = operation.user.get_username()
+        report = store.load(operation.source, rows, **options, confirm=confirm, by=by, progress=progress)
+        return _done(report.revision, _without_values(report))
+
+    try:
+        return load(confirm=operation.consent == Consent.ANY)
+    except LoadHeld as held:
+        if operation.consent == Consent.SHOWN and _is_within(held.report, operation.report):
+            return load(confirm=True)
+        return _waiting(held.report)
+
+
+def _is_within(report: "LoadReport", shown: dict[str, Any]) -> bool:
+    return report.deleted <= shown["deleted"] and report.changed <= shown["changed"]
+
+
+def _waiting(report: "LoadReport") -> Outcome:
+    examples: dict[str, list[Any]] = {}
+    for change in report.examples:
+        # Pairs keep the columns in order, which PostgreSQL doesn't do for an object's keys.
+        cells = [list((side or {}).items()) for side in (change.before, change.after)]
+        examples.setdefault(change.kind, []).append([change.id, *cells])
+    status = Status.HELD if report.hold else Status.PREVIEWED
+    return {"status": status, "report": _without_values(report), "examples": examples}
+
+
+def _without_values(report: "LoadReport") -> dict[str, Any]:
+    return {name: getattr(report, name) for name in (*_COUNTS, "hold", "notes")}
+
+
+def _keep(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":
+    job = operation.list.job
+    if job is None or not job.is_complete:
+        raise InputError("Its job was deleted or changed first. Delete this list, and keep a finished job.")
+    progress.advance(0, "Loading the rows")
+    with open_result(job, "entities.parquet") as file:
+        entity_ids = pq.ParquetFile(file).read(["entity_id"])["entity_id"]
+    return store.keep_job(
+        job.settled,
+        [datasets.load(each) for each in job.sources],
+        entity_ids,
+        [decision.answer for decision in job.decisions.filter(revision__lte=job.run.revision)],
+        names=operation.options["names"],
+        by=operation.user.get_username(),
+        progress=progress,
+    )
+
+
+def _undo(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":
+    last = store.info().undoable
+    if last is None or last.number != operation.options["revision"]:
+        raise InputError("Nothing was undone, because that load is no longer the last one.")
+    return store.undo(by=operation.user.get_username(), progress=progress)
+
+
+def _refit(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":
+    return store.refit(by=operation.user.get_username(), progress=progress)
+
+
+def _configure(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":
+    return store.configure(by=operation.user.get_username(), progress=progress, **operation.options)
+
+
+_WRITERS: dict[str, Callable[[Operation, "KeptList", Progress], "Revision"]] = {
+    Kind.KEEP: _keep,
+    Kind.UNDO: _undo,
+    Kind.REFIT: _refit,
+    Kind.CONFIGURE: _configure,
+}

@@ -1,0 +1,46 @@
+"""The task that carries out a list's next operation."""
+
+from collections import Counter
+
+import pyarrow as pa
+
+from core.models import Task
+from linkwright.tables.write import write_parquet
+from lists.models import List, Operation
+from lists.services import lifecycle, performing, stores
+from worker import leases
+from worker.attempt import Attempt
+
+MATCHES_FILE = "matches.parquet"
+
+
+def perform(attempt: Attempt, kept: List) -> None:
+    with stores.open_store(kept.pk, create=not kept.is_ready) as store:
+        with leases.holding(attempt.task) as kept:
+            operation = lifecycle.current(kept)
+            if operation is None:
+                Task.objects.filter(pk=attempt.task.pk).delete()
+                return
+            if operation.status == Operation.Status.QUEUED:
+                operation.status = Operation.Status.RUNNING
+                operation.began_at_revision = store.info().revision if kept.is_ready else 0
+                operation.save()
+        if operation.kind == Operation.Kind.MATCH:
+            outcome = _save_matches(attempt, performing.match(operation, store, attempt))
+        else:
+            outcome = performing.write(operation, store, attempt)
+    with attempt.recording() as kept:
+        lifecycle.end(operation, **outcome)
+        Task.objects.filter(pk=attempt.task.pk).delete()
+        lifecycle.carry_on(kept)
+
+
+def _save_matches(attempt: Attempt, matches: pa.Table) -> performing.Outcome:
+    with attempt.output() as folder:
+        write_parquet(matches, folder / MATCHES_FILE)
+    decisions = Counter(matches["decision"].to_pylist())
+    return {
+        "status": Operation.Status.DONE,
+        "report": {"rows": len(matches), "matched": decisions["link"], "doubtful": decisions["review"]},
+        "result_file": f"{attempt.task.folder}/{MATCHES_FILE}",
+    }
