@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "core",
     "datasets",
     "jobs",
+    "lists",
     "worker",
 ]
 MIDDLEWARE = [

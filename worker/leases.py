@@ -1,6 +1,6 @@
 """Claiming a task, holding it, and giving it up. All times are the database's.
 
-A transaction locks the task's dataset or job first and the task second, so none can deadlock another.
+A transaction locks the task's subject first and the task second, so none can deadlock another.
 """
 
 from collections.abc import Iterator
@@ -15,9 +15,12 @@ from django.db.models.functions import Now
 
 from core import queue, storage
 from core.models import Task
+from core.models.sharing import owned_models
 from datasets.models import Dataset
 from jobs.models import Job
 from jobs.services import lifecycle
+from lists.models import List
+from lists.services import lifecycle as list_lifecycle
 
 MAX_FAILURES = 3
 VANISHED = "Its worker stopped answering each time that it was tried. The machine may be short of memory."
@@ -39,6 +42,11 @@ def claimable(*, small_only: bool = False) -> QuerySet[Task]:
     if small_only:
         due = due.filter(small=True)
     due = due.exclude(subject__in=reading.filter(sources__in=reading).values("pk"))
+    # A list is made from a result that holds every decision so far.
+    updating = Q(
+        job__status=Job.Status.COMPLETE, job__error="", job__current_run__revision__lt=F("job__revision")
+    )
+    due = due.exclude(subject__in=List.objects.filter(updating, is_ready=False).values("pk"))
     return due.exclude(subject__in=waiting.values("pk")).order_by("shard", "pk")
 
 
@@ -53,7 +61,9 @@ def claim(worker: str, *, small_only: bool = False) -> Task | None:
 
 
 def subject_of(task: Task) -> QuerySet[Any]:
-    return (Dataset if task.step == Task.Step.READ else Job).objects.filter(pk=task.subject)
+    """Return the task's subject, whose model is named by its folder."""
+    model = next(each for each in owned_models() if each(pk=task.subject).folder == task.subject_folder)
+    return model._default_manager.filter(pk=task.subject)
 
 
 @contextmanager
@@ -72,13 +82,15 @@ def holding(task: Task, only_if: Q | None = None, **changes: Any) -> Iterator[An
         yield subject
 
 
-def fail(subject: Dataset | Job, reason: str) -> None:
-    """Call it while `holding` one of the subject's tasks."""
+def fail(subject: Any, reason: str) -> None:
+    """Call it while `holding` one of the subject's tasks. Most subjects have a `status` and an `error`."""
     if isinstance(subject, Job):
         lifecycle.failed(subject, reason)
+    elif isinstance(subject, List):
+        list_lifecycle.failed(subject, reason)
     else:
         queue.withdraw(subject)
-        subject.status, subject.error = Dataset.Status.FAILED, reason
+        subject.status, subject.error = subject.Status.FAILED, reason
         subject.save()
 
 

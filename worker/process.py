@@ -19,7 +19,7 @@ from core import queue, storage
 from core.models import Task
 from linkwright.core.threads import thread_count
 from linkwright.errors import InputError
-from worker import leases, linking, previewing, reading
+from worker import leases, linking, list_operations, previewing, reading
 from worker.attempt import Attempt
 from worker.celery import app
 from worker.models import Worker
@@ -33,6 +33,7 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.FINISH: linking.finish,
     Task.Step.CONCLUDE: linking.conclude_again,
     Task.Step.PREVIEW: previewing.count_pairs,
+    Task.Step.LIST: list_operations.perform,
 }
 BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
 DEAF_LEASES = 5

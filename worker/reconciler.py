@@ -16,6 +16,7 @@ from core import queue, storage, write_ahead_log
 from core.models import PendingDeletion, Task
 from jobs.models import Job
 from jobs.services import lifecycle
+from lists.services import stores
 from worker import leases
 from worker.models import Worker
 
@@ -75,6 +76,7 @@ def sweep() -> None:
     for pending in PendingDeletion.objects.filter(due__lte=Now()).order_by("due")[:1000]:
         try:
             storage.remove(pending.folder)
+            stores.drop_with_folder(pending.folder)
         except OSError:
             log.warning("%s could not be removed.", pending, exc_info=True)
             # It goes to the back, so that it holds up nothing else.

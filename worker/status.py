@@ -5,8 +5,7 @@ from typing import Any
 from django.db.models import Count, Min, Q
 
 from core.models import Role, Task
-from datasets.models import Dataset
-from jobs.models import Job
+from core.models.sharing import owned_models
 from worker.models import Worker
 
 
@@ -15,7 +14,7 @@ def workers_and_queue(user: Any) -> dict[str, list[dict[str, Any]]]:
     tasks = Task.objects.exclude(state=Task.State.DONE)
     names = {
         pk: name
-        for model in (Dataset, Job)
+        for model in owned_models()
         for pk, name in model.for_user(user, Role.VIEWER)
         .filter(pk__in=tasks.values("subject"))
         .values_list("pk", "name")

@@ -7,7 +7,7 @@ from django.db.models.functions import Now
 
 
 class Task(models.Model):
-    """One step of reading a dataset or running a job. Deleting the row cancels it."""
+    """One step of reading a dataset, running a job or working on a list. Deleting the row cancels it."""
 
     class Step(models.TextChoices):
         READ = "read", "Reading a file"
@@ -16,6 +16,7 @@ class Task(models.Model):
         FINISH = "finish", "Finishing"
         CONCLUDE = "conclude", "Updating a result"
         PREVIEW = "preview", "Counting pairs"
+        LIST = "list", "Working on a list"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -23,7 +24,7 @@ class Task(models.Model):
         DONE = "done"
 
     key = models.UUIDField(default=uuid.uuid4)  # Unlike the id, not used again after a restore.
-    subject = models.UUIDField(db_index=True)  # The dataset or job.
+    subject = models.UUIDField(db_index=True)  # Something `Owned`.
     subject_folder = models.CharField(max_length=100)
     step = models.CharField(max_length=20, choices=Step)
     shard = models.PositiveIntegerField(default=0)
