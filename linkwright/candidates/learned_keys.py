@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -15,6 +16,7 @@ from numba import njit
 from linkwright.core.threads import in_parallel
 from linkwright.encode.encoded import Encoded
 from linkwright.encode.fields import Field
+from linkwright.schema.column_type import half_length, halves
 from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 
 _TRIALS = 4096  # Imagined duplicates.
@@ -23,8 +25,30 @@ _ROW_BITS = np.uint64(28)  # A sort key is a block's hash, then the row's rank.
 _SORT_COST = 0.4  # Sorting for one more key costs about as much as comparing this many pairs per row.
 
 
+class KeyPart(NamedTuple):
+    """How a piece is taken from any rows, so that a chosen key can be stored and used on later ones."""
+
+    fields: tuple[int, ...]  # Two fields stand for both their values, in either order.
+    part: int | None = None  # Which of the type's `blocking_parts`. None: the whole value.
+    half: int = 0  # The length of a half, where those parts are halves.
+
+    def hashes(self, fields: list[Field]) -> np.ndarray:
+        """Return a uint32 for each row, which is 0 where the piece is missing."""
+        found = [_short(self._of_values(fields[at]))[fields[at].codes] for at in self.fields]
+        if len(found) == 1:
+            return found[0]
+        return np.where((found[0] > 0) & (found[1] > 0), found[0] + found[1], 0).astype(np.uint32)
+
+    def _of_values(self, field: Field) -> np.ndarray:
+        if self.part is None:
+            return field.values.hashes()
+        parts = halves(field.values, self.half) if self.half else field.type.blocking_parts(field.values)
+        return parts[self.part]
+
+
 @dataclass(frozen=True)
 class _Piece:
+    part: KeyPart
     fields: frozenset[int]
     home: bool  # Says where someone lives. Such pieces repeat each other, and change together.
     hashes: np.ndarray  # uint32 per row, 0 where missing.
@@ -49,11 +73,19 @@ def keyed_pairs(rows: Encoded, per_row: float, max_keys: int) -> Iterator[np.nda
         yield from in_parallel(pairs, keys[start : start + 8])
 
 
+def choose_keys(
+    fields: list[Field], counted: np.ndarray, partners: float, per_row: float, max_keys: int
+) -> list[tuple[KeyPart, ...]]:
+    """Return the keys that `keyed_pairs` would use, where each row has so many possible `partners`."""
+    keys = _choose(_pieces(fields, counted), partners, per_row, max_keys)
+    return [tuple(piece.part for piece in key) for key in keys]
+
+
 def _pieces(fields: list[Field], counted: np.ndarray) -> list[_Piece]:
     random = np.random.default_rng(0)
     moved = random.random(_TRIALS) < 0.15
     swapped = random.random(_TRIALS) < 0.04
-    wanted: list[tuple[set[int], np.ndarray, np.ndarray]] = []
+    wanted: list[tuple[KeyPart, np.ndarray, np.ndarray]] = []
     intact = {}
     for index, field in enumerate(fields):
         home = field.role in ("place", "contact")
@@ -63,22 +95,22 @@ def _pieces(fields: list[Field], counted: np.ndarray) -> list[_Piece]:
         slip = random.random(_TRIALS)
         intact[field.type] = (index, exact)
         there, exact = (flags & ~(swapped & (field.role in ("given", "surname"))) for flags in (there, exact))
-        wanted.append(({index}, field.values.hashes(), exact))
-        for values, kept in zip(
-            field.type.blocking_parts(field.values), (slip < 0.5, slip > 0.6), strict=False
-        ):
-            wanted.append(({index}, values, exact | there & kept))
-    by_row = in_parallel(lambda piece: _short(piece[1])[fields[min(piece[0])].codes], wanted)
+        wanted.append((KeyPart((index,)), field.values.hashes(), exact))
+        half = half_length(field.values) if field.type.blocking_parts is halves else 0
+        parts = zip(field.type.blocking_parts(field.values), (slip < 0.5, slip > 0.6), strict=False)
+        for number, (values, kept) in enumerate(parts):
+            wanted.append((KeyPart((index,), number, half), values, exact | there & kept))
+    by_row = in_parallel(lambda piece: _short(piece[1])[fields[piece[0].fields[0]].codes], wanted)
     if GIVEN_NAME in intact and SURNAME in intact:
         (given, given_exact), (surname, surname_exact) = intact[GIVEN_NAME], intact[SURNAME]
-        one, other = (_short(fields[at].values.hashes())[fields[at].codes] for at in (given, surname))
-        wanted.append(({given, surname}, one, given_exact & surname_exact))
-        by_row.append(np.where((one > 0) & (other > 0), one + other, 0).astype(np.uint32))
+        both = KeyPart((given, surname))
+        by_row.append(both.hashes(fields))
+        wanted.append((both, by_row[-1], given_exact & surname_exact))
     chance_agreements = in_parallel(lambda hashes: _u(hashes[counted]), by_row)
-    pieces = [
-        _Piece(frozenset(used), fields[min(used)].role in ("place", "contact"), hashes, u, np.packbits(kept))
-        for (used, _, kept), hashes, u in zip(wanted, by_row, chance_agreements, strict=True)
-    ]
+    pieces = []
+    for (part, _, kept), hashes, u in zip(wanted, by_row, chance_agreements, strict=True):
+        home = fields[min(part.fields)].role in ("place", "contact")
+        pieces.append(_Piece(part, frozenset(part.fields), home, hashes, u, np.packbits(kept)))
     return sorted(pieces, key=lambda piece: np.log(piece.u) * _count(piece.survives))[:_MAX_PIECES]
 
 

@@ -31,13 +31,13 @@ def entity_ids(inputs: Inputs, spec: Spec, decided: Decided) -> pa.Array:
         keeper = by_id[np.unique(decided.entity[by_id], return_index=True)[1]]
     founders = decided.members[decided.starts[known:]]
     order = np.argsort(decided.rank[founders])
-    fresh = _fresh(decided.keys[founders[order]], masters)
+    fresh = fresh_ids(decided.keys[founders[order]], masters)
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
     return pa.concat_arrays([masters.take(keeper), fresh.take(place)])
 
 
-def _fresh(keys: np.ndarray, taken: pa.Array) -> pa.Array:
+def fresh_ids(keys: np.ndarray, taken: pa.Array) -> pa.Array:
     """Return an id for each of the ascending keys. Equal keys are told apart by their place."""
     repeat = (np.arange(len(keys)) - np.searchsorted(keys, keys)).astype(np.uint64)
     hashes = mixed(keys + mixed(repeat) + hash_cells(taken, "master").sum())

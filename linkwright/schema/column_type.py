@@ -46,9 +46,13 @@ class DerivedField(NamedTuple):
     extract: Callable[[pa.Array], pa.Array]
 
 
-def halves(values: Strings) -> list[np.ndarray]:
-    """Return hashes of each value's start and of its end, one of which outlasts a slip."""
-    half = int(np.clip(np.median(values.lengths) // 2, 3, 8))
+def half_length(values: Strings) -> int:
+    return int(np.clip(np.median(values.lengths) // 2, 3, 8))
+
+
+def halves(values: Strings, half: int = 0) -> list[np.ndarray]:
+    """Return hashes of each value's first and last `half` bytes, one of which outlasts a slip."""
+    half = half or half_length(values)
     return [values.hashes(0, half), values.hashes(-half)]
 
 

@@ -13,6 +13,7 @@ from linkwright.core.scores import Evidence
 from linkwright.levels.comparison import STEPS
 from linkwright.models.mixture.evidence import evidence_codes
 from linkwright.models.mixture.fitted import FittedPipeline
+from linkwright.models.mixture.train import Scorer
 from linkwright.schema.schema import Schema
 from linkwright.sources.sources import Sources
 from linkwright.spec import Column
@@ -53,9 +54,20 @@ def explain(
     """
     rows, schema = _as_sources(columns, cells, sources)
     scorer = FittedPipeline.of(described, rows, schema, statistics).transform(rows, schema)
-    model, layout, fields = scorer.model, scorer.model.layout, scorer.comparer.fields
     one, other = np.array([0], np.int32), np.array([1], np.int32)
-    outcomes = scorer.comparer.outcomes(one, other)
+    return explain_outcomes(scorer, columns, one, other, scorer.comparer.outcomes(one, other), score)
+
+
+def explain_outcomes(
+    scorer: Scorer,
+    columns: Sequence[Column],
+    one: np.ndarray,
+    other: np.ndarray,
+    outcomes: np.ndarray,
+    score: float | None = None,
+) -> Explanation:
+    """Explain a pair of the scorer's rows that has been compared. Each array holds just that pair."""
+    model, layout, fields = scorer.model, scorer.model.layout, scorer.comparer.fields
     codes = evidence_codes(layout, outcomes, one, other, scorer.bins)
     joint = model.joint(codes)
 

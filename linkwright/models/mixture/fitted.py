@@ -44,15 +44,11 @@ def row_statistics(scorer: Scorer, of_row: np.ndarray) -> pa.Table:
 class FieldStatistics:
     """What fitting learned of one field's values."""
 
-    values: pa.Array
-    bins: (
-        np.ndarray
-    )  # Each value's frequency bin, or NO_VALUE for a placeholder, and last that of a new value.
+    # The ascending hashes of the values that are commoner than a new one, and last the greatest possible.
+    hashes: np.ndarray
+    bins: np.ndarray  # Their frequency bins, or NO_VALUE for a placeholder. The last is that of a new value.
     idf: np.ndarray | None = None  # The weight of each possible feature.
-    quantiles: tuple[np.ndarray, np.ndarray] | None = (
-        None  # The numbers in ascending order, and their quantiles.
-    )
-
+    quantiles: np.ndarray | None = None  # Two rows: the numbers in ascending order, and their quantiles.
     contrasting: pa.Array | None = None  # Those words.
 
     @classmethod
@@ -62,9 +58,11 @@ class FieldStatistics:
         usable = np.flatnonzero((by_row != NO_VALUE) & field.filled)
         codes, first = np.unique(field.codes[usable], return_index=True)
         holders = usable[first]
-        bins = np.r_[np.full(field.size, NO_VALUE), rarest_bin].astype(np.uint8)
+        bins = np.full(field.size, NO_VALUE, np.uint8)
         bins[codes] = by_row[holders]
-        found = cls(field.values.arrow(), bins)
+        hashes, bins = field.values.hashes()[bins != rarest_bin], bins[bins != rarest_bin]
+        order = np.argsort(hashes)
+        found = cls(np.append(hashes[order], ~np.uint64(0)), np.append(bins[order], np.uint8(rarest_bin)))
         if field.type.comparison.statistics == "tfidf":
             vectors = Vectors.of(field.take(holders).values)
             weights = pc.list_flatten(statistics[f"{index}.weights"].take(holders)).to_numpy()
@@ -78,14 +76,15 @@ class FieldStatistics:
         if field.type.comparison.statistics == "quantiles":
             numbers, quantiles = field.numbers[codes], statistics[f"{index}.position"].to_numpy()[holders]
             order = np.argsort(numbers)
-            return replace(
-                found, quantiles=(numbers[order], quantiles[order]) if len(order) else (np.zeros(1),) * 2
-            )
+            known = np.stack([numbers[order], quantiles[order]]) if len(order) else np.zeros((2, 1))
+            return replace(found, quantiles=known)
         return found
 
     def transform(self, field: Field) -> tuple[Field, np.ndarray]:
         """Return new rows' field without placeholders and with its statistics, and their frequency bins."""
-        places = pc.index_in(field.values.arrow(), self.values).fill_null(len(self.values)).to_numpy()
+        hashes = field.values.hashes()
+        places = self.hashes.searchsorted(hashes)
+        places[self.hashes[places] != hashes] = -1
         bins = self.bins[places][field.codes]
         field = field.blanked(bins == NO_VALUE)
         if self.idf is not None:
@@ -114,7 +113,14 @@ class FittedPipeline:
 
         Given only some of the rows, it is exact for pairs among those.
         """
-        model, fields = restore(described), _fields(described, sources, schema)
+        return cls.of_fields(described, model_fields(described, sources, schema), statistics)
+
+    @classmethod
+    def of_fields(
+        cls, described: dict[str, Any], fields: list[Field], statistics: pa.Table
+    ) -> "FittedPipeline":
+        """Do as `of` does, given the rows' `model_fields`."""
+        model = restore(described)
         rarest = np.rint(np.log(model.max_factors) / BIN_WIDTH).astype(int)
         by_field = [FieldStatistics.of(field, at, statistics, rarest[at]) for at, field in enumerate(fields)]
         used = [
@@ -126,7 +132,10 @@ class FittedPipeline:
 
     def transform(self, sources: Sources, schema: Schema) -> Scorer:
         """Return a scorer of these rows. The schema has the fitted one's types, and says where they stand."""
-        fields = _fields(self.described, sources, schema)
+        return self.scorer(model_fields(self.described, sources, schema))
+
+    def scorer(self, fields: list[Field]) -> Scorer:
+        """Do as `transform` does, given the rows' `model_fields`."""
         found = [
             statistics.transform(field) for statistics, field in zip(self.statistics, fields, strict=True)
         ]
@@ -137,7 +146,7 @@ class FittedPipeline:
         return Scorer(LevelComparer(fields), self.model, np.column_stack([bins for _, bins in found]))
 
 
-def _fields(described: dict[str, Any], sources: Sources, schema: Schema) -> list[Field]:
+def model_fields(described: dict[str, Any], sources: Sources, schema: Schema) -> list[Field]:
     """Return the model's fields, in its order and under its names, for these rows."""
     standardised = without_placeholder_names(standardise(sources, schema))
     fields = []
