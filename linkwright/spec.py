@@ -207,6 +207,22 @@ class MergeRule(Frozen):
         return self
 
 
+def _with_bounded_money(value: Any, name: str = "") -> Any:
+    """Clamp each sum of money in the JSON of a version 1 spec, which had no bounds, to `MAX_MONEY`."""
+    if isinstance(value, Mapping) and name in ("", "costs", "actions"):
+        return {key: _with_bounded_money(each, key) for key, each in value.items()}
+    if isinstance(value, list | tuple) and name == "actions":
+        return [_with_bounded_money(action, name) for action in value]
+    if isinstance(value, int | float) and name in (
+        "penalty",
+        "reward",
+        *Costs.model_fields,
+        *Action.model_fields,
+    ):
+        return min(max(value, -MAX_MONEY), MAX_MONEY)
+    return value
+
+
 class Versioned(Frozen):
     """Settings that are stored. Those of an earlier version are upgraded as they are read."""
 
@@ -215,10 +231,10 @@ class Versioned(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _upgrade(cls, fields: Any) -> Any:
-        """Drop a column's metric under the automatic method, where version 1 ignored it."""
+        """Drop a column's metric under the automatic method, where version 1 ignored it, and bound money."""
         if not isinstance(fields, Mapping) or fields.get("version") != 1:
             return fields
-        fields = {**fields, "version": 2}
+        fields = {**_with_bounded_money(fields), "version": 2}
         is_automatic = Choice.parse(fields.get("method", "auto")).name == "auto"
         if is_automatic and isinstance(fields.get("columns"), list | tuple):
             fields["columns"] = [Column.parse(column).replace(metric=None) for column in fields["columns"]]

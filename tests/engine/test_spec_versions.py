@@ -48,3 +48,4 @@ def test_money_is_bounded(settings):
     Spec.parse(settings(MAX_MONEY))
     with pytest.raises(InputError, match="than or equal to"):
         Spec.parse(settings(1e300))
+    assert Spec.parse({"version": 1, **settings(1e300)}) == Spec.parse(settings(MAX_MONEY))
