@@ -1,5 +1,6 @@
 """The layout of the merged list: its columns, and where each source holds their values."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -9,17 +10,19 @@ import pyarrow as pa
 
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.merge.opt_outs import CAUTIOUS_RULES, CautiousRule, cautious_rule
-from linkwright.merge.splitters import SPLITTERS, SplitColumn
+from linkwright.merge.splitters import SPLITTERS, TITLE, Examples, SplitColumn, are_mostly_titles
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.sample import header_words
+from linkwright.schema.types.person import GIVEN_NAME
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Column, Spec
 from linkwright.tables.table import name_key
 
 ENTITY_ID = "entity_id"
+_TITLE_HEADER = re.compile(r"\btit(le|el|re|ulo|olo)\b|salutation|anrede|aanhef|civilite|honorific|prefix")
 
 
 class Origin(NamedTuple):
@@ -197,10 +200,39 @@ def _of_many(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
                 names = [(found,) if found and (at, found) not in used else () for at, found in namesakes]
                 placed[source, name] = ColumnLayout(name, tuple(map(Origin, names)))
                 used |= members(names)
-    return [
+    by_source = [
         [placed[source, name] for name in table.columns if (source, name) in placed]
         for source, table in enumerate(sources.tables)
     ]
+    for columns in by_source:
+        for given in [column for column in columns if column.type == GIVEN_NAME]:
+            _keep_titles(sources, given, columns)
+    return by_source
+
+
+def _keep_titles(sources: Sources, given: ColumnLayout, columns: list[ColumnLayout]) -> None:
+    """Give the titles of the names that are split to fill `given` a place among its source's `columns`.
+
+    That is the source's own column of titles, or else a new one before the given names.
+    """
+    titles = [
+        Origin(names, (split[0], TITLE)) if split and split[0].has_titles else Origin()
+        for names, split in given.origins
+    ]
+    if not any(origin.split for origin in titles):
+        return
+    for at, column in enumerate(columns):
+        if _holds_titles(sources, column):
+            origins = [own if own.names else split for own, split in zip(column.origins, titles, strict=True)]
+            columns[at] = replace(column, origins=tuple(origins), kind=TITLE.name)
+            return
+    [name] = distinct_names(["Title"], [column.name for column in columns], " of name")
+    columns.insert(columns.index(given), ColumnLayout(name, tuple(titles), TITLE.name))
+
+
+def _holds_titles(sources: Sources, column: ColumnLayout) -> bool:
+    """Return whether a column is for Mrs and Dr. A header such as Title may also head people's jobs."""
+    return bool(_TITLE_HEADER.search(header_words(column.name))) and are_mostly_titles(column.cells(sources))
 
 
 def _aligned(sources: Sources, compared: Column) -> tuple[int, list[ColumnLayout]]:
@@ -215,9 +247,10 @@ def _aligned(sources: Sources, compared: Column) -> tuple[int, list[ColumnLayout
     if len(parts) == 1:
         return leader, [ColumnLayout(parts[0], tuple(map(Origin, names)), compared.kind, True)]
     types = TypedTable.of(sources.tables[leader], list(parts)).types
+    examples = {kind: sources.tables[leader].column(part) for part, kind in reversed(types.items())}
     by_source = []
     for source, own in enumerate(names):
-        origins = _origins_of_parts(sources, source, compared, parts, types)
+        origins = _origins_of_parts(sources, source, compared, parts, types, examples)
         if len(own) == 1 and not origins:
             return source, [ColumnLayout(own[0], tuple(map(Origin, names)), compared.kind, True)]
         by_source.append(origins)
@@ -229,7 +262,12 @@ def _aligned(sources: Sources, compared: Column) -> tuple[int, list[ColumnLayout
 
 
 def _origins_of_parts(
-    sources: Sources, source: int, compared: Column, parts: tuple[str, ...], types: dict[str, ColumnType]
+    sources: Sources,
+    source: int,
+    compared: Column,
+    parts: tuple[str, ...],
+    types: dict[str, ColumnType],
+    examples: Examples,
 ) -> dict[str, Origin]:
     """Return where one source holds each part: within a whole, under the same name, or as the same type."""
     table, own = sources.tables[source], compared.names_in(source)
@@ -239,9 +277,7 @@ def _origins_of_parts(
     if len(own) == 1 and whole in SPLITTERS and SPLITTERS[whole].required <= set(types.values()):
         own_type = own_types.get(own[0])
         if own_type == whole or own_type not in types.values():
-            split = SplitColumn(
-                table.column(own[0]), whole, compared.in_source(source), tuple(types.values())
-            )
+            split = SplitColumn(table.column(own[0]), whole, compared.in_source(source), examples)
             first_of_type = {kind: part for part, kind in reversed(types.items())}
             return {part: Origin(own, (split, kind)) for kind, part in first_of_type.items()}
     found = {part: name for part in parts if (name := table.find(part)) in own}

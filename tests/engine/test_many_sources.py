@@ -61,6 +61,7 @@ def test_every_row_is_named_by_its_file(job):
 
 def test_the_merged_list_has_one_set_of_columns_with_names_and_addresses_in_parts(job):
     merged = job.merged.drop(columns=["entity_id", "ref", "gift"])
+    assert list(merged.pop("Title")) == ["MRS", "", "", ""]
     assert list(merged) == [
         "First Name",
         "Surname",
