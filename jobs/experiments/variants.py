@@ -5,6 +5,7 @@ from itertools import product
 
 from jobs.experiments.ranges import check_count
 from linkwright.candidates import BLOCKERS
+from linkwright.declarations import Declaration
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
@@ -28,7 +29,9 @@ class Variant:
     def name(self) -> str:
         """With the parameters that are not at their defaults."""
         method = METHODS[self.method.name]
-        parts = [(method, self.method), *[(METRICS[self.metric.name], self.metric)] * method.uses_metrics]
+        parts: list[tuple[Declaration, Choice]] = [(method, self.method)]
+        if method.compares_by_metrics(self.method):
+            parts.append((METRICS[self.metric.name], self.metric))
         parts += [(BLOCKERS[choice.name], choice) for choice in self.blocking]
         return ", ".join(declared.described(choice, defaults=False) for declared, choice in parts)
 
@@ -38,9 +41,10 @@ def crossed(methods: list[Choice], metrics: list[Choice], blockers: list[Choice]
     variants: list[Variant] = []
     for method in methods:
         declared = METHODS[method.name]
-        if declared.uses_metrics and not metrics:
+        uses_metrics = declared.compares_by_metrics(method)
+        if uses_metrics and not metrics:
             raise InputError(f"Tick at least one metric for {declared.title}.")
-        own = metrics if declared.uses_metrics else [Spec().metric]
+        own = metrics if uses_metrics else [Spec().metric]
         passes: list[tuple[Choice, ...]] = [(blocker,) for blocker in blockers] or [()]
         check_count(len(variants) + len(own) * len(passes))
         variants += [Variant(method, *rest) for rest in product(own, passes)]

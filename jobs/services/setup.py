@@ -19,8 +19,7 @@ from jobs.services import commands
 from linkwright import pipeline
 from linkwright.core.pairs import NO_PAIRS
 from linkwright.core.scope import SOURCE_NAMES
-from linkwright.methods import METHODS
-from linkwright.methods.classic.stages import COMPARISON
+from linkwright.methods import METHODS, uses_job_metric
 from linkwright.methods.method import Method
 from linkwright.schema.schema import ColumnChoice, read_columns
 from linkwright.sources.inputs import Inputs
@@ -106,8 +105,7 @@ class Setup:
     @property
     def uses_metrics(self) -> bool:
         """Whether cells are compared by the job's metric, and not by the levels of each column's type."""
-        chosen = self.spec.model.method if self.spec.model else self.spec.method
-        return self.method.uses_metrics and chosen.parameters.get(COMPARISON.name) != "levels"
+        return uses_job_metric(self.spec)
 
     @cached_property
     def sample(self) -> Inputs:

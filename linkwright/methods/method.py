@@ -11,13 +11,13 @@ from linkwright.core.scores import Scores
 from linkwright.declarations import Declaration
 from linkwright.progress import Progress
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column, Spec
+from linkwright.spec import Choice, Column, Spec
 
 
 @dataclass(frozen=True, kw_only=True)
 class Method(Declaration):
     probabilities: bool  # Scores are probabilities, and not levels. Truth then never moves the cut-off.
-    uses_metrics: bool  # Cells are compared by the spec's metrics.
+    uses_metrics: bool  # Cells can be compared by the spec's metrics. See `compares_by_metrics`.
     # The spec's columns with everything left open filled in, or the method's own choice if it names none.
     columns: Callable[[Inputs, Spec], tuple[Column, ...]]
     plan: Callable[[Inputs, Spec, Progress], Plan]
@@ -30,3 +30,7 @@ class Method(Declaration):
     supervised: Callable[[Spec], bool] = lambda spec: False
     # Raises an `InputError` for settled settings that can't work, a damaged saved model among them.
     check: Callable[[Inputs, Spec], None] = lambda inputs, spec: None
+
+    def compares_by_metrics(self, chosen: Choice) -> bool:
+        """Return whether, with these parameters, the job's metric is used and not each type's levels."""
+        return self.uses_metrics and chosen.parameters.get("comparison") != "levels"

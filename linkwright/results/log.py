@@ -3,11 +3,11 @@
 from typing import Any
 
 from linkwright.declarations import Registry
-from linkwright.methods import METHODS
+from linkwright.methods import METHODS, uses_job_metric
 from linkwright.metrics import METRICS
 from linkwright.results.percentages import percent
 from linkwright.schema import COLUMN_TYPES
-from linkwright.spec import Choice, Column
+from linkwright.spec import Choice, Column, Spec
 
 KINDS_OF_JOB = {
     "dedupe": "Find the duplicates in one file",
@@ -135,7 +135,7 @@ def column_text(column: dict[str, Any], summary: dict[str, Any]) -> tuple[str, s
     first, *others = dict.fromkeys(" + ".join(names) for names in layouts if names)
     what = f"{first} with {', '.join(others)}" if others else first
     has_metric = compared.metric and spec["version"] > 1  # The automatic method of version 1 ignored it.
-    if compared.kind and not (has_metric or METHODS[spec["method"]["name"]].uses_metrics):
+    if compared.kind and not (has_metric or uses_job_metric(Spec.parse(spec))):
         return what, f"as {COLUMN_TYPES[compared.kind].title.lower()}"
     return what, f"by {choice_text(METRICS, column['metric'] or spec['metric'])}"
 

@@ -14,7 +14,7 @@ from linkwright.candidates import BLOCKERS
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import BAD, GOOD, GRID, INK, MUTED, Figure
 from linkwright.evaluate.costs import stakes
-from linkwright.methods import METHODS
+from linkwright.methods import METHODS, uses_job_metric
 from linkwright.results.log import (
     CHOSEN_BY,
     accuracy_lines,
@@ -136,7 +136,7 @@ def _settings(summary: dict[str, Any]) -> str:
         "Task": job_title(summary),
         "Method": choice_text(METHODS, spec["method"]),
         "Pairs chosen by": "; ".join(choice_text(BLOCKERS, each) for each in spec["blocking"]),
-        "Empty cells": METHODS[spec["method"]["name"]].uses_metrics and _MISSING[spec["missing"]],
+        "Empty cells": uses_job_metric(Spec.parse(spec)) and _MISSING[spec["missing"]],
         "Always link": spec["always_link"],
         "Never link": spec["never_link"],
         "Entities": spec["grouping"] == "transitive" and "Any chain of links is one",

@@ -2,8 +2,13 @@
 
 from itertools import combinations
 
+import pytest
+
+import linkwright
+from linkwright.metrics import METRICS
 from linkwright.results.log import log_text
 from linkwright.results.report import report_html
+from linkwright.synth.people import generate
 from tests.engine.scored import answers, concluded, decided, lines, named, table
 
 
@@ -54,3 +59,15 @@ def test_the_report_gives_its_figures_in_words():
     assert "33.3% of the links are right (precision), and 100% of the true matches were found" in report
     bounded = concluded(named(*"abcd"), pairs=pairs, error_bounds={"wrong_links": 1e-6, "missed_links": 0.01})
     assert "at most 0.0001% of the non-matching pairs, and refuse at most 1% of" in written(bounded)[1]
+
+
+@pytest.mark.parametrize(("comparison", "cites_metric"), [("metrics", True), ("levels", False)])
+def test_a_report_cites_the_jobs_metric_only_if_it_was_used(comparison, cites_metric, tmp_path):
+    known = generate(200, seed=1)
+    people, truth = known.table.cells.to_pandas(), known.truth().to_pandas()
+    job = linkwright.link(people, id="id", method="logistic", comparison=comparison, truth=truth)
+    again = linkwright.link(people, id="id", model=job.model)
+    for each in (job, again):
+        each.save(tmp_path, also="report")
+        report = (tmp_path / "report.html").read_text()
+        assert (METRICS["edit"].title in report, "Empty cells" in report) == (cites_metric, cites_metric)
