@@ -26,7 +26,7 @@ def left_out(columns: list[Proposal], evidence: Evidence) -> dict[Proposal, str]
     what tells relatives apart. The others must agree in the pairs whose main columns do.
     """
     is_wide = sum(each.kind.is_vague or each.kind.role == "other" for each in columns) > _MAX_MINOR
-    reasons = {each: CONSTANT for each in columns if is_wide and _is_constant(each)}
+    reasons = {each: CONSTANT for each in columns if (is_wide or _is_unshared(each)) and _is_constant(each)}
     main = _main_columns([each for each in columns if each not in reasons], evidence)
     matching, same = _confirmed_pairs(main or columns, evidence)
     supported, doubtful = [], []
@@ -125,6 +125,11 @@ def _is_tested(identifier: Proposal, among_same: np.ndarray) -> bool:
 
 def _is_name(column: Proposal) -> bool:
     return column.kind.names_person or column.kind.role == "name"
+
+
+def _is_unshared(column: Proposal) -> bool:
+    """Return whether only one of several sources has the column."""
+    return len(column.names) > 1 and sum(map(bool, column.names)) == 1
 
 
 def _is_constant(column: Proposal) -> bool:
