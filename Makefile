@@ -17,7 +17,7 @@ test: lint  ## The quick tier: all but the tests that are marked `full`.
 	$(PYTEST) -m "not full" $(OPTIONS)
 
 test-all: lint  ## Every test, adding faults, PostgreSQL, Redis, S3 and packaging.
-	@.ci/install-programs chromium curl docker-compose nginx openssl postgresql redis-server
+	@.ci/install-programs chromium curl docker-compose nginx openssl postgresql redis-server zsh
 	$(PYTEST) $(OPTIONS)
 
 lint: .venv/installed-for-tests

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pytest
 from django.db import transaction
 
 from core.models import Team
@@ -40,8 +41,11 @@ def test_the_prefilled_upload_form_leaves_the_reading_to_the_server(api, client)
     assert api.upload(**prefilled)["columns"][0] == "id"
 
 
+@pytest.mark.full
 def test_the_shell_example_leaves_the_path_alone_in_zsh():
-    definition = next(line for line in blocks("api.md", "sh")[0].splitlines() if line.startswith("api()"))
+    definition = next(
+        line for line in blocks("reference/api.md", "sh")[0].splitlines() if line.startswith("api()")
+    )
     script = f'PATH=/kept; curl() {{ echo "$PATH" "$@"; }}; SERVER=here\n{definition}\napi jobs'
     done = subprocess.run([program("zsh"), "-fc", script], capture_output=True, text=True, check=True)
     assert done.stdout.startswith("/kept ")

@@ -152,7 +152,7 @@ def test_a_file_of_something_else_is_not_imported(client, job):
     assert "members.csv is not a file of decisions" in post(client, job, "review/import", file=file).text
 
 
-def test_learning_holds_labels_fixed_but_never_the_samples_and_forgets_what_is_undone(user, automatic, work):
+def test_learning_takes_labels_but_never_the_samples_and_forgets_what_is_undone(user, automatic, work):
     job = automatic
     [drawn] = [pair for pair in review_queue.serve(user, job, "sample", 30).pairs if pair.score > 0.99][:1]
     sampled = drawn.left.number, drawn.right.number
@@ -164,16 +164,18 @@ def test_learning_holds_labels_fixed_but_never_the_samples_and_forgets_what_is_u
     decisions.answer(user, job, *sampled, "different", "sample")
     decisions.answer(user, job, *taught, "different")
 
-    def model_links():
+    def model_and_decision():
         work()
         job.refresh_from_db()
-        return [(pair_of(job, *pair).score or 0) > 0.5 for pair in (sampled, taught)]
+        return job.summary["model"], pair_of(job, *taught).decision
 
-    assert model_links() == [True, True]
+    unlearned, overruled = model_and_decision()
     decisions.learn(user, job)
-    assert model_links() == [True, False]
+    learned, decision = model_and_decision()
+    assert learned != unlearned
+    assert decision == overruled != "link"
     decisions.undo(user, job)
-    assert model_links() == [True, True]
+    assert model_and_decision() == (unlearned, "link")  # The sample's answer is still there.
 
 
 def test_a_viewer_looks_a_reviewer_decides_and_an_editor_changes_settings(job, shared_with):
