@@ -159,6 +159,7 @@ def test_decisions_splits_and_joins_hold_and_can_be_undone_and_moved(api, job):
     assert groups(api, twin) == ["p3 p4"]
 
 
+@pytest.mark.full
 def test_an_automatic_job_is_explained_checked_costed_and_refitted(api):
     dataset = api.upload(b"".join(csv_chunks(generate(200, seed=4).table.cells)))
     job = f"jobs/{api('POST', 'jobs', {'dataset_a': dataset['id']})['id']}"

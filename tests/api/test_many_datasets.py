@@ -22,6 +22,7 @@ def three(api):
     return [api.upload(text, f"{number}.csv")["id"] for number, text in enumerate(LISTS)]
 
 
+@pytest.mark.full
 def test_three_datasets_are_linked_reviewed_and_deleted_as_one_job(api, three):
     made = api("POST", "jobs", {"datasets": three, "spec": SPEC})
     assert (made["datasets"], made["dataset_a"], made["dataset_b"]) == (three, *three[:2])

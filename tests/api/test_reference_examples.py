@@ -11,6 +11,7 @@ from tests.docs.manual import blocks
 from tests.servers import program
 
 
+@pytest.mark.full
 def test_every_prefilled_body_is_accepted(api, job, client):
     dataset = api("GET", job)["dataset_a"]
     own_values = {

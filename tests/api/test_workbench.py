@@ -7,6 +7,7 @@ from tests.api.script import Script
 from worker.models import Worker
 
 
+@pytest.mark.full
 def test_people_are_invented_mutated_and_compared_in_an_experiment(api):
     [people] = api("POST", "datasets/people", {"rows": 80, "share": 0})
     copies = api("POST", f"datasets/{people['id']}/mutate", {"groups": ["40:6:1"], "exclude": ["sex"]})

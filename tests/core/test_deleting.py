@@ -36,6 +36,7 @@ def run(user, work):
     ],
     ids=["level by truth", "error bounds", "probabilities"],
 )
+@pytest.mark.full
 def test_deleting_a_truth_removes_only_the_accuracy(user, dataset_of, run, work, signed_in, settings_):
     truth = dataset_of(TRUTH, "truth.csv", "truth")
     job = run(commands.create(user, "People", Spec(id_a="id", **settings_), dataset_of(), truth=truth))

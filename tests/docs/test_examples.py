@@ -31,6 +31,7 @@ def run(arguments):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if page.name != "api.md" and blocks(page, "sh")], ids=lambda p: p.name
 )
+@pytest.mark.full
 def test_the_engines_commands_run_in_order_and_the_others_exist(page):
     for words in commands(page):
         if Path(words[0]).name == "linkwright" and words[1] in ENGINE:

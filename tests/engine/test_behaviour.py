@@ -41,6 +41,7 @@ def test_generated_households_are_resolved(people):
 
 
 @pytest.mark.parametrize("mark", ["NULL", "nan", r"\N"])
+@pytest.mark.full
 def test_an_exports_mark_for_an_empty_cell_is_an_empty_cell(people, mark):
     rows = as_frame(people)
     clean, marked = (linkwright.link(each, id="id").links for each in (rows, rows.replace("", mark)))
@@ -74,6 +75,7 @@ def test_name_columns_under_each_others_headers_join_no_households(people):
         {"registered": "{date_of_birth}"},
     ],
 )
+@pytest.mark.full
 def test_columns_that_spell_others_out_again_count_once(people, repeats):
     rows = as_frame(people)
     added = {name: [form.format(**row) for row in rows.to_dict("records")] for name, form in repeats.items()}
@@ -123,6 +125,7 @@ def test_columns_that_cannot_tell_rows_apart_link_nothing_and_say_so(people):
     assert any("can't tell rows apart" in warning for warning in result.summary["warnings"])
 
 
+@pytest.mark.full
 def test_row_order_threads_and_shards_change_nothing(people, monkeypatch):
     def scored(rows):
         links = linkwright.link(rows, id="id").links
@@ -178,6 +181,7 @@ def test_truth_never_changes_the_links(people):
 
 
 @pytest.mark.parametrize("case", ["couples-share-contact", "company-names", "excel-dates"])
+@pytest.mark.full
 def test_an_explanation_made_from_two_rows_alone_gives_the_models_own_odds(case):
     files = sorted(Path(__file__).with_name("cases").joinpath(case).glob("[ab].*"))
     spec = Spec.parse({"id_a": "id", "method": {"name": "auto", "parameters": {"partners": "many-to-many"}}})

@@ -87,6 +87,7 @@ def test_plain_name_headers_hold_however_many_surnames_change_at_one_address(cha
 
 
 @pytest.mark.parametrize("orders", [300, 12_000])
+@pytest.mark.full
 def test_a_customer_who_is_most_of_the_list_is_one_entity(orders):
     people, copies = crowd(400, repeats=60)
     rng, busy = random.Random(2), []

@@ -26,6 +26,7 @@ def linked(request):
     return job, links, rows_with(frames[0], links.id_a), rows_with(frames[-1], links.id_b), ("a", last)
 
 
+@pytest.mark.full
 def test_a_pair_has_one_probability_alone_in_a_batch_and_in_the_jobs_links(linked):
     job, links, left, right, like = linked
     batch = job.score_pairs(left, right, like=like)

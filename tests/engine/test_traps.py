@@ -101,6 +101,7 @@ PLANTED = {
 
 @pytest.mark.parametrize("name", PLANTED)
 @pytest.mark.parametrize("kind", ["dedupe", "merge"])
+@pytest.mark.full
 def test_a_planted_pair_is_judged_rightly(name, kind):
     expected, dropped, *lines = PLANTED[name]
     (people, copies), planted = crowd(seed=len(name)), frame(lines)
@@ -158,6 +159,7 @@ def test_one_full_name_and_address_meet_their_parts_under_other_headers():
     ],
 )
 @pytest.mark.parametrize("kind", ["dedupe", "merge"])
+@pytest.mark.full
 def test_things_with_only_a_name(header, one, other, expected, kind):
     people, copies = crowd()
     named = [(rows["last"] + " " + rows["first"] + " " + rows["city"]).tolist() for rows in (people, copies)]

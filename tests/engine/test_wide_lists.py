@@ -9,6 +9,8 @@ from faker import Faker
 import linkwright
 from tests.engine.planted import typo
 
+pytestmark = pytest.mark.full
+
 
 def families(locale, count, shared, own):
     """`shared` gives a family's columns and `own` a member's. No two members have one given name."""

@@ -83,6 +83,7 @@ def test_an_experiment_does_not_score_the_duplicates_of_a_mutated_upload(client,
         ("p1,q1", {}, False),
     ],
 )
+@pytest.mark.full
 def test_an_api_job_takes_the_attached_truth_that_fits_it(api, dataset_of, attach, pairs, sent, measured):
     people = dataset_of()
     truth = attach(pairs, people)

@@ -15,6 +15,7 @@ def actions(*lines):
     return fields
 
 
+@pytest.mark.full
 def test_a_tolerance_job_is_checked_by_its_sample_alone(client, job, work):
     step(client, job, one=3, other=4, verdict="different")
     reply = step(client, job, "sample")
@@ -35,6 +36,7 @@ def test_a_tolerance_job_is_checked_by_its_sample_alone(client, job, work):
     assert "What the model expects" not in page
 
 
+@pytest.mark.full
 def test_estimates_are_marked_and_costs_bounds_and_actions_need_no_rerun(client, automatic, table):
     job, scores = automatic, automatic.run.scores_file
     page = client.get(f"/jobs/{job.pk}/accuracy/").text

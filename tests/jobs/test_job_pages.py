@@ -94,6 +94,7 @@ def test_a_bad_adjustment_is_explained_and_changes_nothing(client, complete, fie
         "entities/4/",
     ],
 )
+@pytest.mark.full
 def test_what_a_result_does_not_have_is_not_found(client, complete, address):
     assert client.get(f"/jobs/{complete.pk}/{address}").status_code == 404
 

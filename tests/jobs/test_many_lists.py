@@ -62,6 +62,7 @@ def test_lists_are_added_in_turn_and_can_be_taken_out(client, at_columns, lists)
     assert Job.objects.get().sources == [lists[0], lists[2]]
 
 
+@pytest.mark.full
 def test_every_page_of_the_result_knows_the_third_list(client, at_columns, work):
     at_columns.send()
     job = f"/jobs/{Job.objects.get().pk}"

@@ -8,6 +8,8 @@ from jobs.services import commands
 from linkwright.spec import Spec
 from tests.jobs.test_wizard import Wizard
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture
 def start(client):

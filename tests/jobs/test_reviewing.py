@@ -104,6 +104,7 @@ def test_an_entity_is_split_and_two_are_joined_and_undone(client, job, groups):
 
 
 @pytest.mark.parametrize("name", ["merged.csv", "result.xlsx", "summary.json", "report.html"])
+@pytest.mark.full
 def test_a_download_waits_for_the_latest_decision(client, job, work, name):
     post(client, job, "review/answer", one=3, other=4, verdict="same")
     waiting = client.get(f"/jobs/{job.pk}/files/{name}")
@@ -118,6 +119,7 @@ def test_a_download_waits_for_the_latest_decision(client, job, work, name):
 
 
 @pytest.mark.parametrize("ending", ["csv", "json", "xlsx"])
+@pytest.mark.full
 def test_exported_decisions_hold_for_a_new_upload_of_the_rows(
     client, job, finished, dataset_of, groups, ending
 ):
@@ -152,6 +154,7 @@ def test_a_file_of_something_else_is_not_imported(client, job):
     assert "members.csv is not a file of decisions" in post(client, job, "review/import", file=file).text
 
 
+@pytest.mark.full
 def test_learning_takes_labels_but_never_the_samples_and_forgets_what_is_undone(user, automatic, work):
     job = automatic
     [drawn] = [pair for pair in review_queue.serve(user, job, "sample", 30).pairs if pair.score > 0.99][:1]

@@ -55,6 +55,7 @@ def test_the_automatic_method_is_the_default_and_skips_the_parameters(at_method)
     assert job.spec.columns == ()  # So that they are chosen from all the rows, as on the command line.
 
 
+@pytest.mark.full
 def test_every_declared_method_and_metric_is_offered_with_its_parameters(at_method):
     for declared in [*METHODS, *METRICS]:
         assert f'value="{declared.name}"' in at_method.page.text

@@ -75,6 +75,7 @@ def test_an_existing_dataset_is_previewed_before_the_job_takes_it(at_review, dat
     ("truth", "ids"),
     [("K7,K7\nK9,K9", ("passport", "passport")), ("1,2\n2,1", (None, "")), ("Meyer,2", ("surname", ""))],
 )
+@pytest.mark.full
 def test_a_truth_that_is_added_last_chooses_the_ids(client, user, dataset_of, work, truth, ids):
     a = dataset_of("passport,surname,city\nK7,Meyer,Bern\nK9,Keller,Bern\nK2,Roth,Chur\n", "a.csv")
     b = dataset_of("passport,surname,city\nK9,Keller,Bern\nK7,Meier,Bern\nK4,Frey,Sion\n", "b.csv")

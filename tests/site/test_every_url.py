@@ -243,6 +243,7 @@ def test_a_stranger_is_sent_to_sign_in_everywhere(world):
 
 
 @pytest.mark.parametrize("who", ["colleague", "admin"])
+@pytest.mark.full
 def test_another_user_finds_nothing_and_changes_nothing(world, who, request):
     user = request.getfixturevalue(who)
     if who == "admin":
@@ -261,6 +262,7 @@ def test_another_user_finds_nothing_and_changes_nothing(world, who, request):
         assert [v for v in managing if not v.is_refused] == []
 
 
+@pytest.mark.full
 def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleague, work):
     dataset = store.add_table(colleague, generate(60, seed=2).table.cells, name="Own list")
     jobs = [commands.create(colleague, "Own job", Spec(id_a="id"), dataset) for _ in range(2)]
@@ -285,6 +287,7 @@ def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleagu
 
 
 @pytest.mark.parametrize("role", [Role.VIEWER, Role.REVIEWER, Role.EDITOR], ids=lambda role: role.label)
+@pytest.mark.full
 def test_a_role_allows_no_more_than_it_says(world, user, colleague, role):
     for subject in (world.dataset, world.truth, *world.jobs, world.experiment):
         share(user, subject, world.team, role)
@@ -312,6 +315,7 @@ def test_a_role_allows_no_more_than_it_says(world, user, colleague, role):
     assert role != Role.VIEWER or any(SECRET in v.text for v in visits if v.route.endswith("<str:name>"))
 
 
+@pytest.mark.full
 def test_the_walk_reaches_each_view_when_the_owner_takes_it(world, user):
     """Otherwise a 404 above could come from a badly filled address, and prove nothing."""
     user.is_superuser = True
@@ -323,6 +327,7 @@ def test_the_walk_reaches_each_view_when_the_owner_takes_it(world, user):
     assert unreached == set()
 
 
+@pytest.mark.full
 def test_no_action_answers_with_a_page(world, user):
     """A reload would send it again, and `accounts.submissions` would not know the repeat."""
     user.is_superuser = True

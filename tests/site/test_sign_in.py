@@ -49,6 +49,7 @@ def test_guesses_spread_over_addresses_or_names_are_limited_too(db):
     assert sum(not attempts.seconds_to_wait(f"name{n}", "198.51.100.1") for n in range(105)) == 100
 
 
+@pytest.mark.full
 def test_the_limit_holds_across_two_servers_asked_at_once(tmp_path):
     def guess(url):
         with requests.Session() as session:

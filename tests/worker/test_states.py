@@ -113,6 +113,7 @@ def test_a_level_below_the_kept_pairs_runs_the_job_again(user, work):
 
 @pytest.mark.parametrize("ending", ["cancelled", "out of memory"])
 @pytest.mark.parametrize("cause", ["run again", "level", "learn"])
+@pytest.mark.full
 def test_a_rerun_that_comes_to_nothing_leaves_the_result_and_settings_from_before(
     cause, ending, user, work, monkeypatch
 ):

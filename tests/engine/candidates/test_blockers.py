@@ -160,6 +160,7 @@ def test_qgram_index_forgives_an_end_letter_by_default():
 @given(
     jobs(st.lists(st.sampled_from("abcdef"), max_size=4).map(" ".join)), st.integers(2, 9), st.integers(2, 9)
 )
+@pytest.mark.full
 def test_canopies_follow_the_plain_algorithm(job, commonest, largest):
     values, inputs = job
     words = [set(value.split()) for value in values]

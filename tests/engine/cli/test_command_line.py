@@ -220,6 +220,7 @@ def test_the_report_withholds_warnings_that_quote_values():
     assert [text in page for text in ("tell 1,200 rows", "Poe", "555-0142")] == [True, False, False]
 
 
+@pytest.mark.full
 def test_a_small_job_loads_neither_pandas_nor_django_and_shows_progress_on_a_terminal():
     script = f"import sys; {ENGINE}; print('loaded:', *(sys.modules.keys() & {{'pandas', 'django'}}))"
     terminal, stderr = pty.openpty()

@@ -114,6 +114,7 @@ def test_a_slip_in_a_shortened_company_word_is_shortened_too():
 
 @quick
 @given(st.lists(st.text(st.characters(codec="utf-8"), max_size=12), min_size=1, max_size=5))
+@pytest.mark.full
 def test_any_text_can_be_standardised_as_any_kind(values):
     for kind in COLUMN_TYPES:
         assert len(kind.standard_forms(texts(*values))) == len(values)

@@ -44,6 +44,7 @@ ARRIVALS = ["1 Oak St,2020-01-01", "2 Elm Rd,2021-06-01 09:30", "3 Ash Way,2022-
 
 
 @pytest.mark.parametrize("order", list(permutations(ARRIVALS))[::3])
+@pytest.mark.full
 def test_the_newest_address_wins_in_whatever_order_the_updates_come(order):
     master = table(f"entity_id,name,street,updated\nM,Al,{order[0]}")
     for arrival in order[1:]:

@@ -14,6 +14,8 @@ from linkwright.synth.people import generate
 from tests.engine.people import f1, frame, groups, linked, people
 from tests.paths import ROOT
 
+pytestmark = pytest.mark.full
+
 FEBRL = ROOT.parent / "shared/reference/febrl_a"
 CLASSIC = [method.name for method in METHODS if method.advanced]
 SUPERVISED = [name for name in CLASSIC if METHODS[name].supervised(Spec(method=name))]

@@ -49,6 +49,7 @@ def test_a_column_that_two_files_have_is_compared():
 
 
 @pytest.mark.parametrize("metric", [metric.name for metric in METRICS])
+@pytest.mark.full
 def test_a_column_that_a_file_lacks_is_missing_in_its_pairs(metric):
     found = comparison_vectors(*settled(*FILES, metric=metric), np.array([0, 4]), np.array([3, 5]))
     assert found.missing[:, 2].tolist() == [True, False]
@@ -91,6 +92,7 @@ def test_a_rule_may_name_a_column_that_a_file_lacks(columns):
 
 
 @pytest.mark.parametrize("method", [method.name for method in METHODS if method.uses_metrics])
+@pytest.mark.full
 def test_a_method_links_three_files_of_people(method):
     made = generate(450, seed=1, households=False)
     cells = made.table.cells.append_column("who", pa.array(map(str, made.entities), pa.large_string()))

@@ -12,6 +12,8 @@ from linkwright.synth.people import generate
 from tests.engine.methods.tolerance_jobs import table
 from tests.engine.people import f1, linked, people
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture(scope="module")
 def files():

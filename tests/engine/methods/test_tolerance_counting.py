@@ -65,6 +65,7 @@ def counted(histogram, counts):
 @pytest.mark.parametrize("name", [metric.name for metric in METRICS])
 @settings(max_examples=5, derandomize=True, deadline=None)
 @given(data=st.data(), width=st.integers(1, 5), tile=st.tuples(st.integers(1, 6), st.integers(2, 6)))
+@pytest.mark.full
 def test_the_kernel_equals_a_plain_loop(name, kind, missing, data, width, tile):
     rows = st.lists(st.lists(CELLS, min_size=width, max_size=width), min_size=2, max_size=4).map(table)
     a, b = data.draw(rows), None if kind == "dedupe" else data.draw(rows)

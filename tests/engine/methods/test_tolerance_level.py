@@ -39,6 +39,7 @@ def test_febrl_gives_the_known_counts(febrl):
 
 
 @pytest.mark.parametrize("name", PLAIN)
+@pytest.mark.full
 def test_every_text_metric_links_febrl_at_its_defaults_with_no_truth(febrl, name):
     inputs, spec = febrl
     scores = scores_of(replace(inputs, truth=None), spec.replace(metric=name))

@@ -63,6 +63,7 @@ COLUMNS = [
 @pytest.mark.parametrize("name", NAMES)
 @settings(max_examples=8, derandomize=True, deadline=None)
 @given(data=st.data())
+@pytest.mark.full
 def test_a_large_grid_equals_its_pairs_one_by_one(name, data):
     choice = data.draw(choices(name))
     for column in COLUMNS:

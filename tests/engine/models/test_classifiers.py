@@ -126,6 +126,7 @@ def test_only_pairs_of_training_rows_are_labels():
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
+@pytest.mark.full
 def test_with_no_labels_it_asks_and_a_few_rounds_of_answers_train_it(name):
     rows, truth = people()
     job = linkwright.link(rows, id="id", method=name, blocking="sorted-neighbourhood")

@@ -40,6 +40,7 @@ def test_the_intervals_cover_the_truth_about_95_times_in_100(pairs, shape, disto
 
 
 @pytest.mark.parametrize("method", ["tolerance", "auto"])
+@pytest.mark.full
 def test_the_intervals_cover_the_accuracy_of_a_real_job(method):
     people, spec = generate(3000, seed=5), Spec.parse({"id_a": "id", "method": method})
     decided = pipeline.run(pipeline.load(spec, people.table), spec).decided

@@ -45,6 +45,7 @@ def test_a_row_whose_id_is_unknown_keeps_its_partners(tmp_path):
 
 
 @pytest.mark.parametrize("method", ["auto", "tolerance"])
+@pytest.mark.full
 def test_a_lists_own_duplicates_do_not_count_against_a_method(tmp_path, method):
     people = generate(400, seed=3, duplicates=0.5)
     write_csv(people.table.cells, tmp_path / "a.csv")

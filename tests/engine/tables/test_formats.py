@@ -108,6 +108,7 @@ def test_a_workbook_of_repeated_cells_is_refused(read, ods):
         read(ods(f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'))
 
 
+@pytest.mark.full
 def test_a_workbook_that_unpacks_hugely_is_refused(read, tmp_path):
     with (
         zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive,

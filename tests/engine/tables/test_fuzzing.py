@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import pyarrow as pa
+import pytest
 
 from linkwright.errors import InputError
 from linkwright.tables.read import read_table
@@ -71,6 +72,7 @@ def fuzz(seed, rounds):
     path.parent.rmdir()
 
 
+@pytest.mark.full
 def test_no_input_crashes_or_stalls_the_parsers():
     command = [sys.executable, "-m", "tests.engine.tables.test_fuzzing", "1", "300"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

@@ -89,6 +89,7 @@ AT_ONE_HOME = {
 
 @pytest.mark.parametrize("size", [40, 300])
 @pytest.mark.parametrize("case", AT_ONE_HOME)
+@pytest.mark.full
 def test_rows_at_one_home_are_grouped_by_their_names(case, size):
     expected, *names = AT_ONE_HOME[case]
     rows = pd.concat(crowd(size, repeats=size // 5, seed=len(case)))

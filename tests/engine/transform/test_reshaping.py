@@ -67,6 +67,7 @@ WORDS = "Dr Mr and & Jr Senior de van Ann Cole 12 4B Apt # St Main N NY New York
 
 @settings(derandomize=True, deadline=None, max_examples=500)
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join) | st.text(max_size=12))
+@pytest.mark.full
 def test_splitting_loses_and_invents_nothing(written):
     def letters(text):
         return sorted(re.sub(r"[\s,;]", "", text))

@@ -8,6 +8,8 @@ import pytest
 import linkwright
 from linkwright.synth.people import generate
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture(scope="module")
 def rows():

@@ -31,6 +31,7 @@ def test_master_ids_are_kept_and_new_rows_that_match_each_other_share_a_new_one(
 
 @pytest.mark.parametrize("first", ["merge", "update"])
 @pytest.mark.parametrize("next_is_whole", [True, False])
+@pytest.mark.full
 def test_rows_that_came_with_a_whole_name_are_still_known_by_it_next_month(first, next_is_whole):
     parts = generate(400, seed=1, duplicates=0).table.cells.to_pandas()
     names = (parts.given_name + " " + parts.surname).str.strip()
@@ -202,6 +203,7 @@ def f1(entity, true_entity):
     return 2 * pairs(entity, true_entity) / (pairs(entity) + pairs(true_entity))
 
 
+@pytest.mark.full
 def test_dedupe_then_update_is_nearly_as_good_as_deduping_all_at_once():
     people = generate(20_000, seed=4)
     rows = people.table.cells.to_pandas()
