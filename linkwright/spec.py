@@ -37,7 +37,8 @@ BAND_RULES = frozenset({"costs", "actions", "error_bounds"})
 # Those that act after the pairs are scored, so that changing them needs no comparing.
 AFTER_SCORING = BAND_RULES | {"level", "review_from", "penalty", "reward", "merge_rules", "grouping"}
 # Those that a saved model brings with it, unless the job has its own.
-RULES_AND_KEYS = ("blocking", "always_link", "never_link", "grouping")
+RULES_AND_KEYS = ("blocking", "always_link", "never_link", "grouping", "vocabulary")
+MAX_VOCABULARY = 5000  # Entries. They are stored with every job that uses them.
 
 
 class Frozen(BaseModel):
@@ -223,6 +224,32 @@ def _with_bounded_money(value: Any, name: str = "") -> Any:
     return value
 
 
+class VocabularyEntry(Frozen):
+    """Words that mean others, words that say nothing, or a whole cell that stands in for an empty one."""
+
+    kind: Literal["synonym", "noise", "stand-in"]  # By default a synonym if it means anything, else noise.
+    text: str = Field(min_length=1, max_length=200)
+    means: str = Field(default="", max_length=200)
+    column: str = Field(default="", max_length=200)  # Empty: every compared column.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_kind(cls, fields: Any) -> Any:
+        if not isinstance(fields, Mapping):
+            return fields
+        return {"kind": "synonym" if fields.get("means") else "noise", **fields}
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if (self.kind == "synonym") != bool(self.means):
+            raise ValueError(
+                f"for {self.text!r}, a synonym needs what it means, and no other kind takes that."
+            )
+        if self.kind != "stand-in" and not any(map(str.isalnum, self.text)):
+            raise ValueError(f"{self.text!r} has no word in it, and punctuation is ignored anyway.")
+        return self
+
+
 class Versioned(Frozen):
     """Settings that are stored. Those of an earlier version are upgraded as they are read."""
 
@@ -253,6 +280,7 @@ class SavedModel(Versioned):
     always_link: str = Field(default="", max_length=2000)
     never_link: str = Field(default="", max_length=2000)
     grouping: Literal["average", "transitive"] = "average"
+    vocabulary: tuple[VocabularyEntry, ...] = Field(default=(), max_length=MAX_VOCABULARY)
 
 
 class Holdings(Frozen):
@@ -289,9 +317,11 @@ class Spec(Versioned):
     error_bounds: ErrorBounds | None = None
     learn: bool = False  # Fit the model with the reviewers' decisions as labels. They override it either way.
     merge_rules: dict[str, MergeRule] = {}  # By column of the merged list. The rest take their default.
-    # Rules as `rules.conditions` reads them. They overrule the method, and reviewers overrule them.
+    # Rules as `rules.grammar` reads them. They overrule the method, and reviewers overrule them.
     always_link: str = Field(default="", max_length=2000)
     never_link: str = Field(default="", max_length=2000)
+    # It rewrites cells before they are compared, by any method or rule.
+    vocabulary: tuple[VocabularyEntry, ...] = Field(default=(), max_length=MAX_VOCABULARY)
     grouping: Literal["average", "transitive"] = "average"  # Transitive: any chain of links is one entity.
     # Score with this, and learn nothing. `columns` then only say where its columns are, in its order.
     model: SavedModel | None = None

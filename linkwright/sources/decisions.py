@@ -1,5 +1,6 @@
 """Reviewers' decisions. They name rows by content and id, so they outlive the job that made them."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,6 +18,9 @@ from linkwright.sources.ids import AMBIGUITY, AMBIGUOUS, ANY_SOURCE, find_rows, 
 from linkwright.spec import Frozen, SourceName
 from linkwright.tables.table import Table
 
+MAX_NOTE = 500  # Characters.
+# Why two groups are asked about, unless their entity is suspect. Only the first are not one entity now.
+APART, WEAK_LINK = "not linked", "weak link"
 Verdict = Literal["same", "different", "unsure"]
 # Why the pair was shown. Only answers to the random sample enter the estimate of accuracy.
 Reason = Literal["doubt", "sample", "chosen"]
@@ -44,6 +48,7 @@ class Decision(Frozen):
     by: str = ""
     at: Moment = Field(default_factory=lambda: datetime.now(UTC))
     reason: Reason = "chosen"
+    note: str = Field(default="", max_length=MAX_NOTE)  # Why, in the reviewer's words.
 
     @property
     def is_label(self) -> bool:
@@ -92,11 +97,42 @@ def join(one: Sequence[RowName], other: Sequence[RowName], by: str) -> list[Deci
     return [Decision(a=one[0], b=row, verdict="same", by=by) for row in [*other, *one[1:]]]
 
 
+def about_groups(
+    answer: Decision, one: Sequence[RowName], other: Sequence[RowName], asked: str
+) -> list[Decision]:
+    """Return the decisions that extend an answer about two rows to the other rows of their two groups.
+
+    One pair is enough to keep apart two groups that are apart already. The answer itself comes last.
+    """
+    made = []
+    if answer.verdict == "same":
+        made = join([answer.a, *one], other, answer.by)
+    elif answer.verdict == "different" and asked != APART:
+        made = split([answer.a, *one], other, answer.by) + join([answer.b], other, answer.by)
+    return [*(each.replace(at=answer.at, reason=answer.reason) for each in made), answer]
+
+
+def names_text(names: Sequence[RowName]) -> str:
+    """Write rows' names for one cell of a sheet of questions."""
+    return (
+        json.dumps([[name.source, name.id, name.key] for name in names], ensure_ascii=False) if names else ""
+    )
+
+
+def _names_from(written: str) -> list[RowName]:
+    try:
+        return [RowName(source=source, id=id, key=key) for source, id, key in json.loads(written or "[]")]
+    except (ValueError, TypeError):
+        raise InputError("the cells others_a and others_b must be left as they were.") from None
+
+
 def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
     """Return the decisions for export, with ids and fingerprints and none of the rows' values."""
     dumped = [decision.model_dump(mode="json") for decision in decisions]
     columns = {f"{field}_{side}": [d[side][field] for d in dumped] for side, field in _ROW_FIELDS}
     columns |= {name: [d[field] for d in dumped] for name, field in _ANSWER_FIELDS.items()}
+    if any(d["note"] for d in dumped):
+        columns["note"] = [d["note"] for d in dumped]
     return pa.table({name: pa.array(cells, pa.large_string()) for name, cells in columns.items()})
 
 
@@ -115,17 +151,21 @@ def read_decisions(table: Table, rows: Callable[[], pa.Table] | None = None) -> 
     row_fields = [
         (side, field) for side, field in _ROW_FIELDS if field != "entity" or table.find(f"entity_{side}")
     ]
-    names = [f"{field}_{side}" for side, field in row_fields] + list(_ANSWER_FIELDS)
+    answer_fields = _ANSWER_FIELDS | ({"note": "note"} if table.find("note") else {})
+    names = [f"{field}_{side}" for side, field in row_fields] + list(answer_fields)
+    of_groups = ["others_a", "others_b", "asked"]
+    names += of_groups if all(map(table.find, of_groups)) else []
     decisions = []
     for number, row in enumerate(pa.table({name: table.column(name) for name in names}).to_pylist(), 1):
-        fields = {field: row[name].strip() for name, field in _ANSWER_FIELDS.items() if row[name].strip()}
+        fields = {field: row[name].strip() for name, field in answer_fields.items() if row[name].strip()}
         if "verdict" not in fields:
             continue
-        fields["verdict"] = fields["verdict"].lower()
+        fields["verdict"], fields["note"] = fields["verdict"].lower(), fields.get("note", "")[:MAX_NOTE]
         for side, field in row_fields:
             fields.setdefault(side, {})[field] = row[f"{field}_{side}"]
         try:
-            decisions.append(Decision.parse(fields))
+            others = [_names_from(row.get(f"others_{side}", "")) for side in "ab"]
+            decisions += about_groups(Decision.parse(fields), others[0], others[1], row.get("asked", APART))
         except InputError as error:
             raise InputError(f"{table.name}, row {number}: {error}") from None
     return decisions
@@ -143,6 +183,7 @@ def _with_keys(table: Table, rows: pa.Table) -> Table:
     blank = pa.repeat(pa.scalar("", pa.large_string()), len(table))
     reviewer = table.column("reviewed_by") if table.find("reviewed_by") else blank
     columns = {"verdict": verdicts, "reviewed_by": reviewer, "reviewed_at": blank, "reason": blank}
+    columns["note"] = table.column("note") if table.find("note") else blank
     found = {}
     for side, usual in (("a", 0), ("b", len(sizes) - 1)):
         wanted = table.column(f"id_{side}").combine_chunks()
