@@ -1,0 +1,31 @@
+"""Downloading a list's tables, and the matches of a file."""
+
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+
+from core.views.problems import told_to_user
+from jobs.views.downloads import named_after
+from lists.models import List
+from lists.services import downloads
+from lists.views.frame import Context, list_tab
+from lists.views.loading import operation_of
+
+
+@list_tab("lists/downloads.html")
+def tab(request: HttpRequest, kept: List) -> Context:
+    return {"tables": downloads.TABLES.items()}
+
+
+@list_tab("")
+def download(request: HttpRequest, kept: List, name: str) -> HttpResponseBase:
+    with told_to_user(request):
+        # Without a byte order mark, Excel garbles accents.
+        return named_after(kept, name, downloads.file_response(request.user, kept, name, bom=True))
+    return redirect("lists:downloads", kept.pk)
+
+
+@list_tab("")
+def matches(request: HttpRequest, kept: List, operation: int, name: str) -> HttpResponseBase:
+    found = operation_of(request, kept, operation)
+    response = downloads.matches_response(request.user, found, name, bom=True)
+    return named_after(found.dataset or kept, name, response)

@@ -1,0 +1,138 @@
+"""A list's entities: finding one, its page, and correcting it."""
+
+from collections.abc import Sequence
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from core.models import Role
+from core.views.paging import page_of, search_text
+from core.views.problems import told_to_user
+from linkwright.errors import InputError
+from linkwright.lists import Record
+from lists.models import List
+from lists.services import records, searching
+from lists.services.stores import store_of
+from lists.views.frame import Context, acting, list_tab, render_tab
+from lists.views.rows import Layout, key_of
+
+_PER_PAGE = 25
+_ROWS_PER_GROUP = 5  # In a table of many entities. An entity's own page has them all.
+_MAX_LINKS = 20
+_MAX_HISTORY = 100
+
+
+def _groups(layout: Layout, found: Sequence[Sequence[Record]], against: list[str] | None = None) -> Context:
+    """Return what lists/groups.html needs."""
+    groups = [
+        {
+            "id": rows[0].entity_id,
+            "size": len(rows),
+            "hidden": max(len(rows) - _ROWS_PER_GROUP, 0),
+            "lines": layout.lines(rows[:_ROWS_PER_GROUP], against),
+        }
+        for rows in found
+    ]
+    return {"labels": layout.labels, "groups": groups}
+
+
+@list_tab("lists/entities.html")
+def entities(request: HttpRequest, kept: List) -> Context:
+    store, text = store_of(kept), search_text(request)
+    found = searching.entities(store, text, search_text(request, "after"), _PER_PAGE + 1)
+    return _groups(Layout(store), found[:_PER_PAGE]) | {"q": text, "has_more": len(found) > _PER_PAGE}
+
+
+@list_tab("lists/entity.html")
+def entity(request: HttpRequest, kept: List, entity: str) -> Context | HttpResponseBase:
+    store = store_of(kept)
+    current = store.resolve(entity)
+    if current is None:
+        gone = render_tab(request, kept, "lists/gone.html", {"within": "lists:entities", "id": entity})
+        gone.status_code = 410
+        return gone
+    if current != entity:
+        messages.info(request, f"{entity} is retired. Its rows are now in {current}.")
+        return redirect("lists:entity", kept.pk, current)
+    found, layout = store.entity(entity), Layout(store)
+    page = page_of(request, found.records)
+    return {
+        "within": "lists:entities",
+        "entity": found,
+        "labels": layout.labels,
+        "page": page,
+        "lines": layout.lines(list(page)),
+        "links": found.links[:_MAX_LINKS],
+        "history": sorted(found.history, key=lambda change: -change.cursor)[:_MAX_HISTORY],
+        "editing": request.GET.get("edit"),
+    }
+
+
+def _back_to(request: HttpRequest, pk: UUID, anchor: str = "") -> HttpResponse:
+    """Return to the page of the entity that the form was about."""
+    if entity_id := request.POST.get("entity"):
+        return redirect(reverse("lists:entity", args=[pk, entity_id]) + anchor)
+    return redirect("lists:entities", pk)
+
+
+@require_POST
+def split(request: HttpRequest, pk: UUID) -> HttpResponse:
+    keys = [key_of(text) for text in request.POST.getlist("rows")]
+    with acting(request, pk, Role.REVIEWER) as kept:
+        entity_id = records.split(request.user, kept, keys)
+        messages.success(request, f"The ticked rows are now {entity_id}. Later loads keep the two apart.")
+    return _back_to(request, pk)
+
+
+@require_POST
+def edit_cell(request: HttpRequest, pk: UUID) -> HttpResponse:
+    sent = request.POST
+    value = None if "take-back" in sent else sent.get("value", "").replace("\0", "").strip()
+    with acting(request, pk, Role.REVIEWER) as kept:
+        records.edit_cell(request.user, kept, sent.get("entity", ""), sent.get("column", ""), value)
+        return _back_to(request, pk, "#merged-row")
+    return _back_to(request, pk)
+
+
+@list_tab("lists/join.html", get=Role.REVIEWER, post=Role.REVIEWER)
+def join(request: HttpRequest, kept: List) -> Context | HttpResponse:
+    """Offers the entities that are most like this one, or those that a search finds."""
+    if request.method == "POST":
+        with told_to_user(request):
+            joined = records.join(request.user, kept, *(request.POST.get(n, "") for n in ("entity", "other")))
+            messages.success(request, f"They are now one, as {joined}. Later loads keep them together.")
+            return redirect("lists:entity", kept.pk, joined)
+        return _back_to(request, kept.pk)
+    store, text = store_of(kept), search_text(request)
+    layout, own = Layout(store), store.entity(search_text(request, "entity"))
+    found = searching.entities(store, text, "", _PER_PAGE) if text else searching.look_alikes(store, own)
+    others = [rows for rows in found if rows[0].entity_id != own.entity_id]
+    groups = _groups(layout, others, layout.values(own.records[0]))
+    return groups | {
+        "within": "lists:entities",
+        "entity": own,
+        "own": _groups(layout, [own.records])["groups"],
+        "q": text,
+    }
+
+
+@list_tab("lists/doubts.html", post=Role.REVIEWER)
+def doubts(request: HttpRequest, kept: List) -> Context | HttpResponse:
+    store = store_of(kept)
+    if request.method == "POST":
+        with told_to_user(request):
+            verdict = request.POST.get("verdict")
+            if verdict not in ("same", "different"):
+                raise InputError("Answer Same or Different.")
+            one, other = (key_of(request.POST.get(name, "")) for name in ("one", "other"))
+            records.decide(request.user, kept, one, other, "same" if verdict == "same" else "different")
+        return redirect(f"{request.path}?{urlencode({'page': request.GET.get('page', 1)})}")
+    layout, page = Layout(store), page_of(request, range(store.info().doubts), 10)
+    found = store.doubts(len(page), page[0]) if page else []
+    pairs = [(doubt.probability, layout.lines([doubt.one, doubt.other])) for doubt in found]
+    return {"within": "lists:entities", "labels": layout.labels, "page": page, "pairs": pairs}

@@ -1,0 +1,127 @@
+"""A list's sources and history, and loading a file into it."""
+
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from core.models import Role
+from core.views.paging import page_of
+from core.views.problems import told_to_user
+from datasets.models import Dataset
+from datasets.services.store import usable_rows
+from datasets.views.upload import asked_for, receive
+from jobs.results.differences import marked
+from lists.forms.loading import LoadForm
+from lists.models import List, Operation
+from lists.services import commands, lifecycle
+from lists.services.stores import store_of
+from lists.views.frame import Context, acting, list_tab, render_tab
+
+_RECENT = 5
+_MAX_DATASETS_OFFERED = 100
+
+
+@require_safe
+def sources(request: HttpRequest, pk: UUID) -> HttpResponse:
+    kept = List.get_for(request.user, pk, Role.VIEWER)
+    context = {
+        "attention": lifecycle.needing_attention(kept),
+        "revisions": store_of(kept).revisions(_RECENT) if kept.is_ready else [],
+    }
+    return render_tab(request, kept, "lists/sources.html", context)
+
+
+@list_tab("lists/history.html")
+def history(request: HttpRequest, kept: List) -> Context:
+    store = store_of(kept)
+    page = page_of(request, range(store.info().revision))
+    revisions = store.revisions(len(page), page[0]) if page else []
+    return {"within": "lists:sources", "page": page, "revisions": revisions}
+
+
+def file_choice(request: HttpRequest) -> Context:
+    """Return what lists/choose_file.html needs."""
+    offered = usable_rows(request.user).only("name", "created")[:_MAX_DATASETS_OFFERED]
+    return {"dataset": asked_for(request), "offered": offered}
+
+
+@list_tab("lists/load.html", get=Role.EDITOR, post=Role.EDITOR)
+def load(request: HttpRequest, kept: List) -> Context | HttpResponse:
+    asked = request.GET.get("source", "")
+    context = file_choice(request) | {"within": "lists:sources", "source": asked}
+    dataset = context["dataset"]
+    if dataset and dataset.is_ready:
+        form = context["form"] = LoadForm(store_of(kept).info(), dataset, asked, request.POST or None)
+        if form.is_valid():
+            with told_to_user(request):
+                consent = Operation.Consent.NONE
+                made = commands.load(request.user, kept, dataset=dataset, consent=consent, **form.arguments())
+                return redirect("lists:operation", kept.pk, made.pk)
+    return context
+
+
+@require_POST
+def upload(request: HttpRequest, pk: UUID, *, then: str, role: Role) -> HttpResponse:
+    """Store a file as a dataset, and go back to the page named `then` with it."""
+    address = reverse(then, args=[List.get_for(request.user, pk, role).pk])
+    query = {"source": request.GET["source"]} if request.GET.get("source") else {}
+    return receive(request, Dataset.Kind.ROWS, lambda new: f"{address}?{urlencode({**query, 'dataset': new.pk})}")
+
+
+def operation_of(request: HttpRequest, kept: List, number: int) -> Operation:
+    return get_object_or_404(commands.operations_for(request.user, kept), pk=number)
+
+
+@list_tab("lists/operation.html")
+def operation(request: HttpRequest, kept: List, operation: int) -> Context:
+    found = operation_of(request, kept, operation)
+    examples = found.examples
+    return {
+        "within": "lists:match" if found.kind == Operation.Kind.MATCH else "lists:sources",
+        "operation": found,
+        "report": found.report,
+        "changed": [line for example in examples.get("changed", []) for line in _differences(*example)],
+        "whole_rows": [
+            (title, [name for name, _ in rows[0][side]], [(row[0], dict(row[side]).values()) for row in rows])
+            for kind, title, side in (("deleted", "deleted", 1), ("added", "added", 2))
+            if (rows := examples.get(kind))
+        ],
+    }
+
+
+def _differences(record: str, before: Any, after: Any) -> Iterator[tuple[str, str, str, str]]:
+    """Yield the row's id, the column, and the old and new values, for each cell that would change."""
+    old_cells, new_cells = dict(before), dict(after)
+    for column in old_cells | new_cells:
+        old, new = old_cells.get(column, ""), new_cells.get(column, "")
+        if old != new:
+            yield record, column, marked(old, new), marked(new, old)
+
+
+@require_POST
+def confirm(request: HttpRequest, pk: UUID, operation: int) -> HttpResponse:
+    with acting(request, pk, Role.EDITOR) as kept:
+        commands.confirm(request.user, operation_of(request, kept, operation))
+    return redirect("lists:operation", pk, operation)
+
+
+@require_POST
+def cancel(request: HttpRequest, pk: UUID, operation: int) -> HttpResponse:
+    with acting(request, pk, Role.VIEWER) as kept:
+        commands.cancel(request.user, operation_of(request, kept, operation))
+    return redirect("lists:sources", pk)
+
+
+@require_POST
+def undo(request: HttpRequest, pk: UUID) -> HttpResponse:
+    shown = request.POST.get("revision", "")
+    with acting(request, pk, Role.EDITOR) as kept:
+        made = commands.undo(request.user, kept, int(shown[:18]) if shown.isdecimal() else None)
+        return redirect("lists:operation", pk, made.pk)
+    return redirect("lists:sources", pk)

@@ -1,0 +1,48 @@
+"""Looking one record or a whole file up in a list, which adds nothing to it."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+
+from core.models import Role
+from core.views.problems import told_to_user
+from datasets.services.inference import likely_id
+from lists.models import List, Operation
+from lists.services import commands
+from lists.services.stores import store_of
+from lists.views.frame import Context, list_tab
+from lists.views.loading import file_choice
+from lists.views.rows import Layout
+
+
+@list_tab("lists/match.html", post=Role.VIEWER)
+def match(request: HttpRequest, kept: List) -> Context:
+    """The form is posted, so that a person's details stay out of addresses and logs."""
+    store = store_of(kept)
+    typed = {
+        name: request.POST.get(f"field-{number}", "").replace("\0", "").strip()
+        for number, name in enumerate(store.info().fields)
+    }
+    context: Context = {"typed": typed.items()}
+    if request.method == "POST":
+        with told_to_user(request):
+            layout, found = Layout(store), store.match({name: text for name, text in typed.items() if text})
+            lines = layout.lines([each.record for each in found], [typed.get(n, "") for n in layout.labels])
+            matches = [
+                (each, [cell for cell in zip(layout.labels, line.cells, strict=True) if cell[1]])
+                for each, line in zip(found, lines, strict=True)
+            ]
+            context |= {"matches": matches, "is_answered": True}
+    return context
+
+
+@list_tab("lists/match_file.html", post=Role.VIEWER)
+def match_file(request: HttpRequest, kept: List) -> Context | HttpResponse:
+    context = file_choice(request)
+    if request.method == "POST" and (dataset := context["dataset"]):
+        with told_to_user(request):
+            made = commands.match_file(request.user, kept, dataset, likely_id(dataset) if dataset.is_ready else None)
+            return redirect("lists:operation", kept.pk, made.pk)
+    matched = commands.operations_for(request.user, kept).filter(kind=Operation.Kind.MATCH)
+    return context | {"within": "lists:match", "earlier": matched.exclude(result_file="")[:10]}
