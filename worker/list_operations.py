@@ -26,7 +26,7 @@ def perform(attempt: Attempt, kept: List) -> None:
                 operation.began_at_revision = store.info().revision if kept.is_ready else 0
                 operation.save()
         if operation.kind == Operation.Kind.MATCH:
-            outcome = _save_matches(attempt, performing.match(operation, store, attempt))
+            outcome = _save_matches(attempt, operation, performing.match(operation, store, attempt))
         else:
             outcome = performing.write(operation, store, attempt)
     with attempt.recording() as kept:
@@ -35,12 +35,14 @@ def perform(attempt: Attempt, kept: List) -> None:
         lifecycle.carry_on(kept)
 
 
-def _save_matches(attempt: Attempt, matches: pa.Table) -> performing.Outcome:
+def _save_matches(attempt: Attempt, operation: Operation, matches: pa.Table) -> performing.Outcome:
     with attempt.output() as folder:
         write_parquet(matches, folder / MATCHES_FILE)
     decisions = Counter(matches["decision"].to_pylist())
+    counts = {"rows": len(matches), "matched": decisions["link"], "doubtful": decisions["review"]}
     return {
         "status": Operation.Status.DONE,
-        "report": {"rows": len(matches), "matched": decisions["link"], "doubtful": decisions["review"]},
+        "report": counts,
+        "origin": {"file": operation.dataset and operation.dataset.parquet},
         "result_file": f"{attempt.task.folder}/{MATCHES_FILE}",
     }

@@ -1,7 +1,7 @@
 """The files that a complete job offers. Tables are converted from Parquet for each download."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -16,12 +16,12 @@ from linkwright.methods.saved import has_model, model_json
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.stored import DOWNLOADS, download_batches, download_lines, stored_table
 from linkwright.tables.slices import take_rows
-from linkwright.tables.write import csv_chunks, fits_workbook, json_chunks, xlsx_chunks
+from linkwright.tables.write import Batches, csv_chunks, fits_workbook, json_chunks, xlsx_chunks
 from linkwright.tables.xlsx import MEDIA_TYPE
 
 WORKBOOK, _MODEL = "result.xlsx", "model.json"
 _AS_STORED = {"summary.json": "application/json", "output.log": "text/plain; charset=utf-8"}
-_FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": MEDIA_TYPE}
+FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": MEDIA_TYPE}
 _IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
 # The names that the report is downloaded by, and whether each holds values from the rows.
 REPORTS = {"report.html": False, "report_with_values.html": True}
@@ -52,7 +52,7 @@ def download_names(job: Job) -> list[str]:
     tables = [
         f"{table}.{ending}"
         for table, lines in tables_of(job).items()
-        for ending in _FORMATS
+        for ending in FORMATS
         if ending != "xlsx" or fits_workbook(lines)
     ]
     model = [_MODEL] if has_model(job.summary) else []
@@ -67,7 +67,7 @@ def file_response(
         page = io.BytesIO(report(user, job, values=REPORTS[name], asked_at=asked_at).encode())
         return FileResponse(page, as_attachment=True, filename=name)
     table, _, ending = name.rpartition(".")
-    if name not in (WORKBOOK, _MODEL, *_AS_STORED) and (table not in DOWNLOADS or ending not in _FORMATS):
+    if name not in (WORKBOOK, _MODEL, *_AS_STORED) and (table not in DOWNLOADS or ending not in FORMATS):
         raise Http404
     files.begin_download(user, job, name, asked_at)
     if name in _AS_STORED:
@@ -88,17 +88,23 @@ def file_response(
             )
             for each in (workbook_tables(job) if name == WORKBOOK else [table])
         }
-        if ending == "xlsx":
-            chunks = xlsx_chunks(readers)
-        else:
-            chunks = (
-                csv_chunks(readers[table](), bom=bom) if ending == "csv" else json_chunks(readers[table]())
-            )
-        return StreamingHttpResponse(
-            _closing(chunks, stack.pop_all()),
-            content_type=_FORMATS[ending],
-            headers={"Content-Disposition": content_disposition_header(True, name)},
-        )
+        return tables_response(readers, name, bom=bom, opened=stack.pop_all())
+
+
+def tables_response(
+    readers: Mapping[str, Callable[[], Batches]], name: str, *, bom: bool, opened: ExitStack | None = None
+) -> HttpResponseBase:
+    """Return tables in the format that `name` ends in. Only a workbook takes several."""
+    ending, read_first = name.rpartition(".")[2], next(iter(readers.values()))
+    if ending == "xlsx":
+        chunks = xlsx_chunks(readers)
+    else:
+        chunks = csv_chunks(read_first(), bom=bom) if ending == "csv" else json_chunks(read_first())
+    return StreamingHttpResponse(
+        _closing(chunks, opened or ExitStack()),
+        content_type=FORMATS[ending],
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
 
 
 def _closing(chunks: Iterator[bytes], opened: ExitStack) -> Iterator[bytes]:

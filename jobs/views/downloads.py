@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from core.models import Role
+from core.models import Owned, Role
 from core.views.problems import told_to_user
 from jobs.models import Job
 from jobs.results import files
@@ -23,12 +23,17 @@ _NOT_IN_FILE_NAMES = '/\\:*?"<>|'
 _TABLE_ENDING = re.compile(r"\.(csv|tsv|txt|xlsx?|json|parquet)\b", re.IGNORECASE)
 
 
-def saved_name(job: Job, name: str) -> str:
-    """What a browser calls the file: the job's name, as every file system takes it, and then the file's."""
-    title = _TABLE_ENDING.sub("", job.name)  # A job is often named after its file.
+def saved_name(subject: Owned, name: str) -> str:
+    """What a browser calls the file: its subject's name, as any file system takes it, then its own."""
+    title = _TABLE_ENDING.sub("", subject.name)  # A job is often named after its file.
     allowed = "".join(c if c.isprintable() and c not in _NOT_IN_FILE_NAMES else " " for c in title)
     short = " ".join(allowed.split()).encode()[:MAX_TITLE_BYTES].decode(errors="ignore").strip(" .-")
     return f"{short} - {name}" if short else name
+
+
+def named_after(subject: Owned, name: str, response: HttpResponseBase) -> HttpResponseBase:
+    response["Content-Disposition"] = str(content_disposition_header(True, saved_name(subject, name)))
+    return response
 
 
 @require_safe
@@ -44,8 +49,7 @@ def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
         try:
             # Without a byte order mark, Excel garbles accents.
             response = file_response(request.user, job, name, bom=True, asked_at=asked_at)
-            response["Content-Disposition"] = str(content_disposition_header(True, saved_name(job, name)))
-            return response
+            return named_after(job, name, response)
         except files.NotCurrent:
             job.refresh_from_db()
             if job.error or not job.is_complete:

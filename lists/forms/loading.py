@@ -5,11 +5,11 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from linkwright.lists import ListInfo, SourceInfo
 
 from datasets.models import Dataset
 from datasets.services.inference import id_columns, likely_id
 from linkwright.errors import InputError
-from linkwright.lists import ListInfo, SourceInfo
 from linkwright.tables.table import name_key
 from lists.services import commands
 
@@ -41,7 +41,7 @@ class LoadForm(forms.Form):
         )
         self.fields["name"] = forms.CharField(
             label="Name of the new source",
-            help_text="Name the system that it comes from, not the month: next month’s file is loaded into it.",
+            help_text="Name the system that it comes from, not the month. Later files are loaded into it.",
             initial=commands.suggested_names([dataset])[0],
             max_length=commands.MAX_SOURCE_NAME,
             required=False,

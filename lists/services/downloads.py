@@ -50,7 +50,7 @@ def matches_response(user: Any, operation: Operation, name: str, *, bom: bool) -
     with storage.open_file(operation.result_file) as file:
         matches = pq.ParquetFile(file).read()
     # A dataset that was read again since has other rows than those that were matched.
-    if dataset.parquet == operation.report["rows_file"]:
+    if dataset.parquet == operation.origin["file"]:
         matches = _with_columns(matches, datasets.load(dataset).cells, but=operation.options["id"])
     audit(user, "download", kept, f"{name} of {operation.origin_name}")
     return _response(matches, name, bom=bom)
@@ -60,7 +60,9 @@ def _with_columns(matches: pa.Table, cells: pa.Table, but: str | None) -> pa.Tab
     taken = {name_key(name) for name in matches.column_names}
     for name in cells.column_names:
         if name != but:
-            matches = matches.append_column(f"{name} (file)" if name_key(name) in taken else name, cells[name])
+            matches = matches.append_column(
+                f"{name} (file)" if name_key(name) in taken else name, cells[name]
+            )
     return matches
 
 

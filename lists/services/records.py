@@ -7,9 +7,10 @@ cell may name a person, so the audit trail gets neither.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from linkwright.lists import KeptList
+
 from core.models import Role, audit
 from linkwright.errors import InputError
-from linkwright.lists import KeptList
 from linkwright.sources.decisions import Verdict
 from lists.models import List
 from lists.services.commands import source_name

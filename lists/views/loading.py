@@ -71,7 +71,9 @@ def upload(request: HttpRequest, pk: UUID, *, then: str, role: Role) -> HttpResp
     """Store a file as a dataset, and go back to the page named `then` with it."""
     address = reverse(then, args=[List.get_for(request.user, pk, role).pk])
     query = {"source": request.GET["source"]} if request.GET.get("source") else {}
-    return receive(request, Dataset.Kind.ROWS, lambda new: f"{address}?{urlencode({**query, 'dataset': new.pk})}")
+    return receive(
+        request, Dataset.Kind.ROWS, lambda new: f"{address}?{urlencode({**query, 'dataset': new.pk})}"
+    )
 
 
 def operation_of(request: HttpRequest, kept: List, number: int) -> Operation:

@@ -1,8 +1,7 @@
 """Looking one record or a whole file up in a list, which adds nothing to it."""
 
-from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from core.models import Role
@@ -42,7 +41,9 @@ def match_file(request: HttpRequest, kept: List) -> Context | HttpResponse:
     context = file_choice(request)
     if request.method == "POST" and (dataset := context["dataset"]):
         with told_to_user(request):
-            made = commands.match_file(request.user, kept, dataset, likely_id(dataset) if dataset.is_ready else None)
+            made = commands.match_file(
+                request.user, kept, dataset, likely_id(dataset) if dataset.is_ready else None
+            )
             return redirect("lists:operation", kept.pk, made.pk)
     matched = commands.operations_for(request.user, kept).filter(kind=Operation.Kind.MATCH)
     return context | {"within": "lists:match", "earlier": matched.exclude(result_file="")[:10]}

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from jobs.results.differences import marked
 from linkwright.lists import KeptList, Record
+
+from jobs.results.differences import marked
 from lists.services.records import RecordKey
 
 

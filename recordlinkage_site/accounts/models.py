@@ -103,7 +103,8 @@ class Submission(models.Model):
 
 @receiver(post_delete, sender="datasets.Dataset")
 @receiver(post_delete, sender="jobs.Job")
+@receiver(post_delete, sender="lists.List")
 def forget_answers_about(instance: models.Model, **signal: Any) -> None:
-    """A kept answer may hold values of the dataset or job that it is about, so it goes with that."""
+    """A kept answer may hold values of the dataset, job or list that it is about, so it goes with that."""
     about = models.Q(path__contains=str(instance.pk)) | models.Q(answer__contains=str(instance.pk))
     Submission.objects.filter(about).update(answer="")

@@ -6,6 +6,7 @@ import tarfile
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.core.files import File
@@ -19,9 +20,12 @@ from datasets.services import store
 from jobs.models import Job
 from jobs.services import lifecycle
 from linkwright.errors import InputError
+from lists.models import List
+from lists.services import lifecycle as list_lifecycle
+from lists.services import stores
 from recordlinkage_site.server import dumps
 
-DATABASE, MIGRATIONS, FILES = "database.jsonl", "migrations.json", "files/"
+DATABASE, MIGRATIONS, FILES, LISTS = "database.jsonl", "migrations.json", "files/", "lists/"
 # Backups made by 0.1.0 don't name their migrations.
 FIRST_RELEASE_STATE = [
     ("accounts", "0001_initial"),
@@ -42,6 +46,7 @@ def back_up(path: Path) -> None:
         with dumps.snapshot():
             dumps.write(dump)
             names = list(_stored_files())
+            lists = list(List.objects.filter(is_ready=True).values_list("pk", flat=True))
         with tarfile.open(draft, "w") as archive:
             archive.add(state, MIGRATIONS)
             archive.add(dump, DATABASE)
@@ -51,7 +56,16 @@ def back_up(path: Path) -> None:
                         archive.add(local, FILES + name)
                 except FileNotFoundError:
                     raise InputError(f"{name} is gone. If it was deleted just now, back up again.") from None
+            for pk in lists:
+                archive.add(_dumped_list(pk, Path(scratch, "list.zip")), f"{LISTS}{pk}")
         draft.replace(path)
+
+
+def _dumped_list(pk: UUID, path: Path) -> Path:
+    """A list's store is dumped after the database, so it holds every load that the database calls done."""
+    with stores.open_store(pk) as kept, path.open("wb") as file:
+        kept.dump(file)
+    return path
 
 
 def _stored_files() -> Iterator[str]:
@@ -60,6 +74,8 @@ def _stored_files() -> Iterator[str]:
         yield from job.files
     for dataset in Dataset.objects.all():
         yield from dataset.files
+    for kept in List.objects.all():
+        yield from kept.files
 
 
 def restore(path: Path) -> None:
@@ -87,7 +103,7 @@ def _state_of(archive: tarfile.TarFile) -> dumps.MigrationState:
 
 
 def _unpack(archive: tarfile.TarFile, dump: Path) -> None:
-    """Copy the database's lines to `dump` and the files to storage. Without the lines, raise `KeyError`."""
+    """Copy the database's lines to `dump` and the rest to its place. Without them, raise `KeyError`."""
     archive.getmember(DATABASE)
     for member in archive:
         content = archive.extractfile(member)
@@ -96,6 +112,9 @@ def _unpack(archive: tarfile.TarFile, dump: Path) -> None:
                 shutil.copyfileobj(content, copy)
         elif content and member.name.startswith(FILES):
             _put_back(member.name.removeprefix(FILES), File(content), member.size)
+        elif content and member.name.startswith(LISTS):
+            with stores.open_store(UUID(member.name.removeprefix(LISTS)), create=True) as kept:
+                kept.restore(content)
 
 
 def _put_back(name: str, file: File, size: int) -> None:
@@ -118,3 +137,5 @@ def _load(dump: Path) -> None:
             lifecycle.start(job)
         else:
             lifecycle.catch_up(job)
+    for kept in List.objects.all():
+        list_lifecycle.carry_on(kept)
