@@ -40,6 +40,7 @@ def _save_matches(attempt: Attempt, operation: Operation, matches: pa.Table) -> 
         write_parquet(matches, folder / MATCHES_FILE)
     decisions = Counter(matches["decision"].to_pylist())
     counts = {"rows": len(matches), "matched": decisions["link"], "doubtful": decisions["review"]}
+    counts["unmatched"] = len(matches) - decisions["link"] - decisions["review"]
     return {
         "status": Operation.Status.DONE,
         "report": counts,

@@ -17,6 +17,7 @@ from datasets.models import Dataset
 from datasets.services.store import usable_rows
 from datasets.views.upload import asked_for, receive
 from jobs.results.differences import marked
+from linkwright.lists import Revision
 from lists.forms.loading import LoadForm
 from lists.models import List, Operation
 from lists.services import commands, lifecycle
@@ -48,14 +49,15 @@ def history(request: HttpRequest, kept: List) -> Context:
 def file_choice(request: HttpRequest) -> Context:
     """Return what lists/choose_file.html needs."""
     offered = usable_rows(request.user).only("name", "created")[:_MAX_DATASETS_OFFERED]
-    return {"dataset": asked_for(request), "offered": offered}
+    source = request.GET.get("source", "")
+    action = f"{request.path}upload/?{urlencode({'source': source})}"
+    return {"dataset": asked_for(request), "offered": offered, "source": source, "action": action}
 
 
 @list_tab("lists/load.html", get=Role.EDITOR, post=Role.EDITOR)
 def load(request: HttpRequest, kept: List) -> Context | HttpResponse:
-    asked = request.GET.get("source", "")
-    context = file_choice(request) | {"within": "lists:sources", "source": asked}
-    dataset = context["dataset"]
+    context = file_choice(request) | {"within": "lists:sources"}
+    dataset, asked = context["dataset"], context["source"]
     if dataset and dataset.is_ready:
         form = context["form"] = LoadForm(store_of(kept).info(), dataset, asked, request.POST or None)
         if form.is_valid():
@@ -88,13 +90,20 @@ def operation(request: HttpRequest, kept: List, operation: int) -> Context:
         "within": "lists:match" if found.kind == Operation.Kind.MATCH else "lists:sources",
         "operation": found,
         "report": found.report,
+        "revisions": [Revision(**stored)] if (stored := found.report.get("revision")) else [],
         "changed": [line for example in examples.get("changed", []) for line in _differences(*example)],
         "whole_rows": [
-            (title, [name for name, _ in rows[0][side]], [(row[0], dict(row[side]).values()) for row in rows])
-            for kind, title, side in (("deleted", "deleted", 1), ("added", "added", 2))
-            if (rows := examples.get(kind))
+            (kind, *_as_table([(row[0], dict(row[side])) for row in examples[kind]]))
+            for kind, side in (("deleted", 1), ("added", 2))
+            if kind in examples
         ],
     }
+
+
+def _as_table(rows: list[tuple[str, dict[str, str]]]) -> tuple[list[str], list[tuple[str, list[str]]]]:
+    """Return the columns that any of the rows has, and each row's id with its cells in those."""
+    columns = list(dict.fromkeys(name for _, cells in rows for name in cells))
+    return columns, [(record, [cells.get(name, "") for name in columns]) for record, cells in rows]
 
 
 def _differences(record: str, before: Any, after: Any) -> Iterator[tuple[str, str, str, str]]:

@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from core.models import Role
 from core.views.problems import told_to_user
 from datasets.services.inference import likely_id
+from linkwright.errors import InputError
 from lists.models import List, Operation
 from lists.services import commands
 from lists.services.stores import store_of
@@ -25,14 +26,17 @@ def match(request: HttpRequest, kept: List) -> Context:
     }
     context: Context = {"typed": typed.items()}
     if request.method == "POST":
-        with told_to_user(request):
-            layout, found = Layout(store), store.match({name: text for name, text in typed.items() if text})
-            lines = layout.lines([each.record for each in found], [typed.get(n, "") for n in layout.labels])
-            matches = [
-                (each, [cell for cell in zip(layout.labels, line.cells, strict=True) if cell[1]])
-                for each, line in zip(found, lines, strict=True)
-            ]
-            context |= {"matches": matches, "is_answered": True}
+        try:
+            found = store.match({name: text for name, text in typed.items() if text})
+        except InputError as error:
+            return context | {"problem": str(error)}
+        layout = Layout(store)
+        lines = layout.lines([each.record for each in found], [typed.get(name, "") for name in layout.labels])
+        matches = [
+            (each, [(name, cell) for name, cell in zip(layout.labels, line.cells, strict=True) if cell])
+            for each, line in zip(found, lines, strict=True)
+        ]
+        context |= {"matches": matches, "is_answered": True}
     return context
 
 
