@@ -1,6 +1,5 @@
 """Looking one record or a whole file up in a list, which adds nothing to it."""
 
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
