@@ -13,12 +13,13 @@ document.addEventListener("keydown", (event) => {
 });
 
 // data-when="name=a b": shown only while the form's control `name` has one of those values.
+// With != for =, only while it has none of them.
 function showChosen() {
   for (const part of document.querySelectorAll("[data-when]")) {
-    const [name, values] = part.dataset.when.split("=");
+    const [, name, not, values] = part.dataset.when.match(/^(.*?)(!?)=(.*)$/);
     const control = part.closest("form").elements[name];
     const value = control.type === "checkbox" ? (control.checked ? "on" : "off") : control.value;
-    part.hidden = !values.split(" ").includes(value);
+    part.hidden = values.split(" ").includes(value) === Boolean(not);
   }
 }
 
