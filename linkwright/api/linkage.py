@@ -27,6 +27,7 @@ from linkwright.sources.decisions import Decision, Verdict, read_decisions
 from linkwright.sources.ids import AMBIGUOUS, ANY_SOURCE, NOT_FOUND, find_rows
 from linkwright.spec import AFTER_SCORING, Spec
 from linkwright.tables.cells import as_text, value_text
+from linkwright.tables.database_urls import DatabaseTable
 from linkwright.tables.table import Table
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ class Linkage:
 
     def table(self, name: str) -> "DataFrame":
         """Return any table that the command line can write, by its file's name without the ending."""
-        table = files.download(self._result, name)
+        table = self.arrow_table(name)
         columns = [as_text(cells) if pa.types.is_dictionary(cells.type) else cells for cells in table.columns]
         return pa.table(columns, table.column_names).to_pandas()
 
@@ -92,6 +93,16 @@ class Linkage:
             update=spec.kind == "update",
         )
         return files.write_folder(self._result, Path(folder), also, format, progress)
+
+    def write_back(self, url: str) -> None:
+        """Write source, id and entity_id to the table that `URL#TABLE` names, in one transaction."""
+        from linkwright.tables.databases import write_crosswalk
+
+        write_crosswalk(self._result.table("entities"), DatabaseTable.parse(url))
+
+    def arrow_table(self, name: str) -> pa.Table:
+        """Return `table` as Arrow holds it."""
+        return files.download(self._result, name)
 
     def score_pairs(self, a: Source, b: Source, *, like: tuple[str, str] | None = None) -> np.ndarray:
         """Return the probability that each row of `a` matches the row in the same place of `b`.

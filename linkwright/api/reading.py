@@ -1,10 +1,11 @@
-"""The tables that the Python API is given, as paths or as data frames."""
+"""The tables that the Python API is given, as paths, database URLs or data frames."""
 
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from linkwright.errors import InputError
+from linkwright.tables.locations import file_of
 from linkwright.tables.read import from_frame, read_table
 from linkwright.tables.table import Table
 
@@ -16,7 +17,7 @@ Source: TypeAlias = "FilePath | DataFrame"
 
 
 def is_path(source: object) -> TypeGuard[FilePath]:
-    return isinstance(source, str | os.PathLike)
+    return file_of(source) is not None
 
 
 def paths_among(*sources: object) -> tuple[Path, ...]:
@@ -24,7 +25,7 @@ def paths_among(*sources: object) -> tuple[Path, ...]:
 
 
 def table_from(source: Source, name: str, id_column: object = None, **reading: Any) -> Table:
-    if is_path(source):
+    if isinstance(source, str | os.PathLike):
         return read_table(source, **reading)
     import pandas
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from linkwright.errors import InputError
+from linkwright.tables.database_urls import without_passwords
 
 # Each is loaded only when it is used, so that none waits for another's libraries.
 _COMMANDS = ("link", "profit", "mutate", "generate")
@@ -15,6 +16,9 @@ _COMMANDS = ("link", "profit", "mutate", "generate")
 
 class Refusal(click.ClickException):
     exit_code = 2
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_passwords(message))  # Click quotes an argument that it didn't expect.
 
 
 @contextmanager

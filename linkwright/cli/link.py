@@ -9,7 +9,8 @@ import click
 
 from linkwright import api
 from linkwright.candidates import BLOCKERS
-from linkwright.cli.terminal import FILE, FOLDER, progress_bar
+from linkwright.cli import outlets
+from linkwright.cli.terminal import FILE, FOLDER, TABLE, progress_bar
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.declarations import Parameter, Registry
 from linkwright.errors import InputError
@@ -20,6 +21,7 @@ from linkwright.results.log import accuracy_lines, reading_notes, result_lines
 from linkwright.results.stored import listed
 from linkwright.rules.conditions import RULES_HELP
 from linkwright.spec import Kind
+from linkwright.tables.database_urls import DatabaseTable
 from linkwright.tables.read import SheetChoiceNeeded
 
 
@@ -89,8 +91,12 @@ def _later_file_options() -> list[click.Option]:
 
 
 @click.command()
-@click.argument("files", type=FILE, nargs=-1, required=True, metavar="A [B [C ...]]")
-@click.option("--out", type=FOLDER, required=True, help="The folder to write the result into.")
+@click.argument("files", type=TABLE, nargs=-1, required=True, metavar="A [B [C ...]]")
+@click.option("--out", type=FOLDER, help="The folder to write the result into, or - to print one table.")
+@click.option(
+    "--print", "printed", metavar="TABLE", help="The table that --out - prints. By default entities."
+)
+@outlets.write_back_option
 @click.option("--id", metavar="COLUMN", help="The id column. Without it, rows are known by their number.")
 @click.option("--id-b", metavar="COLUMN", help="B's id column, if it has another name, or '' if it has none.")
 @click.option("--unique", multiple=True, metavar="a,c", help="The files in which no entity is listed twice.")
@@ -115,7 +121,7 @@ def _later_file_options() -> list[click.Option]:
     metavar="C1,C2",
     help="The columns to compare. In full, each is A1+A2=B1+B2=C1:METRIC:parameter=value.",
 )
-@click.option("--truth", type=FILE, help="True pairs: a table of id_a and id_b, or an oracle in JSON.")
+@click.option("--truth", type=TABLE, help="True pairs: a table of id_a and id_b, or an oracle in JSON.")
 @click.option("--truth-column", metavar="COLUMN", help="A column that names each row's true entity.")
 @click.option(
     "--method", metavar="NAME", help=f"{_names(METHODS)}. By default auto, or tolerance with a metric."
@@ -166,7 +172,7 @@ def _later_file_options() -> list[click.Option]:
 )
 @click.option(
     "--decisions",
-    type=FILE,
+    type=TABLE,
     multiple=True,
     help="Exported decisions, a filled-in review sheet, or id_a,id_b,verdict.",
 )
@@ -184,31 +190,50 @@ def _later_file_options() -> list[click.Option]:
 )
 @click.option("--format", "file_format", type=click.Choice(FORMATS), default="csv", help="Of the tables.")
 @click.option("--spec", type=FILE, help="A spec or an earlier summary.json. Other options overrule it.")
-def link(files: tuple[Path, ...], out: Path, also: list[str], file_format: str, **options: Any) -> None:
+def link(
+    files: tuple[Path | str, ...],
+    out: Path | None,
+    printed: str | None,
+    write_back: DatabaseTable | None,
+    also: list[str],
+    file_format: str,
+    **options: Any,
+) -> None:
     """Dedupe A, link A with B and any more files, or update the master A with the new rows B.
 
+    In place of a file, give - for standard input, or postgresql://…#TABLE or sqlite:///FILE#TABLE.
     Each option that ends in -b has a twin for every later file, such as --id-c and --sheet-d.
     """
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
     given_files = (*files, options["truth"], options["spec"], options["model"], *options["decisions"])
-    sources = [path for path in given_files if path]
-    check_folder(out, also, file_format, sources, files=len(files), update=options["kind"] == "update")
+    sources = [path for path in given_files if isinstance(path, Path)]
+    folder, printed = outlets.folder_or_table(out, printed, write_back, also, file_format)
+    if folder:
+        check_folder(folder, also, file_format, sources, files=len(files), update=options["kind"] == "update")
     with progress_bar() as progress:
         try:
             linkage = api.link(*files, progress=progress.part(0, 0.9), **given)
         except SheetChoiceNeeded as error:
             flags = ["--sheet", *(f"--sheet-{name}" for name in SOURCE_NAMES[1 : len(files)])]
             raise InputError(f"{error} Name it with {' or '.join(flags)}.") from None
-        written = linkage.save(out, also=also, format=file_format, progress=progress.part(0.9, 1))
-    summary = linkage.summary
-    for warning in [*reading_notes(summary), *summary["warnings"], *_left_over(out, written, sources)]:
+        summary = linkage.summary
+        warnings = [*reading_notes(summary), *summary["warnings"]]
+        lines = [*result_lines(summary), *accuracy_lines(summary)]
+        if folder:
+            written = linkage.save(folder, also=also, format=file_format, progress=progress.part(0.9, 1))
+            warnings += _left_over(folder, written, sources)
+            lines.append(f"Written to {folder}.")
+    for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
-    lines = [*result_lines(summary), *accuracy_lines(summary), f"Written to {out}."]
+    if write_back:
+        lines.append(outlets.write_back(linkage.arrow_table("entities"), write_back))
+    if printed:
+        outlets.print_table(printed, linkage.arrow_table(printed), file_format)
     if summary["counts"]["to_review"]:
         lines.append(
             "To review: add --also to_review, fill in that file's verdicts, and give it as --decisions."
         )
-    click.echo("\n".join(lines))
+    click.echo("\n".join(lines), err=bool(printed))
 
 
 def _left_over(out: Path, written: list[Path], sources: list[Path]) -> list[str]:

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import click
 
-from linkwright.cli.terminal import FILE, progress_bar
+from linkwright.cli.terminal import TABLE, progress_bar
 from linkwright.errors import InputError
 from linkwright.synth.labelled import labelled
 from linkwright.synth.mutate import mutated
+from linkwright.tables.locations import file_of, name_of
 from linkwright.tables.read import read_table
 from linkwright.tables.write import write_csv
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=TABLE)
 @click.argument("id_field")
 @click.argument("out")
 @click.argument("groups", nargs=-1, required=True, metavar="n:m:d…")
@@ -27,7 +28,7 @@ from linkwright.tables.write import write_csv
 @click.option("--nicknames", is_flag=True, help="Also replace names with their nicknames.")
 @click.option("--sheet", metavar="NAME", help="The sheet, if FILE is a workbook with several.")
 def mutate(
-    file: Path,
+    file: Path | str,
     id_field: str,
     out: str,
     groups: tuple[str, ...],
@@ -42,7 +43,7 @@ def mutate(
     Each group picks n rows not picked before, and makes d copies of each with m mutations.
     """
     copies, oracle = (Path(out.removesuffix(".csv") + ending) for ending in (".csv", ".oracle.json"))
-    if any(path.exists() and path.samefile(file) for path in (copies, oracle)):
+    if file_of(file) and any(path.exists() and path.samefile(file) for path in (copies, oracle)):
         raise InputError(f"The copies would overwrite {file}. Choose another name.")
     with progress_bar() as progress:
         made = mutated(
@@ -62,5 +63,6 @@ def mutate(
     click.echo(f"Wrote {len(made.b.table):,} rows to {copies}, and their truth to {oracle}.")
     if unknown := len(made.unknown_pairs()):
         click.echo(
-            f"{file} may hold duplicates of its own. Pairs listed as unknown, and not scored: {unknown:,}."
+            f"{name_of(file)} may hold duplicates of its own. "
+            f"Pairs listed as unknown, and not scored: {unknown:,}."
         )

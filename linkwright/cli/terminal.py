@@ -9,9 +9,27 @@ from typing import Any
 import click
 
 from linkwright.progress import SILENT, Progress
+from linkwright.tables.database_urls import is_url
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+class _Table(click.Path):
+    """A file. A database's URL, or - for standard input, is passed on as text."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if is_url(value) or value == "-" else super().convert(value, param, ctx)
+
+
+class _Folder(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if is_url(value):  # A folder of that name would hold the password.
+            self.fail("name a folder. A table in a database is written by --write-back.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+TABLE = _Table(exists=True, dir_okay=False, path_type=Path)
+FOLDER = _Folder(file_okay=False, path_type=Path)
 
 
 class _Bar(Progress):

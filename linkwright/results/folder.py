@@ -15,9 +15,9 @@ from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
 from linkwright.results.review_sheet import SHEETS, review_sheet
 from linkwright.results.stored import DOWNLOADS, as_download, listed, save_summary, stored_table
-from linkwright.tables.write import json_chunks, write_csv, write_xlsx
+from linkwright.tables.write import write_table, write_xlsx
 
-FORMATS = ("csv", "json", "xlsx")
+FORMATS = ("csv", "json", "parquet", "xlsx")
 _ALWAYS = ("links", "entities", "merged", "stats")
 _REPORTS = ("report", "report_with_values")
 _NOT_TABLES = (*_REPORTS, "model")
@@ -117,13 +117,10 @@ def write_folder(
 
 def result_files(folder: Path) -> list[Path]:
     """Return the files in a folder that are named as a result's are."""
-    tables = [f"{name}.{ending}" for name in (*DOWNLOADS, *SHEETS) for ending in ("csv", "json")]
+    tables = [f"{name}.{ending}" for name in (*DOWNLOADS, *SHEETS) for ending in FORMATS if ending != "xlsx"]
     return [folder / name for name in (*tables, "result.xlsx", *_OTHER_FILES) if (folder / name).exists()]
 
 
 def _write(table: pa.Table, path: Path) -> None:
-    if path.suffix == ".csv":
-        write_csv(table, path)
-    else:
-        with path.open("wb") as file:
-            file.writelines(json_chunks(table))
+    with path.open("wb") as file:
+        write_table(path.stem, table, file, path.suffix[1:])

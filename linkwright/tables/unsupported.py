@@ -14,7 +14,7 @@ _UNPACK = "Unpack it first."
 # Each has a pattern for the file's start, what the file is, and what to do.
 _BINARY = [
     (rb"[\x03\x04\x30\x31\x83\x8b\xf5].[\x01-\x0c][\x01-\x1f].{8}\0\0", "a dBase file", _VIA_SPREADSHEET),
-    (rb"SQLite format 3\0", "an SQLite database", _EXPORT),
+    (rb"SQLite format 3\0", "an SQLite database", _EXPORT + " The command line reads sqlite:///FILE#TABLE."),
     (rb".{4}Standard (Jet|ACE) DB", "an Access database", _EXPORT),
     (rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]", "an archive that isn't zip or gzip", _UNPACK),
     (rb"%PDF-|\{\\rtf", "a document", _EXPORT),

@@ -185,3 +185,15 @@ def parquet_writer(file: File, schema: pa.Schema) -> Iterator[Callable[[pa.Recor
 def write_parquet(table: pa.Table, file: File) -> None:
     with parquet_writer(file, table.schema) as write:
         write(table)
+
+
+def write_table(name: str, table: pa.Table, file: IO[bytes], file_format: str) -> None:
+    """Write one table for other programs, as csv, json, parquet or xlsx. The file may be a pipe."""
+    if file_format == "parquet":
+        import pyarrow.parquet as pq
+
+        pq.write_table(table, file)  # With the default compression, which every reader knows.
+    elif file_format == "xlsx":
+        file.writelines(xlsx_chunks({name: table.slice}))
+    else:
+        file.writelines(csv_chunks(table) if file_format == "csv" else json_chunks(table))
