@@ -37,7 +37,7 @@ def f1(found, true):
 
 
 def test_generated_households_are_resolved(people):
-    assert f1(entities(as_frame(people), id="id"), people.entities) > 0.985
+    assert f1(entities(as_frame(people), id="id"), people.entities) > 0.99
 
 
 @pytest.mark.parametrize("mark", ["NULL", "nan", r"\N"])
@@ -50,7 +50,7 @@ def test_an_exports_mark_for_an_empty_cell_is_an_empty_cell(people, mark):
 
 def test_headers_that_mean_nothing_cost_little(people):
     rows = as_frame(people).drop(columns="id").set_axis([f"field {n}" for n in range(8)], axis=1)
-    assert f1(entities(rows), people.entities) > 0.975
+    assert f1(entities(rows), people.entities) > 0.99
 
 
 @pytest.mark.parametrize("with_address", [True, False])
@@ -59,12 +59,12 @@ def test_full_names_may_have_the_surname_first(people, with_address):
     kept = rows[["date_of_birth", "postcode", "address" if with_address else "phone"]]
     result = linkwright.link(kept.assign(name=rows.surname + " " + rows.given_name))
     assert result.summary["spec"]["columns"][-1]["name_order"] == "surname-first"
-    assert f1(result.entities["entity_id"], people.entities) > 0.97
+    assert f1(result.entities["entity_id"], people.entities) > 0.99
 
 
 def test_name_columns_under_each_others_headers_join_no_households(people):
     rows = as_frame(people).rename(columns={"given_name": "surname", "surname": "given_name"})
-    assert f1(entities(rows, id="id"), people.entities) > 0.985
+    assert f1(entities(rows, id="id"), people.entities) > 0.99
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_columns_that_spell_others_out_again_count_once(people, repeats):
     added = {name: [form.format(**row) for row in rows.to_dict("records")] for name, form in repeats.items()}
     result = linkwright.link(rows.assign(**added), id="id")
     assert set(repeats) == {field["name"] for field in result.summary["model"]["fields"] if field["echo"]}
-    assert f1(result.entities["entity_id"], people.entities) > 0.98
+    assert f1(result.entities["entity_id"], people.entities) > 0.985
 
 
 def test_columns_that_go_together_do_not_pass_for_a_match(people):
@@ -97,7 +97,7 @@ def hash_of(text, salt):
 def test_a_row_is_linked_to_every_duplicate_of_its_partner():
     files = mutated(generate(2000, seed=0), ["1000:3:1"])
     found, true = np.array(entities(as_frame(files.a), as_frame(files.b), id="id")), files.pairs()
-    assert np.mean(found[true.left] == found[true.right]) > 0.96
+    assert np.mean(found[true.left] == found[true.right]) > 0.975
 
 
 def test_a_list_with_no_duplicates_gets_no_links(people):
@@ -206,7 +206,7 @@ def test_a_saved_model_keeps_what_it_learned_on_a_new_file(people):
     saved, new = linkwright.link(as_frame(people), id="id").model, generate(300, seed=8)
     result = linkwright.link(as_frame(new), id="id", model=saved)
     assert np.allclose(result.model["learned"]["m"][0], saved["learned"]["m"][0])
-    assert f1(result.entities["entity_id"], new.entities) > 0.97
+    assert f1(result.entities["entity_id"], new.entities) > 0.985
     saved["learned"]["m"][0].pop()
     with pytest.raises(InputError, match="damaged"):
         linkwright.link(as_frame(new), id="id", model=saved)

@@ -48,4 +48,4 @@ def test_a_paper_is_linked_to_each_of_its_untidy_citations():
     found = np.array(
         entities(*(pd.DataFrame(rows, columns=["title", "authors", "year"]) for rows in (papers, citations)))
     )
-    assert np.mean(found[cited] == found[300:]) > 0.97
+    assert np.mean(found[cited] == found[300:]) > 0.99

@@ -52,7 +52,7 @@ def test_blocking_that_leaves_only_matches_still_links_them(method):
         rows, id="id", method=method, truth=truth, blocking="keys:keys=surname + date_of_birth"
     )
     assert job.summary["accuracy"]["links"]["precision"] == 1
-    assert job.summary["accuracy"]["links"]["recall"] > 0.5
+    assert job.summary["accuracy"]["links"]["recall"] > 0.57
 
 
 @pytest.mark.parametrize("method", CLASSIC)
@@ -87,7 +87,7 @@ def test_a_saved_model_scores_as_it_did_and_links_new_files(method, tmp_path):
     rows, truth = people(200, 2, households=False)
     spec = {"model": json.loads((tmp_path / "model.json").read_text()), "id_a": "id"}
     scored = linkwright.link(rows, spec=spec)
-    assert f1(scored, truth) > 0.85
+    assert f1(scored, truth) > 0.87
     assert scored.model == job.model
 
 
@@ -139,7 +139,7 @@ def test_a_possible_match_does_not_hold_back_an_updates_sure_one(method):
     rows = made.table.cells.to_pandas().assign(person=made.entities)
     master = rows[:400].drop_duplicates("person")
     job = linkwright.link(master, rows[400:], id="id", kind="update", method=method, truth_column="person")
-    assert job.summary["accuracy"]["entities"]["recall"] > 0.9
+    assert job.summary["accuracy"]["entities"]["recall"] > 0.92
 
 
 @pytest.mark.parametrize("blocking", ["auto", "sorted-neighbourhood"])

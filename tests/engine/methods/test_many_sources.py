@@ -102,4 +102,4 @@ def test_a_method_links_three_files_of_people(method):
     entity = pipeline.run(inputs, spec).decided.entity
     found = {(i, j) for i, j in combinations(range(len(entity)), 2) if entity[i] == entity[j]}
     true = as_set(inputs.truth)
-    assert 2 * len(found & true) / (len(found) + len(true)) > 0.85
+    assert 2 * len(found & true) / (len(found) + len(true)) > 0.93

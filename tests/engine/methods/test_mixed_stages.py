@@ -57,7 +57,7 @@ def test_a_model_of_levels_scores_files_in_which_a_column_is_empty():
     job = linkwright.link(rows, id="id", truth=truth, method="logistic", comparison="levels")
     assert linked(linkwright.link(rows, id="id", model=job.model)) == linked(job)
     others, truth = people(300, 2)
-    assert f1(linkwright.link(others.assign(phone=""), id="id", model=job.model), truth) > 0.85
+    assert f1(linkwright.link(others.assign(phone=""), id="id", model=job.model), truth) > 0.97
 
 
 def outcome_under(metric, one, other, kind="category"):

@@ -95,7 +95,7 @@ def test_truth_teaches_a_classifier_to_tell_relatives_apart(name):
     rows, truth = people(700)
     assert (
         f1(linkwright.link(rows, id="id", method=name, truth=truth, blocking="sorted-neighbourhood"), truth)
-        > 0.93
+        > 0.955
     )
 
 
@@ -137,7 +137,7 @@ def test_with_no_labels_it_asks_and_a_few_rounds_of_answers_train_it(name):
         asked = map(frozenset, zip(sheet.id_a, sheet.id_b, strict=True))
         sheet["verdict"] = ["same" if pair in pairs(truth) else "different" for pair in asked]
         job = job.review(sheet).change(learn=True)
-    assert f1(job, truth) > 0.9
+    assert f1(job, truth) > 0.95
     assert job.summary["estimate"] is None
     doubt = (job.table("to_review").score[:30] - 0.5).abs()
     assert len(doubt) == 30
@@ -152,4 +152,4 @@ def test_the_first_questions_alone_are_queued_and_are_enough_to_train_among_hous
     assert 20 <= len(sheet) == job.summary["counts"]["to_review"] <= 30
     asked = map(frozenset, zip(sheet.id_a, sheet.id_b, strict=True))
     sheet["verdict"] = ["same" if pair in pairs(truth) else "different" for pair in asked]
-    assert f1(job.review(sheet).change(learn=True), truth) > 0.7
+    assert f1(job.review(sheet).change(learn=True), truth) > 0.91

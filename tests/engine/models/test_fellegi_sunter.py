@@ -121,7 +121,7 @@ def test_each_estimate_finds_generated_duplicates(estimate):
     rows, truth = people(households=False)
     assert (
         f1(linkwright.link(rows, id="id", method="fellegi-sunter", estimate=estimate, truth=truth), truth)
-        > 0.93
+        > 0.96
     )
 
 

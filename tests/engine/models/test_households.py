@@ -69,7 +69,7 @@ def test_three_class_em_recovers_the_model_that_made_the_pairs():
 def test_fellegi_sunter_tells_relatives_apart_by_default_and_so_does_its_saved_model():
     rows, truth = people(500)
     job = linkwright.link(rows, id="id", method="fellegi-sunter")
-    assert f1(job, truth) > 0.85
+    assert f1(job, truth) > 0.96
     assert linked(linkwright.link(rows, id="id", model=job.model)) == linked(job)
 
 

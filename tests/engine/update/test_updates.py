@@ -212,5 +212,5 @@ def test_dedupe_then_update_is_nearly_as_good_as_deduping_all_at_once():
     second = first.update(rows[16_000:]).entities
     assert set(first.merged.entity_id) <= set(second.entity_id)
     in_turn = f1([*first.entities.entity_id, *second.query("source == 'b'").entity_id], people.entities)
-    assert at_once > 0.9
+    assert at_once > 0.99
     assert in_turn >= at_once - 0.02
