@@ -49,6 +49,6 @@ def mutate(request: HttpRequest, pk: UUID) -> HttpResponse:
 def _onward(request: HttpRequest, made: list[Dataset]) -> HttpResponse:
     names = " and ".join(dataset.name for dataset in made)
     messages.success(
-        request, f"The truth goes with {names}, so jobs and experiments will measure their accuracy."
+        request, f"The known matches go with {names}, so jobs and experiments will measure their accuracy."
     )
     return redirect("datasets:list") if len(made) > 1 else redirect("datasets:detail", made[0].pk)

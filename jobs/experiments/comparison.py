@@ -13,8 +13,8 @@ from linkwright.evaluate.profit import best_levels
 FIGURES = {
     "f1": ("F1 as run", True),
     "best_f1": ("Best F1", True),
-    "level": ("Best level", True),
-    "profit": ("Profit there", True),
+    "level": ("Best cut-off", True),
+    "profit": ("Earns there", True),
     "links": ("Links", True),
     "seconds": ("Runtime", False),
     "speed": ("Comparisons/s", True),
@@ -98,7 +98,9 @@ class Comparison:
         if max(map(len, f1.values()), default=0) < 2:
             return None
         named = [(name, f1[name], look) for look, name in enumerate(self.names) if f1[name]]
-        caption = "The best that each method can do on each dataset, at the cut-off that the truth favours."
+        caption = (
+            "The best that each method can do on each dataset, at the cut-off that the known matches favour."
+        )
         return Chart("across", "From dataset to dataset", caption, [overlays.across(self.cases, named)])
 
     def measured(self, case: int | None) -> list[Line]:

@@ -101,7 +101,7 @@ def _ruling(job: Job, members: list[list[int]]) -> str | None:
         if line["verdict"] == "different" and len(rows & one) == 1:
             return (
                 f"{line['reviewed_by'] or 'A reviewer'} decided that {line['id_a']} and {line['id_b']} are "
-                "different, which keeps their entities apart."
+                "different, which keeps their groups apart."
             )
     return None
 
@@ -112,8 +112,8 @@ def _though_alike(job: Job, pair: Pair, entities: list[int], members: list[list[
     for row, other, entity, own in zip(rows, rows[::-1], entities, members, strict=True):
         if len(own) > 1:
             return Cause(
-                f"{row.id} is already in an entity with {counted(len(own) - 1, 'other row')}. Either that "
-                f"fits it better, or {other.id} doesn’t fit the entity as a whole.",
+                f"{row.id} is already in a group with {counted(len(own) - 1, 'other row')}. Either that "
+                f"fits it better, or {other.id} doesn’t fit the group as a whole.",
                 entity,
             )
     if pair.decision == "review":

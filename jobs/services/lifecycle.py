@@ -24,6 +24,7 @@ from linkwright.spec import AFTER_SCORING, Spec
 SMALL_COMPARISONS = 100_000_000  # A few seconds of the tolerance kernel.
 SMALL_SECONDS = 10  # By the plan's estimate for one core. Long text makes few comparisons slow.
 UPLOADING_FROM = 0.5  # How far the finishing task has come when it starts to write the result.
+RUNNING_UNTIL = 90  # Per cent. The rest of a run's progress is Uploading.
 
 
 def start(job: Job) -> None:
@@ -107,17 +108,20 @@ def report(job: Job, task: Task, doing: str) -> None:
     run = job.run
     run.started, run.doing, run.seconds_left = run.started or timezone.now(), doing, None
     if task.step == Task.Step.FINISH and task.done >= UPLOADING_FROM:
-        job.status = Job.Status.UPLOADING
-        run.progress = int(100 * (task.done - UPLOADING_FROM) / (1 - UPLOADING_FROM))
+        written = (task.done - UPLOADING_FROM) / (1 - UPLOADING_FROM)
+        job.status, progress = Job.Status.UPLOADING, RUNNING_UNTIL + (100 - RUNNING_UNTIL) * written
     else:
         done, since = _share_done(job, task), run.started
-        job.status, run.progress = Job.Status.RUNNING, min(int(100 * done), 99)
+        job.status, progress = Job.Status.RUNNING, RUNNING_UNTIL * done
+        left = 1 - done
         if task.step == Task.Step.COMPARE and run.planned:
             # Planning says little about the pace of comparing, which is steady.
             done, since = done - milestones(job.spec)[0], run.planned
         elapsed = (timezone.now() - since).total_seconds()
         if elapsed >= 1 and done > 0 and task.step != Task.Step.PLAN:
-            run.seconds_left = min(round(elapsed / done * (1 - run.progress / 100)), 2**31 - 1)
+            run.seconds_left = min(round(elapsed / done * left), 2**31 - 1)
+    # A task that is done again, after its worker was lost, holds the bar still until it has caught up.
+    run.progress = max(run.progress, min(int(progress), 99))
     job.save(update_fields=["status"])
     run.save(update_fields=["started", "doing", "progress", "seconds_left"])
 
@@ -200,7 +204,9 @@ def keep_more(job: Job, short: LevelNotKept, revision: int) -> None:
     except LevelNotKept:
         failed(job, str(short), revision)
     else:
+        reached = job.run.progress if job.is_active else 0
         start(job)
+        Run.objects.filter(pk=job.current_run_id).update(progress=reached)
 
 
 def failed(job: Job, reason: str, revision: int | None = None) -> None:

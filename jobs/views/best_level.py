@@ -21,7 +21,7 @@ def use_best_level(request: HttpRequest, pk: UUID) -> HttpResponse:
     job, stakes = Job.get_for(request.user, pk, Role.EDITOR), Stakes(request.POST)
     with told_to_user(request):
         if not (job.is_complete and job.summary["accuracy"]):
-            raise InputError("Only a complete job with a truth has a most profitable level.")
+            raise InputError("Only a complete job with known matches has a best cut-off.")
         if not stakes.is_valid():
             raise InputError("The cut-off was not changed. Give a reward and a penalty from 0 up.")
         best = best_levels(job.summary["stats"], **stakes.cleaned_data).get(request.POST.get("way", ""))

@@ -32,11 +32,12 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
     if not job.is_complete:
         return render_tab(request, job, "jobs/progress.html", {"charts": live_charts(job)})
     summary, profit, supervised = job.summary, job.summary["profit"], is_supervised(job)
+    rows = sum(dataset.rows for dataset in job.sources)
     context = {
         "summary": summary,
-        "rows": sum(dataset.rows for dataset in job.sources),
+        "rows": rows,
+        "removed": rows - summary["counts"]["entities"],
         "by_source": _source_lines(job),
-        "matched": summary["counts"]["rows_b"] - summary["counts"]["unmatched_b"],
         "supervised": supervised,
         "untrained": supervised and not summary["model"],
         "charts": result_charts(job),
@@ -47,12 +48,13 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _source_lines(job: Job) -> list[dict[str, Any]]:
-    """Return each source's letter and dataset, with how many of its rows have no partner."""
-    counts = job.summary["counts"]
-    return [
-        {"letter": letter, "dataset": dataset, "unmatched": counts[f"unmatched_{letter}"]}
-        for letter, dataset in zip(SOURCE_NAMES, job.sources, strict=False)
-    ]
+    """Return each source's letter and dataset, with how many of its rows have a partner, and have none."""
+    lines = []
+    for letter, dataset in zip(SOURCE_NAMES, job.sources, strict=False):
+        unmatched = job.summary["counts"][f"unmatched_{letter}"]
+        matched = dataset.rows - unmatched
+        lines.append({"letter": letter, "dataset": dataset, "matched": matched, "unmatched": unmatched})
+    return lines
 
 
 def _stats_lines(job: Job) -> list[dict[str, Any]]:

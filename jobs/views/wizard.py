@@ -176,7 +176,7 @@ def _frame(job: Job | None, setup: Setup, slug: str) -> dict[str, Any]:
                 "open": not steps.comes_before(furthest, to)
                 and not (setup.draft and steps.comes_before(slug, to)),
             }
-            for to, label in [*stops, (steps.REVIEW, "Review")]
+            for to, label in [*stops, (steps.REVIEW, "Check and run")]
         ],
     }
 

@@ -69,7 +69,9 @@ class Line:
         options: list[Names] = [(name,) for name in table.columns]
         if len(saved) > 1:
             options.insert(0, saved)
-        label, blank = (table.name, "–") if len(self.tables) > 2 else ("Column in B", "Choose a column")
+        label, blank = table.name, "–"
+        if len(self.tables) == 2:
+            label, blank = f"Column in {table.name}", "Choose a column"
         choices = [("", blank), *((json.dumps(option), " + ".join(option)) for option in options)]
         _, shown = self._ask(SOURCE_NAMES[source], label, choices, json.dumps(saved) if saved else None)
         return tuple(json.loads(shown or "[]"))
@@ -102,7 +104,7 @@ class Line:
             found = f"{'Assumed' if is_assumed else 'Found'}: {order.replace('-', ' ')}"
         field, shown = self._ask(
             f"date_order_{letter}" if source else "date_order",
-            f"Order of dates in {letter.upper()}" if len(self.tables) > 1 else "Order of dates",
+            f"Order of dates in {self.tables[source].name}" if len(self.tables) > 1 else "Order of dates",
             {"": found, **_DATE_ORDERS}.items(),
             self.column.in_source(source).date_order,
         )
@@ -151,6 +153,6 @@ class Line:
         if not self.step.cleaned_data[self.use.name]:
             return None
         if self.is_unpaired:
-            wanted = "a column" if len(self.tables) > 2 else "the column of B"
+            wanted = "a column" if len(self.tables) > 2 else f"the column of {self.tables[1].name}"
             raise InputError(f"Choose {wanted} to compare {self.label} with, or untick it.")
         return self.column.replace(metric=self.parameters.chosen()) if self.parameters else self.column

@@ -21,10 +21,10 @@ from linkwright.tables.table import name_key
 _ORDINALS = dict(enumerate(["first", "second", "third", "fourth", "fifth"]))
 _NEWEST = 8  # Datasets that are offered at first sight.
 KINDS = {
-    "dedupe": ("Find duplicates in one list", "Groups the rows that are the same person, company or thing."),
+    "dedupe": ("Find duplicates in one file", "Groups the rows that are the same person, company or thing."),
     "merge": (
-        "Link two or more lists",
-        "Finds which rows of one list are also in another, with no common key.",
+        "Link two or more files",
+        "Finds which rows of one file are also in another, with no common key.",
     ),
     "update": ("Update a master list", "Folds new rows into a clean list, which keeps its ids."),
 }
@@ -133,10 +133,10 @@ class SourceStep(DatasetStep):
     @property
     def question(self) -> str:
         if self.setup.spec.kind == "dedupe":
-            return "Which list has the duplicates?"
+            return "Which file has the duplicates?"
         if self.setup.spec.kind == "update":
-            return "Which list has the new rows?" if self.source else "Which is the master list?"
-        return f"Which is the {_ORDINALS.get(self.source, 'next')} list?"
+            return "Which file has the new rows?" if self.source else "Which is the master list?"
+        return f"Which is the {_ORDINALS.get(self.source, 'next')} file?"
 
     @property
     def next_source(self) -> str | None:
@@ -163,8 +163,8 @@ class SourceStep(DatasetStep):
         dataset, sources = self.cleaned_data["dataset"], self.setup.sources
         if self.source >= _MAX_SOURCES_OF_KIND[str(self.setup.spec.kind)]:
             if self.setup.spec.kind == "dedupe":
-                raise InputError("Finding duplicates takes one list. To use two, change the task.")
-            raise InputError("An update takes two lists. To link more, change the task.")
+                raise InputError("Finding duplicates takes one file. To use two, change the task.")
+            raise InputError("An update takes two files. To link more, change the task.")
         return self.setup.with_sources(*sources[: self.source], dataset, *sources[self.source + 1 :])
 
 
@@ -190,7 +190,7 @@ class NewRows(DatasetStep):
 
 
 class Truth(DatasetStep):
-    slug, label = "truth", "Truth"
+    slug, label = "truth", "Known matches"
     kind = Dataset.Kind.TRUTH
     question = "Do you already know which rows match?"
 
@@ -211,7 +211,7 @@ class Truth(DatasetStep):
             name for name in sources[0].columns if name_key(name) in in_all and name != self.setup.spec.id_a
         ]
         self.fields["column"] = menu(
-            "Or a column that names each row’s true entity",
+            "Or a column that says who or what each row really is",
             [("", "None"), *((name, name) for name in names)],
             None if self.chosen else self.setup.spec.truth_column,
             "Rows with the same value in it are true matches. It is never compared.",
@@ -220,7 +220,7 @@ class Truth(DatasetStep):
     def apply(self) -> Setup:
         truth, column = self.cleaned_data["dataset"], self.cleaned_data["column"] or None
         if truth and column:
-            raise InputError("Choose a truth file or a column, not both.")
+            raise InputError("Choose a file of known matches or a column, not both.")
         spec, sources = self.setup.spec.replace(truth_column=column), self.setup.sources
         if column:
             for source in range(len(sources)):

@@ -46,10 +46,8 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
     columns = tuple(_column_text(column, len(setup.sources)) for column in settled or spec.columns)
     told.append(Fact("Columns", "columns", "" if columns else "Chosen by the method", columns))
     truth = setup.truth.name if setup.truth else spec.truth_column and f"The column {spec.truth_column}"
-    return [
-        *told,
-        Fact("Truth", "truth", truth or "None. If you know the right answers, add them to measure accuracy."),
-    ]
+    no_truth = "None. If you know the right answers, add them to measure accuracy."
+    return [*told, Fact("Known matches", "truth", truth or no_truth)]
 
 
 def _extras(setup: Setup) -> list[Fact]:
@@ -57,7 +55,7 @@ def _extras(setup: Setup) -> list[Fact]:
     spec = setup.spec
     passes = tuple(BLOCKERS[choice.name].described(choice) for choice in spec.blocking)
     rules = [f"{label}: {getattr(spec, name)}" for name, label in RULES.items() if getattr(spec, name)]
-    rules += [f"Entities {GROUPINGS[spec.grouping][0].lower()}"] * (spec.grouping != "average")
+    rules += [f"Groups {GROUPINGS[spec.grouping][0].lower()}"] * (spec.grouping != "average")
     told = [
         Fact("Saved model", "model", "Scores as an earlier job learned to." if spec.model else ""),
         Fact("Pairs", "pairs", chips=passes),

@@ -29,10 +29,10 @@ def why_compared(column: Proposal) -> str:
     """Return what the column was taken for, and on what grounds."""
     sentences = [column.note] if column.note else []
     if column.is_whole:
-        sentences.append("It is compared as a whole with the columns that belong to it.")
-    elif not (column.note or column.kind.is_vague):
+        sentences.append("Its parts are joined and taken as one.")
+    elif not (column.note or column.kind.is_vague or column.agreement.exceeds(0.1)):
         grounds = "name and values" if column.is_labelled else "values"
-        sentences.append(f"What it holds was told from its {grounds}.")
+        sentences.append(f"It was recognised by its {grounds}.")
     if column.agreement.exceeds(0.1):
         how_often = "nearly always" if column.agreement.kappa > 0.85 else "often"
         sentences.append(f"Rows that clearly match {how_often} agree on it.")

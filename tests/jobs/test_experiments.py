@@ -127,7 +127,7 @@ def test_two_jobs_show_the_pairs_that_only_one_links(client, user, dataset_of, w
     compared = client.get("/experiments/compare/", {"jobs": ids})
     names = [trace["name"] for trace in compared.context["charts"][0].figures[0]["data"]]
     assert names == ["&lt;i&gt;Job&lt;/i&gt; (1)", "&lt;i&gt;Job&lt;/i&gt; (2)"]
-    assert "No truth" in compared.text
+    assert "No known matches" in compared.text
 
 
 def test_cancelling_stops_the_rest_and_deleting_takes_the_jobs(client, design):

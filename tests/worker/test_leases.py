@@ -118,4 +118,14 @@ def test_writing_the_result_shows_as_uploading(user):
     attempt.advance(0.75, "Saving")
     attempt.renew()
     job = Job.objects.get(pk=pk)
-    assert (job.status, job.run.progress) == ("uploading", 50)
+    assert (job.status, job.run.progress) == ("uploading", 95)
+
+
+def test_progress_never_drops_back(user):
+    pk = inside.start("small")
+    attempt, seen = Attempt(work_until("finish")), []
+    for done in (0.1, 0.49, 0.5, 0, 0.9):  # At 0, another worker has begun the task again.
+        attempt.advance(done, "Finishing")
+        attempt.renew()
+        seen.append(Job.objects.get(pk=pk).run.progress)
+    assert seen == sorted(seen) and 0 < seen[0] < seen[-1] < 100

@@ -85,7 +85,7 @@ def test_next_waits_for_an_upload_and_each_dataset_is_previewed_in_view(page, tm
     people, firms = tmp_path / "people.csv", tmp_path / "firms.csv"
     people.write_text(PEOPLE)
     firms.write_text("company,town\nAcme Ltd,Bern\n")
-    begin_job(page, "Find duplicates in one list", people)
+    begin_job(page, "Find duplicates in one file", people)
     press(page, "Back")
     held = []
     page.route("**/upload/", lambda route: held.append(route))

@@ -29,7 +29,7 @@ def test_two_uploaded_files_go_through_the_wizard_to_charts_and_links(page, tmp_
     truth = {tuple(pair.values()) for pair in people.truth().to_pylist()}
     check_usable(page)
     a, b = (saved_as_csv(side.table.cells, tmp_path / side.table.name) for side in (people.a, people.b))
-    begin_job(page, "Link two or more lists", a, b)
+    begin_job(page, "Link two or more files", a, b)
 
     page.get_by_label("Tolerance").check()
     page.locator("[name=metric][value=jaro]").check()
