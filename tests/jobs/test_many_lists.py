@@ -39,7 +39,8 @@ def test_the_grid_maps_every_files_columns_and_says_why(at_columns):
     assert at_columns.line("email").names == [(), ("email",), ("email",)]
     assert at_columns.line("surname").names == [("surname",), ("last name",), ("surname",)]
     reasons = {line.label: reason for line, _, reason in at_columns.form.explained_lines}
-    assert reasons["surname"].startswith("Compared.") and reasons["country"].startswith("Not compared.")
+    assert reasons["surname"].startswith("Compared.")
+    assert reasons["country"].startswith("Not compared.")
     assert reasons["country"] in at_columns.page.text
     assert at_columns.send(duplicates_a="unique", duplicates_c="has_duplicates").slug == "review"
     job = Job.objects.get()

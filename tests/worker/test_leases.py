@@ -128,4 +128,5 @@ def test_progress_never_drops_back(user):
         attempt.advance(done, "Finishing")
         attempt.renew()
         seen.append(Job.objects.get(pk=pk).run.progress)
-    assert seen == sorted(seen) and 0 < seen[0] < seen[-1] < 100
+    assert seen == sorted(seen)
+    assert 0 < seen[0] < seen[-1] < 100

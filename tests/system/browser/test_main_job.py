@@ -51,7 +51,7 @@ def test_two_uploaded_files_go_through_the_wizard_to_charts_and_links(page, tmp_
     expect(page.get_by_label("A row of a.csv is known by")).to_have_value("id")
     check_usable(page)
     press(page, "Next")
-    press(page, "Edit: Truth")
+    press(page, "Edit: Known matches")
     upload(page, saved_as_csv(people.truth(), tmp_path / "truth.csv"))
     expect(page.get_by_role("heading", name="How truth.csv was read")).to_be_visible()
     press(page, "Next")

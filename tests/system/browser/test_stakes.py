@@ -28,7 +28,7 @@ def test_the_best_level_follows_a_penalty_that_was_only_just_typed(page):
     assert float(strict) > float(lenient)
 
     penalty.fill("1000")
-    press(page, "Use this level in its job")
+    press(page, "Use this cut-off in its job")
     wait_for_result(page)
     expect(page.locator("#level")).to_have_value(strict)
     expect(penalty).to_have_value("1000")

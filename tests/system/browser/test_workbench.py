@@ -42,7 +42,7 @@ def test_the_mutation_study_finds_qgrams_degrading_more_slowly_than_nysiis(page)
     page.keyboard.press("Tab")
     expect(page).to_have_url(re.compile("penalty=7"))
     best = page.locator(".lead").inner_text()
-    press(page, "Use this level in its job")
+    press(page, "Use this cut-off in its job")
     expect(page.get_by_label("Penalty for a wrong link")).to_have_value("7")
     assert best.endswith(f"linking from {page.locator('#level').input_value()}.")
 
