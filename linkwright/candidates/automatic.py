@@ -10,6 +10,7 @@ from linkwright.candidates.neighbours import nearest_pairs
 from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
+from linkwright.core.spill import set_aside
 from linkwright.encode.encoded import Encoded, encode
 from linkwright.progress import SILENT, Progress
 from linkwright.schema.schema import Schema, choose_columns
@@ -31,13 +32,11 @@ def automatic_pairs(rows: Encoded, progress: Progress = SILENT) -> Pairs:
         return _every_pair(scope)
     per_row = float(np.clip(_SPARE_PAIRS / scope.rows, *_PER_ROW))
     names = [field for field in rows.fields if field.role == "name" and field.vectors is not None]
-    found = []
-    for keys in keyed_pairs(rows, per_row / (1 + 2 * bool(names)), _MAX_KEYS):
-        found.append(keys)
-        progress.advance(0.8 * len(found) / _MAX_KEYS, "Choosing pairs to compare")
+    found = list(keyed_pairs(rows, per_row / (1 + 2 * bool(names)), _MAX_KEYS, progress.part(0, 0.8)))
     for field in names:
-        found += nearest_pairs(field, scope, int(np.clip(per_row, 4, _NEAREST)))
-    pairs = Pairs.from_keys(np.concatenate([np.empty(0, np.int64), *found]))
+        nearest = nearest_pairs(field, scope, int(np.clip(per_row, 4, _NEAREST)))
+        found += [set_aside(np.sort(keys)) for keys in nearest]
+    pairs = Pairs.from_sorted_keys(found, scope.rows)
     return pairs[scope.contains(pairs.left, pairs.right)] if names else pairs
 
 

@@ -13,15 +13,22 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from linkwright.core.threads import in_parallel
+from linkwright.core.instructions import inner, prefetch
+from linkwright.core.spill import set_aside
+from linkwright.core.threads import in_parallel, in_turn
 from linkwright.encode.encoded import Encoded
 from linkwright.encode.fields import Field
+from linkwright.progress import Progress
 from linkwright.schema.column_type import half_length, halves
 from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 
 _TRIALS = 4096  # Imagined duplicates.
 _MAX_PIECES = 30
+_MEASURED_ROWS = 100_000
+_BYTES_PER_ROW = 30  # While the pairs of one key are being listed.
 _ROW_BITS = np.uint64(28)  # A sort key is a block's hash, then the row's rank.
+_ROW_MASK = np.uint64(2**28 - 1)
+_AHEAD = 16  # Entries.
 _SORT_COST = 0.4  # Sorting for one more key costs about as much as comparing this many pairs per row.
 
 
@@ -51,26 +58,28 @@ class _Piece:
     part: KeyPart
     fields: frozenset[int]
     home: bool  # Says where someone lives. Such pieces repeat each other, and change together.
-    hashes: np.ndarray  # uint32 per row, 0 where missing.
     u: float  # That two rows share it.
     survives: np.ndarray  # In which imagined duplicates it is unchanged, as packed bits.
 
 
-def keyed_pairs(rows: Encoded, per_row: float, max_keys: int) -> Iterator[np.ndarray]:
-    """Yield the keys of the pairs that share a block, with about `per_row` chance pairs for each row."""
-    scope = rows.scope
-    keys = _choose(_pieces(rows.fields, rows.counted), scope.pair_count / scope.rows, per_row, max_keys)
-    by_rank = np.argsort(rows.rank).astype(np.int32)
+def keyed_pairs(rows: Encoded, per_row: float, max_keys: int, progress: Progress) -> Iterator[np.ndarray]:
+    """Yield sorted keys of the pairs that share a block, with about `per_row` chance pairs for each row."""
+    scope, room = rows.scope, _BYTES_PER_ROW * rows.scope.rows
+    keys = choose_keys(rows.fields, rows.counted, scope.pair_count / scope.rows, per_row, max_keys)
+    parts = list(dict.fromkeys(part for key in keys for part in key))
+    hashes = in_parallel(lambda part: set_aside(part.hashes(rows.fields)), parts, room)
+    by_rank = np.empty_like(rows.rank)
+    by_rank[rows.rank] = np.arange(scope.rows)
     # Only rows this close together in an oversized block are compared.
     window = int(max(per_row, 6))
 
-    def pairs(key: tuple[_Piece, ...]) -> np.ndarray:
-        entries = _entries(np.stack([piece.hashes for piece in key]), rows.rank)
-        entries.sort()
-        return _neighbours(entries, by_rank, scope.source, np.array(scope.within), window)
+    def pairs(key: tuple[KeyPart, ...]) -> np.ndarray:
+        entries = _sorted_entries([hashes[parts.index(part)] for part in key], rows.rank)
+        found = _neighbours(entries, by_rank, scope.source, np.array(scope.within), window)
+        found.sort()
+        return set_aside(found)
 
-    for start in range(0, len(keys), 8):
-        yield from in_parallel(pairs, keys[start : start + 8])
+    return in_turn(pairs, keys, lambda done: progress.advance(done, "Choosing pairs to compare"), room)
 
 
 def choose_keys(
@@ -85,32 +94,33 @@ def _pieces(fields: list[Field], counted: np.ndarray) -> list[_Piece]:
     random = np.random.default_rng(0)
     moved = random.random(_TRIALS) < 0.15
     swapped = random.random(_TRIALS) < 0.04
-    wanted: list[tuple[KeyPart, np.ndarray, np.ndarray]] = []
+    wanted: list[tuple[KeyPart, np.ndarray]] = []
     intact = {}
+    # Rows spread through the order are measured, so that a row's own duplicates seldom count.
+    rows = np.flatnonzero(counted)[:: max(np.count_nonzero(counted) // _MEASURED_ROWS, 1)]
+    measured = in_parallel(lambda field: field.take(rows), fields)
     for index, field in enumerate(fields):
         home = field.role in ("place", "contact")
-        there = (random.random(_TRIALS) < np.mean(field.codes > 0) ** 1.5 * 0.92) & ~(moved & home)
+        filled = np.count_nonzero(field.codes) / len(field.codes)
+        there = (random.random(_TRIALS) < filled**1.5 * 0.92) & ~(moved & home)
         exact = there & (random.random(_TRIALS) < (0.95 if field.role == "sex" else 0.7))
         # A slip falls in a value's first half, its second half, or both.
         slip = random.random(_TRIALS)
         intact[field.type] = (index, exact)
         there, exact = (flags & ~(swapped & (field.role in ("given", "surname"))) for flags in (there, exact))
-        wanted.append((KeyPart((index,)), field.values.hashes(), exact))
+        wanted.append((KeyPart((index,)), exact))
         half = half_length(field.values) if field.type.blocking_parts is halves else 0
-        parts = zip(field.type.blocking_parts(field.values), (slip < 0.5, slip > 0.6), strict=False)
-        for number, (values, kept) in enumerate(parts):
-            wanted.append((KeyPart((index,), number, half), values, exact | there & kept))
-    by_row = in_parallel(lambda piece: _short(piece[1])[fields[piece[0].fields[0]].codes], wanted)
+        count = len(field.type.blocking_parts(field.take(rows[:1]).values))
+        for number, kept in enumerate((slip < 0.5, slip > 0.6)[:count]):
+            wanted.append((KeyPart((index,), number, half), exact | there & kept))
     if GIVEN_NAME in intact and SURNAME in intact:
         (given, given_exact), (surname, surname_exact) = intact[GIVEN_NAME], intact[SURNAME]
-        both = KeyPart((given, surname))
-        by_row.append(both.hashes(fields))
-        wanted.append((both, by_row[-1], given_exact & surname_exact))
-    chance_agreements = in_parallel(lambda hashes: _u(hashes[counted]), by_row)
+        wanted.append((KeyPart((given, surname)), given_exact & surname_exact))
+    chance_agreements = in_parallel(lambda piece: _u(piece[0].hashes(measured)), wanted)
     pieces = []
-    for (part, _, kept), hashes, u in zip(wanted, by_row, chance_agreements, strict=True):
+    for (part, kept), u in zip(wanted, chance_agreements, strict=True):
         home = fields[min(part.fields)].role in ("place", "contact")
-        pieces.append(_Piece(part, frozenset(part.fields), home, hashes, u, np.packbits(kept)))
+        pieces.append(_Piece(part, frozenset(part.fields), home, u, np.packbits(kept)))
     return sorted(pieces, key=lambda piece: np.log(piece.u) * _count(piece.survives))[:_MAX_PIECES]
 
 
@@ -119,13 +129,9 @@ def _short(hashes: np.ndarray) -> np.ndarray:
 
 
 def _u(hashes: np.ndarray) -> float:
-    """Return the probability that two rows share a piece.
-
-    It is measured on rows spread through the order, so that a row's own duplicates seldom count.
-    """
-    drawn = hashes[:: max(len(hashes) // 100_000, 1)]
-    counts = np.unique(drawn[drawn > 0], return_counts=True)[1].astype(float)
-    return ((counts * (counts - 1)).sum() + 1) / (len(drawn) ** 2 + 1)
+    """Return the probability that two rows share a piece."""
+    counts = np.unique(hashes[hashes > 0], return_counts=True)[1].astype(float)
+    return ((counts * (counts - 1)).sum() + 1) / (len(hashes) ** 2 + 1)
 
 
 def _count(bits: np.ndarray) -> np.ndarray:
@@ -163,18 +169,31 @@ def _key_u(key: tuple[_Piece, ...]) -> float:
     return u
 
 
+def _sorted_entries(pieces: list[np.ndarray], rank: np.ndarray) -> np.ndarray:
+    """Return the sort keys of the rows that have every piece."""
+    blocks, is_whole = np.zeros(len(rank), np.uint64), np.ones(len(rank), bool)
+    for hashes in pieces:
+        _add_piece(blocks, is_whole, hashes)
+    entries = _entries(blocks, is_whole, rank)
+    entries.sort()
+    return entries
+
+
 @njit(cache=True, nogil=True)
-def _entries(hashes: np.ndarray, rank: np.ndarray) -> np.ndarray:
-    entries = np.empty(len(rank), np.uint64)
+def _add_piece(blocks: np.ndarray, is_whole: np.ndarray, hashes: np.ndarray) -> None:
+    for row, block in enumerate(blocks):
+        is_whole[row] &= hashes[row] != 0
+        blocks[row] = ((block ^ block >> np.uint64(32)) + hashes[row]) * np.uint64(0x9E3779B97F4A7C15)
+
+
+@njit(cache=True, nogil=True)
+def _entries(blocks: np.ndarray, is_whole: np.ndarray, rank: np.ndarray) -> np.ndarray:
+    """The sort keys take the place of `blocks`."""
     count = 0
     for row in range(len(rank)):
-        block, whole = np.uint64(0), True
-        for piece in range(len(hashes)):
-            whole &= hashes[piece, row] != 0
-            block = ((block ^ block >> np.uint64(32)) + hashes[piece, row]) * np.uint64(0x9E3779B97F4A7C15)
-        entries[count] = block >> _ROW_BITS << _ROW_BITS | np.uint64(rank[row])
-        count += whole
-    return entries[:count]
+        blocks[count] = blocks[row] >> _ROW_BITS << _ROW_BITS | np.uint64(rank[row])
+        count += is_whole[row]
+    return blocks[:count]
 
 
 @njit(cache=True, nogil=True)
@@ -182,26 +201,41 @@ def _neighbours(
     entries: np.ndarray, by_rank: np.ndarray, source: np.ndarray, within: np.ndarray, window: int
 ) -> np.ndarray:
     """Pair each row with the last `window` rows of each source that came before it in its block."""
-    pairs = np.empty(1024, np.int64)
-    recent = np.empty((len(within), window), np.int64)
-    seen = np.zeros(len(within), np.int64)
-    count = 0
-    for at in range(len(entries)):
+    recent, seen = np.empty((len(within), window), np.int64), np.zeros(len(within), np.int64)
+    pairs = np.empty(len(entries) // 2 + recent.size, np.int64)
+    at = count = 0
+    while True:
+        at, count = _list_pairs(entries, by_rank, source, within, recent, seen, pairs, at, count)
+        if at == len(entries):
+            return pairs[:count]
+        pairs = np.concatenate((pairs, np.empty_like(pairs)))
+
+
+@inner
+def _list_pairs(
+    entries: np.ndarray, by_rank: np.ndarray, source: np.ndarray, within: np.ndarray,
+    recent: np.ndarray, seen: np.ndarray, pairs: np.ndarray, start: int, count: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Go on from the entry `start` until `pairs` may overflow. Return the next entry and the count."""
+    window = recent.shape[1]
+    for at in range(start, len(entries)):
+        if count + recent.size > len(pairs):
+            return at, count
+        prefetch(by_rank, np.int64(entries[min(at + _AHEAD, len(entries) - 1)] & _ROW_MASK))
         block = entries[at] >> _ROW_BITS
         if at == 0 or entries[at - 1] >> _ROW_BITS != block:
             if at + 1 == len(entries) or entries[at + 1] >> _ROW_BITS != block:
                 continue
-            seen[:] = 0
-        if count + recent.size > len(pairs):
-            pairs = np.concatenate((pairs, np.empty(len(pairs) + recent.size, np.int64)))
-        row = np.int64(by_rank[entries[at] - (block << _ROW_BITS)])
-        side = source[row]
+            for side in range(len(seen)):
+                seen[side] = 0
+        row = np.int64(by_rank[entries[at] & _ROW_MASK])
+        side = source[row] if len(within) > 1 else 0
         for other_side in range(len(within)):
             if other_side != side or within[side]:
                 for slot in range(min(seen[other_side], window)):
                     other = recent[other_side, slot]
                     pairs[count] = min(row, other) << 32 | max(row, other)
                     count += 1
-        recent[side, seen[side] % window] = row
+        recent[side, seen[side] if seen[side] < window else seen[side] % window] = row
         seen[side] += 1
-    return pairs[:count].copy()
+    return len(entries), count

@@ -13,10 +13,12 @@ from numba import njit
 
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
+from linkwright.core.spill import stacked
 from linkwright.core.threads import in_parallel
 
 RANDOM_PAIRS = 100_000
 _PAIRS_PER_STRATUM = 8_000
+_BYTES_PER_ROW = 30  # While one stratum is being drawn from.
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,9 @@ class Candidates:
         wanted = [(np.ones(scope.rows, np.int32), RANDOM_PAIRS)] + [
             (each, _PAIRS_PER_STRATUM) for each in strata
         ]
-        drawn = in_parallel(lambda stratum: _draw(stratum[0], stratum[1], scope), wanted)
+        drawn = in_parallel(
+            lambda stratum: _draw(stratum[0], stratum[1], scope), wanted, _BYTES_PER_ROW * scope.rows
+        )
         keys = np.sort(np.concatenate([keys for keys, _ in drawn]))
         sample = Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32))
         sample = sample[~pairs.contains(sample.left, sample.right)]
@@ -47,7 +51,10 @@ class Candidates:
     @property
     def arrays(self) -> dict[str, np.ndarray]:
         """The chosen pairs followed by the sampled ones, as a plan holds them."""
-        left, right = np.r_[self.pairs.left, self.sample.left], np.r_[self.pairs.right, self.sample.right]
+        left, right = (
+            stacked([self.pairs.left, self.sample.left]),
+            stacked([self.pairs.right, self.sample.right]),
+        )
         return {"left": left, "right": right, "sample_weights": self.sample_weights}
 
 

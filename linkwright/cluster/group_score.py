@@ -1,11 +1,11 @@
 """The odds that two groups of rows are one entity.
 
 Two rows of one person may have little in common, one lacking the birth date and the other the address.
-Between groups, each field's likelihood ratio is a power mean over all the pairs of rows that have it.
+Between groups, each field's likelihood ratio is a power mean over all the pairs of rows that have it. The
+power is 1/4. At 1 a single stray row would decide, and near 0 one mistyped row would outvote several others.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
@@ -16,25 +16,22 @@ from linkwright.levels.comparison import INITIAL, STEPS
 from linkwright.models.mixture.evidence import agreement_of, evidence_code
 from linkwright.models.mixture.train import Scorer
 
+_GROUP_PAIRS_AT_ONCE = 50_000
 _REPRESENTATIVES = 6  # So many rows stand for a large group against another group,
 _REPRESENTATIVES_FOR_ROW = 16  # and against a single row.
-# The power of the mean. At 1 a single stray row decides, and near 0 one mistyped row outvotes several others.
-_POWER = 0.25
 
 
 @dataclass(frozen=True)
 class GroupScorer:
     scorer: Scorer
+    rows: np.ndarray | None = None  # The scorer's number for each row of the groups, if those have their own.
 
     def odds(self, groups: Groups, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         """Return the odds of each pair of groups. A row that is in both is not compared with itself."""
-        return np.concatenate(
-            [self._odds(groups, one[part], other[part]) for part in slices(len(one), 100_000)]
-        )
-
-    @cached_property
-    def _table(self) -> np.ndarray:
-        return self.scorer.model.table**_POWER
+        if self.rows is not None:
+            groups = replace(groups, members=self.rows[groups.members])
+        parts = slices(len(one), _GROUP_PAIRS_AT_ONCE)
+        return np.concatenate(in_parallel(lambda part: self._odds(groups, one[part], other[part]), parts))
 
     def _odds(self, groups: Groups, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         is_single = np.minimum(groups.sizes[one], groups.sizes[other]) == 1
@@ -44,31 +41,39 @@ class GroupScorer:
         two_rows = left != right
         left, right = np.minimum(left, right)[two_rows], np.maximum(left, right)[two_rows]
         starts = np.searchsorted(origin[two_rows], np.arange(len(one) + 1))
-        outcomes, model, table = self.scorer.comparer.outcomes(left, right), self.scorer.model, self._table
-        parents, closeness = model.layout.parent_bits, model.layout.closeness
-
-        def weigh(part: slice) -> np.ndarray:
-            own = starts[part.start : part.stop + 1]
-            pooled = _pooled(own, outcomes, left, right, self.scorer.bins, parents, closeness, table)
-            return model.odds(model.prior * pooled ** (1 / _POWER))
-
-        return np.concatenate(in_parallel(weigh, slices(len(one), 25_000)))
+        outcomes, model, layout = (
+            self.scorer.outcomes(left, right),
+            self.scorer.model,
+            self.scorer.model.layout,
+        )
+        pooled = _pooled(
+            starts,
+            outcomes,
+            left,
+            right,
+            self.scorer.bins,
+            layout.parent_bits,
+            layout.closeness,
+            model.fourth_roots,
+        )
+        return model.odds(model.prior * pooled)
 
 
 @njit(cache=True, nogil=True)
 def _pooled(
     starts: np.ndarray, outcomes: np.ndarray, left: np.ndarray, right: np.ndarray,
-    bins: np.ndarray, parents: np.ndarray, closeness: np.ndarray, table: np.ndarray,
+    bins: np.ndarray, parents: np.ndarray, closeness: np.ndarray, roots: np.ndarray,
 ) -> np.ndarray:  # fmt: skip
-    """Return the product over fields of the mean of `table` over row pairs: (group pairs, classes)."""
-    found, total = np.ones((len(starts) - 1, table.shape[2])), np.empty(table.shape[2])
+    """Return the product over fields of the power mean over row pairs: (group pairs, classes)."""
+    found, total = np.ones((len(starts) - 1, roots.shape[2])), np.empty(roots.shape[2])
     for at in range(len(found)):
         agreement = (0, 0, 0)
         for pair in range(starts[at], starts[at + 1]):
             bits = agreement_of(outcomes, pair, closeness)
             agreement = agreement[0] | bits[0], agreement[1] | bits[1], agreement[2] | bits[2]
         for field in range(outcomes.shape[1]):
-            total[:] = 0
+            for index in range(len(total)):
+                total[index] = 0
             count = 0.0
             for pair in range(starts[at], starts[at + 1]):
                 outcome = outcomes[pair, field]
@@ -79,7 +84,7 @@ def _pooled(
                     weight = 1e-4 if outcome // STEPS == INITIAL else 1.0
                     count += weight
                     for index in range(len(total)):
-                        total[index] += weight * table[field, code, index]
+                        total[index] += weight * roots[field, code, index]
             for index in range(len(total)):
-                found[at, index] *= total[index] / count if count else table[field, 0, index]
+                found[at, index] *= (total[index] / count if count else roots[field, 0, index]) ** 4
     return found

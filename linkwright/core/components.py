@@ -6,7 +6,7 @@ from numba import njit
 
 def components(rows: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Return, for each row, the first row that a chain of these pairs reaches: their transitive closure."""
-    return _components(rows, left.astype(np.int32), right.astype(np.int32))
+    return _components(rows, left.astype(np.int32, copy=False), right.astype(np.int32, copy=False))
 
 
 @njit(cache=True, nogil=True)

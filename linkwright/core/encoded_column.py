@@ -2,14 +2,20 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
+from numba import njit
 
+from linkwright.core.hashing import number_distinct
+from linkwright.core.spill import set_aside, stacked_text
 from linkwright.core.strings import Strings
+from linkwright.core.threads import slices
 
 MISSING = 0  # The code of an empty cell.
+_VALUES_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -20,8 +26,8 @@ class EncodedColumn:
     @staticmethod
     def of(values: pa.Array, rows: np.ndarray | slice = slice(None)) -> "EncodedColumn":
         """Encode the column `values[rows]`. The values may repeat, and may be empty."""
-        encoded = pa.concat_arrays([pa.array([""], pa.large_string()), values]).dictionary_encode()
-        return EncodedColumn(Strings.of(encoded.dictionary), encoded.indices.to_numpy()[1:][rows].copy())
+        codes, firsts = number_distinct(np.r_[np.uint64(0), Strings.of(values).hashes()])
+        return EncodedColumn(_after_missing(values, firsts[1:] - 1), set_aside(codes[1:][rows]))
 
     @property
     def size(self) -> int:
@@ -44,10 +50,27 @@ class EncodedColumn:
 
     def take(self, rows: np.ndarray) -> Self:
         """Return the column of these rows alone, with its values numbered as they first appear."""
-        encoded = pa.array(np.r_[np.int32(MISSING), self.codes[rows]]).dictionary_encode()
-        values = Strings.of(self.values.arrow().take(encoded.dictionary))
-        return replace(self, values=values, codes=encoded.indices.to_numpy()[1:].copy())
+        codes, kept = _renumbered(self.codes[rows], self.size)
+        return replace(self, values=_after_missing(self.values.arrow(), kept[1:]), codes=set_aside(codes))
 
     def blanked(self, rows: np.ndarray) -> Self:
         """Return the column with the flagged rows made missing."""
-        return replace(self, codes=self.codes * ~rows)
+        return replace(self, codes=set_aside(self.codes * ~rows)) if rows.any() else self
+
+
+def _after_missing(values: pa.Array, chosen: np.ndarray) -> Strings:
+    """Return the missing value, followed by the chosen ones."""
+    pieces = (values.take(chosen[part]) for part in slices(len(chosen), _VALUES_AT_ONCE))
+    return Strings.of(stacked_text(chain([pa.array([""], values.type)], pieces)))
+
+
+@njit(cache=True, nogil=True)
+def _renumbered(codes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Number the codes, in place, as they first appear. Return them, and the old code of each new one."""
+    new_codes, old_codes, count = np.zeros(size, np.int32), np.zeros(size, np.int32), 1
+    for row, code in enumerate(codes):
+        if code != MISSING and new_codes[code] == MISSING:
+            new_codes[code], old_codes[count] = count, code
+            count += 1
+        codes[row] = new_codes[code]
+    return codes, old_codes[:count]

@@ -16,8 +16,8 @@ class Groups:
     def of(cls, group: np.ndarray, groups: int = 0) -> "Groups":
         """Gather rows by `group`, which has each row's group. There are at least `groups` groups."""
         sizes = np.bincount(group, minlength=groups)
-        members = np.sort(group.astype(np.int64) << 32 | np.arange(len(group))).astype(np.int32)
-        return cls(members, np.cumsum(sizes) - sizes, sizes)
+        starts = np.cumsum(sizes, dtype=np.int32)
+        return cls(_counting_sort(group.astype(np.int32, copy=False), starts), starts, sizes)
 
     def rows(self, group: int) -> np.ndarray:
         return self.members[self.starts[group] : self.starts[group] + self.sizes[group]]
@@ -27,7 +27,7 @@ class Groups:
         rows = np.arange(len(self.members), dtype=np.int32)
         return Groups(
             np.r_[self.members, rows],
-            np.r_[self.starts, len(rows) + rows],
+            np.r_[self.starts, np.int32(len(rows)) + rows],
             np.r_[self.sizes, np.ones_like(rows)],
         )
 
@@ -42,6 +42,16 @@ class Groups:
         counts = np.minimum(self.sizes[one], max_rows), np.minimum(self.sizes[other], max_rows)
         one, other = one.astype(np.int64), other.astype(np.int64)
         return _cross(self.members, self.starts, self.sizes, one, other, *counts)
+
+
+@njit(cache=True, nogil=True)
+def _counting_sort(group: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Return the rows by group. Each group's end is moved back to its start."""
+    members = np.empty(len(group), np.int32)
+    for row in range(len(group) - 1, -1, -1):
+        ends[group[row]] -= 1
+        members[ends[group[row]]] = row
+    return members
 
 
 @njit(cache=True, nogil=True)

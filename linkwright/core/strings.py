@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
-from linkwright.core.hashing import hash_bytes
+from linkwright.core.hashing import hash_bytes, number_distinct
+from linkwright.core.instructions import inner
 
 
 class Strings(NamedTuple):
@@ -35,14 +35,22 @@ class Strings(NamedTuple):
 
     def hashes(self, first: int = 0, last: int = 2**31) -> np.ndarray:
         """Return a uint64 for each value's bytes `[first:last]`, which is 0 where there are none."""
-        return _hashes(self.chars, self.starts, first, last)
+        hashes = np.zeros(len(self.starts) - 1, np.uint64)
+        _hash_each(self.chars, self.starts, first, last, hashes)
+        return hashes
 
 
-@njit(cache=True, nogil=True)
-def _hashes(chars: np.ndarray, starts: np.ndarray, first: int, last: int) -> np.ndarray:
-    hashes = np.zeros(len(starts) - 1, np.uint64)
+def distinct_texts(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Return each cell's number among the distinct texts, and the first cell with each of those.
+
+    Texts are told apart by their hashes. Among 20 million, two share one with a probability of 10⁻⁵.
+    """
+    return number_distinct(Strings.of(cells).hashes())
+
+
+@inner
+def _hash_each(chars: np.ndarray, starts: np.ndarray, first: int, last: int, hashes: np.ndarray) -> None:
     for value in range(len(hashes)):
         text = chars[starts[value] : starts[value + 1]][first:last]
         if len(text):
             hashes[value] = hash_bytes(text)
-    return hashes

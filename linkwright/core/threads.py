@@ -12,6 +12,8 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import TypeVar
 
+from linkwright.core.memory import threads_that_fit
+
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
@@ -26,25 +28,39 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_parallel(work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
-    """Return the `work` of each item, in the items' order."""
-    with ThreadPoolExecutor(thread_count()) as pool:
+def in_parallel(work: Callable[[Item], Output], items: Iterable[Item], bytes_each: int = 0) -> list[Output]:
+    """Return the `work` of each item, in the items' order.
+
+    `bytes_each` is the memory that one item takes while it is worked on. No more run at once than fit.
+    """
+    items = list(items)
+    threads = _threads_for(items, bytes_each)
+    if threads == 1:
+        return list(map(work, items))
+    with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
 
 
 def in_turn(
-    work: Callable[[Item], Output], items: Sequence[Item], report: Callable[[float], None]
+    work: Callable[[Item], Output],
+    items: Sequence[Item],
+    report: Callable[[float], None] | None = None,
+    bytes_each: int = 0,
 ) -> Iterator[Output]:
     """Yield the `work` of each item, in the items' order, with only a few results held at a time.
 
     `report` gets the share done, on the calling thread and at least twice a second. If it raises, the items
     not yet started are dropped, and those under way end at their next `stop_if_cancelled`.
     """
-    cancelled = threading.Event()
-    pool = ThreadPoolExecutor(thread_count(), initializer=_watch, initargs=(cancelled,))
+    threads = _threads_for(items, bytes_each)
+    if report is None and threads == 1:
+        yield from map(work, items)
+        return
+    report, cancelled = report or (lambda done: None), threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=_watch, initargs=(cancelled,))
     waiting = iter(items)
     try:
-        running = deque(pool.submit(work, item) for item in islice(waiting, 2 * thread_count()))
+        running = deque(pool.submit(work, item) for item in islice(waiting, 2 * threads))
         for done in range(len(items)):
             while wait([running[0]], _REPORT_SECONDS).not_done:
                 report(done / len(items))
@@ -54,6 +70,10 @@ def in_turn(
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _threads_for(items: Sequence[Item], bytes_each: int) -> int:
+    return 1 if len(items) < 2 else min(thread_count(), threads_that_fit(bytes_each))
 
 
 def _watch(cancelled: threading.Event) -> None:

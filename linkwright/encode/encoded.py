@@ -12,7 +12,8 @@ import numpy as np
 from linkwright.core.hashing import hash_rows
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
-from linkwright.core.threads import in_parallel
+from linkwright.core.spill import set_aside
+from linkwright.core.threads import in_parallel, in_turn
 from linkwright.encode.fields import Field, standardise
 from linkwright.encode.large_entities import counted_rows
 from linkwright.encode.placeholders import anonymous_rows, without_overused, without_placeholder_names
@@ -22,6 +23,7 @@ from linkwright.schema.schema import Schema
 from linkwright.sources.sources import Sources
 
 MAX_FIELDS = 40  # The product of more fields' Bayes factors could overflow a float64.
+_BYTES_PER_ROW = 30  # While one field is being worked on.
 _SORTING_ROLES = ("surname", "name", "given", "birth", "place")
 
 
@@ -50,33 +52,47 @@ def encode(sources: Sources, schema: Schema, required: Collection[tuple[int, str
 
     fields = with_one_name(fields)
     leading = sorted(fields, key=lambda field: (*_SORTING_ROLES, field.role).index(field.role))
-    keys, content = _sort_keys(leading)
-    scope = sources.scope
-    order = np.concatenate(
-        [start + np.argsort(own) for start, own in zip(scope.starts, scope.split(keys), strict=False)]
-    )
-    is_first = np.r_[True, content[order][1:] != content[order][:-1]]
-    is_first[scope.starts[:-1]] = True
-    of_row = np.empty(len(order), np.int32)
-    of_row[order] = np.cumsum(is_first) - 1
-    kept = order[is_first]
-    rank = np.empty(len(kept), np.int32)
-    rank[np.argsort(keys[kept], kind="stable")] = np.arange(len(kept))
-
+    scope, room = sources.scope, _BYTES_PER_ROW * sources.scope.rows
+    of_row, kept, rank = _distinct_rows(leading, scope)
     names = leading[0].codes[kept]
-    fields = without_placeholder_names(in_parallel(lambda field: field.take(kept), fields))
+    fields = without_placeholder_names(in_parallel(lambda field: field.take(kept), fields, room))
     counted = counted_rows(fields)
-    fields = in_parallel(lambda field: without_overused(field, names, counted).with_statistics(), fields)
+    fields = in_parallel(
+        lambda field: without_overused(field, names, counted).with_statistics(), fields, room
+    )
     anonymous = anonymous_rows(fields)
     if 0 < anonymous.mean() <= 0.5:  # A list in which most rows hold so little must make do with it.
         fields = [field.blanked(anonymous) for field in fields]
-    sizes = tuple(int(own.sum()) for own in scope.split(is_first))
+    sizes = tuple(np.bincount(scope.source[kept], minlength=len(scope.sizes)).tolist())
     return Encoded(replace(scope, sizes=sizes), fields, of_row, rank, counted)
+
+
+def _distinct_rows(fields: list[Field], scope: Scope) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return `Encoded.of_row`, an input row for each distinct row, and `Encoded.rank`."""
+    keys, content = _sort_keys(fields)
+    order = np.concatenate(
+        [start + np.argsort(own) for start, own in zip(scope.starts, scope.split(keys), strict=False)]
+    )
+    content = content[order]
+    is_first = np.r_[True, content[1:] != content[:-1]]
+    is_first[scope.starts[:-1]] = True
+    of_row = np.empty(len(order), np.int32)
+    of_row[order] = np.cumsum(is_first, dtype=np.int32) - 1
+    kept = order[is_first]
+    rank = np.arange(len(kept), dtype=np.int32)
+    if len(scope.sizes) > 1:
+        rank[np.argsort(keys[kept], kind="stable")] = rank.copy()
+    return set_aside(of_row), set_aside(kept), set_aside(rank)
 
 
 def _sort_keys(fields: list[Field]) -> tuple[np.ndarray, np.ndarray]:
     """Return a key that sorts rows by the first field, the second and the rest, and a hash of all fields."""
-    hashes = in_parallel(lambda field: field.values.hashes()[field.codes], fields)
-    content = hash_rows(hashes)
-    first, second = hashes[0] >> np.uint64(44), hashes[min(1, len(hashes) - 1)] >> np.uint64(52)
-    return first << np.uint64(44) | second << np.uint64(32) | content >> np.uint64(32), content
+
+    def hashes(field: Field) -> np.ndarray:
+        return field.values.hashes()[field.codes]
+
+    content = hash_rows(in_turn(hashes, fields, bytes_each=_BYTES_PER_ROW * len(fields[0].codes)))
+    keys = content >> np.uint64(32)
+    keys |= hashes(fields[0]) >> np.uint64(44) << np.uint64(44)
+    keys |= hashes(fields[:2][-1]) >> np.uint64(52) << np.uint64(32)
+    return keys, content

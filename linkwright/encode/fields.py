@@ -1,5 +1,7 @@
 """The standardised values that rows are compared on. A full name's column gives several such fields."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,16 +11,21 @@ import pyarrow.compute as pc
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
-from linkwright.core.strings import Strings
-from linkwright.core.threads import in_parallel
+from linkwright.core.spill import TextSpool, stacked_text
+from linkwright.core.strings import Strings, distinct_texts
+from linkwright.core.threads import in_parallel, slices
 from linkwright.levels.by_metric import metric_parser
 from linkwright.levels.comparison import ComparedValues
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.column_type import NULL_MARKS, ColumnType, Role
 from linkwright.schema.schema import Schema, compared_by
 from linkwright.sources.sources import Sources
-from linkwright.spec import Choice
+from linkwright.spec import Choice, Column
+from linkwright.tables.cells import whole
 from linkwright.text.tfidf import Vectors
+
+_CELLS_AT_ONCE = 100_000
+_BYTES_PER_ROW = 40  # While one column is being encoded.
 
 
 @dataclass(frozen=True)
@@ -84,26 +91,52 @@ def standardise(sources: Sources, schema: Schema) -> list[Field]:
         column, kind = schema.columns[index], types[index]
         if kind in types[:index]:
             kind = kind.if_repeated or kind
-        cells = sources.cells(column).combine_chunks()
-        if parse := (column.metric and metric_parser(column.metric)) or kind.parse:
-            own = (cells[sources.scope.rows_of(source)] for source in range(len(sources.tables)))
-            cells = pa.concat_arrays([parse(each, column.in_source(at)) for at, each in enumerate(own)])
-        written = cells.dictionary_encode()
-        rows, distinct = written.indices.to_numpy(), written.dictionary
-        distinct = pc.if_else(pc.is_in(distinct, pa.array(NULL_MARKS, distinct.type)), "", distinct)
-        if column.metric:
-            parts = [("", compared_by(kind, column.metric), pc.utf8_trim_whitespace(pc.utf8_lower(distinct)))]
-        else:
-            parts = _parts(kind, distinct, types[:index], types)
+        measured = compared_by(kind, column.metric)
+        rows, pieces = _distinct_cells(sources, column, kind)
+        spools: dict[tuple[str, ColumnType], TextSpool] = defaultdict(TextSpool)
+        for cells in pieces:
+            cells = pc.if_else(pc.is_in(cells, pa.array(NULL_MARKS, cells.type)), "", cells)
+            if column.metric:
+                plain = pc.utf8_trim_whitespace(pc.utf8_lower(cells))
+                parts = [("", measured, plain)]
+            else:
+                parts = _parts(kind, cells, types[:index], types)
+            for label, part, values in parts:
+                is_placeholder = part.is_placeholder(values)
+                spools[label, part].append(
+                    pc.if_else(is_placeholder, "", values) if is_placeholder.any() else values
+                )
         fields = []
-        for label, part, values in parts:
-            encoded = EncodedColumn.of(pc.if_else(part.is_placeholder(values), "", values), rows)
+        for (label, part), spool in spools.items():
+            encoded = EncodedColumn.of(spool.array(), rows)
             role = (about_people and part.role_among_people) or part.role
             name = f"{column.label} ({label})" if label else column.label
             fields.append(Field(encoded.values, encoded.codes, name, index, part, role, column.metric))
         return fields
 
-    return [field for fields in in_parallel(fields_of, range(len(types))) for field in fields]
+    by_column = in_parallel(fields_of, range(len(types)), _BYTES_PER_ROW * sources.scope.rows)
+    return [field for fields in by_column for field in fields]
+
+
+def _distinct_cells(
+    sources: Sources, column: Column, kind: ColumnType
+) -> tuple[np.ndarray, Iterator[pa.Array]]:
+    """Return each row's place among a column's distinct cells, and those cells, parsed, some at a time."""
+    cells = sources.cells(column)
+    cells = stacked_text(cells.chunks) if cells.num_chunks > 1 else whole(cells)
+    parse = (column.metric and metric_parser(column.metric)) or kind.parse
+    if parse is None:
+        rows, firsts = distinct_texts(cells)
+        return rows, (cells.take(firsts[part]) for part in slices(len(firsts), _CELLS_AT_ONCE))
+    # The same cell may mean another date in another source.
+    places, parsed = [], list[pa.Array]()
+    for source in range(len(sources.tables)):
+        own = cells[sources.scope.rows_of(source)]
+        rows, firsts = distinct_texts(own)
+        places.append(rows + sum(map(len, parsed)))
+        parsed.append(parse(own.take(firsts), column.in_source(source)))
+    distinct = stacked_text(parsed)
+    return np.concatenate(places), (distinct[part] for part in slices(len(distinct), _CELLS_AT_ONCE))
 
 
 def _parts(

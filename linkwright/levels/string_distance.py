@@ -1,13 +1,12 @@
 """Compiled measures of how two spellings differ. Values are arrays of UTF-8 bytes."""
 
 import numpy as np
-from numba import njit
+
+from linkwright.core.instructions import inner
 
 SPACE = 32
 ONE = np.uint64(1)
 MAX_WORDS = 40
-# These functions allocate nothing, and counting references to every slice would take most of their time.
-inner = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
 
 
 @inner

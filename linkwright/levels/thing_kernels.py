@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from linkwright.core.instructions import inner
 from linkwright.core.strings import Strings
 from linkwright.levels.comparison import (
     ALIKE,
@@ -24,7 +25,6 @@ from linkwright.levels.string_distance import (
     common_start,
     contains,
     edits,
-    inner,
     same_word,
     split,
     unmatched,

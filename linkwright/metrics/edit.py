@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 from rapidfuzz.distance import DamerauLevenshtein, Hamming, Levenshtein
 
+from linkwright.core.instructions import ones
 from linkwright.declarations import Parameter, Settings
-from linkwright.metrics.bits import ones
 from linkwright.metrics.character_based import CharacterComparer, LaneComparer
 from linkwright.metrics.lanes import BLOCK
 from linkwright.metrics.metric import Metric, Similarities

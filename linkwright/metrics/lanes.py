@@ -7,7 +7,7 @@ character j of its right one. All left values of a batch have one length.
 import numpy as np
 from numba import njit
 
-from linkwright.metrics.bits import lowest
+from linkwright.core.instructions import lowest
 from linkwright.metrics.count_filter import LETTERS
 
 MAX_LENGTH = 32  # Characters in a value that fits a lane.

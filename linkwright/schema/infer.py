@@ -15,7 +15,7 @@ from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SEX, SURNAME
 from linkwright.schema.types.text import CATEGORY, TEXT
 from linkwright.schema.types.thing import ORGANISATION, TITLE
-from linkwright.sources.sources import joined
+from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
 from linkwright.text.folding import fold, map_words
 from linkwright.text.names import full_forms
@@ -60,7 +60,7 @@ class TypedTable:
 
 def sample(table: Table, name: str) -> Sample | None:
     """Return cells that are chosen by their hash, so that row order has no say. An empty column has none."""
-    cells = joined(table, (name,)).combine_chunks()
+    cells = whole(table.column(name))
     strings = Strings.of(cells)
     filled = np.flatnonzero(strings.lengths)
     if not len(filled):

@@ -12,6 +12,7 @@ from linkwright.core.hashing import hash_rows
 from linkwright.core.strings import Strings
 from linkwright.core.threads import in_parallel
 from linkwright.schema.infer import TypedTable
+from linkwright.tables.cells import whole
 
 MAX_ROWS = 12_000  # Over all sources.
 MAX_CELLS = 200_000
@@ -49,7 +50,7 @@ def _key_hashes(source: TypedTable) -> list[np.ndarray]:
         return is_rare and not source.types[name].is_vague, sample.values
 
     def hashes(name: str) -> np.ndarray:
-        return Strings.of(pc.ascii_lower(source.table.column(name).combine_chunks())).hashes()
+        return Strings.of(pc.ascii_lower(whole(source.table.column(name)))).hashes()
 
     return in_parallel(hashes, sorted(source.types, key=promise, reverse=True)[:_MAX_KEY_COLUMNS])
 

@@ -6,24 +6,31 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from linkwright.core.spill import set_aside, stacked
 from linkwright.core.strings import Strings
-from linkwright.core.threads import in_parallel
+from linkwright.core.threads import in_turn, slices
 from linkwright.sources.sources import Sources
 from linkwright.spec import Spec
 from linkwright.tables.table import Table, name_key
+
+_ROWS_AT_ONCE = 100_000
 
 
 def fingerprints(sources: Sources, spec: Spec) -> np.ndarray:
     """Return a uint64 for each row. Ids, empty cells, outer spaces and column order make no difference."""
     tables = enumerate(sources.tables)
-    return np.concatenate([_of_table(table, (spec.id_of(at), spec.truth_column)) for at, table in tables])
+    return stacked(_of_table(table, (spec.id_of(at), spec.truth_column)) for at, table in tables)
 
 
 def _of_table(table: Table, ignored: tuple[str | None, ...]) -> np.ndarray:
     skipped = {table.find(name) for name in ignored if name}
     names = [name for name in table.columns if name not in skipped]
-    hashes = in_parallel(lambda name: hash_cells(table.cells[name], name_key(name)), names)
-    return sum(hashes, np.zeros(len(table), np.uint64))
+
+    def of_rows(part: slice) -> np.ndarray:
+        hashes = (hash_cells(table.cells[name][part], name_key(name)) for name in names)
+        return sum(hashes, np.zeros(part.stop - part.start, np.uint64))
+
+    return stacked(in_turn(of_rows, slices(len(table), _ROWS_AT_ONCE)))
 
 
 def hash_cells(cells: pa.Array | pa.ChunkedArray, salt: str) -> np.ndarray:
@@ -68,4 +75,4 @@ def content_order(keys: np.ndarray, sources: Sources, spec: Spec) -> np.ndarray:
     order[places] = rows[np.lexsort((rows, ids, source, keys[rows]))]
     rank = np.empty(len(keys), np.int32)
     rank[order] = np.arange(len(keys))
-    return rank
+    return set_aside(rank)

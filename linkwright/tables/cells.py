@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.spill import TextSpool
+
 TEXT = pa.large_string()
 
 
@@ -21,6 +23,15 @@ def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(cells, pa.ChunkedArray):
         return cells
     return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()  # Which copies even one.
+
+
+def gathered(batches: Iterable[pa.RecordBatch], names: list[str]) -> pa.Table:
+    """One table of these batches of text. Each column is a single array, which spills if it must."""
+    spools = [TextSpool() for _ in names]
+    for batch in batches:
+        for spool, cells in zip(spools, batch.columns, strict=True):
+            spool.append(cells)
+    return pa.table([spool.array() for spool in spools], names)
 
 
 def raw(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
 from linkwright.tables import limits
-from linkwright.tables.cells import TEXT, as_text, from_values, holds_any, raw
+from linkwright.tables.cells import TEXT, as_text, from_values, gathered, holds_any, raw
 from linkwright.tables.footer import is_totals
 from linkwright.tables.formats import open_source
 from linkwright.tables.header import column_names, quoted
@@ -114,7 +114,7 @@ class _Rows:
         self.schema = pa.schema([(column, TEXT) for column in source.reading.columns])
 
     def table(self) -> Table:
-        cells = pa.Table.from_batches(list(self.batches(SILENT)), self.schema)
+        cells = gathered(self.batches(SILENT), self.schema.names)
         return Table(self._name, cells, self.reading.notes)
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:

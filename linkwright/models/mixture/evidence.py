@@ -7,12 +7,14 @@ agree. The slot holds the bin of the value's term frequency or, for a text, the 
 import numpy as np
 from numba import njit
 
+from linkwright.core.instructions import inner, prefetch
 from linkwright.levels.comparison import DIFFERENT, LEVELS, MISSING, STEPS, WITHIN
 from linkwright.models.mixture.layout import Layout
 from linkwright.models.mixture.term_frequency import BINS
 
 CONTEXTS = 3
 CODES = CONTEXTS * LEVELS * BINS
+_AHEAD = 8  # Pairs.
 # A bit for each field of a pair that is at all alike, that nearly agrees, and that agrees.
 Agreement = tuple[int, int, int]
 
@@ -24,7 +26,7 @@ def evidence_codes(
     return _codes(outcomes, left, right, bins, layout.parent_bits, layout.closeness)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def evidence_code(outcome: int, one_bin: int, other_bin: int, parents: int, agreement: Agreement) -> int:
     level = outcome // STEPS
     if level == MISSING:
@@ -43,7 +45,7 @@ def evidence_code(outcome: int, one_bin: int, other_bin: int, parents: int, agre
     return (context * LEVELS + level) * BINS + slot
 
 
-@njit(cache=True, nogil=True)
+@inner
 def agreement_of(outcomes: np.ndarray, pair: int, closeness: np.ndarray) -> Agreement:
     alike = near = agreeing = 0
     for field in range(len(closeness)):
@@ -62,6 +64,7 @@ def _codes(
 ) -> np.ndarray:  # fmt: skip
     codes = np.empty(outcomes.shape, np.uint16)
     for pair in range(len(codes)):
+        prefetch(bins, right[min(pair + _AHEAD, len(codes) - 1)] * np.int64(bins.shape[1]))
         agreement = agreement_of(outcomes, pair, closeness)
         for field in range(outcomes.shape[1]):
             one, other = bins[left[pair], field], bins[right[pair], field]

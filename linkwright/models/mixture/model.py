@@ -19,7 +19,7 @@ from linkwright.models.mixture.layout import Layout
 
 _NEAR_MISSES = [TYPO, CLOSE, PART, NAMESAKE]
 _IMPOSSIBLE = 1e-9
-_PAIRS_AT_ONCE = 100_000
+PAIRS_AT_ONCE = 25_000
 
 
 @dataclass(frozen=True)
@@ -72,14 +72,18 @@ class Model:
         """The likelihood ratios by evidence code, of shape (fields, codes, classes)."""
         return self.likelihood_ratios.reshape(len(self.m), -1, len(self.prior))
 
+    @cached_property
+    def fourth_roots(self) -> np.ndarray:
+        """Of `table`. Clustering takes their mean over the pairs of rows between two groups."""
+        return np.sqrt(np.sqrt(self.table))
+
     def joint(self, codes: np.ndarray) -> np.ndarray:
         """Return each class's prior times its likelihood ratio, of shape (pairs, classes)."""
         return _joint(codes, self.table, self.prior)
 
     def odds(self, joint: np.ndarray) -> np.ndarray:
         """Return the posterior odds of a match."""
-        is_match = self.layout.is_match
-        return joint[:, is_match].sum(axis=1) / joint[:, ~is_match].sum(axis=1)
+        return _odds(joint, self.layout.is_match)
 
     def pair_odds(
         self, outcomes: np.ndarray, left: np.ndarray, right: np.ndarray, bins: np.ndarray
@@ -92,7 +96,7 @@ class Model:
                 self.joint(evidence_codes(self.layout, outcomes[part], left[part], right[part], bins))
             )
 
-        return np.concatenate(in_parallel(weigh, slices(len(left), _PAIRS_AT_ONCE)))
+        return np.concatenate(in_parallel(weigh, slices(len(left), PAIRS_AT_ONCE)))
 
 
 @njit(cache=True, nogil=True)
@@ -100,8 +104,23 @@ def _joint(codes: np.ndarray, table: np.ndarray, prior: np.ndarray) -> np.ndarra
     found = np.empty((len(codes), len(prior)))
     for pair in range(len(codes)):
         for index in range(len(prior)):
-            product = prior[index]
-            for field in range(codes.shape[1]):
-                product *= table[field, codes[pair, field], index]
-            found[pair, index] = product
+            found[pair, index] = prior[index]
+        for field in range(codes.shape[1]):
+            code = codes[pair, field]
+            for index in range(len(prior)):
+                found[pair, index] *= table[field, code, index]
     return found
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _odds(joint: np.ndarray, is_match: np.ndarray) -> np.ndarray:
+    odds = np.empty(len(joint))
+    for pair in range(len(joint)):
+        for_match = against = 0.0
+        for index in range(len(is_match)):
+            if is_match[index]:
+                for_match += joint[pair, index]
+            else:
+                against += joint[pair, index]
+        odds[pair] = for_match / against
+    return odds

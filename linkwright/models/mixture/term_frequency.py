@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from linkwright.core.groups import Groups
+from linkwright.core.spill import set_aside
 from linkwright.core.threads import in_parallel
 from linkwright.encode.fields import Field
 from linkwright.schema.types.address import ADDRESS
@@ -15,6 +17,7 @@ from linkwright.schema.types.address import ADDRESS
 BINS = 32
 BIN_WIDTH = 0.55  # The last bin then stands for one in 25 million.
 FREQUENCY_OF_BIN = np.exp(-BIN_WIDTH * np.arange(BINS))
+_BYTES_PER_ROW = 40  # While one field is being counted.
 _MIN_ROWS = 30  # A shorter list is filled up with imagined strangers, or every value in it would look common.
 _NAMESAKES = 0.02  # This share of the rows with a thing's name is expected to be other things.
 
@@ -41,13 +44,14 @@ def frequency_bins(
     """
     # With addresses to tell them apart, things with one name may well be branches of a chain.
     has_branches = any(field.type == ADDRESS and field.role == "place" for field in fields)
-    order = None if entities is None else np.argsort(entities, kind="stable")
+    order = None if entities is None else Groups.of(entities).members
+    entities = None if entities is None else entities[order]
 
     def bins_of(field: Field) -> np.ndarray:
         if entities is None:
             holders = field.counts(weights)
         else:
-            holders = _count_entities(field.codes[order], entities[order], field.size).astype(float)
+            holders = _count_entities(field.codes[order], entities, field.size).astype(float)
         frequency = _frequencies(field, holders, has_branches)
         if population and field.name in population.usual_frequency:
             seen = min(len(weights) / population.rows, 1)
@@ -56,7 +60,7 @@ def frequency_bins(
             frequency += field.type.extra_frequency(field.values.arrow())
         return np.clip(np.rint(-np.log(frequency) / BIN_WIDTH), 0, BINS - 1).astype(np.uint8)[field.codes]
 
-    return np.column_stack(in_parallel(bins_of, fields))
+    return set_aside(np.column_stack(in_parallel(bins_of, fields, _BYTES_PER_ROW * len(weights))))
 
 
 def _frequencies(field: Field, holders: np.ndarray, has_branches: bool) -> np.ndarray:

@@ -10,12 +10,14 @@ from linkwright.compare.by_type import Comparisons, LevelComparer
 from linkwright.core.components import components
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
+from linkwright.core.spill import Spool, set_aside
+from linkwright.core.threads import in_turn, slices
 from linkwright.encode.encoded import Encoded
 from linkwright.levels.comparison import EXACT
 from linkwright.models.em import Estimate
 from linkwright.models.mixture.constraints import Constraints
 from linkwright.models.mixture.em import estimate
-from linkwright.models.mixture.model import Model
+from linkwright.models.mixture.model import PAIRS_AT_ONCE, Model
 from linkwright.models.mixture.priors import Priors, with_term_frequencies
 from linkwright.models.mixture.reuse import Earlier
 from linkwright.models.mixture.term_frequency import frequency_bins
@@ -49,11 +51,21 @@ class Scorer:
     comparer: LevelComparer
     model: Model
     bins: np.ndarray  # The term frequency bins, of shape (rows, fields).
+    known: tuple[Pairs, np.ndarray] | None = None  # Pairs that were compared already, and their outcomes.
+
+    def outcomes(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Return the outcomes of any pairs of rows. Only those that are not `known` are compared."""
+        if self.known is None or not len(self.known[0]):
+            return self.comparer.outcomes(left, right)
+        places = self.known[0].places(left, right)
+        found, new = self.known[1].take(places, axis=0), np.flatnonzero(places < 0)
+        found[new] = self.comparer.outcomes(left[new], right[new])
+        return found
 
     def odds(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """Compare any pairs of rows, and return their posterior odds."""
         left, right = left.astype(np.int32), right.astype(np.int32)
-        return self.model.pair_odds(self.comparer.outcomes(left, right), left, right, self.bins)
+        return self.model.pair_odds(self.outcomes(left, right), left, right, self.bins)
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,7 @@ class PairScores:
     scorer: Scorer
     chosen: np.ndarray  # The places of the candidates that are not hopeless,
     pairs: Pairs  # those pairs,
+    outcomes: np.ndarray  # their outcomes,
     odds: np.ndarray  # and their posterior odds, each on its own.
     is_identifiable: bool  # Identical rows are more likely one entity than a coincidence.
     estimates: list[Estimate[Model]]  # Of each run of EM.
@@ -78,8 +91,8 @@ def train(
 ) -> PairScores:
     """Fit the model and score the candidates. EM starts from an `earlier` model, unless that is frozen."""
     scope, fields = encoded.scope, encoded.fields
-    copies = np.minimum(np.bincount(encoded.of_row), MAX_COPIES)
-    filled = np.array([field.filled for field in fields]).T
+    copies = np.minimum(np.bincount(encoded.of_row), MAX_COPIES).astype(np.int8)
+    filled = set_aside(np.array([field.filled for field in fields])).T
     limit = _MAX_COMPETING_CANDIDATES if competition and competition.needs_all_candidates else _MAX_CANDIDATES
     sample = TrainingSample(comparer, comparisons, scope, copies, decided, limit)
     layout = earlier.layout(sample.layout()) if earlier else sample.layout()
@@ -105,7 +118,8 @@ def train(
         if competition and sample.has_all_candidates
         else None
     )
-    chosen, estimates = np.arange(len(comparisons.candidates)), []
+    chosen: np.ndarray | None = None
+    estimates = []
     # Competition may lift a pair's odds a hundredfold, and counting values among entities far more.
     for is_last, margin in ((False, 1e-5), (True, 1e-2)):
         progress.advance(is_last / 2, "Learning from your data")
@@ -115,9 +129,7 @@ def train(
                 estimate(model, priors, Constraints.of(layout, sample.censored), training_pairs, assign)
             )
             model = estimates[-1].parameters
-        odds = _candidate_odds(model, comparisons, chosen, bins)
-        plausible = (competition.boosted(chosen, odds) if competition else odds) >= margin * min_probability
-        chosen, odds = chosen[plausible], odds[plausible]
+        chosen, odds = _plausible(model, comparisons, chosen, bins, competition, margin * min_probability)
         if is_last or not is_identifiable:
             break
         probability = competition.probabilities(chosen, odds) if competition else odds / (1 + odds)
@@ -132,12 +144,12 @@ def train(
                 comparisons, outcomes=comparer.outcomes(comparisons.left, comparisons.right)
             )
             sample = TrainingSample(comparer, comparisons, scope, copies, decided, limit)
-            (model, rows), chosen = (
-                first_model(copies * row_weights, bins),
-                np.arange(len(comparisons.candidates)),
-            )
-    scorer = Scorer(comparer, model, bins)
-    return PairScores(scorer, chosen, comparisons.candidates[chosen], odds, is_identifiable, estimates)
+            (model, rows), chosen = first_model(copies * row_weights, bins), None
+    assert chosen is not None
+    pairs, outcomes = comparisons.candidates[chosen], set_aside(comparisons.outcomes.take(chosen, axis=0))
+    return PairScores(
+        Scorer(comparer, model, bins), chosen, pairs, outcomes, odds, is_identifiable, estimates
+    )
 
 
 def _is_identifiable(scorer: Scorer, filled: np.ndarray) -> bool:
@@ -155,11 +167,27 @@ def _rows_with_partners(scope: Scope) -> int:
     return scope.sizes[1] if scope.within == (False, True) else scope.rows
 
 
-def _candidate_odds(
-    model: Model, comparisons: Comparisons, chosen: np.ndarray, bins: np.ndarray
-) -> np.ndarray:
-    at = slice(len(chosen)) if len(chosen) == len(comparisons.candidates) else chosen
-    return model.pair_odds(comparisons.outcomes[at], comparisons.left[at], comparisons.right[at], bins)
+def _plausible(
+    model: Model, comparisons: Comparisons, among: np.ndarray | None, bins: np.ndarray,
+    competition: Competition | None, min_odds: float,
+) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    """Return the places of the candidates that reach `min_odds`, `among` some or all, and their odds."""
+    _ = model.table  # It is made before the threads start.
+
+    def weigh(part: slice) -> tuple[np.ndarray, np.ndarray]:
+        at = np.arange(part.start, part.stop) if among is None else among[part]
+        outcomes = comparisons.outcomes.take(at, axis=0)
+        odds = model.pair_odds(outcomes, comparisons.left[at], comparisons.right[at], bins)
+        is_plausible = (competition.boosted(at, odds) if competition else odds) >= min_odds
+        return at[is_plausible], odds[is_plausible]
+
+    places, all_odds = Spool(np.empty(0, np.int64)), Spool(np.empty(0))
+    for at, odds in in_turn(
+        weigh, slices(len(comparisons.candidates if among is None else among), PAIRS_AT_ONCE)
+    ):
+        places.append(at)
+        all_odds.append(odds)
+    return places.array(), all_odds.array()
 
 
 def _assigning(competition: Competition, candidates: int) -> Callable[[np.ndarray], np.ndarray]:

@@ -39,23 +39,26 @@ class TrainingSample:
         count = len(comparisons.candidates)
         step = count // max_candidates + 1
         self.has_all_candidates = step == 1
-        labels = np.full(len(comparisons.outcomes), np.nan, np.float32)
-        labels[count:][comparisons.sample_weights > _MAX_MATCH_WEIGHT] = 0
-        labels[decided.same], labels[decided.different] = 1, 0
-        weights = np.r_[np.zeros(count), comparisons.sample_weights]
-        weights[:count:step] = step
-        weights[np.r_[decided.same, decided.different]] = 1
-        taken = np.flatnonzero(weights)
+        drawn = np.arange(0, count, step)
+        if len(decided.same) or len(decided.different):
+            drawn = np.union1d(drawn, np.r_[decided.same, decided.different])
+        taken = np.r_[drawn, count : len(comparisons.outcomes)].astype(np.int64)
+        weights = np.r_[np.full(len(drawn), step), comparisons.sample_weights]
+        labels = np.full(len(taken), np.nan, np.float32)
+        labels[len(drawn) :][comparisons.sample_weights > _MAX_MATCH_WEIGHT] = 0
+        for label, places in ((1, decided.same), (0, decided.different)):
+            at = np.searchsorted(drawn, places)
+            labels[at], weights[at] = label, 1
         left, right = comparisons.left[taken], comparisons.right[taken]
 
         repeated = np.flatnonzero((copies > 1) & np.array(scope.within)[scope.source]).astype(np.int32)[
             ::step
         ]
-        among_copies = step * copies[repeated] * (copies[repeated] - 1) / 2
+        among_copies = step / 2 * copies[repeated] * (copies[repeated] - 1)
         self.left, self.right = np.r_[left, repeated], np.r_[right, repeated]
         self.outcomes = np.r_[comparisons.outcomes[taken], comparer.outcomes(repeated, repeated)]
-        self.weights = np.r_[weights[taken] * copies[left] * copies[right], among_copies]
-        self.labels = np.r_[labels[taken], np.full(len(repeated), np.nan)]
+        self.weights = np.r_[weights * copies[left] * copies[right], among_copies]
+        self.labels = np.r_[labels, np.full(len(repeated), np.nan)]
 
         self._fields = comparer.fields
         non_matches, self.censored = certain_non_matches(comparer.fields, self.outcomes, self.left)

@@ -14,8 +14,8 @@ from numba import njit
 
 from linkwright.compare.by_metric import MetricColumn
 from linkwright.core.encoded_column import MISSING
+from linkwright.core.instructions import lowest, ones
 from linkwright.core.scope import Scope
-from linkwright.metrics.bits import lowest, ones
 from linkwright.metrics.metric import packed
 from linkwright.models.tolerance.levels import Levels
 

@@ -30,7 +30,7 @@ def test_the_pairs_of_a_learned_key_equal_their_twin(random, scope, pieces, wind
     values = np.array([0, 1, 2**32 - 1], np.uint32)
     hashes = random.choice(values, (pieces, scope.rows), p=[0.1, 0.6, 0.3])
     rank = random.permutation(scope.rows).astype(np.int32)
-    entries = np.sort(learned_keys._entries(hashes, rank))
+    entries = learned_keys._sorted_entries(list(hashes), rank)
     by_rank = np.argsort(rank).astype(np.int32)
     found = learned_keys._neighbours(entries, by_rank, scope.source, np.array(scope.within), window)
     assert pairs_in(found) == plain_keyed_pairs(hashes, rank, scope, window)

@@ -73,4 +73,4 @@ def test_pooled_evidence_is_the_product_of_each_fields_mean(random):
         np.prod([plain_field_mean(compared, field, range(*span), table) for field in range(FIELDS)], axis=0)
         for span in pairwise(starts)
     ]
-    np.testing.assert_allclose(group_score._pooled(starts, *compared, table), wanted)
+    np.testing.assert_allclose(group_score._pooled(starts, *compared, table), np.power(wanted, 4))

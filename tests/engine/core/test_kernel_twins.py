@@ -9,7 +9,10 @@ import pyarrow as pa
 import pytest
 
 from linkwright.core.components import components
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.groups import Groups
+from linkwright.core.hashing import hash_rows, number_distinct
+from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.core.strings import Strings
 from linkwright.sources.fingerprints import hash_cells
 
@@ -77,3 +80,47 @@ def test_crossing_groups(max_rows):
         expected += [(*pair, origin) for pair in pairs]
     found = Groups.of(np.array(group), 5).cross(*np.array(crossed).T, max_rows)
     assert list(zip(*found, strict=True)) == expected
+
+
+def test_hashes_of_rows():
+    columns = np.random.default_rng(0).integers(2**31, size=(3, 5))
+    expected = []
+    for value, *others in columns.T.tolist():
+        for other in others:
+            value = ((value ^ value >> 31) * 0xBF58476D1CE4E5B9 + other) % 2**64
+            value = (value ^ value >> 29) * 0x94D049BB133111EB % 2**64
+        expected.append(value)
+    assert hash_rows(columns).tolist() == expected
+
+
+@pytest.mark.parametrize(("count", "kinds"), [(0, 1), (1, 1), (10, 1000), (300, 7), (3000, 2000)])
+def test_numbering_distinct_keys(count, kinds):
+    keys = (np.random.default_rng(0).integers(kinds, size=count).astype(np.uint64) << np.uint64(40)).tolist()
+    distinct = list(dict.fromkeys(keys))
+    numbers, firsts = number_distinct(np.array(keys, np.uint64))
+    assert numbers.tolist() == [distinct.index(key) for key in keys]
+    assert firsts.tolist() == [keys.index(key) for key in distinct]
+
+
+def test_a_column_of_some_rows_numbers_its_values_as_they_first_appear():
+    column = EncodedColumn.of(pa.array(["b", "", "a", "b", "c"], pa.large_string())).take(
+        np.array([4, 1, 0, 3])
+    )
+    assert (column.texts, column.codes.tolist()) == (["", "c", "b"], [1, 0, 2, 2])
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("in_order", [True, False])
+def test_finding_pairs_among_others(seed, in_order):
+    left, right, one, other = np.random.default_rng(seed).integers(30, size=(4, 100 * seed))
+    listed = sorted({(min(pair), max(pair)) for pair in zip(left, right, strict=True) if pair[0] != pair[1]})
+    order = np.argsort(pair_keys(one, other)) if in_order else slice(None)
+    wanted = [(min(pair), max(pair)) for pair in zip(one[order], other[order], strict=True)]
+    found = Pairs.of(left, right).places(one[order], other[order])
+    assert found.tolist() == [listed.index(pair) if pair in listed else -1 for pair in wanted]
+
+
+def test_the_union_of_sorted_keys():
+    runs = [np.sort(pair_keys(*rows)) for rows in np.random.default_rng(0).integers(100_000, size=(3, 2, 50))]
+    found = Pairs.from_sorted_keys([*runs, runs[0][:0], runs[1]], 100_000)
+    assert found.keys.tolist() == sorted({key for run in runs for key in run.tolist()})

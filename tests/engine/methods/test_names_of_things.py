@@ -111,9 +111,9 @@ def test_branches_that_share_a_phone_number_stay_apart():
 
 def test_a_trading_name_is_found_under_the_other_rows_alias():
     rows = firms(150)
-    rows["trading_as"] = [f"{word.title()} Corner" for word in Faker("la").words(40, unique=True)] + [
-        ""
-    ] * 110
+    latin = Faker("la")
+    latin.seed_instance(0)
+    rows["trading_as"] = [f"{word.title()} Corner" for word in latin.words(40, unique=True)] + [""] * 110
     found = entities(pd.concat([rows, rows[:25].assign(company=rows.trading_as[:25], trading_as="")]))
     assert found[150:] == found[:25]
 

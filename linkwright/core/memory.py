@@ -1,0 +1,80 @@
+"""How much memory this process may use, and how much it does."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from linkwright.errors import InputError
+
+_DEFAULT_SHARE = 0.75  # Of the machine's memory. The rest is for the system, the web server and the database.
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_UNITS = {"M": 10**6, "G": 10**9, "T": 10**12}
+# What a job needs even when it spills all that it can: Python with its libraries, and the arrays that one
+# stage works on. docs/explanation/benchmarks.md has the measurements.
+_BASE_BYTES, _BYTES_PER_ROW = 500 * 10**6, 150
+
+_chosen: int | None = None
+
+
+def parse_size(size: str) -> int:
+    """Return the bytes in a size such as 2GB or 800 MB."""
+    found = re.fullmatch(r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*([MGT])I?B?\s*", size.upper())
+    if not found:
+        raise InputError(f"{size!r} is not an amount of memory. Write it as 800MB or 4GB.")
+    return int(float(found[1]) * _UNITS[found[2]])
+
+
+def memory_limit() -> int:
+    """Return the bytes that `limited_to` or `LINKWRIGHT_MEMORY` allows, or else a share of all there are."""
+    if _chosen is not None:
+        return _chosen
+    if size := os.environ.get("LINKWRIGHT_MEMORY"):
+        return parse_size(size)
+    return int(_DEFAULT_SHARE * _installed())
+
+
+@contextmanager
+def limited_to(size: str | None) -> Iterator[None]:
+    """Set the limit for a while. It holds for the whole process, since that is what has the memory."""
+    global _chosen
+    before, _chosen = _chosen, _chosen if size is None else parse_size(size)
+    try:
+        yield
+    finally:
+        _chosen = before
+
+
+def check_rows(rows: int) -> None:
+    """Refuse a job that would pass the limit however much it spilled."""
+    needed = _BASE_BYTES + _BYTES_PER_ROW * rows
+    if needed > memory_limit():
+        raise InputError(
+            f"A job of {rows:,} rows needs {needed / 1e9 + 0.05:.1f} GB of memory, and may use "
+            f"{memory_limit() / 1e9:.1f} GB. Allow more with --memory or LINKWRIGHT_MEMORY."
+        )
+
+
+def threads_that_fit(bytes_each: int) -> int:
+    """Return how many threads may work at once if each takes so much memory for the while."""
+    return max(memory_limit() // 2 // max(bytes_each, 1), 1)
+
+
+def resident_bytes() -> tuple[int, int]:
+    """Return all the memory that the process holds, and the part of it that no file stands behind."""
+    import psutil
+
+    held = psutil.Process().memory_info()
+    return held.rss, held.rss - getattr(held, "shared", 0)  # Only Linux tells the two apart.
+
+
+@cache
+def _installed() -> int:
+    """Return the memory of the machine, or of the container if that has less."""
+    sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # There is no such file, or it says "max".
+            sizes.append(int(Path(path).read_text()))
+    return min(sizes)
