@@ -51,8 +51,8 @@ class Numbers:
         """Whether any source has more numbers than other values, or the column is empty."""
         return self._holds_numbers or not len(self.unread)
 
-    def check(self) -> None:
-        name, rule = self._column.name, self._column.rule.rule
+    def check(self, rule: str) -> None:
+        name = self._column.name
         if not self.are_most_values:
             wanted = "numbers" if rule == "sum" else "numbers or dates"
             raise InputError(f"{name} holds no {wanted}, so it can't take the rule {rule}.")
@@ -76,7 +76,7 @@ def check(inputs: Inputs, column: MergedColumn) -> None:
     """Refuse a column that its rule can't calculate with."""
     rule = column.rule.rule
     if rule == "sum" or (rule in ("min", "max") and not recency.holds_dates(inputs, column)):
-        Numbers(column, column.cells(inputs), inputs.scope).check()
+        Numbers(column, column.cells(inputs), inputs.scope).check(rule)
 
 
 def ranks(inputs: Inputs, column: MergedColumn, written: pa.ChunkedArray) -> np.ndarray:
@@ -84,7 +84,6 @@ def ranks(inputs: Inputs, column: MergedColumn, written: pa.ChunkedArray) -> np.
     if recency.holds_dates(inputs, column):
         return recency.moments(column, written, inputs.scope)
     numbers = Numbers(column, written, inputs.scope)
-    numbers.check()
     rank = pc.rank(numbers.values, tiebreaker="dense").to_numpy().astype(np.int64)
     return rank * numbers.values.is_valid().to_numpy(False)
 
@@ -97,7 +96,6 @@ def sums(
     Only the `counted` rows are added. A total is a plain number, with as many places as any cell has.
     """
     numbers = Numbers(column, written, scope)
-    numbers.check()
     values = pc.if_else(counted, numbers.values, None)
     by_entity = pa.table({"entity": entity, "value": values}).group_by("entity").aggregate([("value", "sum")])
     totals = by_entity.sort_by("entity")["value_sum"].combine_chunks()

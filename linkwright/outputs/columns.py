@@ -1,0 +1,111 @@
+"""Which columns of one table hold names, addresses and other details, whether or not a job compared them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.merge.layout import blanks
+from linkwright.schema import COLUMN_TYPES, name_order
+from linkwright.schema.column_type import NULL_MARKS, ColumnType
+from linkwright.schema.infer import TypedTable
+from linkwright.schema.sample import header_words
+from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS
+from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
+from linkwright.sources.sources import joined
+from linkwright.spec import Column, SourceColumn
+from linkwright.tables.cells import whole
+from linkwright.tables.table import Table
+
+NAME_TYPES = (GIVEN_NAME, SURNAME, FULL_NAME)
+_FORMER_NAME = re.compile(r"maiden|prev|former|alias|\baka\b|known as|birth|\bnee\b|\bold\b")
+
+
+@dataclass(frozen=True)
+class TypedColumn:
+    table: Table
+    place: SourceColumn
+    type: ColumnType
+
+    @property
+    def header(self) -> str:
+        return self.place.names[0]
+
+    @property
+    def is_former_name(self) -> bool:
+        return bool(_FORMER_NAME.search(header_words(self.header)))
+
+    def written(self) -> pa.Array:
+        return whole(joined(self.table, self.place.names))
+
+    def standard(self) -> pa.Array:
+        return standard_forms(self.written(), self.type, self.place)
+
+
+def standard_forms(cells: pa.Array, kind: ColumnType, place: SourceColumn | None = None) -> pa.Array:
+    """Return each cell's standard form, or "" for a placeholder. Each distinct cell is read once."""
+    encoded = cells.dictionary_encode()
+    is_null = pc.is_in(encoded.dictionary, pa.array(NULL_MARKS, cells.type))
+    forms = kind.standard_forms(pc.if_else(is_null, "", encoded.dictionary), place)
+    return pc.if_else(kind.is_placeholder(forms), "", forms).take(encoded.indices)
+
+
+@dataclass(frozen=True)
+class TypedColumns:
+    """A table's columns with their types. Those that a job compared come first."""
+
+    table: Table
+    columns: tuple[TypedColumn, ...]
+
+    @classmethod
+    def of(cls, table: Table, compared: Sequence[tuple[SourceColumn, str | None]] = ()) -> "TypedColumns":
+        """Tell each column's type. `compared` has the places and types that a job settled on, which win."""
+        inferred = TypedTable.of(table, table.columns).types
+        columns = [each for place, kind in compared for each in _settled(table, place, kind, inferred)]
+        used = {name for each in columns for name in each.place.names}
+        is_named = any(each.type.names_person or each.type.role == "name" for each in columns)
+        for name, kind in inferred.items():
+            column = TypedColumn(table, SourceColumn(names=(name,)), kind)
+            # A name that the job passed over is someone else's, such as that of a member of staff.
+            if name not in used and not (is_named and kind in NAME_TYPES and not column.is_former_name):
+                columns.append(with_name_order(column))
+        return cls(table, tuple(columns))
+
+    @classmethod
+    def of_source(cls, table: Table, columns: Sequence[Column], source: int) -> "TypedColumns":
+        return cls.of(table, [(column.in_source(source), column.kind) for column in columns])
+
+    def of_type(self, *kinds: ColumnType) -> list[TypedColumn]:
+        return [column for column in self.columns if column.type in kinds]
+
+    def first(self, kind: ColumnType) -> pa.Array:
+        """Return the standard forms of the first column of a type, or empty cells."""
+        found = self.of_type(kind)
+        return found[0].standard() if found else blanks(len(self.table))
+
+
+def with_name_order(column: TypedColumn) -> TypedColumn:
+    if column.type != FULL_NAME or not name_order.surname_is_first(column.table, column.place.names, ()):
+        return column
+    return TypedColumn(column.table, column.place.replace(name_order="surname-first"), FULL_NAME)
+
+
+def _settled(
+    table: Table, place: SourceColumn, kind_name: str | None, inferred: dict[str, ColumnType]
+) -> list[TypedColumn]:
+    """Return a compared column, or its parts if the table keeps those apart."""
+    if not (place.names and kind_name):
+        return []
+    kind = COLUMN_TYPES[kind_name]
+    parts = {name: inferred[name] for name in place.names if name in inferred}
+    is_address_in_parts = kind == ADDRESS and set(parts.values()) <= set(ADDRESS_PARTS)
+    if is_address_in_parts or (kind == FULL_NAME and {GIVEN_NAME, SURNAME} <= set(parts.values())):
+        return [TypedColumn(table, SourceColumn(names=(name,)), part) for name, part in parts.items()]
+    return [TypedColumn(table, place, kind)]
+
+
+def is_filled(cells: pa.Array) -> np.ndarray:
+    return pc.not_equal(cells, "").to_numpy(zero_copy_only=False)

@@ -1,0 +1,68 @@
+"""Finding the merged cells that hand edits are about."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.merge.hand_edits import with_edits
+from linkwright.merge.survivorship import Filled
+from linkwright.review.row_finder import RowFinder
+from linkwright.sources.decisions import RowName
+from linkwright.sources.edits import Edit
+from linkwright.sources.ids import ANY_SOURCE, find_rows
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Spec
+from linkwright.tables.cells import TEXT
+from linkwright.tables.table import name_key
+
+
+def edited_entities(inputs: Inputs, spec: Spec, entity: np.ndarray, entity_ids: pa.Array) -> np.ndarray:
+    """Return the entity that each of the job's edits is about, or -1. `entity` has that of each row."""
+    edits = inputs.edits
+    wanted = pa.array([edit.id for edit in edits], TEXT)
+    named = np.array([SOURCE_NAMES.index(edit.source) if edit.source else ANY_SOURCE for edit in edits], int)
+    rows = find_rows(inputs.ids, inputs.scope, wanted, named, range(len(inputs.tables)))
+    names = {
+        at: RowName(key=edit.key, source=edit.source, id=edit.id, entity=edit.entity_id)
+        for at, edit in enumerate(edits)
+        if edit.key and edit.source
+    }
+    if names:
+        finder = RowFinder(inputs, spec, list(names.values()))
+        for at, name in names.items():
+            row = finder.masters.get(name.entity, finder.rows(name, name)[0])
+            rows[at] = -1 if row is None else row
+    by_id = pc.index_in(pa.array([edit.entity_id for edit in edits], TEXT), entity_ids).fill_null(-1)
+    return np.where(rows >= 0, entity[np.maximum(rows, 0)], by_id.to_numpy())
+
+
+def edited(filled: list[Filled], edits: Sequence[Edit], entities: np.ndarray) -> list[Filled]:
+    """Return the merged list's columns with the latest edit of each cell. `entities` are the edits'."""
+    values: dict[str, dict[int, str]] = defaultdict(dict)
+    for edit, entity in sorted(zip(edits, entities.tolist(), strict=True), key=lambda pair: pair[0].at):
+        if entity >= 0:
+            values[name_key(edit.column)][entity] = edit.value
+    return [
+        with_edits(each, own) if (own := values.get(name_key(each.column.name))) else each for each in filled
+    ]
+
+
+def edit_warnings(filled: list[Filled], edits: Sequence[Edit], entities: np.ndarray) -> list[str]:
+    """Say how many edits have no effect, given the columns that `edited` made."""
+    by_name = {name_key(each.column.name): each for each in filled}
+    absent = refused = 0
+    for edit, entity in zip(edits, entities.tolist(), strict=True):
+        column = by_name.get(name_key(edit.column))
+        if column is None or column.is_edited is None or entity < 0:
+            absent += 1
+        elif not column.is_edited[entity]:
+            refused += 1
+    counted = {
+        "Hand edits of rows or columns that are not in these files": absent,
+        "Hand edits set aside because they would lift an opt-out": refused,
+    }
+    return [f"{what}: {count:,}." for what, count in counted.items() if count]

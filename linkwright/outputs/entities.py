@@ -1,0 +1,139 @@
+"""A result's entities, with what their rows say of who and where they are."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.decide.classify import Decided
+from linkwright.merge import recency
+from linkwright.merge.distinct_values import SEPARATOR
+from linkwright.merge.opt_outs import CAUTIOUS_RULES
+from linkwright.merge.survivorship import Filled
+from linkwright.outputs.addresses import address_columns
+from linkwright.outputs.columns import TypedColumn, TypedColumns
+from linkwright.outputs.details import Details
+from linkwright.outputs.names import names_people, written_names
+from linkwright.outputs.pairing import first_of_each, packed
+from linkwright.schema.types.person import FULL_NAME
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import TOTAL_RULES, SourceColumn, Spec
+from linkwright.tables.cells import text, whole
+from linkwright.tables.table import Table
+from linkwright.text.name_parser import with_commas
+
+
+@dataclass(frozen=True)
+class Entities:
+    inputs: Inputs
+    spec: Spec
+    decided: Decided
+    ids: pa.Array
+    filled: list[Filled]  # The merged list's columns, with any hand edits.
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def typed(self) -> tuple[TypedColumns, ...]:
+        """Each source's columns with their types."""
+        tables = enumerate(self.inputs.tables)
+        return tuple(TypedColumns.of_source(table, self.spec.columns, source) for source, table in tables)
+
+    @cached_property
+    def details(self) -> Details:
+        """Those of the input rows, followed by those of each merged row that was edited by hand."""
+        edited = [self._merged(self._edited)] if len(self._edited) else []
+        return Details((*self.typed, *edited), names_people(self.typed))
+
+    @cached_property
+    def of_row(self) -> np.ndarray:
+        """The entity of each row of `details`."""
+        return np.r_[self.decided.entity, self._edited]
+
+    @cached_property
+    def name(self) -> tuple[np.ndarray, np.ndarray]:
+        """The codes of each entity's usual given name and surname. An initial gives way to a name."""
+        names, found = self.details.names, []
+        own = first_of_each(names.row)
+        entity = self.of_row[names.row[own]]
+        for part in (names.given, names.surname):
+            codes = part.codes[own]
+            _, inverse, votes = np.unique(packed(entity, codes), return_inverse=True, return_counts=True)
+            spelt = np.minimum(part.values.lengths[codes], 2)
+            order = pc.rank(part.values.arrow()).to_numpy()[codes]
+            best = first_of_each(entity, spelt, votes[inverse], part.counts()[codes], order)
+            usual = np.zeros(len(self), np.int32)
+            usual[entity[best]] = codes[best]
+            found.append(usual)
+        return found[0], found[1]
+
+    @cached_property
+    def written_name(self) -> tuple[pa.Array, pa.Array]:
+        """Each entity's given name and surname, as the merged list spells them."""
+        return written_names(self._merged(np.arange(len(self))), self.details.of_people)
+
+    @cached_property
+    def full_name(self) -> pa.Array:
+        return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*self.written_name, text(" ")))
+
+    @cached_property
+    def address_columns(self) -> list[Filled]:
+        """The merged list's columns that hold a part of any source's main address."""
+        main = [
+            {name for columns in address_columns(typed)[:1] for each in columns for name in each.place.names}
+            for typed in self.typed
+        ]
+        return [
+            each
+            for each in self.filled
+            if any(own.intersection(names) for own, names in zip(main, each.column.names, strict=True))
+        ]
+
+    @cached_property
+    def moments(self) -> np.ndarray:
+        """When each input row was written, as `merge.recency` counts, or 0."""
+        dated = [each for each in self.filled if each.column.is_event_date]
+        dated.sort(key=lambda each: not recency.SAYS_LAST_CHANGE.search(each.column.name))
+        found = np.zeros(self.inputs.scope.rows, np.int64)
+        for each in dated:
+            if each.column.rule.rule not in CAUTIOUS_RULES:
+                found = np.where(found, found, recency.moments(each.column, each.written, self.inputs.scope))
+        return found
+
+    @cached_property
+    def _edited(self) -> np.ndarray:
+        masks = [each.is_edited for each in self.filled if each.is_edited is not None]
+        return np.flatnonzero(np.any(masks, axis=0)) if masks else np.empty(0, np.int64)
+
+    def _merged(self, entities: np.ndarray) -> TypedColumns:
+        """Return these entities' merged rows, with each column of the type that it has in the sources."""
+        cells, types = {}, {}
+        for each in self.filled:
+            held = self._held_as(each)
+            if not held or each.column.rule.rule in TOTAL_RULES:
+                continue
+            values = whole(each.cells.take(entities))
+            if each.all_sources is not None:
+                values = pc.replace_substring_regex(values, f"{re.escape(SEPARATOR)}.*", "")
+            kind = next(iter(held.values())).type
+            backwards = [source for source, own in held.items() if own.place.name_order == "surname-first"]
+            if kind == FULL_NAME and backwards:
+                is_backwards = np.isin(self.inputs.scope.source[each.source[entities]], backwards)
+                values = pc.if_else(is_backwards, with_commas(values, "surname-first"), values)
+            cells[each.column.name], types[each.column.name] = values, kind
+        table = Table("the merged list", pa.table({"": self.ids.take(entities)} | cells))
+        columns = (TypedColumn(table, SourceColumn(names=(name,)), kind) for name, kind in types.items())
+        return TypedColumns(table, tuple(columns))
+
+    def _held_as(self, filled: Filled) -> dict[int, TypedColumn]:
+        """Return, by source, the typed column that fills a merged column without being split or joined."""
+        return {
+            source: column
+            for source, origin in enumerate(filled.column.origins)
+            for column in self.typed[source].columns
+            if column.place.names == origin.names and not origin.split
+        }

@@ -1,0 +1,136 @@
+"""Households: the entities that live at one address, unless that is a care home, an office or the like."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.components import components
+from linkwright.core.hashing import hash_rows
+from linkwright.core.pairs import Pairs
+from linkwright.outputs.addresses import LOOSE, NEAR
+from linkwright.outputs.entities import Entities
+from linkwright.outputs.homes import NO_HOME
+from linkwright.outputs.pairing import distinct_per_group, first_of_each, neighbours, packed
+from linkwright.schema.types.thing import ORGANISATION
+from linkwright.tables.cells import text
+
+MAX_SURNAMES = 3  # At one address. A family with stepchildren has so many, and a house of lodgers has more.
+_MAX_SHARING = 8  # An e-mail address or a phone number that more people give is a switchboard's.
+_MAX_COINCIDENCE = 0.05  # The chance that a resident's surname is also a stranger's at that address.
+_WINDOW = 6
+
+
+def households(entities: Entities, home: np.ndarray) -> np.ndarray:
+    """Return, for each entity, the first entity of its household. `home` is what `homes` gives."""
+    addresses, surname = entities.details.addresses, entities.name[1]
+    housed = np.flatnonzero(home != NO_HOME)
+    housed = housed[addresses.line.filled[home[housed]]]
+    dwelling = np.full(len(entities), -1)
+    dwelling[housed] = addresses.dwelling[home[housed]]
+    is_institution, is_crowded = _communal(entities, housed, dwelling[housed])
+    is_private = ~(is_institution | is_crowded)
+    in_touch = _sharing_contacts(entities)
+    in_touch = in_touch[(surname[in_touch.left] == surname[in_touch.right]) & (surname[in_touch.left] > 0)]
+
+    private = housed[is_private[housed]]
+    together = _chained(private, dwelling[private])
+    # Where many live at one address, a surname is a family only if it is too rare to be there twice by chance.
+    crowded = housed[(is_crowded & ~is_institution & (surname > 0))[housed]]
+    families = packed(dwelling[crowded], surname[crowded])
+    _, family, size = np.unique(families, return_inverse=True, return_counts=True)
+    elsewhere = np.bincount(surname)[surname[crowded]] - size[family]
+    residents = np.bincount(dwelling[housed])[dwelling[crowded]]
+    is_rare = (elsewhere + 1) / len(entities) * residents < _MAX_COINCIDENCE
+    together |= _chained(crowded[is_rare], families[is_rare])
+    together |= in_touch[(dwelling[in_touch.left] == dwelling[in_touch.right]) & (dwelling[in_touch.left] >= 0)]
+    sure = components(len(entities), together.left, together.right)
+
+    joining = _relatives(entities, home, dwelling, sure, in_touch, is_private)
+    return components(len(entities), np.r_[together.left, joining.left], np.r_[together.right, joining.right])
+
+
+def household_ids(entity_ids: pa.Array, household: np.ndarray) -> pa.Array:
+    """Return each entity's household id, which is made of the id of the member that sorts first."""
+    founders = first_of_each(household, -pc.rank(entity_ids).to_numpy().astype(np.int64))
+    founder = np.empty(len(household), np.int64)
+    founder[household[founders]] = founders
+    return pc.binary_join_element_wise(text("H"), entity_ids.take(founder[household]), text("-"))
+
+
+def _chained(members: np.ndarray, keys: np.ndarray) -> Pairs:
+    """Return pairs that connect all the members with equal keys."""
+    one, other = neighbours(keys, members, 1)
+    return Pairs.of(members[one], members[other])
+
+
+def _communal(entities: Entities, housed: np.ndarray, dwelling: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return which entities live at an institution or a workplace, and which among too many surnames."""
+    addresses, surname = entities.details.addresses, entities.name[1]
+    places = len(addresses.row)
+    is_named = np.bincount(addresses.dwelling, addresses.is_institution, places) > 0
+    dwelling_of = np.full(len(entities), -1)
+    dwelling_of[housed] = dwelling
+    employers = entities.details.values(ORGANISATION)
+    employee = entities.of_row[employers.row]
+    is_housed = dwelling_of[employee] >= 0
+    keys = packed(dwelling_of[employee], employers.code)[is_housed]
+    workplaces, workplace = np.unique(keys, return_inverse=True)
+    has_colleagues = distinct_per_group(workplace, surname[employee[is_housed]], len(workplaces)) > 1
+    is_named[workplaces[has_colleagues] >> 32] = True
+
+    is_institution, is_crowded = np.zeros((2, len(entities)), bool)
+    is_institution[housed] = is_named[dwelling]
+    is_crowded[housed] = distinct_per_group(dwelling, surname[housed], places)[dwelling] > MAX_SURNAMES
+    return is_institution, is_crowded
+
+
+def _sharing_contacts(entities: Entities) -> Pairs:
+    """Return the pairs of entities that give one e-mail address or phone number, which few others give."""
+    contacts = entities.details.contacts
+    held = np.unique(packed(contacts.code, entities.of_row[contacts.row]))
+    contact, entity = held >> 32, held & 0xFFFFFFFF
+    holders = np.bincount(contact)
+    surnames = distinct_per_group(contact, entities.name[1][entity], len(holders))
+    is_private = ((holders > 1) & (holders <= _MAX_SHARING) & (surnames <= MAX_SURNAMES))[contact]
+    contact, entity = contact[is_private], entity[is_private]
+    one, other = neighbours(contact, entity, _MAX_SHARING)
+    return Pairs.of(entity[one], entity[other])
+
+
+def _relatives(
+    entities: Entities,
+    home: np.ndarray,
+    dwelling: np.ndarray,
+    household: np.ndarray,
+    in_touch: Pairs,
+    is_private: np.ndarray,
+) -> Pairs:
+    """Return pairs with one surname whose addresses may be the same, though one is incomplete or mistyped.
+
+    Only the household with the weaker address joins, and it joins one other at most. So a Smith with no flat
+    number doesn't make one household of the Smiths in two flats.
+    """
+    addresses, surname = entities.details.addresses, entities.name[1]
+    named = np.flatnonzero((dwelling >= 0) & (surname > 0))
+    blocks = hash_rows([surname[named], addresses.house[home[named]]])
+    one, other = neighbours(blocks, addresses.alphabetical[home[named]], _WINDOW)
+    pairs = Pairs.of(named[one], named[other]) | in_touch
+    pairs = pairs[(household[pairs.left] != household[pairs.right]) & is_private[pairs.left] & is_private[pairs.right]]
+    left, right = pairs.left, pairs.right
+    are_in_touch, have_streets = in_touch.contains(left, right), (dwelling[left] >= 0) & (dwelling[right] >= 0)
+    fit, has_place = np.zeros(len(pairs), np.int64), np.zeros(len(pairs), bool)
+    x, y = home[left[have_streets]], home[right[have_streets]]
+    fit[have_streets] = addresses.fit(x, y)
+    has_place[have_streets] = addresses.is_placed[x] & addresses.is_placed[y]
+    is_likely = ((fit >= LOOSE) & has_place) | (are_in_touch & ((fit >= NEAR) | ~have_streets))
+    left, right, merits = left[is_likely], right[is_likely], (are_in_touch[is_likely], fit[is_likely])
+
+    detail = np.zeros(len(entities), np.int64)
+    np.maximum.at(detail, household[dwelling >= 0], addresses.detail[home[dwelling >= 0]])
+    order = -pc.rank(entities.ids).to_numpy().astype(np.int64)
+    strength = np.empty(len(entities), np.int64)
+    strength[np.lexsort((order, np.bincount(household, minlength=len(detail)), detail))] = np.arange(len(detail))
+    left_is_weaker = strength[household[left]] < strength[household[right]]
+    weaker, stronger = np.where(left_is_weaker, left, right), np.where(left_is_weaker, right, left)
+    best = first_of_each(household[weaker], *merits, strength[household[stronger]])
+    return Pairs.of(weaker[best], stronger[best])

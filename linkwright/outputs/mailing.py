@@ -1,0 +1,91 @@
+"""The mailing file, with one line for each household that may be written to, and who is not on it."""
+
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.groups import Groups
+from linkwright.merge.distinct_values import SEPARATOR
+from linkwright.merge.layout import blanks, distinct_names
+from linkwright.merge.opt_outs import forbids_contact, is_about_post
+from linkwright.outputs import names
+from linkwright.outputs.columns import is_filled
+from linkwright.outputs.entities import Entities
+from linkwright.outputs.homes import NO_HOME
+from linkwright.outputs.pairing import equal_keys, first_of_each
+from linkwright.outputs.salutations import salutation
+from linkwright.schema.sample import header_words
+from linkwright.tables.cells import TEXT, text, whole
+from linkwright.text.folding import fill_blanks
+
+NO_ADDRESS = "No street address"
+
+
+def why_not_mailed(entities: Entities, home: np.ndarray, household: np.ndarray, suppressed: pa.Array) -> pa.Array:
+    """Return why each entity gets no letter, or "". `suppressed` has that for the suppression lists."""
+    why = pc.if_else(is_filled(suppressed), pc.binary_join_element_wise(text("Suppressed"), suppressed, text(": ")), "")
+    for each in entities.filled:
+        headers = [header_words(name) for own in each.column.names for name in own]
+        # A rule such as `newest` picks an opt-out column's value, but the column still says who has opted out.
+        caution, cells = each.column.caution(entities.inputs), whole(each.cells)
+        if caution and any(map(is_about_post, headers)):
+            said = pc.binary_join_element_wise(text(each.column.name), cells, text(": "))
+            why = fill_blanks(why, pc.if_else(forbids_contact(cells, caution), said, ""))
+    why = fill_blanks(why, _as_lookalikes(entities, household, is_filled(why)))
+    has_street = np.append(entities.details.addresses.line.filled, False)[home]
+    is_reached = np.bincount(household, has_street, len(household))[household] > 0
+    return fill_blanks(why, pc.if_else(is_reached, text(""), text(NO_ADDRESS)))
+
+
+def _as_lookalikes(entities: Entities, household: np.ndarray, is_left_out: np.ndarray) -> pa.Array:
+    """Say which entities may be a member of their household who is left out, as "J Cole" may be Jane Cole."""
+    if not entities.details.of_people:
+        return blanks(len(entities))
+    out, rest = np.flatnonzero(is_left_out), np.flatnonzero(~is_left_out)
+    x, y = equal_keys(household[rest], household[out])
+    one, other = rest[x], out[y]
+    every, (given, surname) = entities.details.names, entities.name
+    givens, surnames = every.given_fit(given[one], given[other]), every.surname_fit(surname[one], surname[other])
+    is_abbreviated = np.minimum(*(every.given.values.lengths[given[side]] for side in (one, other))) < 2
+    may_be = (surnames > names.OTHER) & ((givens >= names.VARIANT) | (is_abbreviated & (givens > names.OTHER)))
+    lookalike = np.full(len(entities), -1)
+    lookalike[one[may_be]] = other[may_be]
+    ids = entities.ids.take(pa.array(lookalike, mask=lookalike < 0))
+    said = pc.binary_join_element_wise(text("May be the same person as "), ids, text(", who is left out"), text(""))
+    return said.fill_null("")
+
+
+def mailing_table(
+    entities: Entities, home: np.ndarray, household: np.ndarray, household_ids: pa.Array, is_mailed: np.ndarray
+) -> pa.Table:
+    """Return each household's id, salutation and best address, and the entities that the letter is to."""
+    mailed = np.flatnonzero(is_mailed)
+    lines, line = np.unique(household[mailed], return_inverse=True)
+    groups = Groups.of(line)
+    members, offsets = mailed[groups.members], np.append(groups.starts, len(mailed))
+
+    given, surname = (part.take(members) for part in entities.written_name)
+    greeting = surname
+    if entities.details.of_people:
+        people = list(zip(given.to_pylist(), surname.to_pylist(), strict=True))
+        greeting = pa.array([salutation(people[start:end]) for start, end in pairwise(offsets.tolist())], TEXT)
+    ids = pc.binary_join(pa.LargeListArray.from_arrays(offsets, entities.ids.take(members)), text(SEPARATOR))
+    first = {"household_id": household_ids.take(lines), "salutation": greeting}
+    last = {"people": groups.sizes, "entity_ids": ids}
+
+    addresses = entities.details.addresses
+    housed = np.flatnonzero(np.isin(household, lines) & (home != NO_HOME))
+    at = home[housed]
+    merits = addresses.line.filled[at], addresses.detail[at], np.bincount(addresses.spelling)[addresses.spelling[at]]
+    order = -pc.rank(entities.ids).to_numpy().astype(np.int64)[housed]
+    best = housed[first_of_each(household[housed], *merits, order)]
+    row = addresses.row[home[best]]
+    is_input = row < entities.inputs.scope.rows  # The others are merged rows that were edited by hand.
+    cells = [
+        pc.if_else(is_input, each.written.take(row * is_input), each.cells.take(best))
+        for each in entities.address_columns
+    ]
+    headers = distinct_names([each.column.name for each in entities.address_columns], [*first, *last], "_")
+    return pa.table(first | dict(zip(headers, cells, strict=True)) | last)

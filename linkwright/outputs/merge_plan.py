@@ -1,0 +1,109 @@
+"""A merge plan for a CRM: which record of each entity to keep, and which to merge into it."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.decide.classify import Decided
+from linkwright.errors import InputError
+from linkwright.evaluate.costs import LINK
+from linkwright.merge import recency, totals
+from linkwright.merge.columns import MergedColumn, as_spelt
+from linkwright.merge.layout import blanks
+from linkwright.outputs.columns import is_filled
+from linkwright.outputs.pairing import first_of_each
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Spec
+from linkwright.tables.cells import TEXT, as_text, text
+
+
+def survivors(inputs: Inputs, spec: Spec, decided: Decided, columns: list[MergedColumn]) -> np.ndarray:
+    """Return each entity's row to keep. It is from the best source, and among those the survivor rule's."""
+    scope, rule = inputs.scope, spec.survivor.rule
+    ranking = list(dict.fromkeys([*spec.ranked_sources, *scope.names]))
+    precedence = -np.array([ranking.index(name) for name in scope.names])[scope.source]
+    merits = [precedence]
+    if rule in ("first", "last"):
+        merits.append(np.arange(scope.rows) * (1 if rule == "last" else -1))
+    elif column := survivor_column(inputs, spec, columns):
+        ranks = totals.ranks(inputs, column, column.cells(inputs))
+        merits += [ranks > 0, ranks if rule in ("newest", "max") else -ranks]
+    fullness = [np.sum([is_filled(cells) for cells in table.cells.columns], axis=0) for table in inputs.tables]
+    return first_of_each(decided.entity, *merits, np.concatenate(fullness), -decided.rank)
+
+
+def survivor_column(inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> MergedColumn | None:
+    """Return the column that the survivor rule goes by, if it has one. Refuse one that can't rank rows."""
+    rule, by = spec.survivor.rule, spec.survivor.by
+    if not by:
+        return None
+    names = [column.name for column in columns]
+    column = columns[names.index(as_spelt(by, names))]
+    if not recency.holds_dates(inputs, column):
+        if rule in ("oldest", "newest"):
+            raise InputError(f"{column.name} holds no dates, so it can't say which record is the {rule}.")
+        totals.Numbers(column, column.cells(inputs), inputs.scope).check(rule)
+    return column
+
+
+def merge_plan_table(
+    inputs: Inputs,
+    decided: Decided,
+    entity_ids: pa.Array,
+    keep: np.ndarray,
+    probability: np.ndarray | None,
+    outcomes: pa.Table,
+) -> pa.Table:
+    """Return a line for each row but those to `keep`. The last two are by the pairs of `decided`.
+
+    A row that was never paired with its survivor is explained by its best link within the entity.
+    """
+    rows = decided.members[keep[decided.entity[decided.members]] != decided.members]
+    kept = keep[decided.entity[rows]]
+    inside = np.flatnonzero(decided.entity[decided.left] == decided.entity[decided.right])
+    pair = np.r_[inside, inside]
+    own, partner = np.r_[decided.left[inside], decided.right[inside]], np.r_[decided.right[inside], decided.left[inside]]
+    strength = np.nan_to_num(decided.score[pair] * 1e9) + decided.confirmed[pair] * 1e9
+    is_link = decided.decision[pair] == LINK
+    best = first_of_each(own, is_link, partner == keep[decided.entity[own]], strength, -decided.rank[partner])
+    place = np.full(inputs.scope.rows, -1)
+    place[own[best]] = best
+    found = place[rows]
+    has_pair = found >= 0
+    pair, partner = np.append(pair, 0)[found], np.append(partner, 0)[found]
+
+    letters = pa.array(SOURCE_NAMES, TEXT)
+    reason = _agreements(outcomes.take(pa.array(pair, mask=~has_pair | (pair >= len(outcomes)))), len(rows))
+    is_confirmed = np.append(decided.confirmed, False)[pair] & has_pair
+    reason = pc.if_else(is_confirmed, _sentences(text("Confirmed by a reviewer or a rule"), reason), reason)
+    through = pc.binary_join_element_wise(
+        text("Through "), letters.take(inputs.scope.source[partner]), text(":"), inputs.ids.take(partner), text("")
+    )
+    reason = pc.if_else(has_pair & (partner != kept), _sentences(through, reason), reason)
+    chance = np.full(len(rows), np.nan) if probability is None else np.append(probability, np.nan)[pair]
+    return pa.table(
+        {
+            "keep_id": inputs.ids.take(kept),
+            "merge_id": inputs.ids.take(rows),
+            "probability": pa.array(chance.round(6), mask=np.isnan(chance) | ~has_pair),
+            "reason": pc.if_else(is_filled(reason), reason, text("Linked through the other rows of its entity")),
+            "keep_source": letters.take(inputs.scope.source[kept]),
+            "merge_source": letters.take(inputs.scope.source[rows]),
+            "entity_id": entity_ids.take(decided.entity[rows]),
+        }
+    )
+
+
+def _agreements(outcomes: pa.Table, lines: int) -> pa.Array:
+    """Return how each pair's columns compared, as in "Name: same. Email: different"."""
+    found = blanks(lines)
+    for name, cells in zip(outcomes.column_names, outcomes.columns, strict=True):
+        words = as_text(cells)
+        said = pc.binary_join_element_wise(text(name), words, text(": "))
+        found = _sentences(found, pc.if_else(pc.is_in(words, pa.array(["", "missing"], TEXT)), text(""), said))
+    return found
+
+
+def _sentences(one: pa.Array | pa.Scalar, other: pa.Array) -> pa.Array:
+    return pc.utf8_trim(pc.binary_join_element_wise(one, other, text(". ")), ". ")

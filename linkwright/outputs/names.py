@@ -1,0 +1,152 @@
+"""Every name that rows hold, and whether two may be one person's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.levels.comparison import (
+    ALIKE,
+    DIFFERENT,
+    EXACT,
+    INITIAL,
+    MISSING,
+    NAMESAKE,
+    CompareCodes,
+    ComparedValues,
+    level_of,
+)
+from linkwright.merge.layout import blanks
+from linkwright.outputs.columns import TypedColumn, TypedColumns, is_filled, standard_forms
+from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
+from linkwright.schema.types.thing import ORGANISATION
+from linkwright.text.folding import fill_blanks
+from linkwright.text.name_parser import standard_name_parts, with_commas, written_name_parts
+
+# How well two given names or two surnames fit. Possible ones are an initial apart, or spelt alike.
+OTHER, UNKNOWN, POSSIBLE, VARIANT, EQUAL = range(5)
+# Before this in "John & Jane Smith" or "John Smith and Jane Doe" stands the partner who is named first.
+_FIRST_PARTNER = r"(?i)^[^,]*?\s(&|&amp;|\+|and|und|et)\s+"
+
+
+@dataclass(frozen=True)
+class Names:
+    """Each array has an item for each name in a row. An organisation's name stands as a surname."""
+
+    row: np.ndarray
+    given: EncodedColumn
+    surname: EncodedColumn
+
+    @classmethod
+    def of(cls, tables: Sequence[TypedColumns], of_people: bool) -> "Names":
+        """Read the names of tables whose rows are numbered through all of them in turn."""
+        found, start = [(np.empty(0, np.int64), blanks(0), blanks(0))], 0
+        for typed in tables:
+            for given, surname in _of_people(typed) if of_people else _of_organisations(typed):
+                rows = np.flatnonzero(is_filled(given) | is_filled(surname))
+                found.append((start + rows, given.take(rows), surname.take(rows)))
+            start += len(typed.table)
+        row, *parts = zip(*found, strict=True)
+        return cls(np.concatenate(row), *(EncodedColumn.of(pa.concat_arrays(list(part))) for part in parts))
+
+    def given_fit(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return how well the given names with these codes fit, from `OTHER` to `EQUAL`."""
+        return _fit(self._compare_given(x, y))
+
+    def surname_fit(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return _fit(self._compare_surnames(x, y))
+
+    @cached_property
+    def _compare_given(self) -> CompareCodes:
+        return GIVEN_NAME.comparison.prepare(ComparedValues(self.given.values))
+
+    @cached_property
+    def _compare_surnames(self) -> CompareCodes:
+        return SURNAME.comparison.prepare(ComparedValues(self.surname.values))
+
+
+def _fit(outcomes: np.ndarray) -> np.ndarray:
+    level = level_of(outcomes)
+    kinds = [level == EXACT, level == MISSING, np.isin(level, [INITIAL, NAMESAKE])]
+    return np.select([*kinds, np.isin(level, [ALIKE, DIFFERENT])], [EQUAL, UNKNOWN, POSSIBLE, OTHER], VARIANT)
+
+
+def names_people(tables: Sequence[TypedColumns]) -> bool:
+    """Return whether the rows are people's, which they are if the leading name of any table is a person's."""
+    for typed in tables:
+        names = [each.type for each in typed.columns if each.type.names_person or each.type.role == "name"]
+        if names and names[0].names_person:
+            return True
+    return False
+
+
+def _own(typed: TypedColumns) -> TypedColumns:
+    return TypedColumns(typed.table, tuple(each for each in typed.columns if not each.is_former_name))
+
+
+def _of_organisations(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
+    for column in typed.of_type(ORGANISATION):
+        yield blanks(len(typed.table)), column.standard()
+
+
+def _of_people(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
+    """Yield each row's own name, then its partner's if it names a couple, and then its other names."""
+    own = _own(typed)
+    given, surname = own.first(GIVEN_NAME), own.first(SURNAME)
+    wholes = [_split(column, column.written()) for column in own.of_type(FULL_NAME)[:1]]
+    for whole_given, whole_surname in wholes:
+        given, surname = fill_blanks(given, whole_given), fill_blanks(surname, whole_surname)
+    yield given, surname
+    for column in own.of_type(GIVEN_NAME)[:1] + own.of_type(FULL_NAME)[:1]:
+        written = column.written()
+        is_couple = pc.match_substring_regex(written, _FIRST_PARTNER)
+        if is_couple.true_count:
+            second = pc.if_else(is_couple, pc.replace_substring_regex(written, _FIRST_PARTNER, ""), "")
+            if column.type == FULL_NAME:
+                yield _split(column, second)
+            else:
+                yield standard_forms(second, GIVEN_NAME), pc.if_else(is_couple, surname, "")
+    for column in typed.of_type(GIVEN_NAME, SURNAME, FULL_NAME):
+        if column in own.of_type(column.type)[:1]:
+            continue
+        if column.type == FULL_NAME:
+            yield _split(column, column.written())
+        elif column.type == SURNAME:
+            other = column.standard()
+            yield pc.if_else(is_filled(other), given, ""), other
+        else:
+            other = column.standard()
+            yield other, pc.if_else(is_filled(other), surname, "")
+
+
+def _split(column: TypedColumn, full_names: pa.Array) -> tuple[pa.Array, pa.Array]:
+    encoded = full_names.dictionary_encode()
+    given, _, surname = standard_name_parts(with_commas(encoded.dictionary, column.place.name_order))
+    given = pc.if_else(GIVEN_NAME.is_placeholder(given), "", given)
+    surname = pc.if_else(SURNAME.is_placeholder(surname), "", surname)
+    return given.take(encoded.indices), surname.take(encoded.indices)
+
+
+def written_names(typed: TypedColumns, of_people: bool) -> tuple[pa.Array, pa.Array]:
+    """Return each row's given name and surname as they are spelt there. Placeholders are left empty."""
+    own, empty = _own(typed), blanks(len(typed.table))
+
+    def real(cells: pa.Array, standard: pa.Array) -> pa.Array:
+        return pc.if_else(is_filled(standard), pc.utf8_trim_whitespace(cells), "")
+
+    given, surname = (
+        next((real(each.written(), each.standard()) for each in own.of_type(kind)), empty)
+        for kind in (GIVEN_NAME, SURNAME if of_people else ORGANISATION)
+    )
+    if not of_people:
+        return empty, surname
+    for column in own.of_type(FULL_NAME)[:1]:
+        encoded = with_commas(real(column.written(), column.standard()), column.place.name_order).dictionary_encode()
+        _, whole_given, _, whole_surname, _ = written_name_parts(encoded.dictionary)
+        given = fill_blanks(given, whole_given.take(encoded.indices))
+        surname = fill_blanks(surname, whole_surname.take(encoded.indices))
+    return given, surname

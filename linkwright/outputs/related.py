@@ -1,0 +1,119 @@
+"""Organisations that are related and yet not the same: branches and sister firms."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.outputs.entities import Entities
+from linkwright.outputs.homes import NO_HOME
+from linkwright.outputs.pairing import distinct_per_group, equal_keys, first_of_each, packed
+from linkwright.schema.types.identifier import IDENTIFIER
+from linkwright.tables.cells import TEXT
+from linkwright.text.folding import fill_blanks, respell
+
+# Each relation with its reason, the surest first.
+RELATIONS = (
+    ("branch", "Same identifier, at another address"),
+    ("sister firm", "Same name, with another identifier"),
+    ("branch", "Same name, at another address"),
+    ("sister firm", "Same name, but for a word such as Holdings"),
+    ("branch", "The other's name with more after it"),
+    ("sister firm", "The other's name with more after it, and another identifier"),
+    ("may be the same", "Same name or identifier, and no other address"),
+)
+SAME_ID, OTHER_ID, SAME_NAME, SAME_STEM, LONGER, LONGER_OTHER_ID, UNSURE = range(len(RELATIONS))
+# In their standard forms. They tell the firms of one group apart.
+_GROUP_WORDS = dict.fromkeys(
+    ["hldg", "grp", "intl", "global", "uk", "us", "usa", "europe", "emea", "america", "americas", "asia"], ""
+)
+_MAX_WORDS = 6  # Of the name that another starts with.
+_MAX_NAMES = 3  # An identifier that firms of more names give is a placeholder, or an agent's.
+
+
+def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return pairs of entities, with the leading one first, and each pair's position in `RELATIONS`.
+
+    Each of several that share a name or an identifier is paired only with the one that has the most rows.
+    """
+    names, name = entities.details.names.surname.values.arrow(), entities.name[1]
+    named = np.flatnonzero(name > 0)
+    stems = EncodedColumn.of(fill_blanks(respell(names, _GROUP_WORDS), names))
+    first_words = EncodedColumn.of(pc.replace_substring_regex(names, " .*", "")).codes
+    ids = entities.details.values(IDENTIFIER, only=_compared(entities))
+    held = np.unique(packed(entities.of_row[ids.row], ids.code))
+    holder, code = held >> 32, held & 0xFFFFFFFF
+    is_real = (distinct_per_group(code, first_words[name[holder]], code.max(initial=0) + 1) <= _MAX_NAMES)[code]
+    holder, code = holder[is_real], code[is_real]
+    has_id = np.bincount(holder, minlength=len(entities)) > 0
+
+    found = [
+        (*_with_leaders(entities, holder, code), SAME_ID),
+        (*_with_leaders(entities, named, name[named]), SAME_NAME),
+        (*_with_leaders(entities, named, stems.codes[name[named]]), SAME_STEM),
+        (*_with_shorter_names(entities, named, names), LONGER),
+    ]
+    leader, other = (np.concatenate([each[side] for each in found]) for side in (0, 1))
+    relation = np.concatenate([np.full(len(one), kind) for one, _, kind in found])
+    best = first_of_each(packed(np.minimum(leader, other), np.maximum(leader, other)), -relation)
+    leader, other, relation = leader[best], other[best], relation[best]
+
+    pair, at = equal_keys(leader, holder)
+    shares_id = np.bincount(pair, np.isin(packed(other[pair], code[at]), held), len(leader)) > 0
+    ids_differ = has_id[leader] & has_id[other] & ~shares_id
+    dwelling = np.append(entities.details.addresses.dwelling, NO_HOME)[home]
+    is_elsewhere = (dwelling[leader] != dwelling[other]) & (np.minimum(home[leader], home[other]) != NO_HOME)
+    relation[(relation == SAME_NAME) & ids_differ] = OTHER_ID
+    relation[(relation == LONGER) & ids_differ] = LONGER_OTHER_ID
+    relation[np.isin(relation, [SAME_ID, SAME_NAME, LONGER]) & ~is_elsewhere] = UNSURE
+    return leader, other, relation
+
+
+def related_table(entities: Entities, leader: np.ndarray, other: np.ndarray, relation: np.ndarray) -> pa.Table:
+    kinds, reasons = (pa.array(words, TEXT).take(relation) for words in zip(*RELATIONS, strict=True))
+    table = {
+        "entity_id": entities.ids.take(leader),
+        "name": entities.full_name.take(leader),
+        "related_id": entities.ids.take(other),
+        "related_name": entities.full_name.take(other),
+    }
+    by_name = [(name, "ascending") for name in ("name", "entity_id", "related_name", "related_id")]
+    return pa.table(table | {"relation": kinds, "reason": reasons}).sort_by(by_name)
+
+
+def _compared(entities: Entities) -> set[str]:
+    """Return the headers that the job compared. Any other code may be only a row's own number."""
+    sources = range(len(entities.inputs.tables))
+    return {name for column in entities.spec.columns for source in sources for name in column.names_in(source)}
+
+
+def _leaders(entities: Entities, members: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Return the position of each key's member with the most rows, in the order of the keys."""
+    order = pc.rank(entities.ids).to_numpy().astype(np.int64)
+    return first_of_each(keys, entities.decided.sizes[members], -order[members])
+
+
+def _with_leaders(entities: Entities, members: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    leaders = _leaders(entities, members, keys)
+    leader = members[leaders[np.searchsorted(keys[leaders], keys)]]
+    return leader[leader != members], members[leader != members]
+
+
+def _with_shorter_names(entities: Entities, named: np.ndarray, names: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Pair each entity with the one whose name is the longest start of its own.
+
+    One word counts only if the rest says that this is a branch, since many firms begin with one surname.
+    """
+    name = entities.name[1]
+    leader_of_name = np.full(len(names), -1)
+    leaders = named[_leaders(entities, named, name[named])]
+    leader_of_name[name[leaders]] = leaders
+    says_branch = pc.match_substring_regex(names, r"\b(branch|store|depot|office|division|filiale|\d+)\b")
+    parent = np.full(len(names), -1)
+    for words in range(1, _MAX_WORDS + 1):
+        start = pc.extract_regex(names, rf"^(?:(?P<start>(?:\S+ ){{{words - 1}}}\S+) )?").field("start")
+        found = leader_of_name[pc.index_in(start.cast(TEXT), names).fill_null(0).to_numpy()]
+        is_usable = (found >= 0) & (says_branch.to_numpy(False) | (words > 1))
+        parent = np.where(is_usable, found, parent)
+    children = named[parent[name[named]] >= 0]
+    return parent[name[children]], children

@@ -1,0 +1,71 @@
+"""Reading a suppression list, whose columns need not be those of any source."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.errors import InputError
+from linkwright.merge.layout import ENTITY_ID
+from linkwright.outputs.columns import NAME_TYPES, TypedColumn, TypedColumns, is_filled, standard_forms, with_name_order
+from linkwright.outputs.details import Values
+from linkwright.outputs.entities import Entities
+from linkwright.schema.types.address import ADDRESS
+from linkwright.schema.types.contact import EMAIL, PHONE
+from linkwright.schema.types.identifier import IDENTIFIER
+from linkwright.schema.types.person import FULL_NAME, SURNAME
+from linkwright.schema.types.thing import ORGANISATION, TITLE
+from linkwright.tables.cells import whole
+from linkwright.tables.table import Table
+
+
+def typed_list(table: Table, entities: Entities) -> TypedColumns:
+    """Type a list's columns. Refuse one that has nothing in common with the job, and so would stop nobody."""
+    typed, of_people = TypedColumns.of(table), entities.details.of_people
+    # A column that is called just "name" names what the job's rows name, however few lines there are to tell.
+    wanted, mistaken = (FULL_NAME, (ORGANISATION, TITLE)) if of_people else (ORGANISATION, (FULL_NAME, TITLE))
+    if not typed.of_type(*NAME_TYPES if of_people else (ORGANISATION,)):
+        renamed = [with_name_order(TypedColumn(table, each.place, wanted)) for each in typed.of_type(*mistaken)]
+        typed = TypedColumns(table, (*renamed[:1], *typed.columns))
+    names = (SURNAME, FULL_NAME) if of_people else (ORGANISATION,)
+    has_common_type = any(
+        typed.of_type(*kinds) and any(source.of_type(*kinds) for source in entities.typed)
+        for kinds in (names, (ADDRESS,), (EMAIL,), (PHONE,))
+    )
+    if len(table) and not has_common_type and not any(_id_columns(entities, table)):
+        raise InputError(
+            f"{table.name} can't serve as a suppression list: it shares no name, address, e-mail address, "
+            f"phone number or id column with the rows. Its columns are: {', '.join(table.columns)}."
+        )
+    return typed
+
+
+def shared_ids(entities: Entities) -> Iterator[tuple[Values, bool]]:
+    """Yield the values of each identifier that a list has under a source's header, and if it is a row's id.
+
+    The lists' lines are numbered after the rows of `entities.details`.
+    """
+    start = len(entities.of_row)
+    for table in entities.inputs.suppression:
+        for header, rows, cells, is_row_id in _id_columns(entities, table):
+            both = pa.concat_arrays([cells, whole(table.column(header))])
+            forms = pc.utf8_trim_whitespace(both) if is_row_id else standard_forms(both, IDENTIFIER)
+            holders, is_real = np.r_[rows, start + np.arange(len(table))], is_filled(forms)
+            yield Values(holders[is_real], EncodedColumn.of(forms.filter(is_real)).codes), is_row_id
+        start += len(table)
+
+
+def _id_columns(entities: Entities, table: Table) -> Iterator[tuple[str, np.ndarray, pa.Array, bool]]:
+    """Yield each such header with the rows that have it, their cells, and whether it is the rows' own id."""
+    scope = entities.inputs.scope
+    if table.find(ENTITY_ID):
+        yield ENTITY_ID, np.arange(scope.rows), entities.ids.take(entities.decided.entity), True
+    for source, typed in enumerate(entities.typed):
+        rows = np.arange(scope.rows)[scope.rows_of(source)]
+        compared = {name for column in entities.spec.columns for name in column.names_in(source)}
+        headers = [entities.spec.id_of(source), *(column.header for column in typed.of_type(IDENTIFIER))]
+        for header in dict.fromkeys(headers):
+            if header and table.find(header):
+                yield header, rows, whole(typed.table.column(header)), header not in compared

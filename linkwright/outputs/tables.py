@@ -1,0 +1,127 @@
+"""The extra tables of a result. Each is worked out only when it is first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.core.components import components
+from linkwright.errors import InputError
+from linkwright.merge.layout import ENTITY_ID, blanks, distinct_names
+from linkwright.outputs import mailing, suppression
+from linkwright.outputs.columns import is_filled
+from linkwright.outputs.entities import Entities
+from linkwright.outputs.homes import homes
+from linkwright.outputs.households import household_ids, households
+from linkwright.outputs.related import related, related_table
+from linkwright.sources.inputs import Inputs
+from linkwright.tables.cells import TEXT, whole
+from linkwright.tables.table import name_key
+from linkwright.text.folding import fill_blanks
+
+SUPPRESSED = "suppressed"  # The merged list's column that says why an entity is.
+
+
+def original_table(inputs: Inputs, source: int, entity_of_row: pa.Array) -> pa.Table:
+    """Return one source's rows and columns as they were read, and then each row's entity id."""
+    table = inputs.tables[source]
+    [name] = distinct_names([ENTITY_ID], table.columns, "_linked")
+    return table.cells.append_column(name, entity_of_row[inputs.scope.rows_of(source)])
+
+
+@dataclass(frozen=True)
+class Outputs:
+    entities: Entities
+
+    def households(self) -> pa.Table:
+        inputs, entity = self.entities.inputs, self.entities.decided.entity
+        columns = {"source": pa.array(inputs.scope.names, TEXT).take(inputs.scope.source), "id": inputs.ids}
+        ids = {ENTITY_ID: self.entities.ids, "household_id": self._household_ids}
+        return pa.table(columns | {name: each.take(entity) for name, each in ids.items()})
+
+    def mailing(self) -> pa.Table:
+        if not self.entities.details.addresses.line.filled.any():
+            raise InputError("A mailing file needs street addresses, and no column seems to hold any.")
+        is_mailed = ~is_filled(self._why_not_mailed)
+        ids = self._household_ids if self._of_people else household_ids(self.entities.ids, self._addressee)
+        return mailing.mailing_table(self.entities, self._home, self._addressee, ids, is_mailed)
+
+    def not_mailed(self) -> pa.Table:
+        table = {ENTITY_ID: self.entities.ids, "name": self.entities.full_name, "why": self._why_not_mailed}
+        return pa.table(table).filter(is_filled(self._why_not_mailed))
+
+    def related(self) -> pa.Table:
+        if self._of_people or not len(self.entities.details.names.row):
+            raise InputError("Related companies need a list of organisations. For people, ask for households.")
+        return related_table(self.entities, *self._related)
+
+    def suppressed(self) -> pa.Table:
+        """Return each suppressed entity with its name, the reason, and the list's line that it matched."""
+        found, lists = self._suppressed, self.entities.inputs.suppression
+        starts = np.cumsum([0, *map(len, lists)])
+        of_list = np.searchsorted(starts, found.line, "right") - 1
+        first = {
+            ENTITY_ID: self.entities.ids.take(found.entity),
+            "name": self.entities.full_name.take(found.entity),
+            "why": pa.array(suppression.REASONS, TEXT).take(found.reason),
+            "list": pa.array([table.name for table in lists], TEXT).take(of_list),
+            "list_row": found.line - starts[of_list] + 1,
+        }
+        lines = pa.concat_tables([table.cells for table in lists], promote_options="default").take(found.line)
+        headers = distinct_names([f"list_{name}" for name in lines.column_names], first, "_")
+        return pa.table(first | {name: cells.fill_null("") for name, cells in zip(headers, lines.columns, strict=True)})
+
+    def marked(self, merged: pa.Table) -> pa.Table:
+        """Return the merged list with a column that says why each suppressed entity is. An earlier one is kept."""
+        for at, name in enumerate(merged.column_names):
+            if name_key(name) == SUPPRESSED:
+                return merged.set_column(at, name, fill_blanks(self._why_suppressed, whole(merged[name])))
+        return merged.append_column(SUPPRESSED, self._why_suppressed)
+
+    def unsuppressed(self, merged: pa.Table) -> pa.Table:
+        return merged.filter(~is_filled(self._why_suppressed))
+
+    @property
+    def _of_people(self) -> bool:
+        return self.entities.details.of_people
+
+    @cached_property
+    def _home(self) -> np.ndarray:
+        return homes(self.entities)
+
+    @cached_property
+    def _related(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return related(self.entities, self._home)
+
+    @cached_property
+    def _household(self) -> np.ndarray:
+        """Each entity's household, which among organisations is all that are related."""
+        if self._of_people:
+            return households(self.entities, self._home)
+        return components(len(self.entities), *self._related[:2])
+
+    @cached_property
+    def _addressee(self) -> np.ndarray:
+        """Which entities share a letter. Each branch of a firm gets its own."""
+        return self._household if self._of_people else np.arange(len(self.entities))
+
+    @cached_property
+    def _household_ids(self) -> pa.Array:
+        return household_ids(self.entities.ids, self._household)
+
+    @cached_property
+    def _suppressed(self) -> suppression.Found:
+        return suppression.suppressed(self.entities)
+
+    @cached_property
+    def _why_suppressed(self) -> pa.Array:
+        if not self.entities.inputs.suppression:
+            return blanks(len(self.entities))
+        reason = np.zeros(len(self.entities), np.int64)
+        reason[self._suppressed.entity] = self._suppressed.reason + 1
+        return pa.array(["", *suppression.REASONS], TEXT).take(reason)
+
+    @cached_property
+    def _why_not_mailed(self) -> pa.Array:
+        return mailing.why_not_mailed(self.entities, self._home, self._addressee, self._why_suppressed)
