@@ -10,7 +10,7 @@ from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.methods.saved import has_model, model_of, read_model, starting_model, with_model
 from linkwright.metrics import METRICS
-from linkwright.spec import BAND_RULES, Choice, Column, Frozen, MergeRule, Spec, preferred_source
+from linkwright.spec import BAND_RULES, Choice, Column, Frozen, MergeRule, Spec, preferred_sources
 from linkwright.tables.table import Table, name_key
 
 _NO_BAND_RULE = {name: Spec.model_fields[name].default for name in BAND_RULES}
@@ -84,6 +84,10 @@ def _field_from(name: str, value: Any, spec: Spec, first: Table, sources: int) -
         case "always_link" | "never_link":
             return ", ".join(map(str, _several(value)))
         case "unique" | "has_duplicates":
+            return sorted(_source_names(name, value))
+        case "outputs":
+            return list(_several(value))
+        case "ranked_sources":
             return _source_names(name, value)
         case "blocking":
             return [choice_from(each) for each in _several(value)]
@@ -100,7 +104,7 @@ def _source_names(setting: str, value: Any) -> list[str]:
     names = ",".join(map(str, _several(value))).lower().replace(",", " ").split()
     if not set(names) <= set(SOURCE_NAMES):
         raise InputError(f"{setting}: name each file by the letter of its place, such as a,c.")
-    return sorted(set(names))
+    return list(dict.fromkeys(names))
 
 
 def _with_own_parameters(spec: Spec, changes: Mapping[str, Any], parameters: Mapping[str, Any]) -> Spec:
@@ -158,7 +162,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
     rules = {
         name: rule
         for name, rule in spec.merge_rules.items()
-        if not is_of_many or preferred_source(rule.rule) is None
+        if not is_of_many or not preferred_sources(rule.rule)
     }
     return spec.replace(
         model=model,
@@ -168,6 +172,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         id_b=id_b,
         more_ids=(),
         merge_rules=rules,
+        ranked_sources=spec.ranked_sources if spec.kind == "update" else (),
         unique=spec.unique if spec.kind == "update" else (),
         has_duplicates=spec.has_duplicates if spec.kind == "update" else (),
         truth_column=None,

@@ -34,27 +34,35 @@ from linkwright.merge.survivorship import check_rules
 from linkwright.methods import METHODS
 from linkwright.methods.saved import as_model_asks
 from linkwright.metrics.defaults import with_metric_defaults
+from linkwright.outputs.checks import check_outputs
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
 from linkwright.review.locate import place
 from linkwright.schema.reasons import log_lines
 from linkwright.schema.schema import choose_columns, read_columns
 from linkwright.sources.decisions import Decision
+from linkwright.sources.edits import Edit
 from linkwright.sources.fingerprints import fingerprints
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Choice, Column, Spec, preferred_source
+from linkwright.spec import Choice, Column, Spec, preferred_sources
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
 from linkwright.update.returning_rows import returning_rows
 
 
 def load(
-    spec: Spec, *tables: Table, truth: Table | None = None, decisions: Sequence[Decision] = ()
+    spec: Spec,
+    *tables: Table,
+    truth: Table | None = None,
+    decisions: Sequence[Decision] = (),
+    edits: Sequence[Edit] = (),
+    suppression: Sequence[Table] = (),
 ) -> Inputs:
     """Check that the files suit the job and each other. `truth` comes from `evaluate.truth.read_truth`."""
     spec = _with_kind_and_ids(spec, tables)
     ids = [row_ids(table, spec.id_of(at) or None).cast(pa.large_string()) for at, table in enumerate(tables)]
     inputs = Inputs(tables, scope_of(spec, tuple(map(len, tables))), pa.concat_arrays(ids))
+    inputs = replace(inputs, edits=tuple(edits), suppression=tuple(suppression))
     if truth is not None:
         inputs = replace(inputs, truth=listed_pairs(truth, inputs), unknown=unknown_pairs(truth, inputs))
     elif spec.truth_column:
@@ -117,7 +125,9 @@ def resolve_spec(inputs: Inputs, spec: Spec) -> Spec:
     method.check(inputs, spec)
     rules_of(inputs, spec)
     check_bands(inputs, spec)
-    check_rules(inputs, merged_columns(inputs, spec))  # Now, and not after the work.
+    columns = merged_columns(inputs, spec)
+    check_rules(inputs, columns)  # Now, and not after the work.
+    check_outputs(inputs, spec, columns)
     return spec
 
 
@@ -258,9 +268,9 @@ def _check_sources(spec: Spec, count: int) -> None:
     """Refuse settings for files that the job doesn't have."""
     with_ids = [SOURCE_NAMES[source] for source in range(2, MAX_SOURCES) if spec.id_of(source)]
     # A job with one file may be given a preference for B, which its updates will follow.
-    preferred = [preferred_source(rule.rule) or 0 for rule in spec.merge_rules.values()]
+    preferred = [source for rule in spec.merge_rules.values() for source in preferred_sources(rule.rule)]
     with_rules = [SOURCE_NAMES[source] for source in preferred if source > 1]
-    for name in (*spec.unique, *spec.has_duplicates, *with_ids, *with_rules):
+    for name in (*spec.unique, *spec.has_duplicates, *with_ids, *with_rules, *spec.ranked_sources):
         if name not in SOURCE_NAMES[:count]:
             raise InputError(f"The settings name a file {name.upper()}, and this job has none.")
     if count == 1 and spec.unique:

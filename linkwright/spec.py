@@ -31,11 +31,27 @@ MAX_MONEY = 1e12  # Far above any real reward or cost, and far below what would 
 Money = Annotated[float, Field(ge=0, le=MAX_MONEY)]
 SignedMoney = Annotated[float, Field(ge=-MAX_MONEY, le=MAX_MONEY)]
 
-MERGE_RULES = ("commonest", "longest", "newest", "keep-all", "any", "all")
+TOTAL_RULES = ("sum", "count")
+MERGE_RULES = (
+    "commonest",
+    "longest",
+    "newest",
+    "oldest",
+    "min",
+    "max",
+    *TOTAL_RULES,
+    "keep-all",
+    "any",
+    "all",
+)
+# The tables that a stored result has only if its spec asks for them. `linkwright.outputs` makes them.
+Output = Literal["households", "mailing", "related", "merge_plan", "originals"]
+# The spec's fields that say only what is made of the entities.
+OUTPUT_SETTINGS = frozenset({"merge_rules", "ranked_sources", "outputs", "survivor"})
 # The spec's fields of which at most one sets the link and review bands.
 BAND_RULES = frozenset({"costs", "actions", "error_bounds"})
 # Those that act after the pairs are scored, so that changing them needs no comparing.
-AFTER_SCORING = BAND_RULES | {"level", "review_from", "penalty", "reward", "merge_rules", "grouping"}
+AFTER_SCORING = BAND_RULES | OUTPUT_SETTINGS | {"level", "review_from", "penalty", "reward", "grouping"}
 # Those that a saved model brings with it, unless the job has its own.
 RULES_AND_KEYS = ("blocking", "always_link", "never_link", "grouping", "vocabulary")
 MAX_VOCABULARY = 5000  # Entries. They are stored with every job that uses them.
@@ -177,17 +193,18 @@ class ErrorBounds(Frozen):
     missed_links: float = Field(ge=0, le=1)  # The share of matching pairs that may be refused unseen.
 
 
-def preferred_source(rule: str) -> int | None:
-    """Return the source that a merge rule such as "prefer-c" names, or None for any other rule."""
-    rules = [f"prefer-{name}" for name in SOURCE_NAMES]
-    return rules.index(rule) if rule in rules else None
+def preferred_sources(rule: str) -> list[int]:
+    """Return the sources that a merge rule such as "prefer-c-a" ranks, best first. Other rules rank none."""
+    word, *names = rule.split("-")
+    is_ranking = word == "prefer" and set(names) <= set(SOURCE_NAMES)
+    return [SOURCE_NAMES.index(name) for name in names] if is_ranking else []
 
 
 class MergeRule(Frozen):
     """Which of an entity's values goes into the merged list. A bare name stands for the rule."""
 
-    rule: str  # One of `MERGE_RULES`, or a preference for one source, such as "prefer-a".
-    by: str | None = None  # The date column that says which row is newest.
+    rule: str  # One of `MERGE_RULES`, or a ranking of sources, such as "prefer-a" or "prefer-c-a".
+    by: str | None = None  # The date column that says which row is newest or oldest.
 
     @model_validator(mode="before")
     @classmethod
@@ -197,14 +214,37 @@ class MergeRule(Frozen):
     @field_validator("rule")
     @classmethod
     def _is_known(cls, rule: str) -> str:
-        if rule not in MERGE_RULES and preferred_source(rule) is None:
-            raise ValueError(f"choose from {', '.join(MERGE_RULES)}, prefer-a, prefer-b and so on.")
+        if rule not in MERGE_RULES and not preferred_sources(rule):
+            raise ValueError(f"choose from {', '.join(MERGE_RULES)}, prefer-a, prefer-c-a and so on.")
         return rule
 
     @model_validator(mode="after")
     def _newest_has_a_date(self) -> Self:
-        if (self.rule == "newest") != bool(self.by):
-            raise ValueError("the rule newest needs a date column, and no other rule takes one.")
+        if self.rule != "oldest" and (self.rule == "newest") != bool(self.by):
+            raise ValueError("the rule newest needs a date column, and only oldest may have one too.")
+        return self
+
+
+class Survivor(Frozen):
+    """Which of an entity's rows a merge plan keeps. Text such as "newest:updated" stands for both fields."""
+
+    rule: Literal["fullest", "first", "last", "oldest", "newest", "min", "max"] = "fullest"
+    by: str | None = None  # The column of the merged list that the last four rules go by.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        rule, _, by = value.partition(":")
+        return {"rule": rule, "by": by or None}
+
+    @model_validator(mode="after")
+    def _has_a_column(self) -> Self:
+        if (self.rule in ("fullest", "first", "last")) == bool(self.by):
+            raise ValueError(
+                "oldest, newest, min and max need a column, as in oldest:added. No other takes one."
+            )
         return self
 
 
@@ -317,6 +357,10 @@ class Spec(Versioned):
     error_bounds: ErrorBounds | None = None
     learn: bool = False  # Fit the model with the reviewers' decisions as labels. They override it either way.
     merge_rules: dict[str, MergeRule] = {}  # By column of the merged list. The rest take their default.
+    # The sources to trust, best first. They give the columns that have no rule, and a merge plan's survivors.
+    ranked_sources: tuple[SourceName, ...] = ()
+    survivor: Survivor = Survivor()
+    outputs: tuple[Output, ...] = ()
     # Rules as `rules.grammar` reads them. They overrule the method, and reviewers overrule them.
     always_link: str = Field(default="", max_length=2000)
     never_link: str = Field(default="", max_length=2000)

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, replace
 
 from linkwright.errors import InputError
-from linkwright.merge.layout import ColumnLayout, lay_out
+from linkwright.merge.layout import ENTITY_ID, ColumnLayout, lay_out
 from linkwright.merge.opt_outs import CAUTIOUS_RULES
+from linkwright.merge.recency import holds_dates
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.sample import header_words
 from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.sources import Sources
-from linkwright.spec import MergeRule, Spec
+from linkwright.spec import TOTAL_RULES, MergeRule, Spec
 from linkwright.tables.table import name_key
 
 # Ends the name of the column that dates another's values, where the rule `newest` needs one.
@@ -27,9 +28,10 @@ _LASTING_ROLES = ("given", "surname", "birth", "sex", "name")
 class MergedColumn(ColumnLayout):
     address: str | None  # The address that it is part of. All parts of one are taken from the same row.
     rule: MergeRule
-    holds_ids: bool
     lasting: bool  # It says who someone is, and doesn't change as an address does.
     keeps_spelling: bool  # The master's spelling stays where a new row has the same value.
+    is_ruled: bool  # The user gave its rule.
+    follows_master: bool  # The first source is an earlier merged list, whose counts are carried on.
     usual_rule: str  # Under `any` and `all`, this chooses between values that are equally cautious.
     as_of: "MergedColumn | None" = None  # Under `newest`, where an earlier merged list dates these values.
 
@@ -39,11 +41,26 @@ def merged_columns(sources: Sources, spec: Spec) -> list[MergedColumn]:
     layouts = lay_out(sources, spec)
     names = [layout.name for layout in layouts]
     rules = {
-        _as_spelt(name, names): rule.replace(by=rule.by and _as_spelt(rule.by, names))
+        as_spelt(name, names): rule.replace(by=rule.by and as_spelt(rule.by, names))
         for name, rule in spec.merge_rules.items()
     }
+    rules = {name: _with_date(name, rule, layouts, sources) for name, rule in rules.items()}
     columns = [_with_rule(layout, sources, spec, rules) for layout in layouts]
     return _with_own_dates([_with_rule_of_address(column, columns, rules) for column in columns])
+
+
+def _with_date(name: str, rule: MergeRule, layouts: list[ColumnLayout], sources: Sources) -> MergeRule:
+    """Fill in the date column of a bare `oldest`: the column itself, or else one from the same sources."""
+    if rule.rule != "oldest" or rule.by:
+        return rule
+    own = next(layout for layout in layouts if layout.name == name)
+    for layout in (own, *layouts):
+        typed = replace(layout, kind=layout.kind or kind_by_header(layout.name))
+        is_beside = all(dated or not held for held, dated in zip(own.names, layout.names, strict=True))
+        is_usable = layout is own or (is_beside and (typed.is_event_date or not typed.kind))
+        if is_usable and holds_dates(sources, typed):
+            return rule.replace(by=layout.name)
+    raise InputError(f"Say which column dates the values of {name}, as in {name}=oldest:DATE_COLUMN.")
 
 
 def _with_rule(
@@ -70,9 +87,9 @@ def _with_rule(
     )
     address = None
     # The column that dates a street's values is no part of the address.
-    if role == "place" and rule.rule not in ("keep-all", *CAUTIOUS_RULES) and not layout.name.endswith(AS_OF):
-        which = _WHICH_ADDRESS.search(header_words(header))
-        address = which[0] if which else "main"
+    is_chosen = rule.rule not in ("keep-all", *CAUTIOUS_RULES, *TOTAL_RULES)
+    if role == "place" and is_chosen and not layout.name.endswith(AS_OF):
+        address = which_address(header)
     return MergedColumn(
         layout.name,
         layout.origins,
@@ -83,8 +100,16 @@ def _with_rule(
         holds_ids=bool(id_sources),
         lasting=lasting,
         keeps_spelling=spec.kind == "update" and (layout.name not in rules or rule.rule in CAUTIOUS_RULES),
+        follows_master=spec.kind == "update" and spec.id_a == ENTITY_ID,
+        is_ruled=layout.name in rules,
         usual_rule=usual.rule,
     )
+
+
+def which_address(header: str) -> str:
+    """Return a name for the address that a column is part of, such as "main" or "bill"."""
+    which = _WHICH_ADDRESS.search(header_words(header))
+    return which[0] if which else "main"
 
 
 def _with_own_dates(columns: list[MergedColumn]) -> list[MergedColumn]:
@@ -105,10 +130,10 @@ def _with_rule_of_address(
     given = {rules[name] for name in parts if name in rules}
     if len(given) > 1:
         raise InputError(f"The parts of an address come from one row, so give {', '.join(parts)} one rule.")
-    return replace(column, rule=given.pop(), keeps_spelling=False) if given else column
+    return replace(column, rule=given.pop(), is_ruled=True, keeps_spelling=False) if given else column
 
 
-def _as_spelt(name: str, names: list[str]) -> str:
+def as_spelt(name: str, names: list[str]) -> str:
     """Return the merged list's own spelling of a column's name."""
     if name in names:
         return name
@@ -120,6 +145,8 @@ def _as_spelt(name: str, names: list[str]) -> str:
 
 def _default_rule(spec: Spec, lasting: bool) -> MergeRule:
     """Return the usual rule. In an update, the master keeps who someone is, and new rows give the rest."""
+    if spec.ranked_sources:
+        return MergeRule(rule="-".join(["prefer", *spec.ranked_sources]))
     if spec.kind != "update":
         return MergeRule(rule="commonest")
     return MergeRule(rule="prefer-a" if lasting else "prefer-b")

@@ -14,7 +14,7 @@ from linkwright.merge import opt_outs
 from linkwright.merge.columns import MergedColumn
 from linkwright.merge.equivalence import lost_zeros, value_codes
 from linkwright.schema.placeholders import written_placeholders
-from linkwright.spec import preferred_source
+from linkwright.spec import preferred_sources
 
 _MAX_INITIAL_LENGTH = 2  # As in "A."
 
@@ -65,11 +65,11 @@ class Contest:
         is_disputed[entity[1:][differs_from_previous]] = True
         return places[is_disputed[entity]]
 
-    def choose_value(self, parts: list[Values], newness: np.ndarray, dates: np.ndarray | None) -> np.ndarray:
+    def choose_value(self, parts: list[Values], measure: np.ndarray, dates: np.ndarray | None) -> np.ndarray:
         """Return, for each entity, the place of a row with the value that the rule chooses.
 
-        `parts` are columns that come from one row. `newness` is what the rule `newest` goes by, and `dates`
-        are those of the list's first date column, which break ties.
+        `parts` are columns that come from one row. `measure` is what a rule of dates or numbers goes by,
+        with 0 for none. `dates` are those of the list's first date column, which break ties.
         """
         column = parts[0].column
         real_parts = np.sum([part.is_real for part in parts], axis=0)
@@ -83,10 +83,11 @@ class Contest:
         rule = column.usual_rule if column.rule.rule in opt_outs.CAUTIOUS_RULES else column.rule.rule
         if rule == "longest":
             merits.append(length)
-        elif rule == "newest":
-            merits.append(newness)
-        elif (source := preferred_source(rule)) is not None:
-            merits.append(self._source == source)
+        elif rule in ("newest", "max"):
+            merits.append(measure)
+        elif rule in ("oldest", "min"):
+            merits.append(np.where(measure > 0, measure.max(initial=0) + 1 - measure, 0))
+        merits += [self._source == source for source in preferred_sources(rule)]
         # A part that was split out of a whole is less sure than one that its source keeps apart, and many
         # payments by "A Cole" don't outvote one by "Ann Cole".
         is_split = np.array([origin.split is not None for origin in column.origins])

@@ -38,6 +38,7 @@ class ColumnLayout:
     origins: tuple[Origin, ...]  # One for each source.
     kind: str | None = None  # The name of its column type, where that is known.
     is_compared: bool = False
+    holds_ids: bool = False
 
     @property
     def type(self) -> ColumnType | None:

@@ -44,6 +44,7 @@ _CONSENT = (
 )
 # These headers don't say what the column is for, so its values have to.
 _ONLY_CHANNELS = rf"((by|via|{_CHANNEL}|preferences?|list|flag) ?)+"
+_OTHER_CHANNELS = r"\be ?mail\w*|emails?\b|\w*phone\w*|\b(calls?|sms|texts?|fax|tps|dnc|bounced?)\b"
 _STATUS = r"status|preference|subscription|\breason\b"
 
 _YES_WORDS = r"^(y|yes|true|t|1|1 0|x|on|checked|ja|j|oui|si|sim|wahr|vrai)$"
@@ -89,6 +90,25 @@ def is_cautious(values: pa.Array, real: np.ndarray, rule: str) -> np.ndarray:
     if rule == "any":
         return forbids | _matching(folded, _YES_WORDS) | (real & ~says_no & ~allows)
     return forbids | says_no
+
+
+def forbids_contact(values: pa.Array, rule: str) -> np.ndarray:
+    """Return which values of a column with this rule are opt-outs. Under any other rule, none is."""
+    if rule not in CAUTIOUS_RULES:
+        return np.zeros(len(values), bool)
+    encoded = values.dictionary_encode()
+    real = ~written_placeholders(encoded.dictionary, None)
+    return is_cautious(encoded.dictionary, real, rule)[encoded.indices.to_numpy()]
+
+
+def lifts_opt_out(old: pa.Array, new: pa.Array, rule: str) -> np.ndarray:
+    return forbids_contact(old, rule) & ~forbids_contact(new, rule)
+
+
+def is_about_post(header: str) -> bool:
+    """Return whether an opt-out with this folded header holds for letters, and not just another channel."""
+    rest, others = re.subn(_OTHER_CHANNELS, " ", header)
+    return not others or bool(re.search(r"\bmail\b|\bpost|\bletter", rest))
 
 
 def _holds_answers(cells: pa.ChunkedArray) -> bool:

@@ -1,4 +1,4 @@
-"""When each row was written, for the merge rule `newest`.
+"""When each row was written, for the merge rules `newest` and `oldest`.
 
 A moment is the number YYYYMMDDhhmmss, or 0 where a row has no date.
 """
@@ -10,15 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.scope import Scope
-from linkwright.merge.columns import MergedColumn
+from linkwright.merge.layout import ColumnLayout
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.types.date import DATE
-from linkwright.sources.inputs import Inputs
+from linkwright.sources.sources import Sources
 from linkwright.tables.cells import TEXT
 from linkwright.text import dates
 
 UNDATED = "undated"
 MIN_DAY, MAX_DAY = 1800_00_00, 2100_12_31
+SAYS_LAST_CHANGE = re.compile(r"updat|modif|chang|edit|last|seen", re.IGNORECASE)  # In a header.
 MAX_CELLS_TRIED = 1000  # Of each file, to tell whether a column holds dates.
 
 _TIME = r"[Tt ]\s*\d\d?:\d\d.*"
@@ -35,17 +36,17 @@ _DATE_HEADER = re.compile(
 )
 
 
-def moments(column: MergedColumn, cells: pa.ChunkedArray, scope: Scope) -> np.ndarray:
+def moments(column: ColumnLayout, cells: pa.ChunkedArray, scope: Scope) -> np.ndarray:
     """Return the moment in each row's cell. Each source has its own order of day and month."""
     sources = range(len(scope.sizes))
     return np.concatenate([moments_in(column, cells[scope.rows_of(source)]) for source in sources])
 
 
-def holds_dates(inputs: Inputs, column: MergedColumn) -> bool:
+def holds_dates(sources: Sources, column: ColumnLayout) -> bool:
     """Return whether most of the column's real values are dates, in any source."""
-    cells = column.cells(inputs)
-    for source in range(len(inputs.tables)):
-        distinct = pc.unique(cells[inputs.scope.rows_of(source)])[:MAX_CELLS_TRIED]
+    cells = column.cells(sources)
+    for source in range(len(sources.tables)):
+        distinct = pc.unique(cells[sources.scope.rows_of(source)])[:MAX_CELLS_TRIED]
         real = distinct.filter(~written_placeholders(distinct, DATE.name))
         if 2 * np.count_nonzero(moments_in(column, pa.chunked_array([real]))) > len(real):
             return True
@@ -69,7 +70,7 @@ def moment_texts(found: np.ndarray) -> pa.Array:
     return pc.replace_substring_regex(pc.replace_substring(texts, " 00:00:00", ""), "^0$", UNDATED)
 
 
-def moments_in(column: MergedColumn, cells: pa.ChunkedArray) -> np.ndarray:
+def moments_in(column: ColumnLayout, cells: pa.ChunkedArray) -> np.ndarray:
     """Return the moment in each of some cells that all write day and month in one order."""
     encoded = cells.combine_chunks().dictionary_encode()
     days = _days(column, encoded.dictionary)
@@ -77,7 +78,7 @@ def moments_in(column: MergedColumn, cells: pa.ChunkedArray) -> np.ndarray:
     return found[encoded.indices.to_numpy()]
 
 
-def _days(column: MergedColumn, values: pa.Array) -> np.ndarray:
+def _days(column: ColumnLayout, values: pa.Array) -> np.ndarray:
     """Return each value as the number YYYYMMDD, or 0.
 
     Any id or postcode could be read as a spreadsheet's day number, so a bare number is a date only under

@@ -11,12 +11,13 @@ from linkwright.core.scope import Scope
 from linkwright.core.threads import in_parallel
 from linkwright.decide.classify import Decided
 from linkwright.errors import InputError
-from linkwright.merge import recency
+from linkwright.merge import recency, totals
 from linkwright.merge.columns import AS_OF, MergedColumn
 from linkwright.merge.contest import Contest, Values
 from linkwright.merge.distinct_values import distinct_values
 from linkwright.merge.layout import Origin, blanks
 from linkwright.sources.inputs import Inputs
+from linkwright.spec import TOTAL_RULES
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Filled:
     cells: pa.ChunkedArray  # For each entity.
     source: np.ndarray  # For each entity, the row that its cell came from. With keep-all, the last of them.
     lost: np.ndarray  # The rows whose value is not in their entity's cell.
-    all_sources: pa.LargeListArray | None = None  # With keep-all: for each entity, the row of each value.
+    all_sources: pa.LargeListArray | None = None  # With keep-all or a total: each entity's rows that count.
+    is_edited: np.ndarray | None = None  # For each entity, if any cell was typed over.
 
 
 def merge(
@@ -60,7 +62,11 @@ def merge(
         column = parts[0].column
         if column.rule.rule == "keep-all":
             return [_with_every_value(parts[0], decided, scope)], first_rows
+        if column.rule.rule in TOTAL_RULES:
+            return [_with_total(parts[0], inputs, decided, held)], first_rows
         newness = moments[column.rule.by] if column.rule.by else np.zeros(inputs.scope.rows, np.int64)
+        if column.rule.rule in ("min", "max"):
+            newness = totals.ranks(inputs, column, parts[0].written)
         if column.as_of:
             newness = recency.value_moments(column.as_of.cells(inputs), newness)
         chosen = contest.choose_value(parts, newness[contest.rows], tie_dates)
@@ -90,6 +96,25 @@ def check_rules(inputs: Inputs, columns: list[MergedColumn]) -> None:
     for column in columns:
         if column.name in dated and not recency.holds_dates(inputs, column):
             raise InputError(f"{column.name} holds no dates, so it can't say which row is the newest.")
+        totals.check(inputs, column)
+
+
+def _with_total(values: Values, inputs: Inputs, decided: Decided, held: bool) -> Filled:
+    """Add or count a column's cells. A file that the master has `held` before is in its totals already."""
+    column, written, scope = values.column, values.written, inputs.scope
+    counted = scope.source == 0 if held and column.names[0] else np.ones(scope.rows, bool)
+    if column.rule.rule == "sum":
+        cells, is_in_total, lost = totals.sums(column, written, decided.entity, scope, counted)
+    else:
+        masters = scope.sizes[0] if column.follows_master else 0
+        cells, is_in_total = totals.counts(column, written, decided.entity, masters, counted)
+        lost = np.empty(0, np.int64)
+    rows = decided.members[is_in_total[decided.members]]
+    offsets = np.searchsorted(decided.entity[rows], np.arange(len(decided.sizes) + 1))
+    source = decided.members[decided.starts]
+    source[decided.entity[is_in_total]] = np.flatnonzero(is_in_total)
+    all_sources = pa.LargeListArray.from_arrays(offsets, rows)
+    return Filled(column, written, pa.chunked_array([cells]), source, lost, all_sources)
 
 
 def _with_every_value(values: Values, decided: Decided, scope: Scope) -> Filled:

@@ -32,15 +32,14 @@ _WINDOW = 3  # An address is compared with so many of those that follow it in it
 _BIRTHPLACES = ("birth", "geburt", "naissance", "nacimiento")
 _INSTITUTION = (
     r"(care|nursing|rest|retirement|residential|children'?s|convalescent) (home|cent(er|re)|village)|"
-    r"assisted living|halls? of residence|residence hall|(business|industrial|science) (park|estate|cent(er|re))|"
+    r"assisted living|halls? of residence|residence hall|(business|industrial) (park|cent(er|re))|"
     r"hospice|hospital|hostel|hotel|shelter|prison|hmp|barracks|convent|monastery|college|university|school|"
     r"dormitory|offices?|suite|department|dept|ltd|limited|plc|llc|llp|inc|gmbh|c/o|care of|ehpad|"
     r"(pflege|alten|senioren|wohn)heim|verpleeghuis|residencia"
 )
 # Hospital Road and College Hill are streets like any other, and a post office box may be a family's.
-_NOT_AN_INSTITUTION = (
-    rf"\b({_INSTITUTION}) ({'|'.join(ENGLISH_STREET_TYPES)}|hill|green|park|row|walk|view|house|box|station)\b"
-)
+_STREET_WORDS = "|".join([*ENGLISH_STREET_TYPES, "hill", "green", "row", "walk", "view", "box"])
+_NOT_AN_INSTITUTION = rf"\b({_INSTITUTION}) ({_STREET_WORDS})\b"
 
 
 @dataclass(frozen=True)
@@ -171,10 +170,14 @@ def _read(columns: list[TypedColumn]) -> tuple[np.ndarray, list[pa.Array]]:
         numbered = pc.binary_join_element_wise(number.written(), written, text(" "))
         written = pc.if_else(is_filled(written), pc.utf8_trim_whitespace(numbered), written)
     encoded = written.dictionary_encode()
-    padded = pc.binary_join_element_wise(standard_forms(encoded.dictionary, ADDRESS), *[text("")] * 3, text(PART_MARK))
+    padded = pc.binary_join_element_wise(
+        standard_forms(encoded.dictionary, ADDRESS), *[text("")] * 3, text(PART_MARK)
+    )
     parsed = pc.split_pattern(padded, PART_MARK)
     line, *others = (pc.list_element(parsed, place).take(encoded.indices) for place in range(4))
-    parts = [fill_blanks(typed.first(kind), own) for kind, own in zip((UNIT, PLACE, POSTCODE), others, strict=True)]
+    parts = [
+        fill_blanks(typed.first(kind), own) for kind, own in zip((UNIT, PLACE, POSTCODE), others, strict=True)
+    ]
     words = pc.replace_substring_regex(pc.utf8_lower(encoded.dictionary), _NOT_AN_INSTITUTION, "")
     is_institution = pc.match_substring_regex(words, rf"\b({_INSTITUTION})\b").take(encoded.indices)
     return is_institution.to_numpy(zero_copy_only=False), [line, *parts]

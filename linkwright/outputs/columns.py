@@ -15,8 +15,8 @@ from linkwright.schema.infer import TypedTable
 from linkwright.schema.sample import header_words
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
-from linkwright.sources.sources import joined
-from linkwright.spec import Column, SourceColumn
+from linkwright.sources.sources import Sources, joined
+from linkwright.spec import SourceColumn, Spec
 from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
 
@@ -74,10 +74,6 @@ class TypedColumns:
                 columns.append(with_name_order(column))
         return cls(table, tuple(columns))
 
-    @classmethod
-    def of_source(cls, table: Table, columns: Sequence[Column], source: int) -> "TypedColumns":
-        return cls.of(table, [(column.in_source(source), column.kind) for column in columns])
-
     def of_type(self, *kinds: ColumnType) -> list[TypedColumn]:
         return [column for column in self.columns if column.type in kinds]
 
@@ -85,6 +81,13 @@ class TypedColumns:
         """Return the standard forms of the first column of a type, or empty cells."""
         found = self.of_type(kind)
         return found[0].standard() if found else blanks(len(self.table))
+
+
+def typed_sources(sources: Sources, spec: Spec) -> tuple[TypedColumns, ...]:
+    return tuple(
+        TypedColumns.of(table, [(column.in_source(source), column.kind) for column in spec.columns])
+        for source, table in enumerate(sources.tables)
+    )
 
 
 def with_name_order(column: TypedColumn) -> TypedColumn:

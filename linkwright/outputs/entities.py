@@ -14,7 +14,7 @@ from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.merge.opt_outs import CAUTIOUS_RULES
 from linkwright.merge.survivorship import Filled
 from linkwright.outputs.addresses import address_columns
-from linkwright.outputs.columns import TypedColumn, TypedColumns
+from linkwright.outputs.columns import TypedColumn, TypedColumns, typed_sources
 from linkwright.outputs.details import Details
 from linkwright.outputs.names import names_people, written_names
 from linkwright.outputs.pairing import first_of_each, packed
@@ -40,8 +40,7 @@ class Entities:
     @cached_property
     def typed(self) -> tuple[TypedColumns, ...]:
         """Each source's columns with their types."""
-        tables = enumerate(self.inputs.tables)
-        return tuple(TypedColumns.of_source(table, self.spec.columns, source) for source, table in tables)
+        return typed_sources(self.inputs, self.spec)
 
     @cached_property
     def details(self) -> Details:

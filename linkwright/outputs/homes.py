@@ -33,7 +33,9 @@ def homes(entities: Entities) -> np.ndarray:
 
     # A stay is all the rows of one entity at one dwelling.
     stays, stay = np.unique(packed(entity, dwelling), return_inverse=True)
-    last, is_current = _latest_and_current(stay, stays >> 32, entities.moments[input_row] * has_street * is_input)
+    last, is_current = _latest_and_current(
+        stay, stays >> 32, entities.moments[input_row] * has_street * is_input
+    )
     residents = np.bincount(stays[is_current] & 0xFFFFFFFF, minlength=len(addresses.row))
     stay_is_merged = np.bincount(stay, is_merged, len(stays)) > 0
     merits = [

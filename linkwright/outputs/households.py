@@ -34,7 +34,7 @@ def households(entities: Entities, home: np.ndarray) -> np.ndarray:
 
     private = housed[is_private[housed]]
     together = _chained(private, dwelling[private])
-    # Where many live at one address, a surname is a family only if it is too rare to be there twice by chance.
+    # Where many live at one address, a surname is a family only if it is too rare to repeat by chance.
     crowded = housed[(is_crowded & ~is_institution & (surname > 0))[housed]]
     families = packed(dwelling[crowded], surname[crowded])
     _, family, size = np.unique(families, return_inverse=True, return_counts=True)
@@ -42,7 +42,9 @@ def households(entities: Entities, home: np.ndarray) -> np.ndarray:
     residents = np.bincount(dwelling[housed])[dwelling[crowded]]
     is_rare = (elsewhere + 1) / len(entities) * residents < _MAX_COINCIDENCE
     together |= _chained(crowded[is_rare], families[is_rare])
-    together |= in_touch[(dwelling[in_touch.left] == dwelling[in_touch.right]) & (dwelling[in_touch.left] >= 0)]
+    together |= in_touch[
+        (dwelling[in_touch.left] == dwelling[in_touch.right]) & (dwelling[in_touch.left] >= 0)
+    ]
     sure = components(len(entities), together.left, together.right)
 
     joining = _relatives(entities, home, dwelling, sure, in_touch, is_private)
@@ -115,9 +117,14 @@ def _relatives(
     blocks = hash_rows([surname[named], addresses.house[home[named]]])
     one, other = neighbours(blocks, addresses.alphabetical[home[named]], _WINDOW)
     pairs = Pairs.of(named[one], named[other]) | in_touch
-    pairs = pairs[(household[pairs.left] != household[pairs.right]) & is_private[pairs.left] & is_private[pairs.right]]
+    pairs = pairs[
+        (household[pairs.left] != household[pairs.right]) & is_private[pairs.left] & is_private[pairs.right]
+    ]
     left, right = pairs.left, pairs.right
-    are_in_touch, have_streets = in_touch.contains(left, right), (dwelling[left] >= 0) & (dwelling[right] >= 0)
+    are_in_touch, have_streets = (
+        in_touch.contains(left, right),
+        (dwelling[left] >= 0) & (dwelling[right] >= 0),
+    )
     fit, has_place = np.zeros(len(pairs), np.int64), np.zeros(len(pairs), bool)
     x, y = home[left[have_streets]], home[right[have_streets]]
     fit[have_streets] = addresses.fit(x, y)
@@ -129,7 +136,9 @@ def _relatives(
     np.maximum.at(detail, household[dwelling >= 0], addresses.detail[home[dwelling >= 0]])
     order = -pc.rank(entities.ids).to_numpy().astype(np.int64)
     strength = np.empty(len(entities), np.int64)
-    strength[np.lexsort((order, np.bincount(household, minlength=len(detail)), detail))] = np.arange(len(detail))
+    strength[np.lexsort((order, np.bincount(household, minlength=len(detail)), detail))] = np.arange(
+        len(detail)
+    )
     left_is_weaker = strength[household[left]] < strength[household[right]]
     weaker, stronger = np.where(left_is_weaker, left, right), np.where(left_is_weaker, right, left)
     best = first_of_each(household[weaker], *merits, strength[household[stronger]])

@@ -23,12 +23,16 @@ from linkwright.text.folding import fill_blanks
 NO_ADDRESS = "No street address"
 
 
-def why_not_mailed(entities: Entities, home: np.ndarray, household: np.ndarray, suppressed: pa.Array) -> pa.Array:
+def why_not_mailed(
+    entities: Entities, home: np.ndarray, household: np.ndarray, suppressed: pa.Array
+) -> pa.Array:
     """Return why each entity gets no letter, or "". `suppressed` has that for the suppression lists."""
-    why = pc.if_else(is_filled(suppressed), pc.binary_join_element_wise(text("Suppressed"), suppressed, text(": ")), "")
+    why = pc.if_else(
+        is_filled(suppressed), pc.binary_join_element_wise(text("Suppressed"), suppressed, text(": ")), ""
+    )
     for each in entities.filled:
         headers = [header_words(name) for own in each.column.names for name in own]
-        # A rule such as `newest` picks an opt-out column's value, but the column still says who has opted out.
+        # Whatever rule picked its values, an opt-out column says who has opted out.
         caution, cells = each.column.caution(entities.inputs), whole(each.cells)
         if caution and any(map(is_about_post, headers)):
             said = pc.binary_join_element_wise(text(each.column.name), cells, text(": "))
@@ -47,18 +51,29 @@ def _as_lookalikes(entities: Entities, household: np.ndarray, is_left_out: np.nd
     x, y = equal_keys(household[rest], household[out])
     one, other = rest[x], out[y]
     every, (given, surname) = entities.details.names, entities.name
-    givens, surnames = every.given_fit(given[one], given[other]), every.surname_fit(surname[one], surname[other])
+    givens, surnames = (
+        every.given_fit(given[one], given[other]),
+        every.surname_fit(surname[one], surname[other]),
+    )
     is_abbreviated = np.minimum(*(every.given.values.lengths[given[side]] for side in (one, other))) < 2
-    may_be = (surnames > names.OTHER) & ((givens >= names.VARIANT) | (is_abbreviated & (givens > names.OTHER)))
+    may_be = (surnames > names.OTHER) & (
+        (givens >= names.VARIANT) | (is_abbreviated & (givens > names.OTHER))
+    )
     lookalike = np.full(len(entities), -1)
     lookalike[one[may_be]] = other[may_be]
     ids = entities.ids.take(pa.array(lookalike, mask=lookalike < 0))
-    said = pc.binary_join_element_wise(text("May be the same person as "), ids, text(", who is left out"), text(""))
+    said = pc.binary_join_element_wise(
+        text("May be the same person as "), ids, text(", who is left out"), text("")
+    )
     return said.fill_null("")
 
 
 def mailing_table(
-    entities: Entities, home: np.ndarray, household: np.ndarray, household_ids: pa.Array, is_mailed: np.ndarray
+    entities: Entities,
+    home: np.ndarray,
+    household: np.ndarray,
+    household_ids: pa.Array,
+    is_mailed: np.ndarray,
 ) -> pa.Table:
     """Return each household's id, salutation and best address, and the entities that the letter is to."""
     mailed = np.flatnonzero(is_mailed)
@@ -70,7 +85,9 @@ def mailing_table(
     greeting = surname
     if entities.details.of_people:
         people = list(zip(given.to_pylist(), surname.to_pylist(), strict=True))
-        greeting = pa.array([salutation(people[start:end]) for start, end in pairwise(offsets.tolist())], TEXT)
+        greeting = pa.array(
+            [salutation(people[start:end]) for start, end in pairwise(offsets.tolist())], TEXT
+        )
     ids = pc.binary_join(pa.LargeListArray.from_arrays(offsets, entities.ids.take(members)), text(SEPARATOR))
     first = {"household_id": household_ids.take(lines), "salutation": greeting}
     last = {"people": groups.sizes, "entity_ids": ids}
@@ -78,7 +95,11 @@ def mailing_table(
     addresses = entities.details.addresses
     housed = np.flatnonzero(np.isin(household, lines) & (home != NO_HOME))
     at = home[housed]
-    merits = addresses.line.filled[at], addresses.detail[at], np.bincount(addresses.spelling)[addresses.spelling[at]]
+    merits = (
+        addresses.line.filled[at],
+        addresses.detail[at],
+        np.bincount(addresses.spelling)[addresses.spelling[at]],
+    )
     order = -pc.rank(entities.ids).to_numpy().astype(np.int64)[housed]
     best = housed[first_of_each(household[housed], *merits, order)]
     row = addresses.row[home[best]]

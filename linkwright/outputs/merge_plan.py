@@ -29,7 +29,9 @@ def survivors(inputs: Inputs, spec: Spec, decided: Decided, columns: list[Merged
     elif column := survivor_column(inputs, spec, columns):
         ranks = totals.ranks(inputs, column, column.cells(inputs))
         merits += [ranks > 0, ranks if rule in ("newest", "max") else -ranks]
-    fullness = [np.sum([is_filled(cells) for cells in table.cells.columns], axis=0) for table in inputs.tables]
+    fullness = [
+        np.sum([is_filled(cells) for cells in table.cells.columns], axis=0) for table in inputs.tables
+    ]
     return first_of_each(decided.entity, *merits, np.concatenate(fullness), -decided.rank)
 
 
@@ -63,7 +65,10 @@ def merge_plan_table(
     kept = keep[decided.entity[rows]]
     inside = np.flatnonzero(decided.entity[decided.left] == decided.entity[decided.right])
     pair = np.r_[inside, inside]
-    own, partner = np.r_[decided.left[inside], decided.right[inside]], np.r_[decided.right[inside], decided.left[inside]]
+    own, partner = (
+        np.r_[decided.left[inside], decided.right[inside]],
+        np.r_[decided.right[inside], decided.left[inside]],
+    )
     strength = np.nan_to_num(decided.score[pair] * 1e9) + decided.confirmed[pair] * 1e9
     is_link = decided.decision[pair] == LINK
     best = first_of_each(own, is_link, partner == keep[decided.entity[own]], strength, -decided.rank[partner])
@@ -78,7 +83,11 @@ def merge_plan_table(
     is_confirmed = np.append(decided.confirmed, False)[pair] & has_pair
     reason = pc.if_else(is_confirmed, _sentences(text("Confirmed by a reviewer or a rule"), reason), reason)
     through = pc.binary_join_element_wise(
-        text("Through "), letters.take(inputs.scope.source[partner]), text(":"), inputs.ids.take(partner), text("")
+        text("Through "),
+        letters.take(inputs.scope.source[partner]),
+        text(":"),
+        inputs.ids.take(partner),
+        text(""),
     )
     reason = pc.if_else(has_pair & (partner != kept), _sentences(through, reason), reason)
     chance = np.full(len(rows), np.nan) if probability is None else np.append(probability, np.nan)[pair]
@@ -87,7 +96,9 @@ def merge_plan_table(
             "keep_id": inputs.ids.take(kept),
             "merge_id": inputs.ids.take(rows),
             "probability": pa.array(chance.round(6), mask=np.isnan(chance) | ~has_pair),
-            "reason": pc.if_else(is_filled(reason), reason, text("Linked through the other rows of its entity")),
+            "reason": pc.if_else(
+                is_filled(reason), reason, text("Linked through the other rows of its entity")
+            ),
             "keep_source": letters.take(inputs.scope.source[kept]),
             "merge_source": letters.take(inputs.scope.source[rows]),
             "entity_id": entity_ids.take(decided.entity[rows]),
@@ -101,7 +112,9 @@ def _agreements(outcomes: pa.Table, lines: int) -> pa.Array:
     for name, cells in zip(outcomes.column_names, outcomes.columns, strict=True):
         words = as_text(cells)
         said = pc.binary_join_element_wise(text(name), words, text(": "))
-        found = _sentences(found, pc.if_else(pc.is_in(words, pa.array(["", "missing"], TEXT)), text(""), said))
+        found = _sentences(
+            found, pc.if_else(pc.is_in(words, pa.array(["", "missing"], TEXT)), text(""), said)
+        )
     return found
 
 

@@ -76,12 +76,14 @@ def _fit(outcomes: np.ndarray) -> np.ndarray:
 
 
 def names_people(tables: Sequence[TypedColumns]) -> bool:
-    """Return whether the rows are people's, which they are if the leading name of any table is a person's."""
-    for typed in tables:
-        names = [each.type for each in typed.columns if each.type.names_person or each.type.role == "name"]
-        if names and names[0].names_person:
-            return True
-    return False
+    """Return whether the rows are people's. They are unless the tables lead with the names of things."""
+    leading = [
+        next(
+            (each.type for each in typed.columns if each.type.names_person or each.type.role == "name"), None
+        )
+        for typed in tables
+    ]
+    return not any(leading) or any(kind.names_person for kind in leading if kind)
 
 
 def _own(typed: TypedColumns) -> TypedColumns:
@@ -145,7 +147,9 @@ def written_names(typed: TypedColumns, of_people: bool) -> tuple[pa.Array, pa.Ar
     if not of_people:
         return empty, surname
     for column in own.of_type(FULL_NAME)[:1]:
-        encoded = with_commas(real(column.written(), column.standard()), column.place.name_order).dictionary_encode()
+        encoded = with_commas(
+            real(column.written(), column.standard()), column.place.name_order
+        ).dictionary_encode()
         _, whole_given, _, whole_surname, _ = written_name_parts(encoded.dictionary)
         given = fill_blanks(given, whole_given.take(encoded.indices))
         surname = fill_blanks(surname, whole_surname.take(encoded.indices))

@@ -43,7 +43,9 @@ def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarra
     ids = entities.details.values(IDENTIFIER, only=_compared(entities))
     held = np.unique(packed(entities.of_row[ids.row], ids.code))
     holder, code = held >> 32, held & 0xFFFFFFFF
-    is_real = (distinct_per_group(code, first_words[name[holder]], code.max(initial=0) + 1) <= _MAX_NAMES)[code]
+    is_real = (distinct_per_group(code, first_words[name[holder]], code.max(initial=0) + 1) <= _MAX_NAMES)[
+        code
+    ]
     holder, code = holder[is_real], code[is_real]
     has_id = np.bincount(holder, minlength=len(entities)) > 0
 
@@ -69,7 +71,9 @@ def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return leader, other, relation
 
 
-def related_table(entities: Entities, leader: np.ndarray, other: np.ndarray, relation: np.ndarray) -> pa.Table:
+def related_table(
+    entities: Entities, leader: np.ndarray, other: np.ndarray, relation: np.ndarray
+) -> pa.Table:
     kinds, reasons = (pa.array(words, TEXT).take(relation) for words in zip(*RELATIONS, strict=True))
     table = {
         "entity_id": entities.ids.take(leader),
@@ -84,7 +88,9 @@ def related_table(entities: Entities, leader: np.ndarray, other: np.ndarray, rel
 def _compared(entities: Entities) -> set[str]:
     """Return the headers that the job compared. Any other code may be only a row's own number."""
     sources = range(len(entities.inputs.tables))
-    return {name for column in entities.spec.columns for source in sources for name in column.names_in(source)}
+    return {
+        name for column in entities.spec.columns for source in sources for name in column.names_in(source)
+    }
 
 
 def _leaders(entities: Entities, members: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -99,7 +105,9 @@ def _with_leaders(entities: Entities, members: np.ndarray, keys: np.ndarray) -> 
     return leader[leader != members], members[leader != members]
 
 
-def _with_shorter_names(entities: Entities, named: np.ndarray, names: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+def _with_shorter_names(
+    entities: Entities, named: np.ndarray, names: pa.Array
+) -> tuple[np.ndarray, np.ndarray]:
     """Pair each entity with the one whose name is the longest start of its own.
 
     One word counts only if the rest says that this is a branch, since many firms begin with one surname.

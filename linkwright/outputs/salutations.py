@@ -42,7 +42,9 @@ def _given_names(written: str) -> tuple[str, ...]:
         " ".join(word for word in name.split() if _folded(word) not in TITLES)
         for name in _BETWEEN_PARTNERS.split(written)
     )
-    return tuple(capitalised(name.lower() if name.isupper() and len(name) > 2 else name) for name in names if name)
+    return tuple(
+        capitalised(name.lower() if name.isupper() and len(name) > 2 else name) for name in names if name
+    )
 
 
 @lru_cache(maxsize=100_000)

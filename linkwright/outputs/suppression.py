@@ -47,7 +47,7 @@ class Found(NamedTuple):
 def suppressed(entities: Entities) -> Found:
     """Return each entity that is on one of its job's suppression lists, with its surest line."""
     own = entities.details
-    lists = tuple(typed_list(table, entities) for table in entities.inputs.suppression)
+    lists = tuple(typed_list(table, entities.typed, entities.spec) for table in entities.inputs.suppression)
     matcher = _Matcher(entities, replace(own, tables=own.tables + lists))
     found = _joined([*matcher.by_address(), *matcher.by_address_alone(), *matcher.by_codes()])
     found = _joined([found, *matcher.by_name(np.unique(found.line))])
@@ -94,7 +94,7 @@ class _Matcher:
             same_postcode = (postcode[x] == postcode[y]) & (postcode[x] > 0)
             is_close = (fit >= addresses.NEAR) | same_postcode
             same_house = (fit >= addresses.LOOSE) & has_streets
-            # A weaker address needs a better name: any part at the same house, both parts in the same postcode.
+            # A weaker address needs a better name: any part at one house, and both in one postcode.
             same_area = (fit >= addresses.LOOSE) & (np.minimum(givens, surnames) > names.UNKNOWN)
             nearby = is_close & is_whole & (surnames >= names.VARIANT)
             reasons = {
@@ -115,7 +115,7 @@ class _Matcher:
                 yield self._found(usable.holder[x], usable.holder[y], {NAMELESS: is_same})
 
     def by_codes(self) -> Iterator[Found]:
-        """Match by ids, contacts and dates of birth. A family may share those, so the names must not differ."""
+        """Match by ids, contacts and dates of birth. Families share those, so the names must not differ."""
         has_details = self._has(self._names) | self._has(self._addresses) | self._has(self._contacts)
         for values, is_row_id in shared_ids(self.entities):
             one, other = self._sharing(self._held(values))
@@ -135,7 +135,9 @@ class _Matcher:
         for part in (self.details.names.given, self.details.names.surname):
             x, y = self._across(holder, self._births.at[at_birth], part.codes[name])
             givens, surnames = self._name_fits(name[x], name[y])
-            yield self._found(holder[x], holder[y], {BY_BIRTH: (givens >= names.POSSIBLE) & (surnames >= names.VARIANT)})
+            yield self._found(
+                holder[x], holder[y], {BY_BIRTH: (givens >= names.POSSIBLE) & (surnames >= names.VARIANT)}
+            )
 
     def by_name(self, matched_lines: np.ndarray) -> Iterator[Found]:
         """Match whole names where no address says otherwise, and rare ones that were found at no address."""
@@ -154,7 +156,10 @@ class _Matcher:
         givens, surnames = (np.bincount(part[is_own])[part[x]] for part in (given, surname))
         is_rare = givens * surnames / max(is_own.sum(), 1) < _MAX_COINCIDENCE
         is_new = ~np.isin(other - self._first_line, matched_lines)
-        reasons = {BY_NAME: is_same & ~(has_address[one] & has_address[other]), BY_RARE_NAME: is_same & is_rare & is_new}
+        reasons = {
+            BY_NAME: is_same & ~(has_address[one] & has_address[other]),
+            BY_RARE_NAME: is_same & is_rare & is_new,
+        }
         yield self._found(one, other, reasons)
 
     @property
@@ -203,7 +208,10 @@ class _Matcher:
     def _across(self, holder: np.ndarray, *parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the positions of an entity's item and a line's that have all these parts, and the same."""
         keys, is_whole = hash_rows(parts), np.all([part > 0 for part in parts], axis=0)
-        own, listed = (np.flatnonzero(is_whole & side) for side in (holder < self._first_line, holder >= self._first_line))
+        own, listed = (
+            np.flatnonzero(is_whole & side)
+            for side in (holder < self._first_line, holder >= self._first_line)
+        )
         x, y = equal_keys(keys[own], keys[listed])
         return own[x], listed[y]
 

@@ -1,6 +1,6 @@
 """Reading a suppression list, whose columns need not be those of any source."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,32 +9,44 @@ import pyarrow.compute as pc
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.errors import InputError
 from linkwright.merge.layout import ENTITY_ID
-from linkwright.outputs.columns import NAME_TYPES, TypedColumn, TypedColumns, is_filled, standard_forms, with_name_order
+from linkwright.outputs.columns import (
+    NAME_TYPES,
+    TypedColumn,
+    TypedColumns,
+    is_filled,
+    standard_forms,
+    with_name_order,
+)
 from linkwright.outputs.details import Values
 from linkwright.outputs.entities import Entities
+from linkwright.outputs.names import names_people
 from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.contact import EMAIL, PHONE
 from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.schema.types.person import FULL_NAME, SURNAME
 from linkwright.schema.types.thing import ORGANISATION, TITLE
+from linkwright.spec import Spec
 from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
 
 
-def typed_list(table: Table, entities: Entities) -> TypedColumns:
+def typed_list(table: Table, sources: Sequence[TypedColumns], spec: Spec) -> TypedColumns:
     """Type a list's columns. Refuse one that has nothing in common with the job, and so would stop nobody."""
-    typed, of_people = TypedColumns.of(table), entities.details.of_people
+    typed, of_people = TypedColumns.of(table), names_people(sources)
     # A column that is called just "name" names what the job's rows name, however few lines there are to tell.
     wanted, mistaken = (FULL_NAME, (ORGANISATION, TITLE)) if of_people else (ORGANISATION, (FULL_NAME, TITLE))
     if not typed.of_type(*NAME_TYPES if of_people else (ORGANISATION,)):
-        renamed = [with_name_order(TypedColumn(table, each.place, wanted)) for each in typed.of_type(*mistaken)]
+        renamed = [
+            with_name_order(TypedColumn(table, each.place, wanted)) for each in typed.of_type(*mistaken)
+        ]
         typed = TypedColumns(table, (*renamed[:1], *typed.columns))
     names = (SURNAME, FULL_NAME) if of_people else (ORGANISATION,)
     has_common_type = any(
-        typed.of_type(*kinds) and any(source.of_type(*kinds) for source in entities.typed)
+        typed.of_type(*kinds) and any(source.of_type(*kinds) for source in sources)
         for kinds in (names, (ADDRESS,), (EMAIL,), (PHONE,))
     )
-    if len(table) and not has_common_type and not any(_id_columns(entities, table)):
+    has_ids = table.find(ENTITY_ID) or any(_id_headers(table, sources, spec))
+    if len(table) and not has_common_type and not has_ids:
         raise InputError(
             f"{table.name} can't serve as a suppression list: it shares no name, address, e-mail address, "
             f"phone number or id column with the rows. Its columns are: {', '.join(table.columns)}."
@@ -62,10 +74,13 @@ def _id_columns(entities: Entities, table: Table) -> Iterator[tuple[str, np.ndar
     scope = entities.inputs.scope
     if table.find(ENTITY_ID):
         yield ENTITY_ID, np.arange(scope.rows), entities.ids.take(entities.decided.entity), True
-    for source, typed in enumerate(entities.typed):
-        rows = np.arange(scope.rows)[scope.rows_of(source)]
-        compared = {name for column in entities.spec.columns for name in column.names_in(source)}
-        headers = [entities.spec.id_of(source), *(column.header for column in typed.of_type(IDENTIFIER))]
-        for header in dict.fromkeys(headers):
-            if header and table.find(header):
-                yield header, rows, whole(typed.table.column(header)), header not in compared
+    for source, header in _id_headers(table, entities.typed, entities.spec):
+        is_compared = any(header in column.names_in(source) for column in entities.spec.columns)
+        cells = whole(entities.inputs.tables[source].column(header))
+        yield header, np.arange(scope.rows)[scope.rows_of(source)], cells, not is_compared
+
+
+def _id_headers(table: Table, sources: Sequence[TypedColumns], spec: Spec) -> Iterator[tuple[int, str]]:
+    for source, typed in enumerate(sources):
+        headers = [spec.id_of(source), *(column.header for column in typed.of_type(IDENTIFIER))]
+        yield from ((source, header) for header in dict.fromkeys(headers) if header and table.find(header))

@@ -1,5 +1,6 @@
 """The extra tables of a result. Each is worked out only when it is first asked for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.components import components
-from linkwright.errors import InputError
 from linkwright.merge.layout import ENTITY_ID, blanks, distinct_names
 from linkwright.outputs import mailing, suppression
+from linkwright.outputs.checks import refuse_impossible
 from linkwright.outputs.columns import is_filled
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import homes
@@ -35,14 +36,14 @@ class Outputs:
     entities: Entities
 
     def households(self) -> pa.Table:
+        refuse_impossible(["households"], self.entities.typed)
         inputs, entity = self.entities.inputs, self.entities.decided.entity
         columns = {"source": pa.array(inputs.scope.names, TEXT).take(inputs.scope.source), "id": inputs.ids}
         ids = {ENTITY_ID: self.entities.ids, "household_id": self._household_ids}
         return pa.table(columns | {name: each.take(entity) for name, each in ids.items()})
 
     def mailing(self) -> pa.Table:
-        if not self.entities.details.addresses.line.filled.any():
-            raise InputError("A mailing file needs street addresses, and no column seems to hold any.")
+        refuse_impossible(["mailing"], self.entities.typed)
         is_mailed = ~is_filled(self._why_not_mailed)
         ids = self._household_ids if self._of_people else household_ids(self.entities.ids, self._addressee)
         return mailing.mailing_table(self.entities, self._home, self._addressee, ids, is_mailed)
@@ -52,8 +53,7 @@ class Outputs:
         return pa.table(table).filter(is_filled(self._why_not_mailed))
 
     def related(self) -> pa.Table:
-        if self._of_people or not len(self.entities.details.names.row):
-            raise InputError("Related companies need a list of organisations. For people, ask for households.")
+        refuse_impossible(["related"], self.entities.typed)
         return related_table(self.entities, *self._related)
 
     def suppressed(self) -> pa.Table:
@@ -70,10 +70,12 @@ class Outputs:
         }
         lines = pa.concat_tables([table.cells for table in lists], promote_options="default").take(found.line)
         headers = distinct_names([f"list_{name}" for name in lines.column_names], first, "_")
-        return pa.table(first | {name: cells.fill_null("") for name, cells in zip(headers, lines.columns, strict=True)})
+        return pa.table(
+            first | {name: cells.fill_null("") for name, cells in zip(headers, lines.columns, strict=True)}
+        )
 
     def marked(self, merged: pa.Table) -> pa.Table:
-        """Return the merged list with a column that says why each suppressed entity is. An earlier one is kept."""
+        """Return the merged list with the column `SUPPRESSED`. What an earlier job wrote there stays."""
         for at, name in enumerate(merged.column_names):
             if name_key(name) == SUPPRESSED:
                 return merged.set_column(at, name, fill_blanks(self._why_suppressed, whole(merged[name])))
@@ -81,6 +83,20 @@ class Outputs:
 
     def unsuppressed(self, merged: pa.Table) -> pa.Table:
         return merged.filter(~is_filled(self._why_suppressed))
+
+    def counts(self, asked: Collection[str]) -> dict[str, int]:
+        """Return the figures of the tables that were `asked` for."""
+        counts = {}
+        if "households" in asked:
+            sizes = np.bincount(self._household)
+            counts |= {"households": np.count_nonzero(sizes), "shared_households": np.sum(sizes > 1)}
+        if "mailing" in asked:
+            is_mailed = ~is_filled(self._why_not_mailed)
+            letters = len(np.unique(self._addressee[is_mailed]))
+            counts |= {"letters": letters, "mailed": is_mailed.sum(), "not_mailed": np.sum(~is_mailed)}
+        if "suppressed" in asked:
+            counts["suppressed"] = len(self._suppressed.entity)
+        return {name: int(count) for name, count in counts.items()}
 
     @property
     def _of_people(self) -> bool:

@@ -11,6 +11,8 @@ from linkwright.merge.survivorship import Filled
 from linkwright.results.pair_tables import review_columns, sources, words
 from linkwright.sources.inputs import Inputs
 
+EDITED = "edited by hand"  # In place of the rows that a cell came from.
+
 
 def latest_reviews(decided: Decided) -> np.ndarray:
     """Return, for each row, the position of the latest decision that holds about it, or -1."""
@@ -81,18 +83,19 @@ def _review_suffix(columns: dict[str, pa.Array]) -> str:
 
 def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
     """Return the merged list with each filled cell replaced by its rows, written as in `a:ID`."""
-    colon, nothing, separator = pa.array([":", "", SEPARATOR], pa.large_string())
+    colon, nothing, separator, edited = pa.array([":", "", SEPARATOR, EDITED], pa.large_string())
     names = pc.binary_join_element_wise(sources(inputs, np.arange(inputs.scope.rows)), inputs.ids, colon)
 
     def named(each: Filled) -> pa.Array:
         if (rows := each.all_sources) is None:
-            return names.take(each.source)
-        return pc.binary_join(pa.LargeListArray.from_arrays(rows.offsets, names.take(rows.values)), separator)
+            found = names.take(each.source)
+        else:
+            lists = pa.LargeListArray.from_arrays(rows.offsets, names.take(rows.values))
+            found = pc.binary_join(lists, separator)
+        found = pc.if_else(pc.equal(each.cells, nothing), nothing, found)
+        return found if each.is_edited is None else pc.if_else(each.is_edited, edited, found)
 
-    columns = {
-        each.column.name: pc.if_else(pc.equal(each.cells, nothing), nothing, named(each)) for each in filled
-    }
-    return pa.table({"entity_id": entity_ids} | columns)
+    return pa.table({"entity_id": entity_ids} | {each.column.name: named(each) for each in filled})
 
 
 def lost_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:

@@ -54,6 +54,11 @@ _MERGE_RULES = {
     "commonest": "The commonest value",
     "longest": "The longest value",
     "newest": "The newest value",
+    "oldest": "The oldest value",
+    "min": "The lowest value",
+    "max": "The highest value",
+    "sum": "The total",
+    "count": "The number of values",
     "prefer-a": "The first file's value",
     "prefer-b": "The second file's value",
     "keep-all": "Every value",
@@ -157,7 +162,8 @@ def _settings(summary: dict[str, Any]) -> str:
 
 
 def _merge_rule(rule: dict[str, Any]) -> str:
-    text = _MERGE_RULES.get(rule["rule"]) or f"The value of file {rule['rule'][-1].upper()}"
+    files = ", or else ".join(rule["rule"].upper().split("-")[1:])
+    text = _MERGE_RULES.get(rule["rule"]) or f"The value of file {files}"
     if rule["by"]:
         text += f" by {rule['by']}"
     return f"{text}, as one address" if rule["address"] else text

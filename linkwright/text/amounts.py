@@ -48,7 +48,9 @@ def _parts(text: str) -> tuple[str, str, bool]:
     """Return the number, the currency, and whether brackets or a sign outside the number make it negative."""
     text = text.strip()
     in_brackets = text.startswith("(") and text.endswith(")")
-    found = _AMOUNT.fullmatch(text[1:-1].strip() if in_brackets else text) if len(text) < _MAX_LENGTH else None
+    found = (
+        _AMOUNT.fullmatch(text[1:-1].strip() if in_brackets else text) if len(text) < _MAX_LENGTH else None
+    )
     if not found:
         return "", "", False
     is_negative = in_brackets or bool(found["minus"]) or found["sign"] in ("-", "−")

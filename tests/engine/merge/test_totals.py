@@ -1,0 +1,111 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linkwright import InputError
+from linkwright.results.folder import download
+from linkwright.tables.table import Table
+from linkwright.text.amounts import read_amounts
+from tests.engine.merge.test_merging import merged
+from tests.engine.scored import concluded, lines, table
+
+
+def gifts(*amounts):
+    return table("id,name,amount\n" + "\n".join(f'{n},Ann,"{each}"' for n, each in enumerate(amounts)))
+
+
+@pytest.mark.parametrize(
+    ("amounts", "total"),
+    [
+        (["£1,250.00", "£10.50"], "1260.50"),
+        (["1.250,00", "10,5"], "1260.50"),
+        (["1 250,00 €", "EUR 3"], "1253.00"),
+        (["€1.250", "€20"], "1270"),
+        (["1.250", "0.5"], "1.75"),
+        (["$1,250", "USD 5"], "1255"),
+        (["£20.00", "(£5.00)", "-£1.00", "£-1.00", "2.00-"], "11.00"),
+        (["0.1", "0.2", "", "n/a"], "0.3"),
+        (["0.0000001", "0.0000001"], "0.0000002"),
+        (["99999999999999.99", "0.02"], "100000000000000.01"),
+        (["CHF 1'250.-", "CHF 2.50"], "1252.50"),
+        (["", "unknown"], ""),
+    ],
+)
+def test_a_sum_is_exact_however_its_amounts_are_written(amounts, total):
+    assert merged(gifts(*amounts), merge_rules={"amount": "sum"})["amount"] == total
+
+
+@given(st.lists(st.integers(-(10**10), 10**10), min_size=1), st.booleans())
+def test_amounts_are_read_back_in_either_style(pennies, decimal_commas):
+    written = [f"£{Decimal(each).scaleb(-2):,.2f}" for each in pennies]
+    if decimal_commas:
+        written = [each.translate(str.maketrans(",.", ".,")) for each in written]
+    assert [amount.number * 100 for amount in read_amounts(written)] == pennies
+
+
+def test_each_file_has_its_own_decimal_mark():
+    one = table('id,name,amount\n1,Ann,"1,250"\n2,Bob,"3.50"')
+    other = table('id,name,amount\n3,Ann,"1.250"\n4,Cy,"3,50"', "b.csv")
+    result = concluded(one, other, pairs={("1", "3"): 0.9}, merge_rules={"amount": "sum"})
+    assert [row["amount"] for row in lines(result, "merged")] == ["2500.00", "3.50", "3.50"]
+
+
+@pytest.mark.parametrize(
+    ("amounts", "rule", "message"),
+    [
+        (["£5", "$5"], "sum", r"several currencies \(\$, £\)"),
+        (["£5", "€5"], "max", "several currencies"),
+        (["five", "six"], "sum", "holds no numbers"),
+        (["five", "six"], "min", "holds no numbers or dates"),
+        (["5", "6"], "oldest", "Say which column dates"),
+    ],
+)
+def test_what_cannot_be_calculated_is_refused(amounts, rule, message):
+    with pytest.raises(InputError, match=message):
+        merged(gifts(*amounts), merge_rules={"amount": rule})
+
+
+def test_the_lowest_and_highest_go_by_value_and_are_kept_as_written():
+    rows = gifts("£9.00", "£1,000.00", "", "£20.00", "-£3.00")
+    assert merged(rows, merge_rules={"amount": "max"})["amount"] == "£1,000.00"
+    assert merged(rows, merge_rules={"amount": "min"})["amount"] == "-£3.00"
+    assert merged(rows, merge_rules={"amount": "count"})["amount"] == "4"
+
+
+def test_the_oldest_value_goes_by_the_date_beside_it():
+    rows = table("""id,name,campaign,created
+    1,Ann,Spring,02/03/2021
+    2,Ann,First,28/11/2019
+    3,Ann,Undated,
+    4,Ann,Spring,01/01/2024""")
+    assert merged(rows, merge_rules={"campaign": "oldest"})["campaign"] == "First"
+    for rule, day in [("oldest", "28/11/2019"), ("min", "28/11/2019"), ("max", "01/01/2024")]:
+        assert merged(rows, merge_rules={"created": rule})["created"] == day
+
+
+def test_ranked_sources_give_every_column_that_has_no_rule():
+    one, other = (
+        table("id,name,town,job\n1,Ann,Bath,Vet"),
+        table("id,name,town,job\n2,Ann,York,Cook", "b.csv"),
+    )
+    settings = {"ranked_sources": ["b", "a"], "merge_rules": {"job": "prefer-a-b"}}
+    [row] = lines(concluded(one, other, pairs={("1", "2"): 0.9}, **settings), "merged")
+    assert (row["town"], row["job"]) == ("York", "Vet")
+
+
+def test_an_update_carries_totals_on():
+    rules = {"amount": "sum", "gift": "count"}
+    first = table("id,name,amount,gift\n1,Ann,£5.00,g1\n2,Ann,£7.00,g2")
+    master = Table("master", download(concluded(first, pairs={("1", "2"): 0.9}, merge_rules=rules), "merged"))
+    new, entity = table("id,name,amount,gift\n3,Ann,£1.50,g3", "b.csv"), master.cells["entity_id"][0].as_py()
+    settings = {
+        "kind": "update",
+        "id_a": "entity_id",
+        "id_b": "id",
+        "merge_rules": rules,
+        "columns": ["name"],
+    }
+    [row] = lines(concluded(master, new, pairs={(entity, "3"): 0.9}, **settings), "merged")
+    assert (row["amount"], row["gift"]) == ("13.50", "3")
