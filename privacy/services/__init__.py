@@ -1,0 +1,1 @@
+"""Finding, exporting and erasing one person, and letting old uploads and jobs expire."""

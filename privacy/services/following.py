@@ -1,0 +1,120 @@
+"""From some rows to the others that Linkwright knows to be the same person, or to be made from them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from datasets.models import Dataset
+from datasets.services import preview, store
+from datasets.services.inference import likely_id
+from jobs.models import Job
+from jobs.results.files import open_result
+from jobs.results.lines import take_lines
+from linkwright.tables.cells import TEXT
+from linkwright.tables.slices import read_batches
+from privacy.services import in_lists
+from privacy.services.findings import Cells, Reach, dataset_row, job_rows
+from privacy.services.values import ENTITY_ID
+
+Place = tuple[str, int | str]  # A dataset's id and a row, or a list's id and an entity's.
+Link = tuple[Place, Place, str]  # From, to, and why.
+
+MAX_GROUP_ROWS = 50  # A larger group comes from too low a cut-off more often than from one person.
+
+
+def links_from(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
+    rows: dict[str, list[int]] = defaultdict(list)
+    entity_ids: dict[str, Place] = {}
+    for place, held in records.items():
+        pk, key = place
+        if isinstance(key, int):
+            rows[pk].append(key)
+        for each in (key, *(cells.get("entity_id") for cells in held)):
+            if isinstance(each, str) and ENTITY_ID.fullmatch(each):
+                entity_ids[each] = place
+    # An experiment tries settings out, bad ones too, so its groups are no evidence.
+    jobs = [job for job in reach.jobs if job.experiment_id is None]
+    for job in jobs:
+        for origin, entity_id, members in groups_in(job, rows):
+            if len(members) <= MAX_GROUP_ROWS:
+                entity_ids.setdefault(entity_id, origin)
+                yield from ((origin, dataset_row(job, row), "Linked by a job") for row in members)
+    if entity_ids:
+        yield from _with_entity_ids(reach, jobs, entity_ids)
+    yield from _made_from_each_other(reach, rows)
+
+
+def groups_in(job: Job, rows: dict[str, list[int]]) -> Iterator[tuple[Place, str, list[int]]]:
+    """Yield each of the datasets' rows that the job has, with its entity's id and rows there."""
+    numbered = job_rows(job, rows)
+    if not numbered:
+        return
+    entities = [line["#entity"] for line in take_lines(job, "entities", list(numbered), ["#entity"])]
+    members = take_lines(job, "members", entities, ["entity_id", "rows"])
+    for place, line in zip(numbered.values(), members, strict=True):
+        yield place, line["entity_id"], line["rows"]
+
+
+def _with_entity_ids(reach: Reach, jobs: list[Job], origins: dict[str, Place]) -> Iterator[Link]:
+    """An entity's id stays with it in saved results, updates and lists."""
+    why = "Has the same entity id"
+    for pk, dataset in reach.readable.items():
+        if "entity_id" in dataset.columns:
+            with store.open_rows(dataset) as file:
+                yield from ((origins[cell], (pk, row), why) for row, cell in rows_with(file, "entity_id", origins))
+    for job in jobs:
+        with open_result(job, "entities.parquet") as file:
+            found = list(rows_with(file, "entity_id", origins))
+        if len(found) <= MAX_GROUP_ROWS * len(origins):
+            yield from ((origins[cell], dataset_row(job, row), why) for row, cell in found)
+    for pk, kept in reach.lists.items():
+        for entity_id, origin in origins.items():
+            if current := in_lists.current_id(kept, entity_id):
+                yield origin, (pk, current), why
+
+
+def rows_with(file: IO[bytes], column: str, values: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Yield the number and the cell of each row whose cell in this column is one of the values."""
+    wanted, start = pa.array(list(values), TEXT), 0
+    for piece in read_batches(file, [column]):
+        cells = pc.utf8_trim_whitespace(piece.column(0))
+        rows = np.flatnonzero(pc.is_in(cells, wanted))
+        yield from zip((start + rows).tolist(), cells.take(rows).to_pylist(), strict=True)
+        start += len(piece)
+
+
+def _made_from_each_other(reach: Reach, rows: dict[str, list[int]]) -> Iterator[Link]:
+    for pk, made in reach.readable.items():
+        kind = made.recipe["how"]["kind"] if made.recipe else None
+        source = made.sources.first() if kind in ("preparation", "mutation") else None
+        if source is None or (source_pk := str(source.pk)) not in reach.readable:
+            continue
+        if kind == "preparation":  # It keeps the rows and their order.
+            for row in {*rows.get(pk, ()), *rows.get(source_pk, ())}:
+                yield (source_pk, row), (pk, row), "Prepared from the same row"
+                yield (pk, row), (source_pk, row), "Prepared from the same row"
+        elif source_pk in rows:
+            yield from _mutated_copies(source, rows[source_pk], made)
+
+
+def _mutated_copies(source: Dataset, rows: list[int], made: Dataset) -> Iterator[Link]:
+    """Test data made from a row is still about its person. Its truth says which copies are whose."""
+    id_column, made_ids = made.recipe["how"]["id_column"], likely_id(made)
+    if not (made.truth and made.truth.is_ready and made_ids):
+        return
+    lines = zip(rows, preview.take(source, rows), strict=True)
+    origins = {cells[id_column].strip() if id_column else str(row + 1): row for row, cells in lines}
+    copies = dict(origins) if made.recipe["how"]["together"] else {}
+    for side in ("id_a", "id_b") if made.recipe["how"]["together"] else ("id_a",):
+        with store.open_rows(made.truth) as file:
+            named = dict(rows_with(file, side, origins))
+        for original, pair in zip(named.values(), preview.take(made.truth, list(named)), strict=True):
+            if pair.get("match") != "unknown":
+                copies[pair["id_b" if side == "id_a" else "id_a"]] = origins[original]
+    with store.open_rows(made) as file:
+        for row, cell in rows_with(file, id_column or made_ids, copies):
+            yield (str(source.pk), copies[cell]), (str(made.pk), row), "Test data made from their row"

@@ -1,0 +1,63 @@
+"""Finding a person in a lasting list, and erasing them from it. These functions check no role."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Q
+
+from core.models import audit
+from datasets.models import Dataset
+from lists.models import List, Operation
+from lists.services import lifecycle, stores
+from privacy.services.values import Redactor
+
+
+def search(kept: List, text: str, limit: int) -> list[tuple[str, dict[str, str]]]:
+    """Return the entity id and the cells of each record that holds every word."""
+    return [(record.entity_id, record.cells) for record in stores.store_of(kept).search(text, limit)]
+
+
+def current_id(kept: List, entity_id: str) -> str | None:
+    from linkwright.lists import NotInList
+
+    try:
+        return stores.store_of(kept).resolve(entity_id)
+    except NotInList:
+        return None
+
+
+def held(kept: List, entity_id: str) -> dict[str, Any]:
+    """Return everything that the list holds of an entity, or nothing if it is gone."""
+    from linkwright.lists import NotInList
+
+    try:
+        return stores.store_of(kept).held(entity_id)
+    except NotInList:
+        return {}
+
+
+def records_of(kept: List, entity_id: str) -> list[dict[str, str]]:
+    """Return the cells of the entity's records, with those that are kept only to undo a load."""
+    return [record["cells"] for record in held(kept, entity_id).get("records", ())]
+
+
+def erase(user: Any, kept: List, entity_id: str) -> str:
+    """Erase an entity, unless an earlier attempt has, and return a sentence for the receipt."""
+    if records_of(kept, entity_id):
+        with stores.open_store(kept.pk) as store:
+            store.erase_entity(entity_id, by=user.get_username())
+        audit(user, "erase", kept, entity_id)
+    return f"Every record of {entity_id}, with its history. A later load won’t bring them back."
+
+
+def forget_operations(lists: list[List], datasets: Iterable[Dataset], redactor: Redactor) -> None:
+    """Within a transaction, clear what loads and matches keep beside the lists' stores."""
+    operations = Operation.objects.filter(Q(list__in=lists) | Q(dataset__in=datasets))
+    lifecycle.forget_values(operations)
+    for operation in operations:
+        Operation.objects.filter(pk=operation.pk).update(
+            error=redactor.text(operation.error),
+            origin_name=redactor.text(operation.origin_name),
+            report=redactor.json(operation.report),
+            options=redactor.json(operation.options),
+        )

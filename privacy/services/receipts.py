@@ -1,0 +1,102 @@
+"""What an erasure did and could not do, in lines that hold none of the person's values."""
+
+from collections import Counter
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from core.models import Owned, Role
+from core.models.sharing import owned_models
+from datasets.models import Dataset
+from lists.models import List
+from privacy.models import PersonRequest
+from privacy.services.findings import Held, Reach
+from privacy.services.in_jobs import Cleaned
+
+# `text`, and the `kind` and id (`subject`) of what it is about. Names are looked up when it is shown.
+Line = dict[str, str]
+
+
+def line(subject: Owned | None, text: str) -> Line:
+    if subject is None:
+        return {"kind": "", "subject": "", "text": text}
+    return {"kind": str(subject._meta.verbose_name), "subject": str(subject.pk), "text": text}
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def of_dataset(dataset: Dataset, rows: int) -> Line:
+    done = f"{_counted(rows, 'row')} emptied." if rows else "Their ids were replaced."
+    return line(dataset, f"{done} The file as it was uploaded is deleted." if dataset.has_upload else done)
+
+
+def of_job(cleaned: Cleaned) -> Line:
+    sentences = ["Its result was made again without them." if cleaned.folder else "It had no result yet."]
+    if cleaned.decisions:
+        sentences.append(f"{_counted(len(cleaned.decisions), 'decision')} about them deleted.")
+    if cleaned.loses_truth:
+        sentences.append("Its known matches no longer fit, and were taken off it.")
+    return line(cleaned.job, " ".join(sentences))
+
+
+def unreached(request: PersonRequest, reach: Reach, found: list[Held]) -> list[Line]:
+    """Return where the person's values may still be, once the chosen findings are erased."""
+    chosen = [each for each in found if each.number in request.chosen]
+    people = {each.finding.person for each in chosen}
+    locked = Counter(each.subject for each in chosen if not each.may_erase)
+    left = Counter(each.subject for each in found if each.finding.person in people and each not in chosen)
+    lines = [
+        line(subject, f"{_counted(count, 'record')} left, because you may not edit it. Ask {subject.owner}.")
+        for subject, count in locked.items()
+    ]
+    lines += [
+        line(subject, f"{_counted(count, 'record')} found with theirs, which you did not tick.")
+        for subject, count in left.items()
+    ]
+    erased_from = {each.subject for each in chosen if each.may_erase}
+    lines += [
+        line(reach.datasets[each["subject"]], each["why"])
+        for each in request.unsearched
+        if each["subject"] in reach.datasets and reach.datasets[each["subject"]] not in erased_from
+    ]
+    lines += [
+        line(each, "It was made from rows that held them, and isn’t shared with you.")
+        for each in _made_from([each.subject for each in chosen if isinstance(each.subject, Dataset)])
+        if str(each.pk) not in reach.datasets and str(each.pk) not in reach.lists
+    ]
+    return lines + [line(None, text) for text in _beyond_the_server()]
+
+
+def _made_from(datasets: list[Dataset]) -> list[Owned]:
+    made = list(dict.fromkeys(datasets))
+    for source in made:  # The list grows while it is walked.
+        made += [each for each in source.derived.all() if each not in made]
+    lists = List.objects.filter(job__input_datasets__in=made) | List.objects.filter(operations__dataset__in=made)
+    return [*made, *lists.distinct()]
+
+
+def _beyond_the_server() -> list[str]:
+    texts = [
+        "Backups made before now. Delete them, or erase this person again after restoring one.",
+        "Files that people have downloaded, and the systems and databases that the rows came from or went to.",
+        "Anything on this server that isn’t shared with you. It was not searched.",
+    ]
+    if connection.vendor == "postgresql":
+        texts.append("PostgreSQL’s old row versions and write-ahead log, until it reuses their space.")
+    if settings.STORAGES["default"]["BACKEND"].endswith("S3Storage"):
+        texts.append("Earlier versions of files, if the bucket keeps versions.")
+    return texts
+
+
+def named(user: Any, lines: list[Line]) -> list[Line]:
+    """Return the lines, each with the `name` by which this user may know its subject."""
+    names = {}
+    for model in owned_models():
+        subjects = model._default_manager.filter(pk__in=[each["subject"] for each in lines if each["subject"]])
+        names |= {str(each.pk): f"One that belongs to {each.owner}" for each in subjects.select_related("owner")}
+        visible = model.for_user(user, Role.VIEWER).filter(pk__in=subjects)
+        names |= {str(pk): name for pk, name in visible.values_list("pk", "name")}
+    return [each | {"name": names.get(each["subject"], "Since deleted" * bool(each["subject"]))} for each in lines]

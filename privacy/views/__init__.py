@@ -1,0 +1,1 @@
+"""The pages for requests about a person, and for retention."""

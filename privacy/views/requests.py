@@ -1,0 +1,94 @@
+"""Searching for a person, choosing their records, and the export, the erasure and its receipt."""
+
+from itertools import groupby
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from core.models import Role
+from core.views.paging import page_of
+from core.views.problems import told_to_user
+from linkwright.tables.write import csv_chunks
+from privacy.models import PersonRequest
+from privacy.services import exporting, receipts, requests
+from privacy.services.findings import Held, Reach
+
+MAX_PEOPLE_SHOWN = 50
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def start(request: HttpRequest) -> HttpResponse:
+    """The words are posted, so that they stay out of addresses, the browser's history and proxies' logs."""
+    if request.method == "POST":
+        with told_to_user(request):
+            return redirect("privacy:request", requests.search(request.user, request.POST.get("words", "")).pk)
+        return redirect("privacy:start")
+    earlier = PersonRequest.for_user(request.user, Role.OWNER).exclude(chosen=[], receipt={})
+    return render(request, "privacy/start.html", {"page": page_of(request, earlier.defer("findings"))})
+
+
+@require_safe
+def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
+    asked = PersonRequest.get_for(request.user, pk, Role.OWNER)
+    context: dict[str, Any] = {"asked": asked}
+    context |= {name: receipts.named(request.user, lines) for name, lines in asked.receipt.items()}
+    if asked.status == PersonRequest.Status.FOUND:
+        held = requests.found(request.user, asked)
+        people = [list(own) for _, own in groupby(held, lambda each: each.finding.person)]
+        datasets = Reach(request.user).datasets
+        context |= {
+            "people": people[:MAX_PEOPLE_SHOWN],
+            "more": max(len(people) - MAX_PEOPLE_SHOWN, 0),
+            "unsearched": [
+                each | {"name": datasets[each["subject"]].name}
+                for each in asked.unsearched
+                if each["subject"] in datasets
+            ],
+        }
+    return render(request, "privacy/request.html", context)
+
+
+def _numbers(request: HttpRequest) -> list[int]:
+    ticked = (request.POST if request.method == "POST" else request.GET).getlist("record")
+    return [int(each) for each in ticked if each.isdecimal() and len(each) < 10]
+
+
+@require_safe
+def export(request: HttpRequest, pk: UUID) -> HttpResponse:
+    asked = PersonRequest.get_for(request.user, pk, Role.OWNER)
+    with told_to_user(request):
+        table = exporting.as_table(exporting.export(request.user, asked, _numbers(request)))
+        headers = {"Content-Disposition": content_disposition_header(True, "what-is-held.csv")}
+        return HttpResponse(csv_chunks(table, bom=True), "text/csv; charset=utf-8", headers=headers)
+    return redirect("privacy:request", pk)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def erase(request: HttpRequest, pk: UUID) -> HttpResponse:
+    asked = PersonRequest.get_for(request.user, pk, Role.OWNER)
+    with told_to_user(request):
+        if request.method == "POST":
+            requests.erase(request.user, asked, _numbers(request))
+        elif asked.status == PersonRequest.Status.FOUND:
+            return _confirmation(request, asked, requests.chosen(request.user, asked, _numbers(request)))
+    return redirect("privacy:request", pk)
+
+
+def _confirmation(request: HttpRequest, asked: PersonRequest, held: list[Held]) -> HttpResponse:
+    context = {
+        "asked": asked,
+        "held": held,
+        "erasable": sum(each.may_erase for each in held),
+        "people": len({each.finding.person for each in held}),
+    }
+    return render(request, "privacy/erase.html", context)
+
+
+@require_POST
+def try_again(request: HttpRequest, pk: UUID) -> HttpResponse:
+    requests.try_again(request.user, PersonRequest.get_for(request.user, pk, Role.OWNER))
+    return redirect("privacy:request", pk)

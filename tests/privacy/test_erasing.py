@@ -1,0 +1,220 @@
+"""Erasing a person from datasets and jobs."""
+
+import csv
+import gzip
+import io
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from core.models import Role, Task
+from core.services.sharing import share
+from datasets.models import Dataset
+from datasets.services import derive, rereading, store
+from datasets.services.recipes import Mutation, Preparation
+from jobs.models import Job
+from jobs.services import commands, decisions, downloads, updates
+from linkwright.errors import InputError
+from linkwright.spec import Spec
+from privacy.services import erasing, receipts, requests
+from tests.privacy import traces
+from tests.privacy.people import EMAIL, ROWS, VALUES, as_csv, people
+
+THEIRS = [40, 41, 42]  # Their rows in `members`.
+
+
+def lines(user, job, name):
+    job.refresh_from_db()
+    content = downloads.file_response(user, job, f"{name}.csv", bom=False).getvalue()
+    return list(csv.DictReader(io.StringIO(content.decode())))
+
+
+def of_others(entities):
+    return [(line["id"], line["entity_id"]) for row, line in enumerate(entities) if row not in THEIRS]
+
+
+def told(user, request, part):
+    return {line["name"]: line["text"] for line in receipts.named(user, request.receipt[part])}
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [{"id_a": "id"}, {}, {"id_a": "id", "method": "tolerance", "level": 0.6}, {"method": "fellegi-sunter"}],
+    ids=str,
+)
+def test_nothing_of_them_is_left_and_everyone_else_keeps_ids_and_decisions(
+    user, members, finished, work, erase, left, spec
+):
+    job = finished(Spec.parse(spec), members)
+    decisions.answer(user, job, 40, 42, "same")
+    decisions.answer(user, job, 41, 7, "different")
+    decisions.answer(user, job, 3, 90, "same")
+    work()
+    before = lines(user, job, "entities")
+    assert len(left()) > 4
+
+    request = erase()
+
+    assert left() == {}
+    after = lines(user, job, "entities")
+    assert of_others(after) == of_others(before)
+    assert after[3]["entity_id"] == after[90]["entity_id"]
+    assert [each.answer.a.id for each in job.decisions.all()] == [before[3]["id"]]
+    assert "2 decisions about them deleted" in told(user, request, "erased")["Members"]
+    for name in downloads.download_names(job):
+        assert traces.held_in(downloads.file_response(user, job, name, bom=False).getvalue(), VALUES) == []
+
+
+def test_a_job_runs_again_and_links_no_emptied_row(user, members, finished, work, erase):
+    job = finished(Spec(id_a="id"), members)
+    erase()
+    commands.run(user, job)
+    work()
+    assert [pair for pair in lines(user, job, "links") if "erased" in pair["id_a"] + pair["id_b"]] == []
+
+
+def test_they_are_followed_into_everything_that_was_made_from_their_rows(
+    user, members, finished, dataset_of, work, erase, left
+):
+    job = finished(Spec(id_a="id"), members)
+    decisions.answer(user, job, 40, 42, "same")
+    work()
+    job.refresh_from_db()
+    for table in ("links", "lost", "sources", "entities", "decisions"):
+        updates.save_as_dataset(user, job, table)
+    steps = [{"action": "remove", "column": name} for name in ("surname", "email", "phone")]
+    derive.prepare(user, "Prepared", members, Preparation(steps=steps))
+    derive.make_copies(user, "Copies", members, Mutation(groups=("153:4:1",)))
+    store.add(user, SimpleUploadedFile("again.csv.gz", gzip.compress(as_csv(people()))))
+    moved = ["ZQ-4474", *ROWS[0][1:4], "9 Xanthippe Mews", EMAIL, ""]
+    update = updates.update_with(user, job, dataset_of(as_csv(people([moved], 60, 2)).decode(), "new.csv"))
+    commands.run(user, update)
+    commands.copy(user, job)
+    work()
+    before = lines(user, update, "entities")
+
+    erase()
+
+    assert left() == {}
+    changed = [old for old, new in zip(before, lines(user, update, "entities"), strict=True) if old != new]
+    assert {old["id"] for old in changed if old["source"] == "b"} == {"ZQ-4474"}
+    assert len({old["entity_id"] for old in changed}) == 1
+
+
+def test_names_notes_and_rules_that_quote_them_are_redacted(user, dataset_of, finished, erase, left):
+    title = "Checked for Zebedee Quillfeather\n\n"
+    gone = dataset_of("id,name\n1,Ann\n", "quillfeather letter.csv")
+    store.delete(user, gone)
+    members = dataset_of(title + as_csv(people()).decode(), "Quillfeather_and_others.csv")
+    job = finished(Spec(id_a="id", never_link=f'a.email = "{EMAIL}" and b.surname = "Smith"'), members)
+    erase()
+    assert left() == {}
+    members.refresh_from_db()
+    job.refresh_from_db()
+    assert members.name == "[erased]_and_others.csv"
+    assert job.spec.never_link == 'a.email = "[erased]" and b.surname = "Smith"'
+
+
+def test_a_truth_follows_the_new_ids_and_another_files_same_id_stays(user, dataset_of, finished, erase, left):
+    a = dataset_of("id,name,town\nK1,Zebedee Quillfeather,Ely\nK2,Ann Lee,Bath\n", "a.csv")
+    b = dataset_of("id,name,town\nK1,Ann Lee,Bath\nZQ-4471,Zebedee Quillfeather,Ely\n", "b.csv")
+    truth = dataset_of("id_a,id_b\nK1,ZQ-4471\nK2,K1\n", "truth.csv", "truth")
+    job = finished(Spec(id_a="id", method="tolerance", level=1), a, b, truth=truth)
+    erase()
+    assert left() == {}
+    assert [(pair["id_a"], pair["id_b"]) for pair in lines(user, job, "links")] == [("K2", "K1")]
+    assert store.load(job.truth).cells.to_pylist()[1] == {"id_a": "K2", "id_b": "K1"}
+
+
+def test_a_relative_who_shares_their_phone_is_offered_and_left(user, dataset_of, search, erase):
+    wife = ["W-1", "Winifred", "Okafor", "1964-01-05", "3 Elm Road", "", ROWS[0][-1]]
+    members = dataset_of(as_csv(people([ROWS[0], wife])).decode())
+    assert [each.finding.is_sure for each in requests.found(user, search())] == [True, False]
+    request = erase()
+    members.refresh_from_db()
+    assert list(store.load(members).cells.to_pylist()[41].values()) == wife
+    assert "which you did not tick" in told(user, request, "unreached")["people.csv"]
+
+
+def test_what_one_may_not_edit_or_see_is_left_and_named_in_the_receipt(
+    user, colleague, team, members, work, erase
+):
+    theirs = [store.add_table(colleague, people(), name=name) for name in ("Shared", "Private")]
+    team.members.add(user)
+    share(colleague, theirs[0], team, Role.REVIEWER)
+    share(user, members, team, Role.VIEWER)
+    job = commands.create(colleague, "Secret job", Spec(id_a="id", method="tolerance", level=0.6), members)
+    commands.run(colleague, job)
+    derive.prepare(colleague, "Secret copy", members, Preparation(steps=[{"action": "remove", "column": "id"}]))
+    work()
+
+    request = erase()
+
+    unreached = told(user, request, "unreached")
+    assert "you may not edit it. Ask colleague" in unreached["Shared"]
+    assert "isn’t shared with you" in unreached["One that belongs to colleague"]
+    assert "Secret" not in repr([unreached, told(user, request, "erased")])
+    assert any("Backups" in line["text"] for line in request.receipt["unreached"])
+    for dataset in Dataset.objects.filter(pk__in=[each.pk for each in theirs]):
+        assert store.load(dataset).cells == people()
+    assert "Quillfeather" not in repr(lines(colleague, job, "merged"))
+
+
+def test_a_viewer_erases_nothing(user, colleague, team, members, search):
+    share(user, members, team, Role.VIEWER)
+    request = search(by=colleague)
+    with pytest.raises(InputError, match="Ask owner"):
+        requests.erase(colleague, request, [0])
+
+
+def test_a_row_that_changed_since_the_search_is_never_erased(user, members, work, search):
+    request = search()
+    requests.erase(user, request, [0])
+    Task.objects.all().delete()
+    rereading.read_again(user, members, header_row=0)
+    work()
+    requests.tend()  # It finds the request without its task, as after a restore.
+    work()
+    request.refresh_from_db()
+    assert (request.status, request.error) == ("failed", erasing.OUT_OF_DATE)
+
+
+def test_a_job_that_is_running_starts_over_and_the_receipt_waits_for_it(user, members, finished, erase, left):
+    job = finished(Spec(id_a="id", method="tolerance", level=0.6), members)
+    commands.run(user, job)
+    Task.objects.update(due="2100-01-01T00:00Z")
+    erase()
+    assert Job.objects.get().is_complete
+    assert left() == {}
+
+
+def test_a_failure_half_way_changes_nothing_and_can_be_tried_again(
+    user, members, finished, work, search, left, monkeypatch
+):
+    finished(Spec(id_a="id"), members)
+    request = search()
+
+    def full(*arguments):
+        raise InputError("No room.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("privacy.services.in_jobs.swap", full)
+        requests.erase(user, request, range(3))
+        work()
+    assert store.load(Dataset.objects.get()).cells == people()
+    requests.try_again(user, request)
+    work()
+    assert left() == {}
+
+
+def test_the_original_file_is_gone_so_it_is_not_read_again(user, members, erase):
+    erase()
+    with pytest.raises(InputError, match="no longer kept"):
+        rereading.read_again(user, members, encoding="cp1252")
+
+
+def test_too_common_a_word_is_refused_and_not_kept(dataset_of, search):
+    dataset_of("id,town\n" + "".join(f"{n},Xanadu\n" for n in range(1001)))
+    request = search("xanadu")
+    assert (request.status, request.text) == ("failed", "")
+    assert "Add a word" in request.error

@@ -1,0 +1,72 @@
+"""The tasks that search for a person and erase them."""
+
+from dataclasses import asdict
+from datetime import timedelta
+
+from django.db.models.functions import Now
+
+from core import queue, write_ahead_log
+from core.models import Task
+from linkwright.errors import InputError
+from privacy.models import PersonRequest
+from privacy.services import erasing, searching
+from privacy.services.blanking import Changed
+from worker import leases
+from worker.attempt import Attempt
+
+MAX_TRIES = 3
+_PAUSE = timedelta(seconds=1)  # Between looks at the jobs whose results are being made again.
+
+
+def search(attempt: Attempt, request: PersonRequest) -> None:
+    try:
+        findings, unsearched = searching.search(request.owner, request.text, attempt)
+    except InputError:
+        PersonRequest.objects.filter(pk=request.pk).update(text="")
+        raise
+    with attempt.recording() as request:
+        request.findings, request.unsearched = [asdict(each) for each in findings], unsearched
+        request.status, request.text = PersonRequest.Status.FOUND, ""
+        request.save()
+        Task.objects.filter(pk=attempt.task.pk).delete()
+    write_ahead_log.empty()
+
+
+def erase(attempt: Attempt, request: PersonRequest) -> None:
+    is_first_look = not request.remaining
+    if is_first_look:
+        request = _erase_from_datasets(attempt, request)
+    if request.remaining["entities"]:
+        lines = erasing.erase_from_lists(request, attempt.part(0.6, 0.9))
+        with leases.holding(attempt.task) as request:
+            request.receipt["erased"] += lines
+            request.remaining["entities"] = []
+            request.save()
+    attempt.advance(0.9, "Waiting for the jobs")
+    if not erasing.jobs_are_done(request):
+        # This worker may be the only one, so it makes way. The new task comes after the jobs' own.
+        with attempt.recording() as request:
+            Task.objects.filter(pk=attempt.task.pk).delete()
+            queue.enqueue(request, Task.Step.ERASE, small=attempt.task.small)
+            if not is_first_look:
+                Task.objects.filter(subject=request.pk).update(due=Now() + _PAUSE)
+        return
+    erasing.remove_old_files(request)
+    write_ahead_log.empty()
+    with attempt.recording() as request:
+        erasing.finish(request)
+        Task.objects.filter(pk=attempt.task.pk).delete()
+    write_ahead_log.empty()
+
+
+def _erase_from_datasets(attempt: Attempt, request: PersonRequest) -> PersonRequest:
+    for number in range(MAX_TRIES):
+        folder_name = f"{attempt.task.folder.rpartition('/')[2]}-{number}"
+        prepared = erasing.prepare(request, folder_name, attempt.part(0, 0.6))
+        try:
+            with leases.holding(attempt.task) as locked:
+                erasing.commit(locked, prepared)
+        except Changed:
+            continue
+        return locked
+    raise InputError("Nothing was erased, because others kept changing the datasets and jobs. Try again.")
