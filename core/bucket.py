@@ -16,7 +16,7 @@ def remove(folder: str) -> None:
     """Remove all that can be. Like a folder on a disk, it raises `OSError` if anything is left."""
     refusal = None
     try:
-        for removal in _removals(f"{folder}/"):
+        for removal in _removals(folder):
             try:
                 removal()
             except ClientError as error:
@@ -27,10 +27,12 @@ def remove(folder: str) -> None:
         raise OSError(f"The bucket still holds some of {folder}.") from refusal
 
 
-def _removals(prefix: str) -> Iterator[Callable[[], object]]:
+def _removals(folder: str) -> Iterator[Callable[[], object]]:
     storage: Any = default_storage
-    for stored in storage.bucket.objects.filter(Prefix=prefix):
-        yield stored.delete
+    prefix = f"{folder}/"
+    for stored in storage.bucket.objects.filter(Prefix=folder):
+        if stored.key == folder or stored.key.startswith(prefix):  # It may name a single file.
+            yield stored.delete
     # A process that is killed while it saves a large file leaves parts, which no listing of files shows.
     client = storage.connection.meta.client
     for page in client.get_paginator("list_multipart_uploads").paginate(

@@ -108,10 +108,11 @@ def move_in(local: Path, folder: str, progress: Progress = SILENT) -> list[str]:
 
 
 def remove(folder: str) -> None:
-    """Raises `OSError` if any of it is left."""
+    """Remove a folder or a single file. Raises `OSError` if any of it is left."""
     if _in_folder():
+        path = Path(default_storage.path(folder))
         with suppress(FileNotFoundError):
-            shutil.rmtree(default_storage.path(folder))
+            path.unlink() if path.is_file() else shutil.rmtree(path)
         return
     from core import bucket
 
@@ -138,10 +139,14 @@ def discard(*folders: str) -> None:
 
     It waits for one lease, in which a page can finish reading and a cancelled worker stops writing.
     """
-    due = Now() + timedelta(seconds=settings.LEASE_SECONDS)
     PendingDeletion.objects.bulk_create(
-        PendingDeletion(folder=folder, due=due) for folder in folders if folder
+        PendingDeletion(folder=folder, due=soon()) for folder in folders if folder
     )
+
+
+def soon() -> Any:
+    """When a folder that is discarded now is due to be removed."""
+    return Now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -8,7 +8,7 @@ SMALL_BYTES = 20 * 2**20  # Read within a few seconds, even as a workbook.
 
 
 class Dataset(Owned):
-    """An uploaded or generated table. Its rows never change once a job uses it."""
+    """An uploaded or generated table. Once a job uses it, only an erasure changes its rows."""
 
     class Kind(models.TextChoices):
         ROWS = "rows"
@@ -27,6 +27,7 @@ class Dataset(Owned):
 
     file_name = models.CharField(max_length=NAME_LENGTH)  # As uploaded.
     size = models.PositiveBigIntegerField()  # In bytes.
+    upload_removed = models.BooleanField(default=False)  # The file as it came was erased, or has expired.
     sheets = models.JSONField(default=list)  # A workbook's filled sheets, if it has several.
     sheet = models.CharField(max_length=NAME_LENGTH, blank=True)
     header = models.BooleanField(
@@ -55,9 +56,13 @@ class Dataset(Owned):
         return f"{self.folder}/upload{ending if plain else ''}"
 
     @property
+    def has_upload(self) -> bool:
+        return not (self.recipe or self.upload_removed)
+
+    @property
     def files(self) -> list[str]:
         """All that it has in storage."""
-        return [name for name in ("" if self.recipe else self.upload, self.parquet) if name]
+        return [name for name in (self.upload if self.has_upload else "", self.parquet) if name]
 
     @property
     def is_small(self) -> bool:

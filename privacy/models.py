@@ -7,7 +7,7 @@ from core.models import Owned
 
 
 class PersonRequest(Owned):
-    """A search for one person, which may end in their erasure. It records places, and never a cell's value."""
+    """A search for one person, which may end in their erasure. It records places, and no cell's value."""
 
     class Status(models.TextChoices):
         SEARCHING = "searching"

@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "datasets",
     "jobs",
     "lists",
+    "privacy",
     "worker",
 ]
 MIDDLEWARE = [

@@ -19,7 +19,7 @@ from core import queue, storage
 from core.models import Task
 from linkwright.core.threads import thread_count
 from linkwright.errors import InputError
-from worker import leases, linking, list_operations, previewing, reading
+from worker import leases, linking, list_operations, person_requests, previewing, reading
 from worker.attempt import Attempt
 from worker.celery import app
 from worker.models import Worker
@@ -34,6 +34,8 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.CONCLUDE: linking.conclude_again,
     Task.Step.PREVIEW: previewing.count_pairs,
     Task.Step.LIST: list_operations.perform,
+    Task.Step.SEARCH: person_requests.search,
+    Task.Step.ERASE: person_requests.erase,
 }
 BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
 DEAF_LEASES = 5

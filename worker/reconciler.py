@@ -17,6 +17,7 @@ from core.models import PendingDeletion, Task
 from jobs.models import Job
 from jobs.services import lifecycle
 from lists.services import stores
+from privacy.services import requests, retention
 from worker import leases
 from worker.models import Worker
 
@@ -40,6 +41,8 @@ def run(stopping: threading.Event) -> None:
             if time.monotonic() >= next_sweep:
                 next_sweep = time.monotonic() + settings.LEASE_SECONDS / 6
                 sweep()
+                requests.tend()
+                retention.expire()
         except Exception:  # This loop must outlive any outage.
             log.warning("The reconciler's round failed.", exc_info=True)
             connection.close()

@@ -17,6 +17,8 @@ class Task(models.Model):
         CONCLUDE = "conclude", "Updating a result"
         PREVIEW = "preview", "Counting pairs"
         LIST = "list", "Working on a list"
+        SEARCH = "search", "Searching for a person"
+        ERASE = "erase", "Erasing a person"
 
     class State(models.TextChoices):
         QUEUED = "queued"

@@ -45,6 +45,8 @@ def read_again(user: Any, dataset: Dataset, **changes: Any) -> None:
     Jobs that are still in the wizard forget the columns that were chosen for them.
     """
     dataset.lock(user, Role.EDITOR)
+    if dataset.upload_removed:
+        raise InputError("The file as it was uploaded is no longer kept. Upload it again.")
     users = store.dependents(dataset) if dataset.is_ready else []
     if dataset.is_ready:  # Jobs that are measured against a truth file outlive it, so are no dependents.
         users += dataset.jobs_as_truth.exclude(status="draft")

@@ -101,6 +101,13 @@ def attach_truth(user: Any, dataset: Dataset, truth: Dataset | None) -> None:
     audit(user, "attach truth" if truth else "detach truth", dataset)
 
 
+def discard_upload(dataset: Dataset) -> None:
+    """Within a transaction, give up a ready dataset's file as it came. Its rows stay. It checks no role."""
+    if dataset.has_upload:
+        storage.discard(dataset.upload)
+        Dataset.objects.filter(pk=dataset.pk).update(upload_removed=True)
+
+
 def open_rows(dataset: Dataset) -> IO[bytes]:
     """A ready dataset's Parquet file, for `linkwright.tables.slices`. Close it after use."""
     return storage.open_file(_parquet(dataset))
@@ -148,11 +155,11 @@ def delete(user: Any, dataset: Dataset, *, keep_lists: bool = False) -> None:
     dataset.lock(user, Role.OWNER)
     for subject in [*dependents(dataset, keep_lists=keep_lists), dataset]:
         if isinstance(subject, Dataset):
-            _pass_on_sources(subject)
+            pass_on_sources(subject)
         erase(user, subject)
 
 
-def _pass_on_sources(dataset: Dataset) -> None:
+def pass_on_sources(dataset: Dataset) -> None:
     """A list that outlives this dataset still holds the values of the dataset's own sources."""
     for derived in dataset.derived.all():
         derived.sources.add(*dataset.sources.all())

@@ -16,7 +16,7 @@ _WITH_HEADER_ROW = ("CSV", "TSV", "XLSX", "XLS", "ODS")
 @register.simple_tag(takes_context=True)
 def reading_choices(context: template.Context, dataset: Dataset) -> dict[str, Any] | None:
     """The settings that suit the file's format, or None if it has none or the user may not change them."""
-    if dataset.recipe or not dataset.allows(context["request"].user, Role.EDITOR):
+    if not dataset.has_upload or not dataset.allows(context["request"].user, Role.EDITOR):
         return None
     has_failed = dataset.status == Dataset.Status.FAILED  # Then its format is not known.
     has_encoding = has_failed or bool(dataset.reading.get("encoding"))

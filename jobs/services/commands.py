@@ -162,7 +162,7 @@ def revise(user: Any, job: Job, **changes: Any) -> None:
     if changes.keys() <= AFTER_SCORING:
         job.run.settled_json = job.settled.replace(**changes).model_dump(mode="json")
         job.run.save(update_fields=["settled_json"])
-        _outdate(job)
+        outdate(job)
     else:
         lifecycle.start(job)
     audit(user, "revise", job, ", ".join(changes))
@@ -177,7 +177,7 @@ def decide(user: Any, job: Job, answers: Iterable[Answer]) -> None:
         Decision(job=job, user=user, batch=batch, revision=job.revision + 1, answer_json=_storable(answer))
         for answer in answers
     )
-    _outdate(job)
+    outdate(job)
     audit(user, "decide", job, f"pairs: {len(made)}")
 
 
@@ -191,7 +191,7 @@ def undo(user: Any, job: Job) -> list[Answer]:
     batch = job.decisions.filter(batch=latest.batch)
     answers = [decision.answer for decision in batch]
     batch.delete()
-    _outdate(job)
+    outdate(job)
     audit(user, "undo", job, f"pairs: {len(answers)}")
     return answers
 
@@ -202,12 +202,17 @@ def drop_truth(instance: Dataset, **signal: Any) -> None:
     `jobs.apps` connects it to the deletion of datasets. It checks no role.
     """
     for job in Job.objects.filter(truth=instance).order_by("pk").select_for_update():
-        job.truth = None
-        DerivedGrant.objects.filter(subject=job.pk, source=instance.pk).delete()
-        _keep_cut_off(job)
-        _outdate(job)
+        detach_truth(job)
+        outdate(job)
         if job.is_active:
             lifecycle.start(job)
+
+
+def detach_truth(job: Job) -> None:
+    """Take the truth off a locked job, which `outdate` then saves. It checks no role."""
+    DerivedGrant.objects.filter(subject=job.pk, source=job.truth_id).delete()
+    job.truth = None
+    _keep_cut_off(job)
 
 
 def _keep_cut_off(job: Job) -> None:
@@ -244,7 +249,8 @@ def _storable(settings: Frozen) -> dict[str, Any]:
     return fields
 
 
-def _outdate(job: Job) -> None:
+def outdate(job: Job) -> None:
+    """Save a locked job that has changed, and have its result made again. It checks no role."""
     job.revision += 1
     if job.is_complete:
         job.error = job.rollback_reason = ""

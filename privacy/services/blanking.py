@@ -74,7 +74,9 @@ class StandIns:
             return self.by_id[cell.strip()]
 
         lines = zip(rows, preview.take(dataset, rows), strict=True)
-        return {row: {column: left_of(column, cell) for column, cell in cells.items()} for row, cells in lines}
+        return {
+            row: {column: left_of(column, cell) for column, cell in cells.items()} for row, cells in lines
+        }
 
     def renamed(self, pairs: Dataset, emptied: dict[Dataset, Changes]) -> Changes:
         """Return the changes to a table of pairs, such as a truth, that names erased rows by their ids."""

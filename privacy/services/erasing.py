@@ -82,7 +82,9 @@ def _redactor(reach: Reach, held: list[Held]) -> Redactor:
 
     def is_common(value: str) -> bool:
         """Whether it is in a column's name, or in another row of the datasets and lists that hold it."""
-        in_datasets = (set(preview.find(reach.readable[pk], value, len(rows[pk]) + 1)) - {*rows[pk]} for pk in rows)
+        in_datasets = (
+            set(preview.find(reach.readable[pk], value, len(rows[pk]) + 1)) - {*rows[pk]} for pk in rows
+        )
         in_list = (
             (pk, entity_id) not in entities
             for pk in {pk for pk, _ in entities} - rows.keys()
@@ -116,7 +118,9 @@ def commit(request: PersonRequest, prepared: Prepared) -> None:
         audit(request.owner, "erase", subject, f"request {request.pk}")
     request.receipt = {"erased": lines, "unreached": prepared.unreached}
     request.remaining = {
-        "entities": [[each.finding.subject, each.finding.key] for each in prepared.held if each.subject in lists],
+        "entities": [
+            [each.finding.subject, each.finding.key] for each in prepared.held if each.subject in lists
+        ],
         "revisions": {str(job.pk): job.revision for job in jobs},
         # The folder of a job's old scores also holds its first result, which pages show until the next.
         "old_folders": [each.old_scores.rpartition("/")[0] for each in prepared.jobs if each.old_scores],
@@ -176,7 +180,9 @@ def jobs_are_done(request: PersonRequest) -> bool:
             if job.error == storage.DISK_FULL:
                 raise InputError(storage.DISK_FULL)
             lifecycle.reset(job, Job.Status.READY)
-            dropped = receipts.line(job, "Its result could not be made again, so it was dropped. Run it again.")
+            dropped = receipts.line(
+                job, "Its result could not be made again, so it was dropped. Run it again."
+            )
             request.receipt["erased"].append(dropped)
             request.save(update_fields=["receipt"])
     return True
@@ -187,7 +193,9 @@ def remove_old_files(request: PersonRequest) -> None:
     storage.discard(*request.remaining["old_folders"])
     for folder in request.remaining["folders"]:
         # Files that expire only later are another erasure's new ones, or an upload that is under way.
-        doomed = PendingDeletion.objects.filter(folder__startswith=f"{folder}/").exclude(due__gt=storage.soon())
+        doomed = PendingDeletion.objects.filter(folder__startswith=f"{folder}/").exclude(
+            due__gt=storage.soon()
+        )
         for name in doomed.values_list("folder", flat=True):
             storage.remove(name)
 

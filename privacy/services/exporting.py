@@ -45,7 +45,9 @@ def _in_job(job: Job, rows: dict[str, list[int]]) -> Iterator[tuple[str, dict[st
         return
     entities = sorted({line["#entity"] for line in take_lines(job, "entities", numbers, ["#entity"])})
     members = take_lines(job, "members", entities, ["rows"])
-    own = [entity for entity, line in zip(entities, members, strict=True) if set(line["rows"]) <= set(numbers)]
+    own = [
+        entity for entity, line in zip(entities, members, strict=True) if set(line["rows"]) <= set(numbers)
+    ]
     for merged in take_lines(job, "merged", own):
         yield "merged row", merged
     decided = lines_where(job, "decisions", {"#a": numbers, "#b": numbers}, either=True)

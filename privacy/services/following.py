@@ -65,7 +65,9 @@ def _with_entity_ids(reach: Reach, jobs: list[Job], origins: dict[str, Place]) -
     for pk, dataset in reach.readable.items():
         if "entity_id" in dataset.columns:
             with store.open_rows(dataset) as file:
-                yield from ((origins[cell], (pk, row), why) for row, cell in rows_with(file, "entity_id", origins))
+                yield from (
+                    (origins[cell], (pk, row), why) for row, cell in rows_with(file, "entity_id", origins)
+                )
     for job in jobs:
         with open_result(job, "entities.parquet") as file:
             found = list(rows_with(file, "entity_id", origins))

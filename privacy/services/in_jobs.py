@@ -44,7 +44,11 @@ class Cleaned:
 
 
 def clean(
-    job: Job, rows: dict[str, list[int]], changes: dict[Dataset, Changes], redactor: Redactor, folder_name: str
+    job: Job,
+    rows: dict[str, list[int]],
+    changes: dict[Dataset, Changes],
+    redactor: Redactor,
+    folder_name: str,
 ) -> Cleaned:
     """`rows` are those erased, by dataset. `changes` also has the new ids in truths."""
     erased = np.array(sorted(job_rows(job, rows)), np.int64)
@@ -84,7 +88,7 @@ def without_rows(scores: Scores, rows: np.ndarray) -> Scores:
         changed["outcomes"] = scores.outcomes.filter(kept)
     if scores.questions is not None:
         changed["questions"] = (np.cumsum(kept) - 1)[scores.questions[kept[scores.questions]]]
-    if (draws := scores.draws) is not None:
+    if (draws := getattr(scores, "draws", None)) is not None:
         changed["draws"] = draws.filter(~(np.isin(draws["left"], rows) | np.isin(draws["right"], rows)))
     return replace(scores, **changed)
 
@@ -107,7 +111,8 @@ def _decisions_about(
     return [
         pk
         for pk, answer in answers.items()
-        if answer in about or any(row.key in keys or redactor.is_theirs(row.id) for row in (answer.a, answer.b))
+        if answer in about
+        or any(row.key in keys or redactor.is_theirs(row.id) for row in (answer.a, answer.b))
     ]
 
 
@@ -131,12 +136,18 @@ def swap(cleaned: Cleaned, redactor: Redactor) -> Job:
     """Within a transaction, give the job its new scores, and have its result made again."""
     job = Job.objects.select_for_update(no_key=True).filter(pk=cleaned.job.pk).first()
     run = job.run_with_result if job else None
-    if job is None or job.sources != cleaned.job.sources or (run.scores_file if run else "") != cleaned.old_scores:
+    if (
+        job is None
+        or job.sources != cleaned.job.sources
+        or (run.scores_file if run else "") != cleaned.old_scores
+    ):
         raise Changed
     job.decisions.filter(pk__in=cleaned.decisions).delete()
     for decision in job.decisions.all():
         answer = decision.answer
-        if decision.pk > cleaned.last_decision and any(redactor.is_theirs(row.id) for row in (answer.a, answer.b)):
+        if decision.pk > cleaned.last_decision and any(
+            redactor.is_theirs(row.id) for row in (answer.a, answer.b)
+        ):
             decision.delete()
         elif (redacted := redactor.json(decision.answer_json)) != decision.answer_json:
             job.decisions.filter(pk=decision.pk).update(answer_json=redacted)

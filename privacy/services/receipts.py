@@ -74,14 +74,16 @@ def _made_from(datasets: list[Dataset]) -> list[Owned]:
     made = list(dict.fromkeys(datasets))
     for source in made:  # The list grows while it is walked.
         made += [each for each in source.derived.all() if each not in made]
-    lists = List.objects.filter(job__input_datasets__in=made) | List.objects.filter(operations__dataset__in=made)
+    lists = List.objects.filter(job__input_datasets__in=made) | List.objects.filter(
+        operations__dataset__in=made
+    )
     return [*made, *lists.distinct()]
 
 
 def _beyond_the_server() -> list[str]:
     texts = [
         "Backups made before now. Delete them, or erase this person again after restoring one.",
-        "Files that people have downloaded, and the systems and databases that the rows came from or went to.",
+        "Files that people have downloaded, and the systems that the rows came from or went to.",
         "Anything on this server that isn’t shared with you. It was not searched.",
     ]
     if connection.vendor == "postgresql":
@@ -95,8 +97,14 @@ def named(user: Any, lines: list[Line]) -> list[Line]:
     """Return the lines, each with the `name` by which this user may know its subject."""
     names = {}
     for model in owned_models():
-        subjects = model._default_manager.filter(pk__in=[each["subject"] for each in lines if each["subject"]])
-        names |= {str(each.pk): f"One that belongs to {each.owner}" for each in subjects.select_related("owner")}
+        subjects = model._default_manager.filter(
+            pk__in=[each["subject"] for each in lines if each["subject"]]
+        )
+        names |= {
+            str(each.pk): f"One that belongs to {each.owner}" for each in subjects.select_related("owner")
+        }
         visible = model.for_user(user, Role.VIEWER).filter(pk__in=subjects)
         names |= {str(pk): name for pk, name in visible.values_list("pk", "name")}
-    return [each | {"name": names.get(each["subject"], "Since deleted" * bool(each["subject"]))} for each in lines]
+    return [
+        each | {"name": names.get(each["subject"], "Since deleted" * bool(each["subject"]))} for each in lines
+    ]

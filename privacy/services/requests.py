@@ -28,7 +28,9 @@ def search(user: Any, text: str) -> PersonRequest:
     """Have a worker look for the words in everything that the user may see."""
     text = " ".join(text.replace("\0", "").split())
     if not MIN_LENGTH <= len(text) <= MAX_LENGTH:
-        raise InputError(f"Type a name, an e-mail address or a number, in {MIN_LENGTH} to {MAX_LENGTH} characters.")
+        raise InputError(
+            f"Type a name, an e-mail address or a number, in {MIN_LENGTH} to {MAX_LENGTH} characters."
+        )
     name = f"Request of {timezone.localtime():%d %b %Y, %H:%M}".replace("of 0", "of ")
     request = PersonRequest.objects.create(owner=user, name=name, text=text)
     _queue(request)

@@ -63,7 +63,9 @@ def expired(retention: Retention) -> Expired:
     if retention.upload_days:
         datasets = Dataset.objects.filter(created__lt=_days_ago(retention.upload_days)).exclude(pk__in=busy)
     kept_jobs = Job.objects.exclude(pk__in=jobs.values("pk"))
-    loading = Operation.objects.filter(status__in=(*Operation.ACTIVE, *Operation.WAITING), dataset__isnull=False)
+    loading = Operation.objects.filter(
+        status__in=(*Operation.ACTIVE, *Operation.WAITING), dataset__isnull=False
+    )
     needed = (
         Q(pk__in=JobInput.objects.filter(job__in=kept_jobs).values("dataset"))
         | Q(pk__in=kept_jobs.filter(truth__isnull=False).values("truth"))

@@ -36,7 +36,9 @@ def search(user: Any, text: str, progress: Progress) -> tuple[list[Finding], lis
     """Return what was found, person by person, and the datasets that could not be searched in full."""
     reach = Reach(user)
     found = _Found(reach)
-    fresh = found.add((None, place, "Has those words") for place in _holding(reach, text, progress.part(0, 0.3)))
+    fresh = found.add(
+        (None, place, "Has those words") for place in _holding(reach, text, progress.part(0, 0.3))
+    )
     for step in range(MAX_STEPS):
         if not fresh:
             break
@@ -101,7 +103,9 @@ def _holding(reach: Reach, text: str, progress: Progress) -> Iterator[Place]:
 
 
 def _content(cells: Cells) -> frozenset[str]:
-    return frozenset(cell for cell in map(str.strip, cells.values()) if cell and not ENTITY_ID.fullmatch(cell))
+    return frozenset(
+        cell for cell in map(str.strip, cells.values()) if cell and not ENTITY_ID.fullmatch(cell)
+    )
 
 
 def _copies(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:

@@ -25,7 +25,9 @@ def start(request: HttpRequest) -> HttpResponse:
     """The words are posted, so that they stay out of addresses, the browser's history and proxies' logs."""
     if request.method == "POST":
         with told_to_user(request):
-            return redirect("privacy:request", requests.search(request.user, request.POST.get("words", "")).pk)
+            return redirect(
+                "privacy:request", requests.search(request.user, request.POST.get("words", "")).pk
+            )
         return redirect("privacy:start")
     earlier = PersonRequest.for_user(request.user, Role.OWNER).exclude(chosen=[], receipt={})
     return render(request, "privacy/start.html", {"page": page_of(request, earlier.defer("findings"))})

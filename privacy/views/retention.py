@@ -36,7 +36,10 @@ def settings(request: HttpRequest) -> HttpResponse:
     form = RetentionForm(request.POST if request.method == "POST" else None, initial=initial)
     due = {}
     if form.is_valid():
-        due = {name: each.count() for name, each in vars(retention.expired(Retention(**form.cleaned_data))).items()}
+        due = {
+            name: each.count()
+            for name, each in vars(retention.expired(Retention(**form.cleaned_data))).items()
+        }
         asked = "{upload_days} {job_days}".format(**form.cleaned_data)
         if not any(due.values()) or request.POST.get("confirmed") == asked:
             retention.change(request.user, **form.cleaned_data)

@@ -10,6 +10,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from core.models import audit
+from privacy.signals import erased
 
 
 class Token(models.Model):
@@ -108,3 +109,10 @@ def forget_answers_about(instance: models.Model, **signal: Any) -> None:
     """A kept answer may hold values of the dataset, job or list that it is about, so it goes with that."""
     about = models.Q(path__contains=str(instance.pk)) | models.Q(answer__contains=str(instance.pk))
     Submission.objects.filter(about).update(answer="")
+
+
+@receiver(erased)
+def forget_every_answer(**signal: Any) -> None:
+    """Any kept answer, or address that a form led to, may hold values of a person who is being erased."""
+    Submission.objects.update(answer="", path="")
+    Submission.objects.filter(location__contains="?").update(location="")

@@ -12,6 +12,7 @@ from recordlinkage_site.api import (
     jobs,
     making,
     methods,
+    privacy,
     problems,
     results,
     review,
@@ -72,7 +73,7 @@ for prefix, modules in {
     "/datasets": (datasets, making),
     "/jobs": (jobs, results, review),
     "/methods": (methods,),
-    "": (workload, experiments, teams),
+    "": (workload, experiments, privacy, teams),
 }.items():
     for module in modules:
         api.add_router(prefix, module.router)

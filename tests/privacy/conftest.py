@@ -30,7 +30,9 @@ def erase(user, work, search):
     def erased(words="zebedee quillfeather", by=user):
         request = search(words, by)
         assert request.status == "found", request.error
-        requests.erase(by, request, [each.number for each in requests.found(by, request) if each.finding.is_sure])
+        requests.erase(
+            by, request, [each.number for each in requests.found(by, request) if each.finding.is_sure]
+        )
         for _ in range(100):
             work()
             request.refresh_from_db()

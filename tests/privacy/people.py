@@ -18,7 +18,13 @@ VALUES = ["Zebedee", "Quillfeather", "Quilfeather", "Xanthippe", "07700 900417",
 
 def people(rows=ROWS, others=150, seed=1):
     """Invented people, with these rows in their midst."""
-    cells = generate(others, seed=seed).table.cells.select(COLUMNS)
+    cells = generate(others, seed=seed).table.cells.select(COLUMNS[:5])
+    contacts = [
+        [f"{name.lower()}{n}@example.com" * (n % 2), f"0161 496 {n:04}" * (n % 3 == 0)]
+        for n, name in enumerate(cells["surname"].to_pylist(), seed * others)
+    ]
+    for name, column in zip(COLUMNS[5:], zip(*contacts, strict=True), strict=True):
+        cells = cells.append_column(name, pa.array(column, pa.large_string()))
     own = pa.Table.from_pylist([dict(zip(COLUMNS, row, strict=True)) for row in rows], cells.schema)
     return pa.concat_tables([cells[:40], own, cells[40:]])
 

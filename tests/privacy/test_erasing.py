@@ -145,7 +145,9 @@ def test_what_one_may_not_edit_or_see_is_left_and_named_in_the_receipt(
     share(user, members, team, Role.VIEWER)
     job = commands.create(colleague, "Secret job", Spec(id_a="id", method="tolerance", level=0.6), members)
     commands.run(colleague, job)
-    derive.prepare(colleague, "Secret copy", members, Preparation(steps=[{"action": "remove", "column": "id"}]))
+    derive.prepare(
+        colleague, "Secret copy", members, Preparation(steps=[{"action": "remove", "column": "id"}])
+    )
     work()
 
     request = erase()

@@ -36,5 +36,7 @@ def in_folder(folder, values):
 
 
 def in_database(values):
-    found = {model: held_in(repr(list(model.objects.values())).encode(), values) for model in apps.get_models()}
+    found = {
+        model: held_in(repr(list(model.objects.values())).encode(), values) for model in apps.get_models()
+    }
     return {model.__name__: held for model, held in found.items() if held}
