@@ -7,6 +7,7 @@ search follows what Linkwright knows: the jobs' and lists' groups, entity ids, a
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from privacy.services.values import ENTITY_ID, contacts_in
 MAX_FINDINGS = 1000
 MAX_STEPS = 4  # From a row to its group, that group's saved merged row, and that row's group in an update.
 MAX_SHARING = 20  # More rows of one dataset than this share a switchboard or a placeholder, not a person.
+MIN_SHARED_VALUES = 3  # Strangers often share two, such as a town and a sex.
 MAX_LIST_SEARCHES = 30  # For copies and contacts. Each reads the whole list.
 TOO_MANY = f"More than {MAX_FINDINGS:,} rows were found. Add a word, such as a first name or a postcode."
 
@@ -47,7 +49,7 @@ def search(user: Any, text: str, progress: Progress) -> tuple[list[Finding], lis
         fresh = found.add([*following.links_from(reach, records), *_copies(reach, records)])
     progress.advance(0.8, "Looking for their contact details")
     sure = dict(found.records)
-    found.add(_sharing_contacts(reach, sure), is_sure=False)
+    found.add([*_sharing_contacts(reach, sure), *_alike(reach, sure)], is_sure=False)
     return found.findings(), _unsearched(reach)
 
 
@@ -161,6 +163,29 @@ def _sharing_contacts(reach: Reach, records: dict[Place, list[Cells]]) -> Iterat
     for pk, kept in reach.lists.items():
         for contact in list(origins)[:MAX_LIST_SEARCHES]:
             yield from links(pk, in_lists.search(kept, contact, MAX_SHARING + 1))
+
+
+def _alike(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
+    """Yield the rows that share most of their values with one of these, as a misspelt one does."""
+    origins = {_content(cells): place for place, rows in records.items() for cells in rows}
+    values = pa.array({value for content in origins for value in content}, TEXT)
+
+    def may_be_alike(piece: pa.Table) -> np.ndarray:
+        columns = [pc.utf8_trim_whitespace(cells) for cells in piece.columns]
+        shared = np.sum([pc.is_in(cells, values) for cells in columns], axis=0)
+        filled = np.sum([pc.not_equal(cells, "") for cells in columns], axis=0)
+        return (shared >= MIN_SHARED_VALUES) & (2 * shared > filled)
+
+    for pk, dataset in reach.readable.items() if origins else ():
+        alike = defaultdict(list)
+        for row, cells in islice(_rows_where(dataset, may_be_alike), MAX_FINDINGS):
+            own = _content(cells)
+            shared, closest = max(((len(own & each), each) for each in origins), key=lambda pair: pair[0])
+            if shared >= MIN_SHARED_VALUES and 2 * shared > len(own) and (pk, row) not in records:
+                alike[origins[closest]].append(row)
+        for origin, rows in alike.items():
+            if len(rows) <= MAX_SHARING:
+                yield from ((origin, (pk, row), "Has mostly the same values") for row in rows)
 
 
 def _rows_where(dataset: Dataset, test: Any) -> Iterator[tuple[int, Cells]]:

@@ -34,7 +34,7 @@ class ChosenRecords(Body):
 class FoundRecord(Schema):
     number: int
     person: int = Field(description="Records with the same one are linked, or are copies of each other.")
-    sure: bool = Field(description="False if it only shares an e-mail address or a number with the others.")
+    sure: bool = Field(description="False if it only shares some values with the others.")
     why: str
     kind: str
     subject: UUID

@@ -34,7 +34,10 @@ def of_others(entities):
 
 
 def told(user, request, part):
-    return {line["name"]: line["text"] for line in receipts.named(user, request.receipt[part])}
+    lines = receipts.named(user, request.receipt[part])
+    return {
+        one["name"]: " ".join(each["text"] for each in lines if each["name"] == one["name"]) for one in lines
+    }
 
 
 @pytest.mark.parametrize(
@@ -96,7 +99,11 @@ def test_they_are_followed_into_everything_that_was_made_from_their_rows(
     erase()
 
     assert left() == {}
-    changed = [old for old, new in zip(before, lines(user, update, "entities"), strict=True) if old != new]
+    changed = [
+        old
+        for old, new in zip(before, lines(user, update, "entities"), strict=True)
+        if (old["id"], old["entity_id"]) != (new["id"], new["entity_id"])
+    ]
     assert {old["id"] for old in changed if old["source"] == "b"} == {"ZQ-4474"}
     assert len({old["entity_id"] for old in changed}) == 1
 
@@ -136,6 +143,12 @@ def test_a_relative_who_shares_their_phone_is_offered_and_left(user, dataset_of,
     assert "which you did not tick" in told(user, request, "unreached")["people.csv"]
 
 
+def test_a_misspelt_row_that_no_job_has_linked_is_offered(user, dataset_of, search):
+    dataset_of(as_csv(people([ROWS[1], [*ROWS[2][:-1], ""]])).decode())
+    found = [(each.finding.key, each.finding.is_sure) for each in requests.found(user, search())]
+    assert found == [(40, True), (41, False)]
+
+
 def test_what_one_may_not_edit_or_see_is_left_and_named_in_the_receipt(
     user, colleague, team, members, work, erase
 ):
@@ -143,7 +156,7 @@ def test_what_one_may_not_edit_or_see_is_left_and_named_in_the_receipt(
     team.members.add(user)
     share(colleague, theirs[0], team, Role.REVIEWER)
     share(user, members, team, Role.VIEWER)
-    job = commands.create(colleague, "Secret job", Spec(id_a="id", method="tolerance", level=0.6), members)
+    job = commands.create(colleague, "Secret job", Spec(id_a="id"), members)
     commands.run(colleague, job)
     derive.prepare(
         colleague, "Secret copy", members, Preparation(steps=[{"action": "remove", "column": "id"}])
@@ -182,7 +195,7 @@ def test_a_row_that_changed_since_the_search_is_never_erased(user, members, work
 
 
 def test_a_job_that_is_running_starts_over_and_the_receipt_waits_for_it(user, members, finished, erase, left):
-    job = finished(Spec(id_a="id", method="tolerance", level=0.6), members)
+    job = finished(Spec(id_a="id"), members)
     commands.run(user, job)
     Task.objects.update(due="2100-01-01T00:00Z")
     erase()

@@ -24,6 +24,7 @@ from jobs.models import Experiment, Job
 from jobs.services import commands
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
+from privacy.services import requests
 from recordlinkage_site.accounts.models import Token
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
@@ -64,10 +65,12 @@ class World:
     experiment: Experiment
     team: Team
     token: Token
+    others: dict  # More subjects, by the first part of their routes.
 
     def arguments(self, route):
         """The values to try for each argument of a route."""
         subjects = {"jobs": self.jobs, "datasets": [self.dataset], "experiments": [self.experiment]}
+        subjects |= self.others
         ids = [each.pk for each in subjects.get(route.removeprefix("api/").split("/")[0], [])]
         return {
             "pk": ids,
@@ -113,6 +116,8 @@ class World:
             "api/datasets/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
             "api/jobs/<uuid:id>/result": {"level": 0.9},
             "api/jobs/<uuid:id>/datasets": {},
+            "api/requests/<uuid:id>/export": {"records": [0]},
+            "api/requests/<uuid:id>/erase": {"records": [0]},
             "api/datasets/<uuid:id>/mutate": {"groups": ["1:1:1"]},
             "api/datasets/<uuid:id>/prepare": {"steps": [{"action": "remove", "column": "id"}]},
             "api/experiments": {"datasets": [{"dataset_a": str(self.dataset.pk)}], "methods": ["auto"]},
@@ -133,7 +138,9 @@ def world(user, work, team, settings):
     assert Job.objects.get(pk=jobs[0].pk).is_complete
     commands.create(user, f"{SECRET} draft", Spec(), draft=True)
     Token.issue(user, f"{SECRET} token")
-    return World(dataset, truth, jobs, experiment, team, Token.objects.get())
+    others = {"requests": [requests.search(user, f"{SECRET} P01")]}
+    work()
+    return World(dataset, truth, jobs, experiment, team, Token.objects.get(), others)
 
 
 @pytest.fixture(autouse=True)
