@@ -15,8 +15,8 @@ from linkwright.progress import SILENT, Progress
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, as_text, from_values, gathered, holds_any, raw
 from linkwright.tables.footer import is_totals
-from linkwright.tables.formats import open_source
 from linkwright.tables.header import column_names, quoted
+from linkwright.tables.locations import Location, name_of, open_location
 from linkwright.tables.reader import Block, Choices, Reading, SheetChoiceNeeded, Source
 from linkwright.tables.table import Table
 from linkwright.tables.write import parquet_writer
@@ -30,7 +30,7 @@ FilePath = str | os.PathLike[str]
 
 
 def read_table(
-    path: FilePath,
+    path: Location,
     *,
     name: str | None = None,
     sheet: str | None = None,
@@ -40,16 +40,17 @@ def read_table(
 ) -> Table:
     """The whole file in memory. Its format is told from its content, and `name` is for messages.
 
+    As text, `path` may also be - for standard input, or a database's `URL#TABLE`.
     `header` says whether the table's first row names the columns. `header_row` says which row of the file
     does, counted from 1, and is 0 if none does. Whatever is None is worked out from the file.
     """
-    name = name or Path(path).name
-    with open_source(Path(path), name, Choices(sheet, header, header_row, encoding)) as source:
+    name = name or name_of(path)
+    with open_location(path, name, Choices(sheet, header, header_row, encoding)) as source:
         return _Rows(source, name).table()
 
 
 def convert(
-    path: FilePath,
+    path: Location,
     parquet_path: FilePath,
     *,
     name: str,
@@ -65,7 +66,7 @@ def convert(
     """
     choices = Choices(sheet, header, header_row, encoding)
     try:
-        with open_source(Path(path), name, choices, Path(parquet_path).parent) as source:
+        with open_location(path, name, choices, Path(parquet_path).parent) as source:
             rows = _Rows(source, name)
             with parquet_writer(parquet_path, rows.schema) as write:
                 for batch in rows.batches(progress):

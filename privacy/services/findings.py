@@ -55,8 +55,11 @@ class Reach:
 
     @cached_property
     def jobs(self) -> list[Job]:
-        complete = Job.for_user(self.user, Role.VIEWER).filter(status=Job.Status.COMPLETE)
-        return list(complete.select_related("current_run").prefetch_related("inputs__dataset"))
+        """Those that have a result, to read and never to save. One that is running again has its last."""
+        jobs = list(Job.for_user(self.user, Role.VIEWER).prefetch_related("inputs__dataset"))
+        for job in jobs:
+            job.current_run = job.run_with_result
+        return [job for job in jobs if job.current_run]
 
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
