@@ -71,8 +71,8 @@ def load_part(file: File) -> ShardOutput:
 
 def load_scores(file: File) -> Scores:
     values = _load(file)
-    for name in ("outcomes", "prepared"):
-        if values[name] is not None:
+    for name in ("outcomes", "prepared", "draws"):
+        if values.get(name) is not None:
             values[name] = pa.ipc.open_stream(pa.py_buffer(values[name])).read_all()
     if "one_a" in values:  # Format 1 knew two sources.
         values["unique"] = values.pop("one_a"), values.pop("one_b")

@@ -54,3 +54,4 @@ class Scores:
     questions: np.ndarray | None = None
     # Probabilities can be taken at face value, so accuracy can be estimated from them.
     calibrated: bool = True
+    draws: pa.Table | None = None  # Linkages drawn from the posterior, as `core.draws` packs them.

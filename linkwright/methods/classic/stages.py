@@ -11,7 +11,7 @@ import numpy as np
 
 from linkwright.assign.assigner import PARTNERS as MEASURED_PARTNERS
 from linkwright.assign.assigner import Assigner, unique_sources
-from linkwright.candidates.random_pairs import Candidates
+from linkwright.candidates.random_pairs import RANDOM_PAIRS, Candidates
 from linkwright.candidates.union import candidate_pairs, pooled
 from linkwright.compare.by_metric import pair_runs
 from linkwright.compare.shards import pairs_of_shard, shard_count
@@ -83,12 +83,13 @@ class Stages:
         for labelled in (inputs.same, inputs.different):
             if len(labelled):
                 pairs = pooled(pairs, labelled[inputs.scope.contains(labelled.left, labelled.right)])
+        count = min(len(pairs) + RANDOM_PAIRS * self.scorer.needs_sample, inputs.scope.pair_count)
+        arrays, facts = self._comparer_of(spec).encode(inputs, spec, count, progress.part(0.7, 1))
         if self.scorer.needs_sample:
-            candidates = _with_sample(inputs, spec, pairs)
+            candidates = _with_sample(inputs, spec, pairs, self.scorer.strata(arrays, facts))
         else:
             candidates = Candidates(pairs, NO_PAIRS, np.empty(0))
         count = len(pairs) + len(candidates.sample)
-        arrays, facts = self._comparer_of(spec).encode(inputs, spec, count, progress.part(0.7, 1))
         return Plan(shard_count(count), count, arrays | candidates.arrays, facts)
 
     def _compare(self, spec: Spec, plan: Plan, shard: int, progress: Progress) -> ShardOutput:
@@ -111,7 +112,9 @@ class Stages:
         pairs = Pairs(arrays["left"], arrays["right"])[: len(codes) - len(arrays["sample_weights"])]
         progress.advance(0.1, "Judging pairs")
         names = plan.facts["names"]
-        compared = ComparedPairs(inputs, spec, pairs, codes, arrays["sample_weights"], names, arrays)
+        compared = ComparedPairs(
+            inputs, spec, pairs, codes, arrays["sample_weights"], names, arrays, plan.facts
+        )
         scored = self.scorer.score(compared, progress.part(0.1, 0.9))
         progress.advance(0.9, "Judging pairs")
         assigned = (
@@ -136,10 +139,11 @@ class Stages:
             comparisons=plan.comparisons,
             model=scored.model,
             warnings=scored.warnings,
-            unique=unique_sources(spec, inputs.scope),
+            unique=(True, True) if self.scorer.one_to_one else unique_sources(spec, inputs.scope),
             held_out=scored.held_out,
             questions=None if scored.questions is None else np.searchsorted(kept, scored.questions),
             calibrated=scored.calibrated,
+            draws=scored.draws,
         )
 
     def _assign(self, pairs: Pairs, probability: np.ndarray, scope: Scope, spec: Spec) -> np.ndarray | None:
@@ -153,12 +157,13 @@ class Stages:
         return assigner.assign(np.arange(len(pairs)), bounded / (1 - bounded)).probability
 
 
-def _with_sample(inputs: Inputs, spec: Spec, pairs: Pairs) -> Candidates:
+def _with_sample(inputs: Inputs, spec: Spec, pairs: Pairs, strata: list[np.ndarray]) -> Candidates:
     """Add a sample of the other pairs. It is drawn by the rows' content, so their order changes nothing."""
     rank = content_order(fingerprints(inputs, spec), inputs, spec)
     row_at = np.lexsort((rank, inputs.scope.source)).astype(np.int32)
     place = np.argsort(row_at)
-    drawn = Candidates.with_sample(Pairs.of(place[pairs.left], place[pairs.right]), inputs.scope)
+    ordered = Pairs.of(place[pairs.left], place[pairs.right])
+    drawn = Candidates.with_sample(ordered, inputs.scope, [codes[row_at] for codes in strata])
     sample = Pairs(row_at[drawn.sample.left], row_at[drawn.sample.right])
     return Candidates(pairs, sample, drawn.sample_weights)
 

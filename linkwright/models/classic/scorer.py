@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.pairs import Pairs
@@ -21,7 +22,8 @@ class ComparedPairs:
     codes: np.ndarray  # The vectors of the pairs, followed by those of a sample of the pairs left out.
     sample_weights: np.ndarray  # How many pairs each sampled pair stands for.
     names: list[str]  # Of the bytes of a vector.
-    arrays: Arrays  # The comparer's encoded columns.
+    arrays: Arrays  # The comparer's encoded columns,
+    facts: dict[str, Any]  # and what it says of them.
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -39,11 +41,17 @@ class ScoredPairs:
     held_out: np.ndarray | None = None
     questions: np.ndarray | None = None
     calibrated: bool = True
+    draws: pa.Table | None = None
 
 
 class Scorer:
     reusable = False  # It learns a model that can be saved.
     needs_sample = False  # It also learns from a weighted sample of the pairs that blocking left out.
+    one_to_one = False  # It gives no row more than one partner.
+
+    def strata(self, arrays: Arrays, facts: dict[str, Any]) -> list[np.ndarray]:
+        """Return arrays with a code for each row. The sample has extra pairs that agree in each."""
+        return []
 
     def is_supervised(self, spec: Spec) -> bool:
         """Return whether it trains on labelled pairs under these settings."""
