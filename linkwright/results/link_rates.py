@@ -1,0 +1,131 @@
+"""Who gets linked: for each group of rows by each column, how often it is linked and how well."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.core.scores import SURE_FROM, Scores
+from linkwright.core.threads import in_parallel
+from linkwright.decide.classify import Decided
+from linkwright.evaluate.costs import LINK
+from linkwright.evaluate.proportions import (
+    exact_interval,
+    homogeneity,
+    ratio,
+    standardised_difference,
+    weighted_proportion,
+)
+from linkwright.evaluate.stats import measured
+from linkwright.evaluate.strata import Strata, strata_of
+from linkwright.review.sample import Sample
+from linkwright.schema.infer import TypedTable
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Spec
+
+_TEXTS = ("source", "column", "group")
+_COUNTS = ("rows", "linked", "checked")
+COLUMNS = (
+    *_TEXTS,
+    *("rows", "linked", "link_rate", "link_rate_low", "link_rate_high", "p_value"),
+    *("share_of_linked", "share_of_unlinked", "standardised_difference", "doubtful_share"),
+    *("checked", "precision", "precision_low", "precision_high", "recall"),
+)
+_SCHEMA = pa.schema(
+    (name, pa.large_string() if name in _TEXTS else pa.int64() if name in _COUNTS else pa.float64())
+    for name in COLUMNS
+)
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A weighted sample of pairs, with a yes or a no for each."""
+
+    left: np.ndarray
+    right: np.ndarray
+    is_yes: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def all(cls, left: np.ndarray, right: np.ndarray, is_yes: np.ndarray) -> "Judged":
+        return cls(left, right, is_yes, np.ones(len(left)))
+
+    def by_group(self, of_row: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return groups, answers and weights. A pair counts once in each group that has one of its rows."""
+        one, other = of_row[self.left], of_row[self.right]
+        first, second = np.flatnonzero(one >= 0), np.flatnonzero((other >= 0) & (other != one))
+        both = np.r_[first, second]
+        return np.r_[one[first], other[second]], self.is_yes[both], self.weights[both]
+
+
+def judged_by_sample(scores: Scores, sample: Sample, answers: Mapping[int, str]) -> Judged:
+    """Return the links of the random sample that have an answer. Each stands for a part of its stratum."""
+    pairs, weights = [], []
+    for stratum in sample.strata:
+        answered = [pair for pair in stratum.drawn.tolist() if answers.get(pair, "unsure") != "unsure"]
+        if stratum.linked and answered:
+            pairs += answered
+            weights += [stratum.size / len(answered)] * len(answered)
+    is_right = np.array([answers[pair] == "same" for pair in pairs], bool)
+    return Judged(scores.left[pairs], scores.right[pairs], is_right, np.array(weights))
+
+
+def link_rates_table(
+    inputs: Inputs, spec: Spec, scores: Scores, decided: Decided, unmatched: np.ndarray, checked: Judged
+) -> pa.Table:
+    """Return a line for each group of each column of each file. A truth takes the place of `checked`."""
+    is_link = decided.decision == LINK
+    left, right = decided.left[is_link], decided.right[is_link]
+    doubtful = Judged.all(left, right, (decided.score[is_link] < SURE_FROM) & ~decided.confirmed[is_link])
+    found = Judged.all(left[:0], right[:0], is_link[:0])
+    if (truth := inputs.truth) is not None:
+        known = measured(inputs, scores, left, right)
+        checked = Judged.all(left[known], right[known], truth.contains(left[known], right[known]))
+        truth = truth[measured(inputs, scores, truth.left, truth.right)]
+        found = Judged.all(truth.left, truth.right, decided.entity[truth.left] == decided.entity[truth.right])
+
+    def lines(source: int, typed: TypedTable, name: str) -> pa.Table:
+        strata = strata_of(typed.table.cells[name].combine_chunks(), typed.types[name], typed.samples[name])
+        rows, groups = inputs.scope.rows_of(source), len(strata.labels)
+        of_row = np.full(inputs.scope.rows, -1, np.int16)
+        of_row[rows] = strata.of_row
+        answers = checked.by_group(of_row)
+        precision, low, high = weighted_proportion(*answers, groups)
+        figures = _rates(strata, ~unmatched[rows]) | {
+            "doubtful_share": weighted_proportion(*doubtful.by_group(of_row), groups)[0],
+            "checked": np.bincount(answers[0], minlength=groups),
+            "precision": precision,
+            "precision_low": low,
+            "precision_high": high,
+            "recall": weighted_proportion(*found.by_group(of_row), groups)[0],
+        }
+        columns = {each: pa.array(values.round(6), from_pandas=True) for each, values in figures.items()}
+        names = {"source": [inputs.scope.names[source]] * groups, "column": [name] * groups}
+        return pa.table(names | {"group": strata.labels} | columns, _SCHEMA).filter(figures["rows"] > 0)
+
+    tables = [_SCHEMA.empty_table()]
+    for source, table in enumerate(inputs.tables):
+        reserved = {table.find(name) for name in (spec.id_of(source), spec.truth_column) if name}
+        typed = TypedTable.of(table, [name for name in table.columns if name not in reserved])
+        tables += in_parallel(partial(lines, source, typed), list(typed.types))
+    return pa.concat_tables(tables)
+
+
+def _rates(strata: Strata, is_linked: np.ndarray) -> dict[str, np.ndarray]:
+    groups = len(strata.labels)
+    rows, linked = (np.bincount(own, minlength=groups) for own in (strata.of_row, strata.of_row[is_linked]))
+    low, high = exact_interval(linked, rows)
+    of_linked, of_unlinked = (ratio(own, own.sum()) for own in (linked, rows - linked))
+    return {
+        "rows": rows,
+        "linked": linked,
+        "link_rate": ratio(linked, rows),
+        "link_rate_low": low,
+        "link_rate_high": high,
+        "p_value": np.full(groups, homogeneity(linked[rows > 0], rows[rows > 0])),
+        "share_of_linked": of_linked,
+        "share_of_unlinked": of_unlinked,
+        "standardised_difference": standardised_difference(of_linked, of_unlinked),
+    }
