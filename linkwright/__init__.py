@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from linkwright.errors import InputError
 
 if TYPE_CHECKING:
-    from linkwright.api import Linkage, link
+    from linkwright.api import Linkage, link, pool
 
-__all__ = ["InputError", "Linkage", "link"]
+__all__ = ["InputError", "Linkage", "link", "pool"]
 
 _OUR_LOCATORS = ",".join(
     f"linkwright.kernel_cache.{name}" for name in ("InChosenFolder", "BesideSource", "InUserFolder")

@@ -49,6 +49,7 @@ TABS = {
     ],
     "Accuracy": [
         Page("jobs:accuracy", "How accurate"),
+        Page("jobs:link-rates", "Who gets linked"),
         Page("jobs:costs", "Costs"),
         Page("jobs:model", "Model", can_explain),
     ],

@@ -2,5 +2,6 @@
 
 from linkwright.api.linkage import Linkage
 from linkwright.api.linking import link
+from linkwright.evaluate.pooling import pool
 
-__all__ = ["Linkage", "link"]
+__all__ = ["Linkage", "link", "pool"]

@@ -18,6 +18,7 @@ from linkwright.results.stored import DOWNLOADS, as_download, listed, save_summa
 from linkwright.tables.write import write_table, write_xlsx
 
 FORMATS = ("csv", "json", "parquet", "xlsx")
+NO_DRAWS = "Only the method bayesian draws plausible linkages. Choose it, or leave out draws."
 _ALWAYS = ("links", "entities", "merged", "stats")
 _REPORTS = ("report", "report_with_values")
 _NOT_TABLES = (*_REPORTS, "model")
@@ -35,6 +36,8 @@ def download(result: Result, name: str) -> pa.Table:
         return review_sheet(result, name)
     if name not in DOWNLOADS:
         raise InputError(f"There is no table {name!r}. Choose from: {listed([*DOWNLOADS, *SHEETS])}.")
+    if name == "draws" and name not in result.table_names:
+        raise InputError(NO_DRAWS)
     return as_download(name, result.table(stored_table(name)))
 
 

@@ -24,6 +24,7 @@ from linkwright.review.sample import Sample
 from linkwright.schema.infer import TypedTable
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
+from linkwright.tables.cells import whole
 
 _TEXTS = ("source", "column", "group")
 _COUNTS = ("rows", "linked", "checked")
@@ -87,7 +88,7 @@ def link_rates_table(
         found = Judged.all(truth.left, truth.right, decided.entity[truth.left] == decided.entity[truth.right])
 
     def lines(source: int, typed: TypedTable, name: str) -> pa.Table:
-        strata = strata_of(typed.table.cells[name].combine_chunks(), typed.types[name], typed.samples[name])
+        strata = strata_of(whole(typed.table.cells[name]), typed.types[name], typed.samples[name])
         rows, groups = inputs.scope.rows_of(source), len(strata.labels)
         of_row = np.full(inputs.scope.rows, -1, np.int16)
         of_row[rows] = strata.of_row

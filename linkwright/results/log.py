@@ -80,8 +80,12 @@ def counts_line(summary: dict[str, Any]) -> str:
 
 
 def outcome_lines(summary: dict[str, Any]) -> list[str]:
-    """Describe an update's changes, the cautious merge rules and the expected cost, where there are any."""
+    """Describe the drawn matches, an update's changes, the cautious merge rules and the expected cost."""
     lines = []
+    if matches := drawn_matches(summary):
+        lines.append(
+            "Matches, by the model: {median:,} (95% interval {low:,} to {high:,}).".format(**matches)
+        )
     if cautious := [name for name, rule in summary["merge_rules"].items() if rule["rule"] in ("any", "all")]:
         lines.append(
             f"Where rows disagree, the merged list keeps the cautious value of: {', '.join(cautious)}."
@@ -92,6 +96,11 @@ def outcome_lines(summary: dict[str, Any]) -> list[str]:
         noun, total = total_text(costs)
         lines.append(f"Expected {noun}: {total}. Reviews that takes: {costs['reviews']:,}.")
     return lines
+
+
+def drawn_matches(summary: dict[str, Any]) -> dict[str, int] | None:
+    """Return the posterior `median`, `low` and `high` of the number of matches, if linkages were sampled."""
+    return summary["model"]["matches"] if summary["spec"]["method"]["name"] == "bayesian" else None
 
 
 def total_text(costs: dict[str, Any]) -> tuple[str, str]:

@@ -48,12 +48,12 @@ def _data(summary: Summary) -> str:
 
 def _comparisons(summary: Summary) -> str:
     spec, counts = summary["spec"], summary["counts"]
-    columns = [" ".join(column_text(column, summary)) for column in spec["columns"]]
+    columns = ["{} ({})".format(*column_text(column, summary)) for column in spec["columns"]]
     pairs = f"All {counts['possible_pairs']:,} possible pairs were compared."
     if counts["comparisons"] < counts["possible_pairs"]:
         passes = [choice_text(BLOCKERS, each) for each in spec["blocking"] if each["name"] != "auto"]
         how = f"Blocking by {_and(passes)}" if passes else "Blocking on keys chosen from the data"
-        pairs = f"{how} limited the comparisons to {counts['comparisons']:,} of {counts['possible_pairs']:,} possible pairs."
+        pairs = f"{how} left {counts['comparisons']:,} of {counts['possible_pairs']:,} pairs to compare."
     return f"Records were compared on these fields: {'; '.join(columns)}. {pairs}"
 
 
@@ -72,10 +72,10 @@ def _model(summary: Summary) -> str:
     if method["name"] == "bayesian":
         return (
             "The one-to-one matching was sampled from its posterior distribution by Gibbs sampling (Sadinle, "
-            "2017), with Dirichlet priors on the m and u probabilities and a uniform prior on the overlap. After "
-            f"a burn-in of {learned['burn_in']:,} sweeps, match probabilities were counted over "
-            f"{learned['sweeps']:,} more (split R-hat of the number of matches {learned['r_hat']:.2f}), of which "
-            f"{method['parameters']['draws']:,} were kept as plausible linkages."
+            "2017), with Dirichlet priors on m and u and a uniform prior on the overlap. "
+            f"After a burn-in of {learned['burn_in']:,} sweeps, match probabilities were counted over "
+            f"{learned['sweeps']:,} more (split R-hat of the number of matches {learned['r_hat']:.2f}), "
+            f"of which {method['parameters']['draws']:,} were kept as plausible linkages."
         )
     return f"Pairs were scored by this method: {choice_text(METHODS, method)}."
 
@@ -103,7 +103,10 @@ def _result(summary: Summary) -> str:
     counts, files = summary["counts"], summary["inputs"]
     outcome = f"leaving {_counted(counts['entities'], 'distinct record')}"
     if len(files) > 1:
-        shares = [1 - counts[f"unmatched_{name}"] / each["rows"] for name, each in zip(SOURCE_NAMES, files, strict=False)]
+        shares = [
+            1 - counts[f"unmatched_{name}"] / each["rows"]
+            for name, each in zip(SOURCE_NAMES, files, strict=False)
+        ]
         rates = [f"{percent(share)} of {each['name']}" for share, each in zip(shares, files, strict=True)]
         outcome = f"covering {_and(rates)}"
     told = f"This gave {_counted(counts['links'], 'link')}, {outcome}."
@@ -119,7 +122,11 @@ def _accuracy(summary: Summary) -> str:
     told = []
     if measured := summary["accuracy"]:
         found = measured["links"]
-        if known := [f"{name} was {percent(found[name])}" for name in ("precision", "recall") if found[name] is not None]:
+        if known := [
+            f"{name} was {percent(found[name])}"
+            for name in ("precision", "recall")
+            if found[name] is not None
+        ]:
             told.append(f"Against a set of known matches, {_and(known)}.")
     if (checked := summary["checked"]) and (precision := checked["precision"]):
         told.append(

@@ -23,6 +23,7 @@ from linkwright.results.log import (
     job_title,
     outcome_lines,
 )
+from linkwright.results.methods_paragraph import methods_paragraph
 from linkwright.results.percentages import percent
 from linkwright.spec import Spec
 
@@ -92,6 +93,7 @@ def report_html(
         "Accuracy": _paragraphs(accuracy_lines(summary)),
         "Warnings": _warnings(summary["warnings"], private),
         "Charts": f'<div class="charts">{"".join(_chart(*each) for each in _figures(summary).items())}</div>',
+        "Methods, for a paper": _paragraphs([methods_paragraph(summary)]),
         "Inputs": _table(("File", "Rows", "Columns"), files),
         "Settings": _settings(summary),
     }

@@ -21,6 +21,8 @@ from linkwright.merge.columns import MergedColumn, merged_columns
 from linkwright.merge.survivorship import Filled, merge
 from linkwright.models.mixture.fitted import FittedPipeline
 from linkwright.results import entity_tables, row_tables
+from linkwright.results.draws import draws_table
+from linkwright.results.link_rates import judged_by_sample, link_rates_table
 from linkwright.results.pair_tables import best_first, pair_table, words
 from linkwright.review.queue import most_useful_first
 from linkwright.review.sample import Sample, draw
@@ -172,6 +174,10 @@ class Result:
         def unmatched(source: int) -> pa.Table:
             return inputs.tables[source].cells.filter(self.unmatched[inputs.scope.rows_of(source)])
 
+        def link_rates() -> pa.Table:
+            checked = judged_by_sample(scores, self.sample, self.sample_answers)
+            return link_rates_table(inputs, self.spec, scores, decided, self.unmatched, checked)
+
         builders = {
             "links": lambda: pairs(best_first(decided)),
             "entities": lambda: entity_tables.entities_table(inputs, decided, self.entity_ids),
@@ -183,6 +189,7 @@ class Result:
             "queue": lambda: pairs(most_useful_first(decided, self.bands)),
             "sample": lambda: pairs(unanswered()),
             "decisions": decisions,
+            "link_rates": link_rates,
             "sources": lambda: entity_tables.sources_table(inputs, self.entity_ids, self._filled),
             "lost": lambda: entity_tables.lost_table(inputs, decided, self.entity_ids, self._filled),
         }
@@ -192,6 +199,8 @@ class Result:
             builders["estimates"] = lambda: estimated_stats(scores.score, grid, inputs.scope.pair_count)
         if scores.prepared is not None:
             builders["prepared"] = lambda: scores.prepared
+        if scores.draws is not None:
+            builders["draws"] = partial(draws_table, inputs, scores.draws, decided)
         if len(inputs.tables) == 2:
             builders["attached"] = lambda: row_tables.attached_table(inputs, decided, self.entity_ids)
         if self.spec.kind == "update":

@@ -25,6 +25,8 @@ lost         Each value that is not in `merged`: `entity_id`, `column`, `kept`, 
              `#entity`.
 unmatched_a  The rows of A with no partner. There is one for each file: `unmatched_b` and so on.
 attached     For two files: A with B's columns attached.
+link_rates   Who gets linked: a line for each group of rows by each column. See `results.link_rates`.
+draws        For Bayesian matching: `draw`, `id_a` and `id_b`, with a line for each link of each draw.
 prepared     Where the model has them: each row's standardised values, to explain any two rows.
 changes      For an update only: what was added, matched, changed, merged, held for review or left unseen,
              and where a new row differs, in the order of `row_tables.CHANGES`. `#row` is a line's row.
@@ -64,6 +66,8 @@ DOWNLOADS = {
     **{f"unmatched_{name}": f"Unmatched rows of {name.upper()}" for name in SOURCE_NAMES},
     "sources": "Where each merged value came from",
     "lost": "Values that are not in the merged list",
+    "link_rates": "Link rates by group",
+    "draws": "Plausible linkages",
     "decisions": "Review decisions",
 }
 # How many of a table's last columns no download has.

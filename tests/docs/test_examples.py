@@ -82,6 +82,7 @@ def test_every_page_with_python_has_it_run():
         "api.md",
         "extending.md",
         "python.md",
+        "studies.md",
     }
 
 

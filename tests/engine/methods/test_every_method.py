@@ -17,7 +17,7 @@ from tests.paths import ROOT
 pytestmark = pytest.mark.full
 
 FEBRL = ROOT.parent / "shared/reference/febrl_a"
-CLASSIC = [method.name for method in METHODS if method.advanced]
+CLASSIC = [method.name for method in METHODS if method.advanced and method.uses_metrics]
 SUPERVISED = [name for name in CLASSIC if METHODS[name].supervised(Spec(method=name))]
 UNSUPERVISED = [name for name in CLASSIC if name not in SUPERVISED]
 LEARNING = [name for name in CLASSIC if METHODS[name].reusable]
