@@ -10,8 +10,10 @@ from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.methods.saved import has_model, model_of, read_model, starting_model, with_model
 from linkwright.metrics import METRICS
+from linkwright.rules.grammar import each_rule, trusting
 from linkwright.spec import BAND_RULES, Choice, Column, Frozen, MergeRule, Spec, preferred_sources
 from linkwright.tables.table import Table, name_key
+from linkwright.text.vocabulary_file import read_vocabulary
 
 _NO_BAND_RULE = {name: Spec.model_fields[name].default for name in BAND_RULES}
 _COLUMN_SETTINGS = ("kind", "date_order", "date_order_b", "name_order", "name_order_b")
@@ -36,7 +38,7 @@ def with_settings(spec: Spec, first: Table, settings: Mapping[str, Any], sources
     Any other name is a parameter of the method or the metric. Columns, methods, metrics, blockers and merge
     rules may be text. A metric implies the tolerance method, unless a method is named.
     """
-    settings = _with_ids_gathered(spec, settings)
+    settings = _with_trust_spelt_out(spec, _with_ids_gathered(spec, settings))
     changes = {
         name: _field_from(name, value, spec, first, sources)
         for name, value in settings.items()
@@ -70,6 +72,15 @@ def _with_ids_gathered(spec: Spec, settings: Mapping[str, Any]) -> dict[str, Any
     return gathered
 
 
+def _with_trust_spelt_out(spec: Spec, settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings with each identifier in `trust` as an always-link rule and a never-link rule."""
+    for column in _several(settings.pop("trust", None) or ()):
+        for name, rule in zip(("always_link", "never_link"), trusting(str(column)), strict=True):
+            rules = each_rule(", ".join(map(str, _several(settings.get(name, getattr(spec, name)) or ()))))
+            settings[name] = list(dict.fromkeys([*rules, rule]))
+    return settings
+
+
 def _field_from(name: str, value: Any, spec: Spec, first: Table, sources: int) -> Any:
     """Return one of the spec's fields from its short form. None stands for the default."""
     if value is None:
@@ -83,6 +94,8 @@ def _field_from(name: str, value: Any, spec: Spec, first: Table, sources: int) -
             return read_model(value)
         case "always_link" | "never_link":
             return ", ".join(map(str, _several(value)))
+        case "vocabulary":
+            return read_vocabulary(value)
         case "unique" | "has_duplicates":
             return sorted(_source_names(name, value))
         case "outputs":

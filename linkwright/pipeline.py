@@ -61,7 +61,9 @@ def load(
     """Check that the files suit the job and each other. `truth` comes from `evaluate.truth.read_truth`."""
     spec = _with_kind_and_ids(spec, tables)
     ids = [row_ids(table, spec.id_of(at) or None).cast(pa.large_string()) for at, table in enumerate(tables)]
-    inputs = Inputs(tables, scope_of(spec, tuple(map(len, tables))), pa.concat_arrays(ids))
+    inputs = Inputs(
+        tables, scope_of(spec, tuple(map(len, tables))), pa.concat_arrays(ids), vocabulary=spec.vocabulary
+    )
     inputs = replace(inputs, edits=tuple(edits), suppression=tuple(suppression))
     if truth is not None:
         inputs = replace(inputs, truth=listed_pairs(truth, inputs), unknown=unknown_pairs(truth, inputs))
@@ -123,7 +125,8 @@ def resolve_spec(inputs: Inputs, spec: Spec) -> Spec:
     if method.uses_metrics:
         spec = with_metric_defaults(spec, by_length=method.probabilities)
     method.check(inputs, spec)
-    rules_of(inputs, spec)
+    for rules in rules_of(inputs, spec):
+        rules.check()
     check_bands(inputs, spec)
     columns = merged_columns(inputs, spec)
     check_rules(inputs, columns)  # Now, and not after the work.

@@ -5,7 +5,8 @@ from django import forms
 from jobs.services.setup import Setup
 from jobs.wizard.method import ExtraStep
 from linkwright.errors import InputError
-from linkwright.rules.conditions import RULES_HELP, Rules
+from linkwright.rules.conditions import Rules
+from linkwright.rules.grammar import RULES_HELP
 
 GROUPINGS = {
     "average": (

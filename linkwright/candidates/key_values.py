@@ -20,6 +20,7 @@ from linkwright.metrics.phonetic import REVERSE
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Column, SourceColumn
 from linkwright.tables.cells import TEXT, text
+from linkwright.text.vocabulary import compared_cells
 
 
 def keys_parameter(if_empty: str) -> Parameter:
@@ -42,10 +43,14 @@ class Key(EncodedColumn):
     @classmethod
     def whole(cls, inputs: Inputs, column: Column) -> "Key":
         """Return the key that is a column's whole value."""
-        cells = encode_cells(inputs.cells(column))
-        bare = pc.replace_substring_regex(cells.values.arrow(), r"[^\pL\pM\pN]+", "")
         names = next(filter(None, map(column.names_in, range(len(inputs.tables)))), ())
-        return cls(cells.values, cells.codes, " & ".join(names)).rewritten(bare)
+        return cls.of_cells(compared_cells(inputs, column), " & ".join(names))
+
+    @classmethod
+    def of_cells(cls, written: pa.ChunkedArray, label: str) -> "Key":
+        cells = encode_cells(written)
+        bare = pc.replace_substring_regex(cells.values.arrow(), r"[^\pL\pM\pN]+", "")
+        return cls(cells.values, cells.codes, label).rewritten(bare)
 
     def rewritten(self, values: pa.Array) -> "Key":
         """Return the key with each of its values replaced. The new ones may repeat, and may be empty."""
@@ -124,21 +129,21 @@ def named_column(inputs: Inputs, columns: tuple[Column, ...], name: str) -> Colu
 
     Among three or more files, some may lack the column.
     """
-    wanted, sources = _bare(name), range(len(inputs.tables))
+    wanted, sources = bare_name(name), range(len(inputs.tables))
     for column in columns:
         spellings = ["".join(names) for names in map(column.names_in, sources) if names]
-        if wanted in map(_bare, spellings):
+        if wanted in map(bare_name, spellings):
             return column
 
     found = []
     for table in inputs.tables:
-        alike = [known for known in table.columns if _bare(known) == wanted]
+        alike = [known for known in table.columns if bare_name(known) == wanted]
         found.append(table.find(name) or next(iter(alike), None))
     if None in found and (len(found) <= 2 or not any(found)):
         inputs.tables[found.index(None)].column(name)  # This raises the error that lists the file's columns.
     return Column.of([SourceColumn(names=(own,) if own else ()) for own in found])
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     """A name's own commas, colons and plus signs can't be typed in a key, so names match without them."""
     return re.sub(r"[\W_]", "", name.casefold())

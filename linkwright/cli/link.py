@@ -19,7 +19,7 @@ from linkwright.metrics import METRICS
 from linkwright.results.folder import EXTRAS, FORMATS, check_folder, result_files
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
 from linkwright.results.stored import listed
-from linkwright.rules.conditions import RULES_HELP
+from linkwright.rules.grammar import RULES_HELP
 from linkwright.spec import Kind
 from linkwright.tables.database_urls import DatabaseTable
 from linkwright.tables.read import SheetChoiceNeeded
@@ -132,6 +132,15 @@ def _later_file_options() -> list[click.Option]:
 )
 @click.option("--never-link", multiple=True, metavar="RULES", help="Keep apart whatever the method says.")
 @click.option(
+    "--trust",
+    multiple=True,
+    metavar="COLUMN",
+    help="An identifier: rows with the same one are always linked, and rows with different ones never.",
+)
+@click.option(
+    "--vocabulary", type=FILE, help="Synonyms, noise words and stand-ins: a table of kind, text, means."
+)
+@click.option(
     "--grouping",
     type=click.Choice(["average", "transitive"]),
     help="How links make entities. With transitive, any chain of links is one. By default average.",
@@ -205,7 +214,14 @@ def link(
     Each option that ends in -b has a twin for every later file, such as --id-c and --sheet-d.
     """
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
-    given_files = (*files, options["truth"], options["spec"], options["model"], *options["decisions"])
+    given_files = (
+        *files,
+        options["truth"],
+        options["spec"],
+        options["model"],
+        options["vocabulary"],
+        *options["decisions"],
+    )
     sources = [path for path in given_files if isinstance(path, Path)]
     folder, printed = outlets.folder_or_table(out, printed, write_back, also, file_format)
     if folder:

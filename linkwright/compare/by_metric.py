@@ -15,9 +15,10 @@ from linkwright.metrics import METRICS
 from linkwright.metrics.metric import Comparer, Metric, with_prefix, without_prefix
 from linkwright.metrics.normalisation import encode_cells
 from linkwright.progress import SILENT, Progress
-from linkwright.sources.sources import Sources, joined
+from linkwright.sources.sources import Sources
 from linkwright.spec import Column, SourceColumn, Spec
 from linkwright.tables.table import name_key
+from linkwright.text.vocabulary import compared_cells
 
 OUTCOMES = ("differs", "similar", "same", "missing")
 DIFFERS, SIMILAR, SAME, NOT_COMPARED = range(len(OUTCOMES))
@@ -83,12 +84,13 @@ def encode(sources: Sources, spec: Spec, progress: Progress = SILENT) -> Arrays:
 
 
 def _parsed_cells(sources: Sources, column: Column, metric: Metric) -> pa.ChunkedArray:
+    cells = compared_cells(sources, column)
     if metric.parse is None:
-        return sources.cells(column)
+        return cells
     parsed = []
-    for source, table in enumerate(sources.tables):
-        own = column.in_source(source)
-        parsed.append(metric.parse(joined(table, own.names).combine_chunks(), own))
+    for source in range(len(sources.tables)):
+        own = cells[sources.scope.rows_of(source)].combine_chunks()
+        parsed.append(metric.parse(own, column.in_source(source)))
     return pa.chunked_array(parsed)
 
 

@@ -17,6 +17,7 @@ from linkwright.core.scores import Scores
 from linkwright.decide.classify import Decided, decide
 from linkwright.decide.thresholds import Bands
 from linkwright.progress import SILENT, Progress
+from linkwright.rules.candidates import JobRules
 from linkwright.rules.conditions import Rules
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
@@ -27,8 +28,8 @@ _NO_RULE, _ALWAYS, _NEVER = range(3)
 
 def rules_of(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> tuple[Rules, Rules]:
     """Return the always-link rules and the never-link rules."""
-    always = Rules.read(inputs, spec, spec.always_link, progress)
-    return always, Rules.read(inputs, spec, spec.never_link, progress)
+    rules = JobRules.of(inputs, spec, progress)
+    return rules.always, rules.never
 
 
 def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = SILENT) -> Scores:
@@ -55,7 +56,7 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = S
         probability=None if scores.probability is None else np.append(scores.probability, np.nan)[origin],
         is_clustered=False,
         outcomes=outcomes.append_column("rule", pa.DictionaryArray.from_arrays(rule, pa.array(_WORDS))),
-        warnings=(*scores.warnings, *dict.fromkeys(always.placeholder_notes() + never.placeholder_notes())),
+        warnings=(*scores.warnings, *dict.fromkeys(always.notes() + never.notes())),
         questions=questions,
     )
 
@@ -108,9 +109,9 @@ def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs) -> Pairs:
 def _inside_entities(decided: Decided, rules: Rules, by_reviewers: np.ndarray) -> Pairs:
     """Return the pairs within entities. One row stands for all that the rules can't tell from it."""
     rows = len(decided.entity)
-    signature = mixed(decided.entity.astype(np.uint64))
+    signature = mixed(mixed(decided.entity.astype(np.uint64)) + rules.inputs.scope.source.astype(np.uint64))
     reviewed = np.where(np.bincount(by_reviewers)[by_reviewers] > 1, by_reviewers, -1)
-    for codes in (reviewed, *(condition.codes for rule in rules.each for condition in rule)):
+    for codes in (reviewed, *rules.row_codes):
         signature = mixed(signature + codes.astype(np.uint64))
     representatives = decided.members[np.unique(signature[decided.members], return_index=True)[1]]
     everyone = Scope.all_pairs(rows)

@@ -4,7 +4,7 @@ Everything that is learned from them is then the same however the files were sor
 identical rows cost no more than one.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,8 +41,16 @@ class Encoded:
         return distinct[self.scope.contains(distinct.left, distinct.right)]
 
 
-def encode(sources: Sources, schema: Schema, required: Collection[tuple[int, str]] = ()) -> Encoded:
-    """Encode the sources. An empty field is dropped, unless its column and its type's name are `required`."""
+def encode(
+    sources: Sources,
+    schema: Schema,
+    required: Collection[tuple[int, str]] = (),
+    apart: Sequence[np.ndarray] = (),
+) -> Encoded:
+    """Encode the sources. An empty field is dropped, unless its column and its type's name are `required`.
+
+    Rows that differ in one of the arrays `apart` stay distinct, even if they are equal in every field.
+    """
     fields = standardise(sources, schema)
     fields = [field for field in fields if field.size > 1 or (field.column, field.type.name) in required]
     if all(field.size == 1 for field in fields):
@@ -53,7 +61,7 @@ def encode(sources: Sources, schema: Schema, required: Collection[tuple[int, str
     fields = with_one_name(fields)
     leading = sorted(fields, key=lambda field: (*_SORTING_ROLES, field.role).index(field.role))
     scope, room = sources.scope, _BYTES_PER_ROW * sources.scope.rows
-    of_row, kept, rank = _distinct_rows(leading, scope)
+    of_row, kept, rank = _distinct_rows(leading, scope, apart)
     names = leading[0].codes[kept]
     fields = without_placeholder_names(in_parallel(lambda field: field.take(kept), fields, room))
     counted = counted_rows(fields)
@@ -67,9 +75,11 @@ def encode(sources: Sources, schema: Schema, required: Collection[tuple[int, str
     return Encoded(replace(scope, sizes=sizes), fields, of_row, rank, counted)
 
 
-def _distinct_rows(fields: list[Field], scope: Scope) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _distinct_rows(
+    fields: list[Field], scope: Scope, apart: Sequence[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return `Encoded.of_row`, an input row for each distinct row, and `Encoded.rank`."""
-    keys, content = _sort_keys(fields)
+    keys, content = _sort_keys(fields, apart)
     order = np.concatenate(
         [start + np.argsort(own) for start, own in zip(scope.starts, scope.split(keys), strict=False)]
     )
@@ -85,13 +95,15 @@ def _distinct_rows(fields: list[Field], scope: Scope) -> tuple[np.ndarray, np.nd
     return set_aside(of_row), set_aside(kept), set_aside(rank)
 
 
-def _sort_keys(fields: list[Field]) -> tuple[np.ndarray, np.ndarray]:
+def _sort_keys(fields: list[Field], apart: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Return a key that sorts rows by the first field, the second and the rest, and a hash of all fields."""
 
     def hashes(field: Field) -> np.ndarray:
         return field.values.hashes()[field.codes]
 
     content = hash_rows(in_turn(hashes, fields, bytes_each=_BYTES_PER_ROW * len(fields[0].codes)))
+    if apart:
+        content = hash_rows([content, *apart])
     keys = content >> np.uint64(32)
     keys |= hashes(fields[0]) >> np.uint64(44) << np.uint64(44)
     keys |= hashes(fields[:2][-1]) >> np.uint64(52) << np.uint64(32)

@@ -23,6 +23,7 @@ from linkwright.sources.sources import Sources
 from linkwright.spec import Choice, Column
 from linkwright.tables.cells import whole
 from linkwright.text.tfidf import Vectors
+from linkwright.text.vocabulary import compared_cells
 
 _CELLS_AT_ONCE = 100_000
 _BYTES_PER_ROW = 40  # While one column is being encoded.
@@ -122,7 +123,7 @@ def _distinct_cells(
     sources: Sources, column: Column, kind: ColumnType
 ) -> tuple[np.ndarray, Iterator[pa.Array]]:
     """Return each row's place among a column's distinct cells, and those cells, parsed, some at a time."""
-    cells = sources.cells(column)
+    cells = compared_cells(sources, column)
     cells = stacked_text(cells.chunks) if cells.num_chunks > 1 else whole(cells)
     parse = (column.metric and metric_parser(column.metric)) or kind.parse
     if parse is None:

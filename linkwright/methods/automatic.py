@@ -32,6 +32,7 @@ from linkwright.models.mixture.train import MAX_COPIES, PairScores, train
 from linkwright.models.mixture.training_sample import Labels
 from linkwright.models.recalibration import recalibrated
 from linkwright.progress import Progress
+from linkwright.rules.candidates import JobRules, with_forced
 from linkwright.schema.notes import date_notes
 from linkwright.schema.schema import Schema, choose_columns
 from linkwright.sources.inputs import Inputs
@@ -54,13 +55,14 @@ def _plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
     """Sources → Schema → Encoded → Candidates."""
     progress.advance(0, "Standardising values")
     saved_fields: Any = spec.model.learned["fields"] if spec.model else []
-    encoded = encode(
-        inputs, Schema(spec.columns), {(field["column"], field["kind"]) for field in saved_fields}
-    )
+    required = {(field["column"], field["kind"]) for field in saved_fields}
+    rules = JobRules.of(inputs, spec, progress.part(0.4, 0.4))
+    encoded = encode(inputs, Schema(spec.columns), required, rules.row_codes)
     if any(choice.name != "auto" for choice in spec.blocking):
         pairs = encoded.among_distinct(candidate_pairs(inputs, spec, progress.part(0.4, 0.9)))
     else:
         pairs = automatic_pairs(encoded, progress.part(0.4, 0.9))
+    pairs, forced = rules.among_distinct(encoded, pairs)
     same, different = encoded.among_distinct(inputs.same), encoded.among_distinct(inputs.different)
     labels = Labels(np.empty(0, int), np.empty(0, int))
     if len(same) or len(different):
@@ -70,6 +72,7 @@ def _plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
 
     arrays, fields = pack(encoded.fields + derived_fields(encoded.fields, encoded.scope))
     arrays |= candidates.arrays | vars(labels) | {"of_row": encoded.of_row, "counted": encoded.counted}
+    arrays["forced"] = np.searchsorted(pairs.keys, forced.keys) if len(forced) else np.empty(0, int)
     count = len(arrays["left"])
     return Plan(shard_count(count), count, arrays, {"fields": fields, "sizes": encoded.scope.sizes})
 
@@ -101,6 +104,7 @@ def _score(
     scored = train(
         encoded, _comparer(plan), comparisons, labels, assigner, earlier, min_score, progress.part(0, 0.5)
     )
+    scored = with_forced(scored, comparisons.candidates, arrays["forced"])
 
     scorer, copies, unique = scored.scorer, np.bincount(of_row), unique_sources(spec, scope)
     repeated, identical = np.flatnonzero(copies > 1), np.zeros(scope.rows)

@@ -36,7 +36,9 @@ def pair_probabilities(
             places.append(place.replace(names=[table.find(name) or name for name in place.names] or _BLANK))
         columns.append(Column.of(places, metric=column.metric, kind=column.kind))
     padded = tuple(Table(table.name, table.cells.append_column(_BLANK, blanks(count))) for table in tables)
-    rows = Sources(padded, Scope((count, count), (False, False)), blanks(2 * count))
+    rows = Sources(
+        padded, Scope((count, count), (False, False)), blanks(2 * count), vocabulary=spec.vocabulary
+    )
     left = np.arange(count)
     odds = fitted.transform(rows, Schema(tuple(columns))).odds(left, left + count)
     return 1 - 1 / (1 + odds)

@@ -3,19 +3,29 @@
 Each function checks the request and returns the decisions that record it. Rows are given by their numbers.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import Protocol
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from linkwright.core.components import components
 from linkwright.core.pairs import Pairs
 from linkwright.errors import InputError
-from linkwright.sources.decisions import Decision, Reason, RowName, Verdict, join, split
+from linkwright.sources.decisions import APART, Decision, Reason, RowName, Verdict, about_groups, join, split
 
 # A split or a join records a decision for each row. A larger entity is a sign of wrong settings.
 MAX_ENTITY_ROWS = 1000
+MAX_AT_ONCE = 5000  # Questions. Recording this many takes a few seconds.
+
+
+class Sides(NamedTuple):
+    """The two sides of a question, and why it is asked."""
+
+    one: Sequence[int]
+    other: Sequence[int]
+    asked: str
 
 
 class Correctable(Protocol):
@@ -32,12 +42,65 @@ class Correctable(Protocol):
 
 
 def decide_pair(
-    result: Correctable, one: int, other: int, verdict: Verdict, by: str, reason: Reason = "chosen"
+    result: Correctable,
+    one: int,
+    other: int,
+    verdict: Verdict,
+    by: str,
+    reason: Reason = "chosen",
+    note: str = "",
 ) -> list[Decision]:
     if one == other:
         raise InputError("Those are the same row. Choose two different ones.")
-    a, b = result.names(sorted([one, other]))
-    return [Decision.parse({"a": a, "b": b, "verdict": verdict, "by": by, "reason": reason})]
+    return decide_groups(result, [Sides([one], [other], APART)], verdict, by, reason, note)
+
+
+def decide_groups(
+    result: Correctable,
+    questions: Sequence[Sides],
+    verdict: Verdict,
+    by: str,
+    reason: Reason = "chosen",
+    note: str = "",
+) -> list[Decision]:
+    """Give one answer to each of these questions. The first rows of its two sides take the note."""
+    rows = sorted({row for one, other, _ in questions for row in (*one, *other)})
+    name = dict(zip(rows, result.names(rows), strict=True))
+    said = {"verdict": verdict, "by": by, "reason": reason, "note": note.strip(), "at": datetime.now(UTC)}
+    decisions = []
+    for one, other, asked in questions:
+        if not (one and other) or len({*one, *other}) < len(one) + len(other):
+            raise InputError("Each side needs a row, and no row can be given twice. Choose different rows.")
+        one, other = sorted([one, other], key=lambda side: side[0])
+        answer = Decision.parse({"a": name[one[0]], "b": name[other[0]], **said})
+        decisions += about_groups(
+            answer, [name[row] for row in one[1:]], [name[row] for row in other[1:]], asked
+        )
+    return decisions
+
+
+def decide_pattern(
+    result: Correctable, questions: Sequence[Sides], verdict: Verdict, by: str, note: str = ""
+) -> tuple[list[Decision], int]:
+    """Answer all the questions of one pattern, and return the decisions and how many questions they answer.
+
+    "Same" passes over a group that several of them ask about. It may have only one true partner among
+    those, and would join the rivals.
+    """
+    if verdict == "same":
+        asked = Counter(min(side) for each in questions for side in (each.one, each.other))
+        questions = [each for each in questions if asked[min(each.one)] == asked[min(each.other)] == 1]
+    if len(questions) > MAX_AT_ONCE:
+        raise InputError(
+            f"That pattern has {len(questions):,} questions, and the limit is {MAX_AT_ONCE:,}. "
+            "Move the cut-off, or add a rule."
+        )
+    return decide_groups(result, questions, verdict, by, note=note), len(questions)
+
+
+def sides_in(lines: Iterable[Mapping[str, Any]]) -> list[Sides]:
+    """Return the questions on these lines of a result's table `questions`."""
+    return [Sides(line["#rows_a"], line["#rows_b"], line["#asked"]) for line in lines]
 
 
 def split_entity(result: Correctable, rows: Collection[int], by: str) -> list[Decision]:

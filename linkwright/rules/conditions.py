@@ -1,32 +1,27 @@
-"""Rules as users write them, such as `ssn, surname similar + born`, and the pairs that meet them."""
+"""The conditions of a job's rules, and the pairs that meet them. `rules.grammar` reads their text."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 
-from linkwright.candidates.blocks import pairs_within
+from linkwright.candidates.blocks import Blocks, pairs_within
 from linkwright.candidates.key_values import Key, named_column
 from linkwright.candidates.union import candidate_pairs, pooled
 from linkwright.compare.by_metric import MetricColumn, compare_rows, decode, encode, metric_of, pair_runs
 from linkwright.core.encoded_column import MISSING
+from linkwright.core.hashing import hash_rows
 from linkwright.core.pairs import Pairs
 from linkwright.core.threads import in_turn
 from linkwright.declarations import choice_from
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
+from linkwright.rules.grammar import Agreement, Clause, Relation, clauses_of, each_rule
 from linkwright.rules.placeholders import Placeholders, find_placeholders
+from linkwright.rules.relations import RelationCondition
 from linkwright.sources.inputs import Inputs
 from linkwright.sources.sources import joined
 from linkwright.spec import Column, Spec
-
-RULES_HELP = (
-    "Rules with commas between, such as ssn, surname similar + born. + joins conditions that must all hold. "
-    "A column alone must be the same in both rows. Or add a word: differs, "
-    "or similar or dissimilar by the metric."
-)
-_WORDED = re.compile(r"(.*\S)\s+(same|differs|similar|dissimilar)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -59,6 +54,15 @@ class Condition:
             return np.where(self.placeholders.rows, MISSING, self._encoded[0].codes)
         return self.key.codes
 
+    @property
+    def columns(self) -> list[Column]:
+        return [self.column]
+
+    def notes(self) -> list[str]:
+        if not self.placeholders.counts:
+            return []
+        return [f"Rules treat stand-ins in {self.column.label} as empty: {self.placeholders.described()}."]
+
     def holds(self, left: np.ndarray, right: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
         """Return whether the condition holds for each pair. `progress` can cancel a slow metric."""
         one, other = self.codes[left], self.codes[right]
@@ -80,66 +84,98 @@ class Rules:
 
     inputs: Inputs
     spec: Spec
-    each: list[list[Condition]]
+    each: list[list[Condition | RelationCondition]]
     progress: Progress = SILENT  # Lets a slow metric be cancelled.
 
     @classmethod
     def read(cls, inputs: Inputs, spec: Spec, written: str | None, progress: Progress = SILENT) -> "Rules":
-        rules = []
-        for rule in each_rule(written):
-            conditions = [_condition(inputs, spec, part.strip(), rule) for part in rule.split("+")]
-            # Equality is cheap to test, and leaves few pairs for the metrics.
-            rules.append(sorted(conditions, key=lambda condition: condition.by_metric))
-        return cls(inputs, spec, rules, progress)
+        return cls(inputs, spec, [_rule(inputs, spec, rule) for rule in each_rule(written)], progress)
 
-    def placeholder_notes(self) -> list[str]:
-        """Return a sentence for each column in which these rules pass over placeholders."""
-        found = {each.column.label: each.placeholders for rule in self.each for each in rule}
-        return [
-            f"Rules treat stand-ins in {label} as empty: {each.described()}."
-            for label, each in found.items()
-            if each.counts
-        ]
+    def check(self) -> None:
+        """Refuse conditions that these files' values can't meet. It needs all the rows, or a fair sample."""
+        for condition in (each for rule in self.each for each in rule if isinstance(each, RelationCondition)):
+            condition.check()
+
+    def notes(self) -> list[str]:
+        """Return sentences on the placeholders that these rules pass over, and on what they assume."""
+        return list(dict.fromkeys(note for rule in self.each for each in rule for note in each.notes()))
+
+    @property
+    def row_codes(self) -> list[np.ndarray]:
+        """The rules can't tell apart two rows of one source that are equal in all of these."""
+        return [condition.codes for rule in self.each for condition in rule]
 
     def met(self, pairs: Pairs) -> np.ndarray:
+        """Return whether each pair meets the rules, with either of its rows taken as the first."""
         met = np.zeros(len(pairs), bool)
         for rule in self.each:
-            at = np.flatnonzero(~met)
-            for condition in rule:
-                at = at[condition.holds(pairs.left[at], pairs.right[at], self.progress)]
-            met[at] = True
+            is_directed = any(isinstance(condition, RelationCondition) for condition in rule)
+            for one, other in [(pairs.left, pairs.right), (pairs.right, pairs.left)][: 1 + is_directed]:
+                at = np.flatnonzero(~met)
+                for condition in rule:
+                    at = at[condition.holds(one[at], other[at], self.progress)]
+                met[at] = True
         return met
 
     def candidates(self) -> Pairs:
         """Return the pairs that are equal where a rule wants it. A rule that never does gets the job's."""
-        keys = [[each.key for each in rule if each.alike and not each.by_metric] for rule in self.each]
-        blocks = (reduce(Key.plus, own).blocks(self.inputs.scope) for own in keys if own)
-        pairs = pairs_within(blocks, "Add a condition to that rule.")
-        if all(keys):
+        blocks = [self._blocks(rule) for rule in self.each]
+        pairs = pairs_within(filter(None, blocks), "Add a condition to that rule.")
+        if all(blocks):
             return pairs
         return pooled(pairs, candidate_pairs(self.inputs, self.spec, self.progress))
 
+    def _blocks(self, rule: list[Condition | RelationCondition]) -> Blocks | None:
+        scope = self.inputs.scope
+        keys = [
+            each.key for each in rule if isinstance(each, Condition) and each.alike and not each.by_metric
+        ]
+        crossed = [each for each in rule if isinstance(each, RelationCondition) and each.equal_codes()]
+        if not crossed:
+            return reduce(Key.plus, keys).blocks(scope) if keys else None
+        # A row stands in one block for what it offers as the first row, and in another as the second.
+        sides = [(key.codes, key.codes) for key in keys] + [each.equal_codes() for each in crossed]
+        codes = [np.concatenate(both) for both in sides if both]
+        members = np.flatnonzero(np.all(codes, axis=0))
+        blocks = np.unique(hash_rows(each[members] for each in codes), return_inverse=True)[1]
+        members, first = np.unique(blocks << 32 | members % scope.rows), crossed[0]
 
-def each_rule(written: str | None) -> list[str]:
-    return [rule.strip() for rule in re.split(r"[,;\n]", written or "") if rule.strip()]
+        def value_of(block: int, row: int) -> str:
+            return first.one.cells[row].as_py() or first.other.cells[row].as_py()
+
+        return Blocks.of(str(first.relation), scope, members & 0xFFFFFFFF, members >> 32, value_of)
 
 
-def _condition(inputs: Inputs, spec: Spec, written: str, rule: str) -> Condition:
-    named, word = written, "same"
-    is_column_name = any(table.find(written) for table in inputs.tables)
-    if not is_column_name and (worded := _WORDED.fullmatch(written)):
-        named, word = worded[1], worded[2].lower()
-    name, _, metric = named.partition(":")
-    if not name.strip():
-        raise InputError(f"The rule {rule.strip()!r} has a condition with no column.")
-    column = named_column(inputs, spec.columns, name.strip())
+def read_clauses(inputs: Inputs, rule: str) -> list[Clause]:
+    """Return the clauses of one rule, as it reads for files with these columns."""
+    return clauses_of(rule, lambda name: any(table.find(name) for table in inputs.tables))
+
+
+def _rule(inputs: Inputs, spec: Spec, written: str) -> list[Condition | RelationCondition]:
+    clauses = read_clauses(inputs, written)
+    terms = [term for each in clauses if isinstance(each, Relation) for term in (each.one, each.other)]
+    letters = sorted({term.source for term in terms} - {""})
+    if len(letters) > 2:
+        raise InputError(f"The rule {written!r} names more than two files, and a pair has only two rows.")
+    conditions = [
+        RelationCondition.of(inputs, spec, each, letters)
+        if isinstance(each, Relation)
+        else _condition(inputs, spec, each)
+        for each in clauses
+    ]
+    # Equality and order are cheap to test, and leave few pairs for the metrics.
+    return sorted(conditions, key=lambda each: isinstance(each, Condition) and each.by_metric)
+
+
+def _condition(inputs: Inputs, spec: Spec, clause: Agreement) -> Condition:
+    column = named_column(inputs, spec.columns, clause.column)
     for source, table in enumerate(inputs.tables):
         names = column.names_in(source)
         joined(table, names)  # This refuses a name that the file lacks.
         if spec.truth_column and table.find(spec.truth_column) in names:
             raise InputError(f"{column.label} holds the truth, so no rule can use it.")
-    if metric:
-        column = column.replace(metric=choice_from(metric))
+    if clause.metric:
+        column = column.replace(metric=choice_from(clause.metric))
         metric_of(column, spec)  # This refuses an unknown metric or parameter.
-    by_metric = bool(metric) or word in ("similar", "dissimilar")
-    return Condition(inputs, spec, column, by_metric, alike=word in ("same", "similar"))
+    by_metric = bool(clause.metric) or clause.word in ("similar", "dissimilar")
+    return Condition(inputs, spec, column, by_metric, alike=clause.word in ("same", "similar"))

@@ -16,6 +16,8 @@ from linkwright.schema.types.number import NUMBER
 from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
+from linkwright.tables.cells import whole
+from linkwright.text.vocabulary import compared_cells
 
 MAX_SHOWN = 5
 # A header only suggests a kind. "E-mail allowed" holds no addresses, and its Y and N are real values.
@@ -33,9 +35,9 @@ class Placeholders:
 
 
 def find_placeholders(inputs: Inputs, spec: Spec, column: Column) -> Placeholders:
-    encoded = inputs.cells(column).combine_chunks().dictionary_encode()
+    encoded = whole(compared_cells(inputs, column)).dictionary_encode()
     values, codes = encoded.dictionary, encoded.indices.to_numpy()
-    counts, kind = np.bincount(codes, minlength=len(values)), _type_of(column, values)
+    counts, kind = np.bincount(codes, minlength=len(values)), type_of(column, values)
     found = written_placeholders(values, kind.name)
     suspects = kind.is_overused(counts * ~found)
     if suspects.any():
@@ -48,7 +50,7 @@ def find_placeholders(inputs: Inputs, spec: Spec, column: Column) -> Placeholder
     )
 
 
-def _type_of(column: Column, values: pa.Array) -> ColumnType:
+def type_of(column: Column, values: pa.Array) -> ColumnType:
     """Return the type whose placeholders a rule passes over in this column."""
     name = column.kind if column.kind in COLUMN_TYPES else kind_by_header(column.label.split(" + ")[0])
     kind = COLUMN_TYPES[name] if name else CATEGORY

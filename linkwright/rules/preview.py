@@ -7,7 +7,8 @@ import numpy as np
 from linkwright.core.components import components
 from linkwright.core.pairs import Pairs
 from linkwright.progress import SILENT, Progress
-from linkwright.rules.conditions import Rules, each_rule
+from linkwright.rules.conditions import Rules
+from linkwright.rules.grammar import each_rule
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 
@@ -67,7 +68,7 @@ def rule_effects(
 def _effect(
     rule: Rules, written: str, pairs: Pairs, new: Pairs, examples: list[np.ndarray], *, joins: bool
 ) -> RuleEffect:
-    own = {condition.column.label: condition.column for condition in rule.each[0]}
+    own = {column.label: column for condition in rule.each[0] for column in condition.columns}
     others = [column for column in rule.spec.columns if column.label not in own]
     columns = [*own.values(), *others[: max(MAX_COLUMNS_SHOWN - len(own), 1)]]
     return RuleEffect(
@@ -80,7 +81,7 @@ def _effect(
         examples=[
             Example(len(rows), _cells(rule.inputs, columns, rows[:MAX_ROWS_SHOWN])) for rows in examples
         ],
-        notes=rule.placeholder_notes(),
+        notes=rule.notes(),
     )
 
 

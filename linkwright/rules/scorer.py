@@ -9,7 +9,8 @@ from linkwright.core.pairs import Pairs
 from linkwright.declarations import Parameter
 from linkwright.models.classic.scorer import ComparedPairs, ScoredPairs, Scorer
 from linkwright.progress import SILENT, Progress
-from linkwright.rules.conditions import RULES_HELP, Rules
+from linkwright.rules.conditions import Rules
+from linkwright.rules.grammar import RULES_HELP
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
@@ -31,7 +32,7 @@ def rule_candidates(inputs: Inputs, spec: Spec, progress: Progress) -> Pairs:
 
 class RuleScorer(Scorer):
     def check(self, inputs: Inputs, spec: Spec, names: Callable[[], list[str]]) -> None:
-        _rules(inputs, spec)
+        _rules(inputs, spec).check()
 
     def score(self, compared: ComparedPairs, progress: Progress) -> ScoredPairs:
         rules = _rules(compared.inputs, compared.spec, progress)

@@ -1,12 +1,12 @@
 """The tables of one job, whose rows are numbered through all of them in turn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.scope import Scope
-from linkwright.spec import Column
+from linkwright.spec import Column, VocabularyEntry
 from linkwright.tables.table import Table
 
 
@@ -15,6 +15,8 @@ class Sources:
     tables: tuple[Table, ...]
     scope: Scope
     ids: pa.Array  # The id of every row, exactly as it is written.
+    # `text.vocabulary.compared_cells` applies it.
+    vocabulary: tuple[VocabularyEntry, ...] = field(default=(), kw_only=True)
 
     def cells(self, column: Column) -> pa.ChunkedArray:
         """Return what every row holds for one compared column, as it is written."""

@@ -1,0 +1,193 @@
+"""Applying a user's vocabulary to cells before they are compared. What is shown and merged stays as written.
+
+An entry is found as whole words, whatever their case and accents and the punctuation between them.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.hashing import mixed
+from linkwright.core.pairs import ranges
+from linkwright.core.threads import in_parallel, slices
+from linkwright.sources.sources import Sources
+from linkwright.spec import Column, VocabularyEntry
+from linkwright.tables.cells import TEXT, text, whole
+from linkwright.tables.table import name_key
+from linkwright.text.folding import change_where, fold_all
+
+# An e-mail address is one word, and so is each Chinese character.
+_WORD = r"[\w.+-]+@[\w.-]+|\p{Han}|(?:[^\PL\p{Han}]|[\pM\pN'’])+"
+_VALUES_AT_ONCE = 50_000  # Cut into words, they take several times their own room.
+_MARK = "\x1f"  # Stands on both sides of each word, to split a value there.
+_SEPARATOR = r"\s[-–—/]|[-–—/]\s|[,;:|()\[\]]"  # Between two parts of a cell.
+_OPEN_START, _OPEN_END = re.compile(r"\*\s"), re.compile(r"\s\*$")
+
+
+def compared_cells(sources: Sources, column: Column) -> pa.ChunkedArray:
+    """Return what every row holds for one compared column, once the sources' vocabulary is applied."""
+    cells = sources.cells(column)
+    entries = entries_for(column, sources)
+    if not entries:
+        return cells
+    written = whole(cells).dictionary_encode()
+    parts = slices(len(written.dictionary), _VALUES_AT_ONCE)
+    values = pa.chunked_array(
+        in_parallel(lambda part: rewritten(written.dictionary[part], entries), parts), TEXT
+    )
+    return values.take(written.indices)
+
+
+def entries_for(column: Column, sources: Sources) -> tuple[VocabularyEntry, ...]:
+    """Return the entries for every column, followed by those that name this one, which overrule them."""
+    names = {name_key(name) for source in range(len(sources.tables)) for name in column.names_in(source)}
+    general = [entry for entry in sources.vocabulary if not entry.column]
+    return (*general, *(entry for entry in sources.vocabulary if name_key(entry.column) in names - {""}))
+
+
+def words_of(texts: Sequence[str]) -> list[tuple[str, ...]]:
+    """Return the folded words of each text, by which entries are found."""
+    split = _Words.of(pa.array(texts, TEXT))
+    return list(map(tuple, split.by_value(split.distinct.take(split.codes))))
+
+
+def written_words(texts: Sequence[str]) -> list[list[str]]:
+    split = _Words.of(pa.array(texts, TEXT))
+    return split.by_value(split.pieces.take(split.place))
+
+
+def rewritten(values: pa.Array, entries: tuple[VocabularyEntry, ...]) -> pa.Array:
+    """Return the values with synonyms replaced, noise taken out and stand-ins made empty."""
+    stand_ins = [entry.text for entry in entries if entry.kind == "stand-in"]
+    if stand_ins:
+        values = pc.if_else(pc.is_in(_bare(values), _bare(pa.array(stand_ins, TEXT))), text(""), values)
+    phrases = _phrases(entries)
+    if not (phrases and len(values)):
+        return values
+    words = _Words.of(values)
+    starts, lengths, found = _find(words, list(phrases))
+    listed = list(phrases.values())
+    first, last = words.place[starts], words.place[starts + lengths - 1]
+    opens_start = np.array([bool(_OPEN_START.match(entry.text)) for entry in listed])[found]
+    opens_end = np.array([bool(_OPEN_END.search(entry.text)) for entry in listed])[found]
+    if opens_start.any() or opens_end.any():
+        first, last = _widened(words, first, last, opens_start, opens_end)
+    replacement = np.full(len(words.pieces), -1)
+    empty, space = len(listed), len(listed) + 1
+    # The punctuation around noise goes with it, but for a comma, which may part a surname from a given name.
+    is_noise = np.array([entry.kind == "noise" for entry in listed])[found]
+    beside = np.r_[first[is_noise] - 1, last[is_noise] + 1]
+    replacement[beside[~pc.match_substring(words.pieces.take(beside), ",").to_numpy(False)]] = space
+    replacement[ranges(first, last - first + 1)] = empty
+    replacement[first] = found
+    meanings = pa.array([*(entry.means for entry in listed), "", " "], TEXT)
+    pieces = pc.coalesce(meanings.take(pa.array(replacement, mask=replacement < 0)), words.pieces)
+    joined = pc.binary_join(pa.ListArray.from_arrays(words.offsets, pieces), text(""))
+    has_noise = np.bincount(words.owner[starts[is_noise]], minlength=len(values)) > 0
+    return change_where(joined, pa.array(has_noise), _tidied)
+
+
+@dataclass(frozen=True)
+class _Words:
+    """Values cut into pieces: a gap, which may be empty, and then a word and a gap in turn."""
+
+    pieces: pa.Array
+    offsets: np.ndarray  # Where each value's pieces start, and last where they all end.
+    place: np.ndarray  # For each word, its place among the pieces,
+    owner: np.ndarray  # its value,
+    codes: np.ndarray  # and its place in `distinct`.
+    distinct: pa.Array  # Folded words, which may repeat.
+
+    @classmethod
+    def of(cls, values: pa.Array) -> "_Words":
+        marked = pc.replace_substring_regex(
+            pc.replace_substring(values, _MARK, " "), _WORD, rf"{_MARK}\0{_MARK}"
+        )
+        lists = pc.split_pattern(marked, _MARK)
+        pieces, offsets = lists.flatten(), lists.offsets.to_numpy()
+        owner = pc.list_parent_indices(lists).to_numpy()
+        place = np.flatnonzero((np.arange(len(pieces)) - offsets[owner]) % 2)
+        words = pieces.take(place).dictionary_encode()
+        return cls(pieces, offsets, place, owner[place], words.indices.to_numpy(), fold_all(words.dictionary))
+
+    def by_value(self, words: pa.Array) -> list[list[str]]:
+        """Return something of each word as a list for each value."""
+        starts = np.searchsorted(self.owner, np.arange(len(self.offsets))).astype(np.int32)
+        return pa.ListArray.from_arrays(starts, words).to_pylist()
+
+
+@lru_cache(maxsize=64)
+def _phrases(entries: tuple[VocabularyEntry, ...]) -> dict[tuple[str, ...], VocabularyEntry]:
+    """Return the synonyms and the noise by their words. A synonym of a synonym means what the last does."""
+    listed = [entry for entry in entries if entry.kind != "stand-in"]
+    texts, meanings = words_of([each.text for each in listed]), words_of([each.means for each in listed])
+    by_words = {words: at for at, words in enumerate(texts) if words}
+    phrases = {}
+    for words, at in by_words.items():
+        chain = [at]
+        while (following := by_words.get(meanings[chain[-1]])) is not None and following not in chain:
+            chain.append(following)
+        # Synonyms that mean each other in a ring all mean the same one of them.
+        end = chain[-1] if following is None else min(chain[chain.index(following) :])
+        phrases[words] = listed[at].model_copy(update={"kind": listed[end].kind, "means": listed[end].means})
+    return phrases
+
+
+def _find(words: _Words, phrases: list[tuple[str, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the first word of each occurrence, its number of words, and its phrase. Longer phrases win."""
+    known = {word: number for number, word in enumerate(dict.fromkeys(w for each in phrases for w in each))}
+    numbers = pc.index_in(words.distinct, pa.array(list(known), TEXT)).fill_null(-1).to_numpy()[words.codes]
+    by_length = defaultdict(list)
+    for at, phrase in enumerate(phrases):
+        by_length[len(phrase)].append(at)
+    free, occurrences = numbers >= 0, []
+    for length, own in sorted(by_length.items(), reverse=True):
+        starts = np.flatnonzero(free[: max(len(free) - length + 1, 0)])
+        for step in range(1, length):
+            starts = starts[free[starts + step] & (words.owner[starts + step] == words.owner[starts])]
+        wanted = _hashed(np.array([[known[word] for word in phrases[at]] for at in own]).T)
+        seen = _hashed(numbers[starts + step] for step in range(length))
+        place = pc.index_in(pa.array(seen), pa.array(wanted)).fill_null(-1).to_numpy()
+        starts, place = starts[place >= 0], place[place >= 0]
+        is_clear = np.diff(starts, prepend=-length) >= length  # It doesn't overlap the one before.
+        starts, place = starts[is_clear], place[is_clear]
+        lengths = np.full(len(starts), length)
+        free[ranges(starts, lengths)] = False
+        occurrences.append((starts, lengths, np.array(own)[place]))
+    starts, lengths, found = map(np.concatenate, zip(*occurrences, strict=True))
+    return starts, lengths, found
+
+
+def _hashed(columns: Iterable[np.ndarray]) -> np.ndarray:
+    hashes = np.zeros(1, np.uint64)
+    for numbers in columns:
+        hashes = mixed(hashes + numbers.astype(np.uint64) + np.uint64(1))
+    return hashes
+
+
+def _widened(
+    words: _Words, first: np.ndarray, last: np.ndarray, opens_start: np.ndarray, opens_end: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Stretch each occurrence with a * over the rest of its part of the cell, but not to its start."""
+    is_edge = pc.match_substring_regex(words.pieces, _SEPARATOR).to_numpy(False).copy()
+    is_edge[words.offsets[:-1]] = is_edge[words.offsets[1:] - 1] = True
+    edges = np.flatnonzero(is_edge)
+    before, after = edges[np.searchsorted(edges, first) - 1], edges[np.searchsorted(edges, last)]
+    opens_start = opens_start & ~np.isin(before, words.offsets)
+    return np.where(opens_start, before + 1, first), np.where(opens_end, after - 1, last)
+
+
+def _bare(values: pa.Array) -> pa.Array:
+    """Return each value's letters and digits, or the value itself if it has none."""
+    bare = pc.replace_substring(fold_all(values), " ", "")
+    return pc.if_else(pc.equal(bare, ""), pc.utf8_trim_whitespace(values), bare)
+
+
+def _tidied(values: pa.Array) -> pa.Array:
+    return pc.utf8_trim(pc.replace_substring_regex(values, r"\s+", " "), " ,")
