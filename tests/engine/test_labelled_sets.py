@@ -1,4 +1,4 @@
-"""Pairwise F1 with no settings, against the floor in each labelled set's about.json."""
+"""Pairwise F1 with no settings, against our floor for each labelled set and the one in its about.json."""
 
 import json
 
@@ -9,13 +9,31 @@ import linkwright
 from tests.paths import SHARED
 
 SETS = SHARED / "data"
-SMALL = ["abt_buy", "census", "cora", "dblp_acm", "fake_1000", "febrl3", "patstat_nl"]
-# chicago_sites and government_agencies belong here once they reach their floors.
-FURTHER = [
-    *("amazon_google", "baseball_people", "febrl4", "febrl_f_10000"),
-    *("historical_50k", "households_20k", "japanese_firms", "musicbrainz_20k", "nltcs", "us_hospitals"),
-    "web_addresses",
-]
+# Each floor is about 0.005 under the figure that was measured. Raise it when the figure rises.
+SMALL = {
+    "abt_buy": 0.943,
+    "census": 0.98,
+    "cora": 0.875,
+    "dblp_acm": 0.987,
+    "fake_1000": 0.975,
+    "febrl3": 0.998,
+    "patstat_nl": 0.86,
+}
+FURTHER = {
+    "amazon_google": 0.685,
+    "baseball_people": 0.99,
+    "chicago_sites": 0.893,
+    "febrl4": 0.999,
+    "febrl_f_10000": 0.998,
+    "government_agencies": 0.712,
+    "historical_50k": 0.958,
+    "households_20k": 0.99,
+    "japanese_firms": 0.945,
+    "musicbrainz_20k": 0.964,
+    "nltcs": 0.904,
+    "us_hospitals": 0.974,
+    "web_addresses": 0.982,
+}
 
 
 def pairs_within(entities, *columns):
@@ -27,7 +45,8 @@ def pairwise_f1(folder):
     """Only the pairs of labelled.csv count if there is one. With several files, only pairs across them."""
     files = sorted(folder.glob("[a-h].csv"))
     entities = linkwright.link(*files, id="id").entities
-    entity_of = entities.set_index("id", verify_integrity=True)["entity_id"]
+    entity_of = entities.set_index("id")["entity_id"]
+    assert entity_of.index.is_unique
 
     def linked_among(pairs):
         return (pairs["id_a"].map(entity_of) == pairs["id_b"].map(entity_of)).sum()
@@ -45,4 +64,4 @@ def pairwise_f1(folder):
 @pytest.mark.parametrize("name", [*SMALL, *(pytest.param(name, marks=pytest.mark.full) for name in FURTHER)])
 def test_public_sets_reach_their_floors(name):
     floor = json.loads((SETS / name / "about.json").read_text())["floor"]
-    assert round(pairwise_f1(SETS / name), 3) >= floor
+    assert round(pairwise_f1(SETS / name), 3) >= max(floor, (SMALL | FURTHER)[name])
