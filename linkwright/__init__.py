@@ -2,14 +2,16 @@
 
 import os
 import sys
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from linkwright.errors import InputError
 
 if TYPE_CHECKING:
     from linkwright.api import Linkage, link, pool
+    from linkwright.lists import open_list
 
-__all__ = ["InputError", "Linkage", "link", "pool"]
+__all__ = ["InputError", "Linkage", "link", "open_list", "pool"]
 
 _OUR_LOCATORS = ",".join(
     f"linkwright.kernel_cache.{name}" for name in ("InChosenFolder", "BesideSource", "InUserFolder")
@@ -35,6 +37,4 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that importing one module of the engine doesn't load them all.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from linkwright import api
-
-    return getattr(api, name)
+    return getattr(import_module(f"{__name__}.{'lists' if name == 'open_list' else 'api'}"), name)

@@ -11,7 +11,7 @@ from linkwright.errors import InputError
 from linkwright.tables.database_urls import without_passwords
 
 # Each is loaded only when it is used, so that none waits for another's libraries.
-_COMMANDS = ("link", "profit", "mutate", "generate")
+_COMMANDS = ("link", "list", "profit", "mutate", "generate")
 
 
 class Refusal(click.ClickException):
@@ -45,7 +45,8 @@ class _Commands(click.Group):
         from linkwright.cli.startup import start_quickly
 
         start_quickly()
-        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        name = "lists" if cmd_name == "list" else cmd_name  # Python has a `list` of its own.
+        return getattr(import_module(f"{__name__}.{name}"), name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _in_one_line():

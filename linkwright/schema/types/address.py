@@ -30,7 +30,7 @@ def _address_parts(values: Strings) -> list[np.ndarray]:
 
     Such an address ends with a region, which very many share, or with nothing.
     """
-    start, end = halves(values)
+    start, end = halves(values, 8)  # Fixed, so that one record has the parts that it has in a list.
     has_parts = pc.match_substring(values.arrow(), PART_MARK)
     end[has_parts.to_numpy(zero_copy_only=False)] = Strings.of(
         house_and_place(values.arrow().filter(has_parts))

@@ -1,0 +1,45 @@
+"""Changing a list's settings, and fitting its model again."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from linkwright import pipeline
+from linkwright.errors import InputError
+from linkwright.lists import records as stored
+from linkwright.lists import sql
+from linkwright.lists.answers import Revision
+from linkwright.lists.fitting import with_no_source_empty
+from linkwright.lists.settings import FIXED_SETTINGS
+from linkwright.lists.state import State
+from linkwright.lists.writing import Alteration, Writer
+from linkwright.progress import Progress
+
+# A change in any other of the spec's fields may move a record.
+_OF_THE_MERGED_LIST = {"merge_rules", "ranked_sources"}
+
+
+def refit(state: State, by: str, progress: Progress) -> Revision:
+    writer = Writer(state, "refit", by)
+    writer.apply(Alteration(), refit=True, progress=progress)
+    return writer.finish()
+
+
+def configure(state: State, changes: Mapping[str, Any], by: str, progress: Progress) -> Revision:
+    if fixed := sorted(changes.keys() & FIXED_SETTINGS):
+        raise InputError(f"A list has no setting {fixed[0]}.")
+    if not state.settings.fit:
+        raise InputError("Load a file first, so that the settings can be checked against its columns.")
+    earlier, writer = state.settings.spec, Writer(state, "configure", by)
+    spec = earlier.replace(**changes)
+    state.settings = state.settings.replace(spec=spec)
+    if "columns" in changes:
+        state.settings = state.settings.replace(chooses_columns=not spec.columns)
+    changed = {name for name in changes if getattr(spec, name) != getattr(earlier, name)}
+    if changed - _OF_THE_MERGED_LIST:
+        writer.apply(Alteration(), refit=True, progress=progress)
+    elif len(records := stored.selected(state.connection, sql.records.select()).in_order(state.settings)):
+        inputs, _ = with_no_source_empty(records.inputs(state.settings))
+        pipeline.resolve_spec(
+            inputs, state.settings.job_spec
+        )  # This refuses rules that don't suit the columns.
+    return writer.finish()

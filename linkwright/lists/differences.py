@@ -1,0 +1,253 @@
+"""What a file would add to its source, change and delete. Working that out writes nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import Text, cast, func, select
+
+from linkwright.core.hashing import mixed
+from linkwright.errors import InputError
+from linkwright.lists import packing, sql
+from linkwright.lists import records as stored
+from linkwright.lists.answers import LoadReport, RowChange
+from linkwright.lists.mapping import mapped
+from linkwright.lists.records import MAX_NAME_LENGTH, NO_RECORDS, Records, content_hashes, id_hashes
+from linkwright.lists.regrouping import likely_partners
+from linkwright.lists.settings import Settings, Source
+from linkwright.lists.state import State
+from linkwright.lists.tombstones import are_buried
+from linkwright.lists.writing import standardised
+from linkwright.tables.cells import TEXT, holds_any, text, whole
+from linkwright.tables.ids import row_ids
+from linkwright.tables.limits import check_columns
+from linkwright.tables.table import Table, name_key
+
+# A load waits for confirmation if it deletes or changes more than these shares of its source's records.
+MAX_DELETED, MAX_CHANGED = 0.2, 0.3
+_MIN_HELD = 5  # Fewer records than this are never unusual.
+_EXAMPLES = 5  # Of each kind.
+_c = sql.records.c
+
+
+@dataclass(frozen=True)
+class Difference:
+    settings: Settings  # With the source as the file makes it.
+    source: Source
+    table: Table
+    added: Records
+    changed: Records  # With the numbers and entity ids of those that they replace,
+    outdated: Records  # which are these, in the same order.
+    deleted: Records
+    erased: int = 0
+    last_id: int | None = None  # Where rows have no id column, the highest number that they were given.
+
+    def __len__(self) -> int:
+        return len(self.added) + len(self.changed) + len(self.deleted)
+
+    @property
+    def paired_columns(self) -> dict[str, str]:
+        """For each of the file's columns that is compared, the list's name for it."""
+        at = self.settings.place(self.source.name)
+        paired = {own: each.label for each in self.settings.spec.columns for own in each.names_in(at)}
+        paired |= {each.column: each.column for each in self.source.splits}
+        in_file = {own: name for name, own in self.source.renamed.items()}
+        return {in_file.get(own, own): paired[own] for own in self.table.columns if own in paired}
+
+    def report(self, size: int) -> LoadReport:
+        """Describe the difference to a source of so many records."""
+        name, counts = self.source.name, (len(self.added), len(self.changed), len(self.deleted))
+        unusual = [
+            f"{verb} {count:,} ({count / size:.0%})"
+            for verb, count, most in (("delete", counts[2], MAX_DELETED), ("change", counts[1], MAX_CHANGED))
+            if count >= _MIN_HELD and count > most * size
+        ]
+        hold = (
+            f"This load would {' and '.join(unusual)} of the {size:,} records of {name}." if unusual else ""
+        )
+        lacking = [own for own in self.source.columns if own not in self.table.columns]
+        notes = list(self.table.notes)
+        if lacking:
+            notes.append(
+                f"The file lacks columns that {name} had, which count as empty: {', '.join(lacking)}."
+            )
+        unchanged = len(self.table) - counts[0] - counts[1] - self.erased
+        examples = self._examples()
+        return LoadReport(
+            name,
+            len(self.table),
+            *counts,
+            unchanged,
+            self.erased,
+            hold,
+            examples,
+            notes,
+            self.source.id_column,
+            self.paired_columns,
+        )
+
+    def _examples(self) -> list[RowChange]:
+        def cells(records: Records) -> list[tuple[str, dict[str, str]]]:
+            rows = records.table.slice(0, _EXAMPLES).to_pylist()
+            return [(row["id"], packing.unpack_one(row["cells"], self.source.columns)) for row in rows]
+
+        pairs = zip(cells(self.outdated), cells(self.changed), strict=True)
+        return [
+            *(RowChange("added", own_id, {}, after) for own_id, after in cells(self.added)),
+            *(RowChange("changed", own_id, before, after) for (own_id, before), (_, after) in pairs),
+            *(RowChange("deleted", own_id, before, {}) for own_id, before in cells(self.deleted)),
+        ]
+
+
+def as_source(
+    source: Source, table: Table, id_column: str | None, renamed: Mapping[str, str] | None = None
+) -> tuple[Source, Table]:
+    """Return the source with any new columns of the table, and the table with the source's names for them."""
+    if renamed is not None:
+        for column in renamed:
+            table.column(column)  # This refuses a name that the file lacks.
+        source = source.replace(renamed=dict(renamed))
+    mapping = {name_key(old): new for old, new in source.renamed.items()}
+    names = [mapping.get(name_key(column), column) for column in table.columns]
+    spelt = {name_key(column): column for column in source.columns}
+    # Two columns of one file may differ only in their spelling.
+    names = [
+        own if own in source.columns or spelt.get(name_key(own)) in names else spelt.get(name_key(own), own)
+        for own in names
+    ]
+    if repeated := next((own for at, own in enumerate(names) if own in names[:at]), None):
+        raise InputError(
+            f"Two columns of {table.name} would both be called {repeated!r}. Map only one to it."
+        )
+    table = replace(table, cells=table.cells.rename_columns(names))
+    if id_column := id_column and mapping.get(name_key(id_column), id_column):
+        table.column(id_column)
+        source = source.replace(id_column=table.find(id_column))
+    columns = tuple(dict.fromkeys([*source.columns, *names]))
+    check_columns(table.name, len(columns))
+    return (source if columns == source.columns else source.replace(columns=columns)), table
+
+
+def with_source(state: State, source: Source, table: Table) -> Settings:
+    """Return the list's settings with this source. Any new columns of it are paired with compared ones."""
+    settings = state.settings
+    return settings if source in settings.sources else mapped(settings, source, state.counters.records, table)
+
+
+def checked_ids(table: Table, column: str | None) -> pa.Array:
+    ids = whole(pc.utf8_trim_whitespace(row_ids(table, column)))
+    if len(ids) and (pc.max(pc.utf8_length(ids)).as_py() > MAX_NAME_LENGTH or holds_any(ids, b"\0\x1f")):
+        raise InputError(
+            f"{table.name}: column {column!r} has a value that is too long for an id, or is not text."
+        )
+    return ids
+
+
+def difference(state: State, source: Source, table: Table, *, append: bool) -> Difference:
+    """Compare a table that `as_source` returned with the source's records."""
+    settings = with_source(state, source, table)
+    source, empty = settings.source(source.name), NO_RECORDS
+    found = Difference(settings, source, table, empty, empty, empty, empty)
+    found = (_by_id if source.id_column else _by_content)(state, found, append)
+    is_added, is_changed = (~are_buried(state, each) for each in (found.added, found.changed))
+    if is_added.all() and is_changed.all():
+        return found
+    return replace(
+        found,
+        added=found.added[is_added],
+        changed=found.changed[is_changed],
+        outdated=found.outdated[is_changed],
+        deleted=found.deleted + found.outdated[~is_changed],
+        erased=int(np.sum(~is_added) + np.sum(~is_changed)),
+    )
+
+
+def _by_id(state: State, found: Difference, append: bool) -> Difference:
+    source, table = found.source, found.table
+    ids = checked_ids(table, source.id_column)
+    digests = (content_hashes(source, table) + id_hashes(ids)).view(np.int64)
+    size = state.counters.records.get(source.name, 0)
+    if not size:
+        return replace(found, added=Records.of_table(source, table, ids))
+    if append and 10 * len(table) < size:
+        old = stored.named(state.connection, [(source.name, own_id) for own_id in ids.to_pylist()])
+        known = old.table["digest"].to_numpy()
+        old = old[~_among(known, digests)]
+    else:
+        numbers, known = (
+            each.cast(pa.int64()).to_numpy() for each in _columns(state, source, "number", "digest")
+        )
+        old = stored.numbered(state.connection, numbers[~_among(known, digests)])
+    rows = np.flatnonzero(~_among(digests, known))
+    new = Records.of_table(source, replace(table, cells=table.cells.take(rows)), ids.take(rows))
+    places = pc.index_in(new.column("id"), old.column("id")).fill_null(-1).to_numpy()
+    return _paired(found, new, old, places, append)
+
+
+def _by_content(state: State, found: Difference, append: bool) -> Difference:
+    """Rows with no id are known by their cells. One that is much like a row that has gone has changed."""
+    source, table = found.source, found.table
+    numbers, digests, ids = _columns(state, source, "number", "digest", "id")
+    known = _told_apart(digests.cast(pa.int64()).to_numpy().view(np.uint64) - id_hashes(ids))
+    contents = _told_apart(content_hashes(source, table))
+    rows = np.flatnonzero(~_among(contents, known))
+    taken = ids.filter(pc.match_substring_regex(ids, r"^\d{1,15}$")).cast(pa.int64())
+    last = max(state.counters.last_ids.get(source.name, 0), pc.max(taken).as_py() or 0)
+    table = replace(table, cells=table.cells.take(rows))
+    new = Records.of_table(source, table, pa.array(np.arange(last + 1, last + len(rows) + 1)).cast(TEXT))
+    gone = numbers.cast(pa.int64()).to_numpy()[~_among(known, contents)]
+    old = NO_RECORDS if append else stored.numbered(state.connection, gone)
+    places = _predecessors(replace(state, settings=found.settings), new, old)
+    if (places >= 0).any():
+        inherited = old.column("id").take(pa.array(places, mask=places < 0))
+        new = Records.of_table(source, table, pc.coalesce(inherited, new.column("id")))
+    return replace(_paired(found, new, old, places, append), last_id=last + len(rows))
+
+
+def _predecessors(state: State, new: Records, old: Records) -> np.ndarray:
+    """Return, for each new record, the place of the old one that it is most likely a version of, or -1."""
+    places = np.full(len(new), -1)
+    if not (len(new) and len(old)):
+        return places
+    unused = state.counters.last_record + 1
+    probes = standardised(state, new.having(number=unused + np.arange(len(new))))
+    numbers, partners, odds = likely_partners(state, probes)
+    rivals, taken = old.rows_of(partners), set()
+    for pair in np.argsort(-odds, kind="stable").tolist():
+        row, place = numbers[pair] - unused, rivals[pair]
+        if odds[pair] > 1 and place >= 0 and places[row] < 0 and place not in taken:
+            places[row] = place
+            taken.add(place)
+    return places
+
+
+def _paired(found: Difference, new: Records, old: Records, places: np.ndarray, append: bool) -> Difference:
+    """Complete the difference, given the place in `old` of what each new record replaces, or -1."""
+    outdated = old[places[places >= 0]]
+    changed = new[places >= 0].having(number=outdated.numbers, entity=outdated.column("entity"))
+    deleted = NO_RECORDS if append else old.without(outdated)
+    return replace(found, added=new[places < 0], changed=changed, outdated=outdated, deleted=deleted)
+
+
+def _columns(state: State, source: Source, *names: str) -> list[pa.Array]:
+    """Return columns of all a source's records as text. The database joins each, which is far quicker."""
+    joined = [func.aggregate_strings(cast(_c[name], Text), packing.SEPARATOR) for name in names]
+    texts = state.connection.execute(select(*joined).where(_c.source == source.name)).one()
+    return [
+        pc.split_pattern(text(each), packing.SEPARATOR).values if each else pa.array([], TEXT)
+        for each in texts
+    ]
+
+
+def _among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return pc.is_in(pa.array(hashes), pa.array(others)).to_numpy(False)
+
+
+def _told_apart(hashes: np.ndarray) -> np.ndarray:
+    """Return the hashes with each repeat of one made different, by which repeat it is."""
+    order = np.argsort(hashes, kind="stable")
+    repeat = np.empty(len(hashes), np.uint64)
+    repeat[order] = np.arange(len(hashes)) - hashes[order].searchsorted(hashes[order])
+    return hashes + mixed(repeat)

@@ -1,0 +1,110 @@
+"""All that a list holds of one entity, and erasing it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from sqlalchemy import select
+
+from linkwright.lists import decisions, sql
+from linkwright.lists import records as stored
+from linkwright.lists.answers import Change, Receipt, RecordName
+from linkwright.lists.bulk import for_each
+from linkwright.lists.entities import EDITS_OF, merged_values
+from linkwright.lists.errors import NotInList
+from linkwright.lists.history import history_of
+from linkwright.lists.records import NO_RECORDS, Records
+from linkwright.lists.redirects import former_ids, last_id
+from linkwright.lists.state import State
+from linkwright.lists.tombstones import bury
+from linkwright.lists.writing import Writer
+from linkwright.tables.cells import TEXT
+
+UNREACHED = ("Backups of the list.", "The files and databases that were loaded, and any earlier exports.")
+_replaced, _changes = sql.replaced.c, sql.changes.c
+
+
+@dataclass(frozen=True)
+class Holdings:
+    entity_ids: list[str]  # Its last id, then those that redirect to it.
+    records: Records
+    replaced: Records  # Earlier versions of its records, and deleted ones, that are kept to undo a load.
+    names: set[RecordName]  # Of its records, now or when they were deleted.
+    history: list[Change]
+
+    @classmethod
+    def of(cls, state: State, entity_id: str) -> "Holdings":
+        connection, last = state.connection, last_id(state, entity_id)[0]
+        ids = [last, *former_ids(state, last)]
+        records, history = (
+            stored.of_entities(connection, [last]).in_order(state.settings),
+            history_of(state, ids),
+        )
+        deleted = {(line.source, line.id) for line in history if line.kind == "deleted"}
+        names = {*records.names, *(deleted - set(stored.named(connection, deleted).names))}
+        by_id = Records.of_rows(
+            for_each(connection, sql.replaced.select().where(sql.among(_replaced.id)), {n[1] for n in names})
+        )
+        by_entity = Records.of_rows(
+            for_each(connection, sql.replaced.select().where(sql.among(_replaced.entity)), ids)
+        )
+        replaced = by_id[np.array([name in names for name in by_id.names], bool)] + by_entity
+        return cls(ids, records, replaced.in_order(state.settings), names, history)
+
+
+def entity_of(state: State, name: RecordName) -> str:
+    """Return the entity of a record, or the one that it was in when it was deleted."""
+    if len(found := stored.named(state.connection, [name])):
+        return found.column("entity")[0].as_py()
+    is_deletion = (_changes.source == name[0]) & (_changes.id == name[1]) & (_changes.kind == "deleted")
+    last = state.connection.scalar(
+        select(_changes.previous).where(is_deletion).order_by(_changes.cursor.desc())
+    )
+    if last is None:
+        raise NotInList(f"This list has no record {name[1][:60]!r} in the source {name[0][:60]!r}.")
+    return last
+
+
+def held(state: State, entity_id: str) -> dict[str, Any]:
+    found = Holdings.of(state, entity_id)
+    values = merged_values(state, found.records) if len(found.records) else []
+    return {
+        "entity_id": found.entity_ids[0],
+        "former_ids": found.entity_ids[1:],
+        "records": [asdict(each) for each in found.records.shown(state.settings)],
+        "earlier_records": [asdict(each) for each in found.replaced.shown(state.settings)],
+        "merged": [asdict(each) for each in values],
+        "edits": [line._asdict() for line in for_each(state.connection, EDITS_OF, found.entity_ids)],
+        "decisions": [line._asdict() for line in decisions.naming(state, found.names)],
+        "history": [asdict(each) for each in found.history],
+    }
+
+
+def erase(state: State, entity_id: str, by: str) -> Receipt:
+    """Delete an entity with every trace of its records. No other entity is regrouped."""
+    connection, counters, found = state.connection, state.counters, Holdings.of(state, entity_id)
+    writer, records, ids = Writer(state, "erase", by), found.records, found.entity_ids
+    bury(state, found.names, records + found.replaced)
+    writer.replace_records(records, NO_RECORDS)
+    writer.drop_doubts(records.numbers)
+    decided = decisions.naming(state, found.names)
+    edits = for_each(connection, EDITS_OF, ids)
+    by_id = select(_changes.cursor, _changes.source, _changes.id).where(sql.among(_changes.id))
+    logged = for_each(connection, by_id, {own_id for _, own_id in found.names})
+    for column, values in (
+        (_replaced.number, found.replaced.numbers.tolist()),
+        (sql.decisions.c.number, [line.number for line in decided]),
+        (sql.edits.c.entity, ids),
+        (_changes.cursor, [line.cursor for line in logged if (line.source, line.id) in found.names]),
+        (sql.retired.c.entity, ids),
+    ):
+        for_each(connection, column.table.delete().where(sql.among(column)), values)
+    writer.retire(ids, [None] * len(ids), "erased")
+    writer.log("erased", None, None, pa.array(ids, TEXT))
+    for source, count in records.by_source.items():
+        counters.records[source] -= count
+    counters.entities -= bool(len(records))
+    writer.counts.update(deleted=len(records), retired_entities=bool(len(records)))
+    writer.finish()
+    return Receipt(ids[0], records.by_source, len(decided), len(edits), writer.at, list(UNREACHED))

@@ -1,0 +1,95 @@
+"""A list's tables: the crosswalk, the merged list, the retired ids, and any that a job has."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+
+from linkwright.errors import InputError
+from linkwright.lists import records as stored
+from linkwright.lists import sql
+from linkwright.lists.bulk import arrow_schema, as_arrow
+from linkwright.lists.decisions import Decisions
+from linkwright.lists.records import Records
+from linkwright.lists.redirects import all_redirects
+from linkwright.lists.result import ListResult, as_edits, result_of
+from linkwright.lists.state import State
+from linkwright.results.folder import FORMATS, download
+from linkwright.results.stored import DOWNLOADS
+from linkwright.tables.cells import TEXT
+from linkwright.tables.write import write_table
+
+OWN_TABLES = ("entities", "merged", "retired")
+# Those of a job that say nothing of a list, or that name sources by their letters.
+_OF_JOBS_ONLY = ("stats", "changes", "attached", "draws", "unmatched_")
+
+
+def table_names() -> list[str]:
+    return list(
+        dict.fromkeys([*OWN_TABLES, *(name for name in DOWNLOADS if not name.startswith(_OF_JOBS_ONLY))])
+    )
+
+
+class Export:
+    """It reads the list's records once, however many tables are asked for."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def tables(self, names: Iterable[str]) -> dict[str, pa.Table]:
+        return {name: self.table(name) for name in names}
+
+    def table(self, name: str) -> pa.Table:
+        if name not in table_names():
+            raise InputError(f"A list has no table {name!r}. Choose from: {', '.join(table_names())}.")
+        if name == "entities":
+            return self._records.table.select(["source", "id", "entity"]).rename_columns(
+                {"entity": "entity_id"}
+            )
+        if name == "retired":
+            return self._retired()
+        if name == "merged" and not len(self._records):
+            return pa.table({"entity_id": pa.array([], TEXT)})
+        return self.result.with_source_names(name, download(self.result, name))
+
+    @cached_property
+    def result(self) -> ListResult:
+        state, connection = self._state, self._state.connection
+        if not len(self._records):
+            raise InputError("This list has no records.")
+        edits = as_edits(connection.execute(sql.edits.select()), all_redirects(state))
+        doubts = connection.execute(sql.doubts.select()).all()
+        return result_of(state, self._records, Decisions.all(state), edits, doubts)
+
+    @cached_property
+    def _records(self) -> Records:
+        return stored.selected(self._state.connection, sql.records.select()).in_order(self._state.settings)
+
+    def _retired(self) -> pa.Table:
+        redirects, c = all_redirects(self._state), sql.retired.c
+        lines = self._state.connection.execute(sql.retired.select().order_by(c.at, c.entity))
+        rows = [(line.entity, redirects[line.entity] or "", line.reason, line.at) for line in lines]
+        return as_arrow(rows, arrow_schema(sql.retired)).rename_columns(
+            ["entity_id", "merged_into", "reason", "at"]
+        )
+
+
+def write_folder(
+    tables: Mapping[str, pa.Table], folder: Path, file_format: str, kept_safe: Path | None = None
+) -> list[Path]:
+    """Write a file for each table and then move them all in, so that a failure leaves earlier ones whole."""
+    if file_format not in FORMATS:
+        raise InputError(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
+    paths = [folder / f"{name}.{file_format}" for name in tables]
+    if kept_safe and any(path.exists() and path.samefile(kept_safe) for path in paths):
+        raise InputError(
+            f"The result would overwrite {kept_safe}, which it is made from. Choose another folder."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
+        for path, table in zip(paths, tables.values(), strict=True):
+            with Path(scratch, path.name).open("wb") as file:
+                write_table(path.stem, table, file, file_format)
+        return [Path(scratch, path.name).replace(path) for path in paths]

@@ -1,0 +1,111 @@
+"""Some records with the clusters that they form, and the permanent id of each cluster."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import Connection, func, select
+
+from linkwright.core.hashing import hash_rows
+from linkwright.core.pairs import Pairs, pair_keys
+from linkwright.decide.classify import Decided
+from linkwright.decide.entity_ids import fresh_ids
+from linkwright.evaluate.costs import REVIEW
+from linkwright.lists import sql
+from linkwright.lists.bulk import for_each
+from linkwright.lists.records import Records
+from linkwright.tables.cells import TEXT
+
+_changes = sql.changes.c
+_FIRST_USE = (
+    select(_changes.entity, func.min(_changes.cursor))
+    .where(sql.among(_changes.entity))
+    .group_by(_changes.entity)
+)
+_RETIRED = select(sql.retired.c.entity).where(sql.among(sql.retired.c.entity))
+
+
+@dataclass(frozen=True)
+class Grouping:
+    records: Records  # Every record of each entity that any of them is in, with the id that it has had.
+    cluster: np.ndarray  # Numbered from 0.
+    doubts: Pairs  # The pairs of rows that need a look,
+    probability: np.ndarray  # and how likely each is a match.
+    reviewed: Pairs  # The pairs that a reviewer has answered.
+
+    @classmethod
+    def of(cls, records: Records, decided: Decided) -> "Grouping":
+        is_open, is_answered = (decided.decision == REVIEW) & (decided.review < 0), decided.review >= 0
+        doubts = Pairs(decided.left[is_open], decided.right[is_open])
+        reviewed = Pairs.of(decided.left[is_answered], decided.right[is_answered])
+        return cls(records, decided.entity, doubts, decided.score[is_open], reviewed)
+
+
+def permanent_ids(
+    connection: Connection, grouping: Grouping, is_altered: np.ndarray, revision: int
+) -> pa.Array:
+    """Return each record's entity id.
+
+    In a split the larger part keeps the id, and of equal parts the one with fewer altered records. In a
+    merge the older id survives.
+    """
+    records, cluster = grouping.records, grouping.cluster
+    old_ids, heirs = heirs_of(records.column("entity"), cluster, is_altered)
+    age = np.zeros(len(heirs), np.int64)
+    contested = np.flatnonzero(np.bincount(heirs)[heirs] > 1)
+    rivals = old_ids.take(contested).to_pylist()
+    first_use = {row[0]: row[1] for row in for_each(connection, _FIRST_USE, rivals)}
+    age[contested] = [first_use.get(entity, 0) for entity in rivals]
+    by_age = np.argsort(-age, kind="stable")
+    place = np.full(cluster.max(initial=-1) + 1, -1)
+    place[heirs[by_age]] = by_age  # The oldest is written last.
+
+    new = np.flatnonzero(place < 0)
+    founders = np.empty(len(place), np.int64)
+    founders[cluster[::-1]] = np.arange(len(cluster))[::-1]
+    digests = records.table["digest"].to_numpy()
+    keys = hash_rows([digests[founders[new]], records.numbers[founders[new]], np.full(len(new), revision)])
+    order = np.argsort(keys)
+    place[new[order]] = len(old_ids) + np.arange(len(new))
+
+    def issued(ids: pa.Array) -> list[str]:
+        if revision == 1:
+            return []
+        return [
+            row[0] for query in (_FIRST_USE, _RETIRED) for row in for_each(connection, query, ids.to_pylist())
+        ]
+
+    return pa.concat_arrays([old_ids, _unused_ids(keys[order], issued)]).take(place[cluster])
+
+
+def heirs_of(old: pa.Array, cluster: np.ndarray, is_altered: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+    """Return the distinct ids in `old`, and for each the cluster that has the most of its rows."""
+    rows = np.flatnonzero(pc.not_equal(old, ""))
+    encoded = old.take(rows).dictionary_encode()
+    keys = encoded.indices.to_numpy().astype(np.int64) << 32 | cluster[rows]
+    parts, which = np.unique(keys, return_inverse=True)
+    weight = np.bincount(which, 1 - 1e-6 * is_altered[rows], len(parts))
+    parts = parts[np.lexsort((-weight, parts >> 32))]
+    return encoded.dictionary, parts[np.diff(parts >> 32, prepend=-1) != 0] & 0xFFFFFFFF
+
+
+def _unused_ids(keys: np.ndarray, issued: Callable[[pa.Array], list[str]]) -> pa.Array:
+    taken: list[str] = []
+    while clashes := issued(ids := fresh_ids(keys, pa.array(taken, TEXT))):
+        taken += clashes
+    return ids
+
+
+def open_doubts(grouping: Grouping, entity_ids: pa.Array) -> pa.Table:
+    """Return the likeliest pair between each two entities, unless a reviewer has answered about those."""
+    order = np.argsort(-grouping.probability, kind="stable")
+    doubts, reviewed, numbers = grouping.doubts[order], grouping.reviewed, grouping.records.numbers
+    ends = entity_ids.take(np.concatenate([doubts.left, doubts.right, reviewed.left, reviewed.right]))
+    entity = ends.dictionary_encode().indices.to_numpy()
+    (one, other), answered = np.split(entity[: 2 * len(doubts)], 2), np.split(entity[2 * len(doubts) :], 2)
+    keys, best = np.unique(pair_keys(one, other), return_index=True)
+    best = best[(one[best] != other[best]) & ~np.isin(keys, pair_keys(*answered))]
+    columns = numbers[doubts.left[best]], numbers[doubts.right[best]], grouping.probability[order][best]
+    return pa.table(columns, ["one", "other", "probability"])

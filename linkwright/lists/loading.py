@@ -1,0 +1,176 @@
+"""Loading a source, putting and deleting one record, and undoing the last load."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import select
+
+from linkwright.errors import InputError
+from linkwright.lists import records as stored
+from linkwright.lists import sql
+from linkwright.lists.answers import LoadReport, RecordName, Revision
+from linkwright.lists.bulk import insert_rows
+from linkwright.lists.decisions import sides
+from linkwright.lists.differences import Difference, as_source, with_source
+from linkwright.lists.errors import LoadHeld, WasErased
+from linkwright.lists.records import Records, storable
+from linkwright.lists.settings import LastLoad, Settings
+from linkwright.lists.state import State
+from linkwright.lists.tombstones import are_buried
+from linkwright.lists.writing import REFIT_SHARE, Alteration, Writer
+from linkwright.progress import Progress
+from linkwright.tables.cells import TEXT, text, value_text
+from linkwright.tables.limits import MAX_CELL_CHARACTERS, check_columns
+from linkwright.tables.table import Table, name_key
+
+# In a list of so many records, a put waits for a refit only if no load has brought one until it doubled.
+_LONG_LIST = 1000
+_changes = sql.changes.c
+_RECORD_KINDS = ("added", "changed", "deleted")
+
+
+def load(
+    state: State, found: Difference, unique: bool | None, confirm: bool, by: str, progress: Progress
+) -> LoadReport:
+    name, earlier, counters = found.source.name, state.settings, state.counters
+    report = found.report(counters.records.get(name, 0))
+    if report.hold and not confirm:
+        raise LoadHeld(report)
+    settings = found.settings if unique is None else found.settings.with_unique(name, unique)
+    if not len(found) and settings == earlier:
+        return report
+    writer, state.settings = Writer(state, "load", by, name), settings
+    if found.last_id is not None:
+        counters.last_ids[name] = found.last_id
+    last_load = LastLoad(revision=writer.number, cursor=counters.cursor, settings=earlier)
+    counters.last_load = last_load.model_dump_json()
+    alteration = Alteration(found.outdated + found.deleted, found.changed + writer.numbered(found.added))
+    _forget_replaced(state)
+    insert_rows(state.connection, sql.replaced, alteration.before.table)
+    has_new_columns = settings.chooses_columns and not _has_layout(earlier, found.source.columns)
+    is_unsettled = (
+        has_new_columns or settings.spec.unique != earlier.spec.unique or writer.is_of_other_release
+    )
+    writer.apply(alteration, refit=is_unsettled or writer.needs_refit(len(found)), progress=progress)
+    after = replace(found, settings=state.settings, source=state.settings.source(name))
+    return replace(report, columns=after.paired_columns, revision=writer.finish())
+
+
+def _has_layout(settings: Settings, columns: tuple[str, ...]) -> bool:
+    """Return whether some source has all of these columns."""
+    return any({*map(name_key, each.columns)}.issuperset(map(name_key, columns)) for each in settings.sources)
+
+
+def _forget_replaced(state: State) -> None:
+    """Forget what was kept to undo a load, and the edits of entities that have gone for good."""
+    state.connection.execute(sql.replaced.delete())
+    gone = select(sql.retired.c.entity).where(sql.retired.c.successor.is_(None))
+    state.connection.execute(sql.edits.delete().where(sql.edits.c.entity.in_(gone)))
+
+
+def record_table(record: Mapping[str, Any]) -> Table:
+    """Return one record, as a caller gives it, as a table."""
+    if not (hasattr(record, "items") and len(record)):
+        raise InputError(
+            "Give the record as its columns' names with their values, such as {'surname': 'Lee'}."
+        )
+    check_columns("The record", len(record))
+    cells: dict[str, pa.Array] = {}
+    for key, value in record.items():
+        name, cell = stored.checked_name(key, "A column's name"), _cell_text(value)
+        if len(cell) > MAX_CELL_CHARACTERS:
+            raise InputError(f"{name} is longer than the limit of {MAX_CELL_CHARACTERS:,} characters.")
+        if name in cells:
+            raise InputError(f"The record has {name} twice.")
+        cells[name] = pa.array([cell], TEXT)
+    return Table("The record", pa.table(cells))
+
+
+def _cell_text(value: Any) -> str:
+    is_missing = type(value).__name__ in ("NAType", "NaTType")  # Those of pandas, which may not be loaded.
+    return "" if is_missing else storable(value_text(value))
+
+
+def put(state: State, name: RecordName, record: Mapping[str, Any], by: str) -> str:
+    source_name, own_id = name
+    source, table = as_source(state.settings.source_or_new(source_name), record_table(record), None)
+    if source.id_column:
+        given = table.cells[source.id_column][0].as_py().strip() if source.id_column in table.columns else ""
+        if given not in ("", own_id):
+            raise InputError(f"The record's {source.id_column} is {given[:60]!r}, and its id {own_id!r}.")
+        others = table.cells.drop_columns([each for each in table.columns if each == source.id_column])
+        table = replace(table, cells=others.append_column(source.id_column, pa.array([own_id], TEXT)))
+    new, old = (
+        Records.of_table(source, table, pa.array([own_id], TEXT)),
+        stored.named(state.connection, [name]),
+    )
+    if len(old) and old.table["digest"].equals(new.table["digest"]):
+        return old.column("entity")[0].as_py()
+    if are_buried(state, new)[0]:
+        raise WasErased("That record was erased from this list, and may not be added again.")
+    writer = Writer(state, "put", by, source_name)
+    state.settings = with_source(state, source, table)
+    new = new.having(number=old.numbers, entity=old.column("entity")) if len(old) else writer.numbered(new)
+    share = REFIT_SHARE if state.counters.fitted_records < _LONG_LIST else 1
+    writer.apply(Alteration(old, new), refit=writer.needs_refit(1, share))
+    writer.finish()
+    return stored.numbered(state.connection, new.numbers).column("entity")[0].as_py()
+
+
+def delete(state: State, name: RecordName, by: str) -> bool:
+    old = stored.named(state.connection, [name])
+    if len(old):
+        writer = Writer(state, "delete", by, name[0])
+        writer.apply(Alteration(old))
+        writer.finish()
+    return bool(len(old))
+
+
+def undo(state: State, by: str, progress: Progress) -> Revision:
+    """Put back the records and entities that the last load altered. What was done since stays done."""
+    connection, counters = state.connection, state.counters
+    if not counters.last_load:
+        raise InputError("There is no load to undo. Only the last one can be undone, and only once.")
+    last = LastLoad.model_validate_json(counters.last_load)
+    loaded = connection.execute(sql.revisions.select().where(sql.revisions.c.number == last.revision)).one()
+    lines = connection.execute(
+        sql.changes.select().where(_changes.cursor > last.cursor, _changes.id != "")
+    ).all()
+    later = [line for line in lines if line.revision > last.revision]
+    rewritten = {(line.source, line.id) for line in later if line.kind in _RECORD_KINDS}
+    own = {(line.source, line.id): line for line in lines if line.revision == last.revision}
+    own = {name: line for name, line in own.items() if name not in rewritten}
+
+    current = stored.named(connection, own)
+    is_moved = np.array([own[name].kind == "moved" for name in current.names], bool)
+    moved, before = current[is_moved], current[~is_moved]
+    restored = stored.selected(connection, sql.replaced.select())
+    restored = restored[np.array([name in own for name in restored.names], bool)]
+    were = pa.array([own[name].previous for name in moved.names], TEXT)
+    rows = before.rows_of(restored.numbers)
+    entity_now = pc.coalesce(before.column("entity").take(pa.array(rows, mask=rows < 0)), text(""))
+    alteration = Alteration(
+        before, restored.having(entity=entity_now), moved, restored + moved.having(entity=were)
+    )
+
+    is_latest = counters.revision == last.revision
+    writer, settings = Writer(state, "undo", by, loaded.source), state.settings
+    refit = loaded.refitted or writer.needs_refit(len(alteration))
+    if is_latest:
+        state.settings = last.settings.replace(fit=settings.fit)
+    writer.apply(alteration, refit=refit, progress=progress.part(0, 0.8))
+    if not is_latest and state.settings.fit:
+        decided = connection.execute(sql.decisions.select()).all()
+        names = {
+            *own,
+            *((line.source, line.id) for line in later),
+            *(n for line in decided for n in sides(line)),
+        }
+        writer.apply(Alteration(reconsidered=stored.named(connection, names)), progress=progress.part(0.8, 1))
+    counters.last_load = ""
+    _forget_replaced(state)
+    return writer.finish()

@@ -1,0 +1,77 @@
+"""The blocking keys by which a list finds a record's candidates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linkwright.candidates.learned_keys import KeyPart, choose_keys
+from linkwright.core.hashing import mixed
+from linkwright.encode.fields import Field, first_of
+from linkwright.schema.types.person import GIVEN_NAME, SURNAME
+from linkwright.text.tfidf import Vectors
+
+LookupKey = tuple[KeyPart, ...]
+_MAX_LEARNED_KEYS = 16
+_CHANCE_PARTNERS = 5  # For each record, over all the learned keys.
+_SAMPLE_ROWS = 200_000  # Keys are chosen on at most so many.
+_FEATURES_OF_NAME = 24  # A thing is also found by so many of the rarest words and pieces of its name.
+
+
+def chosen_keys(fields: list[Field]) -> list[LookupKey]:
+    """Return the keys that a job would learn, and those that find a record from only one or two fields."""
+    rows = len(fields[0].codes)
+    sample = np.arange(0, rows, max(rows // _SAMPLE_ROWS, 1))
+    some = [field.take(sample) for field in fields] if len(sample) < rows else fields
+    keys = choose_keys(some, np.ones(len(sample), bool), rows / 2, _CHANCE_PARTNERS, _MAX_LEARNED_KEYS)
+    alone = [at for at, field in enumerate(fields) if _can_identify(field)]
+    keys += [(KeyPart((at,)),) for at in alone]
+    given, surname = first_of(fields, GIVEN_NAME), first_of(fields, SURNAME)
+    if given is not None and surname is not None:
+        keys.append((KeyPart((given, surname)),))
+    return list(dict.fromkeys(keys))
+
+
+def _can_identify(field: Field) -> bool:
+    is_telling = field.type.identifying or field.role in ("name", "contact") or field.type.name == "postcode"
+    return bool(is_telling) and not field.type.is_derived
+
+
+def key_hashes(keys: Sequence[LookupKey], fields: list[Field], others: Sequence[np.ndarray]) -> np.ndarray:
+    """Return uint32 of shape (keys, rows), which is 0 where a row lacks a key.
+
+    `others` are the uint64 hashes of further keys.
+    """
+    parts = {part: part.hashes(fields) for part in {part for key in keys for part in key}}
+    # Fields whose values may stand in each other's place, as two phone numbers may, share their keys.
+    groups = [
+        next((at for at, other in enumerate(fields) if other.type == field.type), own)
+        for own, field in enumerate(fields)
+    ]
+    found = []
+    for number, key in enumerate(keys):
+        is_one_value = len(key) == 1 and len(key[0].fields) == 1 and key[0].part is None
+        salt = len(keys) + groups[key[0].fields[0]] if is_one_value else number
+        found.append(_combined(salt, [parts[part] for part in key]))
+    found += [_combined(2**20 + number, [hashes]) for number, hashes in enumerate(others)]
+    for field in fields:
+        if field.role == "name" and field.vectors is not None:
+            found += list(_combined(2**21, [_rarest_features(field.vectors)])[:, field.codes])
+    return np.stack(found)
+
+
+def _combined(salt: int, parts: list[np.ndarray]) -> np.ndarray:
+    hashes, is_whole = np.uint64(salt << 32), True
+    for part in parts:
+        hashes, is_whole = mixed(hashes + part), is_whole & (part != 0)
+    return (hashes >> np.uint64(32)).astype(np.uint32) * is_whole
+
+
+def _rarest_features(vectors: Vectors) -> np.ndarray:
+    """Return uint32 of shape (`_FEATURES_OF_NAME`, texts), with each feature plus 1, and 0 for none."""
+    text = np.repeat(np.arange(len(vectors.norms)), np.diff(vectors.starts))
+    order = np.argsort(text << 8 | 255 - vectors.weights, kind="stable")
+    rank = np.arange(len(text)) - vectors.starts[text]
+    is_kept = rank < _FEATURES_OF_NAME
+    features = np.zeros((_FEATURES_OF_NAME, len(vectors.norms)), np.uint32)
+    features[rank[is_kept], text[is_kept]] = vectors.features[order[is_kept]] + 1
+    return features

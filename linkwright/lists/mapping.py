@@ -1,0 +1,137 @@
+"""Finding the list's compared columns in a record or a file that the model was not fitted to."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from linkwright.lists.settings import Settings, Source, Split
+from linkwright.merge.splitters import SPLITTERS
+from linkwright.schema import COLUMN_TYPES, choosable_types
+from linkwright.schema.column_type import ColumnType
+from linkwright.schema.headers import kind_by_header
+from linkwright.schema.infer import SOMEONE_ELSE, TypedTable
+from linkwright.schema.sample import header_words
+from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
+from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
+from linkwright.schema.types.thing import ORGANISATION, TITLE
+from linkwright.sources.sources import joined
+from linkwright.spec import Column, SourceColumn
+from linkwright.tables.table import Table, name_key
+from linkwright.text.dates import tell_order
+
+MIN_TELLING_ROWS = 30  # With fewer rows, a column's values say too little of what it holds.
+_PARTS = {FULL_NAME: NAME_PARTS, ADDRESS: (HOUSE_NUMBER, ADDRESS, PLACE, REGION, POSTCODE)}
+
+
+def mapped(
+    settings: Settings, source: Source, sizes: Mapping[str, int], table: Table | None = None
+) -> Settings:
+    """Return the settings with this source, and with its columns paired with the compared ones.
+
+    A column is known by any source's name for it, and then by its type. Parts are joined where the list
+    compares a whole, and a whole is split where it compares parts. `sizes` has each source's records.
+    """
+    columns = settings.spec.columns
+    is_known = source.name in settings.names
+    places = [each.in_source(settings.place(source.name)) if is_known else SourceColumn() for each in columns]
+    taken = {name for place in places for name in place.names} | {each.column for each in source.splits}
+    free = [name for name in source.columns if name not in taken and name != source.id_column]
+
+    def fill(at: int, place: SourceColumn) -> None:
+        if place.names and not places[at].names:
+            places[at] = _with_date_order(place, columns[at], table)
+            free[:] = [name for name in free if name not in place.names]
+
+    for at, column in enumerate(columns):
+        fill(at, _by_name(settings.places_of(column), free, wholly=True))
+    passed_over = _passed_over(settings, sizes)
+    kinds = _kinds([name for name in free if name_key(name) not in passed_over], columns, table)
+    own_kinds = {column.kind for column in columns}
+    for at, column in enumerate(columns):
+        kind = COLUMN_TYPES[column.kind or "category"]
+        parts = [part for part in _PARTS.get(kind, ()) if part == kind or part.name not in own_kinds]
+        usable = {name: kinds[name] for name in free if name in kinds}
+        by_type = _by_type(usable, parts if kind == ADDRESS else [kind]) or _by_type(usable, parts)
+        by_name = _by_name(settings.places_of(column), free, wholly=False)
+        orders = [place.date_order for place in settings.places_of(column) if place.date_order]
+        if len(by_type) > len(by_name.names):
+            fill(at, SourceColumn(names=by_type, date_order=next(iter(orders), None)))
+        fill(at, by_name)
+
+    if whole := next((name for name in free if kinds.get(name) == FULL_NAME), None):
+        lacking = {column.kind: at for at, column in enumerate(columns) if not places[at].names}
+        parts = [part for part in NAME_PARTS if part.name in lacking]
+        if SPLITTERS[FULL_NAME].required <= set(parts):
+            split = Split(column=whole, whole=FULL_NAME.name, parts=tuple(part.name for part in parts))
+            source = source.replace(splits=(*source.splits, split))
+            for part in split.parts:
+                places[lacking[part]] = SourceColumn(names=(split.name_of(part),))
+    return settings.with_source(source, places)
+
+
+def by_headers(settings: Settings, sizes: Mapping[str, int]) -> tuple[Column, ...]:
+    """Return the columns that the fullest source's headers suggest, for a list too short to tell more."""
+    at = max(range(len(settings.sources)), key=lambda at: sizes[settings.names[at]])
+    source = settings.sources[at]
+    names = [name for name in source.columns if name != source.id_column]
+    kinds = _kinds(names, (), None)
+    if "name" in map(name_key, names) and not any(kind.role in ("birth", "sex") for kind in kinds.values()):
+        return ()  # Only the values can tell a person's name from a thing's.
+    columns = []
+    for name, kind in kinds.items():
+        places = [SourceColumn(names=(name,) if own == at else ()) for own in range(settings.width)]
+        columns.append(Column.of(places, kind=(FULL_NAME if name_key(name) == "name" else kind).name))
+    return tuple(columns) if any(kind.identifying or kind.role == "name" for kind in kinds.values()) else ()
+
+
+def _by_name(layouts: list[SourceColumn], names: Collection[str], *, wholly: bool) -> SourceColumn:
+    """Return the layout of which the most columns are among the names, with just those columns."""
+    spelt, best = {name_key(name): name for name in names}, SourceColumn()
+    for layout in layouts:
+        found = tuple(spelt[key] for key in map(name_key, layout.names) if key in spelt)
+        if len(found) > len(best.names) and (len(found) == len(layout.names) or not wholly):
+            best = layout.replace(names=found)
+    return best
+
+
+def _by_type(kinds: Mapping[str, ColumnType], wanted: Collection[ColumnType]) -> tuple[str, ...]:
+    """Return the first column of each wanted type that there is one of."""
+    first = {kind: name for name, kind in reversed(list(kinds.items()))}
+    return tuple(first[kind] for kind in wanted if kind in first)
+
+
+def _passed_over(settings: Settings, sizes: Mapping[str, int]) -> set[str]:
+    """Return the keys of the columns that fitting saw enough of, and chose not to compare."""
+    seen, compared = set(), set()
+    for at, source in enumerate(settings.sources):
+        if sizes.get(source.name, 0) >= MIN_TELLING_ROWS:
+            seen.update(source.columns)
+        compared.update(name for column in settings.spec.columns for name in column.names_in(at))
+    return set(map(name_key, seen)) - set(map(name_key, compared))
+
+
+def _kinds(names: list[str], columns: tuple[Column, ...], table: Table | None) -> dict[str, ColumnType]:
+    """Return the type of each column that has a telling one. A type's own name always tells it."""
+    if table is not None and len(table) >= MIN_TELLING_ROWS:
+        guessed = TypedTable.of(table, [name for name in names if name in table.columns]).types
+    else:
+        guessed = {name: kind for name in names if (kind := _type_by_header(name))}
+    own = [COLUMN_TYPES[column.kind] for column in columns if column.kind]
+    of_name = FULL_NAME if any(kind.names_person for kind in own) else TITLE if TITLE in own else ORGANISATION
+    by_key = {name_key(kind.name): kind for kind in choosable_types()} | {"name": of_name}
+    kinds = {name: kind for name, kind in guessed.items() if not kind.is_vague and kind.role != "other"}
+    return {name: kind for name in names if (kind := by_key.get(name_key(name)) or kinds.get(name))}
+
+
+def _type_by_header(name: str) -> ColumnType | None:
+    kind = kind_by_header(name)
+    return COLUMN_TYPES[kind] if kind and not re.search(SOMEONE_ELSE, header_words(name)) else None
+
+
+def _with_date_order(place: SourceColumn, column: Column, table: Table | None) -> SourceColumn:
+    """Return the place with the order that its dates plainly have, or else with the one that it inherited."""
+    if table is None or not column.kind or COLUMN_TYPES[column.kind].order != "date_order":
+        return place
+    if not all(map(table.find, place.names)):
+        return place
+    order, is_assumed = tell_order(joined(table, place.names))
+    return place if is_assumed or len(table) < MIN_TELLING_ROWS else place.replace(date_order=order)

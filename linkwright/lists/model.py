@@ -1,0 +1,131 @@
+"""A list's fitted model. It holds hashes of the common values, and no value of any record."""
+
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from linkwright.candidates.learned_keys import KeyPart
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.strings import Strings
+from linkwright.encode.fields import Field, type_described
+from linkwright.lists import packing
+from linkwright.lists.lookup_keys import LookupKey, key_hashes
+from linkwright.lists.rule_keys import rule_keys
+from linkwright.models.mixture.fitted import FieldStatistics, FittedPipeline, model_fields
+from linkwright.models.mixture.serialise import pair_count, restore
+from linkwright.models.mixture.train import Scorer
+from linkwright.schema.schema import Schema
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Choice, Spec
+from linkwright.tables.cells import TEXT
+
+
+@dataclass(frozen=True)
+class Standardised:
+    """Records as the model compares them."""
+
+    fields: list[Field]
+    rule_keys: list[pa.Array]  # What records must share to meet each always-link rule.
+
+    def packed(self) -> pa.Array:
+        values = [field.values.arrow().take(field.codes) for field in self.fields]
+        return packing.pack([*values, *self.rule_keys], len(self.fields[0].codes))
+
+
+@dataclass(frozen=True)
+class ListModel:
+    fitted: FittedPipeline
+    keys: list[LookupKey]
+    rules: int  # How many `rule_keys` a record has.
+    index_bits: int
+    level: float | None  # The cut-offs that fitting chose. With no level, nothing is linked.
+    review_from: float | None
+    nearly_unique: list[bool]  # For each source that it was fitted to.
+    release: str  # That of Linkwright. Another may standardise values differently.
+
+    def standardised(self, inputs: Inputs, spec: Spec) -> Standardised:
+        fields = model_fields(self.fitted.described, inputs, Schema(spec.columns))
+        return Standardised(fields, rule_keys(inputs, spec))
+
+    def unpacked(self, packed: pa.Array) -> Standardised:
+        columns = packing.unpack(packed, len(self._empty_fields) + self.rules)
+        fields = []
+        for empty, values in zip(self._empty_fields, columns, strict=False):
+            encoded = EncodedColumn.of(values)
+            fields.append(replace(empty, values=encoded.values, codes=encoded.codes))
+        return Standardised(fields, columns[len(fields) :])
+
+    def scorer(self, rows: Standardised, *, anonymous_too: bool = False) -> Scorer:
+        """Return the rows' scorer. A row that could be anybody is blank in it, unless `anonymous_too`."""
+        fitted = self._for_newcomers
+        return (replace(fitted, ignores_anonymous_rows=False) if anonymous_too else fitted).scorer(
+            rows.fields
+        )
+
+    def key_hashes(self, rows: Standardised, scorer: Scorer | None = None) -> np.ndarray:
+        """Return the rows' keys. `scorer` is theirs with `anonymous_too`, if that is at hand."""
+        fields = (scorer or self.scorer(rows, anonymous_too=True)).comparer.fields
+        return key_hashes(self.keys, fields, [Strings.of(values).hashes() for values in rows.rule_keys])
+
+    @cached_property
+    def _for_newcomers(self) -> FittedPipeline:
+        """A list that had no duplicates may well be sent people who are in it, and their relatives."""
+        model = self.fitted.model
+        rows = np.sqrt(2 * max(pair_count(self.fitted.described), 1))
+        expected = np.array([2 * each.per_row / (rows + 1) for each in model.layout.classes])
+        is_match = model.layout.is_match
+        if model.prior[is_match].sum() >= expected[is_match].sum():
+            return self.fitted
+        return replace(self.fitted, model=replace(model, prior=np.maximum(model.prior, expected)))
+
+    @cached_property
+    def _empty_fields(self) -> list[Field]:
+        empty = EncodedColumn.of(pa.array([], TEXT))
+        return [
+            Field(
+                empty.values,
+                empty.codes,
+                facts["name"],
+                facts["column"],
+                type_described(facts),
+                facts["role"],
+                facts.get("metric") and Choice.parse(facts["metric"]),
+            )
+            for facts in self.fitted.described["fields"]
+        ]
+
+    def to_bytes(self) -> bytes:
+        facts = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "fitted"}
+        facts |= {"described": self.fitted.described, "anonymous": self.fitted.ignores_anonymous_rows}
+        arrays: dict[str, Any] = {"facts": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
+        for at, statistics in enumerate(self.fitted.statistics):
+            for name, array in vars(statistics).items():
+                if array is not None:
+                    is_words = isinstance(array, pa.Array)
+                    arrays[f"{at}.{name}"] = np.array(array.to_pylist(), str) if is_words else array
+        file = io.BytesIO()
+        np.savez_compressed(file, **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "ListModel":
+        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
+        facts = json.loads(arrays.pop("facts").tobytes())
+        described = facts.pop("described")
+        by_field: list[dict[str, Any]] = [{} for _ in described["fields"]]
+        for label, array in arrays.items():
+            at, name = label.split(".")
+            by_field[int(at)][name] = pa.array(array.tolist(), TEXT) if array.dtype.kind == "U" else array
+        statistics = [FieldStatistics(**own) for own in by_field]
+        fitted = FittedPipeline(described, restore(described), statistics, facts.pop("anonymous"))
+        return cls(fitted, **facts | {"keys": [_key(parts) for parts in facts["keys"]]})
+
+
+def _key(parts: Sequence[Sequence[Any]]) -> LookupKey:
+    return tuple(KeyPart(tuple(fields), part, half) for fields, part, half in parts)

@@ -1,0 +1,145 @@
+"""A list's records and entities as a job's `Result`, so that every table of a job can be made of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import Row
+
+from linkwright.core.groups import Groups
+from linkwright.core.pairs import Pairs, pair_keys
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.core.scores import SURE_FROM, Scores
+from linkwright.decide.classify import Decided
+from linkwright.decide.thresholds import Bands
+from linkwright.evaluate.costs import LINK, REVIEW
+from linkwright.lists.decisions import Decisions
+from linkwright.lists.records import Records
+from linkwright.lists.state import State
+from linkwright.merge.survivorship import Filled, merge
+from linkwright.models.mixture.fitted import row_statistics
+from linkwright.outputs.edits import edited, edited_entities
+from linkwright.results.result import Result
+from linkwright.sources.edits import Edit
+from linkwright.sources.fingerprints import content_order
+from linkwright.tables.cells import TEXT, as_text
+
+_COMPANIONS = 30  # In a larger entity, each record is paired with only so many others.
+_SOURCE_COLUMNS = ("source", "source_a", "source_b")
+_USERS_TABLES = ("merged", "sources", "mailing", "attached", "unmatched")  # Their columns are the user's own.
+
+
+@dataclass(frozen=True)
+class ListResult(Result):
+    """Its pairs are those within entities, and the doubtful ones. Its sources are a, b, c and so on."""
+
+    source_names: tuple[str, ...] = ()
+    permanent_ids: pa.Array = field(default_factory=lambda: pa.array([], TEXT))
+
+    @cached_property
+    def entity_ids(self) -> pa.Array:
+        return self.permanent_ids
+
+    @cached_property
+    def _filled(self) -> list[Filled]:
+        entities = edited_entities(self.inputs, self.spec, self.decided.entity, self.entity_ids)
+        return edited(merge(self.inputs, self.decided, self.merged_columns), self.inputs.edits, entities)
+
+    @property
+    def filled(self) -> list[Filled]:
+        return self._filled
+
+    def with_source_names(self, name: str, table: pa.Table) -> pa.Table:
+        """Return one of its tables with the sources' own names in place of their letters."""
+        letters, names = pa.array(SOURCE_NAMES, TEXT), pa.array(self.source_names, TEXT)
+        for at, column in enumerate(table.column_names):
+            if column in _SOURCE_COLUMNS and not name.startswith(_USERS_TABLES):
+                written = as_text(table[column])
+                table = table.set_column(
+                    at, column, pc.coalesce(names.take(pc.index_in(written, letters)), written)
+                )
+        return table
+
+
+def result_of(
+    state: State,
+    records: Records,
+    decisions: Decisions,
+    edits: Iterable[Edit],
+    doubts: Sequence[Row[Any]] = (),
+) -> ListResult:
+    """Return the result for some whole entities, whose records are `in_order`."""
+    settings, model = state.settings, state.model
+    inputs = replace(decisions.added_to(records.inputs(settings), records, settings), edits=tuple(edits))
+    entities = records.column("entity").dictionary_encode()
+    entity = entities.indices.to_numpy()
+    groups = Groups.of(entity)
+    shared = np.flatnonzero(groups.sizes[entity] > 1)
+    within = groups.with_singletons().cross(len(groups.sizes) + shared, entity[shared], _COMPANIONS)
+    one, other, doubted = (np.array([row[at] for row in doubts]) for at in range(3))
+    one, other = records.rows_of(one.astype(np.int64)), records.rows_of(other.astype(np.int64))
+    pairs = Pairs.of(np.r_[within[0], one], np.r_[within[1], other])
+
+    scorer = model.scorer(model.unpacked(records.column("standard")))
+    outcomes = scorer.comparer.outcomes(pairs.left, pairs.right)
+    probability = 1 - 1 / (1 + scorer.model.pair_odds(outcomes, pairs.left, pairs.right, scorer.bins))
+    is_link = entity[pairs.left] == entity[pairs.right]
+    score = np.maximum(probability, model.level or 0)
+    score[pairs.keys.searchsorted(pair_keys(one, other))] = doubted
+    scores = Scores(
+        left=pairs.left,
+        right=pairs.right,
+        score=score,
+        probability=probability,
+        outcomes=scorer.comparer.in_words(outcomes, settings.spec.columns),
+        histogram=None,
+        kept_from=model.review_from or 0,
+        level=model.level,
+        comparisons=len(pairs),
+        model=model.fitted.described,
+        unique=settings.unique,
+        is_clustered=True,
+        prepared=row_statistics(scorer, np.arange(len(records))),
+    )
+    reviews, review = inputs.reviews, np.full(len(pairs), -1, np.int32)
+    is_listed = pairs.contains(reviews.pairs.left, reviews.pairs.right)
+    review[pairs.keys.searchsorted(reviews.pairs[is_listed].keys)] = reviews.holding[is_listed]
+    keys = records.contents
+    decided = Decided(
+        left=pairs.left,
+        right=pairs.right,
+        score=score,
+        decision=np.where(is_link, LINK, REVIEW).astype(np.int8),
+        review=review,
+        bridging=np.zeros(len(pairs), bool),
+        confirmed=inputs.same.contains(pairs.left, pairs.right),
+        questions=np.empty(0, np.int64),
+        entity=entity,
+        keys=keys,
+        rank=content_order(keys, inputs, settings.spec),
+    )
+    bands = Bands(True, model.level, "model", model.review_from, SURE_FROM)
+    names = tuple(settings.names)
+    return ListResult(
+        inputs,
+        settings.spec,
+        scores,
+        bands,
+        decided,
+        {},
+        source_names=names,
+        permanent_ids=entities.dictionary,
+    )
+
+
+def as_edits(lines: Iterable[Row[Any]], redirects: dict[str, str | None]) -> list[Edit]:
+    """Return stored edits, oldest first, each under the id that its entity has now."""
+    return [
+        Edit(entity_id=entity_id, column=line.column, value=line.value, by=line.by, at=line.at)
+        for line in sorted(lines, key=lambda line: line.revision)
+        if (entity_id := redirects.get(line.entity, line.entity))
+    ]

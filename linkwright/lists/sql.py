@@ -1,0 +1,103 @@
+"""A list's tables. They are the same in a SQLite file and in a PostgreSQL schema."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Float,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    bindparam,
+)
+
+FORMAT = 1  # Of all that a list stores.
+metadata = MetaData()
+
+
+def _number(name: str) -> Column[int]:
+    # Only a key of the type INTEGER is SQLite's own row number.
+    return Column(name, BigInteger().with_variant(Integer, "sqlite"), primary_key=True, autoincrement=False)
+
+
+def _texts(*names: str) -> list[Column[str]]:
+    return [Column(name, Text, nullable=False) for name in names]
+
+
+def _record_columns() -> list[Column]:
+    """`cells` and `standard` are packed rows: as the source wrote them, and as the model compares them."""
+    texts = _texts("source", "id", "entity", "cells", "standard")
+    return [_number("number"), Column("digest", BigInteger, nullable=False), *texts]
+
+
+# Its one row is also the writers' lock. `settings` and `counters` are JSON.
+state = Table(
+    "state", metadata, _number("number"), Column("format", Integer), *_texts("settings", "counters")
+)
+models = Table("models", metadata, Column("fit", Text, primary_key=True), Column("data", LargeBinary))
+records = Table(
+    "records",
+    metadata,
+    *_record_columns(),
+    Index("records_by_id", "source", "id", unique=True),
+    Index("records_by_entity", "entity"),
+)
+# The records that the last load changed or deleted, as they were, to undo it with.
+replaced = Table("replaced", metadata, *_record_columns())
+buckets = Table("buckets", metadata, _number("number"), Column("entries", LargeBinary, nullable=False))
+doubts = Table(
+    "doubts",
+    metadata,
+    Column("one", BigInteger, nullable=False, index=True),
+    Column("other", BigInteger, nullable=False, index=True),
+    Column("probability", Float, nullable=False),
+)
+decisions = Table(
+    "decisions",
+    metadata,
+    _number("number"),
+    *_texts("one_source", "one_id", "other_source", "other_id", "verdict", "by", "at", "reason", "note"),
+    Index("decisions_by_one", "one_id"),
+    Index("decisions_by_other", "other_id"),
+)
+edits = Table(
+    "edits",
+    metadata,
+    Column("entity", Text, primary_key=True),
+    Column("column", Text, primary_key=True),
+    Column("revision", Integer, nullable=False),
+    *_texts("value", "by", "at"),
+)
+retired = Table(
+    "retired",
+    metadata,
+    Column("entity", Text, primary_key=True),
+    Column("successor", Text, index=True),  # It may have been retired in its turn.
+    *_texts("reason", "at"),
+)
+revisions = Table(
+    "revisions",
+    metadata,
+    _number("number"),
+    *_texts("kind", "source", "by", "at", "counts"),
+    Column("refitted", Boolean, nullable=False),
+)
+changes = Table(
+    "changes",
+    metadata,
+    _number("cursor"),
+    Column("revision", Integer, nullable=False),
+    *_texts("kind", "source", "id"),
+    Column("entity", Text, index=True),
+    Column("previous", Text, index=True),
+)
+tombstones = Table("tombstones", metadata, Column("mark", Text, primary_key=True))
+
+
+def among(column: ColumnElement) -> ColumnElement[bool]:
+    """Return the condition that `bulk.for_each` fills in."""
+    return column.in_(bindparam("values", expanding=True))
