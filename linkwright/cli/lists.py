@@ -77,9 +77,18 @@ def _print_json(value: Any) -> None:
 @_reading
 @_by
 def load(
-    folder: Path, source: str, file: Path | str, id_column: str | None, append: bool, mapping: tuple[str, ...],
-    unique: bool | None, preview: bool, confirm: bool, by: str, **reading: Any,
-) -> None:  # fmt: skip
+    folder: Path,
+    source: str,
+    file: Path | str,
+    id_column: str | None,
+    append: bool,
+    mapping: tuple[str, ...],
+    unique: bool | None,
+    preview: bool,
+    confirm: bool,
+    by: str,
+    **reading: Any,
+) -> None:
     """Make FILE the rows of SOURCE: add, change and delete by its ids. It makes the list if need be."""
     table, columns = read_table(file, **reading), _assignments(mapping) or None
     kept = _opened(folder, create=True)
@@ -179,9 +188,13 @@ def find(folder: Path, values: tuple[str, ...]) -> None:
 @_format
 @write_back_option
 def export(
-    folder: Path, out: Path | None, also: tuple[str, ...], printed: str | None, file_format: str,
+    folder: Path,
+    out: Path | None,
+    also: tuple[str, ...],
+    printed: str | None,
+    file_format: str,
     write_back: DatabaseTable | None,
-) -> None:  # fmt: skip
+) -> None:
     """Write entities.csv, merged.csv and retired.csv."""
     extras = [name.strip() for names in also for name in names.split(",") if name.strip()]
     kept, (target, printed) = _opened(folder), folder_or_table(out, printed, write_back, extras, file_format)

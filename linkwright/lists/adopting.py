@@ -1,6 +1,7 @@
 """Making a list of a finished job, with its entity ids, its settings and its decisions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 import pyarrow as pa
@@ -9,20 +10,23 @@ from linkwright import pipeline
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.lists import decisions as stored_decisions
+from linkwright.lists import sql
 from linkwright.lists.answers import Revision
 from linkwright.lists.differences import checked_ids
-from linkwright.lists.records import NO_RECORDS, Records, checked_name
+from linkwright.lists.records import NO_RECORDS, Records, checked_name, storable
 from linkwright.lists.settings import FIXED_SETTINGS, MAX_LIST_SOURCES, Settings, Source
 from linkwright.lists.state import State
 from linkwright.lists.writing import Alteration, Writer
 from linkwright.merge.layout import distinct_names
+from linkwright.outputs.edits import edited_entities
 from linkwright.progress import Progress
 from linkwright.schema.schema import choose_columns
 from linkwright.sources.decisions import Decision
+from linkwright.sources.edits import Edit
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from linkwright.tables.cells import TEXT, whole
-from linkwright.tables.table import Table
+from linkwright.tables.table import Table, name_key
 
 _OF_OTHER_METHODS = ("level", "review_from", "costs", "actions", "error_bounds", "penalty", "reward", "learn")
 
@@ -33,6 +37,7 @@ def keep_job(
     tables: Sequence[Table],
     entity_ids: pa.Array | pa.ChunkedArray,
     decisions: Sequence[Decision],
+    edits: Sequence[Edit],
     names: Sequence[str] | None,
     by: str,
     progress: Progress,
@@ -61,7 +66,22 @@ def keep_job(
     stored_decisions.store(state, [reviews.decisions[at].replace(a=a, b=b) for at, a, b in holding])
     placed = records.having(entity=whole(entity_ids).cast(TEXT))
     writer.apply(Alteration(after=records, placed=placed), refit=True, progress=progress)
+    _store_edits(writer, replace(inputs, edits=tuple(edits)), spec, placed.column("entity"))
     return writer.finish()
+
+
+def _store_edits(writer: Writer, inputs: Inputs, job: Spec, entity_ids: pa.Array) -> None:
+    """Store the latest edit of each of the job's merged cells."""
+    encoded = entity_ids.dictionary_encode()
+    entities = edited_entities(inputs, job, encoded.indices.to_numpy(), encoded.dictionary).tolist()
+    latest = {}
+    for edit, entity in sorted(zip(inputs.edits, entities, strict=True), key=lambda pair: pair[0].at):
+        if entity >= 0:
+            texts = {name: storable(getattr(edit, name)) for name in ("column", "value", "by")}
+            place = {"entity": encoded.dictionary[entity].as_py(), "revision": writer.number}
+            latest[entity, name_key(edit.column)] = texts | place | {"at": edit.at.isoformat()}
+    if latest:
+        writer.state.connection.execute(sql.edits.insert(), list(latest.values()))
 
 
 def _source_names(tables: Sequence[Table], names: Sequence[str] | None) -> list[str]:

@@ -1,6 +1,7 @@
 """Looking through a list: its figures, its entities page by page, a search, and the review queue."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -44,7 +45,11 @@ def info(state: State) -> ListInfo:
 def entities(state: State, after: str, limit: int) -> list[list[Record]]:
     entity = sql.records.c.entity
     query = select(entity).distinct().where(entity > storable(after)).order_by(entity).limit(bounded(limit))
-    ids = state.connection.scalars(query).all()
+    return records_of(state, state.connection.scalars(query).all())
+
+
+def records_of(state: State, entity_ids: Sequence[str]) -> list[list[Record]]:
+    ids = [storable(each) for each in entity_ids]
     by_entity = defaultdict(list)
     for record in stored.of_entities(state.connection, ids).in_order(state.settings).shown(state.settings):
         by_entity[record.entity_id].append(record)

@@ -50,6 +50,7 @@ from linkwright.lists.state import State, create_tables
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
 from linkwright.sources.decisions import Decision, Verdict
+from linkwright.sources.edits import Edit
 from linkwright.spec import Spec
 from linkwright.tables.database_urls import is_url
 from linkwright.tables.table import Table
@@ -116,15 +117,30 @@ class KeptList:
         """Fill an empty list with a finished job's rows, entity ids, settings and decisions."""
         result = job._result if isinstance(job, Linkage) else job
         entity_ids = result.entity_ids.take(result.decided.entity)
-        return self.keep_job(result.spec, result.inputs.tables, entity_ids, result.decisions, names, by=by)
+        return self.keep_job(
+            result.spec,
+            result.inputs.tables,
+            entity_ids,
+            result.decisions,
+            names,
+            by,
+            edits=result.inputs.edits,
+        )
 
     def keep_job(
-        self, spec: Spec, tables: Sequence[Table], entity_ids: pa.Array | pa.ChunkedArray,
-        decisions: Sequence[Decision] = (), names: Sequence[str] | None = None, by: str = "", progress: Progress = SILENT,
-    ) -> Revision:  # fmt: skip
+        self,
+        spec: Spec,
+        tables: Sequence[Table],
+        entity_ids: pa.Array | pa.ChunkedArray,
+        decisions: Sequence[Decision] = (),
+        names: Sequence[str] | None = None,
+        by: str = "",
+        progress: Progress = SILENT,
+        edits: Sequence[Edit] = (),
+    ) -> Revision:
         """Do as `keep` does for a stored job. `entity_ids` has one for each of its rows."""
         with self._writing() as state:
-            return adopting.keep_job(state, spec, tables, entity_ids, decisions, names, by, progress)
+            return adopting.keep_job(state, spec, tables, entity_ids, decisions, edits, names, by, progress)
 
     def preview(
         self,
@@ -143,9 +159,18 @@ class KeptList:
             return found.report(state.counters.records.get(name, 0))
 
     def load(
-        self, source: str, data: Data, id: str | None = None, append: bool = False, columns: Mapping[str, str] | None = None,
-        *, unique: bool | None = None, confirm: bool = False, by: str = "", progress: Progress = SILENT,
-    ) -> LoadReport:  # fmt: skip
+        self,
+        source: str,
+        data: Data,
+        id: str | None = None,
+        append: bool = False,
+        columns: Mapping[str, str] | None = None,
+        *,
+        unique: bool | None = None,
+        confirm: bool = False,
+        by: str = "",
+        progress: Progress = SILENT,
+    ) -> LoadReport:
         """Make a source's records those of a table. With `append`, none is deleted."""
         name, table = checked_name(source, "A source's name"), _table(data, id)
         with self._writing() as state:
@@ -221,6 +246,10 @@ class KeptList:
     def entities(self, after: str = "", limit: int = 50) -> list[list[Record]]:
         with self._reading() as state:
             return browsing.entities(state, after, limit)
+
+    def records_of(self, entity_ids: Sequence[str]) -> list[list[Record]]:
+        with self._reading() as state:
+            return browsing.records_of(state, entity_ids)
 
     def search(self, text: str, limit: int = 50) -> list[Record]:
         with self._reading() as state:

@@ -85,7 +85,7 @@ class Settings(Frozen):
         return [column.in_source(at) for at in range(len(self.sources))]
 
     def with_source(self, source: Source, places: Sequence[SourceColumn] | None = None) -> Self:
-        """Return the settings with a source added or replaced, and with where it holds the compared columns."""
+        """Return the settings with a source added or replaced, and where it holds the compared columns."""
         at = self.names.index(source.name) if source.name in self.names else len(self.sources)
         layouts = [self.places_of(column) for column in self.spec.columns]
         if places is not None:
@@ -140,7 +140,7 @@ class Settings(Frozen):
         return self.spec if self.width > 1 else self.spec.replace(unique=())
 
     def inputs(self, tables: Sequence[Table], ids: pa.Array) -> Inputs:
-        """Return a job's inputs, given a table for each source. Duplicates are sought in all that allow it."""
+        """Return a job's inputs, given a table for each source. Duplicates are sought in any of them."""
         padded = (*tables, *[NO_COLUMNS] * (self.width - len(tables)))
         within = (True,) if self.width == 1 else tuple(not each for each in self.unique)
         return Inputs(padded, Scope(tuple(map(len, padded)), within), ids, vocabulary=self.spec.vocabulary)

@@ -44,7 +44,7 @@ class Alteration:
     before: Records = NO_RECORDS  # The stored records that are changed or deleted.
     after: Records = NO_RECORDS  # The changed ones, with their numbers and entity ids, and the added ones.
     reconsidered: Records = NO_RECORDS  # Further stored records whose entities are worked out again.
-    # Records with the entity ids that they are to have. The model then decides nothing, and others keep theirs.
+    # Records with the entity ids that they are to have. All others then keep theirs.
     placed: Records | None = None
 
     def __len__(self) -> int:
