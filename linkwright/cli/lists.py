@@ -1,6 +1,7 @@
 """`linkwright list …`."""
 
 import json
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -165,10 +166,8 @@ def match(
         print_table("matches", matches, file_format)
         return
     [path] = write_folder({"matches": matches}, target, file_format, kept_safe=file_of(file))
-    decisions = matches["decision"].to_pylist()
-    click.echo(
-        f"Rows: {len(matches):,}. Linked: {decisions.count('link'):,}. To review: {decisions.count('review'):,}."
-    )
+    counts = Counter(matches["decision"].to_pylist())
+    click.echo(f"Rows: {len(matches):,}. Linked: {counts['link']:,}. To review: {counts['review']:,}.")
     click.echo(f"Written to {path}.")
 
 

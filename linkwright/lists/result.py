@@ -20,9 +20,7 @@ from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
-from linkwright.merge.survivorship import Filled, merge
 from linkwright.models.mixture.fitted import row_statistics
-from linkwright.outputs.edits import edited, edited_entities
 from linkwright.results.result import Result
 from linkwright.sources.edits import Edit
 from linkwright.sources.fingerprints import content_order
@@ -43,15 +41,6 @@ class ListResult(Result):
     @cached_property
     def entity_ids(self) -> pa.Array:
         return self.permanent_ids
-
-    @cached_property
-    def _filled(self) -> list[Filled]:
-        entities = edited_entities(self.inputs, self.spec, self.decided.entity, self.entity_ids)
-        return edited(merge(self.inputs, self.decided, self.merged_columns), self.inputs.edits, entities)
-
-    @property
-    def filled(self) -> list[Filled]:
-        return self._filled
 
     def with_source_names(self, name: str, table: pa.Table) -> pa.Table:
         """Return one of its tables with the sources' own names in place of their letters."""
