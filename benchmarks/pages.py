@@ -28,7 +28,7 @@ def main(rows: int) -> None:
         people, file = generate(rows).table.cells, Path(folder, "people.csv")
         write_csv(people, file)
         stack.serve()
-        client = _signed_in(stack)
+        client = signed_in(stack)
         dataset, job = _upload_and_run(client, stack.url, file)
         click.echo(f"{'Milliseconds':36} {'first':>7} {'median':>7} {'CPU':>7}")
         for name, path in _pages(dataset, job, people.slice(rows - 1).to_pylist()[0]).items():
@@ -47,7 +47,7 @@ def main(rows: int) -> None:
         )
 
 
-def _signed_in(stack: Stack) -> requests.Session:
+def signed_in(stack: Stack) -> requests.Session:
     stack.add_user("benchmark", PASSWORD)
     client, page = requests.Session(), f"{stack.url}/accounts/sign-in/"
     client.trust_env = False

@@ -62,7 +62,7 @@ def claim(worker: str, *, small_only: bool = False) -> Task | None:
 
 def subject_of(task: Task) -> QuerySet[Any]:
     """Return the task's subject, whose model is named by its folder."""
-    model = next(each for each in owned_models() if each(pk=task.subject).folder == task.subject_folder)
+    model = next(each for each in owned_models() if each(id=task.subject).folder == task.subject_folder)
     return model._default_manager.filter(pk=task.subject)
 
 
