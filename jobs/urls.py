@@ -40,6 +40,7 @@ urlpatterns = [
     path("jobs/<uuid:pk>/model/", explain.model, name="model"),
     path("jobs/<uuid:pk>/entities/", browse.entities, name="entities"),
     path("jobs/<uuid:pk>/entities/<int:number>/", browse.entity, name="entity"),
+    path("jobs/<uuid:pk>/rows/<int:row>/", browse.group, name="group"),
     path("jobs/<uuid:pk>/downloads/", overview.downloads, name="downloads"),
     path("jobs/<uuid:pk>/files/<str:name>", downloads.download, name="download"),
     path("jobs/<uuid:pk>/review/", review.tab, name="review"),

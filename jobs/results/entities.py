@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+import pyarrow as pa
 from django.utils.safestring import SafeString
 
 from datasets.services.preview import MAX_FOUND
 from jobs.models import Job
-from jobs.results.files import open_result
-from jobs.results.lines import take_lines
+from jobs.results.amendment import amendment_of
+from jobs.results.lines import take_lines, whole_column
 from jobs.results.rows import Row, Rows
-from linkwright.tables.slices import search
+from linkwright.results.entity_tables import browsing_order
+from linkwright.tables.accents import without_accents
+from linkwright.tables.slices import rows_holding
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,18 @@ def entities_at(job: Job, table: str, lines: Sequence[int], shown: slice) -> lis
     ]
 
 
+def entities_in_order(job: Job, *, shakiest: bool) -> np.ndarray:
+    """The lines in `members` of the entities with several rows: the largest first, or the weakest link."""
+    table, amendment = "shakiest" if shakiest else "largest", amendment_of(job)
+    if not amendment:
+        return whole_column(job, table, "entity").to_numpy()
+    stored = pa.table({name: whole_column(job, table, name) for name in ("entity", "size", "weakest")})
+    patch = amendment.tables["members"]
+    untouched = stored.filter(~np.isin(stored["entity"].to_numpy(), [*patch.lines, *patch.gone]))
+    redone = pa.Table.from_pylist(list(patch.lines.values()), stored.schema)
+    return browsing_order(pa.concat_tables([redone, untouched]), shakiest=shakiest)["entity"].to_numpy()
+
+
 def entities_of(job: Job, rows: Sequence[int]) -> list[int]:
     """Each row's line in `members`."""
     return [line["#entity"] for line in take_lines(job, "entities", rows, ["#entity"])]
@@ -56,5 +72,5 @@ def find_entities(job: Job, text: str) -> list[int]:
     """The lines in `members` of the entities whose rows hold `text` or, failing that, whose ids do."""
     if rows := Rows(job).find(text, MAX_FOUND):
         return list(dict.fromkeys(entities_of(job, rows)))
-    with open_result(job, "members.parquet") as file:
-        return search(file, text, ["entity_id"], MAX_FOUND).tolist()
+    found = rows_holding([whole_column(job, "entities", "entity_id")], without_accents(text).split())[:MAX_FOUND]
+    return list(dict.fromkeys(entities_of(job, found.tolist())))

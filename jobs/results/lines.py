@@ -1,25 +1,75 @@
-"""Lines of a complete job's stored tables. `linkwright.results.stored` says what each holds."""
+"""Lines of a complete job's stored tables. `linkwright.results.stored` says what each holds.
+
+Decisions that the stored result doesn't hold yet are laid over it, as `jobs.results.amendment` works them out.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from jobs.models import Job
+from jobs.results.amendment import amendment_of
 from jobs.results.files import open_result
-from linkwright.tables.slices import take_rows
+from linkwright.amend.patches import Patch
+from linkwright.tables.cells import whole
+from linkwright.tables.slices import read_column, take_rows
+
+_AMENDED = {"entities", "members", "merged", "sources", "lost", "links", "decisions"}
+
+
+def _patch(job: Job, table: str) -> Patch:
+    amendment = amendment_of(job) if table in _AMENDED else None
+    return amendment.tables[table] if amendment else Patch(job.summary["tables"][table])
 
 
 def line_count(job: Job, table: str) -> int:
-    return job.summary["tables"][table]
+    """How many line numbers there are. While the result is updated, a few may not be `live_lines`."""
+    # No decision changes the number of rows, so recording one never waits for an amendment.
+    return job.summary["tables"][table] if table == "entities" else _patch(job, table).count
+
+
+def live_lines(job: Job, table: str) -> range | np.ndarray:
+    """The lines that a listing shows."""
+    lines, amendment = range(line_count(job, table)), amendment_of(job)
+    gone = amendment.tables[table].gone if amendment and table in amendment.tables else None
+    return np.delete(np.arange(len(lines)), list(gone)) if gone else lines
 
 
 def take_lines(
     job: Job, table: str, lines: Sequence[int], columns: list[str] | None = None
 ) -> list[dict[str, Any]]:
+    patch, stored = _patch(job, table), job.summary["tables"][table]
     with open_result(job, f"{table}.parquet") as file:
-        return take_rows(file, lines, columns).to_pylist()
+        taken = take_rows(file, [line for line in lines if line not in range(stored, patch.count)], columns)
+    old, found = iter(taken.to_pylist()), []
+    for line in lines:
+        values = next(old) if line < stored else dict.fromkeys(taken.column_names)
+        patched = patch.lines.get(line, {})
+        # A first decision adds the reviewer's columns, which a table shows for all its lines or for none.
+        is_wanted = (name for name in patched if name in values or (columns is None and table == "links"))
+        found.append(values | {name: patched[name] for name in is_wanted})
+    return found
+
+
+def column_names(job: Job, table: str) -> list[str]:
+    with open_result(job, f"{table}.parquet") as file:
+        return pq.read_schema(file).names
+
+
+def whole_column(job: Job, table: str, name: str) -> pa.Array:
+    """One column, with a cell for each of the table's line numbers."""
+    patch = _patch(job, table)
+    with open_result(job, f"{table}.parquet") as file:
+        column = whole(read_column(file, name))
+    new = {line: values.get(name) for line, values in patch.lines.items() if name in values or line >= len(column)}
+    if not new:
+        return column
+    places = np.arange(patch.count)
+    places[list(new)] = len(column) + np.arange(len(new))
+    return pa.concat_arrays([column, pa.array(new.values(), column.type)]).take(places)
 
 
 def lines_where(
@@ -36,7 +86,10 @@ def lines_where(
                 holding = [np.isin(piece[name].to_numpy(), values) for name, values in wanted.items()]
                 found += (start + np.flatnonzero(enough(holding, axis=0))).tolist()
             start += about.num_rows
-    return found
+    patch = _patch(job, table)
+    patched = {line: values for line, values in patch.lines.items() if wanted.keys() <= values.keys()}
+    holding_now = {line for line, values in patched.items() if enough([values[n] in v for n, v in wanted.items()])}
+    return sorted((set(found) - patched.keys() | holding_now) - patch.gone)
 
 
 def _may_hold(column: pq.ColumnChunkMetaData, values: Sequence[int]) -> bool:

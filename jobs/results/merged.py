@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jobs.models import Job
+from jobs.results.amendment import amendment_of
 from jobs.results.lines import lines_where, take_lines
 from linkwright.merge.distinct_values import SEPARATOR
 
@@ -19,6 +20,7 @@ class Cell:
     value: str
     sources: list[dict[str, str]]  # The `source` and `id` of the row that gave each of its values.
     lost: list[dict[str, Any]]  # Lines of the table `lost`.
+    undecided: Sequence[str] = ()  # Just after a decision: the values that the worker is choosing between.
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class MergedRow:
     number: int  # Its line in `merged` and `members`.
     id: str
     size: int
+    first_row: int
     cells: list[Cell]
 
 
@@ -34,18 +37,21 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
     for line in take_lines(job, "lost", lines_where(job, "lost", {"#entity": numbers})[:_MAX_LOST]):
         lost[line["#entity"], line["column"]].append(line)
     values, sources = (take_lines(job, table, numbers) for table in ("merged", "sources"))
-    sizes = [line["size"] for line in take_lines(job, "members", numbers, ["size"])]
+    members = take_lines(job, "members", numbers, ["size", "rows"])
+    amendment = amendment_of(job)
+    undecided = defaultdict(dict, amendment.tables["merged"].undecided if amendment else {})
     return [
         MergedRow(
             number,
             row.pop("entity_id"),
-            size,
+            member["size"],
+            member["rows"][0],
             [
-                Cell(name, value, _sources(source.get(name)), lost[number, name])
+                Cell(name, value, _sources(source.get(name)), lost[number, name], sorted(undecided[number].get(name, ())))
                 for name, value in row.items()
             ],
         )
-        for number, row, source, size in zip(numbers, values, sources, sizes, strict=True)
+        for number, row, source, member in zip(numbers, values, sources, members, strict=True)
     ]
 
 

@@ -6,11 +6,12 @@ from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
 from django.utils.safestring import SafeString
 
 from datasets.services.preview import MAX_FOUND
 from jobs.models import Job
-from jobs.results.lines import lines_where, take_lines
+from jobs.results.lines import line_count, lines_where, live_lines, take_lines, whole_column
 from jobs.results.rows import Row, Rows
 
 _BEFORE_OUTCOMES = 6  # links.csv's columns from id_a to source_b.
@@ -63,6 +64,16 @@ def pairs_at(job: Job, table: str, lines: Sequence[int]) -> list[Pair]:
         )
         for line in found
     ]
+
+
+def pairs_in_order(job: Job) -> range | np.ndarray:
+    """The lines of `links`, best first."""
+    lines = live_lines(job, "links")
+    if len(lines) == line_count(job, "links") == job.summary["tables"]["links"]:
+        return lines
+    lines = np.asarray(lines, int)
+    scores = whole_column(job, "links", "score").to_numpy(zero_copy_only=False)
+    return lines[np.argsort(-scores[lines], kind="stable")]
 
 
 def pair_of(job: Job, one: int, other: int) -> Pair:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from django.utils.safestring import SafeString
 
 from datasets.models import Dataset
@@ -13,8 +14,11 @@ from jobs.models import Job
 from jobs.results.differences import marked
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.merge.equivalence import meanings
+from linkwright.sources.sources import joined
 from linkwright.spec import SourceColumn
+from linkwright.tables.ids import row_ids
 from linkwright.tables.slices import read_batches
+from linkwright.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,21 @@ class Rows:
                 _Source(SOURCE_NAMES[source], dataset, self.count, spec.id_of(source), compared)
             )
             self.count += dataset.rows
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The ids and the compared columns, by the names that `column` takes."""
+        return {"id": "Row", **{str(at): column.label for at, column in enumerate(self.columns)}}
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        """Every row's cell in one of `labels`."""
+        chunks = []
+        for side in self._sources:
+            names = side.compared[int(name)].names if name != "id" else tuple(filter(None, [side.id_column]))
+            with store.open_rows(side.dataset) as file:
+                table = Table(side.dataset.name, pq.ParquetFile(file).read(list(names)))
+            chunks += joined(table, names).chunks if names or name != "id" else [row_ids(table, None)]
+        return pa.chunked_array(chunks, pa.large_string())
 
     def take(self, numbers: Iterable[int]) -> dict[int, Row]:
         wanted = set(numbers)

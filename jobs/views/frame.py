@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from core.models import Role
 from jobs.models import Job
+from jobs.results.amendment import show_amended_counts
 from jobs.results.charts import score_noun
 from jobs.views.tabs import navigation
 from linkwright.tables.write import fits_workbook
@@ -46,6 +47,8 @@ def result_tab(template: str, *, post: Role | None = None) -> Callable[[Tab], Ca
             job = Job.get_for(request.user, pk, post if post and request.method == "POST" else Role.VIEWER)
             if not job.is_complete:
                 return redirect("jobs:overview", pk)
+            if request.method != "POST":
+                show_amended_counts(job)
             found = tab(request, job, **arguments)
             return render_tab(request, job, template, found) if isinstance(found, dict) else found
 

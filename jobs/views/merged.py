@@ -1,42 +1,53 @@
 """The job page's tab for the merged list and its rules."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
+import numpy as np
+import pyarrow as pa
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from core.models import Role
-from core.views.paging import page_of, search_text
+from core.views.paging import page_of
 from core.views.problems import told_to_user
+from core.views.tables import TableQuery
 from jobs.forms.merge_rules import RulesForm, cautious_columns
 from jobs.models import Job
-from jobs.results.entities import find_entities
-from jobs.results.lines import line_count, take_lines
+from jobs.results.entities import entities_in_order, find_entities
+from jobs.results.lines import column_names, live_lines, whole_column
 from jobs.results.merged import merged_at
 from jobs.services import adjustments, updates
 from jobs.views.browse import chosen_order
 from jobs.views.frame import Context, result_tab
 
-_ROWS_PER_PAGE = 10  # Each may cost one row group of four tables.
+_SIZE = "#rows"  # The name in the address of the column that counts each merged row's rows.
+_ROWS_PER_PAGE = 15  # Each may cost one row group of four tables.
 _ORDERS = {"": "All rows", "largest": "Merged from several"}
 
 
 @result_tab("jobs/result/merged.html")
 def merged(request: HttpRequest, job: Job) -> Context:
-    order, text = chosen_order(request, _ORDERS), search_text(request)
-    lines = find_entities(job, text) if text else range(line_count(job, order or "merged"))
-    page = page_of(request, lines, _ROWS_PER_PAGE)
-    numbers = list(page)
-    if order and not text:
-        numbers = [line["entity"] for line in take_lines(job, order, numbers, ["entity"])]
-    return {
+    order = chosen_order(request, _ORDERS)
+    names = [name for name in column_names(job, "merged") if name != "entity_id"]
+    query = TableQuery.of(request, {"entity_id": "entity_id", _SIZE: "Rows", **{name: name for name in names}})
+    lines: Sequence[int] | np.ndarray
+    if query.text:
+        lines = find_entities(job, query.text)
+    else:
+        lines = entities_in_order(job, shakiest=False) if order else live_lines(job, "merged")
+
+    def column(name: str) -> pa.Array:
+        return whole_column(job, "merged", name) if name != _SIZE else whole_column(job, "members", "size")
+
+    page = page_of(request, query.select(lines, column), _ROWS_PER_PAGE)
+    return query.context | {
         "orders": _ORDERS,
         "order": order,
-        "q": text,
         "page": page,
-        "rows": merged_at(job, numbers),
+        "rows": merged_at(job, list(page)),
         "cautious": cautious_columns(job),
     }
 

@@ -134,6 +134,6 @@ def test_an_update_keeps_ids_and_the_old_version_and_reports_each_change(client,
         ]
 
     assert shown("added") == [["Zoë", "Okonkwo", "Lagos", "1234567"]]
-    assert shown("changed") == [["phone", "55501<mark>01</mark>", "55501<mark>99</mark>", "5550199"]]
+    assert shown("changed") == [["phone", "<mark>5550101</mark>", "<mark>5550199</mark>", "5550199"]]
     assert len(shown("unseen")) == 12
     assert "has been updated already" in client.get(f"/jobs/{job.pk}/update/").text

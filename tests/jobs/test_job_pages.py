@@ -130,14 +130,14 @@ def test_markup_in_a_cell_stays_text(client, complete, address):
 @pytest.mark.parametrize(
     ("value", "other", "html"),
     [
-        ("Smyth", "Smith", "Sm<mark>y</mark>th"),
+        ("Smyth", "Smith", "<mark>Smyth</mark>"),
         ("SMITH ", "smith", "SMITH"),
         ("Smith", "", "Smith"),
         ("Bern", "Limerick", "<mark>Bern</mark>"),
         ("a<bc", "xyz", "<mark>a&lt;bc</mark>"),
-        ("Meyer, Anna", "Anna Meier", "Me<mark>y</mark>er, Anna"),
+        ("Meyer, Anna", "Anna Meier", "<mark>Meyer</mark>, Anna"),
         ("(555) 010-1234", "5550101234", "(555) 010-1234"),
-        ("03/04/1980", "04/03/1980", "0<mark>3</mark>/0<mark>4</mark>/1980"),
+        ("03/04/1980", "04/03/1980", "<mark>03/04</mark>/1980"),
         ("May Lee", "Mary Lee", "<mark>May</mark> Lee"),
         ("12 Old Mill Road", "7 High Road", "<mark>12 Old Mill</mark> Road"),
         ("İzmir 1", "İzmir 2", "İzmir <mark>1</mark>"),
@@ -153,7 +153,7 @@ def test_one_date_or_phone_number_in_two_spellings_is_no_difference(client, user
     commands.run(user, job)
     work()
     assert "<mark>" not in client.get(f"/jobs/{job.pk}/pairs/0/1/").text
-    assert "3<mark>0</mark>.12.1980" in client.get(f"/jobs/{job.pk}/pairs/1/2/").text
+    assert "<mark>30</mark>.12.1980" in client.get(f"/jobs/{job.pk}/pairs/1/2/").text
 
 
 def test_every_file_that_a_job_offers_downloads(client, complete):
