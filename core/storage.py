@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from django.conf import settings
 from django.core.files import File
@@ -53,17 +53,10 @@ def open_file(name: str) -> IO[bytes]:
     """A seekable file that fetches only the parts that are read, so a page can slice a large table."""
     if _in_folder():
         return open(default_storage.path(name), "rb")
-    import smart_open
+    from core.bucket_file import BucketFile
 
     bucket: Any = default_storage
-    address = f"s3://{bucket.bucket_name}/{name}"
-    client = bucket.connection.meta.client
-    try:
-        return smart_open.open(address, "rb", compression="disable", transport_params={"client": client})
-    except OSError:
-        if default_storage.exists(name):
-            raise
-        raise FileNotFoundError(name) from None
+    return cast(IO[bytes], BucketFile(bucket.connection.meta.client, bucket.bucket_name, name))
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from linkwright.core.pairs import NO_PAIRS
 from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES, Scope
 from linkwright.core.scores import Scores
 from linkwright.decide.constraints import decide_by_rules, overruled, rules_of
-from linkwright.decide.thresholds import check_bands, choose_bands
+from linkwright.decide.thresholds import Bands, check_bands, choose_bands
 from linkwright.declarations import Registry
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.evaluate.truth import labelled_pairs, listed_pairs, unknown_pairs
@@ -69,12 +69,16 @@ def load(
         inputs = replace(inputs, truth=listed_pairs(truth, inputs), unknown=unknown_pairs(truth, inputs))
     elif spec.truth_column:
         inputs = replace(inputs, truth=labelled_pairs(spec.truth_column, inputs))
-    if decisions:
-        reviews = place(decisions, inputs, spec)
-        inputs = replace(
-            inputs, reviews=reviews, same=reviews.having("same"), different=reviews.having("different")
-        )
-    return inputs
+    return with_decisions(inputs, spec, decisions)
+
+
+def with_decisions(inputs: Inputs, spec: Spec, decisions: Sequence[Decision]) -> Inputs:
+    if not decisions:
+        return inputs
+    reviews = place(decisions, inputs, spec)
+    return replace(
+        inputs, reviews=reviews, same=reviews.having("same"), different=reviews.having("different")
+    )
 
 
 def scope_of(spec: Spec, sizes: tuple[int, ...]) -> Scope:
@@ -157,14 +161,17 @@ def finalise(
     scores: Scores,
     timings: Mapping[str, float] | None = None,
     progress: Progress = SILENT,
+    *,
+    bands: Bands | None = None,
 ) -> Result:
     """Choose the cut-off, decide each pair and form entities. `timings` are the earlier steps' seconds.
 
-    Raises `LevelNotKept` if the cut-off lies below the pairs that `scores` holds.
+    Raises `LevelNotKept` if the cut-off lies below the pairs that `scores` holds. A part of a job is given
+    the `bands` that were chosen for the whole.
     """
     started = time.perf_counter()
     progress.advance(0, "Grouping rows")
-    bands = choose_bands(inputs, spec, scores)
+    bands = bands or choose_bands(inputs, spec, scores)
     always, never = rules_of(inputs, spec, progress.part(0, 0))
     returning = returning_rows(inputs, spec, scores, bands.lowest(bands.level), never.met)
     decided = decide_by_rules(inputs, spec, scores, bands, (always, never), returning)

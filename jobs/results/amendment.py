@@ -32,7 +32,11 @@ MAX_ROWS = 5_000_000
 
 def amendment_of(job: Job) -> Amendment | None:
     """Return None if the stored result is current, or if more than a few decisions have changed since."""
-    if not job.is_updating or job.spec_json != job.run.spec_json or job.summary["tables"]["entities"] > MAX_ROWS:
+    if (
+        not job.is_updating
+        or job.spec_json != job.run.spec_json
+        or job.summary["tables"]["entities"] > MAX_ROWS
+    ):
         return None
     # A page asks many times. Kept on the instance, the answer lasts for one request.
     known = job.__dict__.setdefault("_amendments", {})
@@ -50,7 +54,9 @@ def show_amended_counts(job: Job) -> None:
     """Put today's counts in the summary of this instance, which must not be saved afterwards."""
     if amendment := amendment_of(job):
         counts = job.summary["counts"]
-        job.summary["counts"] = counts | {name: counts[name] + more for name, more in amendment.counts.items()}
+        job.summary["counts"] = counts | {
+            name: counts[name] + more for name, more in amendment.counts.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,9 @@ def _amend(asked: _Asked) -> Amendment | None:
             return Table(job.sources[source].name, take_rows(file, rows))
 
     stored = _Stored(job)
-    linkage = Linkage(_scores(job.run.scores_file), *(stored.column("entities", n) for n in ("#entity", "#key")))
+    linkage = Linkage(
+        _scores(job.run.scores_file), *(stored.column("entities", n) for n in ("#entity", "#key"))
+    )
     try:
         return amend(job.settled, stored, linkage, asked.change, fetch)
     except InputError as error:  # A setting can suit a whole file, and not these few rows of it.

@@ -71,7 +71,9 @@ def graph_of(job: Job, entity: Entity) -> Graph | None:
     rows = Rows(job).take(order)
     # The first and last rows are those of the weakest link, which then runs across the top.
     turns = (np.arange(len(order)) + 0.5) / len(order) - 0.25
-    nodes = {row: Node(rows[row], 2 * math.pi * turn) for row, turn in zip(order, turns.tolist(), strict=True)}
+    nodes = {
+        row: Node(rows[row], 2 * math.pi * turn) for row, turn in zip(order, turns.tolist(), strict=True)
+    }
     shown = np.flatnonzero(np.isin(left, order) & np.isin(right, order)).tolist()
     edges = {at: Edge(nodes[left[at]], nodes[right[at]], float(score[at])) for at in shown}
     return Graph(list(nodes.values()), list(edges.values()), edges[weakest])

@@ -1,6 +1,6 @@
 """Lines of a complete job's stored tables. `linkwright.results.stored` says what each holds.
 
-Decisions that the stored result doesn't hold yet are laid over it, as `jobs.results.amendment` works them out.
+Decisions that the stored result doesn't hold yet are laid over it: see `jobs.results.amendment`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -64,7 +64,11 @@ def whole_column(job: Job, table: str, name: str) -> pa.Array:
     patch = _patch(job, table)
     with open_result(job, f"{table}.parquet") as file:
         column = whole(read_column(file, name))
-    new = {line: values.get(name) for line, values in patch.lines.items() if name in values or line >= len(column)}
+    new = {
+        line: values.get(name)
+        for line, values in patch.lines.items()
+        if name in values or line >= len(column)
+    }
     if not new:
         return column
     places = np.arange(patch.count)
@@ -88,7 +92,9 @@ def lines_where(
             start += about.num_rows
     patch = _patch(job, table)
     patched = {line: values for line, values in patch.lines.items() if wanted.keys() <= values.keys()}
-    holding_now = {line for line, values in patched.items() if enough([values[n] in v for n, v in wanted.items()])}
+    holding_now = {
+        line for line, values in patched.items() if enough([values[n] in v for n, v in wanted.items()])
+    }
     return sorted((set(found) - patched.keys() | holding_now) - patch.gone)
 
 

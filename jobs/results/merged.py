@@ -47,7 +47,13 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
             member["size"],
             member["rows"][0],
             [
-                Cell(name, value, _sources(source.get(name)), lost[number, name], sorted(undecided[number].get(name, ())))
+                Cell(
+                    name,
+                    value,
+                    _sources(source.get(name)),
+                    lost[number, name],
+                    sorted(undecided[number].get(name, ())),
+                )
                 for name, value in row.items()
             ],
         )

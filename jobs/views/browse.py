@@ -100,7 +100,9 @@ def _selected(
         lines = np.asarray(lines, int)
         lines = lines[np.isin(lines, holding(passing(rows.column(name), query.filters[name])))]
     rest = replace(query, filters={name: text for name, text in query.filters.items() if name in own})
-    return rest.select(lines, lambda name: own[name]() if name in own else rows.column(name).take(first_rows()))
+    return rest.select(
+        lines, lambda name: own[name]() if name in own else rows.column(name).take(first_rows())
+    )
 
 
 def _per_cent(scores: pa.Array) -> pa.Array:

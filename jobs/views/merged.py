@@ -32,7 +32,9 @@ _ORDERS = {"": "All rows", "largest": "Merged from several"}
 def merged(request: HttpRequest, job: Job) -> Context:
     order = chosen_order(request, _ORDERS)
     names = [name for name in column_names(job, "merged") if name != "entity_id"]
-    query = TableQuery.of(request, {"entity_id": "entity_id", _SIZE: "Rows", **{name: name for name in names}})
+    query = TableQuery.of(
+        request, {"entity_id": "entity_id", _SIZE: "Rows", **{name: name for name in names}}
+    )
     lines: Sequence[int] | np.ndarray
     if query.text:
         lines = find_entities(job, query.text)

@@ -53,7 +53,9 @@ class Change:
     def between(cls, stored: pa.Table, current: Sequence[DecisionJson]) -> "Change":
         fields = ("key_a", "id_a", "key_b", "id_b", "verdict", "reviewed_at")
         held = list(zip(*(stored[name].to_pylist() for name in fields), strict=True))
-        now = [(d["a"]["key"], d["a"]["id"], d["b"]["key"], d["b"]["id"], d["verdict"], d["at"]) for d in current]
+        now = [
+            (d["a"]["key"], d["a"]["id"], d["b"]["key"], d["b"]["id"], d["verdict"], d["at"]) for d in current
+        ]
         both = set(held) & set(now)
         added, withdrawn = ([at for at, one in enumerate(each) if one not in both] for each in (now, held))
         return cls(stored, current, added, withdrawn)

@@ -87,7 +87,9 @@ def patches(
 
     # An entity with the same rows as before has the same merged row.
     unchanged = {tuple(line["rows"]) for line in before.members.values()}
-    regrouped = {own: numbers[own] for own, line in after.members.items() if tuple(line["rows"]) not in unchanged}
+    regrouped = {
+        own: numbers[own] for own, line in after.members.items() if tuple(line["rows"]) not in unchanged
+    }
     merged, sources, undecided = _merged_rows(after.result, regrouped)
     lost = np.isin(stored.column("lost", "#entity"), [*regrouped.values(), *members.gone])
 

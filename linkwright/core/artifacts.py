@@ -69,8 +69,9 @@ def load_part(file: File) -> ShardOutput:
     return ShardOutput(**_load(file, arrays={}))
 
 
-def load_scores(file: File) -> Scores:
-    values = _load(file)
+def load_scores(file: File, *, pairs_only: bool = False) -> Scores:
+    """With `pairs_only`, the prepared values and any draws, which are most of the file, are not read."""
+    values = _load(file, skipped=("prepared", "draws") if pairs_only else ())
     for name in ("outcomes", "prepared", "draws"):
         if values.get(name) is not None:
             values[name] = pa.ipc.open_stream(pa.py_buffer(values[name])).read_all()
@@ -81,14 +82,14 @@ def load_scores(file: File) -> Scores:
     return Scores(**values)
 
 
-def _load(file: File, **values: Any) -> dict[str, Any]:
+def _load(file: File, skipped: tuple[str, ...] = (), **values: Any) -> dict[str, Any]:
     with np.load(file, allow_pickle=False) as archive:
         values |= json.loads(archive["json"].tobytes())
         for name in archive.files:
             if "/" in name:
                 outer, inner = name.split("/", 1)
                 values.setdefault(outer, {})[inner] = archive[name]
-            elif name != "json":
+            elif name not in ("json", *skipped):
                 values[name] = archive[name]
     if values.get("histogram"):
         values["histogram"] = Histogram(**values["histogram"])

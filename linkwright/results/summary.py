@@ -66,7 +66,7 @@ def summarise(result: Result) -> dict[str, Any]:
         "chosen_by": bands.chosen_by,
         "review_from": bands.review_from,
         "kept_from": scores.kept_from,
-        "counts": _counts(result),
+        "counts": counts_of(result),
         "concluded": datetime.now(UTC).isoformat(timespec="seconds"),
         "timings": {**result.timings, "total": sum(result.timings.values())},
         "comparisons_per_second": scores.comparisons / comparing if comparing else None,
@@ -86,7 +86,7 @@ def summarise(result: Result) -> dict[str, Any]:
     return json.loads(json.dumps(summary, default=lambda array: array.tolist()))
 
 
-def _counts(result: Result) -> dict[str, int]:
+def counts_of(result: Result) -> dict[str, int]:
     decided, scope = result.decided, result.inputs.scope
     linked, unanswered = decided.decision == LINK, needing_a_look(decided, result.bands)
     likely, unknown = decided.score >= SURE_FROM, result.inputs.unknown
@@ -172,5 +172,5 @@ def _costs(result: Result) -> dict[str, Any]:
 
 
 def _changes(result: Result) -> dict[str, int]:
-    counted = pc.value_counts(result.table("changes")["change"]).to_pylist()
+    counted = pc.valuecounts_of(result.table("changes")["change"]).to_pylist()
     return dict.fromkeys(CHANGES, 0) | {count["values"]: count["counts"] for count in counted}

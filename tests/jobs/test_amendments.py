@@ -45,11 +45,16 @@ def decide_something(user, job, draw):
     step = draw.choice(["pair", "pair", "split", "join", "undo"])
     if step == "pair":
         [line] = take_lines(job, "links", [draw.choice(pairs_in_order(job)[-20:])])
-        decisions.answer(user, job, line["#left"], line["#right"], draw.choice(["same", "different", "unsure"]))
+        decisions.answer(
+            user, job, line["#left"], line["#right"], draw.choice(["same", "different", "unsure"])
+        )
     elif step == "split":
         [line] = take_lines(job, "members", [draw.choice(entities_in_order(job, shakiest=False)[:10])])
         decisions.split(user, job, [draw.choice(line["rows"])])
-    elif step == "undo" and job.decisions.filter(revision__lte=job.run.revision).count() == job.decisions.count() > 0:
+    elif (
+        step == "undo"
+        and job.decisions.filter(revision__lte=job.run.revision).count() == job.decisions.count() > 0
+    ):
         decisions.undo(user, job)
     else:
         decisions.answer(user, job, *draw.sample(range(job.summary["tables"]["entities"]), 2), "same")

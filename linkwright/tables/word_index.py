@@ -1,0 +1,110 @@
+"""An inverted index of a large table's words, with which a search reads a few kilobytes and not every cell.
+
+The index is a Parquet file of `word` and `rows`. The table is indexed a part at a time, to bound the memory,
+and each part's words are sorted. So the statistics of a row group say whether it can hold a word.
+"""
+
+import re
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from linkwright.core.threads import in_turn
+from linkwright.progress import SILENT, Progress
+from linkwright.tables.accents import without_accents
+from linkwright.tables.cells import TEXT, as_text, raw, whole
+from linkwright.tables.write import File
+
+MIN_ROWS = 200_000  # A smaller table is searched from end to end in under a tenth of a second.
+MAX_WORD_CHARACTERS = 64  # The rest of a longer word is left out, in the index and in a search alike.
+_FORMAT = {b"linkwright word index": b"1"}
+_SCHEMA = pa.schema([("word", TEXT), ("rows", pa.list_(pa.int32()))], _FORMAT)
+_PART_BYTES = 2**25  # Of text.
+_WORDS_PER_GROUP = 16_384
+# A letter after one of these starts a word, as in Jones-Smith, O'Brien and smith@example.org.
+_JOINERS = "-'’/(,;\"@"
+_INNER_START = rf"([{_JOINERS}])([^\s\d{_JOINERS}])"
+_MARKS = "[\u0300-\u036f]"
+
+
+def write_index(table: File, index: File, progress: Progress = SILENT) -> None:
+    parquet = pq.ParquetFile(table)
+    parts, size = [[]], 0
+    for group in range(parquet.num_row_groups):
+        if size >= _PART_BYTES:
+            parts, size = [*parts, []], 0
+        parts[-1].append(group)
+        size += parquet.metadata.row_group(group).total_byte_size
+    start = 0
+    encodings = {"word": "DELTA_BYTE_ARRAY", "rows.list.element": "DELTA_BINARY_PACKED"}
+    with pq.ParquetWriter(
+        index,
+        _SCHEMA,
+        compression="lz4",
+        use_dictionary=False,
+        column_encoding=encodings,
+        write_statistics=["word"],
+    ) as writer:
+        for groups in parts:
+            progress.advance(start / max(parquet.metadata.num_rows, 1), "Indexing the words")
+            part = parquet.read_row_groups(groups)
+            for postings in in_turn(
+                lambda cells, start=start: _postings(cells, start), part.columns, lambda done: None
+            ):
+                writer.write(postings, row_group_size=_WORDS_PER_GROUP)
+            start += len(part)
+
+
+def _postings(cells: pa.ChunkedArray, start: int) -> pa.Table:
+    """Return one column's words in order, each with the rows that hold it."""
+    encoded = as_text(cells).dictionary_encode()
+    split = pc.utf8_split_whitespace(_plain(encoded.dictionary))
+    words = pc.utf8_slice_codeunits(split.flatten(), 0, MAX_WORD_CHARACTERS).dictionary_encode()
+    order = pc.sort_indices(words.dictionary).to_numpy()
+    rank = np.empty(len(order), np.int64)
+    rank[order] = np.arange(len(order))
+    of_rows = pa.LargeListArray.from_arrays(
+        split.offsets.cast(pa.int64()), rank[words.indices.to_numpy()]
+    ).take(encoded.indices)
+    keys = np.sort(of_rows.flatten().to_numpy() << 32 | pc.list_parent_indices(of_rows).to_numpy() + start)
+    offsets = np.r_[0, np.cumsum(np.bincount(keys >> 32, minlength=len(order)))].astype(np.int32)
+    rows = pa.ListArray.from_arrays(offsets, keys.astype(np.int32))
+    postings = pa.table([words.dictionary.take(order), rows], _SCHEMA)
+    return postings[1:] if len(postings) and not postings["word"][0].as_py() else postings
+
+
+def _plain(cells: pa.Array) -> pa.Array:
+    """Return the cells without case and accents, and with a space before each word that lacks one."""
+    plain = pc.ascii_lower(cells)
+    if raw(cells)[0].max(initial=0) >= 128:
+        is_foreign = pc.invert(pc.string_is_ascii(cells))
+        folded = [re.sub(_MARKS, "", without_accents(cell)) for cell in cells.filter(is_foreign).to_pylist()]
+        plain = pc.replace_with_mask(plain, is_foreign, pa.array(folded, TEXT))
+    return pc.replace_substring_regex(plain, _INNER_START, r"\1 \2")
+
+
+def look_up(index: File, text: str) -> np.ndarray | None:
+    """Return the rows in which each word of `text` starts a word. None if the index has another format."""
+    parquet = pq.ParquetFile(index)
+    if not _FORMAT.items() <= (parquet.schema_arrow.metadata or {}).items():
+        return None
+    ranges = [
+        parquet.metadata.row_group(group).column(0).statistics for group in range(parquet.num_row_groups)
+    ]
+    ranges = [(each.min, each.max) if each and each.has_min_max else None for each in ranges]
+
+    def rows_with(word: str) -> np.ndarray:
+        found = [np.empty(0, np.int32)]
+        for group, known in enumerate(ranges):
+            if known is None or known[0][: len(word)] <= word <= known[1]:
+                starts = pc.starts_with(parquet.read_row_group(group, ["word"]).column(0), word)
+                if pc.any(starts).as_py():
+                    rows = parquet.read_row_group(group, ["rows"]).column(0).filter(starts)
+                    found.append(whole(rows).flatten().to_numpy())
+        return np.unique(np.concatenate(found))
+
+    words = {word[:MAX_WORD_CHARACTERS] for word in _plain(pa.array([text], TEXT))[0].as_py().split()}
+    return reduce(np.intersect1d, map(rows_with, words)) if words else None
