@@ -71,9 +71,7 @@ def inputs_among(
 ) -> Inputs:
     """Return these rows as a job's inputs. `fetch` takes a source, and row numbers within it."""
     starts = np.cumsum([0, *sizes])
-    own = [
-        rows[(rows >= start) & (rows < end)] - start for start, end in pairwise(starts)
-    ]
+    own = [rows[(rows >= start) & (rows < end)] - start for start, end in pairwise(starts)]
     inputs = pipeline.load(spec.replace(truth_column=None), *map(fetch, range(len(sizes)), own))
     # A row with no id of its own is known by its number in the whole file.
     ids = [

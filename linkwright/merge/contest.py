@@ -32,12 +32,25 @@ class Values:
         self.is_real = self._distinct_is_real[self.spelling]  # It is neither empty nor a placeholder.
         # Within an entity, `value` is equal for spellings of one value. Most entities have just one spelling.
         self.value, self.lost_zeros = self.spelling.copy(), np.zeros(len(self.spelling), bool)
+        self._disputed = np.empty(0, np.int64)
         if not column.holds_ids:
-            at = contest.disputed(self.spelling, self.length > 0)
+            self._disputed = at = contest.disputed(self.spelling, self.length > 0)
             self.value[at] = len(self._distinct) + value_codes(
                 column, written, contest.rows[at], contest.scope
             )
             self.lost_zeros[at] = lost_zeros(self._distinct.take(self.spelling[at]), contest.entity[at])
+
+    def is_used_elsewhere(self, votes: np.ndarray) -> np.ndarray:
+        """Return which spellings are in more rows than their `votes`. One with no rival counts as such.
+
+        All rows are counted, however they are grouped, so a decision about one entity changes no other.
+        """
+        is_used, at = np.ones(len(votes), bool), self._disputed
+        if len(at):
+            rivals, which = np.unique(self.spelling[at], return_inverse=True)
+            found = pc.index_in(self.written, self._distinct.take(rivals)).drop_null().to_numpy()
+            is_used[at] = np.bincount(found, minlength=len(rivals))[which] > votes[at]
+        return is_used
 
     def is_cautious(self) -> np.ndarray:
         """Return which cells win under the rule `any` or `all`."""
@@ -102,8 +115,8 @@ class Contest:
             merits.append(dates)
         # Between spellings with equal votes, one that other entities use too is the less likely typo.
         # That doesn't hold for initials and abbreviations, which are common and say less.
-        spellings = _combined([part.spelling for part in parts])
-        is_familiar = (np.bincount(spellings)[spellings] > self._votes(spellings)) & is_spelt_out
+        is_used = [part.is_used_elsewhere(self._votes(part.spelling)) for part in parts]
+        is_familiar = np.all(is_used, axis=0) & is_spelt_out
         return self._best([*merits, self._precedence, is_familiar, length])
 
     def choose_spelling(self, parts: list[Values], chosen: np.ndarray) -> np.ndarray:

@@ -172,5 +172,5 @@ def _costs(result: Result) -> dict[str, Any]:
 
 
 def _changes(result: Result) -> dict[str, int]:
-    counted = pc.valuecounts_of(result.table("changes")["change"]).to_pylist()
+    counted = pc.value_counts(result.table("changes")["change"]).to_pylist()
     return dict.fromkeys(CHANGES, 0) | {count["values"]: count["counts"] for count in counted}
