@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from core.models import Role
 from jobs.models import Job
+from jobs.results.amendment import show_amended_counts
 from jobs.results.charts import cut_off, live_charts, result_charts
 from jobs.services.decisions import is_supervised
 from jobs.services.downloads import tables_of, workbook_tables
@@ -31,6 +32,7 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect("jobs:review-settings", pk)
     if not job.is_complete:
         return render_tab(request, job, "jobs/progress.html", {"charts": live_charts(job)})
+    show_amended_counts(job)
     summary, profit, supervised = job.summary, job.summary["profit"], is_supervised(job)
     rows = sum(dataset.rows for dataset in job.sources)
     context = {

@@ -102,5 +102,5 @@ def test_a_split_shows_before_the_worker_runs_and_its_download_waits(client, job
 def test_a_changed_setting_waits_for_the_whole_result(user, job):
     decisions.answer(user, job, 0, 1, "different")
     assert amendment_of(Job.objects.get(pk=job.pk))
-    commands.revise(user, job, level=1)
+    commands.revise(user, job, level=0.75)
     assert amendment_of(Job.objects.get(pk=job.pk)) is None
