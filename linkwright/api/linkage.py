@@ -15,8 +15,10 @@ from linkwright import pipeline
 from linkwright.api.reading import FilePath, Source, paths_among, table_from
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
+from linkwright.merge.columns import column_named
 from linkwright.methods.saved import model_json, model_of
 from linkwright.options import for_update, with_settings
+from linkwright.outputs.checks import check_outputs
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
 from linkwright.results.log import counts_line
@@ -24,11 +26,12 @@ from linkwright.results.new_pairs import pair_probabilities
 from linkwright.results.result import Result
 from linkwright.review import corrections
 from linkwright.sources.decisions import Decision, Verdict, read_decisions
+from linkwright.sources.edits import Edit
 from linkwright.sources.ids import AMBIGUOUS, ANY_SOURCE, NOT_FOUND, find_rows
 from linkwright.spec import AFTER_SCORING, Spec
 from linkwright.tables.cells import as_text, value_text
 from linkwright.tables.database_urls import DatabaseTable
-from linkwright.tables.table import Table
+from linkwright.tables.table import Table, name_key
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -143,6 +146,30 @@ class Linkage:
         rows = self._first_row(one), self._first_row(other)
         return self._again(self._result.spec, corrections.join_entities(self._result, *rows, by))
 
+    def edit(self, entity_id: str, column: str, value: object, *, by: str = "") -> "Linkage":
+        """Return the job with one merged cell set by hand. None takes the cell's edit back."""
+        result = self._result
+        row = self._first_row(entity_id)
+        column = column_named(result.merged_columns, column).name
+        entity = result.decided.entity[row]
+        edits = [
+            edit
+            for edit, about in zip(result.inputs.edits, result.edited_entities, strict=True)
+            if about != entity or name_key(edit.column) != name_key(column)
+        ]
+        if value is not None:
+            edits.append(
+                Edit.of(result.names([row])[0], value_text(entity_id), column, value_text(value), by)
+            )
+        return self._with_inputs(edits=tuple(edits))
+
+    def suppress(self, *lists: Source) -> "Linkage":
+        """Return the job with these suppression lists in place of any that it had."""
+        again = self._with_inputs(
+            suppression=tuple(table_from(each, "the suppression list") for each in lists)
+        )
+        return replace(again, _sources=self._sources + paths_among(*lists))
+
     def update(
         self,
         new: Source,
@@ -159,7 +186,14 @@ class Linkage:
         id_b = settings.get("id_b", old.id_b or old.id_a)
         table = table_from(new, "the new table", id_b, sheet=sheet, encoding=encoding, header_row=header_row)
         spec = with_settings(for_update(self.summary, table.columns), master, settings)
-        inputs = pipeline.load(spec, master, table, decisions=self._result.decisions)
+        inputs = pipeline.load(
+            spec,
+            master,
+            table,
+            decisions=self._result.decisions,
+            edits=self._result.edits,
+            suppression=self._result.inputs.suppression,
+        )
         return Linkage(pipeline.run(inputs, spec), None, self._sources + paths_among(new))
 
     def __repr__(self) -> str:
@@ -168,10 +202,23 @@ class Linkage:
     def _again(self, spec: Spec, decisions: list[Decision], *, compare: bool = False) -> "Linkage":
         old = self._result
         answers = list(dict.fromkeys([*old.inputs.reviews.decisions, *decisions]))
-        inputs = pipeline.load(spec, *old.inputs.tables, truth=self._truth, decisions=answers)
+        inputs = pipeline.load(
+            spec,
+            *old.inputs.tables,
+            truth=self._truth,
+            decisions=answers,
+            edits=old.inputs.edits,
+            suppression=old.inputs.suppression,
+        )
         if compare:
             return replace(self, _result=pipeline.run(inputs, spec))
         return replace(self, _result=pipeline.run(inputs, spec, timings=old.timings, scores=old.scores))
+
+    def _with_inputs(self, **changes: Any) -> "Linkage":
+        """Return the job with other edits or suppression lists, which change no entity."""
+        result = replace(self._result, inputs=replace(self._result.inputs, **changes))
+        check_outputs(result.inputs, result.spec, result.merged_columns)
+        return replace(self, _result=result)
 
     def _row(self, row: Row, *, last_first: bool = False) -> int:
         """Return a row's number. Of two files that both have an id, the first or else the last is meant."""

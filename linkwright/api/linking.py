@@ -8,7 +8,7 @@ from typing import Any
 
 from linkwright import pipeline
 from linkwright.api.linkage import Linkage
-from linkwright.api.reading import FilePath, Source, is_path, paths_among, table_from
+from linkwright.api.reading import FilePath, Source, is_path, paths_among, several, table_from
 from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.evaluate.truth import read_truth
@@ -16,6 +16,7 @@ from linkwright.methods.saved import model_beside, read_json
 from linkwright.options import for_update, read_spec, with_settings
 from linkwright.progress import SILENT, Progress
 from linkwright.sources.decisions import read_decisions
+from linkwright.sources.edits import read_edits
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
 from linkwright.update.holdings import holdings_beside
@@ -28,6 +29,8 @@ def link(
     id: str | int | None = None,
     truth: "Source | None" = None,
     decisions: "Source | Sequence[Source] | None" = None,
+    edits: "Source | Sequence[Source] | None" = None,
+    suppress: "Source | Sequence[Source] | None" = None,
     spec: FilePath | Mapping[str, Any] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -59,9 +62,7 @@ def link(
     known = None
     if truth is not None:
         known = read_truth(Path(truth)) if is_path(truth) else table_from(truth, "truth")
-    sheets: list[Any] = []
-    if decisions is not None:
-        sheets = list(decisions) if isinstance(decisions, list | tuple) else [decisions]
+    sheets, edit_files, suppression_files = several(decisions), several(edits), several(suppress)
     if id is not None:
         settings["id"] = id
     chosen = with_settings(_starting_spec(spec, tables, settings, known), tables[0], settings, len(tables))
@@ -71,9 +72,18 @@ def link(
     answers = [
         decision for each in sheets for decision in read_decisions(table_from(each, "decisions"), rows)
     ]
-    inputs = pipeline.load(chosen, *tables, truth=known, decisions=list(dict.fromkeys(answers)))
+    inputs = pipeline.load(
+        chosen,
+        *tables,
+        truth=known,
+        decisions=list(dict.fromkeys(answers)),
+        edits=[edit for each in edit_files for edit in read_edits(table_from(each, "edits"))],
+        suppression=[table_from(each, "the suppression list") for each in suppression_files],
+    )
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
-    return Linkage(result, known, paths_among(*given, truth, settings.get("model"), *sheets))
+    return Linkage(
+        result, known, paths_among(*given, truth, settings.get("model"), *sheets, *suppression_files)
+    )
 
 
 def _starting_spec(

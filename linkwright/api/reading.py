@@ -1,6 +1,7 @@
 """The tables that the Python API is given, as paths, database URLs or data frames."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
@@ -34,3 +35,10 @@ def table_from(source: Source, name: str, id_column: object = None, **reading: A
     if id_column is not None and id_column in source.index.names and id_column not in source.columns:
         source = source.reset_index(id_column)
     return from_frame(source, name)
+
+
+def several(sources: "Source | Sequence[Source] | None") -> list[Any]:
+    """Return an argument that takes one table, several or none as a list."""
+    if sources is None:
+        return []
+    return list(sources) if isinstance(sources, list | tuple) else [sources]

@@ -41,7 +41,7 @@ def merged_columns(sources: Sources, spec: Spec) -> list[MergedColumn]:
     layouts = lay_out(sources, spec)
     names = [layout.name for layout in layouts]
     rules = {
-        as_spelt(name, names): rule.replace(by=rule.by and as_spelt(rule.by, names))
+        _as_spelt(name, names): rule.replace(by=rule.by and _as_spelt(rule.by, names))
         for name, rule in spec.merge_rules.items()
     }
     rules = {name: _with_date(name, rule, layouts, sources) for name, rule in rules.items()}
@@ -133,7 +133,12 @@ def _with_rule_of_address(
     return replace(column, rule=given.pop(), is_ruled=True, keeps_spelling=False) if given else column
 
 
-def as_spelt(name: str, names: list[str]) -> str:
+def column_named(columns: list[MergedColumn], name: str) -> MergedColumn:
+    names = [column.name for column in columns]
+    return columns[names.index(_as_spelt(name, names))]
+
+
+def _as_spelt(name: str, names: list[str]) -> str:
     """Return the merged list's own spelling of a column's name."""
     if name in names:
         return name

@@ -9,7 +9,7 @@ from linkwright.decide.classify import Decided
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import LINK
 from linkwright.merge import recency, totals
-from linkwright.merge.columns import MergedColumn, as_spelt
+from linkwright.merge.columns import MergedColumn, column_named
 from linkwright.merge.layout import blanks
 from linkwright.outputs.columns import is_filled
 from linkwright.outputs.pairing import first_of_each
@@ -40,8 +40,7 @@ def survivor_column(inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> 
     rule, by = spec.survivor.rule, spec.survivor.by
     if not by:
         return None
-    names = [column.name for column in columns]
-    column = columns[names.index(as_spelt(by, names))]
+    column = column_named(columns, by)
     if not recency.holds_dates(inputs, column):
         if rule in ("oldest", "newest"):
             raise InputError(f"{column.name} holds no dates, so it can't say which record is the {rule}.")

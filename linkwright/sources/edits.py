@@ -7,7 +7,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from linkwright.errors import InputError
-from linkwright.sources.decisions import Moment
+from linkwright.sources.decisions import Moment, RowName
 from linkwright.spec import Frozen
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
@@ -32,6 +32,11 @@ class Edit(Frozen):
     entity_id: str = ""
     by: str = ""
     at: Moment = Field(default_factory=lambda: datetime.now(UTC))
+
+    @classmethod
+    def of(cls, row: RowName, entity_id: str, column: str, value: str, by: str) -> "Edit":
+        named = {"source": row.source, "id": row.id, "key": row.key, "entity_id": entity_id}
+        return cls.parse(named | {"column": column, "value": value, "by": by})
 
 
 def edits_table(edits: Iterable[Edit]) -> pa.Table:
