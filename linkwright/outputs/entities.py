@@ -45,13 +45,13 @@ class Entities:
     @cached_property
     def details(self) -> Details:
         """Those of the input rows, followed by those of each merged row that was edited by hand."""
-        edited = [self._merged(self._edited)] if len(self._edited) else []
+        edited = [self._merged(self.edited)] if len(self.edited) else []
         return Details((*self.typed, *edited), names_people(self.typed))
 
     @cached_property
     def of_row(self) -> np.ndarray:
         """The entity of each row of `details`."""
-        return np.r_[self.decided.entity, self._edited]
+        return np.r_[self.decided.entity, self.edited]
 
     @cached_property
     def name(self) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +104,8 @@ class Entities:
         return found
 
     @cached_property
-    def _edited(self) -> np.ndarray:
+    def edited(self) -> np.ndarray:
+        """The entities with a cell that was edited by hand."""
         masks = [each.is_edited for each in self.filled if each.is_edited is not None]
         return np.flatnonzero(np.any(masks, axis=0)) if masks else np.empty(0, np.int64)
 

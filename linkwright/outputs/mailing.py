@@ -68,6 +68,26 @@ def _as_lookalikes(entities: Entities, household: np.ndarray, is_left_out: np.nd
     return said.fill_null("")
 
 
+def _with_usual_surname(entities: Entities, household: np.ndarray) -> np.ndarray:
+    """Return the entity whose surname each is addressed by: its own, unless that is a housemate's mistyped.
+
+    A surname counts as mistyped if no other entity has it, and it is a slip away from one that others have.
+    Ivanov and Ivanova differ in their endings, and are both right.
+    """
+    every, surname, usual = entities.details.names, entities.name[1], np.arange(len(entities))
+    if not entities.details.of_people:
+        return usual
+    holders = np.bincount(surname)[surname]
+    unique, common = np.flatnonzero(holders == 1), np.flatnonzero(holders > 1)
+    x, y = equal_keys(household[unique], household[common])
+    one, other = unique[x], common[y]
+    endings = every.surname.values.hashes(-1)
+    is_slip = every.is_slip(surname[one], surname[other]) & (endings[surname[one]] == endings[surname[other]])
+    is_slip &= ~np.isin(one, entities.edited)
+    usual[one[is_slip]] = other[is_slip]
+    return usual
+
+
 def mailing_table(
     entities: Entities,
     home: np.ndarray,
@@ -81,7 +101,8 @@ def mailing_table(
     groups = Groups.of(line)
     members, offsets = mailed[groups.members], np.append(groups.starts, len(mailed))
 
-    given, surname = (part.take(members) for part in entities.written_name)
+    given = entities.written_name[0].take(members)
+    surname = entities.written_name[1].take(_with_usual_surname(entities, household)[members])
     greeting = surname
     if entities.details.of_people:
         people = list(zip(given.to_pylist(), surname.to_pylist(), strict=True))

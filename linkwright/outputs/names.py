@@ -16,6 +16,7 @@ from linkwright.levels.comparison import (
     INITIAL,
     MISSING,
     NAMESAKE,
+    TYPO,
     CompareCodes,
     ComparedValues,
     level_of,
@@ -59,6 +60,10 @@ class Names:
 
     def surname_fit(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         return _fit(self._compare_surnames(x, y))
+
+    def is_slip(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return whether the surnames with these codes are one letter apart."""
+        return level_of(self._compare_surnames(x, y)) == TYPO
 
     @cached_property
     def _compare_given(self) -> CompareCodes:

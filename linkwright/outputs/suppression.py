@@ -176,6 +176,10 @@ class _Matcher:
         every = self.details.names
         holder = self._holder_of_row[every.row]
         at = first_of_each(hash_rows([holder, every.given.codes, every.surname.codes]))
+        # "R Lewis" is no further name of Rosie Lewis, and must not make her the Robin Lewis at her address.
+        initials = hash_rows([holder[at], self._initial[every.given.codes[at]], every.surname.codes[at]])
+        is_initial = every.given.values.lengths[every.given.codes[at]] == 1
+        at = at[~(is_initial & np.isin(initials, initials[~is_initial]))]
         return _Held(holder[at], at)
 
     @cached_property

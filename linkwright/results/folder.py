@@ -11,6 +11,7 @@ from linkwright.core.threads import in_parallel
 from linkwright.errors import InputError
 from linkwright.methods.saved import has_model, model_json
 from linkwright.progress import SILENT, Progress
+from linkwright.results.extra_tables import asked_tables
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
 from linkwright.results.review_sheet import SHEETS, review_sheet
@@ -25,6 +26,7 @@ _NOT_TABLES = (*_REPORTS, "model")
 _OTHER_FILES = ("summary.json", "output.log", "report.html", "model.json")
 EXTRAS = (
     *(name for name in DOWNLOADS if name not in (*_ALWAYS, "changes", "decisions")),
+    "originals",
     *SHEETS,
     *_NOT_TABLES,
 )
@@ -65,11 +67,13 @@ def check_folder(
             raise InputError(f"There is no extra file {name!r}. Choose from: {listed(EXTRAS)}.")
         if (name == "attached" and files != 2) or (name == "unmatched_b" and files == 1):
             raise InputError(f"{name} needs two files.")
-        if name.startswith("unmatched_") and name[-1] not in SOURCE_NAMES[:files]:
+        if name.startswith(("unmatched_", "original_")) and name[-1] not in SOURCE_NAMES[:files]:
             raise InputError(f"{name} needs a file {name[-1].upper()}, and this job has none.")
     if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
         raise InputError(f"{folder} is not a folder.")
-    tables = [*_ALWAYS, *also, "decisions", *(["changes"] if update else [])]
+    originals = [f"original_{name}" for name in SOURCE_NAMES[:files] if "originals" in also]
+    brought = [*originals, *(["not_mailed"] if "mailing" in also else []), "suppressed", "unsuppressed"]
+    tables = [*_ALWAYS, *also, *brought, "decisions", *(["changes"] if update else [])]
     names = ["result.xlsx"] if file_format == "xlsx" else [f"{name}.{file_format}" for name in tables]
     for source in sources:
         for name in (*names, *_OTHER_FILES):
@@ -88,7 +92,8 @@ def write_folder(
 ) -> list[Path]:
     """Write the files and then move them in, so that a failure leaves an earlier result whole."""
     also = list(also)
-    names = [*_ALWAYS, *(name for name in also if name not in _NOT_TABLES)]
+    wanted = [name for name in (*also, *result.spec.outputs) if name not in _NOT_TABLES]
+    names = [*_ALWAYS, *asked_tables(result.inputs, wanted)]
     if result.spec.kind == "update":
         names.append("changes")
     if result.inputs.reviews.decisions:

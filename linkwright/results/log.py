@@ -22,6 +22,12 @@ CHOSEN_BY = {
     "costs": "where linking costs least",
     "error bounds": "to keep within the error bounds",
 }
+_OUTPUT_LINES = {
+    "households": "Households: {households:,}, of which {shared_households:,} have several members.",
+    "suppressed": "On a suppression list: {suppressed:,}. The merged list marks them, and the tables "
+    "unsuppressed and mailing leave them out.",
+    "letters": "The mailing file has {letters:,} letters to {mailed:,} entities. Left out: {not_mailed:,}.",
+}
 
 
 def log_text(summary: dict[str, Any]) -> str:
@@ -90,6 +96,8 @@ def outcome_lines(summary: dict[str, Any]) -> list[str]:
         lines.append(
             f"Where rows disagree, the merged list keeps the cautious value of: {', '.join(cautious)}."
         )
+    outputs = summary.get("outputs") or {}  # A stored summary may have none.
+    lines += [line.format(**outputs) for name, line in _OUTPUT_LINES.items() if name in outputs]
     if changes := summary["changes"]:
         lines.append(f"Changes: {', '.join(f'{count:,} {change}' for change, count in changes.items())}.")
     if costs := summary["costs"]:

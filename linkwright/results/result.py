@@ -20,14 +20,19 @@ from linkwright.evaluate.stats import estimated_stats, job_stats, probability_gr
 from linkwright.merge.columns import MergedColumn, merged_columns
 from linkwright.merge.survivorship import Filled, merge
 from linkwright.models.mixture.fitted import FittedPipeline
+from linkwright.outputs.edits import edited, edited_entities
+from linkwright.outputs.entities import Entities
+from linkwright.outputs.tables import Outputs
 from linkwright.results import entity_tables, row_tables
 from linkwright.results.draws import draws_table
+from linkwright.results.extra_tables import EXTRA_TABLES, asked_tables, extra_builders
 from linkwright.results.link_rates import judged_by_sample, link_rates_table
 from linkwright.results.pair_tables import best_first, pair_table, words
 from linkwright.review.queue import most_useful_first
 from linkwright.review.sample import Sample, draw
 from linkwright.schema.schema import Schema
 from linkwright.sources.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
+from linkwright.sources.edits import Edit
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from linkwright.update.holdings import holdings_after, holds_new_file
@@ -45,8 +50,9 @@ class Result:
 
     @property
     def table_names(self) -> list[str]:
-        """Those of the tables described in `results.stored` that this job has."""
-        return list(self._builders)
+        """Those of the tables described in `results.stored` that this job has, or has asked for."""
+        asked = asked_tables(self.inputs, self.spec.outputs)
+        return [name for name in self._builders if name not in EXTRA_TABLES or name in asked]
 
     def table(self, name: str) -> pa.Table:
         if name not in self._builders:
@@ -153,9 +159,26 @@ class Result:
         return {"action": words(cheapest + 1, ["", *(action.name for action in actions)])}
 
     @cached_property
-    def _filled(self) -> list[Filled]:
+    def filled(self) -> list[Filled]:
         held = holds_new_file(self.inputs, self.spec)
-        return merge(self.inputs, self.decided, self.merged_columns, held=held)
+        filled = merge(self.inputs, self.decided, self.merged_columns, held=held)
+        return edited(filled, self.inputs.edits, self.edited_entities) if self.inputs.edits else filled
+
+    @cached_property
+    def edited_entities(self) -> np.ndarray:
+        return edited_entities(self.inputs, self.spec, self.decided.entity, self.entity_ids)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        """Every hand edit given, with its entity brought up to date for the next update."""
+        return [
+            edit.replace(entity_id=self.entity_ids[entity].as_py()) if entity >= 0 else edit
+            for edit, entity in zip(self.inputs.edits, self.edited_entities.tolist(), strict=True)
+        ]
+
+    @cached_property
+    def outputs(self) -> Outputs:
+        return Outputs(Entities(self.inputs, self.spec, self.decided, self.entity_ids, self.filled))
 
     @cached_property
     def _builders(self) -> dict[str, Callable[[], pa.Table]]:
@@ -178,10 +201,14 @@ class Result:
             checked = judged_by_sample(scores, self.sample, self.sample_answers)
             return link_rates_table(inputs, self.spec, scores, decided, self.unmatched, checked)
 
+        def merged() -> pa.Table:
+            table = entity_tables.merged_table(inputs, decided, self.entity_ids, self.filled)
+            return self.outputs.marked(table) if inputs.suppression else table
+
         builders = {
             "links": lambda: pairs(best_first(decided)),
             "entities": lambda: entity_tables.entities_table(inputs, decided, self.entity_ids),
-            "merged": lambda: entity_tables.merged_table(inputs, decided, self.entity_ids, self._filled),
+            "merged": merged,
             "members": lambda: entity_tables.members_table(inputs, decided, self.entity_ids),
             "largest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=False),
             "shakiest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=True),
@@ -190,8 +217,8 @@ class Result:
             "sample": lambda: pairs(unanswered()),
             "decisions": decisions,
             "link_rates": link_rates,
-            "sources": lambda: entity_tables.sources_table(inputs, self.entity_ids, self._filled),
-            "lost": lambda: entity_tables.lost_table(inputs, decided, self.entity_ids, self._filled),
+            "sources": lambda: entity_tables.sources_table(inputs, self.entity_ids, self.filled),
+            "lost": lambda: entity_tables.lost_table(inputs, decided, self.entity_ids, self.filled),
         }
         for source, name in enumerate(inputs.scope.names):
             builders[f"unmatched_{name}"] = partial(unmatched, source)
@@ -205,6 +232,6 @@ class Result:
             builders["attached"] = lambda: row_tables.attached_table(inputs, decided, self.entity_ids)
         if self.spec.kind == "update":
             builders["changes"] = lambda: row_tables.changes_table(
-                inputs, self.spec, decided, self.entity_ids, self._filled
+                inputs, self.spec, decided, self.entity_ids, self.filled
             )
-        return builders
+        return builders | extra_builders(self)

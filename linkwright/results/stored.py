@@ -31,6 +31,8 @@ prepared     Where the model has them: each row's standardised values, to explai
 changes      For an update only: what was added, matched, changed, merged, held for review or left unseen,
              and where a new row differs, in the order of `row_tables.CHANGES`. `#row` is a line's row.
 
+Those of `results.extra_tables` are stored only if the job asks for them.
+
 `summary.json` (see `results.summary`) lists the tables with their line counts, and `output.log` says what
 the job did, in words.
 """
@@ -47,6 +49,7 @@ import pyarrow.parquet as pq
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.threads import in_parallel
 from linkwright.progress import SILENT, Progress
+from linkwright.results.extra_tables import EXTRA_TABLES
 from linkwright.results.log import log_text
 from linkwright.sources.decisions import RowName, key_text
 from linkwright.tables.write import write_parquet
@@ -69,6 +72,7 @@ DOWNLOADS = {
     "link_rates": "Link rates by group",
     "draws": "Plausible linkages",
     "decisions": "Review decisions",
+    **EXTRA_TABLES,
 }
 # How many of a table's last columns no download has.
 _FOR_PAGES = {"links": 3, "entities": 2, "decisions": 2, "lost": 1, "changes": 1}
@@ -100,7 +104,7 @@ def row_names(entities: pa.Table) -> list[RowName]:
 
 def listed(names: Iterable[str]) -> str:
     """Return the names of downloads for a message, with those of the third and later files cut short."""
-    later = {f"unmatched_{name}" for name in SOURCE_NAMES[2:]}
+    later = {f"unmatched_{name}" for name in SOURCE_NAMES[2:]} | {f"original_{name}" for name in SOURCE_NAMES}
     shown = ", ".join(name for name in names if name not in later)
     return shown.replace("unmatched_b", "unmatched_b and so on")
 
