@@ -66,11 +66,10 @@ class TypedColumns:
         inferred = TypedTable.of(table, table.columns).types
         columns = [each for place, kind in compared for each in _settled(table, place, kind, inferred)]
         used = {name for each in columns for name in each.place.names}
-        is_named = any(each.type.names_person or each.type.role == "name" for each in columns)
+        settled = {each.type for each in columns}
         for name, kind in inferred.items():
             column = TypedColumn(table, SourceColumn(names=(name,)), kind)
-            # A name that the job passed over is someone else's, such as that of a member of staff.
-            if name not in used and not (is_named and kind in NAME_TYPES and not column.is_former_name):
+            if name not in used and (column.is_former_name or not _is_someone_elses(kind, settled)):
                 columns.append(with_name_order(column))
         return cls(table, tuple(columns))
 
@@ -81,6 +80,15 @@ class TypedColumns:
         """Return the standard forms of the first column of a type, or empty cells."""
         found = self.of_type(kind)
         return found[0].standard() if found else blanks(len(self.table))
+
+
+def _is_someone_elses(kind: ColumnType, settled: set[ColumnType]) -> bool:
+    """Return whether a name that a job passed over is not the row's own, but perhaps a member of staff's."""
+    if kind not in NAME_TYPES:
+        return False
+    if settled.isdisjoint(NAME_TYPES):
+        return any(each.role == "name" for each in settled)
+    return kind in settled or FULL_NAME in (kind, *settled)
 
 
 def typed_sources(sources: Sources, spec: Spec) -> tuple[TypedColumns, ...]:

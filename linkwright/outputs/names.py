@@ -81,14 +81,9 @@ def _fit(outcomes: np.ndarray) -> np.ndarray:
 
 
 def names_people(tables: Sequence[TypedColumns]) -> bool:
-    """Return whether the rows are people's. They are unless the tables lead with the names of things."""
-    leading = [
-        next(
-            (each.type for each in typed.columns if each.type.names_person or each.type.role == "name"), None
-        )
-        for typed in tables
-    ]
-    return not any(leading) or any(kind.names_person for kind in leading if kind)
+    """Return whether the rows are people's. They are unless the tables name things and no people."""
+    types = [column.type for typed in tables for column in typed.columns]
+    return any(kind.names_person for kind in types) or not any(kind.role == "name" for kind in types)
 
 
 def _own(typed: TypedColumns) -> TypedColumns:

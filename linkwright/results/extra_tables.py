@@ -30,7 +30,7 @@ EXTRA_TABLES = {
 
 
 def asked_tables(inputs: Inputs, outputs: Collection[str]) -> list[str]:
-    """Return the tables that these outputs stand for, and those that any edits and suppression lists bring."""
+    """Return the tables that these outputs stand for, and those of any edits and suppression lists."""
     stand_for = {
         "mailing": ["mailing", "not_mailed"],
         "originals": [f"original_{name}" for name in inputs.scope.names],

@@ -25,7 +25,13 @@ from linkwright.outputs.entities import Entities
 from linkwright.outputs.tables import Outputs
 from linkwright.results import entity_tables, row_tables
 from linkwright.results.draws import draws_table
-from linkwright.results.extra_tables import EXTRA_TABLES, asked_tables, extra_builders
+from linkwright.results.extra_tables import (
+    EXTRA_TABLES,
+    asked_tables,
+    extra_builders,
+    merge_warnings,
+    output_counts,
+)
 from linkwright.results.link_rates import judged_by_sample, link_rates_table
 from linkwright.results.pair_tables import best_first, pair_table, words
 from linkwright.review.queue import most_useful_first
@@ -66,7 +72,9 @@ class Result:
         from linkwright.results.summary import summarise
 
         holdings = holdings_after(self.inputs, self.spec, self.decided.keys, self.entity_ids)
-        return summarise(self) | {"holdings": holdings.model_dump(mode="json")}
+        summary = summarise(self)
+        summary["warnings"] += merge_warnings(self)
+        return summary | {"outputs": output_counts(self), "holdings": holdings.model_dump(mode="json")}
 
     @cached_property
     def entity_ids(self) -> pa.Array:
