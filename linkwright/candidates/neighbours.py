@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numba import njit
 
+from linkwright.core.instructions import prefetch
 from linkwright.core.pairs import pair_keys
 from linkwright.core.scope import Scope
 from linkwright.core.threads import in_parallel, slices
@@ -33,16 +34,22 @@ def nearest_pairs(field: Field, scope: Scope, nearest: int) -> Iterator[np.ndarr
         if len(texts) and len(other_texts):
             yield _namesakes(field.codes, own, other_texts, other_rows)
             x, y = _search(field.vectors, texts, other_texts, nearest)
-            for slot in range(_ROWS_PER_TEXT**2):
-                one, other = rows[x, slot // _ROWS_PER_TEXT], other_rows[y, slot % _ROWS_PER_TEXT]
-                yield pair_keys(one, other)[(one >= 0) & (other >= 0) & (one != other)]
+            for slot in range(_ROWS_PER_TEXT):
+                one = rows[x, slot]
+                x, y, one = x[one >= 0], y[one >= 0], one[one >= 0]
+                for other in other_rows.T:
+                    is_pair = (other[y] >= 0) & (one != other[y])
+                    yield pair_keys(one[is_pair], other[y[is_pair]])
 
 
 def _namesakes(codes: np.ndarray, rows: np.ndarray, texts: np.ndarray, first_rows: np.ndarray) -> np.ndarray:
     """Pair each of the rows with the first rows that have its very text."""
-    rows = rows[np.isin(codes[rows], texts)]
-    one, other = np.broadcast_arrays(rows[:, None], first_rows[np.searchsorted(texts, codes[rows])])
-    return pair_keys(one, other)[(other >= 0) & (one != other)]
+    place = np.full(codes.max() + 1, -1, np.int32)
+    place[texts] = np.arange(len(texts))
+    rows = rows[place[codes[rows]] >= 0]
+    one, other = np.broadcast_arrays(rows[:, None], first_rows[place[codes[rows]]])
+    is_pair = (other >= 0) & (one != other)
+    return pair_keys(one[is_pair], other[is_pair])
 
 
 def _rows_by_text(field: Field, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -98,10 +105,13 @@ def _nearest(
     nearest: int,
 ) -> np.ndarray:
     found = np.full((len(texts), nearest), -1, np.int32)
-    shared, touched = np.zeros(len(norms), np.float32), np.empty(len(norms), np.int32)
+    shared, touched = np.zeros(len(norms), np.float32), np.empty(len(norms) + 1, np.int32)
     best, cost = np.empty(nearest), np.empty(256, np.int64)
     for query, text in enumerate(texts):
         own = range(vectors.starts[text], vectors.starts[text + 1])
+        following = texts[min(query + 1, len(texts) - 1)]
+        for at in range(vectors.starts[following], vectors.starts[following + 1]):
+            prefetch(starts, vectors.features[at])
         # Use features from the rarest down, for as long as the visits last.
         cost[:] = 0
         for at in own:
@@ -110,14 +120,16 @@ def _nearest(
         while lightest > 0 and spent + cost[lightest - 1] <= visits:
             lightest -= 1
             spent += cost[lightest]
+        for at in own:
+            if vectors.weights[at] >= lightest:
+                prefetch(holders, starts[vectors.features[at]])
         count = 0
         for at in own:
             if vectors.weights[at] >= lightest:
                 feature, weight = vectors.features[at], np.float32(vectors.weights[at]) ** 2
-                for other in holders[starts[feature] : starts[feature + 1]]:
-                    if shared[other] == 0:
-                        touched[count] = other
-                        count += 1
+                for entry in range(starts[feature], starts[feature + 1]):
+                    other = touched[count] = holders[entry]
+                    count += shared[other] == 0
                     shared[other] += weight
         best[:] = 0
         for other in touched[:count]:

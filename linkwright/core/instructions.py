@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+_AHEAD = 8
 _instruction: Any = intrinsic  # Callers leave out the first argument, which numba's types don't know.
 # For a kernel that allocates nothing. Counting references to every slice would take most of its time.
 inner = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
@@ -42,3 +44,14 @@ def prefetch(typing: Any, array: Any, place: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.int64), emit
+
+
+@inner
+def fetch_ahead(items: np.ndarray, starts: np.ndarray, chosen: np.ndarray, place: int) -> None:
+    """Prefetch for a loop that reads `items[starts[chosen[place]]:]` for each place in turn.
+
+    The values of a list of millions don't fit in the cache, and waiting for them is slow.
+    """
+    if place + 2 * _AHEAD < len(chosen):
+        prefetch(starts, chosen[place + 2 * _AHEAD])
+        prefetch(items, starts[chosen[place + _AHEAD]])

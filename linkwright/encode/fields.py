@@ -1,7 +1,6 @@
 """The standardised values that rows are compared on. A full name's column gives several such fields."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.spill import TextSpool, stacked_text
 from linkwright.core.strings import Strings, distinct_texts
-from linkwright.core.threads import in_parallel, slices
+from linkwright.core.threads import in_parallel, in_turn, slices
 from linkwright.levels.by_metric import metric_parser
 from linkwright.levels.comparison import ComparedValues
 from linkwright.schema import COLUMN_TYPES
@@ -92,21 +91,23 @@ def standardise(sources: Sources, schema: Schema) -> list[Field]:
         column, kind = schema.columns[index], types[index]
         if kind in types[:index]:
             kind = kind.if_repeated or kind
-        measured = compared_by(kind, column.metric)
-        rows, pieces = _distinct_cells(sources, column, kind)
+        rows, written, chosen = _distinct_cells(sources, column, kind)
         spools: dict[tuple[str, ColumnType], TextSpool] = defaultdict(TextSpool)
-        for cells in pieces:
-            cells = pc.if_else(pc.is_in(cells, pa.array(NULL_MARKS, cells.type)), "", cells)
+
+        def standard_parts(piece: slice) -> list[tuple[str, ColumnType, pa.Array]]:
+            cells = written.take(chosen[piece])
+            cells = _blanked(cells, pc.is_in(cells, pa.array(NULL_MARKS, cells.type)).to_numpy(False))
             if column.metric:
-                plain = pc.utf8_trim_whitespace(pc.utf8_lower(cells))
-                parts = [("", measured, plain)]
+                parts = [
+                    ("", compared_by(kind, column.metric), pc.utf8_trim_whitespace(pc.utf8_lower(cells)))
+                ]
             else:
                 parts = _parts(kind, cells, types[:index], types)
+            return [(label, part, _blanked(each, part.is_placeholder(each))) for label, part, each in parts]
+
+        for parts in in_turn(standard_parts, slices(len(chosen), _CELLS_AT_ONCE)):
             for label, part, values in parts:
-                is_placeholder = part.is_placeholder(values)
-                spools[label, part].append(
-                    pc.if_else(is_placeholder, "", values) if is_placeholder.any() else values
-                )
+                spools[label, part].append(values)
         fields = []
         for (label, part), spool in spools.items():
             encoded = EncodedColumn.of(spool.array(), rows)
@@ -119,16 +120,20 @@ def standardise(sources: Sources, schema: Schema) -> list[Field]:
     return [field for fields in by_column for field in fields]
 
 
+def _blanked(cells: pa.Array, chosen: np.ndarray) -> pa.Array:
+    return pc.if_else(chosen, "", cells) if chosen.any() else cells
+
+
 def _distinct_cells(
     sources: Sources, column: Column, kind: ColumnType
-) -> tuple[np.ndarray, Iterator[pa.Array]]:
-    """Return each row's place among a column's distinct cells, and those cells, parsed, some at a time."""
+) -> tuple[np.ndarray, pa.Array, np.ndarray]:
+    """Return `rows`, `cells` and `distinct`, such that the parsed column is `cells[distinct][rows]`."""
     cells = compared_cells(sources, column)
     cells = stacked_text(cells.chunks) if cells.num_chunks > 1 else whole(cells)
     parse = (column.metric and metric_parser(column.metric)) or kind.parse
     if parse is None:
         rows, firsts = distinct_texts(cells)
-        return rows, (cells.take(firsts[part]) for part in slices(len(firsts), _CELLS_AT_ONCE))
+        return rows, cells, firsts
     # The same cell may mean another date in another source.
     places, parsed = [], list[pa.Array]()
     for source in range(len(sources.tables)):
@@ -137,7 +142,7 @@ def _distinct_cells(
         places.append(rows + sum(map(len, parsed)))
         parsed.append(parse(own.take(firsts), column.in_source(source)))
     distinct = stacked_text(parsed)
-    return np.concatenate(places), (distinct[part] for part in slices(len(distinct), _CELLS_AT_ONCE))
+    return np.concatenate(places), distinct, np.arange(len(distinct))
 
 
 def _parts(

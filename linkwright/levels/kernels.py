@@ -6,7 +6,7 @@ Values are arrays of UTF-8 bytes. tests/engine/levels/plain_kernels.py says the 
 import numpy as np
 from numba import njit
 
-from linkwright.core.instructions import inner, prefetch
+from linkwright.core.instructions import fetch_ahead, inner
 from linkwright.core.strings import Strings
 from linkwright.levels.comparison import (
     ALIKE,
@@ -32,7 +32,6 @@ from linkwright.levels.string_distance import (
 
 WORD, CODE, EMAIL, DATE, ADDRESS = range(5)
 _ZERO, _AT = ord("0"), ord("@")
-_AHEAD = 8  # Pairs.
 
 
 @njit(cache=True, nogil=True)
@@ -54,9 +53,8 @@ def _compare_into(
 ) -> None:  # fmt: skip
     one_field = x_values.starts.ctypes.data == y_values.starts.ctypes.data
     for pair in range(len(x)):
-        if pair + 2 * _AHEAD < len(x):
-            _fetch_ahead(x_values, x, pair)
-            _fetch_ahead(y_values, y, pair)
+        fetch_ahead(x_values.chars, x_values.starts, x, pair)
+        fetch_ahead(y_values.chars, y_values.starts, y, pair)
         if x[pair] == 0 or y[pair] == 0:
             continue
         if x[pair] == y[pair] and one_field:
@@ -77,13 +75,6 @@ def _compare_into(
         else:
             level = _address(short, long, masks, words)
         outcomes[pair] = level * STEPS
-
-
-@inner
-def _fetch_ahead(values: Strings, codes: np.ndarray, pair: int) -> None:
-    """The values of a list of millions don't fit in the cache, and waiting for them is slow."""
-    prefetch(values.starts, codes[pair + 2 * _AHEAD])
-    prefetch(values.chars, values.starts[codes[pair + _AHEAD]])
 
 
 @inner

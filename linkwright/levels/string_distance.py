@@ -102,20 +102,41 @@ def unmatched(
     """Of `x`'s words: the letters in all and in those that `y` lacks, then the same counts of its numbers."""
     letters = lacking_letters = numbers = lacking_numbers = 0
     for word in range(len(x_words)):
-        one = x[x_words[word, 0] : x_words[word, 1]]
-        found = False
-        for other_word in range(len(y_words)):
-            other = y[y_words[other_word, 0] : y_words[other_word, 1]]
-            if x_words[word, 2] or y_words[other_word, 2]:
-                found = len(one) == len(other) == common_start(one, other)
-            else:
-                found = same_word(one, other, masks)
-            if found:
-                break
+        found = _is_among(x, x_words, word, y, y_words, masks)
         if x_words[word, 2]:
             numbers += 1
             lacking_numbers += not found
         else:
-            letters += len(one)
-            lacking_letters += 0 if found else len(one)
+            length = x_words[word, 1] - x_words[word, 0]
+            letters += length
+            lacking_letters += 0 if found else length
     return letters, lacking_letters, numbers, lacking_numbers
+
+
+@inner
+def is_within(
+    x: np.ndarray, x_words: np.ndarray, y: np.ndarray, y_words: np.ndarray, masks: np.ndarray
+) -> bool:
+    """Whether `y` has every word of `x`."""
+    word = 0
+    while word < len(x_words) and _is_among(x, x_words, word, y, y_words, masks):
+        word += 1
+    return word == len(x_words)
+
+
+@inner
+def _is_among(
+    x: np.ndarray, x_words: np.ndarray, word: int, y: np.ndarray, y_words: np.ndarray, masks: np.ndarray
+) -> bool:
+    """Whether `y` has one word of `x`. A word with digits must be the very same."""
+    one = x[x_words[word, 0] : x_words[word, 1]]
+    for other_word in range(len(y_words)):
+        other = y[y_words[other_word, 0] : y_words[other_word, 1]]
+        if one[0] != other[0] and one[-1] != other[-1]:
+            continue
+        if x_words[word, 2] or y_words[other_word, 2]:
+            if len(one) == len(other) == common_start(one, other):
+                return True
+        elif same_word(one, other, masks):
+            return True
+    return False

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from linkwright.core.instructions import inner
+from linkwright.core.instructions import fetch_ahead, inner
 from linkwright.core.strings import Strings
 from linkwright.levels.comparison import (
     ALIKE,
@@ -25,6 +25,7 @@ from linkwright.levels.string_distance import (
     common_start,
     contains,
     edits,
+    is_within,
     same_word,
     split,
     unmatched,
@@ -55,6 +56,7 @@ def _compare_into(
     cosines: np.ndarray, contrasting: np.ndarray, masks: np.ndarray, words: np.ndarray,
 ) -> None:  # fmt: skip
     for pair in range(len(x)):
+        fetch_ahead(values.chars, values.starts, y, pair)
         short, long = x[pair], y[pair]
         if short == 0 or long == 0:
             continue
@@ -117,11 +119,13 @@ def _text(x: np.ndarray, y: np.ndarray, cosine: float, masks: np.ndarray, words:
         return TYPO * STEPS
     if len(x) <= 200 and (cosine >= 0.25 or len(y) <= 30):
         x_words, y_words = words[0, : split(x, words[0])], words[1, : split(y, words[1])]
-        _, x_lacks, _, x_odd = unmatched(x, x_words, y, y_words, masks)
-        _, y_lacks, _, y_odd = unmatched(y, y_words, x, x_words, masks)
-        if not (x_lacks or x_odd or y_lacks or y_odd):
+        x_within, y_within = (
+            is_within(x, x_words, y, y_words, masks),
+            is_within(y, y_words, x, x_words, masks),
+        )
+        if x_within and y_within:
             return TYPO * STEPS
-        if not ((x_lacks or x_odd) and (y_lacks or y_odd)):
+        if x_within or y_within:
             return WITHIN * STEPS + int((max(cosine, 0.25) - 0.25) * 4 * STEPS)
     return OVERLAP * STEPS + int((cosine - 0.1) * 10 * STEPS)
 

@@ -13,6 +13,7 @@ from linkwright.candidates.automatic import automatic_pairs
 from linkwright.candidates.random_pairs import Candidates
 from linkwright.candidates.union import candidate_pairs
 from linkwright.cluster.agglomerative import Clusters, agglomerate
+from linkwright.cluster.by_component import Partition, cluster_by_component
 from linkwright.cluster.expand import expand
 from linkwright.cluster.group_score import GroupScorer
 from linkwright.compare.by_type import Comparisons, LevelComparer
@@ -21,6 +22,8 @@ from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
 from linkwright.core.scores import Scores
+from linkwright.core.spill import set_aside, stacked
+from linkwright.core.threads import in_turn, slices
 from linkwright.encode.encoded import Encoded, encode
 from linkwright.encode.fields import pack, unpack
 from linkwright.encode.things import derived_fields
@@ -31,13 +34,14 @@ from linkwright.models.mixture.reuse import Earlier
 from linkwright.models.mixture.train import MAX_COPIES, PairScores, train
 from linkwright.models.mixture.training_sample import Labels
 from linkwright.models.recalibration import recalibrated
-from linkwright.progress import Progress
+from linkwright.progress import SILENT, Progress
 from linkwright.rules.candidates import JobRules, with_forced
 from linkwright.schema.notes import date_notes
 from linkwright.schema.schema import Schema, choose_columns
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
+_PAIRS_AT_ONCE = 50_000
 _MIN_KEPT = 0.01
 NOT_IDENTIFIABLE = (
     "These columns can't tell rows apart: many rows would look alike by chance. Nothing was linked. "
@@ -96,7 +100,7 @@ def _score(
     arrays, scope = plan.arrays, Scope(tuple(plan.facts["sizes"]), inputs.scope.within)
     fields, of_row = _comparer(plan).fields, arrays["of_row"]
     encoded = Encoded(scope, fields, of_row, np.empty(0, np.int32), arrays["counted"])
-    outcomes = np.concatenate([part.arrays["outcomes"] for part in parts])
+    outcomes = stacked(part.arrays["outcomes"] for part in parts)
     comparisons = Comparisons(arrays["left"], arrays["right"], outcomes, arrays["sample_weights"])
     assigner = _assigner(encoded, comparisons, spec) if scope.is_bipartite else None
     min_score = min(_MIN_KEPT, 1 if spec.level is None else spec.level)
@@ -106,8 +110,8 @@ def _score(
     )
     scored = with_forced(scored, comparisons.candidates, arrays["forced"])
 
-    scorer, copies, unique = scored.scorer, np.bincount(of_row), unique_sources(spec, scope)
-    repeated, identical = np.flatnonzero(copies > 1), np.zeros(scope.rows)
+    scorer, copies, unique = scored.scorer, np.bincount(of_row).astype(np.int32), unique_sources(spec, scope)
+    repeated, identical = np.flatnonzero(copies > 1), set_aside(np.zeros(scope.rows))
     identical[repeated] = 1 - 1 / (1 + scorer.odds(repeated, repeated))
     assignment = assigner.assign(scored.chosen, scored.odds) if assigner else None
     if assigner and assignment and not assigner.cardinality.both_have_duplicates:
@@ -123,7 +127,9 @@ def _score(
     progress.advance(0.95, "Describing the pairs")
     kept = expand(clusters, of_row, identical, inputs.scope, min_score)
     left, right = of_row[kept.pairs.left], of_row[kept.pairs.right]
-    outcomes = scorer.comparer.outcomes(left, right)
+    outcomes = stacked(
+        in_turn(lambda at: scorer.outcomes(left[at], right[at]), slices(len(left), _PAIRS_AT_ONCE))
+    )
     same, different = (
         each.contains(kept.pairs.left, kept.pairs.right) for each in (inputs.same, inputs.different)
     )
@@ -181,16 +187,20 @@ def _agglomerated(
     if len(unique) > 2:
         declared = [spec.has_duplicates_in(source) for source in range(len(unique))]
         nearly_unique = seem_unique(scored.pairs, scored.odds, scope) & ~np.array(declared)
-    return agglomerate(
-        GroupScorer(scored.scorer),
-        scope,
-        scored.pairs,
-        scored.odds,
-        unique=(True, *unique[1:]) if masters else unique,
-        nearly_unique=nearly_unique,
-        masters=masters,
-        progress=progress,
-    )
+
+    def of_partition(own: Partition) -> Clusters:
+        return agglomerate(
+            GroupScorer(scored.scorer.knowing_only(scored.pairs[own.places]), own.rows),
+            own.scope,
+            own.pairs,
+            scored.odds[own.places],
+            unique=(True, *unique[1:]) if masters else unique,
+            nearly_unique=nearly_unique,
+            masters=own.scope.sizes[0] if masters else 0,
+            progress=SILENT,
+        )
+
+    return cluster_by_component(scope, scored.pairs, of_partition, progress)
 
 
 AUTO = Method(

@@ -11,6 +11,7 @@ from typing import IO, TypeAlias, cast
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.threads import in_turn
 from linkwright.errors import InputError
 from linkwright.tables import xlsx
 from linkwright.tables.cells import TEXT, as_text, holds_any, raw, text
@@ -33,11 +34,14 @@ def _pieces(batches: Batches, rows: int = _CHUNK_ROWS) -> Iterator[pa.RecordBatc
 
 def csv_chunks(batches: Batches, *, bom: bool = False) -> Iterator[bytes]:
     """UTF-8 CSV whose cells no spreadsheet runs. Excel shows accents rightly only with `bom`."""
-    for index, piece in enumerate(_pieces(batches)):
-        if index == 0:
-            header = _csv_lines([pa.array([name], TEXT) for name in piece.schema.names])
-            yield codecs.BOM_UTF8 * bom + header
-        yield _csv_lines(piece.columns)
+    pieces = _pieces(batches)
+    if (first := next(pieces, None)) is not None:
+        yield codecs.BOM_UTF8 * bom + _csv_lines([pa.array([name], TEXT) for name in first.schema.names])
+        yield _csv_lines(first.columns)
+    if isinstance(batches, pa.Table):
+        yield from in_turn(lambda piece: _csv_lines(piece.columns), list(pieces))
+    else:
+        yield from (_csv_lines(piece.columns) for piece in pieces)
 
 
 def _csv_lines(columns: list[pa.Array]) -> bytes:

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable
 
+import numpy as np
 import phonenumbers
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.tables.cells import TEXT, text
 from linkwright.text.codes import unrounded
-from linkwright.text.folding import change_where, map_values
+from linkwright.text.folding import change_where, map_values, translated
 
 _COUNTRY_CODES = "|".join(map(str, phonenumbers.COUNTRY_CODE_TO_REGION_CODE))
+_DIGITS_AND_PLUS = np.array([byte * (byte in b"0123456789+") for byte in range(256)], np.uint8)
+_ENDING = r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$"  # What a spreadsheet added, or an extension.
 _EMAIL = re.compile(r"(?<![^\s,;:|/<>\"()])[^\s,;:|/<>\"()@]+@[^\s,;:|/<>\"()@]+")
 _BETWEEN_PHONES = re.compile(r"[;,|/&\n]|:::|\b(?:or|and)\b|(?<=\d) +(?=\+)")
 # A shorter piece belongs to its neighbour, as the area code does in 030/1234567.
@@ -70,7 +73,7 @@ def _each_of_several(
 
 
 def _national_numbers(values: pa.Array) -> pa.Array:
-    written = pc.replace_substring_regex(unrounded(values), r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$|[^\d+]", "")
+    written = translated(pc.replace_substring_regex(unrounded(values), _ENDING, ""), _DIGITS_AND_PLUS)
     national = pc.utf8_ltrim(pc.replace_substring_regex(written, rf"^(\+|00)({_COUNTRY_CODES})|\+", ""), "0")
     too_long = pc.greater(pc.binary_length(national), 10)
     # What is left may be a national number of eleven digits, which must end up as it does when written alone.

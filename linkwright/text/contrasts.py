@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.core.hashing import mixed
+from linkwright.core.hashing import mixed, number_distinct
 from linkwright.core.strings import Strings
+from linkwright.core.threads import in_parallel, slices
 
 MAX_WORDS = 40  # Of a name, as in the comparisons.
+_NAMES_AT_ONCE = 100_000
 _MIN_CONTEXTS = 3  # A word must be the only difference from another name so often. A slip seldom is.
 
 
@@ -20,41 +22,53 @@ def contrasting_words(names: Strings, source: np.ndarray) -> pa.Array:
 
     Only names of one source count, because two sources may well have two words for one thing.
     """
-    owner, _, words = _words(names)
-    encoded = words.dictionary_encode()
-    word = encoded.indices.to_numpy()
-    hashes = mixed(Strings.of(encoded.dictionary).hashes())[word]
-    totals = mixed(source.astype(np.uint64))
-    np.add.at(totals, owner, hashes)
-    context = totals[owner] - hashes  # The name's other words, in any order.
+
+    def contexts_in(part: slice) -> tuple[np.ndarray, np.ndarray]:
+        owner, _, words = _words(names.arrow()[part])
+        hashes = mixed(Strings.of(words).hashes())
+        totals = mixed(source[part].astype(np.uint64))
+        np.add.at(totals, owner, hashes)
+        return hashes, np.where(np.bincount(owner)[owner] > 1, totals[owner] - hashes, 0)
+
+    parts = slices(len(source), _NAMES_AT_ONCE)
+    # A word's context is the name's other words, in any order. It is 0 if there are none.
+    hashes, context = map(np.concatenate, zip(*in_parallel(contexts_in, parts), strict=True))
+    word, firsts = number_distinct(hashes)
+    ordered = np.sort(context)
+    shared = pa.array(ordered[1:][ordered[1:] == ordered[:-1]])
+    usable = np.flatnonzero(pc.is_in(pa.array(context), shared).to_numpy(False) & (context > 0))
     # A rare word that stands against a common one is most likely a slip of it.
-    usable = (np.bincount(owner)[owner] > 1) & (np.bincount(word)[word] >= _MIN_CONTEXTS)
-    context, word = context[usable], word[usable]
-    order = np.lexsort((word, context))
+    usable = usable[np.bincount(word)[word[usable]] >= _MIN_CONTEXTS]
+    order = usable[np.lexsort((word[usable], context[usable]))]
     context, word = context[order], word[order]
     differs = (context[1:] == context[:-1]) & (word[1:] != word[:-1])
     contexts = np.bincount(word[np.r_[differs, False][: len(word)] | np.r_[False, differs][: len(word)]])
-    return encoded.dictionary.take(np.flatnonzero(contexts >= _MIN_CONTEXTS))
+    places = firsts[np.flatnonzero(contexts >= _MIN_CONTEXTS)]
+    return _words(names.arrow())[2].take(places) if len(places) else names.arrow()[:0]
 
 
 def word_bits(names: Strings, chosen: pa.Array) -> np.ndarray:
     """Return an int64 for each name, in which bit i says whether its word i is among the `chosen`."""
-    owner, place, words = _words(names)
-    found = pc.is_in(words, chosen).to_numpy(zero_copy_only=False)
-    bits = np.zeros(len(names.starts) - 1, np.int64)
-    np.add.at(bits, owner[found], 1 << place[found])
-    return bits
+
+    def bits_in(part: slice) -> np.ndarray:
+        owner, place, words = _words(names.arrow()[part])
+        found = pc.is_in(words, chosen).to_numpy(zero_copy_only=False)
+        bits = np.zeros(part.stop - part.start, np.int64)
+        np.add.at(bits, owner[found], 1 << place[found])
+        return bits
+
+    return np.concatenate(in_parallel(bits_in, slices(len(names.starts) - 1, _NAMES_AT_ONCE)))
 
 
 def words_with_bits(names: Strings, bits: np.ndarray) -> pa.Array:
     """Return the words that `word_bits` was given, as far as these names hold them."""
-    owner, place, words = _words(names)
+    owner, place, words = _words(names.arrow())
     return pc.unique(words.filter((bits[owner] >> place & 1).astype(bool)))
 
 
-def _words(names: Strings) -> tuple[np.ndarray, np.ndarray, pa.Array]:
+def _words(names: pa.Array) -> tuple[np.ndarray, np.ndarray, pa.Array]:
     """Return every word of the names, with the number of its name and its place there."""
-    lists = pc.ascii_split_whitespace(names.arrow())
+    lists = pc.ascii_split_whitespace(names)
     owner = pc.list_parent_indices(lists).to_numpy()
     place = np.arange(len(owner)) - lists.offsets.to_numpy()[owner]
     return owner[place < MAX_WORDS], place[place < MAX_WORDS], lists.flatten().filter(place < MAX_WORDS)

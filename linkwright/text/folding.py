@@ -52,7 +52,7 @@ def map_values(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
 def map_words(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
     """Return each value with `change` applied to its words. A word changed to nothing is dropped."""
     lists = pc.utf8_split_whitespace(values)
-    return _rejoin(lists, map_values(lists.flatten(), change))
+    return rejoin(lists, map_values(lists.flatten(), change))
 
 
 def change_where(values: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
@@ -66,11 +66,17 @@ def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) 
     """Return `fold` of each value, with the words in `spellings` replaced. `only` drops the other words."""
     foreign = pc.or_(pc.invert(pc.string_is_ascii(values)), pc.match_substring(values, ";"))
     values = change_where(values, foreign, lambda chosen: map_words(chosen, fold))
-    lists = pc.ascii_split_whitespace(Strings(*_fold_ascii(*Strings.of(values))).arrow())
-    words = lists.flatten()
+    lists = pc.ascii_split_whitespace(translated(values, _FOLDED_BYTES))
+    return rejoin(lists, replaced(lists.flatten(), spellings, only=only))
+
+
+def replaced(words: pa.Array, spellings: dict[str, str], *, only: bool = False) -> pa.Array:
+    """Return the words with those in `spellings` replaced. `only` makes the others empty."""
+    if not (spellings or only):
+        return words
     listed = pc.index_in(words, pa.array(list(spellings), pa.large_string()))
-    replaced = pa.array(list(spellings.values()), pa.large_string()).take(listed)
-    return _rejoin(lists, pc.coalesce(replaced, text("") if only else words))
+    respelt = pa.array(list(spellings.values()), pa.large_string()).take(listed)
+    return pc.coalesce(respelt, text("") if only else words)
 
 
 def fold_all(values: pa.Array) -> pa.Array:
@@ -93,25 +99,45 @@ def slips_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
     return found
 
 
-def _rejoin(lists: pa.Array, words: pa.Array) -> pa.Array:
+def rejoin(lists: pa.Array, words: pa.Array) -> pa.Array:
     """Return each list as one text, with `words` in the place of its own and the empty ones left out."""
     kept = pc.not_equal(words, "")
     before = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(kept.cast(pa.int32()))])
     return pc.binary_join(pa.ListArray.from_arrays(before.take(lists.offsets), words.filter(kept)), text(" "))
 
 
+def byte_table(changes: dict[str, str]) -> np.ndarray:
+    """Return a table for `translated`. Each character of a key becomes its value, or is dropped for ""."""
+    table = np.arange(256, dtype=np.uint8)
+    for characters, changed in changes.items():
+        table[list(characters.encode())] = ord(changed) if changed else _DROPPED
+    return table
+
+
+def translated(values: pa.Array, table: np.ndarray, squeezed: bytes = b"") -> pa.Array:
+    """Return the values with each byte looked up in a table, and then each run of a `squeezed` byte made one.
+
+    It takes a tenth of the time of a regular expression that does the same.
+    """
+    is_squeezed = np.zeros(256, bool)
+    is_squeezed[list(squeezed)] = True
+    return Strings(*_translate(*Strings.of(values), table, is_squeezed)).arrow()
+
+
 @njit(cache=True, nogil=True)
-def _fold_ascii(chars: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the values in lower case, without apostrophes, and with a space for any other punctuation."""
-    folded = np.empty(starts[-1] - starts[0], np.uint8)
-    folded_starts = np.zeros(len(starts), np.int64)
+def _translate(
+    chars: np.ndarray, starts: np.ndarray, table: np.ndarray, is_squeezed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    found, found_starts = np.empty(starts[-1] - starts[0], np.uint8), np.zeros(len(starts), np.int64)
     size = 0
     for value in range(len(starts) - 1):
+        last = _DROPPED
         for at in range(starts[value], starts[value + 1]):
-            folded[size] = _FOLDED_BYTES[chars[at]]
-            size += folded[size] != _DROPPED
-        folded_starts[value + 1] = size
-    return folded[:size], folded_starts
+            found[size] = char = table[chars[at]]
+            size += (char != _DROPPED) & ~((char == last) & is_squeezed[char])
+            last = char
+        found_starts[value + 1] = size
+    return found[:size], found_starts
 
 
 def spelling_table(groups: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from nicknames import NickNamer
 
-from linkwright.text.folding import change_where, fill_blanks, respell, spelling_table
+from linkwright.text.folding import byte_table, change_where, fill_blanks, respell, spelling_table, translated
 from linkwright.text.world_names import of_one_sex
 
 _MEN = "mr mister herr herrn monsieur senor dhr sir signor sig senhor shri shriman bapak encik"
@@ -59,17 +59,9 @@ SURE_NICKNAMES = spelling_table(
     "victoria vicky vicki, dorothy dot dottie, judith judy, abigail abby, amanda mandy, kimberly kimmy"
 )
 # What differs between the systems that write Cyrillic, Indian and Arabic names in Latin letters.
-_SAME_SOUNDS = {
-    "ph": "f",
-    "w": "v",
-    "x": "ks",
-    "ck|q": "k",
-    "[kg]h|g": "h",
-    "([bdstz])h": r"\1",
-    "[eijy]+": "i",
-    "[ou]+": "u",
-    "(a)a|(d)d|(f)f|(l)l|(m)m|(n)n|(r)r|(s)s|(t)t": r"\1\2\3\4\5\6\7\8\9",
-}
+_SAME_SOUNDS = {"ph": "f", "x": "ks", "ck": "k", "qh": "h", "kh": "h", "gh": "h", "g": "h"}
+_SAME_SOUNDS |= {f"{letter}h": letter for letter in "bdstz"}
+_SAME_LETTERS = byte_table({"w": "v", "q": "k", "ejy": "i", "o": "u"})
 
 
 def standardise_name(values: pa.Array) -> pa.Array:
@@ -147,8 +139,8 @@ def generation(names: pa.Array) -> pa.Array:
 def spelling_key(folded: pa.Array) -> pa.Array:
     """Return a key that the romanisations of one name share, such as Heorhii and Georgiy."""
     for written, plain in _SAME_SOUNDS.items():
-        folded = pc.replace_substring_regex(folded, written, plain)
-    return folded
+        folded = pc.replace_substring(folded, written, plain)
+    return translated(folded, _SAME_LETTERS, squeezed=b"iuadflmnrst")
 
 
 def main_form(names: pa.Array) -> pa.Array:

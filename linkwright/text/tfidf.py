@@ -6,9 +6,13 @@ import numpy as np
 from numba import njit
 
 from linkwright.core.hashing import hash_bytes
+from linkwright.core.instructions import fetch_ahead
+from linkwright.core.spill import Spool, set_aside
 from linkwright.core.strings import Strings
+from linkwright.core.threads import in_turn, slices
 
 FEATURES = 1 << 22  # Features are hashed. Few collide among the pieces and words of a million texts.
+_TEXTS_AT_ONCE = 50_000
 _MAX_BYTES = 400  # Bytes of a text that count. What identifies a thing comes early.
 _WIDE_LEAD = 0xE0  # The first byte of a character of three bytes is at least this.
 _STEPS_PER_NAT = 16  # Weights are stored in a byte.
@@ -23,9 +27,17 @@ class Vectors(NamedTuple):
     @classmethod
     def of(cls, texts: Strings, idf: np.ndarray | None = None) -> "Vectors":
         """Weigh features by their IDF among these texts, unless `idf` has the weight of each possible one."""
-        features, starts = _features(*texts)
-        weights = _idf(features, np.bincount(features), len(starts)) if idf is None else idf[features]
-        return cls(features, starts, weights, _norms(weights, starts))
+
+        def of_part(part: slice) -> tuple[np.ndarray, np.ndarray]:
+            return _features(texts.chars, texts.starts[part.start : part.stop + 1])
+
+        all_features, counts = Spool(np.empty(0, np.int32)), [np.zeros(1, np.int64)]
+        for own, own_starts in in_turn(of_part, slices(len(texts.starts) - 1, _TEXTS_AT_ONCE)):
+            all_features.append(own)
+            counts.append(np.diff(own_starts))
+        features, starts = all_features.array(), np.cumsum(np.concatenate(counts))
+        weights = _idf(features, _holders(features), len(starts)) if idf is None else idf[features]
+        return cls(features, starts, set_aside(weights), _norms(weights, starts))
 
     def recounted(self, counts: np.ndarray) -> "Vectors":
         """Return the vectors with their IDF worked out again, with each text counting as given."""
@@ -48,6 +60,15 @@ def _idf(features: np.ndarray, holders: np.ndarray, texts: float) -> np.ndarray:
         return np.clip(weights, 1, 255).astype(np.uint8)
 
     return weigh(holders[features]) if len(features) < len(holders) else weigh(holders)[features]
+
+
+@njit(cache=True, nogil=True)
+def _holders(features: np.ndarray) -> np.ndarray:
+    """Return what `np.bincount` does, without its copy of the features at twice their size."""
+    holders = np.zeros(FEATURES, np.int32)
+    for feature in features:
+        holders[feature] += 1
+    return holders
 
 
 @njit(cache=True, nogil=True)
@@ -112,6 +133,8 @@ def cosines(vectors: Vectors, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     held = np.zeros(FEATURES >> 3, np.uint8)
     loaded = 0
     for pair in range(len(x)):
+        fetch_ahead(features, starts, y, pair)
+        fetch_ahead(weights, starts, y, pair)
         if x[pair] == 0 or y[pair] == 0:
             continue
         if x[pair] != loaded:

@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.text.folding import (
+    change_where,
     fill_blanks,
-    fold,
     fold_all,
     map_values,
-    map_words,
+    rejoin,
+    replaced,
     respell,
     slips_of,
     spelling_table,
@@ -45,6 +46,7 @@ _ASIAN_LEGAL_FORMS = (
 _REFERENCE = (
     r"(?i:\s+(?:(?:pmt|payment|inv|invoice|ref|reference|txn|order|no)\.?\s*)?[#*]?[a-z]{0,3}-?\d{5,}\b)"
 )
+_COUNTED = "fund|part|vol|volume|phase|series|book|chapter|partners|trust"
 # For each spelling of a unit, its base unit and how many of those it is.
 _UNITS = {
     spelling: (base, factor)
@@ -80,12 +82,15 @@ def standardise_organisation(values: pa.Array) -> pa.Array:
 
 def standardise_title(values: pa.Array) -> pa.Array:
     """Return each title's words, with a model number such as KX-TG93/B kept in one piece."""
+    lists = pc.utf8_split_whitespace(_with_fives_and_tens(_with_plain_quantities(_compatible(values))))
+    written = lists.flatten().dictionary_encode()
+    words = fold_all(written.dictionary)
+    words = change_where(words, pc.match_substring_regex(words, r"\d"), _without_spaces)
+    return rejoin(lists, replaced(words, _NUMERALS).take(written.indices))
 
-    def change(word: str) -> str:
-        folded = fold(word)
-        return folded.replace(" ", "") if any(map(str.isdigit, folded)) else _NUMERALS.get(folded, folded)
 
-    return map_words(_with_fives_and_tens(_with_plain_quantities(_compatible(values))), change)
+def _without_spaces(words: pa.Array) -> pa.Array:
+    return pc.replace_substring(words, " ", "")
 
 
 def _compatible(values: pa.Array) -> pa.Array:
@@ -109,7 +114,10 @@ def _with_plain_quantities(values: pa.Array) -> pa.Array:
 
 def _with_fives_and_tens(values: pa.Array) -> pa.Array:
     """Replace V and X by numbers, but only after a word that expects one."""
-    for letter, number in (("v", 5), ("x", 10)):
-        counted = rf"(?i)\b(fund|part|vol|volume|phase|series|book|chapter|partners|trust)\.? {letter}\b"
-        values = pc.replace_substring_regex(values, counted, rf"\1 {number}")
-    return values
+
+    def in_digits(chosen: pa.Array) -> pa.Array:
+        for letter, number in (("v", 5), ("x", 10)):
+            chosen = pc.replace_substring_regex(chosen, rf"(?i)\b({_COUNTED})\.? {letter}\b", rf"\1 {number}")
+        return chosen
+
+    return change_where(values, pc.match_substring_regex(values, r"(?i) [vx]\b"), in_digits)

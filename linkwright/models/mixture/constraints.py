@@ -8,6 +8,7 @@ from linkwright.levels.comparison import DIFFERENT, LEVELS, OVERLAP, TYPO, WITHI
 from linkwright.levels.constraints import AtLeastPrior, Constraint, FixedAtPrior, MaxRatio, NonDecreasing
 from linkwright.models.mixture.latent_classes import RELIABLE_IDENTIFIER, MaxPairs
 from linkwright.models.mixture.layout import Layout
+from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.identifier import IDENTIFIER
 
 # Barely similar names are never usual in a match. Left free, EM drifts to things of one kind.
@@ -19,6 +20,9 @@ _UNSEEN_NEAR_MISSES = AtLeastPrior(range(LEVELS), cap=3e-6)
 _NO_RENAMING = MaxRatio(DIFFERENT, 5e-4)
 # Things that are alike but for a reliable identifier are siblings far more often than one thing.
 _FEW_WRONG_IDENTIFIERS = MaxRatio(DIFFERENT, 0.01)
+# In a list of addresses, strangers are no more often one slip apart than the very same. Nothing else tells
+# EM that a heap of such pairs is matches.
+_FEW_RESPELT_ADDRESSES = MaxRatio(TYPO, 1)
 
 
 class ThinningTail:
@@ -62,6 +66,7 @@ class Constraints:
             on_m[field] += [_SIMILAR_NAMES_MATCH] if role == "name" else []
             on_m[field] += [_FEW_WRONG_IDENTIFIERS] if field == identifier else []
             on_u.append([] if role == "name" else [_UNSEEN_NEAR_MISSES])
+            on_u[field] += [_FEW_RESPELT_ADDRESSES] if role == "name" and kind == ADDRESS else []
         if layout.has_only_names and layout.types[0].comparison.statistics == "tfidf":
             on_u[0].append(ThinningTail())
         max_pairs = [

@@ -8,6 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.compare.by_type import LevelComparer
+from linkwright.core.spill import set_aside, text_set_aside
+from linkwright.core.strings import Strings
+from linkwright.core.threads import in_parallel
 from linkwright.encode.fields import Field, standardise
 from linkwright.encode.placeholders import anonymous_rows, without_placeholder_names
 from linkwright.encode.things import derived_from
@@ -26,18 +29,25 @@ NO_VALUE = 255  # In place of a frequency bin.
 
 def row_statistics(scorer: Scorer, of_row: np.ndarray) -> pa.Table:
     """Return what the list says of each input row's values: frequency bins, IDF weights and quantiles."""
-    columns = {}
-    for index, field in enumerate(scorer.comparer.fields):
-        bins = np.where(field.filled, scorer.bins[:, index], NO_VALUE).astype(np.uint8)
-        columns[f"{index}.rarity"] = bins[of_row]
+
+    def of_field(index: int) -> dict[str, Any]:
+        field = scorer.comparer.fields[index]
+        bins = np.where(field.filled, scorer.bins[:, index], np.uint8(NO_VALUE))
+        columns = {f"{index}.rarity": set_aside(bins[of_row])}
         if field.vectors is not None:
-            weights = pa.LargeListArray.from_arrays(field.vectors.starts, field.vectors.weights)
-            columns[f"{index}.weights"] = weights.take(field.codes[of_row])
+            starts, weights = field.vectors.starts, field.vectors.weights
+            # Arrow takes bytes several times as fast as it takes lists of them.
+            as_bytes = Strings(weights, starts).arrow().take(field.codes[of_row])
+            weights, starts = Strings.of(text_set_aside(as_bytes))
+            columns[f"{index}.weights"] = pa.LargeListArray.from_arrays(starts, weights)
         if field.quantiles is not None:
-            columns[f"{index}.position"] = field.quantiles[field.codes[of_row]]
+            columns[f"{index}.position"] = set_aside(field.quantiles[field.codes[of_row]])
         if field.contrasting is not None:
-            columns[f"{index}.contrasting"] = field.contrasting[field.codes[of_row]]
-    return pa.table(columns)
+            columns[f"{index}.contrasting"] = set_aside(field.contrasting[field.codes[of_row]])
+        return columns
+
+    by_field = in_parallel(of_field, range(len(scorer.comparer.fields)))
+    return pa.table({name: column for columns in by_field for name, column in columns.items()})
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,14 @@ class Scorer:
         found[new] = self.comparer.outcomes(left[new], right[new])
         return found
 
+    def knowing_only(self, pairs: Pairs) -> "Scorer":
+        """Return the scorer with only these pairs `known`, among which one is found sooner."""
+        if self.known is None:
+            return self
+        places = self.known[0].places(pairs.left, pairs.right)
+        places = places[places >= 0]
+        return replace(self, known=(self.known[0][places], self.known[1].take(places, axis=0)))
+
     def odds(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """Compare any pairs of rows, and return their posterior odds."""
         left, right = left.astype(np.int32), right.astype(np.int32)
@@ -73,7 +81,6 @@ class PairScores:
     scorer: Scorer
     chosen: np.ndarray  # The places of the candidates that are not hopeless,
     pairs: Pairs  # those pairs,
-    outcomes: np.ndarray  # their outcomes,
     odds: np.ndarray  # and their posterior odds, each on its own.
     is_identifiable: bool  # Identical rows are more likely one entity than a coincidence.
     estimates: list[Estimate[Model]]  # Of each run of EM.
@@ -147,9 +154,8 @@ def train(
             (model, rows), chosen = first_model(copies * row_weights, bins), None
     assert chosen is not None
     pairs, outcomes = comparisons.candidates[chosen], set_aside(comparisons.outcomes.take(chosen, axis=0))
-    return PairScores(
-        Scorer(comparer, model, bins), chosen, pairs, outcomes, odds, is_identifiable, estimates
-    )
+    scorer = Scorer(comparer, model, bins, known=(pairs, outcomes))
+    return PairScores(scorer, chosen, pairs, odds, is_identifiable, estimates)
 
 
 def _is_identifiable(scorer: Scorer, filled: np.ndarray) -> bool:

@@ -9,6 +9,7 @@ import pytest
 from faker import Faker
 
 import linkwright
+from benchmarks import things
 from linkwright.schema import COLUMN_TYPES
 
 WORDS = ["Valley", "Brothers", "Northern"]
@@ -128,6 +129,14 @@ def test_a_list_of_addresses_keeps_neighbours_apart():
     )
     rows = rows.sample(frac=1, random_state=1)
     assert_only_the_copies_join(rows, rows[:15].assign(address=rows.address[:15].str.replace("Road", "Rd.")))
+
+
+def test_a_long_list_of_bare_addresses_links_those_that_are_a_slip_apart():
+    rows, truth = things.generate("addresses", 20_000)
+    found = linkwright.link(rows.to_pandas(), id="id", truth=truth.to_pandas()).summary["accuracy"][
+        "entities"
+    ]
+    assert found["f1"] > 0.98
 
 
 def test_two_lists_of_coded_fields_are_linked_by_their_exact_copies():
