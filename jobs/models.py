@@ -10,13 +10,26 @@ from core.models import Owned
 from datasets.models import Dataset
 from linkwright.core.scores import Histogram
 from linkwright.sources.decisions import Decision as Answer
-from linkwright.spec import Spec
+from linkwright.spec import Spec, VocabularyEntry
 
 SMALL_ROWS = 50_000  # Up to this many, planning and finishing take a few seconds.
 
 
 class Experiment(Owned):
     """Jobs that were made together, to be compared."""
+
+
+class Vocabulary(Owned):
+    """Synonyms, noise words and stand-ins, saved for any job or list to take a copy of."""
+
+    entries_json = models.JSONField()  # Its format's `version`, and the `entries`.
+
+    class Meta(Owned.Meta):
+        verbose_name_plural = "vocabularies"
+
+    @property
+    def entries(self) -> tuple[VocabularyEntry, ...]:
+        return tuple(map(VocabularyEntry.parse, self.entries_json["entries"]))
 
 
 class Job(Owned):

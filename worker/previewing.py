@@ -8,9 +8,7 @@ from jobs.results.inputs import without_method
 from jobs.services import pair_preview
 from linkwright import pipeline
 from linkwright.candidates.preview import preview
-from linkwright.core.pairs import Pairs
 from linkwright.errors import InputError
-from linkwright.evaluate.costs import LINK
 from linkwright.progress import Progress
 from linkwright.rules.preview import RuleEffect, rule_effects
 from linkwright.sources.inputs import Inputs
@@ -39,6 +37,4 @@ def count_pairs(attempt: Attempt, job: Job) -> None:
 def _try_rules(inputs: Inputs, spec: Spec, progress: Progress) -> list[RuleEffect]:
     """Against the automatic method, which is quick and needs no settings from the later steps."""
     decided = pipeline.run(inputs, without_method(spec), progress.part(0, 0.9)).decided
-    linked = decided.decision == LINK
-    links = Pairs.of(decided.left[linked], decided.right[linked])
-    return rule_effects(inputs, spec, decided.entity, links, progress=progress.part(0.9, 1))
+    return rule_effects(inputs, spec, decided.entity, decided.links, progress=progress.part(0.9, 1))

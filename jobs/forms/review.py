@@ -5,23 +5,35 @@ from typing import Any, get_args
 from django import forms
 
 from linkwright.errors import InputError
-from linkwright.sources.decisions import Verdict
+from linkwright.sources.decisions import MAX_NOTE, Verdict
 
 UNREADABLE = "That answer could not be read. Reload the page and try again."
 
 
-class PairForm(forms.Form):
-    one = forms.IntegerField()
-    other = forms.IntegerField()
-
+class _Posted(forms.Form):
     def checked(self) -> dict[str, Any]:
         if not self.is_valid():
             raise InputError(UNREADABLE)
         return self.cleaned_data
 
 
-class AnswerForm(PairForm):
+class PairForm(_Posted):
+    one = forms.IntegerField()
+    other = forms.IntegerField()
+
+
+class _Verdict(_Posted):
     verdict = forms.ChoiceField(choices=[(verdict, verdict) for verdict in get_args(Verdict)])
+    note = forms.CharField(max_length=MAX_NOTE, required=False)
+
+
+class AnswerForm(PairForm, _Verdict):
+    pass
+
+
+class PatternForm(_Verdict):
+    pattern = forms.CharField(strip=False)
+    expected = forms.IntegerField()  # How many questions the page said that it has.
 
 
 def row_numbers(texts: list[str]) -> list[int]:

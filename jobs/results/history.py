@@ -17,6 +17,7 @@ class Recorded:
     at: datetime
     ids: tuple[str, str]  # As they were when the decision was made.
     pair: Pair | None  # None: the job lacks one of the rows, or both are now one row of its master list.
+    note: str = ""
 
 
 def decisions_at(job: Job, lines: Sequence[int]) -> list[Recorded]:
@@ -31,6 +32,7 @@ def decisions_at(job: Job, lines: Sequence[int]) -> list[Recorded]:
             Pair(rows[line["#a"]], rows[line["#b"]])
             if len(rows.keys() & {line["#a"], line["#b"]}) == 2
             else None,
+            line.get("note", ""),
         )
         for line in found
     ]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import pyarrow as pa
+
 from jobs.models import Job
 from jobs.results.charts import Chart, cut_off
 from jobs.results.files import open_result
@@ -10,7 +12,9 @@ from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.scores import Evidence
 from linkwright.evaluate.charts.evidence import effect_text, learned, waterfall
 from linkwright.models.mixture.explain import explain, learned_weights
+from linkwright.tables.cells import TEXT
 from linkwright.tables.slices import take_rows
+from linkwright.text.vocabulary import entries_for, rewritten
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,13 @@ def reasons_for(job: Job, pair: Pair) -> Reasons:
     left, right = pair.left, pair.right
     with open_result(job, "prepared.parquet") as file:
         prepared = take_rows(file, [left.number, right.number])
-    cells = list(zip(left.compared, right.compared, strict=True))
+    spec = job.settled
+    cells = [
+        tuple(rewritten(pa.array(both, TEXT), entries_for(column, spec.vocabulary)).to_pylist())
+        for column, *both in zip(spec.columns, left.compared, right.compared, strict=True)
+    ]
     sources = SOURCE_NAMES.index(left.source), SOURCE_NAMES.index(right.source)
-    found = explain(job.summary["model"], job.settled.columns, cells, sources, prepared, pair.score)
+    found = explain(job.summary["model"], spec.columns, cells, sources, prepared, pair.score)
     caption = "Two rows picked at random rarely match. Green raises the odds, and orange lowers them."
     level = cut_off(job)
     return Reasons(

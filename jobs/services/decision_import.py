@@ -21,6 +21,7 @@ from linkwright.errors import InputError
 from linkwright.sources.decisions import Decision as Answer
 from linkwright.sources.decisions import read_decisions
 from linkwright.tables.read import read_table
+from linkwright.tables.table import Table
 
 # The web server reads the file itself, and this many take it a few seconds.
 MAX_DECISIONS, MAX_BYTES = 50_000, 20 * 10**6
@@ -43,6 +44,14 @@ def import_decisions(user: Any, job: Job, file: File) -> int:
     return len(new)
 
 
+def uploaded_table(file: File) -> Table:
+    """Read a small upload in this process. Check its size first."""
+    with tempfile.NamedTemporaryFile() as copy:
+        shutil.copyfileobj(file, copy)
+        copy.flush()
+        return read_table(copy.name, name=subjects.tidy_name(file.name or "The file"))
+
+
 def _read(job: Job, file: File) -> list[Answer]:
     name = subjects.tidy_name(file.name or "The file")
     too_many = (
@@ -50,10 +59,7 @@ def _read(job: Job, file: File) -> list[Answer]:
     )
     if file.size > MAX_BYTES:
         raise InputError(too_many)
-    with tempfile.NamedTemporaryFile() as copy:
-        shutil.copyfileobj(file, copy)
-        copy.flush()
-        table = read_table(copy.name, name=name)
+    table = uploaded_table(file)
     if len(table) > MAX_DECISIONS:
         raise InputError(too_many)
     if not (answers := read_decisions(table, partial(_rows, job))):

@@ -16,6 +16,7 @@ from jobs.models import Job
 from jobs.results.entities import entities_of
 from jobs.results.files import NotCurrent, open_result
 from jobs.results.lines import line_count, take_lines
+from jobs.results.questions import patterns_of
 from jobs.services import commands, lifecycle
 from jobs.services.review_queue import require_result, unapplied
 from linkwright.core.pairs import Pairs
@@ -24,18 +25,65 @@ from linkwright.methods import METHODS
 from linkwright.results.stored import row_names
 from linkwright.review import corrections
 from linkwright.review.locate import without_contradictions
+from linkwright.review.questions import MAX_GROUP_ROWS
+from linkwright.sources.decisions import APART, WEAK_LINK, Reason, RowName, Verdict
 from linkwright.sources.decisions import Decision as Answer
-from linkwright.sources.decisions import Reason, RowName, Verdict
 from linkwright.tables.slices import take_rows
 
 
 @transaction.atomic
-def answer(user: Any, job: Job, one: int, other: int, verdict: Verdict, reason: Reason = "chosen") -> None:
+def answer(
+    user: Any, job: Job, one: int, other: int, verdict: Verdict, reason: Reason = "chosen", note: str = ""
+) -> None:
     """Say whether two rows are the same. `reason` is the pile that the pair was served from, if any."""
     _begin(user, job, [one, other])
-    made = corrections.decide_pair(_StoredResult(job), one, other, verdict, user.get_username(), reason)
+    made = corrections.decide_pair(_StoredResult(job), one, other, verdict, user.get_username(), reason, note)
     commands.decide(user, job, made)
     job.claims.filter(left=min(one, other), right=max(one, other)).delete()
+
+
+@transaction.atomic
+def answer_groups(
+    user: Any,
+    job: Job,
+    one: Sequence[int],
+    other: Sequence[int],
+    verdict: Verdict,
+    reason: Reason,
+    note: str = "",
+) -> None:
+    """Say whether two groups of rows are the same. The first rows of the two stand for the question."""
+    if max(len(one), len(other)) > MAX_GROUP_ROWS:
+        raise InputError(f"An answer names at most {MAX_GROUP_ROWS} rows of each group.")
+    _begin(user, job, [*one, *other])
+    is_one_entity = len(set(entities_of(job, [one[0], other[0]]))) == 1
+    sides = corrections.Sides(one, other, WEAK_LINK if is_one_entity else APART)
+    made = corrections.decide_groups(_StoredResult(job), [sides], verdict, user.get_username(), reason, note)
+    commands.decide(user, job, made)
+    job.claims.filter(left=min(one[0], other[0]), right=max(one[0], other[0])).delete()
+
+
+@transaction.atomic
+def answer_pattern(
+    user: Any, job: Job, pattern: str, verdict: Verdict, note: str = "", expected: int | None = None
+) -> tuple[int, int]:
+    """Answer all the questions of a pattern, and return how many were answered and how many are left.
+
+    `expected` is how many the user was told that it has.
+    """
+    _begin(user, job, [])
+    if job.is_stale:
+        raise NotCurrent("Earlier answers are still being applied. Try again in a moment.")
+    lines = next((each["lines"] for each in patterns_of(job) if each["pattern"] == pattern), [])
+    if expected not in (None, len(lines)):
+        raise InputError("Nothing was recorded, since that pattern has other questions now. Look again.")
+    questions = corrections.sides_in(take_lines(job, "questions", lines))
+    made, answered = corrections.decide_pattern(
+        _StoredResult(job), questions, verdict, user.get_username(), note
+    )
+    if made:
+        commands.decide(user, job, made)
+    return answered, len(lines) - answered
 
 
 @transaction.atomic
@@ -59,9 +107,10 @@ def join(user: Any, job: Job, one: int, other: int) -> None:
 
 
 def last_step(user: Any, job: Job) -> list[Answer]:
-    """What `undo` would take back, up to two answers of it."""
+    """What `undo` would take back, as its first answer and its last."""
     batch = job.decisions.filter(user=user).order_by("-id").values("batch")[:1]
-    return [decision.answer for decision in job.decisions.filter(batch=batch)[:2]]
+    step = job.decisions.filter(batch=batch)
+    return [decision.answer for decision in dict.fromkeys([step.first(), step.last()]) if decision]
 
 
 @transaction.atomic

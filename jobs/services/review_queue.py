@@ -10,7 +10,8 @@ from django.utils import timezone
 from core.models import Role
 from jobs.models import Claim, Job
 from jobs.results.lines import line_count, lines_where, take_lines
-from jobs.results.pairs import Pair, pairs_at
+from jobs.results.pairs import Pair
+from jobs.results.questions import Question, question_table, questions_at
 from linkwright.errors import InputError
 from linkwright.sources.decisions import Decision as Answer
 
@@ -22,16 +23,23 @@ CLAIM_LASTS = timedelta(minutes=15)  # Since the reviewer's last answer.
 
 @dataclass(frozen=True)
 class Hand:
-    pairs: list[Pair]  # Most useful first.
+    questions: list[Question]  # Most useful first.
     remaining: int  # Unanswered in the whole pile, these and other reviewers' included.
 
+    @property
+    def pairs(self) -> list[Pair]:
+        return [question.pair for question in self.questions]
 
-def serve(user: Any, job: Job, pile: Pile = "doubt", count: int = HAND) -> Hand:
-    """The pairs that this reviewer holds, topped up to `count`. Asking again gives the same ones."""
-    table = TABLES[pile]
+
+def serve(user: Any, job: Job, pile: Pile = "doubt", count: int = HAND, *, by_group: bool = False) -> Hand:
+    """The pairs that this reviewer holds, topped up to `count`. Asking again gives the same ones.
+
+    With `by_group`, one doubtful pair stands for all those between the same two groups of rows.
+    """
     with transaction.atomic():
         job.lock(user, Role.REVIEWER)
         require_result(job)
+        table = question_table(job) if by_group and pile == "doubt" else TABLES[pile]
         job.claims.filter(until__lt=timezone.now()).delete()
         holders = {(claim.left, claim.right): claim.user_id for claim in job.claims.all()}
         answered = {
@@ -53,8 +61,8 @@ def serve(user: Any, job: Job, pile: Pile = "doubt", count: int = HAND) -> Hand:
         mine = [pair for pair in waiting if holders.get(pair) == user.pk]
         dealt = [pair for pair in waiting if pair not in holders][: max(count - len(mine), 0)]
         claim(user, job, dealt)
-    pairs = pairs_at(job, table, [waiting[pair] for pair in mine + dealt])
-    return Hand(pairs, line_count(job, table) - (len(numbers) - len(waiting)))
+    questions = questions_at(job, table, [waiting[pair] for pair in mine + dealt])
+    return Hand(questions, line_count(job, table) - (len(numbers) - len(waiting)))
 
 
 def claim(user: Any, job: Job, pairs: list[tuple[int, int]]) -> None:

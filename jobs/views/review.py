@@ -16,6 +16,7 @@ from jobs.models import Job
 from jobs.results.entities import entities_at, entities_of, find_entities
 from jobs.results.history import decisions_at
 from jobs.results.lines import line_count
+from jobs.results.questions import question_count
 from jobs.results.rows import Rows
 from jobs.services import decisions
 from jobs.services.decision_import import import_decisions
@@ -31,6 +32,7 @@ _MAX_OFFERED = 8
 def tab(request: HttpRequest, job: Job) -> Context:
     page = page_of(request, range(line_count(job, "decisions"))[::-1], _DECISIONS_PER_PAGE)
     return {
+        "waiting": question_count(job),
         "page": page,
         "columns": job.settled.columns,
         "decisions": decisions_at(job, list(page)),
@@ -86,7 +88,7 @@ def join(request: HttpRequest, pk: UUID) -> HttpResponse:
     with told_to_user(request):
         rows = PairForm(request.POST).checked()
         decisions.join(request.user, job, **rows)
-        messages.success(request, "Joined the two entities. You can undo it under Review.")
+        messages.success(request, "Joined the two groups. You can undo it under Review.")
         # Entities are numbered by their first rows, so the joined one takes the lower number.
         return redirect("jobs:entity", pk, min(entities_of(job, list(rows.values()))))
     return redirect("jobs:entities", pk)

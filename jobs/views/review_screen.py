@@ -1,4 +1,4 @@
-"""The review screen. static/js/review.js shows one of the served pairs at a time, and posts each answer."""
+"""The review screen. static/js/review.js shows the served questions in turn, and posts each answer."""
 
 from typing import Any
 from uuid import UUID
@@ -10,10 +10,11 @@ from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
 from core.models import Role
-from jobs.forms.review import AnswerForm
+from jobs.forms.review import AnswerForm, row_numbers
 from jobs.models import Job
 from jobs.results.charts import score_noun
 from jobs.results.pairs import Pair, pair_of
+from jobs.results.questions import Question
 from jobs.results.rows import Rows
 from jobs.services import decisions, review_queue
 from jobs.services.review_queue import Pile
@@ -39,18 +40,18 @@ def step(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
         if "undo" in request.POST:
             undone = _undo(request.user, job, pile)
         elif "verdict" in request.POST:
-            decisions.answer(request.user, job, **AnswerForm(request.POST).checked(), reason=pile)
+            _answer(request, job, pile)
         if not job.is_complete:  # The undone answer had been learned from, so the job is running again.
             return JsonResponse({"leave": True})
-        hand = review_queue.serve(request.user, job, pile)
+        hand = review_queue.serve(request.user, job, pile, by_group=True)
         if job.error and not hand.pairs:  # The answers could not be applied, and the job's page says why.
             return JsonResponse({"leave": True})
     except InputError as error:
         return JsonResponse({"error": str(error)}, status=400)
     return JsonResponse(
         {
-            "cards": [_card(job, pair, pile) for pair in hand.pairs],
-            "undone": undone and _card(job, undone, pile),
+            "cards": [_card(job, question, pile) for question in hand.questions],
+            "undone": undone and _card(job, Question.about(undone), pile),
             "remaining": hand.remaining,
             "updating": job.is_updating,
         }
@@ -69,15 +70,25 @@ def _job(request: HttpRequest, pk: UUID, pile: Pile) -> Job:
     return Job.get_for(request.user, pk, Role.REVIEWER)
 
 
+def _answer(request: HttpRequest, job: Job, pile: Pile) -> None:
+    """The card posts the rows that it showed, since the groups may have changed after it was served."""
+    said = AnswerForm(request.POST).checked()
+    one, other = (
+        [said.pop(side), *row_numbers(request.POST.get(f"with_{side}", "").split())]
+        for side in ("one", "other")
+    )
+    decisions.answer_groups(request.user, job, one, other, **said, reason=pile)
+
+
 @transaction.atomic
 def _undo(user: Any, job: Job, pile: Pile) -> Pair | None:
     """Only an answer given on this screen is taken back here: a split or an import would go unnoticed."""
     job.lock(user, Role.REVIEWER)
     last = decisions.last_step(user, job)
-    if len(last) != 1 or last[0].reason != pile:
+    if not last or last[-1].reason != pile or last[0].at != last[-1].at:
         return None
     rows = Rows(job)
-    found = [rows.with_id(name.id, name.source) for name in (last[0].a, last[0].b)]
+    found = [rows.with_id(name.id, name.source) for name in (last[-1].a, last[-1].b)]
     if not all(found):
         return None
     pair = pair_of(job, found[0][0], found[1][0])
@@ -86,8 +97,18 @@ def _undo(user: Any, job: Job, pile: Pile) -> Pair | None:
     return pair
 
 
-def _card(job: Job, pair: Pair, pile: Pile) -> dict[str, Any]:
+def _card(job: Job, question: Question, pile: Pile) -> dict[str, Any]:
     """What the model thinks is left out of the accuracy sample, where it would sway the answers."""
-    context = pair.by_column(job) | {"job": job, "noun": score_noun(job), "blind": pile == "sample"}
-    html = render_to_string("jobs/review/card.html", context)
-    return {"one": pair.left.number, "other": pair.right.number, "html": html}
+    pair = question.pair
+    context = (
+        pair.by_column(job) if question.sizes == (1, 1) else {"pair": pair, "values": question.lines(job)}
+    )
+    context |= {"job": job, "question": question, "noun": score_noun(job), "blind": pile == "sample"}
+    with_one, with_other = (" ".join(str(row.number) for row in rows[1:]) for rows in question.sides)
+    return {
+        "one": pair.left.number,
+        "other": pair.right.number,
+        "with_one": with_one,
+        "with_other": with_other,
+        "html": render_to_string("jobs/review/card.html", context),
+    }

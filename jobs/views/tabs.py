@@ -37,9 +37,11 @@ TABS = {
     ],
     "Review": [
         Page("jobs:review", "Questions"),
+        Page("jobs:patterns", "Patterns"),
         Page("jobs:entities", "Groups"),
         Page("jobs:pairs", "Pairs"),
         Page("jobs:why-not", "Why not?"),
+        Page("jobs:vocabulary", "Vocabulary"),
     ],
     "Merged list": [
         Page("jobs:merged", "The list"),

@@ -4,14 +4,18 @@ from dataclasses import dataclass
 
 from core.figures import counted, number
 from jobs.forms.fields import DEFAULT_METHOD
+from jobs.forms.rules import RULES
 from jobs.services.setup import Setup
 from jobs.wizard.inputs import KINDS
 from jobs.wizard.method import MISSING
-from jobs.wizard.rules import GROUPINGS, RULES
+from jobs.wizard.rules import GROUPINGS
 from linkwright.candidates import BLOCKERS
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.metrics import METRICS
 from linkwright.spec import Column
+
+_NO_RULES = "None. You can trust an identifier, or say which rows can never be the same."
+_NO_VOCABULARY = "None. You can give synonyms, noise words and stand-ins."
 
 
 @dataclass(frozen=True)
@@ -51,15 +55,17 @@ def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
 
 
 def _extras(setup: Setup) -> list[Fact]:
-    """Those of the steps behind "More methods" that are in use."""
+    """Rules and the vocabulary, and those of the other steps behind "More methods" that are in use."""
     spec = setup.spec
     passes = tuple(BLOCKERS[choice.name].described(choice) for choice in spec.blocking)
     rules = [f"{label}: {getattr(spec, name)}" for name, label in RULES.items() if getattr(spec, name)]
     rules += [f"Groups {GROUPINGS[spec.grouping][0].lower()}"] * (spec.grouping != "average")
+    entries = len(spec.vocabulary)
     told = [
         Fact("Saved model", "model", "Scores as an earlier job learned to." if spec.model else ""),
         Fact("Pairs", "pairs", chips=passes),
-        Fact("Rules", "rules", chips=tuple(rules)),
+        Fact("Rules", "rules", "" if rules else _NO_RULES, tuple(rules)),
+        Fact("Vocabulary", "vocabulary", counted(entries, "entry,entries") if entries else _NO_VOCABULARY),
     ]
     return [fact for fact in told if fact.text or fact.chips]
 

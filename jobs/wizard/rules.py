@@ -1,12 +1,12 @@
-"""The step that sets rules above the method, and how links become entities."""
+"""The steps that teach a job: rules above the method, how links become entities, and a vocabulary."""
 
 from django import forms
 
+from jobs.forms.rules import RuleFields
+from jobs.forms.vocabulary import VocabularyFields
 from jobs.services.setup import Setup
 from jobs.wizard.method import ExtraStep
 from linkwright.errors import InputError
-from linkwright.rules.conditions import Rules
-from linkwright.rules.grammar import RULES_HELP
 
 GROUPINGS = {
     "average": (
@@ -15,16 +15,15 @@ GROUPINGS = {
     ),
     "transitive": (
         "By transitive closure",
-        "Any chain of links makes one entity. One wrong link joins two whole groups.",
+        "Any chain of links makes one group. One wrong link joins two whole groups.",
     ),
 }
-RULES = {"always_link": "Always link", "never_link": "Never link"}
 
 
-class RulesStep(ExtraStep):
+class RulesStep(ExtraStep, RuleFields):
     slug, label = "rules", "Rules"
     offer = "Add rules, or group by chains"
-    groupings, how_to_write = GROUPINGS, RULES_HELP
+    groupings = GROUPINGS
 
     @classmethod
     def on_path(cls, setup: Setup) -> bool:
@@ -32,27 +31,32 @@ class RulesStep(ExtraStep):
 
     def add_fields(self) -> None:
         spec = self.setup.spec
-        for name, label in RULES.items():
-            self.fields[name] = forms.CharField(
-                label=f"{label} a pair if",
-                initial=getattr(spec, name),
-                max_length=2000,
-                required=False,
-                widget=forms.Textarea({"rows": 3, "spellcheck": "false"}),
-            )
+        try:
+            settled = self.setup.settled(spec.replace(always_link="", never_link=""))
+        except InputError:
+            settled = spec.replace(columns=())  # A later step has yet to choose them.
+        self.add_rule_fields(
+            self.setup.sample, settled.replace(always_link=spec.always_link, never_link=spec.never_link)
+        )
         self.fields["grouping"] = forms.ChoiceField(
             choices=[(key, key) for key in GROUPINGS], initial=spec.grouping
         )
 
     def apply(self) -> Setup:
-        setup = self.setup.with_spec(**self.cleaned_data)
-        try:
-            settled = self.setup.settled(self.setup.spec.replace(always_link="", never_link=""))
-        except InputError:
-            return setup  # A later step has yet to choose the columns, and it checks the rules with them.
-        for name in RULES:
-            try:
-                Rules.read(self.setup.sample, settled, self.cleaned_data[name])
-            except InputError as error:
-                self.add_error(name, str(error))
-        return setup
+        return self.setup.with_spec(**self.chosen_rules(), grouping=self.cleaned_data["grouping"])
+
+
+class VocabularyStep(ExtraStep, VocabularyFields):
+    slug, label = "vocabulary", "Vocabulary"
+    offer = "Add a vocabulary"
+
+    @classmethod
+    def on_path(cls, setup: Setup) -> bool:
+        return bool(setup.spec.vocabulary)
+
+    def add_fields(self) -> None:
+        columns = [name for table in self.setup.sample.tables for name in table.columns]
+        self.add_vocabulary_fields(self.user, self.setup.spec.vocabulary, columns)
+
+    def apply(self) -> Setup:
+        return self.setup.with_spec(vocabulary=self.chosen_vocabulary())

@@ -5,11 +5,11 @@ from jobs.wizard.blocking import BlockingStep
 from jobs.wizard.columns import Columns
 from jobs.wizard.inputs import SOURCE_STEPS, Start, Truth
 from jobs.wizard.method import ExtraStep, MethodStep, ParametersStep
-from jobs.wizard.rules import RulesStep
+from jobs.wizard.rules import RulesStep, VocabularyStep
 from jobs.wizard.saved_model import SavedModelStep
 from jobs.wizard.step import Step
 
-EXTRAS: list[type[ExtraStep]] = [SavedModelStep, BlockingStep, RulesStep]
+EXTRAS: list[type[ExtraStep]] = [SavedModelStep, BlockingStep, VocabularyStep, RulesStep]
 _ORDER: list[type[Step]] = [Start, *SOURCE_STEPS, MethodStep, *EXTRAS, ParametersStep, Columns, Truth]
 STEPS = {step.slug: step for step in _ORDER}
 REVIEW = "review"

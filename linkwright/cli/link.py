@@ -10,6 +10,7 @@ import click
 from linkwright import api
 from linkwright.candidates import BLOCKERS
 from linkwright.cli import outlets
+from linkwright.cli.rules import try_rules
 from linkwright.cli.terminal import FILE, FOLDER, TABLE, progress_bar
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.declarations import Parameter, Registry
@@ -138,6 +139,9 @@ def _later_file_options() -> list[click.Option]:
     help="An identifier: rows with the same one are always linked, and rows with different ones never.",
 )
 @click.option(
+    "--try-rules", "only_rules", is_flag=True, help="Say what each rule would do, and write nothing."
+)
+@click.option(
     "--vocabulary", type=FILE, help="Synonyms, noise words and stand-ins: a table of kind, text, means."
 )
 @click.option(
@@ -206,6 +210,7 @@ def link(
     write_back: DatabaseTable | None,
     also: list[str],
     file_format: str,
+    only_rules: bool,
     **options: Any,
 ) -> None:
     """Dedupe A, link A with B and any more files, or update the master A with the new rows B.
@@ -214,6 +219,9 @@ def link(
     Each option that ends in -b has a twin for every later file, such as --id-c and --sheet-d.
     """
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
+    if only_rules:
+        try_rules(files, given)
+        return
     given_files = (
         *files,
         options["truth"],
@@ -247,7 +255,7 @@ def link(
         outlets.print_table(printed, linkage.arrow_table(printed), file_format)
     if summary["counts"]["to_review"]:
         lines.append(
-            "To review: add --also to_review, fill in that file's verdicts, and give it as --decisions."
+            "To review: add --also questions, fill in that file's verdicts, and give it as --decisions."
         )
     click.echo("\n".join(lines), err=bool(printed))
 

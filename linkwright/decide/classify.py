@@ -40,6 +40,11 @@ class Decided:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.entity)
 
+    @property
+    def links(self) -> Pairs:
+        linked = self.decision == LINK
+        return Pairs.of(self.left[linked], self.right[linked])
+
     @cached_property
     def starts(self) -> np.ndarray:
         return np.cumsum(self.sizes) - self.sizes

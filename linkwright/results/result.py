@@ -34,8 +34,10 @@ from linkwright.results.extra_tables import (
 )
 from linkwright.results.link_rates import judged_by_sample, link_rates_table
 from linkwright.results.pair_tables import best_first, pair_table, words
+from linkwright.review.questions import questions
 from linkwright.review.queue import most_useful_first
 from linkwright.review.sample import Sample, draw
+from linkwright.review.suggestions import suggestions_table
 from linkwright.schema.schema import Schema
 from linkwright.sources.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
 from linkwright.sources.edits import Edit
@@ -202,6 +204,11 @@ class Result:
         def pairs(positions: np.ndarray) -> pa.Table:
             return pair_table(inputs, scores, decided, positions, self._named_actions(positions))
 
+        def asked() -> pa.Table:
+            found = questions(inputs, self.spec, scores, decided, self.bands)
+            table = pairs(found.pair)
+            return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | found.columns)
+
         def unmatched(source: int) -> pa.Table:
             return inputs.tables[source].cells.filter(self.unmatched[inputs.scope.rows_of(source)])
 
@@ -222,6 +229,8 @@ class Result:
             "shakiest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=True),
             "stats": lambda: job_stats(inputs, scores, self.grid),
             "queue": lambda: pairs(most_useful_first(decided, self.bands)),
+            "questions": asked,
+            "suggestions": lambda: suggestions_table(inputs, self.spec),
             "sample": lambda: pairs(unanswered()),
             "decisions": decisions,
             "link_rates": link_rates,

@@ -18,6 +18,9 @@ estimates    For probabilities only: the columns that `stats` has with truth, es
 queue        Pairs that need a look, most useful first, and
 sample       the random sample that checks accuracy. Both have the columns of `links`, and lose a pair once it
              is answered.
+questions    The same doubts by group, after the suspect entities: a pair's columns, and then those of
+             `review.questions.Questions`.
+suggestions  Entries for a vocabulary that the decisions speak for.
 decisions    The reviewers' decisions, oldest first, to export or to give to an update. `#a` and `#b` are
              their rows, or -1 for one that this job lacks.
 sources      Line for line with `merged`: the row that each cell came from.

@@ -75,7 +75,7 @@ def _cells(inputs: Inputs, column: Column, pairs: Pairs) -> list[tuple[str, str]
     """Return the pairs' filled cells as they are compared now, so that nothing is suggested twice."""
     if not len(pairs):
         return []
-    cells, entries = inputs.cells(column), entries_for(column, inputs)
+    cells, entries = inputs.cells(column), entries_for(column, inputs.vocabulary)
     ones, others = (
         rewritten(cells.take(rows[:_MAX_PAIRS]).combine_chunks(), entries).to_pylist()
         for rows in (pairs.left, pairs.right)

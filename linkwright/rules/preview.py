@@ -9,12 +9,13 @@ from linkwright.core.pairs import Pairs
 from linkwright.progress import SILENT, Progress
 from linkwright.rules.conditions import Rules
 from linkwright.rules.grammar import each_rule
+from linkwright.rules.wording import rule_in_words
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 
 MAX_EXAMPLES = 3
 MAX_ROWS_SHOWN = 4  # Of one example.
-MAX_COLUMNS_SHOWN = 4
+MAX_COLUMNS_SHOWN = 5
 MAX_CELL_LENGTH = 80
 
 
@@ -31,6 +32,7 @@ class RuleEffect:
     """`dataclasses.asdict` of it is JSON."""
 
     rule: str
+    words: str  # The same in plain words.
     joins: bool  # An always-link rule. Otherwise a never-link one.
     pairs: int  # That it links, or that would be linked without it.
     new_pairs: int  # Those of them that the method would have decided otherwise.
@@ -45,8 +47,10 @@ def rule_effects(
 ) -> list[RuleEffect]:
     """Return each rule's effect on what a method decides with no rules: each row's `entity`, and `linked`."""
     effects, never = [], Rules.read(inputs, spec, spec.never_link, progress)
+    never.check()
     for written in each_rule(spec.always_link):
         rule = Rules.read(inputs, spec, written, progress)
+        rule.check()
         candidates = rule.candidates()
         met = candidates[rule.met(candidates)]
         linked |= met
@@ -73,6 +77,7 @@ def _effect(
     columns = [*own.values(), *others[: max(MAX_COLUMNS_SHOWN - len(own), 1)]]
     return RuleEffect(
         rule=written,
+        words=rule_in_words(rule.inputs, written),
         joins=joins,
         pairs=len(pairs),
         new_pairs=len(new),

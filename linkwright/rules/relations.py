@@ -163,7 +163,7 @@ class RelationCondition:
         """A value goes through the vocabulary just as the cells that it is compared with do."""
         if operand.column:
             return operand.cells
-        return rewritten(operand.cells, entries_for(self.columns[0], operand.inputs))
+        return rewritten(operand.cells, entries_for(self.columns[0], operand.inputs.vocabulary))
 
     @cached_property
     def _bounds(self) -> tuple[Quantities, Quantities]:

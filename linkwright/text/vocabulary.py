@@ -33,7 +33,7 @@ _OPEN_START, _OPEN_END = re.compile(r"\*\s"), re.compile(r"\s\*$")
 def compared_cells(sources: Sources, column: Column) -> pa.ChunkedArray:
     """Return what every row holds for one compared column, once the sources' vocabulary is applied."""
     cells = sources.cells(column)
-    entries = entries_for(column, sources)
+    entries = entries_for(column, sources.vocabulary)
     if not entries:
         return cells
     written = whole(cells).dictionary_encode()
@@ -44,11 +44,11 @@ def compared_cells(sources: Sources, column: Column) -> pa.ChunkedArray:
     return values.take(written.indices)
 
 
-def entries_for(column: Column, sources: Sources) -> tuple[VocabularyEntry, ...]:
+def entries_for(column: Column, vocabulary: Sequence[VocabularyEntry]) -> tuple[VocabularyEntry, ...]:
     """Return the entries for every column, followed by those that name this one, which overrule them."""
-    names = {name_key(name) for source in range(len(sources.tables)) for name in column.names_in(source)}
-    general = [entry for entry in sources.vocabulary if not entry.column]
-    return (*general, *(entry for entry in sources.vocabulary if name_key(entry.column) in names - {""}))
+    names = {name_key(name) for source in range(2 + len(column.more)) for name in column.names_in(source)}
+    general = [entry for entry in vocabulary if not entry.column]
+    return (*general, *(entry for entry in vocabulary if name_key(entry.column) in names - {""}))
 
 
 def words_of(texts: Sequence[str]) -> list[tuple[str, ...]]:

@@ -7,6 +7,7 @@ accepted as it stands, once the reader has put their own values in place of thos
 from typing import Any
 
 _DATASET = "ID OF YOUR DATASET"
+_ENTRY = {"kind": "synonym", "text": "SPLY", "means": "Supply"}
 _SHARE = {"team": "NAME OF A TEAM", "role": "viewer"}
 
 # By method and by the path under /api.
@@ -22,6 +23,12 @@ BODIES: dict[tuple[str, str], dict[str, Any]] = {
     ("post", "/jobs/{id}/update"): {"dataset": _DATASET},
     ("post", "/jobs/{id}/datasets"): {"table": "merged"},
     ("post", "/jobs/{id}/decisions"): {"a": 0, "b": 1, "verdict": "same"},
+    ("post", "/jobs/{id}/review/answers"): {"a": [0], "b": [1], "verdict": "same"},
+    ("post", "/jobs/{id}/review/patterns"): {"pattern": "ONE OF ITS PATTERNS", "verdict": "different"},
+    ("post", "/jobs/{id}/vocabulary"): {"entries": [_ENTRY]},
+    ("post", "/vocabularies"): {"name": "Suppliers", "entries": [_ENTRY]},
+    ("patch", "/vocabularies/{id}"): {"name": "Vendors"},
+    ("post", "/vocabularies/{id}/shares"): _SHARE,
     ("post", "/jobs/{id}/split"): {"rows": [0]},
     ("post", "/jobs/{id}/join"): {"a": 0, "b": 2},
     ("post", "/jobs/{id}/shares"): _SHARE,

@@ -122,6 +122,11 @@ def _labels(job: Job) -> list[str]:
     return [column.label for column in job.settled.columns]
 
 
+def shown_rows(job: Job, rows: list[Row]) -> list[dict[str, Any]]:
+    labels = _labels(job)
+    return [_row(labels, row) for row in rows]
+
+
 def shown_pairs(job: Job, pairs: list[Pair]) -> list[dict[str, Any]]:
     labels = _labels(job)
     return [

@@ -13,7 +13,7 @@ from jobs.results.rows import Rows
 from jobs.services import decision_import, decisions, review_queue
 from linkwright.errors import InputError
 from linkwright.review.corrections import MAX_ENTITY_ROWS
-from linkwright.sources.decisions import Reason, Verdict
+from linkwright.sources.decisions import MAX_NOTE, Reason, Verdict
 from linkwright.spec import SourceName
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
@@ -38,6 +38,7 @@ class TwoRows(Body):
 class Answer(TwoRows):
     verdict: Verdict
     reason: Reason = Field(default="chosen", description="The pile that the pair was served from, if any.")
+    note: str = Field(default="", max_length=MAX_NOTE)
 
 
 class Split(Body):
@@ -53,7 +54,7 @@ class Counted(Schema):
     decisions: int
 
 
-def _numbers(job: Job, *given: int | RowById) -> list[int]:
+def row_numbers(job: Job, *given: int | RowById) -> list[int]:
     review_queue.require_result(job)
     rows = Rows(job)
 
@@ -100,8 +101,8 @@ def list_decisions(request: HttpRequest, id: UUID, window: Query[Window]) -> Any
 def decide_pair(request: HttpRequest, id: UUID, answer: Answer) -> Job:
     """Overrides the model for any two rows. The result follows in a moment, and downloads wait for it."""
     job = find(request, Job, id, Role.REVIEWER)
-    one, other = _numbers(job, answer.a, answer.b)
-    decisions.answer(request.user, job, one, other, answer.verdict, answer.reason)
+    one, other = row_numbers(job, answer.a, answer.b)
+    decisions.answer(request.user, job, one, other, answer.verdict, answer.reason, answer.note)
     return job
 
 
@@ -122,7 +123,7 @@ def undo_last_step(request: HttpRequest, id: UUID) -> Any:
 def split_entity(request: HttpRequest, id: UUID, split: Split) -> Job:
     """Takes these rows out of their entity, as an entity of their own."""
     job = current(request, id, Role.REVIEWER)
-    decisions.split(request.user, job, _numbers(job, *split.rows))
+    decisions.split(request.user, job, row_numbers(job, *split.rows))
     return job
 
 
@@ -130,7 +131,7 @@ def split_entity(request: HttpRequest, id: UUID, split: Split) -> Job:
 def join_entities(request: HttpRequest, id: UUID, rows: TwoRows) -> Job:
     """Makes one entity of the two that these rows are in."""
     job = current(request, id, Role.REVIEWER)
-    decisions.join(request.user, job, *_numbers(job, rows.a, rows.b))
+    decisions.join(request.user, job, *row_numbers(job, rows.a, rows.b))
     return job
 
 

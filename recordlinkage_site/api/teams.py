@@ -11,7 +11,7 @@ from pydantic import Field
 from core.models import Owned, Role, Team
 from core.services import audit_log, sharing
 from datasets.models import Dataset
-from jobs.models import Job
+from jobs.models import Job, Vocabulary
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Page, Text, Window
 
@@ -51,7 +51,7 @@ def _shares(subject: Owned) -> list[dict[str, str]]:
 
 def _add_sharing(model: type[Owned]) -> None:
     kind = model._meta.model_name
-    path = f"/{kind}s/{{uuid:id}}/shares"
+    path = f"/{model._meta.verbose_name_plural}/{{uuid:id}}/shares"
 
     def named(name: str) -> dict[str, Any]:
         return {"operation_id": name, "url_name": name, "summary": name.replace("_", " ").title()}
@@ -75,6 +75,7 @@ def _add_sharing(model: type[Owned]) -> None:
 
 _add_sharing(Dataset)
 _add_sharing(Job)
+_add_sharing(Vocabulary)
 
 
 @router.get("/audit", response=Page[Event])

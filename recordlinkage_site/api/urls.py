@@ -14,9 +14,11 @@ from recordlinkage_site.api import (
     methods,
     privacy,
     problems,
+    questions,
     results,
     review,
     teams,
+    vocabularies,
     workload,
 )
 from recordlinkage_site.api.access import BearerToken
@@ -71,7 +73,8 @@ def elsewhere(request: HttpRequest, rest: str) -> Any:
 
 for prefix, modules in {
     "/datasets": (datasets, making),
-    "/jobs": (jobs, results, review),
+    "/jobs": (jobs, results, review, questions),
+    "/vocabularies": (vocabularies,),
     "/methods": (methods,),
     "": (workload, experiments, privacy, teams),
 }.items():

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from datasets.models import Dataset
-from jobs.models import Job
+from jobs.models import Job, Vocabulary
 from recordlinkage_site.teams.views import audit_log, people, sharing
 
 app_name = "teams"
@@ -15,5 +15,6 @@ urlpatterns = [
     path("audit/", audit_log.page, name="audit"),
     path("audit/audit.csv", audit_log.download, name="audit-download"),
     path("datasets/<uuid:pk>/sharing/", sharing.sharing, {"model": Dataset}, name="share-dataset"),
+    path("vocabularies/<uuid:pk>/sharing/", sharing.sharing, {"model": Vocabulary}, name="share-vocabulary"),
     path("jobs/<uuid:pk>/sharing/", sharing.sharing, {"model": Job}, name="share-job"),
 ]

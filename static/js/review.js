@@ -4,12 +4,14 @@
 const form = document.getElementById("review");
 const part = (name) => form.querySelector(`[data-${name}]`);
 const [verdicts, undoButton] = [form.elements.verdict, form.elements.undo];
+const note = form.elements.note;
 const ASK_AGAIN_MS = { waiting: 700, taken: 4000 };
 // Nobody reads a pair faster. A double tap on a touch screen doesn't always count as a double click.
 const MIN_SHOWN_MS = 300;
 
 let cards = []; // The first is on the screen.
 const unsaved = new Set(); // Cards whose answers are on their way.
+const lastAnswered = []; // Undo brings back a card as it was. The server knows only its first two rows.
 let pile = { remaining: 0, updating: true };
 let answered = 0;
 let undoing = false;
@@ -50,6 +52,7 @@ function send(fields, card) {
       if (card) {
         cards.unshift({ ...card, back: true });
         answered -= 1;
+        note.value = fields.note;
       }
       part("last").textContent = "";
       part("problem").textContent = `${card ? "This answer was not saved. " : ""}${error.message}`;
@@ -62,9 +65,10 @@ function send(fields, card) {
 }
 
 function tookBack(card) {
-  part("last").textContent = card ? "Took back your answer about this pair." : "There is no answer to take back.";
+  part("last").textContent = card ? "Took back your answer to this question." : "There is no answer to take back.";
   if (!card) return;
-  cards = [{ ...card, back: true }, ...cards.filter((each) => !among([card], each))];
+  const whole = lastAnswered.findLast((each) => among([card], each)) ?? card;
+  cards = [{ ...whole, back: true }, ...cards.filter((each) => !among([card], each))];
   answered = Math.max(answered - 1, 0);
 }
 
@@ -105,7 +109,10 @@ function press(button) {
   part("last").textContent = `You answered “${verdict}” for ${part("pair").dataset.pair}.`;
   unsaved.add(card);
   answered += 1;
-  send({ one: card.one, other: card.other, verdict }, card);
+  const { one, other, with_one, with_other } = card;
+  send({ one, other, with_one, with_other, verdict, note: note.value }, card);
+  lastAnswered.push(card);
+  note.value = "";
   draw();
 }
 
@@ -115,7 +122,17 @@ form.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
+  if (event.target === note) {
+    // Enter would press the form's first button, which is Same.
+    if (event.key === "Enter") event.preventDefault();
+    if (event.key === "Enter" || event.key === "Escape") note.blur();
+    return;
+  }
   const key = event.key.toUpperCase();
+  if (key === "N" && !(event.altKey || event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    return note.focus();
+  }
   // A held key would answer pairs unseen, and Ctrl-S and Ctrl-D belong to the browser.
   if (event.repeat || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "Z")) return;
   const button = [...verdicts, undoButton].find((each) => each.getAttribute("aria-keyshortcuts") === key);

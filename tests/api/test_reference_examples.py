@@ -19,9 +19,17 @@ def test_every_prefilled_body_is_accepted(api, job, client):
         "NAME OF A TEAM": Team.objects.create(name="Audit").name,
         "NAME OF A COLUMN": "phone",
     }
+    vocabulary = "vocabularies/" + api("POST", "vocabularies", {"name": "Words"})["id"]
     sent = 0
     for path, operations in client.get("/api/openapi.json").json()["paths"].items():
-        address = path.replace("jobs/{id}", job).replace("{id}", dataset).removeprefix("/api/")
+        address = (
+            path.replace("jobs/{id}", job)
+            .replace("vocabularies/{id}", vocabulary)
+            .replace("vocabularies/{id}", vocabulary)
+            .replace("vocabularies/{id}", vocabulary)
+            .replace("{id}", dataset)
+            .removeprefix("/api/")
+        )
         for method, operation in operations.items():
             if described := operation.get("requestBody", {}).get("content", {}).get("application/json"):
                 body = json.dumps(described["example"])

@@ -202,5 +202,5 @@ def test_a_viewer_looks_a_reviewer_decides_and_an_editor_changes_settings(job, s
 
 
 def test_the_search_for_an_entity_to_join_says_when_it_shows_only_some(client, job):
-    assert "More entities fit" in client.get(f"/jobs/{job.pk}/join/0/?q=m").text
-    assert "More entities fit" not in client.get(f"/jobs/{job.pk}/join/0/?q=BBBBBB").text
+    assert "More groups fit" in client.get(f"/jobs/{job.pk}/join/0/?q=m").text
+    assert "More groups fit" not in client.get(f"/jobs/{job.pk}/join/0/?q=BBBBBB").text

@@ -21,8 +21,8 @@ from core.services.sharing import share
 from datasets.models import Dataset
 from datasets.services import store
 from jobs.models import Experiment, Job
-from jobs.services import commands
-from linkwright.spec import Spec
+from jobs.services import commands, vocabularies
+from linkwright.spec import Spec, VocabularyEntry
 from linkwright.synth.people import generate
 from privacy.services import requests
 from recordlinkage_site.accounts.models import Token
@@ -45,6 +45,7 @@ VIEWER_MAY = {
     "datasets/<uuid:pk>/prepare/",
     "jobs/<uuid:pk>/copy/",
     "jobs/<uuid:pk>/save/",
+    "jobs/<uuid:pk>/vocabulary/save/",
     "jobs/<uuid:pk>/update/",
     "jobs/<uuid:pk>/update/upload/",
     "api/datasets/<uuid:id>/mutate",
@@ -77,6 +78,7 @@ class World:
             "id": ids,
             "number": [0],
             "one": [0],
+            "row": [0],
             "other": [1],
             "slug": ["a", "parameters"],
             "name": ["merged.csv"],
@@ -111,6 +113,10 @@ class World:
             "api/jobs/<uuid:id>/update": {"dataset": str(self.dataset.pk)},
             "api/jobs/<uuid:id>/decisions": {"a": 0, "b": 1, "verdict": "same"},
             "api/jobs/<uuid:id>/join": {"a": 0, "b": 1},
+            "api/jobs/<uuid:id>/review/answers": {"a": [0], "b": [1], "verdict": "same"},
+            "api/jobs/<uuid:id>/review/patterns": {"pattern": "any", "verdict": "same"},
+            "api/jobs/<uuid:id>/vocabulary": {"entries": [{"text": "Ltd"}]},
+            "api/vocabularies/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
             "api/jobs/<uuid:id>/split": {"rows": [0]},
             "api/jobs/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
             "api/datasets/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
@@ -139,6 +145,7 @@ def world(user, work, team, settings):
     commands.create(user, f"{SECRET} draft", Spec(), draft=True)
     Token.issue(user, f"{SECRET} token")
     others = {"requests": [requests.search(user, f"{SECRET} P01")]}
+    others["vocabularies"] = [vocabularies.create(user, f"{SECRET} words", [VocabularyEntry(text=SECRET)])]
     work()
     return World(dataset, truth, jobs, experiment, team, Token.objects.get(), others)
 

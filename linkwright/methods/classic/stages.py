@@ -18,13 +18,13 @@ from linkwright.compare.shards import pairs_of_shard, shard_count
 from linkwright.compare.vectors import ByLevels, VectorComparer
 from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.pairs import NO_PAIRS, Pairs
-from linkwright.core.scope import Scope
 from linkwright.core.scores import DOUBTFUL_FROM, Scores
 from linkwright.core.threads import in_turn
 from linkwright.declarations import Parameter
 from linkwright.methods.method import Method
 from linkwright.models.classic.scorer import ComparedPairs, Scorer
 from linkwright.progress import Progress
+from linkwright.rules.candidates import JobRules
 from linkwright.sources.fingerprints import content_order, fingerprints
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
@@ -117,9 +117,7 @@ class Stages:
         )
         scored = self.scorer.score(compared, progress.part(0.1, 0.9))
         progress.advance(0.9, "Judging pairs")
-        assigned = (
-            None if scored.level is None else self._assign(pairs, scored.probability, inputs.scope, spec)
-        )
+        assigned = None if scored.level is None else self._assign(pairs, scored.probability, inputs, spec)
         score = scored.probability if assigned is None else assigned
 
         kept_from = _kept_from(score, inputs.scope.rows, spec.level)
@@ -146,15 +144,17 @@ class Stages:
             draws=scored.draws,
         )
 
-    def _assign(self, pairs: Pairs, probability: np.ndarray, scope: Scope, spec: Spec) -> np.ndarray | None:
+    def _assign(self, pairs: Pairs, probability: np.ndarray, inputs: Inputs, spec: Spec) -> np.ndarray | None:
         """Return each pair's probability once its rivals have had their share, or None if none compete."""
+        scope = inputs.scope
         if self.assigner is None or not scope.is_bipartite:
             return None
         if spec.method.parameters[PARTNERS.name] == "many-to-many" and not any(unique_sources(spec, scope)):
             return None
         bounded = np.minimum(probability, _MAX_PROBABILITY)
         assigner = self.assigner(pairs, scope, spec, np.ones(scope.rows, np.int64))
-        return assigner.assign(np.arange(len(pairs)), bounded / (1 - bounded)).probability
+        odds = JobRules.of(inputs, spec).ruled_odds(pairs, bounded / (1 - bounded))
+        return assigner.assign(np.arange(len(pairs)), odds).probability
 
 
 def _with_sample(inputs: Inputs, spec: Spec, pairs: Pairs, strata: list[np.ndarray]) -> Candidates:

@@ -13,15 +13,20 @@ from core.models import Owned, Role
 from core.services.sharing import ROLES, all_teams, share, shares_of
 from core.views.problems import told_to_user
 from datasets.models import Dataset
-from jobs.models import Job
+from jobs.models import Job, Vocabulary
 from linkwright.errors import InputError
 
-_OWN_PAGE = {Dataset: "datasets:detail", Job: "jobs:overview"}
+_OWN_PAGE = {Dataset: "datasets:detail", Job: "jobs:overview", Vocabulary: "jobs:saved-vocabulary"}
 _MEANINGS = {
     Dataset: {
         "viewer": "Sees every row, and uses the dataset in jobs of their own.",
         "reviewer": "The same as a viewer. To have pairs reviewed, share the job.",
         "editor": "Also renames it, chooses its truth file and has it read again.",
+    },
+    Vocabulary: {
+        "viewer": "Sees and downloads it, and uses it in jobs and lists.",
+        "reviewer": "The same as a viewer.",
+        "editor": "Also adds and removes entries.",
     },
     Job: {
         "viewer": "Sees and downloads the result, which holds the rows of the job’s datasets.",
@@ -44,6 +49,7 @@ def sharing(request: HttpRequest, pk: UUID, model: type[Owned]) -> HttpResponse:
     context = {
         "subject": subject,
         "kind": model._meta.verbose_name,
+        "kinds": model._meta.verbose_name_plural,
         "back": reverse(_OWN_PAGE[model], args=[pk]),
         "teams": [(team, roles.get(team.pk)) for team in all_teams()],
         "meanings": _MEANINGS[model],

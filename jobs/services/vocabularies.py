@@ -1,0 +1,66 @@
+"""Vocabularies that are saved under a name. A job takes a copy, so a later change alters no result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+from django.db import transaction
+from django.http import HttpResponseBase
+
+from core.models import Role, audit
+from core.services import subjects
+from jobs.models import Job, Vocabulary
+from jobs.results.lines import take_lines
+from jobs.services.decision_import import uploaded_table
+from jobs.services.downloads import tables_response
+from linkwright.errors import InputError
+from linkwright.spec import VocabularyEntry
+from linkwright.text.vocabulary_file import read_vocabulary, vocabulary_table
+
+FILE = "vocabulary.csv"
+MAX_FILE_BYTES = 2 * 10**6
+
+
+def read_upload(file: Any) -> tuple[VocabularyEntry, ...]:
+    if file.size > MAX_FILE_BYTES:
+        raise InputError(f"That file is past the limit of {MAX_FILE_BYTES // 10**6} MB for a vocabulary.")
+    return read_vocabulary(uploaded_table(file))
+
+
+@transaction.atomic
+def create(user: Any, name: str, entries: Sequence[VocabularyEntry]) -> Vocabulary:
+    made = Vocabulary.objects.create(owner=user, name=subjects.tidy_name(name), entries_json=_stored(entries))
+    audit(user, "create", made, f"entries: {len(entries)}")
+    return made
+
+
+@transaction.atomic
+def change(user: Any, vocabulary: Vocabulary, entries: Sequence[VocabularyEntry]) -> None:
+    vocabulary.lock(user, Role.EDITOR)
+    if tuple(entries) != vocabulary.entries:
+        vocabulary.entries_json = _stored(entries)
+        vocabulary.save(update_fields=["entries_json"])
+        audit(user, "edit", vocabulary, f"entries: {len(entries)}")
+
+
+@transaction.atomic
+def delete(user: Any, vocabulary: Vocabulary) -> None:
+    vocabulary.lock(user, Role.OWNER)
+    subjects.erase(user, vocabulary)
+
+
+def download(user: Any, vocabulary: Vocabulary, *, bom: bool) -> HttpResponseBase:
+    audit(user, "download", vocabulary, FILE)
+    table = vocabulary_table(vocabulary.entries).combine_chunks()
+    batches = table.to_batches() or [pa.RecordBatch.from_pylist([], table.schema)]
+    return tables_response({"vocabulary": lambda: iter(batches)}, FILE, bom=bom)
+
+
+def suggested(job: Job) -> list[dict[str, Any]]:
+    """Return the lines of a complete job's table `suggestions`, which it has once a pair is answered."""
+    count = job.summary["tables"].get("suggestions", 0)
+    return take_lines(job, "suggestions", range(count)) if count else []
+
+
+def _stored(entries: Sequence[VocabularyEntry]) -> dict[str, Any]:
+    return {"version": 1, "entries": [entry.model_dump() for entry in entries]}

@@ -1,0 +1,45 @@
+"""The page on which all the questions of one pattern are answered at once."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from core.figures import counted
+from core.models import Role
+from core.views.paging import page_of
+from core.views.problems import told_to_user
+from jobs.forms.review import PatternForm
+from jobs.models import Job
+from jobs.results.pairs import pairs_at
+from jobs.results.questions import patterns_of
+from jobs.services import decisions
+from jobs.views.frame import Context, result_tab
+
+_PATTERNS_PER_PAGE = 5
+_EXAMPLES, _EXAMPLES_ALONE = 3, 25  # The second is for a pattern that has the page to itself.
+
+
+@result_tab("jobs/review/patterns.html", post=Role.REVIEWER)
+def patterns(request: HttpRequest, job: Job) -> Context | HttpResponse:
+    if request.method == "POST":
+        with told_to_user(request):
+            said = PatternForm(request.POST).checked()
+            answered, left = decisions.answer_pattern(request.user, job, **said)
+            told = f"Answered {counted(answered, 'question')} as {said['verdict']}."
+            told += " You can undo it under Questions."
+            if left:
+                told += f" Left {left:,} to answer one by one, where a group has rival partners."
+            messages.success(request, told)
+        return redirect("jobs:patterns", job.pk)
+    chosen = request.GET.get("pattern")
+    found = [
+        each for each in patterns_of(job) if (each["pattern"] == chosen if chosen else len(each["lines"]) > 1)
+    ]
+    page, shown = page_of(request, found, _PATTERNS_PER_PAGE), []
+    for each in page:
+        # Examples are spread from the most useful question to the least.
+        lines, wanted = each["lines"], _EXAMPLES_ALONE if chosen else _EXAMPLES
+        examples = pairs_at(job, "questions", lines[:: max(len(lines) // wanted, 1)][:wanted])
+        state, _, levels = each["pattern"].partition(". ")
+        shown.append(each | {"examples": examples, "state": state.rstrip("."), "levels": levels.split("; ")})
+    return {"page": page, "patterns": shown, "chosen": chosen, "columns": job.settled.columns}
