@@ -7,6 +7,7 @@ from typing import Any
 from django.db import connection
 
 MAX_WAIT_SECONDS = 0.25  # Writers queue behind the attempt, so it doesn't wait for a long reader.
+_ERASURE_WAIT_SECONDS = 10  # Well below the time for which a writer waits.
 
 
 def empty() -> None:
@@ -14,9 +15,25 @@ def empty() -> None:
 
     A reader such as a backup prevents that. The reconciler tries again in each sweep.
     """
+    _run("PRAGMA wal_checkpoint(TRUNCATE)", MAX_WAIT_SECONDS)
+
+
+def rebuild_and_empty() -> bool:
+    """Also drop the copies that rows left behind when they moved between pages, which `secure_delete` misses.
+
+    Return False if the database was too busy, or the disk too full.
+    """
+    return _run("VACUUM", _ERASURE_WAIT_SECONDS) and _run(
+        "PRAGMA wal_checkpoint(TRUNCATE)", _ERASURE_WAIT_SECONDS
+    )
+
+
+def _run(statement: str, wait: float) -> bool:
     database: Any = connection
     if database.vendor != "sqlite" or database.is_in_memory_db():
-        return
+        return True
     path = database.settings_dict["NAME"]
-    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path, MAX_WAIT_SECONDS)) as sqlite:
-        sqlite.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path, wait)) as sqlite:
+        outcome = sqlite.execute(statement).fetchone()
+        return outcome is None or not outcome[0]  # A checkpoint's first number says whether it was blocked.
+    return False

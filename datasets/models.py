@@ -41,6 +41,7 @@ class Dataset(Owned):
     columns = models.JSONField(default=list)  # Their names.
     reading = models.JSONField(default=dict)  # The fields of the engine's `Reading`.
     profile = models.JSONField(default=list)  # The fields of a `ColumnProfile` for each column.
+    erased_rows = models.JSONField(default=list)  # The numbers of those that an erasure has emptied.
     parquet = models.CharField(max_length=200, blank=True)  # The rows' file in storage.
 
     # The truth that belongs with these rows, as generated data has.

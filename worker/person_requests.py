@@ -37,9 +37,9 @@ def erase(attempt: Attempt, request: PersonRequest) -> None:
     if is_first_look:
         request = _erase_from_datasets(attempt, request)
     if request.remaining["entities"]:
-        lines = erasing.erase_from_lists(request, attempt.part(0.6, 0.9))
+        receipt = erasing.erase_from_lists(request, attempt.part(0.6, 0.9))
         with leases.holding(attempt.task) as request:
-            request.receipt["erased"] += lines
+            request.receipt = receipt
             request.remaining["entities"] = []
             request.save()
     attempt.advance(0.9, "Waiting for the jobs")
@@ -52,11 +52,10 @@ def erase(attempt: Attempt, request: PersonRequest) -> None:
                 Task.objects.filter(subject=request.pk).update(due=Now() + _PAUSE)
         return
     erasing.remove_old_files(request)
-    write_ahead_log.empty()
+    is_overwritten = write_ahead_log.rebuild_and_empty()
     with attempt.recording() as request:
-        erasing.finish(request)
+        erasing.finish(request, is_overwritten=is_overwritten)
         Task.objects.filter(pk=attempt.task.pk).delete()
-    write_ahead_log.empty()
 
 
 def _erase_from_datasets(attempt: Attempt, request: PersonRequest) -> PersonRequest:

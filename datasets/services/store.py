@@ -5,10 +5,12 @@ What the user can put right is raised as an `InputError`, and what isn't theirs 
 
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
 from typing import IO, Any
 from uuid import UUID
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from django.core.files import File
@@ -117,6 +119,16 @@ def load(dataset: Dataset) -> Table:
     """All rows, in memory. Pages read slices instead."""
     with storage.local_file(_parquet(dataset)) as path, pq.ParquetFile(path) as file:
         return Table(dataset.name, file.read(), tuple(dataset.reading.get("notes", ())))
+
+
+def not_erased(dataset: Dataset) -> np.ndarray:
+    """A flag for each row. Emptied ones keep their place for the dataset's jobs, and go into no list."""
+    return ~np.isin(np.arange(dataset.rows), dataset.erased_rows)
+
+
+def load_not_erased(dataset: Dataset) -> Table:
+    table = load(dataset)
+    return replace(table, cells=table.cells.filter(not_erased(dataset))) if dataset.erased_rows else table
 
 
 def _parquet(dataset: Dataset) -> str:

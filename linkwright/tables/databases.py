@@ -107,17 +107,30 @@ def _query(place: DatabaseTable) -> str:
     return query
 
 
+def key_column(place: DatabaseTable) -> str | None:
+    """A table's primary key, if that is one column. A query has none."""
+    if place.is_query:
+        return None
+    with transaction(place) as connection:
+        _, key = _table_and_key(connection, place)
+    return key[0] if len(key) == 1 else None
+
+
 def _whole_table(connection: sa.Connection, place: DatabaseTable) -> str:
     """In the order of its primary key, so that rows which are known by their number keep it."""
+    table, key = _table_and_key(connection, place)
+    order = f" ORDER BY {', '.join(map(_quoted, key))}" if key else ""
+    return f"SELECT * FROM {_full_name(table)}{order}"
+
+
+def _table_and_key(connection: sa.Connection, place: DatabaseTable) -> tuple[sa.TableClause, list[str]]:
     names = table_names(connection)
     table = _existing(connection, place.selection or (names[0] if len(names) == 1 else ""))
     if table is None:
         problem = f"has no table {place.selection!r}" if place.selection else "needs a table named after a #"
         known = ", ".join(names[:_MAX_TABLES_NAMED]) + ", …" * (len(names) > _MAX_TABLES_NAMED)
         raise InputError(f"{place.database} {problem}. Its tables are: {known or 'none'}.")
-    key = sa.inspect(connection).get_pk_constraint(table.name, table.schema)["constrained_columns"]
-    order = f" ORDER BY {', '.join(map(_quoted, key))}" if key else ""
-    return f"SELECT * FROM {_full_name(table)}{order}"
+    return table, sa.inspect(connection).get_pk_constraint(table.name, table.schema)["constrained_columns"]
 
 
 def _quoted(name: str) -> str:

@@ -172,7 +172,7 @@ def rewrite(dataset: Dataset, changes: Changes, folder_name: str) -> Rewritten:
     return Rewritten(dataset, folder, columns)
 
 
-def swap(new: Rewritten) -> None:
+def swap(new: Rewritten, erased: Iterable[int]) -> None:
     """Within a transaction, make the new rows the dataset's, and give up the file that was uploaded."""
     dataset = Dataset.objects.select_for_update(no_key=True).filter(pk=new.dataset.pk).first()
     if dataset is None or dataset.parquet != new.dataset.parquet:
@@ -180,6 +180,7 @@ def swap(new: Rewritten) -> None:
     keep(new.folder)
     storage.discard(dataset.parquet.rpartition("/")[0])
     dataset.parquet, dataset.profile = f"{new.folder}/{_ROWS_FILE}", new.profile
+    dataset.erased_rows = sorted({*dataset.erased_rows, *erased})
     dataset.save()
     store.discard_upload(dataset)
     for made in dataset.derived.filter(status=Dataset.Status.READING).select_for_update(no_key=True):

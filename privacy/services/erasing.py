@@ -99,8 +99,9 @@ def _redactor(reach: Reach, held: list[Held]) -> Redactor:
 def commit(request: PersonRequest, prepared: Prepared) -> None:
     """Call it in a transaction that has locked the request. Raises `Changed` if it must be prepared again."""
     datasets = sorted((each.dataset for each in prepared.datasets), key=lambda dataset: dataset.pk)
+    rows = dataset_rows(prepared.held)
     for rewritten in sorted(prepared.datasets, key=lambda each: each.dataset.pk):
-        blanking.swap(rewritten)
+        blanking.swap(rewritten, rows.get(str(rewritten.dataset.pk), ()))
     if list(_jobs_on(datasets)) != [each.job for each in prepared.jobs]:
         raise blanking.Changed
     jobs = [in_jobs.swap(each, prepared.redactor) for each in prepared.jobs]
@@ -110,7 +111,6 @@ def commit(request: PersonRequest, prepared: Prepared) -> None:
     _redact_names(request.owner, subjects, prepared.redactor)
     erased.send(PersonRequest, subjects=[each.pk for each in subjects], redactor=prepared.redactor)
 
-    rows = dataset_rows(prepared.held)
     lines = [receipts.of_dataset(each, len(rows.get(str(each.pk), ()))) for each in datasets]
     lines += [receipts.of_job(each) for each in prepared.jobs]
     for subject in (*datasets, *jobs):
@@ -157,14 +157,17 @@ def _redact_names(user: Any, subjects: list[Owned], redactor: Redactor) -> None:
                 events.filter(**{field: text}).update(**{field: redacted[:NAME_LENGTH]})
 
 
-def erase_from_lists(request: PersonRequest, progress: Progress) -> list[receipts.Line]:
-    """Erase the entities that `commit` left for now, and return the receipt's lines for them."""
-    lines = []
+def erase_from_lists(request: PersonRequest, progress: Progress) -> dict[str, list[receipts.Line]]:
+    """Erase the entities that `commit` left for now, and return the receipt with lines for them."""
+    erased_from, unreached = list(request.receipt["erased"]), list(request.receipt["unreached"])
     for pk, entity_id in request.remaining["entities"]:
         progress.advance(0, "Erasing from lists")
         if kept := List.objects.filter(pk=pk).first():
-            lines.append(receipts.line(kept, in_lists.erase(request.owner, kept, entity_id)))
-    return lines
+            unreached += [
+                receipts.line(kept, text) for text in in_lists.erase(request.owner, kept, entity_id)
+            ]
+            erased_from.append(receipts.of_entity(kept, entity_id))
+    return {"erased": erased_from, "unreached": unreached}
 
 
 def jobs_are_done(request: PersonRequest) -> bool:
@@ -200,8 +203,11 @@ def remove_old_files(request: PersonRequest) -> None:
             storage.remove(name)
 
 
-def finish(request: PersonRequest) -> None:
+def finish(request: PersonRequest, *, is_overwritten: bool) -> None:
     """Call it in a transaction that has locked the request."""
+    if not is_overwritten:
+        busy = "Unused space in the server’s database, which was busy. The next erasure clears it."
+        request.receipt["unreached"].append(receipts.line(None, busy))
     request.status, request.finished, request.progress = PersonRequest.Status.ERASED, timezone.now(), 100
     request.findings, request.chosen, request.unsearched, request.remaining = [], [], [], {}
     request.save()

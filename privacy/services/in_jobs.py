@@ -88,7 +88,7 @@ def without_rows(scores: Scores, rows: np.ndarray) -> Scores:
         changed["outcomes"] = scores.outcomes.filter(kept)
     if scores.questions is not None:
         changed["questions"] = (np.cumsum(kept) - 1)[scores.questions[kept[scores.questions]]]
-    if (draws := getattr(scores, "draws", None)) is not None:
+    if (draws := scores.draws) is not None:
         changed["draws"] = draws.filter(~(np.isin(draws["left"], rows) | np.isin(draws["right"], rows)))
     return replace(scores, **changed)
 

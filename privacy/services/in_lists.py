@@ -38,16 +38,18 @@ def held(kept: List, entity_id: str) -> dict[str, Any]:
 
 def records_of(kept: List, entity_id: str) -> list[dict[str, str]]:
     """Return the cells of the entity's records, with those that are kept only to undo a load."""
-    return [record["cells"] for record in held(kept, entity_id).get("records", ())]
+    found = held(kept, entity_id)
+    return [record["cells"] for name in ("records", "earlier_records") for record in found.get(name, ())]
 
 
-def erase(user: Any, kept: List, entity_id: str) -> str:
-    """Erase an entity, unless an earlier attempt has, and return a sentence for the receipt."""
-    if records_of(kept, entity_id):
-        with stores.open_store(kept.pk) as store:
-            store.erase_entity(entity_id, by=user.get_username())
-        audit(user, "erase", kept, entity_id)
-    return f"Every record of {entity_id}, with its history. A later load won’t bring them back."
+def erase(user: Any, kept: List, entity_id: str) -> list[str]:
+    """Erase an entity, which does no harm a second time. Return what its store could not overwrite."""
+    from linkwright.lists.erasure import UNREACHED
+
+    with stores.open_store(kept.pk) as store:
+        receipt = store.erase_entity(entity_id, by=user.get_username())
+    audit(user, "erase", kept, entity_id)
+    return [text for text in receipt.unreached if text not in UNREACHED]
 
 
 def forget_operations(lists: list[List], datasets: Iterable[Dataset], redactor: Redactor) -> None:

@@ -42,6 +42,10 @@ def of_job(cleaned: Cleaned) -> Line:
     return line(cleaned.job, " ".join(sentences))
 
 
+def of_entity(kept: List, entity_id: str) -> Line:
+    return line(kept, f"Every record of {entity_id}, with its history. A later load won’t bring them back.")
+
+
 def unreached(request: PersonRequest, reach: Reach, found: list[Held]) -> list[Line]:
     """Return where the person's values may still be, once the chosen findings are erased."""
     chosen = [each for each in found if each.number in request.chosen]

@@ -17,7 +17,7 @@ _QUOTED = re.compile(r"""(["'])(.*?)\1""")
 _MIN_LENGTH = 4  # Shorter values single nobody out, and occur in other words.
 _MAX_WORDS = 4  # A longer cell is a note, whose single words are ordinary ones.
 # The settings and summaries' fields in which a person's values can be quoted. Others name columns or choices.
-_FREE_TEXT = frozenset({"vocabulary", "left_out", "note", "notes", "warnings", "hold"})
+_FREE_TEXT = frozenset({"text", "means", "left_out", "note", "notes", "warnings", "hold"})
 _RULES = frozenset({"always_link", "never_link"})
 
 
@@ -56,11 +56,15 @@ class Redactor:
                 text = re.sub(rf"(?i)(?<![^\W_]){re.escape(value)}(?![^\W_])", ERASED, text)
         return text
 
+    def quotations(self, code: str) -> str:
+        """Return a rule or a query with only its quoted values redacted, so that it still reads."""
+        return _QUOTED.sub(lambda quoted: self.text(quoted[0]), code)
+
     def json(self, value: Any, *, is_free_text: bool = False) -> Any:
         """Return stored settings, or the like, with their free text and their rules' quotations redacted."""
         if isinstance(value, dict):
             return {
-                name: _QUOTED.sub(lambda quoted: self.text(quoted[0]), part)
+                name: self.quotations(part)
                 if name in _RULES and isinstance(part, str)
                 else self.json(part, is_free_text=is_free_text or name in _FREE_TEXT)
                 for name, part in value.items()

@@ -113,13 +113,13 @@ def test_names_notes_and_rules_that_quote_them_are_redacted(user, dataset_of, fi
     gone = dataset_of("id,name\n1,Ann\n", "quillfeather letter.csv")
     store.delete(user, gone)
     members = dataset_of(title + as_csv(people()).decode(), "Quillfeather_and_others.csv")
-    job = finished(Spec(id_a="id", never_link=f'a.email = "{EMAIL}" and b.surname = "Smith"'), members)
+    job = finished(Spec(id_a="id", never_link=f'a.email = "{EMAIL}" + b.surname = "Smith"'), members)
     erase()
     assert left() == {}
     members.refresh_from_db()
     job.refresh_from_db()
     assert members.name == "[erased]_and_others.csv"
-    assert job.spec.never_link == 'a.email = "[erased]" and b.surname = "Smith"'
+    assert job.spec.never_link == 'a.email = "[erased]" + b.surname = "Smith"'
 
 
 def test_a_truth_follows_the_new_ids_and_another_files_same_id_stays(user, dataset_of, finished, erase, left):
