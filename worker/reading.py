@@ -10,8 +10,10 @@ from core import queue, storage
 from core.models import Task
 from datasets.models import Dataset
 from datasets.services import recipes
+from datasets.services.preview import INDEX_FILE
 from linkwright.evaluate.truth import read_truth
 from linkwright.progress import Progress
+from linkwright.tables import word_index
 from linkwright.tables.profile import profile
 from linkwright.tables.read import SheetChoiceNeeded, convert
 from linkwright.tables.write import write_parquet
@@ -24,11 +26,13 @@ def read(attempt: Attempt, dataset: Dataset) -> None:
     try:
         with attempt.output(attempt.part(0.95, 1)) as folder:
             rows = folder / ROWS_FILE
-            reading = _write_rows(dataset, rows, attempt.part(0, 0.7))
+            reading = _write_rows(dataset, rows, attempt.part(0, 0.5))
             size = rows.stat().st_size if dataset.recipe else dataset.size
-            attempt.advance(0.7, "Looking at the columns")
+            attempt.advance(0.5, "Looking at the columns")
             columns = [asdict(column) for column in profile(rows)]
             metadata = pq.read_metadata(rows)
+            if metadata.num_rows >= word_index.MIN_ROWS and dataset.kind == Dataset.Kind.ROWS:
+                word_index.write_index(rows, folder / INDEX_FILE, attempt.part(0.6, 0.95))
     except SheetChoiceNeeded as choice:
         with attempt.recording() as dataset:
             queue.withdraw(dataset)

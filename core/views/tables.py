@@ -17,7 +17,7 @@ from core.views.paging import page_of, search_text
 from linkwright.tables import slices
 from linkwright.tables.accents import without_accents
 from linkwright.tables.cells import as_text
-from linkwright.tables.selection import SortedRows, passing
+from linkwright.results.selection import SortedRows, passing
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,12 @@ def table_context(
     request: HttpRequest,
     source: pa.Table | IO[bytes],
     columns: Sequence[str] | Mapping[str, str] | None = None,
+    find: Callable[[str], Sequence[int]] | None = None,
 ) -> dict[str, Any]:
     """Return the page of a table, or of an open Parquet file, that the address asks for.
 
     Columns whose names start with `#` are left out unless named. `rows` has each row's shown cells as text,
-    and `records` all its values by column.
+    and `records` all its values by column. `find` searches a file that has a quicker way than reading it.
     """
     if isinstance(source, pa.Table):
         names, count = source.column_names, len(source)
@@ -101,7 +102,9 @@ def table_context(
         page = page_of(request, query.select(found, source.column))
         taken = source.take(np.array(list(page), int))
     else:
-        among = slices.search(source, query.text, shown) if query.text else range(count)
+        among: Sequence[int] | np.ndarray = range(count)
+        if query.text:
+            among = find(query.text) if find else slices.search(source, query.text, shown)
         page = page_of(request, query.select(among, lambda name: slices.read_column(source, name)))
         taken = slices.take_rows(source, list(page))
     rows = [list(row) for row in zip(*(as_text(taken[name]).to_pylist() for name in shown), strict=True)]

@@ -1,14 +1,17 @@
 """A look at a dataset's rows, without loading them all."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from core import storage
 from datasets.models import Dataset
 from datasets.services import store
-from linkwright.tables import slices
+from linkwright.tables import slices, word_index
 from linkwright.tables.table import Table
 
+INDEX_FILE = "words.parquet"  # Beside the rows, and removed with them.
 # A search stops here, so that a common word in a large file is answered at once.
 MAX_FOUND = 1000
 # Enough rows to tell what each column holds. They come from several places, as a file may be sorted.
@@ -21,8 +24,17 @@ def take(dataset: Dataset, rows: Sequence[int] | np.ndarray) -> list[dict[str, s
         return slices.take_rows(file, rows).to_pylist()
 
 
-def find(dataset: Dataset, text: str, limit: int) -> list[int]:
-    """The first rows that hold every word of `text`."""
+def find(dataset: Dataset, text: str, limit: int | None = None) -> list[int]:
+    """The first rows that hold every word of `text`.
+
+    A large dataset's index finds them where they start a word. Only if that finds none, or the dataset has
+    no index, are its cells read, which finds them inside words too.
+    """
+    if dataset.rows >= word_index.MIN_ROWS:
+        folder = dataset.parquet.rpartition("/")[0]
+        with suppress(FileNotFoundError), storage.open_file(f"{folder}/{INDEX_FILE}") as file:
+            if len(found := word_index.look_up(file, text)):
+                return found[:limit].tolist()
     with store.open_rows(dataset) as file:
         return slices.search(file, text, limit=limit).tolist()
 

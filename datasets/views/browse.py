@@ -1,5 +1,6 @@
 """The list of datasets, and one dataset's rows and columns."""
 
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +12,7 @@ from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.tables import table_context
 from datasets.models import Dataset
-from datasets.services import store
+from datasets.services import preview, store
 from datasets.services.recipes import Recipe
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
@@ -34,7 +35,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = _heading(request, dataset)
     if dataset.is_ready:
         with store.open_rows(dataset) as file:
-            table = table_context(request, file, dataset.columns)
+            table = table_context(request, file, dataset.columns, partial(preview.find, dataset))
         separator = dataset.reading.get("separator")
         context |= table | {
             "made": dataset.recipe and str(Recipe.parse(dataset.recipe).how),

@@ -21,7 +21,7 @@ from jobs.results.merged import merged_at
 from jobs.results.pairs import find_pairs, pairs_at, pairs_in_order
 from jobs.results.rows import Rows
 from jobs.views.frame import Context, result_tab
-from linkwright.tables.selection import passing
+from linkwright.results.selection import passing
 
 # Each row shown may cost one row group of its dataset. These keep a page to about forty.
 PAIRS_PER_PAGE, ENTITIES_PER_PAGE, ROWS_PER_ENTITY = 20, 10, 4

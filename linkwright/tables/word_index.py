@@ -5,7 +5,7 @@ and each part's words are sorted. So the statistics of a row group say whether i
 """
 
 import re
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +22,12 @@ MIN_ROWS = 200_000  # A smaller table is searched from end to end in under a ten
 MAX_WORD_CHARACTERS = 64  # The rest of a longer word is left out, in the index and in a search alike.
 _FORMAT = {b"linkwright word index": b"1"}
 _SCHEMA = pa.schema([("word", TEXT), ("rows", pa.list_(pa.int32()))], _FORMAT)
+_WRITING = {
+    "compression": "lz4",
+    "use_dictionary": False,
+    "column_encoding": {"word": "DELTA_BYTE_ARRAY", "rows.list.element": "DELTA_BINARY_PACKED"},
+    "write_statistics": ["word"],
+}
 _PART_BYTES = 2**25  # Of text.
 _WORDS_PER_GROUP = 16_384
 # A letter after one of these starts a word, as in Jones-Smith, O'Brien and smith@example.org.
@@ -31,31 +37,27 @@ _MARKS = "[\u0300-\u036f]"
 
 
 def write_index(table: File, index: File, progress: Progress = SILENT) -> None:
-    parquet = pq.ParquetFile(table)
-    parts, size = [[]], 0
-    for group in range(parquet.num_row_groups):
-        if size >= _PART_BYTES:
-            parts, size = [*parts, []], 0
-        parts[-1].append(group)
-        size += parquet.metadata.row_group(group).total_byte_size
-    start = 0
-    encodings = {"word": "DELTA_BYTE_ARRAY", "rows.list.element": "DELTA_BINARY_PACKED"}
-    with pq.ParquetWriter(
-        index,
-        _SCHEMA,
-        compression="lz4",
-        use_dictionary=False,
-        column_encoding=encodings,
-        write_statistics=["word"],
-    ) as writer:
-        for groups in parts:
+    parquet, start = pq.ParquetFile(table), 0
+    with pq.ParquetWriter(index, _SCHEMA, **_WRITING) as writer:
+        for groups in _parts(parquet.metadata):
             progress.advance(start / max(parquet.metadata.num_rows, 1), "Indexing the words")
             part = parquet.read_row_groups(groups)
-            for postings in in_turn(
-                lambda cells, start=start: _postings(cells, start), part.columns, lambda done: None
-            ):
+            for postings in in_turn(partial(_postings, start=start), part.columns, lambda done: None):
                 writer.write(postings, row_group_size=_WORDS_PER_GROUP)
             start += len(part)
+
+
+def _parts(metadata: pq.FileMetaData) -> list[list[int]]:
+    """Return the table's row groups in runs of about `_PART_BYTES`."""
+    parts: list[list[int]] = []
+    size = _PART_BYTES
+    for group in range(metadata.num_row_groups):
+        if size >= _PART_BYTES:
+            parts.append([])
+            size = 0
+        parts[-1].append(group)
+        size += metadata.row_group(group).total_byte_size
+    return parts
 
 
 def _postings(cells: pa.ChunkedArray, start: int) -> pa.Table:
@@ -66,9 +68,9 @@ def _postings(cells: pa.ChunkedArray, start: int) -> pa.Table:
     order = pc.sort_indices(words.dictionary).to_numpy()
     rank = np.empty(len(order), np.int64)
     rank[order] = np.arange(len(order))
-    of_rows = pa.LargeListArray.from_arrays(
-        split.offsets.cast(pa.int64()), rank[words.indices.to_numpy()]
-    ).take(encoded.indices)
+    of_cells = pa.LargeListArray.from_arrays(split.offsets.cast(pa.int64()), rank[words.indices.to_numpy()])
+    of_rows = of_cells.take(encoded.indices)
+    # Sorting one key that packs word and row is several times as quick as sorting by both.
     keys = np.sort(of_rows.flatten().to_numpy() << 32 | pc.list_parent_indices(of_rows).to_numpy() + start)
     offsets = np.r_[0, np.cumsum(np.bincount(keys >> 32, minlength=len(order)))].astype(np.int32)
     rows = pa.ListArray.from_arrays(offsets, keys.astype(np.int32))
@@ -86,18 +88,17 @@ def _plain(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(plain, _INNER_START, r"\1 \2")
 
 
-def look_up(index: File, text: str) -> np.ndarray | None:
-    """Return the rows in which each word of `text` starts a word. None if the index has another format."""
-    parquet = pq.ParquetFile(index)
-    if not _FORMAT.items() <= (parquet.schema_arrow.metadata or {}).items():
-        return None
-    ranges = [
-        parquet.metadata.row_group(group).column(0).statistics for group in range(parquet.num_row_groups)
-    ]
-    ranges = [(each.min, each.max) if each and each.has_min_max else None for each in ranges]
+def look_up(index: File, text: str) -> np.ndarray:
+    """Return the rows in which each word of `text` starts a word. An index of another format finds none."""
+    parquet, nothing = pq.ParquetFile(index), np.empty(0, np.int32)
+    words = {word[:MAX_WORD_CHARACTERS] for word in _plain(pa.array([text], TEXT))[0].as_py().split()}
+    if not words or not _FORMAT.items() <= (parquet.schema_arrow.metadata or {}).items():
+        return nothing
+    about = [parquet.metadata.row_group(n).column(0).statistics for n in range(parquet.num_row_groups)]
+    ranges = [(each.min, each.max) if each and each.has_min_max else None for each in about]
 
     def rows_with(word: str) -> np.ndarray:
-        found = [np.empty(0, np.int32)]
+        found = [nothing]
         for group, known in enumerate(ranges):
             if known is None or known[0][: len(word)] <= word <= known[1]:
                 starts = pc.starts_with(parquet.read_row_group(group, ["word"]).column(0), word)
@@ -106,5 +107,4 @@ def look_up(index: File, text: str) -> np.ndarray | None:
                     found.append(whole(rows).flatten().to_numpy())
         return np.unique(np.concatenate(found))
 
-    words = {word[:MAX_WORD_CHARACTERS] for word in _plain(pa.array([text], TEXT))[0].as_py().split()}
-    return reduce(np.intersect1d, map(rows_with, words)) if words else None
+    return reduce(np.intersect1d, map(rows_with, words))
