@@ -14,10 +14,10 @@ import pyarrow.parquet as pq
 from django.http import HttpRequest
 
 from core.views.paging import page_of, search_text
+from linkwright.results.selection import SortedRows, passing
 from linkwright.tables import slices
 from linkwright.tables.accents import without_accents
 from linkwright.tables.cells import as_text
-from linkwright.results.selection import SortedRows, passing
 
 
 @dataclass(frozen=True)

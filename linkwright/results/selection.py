@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.accents import without_accents
-from linkwright.tables.cells import as_text, whole
+from linkwright.tables.accents import cells_without_accents, without_accents
+from linkwright.tables.cells import TEXT, as_text, whole
 from linkwright.tables.slices import rows_holding
+from linkwright.text import dates
+from linkwright.text.amounts import read_amounts
 
 _CONDITION = re.compile(r"(<=|>=|!=|<|>|=)\s*(.*)", re.DOTALL)
 _COMPARE = {
@@ -21,8 +23,9 @@ _COMPARE = {
     "=": pc.equal,
     "!=": pc.not_equal,
 }
-_NUMBER = r"^-?[£$€]?(\d{1,15}|\d{1,3}(,\d{3})+)(\.\d+)?$"
-_SAMPLE_CELLS = 1000  # Enough to rule most columns of text out as numbers without reading all their cells.
+_PLAIN_NUMBER = r"^-?\d{1,15}(\.\d+)?$"
+_DATE = r"^\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d{2})$"  # Dates that start with their year sort well as text.
+_SAMPLE_CELLS = 1000  # Enough to rule most columns of text out as numbers or dates.
 
 
 def passing(column: pa.Array | pa.ChunkedArray, condition: str) -> np.ndarray:
@@ -34,34 +37,51 @@ def passing(column: pa.Array | pa.ChunkedArray, condition: str) -> np.ndarray:
     if not comparison:
         return rows_holding([as_text(column)], without_accents(condition).split())
     sign, value = comparison.groups()
-    keys = sort_keys(column)
     if not value:
-        meets = keys.is_null() if sign == "=" else keys.is_valid()
-    else:
-        bound = sort_keys(pa.array([value]))
-        if keys.type != bound.type:
-            keys, bound = _text_keys(as_text(column)), _text_keys(as_text(pa.array([value])))
-        meets = _COMPARE[sign](keys, bound[0]).fill_null(sign == "!=")
+        is_empty = pc.equal(pc.utf8_trim_whitespace(as_text(column)), "")
+        return np.flatnonzero(is_empty.to_numpy(zero_copy_only=False) == (sign == "="))
+    keys, bound = _keys(column, value)
+    meets = _COMPARE[sign](keys, bound).fill_null(sign == "!=")
     return np.flatnonzero(meets.to_numpy(zero_copy_only=False))
 
 
-def sort_keys(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Return numbers if every cell is one, and otherwise text in lower case. An empty cell is null."""
+def _keys(column: pa.Array | pa.ChunkedArray, value: str = "") -> tuple[pa.Array, pa.Scalar]:
+    """Return what a column is sorted by, and a value in the same form. An empty cell is null.
+
+    That is numbers if every cell is a number or an amount, dates if every cell is one, and otherwise text.
+    """
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return whole(column).cast(pa.float64())
-    keys = _text_keys(as_text(column))
-    if all(_are_numbers(cells) for cells in (keys[:_SAMPLE_CELLS], keys)):
-        return pc.replace_substring_regex(keys, "[£$€,]", "").cast(pa.float64())
-    return keys
+        return whole(column).cast(pa.float64()), _amounts([value])[0]
+    cells, asked = pc.utf8_trim_whitespace(as_text(column)), pa.array([value], TEXT)
+    filled = _or_null(cells)
+    sample = filled[:_SAMPLE_CELLS].drop_null()
+    if _all_match(sample, _PLAIN_NUMBER) and _all_match(filled, _PLAIN_NUMBER):
+        return filled.cast(pa.float64()), _amounts([value])[0]
+    if _all_match(sample, _DATE) and _all_match(filled, _DATE):
+        encoded = filled.dictionary_encode()
+        order = dates.tell_order(encoded.dictionary)[0]
+        days = _or_null(dates.standardise(encoded.dictionary, order))
+        return days.take(encoded.indices), _or_null(dates.standardise(asked, order))[0]
+    if not _amounts(sample.to_pylist()).null_count:
+        encoded = filled.dictionary_encode()
+        if not (amounts := _amounts(encoded.dictionary.to_pylist())).null_count:
+            return amounts.take(encoded.indices), _amounts([value])[0]
+    return _or_null(cells_without_accents(cells)), cells_without_accents(asked)[0]
 
 
-def _text_keys(cells: pa.Array) -> pa.Array:
-    keys = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
-    return pc.if_else(pc.equal(keys, ""), None, keys)
+def _amounts(texts: list[str]) -> pa.Array:
+    """Return the texts as numbers. ABC1 and XYZ1 are taken for codes, and not for amounts."""
+    amounts = read_amounts(texts)
+    is_code = len({each.currency for each in amounts if each and each.currency.isalpha()}) > 1
+    return pa.array([float(each.number) if each and not is_code else None for each in amounts], pa.float64())
 
 
-def _are_numbers(cells: pa.Array) -> bool:
-    return pc.all(pc.match_substring_regex(cells, _NUMBER), min_count=0).as_py()
+def _or_null(cells: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
+def _all_match(cells: pa.Array, pattern: str) -> bool:
+    return pc.all(pc.match_substring_regex(cells, pattern), min_count=0).as_py()
 
 
 class SortedRows(Sequence[int]):
@@ -69,7 +89,7 @@ class SortedRows(Sequence[int]):
 
     def __init__(self, rows: np.ndarray, column: pa.Array | pa.ChunkedArray, descending: bool) -> None:
         """`column` has a cell for each of `rows`."""
-        keys = sort_keys(column)
+        keys, _ = _keys(column)
         empty = keys.is_null().to_numpy(zero_copy_only=False)
         self._filled = pa.table({"key": keys, "row": rows}).filter(~empty)
         self._empty = rows[empty]

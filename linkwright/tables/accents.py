@@ -8,6 +8,9 @@ import unicodedata
 from collections import defaultdict
 from functools import cache, lru_cache
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 _ACCENT = "[\u0300-\u036f]"
 _ALPHABETS = (*range(0xC0, 0x500), *range(0x1E00, 0x2000))  # Latin, Greek and Cyrillic.
 # Letters that Unicode doesn't split into a plain letter and an accent.
@@ -36,6 +39,16 @@ def _variants() -> dict[str, str]:
 def without_accents(text: str) -> str:
     """The text in lower case, with plain letters for accented ones."""
     return text.lower().translate(_plain_letters())
+
+
+def cells_without_accents(cells: pa.Array) -> pa.Array:
+    """`without_accents` for `large_string` cells. It is slow for those that are not ASCII."""
+    plain, is_foreign = pc.ascii_lower(cells), pc.invert(pc.string_is_ascii(cells))
+    if not is_foreign.true_count:
+        return plain
+    foreign = cells.filter(is_foreign).dictionary_encode()
+    folded = [re.sub(_ACCENT, "", without_accents(cell)) for cell in foreign.dictionary.to_pylist()]
+    return pc.replace_with_mask(plain, is_foreign, pa.array(folded, cells.type).take(foreign.indices))
 
 
 @lru_cache(maxsize=100)

@@ -4,7 +4,6 @@ The index is a Parquet file of `word` and `rows`. The table is indexed a part at
 and each part's words are sorted. So the statistics of a row group say whether it can hold a word.
 """
 
-import re
 from functools import partial, reduce
 
 import numpy as np
@@ -14,8 +13,8 @@ import pyarrow.parquet as pq
 
 from linkwright.core.threads import in_turn
 from linkwright.progress import SILENT, Progress
-from linkwright.tables.accents import without_accents
-from linkwright.tables.cells import TEXT, as_text, raw, whole
+from linkwright.tables.accents import cells_without_accents
+from linkwright.tables.cells import TEXT, as_text, whole
 from linkwright.tables.write import File
 
 MIN_ROWS = 200_000  # A smaller table is searched from end to end in under a tenth of a second.
@@ -33,7 +32,6 @@ _WORDS_PER_GROUP = 16_384
 # A letter after one of these starts a word, as in Jones-Smith, O'Brien and smith@example.org.
 _JOINERS = "-'’/(,;\"@"
 _INNER_START = rf"([{_JOINERS}])([^\s\d{_JOINERS}])"
-_MARKS = "[\u0300-\u036f]"
 
 
 def write_index(table: File, index: File, progress: Progress = SILENT) -> None:
@@ -80,12 +78,7 @@ def _postings(cells: pa.ChunkedArray, start: int) -> pa.Table:
 
 def _plain(cells: pa.Array) -> pa.Array:
     """Return the cells without case and accents, and with a space before each word that lacks one."""
-    plain = pc.ascii_lower(cells)
-    if raw(cells)[0].max(initial=0) >= 128:
-        is_foreign = pc.invert(pc.string_is_ascii(cells))
-        folded = [re.sub(_MARKS, "", without_accents(cell)) for cell in cells.filter(is_foreign).to_pylist()]
-        plain = pc.replace_with_mask(plain, is_foreign, pa.array(folded, TEXT))
-    return pc.replace_substring_regex(plain, _INNER_START, r"\1 \2")
+    return pc.replace_substring_regex(cells_without_accents(cells), _INNER_START, r"\1 \2")
 
 
 def look_up(index: File, text: str) -> np.ndarray:

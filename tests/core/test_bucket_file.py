@@ -62,6 +62,10 @@ def test_it_reads_as_a_file_on_disk_does(stored, size):
     file, plain = opener(), io.BytesIO(content)
     for _ in range(12):
         place, count = draw.randint(0, size + 5), draw.choice([0, 7, MIN_FETCH, -1])
-        assert (file.seek(place), file.read(count), file.tell()) == (plain.seek(place), plain.read(count), plain.tell())
+        assert (file.seek(place), file.read(count), file.tell()) == (
+            plain.seek(place),
+            plain.read(count),
+            plain.tell(),
+        )
     with pytest.raises(FileNotFoundError):
         opener("another")

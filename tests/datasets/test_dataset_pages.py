@@ -87,3 +87,19 @@ def test_figures_never_round_to_all_or_nothing():
         "100%",
     ]
     assert [number(value) for value in (1200, 2 / 3, -1e-9, -3)] == ["1,200", "0.6667", "0", "−3"]
+
+
+def test_rows_are_sorted_filtered_and_searched_through_an_index(client, work, monkeypatch):
+    monkeypatch.setattr("linkwright.tables.word_index.MIN_ROWS", 1)
+    text = "name,gave\nAnn Lee,£30.00\nAl Joanns,£9.50\nCy Lee,£100.00\n"
+    address = upload(client, work, "gifts.csv", text.encode())
+
+    def rows(query):
+        return [number for number, _ in client.get(f"{address}?{query}").context["rows"]]
+
+    assert rows("sort=gave") == [1, 0, 2]
+    assert rows("q=lee&sort=gave&desc=1") == [2, 0]
+    assert rows("f.gave=<50&f.name=lee") == [0]
+    assert rows("sort=no+such+column") == [0, 1, 2]
+    assert rows("q=ann") == [0]  # The index finds the start of a word,
+    assert rows("q=oann") == [1]  # and only where it finds none are the cells read.

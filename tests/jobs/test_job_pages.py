@@ -163,3 +163,38 @@ def test_every_file_that_a_job_offers_downloads(client, complete):
         response = client.get(f"/jobs/{complete.pk}/files/{name}")
         assert response["Content-Disposition"] == f'attachment; filename="{complete.name} - {name}"'
         assert b"".join(response.streaming_content)
+
+
+def test_groups_pairs_and_merged_rows_are_sorted_and_filtered_by_any_column(client, job):
+    def found(page, query, name):
+        return client.get(f"/jobs/{job.pk}/{page}/?{query}").context[name]
+
+    assert [row.size for row in found("merged", "sort=%23rows&desc=1", "rows")][:2] == [3, 1]
+    assert [row.first_row for row in found("merged", "f.given=>e&sort=city&desc=1", "rows")] == [
+        14,
+        13,
+        12,
+        11,
+    ]
+    assert [pair.left.id for pair in found("pairs", "f.score=<100&sort=0&desc=1", "pairs")][:2] == [
+        "m13",
+        "m11",
+    ]
+    assert [pair.right.id for pair in found("pairs", "f.1=meier", "pairs")] == ["m2", "m2"]
+    assert [group.size for group in found("entities", "f.id==m1&sort=2", "entities")] == [3]
+    assert "No row passes those filters" in client.get(f"/jobs/{job.pk}/entities/?f.size=>3").text
+
+
+def test_a_large_group_is_drawn_with_its_weakest_link(client, finished, dataset_of):
+    rows = "id,a,b,c,d\n"
+    rows += (
+        "<x>,Anna,Meyer,Bern,red\nr2,Anna,Meyer,Bern,red\nr3,Anna,Meyer,Bern,lilac\nr4,Otto,Knopf,Oslo,black"
+    )
+    spec = Spec.parse({"method": "tolerance", "id_a": "id", "columns": list("abcd"), "level": 0.75})
+    job = finished(spec, dataset_of(rows))
+    page = client.get(f"/jobs/{job.pk}/rows/1/")
+    graph = page.context["graph"]
+    assert (len(graph.nodes), len(graph.edges)) == (3, 3)
+    assert (graph.weakest.score, graph.weakest.other.row.id) == (0.75, "r3")
+    assert "<x>" not in page.text
+    assert client.get(f"/jobs/{job.pk}/rows/3/").context["graph"] is None

@@ -12,7 +12,9 @@ from linkwright.tables.write import write_parquet
 
 def indexed(columns):
     table, index = io.BytesIO(), io.BytesIO()
-    write_parquet(pa.table({name: pa.array(cells, pa.large_string()) for name, cells in columns.items()}), table)
+    write_parquet(
+        pa.table({name: pa.array(cells, pa.large_string()) for name, cells in columns.items()}), table
+    )
     word_index.write_index(table, index)
     return index
 
@@ -34,11 +36,16 @@ def indexed(columns):
 def test_a_word_is_found_by_its_start_in_any_case_and_with_any_accents(text, rows):
     names = ["Jo Müller", "Ann Jones-Smith", "O'Brien", "Mu\u0308ller", "Иванов", ""]
     born = ["", "1990-01-02", "1990-02-01", "", "", ""]
-    assert word_index.look_up(indexed({"name": names, "born": born, "empty": [""] * 6}), text).tolist() == rows
+    assert (
+        word_index.look_up(indexed({"name": names, "born": born, "empty": [""] * 6}), text).tolist() == rows
+    )
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.lists(st.tuples(*[st.text("abB 1", max_size=7)] * 2), min_size=1), st.text("ab 1", min_size=1, max_size=4))
+@given(
+    st.lists(st.tuples(*[st.text("abB 1", max_size=7)] * 2), min_size=1),
+    st.text("ab 1", min_size=1, max_size=4),
+)
 def test_the_index_finds_what_reading_every_cell_would(rows, text):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("linkwright.tables.write.ROW_GROUP_ROWS", 3)
