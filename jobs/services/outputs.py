@@ -1,0 +1,152 @@
+"""What is made of a complete job's entities: extra tables, suppression lists and hand edits.
+
+Each change is checked at once, on a sample of the rows, and none compares rows again.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+from django.db import transaction
+
+from core.models import DerivedGrant, Role, audit
+from datasets.models import Dataset
+from datasets.services import preview
+from jobs.models import CellEdit, Job
+from jobs.results.entities import entities_of
+from jobs.results.lines import line_count, take_lines
+from jobs.services import adjustments, commands
+from jobs.services.setup import Setup
+from linkwright.errors import InputError
+from linkwright.merge.columns import column_named, merged_columns
+from linkwright.merge.opt_outs import lifts_opt_out
+from linkwright.outputs.checks import check_outputs, why_impossible
+from linkwright.outputs.columns import typed_sources
+from linkwright.results.stored import row_names
+from linkwright.sources.edits import Edit
+from linkwright.spec import Spec
+from linkwright.tables.cells import TEXT
+
+MAX_SUPPRESSION_LISTS = 20
+
+
+def obstacles(job: Job, outputs: Iterable[str]) -> dict[str, str]:
+    """Return why the job's columns can't give each of these outputs, or "" where they can."""
+    sources = typed_sources(Setup.of(job).sample, job.settled)
+    return {output: why_impossible(output, sources) for output in outputs}
+
+
+@transaction.atomic
+def configure(user: Any, job: Job, **changes: Any) -> None:
+    """Set any of the spec's `outputs`, `survivor` and `ranked_sources`."""
+    adjustments.lock_complete(user, job)
+    spec = job.settled.replace(**changes)
+    if absent := set(spec.ranked_sources) - set(Setup.of(job).sample.scope.names):
+        raise InputError(f"This job has no file {min(absent).upper()}.")
+    _check(job, spec)
+    commands.revise(user, job, **changes)
+
+
+@transaction.atomic
+def ask_for(user: Any, job: Job, outputs: Iterable[str], **changes: Any) -> None:
+    """Add to the extra tables that the job's result has, now and after every later change."""
+    adjustments.lock_complete(user, job)
+    configure(user, job, outputs=list(dict.fromkeys([*job.spec.outputs, *outputs])), **changes)
+
+
+@transaction.atomic
+def set_suppression(user: Any, job: Job, datasets: Sequence[Dataset]) -> None:
+    """Make these the job's suppression lists. It may keep one that the user can't open."""
+    job.lock(user, Role.EDITOR)
+    if job.is_active:
+        raise InputError("This job is running. Change its suppression lists once it is complete.")
+    current = set(job.suppression_lists.all())
+    if set(datasets) == current:
+        return
+    if len(set(datasets)) > MAX_SUPPRESSION_LISTS:
+        raise InputError(f"A job takes at most {MAX_SUPPRESSION_LISTS} suppression lists.")
+    added = sorted(set(datasets) - current, key=lambda dataset: dataset.pk)
+    for dataset in added:
+        dataset.lock(user, Role.VIEWER)
+        if not dataset.is_ready or dataset.kind != Dataset.Kind.ROWS:
+            raise InputError(dataset.error or f"{dataset.name} is not a dataset of rows that has been read.")
+        if dataset in job.sources:
+            raise InputError(f"{dataset.name} is one of this job’s own files, so it would suppress its rows.")
+    if job.is_complete:
+        _check(job, job.settled, added)
+    job.suppression_lists.set(datasets)
+    job.borrow(user, added, keep=job.datasets)
+    commands.outdate(job)
+    audit(user, "revise", job, f"suppression lists: {len(datasets)}")
+
+
+@transaction.atomic
+def suppress_too(user: Any, job: Job, dataset: Dataset) -> None:
+    job.lock(user, Role.EDITOR)
+    set_suppression(user, job, [*job.suppression_lists.all(), dataset])
+
+
+def drop_suppression_list(instance: Dataset, **signal: Any) -> None:
+    """Take a dataset that is being deleted out of the jobs that suppress by it. It checks no role.
+
+    They lose their mailing files too, which would otherwise take its people back in unnoticed.
+    """
+    for job in Job.objects.filter(suppression_lists=instance).order_by("pk").select_for_update(of=["self"]):
+        job.suppression_lists.remove(instance)
+        DerivedGrant.objects.filter(subject=job.pk, source=instance.pk).delete()
+        job.spec_json = _without_mailing(job.spec_json)
+        for run in job.runs.all():
+            run.spec_json, run.settled_json = map(_without_mailing, (run.spec_json, run.settled_json))
+            run.save(update_fields=["spec_json", "settled_json"])
+        commands.outdate(job)
+
+
+def _without_mailing(spec_json: dict[str, Any]) -> dict[str, Any]:
+    if "outputs" not in spec_json:
+        return spec_json
+    return spec_json | {"outputs": [name for name in spec_json["outputs"] if name != "mailing"]}
+
+
+@transaction.atomic
+def edit_cells(user: Any, job: Job, row: int, values: Mapping[str, str | None]) -> None:
+    """Set cells of the merged row that an input row is in, by their columns. None takes an edit back."""
+    adjustments.lock_complete(user, job)
+    if not 0 <= row < line_count(job, "entities"):
+        raise InputError(f"This job has no row {row}.")
+    [number] = entities_of(job, [row])
+    [merged] = take_lines(job, "merged", [number])
+    [name] = row_names(pa.Table.from_pylist(take_lines(job, "entities", [row], ["source", "id"])).append_column(
+        "#key", pa.array([line["#key"] for line in take_lines(job, "entities", [row], ["#key"])], pa.uint64())
+    ))
+    columns = merged_columns(Setup.of(job).sample, job.settled)
+    of_entity = {(line["source"], line["id"], line["key"]) for line in edits_of(job, merged["entity_id"])}
+    of_entity.add((name.source, name.id, name.key))
+    earlier = [each for each in job.edits.all() if (each.edit.source, each.edit.id, each.edit.key) in of_entity]
+    for given, value in values.items():
+        column = column_named(columns, given).name
+        replaced = [each.pk for each in earlier if each.edit.column == column]
+        job.edits.filter(pk__in=replaced).delete()
+        if value is None:
+            continue
+        rule = job.summary["merge_rules"][column]["rule"]
+        if not replaced and lifts_opt_out(pa.array([merged[column]], TEXT), pa.array([value], TEXT), rule)[0]:
+            raise InputError(f"{column} holds an opt-out, which no edit lifts. Correct the file that has it.")
+        edit = Edit.of(name, merged["entity_id"], column, value, user.get_username())
+        CellEdit.objects.create(job=job, edit_json=commands.storable(edit))
+    if values:
+        commands.outdate(job)
+        audit(user, "edit cells", job, f"cells: {len(values)}")
+
+
+def edits_of(job: Job, entity_id: str | None = None) -> list[dict[str, str]]:
+    """Return the lines of the stored `edits` that are about one entity, or all of them."""
+    if "edits" not in job.summary["tables"]:
+        return []
+    lines = take_lines(job, "edits", range(line_count(job, "edits")))
+    return [line for line in lines if entity_id in (None, line["entity_id"])]
+
+
+def _check(job: Job, spec: Spec, suppression: Iterable[Dataset] = ()) -> None:
+    sample = replace(Setup.of(job).sample, suppression=tuple(map(preview.sample, suppression)))
+    check_outputs(sample, spec, merged_columns(sample, spec))
