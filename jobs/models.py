@@ -10,6 +10,7 @@ from core.models import Owned
 from datasets.models import Dataset
 from linkwright.core.scores import Histogram
 from linkwright.sources.decisions import Decision as Answer
+from linkwright.sources.edits import Edit
 from linkwright.spec import Spec, VocabularyEntry
 
 SMALL_ROWS = 50_000  # Up to this many, planning and finishing take a few seconds.
@@ -52,6 +53,7 @@ class Job(Owned):
         Dataset, through="JobInput", related_name="jobs"
     )
     truth = models.ForeignKey(Dataset, models.SET_NULL, null=True, blank=True, related_name="jobs_as_truth")
+    suppression_lists = models.ManyToManyField(Dataset, blank=True, related_name="jobs_as_suppression")
     spec_json = models.JSONField()
     experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, blank=True, related_name="jobs")
     # The job whose merged list this one updates.
@@ -77,8 +79,8 @@ class Job(Owned):
 
     @property
     def datasets(self) -> list[Dataset]:
-        """Its sources and any truth."""
-        return [*self.sources, self.truth] if self.truth else self.sources
+        """Its sources, any truth and its suppression lists."""
+        return [*self.sources, *([self.truth] if self.truth else []), *self.suppression_lists.all()]
 
     @property
     def run(self) -> "Run":
@@ -226,6 +228,23 @@ class Decision(models.Model):
     @property
     def answer(self) -> Answer:
         return Answer.parse(self.answer_json)
+
+
+class CellEdit(models.Model):
+    """One cell of a job's merged list that someone has typed over."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="edits")
+    edit_json = models.JSONField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.edit.column
+
+    @property
+    def edit(self) -> Edit:
+        return Edit.parse(self.edit_json)
 
 
 class Claim(models.Model):

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from django.utils import timezone
 
 from core import storage
 from core.models import Task
+from datasets.services import store
 from jobs.models import Job
 from jobs.results.inputs import load_inputs
 from jobs.services import lifecycle
@@ -98,7 +100,11 @@ def _conclude(attempt: Attempt, job: Job, inputs: Inputs | None, scores: Scores,
 def inputs_of(job: Job, spec: Spec) -> Inputs:
     """Decisions are read after the job's row, so a result never claims a newer revision than it holds."""
     answers = [decision.answer for decision in job.decisions.all()]
-    return load_inputs(spec, job.sources, job.truth, answers)
+    return replace(
+        load_inputs(spec, job.sources, job.truth, answers),
+        edits=tuple(each.edit for each in job.edits.all()),
+        suppression=tuple(map(store.load, job.suppression_lists.order_by("created"))),
+    )
 
 
 def _plan_of(job: Job) -> Plan:

@@ -31,7 +31,7 @@ def set_bands(
     actions: Sequence[Action] = (),
 ) -> None:
     """Let one of these set where linking and reviewing start, in place of any level. None: the default."""
-    _lock_complete(user, job)
+    lock_complete(user, job)
     if (costs or error_bounds or actions) and not has_chances(job):
         raise InputError(
             "Costs and error bounds need probabilities. Use the automatic method, or give truth."
@@ -46,13 +46,13 @@ def set_bands(
 @transaction.atomic
 def set_merge_rules(user: Any, job: Job, rules: Mapping[str, MergeRule]) -> None:
     """By column of the merged list. Columns that are left out take their default."""
-    _lock_complete(user, job)
+    lock_complete(user, job)
     sample = Setup.of(job).sample
     check_rules(sample, merged_columns(sample, job.settled.replace(merge_rules=rules)))
     commands.revise(user, job, merge_rules=rules)
 
 
-def _lock_complete(user: Any, job: Job) -> None:
+def lock_complete(user: Any, job: Job) -> None:
     job.lock(user, Role.EDITOR)
     if not job.is_complete:
         raise InputError("Only a complete job's result can be adjusted.")

@@ -15,11 +15,12 @@ from django.db import transaction
 from core.models import DerivedGrant, Role, audit
 from core.services import subjects
 from datasets.models import Dataset
-from jobs.models import Decision, Job, JobInput, Run
+from jobs.models import CellEdit, Decision, Job, JobInput, Run
 from jobs.services import lifecycle
 from linkwright.core.scope import MAX_SOURCES
 from linkwright.errors import InputError
 from linkwright.sources.decisions import Decision as Answer
+from linkwright.sources.edits import Edit
 from linkwright.spec import AFTER_SCORING, BAND_RULES, Frozen, Spec
 
 _NO_DATASET = "Choose a dataset for this job first."
@@ -75,14 +76,14 @@ def _configure(
         raise InputError(f"A job takes at most {MAX_SOURCES} datasets.")
     for dataset in sources:
         check_source(user, job, dataset)
-    job.name, job.spec_json, job.truth = subjects.tidy_name(name), _storable(spec), truth
+    job.name, job.spec_json, job.truth = subjects.tidy_name(name), storable(spec), truth
     job.save()
     job.inputs.all().delete()
     JobInput.objects.bulk_create(
         JobInput(job=job, position=position, dataset=dataset) for position, dataset in enumerate(sources)
     )
     job.refresh_from_db()
-    job.borrow(user, added, keep=datasets)
+    job.borrow(user, added, keep=job.datasets)
 
 
 def check_source(user: Any, job: Job, dataset: Dataset) -> None:
@@ -109,6 +110,7 @@ def copy(user: Any, job: Job) -> Job:
     draft = job.status == Job.Status.DRAFT
     twin = create(user, f"Copy of {job.name}", job.spec, *job.sources, truth=job.truth, draft=draft)
     carry_over(twin, (decision.answer for decision in job.decisions.all()))
+    carry_outputs_over(user, twin, job, [each.edit for each in job.edits.all()])
     return twin
 
 
@@ -158,7 +160,7 @@ def revise(user: Any, job: Job, **changes: Any) -> None:
     spec = job.spec.replace(**changes)
     if spec == job.spec and not (job.error or job.rollback_reason):
         return
-    job.spec_json = _storable(spec)
+    job.spec_json = storable(spec)
     if changes.keys() <= AFTER_SCORING:
         job.run.settled_json = job.settled.replace(**changes).model_dump(mode="json")
         job.run.save(update_fields=["settled_json"])
@@ -174,7 +176,7 @@ def decide(user: Any, job: Job, answers: Iterable[Answer]) -> None:
     job.lock(user, Role.REVIEWER)
     batch = uuid.uuid4()
     made = Decision.objects.bulk_create(
-        Decision(job=job, user=user, batch=batch, revision=job.revision + 1, answer_json=_storable(answer))
+        Decision(job=job, user=user, batch=batch, revision=job.revision + 1, answer_json=storable(answer))
         for answer in answers
     )
     outdate(job)
@@ -236,12 +238,21 @@ def _keep_cut_off(job: Job) -> None:
 def carry_over(job: Job, answers: Iterable[Answer]) -> None:
     """Give a new job the answers made in another. They still say who made them, and can't be undone here."""
     batch = uuid.uuid4()
-    Decision.objects.bulk_create(
-        Decision(job=job, batch=batch, answer_json=_storable(one)) for one in answers
-    )
+    Decision.objects.bulk_create(Decision(job=job, batch=batch, answer_json=storable(one)) for one in answers)
 
 
-def _storable(settings: Frozen) -> dict[str, Any]:
+def carry_outputs_over(user: Any, job: Job, earlier: Job, edits: Iterable[Edit]) -> None:
+    """Give a new job these hand edits, and the suppression lists of another."""
+    lists = list(earlier.suppression_lists.all())
+    for dataset in lists:
+        if not dataset.allows(user, Role.VIEWER):
+            raise InputError(f"Ask {dataset.owner} to share the suppression list {dataset.name} with you.")
+    job.suppression_lists.set(lists)
+    job.borrow(user, lists, keep=job.datasets)
+    CellEdit.objects.bulk_create(CellEdit(job=job, edit_json=storable(edit)) for edit in edits)
+
+
+def storable(settings: Frozen) -> dict[str, Any]:
     fields = settings.model_dump(mode="json")
     # PostgreSQL refuses NUL in JSON, where a backslash that is itself escaped starts no escape.
     if "\\u0000" in json.dumps(fields).replace("\\\\", ""):

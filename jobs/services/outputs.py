@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from django.db import transaction
 
 from core.models import DerivedGrant, Role, audit
@@ -15,6 +16,7 @@ from datasets.models import Dataset
 from datasets.services import preview
 from jobs.models import CellEdit, Job
 from jobs.results.entities import entities_of
+from jobs.results.files import open_result
 from jobs.results.lines import line_count, take_lines
 from jobs.services import adjustments, commands
 from jobs.services.setup import Setup
@@ -23,10 +25,11 @@ from linkwright.merge.columns import column_named, merged_columns
 from linkwright.merge.opt_outs import lifts_opt_out
 from linkwright.outputs.checks import check_outputs, why_impossible
 from linkwright.outputs.columns import typed_sources
-from linkwright.results.stored import row_names
-from linkwright.sources.edits import Edit
+from linkwright.sources.decisions import RowName, key_text
+from linkwright.sources.edits import Edit, read_edits
 from linkwright.spec import Spec
 from linkwright.tables.cells import TEXT
+from linkwright.tables.table import Table
 
 MAX_SUPPRESSION_LISTS = 20
 
@@ -116,13 +119,14 @@ def edit_cells(user: Any, job: Job, row: int, values: Mapping[str, str | None]) 
         raise InputError(f"This job has no row {row}.")
     [number] = entities_of(job, [row])
     [merged] = take_lines(job, "merged", [number])
-    [name] = row_names(pa.Table.from_pylist(take_lines(job, "entities", [row], ["source", "id"])).append_column(
-        "#key", pa.array([line["#key"] for line in take_lines(job, "entities", [row], ["#key"])], pa.uint64())
-    ))
+    [line] = take_lines(job, "entities", [row])
+    name = RowName(key=key_text(line["#key"]), source=line["source"], id=line["id"])
     columns = merged_columns(Setup.of(job).sample, job.settled)
-    of_entity = {(line["source"], line["id"], line["key"]) for line in edits_of(job, merged["entity_id"])}
+    of_entity = {(edit.source, edit.id, edit.key) for edit in edits_of(job, merged["entity_id"])}
     of_entity.add((name.source, name.id, name.key))
-    earlier = [each for each in job.edits.all() if (each.edit.source, each.edit.id, each.edit.key) in of_entity]
+    earlier = [
+        each for each in job.edits.all() if (each.edit.source, each.edit.id, each.edit.key) in of_entity
+    ]
     for given, value in values.items():
         column = column_named(columns, given).name
         replaced = [each.pk for each in earlier if each.edit.column == column]
@@ -139,12 +143,13 @@ def edit_cells(user: Any, job: Job, row: int, values: Mapping[str, str | None]) 
         audit(user, "edit cells", job, f"cells: {len(values)}")
 
 
-def edits_of(job: Job, entity_id: str | None = None) -> list[dict[str, str]]:
-    """Return the lines of the stored `edits` that are about one entity, or all of them."""
+def edits_of(job: Job, entity_id: str | None = None) -> list[Edit]:
+    """Return the edits of one entity, or all, that the result holds. Their entity ids are up to date."""
     if "edits" not in job.summary["tables"]:
         return []
-    lines = take_lines(job, "edits", range(line_count(job, "edits")))
-    return [line for line in lines if entity_id in (None, line["entity_id"])]
+    with open_result(job, "edits.parquet") as file:
+        edits = read_edits(Table("The edits", pq.read_table(file)))
+    return [edit for edit in edits if entity_id in (None, edit.entity_id)]
 
 
 def _check(job: Job, spec: Spec, suppression: Iterable[Dataset] = ()) -> None:

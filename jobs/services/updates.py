@@ -12,7 +12,7 @@ from datasets.models import Dataset
 from datasets.services import store
 from jobs.models import Job
 from jobs.results import files
-from jobs.services import commands
+from jobs.services import commands, outputs
 from linkwright.errors import InputError
 from linkwright.options import for_update
 from linkwright.results import stored
@@ -61,6 +61,7 @@ def update_with(user: Any, job: Job, new_rows: Dataset, name: str = "") -> Job:
             user, name or f"{_first_name(job)} + {new_rows.name}", spec, master, new_rows, previous=job
         )
         commands.carry_over(update, answers)
+        commands.carry_outputs_over(user, update, job, outputs.edits_of(job))
     return update
 
 

@@ -102,7 +102,7 @@ def edit(request: HttpRequest, job: Job, one: int) -> Context | HttpResponse:
             if form.edits():
                 messages.success(request, "Saved. Edits stay through later changes and updates.")
             return redirect("jobs:entity", job.pk, number)
-    edits = {line["column"]: line for line in outputs.edits_of(job, merged["entity_id"])}
+    edits = {each.column: each for each in outputs.edits_of(job, merged["entity_id"])}
     return {
         "within": "jobs:merged",
         "number": number,

@@ -30,14 +30,14 @@ class Numbers:
 
     def __init__(self, column: MergedColumn, written: pa.ChunkedArray, scope: Scope) -> None:
         values, unread, currencies, self.places = [], [], set(), 0
-        self._holds_numbers = False
+        self.holds_numbers = False
         for source in range(len(scope.sizes)):
             encoded = written[scope.rows_of(source)].combine_chunks().dictionary_encode()
             amounts = read_amounts(encoded.dictionary.to_pylist())
             numbers = [_bounded(amount.number) if amount else None for amount in amounts]
             is_number = np.array([number is not None for number in numbers], bool)
             is_unread = ~is_number & ~written_placeholders(encoded.dictionary, NUMBER.name)
-            self._holds_numbers |= is_number.sum() > is_unread.sum()
+            self.holds_numbers |= is_number.sum() > is_unread.sum()
             currencies |= {_SIGNS.get(amount.currency, amount.currency) for amount in amounts if amount}
             self.places = max([self.places, *(min(each.places, MAX_PLACES) for each in amounts if each)])
             values.append(pa.array(numbers, _NUMBERS).take(encoded.indices))
@@ -49,7 +49,7 @@ class Numbers:
     @property
     def are_most_values(self) -> bool:
         """Whether any source has more numbers than other values, or the column is empty."""
-        return self._holds_numbers or not len(self.unread)
+        return self.holds_numbers or not len(self.unread)
 
     def check(self, rule: str) -> None:
         name = self._column.name
