@@ -25,7 +25,10 @@ def survivor_choices(sample: Inputs, spec: Spec) -> list[tuple[str, str]]:
     for column in merged_columns(sample, spec):
         name = column.name
         if column.is_event_date and holds_dates(sample, column):
-            choices += [(f"oldest:{name}", f"The oldest by {name}"), (f"newest:{name}", f"The newest by {name}")]
+            choices += [
+                (f"oldest:{name}", f"The oldest by {name}"),
+                (f"newest:{name}", f"The newest by {name}"),
+            ]
         elif _holds_numbers(sample, column):
             choices += [(f"min:{name}", f"The lowest {name}"), (f"max:{name}", f"The highest {name}")]
     return choices

@@ -7,6 +7,8 @@ from django.urls import reverse
 
 from jobs.models import Job
 from jobs.results.reasons import can_explain
+from linkwright.schema.schema import Schema
+from linkwright.schema.types.thing import ORGANISATION
 
 
 def _complete(job: Job) -> bool:
@@ -15,6 +17,11 @@ def _complete(job: Job) -> bool:
 
 def _always(job: Job) -> bool:
     return True
+
+
+def _compares_organisations(job: Job) -> bool:
+    types = Schema(job.settled.columns).types
+    return ORGANISATION in types and not any(kind.names_person for kind in types)
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,10 @@ TABS = {
         Page("jobs:merged", "The list"),
         Page("jobs:changes", "What changed", when(lambda job: job.summary["changes"])),
         Page("jobs:merge-rules", "Merge rules"),
+        Page("jobs:suppression", "Suppression"),
+        Page("jobs:mailing", "Mailing"),
+        Page("jobs:related", "Related companies", when(_compares_organisations)),
+        Page("jobs:merge-plan", "Merge plan"),
         Page("jobs:update", "Update with a new file"),
     ],
     "Accuracy": [

@@ -20,6 +20,8 @@ BODIES: dict[tuple[str, str], dict[str, Any]] = {
     ("post", "/jobs"): {"dataset_a": _DATASET},
     ("patch", "/jobs/{id}"): {"name": "Duplicates in January"},
     ("patch", "/jobs/{id}/result"): {"level": 0.9},
+    ("put", "/jobs/{id}/suppression"): {"datasets": []},
+    ("post", "/jobs/{id}/edits"): {"entity_id": "ID OF AN ENTITY", "values": {"NAME OF A COLUMN": "Leeds"}},
     ("post", "/jobs/{id}/update"): {"dataset": _DATASET},
     ("post", "/jobs/{id}/datasets"): {"table": "merged"},
     ("post", "/jobs/{id}/decisions"): {"a": 0, "b": 1, "verdict": "same"},

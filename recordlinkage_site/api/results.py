@@ -17,10 +17,21 @@ from jobs.results.lines import line_count
 from jobs.results.pairs import Pair, find_pairs, pair_of, pairs_at
 from jobs.results.reasons import can_explain, reasons_for
 from jobs.results.rows import Row, Rows
-from jobs.services import adjustments, commands, lifecycle, updates
+from jobs.services import adjustments, commands, lifecycle, outputs, updates
 from jobs.services.downloads import download_names, file_response
 from linkwright.errors import InputError
-from linkwright.spec import BAND_RULES, Action, Costs, ErrorBounds, MergeRule, Money, SourceName
+from linkwright.spec import (
+    BAND_RULES,
+    OUTPUT_SETTINGS,
+    Action,
+    Costs,
+    ErrorBounds,
+    MergeRule,
+    Money,
+    Output,
+    SourceName,
+    Survivor,
+)
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
@@ -85,6 +96,9 @@ class Adjustments(Body):
     error_bounds: ErrorBounds | None = None
     actions: list[Action] = []
     merge_rules: dict[str, MergeRule] = Field(default={}, description="Columns left out take their default.")
+    ranked_sources: list[SourceName] = Field(default=[], description="The sources to trust, best first.")
+    survivor: Survivor = Field(default=Survivor(), description="The row that a merge plan keeps.")
+    outputs: list[Output] = Field(default=[], description="The extra tables that the result is to have.")
 
 
 class SavedTable(Body):
@@ -153,7 +167,7 @@ def download_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase
 
 @router.patch("/{uuid:id}/result", response=JobDetail)
 def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wait = WAIT) -> Job:
-    """Sets the level, costs or merge rules without comparing rows again, and waits for the new result.
+    """Sets the level, costs, merge rules or outputs, and waits for the new result. No rows are compared.
 
     Only the fields that are sent change. Costs, error bounds and actions replace each other and any level.
     """
@@ -164,6 +178,8 @@ def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wa
             adjustments.set_bands(request.user, job, **bands)
         if "merge_rules" in sent:
             adjustments.set_merge_rules(request.user, job, sent.pop("merge_rules"))
+        if chosen := {name: sent.pop(name) for name in sent.keys() & OUTPUT_SETTINGS}:
+            outputs.configure(request.user, job, **chosen)
         if sent:
             commands.revise(request.user, job, **sent)
     if problem := settled(job, wait).error or job.rollback_reason:

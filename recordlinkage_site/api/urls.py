@@ -12,6 +12,7 @@ from recordlinkage_site.api import (
     jobs,
     making,
     methods,
+    outputs,
     privacy,
     problems,
     questions,
@@ -73,7 +74,7 @@ def elsewhere(request: HttpRequest, rest: str) -> Any:
 
 for prefix, modules in {
     "/datasets": (datasets, making),
-    "/jobs": (jobs, results, review, questions),
+    "/jobs": (jobs, results, outputs, review, questions),
     "/vocabularies": (vocabularies,),
     "/methods": (methods,),
     "": (workload, experiments, privacy, teams),

@@ -18,6 +18,7 @@ def test_every_prefilled_body_is_accepted(api, job, client):
         "ID OF YOUR DATASET": dataset,
         "NAME OF A TEAM": Team.objects.create(name="Audit").name,
         "NAME OF A COLUMN": "phone",
+        "ID OF AN ENTITY": api("GET", f"{job}/entities")["items"][0]["entity_id"],
     }
     vocabulary = "vocabularies/" + api("POST", "vocabularies", {"name": "Words"})["id"]
     sent = 0

@@ -122,6 +122,8 @@ class World:
             "api/datasets/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
             "api/jobs/<uuid:id>/result": {"level": 0.9},
             "api/jobs/<uuid:id>/datasets": {},
+            "api/jobs/<uuid:id>/suppression": {"datasets": []},
+            "api/jobs/<uuid:id>/edits": {"entity_id": "E", "values": {}},
             "api/requests/<uuid:id>/export": {"records": [0]},
             "api/requests/<uuid:id>/erase": {"records": [0]},
             "api/datasets/<uuid:id>/mutate": {"groups": ["1:1:1"]},
