@@ -34,6 +34,7 @@ def main(rows: int) -> None:
         for name, path in _pages(dataset, job, people.slice(rows - 1).to_pylist()[0]).items():
             figures = _page_seconds(client, stack.url + path, stack.server.process.pid)
             click.echo(f"{name:36}" + "".join(f"{seconds * 1000:8.0f}" for seconds in figures))
+        _time_decisions(client, stack.url, job, rows)
         for name in ("merged.csv", "merged.json", "merged.xlsx"):
             began, ended, size = _fetch(client, f"{stack.url}/jobs/{job}/files/{name}")
             click.echo(
@@ -77,13 +78,29 @@ def _upload_and_run(client: requests.Session, url: str, file: Path) -> tuple[str
     job = client.post(f"{url}/api/jobs", json={"dataset_a": dataset["id"], "spec": {"id": "id"}}).json()
     address = f"{url}/api/jobs/{job['id']}"
     settled("Run to Complete", "jobs", client.post(f"{address}/run").json())
-    answer = client.post(f"{address}/decisions", json={"a": 0, "b": 1, "verdict": "different"}).json()
-    settled("A decision reaches the result", "jobs", answer)
     return dataset["id"], job["id"]
 
 
+def _time_decisions(client: requests.Session, url: str, job: str, rows: int) -> None:
+    """Join two rows that are far apart, as a pair's page does, and time the page that then shows them joined."""
+    result, seconds = f"{url}/jobs/{job}", []
+    for n in range(1 + REPEATS):
+        one, other = 1000 + n, rows - 1000 - n
+        form = {"one": one, "other": other, "verdict": "same", "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+        started = time.perf_counter()
+        client.post(f"{result}/review/answer/", form, allow_redirects=False)
+        while f'id="row-{other}"' not in client.get(f"{result}/rows/{one}/").text:
+            time.sleep(0.1)
+        seconds.append(time.perf_counter() - started)
+    first, *later = (round(each * 1000) for each in seconds)
+    click.echo(f"A decision shows on its group's page: {first} ms at first, then {later} ms")
+    while client.get(f"{url}/api/jobs/{job}?wait=60").json()["updating"]:
+        pass
+    click.echo(f"The last of them reaches the downloads: {time.perf_counter() - started:.1f} s")
+
+
 def _pages(dataset: str, job: str, last_row: dict[str, str]) -> dict[str, str]:
-    """A search for the last row, or for nothing that is there, reads the whole file."""
+    """A search that finds nothing reads the whole file."""
     rows, result = f"/datasets/{dataset}", f"/jobs/{job}"
     words = f"q={last_row['surname']} {last_row['city']}"
     return {
@@ -91,6 +108,8 @@ def _pages(dataset: str, job: str, last_row: dict[str, str]) -> dict[str, str]:
         "Dataset": f"{rows}/",
         "Dataset, last page": f"{rows}/?{LAST}",
         "Dataset, search": f"{rows}/?{words}",
+        "Dataset, sorted": f"{rows}/?sort=surname",
+        "Dataset, filtered": f"{rows}/?f.city={last_row['city']}",
         "Dataset's columns": f"{rows}/columns/",
         "Overview": f"{result}/",
         "Pairs": f"{result}/pairs/",
@@ -102,6 +121,7 @@ def _pages(dataset: str, job: str, last_row: dict[str, str]) -> dict[str, str]:
         "Entities, search for a common word": f"{result}/entities/?q=smith",
         "Entities, search for the last row": f"{result}/entities/?{words}",
         "Entities, search that finds nothing": f"{result}/entities/?q=qqqzzz",
+        "Entities, filtered and sorted": f"{result}/entities/?f.size=>2&sort=1",
         "One entity": f"{result}/entities/0/",
         "Review": f"{result}/review/",
         "Review screen": f"{result}/review/doubt/",
@@ -109,6 +129,7 @@ def _pages(dataset: str, job: str, last_row: dict[str, str]) -> dict[str, str]:
         "Costs": f"{result}/costs/",
         "Merged list": f"{result}/merged/",
         "Merged list, search": f"{result}/merged/?{words}",
+        "Merged list, sorted": f"{result}/merged/?sort=surname",
         "Downloads": f"{result}/downloads/",
     }
 

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from core import storage
 from datasets.services import store
 from jobs.models import Job
-from jobs.results.files import open_result
+from jobs.results.files import column_names, open_result
 from linkwright.amend.amendment import Amendment, Change, amend
 from linkwright.amend.touched import Linkage
 from linkwright.core.artifacts import load_scores
@@ -83,7 +83,7 @@ def _amend(asked: _Asked) -> Amendment | None:
         _scores(job.run.scores_file), *(stored.column("entities", n) for n in ("#entity", "#key"))
     )
     try:
-        return amend(job.settled, stored, linkage, asked.change, fetch)
+        return amend(job.settled.replace(outputs=()), stored, linkage, asked.change, fetch)
     except InputError as error:  # A setting can suit a whole file, and not these few rows of it.
         log.info("Job %s waits for its whole result (%s).", job.pk, type(error).__name__)
         return None
@@ -105,6 +105,9 @@ class _Stored:
 
     def column(self, table: str, name: str) -> np.ndarray:
         return _numbers(f"{self.job.run.result_folder}/{table}.parquet", name)
+
+    def column_names(self, table: str) -> list[str]:
+        return column_names(self.job, table)
 
 
 @lru_cache(maxsize=8)

@@ -2,6 +2,7 @@
 
 from typing import IO, Any
 
+import pyarrow.parquet as pq
 from django.db import transaction
 from django.http import Http404
 
@@ -20,6 +21,11 @@ def open_result(job: Job, name: str) -> IO[bytes]:
     if name not in job.run.result_files:
         raise Http404("This job has no such file.")
     return storage.open_file(f"{job.run.result_folder}/{name}")
+
+
+def column_names(job: Job, table: str) -> list[str]:
+    with open_result(job, f"{table}.parquet") as file:
+        return pq.read_schema(file).names
 
 
 def begin_download(user: Any, job: Job, name: str, asked_at: int | None = None) -> None:

@@ -31,6 +31,13 @@ def line_count(job: Job, table: str) -> int:
     return job.summary["tables"][table] if table == "entities" else _patch(job, table).count
 
 
+def live_count(job: Job, table: str) -> int:
+    """How many lines the table will have once the worker has stored it again."""
+    amendment = amendment_of(job)
+    patch = amendment.tables.get(table) if amendment else None
+    return patch.count - len(patch.gone) if patch else job.summary["tables"][table]
+
+
 def live_lines(job: Job, table: str) -> range | np.ndarray:
     """The lines that a listing shows."""
     lines, amendment = range(line_count(job, table)), amendment_of(job)
@@ -52,11 +59,6 @@ def take_lines(
         is_wanted = (name for name in patched if name in values or (columns is None and table == "links"))
         found.append(values | {name: patched[name] for name in is_wanted})
     return found
-
-
-def column_names(job: Job, table: str) -> list[str]:
-    with open_result(job, f"{table}.parquet") as file:
-        return pq.read_schema(file).names
 
 
 def whole_column(job: Job, table: str, name: str) -> pa.Array:

@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 from jobs.models import Job
 from jobs.results.differences import marked
 from jobs.results.files import open_result
-from jobs.results.lines import line_count, take_lines
+from jobs.results.lines import live_count, take_lines
 from jobs.results.pairs import Pair, pairs_at
 from jobs.results.rows import Row, Rows
 from linkwright.review.suspects import VERY_LARGE
@@ -84,7 +84,7 @@ def question_table(job: Job) -> str:
 
 
 def question_count(job: Job) -> int:
-    return line_count(job, question_table(job))
+    return live_count(job, question_table(job))
 
 
 def questions_at(job: Job, table: str, lines: Sequence[int]) -> list[Question]:

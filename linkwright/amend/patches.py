@@ -23,6 +23,8 @@ class Stored(Protocol):
 
     def column(self, table: str, name: str) -> np.ndarray: ...
 
+    def column_names(self, table: str) -> list[str]: ...
+
 
 @dataclass
 class Patch:
@@ -90,7 +92,7 @@ def patches(
     regrouped = {
         own: numbers[own] for own, line in after.members.items() if tuple(line["rows"]) not in unchanged
     }
-    merged, sources, undecided = _merged_rows(after.result, regrouped)
+    merged, sources, undecided = _merged_rows(after.result, regrouped, stored.column_names("merged"))
     lost = np.isin(stored.column("lost", "#entity"), [*regrouped.values(), *members.gone])
 
     decisions = Patch(counts["decisions"], gone=set(withdrawn))
@@ -106,7 +108,7 @@ def patches(
         "sources": Patch(members.count, sources, members.gone),
         "lost": Patch(counts["lost"], gone=set(np.flatnonzero(lost).tolist())),
         "links": _pairs(stored, "links", after, number_of_row),
-        "queue": _pairs(stored, "queue", after, number_of_row),
+        **{name: _pairs(stored, name, after, number_of_row) for name in ("queue", "questions") if name in counts},
         "decisions": decisions,
     }
 
@@ -123,12 +125,13 @@ def _members(patch: Patch, entity: np.ndarray, after: Redone) -> tuple[Patch, di
 
 
 def _merged_rows(
-    result: Result, numbers: dict[int, int]
+    result: Result, numbers: dict[int, int], columns: list[str]
 ) -> tuple[dict[int, Line], dict[int, Line], dict[int, dict[str, set[str]]]]:
     """Return these entities' lines of `merged` and of `sources`, and their undecided cells.
 
     Which of two spellings survives can depend on the whole list. So a cell whose rows disagree is left
-    undecided, and is never given a value that the full result might not have.
+    undecided, and is never given a value that the full result might not have. So is any of the stored
+    `columns` that these rows alone don't give, such as the mark of a suppression list.
     """
     if not numbers:
         return {}, {}, {}
@@ -137,7 +140,7 @@ def _merged_rows(
         for name in ("merged", "sources")
     )
     address = {column.name: column.address for column in result.merged_columns if column.address}
-    undecided: dict[int, dict[str, set[str]]] = {number: {} for number in merged}
+    undecided: dict[int, dict[str, set[str]]] = {number: {name: set() for name in columns if name not in line} for number, line in merged.items()}
     for lost in result.table("lost").to_pylist():
         if (number := numbers.get(lost["#entity"])) is not None:
             column = lost["column"]

@@ -11,6 +11,7 @@ from jobs.results.entities import entities_in_order
 from jobs.results.lines import live_lines, take_lines
 from jobs.results.merged import merged_at
 from jobs.results.pairs import pairs_in_order
+from jobs.results.questions import question_count
 from jobs.services import commands, decisions
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
@@ -31,6 +32,7 @@ def shown(job):
     cells = {(row.id, cell.column): cell for row in merged_at(job, list(members)) for cell in row.cells}
     return cells, {
         "counts": job.summary["counts"],
+        "questions": question_count(job),
         "rows": [entity_id for entity_id, _ in rows],
         "members": sorted(lines("members", members, "entity_id", "rows", "weakest")),
         "largest": lines("members", entities_in_order(job, shakiest=False), "size", "weakest"),
