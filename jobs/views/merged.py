@@ -17,7 +17,8 @@ from core.views.tables import TableQuery
 from jobs.forms.merge_rules import RulesForm, cautious_columns
 from jobs.models import Job
 from jobs.results.entities import entities_in_order, find_entities
-from jobs.results.lines import column_names, live_lines, whole_column
+from jobs.results.files import column_names
+from jobs.results.lines import live_lines, whole_column
 from jobs.results.merged import merged_at
 from jobs.services import adjustments, updates
 from jobs.views.browse import chosen_order
