@@ -86,7 +86,12 @@ def _time_decisions(client: requests.Session, url: str, job: str, rows: int) -> 
     result, seconds = f"{url}/jobs/{job}", []
     for n in range(1 + REPEATS):
         one, other = 1000 + n, rows - 1000 - n
-        form = {"one": one, "other": other, "verdict": "same", "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+        form = {
+            "one": one,
+            "other": other,
+            "verdict": "same",
+            "csrfmiddlewaretoken": client.cookies["csrftoken"],
+        }
         started = time.perf_counter()
         client.post(f"{result}/review/answer/", form, allow_redirects=False)
         while f'id="row-{other}"' not in client.get(f"{result}/rows/{one}/").text:

@@ -20,7 +20,8 @@ class Cell:
     value: str
     sources: list[dict[str, str]]  # The `source` and `id` of the row that gave each of its values.
     lost: list[dict[str, Any]]  # Lines of the table `lost`.
-    undecided: Sequence[str] = ()  # Just after a decision: the values that the worker is choosing between.
+    # Just after a decision: the values that the worker is choosing between. None once `value` is settled.
+    undecided: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
                     value,
                     _sources(source.get(name)),
                     lost[number, name],
-                    sorted(undecided[number].get(name, ())),
+                    undecided[number].get(name),
                 )
                 for name, value in row.items()
             ],

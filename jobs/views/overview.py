@@ -11,6 +11,7 @@ from core.models import Role
 from jobs.models import Job
 from jobs.results.amendment import show_amended_counts
 from jobs.results.charts import cut_off, live_charts, result_charts
+from jobs.results.questions import question_count
 from jobs.services.decisions import is_supervised
 from jobs.services.downloads import tables_of, workbook_tables
 from jobs.services.setup import Setup
@@ -40,6 +41,7 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
         "rows": rows,
         "removed": rows - summary["counts"]["entities"],
         "by_source": _source_lines(job),
+        "questions": question_count(job),
         "supervised": supervised,
         "untrained": supervised and not summary["model"],
         "charts": result_charts(job),

@@ -15,6 +15,7 @@ from linkwright.results.result import Result
 from linkwright.sources.decisions import Decision
 
 Line = dict[str, Any]
+Undecided = dict[int, dict[str, list[str]]]  # By line and column, the values on offer.
 
 
 class Stored(Protocol):
@@ -31,8 +32,8 @@ class Patch:
     count: int  # The table's lines: the stored ones, then the new ones.
     lines: dict[int, Line] = field(default_factory=dict)  # New values, for some or all of a line's columns.
     gone: set[int] = field(default_factory=set)  # Lines that no longer belong in the table.
-    # For lines of `merged`: the columns whose value is still to be chosen, each with the values on offer.
-    undecided: dict[int, dict[str, set[str]]] = field(default_factory=dict)
+    # For lines of `merged`: the columns whose value is still to be chosen.
+    undecided: Undecided = field(default_factory=dict)
 
     def append(self, line: Line) -> int:
         self.lines[self.count] = line
@@ -108,7 +109,11 @@ def patches(
         "sources": Patch(members.count, sources, members.gone),
         "lost": Patch(counts["lost"], gone=set(np.flatnonzero(lost).tolist())),
         "links": _pairs(stored, "links", after, number_of_row),
-        **{name: _pairs(stored, name, after, number_of_row) for name in ("queue", "questions") if name in counts},
+        **{
+            name: _pairs(stored, name, after, number_of_row)
+            for name in ("queue", "questions")
+            if name in counts
+        },
         "decisions": decisions,
     }
 
@@ -126,7 +131,7 @@ def _members(patch: Patch, entity: np.ndarray, after: Redone) -> tuple[Patch, di
 
 def _merged_rows(
     result: Result, numbers: dict[int, int], columns: list[str]
-) -> tuple[dict[int, Line], dict[int, Line], dict[int, dict[str, set[str]]]]:
+) -> tuple[dict[int, Line], dict[int, Line], Undecided]:
     """Return these entities' lines of `merged` and of `sources`, and their undecided cells.
 
     Which of two spellings survives can depend on the whole list. So a cell whose rows disagree is left
@@ -140,16 +145,19 @@ def _merged_rows(
         for name in ("merged", "sources")
     )
     address = {column.name: column.address for column in result.merged_columns if column.address}
-    undecided: dict[int, dict[str, set[str]]] = {number: {name: set() for name in columns if name not in line} for number, line in merged.items()}
+    undecided: Undecided = {
+        number: {name: [] for name in columns if name not in line} for number, line in merged.items()
+    }
     for lost in result.table("lost").to_pylist():
         if (number := numbers.get(lost["#entity"])) is not None:
             column = lost["column"]
             # The parts of an address come from one row.
             for name in [column, *(part for part in address if address[part] == address.get(column))]:
-                undecided[number].setdefault(name, {merged[number][name]} - {""})
-            undecided[number][column].add(lost["lost"])
+                undecided[number].setdefault(name, [merged[number][name]])
+            undecided[number][column].append(lost["lost"])
     for number, names in undecided.items():
-        for name in names:
+        for name, values in names.items():
+            names[name] = sorted(set(values) - {""})
             merged[number][name] = sources[number][name] = ""
     return merged, sources, undecided
 

@@ -82,8 +82,10 @@ def test_pages_show_at_once_what_the_worker_stores_later(user, finished, work, s
         cells, stored = shown(job)
         assert early == stored
         for name, cell in early_cells.items():
-            if not name[1].startswith("reviewed_") and name in cells:
-                assert cells[name].value in ([*cell.undecided, ""] if cell.undecided else [cell.value])
+            if not name[1].startswith("reviewed_"):
+                assert cells[name].value in (
+                    [cell.value] if cell.undecided is None else [*cell.undecided, ""]
+                )
 
 
 def test_a_split_shows_before_the_worker_runs_and_its_download_waits(client, job, work):
