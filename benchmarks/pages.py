@@ -82,7 +82,7 @@ def _upload_and_run(client: requests.Session, url: str, file: Path) -> tuple[str
 
 
 def _time_decisions(client: requests.Session, url: str, job: str, rows: int) -> None:
-    """Join two rows that are far apart, as a pair's page does, and time the page that then shows them joined."""
+    """Join two distant rows, as a pair's page does, and time the page that then shows them joined."""
     result, seconds = f"{url}/jobs/{job}", []
     for n in range(1 + REPEATS):
         one, other = 1000 + n, rows - 1000 - n

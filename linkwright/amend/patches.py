@@ -88,7 +88,8 @@ def patches(
     for row, number in number_of_row.items():
         entities.lines[row] = {"entity_id": members.lines[number]["entity_id"], "#entity": number}
 
-    # An entity with the same rows as before has the same merged row.
+    # An entity with the same rows as before has the same merged row. Its id can change, if it has a copy.
+    ids = {number: {"entity_id": line["entity_id"]} for number, line in members.lines.items()}
     unchanged = {tuple(line["rows"]) for line in before.members.values()}
     regrouped = {
         own: numbers[own] for own, line in after.members.items() if tuple(line["rows"]) not in unchanged
@@ -105,8 +106,8 @@ def patches(
     return {
         "entities": entities,
         "members": members,
-        "merged": Patch(members.count, merged, members.gone, undecided),
-        "sources": Patch(members.count, sources, members.gone),
+        "merged": Patch(members.count, ids | merged, members.gone, undecided),
+        "sources": Patch(members.count, ids | sources, members.gone),
         "lost": Patch(counts["lost"], gone=set(np.flatnonzero(lost).tolist())),
         "links": _pairs(stored, "links", after, number_of_row),
         **{
