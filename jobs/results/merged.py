@@ -10,6 +10,7 @@ from jobs.models import Job
 from jobs.results.amendment import amendment_of
 from jobs.results.lines import lines_where, take_lines
 from linkwright.merge.distinct_values import SEPARATOR
+from linkwright.results.entity_tables import EDITED
 
 _MAX_LOST = 2000  # Read for one page. One huge entity could otherwise have a million.
 
@@ -63,5 +64,5 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
 
 
 def _sources(cell: str | None) -> list[dict[str, str]]:
-    names = re.split(f"{re.escape(SEPARATOR)}(?=[a-z]:)", cell) if cell else []
+    names = re.split(f"{re.escape(SEPARATOR)}(?=[a-z]:)", cell) if cell and cell != EDITED else []
     return [{"source": name[0], "id": name[2:]} for name in names]

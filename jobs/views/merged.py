@@ -6,6 +6,7 @@ from uuid import UUID
 import numpy as np
 import pyarrow as pa
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -20,7 +21,7 @@ from jobs.results.entities import entities_in_order, find_entities
 from jobs.results.files import column_names
 from jobs.results.lines import live_lines, whole_column
 from jobs.results.merged import merged_at
-from jobs.services import adjustments, updates
+from jobs.services import adjustments, outputs, updates
 from jobs.views.browse import chosen_order
 from jobs.views.frame import Context, result_tab
 
@@ -59,7 +60,8 @@ def merged(request: HttpRequest, job: Job) -> Context:
 def rules(request: HttpRequest, job: Job) -> Context | HttpResponse:
     form = RulesForm(job, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        with told_to_user(request):
+        with told_to_user(request), transaction.atomic():
+            outputs.configure(request.user, job, ranked_sources=form.ranked_sources())
             adjustments.set_merge_rules(request.user, job, form.rules())
             return redirect("jobs:merged", job.pk)
     return {"form": form, "cautious": cautious_columns(job)}

@@ -1,6 +1,6 @@
 """The tables that a result has only on request: households, mailing, suppression, a merge plan and so on."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -29,15 +29,20 @@ EXTRA_TABLES = {
 }
 
 
-def asked_tables(inputs: Inputs, outputs: Collection[str]) -> list[str]:
-    """Return the tables that these outputs stand for, and those of any edits and suppression lists."""
+def tables_of_outputs(outputs: Iterable[str], sources: int, *, suppresses: bool) -> list[str]:
+    """Return the tables that these outputs stand for. Any other name stands for itself."""
     stand_for = {
         "mailing": ["mailing", "not_mailed"],
-        "originals": [f"original_{name}" for name in inputs.scope.names],
+        "originals": [f"original_{name}" for name in SOURCE_NAMES[:sources]],
     }
     names = [table for output in outputs for table in stand_for.get(output, [output])]
-    names += ["suppressed", "unsuppressed"] if inputs.suppression else []
-    return list(dict.fromkeys(names + (["edits"] if inputs.edits else [])))
+    return list(dict.fromkeys(names + (["suppressed", "unsuppressed"] if suppresses else [])))
+
+
+def asked_tables(inputs: Inputs, outputs: Iterable[str]) -> list[str]:
+    """Return the tables of these outputs, and those of a job's edits and suppression lists."""
+    names = [*outputs, *(["edits"] if inputs.edits else [])]
+    return tables_of_outputs(names, len(inputs.tables), suppresses=bool(inputs.suppression))
 
 
 def extra_builders(result: "Result") -> dict[str, Callable[[], pa.Table]]:
