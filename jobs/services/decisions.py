@@ -16,7 +16,7 @@ from jobs.models import Job
 from jobs.results.entities import entities_of
 from jobs.results.files import NotCurrent, open_result
 from jobs.results.lines import line_count, take_lines
-from jobs.results.questions import patterns_of
+from jobs.results.questions import question_table
 from jobs.services import commands, lifecycle
 from jobs.services.review_queue import require_result, unapplied
 from linkwright.core.pairs import Pairs
@@ -74,16 +74,16 @@ def answer_pattern(
     _begin(user, job, [])
     if job.is_stale:
         raise NotCurrent("Earlier answers are still being applied. Try again in a moment.")
-    lines = next((each["lines"] for each in patterns_of(job) if each["pattern"] == pattern), [])
-    if expected not in (None, len(lines)):
-        raise InputError("Nothing was recorded, since that pattern has other questions now. Look again.")
-    questions = corrections.sides_in(take_lines(job, "questions", lines))
+    questions = []
+    if question_table(job) == "questions":
+        with open_result(job, "questions.parquet") as file:
+            questions = corrections.with_pattern(pq.ParquetFile(file).read(), pattern, expected)
     made, answered = corrections.decide_pattern(
         _StoredResult(job), questions, verdict, user.get_username(), note
     )
     if made:
         commands.decide(user, job, made)
-    return answered, len(lines) - answered
+    return answered, len(questions) - answered
 
 
 @transaction.atomic

@@ -21,6 +21,10 @@ def try_rules(files: Sequence[Any], given: dict[str, Any]) -> None:
     others = {name: value for name, value in given.items() if name not in rules}
     with progress_bar() as progress:
         effects = api.link(*files, progress=progress, **others).try_rules(**rules)
+    print_effects(effects)
+
+
+def print_effects(effects: Sequence[RuleEffect]) -> None:
     click.echo("\n\n".join("\n".join(_lines(effect)) for effect in effects))
 
 

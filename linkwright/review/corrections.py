@@ -4,11 +4,13 @@ Each function checks the request and returns the decisions that record it. Rows 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from linkwright.core.components import components
 from linkwright.core.pairs import Pairs
@@ -98,9 +100,18 @@ def decide_pattern(
     return decide_groups(result, questions, verdict, by, note=note), len(questions)
 
 
-def sides_in(lines: Iterable[Mapping[str, Any]]) -> list[Sides]:
+def sides_in(questions: pa.Table) -> list[Sides]:
     """Return the questions on these lines of a result's table `questions`."""
-    return [Sides(line["#rows_a"], line["#rows_b"], line["#asked"]) for line in lines]
+    columns = (questions[name].to_pylist() for name in ("#rows_a", "#rows_b", "#asked"))
+    return [Sides(*line) for line in zip(*columns, strict=True)]
+
+
+def with_pattern(questions: pa.Table, pattern: str, expected: int | None = None) -> list[Sides]:
+    """Return the questions of one pattern. `expected` is how many the reviewer was told that it has."""
+    found = sides_in(questions.filter(pc.equal(questions["#pattern"], pattern))) if pattern else []
+    if expected not in (None, len(found)):
+        raise InputError("Nothing was recorded, since that pattern has other questions now. Look again.")
+    return found
 
 
 def split_entity(result: Correctable, rows: Collection[int], by: str) -> list[Decision]:

@@ -1,6 +1,7 @@
 """Review by group: one question for two groups of rows, in place of one for each pair between them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -93,6 +94,17 @@ def questions(inputs: Inputs, spec: Spec, scores: Scores, decided: Decided, band
         rows=(sides[0][0], sides[1][0]),
         sizes=(sides[0][1], sides[1][1]),
     )
+
+
+def patterns_in(questions: pa.Table) -> list[dict[str, Any]]:
+    """Return each `pattern` with the `lines` of its questions and their `pairs`, the commonest first."""
+    table = questions.select(["#pattern", "#pairs"]).append_column("line", [np.arange(len(questions))])
+    table = table.filter(pc.not_equal(table["#pattern"], ""))
+    groups = table.group_by("#pattern", use_threads=False).aggregate([("line", "list"), ("#pairs", "sum")])
+    named = groups.select(["#pattern", "line_list", "#pairs_sum"]).rename_columns(
+        ["pattern", "lines", "pairs"]
+    )
+    return sorted(named.to_pylist(), key=lambda each: -len(each["lines"]))
 
 
 def _after(first: list[str], rest: pa.Array) -> pa.Array:

@@ -40,7 +40,7 @@ def test_the_pairs_between_two_groups_are_one_question_with_all_their_values():
     linkage = linked()
     questions = linkage.table("questions")
     assert (len(linkage.table("to_review")), questions.pairs.tolist()) == (9, [6, 1, 1, 1])
-    assert sorted(questions["born (b)"][0].split("; ")) == ["1960", "1961", "1962"]
+    assert sorted(questions["born (b)"][0].split(" | ")) == ["1960", "1961", "1962"]
 
 
 @pytest.mark.parametrize(
