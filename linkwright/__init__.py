@@ -8,10 +8,32 @@ from typing import TYPE_CHECKING, Any
 from linkwright.errors import InputError
 
 if TYPE_CHECKING:
-    from linkwright.api import Linkage, link, pool
+    from linkwright.api import (
+        Linkage,
+        from_splink,
+        link,
+        load,
+        pool,
+        register,
+        register_column_type,
+        register_method,
+        register_metric,
+    )
     from linkwright.lists import open_list
 
-__all__ = ["InputError", "Linkage", "link", "open_list", "pool"]
+__all__ = [
+    "InputError",
+    "Linkage",
+    "from_splink",
+    "link",
+    "load",
+    "open_list",
+    "pool",
+    "register",
+    "register_column_type",
+    "register_method",
+    "register_metric",
+]
 
 _OUR_LOCATORS = ",".join(
     f"linkwright.kernel_cache.{name}" for name in ("InChosenFolder", "BesideSource", "InUserFolder")

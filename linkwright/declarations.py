@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Generic, Literal, TypeVar
@@ -29,6 +29,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
     at_least: str = ""  # Another parameter, which this one may not lie below.
     keyword: str = ""  # A word that may be given in place of a number.
+    check: Callable[[str], object] | None = None  # Raises an `InputError` for text that is badly written.
 
     def read(self, value: Value) -> Value:
         """Return the value in this parameter's type, from JSON or from text that the user typed."""
@@ -37,6 +38,8 @@ class Parameter:
         if self.keyword and str(value).lower() == self.keyword:
             return self.keyword
         if self.type is str and not self.choices:
+            if self.check:
+                self.check(str(value))
             return str(value)
         try:
             return self._validator.validate_python(value)
@@ -135,6 +138,7 @@ class Registry(Generic[Declared]):
 
     def __init__(self, noun: str, package: str, declared: type[Declared]) -> None:
         self.noun, self._package, self._declared = noun, package, declared
+        self._added: set[str] = set()
 
     @cached_property
     def _by_name(self) -> dict[str, Declared]:
@@ -144,6 +148,17 @@ class Registry(Generic[Declared]):
             items = vars(importlib.import_module(module.name)).values()
             found += [item for item in items if isinstance(item, self._declared)]
         return {item.name: item for item in sorted(found, key=lambda item: (item.advanced, item.name))}
+
+    def add(self, declared: Declared) -> None:
+        """Add a declaration from outside the package. It replaces one of its name that was added before."""
+        if declared.name in self._by_name and declared.name not in self._added:
+            raise InputError(f"There is a built-in {self.noun} {declared.name!r}. Choose another name.")
+        if not re.fullmatch(r"[a-z][a-z0-9_-]*", declared.name):
+            raise InputError(
+                f"Name the {self.noun} in small letters, digits and hyphens, not {declared.name!r}."
+            )
+        self._added.add(declared.name)
+        self._by_name[declared.name] = declared
 
     def __iter__(self) -> Iterator[Declared]:
         return iter(self._by_name.values())

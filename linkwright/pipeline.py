@@ -21,9 +21,9 @@ import pyarrow as pa
 
 from linkwright.candidates import BLOCKERS
 from linkwright.core.artifacts import Plan, ShardOutput
-from linkwright.core.pairs import NO_PAIRS
+from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES, Scope
-from linkwright.core.scores import Scores
+from linkwright.core.scores import SURE_FROM, Scores
 from linkwright.decide.constraints import decide_by_rules, overruled, rules_of
 from linkwright.decide.thresholds import Bands, check_bands, choose_bands
 from linkwright.declarations import Registry
@@ -34,6 +34,7 @@ from linkwright.merge.survivorship import check_rules
 from linkwright.methods import METHODS
 from linkwright.methods.saved import as_model_asks
 from linkwright.metrics.defaults import with_metric_defaults
+from linkwright.models.error_model import with_learned_edits
 from linkwright.outputs.checks import check_outputs
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
@@ -99,10 +100,11 @@ def named_rows(spec: Spec, *tables: Table) -> pa.Table:
     return pa.table({"source": source, "id": inputs.ids, "#key": keys})
 
 
-def resolve_spec(inputs: Inputs, spec: Spec) -> Spec:
+def resolve_spec(inputs: Inputs, spec: Spec, progress: Progress = SILENT, *, fit: bool = True) -> Spec:
     """Return the spec that later steps need, with kind, ids, columns and parameters checked and filled in.
 
-    The level stays open if it was, so that it goes on following the penalty and reward.
+    The level stays open if it was, so that it goes on following the penalty and reward. A metric that
+    learns is fitted here, unless `fit` is off because the inputs are only a sample.
     """
     spec = _with_kind_and_ids(spec, inputs.tables)
     method = METHODS[spec.method.name]
@@ -135,7 +137,24 @@ def resolve_spec(inputs: Inputs, spec: Spec) -> Spec:
     columns = merged_columns(inputs, spec)
     check_rules(inputs, columns)  # Now, and not after the work.
     check_outputs(inputs, spec, columns)
-    return spec
+    return with_learned_edits(inputs, spec, lambda: _sure_pairs(inputs, spec, progress)) if fit else spec
+
+
+def _sure_pairs(inputs: Inputs, spec: Spec, progress: Progress) -> Pairs:
+    """Return the pairs of these rows that the automatic method is sure of, with no other settings."""
+    about_rows = (
+        "kind",
+        "id_a",
+        "id_b",
+        "more_ids",
+        "truth_column",
+        "unique",
+        "has_duplicates",
+        "merge_master",
+    )
+    automatic = resolve_spec(inputs, Spec.parse({name: getattr(spec, name) for name in about_rows}))
+    scores = _scores(inputs, automatic, progress)
+    return Pairs(scores.left, scores.right)[scores.score >= SURE_FROM]
 
 
 def plan(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Plan:
@@ -194,7 +213,7 @@ def run(
     """
     started, seconds = time.perf_counter(), dict(timings or {})
     progress.advance(0, "Looking at the columns")
-    spec = resolve_spec(inputs, spec)
+    spec = resolve_spec(inputs, spec, progress.part(0, 0))
     while True:
         if scores is None:
             scores = _scores(inputs, spec, progress.part(0, 0.95))

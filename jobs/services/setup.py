@@ -137,4 +137,6 @@ class Setup:
         if not (spec.columns or spec.model):
             spec = spec.replace(columns=self.column_choice(spec).columns)
         has_truth = self.truth or spec.truth_column
-        return pipeline.resolve_spec(replace(self.sample, truth=NO_PAIRS if has_truth else None), spec)
+        return pipeline.resolve_spec(
+            replace(self.sample, truth=NO_PAIRS if has_truth else None), spec, fit=False
+        )

@@ -1,7 +1,22 @@
-"""The Python API. `linking` starts a job, `linkage` is the finished job, and `reading` takes in tables."""
+"""The Python API. `linking` starts a job, and `linkage` is the finished one.
+
+`reading` takes tables in and `frames` gives them back. `display` is what a notebook shows.
+"""
 
 from linkwright.api.linkage import Linkage
 from linkwright.api.linking import link
+from linkwright.api.registering import register, register_column_type, register_method, register_metric
+from linkwright.api.saved import from_splink, load
 from linkwright.evaluate.pooling import pool
 
-__all__ = ["Linkage", "link", "pool"]
+__all__ = [
+    "Linkage",
+    "from_splink",
+    "link",
+    "load",
+    "pool",
+    "register",
+    "register_column_type",
+    "register_method",
+    "register_metric",
+]

@@ -2,18 +2,21 @@
 
 import copy
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Unpack
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright import pipeline
-from linkwright.api.reading import FilePath, Source, paths_among, table_from
-from linkwright.core.scope import SOURCE_NAMES
+from linkwright.api import archive, display
+from linkwright.api.frames import Frame, Origin, blank_of, in_library, with_column
+from linkwright.api.reading import FilePath, Source, paths_among, rereadable, table_from
+from linkwright.api.rows import Row, entity_ids_of, row_number, source_number
+from linkwright.api.settings import Settings
 from linkwright.errors import InputError
 from linkwright.merge.columns import column_named
 from linkwright.methods.saved import model_json, model_of
@@ -22,22 +25,16 @@ from linkwright.outputs.checks import check_outputs
 from linkwright.progress import SILENT, Progress
 from linkwright.results import folder as files
 from linkwright.results.log import counts_line
+from linkwright.results.methods_paragraph import methods_paragraph
 from linkwright.results.new_pairs import pair_probabilities
 from linkwright.results.result import Result
 from linkwright.review import corrections
 from linkwright.sources.decisions import Decision, Verdict, read_decisions
 from linkwright.sources.edits import Edit
-from linkwright.sources.ids import AMBIGUOUS, ANY_SOURCE, NOT_FOUND, find_rows
 from linkwright.spec import AFTER_SCORING, Spec
-from linkwright.tables.cells import as_text, value_text
+from linkwright.tables.cells import value_text
 from linkwright.tables.database_urls import DatabaseTable
 from linkwright.tables.table import Table, name_key
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-# An id, or a file's letter and an id, such as ("b", 17), where several files have it.
-Row: TypeAlias = str | int | tuple[str, str | int]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -47,21 +44,22 @@ class Linkage:
     _result: Result
     _truth: Table | None
     _sources: tuple[Path, ...]
+    _origin: Origin = field(default_factory=Origin)
 
     @property
-    def links(self) -> "DataFrame":
+    def links(self) -> Frame:
         return self.table("links")
 
     @property
-    def entities(self) -> "DataFrame":
+    def entities(self) -> Frame:
         return self.table("entities")
 
     @property
-    def merged(self) -> "DataFrame":
+    def merged(self) -> Frame:
         return self.table("merged")
 
     @property
-    def stats(self) -> "DataFrame":
+    def stats(self) -> Frame:
         return self.table("stats")
 
     @property
@@ -73,14 +71,37 @@ class Linkage:
         """What the job learned, as JSON. Give it to `link` as `model`."""
         return model_of(self.summary).model_dump(mode="json")
 
+    @property
+    def methods(self) -> str:
+        """A paragraph for the methods section of a paper."""
+        return methods_paragraph(self._result.summary)
+
     def save_model(self, path: FilePath) -> None:
         Path(path).write_text(model_json(self.summary), encoding="utf-8")
 
-    def table(self, name: str) -> "DataFrame":
+    def table(self, name: str) -> Frame:
         """Return any table that the command line can write, by its file's name without the ending."""
-        table = self.arrow_table(name)
-        columns = [as_text(cells) if pa.types.is_dictionary(cells.type) else cells for cells in table.columns]
-        return pa.table(columns, table.column_names).to_pandas()
+        typed = self._origin.typed(name, self.arrow_table(name), self._result)
+        return in_library(typed, self._origin.library)
+
+    def assign(self, frame: Frame, source: str | None = None, *, column: str = "entity_id") -> Frame:
+        """Return the frame with each row's entity id. `source` is its letter, if several files would fit."""
+        frame = rereadable(frame)
+        return with_column(frame, column, entity_ids_of(self._result, frame, source))
+
+    def explain(self, one: Row, other: Row) -> display.Explanation:
+        """Say why two rows are, or are not, one entity. `one` is looked up in A first, and `other` in B."""
+        return display.explanation_of(self._result, self._row(one), self._row(other, last_first=True))
+
+    def chart(self, name: display.ChartName = "scores", column: str | None = None) -> display.Chart:
+        """Return a chart for a notebook. That of `link_rates` needs the `column` to group the rows by."""
+        return display.chart_of(self._result, name, column)
+
+    def save_job(self, path: FilePath) -> None:
+        """Write the whole job, rows and all, as one file for `linkwright.load`."""
+        if Path(path).resolve() in self._sources:
+            raise InputError(f"The job would overwrite {path}, which it is made from. Choose another name.")
+        archive.write_job(archive.SavedJob(self._result, self._truth, self._origin), Path(path))
 
     def save(
         self, folder: FilePath, *, also: Iterable[str] = (), format: str = "csv", progress: Progress = SILENT
@@ -104,7 +125,7 @@ class Linkage:
         write_crosswalk(self._result.table("entities"), DatabaseTable.parse(url))
 
     def arrow_table(self, name: str) -> pa.Table:
-        """Return `table` as Arrow holds it."""
+        """Return `table` as the files have it: in Arrow, with ids and cells as text."""
         return files.download(self._result, name)
 
     def score_pairs(self, a: Source, b: Source, *, like: tuple[str, str] | None = None) -> np.ndarray:
@@ -115,11 +136,11 @@ class Linkage:
         first, second = like or ("a", "a" if self._result.spec.kind == "dedupe" else "b")
         tables, sources = (
             (table_from(a, "A"), table_from(b, "B")),
-            (self._source(first), self._source(second)),
+            (source_number(self._result, first), source_number(self._result, second)),
         )
         return pair_probabilities(self._result.fitted, self._result.spec, tables, sources)
 
-    def change(self, **settings: Any) -> "Linkage":
+    def change(self, **settings: Unpack[Settings]) -> "Linkage":
         """Return the job with other settings. Cut-offs, costs and merge rules need no comparing again."""
         tables = self._result.inputs.tables
         spec = with_settings(self._result.spec, tables[0], settings, len(tables))
@@ -183,6 +204,7 @@ class Linkage:
         if "id" in settings:  # The master's ids are its entities'.
             settings["id_b"] = settings.pop("id")
         master, old = Table("the merged list", self._result.table("merged")), self._result.spec
+        new = rereadable(new)
         id_b = settings.get("id_b", old.id_b or old.id_a)
         table = table_from(new, "the new table", id_b, sheet=sheet, encoding=encoding, header_row=header_row)
         spec = with_settings(for_update(self.summary, table.columns), master, settings)
@@ -194,10 +216,15 @@ class Linkage:
             edits=self._result.edits,
             suppression=self._result.inputs.suppression,
         )
-        return Linkage(pipeline.run(inputs, spec), None, self._sources + paths_among(new))
+        merged = self._origin.typed("merged", master.cells, self._result)
+        origin = replace(self._origin, blanks=(blank_of(merged), blank_of(new)))
+        return Linkage(pipeline.run(inputs, spec), None, self._sources + paths_among(new), origin)
 
     def __repr__(self) -> str:
         return f"<Linkage: {counts_line(self._result.summary)}>"
+
+    def _repr_html_(self) -> str:
+        return display.summary_html(self._result.summary)
 
     def _again(self, spec: Spec, decisions: list[Decision], *, compare: bool = False) -> "Linkage":
         old = self._result
@@ -221,23 +248,7 @@ class Linkage:
         return replace(self, _result=result)
 
     def _row(self, row: Row, *, last_first: bool = False) -> int:
-        """Return a row's number. Of two files that both have an id, the first or else the last is meant."""
-        inputs = self._result.inputs
-        source_name, row_id = row if isinstance(row, tuple) else (None, row)
-        named = ANY_SOURCE if source_name is None else self._source(source_name)
-        wanted = pa.array([value_text(row_id)], pa.large_string())
-        usual = sorted(range(len(inputs.tables)), reverse=last_first)
-        found = int(find_rows(inputs.ids, inputs.scope, wanted, np.array([named]), usual)[0])
-        if found == AMBIGUOUS:
-            raise InputError(f"Several files have the id {row_id!r}. Name one, as in ('c', {row_id!r}).")
-        if found == NOT_FOUND:
-            raise InputError(f"There is no row with the id {row_id!r}.")
-        return found
-
-    def _source(self, name: str) -> int:
-        if name not in self._result.inputs.scope.names:
-            raise InputError(f"This job has no file {name!r}.")
-        return SOURCE_NAMES.index(name)
+        return row_number(self._result, row, last_first=last_first)
 
     def _first_row(self, entity_id: str) -> int:
         entity = pc.index(self._result.entity_ids, value_text(entity_id)).as_py()

@@ -4,11 +4,13 @@ import time
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from linkwright import pipeline
+from linkwright.api.frames import Origin
 from linkwright.api.linkage import Linkage
-from linkwright.api.reading import FilePath, Source, is_path, paths_among, several, table_from
+from linkwright.api.reading import FilePath, Source, is_path, paths_among, rereadable, several, table_from
+from linkwright.api.settings import Settings
 from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.evaluate.truth import read_truth
@@ -36,17 +38,18 @@ def link(
     encoding: str | None = None,
     header_row: int | None = None,
     progress: Progress = SILENT,
-    **settings: Any,
+    **options: Unpack[Settings],
 ) -> Linkage:
-    """Find the rows that are the same entity, in one file or across several. Each is a path or a DataFrame.
+    """Find the rows that are the same entity, in one file or across several. Each is a path or a frame.
 
-    `id` names the id column. `spec` is an earlier job's summary, or its path. `settings` are the spec's
+    `id` names the id column. `spec` is an earlier job's summary, or its path. `options` are the spec's
     fields and the method's or metric's parameters. `id_b`, `sheet_b`, `encoding_b` and `header_row_b` are
     for the second file, `id_c` and so on for the third. Bad input raises `InputError`.
     """
     started = time.perf_counter()
     progress.advance(0, "Reading")
-    given = [a, *more] if b is None else [a, b, *more]
+    settings: dict[str, Any] = dict(options)
+    given = [rereadable(each) for each in ([a, *more] if b is None else [a, b, *more])]
     if len(given) > MAX_SOURCES:
         raise InputError(f"A job takes at most {MAX_SOURCES} files.")
     own = {name: _take_reading_settings(settings, name) for name in SOURCE_NAMES[1:]}
@@ -81,9 +84,8 @@ def link(
         suppression=[table_from(each, "the suppression list") for each in suppression_files],
     )
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
-    return Linkage(
-        result, known, paths_among(*given, truth, settings.get("model"), *sheets, *suppression_files)
-    )
+    paths = paths_among(*given, truth, settings.get("model"), *sheets, *suppression_files)
+    return Linkage(result, known, paths, Origin.of(*given))
 
 
 def _starting_spec(

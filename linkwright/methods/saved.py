@@ -8,6 +8,7 @@ from typing import Any
 
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
+from linkwright.methods.splink_settings import from_settings, is_splink
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import RULES_AND_KEYS, Column, SavedModel, SourceColumn, Spec
 
@@ -53,12 +54,14 @@ def model_json(summary: Mapping[str, Any]) -> str:
 def read_json(source: str | PathLike[str] | bytes, name: str | None = None) -> Any:
     try:
         return json.loads(source if isinstance(source, bytes) else Path(source).read_bytes())
+    except OSError as error:
+        raise InputError(f"{source!s} can't be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name or source!s} is not valid JSON: {error}.") from None
 
 
 def read_model(source: str | PathLike[str] | bytes | Mapping[str, Any] | SavedModel) -> SavedModel:
-    """Read a saved model or a job's summary, from its path, its bytes or its fields."""
+    """Read a saved model, a job's summary or a Splink model, from its path, its bytes or its fields."""
     if isinstance(source, SavedModel):
         return source
     fields: Any = source
@@ -66,6 +69,8 @@ def read_model(source: str | PathLike[str] | bytes | Mapping[str, Any] | SavedMo
         fields = read_json(source, "The model" if isinstance(source, bytes) else None)
     if isinstance(fields, Mapping) and fields.keys() >= {"spec", "model"}:
         return model_of({"spec": Spec.parse(fields["spec"]).model_dump(), "model": fields["model"]})
+    if is_splink(fields):
+        return from_settings(fields)
     if not (isinstance(fields, Mapping) and "learned" in fields):
         raise InputError("This is not a saved model. Give a job's model.json or summary.json.")
     return SavedModel.parse(fields)

@@ -84,6 +84,19 @@ class HammingEdits(Edits):
     distance = Hamming
 
 
+class KeyDifferences(HammingEdits):
+    def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
+        similarity, agrees = super().compare(left, right)
+        is_one_length = self.lengths(left) == self.lengths(right)
+        return similarity * is_one_length, agrees & is_one_length
+
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return super().agree(left, right) & (self.lengths(left) == self.lengths(right))
+
+    def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return np.where(one == other, super().min_shared(one, other), one + other)  # More than they have.
+
+
 @njit(cache=True, nogil=True)
 def _levenshtein(equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Return each pair's edit distance, by Myers's bit-parallel algorithm run on many pairs in step.
@@ -138,4 +151,15 @@ HAMMING = Metric(
     advanced=True,
     comparer=HammingEdits,
     nanoseconds=5,
+)
+KEY_DIFFERENCE = Metric(
+    name="key-difference",
+    title="Key difference",
+    help="Values of one length agree if only a few keys were mistyped, which suits numbers and postcodes.",
+    parameters=(
+        Parameter("threshold", int, 1, "Cells agree when at most this many positions differ.", 0, 1000),
+    ),
+    advanced=True,
+    comparer=KeyDifferences,
+    nanoseconds=3,
 )

@@ -87,19 +87,20 @@ def report_html(
     private = examples is None
     files = [(each["name"], f"{each['rows']:,}", ", ".join(each["columns"])) for each in summary["inputs"]]
     counts = [(label, f"{summary['counts'][name]:,}") for name, label in _COUNTS.items()]
+    charts = "".join(_chart(*each) for each in figures_of(summary).items())
     sections = {
-        "Result": _paragraphs([_cut_off(summary), *outcome_lines(summary)])
-        + _table(("Count", "Number"), counts),
-        "Accuracy": _paragraphs(accuracy_lines(summary)),
+        "Result": paragraphs([_cut_off(summary), *outcome_lines(summary)])
+        + html_table(("Count", "Number"), counts),
+        "Accuracy": paragraphs(accuracy_lines(summary)),
         "Warnings": _warnings(summary["warnings"], private),
-        "Charts": f'<div class="charts">{"".join(_chart(*each) for each in _figures(summary).items())}</div>',
-        "Methods, for a paper": _paragraphs([methods_paragraph(summary)]),
-        "Inputs": _table(("File", "Rows", "Columns"), files),
+        "Charts": f'<div class="charts">{charts}</div>',
+        "Methods, for a paper": paragraphs([methods_paragraph(summary)]),
+        "Inputs": html_table(("File", "Rows", "Columns"), files),
         "Settings": _settings(summary),
     }
     if examples is not None:
         rows = (row.values() for row in examples.to_pylist())
-        sections["The largest entities, merged"] = _table(examples.column_names, rows)
+        sections["The largest entities, merged"] = html_table(examples.column_names, rows)
     when = f"{datetime.fromisoformat(summary['concluded']):%Y-%m-%d at %H:%M} UTC"
     note = "It holds no values from the rows." if private else "It holds personal values: share it with care."
     return (
@@ -157,9 +158,9 @@ def _settings(summary: dict[str, Any]) -> str:
     }
     rules = [(name, _merge_rule(rule)) for name, rule in summary["merge_rules"].items()]
     return (
-        _table(("Setting", "Value"), [setting for setting in settings.items() if setting[1]])
-        + _table(("Column", "Compared"), [column_text(column, summary) for column in spec["columns"]])
-        + _table(("Column of the merged list", "Rule"), rules)
+        html_table(("Setting", "Value"), [setting for setting in settings.items() if setting[1]])
+        + html_table(("Column", "Compared"), [column_text(column, summary) for column in spec["columns"]])
+        + html_table(("Column of the merged list", "Rule"), rules)
     )
 
 
@@ -171,7 +172,7 @@ def _merge_rule(rule: dict[str, Any]) -> str:
     return f"{text}, as one address" if rule["address"] else text
 
 
-def _figures(summary: dict[str, Any]) -> dict[str, Figure]:
+def figures_of(summary: dict[str, Any]) -> dict[str, Figure]:
     level, noun = summary["level"], "probability" if summary["probabilities"] else "level"
     penalty, reward = stakes(Spec.parse(summary["spec"]))
     figures = {f"Pairs by {noun}": curves.histogram(**summary["histogram"], level=level, noun=noun)}
@@ -198,11 +199,11 @@ def _chart(title: str, figure: Figure) -> str:
     return f'<figure><h3>{title}</h3><div data-figure="{escape(json.dumps(figure))}"></div></figure>'
 
 
-def _paragraphs(lines: Iterable[str]) -> str:
+def paragraphs(lines: Iterable[str]) -> str:
     return "".join(f"<p>{escape(line)}</p>" for line in lines)
 
 
-def _table(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
+def html_table(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
     body = "".join(f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in row)}</tr>" for row in rows)
     return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'

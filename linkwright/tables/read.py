@@ -1,7 +1,7 @@
 """Reading a file of any supported format as a table of text."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -92,6 +92,17 @@ def from_frame(frame: "pd.DataFrame", name: str) -> Table:
                 f"{name}: the column {column!r} holds bytes that were not decoded. "
                 "Read its file again with the right encoding."
             ) from None
+    return _from_columns(columns, names, notes, name)
+
+
+def from_arrow(cells: pa.Table, name: str) -> Table:
+    """An Arrow table's columns as text, row for row."""
+    limits.check_columns(name, cells.num_columns)
+    names, notes = column_names(cells.column_names)
+    return _from_columns([as_text(values) for values in cells.columns], names, notes, name)
+
+
+def _from_columns(columns: list[pa.Array], names: list[str], notes: Iterable[str], name: str) -> Table:
     reading = Reading("DataFrame", columns=names, notes=tuple(notes))
     return _Rows(Source(reading, iter([Block(columns, 1)] if columns else [])), name).table()
 

@@ -81,6 +81,8 @@ def test_every_page_with_python_has_it_run():
     assert {page.name for page in PAGES if blocks(page, "python")} == {
         "api.md",
         "extending.md",
+        "from-splink.md",
+        "notebooks.md",
         "python.md",
         "studies.md",
     }

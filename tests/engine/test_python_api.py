@@ -56,8 +56,13 @@ def test_typed_cells_and_a_repeated_index_are_read_as_text_with_blanks_for_missi
         },
         index=[0, 0],
     )
-    merged = linkwright.link(frame, id="id", method="tolerance").merged.drop(columns="entity_id")
-    assert merged.values.tolist() == [["7", "2079460000", "x", "1970-01-02", "40"], ["8", "", "", "", ""]]
+    merged = (
+        linkwright.link(frame, id="id", method="tolerance").arrow_table("merged").drop_columns("entity_id")
+    )
+    assert merged.to_pandas().values.tolist() == [
+        ["7", "2079460000", "x", "1970-01-02", "40"],
+        ["8", "", "", "", ""],
+    ]
 
 
 def test_an_update_takes_the_new_rows_id_column_as_id(rows, job):

@@ -16,6 +16,7 @@ from linkwright.models.classic.households import with_look_alikes
 from linkwright.models.classic.labels import TRAINING_SHARE
 from linkwright.models.classic.learned import probability_of
 from linkwright.models.classic.patterns import Patterns
+from linkwright.models.classic.presence import with_presence
 from linkwright.models.classic.scorer import ComparedPairs
 from linkwright.models.classic.training import LearningScorer
 from linkwright.models.classic.two_class import TwoClass
@@ -58,6 +59,7 @@ PARAMETERS = (
     Parameter(
         "frequencies", bool, False, "Agreeing on a rare value weighs more. With prior, it always does."
     ),
+    Parameter("presence", bool, False, "Whether a cell is filled in both rows is evidence too (Du Bois)."),
     Parameter("matches", int, None, "How many matching pairs you expect. Empty: estimated.", 1),
     TRAINING_SHARE,
 )
@@ -82,6 +84,10 @@ class FellegiSunter(LearningScorer):
         if estimator == "weights":
             _typed_weights(spec)
         _error_rates(spec)
+        if spec.method.parameters["presence"] and spec.missing == "disagree":
+            raise InputError(
+                "presence learns what an empty cell means, so it can't also count as a disagreement."
+            )
 
     def fit(self, patterns: Patterns, compared: ComparedPairs) -> TwoClass | None:
         spec, settings = compared.spec, compared.settings
@@ -101,6 +107,8 @@ class FellegiSunter(LearningScorer):
             model = with_look_alikes(model, patterns, compared.inputs, spec)
         if estimator in ("auto", "em") and not two_class.stands_out(np.array(model.m), np.array(model.u)):
             return None
+        if settings["presence"]:
+            model = with_presence(model, patterns, refit=estimator in ("auto", "em", "em-labels"))
         if settings["matches"]:
             pairs = len(compared.pairs) if estimator == "labels" else compared.inputs.scope.pair_count
             model = model.replace(prior=min(settings["matches"], pairs) / (pairs + 1))
@@ -109,7 +117,7 @@ class FellegiSunter(LearningScorer):
     def predict(
         self, model: TwoClass, patterns: Patterns, of_pair: np.ndarray, compared: ComparedPairs
     ) -> np.ndarray:
-        log_odds = model.log_odds(*two_class.flags(patterns))[of_pair]
+        log_odds = model.log_odds_of(patterns)[of_pair]
         if model.frequencies:
             for column in decode(compared.arrays, compared.spec):
                 log_odds += _term_frequency_adjustment(column.codes, compared.pairs)

@@ -1,11 +1,11 @@
 """Patterns: the distinct comparison vectors with their counts, so that a model sees each one once."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from linkwright.compare.by_metric import DIFFERS, NOT_COMPARED
+from linkwright.compare.by_metric import DIFFERS, NOT_COMPARED, SAME
 from linkwright.compare.vectors import as_bytes, outcomes_of, similarity_of
 from linkwright.models.em import distinct_patterns
 
@@ -76,6 +76,10 @@ class Patterns:
         divisor = np.maximum(compared.sum(axis=1), math.ceil(compared.shape[1] / 2))
         mean = similarity.sum(axis=1) / divisor
         return np.where(compared, similarity, mean.round(2)[:, None])
+
+    def with_presence(self) -> "Patterns":
+        """Return the patterns with a further column for each, which agrees where that one is compared."""
+        return replace(self, codes=np.hstack([self.codes, as_bytes(np.where(self.compared, SAME, DIFFERS))]))
 
     def ungraded(self) -> "Patterns":
         """Return the patterns with those that differ only in their similarities added together."""

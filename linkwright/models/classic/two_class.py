@@ -31,6 +31,7 @@ class TwoClass(Learned):
     u: list[Uncertain]  # and in non-matches.
     prior: Uncertain  # The share of pairs that match.
     frequencies: bool = False  # Equal cells weigh by how rare their value is.
+    presence: bool = False  # Each m and u goes on with how often each column is present in both rows.
     look_alikes: list[LookAlikes] = []  # With these, `u` is that of the other non-matches: strangers.
     iterations: int | None = None  # How many EM took. None: the model does not come from EM.
     converged: bool | None = None
@@ -60,7 +61,10 @@ class TwoClass(Learned):
         return _logit(self.prior) - against
 
     def predict(self, patterns: Patterns) -> np.ndarray:
-        return probability_of(self.log_odds(*flags(patterns)))
+        return probability_of(self.log_odds_of(patterns))
+
+    def log_odds_of(self, patterns: Patterns) -> np.ndarray:
+        return self.log_odds(*flags(patterns.with_presence() if self.presence else patterns))
 
 
 def flags(patterns: Patterns) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter
 from functools import cache, partial
+from urllib.parse import unquote
 
 import jellyfish
 from anyascii import anyascii
@@ -59,6 +60,36 @@ def affine_gap(a, b, settings, column):
         return min(ways, default=0)
 
     return reaching(max(1 - cost(0, 0, "") / max(len(a), len(b)), 0), settings)
+
+
+def key_difference(a, b, settings, column):
+    if len(a) != len(b):
+        return 0, False
+    differing = sum(x != y for x, y in zip(a, b, strict=True))
+    return 1 - differing / len(a), differing <= settings["threshold"]
+
+
+def learned(a, b, settings, column):
+    written = f"*/*=0.001 */=0.002 **=0.01 {settings['edits'] or ''}"
+    factors = {unquote(edit): float(factor) for edit, factor in (each.split("=") for each in written.split())}
+
+    def factor(x, y):
+        lengths = sorted([len(x), len(y)])
+        if lengths == [2, 2]:
+            return factors["**"] * (x == y[::-1] != y)
+        general = factors["*/"] if lengths == [0, 1] else factors["*/*"] if lengths == [1, 1] else 0
+        return 1 if x == y else factors.get(f"{x}/{y}", factors.get(f"{y}/{x}", general))
+
+    @cache
+    def likelihood(x, y):
+        steps = [(i, j) for i in range(3) for j in range(3) if i <= len(x) and j <= len(y) and i + j]
+        return sum(factor(x[:i], y[:j]) * likelihood(x[i:], y[j:]) for i, j in steps) if steps else 1
+
+    characters = "".join(set(column))
+    information = (
+        -sum(math.log2((characters.count(c) + 100 / 26) / (len(characters) + 100)) for c in a + b) / 2
+    )
+    return reaching(min(max(1 + math.log2(likelihood(a, b)) / information, 0), 1), settings)
 
 
 def grams(text, settings):
@@ -129,6 +160,8 @@ PLAIN = {
     "edit": partial(edits, jellyfish.levenshtein_distance),
     "damerau": partial(edits, jellyfish.damerau_levenshtein_distance),
     "hamming": partial(edits, jellyfish.hamming_distance),
+    "key-difference": key_difference,
+    "learned": learned,
     "exact": lambda a, b, settings, column: (float(a == b), a == b),
     "jaro": jaro,
     "jaro-winkler": lambda a, b, settings, column: reaching(winkler(a, b), settings),

@@ -19,6 +19,10 @@ def choices(name):
     def values(parameter):
         if parameter.type is bool:
             return st.booleans()
+        if parameter.type is str:
+            return st.sampled_from(
+                parameter.choices or ["a/b=0.3 h/%20s=0.2 */=0.05", "a/=0.1 b/aa=0.5 **=0.2"]
+            )
         if parameter.keyword:
             return st.just(parameter.keyword) | st.integers(int(parameter.minimum), 4)
         if parameter.type is int:

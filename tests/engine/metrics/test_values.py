@@ -5,6 +5,7 @@ import pytest
 
 from linkwright.compare.by_metric import comparison_vectors
 from linkwright.compare.trial import try_values, why_unsuitable
+from linkwright.declarations import spelt
 from linkwright.errors import InputError
 from linkwright.metrics import METRICS
 from linkwright.metrics.normalisation import normalise
@@ -163,6 +164,6 @@ def test_the_manual_lists_the_metric_with_every_parameter_and_its_default(metric
             if parameter.type is bool
             else "none"
             if default is None
-            else f"{default:g}"
+            else spelt(default)
         )
         assert f"`{parameter.name}` ({shown})" in row

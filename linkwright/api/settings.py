@@ -1,0 +1,53 @@
+"""The keyword arguments of `link` and `change`, for editors and type checkers. The manual explains each."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+from typing_extensions import TypedDict
+
+from linkwright.api.reading import FilePath
+from linkwright.spec import Kind
+
+Fields: TypeAlias = Mapping[str, Any]
+Named: TypeAlias = str | Fields  # Such as "jaro:threshold=0.9", or its name and parameters.
+Texts: TypeAlias = str | Sequence[str]
+
+
+class Settings(TypedDict, total=False, extra_items=Any):
+    """Any other keyword is a parameter of the method or the metric, or a later file's twin of one for B."""
+
+    kind: Kind | None
+    id_b: str | int | None
+    more_ids: Sequence[str | None]
+    sheet_b: str | None
+    encoding_b: str | None
+    header_row_b: int | None
+    unique: Texts | None
+    has_duplicates: Texts | None
+    truth_column: str | int | None
+    columns: Named | Sequence[Named | int] | None
+    method: Named | None
+    metric: Named | None
+    threshold: float | str | None
+    partners: Literal["auto", "one-to-one", "one-to-many", "many-to-one", "many-to-many"]
+    model: FilePath | Fields | None
+    blocking: Named | Sequence[Named] | None
+    missing: Literal["skip", "disagree"] | None
+    always_link: Texts | None
+    never_link: Texts | None
+    vocabulary: FilePath | Sequence[Any] | None
+    grouping: Literal["average", "transitive"] | None
+    level: float | None
+    review_from: float | None
+    keep_from: float | None
+    penalty: float | None
+    reward: float | None
+    costs: Fields | None
+    actions: Sequence[Fields] | None
+    error_bounds: Mapping[str, float] | None
+    learn: bool | None
+    merge_master: bool | None
+    merge_rules: Mapping[str, Named] | None
+    ranked_sources: Texts | None
+    survivor: Named | None
+    outputs: Texts | None
