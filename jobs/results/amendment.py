@@ -46,7 +46,7 @@ def amendment_of(job: Job) -> Amendment | None:
             stored = pq.ParquetFile(file).read()
         change = Change.between(stored, list(job.decisions.values_list("answer_json", flat=True)))
         added = tuple(str(change.current[at]) for at in change.added)
-        known[state] = _amend(_Asked(job.run.result_folder, added, tuple(change.withdrawn), job, change))
+        known[state] = _amend(_Asked(state, added, tuple(change.withdrawn), job, change))
     return known[state]
 
 
@@ -61,9 +61,9 @@ def show_amended_counts(job: Job) -> None:
 
 @dataclass(frozen=True)
 class _Asked:
-    """Requests share an amendment if they have the same stored result and the same change."""
+    """What requests must share to share an amendment. A revision alone may have been rolled back."""
 
-    folder: str
+    state: tuple[str, int]  # The result's folder, and the job's revision.
     added: tuple[str, ...]
     withdrawn: tuple[int, ...]
     job: Job = field(compare=False)
@@ -82,8 +82,9 @@ def _amend(asked: _Asked) -> Amendment | None:
     linkage = Linkage(
         _scores(job.run.scores_file), *(stored.column("entities", n) for n in ("#entity", "#key"))
     )
+    edits = [each.edit for each in job.edits.all()]
     try:
-        return amend(job.settled.replace(outputs=()), stored, linkage, asked.change, fetch)
+        return amend(job.settled.replace(outputs=()), stored, linkage, asked.change, fetch, edits)
     except InputError as error:  # A setting can suit a whole file, and not these few rows of it.
         log.info("Job %s waits for its whole result (%s).", job.pk, type(error).__name__)
         return None

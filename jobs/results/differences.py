@@ -28,8 +28,8 @@ def _differing(shown: str, against: str) -> list[tuple[int, int]]:
     words, others = [word[0].casefold() for word in found], [w.casefold() for w in _WORD.findall(against)]
     if not against or "".join(words) == "".join(others):
         return []
-    # In a date or a code, the order of the parts counts.
-    is_in_order = "".join(words).isdecimal() and len(words) == len(others)
+    # In two dates or codes of one format, the order of the parts counts.
+    is_in_order = "".join(words).isdecimal() and list(map(len, words)) == list(map(len, others))
     spare = Counter(others)
     runs: list[tuple[int, int]] = []
     for at, (word, place) in enumerate(zip(words, found, strict=True)):

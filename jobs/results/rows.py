@@ -66,7 +66,7 @@ class Rows:
     @property
     def labels(self) -> dict[str, str]:
         """The ids and the compared columns, by the names that `column` takes."""
-        return {"id": "Row", **{str(at): column.label for at, column in enumerate(self.columns)}}
+        return {"id": "Row id", **{str(at): column.label for at, column in enumerate(self.columns)}}
 
     def column(self, name: str) -> pa.ChunkedArray:
         """Every row's cell in one of `labels`."""

@@ -28,6 +28,7 @@ from linkwright.decide.thresholds import Bands
 from linkwright.results.result import Result
 from linkwright.results.summary import counts_of
 from linkwright.sources.decisions import Decision, key_text, read_decisions
+from linkwright.sources.edits import Edit
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
 
@@ -74,6 +75,7 @@ def amend(
     linkage: Linkage,
     change: Change,
     fetch: Callable[[int, np.ndarray], Table],
+    edits: Sequence[Edit] = (),
 ) -> Amendment | None:
     """Return the effect of a change, or None if only redoing the whole result can tell it.
 
@@ -92,7 +94,8 @@ def amend(
 
     sizes = [source["rows"] for source in stored.summary["inputs"]]
     rows = with_context(touched, sizes)
-    inputs, scores = inputs_among(rows, spec, sizes, fetch), scores_among(linkage, touched, rows)
+    inputs = replace(inputs_among(rows, spec, sizes, fetch), edits=tuple(edits))
+    scores = scores_among(linkage, touched, rows)
 
     def finalised(decisions: list[Decision]) -> Result:
         return pipeline.finalise(pipeline.with_decisions(inputs, spec, decisions), spec, scores, bands=bands)

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from linkwright.results.entity_tables import EDITED
 from linkwright.results.result import Result
 from linkwright.sources.decisions import Decision
 
@@ -150,7 +151,8 @@ def _merged_rows(
         number: {name: [] for name in columns if name not in line} for number, line in merged.items()
     }
     for lost in result.table("lost").to_pylist():
-        if (number := numbers.get(lost["#entity"])) is not None:
+        number = numbers.get(lost["#entity"])
+        if number is not None and sources[number][lost["column"]] != EDITED:
             column = lost["column"]
             # The parts of an address come from one row.
             for name in [column, *(part for part in address if address[part] == address.get(column))]:

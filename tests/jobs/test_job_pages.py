@@ -138,6 +138,7 @@ def test_markup_in_a_cell_stays_text(client, complete, address):
         ("Meyer, Anna", "Anna Meier", "<mark>Meyer</mark>, Anna"),
         ("(555) 010-1234", "5550101234", "(555) 010-1234"),
         ("03/04/1980", "04/03/1980", "<mark>03/04</mark>/1980"),
+        ("1942-03-01", "01/03/1958", "<mark>1942</mark>-03-01"),
         ("May Lee", "Mary Lee", "<mark>May</mark> Lee"),
         ("12 Old Mill Road", "7 High Road", "<mark>12 Old Mill</mark> Road"),
         ("İzmir 1", "İzmir 2", "İzmir <mark>1</mark>"),
