@@ -23,6 +23,7 @@ class Cell:
     lost: list[dict[str, Any]]  # Lines of the table `lost`.
     # Just after a decision: the values that the worker is choosing between. None once `value` is settled.
     undecided: list[str] | None = None
+    is_edited: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
                     _sources(source.get(name)),
                     lost[number, name],
                     undecided[number].get(name),
+                    source.get(name) == EDITED,
                 )
                 for name, value in row.items()
             ],

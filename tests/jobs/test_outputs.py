@@ -87,6 +87,7 @@ def test_an_edited_cell_stays_until_it_is_taken_back(client, user, job, table, d
     commands.revise(user, job, merge_rules={"first name": "longest", "gift": "sum"})
     first = table(job, "merged")[0]
     assert (first["first name"].lstrip("'"), first["gift"]) == ("=Art", "1260.00")
+    assert "edited by hand" in client.get(f"/jobs/{job.pk}/entities/0/").text
     assert not AuditEvent.objects.filter(detail__contains="Art").exists()
 
     update = updates.update_with(user, job, dataset_of("\n".join(SUPPORTERS.splitlines()[:2])))
