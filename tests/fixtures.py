@@ -11,6 +11,9 @@ from datasets.services import store
 from datasets.services.derive import make_people
 from datasets.services.recipes import People
 from jobs.services import commands
+from linkwright.methods import METHODS
+from linkwright.metrics import METRICS
+from linkwright.schema import COLUMN_TYPES
 from linkwright.spec import Spec
 from tests import inside
 from tests.api.script import Script
@@ -24,6 +27,14 @@ def _own_files(request):
     """A test that uses the database gets a storage folder of its own."""
     if {"db", "transactional_db"} & set(request.fixturenames) or request.node.get_closest_marker("django_db"):
         request.getfixturevalue("settings").MEDIA_ROOT = request.getfixturevalue("tmp_path") / "storage"
+
+
+@pytest.fixture
+def own_registries(monkeypatch):
+    """Whatever the test registers is forgotten after it."""
+    for registry in (METRICS, METHODS, COLUMN_TYPES):
+        monkeypatch.setattr(registry, "_by_name", dict(registry._by_name))
+        monkeypatch.setattr(registry, "_added", set())
 
 
 @pytest.fixture
