@@ -107,6 +107,8 @@ class LevelComparer:
         one, other, directions = self._hashes[given], self._hashes[surname], ((left, right), (right, left))
         across = [(one[x[at]] == other[y[at]]) & (one[x[at]] > 0) for x, y in directions]
         at = at[across[0] | across[1]]
+        if not len(at):
+            return
         first, last = self.fields[given], self.fields[surname]
         crosswise = [
             kernels.compare_values(

@@ -1,5 +1,6 @@
 """A column as its distinct values, so that each is prepared and compared once however often it occurs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -15,6 +16,7 @@ from linkwright.core.strings import Strings
 from linkwright.core.threads import slices
 
 MISSING = 0  # The code of an empty cell.
+_FEW_VALUES = 200  # Up to so many, a dictionary in Python is quicker.
 _VALUES_AT_ONCE = 1_000_000
 
 
@@ -26,8 +28,17 @@ class EncodedColumn:
     @staticmethod
     def of(values: pa.Array, rows: np.ndarray | slice = slice(None)) -> "EncodedColumn":
         """Encode the column `values[rows]`. The values may repeat, and may be empty."""
+        if len(values) <= _FEW_VALUES:
+            return EncodedColumn.of_texts(values.to_pylist(), rows)
         codes, firsts = number_distinct(np.r_[np.uint64(0), Strings.of(values).hashes()])
         return EncodedColumn(_after_missing(values, firsts[1:] - 1), set_aside(codes[1:][rows]))
+
+    @staticmethod
+    def of_texts(texts: Iterable[str], rows: np.ndarray | slice = slice(None)) -> "EncodedColumn":
+        """Do as `of` does, without its fixed cost."""
+        places = {"": MISSING}
+        codes = np.array([places.setdefault(text, len(places)) for text in texts], np.int32)
+        return EncodedColumn(Strings.of(pa.array(list(places), pa.large_string())), set_aside(codes[rows]))
 
     @property
     def size(self) -> int:

@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -73,7 +74,19 @@ def in_turn(
 
 
 def _threads_for(items: Sequence[Item], bytes_each: int) -> int:
-    return 1 if len(items) < 2 else min(thread_count(), threads_that_fit(bytes_each))
+    if len(items) < 2 or getattr(_this_thread, "works_alone", False):
+        return 1
+    return min(thread_count(), threads_that_fit(bytes_each))
+
+
+@contextmanager
+def on_this_thread(alone: bool = True) -> Iterator[None]:
+    """Start no threads for a while, since the work is less than starting them would be."""
+    before, _this_thread.works_alone = getattr(_this_thread, "works_alone", False), alone
+    try:
+        yield
+    finally:
+        _this_thread.works_alone = before
 
 
 def _watch(cancelled: threading.Event) -> None:

@@ -20,7 +20,8 @@ from linkwright.schema.column_type import NULL_MARKS, ColumnType, Role
 from linkwright.schema.schema import Schema, compared_by
 from linkwright.sources.sources import Sources
 from linkwright.spec import Choice, Column
-from linkwright.tables.cells import whole
+from linkwright.tables.cells import text, whole
+from linkwright.text.patterns import are_few, is_among
 from linkwright.text.tfidf import Vectors
 from linkwright.text.vocabulary import compared_cells
 
@@ -95,8 +96,8 @@ def standardise(sources: Sources, schema: Schema) -> list[Field]:
         spools: dict[tuple[str, ColumnType], TextSpool] = defaultdict(TextSpool)
 
         def standard_parts(piece: slice) -> list[tuple[str, ColumnType, pa.Array]]:
-            cells = written.take(chosen[piece])
-            cells = _blanked(cells, pc.is_in(cells, pa.array(NULL_MARKS, cells.type)).to_numpy(False))
+            cells = written if chosen is None else written.take(chosen[piece])
+            cells = _blanked(cells, is_among(cells, NULL_MARKS))
             if column.metric:
                 parts = [
                     ("", compared_by(kind, column.metric), pc.utf8_trim_whitespace(pc.utf8_lower(cells)))
@@ -105,12 +106,16 @@ def standardise(sources: Sources, schema: Schema) -> list[Field]:
                 parts = _parts(kind, cells, types[:index], types)
             return [(label, part, _blanked(each, part.is_placeholder(each))) for label, part, each in parts]
 
-        for parts in in_turn(standard_parts, slices(len(chosen), _CELLS_AT_ONCE)):
-            for label, part, values in parts:
-                spools[label, part].append(values)
+        if chosen is None:
+            standard = standard_parts(slice(None))
+        else:
+            for parts in in_turn(standard_parts, slices(len(chosen), _CELLS_AT_ONCE)):
+                for label, part, values in parts:
+                    spools[label, part].append(values)
+            standard = [(label, part, spool.array()) for (label, part), spool in spools.items()]
         fields = []
-        for (label, part), spool in spools.items():
-            encoded = EncodedColumn.of(spool.array(), rows)
+        for label, part, values in standard:
+            encoded = EncodedColumn.of(values, rows)
             role = (about_people and part.role_among_people) or part.role
             name = f"{column.label} ({label})" if label else column.label
             fields.append(Field(encoded.values, encoded.codes, name, index, part, role, column.metric))
@@ -120,17 +125,23 @@ def standardise(sources: Sources, schema: Schema) -> list[Field]:
     return [field for fields in by_column for field in fields]
 
 
-def _blanked(cells: pa.Array, chosen: np.ndarray) -> pa.Array:
-    return pc.if_else(chosen, "", cells) if chosen.any() else cells
+def _blanked(values: pa.Array, chosen: np.ndarray) -> pa.Array:
+    return pc.if_else(chosen, text(""), values) if chosen.any() else values
 
 
 def _distinct_cells(
     sources: Sources, column: Column, kind: ColumnType
-) -> tuple[np.ndarray, pa.Array, np.ndarray]:
-    """Return `rows`, `cells` and `distinct`, such that the parsed column is `cells[distinct][rows]`."""
+) -> tuple[np.ndarray, pa.Array, np.ndarray | None]:
+    """Return `rows`, `cells` and `distinct`, such that the parsed column is `cells[distinct][rows]`.
+
+    Among a few cells no repeats are sought, and `distinct` is None.
+    """
     cells = compared_cells(sources, column)
     cells = stacked_text(cells.chunks) if cells.num_chunks > 1 else whole(cells)
     parse = (column.metric and metric_parser(column.metric)) or kind.parse
+    if are_few(cells) and (parse is None or len(cells) == max(sources.scope.sizes)):
+        place = column.in_source(sources.scope.sizes.index(len(cells))) if parse else None
+        return np.arange(len(cells)), parse(cells, place) if parse and place else cells, None
     if parse is None:
         rows, firsts = distinct_texts(cells)
         return rows, cells, firsts
@@ -138,6 +149,8 @@ def _distinct_cells(
     places, parsed = [], list[pa.Array]()
     for source in range(len(sources.tables)):
         own = cells[sources.scope.rows_of(source)]
+        if not len(own) and len(cells):
+            continue
         rows, firsts = distinct_texts(own)
         places.append(rows + sum(map(len, parsed)))
         parsed.append(parse(own.take(firsts), column.in_source(source)))

@@ -4,6 +4,7 @@ import numpy as np
 
 from linkwright.encode.fields import Field, first_of
 from linkwright.schema.types.person import GIVEN_NAME, PLACEHOLDER_NAMES, SURNAME
+from linkwright.text.patterns import is_among
 
 
 def without_placeholder_names(fields: list[Field]) -> list[Field]:
@@ -12,6 +13,8 @@ def without_placeholder_names(fields: list[Field]) -> list[Field]:
     if places[0] is None or places[1] is None:
         return fields
     given, surname = fields[places[0]], fields[places[1]]
+    if not is_among(surname.values.arrow(), {last for _, last in PLACEHOLDER_NAMES}).any():
+        return fields
     nameless = np.zeros(len(given.codes), bool)
     for first, last in PLACEHOLDER_NAMES:
         if (code := surname.values.arrow().index(last).as_py()) > 0:

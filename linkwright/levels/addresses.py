@@ -50,7 +50,9 @@ def _prepare(values: ComparedValues) -> CompareCodes:
     lines = Strings.of(change_where(addresses, has_parts, lambda chosen: _part(chosen, 0)))
     by_line = _by_kernel(kernels.ADDRESS, lines)
     other_parts = _OtherParts(addresses, has_parts, lines.lengths > 0) if has_parts.true_count else None
-    is_unspaced = pc.match_substring_regex(addresses, UNSPACED).to_numpy(zero_copy_only=False)
+    is_unspaced = np.zeros(len(addresses), bool)
+    if values.strings.chars.max(initial=0) >= 128:
+        is_unspaced = pc.match_substring_regex(addresses, UNSPACED).to_numpy(zero_copy_only=False)
 
     def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         levels = by_line(x, y)

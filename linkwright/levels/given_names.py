@@ -1,11 +1,9 @@
 """The comparisons of people's names. They know nicknames and romanisations, and tell Paul from Paula."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from linkwright.core.pairs import Pairs
 from linkwright.core.strings import Strings
@@ -14,6 +12,7 @@ from linkwright.levels.comparison import (
     CLOSE,
     DIFFERENT,
     INITIAL,
+    LEVELS,
     NAMESAKE,
     OVERLAP,
     PART,
@@ -27,10 +26,13 @@ from linkwright.levels.comparison import (
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.levels.standard import WORDS
 from linkwright.text.names import full_forms, spelling_key
+from linkwright.text.patterns import is_among
 from linkwright.text.world_names import of_one_sex
 
 # Given names use every lower level. This is the last of the bands from WITHIN, which names have no use for.
 _RESPELT = OVERLAP - 1
+_IS_FAR = np.isin(np.arange(LEVELS), [CLOSE, ALIKE, DIFFERENT])
+_IS_SPELT_ALIKE = np.isin(np.arange(LEVELS), [TYPO, CLOSE, PART, _RESPELT])
 
 
 def _by_spelling(values: ComparedValues, respelt: int) -> CompareCodes:
@@ -41,7 +43,7 @@ def _by_spelling(values: ComparedValues, respelt: int) -> CompareCodes:
     def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         outcomes = by_letters(x, y)
         same_key = np.flatnonzero(keys[x] == keys[y])
-        outcomes[same_key[np.isin(level_of(outcomes[same_key]), [CLOSE, ALIKE, DIFFERENT])]] = respelt
+        outcomes[same_key[_IS_FAR[level_of(outcomes[same_key])]]] = respelt
         return outcomes
 
     return compare
@@ -49,9 +51,9 @@ def _by_spelling(values: ComparedValues, respelt: int) -> CompareCodes:
 
 def _prepare_given_names(values: ComparedValues) -> CompareCodes:
     names, by_spelling = values.strings.arrow(), _by_spelling(values, _RESPELT * STEPS + STEPS // 2)
-    has_forms, is_initial = _among(names, full_forms()), values.strings.lengths == 1
+    has_forms, is_initial = is_among(names, full_forms()), values.strings.lengths == 1
     nicknames = _forms_of_one_name(names, has_forms)
-    male, female = (_among(names, listed) for listed in of_one_sex())
+    male, female = (is_among(names, listed) for listed in of_one_sex())
     sex = male.astype(np.int8) - female
     is_known = has_forms | male | female
 
@@ -61,9 +63,7 @@ def _prepare_given_names(values: ComparedValues) -> CompareCodes:
         two_names = np.flatnonzero(is_known[x] & is_known[y] & (x != y))
         levels = level_of(outcomes[two_names])
         # Any two known names that sound different are two names. English ones are even if they sound alike.
-        spelt_alike = (
-            np.isin(levels, [TYPO, CLOSE, PART, _RESPELT]) & has_forms[x[two_names]] & has_forms[y[two_names]]
-        )
+        spelt_alike = _IS_SPELT_ALIKE[levels] & has_forms[x[two_names]] & has_forms[y[two_names]]
         outcomes[two_names[spelt_alike | (levels == CLOSE)]] = NAMESAKE * STEPS
         outcomes[two_names[nicknames.contains(x[two_names], y[two_names])]] = VARIANT * STEPS
         # Paul and Paula are far more often a couple than a slip.
@@ -71,10 +71,6 @@ def _prepare_given_names(values: ComparedValues) -> CompareCodes:
         return outcomes
 
     return compare
-
-
-def _among(names: pa.Array, listed: Iterable[str]) -> np.ndarray:
-    return pc.is_in(names, pa.array(list(listed), pa.large_string())).to_numpy(zero_copy_only=False)
 
 
 def _forms_of_one_name(names: pa.Array, is_known: np.ndarray) -> Pairs:

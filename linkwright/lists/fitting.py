@@ -68,9 +68,8 @@ def fit(records: Records, settings: Settings, decisions: Decisions, progress: Pr
         _nearly_unique(result),
         RELEASE,
     )
-    scorer = model.scorer(standard, anonymous_too=True)
-    model = replace(model, keys=chosen_keys(scorer.comparer.fields))
-    entries = entries_of(model.key_hashes(standard, scorer), records.numbers)
+    model = replace(model, keys=chosen_keys(standard.fields))
+    entries = entries_of(model.key_hashes(standard), records.numbers)
     model = replace(model, index_bits=KeyIndex.bits_for(len(entries)))
     grouping = _of_real_rows(Grouping.of(records.having(standard=standard.packed()), result.decided), rows)
     if settings.unique == (True,):

@@ -6,6 +6,7 @@ import numpy as np
 
 from linkwright.candidates.learned_keys import KeyPart, choose_keys
 from linkwright.core.hashing import mixed
+from linkwright.core.threads import in_parallel, slices
 from linkwright.encode.fields import Field, first_of
 from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.text.tfidf import Vectors
@@ -14,6 +15,7 @@ LookupKey = tuple[KeyPart, ...]
 _MAX_LEARNED_KEYS = 16
 _CHANCE_PARTNERS = 5  # For each record, over all the learned keys.
 _SAMPLE_ROWS = 200_000  # Keys are chosen on at most so many.
+_ROWS_AT_ONCE = 2_000
 _FEATURES_OF_NAME = 24  # A thing is also found by so many of the rarest words and pieces of its name.
 
 
@@ -41,28 +43,35 @@ def key_hashes(keys: Sequence[LookupKey], fields: list[Field], others: Sequence[
 
     `others` are the uint64 hashes of further keys.
     """
-    parts = {part: part.hashes(fields) for part in {part for key in keys for part in key}}
-    # Fields whose values may stand in each other's place, as two phone numbers may, share their keys.
-    groups = [
-        next((at for at, other in enumerate(fields) if other.type == field.type), own)
-        for own, field in enumerate(fields)
-    ]
-    found = []
+    parts = list(dict.fromkeys(part for key in keys for part in key))
+    # The last line stands in for the parts that a shorter key lacks.
+    by_part = np.stack([*(part.hashes(fields) for part in parts), np.ones(len(fields[0].codes), np.uint32)])
+    places = np.full((max(map(len, keys)), len(keys)), len(parts))
+    salts = np.arange(len(keys), dtype=np.uint64)
+    types = [field.type for field in fields]
     for number, key in enumerate(keys):
-        is_one_value = len(key) == 1 and len(key[0].fields) == 1 and key[0].part is None
-        salt = len(keys) + groups[key[0].fields[0]] if is_one_value else number
-        found.append(_combined(salt, [parts[part] for part in key]))
-    found += [_combined(2**20 + number, [hashes]) for number, hashes in enumerate(others)]
+        places[: len(key), number] = [parts.index(part) for part in key]
+        if key == (KeyPart(key[0].fields[:1]),):  # A value is then found in any field of its type.
+            salts[number] = len(keys) + types.index(types[key[0].fields[0]])
+
+    def of_rows(rows: slice) -> np.ndarray:
+        return _combined(salts[:, None], by_part[:, rows][places])
+
+    found = [np.concatenate(in_parallel(of_rows, slices(by_part.shape[1], _ROWS_AT_ONCE)), axis=1)]
+    found += [
+        _combined(np.uint64(2**20 + number), hashes[None, None]) for number, hashes in enumerate(others)
+    ]
     for field in fields:
         if field.role == "name" and field.vectors is not None:
-            found += list(_combined(2**21, [_rarest_features(field.vectors)])[:, field.codes])
-    return np.stack(found)
+            found.append(_combined(np.uint64(2**21), _rarest_features(field.vectors)[None])[:, field.codes])
+    return np.concatenate(found) if len(found) > 1 else found[0]
 
 
-def _combined(salt: int, parts: list[np.ndarray]) -> np.ndarray:
-    hashes, is_whole = np.uint64(salt << 32), True
+def _combined(salt: np.ndarray | np.uint64, parts: np.ndarray) -> np.ndarray:
+    """Return one hash over the first axis of `parts`, or 0 where any is."""
+    hashes, is_whole = salt << np.uint64(32), parts.all(axis=0)
     for part in parts:
-        hashes, is_whole = mixed(hashes + part), is_whole & (part != 0)
+        hashes = mixed(hashes + part)
     return (hashes >> np.uint64(32)).astype(np.uint32) * is_whole
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from linkwright.cluster.group_score import GroupScorer
 from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs
-from linkwright.core.threads import slices
+from linkwright.core.threads import on_this_thread, slices
 from linkwright.encode.placeholders import anonymous_rows
 from linkwright.errors import InputError
 from linkwright.lists import records as stored
@@ -18,9 +18,9 @@ from linkwright.lists.answers import Match, Reason
 from linkwright.lists.differences import as_source, checked_ids
 from linkwright.lists.loading import record_table
 from linkwright.lists.mapping import mapped
-from linkwright.lists.records import Records
+from linkwright.lists.records import NO_RECORDS, Records
 from linkwright.lists.regrouping import MAX_CANDIDATES
-from linkwright.lists.settings import Settings, Source
+from linkwright.lists.settings import NO_COLUMNS, Settings, Source
 from linkwright.lists.state import State
 from linkwright.models.mixture.explain import explain_outcomes
 from linkwright.models.mixture.train import Scorer
@@ -49,6 +49,7 @@ class _Fits:
     decision: np.ndarray
 
 
+@on_this_thread()
 def match(state: State, record: Mapping[str, Any], limit: int) -> list[Match]:
     table = record_table(record)
     fits = _fits(state, _with_record_source(state, table), table) if state.settings.fit else None
@@ -121,8 +122,10 @@ def _with_query_source(state: State, table: Table, id_column: str | None) -> Set
 def _fits(state: State, settings: Settings, table: Table) -> _Fits | None:
     model, source = state.model, settings.sources[-1]
     table = source.with_parts(Table(table.name, table.cells.rename_columns(source.columns)))
-    ids = pa.repeat(text(""), len(table))
-    queries = model.standardised(settings.inputs([*settings.empty_tables[:-1], table], ids), settings.spec)
+    ids, has_rules = pa.repeat(text(""), len(table)), settings.spec.always_link or settings.spec.never_link
+    # Only rules look at the columns of a source with no rows.
+    others = NO_RECORDS.tables(state.settings) if has_rules else [NO_COLUMNS] * len(state.settings.sources)
+    queries = model.standardised(settings.inputs([*others, table], ids), settings.spec)
     rows, numbers = state.index.lookup(model.key_hashes(queries), MAX_CANDIDATES)
     records = stored.with_companions(state.connection, numbers).in_order(state.settings)
     if not len(records):
@@ -138,7 +141,7 @@ def _fits(state: State, settings: Settings, table: Table) -> _Fits | None:
     row, home = keys >> 32, keys & 0xFFFFFFFF
     # As in clustering, a row is likelier to come from a large entity, and its rivals share its probability.
     odds = GroupScorer(scorer).odds(groups, home, entities + row) * groups.sizes[home]
-    if settings.spec.always_link or settings.spec.never_link:
+    if has_rules:
         tables = [*records.tables(state.settings), table]
         inputs = settings.inputs(tables, pa.concat_arrays([records.column("id"), ids]))
         odds = _ruled(JobRules.of(inputs, settings.spec), groups.cross(home, entities + row), odds)

@@ -25,6 +25,8 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Spec
 from linkwright.tables.cells import TEXT
 
+_FEW_RECORDS = 200  # Up to so many, Python unpacks them sooner than Arrow.
+
 
 @dataclass(frozen=True)
 class Standardised:
@@ -54,12 +56,18 @@ class ListModel:
         return Standardised(fields, rule_keys(inputs, spec))
 
     def unpacked(self, packed: pa.Array) -> Standardised:
-        columns = packing.unpack(packed, len(self._empty_fields) + self.rules)
-        fields = []
-        for empty, values in zip(self._empty_fields, columns, strict=False):
-            encoded = EncodedColumn.of(values)
-            fields.append(replace(empty, values=encoded.values, codes=encoded.codes))
-        return Standardised(fields, columns[len(fields) :])
+        count = len(self._empty_fields)
+        if len(packed) <= _FEW_RECORDS:
+            texts = list(zip(*map(packing.cells_of, packed.to_pylist()), strict=True))
+            encoded = [EncodedColumn.of_texts(each) for each in texts[:count]]
+            keys = [pa.array(each, TEXT) for each in texts[count:]]
+        else:
+            columns = packing.unpack(packed, count + self.rules)
+            encoded, keys = [EncodedColumn.of(each) for each in columns[:count]], columns[count:]
+        pairs = zip(self._empty_fields, encoded, strict=True)
+        return Standardised(
+            [replace(empty, values=own.values, codes=own.codes) for empty, own in pairs], keys
+        )
 
     def scorer(self, rows: Standardised, *, anonymous_too: bool = False) -> Scorer:
         """Return the rows' scorer. A row that could be anybody is blank in it, unless `anonymous_too`."""
@@ -68,9 +76,11 @@ class ListModel:
             rows.fields
         )
 
-    def key_hashes(self, rows: Standardised, scorer: Scorer | None = None) -> np.ndarray:
-        """Return the rows' keys. `scorer` is theirs with `anonymous_too`, if that is at hand."""
-        fields = (scorer or self.scorer(rows, anonymous_too=True)).comparer.fields
+    def key_hashes(self, rows: Standardised) -> np.ndarray:
+        fields = [
+            statistics.transform(field)[0] if field.role == "name" else field  # For its weights.
+            for statistics, field in zip(self.fitted.statistics, rows.fields, strict=True)
+        ]
         return key_hashes(self.keys, fields, [Strings.of(values).hashes() for values in rows.rule_keys])
 
     @cached_property

@@ -37,9 +37,13 @@ def unpack(packed: pa.Array | pa.ChunkedArray, width: int) -> list[pa.Array]:
     return [cells.take(np.where(starts + at < ends, starts + at, len(cells) - 1)) for at in range(width)]
 
 
-def unpack_one(packed: str, names: Sequence[str]) -> dict[str, str]:
+def cells_of(packed: str) -> list[str]:
     cells = packed.split(SEPARATOR)
     if "\x1b" in packed:
         for character, escape in reversed(_ESCAPES):
             cells = [cell.replace(escape, character) for cell in cells]
-    return dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
+    return cells
+
+
+def unpack_one(packed: str, names: Sequence[str]) -> dict[str, str]:
+    return dict.fromkeys(names, "") | dict(zip(names, cells_of(packed), strict=False))

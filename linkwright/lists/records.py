@@ -92,13 +92,19 @@ class Records:
 
     def rows_of(self, numbers: np.ndarray) -> np.ndarray:
         """Return where the records with these numbers stand, or -1."""
-        return pc.index_in(pa.array(numbers, pa.int64()), self.column("number")).fill_null(-1).to_numpy()
+        if not len(self):
+            return np.full(len(numbers), -1)
+        order = self.numbers.argsort()
+        rows = order[np.minimum(self.numbers.searchsorted(numbers, sorter=order), len(order) - 1)]
+        return np.where(self.numbers[rows] == numbers, rows, -1)
 
     def without(self, other: "Records") -> "Records":
         return self[~np.isin(self.numbers, other.numbers)]
 
     def in_order(self, settings: Settings) -> "Records":
         """Return each record once, source by source and then by number, as the rows of a job are."""
+        if len(self) < 2:
+            return self
         keys = self._places(settings).astype(np.int64) << 32 | self.numbers
         return self if (keys[1:] > keys[:-1]).all() else self[np.unique(keys, return_index=True)[1]]
 

@@ -13,7 +13,6 @@ from linkwright.merge.splitters import SplitColumn
 from linkwright.schema import COLUMN_TYPES
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Frozen, SourceColumn, Spec
-from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
 
 MAX_LIST_SOURCES = MAX_SOURCES - 1  # One place is kept for the records that are being matched.
@@ -120,14 +119,6 @@ class Settings(Frozen):
         if len(self.sources) >= MAX_LIST_SOURCES:
             raise InputError(f"A list has at most {MAX_LIST_SOURCES} sources.")
         return Source(name=name)
-
-    @property
-    def empty_tables(self) -> list[Table]:
-        empty = pa.array([], TEXT)
-        return [
-            each.with_parts(Table(each.name, pa.table(dict.fromkeys(each.columns, empty))))
-            for each in self.sources
-        ]
 
     @property
     def unique(self) -> tuple[bool, ...]:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from sqlalchemy import bindparam
 
 from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.core.threads import on_this_thread
 from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import Revision
@@ -29,6 +30,7 @@ from linkwright.tables.cells import TEXT, text
 
 # The model is fitted again once this share of the records that it was fitted to has been added or altered.
 REFIT_SHARE = 0.2
+_FEW_RECORDS = 500
 _COUNTED = ("added", "changed", "deleted", "moved", "new_entities", "retired_entities")
 _records, _retired, _doubts = sql.records.c, sql.retired.c, sql.doubts.c
 _DELETE = sql.records.delete().where(sql.among(_records.number))
@@ -88,7 +90,8 @@ class Writer:
             grouping, entity_ids = self._refit(alteration, progress)
         else:
             progress.advance(0.1, "Linking the rows that changed")
-            grouping, entity_ids = self._regroup(alteration)
+            with on_this_thread(len(after) + len(alteration.reconsidered) < _FEW_RECORDS):
+                grouping, entity_ids = self._regroup(alteration)
         sizes = Counter(state.counters.records)
         sizes.update(after.by_source)
         sizes.subtract(before.by_source)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from linkwright.core.strings import Strings
 from linkwright.declarations import Declaration
@@ -15,6 +15,7 @@ from linkwright.levels.comparison import SWAPPED, Comparison
 from linkwright.levels.constraints import Constraint
 from linkwright.schema.sample import Sample
 from linkwright.spec import SourceColumn
+from linkwright.text.patterns import has_pattern, is_among
 
 # What a column says about its row. The model's latent classes are declared in these terms: a household
 # shares the fields of the role "place", and twins also those of "surname" and "birth".
@@ -54,6 +55,11 @@ def halves(values: Strings, half: int = 0) -> list[np.ndarray]:
     """Return hashes of each value's first and last `half` bytes, one of which outlasts a slip."""
     half = half or half_length(values)
     return [values.hashes(0, half), values.hashes(-half)]
+
+
+@cache
+def _placeholders(own: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(each for word in (*PLACEHOLDER_WORDS, *own) for each in (word, word.replace(" ", "")))
 
 
 def no_parts(values: Strings) -> list[np.ndarray]:
@@ -117,12 +123,10 @@ class ColumnType(Declaration):
 
     def is_placeholder(self, values: pa.Array) -> np.ndarray:
         """Return which standardised values are what people type when they have none, such as "unknown"."""
-        words = [*PLACEHOLDER_WORDS, *self.placeholder_words]
-        words += [word.replace(" ", "") for word in words]
-        found = pc.is_in(values, pa.array(words, pa.large_string()))
+        found = is_among(values, _placeholders(self.placeholder_words))
         if self.placeholder_pattern:
-            found = pc.or_(found, pc.match_substring_regex(values, self.placeholder_pattern))
-        return found.to_numpy(zero_copy_only=False)
+            found |= has_pattern(values, self.placeholder_pattern).to_numpy(zero_copy_only=False)
+        return found
 
     def is_overused(self, counts: np.ndarray) -> np.ndarray:
         """Return which values are far too common for this type, given how many rows hold each.

@@ -20,7 +20,10 @@ class Sources:
 
     def cells(self, column: Column) -> pa.ChunkedArray:
         """Return what every row holds for one compared column, as it is written."""
-        own = [joined(table, column.names_in(source)) for source, table in enumerate(self.tables)]
+        filled = [source for source, size in enumerate(self.scope.sizes) if size] or [0]
+        own = [joined(self.tables[source], column.names_in(source)) for source in filled]
+        if len(own) == 1:
+            return own[0]
         return pa.chunked_array([chunk for cells in own for chunk in cells.chunks], pa.large_string())
 
 

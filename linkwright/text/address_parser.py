@@ -11,6 +11,7 @@ from linkwright.text import addresses
 from linkwright.text.folding import change_where, fill_blanks, fold, fold_all, map_values
 from linkwright.text.grammar import generate
 from linkwright.text.hmm import Parsed, Standardiser
+from linkwright.text.patterns import has_pattern, replace_pattern
 
 # The labels of the words that Prepare puts in each column.
 ADDRESS_PARTS = {
@@ -198,7 +199,7 @@ def _standardiser() -> Standardiser:
 def parse_addresses(values: pa.Array) -> Parsed:
     """Label each word of addresses such as "Flat 2, 221b Baker Street, London NW1 6XE"."""
     # A line break or a semicolon parts two lines as a comma does, unless it ends an entity such as &eacute;.
-    lines = pc.replace_substring_regex(values, r"(^|\s)([^\s&]*);", r"\1\2,")
+    lines = replace_pattern(values, r"(^|\s)([^\s&]*);", r"\1\2,")
     return _standardiser().parse(pc.replace_substring(lines, "\n", ","))
 
 
@@ -210,9 +211,7 @@ def written_address_parts(values: pa.Array) -> list[pa.Array]:
 
 def standardise_address(values: pa.Array) -> pa.Array:
     """Return each address with its parts in one order and spelling, as `PART_MARK` describes."""
-    is_plain = pc.and_not(
-        pc.match_substring_regex(values, _PLAIN), pc.match_substring_regex(values, _UNIT_OR_BOX)
-    )
+    is_plain = pc.and_not(has_pattern(values, _PLAIN), has_pattern(values, _UNIT_OR_BOX))
     standard = change_where(values, is_plain, addresses.standardise_street)
     return change_where(standard, pc.invert(is_plain), _standardise_others)
 
@@ -225,11 +224,13 @@ def house_and_place(standard: pa.Array) -> pa.Array:
     )
     house, town, postcode = (found.field(at).cast(standard.type) for at in range(3))
     place = fill_blanks(postcode, town)
-    return pc.if_else(pc.equal(place, ""), "", pc.binary_join_element_wise(house, place, text(" ")))
+    return pc.if_else(
+        pc.equal(place, text("")), text(""), pc.binary_join_element_wise(house, place, text(" "))
+    )
 
 
 def _standardise_others(values: pa.Array) -> pa.Array:
-    is_unspaced = pc.match_substring_regex(values, addresses.UNSPACED)
+    is_unspaced = has_pattern(values, addresses.UNSPACED)
     standard = change_where(values, is_unspaced, partial(map_values, change=addresses.standardise_unspaced))
     return change_where(standard, pc.invert(is_unspaced), standardise_by_parsing)
 
@@ -241,15 +242,15 @@ def standardise_by_parsing(values: pa.Array) -> pa.Array:
     def part(*labels: str) -> pa.Array:
         return parsed.joined(parsed.labelled(*labels))
 
-    house = pc.replace_substring_regex(part("house"), r"(\d)[ -](\pL|bis)$", r"\1\2")
-    box = pc.replace_substring_regex(fold_all(part("box", "box_number")), _PO_BOX, "po box ")
+    house = replace_pattern(part("house"), r"(\d)[ -](\pL|bis)$", r"\1\2")
+    box = replace_pattern(fold_all(part("box", "box_number")), _PO_BOX, "po box ")
     street = part("building", "street", "street_named_first", "street_named_last")
     line = addresses.standardise_street(pc.binary_join_element_wise(house, street, box, text(" ")))
     others = [
-        addresses.standardise_unit(pc.replace_substring_regex(part("unit"), r"(\pL{3})\.?(\d)", r"\1 \2")),
+        addresses.standardise_unit(replace_pattern(part("unit"), r"(\pL{3})\.?(\d)", r"\1 \2")),
         addresses.standardise_place(part("district", "city")),
         addresses.standardise_postcode(part(*ADDRESS_PARTS["postcode"])),
         fold_all(part(*ADDRESS_PARTS["region"])),
     ]
-    has_more = pc.not_equal(pc.binary_join_element_wise(*others, text("")), "")
+    has_more = pc.not_equal(pc.binary_join_element_wise(*others, text("")), text(""))
     return pc.if_else(has_more, pc.binary_join_element_wise(line, *others, text(PART_MARK)), line)

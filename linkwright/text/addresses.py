@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from linkwright.text.codes import standardise_code
 from linkwright.text.folding import fold, map_values, respell, spelling_table
+from linkwright.text.patterns import replace_pattern
 
 # These follow a street's name. The first are seldom anything else, and the others also end names of towns.
 PLAIN_STREET_TYPES = spelling_table(
@@ -100,7 +101,7 @@ REGION_CODES = STATE_CODES | {name: code for name, code in COUNTRY_CODES.items()
 
 def standardise_street(values: pa.Array) -> pa.Array:
     # German and Dutch join the street word to the name.
-    parted = pc.replace_substring_regex(values, r"(?i)str(aße|asse|aat|\.|\b)", " st ")
+    parted = replace_pattern(values, r"(?i)str(aße|asse|aat|\.|\b)", " st ")
     return respell(parted, _STREET_SPELLINGS)
 
 
@@ -117,14 +118,12 @@ def _as_digits(number: re.Match[str]) -> str:
 
 def standardise_unit(values: pa.Array) -> pa.Array:
     """Return the code of each flat or house, which is the same for "Apt. 3B", "#3b" and "3 B"."""
-    return standardise_code(respell(pc.replace_substring_regex(values, r"\.0$", ""), _UNIT_SPELLINGS))
+    return standardise_code(respell(replace_pattern(values, r"\.0$", ""), _UNIT_SPELLINGS))
 
 
 def standardise_postcode(values: pa.Array) -> pa.Array:
     """Return each postcode without a country's letter before it, as in D-10115, or the +4 of a ZIP code."""
-    return standardise_code(
-        pc.replace_substring_regex(values, r"^(\d{5})-\d{4}$|^[A-Z]{1,2}-(\d{4,5})$", r"\1\2")
-    )
+    return standardise_code(replace_pattern(values, r"^(\d{5})-\d{4}$|^[A-Z]{1,2}-(\d{4,5})$", r"\1\2"))
 
 
 def standardise_place(values: pa.Array) -> pa.Array:

@@ -3,10 +3,12 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.text.patterns import replace_pattern
+
 
 def standardise_code(values: pa.Array) -> pa.Array:
     """Return the letters and digits, without leading zeros, which spreadsheets drop, or their added ".0"."""
-    bare = pc.replace_substring_regex(pc.utf8_lower(unrounded(values)), r"\.0$|[^\pL\pN]+", "")
+    bare = replace_pattern(pc.utf8_lower(unrounded(values)), r"\.0$|[^\pL\pN]+", "")
     return pc.utf8_ltrim(bare, "0")
 
 
@@ -14,4 +16,4 @@ def unrounded(values: pa.Array) -> pa.Array:
     """Return "" for a number that a spreadsheet rounded to 5.03E+09, and the digits of one that kept them."""
     if not pc.any(pc.match_substring(values, "+")).as_py():
         return values
-    return pc.replace_substring_regex(values, r"^\d(?:[.,]\d{1,5})?[eE]\+\d+$|[eE]\+\d+$", "")
+    return replace_pattern(values, r"^\d(?:[.,]\d{1,5})?[eE]\+\d+$|[eE]\+\d+$", "")

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from linkwright.tables.cells import TEXT, text
 from linkwright.text.codes import unrounded
 from linkwright.text.folding import change_where, map_values, translated
+from linkwright.text.patterns import has_pattern, replace_pattern
 
 _COUNTRY_CODES = "|".join(map(str, phonenumbers.COUNTRY_CODE_TO_REGION_CODE))
 _DIGITS_AND_PLUS = np.array([byte * (byte in b"0123456789+") for byte in range(256)], np.uint8)
@@ -19,20 +20,21 @@ _EMAIL = re.compile(r"(?<![^\s,;:|/<>\"()])[^\s,;:|/<>\"()@]+@[^\s,;:|/<>\"()@]+
 _BETWEEN_PHONES = re.compile(r"[;,|/&\n]|:::|\b(?:or|and)\b|(?<=\d) +(?=\+)")
 # A shorter piece belongs to its neighbour, as the area code does in 030/1234567.
 _MIN_PHONE_DIGITS = 7
+_ONE, _TEN = pa.scalar(1), pa.scalar(10)  # Arrow is slow to find the type of a plain number.
 
 
 def standardise_email(values: pa.Array) -> pa.Array:
     """Return each mailbox without its display name, its +tag, or the dots that Gmail ignores."""
-    has_several = pc.greater(pc.count_substring(values, "@"), 1)
+    has_several = pc.greater(pc.count_substring(values, "@"), _ONE)
     return _each_of_several(values, has_several, _EMAIL.findall, _mailboxes)
 
 
 def _mailboxes(values: pa.Array) -> pa.Array:
-    bare = pc.replace_substring_regex(pc.utf8_lower(values), r"^.*<|>\s*$|^mailto:|\s+|\+[^@]*", "")
+    bare = replace_pattern(pc.utf8_lower(values), r"^.*<|>\s*$|^mailto:|\s+|\+[^@]*", "")
 
     def without_dots(at_gmail: pa.Array) -> pa.Array:
         return pc.binary_join_element_wise(
-            pc.replace_substring_regex(at_gmail, r"\.|@.*", ""), text("gmail.com"), text("@")
+            replace_pattern(at_gmail, r"\.|@.*", ""), text("gmail.com"), text("@")
         )
 
     is_gmail = pc.or_(pc.ends_with(bare, "@gmail.com"), pc.ends_with(bare, "@googlemail.com"))
@@ -41,7 +43,7 @@ def _mailboxes(values: pa.Array) -> pa.Array:
 
 def standardise_phone(values: pa.Array) -> pa.Array:
     """Return the national number with its area code, the same with or without a country or trunk code."""
-    is_parted = pc.match_substring_regex(values, r"\d.*([;,|/&\n+]|:::|or|and).*\d")
+    is_parted = has_pattern(values, r"\d.*([;,|/&\n+]|:::|or|and).*\d")
     return _each_of_several(values, is_parted, _phones_in, _national_numbers)
 
 
@@ -58,6 +60,8 @@ def _each_of_several(
     standardise: Callable[[pa.Array], pa.Array],
 ) -> pa.Array:
     """Standardise the cells, and each value apart in those `suspects` in which `split` finds any."""
+    if not suspects.true_count:
+        return standardise(cells)
     found = pa.array(map(split, cells.filter(suspects).to_pylist()), pa.large_list(TEXT))
     has_values = pc.greater(pc.list_value_length(found), 0)
     if not has_values.true_count:
@@ -73,9 +77,9 @@ def _each_of_several(
 
 
 def _national_numbers(values: pa.Array) -> pa.Array:
-    written = translated(pc.replace_substring_regex(unrounded(values), _ENDING, ""), _DIGITS_AND_PLUS)
-    national = pc.utf8_ltrim(pc.replace_substring_regex(written, rf"^(\+|00)({_COUNTRY_CODES})|\+", ""), "0")
-    too_long = pc.greater(pc.binary_length(national), 10)
+    written = translated(replace_pattern(unrounded(values), _ENDING, ""), _DIGITS_AND_PLUS)
+    national = pc.utf8_ltrim(replace_pattern(written, rf"^(\+|00)({_COUNTRY_CODES})|\+", ""), "0")
+    too_long = pc.greater(pc.binary_length(national), _TEN)
     # What is left may be a national number of eleven digits, which must end up as it does when written alone.
     return change_where(national, too_long, lambda long: _without_unmarked_code(_without_unmarked_code(long)))
 
@@ -85,9 +89,7 @@ def _without_unmarked_code(digits: pa.Array) -> pa.Array:
 
     Russia's trunk code 8 goes too. Brazil's mobile numbers have eleven digits of their own, the third a 9.
     """
-    brazilian = pc.and_not(
-        pc.match_substring_regex(digits, r"^\d\d9\d{8}$"), pc.match_substring_regex(digits, r"^[78][49]9")
-    )
+    brazilian = pc.and_not(has_pattern(digits, r"^\d\d9\d{8}$"), has_pattern(digits, r"^[78][49]9"))
     whole = pc.or_(brazilian, pc.less_equal(pc.binary_length(digits), 10))
-    shortened = pc.replace_substring_regex(digits, rf"^(?:8(\d{{10}})$|(?:{_COUNTRY_CODES})0?)", r"\1")
+    shortened = replace_pattern(digits, rf"^(?:8(\d{{10}})$|(?:{_COUNTRY_CODES})0?)", r"\1")
     return pc.if_else(whole, digits, shortened)

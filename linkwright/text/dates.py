@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.text.folding import romanise
+from linkwright.text.patterns import has_pattern
 
 Order = Literal["day-first", "month-first"]
 NO_YEAR = "0000"
@@ -31,7 +32,7 @@ def standardise(values: pa.Array, order: Order | None = None) -> pa.Array:
     order = order or tell_order(values)[0]
     written = values.dictionary_encode()
     digits = pc.replace_substring(written.dictionary, "-", "")
-    others = pc.invert(pc.match_substring_regex(written.dictionary, _ISO))
+    others = pc.invert(has_pattern(written.dictionary, _ISO))
     parsed = pa.array(
         [parse(text, order) for text in written.dictionary.filter(others).to_pylist()], digits.type
     )
@@ -42,7 +43,7 @@ def tell_order(values: pa.Array | list[str]) -> tuple[Order, bool]:
     """Return whether a column's day or month comes first, and whether that had to be assumed."""
     day_first = month_first = open_cases = 0
     distinct = pc.unique(pa.array(values, pa.large_string()) if isinstance(values, list) else values)
-    for text in distinct.filter(pc.invert(pc.match_substring_regex(distinct, _ISO))).to_pylist():
+    for text in distinct.filter(pc.invert(has_pattern(distinct, _ISO))).to_pylist():
         numbers, month = _parts(text)
         if month is None and len(numbers) == 3 and len(numbers[0]) <= 2:
             first, second = int(numbers[0]), int(numbers[1][:4])

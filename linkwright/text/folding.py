@@ -14,6 +14,7 @@ from rapidfuzz.distance import OSA
 
 from linkwright.core.strings import Strings
 from linkwright.tables.cells import text
+from linkwright.text.patterns import are_few
 
 # Han and Hangul stay as written: their romanisations give many different names one spelling.
 _KEPT_SCRIPTS = "\u3400-\u9fff\uac00-\ud7a3"
@@ -59,11 +60,17 @@ def change_where(values: pa.Array, chosen: pa.Array, change: Callable[[pa.Array]
     """Return the values with `change` applied to the `chosen` ones, which saves time where those are few."""
     if not chosen.true_count:
         return values
+    if chosen.true_count == len(values):
+        return change(values)
     return pc.replace_with_mask(values, chosen, change(values.filter(chosen)))
 
 
 def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) -> pa.Array:
     """Return `fold` of each value, with the words in `spellings` replaced. `only` drops the other words."""
+    if are_few(values):
+        folded = (" ".join(map(fold, value.split())).split() for value in values.to_pylist())
+        respelt = ([spellings.get(word, "" if only else word) for word in words] for words in folded)
+        return pa.array([" ".join(filter(None, words)) for words in respelt], pa.large_string())
     foreign = pc.or_(pc.invert(pc.string_is_ascii(values)), pc.match_substring(values, ";"))
     values = change_where(values, foreign, lambda chosen: map_words(chosen, fold))
     lists = pc.ascii_split_whitespace(translated(values, _FOLDED_BYTES))
@@ -101,7 +108,7 @@ def slips_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
 
 def rejoin(lists: pa.Array, words: pa.Array) -> pa.Array:
     """Return each list as one text, with `words` in the place of its own and the empty ones left out."""
-    kept = pc.not_equal(words, "")
+    kept = pc.not_equal(words, text(""))
     before = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(kept.cast(pa.int32()))])
     return pc.binary_join(pa.ListArray.from_arrays(before.take(lists.offsets), words.filter(kept)), text(" "))
 
@@ -146,4 +153,4 @@ def spelling_table(groups: str) -> dict[str, str]:
 
 
 def fill_blanks(values: pa.Array, fallback: pa.Array) -> pa.Array:
-    return pc.if_else(pc.equal(values, ""), fallback, values)
+    return pc.if_else(pc.equal(values, text("")), fallback, values)

@@ -7,7 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from nicknames import NickNamer
 
+from linkwright.tables.cells import raw, text
 from linkwright.text.folding import byte_table, change_where, fill_blanks, respell, spelling_table, translated
+from linkwright.text.patterns import has_pattern, replace_pattern
 from linkwright.text.world_names import of_one_sex
 
 _MEN = "mr mister herr herrn monsieur senor dhr sir signor sig senhor shri shriman bapak encik"
@@ -73,21 +75,22 @@ def standardise_name(values: pa.Array) -> pa.Array:
 def standardise_given_name(values: pa.Array) -> pa.Array:
     """Return `standardise_name` of given names. A couple's, such as "John & Jane", are the first one's."""
     partner = r"(?i)\s*(&\s|&amp;|\+|\s(and|und|et)\s).*|&\pL+$"
-    first_named = standardise_name(pc.replace_substring_regex(values, partner, ""))
+    first_named = standardise_name(replace_pattern(values, partner, ""))
     # Nothing comes before the conjunction in "Mr & Mrs John".
-    is_lost = pc.equal(first_named, "")
-    after_titles = respell(values.filter(is_lost), dict.fromkeys([*TITLES, *CONJUNCTIONS], ""))
-    given_names = with_twins_marked(pc.replace_with_mask(first_named, is_lost, after_titles))
-    return without_husbands_names(given_names, values)
+    is_lost = pc.equal(first_named, text(""))
+    if is_lost.true_count:
+        after_titles = respell(values.filter(is_lost), dict.fromkeys([*TITLES, *CONJUNCTIONS], ""))
+        first_named = pc.replace_with_mask(first_named, is_lost, after_titles)
+    return without_husbands_names(with_twins_marked(first_named), values)
 
 
 def without_husbands_names(given_names: pa.Array, written: pa.Array) -> pa.Array:
     """Return the given names without those of the form "Mrs John Smith", which are not the wife's own."""
-    is_wife = pc.match_substring_regex(written, r"(?i)^([^,]*,)?\s*mrs\.? +\pL+\b[^&+]*$")
+    is_wife = has_pattern(written, r"(?i)^([^,]*,)?\s*mrs\.? +\pL+\b[^&+]*$")
     if not is_wife.true_count:
         return given_names
     is_mans = pc.is_in(given_names, pa.array(list(of_one_sex()[0]), given_names.type))
-    return pc.if_else(pc.and_(is_wife, is_mans), "", given_names)
+    return pc.if_else(pc.and_(is_wife, is_mans), text(""), given_names)
 
 
 def with_twins_marked(given_names: pa.Array) -> pa.Array:
@@ -95,23 +98,27 @@ def with_twins_marked(given_names: pa.Array) -> pa.Array:
     newborn = rf"^(?:(?:{'|'.join(sorted(NEWBORN_WORDS))}) ?)+"
 
     def marked(names: pa.Array) -> pa.Array:
-        names = pc.replace_substring_regex(names, r"^(baby(?:boy|girl)?|twin)([a-d1-4])$", r"\1 \2")
+        names = replace_pattern(names, r"^(baby(?:boy|girl)?|twin)([a-d1-4])$", r"\1 \2")
         for number, letter in zip("1234", "abcd", strict=True):
             twin = newborn + rf"\b(?:{number}|{letter})(?: .*)?$"
-            names = pc.replace_substring_regex(names, twin, f"baby {letter}")
-        return pc.replace_substring_regex(names, newborn + "(?: of .*)?$", "baby")
+            names = replace_pattern(names, twin, f"baby {letter}")
+        return replace_pattern(names, newborn + "(?: of .*)?$", "baby")
 
-    return change_where(given_names, pc.match_substring_regex(given_names, newborn), marked)
+    return change_where(given_names, has_pattern(given_names, newborn), marked)
 
 
 def standardise_surname(values: pa.Array) -> pa.Array:
     """Return `standardise_name` of surnames, without the letters that follow them, such as MD or Ph.D."""
+    return standardise_name(replace_pattern(values, _qualifications(), r"\1"))
+
+
+@cache
+def _qualifications() -> str:
     anywhere, after_comma = (
         "|".join(r"\.?".join(letters.upper()) for letters in sorted(listed))
         for listed in (QUALIFICATIONS, QUALIFICATIONS_OR_NAMES)
     )
-    ending = rf"([^\s,])(?:(?:[\s,]+(?i:{anywhere})|\s*,\s*(?:{after_comma}))\.?)+\s*$"
-    return standardise_name(pc.replace_substring_regex(values, ending, r"\1"))
+    return rf"([^\s,])(?:(?:[\s,]+(?i:{anywhere})|\s*,\s*(?:{after_comma}))\.?)+\s*$"
 
 
 def standardise_sex(values: pa.Array) -> pa.Array:
@@ -122,7 +129,7 @@ def standardise_sex(values: pa.Array) -> pa.Array:
 
 def sex_of_first_named(values: pa.Array) -> pa.Array:
     """Return `standardise_sex`, with "Mr & Mrs" read as the first of the two, as a couple's names are."""
-    return pc.replace_substring_regex(standardise_sex(values), "^([mf]) [mf]$", r"\1")
+    return replace_pattern(standardise_sex(values), "^([mf]) [mf]$", r"\1")
 
 
 def sex_by_title(names: pa.Array) -> pa.Array:
@@ -138,15 +145,22 @@ def generation(names: pa.Array) -> pa.Array:
 
 def spelling_key(folded: pa.Array) -> pa.Array:
     """Return a key that the romanisations of one name share, such as Heorhii and Georgiy."""
+    letters = raw(folded)[0].tobytes()
     for written, plain in _SAME_SOUNDS.items():
-        folded = pc.replace_substring(folded, written, plain)
+        if written.encode() in letters:
+            folded = pc.replace_substring(folded, written, plain)
+            letters = raw(folded)[0].tobytes()
     return translated(folded, _SAME_LETTERS, squeezed=b"iuadflmnrst")
 
 
 def main_form(names: pa.Array) -> pa.Array:
     """Replace each nickname by one of its full names, so that Bill and William fall into one block."""
-    main_forms = {name: min(forms, key=_most_nicknames_first) for name, forms in full_forms().items()}
-    return respell(names, main_forms)
+    return respell(names, _main_forms())
+
+
+@cache
+def _main_forms() -> dict[str, str]:
+    return {name: min(forms, key=_most_nicknames_first) for name, forms in full_forms().items()}
 
 
 def _most_nicknames_first(name: str) -> tuple[int, int, str]:

@@ -17,6 +17,7 @@ from linkwright.text.folding import (
     slips_of,
     spelling_table,
 )
+from linkwright.text.patterns import has_pattern, replace_pattern
 
 LEGAL_FORMS = set(
     spelling_table(
@@ -74,8 +75,8 @@ _QUANTITY = re.compile(rf"(?i)(?<![\w.,-])(\d{{1,9}}(?:[.,]\d{{1,4}})?) ?-?({'|'
 
 def standardise_organisation(values: pa.Array) -> pa.Array:
     """Return each name's words, shortened and without legal forms unless those are all that it has."""
-    bare = pc.replace_substring_regex(_compatible(values), f"{_ASIAN_LEGAL_FORMS}|{_REFERENCE}", " ")
-    dotless = pc.replace_substring_regex(bare, r"\b(\pL)\.", r"\1")  # L.L.C. is one word.
+    bare = replace_pattern(_compatible(values), f"{_ASIAN_LEGAL_FORMS}|{_REFERENCE}", " ")
+    dotless = replace_pattern(bare, r"\b(\pL)\.", r"\1")  # L.L.C. is one word.
     folded = fold_all(_with_fives_and_tens(dotless))
     return fill_blanks(respell(folded, _COMPANY_WORDS | slips_of(_COMPANY_WORDS, folded)), fold_all(values))
 
@@ -85,7 +86,7 @@ def standardise_title(values: pa.Array) -> pa.Array:
     lists = pc.utf8_split_whitespace(_with_fives_and_tens(_with_plain_quantities(_compatible(values))))
     written = lists.flatten().dictionary_encode()
     words = fold_all(written.dictionary)
-    words = change_where(words, pc.match_substring_regex(words, r"\d"), _without_spaces)
+    words = change_where(words, has_pattern(words, r"\d"), _without_spaces)
     return rejoin(lists, replaced(words, _NUMERALS).take(written.indices))
 
 
@@ -106,7 +107,7 @@ def _with_plain_quantities(values: pa.Array) -> pa.Array:
         number = float(re.sub(r",(?=\d{3}$)", "", quantity[1]).replace(",", "."))
         return f"{number * factor:.10g}{base}".replace(".", "p")  # The point must outlast folding.
 
-    found = pc.match_substring_regex(values, rf"(?i)\d ?-?({'|'.join(_UNITS)})\b")
+    found = has_pattern(values, rf"(?i)\d ?-?({'|'.join(_UNITS)})\b")
     return pc.replace_with_mask(
         values, found, map_values(values.filter(found), partial(_QUANTITY.sub, plain))
     )
@@ -117,7 +118,7 @@ def _with_fives_and_tens(values: pa.Array) -> pa.Array:
 
     def in_digits(chosen: pa.Array) -> pa.Array:
         for letter, number in (("v", 5), ("x", 10)):
-            chosen = pc.replace_substring_regex(chosen, rf"(?i)\b({_COUNTED})\.? {letter}\b", rf"\1 {number}")
+            chosen = replace_pattern(chosen, rf"(?i)\b({_COUNTED})\.? {letter}\b", rf"\1 {number}")
         return chosen
 
-    return change_where(values, pc.match_substring_regex(values, r"(?i) [vx]\b"), in_digits)
+    return change_where(values, has_pattern(values, r"(?i) [vx]\b"), in_digits)

@@ -32,6 +32,8 @@ def _address_parts(values: Strings) -> list[np.ndarray]:
     """
     start, end = halves(values, 8)  # Fixed, so that one record has the parts that it has in a list.
     has_parts = pc.match_substring(values.arrow(), PART_MARK)
+    if not has_parts.true_count:
+        return [start, end]
     end[has_parts.to_numpy(zero_copy_only=False)] = Strings.of(
         house_and_place(values.arrow().filter(has_parts))
     ).hashes()
