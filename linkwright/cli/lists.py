@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from linkwright.cli import outlets
+from linkwright.cli import list_teaching, outlets
 from linkwright.cli.outlets import folder_or_table, print_table, write_back_option
 from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
 from linkwright.errors import InputError
@@ -289,3 +289,7 @@ def erase(folder: Path, source: str, record_id: str, by: str) -> None:
     records = ", ".join(f"{count:,} of {name}" for name, count in receipt.records.items()) or "none left"
     click.echo(f"Erased {receipt.entity_id} at {receipt.at}. Records: {records}.")
     click.echo("\n".join(["This did not reach:", *(f"  {place}" for place in receipt.unreached)]))
+
+
+lists.add_command(list_teaching.teach)
+lists.add_command(list_teaching.review)

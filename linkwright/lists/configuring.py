@@ -9,13 +9,15 @@ from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import Revision
 from linkwright.lists.fitting import with_no_source_empty
-from linkwright.lists.settings import FIXED_SETTINGS
+from linkwright.lists.settings import FIXED_SETTINGS, NO_COLUMNS
 from linkwright.lists.state import State
 from linkwright.lists.writing import Alteration, Writer
+from linkwright.options import with_settings
 from linkwright.progress import Progress
 
 # A change in any other of the spec's fields may move a record.
 _OF_THE_MERGED_LIST = {"merge_rules", "ranked_sources"}
+_TAUGHT = ("always_link", "never_link", "vocabulary")
 
 
 def refit(state: State, by: str, progress: Progress) -> Revision:
@@ -30,6 +32,11 @@ def configure(state: State, changes: Mapping[str, Any], by: str, progress: Progr
     if not state.settings.fit:
         raise InputError("Load a file first, so that the settings can be checked against its columns.")
     earlier, writer = state.settings.spec, Writer(state, "configure", by)
+    # Rules and a vocabulary have the short forms that a job takes.
+    short = {name: value for name, value in changes.items() if name in (*_TAUGHT, "trust")}
+    taught = with_settings(earlier, NO_COLUMNS, short)
+    changes = {name: value for name, value in changes.items() if name not in short}
+    changes |= {name: getattr(taught, name) for name in _TAUGHT}
     spec = earlier.replace(**changes)
     state.settings = state.settings.replace(spec=spec)
     if "columns" in changes:

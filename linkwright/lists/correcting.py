@@ -27,7 +27,7 @@ from linkwright.tables.table import name_key
 
 
 @dataclass(frozen=True)
-class _Entities:
+class Entities:
     """Some whole entities, and all records that decisions about them name, as `corrections` needs them."""
 
     state: State
@@ -35,7 +35,7 @@ class _Entities:
     decisions: Decisions
 
     @classmethod
-    def of(cls, state: State, entity_ids: Iterable[str]) -> "_Entities":
+    def of(cls, state: State, entity_ids: Iterable[str]) -> "Entities":
         records = stored.of_entities(state.connection, entity_ids)
         decisions = Decisions.about(state, records)
         records += stored.named(state.connection, decisions.names)
@@ -64,13 +64,13 @@ def decide(
         Decision.parse({"a": a, "b": b, "verdict": answer[2], "by": by, "note": note})
         for a, b, answer in zip(names[::2], names[1::2], answers, strict=True)
     ]
-    return _recorded(state, decisions, records, by)
+    return recorded(state, decisions, records, by)
 
 
 def split(state: State, names: Sequence[RecordName], by: str) -> str:
     part = stored.required(state.connection, names)
-    entities = _Entities.of(state, part.entity_ids)
-    _recorded(
+    entities = Entities.of(state, part.entity_ids)
+    recorded(
         state,
         corrections.split_entity(entities, entities.records.rows_of(part.numbers).tolist(), by),
         part,
@@ -81,14 +81,14 @@ def split(state: State, names: Sequence[RecordName], by: str) -> str:
 
 def join(state: State, one: str, other: str, by: str) -> str:
     entity_ids = [current_id(state, each) for each in (one, other)]
-    entities = _Entities.of(state, set(entity_ids))
+    entities = Entities.of(state, set(entity_ids))
     rows = [pc.index(entities.records.column("entity"), each).as_py() for each in entity_ids]
     first = entities.records[np.array(rows)]
-    _recorded(state, corrections.join_entities(entities, rows[0], rows[1], by), first, by)
+    recorded(state, corrections.join_entities(entities, rows[0], rows[1], by), first, by)
     return current_id(state, entity_ids[0])
 
 
-def _recorded(state: State, decisions: list[Decision], reconsidered: Records, by: str) -> Revision:
+def recorded(state: State, decisions: list[Decision], reconsidered: Records, by: str) -> Revision:
     writer = Writer(state, "decide", by)
     stored_decisions.store(state, decisions)
     writer.apply(Alteration(reconsidered=reconsidered.in_order(state.settings)))

@@ -24,11 +24,14 @@ from linkwright.tables.write import write_table
 OWN_TABLES = ("entities", "merged", "retired")
 # Those of a job that say nothing of a list, or that name sources by their letters.
 _OF_JOBS_ONLY = ("stats", "changes", "attached", "draws", "unmatched_")
+_SHEETS = ("questions", "suggestions")
 
 
 def table_names() -> list[str]:
     return list(
-        dict.fromkeys([*OWN_TABLES, *(name for name in DOWNLOADS if not name.startswith(_OF_JOBS_ONLY))])
+        dict.fromkeys(
+            [*OWN_TABLES, *(name for name in DOWNLOADS if not name.startswith(_OF_JOBS_ONLY)), *_SHEETS]
+        )
     )
 
 

@@ -46,6 +46,7 @@ from linkwright.lists.exporting import OWN_TABLES, Export, table_names, write_fo
 from linkwright.lists.records import checked_name, record_name
 from linkwright.lists.redirects import last_id
 from linkwright.lists.result import ListResult
+from linkwright.lists.review import Review, answer, answer_pattern, answer_sheet
 from linkwright.lists.state import State, create_tables
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
@@ -290,6 +291,37 @@ class KeptList:
         named = [(record_name(one), record_name(other), verdict) for one, other, verdict in answers]
         with self._writing() as state:
             return correcting.decide(state, named, by, note)
+
+    def review(self, *, whole: bool = False) -> Review:
+        """Return the questions by group. Unless `whole`, a long list gives only the most useful."""
+        with self._reading() as state:
+            return Review.of(state, whole=whole)
+
+    def answer(
+        self,
+        one: Iterable[RecordName],
+        other: Iterable[RecordName],
+        verdict: Verdict,
+        by: str = "",
+        note: str = "",
+    ) -> Revision:
+        """Say whether two groups of records are the same."""
+        first, second = ([record_name(each) for each in side] for side in (one, other))
+        with self._writing() as state:
+            return answer(state, first, second, verdict, by, note)
+
+    def answer_pattern(
+        self, pattern: str, verdict: Verdict, by: str = "", note: str = "", expected: int | None = None
+    ) -> tuple[int, int]:
+        """Answer the questions of a pattern, and return how many were answered and how many are left."""
+        with self._writing() as state:
+            return answer_pattern(state, pattern, verdict, by, note, expected)
+
+    def answer_sheet(self, sheet: Data, by: str = "") -> Revision:
+        """Record the verdicts of the table `questions`, filled in."""
+        table = _table(sheet, None)
+        with self._writing() as state:
+            return answer_sheet(state, table, by)
 
     def split(self, records: Iterable[RecordName], by: str = "") -> str:
         """Take these records out of their entity, and return the id that they then have."""
