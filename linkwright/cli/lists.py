@@ -165,7 +165,7 @@ def match(
     if target is None:
         print_table("matches", matches, file_format)
         return
-    [path] = write_folder({"matches": matches}, target, file_format, kept_safe=file_of(file))
+    [path] = write_folder({"matches": matches}, target, file_format, kept_safe=[file_of(file)])
     counts = Counter(matches["decision"].to_pylist())
     click.echo(f"Rows: {len(matches):,}. Linked: {counts['link']:,}. To review: {counts['review']:,}.")
     click.echo(f"Written to {path}.")
@@ -184,6 +184,8 @@ def find(folder: Path, values: tuple[str, ...]) -> None:
 @click.option("--out", type=FOLDER, help="The folder to write into, or - for standard output.")
 @click.option("--also", multiple=True, metavar="NAMES", help="Further tables, with commas between.")
 @click.option("--print", "printed", metavar="NAME", help="Print this table. With --out -, it is entities.")
+@click.option("--suppress", type=TABLE, multiple=True, help="A list of those to leave out of any mailing.")
+@click.option("--survivor", metavar="RULE", help="The record that a merge plan keeps, as for `link`.")
 @_format
 @write_back_option
 def export(
@@ -191,6 +193,8 @@ def export(
     out: Path | None,
     also: tuple[str, ...],
     printed: str | None,
+    suppress: tuple[Path | str, ...],
+    survivor: str | None,
     file_format: str,
     write_back: DatabaseTable | None,
 ) -> None:
@@ -198,12 +202,13 @@ def export(
     extras = [name.strip() for names in also for name in names.split(",") if name.strip()]
     kept, (target, printed) = _opened(folder), folder_or_table(out, printed, write_back, extras, file_format)
     if target:
-        names = ", ".join(path.name for path in kept.export(target, extras, file_format))
+        written = kept.export(target, extras, file_format, suppress=suppress, survivor=survivor)
+        names = ", ".join(path.name for path in written)
         click.echo(f"Wrote {names} to {target}.", err=bool(printed))
     if write_back:
         click.echo(outlets.write_back(kept.table("entities"), write_back), err=bool(printed))
     if printed:
-        print_table(printed, kept.table(printed), file_format)
+        print_table(printed, kept.table(printed, suppress=suppress, survivor=survivor), file_format)
 
 
 @lists.command()

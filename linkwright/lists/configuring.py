@@ -14,9 +14,8 @@ from linkwright.lists.state import State
 from linkwright.lists.writing import Alteration, Writer
 from linkwright.options import with_settings
 from linkwright.progress import Progress
+from linkwright.spec import OUTPUT_SETTINGS
 
-# A change in any other of the spec's fields may move a record.
-_OF_THE_MERGED_LIST = {"merge_rules", "ranked_sources"}
 _TAUGHT = ("always_link", "never_link", "vocabulary")
 
 
@@ -42,7 +41,7 @@ def configure(state: State, changes: Mapping[str, Any], by: str, progress: Progr
     if "columns" in changes:
         state.settings = state.settings.replace(chooses_columns=not spec.columns)
     changed = {name for name in changes if getattr(spec, name) != getattr(earlier, name)}
-    if changed - _OF_THE_MERGED_LIST:
+    if changed - OUTPUT_SETTINGS:  # Any other change may move a record.
         writer.apply(Alteration(), refit=True, progress=progress)
     elif len(records := stored.selected(state.connection, sql.records.select()).in_order(state.settings)):
         inputs, _ = with_no_source_empty(records.inputs(state.settings))

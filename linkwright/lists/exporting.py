@@ -1,12 +1,14 @@
 """A list's tables: the crosswalk, the merged list, the retired ids, and any that a job has."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.lists import records as stored
 from linkwright.lists import sql
@@ -16,9 +18,12 @@ from linkwright.lists.records import Records
 from linkwright.lists.redirects import all_redirects
 from linkwright.lists.result import ListResult, as_edits, result_of
 from linkwright.lists.state import State
+from linkwright.results.extra_tables import tables_of_outputs
 from linkwright.results.folder import FORMATS, download
 from linkwright.results.stored import DOWNLOADS
+from linkwright.spec import Survivor
 from linkwright.tables.cells import TEXT
+from linkwright.tables.table import Table
 from linkwright.tables.write import write_table
 
 OWN_TABLES = ("entities", "merged", "retired")
@@ -38,11 +43,17 @@ def table_names() -> list[str]:
 class Export:
     """It reads the list's records once, however many tables are asked for."""
 
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, state: State, suppression: Sequence[Table] = (), survivor: str | None = None) -> None:
+        """`survivor` is a merge plan's rule, in place of the list's own."""
+        self._state, self._suppression = state, tuple(suppression)
+        self._choices = {"survivor": Survivor.parse(survivor)} if survivor else {}
 
     def tables(self, names: Iterable[str]) -> dict[str, pa.Table]:
-        return {name: self.table(name) for name in names}
+        """Return these tables, with those that they stand for or that suppression lists bring."""
+        wanted = tables_of_outputs(
+            names, len(self._state.settings.sources), suppresses=bool(self._suppression)
+        )
+        return {name: self.table(name) for name in wanted}
 
     def table(self, name: str) -> pa.Table:
         if name not in table_names():
@@ -55,6 +66,10 @@ class Export:
             return self._retired()
         if name == "merged" and not len(self._records):
             return pa.table({"entity_id": pa.array([], TEXT)})
+        if name.startswith("original_") and name[-1] in SOURCE_NAMES[: len(self._state.settings.sources)]:
+            source = self._state.settings.sources[SOURCE_NAMES.index(name[-1])]
+            original = download(self.result, name)  # It also has the parts that the list split columns into.
+            return original.select([*source.columns, original.column_names[-1]])
         return self.result.with_source_names(name, download(self.result, name))
 
     @cached_property
@@ -64,7 +79,9 @@ class Export:
             raise InputError("This list has no records.")
         edits = as_edits(connection.execute(sql.edits.select()), all_redirects(state))
         doubts = connection.execute(sql.doubts.select()).all()
-        return result_of(state, self._records, Decisions.all(state), edits, doubts)
+        result = result_of(state, self._records, Decisions.all(state), edits, doubts)
+        inputs = replace(result.inputs, suppression=self._suppression)
+        return replace(result, inputs=inputs, spec=result.spec.replace(**self._choices))
 
     @cached_property
     def _records(self) -> Records:
@@ -80,16 +97,17 @@ class Export:
 
 
 def write_folder(
-    tables: Mapping[str, pa.Table], folder: Path, file_format: str, kept_safe: Path | None = None
+    tables: Mapping[str, pa.Table], folder: Path, file_format: str, kept_safe: Iterable[Path | None] = ()
 ) -> list[Path]:
     """Write a file for each table and then move them all in, so that a failure leaves earlier ones whole."""
     if file_format not in FORMATS:
         raise InputError(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
     paths = [folder / f"{name}.{file_format}" for name in tables]
-    if kept_safe and any(path.exists() and path.samefile(kept_safe) for path in paths):
-        raise InputError(
-            f"The result would overwrite {kept_safe}, which it is made from. Choose another folder."
-        )
+    for source in filter(None, kept_safe):
+        if any(path.exists() and path.samefile(source) for path in paths):
+            raise InputError(
+                f"The result would overwrite {source}, which it is made from. Choose another folder."
+            )
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
         for path, table in zip(paths, tables.values(), strict=True):

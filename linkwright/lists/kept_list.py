@@ -11,7 +11,7 @@ import pyarrow as pa
 from sqlalchemy import URL, make_url
 
 from linkwright.api import Linkage
-from linkwright.api.reading import FilePath, table_from
+from linkwright.api.reading import FilePath, paths_among, several, table_from
 from linkwright.errors import InputError
 from linkwright.lists import (
     adopting,
@@ -267,14 +267,27 @@ class KeptList:
     def table_names(self) -> list[str]:
         return table_names()
 
-    def table(self, name: str) -> pa.Table:
+    def table(self, name: str, *, suppress: Data = None, survivor: str | None = None) -> pa.Table:
+        """`suppress` is one suppression list or several, and `survivor` is a merge plan's rule."""
+        suppression = [_table(each, None) for each in several(suppress)]
         with self._reading() as state:
-            return Export(state).table(name)
+            return Export(state, suppression, survivor).table(name)
 
-    def export(self, folder: FilePath, also: Iterable[str] = (), format: str = "csv") -> list[Path]:
+    def export(
+        self,
+        folder: FilePath,
+        also: Iterable[str] = (),
+        format: str = "csv",
+        *,
+        suppress: Data = None,
+        survivor: str | None = None,
+    ) -> list[Path]:
+        suppression = [_table(each, None) for each in several(suppress)]
         with self._reading() as state:
-            tables = Export(state).tables([*OWN_TABLES, *([also] if isinstance(also, str) else also)])
-        return write_folder(tables, Path(folder), format)
+            tables = Export(state, suppression, survivor).tables(
+                [*OWN_TABLES, *([also] if isinstance(also, str) else also)]
+            )
+        return write_folder(tables, Path(folder), format, paths_among(*several(suppress)))
 
     def result(self) -> ListResult:
         with self._reading() as state:

@@ -27,8 +27,9 @@ from linkwright.sources.fingerprints import content_order
 from linkwright.tables.cells import TEXT, as_text
 
 _COMPANIONS = 30  # In a larger entity, each record is paired with only so many others.
-_SOURCE_COLUMNS = ("source", "source_a", "source_b")
-_USERS_TABLES = ("merged", "sources", "mailing", "attached", "unmatched")  # Their columns are the user's own.
+_SOURCE_COLUMNS = ("source", "source_a", "source_b", "keep_source", "merge_source")
+# Their columns are the user's own.
+_USERS_TABLES = ("merged", "sources", "mailing", "attached", "unmatched", "original_", "unsuppressed")
 
 
 @dataclass(frozen=True)
