@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from linkwright.core.components import components
 from linkwright.merge.layout import ENTITY_ID, blanks, distinct_names
+from linkwright.merge.opt_outs import forbids_contact
 from linkwright.outputs import mailing, suppression
 from linkwright.outputs.checks import refuse_impossible
 from linkwright.outputs.columns import is_filled
@@ -82,7 +83,9 @@ class Outputs:
         return merged.append_column(SUPPRESSED, self._why_suppressed)
 
     def unsuppressed(self, merged: pa.Table) -> pa.Table:
-        return merged.filter(~is_filled(self._why_suppressed))
+        """Return the `marked` list without those whom this job or an earlier one suppressed."""
+        name = next(name for name in merged.column_names if name_key(name) == SUPPRESSED)
+        return merged.filter(~forbids_contact(whole(merged[name]), "any"))
 
     def counts(self, asked: Collection[str]) -> dict[str, int]:
         """Return the figures of the tables that were `asked` for."""

@@ -21,6 +21,8 @@ checked        Once the sample has answers: `review.sample.Checked`.
 costs          With costs or actions: `expected_total`, `reviews`, and each action's `intervals`.
 changes        For an update: how many lines of each kind the change report has.
 merge_rules    For each column of the merged list: its `rule`, `by`, and the `address` that it is part of.
+outputs        For those asked for: `households`, `shared_households` (of several entities), `letters`,
+               `mailed` and `not_mailed` (entities), and `suppressed`.
 holdings       Fingerprints of the files that the merged list holds, for the next update.
 model          What the method learned.
 warnings       Sentences for the user.
