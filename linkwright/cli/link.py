@@ -12,6 +12,7 @@ from linkwright.candidates import BLOCKERS
 from linkwright.cli import outlets
 from linkwright.cli.rules import try_rules
 from linkwright.cli.terminal import FILE, FOLDER, TABLE, progress_bar
+from linkwright.core.memory import limited_to
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.declarations import Parameter, Registry
 from linkwright.errors import InputError
@@ -202,6 +203,13 @@ def _later_file_options() -> list[click.Option]:
     "--also", multiple=True, callback=_listed, metavar="NAME,…", help=f"More files: {listed(EXTRAS)}."
 )
 @click.option("--format", "file_format", type=click.Choice(FORMATS), default="csv", help="Of the tables.")
+@click.option(
+    "--memory",
+    metavar="SIZE",
+    expose_value=False,
+    callback=lambda context, option, size: context.with_resource(limited_to(size)),
+    help="The most memory to use, such as 2GB. By default three quarters of what there is.",
+)
 @click.option("--spec", type=FILE, help="A spec or an earlier summary.json. Other options overrule it.")
 def link(
     files: tuple[Path | str, ...],

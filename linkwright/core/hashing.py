@@ -69,6 +69,26 @@ def _slot(key: np.uint64, bits: int) -> int:
 def mixed(values: np.ndarray) -> np.ndarray:
     """Scramble each uint64 one to one, by SplitMix64. Entity ids rest on this, so it must never change."""
     values = values + np.uint64(0x9E3779B97F4A7C15)
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        values ^= values >> np.uint64(shift)
+        values *= np.uint64(factor)
+    values ^= values >> np.uint64(31)
+    return values
+
+
+def order_of(hashes: np.ndarray) -> np.ndarray:
+    """Return what a stable `np.argsort` of uint64 does, as int32, in a third of the time if they are spread.
+
+    One sort orders their leading bits packed with their places. The few ties are then put right.
+    """
+    place_bits = np.uint64(max(len(hashes) - 1, 1).bit_length())
+    packed = hashes >> place_bits
+    packed <<= place_bits
+    packed |= np.arange(len(hashes), dtype=np.uint32)
+    packed.sort()
+    order = packed.astype(np.uint32).view(np.int32) & np.int32((1 << int(place_bits)) - 1)
+    packed >>= place_bits
+    ties = packed[1:] == packed[:-1]
+    tied = np.flatnonzero(np.r_[ties, False][: len(order)] | np.r_[False, ties][: len(order)])
+    order[tied] = order[tied][np.argsort(hashes[order[tied]], kind="stable")]
+    return order

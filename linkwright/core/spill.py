@@ -18,12 +18,14 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.memory import memory_limit, resident_bytes
+from linkwright.core.threads import slices
 from linkwright.errors import InputError
 
 _MIN_BYTES = 2**20  # A smaller array is not worth a file.
 # These are shares of the memory limit. An array spills if it is larger than the first, or if the process
 # holds more than the second. Above the third, the pages of spilled arrays are given back to the system.
 _LARGE_SHARE, _CROWDED_SHARE, _FULL_SHARE = 0.01, 0.25, 0.8
+_CELLS_AT_ONCE = 250_000
 _WATCH_SECONDS = 0.005
 
 _maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
@@ -104,6 +106,13 @@ def stacked_text(pieces: Iterable[pa.Array]) -> pa.Array:
     for piece in pieces:
         spool.append(piece)
     return spool.array()
+
+
+def taken(cells: pa.Array, places: np.ndarray) -> pa.Array:
+    """Return `cells.take(places)` for text, which spills as it is made if it must."""
+    if not _must_spill(cells.nbytes * len(places) // max(len(cells), 1)):
+        return cells.take(places)
+    return stacked_text(cells.take(places[part]) for part in slices(len(places), _CELLS_AT_ONCE))
 
 
 def set_aside(array: np.ndarray) -> np.ndarray:

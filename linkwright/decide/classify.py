@@ -10,6 +10,7 @@ from linkwright.cluster.average_linkage import average_linkage, per_source
 from linkwright.core.components import components
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scores import DOUBTFUL_FROM, SURE_FROM, Scores
+from linkwright.core.spill import set_aside
 from linkwright.decide.thresholds import Bands
 from linkwright.evaluate.costs import LINK, NO_LINK, REVIEW
 from linkwright.sources.fingerprints import content_order, fingerprints
@@ -38,7 +39,7 @@ class Decided:
 
     @cached_property
     def sizes(self) -> np.ndarray:
-        return np.bincount(self.entity)
+        return set_aside(np.bincount(self.entity))
 
     @property
     def links(self) -> Pairs:
@@ -47,16 +48,25 @@ class Decided:
 
     @cached_property
     def starts(self) -> np.ndarray:
-        return np.cumsum(self.sizes) - self.sizes
+        return set_aside(np.cumsum(self.sizes) - self.sizes)
 
     @cached_property
     def members(self) -> np.ndarray:
         """Every row, entity by entity from `starts`, and by rank within one."""
         row_of_rank = np.empty_like(self.rank)
-        row_of_rank[self.rank] = np.arange(len(self.rank))
+        row_of_rank[self.rank] = np.arange(len(self.rank), dtype=np.int32)
         # Sorting one key that packs entity and rank is several times as quick as `np.lexsort`.
-        ranks = np.sort(self.entity.astype(np.int64) << 32 | self.rank) & 0xFFFFFFFF
-        return row_of_rank[ranks]
+        keys = self.entity.astype(np.int64)
+        keys <<= 32
+        keys |= self.rank
+        keys.sort()
+        return set_aside(row_of_rank[keys.astype(np.int32)])
+
+    @cached_property
+    def grouped_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those of `members` whose entities have several rows, and their entities."""
+        rows = self.members[np.repeat(self.sizes > 1, self.sizes)]
+        return set_aside(rows), set_aside(self.entity[rows])
 
 
 class _Edges(NamedTuple):
@@ -154,7 +164,7 @@ def _cluster(
             same=copies | _with_companions(inputs, first, Pairs.of(left[sure], right[sure]), unique)
         )
     is_first = first == np.arange(len(first))
-    return (np.cumsum(is_first, dtype=np.int32) - 1)[first]
+    return set_aside((np.cumsum(is_first, dtype=np.int32) - 1)[first])
 
 
 def _with_reviewed(inputs: Inputs, scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

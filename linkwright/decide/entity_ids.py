@@ -7,8 +7,10 @@ an entity that was merged away or deleted from the master, and avoiding that wou
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numba import njit
 
 from linkwright.core.hashing import mixed
+from linkwright.core.spill import stacked_text, taken
 from linkwright.decide.classify import Decided
 from linkwright.sources.fingerprints import hash_cells
 from linkwright.sources.inputs import Inputs
@@ -16,7 +18,7 @@ from linkwright.spec import Spec
 
 # No vowels, so no words. Ten of these give 8 × 10¹⁴ ids.
 _SYMBOLS = np.frombuffer(b"0123456789BCDFGHJKLMNPQRSTVWXYZ", np.uint8)
-_LENGTH = 10
+_FIRST_LETTER, _LENGTH, _BASE = ord("E"), 10, np.uint64(len(_SYMBOLS))
 
 
 def entity_ids(inputs: Inputs, spec: Spec, decided: Decided) -> pa.Array:
@@ -30,25 +32,28 @@ def entity_ids(inputs: Inputs, spec: Spec, decided: Decided) -> pa.Array:
         by_id = pc.sort_indices(masters).to_numpy()
         keeper = by_id[np.unique(decided.entity[by_id], return_index=True)[1]]
     founders = decided.members[decided.starts[known:]]
-    order = np.argsort(decided.rank[founders])
-    fresh = fresh_ids(decided.keys[founders[order]], masters)
+    # Sorting one key that packs rank and place is several times as quick as `np.argsort`.
+    order = np.sort(decided.rank[founders].astype(np.int64) << 32 | np.arange(len(founders))).astype(np.int32)
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
-    return pa.concat_arrays([masters.take(keeper), fresh.take(place)])
+    fresh = taken(fresh_ids(decided.keys[founders[order]], masters), place)
+    return stacked_text([masters.take(keeper), fresh]) if known else fresh
 
 
-def fresh_ids(keys: np.ndarray, taken: pa.Array) -> pa.Array:
+def fresh_ids(keys: np.ndarray, in_use: pa.Array) -> pa.Array:
     """Return an id for each of the ascending keys. Equal keys are told apart by their place."""
-    repeat = (np.arange(len(keys)) - np.searchsorted(keys, keys)).astype(np.uint64)
-    hashes = mixed(keys + mixed(repeat) + hash_cells(taken, "master").sum())
+    salt, repeats = hash_cells(in_use, "master").sum(), np.flatnonzero(keys[1:] == keys[:-1]) + 1
+    hashes = mixed(keys + (mixed(np.zeros(1, np.uint64)) + salt))
+    turn = (repeats - np.searchsorted(keys, keys[repeats])).astype(np.uint64)
+    hashes[repeats] = mixed(keys[repeats] + mixed(turn) + salt)
     while True:
-        numbers = hashes % np.uint64(len(_SYMBOLS) ** _LENGTH)
+        numbers = hashes % _BASE**_LENGTH
         ids, ascending = _spelt(numbers), np.sort(numbers)
         clash = np.zeros(len(keys), bool)
         for number in ascending[1:][np.diff(ascending) == 0]:
             clash[np.flatnonzero(numbers == number)[1:]] = True
-        if len(taken):
-            clash[pc.index_in(taken, ids).drop_null().to_numpy()] = True
+        if len(in_use):
+            clash[pc.index_in(in_use, ids).drop_null().to_numpy()] = True
         if not clash.any():
             return ids
         hashes[clash] = mixed(hashes[clash])
@@ -56,10 +61,16 @@ def fresh_ids(keys: np.ndarray, taken: pa.Array) -> pa.Array:
 
 def _spelt(numbers: np.ndarray) -> pa.Array:
     """Write each number in base 31, after the letter E."""
-    text = np.full((len(numbers), _LENGTH + 1), ord("E"), np.uint8)
-    base = np.uint64(len(_SYMBOLS))
-    for place in range(_LENGTH, 0, -1):
-        rest = numbers // base
-        text[:, place], numbers = _SYMBOLS[(numbers - rest * base).view(np.int64)], rest
+    text = _digits(numbers)
     offsets = np.arange(len(text) + 1, dtype=np.int64) * (_LENGTH + 1)
     return pa.LargeStringArray.from_buffers(len(text), pa.py_buffer(offsets), pa.py_buffer(text))
+
+
+@njit(cache=True, nogil=True)
+def _digits(numbers: np.ndarray) -> np.ndarray:
+    text = np.full((len(numbers), _LENGTH + 1), _FIRST_LETTER, np.uint8)
+    for at, number in enumerate(numbers):
+        for place in range(_LENGTH, 0, -1):
+            text[at, place] = _SYMBOLS[number % _BASE]
+            number //= _BASE
+    return text

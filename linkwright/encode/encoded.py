@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkwright.core.hashing import hash_rows
+from linkwright.core.hashing import hash_rows, order_of
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
 from linkwright.core.spill import set_aside
@@ -81,7 +81,7 @@ def _distinct_rows(
     """Return `Encoded.of_row`, an input row for each distinct row, and `Encoded.rank`."""
     keys, content = _sort_keys(fields, apart)
     order = np.concatenate(
-        [start + np.argsort(own) for start, own in zip(scope.starts, scope.split(keys), strict=False)]
+        [np.int32(start) + order_of(own) for start, own in zip(scope.starts, scope.split(keys), strict=False)]
     )
     content = content[order]
     is_first = np.r_[True, content[1:] != content[:-1]]

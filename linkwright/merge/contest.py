@@ -1,43 +1,71 @@
 """Choosing which of an entity's rows gives a column its value.
 
-Rows are ranked by a list of merits, each of which breaks the ties of the one before. Only entities with
-several rows take part, and a "place" is a position among their rows.
+Rows are ranked by a list of merits, each of which breaks the ties of the one before. Only entities whose
+rows differ take part, and a "place" is a position among their rows.
 """
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numba import njit
 
+from linkwright.core.hashing import hash_rows, number_distinct
 from linkwright.core.scope import Scope
+from linkwright.core.spill import set_aside, stacked_text
+from linkwright.core.strings import distinct_texts
 from linkwright.decide.classify import Decided
 from linkwright.merge import opt_outs
 from linkwright.merge.columns import MergedColumn
 from linkwright.merge.equivalence import lost_zeros, value_codes
-from linkwright.schema.placeholders import written_placeholders
+from linkwright.schema.placeholders import MAX_STANDARDISED, written_placeholders
 from linkwright.spec import preferred_sources
 
 _MAX_INITIAL_LENGTH = 2  # As in "A."
 
 
+class Spellings:
+    """One column's cells in all rows, numbered by how they are written."""
+
+    def __init__(self, column: MergedColumn, written: pa.ChunkedArray) -> None:
+        self.column = column
+        self.written = stacked_text(written.chunks) if written.num_chunks != 1 else written.chunk(0)
+        codes, firsts = distinct_texts(self.written)
+        self.codes, self.firsts = set_aside(codes), set_aside(firsts)
+        self.counts = set_aside(np.bincount(codes).astype(np.int32))
+
+    def placeholders(self, wanted: np.ndarray) -> np.ndarray:
+        """Return which of some spellings are empty or placeholders, whichever others are wanted with them."""
+        is_tested = np.zeros(len(self.counts), bool)
+        # The test goes by the column's first values and its commonest.
+        is_tested[wanted] = is_tested[: 2 * MAX_STANDARDISED] = True
+        if len(repeated := np.flatnonzero(self.counts > 1)) > MAX_STANDARDISED + 1:
+            repeated = repeated[np.argpartition(-self.counts[repeated], MAX_STANDARDISED + 1)]
+        is_tested[repeated[: MAX_STANDARDISED + 1]] = True
+        tested = np.flatnonzero(is_tested)
+        texts = self.written.take(self.firsts[tested])
+        is_tested[tested] = written_placeholders(texts, self.column.kind, self.counts[tested])
+        return is_tested[wanted]
+
+
 class Values:
     """One column's cells in the rows that compete. Each array has an item for each place."""
 
-    def __init__(self, column: MergedColumn, written: pa.ChunkedArray, contest: "Contest") -> None:
-        self.column, self.written = column, written
-        encoded = written.take(contest.rows).combine_chunks().dictionary_encode()
-        self._distinct, self.spelling = encoded.dictionary, encoded.indices.to_numpy()
+    def __init__(self, spellings: Spellings, contest: "Contest") -> None:
+        self.column, codes = spellings.column, spellings.codes[contest.rows]
+        self.spelling, firsts = number_distinct(codes.astype(np.uint64))
+        self._distinct = spellings.written.take(contest.rows[firsts])
+        self._holders = spellings.counts[codes]
         self.length = pc.utf8_length(pc.utf8_trim_whitespace(self._distinct)).to_numpy()[self.spelling]
-        counts = np.bincount(self.spelling, minlength=len(self._distinct))
-        self._distinct_is_real = ~written_placeholders(self._distinct, column.kind, counts)
+        self._distinct_is_real = ~spellings.placeholders(codes[firsts])
         self.is_real = self._distinct_is_real[self.spelling]  # It is neither empty nor a placeholder.
-        # Within an entity, `value` is equal for spellings of one value. Most entities have just one spelling.
+        # Within an entity, `value` is equal for spellings of one value.
         self.value, self.lost_zeros = self.spelling.copy(), np.zeros(len(self.spelling), bool)
         self._disputed = np.empty(0, np.int64)
-        if not column.holds_ids:
+        if not self.column.holds_ids:
             self._disputed = at = contest.disputed(self.spelling, self.length > 0)
-            self.value[at] = len(self._distinct) + value_codes(
-                column, written, contest.rows[at], contest.scope
-            )
+            written = pa.chunked_array([spellings.written])
+            meanings = value_codes(self.column, written, contest.rows[at], contest.scope)
+            self.value[at] = len(self._distinct) + meanings
             self.lost_zeros[at] = lost_zeros(self._distinct.take(self.spelling[at]), contest.entity[at])
 
     def is_used_elsewhere(self, votes: np.ndarray) -> np.ndarray:
@@ -46,10 +74,7 @@ class Values:
         All rows are counted, however they are grouped, so a decision about one entity changes no other.
         """
         is_used, at = np.ones(len(votes), bool), self._disputed
-        if len(at):
-            rivals, which = np.unique(self.spelling[at], return_inverse=True)
-            found = pc.index_in(self.written, self._distinct.take(rivals)).drop_null().to_numpy()
-            is_used[at] = np.bincount(found, minlength=len(rivals))[which] > votes[at]
+        is_used[at] = self._holders[at] > votes[at]
         return is_used
 
     def is_cautious(self) -> np.ndarray:
@@ -59,14 +84,26 @@ class Values:
 
 
 class Contest:
-    """The rows of the entities that have several, entity by entity and then by rank."""
+    """The rows of the entities whose rows differ in any of some `traits`, entity by entity and then by rank.
 
-    def __init__(self, decided: Decided, scope: Scope, master_holds_file: bool) -> None:
+    In any other entity, every merit is a tie, and its first row wins.
+    """
+
+    def __init__(
+        self, decided: Decided, scope: Scope, master_holds_file: bool, traits: list[np.ndarray]
+    ) -> None:
         self.scope, self._master_holds_file = scope, master_holds_file
-        self.entities = np.flatnonzero(decided.sizes > 1)
-        self.rows = decided.members[np.repeat(decided.sizes > 1, decided.sizes)]
+        rows, entity = decided.grouped_rows
+        differs = np.zeros(max(len(rows) - 1, 0), bool)
+        for trait in [*traits, scope.source] if len(scope.sizes) > 1 else traits:
+            own = trait[rows]
+            differs |= own[1:] != own[:-1]
+        is_contested = np.zeros(len(decided.sizes), bool)
+        is_contested[entity[1:][differs & (entity[1:] == entity[:-1])]] = True
+        self.entities, self.rows = np.flatnonzero(is_contested), rows[is_contested[entity]]
         # Each place's entity, as a position in `entities`.
         self.entity = np.repeat(np.arange(len(self.entities)), decided.sizes[self.entities])
+        self._starts = np.r_[0, np.cumsum(decided.sizes[self.entities])]
         self._source = scope.source[self.rows]
         self._precedence = len(scope.sizes) - self._source  # An earlier source has more.
 
@@ -149,28 +186,42 @@ class Contest:
 
     def _votes(self, codes: np.ndarray) -> np.ndarray:
         """Return, for each place, how many rows of its entity have its code."""
-        keys = self.entity << 32 | codes
-        order = np.argsort(keys, kind="stable")  # Nearly sorted already, which this sort is quick at.
-        run_edges = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
-        run_lengths = np.diff(run_edges)
-        votes = np.empty(len(keys), np.int64)
-        votes[order] = np.repeat(run_lengths, run_lengths)
-        return votes
+        return _count_votes(self._starts, codes.astype(np.int32, copy=False))
 
     def _best(self, merits: list[np.ndarray]) -> np.ndarray:
-        """Return each entity's best place by these merits, none of which is negative, and last by rank."""
-        places = np.arange(len(self.rows))
+        """Return each entity's best place by these merits, and last by rank."""
+        is_left = np.ones(len(self.rows), bool)
         for merit in merits:
-            values, entity = merit[places].astype(np.int64, copy=False), self.entity[places]
-            best = np.full(len(self.entities), -1)
-            np.maximum.at(best, entity, values)
-            places = places[values == best[entity]]
+            _keep_best(self._starts, merit.astype(np.int64, copy=False), is_left)
+        places = np.flatnonzero(is_left)
         return places[np.diff(self.entity[places], prepend=-1) > 0]
+
+
+@njit(cache=True, nogil=True)
+def _count_votes(starts: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    votes, tally = np.empty(len(codes), np.int32), np.zeros(codes.max() + 1 if len(codes) else 0, np.int32)
+    for entity in range(len(starts) - 1):
+        places = range(starts[entity], starts[entity + 1])
+        for place in places:
+            tally[codes[place]] += 1
+        for place in places:
+            votes[place] = tally[codes[place]]
+        for place in places:
+            tally[codes[place]] = 0
+    return votes
+
+
+@njit(cache=True, nogil=True)
+def _keep_best(starts: np.ndarray, merit: np.ndarray, is_left: np.ndarray) -> None:
+    """Of each entity's places that are left, leave only those with the most merit. None has less than 0."""
+    for entity in range(len(starts) - 1):
+        best = 0
+        for place in range(starts[entity], starts[entity + 1]):
+            best = max(best, merit[place] * is_left[place])
+        for place in range(starts[entity], starts[entity + 1]):
+            is_left[place] &= merit[place] == best
 
 
 def _combined(columns: list[np.ndarray]) -> np.ndarray:
     """Return one code for each distinct combination of these columns' codes."""
-    codes = columns[0].astype(np.int64)
-    for column in columns[1:]:
-        codes = pa.array(codes << 32 | column).dictionary_encode().indices.to_numpy().astype(np.int64)
-    return codes
+    return columns[0] if len(columns) == 1 else number_distinct(hash_rows(columns))[0]

@@ -7,17 +7,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.core.scope import Scope
+from linkwright.core.spill import set_aside, taken
 from linkwright.core.threads import in_parallel
 from linkwright.decide.classify import Decided
 from linkwright.errors import InputError
 from linkwright.merge import recency, totals
 from linkwright.merge.columns import AS_OF, MergedColumn
-from linkwright.merge.contest import Contest, Values
+from linkwright.merge.contest import Contest, Spellings, Values
 from linkwright.merge.distinct_values import distinct_values
 from linkwright.merge.layout import Origin, blanks
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES
+
+_BYTES_PER_ROW = 50  # While one column is being filled.
 
 
 @dataclass(frozen=True)
@@ -41,54 +43,72 @@ def merge(
     If an update's master has `held` the new file before, the default rules leave its values alone.
     """
     scope = inputs.scope
-    contest = Contest(decided, scope, held)
-    values = in_parallel(lambda column: Values(column, column.cells(inputs), contest), columns)
     tie_breaker = next((column.name for column in columns if column.is_event_date), None)
     dated = {tie_breaker, *(column.rule.by for column in columns)}
     moments = {
-        each.column.name: recency.moments(each.column, each.written, scope)
-        for each in values
-        if each.column.name in dated
+        column.name: set_aside(recency.moments(column, column.cells(inputs), scope))
+        for column in columns
+        if column.name in dated
     }
-    tie_dates = moments[tie_breaker][contest.rows] if tie_breaker else None
     # The parts of an address are filled together, and every other column alone.
-    groups: dict[tuple[str | None, str | None], list[Values]] = defaultdict(list)
-    for each in values:
-        groups[each.column.address, None if each.column.address else each.column.name].append(each)
-    first_rows = decided.members[decided.starts]
+    groups: dict[tuple[str | None, str | None], list[MergedColumn]] = defaultdict(list)
+    for column in columns:
+        groups[column.address, None if column.address else column.name].append(column)
+    first_rows, _ = decided.members[decided.starts], decided.grouped_rows  # Made before the threads start.
 
-    def fill(parts: list[Values]) -> tuple[list[Filled], np.ndarray]:
+    def fill(group: list[MergedColumn]) -> tuple[list[Filled], np.ndarray]:
         """Return columns that come from one row and, under `newest`, the moment of each entity's value."""
-        column = parts[0].column
+        column, no_moments = group[0], np.empty(0, np.int64)
         if column.rule.rule == "keep-all":
-            return [_with_every_value(parts[0], decided, scope)], first_rows
+            return [_with_every_value(column, inputs, decided)], no_moments
         if column.rule.rule in TOTAL_RULES:
-            return [_with_total(parts[0], inputs, decided, held)], first_rows
-        newness = moments[column.rule.by] if column.rule.by else np.zeros(inputs.scope.rows, np.int64)
-        if column.rule.rule in ("min", "max"):
-            newness = totals.ranks(inputs, column, parts[0].written)
-        if column.as_of:
-            newness = recency.value_moments(column.as_of.cells(inputs), newness)
-        chosen = contest.choose_value(parts, newness[contest.rows], tie_dates)
+            return [_with_total(column, inputs, decided, held)], no_moments
+        measure = _measure(column, inputs, moments)
+        dates = moments[tie_breaker] if tie_breaker else None
+        spellings = [Spellings(each, each.cells(inputs)) for each in group]
+        traits = [
+            *(each.codes for each in spellings),
+            *(each for each in (measure, dates) if each is not None),
+        ]
+        contest = Contest(decided, scope, held, traits)
+        parts = [Values(each, contest) for each in spellings]
+        measures = np.zeros(len(contest.rows), np.int64) if measure is None else measure[contest.rows]
+        chosen = contest.choose_value(parts, measures, None if dates is None else dates[contest.rows])
         winner = contest.choose_spelling(parts, chosen)
-        source, dating = first_rows.copy(), first_rows.copy()
-        source[contest.entities], dating[contest.entities] = contest.rows[winner], contest.rows[chosen]
-        filled = []
-        for part in parts:
+        source = first_rows.copy()
+        source[contest.entities] = contest.rows[winner]
+        source, filled = set_aside(source), []
+        for each, part in zip(spellings, parts, strict=True):
             lost = (part.length > 0) & (part.spelling != part.spelling[winner][contest.entity])
-            filled.append(
-                Filled(part.column, part.written, part.written.take(source), source, contest.rows[lost])
-            )
-        return filled, newness[dating]
+            written, cells = (pa.chunked_array([own]) for own in (each.written, taken(each.written, source)))
+            filled.append(Filled(part.column, written, cells, source, set_aside(contest.rows[lost])))
+        if measure is None:
+            return filled, no_moments
+        kept_moments = measure[first_rows]
+        kept_moments[contest.entities] = measures[chosen]
+        return filled, kept_moments
 
-    outcomes = in_parallel(fill, groups.values())
+    # An address takes longest, so it starts first.
+    longest_first = sorted(groups.values(), key=len, reverse=True)
+    outcomes = in_parallel(fill, longest_first, _BYTES_PER_ROW * scope.rows)
     by_name = {each.column.name: each for filled, _ in outcomes for each in filled}
     own_dates = [
         _own_dates(filled, kept_moments, by_name)
-        for filled, kept_moments in outcomes
+        for filled, kept_moments in sorted(outcomes, key=lambda each: columns.index(each[0][0].column))
         if filled[0].column.rule.by not in (None, filled[0].column.name)
     ]
     return [by_name[column.name] for column in columns] + [each for each in own_dates if each]
+
+
+def _measure(column: MergedColumn, inputs: Inputs, moments: dict[str, np.ndarray]) -> np.ndarray | None:
+    """Return, for each row, what a rule of dates or of numbers goes by. Other rules have nothing."""
+    measure = moments[column.rule.by] if column.rule.by else None
+    if column.rule.rule in ("min", "max"):
+        measure = totals.ranks(inputs, column, column.cells(inputs))
+    if column.as_of:
+        undated = np.zeros(inputs.scope.rows, np.int64) if measure is None else measure
+        return recency.value_moments(column.as_of.cells(inputs), undated)
+    return measure
 
 
 def check_rules(inputs: Inputs, columns: list[MergedColumn]) -> None:
@@ -99,9 +119,9 @@ def check_rules(inputs: Inputs, columns: list[MergedColumn]) -> None:
         totals.check(inputs, column)
 
 
-def _with_total(values: Values, inputs: Inputs, decided: Decided, held: bool) -> Filled:
+def _with_total(column: MergedColumn, inputs: Inputs, decided: Decided, held: bool) -> Filled:
     """Add or count a column's cells. A file that the master has `held` before is in its totals already."""
-    column, written, scope = values.column, values.written, inputs.scope
+    written, scope = column.cells(inputs), inputs.scope
     counted = scope.source == 0 if held and column.names[0] else np.ones(scope.rows, bool)
     if column.rule.rule == "sum":
         cells, is_in_total, lost = totals.sums(column, written, decided.entity, scope, counted)
@@ -117,10 +137,11 @@ def _with_total(values: Values, inputs: Inputs, decided: Decided, held: bool) ->
     return Filled(column, written, pa.chunked_array([cells]), source, lost, all_sources)
 
 
-def _with_every_value(values: Values, decided: Decided, scope: Scope) -> Filled:
-    cells, sources, lost = distinct_values(values.column, values.written, decided, scope)
+def _with_every_value(column: MergedColumn, inputs: Inputs, decided: Decided) -> Filled:
+    written = column.cells(inputs)
+    cells, sources, lost = distinct_values(column, written, decided, inputs.scope)
     last = sources.values.to_numpy()[sources.offsets.to_numpy()[1:] - 1]
-    return Filled(values.column, values.written, pa.chunked_array([cells]), last, lost, sources)
+    return Filled(column, written, pa.chunked_array([cells]), last, lost, sources)
 
 
 def _own_dates(parts: list[Filled], kept_moments: np.ndarray, by_name: dict[str, Filled]) -> Filled | None:

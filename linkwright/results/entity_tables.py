@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.spill import taken
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK
 from linkwright.merge.distinct_values import SEPARATOR
@@ -27,7 +28,7 @@ def entities_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa
     columns = {
         "source": sources(inputs, np.arange(inputs.scope.rows)),
         "id": inputs.ids,
-        "entity_id": entity_ids.take(decided.entity),
+        "entity_id": taken(entity_ids, decided.entity),
     }
     reviewed = review_columns(inputs.reviews, latest_reviews(decided))
     return pa.table(columns | reviewed | {"#entity": decided.entity, "#key": decided.keys})

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.scores import Scores
+from linkwright.core.spill import taken
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import NO_LINK, OUTCOMES
 from linkwright.merge.layout import distinct_names
@@ -12,7 +13,7 @@ from linkwright.sources.inputs import Inputs
 
 
 def words(codes: np.ndarray, spelt: list[str] | tuple[str, ...]) -> pa.Array:
-    return pa.array(spelt, pa.large_string()).take(codes)
+    return taken(pa.array(spelt, pa.large_string()), codes)
 
 
 def sources(inputs: Inputs, rows: np.ndarray) -> pa.Array:
@@ -41,8 +42,8 @@ def pair_table(
     """Return the columns of `links` for the pairs at these positions. `more` follow `probability`."""
     left, right, score = decided.left[pairs], decided.right[pairs], decided.score[pairs]
     first = {
-        "id_a": inputs.ids.take(left),
-        "id_b": inputs.ids.take(right),
+        "id_a": taken(inputs.ids, left),
+        "id_b": taken(inputs.ids, right),
         "score": pa.array(score.round(6), mask=np.isnan(score)),
         "decision": words(decided.decision[pairs], OUTCOMES),
         "source_a": sources(inputs, left),

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from linkwright.core.hashing import order_of
 from linkwright.core.spill import set_aside, stacked
 from linkwright.core.strings import Strings
 from linkwright.core.threads import in_turn, slices
@@ -65,8 +66,9 @@ def _hash(starts: np.ndarray, text: np.ndarray, seed: np.uint64, hashes: np.ndar
 
 def content_order(keys: np.ndarray, sources: Sources, spec: Spec) -> np.ndarray:
     """Return each row's rank by fingerprint, source and id, which shuffling the rows doesn't change."""
-    order = np.argsort(keys)
-    repeats = np.diff(keys[order]) == 0
+    order = order_of(keys)
+    ordered = keys[order]
+    repeats = ordered[1:] == ordered[:-1]
     places = np.flatnonzero(np.r_[repeats, False] | np.r_[False, repeats])
     rows = order[places]
     source = sources.scope.source[rows]
@@ -74,5 +76,5 @@ def content_order(keys: np.ndarray, sources: Sources, spec: Spec) -> np.ndarray:
     ids = hash_cells(sources.ids.take(rows), "id") * has_ids[source]
     order[places] = rows[np.lexsort((rows, ids, source, keys[rows]))]
     rank = np.empty(len(keys), np.int32)
-    rank[order] = np.arange(len(keys))
+    rank[order] = np.arange(len(keys), dtype=np.int32)
     return set_aside(rank)

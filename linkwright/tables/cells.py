@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.spill import TextSpool
+from linkwright.core.threads import in_parallel
 
 TEXT = pa.large_string()
 
@@ -31,7 +32,7 @@ def gathered(batches: Iterable[pa.RecordBatch], names: list[str]) -> pa.Table:
     for batch in batches:
         for spool, cells in zip(spools, batch.columns, strict=True):
             spool.append(cells)
-    return pa.table([spool.array() for spool in spools], names)
+    return pa.table(in_parallel(TextSpool.array, spools), names)
 
 
 def raw(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from linkwright.core.threads import thread_count
 from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, raw, whole
@@ -140,7 +141,9 @@ class _Parser:
         """The block's columns, or None if it needs a closer look."""
         if self.usual_width <= self.kept[-1]:
             return None
-        if b'"' in data:
+        has_quotes, threads = b'"' in data, thread_count()
+        block_size = max(len(data) // threads, limits.MAX_ROW_BYTES // 4) + 1
+        if has_quotes:
             everything = pa.array([data], pa.large_binary())
             if not pc.match_substring_regex(everything, self.dialect.well_quoted)[0].as_py():
                 return None
@@ -148,8 +151,8 @@ class _Parser:
         try:
             table = csv.read_csv(
                 pa.BufferReader(data),
-                csv.ReadOptions(column_names=positions, use_threads=False, block_size=len(data) + 1),
-                csv.ParseOptions(delimiter=self.dialect.separator or "\x1f", newlines_in_values=True),
+                csv.ReadOptions(column_names=positions, use_threads=threads > 1, block_size=block_size),
+                csv.ParseOptions(delimiter=self.dialect.separator or "\x1f", newlines_in_values=has_quotes),
                 csv.ConvertOptions(column_types=dict.fromkeys(positions, TEXT), check_utf8=False),
             )
         except pa.ArrowInvalid:

@@ -10,6 +10,7 @@ from typing import IO, TypeAlias, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 from linkwright.core.threads import in_turn
 from linkwright.errors import InputError
@@ -22,6 +23,7 @@ Batches: TypeAlias = pa.Table | Iterable[pa.RecordBatch | pa.Table]
 
 ROW_GROUP_ROWS = 8_192  # A page that shows one row decodes its whole group: a few milliseconds at this size.
 _CHUNK_ROWS = 32_768
+_QUOTED = ',"\r\n;\t|'  # Other separators too, because a spreadsheet may be set to split on them.
 _MAX_SHEET_ROWS, _MAX_SHEET_COLUMNS, _MAX_SHEET_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits.
 
 
@@ -45,19 +47,22 @@ def csv_chunks(batches: Batches, *, bom: bool = False) -> Iterator[bytes]:
 
 
 def _csv_lines(columns: list[pa.Array]) -> bytes:
-    cells = [_csv_cells(column) for column in columns]
+    cells = [make_inert(as_text(column)) for column in columns]
+    needs_quotes = [holds_any(each, _QUOTED.encode()) for each in cells]
+    if len(cells) > 1 and not any(needs_quotes):
+        # Arrow's writer is twice as fast, but would quote every text if it quoted any.
+        lines, options = pa.BufferOutputStream(), csv.WriteOptions(include_header=False, quoting_style="none")
+        csv.write_csv(pa.table(cells, [""] * len(cells)), lines, options)
+        return lines.getvalue().to_pybytes()
+    cells = [_quoted(each) if needed else each for each, needed in zip(cells, needs_quotes, strict=True)]
     if len(cells) == 1:  # An empty line would not count as a row.
         cells = [pc.if_else(pc.equal(cells[0], ""), text('""'), cells[0])]
     cells[-1] = pc.binary_join_element_wise(cells[-1], text("\n"), text(""))
     return raw(pc.binary_join_element_wise(*cells, text(",")))[0].tobytes()
 
 
-def _csv_cells(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    cells = make_inert(as_text(column))
-    # Other separators are quoted too, because a spreadsheet may be set to split on them.
-    if not holds_any(cells, b',"\r\n;\t|'):
-        return cells
-    chosen = pc.match_substring_regex(cells, r'[,"\r\n;\t|]')
+def _quoted(cells: pa.Array) -> pa.Array:
+    chosen = pc.match_substring_regex(cells, f"[{_QUOTED}]")
     doubled = pc.replace_substring(cells.filter(chosen), '"', '""')
     return pc.replace_with_mask(
         cells, chosen, pc.binary_join_element_wise(text('"'), doubled, text('"'), text(""))

@@ -11,7 +11,7 @@ import pytest
 from linkwright.core.components import components
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.groups import Groups
-from linkwright.core.hashing import hash_rows, number_distinct
+from linkwright.core.hashing import hash_rows, number_distinct, order_of
 from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.core.strings import Strings
 from linkwright.sources.fingerprints import hash_cells
@@ -124,3 +124,10 @@ def test_the_union_of_sorted_keys():
     runs = [np.sort(pair_keys(*rows)) for rows in np.random.default_rng(0).integers(100_000, size=(3, 2, 50))]
     found = Pairs.from_sorted_keys([*runs, runs[0][:0], runs[1]], 100_000)
     assert found.keys.tolist() == sorted({key for run in runs for key in run.tolist()})
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 1000])
+@pytest.mark.parametrize("bits", [3, 12, 64])
+def test_the_order_of_hashes_is_that_of_a_stable_sort(count, bits):
+    hashes = np.random.default_rng(0).integers(2**bits, size=count, dtype=np.uint64)
+    assert order_of(hashes).tolist() == sorted(range(count), key=hashes.tolist().__getitem__)
