@@ -25,6 +25,7 @@ from core.services.subjects import erase, tidy_name
 from core.storage import DISK_FULL, is_disk_full
 from datasets.models import Dataset
 from linkwright.errors import InputError
+from linkwright.tables.cells import gathered
 from linkwright.tables.table import Table
 
 
@@ -116,9 +117,10 @@ def open_rows(dataset: Dataset) -> IO[bytes]:
 
 
 def load(dataset: Dataset) -> Table:
-    """All rows, in memory. Pages read slices instead."""
+    """All rows, in memory or spilled. Pages read slices instead."""
     with storage.local_file(_parquet(dataset)) as path, pq.ParquetFile(path) as file:
-        return Table(dataset.name, file.read(), tuple(dataset.reading.get("notes", ())))
+        cells = gathered(file.iter_batches(), file.schema_arrow.names)
+        return Table(dataset.name, cells, tuple(dataset.reading.get("notes", ())))
 
 
 def not_erased(dataset: Dataset) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.scores import Histogram, Scores
+from linkwright.core.spill import set_aside
 
 File = Path | IO[bytes]
 Arrays = dict[str, np.ndarray]
@@ -88,9 +89,9 @@ def _load(file: File, skipped: tuple[str, ...] = (), **values: Any) -> dict[str,
         for name in archive.files:
             if "/" in name:
                 outer, inner = name.split("/", 1)
-                values.setdefault(outer, {})[inner] = archive[name]
+                values.setdefault(outer, {})[inner] = set_aside(archive[name])
             elif name not in ("json", *skipped):
-                values[name] = archive[name]
+                values[name] = set_aside(archive[name])
     if values.get("histogram"):
         values["histogram"] = Histogram(**values["histogram"])
     return values

@@ -14,7 +14,7 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 _UNITS = {"M": 10**6, "G": 10**9, "T": 10**12}
 # What a job needs even when it spills all that it can: Python with its libraries, and the arrays that one
 # stage works on. docs/explanation/benchmarks.md has the measurements.
-_BASE_BYTES, _BYTES_PER_ROW = 500 * 10**6, 150
+_BASE_BYTES, _BYTES_PER_ROW = 300 * 10**6, 150
 
 _chosen: int | None = None
 
@@ -47,7 +47,7 @@ def limited_to(size: str | None) -> Iterator[None]:
         _chosen = before
 
 
-def check_rows(rows: int) -> None:
+def check_room(rows: int) -> None:
     """Refuse a job that would pass the limit however much it spilled."""
     needed = _BASE_BYTES + _BYTES_PER_ROW * rows
     if needed > memory_limit():
