@@ -21,9 +21,11 @@ import pyarrow as pa
 
 from linkwright.candidates import BLOCKERS
 from linkwright.core.artifacts import Plan, ShardOutput
+from linkwright.core.memory import check_room
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES, Scope
 from linkwright.core.scores import SURE_FROM, Scores
+from linkwright.core.spill import stacked_text, text_set_aside
 from linkwright.decide.constraints import decide_by_rules, overruled, rules_of
 from linkwright.decide.thresholds import Bands, check_bands, choose_bands
 from linkwright.declarations import Registry
@@ -61,10 +63,10 @@ def load(
 ) -> Inputs:
     """Check that the files suit the job and each other. `truth` comes from `evaluate.truth.read_truth`."""
     spec = _with_kind_and_ids(spec, tables)
-    ids = [row_ids(table, spec.id_of(at) or None).cast(pa.large_string()) for at, table in enumerate(tables)]
-    inputs = Inputs(
-        tables, scope_of(spec, tuple(map(len, tables))), pa.concat_arrays(ids), vocabulary=spec.vocabulary
-    )
+    check_room(sum(map(len, tables)))
+    own_ids = [row_ids(table, spec.id_of(at) or None) for at, table in enumerate(tables)]
+    ids = stacked_text(own_ids) if own_ids[1:] else text_set_aside(own_ids[0])
+    inputs = Inputs(tables, scope_of(spec, tuple(map(len, tables))), ids, vocabulary=spec.vocabulary)
     inputs = replace(inputs, edits=tuple(edits), suppression=tuple(suppression))
     if truth is not None:
         inputs = replace(inputs, truth=listed_pairs(truth, inputs), unknown=unknown_pairs(truth, inputs))

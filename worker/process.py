@@ -17,7 +17,7 @@ from django.db.models.functions import Now
 
 from core import queue, storage
 from core.models import Task
-from linkwright.core.threads import thread_count
+from linkwright.core.threads import cancelled_when, thread_count
 from linkwright.errors import InputError
 from worker import leases, linking, list_operations, person_requests, previewing, reading
 from worker.attempt import Attempt
@@ -82,7 +82,8 @@ class Process:
         try:
             attempt.renew()
             attempt.advance(0, Task.Step(task.step).label)
-            STEPS[task.step](attempt, leases.subject_of(task).get())
+            with cancelled_when(lambda: attempt.lost):
+                STEPS[task.step](attempt, leases.subject_of(task).get())
         except DatabaseError:
             # The commit may have gone through, so the files stay until the database says otherwise.
             connection.close()

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -37,9 +38,9 @@ def in_parallel(work: Callable[[Item], Output], items: Iterable[Item], bytes_eac
     items = list(items)
     threads = _threads_for(items, bytes_each)
     if threads == 1:
-        return list(map(work, items))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+        return [_unless_cancelled(work, item) for item in items]
+    with ThreadPoolExecutor(threads, initializer=_inherit, initargs=(_checks(),)) as pool:
+        return list(pool.map(partial(_unless_cancelled, work), items))
 
 
 def in_turn(
@@ -55,11 +56,11 @@ def in_turn(
     """
     threads = _threads_for(items, bytes_each)
     if report is None and threads == 1:
-        yield from map(work, items)
+        yield from (_unless_cancelled(work, item) for item in items)
         return
     report, cancelled = report or (lambda done: None), threading.Event()
-    pool = ThreadPoolExecutor(threads, initializer=_watch, initargs=(cancelled,))
-    waiting = iter(items)
+    pool = ThreadPoolExecutor(threads, initializer=_inherit, initargs=((*_checks(), cancelled.is_set),))
+    waiting, work = iter(items), partial(_unless_cancelled, work)
     try:
         running = deque(pool.submit(work, item) for item in islice(waiting, 2 * threads))
         for done in range(len(items)):
@@ -89,15 +90,34 @@ def on_this_thread(alone: bool = True) -> Iterator[None]:
         _this_thread.works_alone = before
 
 
-def _watch(cancelled: threading.Event) -> None:
-    _this_thread.cancelled = cancelled
+@contextmanager
+def cancelled_when(is_cancelled: Callable[[], bool]) -> Iterator[None]:
+    """Within this, and in the threads started from it, each item of work first asks whether to stop."""
+    before = _checks()
+    _inherit((*before, is_cancelled))
+    try:
+        yield
+    finally:
+        _inherit(before)
 
 
 def stop_if_cancelled() -> None:
-    """End the item of `in_turn` that this thread is working on, if its result is no longer wanted."""
-    cancelled = getattr(_this_thread, "cancelled", None)
-    if cancelled is not None and cancelled.is_set():
+    """Raise `CancelledError` if the result of this thread's work is no longer wanted."""
+    if any(is_cancelled() for is_cancelled in _checks()):
         raise CancelledError
+
+
+def _unless_cancelled(work: Callable[[Item], Output], item: Item) -> Output:
+    stop_if_cancelled()
+    return work(item)
+
+
+def _checks() -> tuple[Callable[[], bool], ...]:
+    return getattr(_this_thread, "checks", ())
+
+
+def _inherit(checks: tuple[Callable[[], bool], ...]) -> None:
+    _this_thread.checks = checks
 
 
 def slices(size: int, step: int) -> list[slice]:
