@@ -132,7 +132,12 @@ def test_mutated_copies_link_to_their_originals_by_the_oracle():
 def test_the_tables_come_in_other_formats(file_format):
     import pandas
 
-    extras = [name for name in EXTRAS if not re.fullmatch("unmatched_[c-z]", name)]
+    # This job has no third file, Bayesian draws, companies or suppression list.
+    extras = [
+        name
+        for name in EXTRAS
+        if not re.fullmatch("(unmatched|original)_[c-z]|draws|related|(un)?suppressed", name)
+    ]
     run(f"link a.csv b.csv --id id --format {file_format} --also {','.join(extras)} --out out")
     frame = (
         pandas.read_json("out/entities.json")
