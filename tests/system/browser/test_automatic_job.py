@@ -20,7 +20,7 @@ def test_a_newcomer_reaches_charts_and_reasons_from_sample_data_by_keyboard(page
     press(page, "Review", "Pairs")
     with page.expect_navigation():
         page.locator(".pairs a").first.click()
-    expect(page.get_by_role("heading", name="These rows are in one entity")).to_be_visible()
+    expect(page.get_by_role("heading", name="These rows are in one group")).to_be_visible()
     assert traces(page, "waterfall")["Evidence"]["x"][-1] > 0
     check_usable(page)
 
@@ -54,7 +54,7 @@ def test_a_list_is_deduplicated_with_no_settings_and_any_two_rows_are_explained(
     page.get_by_label("One row").fill(people.ids[0].as_py())
     page.get_by_label("Another row").fill(people.ids[stranger].as_py())
     press(page, "Explain")
-    expect(page.get_by_role("heading", name="These rows are in different entities")).to_be_visible()
+    expect(page.get_by_role("heading", name="These rows are not grouped together")).to_be_visible()
     assert traces(page, "waterfall")["Evidence"]["x"][-1] < 0
     expect(page.locator("#chart-waterfall")).to_contain_text(marked_up)
     expect(page.locator("#chart-waterfall a")).to_have_count(0)
