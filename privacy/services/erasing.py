@@ -17,7 +17,7 @@ from core.models import AuditEvent, Owned, PendingDeletion, Role, audit
 from core.models.sharing import NAME_LENGTH, owned_models
 from datasets.models import Dataset
 from datasets.services import preview
-from jobs.models import Experiment, Job
+from jobs.models import Experiment, Job, Vocabulary
 from jobs.services import lifecycle
 from linkwright.errors import InputError
 from linkwright.progress import Progress
@@ -71,7 +71,8 @@ def prepare(request: PersonRequest, folder_name: str, progress: Progress) -> Pre
 
 def _jobs_on(datasets: list[Dataset]) -> Any:
     """A job's result is made from its datasets, so it follows them whoever owns it, as in a deletion."""
-    using = Job.objects.filter(Q(input_datasets__in=datasets) | Q(truth__in=datasets))
+    uses = Q(input_datasets__in=datasets) | Q(truth__in=datasets) | Q(suppression_lists__in=datasets)
+    using = Job.objects.filter(uses)
     return Job.objects.filter(pk__in=using.values("pk")).order_by("pk")
 
 
@@ -109,6 +110,7 @@ def commit(request: PersonRequest, prepared: Prepared) -> None:
     in_lists.forget_operations(lists, datasets, prepared.redactor)
     subjects: list[Owned] = [*datasets, *jobs, *lists, *Experiment.objects.filter(jobs__in=jobs).distinct()]
     _redact_names(request.owner, subjects, prepared.redactor)
+    _redact_vocabularies(request.owner, prepared.redactor)
     erased.send(PersonRequest, subjects=[each.pk for each in subjects], redactor=prepared.redactor)
 
     lines = [receipts.of_dataset(each, len(rows.get(str(each.pk), ()))) for each in datasets]
@@ -127,6 +129,14 @@ def commit(request: PersonRequest, prepared: Prepared) -> None:
         "folders": [each.folder for each in subjects],
     }
     request.save()
+
+
+def _redact_vocabularies(user: Any, redactor: Redactor) -> None:
+    """Answers to pairs suggest entries, such as two spellings of one surname."""
+    for vocabulary in Vocabulary.for_user(user, Role.EDITOR):
+        if (entries := redactor.json(vocabulary.entries_json)) != vocabulary.entries_json:
+            Vocabulary.objects.filter(pk=vocabulary.pk).update(entries_json=entries)
+            audit(user, "erase", vocabulary)
 
 
 def _redact_names(user: Any, subjects: list[Owned], redactor: Redactor) -> None:

@@ -27,7 +27,7 @@ class Finding:
     key: int | str  # The row's number from 0, or the entity's id.
     person: int  # Findings with the same number are linked, or are copies of each other.
     why: str
-    is_sure: bool  # False: it only shares some values with the others, as a relative's row does.
+    is_sure: bool  # False: it is offered, but may be a relative's, or better kept.
     digest: str  # Of its values when it was found, so that nothing else is ever erased in its place.
 
 

@@ -1,9 +1,11 @@
-"""Erasing rows from a job: from its scores and decisions. A worker then makes its result again from those.
+"""Erasing rows from a job: from its scores, decisions and edits. A worker then makes its result again.
 
 The model is not fitted again, and no other pair's score changes, so everyone else's entity stays as it is.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +13,16 @@ import numpy as np
 from core import queue, storage
 from datasets.models import Dataset
 from datasets.services import store
-from jobs.models import Decision, Job
+from jobs.models import Job
 from jobs.results.inputs import load_inputs
 from jobs.services import commands, lifecycle
 from linkwright import pipeline
 from linkwright.core import artifacts
 from linkwright.core.scores import Scores
 from linkwright.errors import InputError
-from linkwright.sources.decisions import key_text
+from linkwright.outputs.edits import edited_entities
+from linkwright.sources.decisions import RowName, key_text
+from linkwright.sources.edits import Edit
 from linkwright.sources.fingerprints import fingerprints
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
@@ -37,9 +41,9 @@ class Cleaned:
     job: Job
     old_scores: str
     folder: str  # Of the new scores. Empty if the job has none.
-    rows: int
+    erased: np.ndarray  # Rows, numbered through its sources.
     decisions: list[int]  # The ids of those to delete.
-    last_decision: int  # The newest one that was looked at.
+    edits: list[int]
     loses_truth: bool
 
 
@@ -53,8 +57,6 @@ def clean(
     """`rows` are those erased, by dataset. `changes` also has the new ids in truths."""
     erased = np.array(sorted(job_rows(job, rows)), np.int64)
     run = job.run_with_result
-    spec = Spec.parse(run.settled_json) if run else job.spec
-    decisions = list(job.decisions.all())
     folder = f"{job.folder}/{folder_name}" if run else ""
     if run:
         with storage.local_file(run.scores_file) as path:
@@ -69,10 +71,9 @@ def clean(
         job,
         run.scores_file if run else "",
         folder,
-        len(erased),
-        _decisions_about(job, spec, erased, decisions, redactor),
-        max((each.pk for each in decisions), default=0),
-        run is not None and not _truth_still_fits(job, spec, changes),
+        erased,
+        *_corrections_about(job, erased, redactor),
+        run is not None and not _truth_still_fits(job, _spec_of(job), changes),
     )
 
 
@@ -93,27 +94,34 @@ def without_rows(scores: Scores, rows: np.ndarray) -> Scores:
     return replace(scores, **changed)
 
 
-def _decisions_about(
-    job: Job, spec: Spec, erased: np.ndarray, decisions: list[Decision], redactor: Redactor
-) -> list[int]:
-    """Those about the erased rows, and those carried over from another job that name the person."""
-    if not decisions or not len(erased):
-        return []
-    answers = {each.pk: each.answer for each in decisions}
-    try:
+def _corrections_about(job: Job, erased: np.ndarray, redactor: Redactor) -> tuple[list[int], list[int]]:
+    """Return the ids of the decisions and the hand edits that are about the erased rows.
+
+    Those that were carried over from another job may name a row of the person's that this one lacks.
+    """
+    answers = {each.pk: each.answer for each in job.decisions.all()}
+    edits = {each.pk: each.edit for each in job.edits.all()}
+    if not (answers or edits) or not len(erased):
+        return [], []
+    spec = _spec_of(job)
+    about: set[object] = set()
+    keys: set[str] = set()
+    with suppress(InputError):  # The job can't run as it is set up, so nothing is about one of its rows.
         inputs = load_inputs(spec, job.sources, decisions=list(answers.values()))
-    except InputError:  # The job can't run as it is set up, so its decisions are about none of its rows.
-        about, keys = set(), set()
-    else:
-        placed = zip(inputs.reviews.decisions, np.isin(inputs.reviews.rows, erased), strict=True)
-        about = {answer for answer, sides in placed if sides.any()}
-        keys = set(map(key_text, fingerprints(inputs, spec)[erased].tolist()))
-    return [
-        pk
-        for pk, answer in answers.items()
-        if answer in about
-        or any(row.key in keys or redactor.is_theirs(row.id) for row in (answer.a, answer.b))
-    ]
+        inputs = replace(inputs, edits=tuple(edits.values()))
+        keys |= set(map(key_text, fingerprints(inputs, spec)[erased].tolist()))
+        about |= set(compress(inputs.reviews.decisions, np.isin(inputs.reviews.rows, erased).any(axis=1)))
+        # With each row as its own entity, this gives the row that each edit hangs on.
+        rows = edited_entities(inputs, spec, np.arange(inputs.scope.rows), inputs.ids[:0])
+        about |= set(compress(inputs.edits, np.isin(rows, erased)))
+
+    def names_them(*rows: RowName | Edit) -> bool:
+        return any(row.key in keys or redactor.is_theirs(row.id) for row in rows)
+
+    return (
+        [pk for pk, answer in answers.items() if answer in about or names_them(answer.a, answer.b)],
+        [pk for pk, edit in edits.items() if edit in about or names_them(edit)],
+    )
 
 
 def _truth_still_fits(job: Job, spec: Spec, changes: dict[Dataset, Changes]) -> bool:
@@ -142,15 +150,7 @@ def swap(cleaned: Cleaned, redactor: Redactor) -> Job:
         or (run.scores_file if run else "") != cleaned.old_scores
     ):
         raise Changed
-    job.decisions.filter(pk__in=cleaned.decisions).delete()
-    for decision in job.decisions.all():
-        answer = decision.answer
-        if decision.pk > cleaned.last_decision and any(
-            redactor.is_theirs(row.id) for row in (answer.a, answer.b)
-        ):
-            decision.delete()
-        elif (redacted := redactor.json(decision.answer_json)) != decision.answer_json:
-            job.decisions.filter(pk=decision.pk).update(answer_json=redacted)
+    _delete_corrections(job, cleaned, redactor)
     job.claims.all().delete()
     for each in job.runs.all():
         each.spec_json, each.settled_json = redactor.json(each.spec_json), redactor.json(each.settled_json)
@@ -167,3 +167,22 @@ def swap(cleaned: Cleaned, redactor: Redactor) -> Job:
     if job.is_active:
         lifecycle.start(job)
     return job
+
+
+def _delete_corrections(job: Job, cleaned: Cleaned, redactor: Redactor) -> None:
+    """Reviewers go on meanwhile, so what they have added since `clean` is looked at too."""
+    decisions, edits = cleaned.decisions, cleaned.edits
+    if job.revision != cleaned.job.revision:
+        # That instance still has the datasets as they were.
+        decisions, edits = _corrections_about(cleaned.job, cleaned.erased, redactor)
+    job.decisions.filter(pk__in=decisions).delete()
+    job.edits.filter(pk__in=edits).delete()
+    for others, field in ((job.decisions, "answer_json"), (job.edits, "edit_json")):
+        for pk, stored in others.values_list("pk", field):
+            if (redacted := redactor.json(stored)) != stored:
+                others.filter(pk=pk).update(**{field: redacted})
+
+
+def _spec_of(job: Job) -> Spec:
+    run = job.run_with_result
+    return Spec.parse(run.settled_json) if run else job.spec

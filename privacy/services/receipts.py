@@ -37,6 +37,8 @@ def of_job(cleaned: Cleaned) -> Line:
     sentences = ["Its result was made again without them." if cleaned.folder else "It had no result yet."]
     if cleaned.decisions:
         sentences.append(f"{_counted(len(cleaned.decisions), 'decision')} about them deleted.")
+    if cleaned.edits:
+        sentences.append(f"{_counted(len(cleaned.edits), 'hand edit')} deleted.")
     if cleaned.loses_truth:
         sentences.append("Its known matches no longer fit, and were taken off it.")
     return line(cleaned.job, " ".join(sentences))

@@ -69,6 +69,7 @@ def expired(retention: Retention) -> Expired:
     needed = (
         Q(pk__in=JobInput.objects.filter(job__in=kept_jobs).values("dataset"))
         | Q(pk__in=kept_jobs.filter(truth__isnull=False).values("truth"))
+        | Q(pk__in=Dataset.objects.filter(jobs_as_suppression__in=kept_jobs).values("pk"))
         | Q(pk__in=loading.values("dataset"))
         # What was prepared from a dataset would be deleted with it, so that expires first.
         | Q(pk__in=Dataset.objects.exclude(recipe={}).filter(sources__isnull=False).values("sources"))

@@ -16,13 +16,16 @@ import pyarrow.compute as pc
 
 from datasets.models import Dataset
 from datasets.services import preview, store
+from jobs.models import Job
+from jobs.results.files import open_result
+from jobs.results.lines import take_lines
 from linkwright.core.components import components
 from linkwright.errors import InputError
 from linkwright.progress import Progress
+from linkwright.tables import slices
 from linkwright.tables.cells import TEXT
-from linkwright.tables.slices import read_batches
 from privacy.services import following, in_lists
-from privacy.services.findings import Cells, Finding, Reach, digest_of
+from privacy.services.findings import Cells, Finding, Reach, dataset_row, digest_of
 from privacy.services.following import Link, Place
 from privacy.services.values import ENTITY_ID, contacts_in
 
@@ -82,6 +85,11 @@ class _Found:
         numbers = {place: number for number, place in enumerate(self._why)}
         pairs = np.array([(numbers[one], numbers[other]) for one, other in self._pairs], np.int32)
         labels = components(len(numbers), *pairs.reshape(-1, 2).T.copy()) if numbers else []
+        # Erased from a do-not-contact file, they would be written to again if they came back in another.
+        suppressing = {str(pk) for pk in Job.objects.values_list("suppression_lists", flat=True)}
+        for place in self._why:
+            if place[0] in suppressing:
+                self._why[place] = "Keeps them out of mailings", False
         people: dict[int, int] = {}
         findings = [
             Finding(
@@ -99,6 +107,12 @@ def _holding(reach: Reach, text: str, progress: Progress) -> Iterator[Place]:
     for done, (pk, dataset) in enumerate(reach.readable.items()):
         progress.advance(done / len(reach.readable), "Searching")
         yield from ((pk, row) for row in preview.find(dataset, text, MAX_FINDINGS + 1))
+    for job in reach.jobs:
+        if job.edits.exists():  # Only then can a merged row hold what no dataset does.
+            with open_result(job, "merged.parquet") as file:
+                entities = slices.search(file, text, limit=MAX_FINDINGS + 1).tolist()
+            for line in take_lines(job, "members", entities, ["rows"]):
+                yield from (dataset_row(job, row) for row in line["rows"][:1])
     for pk, kept in reach.lists.items():
         progress.advance(1, "Searching")
         yield from ((pk, entity_id) for entity_id, _ in in_lists.search(kept, text, MAX_FINDINGS + 1))
@@ -191,7 +205,7 @@ def _alike(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
 def _rows_where(dataset: Dataset, test: Any) -> Iterator[tuple[int, Cells]]:
     start = 0
     with store.open_rows(dataset) as file:
-        for piece in read_batches(file):
+        for piece in slices.read_batches(file):
             rows = np.flatnonzero(test(piece))
             yield from zip((start + rows).tolist(), piece.take(rows).to_pylist(), strict=True)
             start += len(piece)

@@ -17,7 +17,7 @@ _QUOTED = re.compile(r"""(["'])(.*?)\1""")
 _MIN_LENGTH = 4  # Shorter values single nobody out, and occur in other words.
 _MAX_WORDS = 4  # A longer cell is a note, whose single words are ordinary ones.
 # The settings and summaries' fields in which a person's values can be quoted. Others name columns or choices.
-_FREE_TEXT = frozenset({"text", "means", "left_out", "note", "notes", "warnings", "hold"})
+_FREE_TEXT = frozenset({"value", "left_out", "note", "notes", "warnings", "hold"})
 _RULES = frozenset({"always_link", "never_link"})
 
 
@@ -70,5 +70,12 @@ class Redactor:
                 for name, part in value.items()
             }
         if isinstance(value, list | tuple):
-            return [self.json(part, is_free_text=is_free_text) for part in value]
+            kept = [part for part in value if not self._is_their_entry(part)]
+            return [self.json(part, is_free_text=is_free_text) for part in kept]
         return self.text(value) if is_free_text and isinstance(value, str) else value
+
+    def _is_their_entry(self, entry: Any) -> bool:
+        """Whether it is a vocabulary's entry that serves only them. One for a nickname serves others too."""
+        if not isinstance(entry, dict) or not {"text", "means"} <= entry.keys():
+            return False
+        return all(self.is_theirs(words) for words in (entry["text"], entry["means"]) if words)

@@ -34,7 +34,7 @@ class ChosenRecords(Body):
 class FoundRecord(Schema):
     number: int
     person: int = Field(description="Records with the same one are linked, or are copies of each other.")
-    sure: bool = Field(description="False if it only shares some values with the others.")
+    sure: bool = Field(description="False if it may be someone else's, or keeps them out of mailings.")
     why: str
     kind: str
     subject: UUID

@@ -13,8 +13,9 @@ from datasets.models import Dataset
 from datasets.services import derive, rereading, store
 from datasets.services.recipes import Mutation, Preparation
 from jobs.models import Job
-from jobs.services import commands, decisions, downloads, updates
+from jobs.services import commands, decisions, downloads, outputs, updates, vocabularies
 from linkwright.errors import InputError
+from linkwright.progress import SILENT
 from linkwright.spec import Spec
 from privacy.services import erasing, receipts, requests
 from tests.privacy import traces
@@ -120,6 +121,54 @@ def test_names_notes_and_rules_that_quote_them_are_redacted(user, dataset_of, fi
     job.refresh_from_db()
     assert members.name == "[erased]_and_others.csv"
     assert job.spec.never_link == 'a.email = "[erased]" + b.surname = "Smith"'
+
+
+def test_edits_notes_vocabularies_and_extra_tables_lose_them_too(user, members, finished, work, erase, left):
+    entries = [{"text": "Quilfeather", "means": "Quillfeather"}, {"text": "Bill", "means": "William"}]
+    job = finished(
+        Spec(id_a="id", vocabulary=entries, outputs=["households", "mailing", "originals"]), members
+    )
+    saved = vocabularies.create(user, "Names", job.spec.vocabulary)
+    outputs.edit_cells(user, job, 41, {"email": "typed.in@example.org"})
+    outputs.edit_cells(user, job, 3, {"address": "c/o Zebedee Quillfeather"})
+    work()
+    erase("typed.in@example.org")
+    assert left([*VALUES, "typed.in"]) == {}
+    assert [each.edit.value for each in job.edits.all()] == ["c/o [erased] [erased]"]
+    saved.refresh_from_db()
+    assert [entry.text for entry in saved.entries] == ["Bill"]
+
+
+def test_their_row_in_a_suppression_list_is_offered_and_can_go_too(
+    user, members, finished, dataset_of, work, search, left
+):
+    job = finished(Spec(id_a="id", outputs=["mailing"]), members)
+    outputs.suppress_too(user, job, dataset_of(f"email\n{EMAIL}\nann@example.org\n", "stop.csv"))
+    work()
+    request = search(EMAIL)
+    found = requests.found(user, request)
+    assert [each.subject.name for each in found if not each.finding.is_sure] == ["stop.csv"]
+    requests.erase(user, request, [each.number for each in found])
+    work()
+    assert left() == {}
+
+
+def test_a_decision_made_during_the_erasure_goes_and_pages_open_meanwhile(
+    user, members, finished, search, signed_in, left, work
+):
+    job, request = finished(Spec(id_a="id"), members), search()
+    decisions.answer(user, job, 41, 7, "different")
+    work()
+    requests.erase(user, request, range(3))
+    prepared = erasing.prepare(request, "erase", SILENT)
+    decisions.answer(user, job, 40, 9, "different")
+    erasing.commit(request, prepared)
+    assert not job.decisions.exists()
+    for page in ("", "entities/", "pairs/", "merged/", "review/"):
+        assert signed_in(user).get(f"/jobs/{job.pk}/{page}").status_code == 200
+    Task.objects.filter(step="erase").update(shard=1)  # After the job's.
+    work()
+    assert left() == {}
 
 
 def test_a_truth_follows_the_new_ids_and_another_files_same_id_stays(user, dataset_of, finished, erase, left):

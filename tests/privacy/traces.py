@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import tarfile
 import zipfile
 
 import pyarrow.parquet as pq
@@ -19,6 +20,10 @@ def decoded(content):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             for name in archive.namelist():
                 yield from decoded(archive.read(name))
+    elif content[257:262] == b"ustar":
+        with tarfile.open(fileobj=io.BytesIO(content)) as archive:
+            for member in filter(tarfile.TarInfo.isfile, archive):
+                yield from decoded(archive.extractfile(member).read())
     elif content.startswith(b"\x1f\x8b"):
         yield from decoded(gzip.decompress(content))
 
