@@ -7,6 +7,7 @@ import os
 import statistics
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -34,7 +35,7 @@ def main(rows: int) -> None:
         for name, path in _pages(dataset, job, people.slice(rows - 1).to_pylist()[0]).items():
             figures = _page_seconds(client, stack.url + path, stack.server.process.pid)
             click.echo(f"{name:36}" + "".join(f"{seconds * 1000:8.0f}" for seconds in figures))
-        _time_decisions(client, stack.url, job, rows)
+        _time_decisions(client, stack, job, rows)
         for name in ("merged.csv", "merged.json", "merged.xlsx"):
             began, ended, size = _fetch(client, f"{stack.url}/jobs/{job}/files/{name}")
             click.echo(
@@ -81,9 +82,10 @@ def _upload_and_run(client: requests.Session, url: str, file: Path) -> tuple[str
     return dataset["id"], job["id"]
 
 
-def _time_decisions(client: requests.Session, url: str, job: str, rows: int) -> None:
+def _time_decisions(client: requests.Session, stack: Stack, job: str, rows: int) -> None:
     """Join two distant rows, as a pair's page does, and time the page that then shows them joined."""
-    result, seconds = f"{url}/jobs/{job}", []
+    url, server = stack.url, stack.server.process.pid
+    result, seconds, cpu = f"{url}/jobs/{job}", [], [_cpu_seconds(server)]
     for n in range(1 + REPEATS):
         one, other = 1000 + n, rows - 1000 - n
         form = {
@@ -97,8 +99,9 @@ def _time_decisions(client: requests.Session, url: str, job: str, rows: int) -> 
         while f'id="row-{other}"' not in client.get(f"{result}/rows/{one}/").text:
             time.sleep(0.1)
         seconds.append(time.perf_counter() - started)
-    first, *later = (round(each * 1000) for each in seconds)
-    click.echo(f"A decision shows on its group's page: {first} ms at first, then {later} ms")
+        cpu.append(_cpu_seconds(server))
+    click.echo(f"Decisions show on their groups' pages after {[round(each * 1000) for each in seconds]} ms")
+    click.echo(f"The server's CPU time for each: {[round(1000 * (b - a)) for a, b in pairwise(cpu)]} ms")
     while client.get(f"{url}/api/jobs/{job}?wait=60").json()["updating"]:
         pass
     click.echo(f"The last of them reaches the downloads: {time.perf_counter() - started:.1f} s")

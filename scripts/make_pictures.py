@@ -22,10 +22,16 @@ PATIENCE = 300_000  # Milliseconds. A first job compiles the engine.
 
 
 @click.command(help=__doc__)
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="docs/pictures", show_default=True)
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), default="docs/pictures", show_default=True
+)
 def main(out: Path) -> None:
     expect.set_options(timeout=PATIENCE)
-    with tempfile.TemporaryDirectory() as folder, Stack(Path(folder)) as stack, sync_playwright() as playwright:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Stack(Path(folder)) as stack,
+        sync_playwright() as playwright,
+    ):
         stack.serve()
         stack.add_user("tutorial", PASSWORD)
         browser = playwright.chromium.launch(executable_path=program("chromium"))
