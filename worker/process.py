@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import pyarrow as pa
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
@@ -17,6 +16,7 @@ from django.db.models.functions import Now
 
 from core import queue, storage
 from core.models import Task
+from linkwright.core.memory import give_back_freed
 from linkwright.core.threads import cancelled_when, thread_count
 from linkwright.errors import InputError
 from worker import leases, linking, list_operations, person_requests, previewing, reading
@@ -75,7 +75,7 @@ class Process:
             log.warning("The database can't be reached.")
             connection.close()
         linking.load_plan.cache_clear()
-        pa.default_memory_pool().release_unused()
+        give_back_freed()
 
     def perform(self, task: Task) -> None:
         attempt = self._attempt = Attempt(task)

@@ -8,6 +8,7 @@ from linkwright.cluster.agglomerative import Clusters, Edges
 from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.core.scope import Scope
+from linkwright.core.spill import set_aside
 
 # There are at most so many pairs within clusters, and as many between them: in all, or else for each row.
 _MAX_PAIRS, _MAX_PAIRS_PER_ROW = 2_000_000, 5
@@ -71,7 +72,12 @@ def expand(
     keys, first = np.unique(pair_keys(left, right), return_index=True)
     pairs, score = Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32)), score[first]
     kept = scope.contains(pairs.left, pairs.right) & (score >= kept_from)
-    return Expanded(pairs[kept], score[kept], satellites, kept_from)
+    return Expanded(
+        Pairs(set_aside(pairs.left[kept]), set_aside(pairs.right[kept])),
+        set_aside(score[kept]),
+        satellites,
+        kept_from,
+    )
 
 
 def _scores_within(clusters: Clusters, x: np.ndarray, y: np.ndarray, identical: np.ndarray) -> np.ndarray:

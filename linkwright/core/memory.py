@@ -10,11 +10,15 @@ from pathlib import Path
 from linkwright.errors import InputError
 
 _DEFAULT_SHARE = 0.75  # Of the machine's memory. The rest is for the system, the web server and the database.
+_USABLE_SHARE = (
+    0.8  # Of the limit. The rest is for reading spilled arrays, and for estimates that fall short.
+)
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _UNITS = {"M": 10**6, "G": 10**9, "T": 10**12}
-# What a job needs even when it spills all that it can: Python with its libraries, and the arrays that one
-# stage works on. docs/explanation/benchmarks.md has the measurements.
-_BASE_BYTES, _BYTES_PER_ROW = 300 * 10**6, 150
+# What a job needs even when it spills all that it can, as measured on people: Python with its libraries, the
+# pairs that the model learns from, which stop growing at a certain size, and the arrays of one stage.
+_BASE_BYTES, _TRAINING_BYTES, _BYTES_PER_ROW = 300 * 10**6, 200 * 10**6, 150
+_TRAINING_ROWS = 200_000
 
 _chosen: int | None = None
 
@@ -49,7 +53,7 @@ def limited_to(size: str | None) -> Iterator[None]:
 
 def check_room(rows: int) -> None:
     """Refuse a job that would pass the limit however much it spilled."""
-    needed = _BASE_BYTES + _BYTES_PER_ROW * rows
+    needed = _BASE_BYTES + _TRAINING_BYTES * min(rows / _TRAINING_ROWS, 1) + _BYTES_PER_ROW * rows
     if needed > memory_limit():
         raise InputError(
             f"A job of {rows:,} rows needs {needed / 1e9 + 0.05:.1f} GB of memory, and may use "
@@ -58,8 +62,22 @@ def check_room(rows: int) -> None:
 
 
 def threads_that_fit(bytes_each: int) -> int:
-    """Return how many threads may work at once if each takes so much memory for the while."""
-    return max(memory_limit() // 2 // max(bytes_each, 1), 1)
+    """Return how many threads may start work now, if each takes so much memory for the while."""
+    limit = memory_limit()
+    if 1000 * bytes_each < limit:
+        return 1000
+    return max(int(_USABLE_SHARE * limit - resident_bytes()[1]) // bytes_each, 1)
+
+
+def give_back_freed() -> None:
+    """Return to the system what the allocators have kept of freed arrays."""
+    import ctypes
+
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # Only glibc has it, and needs it.
+        trim(0)
 
 
 def resident_bytes() -> tuple[int, int]:

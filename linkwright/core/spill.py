@@ -17,16 +17,16 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from linkwright.core.memory import memory_limit, resident_bytes
+from linkwright.core.memory import give_back_freed, memory_limit, resident_bytes
 from linkwright.core.threads import slices
 from linkwright.errors import InputError
 
 _MIN_BYTES = 2**20  # A smaller array is not worth a file.
 # These are shares of the memory limit. An array spills if it is larger than the first, or if the process
 # holds more than the second. Above the third, the pages of spilled arrays are given back to the system.
-_LARGE_SHARE, _CROWDED_SHARE, _FULL_SHARE = 0.01, 0.25, 0.8
+_LARGE_SHARE, _CROWDED_SHARE, _FULL_SHARE = 0.01, 0.2, 0.8
 _CELLS_AT_ONCE = 250_000
-_WATCH_SECONDS = 0.005
+_WATCH_SECONDS = 0.01
 
 _maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 _lock = threading.Lock()
@@ -159,4 +159,4 @@ def _keep_within_limit() -> None:
 def _release_pages() -> None:
     for mapped in _maps:
         mapped.madvise(mmap.MADV_DONTNEED)
-    pa.default_memory_pool().release_unused()
+    give_back_freed()

@@ -19,7 +19,7 @@ from linkwright.merge.layout import Origin, blanks
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES
 
-_BYTES_PER_ROW = 50  # While one column is being filled.
+_BYTES_PER_ROW = 60  # While one column, or one address, is being filled.
 
 
 @dataclass(frozen=True)
