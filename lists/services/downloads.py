@@ -5,12 +5,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 from django.http import Http404, HttpResponseBase
+from linkwright.lists import ListInfo
 
 from core import storage
 from core.models import Role, audit
 from datasets.services import store as datasets
 from jobs.services.downloads import FORMATS, tables_response
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
+from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.table import name_key
 from lists.models import List, Operation
 from lists.services.stores import store_of
@@ -20,19 +23,41 @@ TABLES = {
     "entities": ("The crosswalk", "Each row’s source, its id there, and its entity_id."),
     "retired": ("Retired ids", "Each entity_id that is no longer used, and the one that took its place."),
 }
+# Those of a job that a list has too. Making one is refused if the list lacks the columns for it.
+_FURTHER = (
+    "households",
+    "mailing",
+    "not_mailed",
+    "related",
+    "merge_plan",
+    "sources",
+    "lost",
+    "decisions",
+    "edits",
+)
 
 
-def download_names() -> list[str]:
-    return [f"{table}.{ending}" for table in TABLES for ending in FORMATS]
+def further_tables(info: ListInfo) -> dict[str, str]:
+    """Return the title of each table beyond `TABLES`, by its name."""
+    named = zip(SOURCE_NAMES, info.sources, strict=False)
+    originals = {
+        f"original_{letter}": f"The rows of {each.name}, with entity_id added" for letter, each in named
+    }
+    return originals | {name: DOWNLOADS[name] for name in _FURTHER}
+
+
+def download_names(info: ListInfo) -> list[str]:
+    return [f"{table}.{ending}" for table in [*TABLES, *further_tables(info)] for ending in FORMATS]
 
 
 def file_response(user: Any, kept: List, name: str, *, bom: bool) -> HttpResponseBase:
     """Return one of `download_names`, and audit it."""
-    kept = List.get_for(user, kept.pk, Role.VIEWER)
-    if name not in download_names():
-        raise Http404(f"This list has no such file. It has: {', '.join(download_names())}.")
-    store = store_of(kept)
-    if not store.info().sources:
+    store = store_of(List.get_for(user, kept.pk, Role.VIEWER))
+    info = store.info()
+    if name not in download_names(info):
+        tables = ", ".join(each for each in download_names(info) if each.endswith(".csv"))
+        raise Http404(f"This list has no such file. It has {tables}, and each as JSON and XLSX.")
+    if not info.sources:
         raise InputError("This list is empty. Load a file into it first.")
     table = store.table(name.rpartition(".")[0])
     audit(user, "download", kept, name)

@@ -104,7 +104,7 @@ def _waiting(report: "LoadReport") -> Outcome:
 
 
 def _without_values(report: "LoadReport") -> dict[str, Any]:
-    return {name: getattr(report, name) for name in (*_COUNTS, "hold", "notes")}
+    return {name: getattr(report, name) for name in (*_COUNTS, "hold", "notes", "id_column", "columns")}
 
 
 def _keep(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":

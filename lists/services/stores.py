@@ -79,7 +79,7 @@ def _database_url() -> Any:
     """Return the site's own database, as SQLAlchemy names it."""
     from sqlalchemy import URL
 
-    given = connection.get_connection_params()  # type: ignore[attr-defined]
+    given = connection.get_connection_params()
     parameters = {name: str(value) for name, value in given.items() if isinstance(value, str | int)}
     password = parameters.pop("password", None)
     return URL.create("postgresql+psycopg2", password=password, query=parameters)

@@ -7,13 +7,17 @@ from core.views.problems import told_to_user
 from jobs.views.downloads import named_after
 from lists.models import List
 from lists.services import downloads
+from lists.services.stores import store_of
 from lists.views.frame import Context, list_tab
 from lists.views.loading import operation_of
 
 
 @list_tab("lists/downloads.html")
 def tab(request: HttpRequest, kept: List) -> Context:
-    return {"tables": downloads.TABLES.items()}
+    return {
+        "tables": downloads.TABLES.items(),
+        "further": downloads.further_tables(store_of(kept).info()).items(),
+    }
 
 
 @list_tab("")

@@ -1,6 +1,6 @@
 """A list's entities: finding one, its page, and correcting it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from urllib.parse import urlencode
 from uuid import UUID
 
@@ -19,7 +19,7 @@ from lists.models import List
 from lists.services import records, searching
 from lists.services.stores import store_of
 from lists.views.frame import Context, acting, list_tab, render_tab
-from lists.views.rows import Layout, key_of
+from lists.views.rows import key_of, lines_of
 
 _PER_PAGE = 25
 _ROWS_PER_GROUP = 5  # In a table of many entities. An entity's own page has them all.
@@ -27,25 +27,30 @@ _MAX_LINKS = 20
 _MAX_HISTORY = 100
 
 
-def _groups(layout: Layout, found: Sequence[Sequence[Record]], against: list[str] | None = None) -> Context:
-    """Return what lists/groups.html needs."""
-    groups = [
+def _groups(
+    found: Sequence[Sequence[Record]], fields: Sequence[str], against: Mapping[str, str] | None = None
+) -> list[Context]:
+    """Return the `groups` of lists/groups.html."""
+    return [
         {
             "id": rows[0].entity_id,
             "size": len(rows),
             "hidden": max(len(rows) - _ROWS_PER_GROUP, 0),
-            "lines": layout.lines(rows[:_ROWS_PER_GROUP], against),
+            "lines": lines_of(rows[:_ROWS_PER_GROUP], fields, against),
         }
         for rows in found
     ]
-    return {"labels": layout.labels, "groups": groups}
 
 
 @list_tab("lists/entities.html")
 def entities(request: HttpRequest, kept: List) -> Context:
     store, text = store_of(kept), search_text(request)
     found = searching.entities(store, text, search_text(request, "after"), _PER_PAGE + 1)
-    return _groups(Layout(store), found[:_PER_PAGE]) | {"q": text, "has_more": len(found) > _PER_PAGE}
+    return {
+        "groups": _groups(found[:_PER_PAGE], store.info().fields),
+        "q": text,
+        "has_more": len(found) > _PER_PAGE,
+    }
 
 
 @list_tab("lists/entity.html")
@@ -59,14 +64,13 @@ def entity(request: HttpRequest, kept: List, entity: str) -> Context | HttpRespo
     if current != entity:
         messages.info(request, f"{entity} is retired. Its rows are now in {current}.")
         return redirect("lists:entity", kept.pk, current)
-    found, layout = store.entity(entity), Layout(store)
+    found = store.entity(entity)
     page = page_of(request, found.records)
     return {
         "within": "lists:entities",
         "entity": found,
-        "labels": layout.labels,
         "page": page,
-        "lines": layout.lines(list(page)),
+        "lines": lines_of(list(page), store.info().fields),
         "links": found.links[:_MAX_LINKS],
         "history": sorted(found.history, key=lambda change: -change.cursor)[:_MAX_HISTORY],
         "editing": request.GET.get("edit"),
@@ -109,14 +113,14 @@ def join(request: HttpRequest, kept: List) -> Context | HttpResponse:
             return redirect("lists:entity", kept.pk, joined)
         return _back_to(request, kept.pk)
     store, text = store_of(kept), search_text(request)
-    layout, own = Layout(store), store.entity(search_text(request, "entity"))
+    fields, own = store.info().fields, store.entity(search_text(request, "entity"))
     found = searching.entities(store, text, "", _PER_PAGE) if text else searching.look_alikes(store, own)
     others = [rows for rows in found if rows[0].entity_id != own.entity_id]
-    groups = _groups(layout, others, layout.values(own.records[0]))
-    return groups | {
+    return {
+        "groups": _groups(others, fields, own.records[0].values),
         "within": "lists:entities",
         "entity": own,
-        "own": _groups(layout, [own.records])["groups"],
+        "own": _groups([own.records], fields),
         "q": text,
     }
 
@@ -132,7 +136,8 @@ def doubts(request: HttpRequest, kept: List) -> Context | HttpResponse:
             one, other = (key_of(request.POST.get(name, "")) for name in ("one", "other"))
             records.decide(request.user, kept, one, other, "same" if verdict == "same" else "different")
         return redirect(f"{request.path}?{urlencode({'page': request.GET.get('page', 1)})}")
-    layout, page = Layout(store), page_of(request, range(store.info().doubts), 10)
+    info = store.info()
+    page = page_of(request, range(info.doubts), 10)
     found = store.doubts(len(page), page[0]) if page else []
-    pairs = [(doubt.probability, layout.lines([doubt.one, doubt.other])) for doubt in found]
-    return {"within": "lists:entities", "labels": layout.labels, "page": page, "pairs": pairs}
+    pairs = [(doubt.probability, lines_of([doubt.one, doubt.other], info.fields)) for doubt in found]
+    return {"within": "lists:entities", "page": page, "pairs": pairs}

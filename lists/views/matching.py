@@ -12,7 +12,7 @@ from lists.services import commands
 from lists.services.stores import store_of
 from lists.views.frame import Context, list_tab
 from lists.views.loading import file_choice
-from lists.views.rows import Layout
+from lists.views.rows import lines_of
 
 
 @list_tab("lists/match.html", post=Role.VIEWER)
@@ -29,10 +29,9 @@ def match(request: HttpRequest, kept: List) -> Context:
             found = store.match({name: text for name, text in typed.items() if text})
         except InputError as error:
             return context | {"problem": str(error)}
-        layout = Layout(store)
-        lines = layout.lines([each.record for each in found], [typed.get(name, "") for name in layout.labels])
+        lines = lines_of([each.record for each in found], list(typed), typed)
         matches = [
-            (each, [(name, cell) for name, cell in zip(layout.labels, line.cells, strict=True) if cell])
+            (each, [(name, cell) for name, cell in zip(typed, line.cells, strict=True) if cell])
             for each, line in zip(found, lines, strict=True)
         ]
         context |= {"matches": matches, "is_answered": True}

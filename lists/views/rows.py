@@ -1,9 +1,9 @@
 """Showing the records of several sources in one table, under the list's compared columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from linkwright.lists import KeptList, Record
+from linkwright.lists import Record
 
 from jobs.results.differences import marked
 from lists.services.records import RecordKey
@@ -21,33 +21,17 @@ class Line:
 
 
 def key_of(text: str) -> RecordKey:
-    """Return the record that a `Line.key` names."""
+    """Return the record that a `Line.key` names. No source has a slash in its name."""
     source, _, record = text.partition("/")
     return source, record
 
 
-class Layout:
-    """Where each source of a list holds each compared column."""
-
-    def __init__(self, store: KeptList) -> None:
-        sources = store.info().sources
-        columns = store.spec.columns if sources else ()
-        self.labels = [column.label for column in columns]
-        self._names = {
-            source.name: [column.names_in(number) for column in columns]
-            for number, source in enumerate(sources)
-        }
-
-    def values(self, record: Record) -> list[str]:
-        return [
-            " ".join(filter(None, (record.cells.get(name) for name in names)))
-            for names in self._names.get(record.source, [()] * len(self.labels))
-        ]
-
-    def lines(self, records: Sequence[Record], against: Sequence[str] | None = None) -> list[Line]:
-        """Return the records with their differences marked, from the given values or else the first's."""
-        values = [self.values(record) for record in records]
-        return [
-            Line(record, [marked(*pair) for pair in zip(own, against or values[0], strict=True)])
-            for record, own in zip(records, values, strict=True)
-        ]
+def lines_of(
+    records: Sequence[Record], fields: Sequence[str], against: Mapping[str, str] | None = None
+) -> list[Line]:
+    """Return the records with their differences marked, from the given values or else from the first's."""
+    other = against or (records[0].values if records else {})
+    return [
+        Line(record, [marked(record.values.get(name, ""), other.get(name, "")) for name in fields])
+        for record in records
+    ]

@@ -1,0 +1,54 @@
+"""A list's name, and how it links and merges."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from core.models import Role
+from core.services import subjects
+from core.views.problems import told_to_user
+from linkwright.rules.conditions import RULES_HELP
+from lists.forms.settings import LinkingForm, MergingForm
+from lists.models import List
+from lists.services import commands
+from lists.services.stores import store_of
+from lists.views.frame import Context, acting, list_tab
+
+
+@list_tab("lists/settings.html", post=Role.EDITOR)
+def settings(request: HttpRequest, kept: List) -> Context | HttpResponse:
+    store = store_of(kept)
+    first = store.entities(limit=1)
+    if not first:
+        return {}
+    sent = request.POST.get("form")
+    columns = [value.column for value in store.entity(first[0][0].entity_id).values]
+    sources = [source.name for source in store.info().sources]
+    linking = LinkingForm(store.spec, request.POST if sent == "linking" else None)
+    merging = MergingForm(store.spec, columns, sources, request.POST if sent == "merging" else None)
+    form = linking if linking.is_bound else merging
+    if form.is_valid():
+        if not form.changes():
+            messages.info(request, "Those are the settings that the list has already.")
+            return redirect(request.path)
+        with told_to_user(request):
+            made = commands.configure(request.user, kept, form.changes())
+            return redirect("lists:operation", kept.pk, made.pk)
+    return {"linking": linking, "merging": merging, "how_to_write": RULES_HELP}
+
+
+@require_POST
+def rename(request: HttpRequest, pk: UUID) -> HttpResponse:
+    with acting(request, pk, Role.EDITOR) as kept:
+        subjects.rename(request.user, kept, request.POST.get("name", ""))
+    return redirect("lists:settings", pk)
+
+
+@require_POST
+def refit(request: HttpRequest, pk: UUID) -> HttpResponse:
+    with acting(request, pk, Role.EDITOR) as kept:
+        return redirect("lists:operation", pk, commands.refit(request.user, kept).pk)
+    return redirect("lists:settings", pk)

@@ -1,0 +1,139 @@
+"""/api/lists: making, showing and deleting lists, and their files."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponseBase
+from ninja import Query, Router, Schema
+from pydantic import Field
+
+from core.models import Role
+from core.services import subjects
+from jobs.models import Job
+from linkwright.errors import InputError
+from lists.models import List
+from lists.services import commands, downloads, lifecycle
+from lists.services.stores import store_of
+from recordlinkage_site.api.access import find
+from recordlinkage_site.api.bodies import Body, Page, Text, Window
+from recordlinkage_site.api.lists.operations import FILE, OperationDetail, Revision, settled
+from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
+
+router = Router(tags=["Lists"])
+
+
+class ListLine(Schema):
+    id: UUID
+    name: str
+    owner: str
+    created: datetime
+    ready: bool = Field(description="False until a worker has made it from its job.")
+    job: UUID | None = Field(description="The job that it was made from, while that exists.")
+
+
+class ListSource(Schema):
+    name: str
+    id_column: str | None = Field(description="Null if its records are known by their content.")
+    columns: list[str]
+    records: int
+
+
+class ListDetail(ListLine):
+    records: int = 0
+    entities: int = 0
+    doubts: int = Field(default=0, description="Pairs that wait for a decision.")
+    revision: int = 0
+    cursor: int = Field(default=0, description="Of the latest change in the feed.")
+    sources: list[ListSource] = []
+    fields: list[str] = Field(default=[], description="The compared columns, which `match` takes.")
+    undoable: Revision | None = Field(default=None, description="The load that `undo` would take back.")
+    working: OperationDetail | None = Field(description="The operation that is running or next.")
+    attention: list[OperationDetail] = Field(description="Loads that wait for confirmation, and failures.")
+    files: list[str]
+
+
+class NewList(Body):
+    name: Text = Field(default="", description="If left out, the job's.")
+    job: UUID | None = Field(default=None, description="A complete job. If left out, the list is empty.")
+    sources: list[Text] = Field(default=[], description="A name for each of the job's datasets, in order.")
+
+
+class ListChanges(Body):
+    name: Text
+
+
+def _line(kept: List) -> dict[str, Any]:
+    named = {name: getattr(kept, name) for name in ("id", "name", "created")}
+    return named | {"owner": kept.owner.username, "ready": kept.is_ready, "job": kept.job_id}
+
+
+def _detail(kept: List) -> dict[str, Any]:
+    info = store_of(kept).info() if kept.is_ready else None
+    return {
+        **(asdict(info) if info else {}),
+        **_line(kept),
+        "working": lifecycle.current(kept),
+        "attention": list(lifecycle.needing_attention(kept)),
+        "files": downloads.download_names(info) if info else [],
+    }
+
+
+@router.get("", response=list[ListLine])
+def list_lists(request: HttpRequest, q: Text = "") -> Any:
+    """Yours and those shared with you, newest first. `q` is looked for in their names."""
+    visible = List.for_user(request.user, Role.VIEWER).select_related("owner")
+    return [_line(kept) for kept in visible.filter(name__icontains=q)]
+
+
+@router.post("", response=ListDetail)
+def create_list(request: HttpRequest, new: NewList, wait: Wait = WAIT) -> Any:
+    """Keeps a job's rows, entity ids, settings and decisions as a list, or makes an empty one.
+
+    A list that can't be made is refused with the cause. If the time is up first, `ready` is false.
+    """
+    if new.job is None:
+        if new.sources:
+            raise InputError("`sources` names the datasets of a `job`. An empty list gets its own by loads.")
+        return _detail(commands.create(request.user, new.name))
+    kept = commands.keep(request.user, find(request, Job, new.job), new.name, new.sources)
+    try:
+        settled(kept.operations.get(), wait)
+    except InputError:
+        commands.delete(request.user, kept)
+        raise
+    kept.refresh_from_db()
+    return _detail(kept)
+
+
+@router.get("/{uuid:id}", response=ListDetail)
+def get_list(request: HttpRequest, id: UUID, wait: Wait = 0) -> Any:
+    """`wait` holds the answer until no operation is queued or running."""
+    return _detail(wait_while(find(request, List, id), lambda kept: bool(lifecycle.current(kept)), wait))
+
+
+@router.patch("/{uuid:id}", response=ListDetail)
+def change_list(request: HttpRequest, id: UUID, changes: ListChanges) -> Any:
+    kept = find(request, List, id, Role.EDITOR)
+    subjects.rename(request.user, kept, changes.name)
+    return _detail(kept)
+
+
+@router.delete("/{uuid:id}", response={204: None})
+def delete_list(request: HttpRequest, id: UUID) -> None:
+    """With its records, ids and history. The datasets and the job that filled it stay."""
+    commands.delete(request.user, find(request, List, id, Role.OWNER))
+
+
+@router.get("/{uuid:id}/history", response=Page[Revision])
+def list_history(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+    """One revision for each load, put, deletion, decision or edit, newest first."""
+    store = store_of(find(request, List, id))
+    return {"count": store.info().revision, "items": store.revisions(window.limit, window.offset)}
+
+
+@router.get("/{uuid:id}/files/{name}", openapi_extra=FILE)
+def download_list_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase:
+    """One of the list's `files`, such as entities.csv (the crosswalk), merged.csv or retired.csv."""
+    return downloads.file_response(request.user, find(request, List, id), name, bom=False)
