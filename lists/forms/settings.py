@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from jobs.forms.merge_rules import DATED_RULES, RULE_WORDS
+from jobs.forms.merge_rules import RULE_WORDS
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.spec import Spec
 
@@ -36,8 +36,6 @@ class LinkingForm(forms.Form):
 
 
 class MergingForm(forms.Form):
-    dated_rules = " ".join(DATED_RULES)
-
     def __init__(
         self, spec: Spec, columns: Sequence[str], sources: Sequence[str], data: QueryDict | None
     ) -> None:
@@ -68,5 +66,5 @@ class MergingForm(forms.Form):
         for place, column in enumerate(self._columns):
             rule, by = self.cleaned_data[f"rule-{place}"], self.cleaned_data[f"by-{place}"]
             if rule:
-                rules[column] = {"rule": rule, "by": (by or None) if rule in DATED_RULES else None}
+                rules[column] = {"rule": rule, "by": (by or None) if rule in ("newest", "oldest") else None}
         return {"merge_rules": rules} if self.has_changed() else {}

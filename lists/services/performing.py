@@ -6,7 +6,7 @@ finds the operation's revision in the store, and only records it.
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,12 +15,10 @@ from django.dispatch import Signal
 from datasets.services import store as datasets
 from jobs.results.files import open_result
 from linkwright.errors import InputError
+from linkwright.lists import KeptList, LoadHeld, LoadReport, Revision
 from linkwright.progress import Progress
 from linkwright.tables.table import Table
 from lists.models import Operation
-
-if TYPE_CHECKING:
-    from linkwright.lists import KeptList, LoadReport, Revision
 
 Kind, Status, Consent = Operation.Kind, Operation.Status, Operation.Consent
 Outcome = dict[str, Any]  # The arguments of `lifecycle.end`.
@@ -39,7 +37,7 @@ READERS: dict[str, Callable[[Operation], Table]] = {"dataset": _dataset_rows}
 loaded = Signal()
 
 
-def write(operation: Operation, store: "KeptList", progress: Progress) -> Outcome:
+def write(operation: Operation, store: KeptList, progress: Progress) -> Outcome:
     """Carry out any operation but a match, exactly once."""
     if stored := _stored_already(operation, store):
         outcome = _done(stored, operation.report | stored.counts if operation.kind == Kind.LOAD else {})
@@ -52,24 +50,22 @@ def write(operation: Operation, store: "KeptList", progress: Progress) -> Outcom
     return outcome
 
 
-def match(operation: Operation, store: "KeptList", progress: Progress) -> pa.Table:
+def match(operation: Operation, store: KeptList, progress: Progress) -> pa.Table:
     rows = READERS[operation.reader](operation)
     return store.match_table(rows, id=operation.options["id"], progress=progress)
 
 
-def _stored_already(operation: Operation, store: "KeptList") -> "Revision | None":
+def _stored_already(operation: Operation, store: KeptList) -> Revision | None:
     began = operation.began_at_revision or 0
     since = store.revisions(limit=store.info().revision - began)
     return next((each for each in since if each.number > began and each.kind == operation.kind), None)
 
 
-def _done(revision: "Revision | None", report: dict[str, Any]) -> Outcome:
+def _done(revision: Revision | None, report: dict[str, Any]) -> Outcome:
     return {"status": Status.DONE, "report": report | {"revision": revision and asdict(revision)}}
 
 
-def _load(operation: Operation, store: "KeptList", progress: Progress) -> Outcome:
-    from linkwright.lists import LoadHeld
-
+def _load(operation: Operation, store: KeptList, progress: Progress) -> Outcome:
     progress.advance(0, "Reading the rows")
     rows, options = READERS[operation.reader](operation), operation.options
     if operation.consent == Consent.NONE:
@@ -89,11 +85,11 @@ def _load(operation: Operation, store: "KeptList", progress: Progress) -> Outcom
         return _waiting(held.report)
 
 
-def _is_within(report: "LoadReport", shown: dict[str, Any]) -> bool:
+def _is_within(report: LoadReport, shown: dict[str, Any]) -> bool:
     return report.deleted <= shown["deleted"] and report.changed <= shown["changed"]
 
 
-def _waiting(report: "LoadReport") -> Outcome:
+def _waiting(report: LoadReport) -> Outcome:
     examples: dict[str, list[Any]] = {}
     for change in report.examples:
         # Pairs keep the columns in order, which PostgreSQL doesn't do for an object's keys.
@@ -103,11 +99,11 @@ def _waiting(report: "LoadReport") -> Outcome:
     return {"status": status, "report": _without_values(report), "examples": examples}
 
 
-def _without_values(report: "LoadReport") -> dict[str, Any]:
+def _without_values(report: LoadReport) -> dict[str, Any]:
     return {name: getattr(report, name) for name in (*_COUNTS, "hold", "notes", "id_column", "columns")}
 
 
-def _keep(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":
+def _keep(operation: Operation, store: KeptList, progress: Progress) -> Revision:
     job = operation.list.job
     if job is None or not job.is_complete:
         raise InputError("Its job was deleted or changed first. Delete this list, and keep a finished job.")
@@ -125,22 +121,22 @@ def _keep(operation: Operation, store: "KeptList", progress: Progress) -> "Revis
     )
 
 
-def _undo(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":
+def _undo(operation: Operation, store: KeptList, progress: Progress) -> Revision:
     last = store.info().undoable
     if last is None or last.number != operation.options["revision"]:
         raise InputError("Nothing was undone, because that load is no longer the last one.")
     return store.undo(by=operation.user.get_username(), progress=progress)
 
 
-def _refit(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":
+def _refit(operation: Operation, store: KeptList, progress: Progress) -> Revision:
     return store.refit(by=operation.user.get_username(), progress=progress)
 
 
-def _configure(operation: Operation, store: "KeptList", progress: Progress) -> "Revision":
+def _configure(operation: Operation, store: KeptList, progress: Progress) -> Revision:
     return store.configure(by=operation.user.get_username(), progress=progress, **operation.options)
 
 
-_WRITERS: dict[str, Callable[[Operation, "KeptList", Progress], "Revision"]] = {
+_WRITERS: dict[str, Callable[[Operation, KeptList, Progress], Revision]] = {
     Kind.KEEP: _keep,
     Kind.UNDO: _undo,
     Kind.REFIT: _refit,

@@ -8,27 +8,25 @@ import shutil
 import threading
 from collections import OrderedDict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db import connection
+from sqlalchemy import URL
 
 from jobs.results.files import NotCurrent
+from linkwright.lists import KeptList, open_list
 from lists.models import List
-
-if TYPE_CHECKING:
-    from linkwright.lists import KeptList
 
 MAX_WARM = 16  # Each holds its fitted model in memory.
 REQUEST_WAIT_SECONDS = 20  # For another writer. Proxies and clients commonly give up after 30.
 WORKER_WAIT_SECONDS = 600
 
-_warm: "OrderedDict[UUID, KeptList]" = OrderedDict()
+_warm: OrderedDict[UUID, KeptList] = OrderedDict()
 _warm_lock = threading.Lock()
 
 
-def store_of(kept: List) -> "KeptList":
+def store_of(kept: List) -> KeptList:
     """Return the list's store for a request. It stays open, because its first match loads the model."""
     if not kept.is_ready:
         raise NotCurrent("This list has not been made yet. Its operations say how far it is.")
@@ -41,10 +39,8 @@ def store_of(kept: List) -> "KeptList":
         return _warm[kept.pk]
 
 
-def open_store(pk: UUID, *, create: bool = False, wait: float = WORKER_WAIT_SECONDS) -> "KeptList":
+def open_store(pk: UUID, *, create: bool = False, wait: float = WORKER_WAIT_SECONDS) -> KeptList:
     """Return a list's store, to be closed after use."""
-    from linkwright.lists import open_list
-
     if connection.vendor == "postgresql":
         return open_list(_database_url(), schema=f"list_{pk.hex}", create=create, wait=wait)
     if create:
@@ -75,10 +71,8 @@ def _folder(pk: UUID) -> Path:
     return Path(settings.HOME, "lists", str(pk))
 
 
-def _database_url() -> Any:
+def _database_url() -> URL:
     """Return the site's own database, as SQLAlchemy names it."""
-    from sqlalchemy import URL
-
     given = connection.get_connection_params()
     parameters = {name: str(value) for name, value in given.items() if isinstance(value, str | int)}
     password = parameters.pop("password", None)
