@@ -79,6 +79,4 @@ urlpatterns = [
     path("jobs/<uuid:pk>/suppression/upload/", outputs.upload, name="suppression-upload"),
     path("jobs/<uuid:pk>/save/", merged.save, name="save-as-dataset"),
     path("jobs/<uuid:pk>/changes/", update.changes, name="changes"),
-    path("jobs/<uuid:pk>/update/", update.update, name="update"),
-    path("jobs/<uuid:pk>/update/upload/", update.upload, name="update-upload"),
 ]

@@ -13,5 +13,6 @@ urlpatterns = [
     path("experiments/", include("jobs.experiment_urls")),
     path("datasets/", include("datasets.making_urls")),
     path("datasets/", include("datasets.urls")),
+    path("", include("lists.urls")),
     path("", include("jobs.urls")),
 ]

@@ -58,7 +58,7 @@ TABS = {
         Page("jobs:mailing", "Mailing"),
         Page("jobs:related", "Related companies", when(_compares_organisations)),
         Page("jobs:merge-plan", "Merge plan"),
-        Page("jobs:update", "Update with a new file"),
+        Page("lists:keep", "Keep as a list"),
     ],
     "Accuracy": [
         Page("jobs:accuracy", "How accurate"),

@@ -1,27 +1,17 @@
-"""Updating a merged list with a new file, and the report of what that changed."""
+"""The report of what an update job changed in its master list."""
 
 from itertools import accumulate
-from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.http import Http404, HttpRequest
 
 from core.models import Role
 from core.views.paging import page_of
-from core.views.problems import told_to_user
-from datasets.models import Dataset
-from datasets.views.upload import asked_for, receive
 from jobs.models import Job
 from jobs.results.differences import marked
 from jobs.results.entities import entities_of
 from jobs.results.lines import take_lines
 from jobs.results.rows import Row, Rows
-from jobs.services import commands, updates
-from jobs.services.setup import Setup
 from jobs.views.frame import Context, result_tab
-from jobs.wizard.inputs import NewRows
 from linkwright.results.row_tables import CHANGES
 
 _LINES_PER_PAGE = 20
@@ -34,29 +24,6 @@ _CHANGE_WORDS = {
     "merged": ("Merged", "Rows of the list that were joined with another. Their ids are retired."),
     "unseen": ("Unseen", "Rows of the list that the new file doesn’t have. They are kept."),
 }
-
-
-@result_tab("jobs/result/update.html", post=Role.VIEWER)
-def update(request: HttpRequest, job: Job) -> Context | HttpResponse:
-    """The update is a new job of the user's own, so whoever may download the list may make one."""
-    dataset = asked_for(request)
-    form = NewRows(request.user, Setup(), request.POST or None, previewed=dataset)
-    if form.is_valid():
-        with told_to_user(request):
-            updating = updates.update_with(request.user, job, form.cleaned_data["dataset"])
-            commands.run(request.user, updating)
-            return redirect("jobs:overview", updating.pk)
-    return {
-        "form": form,
-        "dataset": dataset,
-        "later": Job.for_user(request.user, Role.VIEWER).filter(previous=job).only("name"),
-    }
-
-
-@require_POST
-def upload(request: HttpRequest, pk: UUID) -> HttpResponse:
-    address = reverse("jobs:update", args=[Job.get_for(request.user, pk, Role.VIEWER).pk])
-    return receive(request, Dataset.Kind.ROWS, lambda dataset: f"{address}?dataset={dataset.pk}")
 
 
 @result_tab("jobs/result/changes.html")

@@ -179,7 +179,7 @@ SOURCE_STEPS: list[type[SourceStep]] = [
 
 
 class NewRows(DatasetStep):
-    """Choosing the file that a finished job's merged list is updated with, outside the wizard."""
+    """Choosing a further file for a finished job, outside the wizard."""
 
     @property
     def saved(self) -> None:

@@ -5,7 +5,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 from django.http import Http404, HttpResponseBase
-from linkwright.lists import ListInfo
 
 from core import storage
 from core.models import Role, audit
@@ -13,6 +12,7 @@ from datasets.services import store as datasets
 from jobs.services.downloads import FORMATS, tables_response
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
+from linkwright.lists import ListInfo
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.table import name_key
 from lists.models import List, Operation

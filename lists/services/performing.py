@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from django.dispatch import Signal
@@ -28,7 +29,7 @@ _COUNTS = ("rows", "added", "changed", "deleted", "unchanged", "erased")
 def _dataset_rows(operation: Operation) -> Table:
     if operation.dataset is None:
         raise InputError(f"{operation.origin_name} was deleted before it could be used.")
-    return datasets.load(operation.dataset)
+    return datasets.load_not_erased(operation.dataset)
 
 
 # How an operation gets its rows, by its `reader`. The apps above this one add theirs.
@@ -112,12 +113,13 @@ def _keep(operation: Operation, store: KeptList, progress: Progress) -> Revision
         entity_ids = pq.ParquetFile(file).read(["entity_id"])["entity_id"]
     return store.keep_job(
         job.settled,
-        [datasets.load(each) for each in job.sources],
-        entity_ids,
+        [datasets.load_not_erased(each) for each in job.sources],
+        entity_ids.filter(np.concatenate([datasets.not_erased(each) for each in job.sources])),
         [decision.answer for decision in job.decisions.filter(revision__lte=job.run.revision)],
         names=operation.options["names"],
         by=operation.user.get_username(),
         progress=progress,
+        edits=[each.edit for each in job.edits.all()],
     )
 
 

@@ -9,12 +9,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
-from linkwright.lists import Record
 
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.problems import told_to_user
 from linkwright.errors import InputError
+from linkwright.lists import Record
 from lists.models import List
 from lists.services import records, searching
 from lists.services.stores import store_of

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from linkwright.lists import Record
-
 from jobs.results.differences import marked
+from linkwright.lists import Record
 from lists.services.records import RecordKey
 
 

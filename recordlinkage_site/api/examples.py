@@ -9,6 +9,8 @@ from typing import Any
 _DATASET = "ID OF YOUR DATASET"
 _ENTRY = {"kind": "synonym", "text": "SPLY", "means": "Supply"}
 _SHARE = {"team": "NAME OF A TEAM", "role": "viewer"}
+_ONE, _OTHER = ({"source": "NAME OF A SOURCE", "id": f"ID OF {each} RECORD"} for each in ("ONE", "ANOTHER"))
+_RECORD = {"given_name": "Ann", "surname": "Meyer"}
 
 # By method and by the path under /api.
 BODIES: dict[tuple[str, str], dict[str, Any]] = {
@@ -34,6 +36,23 @@ BODIES: dict[tuple[str, str], dict[str, Any]] = {
     ("post", "/jobs/{id}/split"): {"rows": [0]},
     ("post", "/jobs/{id}/join"): {"a": 0, "b": 2},
     ("post", "/jobs/{id}/shares"): _SHARE,
+    ("post", "/lists"): {"name": "Supporters"},
+    ("patch", "/lists/{id}"): {"name": "Donors"},
+    ("post", "/lists/{id}/sources/{source}/load"): {"dataset": _DATASET, "preview": True},
+    ("post", "/lists/{id}/undo"): {},
+    ("patch", "/lists/{id}/settings"): {"level": 0.9},
+    ("post", "/lists/{id}/match"): _RECORD,
+    ("post", "/lists/{id}/match-file"): {"dataset": _DATASET},
+    ("put", "/lists/{id}/sources/{source}/records/{record}"): _RECORD,
+    ("post", "/lists/{id}/decisions"): {"a": _ONE, "b": _OTHER, "verdict": "same"},
+    ("post", "/lists/{id}/split"): {"records": [_ONE]},
+    ("post", "/lists/{id}/join"): {"a": "ONE ENTITY ID", "b": "ANOTHER ENTITY ID"},
+    ("put", "/lists/{id}/cells"): {
+        "entity_id": "ONE ENTITY ID",
+        "column": "NAME OF A COLUMN",
+        "value": "New",
+    },
+    ("post", "/lists/{id}/shares"): _SHARE,
     ("post", "/methods/try"): {"metric": "edit", "a": "Meyer", "b": "Meier"},
     ("post", "/experiments"): {"datasets": [{"dataset_a": _DATASET}], "methods": ["auto", "tolerance"]},
     ("post", "/experiments/study"): {"people": 200},

@@ -10,6 +10,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from jobs.results.files import NotCurrent
 from linkwright.errors import InputError
+from linkwright.lists import ListBusy, NotInList, WasErased
 
 REFUSALS = (
     InputError,
@@ -27,6 +28,8 @@ DESCRIBED = {"description": "Refused, with the cause", "content": {"application/
 def refusal(request: HttpRequest, error: Any) -> HttpResponse:
     status, detail = _explained(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if status == 503:
+        headers["Retry-After"] = "5"
     return JsonResponse({"detail": detail}, status=status, headers=headers)
 
 
@@ -40,8 +43,12 @@ def _explained(error: Exception) -> tuple[int, str]:
             return error.status_code, str(error)
         case Http404():
             return 404, str(error) or "There is no such thing."
-        case NotCurrent():
+        case NotInList():
+            return 404, str(error)
+        case NotCurrent() | WasErased():
             return 409, str(error)
+        case ListBusy():
+            return 503, str(error)
         case InputError():
             return 422, str(error)
         case ValidationError():

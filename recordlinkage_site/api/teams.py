@@ -12,6 +12,7 @@ from core.models import Owned, Role, Team
 from core.services import audit_log, sharing
 from datasets.models import Dataset
 from jobs.models import Job, Vocabulary
+from lists.models import List
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Page, Text, Window
 
@@ -75,6 +76,7 @@ def _add_sharing(model: type[Owned]) -> None:
 
 _add_sharing(Dataset)
 _add_sharing(Job)
+_add_sharing(List)
 _add_sharing(Vocabulary)
 
 

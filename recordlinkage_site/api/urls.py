@@ -10,6 +10,7 @@ from recordlinkage_site.api import (
     datasets,
     experiments,
     jobs,
+    lists,
     making,
     methods,
     outputs,
@@ -76,6 +77,7 @@ for prefix, modules in {
     "/datasets": (datasets, making),
     "/jobs": (jobs, results, outputs, review, questions),
     "/vocabularies": (vocabularies,),
+    "/lists": lists.MODULES,
     "/methods": (methods,),
     "": (workload, experiments, privacy, teams),
 }.items():

@@ -2,6 +2,7 @@ from django.urls import path
 
 from datasets.models import Dataset
 from jobs.models import Job, Vocabulary
+from lists.models import List
 from recordlinkage_site.teams.views import audit_log, people, sharing
 
 app_name = "teams"
@@ -17,4 +18,5 @@ urlpatterns = [
     path("datasets/<uuid:pk>/sharing/", sharing.sharing, {"model": Dataset}, name="share-dataset"),
     path("vocabularies/<uuid:pk>/sharing/", sharing.sharing, {"model": Vocabulary}, name="share-vocabulary"),
     path("jobs/<uuid:pk>/sharing/", sharing.sharing, {"model": Job}, name="share-job"),
+    path("lists/<uuid:pk>/sharing/", sharing.sharing, {"model": List}, name="share-list"),
 ]

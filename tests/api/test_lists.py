@@ -4,8 +4,8 @@ import csv
 import io
 
 import pytest
-from linkwright.lists import ListBusy
 
+from linkwright.lists import ListBusy
 from tests.lists import charity
 from tests.lists.supporters import STRANGER, crosswalk, dataset, kept_list, largest, rows
 

@@ -7,12 +7,15 @@ import pytest
 from django.db import transaction
 
 from core.models import Team
+from lists.services import commands
 from tests.docs.manual import blocks
+from tests.lists import supporters
+from tests.lists.supporters import STRANGER, crosswalk, kept_list, largest
 from tests.servers import program
 
 
 @pytest.mark.full
-def test_every_prefilled_body_is_accepted(api, job, client):
+def test_every_prefilled_body_is_accepted(api, job, client, user, work):
     dataset = api("GET", job)["dataset_a"]
     own_values = {
         "ID OF YOUR DATASET": dataset,
@@ -20,13 +23,25 @@ def test_every_prefilled_body_is_accepted(api, job, client):
         "NAME OF A COLUMN": "phone",
         "ID OF AN ENTITY": api("GET", f"{job}/entities")["items"][0]["entity_id"],
     }
+    kept = kept_list(user, work)
+    group = largest(kept)
+    alone = next(each for each in crosswalk(kept).values() if each != group[0].entity_id)
+    own_values |= {
+        "NAME OF A SOURCE": "crm",
+        "ID OF ONE RECORD": group[0].id,
+        "ID OF ANOTHER RECORD": group[1].id,
+    }
+    own_values |= {"ONE ENTITY ID": group[0].entity_id, "ANOTHER ENTITY ID": alone}
+    commands.load(user, kept, "crm", supporters.dataset(user, work, [STRANGER | {"id": "n1"}]), append=True)
+    work()
     vocabulary = "vocabularies/" + api("POST", "vocabularies", {"name": "Words"})["id"]
     sent = 0
     for path, operations in client.get("/api/openapi.json").json()["paths"].items():
         address = (
             path.replace("jobs/{id}", job)
-            .replace("vocabularies/{id}", vocabulary)
-            .replace("vocabularies/{id}", vocabulary)
+            .replace("lists/{id}", f"lists/{kept.pk}")
+            .replace("{source}", "crm")
+            .replace("{record}", "n2")
             .replace("vocabularies/{id}", vocabulary)
             .replace("{id}", dataset)
             .removeprefix("/api/")

@@ -1,7 +1,7 @@
 import pytest
 
 from datasets.models import Dataset
-from jobs.models import Job
+from jobs.services import updates
 from tests.jobs.test_reviewing import post, served, step
 
 COSTS = {"way": "costs", "wrong_link": 10, "missed_link": 5, "review": 1, "right_link": 0, "currency": "<€>"}
@@ -122,8 +122,9 @@ def test_the_report_holds_values_only_when_asked(client, job):
 def test_an_update_keeps_ids_and_the_old_version_and_reports_each_change(client, job, dataset_of, table):
     before = table(job, "merged")
     new = dataset_of("id,given,surname,city,phone\nn1,Anna,Meyer,Bern,5550199\nn2,Zoë,Okonkwo,Lagos,1234567")
-    post(client, job, "update", dataset=new.pk)
-    update = Job.objects.get(previous=job)
+    update = updates.update_with(job.owner, job, new)
+    post(client, update, "run")
+    update.refresh_from_db()
     after = table(update, "merged")
     assert [row["entity_id"] for row in after[:-1]] == [row["entity_id"] for row in before]
     assert table(job, "merged") == before
@@ -136,4 +137,3 @@ def test_an_update_keeps_ids_and_the_old_version_and_reports_each_change(client,
     assert shown("added") == [["Zoë", "Okonkwo", "Lagos", "1234567"]]
     assert shown("changed") == [["phone", "<mark>5550101</mark>", "<mark>5550199</mark>", "5550199"]]
     assert len(shown("unseen")) == 12
-    assert "has been updated already" in client.get(f"/jobs/{job.pk}/update/").text

@@ -24,6 +24,8 @@ from jobs.models import Experiment, Job
 from jobs.services import commands, vocabularies
 from linkwright.spec import Spec, VocabularyEntry
 from linkwright.synth.people import generate
+from lists.services import commands as lists
+from lists.services.stores import store_of
 from privacy.services import requests
 from recordlinkage_site.accounts.models import Token
 
@@ -46,15 +48,19 @@ VIEWER_MAY = {
     "jobs/<uuid:pk>/copy/",
     "jobs/<uuid:pk>/save/",
     "jobs/<uuid:pk>/vocabulary/save/",
-    "jobs/<uuid:pk>/update/",
-    "jobs/<uuid:pk>/update/upload/",
+    "jobs/<uuid:pk>/keep/",
+    "lists/<uuid:pk>/match/",
+    "lists/<uuid:pk>/match/file/",
+    "lists/<uuid:pk>/match/file/upload/",
+    "api/lists/<uuid:id>/match",
+    "api/lists/<uuid:id>/match-file",
     "api/datasets/<uuid:id>/mutate",
     "api/datasets/<uuid:id>/prepare",
     "api/jobs/<uuid:id>/copy",
     "api/jobs/<uuid:id>/update",
     "api/jobs/<uuid:id>/datasets",
 }
-REVIEWER_MAY = re.compile(r"/(review(?!/learn)|decisions|split|join)\b")
+REVIEWER_MAY = re.compile(r"/(review(?!/learn)|decisions|split|join|cells)\b")
 ONLY_OWNER_MAY = re.compile(r"/(delete|sharing|shares)\b")
 
 
@@ -67,12 +73,15 @@ class World:
     team: Team
     token: Token
     others: dict  # More subjects, by the first part of their routes.
+    operations: list[int]  # Of the list: a held load and a matched file.
+    records: list  # Of the list, each in another entity.
 
     def arguments(self, route):
         """The values to try for each argument of a route."""
         subjects = {"jobs": self.jobs, "datasets": [self.dataset], "experiments": [self.experiment]}
         subjects |= self.others
         ids = [each.pk for each in subjects.get(route.removeprefix("api/").split("/")[0], [])]
+        of_operation = "operations" in route
         return {
             "pk": ids,
             "id": ids,
@@ -81,7 +90,11 @@ class World:
             "row": [0],
             "other": [1],
             "slug": ["a", "parameters"],
-            "name": ["merged.csv"],
+            "name": ["matches.csv" if of_operation else "merged.csv"],
+            "operation": self.operations,
+            "source": ["crm"],
+            "record": [self.records[0].id],
+            "entity": [self.records[-1].entity_id],
             "pile": ["doubt"],
             "person": [self.dataset.owner_id],
             "team": [self.team.pk],
@@ -104,11 +117,23 @@ class World:
         ids = dict.fromkeys(["dataset", "dataset_a", "dataset_b", "datasets", "a", "b"], self.dataset.pk)
         ids |= dict.fromkeys(["job", "jobs", "subject"], self.jobs[0].pk) | {"truth": self.truth.pk}
         choices = {"name": "Changed", "kind": "dedupe", "level": "0.9", f"team-{self.team.pk}": "editor"}
-        return ids | choices | {"q": "", "do": "promote"}
+        return ids | choices | {"q": "", "do": "promote", "entity": self.records[-1].entity_id}
 
     def body(self, route):
         """For the API, a body that gets past validation to the check of access."""
+        one, other = ({"source": "crm", "id": each.id} for each in self.records[1:3])
+        entity, last = self.records[-2].entity_id, self.records[-1].entity_id
         return {
+            "api/lists": {"job": str(self.jobs[0].pk)},
+            "api/lists/<uuid:id>/sources/<source>/load": {"dataset": str(self.dataset.pk)},
+            "api/lists/<uuid:id>/match-file": {"dataset": str(self.dataset.pk)},
+            "api/lists/<uuid:id>/undo": {},
+            "api/lists/<uuid:id>/settings": {"level": 0.9},
+            "api/lists/<uuid:id>/decisions": {"a": one, "b": other, "verdict": "same"},
+            "api/lists/<uuid:id>/split": {"records": [one]},
+            "api/lists/<uuid:id>/join": {"a": self.records[3].entity_id, "b": entity},
+            "api/lists/<uuid:id>/cells": {"entity_id": last, "column": "city", "value": "Ely"},
+            "api/lists/<uuid:id>/shares": {"team": self.team.name, "role": "editor"},
             "api/jobs": {"dataset_a": str(self.dataset.pk)},
             "api/jobs/<uuid:id>/update": {"dataset": str(self.dataset.pk)},
             "api/jobs/<uuid:id>/decisions": {"a": 0, "b": 1, "verdict": "same"},
@@ -148,8 +173,14 @@ def world(user, work, team, settings):
     Token.issue(user, f"{SECRET} token")
     others = {"requests": [requests.search(user, f"{SECRET} P01")]}
     others["vocabularies"] = [vocabularies.create(user, f"{SECRET} words", [VocabularyEntry(text=SECRET)])]
+    others["lists"] = [kept := lists.keep(user, jobs[0], f"{SECRET} people", ["crm"])]
+    few = store.add_table(user, cells[:5], name=f"{SECRET} few")
     work()
-    return World(dataset, truth, jobs, experiment, team, Token.objects.get(), others)
+    kept.refresh_from_db()
+    operations = [lists.load(user, kept, "crm", few).pk, lists.match_file(user, kept, dataset).pk]
+    work()
+    records = [each[0] for each in store_of(kept).entities()]
+    return World(dataset, truth, jobs, experiment, team, Token.objects.get(), others, operations, records)
 
 
 @pytest.fixture(autouse=True)
@@ -294,7 +325,7 @@ def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleagu
             return {"truth": str(world.truth.pk)} if route.endswith(">") else world.body(route)
 
     visits = walk(Own(**vars(world)), colleague, is_about_a_subject, ["POST", "PATCH"])
-    visits += walk(Own(**vars(world)), colleague, re.compile(".*>/(setup|settings|update)/").match, ["GET"])
+    visits += walk(Own(**vars(world)), colleague, re.compile(".*>/(setup|settings|keep)/").match, ["GET"])
     theirs = [str(each.pk) for each in (world.dataset, world.truth, *world.jobs)]
     assert any(visit.added for visit in visits)
     assert [
@@ -305,7 +336,7 @@ def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleagu
 @pytest.mark.parametrize("role", [Role.VIEWER, Role.REVIEWER, Role.EDITOR], ids=lambda role: role.label)
 @pytest.mark.full
 def test_a_role_allows_no_more_than_it_says(world, user, colleague, role):
-    for subject in (world.dataset, world.truth, *world.jobs, world.experiment):
+    for subject in (world.dataset, world.truth, *world.jobs, world.experiment, *world.others["lists"]):
         share(user, subject, world.team, role)
     if role == Role.EDITOR:
         visits = walk(
@@ -324,7 +355,7 @@ def test_a_role_allows_no_more_than_it_says(world, user, colleague, role):
             return audited and not visit.changed and not ONLY_OWNER_MAY.search(visit.route)
         return visit.route in VIEWER_MAY and not visit.changed
 
-    methods = METHODS if role == Role.VIEWER else ["POST", "PATCH", "DELETE"]
+    methods = METHODS if role == Role.VIEWER else ["POST", "PUT", "PATCH", "DELETE"]
     visits = walk(world, colleague, is_about_a_subject, methods)
     assert [v for v in visits if not v.is_refused and not is_allowed(v)] == []
     assert any(visit.added for visit in visits)
@@ -337,7 +368,7 @@ def test_the_walk_reaches_each_view_when_the_owner_takes_it(world, user):
     user.is_superuser = True
     user.save()
     unreached = {route for route in routes() if "<" in route} - OPEN_TO_ALL
-    for method in ("GET", "POST", "PATCH", "DELETE"):
+    for method in ("GET", "POST", "PUT", "PATCH", "DELETE"):
         visits = walk(world, user, unreached.__contains__, [method])
         unreached -= {visit.route for visit in visits if visit.status not in (403, 404, 405)}
     assert unreached == set()

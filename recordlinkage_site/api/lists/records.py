@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from django.http import HttpRequest
-from linkwright.lists import NotInList
 from ninja import Body as Sent
 from ninja import Query, Router, Schema
 from pydantic import Field, StrictBool, StrictFloat, StrictInt
 
 from core.models import Role
+from linkwright.lists import NotInList
 from lists.models import List
 from lists.services import records
 from lists.services.stores import store_of

@@ -1,4 +1,4 @@
-"""The page on which an owner chooses each team's access to a dataset or job."""
+"""The page on which an owner chooses each team's access to a dataset, job or list."""
 
 from uuid import UUID
 
@@ -15,8 +15,14 @@ from core.views.problems import told_to_user
 from datasets.models import Dataset
 from jobs.models import Job, Vocabulary
 from linkwright.errors import InputError
+from lists.models import List
 
-_OWN_PAGE = {Dataset: "datasets:detail", Job: "jobs:overview", Vocabulary: "jobs:saved-vocabulary"}
+_OWN_PAGE = {
+    Dataset: "datasets:detail",
+    Job: "jobs:overview",
+    List: "lists:sources",
+    Vocabulary: "jobs:saved-vocabulary",
+}
 _MEANINGS = {
     Dataset: {
         "viewer": "Sees every row, and uses the dataset in jobs of their own.",
@@ -32,6 +38,11 @@ _MEANINGS = {
         "viewer": "Sees and downloads the result, which holds the rows of the job’s datasets.",
         "reviewer": "Also decides pairs, and splits and joins entities.",
         "editor": "Also changes its settings, runs it and cancels it.",
+    },
+    List: {
+        "viewer": "Sees, matches against and downloads every row of the list.",
+        "reviewer": "Also splits and joins groups, decides pairs and edits merged values.",
+        "editor": "Also loads files, undoes a load, puts and deletes rows, and changes its settings.",
     },
 }
 

@@ -78,25 +78,24 @@ def test_a_list_is_reviewed_costed_merged_and_updated_with_its_ids_and_decisions
     ids, reviewed = cells["id"].to_pylist(), sorted({*same, *different})
     february = cells.take([*range(2500, 3000), *map(ids.index, reviewed)])
     press(page, "Overview")
-    press(page, "Update with a new file")
+    press(page, "Keep this as a list", "Make the list", "Load a file")
     upload(page, saved_as_csv(february, tmp_path / "february.csv"))
-    expect(page.get_by_role("link", name="See how february.csv was read")).to_be_visible()
-    press(page, "Update the list")
-    wait_for_result(page)
-    press(page, "Change report")
-    expect(page.get_by_role("heading", name="What february.csv changed")).to_be_visible()
-    check_usable(page)
+    page.get_by_label("Only new and changed rows").check()
+    press(page, "See what would change", "Load it")
+    expect(page.get_by_role("heading", name="february.csv is loaded")).to_be_visible()
 
-    updated, after = csv_rows(download(page, MERGED)), entity_of(page)
-    assert [row["entity_id"] for row in updated[: len(master)]] == [row["entity_id"] for row in master]
-    assert len(master) < len({row["entity_id"] for row in updated}) == len(updated) < len(master) + 500
+    updated = {row["entity_id"] for row in csv_rows(download(page, MERGED))}
+    after = {line["id"]: line["entity_id"] for line in csv_rows(download(page, "The crosswalk as CSV"))}
+    retired = {line["entity_id"] for line in csv_rows(download(page, "Retired ids as CSV"))}
+    assert {row["entity_id"] for row in master} - updated == retired
+    assert len(master) < len(updated) < len(master) + 500
     assert [after[row] for row in reviewed] == [before[row] for row in reviewed]
-    decisions = csv_rows(download(page, "Review decisions as CSV"))
-    assert [line["verdict"] for line in decisions] == ["same", "different", "unsure"]
+    page.get_by_text("Mailing files, merge plans and more").click()
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Review decisions as CSV").click()
+    decisions = csv_rows(started.value.path())
+    assert [line["verdict"] for line in decisions[:2]] == ["same", "different"]
     assert [(line["id_a"], line["id_b"]) for line in decisions[:2]] == [same, different]
-    press(page, "Accuracy")
-    press(page, "Costs")
-    expect(page.get_by_label("Currency")).to_have_value("EUR")
 
     page.goto(first_job)
     assert csv_rows(download(page, MERGED)) == master
