@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from core.models import Role
 from core.services import subjects
 from core.views.problems import told_to_user
-from linkwright.rules.conditions import RULES_HELP
+from linkwright.rules.grammar import RULES_HELP
 from lists.forms.settings import LinkingForm, MergingForm
 from lists.models import List
 from lists.services import commands
