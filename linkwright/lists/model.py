@@ -57,7 +57,7 @@ class ListModel:
 
     def unpacked(self, packed: pa.Array) -> Standardised:
         count = len(self._empty_fields)
-        if len(packed) <= _FEW_RECORDS:
+        if 0 < len(packed) <= _FEW_RECORDS:
             texts = list(zip(*map(packing.cells_of, packed.to_pylist()), strict=True))
             encoded = [EncodedColumn.of_texts(each) for each in texts[:count]]
             keys = [pa.array(each, TEXT) for each in texts[count:]]

@@ -13,6 +13,7 @@ from linkwright.merge.splitters import SplitColumn
 from linkwright.schema import COLUMN_TYPES
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Frozen, SourceColumn, Spec
+from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
 
 MAX_LIST_SOURCES = MAX_SOURCES - 1  # One place is kept for the records that are being matched.
@@ -49,7 +50,8 @@ class Source(Frozen):
         cells = table.cells
         for split in self.splits:
             parts = tuple(COLUMN_TYPES[name] for name in split.parts)
-            whole = SplitColumn(cells[split.column], COLUMN_TYPES[split.whole], SourceColumn(), parts)
+            examples = dict.fromkeys(parts, pa.chunked_array([], TEXT))
+            whole = SplitColumn(cells[split.column], COLUMN_TYPES[split.whole], SourceColumn(), examples)
             for part in parts:
                 cells = cells.append_column(split.name_of(part.name), whole.part(part))
         return Table(table.name, cells)
