@@ -135,6 +135,7 @@ SWITCHES: dict[str, Switch] = {
     "similar-organisations": without_constraint(*ORGANISATION.m_constraints),
     "rising-bands": without_constraint(constraints._SIMILAR_NAMES_MATCH),
     "unseen-near-misses": without_constraint(constraints._UNSEEN_NEAR_MISSES),
+    "respelt-addresses": without_constraint(constraints._FEW_RESPELT_ADDRESSES),
     "thinning-tail": replaced(constraints.ThinningTail, "apply", lambda *_: None),
     "class-sizes": altered(constraints.Constraints, "of", lambda gathered: replace(gathered, max_pairs=[])),
     # Training.

@@ -1,10 +1,10 @@
 """Time the automatic method beside Splink on generated people, process against process.
 
-    python -m venv /tmp/splink && /tmp/splink/bin/pip install 'splink>=5'
-    python benchmarks/automatic.py --splink /tmp/splink/bin/python 100000 1000000 1000x1000000
+    python -m venv splink && splink/bin/pip install 'splink>=5'
+    python benchmarks/automatic.py --splink splink/bin/python 100000 1000000 1000x1000000
 
-A size is the rows of one file to dedupe, or of two to merge. Exits 1 if, at a million rows, Linkwright is
-slower than Splink, scores an F1 under 0.95 or needs over 4 GB.
+A size is the rows of one file to dedupe, or of two to merge. Exits 1 if, from 100,000 rows up, Linkwright
+takes over half of Splink's time or scores an F1 under 0.99.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from pathlib import Path
 from timer import LINKWRIGHT, timed
 
 SPLINK = Path(__file__).with_name("splink_people.py")
-JUDGED_SIZE, LEAST_F1, MAX_MEGABYTES = "1000000", 0.95, 4000
+MIN_JUDGED_ROWS, MIN_F1, MAX_SHARE_OF_TIME = 100_000, 0.99, 0.5
 
 
 def write_people(size: str, folder: Path) -> list[Path]:
@@ -50,30 +50,34 @@ def apart(work, *arguments):
         return pool.submit(work, *arguments).result()
 
 
-def race(size: str, splink: str | None, repeats: int) -> bool:
+def race(size: str, splink: str | None, repeats: int, memory: str | None) -> bool:
     with tempfile.TemporaryDirectory() as name:
         out = Path(name, "out")
         files = apart(write_people, size, Path(name))
-        ours = timed(LINKWRIGHT, "link", *files, "--id", "id", "--out", out, repeats=repeats)
+        limit = ["--memory", memory] if memory else []
+        ours = timed(LINKWRIGHT, "link", *files, "--id", "id", "--out", out, *limit, repeats=repeats)
         score = apart(f1, out / "entities.csv", files)
         print(f"{size:>14} linkwright {ours}  F1 {score:.4f}", flush=True)
-        held = score >= LEAST_F1 and ours.megabytes <= MAX_MEGABYTES
+        held = score >= MIN_F1
         if splink:
             theirs = timed(splink, SPLINK, *files, out / "splink.csv", repeats=repeats)
             print(
                 f"{size:>14} splink     {theirs}  F1 {apart(f1, out / 'splink.csv', files):.4f}", flush=True
             )
-            held &= ours.seconds <= theirs.seconds
-    return held or size != JUDGED_SIZE
+            held &= ours.seconds <= MAX_SHARE_OF_TIME * theirs.seconds
+    return held or sum(map(int, size.split("x"))) < MIN_JUDGED_ROWS
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("sizes", nargs="*", default=["2000", "100000", JUDGED_SIZE])
+    parser.add_argument("sizes", nargs="*", default=["2000", "100000", "1000000"])
     parser.add_argument("--splink", help="a Python that has Splink 5")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--memory", help="a limit for Linkwright, such as 4GB")
     options = parser.parse_args()
-    missed = [size for size in options.sizes if not race(size, options.splink, options.repeats)]
+    missed = [
+        size for size in options.sizes if not race(size, options.splink, options.repeats, options.memory)
+    ]
     return len(missed)
 
 
