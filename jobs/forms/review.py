@@ -22,16 +22,16 @@ class PairForm(_Posted):
     other = forms.IntegerField()
 
 
-class _Verdict(_Posted):
+class VerdictForm(_Posted):
     verdict = forms.ChoiceField(choices=[(verdict, verdict) for verdict in get_args(Verdict)])
     note = forms.CharField(max_length=MAX_NOTE, required=False)
 
 
-class AnswerForm(PairForm, _Verdict):
+class AnswerForm(PairForm, VerdictForm):
     pass
 
 
-class PatternForm(_Verdict):
+class PatternForm(VerdictForm):
     pattern = forms.CharField(strip=False)
     expected = forms.IntegerField()  # How many questions the page said that it has.
 

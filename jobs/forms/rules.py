@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from jobs.forms.fields import menu
 from linkwright.core.scope import SOURCE_NAMES
@@ -46,6 +47,7 @@ class RuleFields(forms.Form):
     """Call `add_rule_fields` to make the fields, and `chosen_rules` once they are valid."""
 
     how_to_write = RULES_HELP
+    names_files = True  # Whether a built rule says which file each of its columns is from.
 
     def add_rule_fields(self, sample: Inputs, spec: Spec) -> None:
         """`sample` has some rows of each file. `spec` has the rules so far, and any compared columns."""
@@ -139,7 +141,7 @@ class RuleFields(forms.Form):
         tables, spec = self._sample.tables, self._spec
         groups = []
         for source, table in enumerate(tables):
-            letter = SOURCE_NAMES[source] if len(tables) > 1 else ""
+            letter = SOURCE_NAMES[source] if len(tables) > 1 and self.names_files else ""
             names = [name for name in table.columns if name != spec.truth_column and typed_name(name)]
             groups.append((table.name, [(f"{letter}:{name}", name) for name in names]))
         return groups if len(tables) > 1 else groups[0][1]
@@ -163,6 +165,23 @@ class RuleFields(forms.Form):
 
     def _is_trusted(self, column: str) -> bool:
         return all(rule in self._rules[name] for name, rule in zip(RULES, trusting(column), strict=True))
+
+
+class RulesForm(RuleFields):
+    """A list's page of rules. Once it is valid, `result` has them."""
+
+    names_files = False  # A list's rules should hold for sources that it has yet to get.
+
+    def __init__(self, data: QueryDict | None, sample: Inputs, spec: Spec) -> None:
+        super().__init__(data, label_suffix="", use_required_attribute=False)
+        self.add_rule_fields(sample, spec)
+
+    def clean(self) -> None:
+        if not self.errors:
+            try:
+                self.result = self.chosen_rules()
+            except InputError as error:
+                self.add_error(None, str(error))
 
 
 def _optional(field: forms.Field) -> forms.Field:

@@ -1,11 +1,10 @@
 """A result's questions about two groups of rows, ready to show, and the patterns that they fall into."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from django.utils.safestring import SafeString
 from rapidfuzz import fuzz
@@ -16,6 +15,7 @@ from jobs.results.files import open_result
 from jobs.results.lines import live_count, take_lines
 from jobs.results.pairs import Pair, pairs_at
 from jobs.results.rows import Row, Rows
+from linkwright.review.questions import patterns_in
 from linkwright.review.suspects import VERY_LARGE
 from linkwright.sources.decisions import APART, WEAK_LINK
 
@@ -46,14 +46,7 @@ class Question:
 
     @property
     def warning(self) -> str:
-        """Why a group is suspect."""
-        if self.asked in (APART, WEAK_LINK):
-            return ""
-        if self.asked == VERY_LARGE:
-            return (
-                f"These are one very large group of {sum(self.sizes):,} rows, cut here at its weakest link."
-            )
-        return f"These are one group, but it holds {self.asked}."
+        return suspicion(self.asked, sum(self.sizes))
 
     @property
     def headed_sides(self) -> list[tuple[list[Row], int]]:
@@ -110,13 +103,28 @@ def patterns_of(job: Job) -> list[dict[str, Any]]:
     if question_table(job) != "questions":
         return []
     with open_result(job, "questions.parquet") as file:
-        table = pq.ParquetFile(file).read(["#pattern", "#pairs"])
-    table = table.append_column("line", [range(len(table))]).filter(pc.field("#pattern") != "")
-    groups = table.group_by("#pattern", use_threads=False).aggregate([("line", "list"), ("#pairs", "sum")])
-    named = groups.select(["#pattern", "line_list", "#pairs_sum"]).rename_columns(
-        ["pattern", "lines", "pairs"]
-    )
-    return sorted(named.to_pylist(), key=lambda each: -len(each["lines"]))
+        return patterns_in(pq.ParquetFile(file).read(["#pattern", "#pairs"]))
+
+
+def suspicion(asked: str, rows: int) -> str:
+    """Return why a group of so many rows is suspect, or "" if the question is about something else."""
+    if asked in (APART, WEAK_LINK):
+        return ""
+    if asked == VERY_LARGE:
+        return f"These are one group of {rows:,} rows, cut at its weakest link. “Different” splits it."
+    return f"These are one group, but it holds {asked}. “Different” splits it."
+
+
+def compared_values(own: Sequence[str], others: Sequence[str], agreeing: Collection[str] = ()) -> Values:
+    """Mark in each of one side's values what the other side's nearest lacks, unless it is `agreeing`."""
+    found, theirs = _counted(own), sorted(set(others) - {""})
+
+    def against(value: str) -> str:
+        if value in agreeing:
+            return value
+        return max(theirs, key=lambda other: fuzz.ratio(value.lower(), other.lower()), default="")
+
+    return Values([(marked(value, against(value)), count) for value, count in found.shown], found.more)
 
 
 def _counted(cells: Iterable[str]) -> Values:
@@ -125,15 +133,6 @@ def _counted(cells: Iterable[str]) -> Values:
 
 
 def _compared(own: list[Row], others: list[Row], at: int) -> Values:
-    """Mark in each value what the nearest value of the other side lacks."""
-    found = _counted(row.compared[at] for row in own)
-    theirs = {row.compared[at] for row in others} - {""}
     meant = {row.meant[at] for row in others} - {""}
     agreeing = {row.compared[at] for row in own if row.meant[at] in meant}
-
-    def against(value: str) -> str:
-        if value in agreeing:
-            return value
-        return max(sorted(theirs), key=lambda other: fuzz.ratio(value.lower(), other.lower()), default="")
-
-    return Values([(marked(value, against(value)), count) for value, count in found.shown], found.more)
+    return compared_values([row.compared[at] for row in own], [row.compared[at] for row in others], agreeing)

@@ -1,5 +1,9 @@
 """The page on which all the questions of one pattern are answered at once."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -24,22 +28,30 @@ def patterns(request: HttpRequest, job: Job) -> Context | HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             said = PatternForm(request.POST).checked()
-            answered, left = decisions.answer_pattern(request.user, job, **said)
-            told = f"Answered {counted(answered, 'question')} as {said['verdict']}."
-            told += " You can undo it under Questions."
-            if left:
-                told += f" Left {left:,} to answer one by one, where a group has rival partners."
-            messages.success(request, told)
+            tell_answered(request, said["verdict"], *decisions.answer_pattern(request.user, job, **said))
         return redirect("jobs:patterns", job.pk)
+    context = patterns_page(request, patterns_of(job), partial(pairs_at, job, "questions"))
+    return context | {"columns": job.settled.columns}
+
+
+def patterns_page(
+    request: HttpRequest, found: list[dict[str, Any]], examples: Callable[[list[int]], Any]
+) -> Context:
+    """Return what jobs/review/pattern_cards.html shows. `examples` fetches the questions on some lines."""
     chosen = request.GET.get("pattern")
-    found = [
-        each for each in patterns_of(job) if (each["pattern"] == chosen if chosen else len(each["lines"]) > 1)
-    ]
+    found = [each for each in found if (each["pattern"] == chosen if chosen else len(each["lines"]) > 1)]
     page, shown = page_of(request, found, _PATTERNS_PER_PAGE), []
     for each in page:
         # Examples are spread from the most useful question to the least.
         lines, wanted = each["lines"], _EXAMPLES_ALONE if chosen else _EXAMPLES
-        examples = pairs_at(job, "questions", lines[:: max(len(lines) // wanted, 1)][:wanted])
+        spread = examples(lines[:: max(len(lines) // wanted, 1)][:wanted])
         state, _, levels = each["pattern"].partition(". ")
-        shown.append(each | {"examples": examples, "state": state.rstrip("."), "levels": levels.split("; ")})
-    return {"page": page, "patterns": shown, "chosen": chosen, "columns": job.settled.columns}
+        shown.append(each | {"examples": spread, "state": state.rstrip("."), "levels": levels.split("; ")})
+    return {"page": page, "patterns": shown, "chosen": chosen}
+
+
+def tell_answered(request: HttpRequest, verdict: str, answered: int, left: int) -> None:
+    told = f"Answered {counted(answered, 'question')} as {verdict}."
+    if left:
+        told += f" Left {left:,} to answer one by one, where a group has rival partners."
+    messages.success(request, told)

@@ -29,6 +29,7 @@ from linkwright.results.methods_paragraph import methods_paragraph
 from linkwright.results.new_pairs import pair_probabilities
 from linkwright.results.result import Result
 from linkwright.review import corrections
+from linkwright.rules.preview import RuleEffect, rule_effects
 from linkwright.sources.decisions import Decision, Verdict, read_decisions
 from linkwright.sources.edits import Edit
 from linkwright.spec import AFTER_SCORING, Spec
@@ -146,10 +147,33 @@ class Linkage:
         spec = with_settings(self._result.spec, tables[0], settings, len(tables))
         return self._again(spec, [], compare=not settings.keys() <= AFTER_SCORING)
 
-    def decide(self, one: Row, other: Row, verdict: Verdict, *, by: str = "") -> "Linkage":
+    def decide(self, one: Row, other: Row, verdict: Verdict, *, by: str = "", note: str = "") -> "Linkage":
         """Return the job with a verdict on two rows. `one` is looked up in A first, and `other` in B."""
         rows = self._row(one), self._row(other, last_first=True)
-        return self._again(self._result.spec, corrections.decide_pair(self._result, *rows, verdict, by))
+        return self._again(
+            self._result.spec, corrections.decide_pair(self._result, *rows, verdict, by, note=note)
+        )
+
+    def answer(self, question: int | str, verdict: Verdict, *, by: str = "", note: str = "") -> "Linkage":
+        """Return the job with an answer to one line of `table("questions")`, or to all with one pattern."""
+        table = self._result.table("questions")
+        if isinstance(question, str):
+            lines = corrections.with_pattern(table, question)
+            made, _ = corrections.decide_pattern(self._result, lines, verdict, by, note)
+        else:
+            lines = corrections.sides_in(table.slice(question, 1)) if question >= 0 else []
+            made = corrections.decide_groups(self._result, lines, verdict, by, "doubt", note)
+        if not lines:
+            raise InputError(f"There is no question or pattern {question!r}.")
+        return self._again(self._result.spec, made)
+
+    def try_rules(self, **rules: Any) -> list[RuleEffect]:
+        """Return what each rule in `always_link`, `never_link` and `trust` would join or part here."""
+        result, tables = self._result, self._result.inputs.tables
+        spec = with_settings(
+            result.spec.replace(always_link="", never_link=""), tables[0], rules, len(tables)
+        )
+        return rule_effects(result.inputs, spec, result.decided.entity, result.decided.links)
 
     def review(self, sheet: Source) -> "Linkage":
         """Return the job with the verdicts of a filled-in review sheet, or of other decisions."""

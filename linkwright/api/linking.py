@@ -84,7 +84,9 @@ def link(
         suppression=[table_from(each, "the suppression list") for each in suppression_files],
     )
     result = pipeline.run(inputs, chosen, progress.part(0.05, 1), {"read": time.perf_counter() - started})
-    paths = paths_among(*given, truth, settings.get("model"), *sheets, *suppression_files)
+    paths = paths_among(
+        *given, truth, settings.get("model"), settings.get("vocabulary"), *sheets, *suppression_files
+    )
     return Linkage(result, known, paths, Origin.of(*given))
 
 

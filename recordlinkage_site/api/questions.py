@@ -75,6 +75,17 @@ class MoreEntries(Body):
     entries: list[VocabularyEntry]
 
 
+def pattern_page(found: list[dict[str, Any]], window: Window) -> dict[str, Any]:
+    return {
+        "count": len(found),
+        "items": [each | {"questions": len(each["lines"])} for each in found[window.lines]],
+    }
+
+
+def as_suggestions(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [line | {"entry": {name: line[name] for name in VocabularyEntry.model_fields}} for line in lines]
+
+
 @router.post("/{uuid:id}/review/questions", response=GroupHand)
 def next_questions(
     request: HttpRequest, id: UUID, count: int = Query(review_queue.HAND, ge=1, le=100)
@@ -105,8 +116,7 @@ def answer_question(request: HttpRequest, id: UUID, answer: GroupAnswer) -> Job:
 @router.get("/{uuid:id}/patterns", response=Page[PatternLine])
 def list_patterns(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
     """The open questions by how their columns compare, the commonest pattern first."""
-    found = [each | {"questions": len(each["lines"])} for each in patterns_of(current(request, id))]
-    return {"count": len(found), "items": found[window.lines]}
+    return pattern_page(patterns_of(current(request, id)), window)
 
 
 @router.post("/{uuid:id}/review/patterns", response=PatternAnswered)
@@ -120,10 +130,7 @@ def answer_pattern(request: HttpRequest, id: UUID, answer: PatternAnswer) -> Any
 @router.get("/{uuid:id}/suggestions", response=list[Suggestion])
 def list_suggestions(request: HttpRequest, id: UUID) -> Any:
     """Entries for the vocabulary that the reviewers' answers speak for."""
-    return [
-        line | {"entry": {name: line[name] for name in VocabularyEntry.model_fields}}
-        for line in vocabularies.suggested(current(request, id))
-    ]
+    return as_suggestions(vocabularies.suggested(current(request, id)))
 
 
 @router.post("/{uuid:id}/vocabulary", response=JobDetail)
