@@ -165,6 +165,11 @@ class SourceStep(DatasetStep):
             if self.setup.spec.kind == "dedupe":
                 raise InputError("Finding duplicates takes one file. To use two, change the task.")
             raise InputError("An update takes two files. To link more, change the task.")
+        if dataset in sources[: self.source]:
+            raise InputError(
+                f"{dataset.name} is in this job already, and would count twice. Choose another file. "
+                "To look for duplicates within it, go back to Task."
+            )
         return self.setup.with_sources(*sources[: self.source], dataset, *sources[self.source + 1 :])
 
 

@@ -39,8 +39,8 @@ def test_the_grid_maps_every_files_columns_and_says_why(at_columns):
     assert at_columns.line("email").names == [(), ("email",), ("email",)]
     assert at_columns.line("surname").names == [("surname",), ("last name",), ("surname",)]
     reasons = {line.label: reason for line, _, reason in at_columns.form.explained_lines}
-    assert reasons["surname"].startswith("Compared.")
-    assert reasons["country"].startswith("Not compared.")
+    assert reasons["surname"].startswith("Suggested.")
+    assert reasons["country"].startswith("Not suggested.")
     assert reasons["country"] in at_columns.page.text
     assert at_columns.send(duplicates_a="unique", duplicates_c="has_duplicates").slug == "review"
     job = Job.objects.get()
@@ -96,3 +96,9 @@ def test_a_classifier_on_the_automatic_levels_asks_what_each_column_holds(client
     wizard.send(method="logistic").send(**{"method-logistic-comparison": "levels"})
     assert wizard.line("surname").column.kind == "surname"
     assert "Edit distance" not in wizard.send().page.text
+
+
+def test_the_same_file_twice_is_refused(client, lists):
+    wizard = Wizard(client).send(kind="merge").send(dataset=lists[0].pk).send(dataset=lists[0].pk)
+    assert (wizard.slug, Job.objects.get().sources) == ("b", lists[:1])
+    assert "crm.csv is in this job already" in wizard.page.text

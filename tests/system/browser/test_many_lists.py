@@ -31,7 +31,7 @@ def test_three_lists_are_mapped_in_one_grid_and_merged(page, tmp_path):
 
     surname = page.get_by_role("group", name="surname", exact=True)
     expect(surname.get_by_label("gifts.csv")).to_have_value('["Last name"]')
-    expect(surname.locator("[data-reason]")).to_contain_text("Compared")
+    expect(surname.locator("[data-reason]")).to_contain_text("Suggested")
     expect(page.get_by_role("group", name="phone", exact=True).get_by_label("events.csv")).to_have_value("")
     page.get_by_label("Duplicates within crm.csv").select_option("unique")
     check_usable(page)
