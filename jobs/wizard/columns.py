@@ -74,7 +74,8 @@ class Columns(Step):
             source, names = suggestion.first_holder(self.setup, line.proposed)
             is_id = names == (self.ids[source].value(),)
             is_compared, text = reasons.get((source, names[0]), (False, ""))
-            reason = f"{'Suggested' if is_compared else 'Not suggested'}. {text}" if text and not is_id else ""
+            advice = "Suggested" if is_compared else "Not suggested"
+            reason = f"{advice}. {text}" if text and not is_id else ""
             explained.append((line, is_id, reason))
         return explained
 
