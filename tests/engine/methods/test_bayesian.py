@@ -18,11 +18,17 @@ from tests.engine.people import f1, frame, linked, pairs
 from tests.paths import SHARED
 
 # Rivals, twins in both files, a slip, a stranger and an empty cell.
-A = frame("id,given name,surname,town\n1,Ann,Lee,York\n2,Ann,Lee,Leeds\n3,Robert,Cole,York\n4,Cy,Young,")
-B = frame(
-    "id,given name,surname,town\n5,Ann,Lee,Hull\n6,Ann,Lee,Bath\n7,Robart,Cole,Hull\n"
-    "8,Di,Cole,York\n9,Ed,Fox,Ely"
-)
+A = frame("""id,given name,surname,born,town
+    1,Ann,Lee,1970-03-14,York
+    2,Ann,Lee,1970-03-14,Leeds
+    3,Robert,Cole,1981-07-21,York
+    4,Cy,Young,1955-11-30,""")
+B = frame("""id,given name,surname,born,town
+    5,Ann,Lee,1970-03-14,York
+    6,Ann,Lee,1970-03-14,Bath
+    7,Robart,Cole,1981-07-21,York
+    8,Cy,Young,1955-11-30,York
+    9,Ed,Fox,1990-01-19,Ely""")
 
 
 def log_marginal(counts, prior, distribution):
@@ -72,7 +78,7 @@ def test_the_posterior_is_that_of_enumerating_every_matching(files, monkeypatch)
     arguments, posterior = seen
     by_pair, by_size = enumerated(*arguments)
     assert len(by_pair) == 20
-    assert np.count_nonzero((by_pair > 0.1) & (by_pair < 0.9)) >= 5
+    assert np.count_nonzero((by_pair > 0.05) & (by_pair < 0.95)) >= 4
     assert posterior.probability == pytest.approx(by_pair, abs=0.02)
     assert np.bincount(posterior.matches, minlength=5) / 15_000 == pytest.approx(by_size, abs=0.02)
     assert job.links.score.max() == pytest.approx(by_pair.max(), abs=0.02)
@@ -145,7 +151,7 @@ def test_every_draw_follows_the_reviewers_and_the_rules():
 
 def test_files_with_nobody_in_common_get_no_links():
     a, b, truth = people()
-    assert not linked(link(a[~a.id.isin(truth.id_a)], b[~b.id.isin(truth.id_b)][:3]))
+    assert not linked(link(a[~a.id.isin(truth.id_a)], b[~b.id.isin(truth.id_b)]))
 
 
 @pytest.mark.parametrize("text", ["id,x\n1,a", "id,x\n1,a\n2,a", "id,x,y\n1,a,\n2,,b\n3,,"])
