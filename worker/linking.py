@@ -32,7 +32,7 @@ def plan(attempt: Attempt, job: Job) -> None:
     inputs = inputs_of(job, job.spec)
     read_seconds = attempt.seconds
     attempt.advance(0.05, "Looking at the columns")
-    spec = pipeline.resolve_spec(inputs, job.spec)
+    spec = pipeline.resolve_spec(inputs, job.spec, attempt.part(0.05, 0.1))
     job_plan = pipeline.plan(inputs, spec, attempt.part(0.1, 0.95))
     with attempt.output() as folder:
         saving.save(job_plan, folder / OUTPUT)

@@ -1,8 +1,11 @@
 """The page "Who gets linked", and the draws and rates as downloads."""
 
+import pytest
+
 from datasets.services import store
 from linkwright.spec import Spec
 from linkwright.synth.people import generate_two
+from tests.paths import ROOT
 
 EXACT = Spec(method="tolerance", id_a="id", columns=["key"], metric="exact", level=1)
 
@@ -16,7 +19,7 @@ def test_it_points_out_an_uneven_column_and_shows_any_other(client, finished, da
     address = f"/jobs/{job.pk}/who-gets-linked/"
     page = client.get(address)
     assert [each.name for each in page.context["uneven"]] == ["region"]
-    assert "from 20% linked for “South” to 90% for “&lt;b&gt;North”" in page.text
+    assert "Rows linked: from 20% for “South” to 90% for “&lt;b&gt;North”" in page.text
     assert "<b>North" not in page.text
     assert "We linked a.csv (200 records) and b.csv (110 records)" in page.text
     assert client.get(address, {"column": "a:sex"}).context["chosen"].name == "sex"
@@ -44,3 +47,17 @@ def test_a_bayesian_job_gives_its_draws_to_the_page_and_over_rest(user, client, 
     assert sum((line["id_a"], line["id_b"]) in true for line in lines) > 0.95 * max(len(lines), 3 * len(true))
     assert len(api("GET", f"jobs/{job.pk}/files/draws.json")) == len(lines)
     assert {"sex", "city"} <= {line["column"] for line in api("GET", f"jobs/{job.pk}/files/link_rates.json")}
+
+
+@pytest.mark.full
+def test_on_the_cohort_it_points_out_the_gap_between_ethnic_groups_with_no_truth(
+    client, finished, dataset_of
+):
+    files = [
+        dataset_of((ROOT / "tests/scenarios/cohort" / name).read_text(), name)
+        for name in ("cohort.csv", "deaths.csv")
+    ]
+    job = finished(Spec(id_a="study_id", id_b="death_id"), *files)
+    chosen = client.get(f"/jobs/{job.pk}/who-gets-linked/").context["chosen"]
+    assert chosen.name == "ethnicity"
+    assert ("Doubtful links", "White", "South Asian") in [gap[::2] for gap in chosen.gaps]

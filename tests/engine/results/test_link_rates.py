@@ -16,7 +16,7 @@ EXACT = {"id": "id", "columns": "key", "metric": "exact", "level": 1}
 
 @cache
 def planted():
-    """Of 200 rows in the north 160 are linked, all rightly. Of 100 in the south 40 are, half of them wrongly."""
+    """Of 200 rows in the north 160 are linked, all rightly. Of 100 in the south 40 are, half wrongly."""
     n = np.arange(300)
     a = pd.DataFrame({"id": n, "key": [f"k{each}" for each in n], "age": n % 100})
     a["region"] = np.where(n < 200, np.where(n % 10, "North", " north"), "South")
