@@ -72,9 +72,9 @@ def test_put_and_delete_are_idempotent_and_seen_at_once(api, at):
     assert api("PUT", f"{record}/", STRANGER | {"postcode": "12345", "city": None}) == placed
     assert api("GET", f"{at}/changes?cursor={cursor}")["changes"] == []
     assert api("GET", record)["id"] == "2027/n 1"
-    best = api("POST", f"{at}/match?limit=1", {"surname": "Quarie", "email": STRANGER["email"]})[0]
+    best = api("POST", f"{at}/match?limit=1", {"surname": "Quarie", "phone": STRANGER["phone"]})[0]
     assert best["entity_id"] == placed["entity_id"]
-    assert {"surname", "email"} <= {reason["name"] for reason in best["reasons"]}
+    assert {"surname", "phone"} <= {reason["name"] for reason in best["reasons"]}
     for _ in range(2):
         api("DELETE", record, expect=204)
     api("GET", record, expect=404)
@@ -120,11 +120,11 @@ def test_a_file_is_matched_and_not_added(api, at, kept, user, work):
 
 def test_what_cannot_be_used_is_refused_with_its_cause(api, at, user, work, monkeypatch):
     record, other_columns = f"{at}/sources/crm/records/n1", dataset(user, work, [{"colour": "red"}])
-    assert "shoe" in api("POST", f"{at}/match", {"shoe": "9"}, expect=422)
+    assert "given_name, surname" in api("POST", f"{at}/match", {"shoe": "9"}, expect=422)
     api("POST", f"{at}/match", {}, expect=422)
     api("PUT", record, {"surname": ["Lee"]}, expect=422)
     api("PUT", record, "[]", expect=422)
-    assert "crm" in api("GET", f"{at}/sources/cmr/records/n1", expect=404)
+    assert "cmr" in api("GET", f"{at}/sources/cmr/records/n1", expect=404)
     assert "id" in api("POST", f"{at}/sources/crm/load", {"dataset": str(other_columns.pk)}, expect=422)
     assert "merged.csv" in api("GET", f"{at}/files/links.csv", expect=404)
     assert "name" in api("POST", "lists", {}, expect=422)
