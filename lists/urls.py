@@ -1,7 +1,7 @@
 from django.urls import path
 
 from core.models import Role
-from lists.views import downloads, entities, index, loading, matching, settings
+from lists.views import downloads, entities, index, loading, matching, settings, teaching
 
 app_name = "lists"
 _TO_LOAD = {"then": "lists:load", "role": Role.EDITOR}
@@ -25,7 +25,10 @@ urlpatterns = [
     path("lists/<uuid:pk>/split/", entities.split, name="split"),
     path("lists/<uuid:pk>/join/", entities.join, name="join"),
     path("lists/<uuid:pk>/cells/", entities.edit_cell, name="edit-cell"),
-    path("lists/<uuid:pk>/review/", entities.doubts, name="doubts"),
+    path("lists/<uuid:pk>/review/", teaching.questions, name="doubts"),
+    path("lists/<uuid:pk>/review/patterns/", teaching.patterns, name="patterns"),
+    path("lists/<uuid:pk>/rules/", teaching.rules, name="rules"),
+    path("lists/<uuid:pk>/vocabulary/", teaching.vocabulary, name="vocabulary"),
     path("lists/<uuid:pk>/match/", matching.match, name="match"),
     path("lists/<uuid:pk>/match/file/", matching.match_file, name="match-file"),
     path("lists/<uuid:pk>/match/file/upload/", loading.upload, _TO_MATCH, name="match-upload"),

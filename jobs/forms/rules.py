@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -136,15 +135,15 @@ class RuleFields(forms.Form):
             raise InputError(f"Say how far {one.text} may be from {other.text}.")
         return Relation(one, test, other, said["amount"], said["unit"])
 
-    def _column_choices(self) -> list[Any]:
-        """Of several files, each one's columns under its name."""
-        tables, spec = self._sample.tables, self._spec
-        groups = []
-        for source, table in enumerate(tables):
-            letter = SOURCE_NAMES[source] if len(tables) > 1 and self.names_files else ""
-            names = [name for name in table.columns if name != spec.truth_column and typed_name(name)]
-            groups.append((table.name, [(f"{letter}:{name}", name) for name in names]))
-        return groups if len(tables) > 1 else groups[0][1]
+    def _column_choices(self) -> list[tuple[str, str]]:
+        tables, choices = self._sample.tables, {}
+        for letter, table in zip(SOURCE_NAMES, tables, strict=False):
+            names = [name for name in table.columns if name != self._spec.truth_column and typed_name(name)]
+            if len(tables) > 1 and self.names_files:
+                choices |= {f"{letter}:{name}": f"{name} in {table.name}" for name in names}
+            else:
+                choices |= {f":{name}": name for name in names}
+        return list(choices.items())
 
     def _identifiers(self) -> list[str]:
         """The columns that could be trusted: those whose values are one person's or one company's own."""

@@ -86,12 +86,14 @@ def decide_pattern(
 ) -> tuple[list[Decision], int]:
     """Answer all the questions of one pattern, and return the decisions and how many questions they answer.
 
-    "Same" passes over a group that several of them ask about. It may have only one true partner among
+    "Same" passes over a group that several of them would join. It may have only one true partner among
     those, and would join the rivals.
     """
     if verdict == "same":
-        asked = Counter(min(side) for each in questions for side in (each.one, each.other))
-        questions = [each for each in questions if asked[min(each.one)] == asked[min(each.other)] == 1]
+        joins = Counter(
+            min(side) for one, other, asked in questions if asked == APART for side in (one, other)
+        )
+        questions = [each for each in questions if max(joins[min(each.one)], joins[min(each.other)]) <= 1]
     if len(questions) > MAX_AT_ONCE:
         raise InputError(
             f"That pattern has {len(questions):,} questions, and the limit is {MAX_AT_ONCE:,}. "

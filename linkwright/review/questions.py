@@ -135,5 +135,5 @@ def _patterns(scores: Scores, pairs: np.ndarray, is_inside: np.ndarray) -> pa.Ar
     for name, cells in zip(outcomes.column_names, outcomes.columns, strict=True):
         words = cells.combine_chunks().cast(TEXT).fill_null("")
         told = pc.binary_join_element_wise(text(f" {name}: "), words, text(";"), text(""))
-        parts.append(pc.if_else(pc.equal(words, ""), words, told))
+        parts.append(pc.if_else(pc.is_in(words, pa.array(["", "missing"], TEXT)), text(""), told))
     return pc.utf8_rtrim(pc.binary_join_element_wise(*parts, text("")), ";")

@@ -1,5 +1,6 @@
 """Entries for a vocabulary, suggested by where the rows that reviewers answered about differ and agree."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
@@ -16,7 +17,7 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec, VocabularyEntry
 from linkwright.tables.cells import TEXT
 from linkwright.text.folding import fold
-from linkwright.text.vocabulary import entries_for, rewritten, written_words
+from linkwright.text.vocabulary import SEPARATOR, entries_for, rewritten, written_words
 from linkwright.text.vocabulary_file import vocabulary_table
 
 MAX_SUGGESTIONS = 100
@@ -107,6 +108,10 @@ def _differences(
         if whole[one] != whole[other]:
             for each in _between(kind, words[one], words[other], forms):
                 yield each, (one, other)
+                # What differs from case to case may still end alike, as in " - North Leeds Branch".
+                part = re.compile(rf"(?:{SEPARATOR})\s*{re.escape(each.text)}")
+                if each.kind == "noise" and " " in each.text and (part.search(one) or part.search(other)):
+                    yield _Difference("noise", f"* {each.text.split()[-1]}"), (one, other)
 
 
 def _between(kind: ColumnType, one: list[str], other: list[str], forms: dict[str, str]) -> list[_Difference]:

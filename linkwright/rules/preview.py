@@ -38,7 +38,7 @@ class RuleEffect:
     new_pairs: int  # Those of them that the method would have decided otherwise.
     rows: int  # In those pairs.
     columns: list[str]
-    examples: list[Example]  # Of what it changes, the largest first.
+    examples: list[Example]  # Of what it changes, or else of what it confirms, the largest first.
     notes: list[str]  # On the placeholders that it passes over.
 
 
@@ -57,7 +57,7 @@ def rule_effects(
         joined = met[~never.met(met)]
         new = joined[entity[joined.left] != entity[joined.right]]
         group = components(inputs.scope.rows, joined.left, joined.right)
-        changed = np.unique(group[new.left])
+        changed = np.unique(group[(new if len(new) else joined).left])
         largest = changed[np.argsort(-np.bincount(group)[changed], kind="stable")[:MAX_EXAMPLES]]
         examples = [np.flatnonzero(group == first) for first in largest]
         effects.append(_effect(rule, written, joined, new, examples, joins=True))

@@ -26,7 +26,7 @@ from linkwright.text.folding import change_where, fold_all
 _WORD = r"[\w.+-]+@[\w.-]+|\p{Han}|(?:[^\PL\p{Han}]|[\pM\pN'’])+"
 _VALUES_AT_ONCE = 50_000  # Cut into words, they take several times their own room.
 _MARK = "\x1f"  # Stands on both sides of each word, to split a value there.
-_SEPARATOR = r"\s[-–—/]|[-–—/]\s|[,;:|()\[\]]"  # Between two parts of a cell.
+SEPARATOR = r"\s[-–—/]|[-–—/]\s|[,;:|()\[\]]"  # Between two parts of a cell.
 _OPEN_START, _OPEN_END = re.compile(r"\*\s"), re.compile(r"\s\*$")
 
 
@@ -175,7 +175,7 @@ def _widened(
     words: _Words, first: np.ndarray, last: np.ndarray, opens_start: np.ndarray, opens_end: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Stretch each occurrence with a * over the rest of its part of the cell, but not to its start."""
-    is_edge = pc.match_substring_regex(words.pieces, _SEPARATOR).to_numpy(False).copy()
+    is_edge = pc.match_substring_regex(words.pieces, SEPARATOR).to_numpy(False).copy()
     is_edge[words.offsets[:-1]] = is_edge[words.offsets[1:] - 1] = True
     edges = np.flatnonzero(is_edge)
     before, after = edges[np.searchsorted(edges, first) - 1], edges[np.searchsorted(edges, last)]

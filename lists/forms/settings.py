@@ -22,11 +22,7 @@ class LinkingForm(forms.Form):
 
     def __init__(self, spec: Spec, data: QueryDict | None) -> None:
         level = None if spec.level is None else round(100 * spec.level, 6)
-        initial = {"level": level, "always_link": spec.always_link, "never_link": spec.never_link}
-        super().__init__(data, initial=initial)
-        for name, label in (("always_link", "Always link a pair if"), ("never_link", "Never link a pair if")):
-            widget = forms.Textarea({"rows": 3, "spellcheck": "false"})
-            self.fields[name] = forms.CharField(label=label, max_length=2000, required=False, widget=widget)
+        super().__init__(data, initial={"level": level})
 
     def changes(self) -> dict[str, Any]:
         changes = {name: self.cleaned_data[name] for name in self.changed_data}

@@ -1,7 +1,6 @@
 """A list's entities: finding one, its page, and correcting it."""
 
 from collections.abc import Mapping, Sequence
-from urllib.parse import urlencode
 from uuid import UUID
 
 from django.contrib import messages
@@ -13,7 +12,6 @@ from django.views.decorators.http import require_POST
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.problems import told_to_user
-from linkwright.errors import InputError
 from linkwright.lists import Record
 from lists.models import List
 from lists.services import records, searching
@@ -123,21 +121,3 @@ def join(request: HttpRequest, kept: List) -> Context | HttpResponse:
         "own": _groups([own.records], fields),
         "q": text,
     }
-
-
-@list_tab("lists/doubts.html", post=Role.REVIEWER)
-def doubts(request: HttpRequest, kept: List) -> Context | HttpResponse:
-    store = store_of(kept)
-    if request.method == "POST":
-        with told_to_user(request):
-            verdict = request.POST.get("verdict")
-            if verdict not in ("same", "different"):
-                raise InputError("Answer Same or Different.")
-            one, other = (key_of(request.POST.get(name, "")) for name in ("one", "other"))
-            records.decide(request.user, kept, one, other, "same" if verdict == "same" else "different")
-        return redirect(f"{request.path}?{urlencode({'page': request.GET.get('page', 1)})}")
-    info = store.info()
-    page = page_of(request, range(info.doubts), 10)
-    found = store.doubts(len(page), page[0]) if page else []
-    pairs = [(doubt.probability, lines_of([doubt.one, doubt.other], info.fields)) for doubt in found]
-    return {"within": "lists:entities", "page": page, "pairs": pairs}

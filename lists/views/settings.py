@@ -10,7 +10,6 @@ from django.views.decorators.http import require_POST
 from core.models import Role
 from core.services import subjects
 from core.views.problems import told_to_user
-from linkwright.rules.grammar import RULES_HELP
 from lists.forms.settings import LinkingForm, MergingForm
 from lists.models import List
 from lists.services import commands
@@ -37,7 +36,7 @@ def settings(request: HttpRequest, kept: List) -> Context | HttpResponse:
         with told_to_user(request):
             made = commands.configure(request.user, kept, form.changes())
             return redirect("lists:operation", kept.pk, made.pk)
-    return {"linking": linking, "merging": merging, "how_to_write": RULES_HELP}
+    return {"linking": linking, "merging": merging}
 
 
 @require_POST

@@ -146,9 +146,8 @@ def test_a_viewer_matches_a_file_which_nobody_else_sees(client, user, colleague,
 
 def test_settings_regroup_and_merge_the_list_and_a_bad_rule_changes_nothing(client, kept, work):
     page, before = f"/lists/{kept.pk}/settings/", crosswalk(kept)
-    client.post(page, {"form": "linking", "never_link": "shoe_size equal"})
+    assert "shoe_size" in client.post(f"/lists/{kept.pk}/rules/", {"never_link": "shoe_size equal"}).text
     work()
-    assert "shoe_size" in client.get(f"/lists/{kept.pk}/").text
     assert crosswalk(kept) == before
     columns = [line[0] for line in client.get(page).context["merging"].lines]
     client.post(page, {"form": "merging", f"rule-{columns.index('given_name')}": "keep-all"})
@@ -156,7 +155,7 @@ def test_settings_regroup_and_merge_the_list_and_a_bad_rule_changes_nothing(clie
     assert any(
         ";" in line["given_name"] or "|" in line["given_name"] for line in merged(client, kept).values()
     )
-    client.post(page, {"form": "linking", "never_link": "surname equal"})
+    client.post(f"/lists/{kept.pk}/rules/", {"never_link": "surname same"})
     work()
     assert len(set(crosswalk(kept).values())) > len(set(before.values()))
 

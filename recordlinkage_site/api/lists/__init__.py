@@ -1,5 +1,5 @@
 """/api/lists"""
 
-from recordlinkage_site.api.lists import entities, index, operations, records
+from recordlinkage_site.api.lists import entities, index, operations, records, teaching
 
-MODULES = (index, operations, records, entities)
+MODULES = (index, operations, records, teaching, entities)

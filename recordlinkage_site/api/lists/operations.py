@@ -12,7 +12,7 @@ from pydantic import Field
 from core.models import Role
 from datasets.models import Dataset
 from linkwright.errors import InputError
-from linkwright.spec import MergeRule
+from linkwright.spec import MergeRule, VocabularyEntry
 from lists.models import List, Operation
 from lists.services import commands, downloads
 from lists.services.stores import store_of
@@ -73,6 +73,7 @@ class ListSettings(Body):
     level: float | None = Field(default=None, ge=0, le=1, description="Link from here up. Null: chosen.")
     always_link: str = ""
     never_link: str = ""
+    vocabulary: list[VocabularyEntry] = []
     merge_rules: dict[str, MergeRule] = Field(default={}, description="Columns left out take their default.")
 
 

@@ -103,6 +103,8 @@ def test_answers_suggest_entries_that_are_then_not_suggested_again():
         ("Morris Supply Intl", "MORRIS SPLY INTERNATIONAL LLC", "same"),
         ("Ash Tools", "Ash Tools (dormant)", "same"),
         ("Quist Dairy dormant", "Quist Dairy", "same"),
+        ("Orr Mill - North Ely Branch", "Orr Mill", "same"),
+        ("Kay Inks", "Kay Inks (Rye Branch)", "same"),
         ("FedEx", "Federal Express", "same"),
         ("Lee Foods North", "Lee Foods", "same"),
         ("Poe Foods North", "Poe Foods", "same"),
@@ -110,12 +112,13 @@ def test_answers_suggest_entries_that_are_then_not_suggested_again():
         ("Kay Print", "Zed Haulage", "different"),
     ]
     rows = pd.DataFrame({"company": [name for each in answers for name in each[:2]]})
-    rows["tax_id"] = [f"45-53807{n}{n}" for n in range(12)] + ["10-2030405"] * 4
+    rows["tax_id"] = [f"45-53807{n}{n}" for n in range(16)] + ["10-2030405"] * 4
     decided = pd.DataFrame([(2 * n + 1, 2 * n + 2, each[2]) for n, each in enumerate(answers)])
     decided.columns = ["id_a", "id_b", "verdict"]
     settings = {"method": "tolerance", "columns": ["company", "tax_id"], "decisions": decided}
     found = linkwright.link(rows, **settings).table("suggestions")
     assert found[["kind", "text", "means", "answers"]].to_numpy().tolist() == [
+        ["noise", "* Branch", "", 2],
         ["stand-in", "10-2030405", "", 2],
         ["noise", "dormant", "", 2],
         ["synonym", "FedEx", "Federal Express", 1],

@@ -96,6 +96,15 @@ def test_four_files_are_kept_as_a_list_that_takes_a_second_month(page, tmp_path)
     expect(page.locator("[data-entity]")).to_have_text(newcomer)
     expect(page.locator("#why")).to_contain_text("decided that they are the same")
     assert crosswalk(page) == after
-    for names in (["Groups"], ["Doubtful pairs"], ["Settings"], ["Match", "A whole file"], ["Lists"]):
+    for names in (
+        ["Groups"],
+        ["Questions"],
+        ["Patterns"],
+        ["Settings"],
+        ["Rules"],
+        ["Vocabulary"],
+        ["Match", "A whole file"],
+        ["Lists"],
+    ):
         press(page, *names)
         check_usable(page)

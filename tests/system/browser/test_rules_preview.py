@@ -17,6 +17,7 @@ def test_rules_are_previewed_and_the_joined_rows_keep_their_opt_out(page, tmp_pa
     begin_job(page, "Find duplicates", tmp_path / "firms.csv")
     page.get_by_text("More methods").click()
     press(page, "Add rules, or group by chains")
+    page.get_by_text("Write the rules as text").click()
     page.get_by_label("Always link a pair if").fill("tax_id")
     page.get_by_label("Never link a pair if").fill("tax_id differs")
     press(page, "Preview the rules")
