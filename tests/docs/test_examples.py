@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from recordlinkage_site.cli import main
 from tests.docs.manual import PAGES, ROOT, blocks, each_page, prose
 
-ENGINE = ("link", "profit", "mutate", "generate")
+ENGINE = ("link", "list", "profit", "mutate", "generate")
 
 
 @pytest.fixture(autouse=True)
@@ -51,6 +51,8 @@ def check_exists(words):
     line = " ".join(words)
     for name, rest in re.findall(r"(?:^|[ /])linkwright ([a-z-]+)([^&|;]*)", line):
         command = main.get_command(None, name)
+        if hasattr(command, "commands") and (inner := re.match(r" ([a-z]+)", rest)):
+            command = command.commands.get(inner[1])
         assert command, line
         flags = {flag for option in command.params for flag in option.opts + option.secondary_opts}
         assert name == "manage" or set(re.findall(r" (--[\w-]+)", rest)) <= flags, line
