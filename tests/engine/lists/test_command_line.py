@@ -35,7 +35,8 @@ def test_a_list_is_loaded_matched_exported_and_erased(tmp_path):
         pd.read_csv(out / f"{name}.csv") for name in ("matches", "entities", "merged", "retired")
     )
     assert list(matches) == ["id", "entity_id", "probability", "decision"]
-    assert list(entities) == ["source", "id", "entity_id"] and set(entities.source) == {"crm"}
+    assert list(entities) == ["source", "id", "entity_id"]
+    assert set(entities.source) == {"crm"}
     assert matches.entity_id.tolist() == entities.entity_id[:100].tolist()
     assert sorted(merged.entity_id) == sorted(set(entities.entity_id))
     assert retired.set_index("entity_id").reason[ann] == "erased"

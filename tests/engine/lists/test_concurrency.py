@@ -37,9 +37,10 @@ def test_during_a_load_readers_see_the_list_as_it_was_and_writers_wait(kept, pla
     class Looking(Progress):
         def advance(self, done, doing):
             if doing == "Storing the list":
-                with linkwright.open_list(**place, wait=0.05) as other, pytest.raises(ListBusy):
+                with linkwright.open_list(**place, wait=0.05) as other:
                     seen.append((crosswalk(other), other.match(crm().iloc[-1])[0].decision))
-                    other.put("crm", "ann", ANN)
+                    with pytest.raises(ListBusy):
+                        other.put("crm", "ann", ANN)
 
     kept.load("crm", crm()[:300], confirm=True, progress=Looking())
     assert seen == [(before, "link")]

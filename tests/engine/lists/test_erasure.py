@@ -57,7 +57,8 @@ def test_no_file_holds_an_erased_persons_values(tmp_path, loaded):
     with linkwright.open_list(tmp_path) as kept, linkwright.open_list(tmp_path) as reader:
         kept.restore(io.BytesIO(loaded))
         with_ann(kept)
-        assert reader.match(ANN) and found() == DISTINCTIVE
+        assert reader.match(ANN)
+        assert found() == DISTINCTIVE
         kept.erase("web", "1")
         assert found() == []
         assert not reader.match(ANN)

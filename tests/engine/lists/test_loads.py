@@ -46,7 +46,8 @@ def test_a_second_load_adds_changes_and_deletes_as_its_preview_says_and_keeps_id
     assert not report.revision.refitted
     after = crosswalk(kept)
     assert after.pop(("crm", "new")) not in before.values()
-    assert after == {name: before[name] for name in after} and len(after) == 580
+    assert after == {name: before[name] for name in after}
+    assert len(after) == 580
 
 
 def test_appending_deletes_nothing(kept):

@@ -91,8 +91,10 @@ class Lists(RuleBasedStateMachine):
     def every_record_is_there_once_and_in_one_entity(self):
         lines, info = self.kept.table("entities"), self.kept.info()
         entity_of = crosswalk(self.kept)
-        assert len(lines) == info.records == len(self.rows) and entity_of.keys() == self.rows.keys()
-        assert "" not in entity_of.values() and info.entities == len(set(entity_of.values()))
+        assert len(lines) == info.records == len(self.rows)
+        assert entity_of.keys() == self.rows.keys()
+        assert "" not in entity_of.values()
+        assert info.entities == len(set(entity_of.values()))
         for name in self.own():
             cells = self.kept.record(*name).cells
             assert {column: cells[column] for column in self.rows[name]} == self.rows[name]
@@ -112,7 +114,8 @@ class Lists(RuleBasedStateMachine):
         in_use = set(self.mirror.values()) - {""}
         self.issued |= in_use
         retired = {line["entity_id"]: line["merged_into"] for line in self.kept.table("retired").to_pylist()}
-        assert self.issued - in_use <= retired.keys() and in_use.isdisjoint(retired)
+        assert self.issued - in_use <= retired.keys()
+        assert in_use.isdisjoint(retired)
         assert all(
             self.kept.resolve(old) == (new or None) and new in {"", *in_use} for old, new in retired.items()
         )

@@ -68,7 +68,8 @@ def test_put_and_delete_are_idempotent(kept):
 
 
 def test_a_list_can_be_built_by_puts_alone(empty):
-    assert empty.match(ANN) == [] and len(empty.table("merged")) == 0
+    assert empty.match(ANN) == []
+    assert len(empty.table("merged")) == 0
     ann = empty.put("web", "1", ANN)
     assert empty.put("web", "2", crm().iloc[0].drop("id")) != ann
     assert empty.put("web", "3", ANN | {"given_name": "Anabel"}) == ann
@@ -99,13 +100,14 @@ def test_in_a_join_the_older_id_survives_and_the_other_redirects(kept):
 
 
 def test_a_split_outlives_changed_cells_a_deletion_and_a_refit(kept):
-    ann = [kept.put("crm", name, ANN) for name in "abcde"][0]
+    [ann] = {kept.put("crm", name, ANN) for name in "abcde"}
     part = kept.split([("crm", "a"), ("crm", "b")])
     kept.put("crm", "b", ANN | {"phone": ""})
     kept.delete("crm", "a")  # The split was recorded against this record.
     kept.put("crm", "c", ANN | {"city": ""})
     kept.refit()
-    assert part != ann and [kept.record("crm", name).entity_id for name in "bcde"] == [part, ann, ann, ann]
+    assert part != ann
+    assert [kept.record("crm", name).entity_id for name in "bcde"] == [part, ann, ann, ann]
 
 
 def test_a_join_outlives_the_record_that_it_was_recorded_against(kept):
