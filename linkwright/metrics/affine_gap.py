@@ -4,11 +4,11 @@ import numpy as np
 from numba import njit
 
 from linkwright.declarations import Parameter
-from linkwright.metrics.character_based import CharacterComparer
+from linkwright.metrics.character_based import Alignment, screens_by_subsequence
 from linkwright.metrics.metric import Metric, Similarities, threshold
 
 
-class AffineGap(CharacterComparer):
+class AffineGap(Alignment):
     def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         gap = self.settings["open"], self.settings["extend"]
         points, starts = self.arrays["points"], self.arrays["starts"]
@@ -76,4 +76,5 @@ AFFINE_GAP = Metric(
     nanoseconds=8,
     growth=2,
     alignment_nanoseconds=1.9,
+    screens_long_text=screens_by_subsequence,
 )

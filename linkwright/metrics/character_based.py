@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from rapidfuzz import process
+from rapidfuzz.distance import LCSseq
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
@@ -106,6 +107,23 @@ class CharacterComparer(Comparer):
     def _texts(self) -> np.ndarray:
         whole = self.arrays["points"].tobytes().decode("utf-32-le")
         return np.array([whole[start:end] for start, end in pairwise(self.arrays["starts"].tolist())], object)
+
+
+class Alignment(CharacterComparer):
+    """A metric whose `min_shared` characters must also come in the same order in both values."""
+
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        # The longest common subsequence is found 64 characters at a time, and rules out most long texts.
+        one, other = self.lengths(left), self.lengths(right)
+        needed = self.min_shared(one, other) - ROUNDING * (one + other)
+        agrees = self.scores(LCSseq.similarity, left, right) >= needed
+        agrees[agrees] = self.compare(left[agrees], right[agrees])[1]
+        return agrees
+
+
+def screens_by_subsequence(settings: Settings) -> bool:
+    """Return whether an `Alignment` drops unrelated texts, which share 45% of their letters in order."""
+    return settings["threshold"] >= 0.6 and settings.get("lower") is None
 
 
 class LaneComparer(CharacterComparer):

@@ -5,14 +5,14 @@ from numba import njit
 from rapidfuzz.distance import SmithWaterman
 
 from linkwright.declarations import Parameter
-from linkwright.metrics.character_based import LaneComparer
+from linkwright.metrics.character_based import Alignment, LaneComparer, screens_by_subsequence
 from linkwright.metrics.lanes import BLOCK
 from linkwright.metrics.metric import Metric, Similarities, threshold
 
 MATCH, MISMATCH = 2, -1
 
 
-class LocalAlignment(LaneComparer):
+class LocalAlignment(Alignment, LaneComparer):
     def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         weights = MATCH, MISMATCH, -self.settings["gap"]
         score = self.scores(SmithWaterman.similarity, left, right, scorer_kwargs={"weights": weights})
@@ -79,4 +79,5 @@ SMITH_WATERMAN = Metric(
     nanoseconds=5,
     growth=2,
     alignment_nanoseconds=1.4,
+    screens_long_text=screens_by_subsequence,
 )

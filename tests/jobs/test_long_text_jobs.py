@@ -8,7 +8,7 @@ from tests.engine.metrics.test_long_text import texts
 from worker.linking import inputs_of
 
 
-@pytest.mark.parametrize(("length", "is_small"), [(10, True), (2000, False)])
+@pytest.mark.parametrize(("length", "is_small"), [(10, True), (20_000, False)])
 def test_few_rows_of_long_text_are_kept_from_the_worker_for_small_jobs(length, is_small, user, dataset_of):
     dataset = dataset_of(
         "id,notes\n" + "".join(f"p{n},{text}\n" for n, text in enumerate(texts(100, length)))

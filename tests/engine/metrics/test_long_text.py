@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from concurrent.futures import CancelledError
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 
 from linkwright import pipeline
 from linkwright.compare.by_metric import compare_rows, decode, encode
+from linkwright.compare.cost import pair_cost
 from linkwright.core import threads
 from linkwright.metrics import METRICS, atomic, tokens
 from linkwright.metrics import character_based as spelling
@@ -30,6 +32,9 @@ def job(cells, metric, method="tolerance", **settings):
 
 
 def seconds(cells, metric, **settings):
+    """The estimate where every pair must be aligned. At a low threshold, no screen drops any."""
+    if metric in ("smith-waterman", "affine-gap"):
+        metric = {"name": metric, "parameters": {"threshold": 0.3}}
     return pipeline.plan(*job(cells, metric, **settings)).facts["seconds"]
 
 
@@ -38,6 +43,19 @@ def seconds(cells, metric, **settings):
 def test_the_estimate_allows_a_nanosecond_for_each_pair_of_characters(metric, settings):
     characters = 60 * 59 / 2 * 1000**2
     assert 1e-9 < seconds(texts(60, 1000), metric, **settings) / characters < 1e-8
+
+
+@pytest.mark.parametrize("metric", ["smith-waterman", "affine-gap"])
+def test_unrelated_long_texts_are_not_aligned(metric, monkeypatch):
+    cells = texts(10, 1000)
+    inputs, spec = job([*cells, cells[0][:-40] + " and so on"], metric)
+    job_plan, comparer, aligned = pipeline.plan(inputs, spec), METRICS[metric].comparer, []
+    compare = comparer.compare
+    monkeypatch.setattr(comparer, "compare", lambda self, x, y: aligned.extend(x != y) or compare(self, x, y))
+    assert pipeline.compare(spec, job_plan, 0).histogram.pairs[-1] == 1
+    assert 1 <= sum(aligned) <= 4
+    cost = pair_cost(inputs, spec)
+    assert cost.in_grid < cost.alone / 10
 
 
 def test_a_few_long_cells_count_though_most_are_empty():
@@ -57,7 +75,8 @@ def test_a_comparison_under_way_stops_when_the_job_is_cancelled(metric, monkeypa
 
     def compare_once_cancelled(pairs):
         started.set()
-        threads._this_thread.cancelled.wait()
+        while not any(is_cancelled() for is_cancelled in threads._checks()):
+            time.sleep(0.001)
         try:
             compare_rows(columns, *pairs)
         except CancelledError:
