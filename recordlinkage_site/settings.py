@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "jobs",
     "lists",
     "privacy",
+    "databases",
     "worker",
 ]
 MIDDLEWARE = [

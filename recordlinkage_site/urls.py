@@ -10,6 +10,7 @@ urlpatterns = [
     path("api/", include("recordlinkage_site.api.urls")),
     path("", include("recordlinkage_site.teams.urls")),
     path("", include("privacy.urls")),
+    path("", include("databases.urls")),
     path("experiments/", include("jobs.experiment_urls")),
     path("datasets/", include("datasets.making_urls")),
     path("datasets/", include("datasets.urls")),

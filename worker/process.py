@@ -19,7 +19,7 @@ from core.models import Task
 from linkwright.core.memory import give_back_freed
 from linkwright.core.threads import cancelled_when, thread_count
 from linkwright.errors import InputError
-from worker import leases, linking, list_operations, person_requests, previewing, reading
+from worker import leases, linking, list_operations, person_requests, previewing, reading, writing_back
 from worker.attempt import Attempt
 from worker.celery import app
 from worker.models import Worker
@@ -36,6 +36,7 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.LIST: list_operations.perform,
     Task.Step.SEARCH: person_requests.search,
     Task.Step.ERASE: person_requests.erase,
+    Task.Step.WRITE_BACK: writing_back.write_back,
 }
 BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
 DEAF_LEASES = 5

@@ -14,6 +14,7 @@ from django.db.models.functions import Now
 
 from core import queue, storage, write_ahead_log
 from core.models import PendingDeletion, Task
+from databases.services import sources, writing
 from jobs.models import Job
 from jobs.services import lifecycle
 from lists.services import stores
@@ -41,8 +42,7 @@ def run(stopping: threading.Event) -> None:
             if time.monotonic() >= next_sweep:
                 next_sweep = time.monotonic() + settings.LEASE_SECONDS / 6
                 sweep()
-                requests.tend()
-                retention.expire()
+                keep_schedules()
         except Exception:  # This loop must outlive any outage.
             log.warning("The reconciler's round failed.", exc_info=True)
             connection.close()
@@ -72,6 +72,14 @@ def idle_with_work() -> list[str]:
     if not leases.claimable(small_only=True).exists():
         idle = idle.filter(small_only=False)
     return [queue.SMALL_ONLY if worker.small_only else queue.ANY_SIZE for worker in idle]
+
+
+def keep_schedules() -> None:
+    """Start the nightly work that is due, and delete what has expired."""
+    sources.refresh_due()
+    writing.write_due()
+    requests.tend()
+    retention.expire()
 
 
 def sweep() -> None:

@@ -19,6 +19,7 @@ class Task(models.Model):
         LIST = "list", "Working on a list"
         SEARCH = "search", "Searching for a person"
         ERASE = "erase", "Erasing a person"
+        WRITE_BACK = "write-back", "Writing a crosswalk"
 
     class State(models.TextChoices):
         QUEUED = "queued"

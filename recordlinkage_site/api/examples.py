@@ -11,6 +11,8 @@ _ENTRY = {"kind": "synonym", "text": "SPLY", "means": "Supply"}
 _SHARE = {"team": "NAME OF A TEAM", "role": "viewer"}
 _ONE, _OTHER = ({"source": "NAME OF A SOURCE", "id": f"ID OF {each} RECORD"} for each in ("ONE", "ANOTHER"))
 _RECORD = {"given_name": "Ann", "surname": "Meyer"}
+_SQLITE = {"kind": "sqlite", "database": "PATH OF A FILE ON THE SERVER"}
+_TABLE: dict[str, Any] = {"connection": "ID OF A CONNECTION", "table": "NAME OF A TABLE"}
 
 # By method and by the path under /api.
 BODIES: dict[tuple[str, str], dict[str, Any]] = {
@@ -53,6 +55,15 @@ BODIES: dict[tuple[str, str], dict[str, Any]] = {
         "value": "New",
     },
     ("post", "/lists/{id}/shares"): _SHARE,
+    ("put", "/lists/{id}/sources/{source}/database"): _TABLE | {"nightly": True},
+    ("patch", "/lists/{id}/sources/{source}/database"): {"nightly": False},
+    ("put", "/lists/{id}/write-back"): _TABLE | {"table": "crosswalk"},
+    ("post", "/connections"): {"name": "CRM", **_SQLITE},
+    ("put", "/connections/{id}"): {"name": "Events", **_SQLITE},
+    ("post", "/requests"): {"words": "Ann Meyer"},
+    ("post", "/requests/{id}/export"): {"records": [0]},
+    ("post", "/requests/{id}/erase"): {"records": [0]},
+    ("put", "/retention"): {"upload_days": 3650, "job_days": 3650},
     ("post", "/methods/try"): {"metric": "edit", "a": "Meyer", "b": "Meier"},
     ("post", "/experiments"): {"datasets": [{"dataset_a": _DATASET}], "methods": ["auto", "tolerance"]},
     ("post", "/experiments/study"): {"people": 200},

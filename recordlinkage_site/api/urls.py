@@ -7,6 +7,7 @@ from django.urls import resolve
 from ninja import NinjaAPI, Router, Swagger
 
 from recordlinkage_site.api import (
+    databases,
     datasets,
     experiments,
     jobs,
@@ -79,7 +80,7 @@ for prefix, modules in {
     "/vocabularies": (vocabularies,),
     "/lists": lists.MODULES,
     "/methods": (methods,),
-    "": (workload, experiments, privacy, teams),
+    "": (workload, experiments, privacy, databases, teams),
 }.items():
     for module in modules:
         api.add_router(prefix, module.router)

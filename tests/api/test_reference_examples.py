@@ -8,6 +8,7 @@ from django.db import transaction
 
 from core.models import Team
 from lists.services import commands
+from tests.databases.crm import connected
 from tests.docs.manual import blocks
 from tests.lists import supporters
 from tests.lists.supporters import STRANGER, crosswalk, kept_list, largest
@@ -15,7 +16,7 @@ from tests.servers import program
 
 
 @pytest.mark.full
-def test_every_prefilled_body_is_accepted(api, job, client, user, work):
+def test_every_prefilled_body_is_accepted(api, job, client, user, work, tmp_path):
     dataset = api("GET", job)["dataset_a"]
     own_values = {
         "ID OF YOUR DATASET": dataset,
@@ -35,6 +36,12 @@ def test_every_prefilled_body_is_accepted(api, job, client, user, work):
     commands.load(user, kept, "crm", supporters.dataset(user, work, [STRANGER | {"id": "n1"}]), append=True)
     work()
     vocabulary = "vocabularies/" + api("POST", "vocabularies", {"name": "Words"})["id"]
+    asked = "requests/" + api("POST", "requests", {"words": "Ann"})["id"]
+    connection = connected(user, kept, tmp_path)
+    own_values |= {"ID OF A CONNECTION": str(connection.pk), "NAME OF A TABLE": "people"}
+    own_values["PATH OF A FILE ON THE SERVER"] = connection.database
+    user.is_superuser = True
+    user.save()
     sent = 0
     for path, operations in client.get("/api/openapi.json").json()["paths"].items():
         address = (
@@ -43,6 +50,8 @@ def test_every_prefilled_body_is_accepted(api, job, client, user, work):
             .replace("{source}", "crm")
             .replace("{record}", "n2")
             .replace("vocabularies/{id}", vocabulary)
+            .replace("requests/{id}", asked)
+            .replace("connections/{id}", f"connections/{connection.pk}")
             .replace("{id}", dataset)
             .removeprefix("/api/")
         )

@@ -82,6 +82,7 @@ def test_generated_requests_meet_no_server_error(stack, run, january, tmp_path):
     printed = run(
         *(str(Path(sys.executable).with_name("schemathesis")), "run", f"{stack.url}/api/openapi.json"),
         *("--header", f"Authorization: Bearer {run.token}", "--exclude-method", "DELETE"),
+        *("--exclude-path-regex", "^/api/connections"),  # It would dial the hosts that it makes up.
         *("--checks", "not_a_server_error,response_schema_conformance", "--phases", "fuzzing"),
         *("--seed", "1", "--max-examples", "5", "--generation-database", "none"),
     )

@@ -13,7 +13,17 @@ from linkwright.spec import Spec
 from recordlinkage_site.cli import main
 from tests.docs.manual import INDEX, PAGES, ROOT, TOP_PAGES, each_page, prose, read
 
-_PACKAGES = ["linkwright", "core", "datasets", "jobs", "lists", "privacy", "worker", "recordlinkage_site"]
+_PACKAGES = [
+    "linkwright",
+    "core",
+    "datasets",
+    "jobs",
+    "lists",
+    "privacy",
+    "databases",
+    "worker",
+    "recordlinkage_site",
+]
 _FOLDERS = "|".join([*_PACKAGES, "tests", "benchmarks", "static", "templates", "docs", r"\.ci"])
 
 

@@ -28,6 +28,7 @@ from lists.services import commands as lists
 from lists.services.stores import store_of
 from privacy.services import requests
 from recordlinkage_site.accounts.models import Token
+from tests.databases.crm import connected
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 SAFE = METHODS[:3]
@@ -119,11 +120,21 @@ class World:
         choices = {"name": "Changed", "kind": "dedupe", "level": "0.9", f"team-{self.team.pk}": "editor"}
         return ids | choices | {"q": "", "do": "promote", "entity": self.records[-1].entity_id}
 
-    def body(self, route):
+    def body(self, route, method):
         """For the API, a body that gets past validation to the check of access."""
         one, other = ({"source": "crm", "id": each.id} for each in self.records[1:3])
         entity, last = self.records[-2].entity_id, self.records[-1].entity_id
+        [connection] = self.others["connections"]
+        table = {"connection": str(connection.pk), "table": "people"}
         return {
+            "api/connections/<uuid:id>": {
+                "name": "Changed",
+                "kind": "sqlite",
+                "database": connection.database,
+            },
+            "api/lists/<uuid:id>/sources/<source>/database": {"nightly": True}
+            | ({} if method == "PATCH" else table),
+            "api/lists/<uuid:id>/write-back": table,
             "api/lists": {"job": str(self.jobs[0].pk)},
             "api/lists/<uuid:id>/sources/<source>/load": {"dataset": str(self.dataset.pk)},
             "api/lists/<uuid:id>/match-file": {"dataset": str(self.dataset.pk)},
@@ -158,7 +169,7 @@ class World:
 
 
 @pytest.fixture
-def world(user, work, team, settings):
+def world(user, work, team, settings, tmp_path):
     rows = generate(60, seed=1)
     cells = rows.table.cells.append_column("note", [[SECRET] * 60])
     dataset = store.add_table(user, cells, name=f"{SECRET} list")
@@ -179,6 +190,7 @@ def world(user, work, team, settings):
     kept.refresh_from_db()
     operations = [lists.load(user, kept, "crm", few).pk, lists.match_file(user, kept, dataset).pk]
     work()
+    others["connections"] = [connected(user, kept, tmp_path)]
     records = [each[0] for each in store_of(kept).entities()]
     return World(dataset, truth, jobs, experiment, team, Token.objects.get(), others, operations, records)
 
@@ -265,7 +277,7 @@ def _send(client, world, route, method, address):
     if method in SAFE:
         return client.generic(method, address, query_params=world.form() | {"q": "a"})
     if route.startswith("api/") and not route.endswith(("/import", "api/datasets")):
-        return client.generic(method, address, json.dumps(world.body(route)), "application/json")
+        return client.generic(method, address, json.dumps(world.body(route, method)), "application/json")
     if method == "POST":
         form = world.form() | {"file": SimpleUploadedFile("new.csv", b"id,name\n1,Ann\n")}
         return client.post(address, form | ({"kind": "rows"} if route.startswith("api/") else {}))
@@ -294,7 +306,8 @@ def test_a_stranger_is_sent_to_sign_in_everywhere(world):
 def test_another_user_finds_nothing_and_changes_nothing(world, who, request):
     user = request.getfixturevalue(who)
     if who == "admin":
-        visits = walk(world, user, lambda route: not re.match("(api/)?audit|people/", route), ["GET", "POST"])
+        theirs = re.compile("(api/)?(audit|connections)|people/")
+        visits = walk(world, user, lambda route: not theirs.match(route), ["GET", "POST"])
     else:
         visits = walk(world, user)
     private = [v for v in visits if "<" in v.route and v.route not in OPEN_TO_ALL]
@@ -321,8 +334,8 @@ def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleagu
             ids = [each.pk for each in ([dataset] if "datasets/<" in route else jobs)]
             return world.arguments(route) | {"pk": ids, "id": ids, "slug": ["a", "b", "truth"]}
 
-        def body(self, route):
-            return {"truth": str(world.truth.pk)} if route.endswith(">") else world.body(route)
+        def body(self, route, method):
+            return {"truth": str(world.truth.pk)} if route.endswith(">") else world.body(route, method)
 
     visits = walk(Own(**vars(world)), colleague, is_about_a_subject, ["POST", "PATCH"])
     visits += walk(Own(**vars(world)), colleague, re.compile(".*>/(setup|settings|keep)/").match, ["GET"])

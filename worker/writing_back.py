@@ -1,0 +1,18 @@
+"""The task that writes a list's crosswalk to a database."""
+
+from django.utils import timezone
+
+from core.models import Task
+from databases.models import WriteBack
+from databases.services import writing
+from worker.attempt import Attempt
+
+
+def write_back(attempt: Attempt, target: WriteBack) -> None:
+    writing.write(target)
+    with attempt.recording() as current:
+        Task.objects.filter(pk=attempt.task.pk).delete()
+        current.status, current.written = WriteBack.Status.WRITTEN, timezone.now()
+        current.save()
+        if current.asked != target.asked:
+            writing.ask(current)
