@@ -22,7 +22,7 @@ from linkwright.results.folder import EXTRAS, FORMATS, check_folder, result_file
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
 from linkwright.results.stored import listed
 from linkwright.rules.grammar import RULES_HELP
-from linkwright.spec import Kind
+from linkwright.spec import Kind, Output
 from linkwright.tables.database_urls import DatabaseTable
 from linkwright.tables.read import SheetChoiceNeeded
 
@@ -196,7 +196,18 @@ def _later_file_options() -> list[click.Option]:
     multiple=True,
     callback=_assigned,
     metavar="COLUMN=RULE,…",
-    help="commonest, longest, newest:DATE_COLUMN, keep-all, any, all, or prefer-a, prefer-b and so on.",
+    help="commonest, longest, newest:DATE_COLUMN, oldest, min, max, sum, count, keep-all, any, all, "
+    "or a ranking of files such as prefer-a or prefer-c-a.",
+)
+@click.option(
+    "--ranked-sources", metavar="c,a", help="The files to trust, best first, where no rule is given."
+)
+@click.option("--edits", type=TABLE, multiple=True, help="Merged cells to set: entity_id,column,value.")
+@click.option("--suppress", type=TABLE, multiple=True, help="A list of those to leave out of any mailing.")
+@click.option(
+    "--survivor",
+    metavar="RULE",
+    help="The row that a merge plan keeps: fullest, first, last, or oldest, newest, min or max with :COLUMN.",
 )
 @click.option("--merge-master/--no-merge-master", default=None, help="In an update, also dedupe the master.")
 @click.option(
@@ -237,7 +248,11 @@ def link(
         options["model"],
         options["vocabulary"],
         *options["decisions"],
+        *options["suppress"],
     )
+    # The job checks that it can give these before it compares any rows.
+    if outputs := [name for name in get_args(Output) if name in (*also, printed)]:
+        given["outputs"] = outputs
     sources = [path for path in given_files if isinstance(path, Path)]
     folder, printed = outlets.folder_or_table(out, printed, write_back, also, file_format)
     if folder:

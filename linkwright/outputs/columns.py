@@ -12,8 +12,8 @@ from linkwright.merge.layout import blanks
 from linkwright.schema import COLUMN_TYPES, name_order
 from linkwright.schema.column_type import NULL_MARKS, ColumnType
 from linkwright.schema.infer import TypedTable
-from linkwright.schema.sample import header_words
-from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS
+from linkwright.schema.sample import Sample, header_words
+from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, POSTCODE
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import SourceColumn, Spec
@@ -63,12 +63,15 @@ class TypedColumns:
     @classmethod
     def of(cls, table: Table, compared: Sequence[tuple[SourceColumn, str | None]] = ()) -> "TypedColumns":
         """Tell each column's type. `compared` has the places and types that a job settled on, which win."""
-        inferred = TypedTable.of(table, table.columns).types
+        typed = TypedTable.of(table, table.columns)
+        inferred = typed.types
         columns = [each for place, kind in compared for each in _settled(table, place, kind, inferred)]
         used = {name for each in columns for name in each.place.names}
         settled = {each.type for each in columns}
         for name, kind in inferred.items():
             column = TypedColumn(table, SourceColumn(names=(name,)), kind)
+            if kind == POSTCODE and _may_be_amounts(typed.samples[name]):
+                continue
             if name not in used and (column.is_former_name or not _is_someone_elses(kind, settled)):
                 columns.append(with_name_order(column))
         return cls(table, tuple(columns))
@@ -80,6 +83,11 @@ class TypedColumns:
         """Return the standard forms of the first column of a type, or empty cells."""
         found = self.of_type(kind)
         return found[0].standard() if found else blanks(len(self.table))
+
+
+def _may_be_amounts(sample: Sample) -> bool:
+    """Return whether a column was taken for postcodes only because its numbers have four or five digits."""
+    return not POSTCODE.matches_header(sample.label) and sample.matching(r"\d+") > 0.9
 
 
 def _is_someone_elses(kind: ColumnType, settled: set[ColumnType]) -> bool:

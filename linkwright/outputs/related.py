@@ -10,7 +10,6 @@ from linkwright.outputs.homes import NO_HOME
 from linkwright.outputs.pairing import distinct_per_group, equal_keys, first_of_each, packed
 from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.tables.cells import TEXT
-from linkwright.text.folding import fill_blanks, respell
 
 # Each relation with its reason, the surest first.
 RELATIONS = (
@@ -23,10 +22,8 @@ RELATIONS = (
     ("may be the same", "Same name or identifier, and no other address"),
 )
 SAME_ID, OTHER_ID, SAME_NAME, SAME_STEM, LONGER, LONGER_OTHER_ID, UNSURE = range(len(RELATIONS))
-# In their standard forms. They tell the firms of one group apart.
-_GROUP_WORDS = dict.fromkeys(
-    ["hldg", "grp", "intl", "global", "uk", "us", "usa", "europe", "emea", "america", "americas", "asia"], ""
-)
+# Words at the end of a standardised name that tell the firms of one group apart.
+_GROUP_WORDS = r"( (hldg|grp|intl|global|uk|us|usa|europe|emea|americas?|asia))+$"
 _MAX_WORDS = 6  # Of the name that another starts with.
 _MAX_NAMES = 3  # An identifier that firms of more names give is a placeholder, or an agent's.
 
@@ -38,7 +35,7 @@ def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """
     names, name = entities.details.names.surname.values.arrow(), entities.name[1]
     named = np.flatnonzero(name > 0)
-    stems = EncodedColumn.of(fill_blanks(respell(names, _GROUP_WORDS), names))
+    stems = EncodedColumn.of(pc.replace_substring_regex(names, _GROUP_WORDS, ""))
     first_words = EncodedColumn.of(pc.replace_substring_regex(names, " .*", "")).codes
     ids = entities.details.values(IDENTIFIER, only=_compared(entities))
     held = np.unique(packed(entities.of_row[ids.row], ids.code))
