@@ -90,9 +90,8 @@ def main() -> None:
                 pairs(part, "household"),
             )
             score = f", F1 {2 * right / (made + true):.3f}" if true else ""
-            print(
-                f"  {kind}: {len(part):,} people, {made - right:,} wrong pairs, {right:,} of {true:,} found{score}"
-            )
+            print(f"  {kind}: {len(part):,} people, {made - right:,} wrong pairs, ", end="")
+            print(f"{right:,} of {true:,} found{score}")
 
 
 if __name__ == "__main__":

@@ -202,7 +202,7 @@ def _later_file_options() -> list[click.Option]:
 @click.option(
     "--ranked-sources", metavar="c,a", help="The files to trust, best first, where no rule is given."
 )
-@click.option("--edits", type=TABLE, multiple=True, help="Merged cells to set: entity_id,column,value.")
+@click.option("--hand-edits", type=TABLE, multiple=True, help="Merged cells to set: entity_id,column,value.")
 @click.option("--suppress", type=TABLE, multiple=True, help="A list of those to leave out of any mailing.")
 @click.option(
     "--survivor",

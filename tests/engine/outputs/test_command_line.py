@@ -29,7 +29,7 @@ def lines(name):
 
 def test_one_run_writes_every_output(run):
     asked = "--also households,mailing,merge_plan,originals --merge-rules gift=sum --survivor last"
-    done = run(f"--id id --out out {asked} --suppress dead.csv --edits edits.csv")
+    done = run(f"--id id --out out {asked} --suppress dead.csv --hand-edits edits.csv")
     assert "Cells of gift that are not numbers, and are in no total: 1." in done.output
     assert "On a suppression list: 1." in done.output
     [letter] = lines("mailing")
