@@ -241,12 +241,18 @@ def carry_over(job: Job, answers: Iterable[Answer]) -> None:
     Decision.objects.bulk_create(Decision(job=job, batch=batch, answer_json=storable(one)) for one in answers)
 
 
-def carry_outputs_over(user: Any, job: Job, earlier: Job, edits: Iterable[Edit]) -> None:
-    """Give a new job these hand edits, and the suppression lists of another."""
-    lists = list(earlier.suppression_lists.all())
+def suppression_lists_for(user: Any, job: Job) -> list[Dataset]:
+    """Return the job's suppression lists, for a user who makes something that must go on honouring them."""
+    lists = list(job.suppression_lists.all())
     for dataset in lists:
         if not dataset.allows(user, Role.VIEWER):
             raise InputError(f"Ask {dataset.owner} to share the suppression list {dataset.name} with you.")
+    return lists
+
+
+def carry_outputs_over(user: Any, job: Job, earlier: Job, edits: Iterable[Edit]) -> None:
+    """Give a new job these hand edits, and the suppression lists of another."""
+    lists = suppression_lists_for(user, earlier)
     job.suppression_lists.set(lists)
     job.borrow(user, lists, keep=job.datasets)
     CellEdit.objects.bulk_create(CellEdit(job=job, edit_json=storable(edit)) for edit in edits)

@@ -69,11 +69,9 @@ def set_suppression(user: Any, job: Job, datasets: Sequence[Dataset]) -> None:
         return
     if len(set(datasets)) > MAX_SUPPRESSION_LISTS:
         raise InputError(f"A job takes at most {MAX_SUPPRESSION_LISTS} suppression lists.")
-    added = sorted(set(datasets) - current, key=lambda dataset: dataset.pk)
+    added = list(set(datasets) - current)
+    check_suppression_lists(user, added)
     for dataset in added:
-        dataset.lock(user, Role.VIEWER)
-        if not dataset.is_ready or dataset.kind != Dataset.Kind.ROWS:
-            raise InputError(dataset.error or f"{dataset.name} is not a dataset of rows that has been read.")
         if dataset in job.sources:
             raise InputError(f"{dataset.name} is one of this job’s own files, so it would suppress its rows.")
     if job.is_complete:
@@ -82,6 +80,14 @@ def set_suppression(user: Any, job: Job, datasets: Sequence[Dataset]) -> None:
     job.borrow(user, added, keep=job.datasets)
     commands.outdate(job)
     audit(user, "revise", job, f"suppression lists: {len(datasets)}")
+
+
+def check_suppression_lists(user: Any, datasets: Iterable[Dataset]) -> None:
+    """Lock datasets that the user may open, and refuse any whose rows have not been read."""
+    for dataset in sorted(datasets, key=lambda dataset: dataset.pk):
+        dataset.lock(user, Role.VIEWER)
+        if not dataset.is_ready or dataset.kind != Dataset.Kind.ROWS:
+            raise InputError(dataset.error or f"{dataset.name} is not a dataset of rows that has been read.")
 
 
 @transaction.atomic

@@ -31,7 +31,7 @@ def link(
     id: str | int | None = None,
     truth: "Source | None" = None,
     decisions: "Source | Sequence[Source] | None" = None,
-    edits: "Source | Sequence[Source] | None" = None,
+    hand_edits: "Source | Sequence[Source] | None" = None,
     suppress: "Source | Sequence[Source] | None" = None,
     spec: FilePath | Mapping[str, Any] | None = None,
     sheet: str | None = None,
@@ -65,10 +65,15 @@ def link(
     known = None
     if truth is not None:
         known = read_truth(Path(truth)) if is_path(truth) else table_from(truth, "truth")
-    sheets, edit_files, suppression_files = several(decisions), several(edits), several(suppress)
+    sheets, edit_files, suppression_files = several(decisions), several(hand_edits), several(suppress)
     if id is not None:
         settings["id"] = id
     chosen = with_settings(_starting_spec(spec, tables, settings, known), tables[0], settings, len(tables))
+    if "mailing" in chosen.outputs and suppress is None and _had_suppression(spec):
+        raise InputError(
+            "The earlier job had a suppression list, and its summary doesn't hold that. "
+            "Give the list again, so that its people stay out of the mailing file."
+        )
     if chosen.kind == "update" and is_path(a):
         chosen = _with_earlier_job(chosen, Path(a))
     rows = partial(pipeline.named_rows, chosen, *tables)
@@ -105,6 +110,11 @@ def _starting_spec(
     if becomes_update and len(tables) == 2 and tables[0].find("entity_id"):
         return for_update(fields, tables[1].columns)  # A is that job's merged list, whose ids must last.
     return spec
+
+
+def _had_suppression(earlier: FilePath | Mapping[str, Any] | None) -> bool:
+    fields: Any = read_json(earlier) if is_path(earlier) else earlier
+    return bool(fields and "spec" in fields and "suppressed" in (fields.get("outputs") or {}))
 
 
 def _with_earlier_job(spec: Spec, master: Path) -> Spec:

@@ -38,7 +38,9 @@ def test_an_edit_outlasts_new_settings_an_update_and_a_run_on_shuffled_rows():
     edited = linkage.edit(entity, "surname", "Zebedee", by="ana").change(merge_rules={"surname": "longest"})
     assert surname(edited) == "Zebedee"
     assert surname(edited.update(people[people.id == row].assign(id="new"))) == "Zebedee"
-    shuffled = linkwright.link(people.sample(frac=1, random_state=1), id="id", hand_edits=edited.table("edits"))
+    shuffled = linkwright.link(
+        people.sample(frac=1, random_state=1), id="id", hand_edits=edited.table("edits")
+    )
     assert surname(shuffled) == "Zebedee"
     by_hand = pd.DataFrame({"entity_id": [entity], "column": ["surname"], "value": [""]})
     assert surname(linkwright.link(people, id="id", hand_edits=by_hand)) == ""
