@@ -94,3 +94,17 @@ class Operation(models.Model):
     @property
     def is_waiting(self) -> bool:
         return self.status in self.WAITING
+
+
+class Suppression(models.Model):
+    """A dataset of those whom a list's mailing file leaves out."""
+
+    list = models.ForeignKey(List, models.CASCADE, related_name="suppression")
+    # The row outlives its dataset, so that nobody is taken back in unnoticed.
+    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.dataset_id}, for {self.list_id}"

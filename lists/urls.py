@@ -1,11 +1,12 @@
 from django.urls import path
 
 from core.models import Role
-from lists.views import downloads, entities, index, loading, matching, settings, teaching
+from lists.views import downloads, entities, index, loading, matching, settings, suppression, teaching
 
 app_name = "lists"
 _TO_LOAD = {"then": "lists:load", "role": Role.EDITOR}
 _TO_MATCH = {"then": "lists:match-file", "role": Role.VIEWER}
+_TO_SUPPRESS = {"then": "lists:suppression", "role": Role.EDITOR}
 urlpatterns = [
     path("lists/", index.index, name="index"),
     path("lists/new/", index.new, name="new"),
@@ -33,6 +34,8 @@ urlpatterns = [
     path("lists/<uuid:pk>/match/file/", matching.match_file, name="match-file"),
     path("lists/<uuid:pk>/match/file/upload/", loading.upload, _TO_MATCH, name="match-upload"),
     path("lists/<uuid:pk>/downloads/", downloads.tab, name="downloads"),
+    path("lists/<uuid:pk>/suppression/", suppression.page, name="suppression"),
+    path("lists/<uuid:pk>/suppression/upload/", loading.upload, _TO_SUPPRESS, name="suppression-upload"),
     path("lists/<uuid:pk>/files/<str:name>", downloads.download, name="download"),
     path("lists/<uuid:pk>/settings/", settings.settings, name="settings"),
     path("lists/<uuid:pk>/rename/", settings.rename, name="rename"),

@@ -10,6 +10,16 @@ from jobs.forms.merge_rules import RULE_WORDS
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.spec import Spec
 
+_SURVIVORS = {
+    "fullest": "With the most filled cells",
+    "first": "That was loaded first",
+    "last": "That was loaded last",
+    "oldest": "With the oldest date",
+    "newest": "With the newest date",
+    "min": "With the lowest number",
+    "max": "With the highest number",
+}
+
 
 class LinkingForm(forms.Form):
     level = forms.FloatField(
@@ -52,6 +62,28 @@ class MergingForm(forms.Form):
                 initial=own and own.by,
                 required=False,
             )
+        self._ranks = [f"rank-{place}" for place in range(len(sources) - 1)]
+        for place, name in enumerate(self._ranks):
+            self.fields[name] = forms.ChoiceField(
+                label="Then" if place else "Trust first",
+                choices=[("", "No preference"), *zip(SOURCE_NAMES, sources, strict=False)],
+                initial="".join(spec.ranked_sources[place : place + 1]),
+                required=False,
+            )
+        self._survivor = spec.survivor
+        self.fields["survivor"] = forms.ChoiceField(
+            label="Keep the record", choices=_SURVIVORS.items(), initial=spec.survivor.rule, required=False
+        )
+        self.fields["survivor_by"] = forms.ChoiceField(
+            label="In the column",
+            choices=[("", "Choose a column"), *((name, name) for name in columns)],
+            initial=spec.survivor.by,
+            required=False,
+        )
+
+    @property
+    def ranks(self) -> list[forms.BoundField]:
+        return [self[name] for name in self._ranks]
 
     @property
     def lines(self) -> list[tuple[str, forms.BoundField, forms.BoundField]]:
@@ -63,4 +95,8 @@ class MergingForm(forms.Form):
             rule, by = self.cleaned_data[f"rule-{place}"], self.cleaned_data[f"by-{place}"]
             if rule:
                 rules[column] = {"rule": rule, "by": (by or None) if rule in ("newest", "oldest") else None}
-        return {"merge_rules": rules} if self.has_changed() else {}
+        ranked = list(dict.fromkeys(filter(None, (self.cleaned_data[name] for name in self._ranks))))
+        survivor = self.cleaned_data["survivor"] or self._survivor.rule
+        by = None if survivor in ("fullest", "first", "last") else self.cleaned_data["survivor_by"] or None
+        changes = {"merge_rules": rules, "ranked_sources": ranked, "survivor": {"rule": survivor, "by": by}}
+        return changes if self.has_changed() else {}

@@ -17,9 +17,10 @@ from core.services import subjects
 from datasets.models import Dataset
 from jobs.models import SMALL_ROWS, Job
 from jobs.results.files import NotCurrent
+from jobs.services.commands import suppression_lists_for
 from linkwright.errors import InputError
 from lists.models import List, Operation
-from lists.services import lifecycle, stores
+from lists.services import lifecycle, stores, suppression
 
 Kind, Status, Consent = Operation.Kind, Operation.Status, Operation.Consent
 MAX_SOURCE_NAME = 60
@@ -67,6 +68,7 @@ def keep(user: Any, job: Job, name: str = "", sources: Sequence[str] = ()) -> Li
         raise InputError(f"Give each of the job’s {len(job.sources)} sources a name of its own.")
     kept = List.objects.create(owner=user, name=subjects.tidy_name(name.strip() or job.name), job=job)
     kept.borrow(user, [job])
+    suppression.set_datasets(user, kept, suppression_lists_for(user, job))
     lifecycle.add(kept, user, Kind.KEEP, options={"names": names}, small=job.is_small, origin_name=job.name)
     audit(user, "download", job, "everything, as a list")
     audit(user, "create", kept)

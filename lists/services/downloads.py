@@ -16,6 +16,7 @@ from linkwright.lists import ListInfo
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.table import name_key
 from lists.models import List, Operation
+from lists.services import suppression
 from lists.services.stores import store_of
 
 TABLES = {
@@ -28,6 +29,8 @@ _FURTHER = (
     "households",
     "mailing",
     "not_mailed",
+    "suppressed",
+    "unsuppressed",
     "related",
     "merge_plan",
     "sources",
@@ -35,6 +38,7 @@ _FURTHER = (
     "decisions",
     "edits",
 )
+_SUPPRESSING = ("mailing", "not_mailed", "suppressed", "unsuppressed")
 
 
 def further_tables(info: ListInfo) -> dict[str, str]:
@@ -59,7 +63,11 @@ def file_response(user: Any, kept: List, name: str, *, bom: bool) -> HttpRespons
         raise Http404(f"This list has no such file. It has {tables}, and each as JSON and XLSX.")
     if not info.sources:
         raise InputError("This list is empty. Load a file into it first.")
-    table = store.table(name.rpartition(".")[0])
+    wanted = name.rpartition(".")[0]
+    lists = suppression.tables_of(kept) if wanted in _SUPPRESSING else []
+    if wanted.endswith("suppressed") and not lists:
+        raise InputError("This list has no suppression list. Add one first.")
+    table = store.table(wanted, suppress=lists)
     audit(user, "download", kept, name)
     return _response(table, name, bom=bom)
 

@@ -41,6 +41,7 @@ BODIES: dict[tuple[str, str], dict[str, Any]] = {
     ("post", "/lists"): {"name": "Supporters"},
     ("patch", "/lists/{id}"): {"name": "Donors"},
     ("post", "/lists/{id}/sources/{source}/load"): {"dataset": _DATASET, "preview": True},
+    ("put", "/lists/{id}/suppression"): {"datasets": []},
     ("post", "/lists/{id}/undo"): {},
     ("patch", "/lists/{id}/settings"): {"level": 0.9},
     ("post", "/lists/{id}/match"): _RECORD,

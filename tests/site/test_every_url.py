@@ -139,6 +139,7 @@ class World:
             "api/lists/<uuid:id>/sources/<source>/load": {"dataset": str(self.dataset.pk)},
             "api/lists/<uuid:id>/match-file": {"dataset": str(self.dataset.pk)},
             "api/lists/<uuid:id>/undo": {},
+            "api/lists/<uuid:id>/suppression": {"datasets": []},
             "api/lists/<uuid:id>/settings": {"level": 0.9},
             "api/lists/<uuid:id>/decisions": {"a": one, "b": other, "verdict": "same"},
             "api/lists/<uuid:id>/split": {"records": [one]},

@@ -12,7 +12,7 @@ from pydantic import Field
 from core.models import Role
 from datasets.models import Dataset
 from linkwright.errors import InputError
-from linkwright.spec import MergeRule, VocabularyEntry
+from linkwright.spec import MergeRule, SourceName, Survivor, VocabularyEntry
 from lists.models import List, Operation
 from lists.services import commands, downloads
 from lists.services.stores import store_of
@@ -75,6 +75,8 @@ class ListSettings(Body):
     never_link: str = ""
     vocabulary: list[VocabularyEntry] = []
     merge_rules: dict[str, MergeRule] = Field(default={}, description="Columns left out take their default.")
+    ranked_sources: list[SourceName] = Field(default=[], description="By their letters, best first.")
+    survivor: Survivor = Field(default=Survivor(), description="The record that a merge plan keeps.")
 
 
 def waited_for(operation: Operation, seconds: float) -> Operation:

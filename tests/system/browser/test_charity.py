@@ -50,14 +50,14 @@ def f1(rows, found, true):
 
 
 def listed_people(rows):
-    """The true people whom the suppression list names at an address of theirs, slips and initials allowed."""
+    """The true people whom the suppression list names at an address of theirs, with at most one slip."""
     people = set()
     for line in lines("suppression"):
         there = [row for row in rows if row["address"].endswith(line["postcode"])]
         names = {
             (row["person"], row.get("card_name") or f"{row['First Name']} {row['Surname']}") for row in there
         }
-        people |= {person for person, name in names if OSA.distance(name.lower(), line["name"].lower()) <= 2}
+        people |= {person for person, name in names if OSA.distance(name.lower(), line["name"].lower()) <= 1}
     return people
 
 
