@@ -48,6 +48,8 @@ BODIES: dict[tuple[str, str], dict[str, Any]] = {
     ("post", "/lists/{id}/match-file"): {"dataset": _DATASET},
     ("put", "/lists/{id}/sources/{source}/records/{record}"): _RECORD,
     ("post", "/lists/{id}/decisions"): {"a": _ONE, "b": _OTHER, "verdict": "same"},
+    ("post", "/lists/{id}/review/answers"): {"a": [_ONE], "b": [_OTHER], "verdict": "same"},
+    ("post", "/lists/{id}/review/patterns"): {"pattern": "ONE OF ITS PATTERNS", "verdict": "different"},
     ("post", "/lists/{id}/split"): {"records": [_ONE]},
     ("post", "/lists/{id}/join"): {"a": "ONE ENTITY ID", "b": "ANOTHER ENTITY ID"},
     ("put", "/lists/{id}/cells"): {

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
-from ninja import File, Query, Router, Schema, Status, UploadedFile
+from ninja import File, Query, Router, Schema, UploadedFile
 from pydantic import Field
 
 from core.models import Role
@@ -48,9 +48,9 @@ def list_vocabularies(request: HttpRequest, window: Query[Window]) -> Any:
     return {"count": count, "items": list(found[:count][window.lines])}
 
 
-@router.post("", response={201: VocabularyDetail})
+@router.post("", response=VocabularyDetail)
 def create_vocabulary(request: HttpRequest, new: NewVocabulary) -> Any:
-    return Status(201, vocabularies.create(request.user, new.name, read_vocabulary(new.entries)))
+    return vocabularies.create(request.user, new.name, read_vocabulary(new.entries))
 
 
 @router.get("/{uuid:id}", response=VocabularyDetail)

@@ -136,7 +136,7 @@ def test_groups_and_patterns_are_answered_over_rest(api, doubtful, groups):
 
 
 def test_a_vocabulary_and_rules_are_given_over_rest(api, firms, groups, work):
-    saved = api("POST", "vocabularies", {"name": "Suppliers"}, expect=201)
+    saved = api("POST", "vocabularies", {"name": "Suppliers"})
     entries = api.upload("text,means\nSPLY,Supply\n", to=f"vocabularies/{saved['id']}/import")["entries"]
     spec = {"id": "no", "method": "tolerance", "columns": ["company", "city"], "level": 1, "trust": "tax_id"}
     job = f"jobs/{firms.pk}"

@@ -142,6 +142,8 @@ class World:
             "api/lists/<uuid:id>/suppression": {"datasets": []},
             "api/lists/<uuid:id>/settings": {"level": 0.9},
             "api/lists/<uuid:id>/decisions": {"a": one, "b": other, "verdict": "same"},
+            "api/lists/<uuid:id>/review/answers": {"a": [one], "b": [other], "verdict": "same"},
+            "api/lists/<uuid:id>/review/patterns": {"pattern": "any", "verdict": "same"},
             "api/lists/<uuid:id>/split": {"records": [one]},
             "api/lists/<uuid:id>/join": {"a": self.records[3].entity_id, "b": entity},
             "api/lists/<uuid:id>/cells": {"entity_id": last, "column": "city", "value": "Ely"},
