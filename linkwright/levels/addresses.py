@@ -87,6 +87,7 @@ class _OtherParts:
         self._by_town, has_town = self._comparer(addresses, 2, kernels.ADDRESS)
         self._by_postcode, has_postcode = self._comparer(addresses, 3, kernels.CODE)
         self._has_place = has_town | has_postcode
+        self._is_postcode = has_postcode & ~(has_line | has_town | self._has_unit)
 
     def _comparer(self, addresses: pa.Array, place: int, kernel: int) -> tuple[LevelsOf, np.ndarray]:
         """Return the comparison of one part, and which addresses have that part."""
@@ -113,7 +114,10 @@ class _OtherParts:
         town, postcode = self._by_town(x, y), self._by_postcode(x, y)
         same_town = np.isin(town, [EXACT, TYPO, PART]) | np.isin(postcode, [EXACT, TYPO, PART])
         other_town = ~same_town & ((town == DIFFERENT) | (postcode == DIFFERENT))
-        return np.where(other_town, np.where(same_building, OTHER_TOWN, DIFFERENT), levels)
+        levels = np.where(other_town, np.where(same_building, OTHER_TOWN, DIFFERENT), levels)
+        # A postcode alone can't say that two addresses are one, nor differ from an address that has none.
+        by_postcode = np.where(postcode == MISSING, MISSING, np.where(postcode == EXACT, ALIKE, DIFFERENT))
+        return np.where(self._is_postcode[x] | self._is_postcode[y], by_postcode, levels)
 
 
 def _by_characters(one: pa.Array, other: pa.Array) -> np.ndarray:

@@ -32,11 +32,11 @@ _OF_JOBS_ONLY = ("stats", "changes", "attached", "draws", "unmatched_")
 _SHEETS = ("questions", "suggestions")
 
 
-def table_names() -> list[str]:
+def table_names(sources: int) -> list[str]:
+    """Return the tables of a list of so many sources."""
+    absent = (*_OF_JOBS_ONLY, *(f"original_{letter}" for letter in SOURCE_NAMES[sources:]))
     return list(
-        dict.fromkeys(
-            [*OWN_TABLES, *(name for name in DOWNLOADS if not name.startswith(_OF_JOBS_ONLY)), *_SHEETS]
-        )
+        dict.fromkeys([*OWN_TABLES, *(name for name in DOWNLOADS if not name.startswith(absent)), *_SHEETS])
     )
 
 
@@ -56,8 +56,10 @@ class Export:
         return {name: self.table(name) for name in wanted}
 
     def table(self, name: str) -> pa.Table:
-        if name not in table_names():
-            raise InputError(f"A list has no table {name!r}. Choose from: {', '.join(table_names())}.")
+        if name not in (known := table_names(len(self._state.settings.sources))):
+            raise InputError(f"A list has no table {name!r}. Choose from: {', '.join(known)}.")
+        if name.endswith("suppressed") and not self._suppression:
+            raise InputError(f"The table {name} needs a suppression list.")
         if name == "entities":
             return self._records.table.select(["source", "id", "entity"]).rename_columns(
                 {"entity": "entity_id"}
@@ -66,7 +68,7 @@ class Export:
             return self._retired()
         if name == "merged" and not len(self._records):
             return pa.table({"entity_id": pa.array([], TEXT)})
-        if name.startswith("original_") and name[-1] in SOURCE_NAMES[: len(self._state.settings.sources)]:
+        if name.startswith("original_"):
             source = self._state.settings.sources[SOURCE_NAMES.index(name[-1])]
             original = download(self.result, name)  # It also has the parts that the list split columns into.
             return original.select([*source.columns, original.column_names[-1]])

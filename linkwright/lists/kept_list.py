@@ -265,7 +265,8 @@ class KeptList:
             return entities.explain(state, record_name(one), record_name(other))
 
     def table_names(self) -> list[str]:
-        return table_names()
+        with self._reading() as state:
+            return table_names(len(state.settings.sources))
 
     def table(self, name: str, *, suppress: Data = None, survivor: str | None = None) -> pa.Table:
         """`suppress` is one suppression list or several, and `survivor` is a merge plan's rule."""

@@ -72,8 +72,8 @@ def _forget_replaced(state: State) -> None:
     state.connection.execute(sql.edits.delete().where(sql.edits.c.entity.in_(gone)))
 
 
-def record_table(record: Mapping[str, Any]) -> Table:
-    """Return one record, as a caller gives it, as a table."""
+def record_table(record: Mapping[str, Any], *, blanks: bool = True) -> Table:
+    """Return one record, as a caller gives it, as a table. Its `blanks` may be left out."""
     if not (hasattr(record, "items") and len(record)):
         raise InputError(
             "Give the record as its columns' names with their values, such as {'surname': 'Lee'}."
@@ -86,7 +86,8 @@ def record_table(record: Mapping[str, Any]) -> Table:
             raise InputError(f"{name} is longer than the limit of {MAX_CELL_CHARACTERS:,} characters.")
         if name in cells:
             raise InputError(f"The record has {name} twice.")
-        cells[name] = pa.array([cell], TEXT)
+        if blanks or cell.strip():
+            cells[name] = pa.array([cell], TEXT)
     return Table("The record", pa.table(cells))
 
 

@@ -42,7 +42,8 @@ def mapped(
             free[:] = [name for name in free if name not in place.names]
 
     for at, column in enumerate(columns):
-        fill(at, _by_name(settings.places_of(column), free, wholly=True))
+        layouts = [*settings.places_of(column), _under_label(settings, column)]
+        fill(at, _by_name(layouts, free, wholly=True))
     passed_over = _passed_over(settings, sizes)
     kinds = _kinds([name for name in free if name_key(name) not in passed_over], columns, table)
     own_kinds = {column.kind for column in columns}
@@ -53,9 +54,10 @@ def mapped(
         by_type = _by_type(usable, parts if kind == ADDRESS else [kind]) or _by_type(usable, parts)
         by_name = _by_name(settings.places_of(column), free, wholly=False)
         orders = [place.date_order for place in settings.places_of(column) if place.date_order]
+        place = by_name
         if len(by_type) > len(by_name.names):
-            fill(at, SourceColumn(names=by_type, date_order=next(iter(orders), None)))
-        fill(at, by_name)
+            place = SourceColumn(names=by_type, date_order=next(iter(orders), None))
+        fill(at, _comparable_address(place, kinds) if kind == ADDRESS else place)
 
     if whole := next((name for name in free if kinds.get(name) == FULL_NAME), None):
         lacking = {column.kind: at for at, column in enumerate(columns) if not places[at].names}
@@ -81,6 +83,27 @@ def by_headers(settings: Settings, sizes: Mapping[str, int]) -> tuple[Column, ..
         places = [SourceColumn(names=(name,) if own == at else ()) for own in range(settings.width)]
         columns.append(Column.of(places, kind=(FULL_NAME if name_key(name) == "name" else kind).name))
     return tuple(columns) if any(kind.identifying or kind.role == "name" for kind in kinds.values()) else ()
+
+
+def _under_label(settings: Settings, column: Column) -> SourceColumn:
+    """Return the column as one cell, named as pages name it."""
+    return next(place for place in settings.places_of(column) if place.names).replace(names=(column.label,))
+
+
+def _comparable_address(place: SourceColumn, kinds: Mapping[str, ColumnType]) -> SourceColumn:
+    """Without its street, only an address's postcode can be compared with a whole one."""
+    if all(kinds.get(name) in (PLACE, REGION, POSTCODE) for name in place.names):
+        return SourceColumn(names=tuple(name for name in place.names if kinds[name] == POSTCODE))
+    return place
+
+
+def lone_name_part(column: Column, source: int) -> ColumnType | None:
+    """Return which part of a name a source has, if it has just one of a name that is compared whole."""
+    names = column.names_in(source)
+    if column.kind != FULL_NAME.name or len(names) != 1 or names[0] == column.label:
+        return None
+    kind = _kinds(list(names), (column,), None).get(names[0])
+    return kind if kind in NAME_PARTS else None
 
 
 def _by_name(layouts: list[SourceColumn], names: Collection[str], *, wholly: bool) -> SourceColumn:

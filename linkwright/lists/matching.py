@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.cluster.group_score import GroupScorer
+from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs
 from linkwright.core.threads import on_this_thread, slices
@@ -17,7 +18,8 @@ from linkwright.lists import records as stored
 from linkwright.lists.answers import Match, Reason
 from linkwright.lists.differences import as_source, checked_ids
 from linkwright.lists.loading import record_table
-from linkwright.lists.mapping import mapped
+from linkwright.lists.mapping import lone_name_part, mapped
+from linkwright.lists.model import Standardised
 from linkwright.lists.records import NO_RECORDS, Records
 from linkwright.lists.regrouping import MAX_CANDIDATES
 from linkwright.lists.settings import NO_COLUMNS, Settings, Source
@@ -26,7 +28,8 @@ from linkwright.models.mixture.explain import explain_outcomes
 from linkwright.models.mixture.train import Scorer
 from linkwright.progress import Progress
 from linkwright.rules.candidates import FORCED_ODDS, JobRules
-from linkwright.tables.cells import TEXT, text
+from linkwright.schema.types.person import NAME_PARTS
+from linkwright.tables.cells import TEXT, text, whole
 from linkwright.tables.table import Table
 
 _QUERY = "\0"  # The name of the source that the matched rows stand in. No stored one can have it.
@@ -51,7 +54,7 @@ class _Fits:
 
 @on_this_thread()
 def match(state: State, record: Mapping[str, Any], limit: int) -> list[Match]:
-    table = record_table(record)
+    table = record_table(record, blanks=False)
     fits = _fits(state, _with_record_source(state, table), table) if state.settings.fit else None
     if fits is None:
         return []
@@ -126,6 +129,7 @@ def _fits(state: State, settings: Settings, table: Table) -> _Fits | None:
     # Only rules look at the columns of a source with no rows.
     others = NO_RECORDS.tables(state.settings) if has_rules else [NO_COLUMNS] * len(state.settings.sources)
     queries = model.standardised(settings.inputs([*others, table], ids), settings.spec)
+    queries = _with_lone_names(queries, settings, table)
     rows, numbers = state.index.lookup(model.key_hashes(queries), MAX_CANDIDATES)
     records = stored.with_companions(state.connection, numbers).in_order(state.settings)
     if not len(records):
@@ -166,6 +170,19 @@ def _fits(state: State, settings: Settings, table: Table) -> _Fits | None:
     is_doubtful = probability >= (np.inf if model.review_from is None else model.review_from)
     decision = np.where(is_link, "link", np.where(is_doubtful, "review", "no link"))
     return _Fits(records, scorer, row, left[best], outcomes[best], probability, decision)
+
+
+def _with_lone_names(queries: Standardised, settings: Settings, table: Table) -> Standardised:
+    """Take a surname that was given alone for one, where the parser of whole names could only guess."""
+    fields, last = list(queries.fields), len(settings.sources) - 1
+    for place, column in enumerate(settings.spec.columns):
+        if part := lone_name_part(column, last):
+            values = part.standardise(whole(table.column(column.names_in(last)[0])))
+            for at, field in enumerate(fields):
+                if field.column == place and field.type in NAME_PARTS:
+                    own = EncodedColumn.of(values).blanked(part.is_placeholder(values) | (field.type != part))
+                    fields[at] = replace(field, values=own.values, codes=own.codes)
+    return replace(queries, fields=fields)
 
 
 def _ruled(

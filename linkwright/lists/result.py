@@ -20,11 +20,12 @@ from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
+from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.models.mixture.fitted import row_statistics
 from linkwright.results.result import Result
 from linkwright.sources.edits import Edit
 from linkwright.sources.fingerprints import content_order
-from linkwright.tables.cells import TEXT, as_text
+from linkwright.tables.cells import TEXT, as_text, text, whole
 
 _COMPANIONS = 30  # In a larger entity, each record is paired with only so many others.
 _SOURCE_COLUMNS = ("source", "source_a", "source_b", "keep_source", "merge_source")
@@ -47,12 +48,26 @@ class ListResult(Result):
         """Return one of its tables with the sources' own names in place of their letters."""
         letters, names = pa.array(SOURCE_NAMES, TEXT), pa.array(self.source_names, TEXT)
         for at, column in enumerate(table.column_names):
+            if name == "sources" and at:
+                table = table.set_column(at, column, self._with_named_rows(whole(table[column])))
             if column in _SOURCE_COLUMNS and not name.startswith(_USERS_TABLES):
                 written = as_text(table[column])
                 table = table.set_column(
-                    at, column, pc.coalesce(names.take(pc.index_in(written, letters)), written)
+                    at, column, pc.coalesce(names.take(pc.index_in(written, letters[: len(names)])), written)
                 )
         return table
+
+    def _with_named_rows(self, cells: pa.Array) -> pa.Array:
+        """Return cells that name rows, as in `a:17 | b:4`, with the sources' names."""
+        lists = pc.split_pattern(cells, SEPARATOR)
+        starts = pa.array([f"{letter}:" for letter in SOURCE_NAMES[: len(self.source_names)]], TEXT)
+        names = pa.array(self.source_names, TEXT).take(
+            pc.index_in(pc.utf8_slice_codeunits(lists.values, 0, 2), starts)
+        )
+        named = pc.binary_join_element_wise(names, pc.utf8_slice_codeunits(lists.values, 2), text(":"))
+        return pc.binary_join(
+            pa.ListArray.from_arrays(lists.offsets, pc.coalesce(named, lists.values)), text(SEPARATOR)
+        )
 
 
 def result_of(

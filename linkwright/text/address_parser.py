@@ -171,6 +171,9 @@ _REMEMBERED = {
 
 # Most cells hold only a house number and a street, and need no parsing to be compared.
 _PLAIN = rf"(?i)^(\d+ )?[a-z]+( [a-z]+)?( ({'|'.join(addresses.ENGLISH_STREET_TYPES)}))?$|^$"
+# A source may have only this of an address that others give whole. These are the forms of five digits, of
+# Britain and of Canada.
+_LONE_POSTCODE = r"(?i)^\s*(\d{5}(-\d{4})?|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d)\s*$"
 _PO_BOX = r"\b(g?p ?o |post office )?(box|pob|pobox) "
 _UNIT_OR_BOX = (
     rf"(?i)\b({'|'.join(sorted({*addresses.UNIT_WORDS, *addresses.FLOOR_WORDS, *addresses.BOX_WORDS}))})\b"
@@ -230,6 +233,17 @@ def house_and_place(standard: pa.Array) -> pa.Array:
 
 
 def _standardise_others(values: pa.Array) -> pa.Array:
+    is_postcode = has_pattern(values, _LONE_POSTCODE)
+    standard = change_where(values, is_postcode, _as_postcode)
+    return change_where(standard, pc.invert(is_postcode), _standardise_lines)
+
+
+def _as_postcode(values: pa.Array) -> pa.Array:
+    postcodes, nothing = addresses.standardise_postcode(pc.utf8_trim_whitespace(values)), text("")
+    return pc.binary_join_element_wise(nothing, nothing, nothing, postcodes, nothing, text(PART_MARK))
+
+
+def _standardise_lines(values: pa.Array) -> pa.Array:
     is_unspaced = has_pattern(values, addresses.UNSPACED)
     standard = change_where(values, is_unspaced, partial(map_values, change=addresses.standardise_unspaced))
     return change_where(standard, pc.invert(is_unspaced), standardise_by_parsing)

@@ -192,3 +192,27 @@ def test_a_later_format_is_refused(tmp_path):
     connection.close()
     with pytest.raises(InputError, match="later release"), linkwright.open_list(tmp_path) as kept:
         kept.info()
+
+
+def test_parts_of_a_name_and_an_address_find_a_record_where_the_list_compares_wholes(empty):
+    rows = pd.concat([crm(), pd.DataFrame([ANN | {"id": "ann", "surname": "Martin"}])])
+    wholes = {
+        "name": rows.given_name + " " + rows.surname,
+        "address": rows.address + ", " + rows.city + " " + rows.postcode,
+    }
+    empty.load("crm", rows, id="id")
+    empty.load("shop", pd.DataFrame(wholes)[:300])
+    name, address = empty.info().fields[:2]
+    assert (name, address) == ("given_name + surname", "address + city + postcode")
+
+    def best(**record):
+        found = empty.match(record)[0]
+        assert found.record.id == "ann"
+        return {each.name: each.words for each in found.reasons}
+
+    assert best(**{name: "Annabel Martin", "phone": ""})[f"{name} (surname)"] == "same"
+    assert best(given_name="", surname="Martin")[f"{name} (surname)"] == "same"
+    assert best(surname="Martin", postcode="90517")[address] == "a little alike"
+    assert best(surname="Martin", city="Ottershaw")[address] == "missing"
+    assert best(address="7 Weirmouth Lane")[address] == "one within the other"
+    assert "crm:ann" in empty.table("sources")["phone"].to_pylist()
