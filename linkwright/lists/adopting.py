@@ -101,8 +101,8 @@ def _settings(inputs: Inputs, job: Spec, names: list[str]) -> Settings:
     settings = Settings(spec=Spec.parse({name: value for name, value in job if name not in dropped}))
     for at, (name, table) in enumerate(zip(names, inputs.tables, strict=True)):
         truth = job.truth_column and table.find(job.truth_column)
-        columns = tuple(column for column in table.columns if column != truth)
-        settings = settings.with_source(Source(name=name, id_column=job.id_of(at) or None, columns=columns))
+        kept = tuple(column for column in table.columns if column != truth)
+        settings = settings.with_source(Source(name=name, id_column=job.id_of(at) or None, columns=kept))
     if job.keeps_masters_apart:
         settings = settings.with_unique(names[0], True)
     if _chose_columns_itself(inputs, job):

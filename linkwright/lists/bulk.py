@@ -56,7 +56,7 @@ def rewriting(connection: Connection, table: Table) -> Iterator[None]:
 
 def for_each(connection: Connection, statement: Any, values: Iterable[Any], **others: Any) -> list[Row]:
     """Run a statement whose parameter `values` is a list of any length, and return any rows."""
-    listed, rows = list(values), []
+    listed, rows = list(values), list[Row]()
     for start in range(0, len(listed), _VALUES_AT_ONCE):
         result = connection.execute(statement, {"values": listed[start : start + _VALUES_AT_ONCE], **others})
         if result.returns_rows:

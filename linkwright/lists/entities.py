@@ -56,8 +56,8 @@ def merged_values(state: State, records: Records) -> list[MergedValue]:
     for filled in result.filled:
         column, value = filled.column.name, filled.cells[at].as_py()
         is_edited = filled.is_edited is not None and filled.is_edited[at]
-        origin = names[filled.source[at]] if value and not is_edited else ("", "")
-        values.append(MergedValue(column, value, *origin, editors[column] if is_edited else None))
+        source, own_id = names[filled.source[at]] if value and not is_edited else ("", "")
+        values.append(MergedValue(column, value, source, own_id, editors[column] if is_edited else None))
     return values
 
 

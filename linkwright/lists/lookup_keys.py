@@ -81,7 +81,7 @@ def _combined(salt: np.ndarray | np.uint64, parts: np.ndarray) -> np.ndarray:
     hashes, is_whole = salt << np.uint64(32), parts.all(axis=0)
     for part in parts:
         hashes = mixed(hashes + part)
-    return (hashes >> np.uint64(32)).astype(np.uint32) * is_whole
+    return np.asarray(hashes >> np.uint64(32), np.uint32) * is_whole
 
 
 def _line_and_postcode(addresses: Field) -> np.ndarray:

@@ -124,7 +124,7 @@ def _by_type(kinds: Mapping[str, ColumnType], wanted: Collection[ColumnType]) ->
 
 def _passed_over(settings: Settings, sizes: Mapping[str, int]) -> set[str]:
     """Return the keys of the columns that fitting saw enough of, and chose not to compare."""
-    seen, compared = set(), set()
+    seen, compared = set[str](), set[str]()
     for at, source in enumerate(settings.sources):
         if sizes.get(source.name, 0) >= MIN_TELLING_ROWS:
             seen.update(source.columns)
