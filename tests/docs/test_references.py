@@ -7,6 +7,7 @@ import pytest
 
 import linkwright
 from linkwright.candidates import BLOCKERS
+from linkwright.lists import KeptList
 from linkwright.models.mixture.latent_classes import LATENT_CLASSES
 from linkwright.schema import choosable_types
 from linkwright.spec import Spec
@@ -79,10 +80,20 @@ def described(command):
 @pytest.mark.parametrize("command", main.list_commands(None))
 def test_every_command_and_option_is_documented(command):
     text = described(command)
-    options = [each for each in main.get_command(None, command).params if isinstance(each, click.Option)]
+    found = main.get_command(None, command)
+    inner = getattr(found, "commands", {})
+    assert [name for name in inner if f"`{name} " not in text] == []
+    options = [
+        each for own in (found, *inner.values()) for each in own.params if isinstance(each, click.Option)
+    ]
     # A later file's option, such as --id-c, is described as a twin of the second file's.
     flags = {re.sub(r"(?<=\w)-[c-z]$", "-b", flag) for each in options for flag in each.opts}
     assert [flag for flag in flags if not re.search(rf"[`[]{flag}[]` ]", text)] == []
+
+
+def test_every_method_of_a_list_is_documented():
+    methods = [name for name in dir(KeptList) if name[0] != "_"]
+    assert [name for name in methods if not re.search(rf"`{name}[(`]", read("reference/lists.md"))] == []
 
 
 def test_every_setting_and_method_of_the_python_api_is_documented():
