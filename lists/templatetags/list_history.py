@@ -60,7 +60,7 @@ def revision_counts(revision: Any) -> str:
         for name, (noun, verb) in _COUNTS.items()
         if (count := revision.counts.get(name))
     ]
-    if revision.refitted and revision.kind in ("load", "put"):
+    if revision.refitted and revision.number > 1 and revision.kind in ("load", "put"):
         parts.append("learned how to match again")
     return ", ".join(parts)
 

@@ -56,7 +56,7 @@ def file_choice(request: HttpRequest) -> Context:
 
 @list_tab("lists/load.html", get=Role.EDITOR, post=Role.EDITOR)
 def load(request: HttpRequest, kept: List) -> Context | HttpResponse:
-    context = file_choice(request) | {"within": "lists:sources"}
+    context: Context = file_choice(request) | {"within": "lists:sources"}
     dataset, asked = context["dataset"], context["source"]
     if dataset and dataset.is_ready:
         form = context["form"] = LoadForm(store_of(kept).info(), dataset, asked, request.POST or None)
@@ -93,16 +93,21 @@ def operation(request: HttpRequest, kept: List, operation: int) -> Context:
         "revisions": [Revision(**stored)] if (stored := found.report.get("revision")) else [],
         "changed": [line for example in examples.get("changed", []) for line in _differences(*example)],
         "whole_rows": [
-            (kind, *_as_table([(row[0], dict(row[side])) for row in examples[kind]]))
+            (
+                kind,
+                *_as_table([(row[0], dict(row[side])) for row in examples[kind]], found.report["id_column"]),
+            )
             for kind, side in (("deleted", 1), ("added", 2))
             if kind in examples
         ],
     }
 
 
-def _as_table(rows: list[tuple[str, dict[str, str]]]) -> tuple[list[str], list[tuple[str, list[str]]]]:
-    """Return the columns that any of the rows has, and each row's id with its cells in those."""
-    columns = list(dict.fromkeys(name for _, cells in rows for name in cells))
+def _as_table(
+    rows: list[tuple[str, dict[str, str]]], id_column: str | None
+) -> tuple[list[str], list[tuple[str, list[str]]]]:
+    """Return the other columns that any of the rows has, and each row's id with its cells in those."""
+    columns = list(dict.fromkeys(name for _, cells in rows for name in cells if name != id_column))
     return columns, [(record, [cells.get(name, "") for name in columns]) for record, cells in rows]
 
 
@@ -129,10 +134,12 @@ def cancel(request: HttpRequest, pk: UUID, operation: int) -> HttpResponse:
     return redirect("lists:sources", pk)
 
 
-@require_POST
-def undo(request: HttpRequest, pk: UUID) -> HttpResponse:
+@list_tab("lists/undo.html", get=Role.EDITOR, post=Role.EDITOR)
+def undo(request: HttpRequest, kept: List) -> Context | HttpResponse:
+    if request.method != "POST":
+        return {"within": "lists:sources"}
     shown = request.POST.get("revision", "")
-    with acting(request, pk, Role.EDITOR) as kept:
+    with told_to_user(request):
         made = commands.undo(request.user, kept, int(shown[:18]) if shown.isdecimal() else None)
-        return redirect("lists:operation", pk, made.pk)
-    return redirect("lists:sources", pk)
+        return redirect("lists:operation", kept.pk, made.pk)
+    return redirect("lists:sources", kept.pk)

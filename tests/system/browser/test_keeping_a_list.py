@@ -59,7 +59,7 @@ def test_four_files_are_kept_as_a_list_that_takes_a_second_month(page, tmp_path)
     check_usable(page)
     press(page, "Load it all the same")
     expect(page.get_by_role("heading", name="is loaded into donations")).to_be_visible()
-    press(page, "Undo this load")
+    press(page, "Undo this load", "Undo it")
     expect(page.get_by_text("Undid the last load")).to_be_visible()
     assert crosswalk(page) == before
 
