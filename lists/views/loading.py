@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
-from linkwright.lists import Revision
 
 from core.models import Role
 from core.views.paging import page_of
@@ -18,6 +17,7 @@ from datasets.models import Dataset
 from datasets.services.store import usable_rows
 from datasets.views.upload import asked_for, receive
 from jobs.results.differences import marked
+from linkwright.lists import Revision
 from lists.forms.loading import LoadForm
 from lists.models import List, Operation
 from lists.services import commands, lifecycle
