@@ -15,6 +15,7 @@ from lists.services import commands
 
 NEW = "/"  # The choice of a new source. No source has this name.
 MIN_SHARED_COLUMNS = 0.7  # Of all that a file and a source have. One added or renamed column stays above it.
+MAX_PAIRED_COLUMNS = 100  # The page has a menu of so many for each of so many.
 
 
 def likeliest_source(sources: Sequence[SourceInfo], dataset: Dataset) -> str:
@@ -54,6 +55,16 @@ class LoadForm(forms.Form):
             required=False,
         )
         self.fields["holds"] = forms.ChoiceField(choices=[("all", "all"), ("some", "some")], initial="all")
+        known = list(dict.fromkeys(column for source in info.sources for column in source.columns))
+        choices = [("", "Worked out for you"), *((name, name) for name in known[:MAX_PAIRED_COLUMNS])]
+        self._columns = dataset.columns[:MAX_PAIRED_COLUMNS] if known else []
+        for place, column in enumerate(self._columns):
+            self.fields[f"column-{place}"] = forms.ChoiceField(label=column, choices=choices, required=False)
+
+    @property
+    def pairings(self) -> list[forms.BoundField]:
+        """Return, for each column of the file, the menu that gives the list's name for it."""
+        return [self[f"column-{place}"] for place in range(len(self._columns))]
 
     def clean(self) -> dict[str, Any]:
         answers = self.cleaned_data
@@ -69,6 +80,8 @@ class LoadForm(forms.Form):
     def arguments(self) -> dict[str, Any]:
         """Return the source and the options, for `commands.load`. A known source keeps its id column."""
         answers = self.cleaned_data
+        chosen = (answers[field.name] for field in self.pairings)
+        columns = {own: name for own, name in zip(self._columns, chosen, strict=True) if name} or None
         if answers["source"] == NEW:
-            return {"source": answers["name"], "id": answers["id"] or None}
-        return {"source": answers["source"], "append": answers["holds"] == "some"}
+            return {"source": answers["name"], "id": answers["id"] or None, "columns": columns}
+        return {"source": answers["source"], "append": answers["holds"] == "some", "columns": columns}

@@ -18,6 +18,11 @@ class Line:
         """Return how a form names the record."""
         return f"{self.record.source}/{self.record.id}"
 
+    @property
+    def filled(self) -> list[tuple[str, str]]:
+        """Return the record's cells that aren't empty, compared or not, each with its column."""
+        return [(name, cell) for name, cell in self.record.cells.items() if cell]
+
 
 def key_of(text: str) -> RecordKey:
     """Return the record that a `Line.key` names. No source has a slash in its name."""

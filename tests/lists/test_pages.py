@@ -50,6 +50,19 @@ def test_a_file_is_offered_to_the_source_that_has_its_columns(client, user, kept
     assert kept.operations.count() == 1
 
 
+def test_a_column_whose_name_says_nothing_is_paired_by_hand(client, user, kept, work):
+    record = largest(kept)[0]
+    line = {f"F{n}": record.cells[name] for n, name in enumerate(["given_name", "surname", "date_of_birth"])}
+    paired = {"column-0": "given_name", "column-1": "surname", "column-2": "date_of_birth"}
+    address = f"/lists/{kept.pk}/load/?dataset={dataset(user, work, [line | {'gift': '£25'}]).pk}"
+    preview = client.post(address, {"source": "/", "name": "gifts", "holds": "all", **paired}).url
+    work()
+    assert "F1 (as surname)" in client.get(preview).text
+    client.post(f"{preview}confirm/")
+    work()
+    assert "gift:</span> £25" in client.get(f"/lists/{kept.pk}/entities/{record.entity_id}/").text
+
+
 def test_a_held_load_shows_until_someone_answers_and_only_an_editor_may(
     client, user, colleague, team, signed_in, kept, work
 ):
