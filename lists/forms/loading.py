@@ -5,11 +5,11 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
-from linkwright.lists import ListInfo, SourceInfo
 
 from datasets.models import Dataset
 from datasets.services.inference import id_columns, likely_id
 from linkwright.errors import InputError
+from linkwright.lists import ListInfo, SourceInfo
 from linkwright.tables.table import name_key
 from lists.services import commands
 

@@ -9,10 +9,10 @@ from uuid import UUID
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
-from linkwright.lists import NotInList
 
 from core.models import Role
 from core.views.problems import told_to_user
+from linkwright.lists import NotInList
 from lists.models import List
 from lists.services import lifecycle
 from lists.services.stores import store_of
