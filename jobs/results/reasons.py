@@ -14,7 +14,7 @@ from linkwright.evaluate.charts.evidence import effect_text, learned, waterfall
 from linkwright.models.mixture.explain import explain, learned_weights
 from linkwright.tables.cells import TEXT
 from linkwright.tables.slices import take_rows
-from linkwright.text.vocabulary import entries_for, rewritten
+from linkwright.text.vocabulary import rewritten
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def reasons_for(job: Job, pair: Pair) -> Reasons:
         prepared = take_rows(file, [left.number, right.number])
     spec = job.settled
     cells = [
-        tuple(rewritten(pa.array(both, TEXT), entries_for(column, spec.vocabulary)).to_pylist())
+        tuple(rewritten(pa.array(both, TEXT), spec.vocabulary, column).to_pylist())
         for column, *both in zip(spec.columns, left.compared, right.compared, strict=True)
     ]
     sources = SOURCE_NAMES.index(left.source), SOURCE_NAMES.index(right.source)

@@ -15,7 +15,7 @@ from linkwright.models.mixture.explain import explain, learned_weights
 from linkwright.results import log, report
 from linkwright.results.result import Result
 from linkwright.tables.cells import TEXT
-from linkwright.text.vocabulary import entries_for, rewritten
+from linkwright.text.vocabulary import rewritten
 
 ChartName = Literal["scores", "precision_recall", "roc", "profit", "weights", "link_rates"]
 
@@ -123,7 +123,7 @@ def explanation_of(result: Result, one: int, other: int) -> Explanation:
         return Explanation(f"{outcome} {told}", together, score, cells, steps, None)
     sources = int(inputs.scope.source[one]), int(inputs.scope.source[other])
     compared = [
-        tuple(rewritten(pa.array(both, TEXT), entries_for(column, inputs.vocabulary)).to_pylist())
+        tuple(rewritten(pa.array(both, TEXT), inputs.vocabulary, column).to_pylist())
         for column, both in zip(columns, written, strict=True)
     ]
     found = explain(scores.model, columns, compared, sources, scores.prepared.take(rows), score)

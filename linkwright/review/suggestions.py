@@ -17,7 +17,7 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec, VocabularyEntry
 from linkwright.tables.cells import TEXT
 from linkwright.text.folding import fold
-from linkwright.text.vocabulary import SEPARATOR, entries_for, rewritten, written_words
+from linkwright.text.vocabulary import SEPARATOR, rewritten, written_words
 from linkwright.text.vocabulary_file import vocabulary_table
 
 MAX_SUGGESTIONS = 100
@@ -76,9 +76,9 @@ def _cells(inputs: Inputs, column: Column, pairs: Pairs) -> list[tuple[str, str]
     """Return the pairs' filled cells as they are compared now, so that nothing is suggested twice."""
     if not len(pairs):
         return []
-    cells, entries = inputs.cells(column), entries_for(column, inputs.vocabulary)
+    cells = inputs.cells(column)
     ones, others = (
-        rewritten(cells.take(rows[:_MAX_PAIRS]).combine_chunks(), entries).to_pylist()
+        rewritten(cells.take(rows[:_MAX_PAIRS]).combine_chunks(), inputs.vocabulary, column).to_pylist()
         for rows in (pairs.left, pairs.right)
     )
     return [

@@ -20,7 +20,7 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, DateOrder, SourceColumn, Spec
 from linkwright.tables.cells import TEXT, text, whole
 from linkwright.text.dates import tell_order
-from linkwright.text.vocabulary import compared_cells, entries_for, rewritten
+from linkwright.text.vocabulary import compared_cells, rewritten
 
 _SAMPLED = 200  # Distinct values that tell whether a column holds dates or numbers.
 _MAX_EXACT_LENGTH = 15  # A longer number is a code, since a float would lose its last digits.
@@ -163,7 +163,7 @@ class RelationCondition:
         """A value goes through the vocabulary just as the cells that it is compared with do."""
         if operand.column:
             return operand.cells
-        return rewritten(operand.cells, entries_for(self.columns[0], operand.inputs.vocabulary))
+        return rewritten(operand.cells, operand.inputs.vocabulary, self.columns[0])
 
     @cached_property
     def _bounds(self) -> tuple[Quantities, Quantities]:

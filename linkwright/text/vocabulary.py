@@ -4,10 +4,10 @@ An entry is found as whole words, whatever their case and accents and the punctu
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -33,22 +33,22 @@ _OPEN_START, _OPEN_END = re.compile(r"\*\s"), re.compile(r"\s\*$")
 def compared_cells(sources: Sources, column: Column) -> pa.ChunkedArray:
     """Return what every row holds for one compared column, once the sources' vocabulary is applied."""
     cells = sources.cells(column)
-    entries = entries_for(column, sources.vocabulary)
-    if not entries:
+    if not (sources.vocabulary and len(cells)):
         return cells
     written = whole(cells).dictionary_encode()
-    parts = slices(len(written.dictionary), _VALUES_AT_ONCE)
-    values = pa.chunked_array(
-        in_parallel(lambda part: rewritten(written.dictionary[part], entries), parts), TEXT
+    values = in_parallel(
+        lambda part: rewritten(written.dictionary[part], sources.vocabulary, column),
+        slices(len(written.dictionary), _VALUES_AT_ONCE),
     )
-    return values.take(written.indices)
+    return pa.chunked_array(values, TEXT).take(written.indices)
 
 
-def entries_for(column: Column, vocabulary: Sequence[VocabularyEntry]) -> tuple[VocabularyEntry, ...]:
-    """Return the entries for every column, followed by those that name this one, which overrule them."""
-    names = {name_key(name) for source in range(2 + len(column.more)) for name in column.names_in(source)}
-    general = [entry for entry in vocabulary if not entry.column]
-    return (*general, *(entry for entry in vocabulary if name_key(entry.column) in names - {""}))
+def rewritten(values: pa.Array, vocabulary: tuple[VocabularyEntry, ...], column: Column) -> pa.Array:
+    """Return a column's values with synonyms replaced, noise taken out and stand-ins made empty."""
+    if not (vocabulary and len(values)):
+        return values
+    names = frozenset(name_key(name) for at in range(2 + len(column.more)) for name in column.names_in(at))
+    return _Rewriter.of(_ByIdentity(vocabulary), names).apply(values)
 
 
 def words_of(texts: Sequence[str]) -> list[tuple[str, ...]]:
@@ -62,35 +62,103 @@ def written_words(texts: Sequence[str]) -> list[list[str]]:
     return split.by_value(split.pieces.take(split.place))
 
 
-def rewritten(values: pa.Array, entries: tuple[VocabularyEntry, ...]) -> pa.Array:
-    """Return the values with synonyms replaced, noise taken out and stand-ins made empty."""
-    stand_ins = [entry.text for entry in entries if entry.kind == "stand-in"]
-    if stand_ins:
-        values = pc.if_else(pc.is_in(_bare(values), _bare(pa.array(stand_ins, TEXT))), text(""), values)
-    phrases = _phrases(entries)
-    if not (phrases and len(values)):
-        return values
-    words = _Words.of(values)
-    starts, lengths, found = _find(words, list(phrases))
-    listed = list(phrases.values())
-    first, last = words.place[starts], words.place[starts + lengths - 1]
-    opens_start = np.array([bool(_OPEN_START.match(entry.text)) for entry in listed])[found]
-    opens_end = np.array([bool(_OPEN_END.search(entry.text)) for entry in listed])[found]
-    if opens_start.any() or opens_end.any():
-        first, last = _widened(words, first, last, opens_start, opens_end)
-    replacement = np.full(len(words.pieces), -1)
-    empty, space = len(listed), len(listed) + 1
-    # The punctuation around noise goes with it, but for a comma, which may part a surname from a given name.
-    is_noise = np.array([entry.kind == "noise" for entry in listed])[found]
-    beside = np.r_[first[is_noise] - 1, last[is_noise] + 1]
-    replacement[beside[~pc.match_substring(words.pieces.take(beside), ",").to_numpy(False)]] = space
-    replacement[ranges(first, last - first + 1)] = empty
-    replacement[first] = found
-    meanings = pa.array([*(entry.means for entry in listed), "", " "], TEXT)
-    pieces = pc.coalesce(meanings.take(pa.array(replacement, mask=replacement < 0)), words.pieces)
-    joined = pc.binary_join(pa.ListArray.from_arrays(words.offsets, pieces), text(""))
-    has_noise = np.bincount(words.owner[starts[is_noise]], minlength=len(values)) > 0
-    return change_where(joined, pa.array(has_noise), _tidied)
+@dataclass(frozen=True, eq=False)
+class _ByIdentity:
+    """A cache's key. Hashing thousands of entries would take longer than matching one record."""
+
+    entries: tuple[VocabularyEntry, ...]
+
+    def __hash__(self) -> int:
+        return id(self.entries)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and other.entries is self.entries
+
+
+@dataclass(frozen=True)
+class _Rewriter:
+    """One column's entries, ready to be looked up. The last four arrays have an item for each phrase."""
+
+    stand_ins: pa.Array
+    known: pa.Array  # Every word of a phrase.
+    by_length: dict[int, tuple[np.ndarray, pa.Array]]  # The phrases of so many words, and their hashes.
+    is_noise: np.ndarray
+    opens_start: np.ndarray
+    opens_end: np.ndarray
+    meanings: pa.Array  # Followed by an empty text and a space.
+
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def of(vocabulary: _ByIdentity, names: frozenset[str]) -> "_Rewriter":
+        """The entries that name the column come last, and so overrule those for every column."""
+        entries = [entry for entry in vocabulary.entries if not entry.column]
+        entries += [entry for entry in vocabulary.entries if entry.column and name_key(entry.column) in names]
+        phrases = _phrases(entries)
+        known = {word: at for at, word in enumerate(dict.fromkeys(chain.from_iterable(phrases)))}
+        numbered, by_length = [[known[word] for word in phrase] for phrase in phrases], {}
+        lengths = np.array(list(map(len, numbered)))
+        for length in np.unique(lengths)[::-1].tolist():
+            own = np.flatnonzero(lengths == length)
+            by_length[length] = own, pa.array(_hashed(np.array([numbered[at] for at in own]).T))
+        listed = phrases.values()
+        return _Rewriter(
+            stand_ins=_bare(pa.array([entry.text for entry in entries if entry.kind == "stand-in"], TEXT)),
+            known=pa.array(list(known), TEXT),
+            by_length=by_length,
+            is_noise=np.array([entry.kind == "noise" for entry in listed]),
+            opens_start=np.array([bool(_OPEN_START.match(entry.text)) for entry in listed]),
+            opens_end=np.array([bool(_OPEN_END.search(entry.text)) for entry in listed]),
+            meanings=pa.array([*(entry.means for entry in listed), "", " "], TEXT),
+        )
+
+    def apply(self, values: pa.Array) -> pa.Array:
+        if len(self.stand_ins):
+            values = pc.if_else(pc.is_in(_bare(values), self.stand_ins), text(""), values)
+        if not self.by_length:
+            return values
+        words = _Words.of(values)
+        starts, lengths, found = self._find(words)
+        if not len(found):
+            return values
+        first, last = words.place[starts], words.place[starts + lengths - 1]
+        opens_start, opens_end, is_noise = (
+            self.opens_start[found],
+            self.opens_end[found],
+            self.is_noise[found],
+        )
+        if opens_start.any() or opens_end.any():
+            first, last = _widened(words, first, last, opens_start, opens_end)
+        replacement = np.full(len(words.pieces), -1)
+        empty, space = len(self.meanings) - 2, len(self.meanings) - 1
+        # The punctuation around noise goes with it, but for a comma, which may follow a surname.
+        beside = np.r_[first[is_noise] - 1, last[is_noise] + 1]
+        replacement[beside[~pc.match_substring(words.pieces.take(beside), ",").to_numpy(False)]] = space
+        replacement[ranges(first, last - first + 1)] = empty
+        replacement[first] = found
+        replacement[ranges(first[is_noise], (last - first + 1)[is_noise])] = empty  # A * may span a synonym.
+        pieces = pc.coalesce(self.meanings.take(pa.array(replacement, mask=replacement < 0)), words.pieces)
+        joined = pc.binary_join(pa.ListArray.from_arrays(words.offsets, pieces), text(""))
+        has_noise = np.bincount(words.owner[starts[is_noise]], minlength=len(values)) > 0
+        return change_where(joined, pa.array(has_noise), _tidied)
+
+    def _find(self, words: "_Words") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each occurrence's first word, its number of words, and its phrase. Longer phrases win."""
+        numbers = pc.index_in(words.distinct, self.known).fill_null(-1).to_numpy()[words.codes]
+        free, occurrences = numbers >= 0, []
+        for length, (own, hashes) in self.by_length.items():
+            starts = np.flatnonzero(free[: max(len(free) - length + 1, 0)])
+            for step in range(1, length):
+                starts = starts[free[starts + step] & (words.owner[starts + step] == words.owner[starts])]
+            seen = _hashed(numbers[starts + step] for step in range(length))
+            place = pc.index_in(pa.array(seen), hashes).fill_null(-1).to_numpy()
+            starts, place = starts[place >= 0], place[place >= 0]
+            is_clear = np.diff(starts, prepend=-length) >= length  # It doesn't overlap the one before.
+            starts, place = starts[is_clear], place[is_clear]
+            lengths = np.full(len(starts), length)
+            free[ranges(starts, lengths)] = False
+            occurrences.append((starts, lengths, own[place]))
+        starts, lengths, found = map(np.concatenate, zip(*occurrences, strict=True))
+        return starts, lengths, found
 
 
 @dataclass(frozen=True)
@@ -122,46 +190,20 @@ class _Words:
         return pa.ListArray.from_arrays(starts, words).to_pylist()
 
 
-@lru_cache(maxsize=64)
-def _phrases(entries: tuple[VocabularyEntry, ...]) -> dict[tuple[str, ...], VocabularyEntry]:
+def _phrases(entries: list[VocabularyEntry]) -> dict[tuple[str, ...], VocabularyEntry]:
     """Return the synonyms and the noise by their words. A synonym of a synonym means what the last does."""
     listed = [entry for entry in entries if entry.kind != "stand-in"]
     texts, meanings = words_of([each.text for each in listed]), words_of([each.means for each in listed])
     by_words = {words: at for at, words in enumerate(texts) if words}
     phrases = {}
     for words, at in by_words.items():
-        chain = [at]
-        while (following := by_words.get(meanings[chain[-1]])) is not None and following not in chain:
-            chain.append(following)
+        steps = [at]
+        while (following := by_words.get(meanings[steps[-1]])) is not None and following not in steps:
+            steps.append(following)
         # Synonyms that mean each other in a ring all mean the same one of them.
-        end = chain[-1] if following is None else min(chain[chain.index(following) :])
+        end = steps[-1] if following is None else min(steps[steps.index(following) :])
         phrases[words] = listed[at].model_copy(update={"kind": listed[end].kind, "means": listed[end].means})
     return phrases
-
-
-def _find(words: _Words, phrases: list[tuple[str, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the first word of each occurrence, its number of words, and its phrase. Longer phrases win."""
-    known = {word: number for number, word in enumerate(dict.fromkeys(w for each in phrases for w in each))}
-    numbers = pc.index_in(words.distinct, pa.array(list(known), TEXT)).fill_null(-1).to_numpy()[words.codes]
-    by_length = defaultdict(list)
-    for at, phrase in enumerate(phrases):
-        by_length[len(phrase)].append(at)
-    free, occurrences = numbers >= 0, []
-    for length, own in sorted(by_length.items(), reverse=True):
-        starts = np.flatnonzero(free[: max(len(free) - length + 1, 0)])
-        for step in range(1, length):
-            starts = starts[free[starts + step] & (words.owner[starts + step] == words.owner[starts])]
-        wanted = _hashed(np.array([[known[word] for word in phrases[at]] for at in own]).T)
-        seen = _hashed(numbers[starts + step] for step in range(length))
-        place = pc.index_in(pa.array(seen), pa.array(wanted)).fill_null(-1).to_numpy()
-        starts, place = starts[place >= 0], place[place >= 0]
-        is_clear = np.diff(starts, prepend=-length) >= length  # It doesn't overlap the one before.
-        starts, place = starts[is_clear], place[is_clear]
-        lengths = np.full(len(starts), length)
-        free[ranges(starts, lengths)] = False
-        occurrences.append((starts, lengths, np.array(own)[place]))
-    starts, lengths, found = map(np.concatenate, zip(*occurrences, strict=True))
-    return starts, lengths, found
 
 
 def _hashed(columns: Iterable[np.ndarray]) -> np.ndarray:

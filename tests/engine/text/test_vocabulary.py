@@ -4,7 +4,7 @@ import pytest
 
 import linkwright
 from linkwright.errors import InputError
-from linkwright.spec import MAX_VOCABULARY
+from linkwright.spec import MAX_VOCABULARY, Column
 from linkwright.synth.people import generate
 from linkwright.text.vocabulary import rewritten
 from linkwright.text.vocabulary_file import read_vocabulary
@@ -46,6 +46,7 @@ def file_of(tmp_path):
         ("Smith, ***DO NOT USE*** John", "Smith, *** John"),
         ("Acme ***Do not use***", "Acme"),
         ("Acme Ltd - North Leeds Branch", "Acme Ltd"),
+        ("Acme - Ex Branch", "Acme"),
         ("Acme Leeds Branch", "Acme Leeds"),
         ("Acme (Attn: Jo) Ltd", "Acme Jo) Ltd"),
         ("Acme (attn Jo Bloggs) Ltd", "Acme Ltd"),
@@ -59,7 +60,11 @@ def file_of(tmp_path):
 )
 def test_entries_are_found_as_whole_words(file_of, written, compared):
     values = pa.array(["fed", written, "ex"], pa.large_string())
-    assert rewritten(values, read_vocabulary(file_of(VOCABULARY))).to_pylist() == ["fed", compared, "Exeter"]
+    assert rewritten(values, read_vocabulary(file_of(VOCABULARY)), Column(a="name")).to_pylist() == [
+        "fed",
+        compared,
+        "Exeter",
+    ]
 
 
 @pytest.mark.parametrize(
