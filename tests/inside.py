@@ -26,6 +26,7 @@ from linkwright.spec import Spec
 from linkwright.synth.people import generate_two
 from linkwright.tables.table import Table
 from linkwright.tables.write import csv_chunks
+from lists.models import List
 from recordlinkage_site.accounts.models import Token
 from worker import leases
 from worker.models import Worker
@@ -161,6 +162,6 @@ def _walk(folder):
 
 def leftovers():
     """Tasks and pending deletions, and the difference between the files needed and those in storage."""
-    needed = {name for model in (Dataset, Job) for each in model.objects.all() for name in each.files}
+    needed = {name for model in (Dataset, Job, List) for each in model.objects.all() for name in each.files}
     waiting = [*map(str, Task.objects.all()), *map(str, PendingDeletion.objects.all())]
     return waiting or sorted(needed ^ set(_walk("")))

@@ -12,6 +12,7 @@ import pytest
 
 from linkwright.synth.people import generate
 from linkwright.tables.write import write_csv
+from tests.docs.manual import blocks
 from tests.paths import ROOT
 from tests.servers import program
 
@@ -66,8 +67,25 @@ def test_the_examples_dedupe_a_list_and_update_it(run, january, tmp_path):
     assert re.search(r"Next month, update job [0-9a-f-]{36}$", printed)
 
 
+def test_the_example_of_a_list_loads_two_months_and_finds_a_record_that_was_put(run, tmp_path):
+    program("curl")
+    definitions = [line for line in example("sh").splitlines() if line.startswith(("api()", "id()"))]
+    run("sh", "-ec", "\n".join([*definitions, *blocks("reference/api-lists.md", "sh")]))
+    entity_of = {row["id"]: row["entity_id"] for row in rows_of(tmp_path / "crosswalk.csv")}
+    assert len(entity_of) == 301
+    assert json.loads((tmp_path / "match.json").read_text())[0]["entity_id"] == entity_of["C17"]
+
+
 def test_generated_requests_meet_no_server_error(stack, run, january, tmp_path):
-    """Ids are fixed to a real job and dataset, or nearly every request would end at a 404."""
+    """Ids are fixed to a real job, list and dataset, or nearly every request would end at a 404."""
+    asking = [
+        "curl",
+        "--silent",
+        "-H",
+        f"Authorization: Bearer {run.token}",
+        f"{stack.url}/api/lists?wait=200",
+    ]
+    kept = json.loads(run(*asking, "-d", f"job={january['id']}", "-d", "name=Kept"))
     (tmp_path / "schemathesis.toml").write_text(f"""
         [[operations]]
         include-path = "/api/datasets/people"
@@ -75,6 +93,9 @@ def test_generated_requests_meet_no_server_error(stack, run, january, tmp_path):
         [[operations]]
         include-path-regex = "^/api/jobs/"
         parameters = {{ id = "{january["id"]}" }}
+        [[operations]]
+        include-path-regex = "^/api/lists/"
+        parameters = {{ id = "{kept["id"]}" }}
         [[operations]]
         include-path-regex = "^/api/datasets/"
         parameters = {{ id = "{january["dataset_a"]}" }}

@@ -1,4 +1,4 @@
-"""The manual's commands and programs. Those of api.md need a server, and run in `tests/api`."""
+"""The manual's commands and programs. Those of the REST API need a server, and run in `tests/api`."""
 
 import re
 import shlex
@@ -29,7 +29,9 @@ def run(arguments):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if page.name != "api.md" and blocks(page, "sh")], ids=lambda p: p.name
+    "page",
+    [page for page in PAGES if not page.name.startswith("api") and blocks(page, "sh")],
+    ids=lambda p: p.name,
 )
 @pytest.mark.full
 def test_the_engines_commands_run_in_order_and_the_others_exist(page):

@@ -55,7 +55,16 @@ def test_others_write_to_sqlite_during_a_backup_which_holds_one_moment(tmp_path)
 
 def test_a_backup_is_restored_by_a_release_that_has_renamed_a_field_and_changed_its_data(tmp_path):
     later = tmp_path / "later"
-    for package in ("recordlinkage_site", "core", "datasets", "jobs", "worker"):
+    for package in (
+        "recordlinkage_site",
+        "core",
+        "datasets",
+        "jobs",
+        "lists",
+        "privacy",
+        "databases",
+        "worker",
+    ):
         shutil.copytree(ROOT / package, later / package)
     accounts = later / "recordlinkage_site/accounts"
     last = max(path.stem for path in accounts.glob("migrations/0*.py"))
