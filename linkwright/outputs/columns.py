@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -59,6 +59,7 @@ class TypedColumns:
 
     table: Table
     columns: tuple[TypedColumn, ...]
+    may_swap_names: bool = False  # Each given name and surname are also read the other way round.
 
     @classmethod
     def of(cls, table: Table, compared: Sequence[tuple[SourceColumn, str | None]] = ()) -> "TypedColumns":
@@ -75,6 +76,10 @@ class TypedColumns:
             if name not in used and (column.is_former_name or not _is_someone_elses(kind, settled)):
                 columns.append(with_name_order(column))
         return cls(table, tuple(columns))
+
+    def take(self, rows: np.ndarray) -> "TypedColumns":
+        table = Table(self.table.name, self.table.cells.take(rows))
+        return replace(self, table=table, columns=tuple(replace(each, table=table) for each in self.columns))
 
     def of_type(self, *kinds: ColumnType) -> list[TypedColumn]:
         return [column for column in self.columns if column.type in kinds]

@@ -72,8 +72,27 @@ class Entities:
 
     @cached_property
     def written_name(self) -> tuple[pa.Array, pa.Array]:
-        """Each entity's given name and surname, as the merged list spells them."""
-        return written_names(self._merged(np.arange(len(self))), self.details.of_people)
+        """Each entity's given name and surname, as the merged list spells them.
+
+        Where that has only an initial, the given name is taken from a row that spells it out.
+        """
+        names, usual, scope = self.details.names, self.name[0], self.inputs.scope
+        given, surname = written_names(self._merged(np.arange(len(self))), self.details.of_people)
+        is_initial = pc.match_substring_regex(given, r"^\pL\.?$").to_numpy(zero_copy_only=False)
+        is_initial &= names.given.values.lengths[usual] > 1
+        is_initial[self.edited] = False
+        own = first_of_each(names.row)
+        entity = self.of_row[names.row[own]]
+        rows = names.row[own][is_initial[entity] & (names.given.codes[own] == usual[entity])]
+        rows = np.sort(rows[first_of_each(self.of_row[rows], -self.decided.rank[rows])])
+        if len(rows):
+            taken = (
+                typed.take(rows[scope.source[rows] == at] - scope.starts[at])
+                for at, typed in enumerate(self.typed)
+            )
+            spelt = pa.concat_arrays([written_names(typed, True)[0] for typed in taken])
+            given = pc.replace_with_mask(given, is_initial, spelt.take(np.argsort(self.of_row[rows])))
+        return given, surname
 
     @cached_property
     def full_name(self) -> pa.Array:

@@ -10,6 +10,7 @@ from linkwright.core.groups import Groups
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.merge.layout import blanks, distinct_names
 from linkwright.merge.opt_outs import forbids_contact, is_about_post
+from linkwright.merge.splitters import SplitColumn
 from linkwright.outputs import names
 from linkwright.outputs.columns import is_filled
 from linkwright.outputs.entities import Entities
@@ -17,6 +18,8 @@ from linkwright.outputs.homes import NO_HOME
 from linkwright.outputs.pairing import equal_keys, first_of_each
 from linkwright.outputs.salutations import salutation
 from linkwright.schema.sample import header_words
+from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS
+from linkwright.spec import SourceColumn
 from linkwright.tables.cells import TEXT, text, whole
 from linkwright.text.folding import fill_blanks
 
@@ -123,11 +126,34 @@ def mailing_table(
     )
     order = -pc.rank(entities.ids).to_numpy().astype(np.int64)[housed]
     best = housed[first_of_each(household[housed], *merits, order)]
-    row = addresses.row[home[best]]
+    cells = _address_cells(entities, best, addresses.row[home[best]])
+    headers = distinct_names(cells, [*first, *last], "_")
+    return pa.table(first | dict(zip(headers, cells.values(), strict=True)) | last)
+
+
+def _address_cells(entities: Entities, best: np.ndarray, row: np.ndarray) -> dict[str, pa.Array]:
+    """Return the address of each of the `best` entities, which is in this `row` of their `details`."""
     is_input = row < entities.inputs.scope.rows  # The others are merged rows that were edited by hand.
-    cells = [
-        pc.if_else(is_input, each.written.take(row * is_input), each.cells.take(best))
+    cells = {
+        each.column.name: whole(
+            pc.if_else(is_input, each.written.take(row * is_input), each.cells.take(best))
+        )
         for each in entities.address_columns
-    ]
-    headers = distinct_names([each.column.name for each in entities.address_columns], [*first, *last], "_")
-    return pa.table(first | dict(zip(headers, cells, strict=True)) | last)
+    }
+    # The merged list of two files may have one's parts beside the other's whole, which is split to fill them.
+    joined = [each for each in entities.address_columns if len(each.column.names[0]) > 1]
+    for each in joined:
+        own = [name for name in each.column.names[0] if name in cells]
+        typed = reversed(entities.typed[0].of_type(*ADDRESS_PARTS))
+        parts = {column.type: column.header for column in typed if column.header in own}
+        if ADDRESS not in parts:
+            continue
+        written = cells.pop(each.column.name)
+        is_split = ~np.any([is_filled(cells[name]) for name in own], axis=0)
+        if each.is_edited is not None:
+            is_split |= each.is_edited[best]
+        split = SplitColumn(pa.chunked_array([written]), ADDRESS, SourceColumn(), tuple(parts))
+        found = {name: whole(split.part(kind)) for kind, name in parts.items()}
+        for name in own:
+            cells[name] = pc.if_else(is_split, found.get(name, text("")), cells[name])
+    return cells

@@ -103,6 +103,9 @@ def _of_people(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
     for whole_given, whole_surname in wholes:
         given, surname = fill_blanks(given, whole_given), fill_blanks(surname, whole_surname)
     yield given, surname
+    if typed.may_swap_names:
+        has_both = is_filled(given) & is_filled(surname)
+        yield pc.if_else(has_both, surname, ""), pc.if_else(has_both, given, "")
     for column in own.of_type(GIVEN_NAME)[:1] + own.of_type(FULL_NAME)[:1]:
         written = column.written()
         is_couple = pc.match_substring_regex(written, _FIRST_PARTNER)

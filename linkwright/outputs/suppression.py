@@ -96,6 +96,7 @@ class _Matcher:
             same_house = (fit >= addresses.LOOSE) & has_streets
             # A weaker address needs a better name: any part at one house, and both in one postcode.
             same_area = (fit >= addresses.LOOSE) & (np.minimum(givens, surnames) > names.UNKNOWN)
+            same_area |= (given[y] == 0) & (line[y] == 0) & same_postcode & (surnames >= names.VARIANT)
             nearby = is_close & is_whole & (surnames >= names.VARIANT)
             reasons = {
                 SAME: is_same & (fit == addresses.SAME),

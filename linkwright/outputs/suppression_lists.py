@@ -1,6 +1,7 @@
 """Reading a suppression list, whose columns need not be those of any source."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -51,7 +52,7 @@ def typed_list(table: Table, sources: Sequence[TypedColumns], spec: Spec) -> Typ
             f"{table.name} can't serve as a suppression list: it shares no name, address, e-mail address, "
             f"phone number or id column with the rows. Its columns are: {', '.join(table.columns)}."
         )
-    return typed
+    return replace(typed, may_swap_names=True)
 
 
 def shared_ids(entities: Entities) -> Iterator[tuple[Values, bool]]:

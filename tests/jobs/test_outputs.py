@@ -2,7 +2,7 @@ import pytest
 
 from core.models import AuditEvent, Role
 from datasets.services import store
-from jobs.services import commands, outputs, updates
+from jobs.services import commands, decisions, outputs, updates
 from linkwright.errors import InputError
 from linkwright.spec import Spec
 
@@ -126,3 +126,26 @@ def test_a_script_asks_for_outputs_suppresses_and_edits(api):
     assert [row["keep_id"] for row in api("GET", f"{job}/files/merge_plan.json")] == ["2"]
     api("POST", f"{job}/edits", {"entity_id": entity[:-1], "values": {}}, expect=404)
     assert "no column 'x'" in api("PATCH", f"{job}/result", {"survivor": "max:x"}, expect=422)
+
+
+def test_ranking_the_files_changes_the_columns_that_have_no_rule(client, finished, dataset_of, table):
+    other = SUPPORTERS.replace("£5.00", "£7.00")
+    job = finished(Spec(id_a="id"), dataset_of(SUPPORTERS), dataset_of(other))
+    address = f"/jobs/{job.pk}/merged/rules/"
+    for first, gift in [("b", "£7.00"), ("a", "£5.00")]:
+        form = client.get(address).context["form"]
+        shown = {field.name: field.initial for field in form if field.initial}
+        client.post(address, shown | {"rank-0": first})
+        assert [row["gift"] for row in table(job, "merged") if row["surname"] == "Dunn"] == [gift]
+        assert job.spec.merge_rules == {}
+
+
+def test_a_decision_shows_at_once_beside_edits_and_suppression(client, user, job, dataset_of, work, table):
+    outputs.suppress_too(user, job, dataset_of(DEAD))
+    send_row(client, job, 0, {"first name": "Arty"})
+    work()
+    job.refresh_from_db()
+    decisions.join(user, job, 0, 3)
+    assert "Arty" in client.get(f"/jobs/{job.pk}/merged/").text
+    first = table(job, "merged")[0]
+    assert (first["first name"], first["suppressed"]) == ("Arty", "Same name and address")

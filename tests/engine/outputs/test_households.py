@@ -4,7 +4,7 @@ from linkwright import InputError
 from linkwright.outputs.salutations import salutation
 from linkwright.sources.edits import Edit
 from tests.engine.outputs.jobs import households, job, numbers, whys
-from tests.engine.scored import lines
+from tests.engine.scored import concluded, lines, table
 
 HEAD = "id,first name,surname,address,town,postcode,email,updated\n"
 
@@ -173,3 +173,26 @@ def test_companies_are_related_and_not_merged():
     assert found == {("1", "2"): "branch", ("1", "3"): sister, ("1", "4"): sister, ("1", "6"): "branch"}
     assert households(result) == ["1 2 3 4 6"]
     assert len(lines(result, "mailing")) == len(lines(result, "merged")) == 6
+
+
+@pytest.mark.parametrize("crm_first", [True, False])
+def test_two_files_with_other_layouts_give_whole_names_and_one_address(crm_first):
+    crm = table("id,first name,surname,street,town,postcode\n1,Zoë,Cole,12 Marsh Road,Leeds,LS1 4AB")
+    gifts = """id,card name,billing address
+    2,MS Z COLE,"12 Marsh Road, Leeds, LS1 4AB"
+    3,MS Z COLE,"12 Marsh Road, Leeds, LS1 4AB"
+    4,CYRIL DUNN,"9 Hill Street, Bath, BA1 1AA\""""
+    sides = [
+        (crm, ["first name", "surname"], ["street", "town", "postcode"]),
+        (table(gifts), ["card name"], ["billing address"]),
+    ]
+    (one, *in_one), (other, *in_other) = sides if crm_first else sides[::-1]
+    columns = [
+        {"a": a, "b": b, "kind": kind}
+        for a, b, kind in zip(in_one, in_other, ["full_name", "address"], strict=True)
+    ]
+    pairs = {("1", "2"): 0.99, ("1", "3"): 0.99, ("2", "3"): 0.99}
+    letters = lines(concluded(one, other, pairs=pairs, columns=columns, has_duplicates=["a", "b"]), "mailing")
+    assert [row["salutation"] for row in letters] == ["Zoë Cole", "Cyril Dunn"]
+    address = ["9 Hill Street", "Bath", "BA1 1AA"]
+    assert list(letters[1].values())[2:-2] == (address if crm_first else [", ".join(address)])
