@@ -51,7 +51,7 @@ TABS = {
         Page("jobs:vocabulary", "Vocabulary"),
     ],
     "Merged list": [
-        Page("jobs:merged", "The list"),
+        Page("jobs:merged", "Merged rows"),
         Page("jobs:changes", "What changed", when(lambda job: job.summary["changes"])),
         Page("jobs:merge-rules", "Merge rules"),
         Page("jobs:suppression", "Suppression"),

@@ -64,9 +64,9 @@ if TYPE_CHECKING:
 DOWNLOADS = {
     "linked": "Linked pairs",
     "links": "Pairs that are linked, in review or ruled out",
-    "entities": "Each row's entity",
+    "entities": "Each row's merged id",
     "merged": "The merged list",
-    "stats": "The table of levels",
+    "stats": "The stats table",
     "changes": "The change report",
     "attached": "A with B's columns attached",
     **{f"unmatched_{name}": f"Unmatched rows of {name.upper()}" for name in SOURCE_NAMES},

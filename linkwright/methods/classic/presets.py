@@ -45,7 +45,7 @@ HYBRID = Stages(comparer=ByMetric(), scorer=clusters.Hybrid()).method(
 def _classifier(name: str, title: str, how: str) -> Method:
     classifier = CLASSIFIERS[name]
     stages = Stages(comparer=ByMetric(), scorer=Supervised(classifier), assigner=Assigner)
-    help = f"Learns from pairs that you label, or from a truth file, {how}."
+    help = f"Learns from pairs that you label, or from known matches, {how}."
     return stages.method(name, title, help, *classifier.parameters, TRAINING_SHARE, COMPARISON)
 
 

@@ -12,7 +12,7 @@ TRAINING_SHARE = Parameter(
     "training_share",
     float,
     0.5,
-    "With truth, the share of entities that train the model. Accuracy is measured on the rest.",
+    "The share of any known matches that trains the model. Accuracy is measured on the rest.",
     0,
     0.9,
 )

@@ -126,7 +126,7 @@ def _untrained(same: int, different: int) -> str:
         "Nothing is linked yet, and the scores are a first guess: this method learns from examples. "
         f"It needs {MIN_LABELS} pairs that are the same and {MIN_LABELS} that differ, "
         f"and has {same:,} and {different:,}. Answer the first {QUESTIONS} or so pairs to review, "
-        "then have it learn from your decisions. Or give a truth file."
+        "then have it learn from your decisions. Or give it known matches."
     )
 
 

@@ -89,7 +89,7 @@ def test_a_charity_gets_one_list_its_totals_and_a_mailing_file(page):
     settle(page, "Merge plan", "Make the merge plan")
     expect(page.get_by_role("link", name="keep_id")).to_be_visible()
 
-    settle(page, "The list")
+    settle(page, "Merged rows")
     with page.expect_navigation():
         page.get_by_role("rowheader").first.get_by_role("link").click()
     settle(page, "Edit this row by hand")

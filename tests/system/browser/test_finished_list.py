@@ -19,7 +19,7 @@ MERGED = re.compile("^The merged list as CSV")
 
 
 def entity_of(page):
-    rows = csv_rows(download(page, "Each row's entity as CSV"))
+    rows = csv_rows(download(page, "Each row's merged id as CSV"))
     return {row["id"]: row["entity_id"] for row in rows if row["source"] == rows[-1]["source"]}
 
 

@@ -64,7 +64,7 @@ def test_vendors_with_a_trusted_tax_id_and_a_vocabulary(page, tmp_path):
     press(page, "Run")
     wait_for_result(page)
 
-    found = pairs_within(csv_rows(download(page, "Each row's entity as CSV")), "entity_id")
+    found = pairs_within(csv_rows(download(page, "Each row's merged id as CSV")), "entity_id")
     precision, recall = precision_and_recall(found, pairs_within(csv_rows(VENDORS / "truth.csv"), "entity"))
     assert precision >= 0.95
     assert recall >= 0.80
