@@ -7,12 +7,15 @@ from tests.system.browser.actions import begin_job, check_usable, press, saved_a
 
 
 def test_a_result_is_sorted_filtered_and_split_at_its_weakest_link(page, tmp_path):
-    begin_job(page, "Find duplicates in one file", saved_as_csv(generate(500).table.cells, tmp_path / "a.csv"))
+    begin_job(
+        page, "Find duplicates in one file", saved_as_csv(generate(500).table.cells, tmp_path / "a.csv")
+    )
     press(page, "Next", "Next", "Run")
     wait_for_result(page)
     expect(page.get_by_label("This job").get_by_role("link")).to_have_count(5)
     rows, removed, merged = (
-        int(page.locator(f"[data-{name}]").inner_text().replace("−", "-")) for name in ("rows", "removed", "merged")
+        int(page.locator(f"[data-{name}]").inner_text().replace("−", "-"))
+        for name in ("rows", "removed", "merged")
     )
     assert (rows, rows + removed) == (500, merged)
 
