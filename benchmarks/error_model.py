@@ -20,11 +20,13 @@ import pandas as pd
 
 import linkwright
 from benchmarks.accuracy import HEADER, SET_ASIDE, table_row
+from linkwright import pipeline
 from linkwright.compare.by_type import LevelComparer
 from linkwright.levels.by_metric import metric_comparison
 from linkwright.levels.comparison import ALIKE, CLOSE, DIFFERENT, STEPS, TYPO, level_of
-from linkwright.spec import Choice
+from linkwright.spec import Spec
 from linkwright.synth.people import generate
+from linkwright.tables.read import read_table
 
 CONFUSIONS = {"m": "rn", "l": "1", "o": "0", "e": "c", "d": "cl", "w": "vv", "h": "b", "s": "5", "i": "l"}
 COLUMNS = ["given_name", "surname", "address", "city"]
@@ -64,12 +66,12 @@ def on_scans(rows: int) -> None:
 
 
 def ablated_row(folder: Path) -> str:
-    """Learn a set's edits from its sure pairs' words, and link it again with those raising the levels."""
-    files = sorted(folder.glob("[a-z].*"))
-    spec = linkwright.link(*files, id="id").summary["spec"]
-    columns = [each | {"metric": "learned"} for each in spec["columns"]]
-    fitted = linkwright.link(*files, id="id", method="auto", columns=columns).summary["spec"]["columns"]
-    by_errors, plain = metric_comparison(Choice.parse(fitted[0]["metric"])), LevelComparer.__init__
+    """Learn a set's edits from its sure pairs, and link it again with those raising the levels."""
+    inputs = pipeline.load(Spec(id_a="id"), *map(read_table, sorted(folder.glob("[a-z].*"))))
+    spec = pipeline.resolve_spec(inputs, Spec(id_a="id"))
+    spec = spec.replace(columns=[column.replace(metric="learned") for column in spec.columns])
+    fitted = pipeline.resolve_spec(inputs, spec).columns[0].metric
+    by_errors, plain = metric_comparison(fitted), LevelComparer.__init__
 
     def with_error_model(field):
         own = field.type.comparison

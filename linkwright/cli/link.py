@@ -14,11 +14,11 @@ from linkwright.cli.rules import try_rules
 from linkwright.cli.terminal import FILE, FOLDER, TABLE, progress_bar
 from linkwright.core.memory import limited_to
 from linkwright.core.scope import SOURCE_NAMES
-from linkwright.declarations import Parameter, Registry
+from linkwright.declarations import Parameter, Registry, choice_from
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
-from linkwright.results.folder import EXTRAS, FORMATS, check_folder, result_files
+from linkwright.results.folder import EXTRAS, FORMATS, NO_DRAWS, check_folder, result_files
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
 from linkwright.results.stored import listed
 from linkwright.rules.grammar import RULES_HELP
@@ -257,6 +257,12 @@ def link(
     folder, printed = outlets.folder_or_table(out, printed, write_back, also, file_format)
     if folder:
         check_folder(folder, also, file_format, sources, files=len(files), update=options["kind"] == "update")
+    if (
+        "draws" in also
+        and not options["spec"]
+        and choice_from(options["method"] or "auto").name != "bayesian"
+    ):
+        raise InputError(NO_DRAWS)
     with progress_bar() as progress:
         try:
             linkage = api.link(*files, progress=progress.part(0, 0.9), **given)

@@ -79,7 +79,7 @@ LEARNED = Metric(
     ),
     advanced=True,
     comparer=LearnedErrors,
-    nanoseconds=150,
+    nanoseconds=300,
     growth=2,
-    alignment_nanoseconds=8,
+    alignment_nanoseconds=7,
 )

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 from numba import njit
 
+from linkwright.core.instructions import inner
 from linkwright.errors import InputError
 
 # The edits that stand for all that are not listed: any replacement, insertion or swap of neighbours.
@@ -113,7 +114,7 @@ def symbols_of(points: np.ndarray, alphabet: str) -> np.ndarray:
     return symbols
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inner
 def _slot(x: np.ndarray, y: np.ndarray, i: int, j: int, down: int, across: int, letters: int) -> int:
     """Return the slot of the edit of so many characters that ends at x[:i] and y[:j]."""
     if i < down or j < across:
@@ -133,7 +134,7 @@ def _slot(x: np.ndarray, y: np.ndarray, i: int, j: int, down: int, across: int, 
     return insertions + letters + ((one & 255) * letters + (first & 255)) * letters + (second & 255)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _forward(x: np.ndarray, y: np.ndarray, factors: np.ndarray, letters: int, sums: np.ndarray) -> float:
     """Return the log₂ likelihood. That of x[:i] and y[:j] is left in `sums[i % len(sums), j]`.
 
@@ -141,18 +142,27 @@ def _forward(x: np.ndarray, y: np.ndarray, factors: np.ndarray, letters: int, su
     """
     mask, scale = len(sums) - 1, 0.0
     for i in range(len(x) + 1):
-        largest = 0.0
+        row, above, two_above, largest = sums[i & mask], sums[(i - 1) & mask], sums[(i - 2) & mask], 0.0
         for j in range(len(y) + 1):
             total = 1.0 if i == 0 and j == 0 else 0.0
-            for down, across in _STEPS:
-                slot = _slot(x, y, i, j, down, across, letters)
-                if slot != IMPOSSIBLE:
-                    total += sums[(i - down) & mask, j - across] * factors[slot]
-            sums[i & mask, j] = total
+            # These are the `_STEPS`. A loop over them takes several times as long.
+            if i:
+                total += above[j] * factors[_slot(x, y, i, j, 1, 0, letters)]
+            if j:
+                total += row[j - 1] * factors[_slot(x, y, i, j, 0, 1, letters)]
+            if i and j:
+                total += above[j - 1] * factors[_slot(x, y, i, j, 1, 1, letters)]
+            if i > 1 and j:
+                total += two_above[j - 1] * factors[_slot(x, y, i, j, 2, 1, letters)]
+            if i and j > 1:
+                total += above[j - 2] * factors[_slot(x, y, i, j, 1, 2, letters)]
+            if i > 1 and j > 1:
+                total += two_above[j - 2] * factors[_slot(x, y, i, j, 2, 2, letters)]
+            row[j] = total
             largest = max(largest, total)
         if largest < _TINY:  # Only long texts get here.
-            sums[i & mask] /= _TINY
-            sums[(i - 1) & mask] /= _TINY
+            for j in range(len(y) + 1):
+                row[j], above[j] = row[j] / _TINY, above[j] / _TINY
             scale += np.log2(_TINY)
     return np.log2(sums[len(x) & mask, len(y)]) + scale
 

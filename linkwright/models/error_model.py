@@ -24,6 +24,7 @@ from linkwright.models.em import Iteration, expectation_maximisation
 from linkwright.sources.fingerprints import fingerprints
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Spec
+from linkwright.text.vocabulary import compared_cells
 
 MIN_DECISIONS = 20
 _MAX_PAIRS = 5_000  # Of rows. They show an edit that one row in a thousand has.
@@ -111,10 +112,10 @@ def with_learned_edits(inputs: Inputs, spec: Spec, sure_pairs: Callable[[], Pair
     All such columns share one model. `sure_pairs` is called only if it is needed.
     """
     metrics = [(column, *metric_of(column, spec)) for column in spec.columns]
-    unfitted = {column: own for column, metric, own in metrics if metric is LEARNED and not own["edits"]}
+    unfitted = [(column, own) for column, metric, own in metrics if metric is LEARNED and not own["edits"]]
     if not unfitted:
         return spec
-    if any(own["examples"] == "decisions" for own in unfitted.values()):
+    if any(own["examples"] == "decisions" for _, own in unfitted):
         pairs = inputs.reviews.labels("same")
         if len(pairs) < MIN_DECISIONS:
             raise InputError(
@@ -126,7 +127,8 @@ def with_learned_edits(inputs: Inputs, spec: Spec, sure_pairs: Callable[[], Pair
     keys = fingerprints(inputs, spec)  # They choose the sample, so that the order of the rows has no say.
     pairs = pairs[np.argsort(keys[pairs.left] + keys[pairs.right])[:_MAX_PAIRS]]
     matches: list[tuple[str, str]] = []
-    for cells in map(inputs.cells, unfitted):
+    for column, _ in unfitted:
+        cells = compared_cells(inputs, column)
         sides = (map(normalise, cells.take(rows).to_pylist()) for rows in (pairs.left, pairs.right))
         matches += [(min(pair), max(pair)) for pair in zip(*sides, strict=True)]
     edits = str(fit_edits(sorted(matches)))

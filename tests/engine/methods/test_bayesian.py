@@ -7,6 +7,7 @@ from math import factorial
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from scipy.special import betainc, gammaln
 
 import linkwright
@@ -14,6 +15,7 @@ from linkwright.methods import bayesian
 from linkwright.models.bayesian.likelihood import MAX_DIFFERING
 from linkwright.models.bayesian.sampler import sample, split_r_hat
 from linkwright.synth.people import generate_two
+from recordlinkage_site.cli import main
 from tests.engine.people import f1, frame, linked, pairs
 from tests.paths import SHARED
 
@@ -157,6 +159,17 @@ def test_files_with_nobody_in_common_get_no_links():
 @pytest.mark.parametrize("text", ["id,x\n1,a", "id,x\n1,a\n2,a", "id,x,y\n1,a,\n2,,b\n3,,"])
 def test_tiny_or_sparse_files_give_a_result(text):
     assert len(link(frame(text), frame(text)).entities) == 2 * text.count("\n")
+
+
+def test_its_merged_list_is_updated_by_the_automatic_method():
+    updated = job().update(people()[1][:20]).summary
+    assert (updated["spec"]["method"]["name"], updated["changes"]["added"]) == ("auto", 0)
+
+
+def test_the_command_line_refuses_draws_of_another_method_before_it_reads(tmp_path):
+    (empty := tmp_path / "a.csv").touch()
+    done = CliRunner().invoke(main, ["link", str(empty), "--also", "draws", "--out", str(tmp_path / "out")])
+    assert "Only the method bayesian draws" in done.output
 
 
 def test_a_drifting_chain_is_told_from_a_settled_one():

@@ -67,3 +67,11 @@ def test_a_long_text_with_many_slips_still_agrees():
 def test_badly_written_edits_are_refused(edits):
     with pytest.raises(linkwright.InputError, match=r"as in m/rn=0\.3"):
         try_values(Choice(name="learned", parameters={"edits": edits}), "a", "b")
+
+
+def test_one_column_of_an_automatic_job_can_have_it():
+    a, b, _ = scanned(200, 0.4)
+    job = linkwright.link(a, b, id="id", method="auto", columns=["given_name", "surname:learned", "address"])
+    fitted = job.summary["spec"]["columns"][1]["metric"]["parameters"]["edits"]
+    assert {"l", "1"} in map(set, Edits.parse(fitted).listed)
+    assert "similar by Learned errors" in set(job.links.surname)
