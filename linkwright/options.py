@@ -181,7 +181,6 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         model=model,
         earlier_model=None if model else starting_model(summary),
         kind="update",
-        method="auto" if spec.method.name == "bayesian" else spec.method,  # It links two files, one to one.
         id_a="entity_id",
         id_b=id_b,
         more_ids=(),

@@ -7,7 +7,7 @@ from linkwright.evaluate.charts.figure import BAD, GOOD, Figure, axis, figure, p
 
 _LINE_HEIGHT, _FRAME_HEIGHT = 36, 110  # In pixels.
 _LABEL_CHARACTERS = 26
-_MEASURES = (("link_rate", "Rows linked", GOOD, -0.15), ("precision", "Links that are right", BAD, 0.15))
+_MEASURES = (("link_rate", "Rows linked", GOOD, 0), ("precision", "Links that are right", BAD, 0.25))
 
 
 def rates_by_group(lines: Sequence[Mapping[str, Any]]) -> Figure:
