@@ -52,6 +52,14 @@ def erase(user: Any, kept: List, entity_id: str) -> list[str]:
     return [text for text in receipt.unreached if text not in UNREACHED]
 
 
+def quotes_them(kept: List, redactor: Redactor) -> bool:
+    """Whether the list's settings hold a value of theirs. Changing those would regroup everyone else."""
+    taught = stores.store_of(kept).spec.model_dump(
+        mode="json", include={"always_link", "never_link", "vocabulary"}
+    )
+    return redactor.json(taught) != taught
+
+
 def forget_operations(lists: list[List], datasets: Iterable[Dataset], redactor: Redactor) -> None:
     """Within a transaction, clear what loads and matches keep beside the lists' stores."""
     operations = Operation.objects.filter(Q(list__in=lists) | Q(dataset__in=datasets))

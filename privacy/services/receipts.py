@@ -9,7 +9,7 @@ from django.db import connection
 from core.models import Owned, Role
 from core.models.sharing import owned_models
 from datasets.models import Dataset
-from lists.models import List
+from lists.models import List, Operation
 from privacy.models import PersonRequest
 from privacy.services.findings import Held, Reach
 from privacy.services.in_jobs import Cleaned
@@ -68,10 +68,14 @@ def unreached(request: PersonRequest, reach: Reach, found: list[Held]) -> list[L
         for each in request.unsearched
         if each["subject"] in reach.datasets and reach.datasets[each["subject"]] not in erased_from
     ]
+    loaded = Operation.objects.filter(kind__in=("keep", "load")).exclude(finished__lt=request.created)
+    since = [each for each in reach.datasets.values() if each.created > request.created]
+    since += List.for_user(reach.user, Role.VIEWER).filter(pk__in=loaded.values("list"))
+    lines += [line(each, "It got rows after the search began. Search again to be sure.") for each in since]
     lines += [
         line(each, "It was made from rows that held them, and isn’t shared with you.")
         for each in _made_from([each.subject for each in chosen if isinstance(each.subject, Dataset)])
-        if str(each.pk) not in reach.datasets and str(each.pk) not in reach.lists
+        if str(each.pk) not in reach.datasets and not each.allows(reach.user, Role.VIEWER)
     ]
     return lines + [line(None, text) for text in _beyond_the_server()]
 

@@ -66,6 +66,21 @@ def test_someone_who_is_only_in_a_list_is_found_there(user, kept, search, erase)
     assert "N1" not in crosswalk(kept)
 
 
+def test_the_receipt_names_what_came_after_the_search_and_rules_that_quote_them(
+    user, kept, dataset_of, search, work
+):
+    store_of(kept).configure(never_link=f'email = "{EMAIL}"')
+    request = search()
+    late = dataset_of(as_csv(people()).decode(), "late.csv")
+    requests.erase(user, request, range(len(request.findings)))
+    work()
+    request.refresh_from_db()
+    assert [line["subject"] for line in request.receipt["unreached"] if line["subject"]] == [
+        str(late.pk),
+        str(kept.pk),
+    ]
+
+
 def test_rest_searches_exports_and_erases(api, kept, left):
     found = api("POST", "requests", {"words": EMAIL})
     assert sorted(each["kind"] for each in found["records"]) == ["dataset"] * 3 + ["list"]

@@ -17,11 +17,6 @@ from tests.system.browser.actions import (
 )
 
 
-def look(page, name):
-    check_usable(page)
-    page.screenshot(path=f"/tmp/erasure/{name}.png", full_page=True)
-
-
 def test_a_person_is_found_exported_and_erased_from_the_whole_home_folder(page, stack, tmp_path):
     begin_job(page, "Find duplicates in one file", saved_as_csv(people(), tmp_path / "members.csv"))
     press(page, "Next", "Next", "Run")
@@ -31,11 +26,11 @@ def test_a_person_is_found_exported_and_erased_from_the_whole_home_folder(page, 
 
     page.get_by_text("More", exact=True).click()
     press(page, "Find or erase a person")
-    look(page, "start")
+    check_usable(page)
     page.get_by_label("Their name").fill(EMAIL)
     press(page, "Search")
     expect(page.get_by_text("Person 1: 3 records")).to_be_visible()
-    look(page, "found")
+    check_usable(page)
     page.get_by_label("Person 1").uncheck()
     press(page, "Erase…")
     expect(page.get_by_text("Tick the records that are this person first.")).to_be_visible()
@@ -44,17 +39,17 @@ def test_a_person_is_found_exported_and_erased_from_the_whole_home_folder(page, 
     held = csv_rows(download.value.path())
     assert {line["record"] for line in held} == {"row 41", "row 42", "row 43", "merged row"}
     press(page, "Erase…")
-    look(page, "confirm")
+    check_usable(page)
     page.get_by_role("button", name="Erase for good").dblclick()
     expect(page.get_by_role("heading", name="Receipt of erasure")).to_be_visible()
-    look(page, "receipt")
+    check_usable(page)
 
     assert traces.in_folder(stack.home, VALUES) == {}
     assert traces.held_in(stack.server.output.encode(), VALUES) == []
     page.goto(job)
     wait_for_result(page)
     page.goto("/retention/")
-    look(page, "retention")
+    check_usable(page)
 
 
 def test_a_list_reads_from_a_database_and_writes_its_ids_back(page, tmp_path):
@@ -62,14 +57,14 @@ def test_a_list_reads_from_a_database_and_writes_its_ids_back(page, tmp_path):
         crm.execute(f"CREATE TABLE people (id PRIMARY KEY, {', '.join(COLUMNS[1:])})")
         crm.executemany(f"INSERT INTO people VALUES (:{', :'.join(COLUMNS)})", people([]).to_pylist())
         page.goto("/connections/new/")
-        look(page, "postgresql")
+        check_usable(page)
         page.goto("/connections/")
         press(page, "Add an SQLite file")
         page.get_by_label("Name").fill("CRM")
         page.get_by_label("File", exact=True).fill(str(tmp_path / "crm.db"))
         page.get_by_label("Lists may write").check()
         press(page, "Test and save")
-        look(page, "connections")
+        check_usable(page)
 
         page.goto("/lists/new/")
         page.get_by_label("Name").fill("Supporters")
@@ -79,7 +74,7 @@ def test_a_list_reads_from_a_database_and_writes_its_ids_back(page, tmp_path):
         page.goto(address)
         press(page, "Load from a database")
         page.get_by_label("Table").select_option("people")
-        look(page, "connect")
+        check_usable(page)
         press(page, "See what would change")
         with page.expect_navigation():
             page.locator("form[action$='/confirm/'] button").click()
@@ -93,4 +88,4 @@ def test_a_list_reads_from_a_database_and_writes_its_ids_back(page, tmp_path):
         press(page, "Refresh now")
         page.goto(address)
         expect(page.locator("[data-attention]")).to_contain_text("was held")
-        look(page, "held")
+        check_usable(page)
