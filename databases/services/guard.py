@@ -63,7 +63,7 @@ def _outside_file(written: str) -> Path:
     if not os.path.isabs(written):
         raise InputError("Give the file’s whole path on the server, such as /srv/crm/crm.db.")
     path = Path(os.path.realpath(written))
-    own = [settings.HOME, settings.HOME / "lists", settings.MEDIA_ROOT]
+    own: list[Path | str] = [settings.HOME, settings.HOME / "lists", settings.MEDIA_ROOT]
     if own_database.vendor == "sqlite":
         own += [f"{own_database.settings_dict['NAME']}{ending}" for ending in ("", "-wal", "-shm")]
     for reached in filter(os.path.exists, (path, *path.parents)):

@@ -212,7 +212,8 @@ def drop_truth(instance: Dataset, **signal: Any) -> None:
 
 def detach_truth(job: Job) -> None:
     """Take the truth off a locked job, which `outdate` then saves. It checks no role."""
-    DerivedGrant.objects.filter(subject=job.pk, source=job.truth_id).delete()
+    if job.truth_id:
+        DerivedGrant.objects.filter(subject=job.pk, source=job.truth_id).delete()
     job.truth = None
     _keep_cut_off(job)
 

@@ -61,7 +61,8 @@ def prepare(request: PersonRequest, folder_name: str, progress: Progress) -> Pre
     for kept in {each.subject for each in held if isinstance(each.subject, List)}:
         if in_lists.quotes_them(kept, redactor):
             unreached.append(receipts.line(kept, "Its rules or vocabulary quote them. Change those by hand."))
-    datasets, jobs = [], list(_jobs_on(list(changes)))
+    datasets: list[blanking.Rewritten] = []
+    jobs = list(_jobs_on(list(changes)))
     for dataset in changes:
         progress.advance(0.5 * len(datasets) / len(changes), "Erasing from datasets")
         datasets.append(blanking.rewrite(dataset, changes[dataset], folder_name))

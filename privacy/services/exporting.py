@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 from django.db import transaction
 
-from core.models import audit
+from core.models import Owned, audit
 from jobs.models import Job
 from jobs.results.lines import lines_where, take_lines
 from linkwright.tables.cells import TEXT, value_text
@@ -21,11 +21,12 @@ _DECISION_FIELDS = ("verdict", "reviewed_by", "reviewed_at", "note")
 def export(user: Any, request: PersonRequest, numbers: Iterable[int]) -> list[dict[str, Any]]:
     """Return an item for each record, and for each job's merged row and decisions. It is audited."""
     held = requests.chosen(user, request, numbers)
-    items = []
+    items: list[tuple[Owned, str, dict[str, Any]]] = []
     for each in held:
-        is_list = isinstance(each.subject, List)
-        content = in_lists.held(each.subject, each.place) if is_list else each.records[0]  # type: ignore[arg-type]
-        items.append((each.subject, each.place, content))
+        if isinstance(each.subject, List):
+            items.append((each.subject, each.place, in_lists.held(each.subject, each.place)))
+        else:
+            items.append((each.subject, each.place, each.records[0]))
     rows = dataset_rows(held)
     for job in Reach(user).jobs:
         items += [(job, place, content) for place, content in _in_job(job, rows)]

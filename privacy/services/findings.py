@@ -113,7 +113,8 @@ def digest_of(records: Iterable[Cells]) -> str:
 
 def job_rows(job: Job, rows: Mapping[str, Iterable[int]]) -> dict[int, tuple[str, int]]:
     """Return the datasets' `rows` that the job has, as (dataset, row), by their number in the job."""
-    numbered, start = {}, 0
+    numbered: dict[int, tuple[str, int]] = {}
+    start = 0
     for dataset in job.sources:
         numbered |= {start + row: (str(dataset.pk), row) for row in rows.get(str(dataset.pk), ())}
         start += dataset.rows

@@ -110,7 +110,7 @@ def _corrections_about(job: Job, erased: np.ndarray, redactor: Redactor) -> tupl
         inputs = load_inputs(spec, job.sources, decisions=list(answers.values()))
         inputs = replace(inputs, edits=tuple(edits.values()))
         keys |= set(map(key_text, fingerprints(inputs, spec)[erased].tolist()))
-        about |= set(compress(inputs.reviews.decisions, np.isin(inputs.reviews.rows, erased).any(axis=1)))
+        about |= set(compress(inputs.reviews.decisions, np.isin(inputs.reviews.rows, erased).sum(axis=1)))
         # With each row as its own entity, this gives the row that each edit hangs on.
         rows = edited_entities(inputs, spec, np.arange(inputs.scope.rows), inputs.ids[:0])
         about |= set(compress(inputs.edits, np.isin(rows, erased)))

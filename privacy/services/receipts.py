@@ -69,7 +69,7 @@ def unreached(request: PersonRequest, reach: Reach, found: list[Held]) -> list[L
         if each["subject"] in reach.datasets and reach.datasets[each["subject"]] not in erased_from
     ]
     loaded = Operation.objects.filter(kind__in=("keep", "load")).exclude(finished__lt=request.created)
-    since = [each for each in reach.datasets.values() if each.created > request.created]
+    since: list[Owned] = [each for each in reach.datasets.values() if each.created > request.created]
     since += List.for_user(reach.user, Role.VIEWER).filter(pk__in=loaded.values("list"))
     lines += [line(each, "It got rows after the search began. Search again to be sure.") for each in since]
     lines += [
@@ -105,7 +105,7 @@ def _beyond_the_server() -> list[str]:
 
 def named(user: Any, lines: list[Line]) -> list[Line]:
     """Return the lines, each with the `name` by which this user may know its subject."""
-    names = {}
+    names: dict[str, str] = {}
     for model in owned_models():
         subjects = model._default_manager.filter(
             pk__in=[each["subject"] for each in lines if each["subject"]]

@@ -15,7 +15,7 @@ from datasets.models import Dataset
 from datasets.services import store
 from jobs.models import Job, JobInput
 from linkwright.errors import InputError
-from lists.models import List, Operation
+from lists.models import List, Operation, Suppression
 from privacy.models import Retention
 
 MAX_DAYS = 36_500
@@ -70,6 +70,7 @@ def expired(retention: Retention) -> Expired:
         Q(pk__in=JobInput.objects.filter(job__in=kept_jobs).values("dataset"))
         | Q(pk__in=kept_jobs.filter(truth__isnull=False).values("truth"))
         | Q(pk__in=Dataset.objects.filter(jobs_as_suppression__in=kept_jobs).values("pk"))
+        | Q(pk__in=Suppression.objects.filter(dataset__isnull=False).values("dataset"))
         | Q(pk__in=loading.values("dataset"))
         # What was prepared from a dataset would be deleted with it, so that expires first.
         | Q(pk__in=Dataset.objects.exclude(recipe={}).filter(sources__isnull=False).values("sources"))

@@ -24,6 +24,7 @@ from linkwright.errors import InputError
 from linkwright.progress import Progress
 from linkwright.tables import slices
 from linkwright.tables.cells import TEXT
+from lists.models import Suppression
 from privacy.services import following, in_lists
 from privacy.services.findings import Cells, Finding, Reach, dataset_row, digest_of
 from privacy.services.following import Link, Place
@@ -84,9 +85,10 @@ class _Found:
     def findings(self) -> list[Finding]:
         numbers = {place: number for number, place in enumerate(self._why)}
         pairs = np.array([(numbers[one], numbers[other]) for one, other in self._pairs], np.int32)
-        labels = components(len(numbers), *pairs.reshape(-1, 2).T.copy()) if numbers else []
+        labels = components(len(numbers), *pairs.reshape(-1, 2).T.copy())
         # Erased from a do-not-contact file, they would be written to again if they came back in another.
-        suppressing = {str(pk) for pk in Job.objects.values_list("suppression_lists", flat=True)}
+        of_jobs = Job.objects.values_list("suppression_lists", flat=True)
+        suppressing = set(map(str, [*of_jobs, *Suppression.objects.values_list("dataset", flat=True)]))
         for place in self._why:
             if place[0] in suppressing:
                 self._why[place] = "Keeps them out of mailings", False

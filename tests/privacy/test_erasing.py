@@ -77,6 +77,7 @@ def test_a_job_runs_again_and_links_no_emptied_row(user, members, finished, work
     assert [pair for pair in lines(user, job, "links") if "erased" in pair["id_a"] + pair["id_b"]] == []
 
 
+@pytest.mark.full
 def test_they_are_followed_into_everything_that_was_made_from_their_rows(
     user, members, finished, dataset_of, work, erase, left
 ):
@@ -123,6 +124,7 @@ def test_names_notes_and_rules_that_quote_them_are_redacted(user, dataset_of, fi
     assert job.spec.never_link == 'a.email = "[erased]" + b.surname = "Smith"'
 
 
+@pytest.mark.full
 def test_edits_notes_vocabularies_and_extra_tables_lose_them_too(user, members, finished, work, erase, left):
     entries = [{"text": "Quilfeather", "means": "Quillfeather"}, {"text": "Bill", "means": "William"}]
     job = finished(
@@ -275,6 +277,10 @@ def test_the_original_file_is_gone_so_it_is_not_read_again(user, members, erase)
     erase()
     with pytest.raises(InputError, match="no longer kept"):
         rereading.read_again(user, members, encoding="cp1252")
+
+
+def test_a_search_for_nobody_says_so(user, members, search, signed_in):
+    assert "Nobody was found" in signed_in(user).get(f"/requests/{search('nobody here').pk}/").text
 
 
 def test_too_common_a_word_is_refused_and_not_kept(dataset_of, search):

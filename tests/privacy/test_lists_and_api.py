@@ -27,6 +27,7 @@ def crosswalk(kept):
     return {line["id"]: line["entity_id"] for line in store_of(kept).table("entities").to_pylist()}
 
 
+@pytest.mark.full
 def test_a_list_loses_them_for_good_and_keeps_everyone_else(
     user, kept, dataset_of, work, erase, left, tmp_path
 ):
@@ -48,6 +49,7 @@ def test_a_list_loses_them_for_good_and_keeps_everyone_else(
     assert crosswalk(kept) == others
 
 
+@pytest.mark.full
 def test_an_emptied_row_is_loaded_into_no_list(user, kept, members, work, erase):
     erase()
     members.refresh_from_db()

@@ -13,6 +13,7 @@ from datasets.services.recipes import Preparation
 from jobs.models import Job
 from jobs.services import downloads
 from linkwright.spec import Spec
+from lists.models import List, Suppression
 from privacy.services import retention
 from tests.api.script import Script
 from worker import reconciler
@@ -70,6 +71,13 @@ def test_a_list_outlives_its_job_and_its_upload(api, admin, members, finished, w
     pass_days(2)
     assert (Job.objects.count(), Dataset.objects.count()) == (0, 0)
     assert api("GET", f"lists/{kept}/files/entities.csv") == before
+
+
+def test_a_suppression_list_stays_while_a_list_goes_by_it(user, admin, members):
+    Suppression.objects.create(list=List.objects.create(owner=user, name="Supporters"), dataset=members)
+    retention.change(admin, 1, 1)
+    pass_days(2)
+    assert Dataset.objects.get().upload_removed
 
 
 def test_only_an_admin_sets_it_and_the_page_asks_before_deleting(api, user, admin, signed_in, complete):
