@@ -12,7 +12,6 @@ from sqlalchemy import Connection, Row, Table
 from linkwright.lists.database import quoted
 
 _ROWS_AT_ONCE = 50_000
-_VALUES_AT_ONCE = 10_000  # SQLite takes 32,766 in a statement.
 
 
 def insert_rows(connection: Connection, table: Table, rows: pa.Table) -> None:
@@ -57,8 +56,8 @@ def rewriting(connection: Connection, table: Table) -> Iterator[None]:
 def for_each(connection: Connection, statement: Any, values: Iterable[Any], **others: Any) -> list[Row]:
     """Run a statement whose parameter `values` is a list of any length, and return any rows."""
     listed, rows = list(values), list[Row]()
-    for start in range(0, len(listed), _VALUES_AT_ONCE):
-        result = connection.execute(statement, {"values": listed[start : start + _VALUES_AT_ONCE], **others})
+    for start in range(0, len(listed), _ROWS_AT_ONCE):
+        result = connection.execute(statement, {"values": listed[start : start + _ROWS_AT_ONCE], **others})
         if result.returns_rows:
             rows += result.all()
     return rows

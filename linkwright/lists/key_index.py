@@ -49,10 +49,13 @@ class KeyIndex:
             self._insert(entries, np.arange(1 << self.bits))
 
     def update(self, removed: np.ndarray, added: np.ndarray) -> None:
-        altered = np.setxor1d(removed, added)
+        removed, added = np.setdiff1d(removed, added), np.setdiff1d(added, removed)
+        altered = np.concatenate([removed, added])
         buckets = self._buckets_of(altered)
         kept = self._read(buckets)
-        entries = np.union1d(kept[~np.isin(kept, removed)], added[np.isin(self._bucket(added), buckets)])
+        starts = kept.searchsorted(altered)
+        kept = np.delete(kept, ranges(starts, kept.searchsorted(altered, "right") - starts))
+        entries = np.sort(np.concatenate([kept, added]))
         for_each(self.connection, _DELETE, buckets.tolist())
         self._insert(entries, buckets)
 

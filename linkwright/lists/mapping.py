@@ -31,6 +31,8 @@ def mapped(
     compares a whole, and a whole is split where it compares parts. `sizes` has each source's records.
     """
     columns = settings.spec.columns
+    if not columns:
+        return settings.with_source(source)
     is_known = source.name in settings.names
     places = [each.in_source(settings.place(source.name)) if is_known else SourceColumn() for each in columns]
     taken = {name for place in places for name in place.names} | {each.column for each in source.splits}

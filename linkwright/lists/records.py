@@ -182,7 +182,7 @@ def of_entities(connection: Connection, entity_ids: Iterable[str]) -> Records:
 
 
 def with_companions(connection: Connection, numbers: np.ndarray) -> Records:
-    """Return all the records of these records' entities. Of very many, some may come twice."""
+    """Return all the records of these records' entities. Some may come twice."""
     return Records.of_rows(for_each(connection, _WITH_COMPANIONS, np.unique(numbers).tolist()))
 
 

@@ -1,19 +1,28 @@
 """A list's tables. They are the same in a SQLite file and in a PostgreSQL schema."""
 
+import json
+from typing import Any
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
     ColumnElement,
+    Dialect,
     Float,
+    FunctionElement,
     Index,
     Integer,
     LargeBinary,
     MetaData,
     Table,
     Text,
+    TypeDecorator,
     bindparam,
 )
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.types import NullType
 
 FORMAT = 1  # Of all that a list stores.
 metadata = MetaData()
@@ -98,6 +107,27 @@ changes = Table(
 tombstones = Table("tombstones", metadata, Column("mark", Text, primary_key=True))
 
 
+class _Values(TypeDecorator[list[Any]]):
+    """A list as one parameter. With one for each value, a statement takes longer to build than to run."""
+
+    impl, cache_ok = NullType, True
+
+    def process_bind_param(self, value: list[Any] | None, dialect: Dialect) -> Any:
+        return json.dumps(value) if dialect.name == "sqlite" else value
+
+
+class _Among(FunctionElement[Any]):
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, values = (compiler.process(clause, **options) for clause in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"{column} IN (SELECT value FROM json_each({values}))"
+    return f"{column} = ANY({values})"
+
+
 def among(column: ColumnElement) -> ColumnElement[bool]:
     """Return the condition that `bulk.for_each` fills in."""
-    return column.in_(bindparam("values", expanding=True))
+    return _Among(column, bindparam("values", type_=_Values()))
