@@ -40,7 +40,8 @@ def ask(stack, method, path, **options):
         headers = {"Authorization": f"Bearer {stack.token}"}
         answer = session.request(method, f"{stack.url}/api/{path}", headers=headers, timeout=280, **options)
     assert answer.ok, answer.text + stack.server.output
-    return answer.json() if "json" in answer.headers.get("Content-Type", "") else answer.content
+    is_json = answer.content and "json" in answer.headers["Content-Type"]
+    return answer.json() if is_json else answer.content
 
 
 def load(stack, at, cells, wait=250):
