@@ -13,6 +13,7 @@ from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.core.scope import Scope
 from linkwright.progress import Progress
+from linkwright.schema.types.thing import ORGANISATION
 
 _SURE = 0.98
 _MAX_ROUNDS = 30  # A group can double in each, so these are enough for any list.
@@ -101,6 +102,9 @@ def agglomerate(
         cluster, changed = first[cluster], np.bincount(first, minlength=rows) > 1
     between = edges._replace(value=edges.value / (1 + edges.value))
     fits = _fits(scorer, groups, cluster, pairs[odds > 0.01], source_bits, held, masters)
+    layout = scorer.scorer.model.layout
+    if (ORGANISATION, "name") in zip(layout.types, layout.roles, strict=True):
+        fits = _shared_by_closest(fits, Edges(pairs.left, pairs.right, odds), cluster, groups.sizes)
     return _reassigned(Clusters(cluster, np.zeros(rows), core, weakest_join, between), fits, masters)
 
 
@@ -169,6 +173,32 @@ def _fits(
     allowed = is_own | ((row >= masters) & ((source_bits[row] & held[home]) == 0))
     row, home, others = row[allowed], home[allowed], (groups.sizes[home] - is_own)[allowed]
     return Edges(row, home, scorer.odds(groups.with_singletons(), len(cluster) + row, home) * others)
+
+
+def _shared_by_closest(fits: Edges, pairs: Edges, cluster: np.ndarray, sizes: np.ndarray) -> Edges:
+    """Share a row's odds among the groups that it surely fits by its closest row in each, and by their sizes.
+
+    A company's acronym or trading name lowers the mean over its rows, but makes it no less likely a home than
+    a sister firm with a single name. The row's odds of fitting any of them stay as they are.
+    """
+    row, home, odds = fits
+    is_sure = odds > _SURE / (1 - _SURE)
+    contested = np.flatnonzero(is_sure & (np.bincount(row[is_sure], minlength=len(cluster)) > 1)[row])
+    if not len(contested):
+        return fits
+    row, home = row[contested], home[contested]
+    keys = row.astype(np.int64) << 32 | home
+    seen = np.r_[pairs.one, pairs.other].astype(np.int64) << 32 | cluster[np.r_[pairs.other, pairs.one]]
+    place = np.minimum(np.searchsorted(keys, seen), len(keys) - 1)
+    is_asked = keys[place] == seen
+    closest = np.full(len(keys), _HOPELESS)
+    np.maximum.at(closest, place[is_asked], np.r_[pairs.value, pairs.value][is_asked])
+    weights = closest * (sizes[home] - (home == cluster[row]))
+    shared = odds.copy()
+    shared[contested] = (
+        weights * (np.bincount(row, odds[contested]) / np.maximum(np.bincount(row, weights), _HOPELESS))[row]
+    )
+    return fits._replace(value=shared)
 
 
 def _reassigned(grown: Clusters, fits: Edges, masters: int) -> Clusters:
