@@ -364,6 +364,8 @@ class Spec(Versioned):
     # Rules as `rules.grammar` reads them. They overrule the method, and reviewers overrule them.
     always_link: str = Field(default="", max_length=2000)
     never_link: str = Field(default="", max_length=2000)
+    # What all the rows showed of the dates that rules compare, such as "b.died", for reading a few.
+    rule_date_orders: dict[str, DateOrder] = {}
     # It rewrites cells before they are compared, by any method or rule.
     vocabulary: tuple[VocabularyEntry, ...] = Field(default=(), max_length=MAX_VOCABULARY)
     grouping: Literal["average", "transitive"] = "average"  # Transitive: any chain of links is one entity.

@@ -136,7 +136,8 @@ class RuleFields(forms.Form):
         return Relation(one, test, other, said["amount"], said["unit"])
 
     def _column_choices(self) -> list[tuple[str, str]]:
-        tables, choices = self._sample.tables, {}
+        tables = self._sample.tables
+        choices: dict[str, str] = {}
         for letter, table in zip(SOURCE_NAMES, tables, strict=False):
             names = [name for name in table.columns if name != self._spec.truth_column and typed_name(name)]
             if len(tables) > 1 and self.names_files:

@@ -14,7 +14,7 @@ from linkwright.models.mixture.train import PairScores
 from linkwright.progress import SILENT, Progress
 from linkwright.rules.conditions import Rules
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Spec
+from linkwright.spec import DateOrder, Spec
 
 FORCED_ODDS = 1e60  # Far above any pair's own odds, and within what assignment can multiply.
 
@@ -60,6 +60,17 @@ class JobRules:
     def ruled_odds(self, pairs: Pairs, odds: np.ndarray) -> np.ndarray:
         """Return the odds of these pairs of input rows, with the rules' word in place of the model's."""
         return np.select([self.never.met(pairs), self.always.met(pairs)], [0, FORCED_ODDS], odds)
+
+
+def with_rules_checked(inputs: Inputs, spec: Spec) -> Spec:
+    """Refuse rules that don't suit these files, and return the spec with the orders of the dates in them."""
+    rules = JobRules.of(inputs, spec)
+    orders: dict[str, DateOrder] = {}
+    for condition in rules.always.relations + rules.never.relations:
+        condition.check()
+        if condition.kind == "dates":
+            orders |= condition.one.date_orders() | condition.other.date_orders()
+    return spec if orders == spec.rule_date_orders else spec.replace(rule_date_orders=orders)
 
 
 def with_forced(scored: PairScores, candidates: Pairs, forced: np.ndarray) -> PairScores:

@@ -93,8 +93,12 @@ class Rules:
 
     def check(self) -> None:
         """Refuse conditions that these files' values can't meet. It needs all the rows, or a fair sample."""
-        for condition in (each for rule in self.each for each in rule if isinstance(each, RelationCondition)):
+        for condition in self.relations:
             condition.check()
+
+    @property
+    def relations(self) -> list[RelationCondition]:
+        return [each for rule in self.each for each in rule if isinstance(each, RelationCondition)]
 
     def notes(self) -> list[str]:
         """Return sentences on the placeholders that these rules pass over, and on what they assume."""

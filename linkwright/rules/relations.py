@@ -72,28 +72,47 @@ class Operand:
     def quantities(self, as_kind: str) -> Quantities:
         """Read each file's cells on their own, as one may write 1.250,00 and another 1,250.00."""
         parts = [
-            as_dates(cells, order) if as_kind == "dates" else as_numbers(cells)
-            for cells, order in self._by_source
+            as_dates(cells, self._date_order(source, cells) or "day-first")
+            if as_kind == "dates"
+            else as_numbers(cells)
+            for source, cells in enumerate(self._by_source)
         ]
         return Quantities(np.concatenate([p.low for p in parts]), np.concatenate([p.high for p in parts]))
 
     def date_notes(self) -> list[str]:
         """Say which order was assumed, if the dates could be read either way."""
-        told = [tell_order(cells) for cells, order in self._by_source if order is None]
         return [
-            f"A rule reads the dates in {self.term.text} as {order}, though they could be read either way."
-            for order, is_assumed in told
-            if is_assumed
+            f"A rule reads the dates in {self.term.text} as day-first, though they could be read either way."
+            for source, cells in enumerate(self._by_source)
+            if self.column and self._date_order(source, cells) is None
         ]
 
+    def date_orders(self) -> dict[str, DateOrder]:
+        """Return the order that each file's own dates show, as `Spec.rule_date_orders` holds it."""
+        told = [(source, *tell_order(cells)) for source, cells in enumerate(self._by_source)]
+        return {
+            f"{SOURCE_NAMES[source]}.{bare_name(self.term.text)}": order
+            for source, order, is_assumed in told
+            if self.column and self.column.names_in(source) and not is_assumed
+        }
+
+    def _date_order(self, source: int, cells: pa.Array) -> DateOrder | None:
+        """Go by the column's setting, then these cells, then all the file's, and then any other file's."""
+        if self.column and (chosen := self.column.in_source(source).date_order):
+            return chosen
+        order, is_assumed = tell_order(cells)
+        if not is_assumed:
+            return order
+        known, name = self.spec.rule_date_orders, bare_name(self.term.text)
+        return next(
+            filter(None, (known.get(f"{at}.{name}") for at in (SOURCE_NAMES[source], *SOURCE_NAMES))), None
+        )
+
     @property
-    def _by_source(self) -> list[tuple[pa.Array, DateOrder | None]]:
+    def _by_source(self) -> list[pa.Array]:
         if self.column is None:
-            return [(self.cells, None)]
-        return [
-            (self.cells[self.inputs.scope.rows_of(source)], self.column.in_source(source).date_order)
-            for source in range(len(self.inputs.tables))
-        ]
+            return [self.cells]
+        return [self.cells[self.inputs.scope.rows_of(source)] for source in range(len(self.inputs.tables))]
 
 
 @dataclass(frozen=True)
