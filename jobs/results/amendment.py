@@ -111,7 +111,7 @@ class _Stored:
         return column_names(self.job, table)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=12)  # An amendment reads nine columns.
 def _numbers(file_name: str, column: str) -> np.ndarray:
     with storage.open_file(file_name) as file:
         return read_column(file, column).to_numpy()
