@@ -4,7 +4,7 @@ The index is a Parquet file of `word` and `rows`. The table is indexed a part at
 and each part's words are sorted. So the statistics of a row group say whether it can hold a word.
 """
 
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -98,6 +98,11 @@ def look_up(index: File, text: str) -> np.ndarray:
                 if pc.any(starts).as_py():
                     rows = parquet.read_row_group(group, ["rows"]).column(0).filter(starts)
                     found.append(whole(rows).flatten().to_numpy())
-        return np.unique(np.concatenate(found))
+        return np.concatenate(found)
 
-    return reduce(np.intersect1d, map(rows_with, words))
+    postings = [rows_with(word) for word in words]
+    # Flags are several times as quick as sorting the rows of a common word.
+    holds = np.zeros((len(words), max(rows.max(initial=0) for rows in postings) + 1), bool)
+    for flags, rows in zip(holds, postings, strict=True):
+        flags[rows] = True
+    return np.flatnonzero(holds.all(axis=0))
