@@ -70,7 +70,7 @@ class Rows:
 
     def column(self, name: str) -> pa.ChunkedArray:
         """Every row's cell in one of `labels`."""
-        chunks = []
+        chunks: list[pa.Array] = []
         for side in self._sources:
             names = side.compared[int(name)].names if name != "id" else tuple(filter(None, [side.id_column]))
             with store.open_rows(side.dataset) as file:

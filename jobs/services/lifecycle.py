@@ -206,7 +206,7 @@ def keep_more(job: Job, short: LevelNotKept, revision: int) -> None:
     else:
         reached = job.run.progress if job.is_active else 0
         start(job)
-        Run.objects.filter(pk=job.current_run_id).update(progress=reached)
+        Run.objects.filter(pk=job.run.pk).update(progress=reached)
 
 
 def failed(job: Job, reason: str, revision: int | None = None) -> None:

@@ -35,6 +35,7 @@ def pairs(request: HttpRequest, job: Job) -> Context:
     order, rows = chosen_order(request, orders), Rows(job)
     query = TableQuery.of(request, {"score": score_noun(job).capitalize(), **rows.labels})
     table = "queue" if order == "doubtful" and not query.text else "links"
+    lines: Sequence[int] | np.ndarray
     if query.text:
         lines, is_capped = find_pairs(job, query.text)
     else:
