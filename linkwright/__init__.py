@@ -10,10 +10,13 @@ from linkwright.errors import InputError
 if TYPE_CHECKING:
     from linkwright.api import (
         Linkage,
+        encode_table,
         from_splink,
+        geocode,
         link,
         load,
         pool,
+        profile,
         register,
         register_column_type,
         register_method,
@@ -24,11 +27,14 @@ if TYPE_CHECKING:
 __all__ = [
     "InputError",
     "Linkage",
+    "encode_table",
     "from_splink",
+    "geocode",
     "link",
     "load",
     "open_list",
     "pool",
+    "profile",
     "register",
     "register_column_type",
     "register_method",

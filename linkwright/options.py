@@ -8,6 +8,7 @@ from linkwright.core.scope import SOURCE_NAMES
 from linkwright.declarations import Declaration, assigned, choice_from
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
+from linkwright.methods.encoded import with_encoded_method
 from linkwright.methods.saved import has_model, model_of, read_model, starting_model, with_model
 from linkwright.metrics import METRICS
 from linkwright.rules.grammar import each_rule, trusting
@@ -38,6 +39,7 @@ def with_settings(spec: Spec, first: Table, settings: Mapping[str, Any], sources
     Any other name is a parameter of the method or the metric. Columns, methods, metrics, blockers and merge
     rules may be text. A metric implies the tolerance method, unless a method is named.
     """
+    spec = with_encoded_method(spec, [first])
     settings = _with_trust_spelt_out(spec, _with_ids_gathered(spec, settings))
     changes = {
         name: _field_from(name, value, spec, first, sources)

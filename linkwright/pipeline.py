@@ -20,6 +20,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from linkwright.candidates import BLOCKERS
+from linkwright.clk.files import ID, is_encoded
 from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.memory import check_room
 from linkwright.core.pairs import NO_PAIRS, Pairs
@@ -34,6 +35,7 @@ from linkwright.evaluate.truth import labelled_pairs, listed_pairs, unknown_pair
 from linkwright.merge.columns import merged_columns
 from linkwright.merge.survivorship import check_rules
 from linkwright.methods import METHODS
+from linkwright.methods.encoded import with_encoded_method
 from linkwright.methods.saved import as_model_asks
 from linkwright.metrics.defaults import with_metric_defaults
 from linkwright.models.error_model import with_learned_edits
@@ -108,7 +110,7 @@ def resolve_spec(inputs: Inputs, spec: Spec, progress: Progress = SILENT, *, fit
     The level stays open if it was, so that it goes on following the penalty and reward. A metric that
     learns is fitted here, unless `fit` is off because the inputs are only a sample.
     """
-    spec = _with_kind_and_ids(spec, inputs.tables)
+    spec = _with_kind_and_ids(with_encoded_method(spec, inputs.tables), inputs.tables)
     method = METHODS[spec.method.name]
     if spec.model:
         spec = as_model_asks(inputs, spec)
@@ -263,6 +265,8 @@ def _down_to_kept(spec: Spec) -> Spec:
 
 
 def _with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
+    if not spec.id_a and all(is_encoded(table.columns) for table in tables):
+        spec = spec.replace(id_a=ID)  # The rows are shuffled, so their numbers would mean nothing.
     kind = spec.kind or ("dedupe" if len(tables) == 1 else "merge")
     if kind == "dedupe" and len(tables) > 1:
         raise InputError("A dedupe takes one file. For two, choose merge or update.")

@@ -7,14 +7,18 @@ from linkwright.api.linkage import Linkage
 from linkwright.api.linking import link
 from linkwright.api.registering import register, register_column_type, register_method, register_metric
 from linkwright.api.saved import from_splink, load
+from linkwright.api.tools import encode_table, geocode, profile
 from linkwright.evaluate.pooling import pool
 
 __all__ = [
     "Linkage",
+    "encode_table",
     "from_splink",
+    "geocode",
     "link",
     "load",
     "pool",
+    "profile",
     "register",
     "register_column_type",
     "register_method",

@@ -64,6 +64,11 @@ class Origin:
             columns.append(cells)
         return pa.table(columns, table.column_names)
 
+    def typed_ids(self, ids: pa.ChunkedArray, column: str) -> pa.Array:
+        """Return cells of one of the first source's columns in the type that they came in."""
+        blank = self._blank(0, column)
+        return _restored(whole(ids), blank.values) if blank else whole(ids)
+
     def _blanks_of(self, column: str, table: str, result: Result) -> list[Any]:
         """Return the `_blank` of each source's column that a column of the result may have cells from."""
         inputs, sources = result.inputs, list(range(len(result.inputs.tables)))

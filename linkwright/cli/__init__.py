@@ -11,7 +11,7 @@ from linkwright.errors import InputError
 from linkwright.tables.database_urls import without_passwords
 
 # Each is loaded only when it is used, so that none waits for another's libraries.
-_COMMANDS = ("link", "list", "profit", "mutate", "generate")
+_COMMANDS = ("link", "list", "profile", "geocode", "encode", "profit", "mutate", "generate")
 
 
 class Refusal(click.ClickException):

@@ -32,7 +32,7 @@ FAR_LEVELS = (VARIANT, ALIKE, DIFFERENT)
 _CELL_DEGREES = (0.002, 0.02)  # The sides of the squares that rows are blocked by: about 200 m and 2 km.
 
 
-def _degrees(values: pa.Array) -> np.ndarray:
+def degrees_of(values: pa.Array) -> np.ndarray:
     """Return an array of shape (2, values), with zeros for what is no point."""
     parts = pc.extract_regex(values, _POINT)
     texts = parts.field(0), parts.field(1)
@@ -44,28 +44,33 @@ def _degrees(values: pa.Array) -> np.ndarray:
 
 def _standardise(values: pa.Array) -> pa.Array:
     """Return each point to about a metre. 0, 0 is what is written for a place that nobody has looked up."""
-    degrees = _degrees(values).round(5)
+    degrees = degrees_of(values).round(5)
     is_point = degrees.any(axis=0) & (np.abs(degrees[0]) <= 90) & (np.abs(degrees[1]) <= 360)
     texts = (pa.array(np.where(np.abs(each) < 1e-4, 0, each)).cast(pa.large_string()) for each in degrees)
     return pc.if_else(is_point, pc.binary_join_element_wise(*texts, pa.scalar(" ", pa.large_string())), "")
 
 
+def metres_between(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Return the distances between two arrays of points, each of shape (2, points).
+
+    The equirectangular approximation is exact enough within the tens of kilometres that are told apart.
+    """
+    east = ((one[1] - other[1] + 180) % 360 - 180) * np.cos(np.radians((one[0] + other[0]) / 2))
+    return _METRES_PER_DEGREE * np.hypot(one[0] - other[0], east)
+
+
 def _by_distance(values: ComparedValues) -> CompareCodes:
-    latitude, longitude = _degrees(values.strings.arrow())
+    points = degrees_of(values.strings.arrow())
 
     def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        # The equirectangular approximation is exact enough within the 20 km that the levels tell apart.
-        east = ((longitude[x] - longitude[y] + 180) % 360 - 180) * np.cos(
-            np.radians((latitude[x] + latitude[y]) / 2)
-        )
-        metres = _METRES_PER_DEGREE * np.hypot(latitude[x] - latitude[y], east)
+        metres = metres_between(points[:, x], points[:, y])
         return outcomes_of(_LEVELS[np.searchsorted(_METRES, metres)], x, y)
 
     return compare
 
 
 def _squares(values: Strings) -> list[np.ndarray]:
-    degrees = _degrees(values.arrow()) + 360
+    degrees = degrees_of(values.arrow()) + 360
     return [hash_rows((degrees / side).astype(np.int64)) * (values.lengths > 0) for side in _CELL_DEGREES]
 
 

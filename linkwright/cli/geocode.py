@@ -1,0 +1,41 @@
+"""`linkwright geocode`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import pyarrow.compute as pc
+
+from linkwright.cli.one_file import read_file, reading_options, write_files
+from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
+from linkwright.geocoding.matching import NOT_FOUND, PRECISIONS, geocoded, with_coordinates
+from linkwright.tables.ids import row_ids
+
+
+@click.command()
+@click.argument("file", type=TABLE)
+@click.argument("reference", type=TABLE)
+@click.option("--out", type=FOLDER, required=True, help="The folder to write geocoded.csv and rows.csv into.")
+@click.option("--reference-sheet", metavar="NAME", help="The sheet of REFERENCE to read.")
+@reading_options
+def geocode(
+    file: Path | str,
+    reference: Path | str,
+    out: Path,
+    reference_sheet: str | None,
+    id: str | None,
+    **reading: Any,
+) -> None:
+    """Place each address in FILE by REFERENCE, a file of addresses with their latitude and longitude."""
+    table, known = (
+        read_file(file, **reading),
+        read_file(reference, "--reference-sheet", sheet=reference_sheet),
+    )
+    ids = row_ids(table, id)
+    with progress_bar() as progress:
+        points = geocoded(table, known, id, progress)
+    tables = {"geocoded.csv": points.add_column(0, "id", ids), "rows.csv": with_coordinates(table, points)}
+    write_files({out / name: each for name, each in tables.items()}, [file, reference])
+    for name in (*(each.name for each in reversed(PRECISIONS)), NOT_FOUND):
+        click.echo(f"{name:9}{pc.sum(pc.equal(points['precision'], name)).as_py():>11,}")
+    click.echo(f"Written to {out}.")

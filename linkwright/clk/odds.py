@@ -1,0 +1,52 @@
+"""The odds that a pair of filters is a match, learned from the two files with no threshold given.
+
+A pair is beaten if one of its rows has a clearly better partner, and such a pair is no match. Whether a row
+has such a partner doesn't depend on its look-alikes. So at each similarity,
+
+    share of non-matches = beaten pairs / pairs that would be beaten if none were a match.
+
+This measures how alike the strangers and the relatives in these very files are.
+"""
+
+import numpy as np
+
+from linkwright.clk.search import MIN_SIMILARITY
+from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
+
+_BIN = 0.02
+_CLEARLY = 0.1  # Two copies of one row seldom differ by more in their similarity to a third.
+# Before any evidence, the odds are even at this similarity, and rise by a factor of e with each step.
+_EVEN_AT, _STEP = 0.74, 0.025
+_PRIOR_PAIRS = 3
+_MAX_GAIN = 300  # The factor by which the evidence may raise the prior odds.
+_SPARSE = 0.7  # A row with fewer bits than this share of the usual has lost several fields.
+
+
+def discounted(similarity: np.ndarray, pairs: Pairs, bits: np.ndarray) -> np.ndarray:
+    """Lower the similarity of rows that hold little. Two rows of only "John Smith" are no sure match."""
+    usual = np.median(bits[bits > 0]) if bits.any() else 1
+    fewer = np.minimum(bits[pairs.left], bits[pairs.right])
+    return similarity * np.minimum(fewer / (_SPARSE * usual), 1)
+
+
+def match_odds(pairs: Pairs, similarity: np.ndarray, scope: Scope) -> np.ndarray:
+    """Return each pair's odds, which never fall as similarity rises. Rivals have yet to get their share."""
+    from scipy.optimize import isotonic_regression  # It is slow to import, and every job imports the methods.
+
+    best = np.zeros(scope.rows)
+    for rows in (pairs.left, pairs.right):
+        np.maximum.at(best, rows, similarity.astype(float))
+    centres = np.arange(MIN_SIMILARITY, 1 + _BIN / 2, _BIN)
+    bins = np.clip(np.rint((similarity - MIN_SIMILARITY) / _BIN), 0, len(centres) - 1).astype(int)
+    is_beaten = np.maximum(best[pairs.left], best[pairs.right]) > centres[bins] + _CLEARLY
+    unbeaten = [
+        np.searchsorted(np.sort(own), centres + _CLEARLY, "right") / len(own) for own in scope.split(best)
+    ]
+    exposed = np.bincount(bins, minlength=len(centres)) * (1 - unbeaten[0] * unbeaten[1]) + _PRIOR_PAIRS
+
+    prior_odds = np.exp((centres - _EVEN_AT) / _STEP)
+    beaten = np.bincount(bins, is_beaten, len(centres)) + _PRIOR_PAIRS / (1 + prior_odds)
+    non_matches = isotonic_regression(beaten / exposed, weights=exposed, increasing=False).x
+    odds = np.clip(1 / non_matches - 1, prior_odds / _MAX_GAIN, prior_odds * _MAX_GAIN)
+    return np.exp(np.interp(similarity, centres, np.log(odds)))

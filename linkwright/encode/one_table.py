@@ -1,0 +1,110 @@
+"""The typed columns and standardised values of one table, for tools that read it without a job."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.hashing import hash_rows, number_distinct
+from linkwright.core.scope import Scope
+from linkwright.encode.fields import Field, standardise
+from linkwright.errors import InputError
+from linkwright.schema.column_type import ColumnType
+from linkwright.schema.infer import TypedTable
+from linkwright.schema.schema import Schema, choose_columns
+from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
+from linkwright.sources.sources import Sources
+from linkwright.spec import Column, Spec
+from linkwright.tables.cells import TEXT, text
+from linkwright.tables.table import Table
+from linkwright.text.addresses import NUMBER_WORDS
+from linkwright.text.folding import fold
+
+ADDRESS_TYPES = (HOUSE_NUMBER, ADDRESS, PLACE, POSTCODE, REGION)
+# A standard address, as `text.address_parser.PART_MARK` describes it. It has all later parts or none.
+_STANDARD_ADDRESS = (
+    r"^(?:(?P<house>\d+(?:[a-z]|bis)?)(?: |$))?(?P<street>[^|]*)"
+    r"(?:\|[^|]*\|(?P<town>[^|]*)\|(?P<postcode>[^|]*)\|(?P<region>[^|]*))?"
+)
+_OWN_COLUMNS = {"house": HOUSE_NUMBER, "town": PLACE, "postcode": POSTCODE, "region": REGION}
+_NUMBER_HEADERS = {*NUMBER_WORDS, "numero", "nummer", "house"}
+# These hold a place, but not the town or the region that a person lives in, unless the file has no other.
+_LAST_RESORTS = ("birth", "county", "district", "country")
+
+
+def column_types(table: Table, id_column: str | None = None) -> dict[str, ColumnType]:
+    """Return the type of each filled column but the id."""
+    if not len(table):
+        raise InputError(f"{table.name} has no rows.")
+    own_id = id_column and table.find(id_column)
+    return TypedTable.of(table, [name for name in table.columns if name != own_id]).types
+
+
+def columns_of_type(types: Mapping[str, ColumnType], kind: ColumnType) -> list[str]:
+    """Return the columns of one type, with the one to prefer first."""
+    names = [name for name, own in types.items() if own == kind]
+    return sorted(names, key=lambda name: any(word in fold(name) for word in _LAST_RESORTS))
+
+
+def fields_of(table: Table, types: Mapping[str, ColumnType]) -> list[Field]:
+    """Return the standardised fields of these columns, as a job would compare them."""
+    if not types:
+        return []
+    sources = Sources((table,), Scope.all_pairs(len(table)), pa.array([], TEXT))
+    chosen = tuple(Column(a=(name,), kind=kind.name) for name, kind in types.items())
+    return standardise(sources, Schema(choose_columns(sources, Spec(columns=chosen))))
+
+
+def address_parts(table: Table, types: Mapping[str, ColumnType]) -> dict[str, EncodedColumn]:
+    """Return each row's `house`, `street`, `town`, `postcode` and `region` in their standard forms.
+
+    A part comes from its own column, and where that is empty, from the parsed address lines.
+    """
+    chosen = {names[0]: kind for kind in ADDRESS_TYPES if (names := columns_of_type(types, kind))}
+    lines = columns_of_type(types, ADDRESS)
+    if HOUSE_NUMBER not in chosen.values():  # Such a vague name means the house only beside the street.
+        beside = [
+            name
+            for at in map(table.columns.index, lines[:1])
+            for name in table.columns[max(at - 1, 0) : at + 2]
+        ]
+        chosen |= {name: HOUSE_NUMBER for name in beside if name in types and fold(name) in _NUMBER_HEADERS}
+    if lines[1:]:
+        together = pc.binary_join_element_wise(*map(table.column, lines), text(", "))
+        at = table.columns.index(lines[0])
+        table = Table(table.name, table.cells.set_column(at, lines[0], pc.utf8_trim(together, ", ")))
+    by_type = {field.type: field for field in fields_of(table, chosen)}
+    line = by_type.get(ADDRESS) or blank_column(len(table))
+    parsed = pc.extract_regex(line.values.arrow(), _STANDARD_ADDRESS)
+    parts = {}
+    for name in ("house", "street", "town", "postcode", "region"):
+        values = pc.utf8_trim_whitespace(parsed.field(name).cast(TEXT))
+        part = EncodedColumn.of(REGION.standardise(values) if name == "region" else values, line.codes)
+        if name in _OWN_COLUMNS and (own := by_type.get(_OWN_COLUMNS[name])):
+            both = pa.concat_arrays([own.values.arrow(), part.values.arrow()])
+            part = EncodedColumn.of(both, np.where(own.filled, own.codes, own.size + part.codes))
+        parts[name] = part
+    return parts
+
+
+def blank_column(rows: int) -> EncodedColumn:
+    return EncodedColumn.of_texts([""], np.zeros(rows, int))
+
+
+def joined_columns(columns: Sequence[EncodedColumn]) -> EncodedColumn:
+    """Return one column with a space between the filled values of these."""
+    if len(columns) == 1:
+        return columns[0]
+    rows, firsts = distinct_rows(column.codes for column in columns)
+    values = [column.values.arrow().take(column.codes[firsts]) for column in columns]
+    together = values[0]
+    for more in values[1:]:
+        together = pc.utf8_trim_whitespace(pc.binary_join_element_wise(together, more, text(" ")))
+    return EncodedColumn.of(together, rows)
+
+
+def distinct_rows(codes: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's number among the distinct rows of these columns, and the first row with each."""
+    return number_distinct(hash_rows(codes))

@@ -1,0 +1,1 @@
+"""Geocoding against a reference file. `reference` reads its points, and `matching` finds each address."""

@@ -1,0 +1,105 @@
+"""What in one column will harm matching: blanks, stand-ins, invalid values and too little variety."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.strings import Strings
+from linkwright.schema.column_type import ColumnType
+from linkwright.schema.placeholders import written_placeholders
+from linkwright.schema.types.contact import EMAIL
+from linkwright.schema.types.date import BIRTH_DATE, DATES
+from linkwright.schema.types.person import SEX
+from linkwright.tables.cells import text, whole
+from linkwright.text import names
+from linkwright.text.folding import fold_all
+from linkwright.text.patterns import has_pattern, is_among
+
+_MIN_FILLED = 0.8
+_MIN_BITS = 2  # With fewer, over a quarter of all pairs agree by chance.
+_MAX_NEW_YEAR = 0.015  # Of birth dates. By chance it is 1 in 365.
+_EMAIL = r"[^@\s]@[^@\s]+\.[^@\s.]{2}"
+_GARBLED = "Ã[\u0080-¿]|â€|\ufffd"  # UTF-8 that was read as Windows-1252, or a character that was lost.
+
+
+@dataclass(frozen=True)
+class CheckedColumn:
+    measures: dict[str, str | int | float]  # One line of the table `quality`. It quotes no cell.
+    codes: np.ndarray  # Equal for values that mean the same. Blanks and stand-ins have 0.
+    invalid: np.ndarray  # The rows whose value can't be of the column's type.
+
+
+def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> CheckedColumn:
+    written = EncodedColumn.of(pc.utf8_trim_whitespace(whole(cells)))
+    values, counts = written.values.arrow(), written.counts()
+    is_stand_in = written_placeholders(values, kind.name, counts) | kind.is_overused(counts)
+    meanings = _meanings(values, kind)
+    is_invalid = _is_invalid(values, meanings, kind) & ~is_stand_in
+    usable = EncodedColumn.of(pc.if_else(is_stand_in, text(""), meanings), written.codes)
+
+    sizes = usable.counts().astype(float)
+    pairs, agreeing = sizes.sum() * (sizes.sum() - 1), (sizes * (sizes - 1)).sum()
+    bits = float(np.log2(max(pairs, 1) / max(agreeing, 1)))
+    filled, stand_ins, invalid = (int(own.sum()) for own in (counts, counts[is_stand_in], counts[is_invalid]))
+    problems = []
+    if filled < _MIN_FILLED * len(cells):
+        problems.append(f"Empty in {_rows(len(cells) - filled)}." if filled else "Empty in every row.")
+    if stand_ins:
+        problems.append(f"A stand-in for a missing value in {_rows(stand_ins)}.")
+    if invalid:
+        problems.append(f"Not valid in {_rows(invalid)}.")
+    if kind == BIRTH_DATE:
+        new_year = int(counts[_flags(pc.ends_with(meanings, "0101")) & ~is_stand_in].sum())
+        if new_year > max(_MAX_NEW_YEAR * filled, 5):
+            problems.append(f"1 January in {_rows(new_year)}, which often means that the day is unknown.")
+    if pairs and bits < _MIN_BITS and kind != SEX:
+        problems.append("Too many rows agree by chance for it to tell them apart.")
+    measures: dict[str, str | int | float] = {
+        "column": name,
+        "type": kind.name,
+        "filled": round(filled / len(cells), 4),
+        "distinct": int(np.count_nonzero(sizes)),
+        "stand_ins": stand_ins,
+        "invalid": invalid,
+        "bits": round(bits, 1),
+        "problems": " ".join(problems),
+    }
+    return CheckedColumn(measures, usable.codes, np.flatnonzero(is_invalid[written.codes]))
+
+
+def _meanings(values: pa.Array, kind: ColumnType) -> pa.Array:
+    """Return the standard forms where those lose nothing, so that "St Ives" is "Saint Ives"."""
+    if kind.keeps_meaning:
+        return kind.standard_forms(values)
+    if kind == SEX and not is_among(fold_all(values), set(names.TITLES) - {"m"}).any():
+        return kind.standard_forms(values)  # Titles stay as they are, since Miss is not Mrs.
+    return pc.utf8_lower(values)
+
+
+def _is_invalid(values: pa.Array, meanings: pa.Array, kind: ColumnType) -> np.ndarray:
+    invalid = Strings.of(meanings).lengths == 0 if kind != SEX else np.zeros(len(values), bool)
+    if Strings.of(values).chars.max(initial=0) >= 128:
+        invalid |= _flags(has_pattern(values, _GARBLED))
+    if kind == EMAIL:
+        invalid |= ~_flags(has_pattern(values, _EMAIL))
+    if kind in DATES:
+        days = pc.strptime(meanings, "%Y%m%d", "s", error_is_null=True)
+        exists = pc.equal(pc.strftime(days, "%Y%m%d"), meanings).fill_null(
+            False
+        )  # 31 April is read as 1 May.
+        invalid |= ~_flags(exists) & ~_flags(has_pattern(meanings, "^0000|00$"))  # Those are partly known.
+    if kind == BIRTH_DATE:
+        invalid |= _flags(pc.greater(meanings, text(f"{date.today():%Y%m%d}")))
+    return invalid
+
+
+def _flags(values: pa.Array) -> np.ndarray:
+    return values.to_numpy(zero_copy_only=False)
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count != 1)}"
