@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from linkwright.schema.proposal import Proposal
 
-RESERVED = "It holds the rows' ids, their true matches or a reviewer's marks."
+RESERVED = "It holds the rows' ids, their true matches or marks that Linkwright added."
 EMPTY = "It holds only blanks and stand-ins."
 COUNTS_ROWS = "It only numbers the rows."
 UNPAIRED = "No column of another file seems to hold the same thing."

@@ -26,7 +26,8 @@ from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Choice, Column, SourceColumn, Spec
 from linkwright.text import dates
 
-_REVIEW_COLUMNS = ("reviewed_by", "reviewed_at")  # An earlier result's columns, which say nothing of a row.
+# An earlier result's columns, which say nothing of a row.
+_OWN_COLUMNS = ("reviewed_by", "reviewed_at", "geocode_precision", "geocode_probability")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
     """Type and pair the columns, settle what the rows are about, and keep what identifies them."""
     typed, verdicts = [], {}
     for source, table in enumerate(sources.tables):
-        reserved = (spec.id_of(source) or spec.id_a, spec.truth_column, *_REVIEW_COLUMNS)
+        reserved = (spec.id_of(source) or spec.id_a, spec.truth_column, *_OWN_COLUMNS)
         unused = {table.find(name) for name in reserved if name}
         usable = [name for name in table.columns if name not in unused]
         typed.append(TypedTable.of(table, usable).narrowed(len(sources.tables)))

@@ -18,8 +18,12 @@ def read(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
+def all_blocks(page):
+    return _BLOCK.findall(read(page))
+
+
 def blocks(page, language):
-    return [code for named, code in _BLOCK.findall(read(page)) if named == language]
+    return [code for named, code in all_blocks(page) if named == language]
 
 
 def prose(page):

@@ -67,7 +67,9 @@ def test_another_layout_of_the_same_people_gives_the_same_encodings():
 def test_the_search_finds_the_partners_that_a_plain_correlation_does():
     random = np.random.default_rng(0)
     bits = random.random((300, 1024)) < 0.4
-    copies = bits[random.integers(300, size=700)] ^ (random.random((700, 1024)) < 0.1 * random.random((700, 1)))
+    copies = bits[random.integers(300, size=700)] ^ (
+        random.random((700, 1024)) < 0.1 * random.random((700, 1))
+    )
     a, b = (np.packbits(each, axis=1).view(np.uint64) for each in (bits, copies))
     plain = np.corrcoef(bits, copies)[:300, 300:]
     best = np.maximum(-np.sort(-plain, axis=1)[:, : search.MAX_PARTNERS], search.MIN_SIMILARITY)

@@ -53,7 +53,9 @@ def test_namesakes_and_neighbours_are_told_apart(address, precision, longitude):
 
 
 def test_a_reference_of_postcodes_alone_will_do():
-    reference = pd.DataFrame({"postcode": ["LS1 4AP", "YO1 7HH"], "coordinates": ["53.79, -1.55", "53.96, -1.08"]})
+    reference = pd.DataFrame(
+        {"postcode": ["LS1 4AP", "YO1 7HH"], "coordinates": ["53.79, -1.55", "53.96, -1.08"]}
+    )
     found = linkwright.geocode(pd.DataFrame({"address": ["1 Deangate, York yo17hh"]}), reference)
     assert found.iloc[0].tolist()[:4] == [1, 53.96, -1.08, "postcode"]
 
@@ -80,6 +82,12 @@ def test_a_later_job_compares_the_geocoded_rows_by_distance(tmp_path, monkeypatc
     reference.to_csv("reference.csv", index=False)
     done = CliRunner().invoke(main, "geocode a.csv reference.csv --id id --out found")
     assert done.exit_code == 0, done.output
-    assert list(pd.read_csv("found/geocoded.csv")) == ["id", "latitude", "longitude", "precision", "probability"]
+    assert list(pd.read_csv("found/geocoded.csv")) == [
+        "id",
+        "latitude",
+        "longitude",
+        "precision",
+        "probability",
+    ]
     columns = linkwright.link("found/rows.csv", id="id").summary["spec"]["columns"]
     assert {each["kind"]: each["a"] for each in columns}.keys() == {"address", "coordinates"}

@@ -23,21 +23,36 @@ def test_planted_violations_are_found_with_few_false_alarms(rows, share):
 
 
 def test_a_rule_and_its_exception_are_as_counted_by_hand():
-    frame = pd.DataFrame({"title": ["Mr"] * 40 + ["Mrs"] * 30, "sex": ["F", "", "male"] + ["M"] * 37 + ["F"] * 30})
+    frame = pd.DataFrame(
+        {"title": ["Mr"] * 40 + ["Mrs"] * 30, "sex": ["F", "", "male"] + ["M"] * 37 + ["F"] * 30}
+    )
     found = linkwright.profile(frame)
     assert found.rules.query("if_value == 'Mr'").iloc[0, 4:].tolist() == [39, round(38 / 39, 4), 1]
-    assert found.exceptions.query("column == 'sex'").iloc[0].tolist() == [1, 1, "sex", "F", "male", "title", "Mr", 38]
+    assert found.exceptions.query("column == 'sex'").iloc[0].tolist() == [
+        1,
+        1,
+        "sex",
+        "F",
+        "male",
+        "title",
+        "Mr",
+        38,
+    ]
 
 
 def test_independent_columns_follow_no_rule():
     random = np.random.default_rng(0)
-    frame = pd.DataFrame({f"c{size}": random.zipf(1.2 + size / 20, 5000) % size for size in (2, 3, 10, 50, 90)})
+    frame = pd.DataFrame(
+        {f"c{size}": random.zipf(1.2 + size / 20, 5000) % size for size in (2, 3, 10, 50, 90)}
+    )
     found = linkwright.profile(frame)
     assert (len(found.rules), len(found.exceptions)) == (0, 0)
 
 
 def test_what_harms_matching_is_counted():
-    people = planted(500)[0].assign(country="UK", notes="", email=[f"p{row}@example.org" for row in range(500)])
+    people = planted(500)[0].assign(
+        country="UK", notes="", email=[f"p{row}@example.org" for row in range(500)]
+    )
     people["date_of_birth"] = pd.date_range("1950-01-02", periods=500, freq="29D").strftime("%Y-%m-%d")
     people.loc[:2, "date_of_birth"] = ["1980-02-31", "2999-05-05", "1980-13-45"]
     people.loc[3:12, "date_of_birth"] = "1900-01-01"
@@ -45,8 +60,17 @@ def test_what_harms_matching_is_counted():
     people.loc[20, "surname"] = "MÃ¼ller"
     found = linkwright.profile(people)
     quality = found.quality.set_index("column")
-    assert quality.loc[["date_of_birth", "email"], ["stand_ins", "invalid"]].values.tolist() == [[10, 3], [1, 1]]
-    assert set(found.invalid.value) == {"1980-02-31", "2999-05-05", "1980-13-45", "ann.example.org", "MÃ¼ller"}
+    assert quality.loc[["date_of_birth", "email"], ["stand_ins", "invalid"]].values.tolist() == [
+        [10, 3],
+        [1, 1],
+    ]
+    assert set(found.invalid.value) == {
+        "1980-02-31",
+        "2999-05-05",
+        "1980-13-45",
+        "ann.example.org",
+        "MÃ¼ller",
+    }
     assert (quality.bits["country"], quality.problems["notes"]) == (0, "Empty in every row.")
     assert quality.bits["id"] > quality.bits["city"] > quality.bits["sex"] == 1
 
@@ -56,7 +80,9 @@ def test_saved_findings_hold_no_value(tmp_path):
     findings = check_table(from_frame(people, "people"))
     findings.save(tmp_path / "found.npz")
     assert len(findings.exceptions)
-    assert [town for town in people.city.unique() if town.encode() in (tmp_path / "found.npz").read_bytes()] == []
+    assert [
+        town for town in people.city.unique() if town.encode() in (tmp_path / "found.npz").read_bytes()
+    ] == []
 
 
 @pytest.mark.parametrize(("text", "status"), [("name\nAnn\n", 0), ("name,town\n", 2), ("", 2)])
