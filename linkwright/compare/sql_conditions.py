@@ -164,7 +164,9 @@ class Condition:
         return list(dict.fromkeys(column_and_side(node)[0] for node in nodes))
 
     def holds(self, cells: Cells, pairs: int) -> np.ndarray:
-        found = _evaluate(self.tree, cells, pairs).cast(pa.bool_())
+        found = _evaluate(self.tree, cells, pairs)
+        if found.type != pa.bool_():
+            raise InputError("it is neither true nor false")
         return found.fill_null(False).to_numpy(zero_copy_only=False)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from linkwright.compare.by_metric import metric_of
-from linkwright.core.pairs import Pairs
+from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.errors import InputError
 from linkwright.metrics import transducer
 from linkwright.metrics.learned import LEARNED
@@ -123,7 +123,10 @@ def with_learned_edits(inputs: Inputs, spec: Spec, sure_pairs: Callable[[], Pair
                 f"there are {len(pairs)}. Give more decisions, or learn from sure-pairs."
             )
     else:
-        pairs = sure_pairs()
+        try:
+            pairs = sure_pairs()
+        except InputError:  # The automatic method finds nothing that it can compare.
+            pairs = NO_PAIRS
     keys = fingerprints(inputs, spec)  # They choose the sample, so that the order of the rows has no say.
     pairs = pairs[np.argsort(keys[pairs.left] + keys[pairs.right])[:_MAX_PAIRS]]
     matches: list[tuple[str, str]] = []

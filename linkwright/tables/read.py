@@ -102,7 +102,7 @@ def from_arrow(cells: pa.Table, name: str) -> Table:
     return _from_columns([as_text(values) for values in cells.columns], names, notes, name)
 
 
-def _from_columns(columns: list[pa.Array], names: list[str], notes: Iterable[str], name: str) -> Table:
+def _from_columns(columns: list[pa.Array], names: tuple[str, ...], notes: Iterable[str], name: str) -> Table:
     reading = Reading("DataFrame", columns=names, notes=tuple(notes))
     return _Rows(Source(reading, iter([Block(columns, 1)] if columns else [])), name).table()
 

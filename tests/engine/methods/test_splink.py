@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 
 import linkwright
+from linkwright.compare.sql_conditions import Condition
 from linkwright.methods import splink
 from linkwright.models.classic.learned import probability_of
 
+pytestmark = pytest.mark.filterwarnings("ignore:Not all")  # One level had no pair to be trained on.
 RECORDED = Path(__file__).with_name("splink")
 ROWS, MODEL = RECORDED / "rows.csv", RECORDED / "model.json"
 
@@ -100,3 +102,15 @@ def test_a_missing_or_damaged_model_and_a_missing_column_are_refused():
             linkwright.link(ROWS, model=model | damaged)
     with pytest.raises(linkwright.InputError, match="compares email, and A has no such column"):
         linkwright.link(pd.read_csv(ROWS).drop(columns="email"), model=model)
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["", "a_l", "a = b", "a_l = (", "regexp_extract(a_l, '(') = a_r", "substr(a_l, -1) = a_r", "lower(1) = a_r",
+     "NOT a_l", "read_csv('rows.csv') = a_l", "SELECT 1", "a_l = a_r; a_l", "levenshtein(a_l) < 2", "a_l IS TRUE",
+     "(" * 2000],
+    ids=range(14),
+)  # fmt: skip
+def test_sql_that_is_no_supported_condition_is_refused(condition):
+    with pytest.raises(linkwright.InputError):
+        Condition.parse(condition, "duckdb")

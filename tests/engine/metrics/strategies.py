@@ -37,6 +37,7 @@ def choices(name):
         return chosen
 
     optional = {parameter.name: values(parameter) for parameter in METRICS[name].parameters}
-    return st.fixed_dictionaries({}, optional=optional).map(
+    given = {"edits": optional.pop("edits")} if "edits" in optional else {}  # Or they would be learned first.
+    return st.fixed_dictionaries(given, optional=optional).map(
         lambda chosen: Choice(name=name, parameters=in_order(chosen))
     )

@@ -46,8 +46,9 @@ def test_it_learns_from_decisions_and_a_saved_model_keeps_the_edits():
         linkwright.link(a, b, decisions=truth[:3].assign(verdict="same"), **settings)
 
 
-def test_a_list_with_no_sure_pair_gets_the_usual_edits():
-    rows = pd.DataFrame({"name": ["Ann Lee", "Bob Cole", "Cy Young"]})
+@pytest.mark.parametrize("names", [["Ann Lee", "Bob Cole", "Cy Young"], ["n/a", "?"]])
+def test_a_list_with_no_sure_pair_gets_the_usual_edits(names):
+    rows = pd.DataFrame({"name": names})
     assert edits_of(linkwright.link(rows, metric="learned")) == Edits.parse("")
 
 
