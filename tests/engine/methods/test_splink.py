@@ -106,11 +106,24 @@ def test_a_missing_or_damaged_model_and_a_missing_column_are_refused():
 
 @pytest.mark.parametrize(
     "condition",
-    ["", "a_l", "a = b", "a_l = (", "regexp_extract(a_l, '(') = a_r", "substr(a_l, -1) = a_r", "lower(1) = a_r",
-     "NOT a_l", "read_csv('rows.csv') = a_l", "SELECT 1", "a_l = a_r; a_l", "levenshtein(a_l) < 2", "a_l IS TRUE",
-     "(" * 2000],
+    [
+        "",
+        "a_l",
+        "a = b",
+        "a_l = (",
+        "regexp_extract(a_l, '(') = a_r",
+        "substr(a_l, -1) = a_r",
+        "lower(1) = a_r",
+        "NOT a_l",
+        "read_csv('rows.csv') = a_l",
+        "SELECT 1",
+        "a_l = a_r; a_l",
+        "levenshtein(a_l) < 2",
+        "a_l IS TRUE",
+        "(" * 2000,
+    ],
     ids=range(14),
-)  # fmt: skip
+)
 def test_sql_that_is_no_supported_condition_is_refused(condition):
     with pytest.raises(linkwright.InputError):
         Condition.parse(condition, "duckdb")
