@@ -43,6 +43,7 @@ from linkwright.outputs.checks import check_outputs
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
 from linkwright.review.locate import place
+from linkwright.rules.candidates import with_rules_checked
 from linkwright.schema.reasons import log_lines
 from linkwright.schema.schema import choose_columns, read_columns
 from linkwright.sources.decisions import Decision
@@ -135,8 +136,7 @@ def resolve_spec(inputs: Inputs, spec: Spec, progress: Progress = SILENT, *, fit
     if method.uses_metrics:
         spec = with_metric_defaults(spec, by_length=method.probabilities)
     method.check(inputs, spec)
-    for rules in rules_of(inputs, spec):
-        rules.check()
+    spec = with_rules_checked(inputs, spec)
     check_bands(inputs, spec)
     columns = merged_columns(inputs, spec)
     check_rules(inputs, columns)  # Now, and not after the work.
