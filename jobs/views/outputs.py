@@ -107,7 +107,7 @@ def edit(request: HttpRequest, job: Job, one: int) -> Context | HttpResponse:
         "within": "jobs:merged",
         "number": number,
         "entity_id": merged["entity_id"],
-        "lines": [(field, edits.get(field.label)) for field in form],
+        "lines": [(field, edits.get(str(field.label))) for field in form],
     }
 
 

@@ -152,7 +152,8 @@ def _address_cells(entities: Entities, best: np.ndarray, row: np.ndarray) -> dic
         is_split = ~np.any([is_filled(cells[name]) for name in own], axis=0)
         if each.is_edited is not None:
             is_split |= each.is_edited[best]
-        split = SplitColumn(pa.chunked_array([written]), ADDRESS, SourceColumn(), tuple(parts))
+        examples = {kind: pa.chunked_array([cells[name]]) for kind, name in parts.items()}
+        split = SplitColumn(pa.chunked_array([written]), ADDRESS, SourceColumn(), examples)
         found = {name: whole(split.part(kind)) for kind, name in parts.items()}
         for name in own:
             cells[name] = pc.if_else(is_split, found.get(name, text("")), cells[name])

@@ -16,8 +16,8 @@ _BETWEEN_PARTNERS = re.compile(rf"(?i)\s+(?:{'|'.join(map(re.escape, sorted(CONJ
 def salutation(members: Sequence[tuple[str, str]]) -> str:
     """Address people who are given as (given name, surname). Their order makes no difference."""
     families: dict[str, tuple[str, list[str]]] = {}
-    for given, surname in sorted((_given_names(given), _surname(surname)) for given, surname in members):
-        families.setdefault(_folded(surname), (surname, []))[1].extend(given)
+    for own, surname in sorted((_given_names(given), _surname(surname)) for given, surname in members):
+        families.setdefault(_folded(surname), (surname, []))[1].extend(own)
     everyone = [name for surname, given in families.values() if surname for name in given]
     parts = []
     for surname, given in families.values():

@@ -81,7 +81,9 @@ class _Matcher:
         holder, address, name = held.holder[at_address], held.at[at_address], self._names.at[at_name]
         given, surname = self.details.names.given.codes[name], self.details.names.surname.codes[name]
         line, postcode, house = place.line.codes[address], place.postcode.codes[address], place.house[address]
-        keys = [(part, other) for part in (postcode, line) for other in (given, surname)]
+        keys: list[tuple[np.ndarray, ...]] = [
+            (part, other) for part in (postcode, line) for other in (given, surname)
+        ]
         keys += [(house, postcode, self._initial[given]), (house, given, surname)]
         for parts in keys:
             x, y = self._across(holder, *parts)

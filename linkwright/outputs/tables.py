@@ -89,7 +89,7 @@ class Outputs:
 
     def counts(self, asked: Collection[str]) -> dict[str, int]:
         """Return the figures of the tables that were `asked` for."""
-        counts = {}
+        counts: dict[str, int | np.integer] = {}
         if "households" in asked:
             sizes = np.bincount(self._household)
             counts |= {"households": np.count_nonzero(sizes), "shared_households": np.sum(sizes > 1)}
