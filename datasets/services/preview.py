@@ -25,18 +25,22 @@ def take(dataset: Dataset, rows: Sequence[int] | np.ndarray) -> list[dict[str, s
 
 
 def find(dataset: Dataset, text: str, limit: int | None = None) -> list[int]:
-    """The first rows that hold every word of `text`.
+    """The first rows that hold every word of `text`, anywhere in their cells. It misses none."""
+    with store.open_rows(dataset) as file:
+        return slices.search(file, text, limit=limit).tolist()
 
-    A large dataset's index finds them where they start a word. Only if that finds none, or the dataset has
-    no index, are its cells read, which finds them inside words too.
+
+def find_quickly(dataset: Dataset, text: str, limit: int | None = None) -> list[int]:
+    """For a search box. A large dataset's index finds the words where they start a word.
+
+    Only if that finds no row, or the dataset has no index, does it `find`.
     """
     if dataset.rows >= word_index.MIN_ROWS:
         folder = dataset.parquet.rpartition("/")[0]
         with suppress(FileNotFoundError), storage.open_file(f"{folder}/{INDEX_FILE}") as file:
             if len(found := word_index.look_up(file, text)):
                 return found[:limit].tolist()
-    with store.open_rows(dataset) as file:
-        return slices.search(file, text, limit=limit).tolist()
+    return find(dataset, text, limit)
 
 
 def sample(dataset: Dataset) -> Table:

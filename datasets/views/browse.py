@@ -35,7 +35,7 @@ def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = _heading(request, dataset)
     if dataset.is_ready:
         with store.open_rows(dataset) as file:
-            table = table_context(request, file, dataset.columns, partial(preview.find, dataset))
+            table = table_context(request, file, dataset.columns, partial(preview.find_quickly, dataset))
         separator = dataset.reading.get("separator")
         context |= table | {
             "made": dataset.recipe and str(Recipe.parse(dataset.recipe).how),

@@ -112,7 +112,9 @@ class Rows:
         if named := self.with_id(text, source):
             return named
         sides = self._of(source)
-        return [side.start + n for side in sides for n in preview.find(side.dataset, text, limit)][:limit]
+        return [side.start + n for side in sides for n in preview.find_quickly(side.dataset, text, limit)][
+            :limit
+        ]
 
     def with_id(self, text: str, source: str | None = None) -> list[int]:
         return [side.start + n for side in self._of(source) for n in _with_id(side, text)]
