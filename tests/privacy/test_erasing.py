@@ -22,6 +22,7 @@ from tests.privacy import traces
 from tests.privacy.people import EMAIL, ROWS, VALUES, as_csv, people
 
 THEIRS = [40, 41, 42]  # Their rows in `members`.
+OTHER_SPECS = [{}, {"id_a": "id", "method": "tolerance", "level": 0.6}, {"method": "fellegi-sunter"}]
 
 
 def lines(user, job, name):
@@ -43,7 +44,7 @@ def told(user, request, part):
 
 @pytest.mark.parametrize(
     "spec",
-    [{"id_a": "id"}, {}, {"id_a": "id", "method": "tolerance", "level": 0.6}, {"method": "fellegi-sunter"}],
+    [{"id_a": "id"}, *(pytest.param(each, marks=pytest.mark.full) for each in OTHER_SPECS)],
     ids=str,
 )
 def test_nothing_of_them_is_left_and_everyone_else_keeps_ids_and_decisions(

@@ -8,7 +8,7 @@ from linkwright.spec import Spec
 from lists.models import Operation
 from lists.services import commands
 from lists.services.stores import store_of
-from privacy.services import requests
+from privacy.services import in_lists, requests
 from tests.api.script import Script
 from tests.privacy import traces
 from tests.privacy.people import EMAIL, ROWS, VALUES, as_csv, people
@@ -68,6 +68,7 @@ def test_someone_who_is_only_in_a_list_is_found_there(user, kept, search, erase)
     assert "N1" not in crosswalk(kept)
 
 
+@pytest.mark.full
 def test_the_receipt_names_what_came_after_the_search_and_rules_that_quote_them(
     user, kept, dataset_of, search, work
 ):
@@ -81,6 +82,22 @@ def test_the_receipt_names_what_came_after_the_search_and_rules_that_quote_them(
         str(late.pk),
         str(kept.pk),
     ]
+
+
+@pytest.mark.full
+def test_a_worker_that_dies_between_the_list_and_the_receipt_is_followed_by_another(
+    kept, erase, left, tmp_path, monkeypatch
+):
+    really = in_lists.erase
+
+    def die_once(*arguments):
+        monkeypatch.setattr(in_lists, "erase", really)
+        really(*arguments)
+        raise RuntimeError
+
+    monkeypatch.setattr(in_lists, "erase", die_once)
+    assert [line["kind"] for line in erase().receipt["erased"]] == ["dataset", "job", "list"]
+    assert left() == traces.in_folder(tmp_path, VALUES) == {}
 
 
 def test_rest_searches_exports_and_erases(api, kept, left):

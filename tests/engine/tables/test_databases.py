@@ -14,6 +14,7 @@ from click.testing import CliRunner
 import linkwright
 from linkwright.cli import main
 from linkwright.errors import InputError
+from linkwright.synth.people import generate
 from linkwright.tables.database_urls import DatabaseTable
 from linkwright.tables.databases import write_crosswalk
 from linkwright.tables.read import read_table
@@ -105,6 +106,21 @@ def test_the_crosswalk_is_written_back_and_replaced(url):
     one, two, three = sql(url, "SELECT source, id, entity_id FROM crosswalk ORDER BY id")
     assert (one[:2], two[:2], three[:2]) == (("a", "1"), ("a", "2"), ("a", "3"))
     assert one[2] == two[2] != three[2]
+
+
+@pytest.mark.parametrize("url", ["sqlite"], indirect=True)
+def test_a_list_loads_from_a_table_and_writes_its_crosswalk_back(url, tmp_path):
+    sql(url, "CREATE TABLE members (id, given_name, surname, born)")
+    rows = [
+        dict(zip("abcdef", row.values(), strict=False))
+        for row in generate(100, seed=1).table.cells.to_pylist()
+    ]
+    sql(url, "INSERT INTO members VALUES (:a, :b, :c, :e)", rows)
+    assert "100 added" in run("list", "load", tmp_path / "list", "crm", f"{url}#members", "--id", "id").output
+    with linkwright.open_list(tmp_path / "list") as kept:
+        assert kept.load("crm", f"{url}#members").unchanged == 100
+    assert run("list", "export", tmp_path / "list", "--write-back", f"{url}#ids").exit_code == 0
+    assert sql(url, "SELECT source, count(*) FROM ids GROUP BY source") == [("crm", 100)]
 
 
 def test_a_table_of_other_columns_is_never_replaced(url):
