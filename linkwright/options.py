@@ -183,6 +183,7 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
         model=model,
         earlier_model=None if model else starting_model(summary),
         kind="update",
+        method="auto" if spec.method.name == "bayesian" else spec.method,  # That one links only one to one.
         id_a="entity_id",
         id_b=id_b,
         more_ids=(),

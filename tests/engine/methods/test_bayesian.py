@@ -161,6 +161,11 @@ def test_tiny_or_sparse_files_give_a_result(text):
     assert len(link(frame(text), frame(text)).entities) == 2 * text.count("\n")
 
 
+def test_its_merged_list_is_updated_by_the_automatic_method():
+    updated = job().update(people()[1][:20]).summary
+    assert (updated["spec"]["method"]["name"], updated["changes"]["added"]) == ("auto", 0)
+
+
 def test_the_command_line_refuses_draws_of_another_method_before_it_reads(tmp_path):
     (empty := tmp_path / "a.csv").touch()
     done = CliRunner().invoke(main, ["link", str(empty), "--also", "draws", "--out", str(tmp_path / "out")])
