@@ -18,7 +18,7 @@ from tests.system.browser.actions import begin_job, press, saved_as_csv, traces,
 PASSWORD = "only for these pictures"
 WIDTH = 1366
 PEOPLE, JANUARY = 20_000, 18_000  # As in the tutorial.
-PATIENCE = 300_000  # Milliseconds. A first job compiles the engine.
+PATIENCE = 180_000  # Milliseconds. A first job compiles the engine.
 
 
 @click.command(help=__doc__)
@@ -61,13 +61,13 @@ def _clear_duplicates(page: Page, file: Path, out: Path) -> None:
     _save(page, out / "review.png", 800)
     page.goto(page.get_by_role("link", name="Why?").get_attribute("href") or "")
     traces(page, "waterfall")
-    _save(page, out / "pair.png", 1400)
+    _save(page, out / "pair.png", 1430)
 
     page.goto(job)
     press(page, "Review", "Groups")
     with page.expect_navigation():
         page.locator("tbody th a").first.click()
-    _save(page, out / "group.png", 1240)
+    _save(page, out / "group.png", 1300)
     press(page, "Merged list", "Merged from several")
     _save(page, out / "merged.png", 860)
 
