@@ -53,6 +53,16 @@ def test_rules_are_ticked_built_and_removed_without_any_being_typed(client, firm
     assert (firms.spec.always_link, firms.spec.never_link) == ("", "")
 
 
+def test_a_built_rule_says_which_file_each_column_is_from(client, user, dataset_of):
+    study = dataset_of("name,city,enrolled\nAnn Lee,Ely,2010-06-01\nBo Orr,Rye,2011-06-01\n", "study.csv")
+    deaths = dataset_of("name,city,died\nAnn Lee,Ely,25/12/2001\nBo Orr,Rye,25/12/2020\n", "deaths.csv")
+    job = commands.create(user, "Cohort", Spec(kind="merge"), study, deaths)
+    assert '<option value="b:died">died in deaths.csv' in client.get(f"/jobs/{job.pk}/setup/rules/").text
+    page = save_rules(client, job, column0="b:died", test0="<", other0="a:enrolled")
+    assert job.spec.never_link == "b.died < a.enrolled"
+    assert "died in deaths.csv is before, or less than, enrolled in study.csv" in page
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [

@@ -56,7 +56,7 @@ def test_the_same_works_over_rest(api, doubtful):
     kept, before = f"lists/{doubtful.pk}", groups(doubtful)
     [question] = api("GET", f"{kept}/questions?limit=1")["items"]
     a, b = ([{"source": "crm", "id": each["id"]} for each in question[side]] for side in ("one", "other"))
-    api("POST", f"{kept}/review/answers", {"a": a, "b": b, "verdict": "same"}, expect=204)
+    api("POST", f"{kept}/review/answers", {"a": a, "b": b, "verdict": "same"})
     assert groups(doubtful) == before - 1
     pattern = api("GET", f"{kept}/patterns")["items"][0]
     said = {"pattern": pattern["pattern"], "verdict": "different"}

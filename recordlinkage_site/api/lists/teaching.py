@@ -12,6 +12,7 @@ from core.models import Role
 from linkwright.review.questions import MAX_GROUP_ROWS
 from lists.models import List
 from lists.services import teaching
+from lists.services.stores import store_of
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Page, Window
 from recordlinkage_site.api.lists.entities import RecordName
@@ -52,12 +53,13 @@ def list_questions(request: HttpRequest, id: UUID, window: Query[Window]) -> Any
     return {"count": review.count, "items": review.questions(range(review.count)[window.lines])}
 
 
-@router.post("/{uuid:id}/review/answers", response={204: None})
-def answer_list_question(request: HttpRequest, id: UUID, answer: ListAnswer) -> None:
+@router.post("/{uuid:id}/review/answers", response=list[ListRecord])
+def answer_list_question(request: HttpRequest, id: UUID, answer: ListAnswer) -> Any:
+    """Answers with the first record of each side, as it is now."""
+    kept = find(request, List, id, Role.REVIEWER)
     one, other = ([each.key for each in side] for side in (answer.a, answer.b))
-    teaching.answer(
-        request.user, find(request, List, id, Role.REVIEWER), one, other, answer.verdict, answer.note
-    )
+    teaching.answer(request.user, kept, one, other, answer.verdict, answer.note)
+    return [store_of(kept).record(*side[0]) for side in (one, other)]
 
 
 @router.get("/{uuid:id}/patterns", response=Page[PatternLine])
