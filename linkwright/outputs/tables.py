@@ -92,7 +92,10 @@ class Outputs:
         counts: dict[str, int | np.integer] = {}
         if "households" in asked:
             sizes = np.bincount(self._household)
-            counts |= {"households": np.count_nonzero(sizes), "shared_households": np.sum(sizes > 1)}
+            counts |= {
+                "households": np.count_nonzero(sizes),
+                "shared_households": np.count_nonzero(sizes > 1),
+            }
         if "mailing" in asked:
             is_mailed = ~is_filled(self._why_not_mailed)
             letters = len(np.unique(self._addressee[is_mailed]))
