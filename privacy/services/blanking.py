@@ -178,6 +178,7 @@ def swap(new: Rewritten, erased: Iterable[int]) -> None:
     if dataset is None or dataset.parquet != new.dataset.parquet:
         raise Changed
     keep(new.folder)
+    queue.withdraw(dataset)  # What its tasks wrote, such as a check of its quality, is about the old rows.
     storage.discard(dataset.parquet.rpartition("/")[0])
     dataset.parquet, dataset.profile = f"{new.folder}/{_ROWS_FILE}", new.profile
     dataset.erased_rows = sorted({*dataset.erased_rows, *erased})

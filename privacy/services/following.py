@@ -93,9 +93,11 @@ def _made_from_each_other(reach: Reach, rows: dict[str, list[int]]) -> Iterator[
     for pk, made in reach.readable.items():
         kind = made.recipe["how"]["kind"] if made.recipe else None
         source = made.sources.first() if kind in ("preparation", "mutation") else None
+        if kind == "geocoding":
+            source = made.sources.filter(pk=made.recipe["how"]["source"]).first()
         if source is None or (source_pk := str(source.pk)) not in reach.readable:
             continue
-        if kind == "preparation":  # It keeps the rows and their order.
+        if kind != "mutation":  # It keeps the rows and their order.
             for row in {*rows.get(pk, ()), *rows.get(source_pk, ())}:
                 yield (source_pk, row), (pk, row), "Prepared from the same row"
                 yield (pk, row), (source_pk, row), "Prepared from the same row"
