@@ -61,6 +61,10 @@ class Dataset(Owned):
         return not (self.recipe or self.upload_removed)
 
     @property
+    def is_geocoded(self) -> bool:
+        return bool(self.recipe) and self.recipe["how"]["kind"] == "geocoding"
+
+    @property
     def files(self) -> list[str]:
         """All that it has in storage."""
         return [name for name in (self.upload if self.has_upload else "", self.parquet) if name]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from datasets.views import browse, changes, deleting, upload
+from datasets.views import browse, changes, deleting, quality, upload
 
 app_name = "datasets"
 urlpatterns = [
@@ -8,6 +8,8 @@ urlpatterns = [
     path("upload/", upload.upload, name="upload"),
     path("<uuid:pk>/", browse.detail, name="detail"),
     path("<uuid:pk>/columns/", browse.columns, name="columns"),
+    path("<uuid:pk>/quality/", quality.page, name="quality"),
+    path("<uuid:pk>/quality/<str:table>.csv", quality.download, name="quality-table"),
     path("<uuid:pk>/settings/", browse.settings, name="settings"),
     path("<uuid:pk>/save/", changes.save, name="save"),
     path("<uuid:pk>/sheet/", changes.choose_sheet, name="sheet"),

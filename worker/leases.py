@@ -17,6 +17,7 @@ from core import queue, storage
 from core.models import Task
 from core.models.sharing import owned_models
 from datasets.models import Dataset
+from datasets.services import quality
 from jobs.models import Job
 from jobs.services import lifecycle
 from lists.models import List
@@ -88,6 +89,8 @@ def fail(subject: Any, reason: str) -> None:
         lifecycle.failed(subject, reason)
     elif isinstance(subject, List):
         list_lifecycle.failed(subject, reason)
+    elif isinstance(subject, Dataset) and subject.is_ready:
+        quality.failed(subject, reason)
     else:
         queue.withdraw(subject)
         subject.status, subject.error = subject.Status.FAILED, reason

@@ -19,7 +19,16 @@ from core.models import Task
 from linkwright.core.memory import give_back_freed
 from linkwright.core.threads import cancelled_when, thread_count
 from linkwright.errors import InputError
-from worker import leases, linking, list_operations, person_requests, previewing, reading, writing_back
+from worker import (
+    checking,
+    leases,
+    linking,
+    list_operations,
+    person_requests,
+    previewing,
+    reading,
+    writing_back,
+)
 from worker.attempt import Attempt
 from worker.celery import app
 from worker.models import Worker
@@ -33,6 +42,7 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.FINISH: linking.finish,
     Task.Step.CONCLUDE: linking.conclude_again,
     Task.Step.PREVIEW: previewing.count_pairs,
+    Task.Step.QUALITY: checking.check_quality,
     Task.Step.LIST: list_operations.perform,
     Task.Step.SEARCH: person_requests.search,
     Task.Step.ERASE: person_requests.erase,

@@ -16,6 +16,7 @@ class Task(models.Model):
         FINISH = "finish", "Finishing"
         CONCLUDE = "conclude", "Updating a result"
         PREVIEW = "preview", "Counting pairs"
+        QUALITY = "quality", "Checking quality"
         LIST = "list", "Working on a list"
         SEARCH = "search", "Searching for a person"
         ERASE = "erase", "Erasing a person"

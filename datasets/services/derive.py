@@ -11,8 +11,9 @@ from core.services import subjects
 from datasets.models import Dataset
 from datasets.services import preview, store
 from datasets.services.inference import likely_id, truth_for
-from datasets.services.recipes import Mutation, Part, People, Preparation, Recipe
+from datasets.services.recipes import Geocoding, Mutation, Part, People, Preparation, Recipe
 from linkwright.errors import InputError
+from linkwright.geocoding.reference import point_columns
 from linkwright.synth.mutate import Group, check_groups
 from linkwright.tables import slices
 from linkwright.transform.settling import BatchReader, keeps_column
@@ -68,6 +69,17 @@ def prepare(user: Any, name: str, source: Dataset, how: Preparation) -> Dataset:
     return _order(user, name, how, "list", source.size, source, truth)
 
 
+@transaction.atomic
+def geocode(user: Any, name: str, source: Dataset, reference: Dataset) -> Dataset:
+    """A new dataset of the source's rows with their coordinates. It holds values of both datasets."""
+    for each in sorted((source, reference), key=lambda each: each.pk):
+        each.lock(user, Role.VIEWER)
+    point_columns(reference.name, reference.columns)  # Refuses a file that has none.
+    how = Geocoding(source=source.pk, reference=reference.pk, id_column=likely_id(source))
+    name = name or f"{source.name} (geocoded)"
+    return _order(user, name, how, "list", source.size + reference.size, source, reference=reference)
+
+
 def batch_reader(dataset: Dataset) -> BatchReader:
     """For what a preparation must know of all the rows, and can't tell from a sample."""
 
@@ -81,11 +93,12 @@ def batch_reader(dataset: Dataset) -> BatchReader:
 def _order(
     user: Any,
     name: str,
-    how: People | Mutation | Preparation,
+    how: People | Mutation | Preparation | Geocoding,
     part: Part,
     size: int,
     source: Dataset | None = None,
     truth: Dataset | None = None,
+    reference: Dataset | None = None,
 ) -> Dataset:
     name = subjects.tidy_name(name)
     dataset = Dataset(
@@ -98,8 +111,8 @@ def _order(
         truth=truth,
     )
     store.start_reading(dataset)
-    if source:
-        dataset.sources.set([source])
-        dataset.borrow(user, [source])
+    if sources := [each for each in (source, reference) if each]:
+        dataset.sources.set(sources)
+        dataset.borrow(user, sources)
     audit(user, "make", dataset, how.kind)
     return dataset

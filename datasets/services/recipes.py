@@ -13,6 +13,7 @@ from pydantic import Field
 from datasets.models import Dataset
 from datasets.services import store
 from linkwright.errors import InputError
+from linkwright.geocoding.matching import geocoded, with_coordinates
 from linkwright.progress import Progress
 from linkwright.spec import Frozen
 from linkwright.synth.labelled import Labelled, TwoFiles, labelled
@@ -62,8 +63,20 @@ class Preparation(Frozen):
         return " ".join(f"{step}." for step in self.steps)
 
 
+class Geocoding(Frozen):
+    kind: Literal["geocoding"] = "geocoding"
+    source: UUID
+    reference: UUID
+    id_column: str | None = None
+
+    def __str__(self) -> str:
+        return (
+            "Each row was placed at its address, street, postcode or town. The last four columns say where."
+        )
+
+
 class Recipe(Frozen):
-    how: Annotated[People | Mutation | Preparation, Field(discriminator="kind")]
+    how: Annotated[People | Mutation | Preparation | Geocoding, Field(discriminator="kind")]
     part: Part = "list"
 
 
@@ -73,6 +86,10 @@ def follow(dataset: Dataset, progress: Progress) -> pa.Table:
     how = recipe.how
     if isinstance(how, Preparation):
         return reshape(store.load(dataset.sources.get()), how.steps, progress).cells
+    if isinstance(how, Geocoding):
+        table = store.load(dataset.sources.get(pk=how.source))
+        reference = store.load(dataset.sources.get(pk=how.reference))
+        return with_coordinates(table, geocoded(table, reference, how.id_column, progress))
     made = (
         _people(how)
         if isinstance(how, People)

@@ -17,9 +17,11 @@ from jobs.models import SMALL_ROWS, Job
 from jobs.results.inputs import load_inputs, rows_only
 from jobs.services import commands
 from linkwright import pipeline
+from linkwright.clk.files import ID, is_encoded
 from linkwright.core.pairs import NO_PAIRS
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.methods import METHODS, uses_job_metric
+from linkwright.methods.encoded import ENCODED
 from linkwright.methods.method import Method
 from linkwright.schema.schema import ColumnChoice, read_columns
 from linkwright.sources.inputs import Inputs
@@ -81,7 +83,18 @@ class Setup:
             unique=[letter for letter in self.spec.unique if letter in kept],
             has_duplicates=[letter for letter in self.spec.has_duplicates if letter in kept],
         )
-        return Setup(name, spec, sources, truth_for(*sources) if is_whole else None)
+        truth = truth_for(*sources) if is_whole else None
+        if sources and is_encoded(sources[0].columns):  # There is nothing to choose in such files.
+            return Setup(
+                name, spec.replace(method=ENCODED.name, model=None, id_a=ID), sources, truth, not is_whole
+            )
+        if self.is_encoded and self.sources:
+            spec = spec.replace(method=Spec().method)
+        return Setup(name, spec, sources, truth)
+
+    @property
+    def is_encoded(self) -> bool:
+        return self.spec.method.name == ENCODED.name
 
     @property
     def has_default_name(self) -> bool:

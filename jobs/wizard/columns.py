@@ -22,6 +22,10 @@ class Columns(Step):
     slug, label = "columns", "Columns"
 
     @classmethod
+    def on_path(cls, setup: Setup) -> bool:
+        return setup.draft or not setup.is_encoded
+
+    @classmethod
     def is_done(cls, setup: Setup) -> bool:
         return not setup.draft
 

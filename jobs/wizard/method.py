@@ -100,7 +100,7 @@ class ParametersStep(TryingStep):
 
     @classmethod
     def on_path(cls, setup: Setup) -> bool:
-        return setup.method.name != DEFAULT_METHOD and not setup.spec.model
+        return setup.method.name != DEFAULT_METHOD and not (setup.spec.model or setup.is_encoded)
 
     def add_fields(self) -> None:
         spec, method = self.setup.spec, self.setup.method

@@ -27,6 +27,8 @@ from recordlinkage_site.accounts.models import Submission, Token
 MAX_WAIT_SECONDS = 30  # As long as a write waits for SQLite's lock.
 MAX_AGE = timedelta(days=1)
 _POLL_SECONDS = 0.05
+# These only answer with a file, and not even a keyed hash of their secret is stored.
+_WITH_SHARED_SECRET = ("making:encode", "api:encode_dataset")
 
 
 class OncePerSubmission:
@@ -43,7 +45,10 @@ class OncePerSubmission:
 
     def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:
         """Return the answer to a repeat, or None to let the view run."""
-        if request.method != "POST":
+        if (
+            request.method != "POST"
+            or getattr(request.resolver_match, "view_name", "") in _WITH_SHARED_SECRET
+        ):
             return None
         page = _key_of_script(request) if _is_for_api(request) else _showing_of_page(request)
         if page is None:

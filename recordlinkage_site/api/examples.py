@@ -20,6 +20,8 @@ BODIES: dict[tuple[str, str], dict[str, Any]] = {
     ("post", "/datasets/people"): {"rows": 200},
     ("post", "/datasets/{id}/mutate"): {"groups": ["5:1:1"]},
     ("post", "/datasets/{id}/prepare"): {"steps": [{"action": "remove", "column": "NAME OF A COLUMN"}]},
+    ("post", "/datasets/{id}/geocode"): {"reference": "ID OF YOUR REFERENCE DATASET"},
+    ("post", "/datasets/{id}/encode"): {"secret": "YOUR SHARED SECRET", "id_column": "id"},
     ("post", "/datasets/{id}/shares"): _SHARE,
     ("post", "/jobs"): {"dataset_a": _DATASET},
     ("patch", "/jobs/{id}"): {"name": "Duplicates in January"},

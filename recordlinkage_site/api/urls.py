@@ -21,6 +21,7 @@ from recordlinkage_site.api import (
     results,
     review,
     teams,
+    tools,
     vocabularies,
     workload,
 )
@@ -75,7 +76,7 @@ def elsewhere(request: HttpRequest, rest: str) -> Any:
 
 
 for prefix, modules in {
-    "/datasets": (datasets, making),
+    "/datasets": (datasets, making, tools),
     "/jobs": (jobs, results, outputs, review, questions),
     "/vocabularies": (vocabularies,),
     "/lists": lists.MODULES,

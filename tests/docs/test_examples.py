@@ -8,9 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from recordlinkage_site.cli import main
-from tests.docs.manual import PAGES, ROOT, blocks, each_page, prose
+from tests.docs.manual import PAGES, ROOT, all_blocks, blocks, each_page, prose
 
 ENGINE = ("link", "list", "profit", "mutate", "generate")
+MIXED = ("data-quality.md", "geocoding.md", "without-names.md")  # Commands and Python use each other's files.
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +31,7 @@ def run(arguments):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if not page.name.startswith("api") and blocks(page, "sh")],
+    [page for page in PAGES if not page.name.startswith(("api", *MIXED)) and blocks(page, "sh")],
     ids=lambda p: p.name,
 )
 @pytest.mark.full
@@ -40,6 +41,18 @@ def test_the_engines_commands_run_in_order_and_the_others_exist(page):
             run(words[1:])
         else:
             check_exists(words)
+
+
+@pytest.mark.parametrize("name", MIXED)
+def test_a_guides_commands_and_python_run_in_order(name):
+    names = {}
+    for language, code in all_blocks(f"guide/{name}"):
+        if language == "python":
+            exec(code, names)
+        else:
+            for line in code.splitlines():
+                run(shlex.split(line)[1:])
+    assert len(names["found"] if "found" in names else names["job"].links) > 0
 
 
 @each_page
@@ -83,6 +96,7 @@ def test_a_command_that_does_not_exist_is_noticed(command):
 
 def test_every_page_with_python_has_it_run():
     assert {page.name for page in PAGES if blocks(page, "python")} == {
+        *MIXED,
         "api.md",
         "extending.md",
         "from-splink.md",

@@ -46,6 +46,8 @@ OPEN_TO_ALL = {
 VIEWER_MAY = {
     "datasets/<uuid:pk>/mutate/",
     "datasets/<uuid:pk>/prepare/",
+    *(f"datasets/<uuid:pk>/{tool}/" for tool in ("quality", "geocode", "encode")),
+    *(f"api/datasets/<uuid:id>/{tool}" for tool in ("quality", "geocode", "encode")),
     "jobs/<uuid:pk>/copy/",
     "jobs/<uuid:pk>/save/",
     "jobs/<uuid:pk>/vocabulary/save/",
@@ -96,6 +98,7 @@ class World:
             "source": ["crm"],
             "record": [self.records[0].id],
             "entity": [self.records[-1].entity_id],
+            "table": ["rules"],
             "pile": ["doubt"],
             "person": [self.dataset.owner_id],
             "team": [self.team.pk],
@@ -115,7 +118,9 @@ class World:
 
     def form(self):
         """The owner's things, under every name that a form or query gives them."""
-        ids = dict.fromkeys(["dataset", "dataset_a", "dataset_b", "datasets", "a", "b"], self.dataset.pk)
+        ids = dict.fromkeys(
+            ["dataset", "dataset_a", "dataset_b", "datasets", "a", "b", "reference"], self.dataset.pk
+        )
         ids |= dict.fromkeys(["job", "jobs", "subject"], self.jobs[0].pk) | {"truth": self.truth.pk}
         choices = {"name": "Changed", "kind": "dedupe", "level": "0.9", f"team-{self.team.pk}": "editor"}
         return ids | choices | {"q": "", "do": "promote", "entity": self.records[-1].entity_id}
@@ -165,6 +170,8 @@ class World:
             "api/jobs/<uuid:id>/edits": {"entity_id": "E", "values": {}},
             "api/requests/<uuid:id>/export": {"records": [0]},
             "api/requests/<uuid:id>/erase": {"records": [0]},
+            "api/datasets/<uuid:id>/geocode": {"reference": str(self.dataset.pk)},
+            "api/datasets/<uuid:id>/encode": {"secret": "plum kettle harbour"},
             "api/datasets/<uuid:id>/mutate": {"groups": ["1:1:1"]},
             "api/datasets/<uuid:id>/prepare": {"steps": [{"action": "remove", "column": "id"}]},
             "api/experiments": {"datasets": [{"dataset_a": str(self.dataset.pk)}], "methods": ["auto"]},
