@@ -15,9 +15,10 @@ from linkwright.core.pairs import pair_keys
 
 MIN_SIMILARITY = 0.4  # Strangers have about 0.15, and matches rarely less than 0.5.
 MAX_PARTNERS = 8  # For each row of A.
-_TILE_ROWS = 256  # So many of B's filters stay in the processor's first cache.
+_TILE_ROWS = 160  # So many of B's filters fit in the first cache. With a power of 2, their words would collide.
 _MAX_BUCKET = 32  # A key that more of B's rows share is a common name's or town's, and is passed over.
 _AHEAD = 16
+_inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
 
 
 class Nearest(NamedTuple):
@@ -93,7 +94,7 @@ def _moments(filters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return counts, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def _shared_bits(a: np.ndarray, row: int, b: np.ndarray, other: int) -> int:
     shared = 0
     for word in range(WORDS):
@@ -125,26 +126,60 @@ def _compare_all(
     a: np.ndarray, b: np.ndarray, counts_a: np.ndarray, scale_a: np.ndarray, counts_b: np.ndarray,
     scale_b: np.ndarray, partners: np.ndarray, best: np.ndarray,
 ) -> None:  # fmt: skip
-    # With a tile's words side by side, the compiler counts the bits of several filters in one instruction.
-    tile, shared = np.zeros((WORDS, _TILE_ROWS), np.uint64), np.empty(_TILE_ROWS, np.int64)
+    # With a tile's words side by side, the compiler works on several filters in one instruction.
+    tile, shared = np.zeros(WORDS * _TILE_ROWS, np.uint64), np.empty(_TILE_ROWS, np.int32)
+    counts, scales = np.zeros(_TILE_ROWS, np.float32), np.zeros(_TILE_ROWS, np.float32)
+    similarity, own = np.empty(_TILE_ROWS, np.float32), np.empty(WORDS, np.uint64)
     for start in range(0, len(b), _TILE_ROWS):
-        size = min(_TILE_ROWS, len(b) - start)
-        for place in range(size):
+        scales[:] = 0
+        for place in range(min(_TILE_ROWS, len(b) - start)):
+            counts[place], scales[place] = counts_b[start + place], scale_b[start + place]
             for word in range(WORDS):
-                tile[word, place] = b[start + place, word]
+                tile[word * _TILE_ROWS + place] = b[start + place, word]
         for row in range(len(a)):
+            for word in range(WORDS):
+                own[word] = a[row, word]
             for place in range(_TILE_ROWS):
-                count = 0
-                for word in range(WORDS):
-                    count += ones(a[row, word] & tile[word, place])
-                shared[place] = count
-            share, scale, worst = counts_a[row] / np.float32(BITS), scale_a[row], best[row, -1]
-            for place in range(size):
-                other = start + place
-                similarity = (np.float32(shared[place]) - share * counts_b[other]) * scale * scale_b[other]
-                if similarity > worst:
-                    _keep(partners[row], best[row], other, similarity)
-                    worst = best[row, -1]
+                shared[place] = _shared_in_tile(own, tile, place)
+            share, scale, worst, better = counts_a[row] / np.float32(BITS), scale_a[row], best[row, -1], 0
+            for place in range(_TILE_ROWS):
+                similarity[place] = (np.float32(shared[place]) - share * counts[place]) * scale * scales[place]
+                better += similarity[place] > worst
+            for place in range(_TILE_ROWS if better else 0):
+                if similarity[place] > best[row, -1]:
+                    _keep(partners[row], best[row], start + place, similarity[place])
+
+
+@_inlined
+def _shared_in_tile(own: np.ndarray, tile: np.ndarray, place: int) -> int:
+    """Count by Harley and Seal's carry-save adders, which need 5 population counts in place of 16."""
+    units, twos, one_four = _add_seven(own, tile, place, 0)
+    more_units, more_twos, other_four = _add_seven(own, tile, place, 7)
+    units, carry = _add(units, more_units, _both(own, tile, place, 14))
+    twos, carry = _add(twos, more_twos, carry)
+    fours, eights = _add(one_four, other_four, carry)
+    return ones(_both(own, tile, place, 15)) + ones(units) + 2 * ones(twos) + 4 * ones(fours) + 8 * ones(eights)
+
+
+@_inlined
+def _add_seven(own: np.ndarray, tile: np.ndarray, place: int, word: int) -> tuple[int, int, int]:
+    """Return the units, twos and fours of the bitwise sum of seven shared words."""
+    units, first = _add(_both(own, tile, place, word), _both(own, tile, place, word + 1), _both(own, tile, place, word + 2))
+    units, second = _add(units, _both(own, tile, place, word + 3), _both(own, tile, place, word + 4))
+    units, third = _add(units, _both(own, tile, place, word + 5), _both(own, tile, place, word + 6))
+    twos, fours = _add(first, second, third)
+    return units, twos, fours
+
+
+@_inlined
+def _both(own: np.ndarray, tile: np.ndarray, place: int, word: int) -> int:
+    return own[word] & tile[np.uint64(word * _TILE_ROWS + place)]
+
+
+@_inlined
+def _add(x: int, y: int, z: int) -> tuple[int, int]:
+    """Return the bitwise sum of three words, and its carry."""
+    return x ^ y ^ z, x & y | (x ^ y) & z
 
 
 @inner
