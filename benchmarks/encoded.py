@@ -1,8 +1,8 @@
 """Linking without names: accuracy, comparing beside anonlink, and a million rows.
 
-    python -m benchmarks.encoded accuracy FOLDER    a.csv, b.csv and truth.csv, with ids in `id`
-    python -m benchmarks.encoded anonlink PYTHON    a Python that has anonlink and clkhash
-    python -m benchmarks.encoded scale [ROWS]
+python -m benchmarks.encoded accuracy FOLDER    a.csv, b.csv and truth.csv, with ids in `id`
+python -m benchmarks.encoded anonlink PYTHON    a Python that has anonlink and clkhash
+python -m benchmarks.encoded scale [ROWS]
 """
 
 import json
@@ -68,7 +68,7 @@ def beside_anonlink(python: str, scratch: Path) -> None:
         seconds.append(time.process_time() - started)
     ours = min(seconds)
     theirs = json.loads(timed(python, "-c", _ANONLINK.replace("THRESHOLD", "0.75"), *files).output)
-    print(f"{_PEER_ROWS**2:,} pairs: Linkwright {ours:.2f} s, anonlink {theirs:.2f} s, {theirs / ours:.1f} times")
+    print(f"{_PEER_ROWS**2:,} pairs: ours {ours:.2f} s, anonlink {theirs:.2f} s, {theirs / ours:.1f} times")
 
 
 def main(task: str, argument: str = "1000000") -> None:

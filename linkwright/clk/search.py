@@ -15,7 +15,9 @@ from linkwright.core.pairs import pair_keys
 
 MIN_SIMILARITY = 0.4  # Strangers have about 0.15, and matches rarely less than 0.5.
 MAX_PARTNERS = 8  # For each row of A.
-_TILE_ROWS = 160  # So many of B's filters fit in the first cache. With a power of 2, their words would collide.
+_TILE_ROWS = (
+    160  # So many of B's filters fit in the first cache. With a power of 2, their words would collide.
+)
 _MAX_BUCKET = 32  # A key that more of B's rows share is a common name's or town's, and is passed over.
 _AHEAD = 16
 _inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
@@ -143,7 +145,9 @@ def _compare_all(
                 shared[place] = _shared_in_tile(own, tile, place)
             share, scale, worst, better = counts_a[row] / np.float32(BITS), scale_a[row], best[row, -1], 0
             for place in range(_TILE_ROWS):
-                similarity[place] = (np.float32(shared[place]) - share * counts[place]) * scale * scales[place]
+                similarity[place] = (
+                    (np.float32(shared[place]) - share * counts[place]) * scale * scales[place]
+                )
                 better += similarity[place] > worst
             for place in range(_TILE_ROWS if better else 0):
                 if similarity[place] > best[row, -1]:
@@ -158,13 +162,17 @@ def _shared_in_tile(own: np.ndarray, tile: np.ndarray, place: int) -> int:
     units, carry = _add(units, more_units, _both(own, tile, place, 14))
     twos, carry = _add(twos, more_twos, carry)
     fours, eights = _add(one_four, other_four, carry)
-    return ones(_both(own, tile, place, 15)) + ones(units) + 2 * ones(twos) + 4 * ones(fours) + 8 * ones(eights)
+    return (
+        ones(_both(own, tile, place, 15)) + ones(units) + 2 * ones(twos) + 4 * ones(fours) + 8 * ones(eights)
+    )
 
 
 @_inlined
 def _add_seven(own: np.ndarray, tile: np.ndarray, place: int, word: int) -> tuple[int, int, int]:
     """Return the units, twos and fours of the bitwise sum of seven shared words."""
-    units, first = _add(_both(own, tile, place, word), _both(own, tile, place, word + 1), _both(own, tile, place, word + 2))
+    units, first = _add(
+        _both(own, tile, place, word), _both(own, tile, place, word + 1), _both(own, tile, place, word + 2)
+    )
     units, second = _add(units, _both(own, tile, place, word + 3), _both(own, tile, place, word + 4))
     units, third = _add(units, _both(own, tile, place, word + 5), _both(own, tile, place, word + 6))
     twos, fours = _add(first, second, third)

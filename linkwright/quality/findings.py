@@ -16,6 +16,7 @@ from linkwright.encode.one_table import column_types
 from linkwright.progress import SILENT, Progress
 from linkwright.quality.columns import check_column
 from linkwright.quality.rules import can_follow_rules, find_rules
+from linkwright.schema.types.address import PLACE, POSTCODE, REGION
 from linkwright.schema.types.text import CATEGORY
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
@@ -24,6 +25,7 @@ VERSION = 1
 TABLES = ("quality", "rules", "exceptions", "invalid")
 MAX_RULE_COLUMNS = 40  # Every two are tried, both ways round.
 _BYTES_PER_ROW = 150  # While one column is being checked.
+_EXPECTED = ((POSTCODE, PLACE), (POSTCODE, REGION))
 
 ReadColumn = Callable[[str], pa.Array | pa.ChunkedArray]
 
@@ -90,7 +92,10 @@ def check_table(table: Table, progress: Progress = SILENT) -> Findings:
             _BYTES_PER_ROW * len(table),
         )
     )
-    ruled = [at for at, column in enumerate(checked) if can_follow_rules(column.codes)]
+    kinds = [types.get(name) for name in table.columns]
+    ruled = [
+        at for at, column in enumerate(checked) if can_follow_rules(column.codes) or kinds[at] == POSTCODE
+    ]
     for at in ruled[MAX_RULE_COLUMNS:]:
         skipped = f"Rules were sought in only {MAX_RULE_COLUMNS} columns, and not in this one."
         checked[at].measures["problems"] = f"{checked[at].measures['problems']} {skipped}".strip()
@@ -105,7 +110,8 @@ def check_table(table: Table, progress: Progress = SILENT) -> Findings:
                 _lines(found.exceptions, a, b, found.expected, found.agreeing),
             )
             for b in ruled
-            if b != a and (found := find_rules(by_a, codes, checked[b].codes))
+            if b != a
+            and (found := find_rules(by_a, codes, checked[b].codes, (kinds[a], kinds[b]) in _EXPECTED))
         ]
 
     by_column = in_turn(rules_from, ruled, lambda done: progress.advance(0.6 + 0.4 * done, "Finding rules"))

@@ -40,8 +40,11 @@ def can_follow_rules(codes: np.ndarray) -> bool:
     return 1 < distinct <= np.count_nonzero(codes) / 2
 
 
-def find_rules(by_a: Groups, a: np.ndarray, b: np.ndarray) -> Rules | None:
-    """Return the rules from A to B, if there are any. `by_a` gathers the rows by their code in A."""
+def find_rules(by_a: Groups, a: np.ndarray, b: np.ndarray, is_expected: bool) -> Rules | None:
+    """Return the rules from A to B, if there are any. `by_a` gathers the rows by their code in A.
+
+    A dependency that `is_expected` from the columns' types needs fewer rows for each value.
+    """
     from scipy.special import bdtrc  # P(X > k) of a binomial. Importing it would slow every command.
 
     rows, most, example, together, b_counts = _count(by_a.members, by_a.starts, by_a.sizes, b, b.max() + 1)
@@ -50,11 +53,12 @@ def find_rules(by_a: Groups, a: np.ndarray, b: np.ndarray) -> Rules | None:
         return None
     # A value's first row can't break a rule, so it is left out of the confidence.
     confidence = np.maximum(most - 1, 0).sum() / repeats
+    repeated = rows[rows > 1]
+    repeats_often = repeated.sum() >= max(_MIN_MEAN_ROWS * len(repeated), total / 2)
     is_dependency = (
         confidence >= _MIN_DEPENDENCY
         and _MIN_GAIN * (1 - confidence) < 1 - b_counts.max() / total
-        and total >= _MIN_MEAN_ROWS * np.count_nonzero(rows > 1)
-        and 2 * rows[rows > 1].sum() >= total
+        and (is_expected or repeats_often)
     )
     if is_dependency:
         values = np.flatnonzero((most >= 2) & (3 * most >= 2 * rows))

@@ -46,7 +46,10 @@ def written_placeholders(
         found |= _among(words, _AWAITED)
 
     others = bare.filter(~found)[:MAX_STANDARDISED]
-    if 2 * pc.match_substring_regex(others, _LONG_NUMBER).true_count > len(others) and kind != NUMBER:
+    rows = np.ones(len(others)) if counts is None else counts[~found][:MAX_STANDARDISED]
+    is_long_number = pc.match_substring_regex(others, _LONG_NUMBER).to_numpy(False)
+    mostly_numbers = 2 * is_long_number.sum() > len(others) and 200 * rows[is_long_number].sum() > rows.sum()
+    if mostly_numbers and kind != NUMBER:
         # Among long numbers, no word is a value, and nor is a row of zeros.
         found |= ~pc.match_substring_regex(bare, r"[^\PN0]").to_numpy(False)
 

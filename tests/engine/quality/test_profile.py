@@ -91,3 +91,16 @@ def test_the_command_takes_the_smallest_file_and_refuses_one_without_rows(tmp_pa
     done = CliRunner().invoke(main, ["profile", str(tmp_path / "a.csv"), "--out", str(tmp_path / "out")])
     assert done.exit_code == status, done.output
     assert len(list(tmp_path.glob("out/*.csv"))) == (0 if status else 4)
+
+
+def test_a_few_stray_codes_do_not_make_stand_ins_of_a_columns_words():
+    frame = pd.DataFrame({"gender": ["male", "female"] * 1000 + [f"t222794995{digit}" for digit in range(5)]})
+    assert linkwright.profile(frame).quality.stand_ins[0] == 0
+
+
+def test_postcodes_of_a_few_houses_each_still_have_one_town():
+    rows = np.r_[np.arange(300), np.arange(100), np.arange(50)]
+    frame = pd.DataFrame({"postcode": [f"LS{row // 9} {row % 9}AB" for row in rows]})
+    frame["town"] = np.array(["Leeds", "Otley", "Ilkley"])[rows % 3]
+    frame.loc[0, "town"] = "Otley"
+    assert list(linkwright.profile(frame).exceptions.row) == [1]
