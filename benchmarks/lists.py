@@ -48,18 +48,24 @@ def f1(entities: pd.DataFrame, truth: pd.DataFrame) -> float:
 
 
 def in_ten_parts(folder: Path, orders: int) -> None:
+    """Compare with a batch after the ninth part, which brings no refit, and after the tenth."""
     made = generate(20_000, seed=2)
-    people, truth = made.table.cells.to_pandas(), made.truth().to_pandas()
-    batch, scores = f1(linkwright.link(people, id="id").entities, truth), []
+    people, truth, gaps = made.table.cells.to_pandas(), made.truth().to_pandas(), []
     for order in range(orders):
         # The first order is by surname, so that early parts are no fair sample.
         rows = people.sample(frac=1, random_state=order) if order else people.sort_values("surname")
+        size = len(rows) // 10
         with linkwright.open_list(folder / f"parts{order}") as kept:
-            for start in range(0, len(rows), len(rows) // 10):
-                kept.load("people", rows[start : start + len(rows) // 10], id="id", append=True)
-            scores.append(f1(kept.table("entities").to_pandas(), truth))
-    print(f"F1 of 20,000 people: {batch:.4f} in one batch; in ten parts", *(f"{each:.4f}" for each in scores))
-    judge("Ten parts: F1 below the batch's, in the worst order", max(batch - min(scores), 0), most=0.005)
+            for end in range(size, len(rows) + 1, size):
+                report = kept.load("people", rows[end - size : end], id="id", append=True)
+                if end < 9 * size:
+                    continue
+                known = truth[truth[["id_a", "id_b"]].isin(set(rows["id"][:end])).all(axis=1)]
+                batch = f1(linkwright.link(rows[:end], id="id").entities, known)
+                own = f1(kept.table("entities").to_pandas(), known)
+                print(f"F1 of {end:,}: batch {batch:.4f}, list {own:.4f}, refit {report.revision.refitted}")
+                gaps.append(batch - own)
+    judge("Ten parts: F1 below the batch's, at worst", max(*gaps, 0), most=0.005)
 
 
 def matching(kept, listed: pd.DataFrame, new: pd.DataFrame, batch: pd.Series) -> float:

@@ -242,7 +242,9 @@ def _columns(state: State, source: Source, *names: str) -> list[pa.Array]:
 
 
 def _among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return pc.is_in(pa.array(hashes), pa.array(others)).to_numpy(False)
+    """Neither array has repeats. Most are in both, so the few that are not are found first, by sorting."""
+    unshared = np.setxor1d(hashes, others, assume_unique=True)
+    return ~pc.is_in(pa.array(hashes), pa.array(unshared)).to_numpy(False)
 
 
 def _told_apart(hashes: np.ndarray) -> np.ndarray:
