@@ -47,7 +47,8 @@ def fit(records: Records, settings: Settings, decisions: Decisions, progress: Pr
     padded, rows = with_no_source_empty(inputs)
     result = pipeline.run(padded, settings.job_spec, progress.part(0.05, 0.8))
     columns = result.spec.columns  # Their types and orders are now settled.
-    settings = settings.replace(spec=settings.spec.replace(columns=columns))
+    orders = result.spec.rule_date_orders
+    settings = settings.replace(spec=settings.spec.replace(columns=columns, rule_date_orders=orders))
 
     progress.advance(0.8, "Indexing the records")
     described, prepared = result.scores.model, result.scores.prepared

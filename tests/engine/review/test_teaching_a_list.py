@@ -41,6 +41,15 @@ def test_rules_and_a_vocabulary_hold_for_later_records_and_matches(kept, tmp_pat
     assert kept.put("crm", "other", {"given_name": "Bo", "surname": "Orr", "tax": "455380722"}) == ann
 
 
+def test_one_records_date_is_read_as_its_whole_source_writes_them(kept):
+    kept.put("crm", "known", {"given_name": "Bo", "surname": "Orr", "died": "12/25/2001"})
+    ann = kept.put("crm", "ann", ANN | {"joined": "2015-06-15"})
+    kept.configure(never_link="died < joined", columns=["given_name", "surname", "date_of_birth", "address"])
+    assert kept.put("crm", "march", ANN | {"died": "03/12/2015"}) != ann
+    kept.delete("crm", "march")
+    assert kept.put("crm", "december", ANN | {"died": "12/03/2015"}) == ann
+
+
 @pytest.mark.parametrize("max_whole", [20_000, 10])
 def test_questions_are_answered_by_group_by_pattern_and_on_a_sheet(kept, tmp_path, monkeypatch, max_whole):
     monkeypatch.setattr("linkwright.lists.review.MAX_WHOLE", max_whole)
