@@ -92,7 +92,7 @@ def _compare_methods(page: Page, out: Path) -> None:
     expect(page.locator("#tally")).to_have_text("3 of 3 jobs complete")
     page.goto(f"{page.url}?reward=2&penalty=7")
     traces(page, "roc")
-    _save(page, out / "experiment.png", 1100)
+    _save(page, out / "experiment.png", 1130)
 
 
 def _save(page: Page, path: Path, height: int) -> None:
