@@ -76,7 +76,7 @@ def test_four_files_are_kept_as_a_list_that_takes_a_second_month(page, tmp_path)
 
     press(page, "Match")
     page.get_by_label("Email", exact=True).fill(charity.NEWCOMER["Email"])
-    page.get_by_label("Surname").fill("Quarie")
+    page.get_by_label("First Name + Surname").fill("Ottoline Quarie")
     press(page, "Find matches")
     check_usable(page)
     newcomer = after["crm", "C900000"]
