@@ -151,7 +151,7 @@ class Writer:
         with rewriting(connection, sql.doubts):
             insert_rows(connection, sql.doubts, open_doubts(grouping, entity_ids))
         state.counters.fitted_records, state.counters.changed_since_fit = len(records), 0
-        self.refitted = True
+        self.refitted = bool(len(records))
         return grouping, entity_ids
 
     def _regroup(self, alteration: Alteration) -> tuple[Grouping, pa.Array]:
