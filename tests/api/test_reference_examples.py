@@ -20,6 +20,7 @@ def test_every_prefilled_body_is_accepted(api, job, client, user, work, tmp_path
     dataset = api("GET", job)["dataset_a"]
     own_values = {
         "ID OF YOUR DATASET": dataset,
+        "ID OF YOUR REFERENCE DATASET": api.upload("city,lat,lon\nEly,52.4,0.26\n")["id"],
         "NAME OF A TEAM": Team.objects.create(name="Audit").name,
         "NAME OF A COLUMN": "phone",
         "ID OF AN ENTITY": api("GET", f"{job}/entities")["items"][0]["entity_id"],
