@@ -16,7 +16,7 @@ import pandas as pd
 from benchmarks.timer import LINKWRIGHT, timed
 
 _PEER_ROWS = 20_000
-# It keeps as many partners for each row, above the Dice coefficient that our least correlation comes to.
+# It keeps as many partners for each row. A lower threshold would only slow it.
 _ANONLINK = """
 import csv, json, sys, time
 import anonlink, clkhash.serialization as s
@@ -24,7 +24,7 @@ a, b = ([s.deserialize_bitarray(r["clk"].lstrip("'")) for r in csv.DictReader(op
 seconds = []
 for _ in range(3):
     started = time.process_time()
-    anonlink.similarities.dice_coefficient_accelerated([a, b], float(THRESHOLD), 8)
+    anonlink.similarities.dice_coefficient_accelerated([a, b], 0.75, 8)
     seconds.append(time.process_time() - started)
 print(json.dumps(min(seconds)))
 """
@@ -67,7 +67,7 @@ def beside_anonlink(python: str, scratch: Path) -> None:
         among_all(a, b)
         seconds.append(time.process_time() - started)
     ours = min(seconds)
-    theirs = json.loads(timed(python, "-c", _ANONLINK.replace("THRESHOLD", "0.75"), *files).output)
+    theirs = json.loads(timed(python, "-c", _ANONLINK, *files).output)
     print(f"{_PEER_ROWS**2:,} pairs: ours {ours:.2f} s, anonlink {theirs:.2f} s, {theirs / ours:.1f} times")
 
 

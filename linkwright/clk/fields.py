@@ -33,7 +33,8 @@ class ClkField:
 
 
 # A field's place here decides its key. Any change to this table needs a new `files.VERSION`.
-# Relatives share a surname and an address, so what is a person's own gets the most bits.
+# Relatives share a surname and an address, so what is a person's own gets the most bits. The numbers were
+# chosen on febrl4 and on invented people.
 FIELDS = (
     ClkField("given_name", (GIVEN_NAME, FULL_NAME), 10),
     ClkField("surname", (SURNAME, FULL_NAME), 10),

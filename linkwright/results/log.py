@@ -153,6 +153,8 @@ def column_text(column: dict[str, Any], summary: dict[str, Any]) -> tuple[str, s
     what = f"{first} with {', '.join(others)}" if others else first
     if spec["method"]["name"] == "splink":
         return what, "by the Splink model's levels"
+    if spec["method"]["name"] == "encoded":
+        return what, "as Bloom filters"
     has_metric = compared.metric and spec["version"] > 1  # The automatic method of version 1 ignored it.
     if compared.kind and not (has_metric or uses_job_metric(Spec.parse(spec))):
         return what, f"as {COLUMN_TYPES[compared.kind].title.lower()}"

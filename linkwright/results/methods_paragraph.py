@@ -69,6 +69,12 @@ def _model(summary: Summary) -> str:
             "Pairs were scored by a latent-class extension of the Fellegi-Sunter model with term-frequency "
             f"adjustments, fitted by expectation-maximisation to the data {labels}."
         )
+    if method["name"] == "encoded":
+        return (
+            "Each record had been encoded as one keyed Bloom filter (Schnell, Bachteler and Reiher, 2011). "
+            "The correlation of two filters gave their match odds, estimated without labels from the pairs "
+            "in which a record had a clearly better partner."
+        )
     if method["name"] == "bayesian":
         return (
             "The one-to-one matching was sampled from its posterior distribution by Gibbs sampling (Sadinle, "

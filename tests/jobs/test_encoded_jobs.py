@@ -32,8 +32,10 @@ def test_the_wizard_asks_for_no_columns_and_the_result_pages_open(client, user, 
     job.refresh_from_db()
     assert job.is_complete, job.error
     pages = ["", "settings/", "pairs/", "pairs/0/200/", "entities/", "rows/0/", "merged/", "review/"]
-    for page in [*pages, "review/doubt/", "accuracy/", "who-gets-linked/", "costs/", "downloads/", "mailing/"]:
+    pages += ["review/doubt/", "accuracy/", "who-gets-linked/", "costs/", "downloads/", "mailing/"]
+    for page in pages:
         assert client.get(f"/jobs/{job.pk}/{page}", follow=True).status_code == 200, page
+    assert "clk (as Bloom filters)" in downloads.report(user, job)
     for name in downloads.download_names(job):
         assert downloads.file_response(user, job, name, bom=False).getvalue()
 
