@@ -79,8 +79,10 @@ def register_column_type(
         own = forms.take(written.indices)
         return model.parse(own, column) if model.parse else own
 
-    told = {"rank": 0, "header": header, "fits": lambda sample: True, "recognisers": (), "is_vague": False}
-    register(replace(model, **_described(name, standardise), **told, parse=parse))
+    by_header = replace(
+        model, rank=0, header=header, fits=lambda sample: True, recognisers=(), is_vague=False
+    )
+    register(replace(by_header, parse=parse, **_described(name, standardise)))
 
 
 def register_method(name: str, probability: Callable[[np.ndarray], Any]) -> None:

@@ -13,8 +13,50 @@ Named: TypeAlias = str | Fields  # Such as "jaro:threshold=0.9", or its name and
 Texts: TypeAlias = str | Sequence[str]
 
 
-class Settings(TypedDict, total=False, extra_items=Any):
-    """Any other keyword is a parameter of the method or the metric, or a later file's twin of one for B."""
+class Parameters(TypedDict, total=False):
+    """Those of the built-in methods and metrics."""
+
+    classifier: Literal["tree", "logistic", "svm", "neighbours"]
+    clustering: Literal["kmeans", "farthest-first"]
+    comparison: Literal["metrics", "levels"]
+    depth: int
+    draws: int
+    edits: str
+    error_rates: str
+    estimate: Literal["auto", "em", "labels", "em-labels", "prior", "direct", "weights"]
+    examples: Literal["sure-pairs", "decisions"]
+    extend: float
+    frequencies: bool
+    gap: int
+    kernel: Literal["rbf", "linear"]
+    length: int
+    lower: float
+    lsh_tables: int
+    matches: int
+    neighbours: int
+    open: float
+    padding: bool
+    partners: Literal["auto", "one-to-one", "one-to-many", "many-to-one", "many-to-many"]
+    positional: bool
+    presence: bool
+    q: int
+    range: float
+    relative: bool
+    reverse: bool
+    rules: str
+    seed: int
+    strictness: float
+    swap: bool
+    sweeps: int
+    threshold: str | float
+    training_share: float
+    upper: float
+    weights: str
+    word_threshold: float
+
+
+class Settings(Parameters, total=False, extra_items=Any):  # type: ignore[call-arg]  # mypy lacks PEP 728.
+    """Any other keyword is a registered parameter, or a later file's twin of one for B, such as `id_c`."""
 
     kind: Kind | None
     id_b: str | int | None
@@ -28,13 +70,12 @@ class Settings(TypedDict, total=False, extra_items=Any):
     columns: Named | Sequence[Named | int] | None
     method: Named | None
     metric: Named | None
-    threshold: float | str | None
-    partners: Literal["auto", "one-to-one", "one-to-many", "many-to-one", "many-to-many"]
     model: FilePath | Fields | None
     blocking: Named | Sequence[Named] | None
     missing: Literal["skip", "disagree"] | None
     always_link: Texts | None
     never_link: Texts | None
+    rule_date_orders: Fields | None
     vocabulary: FilePath | Sequence[Any] | None
     grouping: Literal["average", "transitive"] | None
     level: float | None

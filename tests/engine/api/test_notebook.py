@@ -14,6 +14,8 @@ import pytest
 import linkwright
 from linkwright import pipeline
 from linkwright.api.settings import Settings
+from linkwright.methods import METHODS
+from linkwright.metrics import METRICS
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from tests.engine.people import frame, groups, people
@@ -172,7 +174,8 @@ def test_what_cannot_be_registered_or_returns_nonsense_is_refused():
 def test_every_setting_that_a_user_gives_has_a_type():
     filled_in = {"version", "id_a", "left_out", "earlier_model", "holdings"}
     typed = {*Settings.__annotations__, *signature(linkwright.link).parameters}
-    assert Spec.model_fields.keys() - filled_in - typed == set()
+    parameters = {parameter.name for each in (*METHODS, *METRICS) for parameter in each.parameters}
+    assert (Spec.model_fields.keys() | parameters) - filled_in - typed == set()
 
 
 @pytest.mark.full
