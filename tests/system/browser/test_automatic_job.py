@@ -19,7 +19,7 @@ def test_a_newcomer_reaches_charts_and_reasons_from_sample_data_by_keyboard(page
 
     press(page, "Review", "Pairs")
     with page.expect_navigation():
-        page.locator(".pairs a").first.click()
+        page.locator(".pairs tbody a").first.click()
     expect(page.get_by_role("heading", name="These rows are in one group")).to_be_visible()
     assert traces(page, "waterfall")["Evidence"]["x"][-1] > 0
     check_usable(page)
