@@ -72,7 +72,7 @@ def _fill_tokens(
     for value in range(len(starts) - 1):
         own, before = chars[char_starts[value] : char_starts[value + 1]], _SPACE
         for place in range(starts[value + 1] - starts[value]):
-            char = np.int64(own[place]) if place < len(own) else _SPACE
+            char = int(own[place]) if place < len(own) else _SPACE
             tokens[starts[value] + place] = 256 * (place if positional else before) + char
             before = char
 

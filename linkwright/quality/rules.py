@@ -37,7 +37,7 @@ class Rules:
 def can_follow_rules(codes: np.ndarray) -> bool:
     """Return whether a column has several values, and those repeat."""
     distinct = np.count_nonzero(np.bincount(codes)[1:])
-    return 1 < distinct <= np.count_nonzero(codes) / 2
+    return bool(1 < distinct <= np.count_nonzero(codes) / 2)
 
 
 def find_rules(by_a: Groups, a: np.ndarray, b: np.ndarray, is_expected: bool) -> Rules | None:
