@@ -69,6 +69,10 @@ class MethodStep(TryingStep):
     slug, label = "method", "Method"
     recommended = DEFAULT_METHOD
 
+    @classmethod
+    def on_path(cls, setup: Setup) -> bool:
+        return not setup.is_encoded
+
     def add_fields(self) -> None:
         spec = self.setup.spec
         self.methods, self.metrics = shelves(METHODS, DEFAULT_METHOD), shelves(METRICS, Spec().metric.name)

@@ -44,6 +44,7 @@ PRECISIONS = (
 )
 NOT_FOUND = "none"
 _COVERAGE = 0.9  # The prior probability that the reference has a row's place.
+_LACKING_TWIN = 0.02  # A place that it lacks is seldom written just like one that it has.
 _MAX_BLOCK = 60  # A key that more places share chooses none of them.
 _ROWS_AT_ONCE = 20_000
 
@@ -149,12 +150,23 @@ class _Places:
         new = self._precision.own[0]
         known = np.bincount(row, weight, len(rows))
         unknown = self._parts[new].frequency[written[new]] * lacking
+        unknown[row[self._is_very_place(written, row, place)]] *= _LACKING_TWIN
 
         best, points = best_of_each(row, weight), np.zeros((2, len(rows)))
         points[:, row[best]] = self._points[:, place[best]]
         is_near = metres_between(self._points[:, place], points[:, row]) <= self._precision.metres
         probability = np.bincount(row, weight * is_near * self._compact[place], len(rows))
         return _Found(known, unknown, probability / (known + unknown), points)
+
+    def _is_very_place(
+        self, written: Mapping[str, np.ndarray], row: np.ndarray, place: np.ndarray
+    ) -> np.ndarray:
+        """Return which pairs agree exactly in their own parts, and in a wider one."""
+        same = {
+            name: (own[row] == self._codes[name][place]) & (own[row] > 0) for name, own in written.items()
+        }
+        wider = [same[name] for name in self._precision.within[:2] if name in same]
+        return np.all([same[name] for name in self._precision.own], axis=0) & np.any(wider, axis=0)
 
     def _candidates(self, written: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Return the distinct pairs of a row and a place that share a key."""

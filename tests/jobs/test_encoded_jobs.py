@@ -24,8 +24,7 @@ def encoded(dataset_of):
 
 def test_the_wizard_asks_for_no_columns_and_the_result_pages_open(client, user, work, encoded):
     wizard = Wizard(client).send(kind="merge").send(dataset=encoded("a")).send(dataset=encoded("b"))
-    assert wizard.form["method"].value() == "encoded"
-    assert wizard.send().slug == "review"
+    assert wizard.slug == "review"
     job = Job.objects.get()
     commands.run(user, job)
     work()
@@ -42,9 +41,11 @@ def test_the_wizard_asks_for_no_columns_and_the_result_pages_open(client, user, 
 
 def test_the_wizard_tells_of_a_wrong_secret_before_the_run(client, encoded):
     wizard = Wizard(client).send(kind="merge").send(dataset=encoded("a"))
-    assert "different secrets" in wizard.send(dataset=encoded("b", SECRET * 2)).send().page.text
+    assert "different secrets" in wizard.send(dataset=encoded("b", SECRET * 2)).page.text
 
 
 def test_the_method_goes_back_to_automatic_with_plain_files(client, encoded, dataset_of):
-    wizard = Wizard(client).send(kind="dedupe").send(dataset=encoded("a")).send("a")
+    wizard = Wizard(client).send(kind="dedupe").send(dataset=encoded("a"))
+    assert "two at a time" in wizard.page.text
+    wizard.page = client.get(f"/jobs/{Job.objects.get().pk}/setup/a/")
     assert wizard.send(dataset=dataset_of().pk).form["method"].value() == "auto"

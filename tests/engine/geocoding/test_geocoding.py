@@ -28,6 +28,7 @@ def test_planted_addresses_reach_the_best_precision_that_the_reference_allows():
     assert verdicts.best.groupby(asked.case).mean().min() > 0.97
     assert verdicts.wrong.mean() < 0.002
     assert found.probability[found.precision != "none"].between(0.5, 1).all()
+    assert found.probability[asked.case == "as it is"].min() > 0.99
     assert found[found.precision == "none"][["latitude", "longitude", "probability"]].isna().all(axis=None)
 
 
