@@ -14,6 +14,7 @@ import numpy as np
 from linkwright.assign import whole_rows
 from linkwright.assign.margin import Margins
 from linkwright.assign.one_to_one import Cardinality
+from linkwright.cluster import agglomerative
 from linkwright.cluster.agglomerative import NO_EDGES, Clusters
 from linkwright.cluster.average_linkage import average_linkage
 from linkwright.encode import encoded
@@ -152,4 +153,5 @@ SWITCHES: dict[str, Switch] = {
     "nearly-unique-sources": altered(automatic, "seem_unique", np.zeros_like),
     # Clustering.
     "agglomeration": replaced(automatic, "agglomerate", _by_average_linkage),
+    "closest-row": replaced(agglomerative, "_shared_by_closest", lambda fits, *_: fits),
 }

@@ -33,4 +33,5 @@ def f1(job, truth):
 
 def groups(job):
     """The entities of several rows, as sorted strings of their ids."""
-    return sorted(" ".join(sorted(ids)) for _, ids in job.entities.groupby("entity_id").id if len(ids) > 1)
+    entities = job.entities.groupby("entity_id").id
+    return sorted(" ".join(sorted(map(str, ids))) for _, ids in entities if len(ids) > 1)
