@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from linkwright.schema.types.date import DATE
 from linkwright.text import dates
+from linkwright.text.amounts import read_amounts
 from linkwright.text.numbers import plain_numbers
 
 _MONTHS_IN = {"months": 1, "years": 12}
@@ -38,7 +39,10 @@ class Quantities:
 
 def as_numbers(cells: pa.Array) -> Quantities:
     written = cells.dictionary_encode()
-    numbers = np.array([float(each or "nan") for each in plain_numbers(written.dictionary.to_pylist())])
+    texts = written.dictionary.to_pylist()
+    # Amounts are read as totals read them. A percentage is a number too, though no amount.
+    both = zip(read_amounts(texts), plain_numbers(texts), strict=True)
+    numbers = np.array([float(amount.number if amount else plain or "nan") for amount, plain in both])
     return Quantities(numbers, numbers)[written.indices.to_numpy()]
 
 

@@ -24,7 +24,7 @@ from linkwright.text.vocabulary import compared_cells, rewritten
 
 _SAMPLED = 200  # Distinct values that tell whether a column holds dates or numbers.
 _MAX_EXACT_LENGTH = 15  # A longer number is a code, since a float would lose its last digits.
-_LOOKS_LIKE_DATE = r"\d+\W+\w+\W+\d+|^\d{4}-\d\d$|\pL{3,}\W+\d{4}"
+_LOOKS_LIKE_DATE = r"\d+\W+\w+\W+\d+|^\d{4}-\d\d$|\pL{3,}\W+\d{4}|\pL{3,}\W+\d+\pL*\W+\d\d|^\d\d?\pL{3}\d\d"
 
 
 @dataclass(frozen=True)

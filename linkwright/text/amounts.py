@@ -7,10 +7,15 @@ from typing import NamedTuple
 
 from linkwright.text.numbers import has_decimal_commas, plain_numbers
 
-_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿₦₱]|[A-Z]{3}|[Kk]r\.?|zł|Kč|Ft|Fr\.|Rs\.?|R"
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿₦₱]|[A-Z]{3}|(?i:euros?|eur|gbp|usd|chf)|[Kk]r\.?|zł|Kč|Ft|Fr\.|Rs\.?|R"
+_CODE = re.compile("(?i)eur|gbp|usd|chf")
+_DASHES = str.maketrans("−–—‒", "----")
+# Accounts put a refund in brackets, with its currency inside them or outside.
+_IN_BRACKETS = re.compile(r"([^\d()]*)\(([^()]+)\)([^\d()]*)")
 _AMOUNT = re.compile(
-    rf"(?P<sign>[-+−]?)\s?(?P<before>{_CURRENCY})?\s?(?P<number>[-+−]?[\d.,][\d.,'’\s]*?(?:[eE][-+]?\d+)?)"
-    rf"(?:[.,]-)?\s?(?P<after>{_CURRENCY})?(?P<minus>-?)"
+    rf"(?P<sign>[-+]?)\s?(?P<before>{_CURRENCY})?\s?(?P<number>[-+]?[\d.,][\d.,'’\s]*?(?:[eE][-+]?\d+)?)"
+    # Dashes after a decimal mark, as in 50,-- €, stand for no cents and are no minus sign.
+    rf"(?:[.,]-+)?\s?(?P<after>{_CURRENCY})?(?P<minus>-?)"
 )
 _MAX_LENGTH = 100  # Characters.
 _POINT_BETWEEN_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
@@ -18,7 +23,7 @@ _POINT_BETWEEN_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 class Amount(NamedTuple):
     number: Decimal
-    currency: str  # As it is written, or "".
+    currency: str  # A sign, a code in capitals, or "".
     places: int  # How many decimal places are written.
 
 
@@ -46,12 +51,15 @@ def read_amounts(texts: Sequence[str]) -> list[Amount | None]:
 
 def _parts(text: str) -> tuple[str, str, bool]:
     """Return the number, the currency, and whether brackets or a sign outside the number make it negative."""
-    text = text.strip()
-    in_brackets = text.startswith("(") and text.endswith(")")
-    found = (
-        _AMOUNT.fullmatch(text[1:-1].strip() if in_brackets else text) if len(text) < _MAX_LENGTH else None
-    )
+    if len(text) >= _MAX_LENGTH:
+        return "", "", False
+    text = text.translate(_DASHES)
+    if in_brackets := _IN_BRACKETS.fullmatch(text):
+        text = "".join(in_brackets.groups())
+    found = _AMOUNT.fullmatch(" ".join(text.split()))
     if not found:
         return "", "", False
-    is_negative = in_brackets or bool(found["minus"]) or found["sign"] in ("-", "−")
-    return found["number"], found["after"] or found["before"] or "", is_negative
+    is_negative = bool(in_brackets or found["minus"]) or found["sign"] == "-"
+    currency = found["after"] or found["before"] or ""
+    code = _CODE.match(currency)
+    return found["number"], code[0].upper() if code else currency, is_negative

@@ -156,3 +156,16 @@ def test_rules_are_tried_on_the_command_line_and_nothing_is_written(tmp_path):
     assert "Always link if tax is the same in both rows.\nPairs that it joins: 1, of which 1 are new." in said
     assert "Pairs that it parts: 1.\nFor example (tax | name):\n  - 83-2487862 | Okafor Freight" in said
     assert [path.name for path in tmp_path.iterdir()] == ["firms.csv"]
+
+
+@pytest.mark.parametrize(
+    "written", ["May 21, 2023", "May 21st 2023", "21 May 2023", "21MAY2023", "21-May-23", "5/21/2023 9:30"]
+)
+def test_dates_are_known_by_their_spelling_under_any_header(written):
+    members = {"id": ["m1", "m2"], "since": ["20/05/2023", "22/05/2023"]}
+    assert meeting("b.came < a.since", members, {"id": ["e1"], "came": [written]}) == "m2e1"
+
+
+def test_a_rule_reads_amounts_as_a_total_does():
+    gifts = {"id": ["g1", "g2", "g3"], "paid": ["(20,00)", "EUR 1.250,00", "5,- €"]}
+    assert meeting("a.paid < b.due", gifts, {"id": ["d"], "due": ["10"]}) == "g1d g3d"
