@@ -1,7 +1,10 @@
 """The columns of the merged list, each with the survivorship rule that fills it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
 
 from linkwright.errors import InputError
 from linkwright.merge.layout import ENTITY_ID, ColumnLayout, lay_out
@@ -14,6 +17,7 @@ from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.sources import Sources
 from linkwright.spec import TOTAL_RULES, MergeRule, Spec
 from linkwright.tables.table import name_key
+from linkwright.text.vocabulary import ColumnVocabulary
 
 # Ends the name of the column that dates another's values, where the rule `newest` needs one.
 AS_OF = " (value as of)"
@@ -34,6 +38,12 @@ class MergedColumn(ColumnLayout):
     follows_master: bool  # The first source is an earlier merged list, whose counts are carried on.
     usual_rule: str  # Under `any` and `all`, this chooses between values that are equally cautious.
     as_of: "MergedColumn | None" = None  # Under `newest`, where an earlier merged list dates these values.
+    vocabulary: ColumnVocabulary = field(default=ColumnVocabulary(), compare=False)
+
+    def stand_ins(self, values: pa.Array) -> np.ndarray:
+        """Return which values the job's vocabulary counts as empty."""
+        is_calculated = self.rule.rule in (*TOTAL_RULES, "min", "max")
+        return self.vocabulary.stand_ins(values, any_number=self.is_compared and not is_calculated)
 
 
 def merged_columns(sources: Sources, spec: Spec) -> list[MergedColumn]:
@@ -90,6 +100,8 @@ def _with_rule(
     is_chosen = rule.rule not in ("keep-all", *CAUTIOUS_RULES, *TOTAL_RULES)
     if role == "place" and is_chosen and not layout.name.endswith(AS_OF):
         address = which_address(header)
+    # No entry may make an opt-out or an id count as empty.
+    entries = () if caution or id_sources or rule.rule in CAUTIOUS_RULES else spec.vocabulary
     return MergedColumn(
         layout.name,
         layout.origins,
@@ -103,6 +115,7 @@ def _with_rule(
         follows_master=spec.kind == "update" and spec.id_a == ENTITY_ID,
         is_ruled=layout.name in rules,
         usual_rule=usual.rule,
+        vocabulary=ColumnVocabulary.of(entries, (name for names in layout.names for name in names)),
     )
 
 

@@ -56,7 +56,9 @@ class Values:
         self._distinct = spellings.written.take(contest.rows[firsts])
         self._holders = spellings.counts[codes]
         self.length = pc.utf8_length(pc.utf8_trim_whitespace(self._distinct)).to_numpy()[self.spelling]
-        self._distinct_is_real = ~spellings.placeholders(codes[firsts])
+        self._distinct_is_real = ~(
+            spellings.placeholders(codes[firsts]) | self.column.stand_ins(self._distinct)
+        )
         self.is_real = self._distinct_is_real[self.spelling]  # It is neither empty nor a placeholder.
         # Within an entity, `value` is equal for spellings of one value.
         self.value, self.lost_zeros = self.spelling.copy(), np.zeros(len(self.spelling), bool)
@@ -76,6 +78,12 @@ class Values:
         is_used, at = np.ones(len(votes), bool), self._disputed
         is_used[at] = self._holders[at] > votes[at]
         return is_used
+
+    def has_noise(self) -> np.ndarray:
+        """Return which cells of a compared column hold words that the job's vocabulary calls noise."""
+        if not self.column.is_compared:
+            return np.zeros(len(self.spelling), bool)
+        return self.column.vocabulary.has_noise(self._distinct)[self.spelling]
 
     def is_cautious(self) -> np.ndarray:
         """Return which cells win under the rule `any` or `all`."""
@@ -146,6 +154,7 @@ class Contest:
                 merits.append(is_spelt_out)
             merits.append(~is_split[self._source])
         merits += [self._votes(_combined([part.value for part in parts])), real_parts]
+        merits.append(~np.any([part.has_noise() for part in parts], axis=0))
         if is_name:
             merits.append(is_spelt_out)
         elif dates is not None and not column.lasting:

@@ -34,7 +34,8 @@ def distinct_values(
     encoded = values.dictionary_encode()
     spelling = encoded.indices.to_numpy()
     filled = pc.not_equal(pc.utf8_trim_whitespace(values), "").to_numpy(False)
-    real = ~written_placeholders(encoded.dictionary, column.kind, np.bincount(spelling))[spelling]
+    is_placeholder = written_placeholders(encoded.dictionary, column.kind, np.bincount(spelling))
+    real = ~(is_placeholder | column.stand_ins(encoded.dictionary))[spelling]
     value = spelling
     if not column.holds_ids:
         of_values = replace(scope, sizes=tuple(np.bincount(scope.source[row]).tolist()))

@@ -33,10 +33,11 @@ class Numbers:
         self.holds_numbers = False
         for source in range(len(scope.sizes)):
             encoded = written[scope.rows_of(source)].combine_chunks().dictionary_encode()
-            amounts = read_amounts(encoded.dictionary.to_pylist())
+            texts = pc.if_else(column.stand_ins(encoded.dictionary), "", encoded.dictionary)
+            amounts = read_amounts(texts.to_pylist())
             numbers = [_bounded(amount.number) if amount else None for amount in amounts]
             is_number = np.array([number is not None for number in numbers], bool)
-            is_unread = ~is_number & ~written_placeholders(encoded.dictionary, NUMBER.name)
+            is_unread = ~is_number & ~written_placeholders(texts, NUMBER.name)
             self.holds_numbers |= is_number.sum() > is_unread.sum()
             currencies |= {_SIGNS.get(amount.currency, amount.currency) for amount in amounts if amount}
             self.places = max([self.places, *(min(each.places, MAX_PLACES) for each in amounts if each)])
@@ -115,6 +116,7 @@ def counts(
     encoded = written.combine_chunks().dictionary_encode()
     codes = encoded.indices.to_numpy()
     is_real = ~written_placeholders(encoded.dictionary, column.kind, np.bincount(codes))
+    is_real &= ~column.stand_ins(encoded.dictionary)
     weights = is_real[codes].astype(np.int64)
     if masters and pc.all(pc.match_substring_regex(written[:masters], r"^\d{1,9}$")).as_py():
         weights[:masters] = written[:masters].cast(pa.int64()).to_numpy()

@@ -35,11 +35,14 @@ _INSTITUTION = (
     r"assisted living|halls? of residence|residence hall|(business|industrial) (park|cent(er|re))|"
     r"hospice|hospital|hostel|hotel|shelter|prison|hmp|barracks|convent|monastery|college|university|school|"
     r"dormitory|offices?|suite|department|dept|ltd|limited|plc|llc|llp|inc|gmbh|c/o|care of|ehpad|"
-    r"(pflege|alten|senioren|wohn)heim|verpleeghuis|residencia"
+    r"(pflege|alten|alters|senioren|wohn)(wohn|pflege)?(heim|zentrum|residenz|stift)|verpleeghuis|"
+    r"woonzorgcentrum|residencia|maison de retraite|casa di riposo"
 )
 # Hospital Road and College Hill are streets like any other, and a post office box may be a family's.
 _STREET_WORDS = "|".join([*ENGLISH_STREET_TYPES, "hill", "green", "row", "walk", "view", "box"])
 _NOT_AN_INSTITUTION = rf"\b({_INSTITUTION}) ({_STREET_WORDS})\b"
+# But St is a saint in "Hospice St Anne", which has no house number before it and a name after it.
+_NAMED_AFTER_SAINT = rf"(^|,)\s*({_INSTITUTION}) st\.?[ -]\pL"
 
 
 @dataclass(frozen=True)
@@ -178,8 +181,12 @@ def _read(columns: list[TypedColumn]) -> tuple[np.ndarray, list[pa.Array]]:
     parts = [
         fill_blanks(typed.first(kind), own) for kind, own in zip((UNIT, PLACE, POSTCODE), others, strict=True)
     ]
-    words = pc.replace_substring_regex(pc.utf8_lower(encoded.dictionary), _NOT_AN_INSTITUTION, "")
-    is_institution = pc.match_substring_regex(words, rf"\b({_INSTITUTION})\b").take(encoded.indices)
+    lower = pc.utf8_lower(encoded.dictionary)
+    words = pc.replace_substring_regex(lower, _NOT_AN_INSTITUTION, "")
+    is_institution = pc.or_(
+        pc.match_substring_regex(words, rf"\b({_INSTITUTION})\b"),
+        pc.match_substring_regex(lower, _NAMED_AFTER_SAINT),
+    ).take(encoded.indices)
     return is_institution.to_numpy(zero_copy_only=False), [line, *parts]
 
 

@@ -16,9 +16,10 @@ from linkwright.schema.sample import Sample, header_words
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, POSTCODE
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
 from linkwright.sources.sources import Sources, joined
-from linkwright.spec import SourceColumn, Spec
+from linkwright.spec import SourceColumn, Spec, VocabularyEntry
 from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
+from linkwright.text.vocabulary import ColumnVocabulary
 
 NAME_TYPES = (GIVEN_NAME, SURNAME, FULL_NAME)
 _FORMER_NAME = re.compile(r"maiden|prev|former|alias|\baka\b|known as|birth|\bnee\b|\bold\b")
@@ -29,6 +30,7 @@ class TypedColumn:
     table: Table
     place: SourceColumn
     type: ColumnType
+    entries: tuple[VocabularyEntry, ...] = ()  # The job's vocabulary.
 
     @property
     def header(self) -> str:
@@ -38,8 +40,14 @@ class TypedColumn:
     def is_former_name(self) -> bool:
         return bool(_FORMER_NAME.search(header_words(self.header)))
 
+    @property
+    def vocabulary(self) -> ColumnVocabulary:
+        return ColumnVocabulary.of(self.entries, self.place.names)
+
     def written(self) -> pa.Array:
-        return whole(joined(self.table, self.place.names))
+        """Return the cells, with the vocabulary's stand-ins made empty."""
+        cells = whole(joined(self.table, self.place.names))
+        return pc.if_else(self.vocabulary.stand_ins(cells), "", cells) if self.entries else cells
 
     def standard(self) -> pa.Array:
         return standard_forms(self.written(), self.type, self.place)
@@ -77,6 +85,9 @@ class TypedColumns:
                 columns.append(with_name_order(column))
         return cls(table, tuple(columns))
 
+    def with_vocabulary(self, entries: tuple[VocabularyEntry, ...]) -> "TypedColumns":
+        return replace(self, columns=tuple(replace(each, entries=entries) for each in self.columns))
+
     def take(self, rows: np.ndarray) -> "TypedColumns":
         table = Table(self.table.name, self.table.cells.take(rows))
         return replace(self, table=table, columns=tuple(replace(each, table=table) for each in self.columns))
@@ -105,10 +116,11 @@ def _is_someone_elses(kind: ColumnType, settled: set[ColumnType]) -> bool:
 
 
 def typed_sources(sources: Sources, spec: Spec) -> tuple[TypedColumns, ...]:
-    return tuple(
+    typed = (
         TypedColumns.of(table, [(column.in_source(source), column.kind) for column in spec.columns])
         for source, table in enumerate(sources.tables)
     )
+    return tuple(each.with_vocabulary(spec.vocabulary) for each in typed)
 
 
 def with_name_order(column: TypedColumn) -> TypedColumn:

@@ -146,7 +146,7 @@ class Entities:
             cells[each.column.name], types[each.column.name] = values, kind
         table = Table("the merged list", pa.table({"": self.ids.take(entities)} | cells))
         columns = (TypedColumn(table, SourceColumn(names=(name,)), kind) for name, kind in types.items())
-        return TypedColumns(table, tuple(columns))
+        return TypedColumns(table, tuple(columns)).with_vocabulary(self.spec.vocabulary)
 
     def _held_as(self, filled: Filled) -> dict[int, TypedColumn]:
         """Return, by source, the typed column that fills a merged column without being split or joined."""

@@ -91,8 +91,15 @@ def _own(typed: TypedColumns) -> TypedColumns:
 
 
 def _of_organisations(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
+    """Yield each name as the vocabulary rewrites it, and then as it is written if that differs."""
+    empty = blanks(len(typed.table))
     for column in typed.of_type(ORGANISATION):
-        yield blanks(len(typed.table)), column.standard()
+        standard = column.standard()
+        if column.entries:
+            taught = standard_forms(column.vocabulary.rewritten(column.written()), column.type, column.place)
+            yield empty, taught
+            standard = pc.if_else(pc.equal(standard, taught), "", standard)
+        yield empty, standard
 
 
 def _of_people(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:

@@ -112,8 +112,8 @@ class _Matcher:
         place, held = self.details.addresses, self._addresses
         is_line, is_nameless = held.holder >= self._first_line, ~self._has(self._names)[held.holder]
         for usable in (held.take(is_line | is_nameless), held.take(~is_line | is_nameless)):
-            for key in (place.dwelling + 1, place.line.codes):
-                x, y = self._across(usable.holder, key[usable.at])
+            for key in ([place.dwelling + 1], [place.line.codes], [place.house, place.postcode.codes]):
+                x, y = self._across(usable.holder, *(part[usable.at] for part in key))
                 is_same = place.fit(usable.at[x], usable.at[y]) >= addresses.LOOSE
                 yield self._found(usable.holder[x], usable.holder[y], {NAMELESS: is_same})
 

@@ -21,6 +21,7 @@ from linkwright.outputs.columns import (
 from linkwright.outputs.details import Values
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.names import names_people
+from linkwright.schema.column_type import ColumnType
 from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.contact import EMAIL, PHONE
 from linkwright.schema.types.identifier import IDENTIFIER
@@ -29,6 +30,20 @@ from linkwright.schema.types.thing import ORGANISATION, TITLE
 from linkwright.spec import Spec
 from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
+
+# What people write beside a name on such a list, which would otherwise be read as a part of it.
+_WHY = r"deceased|dec'?d|died|dead|r\.?i\.?p|gone ?away|moved( away)?|do not \pL+|verstorben|verzogen"
+_REMARKS = (
+    r"\s*[(\[][^)\]]*[)\]]?|\s[-–—:]\s.*|[†*]",
+    rf"(?i)[\s,;]+({_WHY})\b\.?(\s+(on\s+)?\d.*)?\s*$",
+    r"(?i)^\s*((the )?(executors?|exors?|estate|family|personal representatives?) of )?((the )?late )?",
+    r"(?i)^\s*(the )?(current |present |new )?(occupiers?|occupants?|residents?|householder)\s*$",
+)
+_FORMER_NAME = r"(?i)\(\s*(n[ée]e|formerly|geb)\b"  # The name parser reads this itself.
+_FAMILY = r"(?i)^\s*(?:the (.+) (?:family|household)|familie (.+))\s*$"
+# A label in one cell: "Tina Marsh, 14 Coot Drive, Leeds". A building's name is no addressee.
+_LABEL = r"^(?P<name>[^\d,]+[ ,][^\d,]+?),?\s+(?P<address>(?i:flat |apt |unit )?\d.*)"
+_BUILDING = r"(?i)\b(cottage|house|farm|lodge|home|court|flat|apt|unit|box|road|street|lane|avenue)\b"
 
 
 def typed_list(table: Table, sources: Sequence[TypedColumns], spec: Spec) -> TypedColumns:
@@ -41,6 +56,9 @@ def typed_list(table: Table, sources: Sequence[TypedColumns], spec: Spec) -> Typ
             with_name_order(TypedColumn(table, each.place, wanted)) for each in typed.of_type(*mistaken)
         ]
         typed = TypedColumns(table, (*renamed[:1], *typed.columns))
+    if of_people:
+        columns = typed.columns if typed.of_type(*NAME_TYPES) else _with_labels_split(typed)
+        typed = TypedColumns(table, tuple(map(_without_remarks, columns)))
     names = (SURNAME, FULL_NAME) if of_people else (ORGANISATION,)
     has_common_type = any(
         typed.of_type(*kinds) and any(source.of_type(*kinds) for source in sources)
@@ -52,7 +70,42 @@ def typed_list(table: Table, sources: Sequence[TypedColumns], spec: Spec) -> Typ
             f"{table.name} can't serve as a suppression list: it shares no name, address, e-mail address, "
             f"phone number or id column with the rows. Its columns are: {', '.join(table.columns)}."
         )
-    return replace(typed, may_swap_names=True)
+    return replace(typed, may_swap_names=True).with_vocabulary(() if of_people else spec.vocabulary)
+
+
+def _with_cells(column: TypedColumn, cells: pa.Array, kind: ColumnType) -> TypedColumn:
+    table = Table(column.table.name, pa.table({column.header: cells}))
+    return TypedColumn(table, column.place.replace(names=(column.header,)), kind)
+
+
+def _without_remarks(column: TypedColumn) -> TypedColumn:
+    """Return a column of names with "The late T Marsh (RIP)" as "T Marsh", and "The Occupier" as nobody."""
+    if column.type not in NAME_TYPES:
+        return column
+    names = written = column.written()
+    for remark in _REMARKS:
+        names = pc.replace_substring_regex(names, remark, "")
+    names = pc.utf8_trim_whitespace(pc.replace_substring_regex(names, _FAMILY, r"\1\2"))
+    names = pc.if_else(pc.match_substring_regex(written, _FORMER_NAME), written, names)
+    return _with_cells(column, names, column.type)
+
+
+def _with_labels_split(typed: TypedColumns) -> tuple[TypedColumn, ...]:
+    """Return the columns of a list with no names, taking those out of its addresses if most have one."""
+    for column in typed.of_type(ADDRESS)[:1]:
+        written = column.written()
+        parts = pc.extract_regex(pc.replace_substring_regex(written, r"\s*\n\s*", ", "), _LABEL)
+        names, addresses = (pc.struct_field(parts, part).fill_null("") for part in ("name", "address"))
+        is_label = is_filled(names) & ~pc.match_substring_regex(names, _BUILDING).to_numpy(False)
+        # "Lange Gasse 5" has words before its number too, but no street after it.
+        is_label &= pc.match_substring_regex(addresses, r"^\D*\d+\pL?,? \pL+ \pL").to_numpy(False)
+        if 2 * is_label.sum() > is_filled(written).sum():
+            return (
+                _with_cells(column, pc.if_else(is_label, names, ""), FULL_NAME),
+                _with_cells(column, pc.if_else(is_label, addresses, written), ADDRESS),
+                *(each for each in typed.columns if each is not column),
+            )
+    return typed.columns
 
 
 def shared_ids(entities: Entities) -> Iterator[tuple[Values, bool]]:

@@ -45,10 +45,41 @@ def compared_cells(sources: Sources, column: Column) -> pa.ChunkedArray:
 
 def rewritten(values: pa.Array, vocabulary: tuple[VocabularyEntry, ...], column: Column) -> pa.Array:
     """Return a column's values with synonyms replaced, noise taken out and stand-ins made empty."""
-    if not (vocabulary and len(values)):
-        return values
-    names = frozenset(name_key(name) for at in range(2 + len(column.more)) for name in column.names_in(at))
-    return _Rewriter.of(_ByIdentity(vocabulary), names).apply(values)
+    headers = (name for at in range(2 + len(column.more)) for name in column.names_in(at))
+    return ColumnVocabulary.of(vocabulary, headers).rewritten(values)
+
+
+@dataclass(frozen=True)
+class ColumnVocabulary:
+    """What a vocabulary says of the values under some headers. The default says nothing."""
+
+    entries: tuple[VocabularyEntry, ...] = ()
+    headers: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, entries: tuple[VocabularyEntry, ...], headers: Iterable[str]) -> "ColumnVocabulary":
+        return cls(entries, frozenset(map(name_key, headers)))
+
+    def rewritten(self, values: pa.Array) -> pa.Array:
+        return self._rewriter.apply(values) if self.entries and len(values) else values
+
+    def stand_ins(self, values: pa.Array, *, any_number: bool = True) -> np.ndarray:
+        """Return which values are stand-ins.
+
+        Without `any_number`, one with no letter counts only if its entry names the column. So 999 for an
+        unknown phone number doesn't take a gift of 999 out of a total.
+        """
+        if not (self.entries and len(self._rewriter.stand_ins) and len(values)):
+            return np.zeros(len(values), bool)
+        listed = self._rewriter.stand_ins if any_number else self._rewriter.sure_stand_ins
+        return pc.is_in(_bare(values), listed).to_numpy(False)
+
+    def has_noise(self, values: pa.Array) -> np.ndarray:
+        return self._rewriter.has_noise(values) if self.entries else np.zeros(len(values), bool)
+
+    @property
+    def _rewriter(self) -> "_Rewriter":
+        return _Rewriter.of(_ByIdentity(self.entries), self.headers)
 
 
 def words_of(texts: Sequence[str]) -> list[tuple[str, ...]]:
@@ -80,6 +111,7 @@ class _Rewriter:
     """One column's entries, ready to be looked up. The last four arrays have an item for each phrase."""
 
     stand_ins: pa.Array
+    sure_stand_ins: pa.Array  # Those that have a letter, or that name the column.
     known: pa.Array  # Every word of a phrase.
     by_length: dict[int, tuple[np.ndarray, pa.Array]]  # The phrases of so many words, and their hashes.
     is_noise: np.ndarray
@@ -101,8 +133,11 @@ class _Rewriter:
             own = np.flatnonzero(lengths == length)
             by_length[length] = own, pa.array(_hashed(np.array([numbered[at] for at in own]).T))
         listed = phrases.values()
+        stand_ins = [entry for entry in entries if entry.kind == "stand-in"]
+        sure = [entry for entry in stand_ins if entry.column or any(map(str.isalpha, entry.text))]
         return _Rewriter(
-            stand_ins=_bare(pa.array([entry.text for entry in entries if entry.kind == "stand-in"], TEXT)),
+            stand_ins=_bare(pa.array([entry.text for entry in stand_ins], TEXT)),
+            sure_stand_ins=_bare(pa.array([entry.text for entry in sure], TEXT)),
             known=pa.array(list(known), TEXT),
             by_length=by_length,
             is_noise=np.array([entry.kind == "noise" for entry in listed]),
@@ -140,6 +175,13 @@ class _Rewriter:
         joined = pc.binary_join(pa.ListArray.from_arrays(words.offsets, pieces), text(""))
         has_noise = np.bincount(words.owner[starts[is_noise]], minlength=len(values)) > 0
         return change_where(joined, pa.array(has_noise), _tidied)
+
+    def has_noise(self, values: pa.Array) -> np.ndarray:
+        if not (self.is_noise.any() and len(values)):
+            return np.zeros(len(values), bool)
+        words = _Words.of(values)
+        starts, _, found = self._find(words)
+        return np.bincount(words.owner[starts[self.is_noise[found]]], minlength=len(values)) > 0
 
     def _find(self, words: "_Words") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each occurrence's first word, its number of words, and its phrase. Longer phrases win."""
@@ -226,9 +268,13 @@ def _widened(
 
 
 def _bare(values: pa.Array) -> pa.Array:
-    """Return each value's letters and digits, or the value itself if it has none."""
-    bare = pc.replace_substring(fold_all(values), " ", "")
-    return pc.if_else(pc.equal(bare, ""), pc.utf8_trim_whitespace(values), bare)
+    """Return each value's letters and digits, or the value itself if it has none.
+
+    A number keeps its sign and its decimal mark, since -1 is not 1, nor is 9.99 999.
+    """
+    bare, trimmed = pc.replace_substring(fold_all(values), " ", ""), pc.utf8_trim_whitespace(values)
+    is_number = pc.match_substring_regex(trimmed, r"^-?\d+([.,]\d+)?$")
+    return pc.if_else(pc.or_(pc.equal(bare, ""), is_number), trimmed, bare)
 
 
 def _tidied(values: pa.Array) -> pa.Array:

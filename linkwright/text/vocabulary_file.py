@@ -58,7 +58,30 @@ def entry_keys(entries: Sequence[VocabularyEntry]) -> list[tuple[Any, ...]]:
     ]
 
 
+def _kind(written: str) -> str:
+    kind = name_key(written).removesuffix("s")
+    return _KINDS.get(kind, kind)
+
+
+def _with_header(table: Table) -> Table:
+    """Name the columns of a file that has no header, if each of its lines starts with a kind."""
+    kinds = {"synonym", *_KINDS.values()}
+    starts = {_kind(cell) for cell in table.cells.column(0).unique().to_pylist()[: 10 * len(kinds)]}
+    if not (2 <= len(table.columns) <= len(_HEADERS) and starts <= kinds):
+        return table
+    names = list(_HEADERS)[: len(table.columns)]
+    cells = table.cells.rename_columns(names)
+    if _kind(table.columns[0]) in kinds:  # The reader took the first entry for a header.
+        first = ["" if name == f"column_{at}" else name for at, name in enumerate(table.columns, 1)]
+        cells = pa.concat_tables([pa.table([pa.array([cell], TEXT) for cell in first], names), cells])
+    elif table.columns[0] != "column_1":
+        return table
+    return Table(table.name, cells)
+
+
 def _from_table(table: Table) -> Vocabulary:
+    if not any(map(table.find, _HEADERS["text"])):
+        table = _with_header(table)
     found = {field: next(filter(None, map(table.find, names)), None) for field, names in _HEADERS.items()}
     if not found["text"] or not (found["kind"] or found["means"]):
         raise InputError(
@@ -71,8 +94,7 @@ def _from_table(table: Table) -> Vocabulary:
     for number, line in enumerate(lines, 1):
         fields = {field: cell.strip() for field, cell in line.items() if cell.strip()}
         if "kind" in fields:
-            kind = name_key(fields["kind"]).removesuffix("s")
-            fields["kind"] = _KINDS.get(kind, kind)
+            fields["kind"] = _kind(fields["kind"])
         try:
             entries += [VocabularyEntry.parse(fields)] if fields else []
         except InputError as error:

@@ -47,15 +47,24 @@ def test_flats_are_apart_even_when_a_namesake_gives_no_flat():
 
 
 @pytest.mark.parametrize(
-    "address", ["Oakview Care Home 3 Elm Road", "Suite 4 3 Elm Road", "c/o Acme Ltd 3 Elm Road"]
+    "address",
+    [
+        "Oakview Care Home 3 Elm Road",
+        "Suite 4 3 Elm Road",
+        "c/o Acme Ltd 3 Elm Road",
+        "Seniorenheim St. Anna Parkweg 2",
+        "Hospice St Luke 3 Elm Road",
+        "Altenpflegeheim Parkweg 2",
+    ],
 )
 def test_an_institution_is_no_household(address):
     rows = [f"{n},{name},{address},Leeds,LS1 4AB" for n, name in enumerate(["Al,Cole", "Bo,Cole", "Cy,Shaw"])]
     assert households(people(*rows)) == []
 
 
-def test_a_street_that_is_named_after_an_institution_has_households():
-    rows = [f"{n},{name},3 Hospital Road,Leeds,LS1 4AB" for n, name in enumerate(["Al,Cole", "Cy,Shaw"])]
+@pytest.mark.parametrize("address", ["3 Hospital Road", "3 Hospital St Hunslet"])
+def test_a_street_that_is_named_after_an_institution_has_households(address):
+    rows = [f"{n},{name},{address},Leeds,LS1 4AB" for n, name in enumerate(["Al,Cole", "Cy,Shaw"])]
     assert households(people(*rows)) == ["0 1"]
 
 
