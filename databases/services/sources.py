@@ -11,9 +11,9 @@ from databases.services import connections, guard, nights
 from linkwright.errors import InputError
 from linkwright.tables.read import read_table
 from linkwright.tables.table import Table
+from linkwright.text.redaction import Redactor
 from lists.models import List, Operation
 from lists.services import commands, lifecycle
-from privacy.services.values import Redactor
 
 READER = "database"
 MAX_QUERY_LENGTH = 10_000

@@ -4,13 +4,14 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 from django.http import FileResponse, Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from jobs.models import Job
 from jobs.results import files
+from jobs.results.erased import Erased
 from jobs.results.lines import line_count, take_lines
 from linkwright.methods.saved import has_model, model_json
 from linkwright.results.report import EXAMPLES, report_html
@@ -79,10 +80,15 @@ def file_response(
         return FileResponse(model, as_attachment=True, filename=name)
     if name != WORKBOOK and table not in tables_of(job):
         raise Http404
+    erased = Erased.of(job)
+
+    def read(table: str, file: IO[bytes]) -> Batches:
+        return erased.left_out_of(table, download_batches(table, file))
+
     with ExitStack() as stack:
         readers = {
             each: partial(
-                download_batches,
+                read,
                 each,
                 stack.enter_context(files.open_result(job, f"{stored_table(each)}.parquet")),
             )

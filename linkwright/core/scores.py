@@ -52,6 +52,8 @@ class Scores:
     held_out: np.ndarray | None = None
     # Positions of the kept pairs whose answers would teach the model most, in the order to ask them.
     questions: np.ndarray | None = None
+    # Each row's rank before any was erased, by which the accuracy sample is drawn. None: its rank now.
+    sample_rank: np.ndarray | None = None
     # Probabilities can be taken at face value, so accuracy can be estimated from them.
     calibrated: bool = True
     draws: pa.Table | None = None  # Linkages drawn from the posterior, as `core.draws` packs them.

@@ -16,6 +16,7 @@ from linkwright.lists.answers import LoadReport, RowChange
 from linkwright.lists.mapping import mapped
 from linkwright.lists.records import MAX_NAME_LENGTH, NO_RECORDS, Records, content_hashes, id_hashes
 from linkwright.lists.regrouping import likely_partners
+from linkwright.lists.renaming import under_known_names
 from linkwright.lists.settings import Settings, Source
 from linkwright.lists.state import State
 from linkwright.lists.tombstones import are_buried
@@ -130,6 +131,22 @@ def as_source(
     return (source if columns == source.columns else source.replace(columns=columns)), table
 
 
+def as_own_source(
+    state: State,
+    name: str,
+    table: Table,
+    id_column: str | None = None,
+    renamed: Mapping[str, str] | None = None,
+    *,
+    append: bool,
+) -> tuple[Source, Table]:
+    """Do as `as_source` does, for rows that are to be stored in the list's source of this name."""
+    source = state.settings.source_or_new(name)
+    as_mapped = source if renamed is None else source.replace(renamed=dict(renamed))
+    table = under_known_names(state.settings, as_mapped, table, adds_only=append)
+    return as_source(source, table, id_column, renamed)
+
+
 def with_source(state: State, source: Source, table: Table) -> Settings:
     """Return the list's settings with this source. Any new columns of it are paired with compared ones."""
     settings = state.settings
@@ -145,13 +162,26 @@ def checked_ids(table: Table, column: str | None) -> pa.Array:
     return ids
 
 
+def with_leading_zeros(state: State, source: Source, ids: pa.Array) -> pa.Array:
+    """Return ids with the zeros that a spreadsheet has dropped, if all the source's ids have one length."""
+    is_own = _c.source == source.name
+    if not len(ids) or not pc.all(pc.match_substring_regex(ids, r"^(0|[1-9]\d*)$")).as_py():
+        return ids
+    first = state.connection.scalar(select(func.min(_c.id)).where(is_own)) or ""
+    if not (first.isdigit() and first.startswith("0")) or pc.min(pc.utf8_length(ids)).as_py() >= len(first):
+        return ids
+    if state.connection.scalar(select(func.min(func.length(_c.id))).where(is_own)) < len(first):
+        return ids
+    return pc.utf8_lpad(ids, len(first), "0")
+
+
 def difference(state: State, source: Source, table: Table, *, append: bool) -> Difference:
     """Compare a table that `as_source` returned with the source's records."""
     settings = with_source(state, source, table)
     source, empty = settings.source(source.name), NO_RECORDS
     found = Difference(settings, source, table, empty, empty, empty, empty)
     found = (_by_id if source.id_column else _by_content)(state, found, append)
-    is_added, is_changed = (~are_buried(state, each) for each in (found.added, found.changed))
+    is_added, is_changed = (~are_buried(state, settings, each) for each in (found.added, found.changed))
     if is_added.all() and is_changed.all():
         return found
     return replace(
@@ -167,6 +197,14 @@ def difference(state: State, source: Source, table: Table, *, append: bool) -> D
 def _by_id(state: State, found: Difference, append: bool) -> Difference:
     source, table = found.source, found.table
     ids = checked_ids(table, source.id_column)
+    if (padded := with_leading_zeros(state, source, ids)) is not ids:
+        ids, at = padded, table.columns.index(source.id_column or "")
+        notes = (
+            *table.notes,
+            f"The ids have lost the leading zeros that {source.name} has. They are put back.",
+        )
+        table = replace(table, cells=table.cells.set_column(at, table.columns[at], ids), notes=notes)
+        found = replace(found, table=table)
     digests = (content_hashes(source, table) + id_hashes(ids)).view(np.int64)
     size = state.counters.records.get(source.name, 0)
     if not size:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from sqlalchemy import select
 
-from linkwright.lists import decisions, sql
+from linkwright.lists import browsing, decisions, sql
 from linkwright.lists import records as stored
 from linkwright.lists.answers import Change, Receipt, RecordName
 from linkwright.lists.bulk import for_each
@@ -16,12 +16,15 @@ from linkwright.lists.errors import NotInList
 from linkwright.lists.history import history_of
 from linkwright.lists.records import NO_RECORDS, Records
 from linkwright.lists.redirects import former_ids, last_id
+from linkwright.lists.settings import LastLoad, Settings
 from linkwright.lists.state import State
 from linkwright.lists.tombstones import bury
 from linkwright.lists.writing import Writer
 from linkwright.tables.cells import TEXT
+from linkwright.text.redaction import Redactor
 
 UNREACHED = ("Backups of the list.", "The files and databases that were loaded, and any earlier exports.")
+_QUOTING = {"always_link", "never_link", "vocabulary", "left_out"}  # The settings that can hold a value.
 _replaced, _changes = sql.replaced.c, sql.changes.c
 
 
@@ -85,7 +88,8 @@ def erase(state: State, entity_id: str, by: str) -> Receipt:
     """Delete an entity with every trace of its records. No other entity is regrouped."""
     connection, counters, found = state.connection, state.counters, Holdings.of(state, entity_id)
     writer, records, ids = Writer(state, "erase", by), found.records, found.entity_ids
-    bury(state, found.names, records + found.replaced)
+    bury(state, found.names, (records, found.replaced))
+    shown = (records + found.replaced).shown(state.settings)
     writer.replace_records(records, NO_RECORDS)
     writer.drop_doubts(records.numbers)
     decided = decisions.naming(state, found.names)
@@ -100,6 +104,7 @@ def erase(state: State, entity_id: str, by: str) -> Receipt:
         (sql.retired.c.entity, ids),
     ):
         for_each(connection, column.table.delete().where(sql.among(column)), values)
+    _redact(state, [cell for each in shown for cell in each.cells.values()] + [line.value for line in edits])
     writer.retire(ids, [None] * len(ids), "erased")
     writer.log("erased", None, None, pa.array(ids, TEXT))
     for source, count in records.by_source.items():
@@ -108,3 +113,26 @@ def erase(state: State, entity_id: str, by: str) -> Receipt:
     writer.counts.update(deleted=len(records), retired_entities=bool(len(records)))
     writer.finish()
     return Receipt(ids[0], records.by_source, len(decided), len(edits), writer.at, list(UNREACHED))
+
+
+def _redact(state: State, cells: list[str]) -> None:
+    """Hide the values that no remaining record has in notes, hand edits, rules and the vocabulary.
+
+    No record meets a rule's value or an entry that goes, so the entities stay as they are.
+    """
+    connection, counters = state.connection, state.counters
+    headers = " ".join(name for source in state.settings.sources for name in source.columns).lower()
+    redactor = Redactor(cells, lambda value: value in headers or bool(browsing.search(state, value, 1)))
+    for column in (sql.decisions.c.note, sql.edits.c.value):
+        for written in connection.scalars(select(column).distinct()).all():
+            if (redacted := redactor.text(written)) != written:
+                connection.execute(column.table.update().where(column == written).values({column: redacted}))
+
+    def without_them(settings: Settings) -> Settings:
+        quoting = settings.spec.model_dump(mode="json", include=_QUOTING)
+        return settings.replace(spec=settings.spec.replace(**redactor.json(quoting)))
+
+    state.settings = without_them(state.settings)
+    if counters.last_load:
+        last = LastLoad.model_validate_json(counters.last_load)
+        counters.last_load = last.replace(settings=without_them(last.settings)).model_dump_json()

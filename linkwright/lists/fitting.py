@@ -10,6 +10,7 @@ from linkwright import pipeline
 from linkwright.assign.within_source import seem_unique
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scope import Scope
+from linkwright.lists.catalogues import with_best_partners
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.grouping import Grouping
 from linkwright.lists.key_index import KeyIndex, entries_of
@@ -72,7 +73,10 @@ def fit(records: Records, settings: Settings, decisions: Decisions, progress: Pr
     model = replace(model, keys=chosen_keys(standard.fields))
     entries = entries_of(model.key_hashes(standard), records.numbers)
     model = replace(model, index_bits=KeyIndex.bits_for(len(entries)))
-    grouping = _of_real_rows(Grouping.of(records.having(standard=standard.packed()), result.decided), rows)
+    grouping = Grouping.of(records.having(standard=standard.packed()), result.decided)
+    if fitted.model.layout.is_about_titles:
+        grouping = replace(grouping, cluster=with_best_partners(result, progress.part(0.85, 1)))
+    grouping = _of_real_rows(grouping, rows)
     if settings.unique == (True,):
         grouping = replace(grouping, cluster=np.arange(len(rows)), doubts=NO_PAIRS, probability=np.empty(0))
     return Fit(settings, model, grouping, entries)

@@ -28,7 +28,7 @@ from linkwright.lists.answers import (
     Revision,
 )
 from linkwright.lists.database import Database, PostgresSchema, SqliteFile
-from linkwright.lists.differences import as_source, difference
+from linkwright.lists.differences import as_own_source, difference
 from linkwright.lists.errors import NotInList
 from linkwright.lists.reader import Data, ListReader, as_table
 from linkwright.lists.records import checked_name, record_name
@@ -127,9 +127,8 @@ class KeptList(ListReader):
         """Make a source's records those of a table. With `append`, none is deleted."""
         name, table = checked_name(source, "A source's name"), as_table(data, id)
         with self._writing() as state:
-            found = difference(
-                state, *as_source(state.settings.source_or_new(name), table, id, columns), append=append
-            )
+            own = as_own_source(state, name, table, id, columns, append=append)
+            found = difference(state, *own, append=append)
             return loading.load(state, found, unique, confirm, by, progress)
 
     def undo(self, by: str = "", progress: Progress = SILENT) -> Revision:

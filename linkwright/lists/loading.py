@@ -15,7 +15,7 @@ from linkwright.lists import sql
 from linkwright.lists.answers import LoadReport, RecordName, Revision
 from linkwright.lists.bulk import insert_rows
 from linkwright.lists.decisions import sides
-from linkwright.lists.differences import Difference, as_source, with_source
+from linkwright.lists.differences import Difference, as_own_source, with_source
 from linkwright.lists.errors import LoadHeld, WasErased
 from linkwright.lists.records import Records, storable
 from linkwright.lists.settings import LastLoad, Settings
@@ -98,7 +98,7 @@ def _cell_text(value: Any) -> str:
 
 def put(state: State, name: RecordName, record: Mapping[str, Any], by: str) -> str:
     source_name, own_id = name
-    source, table = as_source(state.settings.source_or_new(source_name), record_table(record), None)
+    source, table = as_own_source(state, source_name, record_table(record), append=True)
     if source.id_column:
         given = table.cells[source.id_column][0].as_py().strip() if source.id_column in table.columns else ""
         if given not in ("", own_id):
@@ -111,10 +111,10 @@ def put(state: State, name: RecordName, record: Mapping[str, Any], by: str) -> s
     )
     if len(old) and old.table["digest"].equals(new.table["digest"]):
         return old.column("entity")[0].as_py()
-    if are_buried(state, new)[0]:
+    settings = with_source(state, source, table)
+    if are_buried(state, settings, new)[0]:
         raise WasErased("That record was erased from this list, and may not be added again.")
-    writer = Writer(state, "put", by, source_name)
-    state.settings = with_source(state, source, table)
+    writer, state.settings = Writer(state, "put", by, source_name), settings
     new = new.having(number=old.numbers, entity=old.column("entity")) if len(old) else writer.numbered(new)
     share = REFIT_SHARE if state.counters.fitted_records < _LONG_LIST else 1
     writer.apply(Alteration(old, new), refit=writer.needs_refit(1, share))

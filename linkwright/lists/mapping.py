@@ -47,7 +47,7 @@ def mapped(
         layouts = [*settings.places_of(column), _under_label(settings, column)]
         fill(at, _by_name(layouts, free, wholly=True))
     passed_over = _passed_over(settings, sizes)
-    kinds = _kinds([name for name in free if name_key(name) not in passed_over], columns, table)
+    kinds = column_kinds([name for name in free if name_key(name) not in passed_over], columns, table)
     own_kinds = {column.kind for column in columns}
     for at, column in enumerate(columns):
         kind = COLUMN_TYPES[column.kind or "category"]
@@ -77,7 +77,7 @@ def by_headers(settings: Settings, sizes: Mapping[str, int]) -> tuple[Column, ..
     at = max(range(len(settings.sources)), key=lambda at: sizes[settings.names[at]])
     source = settings.sources[at]
     names = [name for name in source.columns if name != source.id_column]
-    kinds = _kinds(names, (), None)
+    kinds = column_kinds(names, (), None)
     if "name" in map(name_key, names) and not any(kind.role in ("birth", "sex") for kind in kinds.values()):
         return ()  # Only the values can tell a person's name from a thing's.
     columns = []
@@ -104,7 +104,7 @@ def lone_name_part(column: Column, source: int) -> ColumnType | None:
     names = column.names_in(source)
     if column.kind != FULL_NAME.name or len(names) != 1 or names[0] == column.label:
         return None
-    kind = _kinds(list(names), (column,), None).get(names[0])
+    kind = column_kinds(list(names), (column,), None).get(names[0])
     return kind if kind in NAME_PARTS else None
 
 
@@ -134,7 +134,7 @@ def _passed_over(settings: Settings, sizes: Mapping[str, int]) -> set[str]:
     return set(map(name_key, seen)) - set(map(name_key, compared))
 
 
-def _kinds(names: list[str], columns: tuple[Column, ...], table: Table | None) -> dict[str, ColumnType]:
+def column_kinds(names: list[str], columns: tuple[Column, ...], table: Table | None) -> dict[str, ColumnType]:
     """Return the type of each column that has a telling one. A type's own name always tells it."""
     if table is not None and len(table) >= MIN_TELLING_ROWS:
         guessed = TypedTable.of(table, [name for name in names if name in table.columns]).types

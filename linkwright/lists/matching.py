@@ -148,7 +148,9 @@ def _fits(state: State, settings: Settings, table: Table) -> _Fits | None:
     if has_rules:
         tables = [*records.tables(state.settings), table]
         inputs = settings.inputs(tables, pa.concat_arrays([records.column("id"), ids]))
-        odds = _ruled(JobRules.of(inputs, settings.spec), groups.cross(home, entities + row), odds)
+        rules, own = JobRules.of(inputs, settings.spec), len(tables) - 1
+        rules = JobRules(rules.always.also_for(own), rules.never.also_for(own))
+        odds = _ruled(rules, groups.cross(home, entities + row), odds)
     probability = odds / (1 + np.bincount(row, odds))[row]
     order = np.lexsort((-probability, row))
     order = order[probability[order] >= _MIN_SHOWN]

@@ -30,7 +30,7 @@ from linkwright.lists.answers import (
     Revision,
 )
 from linkwright.lists.database import Database
-from linkwright.lists.differences import as_source, difference
+from linkwright.lists.differences import as_own_source, difference
 from linkwright.lists.exporting import OWN_TABLES, Export, table_names, write_folder
 from linkwright.lists.records import checked_name, record_name
 from linkwright.lists.redirects import last_id
@@ -72,9 +72,8 @@ class ListReader:
         """Return what `load` would add, change and delete."""
         name, table = checked_name(source, "A source's name"), as_table(data, id)
         with self._reading() as state:
-            found = difference(
-                state, *as_source(state.settings.source_or_new(name), table, id, columns), append=append
-            )
+            own = as_own_source(state, name, table, id, columns, append=append)
+            found = difference(state, *own, append=append)
             return found.report(state.counters.records.get(name, 0))
 
     def info(self) -> ListInfo:

@@ -30,16 +30,18 @@ _MIN_KEPT = 0.01
 _COMPANIONS = 12  # A record is compared with at most so many others of its entity.
 
 
-def regroup(state: State, altered: Records, entity_ids: Iterable[str]) -> Grouping:
+def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: set[str]) -> Grouping:
     """Cluster the `altered` records, their entities, those with these ids, and all that they may belong to.
 
-    The records are stored and indexed already. An entity that is only a candidate is never split.
+    The records are stored and indexed already. An entity that is only a candidate is never split,
+    and nor is one that is to stay `whole`.
     """
     connection, settings = state.connection, state.settings
     unsettled = {*entity_ids, *altered.entity_ids}
     numbers, partners = likely_partners(state, altered)[:2]
     records = altered + stored.of_entities(connection, unsettled)
     records += stored.with_companions(connection, np.setdiff1d(partners, records.numbers))
+    unsettled -= whole
     while True:
         decisions = Decisions.about(state, records)
         joined = stored.named(connection, decisions.joined - set(records.names) if decisions.lines else ())

@@ -118,6 +118,8 @@ class Settings(Frozen):
     def source_or_new(self, name: str) -> Source:
         if name in self.names:
             return self.source(name)
+        if alike := next((own for own in self.names if own.casefold() == name.casefold()), None):
+            raise InputError(f"This list has a source {alike!r}. Spell it so, or choose another name.")
         if len(self.sources) >= MAX_LIST_SOURCES:
             raise InputError(f"A list has at most {MAX_LIST_SOURCES} sources.")
         return Source(name=name)

@@ -18,6 +18,7 @@ from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import Revision
 from linkwright.lists.bulk import for_each, insert_rows, rewriting
+from linkwright.lists.catalogues import with_titles_kept
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.fitting import RELEASE, fit
 from linkwright.lists.grouping import Grouping, heirs_of, open_doubts, permanent_ids
@@ -162,7 +163,8 @@ class Writer:
         altered = after + alteration.reconsidered.without(after + before)
         touched = before.entity_ids | (alteration.placed or NO_RECORDS).entity_ids
         self.drop_doubts(np.r_[before.numbers, altered.numbers])
-        grouping = self._with_stored_doubts(regroup(state, altered, touched))
+        whole = with_titles_kept(state, before, after) - alteration.reconsidered.entity_ids
+        grouping = self._with_stored_doubts(regroup(state, altered, touched, whole))
         records, entity_ids = grouping.records, self._entity_ids(grouping, alteration)
         moved = np.flatnonzero(pc.not_equal(entity_ids, records.column("entity")))
         if len(moved):

@@ -101,7 +101,8 @@ class Result:
         if self.inputs.reviews.decisions:
             unreviewed = replace(self.inputs, reviews=NO_REVIEWS, same=NO_PAIRS, different=NO_PAIRS)
             decided = decide(unreviewed, self.spec, scores, self.bands)
-        random_keys = mixed(pair_keys(decided.rank[scores.left], decided.rank[scores.right]).view(np.uint64))
+        rank = decided.rank if scores.sample_rank is None else scores.sample_rank
+        random_keys = mixed(pair_keys(rank[scores.left], rank[scores.right]).view(np.uint64))
         return draw(scores.score, decided.decision == LINK, random_keys)
 
     @cached_property

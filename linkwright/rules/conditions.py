@@ -1,6 +1,7 @@
 """The conditions of a job's rules, and the pairs that meet them. `rules.grammar` reads their text."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -12,13 +13,14 @@ from linkwright.compare.by_metric import MetricColumn, compare_rows, decode, enc
 from linkwright.core.encoded_column import MISSING
 from linkwright.core.hashing import hash_rows
 from linkwright.core.pairs import Pairs
+from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.threads import in_turn
 from linkwright.declarations import choice_from
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
 from linkwright.rules.grammar import Agreement, Clause, Relation, clauses_of, each_rule
 from linkwright.rules.placeholders import Placeholders, find_placeholders
-from linkwright.rules.relations import RelationCondition
+from linkwright.rules.relations import Operand, RelationCondition
 from linkwright.sources.inputs import Inputs
 from linkwright.sources.sources import joined
 from linkwright.spec import Column, Spec
@@ -90,6 +92,39 @@ class Rules:
     @classmethod
     def read(cls, inputs: Inputs, spec: Spec, written: str | None, progress: Progress = SILENT) -> "Rules":
         return cls(inputs, spec, [_rule(inputs, spec, rule) for rule in each_rule(written)], progress)
+
+    def also_for(self, source: int) -> "Rules":
+        """Return the rules, with a copy for the rows of `source` wherever one names a file by its letter.
+
+        Those rows stand for whichever of a rule's two files has the most of their columns, or for either.
+        """
+        tables, own = self.inputs.tables, SOURCE_NAMES[source]
+
+        def likeness(letter: str) -> int:
+            return sum(bool(tables[SOURCE_NAMES.index(letter)].find(name)) for name in tables[source].columns)
+
+        def moved(operand: Operand, letter: str) -> Operand:
+            if operand.term.source != letter:
+                return operand
+            return Operand.of(self.inputs, self.spec, replace(operand.term, source=own), operand.side)
+
+        copies = []
+        for rule in self.each:
+            relations = [each for each in rule if isinstance(each, RelationCondition)]
+            letters = {term.source for each in relations for term in (each.one.term, each.other.term)} - {""}
+            variants = []
+            for letter in sorted(letters):
+                with suppress(InputError):  # The rows lack a column that the rule reads from that file.
+                    copy = [
+                        replace(each, one=moved(each.one, letter), other=moved(each.other, letter))
+                        if isinstance(each, RelationCondition)
+                        else each
+                        for each in rule
+                    ]
+                    variants.append((likeness(letter) if letter in self.inputs.scope.names else 0, copy))
+            best = max((fit for fit, _ in variants), default=0)
+            copies += [copy for fit, copy in variants if fit == best]
+        return replace(self, each=self.each + copies)
 
     def check(self) -> None:
         """Refuse conditions that these files' values can't meet. It needs all the rows, or a fair sample."""

@@ -28,8 +28,8 @@ from linkwright.tables.profile import profile
 from linkwright.tables.slices import read_batches
 from linkwright.tables.table import name_key
 from linkwright.tables.write import parquet_writer
+from linkwright.text.redaction import ENTITY_ID
 from privacy.services.following import rows_with
-from privacy.services.values import ENTITY_ID
 
 Changes = dict[int, dict[str, str]]  # New cells, by row and column.
 

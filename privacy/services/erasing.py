@@ -21,11 +21,11 @@ from jobs.models import Experiment, Job, Vocabulary
 from jobs.services import lifecycle
 from linkwright.errors import InputError
 from linkwright.progress import Progress
+from linkwright.text.redaction import Redactor
 from lists.models import List
 from privacy.models import PersonRequest
 from privacy.services import blanking, in_jobs, in_lists, receipts
 from privacy.services.findings import Held, Reach, dataset_rows
-from privacy.services.values import Redactor
 from privacy.signals import erased
 
 OUT_OF_DATE = "Some of these rows have changed since the search, so nothing was erased. Search again."
@@ -58,9 +58,6 @@ def prepare(request: PersonRequest, folder_name: str, progress: Progress) -> Pre
             changes[pairs] = renamed | changes.get(pairs, {})
         elif renamed:
             unreached.append(receipts.line(pairs, "It names their rows by id, and you may not edit it."))
-    for kept in {each.subject for each in held if isinstance(each.subject, List)}:
-        if in_lists.quotes_them(kept, redactor):
-            unreached.append(receipts.line(kept, "Its rules or vocabulary quote them. Change those by hand."))
     datasets: list[blanking.Rewritten] = []
     jobs = list(_jobs_on(list(changes)))
     for dataset in changes:

@@ -16,9 +16,9 @@ from jobs.results.files import open_result
 from jobs.results.lines import take_lines
 from linkwright.tables.cells import TEXT
 from linkwright.tables.slices import read_batches
+from linkwright.text.redaction import ENTITY_ID
 from privacy.services import in_lists
 from privacy.services.findings import Cells, Reach, dataset_row, job_rows
-from privacy.services.values import ENTITY_ID
 
 Place = tuple[str, int | str]  # A dataset's id and a row, or a list's id and an entity's.
 Link = tuple[Place, Place, str]  # From, to, and why.

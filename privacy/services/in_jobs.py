@@ -23,13 +23,13 @@ from linkwright.errors import InputError
 from linkwright.outputs.edits import edited_entities
 from linkwright.sources.decisions import RowName, key_text
 from linkwright.sources.edits import Edit
-from linkwright.sources.fingerprints import fingerprints
+from linkwright.sources.fingerprints import content_order, fingerprints
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
+from linkwright.text.redaction import Redactor
 from privacy.services import blanking
 from privacy.services.blanking import Changed, Changes
 from privacy.services.findings import job_rows
-from privacy.services.values import Redactor
 
 _SCORES_FILE = "output.npz"
 
@@ -61,6 +61,10 @@ def clean(
     if run:
         with storage.local_file(run.scores_file) as path:
             scores = without_rows(artifacts.load_scores(path), erased)
+        if len(erased) and scores.sample_rank is None:  # Or the sample's answers would stop counting.
+            spec = _spec_of(job)
+            inputs = load_inputs(spec, job.sources)
+            scores = replace(scores, sample_rank=content_order(fingerprints(inputs, spec), inputs, spec))
         scores = replace(scores, warnings=tuple(map(redactor.text, scores.warnings)))
 
         def write(scratch: Path) -> None:

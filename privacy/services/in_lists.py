@@ -7,9 +7,9 @@ from django.db.models import Q
 
 from core.models import audit
 from datasets.models import Dataset
+from linkwright.text.redaction import Redactor
 from lists.models import List, Operation
 from lists.services import lifecycle, stores
-from privacy.services.values import Redactor
 
 
 def search(kept: List, text: str, limit: int) -> list[tuple[str, dict[str, str]]]:
@@ -50,14 +50,6 @@ def erase(user: Any, kept: List, entity_id: str) -> list[str]:
         receipt = store.erase_entity(entity_id, by=user.get_username())
     audit(user, "erase", kept, entity_id)
     return [text for text in receipt.unreached if text not in UNREACHED]
-
-
-def quotes_them(kept: List, redactor: Redactor) -> bool:
-    """Whether the list's settings hold a value of theirs. Changing those would regroup everyone else."""
-    taught = stores.store_of(kept).spec.model_dump(
-        mode="json", include={"always_link", "never_link", "vocabulary"}
-    )
-    return redactor.json(taught) != taught
 
 
 def forget_operations(lists: list[List], datasets: Iterable[Dataset], redactor: Redactor) -> None:

@@ -24,11 +24,11 @@ from linkwright.errors import InputError
 from linkwright.progress import Progress
 from linkwright.tables import slices
 from linkwright.tables.cells import TEXT
+from linkwright.text.redaction import ENTITY_ID, contacts_in
 from lists.models import Suppression
 from privacy.services import following, in_lists
 from privacy.services.findings import Cells, Finding, Reach, dataset_row, digest_of
 from privacy.services.following import Link, Place
-from privacy.services.values import ENTITY_ID, contacts_in
 
 MAX_FINDINGS = 1000
 MAX_STEPS = 4  # From a row to its group, that group's saved merged row, and that row's group in an update.

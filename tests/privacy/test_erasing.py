@@ -13,6 +13,7 @@ from datasets.models import Dataset
 from datasets.services import derive, rereading, store
 from datasets.services.recipes import Mutation, Preparation
 from jobs.models import Job
+from jobs.results.lines import line_count, take_lines
 from jobs.services import commands, decisions, downloads, outputs, updates, vocabularies
 from linkwright.errors import InputError
 from linkwright.progress import SILENT
@@ -62,12 +63,34 @@ def test_nothing_of_them_is_left_and_everyone_else_keeps_ids_and_decisions(
 
     assert left() == {}
     after = lines(user, job, "entities")
-    assert of_others(after) == of_others(before)
-    assert after[3]["entity_id"] == after[90]["entity_id"]
+    assert [(line["id"], line["entity_id"]) for line in after] == of_others(before)
+    assert after[3]["entity_id"] == after[90 - len(THEIRS)]["entity_id"]
     assert [each.answer.a.id for each in job.decisions.all()] == [before[3]["id"]]
     assert "2 decisions about them deleted" in told(user, request, "erased")["Members"]
     for name in downloads.download_names(job):
         assert traces.held_in(downloads.file_response(user, job, name, bom=False).getvalue(), VALUES) == []
+
+
+def test_no_download_has_an_empty_line_for_them(user, members, finished, erase):
+    job = finished(Spec(id_a="id", outputs=["households", "mailing", "originals"]), members)
+    names = "entities", "merged", "sources", "unmatched_a", "original_a", "households", "not_mailed"
+    before = {name: len(lines(user, job, name)) for name in names}
+    erase()
+    gone = {name: before[name] - len(lines(user, job, name)) for name in names}
+    assert gone == dict(zip(names, (3, 1, 1, 0, 3, 3, 0), strict=True))
+
+
+def test_the_accuracy_sample_stays_the_same(user, dataset_of, finished, erase):
+    job = finished(Spec(id_a="id"), dataset_of(as_csv(people(ROWS, 1200)).decode(), "many.csv"))
+
+    def drawn():
+        job.refresh_from_db()
+        sample = take_lines(job, "sample", range(line_count(job, "sample")))
+        return {(line["id_a"], line["id_b"]) for line in sample}
+
+    before = drawn()
+    erase()
+    assert len(before & drawn()) >= 0.95 * len(before) > 90
 
 
 def test_a_job_runs_again_and_links_no_emptied_row(user, members, finished, work, erase):
@@ -102,11 +125,9 @@ def test_they_are_followed_into_everything_that_was_made_from_their_rows(
     erase()
 
     assert left() == {}
-    changed = [
-        old
-        for old, new in zip(before, lines(user, update, "entities"), strict=True)
-        if (old["id"], old["entity_id"]) != (new["id"], new["entity_id"])
-    ]
+    after = {(line["id"], line["entity_id"]) for line in lines(user, update, "entities")}
+    changed = [old for old in before if (old["id"], old["entity_id"]) not in after]
+    assert len(after) + len(changed) == len(before)
     assert {old["id"] for old in changed if old["source"] == "b"} == {"ZQ-4474"}
     assert len({old["entity_id"] for old in changed}) == 1
 

@@ -69,7 +69,7 @@ def test_someone_who_is_only_in_a_list_is_found_there(user, kept, search, erase)
 
 
 @pytest.mark.full
-def test_the_receipt_names_what_came_after_the_search_and_rules_that_quote_them(
+def test_the_receipt_names_what_came_after_the_search_and_rules_lose_their_values(
     user, kept, dataset_of, search, work
 ):
     store_of(kept).configure(never_link=f'email = "{EMAIL}"')
@@ -78,10 +78,8 @@ def test_the_receipt_names_what_came_after_the_search_and_rules_that_quote_them(
     requests.erase(user, request, range(len(request.findings)))
     work()
     request.refresh_from_db()
-    assert [line["subject"] for line in request.receipt["unreached"] if line["subject"]] == [
-        str(late.pk),
-        str(kept.pk),
-    ]
+    assert [line["subject"] for line in request.receipt["unreached"] if line["subject"]] == [str(late.pk)]
+    assert store_of(kept).spec.never_link == 'email = "[erased]"'
 
 
 @pytest.mark.full

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
+from rapidfuzz import fuzz
+
 ERASED = "[erased]"
 ENTITY_ID = re.compile(r"E[0-9A-Z]{10}")
 
@@ -13,8 +15,9 @@ _EMAIL = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 _NUMBER = re.compile(r"[A-Za-z]{0,3}[ (+-]*(?:\d[ ()-]*){7,}[A-Za-z]?")
 _DATE = re.compile(r"(19|20)\d\d-?[01]\d-?[0-3]\d|\d\d?-\d\d?-(19|20)\d\d")
 _WORD = re.compile(r"[^\W_]{4,}")
-_QUOTED = re.compile(r"""(["'])(.*?)\1""")
+_QUOTED = re.compile(r"""(?P<limit>(?:<|(?<!<)>)=?\s*)?(["']).*?\2""")
 _MIN_LENGTH = 4  # Shorter values single nobody out, and occur in other words.
+_MISSPELT_FROM = 80  # The percentage of likeness from which one word is a slip for another.
 _MAX_WORDS = 4  # A longer cell is a note, whose single words are ordinary ones.
 # The settings and summaries' fields in which a person's values can be quoted. Others name columns or choices.
 _FREE_TEXT = frozenset({"value", "left_out", "note", "notes", "warnings", "hold"})
@@ -57,8 +60,11 @@ class Redactor:
         return text
 
     def quotations(self, code: str) -> str:
-        """Return a rule or a query with only its quoted values redacted, so that it still reads."""
-        return _QUOTED.sub(lambda quoted: self.text(quoted[0]), code)
+        """Return a rule or a query with only its quoted values redacted, so that it still reads.
+
+        A limit, as in `born < "1961-04-23"`, is about everybody, and stays.
+        """
+        return _QUOTED.sub(lambda quoted: quoted[0] if quoted["limit"] else self.text(quoted[0]), code)
 
     def json(self, value: Any, *, is_free_text: bool = False) -> Any:
         """Return stored settings, or the like, with their free text and their rules' quotations redacted."""
@@ -78,4 +84,8 @@ class Redactor:
         """Whether it is a vocabulary's entry that serves only them. One for a nickname serves others too."""
         if not isinstance(entry, dict) or not {"text", "means"} <= entry.keys():
             return False
-        return all(self.is_theirs(words) for words in (entry["text"], entry["means"]) if words)
+        written, means = entry["text"], entry["means"]
+        if means and self.text(means) == means:
+            return False
+        is_misspelling = fuzz.ratio(written.lower(), (means or "").lower()) >= _MISSPELT_FROM
+        return self.text(written) != written or (is_misspelling and not self._is_common(written.lower()))

@@ -1,0 +1,51 @@
+"""Leaving erased rows out of downloads. Stored tables keep an empty line for each, for the row numbers."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from datasets.models import Dataset
+from datasets.services import preview
+from jobs.models import Job
+from jobs.results.lines import take_lines
+from linkwright.core.scope import SOURCE_NAMES
+from linkwright.tables.cells import TEXT
+
+
+@dataclass(frozen=True)
+class Erased:
+    entity_ids: pa.Array  # Of the entities that have only erased rows.
+    unmatched: dict[str, Dataset]  # Each source, by the name of its table of unmatched rows.
+
+    @classmethod
+    def of(cls, job: Job) -> "Erased":
+        starts = np.cumsum([0, *(each.rows for each in job.sources)]).tolist()
+        rows = {
+            start + row for start, each in zip(starts, job.sources, strict=False) for row in each.erased_rows
+        }
+        if not rows:
+            return cls(pa.array([], TEXT), {})
+        entities = sorted(
+            {line["#entity"] for line in take_lines(job, "entities", sorted(rows), ["#entity"])}
+        )
+        members = take_lines(job, "members", entities, ["entity_id", "rows"])
+        ids = pa.array([line["entity_id"] for line in members if rows.issuperset(line["rows"])], TEXT)
+        return cls(ids, {f"unmatched_{SOURCE_NAMES[at]}": each for at, each in enumerate(job.sources)})
+
+    def left_out_of(self, table: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """Unmatched rows have no entity id, so the erased ones are known by what is left in their cells."""
+        dataset = self.unmatched.get(table)
+        emptied = preview.take(dataset, dataset.erased_rows) if dataset and dataset.erased_rows else []
+        for batch in batches:
+            if emptied:
+                left = {name: pa.array([row[name] for row in emptied], TEXT) for name in batch.schema.names}
+                is_erased = reduce(pc.and_, (pc.is_in(batch[name], cells) for name, cells in left.items()))
+                batch = batch.filter(pc.invert(is_erased))
+            for name in batch.schema.names if len(self.entity_ids) else ():
+                if name.startswith("entity_id"):  # It is longer where a file has an `entity_id` of its own.
+                    batch = batch.filter(pc.invert(pc.is_in(batch[name].cast(TEXT), self.entity_ids)))
+            yield batch

@@ -1,0 +1,56 @@
+"""A source's columns under other headers, as when its system's export changes."""
+
+from dataclasses import replace
+
+from linkwright.errors import InputError
+from linkwright.lists.mapping import column_kinds
+from linkwright.lists.settings import Settings, Source
+from linkwright.schema import COLUMN_TYPES
+from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
+from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
+from linkwright.tables.table import Table, name_key
+
+_OF_ADDRESS = (ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION)
+
+
+def under_known_names(settings: Settings, source: Source, table: Table, *, adds_only: bool) -> Table:
+    """Return the table with the source's name for each compared column that has only changed its header.
+
+    Else the source would hold one thing in two columns, and only one of them would be compared. A phone
+    or code may well be a second one, so only names, birth dates, sexes and addresses are known by their type.
+    If the table `adds_only`, the source's other records stay as they are, so it must write names as they do.
+    """
+    if source.name not in settings.names:
+        return table
+    columns, at = settings.spec.columns, settings.place(source.name)
+    known = {*map(name_key, [*source.columns, *source.renamed])}
+    new = [name for name in table.columns if name_key(name) not in known]
+    if not new:
+        return table
+    given = {name_key(source.renamed.get(name, name)) for name in table.columns}
+    held = [name for column in columns for name in column.names_in(at)] + [
+        each.column for each in source.splits
+    ]
+    own = column_kinds([name for name in held if name in source.columns], columns, None)
+    for column in columns:
+        if column.kind and len(names := column.names_in(at)) == 1 and names[0] in source.columns:
+            own.setdefault(names[0], COLUMN_TYPES[column.kind])
+    lacking = {name: kind for name, kind in own.items() if name_key(name) not in given}
+    offered, renamed = column_kinds(new, columns, None), {}
+    for name, kind in offered.items():
+        places = [each for each in lacking if lacking[each] == kind]
+        is_single = kind.role in ("name", "birth", "sex") or kind in (FULL_NAME, *NAME_PARTS, *_OF_ADDRESS)
+        if is_single and len(places) == 1 and list(offered.values()).count(kind) == 1:
+            renamed[name] = places[0]
+    own_names = [name for name, kind in own.items() if kind in (FULL_NAME, *NAME_PARTS)]
+    new_names = [name for name, kind in offered.items() if kind in (FULL_NAME, *NAME_PARTS)]
+    if adds_only and own_names and new_names and {*own_names} <= lacking.keys() - {*renamed.values()}:
+        raise InputError(
+            f"{table.name} has {', '.join(new_names)}, where {source.name} has {', '.join(own_names)}. "
+            "Give the name as that source does, or use another source."
+        )
+    notes = [
+        f"{name} is taken for the column that {source.name} calls {old}." for name, old in renamed.items()
+    ]
+    cells = table.cells.rename_columns([renamed.get(name, name) for name in table.columns])
+    return replace(table, cells=cells, notes=(*table.notes, *notes))
