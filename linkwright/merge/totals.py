@@ -12,6 +12,7 @@ from linkwright.errors import InputError
 from linkwright.merge import recency
 from linkwright.merge.columns import MergedColumn
 from linkwright.schema.placeholders import written_placeholders
+from linkwright.schema.sample import header_words
 from linkwright.schema.types.number import NUMBER
 from linkwright.sources.inputs import Inputs
 from linkwright.tables.cells import TEXT
@@ -23,6 +24,13 @@ _NUMBERS = pa.decimal128(38, MAX_PLACES)
 _SMALLEST = Decimal(1).scaleb(-MAX_PLACES)
 # A list's own code for a currency, and the sign that stands for it. "$" stands for many.
 _SIGNS = {"GBP": "£", "EUR": "€", "JPY": "¥", "INR": "₹"}
+_CODES = {sign: code for code, sign in _SIGNS.items()}
+# Over a header's words. Payment exports keep the currency in a column of its own.
+_CURRENCY = re.compile(r"(iso )?(currency|ccy|wahrung|waehrung|devise|valuta|moneda)( (iso )?code)?")
+_MONEY = re.compile(
+    r"amount|gross|\bnet\b|\bfees?\b|total|price|value|gift|donation|paid|payment|spend|betrag|montant"
+)
+_CONVERTED = re.compile(r"convert|\bbase\b|\bhome\b|settle|reporting|count|number")
 
 
 class Numbers:
@@ -78,6 +86,29 @@ def check(inputs: Inputs, column: MergedColumn) -> None:
     rule = column.rule.rule
     if rule == "sum" or (rule in ("min", "max") and not recency.holds_dates(inputs, column)):
         Numbers(column, column.cells(inputs), inputs.scope).check(rule)
+        if len(listed := _currencies_beside(inputs, column)) > 1:
+            raise InputError(
+                f"The rows give {column.name} in several currencies ({', '.join(listed)}), so it can't take "
+                f"the rule {rule}. Convert them to one, and name it in the header, as in {column.name} "
+                f"{listed[0]}."
+            )
+
+
+def _currencies_beside(inputs: Inputs, column: MergedColumn) -> list[str]:
+    """Return the currencies that a column such as "Currency" gives for the rows with an amount."""
+    found: set[str] = set()
+    for table, names in zip(inputs.tables, column.names, strict=True):
+        header = header_words(" ".join(names))
+        beside = next((name for name in table.columns if _CURRENCY.fullmatch(header_words(name))), None)
+        if not beside or not _MONEY.search(header) or _CONVERTED.search(header):
+            continue
+        cells = table.column(beside).filter(pc.not_equal(table.column(names[0]), ""))
+        written = {cell.strip().upper() for cell in pc.unique(cells).to_pylist()}
+        own = {cell for cell in written if re.fullmatch("[A-Z]{3}|[$€£¥₹]", cell)}
+        if own.isdisjoint([*header.upper().split(), *names[0]]):
+            found |= own
+    # A sign and its code are one currency.
+    return _distinct_currencies({_CODES.get(currency, currency) for currency in found})
 
 
 def ranks(inputs: Inputs, column: MergedColumn, written: pa.ChunkedArray) -> np.ndarray:

@@ -112,3 +112,13 @@ def test_an_update_carries_totals_on():
     }
     [row] = lines(concluded(master, new, pairs={(entity, "3"): 0.9}, **settings), "merged")
     assert (row["amount"], row["gift"]) == ("13.50", "3")
+
+
+def test_currencies_in_a_column_of_their_own_are_not_added_up():
+    rows = table("id,name,amount,amount GBP,items,Currency\n1,Ann,5,5,1,gbp\n2,Ann,10,8,2,EUR\n3,Ann,,,,USD")
+    with pytest.raises(InputError, match=r"several currencies \(EUR, GBP\)"):
+        merged(rows, merge_rules={"amount": "sum"})
+    found = merged(rows, merge_rules={"amount GBP": "sum", "items": "sum"})
+    assert (found["amount GBP"], found["items"]) == ("13", "3")
+    one_currency = table("id,name,amount,Currency\n1,Ann,5,£\n2,Ann,10,GBP")
+    assert merged(one_currency, merge_rules={"amount": "sum"})["amount"] == "15"
