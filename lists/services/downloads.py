@@ -64,7 +64,9 @@ def file_response(user: Any, kept: List, name: str, *, bom: bool) -> HttpRespons
     if not info.sources:
         raise InputError("This list is empty. Load a file into it first.")
     wanted = name.rpartition(".")[0]
-    lists = suppression.tables_of(kept) if wanted in _SUPPRESSING else []
+    # The merged list marks the suppressed, unless a deleted suppression list would leave some unmarked.
+    is_marked = wanted == "merged" and None not in suppression.datasets_of(kept)
+    lists = suppression.tables_of(kept) if is_marked or wanted in _SUPPRESSING else []
     if wanted.endswith("suppressed") and not lists:
         raise InputError("This list has no suppression list. Add one first.")
     table = store.table(wanted, suppress=lists)

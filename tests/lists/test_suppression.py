@@ -25,6 +25,9 @@ def test_a_kept_job_goes_on_suppressing_until_someone_says_otherwise(client, use
 
     assert not is_mailed()
     assert entity in [line["entity_id"] for line in table(client, kept, "suppressed")]
+    marks = {line["entity_id"]: line["suppressed"] for line in table(client, kept, "merged")}
+    assert marks[entity]
+    assert not all(marks.values())
     page = f"/lists/{kept.pk}/suppression/"
     client.post(page, {"remove": dead.pk})
     assert is_mailed()
@@ -33,6 +36,7 @@ def test_a_kept_job_goes_on_suppressing_until_someone_says_otherwise(client, use
 
     store.delete(user, dead)
     assert "was deleted" in client.get(f"/lists/{kept.pk}/files/mailing.csv", follow=True).text
+    assert "suppressed" not in table(client, kept, "merged")[0]
     assert "A dataset that was deleted" in client.get(page).text
     client.post(page, {"remove": "deleted"})
     assert is_mailed()
