@@ -222,7 +222,12 @@ def test_the_docs_list_every_operation(client):
     docs = (ROOT / "docs/reference/api.md").read_text()
     paths = client.get("/api/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
-    assert set(re.findall(r"`([A-Z]+ /api/\S+)`", docs)) == served
+    listed = set(re.findall(r"`([A-Z]+ /api/\S+)`", docs))
+    # The table of requests about a list leaves out the start of their addresses.
+    for cell in re.findall(r"(?m)^\| (`[A-Z]+.*?) \|", (ROOT / "docs/reference/api-lists.md").read_text()):
+        for method, path in re.findall(r"`([A-Z]+) ?(\S*?)`", cell):
+            listed.add(f"{method} {path if path.startswith('/api') else '/api/lists/{id}' + path}")
+    assert listed == served
 
 
 _AWKWARD = (

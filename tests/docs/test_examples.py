@@ -100,10 +100,23 @@ def test_every_page_with_python_has_it_run():
         "api.md",
         "extending.md",
         "from-splink.md",
+        "lists.md",
         "notebooks.md",
         "python.md",
         "studies.md",
+        "teaching.md",
     }
+
+
+def test_the_python_example_of_lists_runs():
+    exec(*blocks("reference/lists.md", "python"), {})
+    assert Path("exported/entities.csv").exists()
+
+
+def test_the_python_example_of_teaching_runs():
+    run(["generate", "1000", "--out", "people"])
+    exec(*blocks("reference/teaching.md", "python"), names := {})
+    assert names["job"].summary["counts"]["decisions"] > 1
 
 
 def test_the_python_examples_run():
