@@ -11,7 +11,7 @@ class DatabasesConfig(AppConfig):
         from privacy.signals import erased
 
         performing.READERS[sources.READER] = sources.read
-        performing.loaded.connect(sources.note_load)
-        performing.loaded.connect(writing.after_load)
+        performing.written.connect(sources.note_load)
+        performing.written.connect(writing.after_operation)
         erased.connect(sources.redact)
         pre_delete.connect(writing.withdraw, sender="databases.WriteBack")

@@ -133,7 +133,7 @@ def read(operation: Operation) -> Table:
 
 
 def note_load(operation: Operation, **signal: Any) -> None:
-    if operation.reader == READER:
+    if operation.kind == Operation.Kind.LOAD and operation.reader == READER:
         source = DatabaseSource.objects.filter(pk=operation.origin["source"])
         source.filter(refreshed=None).update(next_night=nights.next_night())
         source.update(refreshed=timezone.now())

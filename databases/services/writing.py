@@ -1,4 +1,4 @@
-"""Keeping a list's crosswalk in a database table: after each load, each night, and when asked."""
+"""Keeping a list's crosswalk in a database table: after each load, undo or refit, each night, and when asked."""
 
 from typing import Any
 
@@ -73,7 +73,7 @@ def ask(target: WriteBack) -> None:
             queue.enqueue(target, Task.Step.WRITE_BACK, small=False)
 
 
-def after_load(operation: Operation, **signal: Any) -> None:
+def after_operation(operation: Operation, **signal: Any) -> None:
     if target := of(operation.list):
         ask(target)
 

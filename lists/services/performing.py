@@ -34,8 +34,8 @@ def _dataset_rows(operation: Operation) -> Table:
 
 # How an operation gets its rows, by its `reader`. The apps above this one add theirs.
 READERS: dict[str, Callable[[Operation], Table]] = {"dataset": _dataset_rows}
-# Sent with `operation` and `store` once a load is stored, even one that changed nothing. It can come twice.
-loaded = Signal()
+# Sent with `operation` and `store` once that is stored, even if it changed nothing. It can come twice.
+written = Signal()
 
 
 def write(operation: Operation, store: KeptList, progress: Progress) -> Outcome:
@@ -46,8 +46,8 @@ def write(operation: Operation, store: KeptList, progress: Progress) -> Outcome:
         outcome = _load(operation, store, progress)
     else:
         outcome = _done(_WRITERS[operation.kind](operation, store, progress), {})
-    if operation.kind == Kind.LOAD and outcome["status"] == Status.DONE:
-        loaded.send(Operation, operation=operation, store=store)
+    if outcome["status"] == Status.DONE:
+        written.send(Operation, operation=operation, store=store)
     return outcome
 
 

@@ -58,6 +58,17 @@ def test_a_night_loads_the_changes_once_and_the_crosswalk_follows(api, crm, conn
     assert dict(crm.sql("SELECT id, entity_id FROM ids")) == before
 
 
+@pytest.mark.parametrize("crm", ["sqlite"], indirect=True)
+def test_the_crosswalk_follows_an_undo(api, crm, connection, kept, night, work):
+    api("PUT", f"{kept}/write-back", {"connection": str(connection.pk), "table": "ids"})
+    crm.sql("DELETE FROM people WHERE id = 'ZQ-4472'")
+    night()
+    assert crm.sql("SELECT count(*) FROM ids") == [(152,)]
+    api("POST", f"{kept}/undo")
+    work()
+    assert crm.sql("SELECT count(*) FROM ids") == [(153,)]
+
+
 def test_an_emptied_table_is_held_and_a_lost_one_fails_on_the_page_and_in_the_api(
     api, crm, kept, night, signed_in, user
 ):
