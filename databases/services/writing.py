@@ -1,4 +1,4 @@
-"""Keeping a list's crosswalk in a database table: after each load, undo or refit, each night, and when asked."""
+"""Keeping a list's crosswalk in a database table: after each operation, each night, and when asked."""
 
 from typing import Any
 

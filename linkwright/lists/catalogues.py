@@ -34,8 +34,8 @@ def with_best_partners(result: Result, progress: Progress) -> np.ndarray:
         kind="merge",
         id_a=spec.id_of(two[0]) or None,
         id_b=spec.id_of(two[1]) or "",
-        columns=[Column.of([each.in_source(at) for at in two], kind=each.kind) for each in shared],
-        unique=[letter for letter, at in zip(SOURCE_NAMES, two, strict=False) if spec.is_unique(at)],
+        columns=tuple(Column.of([each.in_source(at) for at in two], kind=each.kind) for each in shared),
+        unique=tuple(letter for letter, at in zip(SOURCE_NAMES, two, strict=False) if spec.is_unique(at)),
         level=spec.level,
         vocabulary=spec.vocabulary,
     )
