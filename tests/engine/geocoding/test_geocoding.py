@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -92,3 +93,42 @@ def test_a_later_job_compares_the_geocoded_rows_by_distance(tmp_path, monkeypatc
     ]
     columns = linkwright.link("found/rows.csv", id="id").summary["spec"]["columns"]
     assert {each["kind"]: each["a"] for each in columns}.keys() == {"address", "coordinates"}
+
+
+@pytest.mark.parametrize(
+    "point",
+    [
+        {"GeoLong": "-58,38", "GeoLat": "-34,6"},
+        {"X_COORD": "-58.38", "Y_COORD": "-34.6"},
+        {"POINT_X": "-58.38", "POINT_Y": "-34.6"},
+        {"Breite": "-34,6", "Länge": "-58,38"},
+        {"latitude": "34.6° S", "longitude": "58.38W"},
+        {"location": "(-34.6, -58.38)"},
+        {"lon_lat": "-58.38, -34.6"},
+        {"LngLat": "-58.38 -34.6"},
+        {"geometry.coordinates": "[-58.38, -34.6]"},
+        {"coordinates": "POINT (-58.38 -34.6)"},
+        {"WKT": "SRID=4326;POINT(-58.38 -34.6)"},
+    ],
+    ids="+".join,
+)
+def test_a_point_is_read_the_right_way_round_however_it_is_written(point):
+    asked = REFERENCE.iloc[:1, :4]
+    found = linkwright.geocode(asked, asked.assign(**point))
+    assert found.iloc[0].tolist()[1:4] == [-34.6, -58.38, "address"]
+
+
+def test_the_probability_allows_for_addresses_that_cover_much_ground():
+    _, houses = region(2000)
+    random = np.random.default_rng(0)
+
+    def visits(seed):
+        rows = houses.sample(2000, replace=True, random_state=seed).reset_index(drop=True)
+        return rows.assign(lat=rows.lat + random.normal(0, 0.001, len(rows)))  # About 110 m.
+
+    asked = visits(1)
+    found = linkwright.geocode(asked.drop(columns=["lat", "lon"]), visits(2))
+    is_right = (111_200 * (found.latitude - asked.lat).abs() <= 200)[found.precision == "address"]
+    assert len(is_right) > 1000
+    assert is_right.mean() < 0.9
+    assert found.probability[is_right.index].mean() == pytest.approx(is_right.mean(), abs=0.06)
