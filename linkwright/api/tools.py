@@ -45,7 +45,12 @@ def geocode(
 
 
 def encode_table(
-    source: Source, *, secret: str, id: str | None = None, fields: Sequence[str] | str = (), **reading: Any
+    source: Source,
+    *,
+    secret: str | bytes,
+    id: str | None = None,
+    fields: Sequence[str] | str = (),
+    **reading: Any,
 ) -> Frame:
     """Return the `id`, `clk` and `clk_settings` of each row, for linking without names.
 

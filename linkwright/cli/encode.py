@@ -32,19 +32,10 @@ def encode(
     file: Path | str, secret_file: Path, out: Path, fields: str, id: str | None, **reading: Any
 ) -> None:
     """Turn FILE into ids and encodings. `linkwright link` takes two such files, and never sees a name."""
-    secret = _read_secret(secret_file)
     if out.suffix.lower() in (".json", ".parquet", ".xlsx", ".xls", ".zip", ".gz"):
         raise InputError("An encoded file is written as CSV. Give --out a name that ends in .csv.")
     wanted = [each for each in fields.split(",") if each.strip()]
-    encoded = encoded_table(read_file(file, **reading), id, secret, wanted)
+    encoded = encoded_table(read_file(file, **reading), id, secret_file.read_bytes(), wanted)
     write_files({out: encoded}, [file, secret_file])
     click.echo(f"Encoded {len(encoded):,} rows with --fields {','.join(fields_in(encoded))}")
     click.echo(f"The other party needs the same fields and secret. Written to {out}.")
-
-
-def _read_secret(path: Path) -> str:
-    content = path.read_bytes()
-    try:  # PowerShell writes UTF-16.
-        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
-    except UnicodeDecodeError:
-        raise InputError(f"{path.name} is not text. Write the secret in letters and digits.") from None

@@ -1,6 +1,7 @@
 """Encoded files: a table of `id`, `clk` and `clk_settings`, which is all that the linker sees."""
 
 import binascii
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,10 +13,14 @@ from linkwright.clk.fields import field_values
 from linkwright.core.hashing import order_of
 from linkwright.core.strings import Strings
 from linkwright.core.threads import slices
+from linkwright.encode.one_table import column_types
 from linkwright.errors import InputError
+from linkwright.schema.types.contact import EMAIL, PHONE
+from linkwright.schema.types.person import FULL_NAME
 from linkwright.tables.cells import TEXT, text, whole
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
+from linkwright.text.folding import fold
 
 VERSION = "v1"
 ID, CLK, SETTINGS = "id", "clk", "clk_settings"
@@ -30,11 +35,15 @@ def is_encoded(columns: Sequence[str]) -> bool:
     return CLK in columns and SETTINGS in columns
 
 
-def encoded_table(table: Table, id_column: str | None, secret: str, fields: Sequence[str] = ()) -> pa.Table:
+def encoded_table(
+    table: Table, id_column: str | None, secret: str | bytes, fields: Sequence[str] = ()
+) -> pa.Table:
     """Return the encoded file of a table. Its rows are shuffled, since a file's order may be by name."""
     key = _checked(secret)
     if is_encoded(table.columns):
         raise InputError(f"{table.name} is encoded already.")
+    if id_column:
+        _check_id(table, id_column, fields)
     values = field_values(table, id_column, fields)
     ids, clks = row_ids(table, id_column), _as_base64(bloom_filters(values, key))
     check = derive_key(key, 4, b"linkwright secret check").hex()
@@ -48,8 +57,26 @@ def fields_in(encoded: pa.Table) -> list[str]:
     return encoded[SETTINGS][0].as_py().split()[2:]
 
 
-def _checked(secret: str) -> bytes:
+def _check_id(table: Table, id_column: str, fields: Sequence[str]) -> None:
+    """Refuse an id that plainly says who a row is, since the linker reads the ids."""
+    cells = Table(table.name, pa.table({id_column: table.column(id_column)}))
+    kind = column_types(cells).get(id_column)
+    is_headed = kind in (PHONE, FULL_NAME) and re.search(kind.header, fold(id_column.replace("_", " ")))
+    is_field = any(cells.find(choice.partition("=")[2].strip()) for choice in fields if "=" in choice)
+    if kind == EMAIL or is_headed or is_field:
+        raise InputError(
+            f"Ids are not encoded, and {id_column} would tell the linker who each row is. Choose another id "
+            "column, or none to have the rows numbered."
+        )
+
+
+def _checked(secret: str | bytes) -> bytes:
     """Editors add a byte order mark or a line break, and neither is part of the secret."""
+    if isinstance(secret, bytes):
+        try:  # PowerShell writes UTF-16.
+            secret = secret.decode("utf-16" if secret[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+        except UnicodeDecodeError:
+            raise InputError("The secret is not text. Write it in letters and digits.") from None
     secret = secret.removeprefix("\ufeff").strip()
     if len(secret) < MIN_SECRET_CHARACTERS or len(set(secret)) < _MIN_DIFFERENT_CHARACTERS:
         raise InputError(

@@ -18,6 +18,7 @@ _BIN = 0.02
 _CLEARLY = 0.1  # Two copies of one row seldom differ by more in their similarity to a third.
 # Before any evidence, the odds are even at this similarity, and rise by a factor of e with each step.
 _EVEN_AT, _STEP = 0.74, 0.025
+_EVEN_SPREAD = 0.05  # The standard deviation of that similarity between one pair of files and another.
 _PRIOR_PAIRS = 3
 _MAX_GAIN = 300  # The factor by which the evidence may raise the prior odds.
 _SPARSE = 0.7  # A row with fewer bits than this share of the usual has lost several fields.
@@ -43,10 +44,26 @@ def match_odds(pairs: Pairs, similarity: np.ndarray, scope: Scope) -> np.ndarray
     unbeaten = [
         np.searchsorted(np.sort(own), centres + _CLEARLY, "right") / len(own) for own in scope.split(best)
     ]
-    exposed = np.bincount(bins, minlength=len(centres)) * (1 - unbeaten[0] * unbeaten[1]) + _PRIOR_PAIRS
-
+    counts, beaten = (np.bincount(bins, weights, len(centres)) for weights in (None, is_beaten))
+    exposure = 1 - unbeaten[0] * unbeaten[1]
+    exposed = counts * exposure + _PRIOR_PAIRS
+    expected = _PRIOR_PAIRS * _smooth_non_matches(centres, counts, beaten, exposure)
+    non_matches = isotonic_regression((beaten + expected) / exposed, weights=exposed, increasing=False).x
     prior_odds = np.exp((centres - _EVEN_AT) / _STEP)
-    beaten = np.bincount(bins, is_beaten, len(centres)) + _PRIOR_PAIRS / (1 + prior_odds)
-    non_matches = isotonic_regression(beaten / exposed, weights=exposed, increasing=False).x
     odds = np.clip(1 / non_matches - 1, prior_odds / _MAX_GAIN, prior_odds * _MAX_GAIN)
     return np.exp(np.interp(similarity, centres, np.log(odds)))
+
+
+def _smooth_non_matches(
+    centres: np.ndarray, counts: np.ndarray, beaten: np.ndarray, exposure: np.ndarray
+) -> np.ndarray:
+    """Return each bin's posterior share of non-matches, if all lie on one logistic curve.
+
+    Short files have a pair or none in each bin, and only all the bins together can move the prior.
+    `exposure` is the probability that a bin's non-match is beaten.
+    """
+    shares = 1 / (1 + np.exp((centres - centres[:, None]) / _STEP))  # A line for each place of even odds.
+    chance = np.clip(shares * exposure, 1e-9, 1 - 1e-9)
+    log_posterior = np.log(chance) @ beaten + np.log1p(-chance) @ (counts - beaten)
+    log_posterior -= ((centres - _EVEN_AT) / _EVEN_SPREAD) ** 2 / 2
+    return np.average(shares, axis=0, weights=np.exp(log_posterior - log_posterior.max()))

@@ -144,3 +144,33 @@ def test_the_command_writes_no_value_and_reads_a_secret_as_any_editor_saves_it(p
     assert linked(linkwright.link("one.csv", encoded(people[0]))) == {(each, each) for each in written.id}
     refused = CliRunner().invoke(main, "encode a.csv --secret-file secret --out a.csv")
     assert "would overwrite" in refused.output
+
+
+def test_files_of_ten_rows_find_nearly_all_their_matches(people):
+    a, b, truth = encoded(people[0]), encoded(people[1]), sorted(people[2])
+    found = set()
+    for start in range(0, 200, 10):
+        ones, others = zip(*truth[start : start + 10], strict=True)
+        found |= linked(linkwright.link(a[a.id.isin(ones)], b[b.id.isin(others)]))
+    assert found <= set(truth)
+    assert len(found) >= 190
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "fields"),
+    [
+        ("login", ["ann@example.org", "anne@example.org", "tom@example.org"], ()),
+        ("mobile_no", ["07700 900123", "07700 900456", "07700 900789"], ()),
+        ("Full name", ["Ann Okafor", "Anne Okafor", "Tom Birch"], ()),
+        ("nhs", ["9434765919", "9434765870", "9434765828"], "surname,identifier=NHS"),
+    ],
+)
+def test_an_id_that_says_who_a_row_is_is_refused(column, cells, fields):
+    with pytest.raises(InputError, match="would tell the linker who each row is"):
+        linkwright.encode_table(THREE.assign(**{column: cells}), id=column, secret=SECRET, fields=fields)
+
+
+def test_a_secret_may_be_bytes_but_must_be_text():
+    assert encoded(THREE, f"{SECRET}\r\n".encode()).equals(encoded(THREE))
+    with pytest.raises(InputError, match="not text"):
+        encoded(THREE, bytes(range(128, 160)))
