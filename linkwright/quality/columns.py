@@ -13,6 +13,7 @@ from linkwright.schema.column_type import ColumnType
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.types.contact import EMAIL
 from linkwright.schema.types.date import BIRTH_DATE, DATES
+from linkwright.schema.types.number import NUMBER
 from linkwright.schema.types.person import SEX
 from linkwright.tables.cells import text, whole
 from linkwright.text import names
@@ -38,6 +39,8 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
     values, counts = written.values.arrow(), written.counts()
     is_stand_in = written_placeholders(values, kind.name, counts) | kind.is_overused(counts)
     meanings = _meanings(values, kind)
+    if kind == NUMBER:  # Matching passes over a zero, but as a count or a flag it is a true value.
+        is_stand_in &= ~is_among(meanings, {"0", "-0"})
     is_invalid = _is_invalid(values, meanings, kind) & ~is_stand_in
     usable = EncodedColumn.of(pc.if_else(is_stand_in, text(""), meanings), written.codes)
 
@@ -56,7 +59,7 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
         new_year = int(counts[_flags(pc.ends_with(meanings, "0101")) & ~is_stand_in].sum())
         if new_year > max(_MAX_NEW_YEAR * filled, 5):
             problems.append(f"1 January in {_rows(new_year)}, which often means that the day is unknown.")
-    if pairs and bits < _MIN_BITS and kind != SEX:
+    if agreeing and bits < _MIN_BITS and kind != SEX:
         problems.append("Too many rows agree by chance for it to tell them apart.")
     measures: dict[str, str | int | float] = {
         "column": name,

@@ -104,3 +104,14 @@ def test_postcodes_of_a_few_houses_each_still_have_one_town():
     frame["town"] = np.array(["Leeds", "Otley", "Ilkley"])[rows % 3]
     frame.loc[0, "town"] = "Otley"
     assert list(linkwright.profile(frame).exceptions.row) == [1]
+
+
+def test_a_zero_among_numbers_is_a_value_and_follows_rules():
+    frame = pd.DataFrame({"status": ["lapsed"] * 50 + ["active"] * 50, "amount": [5] + [0] * 49 + [20] * 50})
+    found = linkwright.profile(frame)
+    assert found.quality[["type", "stand_ins"]].iloc[1].tolist() == ["number", 0]
+    assert found.exceptions[["row", "value", "expected"]].values.tolist() == [[1, "5", "0"]]
+
+
+def test_rows_that_all_differ_are_not_said_to_agree_by_chance():
+    assert list(linkwright.profile(pd.DataFrame({"surname": ["Okafor", "Birch"]})).quality.problems) == [""]
