@@ -90,7 +90,8 @@ def outcome_lines(summary: dict[str, Any]) -> list[str]:
     lines = []
     if matches := drawn_matches(summary):
         lines.append(
-            "Matches, by the model: {median:,} (95% interval {low:,} to {high:,}).".format(**matches)
+            "Matches, by the model: {median:,} (95% interval {low:,} to {high:,}). That leaves out any "
+            "whose rows are too unlike to be told from strangers.".format(**matches)
         )
     if cautious := [name for name, rule in summary["merge_rules"].items() if rule["rule"] in ("any", "all")]:
         lines.append(

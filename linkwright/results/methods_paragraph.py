@@ -119,7 +119,8 @@ def _result(summary: Summary) -> str:
     if matches := drawn_matches(summary):
         told += (
             f" The posterior median number of matches was {matches['median']:,} (95% credible interval "
-            f"{matches['low']:,} to {matches['high']:,})."
+            f"{matches['low']:,} to {matches['high']:,}). That interval is conditional on the model, and "
+            "does not allow for matches that were not compared or that it cannot tell from non-matches."
         )
     return told
 
