@@ -53,7 +53,7 @@ def _signed(cells: pa.Array) -> pa.Array:
     return cells
 
 
-def _degrees(reference: Table, names: Sequence[str]) -> tuple[pa.Array, np.ndarray]:
+def _degrees(reference: Table, names: tuple[str, ...]) -> tuple[pa.Array, np.ndarray]:
     """Return each row's point as it is written, and as its latitude and longitude."""
     signed = {name: _signed(whole(reference.column(name))) for name in names}
     cells = whole(joined(Table(reference.name, pa.table(signed)), names))
