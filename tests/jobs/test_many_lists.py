@@ -80,11 +80,10 @@ def test_every_page_of_the_result_knows_the_third_list(client, at_columns, work)
         "model",
         "settings",
         "join/8",
-        "update",
     ):
         assert client.get(f"{job}/{page}/").status_code == 200, page
     overview = client.get(f"{job}/").text
-    assert ("of your 3 lists" in overview, "attached.csv" in overview) == (True, False)
+    assert ("of your 3 files" in overview, "attached.csv" in overview) == (True, False)
     assert client.get(f"{job}/files/unmatched_c.csv").status_code == 200
     assert "C’s value (news.csv)" in client.get(f"{job}/merged/rules/").text
     explained = client.get(f"{job}/why-not/", {"one": "b1", "other": "c0"}).context

@@ -58,7 +58,7 @@ def test_an_extra_step_left_empty_stays_off_the_path(start, dataset_of):
 
 def test_rules_are_checked_in_the_wizard_and_obeyed(start, dataset_of, finish):
     wizard = start(dataset_of()).send("rules", method="tolerance").send(never_link="age differs")
-    assert "no column 'age'" in wizard.form.errors["never_link"][0]
+    assert "no column 'age'" in wizard.form.non_field_errors()[0]
     wizard.send(never_link="given differs", always_link="phone", grouping="transitive").send(level=1).send()
     assert "Never link: given differs" in wizard.page.text
     job = finish(Job.objects.get())
