@@ -2,8 +2,11 @@
 
 import gzip
 import io
+import os
 import tarfile
 import zipfile
+from contextlib import suppress
+from pathlib import Path
 
 import pyarrow.parquet as pq
 from django.apps import apps
@@ -35,9 +38,15 @@ def held_in(content, values):
 
 
 def in_folder(folder, values):
-    """Return the values that each file under the folder holds, for those that hold any."""
-    found = {path: held_in(path.read_bytes(), values) for path in folder.rglob("*") if path.is_file()}
-    return {str(path.relative_to(folder)): held for path, held in found.items() if held}
+    """Return the values that each file under the folder holds, for those that hold any.
+
+    A running server removes expired files meanwhile, which `os.walk` survives and `Path.rglob` doesn't.
+    """
+    found = {}
+    for path in [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]:
+        with suppress(FileNotFoundError):
+            found[str(path.relative_to(folder))] = held_in(path.read_bytes(), values)
+    return {name: held for name, held in found.items() if held}
 
 
 def in_database(values):
