@@ -24,7 +24,7 @@ def entity_of(page):
 
 
 def test_a_list_is_reviewed_costed_merged_and_updated_with_its_ids_and_decisions_intact(page, tmp_path):
-    cells = generate(3000, seed=2).table.cells
+    cells = generate(3000, seed=4).table.cells  # Its first 2,500 rows raise several questions.
     begin_job(page, "Find duplicates", saved_as_csv(cells[:2500], tmp_path / "january.csv"))
     for button in ("Next", "Next", "Run"):
         press(page, button)
@@ -93,9 +93,13 @@ def test_a_list_is_reviewed_costed_merged_and_updated_with_its_ids_and_decisions
     page.get_by_text("Mailing files, merge plans and more").click()
     with page.expect_download() as started:
         page.get_by_role("link", name="Review decisions as CSV").click()
-    decisions = csv_rows(started.value.path())
-    assert [line["verdict"] for line in decisions[:2]] == ["same", "different"]
-    assert [(line["id_a"], line["id_b"]) for line in decisions[:2]] == [same, different]
+    decisions = [((line["id_a"], line["id_b"]), line["verdict"]) for line in csv_rows(started.value.path())]
+    answers = [(pair, verdict) for pair, verdict in decisions if pair in (same, different)]
+    assert answers == [(same, "same"), (different, "different")]
+    # "Same" also has a line for each other row of the two groups that it joined.
+    joined = {before[row] for pair, verdict in decisions if verdict == "same" for row in pair}
+    assert joined == {before[same[0]]}
+    assert [pair for pair, verdict in decisions if verdict == "different"] == [different]
 
     page.goto(first_job)
     assert csv_rows(download(page, MERGED)) == master
