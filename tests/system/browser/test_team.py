@@ -33,7 +33,7 @@ def test_an_invited_colleague_opens_a_shared_job_and_the_trail_says_so(page, sig
 
     press(page, "Now choose what they may do")
     page.get_by_label(f"Team of {name}").select_option("Viewer")
-    page.get_by_role("button", name="Save").click()
+    press(page, "Save")
 
     other = sign_in()
     other.context.clear_cookies()
@@ -42,6 +42,7 @@ def test_an_invited_colleague_opens_a_shared_job_and_the_trail_says_so(page, sig
         box.fill(PASSWORD)
     other.get_by_role("button", name="Save and sign in").click()
     other.get_by_role("link", name=re.compile("^Sample: ")).click()
+    expect(other).to_have_url(job)
     expect(other.get_by_role("link", name="Share")).to_have_count(0)
     assert other.request.get(f"{job}files/report.html").ok
 
