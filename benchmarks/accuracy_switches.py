@@ -134,8 +134,6 @@ SWITCHES: dict[str, Switch] = {
     "few-wrong-identifiers": without_constraint(constraints._FEW_WRONG_IDENTIFIERS),
     "censored-names": without_constraint(FixedAtPrior(DIFFERENT)),
     "similar-organisations": without_constraint(*ORGANISATION.m_constraints),
-    "rising-bands": without_constraint(constraints._SIMILAR_NAMES_MATCH),
-    "unseen-near-misses": without_constraint(constraints._UNSEEN_NEAR_MISSES),
     "respelt-addresses": without_constraint(constraints._FEW_RESPELT_ADDRESSES),
     "thinning-tail": replaced(constraints.ThinningTail, "apply", lambda *_: None),
     "class-sizes": altered(constraints.Constraints, "of", lambda gathered: replace(gathered, max_pairs=[])),

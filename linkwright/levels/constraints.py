@@ -36,21 +36,10 @@ class FixedAtPrior:
 
 @dataclass(frozen=True)
 class AtLeastPrior:
-    """Each of some levels keeps at least its prior share, or the share `cap` if that is smaller."""
+    """Each of some levels keeps at least its prior share."""
 
     levels: range
-    cap: float = 1
 
     def apply(self, values: np.ndarray, prior: np.ndarray) -> None:
-        floor = np.minimum(prior[self.levels], self.cap) * values.sum()
+        floor = prior[self.levels] * values.sum()
         values[self.levels] = np.maximum(values[self.levels], floor)
-
-
-@dataclass(frozen=True)
-class NonDecreasing:
-    """None of some levels is more common than the next."""
-
-    levels: range
-
-    def apply(self, values: np.ndarray, prior: np.ndarray) -> None:
-        values[self.levels] = np.minimum.accumulate(values[self.levels][::-1])[::-1]

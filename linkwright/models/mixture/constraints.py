@@ -5,17 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkwright.levels.comparison import DIFFERENT, LEVELS, OVERLAP, TYPO, WITHIN
-from linkwright.levels.constraints import AtLeastPrior, Constraint, FixedAtPrior, MaxRatio, NonDecreasing
+from linkwright.levels.constraints import Constraint, FixedAtPrior, MaxRatio
 from linkwright.models.mixture.latent_classes import RELIABLE_IDENTIFIER, MaxPairs
 from linkwright.models.mixture.layout import Layout
 from linkwright.schema.types.address import ADDRESS
 from linkwright.schema.types.identifier import IDENTIFIER
 
-# Barely similar names are never usual in a match. Left free, EM drifts to things of one kind.
-_SIMILAR_NAMES_MATCH = NonDecreasing(range(OVERLAP, OVERLAP + 6))
-# Blocking finds similar names. A near miss in another field alone is counted only by sampling, which can't
-# see anything that is rarer than this.
-_UNSEEN_NEAR_MISSES = AtLeastPrior(range(LEVELS), cap=3e-6)
 # A person with another name can be known only by something else that identifies them.
 _NO_RENAMING = MaxRatio(DIFFERENT, 5e-4)
 # Things that are alike but for a reliable identifier are siblings far more often than one thing.
@@ -63,10 +58,8 @@ class Constraints:
             on_m.append([FixedAtPrior(DIFFERENT)] if field in censored else [])
             on_m[field] += [_NO_RENAMING] if field in censored and not can_vouch else []
             on_m[field] += [] if layout.has_only_names else kind.m_constraints
-            on_m[field] += [_SIMILAR_NAMES_MATCH] if role == "name" else []
             on_m[field] += [_FEW_WRONG_IDENTIFIERS] if field == identifier else []
-            on_u.append([] if role == "name" else [_UNSEEN_NEAR_MISSES])
-            on_u[field] += [_FEW_RESPELT_ADDRESSES] if role == "name" and kind == ADDRESS else []
+            on_u.append([_FEW_RESPELT_ADDRESSES] if role == "name" and kind == ADDRESS else [])
         if layout.has_only_names and layout.types[0].comparison.statistics == "tfidf":
             on_u[0].append(ThinningTail())
         max_pairs = [
