@@ -1,6 +1,6 @@
 """Measure a lasting list of generated people against its targets.
 
-    python benchmarks/lists.py --splink /tmp/splink/bin/python 1000000
+    python benchmarks/lists.py --splink splink/bin/python 1000000
 
 The list is a SQLite file, unless --postgres gives a URL. Exits 1 if, at a million rows, a target is missed.
 """

@@ -61,16 +61,16 @@ def fresh_ids(keys: np.ndarray, in_use: pa.Array) -> pa.Array:
 
 def _spelt(numbers: np.ndarray) -> pa.Array:
     """Write each number in base 31, after the letter E."""
-    text = _digits(numbers)
+    text = _digits(numbers, _LENGTH)
     offsets = np.arange(len(text) + 1, dtype=np.int64) * (_LENGTH + 1)
     return pa.LargeStringArray.from_buffers(len(text), pa.py_buffer(offsets), pa.py_buffer(text))
 
 
 @njit(cache=True, nogil=True)
-def _digits(numbers: np.ndarray) -> np.ndarray:
-    text = np.full((len(numbers), _LENGTH + 1), _FIRST_LETTER, np.uint8)
+def _digits(numbers: np.ndarray, length: int) -> np.ndarray:
+    text = np.full((len(numbers), length + 1), _FIRST_LETTER, np.uint8)
     for at, number in enumerate(numbers):
-        for place in range(_LENGTH, 0, -1):
+        for place in range(length, 0, -1):
             text[at, place] = _SYMBOLS[number % _BASE]
             number //= _BASE
     return text

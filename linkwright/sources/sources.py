@@ -20,7 +20,7 @@ class Sources:
 
     def cells(self, column: Column) -> pa.ChunkedArray:
         """Return what every row holds for one compared column, as it is written."""
-        filled = [source for source, size in enumerate(self.scope.sizes) if size] or [0]
+        filled = [source for source in range(len(self.tables)) if self.scope.sizes[source]] or [0]
         own = [joined(self.tables[source], column.names_in(source)) for source in filled]
         if len(own) == 1:
             return own[0]

@@ -91,6 +91,9 @@ def test_generated_requests_meet_no_server_error(stack, run, january, tmp_path):
         include-path = "/api/datasets/people"
         parameters = {{ "body.rows" = 20, "body.rows_b" = 0 }}
         [[operations]]
+        include-path = "/api/requests"
+        parameters = {{ "query.wait" = 1 }}
+        [[operations]]
         include-path-regex = "^/api/jobs/"
         parameters = {{ id = "{january["id"]}" }}
         [[operations]]
@@ -105,6 +108,7 @@ def test_generated_requests_meet_no_server_error(stack, run, january, tmp_path):
         *("--header", f"Authorization: Bearer {run.token}", "--exclude-method", "DELETE"),
         *("--exclude-path-regex", "^/api/connections"),  # It would dial the hosts that it makes up.
         *("--checks", "not_a_server_error,response_schema_conformance", "--phases", "fuzzing"),
+        *("--request-timeout", "330"),  # A request may ask to wait 300 seconds for a worker.
         *("--seed", "1", "--max-examples", "5", "--generation-database", "none"),
     )
     assert int(re.search(r"(\d+) generated, \1 passed", printed)[1]) > 100
