@@ -2,12 +2,13 @@
 
     python -m benchmarks.wide [--rows 2000 100000] [WORD ...]
 
-With words, only the cases whose names hold one of them are run. The benchmarks `pages`, `lists` and
-`list_requests` time the other interfaces.
+With words, only the cases whose names hold one of them are run. The benchmarks `pages`, `lists`,
+`list_requests` and `research` time the other interfaces.
 """
 
 import argparse
 import random
+import secrets
 import shlex
 import subprocess
 import tempfile
@@ -42,6 +43,13 @@ CASES = {
     "rules": f"{TWO} --never-link 'sex differs'",
     "tolerance, a tenth of the rows": f"{FEW} --method tolerance",
     "bayesian, a tenth of the rows": f"{FEW} --method bayesian --also draws",
+    "link rates": f"{TWO} --also link_rates",
+    "learned error model": f"{TWO} --method fellegi-sunter --metric learned",
+    "presence and key difference": f"{TWO} --method fellegi-sunter --presence --metric key-difference",
+    "profile": "profile people.csv",
+    "geocode": "geocode places.csv reference.csv --id id",
+    "encode": "encode a.csv --id id --secret-file secret.txt",
+    "link encoded files": "link encoded_a.csv encoded_b.csv --id id",
     **{f"method {name}": f"{TWO} --method {name}" for name in CLASSIC},
     **{f"blocking {each.split(':')[0]}": f"{TWO} --blocking {each}" for each in BLOCKERS},
 }
@@ -53,7 +61,7 @@ def write_inputs(rows: int) -> None:
 
     import pyarrow as pa
 
-    from benchmarks import things
+    from benchmarks import geocoding, things
     from linkwright.synth.people import generate, generate_two
     from linkwright.tables.write import write_csv, write_table
 
@@ -75,12 +83,24 @@ def write_inputs(rows: int) -> None:
     write_csv(people, "wide.csv")
     for kind in things.KINDS:
         write_csv(things.generate(kind, rows)[0], f"{kind}.csv")
+    places, reference = geocoding.region(rows)
+    places[["id", "address"]].to_csv("places.csv", index=False)
+    reference.to_csv("reference.csv", index=False)
+    Path("secret.txt").write_text(secrets.token_hex(32))
+    for side in "ab":
+        options = ["--id", "id", "--secret-file", "secret.txt", "--out", f"encoded_{side}.csv"]
+        timed(LINKWRIGHT, "encode", f"{side}.csv", *options)
 
 
 def cell(command: str) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            run = timed(LINKWRIGHT, *shlex.split(command), "--out", Path(scratch, "out"))
+            run = timed(
+                LINKWRIGHT,
+                *shlex.split(command),
+                "--out",
+                Path(scratch, "out.csv" if command.startswith("encode") else "out"),
+            )
         except subprocess.CalledProcessError:
             return "refused"
     return f"{run.seconds:.1f} s, {run.megabytes / 1000:.1f} GB"
