@@ -25,7 +25,7 @@ BLOCKERS = (
     "keys:keys=surname+date_of_birth",
     "sorted-neighbourhood:keys=surname",
     "qgram:keys=phone",
-    "canopy:keys=address",
+    "canopy",
     "suffix-array:keys=phone",
 )
 CASES = {
