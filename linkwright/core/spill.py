@@ -108,6 +108,11 @@ def stacked_text(pieces: Iterable[pa.Array]) -> pa.Array:
     return spool.array()
 
 
+def whole_text(cells: pa.ChunkedArray) -> pa.Array:
+    """Return a column of text as one array. Several chunks are joined, and spill if they must."""
+    return cells.chunk(0) if cells.num_chunks == 1 else stacked_text(cells.chunks)
+
+
 def taken(cells: pa.Array, places: np.ndarray) -> pa.Array:
     """Return `cells.take(places)` for text, which spills as it is made if it must."""
     if not _must_spill(cells.nbytes * len(places) // max(len(cells), 1)):

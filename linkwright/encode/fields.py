@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
-from linkwright.core.spill import TextSpool, stacked_text
+from linkwright.core.spill import TextSpool, stacked_text, whole_text
 from linkwright.core.strings import Strings, distinct_texts
 from linkwright.core.threads import in_parallel, in_turn, slices
 from linkwright.levels.by_metric import metric_parser
@@ -20,7 +20,7 @@ from linkwright.schema.column_type import NULL_MARKS, ColumnType, Role
 from linkwright.schema.schema import Schema, compared_by
 from linkwright.sources.sources import Sources
 from linkwright.spec import Choice, Column
-from linkwright.tables.cells import text, whole
+from linkwright.tables.cells import text
 from linkwright.text.patterns import are_few, is_among
 from linkwright.text.tfidf import Vectors
 from linkwright.text.vocabulary import compared_cells
@@ -137,7 +137,7 @@ def _distinct_cells(
     Among a few cells no repeats are sought, and `distinct` is None.
     """
     cells = compared_cells(sources, column)
-    cells = stacked_text(cells.chunks) if cells.num_chunks > 1 else whole(cells)
+    cells = whole_text(cells)
     parse = (column.metric and metric_parser(column.metric)) or kind.parse
     if are_few(cells) and (parse is None or len(cells) == max(sources.scope.sizes)):
         place = column.in_source(sources.scope.sizes.index(len(cells))) if parse else None

@@ -11,7 +11,7 @@ from numba import njit
 
 from linkwright.core.hashing import hash_rows, number_distinct
 from linkwright.core.scope import Scope
-from linkwright.core.spill import set_aside, stacked_text
+from linkwright.core.spill import set_aside, whole_text
 from linkwright.core.strings import distinct_texts
 from linkwright.decide.classify import Decided
 from linkwright.merge import opt_outs
@@ -28,7 +28,7 @@ class Spellings:
 
     def __init__(self, column: MergedColumn, written: pa.ChunkedArray) -> None:
         self.column = column
-        self.written = stacked_text(written.chunks) if written.num_chunks != 1 else written.chunk(0)
+        self.written = whole_text(written)
         codes, firsts = distinct_texts(self.written)
         self.codes, self.firsts = set_aside(codes), set_aside(firsts)
         self.counts = set_aside(np.bincount(codes).astype(np.int32))
