@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from linkwright.tables.cells import text
 from linkwright.text import addresses
 from linkwright.text.folding import change_where, fill_blanks, fold, fold_all, map_values
-from linkwright.text.grammar import generate
+from linkwright.text.grammar import trained_on
 from linkwright.text.hmm import Parsed, Standardiser
 from linkwright.text.patterns import has_pattern, replace_pattern
 
@@ -196,7 +196,7 @@ def tag_of(word: str) -> str:
 
 @cache
 def _standardiser() -> Standardiser:
-    return Standardiser.train(generate(_GRAMMAR, "address", _EXAMPLES), tag_of, _REMEMBERED)
+    return trained_on(_GRAMMAR, "address", _EXAMPLES, tag_of, _REMEMBERED)
 
 
 def parse_addresses(values: pa.Array) -> Parsed:

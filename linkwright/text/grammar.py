@@ -8,11 +8,30 @@ is only a weight gives no words. The words beneath a symbol in capitals get it, 
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
-from linkwright.text.hmm import Example, LabelledWord
+import numpy as np
+
+from linkwright.core.artifacts import Arrays
+from linkwright.text.hmm import Example, LabelledWord, Standardiser
+from linkwright.text.table_cache import cached_arrays
 
 _TOKEN = re.compile(r"<\w+>\??|,\??|[^\s,]+")
+
+
+def trained_on(
+    grammar: str, start: str, count: int, tag_of: Callable[[str], str], remembered: Mapping[str, str]
+) -> Standardiser:
+    """Return the parser that `count` examples of `start` train. Only the first process has to train it."""
+
+    def train() -> Arrays:
+        parser = Standardiser.train(generate(grammar, start, count), tag_of, remembered)
+        tables = vars(parser) | {"tags": list(parser.tags)}
+        return {name: np.asarray(table) for name, table in tables.items() if name != "tag_of"}
+
+    tables = cached_arrays(f"{start}_parser", train)
+    tags = {tag: column for column, tag in enumerate(tables.pop("tags").tolist())}
+    return Standardiser(tag_of, tags, tables.pop("label_names").tolist(), **tables)
 
 
 def generate(grammar: str, start: str, count: int) -> list[Example]:

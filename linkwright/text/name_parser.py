@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from linkwright.tables.cells import TEXT, text
 from linkwright.text import names
 from linkwright.text.folding import change_where, fill_blanks, fold, fold_all
-from linkwright.text.grammar import generate
+from linkwright.text.grammar import trained_on
 from linkwright.text.hmm import Parsed, Standardiser
 
 # The labels of the words that Prepare puts in each column. A couple's given names stay together.
@@ -115,7 +115,7 @@ def tag_of(word: str) -> str:
 
 @cache
 def _standardiser() -> Standardiser:
-    return Standardiser.train(generate(_GRAMMAR, "name", _EXAMPLES), tag_of, _REMEMBERED)
+    return trained_on(_GRAMMAR, "name", _EXAMPLES, tag_of, _REMEMBERED)
 
 
 def parse_names(full_names: pa.Array) -> Parsed:

@@ -1,12 +1,14 @@
-"""Given names and surnames of many countries, from Faker's lists. Loading them all takes a quarter of
-a second, so they are asked only where the English names leave a doubt."""
+"""Given names and surnames of many countries, from Faker's lists."""
 
 import pkgutil
 from collections.abc import Collection
 from functools import cache
 from importlib import import_module
 
+import numpy as np
+
 from linkwright.text.folding import fold
+from linkwright.text.table_cache import cached_arrays
 
 _COMMONEST = ("en_US", "en_GB", "es_MX", "pt_BR", "fr_FR", "it_IT", "pl_PL", "ru_RU")
 
@@ -29,6 +31,11 @@ def of_one_sex() -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _listed(*starts: str, locales: Collection[str] = ()) -> frozenset[str]:
+    stored = cached_arrays(starts[0], lambda: {"words": np.array(" ".join(_from_faker(starts, locales)))})
+    return frozenset(stored["words"].item().split())
+
+
+def _from_faker(starts: tuple[str, ...], locales: Collection[str]) -> set[str]:
     """Faker keeps each list in one attribute or several, such as `first_names_female`."""
     package = import_module("faker.providers.person")
     found: set[str] = set()
@@ -39,4 +46,4 @@ def _listed(*starts: str, locales: Collection[str] = ()) -> frozenset[str]:
                 found.update(names)
     words = [fold(name).split() for name in found]
     # The second word of a double name may be of the other sex, as in José María.
-    return frozenset(word for name in words if len(name) == 1 or not locales for word in name)
+    return {word for name in words if len(name) == 1 or not locales for word in name}
