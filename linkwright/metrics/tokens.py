@@ -87,6 +87,9 @@ class TokenComparer(Comparer):
         return _reaching(*self._bags, left, *index, per_token * sizes, per_token)
 
 
+Tokens = TokenComparer  # Its name in the manual of 0.1.0.
+
+
 @njit(cache=True, nogil=True)
 def _products(
     tokens: np.ndarray, weights: np.ndarray, starts: np.ndarray, left: np.ndarray, right: np.ndarray
