@@ -26,7 +26,8 @@ _AWAITED = [
     "tba",
     "foreign",
 ]
-_LONG_NUMBER = r"^\pL{0,3}(\PL*\d){5}\PL*\pL?$"
+# For text whose letters are all written as "a". Each class of all letters takes a millisecond to compile.
+_LONG_NUMBER = r"^a{0,3}([^a]*\d){5}[^a]*a?$"
 
 
 def written_placeholders(
@@ -47,7 +48,8 @@ def written_placeholders(
 
     others = bare.filter(~found)[:MAX_STANDARDISED]
     rows = np.ones(len(others)) if counts is None else counts[~found][:MAX_STANDARDISED]
-    is_long_number = pc.match_substring_regex(others, _LONG_NUMBER).to_numpy(False)
+    shapes = pc.replace_substring_regex(others, r"\pL", "a")
+    is_long_number = pc.match_substring_regex(shapes, _LONG_NUMBER).to_numpy(False)
     mostly_numbers = 2 * is_long_number.sum() > len(others) and 200 * rows[is_long_number].sum() > rows.sum()
     if mostly_numbers and kind != NUMBER:
         # Among long numbers, no word is a value, and nor is a row of zeros.
