@@ -62,6 +62,7 @@ MIDDLEWARE = [
     "recordlinkage_site.middleware.private_pages",
     "recordlinkage_site.server.health.under_any_host_name",
     "recordlinkage_site.server.full_disk.refuse_dropped_uploads",
+    "recordlinkage_site.server.full_disk.room_for_requests",
     "recordlinkage_site.server.sending.whole_downloads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -149,6 +149,10 @@ def workers():
     return list(Worker.alive().values_list("name", flat=True))
 
 
+def write_as_a_heartbeat_does():
+    Process("test")._say_alive()
+
+
 def repeat_messages(times):
     queue.wake([queue.ANY_SIZE, queue.SMALL_ONLY] * times)
 

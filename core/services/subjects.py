@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 
-from core import queue, storage
+from core import ballast, queue, storage
 from core.models import DerivedGrant, Owned, Role, Share, audit
 from core.models.sharing import NAME_LENGTH
 from linkwright.errors import InputError
@@ -35,6 +35,7 @@ def erase(user: Any, subject: Owned) -> None:
     row = type(subject)._default_manager.filter(pk=subject.pk)
     if not row.select_for_update().first():
         return
+    ballast.release(ballast.BYTES)  # The log takes a copy of every page that loses a row.
     audit(user, "delete", subject)
     queue.withdraw(subject)
     # What others made from a job stays open or closed, as it is now.

@@ -3,11 +3,12 @@
 import sqlite3
 import sys
 
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from core import storage
+from core import ballast, storage
 from recordlinkage_site.middleware import View
 
 # Marks a request whose body was dropped. Waitress puts the headers that a client sends in capitals.
@@ -26,6 +27,16 @@ def refuse_dropped_uploads(respond: View) -> View:
         return respond(request)
 
     return unless_dropped
+
+
+def room_for_requests(respond: View) -> View:
+    """Let a request use the last of the ballast, since people must sign in before they can delete."""
+
+    def with_room(request: HttpRequest) -> HttpResponse:
+        with connection.execute_wrapper(ballast.release_before_write):
+            return respond(request)
+
+    return with_room
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

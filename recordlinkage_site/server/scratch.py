@@ -9,8 +9,6 @@ from pathlib import Path
 
 from django.conf import settings
 
-from core.storage import SPARE_BYTES
-
 ABANDONED_LEASES = 5
 
 
@@ -30,16 +28,6 @@ class Scratch:
             with suppress(OSError):
                 if time.time() - folder.stat().st_mtime > ABANDONED_LEASES * settings.LEASE_SECONDS:
                     shutil.rmtree(folder)
-        _keep_ballast()
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-
-
-def _keep_ballast() -> None:
-    """A file to drop when something else fills the disk, so that SQLite can still record a deletion."""
-    ballast, free = settings.HOME / "ballast", shutil.disk_usage(settings.HOME).free
-    if free < SPARE_BYTES // 8:
-        ballast.unlink(missing_ok=True)
-    elif free > 2 * SPARE_BYTES and not ballast.exists():
-        ballast.write_bytes(os.urandom(SPARE_BYTES // 2))  # Zeros could be compressed away.

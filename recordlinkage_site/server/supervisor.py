@@ -18,6 +18,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models import Q
 
+from core import ballast
 from recordlinkage_site.server.scratch import Scratch
 from worker import leases, reconciler
 from worker.models import Worker
@@ -84,6 +85,7 @@ class Supervisor:
 
     def __enter__(self) -> Self:
         self._scratch = Scratch()
+        ballast.restore()
         self._children = [Child(size, self._scratch.folder) for size in self._sizes]
         self._watcher.start()
         threading.Thread(target=reconciler.run, args=[self._stopping], daemon=True).start()
@@ -102,6 +104,7 @@ class Supervisor:
         while not self._stopping.wait(min(1, settings.LEASE_SECONDS / 6)):
             try:
                 self._scratch.tend()
+                ballast.restore()
                 self._children = [self._living(child) for child in self._children]
             except OSError:  # With a full disk or no memory, try again in the next round.
                 log.warning("The supervisor's round failed.", exc_info=True)

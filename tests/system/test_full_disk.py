@@ -8,11 +8,13 @@ from http.client import HTTPConnection
 from itertools import repeat
 
 import pytest
+from django.db import OperationalError
 
+from core import ballast
 from tests import inside
 from tests.servers import mounted
 from tests.stack import Stack, eventually
-from tests.system.releases.visitor import Visitor
+from tests.system.releases.visitor import PASSWORD, Visitor
 from tests.system.watching import (
     QUICK_LEASES,
     assert_nothing_left_over,
@@ -32,6 +34,13 @@ def disk(tmp_path):
         yield folder
 
 
+def fill(disk):
+    """Take whatever room there is, as a growing log would."""
+    with suppress(OSError), (disk / "filler").open("ab") as filler:
+        while True:
+            filler.write(bytes(MB))
+
+
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_a_full_disk_fails_the_job_with_that_reason_and_loses_nothing(
     database, disk, tmp_path, request, expected
@@ -45,8 +54,7 @@ def test_a_full_disk_fails_the_job_with_that_reason_and_loses_nothing(
         earlier = stack.call(inside.start, "small")
         assert_right(stack, earlier, expected("small"))
         pk, _, workers = caught_mid_job(stack)
-        with suppress(OSError):
-            (disk / "filler").write_bytes(bytes(96 * 2**20))
+        fill(disk)
         send(signal.SIGCONT, *workers.values())
 
         job = ended(stack, pk)
@@ -59,6 +67,32 @@ def test_a_full_disk_fails_the_job_with_that_reason_and_loses_nothing(
         stack.call(inside.act, "run", pk)
         assert_right(stack, pk, expected("sharded"))
         assert_nothing_left_over(stack)
+
+
+def test_deleting_works_at_once_and_after_something_else_has_taken_all_the_room_set_free(disk, tmp_path):
+    with Stack(tmp_path, LINKWRIGHT_HOME=str(disk / "home")) as stack:
+        stack.serve("--workers", "0")
+        stack.add_user("owner", PASSWORD)
+        first, second = (stack.call(inside.start, "small") for _ in range(2))
+        stack.call(inside.work)
+
+        for _ in range(12):
+            fill(disk)
+            with suppress(OperationalError):
+                stack.call(inside.write_as_a_heartbeat_does)
+        fill(disk)
+        visitor = Visitor(stack.url)
+        visitor.sign_in("owner")
+        fill(disk)
+        visitor.submit(f"/jobs/{first}/delete/")
+        assert stack.call(inside.job, first) is None
+
+        (disk / "filler").unlink()
+        eventually(lambda: (disk / "home/ballast").stat().st_size == ballast.BYTES)
+        stack.server.stop()  # So the deletion can count on no other process to make room for it.
+        fill(disk)
+        stack.call(inside.act, "delete", second)
+        assert stack.call(inside.job, second) is None
 
 
 def test_a_decision_made_on_a_full_disk_is_applied_once_there_is_room(disk, tmp_path):
