@@ -20,6 +20,21 @@ def text(value: str) -> pa.Scalar:
     return pa.scalar(value, TEXT)
 
 
+def blanks(count: int) -> pa.Array:
+    """So many empty cells."""
+    return pa.repeat(text(""), count)
+
+
+def is_filled(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    return pc.not_equal(cells, "").to_numpy(zero_copy_only=False)
+
+
+def concatenated(*parts: pa.Array | pa.ChunkedArray | str, between: str = "") -> pa.Array:
+    """Each row's parts as one text. A part that is a `str` is the same in every row."""
+    operands = (text(part) if isinstance(part, str) else part for part in (*parts, between))
+    return pc.binary_join_element_wise(*operands)
+
+
 def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(cells, pa.ChunkedArray):
         return cells

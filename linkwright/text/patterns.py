@@ -31,6 +31,11 @@ def has_pattern(values: pa.Array, pattern: str) -> pa.Array:
     return pa.array([compiled.search(value) is not None for value in values.to_pylist()], pa.bool_())
 
 
+def matching(values: pa.Array, pattern: str) -> np.ndarray:
+    """Return `has_pattern` as a numpy array."""
+    return has_pattern(values, pattern).to_numpy(zero_copy_only=False)
+
+
 def is_among(values: pa.Array, words: Collection[str]) -> np.ndarray:
     """Return which values are one of the words. Arrow would index the words again for each call."""
     if len(values) < max(len(words), FEW_VALUES):
