@@ -1,14 +1,22 @@
-"""Sharing a dataset or job with a team, which only its owner may do."""
+"""Sharing a dataset or job with a team, which only its owner may do, and who is an admin."""
 
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
+from django.http import Http404
 
 from core.models import Owned, Role, Share, Team, audit
 
 ROLES = {role.name.lower(): role for role in Role if role < Role.OWNER}
+
+
+def require_admin(user: Any) -> Any:
+    """Return the user if they are an admin. To anyone else, an admin's pages don't exist."""
+    if not (user.is_active and user.is_superuser):
+        raise Http404
+    return user
 
 
 def all_teams() -> QuerySet[Any]:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from core.models import Team, audit
+from core.services.sharing import require_admin
 from core.services.subjects import tidy_name
 from databases.models import Connection
 from databases.services import guard, sealing
@@ -39,11 +40,6 @@ def require_use(user: Any, connection: Connection) -> None:
         raise InputError(
             f"{user} may no longer use {connection.name}. Someone who may must set this up again."
         )
-
-
-def require_admin(user: Any) -> None:
-    if not (user.is_active and user.is_superuser):
-        raise Http404
 
 
 def tables_of(connection: Connection) -> list[str]:

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_safe
 
+from core.services.sharing import require_admin
 from databases.forms import ConnectionForm
 from databases.models import Connection
 from databases.services import connections
@@ -23,7 +24,7 @@ def index(request: HttpRequest) -> HttpResponse:
 @sensitive_post_parameters("password")
 @require_http_methods(["GET", "HEAD", "POST"])
 def edit(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
-    connections.require_admin(request.user)
+    require_admin(request.user)
     kind = Connection.Kind.SQLITE if request.GET.get("kind") == "sqlite" else Connection.Kind.POSTGRESQL
     connection = connections.get_for(request.user, pk) if pk else Connection(kind=kind)
     form = ConnectionForm(request.POST if request.method == "POST" else None, instance=connection)
@@ -44,7 +45,7 @@ def edit(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    connections.require_admin(request.user)
+    require_admin(request.user)
     connection = connections.get_for(request.user, pk)
     if request.method == "POST":
         connections.delete(request.user, connection)

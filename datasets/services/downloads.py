@@ -5,17 +5,17 @@ from typing import Any
 
 import pyarrow as pa
 from django.http import Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from django.views.decorators.debug import sensitive_variables
 
 from core.models import audit
+from core.services.downloads import table_response
 from datasets.models import Dataset
 from datasets.services import quality, store
 from linkwright.clk.files import encoded_table
 from linkwright.errors import InputError
 from linkwright.quality.findings import TABLES
 from linkwright.tables.slices import read_batches
-from linkwright.tables.write import Batches, csv_chunks
+from linkwright.tables.write import Batches
 
 # A worker could get the secret only if it were stored, so the request encodes. So many take a few seconds.
 MAX_ENCODED_ROWS = 100_000
@@ -55,8 +55,4 @@ def encoded_file(
 
 def _download(user: Any, dataset: Dataset, name: str, rows: Batches, bom: bool) -> StreamingHttpResponse:
     audit(user, "download", dataset, name)
-    return StreamingHttpResponse(
-        csv_chunks(rows, bom=bom),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": str(content_disposition_header(True, name))},
-    )
+    return table_response(rows, name, bom=bom)

@@ -1,14 +1,13 @@
 """The files that a complete job offers. Tables are converted from Parquet for each download."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from typing import IO, Any
 
-from django.http import FileResponse, Http404, HttpResponseBase, StreamingHttpResponse
-from django.utils.http import content_disposition_header
+from django.http import FileResponse, Http404, HttpResponseBase
 
+from core.services.downloads import FORMATS, tables_response
 from jobs.models import Job
 from jobs.results import files
 from jobs.results.erased import Erased
@@ -17,12 +16,10 @@ from linkwright.methods.saved import has_model, model_json
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.stored import DOWNLOADS, download_batches, download_lines, stored_table
 from linkwright.tables.slices import take_rows
-from linkwright.tables.write import Batches, csv_chunks, fits_workbook, json_chunks, xlsx_chunks
-from linkwright.tables.xlsx import MEDIA_TYPE
+from linkwright.tables.write import Batches, fits_workbook
 
 WORKBOOK, _MODEL = "result.xlsx", "model.json"
 _AS_STORED = {"summary.json": "application/json", "output.log": "text/plain; charset=utf-8"}
-FORMATS = {"csv": "text/csv; charset=utf-8", "json": "application/json", "xlsx": MEDIA_TYPE}
 _IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
 # The names that the report is downloaded by, and whether each holds values from the rows.
 REPORTS = {"report.html": False, "report_with_values.html": True}
@@ -86,33 +83,8 @@ def file_response(
         return erased.left_out_of(table, download_batches(table, file))
 
     with ExitStack() as stack:
-        readers = {
-            each: partial(
-                read,
-                each,
-                stack.enter_context(files.open_result(job, f"{stored_table(each)}.parquet")),
-            )
-            for each in (workbook_tables(job) if name == WORKBOOK else [table])
-        }
+        readers = {}
+        for each in workbook_tables(job) if name == WORKBOOK else [table]:
+            file = stack.enter_context(files.open_result(job, f"{stored_table(each)}.parquet"))
+            readers[each] = partial(read, each, file)
         return tables_response(readers, name, bom=bom, opened=stack.pop_all())
-
-
-def tables_response(
-    readers: Mapping[str, Callable[[], Batches]], name: str, *, bom: bool, opened: ExitStack | None = None
-) -> HttpResponseBase:
-    """Return tables in the format that `name` ends in. Only a workbook takes several."""
-    ending, read_first = name.rpartition(".")[2], next(iter(readers.values()))
-    if ending == "xlsx":
-        chunks = xlsx_chunks(readers)
-    else:
-        chunks = csv_chunks(read_first(), bom=bom) if ending == "csv" else json_chunks(read_first())
-    return StreamingHttpResponse(
-        _closing(chunks, opened or ExitStack()),
-        content_type=FORMATS[ending],
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
-
-
-def _closing(chunks: Iterator[bytes], opened: ExitStack) -> Iterator[bytes]:
-    with opened:
-        yield from chunks

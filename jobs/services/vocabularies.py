@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pyarrow as pa
 from django.db import transaction
 from django.http import HttpResponseBase
 
 from core.models import Role, audit
 from core.services import subjects
+from core.services.downloads import table_response
 from jobs.models import Job, Vocabulary
 from jobs.results.lines import take_lines
 from jobs.services.decision_import import uploaded_table
-from jobs.services.downloads import tables_response
 from linkwright.errors import InputError
 from linkwright.spec import VocabularyEntry
 from linkwright.text.vocabulary_file import read_vocabulary, vocabulary_table
@@ -51,9 +50,7 @@ def delete(user: Any, vocabulary: Vocabulary) -> None:
 
 def download(user: Any, vocabulary: Vocabulary, *, bom: bool) -> HttpResponseBase:
     audit(user, "download", vocabulary, FILE)
-    table = vocabulary_table(vocabulary.entries).combine_chunks()
-    batches = table.to_batches() or [pa.RecordBatch.from_pylist([], table.schema)]
-    return tables_response({"vocabulary": lambda: iter(batches)}, FILE, bom=bom)
+    return table_response(vocabulary_table(vocabulary.entries), FILE, bom=bom)
 
 
 def suggested(job: Job) -> list[dict[str, Any]]:

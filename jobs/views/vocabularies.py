@@ -9,12 +9,12 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.figures import counted
 from core.models import Role
+from core.views.file_names import named_after
 from core.views.paging import page_of
 from core.views.problems import told_to_user
 from jobs.forms.vocabulary import VocabularyForm
 from jobs.models import Job, Vocabulary
 from jobs.services import commands, vocabularies
-from jobs.views.downloads import named_after
 from jobs.views.frame import Context, result_tab
 
 _PER_PAGE = 30

@@ -8,8 +8,8 @@ from django.http import Http404, HttpResponseBase
 
 from core import storage
 from core.models import Role, audit
+from core.services.downloads import FORMATS, table_response
 from datasets.services import store as datasets
-from jobs.services.downloads import FORMATS, tables_response
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.lists import ListInfo
@@ -71,7 +71,7 @@ def file_response(user: Any, kept: List, name: str, *, bom: bool) -> HttpRespons
         raise InputError("This list has no suppression list. Add one first.")
     table = store.table(wanted, suppress=lists)
     audit(user, "download", kept, name)
-    return _response(table, name, bom=bom)
+    return table_response(table, name, bom=bom)
 
 
 def matches_response(user: Any, operation: Operation, name: str, *, bom: bool) -> HttpResponseBase:
@@ -88,7 +88,7 @@ def matches_response(user: Any, operation: Operation, name: str, *, bom: bool) -
     if dataset.parquet == operation.origin["file"]:
         matches = _with_columns(matches, datasets.load(dataset).cells, but=operation.options["id"])
     audit(user, "download", kept, f"{name} of {operation.origin_name}")
-    return _response(matches, name, bom=bom)
+    return table_response(matches, name, bom=bom)
 
 
 def _with_columns(matches: pa.Table, cells: pa.Table, but: str | None) -> pa.Table:
@@ -99,7 +99,3 @@ def _with_columns(matches: pa.Table, cells: pa.Table, but: str | None) -> pa.Tab
                 f"{name} (file)" if name_key(name) in taken else name, cells[name]
             )
     return matches
-
-
-def _response(table: pa.Table, name: str, *, bom: bool) -> HttpResponseBase:
-    return tables_response({name.rpartition(".")[0]: table.slice}, name, bom=bom)

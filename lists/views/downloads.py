@@ -3,8 +3,8 @@
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
+from core.views.file_names import named_after
 from core.views.problems import told_to_user
-from jobs.views.downloads import named_after
 from lists.models import List
 from lists.services import downloads
 from lists.services.stores import store_of
@@ -23,7 +23,6 @@ def tab(request: HttpRequest, kept: List) -> Context:
 @list_tab("")
 def download(request: HttpRequest, kept: List, name: str) -> HttpResponseBase:
     with told_to_user(request):
-        # Without a byte order mark, Excel garbles accents.
         return named_after(kept, name, downloads.file_response(request.user, kept, name, bom=True))
     return redirect("lists:downloads", kept.pk)
 

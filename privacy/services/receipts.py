@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
+from core.figures import counted
 from core.models import Owned, Role
 from core.models.sharing import owned_models
 from datasets.models import Dataset
@@ -24,21 +25,17 @@ def line(subject: Owned | None, text: str) -> Line:
     return {"kind": str(subject._meta.verbose_name), "subject": str(subject.pk), "text": text}
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def of_dataset(dataset: Dataset, rows: int) -> Line:
-    done = f"{_counted(rows, 'row')} emptied." if rows else "Their ids were replaced."
+    done = f"{counted(rows, 'row')} emptied." if rows else "Their ids were replaced."
     return line(dataset, f"{done} The file as it was uploaded is deleted." if dataset.has_upload else done)
 
 
 def of_job(cleaned: Cleaned) -> Line:
     sentences = ["Its result was made again without them." if cleaned.folder else "It had no result yet."]
     if cleaned.decisions:
-        sentences.append(f"{_counted(len(cleaned.decisions), 'decision')} about them deleted.")
+        sentences.append(f"{counted(len(cleaned.decisions), 'decision')} about them deleted.")
     if cleaned.edits:
-        sentences.append(f"{_counted(len(cleaned.edits), 'hand edit')} deleted.")
+        sentences.append(f"{counted(len(cleaned.edits), 'hand edit')} deleted.")
     if cleaned.loses_truth:
         sentences.append("Its known matches no longer fit, and were taken off it.")
     return line(cleaned.job, " ".join(sentences))
@@ -55,11 +52,11 @@ def unreached(request: PersonRequest, reach: Reach, found: list[Held]) -> list[L
     locked = Counter(each.subject for each in chosen if not each.may_erase)
     left = Counter(each.subject for each in found if each.finding.person in people and each not in chosen)
     lines = [
-        line(subject, f"{_counted(count, 'record')} left, because you may not edit it. Ask {subject.owner}.")
+        line(subject, f"{counted(count, 'record')} left, because you may not edit it. Ask {subject.owner}.")
         for subject, count in locked.items()
     ]
     lines += [
-        line(subject, f"{_counted(count, 'record')} found with theirs, which you did not tick.")
+        line(subject, f"{counted(count, 'record')} found with theirs, which you did not tick.")
         for subject, count in left.items()
     ]
     erased_from = {each.subject for each in chosen if each.may_erase}

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.http import Http404
 from django.utils import timezone
 
 from core.models import AuditEvent, Owned, Task, audit
 from core.services import subjects
+from core.services.sharing import require_admin
 from datasets.models import Dataset
 from datasets.services import store
 from jobs.models import Job, JobInput
@@ -31,11 +31,6 @@ class Expired:
 
 def current() -> Retention:
     return Retention.objects.first() or Retention()
-
-
-def require_admin(user: Any) -> None:
-    if not (user.is_active and user.is_superuser):
-        raise Http404
 
 
 @transaction.atomic

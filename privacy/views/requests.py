@@ -5,14 +5,14 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.models import Role
+from core.services.downloads import table_response
 from core.views.paging import page_of
 from core.views.problems import told_to_user
-from linkwright.tables.write import csv_chunks
 from privacy.models import PersonRequest
 from privacy.services import exporting, receipts, requests
 from privacy.services.findings import Held, Reach
@@ -60,12 +60,11 @@ def _numbers(request: HttpRequest) -> list[int]:
 
 
 @require_safe
-def export(request: HttpRequest, pk: UUID) -> HttpResponse:
+def export(request: HttpRequest, pk: UUID) -> HttpResponseBase:
     asked = PersonRequest.get_for(request.user, pk, Role.OWNER)
     with told_to_user(request):
         table = exporting.as_table(exporting.export(request.user, asked, _numbers(request)))
-        headers = {"Content-Disposition": content_disposition_header(True, "what-is-held.csv")}
-        return HttpResponse(csv_chunks(table, bom=True), "text/csv; charset=utf-8", headers=headers)
+        return table_response(table, "what-is-held.csv", bom=True)
     return redirect("privacy:request", pk)
 
 

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from core.services.sharing import require_admin
 from privacy.models import Retention
 from privacy.services import retention
 
@@ -30,7 +31,7 @@ class RetentionForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 def settings(request: HttpRequest) -> HttpResponse:
     """Settings that would delete something at once are confirmed first."""
-    retention.require_admin(request.user)
+    require_admin(request.user)
     now = retention.current()
     initial = {"upload_days": now.upload_days, "job_days": now.job_days}
     form = RetentionForm(request.POST if request.method == "POST" else None, initial=initial)

@@ -11,10 +11,10 @@ import pytest
 import waitress
 from django.test import Client
 
+from core.views.file_names import saved_name
 from datasets.services import store
 from jobs.models import Job
 from jobs.services import commands
-from jobs.views.downloads import saved_name
 from linkwright.spec import Spec
 from recordlinkage_site.server import upload_guard
 from recordlinkage_site.server.serving import WEB_THREADS

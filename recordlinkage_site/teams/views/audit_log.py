@@ -9,13 +9,12 @@ import pyarrow as pa
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from core.models import audit
 from core.services import audit_log
+from core.services.downloads import table_response
 from core.views.paging import page_of, search_text
-from linkwright.tables.write import csv_chunks
 
 _PER_PAGE, _PER_BATCH = 50, 2000
 
@@ -46,11 +45,7 @@ def page(request: HttpRequest) -> HttpResponse:
 def download(request: HttpRequest) -> StreamingHttpResponse:
     events = _asked_for(request)
     audit(request.user, "download", detail="the audit trail")
-    return StreamingHttpResponse(
-        csv_chunks(_batches(events), bom=True),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, "audit.csv")},
-    )
+    return table_response(_batches(events), "audit.csv", bom=True)
 
 
 def _batches(events: QuerySet[Any]) -> Iterator[pa.RecordBatch]:

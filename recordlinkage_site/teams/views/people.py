@@ -8,25 +8,19 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.models import Team
-from core.services.sharing import all_teams
+from core.services.sharing import all_teams, require_admin
 from core.views.paging import next_page
 from core.views.problems import told_to_user
 from datasets.models import Dataset
 from jobs.models import Job
 from linkwright.errors import InputError
 from recordlinkage_site.teams import people
-
-
-def _admin(request: HttpRequest) -> Any:
-    if not request.user.is_superuser:
-        raise Http404
-    return request.user
 
 
 def _chosen(request: HttpRequest, name: str, among: QuerySet[Any]) -> list[Any]:
@@ -63,7 +57,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def invite(request: HttpRequest) -> HttpResponse:
     """While there is no team, the form offers to start one."""
-    admin, name, joining = _admin(request), request.POST.get("name", ""), []
+    admin, name, joining = require_admin(request.user), request.POST.get("name", ""), []
     new_team = request.POST.get("new_team", "" if request.POST else "Colleagues").strip()
     if request.method == "POST":
         with told_to_user(request), transaction.atomic():
@@ -81,7 +75,7 @@ def invite(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def person(request: HttpRequest, person: int) -> HttpResponse:
-    admin, found = _admin(request), get_object_or_404(User, pk=person)
+    admin, found = require_admin(request.user), get_object_or_404(User, pk=person)
     if request.method == "POST":
         with told_to_user(request):
             messages.success(request, _change(request, admin, found))
@@ -127,7 +121,7 @@ def _change(request: HttpRequest, admin: User, person: User) -> str:
 
 @require_http_methods(["GET", "POST"])
 def team(request: HttpRequest, team: int | None = None) -> HttpResponse:
-    admin = _admin(request)
+    admin = require_admin(request.user)
     found = Team() if team is None else get_object_or_404(Team, pk=team)
     current = found.members.all() if found.pk else User.objects.none()
     name, members = found.name, list(current) if found.pk else [admin]
@@ -143,7 +137,7 @@ def team(request: HttpRequest, team: int | None = None) -> HttpResponse:
 
 @require_POST
 def delete_team(request: HttpRequest, team: int) -> HttpResponse:
-    admin, found = _admin(request), get_object_or_404(Team, pk=team)
+    admin, found = require_admin(request.user), get_object_or_404(Team, pk=team)
     people.delete_team(admin, found)
     messages.success(request, f"Deleted the team {found}.")
     return redirect("teams:people")
