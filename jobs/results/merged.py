@@ -9,6 +9,7 @@ from typing import Any
 from jobs.models import Job
 from jobs.results.amendment import amendment_of
 from jobs.results.lines import lines_where, take_lines
+from linkwright.merge.columns import lists_counted_rows
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.results.entity_tables import EDITED
 
@@ -59,6 +60,7 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
                     source.get(name) == EDITED,
                 )
                 for name, value in row.items()
+                if not lists_counted_rows(name)
             ],
         )
         for number, row, source, member in zip(numbers, values, sources, members, strict=True)

@@ -24,6 +24,7 @@ from jobs.results.merged import merged_at
 from jobs.services import adjustments, outputs, updates
 from jobs.views.browse import chosen_order
 from jobs.views.frame import Context, result_tab
+from linkwright.merge.columns import lists_counted_rows
 
 _SIZE = "#rows"  # The name in the address of the column that counts each merged row's rows.
 _ROWS_PER_PAGE = 15  # Each may cost one row group of four tables.
@@ -34,6 +35,7 @@ _ORDERS = {"": "All rows", "largest": "Merged from several"}
 def merged(request: HttpRequest, job: Job) -> Context:
     order = chosen_order(request, _ORDERS)
     names = [name for name in column_names(job, "merged") if name != "entity_id"]
+    names = [name for name in names if not lists_counted_rows(name)]
     query = TableQuery.of(
         request, {"entity_id": "entity_id", _SIZE: "Rows", **{name: name for name in names}}
     )

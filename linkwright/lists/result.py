@@ -44,6 +44,10 @@ class ListResult(Result):
     def entity_ids(self) -> pa.Array:
         return self.permanent_ids
 
+    @cached_property
+    def counted_rows(self) -> None:
+        """A list adds its totals up afresh from its records, so it needs no note of what is in them."""
+
     def with_source_names(self, name: str, table: pa.Table) -> pa.Table:
         """Return one of its tables with the sources' own names in place of their letters."""
         letters, names = pa.array(SOURCE_NAMES, TEXT), pa.array(self.source_names, TEXT)

@@ -21,6 +21,7 @@ from linkwright.text.vocabulary import ColumnVocabulary
 
 # Ends the name of the column that dates another's values, where the rule `newest` needs one.
 AS_OF = " (value as of)"
+COUNTED_ROWS = "rows in the totals (for updates)"  # See `merge.counted_rows`.
 # A list may hold several addresses, and a place of birth. These words in a header tell them apart.
 _WHICH_ADDRESS = re.compile(
     r"birth|geburt|naissance|nacimiento|work|office|bill|invoice|ship|deliver|prev|\bold\b"
@@ -48,7 +49,7 @@ class MergedColumn(ColumnLayout):
 
 def merged_columns(sources: Sources, spec: Spec) -> list[MergedColumn]:
     """Return the merged list's columns after `entity_id`."""
-    layouts = lay_out(sources, spec)
+    layouts = [layout for layout in lay_out(sources, spec) if not lists_counted_rows(layout.name)]
     names = [layout.name for layout in layouts]
     rules = {
         _as_spelt(name, names): rule.replace(by=rule.by and _as_spelt(rule.by, names))
@@ -57,6 +58,11 @@ def merged_columns(sources: Sources, spec: Spec) -> list[MergedColumn]:
     rules = {name: _with_date(name, rule, layouts, sources) for name, rule in rules.items()}
     columns = [_with_rule(layout, sources, spec, rules) for layout in layouts]
     return _with_own_dates([_with_rule_of_address(column, columns, rules) for column in columns])
+
+
+def lists_counted_rows(name: str) -> bool:
+    """Return whether a column is one in which a merged list records the rows of its totals."""
+    return name_key(name).startswith(name_key(COUNTED_ROWS))
 
 
 def _with_date(name: str, rule: MergeRule, layouts: list[ColumnLayout], sources: Sources) -> MergeRule:

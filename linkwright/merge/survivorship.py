@@ -36,11 +36,12 @@ class Filled:
 
 
 def merge(
-    inputs: Inputs, decided: Decided, columns: list[MergedColumn], *, held: bool = False
+    inputs: Inputs, decided: Decided, columns: list[MergedColumn], sent_again: np.ndarray, *, held: bool
 ) -> list[Filled]:
     """Fill each column. An empty cell or a placeholder never beats a real value, except within an address.
 
-    If an update's master has `held` the new file before, the default rules leave its values alone.
+    An update's rows that are `sent_again` are in the master's totals already. If the master has `held` the
+    whole new file before, the default rules leave its values alone.
     """
     scope = inputs.scope
     tie_breaker = next((column.name for column in columns if column.is_event_date), None)
@@ -62,7 +63,7 @@ def merge(
         if column.rule.rule == "keep-all":
             return [_with_every_value(column, inputs, decided)], no_moments
         if column.rule.rule in TOTAL_RULES:
-            return [_with_total(column, inputs, decided, held)], no_moments
+            return [_with_total(column, inputs, decided, sent_again)], no_moments
         measure = _measure(column, inputs, moments)
         dates = moments[tie_breaker] if tie_breaker else None
         spellings = [Spellings(each, each.cells(inputs)) for each in group]
@@ -119,10 +120,12 @@ def check_rules(inputs: Inputs, columns: list[MergedColumn]) -> None:
         totals.check(inputs, column)
 
 
-def _with_total(column: MergedColumn, inputs: Inputs, decided: Decided, held: bool) -> Filled:
-    """Add or count a column's cells. A file that the master has `held` before is in its totals already."""
+def _with_total(column: MergedColumn, inputs: Inputs, decided: Decided, sent_again: np.ndarray) -> Filled:
+    """Add or count a column's cells."""
     written, scope = column.cells(inputs), inputs.scope
-    counted = scope.source == 0 if held and column.names[0] else np.ones(scope.rows, bool)
+    counted = np.ones(scope.rows, bool)
+    if column.names[0]:  # A column that is new to the master holds no row yet.
+        counted[sent_again] = False
     if column.rule.rule == "sum":
         cells, is_in_total, lost = totals.sums(column, written, decided.entity, scope, counted)
     else:

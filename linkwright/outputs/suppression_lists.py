@@ -117,10 +117,24 @@ def shared_ids(entities: Entities) -> Iterator[tuple[Values, bool]]:
     for table in entities.inputs.suppression:
         for header, rows, cells, is_row_id in _id_columns(entities, table):
             both = pa.concat_arrays([cells, whole(table.column(header))])
-            forms = pc.utf8_trim_whitespace(both) if is_row_id else standard_forms(both, IDENTIFIER)
-            holders, is_real = np.r_[rows, start + np.arange(len(table))], is_filled(forms)
-            yield Values(holders[is_real], EncodedColumn.of(forms.filter(is_real)).codes), is_row_id
+            forms = _forms_of_ids(both, len(rows)) if is_row_id else [standard_forms(both, IDENTIFIER)]
+            holders = np.r_[rows, start + np.arange(len(table))]
+            for each in forms:
+                is_real = is_filled(each)
+                yield Values(holders[is_real], EncodedColumn.of(each.filter(is_real)).codes), is_row_id
         start += len(table)
+
+
+def _forms_of_ids(ids: pa.Array, rows: int) -> list[pa.Array]:
+    """Return the ids of so many `rows` and then of a list's lines: as written, and as they may be retyped.
+
+    Retyping changes capitals, spaces and hyphens, and a spreadsheet drops leading zeros or adds ".0". Some
+    systems tell ids apart by just those, so a line whose id a row has as written is given no second form.
+    """
+    written = pc.utf8_trim_whitespace(ids)
+    retyped = pc.replace_substring_regex(pc.utf8_lower(written), r"^0+\B|\.0+$|[\pZ\pP]", "")
+    is_found = np.r_[np.zeros(rows, bool), pc.is_in(written[rows:], written[:rows]).to_numpy(False)]
+    return [written, pc.if_else(is_found, "", retyped)]
 
 
 def _id_columns(entities: Entities, table: Table) -> Iterator[tuple[str, np.ndarray, pa.Array, bool]]:

@@ -79,7 +79,7 @@ def output_counts(result: "Result") -> dict[str, int]:
 
 
 def merge_warnings(result: "Result") -> list[str]:
-    """Say which cells a total leaves out, and which hand edits have no effect."""
+    """Say which cells and rows a total leaves out, and which hand edits have no effect."""
     warnings = []
     if any(column.rule.rule == "sum" for column in result.merged_columns):
         warnings += [
@@ -88,6 +88,11 @@ def merge_warnings(result: "Result") -> list[str]:
             for each in result.filled
             if each.column.rule.rule == "sum" and len(each.lost)
         ]
+    if again := len(result.sent_again):
+        warnings.append(
+            f"New rows that the totals held already, and that were not added again: {again:,}. If they only "
+            "look like earlier rows, add a column that tells them apart, such as their date."
+        )
     if result.inputs.edits:
         warnings += edit_warnings(result.filled, result.inputs.edits, result.edited_entities)
     return warnings

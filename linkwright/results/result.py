@@ -18,6 +18,7 @@ from linkwright.errors import InputError
 from linkwright.evaluate.costs import LINK, cheapest_actions
 from linkwright.evaluate.stats import estimated_stats, job_stats, probability_grid
 from linkwright.merge.columns import MergedColumn, merged_columns
+from linkwright.merge.counted_rows import CountedRows
 from linkwright.merge.survivorship import Filled, merge
 from linkwright.models.mixture.fitted import FittedPipeline
 from linkwright.outputs.edits import edited, edited_entities
@@ -170,9 +171,22 @@ class Result:
         return {"action": words(cheapest + 1, ["", *(action.name for action in actions)])}
 
     @cached_property
+    def counted_rows(self) -> CountedRows | None:
+        return CountedRows.of(self.inputs, self.spec, self.merged_columns)
+
+    @cached_property
+    def sent_again(self) -> np.ndarray:
+        """The new rows of an update that the master's totals hold already."""
+        if self.counted_rows is None:
+            return np.empty(0, np.int64)
+        if holds_new_file(self.inputs, self.spec):
+            return np.flatnonzero(self.inputs.scope.source == 1)
+        return self.counted_rows.sent_again(self.decided.entity)
+
+    @cached_property
     def filled(self) -> list[Filled]:
         held = holds_new_file(self.inputs, self.spec)
-        filled = merge(self.inputs, self.decided, self.merged_columns, held=held)
+        filled = merge(self.inputs, self.decided, self.merged_columns, self.sent_again, held=held)
         return edited(filled, self.inputs.edits, self.edited_entities) if self.inputs.edits else filled
 
     @cached_property
@@ -219,6 +233,8 @@ class Result:
 
         def merged() -> pa.Table:
             table = entity_tables.merged_table(inputs, decided, self.entity_ids, self.filled)
+            if self.counted_rows:
+                table = self.counted_rows.added_to(table, decided.entity)
             return self.outputs.marked(table) if inputs.suppression else table
 
         builders = {

@@ -14,6 +14,7 @@ from linkwright.core.pairs import NO_PAIRS, Pairs, ranges
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.scores import DOUBTFUL_FROM, Scores
 from linkwright.merge.columns import AS_OF, MergedColumn, merged_columns
+from linkwright.merge.counted_rows import CountedRows
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.sources.fingerprints import hash_cells
 from linkwright.sources.inputs import Inputs
@@ -52,12 +53,18 @@ def returning_rows(
 
 
 def _plainly_returning(inputs: Inputs, spec: Spec) -> Pairs:
-    """Return pairs of a new row and a master row that has the very same cells, or its id and most of them."""
+    """Return pairs of a new row and a master row that has the very same cells, or its id and most of them.
+
+    A master row that lists the new row among those of its totals goes before either.
+    """
     master_of = _identical_masters(inputs, spec)
     if by_id := lasting_ids(inputs, spec):
         alike = (by_id.agreeing > by_id.differing) | (by_id.differing == 0)
         alike &= master_of[by_id.new] < 0
         master_of[by_id.new[alike]] = by_id.master[alike]
+    if spec.merge_rules and (counted := CountedRows.of(inputs, spec, merged_columns(inputs, spec))):
+        holders = counted.holders()
+        master_of[holders.right] = holders.left
     new = np.flatnonzero(master_of >= 0)
     return Pairs.of(master_of[new], new)
 

@@ -114,6 +114,54 @@ def test_an_update_carries_totals_on():
     assert (row["amount"], row["gift"]) == ("13.50", "3")
 
 
+def folded(earlier, rows, rules, id_b=""):
+    """Fold rows into an earlier job's merged list, linking those of one name."""
+    master, new = Table("master", download(earlier, "merged")), table(rows, "b.csv")
+    settings = {"kind": "update", "id_a": "entity_id", "id_b": id_b, "columns": ["name"]}
+    ids = new.column(id_b).to_pylist() if id_b else [str(row + 1) for row in range(len(new))]
+    [ann] = [row["entity_id"] for row in master.cells.to_pylist() if row["name"] == "Ann"]
+    pairs = {(ann, own): 0.9 for own, name in zip(ids, new.column("name").to_pylist(), strict=True) if name}
+    return concluded(master, new, pairs=pairs, merge_rules=rules, always_link="name", **settings)
+
+
+@pytest.mark.parametrize(
+    ("row", "is_new"),
+    [
+        ("g1,Ann,Ely,£5.00,2024-01-15,card", False),
+        ("g1,Ann,Hull,5,15/01/2024,cash", False),
+        ("g9,Ann,Ely,£5.00,2024-01-15,card", True),
+        ("g1,Ann,Ely,£5.00,2024-02-15,card", True),
+    ],
+)
+def test_an_update_adds_no_row_to_a_total_twice(row, is_new):
+    rules, header = {"amount": "sum", "paid by": "count"}, "id,name,town,amount,date,paid by\n"
+    first = table(header + "g1,Ann,Ely,£5.00,2024-01-15,card\ng2,Ann,Ely,£7.00,2024-01-20,card")
+    result = concluded(first, pairs={("g1", "g2"): 0.9}, merge_rules=rules)
+    result = folded(result, header + "g3,Ann,Ely,£1.00,2024-01-25,card", rules, id_b="id")
+    result = folded(result, header + f"{row}\ng4,Ann,Ely,£0.50,2024-03-01,card", rules, id_b="id")
+    [ann] = lines(result, "merged")
+    assert (ann["amount"], ann["paid by"]) == (("18.50", "5") if is_new else ("13.50", "4"))
+    assert any("not added again: 1." in each for each in result.summary["warnings"]) != is_new
+
+
+def test_rows_with_no_id_are_added_as_often_as_one_file_has_them():
+    rules, header, gift = {"amount": "sum"}, "name,amount,date\n", "Ann,£5.00,2024-01-15\n"
+    result = concluded(table(header + gift + ",£2.00,2024-01-16"), pairs={}, merge_rules=rules, id_a=None)
+    for rows in (gift + gift + ",£2.00,2024-01-16", gift):
+        result = folded(result, header + rows, rules)
+        assert [row["amount"] for row in lines(result, "merged")] == ["10.00", "2.00"]
+
+
+def test_a_total_of_thousands_of_rows_fits_a_workbook_and_knows_them_all():
+    rules, rows = {"amount": "sum"}, [f"{number},Ann,1" for number in range(2600)]
+    first = table("\n".join(["id,name,amount", *rows]))
+    pairs = {("0", str(number)): 0.9 for number in range(1, 2600)}
+    result = concluded(first, pairs=pairs, merge_rules=rules, always_link="name")
+    assert max(map(len, lines(result, "merged")[0].values())) <= 32_767
+    result = folded(result, "\n".join(["id,name,amount", *rows[1:], "new,Ann,1"]), rules, id_b="id")
+    assert [row["amount"] for row in lines(result, "merged")] == ["2601"]
+
+
 def test_currencies_in_a_column_of_their_own_are_not_added_up():
     rows = table("id,name,amount,amount GBP,items,Currency\n1,Ann,5,5,1,gbp\n2,Ann,10,8,2,EUR\n3,Ann,,,,USD")
     with pytest.raises(InputError, match=r"several currencies \(EUR, GBP\)"):

@@ -55,6 +55,16 @@ def test_who_a_list_suppresses(listed, expected):
     assert " ".join(sorted(whys(job(SUPPORTERS, suppress=[listed]), "suppressed"))) == expected
 
 
+@pytest.mark.parametrize(
+    ("listed", "expected"),
+    [("k-17", ["K-17"]), ("K 17", ["K-17"]), ("42", ["0042"]), ("42.0", ["0042"]), ("xY9", ["xY9"]),
+     ("XY9", ["Xy9", "xY9"]), ("420", [])],
+)  # fmt: skip
+def test_an_id_is_found_however_it_was_retyped(listed, expected):
+    rows = "id,name\nK-17,Ann Lee\n0042,Bob Day\nxY9,Cy Dunn\nXy9,Di Marsh"
+    assert sorted(whys(job(rows, suppress=[f"id\n{listed}"]), "suppressed")) == expected
+
+
 def test_the_suppressed_are_marked_in_the_merged_list_and_left_out_of_the_rest():
     dead = """name,address,postcode,reason
     Zoe Quill,5 Far Lane,N1 1AA,moved
