@@ -4,7 +4,6 @@ Keys come from HKDF-SHA256 (RFC 5869), and each token's bits from keyed BLAKE2b.
 """
 
 import hashlib
-import hmac
 from collections.abc import Mapping
 
 import numpy as np
@@ -24,11 +23,10 @@ _SPACE = ord(" ")
 
 def derive_key(secret: bytes, length: int, info: bytes = b"") -> bytes:
     """Return HKDF-SHA256 of the secret, with no salt."""
-    extracted, block, key = hmac.digest(bytes(32), secret, "sha256"), b"", b""
-    while len(key) < length:
-        block = hmac.digest(extracted, block + info + bytes([len(key) // 32 + 1]), "sha256")
-        key += block
-    return key[:length]
+    from cryptography.hazmat.primitives.hashes import SHA256  # Every job imports this module, and few encode.
+    from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+    return HKDF(SHA256(), length, salt=None, info=info).derive(secret)
 
 
 def bloom_filters(values: Mapping[ClkField, EncodedColumn], secret: bytes) -> np.ndarray:

@@ -3,9 +3,9 @@
 import numpy as np
 
 
-def ratio(part: np.ndarray, whole: np.ndarray | float) -> np.ndarray:
-    """Return part / whole, and NaN where the whole is 0."""
-    return np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=np.asarray(whole) > 0)
+def ratio(part: np.ndarray, whole: np.ndarray | float, of_nothing: float = np.nan) -> np.ndarray:
+    """Return part / whole, and `of_nothing` where the whole is 0."""
+    return np.divide(part, whole, out=np.full(np.shape(part), float(of_nothing)), where=np.asarray(whole) > 0)
 
 
 def exact_interval(yes: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

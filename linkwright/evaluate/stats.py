@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from linkwright.core.pairs import Pairs
 from linkwright.core.scores import Histogram, Scores
+from linkwright.evaluate.proportions import ratio
 from linkwright.sources.inputs import Inputs
 
 # Probabilities crowd at both ends, so the grid is finer there.
@@ -132,23 +133,21 @@ def _table(histogram: Histogram, levels: np.ndarray, matches: int | None, pair_c
 def _measures(
     levels: np.ndarray, right: np.ndarray, wrong: np.ndarray, matches: float, non_matches: float
 ) -> pa.Table:
-    def share(part: np.ndarray, whole: np.ndarray | float, of_nothing: float = 0) -> np.ndarray:
-        return np.divide(part, whole, out=np.full(len(levels), float(of_nothing)), where=np.greater(whole, 0))
 
     return pa.table(
         {
             "level": levels,
-            "comp_specificity": share(wrong, non_matches),
+            "comp_specificity": ratio(wrong, non_matches, of_nothing=0),
             "false_negatives": matches - right,
             "false_positives": wrong,
-            "sensitivity": share(right, matches),
-            "specificity": 1 - share(wrong, non_matches),
+            "sensitivity": ratio(right, matches, of_nothing=0),
+            "specificity": 1 - ratio(wrong, non_matches, of_nothing=0),
             "total_matches": np.full(len(levels), matches),
             "total_non_matches": np.full(len(levels), non_matches),
             "true_negatives": non_matches - wrong,
             "true_positives": right,
-            "precision": share(right, right + wrong, of_nothing=1),
-            "match_rate": share(right + wrong, matches),
-            "f1": share(2 * right, right + wrong + matches),
+            "precision": ratio(right, right + wrong, of_nothing=1),
+            "match_rate": ratio(right + wrong, matches, of_nothing=0),
+            "f1": ratio(2 * right, right + wrong + matches, of_nothing=0),
         }
     )

@@ -11,6 +11,7 @@ from linkwright.schema.column_type import NULL_MARKS, ColumnType
 from linkwright.schema.sample import Sample
 from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART, DATE
 from linkwright.schema.types.number import NUMBER
+from linkwright.text.patterns import is_among
 
 EMPTY, OTHER, FILLED = "(empty)", "(any other value)", "(filled in)"
 _MAX_VALUES = 60  # Enough for the states of a country. A column with more has only its commonest listed:
@@ -28,7 +29,7 @@ class Strata:
 def strata_of(cells: pa.Array, kind: ColumnType, sample: Sample) -> Strata:
     """Group by year, by number or by value, as suits the column's type. Empty cells are the last group."""
     cells = pc.utf8_trim_whitespace(cells)
-    is_empty = pc.is_in(cells, pa.array(["", *NULL_MARKS], cells.type)).to_numpy(zero_copy_only=False)
+    is_empty = is_among(cells, ["", *NULL_MARKS])
     filled = cells.filter(~is_empty)
     if kind in (DATE, BIRTH_DATE, NUMBER, BIRTH_PART):
         found = _by_number(filled, kind)

@@ -19,6 +19,7 @@ from linkwright.errors import InputError
 from linkwright.sources.ids import AMBIGUITY, AMBIGUOUS, ANY_SOURCE, find_rows, named_sources
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
+from linkwright.tables.cells import TEXT
 from linkwright.tables.read import read_table
 from linkwright.tables.table import Table
 
@@ -29,11 +30,8 @@ def truth_table(true: pa.Table, unknown: pa.Table) -> pa.Table:
     """Join two tables of `id_a` and `id_b`. The column `match` is added only if some pair is unknown."""
     if not len(unknown):
         return true
-    marked = [
-        pairs.append_column(MATCH_COLUMN, pa.repeat(pa.scalar(word, pa.large_string()), len(pairs)))
-        for pairs, word in ((true, "yes"), (unknown, UNKNOWN))
-    ]
-    return pa.concat_tables(marked)
+    words = pa.array(["yes"] * len(true) + [UNKNOWN] * len(unknown), TEXT)
+    return pa.concat_tables([true, unknown]).append_column(MATCH_COLUMN, words)
 
 
 def read_truth(path: Path, name: str | None = None) -> Table:
@@ -69,7 +67,7 @@ def _oracle_pairs(entries: list[tuple[str, object]], name: str) -> pa.Table:
     ]
     if not all(isinstance(other, str) for _, other in pairs):
         raise _not_an_oracle(name)
-    sides = [pa.array([pair[side] for pair in pairs], pa.large_string()) for side in (0, 1)]
+    sides = [pa.array([pair[side] for pair in pairs], TEXT) for side in (0, 1)]
     return pa.table(sides, ["id_a", "id_b"])
 
 

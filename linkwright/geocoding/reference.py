@@ -13,7 +13,7 @@ from linkwright.sources.sources import joined
 from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
 from linkwright.text.folding import fold
-from linkwright.text.patterns import has_pattern, replace_pattern
+from linkwright.text.patterns import matching, replace_pattern
 
 _POINT_HEADERS = (
     (LATITUDE, LONGITUDE),
@@ -58,7 +58,7 @@ def _degrees(reference: Table, names: tuple[str, ...]) -> tuple[pa.Array, np.nda
     signed = {name: _signed(whole(reference.column(name))) for name in names}
     cells = whole(joined(Table(reference.name, pa.table(signed)), names))
     points = degrees_of(replace_pattern(cells, _WELL_KNOWN_TEXT, ""))
-    is_turned = has_pattern(cells, _WELL_KNOWN_TEXT).to_numpy(False)
+    is_turned = matching(cells, _WELL_KNOWN_TEXT)
     is_turned |= len(names) == 1 and bool(re.search(_LONGITUDE_FIRST, _words(names[0])))
     return cells, np.where(is_turned, points[::-1], points)
 
@@ -78,10 +78,10 @@ def with_points(reference: Table) -> tuple[Table, np.ndarray]:
 
 
 def central_points(points: np.ndarray, group: np.ndarray, metres: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return each group's point that is nearest to its mean, and the chance that another is within `metres`.
+    """Return each group's point that is nearest to its mean, and the probability that another is near it.
 
-    The mean itself may lie in a lake, or halfway between two towns of one name. A group of one point says
-    nothing of its own spread, so each also has one more point that lies as the other groups' do.
+    Near is within `metres`. The mean itself may lie in a lake, or halfway between two towns of one name. A
+    group of one point says nothing of its own spread, so each has one more that lies as the other groups' do.
     """
     sizes = np.bincount(group)
     means = np.array([np.bincount(group, own) / sizes for own in points])

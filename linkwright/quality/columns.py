@@ -18,7 +18,7 @@ from linkwright.schema.types.person import SEX
 from linkwright.tables.cells import text, whole
 from linkwright.text import names
 from linkwright.text.folding import fold_all
-from linkwright.text.patterns import has_pattern, is_among
+from linkwright.text.patterns import is_among, matching
 
 _MIN_FILLED = 0.8
 _MIN_BITS = 2  # With fewer, over a quarter of all pairs agree by chance.
@@ -56,7 +56,7 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
     if invalid:
         problems.append(f"Not valid in {_rows(invalid)}.")
     if kind == BIRTH_DATE:
-        new_year = int(counts[_flags(pc.ends_with(meanings, "0101")) & ~is_stand_in].sum())
+        new_year = int(counts[matching(meanings, "0101$") & ~is_stand_in].sum())
         if new_year > max(_MAX_NEW_YEAR * filled, 5):
             problems.append(f"1 January in {_rows(new_year)}, which often means that the day is unknown.")
     if agreeing and bits < _MIN_BITS and kind != SEX:
@@ -86,22 +86,17 @@ def _meanings(values: pa.Array, kind: ColumnType) -> pa.Array:
 def _is_invalid(values: pa.Array, meanings: pa.Array, kind: ColumnType) -> np.ndarray:
     invalid = Strings.of(meanings).lengths == 0 if kind != SEX else np.zeros(len(values), bool)
     if Strings.of(values).chars.max(initial=0) >= 128:
-        invalid |= _flags(has_pattern(values, _GARBLED))
+        invalid |= matching(values, _GARBLED)
     if kind == EMAIL:
-        invalid |= ~_flags(has_pattern(values, _EMAIL))
+        invalid |= ~matching(values, _EMAIL)
     if kind in DATES:
         days = pc.strptime(meanings, "%Y%m%d", "s", error_is_null=True)
-        exists = pc.equal(pc.strftime(days, "%Y%m%d"), meanings).fill_null(
-            False
-        )  # 31 April is read as 1 May.
-        invalid |= ~_flags(exists) & ~_flags(has_pattern(meanings, "^0000|00$"))  # Those are partly known.
+        # A day is written out again, because 31 April is read as 1 May.
+        exists = pc.equal(pc.strftime(days, "%Y%m%d"), meanings).fill_null(False).to_numpy(False)
+        invalid |= ~exists & ~matching(meanings, "^0000|00$")  # Those are partly known.
     if kind == BIRTH_DATE:
-        invalid |= _flags(pc.greater(meanings, text(f"{date.today():%Y%m%d}")))
+        invalid |= pc.greater(meanings, text(f"{date.today():%Y%m%d}")).to_numpy(False)
     return invalid
-
-
-def _flags(values: pa.Array) -> np.ndarray:
-    return values.to_numpy(zero_copy_only=False)
 
 
 def _rows(count: int) -> str:

@@ -19,7 +19,8 @@ from linkwright.review.suspects import suspects
 from linkwright.sources.decisions import APART, WEAK_LINK
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
-from linkwright.tables.cells import TEXT, text
+from linkwright.tables.cells import TEXT, as_text, concatenated, is_filled
+from linkwright.text.patterns import is_among
 
 MAX_GROUP_ROWS = 200  # Of each side, that are shown and that an answer names.
 
@@ -41,7 +42,7 @@ class Questions:
         """Those that the table `questions` has after the columns of `links`."""
         named = {"#asked": self.asked, "#pattern": self.pattern, "#pairs": self.pairs}
         codes = self.pattern.dictionary_encode().indices.to_numpy()
-        named["#alike"] = np.where(pc.equal(self.pattern, "").to_numpy(False), 1, np.bincount(codes)[codes])
+        named["#alike"] = np.where(is_filled(self.pattern), np.bincount(codes)[codes], 1)
         for side, rows, sizes in zip("ab", self.rows, self.sizes, strict=True):
             named |= {f"#rows_{side}": rows, f"#size_{side}": sizes}
         return named
@@ -133,7 +134,6 @@ def _patterns(scores: Scores, pairs: np.ndarray, is_inside: np.ndarray) -> pa.Ar
     outcomes = scores.outcomes.take(pa.array(pairs, mask=pairs >= len(scores.score)))
     parts = [pa.array(["Not linked.", "Linked."], TEXT).take(1 * is_inside)]
     for name, cells in zip(outcomes.column_names, outcomes.columns, strict=True):
-        words = cells.combine_chunks().cast(TEXT).fill_null("")
-        told = pc.binary_join_element_wise(text(f" {name}: "), words, text(";"), text(""))
-        parts.append(pc.if_else(pc.is_in(words, pa.array(["", "missing"], TEXT)), text(""), told))
-    return pc.utf8_rtrim(pc.binary_join_element_wise(*parts, text("")), ";")
+        words = as_text(cells)
+        parts.append(pc.if_else(is_among(words, ["", "missing"]), "", concatenated(f" {name}: ", words, ";")))
+    return pc.utf8_rtrim(concatenated(*parts), ";")

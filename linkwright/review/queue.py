@@ -12,8 +12,8 @@ from linkwright.evaluate.costs import LINK, REVIEW
 def needing_a_look(decided: Decided, bands: Bands) -> np.ndarray:
     """For each pair, whether it is unanswered, and in review, an unsure link or the model's own question."""
     linked = decided.decision == LINK
-    shaky = linked & (decided.score < bands.sure_from)
-    wanted = (shaky & ~_vouched_for(decided, linked & ~shaky)) | (decided.decision == REVIEW)
+    doubtful = linked & (decided.score < bands.sure_from)
+    wanted = (doubtful & ~_vouched_for(decided, linked & ~doubtful)) | (decided.decision == REVIEW)
     wanted[decided.questions] = True
     return wanted & (decided.review < 0)
 
@@ -34,7 +34,7 @@ def most_useful_first(decided: Decided, bands: Bands) -> np.ndarray:
     """The positions of those pairs.
 
     The model's own questions lead, and then rows that bridge two master rows, as they hold up an update.
-    Then comes the chance that the answer changes something, times the pairs that it would change. A second
+    Next is the probability that the answer changes something, times the pairs that it would change. A second
     pair between the same two entities waits until the end, because the first one's answer usually settles it.
     """
     wanted = needing_a_look(decided, bands)
@@ -44,9 +44,9 @@ def most_useful_first(decided: Decided, bands: Bands) -> np.ndarray:
     left, right, score = decided.left[pairs], decided.right[pairs], decided.score[pairs]
     one, other = decided.entity[left], decided.entity[right]
     changed = np.where(one == other, decided.sizes[one] - 1, decided.sizes[one] * decided.sizes[other])
-    chance = np.where(one == other, 1 - score, score)
+    probability = np.where(one == other, 1 - score, score)
     # The logarithm keeps one large entity from filling the queue.
-    useful = chance * np.log2(1 + changed)
+    useful = probability * np.log2(1 + changed)
     order = np.lexsort(
         (pair_keys(decided.rank[left], decided.rank[right]), -useful, ~decided.bridging[pairs])
     )

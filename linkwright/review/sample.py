@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from linkwright.evaluate.proportions import exact_interval
+
 SAMPLE_SIZE = 100
 # Errors gather near the cut, so the strata there are small. These are the shares of
 # the links, and of the unlinked pairs, at which one stratum ends and the next begins.
@@ -121,7 +123,8 @@ def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | 
         if not found:
             return None
         yes, share = sum(found), sum(found) / len(found)
-        low, high = _at_least(yes, len(found)), 1 - _at_least(len(found) - yes, len(found))
+        # Intervals narrower than the exact ones cover too seldom once they are combined.
+        low, high = map(float, exact_interval(np.array(yes), np.array(len(found))))
         # The part of the stratum that was seen is certain.
         weight = stratum.size * (stratum.size - len(found))
         total += stratum.size * share
@@ -130,13 +133,6 @@ def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | 
     return Range(
         total, max(total - math.sqrt(below), 0), min(total + math.sqrt(above), sum(s.size for s in strata))
     )
-
-
-def _at_least(yes: int, answers: int) -> float:
-    """Return the lower Clopper–Pearson limit. Narrower intervals cover too seldom once combined."""
-    from scipy.special import betaincinv
-
-    return float(betaincinv(yes, answers - yes + 1, 0.025)) if yes else 0
 
 
 def _share(part: Range, rest: Range) -> Range:

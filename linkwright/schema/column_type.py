@@ -15,7 +15,7 @@ from linkwright.levels.comparison import SWAPPED, Comparison
 from linkwright.levels.constraints import Constraint
 from linkwright.schema.sample import Sample
 from linkwright.spec import SourceColumn
-from linkwright.text.patterns import has_pattern, is_among
+from linkwright.text.patterns import is_among, matching
 
 # What a column says about its row. The model's latent classes are declared in these terms: a household
 # shares the fields of the role "place", and twins also those of "surname" and "birth".
@@ -125,7 +125,7 @@ class ColumnType(Declaration):
         """Return which standardised values are what people type when they have none, such as "unknown"."""
         found = is_among(values, _placeholders(self.placeholder_words))
         if self.placeholder_pattern:
-            found |= has_pattern(values, self.placeholder_pattern).to_numpy(zero_copy_only=False)
+            found |= matching(values, self.placeholder_pattern)
         return found
 
     def is_overused(self, counts: np.ndarray) -> np.ndarray:

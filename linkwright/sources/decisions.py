@@ -16,6 +16,7 @@ from linkwright.core.scope import SOURCE_NAMES, Scope
 from linkwright.errors import InputError
 from linkwright.sources.ids import AMBIGUITY, AMBIGUOUS, ANY_SOURCE, find_rows, named_sources
 from linkwright.spec import Frozen, SourceName
+from linkwright.tables.cells import TEXT, blanks, is_filled
 from linkwright.tables.table import Table
 
 MAX_NOTE = 500  # Characters.
@@ -133,7 +134,7 @@ def decisions_table(decisions: Iterable[Decision]) -> pa.Table:
     columns |= {name: [d[field] for d in dumped] for name, field in _ANSWER_FIELDS.items()}
     if any(d["note"] for d in dumped):
         columns["note"] = [d["note"] for d in dumped]
-    return pa.table({name: pa.array(cells, pa.large_string()) for name, cells in columns.items()})
+    return pa.table({name: pa.array(cells, TEXT) for name, cells in columns.items()})
 
 
 def read_decisions(table: Table, rows: Callable[[], pa.Table] | None = None) -> list[Decision]:
@@ -179,11 +180,9 @@ def _with_keys(table: Table, rows: pa.Table) -> Table:
     sizes = tuple(pc.value_counts(rows["source"]).field("counts").to_pylist())
     scope, ids = Scope(sizes, (True,) * len(sizes)), rows["id"].combine_chunks()
     verdicts = pc.utf8_trim_whitespace(table.column("verdict"))
-    is_answered = pc.not_equal(verdicts, "").to_numpy()
-    blank = pa.repeat(pa.scalar("", pa.large_string()), len(table))
-    reviewer = table.column("reviewed_by") if table.find("reviewed_by") else blank
-    columns = {"verdict": verdicts, "reviewed_by": reviewer, "reviewed_at": blank, "reason": blank}
-    columns["note"] = table.column("note") if table.find("note") else blank
+    is_answered = is_filled(verdicts)
+    columns = dict.fromkeys([*_ANSWER_FIELDS, "note"], blanks(len(table))) | {"verdict": verdicts}
+    columns |= {name: table.column(name) for name in ("reviewed_by", "note") if table.find(name)}
     found = {}
     for side, usual in (("a", 0), ("b", len(sizes) - 1)):
         wanted = table.column(f"id_{side}").combine_chunks()
@@ -199,7 +198,7 @@ def _with_keys(table: Table, rows: pa.Table) -> Table:
             where = "" if source == ANY_SOURCE or len(sizes) == 1 else f" of {SOURCE_NAMES[source].upper()}"
             raise InputError(f"{place}: no row{where} has the id {row_id!r}.")
         own = rows.take(np.maximum(found[side], 0))  # Lines with no verdict are never read.
-        keys = pa.array(map(key_text, own["#key"].to_pylist()), pa.large_string())
+        keys = pa.array(map(key_text, own["#key"].to_pylist()), TEXT)
         columns |= {f"id_{side}": own["id"], f"source_{side}": own["source"], f"key_{side}": keys}
     is_one_row = is_answered & (found["a"] == found["b"])
     if is_one_row.any():

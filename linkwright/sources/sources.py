@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from linkwright.core.scope import Scope
 from linkwright.spec import Column, VocabularyEntry
+from linkwright.tables.cells import TEXT, blanks, concatenated
 from linkwright.tables.table import Table
 
 
@@ -24,15 +25,14 @@ class Sources:
         own = [joined(self.tables[source], column.names_in(source)) for source in filled]
         if len(own) == 1:
             return own[0]
-        return pa.chunked_array([chunk for cells in own for chunk in cells.chunks], pa.large_string())
+        return pa.chunked_array([chunk for cells in own for chunk in cells.chunks], TEXT)
 
 
 def joined(table: Table, names: tuple[str, ...]) -> pa.ChunkedArray:
     """Return one column, or several with a space between their filled cells. No names give empty cells."""
     if not names:
-        return pa.chunked_array([pa.repeat(pa.scalar("", pa.large_string()), len(table))])
+        return pa.chunked_array([blanks(len(table))])
     cells = table.column(names[0])
     for name in names[1:]:
-        both = pc.binary_join_element_wise(cells, table.column(name), pa.scalar(" ", pa.large_string()))
-        cells = pc.utf8_trim_whitespace(both)
+        cells = pc.utf8_trim_whitespace(concatenated(cells, " ", table.column(name)))
     return cells

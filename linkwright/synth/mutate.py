@@ -13,9 +13,9 @@ import pyarrow as pa
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
 from linkwright.synth.labelled import Labelled, TwoFiles
-from linkwright.synth.names import nicknames as nickname_lists
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
+from linkwright.text.names import nicknames as nickname_lists
 
 MAX_COPIES = 2_000_000
 MAX_MUTATIONS = 20_000_000  # In all copies together: about a minute's work.

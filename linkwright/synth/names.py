@@ -8,10 +8,9 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from anyascii import anyascii
 
-from linkwright.tables.cells import TEXT, text
+from linkwright.tables.cells import TEXT, concatenated
 
 _LOCALES = ("en_GB", "en_IE", "en_NZ", "es_ES", "it_IT", "de_DE", "fr_FR", "nl_NL", "sv_SE", "pt_BR", "en_IN")
 _RAREST_RANK = 2_000_000
@@ -39,7 +38,7 @@ class Names:
         invented = distinct[distinct >= len(self.listed)].astype(np.int64)
         laps, head = np.divmod(invented, len(self.heads))
         ending = (laps + head * 7919) % len(self.endings)  # A prime stride: neighbours in rank end unalike.
-        spliced = pc.binary_join_element_wise(self.heads.take(head), self.endings.take(ending), text(""))
+        spliced = concatenated(self.heads.take(head), self.endings.take(ending))
         real = self.listed.take(distinct[: len(distinct) - len(invented)])
         return pa.concat_arrays([real, spliced]).take(positions)
 
@@ -76,11 +75,3 @@ def surnames() -> Names:
 @cache
 def given_names(female: bool) -> Names:
     return _names("first_names_female", 0.3, 0.7) if female else _names("first_names_male", 0.2, 0.7)
-
-
-@cache
-def nicknames() -> dict[str, list[str]]:
-    """Return the nicknames of each name that has any, all in lower case."""
-    from nicknames import NickNamer
-
-    return {name: sorted(short) for name, short in NickNamer().nickname_lookup.items() if short}

@@ -12,7 +12,7 @@ from linkwright.synth.households import Population, populate
 from linkwright.synth.labelled import Labelled, TwoFiles
 from linkwright.synth.names import given_names, surnames
 from linkwright.synth.places import Country, digits, spell_phones
-from linkwright.tables.cells import TEXT, text
+from linkwright.tables.cells import TEXT, concatenated
 from linkwright.tables.table import Table
 
 MAX_ROWS = 20_000_000
@@ -94,7 +94,7 @@ def _listed(rng: np.random.Generator, people: Population, person: np.ndarray, la
         given_name=pc.if_else(swapped, surname, given), surname=pc.if_else(swapped, given, surname)
     )
     numbers = digits(np.arange(1, len(person) + 1), len(str(len(person))))
-    ids = pc.binary_join_element_wise(text("P"), numbers, text(""))
+    ids = concatenated("P", numbers)
     return Labelled(Table("people.csv", pa.table({"id": ids, **columns})), person.astype(np.int32))
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.synth.names import surnames
-from linkwright.tables.cells import TEXT, text
+from linkwright.tables.cells import TEXT, concatenated
 
 STREET_WORDS = {
     "Street": "St",
@@ -68,14 +68,11 @@ class Country:
         gaps = np.sort(rng.integers(1_000, 99_999 - count, len(first)))
         name_count = 2_000 + 4 * count
         kinds = rng.choice(len(STREET_WORDS), name_count, p=_skewed(len(STREET_WORDS), 1.5))
-        street_names = pc.binary_join_element_wise(
-            surnames().spell(rng.permutation(name_count)),
-            pa.array(list(STREET_WORDS), TEXT).take(kinds),
-            text(" "),
-        )
+        street_types = pa.array(list(STREET_WORDS), TEXT).take(kinds)
+        street_names = concatenated(surnames().spell(rng.permutation(name_count)), " ", street_types)
         return cls(
             postcodes=digits(gaps[city] + np.arange(count), 5),
-            cities=pc.binary_join_element_wise(stems, endings, text("")).take(city),
+            cities=concatenated(stems, endings).take(city),
             first_of_city=first[city],
             postcodes_in_city=sizes[city],
             area_codes=rng.integers(201, 990, len(first))[city],
@@ -92,7 +89,7 @@ class Country:
     def addresses(self, rng: np.random.Generator, places: np.ndarray) -> pa.Array:
         streets = self.streets[places, rng.integers(_STREETS_PER_POSTCODE, size=len(places))]
         houses = 1 + (rng.random(len(places)) ** 2.5 * 2_000).astype(np.int64)
-        return pc.binary_join_element_wise(digits(houses), self.street_names.take(streets), text(" "))
+        return concatenated(digits(houses), self.street_names.take(streets), between=" ")
 
     def phones(self, rng: np.random.Generator, places: np.ndarray) -> np.ndarray:
         return self.area_codes[places] * 10**7 + rng.integers(2 * 10**6, 10**7, len(places))

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.synth.names import nicknames
 from linkwright.synth.places import STREET_WORDS
 from linkwright.tables.cells import TEXT, raw
+from linkwright.text.names import nicknames
 
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "QWERTYUIOP", "ASDFGHJKL", "ZXCVBNM", "1234567890")
 

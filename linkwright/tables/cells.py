@@ -21,8 +21,10 @@ def text(value: str) -> pa.Scalar:
 
 
 def blanks(count: int) -> pa.Array:
-    """So many empty cells."""
-    return pa.repeat(text(""), count)
+    """So many empty cells. Their offsets are zeros that take no memory until they are read."""
+    return pa.LargeStringArray.from_buffers(
+        count, pa.py_buffer(np.zeros(count + 1, np.int64)), pa.py_buffer(b"")
+    )
 
 
 def is_filled(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:

@@ -8,7 +8,7 @@ import phonenumbers
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.cells import TEXT, text
+from linkwright.tables.cells import TEXT, concatenated, text
 from linkwright.text.codes import unrounded
 from linkwright.text.folding import change_where, map_values, translated
 from linkwright.text.patterns import has_pattern, replace_pattern
@@ -33,9 +33,7 @@ def _mailboxes(values: pa.Array) -> pa.Array:
     bare = replace_pattern(pc.utf8_lower(values), r"^.*<|>\s*$|^mailto:|\s+|\+[^@]*", "")
 
     def without_dots(at_gmail: pa.Array) -> pa.Array:
-        return pc.binary_join_element_wise(
-            replace_pattern(at_gmail, r"\.|@.*", ""), text("gmail.com"), text("@")
-        )
+        return concatenated(replace_pattern(at_gmail, r"\.|@.*", ""), "@gmail.com")
 
     is_gmail = pc.or_(pc.ends_with(bare, "@gmail.com"), pc.ends_with(bare, "@googlemail.com"))
     return change_where(bare, is_gmail, without_dots)

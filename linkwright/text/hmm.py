@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numba import njit
 
-from linkwright.tables.cells import TEXT, text
+from linkwright.tables.cells import TEXT, concatenated, text
 
 # Additive smoothing. A word of an unexpected tag is far likelier than parts in an order never seen.
 _EMISSION_PSEUDO_COUNT = 0.02
@@ -70,7 +70,7 @@ class Parsed:
         if commas:
             ends_line = np.diff(self.lines[chosen], append=0) > 0
             ends_line[starts[starts > 0] - 1] = False
-            words = pc.if_else(ends_line, pc.binary_join_element_wise(words, text(","), text("")), words)
+            words = pc.if_else(ends_line, concatenated(words, ","), words)
         return pc.binary_join(pa.LargeListArray.from_arrays(starts, words), text(" "))
 
 

@@ -9,7 +9,7 @@ from nicknames import NickNamer
 
 from linkwright.tables.cells import raw, text
 from linkwright.text.folding import byte_table, change_where, fill_blanks, respell, spelling_table, translated
-from linkwright.text.patterns import has_pattern, replace_pattern
+from linkwright.text.patterns import has_pattern, is_among, replace_pattern
 from linkwright.text.world_names import of_one_sex
 
 _MEN = "mr mister herr herrn monsieur senor dhr sir signor sig senhor shri shriman bapak encik"
@@ -89,7 +89,7 @@ def without_husbands_names(given_names: pa.Array, written: pa.Array) -> pa.Array
     is_wife = has_pattern(written, r"(?i)^([^,]*,)?\s*mrs\.? +\pL+\b[^&+]*$")
     if not is_wife.true_count:
         return given_names
-    is_mans = pc.is_in(given_names, pa.array(list(of_one_sex()[0]), given_names.type))
+    is_mans = is_among(given_names, of_one_sex()[0])
     return pc.if_else(pc.and_(is_wife, is_mans), text(""), given_names)
 
 
@@ -164,19 +164,20 @@ def _main_forms() -> dict[str, str]:
 
 
 def _most_nicknames_first(name: str) -> tuple[int, int, str]:
-    return -len(_nicknames().get(name, ())), -len(name), name
+    return -len(nicknames().get(name, ())), -len(name), name
 
 
 @cache
-def _nicknames() -> dict[str, set[str]]:
-    return dict(NickNamer().nickname_lookup)
+def nicknames() -> dict[str, list[str]]:
+    """Return the nicknames of each name that has any, sorted and in lower case."""
+    return {name: sorted(shorts) for name, shorts in NickNamer().nickname_lookup.items() if shorts}
 
 
 @cache
 def full_forms() -> dict[str, set[str]]:
     """Return, for each known given name, itself and the names that it is short for."""
     forms: dict[str, set[str]] = defaultdict(set)
-    for full, shorts in _nicknames().items():
+    for full, shorts in nicknames().items():
         for name in (full, *shorts):
             forms[name] |= {name, full}
     return dict(forms)

@@ -10,6 +10,7 @@ from linkwright.text.folding import map_values, map_words
 from linkwright.text.hmm import Parsed
 from linkwright.text.name_parser import NAME_PARTS, parse_names
 from linkwright.text.names import SURE_NICKNAMES, TITLES
+from linkwright.text.patterns import is_among
 from linkwright.transform.capitals import in_case_of
 
 
@@ -17,7 +18,7 @@ def without_titles(names: pa.Array) -> pa.Array:
     """Turn "Mr & Mrs J Smith" into "J Smith", and "Mr J & Mrs M Smith" into "J & M Smith"."""
     parsed = parse_names(names)
     letters = pc.replace_substring(pc.utf8_lower(parsed.vocabulary), ".", "")
-    is_listed = pc.is_in(letters, pa.array(list(TITLES), letters.type)).to_numpy(zero_copy_only=False)
+    is_listed = is_among(letters, TITLES)
     follows_name = parsed.labelled(*NAME_PARTS["suffix"]) & is_listed[parsed.words]  # Such as Esq.
     return _if_changed(names, parsed, parsed, ~(parsed.labelled(*NAME_PARTS["title"]) | follows_name))
 

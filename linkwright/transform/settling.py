@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.cells import TEXT, text, whole
+from linkwright.tables.cells import TEXT, blanks, whole
 from linkwright.tables.table import Table
 from linkwright.transform.steps import Step, blamed_on, reshape
 
@@ -51,7 +51,7 @@ def column_batches(sample: Table, steps: Sequence[Step], name: str, read: BatchR
     """Yield all of one column as it is after the steps. Only the columns that it is made from are read."""
     sources = _sources(sample, steps, name)
     for batch in read(sources):
-        blank = pa.repeat(text(""), len(batch))
+        blank = blanks(len(batch))
         cells = {column: batch[column] if column in sources else blank for column in sample.columns}
         yield whole(reshape(Table(sample.name, pa.table(cells)), steps).column(name))
 

@@ -12,7 +12,7 @@ from pydantic import Field, StringConstraints, field_validator
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
 from linkwright.spec import Frozen
-from linkwright.tables.cells import TEXT, text, whole
+from linkwright.tables.cells import TEXT, concatenated, is_filled, text, whole
 from linkwright.tables.limits import MAX_CELL_CHARACTERS, check_columns, long_cell
 from linkwright.tables.table import Table, name_key
 from linkwright.text import dates
@@ -105,9 +105,7 @@ class Join(_OnColumn):
         joined, *others = (pc.utf8_trim_whitespace(whole(table.column(name))) for name in self.replaced)
         for cells in others:
             either_empty = pc.or_(pc.equal(joined, ""), pc.equal(cells, ""))
-            joined = pc.binary_join_element_wise(
-                joined, cells, pc.if_else(either_empty, "", text(self.separator))
-            )
+            joined = concatenated(joined, pc.if_else(either_empty, "", text(self.separator)), cells)
         if (pc.max(pc.utf8_length(joined)).as_py() or 0) > MAX_CELL_CHARACTERS:
             raise long_cell("once joined", self.name)
         return {self.name: joined}
@@ -194,12 +192,12 @@ class Flag(_OnColumn):
         values, low, high = self._read(written), self._bound(self.lowest), self._bound(self.highest)
         if low > high:
             raise InputError(f"{self.lowest} is above {self.highest}. Swap them.")
-        unread = np.isnan(values) & (pc.binary_length(written).to_numpy() > 0)
+        unread = np.isnan(values) & is_filled(written)
         fault = np.select([unread, values < low, values > high], [1, 2, 3])
         low_word, high_word = ("too early", "too late") if self.holds == "date" else ("too low", "too high")
         flags = pa.array(["", f"not a {self.holds}", low_word, high_word], TEXT).take(fault)
         if self.clear:
-            flags = pc.if_else(fault > 0, pc.binary_join_element_wise(flags, written, text(": ")), flags)
+            flags = pc.if_else(fault > 0, concatenated(flags, written, between=": "), flags)
             cells = pc.if_else(fault > 0, "", cells)
         return {self.column: cells, f"{self.column}_flag": flags}
 

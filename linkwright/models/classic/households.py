@@ -43,11 +43,8 @@ def with_look_alikes(model: TwoClass, patterns: Patterns, inputs: Inputs, spec: 
 
 def with_another_class(model: TwoClass, patterns: Patterns) -> TwoClass:
     """Split the model's matches into matches and look-alikes, and fit every class again by EM."""
-    m, u = np.array([model.m, model.u])
+    (m, u, *others), (prior, strangers, *other_shares) = model.classes()
     # The new class starts as the old matches, but no more alike than strangers where those mostly differed.
-    rates = [two_class.first_guess_of_m(u), u, np.where(m < _MOSTLY, u, m)]
-    shares = [model.prior / 2, (1 - model.prior) * model.share_of_strangers, model.prior / 2]
-    for look_alikes in model.look_alikes:
-        rates.append(np.array(look_alikes.u))
-        shares.append((1 - model.prior) * look_alikes.share)
+    rates = [two_class.first_guess_of_m(u), u, np.where(m < _MOSTLY, u, m), *others]
+    shares = [prior / 2, strangers, prior / 2, *other_shares]
     return two_class.fit_classes(patterns.ungraded(), np.array(rates), np.array(shares))

@@ -32,9 +32,6 @@ def with_presence(model: TwoClass, patterns: Patterns, *, refit: bool) -> TwoCla
     model = model.replace(m=model.m + m, u=model.u + u, look_alikes=look_alikes, presence=True)
     if not refit:
         return model
-    rates = np.array([model.m, model.u, *(each.u for each in look_alikes)])
-    others = np.array([model.share_of_strangers, *(each.share for each in look_alikes)])
-    shares = np.r_[model.prior, (1 - model.prior) * others]
     codes = patterns.with_presence().codes
     codes[:, len(m) :][:, is_constant] = as_bytes(np.array(NOT_COMPARED))
-    return two_class.fit_classes(replace(patterns, codes=codes), rates, shares).replace(presence=True)
+    return two_class.fit_classes(replace(patterns, codes=codes), *model.classes()).replace(presence=True)

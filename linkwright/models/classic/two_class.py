@@ -41,6 +41,12 @@ class TwoClass(Learned):
         """The share of non-matches that are in no class of look-alikes."""
         return max(1 - sum(look_alikes.share for look_alikes in self.look_alikes), _EDGE)
 
+    def classes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the `rates` and the `shares` of all its classes, as `fit_classes` takes them."""
+        rates = np.array([self.m, self.u, *(each.u for each in self.look_alikes)])
+        of_non_matches = np.array([self.share_of_strangers, *(each.share for each in self.look_alikes)])
+        return rates, np.r_[self.prior, (1 - self.prior) * of_non_matches]
+
     @classmethod
     def of(cls, m: np.ndarray, u: np.ndarray, prior: float) -> Self:
         return cls(

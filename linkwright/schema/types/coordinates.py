@@ -21,6 +21,7 @@ from linkwright.levels.comparison import (
 )
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.schema.column_type import ColumnType, Recogniser
+from linkwright.tables.cells import TEXT, concatenated
 
 LATITUDE, LONGITUDE = r"\blat(itude|itud)?\b|breitengrad", r"\b(lng|lon|long|longitude|longitud)\b|langengrad"
 _DEGREES = r"[-+]?\d{1,3}(?:[.,]\d+)?"
@@ -46,8 +47,8 @@ def _standardise(values: pa.Array) -> pa.Array:
     """Return each point to about a metre. 0, 0 is what is written for a place that nobody has looked up."""
     degrees = degrees_of(values).round(5)
     is_point = degrees.any(axis=0) & (np.abs(degrees[0]) <= 90) & (np.abs(degrees[1]) <= 360)
-    texts = (pa.array(np.where(np.abs(each) < 1e-4, 0, each)).cast(pa.large_string()) for each in degrees)
-    return pc.if_else(is_point, pc.binary_join_element_wise(*texts, pa.scalar(" ", pa.large_string())), "")
+    texts = (pa.array(np.where(np.abs(each) < 1e-4, 0, each)).cast(TEXT) for each in degrees)
+    return pc.if_else(is_point, concatenated(*texts, between=" "), "")
 
 
 def metres_between(one: np.ndarray, other: np.ndarray) -> np.ndarray:
