@@ -292,7 +292,8 @@ def erase(folder: Path, source: str, record_id: str, by: str) -> None:
     """Erase the whole entity of a record for good, and keep its records from returning."""
     receipt = _opened(folder).erase(source, record_id, by)
     records = ", ".join(f"{count:,} of {name}" for name, count in receipt.records.items()) or "none left"
-    click.echo(f"Erased {receipt.entity_id} at {receipt.at}. Records: {records}.")
+    erased = f"Erased {receipt.entity_id} at {receipt.at}. Records: {records}."
+    click.echo(erased if receipt.entity_id else "That record was erased already.")
     click.echo("\n".join(["This did not reach:", *(f"  {place}" for place in receipt.unreached)]))
 
 

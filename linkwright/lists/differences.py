@@ -181,7 +181,8 @@ def difference(state: State, source: Source, table: Table, *, append: bool) -> D
     source, empty = settings.source(source.name), NO_RECORDS
     found = Difference(settings, source, table, empty, empty, empty, empty)
     found = (_by_id if source.id_column else _by_content)(state, found, append)
-    is_added, is_changed = (~are_buried(state, settings, each) for each in (found.added, found.changed))
+    is_added = ~are_buried(state, settings, found.added, are_new=True)
+    is_changed = ~are_buried(state, settings, found.changed, are_new=False)
     if is_added.all() and is_changed.all():
         return found
     return replace(

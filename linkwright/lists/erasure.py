@@ -18,8 +18,8 @@ from linkwright.lists.records import NO_RECORDS, Records
 from linkwright.lists.redirects import former_ids, last_id
 from linkwright.lists.settings import LastLoad, Settings
 from linkwright.lists.state import State
-from linkwright.lists.tombstones import bury
-from linkwright.lists.writing import Writer
+from linkwright.lists.tombstones import bury, is_buried
+from linkwright.lists.writing import Writer, now
 from linkwright.tables.cells import TEXT
 from linkwright.text.redaction import Redactor
 
@@ -82,6 +82,13 @@ def held(state: State, entity_id: str) -> dict[str, Any]:
         "decisions": [line._asdict() for line in decisions.naming(state, found.names)],
         "history": [asdict(each) for each in found.history],
     }
+
+
+def erase_record(state: State, name: RecordName, by: str) -> Receipt:
+    """Erase a record's entity. If that was done already, the receipt is empty."""
+    if is_buried(state, name):
+        return Receipt("", {}, 0, 0, now(), list(UNREACHED))
+    return erase(state, entity_of(state, name), by)
 
 
 def erase(state: State, entity_id: str, by: str) -> Receipt:

@@ -209,7 +209,7 @@ class KeptList(ListReader):
     def erase(self, source: str, id: str | int, by: str = "") -> Receipt:
         """Erase the whole entity of this record."""
         with self._writing() as state:
-            receipt = erasure.erase(state, erasure.entity_of(state, record_name((source, id))), by)
+            receipt = erasure.erase_record(state, record_name((source, id)), by)
         return self._scrubbed(receipt)
 
     def erase_entity(self, entity_id: str, by: str = "") -> Receipt:

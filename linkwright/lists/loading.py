@@ -112,7 +112,7 @@ def put(state: State, name: RecordName, record: Mapping[str, Any], by: str) -> s
     if len(old) and old.table["digest"].equals(new.table["digest"]):
         return old.column("entity")[0].as_py()
     settings = with_source(state, source, table)
-    if are_buried(state, settings, new)[0]:
+    if are_buried(state, settings, new, are_new=not len(old))[0]:
         raise WasErased("That record was erased from this list, and may not be added again.")
     writer, state.settings = Writer(state, "put", by, source_name), settings
     new = new.having(number=old.numbers, entity=old.column("entity")) if len(old) else writer.numbered(new)

@@ -4,53 +4,76 @@ import hmac
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import select
 
 from linkwright.lists import sql
 from linkwright.lists.answers import RecordName
 from linkwright.lists.bulk import for_each
+from linkwright.lists.personal_keys import personal_keys
 from linkwright.lists.records import Records
 from linkwright.lists.settings import Settings
 from linkwright.lists.state import State
 from linkwright.sources.fingerprints import hash_cells
-from linkwright.tables.cells import whole
+from linkwright.tables.cells import TEXT, whole
 
 _MIN_WORDS = 6
+# A mark starts with so many of its hash's bits. Of many rows, only those that fit one need their keyed hash.
+_PLAIN_BITS, _MANY_ROWS = 24, 1000
 _mark = sql.tombstones.c.mark
 _ANY, _AMONG = select(_mark).limit(1), select(_mark).where(sql.among(_mark))
 
 
 def bury(state: State, names: set[RecordName], versions: Iterable[Records]) -> None:
-    """Keep out these ids, and any row with just the cells or the compared words of one of these records."""
-    marks = set(_of_names(state, list(names)))
-    for records in versions:
-        marks.update(_of_hashes(state, records.contents), _of_words(state, state.settings, records))
-    marks.discard("")
+    """Keep out these ids, the cells and the compared words of these records, and their person."""
+    settings, hashes = state.settings, [_of_names(list(names))]
+    for records in filter(len, versions):
+        hashes += [records.contents, _of_words(settings, records)]
+        hashes += [
+            each for key in personal_keys(records.inputs(settings), settings.spec) for each in key.leaves
+        ]
+    marks = {_marked(state, each) for each in np.concatenate(hashes).tolist() if each}
     marks -= {row.mark for row in for_each(state.connection, _AMONG, marks)}
     if marks:
         state.connection.execute(sql.tombstones.insert(), [{"mark": mark} for mark in sorted(marks)])
 
 
-def are_buried(state: State, settings: Settings, records: Records) -> np.ndarray:
-    """Return which records of one source are kept out. The `settings` have that source."""
+def are_buried(state: State, settings: Settings, records: Records, *, are_new: bool) -> np.ndarray:
+    """Return which records of one source are kept out. The `settings` have that source.
+
+    Only those that `are_new` go by their personal keys. The others were in the list, as someone else.
+    """
     if not len(records) or state.connection.scalar(_ANY) is None:
         return np.zeros(len(records), bool)
-    kinds = (
-        _of_names(state, records.names),
-        _of_hashes(state, records.contents),
-        _of_words(state, settings, records),
-    )
-    found = {row.mark for row in for_each(state.connection, _AMONG, set().union(*kinds))}
-    return np.array([not found.isdisjoint(marks) for marks in zip(*kinds, strict=True)])
+    hashes = [_of_names(records.names), records.contents, _of_words(settings, records)]
+    if are_new:
+        hashes += [
+            each for key in personal_keys(records.inputs(settings), settings.spec) for each in key.seeks
+        ]
+    return np.any([_are_marked(state, each) for each in hashes], axis=0)
 
 
-def _of_names(state: State, names: list[RecordName]) -> list[str]:
-    return [_keyed(state, f"{source}\0{own_id}") for source, own_id in names]
+def is_buried(state: State, name: RecordName) -> bool:
+    return bool(_are_marked(state, _of_names([name]))[0])
 
 
-def _of_words(state: State, settings: Settings, records: Records) -> list[str]:
-    """Mark the words of the compared cells, whatever their case, order and headers.
+def _are_marked(state: State, hashes: np.ndarray) -> np.ndarray:
+    possible = hashes[hashes > 0]  # A blank is nobody's, and has no mark.
+    if len(possible) > _MANY_ROWS:
+        starts = [int(mark.partition(":")[0], 16) for mark in state.connection.scalars(select(_mark))]
+        possible = possible[np.isin(possible >> np.uint64(64 - _PLAIN_BITS), np.array(starts, np.uint64))]
+    by_mark = {_marked(state, each): each for each in possible.tolist()}
+    found = [by_mark[row.mark] for row in for_each(state.connection, _AMONG, by_mark)]
+    return np.isin(hashes, np.array(found, np.uint64))
+
+
+def _of_names(names: list[RecordName]) -> np.ndarray:
+    return hash_cells(pa.array([f"{source}\0{own_id}" for source, own_id in names], TEXT), "#name")
+
+
+def _of_words(settings: Settings, records: Records) -> np.ndarray:
+    """Hash the words of the compared cells, whatever their case, order and headers.
 
     A few words with no number among them, such as a name and a town, may be a namesake's, and get no mark.
     """
@@ -66,13 +89,9 @@ def _of_words(state: State, settings: Settings, records: Records) -> list[str]:
             np.add.at(count, rows, words != 0)
             has_number |= pc.match_substring_regex(cells, r"\d").to_numpy(False)
         hashes.append(total * (has_number & (count >= _MIN_WORDS)))
-    return _of_hashes(state, np.concatenate(hashes))
+    return np.concatenate(hashes)
 
 
-def _of_hashes(state: State, hashes: np.ndarray) -> list[str]:
-    """A blank row is nobody's, and has no mark."""
-    return [_keyed(state, str(content)) if content else "" for content in hashes.tolist()]
-
-
-def _keyed(state: State, message: str) -> str:
-    return hmac.digest(state.counters.secret.encode(), message.encode(), "sha256")[:16].hex()
+def _marked(state: State, value: int) -> str:
+    keyed = hmac.digest(state.counters.secret.encode(), value.to_bytes(8), "sha256")
+    return f"{value >> 64 - _PLAIN_BITS:x}:{keyed[:16].hex()}"

@@ -1,4 +1,7 @@
 import io
+import signal
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -6,6 +9,7 @@ import pytest
 import linkwright
 from linkwright.lists import NotInList, WasErased
 from tests.engine.lists.conftest import ANN, a_pair, crm, crosswalk
+from tests.engine.people import people
 
 OLD_ID = "annabel.q@example.org"
 DISTINCTIVE = ["quistorp", "weirmouth", "555-0142", "5550142", "19610423", "1961-04-23", OLD_ID, "zanzibar"]
@@ -49,16 +53,74 @@ def test_an_erased_person_stays_out_and_everyone_else_stays_as_they_were(kept):
     assert (crosswalk(kept), kept.search("quistorp"), kept.resolve(receipt.entity_id)) == (others, [], None)
 
 
-def test_no_file_holds_an_erased_persons_values(tmp_path, loaded):
-    def found():
-        stored = b"".join(path.read_bytes() for path in tmp_path.iterdir()).lower()
-        return [value for value in DISTINCTIVE if value.encode() in stored]
+def test_an_erased_person_is_known_by_other_values_and_their_family_is_let_in(kept):
+    kept.put("web", "1", ANN | {"given_name": "Elizabeth"})
+    kept.erase("web", "1")
+    moved, undated = {"address": "2 Quay Street", "postcode": "10112", "phone": ""}, {"date_of_birth": ""}
+    herself = [
+        moved,
+        moved | {"given_name": "Liz"},
+        {"given_name": "Elisabeth", "address": "7 WEIRMOUTH LN", "phone": ""},
+        {"surname": "Lindqvist"},
+        {"date_of_birth": "1961-04-28"},
+        moved | undated | {"surname": "Quistorpe", "phone": "(617) 555 0142"},
+    ]
+    others = [
+        {"given_name": "Harriet"},
+        {"date_of_birth": "1990-11-02"},
+        undated | {"given_name": "Peter"},
+        undated | moved,
+    ]
+    rows = [
+        ANN | {"given_name": "Elizabeth", "id": f"n{at}"} | each for at, each in enumerate(herself + others)
+    ]
+    strangers = people(1500, 4)[0]
+    report = kept.load("shop", pd.concat([pd.DataFrame(rows), strangers]), id="id")
+    let_in = sorted(own for source, own in crosswalk(kept) if source == "shop" and own.startswith("n"))
+    assert (report.erased, let_in) == (6, ["n6", "n7", "n8", "n9"])
+    with pytest.raises(WasErased):
+        kept.put("web", "2", ANN | moved | {"given_name": "Liz"})
 
+
+def found_in(folder):
+    stored = b"".join(path.read_bytes() for path in folder.iterdir()).lower()
+    return [value for value in DISTINCTIVE if value.encode() in stored]
+
+
+KILLED = """
+import os, sys
+import linkwright
+from linkwright.lists import database, writing
+
+setattr({owner}, "{step}", lambda self: os.kill(os.getpid(), 9))
+linkwright.open_list(sys.argv[1]).erase("web", "1")
+"""
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("owner", "step", "left"), [("writing.Writer", "finish", 3), ("database.SqliteFile", "scrub", 0)]
+)
+def test_an_erasure_that_is_killed_is_whole_or_absent_and_is_finished_by_another(
+    tmp_path, loaded, owner, step, left
+):
+    with linkwright.open_list(tmp_path) as kept:
+        kept.restore(io.BytesIO(loaded))
+        with_ann(kept)
+        killed = subprocess.run(
+            [sys.executable, "-c", KILLED.format(owner=owner, step=step), tmp_path], check=False
+        )
+        assert (killed.returncode, len(kept.search("quistorp"))) == (-signal.SIGKILL, left)
+        kept.erase("web", "1")
+        assert found_in(tmp_path) == []
+
+
+def test_no_file_holds_an_erased_persons_values(tmp_path, loaded):
     with linkwright.open_list(tmp_path) as kept, linkwright.open_list(tmp_path) as reader:
         kept.restore(io.BytesIO(loaded))
         with_ann(kept)
         assert reader.match(ANN)
-        assert found() == DISTINCTIVE
+        assert found_in(tmp_path) == DISTINCTIVE
         kept.erase("web", "1")
-        assert found() == []
+        assert found_in(tmp_path) == []
         assert not reader.match(ANN)
