@@ -27,6 +27,8 @@ def padding_template(number_format: str) -> tuple[str, ...] | None:
             return None
         else:
             around[-1] += part["quoted"] or part["escaped"] or part["plain"] or ""
+    if first == "#" and around[0].startswith("0"):  # A zero as text, as in "0"#########, pads nothing.
+        return tuple(around) if any(around[1:]) else (around[0], "")
     return tuple(around) if first == "0" and len(around) > 2 else None
 
 

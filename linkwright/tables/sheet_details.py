@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import unescape
+from typing import Any
 from xml.etree.ElementTree import Element, iterparse
 
 from linkwright.tables.numbers import padded, padding_template
@@ -18,7 +19,12 @@ Position = tuple[int, int]  # A row and a column, from 0.
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODS_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
-_ODS_DETAIL = re.compile(rb'number-rows-spanned="(?!1")|min-integer-digits="(?![01]")')
+_ODS_LINE = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}p"  # Those of a comment lie deeper.
+_ODS_DETAIL = re.compile(rb'number-rows-spanned="(?!1")|min-integer-digits="(?![01]")|<number:text>0')
+_ODS_LEADING_ZERO = re.compile(r"\D*0[ ()-]*\d")
+_ODS_WHOLE_NUMBER = re.compile(r"[^\d.,]*\d[\d ()+-]*")
+# Excel takes 1900 for a leap year and LibreOffice Calc doesn't, so before March they are a day apart.
+_EARLY_1900 = datetime.date(1900, 1, 1).toordinal(), datetime.date(1900, 2, 28).toordinal()
 
 
 @dataclass
@@ -27,12 +33,19 @@ class Details:
     formulas: dict[Position, str] = field(default_factory=dict)  # Each with its usual name, such as B2.
     number_formats: dict[Position, str] = field(default_factory=dict)  # Only those that add zeros.
     merged: list[tuple[Position, Position]] = field(default_factory=list)  # First and last cells.
+    is_from_calc: bool = False  # An XLSX or XLS file that LibreOffice saved.
 
     def text(self, position: Position, value: object) -> str | None:
         """What the cell shows, or None if that is its plain value."""
         if type(value) in (int, float) and position in self.number_formats:
             return padded(value, self.number_formats[position])  # type: ignore[arg-type]
+        if self.is_from_calc and isinstance(value, datetime.date) and _is_early_1900(value):
+            return str(value - datetime.timedelta(days=1)).removesuffix(" 00:00:00")
         return self.shown.get(position)
+
+
+def _is_early_1900(date: datetime.date) -> bool:
+    return _EARLY_1900[0] <= date.toordinal() < _EARLY_1900[1]
 
 
 def find_details(path: str, kind: str, sheet: str, *, has_times: bool) -> Details:
@@ -48,12 +61,16 @@ def find_details(path: str, kind: str, sheet: str, *, has_times: bool) -> Detail
         if "xl/styles.xml" not in parts:  # The binary XLSB, which only calamine reads.
             return Details()
         formats = re.findall('formatCode="([^"]*)"', archive.read("xl/styles.xml").decode(errors="replace"))
-        has_details = (
-            has_times
-            or any(padding_template(unescape(code)) for code in formats)
-            or any(_holds(archive, part, _NO_RESULT) for part in parts if part.startswith("xl/worksheets/"))
-        )
-    return _xlsx_details(path, sheet) if has_details else Details()
+        sheets = [part for part in parts if part.startswith("xl/worksheets/")]
+        lacks_results = any(_holds(archive, part, _NO_RESULT) for part in sheets)
+        is_from_calc = "xl/workbook.xml" in parts and b'appName="Calc"' in archive.read("xl/workbook.xml")
+    has_zeros = any(padding_template(unescape(code)) for code in formats)
+    details = _xlsx_details(path, sheet) if has_times or has_zeros else Details()
+    details.is_from_calc = is_from_calc
+    if lacks_results:
+        cells = _xlsx_cells(path, sheet, results=False)
+        details.formulas = {position: cell.coordinate for position, cell in cells if cell.data_type == "f"}
+    return details
 
 
 def _holds(archive: zipfile.ZipFile, part: str, pattern: re.Pattern[bytes]) -> bool:
@@ -67,21 +84,24 @@ def _holds(archive: zipfile.ZipFile, part: str, pattern: re.Pattern[bytes]) -> b
 
 
 def _xlsx_details(path: str, name: str) -> Details:
+    details = Details()
+    for position, cell in _xlsx_cells(path, name, results=True):
+        if isinstance(cell.value, datetime.datetime) and cell.value.year < 1904:
+            details.shown[position] = str(cell.value).removesuffix(" 00:00:00")
+        elif cell.data_type == "n" and padding_template(cell.number_format):
+            details.number_formats[position] = cell.number_format
+    return details
+
+
+def _xlsx_cells(path: str, name: str, *, results: bool) -> Iterator[tuple[Position, Any]]:
+    """The sheet's filled cells. That of a formula holds either its saved result or the formula."""
     import openpyxl
 
-    details = Details()
     with open(path, "rb") as file:  # Given a path, openpyxl would insist on its ending.
-        sheet = openpyxl.load_workbook(file, read_only=True, keep_links=False)[name]
+        sheet = openpyxl.load_workbook(file, read_only=True, data_only=results, keep_links=False)[name]
         sheet.reset_dimensions()  # Some programs write a wrong size.
         for cell in (cell for row in sheet.iter_rows() for cell in row if cell.value is not None):
-            position = cell.row - 1, cell.column - 1
-            if cell.data_type == "f":
-                details.formulas[position] = cell.coordinate
-            if isinstance(cell.value, datetime.datetime) and cell.value.year < 1904:
-                details.shown[position] = str(cell.value).removesuffix(" 00:00:00")
-            elif cell.data_type in "nf" and padding_template(cell.number_format):
-                details.number_formats[position] = cell.number_format
-    return details
+            yield (cell.row - 1, cell.column - 1), cell
 
 
 def _xls_details(path: str, name: str) -> Details:
@@ -97,6 +117,7 @@ def _xls_details(path: str, name: str) -> Details:
         sheet = book.sheet_by_name(name)
     except (xlrd.XLRDError, AssertionError):  # It is stricter than calamine, which has read the values.
         return details
+    details.is_from_calc = book.user_name == "Calc"
     epoch = datetime.datetime(1904, 1, 1) if book.datemode else datetime.datetime(1899, 12, 30)
     for row in range(sheet.nrows):
         for column, cell in enumerate(sheet.row(row)):
@@ -111,14 +132,18 @@ def _xls_details(path: str, name: str) -> Details:
 
 
 def _ods_details(archive: zipfile.ZipFile, name: str) -> Details:
-    """An ODS cell holds the text that it shows, beside its value."""
-    details = Details()
+    """An ODS cell holds the text that it shows. That is taken in each column that shows a leading zero."""
+    details, numbers = Details(), {}
     for (row, column), cell in _ods_cells(archive, name):
-        shown = "".join(cell.itertext()).strip()
-        if cell.get(f"{_ODS_OFFICE}value-type") == "float" and re.fullmatch(r"\(?0\d[\d ()-]*", shown):
-            details.shown[row, column] = shown
+        shown = "".join(text for line in cell.findall(_ODS_LINE) for text in line.itertext()).strip()
+        if cell.get(f"{_ODS_OFFICE}value-type") == "float" and _ODS_WHOLE_NUMBER.fullmatch(shown):
+            value = cell.get(f"{_ODS_OFFICE}value", "")
+            if shown != value and re.sub(r"\D", "", shown).lstrip("0") == value.lstrip("0"):
+                numbers[row, column] = shown
         if (height := int(cell.get(f"{_ODS_TABLE}number-rows-spanned", 1))) > 1:
             details.merged.append(((row, column), (row + height - 1, column)))
+    with_zeros = {column for (_, column), shown in numbers.items() if _ODS_LEADING_ZERO.match(shown)}
+    details.shown = {position: shown for position, shown in numbers.items() if position[1] in with_zeros}
     return details
 
 

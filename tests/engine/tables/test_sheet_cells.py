@@ -1,5 +1,6 @@
 """A workbook's cells read as the spreadsheet shows them."""
 
+import csv
 from pathlib import Path
 
 import openpyxl
@@ -18,6 +19,7 @@ from tests.engine.tables.test_formats import ods, ods_cell  # noqa: F401
         (12345678, r"000\-00\-0000", "012-34-5678"),
         (123456789, '0#" "##" "##" "##" "##', "01 23 45 67 89"),
         (7, '"C"000', "C007"),
+        (61234567, '"0"#########', "061234567"),
         (7.5, "000", None),
         *((7, other, None) for other in ("General", "0", "0.00", "#,##0", "00%", "yyyy")),
     ],
@@ -64,3 +66,11 @@ def test_ods_keeps_zeros_and_merged_cells(read, ods):  # noqa: F811
     ]
     path = ods("".join(f"<table:table-row>{row}</table:table-row>" for row in rows))
     assert read(path)[1:] == [["York", "00501"]] * 2
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xls", "ods"])
+def test_a_workbook_that_libreoffice_saved(read, ending):
+    """LibreOffice 7.4 saved one sheet in each format. `expected.csv` says what each row holds."""
+    folder = Path(__file__).with_name("libreoffice")
+    with (folder / "expected.csv").open(encoding="utf-8", newline="") as expected:
+        assert read(folder / f"cells.{ending}") == list(csv.reader(expected))
