@@ -299,7 +299,10 @@ class Versioned(Frozen):
     @classmethod
     def _upgrade(cls, fields: Any) -> Any:
         """Drop a column's metric under the automatic method, where version 1 ignored it, and bound money."""
-        if not isinstance(fields, Mapping) or fields.get("version") != 1:
+        version = fields.get("version") if isinstance(fields, Mapping) else None
+        if isinstance(version, int) and version > cls.model_fields["version"].default:
+            raise ValueError("they were saved by a later release of Linkwright. Upgrade to use them.")
+        if version != 1:
             return fields
         fields = {**_with_bounded_money(fields), "version": 2}
         is_automatic = Choice.parse(fields.get("method", "auto")).name == "auto"

@@ -21,7 +21,7 @@ from waitress.server import BaseWSGIServer
 from core import queue
 from linkwright.tables.limits import MAX_FILE_BYTES
 from recordlinkage_site.accounts import first
-from recordlinkage_site.server import upload_guard
+from recordlinkage_site.server import dumps, upload_guard
 from recordlinkage_site.server.supervisor import Supervisor
 from worker import leases
 from worker.models import Worker
@@ -86,6 +86,8 @@ def _is_migrated() -> bool:
     except OperationalError:
         connection.close()
         return False
+    if not dumps.is_known(list(executor.loader.applied_migrations)):
+        raise click.ClickException("The database was migrated by a later release. Upgrade Linkwright first.")
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 

@@ -20,9 +20,10 @@ def test_an_upgrade_drops_only_the_metrics_that_version_1_ignored(method, keeps_
         assert (upgraded.columns[0].metric is not None) == keeps_metric
 
 
-def test_a_later_version_is_refused():
-    with pytest.raises(InputError, match="version"):
-        Spec.parse({"version": 3})
+@pytest.mark.parametrize("stored", [Spec, SavedModel])
+def test_a_later_version_is_refused(stored):
+    with pytest.raises(InputError, match="later release"):
+        stored.parse({"version": 3, "method": ["of another shape"], "new_setting": 1})
 
 
 def test_the_automatic_method_takes_a_columns_metric_and_keeps_it_for_the_next_job():

@@ -86,3 +86,6 @@ def test_a_backup_is_restored_by_a_release_that_has_renamed_a_field_and_changed_
     today = Stack(tmp_path / "today")
     assert "made by a later release" in today.run("restore", tmp_path / "new.tar").stderr
     assert not (today.home / "files").exists()
+
+    earlier = Stack(tmp_path / "earlier", LINKWRIGHT_HOME=str(stack.home))
+    assert "migrated by a later release" in earlier.run("serve", "--port", "0").stderr
