@@ -184,6 +184,8 @@ class Linkage:
     def split(self, rows: Sequence[Row] | str | int, *, by: str = "") -> "Linkage":
         """Return the job with these rows of one entity taken out of it, as an entity of their own."""
         part = [self._row(row) for row in ([rows] if isinstance(rows, str | int) else rows)]
+        if part and set(part) == set(self._result.members(part[0])):
+            return self  # They are an entity of their own already.
         return self._again(self._result.spec, corrections.split_entity(self._result, part, by))
 
     def join(self, one: str, other: str, *, by: str = "") -> "Linkage":

@@ -73,6 +73,7 @@ def test_an_update_takes_the_new_rows_id_column_as_id(rows, job):
 def test_one_id_is_split_off_like_a_list_of_it(job):
     row = job.links.id_a[0]
     assert groups(job.split(row)) == groups(job.split([row, row])) != groups(job)
+    assert groups(job.split(row).split(row)) == groups(job.split(row))
 
 
 def test_editing_the_summary_leaves_the_job_as_it_was(job):
