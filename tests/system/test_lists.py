@@ -9,6 +9,7 @@ import requests
 from django.conf import settings
 from django.db import connection
 
+import linkwright
 from linkwright.synth.people import generate
 from linkwright.tables.write import csv_chunks
 from tests import inside
@@ -68,6 +69,20 @@ def test_twenty_writers_who_put_one_new_person_at_once_make_one_entity(stack, at
     after = ask(stack, "GET", at)
     assert (after["records"], after["entities"]) == (before["records"] + 15, before["entities"] + 1)
     assert len(ask(stack, "GET", f"{at}/entities/{entity}")["records"]) == 15
+
+
+def test_a_list_holds_what_the_same_changes_make_in_a_folder(stack, at, tmp_path):
+    later, gone = PEOPLE[10 : FIRST + 30], PEOPLE["id"][20].as_py()
+    assert load(stack, at, later)["status"] == "done"
+    ask(stack, "PUT", f"{at}/sources/web/records/new", json=STRANGER)
+    ask(stack, "DELETE", f"{at}/sources/crm/records/{gone}")
+    with linkwright.open_list(tmp_path) as kept:
+        for cells in (PEOPLE[:FIRST], later):
+            kept.load("crm", cells, id="id")
+        kept.put("web", "new", STRANGER)
+        kept.delete("crm", gone)
+        for name in ("entities", "merged"):
+            assert ask(stack, "GET", f"{at}/files/{name}.csv") == b"".join(csv_chunks(kept.table(name)))
 
 
 def progress_of(pk):

@@ -7,20 +7,22 @@ import csv
 import io
 import json
 import lzma
+import os
 import re
+import shutil
+import subprocess
+import sys
 import tarfile
 import zipfile
 from html import unescape
-from pathlib import Path
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import pytest
 
+from tests.servers import program
 from tests.stack import Stack
+from tests.system.releases.manual import RELEASES, blocks, each_release, pages
 from tests.system.releases.visitor import Visitor
-
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/record.json.xz"))
-each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 
 class Opened:
@@ -119,8 +121,8 @@ def visit_pages_under(person, start):
 
 def test_every_page_opens(opened):
     for owner, job in opened.finished_jobs():
-        pages = visit_pages_under(owner, f"/jobs/{job['id']}/")
-        assert {"pairs/", "entities/", "merged/", "review/", "downloads/", "settings/"} <= pages
+        visited = visit_pages_under(owner, f"/jobs/{job['id']}/")
+        assert {"pairs/", "entities/", "merged/", "review/", "downloads/", "settings/"} <= visited
     ada, seen = opened.people["ada"], opened.record["seen"]["ada"]
     for kind in ("datasets", "experiments"):
         for each in seen[kind]:
@@ -190,6 +192,19 @@ def test_a_further_update_keeps_the_entity_ids_and_the_decisions(opened):
     assert changes["matched"] > 0
     assert known <= {row["entity_id"] for row in ada.table(march["id"], "merged")}
     assert len(ada.table(march["id"], "decisions")) == len(ada.table(february, "decisions"))
+
+
+def test_the_rest_examples_of_its_manual_run(opened, tmp_path):
+    program("curl")
+    ada, text = opened.people["ada"], pages(opened.release)["api.md"]
+    environment = os.environ | {"SERVER": ada.url, "TOKEN": ada.token, "no_proxy": "127.0.0.1"}
+    how = {"env": environment, "cwd": tmp_path, "text": True}
+    shutil.copy(opened.release / "january.csv", tmp_path)
+    job = json.loads(subprocess.check_output(["sh", "-ec", *blocks(text, "sh")], **how))
+    update = [sys.executable, "-c", *blocks(text, "python"), job["id"], opened.release / "february.csv"]
+    subprocess.check_output(update, **how)
+    before, after = (read_csv(tmp_path / name) for name in ("january-merged.csv", "merged.csv"))
+    assert {row["entity_id"] for row in before} < {row["entity_id"] for row in after}
 
 
 def read_csv(path):

@@ -1,0 +1,20 @@
+"""The manual that a release came with."""
+
+import re
+import tarfile
+from pathlib import Path
+
+import pytest
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/record.json.xz"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+
+def pages(release):
+    """The text of each page, by its file's name."""
+    with tarfile.open(release / "manual.tar.xz") as archive:
+        return {Path(each.name).name: archive.extractfile(each).read().decode() for each in archive}
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
