@@ -12,6 +12,7 @@ from linkwright.schema.evidence import Agreement, Aligned, Evidence, PairedRows
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.sample import Sample
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER, POSTCODE
+from linkwright.schema.types.contact import EMAIL
 from linkwright.schema.types.date import BIRTH_DATE, DATES
 from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
 from linkwright.schema.wholes import MIN_CONTAINED, birth_parts, date_parts, in_order
@@ -106,7 +107,7 @@ def _pair_columns(
 
     free_a, free_b = set(free(0)), set(free(1))
     for (x, y), score in sorted(scores.items(), key=lambda item: -item[1]):
-        if score >= _MIN_SCORE and x in free_a and y in free_b:
+        if score >= _MIN_SCORE and x in free_a and y in free_b and _is_caption(x, a) == _is_caption(y, b):
             pairs.append(([x], [y]))
             free_a.remove(x)
             free_b.remove(y)
@@ -122,6 +123,14 @@ def _pair_columns(
                 ]
                 pair[split][:] = in_order(source, {*pair[split], *inside})
     return [(max(scores[key] for key in product(x, y)), tuple(x), tuple(y)) for x, y in pairs]
+
+
+def _is_caption(name: str, source: TypedTable) -> bool:
+    """Return whether a column holds what mail programs show for an address: "Ann Cole (ann@example.org)".
+
+    That agrees with both a name and an address, and would take the place of either's true partner.
+    """
+    return source.types[name] == EMAIL and source.samples[name].is_headed(r"display name|anzeigename")
 
 
 def _parts_in_rows(

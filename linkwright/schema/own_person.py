@@ -41,6 +41,8 @@ def best_first(columns: list[Proposal]) -> list[Proposal]:
 
 def _standing(column: Proposal) -> float:
     """Return a column's claim to be the row's own of its type."""
+    if column.is_someone_elses:
+        return 0
     claim = column.claim(is_vouched_for=column.is_labelled)
     if column.kind == GIVEN_NAME and not column.is_labelled:
         return claim * column.samples[0].given_names ** 3  # Many surnames are given names too.
@@ -54,7 +56,7 @@ def without_other_people(columns: list[Proposal], evidence: Evidence) -> list[Pr
         return evidence.containment(one.names, other.names) > _MIN_REPEATED
 
     full, given, surnames = (of_type(columns, kind) for kind in (FULL_NAME, GIVEN_NAME, SURNAME))
-    others = [each for each in full[1:] if not repeats(each, full[0])]
+    others = [each for each in full[1:] if each.is_someone_elses or not repeats(each, full[0])]
     unexplained = []
     for names in (given, surnames):
         for name in (each for each in names[1:] if not repeats(each, names[0])):

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Agreement, Aligned, Evidence
-from linkwright.schema.infer import TypedTable
+from linkwright.schema.infer import SOMEONE_ELSE, TypedTable
 from linkwright.schema.sample import Sample
+from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
 from linkwright.schema.types.text import CATEGORY, TEXT
 from linkwright.schema.wholes import type_of_aligned
 
@@ -50,8 +51,14 @@ class Proposal:
 
     @property
     def is_labelled(self) -> bool:
-        """Whether a header names its type."""
-        return any(sample.is_headed(self.kind.header) for sample in self.samples)
+        """Whether a header names its type or, where a name is kept in parts, the type of a part."""
+        kinds = (FULL_NAME, *NAME_PARTS) if self.is_whole and self.kind == FULL_NAME else (self.kind,)
+        return any(sample.is_headed(kind.header) for sample in self.samples for kind in kinds)
+
+    @property
+    def is_someone_elses(self) -> bool:
+        """Whether any source's header says that it is about a parent, a doctor or the like."""
+        return any(sample.is_headed(SOMEONE_ELSE) for sample in self.samples)
 
     @property
     def is_plainly_labelled(self) -> bool:

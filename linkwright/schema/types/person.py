@@ -146,8 +146,8 @@ FULL_NAME = ColumnType(
     role="given",
     names_person=True,
     rank=160,
-    header=r"full ?name|(person|patient|member|donor|contact|customer|client|student|employee) ?name$|"
-    r"\b(first|given).*(last|sur)|nom complet|nombre completo|^fio$|姓名",
+    header=r"full ?name|(person|patient|member|donor|contact|customer|client|student|pupil|child|employee)"
+    r" ?name$|\b(first|given).*(last|sur)|nom complet|nombre completo|^fio$|姓名",
     fits=Sample.is_not_codes,
     recognisers=(Recogniser(130, _is_full_names),),
     parse=lambda cells, column: with_commas(cells, column.name_order),

@@ -74,3 +74,10 @@ def test_a_sample_of_long_files_keeps_their_matches_whatever_the_row_order(monke
     b = staff[:shorter].rename(columns={"hired": "left", "left": "hired"}).map(str.upper)
     assert ("hired", "left") in pairings(staff, b)
     assert read(staff, b) == read(staff.sample(frac=1, random_state=1), b[::-1])
+
+
+def test_what_a_mail_program_displays_for_an_address_is_paired_with_neither_name_nor_address():
+    book = people(email=lambda fake: fake.email(), email_2=lambda fake: fake.email())
+    name = book["first"] + " " + book["last"]
+    outlook = book.assign(**{"E-mail Display Name": name + " (" + book.email_2 + ")"}).drop(columns="email_2")
+    assert not any("Display" in other for _, other in pairings(book.assign(full_name=name), outlook))

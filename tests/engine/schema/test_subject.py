@@ -149,3 +149,19 @@ def test_a_latitude_and_a_longitude_are_one_point(headers):
     degrees = (lambda f: round(f.random.uniform(-123, -121), 5), lambda f: round(f.random.uniform(37, 39), 5))
     rows = invented(50, name=place_name, **dict(zip(headers, degrees, strict=True)))
     assert kinds(rows)[f"{headers[1]} + {headers[0]}"] == "coordinates"
+
+
+@pytest.mark.parametrize(
+    ("own", "parent"),
+    [(("Forename", "Surname"), "Contact"), (("x1", "x2"), "Parent"), (("x1", "x2"), "Mother")],
+)
+def test_a_parent_s_name_is_not_the_child_s_own_although_siblings_agree_on_it(own, parent):
+    homes = invented(60, last=lambda f: f.last_name(), adult=lambda f: f.first_name(), home=street)
+    children = homes.loc[homes.index.repeat(3)].reset_index(drop=True)
+    children = children.assign(**invented(180, 2, first=lambda f: f.first_name(), dob=day(2010, 2015)))
+    adults = children.adult + " " + children["last"]
+    roll = children.rename(columns={"first": own[0], "last": own[1]})[[*own, "dob", "home"]]
+    roll.insert(0, parent, adults)
+    canteen = roll[[]].assign(Payer=adults, Diner=children["first"] + " " + children["last"], home=roll.home)
+    names = [label for label, kind in kinds(roll, canteen).items() if kind == "full_name"]
+    assert names[0] == " + ".join(own)
