@@ -60,6 +60,16 @@ SURE_NICKNAMES = spelling_table(
     "deborah deb debbie, barbara barb, patricia patty trish, rebecca becky, pamela pam, cynthia cindy,"
     "victoria vicky vicki, dorothy dot dottie, judith judy, abigail abby, amanda mandy, kimberly kimmy"
 )
+# The `nicknames` package comes from American genealogy, and lacks these. Each starts with its full name.
+_BRITISH_NICKNAMES = (
+    "abigail abi, alexandra lexi, alfred alfie, amelia milly, arthur artie, barry baz,"
+    "catherine kate katie cath, charlotte charlie, darren daz, eleanor elle, evelyn evie, finlay fin finn,"
+    "finley fin finn, florence florrie, francesca frankie, gareth gaz, gary gaz, georgia georgie,"
+    "georgina georgie, imogen immy, isabel izzy, isabella izzy, isabelle izzy, isobel izzy issy,"
+    "katherine katie kath, madeleine maddie maddy, matilda tillie, mohammad mo, mohammed mo, muhammad mo,"
+    "natasha tash, oliver olly, olivia liv livvy, philippa pippa, rebecca bex, rosemary rosie,"
+    "william wills"
+)
 # What differs between the systems that write Cyrillic, Indian and Arabic names in Latin letters.
 _SAME_SOUNDS = {"ph": "f", "x": "ks", "ck": "k", "qh": "h", "kh": "h", "gh": "h", "g": "h"}
 _SAME_SOUNDS |= {f"{letter}h": letter for letter in "bdstz"}
@@ -177,7 +187,8 @@ def nicknames() -> dict[str, list[str]]:
 def full_forms() -> dict[str, set[str]]:
     """Return, for each known given name, itself and the names that it is short for."""
     forms: dict[str, set[str]] = defaultdict(set)
-    for full, shorts in nicknames().items():
+    british = ((full, shorts) for full, *shorts in map(str.split, _BRITISH_NICKNAMES.split(",")))
+    for full, shorts in (*nicknames().items(), *british):
         for name in (full, *shorts):
             forms[name] |= {name, full}
     return dict(forms)

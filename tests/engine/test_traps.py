@@ -85,6 +85,7 @@ PLANTED = {
     "a move and a slip": ("aa", [], f"Ivor|Pellow|M|1950-02-11|{HOME}", f"Ivor|Pelow|M|1950-02-11|{AWAY}"),
     "a marriage": ("aa", [], f"Greta|Pellow|F|1980-02-11|{HOME}", f"Greta|Tregear|F|1980-02-11|{HOME}"),
     "a nickname": ("aa", ["dob"], f"Margaret|Pellow|F||{HOME}", f"Peggy|Pellow|F||{HOME}"),
+    "a British nickname": ("aa", ["dob"], f"Olivia|Pellow|F||{HOME}", f"Liv|Pellow|F||{HOME}"),
     "day and month": ("aa", [], f"Ivor|Pellow|M|1950-02-11|{HOME}", f"Ivor|Pellow|M|1950-11-02|{HOME}"),
     "a mistyped year": ("aa", [], f"Ivor|Pellow|M|1950-02-11|{HOME}", f"Ivor|Pellow|M|1960-02-11|{HOME}"),
     "accents": ("aa", [], "Zoë|Müller-Łęcka|F|1980-02-11||||", "ZOE|Mueller Lecka|F|11 Feb 1980||||"),
