@@ -84,7 +84,7 @@ def _compare_methods(page: Page, out: Path) -> None:
 
     page.goto("/experiments/new/")
     for case in page.get_by_role("checkbox", name="Known matches").all():
-        case.set_checked("mutated" in case.locator("..").inner_text())
+        case.set_checked("test copies" in case.locator("..").inner_text())
     for metric, is_wanted in (("Edit distance", False), ("Jaro", True), ("Soundex", True)):
         page.get_by_role("checkbox", name=metric, exact=True).set_checked(is_wanted)
     with page.expect_navigation():

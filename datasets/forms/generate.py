@@ -58,9 +58,9 @@ class MutationForm(forms.Form):
     lists = forms.ChoiceField(choices=[("one", "one"), ("two", "two")], initial="two")
     name = forms.CharField(max_length=NAME_LENGTH)
     groups = forms.CharField(
-        label="Groups, each as rows:mutations:copies",
-        help_text="100:3:2 picks 100 rows and makes 2 copies of each, with 3 mutations in every copy. "
-        "Put a space between groups. No row is picked twice.",
+        label="Batches, each as rows:mistakes:copies",
+        help_text="100:3:2 picks 100 rows and makes 2 copies of each, with 3 mistakes in every copy. "
+        "Put a space between batches. No row is picked twice.",
         max_length=2000,
     )
     exclude = forms.MultipleChoiceField(required=False)
@@ -70,7 +70,7 @@ class MutationForm(forms.Form):
 
     def __init__(self, source: Dataset, data: Any) -> None:
         initial = {
-            "name": f"{source.name} (mutated)"[:NAME_LENGTH],
+            "name": f"{source.name} (test copies)"[:NAME_LENGTH],
             "groups": f"{min(max(source.rows // 2, 1), 1000)}:3:1",
         }
         super().__init__(data, initial=initial)

@@ -52,7 +52,7 @@ class Mutation(Frozen):
 
     def __str__(self) -> str:
         spared = f", sparing {', '.join(self.exclude)}" * bool(self.exclude)
-        return f"Copies mutated in the groups {' '.join(self.groups)}{spared}, from seed {self.seed}."
+        return f"Test copies in the batches {' '.join(self.groups)}{spared}, from seed {self.seed}."
 
 
 class Preparation(Frozen):

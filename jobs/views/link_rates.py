@@ -22,7 +22,7 @@ def link_rates(request: HttpRequest, job: Job) -> Context:
     ranked = sorted(groupings, key=lambda each: (not each.gaps, len(each.lines) == 1, len(each.lines)))
     chosen = next((each for each in groupings if each.key == request.GET.get("column")), ranked[0])
     uneven = [each for each in ranked if each.gaps]
-    caption = "Where two groups’ lines don’t overlap, chance is unlikely to be the reason."
+    caption = "Where two values’ lines don’t overlap, chance is unlikely to be the reason."
     return context | {
         "groupings": groupings,
         "uneven": uneven[:_MAX_POINTED_OUT],

@@ -67,7 +67,7 @@ def mutate_dataset(request: HttpRequest, id: UUID, copies: NewCopies, wait: Wait
     source = ready_rows(find(request, Dataset, id), wait)
     if unknown := [name for name in copies.exclude if name not in source.columns]:
         raise InputError(f"{source.name} has no column {unknown[0]!r}.")
-    how, name = Mutation(**copies.model_dump(exclude={"name"})), copies.name or f"{source.name} (mutated)"
+    how, name = Mutation(**copies.model_dump(exclude={"name"})), copies.name or f"{source.name} (test copies)"
     return read(derive.make_copies(request.user, name, source, how), wait)
 
 

@@ -11,7 +11,7 @@ from worker.models import Worker
 def test_people_are_invented_mutated_and_compared_in_an_experiment(api):
     [people] = api("POST", "datasets/people", {"rows": 80, "share": 0})
     copies = api("POST", f"datasets/{people['id']}/mutate", {"groups": ["40:6:1"], "exclude": ["sex"]})
-    assert (people["rows"], copies["rows"], copies["name"]) == (80, 40, "Invented people (mutated)")
+    assert (people["rows"], copies["rows"], copies["name"]) == (80, 40, "Invented people (test copies)")
     design = {
         "datasets": [{"dataset_a": people["id"], "dataset_b": copies["id"]}],
         "methods": [{"name": "tolerance"}],

@@ -19,7 +19,7 @@ def test_a_cohort_is_linked_with_draws_and_its_groups_are_compared(page):
 
     press(page, "Accuracy", "Who gets linked")
     expect(page.locator("#uneven ul")).to_contain_text("date_of_death")
-    page.get_by_label("Group the rows by").select_option("a:ethnicity")
+    page.get_by_label("Break the rates down by").select_option("a:ethnicity")
     press(page, "Show")
     assert len(traces(page, "groups")["Rows linked"]["x"]) == 3
     expect(page.locator("#methods")).to_contain_text("Gibbs sampling")
