@@ -118,12 +118,12 @@ def purge(folder: str) -> None:
     Its folder is removed again later, in case that fails or a worker was still writing.
     """
 
-    def leave_nothing() -> None:
+    def remove_at_once() -> None:
         with suppress(OSError):
             remove(folder)
-        write_ahead_log.empty()
 
-    transaction.on_commit(leave_nothing)
+    transaction.on_commit(remove_at_once)
+    write_ahead_log.empty_on_commit()
     discard(folder)
 
 

@@ -1,6 +1,9 @@
 """A deleted dataset's values are gone from the disk and the bucket."""
 
+import sqlite3
 import uuid
+from contextlib import closing
+from unittest import mock
 
 import boto3
 import pyarrow as pa
@@ -8,6 +11,7 @@ import pytest
 from botocore.exceptions import ClientError
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection
 
 from core import storage
 from core.models import PendingDeletion
@@ -30,6 +34,17 @@ def delete_dataset(pk):
     store.delete(inside.owner(), Dataset.objects.get(pk=pk))
 
 
+def delete_while_another_reads(pk):
+    """The reader outlasts the first attempt to empty the log."""
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM datasets_dataset").fetchall()
+        with mock.patch("core.write_ahead_log.time") as clock:
+            clock.monotonic.return_value, clock.sleep = 0, lambda seconds: reader.rollback()
+            delete_dataset(pk)
+        assert not reader.in_transaction
+
+
 def files_that_hold_the_surname(folder):
     return {
         path.name for path in folder.rglob("*") if path.is_file() and SURNAME.encode() in path.read_bytes()
@@ -42,6 +57,9 @@ def test_no_file_of_sqlites_holds_a_deleted_value(tmp_path):
         pk = stack.call(add_dataset)
         assert any("sqlite3" in name for name in files_that_hold_the_surname(stack.home))
         stack.call(delete_dataset, pk)
+        assert files_that_hold_the_surname(stack.home) == set()
+
+        stack.call(delete_while_another_reads, stack.call(add_dataset))
         assert files_that_hold_the_surname(stack.home) == set()
 
 
