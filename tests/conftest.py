@@ -1,11 +1,16 @@
 """Which tier a test is in, and which process runs it."""
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.paths import ROOT
 
 pytest.register_assert_rewrite("tests.system.watching")
 pytest_plugins = ["tests.fixtures"]
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 SYSTEM = ROOT / "tests/system"
 MAIN_JOB = SYSTEM / "browser/test_automatic_job.py"

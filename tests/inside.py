@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import pyarrow as pa
+from celery import current_app
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
@@ -115,10 +116,10 @@ def tasks(pk, **which):
 
 
 def is_unlocked(pk):
-    """Whether others could change the job now. A process that was frozen mid-transaction prevents that."""
+    """Whether others could change the job or list now. A process frozen mid-transaction prevents that."""
     if connection.vendor == "postgresql":
         with transaction.atomic():
-            return bool(Job.objects.select_for_update(skip_locked=True).filter(pk=pk))
+            return any(each.objects.select_for_update(skip_locked=True).filter(pk=pk) for each in (Job, List))
     with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0)) as database:
         with suppress(sqlite3.OperationalError):
             database.execute("BEGIN IMMEDIATE")
@@ -155,6 +156,12 @@ def write_as_a_heartbeat_does():
 
 def repeat_messages(times):
     queue.wake([queue.ANY_SIZE, queue.SMALL_ONLY] * times)
+
+
+def send_idle_messages():
+    """Messages that a worker takes only once it has dealt with all earlier ones, and then throws away."""
+    for name in (queue.ANY_SIZE, queue.SMALL_ONLY):
+        current_app.send_task("tests.nothing", queue=name, ignore_result=True)
 
 
 def _walk(folder):

@@ -1,5 +1,6 @@
 """Real PostgreSQL, Redis, nginx and S3-compatible servers, on loopback, for the length of a `with` block."""
 
+import atexit
 import os
 import shutil
 import signal
@@ -7,7 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -39,24 +40,35 @@ def mounted(folder, *options):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A port that Linux gives to no other socket while the tests run, even when its server is down.
+
+    A socket that is bound but not listening holds it. A server can share it, as both have SO_REUSEADDR.
+    """
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    port = holder.getsockname()[1]
+    atexit.register(holder.close) if sys.platform == "linux" else holder.close()
+    return port
 
 
 class Server:
-    user = None
+    user = process = None
     stop_signal = signal.SIGKILL
 
     def __enter__(self):
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="linkwright-server-"))
-        self.prepare()
-        self.start()
+        with ExitStack() as undo:  # Also if it skips, or fails to start.
+            undo.callback(shutil.rmtree, self.folder)
+            self.prepare()
+            undo.callback(self.stop)
+            self.start()
+            self._undo = undo.pop_all()
         return self
 
     def __exit__(self, *error):
-        self.stop()
-        shutil.rmtree(self.folder)
+        self._undo.close()
 
     def prepare(self):
         pass
@@ -69,8 +81,9 @@ class Server:
         eventually(self._is_up)
 
     def stop(self):
-        self.process.send_signal(self.stop_signal)
-        self.process.wait()
+        if self.process:
+            self.process.send_signal(self.stop_signal)
+            self.process.wait()
 
     def _is_up(self):
         assert self.process.poll() is None, (self.folder / "log").read_text()

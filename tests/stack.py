@@ -13,9 +13,11 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 LINKWRIGHT = str(Path(sys.executable).with_name("linkwright"))
+# Seconds for anything that must happen. It only ends a hang, so it is far more than a busy machine needs.
+PATIENCE = 300
 
 
-def eventually(look, seconds=60):
+def eventually(look, seconds=PATIENCE):
     """The first true value that `look` gives."""
     deadline = time.monotonic() + seconds
     while not (found := look()):
@@ -55,7 +57,7 @@ class Command:
         """As Ctrl-C does. Returns the exit status."""
         self.process.send_signal(signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(20)
+            self.process.wait(PATIENCE)
         self.process.kill()
         return self.process.wait()
 
@@ -96,7 +98,7 @@ class Stack:
 
     def get(self, path, **headers):
         """The server's answer, read whole into `.body`. A redirect is not followed."""
-        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)) as connection:
             connection.request("GET", path, headers=headers)
             response = connection.getresponse()
             response.body = response.read()

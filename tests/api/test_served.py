@@ -109,6 +109,7 @@ def test_generated_requests_meet_no_server_error(stack, run, january, tmp_path):
         *("--exclude-path-regex", "^/api/connections"),  # It would dial the hosts that it makes up.
         *("--checks", "not_a_server_error,response_schema_conformance", "--phases", "fuzzing"),
         *("--request-timeout", "330"),  # A request may ask to wait 300 seconds for a worker.
+        *("--suppress-health-check", "too_slow"),  # That times the making of requests, not the server.
         *("--seed", "1", "--max-examples", "5", "--generation-database", "none"),
     )
     assert int(re.search(r"(\d+) generated, \1 passed", printed)[1]) > 100

@@ -21,7 +21,7 @@ from recordlinkage_site.server.serving import WEB_THREADS
 from tests import inside
 from tests.paths import ROOT
 from tests.servers import Nginx
-from tests.stack import Stack, eventually
+from tests.stack import PATIENCE, Stack, eventually
 
 MANUAL = (ROOT / "docs/operating/deployment.md").read_text()
 ROWS = 3000
@@ -66,7 +66,7 @@ def through_nginx(port, path, headers):
     [location] = re.findall(r"```nginx\n(.*?)```", MANUAL, re.DOTALL)
     with (
         Nginx(location.replace(":8000", f":{port}")) as nginx,
-        closing(HTTPConnection("127.0.0.1", nginx.port, timeout=60)) as connection,
+        closing(HTTPConnection("127.0.0.1", nginx.port, timeout=PATIENCE)) as connection,
     ):
         connection.request("GET", path, headers=headers)
         return connection.getresponse().read()
@@ -88,7 +88,9 @@ def test_every_download_states_its_length(site):
 def test_stalled_downloads_leave_the_site_answering(site):
     with ExitStack() as stalled:
         for _ in range(WEB_THREADS + 1):
-            connection = stalled.enter_context(closing(HTTPConnection("127.0.0.1", site.port, timeout=60)))
+            connection = stalled.enter_context(
+                closing(HTTPConnection("127.0.0.1", site.port, timeout=PATIENCE))
+            )
             connection.request("GET", site.merged, headers=site.cookie)
             assert stalled.enter_context(connection.getresponse()).status == 200
         assert site.get("/", **site.cookie).status == 200
@@ -113,7 +115,7 @@ def test_the_file_of_a_client_that_has_stopped_reading_is_let_go(tmp_path):
 
         with closing(server), socket.create_connection(("127.0.0.1", server.effective_port)) as client:
             client.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
-            assert eventually(is_let_go, 20)
+            assert eventually(is_let_go)
         server.task_dispatcher.shutdown()
 
 

@@ -80,6 +80,9 @@ def test_a_server_of_its_own_erases_refreshes_and_keeps_connections_out(
 ):
     own = postgres.new_database()
     services = {"DATABASE_URL": own, "CELERY_BROKER_URL": redis.url(5), "LINKWRIGHT_LEASE_SECONDS": "20"}
+    services["LINKWRIGHT_TIME_ZONE"] = (
+        f"Etc/GMT{timezone.now().hour - 12:+}"  # It is noon, so no night comes.
+    )
     with Stack(tmp_path / "team", **services, **s3.new_bucket("erasure")) as stack:
         stack.serve("--workers", "1")
         fields = postgres_crm.fields
@@ -92,7 +95,7 @@ def test_a_server_of_its_own_erases_refreshes_and_keeps_connections_out(
         postgres_crm.sql(f"REVOKE pg_read_all_stats FROM {fields['username']}")
         stack.call(define, fields)
         stack.call(fill)
-        eventually(lambda: stack.call(loads) == [("done", 0)], 180)
+        eventually(lambda: stack.call(loads) == [("done", 0)])
         assert stack.call(in_bucket)
 
         stack.call(search)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests import inside
-from tests.stack import Stack, eventually
+from tests.stack import PATIENCE, Stack, eventually
 from tests.system.watching import (
     QUICK_LEASES,
     assert_nothing_left_over,
@@ -146,10 +146,11 @@ def test_workers_that_run_out_of_memory_end_in_the_result_or_a_reason(stack, exp
 @pytest.mark.parametrize("stack", ["embedded"], indirect=True)
 def test_messages_lost_by_the_embedded_broker_are_sent_again(stack, expected):
     workers = wait_for_workers(stack)
-    with closing(sqlite3.connect(stack.home / "broker.sqlite3", isolation_level=None)) as broker:
-        # A worker that has just started may still have earlier messages to take.
+    with closing(sqlite3.connect(stack.home / "broker.sqlite3", PATIENCE, isolation_level=None)) as broker:
+        # A worker that was still acting on an earlier message would find the job.
+        assert_nothing_left_over(stack)
+        stack.call(inside.send_idle_messages)
         eventually(lambda: not broker.execute("SELECT 1 FROM kombu_message WHERE visible").fetchall())
-        time.sleep(1)
         broker.execute(
             "CREATE TRIGGER lose AFTER INSERT ON kombu_message BEGIN DELETE FROM kombu_message; END"
         )

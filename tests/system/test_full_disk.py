@@ -13,7 +13,7 @@ from django.db import OperationalError
 from core import ballast
 from tests import inside
 from tests.servers import mounted
-from tests.stack import Stack, eventually
+from tests.stack import PATIENCE, Stack, eventually
 from tests.system.releases.visitor import PASSWORD, Visitor
 from tests.system.watching import (
     QUICK_LEASES,
@@ -106,7 +106,7 @@ def test_a_decision_made_on_a_full_disk_is_applied_once_there_is_room(disk, tmp_
         assert "disk is full" in script.api("GET", f"jobs/{pk}")["error"]
 
         (disk / "filler").unlink()
-        eventually(lambda: stack.call(inside.tasks, pk), 20)
+        eventually(lambda: stack.call(inside.tasks, pk))
         stack.call(inside.work)
         entities = script.table(pk, "entities")
         assert entities[0]["entity_id"] == entities[300]["entity_id"]
@@ -122,7 +122,7 @@ def test_an_upload_needs_only_its_own_size_and_one_that_does_not_fit_is_told_so(
         free = shutil.disk_usage(disk).free
 
         def refusal(path, body, headers):
-            with closing(HTTPConnection("127.0.0.1", stack.port, timeout=60)) as connection:
+            with closing(HTTPConnection("127.0.0.1", stack.port, timeout=PATIENCE)) as connection:
                 connection.request("POST", path, body, headers)
                 response = connection.getresponse()
                 assert response.status == 507

@@ -15,6 +15,7 @@ import requests
 
 from linkwright.tables import limits
 from tests import inside
+from tests.stack import PATIENCE
 from tests.system.watching import wait_for_workers
 
 MB = 2**20
@@ -92,7 +93,7 @@ def test_a_file_past_a_limit_is_refused_within_little_memory(stack, token, conte
 
 
 def test_an_upload_past_the_limit_is_refused_before_it_is_sent(stack, token):
-    with closing(HTTPConnection("127.0.0.1", stack.port, timeout=60)) as connection:
+    with closing(HTTPConnection("127.0.0.1", stack.port, timeout=PATIENCE)) as connection:
         connection.request(
             "POST", "/api/datasets", headers=token | {"Content-Length": 2 * limits.MAX_FILE_BYTES}
         )
@@ -103,7 +104,7 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(stack, token):
 def test_a_strangers_upload_is_not_stored(stack, length):
     guesses = {"Authorization": "Bearer lw_guess", "Cookie": "linkwright_session=guessguessguess"}
     before = written_bytes(stack.server.process.pid)
-    with closing(HTTPConnection("127.0.0.1", stack.port, timeout=60)) as connection:
+    with closing(HTTPConnection("127.0.0.1", stack.port, timeout=PATIENCE)) as connection:
         connection.request("POST", "/api/datasets", repeat(bytes(MB), 40), guesses | length)
         response = connection.getresponse()
         assert (response.status, "token" in json.load(response)["detail"]) == (401, True)

@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import suppress
+from pathlib import Path
 
 from tests import inside
 from tests.stack import eventually
@@ -22,16 +23,43 @@ def wait_for_workers(stack, count=2):
     return eventually(look)
 
 
+def _state(folder):
+    """The letter for a process or a thread: T if it is frozen, and Z if it has ended."""
+    with suppress(OSError):
+        return (folder / "stat").read_text().rpartition(")")[2].split()[0]
+    return "Z"
+
+
 def is_running(pid):
-    with suppress(OSError), open(f"/proc/{pid}/stat") as status:
-        return status.read().rpartition(")")[2].split()[0] != "Z"
-    return False
+    return _state(Path(f"/proc/{pid}")) != "Z"
+
+
+def _is_frozen(pid):
+    with suppress(OSError):
+        return all(_state(thread) in "TZ" for thread in Path(f"/proc/{pid}/task").iterdir())
+    return True
 
 
 def send(number, *pids):
     for pid in pids:
         with suppress(ProcessLookupError):
             os.kill(pid, number)
+
+
+def frozen_when(stack, workers, pk, look):
+    """Freeze the workers at a moment when `look` gives a true value, and none has `pk` locked."""
+
+    def look_while_frozen():
+        send(signal.SIGSTOP, *workers.values())
+        # A thread stops only when it next gets a core, and may take a lock until then.
+        eventually(lambda: all(map(_is_frozen, workers.values())))
+        if found := stack.call(inside.is_unlocked, pk) and look():
+            return found
+        send(signal.SIGCONT, *workers.values())
+        assert stack.call(inside.tasks, pk), f"It ended before it was caught.\n{stack.server.output}"
+        return None
+
+    return eventually(look_while_frozen)
 
 
 def caught_mid_job(stack, size="sharded"):
@@ -42,19 +70,12 @@ def caught_mid_job(stack, size="sharded"):
     workers = wait_for_workers(stack)
     pk = stack.call(inside.start, size)
 
-    def look():
-        send(signal.SIGSTOP, *workers.values())
-        if stack.call(inside.is_unlocked, pk):
-            shards = stack.call(inside.tasks, pk, step="compare")
-            running = [shard for shard in shards if shard["state"] == "running"]
-            if running and any(shard["state"] == "done" for shard in shards):
-                return pk, running[0], workers
-        job = stack.call(inside.job, pk)
-        send(signal.SIGCONT, *workers.values())
-        assert job["status"] in ("queued", "running"), f"It ended before it was caught: {job['error']}"
-        return None
+    def shard_in_hand():
+        shards = stack.call(inside.tasks, pk, step="compare")
+        by_state = {shard["state"]: shard for shard in reversed(shards)}
+        return "done" in by_state and by_state.get("running")
 
-    return eventually(look, 40)
+    return pk, frozen_when(stack, workers, pk, shard_in_hand), workers
 
 
 def ended(stack, pk):
@@ -74,5 +95,5 @@ def assert_right(stack, pk, digest):
 
 def assert_nothing_left_over(stack):
     with suppress(AssertionError):
-        eventually(lambda: not stack.call(inside.leftovers), 20)
+        eventually(lambda: not stack.call(inside.leftovers))
     assert stack.call(inside.leftovers) == []

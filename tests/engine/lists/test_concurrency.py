@@ -67,6 +67,6 @@ def test_a_load_that_is_killed_changes_nothing(kept, place):
         os.fspath(place["location"]),
         place.get("schema", ""),
     ]
-    assert subprocess.run(command, timeout=200, check=False).returncode == -9
+    assert subprocess.run(command, check=False).returncode == -9
     assert (crosswalk(kept), kept.info()) == before
     assert kept.put("crm", "again", crm().iloc[0].drop("id")) == kept.record("crm", crm().id[0]).entity_id

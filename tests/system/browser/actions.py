@@ -76,7 +76,6 @@ def check_usable(page):
     assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
     laptop = page.viewport_size
     page.set_viewport_size(PHONE)
-    expect(page.locator("html")).to_have_js_property(
-        "scrollWidth", page.evaluate("document.documentElement.clientWidth"), timeout=10_000
-    )
+    width = page.evaluate("document.documentElement.clientWidth")
+    expect(page.locator("html")).to_have_js_property("scrollWidth", width)
     page.set_viewport_size(laptop)

@@ -6,11 +6,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.servers import program
-from tests.stack import first_start
+from tests.stack import PATIENCE, first_start
 
 PASSWORD = "correct horse battery"
-# The first job compiles the kernels, which can take a minute on a busy machine.
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=1000 * PATIENCE)
 
 stack = pytest.fixture(first_start, scope="package")
 
@@ -19,7 +18,7 @@ stack = pytest.fixture(first_start, scope="package")
 def chromium():
     """For one module only: Playwright's event loop makes Django refuse queries for as long as it runs."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
+        yield playwright.chromium.launch(executable_path=program("chromium"), timeout=1000 * PATIENCE)
 
 
 @pytest.fixture
@@ -31,14 +30,22 @@ def sign_in(chromium, stack):
         if not request.url.startswith((stack.url, "data:", "blob:")):
             problems.append(f"Asked another host for {request.url}")
 
+    def watch_console(line):
+        # htmx logs these two when a request takes the place of one that the server has not yet answered.
+        if line.text == "htmx:sendAbort" and problems[-1:] == ["htmx:afterRequest"]:
+            problems.pop()
+        elif line.type == "error":
+            problems.append(line.text)
+
     def new_page(name=None):
         name = name or f"user-{uuid.uuid4().hex[:8]}"
         stack.add_user(name, PASSWORD)
         context = chromium.new_context(base_url=stack.url, viewport={"width": 1280, "height": 800})
         contexts.append(context)
+        context.set_default_timeout(1000 * PATIENCE)
         context.on("request", watch_request)
         context.on("weberror", lambda event: problems.append(str(event.error)))
-        context.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        context.on("console", watch_console)
         page = context.new_page()
         page.goto("/")
         page.get_by_label("Username").fill(name)

@@ -42,6 +42,7 @@ def test_a_list_is_reviewed_costed_merged_and_updated_with_its_ids_and_decisions
     page.keyboard.press("s")
     different = shown_pair(page)
     page.keyboard.press("d")
+    assert shown_pair(page) != different
     page.keyboard.press("u")
     expect(page.locator("[data-count]")).to_contain_text("3 answered")
     press(page, "Stop for now")

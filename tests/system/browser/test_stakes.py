@@ -21,7 +21,7 @@ def test_the_best_level_follows_a_penalty_that_was_only_just_typed(page):
         before = best.inner_text()
         penalty.fill(typed)
         penalty.press("Enter")
-        expect(best).not_to_have_text(before, timeout=20_000)
+        expect(best).not_to_have_text(before)
         return best.inner_text().removesuffix(".").rpartition(" ")[2]
 
     strict, lenient = best_level_at("1000"), best_level_at("0")

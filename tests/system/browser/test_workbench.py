@@ -12,7 +12,7 @@ def test_the_mutation_study_finds_qgrams_degrading_more_slowly_than_nysiis(page)
     press(page, "Experiments")
     page.get_by_label("People", exact=True).select_option("200")
     press(page, "Run the study")
-    expect(page.locator("#tally")).to_have_text("20 of 20 jobs complete", timeout=300_000)
+    expect(page.locator("#tally")).to_have_text("20 of 20 jobs complete")
     page.reload()
     f1 = {name: trace["y"] for name, trace in traces(page, "across").items()}
     assert len(f1["Automatic"]) == 4
