@@ -12,6 +12,7 @@ from linkwright.merge.opt_outs import CAUTIOUS_RULES
 from linkwright.merge.recency import holds_dates
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.headers import kind_by_header
+from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.sample import header_words
 from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.sources import Sources
@@ -45,6 +46,11 @@ class MergedColumn(ColumnLayout):
         """Return which values the job's vocabulary counts as empty."""
         is_calculated = self.rule.rule in (*TOTAL_RULES, "min", "max")
         return self.vocabulary.stand_ins(values, any_number=self.is_compared and not is_calculated)
+
+    def is_real(self, cells: pa.DictionaryArray) -> np.ndarray:
+        """Return which cells are neither empty, nor placeholders, nor the vocabulary's stand-ins."""
+        values, codes = cells.dictionary, cells.indices.to_numpy()
+        return ~(written_placeholders(values, self.kind, np.bincount(codes)) | self.stand_ins(values))[codes]
 
 
 def merged_columns(sources: Sources, spec: Spec) -> list[MergedColumn]:

@@ -10,8 +10,7 @@ from linkwright.core.scope import Scope
 from linkwright.decide.classify import Decided
 from linkwright.merge.columns import MergedColumn
 from linkwright.merge.equivalence import lost_zeros, value_codes
-from linkwright.schema.placeholders import written_placeholders
-from linkwright.tables.cells import text
+from linkwright.tables.cells import is_filled, text
 
 SEPARATOR = " | "
 
@@ -33,9 +32,7 @@ def distinct_values(
     entity = decided.entity[row].astype(np.int64)
     encoded = values.dictionary_encode()
     spelling = encoded.indices.to_numpy()
-    filled = pc.not_equal(pc.utf8_trim_whitespace(values), "").to_numpy(False)
-    is_placeholder = written_placeholders(encoded.dictionary, column.kind, np.bincount(spelling))
-    real = ~(is_placeholder | column.stand_ins(encoded.dictionary))[spelling]
+    filled, real = is_filled(pc.utf8_trim_whitespace(values)), column.is_real(encoded)
     value = spelling
     if not column.holds_ids:
         of_values = replace(scope, sizes=tuple(np.bincount(scope.source[row]).tolist()))

@@ -13,7 +13,7 @@ from linkwright.core.scope import Scope
 from linkwright.merge import opt_outs
 from linkwright.merge.columns import MergedColumn
 from linkwright.schema import COLUMN_TYPES
-from linkwright.tables.cells import text
+from linkwright.tables.cells import blanks, text
 from linkwright.text import dates
 from linkwright.text.folding import fold_all
 
@@ -31,7 +31,7 @@ def meanings(cells: pa.Array, kind: str | None, date_order: dates.Order | None =
     elif column_type and column_type.keeps_meaning:
         forms = column_type.standardise(cells)
     else:
-        forms = pa.repeat(text(""), len(cells))
+        forms = blanks(len(cells))
     has_no_form = pc.equal(forms, "")
     if column_type and column_type.says_more:
         has_no_form = pc.or_(has_no_form, pc.match_substring_regex(cells, column_type.says_more))

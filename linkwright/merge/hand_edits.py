@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from linkwright.merge import opt_outs
 from linkwright.merge.survivorship import Filled
-from linkwright.tables.cells import TEXT, whole
+from linkwright.tables.cells import TEXT, is_filled, whole
 
 
 def with_edits(filled: Filled, values: Mapping[int, str]) -> Filled:
@@ -22,7 +22,7 @@ def with_edits(filled: Filled, values: Mapping[int, str]) -> Filled:
     is_edited = np.zeros(len(filled.cells), bool)
     is_edited[entities] = True
     cells = pc.replace_with_mask(whole(filled.cells), is_edited, new)
-    is_replaced = pc.and_(pc.not_equal(old, new), pc.not_equal(old, "")).to_numpy(False)
+    is_replaced = is_filled(old) & pc.not_equal(old, new).to_numpy(False)
     lost = filled.lost
     if filled.all_sources is None:
         lost = np.union1d(lost, filled.source[entities[is_replaced]])

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
 from linkwright.core.scope import SOURCE_NAMES
@@ -66,7 +65,7 @@ class ColumnLayout:
                 whole, part = origin.split
                 chunks += whole.part(part).chunks
             else:
-                chunks += joined(table, origin.names).chunks if origin.names else [blanks(len(table))]
+                chunks += joined(table, origin.names).chunks
         return pa.chunked_array(chunks, pa.large_string())
 
     def caution(self, sources: Sources) -> CautiousRule | None:
@@ -77,12 +76,6 @@ class ColumnLayout:
             if rule := cautious_rule(header_words(header), is_other_type, lambda: self.cells(sources)):
                 return rule
         return None
-
-
-def blanks(count: int) -> pa.Array:
-    """Return so many empty cells."""
-    offsets = pa.py_buffer(np.zeros(count + 1, np.int64))
-    return pa.LargeStringArray.from_buffers(count, offsets, pa.py_buffer(b""))
 
 
 def distinct_names(names: Iterable[str], taken: Iterable[str], suffix: str) -> list[str]:

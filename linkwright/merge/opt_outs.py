@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from linkwright.schema.column_type import NULL_MARKS
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.text.folding import fold_all
+from linkwright.text.patterns import is_among, matching
 
 CautiousRule = Literal["any", "all"]
 CAUTIOUS_RULES = ("any", "all")
@@ -68,7 +69,7 @@ def cautious_rule(
         return "all"
     if re.fullmatch(_ONLY_CHANNELS, header) and _holds_answers(cells()):
         return "all"
-    if re.search(_STATUS, header) and _matching(fold_all(pc.unique(cells())), f"{_REFUSAL}|{_DEATH}").any():
+    if re.search(_STATUS, header) and matching(fold_all(pc.unique(cells())), f"{_REFUSAL}|{_DEATH}").any():
         return "all"
     return None
 
@@ -76,7 +77,7 @@ def cautious_rule(
 def plain_answers(values: pa.Array) -> np.ndarray:
     """Return YES or NO for each value that is a way of writing one of them, and otherwise SILENT."""
     folded = _folded(values)
-    return np.select([_matching(folded, _YES_WORDS), _matching(folded, _NO_WORDS)], [YES, NO], SILENT)
+    return np.select([matching(folded, _YES_WORDS), matching(folded, _NO_WORDS)], [YES, NO], SILENT)
 
 
 def is_cautious(values: pa.Array, real: np.ndarray, rule: str) -> np.ndarray:
@@ -85,10 +86,10 @@ def is_cautious(values: pa.Array, real: np.ndarray, rule: str) -> np.ndarray:
     Under `any`, whatever isn't a no counts as a yes, such as a tick, a reason or the date of an opt-out.
     """
     folded = _folded(values)
-    says_no, allows = _matching(folded, _NO_WORDS), _matching(folded, _ALLOWING)
-    forbids = _matching(folded, _FORBIDDING) & ~allows
+    says_no, allows = matching(folded, _NO_WORDS), matching(folded, _ALLOWING)
+    forbids = matching(folded, _FORBIDDING) & ~allows
     if rule == "any":
-        return forbids | _matching(folded, _YES_WORDS) | (real & ~says_no & ~allows)
+        return forbids | matching(folded, _YES_WORDS) | (real & ~says_no & ~allows)
     return forbids | says_no
 
 
@@ -115,14 +116,10 @@ def _holds_answers(cells: pa.ChunkedArray) -> bool:
     """Return whether most of the distinct values say yes or no."""
     distinct = pc.unique(cells.filter(pc.not_equal(cells, ""))[:MAX_CELLS_TRIED])
     real = distinct.filter(~written_placeholders(distinct, None))
-    answers = _matching(_folded(real), f"{_YES_WORDS}|{_NO_WORDS}|{_FORBIDDING}|{_ALLOWING}")
+    answers = matching(_folded(real), f"{_YES_WORDS}|{_NO_WORDS}|{_FORBIDDING}|{_ALLOWING}")
     return 2 * int(answers.sum()) > len(real)
 
 
 def _folded(values: pa.Array) -> pa.Array:
     """Fold the values. A database's mark for an empty cell must not become the N that means no."""
-    return fold_all(pc.if_else(pc.is_in(values, pa.array(NULL_MARKS, values.type)), "", values))
-
-
-def _matching(folded: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(folded, pattern).to_numpy(zero_copy_only=False)
+    return fold_all(pc.if_else(is_among(values, NULL_MARKS), "", values))

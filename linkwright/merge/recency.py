@@ -16,6 +16,7 @@ from linkwright.schema.types.date import DATE
 from linkwright.sources.sources import Sources
 from linkwright.tables.cells import TEXT
 from linkwright.text import dates
+from linkwright.text.patterns import matching
 
 UNDATED = "undated"
 MIN_DAY, MAX_DAY = 1800_00_00, 2100_12_31
@@ -90,7 +91,7 @@ def _days(column: ColumnLayout, values: pa.Array) -> np.ndarray:
     elif not (column.type and column.type.is_code):
         shapes += f"|{_COMPACT}"
     untimed = pc.utf8_trim_whitespace(pc.replace_substring_regex(values, _TIME, ""))
-    shaped = pc.match_substring_regex(untimed, shapes).to_numpy(False) & (not column.holds_ids)
+    shaped = matching(untimed, shapes) & (not column.holds_ids)
     days = np.zeros(len(values), np.int64)
     if shaped.any():
         parsed = dates.standardise(untimed.filter(shaped))

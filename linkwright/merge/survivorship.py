@@ -15,9 +15,10 @@ from linkwright.merge import recency, totals
 from linkwright.merge.columns import AS_OF, MergedColumn
 from linkwright.merge.contest import Contest, Spellings, Values
 from linkwright.merge.distinct_values import distinct_values
-from linkwright.merge.layout import Origin, blanks
+from linkwright.merge.layout import Origin
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES
+from linkwright.tables.cells import blanks, is_filled
 
 _BYTES_PER_ROW = 60  # While one column, or one address, is being filled.
 
@@ -155,7 +156,7 @@ def _own_dates(parts: list[Filled], kept_moments: np.ndarray, by_name: dict[str,
     """
     column, source = parts[0].column, parts[0].source
     dates = by_name[column.rule.by or ""]
-    has_value = np.any([pc.not_equal(part.cells, "").to_numpy() for part in parts], axis=0)
+    has_value = np.any([is_filled(part.cells) for part in parts], axis=0)
     misdated = has_value & (kept_moments != recency.moments_in(dates.column, dates.cells))
     if not misdated.any() or column.name + AS_OF in by_name:
         return None

@@ -144,11 +144,7 @@ def counts(
 
     The first `masters` rows are an earlier merged list. If their cells are counts, those are carried on.
     """
-    encoded = written.combine_chunks().dictionary_encode()
-    codes = encoded.indices.to_numpy()
-    is_real = ~written_placeholders(encoded.dictionary, column.kind, np.bincount(codes))
-    is_real &= ~column.stand_ins(encoded.dictionary)
-    weights = is_real[codes].astype(np.int64)
+    weights = column.is_real(written.combine_chunks().dictionary_encode()).astype(np.int64)
     if masters and pc.all(pc.match_substring_regex(written[:masters], r"^\d{1,9}$")).as_py():
         weights[:masters] = written[:masters].cast(pa.int64()).to_numpy()
     weights *= counted

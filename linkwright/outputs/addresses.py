@@ -17,14 +17,14 @@ from linkwright.core.pairs import Pairs
 from linkwright.levels import kernels
 from linkwright.levels.comparison import ALIKE, CLOSE, EXACT, MISSING, PART, TYPO, level_of
 from linkwright.merge.columns import which_address
-from linkwright.merge.layout import blanks
-from linkwright.outputs.columns import TypedColumn, TypedColumns, is_filled, standard_forms
+from linkwright.outputs.columns import TypedColumn, TypedColumns, standard_forms
 from linkwright.outputs.pairing import neighbours
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER, PLACE, POSTCODE, UNIT
-from linkwright.tables.cells import text
+from linkwright.tables.cells import blanks, concatenated, is_filled
 from linkwright.text.address_parser import PART_MARK
 from linkwright.text.addresses import ENGLISH_STREET_TYPES
 from linkwright.text.folding import fill_blanks
+from linkwright.text.patterns import matching
 
 # How well two addresses fit. Near ones are next door or a slip apart. Of loose ones, one says less.
 APART, NEAR, LOOSE, SAME = range(4)
@@ -170,12 +170,10 @@ def _read(columns: list[TypedColumn]) -> tuple[np.ndarray, list[pa.Array]]:
     empty = blanks(len(typed.table))
     written = reduce(_with_comma, [column.written() for column in typed.of_type(ADDRESS)], empty)
     for number in typed.of_type(HOUSE_NUMBER)[:1]:
-        numbered = pc.binary_join_element_wise(number.written(), written, text(" "))
+        numbered = concatenated(number.written(), written, between=" ")
         written = pc.if_else(is_filled(written), pc.utf8_trim_whitespace(numbered), written)
     encoded = written.dictionary_encode()
-    padded = pc.binary_join_element_wise(
-        standard_forms(encoded.dictionary, ADDRESS), *[text("")] * 3, text(PART_MARK)
-    )
+    padded = concatenated(standard_forms(encoded.dictionary, ADDRESS), PART_MARK * 3)
     parsed = pc.split_pattern(padded, PART_MARK)
     line, *others = (pc.list_element(parsed, place).take(encoded.indices) for place in range(4))
     parts = [
@@ -183,15 +181,12 @@ def _read(columns: list[TypedColumn]) -> tuple[np.ndarray, list[pa.Array]]:
     ]
     lower = pc.utf8_lower(encoded.dictionary)
     words = pc.replace_substring_regex(lower, _NOT_AN_INSTITUTION, "")
-    is_institution = pc.or_(
-        pc.match_substring_regex(words, rf"\b({_INSTITUTION})\b"),
-        pc.match_substring_regex(lower, _NAMED_AFTER_SAINT),
-    ).take(encoded.indices)
-    return is_institution.to_numpy(zero_copy_only=False), [line, *parts]
+    is_institution = matching(words, rf"\b({_INSTITUTION})\b") | matching(lower, _NAMED_AFTER_SAINT)
+    return is_institution[encoded.indices.to_numpy()], [line, *parts]
 
 
 def _with_comma(one: pa.Array, other: pa.Array) -> pa.Array:
-    return pc.utf8_trim(pc.binary_join_element_wise(one, other, text(", ")), ", ")
+    return pc.utf8_trim(concatenated(one, other, between=", "), ", ")
 
 
 def _levels(kernel: int, part: EncodedColumn, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.merge.layout import blanks
 from linkwright.schema import COLUMN_TYPES, name_order
 from linkwright.schema.column_type import NULL_MARKS, ColumnType
 from linkwright.schema.infer import TypedTable
@@ -17,8 +16,9 @@ from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, POSTCODE
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import SourceColumn, Spec, VocabularyEntry
-from linkwright.tables.cells import whole
+from linkwright.tables.cells import blanks, whole
 from linkwright.tables.table import Table
+from linkwright.text.patterns import is_among
 from linkwright.text.vocabulary import ColumnVocabulary
 
 NAME_TYPES = (GIVEN_NAME, SURNAME, FULL_NAME)
@@ -56,7 +56,7 @@ class TypedColumn:
 def standard_forms(cells: pa.Array, kind: ColumnType, place: SourceColumn | None = None) -> pa.Array:
     """Return each cell's standard form, or "" for a placeholder. Each distinct cell is read once."""
     encoded = cells.dictionary_encode()
-    is_null = pc.is_in(encoded.dictionary, pa.array(NULL_MARKS, cells.type))
+    is_null = is_among(encoded.dictionary, NULL_MARKS)
     forms = kind.standard_forms(pc.if_else(is_null, "", encoded.dictionary), place)
     return pc.if_else(kind.is_placeholder(forms), "", forms).take(encoded.indices)
 
@@ -141,7 +141,3 @@ def _settled(
     if is_address_in_parts or (kind == FULL_NAME and {GIVEN_NAME, SURNAME} <= set(parts.values())):
         return [TypedColumn(table, SourceColumn(names=(name,)), part) for name, part in parts.items()]
     return [TypedColumn(table, place, kind)]
-
-
-def is_filled(cells: pa.Array) -> np.ndarray:
-    return pc.not_equal(cells, "").to_numpy(zero_copy_only=False)

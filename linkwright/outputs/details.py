@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.encoded_column import EncodedColumn
-from linkwright.merge.layout import blanks
 from linkwright.outputs.addresses import Addresses
-from linkwright.outputs.columns import TypedColumns, is_filled
+from linkwright.outputs.columns import TypedColumns
 from linkwright.outputs.names import Names
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.types.contact import EMAIL, PHONE
+from linkwright.tables.cells import blanks, is_filled
 
 
 class Values(NamedTuple):

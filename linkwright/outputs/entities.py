@@ -21,9 +21,10 @@ from linkwright.outputs.pairing import first_of_each, packed
 from linkwright.schema.types.person import FULL_NAME
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES, SourceColumn, Spec
-from linkwright.tables.cells import text, whole
+from linkwright.tables.cells import concatenated, whole
 from linkwright.tables.table import Table
 from linkwright.text.name_parser import with_commas
+from linkwright.text.patterns import matching
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Entities:
         """
         names, usual, scope = self.details.names, self.name[0], self.inputs.scope
         given, surname = written_names(self._merged(np.arange(len(self))), self.details.of_people)
-        is_initial = pc.match_substring_regex(given, r"^\pL\.?$").to_numpy(zero_copy_only=False)
+        is_initial = matching(given, r"^\pL\.?$")
         is_initial &= names.given.values.lengths[usual] > 1
         is_initial[self.edited] = False
         own = first_of_each(names.row)
@@ -96,7 +97,7 @@ class Entities:
 
     @cached_property
     def full_name(self) -> pa.Array:
-        return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*self.written_name, text(" ")))
+        return pc.utf8_trim_whitespace(concatenated(*self.written_name, between=" "))
 
     @cached_property
     def address_columns(self) -> list[Filled]:

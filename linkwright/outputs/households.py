@@ -12,7 +12,7 @@ from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
 from linkwright.outputs.pairing import distinct_per_group, first_of_each, neighbours, packed
 from linkwright.schema.types.thing import ORGANISATION
-from linkwright.tables.cells import text
+from linkwright.tables.cells import concatenated
 
 MAX_SURNAMES = 3  # At one address. A family with stepchildren has so many, and a house of lodgers has more.
 _MAX_SHARING = 8  # An e-mail address or a phone number that more people give is a switchboard's.
@@ -56,7 +56,7 @@ def household_ids(entity_ids: pa.Array, household: np.ndarray) -> pa.Array:
     founders = first_of_each(household, -pc.rank(entity_ids).to_numpy().astype(np.int64))
     founder = np.empty(len(household), np.int64)
     founder[household[founders]] = founders
-    return pc.binary_join_element_wise(text("H"), entity_ids.take(founder[household]), text("-"))
+    return concatenated("H-", entity_ids.take(founder[household]))
 
 
 def _chained(members: np.ndarray, keys: np.ndarray) -> Pairs:

@@ -8,11 +8,10 @@ import pyarrow.compute as pc
 
 from linkwright.core.groups import Groups
 from linkwright.merge.distinct_values import SEPARATOR
-from linkwright.merge.layout import blanks, distinct_names
+from linkwright.merge.layout import distinct_names
 from linkwright.merge.opt_outs import forbids_contact, is_about_post
 from linkwright.merge.splitters import SplitColumn
 from linkwright.outputs import names
-from linkwright.outputs.columns import is_filled
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
 from linkwright.outputs.pairing import equal_keys, first_of_each
@@ -20,7 +19,7 @@ from linkwright.outputs.salutations import salutation
 from linkwright.schema.sample import header_words
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS
 from linkwright.spec import SourceColumn
-from linkwright.tables.cells import TEXT, text, whole
+from linkwright.tables.cells import TEXT, blanks, concatenated, is_filled, text, whole
 from linkwright.text.folding import fill_blanks
 
 NO_ADDRESS = "No street address"
@@ -30,15 +29,13 @@ def why_not_mailed(
     entities: Entities, home: np.ndarray, household: np.ndarray, suppressed: pa.Array
 ) -> pa.Array:
     """Return why each entity gets no letter, or "". `suppressed` has that for the suppression lists."""
-    why = pc.if_else(
-        is_filled(suppressed), pc.binary_join_element_wise(text("Suppressed"), suppressed, text(": ")), ""
-    )
+    why = pc.if_else(is_filled(suppressed), concatenated("Suppressed: ", suppressed), "")
     for each in entities.filled:
         headers = [header_words(name) for own in each.column.names for name in own]
         # Whatever rule picked its values, an opt-out column says who has opted out.
         caution, cells = each.column.caution(entities.inputs), whole(each.cells)
         if caution and any(map(is_about_post, headers)):
-            said = pc.binary_join_element_wise(text(each.column.name), cells, text(": "))
+            said = concatenated(each.column.name, cells, between=": ")
             why = fill_blanks(why, pc.if_else(forbids_contact(cells, caution), said, ""))
     why = fill_blanks(why, _as_lookalikes(entities, household, is_filled(why)))
     has_street = np.append(entities.details.addresses.line.filled, False)[home]
@@ -65,10 +62,7 @@ def _as_lookalikes(entities: Entities, household: np.ndarray, is_left_out: np.nd
     lookalike = np.full(len(entities), -1)
     lookalike[one[may_be]] = other[may_be]
     ids = entities.ids.take(pa.array(lookalike, mask=lookalike < 0))
-    said = pc.binary_join_element_wise(
-        text("May be the same person as "), ids, text(", who is left out"), text("")
-    )
-    return said.fill_null("")
+    return concatenated("May be the same person as ", ids, ", who is left out").fill_null("")
 
 
 def _with_usual_surname(entities: Entities, household: np.ndarray) -> np.ndarray:

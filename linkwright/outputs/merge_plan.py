@@ -10,12 +10,11 @@ from linkwright.errors import InputError
 from linkwright.evaluate.costs import LINK
 from linkwright.merge import recency, totals
 from linkwright.merge.columns import MergedColumn, column_named
-from linkwright.merge.layout import blanks
-from linkwright.outputs.columns import is_filled
 from linkwright.outputs.pairing import first_of_each
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
-from linkwright.tables.cells import TEXT, as_text, text
+from linkwright.tables.cells import TEXT, as_text, blanks, concatenated, is_filled
+from linkwright.text.patterns import is_among
 
 
 def survivors(inputs: Inputs, spec: Spec, decided: Decided, columns: list[MergedColumn]) -> np.ndarray:
@@ -80,24 +79,18 @@ def merge_plan_table(
     letters = pa.array(SOURCE_NAMES, TEXT)
     reason = _agreements(outcomes.take(pa.array(pair, mask=~has_pair | (pair >= len(outcomes)))), len(rows))
     is_confirmed = np.append(decided.confirmed, False)[pair] & has_pair
-    reason = pc.if_else(is_confirmed, _sentences(text("Confirmed by a reviewer or a rule"), reason), reason)
-    through = pc.binary_join_element_wise(
-        text("Through "),
-        letters.take(inputs.scope.source[partner]),
-        text(":"),
-        inputs.ids.take(partner),
-        text(""),
+    reason = pc.if_else(is_confirmed, _sentences("Confirmed by a reviewer or a rule", reason), reason)
+    through = concatenated(
+        "Through ", letters.take(inputs.scope.source[partner]), ":", inputs.ids.take(partner)
     )
     reason = pc.if_else(has_pair & (partner != kept), _sentences(through, reason), reason)
-    chance = np.full(len(rows), np.nan) if probability is None else np.append(probability, np.nan)[pair]
+    of_row = np.full(len(rows), np.nan) if probability is None else np.append(probability, np.nan)[pair]
     return pa.table(
         {
             "keep_id": inputs.ids.take(kept),
             "merge_id": inputs.ids.take(rows),
-            "probability": pa.array(chance.round(6), mask=np.isnan(chance) | ~has_pair),
-            "reason": pc.if_else(
-                is_filled(reason), reason, text("Linked through the other rows of its entity")
-            ),
+            "probability": pa.array(of_row.round(6), mask=np.isnan(of_row) | ~has_pair),
+            "reason": pc.if_else(is_filled(reason), reason, "Linked through the other rows of its entity"),
             "keep_source": letters.take(inputs.scope.source[kept]),
             "merge_source": letters.take(inputs.scope.source[rows]),
             "entity_id": entity_ids.take(decided.entity[rows]),
@@ -110,12 +103,10 @@ def _agreements(outcomes: pa.Table, lines: int) -> pa.Array:
     found = blanks(lines)
     for name, cells in zip(outcomes.column_names, outcomes.columns, strict=True):
         words = as_text(cells)
-        said = pc.binary_join_element_wise(text(name), words, text(": "))
-        found = _sentences(
-            found, pc.if_else(pc.is_in(words, pa.array(["", "missing"], TEXT)), text(""), said)
-        )
+        said = pc.if_else(is_among(words, ["", "missing"]), "", concatenated(f"{name}: ", words))
+        found = _sentences(found, said)
     return found
 
 
-def _sentences(one: pa.Array | pa.Scalar, other: pa.Array) -> pa.Array:
-    return pc.utf8_trim(pc.binary_join_element_wise(one, other, text(". ")), ". ")
+def _sentences(one: pa.Array | str, other: pa.Array) -> pa.Array:
+    return pc.utf8_trim(concatenated(one, other, between=". "), ". ")

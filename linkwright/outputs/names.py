@@ -21,10 +21,10 @@ from linkwright.levels.comparison import (
     ComparedValues,
     level_of,
 )
-from linkwright.merge.layout import blanks
-from linkwright.outputs.columns import TypedColumn, TypedColumns, is_filled, standard_forms
+from linkwright.outputs.columns import TypedColumn, TypedColumns, standard_forms
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
 from linkwright.schema.types.thing import ORGANISATION
+from linkwright.tables.cells import blanks, is_filled
 from linkwright.text.folding import fill_blanks
 from linkwright.text.name_parser import standard_name_parts, with_commas, written_name_parts
 

@@ -10,6 +10,7 @@ from linkwright.outputs.homes import NO_HOME
 from linkwright.outputs.pairing import distinct_per_group, equal_keys, first_of_each, packed
 from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.tables.cells import TEXT
+from linkwright.text.patterns import matching
 
 # Each relation with its reason, the surest first.
 RELATIONS = (
@@ -113,12 +114,12 @@ def _with_shorter_names(
     leader_of_name = np.full(len(names), -1)
     leaders = named[_leaders(entities, named, name[named])]
     leader_of_name[name[leaders]] = leaders
-    says_branch = pc.match_substring_regex(names, r"\b(branch|store|depot|office|division|filiale|\d+)\b")
+    says_branch = matching(names, r"\b(branch|store|depot|office|division|filiale|\d+)\b")
     parent = np.full(len(names), -1)
     for words in range(1, _MAX_WORDS + 1):
         start = pc.extract_regex(names, rf"^(?:(?P<start>(?:\S+ ){{{words - 1}}}\S+) )?").field("start")
         found = leader_of_name[pc.index_in(start.cast(TEXT), names).fill_null(0).to_numpy()]
-        is_usable = (found >= 0) & (says_branch.to_numpy(False) | (words > 1))
+        is_usable = (found >= 0) & (says_branch | (words > 1))
         parent = np.where(is_usable, found, parent)
     children = named[parent[name[named]] >= 0]
     return parent[name[children]], children

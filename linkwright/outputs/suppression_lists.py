@@ -10,14 +10,7 @@ import pyarrow.compute as pc
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.errors import InputError
 from linkwright.merge.layout import ENTITY_ID
-from linkwright.outputs.columns import (
-    NAME_TYPES,
-    TypedColumn,
-    TypedColumns,
-    is_filled,
-    standard_forms,
-    with_name_order,
-)
+from linkwright.outputs.columns import NAME_TYPES, TypedColumn, TypedColumns, standard_forms, with_name_order
 from linkwright.outputs.details import Values
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.names import names_people
@@ -28,8 +21,9 @@ from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.schema.types.person import FULL_NAME, SURNAME
 from linkwright.schema.types.thing import ORGANISATION, TITLE
 from linkwright.spec import Spec
-from linkwright.tables.cells import whole
+from linkwright.tables.cells import is_filled, whole
 from linkwright.tables.table import Table
+from linkwright.text.patterns import matching
 
 # What people write beside a name on such a list, which would otherwise be read as a part of it.
 _WHY = r"deceased|dec'?d|died|dead|r\.?i\.?p|gone ?away|moved( away)?|do not \pL+|verstorben|verzogen"
@@ -96,9 +90,9 @@ def _with_labels_split(typed: TypedColumns) -> tuple[TypedColumn, ...]:
         written = column.written()
         parts = pc.extract_regex(pc.replace_substring_regex(written, r"\s*\n\s*", ", "), _LABEL)
         names, addresses = (pc.struct_field(parts, part).fill_null("") for part in ("name", "address"))
-        is_label = is_filled(names) & ~pc.match_substring_regex(names, _BUILDING).to_numpy(False)
+        is_label = is_filled(names) & ~matching(names, _BUILDING)
         # "Lange Gasse 5" has words before its number too, but no street after it.
-        is_label &= pc.match_substring_regex(addresses, r"^\D*\d+\pL?,? \pL+ \pL").to_numpy(False)
+        is_label &= matching(addresses, r"^\D*\d+\pL?,? \pL+ \pL")
         if 2 * is_label.sum() > is_filled(written).sum():
             return (
                 _with_cells(column, pc.if_else(is_label, names, ""), FULL_NAME),

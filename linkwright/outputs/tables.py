@@ -8,17 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.components import components
-from linkwright.merge.layout import ENTITY_ID, blanks, distinct_names
+from linkwright.merge.layout import ENTITY_ID, distinct_names
 from linkwright.merge.opt_outs import forbids_contact
 from linkwright.outputs import mailing, suppression
 from linkwright.outputs.checks import refuse_impossible
-from linkwright.outputs.columns import is_filled
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import homes
 from linkwright.outputs.households import household_ids, households
 from linkwright.outputs.related import related, related_table
 from linkwright.sources.inputs import Inputs
-from linkwright.tables.cells import TEXT, whole
+from linkwright.tables.cells import TEXT, blanks, is_filled, whole
 from linkwright.tables.table import name_key
 from linkwright.text.folding import fill_blanks
 

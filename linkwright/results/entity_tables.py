@@ -11,6 +11,7 @@ from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.merge.survivorship import Filled
 from linkwright.results.pair_tables import review_columns, sources, words
 from linkwright.sources.inputs import Inputs
+from linkwright.tables.cells import concatenated, text
 
 EDITED = "edited by hand"  # In place of the rows that a cell came from.
 
@@ -84,17 +85,16 @@ def _review_suffix(columns: dict[str, pa.Array]) -> str:
 
 def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
     """Return the merged list with each filled cell replaced by its rows, written as in `a:ID`."""
-    colon, nothing, separator, edited = pa.array([":", "", SEPARATOR, EDITED], pa.large_string())
-    names = pc.binary_join_element_wise(sources(inputs, np.arange(inputs.scope.rows)), inputs.ids, colon)
+    names = concatenated(sources(inputs, np.arange(inputs.scope.rows)), ":", inputs.ids)
 
     def named(each: Filled) -> pa.Array:
         if (rows := each.all_sources) is None:
             found = names.take(each.source)
         else:
             lists = pa.LargeListArray.from_arrays(rows.offsets, names.take(rows.values))
-            found = pc.binary_join(lists, separator)
-        found = pc.if_else(pc.equal(each.cells, nothing), nothing, found)
-        return found if each.is_edited is None else pc.if_else(each.is_edited, edited, found)
+            found = pc.binary_join(lists, text(SEPARATOR))
+        found = pc.if_else(pc.equal(each.cells, ""), "", found)
+        return found if each.is_edited is None else pc.if_else(each.is_edited, EDITED, found)
 
     return pa.table({"entity_id": entity_ids} | {each.column.name: named(each) for each in filled})
 

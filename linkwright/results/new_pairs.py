@@ -4,11 +4,11 @@ import numpy as np
 
 from linkwright.core.scope import Scope
 from linkwright.errors import InputError
-from linkwright.merge.layout import blanks
 from linkwright.models.mixture.fitted import FittedPipeline
 from linkwright.schema.schema import Schema
 from linkwright.sources.sources import Sources
 from linkwright.spec import Column, Spec
+from linkwright.tables.cells import blanks
 from linkwright.tables.table import Table
 
 _BLANK = "(blank)"  # The name of an empty column, which stands in for any that a source lacks.

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.merge.distinct_values import SEPARATOR
-from linkwright.merge.layout import blanks, distinct_names
+from linkwright.merge.layout import distinct_names
 from linkwright.results.result import Result
 from linkwright.sources.decisions import Reason, decisions_table, key_text, names_text
-from linkwright.tables.cells import TEXT, text, whole
+from linkwright.tables.cells import TEXT, blanks, text, whole
 
 
 def _pairs_sheet(result: Result, table: str, reason: Reason) -> pa.Table:

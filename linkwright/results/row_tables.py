@@ -8,12 +8,13 @@ from linkwright.core.scope import Scope
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.merge.equivalence import value_codes
-from linkwright.merge.layout import blanks, distinct_names
+from linkwright.merge.layout import distinct_names
 from linkwright.merge.survivorship import Filled
 from linkwright.results.entity_tables import latest_reviews
 from linkwright.results.pair_tables import review_columns, words
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
+from linkwright.tables.cells import blanks
 
 CHANGES = ("added", "matched", "changed", "differs", "review", "merged", "unseen")
 
