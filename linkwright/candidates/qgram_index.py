@@ -12,6 +12,7 @@ from linkwright.candidates.blocks import Blocks
 from linkwright.candidates.key_values import Key, keys_parameter, read_keys
 from linkwright.core.groups import Groups
 from linkwright.core.hashing import hash_rows, mixed
+from linkwright.core.keys import distinct_pairs
 from linkwright.core.pairs import ranges
 from linkwright.core.scope import Scope
 from linkwright.declarations import Parameter, Settings
@@ -72,10 +73,8 @@ def _values_by_list(hashes: np.ndarray, values: np.ndarray, size: int) -> tuple[
     is_alone = is_first & np.roll(is_first, -1)
     loners = np.flatnonzero(np.bincount(values[is_alone], minlength=size))
     lists = np.concatenate([np.cumsum(is_first[~is_alone]), len(hashes) + 1 + loners])
-    members = np.sort(lists << 32 | np.concatenate([values[~is_alone], loners]))
-    members = members[np.diff(members, prepend=-1) != 0]
-    starts_block = np.diff(members >> 32, prepend=-1) != 0
-    return members.astype(np.int32), np.cumsum(starts_block) - 1
+    lists, members = distinct_pairs(lists, np.concatenate([values[~is_alone], loners]))
+    return members, np.cumsum(np.diff(lists, prepend=-1) != 0) - 1
 
 
 def _by_gram_lists(key: Key, scope: Scope, settings: Settings) -> Blocks:

@@ -8,6 +8,7 @@ import numpy as np
 
 from linkwright.cluster.average_linkage import average_linkage, per_source
 from linkwright.core.components import components
+from linkwright.core.keys import first_with_same
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scores import DOUBTFUL_FROM, SURE_FROM, Scores
 from linkwright.core.spill import set_aside
@@ -194,8 +195,7 @@ def _linked_copies(inputs: Inputs, keys: np.ndarray, left: np.ndarray, right: np
     # Copies that a reviewer or a rule has spoken of are left to be clustered like any other rows.
     ruled = np.r_[inputs.same.left, inputs.same.right, inputs.different.left, inputs.different.right]
     rows = np.flatnonzero(np.isin(content, np.setdiff1d(linked, content[ruled])))
-    _, first, which = np.unique(content[rows], return_index=True, return_inverse=True)
-    return Pairs.of(rows[first][which], rows)
+    return Pairs.of(rows[first_with_same(content[rows])], rows)
 
 
 def _with_companions(inputs: Inputs, first: np.ndarray, sure: Pairs, unique: np.ndarray) -> Pairs:

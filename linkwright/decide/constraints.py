@@ -11,6 +11,7 @@ import pyarrow as pa
 from linkwright.candidates.blocks import Blocks, pairs_within
 from linkwright.core.components import components
 from linkwright.core.hashing import mixed
+from linkwright.core.keys import first_of_each
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
 from linkwright.core.scores import Scores
@@ -113,13 +114,7 @@ def _inside_entities(decided: Decided, rules: Rules, by_reviewers: np.ndarray) -
     reviewed = np.where(np.bincount(by_reviewers)[by_reviewers] > 1, by_reviewers, -1)
     for codes in (reviewed, *rules.row_codes):
         signature = mixed(signature + codes.astype(np.uint64))
-    representatives = decided.members[np.unique(signature[decided.members], return_index=True)[1]]
-    everyone = Scope.all_pairs(rows)
-    blocks = Blocks.of(
-        "entities",
-        everyone,
-        representatives,
-        decided.entity[representatives],
-        lambda block, _: str(block + 1),
-    )
+    representatives = decided.members[first_of_each(signature[decided.members])]
+    everyone, entity = Scope.all_pairs(rows), decided.entity[representatives]
+    blocks = Blocks.of("entities", everyone, representatives, entity, lambda block, _: str(block + 1))
     return pairs_within([blocks], "Raise the level, so that entities are smaller.")

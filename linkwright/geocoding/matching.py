@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.hashing import hash_rows
-from linkwright.core.pairs import ranges
+from linkwright.core.keys import KeyIndex, distinct_pairs
 from linkwright.core.threads import in_turn, slices
 from linkwright.encode.one_table import address_parts, column_types, distinct_rows
 from linkwright.errors import InputError
@@ -124,10 +124,7 @@ class _Places:
         self._codes = {name: part.known[firsts] for name, part in self._parts.items()}
         self._prior = _COVERAGE * np.bincount(group) / len(group)
         self._points, self._compact = central_points(points, group, precision.metres)
-        self._indexes = []
-        for keys in self._keys(self._codes):
-            order = np.argsort(keys)
-            self._indexes.append((keys[order], order))
+        self._indexes = [KeyIndex(keys) for keys in self._keys(self._codes)]
 
     def find(self, lacking: np.ndarray, progress: Progress) -> _Found:
         """`lacking` is each row's P(coarser parts, and the reference lacks its place at this precision)."""
@@ -171,14 +168,10 @@ class _Places:
     def _candidates(self, written: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Return the distinct pairs of a row and a place that share a key."""
         pairs = []
-        for keys, (known, order) in zip(self._keys(written), self._indexes, strict=True):
-            starts = np.searchsorted(known, keys)
-            sizes = np.searchsorted(known, keys, "right") - starts
-            sizes[(sizes > _MAX_BLOCK) | (keys == 0)] = 0
-            pairs.append(np.repeat(np.arange(len(keys)), sizes) << 32 | order[ranges(starts, sizes)])
-        ordered = np.sort(np.concatenate(pairs))
-        distinct = ordered[np.diff(ordered, prepend=-1) > 0]
-        return distinct >> 32, distinct & 0xFFFFFFFF
+        for keys, index in zip(self._keys(written), self._indexes, strict=True):
+            row, place = index.find(keys, _MAX_BLOCK)
+            pairs.append(np.array([row, place])[:, keys[row] != 0])
+        return distinct_pairs(*np.hstack(pairs))
 
     def _keys(self, codes: Mapping[str, np.ndarray]) -> list[np.ndarray]:
         """Return each spelling of the own parts, alone and with each wider part. 0 stands for no key."""

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.keys import first_of_each, packed
 from linkwright.core.scope import Scope
 from linkwright.decide.classify import Decided
 from linkwright.merge.columns import MergedColumn
@@ -39,15 +40,13 @@ def distinct_values(
         value = value_codes(column, pa.chunked_array([values]), np.arange(len(values)), of_values)
 
     # An entity's placeholders and empty values all compete for one place, which it needs if none is real.
-    contest = entity << 32 | np.where(real, value + 1, 0)
-    best_first = np.lexsort((lost_zeros(values, entity), ~filled))
-    kept = best_first[np.unique(contest[best_first], return_index=True)[1]]
+    kept = first_of_each(packed(entity, np.where(real, value + 1, 0)), filled, ~lost_zeros(values, entity))
     has_real_value = np.bincount(entity, real) > 0
     kept = kept[real[kept] | ~has_real_value[entity[kept]]]
     kept = kept[np.lexsort((kept, entity[kept]))]
 
     offsets = np.searchsorted(entity[kept], np.arange(len(decided.sizes) + 1))
     cells = pc.binary_join(pa.LargeListArray.from_arrays(offsets, values.take(kept)), text(SEPARATOR))
-    spelt = entity << 32 | spelling
+    spelt = packed(entity, spelling)
     lost = np.unique(row[filled & ~np.isin(spelt, spelt[kept])])
     return cells, pa.LargeListArray.from_arrays(offsets, row[kept]), lost

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.keys import packed
 from linkwright.core.scope import Scope
 from linkwright.merge import opt_outs
 from linkwright.merge.columns import MergedColumn
@@ -61,7 +62,7 @@ def value_codes(column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray
 def lost_zeros(cells: pa.Array, entity: np.ndarray) -> np.ndarray:
     """Return which cells another cell of the same entity repeats with more leading zeros."""
     without_zeros = pc.utf8_ltrim(cells, "0").dictionary_encode().indices.to_numpy()
-    group = np.unique(entity << 32 | without_zeros, return_inverse=True)[1]
+    group = np.unique(packed(entity, without_zeros), return_inverse=True)[1]
     length, longest = pc.binary_length(cells).to_numpy(), np.zeros(len(cells), np.int64)
     np.maximum.at(longest, group, length)
     return (length > 0) & (length < longest[group])

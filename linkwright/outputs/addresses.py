@@ -13,12 +13,12 @@ import pyarrow.compute as pc
 from linkwright.core.components import components
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.hashing import hash_rows
+from linkwright.core.keys import first_with_same, neighbours
 from linkwright.core.pairs import Pairs
 from linkwright.levels import kernels
 from linkwright.levels.comparison import ALIKE, CLOSE, EXACT, MISSING, PART, TYPO, level_of
 from linkwright.merge.columns import which_address
 from linkwright.outputs.columns import TypedColumn, TypedColumns, standard_forms
-from linkwright.outputs.pairing import neighbours
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER, PLACE, POSTCODE, UNIT
 from linkwright.tables.cells import blanks, concatenated, is_filled
 from linkwright.text.address_parser import PART_MARK
@@ -76,9 +76,8 @@ class Addresses:
     @cached_property
     def spelling(self) -> np.ndarray:
         """For each address, the first one with the very same standard form."""
-        keys = hash_rows(part.codes for part in (self.line, self.unit, self.town, self.postcode))
-        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        return first[inverse]
+        parts = self.line, self.unit, self.town, self.postcode
+        return first_with_same(hash_rows(part.codes for part in parts))
 
     @cached_property
     def house(self) -> np.ndarray:

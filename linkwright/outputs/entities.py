@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.keys import first_of_each, packed
 from linkwright.decide.classify import Decided
 from linkwright.merge import recency
 from linkwright.merge.distinct_values import SEPARATOR
@@ -17,7 +18,6 @@ from linkwright.outputs.addresses import address_columns
 from linkwright.outputs.columns import TypedColumn, TypedColumns, typed_sources
 from linkwright.outputs.details import Details
 from linkwright.outputs.names import names_people, written_names
-from linkwright.outputs.pairing import first_of_each, packed
 from linkwright.schema.types.person import FULL_NAME
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES, SourceColumn, Spec
@@ -37,6 +37,11 @@ class Entities:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def precedence(self) -> np.ndarray:
+        """A number for each entity that breaks ties: the one whose id sorts first has the highest."""
+        return -pc.rank(self.ids).to_numpy().astype(np.int64)
 
     @cached_property
     def typed(self) -> tuple[TypedColumns, ...]:

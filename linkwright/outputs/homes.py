@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from linkwright.core.keys import first_of_each, packed
 from linkwright.outputs.entities import Entities
-from linkwright.outputs.pairing import first_of_each, packed
 
 NO_HOME = -1
 _YEAR = 10**10  # As `merge.recency` counts moments.
@@ -38,8 +38,9 @@ def homes(entities: Entities) -> np.ndarray:
     )
     residents = np.bincount(stays[is_current] & 0xFFFFFFFF, minlength=len(addresses.row))
     stay_is_merged = np.bincount(stay, is_merged, len(stays)) > 0
-    merits = [
-        is_edited[entity] == ~is_input,
+    is_in_force = is_edited[entity] != is_input  # An edited entity's own rows give way to its edit.
+    criteria = [
+        is_in_force,
         has_street,
         stay_is_merged[stay] & is_ruled,
         is_current[stay],
@@ -50,8 +51,8 @@ def homes(entities: Entities) -> np.ndarray:
         is_merged,
         -entities.decided.rank[input_row],
     ]
-    best = first_of_each(entity, *merits)
-    best = best[merits[0][best]]  # An address that was rubbed out by hand stays so.
+    best = first_of_each(entity, *criteria)
+    best = best[is_in_force[best]]  # An address that was rubbed out by hand stays so.
     home = np.full(len(entities), NO_HOME)
     home[entity[best]] = at[best]
     return home

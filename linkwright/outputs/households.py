@@ -2,15 +2,14 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from linkwright.core.components import components
 from linkwright.core.hashing import hash_rows
+from linkwright.core.keys import distinct_pairs, distinct_per_group, first_of_each, neighbours, packed
 from linkwright.core.pairs import Pairs
 from linkwright.outputs.addresses import LOOSE, NEAR
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
-from linkwright.outputs.pairing import distinct_per_group, first_of_each, neighbours, packed
 from linkwright.schema.types.thing import ORGANISATION
 from linkwright.tables.cells import concatenated
 
@@ -29,8 +28,8 @@ def households(entities: Entities, home: np.ndarray) -> np.ndarray:
     dwelling[housed] = addresses.dwelling[home[housed]]
     is_institution, is_crowded = _communal(entities, housed, dwelling[housed])
     is_private = ~(is_institution | is_crowded)
-    in_touch = _sharing_contacts(entities)
-    in_touch = in_touch[(surname[in_touch.left] == surname[in_touch.right]) & (surname[in_touch.left] > 0)]
+    sharing = _sharing_contacts(entities)
+    sharing = sharing[(surname[sharing.left] == surname[sharing.right]) & (surname[sharing.left] > 0)]
 
     private = housed[is_private[housed]]
     together = _chained(private, dwelling[private])
@@ -42,21 +41,19 @@ def households(entities: Entities, home: np.ndarray) -> np.ndarray:
     residents = np.bincount(dwelling[housed])[dwelling[crowded]]
     is_rare = (elsewhere + 1) / len(entities) * residents < _MAX_COINCIDENCE
     together |= _chained(crowded[is_rare], families[is_rare])
-    together |= in_touch[
-        (dwelling[in_touch.left] == dwelling[in_touch.right]) & (dwelling[in_touch.left] >= 0)
-    ]
+    together |= sharing[(dwelling[sharing.left] == dwelling[sharing.right]) & (dwelling[sharing.left] >= 0)]
     sure = components(len(entities), together.left, together.right)
 
-    joining = _relatives(entities, home, dwelling, sure, in_touch, is_private)
+    joining = _relatives(entities, home, dwelling, sure, sharing, is_private)
     return components(len(entities), np.r_[together.left, joining.left], np.r_[together.right, joining.right])
 
 
-def household_ids(entity_ids: pa.Array, household: np.ndarray) -> pa.Array:
+def household_ids(entities: Entities, household: np.ndarray) -> pa.Array:
     """Return each entity's household id, which is made of the id of the member that sorts first."""
-    founders = first_of_each(household, -pc.rank(entity_ids).to_numpy().astype(np.int64))
+    founders = first_of_each(household, entities.precedence)
     founder = np.empty(len(household), np.int64)
     founder[household[founders]] = founders
-    return concatenated("H-", entity_ids.take(founder[household]))
+    return concatenated("H-", entities.ids.take(founder[household]))
 
 
 def _chained(members: np.ndarray, keys: np.ndarray) -> Pairs:
@@ -89,8 +86,7 @@ def _communal(entities: Entities, housed: np.ndarray, dwelling: np.ndarray) -> t
 def _sharing_contacts(entities: Entities) -> Pairs:
     """Return the pairs of entities that give one e-mail address or phone number, which few others give."""
     contacts = entities.details.contacts
-    held = np.unique(packed(contacts.code, entities.of_row[contacts.row]))
-    contact, entity = held >> 32, held & 0xFFFFFFFF
+    contact, entity = distinct_pairs(contacts.code, entities.of_row[contacts.row])
     holders = np.bincount(contact)
     surnames = distinct_per_group(contact, entities.name[1][entity], len(holders))
     is_private = ((holders > 1) & (holders <= _MAX_SHARING) & (surnames <= MAX_SURNAMES))[contact]
@@ -104,7 +100,7 @@ def _relatives(
     home: np.ndarray,
     dwelling: np.ndarray,
     household: np.ndarray,
-    in_touch: Pairs,
+    sharing: Pairs,
     is_private: np.ndarray,
 ) -> Pairs:
     """Return pairs with one surname whose addresses may be the same, though one is incomplete or mistyped.
@@ -116,30 +112,25 @@ def _relatives(
     named = np.flatnonzero((dwelling >= 0) & (surname > 0))
     blocks = hash_rows([surname[named], addresses.house[home[named]]])
     one, other = neighbours(blocks, addresses.alphabetical[home[named]], _WINDOW)
-    pairs = Pairs.of(named[one], named[other]) | in_touch
+    pairs = Pairs.of(named[one], named[other]) | sharing
     pairs = pairs[
         (household[pairs.left] != household[pairs.right]) & is_private[pairs.left] & is_private[pairs.right]
     ]
     left, right = pairs.left, pairs.right
-    are_in_touch, have_streets = (
-        in_touch.contains(left, right),
-        (dwelling[left] >= 0) & (dwelling[right] >= 0),
-    )
+    share_contact = sharing.contains(left, right)
+    have_streets = (dwelling[left] >= 0) & (dwelling[right] >= 0)
     fit, has_place = np.zeros(len(pairs), np.int64), np.zeros(len(pairs), bool)
     x, y = home[left[have_streets]], home[right[have_streets]]
     fit[have_streets] = addresses.fit(x, y)
     has_place[have_streets] = addresses.is_placed[x] & addresses.is_placed[y]
-    is_likely = ((fit >= LOOSE) & has_place) | (are_in_touch & ((fit >= NEAR) | ~have_streets))
-    left, right, merits = left[is_likely], right[is_likely], (are_in_touch[is_likely], fit[is_likely])
+    is_likely = ((fit >= LOOSE) & has_place) | (share_contact & ((fit >= NEAR) | ~have_streets))
+    left, right, criteria = left[is_likely], right[is_likely], (share_contact[is_likely], fit[is_likely])
 
     detail = np.zeros(len(entities), np.int64)
     np.maximum.at(detail, household[dwelling >= 0], addresses.detail[home[dwelling >= 0]])
-    order = -pc.rank(entities.ids).to_numpy().astype(np.int64)
-    strength = np.empty(len(entities), np.int64)
-    strength[np.lexsort((order, np.bincount(household, minlength=len(detail)), detail))] = np.arange(
-        len(detail)
-    )
+    sizes = np.bincount(household, minlength=len(entities))
+    strength = np.argsort(np.lexsort((entities.precedence, sizes, detail)))  # Each household's rank by these.
     left_is_weaker = strength[household[left]] < strength[household[right]]
     weaker, stronger = np.where(left_is_weaker, left, right), np.where(left_is_weaker, right, left)
-    best = first_of_each(household[weaker], *merits, strength[household[stronger]])
+    best = first_of_each(household[weaker], *criteria, strength[household[stronger]])
     return Pairs.of(weaker[best], stronger[best])

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.groups import Groups
+from linkwright.core.keys import equal_keys, first_of_each
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.merge.layout import distinct_names
 from linkwright.merge.opt_outs import forbids_contact, is_about_post
@@ -14,7 +15,6 @@ from linkwright.merge.splitters import SplitColumn
 from linkwright.outputs import names
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
-from linkwright.outputs.pairing import equal_keys, first_of_each
 from linkwright.outputs.salutations import salutation
 from linkwright.schema.sample import header_words
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS
@@ -113,13 +113,12 @@ def mailing_table(
     addresses = entities.details.addresses
     housed = np.flatnonzero(np.isin(household, lines) & (home != NO_HOME))
     at = home[housed]
-    merits = (
+    criteria = (
         addresses.line.filled[at],
         addresses.detail[at],
         np.bincount(addresses.spelling)[addresses.spelling[at]],
     )
-    order = -pc.rank(entities.ids).to_numpy().astype(np.int64)[housed]
-    best = housed[first_of_each(household[housed], *merits, order)]
+    best = housed[first_of_each(household[housed], *criteria, entities.precedence[housed])]
     cells = _address_cells(entities, best, addresses.row[home[best]])
     headers = distinct_names(cells, [*first, *last], "_")
     return pa.table(first | dict(zip(headers, cells.values(), strict=True)) | last)

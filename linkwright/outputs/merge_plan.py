@@ -4,13 +4,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.keys import first_of_each
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.decide.classify import Decided
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import LINK
 from linkwright.merge import recency, totals
 from linkwright.merge.columns import MergedColumn, column_named
-from linkwright.outputs.pairing import first_of_each
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from linkwright.tables.cells import TEXT, as_text, blanks, concatenated, is_filled
@@ -22,16 +22,16 @@ def survivors(inputs: Inputs, spec: Spec, decided: Decided, columns: list[Merged
     scope, rule = inputs.scope, spec.survivor.rule
     ranking = list(dict.fromkeys([*spec.ranked_sources, *scope.names]))
     precedence = -np.array([ranking.index(name) for name in scope.names])[scope.source]
-    merits = [precedence]
+    criteria = [precedence]
     if rule in ("first", "last"):
-        merits.append(np.arange(scope.rows) * (1 if rule == "last" else -1))
+        criteria.append(np.arange(scope.rows) * (1 if rule == "last" else -1))
     elif column := survivor_column(inputs, spec, columns):
         ranks = totals.ranks(inputs, column, column.cells(inputs))
-        merits += [ranks > 0, ranks if rule in ("newest", "max") else -ranks]
+        criteria += [ranks > 0, ranks if rule in ("newest", "max") else -ranks]
     fullness = [
         np.sum([is_filled(cells) for cells in table.cells.columns], axis=0) for table in inputs.tables
     ]
-    return first_of_each(decided.entity, *merits, np.concatenate(fullness), -decided.rank)
+    return first_of_each(decided.entity, *criteria, np.concatenate(fullness), -decided.rank)
 
 
 def survivor_column(inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> MergedColumn | None:
@@ -63,10 +63,8 @@ def merge_plan_table(
     kept = keep[decided.entity[rows]]
     inside = np.flatnonzero(decided.entity[decided.left] == decided.entity[decided.right])
     pair = np.r_[inside, inside]
-    own, partner = (
-        np.r_[decided.left[inside], decided.right[inside]],
-        np.r_[decided.right[inside], decided.left[inside]],
-    )
+    left, right = decided.left[inside], decided.right[inside]
+    own, partner = np.r_[left, right], np.r_[right, left]
     strength = np.nan_to_num(decided.score[pair] * 1e9) + decided.confirmed[pair] * 1e9
     is_link = decided.decision[pair] == LINK
     best = first_of_each(own, is_link, partner == keep[decided.entity[own]], strength, -decided.rank[partner])

@@ -5,9 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.keys import distinct_pairs, distinct_per_group, equal_keys, first_of_each, packed
+from linkwright.core.pairs import pair_keys
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
-from linkwright.outputs.pairing import distinct_per_group, equal_keys, first_of_each, packed
 from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.tables.cells import TEXT
 from linkwright.text.patterns import matching
@@ -39,11 +40,9 @@ def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarra
     stems = EncodedColumn.of(pc.replace_substring_regex(names, _GROUP_WORDS, ""))
     first_words = EncodedColumn.of(pc.replace_substring_regex(names, " .*", "")).codes
     ids = entities.details.values(IDENTIFIER, only=_compared(entities))
-    held = np.unique(packed(entities.of_row[ids.row], ids.code))
-    holder, code = held >> 32, held & 0xFFFFFFFF
-    is_real = (distinct_per_group(code, first_words[name[holder]], code.max(initial=0) + 1) <= _MAX_NAMES)[
-        code
-    ]
+    holder, code = distinct_pairs(entities.of_row[ids.row], ids.code)
+    held = packed(holder, code)
+    is_real = distinct_per_group(code, first_words[name[holder]], code.max(initial=0) + 1)[code] <= _MAX_NAMES
     holder, code = holder[is_real], code[is_real]
     has_id = np.bincount(holder, minlength=len(entities)) > 0
 
@@ -55,7 +54,7 @@ def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarra
     ]
     leader, other = (np.concatenate([each[side] for each in found]) for side in (0, 1))
     relation = np.concatenate([np.full(len(one), kind) for one, _, kind in found])
-    best = first_of_each(packed(np.minimum(leader, other), np.maximum(leader, other)), -relation)
+    best = first_of_each(pair_keys(leader, other), -relation)
     leader, other, relation = leader[best], other[best], relation[best]
 
     pair, at = equal_keys(leader, holder)
@@ -93,8 +92,7 @@ def _compared(entities: Entities) -> set[str]:
 
 def _leaders(entities: Entities, members: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Return the position of each key's member with the most rows, in the order of the keys."""
-    order = pc.rank(entities.ids).to_numpy().astype(np.int64)
-    return first_of_each(keys, entities.decided.sizes[members], -order[members])
+    return first_of_each(keys, entities.decided.sizes[members], entities.precedence[members])
 
 
 def _with_leaders(entities: Entities, members: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.hashing import hash_rows
+from linkwright.core.keys import distinct_pairs, equal_keys, first_of_each
 from linkwright.outputs import addresses, names
 from linkwright.outputs.details import Details, Values
 from linkwright.outputs.entities import Entities
-from linkwright.outputs.pairing import equal_keys, first_of_each, packed
 from linkwright.outputs.suppression_lists import shared_ids, typed_list
 from linkwright.schema.types.date import BIRTH_DATE
 from linkwright.text.names import main_form
@@ -206,8 +206,7 @@ class _Matcher:
         return EncodedColumn.of(main_form(self.details.names.given.values.arrow())).codes
 
     def _held(self, values: Values) -> _Held:
-        keys = np.unique(packed(self._holder_of_row[values.row], values.code))
-        return _Held(keys >> 32, keys & 0xFFFFFFFF)
+        return _Held(*distinct_pairs(self._holder_of_row[values.row], values.code))
 
     def _has(self, held: _Held) -> np.ndarray:
         return np.bincount(held.holder, minlength=self._holder_of_row.max() + 1) > 0

@@ -45,7 +45,7 @@ class Outputs:
     def mailing(self) -> pa.Table:
         refuse_impossible(["mailing"], self.entities.typed)
         is_mailed = ~is_filled(self._why_not_mailed)
-        ids = self._household_ids if self._of_people else household_ids(self.entities.ids, self._addressee)
+        ids = self._household_ids if self._of_people else household_ids(self.entities, self._addressee)
         return mailing.mailing_table(self.entities, self._home, self._addressee, ids, is_mailed)
 
     def not_mailed(self) -> pa.Table:
@@ -129,7 +129,7 @@ class Outputs:
 
     @cached_property
     def _household_ids(self) -> pa.Array:
-        return household_ids(self.entities.ids, self._household)
+        return household_ids(self.entities, self._household)
 
     @cached_property
     def _suppressed(self) -> suppression.Found:

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.groups import Groups
+from linkwright.core.keys import first_of_each, packed
 from linkwright.core.threads import in_turn
 from linkwright.encode.one_table import column_types
 from linkwright.progress import SILENT, Progress
@@ -119,10 +120,8 @@ def check_table(table: Table, progress: Progress = SILENT) -> Findings:
     rules = np.concatenate([np.empty((0, 6), int), *(own for own, _ in mined)])
     exceptions = np.concatenate([np.empty((0, 5), int), *(own for _, own in mined)])
     # A cell that breaks several rules is listed once, with the rule that most rows follow.
-    exceptions = exceptions[np.argsort(-exceptions[:, 4], kind="stable")]
-    exceptions = exceptions[
-        np.unique(exceptions[:, 0] * len(checked) + exceptions[:, 2], return_index=True)[1]
-    ]
+    row, _, then_column, _, agreeing = exceptions.T
+    exceptions = exceptions[first_of_each(packed(row, then_column), agreeing)]
     invalid = np.concatenate([_lines(column.invalid, at) for at, column in enumerate(checked)])
     return Findings(
         [column.measures for column in checked],

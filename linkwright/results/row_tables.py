@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.keys import first_of_each
 from linkwright.core.scope import Scope
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK, REVIEW
@@ -40,7 +41,7 @@ def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa
     left, right = decided.left[links], decided.right[links]
     confirmed, together = inputs.same.contains(left, right), decided.entity[left] == decided.entity[right]
     order = np.lexsort((decided.rank[right], -decided.score[links], ~together, ~confirmed))
-    best = links[order[np.unique(left[order], return_index=True)[1]]]
+    best = links[order[first_of_each(left[order])]]
     # A row can share its entity with a row of B that it was never compared with.
     in_entity = np.full(len(entity_ids), -1)
     members_b = decided.members[decided.members >= rows_a]

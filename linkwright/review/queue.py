@@ -3,6 +3,7 @@
 import numpy as np
 
 from linkwright.core.components import components
+from linkwright.core.keys import first_of_each
 from linkwright.core.pairs import pair_keys
 from linkwright.decide.classify import Decided
 from linkwright.decide.thresholds import Bands
@@ -51,5 +52,5 @@ def most_useful_first(decided: Decided, bands: Bands) -> np.ndarray:
         (pair_keys(decided.rank[left], decided.rank[right]), -useful, ~decided.bridging[pairs])
     )
     repeated = np.ones(len(pairs), bool)
-    repeated[np.unique(pair_keys(one, other)[order], return_index=True)[1]] = False
+    repeated[first_of_each(pair_keys(one, other)[order])] = False
     return np.r_[questions, pairs[order[np.argsort(repeated, kind="stable")]]]

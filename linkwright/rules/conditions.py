@@ -12,6 +12,7 @@ from linkwright.candidates.union import candidate_pairs, pooled
 from linkwright.compare.by_metric import MetricColumn, compare_rows, decode, encode, metric_of, pair_runs
 from linkwright.core.encoded_column import MISSING
 from linkwright.core.hashing import hash_rows
+from linkwright.core.keys import distinct_pairs
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.threads import in_turn
@@ -177,12 +178,13 @@ class Rules:
         codes = [np.concatenate(both) for both in sides if both]
         members = np.flatnonzero(np.all(codes, axis=0))
         blocks = np.unique(hash_rows(each[members] for each in codes), return_inverse=True)[1]
-        members, first = np.unique(blocks << 32 | members % scope.rows), crossed[0]
+        blocks, rows = distinct_pairs(blocks, members % scope.rows)
+        first = crossed[0]
 
         def value_of(block: int, row: int) -> str:
             return first.one.cells[row].as_py() or first.other.cells[row].as_py()
 
-        return Blocks.of(str(first.relation), scope, members & 0xFFFFFFFF, members >> 32, value_of)
+        return Blocks.of(str(first.relation), scope, rows, blocks, value_of)
 
 
 def read_clauses(inputs: Inputs, rule: str) -> list[Clause]:

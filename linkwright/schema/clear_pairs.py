@@ -7,6 +7,7 @@ duplicates the pairs are relatives or look-alikes, so they are evidence about co
 import numpy as np
 
 from linkwright.core.groups import Groups
+from linkwright.core.keys import first_of_each
 from linkwright.schema.row_words import RowWords
 
 _MAX_HOLDERS = 40  # A word that more rows hold is not rare.
@@ -31,7 +32,7 @@ def clear_pairs(words: RowWords) -> dict[tuple[int, int], tuple[np.ndarray, np.n
         own = clear[between == key]
         # Each row is used once on each side, so that one large entity can't speak for the whole list.
         for rows in (left, right):
-            own = own[np.sort(np.unique(rows[own], return_index=True)[1])]
+            own = own[np.sort(first_of_each(rows[own]))]
         # The very clearest also agree by luck, so pairs are taken from all over the better half.
         wanted = max(_MIN_PAIRS, 2 * _MAX_PAIRS // max(sources, 2))
         own = own[:: max(len(own) // (2 * wanted), 1)][:wanted]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkwright.core.keys import equal_keys, packed
 from linkwright.schema.clear_pairs import clear_pairs
 from linkwright.schema.infer import TypedTable
-from linkwright.schema.row_words import RowWords, spans
+from linkwright.schema.row_words import RowWords
 
 # One thing to compare, as the names of the columns that hold it in each source. A source may have none.
 Aligned = tuple[tuple[str, ...], ...]
@@ -56,10 +57,7 @@ class Overlap:
     @classmethod
     def of(cls, words: RowWords, left: np.ndarray, right: np.ndarray, widths: tuple[int, int]) -> "Overlap":
         (one, pair), (other, other_pair) = words.items_of(left), words.items_of(right)
-        keys, other_keys = pair << 32 | words.word[one], other_pair << 32 | words.word[other]
-        first = np.searchsorted(other_keys, keys)
-        count = np.searchsorted(other_keys, keys, "right") - first
-        at, other_at = np.repeat(np.arange(len(one)), count), spans(first, count)
+        at, other_at = equal_keys(packed(pair, words.word[one]), packed(other_pair, words.word[other]))
 
         def totals(items: np.ndarray, places: tuple[np.ndarray, ...], *shape: int) -> np.ndarray:
             found = np.zeros((len(left), *shape), np.float32)

@@ -8,12 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.groups import Groups
+from linkwright.core.keys import distinct_pairs
+from linkwright.core.pairs import ranges
 from linkwright.core.scope import Scope
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.row_sample import sample_rows
 from linkwright.schema.types.text import CATEGORY
+from linkwright.tables.cells import is_filled
 from linkwright.text.folding import fold_all
+from linkwright.text.tfidf import inverse_document_frequency
 
 _MAX_CHARACTERS = 150  # Of a cell that are read. What identifies a thing comes early.
 
@@ -39,14 +43,10 @@ class RowWords:
                 words.append(pc.utf8_ltrim(lists.flatten(), "0"))
                 rows.append(start + pc.list_parent_indices(lists).to_numpy())
                 columns.append(np.full(len(rows[-1]), at))
-        text = pa.concat_arrays(words)
-        row, column = np.concatenate(rows), np.concatenate(columns)
-        word = text.dictionary_encode().indices.to_numpy().astype(np.int64)
-        kept = pc.not_equal(text, "").to_numpy(zero_copy_only=False)
-        keys = _distinct((word << 32 | row << 12 | column)[kept])
-        return cls(
-            scope, [list(each.types) for each in sources], keys >> 12 & 0xFFFFF, keys & 0xFFF, keys >> 32
-        )
+        text, width = pa.concat_arrays(words), max(1, *(len(each.types) for each in sources))
+        cell, kept = np.concatenate(rows) * width + np.concatenate(columns), is_filled(text)
+        word, cell = distinct_pairs(text.dictionary_encode().indices.to_numpy()[kept], cell[kept])
+        return cls(scope, [list(each.types) for each in sources], cell // width, cell % width, word)
 
     @cached_property
     def is_first(self) -> np.ndarray:
@@ -61,7 +61,7 @@ class RowWords:
     @cached_property
     def weights(self) -> np.ndarray:
         """Each word's inverse document frequency (IDF)."""
-        return np.log((self.scope.rows + 1) / np.maximum(self.holders, 1))
+        return inverse_document_frequency(self.holders, self.scope.rows + 1)
 
     @cached_property
     def _by_row(self) -> Groups:
@@ -70,19 +70,8 @@ class RowWords:
     def items_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the items of these rows, and for each item its row's place in `rows`."""
         sizes = self._by_row.sizes[rows]
-        return self._by_row.members[spans(self._by_row.starts[rows], sizes)], np.repeat(
-            np.arange(len(rows)), sizes
-        )
-
-
-def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Return the numbers from each start on, `sizes` of them, one run after another."""
-    return np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-
-
-def _distinct(keys: np.ndarray) -> np.ndarray:
-    ordered = np.sort(keys)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+        items = self._by_row.members[ranges(self._by_row.starts[rows], sizes)]
+        return items, np.repeat(np.arange(len(rows)), sizes)
 
 
 def _words(cells: pa.Array, kind: ColumnType) -> pa.Array:

@@ -12,7 +12,8 @@ import numpy as np
 from linkwright import pipeline
 from linkwright.candidates.blocks import MAX_PAIRS
 from linkwright.core.components import components
-from linkwright.core.pairs import NO_PAIRS, Pairs, ranges
+from linkwright.core.keys import equal_keys, first_with_same
+from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
 from linkwright.sources.fingerprints import fingerprints
@@ -31,27 +32,19 @@ class LookAlikes:
         """Return the places in two arrays of entities of each pair of different ones that may be the same."""
         count, paired = len(self.group), self.paired_groups
         each = np.arange(count)
-        groups_one, groups_other = (
-            np.r_[each, paired.left, paired.right],
-            np.r_[each, paired.right, paired.left],
-        )
+        groups_one = np.r_[each, paired.left, paired.right]
+        groups_other = np.r_[each, paired.right, paired.left]
         sizes_one, sizes_other = (np.bincount(self.group[side], minlength=count) for side in (one, other))
         if (pairs := np.sum(sizes_one[groups_one] * sizes_other[groups_other])) > MAX_PAIRS:
             raise InputError(
                 f"So many rows look alike that the truth would list {pairs:,} pairs, and the limit is "
                 f"{MAX_PAIRS:,}. Remove the list's duplicates first, or make fewer copies."
             )
-        pair, left = _members(groups_one, self.group[one], sizes_one)
-        chosen, right = _members(groups_other[pair], self.group[other], sizes_other)
+        pair, left = equal_keys(groups_one, self.group[one])
+        chosen, right = equal_keys(groups_other[pair], self.group[other])
         left = left[chosen]
         differ = one[left] != other[right]
         return left[differ], right[differ]
-
-
-def _members(wanted: np.ndarray, group: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return, for each member of a wanted group, the group's place in `wanted` and its own in `group`."""
-    in_order, starts = np.argsort(group, kind="stable"), np.cumsum(sizes) - sizes
-    return np.repeat(np.arange(len(wanted)), sizes[wanted]), in_order[ranges(starts[wanted], sizes[wanted])]
 
 
 def find_look_alikes(table: Table, id_column: str, progress: Progress = SILENT) -> LookAlikes:
@@ -67,11 +60,6 @@ def find_look_alikes(table: Table, id_column: str, progress: Progress = SILENT) 
     with suppress(InputError):  # A table with no column that the method can compare can still be mutated.
         decided = pipeline.run(inputs, spec, progress).decided
         entity, suspected = decided.entity, Pairs(decided.left, decided.right)
-    firsts = np.r_[_first_with_same(entity), _first_with_same(fingerprints(inputs, spec))]
+    firsts = np.r_[first_with_same(entity), first_with_same(fingerprints(inputs, spec))]
     group = components(len(rows), np.r_[rows, rows], firsts)
     return LookAlikes(group, Pairs.of(group[suspected.left], group[suspected.right]))
-
-
-def _first_with_same(labels: np.ndarray) -> np.ndarray:
-    _, first, which = np.unique(labels, return_index=True, return_inverse=True)
-    return first[which]
