@@ -12,8 +12,14 @@ from linkwright.errors import InputError
 BLOCK_BYTES = 4 * 2**20
 # A short Western list scores about as well in Windows-1250, where ñ is ń, so near ties go to the commoner
 # encoding. A larger weight starts to misread Slovene and Mac files: see benchmarks/encoding_detection.py.
-_PRIOR_WEIGHTS = {"Windows-1252": 1.07}
+_PRIOR_WEIGHTS = {"Windows-1252": 1.07, "MacRoman": 1.05, "cp850": 1.05}
 _MAX_WORDS_SHOWN = 5
+# An accented letter of UTF-8 beside a plain one, or a word of another script. A line in a legacy encoding
+# hardly ever has these bytes and is valid UTF-8 as well.
+_UTF8_LETTERS = re.compile(
+    rb"[A-Za-z][\xc3-\xc5][\x80-\xbf]|[\xc3-\xc5][\x80-\xbf][a-z]|\xe2\x80[\x90-\x9f]"
+    rb"|([\xc2-\xdf][\x80-\xbf]){4}|([\xe0-\xef][\x80-\xbf]{2}){3}"
+)
 
 
 def detect_encoding(sample: bytes) -> str | None:
@@ -34,6 +40,8 @@ def find_encoding(path: Path, name: str) -> tuple[str, tuple[str, ...]]:
         sample = next((block for block in blocks if not block.isascii() or b"\0" in block), None)
     if sample is None:
         return "utf-8", ()
+    if b"\0" not in sample and not _is_utf8(sample) and _UTF8_LETTERS.search(sample):
+        sample = b"".join(line for line in sample.splitlines(keepends=True) if not _is_utf8_line(line))
     encoding = detect_encoding(sample)
     if encoding is None:
         raise not_a_table(name)
@@ -42,6 +50,18 @@ def find_encoding(path: Path, name: str) -> tuple[str, tuple[str, ...]]:
     words = _accented_words(sample.decode(encoding, errors="replace"))
     note = f"The encoding was guessed to be {encoding}, which gives {words}. If that is wrong, set another."
     return encoding, (note,)
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        codecs.utf_8_decode(data)  # It allows a character that is cut in two at the end.
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _is_utf8_line(line: bytes) -> bool:
+    return not line.isascii() and bool(_UTF8_LETTERS.search(line)) and _is_utf8(line)
 
 
 def _accented_words(text: str) -> str:
@@ -71,20 +91,29 @@ def not_a_table(name: str) -> InputError:
     return InputError(f"{name} is not a table in a format that can be read. Save it as CSV or XLSX.")
 
 
-def _blocks(path: Path) -> Iterator[bytes]:
+def _blocks(path: Path, whole_lines: bool) -> Iterator[bytes]:
     with path.open("rb") as file:
-        while block := file.read(BLOCK_BYTES):
+        while block := file.read(BLOCK_BYTES) + (file.readline(BLOCK_BYTES) if whole_lines else b""):
             yield block
 
 
-def utf8_blocks(path: Path, name: str, encoding: str) -> Iterator[tuple[bytes, float]]:
-    """The file as UTF-8 with no byte order mark, each block with the share of the file read so far."""
+def utf8_blocks(path: Path, name: str, encoding: str, *, is_guess: bool) -> Iterator[tuple[bytes, float]]:
+    """The file as UTF-8 with no byte order mark, each block with the share of the file read so far.
+
+    Where a legacy encoding `is_guess`, lines of UTF-8 are read as such: exports are often joined end to end.
+    """
+    may_be_mixed = is_guess and not encoding.lower().startswith("utf")
     decoder = codecs.getincrementaldecoder(encoding)()
     size, done, starts_line = path.stat().st_size, 0, True
-    for block in _blocks(path):
+    for block in _blocks(path, may_be_mixed):
         try:
             if encoding == "utf-8" and block.isascii() and not decoder.getstate()[0]:
                 recoded = block
+            elif may_be_mixed and _UTF8_LETTERS.search(block):
+                lines = block.replace(codecs.BOM_UTF8, b"").splitlines(keepends=True)
+                recoded = b"".join(
+                    line if _is_utf8_line(line) else decoder.decode(line).encode() for line in lines
+                )
             else:
                 recoded = decoder.decode(block, final=done + len(block) == size).encode()
                 # Files that were joined end to end have a mark where each began.

@@ -1,12 +1,10 @@
-"""Finding the notes and totals below a table."""
+"""Finding the notes below a table."""
 
 import re
 
 from linkwright.tables.header import Row, shape, trimmed
 
 LAST_ROWS = 100  # Enough to hold a footer, and to show what the rows above it look like.
-_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totaal|totale|totalt|sum|suma|summa|summe|gesamt)\W*")
-_AMOUNT = re.compile(r"\W*\d[\W\d]*([A-Z]{3})?")
 # Each needs a colon, a number or a whole phrase, because "Printed Circuits Ltd" is a row.
 _NOTE = re.compile(
     r"""
@@ -56,12 +54,3 @@ def _is_prose(row: Row, above: list[Row]) -> bool:
         return True
     most_words = max((len(value.split()) for value in column), default=0)
     return shape(cell) not in map(shape, column) and (most_words <= 1 or len(cell.split()) > most_words + 1)
-
-
-def is_totals(above: Row, last: Row) -> bool:
-    """A word for total, amounts, and gaps where the row above has values. Total is also a firm's name."""
-    filled = [cell for cell in trimmed([last])[0] if cell]
-    if not filled or not _TOTAL.fullmatch(filled[0]) or not all(map(_AMOUNT.fullmatch, filled[1:])):
-        return False
-    lacks = sum(bool(upper.strip()) and not cell.strip() for upper, cell in zip(above, last, strict=True))
-    return len(filled) > 1 and lacks >= 2

@@ -73,7 +73,7 @@ def _open_unpacked(path: Path, start: bytes, name: str, choices: Choices) -> Sou
 
 
 def _open_text(path: Path, name: str, encoding: str, choices: Choices) -> Source:
-    chunks = utf8_blocks(path, name, encoding)
+    chunks = utf8_blocks(path, name, encoding, is_guess=not choices.encoding)
     first, done = next(chunks, (b"", 1.0))
     unsupported.check_text(first, name)
     if not is_json(first) and not is_vcard(first):

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from string import digits
 
-from linkwright.tables.header_words import is_label
+from linkwright.tables.header_words import are_names, is_label
 from linkwright.tables.table import name_key
 
 SAMPLE_ROWS = 200  # Enough to show what each column's values look like.
@@ -76,8 +76,14 @@ def _several_columns(rows: list[Row]) -> Layout:
     if _evidence(rows[titles], rows[titles + 1 :]) < 0:
         # No header follows. So a row that has all its cells, filled or not, belongs to the table.
         titles = next(index for index, row in enumerate(rows) if index == titles or len(row) > 1)
-    evidence = _evidence(rows[titles], rows[titles + 1 :])
+    evidence = _evidence(rows[titles], rows[titles + 1 :]) or -_starts_with_a_name(rows[titles:])
     return Layout(titles, evidence > 0 or (evidence == 0 and not _stands_alone(rows[titles])), evidence != 0)
+
+
+def _starts_with_a_name(rows: list[Row]) -> bool:
+    """Whether some column's first cell is the name of a person or a firm, as others below it are."""
+    columns = ([row[index] for row in rows if index < len(row)] for index in range(min(len(rows[0]), 50)))
+    return any(map(are_names, columns))
 
 
 def _has_only_titles_above(rows: list[Row], filled: list[int], index: int) -> bool:

@@ -1,4 +1,4 @@
-"""Words that name columns and seldom make up a whole value."""
+"""Words that name columns and seldom make up a whole value, and words that are only ever values."""
 
 import re
 import unicodedata
@@ -29,6 +29,7 @@ _QUALIFIERS = """
     first last full given family middle maiden legal trading registered home work postal post e of de du da
     sociale social a b no line
 """
+_LEGAL_FORM = re.compile(r"(?i)\w\W+(ltd|limited|plc|llp|llc|inc|corp|gmbh|sarl|srl|pty)\.?$")
 
 
 def _words(text: str) -> list[str]:
@@ -47,3 +48,14 @@ def is_label(cell: str) -> bool:
         return False
     words = set(_words(cell))
     return words <= _ALL and not words.isdisjoint(_NOUN_SET)
+
+
+def are_names(column: list[str]) -> bool:
+    """True if the first cell is a firm's name, or if it and a third of all the cells have a given name."""
+    from faker.providers.person.en import Provider
+
+    given_names = set(map(str.casefold, Provider.first_names))
+    has_one = [not given_names.isdisjoint(_words(cell)[:2]) and not is_label(cell) for cell in column]
+    return bool(_LEGAL_FORM.search(column[0])) or (
+        has_one[0] and 3 * sum(has_one[1:]) >= max(len(column) - 1, 1)
+    )

@@ -9,11 +9,15 @@ from linkwright.tables.header import Layout, Row, find_layout, is_clear_header, 
 from linkwright.tables.header_words import is_label
 from linkwright.tables.reader import Choices
 
-# What programs put under each column's name: an HXL tag, a survey's import id, a unit or a type.
+# What programs put under each column's name: an HXL tag, a survey's import id or a type.
 _TAG = re.compile(
-    r'#[a-z]\w*( ?\+\w+)*|\{"ImportId".*|[(\[][^\d()\[\]]+[)\]]'
+    r'#[a-z]\w*( ?\+\w+)*|\{"ImportId".*'
     r"|string|text|(var)?char(\(\d+\))?|int|integer|number|numeric|float|date|datetime|bool|boolean",
     re.IGNORECASE,
+)
+_UNIT = re.compile(
+    r"(?i)[(\[][^\d()\[\]]+[)\]]|units?:?|[kmµ]?g|[kcm]?m[²³23]?|m?l|lbs?|oz|ft|mmhg|bpm|years?|yrs|months|days"
+    r"|hours|mins?|[%£$€]|eur|gbp|usd|°[cf]|(kg|mg|mmol|km)/\w+|(dd|mm|yyyy)([-/.](dd|mm|yy|yyyy)){2}|y/n"
 )
 
 
@@ -112,4 +116,6 @@ def _is_part_of_header(rows: list[Row], top: int, index: int) -> bool:
 
 def _holds_tags(row: Row) -> bool:
     filled = [cell for cell in row if cell]
-    return len(filled) >= 2 and all(map(_TAG.fullmatch, filled))
+    if len(filled) == 1:  # A lone M is more likely a sex than metres.
+        return len(row) > 1 and not row[0] and len(filled[0]) > 1 and bool(_UNIT.fullmatch(filled[0]))
+    return bool(filled) and all(_TAG.fullmatch(cell) or _UNIT.fullmatch(cell) for cell in filled)

@@ -14,11 +14,11 @@ from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, as_text, from_values, gathered, holds_any, raw
-from linkwright.tables.footer import is_totals
 from linkwright.tables.header import column_names, quoted
 from linkwright.tables.locations import Location, name_of, open_location
 from linkwright.tables.reader import Block, Choices, Reading, SheetChoiceNeeded, Source
 from linkwright.tables.table import Table
+from linkwright.tables.total_rows import total_rows
 from linkwright.tables.write import parquet_writer
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class _Rows:
         self._source, self._name = source, name
         self._rows = self._blank = self._headers = self._underlines = self._nuls = 0
         self._swallowed: tuple[str, ...] = ()
-        self._totals: tuple[str, ...] = ()
+        self._totals: list[str] = []
         self._footer: list[str] = []
         self.schema = pa.schema([(column, TEXT) for column in source.reading.columns])
 
@@ -139,7 +139,9 @@ class _Rows:
             batch = pa.record_batch(columns, schema=self.schema)
             if self._source.grid:
                 batch = self._without_underline(self._data_rows(batch))
-                batch = self._without_totals(batch) if block.done == 1 else batch
+                # A report's subtotals show in its first block, so a long plain file need not be searched.
+                if not self._rows or self._totals or block.done == 1:
+                    batch = self._without_totals(batch)
             self._check_lengths(batch)
             self._swallowed = self._swallowed or self._rows_in_a_cell(batch)
             self._rows += len(batch)
@@ -156,6 +158,8 @@ class _Rows:
             "NUL characters removed": self._nuls,
         }
         counted = [f"{what}: {count:,}." for what, count in counts.items() if count]
+        if self._totals:
+            counted.append(f"Rows of totals skipped: {len(self._totals):,}. The first is {self._totals[0]}.")
         opening = self._source.reading
         return replace(
             opening,
@@ -166,7 +170,7 @@ class _Rows:
             + self._underlines
             + len(self._totals)
             + len(self._footer),
-            notes=(*opening.notes, *counted, *self._totals, *self._footer, *self._swallowed),
+            notes=(*opening.notes, *counted, *self._footer, *self._swallowed),
         )
 
     def _without_nuls(self, cells: pa.Array) -> pa.Array:
@@ -195,11 +199,9 @@ class _Rows:
         return batch[self._underlines :]
 
     def _without_totals(self, batch: pa.RecordBatch) -> pa.RecordBatch:
-        last = [[cell.as_py() for cell in cells[-2:]] for cells in batch.columns]
-        if len(batch) < 2 or not is_totals(*map(list, zip(*last, strict=True))):
-            return batch
-        self._totals = (f"The last row holds totals and was skipped: {quoted([row for _, row in last])}.",)
-        return batch[:-1]
+        rows = total_rows(batch)
+        self._totals += [quoted(list(row.values())) for row in batch.take(rows).to_pylist()] if rows else []
+        return batch.take(np.delete(np.arange(len(batch)), rows)) if rows else batch
 
     def _rows_in_a_cell(self, batch: pa.RecordBatch) -> tuple[str, ...]:
         """Two stray quotes in one column are valid CSV for a single cell that holds the rows between them."""

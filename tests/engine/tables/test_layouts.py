@@ -94,3 +94,49 @@ def test_the_user_can_choose_the_encoding(saved):
 def test_another_format_is_not_read_line_by_line(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,town,amount\nAnn,Ely,5\nBob,Ely,7\nSubtotal,,12\nTotal,Paris,3\nSubtotal,,3\nGrand Total,,15\n",
+        "town,name,amount\nEly,Ann,£5.00\nEly,Bob,£7\nEly Total,,£12.00\nParis,Total,£3\nParis Total,,£3\n",
+        "name;amount\nAnn;1.005,5\nBob;-7\nTotal;3\nTOTAL;1.001,50\n",
+    ],
+)
+def test_subtotals_and_totals_are_no_rows_and_a_firm_called_total_is(saved, content):
+    table = read_table(saved(content))
+    assert table.column("name").to_pylist() == ["Ann", "Bob", "Total"]
+    assert any(note.startswith("Rows of totals skipped") for note in table.notes)
+
+
+@pytest.mark.parametrize("units", [",kg,cm,dd/mm/yyyy", ",(kg),,", "Units,kg,m,"])
+def test_a_row_of_units_is_no_row(saved, units):
+    table = read_table(
+        saved(f"name,weight,height,born\n{units}\nAnn,61,170,01/02/1980\nBob,80,181,03/04/1975\n")
+    )
+    assert table.column("name").to_pylist() == ["Ann", "Bob"]
+
+
+@pytest.mark.parametrize(
+    ("first", "is_data"), [("Ann Lee,Ely", True), ("Acme Widgets Ltd,Ely", True), ("Guest,Seat", False)]
+)
+def test_a_file_of_words_alone_keeps_a_first_row_that_is_a_name(saved, first, is_data):
+    assert (
+        len(read_table(saved(f"{first}\nBob Day,Hull\nCyril Dunn,York\nDiana Marsh,Bath\n"))) == 3 + is_data
+    )
+
+
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8-sig")])
+def test_accents_survive_two_exports_that_were_joined(saved, encodings):
+    halves = "name,town\nJosé García,Málaga\nZoë Müller,Köln\n", "René Noël,Besançon\nBjörn Åberg,Malmö\n"
+    table = read_table(
+        saved(b"".join(half.encode(each) for half, each in zip(halves, encodings, strict=True)))
+    )
+    assert table.column("name").to_pylist() == ["José García", "Zoë Müller", "René Noël", "Björn Åberg"]
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
+def test_a_short_list_from_a_mac_or_dos_keeps_its_accents(saved, encoding):
+    names = ["Jürgen Köhler", "Björn Weiß", "Käthe Müller"]
+    assert read_table(saved("\n".join(["name", *names]).encode(encoding))).column("name").to_pylist() == names
