@@ -1,7 +1,7 @@
 from django.urls import path
 
 from core.models import Role
-from lists.views import downloads, entities, index, loading, matching, settings, suppression, teaching
+from lists.views import downloads, entities, index, loading, matching, merged, settings, suppression, teaching
 
 app_name = "lists"
 _TO_LOAD = {"then": "lists:load", "role": Role.EDITOR}
@@ -23,6 +23,7 @@ urlpatterns = [
     path("lists/<uuid:pk>/operations/<int:operation>/files/<str:name>", downloads.matches, name="matches"),
     path("lists/<uuid:pk>/entities/", entities.entities, name="entities"),
     path("lists/<uuid:pk>/entities/<path:entity>/", entities.entity, name="entity"),
+    path("lists/<uuid:pk>/merged/", merged.merged, name="merged"),
     path("lists/<uuid:pk>/split/", entities.split, name="split"),
     path("lists/<uuid:pk>/join/", entities.join, name="join"),
     path("lists/<uuid:pk>/cells/", entities.edit_cell, name="edit-cell"),

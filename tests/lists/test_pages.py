@@ -28,6 +28,7 @@ def test_every_page_of_an_empty_list_opens_and_its_first_file_fills_it(client, u
     page = f"/lists/{List.objects.get().pk}/"
     for tab in ("", "history/", "entities/", "review/", "match/", "match/file/", "downloads/", "settings/"):
         assert client.get(page + tab).status_code == 200
+    assert "There are no rows" in client.get(f"{page}merged/").text
     assert "This list is empty" in client.get(f"{page}files/merged.csv", follow=True).text
     answers = {"source": "/", "name": "crm", "id": "id", "holds": "all"}
     preview = client.post(f"{page}load/?dataset={dataset(user, work, rows()).pk}", answers).url
@@ -35,6 +36,18 @@ def test_every_page_of_an_empty_list_opens_and_its_first_file_fills_it(client, u
     client.post(f"{preview}confirm/")
     work()
     assert "160 rows in" in client.get("/lists/").text
+
+
+def test_the_merged_rows_are_sorted_and_filtered_as_the_address_asks(client, kept, monkeypatch):
+    page, births = (
+        f"/lists/{kept.pk}/merged/",
+        [row["date_of_birth"] for row in merged(client, kept).values()],
+    )
+    shown = client.get(page, {"sort": "date_of_birth", "desc": 1, "f.date_of_birth": "<1980"}).context
+    expected = sorted((birth for birth in births if "" < birth < "1980"), reverse=True)
+    assert [row["date_of_birth"] for row in shown["records"]][:10] == expected[:10]
+    monkeypatch.setattr("lists.views.merged.MAX_RECORDS", 100)
+    assert "more than 100 rows" in client.get(page).text
 
 
 def test_a_file_is_offered_to_the_source_that_has_its_columns(client, user, kept, work):
