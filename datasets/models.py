@@ -10,6 +10,8 @@ SMALL_BYTES = 20 * 2**20  # Read within a few seconds, even as a workbook.
 class Dataset(Owned):
     """An uploaded or generated table. Once a job uses it, only an erasure changes its rows."""
 
+    url_name = "datasets:detail"
+
     class Kind(models.TextChoices):
         ROWS = "rows"
         TRUTH = "truth"

@@ -19,9 +19,13 @@ SMALL_ROWS = 50_000  # Up to this many, planning and finishing take a few second
 class Experiment(Owned):
     """Jobs that were made together, to be compared."""
 
+    url_name = "experiments:detail"
+
 
 class Vocabulary(Owned):
     """Synonyms, noise words and stand-ins, saved for any job or list to take a copy of."""
+
+    url_name = "jobs:saved-vocabulary"
 
     entries_json = models.JSONField()  # Its format's `version`, and the `entries`.
 
@@ -35,6 +39,8 @@ class Vocabulary(Owned):
 
 class Job(Owned):
     """The settings of a linkage, and how far it has come. What running it gave belongs to a `Run`."""
+
+    url_name = "jobs:overview"
 
     class Status(models.TextChoices):
         DRAFT = "draft"  # Still in the wizard.

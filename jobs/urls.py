@@ -3,7 +3,6 @@ from django.urls import path
 from jobs.views import (
     accuracy,
     actions,
-    best_level,
     browse,
     dashboard,
     downloads,
@@ -67,7 +66,7 @@ urlpatterns = [
     path("jobs/<uuid:pk>/accuracy/", accuracy.accuracy, name="accuracy"),
     path("jobs/<uuid:pk>/who-gets-linked/", link_rates.link_rates, name="link-rates"),
     path("jobs/<uuid:pk>/costs/", accuracy.costs, name="costs"),
-    path("jobs/<uuid:pk>/best-level/", best_level.use_best_level, name="use-best-level"),
+    path("jobs/<uuid:pk>/best-level/", actions.use_best_level, name="use-best-level"),
     path("jobs/<uuid:pk>/merged/", merged.merged, name="merged"),
     path("jobs/<uuid:pk>/merged/rules/", merged.rules, name="merge-rules"),
     path("jobs/<uuid:pk>/merged/edit/<int:one>/", outputs.edit, name="edit-row"),

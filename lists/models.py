@@ -12,6 +12,8 @@ from jobs.models import Job
 class List(Owned):
     """Who owns a lasting list. It outlives the job and the datasets that filled it."""
 
+    url_name = "lists:sources"
+
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="lists")
     is_ready = models.BooleanField(default=False)  # False until a worker has taken the job's rows over.
     progress = models.PositiveSmallIntegerField(default=0)  # Per cent of the operation that is running.

@@ -2,12 +2,13 @@
 
 import uuid
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.http import Http404
+from django.urls import reverse
 
 NAME_LENGTH = 200
 
@@ -71,6 +72,8 @@ class DerivedGrant(models.Model):
 class Owned(models.Model):
     """Ids are unique across all subclasses, so shares, tasks and audit events name their subject by id."""
 
+    url_name: ClassVar[str]  # Of its own page, if it has one.
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.CharField(max_length=NAME_LENGTH)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="%(class)ss")
@@ -82,6 +85,9 @@ class Owned(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.url_name, args=[self.pk])
 
     @classmethod
     def for_user(cls, user: Any, role: Role) -> models.QuerySet[Self]:

@@ -9,10 +9,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_safe
 
 from core.services.sharing import require_admin
+from core.views.problems import shown_in_form
 from databases.forms import ConnectionForm
 from databases.models import Connection
 from databases.services import connections
-from linkwright.errors import InputError
 
 
 @require_safe
@@ -29,13 +29,10 @@ def edit(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
     connection = connections.get_for(request.user, pk) if pk else Connection(kind=kind)
     form = ConnectionForm(request.POST if request.method == "POST" else None, instance=connection)
     if form.is_valid():
-        try:
+        with shown_in_form(form):
             connections.save(
                 request.user, connection, form.cleaned_data.get("password", ""), form.cleaned_data["teams"]
             )
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             messages.success(request, f"{connection.name} works, and is saved.")
             return redirect("databases:connections")
     return render(

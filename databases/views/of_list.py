@@ -1,18 +1,17 @@
 """Connecting a list's source to a table or query, and writing its crosswalk back."""
 
 from typing import Any
-from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from core.models import Role
+from core.views.subjects import action
 from databases.forms import SourceForm, WriteBackForm
 from databases.services import connections, sources, writing
 from linkwright.errors import InputError
 from lists.models import List, Operation
-from lists.views.frame import acting, list_tab
+from lists.views.frame import list_tab
 
 
 @list_tab("databases/connect.html", get=Role.EDITOR, post=Role.EDITOR)
@@ -44,31 +43,30 @@ def connect(request: HttpRequest, kept: List) -> Any:
     return context
 
 
-@require_POST
-def change_source(request: HttpRequest, pk: UUID, source: str) -> HttpResponse:
-    with acting(request, pk, Role.EDITOR) as kept:
-        found = kept.database_sources.filter(source=source.replace("\0", "")).first()
-        if found is None:
-            raise Http404
-        match request.POST.get("do"):
-            case "refresh":
-                return redirect("lists:operation", pk, sources.refresh(request.user, found).pk)
-            case "nightly" | "never" as when:
-                sources.set_nightly(request.user, found, when == "nightly")
-            case "disconnect":
-                sources.disconnect(request.user, found)
-    return redirect("lists:sources", pk)
+@action(List, Role.EDITOR, then="lists:sources")
+def change_source(request: HttpRequest, kept: List, source: str) -> HttpResponse | None:
+    found = kept.database_sources.filter(source=source.replace("\0", "")).first()
+    if found is None:
+        raise Http404
+    match request.POST.get("do"):
+        case "refresh":
+            return redirect("lists:operation", kept.pk, sources.refresh(request.user, found).pk)
+        case "nightly" | "never" as when:
+            sources.set_nightly(request.user, found, when == "nightly")
+        case "disconnect":
+            sources.disconnect(request.user, found)
+    return None
 
 
 @list_tab("databases/write_back.html", get=Role.EDITOR, post=Role.EDITOR)
 def write_back(request: HttpRequest, kept: List) -> Any:
-    target, action = writing.of(kept), request.POST.get("do")
+    target, pressed = writing.of(kept), request.POST.get("do")
     initial = {"connection": target.connection, "table": target.name} if target else None
     form = WriteBackForm(request.user, request.POST if request.method == "POST" else None, initial=initial)
     try:
-        if action == "write":
+        if pressed == "write":
             writing.write_now(request.user, kept)
-        elif action == "stop":
+        elif pressed == "stop":
             writing.stop(request.user, kept)
         elif form.is_valid():
             writing.set_up(request.user, kept, **form.cleaned_data)
@@ -76,4 +74,4 @@ def write_back(request: HttpRequest, kept: List) -> Any:
             return {"form": form}
     except InputError as error:
         return {"form": form, "problem": str(error)}
-    return redirect("lists:sources", kept.pk)
+    return redirect(kept)

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 from typing import IO, Any
-from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +15,6 @@ import pyarrow.parquet as pq
 from django.core.files import File
 from django.db import transaction
 from django.db.models.functions import Now
-from django.http import Http404
 
 from core import queue, storage
 from core.models import Owned, PendingDeletion, Role, Task, audit
@@ -181,10 +179,3 @@ def pass_on_sources(dataset: Dataset) -> None:
 
 def usable_rows(user: Any) -> Any:
     return Dataset.for_user(user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS, status=Dataset.Status.READY)
-
-
-def source_for(user: Any, pk: UUID) -> Dataset:
-    source = usable_rows(user).filter(pk=pk).first()
-    if source is None:
-        raise Http404
-    return source

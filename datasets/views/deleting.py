@@ -1,21 +1,19 @@
 """The page that says what goes with a dataset, and deletes it."""
 
 from typing import Any
-from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
 
 from core.models import Owned, Role
+from core.views.subjects import subject_view
 from datasets.models import Dataset
 from datasets.services import store
 
 
-@require_http_methods(["GET", "POST"])
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    dataset = Dataset.get_for(request.user, pk, Role.OWNER)
+@subject_view(Dataset, get=Role.OWNER, post=Role.OWNER)
+def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     if request.method == "POST":
         store.delete(request.user, dataset, keep_lists=request.POST.get("lists") == "keep")
         messages.success(request, f"Deleted {dataset.name}.")
@@ -23,7 +21,7 @@ def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
     doomed = store.dependents(dataset, keep_lists=True)
     later = [item for item in store.dependents(dataset) if item not in doomed]
     context = {
-        "dataset": dataset,
+        "subject": dataset,
         "doomed": [_described(item, request.user) for item in doomed],
         "later": [_described(item, request.user) for item in later],
         "measured": dataset.jobs_as_truth.count(),

@@ -3,20 +3,20 @@
 import json
 from dataclasses import dataclass
 from typing import Any
-from uuid import UUID
 
 import pyarrow.compute as pc
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.utils.http import urlencode
-from django.views.decorators.http import require_http_methods
 
 from core.models import Role
-from core.views.problems import told_to_user
+from core.views.problems import shown_in_form, told_to_user
+from core.views.subjects import Context
 from datasets.forms.prepare import StepForm
+from datasets.models import Dataset
 from datasets.services import derive, preview
 from datasets.services.recipes import Preparation
-from datasets.services.store import source_for
+from datasets.views.frame import rows_tab
 from linkwright.errors import InputError
 from linkwright.tables.table import Table
 from linkwright.transform.settling import settled
@@ -34,9 +34,8 @@ class Side:
     rows: list[list[tuple[str, bool]]]  # Each cell, and whether a step changed it.
 
 
-@require_http_methods(["GET", "POST"])
-def prepare(request: HttpRequest, pk: UUID) -> HttpResponse:
-    source = source_for(request.user, pk)
+@rows_tab("datasets/making/prepare.html", post=Role.VIEWER)
+def prepare(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
     before = after = preview.sample(source)
     read = derive.batch_reader(source)
     how, problem = Preparation(), None
@@ -49,10 +48,10 @@ def prepare(request: HttpRequest, pk: UUID) -> HttpResponse:
     if request.method == "POST" and not problem:
         with told_to_user(request):
             made = derive.prepare(request.user, request.POST.get("name", ""), source, how)
-            return redirect("datasets:detail", made.pk)
+            return redirect(made)
     form = StepForm(after.columns, request.GET if "action" in request.GET else None)
     if form.is_valid():
-        try:
+        with shown_in_form(form):
             if len(how.steps) == MAX_STEPS:
                 raise InputError(
                     f"The limit is {MAX_STEPS} steps. Save these, and prepare the new dataset further."
@@ -61,11 +60,7 @@ def prepare(request: HttpRequest, pk: UUID) -> HttpResponse:
             longer = longer.replace(steps=settled(before, longer.steps, read))
             reshape(before, longer.steps)
             return redirect(f"{request.path}?{urlencode({'steps': _written(longer)})}")
-        except InputError as error:
-            form.add_error(None, str(error))
-    context = {
-        "dataset": source,
-        "may_edit": source.allows(request.user, Role.EDITOR),
+    return {
         "form": form,
         "written": _written(how),
         "steps": [
@@ -76,7 +71,6 @@ def prepare(request: HttpRequest, pk: UUID) -> HttpResponse:
         "sampled": len(before),
         **_changes(before, after),
     }
-    return render(request, "datasets/making/prepare.html", context)
 
 
 def _parse(written: str) -> Preparation:

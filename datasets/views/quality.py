@@ -1,17 +1,15 @@
 """A dataset's Quality tab."""
 
-from typing import Any
-from uuid import UUID
-
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.shortcuts import redirect
 
 from core.models import Role
 from core.views.problems import told_to_user
+from core.views.subjects import Context
 from core.views.tables import table_context
+from datasets.models import Dataset
 from datasets.services import downloads, quality
-from datasets.services.store import source_for
+from datasets.views.frame import rows_tab
 from linkwright.schema import COLUMN_TYPES
 
 _TITLES = {
@@ -39,31 +37,29 @@ _LABELS = {
 }
 
 
-@require_http_methods(["GET", "POST"])
-def page(request: HttpRequest, pk: UUID) -> HttpResponse:
-    dataset = source_for(request.user, pk)
+@rows_tab("datasets/quality.html", post=Role.VIEWER)
+def page(request: HttpRequest, dataset: Dataset) -> Context | HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             quality.ask(request.user, dataset)
-        return redirect("datasets:quality", pk)
-    context: dict[str, Any] = {"dataset": dataset, "may_edit": dataset.allows(request.user, Role.EDITOR)}
+        return redirect("datasets:quality", dataset.pk)
     if quality.is_running(dataset):
-        context["checking"] = quality.task_of(dataset)
-    elif findings := quality.findings_of(dataset):
-        shown = request.GET.get("show", "")
-        shown = shown if shown in _TITLES else "quality"
-        table = quality.table_of(dataset, findings, shown)
-        if shown == "quality":
-            titles = [COLUMN_TYPES[name].title for name in table["type"].to_pylist()]
-            table = table.drop_columns("type").append_column("type", [titles]).select(_COLUMN_MEASURES)
-        labels = {name: _label(name, shown) for name in table.column_names}
-        context |= table_context(request, table, labels) | {
-            "tables": [(name, title, len(getattr(findings, name))) for name, title in _TITLES.items()],
-            "shown": shown,
-            "label": _TITLES[shown],
-            "hint": _HINTS[shown],
-        }
-    return render(request, "datasets/quality.html", context)
+        return {"checking": quality.task_of(dataset)}
+    if not (findings := quality.findings_of(dataset)):
+        return {}
+    shown = request.GET.get("show", "")
+    shown = shown if shown in _TITLES else "quality"
+    table = quality.table_of(dataset, findings, shown)
+    if shown == "quality":
+        titles = [COLUMN_TYPES[name].title for name in table["type"].to_pylist()]
+        table = table.drop_columns("type").append_column("type", [titles]).select(_COLUMN_MEASURES)
+    labels = {name: _label(name, shown) for name in table.column_names}
+    return table_context(request, table, labels) | {
+        "tables": [(name, title, len(getattr(findings, name))) for name, title in _TITLES.items()],
+        "shown": shown,
+        "label": _TITLES[shown],
+        "hint": _HINTS[shown],
+    }
 
 
 def _label(column: str, table: str) -> str:
@@ -72,9 +68,8 @@ def _label(column: str, table: str) -> str:
     return _LABELS.get(column) or column.replace("_", " ").capitalize()
 
 
-@require_safe
-def download(request: HttpRequest, pk: UUID, table: str) -> HttpResponseBase:
-    dataset = source_for(request.user, pk)
+@rows_tab("")
+def download(request: HttpRequest, dataset: Dataset, table: str) -> HttpResponseBase:
     with told_to_user(request):
         return downloads.quality_table(request.user, dataset, table, bom=True)
-    return redirect("datasets:quality", pk)
+    return redirect("datasets:quality", dataset.pk)

@@ -1,22 +1,22 @@
 """The buttons that change a job."""
 
-from uuid import UUID
-
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.models import Role
 from core.services import subjects
 from core.views.problems import told_to_user
+from core.views.subjects import action, delete_view, subject_view
+from jobs.forms.bands import Stakes
 from jobs.models import Job
 from jobs.services import commands
 from jobs.services.sample import start_sample
 from linkwright.errors import InputError
+from linkwright.evaluate.profit import best_levels
 from linkwright.spec import MAX_MONEY
 
 _ADJUSTABLE = {
@@ -32,7 +32,7 @@ def _back(request: HttpRequest, job: Job) -> HttpResponse:
     if "dashboard" in request.POST:
         query = QueryDict(request.POST["dashboard"]).urlencode()
         return redirect(reverse("jobs:dashboard") + (query and f"?{query}"))
-    return redirect("jobs:overview", job.pk)
+    return redirect(job)
 
 
 @require_POST
@@ -42,41 +42,29 @@ def sample(request: HttpRequest) -> HttpResponse:
     return redirect("jobs:dashboard")
 
 
-@require_POST
-def run(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.EDITOR)
-    with told_to_user(request):
-        commands.run(request.user, job)
-    return _back(request, job)
+@action(Job, Role.EDITOR, then=_back)
+def run(request: HttpRequest, job: Job) -> None:
+    commands.run(request.user, job)
 
 
-@require_POST
-def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.EDITOR)
+@action(Job, Role.EDITOR, then=_back)
+def cancel(request: HttpRequest, job: Job) -> None:
     commands.cancel(request.user, job)
-    return _back(request, job)
 
 
-@require_POST
-def copy(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.VIEWER)
-    with told_to_user(request):
-        return redirect("jobs:review-settings", commands.copy(request.user, job).pk)
-    return _back(request, job)
+@action(Job, Role.VIEWER, then=_back)
+def copy(request: HttpRequest, job: Job) -> HttpResponse:
+    return redirect("jobs:review-settings", commands.copy(request.user, job).pk)
 
 
-@require_POST
-def rename(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.EDITOR)
-    with told_to_user(request):
-        subjects.rename(request.user, job, request.POST.get("name", ""))
-    return redirect("jobs:settings", pk)
+@action(Job, Role.EDITOR, then="jobs:settings")
+def rename(request: HttpRequest, job: Job) -> None:
+    subjects.rename(request.user, job, request.POST.get("name", ""))
 
 
-@require_POST
-def adjust(request: HttpRequest, pk: UUID) -> HttpResponse:
+@subject_view(Job, get=None, post=Role.EDITOR)
+def adjust(request: HttpRequest, job: Job) -> HttpResponse:
     """Set those of the levels, reward and penalty that are sent. An empty level is chosen for the user."""
-    job = Job.get_for(request.user, pk, Role.EDITOR)
     with told_to_user(request):
         changes = {}
         for name in _ADJUSTABLE.keys() & request.POST.keys():
@@ -85,16 +73,23 @@ def adjust(request: HttpRequest, pk: UUID) -> HttpResponse:
             except forms.ValidationError as error:
                 raise InputError(f"{_ADJUSTABLE[name].label} was not changed. {error.messages[0]}") from None
         commands.revise(request.user, job, **changes)
-        return redirect("jobs:overview", pk)
+        return redirect(job)
     # Only a whole page shows a message.
-    return HttpResponseClientRefresh() if "HX-Request" in request.headers else redirect("jobs:overview", pk)
+    return HttpResponseClientRefresh() if "HX-Request" in request.headers else redirect(job)
 
 
-@require_http_methods(["GET", "POST"])
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.OWNER)
-    if request.method == "GET":
-        return render(request, "jobs/delete.html", {"job": job})
-    commands.delete(request.user, job)
-    messages.success(request, f"Deleted {job.name}.")
-    return redirect("jobs:dashboard")
+@action(Job, Role.EDITOR, then="jobs:overview")
+def use_best_level(request: HttpRequest, job: Job) -> None:
+    """The level is worked out here, as the page may not have caught up with the penalty just typed."""
+    stakes = Stakes(request.POST)
+    if not (job.is_complete and job.summary["accuracy"]):
+        raise InputError("Only a complete job with known matches has a best cut-off.")
+    if not stakes.is_valid():
+        raise InputError("The cut-off was not changed. Give a reward and a penalty from 0 up.")
+    best = best_levels(job.summary["stats"], **stakes.cleaned_data).get(request.POST.get("way", ""))
+    if best is None or best.level is None:
+        raise InputError("The cut-off was not changed. No level earns anything at that penalty.")
+    commands.revise(request.user, job, level=best.level, **stakes.cleaned_data)
+
+
+delete = delete_view(Job, commands.delete, "jobs/delete.html", then="jobs:dashboard")

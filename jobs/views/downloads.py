@@ -1,15 +1,12 @@
 """Downloading one of a job's files in the browser, which waits while the result is being updated."""
 
-from uuid import UUID
-
 from django.core import signing
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
 
-from core.models import Role
 from core.views.file_names import named_after
 from core.views.problems import told_to_user
+from core.views.subjects import subject_view
 from jobs.models import Job
 from jobs.results import files
 from jobs.services import lifecycle
@@ -19,10 +16,9 @@ from jobs.services.downloads import file_response
 _WAITING_SECONDS = 5
 
 
-@require_safe
-def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
-    job = Job.get_for(request.user, pk, Role.VIEWER)
-    signer = signing.TimestampSigner(salt=f"download {pk}")
+@subject_view(Job)
+def download(request: HttpRequest, job: Job, name: str) -> HttpResponseBase:
+    signer = signing.TimestampSigner(salt=f"download {job.pk}")
     try:
         asked_at = int(signer.unsign(request.GET.get("waiting", ""), max_age=_WAITING_SECONDS))
     except signing.BadSignature:
@@ -39,4 +35,4 @@ def download(request: HttpRequest, pk: UUID, name: str) -> HttpResponseBase:
         waiting = render(request, "jobs/result/preparing.html", {"job": job, "name": name}, status=202)
         waiting["Refresh"] = f"1; url=?waiting={signer.sign(str(asked_at))}"
         return waiting
-    return redirect("jobs:downloads", pk)
+    return redirect("jobs:downloads", job.pk)

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
+from core.views.subjects import action, delete_view, subject_view
 from jobs.experiments import launching, study
 from jobs.experiments.comparison import FIGURES, Comparison
 from jobs.experiments.disagreement import Disagreement
@@ -62,9 +63,8 @@ def start_study(request: HttpRequest) -> HttpResponse:
     return redirect("experiments:list")
 
 
-@require_safe
-def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
-    experiment = Experiment.get_for(request.user, pk, Role.VIEWER)
+@subject_view(Experiment)
+def detail(request: HttpRequest, experiment: Experiment) -> HttpResponse:
     jobs = list(_visible(request).filter(experiment=experiment).order_by("created"))
     context = _compared(request, jobs, [Variant.of(job.spec).name for job in jobs], by_case=True)
     return render(request, "jobs/experiments/compare.html", context | {"experiment": experiment})
@@ -112,20 +112,12 @@ def disagreement(request: HttpRequest) -> HttpResponse:
     return render(request, "jobs/experiments/disagreement.html", context)
 
 
-@require_POST
-def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
-    launching.cancel(request.user, Experiment.get_for(request.user, pk, Role.EDITOR))
-    return redirect("experiments:detail", pk)
+@action(Experiment, Role.EDITOR, then="experiments:detail")
+def cancel(request: HttpRequest, experiment: Experiment) -> None:
+    launching.cancel(request.user, experiment)
 
 
-@require_http_methods(["GET", "POST"])
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    experiment = Experiment.get_for(request.user, pk, Role.OWNER)
-    if request.method == "GET":
-        return render(request, "jobs/experiments/delete.html", {"experiment": experiment})
-    launching.delete(request.user, experiment)
-    messages.success(request, f"Deleted {experiment.name}.")
-    return redirect("experiments:list")
+delete = delete_view(Experiment, launching.delete, "jobs/experiments/delete.html", then="experiments:list")
 
 
 def _visible(request: HttpRequest) -> QuerySet[Job]:

@@ -3,21 +3,18 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
-from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
 
 from core.models import Role
+from core.views.subjects import Context, Tab, View, subject_view
 from jobs.models import Job
 from jobs.results.amendment import show_amended_counts
 from jobs.results.charts import score_noun
 from jobs.views.tabs import navigation
 from linkwright.tables.write import fits_workbook
-
-Context = dict[str, Any]
-Tab = Callable[..., Context | HttpResponse]
 
 
 def render_tab(request: HttpRequest, job: Job, template: str, context: Context) -> HttpResponse:
@@ -34,19 +31,18 @@ def render_tab(request: HttpRequest, job: Job, template: str, context: Context) 
     return render(request, template, frame | context)
 
 
-def result_tab(template: str, *, post: Role | None = None) -> Callable[[Tab], Callable[..., HttpResponse]]:
+def result_tab(template: str, *, post: Role | None = None) -> Callable[[Tab], View]:
     """Make a view of a function from the request and a complete job to the template's context, or a response.
 
     A tab with a form names the role that may `post` it.
     """
 
-    def decorate(tab: Tab) -> Callable[..., HttpResponse]:
-        @require_http_methods(["GET", "HEAD", *["POST"] * bool(post)])
+    def decorate(tab: Tab) -> View:
+        @subject_view(Job, post=post)
         @wraps(tab)
-        def view(request: HttpRequest, pk: UUID, **arguments: Any) -> HttpResponse:
-            job = Job.get_for(request.user, pk, post if post and request.method == "POST" else Role.VIEWER)
+        def view(request: HttpRequest, job: Job, **arguments: Any) -> HttpResponseBase:
             if not job.is_complete:
-                return redirect("jobs:overview", pk)
+                return redirect(job)
             if request.method != "POST":
                 show_amended_counts(job)
             found = tab(request, job, **arguments)

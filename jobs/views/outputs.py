@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from core.models import Role
 from core.views.problems import told_to_user
+from core.views.subjects import Context, action
 from core.views.tables import table_context
 from datasets.models import Dataset
 from datasets.views.upload import asked_for, receive
@@ -20,7 +21,7 @@ from jobs.results.files import open_result
 from jobs.results.lines import line_count, take_lines
 from jobs.services import outputs
 from jobs.services.setup import Setup
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 from jobs.wizard.inputs import NewRows
 from linkwright.results.stored import DOWNLOADS
 from linkwright.tables.write import fits_workbook
@@ -57,12 +58,9 @@ def merge_plan(request: HttpRequest, job: Job) -> Context | HttpResponse:
     return made | {"form": form, "has_ids": has_ids}
 
 
-@require_POST
-def originals(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.EDITOR)
-    with told_to_user(request):
-        outputs.ask_for(request.user, job, ["originals"])
-    return redirect("jobs:downloads", pk)
+@action(Job, Role.EDITOR, then="jobs:downloads")
+def originals(request: HttpRequest, job: Job) -> None:
+    outputs.ask_for(request.user, job, ["originals"])
 
 
 @result_tab("jobs/outputs/suppression.html", post=Role.EDITOR)

@@ -1,13 +1,12 @@
 """The job page's tabs that need only the job's own row: its progress or summary, settings and downloads."""
 
 from typing import Any
-from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_safe
 
 from core.models import Role
+from core.views.subjects import Context, subject_view
 from jobs.models import Job
 from jobs.results.amendment import show_amended_counts
 from jobs.results.charts import cut_off, live_charts, result_charts
@@ -15,7 +14,7 @@ from jobs.results.questions import question_count
 from jobs.services.decisions import is_supervised
 from jobs.services.downloads import tables_of, workbook_tables
 from jobs.services.setup import Setup
-from jobs.views.frame import Context, render_tab, result_tab
+from jobs.views.frame import render_tab, result_tab
 from jobs.wizard.review import facts
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.methods.saved import has_model
@@ -26,11 +25,10 @@ _MAX_RUNS_SHOWN = 10
 _PROFIT_METHODS = {"per_link": "Per link (recommended)", "rates": "By rates", "counts": "By counts"}
 
 
-@require_safe
-def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.VIEWER)
+@subject_view(Job)
+def overview(request: HttpRequest, job: Job) -> HttpResponse:
     if job.status in (Job.Status.DRAFT, Job.Status.READY) and job.allows(request.user, Role.EDITOR):
-        return redirect("jobs:review-settings", pk)
+        return redirect("jobs:review-settings", job.pk)
     if not job.is_complete:
         return render_tab(request, job, "jobs/progress.html", {"charts": live_charts(job)})
     show_amended_counts(job)
@@ -69,9 +67,8 @@ def _stats_lines(job: Job) -> list[dict[str, Any]]:
     return [line | {"chosen": line is chosen} for line in reversed(lines)]
 
 
-@require_safe
-def settings(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.VIEWER)
+@subject_view(Job)
+def settings(request: HttpRequest, job: Job) -> HttpResponse:
     columns = job.settled.columns if job.is_complete else ()
     runs = job.runs.exclude(outcome="").only("job", "outcome", "finished").reverse()[:_MAX_RUNS_SHOWN]
     context = {"facts": facts(Setup.of(job), columns), "runs": runs}

@@ -1,16 +1,14 @@
 """The job page's Review tab, and the buttons on other tabs that record a decision."""
 
-from uuid import UUID
-
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from core.figures import counted
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.problems import told_to_user
+from core.views.subjects import Context, action, subject_view
 from jobs.forms.review import AnswerForm, PairForm, row_numbers
 from jobs.models import Job
 from jobs.results.entities import entities_at, entities_of, find_entities
@@ -21,7 +19,7 @@ from jobs.results.rows import Rows
 from jobs.services import decisions
 from jobs.services.decision_import import import_decisions
 from jobs.views.browse import ROWS_PER_ENTITY
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 from linkwright.errors import InputError
 
 _DECISIONS_PER_PAGE = 10
@@ -60,66 +58,48 @@ def partners(request: HttpRequest, job: Job, one: int) -> Context:
     }
 
 
-@require_POST
-def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.REVIEWER)
-    with told_to_user(request):
-        said = AnswerForm(request.POST).checked()
-        decisions.answer(request.user, job, **said)
-        messages.success(request, f"Recorded as {said['verdict']}. You can undo it under Review.")
-        return redirect("jobs:pair", pk, said["one"], said["other"])
-    return redirect("jobs:review", pk)
+@action(Job, Role.REVIEWER, then="jobs:review")
+def answer(request: HttpRequest, job: Job) -> HttpResponse:
+    said = AnswerForm(request.POST).checked()
+    decisions.answer(request.user, job, **said)
+    messages.success(request, f"Recorded as {said['verdict']}. You can undo it under Review.")
+    return redirect("jobs:pair", job.pk, said["one"], said["other"])
 
 
-@require_POST
-def split(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
+@subject_view(Job, get=None, post=Role.REVIEWER)
+def split(request: HttpRequest, job: Job, number: int) -> HttpResponse:
     """`number` is the entity whose page to go back to."""
-    job = Job.get_for(request.user, pk, Role.REVIEWER)
     with told_to_user(request):
         rows = row_numbers(request.POST.getlist("rows"))
         decisions.split(request.user, job, rows)
         messages.success(request, f"Split off {counted(len(rows), 'row')}. You can undo it under Review.")
-    return redirect("jobs:entity", pk, number)
+    return redirect("jobs:entity", job.pk, number)
 
 
-@require_POST
-def join(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.REVIEWER)
-    with told_to_user(request):
-        rows = PairForm(request.POST).checked()
-        decisions.join(request.user, job, **rows)
-        messages.success(request, "Joined the two groups. You can undo it under Review.")
-        # Entities are numbered by their first rows, so the joined one takes the lower number.
-        return redirect("jobs:entity", pk, min(entities_of(job, list(rows.values()))))
-    return redirect("jobs:entities", pk)
+@action(Job, Role.REVIEWER, then="jobs:entities")
+def join(request: HttpRequest, job: Job) -> HttpResponse:
+    rows = PairForm(request.POST).checked()
+    decisions.join(request.user, job, **rows)
+    messages.success(request, "Joined the two groups. You can undo it under Review.")
+    # Entities are numbered by their first rows, so the joined one takes the lower number.
+    return redirect("jobs:entity", job.pk, min(entities_of(job, list(rows.values()))))
 
 
-@require_POST
-def undo(request: HttpRequest, pk: UUID) -> HttpResponse:
-    answers = decisions.undo(request.user, Job.get_for(request.user, pk, Role.REVIEWER))
+@action(Job, Role.REVIEWER, then="jobs:review")
+def undo(request: HttpRequest, job: Job) -> None:
+    answers = decisions.undo(request.user, job)
     messages.success(request, f"Took back {counted(len(answers), 'decision')}.")
-    return redirect("jobs:review", pk)
 
 
-@require_POST
-def learn(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.EDITOR)
-    with told_to_user(request):
-        decisions.learn(request.user, job)
-    return redirect("jobs:overview", pk)
+@action(Job, Role.EDITOR, then="jobs:overview")
+def learn(request: HttpRequest, job: Job) -> None:
+    decisions.learn(request.user, job)
 
 
-@require_POST
-def import_file(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.REVIEWER)
-    with told_to_user(request):
-        if "file" not in request.FILES:
-            raise InputError("Choose a file of decisions to import.")
-        added = import_decisions(request.user, job, request.FILES.getlist("file")[0])
-        said = (
-            f"Imported {counted(added, 'decision')}."
-            if added
-            else "This job has all those decisions already."
-        )
-        messages.success(request, said)
-    return redirect("jobs:review", pk)
+@action(Job, Role.REVIEWER, then="jobs:review")
+def import_file(request: HttpRequest, job: Job) -> None:
+    if "file" not in request.FILES:
+        raise InputError("Choose a file of decisions to import.")
+    added = import_decisions(request.user, job, request.FILES.getlist("file")[0])
+    said = f"Imported {counted(added, 'decision')}." if added else "This job has all those decisions already."
+    messages.success(request, said)

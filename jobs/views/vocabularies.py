@@ -1,21 +1,20 @@
 """A complete job's vocabulary with what its reviewers' answers suggest, and the saved vocabularies."""
 
-from uuid import UUID
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods
 
 from core.figures import counted
 from core.models import Role
 from core.views.file_names import named_after
 from core.views.paging import page_of
 from core.views.problems import told_to_user
+from core.views.subjects import Context, delete_view, subject_view
 from jobs.forms.vocabulary import VocabularyForm
 from jobs.models import Job, Vocabulary
 from jobs.services import commands, vocabularies
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 
 _PER_PAGE = 30
 
@@ -35,20 +34,19 @@ def of_job(request: HttpRequest, job: Job) -> Context | HttpResponse:
     with told_to_user(request):
         if form.result != job.spec.vocabulary:
             commands.revise(request.user, job, vocabulary=form.result)
-            return redirect("jobs:overview", job.pk)
+            return redirect(job)
         messages.info(request, "Nothing was changed. Tick a suggestion, or add an entry.")
     return redirect("jobs:vocabulary", job.pk)
 
 
-@require_POST
-def save_copy(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.VIEWER)
+@subject_view(Job, get=None, post=Role.VIEWER)
+def save_copy(request: HttpRequest, job: Job) -> HttpResponse:
     with told_to_user(request):
         made = vocabularies.create(request.user, request.POST.get("name", ""), job.spec.vocabulary)
         messages.success(request, f"Saved as {made.name}. It is under More, in Vocabularies.")
     if job.is_complete or not job.allows(request.user, Role.EDITOR):
-        return redirect("jobs:vocabulary", pk)
-    return redirect("jobs:step", pk, "vocabulary")
+        return redirect("jobs:vocabulary", job.pk)
+    return redirect("jobs:step", job.pk, "vocabulary")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -56,40 +54,31 @@ def saved(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             made = vocabularies.create(request.user, request.POST.get("name", ""), ())
-            return redirect("jobs:saved-vocabulary", made.pk)
+            return redirect(made)
         return redirect("jobs:vocabularies")
     own = Vocabulary.for_user(request.user, Role.VIEWER).select_related("owner")
     return render(request, "jobs/vocabularies/list.html", {"page": page_of(request, own, _PER_PAGE)})
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
-def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
-    vocabulary = Vocabulary.get_for(
-        request.user, pk, Role.EDITOR if request.method == "POST" else Role.VIEWER
-    )
+@subject_view(Vocabulary, post=Role.EDITOR)
+def detail(request: HttpRequest, vocabulary: Vocabulary) -> HttpResponse:
     form = VocabularyForm(request.POST or None, request.FILES or None, request.user, vocabulary.entries)
     if form.is_valid():
         vocabularies.change(request.user, vocabulary, form.result)
         messages.success(request, f"Saved, with {counted(len(form.result), 'entry,entries')}.")
-        return redirect("jobs:saved-vocabulary", pk)
+        return redirect(vocabulary)
     read_only = not vocabulary.allows(request.user, Role.EDITOR)
     context = {"vocabulary": vocabulary, "form": form, "read_only": read_only}
     return render(request, "jobs/vocabularies/detail.html", context)
 
 
-@require_safe
-def file(request: HttpRequest, pk: UUID) -> HttpResponseBase:
-    vocabulary = Vocabulary.get_for(request.user, pk, Role.VIEWER)
+@subject_view(Vocabulary)
+def file(request: HttpRequest, vocabulary: Vocabulary) -> HttpResponseBase:
     return named_after(
         vocabulary, vocabularies.FILE, vocabularies.download(request.user, vocabulary, bom=True)
     )
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    vocabulary = Vocabulary.get_for(request.user, pk, Role.OWNER)
-    if request.method != "POST":
-        return render(request, "jobs/vocabularies/delete.html", {"vocabulary": vocabulary})
-    vocabularies.delete(request.user, vocabulary)
-    messages.success(request, f"Deleted {vocabulary.name}.")
-    return redirect("jobs:vocabularies")
+delete = delete_view(
+    Vocabulary, vocabularies.delete, "jobs/vocabularies/delete.html", then="jobs:vocabularies"
+)

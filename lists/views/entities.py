@@ -1,22 +1,21 @@
 """A list's entities: finding one, its page, and correcting it."""
 
 from collections.abc import Mapping, Sequence
-from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.problems import told_to_user
+from core.views.subjects import Context, action
 from linkwright.lists import Record
 from lists.models import List
 from lists.services import records, searching
 from lists.services.stores import store_of
-from lists.views.frame import Context, acting, list_tab, render_tab
+from lists.views.frame import list_tab, render_tab
 from lists.views.rows import key_of, lines_of
 
 _PER_PAGE = 25
@@ -75,30 +74,26 @@ def entity(request: HttpRequest, kept: List, entity: str) -> Context | HttpRespo
     }
 
 
-def _back_to(request: HttpRequest, pk: UUID, anchor: str = "") -> HttpResponse:
+def _back_to(request: HttpRequest, kept: List, anchor: str = "") -> HttpResponse:
     """Return to the page of the entity that the form was about."""
     if entity_id := request.POST.get("entity"):
-        return redirect(reverse("lists:entity", args=[pk, entity_id]) + anchor)
-    return redirect("lists:entities", pk)
+        return redirect(reverse("lists:entity", args=[kept.pk, entity_id]) + anchor)
+    return redirect("lists:entities", kept.pk)
 
 
-@require_POST
-def split(request: HttpRequest, pk: UUID) -> HttpResponse:
+@action(List, Role.REVIEWER, then=_back_to)
+def split(request: HttpRequest, kept: List) -> None:
     keys = [key_of(text) for text in request.POST.getlist("rows")]
-    with acting(request, pk, Role.REVIEWER) as kept:
-        entity_id = records.split(request.user, kept, keys)
-        messages.success(request, f"The ticked rows are now {entity_id}. Later loads keep the two apart.")
-    return _back_to(request, pk)
+    entity_id = records.split(request.user, kept, keys)
+    messages.success(request, f"The ticked rows are now {entity_id}. Later loads keep the two apart.")
 
 
-@require_POST
-def edit_cell(request: HttpRequest, pk: UUID) -> HttpResponse:
+@action(List, Role.REVIEWER, then=_back_to)
+def edit_cell(request: HttpRequest, kept: List) -> HttpResponse:
     sent = request.POST
     value = None if "take-back" in sent else sent.get("value", "").replace("\0", "").strip()
-    with acting(request, pk, Role.REVIEWER) as kept:
-        records.edit_cell(request.user, kept, sent.get("entity", ""), sent.get("column", ""), value)
-        return _back_to(request, pk, "#merged-row")
-    return _back_to(request, pk)
+    records.edit_cell(request.user, kept, sent.get("entity", ""), sent.get("column", ""), value)
+    return _back_to(request, kept, "#merged-row")
 
 
 @list_tab("lists/join.html", get=Role.REVIEWER, post=Role.REVIEWER)
@@ -109,7 +104,7 @@ def join(request: HttpRequest, kept: List) -> Context | HttpResponse:
             joined = records.join(request.user, kept, *(request.POST.get(n, "") for n in ("entity", "other")))
             messages.success(request, f"They are now one, as {joined}. Later loads keep them together.")
             return redirect("lists:entity", kept.pk, joined)
-        return _back_to(request, kept.pk)
+        return _back_to(request, kept)
     store, text = store_of(kept), search_text(request)
     fields, own = store.info().fields, store.entity(search_text(request, "entity"))
     found = searching.entities(store, text, "", _PER_PAGE) if text else searching.look_alikes(store, own)

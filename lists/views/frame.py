@@ -1,24 +1,18 @@
 """What every page of a list starts from."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
-from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
 
 from core.models import Role
-from core.views.problems import told_to_user
+from core.views.subjects import Context, Tab, View, subject_view
 from linkwright.lists import NotInList
 from lists.models import List
 from lists.services import lifecycle
 from lists.services.stores import store_of
-
-Context = dict[str, Any]
-Tab = Callable[..., Context | HttpResponseBase]
 
 
 def render_tab(request: HttpRequest, kept: List, template: str, context: Context) -> HttpResponse:
@@ -33,21 +27,18 @@ def render_tab(request: HttpRequest, kept: List, template: str, context: Context
     return render(request, template, frame | context)
 
 
-def list_tab(
-    template: str, *, get: Role = Role.VIEWER, post: Role | None = None
-) -> Callable[[Tab], Callable[..., HttpResponseBase]]:
+def list_tab(template: str, *, get: Role = Role.VIEWER, post: Role | None = None) -> Callable[[Tab], View]:
     """Make a view of a function from the request and a ready list to the template's context, or a response.
 
     A page with a form names the role that may `post` it.
     """
 
-    def decorate(tab: Tab) -> Callable[..., HttpResponseBase]:
-        @require_http_methods(["GET", "HEAD", *["POST"] * bool(post)])
+    def decorate(tab: Tab) -> View:
+        @subject_view(List, get=get, post=post)
         @wraps(tab)
-        def view(request: HttpRequest, pk: UUID, **arguments: Any) -> HttpResponseBase:
-            kept = List.get_for(request.user, pk, post if post and request.method == "POST" else get)
+        def view(request: HttpRequest, kept: List, **arguments: Any) -> HttpResponseBase:
             if not kept.is_ready:
-                return redirect("lists:sources", pk)
+                return redirect(kept)
             try:
                 found = tab(request, kept, **arguments)
             except NotInList:
@@ -57,11 +48,3 @@ def list_tab(
         return view
 
     return decorate
-
-
-@contextmanager
-def acting(request: HttpRequest, pk: UUID, role: Role) -> Iterator[List]:
-    """Yield the list for a button's view. A refusal ends the block, and shows on the next page."""
-    kept = List.get_for(request.user, pk, role)
-    with told_to_user(request):
-        yield kept

@@ -1,8 +1,5 @@
 """The Lists page, and making and deleting a list."""
 
-from uuid import UUID
-
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
@@ -10,8 +7,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.problems import told_to_user
+from core.views.subjects import Context, delete_view
 from jobs.models import Job
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 from lists.models import List
 from lists.services import commands, lifecycle
 from lists.services.stores import store_of
@@ -65,11 +63,4 @@ def keep(request: HttpRequest, job: Job) -> Context | HttpResponse:
     }
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    kept = List.get_for(request.user, pk, Role.OWNER)
-    if request.method != "POST":
-        return render(request, "lists/delete.html", {"kept": kept})
-    commands.delete(request.user, kept)
-    messages.success(request, f"{kept.name} was deleted.")
-    return redirect("lists:index")
+delete = delete_view(List, commands.delete, "lists/delete.html", then="lists:index")

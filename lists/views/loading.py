@@ -8,11 +8,12 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
+from core.views.subjects import Context, action, subject_view
 from datasets.models import Dataset
 from datasets.services.store import usable_rows
 from datasets.views.upload import asked_for, receive
@@ -22,15 +23,14 @@ from lists.forms.loading import LoadForm
 from lists.models import List, Operation
 from lists.services import commands, lifecycle
 from lists.services.stores import store_of
-from lists.views.frame import Context, acting, list_tab, render_tab
+from lists.views.frame import list_tab, render_tab
 
 _RECENT = 5
 _MAX_DATASETS_OFFERED = 100
 
 
-@require_safe
-def sources(request: HttpRequest, pk: UUID) -> HttpResponse:
-    kept = List.get_for(request.user, pk, Role.VIEWER)
+@subject_view(List)
+def sources(request: HttpRequest, kept: List) -> HttpResponse:
     context = {
         "attention": lifecycle.needing_attention(kept),
         "revisions": store_of(kept).revisions(_RECENT) if kept.is_ready else [],
@@ -120,18 +120,16 @@ def _differences(record: str, before: Any, after: Any) -> Iterator[tuple[str, st
             yield record, column, marked(old, new), marked(new, old)
 
 
-@require_POST
-def confirm(request: HttpRequest, pk: UUID, operation: int) -> HttpResponse:
-    with acting(request, pk, Role.EDITOR) as kept:
+@subject_view(List, get=None, post=Role.EDITOR)
+def confirm(request: HttpRequest, kept: List, operation: int) -> HttpResponse:
+    with told_to_user(request):
         commands.confirm(request.user, operation_of(request, kept, operation))
-    return redirect("lists:operation", pk, operation)
+    return redirect("lists:operation", kept.pk, operation)
 
 
-@require_POST
-def cancel(request: HttpRequest, pk: UUID, operation: int) -> HttpResponse:
-    with acting(request, pk, Role.VIEWER) as kept:
-        commands.cancel(request.user, operation_of(request, kept, operation))
-    return redirect("lists:sources", pk)
+@action(List, Role.VIEWER, then="lists:sources")
+def cancel(request: HttpRequest, kept: List, operation: int) -> None:
+    commands.cancel(request.user, operation_of(request, kept, operation))
 
 
 @list_tab("lists/undo.html", get=Role.EDITOR, post=Role.EDITOR)
@@ -142,4 +140,4 @@ def undo(request: HttpRequest, kept: List) -> Context | HttpResponse:
     with told_to_user(request):
         made = commands.undo(request.user, kept, int(shown[:18]) if shown.isdecimal() else None)
         return redirect("lists:operation", kept.pk, made.pk)
-    return redirect("lists:sources", kept.pk)
+    return redirect(kept)

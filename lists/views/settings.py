@@ -1,20 +1,18 @@
 """A list's name, and how it links and merges."""
 
-from uuid import UUID
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from core.models import Role
 from core.services import subjects
 from core.views.problems import told_to_user
+from core.views.subjects import Context, action
 from lists.forms.settings import LinkingForm, MergingForm
 from lists.models import List
 from lists.services import commands
 from lists.services.stores import store_of
-from lists.views.frame import Context, acting, list_tab
+from lists.views.frame import list_tab
 
 
 @list_tab("lists/settings.html", post=Role.EDITOR)
@@ -39,15 +37,11 @@ def settings(request: HttpRequest, kept: List) -> Context | HttpResponse:
     return {"linking": linking, "merging": merging}
 
 
-@require_POST
-def rename(request: HttpRequest, pk: UUID) -> HttpResponse:
-    with acting(request, pk, Role.EDITOR) as kept:
-        subjects.rename(request.user, kept, request.POST.get("name", ""))
-    return redirect("lists:settings", pk)
+@action(List, Role.EDITOR, then="lists:settings")
+def rename(request: HttpRequest, kept: List) -> None:
+    subjects.rename(request.user, kept, request.POST.get("name", ""))
 
 
-@require_POST
-def refit(request: HttpRequest, pk: UUID) -> HttpResponse:
-    with acting(request, pk, Role.EDITOR) as kept:
-        return redirect("lists:operation", pk, commands.refit(request.user, kept).pk)
-    return redirect("lists:settings", pk)
+@action(List, Role.EDITOR, then="lists:settings")
+def refit(request: HttpRequest, kept: List) -> HttpResponse:
+    return redirect("lists:operation", kept.pk, commands.refit(request.user, kept).pk)

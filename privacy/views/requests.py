@@ -2,17 +2,17 @@
 
 from itertools import groupby
 from typing import Any
-from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods
 
 from core.models import Role
 from core.services.downloads import table_response
 from core.views.paging import page_of
 from core.views.problems import told_to_user
+from core.views.subjects import action, subject_view
 from privacy.models import PersonRequest
 from privacy.services import exporting, receipts, requests
 from privacy.services.findings import Held, Reach
@@ -33,9 +33,8 @@ def start(request: HttpRequest) -> HttpResponse:
     return render(request, "privacy/start.html", {"page": page_of(request, earlier.defer("findings"))})
 
 
-@require_safe
-def detail(request: HttpRequest, pk: UUID) -> HttpResponse:
-    asked = PersonRequest.get_for(request.user, pk, Role.OWNER)
+@subject_view(PersonRequest, get=Role.OWNER)
+def detail(request: HttpRequest, asked: PersonRequest) -> HttpResponse:
     context: dict[str, Any] = {"asked": asked}
     context |= {name: receipts.named(request.user, lines) for name, lines in asked.receipt.items()}
     if asked.status == PersonRequest.Status.FOUND:
@@ -59,24 +58,22 @@ def _numbers(request: HttpRequest) -> list[int]:
     return [int(each) for each in ticked if each.isdecimal() and len(each) < 10]
 
 
-@require_safe
-def export(request: HttpRequest, pk: UUID) -> HttpResponseBase:
-    asked = PersonRequest.get_for(request.user, pk, Role.OWNER)
+@subject_view(PersonRequest, get=Role.OWNER)
+def export(request: HttpRequest, asked: PersonRequest) -> HttpResponseBase:
     with told_to_user(request):
         table = exporting.as_table(exporting.export(request.user, asked, _numbers(request)))
         return table_response(table, "what-is-held.csv", bom=True)
-    return redirect("privacy:request", pk)
+    return redirect("privacy:request", asked.pk)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
-def erase(request: HttpRequest, pk: UUID) -> HttpResponse:
-    asked = PersonRequest.get_for(request.user, pk, Role.OWNER)
+@subject_view(PersonRequest, get=Role.OWNER, post=Role.OWNER)
+def erase(request: HttpRequest, asked: PersonRequest) -> HttpResponse:
     with told_to_user(request):
         if request.method == "POST":
             requests.erase(request.user, asked, _numbers(request))
         elif asked.status == PersonRequest.Status.FOUND:
             return _confirmation(request, asked, requests.chosen(request.user, asked, _numbers(request)))
-    return redirect("privacy:request", pk)
+    return redirect("privacy:request", asked.pk)
 
 
 def _confirmation(request: HttpRequest, asked: PersonRequest, held: list[Held]) -> HttpResponse:
@@ -89,7 +86,6 @@ def _confirmation(request: HttpRequest, asked: PersonRequest, held: list[Held]) 
     return render(request, "privacy/erase.html", context)
 
 
-@require_POST
-def try_again(request: HttpRequest, pk: UUID) -> HttpResponse:
-    requests.try_again(request.user, PersonRequest.get_for(request.user, pk, Role.OWNER))
-    return redirect("privacy:request", pk)
+@action(PersonRequest, Role.OWNER, then="privacy:request")
+def try_again(request: HttpRequest, asked: PersonRequest) -> None:
+    requests.try_again(request.user, asked)

@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from core.models import Owned, Role
@@ -17,12 +16,6 @@ from jobs.models import Job, Vocabulary
 from linkwright.errors import InputError
 from lists.models import List
 
-_OWN_PAGE = {
-    Dataset: "datasets:detail",
-    Job: "jobs:overview",
-    List: "lists:sources",
-    Vocabulary: "jobs:saved-vocabulary",
-}
 _MEANINGS = {
     Dataset: {
         "viewer": "Sees every row, and uses the dataset in jobs of their own.",
@@ -61,7 +54,7 @@ def sharing(request: HttpRequest, pk: UUID, model: type[Owned]) -> HttpResponse:
         "subject": subject,
         "kind": model._meta.verbose_name,
         "kinds": model._meta.verbose_name_plural,
-        "back": reverse(_OWN_PAGE[model], args=[pk]),
+        "back": subject.get_absolute_url(),
         "teams": [(team, roles.get(team.pk)) for team in all_teams()],
         "meanings": _MEANINGS[model],
     }
