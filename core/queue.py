@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Iterable
 from functools import partial
+from uuid import UUID, uuid4
 
 from celery import current_app
 from django.db import transaction
 
 from core import storage
-from core.models import Owned, Task
+from core.models import Owned, Partition, Task
 
 log = logging.getLogger(__name__)
 
@@ -17,9 +18,18 @@ ANY_SIZE, SMALL_ONLY = "linkwright", "linkwright-small"  # The queues of the two
 MAX_WAKE_UPS = 8  # Sent with new tasks. The reconciler wakes any workers that are still idle after them.
 
 
-def enqueue(subject: Owned, step: Task.Step, *, small: bool, shards: int = 1) -> None:
+def enqueue(
+    subject: Owned, step: Task.Step, *, small: bool, shards: int = 1, key: UUID | None = None
+) -> None:
     Task.objects.bulk_create(
-        Task(subject=subject.pk, subject_folder=subject.folder, step=step, shard=shard, small=small)
+        Task(
+            key=key or uuid4(),
+            subject=subject.pk,
+            subject_folder=subject.folder,
+            step=step,
+            shard=shard,
+            small=small,
+        )
         for shard in range(shards)
     )
     queues = [ANY_SIZE] * min(shards, MAX_WAKE_UPS) + [SMALL_ONLY] * small
@@ -39,4 +49,7 @@ def withdraw(subject: Owned) -> None:
     """Cancel the subject's tasks and drop what they wrote. Call it with the subject's row locked."""
     tasks = Task.objects.filter(subject=subject.pk)
     storage.discard(*(task.folder for task in tasks.select_for_update() if task.state != Task.State.QUEUED))
+    partitions = Partition.objects.filter(subject=subject.pk)
+    storage.discard(*partitions.values_list("folder", flat=True).distinct())
+    partitions.delete()
     tasks.delete()

@@ -15,7 +15,7 @@ from django.db.models import F
 from django.test import Client
 
 from core import queue
-from core.models import PendingDeletion, Task
+from core.models import Partition, PendingDeletion, Task
 from datasets.models import Dataset
 from datasets.services import store
 from jobs.models import Job
@@ -37,9 +37,9 @@ COMPARED = ("links", "entities", "merged", "stats")
 
 
 def example(size):
-    """Tables A, B and truth, and the spec of a "small", "sharded" or "automatic" job."""
-    rows = {"small": 300, "sharded": 6000, "automatic": 1750}[size]
-    people = generate_two(rows, rows, seed=3)
+    """Tables A, B and truth, and the spec of a job of one of these sizes."""
+    rows = {"small": 300, "sharded": 6000, "automatic": 1750, "shared": 300, "large": 51_000}[size]
+    people = generate_two(rows, min(rows, 6000), seed=3)
     tables = [people.a.table.cells, people.b.table.cells]
     columns = []
     if size == "sharded":
@@ -49,6 +49,8 @@ def example(size):
         tables = [table.append_column("notes", notes) for table in tables]
     # The automatic method has a shard for each million pairs. It chooses that many only for far more rows.
     method = {"method": "auto", "blocking": ["full"]} if size == "automatic" else {"method": "tolerance"}
+    if size in ("shared", "large"):  # Workers share the partitions of a job that isn't small.
+        method = {"method": "auto"}
     return [*tables, people.truth()], Spec.parse({"id_a": "id", "columns": columns, **method})
 
 
@@ -113,6 +115,10 @@ def job(pk):
 
 def tasks(pk, **which):
     return list(Task.objects.filter(subject=pk, **which).values())
+
+
+def partitions():
+    return list(Partition.objects.values("file"))
 
 
 def is_unlocked(pk):

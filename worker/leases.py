@@ -98,12 +98,19 @@ def fail(subject: Any, reason: str) -> None:
 
 
 def release(task: Task, failure: str | None, only_if: Q | None = None) -> None:
-    """Queue a running task again. After too many failures, its subject fails with this one as the reason."""
+    """Queue a running task again. After too many failures, its subject fails with this one as the reason.
+
+    A task that only helped is dropped. The one that it helped does the rest, and meets any real fault itself.
+    """
     failures = task.failures + bool(failure)
     # A first failure is mostly chance, and is tried again at once. A second waits for its cause to pass.
     due = Now() + timedelta(seconds=(failures - 1) * settings.LEASE_SECONDS / 4) if failures > 1 else Now()
     changes = {"state": Task.State.QUEUED, "failures": failures, "due": due, "done": 0}
     with suppress(LeaseLost), holding(task, only_if, **changes) as subject:
+        task.partitions.all().delete()  # Others can claim what it had in hand. What it has done stays.
+        if task.step == Task.Step.HELP:
+            Task.objects.filter(pk=task.pk).delete()
+            return
         storage.discard(task.folder)
         if failure and failures >= MAX_FAILURES:
             fail(subject, failure)

@@ -41,6 +41,7 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.COMPARE: linking.compare,
     Task.Step.FINISH: linking.finish,
     Task.Step.CONCLUDE: linking.conclude_again,
+    Task.Step.HELP: linking.help_with_step,
     Task.Step.PREVIEW: previewing.count_pairs,
     Task.Step.QUALITY: checking.check_quality,
     Task.Step.LIST: list_operations.perform,
@@ -85,7 +86,6 @@ class Process:
             # A task in hand comes back when its lease ends.
             log.warning("The database can't be reached.")
             connection.close()
-        linking.load_plan.cache_clear()
         give_back_freed()
 
     def perform(self, task: Task) -> None:
@@ -113,7 +113,7 @@ class Process:
             if not isinstance(error, InputError):
                 log.error("Task %s failed.", task, exc_info=error)
                 self._spoiled = not storage.is_disk_full(error)
-            if reason:
+            if reason and task.step != Task.Step.HELP:
                 leases.fail(subject, reason)
             else:
                 name = type(error).__name__
@@ -134,6 +134,8 @@ class Process:
                     next_heartbeat = time.monotonic() + settings.LEASE_SECONDS / 6
                 if attempt := self._attempt:
                     self.keep(attempt)
+                elif linking.forget_ended_run():
+                    give_back_freed()
             except Exception:  # This thread must outlive any outage.
                 log.warning("The heartbeat of %s did not get through.", self.name, exc_info=True)
                 connection.close()

@@ -2,6 +2,17 @@
 
 from core.models.audit import AuditEvent, audit
 from core.models.sharing import DerivedGrant, Owned, Role, Share, Team
-from core.models.task import PendingDeletion, Task
+from core.models.task import Partition, PendingDeletion, Task
 
-__all__ = ["AuditEvent", "DerivedGrant", "Owned", "PendingDeletion", "Role", "Share", "Task", "Team", "audit"]
+__all__ = [
+    "AuditEvent",
+    "DerivedGrant",
+    "Owned",
+    "Partition",
+    "PendingDeletion",
+    "Role",
+    "Share",
+    "Task",
+    "Team",
+    "audit",
+]

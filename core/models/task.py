@@ -15,6 +15,7 @@ class Task(models.Model):
         COMPARE = "compare", "Comparing"
         FINISH = "finish", "Finishing"
         CONCLUDE = "conclude", "Updating a result"
+        HELP = "help", "Helping another worker"
         PREVIEW = "preview", "Counting pairs"
         QUALITY = "quality", "Checking quality"
         LIST = "list", "Working on a list"
@@ -51,6 +52,24 @@ class Task(models.Model):
     def folder(self) -> str:
         """Where this attempt writes. No other attempt does, so a worker that wakes late spoils nothing."""
         return f"{self.subject_folder}/{self.step}-{self.key.hex}-{self.token}"
+
+
+class Partition(models.Model):
+    """One part of a stage that several workers share. The row is made by the task that claims it."""
+
+    subject = models.UUIDField(db_index=True)
+    folder = models.CharField(max_length=200)  # Shared by the workers that take one step together.
+    stage = models.CharField(max_length=50)
+    number = models.PositiveSmallIntegerField()
+    # It has a holder until it is done, and a file from then on.
+    holder = models.ForeignKey(Task, models.CASCADE, null=True, related_name="partitions")
+    file = models.CharField(max_length=300, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["folder", "stage", "number"], name="claimed_once")]
+
+    def __str__(self) -> str:
+        return f"{self.stage} {self.number} of {self.folder}"
 
 
 class PendingDeletion(models.Model):

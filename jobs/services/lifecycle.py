@@ -103,7 +103,7 @@ def _roll_back(job: Job, earlier: Run, why: str) -> None:
 
 def report(job: Job, task: Task, doing: str) -> None:
     """Bring the run's progress up to date with that of the job's tasks."""
-    if task.step in (Task.Step.CONCLUDE, Task.Step.PREVIEW):
+    if task.step in (Task.Step.CONCLUDE, Task.Step.PREVIEW, Task.Step.HELP):
         return
     run = job.run
     run.started, run.doing, run.seconds_left = run.started or timezone.now(), doing, None
@@ -138,6 +138,7 @@ def _share_done(job: Job, task: Task) -> float:
 
 def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, timings: dict[str, float]) -> None:
     """Record the plan, and queue a task for each of its shards."""
+    Task.objects.filter(subject=job.pk, step=Task.Step.HELP).delete()
     run = job.run
     run.settled_json, run.timings = spec.model_dump(mode="json"), timings
     run.shards, run.comparisons, run.planned = plan.shards, plan.comparisons, timezone.now()

@@ -4,8 +4,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from linkwright.core.pairs import Pairs
+from linkwright.core.partitions import partitioned
+from linkwright.core.spill import stacked
 from linkwright.core.strings import Strings
-from linkwright.core.threads import in_parallel, slices
+from linkwright.core.threads import slices
 from linkwright.encode.fields import Field
 from linkwright.levels.comparison import LEVELS, level_of
 from linkwright.tables.cells import text
@@ -48,4 +50,4 @@ def _cosines(vectors: Vectors, codes: np.ndarray, pairs: Pairs) -> np.ndarray:
     def of_part(part: slice) -> np.ndarray:
         return cosines(vectors, codes[pairs.left[part]], codes[pairs.right[part]])
 
-    return np.concatenate(in_parallel(of_part, slices(len(pairs), 100_000)))
+    return stacked(partitioned("cosines", of_part, slices(len(pairs), 100_000)))

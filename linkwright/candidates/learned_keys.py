@@ -14,8 +14,9 @@ import numpy as np
 from numba import njit
 
 from linkwright.core.instructions import inner, prefetch
+from linkwright.core.partitions import partitioned
 from linkwright.core.spill import set_aside
-from linkwright.core.threads import in_parallel, in_turn
+from linkwright.core.threads import in_parallel
 from linkwright.encode.encoded import Encoded
 from linkwright.encode.fields import Field
 from linkwright.progress import Progress
@@ -79,7 +80,9 @@ def keyed_pairs(rows: Encoded, per_row: float, max_keys: int, progress: Progress
         found.sort()
         return set_aside(found)
 
-    return in_turn(pairs, keys, lambda done: progress.advance(done, "Choosing pairs to compare"), room)
+    return partitioned(
+        "blocking", pairs, keys, lambda done: progress.advance(done, "Choosing pairs to compare"), room
+    )
 
 
 def choose_keys(

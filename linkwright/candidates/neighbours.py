@@ -7,8 +7,10 @@ from numba import njit
 
 from linkwright.core.instructions import prefetch
 from linkwright.core.pairs import pair_keys
+from linkwright.core.partitions import partitioned
 from linkwright.core.scope import Scope
-from linkwright.core.threads import in_parallel, slices
+from linkwright.core.spill import stacked
+from linkwright.core.threads import slices
 from linkwright.encode.fields import Field
 from linkwright.text.tfidf import Vectors
 
@@ -73,7 +75,7 @@ def _search(
     def search(part: slice) -> np.ndarray:
         return _nearest(vectors, texts[part], starts, holders, norms, visits, nearest)
 
-    found = np.concatenate(in_parallel(search, slices(len(texts), max(len(texts) // 16, 500))))
+    found = stacked(partitioned("nearest", search, slices(len(texts), max(len(texts) // 16, 500))))
     return np.nonzero(found >= 0)[0], found[found >= 0]
 
 

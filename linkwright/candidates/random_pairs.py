@@ -12,9 +12,9 @@ import numpy as np
 from numba import njit
 
 from linkwright.core.pairs import Pairs
+from linkwright.core.partitions import partitioned
 from linkwright.core.scope import Scope
 from linkwright.core.spill import stacked
-from linkwright.core.threads import in_parallel
 
 RANDOM_PAIRS = 100_000
 _PAIRS_PER_STRATUM = 8_000
@@ -37,9 +37,8 @@ class Candidates:
         wanted = [(np.ones(scope.rows, np.int32), RANDOM_PAIRS)] + [
             (each, _PAIRS_PER_STRATUM) for each in strata
         ]
-        drawn = in_parallel(
-            lambda stratum: _draw(stratum[0], stratum[1], scope), wanted, _BYTES_PER_ROW * scope.rows
-        )
+        room = _BYTES_PER_ROW * scope.rows
+        drawn = list(partitioned("sampling", lambda stratum: _draw(*stratum, scope), wanted, bytes_each=room))
         keys = np.sort(np.concatenate([keys for keys, _ in drawn]))
         sample = Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32))
         sample = sample[~pairs.contains(sample.left, sample.right)]

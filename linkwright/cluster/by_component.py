@@ -13,9 +13,9 @@ from linkwright.cluster.agglomerative import NO_EDGES, Clusters, Edges
 from linkwright.core.components import components
 from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs
+from linkwright.core.partitions import partitioned
 from linkwright.core.scope import Scope
 from linkwright.core.spill import set_aside, stacked
-from linkwright.core.threads import in_turn
 from linkwright.progress import Progress
 
 _PARTITION_ROWS = 40_000  # A partition is filled up to about this many, so that its arrays stay in the cache.
@@ -40,22 +40,26 @@ def cluster_by_component(
     pairs_by_partition = Groups.of(of_row[pairs.left], len(rows_by_partition.sizes))
     own_number = np.empty(scope.rows, np.int32)
 
-    def of_partition(number: int) -> tuple[np.ndarray, Clusters]:
+    def of_partition(number: int) -> tuple[np.ndarray, list[np.ndarray], list[list[np.ndarray]]]:
+        """Return its rows, their arrays of `Clusters`, and its edges, all by the whole list's row numbers."""
         rows, places = rows_by_partition.rows(number), pairs_by_partition.rows(number)
         own_number[rows] = np.arange(len(rows))
         own_scope = Scope(tuple(np.diff(np.searchsorted(rows, scope.starts)).tolist()), scope.within)
         own_pairs = Pairs(own_number[pairs.left[places]], own_number[pairs.right[places]])
-        return rows, cluster(Partition(rows, own_scope, own_pairs, places))
+        own = cluster(Partition(rows, own_scope, own_pairs, places))
+        edges = [[rows[each.one], rows[each.other], each.value] for each in (own.between, own.bridges)]
+        return rows, [rows[own.cluster], rows[own.core], own.membership, own.weakest_join], edges
 
     cluster_of, core = (set_aside(np.arange(scope.rows, dtype=np.int32)) for _ in range(2))
     membership, weakest_join = set_aside(np.zeros(scope.rows)), set_aside(np.ones(scope.rows))
     between, bridges = [NO_EDGES], [NO_EDGES]
     numbers = np.flatnonzero(pairs_by_partition.sizes).tolist()
-    for rows, own in in_turn(of_partition, numbers, lambda done: progress.advance(done, "Forming entities")):
-        cluster_of[rows], core[rows] = rows[own.cluster], rows[own.core]
-        membership[rows], weakest_join[rows] = own.membership, own.weakest_join
-        for found, edges in ((between, own.between), (bridges, own.bridges)):
-            found.append(Edges(rows[edges.one], rows[edges.other], edges.value))
+    for rows, by_row, (own_between, own_bridges) in partitioned(
+        "clustering", of_partition, numbers, lambda done: progress.advance(done, "Forming entities")
+    ):
+        cluster_of[rows], core[rows], membership[rows], weakest_join[rows] = by_row
+        between.append(Edges(*own_between))
+        bridges.append(Edges(*own_bridges))
     all_between, all_bridges = (Edges(*map(stacked, zip(*each, strict=True))) for each in (between, bridges))
     return Clusters(cluster_of, membership, core, weakest_join, all_between, all_bridges)
 

@@ -36,11 +36,11 @@ def in_parallel(work: Callable[[Item], Output], items: Iterable[Item], bytes_eac
     `bytes_each` is the memory that one item takes while it is worked on. No more run at once than fit.
     """
     items = list(items)
-    threads = _threads_for(items, bytes_each)
+    threads = threads_for(items, bytes_each)
     if threads == 1:
-        return [_unless_cancelled(work, item) for item in items]
+        return [do_item(work, item) for item in items]
     with ThreadPoolExecutor(threads, initializer=_inherit, initargs=(_checks(),)) as pool:
-        return list(pool.map(partial(_unless_cancelled, work), items))
+        return list(pool.map(partial(do_item, work), items))
 
 
 def in_turn(
@@ -54,13 +54,13 @@ def in_turn(
     `report` gets the share done, on the calling thread and at least twice a second. If it raises, the items
     not yet started are dropped, and those under way end at their next `stop_if_cancelled`.
     """
-    threads = _threads_for(items, bytes_each)
+    threads = threads_for(items, bytes_each)
     if report is None and threads == 1:
-        yield from (_unless_cancelled(work, item) for item in items)
+        yield from (do_item(work, item) for item in items)
         return
     report, cancelled = report or (lambda done: None), threading.Event()
     pool = ThreadPoolExecutor(threads, initializer=_inherit, initargs=((*_checks(), cancelled.is_set),))
-    waiting, work = iter(items), partial(_unless_cancelled, work)
+    waiting, work = iter(items), partial(do_item, work)
     try:
         running = deque(pool.submit(work, item) for item in islice(waiting, 2 * threads))
         for done in range(len(items)):
@@ -74,7 +74,8 @@ def in_turn(
         pool.shutdown(cancel_futures=True)
 
 
-def _threads_for(items: Sequence[Item], bytes_each: int) -> int:
+def threads_for(items: Sequence[Item], bytes_each: int) -> int:
+    """Return how many threads should work on these items now."""
     if len(items) < 2 or getattr(_this_thread, "works_alone", False):
         return 1
     return min(thread_count(), threads_that_fit(bytes_each))
@@ -107,9 +108,19 @@ def stop_if_cancelled() -> None:
         raise CancelledError
 
 
-def _unless_cancelled(work: Callable[[Item], Output], item: Item) -> Output:
+def do_item(work: Callable[[Item], Output], item: Item) -> Output:
+    """Return the `work` of one item, unless it is no longer wanted."""
     stop_if_cancelled()
-    return work(item)
+    before, _this_thread.is_within_item = is_within_item(), True
+    try:
+        return work(item)
+    finally:
+        _this_thread.is_within_item = before
+
+
+def is_within_item() -> bool:
+    """Return whether the caller is part of one item's work, which may be on any thread."""
+    return getattr(_this_thread, "is_within_item", False)
 
 
 def _checks() -> tuple[Callable[[], bool], ...]:

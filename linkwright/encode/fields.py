@@ -1,7 +1,9 @@
 """The standardised values that rows are compared on. A full name's column gives several such fields."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,10 @@ import pyarrow.compute as pc
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
-from linkwright.core.spill import TextSpool, stacked_text, whole_text
+from linkwright.core.partitions import partitioned
+from linkwright.core.spill import TextSpool, set_aside, stacked, stacked_text, whole_text
 from linkwright.core.strings import Strings, distinct_texts
-from linkwright.core.threads import in_parallel, in_turn, slices
+from linkwright.core.threads import in_parallel, slices
 from linkwright.levels.by_metric import metric_parser
 from linkwright.levels.comparison import ComparedValues
 from linkwright.schema import COLUMN_TYPES
@@ -87,42 +90,49 @@ def standardise(sources: Sources, schema: Schema) -> list[Field]:
     """Return every field that the schema's columns give, empty ones too."""
     types = schema.types
     about_people = any(kind.names_person for kind in types)
+    kinds = [(kind.if_repeated or kind) if kind in types[:at] else kind for at, kind in enumerate(types)]
+    distinct = in_parallel(
+        lambda index: _distinct_cells(sources, schema.columns[index], kinds[index]),
+        range(len(types)),
+        _BYTES_PER_ROW * sources.scope.rows,
+    )
 
-    def fields_of(index: int) -> list[Field]:
-        column, kind = schema.columns[index], types[index]
-        if kind in types[:index]:
-            kind = kind.if_repeated or kind
-        rows, written, chosen = _distinct_cells(sources, column, kind)
-        spools: dict[tuple[str, ColumnType], TextSpool] = defaultdict(TextSpool)
-
-        def standard_parts(piece: slice) -> list[tuple[str, ColumnType, pa.Array]]:
-            cells = written if chosen is None else written.take(chosen[piece])
-            cells = _blanked(cells, is_among(cells, NULL_MARKS))
-            if column.metric:
-                parts = [
-                    ("", compared_by(kind, column.metric), pc.utf8_trim_whitespace(pc.utf8_lower(cells)))
-                ]
-            else:
-                parts = _parts(kind, cells, types[:index], types)
-            return [(label, part, _blanked(each, part.is_placeholder(each))) for label, part, each in parts]
-
-        if chosen is None:
-            standard = standard_parts(slice(None))
+    def standard_parts(piece: tuple[int, slice]) -> list[tuple[str, str, pa.Array]]:
+        """Return the label, the type's name and the values of each field, for some cells of one column."""
+        index, places = piece
+        (_, written, chosen), metric = distinct[index], schema.columns[index].metric
+        cells = written if chosen is None else written.take(chosen[places])
+        cells = _blanked(cells, is_among(cells, NULL_MARKS))
+        if metric:
+            parts = [("", compared_by(kinds[index], metric), pc.utf8_trim_whitespace(pc.utf8_lower(cells)))]
         else:
-            for parts in in_turn(standard_parts, slices(len(chosen), _CELLS_AT_ONCE)):
-                for label, part, values in parts:
-                    spools[label, part].append(values)
-            standard = [(label, part, spool.array()) for (label, part), spool in spools.items()]
-        fields = []
-        for label, part, values in standard:
-            encoded = EncodedColumn.of(values, rows)
+            parts = _parts(kinds[index], cells, types[:index], types)
+        return [(label, part.name, _blanked(each, part.is_placeholder(each))) for label, part, each in parts]
+
+    pieces = [slices(0 if chosen is None else len(chosen), _CELLS_AT_ONCE) for _, _, chosen in distinct]
+    standard = partitioned(
+        "standardising", standard_parts, [(index, each) for index, own in enumerate(pieces) for each in own]
+    )
+    fields = []
+    for index, column in enumerate(schema.columns):
+        for label, type_name, values in _joined(standard, len(pieces[index])):
+            part = compared_by(COLUMN_TYPES[type_name], column.metric)
+            encoded = EncodedColumn.of(values, distinct[index][0])
             role = (about_people and part.role_among_people) or part.role
             name = f"{column.label} ({label})" if label else column.label
             fields.append(Field(encoded.values, encoded.codes, name, index, part, role, column.metric))
-        return fields
+    return fields
 
-    by_column = in_parallel(fields_of, range(len(types)), _BYTES_PER_ROW * sources.scope.rows)
-    return [field for fields in by_column for field in fields]
+
+def _joined(pieces: Iterator[list[tuple[str, str, pa.Array]]], count: int) -> list[tuple[str, str, pa.Array]]:
+    """Join the values that the next `count` pieces give for each field."""
+    if count == 1:
+        return next(pieces)
+    spools: dict[tuple[str, str], TextSpool] = defaultdict(TextSpool)
+    for parts in islice(pieces, count):
+        for label, type_name, values in parts:
+            spools[label, type_name].append(values)
+    return [(*names, spool.array()) for names, spool in spools.items()]
 
 
 def _blanked(values: pa.Array, chosen: np.ndarray) -> pa.Array:
@@ -144,7 +154,7 @@ def _distinct_cells(
         return np.arange(len(cells)), parse(cells, place) if parse and place else cells, None
     if parse is None:
         rows, firsts = distinct_texts(cells)
-        return rows, cells, firsts
+        return set_aside(rows), cells, set_aside(firsts)
     # The same cell may mean another date in another source.
     places, parsed = [], list[pa.Array]()
     for source in range(len(sources.tables)):
@@ -155,7 +165,7 @@ def _distinct_cells(
         places.append(rows + sum(map(len, parsed)))
         parsed.append(parse(own.take(firsts), column.in_source(source)))
     distinct = stacked_text(parsed)
-    return np.concatenate(places), distinct, np.arange(len(distinct))
+    return stacked(places), distinct, np.arange(len(distinct))
 
 
 def _parts(

@@ -20,10 +20,11 @@ from linkwright.compare.by_type import Comparisons, LevelComparer
 from linkwright.compare.shards import pairs_of_shard, shard_count
 from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.pairs import Pairs
+from linkwright.core.partitions import partitioned
 from linkwright.core.scope import Scope
 from linkwright.core.scores import Scores
 from linkwright.core.spill import set_aside, stacked
-from linkwright.core.threads import in_turn, slices
+from linkwright.core.threads import slices
 from linkwright.encode.encoded import Encoded, encode
 from linkwright.encode.fields import pack, unpack
 from linkwright.encode.things import derived_fields
@@ -128,7 +129,9 @@ def _score(
     kept = expand(clusters, of_row, identical, inputs.scope, min_score)
     left, right = of_row[kept.pairs.left], of_row[kept.pairs.right]
     outcomes = stacked(
-        in_turn(lambda at: scorer.outcomes(left[at], right[at]), slices(len(left), _PAIRS_AT_ONCE))
+        partitioned(
+            "describing", lambda at: scorer.outcomes(left[at], right[at]), slices(len(left), _PAIRS_AT_ONCE)
+        )
     )
     same, different = (
         each.contains(kept.pairs.left, kept.pairs.right) for each in (inputs.same, inputs.different)

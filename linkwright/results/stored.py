@@ -42,15 +42,17 @@ the job did, in words.
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from linkwright.core.partitions import partitioned
 from linkwright.core.scope import SOURCE_NAMES
-from linkwright.core.threads import in_parallel
 from linkwright.progress import SILENT, Progress
 from linkwright.results.extra_tables import EXTRA_TABLES
 from linkwright.results.log import log_text
@@ -79,17 +81,48 @@ DOWNLOADS = {
 }
 # How many of a table's last columns no download has.
 _FOR_PAGES = {"links": 3, "entities": 2, "decisions": 2, "lost": 1, "changes": 1}
+# The tables that take longest start first. Those in one group are made from each other.
+_BUILT_TOGETHER = (("link_rates",), ("sources",), ("merged",), ("lost",), ("members", "largest", "shakiest"))
+_BYTES_PER_ROW = 150  # While one table is being built.
 
 
 def save(result: "Result", folder: Path, progress: Progress = SILENT) -> list[Path]:
     """Write every file above into an existing folder, and return their paths."""
     progress.advance(0, "Saving the result")
-    tables = {folder / f"{name}.parquet": result.table(name) for name in result.table_names}
-    progress.advance(0.6, "Saving the result")
-    in_parallel(lambda path: write_parquet(tables[path], path), tables)
-    summary = result.summary | {"tables": {path.stem: len(table) for path, table in tables.items()}}
+    lines = {}
+    for name, count, content in write_tables(result, folder, progress):
+        lines[name] = count
+        if not (path := folder / f"{name}.parquet").exists():  # Another worker wrote it.
+            path.write_bytes(content.data)
+    summary = result.summary | {"tables": {name: lines[name] for name in result.table_names}}
     progress.advance(1, "Saving the result")
-    return [*tables, *save_summary(summary, folder)]
+    return [*(folder / f"{name}.parquet" for name in result.table_names), *save_summary(summary, folder)]
+
+
+def write_tables(
+    result: "Result", folder: Path, progress: Progress = SILENT
+) -> Iterator[tuple[str, int, np.ndarray]]:
+    """Build and write each table as a partition. Yield its name, its line count and its file's bytes."""
+    _ = result.filled, result.entity_ids, result.unmatched  # Several tables need each of these.
+
+    def write(names: list[str]) -> list[tuple[str, int, np.ndarray]]:
+        written = []
+        for name in names:
+            table, path = result.table(name), folder / f"{name}.parquet"
+            write_parquet(table, path)
+            written.append((name, len(table), np.asarray(np.memmap(path, mode="r"))))
+        return written
+
+    def report(done: float) -> None:
+        progress.advance(0.3 + 0.6 * done, "Saving the result")
+
+    left = result.table_names
+    groups = [[name for name in group if name in left] for group in _BUILT_TOGETHER]
+    # The further outputs share their households and suppression, which are then worked out once.
+    groups.insert(0, [name for name in left if name in EXTRA_TABLES])
+    groups += [[name] for name in left if not any(name in group for group in groups)]
+    room = _BYTES_PER_ROW * result.inputs.scope.rows
+    return chain.from_iterable(partitioned("tables", write, list(filter(None, groups)), report, room))
 
 
 def save_summary(summary: dict[str, Any], folder: Path) -> list[Path]:

@@ -7,9 +7,10 @@ import pyarrow as pa
 from numba import njit
 
 from linkwright.core.hashing import order_of
+from linkwright.core.partitions import partitioned
 from linkwright.core.spill import set_aside, stacked
 from linkwright.core.strings import Strings
-from linkwright.core.threads import in_turn, slices
+from linkwright.core.threads import slices
 from linkwright.sources.sources import Sources
 from linkwright.spec import Spec
 from linkwright.tables.table import Table, name_key
@@ -31,7 +32,7 @@ def _of_table(table: Table, ignored: tuple[str | None, ...]) -> np.ndarray:
         hashes = (hash_cells(table.cells[name][part], name_key(name)) for name in names)
         return sum(hashes, np.zeros(part.stop - part.start, np.uint64))
 
-    return stacked(in_turn(of_rows, slices(len(table), _ROWS_AT_ONCE)))
+    return stacked(partitioned("fingerprints", of_rows, slices(len(table), _ROWS_AT_ONCE)))
 
 
 def hash_cells(cells: pa.Array | pa.ChunkedArray, salt: str) -> np.ndarray:

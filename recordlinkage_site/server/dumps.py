@@ -32,6 +32,7 @@ LEFT_OUT = [
     "auth.permission",
     "sessions",
     "core.task",
+    "core.partition",
     "core.pendingdeletion",
     "worker",
     "accounts.signinattempt",

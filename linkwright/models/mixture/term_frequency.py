@@ -9,8 +9,8 @@ import numpy as np
 from numba import njit
 
 from linkwright.core.groups import Groups
+from linkwright.core.partitions import partitioned
 from linkwright.core.spill import set_aside
-from linkwright.core.threads import in_parallel
 from linkwright.encode.fields import Field
 from linkwright.schema.types.address import ADDRESS
 
@@ -60,7 +60,8 @@ def frequency_bins(
             frequency += field.type.extra_frequency(field.values.arrow())
         return np.clip(np.rint(-np.log(frequency) / BIN_WIDTH), 0, BINS - 1).astype(np.uint8)[field.codes]
 
-    return set_aside(np.column_stack(in_parallel(bins_of, fields, _BYTES_PER_ROW * len(weights))))
+    by_field = partitioned("frequencies", bins_of, fields, bytes_each=_BYTES_PER_ROW * len(weights))
+    return set_aside(np.column_stack(list(by_field)))
 
 
 def _frequencies(field: Field, holders: np.ndarray, has_branches: bool) -> np.ndarray:

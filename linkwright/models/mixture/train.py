@@ -9,9 +9,10 @@ import numpy as np
 from linkwright.compare.by_type import Comparisons, LevelComparer
 from linkwright.core.components import components
 from linkwright.core.pairs import Pairs
+from linkwright.core.partitions import partitioned
 from linkwright.core.scope import Scope
 from linkwright.core.spill import Spool, set_aside
-from linkwright.core.threads import in_turn, slices
+from linkwright.core.threads import slices
 from linkwright.encode.encoded import Encoded
 from linkwright.levels.comparison import EXACT
 from linkwright.models.em import Estimate
@@ -188,8 +189,8 @@ def _plausible(
         return at[is_plausible], odds[is_plausible]
 
     places, all_odds = Spool(np.empty(0, np.int64)), Spool(np.empty(0))
-    for at, odds in in_turn(
-        weigh, slices(len(comparisons.candidates if among is None else among), PAIRS_AT_ONCE)
+    for at, odds in partitioned(
+        "scoring", weigh, slices(len(comparisons.candidates if among is None else among), PAIRS_AT_ONCE)
     ):
         places.append(at)
         all_odds.append(odds)
