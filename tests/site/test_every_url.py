@@ -42,6 +42,11 @@ OPEN_TO_ALL = {
     "api/docs",
     "api/openapi.json",
 }
+# What anyone who is signed in may add, as their own. Connections, teams and the like are for admins.
+ANYONE_MAY_ADD = {
+    *("AuditEvent", "Task", "Token", "Dataset", "Vocabulary", "List", "PersonRequest"),
+    *("Job", "JobInput", "Run", "Experiment", "Dataset_sources"),
+}
 # What a viewer may send, beyond reading. These make something that is the sender's own.
 VIEWER_MAY = {
     "datasets/<uuid:pk>/mutate/",
@@ -130,13 +135,16 @@ class World:
         one, other = ({"source": "crm", "id": each.id} for each in self.records[1:3])
         entity, last = self.records[-2].entity_id, self.records[-1].entity_id
         [connection] = self.others["connections"]
+        on_file = {"name": "Changed", "kind": "sqlite", "database": connection.database}
         table = {"connection": str(connection.pk), "table": "people"}
         return {
-            "api/connections/<uuid:id>": {
-                "name": "Changed",
-                "kind": "sqlite",
-                "database": connection.database,
-            },
+            "api/connections": on_file,
+            "api/connections/<uuid:id>": on_file,
+            "api/retention": {"upload_days": 900, "job_days": 900},
+            "api/requests": {"words": "Ann Cole"},
+            "api/methods/try": {"metric": "exact", "a": "Ann", "b": "Ann"},
+            "api/datasets/people": {"rows": 20},
+            "api/experiments/study": {},
             "api/lists/<uuid:id>/sources/<source>/database": {"nightly": True}
             | ({} if method == "PATCH" else table),
             "api/lists/<uuid:id>/write-back": table,
@@ -323,10 +331,12 @@ def test_another_user_finds_nothing_and_changes_nothing(world, who, request):
     private = [v for v in visits if "<" in v.route and v.route not in OPEN_TO_ALL]
     # A 422 here means that World.body needs an entry.
     assert [v for v in private if not v.is_refused or v.status == 403] == []
+    assert [v for v in visits if v.route.startswith("api/") and v.status == 422] == []
     assert [v for v in visits if SECRET in v.text or v.changed] == []
     theirs = [str(each.pk) for each in (world.dataset, world.truth, *world.jobs)]
     assert [v for v in visits if any(pk in row for _, row in v.added for pk in theirs)] == []
     if who != "admin":
+        assert [v for v in visits if {model for model, _ in v.added} - ANYONE_MAY_ADD] == []
         managing = [v for v in visits if v.route.startswith("people/") and v.route != "people/"]
         assert managing
         assert [v for v in managing if not v.is_refused] == []
@@ -359,7 +369,8 @@ def test_a_job_of_ones_own_is_no_way_into_the_datasets_of_others(world, colleagu
 @pytest.mark.parametrize("role", [Role.VIEWER, Role.REVIEWER, Role.EDITOR], ids=lambda role: role.label)
 @pytest.mark.full
 def test_a_role_allows_no_more_than_it_says(world, user, colleague, role):
-    for subject in (world.dataset, world.truth, *world.jobs, world.experiment, *world.others["lists"]):
+    others = *world.others["lists"], *world.others["vocabularies"]
+    for subject in (world.dataset, world.truth, *world.jobs, world.experiment, *others):
         share(user, subject, world.team, role)
     if role == Role.EDITOR:
         visits = walk(

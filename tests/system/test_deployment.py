@@ -144,6 +144,12 @@ def test_the_wheel_installs_no_generic_names(wheel):
     assert not [name for name in names if "__pycache__" in name]
 
 
+def test_the_image_is_given_every_folder_that_the_wheel_holds(wheel):
+    names = [name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name]
+    folders = {name.removeprefix("recordlinkage_site/_bundled/").split("/")[0] for name in names}
+    assert {f"!{folder}" for folder in folders} <= set((ROOT / ".dockerignore").read_text().split())
+
+
 @pytest.fixture
 def installed(wheel, tmp_path):
     """An environment that borrows this one's libraries, but not the .pth file that points to the checkout."""
