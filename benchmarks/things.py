@@ -6,6 +6,7 @@ timing. They are too regular to say much about accuracy.
 
 import random
 from collections.abc import Callable
+from datetime import date, timedelta
 from itertools import accumulate
 
 import pyarrow as pa
@@ -82,3 +83,35 @@ def generate(kind: str, rows: int, seed: int = 1) -> tuple[pa.Table, pa.Table]:
             found.append({"id": f"T{len(found)}"} | second)
     chance.shuffle(found)
     return pa.Table.from_pylist(found), pa.Table.from_pylist(pairs)
+
+
+def descriptions(rows: int, seed: int = 1) -> tuple[pa.Table, pa.Table]:
+    """Return two lists of texts of about 200 words. A fifth of the second repeats the first, with slips."""
+    chance = random.Random(seed)
+    word = _Words(chance, 20_000)
+    texts = [" ".join(word() for _ in range(chance.randint(150, 250))) for _ in range(2 * rows)]
+    for row in range(0, rows, 5):
+        texts[rows + row] = texts[row]
+        for _ in range(chance.choice([0, 1, 2, 20])):
+            texts[rows + row] = _with_slip(texts[rows + row], chance)
+    return _halves({"description": texts})
+
+
+def measures(kind: str, rows: int, seed: int = 1) -> tuple[pa.Table, pa.Table]:
+    """Return two lists with three columns of the `kind`. A fifth of the second repeats the first."""
+    chance = random.Random(seed)
+    value = {
+        "number": lambda: f"{chance.lognormvariate(6, 2):.2f}",
+        "date": lambda: str(date(1940, 1, 1) + timedelta(chance.randrange(30_000))),
+        "distance": lambda: f"{chance.gauss(52, 1):.4f}, {chance.gauss(-1, 1):.4f}",
+    }[kind]
+    columns = {name: [value() for _ in range(2 * rows)] for name in ("first", "second", "third")}
+    for cells in columns.values():
+        cells[rows::5] = cells[:rows:5]
+    return _halves(columns)
+
+
+def _halves(columns: dict[str, list[str]]) -> tuple[pa.Table, pa.Table]:
+    table = pa.table(columns)
+    table = table.add_column(0, "id", pa.array(f"T{row}" for row in range(len(table))))
+    return table[: len(table) // 2], table[len(table) // 2 :]

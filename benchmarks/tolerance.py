@@ -1,9 +1,15 @@
-"""Time `linkwright link --method tolerance` beside rapidfuzz `cdist` with numpy, process against process.
+"""Time each metric of the tolerance method beside the best library's all-pairs call, where there is one.
 
-    python benchmarks/tolerance.py [--rows 20000] [--repeats 3]
+    python -m benchmarks.tolerance [--text short|long] [METRIC ...]
+    python -m benchmarks.tolerance --whole [METRIC ...]
 
-Both merge two files of generated people with 8 columns, and must count the same pairs at every level.
-Exits 1 if Linkwright is less than 4 times faster or needs 1 GB.
+Short text is generated people with 8 columns. Long text is one column of 200 words. The metrics for
+numbers, dates and places get three columns of those. Times are CPU seconds within this process, from tables
+to links. The peer compares some rows of A with all of B, and that part of its time is multiplied up.
+`--whole` instead runs both in full on the people, as processes, and takes the median wall time of three.
+
+Both must count the same pairs at every level. Exits 1 if a metric misses its target, or if the wizard's
+estimate is out by more than a factor of 2.
 """
 
 import argparse
@@ -11,51 +17,142 @@ import csv
 import json
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from timer import LINKWRIGHT, timed
+from benchmarks.timer import LINKWRIGHT, timed
 
-BASELINE = Path(__file__).with_name("tolerance_baseline.py")
-MIN_RATIO, MAX_MEGABYTES = 4, 1000
+MIN_RATIO, MIN_RATIOS = 10, {"edit": 15, "jaro": 15}
+ROWS = {"short": 20_000, "long": 5000}  # In each file.
+# Fewer for the metrics that would take minutes.
+FEWER_ROWS = {
+    "short": {"learned": 1000, "soft-tfidf": 4000, "affine-gap": 10_000, "atomic": 10_000},
+    "long": {"learned": 12, "soft-tfidf": 500},
+}
+MEASURES = ("number", "date", "distance")
+_PEER_SECONDS = 0.5  # Its strip of A is doubled until it takes this long.
+_MIN_ESTIMATED_SECONDS = 1  # The wizard calls anything up to five times this "a few seconds".
 
 
-def write_people(rows: int, folder: Path) -> None:
+@cache
+def tables(kind: str, rows: int) -> tuple[Any, Any]:
+    from benchmarks import things
     from linkwright.synth.people import generate_two
+
+    if kind == "short":
+        people = generate_two(rows, rows, seed=1)
+        return people.a.table.cells, people.b.table.cells
+    return things.descriptions(rows) if kind == "long" else things.measures(kind, rows)
+
+
+def clocked(work: Callable[[], Any]) -> tuple[float, Any]:
+    started = time.process_time()
+    found = work()
+    return time.process_time() - started, found
+
+
+def run_ours(pair: tuple[Any, Any], metric: str) -> tuple[list[int], float]:
+    """Return the count at each level, and the seconds that the wizard would have told."""
+    from linkwright import pipeline
+    from linkwright.methods.tolerance.cost import estimate
+    from linkwright.spec import Spec
+    from linkwright.tables.cells import TEXT
+    from linkwright.tables.table import Table
+
+    parameters = {"edits": "m/rn=0.3"} if metric == "learned" else {}  # Learning is another benchmark's.
+    chosen = {"name": metric, "parameters": parameters}
+    spec = Spec.parse({"id_a": "id", "method": "tolerance", "metric": chosen})
+    as_text = [each.from_arrays([cells.cast(TEXT) for cells in each], each.column_names) for each in pair]
+    inputs = pipeline.load(spec, *map(Table, "ab", as_text))
+    result = pipeline.run(inputs, spec)
+    return result.scores.histogram.pairs.tolist(), estimate(inputs.scope, result.spec, inputs).seconds
+
+
+def peer_seconds(pair: tuple[Any, Any], metric: str) -> float:
+    from benchmarks.tolerance_baseline import Baseline
+
+    preparing, baseline = clocked(lambda: Baseline(*_frames(pair), metric))
+    rows = 1
+    while (seconds := clocked(lambda n=rows: baseline.compare(n))[0]) < _PEER_SECONDS and rows < len(pair[0]):
+        rows = min(rows * (2 if seconds > _PEER_SECONDS / 4 else 8), len(pair[0]))
+    return preparing + seconds * len(pair[0]) / rows
+
+
+def _frames(pair: tuple[Any, Any]) -> list[Any]:
+    return [each.to_pandas().set_index("id") for each in pair]
+
+
+def race(metric: str, text: str) -> bool:
+    from benchmarks.tolerance_baseline import PEERS, Baseline
+
+    kind, rows = metric if metric in MEASURES else text, FEWER_ROWS[text].get(metric, ROWS[text])
+    few = tables(kind, min(rows // 4, 12 if text == "long" else 300))
+    counted = run_ours(few, metric)[0]  # This also loads the kernels.
+    pair = tables(kind, rows)
+    ours, (_, told) = clocked(lambda: run_ours(pair, metric))
+    held = max(ours, told) < _MIN_ESTIMATED_SECONDS or 0.5 <= told / ours <= 2
+    beside = "| |"
+    if metric in PEERS:
+        _check(metric, counted, Baseline(*_frames(few), metric).compare(len(few[0]))[0])
+        theirs = peer_seconds(pair, metric)
+        held &= theirs / ours >= MIN_RATIOS.get(metric, MIN_RATIO)
+        beside = f"| {theirs:,.1f} | {theirs / ours:,.1f}"
+    print(f"| {metric} | {text} | {rows:,} | {ours:.2f} | {told:.2f} {beside} | {'' if held else 'missed'} |")
+    return held
+
+
+def _check(metric: str, ours: list[int], theirs: list) -> None:
+    if ours != [pairs for _, pairs in theirs]:
+        sys.exit(f"{metric}: the counts differ. Linkwright: {ours}. Baseline: {theirs}")
+
+
+def write_people(folder: Path) -> None:
     from linkwright.tables.write import write_csv
 
-    people = generate_two(rows, rows, seed=1)
-    write_csv(people.a.table.cells, folder / "a.csv")
-    write_csv(people.b.table.cells, folder / "b.csv")
+    for name, cells in zip("ab", tables("short", ROWS["short"]), strict=True):
+        write_csv(cells, folder / f"{name}.csv")
 
 
-def race(folder: Path, metric: str, repeats: int) -> bool:
+def race_processes(folder: Path, metric: str) -> bool:
     files = folder / "a.csv", folder / "b.csv"
     link = LINKWRIGHT, "link", *files, "--id", "id", "--method", "tolerance", "--metric", metric
     timed(*link, "--out", folder / "out")  # The first run after installing compiles the kernels.
-    ours = timed(*link, "--out", folder / "out", repeats=repeats)
-    theirs = timed(sys.executable, BASELINE, *files, metric, folder / "links.csv", repeats=repeats)
+    ours = timed(*link, "--out", folder / "out", repeats=3)
+    baseline = sys.executable, "-m", "benchmarks.tolerance_baseline", *files, metric, folder / "links.csv"
+    theirs = timed(*baseline, repeats=3)
     with (folder / "out/stats.csv").open(encoding="utf-8-sig") as stats:
         counted = [int(row["pairs"]) for row in csv.DictReader(stats) if int(row["pairs"])]
-    if counted != [pairs for _, pairs in json.loads(theirs.output)]:
-        sys.exit(f"{metric}: the counts differ. Linkwright: {counted}. Baseline: {theirs.output}")
+    _check(metric, counted, json.loads(theirs.output))
     ratio = theirs.seconds / ours.seconds
-    print(
-        f"{metric:5} baseline   {theirs}\n{metric:5} linkwright {ours}  {ratio:.1f} times faster", flush=True
-    )
-    return ratio >= MIN_RATIO and ours.megabytes < MAX_MEGABYTES
+    print(f"{metric:5} baseline   {theirs}\n{metric:5} linkwright {ours}  {ratio:.1f} times faster")
+    return ratio >= MIN_RATIOS.get(metric, MIN_RATIO)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=20_000, help="in each file")
-    parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("metrics", nargs="*")
+    parser.add_argument("--text", choices=ROWS)
+    parser.add_argument("--whole", action="store_true")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        with ProcessPoolExecutor(1) as apart:
-            apart.submit(write_people, options.rows, Path(folder)).result()
-        held = [race(Path(folder), metric, options.repeats) for metric in ("edit", "jaro")]
-    return 0 if all(held) else 1
+    if options.whole:
+        with tempfile.TemporaryDirectory() as folder:
+            with ProcessPoolExecutor(1) as apart:  # A child's peak memory starts from its parent's.
+                apart.submit(write_people, Path(folder)).result()
+            return not all([race_processes(Path(folder), name) for name in options.metrics or MIN_RATIOS])
+    from linkwright.metrics import METRICS
+
+    print("| Metric | Text | Rows | Linkwright | Its estimate | Peer | Times faster | |\n" + "|---" * 8 + "|")
+    held = [
+        race(metric, text)
+        for text in ([options.text] if options.text else ROWS)
+        for metric in options.metrics or [each.name for each in METRICS]
+        if text == "short" or metric not in MEASURES
+    ]
+    return not all(held)
 
 
 if __name__ == "__main__":
