@@ -19,7 +19,6 @@ from linkwright.metrics.qgram import grams
 from linkwright.progress import Progress
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
-from linkwright.tables.cells import TEXT
 from linkwright.text.tfidf import inverse_document_frequency
 
 _CURE = "Raise loose, or lower largest."
@@ -38,13 +37,12 @@ def _vectors(inputs: Inputs, columns: tuple[Column, ...], q: int | None) -> Any:
     encoded = [encode_cells(inputs.cells(column)) for column in columns]
     texts = pa.concat_arrays([column.values.arrow() for column in encoded])
     words = pc.utf8_split_whitespace(pc.replace_substring_regex(texts, r"[^\pL\pM\pN\s]+", ""))
-    if q:
-        options = {"q": q, "padding": False}
-        cut = [[gram for word in some for gram in grams(word, options)] for some in words.to_pylist()]
-        words = pa.array(cut, pa.list_(TEXT))
     filled = pc.not_equal(words.flatten(), "")
-    tokens = words.flatten().filter(filled).dictionary_encode()
-    owners = pc.list_parent_indices(words).filter(filled).to_numpy()
+    pieces, owners = words.flatten().filter(filled), pc.list_parent_indices(words).filter(filled).to_numpy()
+    if q:
+        numbers, counts = grams(pieces.to_pylist(), q)
+        pieces, owners = pa.array(numbers), np.repeat(owners, counts)
+    tokens = pieces.dictionary_encode()
     shape = len(texts), len(tokens.dictionary)
     of_values = sparse.csr_array((np.ones(len(owners)), (owners, tokens.indices.to_numpy())), shape)
     offsets = np.cumsum([0, *(column.size for column in encoded)])  # Of each column's values in `texts`.

@@ -9,13 +9,13 @@ from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.declarations import Settings
 from linkwright.metrics.metric import Comparer, Metric, Similarities, batches_by_work, threshold
-from linkwright.metrics.tokens import MAX_TOKENS, number_tokens, tokens_in_pairs, words
+from linkwright.metrics.tokens import MAX_TOKENS, tokens_in_pairs, word_bags, words
 
 
 class Atomic(Comparer):
     @classmethod
     def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
-        arrays, vocabulary = number_tokens(map(words, column.texts))
+        arrays, vocabulary = word_bags(map(words, column.texts))
         # In alphabetical order, the words that begin with a word follow it in one run.
         ends = [bisect_left(vocabulary, word + "\U0010ffff") for word in vocabulary]
         counts = arrays["weights"].astype(np.int64)

@@ -19,31 +19,31 @@ from linkwright.declarations import Settings
 from linkwright.metrics import lanes
 from linkwright.metrics.count_filter import LETTERS, screen
 from linkwright.metrics.metric import ROUNDING, Comparer, batches_by_work, packed
+from linkwright.metrics.normalisation import code_points
 
 # Pairs confirmed together. Measured: fewer wait on the interpreter's lock, and more fall out of the cache.
 _MAX_CONFIRMED = 1 << 16
 # Pairs of characters aligned in one call: a fraction of a second with the slowest metric.
 _MAX_ALIGNED = 50_000_000
 
+LaneTest = Callable[[np.ndarray, np.ndarray], np.ndarray]  # As `LaneComparer.agree_in_lanes` is.
+
 
 class CharacterComparer(Comparer):
     @classmethod
     def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
         """Value i has the code `points[starts[i] : starts[i + 1]]`, which are `letters` to the screen."""
-        lengths = np.fromiter(map(len, column.texts), np.int64, column.size)
-        starts = np.concatenate([[0], lengths.cumsum()])
-        points = np.frombuffer("".join(column.texts).encode("utf-32-le"), np.uint32).copy()
+        points, starts = code_points(column.texts)
         # The commonest characters get a letter each. If there are too many, the others share the last few.
         counts = np.bincount(points)
         ranks = np.argsort(np.argsort(-counts, kind="stable"))
         unshared = LETTERS if np.count_nonzero(counts) <= LETTERS else LETTERS * 3 // 4
-        letters = np.where(ranks < unshared, ranks, unshared + ranks % (LETTERS // 4)).astype(np.uint8)[
-            points
-        ]
+        letter_of = np.where(ranks < unshared, ranks, unshared + ranks % (LETTERS // 4)).astype(np.uint8)
+        letters = letter_of[points]
         # A value fits a lane if it is short and its letters tell all its characters apart.
-        fits = lengths <= lanes.MAX_LENGTH
+        fits = np.diff(starts) <= lanes.MAX_LENGTH
         fits[np.searchsorted(starts, np.flatnonzero(letters >= unshared), "right") - 1] = False
-        return {"points": points, "starts": starts, "letters": letters, "fits": fits}
+        return {"points": points.copy(), "starts": starts, "letters": letters, "fits": fits}
 
     def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         """Return how many characters, in any order, two values of these lengths must share to agree."""
@@ -134,16 +134,25 @@ class LaneComparer(CharacterComparer):
         raise NotImplementedError
 
     def confirm(self, left: np.ndarray, right: np.ndarray, passed: np.ndarray, agreeing: np.ndarray) -> None:
+        others = self.in_lanes(self.agree_in_lanes, left, right, passed, agreeing)
+        if others.any():
+            super().confirm(left, right, others, agreeing)
+
+    def in_lanes(
+        self, test: LaneTest, left: np.ndarray, right: np.ndarray, passed: np.ndarray, marked: np.ndarray
+    ) -> np.ndarray:
+        """Set in `marked` those bits of `passed` that meet the test. Return those that fit no lane."""
         letters, starts, fits = (self.arrays[name] for name in ("letters", "starts", "fits"))
+        others = np.zeros(passed.shape, np.uint64)
         if not (fits[left].all() and fits[right].all()):
             short = passed & packed(fits[right])
             short[~fits[left]] = 0
-            super().confirm(left, right, passed ^ short, agreeing)
-            passed = short
+            passed, others = short, passed ^ short
         places, lengths = lanes.letter_places(letters, starts, right), self.lengths(right)
         for rows, ends, columns in _batches(passed, self._runs(left)[1]):
             batch = lanes.batch(letters, starts, left[rows], ends, columns, places, lengths)
-            lanes.mark(agreeing[rows], ends, columns, self.agree_in_lanes(*batch))
+            lanes.mark(marked[rows], ends, columns, test(*batch))
+        return others
 
 
 def _batches(grid: np.ndarray, cuts: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:

@@ -41,7 +41,7 @@ def _allows_few_edits(settings: Settings) -> bool:
     return _max_edits(settings) <= _MAX_SCREENED_EDITS
 
 
-class Edits(CharacterComparer):
+class Edits(LaneComparer):
     distance = Levenshtein
 
     def allowed_edits(self, longer: np.ndarray) -> np.ndarray | int:
@@ -63,25 +63,52 @@ class Edits(CharacterComparer):
         return longer - self.allowed_edits(longer)
 
 
-class LevenshteinEdits(Edits, LaneComparer):
+class LevenshteinEdits(Edits):
+    swaps = False  # Whether swapping two neighbours is one edit.
+
     def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         passed, edits = super().screen(left, right), _max_edits(self.settings)
         if np.bitwise_count(passed).sum() > _MIN_SHARE_TO_SCREEN_AGAIN * len(left) * len(right):
             # Dates and codes share characters by coincidence. At equal lengths, an edit that shifts the rest
             # needs another to shift it back, so what is unedited lies within half the edits of its place.
-            passed &= self.sharing(left, right, lambda a, b: np.where(a == b, a - edits, 0), edits // 2)
+            reach = (edits + self.swaps) // 2
+            passed &= self.sharing(left, right, lambda a, b: np.where(a == b, a - edits, 0), reach)
         return passed
 
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        return _levenshtein(equal, lengths) <= self.allowed_edits(np.maximum(lengths, len(equal)))
+        return _levenshtein(equal, lengths, self.swaps) <= self.allowed_edits(np.maximum(lengths, len(equal)))
 
 
-class DamerauEdits(Edits):
-    distance = DamerauLevenshtein
+class DamerauEdits(LevenshteinEdits):
+    """The lanes count a swap only with nothing between the two letters, so they may count too many edits."""
+
+    distance, swaps = DamerauLevenshtein, True
+
+    def confirm(self, left: np.ndarray, right: np.ndarray, passed: np.ndarray, agreeing: np.ndarray) -> None:
+        possible = np.zeros_like(passed)
+        possible |= self.in_lanes(self._may_agree, left, right, passed, possible)
+        self.in_lanes(self.agree_in_lanes, left, right, possible, agreeing)
+        CharacterComparer.confirm(self, left, right, possible & ~agreeing, agreeing)
+
+    def _may_agree(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        # Such a swap takes at least two edits, for which the lanes count one more. If it is all that was
+        # done in two edits, the lengths differ by one.
+        allowed = self.allowed_edits(np.maximum(lengths, len(equal)))
+        may_have_one = (allowed > 2) | (abs(lengths.astype(np.int32) - len(equal)) == 1)
+        return _levenshtein(equal, lengths, True) <= allowed + may_have_one * (allowed // 2)
 
 
 class HammingEdits(Edits):
     distance = Hamming
+
+    def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return self.sharing(left, right, self.min_shared, reach=0)
+
+    def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        same = np.zeros(len(lengths), np.uint32)
+        for place, found in enumerate(equal):
+            same += found >> place & 1
+        return same >= self.min_shared(np.array(len(equal)), lengths.astype(np.int32))
 
 
 class KeyDifferences(HammingEdits):
@@ -98,20 +125,24 @@ class KeyDifferences(HammingEdits):
 
 
 @njit(cache=True, nogil=True)
-def _levenshtein(equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def _levenshtein(equal: np.ndarray, lengths: np.ndarray, swaps: bool) -> np.ndarray:
     """Return each pair's edit distance, by Myers's bit-parallel algorithm run on many pairs in step.
 
     A column of the dynamic programming table is two words, which say where it rises and where it falls.
+    With `swaps` it is Hyyrö's extension, the optimal string alignment distance.
     """
     edits = np.empty(len(lengths), np.int32)
     rises, falls = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
+    levels = np.empty(BLOCK, np.uint32)
     for start in range(0, len(lengths), BLOCK):
-        rises[:], falls[:] = 0xFFFFFFFF, 0
+        rises[:], falls[:], levels[:] = 0xFFFFFFFF, 0, 0xFFFFFFFF
         for i in range(len(equal)):
-            same = equal[i, start : start + BLOCK]
+            same, before = equal[i, start : start + BLOCK], equal[i - 1, start : start + BLOCK]
             for lane in range(len(same)):
                 up, down = rises[lane], falls[lane]
                 level = (((same[lane] & up) + up) ^ up) | same[lane] | down
+                if swaps:
+                    levels[lane] = level = level | (~levels[lane] & same[lane]) << np.uint32(1) & before[lane]
                 across_up = (down | ~(level | up)) << np.uint32(1) | np.uint32(1)
                 rises[lane] = (level & up) << np.uint32(1) | ~(level | across_up)
                 falls[lane] = across_up & level

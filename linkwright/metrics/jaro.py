@@ -4,13 +4,18 @@ import numpy as np
 from numba import njit
 from rapidfuzz import distance
 
-from linkwright.declarations import Parameter
+from linkwright.core.artifacts import Arrays
+from linkwright.core.encoded_column import EncodedColumn
+from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.character_based import LaneComparer
 from linkwright.metrics.lanes import BLOCK
-from linkwright.metrics.metric import ROUNDING, Metric, Similarities, threshold
+from linkwright.metrics.long_jaro import MAX_LETTERS, jaro_by_letter
+from linkwright.metrics.metric import ROUNDING, Metric, Similarities, batches_by_work, threshold
 
 # Winkler's constants: each of up to four shared first letters closes a tenth of the gap to 1, from 0.7 up.
 _MAX_PREFIX, _BONUS, _BONUS_ABOVE = 4, 0.1, 0.7
+_MIN_LONG = 65  # Up to 64 characters, rapidfuzz has a value in one word and is quicker.
+_MAX_LONG_CHARACTERS = 200_000_000  # Compared in one call: a fraction of a second.
 
 
 def _min_matches(similarity: float, one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -18,9 +23,30 @@ def _min_matches(similarity: float, one: np.ndarray, other: np.ndarray) -> np.nd
     return (3 * similarity - 1) * one * other / (one + other)
 
 
-class Jaro(LaneComparer):
+class _JaroBased(LaneComparer):
+    @classmethod
+    def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
+        arrays = super().encode(column, settings)
+        return arrays | {"alphabet": np.flatnonzero(np.bincount(arrays["points"]))}
+
+    def jaro(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        one, other, found = self.lengths(left), self.lengths(right), np.empty(len(left))
+        is_long = (np.minimum(one, other) >= _MIN_LONG) & (len(self.arrays["alphabet"]) <= MAX_LETTERS)
+        found[~is_long] = self.scores(distance.Jaro.similarity, left[~is_long], right[~is_long])
+        if len(long := np.flatnonzero(is_long)):
+            for batch in batches_by_work((one + other)[long], _MAX_LONG_CHARACTERS):
+                found[long[batch]] = self._of_long(left[long[batch]], right[long[batch]])
+        return found
+
+    def _of_long(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        codes, places = np.unique([left, right], return_inverse=True)
+        points, starts, alphabet = (self.arrays[name] for name in ("points", "starts", "alphabet"))
+        return jaro_by_letter(points, starts, alphabet, codes, *places.reshape(2, -1))
+
+
+class Jaro(_JaroBased):
     def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
-        similarity = self.scores(distance.Jaro.similarity, left, right)
+        similarity = self.jaro(left, right)
         return similarity, self._within(similarity)
 
     def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -33,10 +59,10 @@ class Jaro(LaneComparer):
         return self.reaches(similarity) & (similarity <= self.settings["upper"] + ROUNDING)
 
 
-class JaroWinkler(LaneComparer):
+class JaroWinkler(_JaroBased):
     def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         prefix = self.scores(distance.Prefix.similarity, left, right).clip(0, _MAX_PREFIX)
-        return self._with_bonus(self.scores(distance.Jaro.similarity, left, right), prefix)
+        return self._with_bonus(self.jaro(left, right), prefix)
 
     def min_shared(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         max_bonus = _MAX_PREFIX * _BONUS

@@ -37,3 +37,9 @@ def encode_texts(texts: list[str]) -> EncodedColumn:
     code_of = {value: code for code, value in enumerate(values)}
     codes = np.array([code_of[text] for text in texts], np.int32)
     return EncodedColumn(Strings.of(pa.array(values, pa.large_string())), codes)
+
+
+def code_points(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Return `points` and `starts`, such that text i is `points[starts[i] : starts[i + 1]]`."""
+    starts = np.concatenate([[0], np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()])
+    return np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32), starts

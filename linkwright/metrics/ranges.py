@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from datetime import date
 
 import numpy as np
@@ -9,8 +10,16 @@ import pyarrow as pa
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.pairs import ranges
 from linkwright.declarations import Parameter, Settings
-from linkwright.metrics.metric import ROUNDING, Broadcasting, Metric, Similarities
+from linkwright.metrics.metric import (
+    MAX_BATCH_PAIRS,
+    ROUNDING,
+    Broadcasting,
+    Metric,
+    Similarities,
+    batches_by_work,
+)
 from linkwright.spec import SourceColumn
 from linkwright.text import dates
 from linkwright.text.folding import map_values
@@ -20,6 +29,11 @@ _EARTH_KM = 6371.0088  # The mean radius of the International Union of Geodesy a
 _MAX_DIGITS = 15  # A float64 can't tell longer numbers apart.
 _DEGREES = r"([-+]?\d+(?:[.,]\d+)?)°?\s*([nsew]?)"
 _POSITION = re.compile(rf"\(?{_DEGREES}(?:\s*[,;]\s*|\s+){_DEGREES}\)?")
+# A pair that a search finds costs about as much as 16 in a whole grid.
+_MAX_SHARE_SEARCHED = 1 / 16
+
+# A measure of each left value, one of each right value, and how far apart the two may be.
+Window = tuple[np.ndarray, np.ndarray, np.ndarray | float]
 
 
 class Within(Broadcasting):
@@ -28,6 +42,29 @@ class Within(Broadcasting):
     def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """Return how far apart the values are, in the unit of the range."""
         raise NotImplementedError
+
+    def windows(self, left: np.ndarray, right: np.ndarray) -> Iterator[Window]:
+        """Yield windows such that each agreeing pair lies in at least one. NaN is near only to NaN."""
+        raise NotImplementedError
+
+    def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Compare only the pairs in the `windows`, which are found by binary search."""
+        searches = []
+        for own, theirs, reach in self.windows(left, right):
+            order = np.argsort(theirs)
+            firsts = theirs[order].searchsorted(own - reach)
+            searches.append((order, firsts, theirs[order].searchsorted(own + reach, "right") - firsts))
+        if sum(counts.sum() for *_, counts in searches) > _MAX_SHARE_SEARCHED * len(left) * len(right):
+            return super().grid(left, right)
+        bits = np.zeros((len(left), (len(right) + 63) // 64), np.uint64)
+        for order, firsts, counts in searches:
+            for some in batches_by_work(counts, MAX_BATCH_PAIRS):
+                rows = np.repeat(np.arange(len(left))[some], counts[some])
+                columns = order[ranges(firsts[some], counts[some])]
+                agrees = self.agree(left[rows], right[columns])
+                rows, columns = rows[agrees], columns[agrees].astype(np.uint64)
+                np.bitwise_or.at(bits, (rows, columns >> 6), 1 << (columns & 63))
+        return bits
 
     def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return (self.gap(left, right) <= self.settings["range"] + ROUNDING) | (left == right)
@@ -67,6 +104,14 @@ class Numbers(Within):
         gap = (abs(one - other) - 2 * np.spacing(larger)).clip(0)
         return 100 * gap / np.where(larger, larger, 1) if self.settings["relative"] else gap
 
+    def windows(self, left: np.ndarray, right: np.ndarray) -> Iterator[Window]:
+        own, theirs = self.arrays["numbers"][left], self.arrays["numbers"][right]
+        reach = self.settings["range"] + 2 * ROUNDING
+        if self.settings["relative"]:
+            # The larger number is at most this one plus the gap.
+            reach = abs(own) * reach / (100 - reach) if reach < 99 else np.inf
+        yield own, theirs, reach + ROUNDING * (reach + abs(own))
+
 
 def _parse_dates(cells: pa.Array, source: SourceColumn) -> pa.Array:
     """Return one source's dates as YYYYMMDD. Other cells stay as they are."""
@@ -97,6 +142,13 @@ class Dates(Within):
         crossed = (swapped[left] == days[right]) | (days[left] == swapped[right])
         return np.where(crossed, np.fmin(gap, self.settings["range"]), gap)
 
+    def windows(self, left: np.ndarray, right: np.ndarray) -> Iterator[Window]:
+        days, swapped = self.arrays["days"], self.arrays["swapped"]
+        yield days[left], days[right], self.settings["range"] + 2 * ROUNDING
+        if self.settings["swap"]:
+            yield swapped[left], days[right], 0
+            yield days[left], swapped[right], 0
+
 
 def _position(text: str) -> tuple[float, float]:
     """Return the latitude and the longitude in degrees, or NaN for both."""
@@ -123,6 +175,10 @@ class Places(Within):
     def gap(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         chord = np.sqrt(sum((axis[left] - axis[right]) ** 2 for axis in self.arrays.values()))
         return 2 * _EARTH_KM * np.arcsin(np.minimum(chord / 2, 1))
+
+    def windows(self, left: np.ndarray, right: np.ndarray) -> Iterator[Window]:
+        # No two places are further apart along an axis than over the ground.
+        yield self.arrays["z"][left], self.arrays["z"][right], self.settings["range"] / _EARTH_KM + ROUNDING
 
 
 NUMBER = Metric(

@@ -1,6 +1,5 @@
 """Metrics under which sharing a rare word or q-gram counts for more than sharing a common one."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -22,16 +21,15 @@ from linkwright.metrics.metric import (
 )
 from linkwright.metrics.normalisation import encode_texts
 from linkwright.metrics.qgram import PADDING, Q, grams
-from linkwright.metrics.tokens import TokenComparer, entries, number_tokens, words
+from linkwright.metrics.tokens import TokenComparer, counted, entries, word_bags, words
 from linkwright.text.tfidf import inverse_document_frequency
 
 # Soft TF-IDF tries every word against every word, so a pair of values is held to 250,000 tries.
 _MAX_WORDS = 500
 
 
-def tfidf_vectors(column: EncodedColumn, bags: Iterable[Iterable[str]]) -> tuple[Arrays, list[str]]:
-    """Return `number_tokens` of each value's bag, weighted by log(tf + 1) × IDF and scaled to length 1."""
-    arrays, vocabulary = number_tokens(bags)
+def tfidf_vectors(column: EncodedColumn, arrays: Arrays) -> Arrays:
+    """Return the `counted` tokens of each value, weighted by log(tf + 1) × IDF and scaled to length 1."""
     tokens, log_tf = arrays["tokens"], np.log1p(arrays["weights"])
     owners = np.repeat(np.arange(column.size), np.diff(arrays["starts"]))
     holders = np.bincount(tokens, column.counts()[owners])
@@ -40,19 +38,19 @@ def tfidf_vectors(column: EncodedColumn, bags: Iterable[Iterable[str]]) -> tuple
     has_weight = np.bincount(owners, weights) > 0
     weights = np.where(has_weight[owners], weights, log_tf)
     norms = np.sqrt(np.bincount(owners, weights**2))
-    return arrays | {"weights": weights / norms[owners]}, vocabulary
+    return arrays | {"weights": weights / norms[owners]}
 
 
 class WordCosine(TokenComparer):
     @classmethod
     def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
-        return tfidf_vectors(column, map(words, column.texts))[0]
+        return tfidf_vectors(column, word_bags(map(words, column.texts))[0])
 
 
 class GramCosine(TokenComparer):
     @classmethod
     def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
-        return tfidf_vectors(column, (grams(text, settings) for text in column.texts))[0]
+        return tfidf_vectors(column, counted(*grams(column.texts, settings["q"], settings["padding"])))
 
 
 class SoftCosine(Comparer):
@@ -60,8 +58,8 @@ class SoftCosine(Comparer):
 
     @classmethod
     def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
-        arrays, vocabulary = tfidf_vectors(column, (words(text)[:_MAX_WORDS] for text in column.texts))
-        of_words = encode_texts(vocabulary)
+        bags, vocabulary = word_bags(words(text)[:_MAX_WORDS] for text in column.texts)
+        arrays, of_words = tfidf_vectors(column, bags), encode_texts(vocabulary)
         arrays["tokens"] = of_words.codes[arrays["tokens"]]
         return arrays | with_prefix("word_", JaroWinkler.encode(of_words, settings))
 

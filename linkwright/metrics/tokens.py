@@ -1,20 +1,29 @@
 """The base of the metrics that compare values as weighted bags of words or q-grams."""
 
-import re
 import unicodedata
-from array import array
 from collections.abc import Iterable
-from typing import Any
+from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numba import njit
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.instructions import inner
 from linkwright.core.pairs import ranges
+from linkwright.core.threads import slices, stop_if_cancelled
 from linkwright.metrics.metric import ROUNDING, Comparer, Similarities, batches_by_work
 
 # Tokens looked at in one call: a fraction of a second.
 MAX_TOKENS = 100_000_000
+# A dense matrix product is about 16 times as quick for each term as an inverted index. So it takes the tokens
+# that a quarter of the values hold, if they give a pair enough terms to pay for writing the matrix.
+_MIN_COMMON_SHARE, _MIN_COMMON_PRODUCTS = 0.25, 3
+_STRIP_ROWS = 256  # Of that matrix at a time.
+_SCANNED_PER_TOUCHED = 6  # Products that a vectorised scan reads in the time of looking up one.
+# Makes a space of every ASCII character that is no small letter or digit.
+_SPACES = bytes(byte if bytes([byte]).isdigit() or bytes([byte]).islower() else 32 for byte in range(256))
 
 
 def words(text: str) -> list[str]:
@@ -22,26 +31,29 @@ def words(text: str) -> list[str]:
     if not text.isascii():
         # Python doesn't count vowel signs as letters, and would cut Indian and Thai words at them.
         return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split() or [text]
-    return re.findall("[a-z0-9]+", text) or [text]
+    return text.encode().translate(_SPACES).decode().split() or [text]
 
 
-def number_tokens(bags: Iterable[Iterable[Any]]) -> tuple[Arrays, list]:
-    """Return the bags as a sparse matrix in CSR form, and the sorted vocabulary that numbers its columns.
+def word_bags(bags: Iterable[list[str]]) -> tuple[Arrays, list[str]]:
+    """Return the `counted` words of each bag, and the sorted vocabulary that numbers them."""
+    lists = pa.array(bags, pa.large_list(pa.large_string()))
+    distinct = lists.flatten().dictionary_encode()
+    order = pc.sort_indices(distinct.dictionary).to_numpy()
+    tokens = np.argsort(order)[distinct.indices.to_numpy()]
+    return counted(tokens, np.diff(lists.offsets.to_numpy())), distinct.dictionary.take(order).to_pylist()
+
+
+def counted(tokens: np.ndarray, sizes: np.ndarray) -> Arrays:
+    """Return a sparse matrix in CSR form, given the tokens of one bag after another and the bags' sizes.
 
     Bag i has the ascending `tokens[starts[i] : starts[i + 1]]`, and `weights` says how often it has each.
     """
-    arrival_of: dict[Any, int] = {}
-    arrivals, sizes = array("q"), array("q")
-    for bag in bags:
-        own = [arrival_of.setdefault(token, len(arrival_of)) for token in bag]
-        arrivals.extend(own)
-        sizes.append(len(own))
-    vocabulary = sorted(arrival_of)
-    tokens = np.argsort([arrival_of[token] for token in vocabulary])[np.asarray(arrivals)]
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    keys, counts = np.unique(owners << 32 | tokens, return_counts=True)
-    starts = np.searchsorted(keys >> 32, np.arange(len(sizes) + 1))
-    return {"tokens": keys.astype(np.int32), "weights": counts.astype(float), "starts": starts}, vocabulary
+    shift = int(tokens.max(initial=0)).bit_length()
+    # Keys of 32 bits sort in half the time.
+    firsts = np.arange(len(sizes) + 1, dtype=np.uint32 if len(sizes) << shift < 2**32 else np.uint64) << shift
+    keys, counts = np.unique(np.repeat(firsts[:-1], sizes) | tokens.astype(firsts.dtype), return_counts=True)
+    tokens = (keys & (1 << shift) - 1).astype(np.int32)
+    return {"tokens": tokens, "weights": counts.astype(float), "starts": keys.searchsorted(firsts)}
 
 
 def entries(starts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,16 +87,41 @@ class TokenComparer(Comparer):
 
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         tokens, weights, starts = self._bags
-        sizes = starts[right + 1] - starts[right]
-        places, owners = entries(starts, right)
-        order = np.argsort(tokens[places], kind="stable")
-        index = tokens[places[order]], weights[places[order]], owners[order].astype(np.uint32)
         threshold = self.settings["threshold"] - ROUNDING
-        if not self.jaccard:
-            return _reaching(*self._bags, left, *index, np.full(len(right), threshold), 0.0)
         # shared / (a + b - shared) >= t is the same as shared >= (a + b) * t / (1 + t).
-        per_token = threshold / (1 + threshold)
-        return _reaching(*self._bags, left, *index, per_token * sizes, per_token)
+        fixed, per_token = (0, threshold / (1 + threshold)) if self.jaccard else (threshold, 0.0)
+        needed = fixed + per_token * (starts[right + 1] - starts[right])
+
+        places, owners = entries(starts, right)
+        holders = np.bincount(tokens[places], minlength=self._vocabulary_size)
+        common = np.flatnonzero(holders > _MIN_COMMON_SHARE * len(right))
+        if np.sum((holders[common] / len(right)) ** 2) < _MIN_COMMON_PRODUCTS:
+            common = common[:0]
+        holders[common] = 0
+        firsts = np.r_[0, holders.cumsum()]
+        index = firsts, *_inverted(tokens[places], weights[places], owners, firsts)
+
+        theirs, strips = self._dense(right, common).T, []
+        for strip in slices(len(left), _STRIP_ROWS if len(common) else len(left)):
+            stop_if_cancelled()
+            dense = self._dense(left[strip], common) @ theirs if len(common) else np.empty((0, 0))
+            strips.append(_reaching(*self._bags, left[strip], dense, *index, needed, per_token))
+        return np.concatenate(strips)
+
+    @cached_property
+    def _vocabulary_size(self) -> int:
+        return int(self.arrays["tokens"].max()) + 1
+
+    def _dense(self, codes: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """Return these values' weights for the chosen tokens, of shape (values, tokens)."""
+        tokens, weights, starts = self._bags
+        matrix = np.zeros((len(codes), len(chosen) + 1))  # The last column takes all other tokens.
+        if len(chosen):
+            columns = np.full(self._vocabulary_size, len(chosen))
+            columns[chosen] = np.arange(len(chosen))
+            places, owners = entries(starts, codes)
+            matrix[owners, columns[tokens[places]]] = weights[places]
+        return matrix[:, :-1]
 
 
 Tokens = TokenComparer  # Its name in the manual of 0.1.0.
@@ -108,12 +145,27 @@ def _products(
 
 
 @njit(cache=True, nogil=True)
+def _inverted(
+    tokens: np.ndarray, weights: np.ndarray, owners: np.ndarray, firsts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the weights and owners by token. Token t fills `firsts[t] : firsts[t + 1]`, or is left out."""
+    sorted_weights, sorted_owners = np.empty(firsts[-1]), np.empty(firsts[-1], np.uint32)
+    free = firsts.copy()
+    for entry, token in enumerate(tokens):
+        if free[token] < firsts[token + 1]:
+            sorted_weights[free[token]], sorted_owners[free[token]] = weights[entry], owners[entry]
+            free[token] += 1
+    return sorted_weights, sorted_owners
+
+
+@njit(cache=True, nogil=True)
 def _reaching(
     tokens: np.ndarray,
     weights: np.ndarray,
     starts: np.ndarray,
     left: np.ndarray,
-    index_tokens: np.ndarray,
+    dense: np.ndarray,
+    firsts: np.ndarray,
     index_weights: np.ndarray,
     index_owners: np.ndarray,
     needed: np.ndarray,
@@ -121,21 +173,37 @@ def _reaching(
 ) -> np.ndarray:
     """Return packed bits of where `dot(i, j) >= needed[j] + per_token * tokens(i)`.
 
-    The `index_` arrays are an inverted index of the right values, sorted by token.
+    `firsts` and the `index_` arrays are the right values `_inverted`. `dense[i, j]` is the product over the
+    tokens that they leave out, and is empty if there are none.
     """
-    bits = np.zeros((len(left), (len(needed) + 63) // 64), np.uint64)
-    products = np.zeros(len(needed))
+    words = (len(needed) + 63) // 64
+    bits, zeros, least = np.zeros((len(left), words), np.uint64), np.zeros(len(needed)), needed.min()
     for row in range(len(left)):
         start, end = starts[left[row]], starts[left[row] + 1]
+        products, own_need, touched = dense[row] if len(dense) else zeros, per_token * (end - start), 0
         for i in range(start, end):
-            first = np.searchsorted(index_tokens, tokens[i])
-            last = np.searchsorted(index_tokens, tokens[i] + 1)
-            owners, theirs, own = index_owners[first:last], index_weights[first:last], weights[i]
-            for entry in range(len(owners)):
-                products[owners[entry]] += own * theirs[entry]
-        own_need = per_token * (end - start)
-        for j in range(len(needed)):
-            if products[j] >= needed[j] + own_need:
-                bits[row, j >> 6] |= np.uint64(1) << np.uint64(j & 63)
-        products[:] = 0
+            first, last, own = np.uint64(firsts[tokens[i]]), np.uint64(firsts[tokens[i] + 1]), weights[i]
+            touched += np.int64(last - first)
+            for entry in range(first, last):
+                products[index_owners[entry]] += own * index_weights[entry]
+        if len(dense) or least + own_need <= 0 or touched * _SCANNED_PER_TOUCHED > len(needed):
+            _scan(products, needed, own_need, bits[row])
+            continue
+        for i in range(start, end):
+            for entry in range(np.uint64(firsts[tokens[i]]), np.uint64(firsts[tokens[i] + 1])):
+                j = index_owners[entry]
+                if products[j] >= needed[j] + own_need:
+                    bits[row, j >> 6] |= np.uint64(1) << np.uint64(j & 63)
+                products[j] = 0
     return bits
+
+
+@inner
+def _scan(products: np.ndarray, needed: np.ndarray, own_need: float, bits: np.ndarray) -> None:
+    """Set the bits of the products that reach their need, and clear the products."""
+    for word in range(len(bits)):
+        own, needs, found = products[word * 64 : word * 64 + 64], needed[word * 64 :], np.uint64(0)
+        for j in range(len(own)):
+            found |= np.uint64(own[j] >= needs[j] + own_need) << np.uint64(j)
+            own[j] = 0
+        bits[word] = found

@@ -1,11 +1,14 @@
 import random
+from itertools import product
+from unittest.mock import patch
 
+import jellyfish
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linkwright.metrics import METRICS
+from linkwright.metrics import METRICS, ranges, tokens
 from linkwright.metrics import character_based as spelling
 from linkwright.metrics.metric import packed
 from linkwright.metrics.normalisation import encode_texts, normalise
@@ -56,6 +59,7 @@ def near_misses(alphabet, longest, count):
 COLUMNS = [
     near_misses("0123456789", 9, 400) + near_misses("abcde ", 36, 100),
     near_misses("aaaaaaab ", 90, 20),
+    near_misses("abc", 6, 300),
     near_misses("aeiou " * 30 + "".join(map(chr, range(0x4E00, 0x4E80))), 8, 150),
 ]
 
@@ -80,3 +84,58 @@ def test_a_grid_is_the_same_in_batches_of_any_size(name, monkeypatch):
     whole = comparer.grid(codes, codes)
     monkeypatch.setattr(spelling, "_MAX_CONFIRMED", 5)
     assert (comparer.grid(codes, codes) == whole).all()
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(
+        st.lists(st.tuples(st.sampled_from("abcя"), st.integers(1, 40)), min_size=1), min_size=1, max_size=4
+    )
+)
+def test_jaro_of_long_texts_equals_its_plain_definition(runs):
+    """Runs of one letter put the nth of it in one text out of reach of the nth in another."""
+    column = ["".join(letter * count for letter, count in own).ljust(65, "c") for own in runs]
+    comparer, texts = comparer_of(Choice(name="jaro"), column)
+    codes = np.arange(1, len(texts) + 1, dtype=np.int32)
+    plain = [[jellyfish.jaro_similarity(a, b) for b in texts] for a in texts]
+    assert every_pair(comparer, codes, codes)[0] == pytest.approx(np.array(plain))
+
+
+@pytest.mark.parametrize("edits", [1, 2, 3, 4, "by-length"])
+def test_damerau_counts_a_swap_with_letters_between(edits):
+    column = ["".join(word) for size in range(1, 6) for word in product("abc", repeat=size)]
+    column += ["abxxcd", "bcaxxdac", "baxxdac", "abcdef", "bxadcfe"]
+    comparer, texts = comparer_of(Choice(name="damerau", parameters={"threshold": edits}), column)
+    codes = np.arange(1, len(texts) + 1, dtype=np.int32)
+    assert (comparer.grid(codes, codes) == packed(every_pair(comparer, codes, codes)[1])).all()
+
+
+def measures(name):
+    rng = random.Random(1)
+    value = {
+        "number": lambda: str(rng.choice([-1, 1]) * rng.choice([0, 0.1, 1, 1e13]) * rng.randrange(30)),
+        "date": lambda: f"1990{rng.randint(1, 13):02}{rng.randint(1, 14):02}",
+        "distance": lambda: f"{rng.choice([0, 52, 89.9]) + rng.randrange(9) / 200}, {rng.randrange(9) / 200}",
+    }[name]
+    return [value() for _ in range(120)] + ["none", "other"]
+
+
+@pytest.mark.parametrize("name", ["number", "date", "distance"])
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(data=st.data(), reach=st.sampled_from([0, 0.1, 1, 3, 50, 98, 100, 250]))
+def test_searching_for_measures_finds_all_that_agree(name, data, reach):
+    choice = Choice(name=name, parameters=data.draw(choices(name)).parameters | {"range": reach})
+    comparer, texts = comparer_of(choice, measures(name))
+    codes = np.arange(1, len(texts) + 1, dtype=np.int32)
+    with patch.object(ranges, "_MAX_SHARE_SEARCHED", np.inf):
+        assert (comparer.grid(codes, codes) == packed(every_pair(comparer, codes, codes)[1])).all()
+
+
+@pytest.mark.parametrize("name", ["qgram", "qgram-tfidf", "whirl"])
+def test_a_grid_is_the_same_with_common_tokens_in_a_dense_matrix(name, monkeypatch):
+    comparer, texts = comparer_of(Choice(name=name), near_misses("aaabbc  defgh", 60, 150))
+    codes = np.arange(1, len(texts) + 1, dtype=np.int32)
+    monkeypatch.setattr(tokens, "_MIN_COMMON_SHARE", 0.05)
+    monkeypatch.setattr(tokens, "_MIN_COMMON_PRODUCTS", 0)
+    monkeypatch.setattr(tokens, "_STRIP_ROWS", 50)
+    assert (comparer.grid(codes, codes) == packed(every_pair(comparer, codes, codes)[1])).all()
