@@ -59,26 +59,32 @@ def signed_in(stack: Stack) -> requests.Session:
     return client
 
 
+def settled(client: requests.Session, url: str, kind: str, answer: dict) -> dict:
+    """Wait until the workers are done with a dataset or job, given an answer that describes it."""
+    while answer.get("status") in ("reading", "queued", "running", "uploading") or answer.get("updating"):
+        answer = client.get(f"{url}/api/{kind}/{answer['id']}?wait=60").json()
+    if answer.get("status") not in ("ready", "complete"):
+        raise click.ClickException(str(answer))
+    return answer
+
+
 def _upload_and_run(client: requests.Session, url: str, file: Path) -> tuple[str, str]:
-    def settled(doing: str, kind: str, answer: dict) -> dict:
-        while answer.get("status") in ("reading", "queued", "running", "uploading") or answer.get("updating"):
-            answer = client.get(f"{url}/api/{kind}/{answer['id']}?wait=60").json()
-        if answer.get("status") not in ("ready", "complete"):
-            raise click.ClickException(f"{doing}: {answer}")
+    def report(doing: str, kind: str, answer: dict) -> dict:
+        answer = settled(client, url, kind, answer)
         marks.append(time.perf_counter())
         click.echo(f"{doing}: {marks[-1] - marks[-2]:.1f} s")
         return answer
 
     marks = [time.perf_counter()]
     with file.open("rb") as content:
-        dataset = settled(
+        dataset = report(
             "Upload and reading",
             "datasets",
             client.post(f"{url}/api/datasets", files={"file": content}).json(),
         )
     job = client.post(f"{url}/api/jobs", json={"dataset_a": dataset["id"], "spec": {"id": "id"}}).json()
     address = f"{url}/api/jobs/{job['id']}"
-    settled("Run to Complete", "jobs", client.post(f"{address}/run").json())
+    report("Run to Complete", "jobs", client.post(f"{address}/run").json())
     return dataset["id"], job["id"]
 
 

@@ -86,10 +86,10 @@ def _frames(pair: tuple[Any, Any]) -> list[Any]:
     return [each.to_pandas().set_index("id") for each in pair]
 
 
-def race(metric: str, text: str) -> bool:
+def race(metric: str, text: str, rows: int | None) -> bool:
     from benchmarks.tolerance_baseline import PEERS, Baseline
 
-    kind, rows = metric if metric in MEASURES else text, FEWER_ROWS[text].get(metric, ROWS[text])
+    kind, rows = metric if metric in MEASURES else text, rows or FEWER_ROWS[text].get(metric, ROWS[text])
     few = tables(kind, min(rows // 4, 12 if text == "long" else 300))
     counted = run_ours(few, metric)[0]  # This also loads the kernels.
     pair = tables(kind, rows)
@@ -136,18 +136,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("metrics", nargs="*")
     parser.add_argument("--text", choices=ROWS)
+    parser.add_argument("--rows", type=int, help="in each file")
     parser.add_argument("--whole", action="store_true")
     options = parser.parse_args()
     if options.whole:
         with tempfile.TemporaryDirectory() as folder:
             with ProcessPoolExecutor(1) as apart:  # A child's peak memory starts from its parent's.
                 apart.submit(write_people, Path(folder)).result()
-            return not all([race_processes(Path(folder), name) for name in options.metrics or MIN_RATIOS])
+            held = [race_processes(Path(folder), name) for name in options.metrics or MIN_RATIOS]
+        return not all(held)
     from linkwright.metrics import METRICS
 
     print("| Metric | Text | Rows | Linkwright | Its estimate | Peer | Times faster | |\n" + "|---" * 8 + "|")
     held = [
-        race(metric, text)
+        race(metric, text, options.rows)
         for text in ([options.text] if options.text else ROWS)
         for metric in options.metrics or [each.name for each in METRICS]
         if text == "short" or metric not in MEASURES

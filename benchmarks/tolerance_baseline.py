@@ -19,7 +19,7 @@ from rapidfuzz import distance, process
 STRIP = 1000  # Rows of A at a time, to bound memory.
 HAIR = 1e-7  # Cutoffs are this much lower, so that a similarity of exactly the threshold agrees.
 
-# A peer is given a column of each file. It returns a function that says which cells of B agree with some of A.
+# A peer is given a column of each file. It returns a function for which cells of B agree with some of A.
 Agreeing = Callable[[slice], np.ndarray]
 
 
@@ -34,11 +34,20 @@ def key_difference(a: pd.Series, b: pd.Series) -> Agreeing:
     return lambda rows: near(rows) & (one[rows, None] == other)
 
 
-def similar(scorer: Callable, least: float, a: pd.Series, b: pd.Series, **options: object) -> Agreeing:
+def similar(scorer: Callable, least: float, a: pd.Series, b: pd.Series) -> Agreeing:
     """Scores below the cutoff come back as 0."""
     left, right = a.tolist(), b.tolist()
     call = partial(process.cdist, scorer=scorer, score_cutoff=least - HAIR, dtype=np.uint8, workers=-1)
-    return lambda rows: call(left[rows], right, **options) > 0
+    return lambda rows: call(left[rows], right) > 0
+
+
+def smith_waterman(a: pd.Series, b: pd.Series) -> Agreeing:
+    left, right, one, other = a.tolist(), b.tolist(), a.str.len().values, b.str.len().values
+    call = partial(process.cdist, scorer=distance.SmithWaterman.similarity, workers=-1)
+    return lambda rows: (
+        call(left[rows], right, scorer_kwargs={"weights": (2, -1, -1)})
+        >= 2 * (0.7 - HAIR) * np.maximum(one[rows, None], other)
+    )
 
 
 def sparse_product(tokens: str, a: pd.Series, b: pd.Series, *, jaccard: bool = False) -> Agreeing:
@@ -96,9 +105,7 @@ PEERS: dict[str, Callable[[pd.Series, pd.Series], Agreeing]] = {
     "key-difference": key_difference,
     "jaro": partial(similar, distance.Jaro.similarity, 0.85),
     "jaro-winkler": partial(similar, distance.JaroWinkler.similarity, 0.9),
-    "smith-waterman": partial(
-        similar, distance.SmithWaterman.normalized_similarity, 0.7, scorer_kwargs={"weights": (2, -1, -1)}
-    ),
+    "smith-waterman": smith_waterman,
     "qgram": partial(sparse_product, "grams", jaccard=True),
     "qgram-tfidf": partial(sparse_product, "grams"),
     "whirl": partial(sparse_product, "words"),

@@ -1,0 +1,137 @@
+"""The cases as requests to a real server. CPU time is that of the web server and its workers together."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+import psutil
+
+from benchmarks.pages import settled, signed_in
+from benchmarks.wide.figure import Figure
+from benchmarks.wide.jobs import JOBS, ONE, PREPARE_STEPS, READ_ENDINGS, WRITTEN_ENDINGS, Job
+from tests.stack import Stack
+
+WARMING_ROWS = ()
+
+
+class Site:
+    def __init__(self, stack: Stack) -> None:
+        self._stack, self._client, self._made = stack, signed_in(stack), {}
+
+    def ask(self, method: str, path: str, **sent: Any) -> Any:
+        answer = self._client.request(method, f"{self._stack.url}/api/{path}", **sent)
+        if not answer.ok:
+            raise click.ClickException(answer.text)
+        return answer
+
+    def finish(self, kind: str, path: str, **sent: Any) -> str:
+        """Post what makes or changes a dataset or a job, and wait for the workers."""
+        return settled(self._client, self._stack.url, kind, self.ask("POST", path, **sent).json())["id"]
+
+    def upload(self, name: str) -> str:
+        with open(name, "rb") as file:
+            kind = "truth" if name == "truth.csv" else "rows"
+            return self.finish("datasets", "datasets", files={"file": file}, data={"kind": kind})
+
+    def dataset(self, name: str) -> str:
+        return self._once(name, lambda: self.upload(name))
+
+    def draft(self, job: Job) -> str:
+        body = {
+            "datasets": [self.dataset(name) for name in job.sources],
+            "spec": {"id": "id", **job.settings},
+        }
+        if truth := job.other_files.get("truth"):
+            body["truth"] = self.dataset(truth)
+        return self.ask("POST", "jobs", json=body).json()["id"]
+
+    def run(self, draft: str) -> str:
+        return self.finish("jobs", f"jobs/{draft}/run")
+
+    def finished_job(self) -> str:
+        return self._once("job", lambda: self.run(self.draft(JOBS["people"])))
+
+    def _once(self, name: str, make: Callable[[], str]) -> str:
+        if name not in self._made:
+            self._made[name] = make()
+        return self._made[name]
+
+    def cpu_seconds(self) -> float:
+        server, seconds = psutil.Process(self._stack.server.process.pid), 0.0
+        for process in (server, *server.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                seconds += sum(process.cpu_times()[:4])
+        return seconds
+
+
+@dataclass(frozen=True)
+class Request:
+    files: tuple[str, ...]
+    work: Callable[[Site, Any], object]  # Given what `before` returns.
+    before: Callable[[Site], Any] = Site.finished_job  # Not timed.
+
+
+def _run(job: Job) -> Request:
+    def work(site: Site, draft: str) -> None:
+        site.run(draft)
+        for name in job.also:
+            site.ask("GET", f"jobs/{draft}/files/{name}.{'html' if name == 'report' else 'csv'}")
+
+    return Request(job.files, work, lambda site: site.draft(job))
+
+
+def _derive(action: str, source: str, body: Callable[[Site], dict], *more: str) -> Request:
+    return Request(
+        (source, *more),
+        lambda site, given: site.finish("datasets", f"datasets/{given[0]}/{action}", json=given[1]),
+        lambda site: (site.dataset(source), body(site)),
+    )
+
+
+def _get(path: str) -> Request:
+    return Request(ONE, lambda site, job: site.ask("GET", path.format(job=job, dataset=site.dataset(*ONE))))
+
+
+CASES = {
+    **{
+        f"upload {ending}": Request((f"people.{ending}",), Site.upload, lambda _, e=ending: f"people.{e}")
+        for ending in READ_ENDINGS
+    },
+    "upload 60 columns": Request(("wide.csv",), Site.upload, lambda _: "wide.csv"),
+    **{name: _run(job) for name, job in JOBS.items() if "suppress" not in job.other_files},
+    "prepare": _derive("prepare", "unsplit.csv", lambda _: {"steps": list(PREPARE_STEPS.values())[::-1]}),
+    "geocode": _derive(
+        "geocode", "places.csv", lambda site: {"reference": site.dataset("reference.csv")}, "reference.csv"
+    ),
+    "encode": _derive(
+        "encode", *ONE, lambda _: {"secret": Path("secret.txt").read_text(), "id_column": "id"}, "secret.txt"
+    ),
+    "search rows": _get("datasets/{dataset}/rows?q=smith"),
+    "search entities": _get("jobs/{job}/entities?q=smith"),
+    **{f"download {ending}": _get(f"jobs/{{job}}/files/merged.{ending}") for ending in WRITTEN_ENDINGS},
+    "review: get pairs": Request(ONE, lambda site, job: site.ask("POST", f"jobs/{job}/review")),
+    "review: a decision reaches the downloads": Request(
+        ONE,
+        lambda site, job: site.finish(
+            "jobs", f"jobs/{job}/decisions", json={"a": 0, "b": 1, "verdict": "same"}
+        ),
+    ),
+}
+
+
+def run(cases: dict[str, Request], peer_python: Path | None) -> Iterator[tuple[str, Figure]]:
+    with tempfile.TemporaryDirectory() as folder, Stack(Path(folder)) as stack:
+        stack.serve()
+        site = Site(stack)
+        for name, request in cases.items():
+            try:
+                yield name, Figure.of(partial(request.work, site, request.before(site)), site.cpu_seconds)
+            except click.ClickException as refusal:
+                print(refusal.message, file=sys.stderr)
+                yield name, Figure()
