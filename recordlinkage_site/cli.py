@@ -101,10 +101,11 @@ def backup(file: Path) -> None:
 def restore(file: Path) -> None:
     """Load a backup into a new installation, with any database and storage."""
     load_django()
-    from recordlinkage_site.server import backup, serving
+    from recordlinkage_site.server import backup, scratch, serving
 
     serving.migrate()
-    backup.restore(file)
+    with scratch.for_a_command():
+        backup.restore(file)
 
 
 @main.command("warm-up")

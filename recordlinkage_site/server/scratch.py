@@ -3,8 +3,10 @@
 import os
 import shutil
 import tempfile
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -31,3 +33,23 @@ class Scratch:
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+@contextmanager
+def for_a_command() -> Iterator[None]:
+    """Give a command that has no supervisor a `Scratch`, which the next server removes if it is killed."""
+    scratch, ended = Scratch(), threading.Event()
+
+    def keep_tending() -> None:
+        while not ended.wait(min(1, settings.LEASE_SECONDS)):
+            with suppress(OSError):
+                scratch.tend()
+
+    tending = threading.Thread(target=keep_tending)
+    tending.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        tending.join()
+        scratch.remove()

@@ -78,6 +78,7 @@ def test_a_backup_is_restored_by_a_release_that_has_renamed_a_field_and_changed_
     stack = Stack(tmp_path, PYTHONPATH=str(later))
     restored = stack.run("restore", "old.tar")
     assert restored.returncode == 0, restored.stderr
+    assert list((stack.home / "scratch").iterdir()) == []  # The unpacked records lay there, not in /tmp.
     with closing(sqlite3.connect(stack.home / "linkwright.sqlite3")) as database:
         tokens = database.execute("SELECT name, length(hashed) FROM accounts_token").fetchall()
     assert tokens == [("MADE ON THE COMMAND LINE", 64)] * 3
