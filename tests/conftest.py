@@ -1,8 +1,11 @@
 """Which tier a test is in, and which process runs it."""
 
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from recordlinkage_site.server.loading import without_collecting
 from tests.paths import ROOT
 
 pytest.register_assert_rewrite("tests.system.watching")
@@ -15,6 +18,14 @@ settings.load_profile("seeded")
 SYSTEM = ROOT / "tests/system"
 MAIN_JOB = SYSTEM / "browser/test_automatic_job.py"
 SERVERS = {"stack", "postgres", "redis", "s3"}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What the tests import lasts for the whole run, so the garbage collector need never search it."""
+    with without_collecting():
+        gc.set_threshold(20_000)  # A request makes more objects than the default of 700.
+        return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -16,7 +16,7 @@ from tests import inside
 from tests.lists.charity import crosswalk
 from tests.lists.supporters import STRANGER
 from tests.stack import Stack, eventually
-from tests.system.watching import QUICK_LEASES, send, wait_for_workers
+from tests.system.watching import QUICK_LEASES, frozen_when, send, wait_for_workers
 
 PEOPLE = generate(12_000, seed=8).table.cells
 FIRST = 400
@@ -94,14 +94,14 @@ def test_a_load_whose_worker_is_killed_is_never_seen_in_part_and_is_stored_once(
     known = PEOPLE[:1].drop_columns("id").to_pylist()[0]
     entity = ask(stack, "POST", f"{at}/match", json=known)[0]["entity_id"]
     operation = load(stack, at, PEOPLE, wait=0)
-    eventually(lambda: stack.call(progress_of, pk) > 0)
+    frozen_when(stack, workers, pk, lambda: stack.call(progress_of, pk) > 0)
     [task] = stack.call(inside.tasks, pk)
-    send(signal.SIGSTOP, workers[task["worker"]])
     try:
         assert ask(stack, "GET", at)["records"] == FIRST
         assert ask(stack, "POST", f"{at}/match", json=known)[0]["entity_id"] == entity
     finally:
-        send(signal.SIGKILL, workers[task["worker"]])
+        send(signal.SIGKILL, workers.pop(task["worker"]))
+        send(signal.SIGCONT, *workers.values())
     done = ask(stack, "GET", f"{at}/operations/{operation['id']}?wait=250")
     assert (done["status"], done["report"]["added"]) == ("done", len(PEOPLE) - FIRST)
     assert [each["kind"] for each in ask(stack, "GET", f"{at}/history")["items"]] == ["load", "load"]
