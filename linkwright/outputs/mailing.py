@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 from linkwright.core.groups import Groups
 from linkwright.core.keys import equal_keys, first_of_each
+from linkwright.core.scope import Scope
+from linkwright.merge import totals
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.merge.layout import distinct_names
 from linkwright.merge.opt_outs import forbids_contact, is_about_post
@@ -92,7 +94,7 @@ def mailing_table(
     household_ids: pa.Array,
     is_mailed: np.ndarray,
 ) -> pa.Table:
-    """Return each household's id, salutation and best address, and the entities that the letter is to."""
+    """Return each household's id, salutation, best address and totals, and whom the letter is to."""
     mailed = np.flatnonzero(is_mailed)
     lines, line = np.unique(household[mailed], return_inverse=True)
     groups = Groups.of(line)
@@ -120,8 +122,19 @@ def mailing_table(
     )
     best = housed[first_of_each(household[housed], *criteria, entities.precedence[housed])]
     cells = _address_cells(entities, best, addresses.row[home[best]])
+    cells |= _totals(entities, mailed, line)
     headers = distinct_names(cells, [*first, *last], "_")
     return pa.table(first | dict(zip(headers, cells.values(), strict=True)) | last)
+
+
+def _totals(entities: Entities, mailed: np.ndarray, line: np.ndarray) -> dict[str, pa.Array]:
+    """Return each column that is summed, added up again over the `mailed` entities of each `line`."""
+    scope, every = Scope((len(mailed),), (False,)), np.ones(len(mailed), bool)
+    return {
+        each.column.name: totals.sums(each.column, each.cells.take(mailed), line, scope, every)[0]
+        for each in entities.filled
+        if each.column.rule.rule == "sum"
+    }
 
 
 def _address_cells(entities: Entities, best: np.ndarray, row: np.ndarray) -> dict[str, pa.Array]:

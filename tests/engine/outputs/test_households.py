@@ -205,3 +205,16 @@ def test_two_files_with_other_layouts_give_whole_names_and_one_address(crm_first
     assert [row["salutation"] for row in letters] == ["Zoë Cole", "Cyril Dunn"]
     address = ["9 Hill Street", "Bath", "BA1 1AA"]
     assert list(letters[1].values())[2:-2] == (address if crm_first else [", ".join(address)])
+
+
+def test_a_letter_has_its_household_s_totals():
+    rows = """id,first name,surname,street,owed
+    1a,Ann,Cole,1 Oak Street,£2.40
+    1b,Ann,Cole,1 Oak Street,£10.00
+    2,Ben,Cole,1 Oak Street,-£5.00
+    3,Di,Moss,7 Elm Road,"""
+    letters = lines(job(rows, merge_rules={"owed": {"rule": "sum"}}, outputs=["mailing"]), "mailing")
+    assert {each["salutation"]: each["owed"] for each in letters} == {
+        "Ann and Ben Cole": "7.40",
+        "Di Moss": "",
+    }
