@@ -132,8 +132,15 @@ def _of_one_or_two(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
         column.names_in(1): column.names_in(0) for column in spec.columns if len(column.names_in(0)) > 1
     }
     unpaired = [name for name in sources.tables[1].columns if name not in paired]
+    first = {name: layout(name, (name,), partners.get(name, ())) for name in own}
+    # It is also split to fill those parts, or a row that only the second source has would leave them empty.
+    for compared in spec.columns:
+        if len(compared.names_in(0)) > 1 == len(compared.names_in(1)):
+            for part in _aligned(sources, compared)[1]:
+                if part.origins[1].split and part.name in first.keys() - partners.keys():
+                    first[part.name] = part
     return [
-        [layout(name, (name,), partners.get(name, ())) for name in own],
+        list(first.values()),
         [layout(name, parts_of.get((name,), ()), (name,)) for name in unpaired],
     ]
 

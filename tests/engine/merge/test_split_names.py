@@ -61,3 +61,11 @@ def test_a_title_outlasts_an_update():
 def test_a_word_alone_goes_where_it_is_usually_found(word, column):
     row = job_of(word, "Cy Hart", "Eve Wu", "Flo Dunn").merged.set_index("Email").loc["b0@example.org"]
     assert row[column] == row["First Name"] + row["Surname"] == word
+
+
+def test_of_two_files_the_second_s_whole_name_fills_the_first_s_parts():
+    members = pd.DataFrame({"First Name": ["Thandiwe", "Bob"], "Surname": ["Okonkwo", "James"]})
+    guests = pd.DataFrame({"Name": ["Cole, Ann", "Bob James"]})
+    job = linkwright.link(members, guests, columns=["First Name+Surname=Name:kind=full_name"])
+    parts = set(zip(job.merged["First Name"], job.merged["Surname"], strict=True))
+    assert parts == {("Thandiwe", "Okonkwo"), ("Bob", "James"), ("Ann", "Cole")}
