@@ -1,6 +1,7 @@
 """The columns of the merged list, each with the survivorship rule that fills it."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -27,6 +28,8 @@ COUNTED_ROWS = "rows in the totals (for updates)"  # See `merge.counted_rows`.
 _WHICH_ADDRESS = re.compile(
     r"birth|geburt|naissance|nacimiento|work|office|bill|invoice|ship|deliver|prev|\bold\b"
 )
+# Over a header's words. "Parent 2 Phone" and "Home Phone" are no slots: a number can't move out of them.
+_SLOT = re.compile(r"((tele)?phone|tel|e ?mail)( number| no| address)? ?\d*( value| address)?")
 _LASTING_ROLES = ("given", "surname", "birth", "sex", "name")
 
 
@@ -41,6 +44,11 @@ class MergedColumn(ColumnLayout):
     usual_rule: str  # Under `any` and `all`, this chooses between values that are equally cautious.
     as_of: "MergedColumn | None" = None  # Under `newest`, where an earlier merged list dates these values.
     vocabulary: ColumnVocabulary = field(default=ColumnVocabulary(), compare=False)
+
+    @property
+    def slot_of(self) -> str | None:
+        """The type of the list that it shares with other columns, as "Phone 1" does with "Phone 2"."""
+        return self.kind if self.rule.rule == "keep-all" and _is_slot(self.name) else None
 
     def stand_ins(self, values: pa.Array) -> np.ndarray:
         """Return which values the job's vocabulary counts as empty."""
@@ -62,8 +70,26 @@ def merged_columns(sources: Sources, spec: Spec) -> list[MergedColumn]:
         for name, rule in spec.merge_rules.items()
     }
     rules = {name: _with_date(name, rule, layouts, sources) for name, rule in rules.items()}
-    columns = [_with_rule(layout, sources, spec, rules) for layout in layouts]
+    listed = _in_lists(layouts) if spec.kind != "update" and not spec.ranked_sources else set()
+    columns = [_with_rule(layout, sources, spec, rules, is_list=layout.name in listed) for layout in layouts]
     return _with_own_dates([_with_rule_of_address(column, columns, rules) for column in columns])
+
+
+def _is_slot(header: str) -> bool:
+    return bool(_SLOT.fullmatch(header_words(header)))
+
+
+def _in_lists(layouts: list[ColumnLayout]) -> set[str]:
+    """Return the columns that any source fills from one of several numbered phones or e-mail addresses.
+
+    There the order means nothing, so two rows with different first phones don't disagree.
+    """
+    found = defaultdict(set)
+    for layout in layouts:
+        for source, names in enumerate(layout.names):
+            if len(names) == 1 and _is_slot(names[0]):
+                found[source, kind_by_header(names[0])].add(layout.name)
+    return {name for names in found.values() if len(names) > 1 for name in names}
 
 
 def lists_counted_rows(name: str) -> bool:
@@ -86,7 +112,7 @@ def _with_date(name: str, rule: MergeRule, layouts: list[ColumnLayout], sources:
 
 
 def _with_rule(
-    layout: ColumnLayout, sources: Sources, spec: Spec, rules: dict[str, MergeRule]
+    layout: ColumnLayout, sources: Sources, spec: Spec, rules: dict[str, MergeRule], *, is_list: bool
 ) -> MergedColumn:
     """Return the column with the user's rule for it, or else its default."""
     header = next((names[0] for names in layout.names if len(names) == 1), layout.name)
@@ -102,6 +128,8 @@ def _with_rule(
         lasting = role in _LASTING_ROLES or (role == "personal" and layout.type.is_code)
 
     usual = _default_rule(spec, lasting or 1 in id_sources)
+    if is_list and not (caution or id_sources):
+        usual = MergeRule(rule="keep-all")
     # A date that says which value is newest must not itself go back in time.
     dating = {rule.by: rule for rule in rules.values()}
     rule = (

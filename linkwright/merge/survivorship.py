@@ -52,17 +52,18 @@ def merge(
         for column in columns
         if column.name in dated
     }
-    # The parts of an address are filled together, and every other column alone.
-    groups: dict[tuple[str | None, str | None], list[MergedColumn]] = defaultdict(list)
+    # The parts of an address are filled together, as are numbered phones or e-mails, and any other alone.
+    groups: dict[tuple[str | None, ...], list[MergedColumn]] = defaultdict(list)
     for column in columns:
-        groups[column.address, None if column.address else column.name].append(column)
+        together = column.address, column.slot_of
+        groups[together if any(together) else (column.name,)].append(column)
     first_rows, _ = decided.members[decided.starts], decided.grouped_rows  # Made before the threads start.
 
     def fill(group: list[MergedColumn]) -> tuple[list[Filled], np.ndarray]:
         """Return columns that come from one row and, under `newest`, the moment of each entity's value."""
         column, no_moments = group[0], np.empty(0, np.int64)
         if column.rule.rule == "keep-all":
-            return [_with_every_value(column, inputs, decided)], no_moments
+            return _with_every_value(group, inputs, decided), no_moments
         if column.rule.rule in TOTAL_RULES:
             return [_with_total(column, inputs, decided, sent_again)], no_moments
         measure = _measure(column, inputs, moments)
@@ -141,11 +142,14 @@ def _with_total(column: MergedColumn, inputs: Inputs, decided: Decided, sent_aga
     return Filled(column, written, pa.chunked_array([cells]), source, lost, all_sources)
 
 
-def _with_every_value(column: MergedColumn, inputs: Inputs, decided: Decided) -> Filled:
-    written = column.cells(inputs)
-    cells, sources, lost = distinct_values(column, written, decided, inputs.scope)
-    last = sources.values.to_numpy()[sources.offsets.to_numpy()[1:] - 1]
-    return Filled(column, written, pa.chunked_array([cells]), last, lost, sources)
+def _with_every_value(columns: list[MergedColumn], inputs: Inputs, decided: Decided) -> list[Filled]:
+    written, filled = [column.cells(inputs) for column in columns], []
+    found = distinct_values(columns[0], written, decided, inputs.scope)
+    for column, own, (cells, sources, lost) in zip(columns, written, found, strict=True):
+        last, rows = decided.members[decided.starts], sources.values.to_numpy()
+        last[decided.entity[rows]] = rows
+        filled.append(Filled(column, own, pa.chunked_array([cells]), last, lost, sources))
+    return filled
 
 
 def _own_dates(parts: list[Filled], kept_moments: np.ndarray, by_name: dict[str, Filled]) -> Filled | None:
