@@ -1,8 +1,15 @@
-"""Reading requests. What no database or number type can hold is refused here, before any view sees it."""
+"""What requests and answers have in common.
+
+What no database or number type can hold is refused here, before any view sees it.
+"""
 
 import math
+from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated, Any, Generic, TypeVar
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Schema
 from ninja.parser import Parser
@@ -17,6 +24,7 @@ Text = Annotated[str, Field(max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, le=_LARGEST)]
 Seed = Annotated[int, Field(ge=0, le=2**32, description="The same seed gives the same rows.")]
 Item = TypeVar("Item")
+FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {}}}}}  # As `openapi_extra`.
 
 
 class Body(BaseModel):
@@ -33,10 +41,25 @@ class Window(Schema):
     def lines(self) -> slice:
         return slice(self.offset, self.offset + self.limit)
 
+    def page(self, items: Any, show: Callable[[list[Any]], list[Any]] = list) -> dict[str, Any]:
+        """Return a `Page` of a sequence or a queryset. `show` is given only the items in this window."""
+        count = items.count() if isinstance(items, QuerySet) else len(items)
+        return {"count": count, "items": show(list(items[:count][self.lines]))}
+
 
 class Page(Schema, Generic[Item]):
     count: int = Field(description="Of all items, not only these.")
     items: list[Item]
+
+
+class NamedLine(Schema):
+    id: UUID
+    name: str
+    created: datetime
+
+
+class OwnedLine(NamedLine):
+    owner: str = Field(validation_alias="owner.username")
 
 
 class Strict(Parser):

@@ -16,7 +16,7 @@ from linkwright.errors import InputError
 from lists.models import List, Operation
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Text
-from recordlinkage_site.api.lists.operations import OperationDetail, settled, waited_for
+from recordlinkage_site.api.lists.operations import OperationDetail, settled
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Databases"])
@@ -178,9 +178,7 @@ def connect_source(
         nightly=fields.nightly,
         consent=Operation.Consent.NONE if fields.preview else Operation.Consent.USUAL,
     )
-    if fields.preview and (operation := waited_for(operation, wait)).status != Operation.Status.FAILED:
-        return operation
-    return settled(operation, wait)
+    return settled(operation, wait, is_preview=fields.preview)
 
 
 @router.patch(_SOURCE, response=SourceDetail)

@@ -1,6 +1,6 @@
 """/api/datasets"""
 
-from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -19,7 +19,7 @@ from jobs.results.files import NotCurrent
 from linkwright.errors import InputError
 from linkwright.tables.limits import MAX_HEADER_ROW
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, OwnedLine, Page, Text, Window
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Datasets"])
@@ -27,11 +27,7 @@ _HEADER_ROW = "The row that names the columns, from 1, or 0 if none does. By def
 _ENCODING = "Of a text file, such as `Windows-1252`. By default it is worked out."
 
 
-class DatasetLine(Schema):
-    id: UUID
-    name: str
-    owner: str
-    created: datetime
+class DatasetLine(OwnedLine):
     kind: Dataset.Kind
     status: str = Field(json_schema_extra={"enum": [*Dataset.Status.values]})  # Jobs have a `Status` too.
     progress: int = Field(description="Per cent read.")
@@ -39,10 +35,6 @@ class DatasetLine(Schema):
     size: int = Field(description="In bytes.")
     rows: int
     columns: list[str]
-
-    @staticmethod
-    def resolve_owner(dataset: Dataset) -> str:
-        return dataset.owner.username
 
 
 class DatasetDetail(DatasetLine):
@@ -173,7 +165,7 @@ def dataset_rows(request: HttpRequest, id: UUID, window: Query[Window], q: Text 
     """With `q`, the first 1,000 rows that hold every word of it."""
     dataset = ready(find(request, Dataset, id))
     rows = preview.find(dataset, q, MAX_FOUND) if q.strip() else range(dataset.rows)
-    return {"count": len(rows), "items": preview.take(dataset, list(rows[window.lines]))}
+    return window.page(rows, partial(preview.take, dataset))
 
 
 @router.get("/{uuid:id}/dependents", response=list[Dependent])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
@@ -19,13 +19,12 @@ from jobs.experiments.disagreement import Disagreement
 from jobs.experiments.ranges import MAX_JOBS
 from jobs.experiments.variants import crossed
 from jobs.models import Experiment, Job
-from jobs.results.pairs import pairs_at
 from linkwright.spec import Choice, Money, Spec
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Page, Seed, Text, Window
+from recordlinkage_site.api.bodies import Body, NamedLine, Page, Seed, Text, Window
 from recordlinkage_site.api.datasets import ready_rows
 from recordlinkage_site.api.jobs import JobLine
-from recordlinkage_site.api.results import RowPair, current, shown_pairs
+from recordlinkage_site.api.results import RowPair, current, shown_links
 from recordlinkage_site.api.specs import check_choices
 from recordlinkage_site.api.waiting import Wait, wait_while
 
@@ -65,13 +64,7 @@ class Compared(Schema):
     )
 
 
-class ExperimentLine(Schema):
-    id: UUID
-    name: str
-    created: datetime
-
-
-class ExperimentDetail(ExperimentLine):
+class ExperimentDetail(NamedLine):
     active: int = Field(description="How many of its jobs are under way.")
     jobs: list[Compared]
 
@@ -95,7 +88,7 @@ def _case(request: HttpRequest, given: Datasets) -> Case:
     return case if case.truth and case.truth.allows(request.user, Role.VIEWER) else replace(case, truth=None)
 
 
-@router.get("/experiments", response=list[ExperimentLine])
+@router.get("/experiments", response=list[NamedLine])
 def list_experiments(request: HttpRequest) -> Any:
     return Experiment.for_user(request.user, Role.VIEWER)
 
@@ -151,5 +144,4 @@ def compare_jobs(
 def list_disagreement(request: HttpRequest, id: UUID, job: UUID, window: Query[Window]) -> Any:
     """The pairs that this job links and the other `job` doesn't, surest first."""
     alone, _ = Disagreement(current(request, id), current(request, job)).sides
-    pairs = pairs_at(alone.job, "links", alone.lines[window.lines].tolist())
-    return {"count": alone.count, "items": shown_pairs(alone.job, pairs)}
+    return window.page(alone.lines, partial(shown_links, alone.job))

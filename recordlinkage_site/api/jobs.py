@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.http import HttpRequest
-from ninja import Router, Schema
+from ninja import Router
 from pydantic import Field, model_validator
 
 from core.models import Role
@@ -24,7 +24,7 @@ from linkwright.errors import InputError
 from linkwright.spec import Spec
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Text
+from recordlinkage_site.api.bodies import Body, OwnedLine, Text
 from recordlinkage_site.api.specs import JobSpec, check, with_truth_of_datasets
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
@@ -32,11 +32,7 @@ router = Router(tags=["Jobs"])
 _LONG = ("spec", "model", "stats", "estimates", "histogram")  # Parts of summary.json.
 
 
-class JobLine(Schema):
-    id: UUID
-    name: str
-    owner: str
-    created: datetime
+class JobLine(OwnedLine):
     status: Job.Status
     progress: int = Field(
         validation_alias="run.progress", description="Per cent of running, and then of uploading."
@@ -64,10 +60,6 @@ class JobLine(Schema):
     @staticmethod
     def resolve_dataset_b(job: Job) -> UUID | None:
         return job.sources[1].pk if len(job.sources) > 1 else None
-
-    @staticmethod
-    def resolve_owner(job: Job) -> str:
-        return job.owner.username
 
     @staticmethod
     def resolve_error(job: Job) -> str:

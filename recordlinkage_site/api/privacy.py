@@ -105,8 +105,7 @@ def _detail(user: Any, asked: PersonRequest, wait: float) -> dict[str, Any]:
 
 @router.get("/requests", response=Page[RequestLine])
 def list_person_requests(request: HttpRequest, window: Query[Window]) -> Any:
-    own = PersonRequest.for_user(request.user, Role.OWNER)
-    return {"count": own.count(), "items": own.values(*RequestLine.model_fields)[window.lines]}
+    return window.page(PersonRequest.for_user(request.user, Role.OWNER).values(*RequestLine.model_fields))
 
 
 @router.post("/requests", response=RequestDetail)

@@ -12,14 +12,13 @@ from jobs.models import Job
 from jobs.results.questions import patterns_of
 from jobs.services import commands, decisions, review_queue, vocabularies
 from linkwright.review.questions import MAX_GROUP_ROWS
-from linkwright.sources.decisions import MAX_NOTE, Verdict
 from linkwright.spec import VocabularyEntry
 from linkwright.text.vocabulary_file import extended
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Window
 from recordlinkage_site.api.jobs import JobDetail
 from recordlinkage_site.api.results import JobRow, current, shown_rows
-from recordlinkage_site.api.review import RowById, row_numbers
+from recordlinkage_site.api.review import RowById, Said, row_numbers
 
 router = Router(tags=["Review"])
 
@@ -36,11 +35,6 @@ class GroupQuestion(Schema):
 class GroupHand(Schema):
     remaining: int
     questions: list[GroupQuestion]
-
-
-class Said(Body):
-    verdict: Verdict
-    note: str = Field(default="", max_length=MAX_NOTE)
 
 
 class GroupAnswer(Said):
@@ -76,10 +70,7 @@ class MoreEntries(Body):
 
 
 def pattern_page(found: list[dict[str, Any]], window: Window) -> dict[str, Any]:
-    return {
-        "count": len(found),
-        "items": [each | {"questions": len(each["lines"])} for each in found[window.lines]],
-    }
+    return window.page([each | {"questions": len(each["lines"])} for each in found])
 
 
 def as_suggestions(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """/api/jobs/{id}: a complete job's files, pairs and entities, and the settings that act after scoring."""
 
+from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
@@ -34,13 +35,12 @@ from linkwright.spec import (
 )
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
+from recordlinkage_site.api.bodies import FILE, Body, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail, settled
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Results"])
 _ROWS_PER_ENTITY = 20
-_FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {}}}}}
 
 
 class JobRow(Schema):
@@ -85,19 +85,26 @@ class Entity(Schema):
     rows: list[JobRow] = Field(description=f"The first {_ROWS_PER_ENTITY}. entities.csv has them all.")
 
 
-class Adjustments(Body):
+class ResultSettings(Body):
+    """Those that both a job's result and a list have."""
+
     level: float | None = Field(
         default=None, ge=0, le=1, description="Link from here up. Null: chosen for you."
     )
+    merge_rules: dict[str, MergeRule] = Field(default={}, description="Columns left out take their default.")
+    ranked_sources: list[SourceName] = Field(
+        default=[], description="The letters of those to trust, best first."
+    )
+    survivor: Survivor = Field(default=Survivor(), description="The row that a merge plan keeps.")
+
+
+class Adjustments(ResultSettings):
     review_from: float | None = Field(default=None, ge=0, le=1)
     penalty: Money = 1
     reward: Money = 1
     costs: Costs | None = None
     error_bounds: ErrorBounds | None = None
     actions: list[Action] = []
-    merge_rules: dict[str, MergeRule] = Field(default={}, description="Columns left out take their default.")
-    ranked_sources: list[SourceName] = Field(default=[], description="The sources to trust, best first.")
-    survivor: Survivor = Field(default=Survivor(), description="The row that a merge plan keeps.")
     outputs: list[Output] = Field(default=[], description="The extra tables that the result is to have.")
 
 
@@ -156,7 +163,11 @@ def shown_pairs(job: Job, pairs: list[Pair]) -> list[dict[str, Any]]:
     ]
 
 
-@router.get("/{uuid:id}/files/{name}", openapi_extra=_FILE)
+def shown_links(job: Job, lines: list[int]) -> list[dict[str, Any]]:
+    return shown_pairs(job, pairs_at(job, "links", lines))
+
+
+@router.get("/{uuid:id}/files/{name}", openapi_extra=FILE)
 def download_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase:
     """One of the job's `files`, such as links.csv, entities.csv, merged.csv, stats.csv or summary.json."""
     job = current(request, id)
@@ -191,9 +202,9 @@ def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wa
 def find_rows(request: HttpRequest, id: UUID, q: Text, source: SourceName | None = None) -> Any:
     """The rows with the id `q` or, if there are none, the first 100 that hold every word of it."""
     job = current(request, id)
-    rows, labels = Rows(job), _labels(job)
+    rows = Rows(job)
     numbers = rows.find(q, 100, source) if q.strip() else []
-    return [_row(labels, row) for _, row in sorted(rows.take(numbers).items())]
+    return shown_rows(job, [row for _, row in sorted(rows.take(numbers).items())])
 
 
 @router.get("/{uuid:id}/pairs", response=Page[RowPair])
@@ -201,7 +212,7 @@ def list_pairs(request: HttpRequest, id: UUID, window: Query[Window], q: Text = 
     """The lines of links.csv with their rows, surest first. With `q`, those of the rows that it finds."""
     job = current(request, id)
     lines = find_pairs(job, q)[0] if q.strip() else range(line_count(job, "links"))
-    return {"count": len(lines), "items": shown_pairs(job, pairs_at(job, "links", list(lines[window.lines])))}
+    return window.page(lines, partial(shown_links, job))
 
 
 @router.get("/{uuid:id}/pairs/{int:one}/{int:other}", response=ExplainedPair)

@@ -35,10 +35,13 @@ class TwoRows(Body):
     b: Number | RowById
 
 
-class Answer(TwoRows):
+class Said(Body):
     verdict: Verdict
-    reason: Reason = Field(default="chosen", description="The pile that the pair was served from, if any.")
     note: str = Field(default="", max_length=MAX_NOTE)
+
+
+class Answer(TwoRows, Said):
+    reason: Reason = Field(default="chosen", description="The pile that the pair was served from, if any.")
 
 
 class Split(Body):
@@ -92,9 +95,7 @@ def give_pairs_back(request: HttpRequest, id: UUID) -> None:
 @router.get("/{uuid:id}/decisions", response=Page[dict[str, Any]])
 def list_decisions(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
     """Oldest first. Of several about one pair, the latest holds."""
-    decisions = find(request, Job, id).decisions.all()
-    count = decisions.count()
-    return {"count": count, "items": [each.answer_json for each in decisions[:count][window.lines]]}
+    return window.page(find(request, Job, id).decisions.values_list("answer_json", flat=True))
 
 
 @router.post("/{uuid:id}/decisions", response=JobDetail)

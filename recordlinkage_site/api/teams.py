@@ -64,10 +64,8 @@ def _add_sharing(model: type[Owned]) -> None:
     @router.post(path, response=list[Grant], **named(f"share_{kind}"))
     def share(request: HttpRequest, id: UUID, grant: Grant) -> Any:
         """Sets one team's role, and answers with every team's."""
-        subject, team = (
-            find(request, model, id, Role.OWNER),
-            Team.objects.filter(name__iexact=grant.team).first(),
-        )
+        subject = find(request, model, id, Role.OWNER)
+        team = Team.objects.filter(name__iexact=grant.team).first()
         if team is None:
             raise Http404(f"There is no team called {grant.team}.")
         sharing.share(request.user, subject, team, sharing.ROLES.get(grant.role or ""))
@@ -85,6 +83,4 @@ def audit_trail(
     request: HttpRequest, window: Query[Window], action: Text = "", subject: UUID | None = None, q: Text = ""
 ) -> Any:
     """Newest first: what you did, and what others did with your datasets and jobs. An admin sees all."""
-    events = audit_log.events(request.user, action=action, subject=subject, text=q)
-    count = events.count()
-    return {"count": count, "items": list(events[:count][window.lines])}
+    return window.page(audit_log.events(request.user, action=action, subject=subject, text=q))

@@ -1,12 +1,11 @@
 """/api/vocabularies: synonyms, noise words and stand-ins that are saved under a name."""
 
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
-from ninja import File, Query, Router, Schema, UploadedFile
+from ninja import File, Query, Router, UploadedFile
 from pydantic import Field
 
 from core.models import Role
@@ -16,7 +15,7 @@ from jobs.services import vocabularies
 from linkwright.spec import VocabularyEntry
 from linkwright.text.vocabulary_file import extended, read_vocabulary
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, NamedLine, Page, Text, Window
 
 router = Router(tags=["Vocabularies"])
 
@@ -31,21 +30,13 @@ class VocabularyChanges(Body):
     entries: list[VocabularyEntry] | None = Field(default=None, description="They replace all that it has.")
 
 
-class VocabularyLine(Schema):
-    id: UUID
-    name: str
-    created: datetime
-
-
-class VocabularyDetail(VocabularyLine):
+class VocabularyDetail(NamedLine):
     entries: list[VocabularyEntry] = Field(description="Give them to a job as its spec's `vocabulary`.")
 
 
-@router.get("", response=Page[VocabularyLine])
+@router.get("", response=Page[NamedLine])
 def list_vocabularies(request: HttpRequest, window: Query[Window]) -> Any:
-    found = Vocabulary.for_user(request.user, Role.VIEWER).defer("entries_json")
-    count = found.count()
-    return {"count": count, "items": list(found[:count][window.lines])}
+    return window.page(Vocabulary.for_user(request.user, Role.VIEWER).defer("entries_json"))
 
 
 @router.post("", response=VocabularyDetail)

@@ -1,7 +1,6 @@
 """/api/lists: making, showing and deleting lists, and their files."""
 
 from dataclasses import asdict
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -17,18 +16,15 @@ from lists.models import List
 from lists.services import commands, downloads, lifecycle
 from lists.services.stores import store_of
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Page, Text, Window
-from recordlinkage_site.api.lists.operations import FILE, OperationDetail, Revision, settled
+from recordlinkage_site.api.bodies import FILE, Body, NamedLine, Page, Text, Window
+from recordlinkage_site.api.lists.operations import OperationDetail, Revision, settled
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Lists"])
 
 
-class ListLine(Schema):
-    id: UUID
-    name: str
+class ListLine(NamedLine):
     owner: str
-    created: datetime
     ready: bool = Field(description="False until a worker has made it from its job.")
     job: UUID | None = Field(description="The job that it was made from, while that exists.")
 

@@ -12,17 +12,17 @@ from pydantic import Field
 from core.models import Role
 from datasets.models import Dataset
 from linkwright.errors import InputError
-from linkwright.spec import MergeRule, SourceName, Survivor, VocabularyEntry
+from linkwright.spec import VocabularyEntry
 from lists.models import List, Operation
 from lists.services import commands, downloads
 from lists.services.stores import store_of
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
+from recordlinkage_site.api.bodies import FILE, Body, Number, Page, Text, Window
+from recordlinkage_site.api.results import ResultSettings
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Lists"])
-FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {}}}}}
 
 
 class Revision(Schema):
@@ -69,14 +69,10 @@ class Undo(Body):
     revision: Number | None = Field(default=None, description="Undo only if this is the last load's.")
 
 
-class ListSettings(Body):
-    level: float | None = Field(default=None, ge=0, le=1, description="Link from here up. Null: chosen.")
+class ListSettings(ResultSettings):
     always_link: str = ""
     never_link: str = ""
     vocabulary: list[VocabularyEntry] = []
-    merge_rules: dict[str, MergeRule] = Field(default={}, description="Columns left out take their default.")
-    ranked_sources: list[SourceName] = Field(default=[], description="By their letters, best first.")
-    survivor: Survivor = Field(default=Survivor(), description="The record that a merge plan keeps.")
 
 
 def waited_for(operation: Operation, seconds: float) -> Operation:
@@ -86,12 +82,12 @@ def waited_for(operation: Operation, seconds: float) -> Operation:
     return Operation.objects.filter(pk=operation.pk).first() or operation
 
 
-def settled(operation: Operation, seconds: float) -> Operation:
-    """As `waited_for`, but a failed or held one is refused, so that no script takes it for done."""
+def settled(operation: Operation, seconds: float, *, is_preview: bool = False) -> Operation:
+    """As `waited_for`, but it refuses a failure, and a held load that a script could take for done."""
     operation = waited_for(operation, seconds)
     if operation.status == Operation.Status.FAILED:
         raise InputError(operation.error)
-    if operation.status == Operation.Status.HELD:
+    if operation.status == Operation.Status.HELD and not is_preview:
         address = f"/api/lists/{operation.list_id}/operations/{operation.pk}/confirm"
         raise HttpError(
             409, f"Nothing was loaded. {operation.report['hold']} To go ahead, POST to {address}."
@@ -115,18 +111,10 @@ def load_source(request: HttpRequest, id: UUID, source: Text, load: Load, wait: 
     kept = find(request, List, id, Role.EDITOR)
     dataset = datasets.ready_rows(find(request, Dataset, load.dataset), wait)
     consent = Operation.Consent.ANY if load.confirm else Operation.Consent.USUAL
+    consent = Operation.Consent.NONE if load.preview else consent
     options = load.model_dump(include={"id", "append", "columns", "unique"})
-    made = commands.load(
-        request.user,
-        kept,
-        source,
-        dataset,
-        consent=Operation.Consent.NONE if load.preview else consent,
-        **options,
-    )
-    if load.preview and (made := waited_for(made, wait)).status != Operation.Status.FAILED:
-        return made
-    return settled(made, wait)
+    made = commands.load(request.user, kept, source, dataset, consent=consent, **options)
+    return settled(made, wait, is_preview=load.preview)
 
 
 @router.post("/{uuid:id}/undo", response=OperationDetail)
@@ -168,9 +156,7 @@ def match_file(request: HttpRequest, id: UUID, file: FileToMatch, wait: Wait = W
 @router.get("/{uuid:id}/operations", response=Page[OperationDetail])
 def list_operations(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
     """Newest first."""
-    operations = commands.operations_for(request.user, find(request, List, id))
-    count = operations.count()
-    return {"count": count, "items": list(operations[:count][window.lines])}
+    return window.page(commands.operations_for(request.user, find(request, List, id)))
 
 
 @router.get("/{uuid:id}/operations/{int:operation}", response=OperationDetail)

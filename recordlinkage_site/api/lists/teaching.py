@@ -21,11 +21,11 @@ from recordlinkage_site.api.questions import (
     PatternAnswer,
     PatternAnswered,
     PatternLine,
-    Said,
     Suggestion,
     as_suggestions,
     pattern_page,
 )
+from recordlinkage_site.api.review import Said
 
 router = Router(tags=["Lists"])
 
@@ -48,9 +48,7 @@ class ListAnswer(Said):
 def list_questions(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
     """Suspect entities, and then one question for all the doubtful pairs between two groups."""
     review = teaching.review_of(find(request, List, id))
-    if review is None:
-        return {"count": 0, "items": []}
-    return {"count": review.count, "items": review.questions(range(review.count)[window.lines])}
+    return window.page(range(review.count), review.questions) if review else window.page([])
 
 
 @router.post("/{uuid:id}/review/answers", response=list[ListRecord])
