@@ -8,8 +8,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_safe
 
+from core.forms import shown_in_form
 from core.services.sharing import require_admin
-from core.views.problems import shown_in_form
 from databases.forms import ConnectionForm
 from databases.models import Connection
 from databases.services import connections

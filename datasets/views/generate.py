@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from core.forms import shown_in_form
 from core.models import Role
-from core.views.problems import shown_in_form
 from core.views.subjects import Context
 from datasets.forms.generate import MutationForm, PeopleForm
 from datasets.models import Dataset

@@ -9,8 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import urlencode
 
+from core.forms import shown_in_form
 from core.models import Role
-from core.views.problems import shown_in_form, told_to_user
+from core.views.problems import told_to_user
 from core.views.subjects import Context
 from datasets.forms.prepare import StepForm
 from datasets.models import Dataset

@@ -6,8 +6,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
+from core.forms import shown_in_form
 from core.models import Role
-from core.views.problems import shown_in_form, told_to_user
+from core.views.problems import told_to_user
 from core.views.subjects import Context
 from datasets.forms.tools import EncodingForm, GeocodingForm
 from datasets.models import Dataset

@@ -1,10 +1,12 @@
 """The form that lays out an experiment."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from django import forms
 
+from core.forms import shown_in_form
 from core.models.sharing import NAME_LENGTH
 from datasets.forms.generate import seed_field
 from jobs.experiments.cases import Case, cases_for
@@ -80,7 +82,7 @@ class Design(forms.Form):
         metric = Spec().metric.name
         self.methods = self._options(METHODS, DEFAULT_METHOD, ticked=methods)
         self.metrics = self._options(METRICS, metric, ticked={metric})
-        self.blockers = [[], [option for shelf in self._options(BLOCKERS, "auto", set()) for option in shelf]]
+        self.blockers = [[], list(chain(*self._options(BLOCKERS, "auto", set())))]
 
     def _options(self, registry: Registry, first: str, ticked: set[str]) -> list[list[Option]]:
         def option(declared: Declaration) -> Option:
@@ -94,26 +96,18 @@ class Design(forms.Form):
         return [[option(declared) for declared in shelf] for shelf in shelves(registry, first)]
 
     def clean(self) -> None:
-        everything = [
-            option
-            for axis in (self.methods, self.metrics, self.blockers)
-            for shelf in axis
-            for option in shelf
-        ]
-        for option in everything:
+        for option in chain(*self.methods, *self.metrics, *self.blockers):
             if not self.cleaned_data[option.tick.name]:  # Its boxes are hidden.
                 for field in option.fields.values():
                     self.errors.pop(field.name, None)
         if self.errors:
             return
-        try:
+        with shown_in_form(self):
             self.chosen = [case for case in self.offered if case.key in self.cleaned_data["cases"]]
             self.variants = crossed(*map(self._ticked, (self.methods, self.metrics, self.blockers)))
             if not self.variants:
                 raise InputError("Tick at least one method.")
             check_count(self.jobs)
-        except InputError as error:
-            self.add_error(None, str(error))
 
     def check_runnable(self) -> None:
         """Add an error if a method can't run on a case. It reads rows, so the live count does without it."""
@@ -127,8 +121,7 @@ class Design(forms.Form):
         answers = self.cleaned_data
         return [
             choice
-            for shelf in axis
-            for option in shelf
+            for option in chain(*axis)
             if answers[option.tick.name]
             for choice in combinations(
                 option.declared, {name: answers[f.name] for name, f in option.fields.items()}
@@ -138,9 +131,7 @@ class Design(forms.Form):
     @property
     def case_shelves(self) -> list[list[Case]]:
         """Those at first sight, which are the newest with a truth and any that are ticked, and the rest."""
-        first = [case for case in self.offered if case.has_truth][:_AT_FIRST_SIGHT] or self.offered[
-            :_AT_FIRST_SIGHT
-        ]
+        first = ([case for case in self.offered if case.has_truth] or self.offered)[:_AT_FIRST_SIGHT]
         keys = {*self.ticked_cases, *(case.key for case in first)}
         return [[case for case in self.offered if (case.key in keys) == seen] for seen in (True, False)]
 

@@ -1,7 +1,7 @@
 """Choosing a rule for each column of the merged list."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from django import forms
@@ -31,12 +31,61 @@ RULE_WORDS = {
 _DATED_RULES = ("newest", "oldest")
 
 
-class RulesForm(forms.Form):
+Choices = Sequence[tuple[str, str]]
+
+
+class MergeRuleFields(forms.Form):
+    """The menus of jobs/result/merge_rule_fields.html: a ranking of the sources, and lines of columns."""
+
+    def __init__(self, data: QueryDict | None, sources: Choices, ranked: Sequence[str]) -> None:
+        """`sources` has each one's letter and name, and `ranked` the letters that are ranked so far."""
+        super().__init__(data)
+        self.lines: list[tuple[Sequence[str], forms.BoundField, forms.BoundField]] = []
+        self.ranks: list[forms.BoundField] = []
+        for place in range(len(sources) - 1):
+            self.fields[f"rank-{place}"] = forms.ChoiceField(
+                label="Then" if place else "Trust first",
+                choices=[("", "No preference"), *sources],
+                initial=ranked[place] if place < len(ranked) else "",
+                required=False,
+            )
+            self.ranks.append(self[f"rank-{place}"])
+
+    def add_line(
+        self, columns: Sequence[str], rule: MergeRule | None, rules: Choices, dates: Choices
+    ) -> None:
+        """Add the menus for some columns that share one rule. It may be left blank if `rules` offers that."""
+        place = len(self.lines)
+        self.fields[f"rule-{place}"] = forms.ChoiceField(
+            label="Keep", choices=rules, initial=rule and rule.rule, required="" not in dict(rules)
+        )
+        self.fields[f"by-{place}"] = forms.ChoiceField(
+            label="By the date in", choices=dates, initial=rule and rule.by, required=False
+        )
+        self.lines.append((columns, self[f"rule-{place}"], self[f"by-{place}"]))
+
+    def ranked_sources(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.cleaned_data[rank.name] for rank in self.ranks))))
+
+    def chosen_rules(self) -> dict[str, MergeRule]:
+        """Return the rule of each column whose line has one, or raise an `InputError`."""
+        chosen: dict[str, MergeRule] = {}
+        for columns, rule_menu, date_menu in self.lines:
+            if rule := self.cleaned_data[rule_menu.name]:
+                by = self.cleaned_data[date_menu.name] if rule in _DATED_RULES else None
+                chosen |= dict.fromkeys(columns, MergeRule.parse({"rule": rule, "by": by or None}))
+        return chosen
+
+
+class RulesForm(MergeRuleFields):
     """The parts of one address share a line, as they come from one row."""
 
     def __init__(self, job: Job, data: QueryDict | None) -> None:
-        super().__init__(data)
         sample, spec = Setup.of(job).sample, job.settled
+        files = zip(SOURCE_NAMES, job.sources, strict=False)
+        super().__init__(
+            data, [(letter, f"{letter.upper()} ({each})") for letter, each in files], spec.ranked_sources
+        )
         current = {column.name: column.rule for column in merged_columns(sample, spec)}
         defaults = [c for c in merged_columns(sample, spec.replace(merge_rules={})) if c.name in current]
         # The sample may lack the few rows by which the job knew a column for one of opt-outs.
@@ -59,45 +108,13 @@ class RulesForm(forms.Form):
         words = _rule_words(
             job, [each.rule for each in (*current.values(), *(c.rule for c in defaults))], dated=bool(dates)
         )
-        for place, columns in enumerate(self._groups):
-            rule = current[columns[0].name]
-            self.fields[f"rule-{place}"] = forms.ChoiceField(label="Keep", choices=words, initial=rule.rule)
-            self.fields[f"by-{place}"] = forms.ChoiceField(
-                label="By the date in", choices=dates, initial=rule.by, required=False
-            )
-        files = [
-            (letter, f"{letter.upper()} ({each})")
-            for letter, each in zip(SOURCE_NAMES, job.sources, strict=False)
-        ]
-        self._ranks = [f"rank-{place}" for place in range(len(files) - 1)]
-        for place, name in enumerate(self._ranks):
-            self.fields[name] = forms.ChoiceField(
-                label="Then" if place else "Trust first",
-                choices=[("", "No preference"), *files],
-                initial=spec.ranked_sources[place : place + 1],
-                required=False,
-            )
-
-    @property
-    def ranks(self) -> list[forms.BoundField]:
-        return [self[name] for name in self._ranks]
-
-    def ranked_sources(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, (self.cleaned_data[name] for name in self._ranks))))
-
-    @property
-    def lines(self) -> list[tuple[list[MergedColumn], forms.BoundField, forms.BoundField]]:
-        return [(group, self[f"rule-{n}"], self[f"by-{n}"]) for n, group in enumerate(self._groups)]
+        for group in self._groups:
+            self.add_line([column.name for column in group], current[group[0].name], words, dates)
 
     def rules(self) -> dict[str, MergeRule]:
         """Only those that differ from the default, so that an update still takes its own defaults."""
-        rules: dict[str, MergeRule] = {}
-        for place, columns in enumerate(self._groups):
-            name, by = self.cleaned_data[f"rule-{place}"], self.cleaned_data[f"by-{place}"]
-            rule = MergeRule.parse({"rule": name, "by": by if name in _DATED_RULES else None})
-            if rule != columns[0].rule:
-                rules |= {column.name: rule for column in columns}
-        return rules
+        defaults = {column.name: group[0].rule for group in self._groups for column in group}
+        return {name: rule for name, rule in self.chosen_rules().items() if rule != defaults[name]}
 
 
 def cautious_columns(job: Job) -> dict[str, str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from django import forms
 from django.http import QueryDict
 
+from core.forms import ResultForm
 from jobs.forms.fields import menu
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
@@ -167,21 +168,17 @@ class RuleFields(forms.Form):
         return all(rule in self._rules[name] for name, rule in zip(RULES, trusting(column), strict=True))
 
 
-class RulesForm(RuleFields):
+class RulesForm(RuleFields, ResultForm):
     """A list's page of rules. Once it is valid, `result` has them."""
 
     names_files = False  # A list's rules should hold for sources that it has yet to get.
 
     def __init__(self, data: QueryDict | None, sample: Inputs, spec: Spec) -> None:
-        super().__init__(data, label_suffix="", use_required_attribute=False)
+        super().__init__(data, label_suffix="")
         self.add_rule_fields(sample, spec)
 
-    def clean(self) -> None:
-        if not self.errors:
-            try:
-                self.result = self.chosen_rules()
-            except InputError as error:
-                self.add_error(None, str(error))
+    def apply(self) -> dict[str, str]:
+        return self.chosen_rules()
 
 
 def _optional(field: forms.Field) -> forms.Field:

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from django import forms
 from django.http import QueryDict
 
+from core.forms import ResultForm
 from core.models import Role
 from jobs.forms.fields import menu
 from jobs.models import Vocabulary
@@ -103,20 +104,16 @@ class VocabularyFields(forms.Form):
         return extended([entry for entry in self._entries if entry_key(entry) not in removed], added)
 
 
-class VocabularyForm(VocabularyFields):
+class VocabularyForm(VocabularyFields, ResultForm):
     """A page that edits a vocabulary and nothing else. Once it is valid, `result` has the entries."""
 
     def __init__(self, data: QueryDict | None, files: Any, user: Any, *about: Any) -> None:
         """`about` are the further arguments of `add_vocabulary_fields`."""
-        super().__init__(data, files, label_suffix="", use_required_attribute=False)
+        super().__init__(data, files, label_suffix="")
         self.add_vocabulary_fields(user, *about)
 
-    def clean(self) -> None:
-        if not self.errors:
-            try:
-                self.result = self.chosen_vocabulary()
-            except InputError as error:
-                self.add_error(None, str(error))
+    def apply(self) -> tuple[VocabularyEntry, ...]:
+        return self.chosen_vocabulary()
 
 
 def _shown(entry: VocabularyEntry) -> dict[str, Any]:

@@ -2,19 +2,18 @@
 
 from typing import Any, ClassVar
 
-from django import forms
 from django.http import QueryDict
 
+from core.forms import ResultForm
 from jobs.services.setup import Setup
-from linkwright.errors import InputError
 
 
-class Step(forms.Form):
+class Step(ResultForm):
     """One page of the wizard. Once it is valid, `result` is the setup with the user's answers in it."""
 
     slug: ClassVar[str]  # Its address, and the name of its template in jobs/wizard/.
     label: ClassVar[str]
-    use_required_attribute = False  # The browser would otherwise refuse to go back from an unanswered step.
+    result: Setup
 
     def __init__(self, user: Any, setup: Setup, data: QueryDict | None = None, files: Any = None) -> None:
         super().__init__(data, files, label_suffix="")
@@ -33,14 +32,3 @@ class Step(forms.Form):
 
     def add_fields(self) -> None:
         raise NotImplementedError
-
-    def apply(self) -> Setup:
-        """The setup with `cleaned_data` in it. It may raise an `InputError`."""
-        raise NotImplementedError
-
-    def clean(self) -> None:
-        if not self.errors:
-            try:
-                self.result = self.apply()
-            except InputError as error:
-                self.add_error(None, str(error))

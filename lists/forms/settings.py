@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from jobs.forms.merge_rules import RULE_WORDS
+from jobs.forms.merge_rules import RULE_WORDS, MergeRuleFields
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.spec import Spec
 
@@ -41,62 +41,28 @@ class LinkingForm(forms.Form):
         return changes
 
 
-class MergingForm(forms.Form):
+class MergingForm(MergeRuleFields):
     def __init__(
         self, spec: Spec, columns: Sequence[str], sources: Sequence[str], data: QueryDict | None
     ) -> None:
-        super().__init__(data)
-        self._columns = columns
+        named = list(zip(SOURCE_NAMES, sources, strict=False))
+        super().__init__(data, named, spec.ranked_sources)
         rules = [("", "The usual choice"), *RULE_WORDS.items()]
         if len(sources) > 1:
-            named = zip(SOURCE_NAMES, sources, strict=False)
             rules += [(f"prefer-{letter}", f"The value from {name}") for letter, name in named]
-        for place, column in enumerate(columns):
-            own = spec.merge_rules.get(column)
-            self.fields[f"rule-{place}"] = forms.ChoiceField(
-                label="Keep", choices=rules, initial=own and own.rule, required=False
-            )
-            self.fields[f"by-{place}"] = forms.ChoiceField(
-                label="By the date in",
-                choices=[("", "Choose a column"), *((name, name) for name in columns)],
-                initial=own and own.by,
-                required=False,
-            )
-        self._ranks = [f"rank-{place}" for place in range(len(sources) - 1)]
-        for place, name in enumerate(self._ranks):
-            self.fields[name] = forms.ChoiceField(
-                label="Then" if place else "Trust first",
-                choices=[("", "No preference"), *zip(SOURCE_NAMES, sources, strict=False)],
-                initial="".join(spec.ranked_sources[place : place + 1]),
-                required=False,
-            )
+        any_column = [("", "Choose a column"), *((name, name) for name in columns)]
+        for column in columns:
+            self.add_line([column], spec.merge_rules.get(column), rules, any_column)
         self._survivor = spec.survivor
         self.fields["survivor"] = forms.ChoiceField(
             label="Keep the record", choices=_SURVIVORS.items(), initial=spec.survivor.rule, required=False
         )
         self.fields["survivor_by"] = forms.ChoiceField(
-            label="In the column",
-            choices=[("", "Choose a column"), *((name, name) for name in columns)],
-            initial=spec.survivor.by,
-            required=False,
+            label="In the column", choices=any_column, initial=spec.survivor.by, required=False
         )
 
-    @property
-    def ranks(self) -> list[forms.BoundField]:
-        return [self[name] for name in self._ranks]
-
-    @property
-    def lines(self) -> list[tuple[str, forms.BoundField, forms.BoundField]]:
-        return [(name, self[f"rule-{n}"], self[f"by-{n}"]) for n, name in enumerate(self._columns)]
-
     def changes(self) -> dict[str, Any]:
-        rules = {}
-        for place, column in enumerate(self._columns):
-            rule, by = self.cleaned_data[f"rule-{place}"], self.cleaned_data[f"by-{place}"]
-            if rule:
-                rules[column] = {"rule": rule, "by": (by or None) if rule in ("newest", "oldest") else None}
-        ranked = list(dict.fromkeys(filter(None, (self.cleaned_data[name] for name in self._ranks))))
         survivor = self.cleaned_data["survivor"] or self._survivor.rule
         by = None if survivor in ("fullest", "first", "last") else self.cleaned_data["survivor_by"] or None
-        changes = {"merge_rules": rules, "ranked_sources": ranked, "survivor": {"rule": survivor, "by": by}}
-        return changes if self.has_changed() else {}
+        rules = {"merge_rules": self.chosen_rules(), "ranked_sources": self.ranked_sources()}
+        return rules | {"survivor": {"rule": survivor, "by": by}}

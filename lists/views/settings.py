@@ -28,7 +28,7 @@ def settings(request: HttpRequest, kept: List) -> Context | HttpResponse:
     merging = MergingForm(store.spec, columns, sources, request.POST if sent == "merging" else None)
     form = linking if linking.is_bound else merging
     if form.is_valid():
-        if not form.changes():
+        if not form.has_changed():
             messages.info(request, "Those are the settings that the list has already.")
             return redirect(request.path)
         with told_to_user(request):

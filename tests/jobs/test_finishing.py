@@ -87,7 +87,7 @@ def test_a_rule_changes_the_merged_list_and_the_entity_shows_what_lost(client, j
     assert form.fields["by-0"].choices == [("seen", "seen")]
     fields = {}
     for columns, rule, by in form.lines:
-        chosen = {"surname": "newest", "phone": "keep-all"}.get(columns[0].name, rule.initial)
+        chosen = {"surname": "newest", "phone": "keep-all"}.get(columns[0], rule.initial)
         fields |= {rule.name: chosen, by.name: "seen"}
     post(client, job, "merged/rules", **fields)
     first = table(job, "merged")[0]

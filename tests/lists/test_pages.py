@@ -175,7 +175,7 @@ def test_settings_regroup_and_merge_the_list_and_a_bad_rule_changes_nothing(clie
     assert "shoe_size" in client.post(f"/lists/{kept.pk}/rules/", {"never_link": "shoe_size equal"}).text
     work()
     assert crosswalk(kept) == before
-    columns = [line[0] for line in client.get(page).context["merging"].lines]
+    columns = [name for [name], _, _ in client.get(page).context["merging"].lines]
     client.post(page, {"form": "merging", f"rule-{columns.index('given_name')}": "keep-all"})
     work()
     assert any(
