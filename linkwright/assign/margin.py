@@ -54,10 +54,8 @@ class Margins:
         partner, and `free` is the share of such rows in the source that has the smaller share.
         """
         bands = len(self.boost)
-        sizes, false = (
-            np.maximum(np.bincount(self.band, minlength=bands), 1),
-            _PER_DECOY * free**2 * self.decoys,
-        )
+        sizes = np.maximum(np.bincount(self.band, minlength=bands), 1)
+        false = _PER_DECOY * free**2 * self.decoys
         at_least = np.clip(1 - (false + _SPARE_DECOYS) / sizes, 0, _MAX_PROBABILITY)
         at_most = np.clip(1 - (false - _SPARE_DECOYS) / sizes, _MIN_PROBABILITY, 1 - 1e-9)
         # A weaker band never holds a greater share of matches than a stronger one.

@@ -59,8 +59,7 @@ def field_values(table: Table, id_column: str | None, wanted: Sequence[str]) -> 
     types = column_types(table, id_column)
     for field, column in named.items():
         if column:
-            table.column(column)
-            column = table.find(column) or column
+            column = table.spelling(column)
             kind = types[column] if types.get(column) in field.types else field.types[0]
             types = {column: kind} | {name: own for name, own in types.items() if name != column}
     values = _standard_forms(table, types, list(named) or [field for field in FIELDS if field.by_default])

@@ -64,11 +64,8 @@ def expand(
     if len(clusters.bridges.value):
         # They come first, so that they stand in place of their clusters' pairs.
         new, master, origin = Groups.of(of_row).cross(clusters.bridges.one, clusters.bridges.other, listed)
-        left, right, score = (
-            np.r_[new, left],
-            np.r_[master, right],
-            np.r_[clusters.bridges.value[origin], score],
-        )
+        left, right = np.r_[new, left], np.r_[master, right]
+        score = np.r_[clusters.bridges.value[origin], score]
     keys, first = np.unique(pair_keys(left, right), return_index=True)
     pairs, score = Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32)), score[first]
     kept = scope.contains(pairs.left, pairs.right) & (score >= kept_from)

@@ -33,11 +33,8 @@ def compared_columns(sources: Sources, spec: Spec) -> tuple[Column, ...]:
     tables = sources.tables
     spellings: dict[str, list[tuple[str, ...]]] = {}  # Each column's name in each source, if it has one.
     for source, table in enumerate(tables):
-        reserved = (spec.id_of(source) or spec.id_of(0), spec.truth_column)
-        unused = {table.find(name) for name in reserved if name}
-        for name in table.columns:
-            if name not in unused:
-                spellings.setdefault(name_key(name), [()] * len(tables))[source] = (name,)
+        for name in table.columns_except(spec.id_of(source) or spec.id_of(0), spec.truth_column):
+            spellings.setdefault(name_key(name), [()] * len(tables))[source] = (name,)
 
     columns = []
     for names in spellings.values():

@@ -34,6 +34,7 @@ from linkwright.levels.standard import by_kernel
 from linkwright.text.address_parser import PART_MARK
 from linkwright.text.addresses import UNSPACED
 from linkwright.text.folding import change_where, fold_all
+from linkwright.text.patterns import matching
 
 OTHER_UNIT, OTHER_TOWN = INITIAL, NAMESAKE
 # The shares of the shorter address's characters that the other has in the same order.
@@ -52,7 +53,7 @@ def _prepare(values: ComparedValues) -> CompareCodes:
     other_parts = _OtherParts(addresses, has_parts, lines.lengths > 0) if has_parts.true_count else None
     is_unspaced = np.zeros(len(addresses), bool)
     if values.strings.chars.max(initial=0) >= 128:
-        is_unspaced = pc.match_substring_regex(addresses, UNSPACED).to_numpy(zero_copy_only=False)
+        is_unspaced = matching(addresses, UNSPACED)
 
     def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         levels = by_line(x, y)

@@ -137,10 +137,8 @@ class SplinkWeights(Scorer):
                 weight[at] += level.weight
                 if adjustment := level.term_frequency:
                     frequency = _commoner_frequency(columns[adjustment.column], pairs[at])
-                    at, frequency = (
-                        at[frequency > 0],
-                        np.maximum(frequency[frequency > 0], adjustment.min_frequency),
-                    )
+                    at = at[frequency > 0]
+                    frequency = np.maximum(frequency[frequency > 0], adjustment.min_frequency)
                     weight[at] += adjustment.power * np.log2(adjustment.u / frequency)
         return ScoredPairs(
             probability_of(weight * math.log(2)), model=model.model_dump(mode="json"), warnings=model.left_out
@@ -150,9 +148,8 @@ class SplinkWeights(Scorer):
 def _commoner_frequency(column: EncodedColumn, pairs: Pairs) -> np.ndarray:
     """Return the share of the filled cells that hold the commoner of each pair's values, or 0 for none."""
     counts = column.counts()
-    return np.maximum(counts[column.codes[pairs.left]], counts[column.codes[pairs.right]]) / max(
-        counts.sum(), 1
-    )
+    commoner = np.maximum(counts[column.codes[pairs.left]], counts[column.codes[pairs.right]])
+    return commoner / max(counts.sum(), 1)
 
 
 SPLINK = replace(

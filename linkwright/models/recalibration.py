@@ -8,6 +8,7 @@ learns an offset to the log odds, with one weight for each comparison level of e
 import numpy as np
 
 from linkwright.levels.comparison import LEVELS, MISSING, OVERLAP, WITHIN, level_of
+from linkwright.models.classic.learned import probability_of
 
 MIN_ANSWERS = 10
 _PRIOR_VARIANCE = 0.6  # Of each weight, in natural log odds.
@@ -39,19 +40,15 @@ def recalibrated(
     weights = np.zeros(LEVELS * outcomes.shape[1] + 1)  # The last stands for a missing level.
     weights[used] = _ridge_logistic(design, offsets[answered], same[answered])
     correction = weights[0] + weights[features].sum(axis=1)
-    return _probability(np.where(correction < 0, offsets, log_odds) + correction)
+    return probability_of(np.where(correction < 0, offsets, log_odds) + correction)
 
 
 def _ridge_logistic(design: np.ndarray, offsets: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Return the weights of the greatest posterior probability, by Newton's method with bounded steps."""
     weights, precision = np.zeros(design.shape[1]), np.eye(design.shape[1]) / _PRIOR_VARIANCE
     for _ in range(_NEWTON_STEPS):
-        probability = _probability(offsets + design @ weights)
+        probability = probability_of(offsets + design @ weights)
         gradient = design.T @ (labels - probability) - precision @ weights
         hessian = (design.T * probability * (1 - probability)) @ design + precision
         weights += np.clip(np.linalg.solve(hessian, gradient), -0.5, 0.5)
     return weights
-
-
-def _probability(log_odds: np.ndarray) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -log_odds))

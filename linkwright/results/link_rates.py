@@ -108,8 +108,7 @@ def link_rates_table(
 
     tables = [_SCHEMA.empty_table()]
     for source, table in enumerate(inputs.tables):
-        reserved = {table.find(name) for name in (spec.id_of(source), spec.truth_column) if name}
-        typed = TypedTable.of(table, [name for name in table.columns if name not in reserved])
+        typed = TypedTable.of(table, table.columns_except(spec.id_of(source), spec.truth_column))
         tables += in_parallel(partial(lines, source, typed), list(typed.types))
     return pa.concat_tables(tables)
 

@@ -10,6 +10,7 @@ from linkwright.schema.types.date import BIRTH_DATE
 from linkwright.schema.types.number import NUMBER
 from linkwright.schema.types.person import FULL_NAME, PLACEHOLDER_NAMES
 from linkwright.schema.types.text import CATEGORY
+from linkwright.text.patterns import is_among, matching
 
 # Standardising all the values of a long list would take seconds, and a placeholder is among its commonest.
 MAX_STANDARDISED = 500
@@ -42,18 +43,18 @@ def written_placeholders(
     bare = pc.utf8_trim(pc.utf8_trim_whitespace(values), _FILLERS)
     words = pc.replace_substring(pc.ascii_lower(bare), "/", " ")
     found = (kind if kind.role in ("given", "surname") else CATEGORY).is_placeholder(words)
-    found |= _among(bare, [*NULL_MARKS, ""])
+    found |= is_among(bare, [*NULL_MARKS, ""])
     if kind.is_code:
-        found |= _among(words, _AWAITED)
+        found |= is_among(words, _AWAITED)
 
     others = bare.filter(~found)[:MAX_STANDARDISED]
     rows = np.ones(len(others)) if counts is None else counts[~found][:MAX_STANDARDISED]
     shapes = pc.replace_substring_regex(others, r"\pL", "a")
-    is_long_number = pc.match_substring_regex(shapes, _LONG_NUMBER).to_numpy(False)
+    is_long_number = matching(shapes, _LONG_NUMBER)
     mostly_numbers = 2 * is_long_number.sum() > len(others) and 200 * rows[is_long_number].sum() > rows.sum()
     if mostly_numbers and kind != NUMBER:
         # Among long numbers, no word is a value, and nor is a row of zeros.
-        found |= ~pc.match_substring_regex(bare, r"[^\PN0]").to_numpy(False)
+        found |= ~matching(bare, r"[^\PN0]")
 
     tested = np.ones(len(values), bool)
     if counts is not None and kind != BIRTH_DATE:  # There are few enough of those.
@@ -61,11 +62,7 @@ def written_placeholders(
     standard = kind.standard_forms(values.filter(tested))
     found[tested] |= kind.is_placeholder(standard)
     if kind == FULL_NAME:
-        found[tested] |= _among(standard, [" ".join(name) for name in PLACEHOLDER_NAMES])
+        found[tested] |= is_among(standard, [" ".join(name) for name in PLACEHOLDER_NAMES])
     if kind.is_code:
-        found[tested] |= _among(standard, [""])
+        found[tested] |= is_among(standard, [""])
     return found
-
-
-def _among(values: pa.Array, listed: list[str]) -> np.ndarray:
-    return pc.is_in(values, pa.array(listed, values.type)).to_numpy(False)

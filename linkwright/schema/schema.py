@@ -71,12 +71,10 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
     """Type and pair the columns, settle what the rows are about, and keep what identifies them."""
     typed, verdicts = [], {}
     for source, table in enumerate(sources.tables):
-        reserved = (spec.id_of(source) or spec.id_a, spec.truth_column, *_OWN_COLUMNS)
-        unused = {table.find(name) for name in reserved if name}
-        usable = [name for name in table.columns if name not in unused]
+        usable = table.columns_except(spec.id_of(source) or spec.id_a, spec.truth_column, *_OWN_COLUMNS)
         typed.append(TypedTable.of(table, usable).narrowed(len(sources.tables)))
         for name in table.columns:
-            text = reasons.RESERVED if name in unused else _why_unused(name, typed[-1])
+            text = _why_unused(name, typed[-1]) if name in usable else reasons.RESERVED
             verdicts[source, name] = reasons.ColumnReason(source, name, False, text)
 
     def record(names: Aligned, is_compared: bool, text: str) -> None:
@@ -122,10 +120,8 @@ def _with_types(sources: Sources, spec: Spec) -> tuple[Column, ...]:
         return spec.columns
     typed = []
     for source, table in enumerate(sources.tables):
-        wanted = [name for column in spec.columns for name in column.names_in(source)]
-        for name in wanted:
-            table.column(name)  # This refuses a name that the file lacks.
-        typed.append(TypedTable.of(table, list(dict.fromkeys(table.find(name) or name for name in wanted))))
+        wanted = [table.spelling(name) for column in spec.columns for name in column.names_in(source)]
+        typed.append(TypedTable.of(table, list(dict.fromkeys(wanted))))
     evidence = Evidence([each.narrowed(len(typed)) for each in typed], sources.scope.within)
     aligned = [
         tuple(

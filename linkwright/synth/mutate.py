@@ -54,10 +54,7 @@ def mutated(
     """
     wanted = [Group.parse(group) if isinstance(group, str) else group for group in groups]
     table, id_column = source.table, source.id_column
-    for name in exclude:
-        table.column(name)
-    fixed = {table.find(name) for name in (id_column, *exclude)}
-    mutable = [name for name in table.columns if name not in fixed]
+    mutable = table.columns_except(id_column, *map(table.spelling, exclude))
     check_groups(wanted, table.name, len(table), mutable)
     rng = random.Random(seed)
     picked = iter(rng.sample(range(len(table)), sum(group.rows for group in wanted)))

@@ -31,10 +31,18 @@ class Table:
             return name
         return next((column for column in self.columns if name_key(column) == name_key(name)), None)
 
-    def column(self, name: str) -> pa.ChunkedArray:
+    def spelling(self, name: str) -> str:
+        """Like `find`, but a name that the table lacks is refused."""
         found = self.find(name)
         if found is None:
             raise InputError(
                 f"{self.name} has no column {name!r}. Its columns are: {', '.join(self.columns)}."
             )
-        return self.cells[found]
+        return found
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        return self.cells[self.spelling(name)]
+
+    def columns_except(self, *names: str | None) -> list[str]:
+        unwanted = {self.find(name) for name in names if name}
+        return [name for name in self.columns if name not in unwanted]

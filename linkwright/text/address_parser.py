@@ -6,7 +6,7 @@ from functools import cache, partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.cells import text
+from linkwright.tables.cells import concatenated, text
 from linkwright.text import addresses
 from linkwright.text.folding import change_where, fill_blanks, fold, fold_all, map_values
 from linkwright.text.grammar import trained_on
@@ -227,9 +227,7 @@ def house_and_place(standard: pa.Array) -> pa.Array:
     )
     house, town, postcode = (found.field(at).cast(standard.type) for at in range(3))
     place = fill_blanks(postcode, town)
-    return pc.if_else(
-        pc.equal(place, text("")), text(""), pc.binary_join_element_wise(house, place, text(" "))
-    )
+    return pc.if_else(pc.equal(place, text("")), text(""), concatenated(house, place, between=" "))
 
 
 def _standardise_others(values: pa.Array) -> pa.Array:
@@ -240,7 +238,7 @@ def _standardise_others(values: pa.Array) -> pa.Array:
 
 def _as_postcode(values: pa.Array) -> pa.Array:
     postcodes, nothing = addresses.standardise_postcode(pc.utf8_trim_whitespace(values)), text("")
-    return pc.binary_join_element_wise(nothing, nothing, nothing, postcodes, nothing, text(PART_MARK))
+    return concatenated(nothing, nothing, nothing, postcodes, nothing, between=PART_MARK)
 
 
 def _standardise_lines(values: pa.Array) -> pa.Array:
@@ -259,12 +257,12 @@ def standardise_by_parsing(values: pa.Array) -> pa.Array:
     house = replace_pattern(part("house"), r"(\d)[ -](\pL|bis)$", r"\1\2")
     box = replace_pattern(fold_all(part("box", "box_number")), _PO_BOX, "po box ")
     street = part("building", "street", "street_named_first", "street_named_last")
-    line = addresses.standardise_street(pc.binary_join_element_wise(house, street, box, text(" ")))
+    line = addresses.standardise_street(concatenated(house, street, box, between=" "))
     others = [
         addresses.standardise_unit(replace_pattern(part("unit"), r"(\pL{3})\.?(\d)", r"\1 \2")),
         addresses.standardise_place(part("district", "city")),
         addresses.standardise_postcode(part(*ADDRESS_PARTS["postcode"])),
         fold_all(part(*ADDRESS_PARTS["region"])),
     ]
-    has_more = pc.not_equal(pc.binary_join_element_wise(*others, text("")), text(""))
-    return pc.if_else(has_more, pc.binary_join_element_wise(line, *others, text(PART_MARK)), line)
+    has_more = pc.not_equal(concatenated(*others), text(""))
+    return pc.if_else(has_more, concatenated(line, *others, between=PART_MARK), line)

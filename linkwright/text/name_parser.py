@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.cells import TEXT, text
+from linkwright.tables.cells import TEXT, concatenated
 from linkwright.text import names
 from linkwright.text.folding import change_where, fill_blanks, fold, fold_all
 from linkwright.text.grammar import trained_on
@@ -161,7 +161,7 @@ def standard_name_parts(full_names: pa.Array) -> tuple[pa.Array, pa.Array, pa.Ar
     # "J.R." is one word, which holds a middle initial.
     has_initials = pc.match_substring_regex(given, "^[a-z] [a-z]( |$)")
     if has_initials.true_count:
-        both = pc.binary_join_element_wise(pc.utf8_slice_codeunits(given, 2), middle, text(" "))
+        both = concatenated(pc.utf8_slice_codeunits(given, 2), middle, between=" ")
         middle = pc.if_else(has_initials, fold_all(both), middle)
         given = pc.if_else(has_initials, pc.utf8_slice_codeunits(given, 0, 1), given)
     return names.without_husbands_names(given, full_names), middle, surname

@@ -156,11 +156,8 @@ class _Rewriter:
         if not len(found):
             return values
         first, last = words.place[starts], words.place[starts + lengths - 1]
-        opens_start, opens_end, is_noise = (
-            self.opens_start[found],
-            self.opens_end[found],
-            self.is_noise[found],
-        )
+        opens_start, opens_end = self.opens_start[found], self.opens_end[found]
+        is_noise = self.is_noise[found]
         if opens_start.any() or opens_end.any():
             first, last = _widened(words, first, last, opens_start, opens_end)
         replacement = np.full(len(words.pieces), -1)

@@ -28,8 +28,8 @@ def settled(sample: Table, steps: Sequence[Step], read: BatchReader) -> list[Ste
         if step.is_open:
             before = reshape(sample, done)
             with blamed_on(step, number):
-                before.column(step.column)  # Refuses a column that isn't there.
-            values = _distinct(column_batches(sample, done, step.column, read))
+                name = before.spelling(step.column)
+            values = _distinct(column_batches(sample, done, name, read))
             with blamed_on(step, number):
                 step = step.settled(values)
         done.append(step)

@@ -92,12 +92,8 @@ def likelihood_of(
     contexts = _contexts(outcomes, totals, fields)
 
     patterns = np.full(distinct.shape, NO_CELL, np.int32)
-    cells, prior_m, prior_u, is_capped = (
-        1,
-        [np.ones(1)],
-        [np.ones(1)],
-        [np.zeros(1, bool)],
-    )  # By distribution.
+    cells = 1
+    prior_m, prior_u, is_capped = [np.ones(1)], [np.ones(1)], [np.zeros(1, bool)]  # By distribution.
     for at, field in enumerate(fields):
         filled = np.flatnonzero(outcomes[:, at] != NOT_COMPARED)
         seen, category = np.unique(distinct[filled, at], return_inverse=True)
