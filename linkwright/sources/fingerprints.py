@@ -25,8 +25,7 @@ def fingerprints(sources: Sources, spec: Spec) -> np.ndarray:
 
 
 def _of_table(table: Table, ignored: tuple[str | None, ...]) -> np.ndarray:
-    skipped = {table.find(name) for name in ignored if name}
-    names = [name for name in table.columns if name not in skipped]
+    names = table.columns_except(*ignored)
 
     def of_rows(part: slice) -> np.ndarray:
         hashes = (hash_cells(table.cells[name][part], name_key(name)) for name in names)

@@ -242,9 +242,7 @@ def blamed_on(step: Step, number: int) -> Iterator[None]:
 
 def _after(table: Table, step: Step, progress: Progress) -> Table:
     """Return the table with the step's new columns in the place of the first one that it replaces."""
-    for name in step.replaced:
-        table.column(name)  # Refuses a column that isn't there.
-    gone = [table.find(name) for name in step.replaced]
+    gone = [table.spelling(name) for name in step.replaced]
     made = step.made(table, progress)
     columns: list[tuple[str, pa.Array]] = []
     for name in table.columns:
