@@ -7,11 +7,11 @@ class DatabasesConfig(AppConfig):
 
     def ready(self) -> None:
         from databases.services import sources, writing
-        from lists.services import performing
+        from lists.services import operations
         from privacy.signals import erased
 
-        performing.READERS[sources.READER] = sources.read
-        performing.written.connect(sources.note_load)
-        performing.written.connect(writing.after_operation)
+        operations.READERS[sources.READER] = sources.read
+        operations.written.connect(sources.note_load)
+        operations.written.connect(writing.after_operation)
         erased.connect(sources.redact)
         pre_delete.connect(writing.withdraw, sender="databases.WriteBack")

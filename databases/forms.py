@@ -47,7 +47,7 @@ class ConnectionForm(forms.ModelForm):
                 del self.fields[name]
             self.fields["database"].label = "File"
             self.fields["database"].help_text = "Its whole path on the server, such as /srv/crm/crm.db."
-        elif self.instance.sealed_password:
+        elif self.instance.encrypted_password:
             self.fields["password"].help_text = "Leave it empty to keep the stored one."
 
 

@@ -29,7 +29,7 @@ class Connection(models.Model):
     port = models.PositiveIntegerField(default=5432)
     database = models.CharField(max_length=1000)  # Its name, or an SQLite file's path.
     username = models.CharField(max_length=NAME_LENGTH, blank=True)
-    sealed_password = models.TextField(blank=True)  # See `services.sealing`.
+    encrypted_password = models.TextField(blank=True)  # See `services.passwords`.
     encryption = models.CharField(max_length=20, choices=Encryption, default=Encryption.PREFER)
     allows_writing = models.BooleanField(default=False)
     teams = models.ManyToManyField(Team, related_name="+", blank=True)  # Who may use it, besides admins.

@@ -3,6 +3,7 @@ from pathlib import PurePosixPath
 from django.db import models
 
 from core.models.sharing import NAME_LENGTH, Owned
+from linkwright.errors import InputError
 
 SMALL_BYTES = 20 * 2**20  # Read within a few seconds, even as a workbook.
 
@@ -78,3 +79,7 @@ class Dataset(Owned):
     @property
     def is_ready(self) -> bool:
         return self.status == self.Status.READY
+
+    def require_ready(self) -> None:
+        if not self.is_ready:
+            raise InputError(self.error or f"{self.name} has not been read yet.")

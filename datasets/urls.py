@@ -1,6 +1,6 @@
 from django.urls import path
 
-from datasets.views import browse, changes, deleting, quality, upload
+from datasets.views import browse, changes, deleting, generate, prepare, quality, tools, upload
 
 app_name = "datasets"
 urlpatterns = [
@@ -15,4 +15,11 @@ urlpatterns = [
     path("<uuid:pk>/sheet/", changes.choose_sheet, name="sheet"),
     path("<uuid:pk>/read-again/", changes.read_again, name="read-again"),
     path("<uuid:pk>/delete/", deleting.delete, name="delete"),
+    path("make/", generate.people, name="people"),
+    path("<uuid:pk>/mutate/", generate.mutate, name="mutate"),
+    path("<uuid:pk>/prepare/", prepare.prepare, name="prepare"),
+    path("<uuid:pk>/tools/", tools.tools, name="tools"),
+    path("<uuid:pk>/geocode/", tools.geocode, name="geocode"),
+    path("<uuid:pk>/geocoded.csv", tools.geocoded, name="geocoded"),
+    path("<uuid:pk>/encode/", tools.encode, name="encode"),
 ]

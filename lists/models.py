@@ -62,7 +62,7 @@ class Operation(models.Model):
 
     # Which rows a load or a match reads.
     source = models.CharField(max_length=NAME_LENGTH, blank=True)
-    reader = models.CharField(max_length=20, default="dataset")  # A key of `services.performing.READERS`.
+    reader = models.CharField(max_length=20, default="dataset")  # A key of `services.operations.READERS`.
     origin = models.JSONField(default=dict)  # What that reader needs to find them.
     origin_name = models.CharField(max_length=NAME_LENGTH, blank=True)  # What pages call them.
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, blank=True, related_name="+")

@@ -12,7 +12,6 @@ urlpatterns = [
     path("", include("privacy.urls")),
     path("", include("databases.urls")),
     path("experiments/", include("jobs.experiment_urls")),
-    path("datasets/", include("datasets.making_urls")),
     path("datasets/", include("datasets.urls")),
     path("", include("lists.urls")),
     path("", include("jobs.urls")),

@@ -7,7 +7,7 @@ import pyarrow as pa
 from core.models import Task
 from linkwright.tables.write import write_parquet
 from lists.models import List, Operation
-from lists.services import lifecycle, performing, stores
+from lists.services import lifecycle, operations, stores
 from worker import leases
 from worker.attempt import Attempt
 
@@ -26,16 +26,16 @@ def perform(attempt: Attempt, kept: List) -> None:
                 operation.began_at_revision = store.info().revision if kept.is_ready else 0
                 operation.save()
         if operation.kind == Operation.Kind.MATCH:
-            outcome = _save_matches(attempt, operation, performing.match(operation, store, attempt))
+            outcome = _save_matches(attempt, operation, operations.match(operation, store, attempt))
         else:
-            outcome = performing.write(operation, store, attempt)
+            outcome = operations.write(operation, store, attempt)
     with attempt.recording() as kept:
         lifecycle.end(operation, **outcome)
         Task.objects.filter(pk=attempt.task.pk).delete()
-        lifecycle.carry_on(kept)
+        lifecycle.queue_next(kept)
 
 
-def _save_matches(attempt: Attempt, operation: Operation, matches: pa.Table) -> performing.Outcome:
+def _save_matches(attempt: Attempt, operation: Operation, matches: pa.Table) -> operations.Outcome:
     with attempt.output() as folder:
         write_parquet(matches, folder / MATCHES_FILE)
     decisions = Counter(matches["decision"].to_pylist())

@@ -10,7 +10,7 @@ from core.models import Task
 from linkwright.errors import InputError
 from privacy.models import PersonRequest
 from privacy.services import erasing, searching
-from privacy.services.blanking import Changed
+from privacy.services.in_datasets import Changed
 from worker import leases
 from worker.attempt import Attempt
 

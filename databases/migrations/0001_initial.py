@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
                 ("port", models.PositiveIntegerField(default=5432)),
                 ("database", models.CharField(max_length=1000)),
                 ("username", models.CharField(blank=True, max_length=200)),
-                ("sealed_password", models.TextField(blank=True)),
+                ("encrypted_password", models.TextField(blank=True)),
                 (
                     "encryption",
                     models.CharField(

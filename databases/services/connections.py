@@ -12,7 +12,7 @@ from core.models import Team, audit
 from core.services.sharing import require_admin
 from core.services.subjects import tidy_name
 from databases.models import Connection
-from databases.services import guard, sealing
+from databases.services import guard, passwords
 from linkwright.errors import InputError
 
 # If one of these changes, the stored password would be sent somewhere new, or less safely.
@@ -63,7 +63,7 @@ def save(user: Any, connection: Connection, password: str, teams: Iterable[Team]
     if not connection.database.strip():
         raise InputError("Name the database.")
     if connection.kind == Connection.Kind.SQLITE:
-        connection.host = connection.username = connection.sealed_password = ""
+        connection.host = connection.username = connection.encrypted_password = ""
     else:
         _take_password(connection, password)
     tables_of(connection)
@@ -80,7 +80,7 @@ def _take_password(connection: Connection, password: str) -> None:
     if not connection.username:
         raise InputError("Give the user name of an account in that database.")
     if password:
-        connection.sealed_password = sealing.seal(password)
+        connection.encrypted_password = passwords.encrypt(password)
         return
     unchanged = {name: getattr(connection, name) for name in _DESTINATION}
     if not Connection.objects.filter(pk=connection.pk, **unchanged).exists():

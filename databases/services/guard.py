@@ -15,7 +15,7 @@ from django.db import connection as own_database
 
 from core.models import AuditEvent
 from databases.models import Connection
-from databases.services import sealing
+from databases.services import passwords
 from linkwright.errors import InputError
 from linkwright.tables.database_urls import DatabaseTable
 
@@ -47,7 +47,7 @@ def place_in(connection: Connection, selection: str = "") -> DatabaseTable:
     if not _HOST.fullmatch(connection.host):
         raise InputError("Give the host as one name or IP address, such as db.example.org.")
     # Without a password of its own, libpq would try the server's, from its environment or ~/.pgpass.
-    password = sealing.unseal(connection.sealed_password)
+    password = passwords.decrypt(connection.encrypted_password)
     if not password:
         raise InputError(f"The password of {connection.name} must be entered again by an admin.")
     options = {"sslmode": connection.encryption, "application_name": "Linkwright"}

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from core.models import Role, audit
 from databases.models import Connection, DatabaseSource
-from databases.services import connections, guard, nights
+from databases.services import connections, guard, schedule
 from linkwright.errors import InputError
 from linkwright.tables.read import read_table
 from linkwright.tables.table import Table
@@ -87,7 +87,7 @@ def refresh(user: Any, source: DatabaseSource) -> Operation:
 def set_nightly(user: Any, source: DatabaseSource, nightly: bool) -> None:
     source.list.lock(user, Role.EDITOR)
     if source.nightly != nightly:
-        source.nightly, source.next_night = nightly, nights.next_night()
+        source.nightly, source.next_night = nightly, schedule.next_night()
         source.save(update_fields=["nightly", "next_night"])
         audit(user, "schedule", source.list, f"{source.source}, {'nightly' if nightly else 'never'}")
 
@@ -118,7 +118,7 @@ def refresh_due() -> None:
                 source.user, "load", source.list, f"{source.source}, from {source.connection.name}, nightly"
             )
 
-    nights.start_due(DatabaseSource.objects.filter(nightly=True, refreshed__isnull=False), start)
+    schedule.start_due(DatabaseSource.objects.filter(nightly=True, refreshed__isnull=False), start)
 
 
 def read(operation: Operation) -> Table:
@@ -135,7 +135,7 @@ def read(operation: Operation) -> Table:
 def note_load(operation: Operation, **signal: Any) -> None:
     if operation.kind == Operation.Kind.LOAD and operation.reader == READER:
         source = DatabaseSource.objects.filter(pk=operation.origin["source"])
-        source.filter(refreshed=None).update(next_night=nights.next_night())
+        source.filter(refreshed=None).update(next_night=schedule.next_night())
         source.update(refreshed=timezone.now())
 
 

@@ -9,7 +9,7 @@ from core import queue
 from core.models import Role, Task, audit
 from core.services.subjects import tidy_name
 from databases.models import Connection, WriteBack
-from databases.services import connections, guard, nights
+from databases.services import connections, guard, schedule
 from linkwright.errors import InputError
 from lists.models import List, Operation
 from lists.services import stores
@@ -33,7 +33,7 @@ def set_up(user: Any, kept: List, connection: Connection, table: str) -> WriteBa
             raise InputError(f"Another list writes to {table}. Name a table of this list’s own.")
         target = WriteBack.objects.select_for_update().filter(list=kept).first() or WriteBack(list=kept)
         target.owner, target.connection, target.name, target.written = user, connection, table, None
-        target.next_night = nights.next_night()
+        target.next_night = schedule.next_night()
         target.save()
         audit(user, "write back", kept, f"to {table} in {connection.name}")
         ask(target)
@@ -80,7 +80,7 @@ def after_operation(operation: Operation, **signal: Any) -> None:
 
 def write_due() -> None:
     """Queue the nightly writes, and those whose task a restore from a backup has left out."""
-    nights.start_due(WriteBack.objects.all(), ask)
+    schedule.start_due(WriteBack.objects.all(), ask)
     writing = WriteBack.objects.filter(status=WriteBack.Status.WRITING)
     for target in writing.exclude(pk__in=Task.objects.values("subject")):
         ask(target)

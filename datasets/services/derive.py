@@ -28,11 +28,11 @@ _BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the
 def make_people(user: Any, name: str, how: People, sides: tuple[str, str] = ("A", "B")) -> list[Dataset]:
     """One list or two, each with the truth attached."""
     size = (how.rows + how.rows_b) * _BYTES_A_ROW
-    truth = _order(user, f"{name}: truth", how, "truth", size)
+    truth = _queue_dataset(user, f"{name}: truth", how, "truth", size)
     parts: dict[Part, str] = (
         {"a": f"{name} {sides[0]}", "b": f"{name} {sides[1]}"} if how.rows_b else {"list": name}
     )
-    return [_order(user, title, how, part, size, truth=truth) for part, title in parts.items()]
+    return [_queue_dataset(user, title, how, part, size, truth=truth) for part, title in parts.items()]
 
 
 @transaction.atomic
@@ -51,8 +51,8 @@ def make_copies(user: Any, name: str, source: Dataset, how: Mutation) -> Dataset
         source.size
         + sum(group.rows * group.copies * (1 + group.mutations) for group in groups) * _BYTES_A_ROW
     )
-    truth = _order(user, f"{name}: truth", how, "truth", size, source)
-    return _order(user, name, how, "list" if how.together else "b", size, source, truth)
+    truth = _queue_dataset(user, f"{name}: truth", how, "truth", size, source)
+    return _queue_dataset(user, name, how, "list" if how.together else "b", size, source, truth)
 
 
 @transaction.atomic
@@ -66,7 +66,7 @@ def prepare(user: Any, name: str, source: Dataset, how: Preparation) -> Dataset:
     id_column = likely_id(source)
     keeps_ids = id_column is None or keeps_column(before, how.steps, id_column, batch_reader(source))
     truth = source.truth if keeps_ids and source.truth and source.truth.allows(user, Role.VIEWER) else None
-    return _order(user, name, how, "list", source.size, source, truth)
+    return _queue_dataset(user, name, how, "list", source.size, source, truth)
 
 
 @transaction.atomic
@@ -77,7 +77,7 @@ def geocode(user: Any, name: str, source: Dataset, reference: Dataset) -> Datase
     point_columns(reference.name, reference.columns)  # Refuses a file that has none.
     how = Geocoding(source=source.pk, reference=reference.pk, id_column=likely_id(source))
     name = name or f"{source.name} (geocoded)"
-    return _order(user, name, how, "list", source.size + reference.size, source, reference=reference)
+    return _queue_dataset(user, name, how, "list", source.size + reference.size, source, reference=reference)
 
 
 def batch_reader(dataset: Dataset) -> BatchReader:
@@ -90,7 +90,7 @@ def batch_reader(dataset: Dataset) -> BatchReader:
     return read
 
 
-def _order(
+def _queue_dataset(
     user: Any,
     name: str,
     how: People | Mutation | Preparation | Geocoding,

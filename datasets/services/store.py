@@ -132,8 +132,7 @@ def load_not_erased(dataset: Dataset) -> Table:
 
 
 def _parquet(dataset: Dataset) -> str:
-    if not dataset.is_ready:
-        raise InputError(dataset.error or f"{dataset.name} has not been read yet.")
+    dataset.require_ready()
     return dataset.parquet
 
 

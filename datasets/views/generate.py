@@ -25,10 +25,10 @@ def people(request: HttpRequest) -> HttpResponse:
             made = derive.make_people(request.user, form.cleaned_data["name"], form.recipe())
             return _onward(request, made)
     sources = usable_rows(request.user).only("name")[:_OFFERED]
-    return render(request, "datasets/making/people.html", {"form": form, "sources": sources})
+    return render(request, "datasets/tools/people.html", {"form": form, "sources": sources})
 
 
-@rows_tab("datasets/making/mutate.html", post=Role.VIEWER)
+@rows_tab("datasets/tools/mutate.html", post=Role.VIEWER)
 def mutate(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
     form = MutationForm(source, request.POST or None)
     if form.is_valid():

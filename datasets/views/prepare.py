@@ -35,7 +35,7 @@ class Side:
     rows: list[list[tuple[str, bool]]]  # Each cell, and whether a step changed it.
 
 
-@rows_tab("datasets/making/prepare.html", post=Role.VIEWER)
+@rows_tab("datasets/tools/prepare.html", post=Role.VIEWER)
 def prepare(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
     before = after = preview.sample(source)
     read = derive.batch_reader(source)

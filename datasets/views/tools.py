@@ -21,12 +21,12 @@ from linkwright.errors import InputError
 from linkwright.tables.table import name_key
 
 
-@rows_tab("datasets/making/tools.html")
+@rows_tab("datasets/tools/index.html")
 def tools(request: HttpRequest, source: Dataset) -> Context:
     return {}
 
 
-@rows_tab("datasets/making/geocode.html", post=Role.VIEWER)
+@rows_tab("datasets/tools/geocode.html", post=Role.VIEWER)
 def geocode(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
     references = usable_rows(request.user).exclude(pk=source.pk).defer("profile", "reading")
     form = GeocodingForm(references, request.POST or None)
@@ -34,7 +34,7 @@ def geocode(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
         with shown_in_form(form, "reference"):
             made = derive.geocode(request.user, "", source, form.cleaned_data["reference"])
             return redirect(made)
-    return {"within": "making:tools", "form": form}
+    return {"within": "datasets:tools", "form": form}
 
 
 @rows_tab("")
@@ -45,7 +45,7 @@ def geocoded(request: HttpRequest, dataset: Dataset) -> HttpResponseBase:
 
 
 @sensitive_post_parameters("secret")
-@rows_tab("datasets/making/encode.html", post=Role.VIEWER)
+@rows_tab("datasets/tools/encode.html", post=Role.VIEWER)
 def encode(request: HttpRequest, source: Dataset) -> Context | HttpResponseBase:
     found = []
     # A column such as "NHS no" may serve a job as its id, but must not be sent out unasked.
@@ -59,4 +59,4 @@ def encode(request: HttpRequest, source: Dataset) -> Context | HttpResponseBase:
             return downloads.encoded_file(
                 request.user, source, answers["secret"], answers["id_column"] or None, form.chosen_fields()
             )
-    return {"within": "making:tools", "form": form, "max_rows": downloads.MAX_ENCODED_ROWS}
+    return {"within": "datasets:tools", "form": form, "max_rows": downloads.MAX_ENCODED_ROWS}

@@ -12,7 +12,7 @@ from datasets.forms.generate import seed_field
 from jobs.experiments.cases import Case, cases_for
 from jobs.experiments.ranges import check_count, combinations, values_of
 from jobs.experiments.variants import Variant, crossed
-from jobs.forms.fields import DEFAULT_METHOD, ParameterField, shelves
+from jobs.forms.fields import DEFAULT_METHOD, ParameterField, sections
 from linkwright.candidates import BLOCKERS
 from linkwright.declarations import Declaration, Parameter, Registry
 from linkwright.errors import InputError
@@ -93,7 +93,7 @@ class Design(forms.Form):
                 declared, self[tick], {p.name: self[f"{tick}-{p.name}"] for p in declared.parameters}
             )
 
-        return [[option(declared) for declared in shelf] for shelf in shelves(registry, first)]
+        return [[option(declared) for declared in section] for section in sections(registry, first)]
 
     def clean(self) -> None:
         for option in chain(*self.methods, *self.metrics, *self.blockers):
@@ -129,7 +129,7 @@ class Design(forms.Form):
         ]
 
     @property
-    def case_shelves(self) -> list[list[Case]]:
+    def case_sections(self) -> list[list[Case]]:
         """Those at first sight, which are the newest with a truth and any that are ticked, and the rest."""
         first = ([case for case in self.offered if case.has_truth] or self.offered)[:_AT_FIRST_SIGHT]
         keys = {*self.ticked_cases, *(case.key for case in first)}

@@ -91,7 +91,7 @@ def _titled(option: str) -> str:
     return option.upper() if option in _INITIALS else option.replace("-", " ").capitalize()
 
 
-def shelves(registry: Registry, first: str) -> list[list[Declaration]]:
+def sections(registry: Registry, first: str) -> list[list[Declaration]]:
     """The everyday declarations, the default first, and those behind "More"."""
     ordered = sorted(registry, key=lambda declared: declared.name != first)
     return [[declared for declared in ordered if declared.advanced == more] for more in (False, True)]

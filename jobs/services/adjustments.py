@@ -5,18 +5,18 @@ from typing import Any
 
 from django.db import transaction
 
-from core.models import Role
 from jobs.models import Job
 from jobs.services import commands
 from jobs.services.setup import Setup
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import intervals
+from linkwright.evaluate.profit import best_levels
 from linkwright.merge.columns import merged_columns
 from linkwright.merge.survivorship import check_rules
 from linkwright.spec import Action, Costs, ErrorBounds, MergeRule
 
 
-def has_chances(job: Job) -> bool:
+def has_probabilities(job: Job) -> bool:
     """Whether each pair has a probability: from the model, or from the truth's share at its level."""
     return bool(job.summary["probabilities"] or job.summary["accuracy"])
 
@@ -31,8 +31,8 @@ def set_bands(
     actions: Sequence[Action] = (),
 ) -> None:
     """Let one of these set where linking and reviewing start, in place of any level. None: the default."""
-    lock_complete(user, job)
-    if (costs or error_bounds or actions) and not has_chances(job):
+    commands.lock_complete(user, job)
+    if (costs or error_bounds or actions) and not has_probabilities(job):
         raise InputError(
             "Costs and error bounds need probabilities. Use the automatic method, or give truth."
         )
@@ -46,13 +46,17 @@ def set_bands(
 @transaction.atomic
 def set_merge_rules(user: Any, job: Job, rules: Mapping[str, MergeRule]) -> None:
     """By column of the merged list. Columns that are left out take their default."""
-    lock_complete(user, job)
+    commands.lock_complete(user, job)
     sample = Setup.of(job).sample
     check_rules(sample, merged_columns(sample, job.settled.replace(merge_rules=rules)))
     commands.revise(user, job, merge_rules=rules)
 
 
-def lock_complete(user: Any, job: Job) -> None:
-    job.lock(user, Role.EDITOR)
-    if not job.is_complete:
-        raise InputError("Only a complete job's result can be adjusted.")
+def use_best_level(user: Any, job: Job, way: str, penalty: float, reward: float) -> None:
+    """Link from the level that earns the most by the truth. `way` is a key of what `best_levels` returns."""
+    if not (job.is_complete and job.summary["accuracy"]):
+        raise InputError("Only a complete job with known matches has a best cut-off.")
+    best = best_levels(job.summary["stats"], penalty, reward).get(way)
+    if best is None or best.level is None:
+        raise InputError("The cut-off was not changed. No level earns anything at that penalty.")
+    commands.revise(user, job, level=best.level, penalty=penalty, reward=reward)

@@ -146,6 +146,12 @@ def delete(user: Any, job: Job) -> None:
     subjects.erase(user, job)
 
 
+def lock_complete(user: Any, job: Job) -> None:
+    job.lock(user, Role.EDITOR)
+    if not job.is_complete:
+        raise InputError("Only a complete job's result can be adjusted.")
+
+
 @transaction.atomic
 def revise(user: Any, job: Job, **changes: Any) -> None:
     """Change fields of a complete job's spec, such as `level`, `costs` or `merge_rules`.
@@ -154,9 +160,7 @@ def revise(user: Any, job: Job, **changes: Any) -> None:
     scores, such as `learn` or a level below the pairs that were kept, sends it back to Queued. If that run
     fails or is cancelled, the job goes back to the result and the settings that it had.
     """
-    job.lock(user, Role.EDITOR)
-    if not job.is_complete:
-        raise InputError("Only a complete job's result can be adjusted.")
+    lock_complete(user, job)
     spec = job.spec.replace(**changes)
     if spec == job.spec and not (job.error or job.rollback_reason):
         return

@@ -16,9 +16,11 @@ from jobs.models import Job
 from jobs.results.entities import entities_of
 from jobs.results.files import NotCurrent, open_result
 from jobs.results.lines import line_count, take_lines
+from jobs.results.pairs import Pair, pair_of
 from jobs.results.questions import question_table
+from jobs.results.rows import Rows
 from jobs.services import commands, lifecycle
-from jobs.services.review_queue import require_result, unapplied
+from jobs.services.review_queue import Pile, claim, require_result, unapplied
 from linkwright.core.pairs import Pairs
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
@@ -122,6 +124,26 @@ def undo(user: Any, job: Job) -> list[Answer]:
     if planned and any(each.is_label and each.at < planned for each in answers):
         lifecycle.start(job)
     return answers
+
+
+@transaction.atomic
+def undo_served(user: Any, job: Job, pile: Pile) -> Pair | None:
+    """Take back the last step if it answered a pair from this pile, and serve that pair again.
+
+    Any other step stays, since undoing a split or an import would go unnoticed on the review screen.
+    """
+    job.lock(user, Role.REVIEWER)
+    last = last_step(user, job)
+    if not last or last[-1].reason != pile or last[0].at != last[-1].at:
+        return None
+    rows = Rows(job)
+    found = [rows.with_id(name.id, name.source) for name in (last[-1].a, last[-1].b)]
+    if not all(found):
+        return None
+    pair = pair_of(job, found[0][0], found[1][0])
+    undo(user, job)
+    claim(user, job, [(pair.left.number, pair.right.number)])
+    return pair
 
 
 def is_supervised(job: Job) -> bool:

@@ -18,7 +18,7 @@ from jobs.models import CellEdit, Job
 from jobs.results.entities import entities_of
 from jobs.results.files import open_result
 from jobs.results.lines import line_count, take_lines
-from jobs.services import adjustments, commands
+from jobs.services import commands
 from jobs.services.setup import Setup
 from linkwright.errors import InputError
 from linkwright.merge.columns import column_named, merged_columns
@@ -43,7 +43,7 @@ def obstacles(job: Job, outputs: Iterable[str]) -> dict[str, str]:
 @transaction.atomic
 def configure(user: Any, job: Job, **changes: Any) -> None:
     """Set any of the spec's `outputs`, `survivor` and `ranked_sources`."""
-    adjustments.lock_complete(user, job)
+    commands.lock_complete(user, job)
     spec = job.settled.replace(**changes)
     if absent := set(spec.ranked_sources) - set(Setup.of(job).sample.scope.names):
         raise InputError(f"This job has no file {min(absent).upper()}.")
@@ -54,7 +54,7 @@ def configure(user: Any, job: Job, **changes: Any) -> None:
 @transaction.atomic
 def ask_for(user: Any, job: Job, outputs: Iterable[str], **changes: Any) -> None:
     """Add to the extra tables that the job's result has, now and after every later change."""
-    adjustments.lock_complete(user, job)
+    commands.lock_complete(user, job)
     configure(user, job, outputs=list(dict.fromkeys([*job.spec.outputs, *outputs])), **changes)
 
 
@@ -120,7 +120,7 @@ def _without_mailing(spec_json: dict[str, Any]) -> dict[str, Any]:
 @transaction.atomic
 def edit_cells(user: Any, job: Job, row: int, values: Mapping[str, str | None]) -> None:
     """Set cells of the merged row that an input row is in, by their columns. None takes an edit back."""
-    adjustments.lock_complete(user, job)
+    commands.lock_complete(user, job)
     if not 0 <= row < line_count(job, "entities"):
         raise InputError(f"This job has no row {row}.")
     [number] = entities_of(job, [row])

@@ -17,12 +17,12 @@ from linkwright.sources.decisions import Decision as Answer
 
 Pile = Literal["doubt", "sample"]  # Doubtful pairs, or the random sample that checks accuracy.
 TABLES: dict[Pile, str] = {"doubt": "queue", "sample": "sample"}
-HAND = 4  # The pair on the screen, and enough behind it that a quick reviewer never waits.
+SERVED_AT_ONCE = 4  # The pair on the screen, and enough behind it that a quick reviewer never waits.
 CLAIM_LASTS = timedelta(minutes=15)  # Since the reviewer's last answer.
 
 
 @dataclass(frozen=True)
-class Hand:
+class Served:
     questions: list[Question]  # Most useful first.
     remaining: int  # Unanswered in the whole pile, these and other reviewers' included.
 
@@ -31,7 +31,9 @@ class Hand:
         return [question.pair for question in self.questions]
 
 
-def serve(user: Any, job: Job, pile: Pile = "doubt", count: int = HAND, *, by_group: bool = False) -> Hand:
+def serve(
+    user: Any, job: Job, pile: Pile = "doubt", count: int = SERVED_AT_ONCE, *, by_group: bool = False
+) -> Served:
     """The pairs that this reviewer holds, topped up to `count`. Asking again gives the same ones.
 
     With `by_group`, one doubtful pair stands for all those between the same two groups of rows.
@@ -62,7 +64,7 @@ def serve(user: Any, job: Job, pile: Pile = "doubt", count: int = HAND, *, by_gr
         dealt = [pair for pair in waiting if pair not in holders][: max(count - len(mine), 0)]
         claim(user, job, dealt)
     questions = questions_at(job, table, [waiting[pair] for pair in mine + dealt])
-    return Hand(questions, line_count(job, table) - (len(numbers) - len(waiting)))
+    return Served(questions, line_count(job, table) - (len(numbers) - len(waiting)))
 
 
 def claim(user: Any, job: Job, pairs: list[tuple[int, int]]) -> None:

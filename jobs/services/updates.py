@@ -48,8 +48,7 @@ def save_as_dataset(user: Any, job: Job, table: str, name: str = "") -> Dataset:
 def update_with(user: Any, job: Job, new_rows: Dataset, name: str = "") -> Job:
     """A Ready job that folds `new_rows` into this job's merged list, with its settings and decisions."""
     new_rows = Dataset.get_for(user, new_rows.pk, Role.VIEWER)
-    if not new_rows.is_ready:
-        raise InputError(new_rows.error or f"{new_rows.name} has not been read yet.")
+    new_rows.require_ready()
     master = save_as_dataset(user, job, "merged")
     # The result's own table has each row's entity as it is now, which is how a master row is known.
     with files.open_result(job, "decisions.parquet") as file:

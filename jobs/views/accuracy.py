@@ -4,12 +4,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from core.models import Role
+from core.views.subjects import Context
 from jobs.forms.bands import WAYS
 from jobs.models import Job
 from jobs.results.charts import estimated_charts
 from jobs.results.lines import line_count
 from jobs.services import adjustments
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import stakes
 from linkwright.results.log import total_text
@@ -43,7 +44,7 @@ def costs(request: HttpRequest, job: Job) -> Context | HttpResponse:
             problem = str(error)
     return {
         "summary": job.summary,
-        "possible": adjustments.has_chances(job),
+        "possible": adjustments.has_probabilities(job),
         "in_use": in_use,
         "way": way,
         "forms": forms,

@@ -13,10 +13,9 @@ from core.views.problems import told_to_user
 from core.views.subjects import action, delete_view, subject_view
 from jobs.forms.bands import Stakes
 from jobs.models import Job
-from jobs.services import commands
+from jobs.services import adjustments, commands
 from jobs.services.sample import start_sample
 from linkwright.errors import InputError
-from linkwright.evaluate.profit import best_levels
 from linkwright.spec import MAX_MONEY
 
 _ADJUSTABLE = {
@@ -82,14 +81,9 @@ def adjust(request: HttpRequest, job: Job) -> HttpResponse:
 def use_best_level(request: HttpRequest, job: Job) -> None:
     """The level is worked out here, as the page may not have caught up with the penalty just typed."""
     stakes = Stakes(request.POST)
-    if not (job.is_complete and job.summary["accuracy"]):
-        raise InputError("Only a complete job with known matches has a best cut-off.")
     if not stakes.is_valid():
         raise InputError("The cut-off was not changed. Give a reward and a penalty from 0 up.")
-    best = best_levels(job.summary["stats"], **stakes.cleaned_data).get(request.POST.get("way", ""))
-    if best is None or best.level is None:
-        raise InputError("The cut-off was not changed. No level earns anything at that penalty.")
-    commands.revise(request.user, job, level=best.level, **stakes.cleaned_data)
+    adjustments.use_best_level(request.user, job, request.POST.get("way", ""), **stakes.cleaned_data)
 
 
 delete = delete_view(Job, commands.delete, "jobs/delete.html", then="jobs:dashboard")

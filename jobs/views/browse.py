@@ -11,6 +11,7 @@ from django.http import Http404, HttpRequest
 from django.urls import reverse
 
 from core.views.paging import page_of
+from core.views.subjects import Context
 from core.views.tables import TableQuery
 from jobs.models import Job
 from jobs.results.charts import score_noun
@@ -20,7 +21,7 @@ from jobs.results.lines import line_count, live_lines, take_lines, whole_column
 from jobs.results.merged import merged_at
 from jobs.results.pairs import find_pairs, pairs_at, pairs_in_order
 from jobs.results.rows import Rows
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 from linkwright.results.selection import passing
 
 # Each row shown may cost one row group of its dataset. These keep a page to about forty.

@@ -3,13 +3,14 @@
 from django.http import Http404, HttpRequest
 
 from core.views.paging import search_text
+from core.views.subjects import Context
 from jobs.models import Job
 from jobs.results.entities import entities_of
 from jobs.results.pairs import pair_of
 from jobs.results.reasons import can_explain, model_chart, reasons_for
 from jobs.results.rows import Rows
 from jobs.results.why_not import Recompared, why_apart
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 from linkwright.core.scope import SOURCE_NAMES
 
 _MAX_OFFERED = 6

@@ -1,7 +1,6 @@
 """The job page's tab for the merged list and its rules."""
 
 from collections.abc import Sequence
-from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -9,11 +8,11 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
+from core.views.subjects import Context, action
 from core.views.tables import TableQuery
 from jobs.forms.merge_rules import RulesForm, cautious_columns
 from jobs.models import Job
@@ -23,7 +22,7 @@ from jobs.results.lines import live_lines, whole_column
 from jobs.results.merged import merged_at
 from jobs.services import adjustments, outputs, updates
 from jobs.views.browse import chosen_order
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 from linkwright.merge.columns import lists_counted_rows
 
 _SIZE = "#rows"  # The name in the address of the column that counts each merged row's rows.
@@ -69,11 +68,8 @@ def rules(request: HttpRequest, job: Job) -> Context | HttpResponse:
     return {"form": form, "cautious": cautious_columns(job)}
 
 
-@require_POST
-def save(request: HttpRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.VIEWER)
-    with told_to_user(request):
-        dataset = updates.save_as_dataset(request.user, job, request.POST.get("table", ""))
-        messages.success(request, "Saved as a dataset of your own. Later decisions don’t change it.")
-        return redirect("datasets:detail", dataset.pk)
-    return redirect("jobs:downloads", pk)
+@action(Job, Role.VIEWER, then="jobs:downloads")
+def save(request: HttpRequest, job: Job) -> HttpResponse:
+    dataset = updates.save_as_dataset(request.user, job, request.POST.get("table", ""))
+    messages.success(request, "Saved as a dataset of your own. Later decisions don’t change it.")
+    return redirect(dataset)

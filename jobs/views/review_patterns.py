@@ -12,12 +12,13 @@ from core.figures import counted
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
+from core.views.subjects import Context
 from jobs.forms.review import PatternForm
 from jobs.models import Job
 from jobs.results.pairs import pairs_at
 from jobs.results.questions import patterns_of
 from jobs.services import decisions
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 
 _PATTERNS_PER_PAGE = 5
 _EXAMPLES, _EXAMPLES_ALONE = 3, 25  # The second is for a pattern that has the page to itself.

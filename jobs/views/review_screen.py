@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -13,9 +12,7 @@ from core.models import Role
 from jobs.forms.review import AnswerForm, row_numbers
 from jobs.models import Job
 from jobs.results.charts import score_noun
-from jobs.results.pairs import Pair, pair_of
 from jobs.results.questions import Question
-from jobs.results.rows import Rows
 from jobs.services import decisions, review_queue
 from jobs.services.review_queue import Pile
 from linkwright.errors import InputError
@@ -38,21 +35,21 @@ def step(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
     job, undone = _job(request, pk, pile), None
     try:
         if "undo" in request.POST:
-            undone = _undo(request.user, job, pile)
+            undone = decisions.undo_served(request.user, job, pile)
         elif "verdict" in request.POST:
             _answer(request, job, pile)
         if not job.is_complete:  # The undone answer had been learned from, so the job is running again.
             return JsonResponse({"leave": True})
-        hand = review_queue.serve(request.user, job, pile, by_group=True)
-        if job.error and not hand.pairs:  # The answers could not be applied, and the job's page says why.
+        served = review_queue.serve(request.user, job, pile, by_group=True)
+        if job.error and not served.pairs:  # The answers could not be applied, and the job's page says why.
             return JsonResponse({"leave": True})
     except InputError as error:
         return JsonResponse({"error": str(error)}, status=400)
     return JsonResponse(
         {
-            "cards": [_card(job, question, pile) for question in hand.questions],
+            "cards": [_card(job, question, pile) for question in served.questions],
             "undone": undone and _card(job, Question.about(undone), pile),
-            "remaining": hand.remaining,
+            "remaining": served.remaining,
             "updating": job.is_updating,
         }
     )
@@ -78,23 +75,6 @@ def _answer(request: HttpRequest, job: Job, pile: Pile) -> None:
         for side in ("one", "other")
     )
     decisions.answer_groups(request.user, job, one, other, **said, reason=pile)
-
-
-@transaction.atomic
-def _undo(user: Any, job: Job, pile: Pile) -> Pair | None:
-    """Only an answer given on this screen is taken back here: a split or an import would go unnoticed."""
-    job.lock(user, Role.REVIEWER)
-    last = decisions.last_step(user, job)
-    if not last or last[-1].reason != pile or last[0].at != last[-1].at:
-        return None
-    rows = Rows(job)
-    found = [rows.with_id(name.id, name.source) for name in (last[-1].a, last[-1].b)]
-    if not all(found):
-        return None
-    pair = pair_of(job, found[0][0], found[1][0])
-    decisions.undo(user, job)
-    review_queue.claim(user, job, [(pair.left.number, pair.right.number)])
-    return pair
 
 
 def _card(job: Job, question: Question, pile: Pile) -> dict[str, Any]:

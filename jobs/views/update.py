@@ -6,12 +6,13 @@ from django.http import Http404, HttpRequest
 
 from core.models import Role
 from core.views.paging import page_of
+from core.views.subjects import Context
 from jobs.models import Job
 from jobs.results.differences import marked
 from jobs.results.entities import entities_of
 from jobs.results.lines import take_lines
 from jobs.results.rows import Row, Rows
-from jobs.views.frame import Context, result_tab
+from jobs.views.frame import result_tab
 from linkwright.results.row_tables import CHANGES
 
 _LINES_PER_PAGE = 20

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from django import forms
 from rapidfuzz import fuzz
 
-from jobs.forms.fields import DEFAULT_METHOD, Parameters, menu, shelves
+from jobs.forms.fields import DEFAULT_METHOD, Parameters, menu, sections
 from jobs.results.inputs import without_method
 from jobs.services.setup import Setup
 from jobs.wizard.step import Step
@@ -75,7 +75,7 @@ class MethodStep(TryingStep):
 
     def add_fields(self) -> None:
         spec = self.setup.spec
-        self.methods, self.metrics = shelves(METHODS, DEFAULT_METHOD), shelves(METRICS, Spec().metric.name)
+        self.methods, self.metrics = sections(METHODS, DEFAULT_METHOD), sections(METRICS, Spec().metric.name)
         self.with_metrics = " ".join(method.name for method in METHODS if method.uses_metrics)
         for name, registry, saved in (("method", METHODS, spec.method), ("metric", METRICS, spec.metric)):
             choices = [(declared.name, declared.title) for declared in registry]

@@ -132,7 +132,7 @@ def confirm(user: Any, operation: Operation) -> None:
         raise InputError(f"{operation.origin_name} is no longer shared with {operation.user}.")
     operation.status, operation.consent, operation.finished = Status.QUEUED, Consent.SHOWN, None
     operation.save()
-    lifecycle.carry_on(kept)
+    lifecycle.queue_next(kept)
     audit(user, "load", kept, f"{operation.source}, from {operation.origin_name}, confirmed")
 
 
@@ -212,8 +212,7 @@ def _check_rows(user: Any, dataset: Dataset) -> None:
     dataset.lock(user, Role.VIEWER)
     if dataset.kind != Dataset.Kind.ROWS:
         raise InputError(f"{dataset.name} holds known matches. Choose a dataset of rows.")
-    if not dataset.is_ready:
-        raise InputError(dataset.error or f"{dataset.name} has not been read yet.")
+    dataset.require_ready()
 
 
 def _require_records(kept: List) -> None:

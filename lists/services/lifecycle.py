@@ -25,11 +25,11 @@ def current(kept: List) -> Operation | None:
 
 def add(kept: List, user: Any, kind: str, **fields: Any) -> Operation:
     operation = kept.operations.create(user=user, kind=kind, **fields)
-    carry_on(kept)
+    queue_next(kept)
     return operation
 
 
-def carry_on(kept: List) -> None:
+def queue_next(kept: List) -> None:
     """Queue a task for the next operation, unless the list has one."""
     operation = current(kept)
     if operation and not Task.objects.filter(subject=kept.pk).exists():
@@ -70,7 +70,7 @@ def failed(kept: List, reason: str) -> None:
     if operation := current(kept):
         end(operation, Status.FAILED, error=reason)
     queue.withdraw(kept)
-    carry_on(kept)
+    queue_next(kept)
 
 
 def needing_attention(kept: List) -> QuerySet[Operation]:

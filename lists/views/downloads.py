@@ -5,10 +5,11 @@ from django.shortcuts import redirect
 
 from core.views.file_names import named_after
 from core.views.problems import told_to_user
+from core.views.subjects import Context
 from lists.models import List
 from lists.services import downloads
 from lists.services.stores import store_of
-from lists.views.frame import Context, list_tab
+from lists.views.frame import list_tab
 from lists.views.loading import operation_of
 
 

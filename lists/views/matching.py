@@ -5,12 +5,13 @@ from django.shortcuts import redirect
 
 from core.models import Role
 from core.views.problems import told_to_user
+from core.views.subjects import Context
 from datasets.services.inference import likely_id
 from linkwright.errors import InputError
 from lists.models import List, Operation
 from lists.services import commands
 from lists.services.stores import store_of
-from lists.views.frame import Context, list_tab
+from lists.views.frame import list_tab
 from lists.views.loading import file_choice
 from lists.views.rows import lines_of
 

@@ -2,10 +2,11 @@
 
 from django.http import HttpRequest
 
+from core.views.subjects import Context
 from core.views.tables import table_context
 from lists.models import List
 from lists.services.stores import store_of
-from lists.views.frame import Context, list_tab
+from lists.views.frame import list_tab
 
 MAX_RECORDS = 100_000  # A list keeps no merged rows, so each view of the page makes them all.
 

@@ -5,9 +5,10 @@ from django.shortcuts import redirect
 
 from core.models import Role
 from core.views.problems import told_to_user
+from core.views.subjects import Context
 from lists.models import List
 from lists.services import suppression
-from lists.views.frame import Context, list_tab
+from lists.views.frame import list_tab
 from lists.views.loading import file_choice
 
 

@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
+from core.views.subjects import Context
 from jobs.forms.review import PatternForm, VerdictForm
 from jobs.forms.rules import RulesForm
 from jobs.forms.vocabulary import VocabularyForm
@@ -18,7 +19,7 @@ from linkwright.lists.review import Question, Review
 from lists.models import List
 from lists.services import commands, teaching
 from lists.services.stores import store_of
-from lists.views.frame import Context, list_tab
+from lists.views.frame import list_tab
 from lists.views.rows import Line, key_of, lines_of
 
 _QUESTIONS_PER_PAGE = 5

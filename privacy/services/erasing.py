@@ -24,8 +24,8 @@ from linkwright.progress import Progress
 from linkwright.text.redaction import Redactor
 from lists.models import List
 from privacy.models import PersonRequest
-from privacy.services import blanking, in_jobs, in_lists, receipts
-from privacy.services.findings import Held, Reach, dataset_rows
+from privacy.services import in_datasets, in_jobs, in_lists, receipts
+from privacy.services.findings import Held, Visible, dataset_rows
 from privacy.signals import erased
 
 OUT_OF_DATE = "Some of these rows have changed since the search, so nothing was erased. Search again."
@@ -35,34 +35,34 @@ OUT_OF_DATE = "Some of these rows have changed since the search, so nothing was 
 class Prepared:
     held: list[Held]  # What is being erased.
     redactor: Redactor
-    datasets: list[blanking.Rewritten]
+    datasets: list[in_datasets.Rewritten]
     jobs: list[in_jobs.Cleaned]
     unreached: list[receipts.Line]
 
 
 def prepare(request: PersonRequest, folder_name: str, progress: Progress) -> Prepared:
     """Store the new files, each in a folder of this name. Nothing uses them yet."""
-    reach = Reach(request.owner)
-    found = reach.held(request.findings)
+    visible = Visible(request.owner)
+    found = visible.held(request.findings)
     chosen = [each for each in found if each.number in request.chosen]
     if len(chosen) < len(request.chosen):
         raise InputError(OUT_OF_DATE)
     held = [each for each in chosen if each.may_erase]
-    rows, redactor = dataset_rows(held), _redactor(reach, chosen)
-    stand_ins = blanking.StandIns()
-    changes = {reach.readable[pk]: stand_ins.emptied(reach.readable[pk], rows[pk]) for pk in rows}
-    emptied, unreached = dict(changes), receipts.unreached(request, reach, found)
-    for pairs in blanking.pair_tables_of(emptied):
-        renamed = stand_ins.renamed(pairs, emptied)
+    rows, redactor = dataset_rows(held), _redactor(visible, chosen)
+    new_ids = in_datasets.ReplacementIds()
+    changes = {visible.readable[pk]: new_ids.emptied(visible.readable[pk], rows[pk]) for pk in rows}
+    emptied, unreached = dict(changes), receipts.unreached(request, visible, found)
+    for pairs in in_datasets.pair_tables_of(emptied):
+        renamed = new_ids.renamed(pairs, emptied)
         if renamed and pairs.allows(request.owner, Role.EDITOR):
             changes[pairs] = renamed | changes.get(pairs, {})
         elif renamed:
             unreached.append(receipts.line(pairs, "It names their rows by id, and you may not edit it."))
-    datasets: list[blanking.Rewritten] = []
+    datasets: list[in_datasets.Rewritten] = []
     jobs = list(_jobs_on(list(changes)))
     for dataset in changes:
         progress.advance(0.5 * len(datasets) / len(changes), "Erasing from datasets")
-        datasets.append(blanking.rewrite(dataset, changes[dataset], folder_name))
+        datasets.append(in_datasets.rewrite(dataset, changes[dataset], folder_name))
     cleaned: list[in_jobs.Cleaned] = []
     for job in jobs:
         progress.advance(0.5 + 0.5 * len(cleaned) / len(jobs), "Erasing from jobs")
@@ -77,22 +77,22 @@ def _jobs_on(datasets: list[Dataset]) -> Any:
     return Job.objects.filter(pk__in=using.values("pk")).order_by("pk")
 
 
-def _redactor(reach: Reach, held: list[Held]) -> Redactor:
+def _redactor(visible: Visible, held: list[Held]) -> Redactor:
     rows = dataset_rows(held)
     entities = {(each.finding.subject, each.finding.key) for each in held}
     columns = " ".join({name.lower() for each in held for cells in each.records for name in cells})
 
     def is_common(value: str) -> bool:
         """Whether it is in a column's name, or in another row of the datasets and lists that hold it."""
-        in_datasets = (
-            set(preview.find(reach.readable[pk], value, len(rows[pk]) + 1)) - {*rows[pk]} for pk in rows
+        in_dataset = (
+            set(preview.find(visible.readable[pk], value, len(rows[pk]) + 1)) - {*rows[pk]} for pk in rows
         )
         in_list = (
             (pk, entity_id) not in entities
             for pk in {pk for pk, _ in entities} - rows.keys()
-            for entity_id, _ in in_lists.search(reach.lists[pk], value, 100)
+            for entity_id, _ in in_lists.search(visible.lists[pk], value, 100)
         )
-        return value in columns or any(in_datasets) or any(in_list)
+        return value in columns or any(in_dataset) or any(in_list)
 
     cells = [cell for each in held for record in each.records for cell in record.values()]
     return Redactor(cells, is_common)
@@ -103,9 +103,9 @@ def commit(request: PersonRequest, prepared: Prepared) -> None:
     datasets = sorted((each.dataset for each in prepared.datasets), key=lambda dataset: dataset.pk)
     rows = dataset_rows(prepared.held)
     for rewritten in sorted(prepared.datasets, key=lambda each: each.dataset.pk):
-        blanking.swap(rewritten, rows.get(str(rewritten.dataset.pk), ()))
+        in_datasets.swap(rewritten, rows.get(str(rewritten.dataset.pk), ()))
     if list(_jobs_on(datasets)) != [each.job for each in prepared.jobs]:
-        raise blanking.Changed
+        raise in_datasets.Changed
     jobs = [in_jobs.swap(each, prepared.redactor) for each in prepared.jobs]
     lists = list({each.subject for each in prepared.held if isinstance(each.subject, List)})
     in_lists.forget_operations(lists, datasets, prepared.redactor)

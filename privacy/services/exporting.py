@@ -13,7 +13,7 @@ from linkwright.tables.cells import TEXT, value_text
 from lists.models import List
 from privacy.models import PersonRequest
 from privacy.services import in_lists, requests
-from privacy.services.findings import Reach, dataset_rows, job_rows
+from privacy.services.findings import Visible, dataset_rows, job_rows
 
 _DECISION_FIELDS = ("verdict", "reviewed_by", "reviewed_at", "note")
 
@@ -28,7 +28,7 @@ def export(user: Any, request: PersonRequest, numbers: Iterable[int]) -> list[di
         else:
             items.append((each.subject, each.place, each.records[0]))
     rows = dataset_rows(held)
-    for job in Reach(user).jobs:
+    for job in Visible(user).jobs:
         items += [(job, place, content) for place, content in _in_job(job, rows)]
     with transaction.atomic():
         for subject in dict.fromkeys(subject for subject, _, _ in items):

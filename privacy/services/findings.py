@@ -47,7 +47,7 @@ class Held:
         return f"row {key + 1:,}" if isinstance(key, int) else key
 
 
-class Reach:
+class Visible:
     """What one user may see, by id. Whoever sees a job's result sees the rows of its datasets there."""
 
     def __init__(self, user: Any) -> None:

@@ -27,9 +27,9 @@ from linkwright.sources.fingerprints import content_order, fingerprints
 from linkwright.spec import Spec
 from linkwright.tables.table import Table
 from linkwright.text.redaction import Redactor
-from privacy.services import blanking
-from privacy.services.blanking import Changed, Changes
+from privacy.services import in_datasets
 from privacy.services.findings import job_rows
+from privacy.services.in_datasets import Changed, Changes
 
 _SCORES_FILE = "output.npz"
 
@@ -70,7 +70,7 @@ def clean(
         def write(scratch: Path) -> None:
             artifacts.save(scores, scratch / _SCORES_FILE)
 
-        blanking.stage(folder, write)
+        in_datasets.stage(folder, write)
     return Cleaned(
         job,
         run.scores_file if run else "",
@@ -135,7 +135,7 @@ def _truth_still_fits(job: Job, spec: Spec, changes: dict[Dataset, Changes]) -> 
 
     def changed(dataset: Dataset) -> Table:
         table = store.load(dataset)
-        return replace(table, cells=blanking.with_changes(table.cells, changes.get(dataset, {})))
+        return replace(table, cells=in_datasets.with_changes(table.cells, changes.get(dataset, {})))
 
     try:
         pipeline.load(spec, *map(changed, job.sources), truth=changed(job.truth))
@@ -159,7 +159,7 @@ def swap(cleaned: Cleaned, redactor: Redactor) -> Job:
     for each in job.runs.all():
         each.spec_json, each.settled_json = redactor.json(each.spec_json), redactor.json(each.settled_json)
         if each == run:
-            blanking.keep(cleaned.folder)
+            in_datasets.keep(cleaned.folder)
             each.scores_file = f"{cleaned.folder}/{_SCORES_FILE}"
         each.save()
     job.spec_json = redactor.json(job.spec_json)

@@ -12,7 +12,7 @@ from core.models.sharing import owned_models
 from datasets.models import Dataset
 from lists.models import List, Operation
 from privacy.models import PersonRequest
-from privacy.services.findings import Held, Reach
+from privacy.services.findings import Held, Visible
 from privacy.services.in_jobs import Cleaned
 
 # `text`, and the `kind` and id (`subject`) of what it is about. Names are looked up when it is shown.
@@ -45,7 +45,7 @@ def of_entity(kept: List, entity_id: str) -> Line:
     return line(kept, f"Every record of {entity_id}, with its history. A later load won’t bring them back.")
 
 
-def unreached(request: PersonRequest, reach: Reach, found: list[Held]) -> list[Line]:
+def unreached(request: PersonRequest, visible: Visible, found: list[Held]) -> list[Line]:
     """Return where the person's values may still be, once the chosen findings are erased."""
     chosen = [each for each in found if each.number in request.chosen]
     people = {each.finding.person for each in chosen}
@@ -61,18 +61,18 @@ def unreached(request: PersonRequest, reach: Reach, found: list[Held]) -> list[L
     ]
     erased_from = {each.subject for each in chosen if each.may_erase}
     lines += [
-        line(reach.datasets[each["subject"]], each["why"])
+        line(visible.datasets[each["subject"]], each["why"])
         for each in request.unsearched
-        if each["subject"] in reach.datasets and reach.datasets[each["subject"]] not in erased_from
+        if each["subject"] in visible.datasets and visible.datasets[each["subject"]] not in erased_from
     ]
     loaded = Operation.objects.filter(kind__in=("keep", "load")).exclude(finished__lt=request.created)
-    since: list[Owned] = [each for each in reach.datasets.values() if each.created > request.created]
-    since += List.for_user(reach.user, Role.VIEWER).filter(pk__in=loaded.values("list"))
+    since: list[Owned] = [each for each in visible.datasets.values() if each.created > request.created]
+    since += List.for_user(visible.user, Role.VIEWER).filter(pk__in=loaded.values("list"))
     lines += [line(each, "It got rows after the search began. Search again to be sure.") for each in since]
     lines += [
         line(each, "It was made from rows that held them, and isn’t shared with you.")
         for each in _made_from([each.subject for each in chosen if isinstance(each.subject, Dataset)])
-        if str(each.pk) not in reach.datasets and not each.allows(reach.user, Role.VIEWER)
+        if str(each.pk) not in visible.datasets and not each.allows(visible.user, Role.VIEWER)
     ]
     return lines + [line(None, text) for text in _beyond_the_server()]
 

@@ -14,7 +14,7 @@ from datasets.models import Dataset
 from jobs.models import SMALL_ROWS
 from linkwright.errors import InputError
 from privacy.models import PersonRequest
-from privacy.services.findings import Held, Reach
+from privacy.services.findings import Held, Visible
 
 Status = PersonRequest.Status
 
@@ -46,7 +46,7 @@ def _queue(request: PersonRequest) -> None:
 
 def found(user: Any, request: PersonRequest) -> list[Held]:
     """Return all that the search found, as far as it is unchanged and the user still sees it."""
-    return Reach(user).held(request.findings) if request.status == Status.FOUND else []
+    return Visible(user).held(request.findings) if request.status == Status.FOUND else []
 
 
 def chosen(user: Any, request: PersonRequest, numbers: Iterable[int]) -> list[Held]:
@@ -58,7 +58,7 @@ def chosen(user: Any, request: PersonRequest, numbers: Iterable[int]) -> list[He
         raise InputError("Tick the records that are this person first.")
     if not 0 <= numbers[0] <= numbers[-1] < len(request.findings):
         raise InputError("Choose among the records that this search found.")
-    held = Reach(user).held(request.findings, numbers)
+    held = Visible(user).held(request.findings, numbers)
     if len(held) < len(numbers):
         raise InputError("Some of these records have changed since the search. Search again.")
     return held

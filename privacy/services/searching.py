@@ -26,9 +26,9 @@ from linkwright.tables import slices
 from linkwright.tables.cells import TEXT
 from linkwright.text.redaction import ENTITY_ID, contacts_in
 from lists.models import Suppression
-from privacy.services import following, in_lists
-from privacy.services.findings import Cells, Finding, Reach, dataset_row, digest_of
-from privacy.services.following import Link, Place
+from privacy.services import in_lists
+from privacy.services.findings import Cells, Finding, Visible, dataset_row, digest_of
+from privacy.services.links import Link, Place, links_from
 
 MAX_FINDINGS = 1000
 MAX_STEPS = 4  # From a row to its group, that group's saved merged row, and that row's group in an update.
@@ -40,28 +40,28 @@ TOO_MANY = f"More than {MAX_FINDINGS:,} rows were found. Add a word, such as a f
 
 def search(user: Any, text: str, progress: Progress) -> tuple[list[Finding], list[dict[str, str]]]:
     """Return what was found, person by person, and the datasets that could not be searched in full."""
-    reach = Reach(user)
-    found = _Found(reach)
+    visible = Visible(user)
+    found = _Found(visible)
     fresh = found.add(
-        (None, place, "Has those words") for place in _holding(reach, text, progress.part(0, 0.3))
+        (None, place, "Has those words") for place in _holding(visible, text, progress.part(0, 0.3))
     )
     for step in range(MAX_STEPS):
         if not fresh:
             break
         progress.advance(0.3 + 0.5 * step / MAX_STEPS, "Following links")
         records = {place: found.records[place] for place in fresh}
-        fresh = found.add([*following.links_from(reach, records), *_copies(reach, records)])
+        fresh = found.add([*links_from(visible, records), *_copies(visible, records)])
     progress.advance(0.8, "Looking for their contact details")
     sure = dict(found.records)
-    found.add([*_sharing_contacts(reach, sure), *_alike(reach, sure)], is_sure=False)
-    return found.findings(), _unsearched(reach)
+    found.add([*_sharing_contacts(visible, sure), *_alike(visible, sure)], is_sure=False)
+    return found.findings(), _unsearched(visible)
 
 
 class _Found:
     """The places found so far, and which of them belong together."""
 
-    def __init__(self, reach: Reach) -> None:
-        self._reach = reach
+    def __init__(self, visible: Visible) -> None:
+        self._visible = visible
         self.records: dict[Place, list[Cells]] = {}
         self._why: dict[Place, tuple[str, bool]] = {}
         self._pairs: list[tuple[Place, Place]] = []
@@ -78,7 +78,7 @@ class _Found:
                 self._pairs.append((origin, place))
         if len(self._why) > MAX_FINDINGS:
             raise InputError(TOO_MANY)
-        read = {(pk, key): cells for pk in new for key, cells in self._reach.read(pk, new[pk]).items()}
+        read = {(pk, key): cells for pk in new for key, cells in self._visible.read(pk, new[pk]).items()}
         self.records |= read
         return list(read)
 
@@ -105,17 +105,17 @@ class _Found:
         return sorted(findings, key=lambda finding: finding.person)
 
 
-def _holding(reach: Reach, text: str, progress: Progress) -> Iterator[Place]:
-    for done, (pk, dataset) in enumerate(reach.readable.items()):
-        progress.advance(done / len(reach.readable), "Searching")
+def _holding(visible: Visible, text: str, progress: Progress) -> Iterator[Place]:
+    for done, (pk, dataset) in enumerate(visible.readable.items()):
+        progress.advance(done / len(visible.readable), "Searching")
         yield from ((pk, row) for row in preview.find(dataset, text, MAX_FINDINGS + 1))
-    for job in reach.jobs:
+    for job in visible.jobs:
         if job.edits.exists():  # Only then can a merged row hold what no dataset does.
             with open_result(job, "merged.parquet") as file:
                 entities = slices.search(file, text, limit=MAX_FINDINGS + 1).tolist()
             for line in take_lines(job, "members", entities, ["rows"]):
                 yield from (dataset_row(job, row) for row in line["rows"][:1])
-    for pk, kept in reach.lists.items():
+    for pk, kept in visible.lists.items():
         progress.advance(1, "Searching")
         yield from ((pk, entity_id) for entity_id, _ in in_lists.search(kept, text, MAX_FINDINGS + 1))
 
@@ -126,7 +126,7 @@ def _content(cells: Cells) -> frozenset[str]:
     )
 
 
-def _copies(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
+def _copies(visible: Visible, records: dict[Place, list[Cells]]) -> Iterator[Link]:
     """Yield the rows that hold just the same values, as when a file was uploaded twice or loaded."""
     origins = {_content(cells): place for place, rows in records.items() for cells in rows}
     origins = {content: place for content, place in origins.items() if len(content) > 1}
@@ -139,18 +139,18 @@ def _copies(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
         columns = [piece[name] for name in piece.column_names if name != "entity_id"]
         return np.all([pc.is_in(pc.utf8_trim_whitespace(cells), values) for cells in columns], axis=0)
 
-    for pk, dataset in reach.readable.items():
+    for pk, dataset in visible.readable.items():
         for row, cells in _rows_where(dataset, has_no_other_value):
             if origin := origins.get(_content(cells)):
                 yield origin, (pk, row), why
-    for pk, kept in reach.lists.items():
+    for pk, kept in visible.lists.items():
         for content in list(origins)[:MAX_LIST_SEARCHES]:
             for entity_id, cells in in_lists.search(kept, " ".join(content), MAX_SHARING):
                 if _content(cells) == content:
                     yield origins[content], (pk, entity_id), why
 
 
-def _sharing_contacts(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
+def _sharing_contacts(visible: Visible, records: dict[Place, list[Cells]]) -> Iterator[Link]:
     """Yield the rows that hold one of the same e-mail addresses or long numbers, such as a relative's."""
     origins = {
         contact: place
@@ -174,14 +174,14 @@ def _sharing_contacts(reach: Reach, records: dict[Place, list[Cells]]) -> Iterat
             if len(keys) <= MAX_SHARING:
                 yield from ((origins[contact], (pk, key), why) for key in sorted(keys))
 
-    for pk, dataset in reach.readable.items():
+    for pk, dataset in visible.readable.items():
         yield from links(pk, _rows_where(dataset, may_hold_one))
-    for pk, kept in reach.lists.items():
+    for pk, kept in visible.lists.items():
         for contact in list(origins)[:MAX_LIST_SEARCHES]:
             yield from links(pk, in_lists.search(kept, contact, MAX_SHARING + 1))
 
 
-def _alike(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
+def _alike(visible: Visible, records: dict[Place, list[Cells]]) -> Iterator[Link]:
     """Yield the rows that share most of their values with one of these, as a misspelt one does."""
     origins = {_content(cells): place for place, rows in records.items() for cells in rows}
     values = pa.array({value for content in origins for value in content}, TEXT)
@@ -192,7 +192,7 @@ def _alike(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
         filled = np.sum([pc.not_equal(cells, "") for cells in columns], axis=0)
         return (shared >= MIN_SHARED_VALUES) & (2 * shared > filled)
 
-    for pk, dataset in reach.readable.items() if origins else ():
+    for pk, dataset in visible.readable.items() if origins else ():
         alike = defaultdict(list)
         for row, cells in islice(_rows_where(dataset, may_be_alike), MAX_FINDINGS):
             own = _content(cells)
@@ -213,9 +213,9 @@ def _rows_where(dataset: Dataset, test: Any) -> Iterator[tuple[int, Cells]]:
             start += len(piece)
 
 
-def _unsearched(reach: Reach) -> list[dict[str, str]]:
+def _unsearched(visible: Visible) -> list[dict[str, str]]:
     lines = []
-    for pk, dataset in reach.datasets.items():
+    for pk, dataset in visible.datasets.items():
         if not dataset.is_ready and not dataset.recipe:
             lines.append({"subject": pk, "why": "It has not been read, so it was not searched."})
         elif len(dataset.sheets) > 1 and dataset.has_upload:

@@ -15,7 +15,7 @@ from core.views.problems import told_to_user
 from core.views.subjects import action, subject_view
 from privacy.models import PersonRequest
 from privacy.services import exporting, receipts, requests
-from privacy.services.findings import Held, Reach
+from privacy.services.findings import Held, Visible
 
 MAX_PEOPLE_SHOWN = 50
 
@@ -40,7 +40,7 @@ def detail(request: HttpRequest, asked: PersonRequest) -> HttpResponse:
     if asked.status == PersonRequest.Status.FOUND:
         held = requests.found(request.user, asked)
         people = [list(own) for _, own in groupby(held, lambda each: each.finding.person)]
-        datasets = Reach(request.user).datasets
+        datasets = Visible(request.user).datasets
         context |= {
             "people": people[:MAX_PEOPLE_SHOWN],
             "more": max(len(people) - MAX_PEOPLE_SHOWN, 0),

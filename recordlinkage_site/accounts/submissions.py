@@ -28,7 +28,7 @@ MAX_WAIT_SECONDS = 30  # As long as a write waits for SQLite's lock.
 MAX_AGE = timedelta(days=1)
 _POLL_SECONDS = 0.05
 # These only answer with a file, and not even a keyed hash of their secret is stored.
-_WITH_SHARED_SECRET = ("making:encode", "api:encode_dataset")
+_WITH_SHARED_SECRET = ("datasets:encode", "api:encode_dataset")
 
 
 class OncePerSubmission:

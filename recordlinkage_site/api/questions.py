@@ -79,20 +79,20 @@ def as_suggestions(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 @router.post("/{uuid:id}/review/questions", response=GroupHand)
 def next_questions(
-    request: HttpRequest, id: UUID, count: int = Query(review_queue.HAND, ge=1, le=100)
+    request: HttpRequest, id: UUID, count: int = Query(review_queue.SERVED_AT_ONCE, ge=1, le=100)
 ) -> Any:
     """Suspect entities, and then one question for all the doubtful pairs between two groups of rows.
 
     Nobody else is served them while you go on answering.
     """
     job = find(request, Job, id, Role.REVIEWER)
-    hand = review_queue.serve(request.user, job, "doubt", count, by_group=True)
+    served = review_queue.serve(request.user, job, "doubt", count, by_group=True)
     questions = [
         vars(each)
         | {"a": shown_rows(job, each.sides[0]), "b": shown_rows(job, each.sides[1]), "score": each.pair.score}
-        for each in hand.questions
+        for each in served.questions
     ]
-    return {"remaining": hand.remaining, "questions": questions}
+    return {"remaining": served.remaining, "questions": questions}
 
 
 @router.post("/{uuid:id}/review/answers", response=JobDetail)

@@ -74,17 +74,17 @@ def next_pairs(
     request: HttpRequest,
     id: UUID,
     pile: review_queue.Pile = "doubt",
-    count: int = Query(review_queue.HAND, ge=1, le=100),
+    count: int = Query(review_queue.SERVED_AT_ONCE, ge=1, le=100),
 ) -> Any:
     """Doubtful pairs, most useful first, or the random `sample` that checks accuracy.
 
     Nobody else is served them while you go on answering. Asking again gives those that you haven't answered.
     """
     job = find(request, Job, id, Role.REVIEWER)
-    hand = review_queue.serve(request.user, job, pile, count)
+    served = review_queue.serve(request.user, job, pile, count)
     # What the model made of a pair would sway the answers that measure it.
     blind = {"score": None, "probability": None, "decision": ""} if pile == "sample" else {}
-    return {"remaining": hand.remaining, "pairs": [pair | blind for pair in shown_pairs(job, hand.pairs)]}
+    return {"remaining": served.remaining, "pairs": [pair | blind for pair in shown_pairs(job, served.pairs)]}
 
 
 @router.delete("/{uuid:id}/review", response={204: None})

@@ -10,9 +10,9 @@ from recordlinkage_site.api import (
     databases,
     datasets,
     experiments,
+    generated,
     jobs,
     lists,
-    making,
     methods,
     outputs,
     privacy,
@@ -76,7 +76,7 @@ def elsewhere(request: HttpRequest, rest: str) -> Any:
 
 
 for prefix, modules in {
-    "/datasets": (datasets, making, tools),
+    "/datasets": (datasets, generated, tools),
     "/jobs": (jobs, results, outputs, review, questions),
     "/vocabularies": (vocabularies,),
     "/lists": lists.MODULES,

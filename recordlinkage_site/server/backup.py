@@ -138,4 +138,4 @@ def _load(dump: Path) -> None:
         else:
             lifecycle.catch_up(job)
     for kept in List.objects.all():
-        list_lifecycle.carry_on(kept)
+        list_lifecycle.queue_next(kept)

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from core.models import Task
 from databases.models import DatabaseSource, WriteBack
-from databases.services import nights, sources, writing
+from databases.services import schedule, sources, writing
 from lists.models import Operation
 
 
@@ -128,4 +128,4 @@ def test_deleting_the_list_drops_its_waiting_write(api, connection, kept):
 def test_the_night_is_that_of_the_servers_time_zone(settings, monkeypatch, now, expected):
     settings.TIME_ZONE = "Europe/Berlin"  # Its clocks go forward in the night to 28 March.
     monkeypatch.setattr(timezone, "now", lambda: datetime.fromisoformat(now).replace(tzinfo=UTC))
-    assert f"{nights.next_night().astimezone(UTC):%Y-%m-%d %H:%M}" == expected
+    assert f"{schedule.next_night().astimezone(UTC):%Y-%m-%d %H:%M}" == expected

@@ -25,7 +25,7 @@ def attach(user, dataset_of):
 
 def ticked(client):
     form = client.get("/experiments/new/").context["form"]
-    methods = {option.declared.name for shelf in form.methods for option in shelf if option.tick.value()}
+    methods = {option.declared.name for section in form.methods for option in section if option.tick.value()}
     return [case.sources for case in form.offered if case.key in form.ticked_cases], methods
 
 

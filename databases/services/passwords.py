@@ -11,13 +11,13 @@ def _cipher() -> Fernet:
     return Fernet(base64.urlsafe_b64encode(key))
 
 
-def seal(password: str) -> str:
+def encrypt(password: str) -> str:
     return _cipher().encrypt(password.encode()).decode()
 
 
-def unseal(sealed: str) -> str | None:
-    """Return the password, or None if there is none or it was sealed with another secret key."""
+def decrypt(encrypted: str) -> str | None:
+    """Return the password, or None if there is none or it was encrypted with another secret key."""
     try:
-        return _cipher().decrypt(sealed).decode()
+        return _cipher().decrypt(encrypted).decode()
     except InvalidToken:
         return None

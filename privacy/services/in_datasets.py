@@ -29,7 +29,7 @@ from linkwright.tables.slices import read_batches
 from linkwright.tables.table import name_key
 from linkwright.tables.write import parquet_writer
 from linkwright.text.redaction import ENTITY_ID
-from privacy.services.following import rows_with
+from privacy.services.links import rows_with
 
 Changes = dict[int, dict[str, str]]  # New cells, by row and column.
 
@@ -51,7 +51,7 @@ class Rewritten:
     profile: list[dict[str, Any]]
 
 
-class StandIns:
+class ReplacementIds:
     """Random ids for the emptied rows, since a job needs one in each. One old id always gets the same."""
 
     def __init__(self) -> None:

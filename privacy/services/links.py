@@ -18,7 +18,7 @@ from linkwright.tables.cells import TEXT
 from linkwright.tables.slices import read_batches
 from linkwright.text.redaction import ENTITY_ID
 from privacy.services import in_lists
-from privacy.services.findings import Cells, Reach, dataset_row, job_rows
+from privacy.services.findings import Cells, Visible, dataset_row, job_rows
 
 Place = tuple[str, int | str]  # A dataset's id and a row, or a list's id and an entity's.
 Link = tuple[Place, Place, str]  # From, to, and why.
@@ -26,7 +26,7 @@ Link = tuple[Place, Place, str]  # From, to, and why.
 MAX_GROUP_ROWS = 50  # A larger group comes from too low a cut-off more often than from one person.
 
 
-def links_from(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link]:
+def links_from(visible: Visible, records: dict[Place, list[Cells]]) -> Iterator[Link]:
     rows: dict[str, list[int]] = defaultdict(list)
     entity_ids: dict[str, Place] = {}
     for place, held in records.items():
@@ -37,15 +37,15 @@ def links_from(reach: Reach, records: dict[Place, list[Cells]]) -> Iterator[Link
             if isinstance(each, str) and ENTITY_ID.fullmatch(each):
                 entity_ids[each] = place
     # An experiment tries settings out, bad ones too, so its groups are no evidence.
-    jobs = [job for job in reach.jobs if job.experiment_id is None]
+    jobs = [job for job in visible.jobs if job.experiment_id is None]
     for job in jobs:
         for origin, entity_id, members in groups_in(job, rows):
             if len(members) <= MAX_GROUP_ROWS:
                 entity_ids.setdefault(entity_id, origin)
                 yield from ((origin, dataset_row(job, row), "Linked by a job") for row in members)
     if entity_ids:
-        yield from _with_entity_ids(reach, jobs, entity_ids)
-    yield from _made_from_each_other(reach, rows)
+        yield from _with_entity_ids(visible, jobs, entity_ids)
+    yield from _made_from_each_other(visible, rows)
 
 
 def groups_in(job: Job, rows: dict[str, list[int]]) -> Iterator[tuple[Place, str, list[int]]]:
@@ -59,10 +59,10 @@ def groups_in(job: Job, rows: dict[str, list[int]]) -> Iterator[tuple[Place, str
         yield place, line["entity_id"], line["rows"]
 
 
-def _with_entity_ids(reach: Reach, jobs: list[Job], origins: dict[str, Place]) -> Iterator[Link]:
+def _with_entity_ids(visible: Visible, jobs: list[Job], origins: dict[str, Place]) -> Iterator[Link]:
     """An entity's id stays with it in saved results, updates and lists."""
     why = "Has the same entity id"
-    for pk, dataset in reach.readable.items():
+    for pk, dataset in visible.readable.items():
         if "entity_id" in dataset.columns:
             with store.open_rows(dataset) as file:
                 yield from (
@@ -73,7 +73,7 @@ def _with_entity_ids(reach: Reach, jobs: list[Job], origins: dict[str, Place]) -
             found = list(rows_with(file, "entity_id", origins))
         if len(found) <= MAX_GROUP_ROWS * len(origins):
             yield from ((origins[cell], dataset_row(job, row), why) for row, cell in found)
-    for pk, kept in reach.lists.items():
+    for pk, kept in visible.lists.items():
         for entity_id, origin in origins.items():
             if current := in_lists.current_id(kept, entity_id):
                 yield origin, (pk, current), why
@@ -89,13 +89,13 @@ def rows_with(file: IO[bytes], column: str, values: Iterable[str]) -> Iterator[t
         start += len(piece)
 
 
-def _made_from_each_other(reach: Reach, rows: dict[str, list[int]]) -> Iterator[Link]:
-    for pk, made in reach.readable.items():
+def _made_from_each_other(visible: Visible, rows: dict[str, list[int]]) -> Iterator[Link]:
+    for pk, made in visible.readable.items():
         kind = made.recipe["how"]["kind"] if made.recipe else None
         source = made.sources.first() if kind in ("preparation", "mutation") else None
         if kind == "geocoding":
             source = made.sources.filter(pk=made.recipe["how"]["source"]).first()
-        if source is None or (source_pk := str(source.pk)) not in reach.readable:
+        if source is None or (source_pk := str(source.pk)) not in visible.readable:
             continue
         if kind != "mutation":  # It keeps the rows and their order.
             for row in {*rows.get(pk, ()), *rows.get(source_pk, ())}:
