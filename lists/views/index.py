@@ -10,7 +10,7 @@ from core.views.problems import told_to_user
 from core.views.subjects import Context, delete_view
 from jobs.models import Job
 from jobs.views.frame import result_tab
-from lists.models import List
+from lists.models import List, Operation
 from lists.services import commands, lifecycle
 from lists.services.stores import store_of
 
@@ -19,6 +19,8 @@ from lists.services.stores import store_of
 def index(request: HttpRequest) -> HttpResponse:
     text = search_text(request)
     visible = List.for_user(request.user, Role.VIEWER).select_related("owner")
+    # Asked first, or work that ends meanwhile would stop the page refreshing before it showed the outcome.
+    was_busy = visible.filter(operations__status__in=Operation.ACTIVE).exists()
     page = page_of(request, visible.filter(name__icontains=text))
     lines = [
         {
@@ -34,7 +36,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "lines": lines,
         "q": text,
         "closed": List.closed_to(request.user),
-        "is_busy": any(line["working"] for line in lines),
+        "is_busy": was_busy or any(line["working"] for line in lines),
     }
     return render(request, "lists/index.html", context)
 

@@ -31,7 +31,11 @@ _MAX_DATASETS_OFFERED = 100
 
 @subject_view(List)
 def sources(request: HttpRequest, kept: List) -> HttpResponse:
+    # The page stops refreshing when nothing is at work, so all that it shows is read after that is known.
+    working = lifecycle.current(kept)
+    kept.refresh_from_db()
     context = {
+        "working": working,
         "attention": lifecycle.needing_attention(kept),
         "revisions": store_of(kept).revisions(_RECENT) if kept.is_ready else [],
     }
