@@ -72,6 +72,13 @@ def fuzz(seed, rounds):
     path.parent.rmdir()
 
 
+def peak_bytes():
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # On Linux, ru_maxrss starts at the peak of the process that started this one.
+    return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+
+
 @pytest.mark.full
 def test_no_input_crashes_or_stalls_the_parsers():
     command = [sys.executable, "-m", "tests.engine.tables.test_fuzzing", "1", "300"]
@@ -82,5 +89,4 @@ def test_no_input_crashes_or_stalls_the_parsers():
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
     fuzz(*map(int, sys.argv[1:]))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    assert peak < MAX_BYTES
+    assert peak_bytes() < MAX_BYTES
