@@ -7,7 +7,7 @@ from jobs.results.charts import Chart
 from jobs.results.link_rates import groupings_of
 from jobs.views.frame import Context, result_tab
 from linkwright.evaluate.charts.groups import rates_by_group
-from linkwright.results.log import drawn_matches
+from linkwright.results.log import drawn_links
 from linkwright.results.methods_paragraph import methods_paragraph
 
 _MAX_POINTED_OUT = 5
@@ -15,7 +15,7 @@ _MAX_POINTED_OUT = 5
 
 @result_tab("jobs/result/link_rates.html")
 def link_rates(request: HttpRequest, job: Job) -> Context:
-    context = {"paragraph": methods_paragraph(job.summary), "matches": drawn_matches(job.summary)}
+    context = {"paragraph": methods_paragraph(job.summary), "drawn": drawn_links(job.summary)}
     if not (groupings := groupings_of(job)):
         return context
     # Columns with gaps come first, and of those the ones with few groups, which are the easiest to read.

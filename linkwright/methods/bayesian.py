@@ -27,7 +27,7 @@ from linkwright.spec import Spec
 MAX_DRAWN_LINKS = 50_000_000  # The lines of the table of draws, which is built in memory.
 _MAX_R_HAT = 1.1  # Gelman and Rubin's rule of thumb.
 _UNSETTLED = (
-    "The number of matches was still drifting as the linkages were drawn, so its interval may be too narrow. "
+    "The number of links was still drifting as the linkages were drawn, so they may differ too little. "
     "Raise sweeps, or compare a column that identifies a row better."
 )
 
@@ -85,7 +85,7 @@ class SampledMatching(Scorer):
         return ScoredPairs(
             probability,
             model={
-                "matches": {"median": median, "low": low, "high": high},
+                "links_per_draw": {"median": median, "low": low, "high": high},
                 "burn_in": BURN_IN,
                 "sweeps": len(posterior.matches),
                 "r_hat": r_hat,

@@ -86,12 +86,12 @@ def counts_line(summary: dict[str, Any]) -> str:
 
 
 def outcome_lines(summary: dict[str, Any]) -> list[str]:
-    """Describe the drawn matches, an update's changes, the cautious merge rules and the expected cost."""
+    """Describe the drawn links, an update's changes, the cautious merge rules and the expected cost."""
     lines = []
-    if matches := drawn_matches(summary):
+    if drawn := drawn_links(summary):
         lines.append(
-            "Matches, by the model: {median:,} (95% interval {low:,} to {high:,}). That leaves out any "
-            "whose rows are too unlike to be told from strangers.".format(**matches)
+            "Links in a plausible linkage: about {median:,}, and from {low:,} to {high:,} in 95% of "
+            "them.".format(**drawn)
         )
     if cautious := [name for name, rule in summary["merge_rules"].items() if rule["rule"] in ("any", "all")]:
         lines.append(
@@ -107,9 +107,9 @@ def outcome_lines(summary: dict[str, Any]) -> list[str]:
     return lines
 
 
-def drawn_matches(summary: dict[str, Any]) -> dict[str, int] | None:
-    """Return the posterior `median`, `low` and `high` of the number of matches, if linkages were sampled."""
-    return summary["model"]["matches"] if summary["spec"]["method"]["name"] == "bayesian" else None
+def drawn_links(summary: dict[str, Any]) -> dict[str, int] | None:
+    """Return the `median`, `low` and `high` of the links in each sampled linkage, if there are any."""
+    return summary["model"]["links_per_draw"] if summary["spec"]["method"]["name"] == "bayesian" else None
 
 
 def total_text(costs: dict[str, Any]) -> tuple[str, str]:

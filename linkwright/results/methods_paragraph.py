@@ -7,7 +7,7 @@ from typing import Any
 from linkwright.candidates import BLOCKERS
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.methods import METHODS
-from linkwright.results.log import choice_text, column_text, drawn_matches
+from linkwright.results.log import choice_text, column_text, drawn_links
 from linkwright.results.percentages import percent
 
 Summary = dict[str, Any]
@@ -116,11 +116,11 @@ def _result(summary: Summary) -> str:
         rates = [f"{percent(share)} of {each['name']}" for share, each in zip(shares, files, strict=True)]
         outcome = f"covering {_and(rates)}"
     told = f"This gave {_counted(counts['links'], 'link')}, {outcome}."
-    if matches := drawn_matches(summary):
+    if drawn := drawn_links(summary):
         told += (
-            f" The posterior median number of matches was {matches['median']:,} (95% credible interval "
-            f"{matches['low']:,} to {matches['high']:,}). That interval is conditional on the model, and "
-            "does not allow for matches that were not compared or that it cannot tell from non-matches."
+            f" The linkages sampled from the posterior had a median of {drawn['median']:,} links, and 95% of "
+            f"them had from {drawn['low']:,} to {drawn['high']:,}. That spread is conditional on the model, "
+            "and is not an interval for the number of true matches."
         )
     return told
 

@@ -24,7 +24,7 @@ def test_the_study_covers_the_true_share_of_deaths_and_shows_the_gap_between_gro
     found = run("guide/studies.md")
     true_share = len(pd.read_csv("truth.csv")) / len(found["cohort"])
     assert found["died"].low < true_share < found["died"].high
-    matches = found["job"].summary["model"]["matches"]
+    matches = found["job"].summary["model"]["links_per_draw"]
     assert matches["low"] <= len(pd.read_csv("truth.csv")) <= matches["high"]
     assert found["died"].linkage_share > 0
 

@@ -40,7 +40,7 @@ def test_a_bayesian_job_gives_its_draws_to_the_page_and_over_rest(user, client, 
     job = finished(
         Spec(id_a="id", method={"name": "bayesian", "parameters": {"draws": 3, "sweeps": 100}}), a, b
     )
-    assert "probably between" in client.get(f"/jobs/{job.pk}/who-gets-linked/").text
+    assert "plausible linkages have from" in client.get(f"/jobs/{job.pk}/who-gets-linked/").text
     lines = table(job, "draws")
     true = {tuple(pair.values()) for pair in made.truth().to_pylist()}
     assert {line["draw"] for line in lines} == {"1", "2", "3"}

@@ -105,7 +105,7 @@ def draws(job):
 
 
 def test_it_keeps_households_apart_and_counts_the_matches():
-    truth, matches = people()[2], job().summary["model"]["matches"]
+    truth, matches = people()[2], job().summary["model"]["links_per_draw"]
     assert f1(job(), truth) > 0.98
     assert matches["low"] <= matches["median"] <= matches["high"]
     assert matches["median"] == pytest.approx(len(truth), rel=0.03)
