@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.scope import SOURCE_NAMES
+from linkwright.merge.columns import MergedColumn
 from linkwright.merge.hand_edits import with_edits
 from linkwright.merge.survivorship import Filled
 from linkwright.review.row_finder import RowFinder
@@ -15,7 +16,7 @@ from linkwright.sources.decisions import RowName
 from linkwright.sources.edits import Edit
 from linkwright.sources.ids import ANY_SOURCE, find_rows
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Spec
+from linkwright.spec import TOTAL_RULES, Spec
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import name_key
 
@@ -38,6 +39,19 @@ def edited_entities(inputs: Inputs, spec: Spec, entity: np.ndarray, entity_ids: 
             rows[at] = -1 if row is None else row
     by_id = pc.index_in(pa.array([edit.entity_id for edit in edits], TEXT), entity_ids).fill_null(-1)
     return np.where(rows >= 0, entity[np.maximum(rows, 0)], by_id.to_numpy())
+
+
+def are_in_totals(edits: Sequence[Edit], columns: list[MergedColumn], own_keys: np.ndarray) -> np.ndarray:
+    """Return which of an update's edits were made to an earlier list's totals, and so are in its master's.
+
+    To make them again would drop what has been added since. An edit of this job's has one of its `own_keys`.
+    """
+    totals = {
+        name_key(each.name) for each in columns if each.follows_master and each.rule.rule in TOTAL_RULES
+    }
+    is_total = np.array([bool(edit.key) and name_key(edit.column) in totals for edit in edits], bool)
+    keys = np.array([int(edit.key[1:] or "0", 16) for edit in edits], np.uint64)
+    return is_total & ~np.isin(keys, own_keys)
 
 
 def edited(filled: list[Filled], edits: Sequence[Edit], entities: np.ndarray) -> list[Filled]:

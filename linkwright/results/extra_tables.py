@@ -94,5 +94,5 @@ def merge_warnings(result: "Result") -> list[str]:
             "look like earlier rows, add a column that tells them apart, such as their date."
         )
     if result.inputs.edits:
-        warnings += edit_warnings(result.filled, result.inputs.edits, result.edited_entities)
+        warnings += edit_warnings(result.filled, *result.edits_to_make)
     return warnings

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from linkwright.merge.columns import MergedColumn, merged_columns
 from linkwright.merge.counted_rows import CountedRows
 from linkwright.merge.survivorship import Filled, merge
 from linkwright.models.mixture.fitted import FittedPipeline
-from linkwright.outputs.edits import edited, edited_entities
+from linkwright.outputs.edits import are_in_totals, edited, edited_entities
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.tables import Outputs
 from linkwright.results import entity_tables, row_tables
@@ -187,7 +188,14 @@ class Result:
     def filled(self) -> list[Filled]:
         held = holds_new_file(self.inputs, self.spec)
         filled = merge(self.inputs, self.decided, self.merged_columns, self.sent_again, held=held)
-        return edited(filled, self.inputs.edits, self.edited_entities) if self.inputs.edits else filled
+        return edited(filled, *self.edits_to_make) if self.inputs.edits else filled
+
+    @cached_property
+    def edits_to_make(self) -> tuple[list[Edit], np.ndarray]:
+        """The hand edits that the rows don't hold already, and the entity of each."""
+        own_keys = np.delete(self.decided.keys, self.sent_again)
+        is_due = ~are_in_totals(self.inputs.edits, self.merged_columns, own_keys)
+        return list(compress(self.inputs.edits, is_due)), self.edited_entities[is_due]
 
     @cached_property
     def edited_entities(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkwright import InputError
+from linkwright import InputError, link
 from linkwright.results.folder import download
 from linkwright.tables.table import Table
 from linkwright.text.amounts import read_amounts
@@ -160,6 +160,21 @@ def test_a_total_of_thousands_of_rows_fits_a_workbook_and_knows_them_all():
     assert max(map(len, lines(result, "merged")[0].values())) <= 32_767
     result = folded(result, "\n".join(["id,name,amount", *rows[1:], "new,Ann,1"]), rules, id_b="id")
     assert [row["amount"] for row in lines(result, "merged")] == ["2601"]
+
+
+def test_an_update_adds_to_a_total_that_was_corrected_by_hand(tmp_path):
+    def saved(name, rows):
+        (tmp_path / name).write_text("id,name,amount\n" + rows)
+        return tmp_path / name
+
+    settings = {"id": "id", "method": "tolerance", "columns": ["name"], "level": 1}
+    job = link(saved("a.csv", "1,Ann,500\n2,Ann,7\n3,Bob,1"), merge_rules={"amount": "sum"}, **settings)
+    ann = job.merged.entity_id[0]
+    job = job.edit(ann, "amount", "12").update(saved("b.csv", "4,Ann,3"))
+    assert (job.merged.amount[0], job.summary["warnings"]) == ("15", [])
+    job = job.edit(ann, "amount", "20")
+    assert job.merged.amount[0] == "20"
+    assert job.update(saved("c.csv", "5,Ann,1")).merged.amount[0] == "21"
 
 
 def test_currencies_in_a_column_of_their_own_are_not_added_up():
