@@ -6,10 +6,11 @@ import threading
 import time
 from contextlib import closing, suppress
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
-from django.db import connection
-from django.db.models import Q
+from django.db import connection, transaction
+from django.db.models import F, Q
 from django.db.models.functions import Now
 
 from core import queue, storage, write_ahead_log
@@ -42,6 +43,7 @@ def run(stopping: threading.Event) -> None:
             if time.monotonic() >= next_sweep:
                 next_sweep = time.monotonic() + settings.LEASE_SECONDS / 6
                 sweep()
+                conclude_outdated()
                 keep_schedules()
         except Exception:  # This loop must outlive any outage.
             log.warning("The reconciler's round failed.", exc_info=True)
@@ -50,7 +52,42 @@ def run(stopping: threading.Event) -> None:
 
 
 def requeue_expired() -> None:
-    leases.release_all(leases.VANISHED, Q(due__lt=Now()))
+    expired = Q(due__lt=Now())
+    if connection.vendor == "postgresql" and (workers := list_writers(expired)):
+        with connection.cursor() as cursor:
+            end_transactions(cursor, workers)
+    leases.release_all(leases.VANISHED, expired)
+
+
+def list_writers(which: Q) -> list[str]:
+    """The workers of those running tasks that may hold a list's write lock, which outlasts any lease."""
+    writing_steps = Task.objects.filter(which, step__in=(Task.Step.LIST, Task.Step.ERASE))
+    return list(writing_steps.filter(state=Task.State.RUNNING).values_list("worker", flat=True))
+
+
+def connection_name(worker: str) -> str:
+    """What a worker calls itself to PostgreSQL, which keeps 63 characters."""
+    return worker[-63:]
+
+
+def end_transactions(cursor: Any, workers: list[str]) -> None:
+    """PostgreSQL would keep the locks of a frozen or unplugged machine for hours."""
+    cursor.execute(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+        "WHERE application_name = ANY(%s) AND usename = current_user AND xact_start IS NOT NULL",
+        [list(map(connection_name, workers))],
+    )
+
+
+def conclude_outdated() -> None:
+    """Queue the results that are out of date and have no task, as an upgrade leaves them."""
+    outdated = Job.objects.filter(
+        status=Job.Status.COMPLETE, error="", current_run__revision__lt=F("revision")
+    ).exclude(pk__in=Task.objects.values("subject"))
+    for pk in outdated.values_list("pk", flat=True):
+        with transaction.atomic():
+            for job in Job.objects.select_for_update(no_key=True).filter(pk=pk):
+                lifecycle.catch_up(job)
 
 
 def retry_after_full_disk() -> bool:

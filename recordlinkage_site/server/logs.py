@@ -4,12 +4,16 @@ import logging
 import traceback
 from typing import Any
 
+_OWN_LOGGERS = ("worker", "recordlinkage_site")
+
 
 class Impersonal(logging.Formatter):
     """Leaves out what can quote a cell or a secret: an exception's message, and the address asked for."""
 
     def format(self, record: logging.LogRecord) -> str:
-        message = record.getMessage()
+        # A library that logs an error often quotes it, or the address, in its own message.
+        is_own = record.name.startswith(_OWN_LOGGERS)
+        message = record.getMessage() if is_own or not record.exc_info else "An error was raised."
         if match := getattr(getattr(record, "request", None), "resolver_match", None):
             message = f"Status {getattr(record, 'status_code', 'unknown')} from /{match.route}"
         line = f"{self.formatTime(record)} {record.levelname} {record.name}: {message}"

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 DIED = "Its worker was killed each time that it was tried, most likely because the machine ran out of memory."
 SILENT_LEASES = 5  # A worker with no heartbeat for this many leases is frozen, and is replaced.
+SILENT_LEASES_OF_WRITER = 2  # The same, for one that may have locked a SQLite list.
 START_SECONDS = 60  # Allowed on top of that for a first heartbeat, on a busy machine.
 RESTART_SECONDS = 2  # The least time between two starts of one worker.
 
@@ -41,24 +42,32 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "recordlinkage_site.server.child", self.name, size],
             stdin=subprocess.PIPE,
-            env=os.environ | {"TMPDIR": str(self.scratch)},
+            env=os.environ
+            | {"TMPDIR": str(self.scratch), "PGAPPNAME": reconciler.connection_name(self.name)},
             start_new_session=True,  # Ctrl-C reaches only the supervisor, which then ends its children.
         )
         self.started = time.monotonic()
         self._heard = self.started + START_SECONDS
         self._seen: object = None
+        self._may_lock_a_list = False  # At any time since it was last heard.
         log.info("Started worker %s as process %d.", self.name, self.process.pid)
 
     def is_frozen(self) -> bool:
-        """Timed on this machine's own clock, which stands still while a laptop sleeps."""
+        """Timed on this machine's own clock, which stands still while a laptop sleeps.
+
+        Only its end frees a SQLite list that it has locked, so it is then replaced sooner.
+        """
         try:
+            is_writing = bool(reconciler.list_writers(Q(worker=self.name)))
             seen: object = Worker.objects.filter(name=self.name).values_list("seen", flat=True).first()
         except DatabaseError:
             connection.close()
-            seen = object()  # Nobody's heartbeat gets through an outage.
+            is_writing, seen = False, object()  # Nobody's heartbeat gets through an outage.
         if seen != self._seen:
-            self._seen, self._heard = seen, time.monotonic()
-        return time.monotonic() - self._heard > SILENT_LEASES * settings.LEASE_SECONDS
+            self._seen, self._heard, self._may_lock_a_list = seen, time.monotonic(), False
+        self._may_lock_a_list |= is_writing and connection.vendor == "sqlite"
+        leases_allowed = SILENT_LEASES_OF_WRITER if self._may_lock_a_list else SILENT_LEASES
+        return time.monotonic() - self._heard > leases_allowed * settings.LEASE_SECONDS
 
     def kill(self) -> None:
         """Nothing is gained by asking first: an unfinished task's work is thrown away in any case."""
