@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from linkwright.cli.one_file import read_file, reading_options, write_files
+from linkwright.cli.one_file import read_file, write_files
+from linkwright.cli.options import reading_options
 from linkwright.cli.terminal import FILE, TABLE
 from linkwright.clk.fields import FIELDS
 from linkwright.clk.files import encoded_table, fields_in

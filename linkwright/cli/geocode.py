@@ -6,7 +6,8 @@ from typing import Any
 import click
 import pyarrow.compute as pc
 
-from linkwright.cli.one_file import read_file, reading_options, write_files
+from linkwright.cli.one_file import read_file, write_files
+from linkwright.cli.options import reading_options
 from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
 from linkwright.geocoding.matching import NOT_FOUND, PRECISIONS, geocoded, with_coordinates
 from linkwright.tables.ids import row_ids

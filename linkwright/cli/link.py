@@ -9,7 +9,7 @@ import click
 
 from linkwright import api
 from linkwright.candidates import BLOCKERS
-from linkwright.cli import outlets
+from linkwright.cli import destinations
 from linkwright.cli.rules import try_rules
 from linkwright.cli.terminal import FILE, FOLDER, TABLE, progress_bar
 from linkwright.core.memory import limited_to
@@ -98,7 +98,7 @@ def _later_file_options() -> list[click.Option]:
 @click.option(
     "--print", "printed", metavar="TABLE", help="The table that --out - prints. By default entities."
 )
-@outlets.write_back_option
+@destinations.write_back_option
 @click.option("--id", metavar="COLUMN", help="The id column. Without it, rows are known by their number.")
 @click.option("--id-b", metavar="COLUMN", help="B's id column, if it has another name, or '' if it has none.")
 @click.option("--unique", multiple=True, metavar="a,c", help="The files in which no entity is listed twice.")
@@ -254,7 +254,7 @@ def link(
     if outputs := [name for name in get_args(Output) if name in (*also, printed)]:
         given["outputs"] = outputs
     sources = [path for path in given_files if isinstance(path, Path)]
-    folder, printed = outlets.folder_or_table(out, printed, write_back, also, file_format)
+    folder, printed = destinations.folder_or_table(out, printed, write_back, also, file_format)
     if folder:
         check_folder(folder, also, file_format, sources, files=len(files), update=options["kind"] == "update")
     if (
@@ -279,9 +279,9 @@ def link(
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
     if write_back:
-        lines.append(outlets.write_back(linkage.arrow_table("entities"), write_back))
+        lines.append(destinations.write_back(linkage.arrow_table("entities"), write_back))
     if printed:
-        outlets.print_table(printed, linkage.arrow_table(printed), file_format)
+        destinations.print_table(printed, linkage.arrow_table(printed), file_format)
     if summary["counts"]["to_review"]:
         lines.append(
             "To review: add --also questions, fill in that file's verdicts, and give it as --decisions."

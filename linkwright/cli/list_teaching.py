@@ -5,21 +5,22 @@ from typing import Any
 
 import click
 
+from linkwright.cli.options import by_option, list_argument
 from linkwright.cli.rules import print_effects
-from linkwright.cli.terminal import FILE, FOLDER, progress_bar
+from linkwright.cli.terminal import FILE, progress_bar
 from linkwright.errors import InputError
 from linkwright.lists import KeptList, open_list
 from linkwright.rules.grammar import RULES_HELP
 
 
 @click.command()
-@click.argument("folder", type=FOLDER)
+@list_argument
 @click.option("--trust", multiple=True, metavar="COLUMN", help="Add the rules that trust this identifier.")
 @click.option("--always-link", multiple=True, metavar="RULES", help=f"Replace those rules. {RULES_HELP}")
 @click.option("--never-link", multiple=True, metavar="RULES", help="Replace those rules. '' leaves none.")
 @click.option("--vocabulary", type=FILE, help="Replace the synonyms, noise words and stand-ins.")
 @click.option("--try-rules", is_flag=True, help="Say what each rule would do, and change nothing.")
-@click.option("--by", default="", metavar="NAME", help="Who is doing this, for the list's history.")
+@by_option
 def teach(folder: Path, try_rules: bool, by: str, **options: Any) -> None:
     """Give the list rules or a vocabulary, and group it again. Ids and decisions are kept."""
     given = {name: value for name, value in options.items() if value}
@@ -35,9 +36,9 @@ def teach(folder: Path, try_rules: bool, by: str, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("folder", type=FOLDER)
+@list_argument
 @click.argument("sheet", type=FILE)
-@click.option("--by", default="", metavar="NAME", help="Who answered, for the list's history.")
+@by_option
 def review(folder: Path, sheet: Path, by: str) -> None:
     """Record the verdicts in SHEET, which `export --also questions` wrote."""
     with open_list(folder, create=False) as kept:

@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
-from linkwright.cli import list_teaching, outlets
-from linkwright.cli.outlets import folder_or_table, print_table, write_back_option
+from linkwright.cli import destinations, list_teaching
+from linkwright.cli.destinations import folder_or_table, print_table, write_back_option
+from linkwright.cli.options import by_option, list_argument, reading_options, record_arguments
 from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
 from linkwright.errors import InputError
 from linkwright.lists import KeptList, LoadHeld, LoadReport, Revision, open_list
@@ -19,27 +20,10 @@ from linkwright.tables.database_urls import DatabaseTable
 from linkwright.tables.locations import file_of
 from linkwright.tables.read import read_table
 
-_folder = click.argument("folder", type=FOLDER)
-_id = click.option("--id", "id_column", metavar="COLUMN", help="The column of the rows' own ids.")
 _format = click.option(
     "--format", "file_format", type=click.Choice(FORMATS), default="csv", help="By default csv."
 )
-_by = click.option("--by", default="", metavar="NAME", help="Who is doing this, for the list's history.")
 _values = click.argument("values", nargs=-1, required=True, metavar="COLUMN=VALUE...")
-
-
-def _record(command: Any) -> Any:
-    return _folder(click.argument("source")(click.argument("record_id", metavar="ID")(command)))
-
-
-def _reading(command: Any) -> Any:
-    command = click.option("--header-row", type=int, metavar="N", help="The row with the columns' names.")(
-        command
-    )
-    command = click.option("--encoding", metavar="NAME", help="The file's encoding, if it is misread.")(
-        command
-    )
-    return click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")(command)
 
 
 @click.group("list")
@@ -62,10 +46,9 @@ def _print_json(value: Any) -> None:
 
 
 @lists.command()
-@_folder
+@list_argument
 @click.argument("source")
 @click.argument("file", type=TABLE)
-@_id
 @click.option("--append", is_flag=True, help="Add and change rows, and delete none.")
 @click.option(
     "--map", "mapping", multiple=True, metavar="THEIRS=OURS", help="Give a column the list's name for it."
@@ -75,13 +58,13 @@ def _print_json(value: Any) -> None:
 )
 @click.option("--preview", is_flag=True, help="Say what would change, and change nothing.")
 @click.option("--confirm", is_flag=True, help="Load even if an unusual share is deleted or changed.")
-@_reading
-@_by
+@reading_options
+@by_option
 def load(
     folder: Path,
     source: str,
     file: Path | str,
-    id_column: str | None,
+    id: str | None,
     append: bool,
     mapping: tuple[str, ...],
     unique: bool | None,
@@ -94,23 +77,14 @@ def load(
     table, columns = read_table(file, **reading), _assignments(mapping) or None
     kept = _opened(folder, create=True)
     if preview:
-        report = kept.preview(source, table, id_column, append, columns)
-        click.echo(
-            "\n".join([f"Would have: {_rows_line(report)}", *filter(None, [report.hold]), *report.notes])
-        )
+        report = kept.preview(source, table, id, append, columns)
+        lines = [f"Would have: {_rows_line(report)}", report.hold, *report.notes]
+        click.echo("\n".join(filter(None, lines)))
         return
     try:
         with progress_bar() as progress:
             report = kept.load(
-                source,
-                table,
-                id_column,
-                append,
-                columns,
-                unique=unique,
-                confirm=confirm,
-                by=by,
-                progress=progress,
+                source, table, id, append, columns, unique=unique, confirm=confirm, by=by, progress=progress
             )
     except LoadHeld as held:
         cure = "If that is right, add --confirm. To delete nothing, add --append."
@@ -126,18 +100,16 @@ def _rows_line(report: LoadReport) -> str:
 
 
 def _list_line(kept: KeptList, revision: Revision | None) -> str:
-    info, refitted = (
-        kept.info(),
-        "The model was fitted to the whole list. " if revision and revision.refitted else "",
-    )
+    info = kept.info()
+    refitted = "The model was fitted to the whole list. " if revision and revision.refitted else ""
     return (
         f"{refitted}Records: {info.records:,}. Entities: {info.entities:,}. Pairs to review: {info.doubts:,}."
     )
 
 
 @lists.command()
-@_folder
-@_by
+@list_argument
+@by_option
 def undo(folder: Path, by: str) -> None:
     """Undo the last load."""
     kept = _opened(folder)
@@ -147,21 +119,20 @@ def undo(folder: Path, by: str) -> None:
 
 
 @lists.command()
-@_folder
+@list_argument
 @click.argument("file", type=TABLE)
-@_id
 @click.option(
     "--out", type=FOLDER, required=True, help="The folder for matches.csv, or - for standard output."
 )
 @_format
-@_reading
+@reading_options
 def match(
-    folder: Path, file: Path | str, id_column: str | None, out: Path, file_format: str, **reading: Any
+    folder: Path, file: Path | str, id: str | None, out: Path, file_format: str, **reading: Any
 ) -> None:
     """Find the entity of each row of FILE, and add nothing."""
     kept, (target, _) = _opened(folder), folder_or_table(out, None, None, [], file_format)
     with progress_bar() as progress:
-        matches = kept.match_table(read_table(file, **reading), id_column, progress)
+        matches = kept.match_table(read_table(file, **reading), id, progress)
     if target is None:
         print_table("matches", matches, file_format)
         return
@@ -172,7 +143,7 @@ def match(
 
 
 @lists.command()
-@_folder
+@list_argument
 @_values
 def find(folder: Path, values: tuple[str, ...]) -> None:
     """Match one record, and print its likeliest entities with the reasons, as JSON."""
@@ -180,7 +151,7 @@ def find(folder: Path, values: tuple[str, ...]) -> None:
 
 
 @lists.command()
-@_folder
+@list_argument
 @click.option("--out", type=FOLDER, help="The folder to write into, or - for standard output.")
 @click.option("--also", multiple=True, metavar="NAMES", help="Further tables, with commas between.")
 @click.option("--print", "printed", metavar="NAME", help="Print this table. With --out -, it is entities.")
@@ -206,30 +177,30 @@ def export(
         names = ", ".join(path.name for path in written)
         click.echo(f"Wrote {names} to {target}.", err=bool(printed))
     if write_back:
-        click.echo(outlets.write_back(kept.table("entities"), write_back), err=bool(printed))
+        click.echo(destinations.write_back(kept.table("entities"), write_back), err=bool(printed))
     if printed:
         print_table(printed, kept.table(printed, suppress=suppress, survivor=survivor), file_format)
 
 
 @lists.command()
-@_record
+@record_arguments
 @_values
-@_by
+@by_option
 def put(folder: Path, source: str, record_id: str, values: tuple[str, ...], by: str) -> None:
     """Add or replace one record, and print its entity id."""
     click.echo(_opened(folder).put(source, record_id, _assignments(values), by))
 
 
 @lists.command()
-@_record
-@_by
+@record_arguments
+@by_option
 def delete(folder: Path, source: str, record_id: str, by: str) -> None:
     """Delete one record."""
     click.echo("Deleted." if _opened(folder).delete(source, record_id, by) else "There was no such record.")
 
 
 @lists.command()
-@_record
+@record_arguments
 def show(folder: Path, source: str, record_id: str) -> None:
     """Print all that is held of a record's entity, as JSON."""
     kept = _opened(folder)
@@ -237,7 +208,7 @@ def show(folder: Path, source: str, record_id: str) -> None:
 
 
 @lists.command()
-@_folder
+@list_argument
 @click.argument("words", nargs=-1, required=True)
 def search(folder: Path, words: tuple[str, ...]) -> None:
     """Print the records that hold all the WORDS, as JSON."""
@@ -245,25 +216,25 @@ def search(folder: Path, words: tuple[str, ...]) -> None:
 
 
 @lists.command()
-@_folder
+@list_argument
 @click.argument("one", metavar="ENTITY")
 @click.argument("other", metavar="ENTITY")
-@_by
+@by_option
 def join(folder: Path, one: str, other: str, by: str) -> None:
     """Make two entities one, and print the id that survives."""
     click.echo(_opened(folder).join(one, other, by))
 
 
 @lists.command()
-@_record
-@_by
+@record_arguments
+@by_option
 def split(folder: Path, source: str, record_id: str, by: str) -> None:
     """Take one record out of its entity, and print its entity id."""
     click.echo(_opened(folder).split([(source, record_id)], by))
 
 
 @lists.command()
-@_folder
+@list_argument
 @click.option(
     "--since", type=click.IntRange(0), default=0, metavar="CURSOR", help="The last cursor that you have."
 )
@@ -279,15 +250,15 @@ def changes(folder: Path, since: int) -> None:
 
 
 @lists.command()
-@_folder
+@list_argument
 def info(folder: Path) -> None:
     """Print the list's sources and counts, as JSON."""
     _print_json(asdict(_opened(folder).info()))
 
 
 @lists.command()
-@_record
-@_by
+@record_arguments
+@by_option
 def erase(folder: Path, source: str, record_id: str, by: str) -> None:
     """Erase the whole entity of a record for good, and keep its records from returning."""
     receipt = _opened(folder).erase(source, record_id, by)

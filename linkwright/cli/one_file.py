@@ -1,6 +1,6 @@
-"""What `profile`, `geocode` and `encode` share: the options that say how their file is read, and writing."""
+"""What `profile`, `geocode` and `encode` share: reading their file, and writing CSV files."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +11,6 @@ from linkwright.errors import InputError
 from linkwright.tables.read import SheetChoiceNeeded, read_table
 from linkwright.tables.table import Table
 from linkwright.tables.write import write_csv
-
-
-def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option(
-            "--id", metavar="COLUMN", help="The id column. Without it, rows are known by their number."
-        ),
-        click.option("--sheet", metavar="NAME", help="The sheet, zipped file or JSON list of FILE to read."),
-        click.option(
-            "--encoding", metavar="NAME", help="Of FILE, such as cp1252. By default it is told from it."
-        ),
-        click.option(
-            "--header-row", type=int, metavar="N", help="The row that names the columns. 0 if none does."
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
 
 
 def read_file(file: Path | str, flag: str = "--sheet", **reading: Any) -> Table:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from linkwright.cli.one_file import read_file, reading_options, write_files
+from linkwright.cli.one_file import read_file, write_files
+from linkwright.cli.options import reading_options
 from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
 from linkwright.quality.findings import TABLES, check_table
 from linkwright.tables.ids import row_ids

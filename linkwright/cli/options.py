@@ -1,0 +1,34 @@
+"""The arguments and options that several commands take."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from linkwright.cli.terminal import FOLDER
+
+
+def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+reading_options = _all_of(
+    click.option("--id", metavar="COLUMN", help="The column of the rows' own ids, if they have any."),
+    click.option("--sheet", metavar="NAME", help="The sheet, zipped file or JSON list of FILE to read."),
+    click.option(
+        "--encoding", metavar="NAME", help="Of FILE, such as cp1252. By default it is told from it."
+    ),
+    click.option(
+        "--header-row", type=int, metavar="N", help="The row that names the columns. 0 if none does."
+    ),
+)
+list_argument = click.argument("folder", type=FOLDER)
+record_arguments = _all_of(list_argument, click.argument("source"), click.argument("record_id", metavar="ID"))
+by_option = click.option(
+    "--by", default="", metavar="NAME", help="Who is doing this, for the list's history."
+)
