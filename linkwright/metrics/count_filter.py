@@ -7,6 +7,7 @@ from numba import njit
 # together can only let more pairs through.
 LETTERS = 64
 _SLOTS = 32
+_MAX_CHECKED = 256  # Of a left value's letters. Past these, the slots are so full that few would be missed.
 _ONE = np.uint64(1)
 
 
@@ -62,7 +63,7 @@ def screen(
             for word in range(size):
                 alive[word] = possible[word]
             seen[:] = 0
-            for i, letter in enumerate(letters[starts[left[row]] : starts[left[row] + 1]]):
+            for i, letter in enumerate(letters[starts[left[row]] : starts[left[row] + 1]][:_MAX_CHECKED]):
                 holders = holds[(seen[letter] if reach < 0 else i) % _SLOTS, letter, low:high]
                 seen[letter] += 1
                 for word in range(size):

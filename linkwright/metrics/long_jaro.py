@@ -11,6 +11,7 @@ from linkwright.core.instructions import inner
 
 MAX_LETTERS = 255
 _UNMATCHED = MAX_LETTERS  # Stands for a character with no partner.
+_BLOCK = 32
 
 
 @njit(cache=True, nogil=True)
@@ -28,17 +29,17 @@ def jaro_by_letter(
     """
     letters, starts = _as_letters(points, starts, alphabet, codes)
     places, bounds = _places_by_letter(letters, starts, len(alphabet))
-    similarity, copies = np.zeros(len(left)), np.empty((2, len(letters)), np.uint8)
+    similarity, copies = np.zeros(len(left)), np.empty((4, len(letters)), np.uint8)
     for pair in range(len(left)):
         a, b = left[pair], right[pair]
         one, other = copies[0, : starts[a + 1] - starts[a]], copies[1, : starts[b + 1] - starts[b]]
         _copy(letters[starts[a] :], one)
         _copy(letters[starts[b] :], other)
         _strike_unmatched(one, other, places, bounds[a], bounds[b])
-        matches, crossed = _close_up(one), 0
-        _close_up(other)
-        for place in range(matches):
-            crossed += one[place] != other[place]
+        ours, theirs, crossed = copies[2], copies[3], np.int32(0)
+        matches = _copy_matched(one, ours)
+        for place in range(_copy_matched(other, theirs)):
+            crossed = np.int32(crossed + (ours[place] != theirs[place]))
         if matches:
             in_order = (matches - crossed // 2) / matches
             similarity[pair] = (matches / len(one) + matches / len(other) + in_order) / 3
@@ -115,10 +116,21 @@ def _copy(source: np.ndarray, target: np.ndarray) -> None:
 
 
 @inner
-def _close_up(text: np.ndarray) -> int:
-    """Move the matched characters to the front, and return their number."""
-    kept = np.uint64(0)
-    for place in range(len(text)):
-        text[kept] = letter = text[place]
-        kept += np.uint64(letter != _UNMATCHED)
-    return np.int64(kept)  # type: ignore[return-value]
+def _copy_matched(text: np.ndarray, target: np.ndarray) -> int:
+    """Copy the matched characters, and return their number."""
+    kept = 0
+    for start in range(0, len(text), _BLOCK):
+        block, rest, highest = text[start : start + _BLOCK], target[kept:], np.uint8(0)
+        if len(block) == _BLOCK:  # Most blocks are matched throughout, and are copied in vectors.
+            for place in range(_BLOCK):
+                rest[place] = block[place]
+                highest = max(highest, block[place])
+            if highest != _UNMATCHED:
+                kept += _BLOCK
+                continue
+        filled = np.uint64(0)
+        for letter in block:
+            rest[filled] = letter
+            filled += np.uint64(letter != _UNMATCHED)
+        kept += int(np.int64(filled))
+    return kept

@@ -105,7 +105,7 @@ class TokenComparer(Comparer):
         for strip in slices(len(left), _STRIP_ROWS if len(common) else len(left)):
             stop_if_cancelled()
             dense = self._dense(left[strip], common) @ theirs if len(common) else np.empty((0, 0))
-            strips.append(_reaching(*self._bags, left[strip], dense, *index, needed, per_token))
+            strips.append(_reaching(*self._bags, left[strip], np.asarray(dense, float), *index, needed, per_token))
         return np.concatenate(strips)
 
     @cached_property
@@ -115,7 +115,8 @@ class TokenComparer(Comparer):
     def _dense(self, codes: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """Return these values' weights for the chosen tokens, of shape (values, tokens)."""
         tokens, weights, starts = self._bags
-        matrix = np.zeros((len(codes), len(chosen) + 1))  # The last column takes all other tokens.
+        # The last column takes all other tokens. Counts are exact in single precision, which is quicker.
+        matrix = np.zeros((len(codes), len(chosen) + 1), np.float32 if self.jaccard else float)
         if len(chosen):
             columns = np.full(self._vocabulary_size, len(chosen))
             columns[chosen] = np.arange(len(chosen))
