@@ -15,6 +15,7 @@ estimate is out by more than a factor of 2.
 import argparse
 import csv
 import json
+import os
 import sys
 import tempfile
 import time
@@ -145,6 +146,7 @@ def main() -> int:
                 apart.submit(write_people, Path(folder)).result()
             held = [race_processes(Path(folder), name) for name in options.metrics or MIN_RATIOS]
         return not all(held)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As on the command line. Idle threads would spin.
     from linkwright.metrics import METRICS
 
     print("| Metric | Text | Rows | Linkwright | Its estimate | Peer | Times faster | |\n" + "|---" * 8 + "|")

@@ -90,6 +90,14 @@ class DamerauEdits(LevenshteinEdits):
         self.in_lanes(self.agree_in_lanes, left, right, possible, agreeing)
         CharacterComparer.confirm(self, left, right, possible & ~agreeing, agreeing)
 
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        # A swap is at most two plain edits, and those are counted much faster in long texts.
+        edits = self.scores(Levenshtein.distance, left, right, score_cutoff=2 * _max_edits(self.settings))
+        allowed = self.allowed_edits(self.longer(left, right))
+        agrees, doubtful = edits <= allowed, (edits > allowed) & (edits <= 2 * allowed)
+        agrees[doubtful] = super().agree(left[doubtful], right[doubtful])
+        return agrees
+
     def _may_agree(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         # Such a swap takes at least two edits, for which the lanes count one more. If it is all that was
         # done in two edits, the lengths differ by one.

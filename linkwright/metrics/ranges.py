@@ -27,6 +27,7 @@ from linkwright.text.numbers import plain_number, plain_numbers
 
 _EARTH_KM = 6371.0088  # The mean radius of the International Union of Geodesy and Geophysics.
 _MAX_DIGITS = 15  # A float64 can't tell longer numbers apart.
+_PLAIN = re.compile(r"-?[1-9][0-9]*(\.[0-9]{1,20})?")  # As most are, once their source is parsed.
 _DEGREES = r"([-+]?\d+(?:[.,]\d+)?)°?\s*([nsew]?)"
 _POSITION = re.compile(rf"\(?{_DEGREES}(?:\s*[,;]\s*|\s+){_DEGREES}\)?")
 # A pair that a search finds costs about as much as 16 in a whole grid.
@@ -85,7 +86,7 @@ def _parse_numbers(cells: pa.Array, source: SourceColumn) -> pa.Array:
 
 
 def _number(text: str) -> float:
-    plain = plain_number(text)
+    plain = text if _PLAIN.fullmatch(text) else plain_number(text)
     if not plain:
         return math.nan
     whole_digits = plain.partition(".")[0].lstrip("-")

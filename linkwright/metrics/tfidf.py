@@ -1,15 +1,19 @@
 """Metrics under which sharing a rare word or q-gram counts for more than sharing a common one."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
+from linkwright.core.threads import slices
 from linkwright.declarations import Parameter, Settings
+from linkwright.metrics import lanes
 from linkwright.metrics.jaro import JaroWinkler
 from linkwright.metrics.metric import (
     MAX_BATCH_PAIRS,
+    ROUNDING,
     Comparer,
     Metric,
     Similarities,
@@ -26,6 +30,7 @@ from linkwright.text.tfidf import inverse_document_frequency
 
 # Soft TF-IDF tries every word against every word, so a pair of values is held to 250,000 tries.
 _MAX_WORDS = 500
+_MAX_WORD_PAIRS = 1 << 23  # In one grid of words. It takes 100 MB as a sparse matrix if they all match.
 
 
 def tfidf_vectors(column: EncodedColumn, arrays: Arrays) -> Arrays:
@@ -89,30 +94,38 @@ class SoftCosine(Comparer):
         return np.bincount(pair_of_word, best * weights[own])
 
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """Values are compared only where the weight of their near words could reach the threshold."""
-        tokens, weights, starts = (self.arrays[name] for name in ("tokens", "weights", "starts"))
-        theirs, owners = entries(starts, right)
-        vocabulary, places = np.unique(tokens[theirs], return_inverse=True)
-        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+        """Values are compared only if they would agree with every pair of near words counted in full."""
+        their_words, theirs = self._vectors(right)
+        theirs = theirs.T.tocsr()
 
         def agreeing(some: np.ndarray) -> np.ndarray:
-            own, rows = entries(starts, some)
-            own_words, word_places = np.unique(tokens[own], return_inverse=True)
-            near = self._words.grid(own_words, vocabulary)[word_places]
-            own_firsts = np.flatnonzero(np.diff(rows, prepend=-1))
-            near = np.bitwise_or.reduceat(near, own_firsts).view(np.uint8)
-            found = np.unpackbits(near, axis=1, bitorder="little")[:, places] * weights[theirs]
-            own_max = np.maximum.reduceat(weights[own], own_firsts)[:, None]
-            own_sum = np.add.reduceat(weights[own], own_firsts)[:, None]
-            their_max = np.maximum.reduceat(found, firsts, axis=1)
-            their_sum = np.add.reduceat(found, firsts, axis=1)
-            upper_bound = (own_sum * their_max + own_max * their_sum) / 2
-            agrees = self.reaches(upper_bound)
+            own_words, own = self._vectors(some)
+            upper_bound = np.zeros((len(some), len(right)))
+            for part in slices(len(own_words), max(_MAX_WORD_PAIRS // len(their_words), 1)):
+                upper_bound += (own[:, part] @ self._near(own_words[part], their_words) @ theirs).toarray()
+            agrees = self.reaches(upper_bound + ROUNDING)
             one, other = agrees.nonzero()
             agrees[one, other] = self.agree(some[one], right[other])
             return agrees
 
         return in_strips(agreeing, left, right)
+
+    def _vectors(self, codes: np.ndarray) -> tuple[np.ndarray, Any]:
+        """Return the words of these values, and their weights as a sparse matrix of shape (values, words)."""
+        from scipy import sparse
+
+        places, owners = entries(self.arrays["starts"], codes)
+        used, columns = np.unique(self.arrays["tokens"][places], return_inverse=True)
+        return used, sparse.csr_array((self.arrays["weights"][places], (owners, columns)))
+
+    def _near(self, left: np.ndarray, right: np.ndarray) -> Any:
+        """Return a sparse matrix with a 1 for each pair of these words that match."""
+        from scipy import sparse
+
+        near = self._words.grid(left, right)
+        ends = np.bitwise_count(near).sum(axis=1, dtype=np.int64).cumsum()
+        cells = np.ones(ends[-1]), lanes.set_bits(near, ends), np.r_[0, ends]
+        return sparse.csr_array(cells, (len(left), len(right)))
 
 
 WHIRL = Metric(
