@@ -1,9 +1,10 @@
 """Time each metric of the tolerance method beside the best library's all-pairs call, where there is one.
 
-    python -m benchmarks.tolerance [--text short|long] [METRIC ...]
+    python -m benchmarks.tolerance [--text short|titles|long] [METRIC ...]
     python -m benchmarks.tolerance --whole [METRIC ...]
 
-Short text is generated people with 8 columns. Long text is one column of 200 words. The metrics for
+Short text is generated people with 8 columns. Titles are one column of products, and long text is one
+column of 200 words. The metrics for
 numbers, dates and places get three columns of those. Times are CPU seconds within this process, from tables
 to links. The peer compares some rows of A with all of B, and that part of its time is multiplied up.
 `--whole` instead runs both in full on the people, as processes, and takes the median wall time of three.
@@ -14,6 +15,7 @@ estimate is out by more than a factor of 2.
 
 import argparse
 import csv
+import gc
 import json
 import os
 import sys
@@ -28,11 +30,16 @@ from typing import Any
 from benchmarks.timer import LINKWRIGHT, timed
 
 MIN_RATIO, MIN_RATIOS = 10, {"edit": 15, "jaro": 15}
-ROWS = {"short": 20_000, "long": 5000}  # In each file.
+ROWS = {"short": 20_000, "titles": 20_000, "long": 5000}  # In each file.
 # Fewer for the metrics that would take minutes.
 FEWER_ROWS = {
-    "short": {"learned": 1000, "soft-tfidf": 4000, "affine-gap": 10_000, "atomic": 10_000},
-    "long": {"learned": 12, "soft-tfidf": 500},
+    "short": {"learned": 700, "atomic": 3000}
+    | dict.fromkeys(["soft-tfidf", "affine-gap"], 5000)
+    | {"smith-waterman": 10_000},
+    "titles": {"learned": 400, "atomic": 5000} | dict.fromkeys(["soft-tfidf", "smith-waterman"], 10_000),
+    "long": {"learned": 8, "soft-tfidf": 16}
+    | dict.fromkeys(["smith-waterman", "affine-gap"], 200)
+    | dict.fromkeys(["jaro", "jaro-winkler", "atomic", "double-metaphone"], 1000),
 }
 MEASURES = ("number", "date", "distance")
 _PEER_SECONDS = 0.5  # Its strip of A is doubled until it takes this long.
@@ -47,6 +54,9 @@ def tables(kind: str, rows: int) -> tuple[Any, Any]:
     if kind == "short":
         people = generate_two(rows, rows, seed=1)
         return people.a.table.cells, people.b.table.cells
+    if kind == "titles":
+        products = things.generate("products", 2 * rows)[0]
+        return products[:rows], products[rows:]
     return things.descriptions(rows) if kind == "long" else things.measures(kind, rows)
 
 
@@ -94,6 +104,7 @@ def race(metric: str, text: str, rows: int | None) -> bool:
     few = tables(kind, min(rows // 4, 12 if text == "long" else 300))
     counted = run_ours(few, metric)[0]  # This also loads the kernels.
     pair = tables(kind, rows)
+    gc.collect()
     ours, (_, told) = clocked(lambda: run_ours(pair, metric))
     held = max(ours, told) < _MIN_ESTIMATED_SECONDS or 0.5 <= told / ours <= 2
     beside = "| |"

@@ -10,6 +10,7 @@ The benchmarks `pages`, `lists`, `list_requests`, `research` and `tolerance` go 
 
 import argparse
 import math
+import os
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -30,6 +31,7 @@ def main() -> None:
     parser.add_argument("--inputs", type=Path, help="a folder to keep the input files in, for the next run")
     parser.add_argument("--recordlinkage", type=Path, help="a Python that has that library, as a peer")
     options = parser.parse_args()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As on the command line. Idle threads would spin.
     interface = import_module(f"benchmarks.wide.through_{options.through}")
     words = options.words or [""]
     cases = {name: case for name, case in interface.CASES.items() if any(word in name for word in words)}

@@ -1,5 +1,6 @@
 """The engine's commands. `main` is a click group that others may add to."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -9,6 +10,9 @@ import click
 
 from linkwright.errors import InputError
 from linkwright.tables.database_urls import without_passwords
+
+# The engine has threads of its own, and those of numpy's BLAS spin while they wait. Workers inherit this.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # Each is loaded only when it is used, so that none waits for another's libraries.
 _COMMANDS = ("link", "list", "profile", "geocode", "encode", "profit", "mutate", "generate")

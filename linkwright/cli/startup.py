@@ -2,10 +2,11 @@
 
 import atexit
 import gc
-import os
 from functools import cache
 from importlib import import_module
 from typing import Any
+
+from linkwright.tables.startup import as_if_missing, keep_pandas_unloaded
 
 
 @cache
@@ -14,10 +15,6 @@ def start_quickly() -> None:
     # Imports make many objects and no garbage. Collecting meanwhile, and at exit, took 0.3 s.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # The engine has threads of its own. Those of numpy's BLAS would spin for 0.1 s from its import.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from linkwright.tables.startup import as_if_missing, keep_pandas_unloaded
-
     keep_pandas_unloaded()
     # Numba would load these to see whether they are there. No kernel uses them.
     with as_if_missing("scipy"), as_if_missing("cffi"):

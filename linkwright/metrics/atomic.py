@@ -74,5 +74,6 @@ ATOMIC = Metric(
     parameters=(threshold(0.75),),
     advanced=True,
     comparer=Atomic,
-    nanoseconds=10,
+    nanoseconds=25,
+    long_nanoseconds=(85, 200, 3100),
 )

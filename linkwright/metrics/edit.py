@@ -167,7 +167,8 @@ EDIT = Metric(
     help="Counts the letters that must be added, removed or changed to turn one value into the other.",
     parameters=(EDIT_THRESHOLD,),
     comparer=LevenshteinEdits,
-    nanoseconds=1,
+    nanoseconds=0.45,
+    long_nanoseconds=(1, 2, 20),
     alignment_nanoseconds=0.05,
     screens_long_text=_allows_few_edits,
 )
@@ -178,7 +179,8 @@ DAMERAU = Metric(
     parameters=(EDIT_THRESHOLD,),
     advanced=True,
     comparer=DamerauEdits,
-    nanoseconds=8,
+    nanoseconds=1.2,
+    long_nanoseconds=(1.5, 2, 25),
     alignment_nanoseconds=3,
     screens_long_text=_allows_few_edits,
 )
@@ -189,7 +191,8 @@ HAMMING = Metric(
     parameters=(EDIT_THRESHOLD,),
     advanced=True,
     comparer=HammingEdits,
-    nanoseconds=5,
+    nanoseconds=0.4,
+    long_nanoseconds=(1, 2, 16),
 )
 KEY_DIFFERENCE = Metric(
     name="key-difference",
@@ -200,5 +203,6 @@ KEY_DIFFERENCE = Metric(
     ),
     advanced=True,
     comparer=KeyDifferences,
-    nanoseconds=3,
+    nanoseconds=0.4,
+    long_nanoseconds=(1, 2, 16),
 )

@@ -23,6 +23,6 @@ EXACT = Metric(
     help="Values agree only when they are the same, apart from capitals, accents and spaces at either end.",
     advanced=True,
     comparer=Equal,
-    nanoseconds=0.3,
+    nanoseconds=0.2,
     growth=0,
 )

@@ -136,9 +136,8 @@ JARO = Metric(
         ),
     ),
     comparer=Jaro,
-    nanoseconds=1,
-    growth=2,
-    alignment_nanoseconds=0.05,
+    nanoseconds=0.65,
+    long_nanoseconds=(3, 600, 3700),
 )
 JARO_WINKLER = Metric(
     name="jaro-winkler",
@@ -147,7 +146,6 @@ JARO_WINKLER = Metric(
     parameters=(threshold(0.9),),
     advanced=True,
     comparer=JaroWinkler,
-    nanoseconds=1.4,
-    growth=2,
-    alignment_nanoseconds=0.05,
+    nanoseconds=1,
+    long_nanoseconds=(8, 850, 4400),
 )

@@ -79,7 +79,8 @@ LEARNED = Metric(
     ),
     advanced=True,
     comparer=LearnedErrors,
-    nanoseconds=300,
+    nanoseconds=400,
+    long_nanoseconds=(12_000, 140_000, 24_000_000),
     growth=2,
     alignment_nanoseconds=7,
 )

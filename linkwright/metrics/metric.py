@@ -78,9 +78,14 @@ class Broadcasting(Comparer):
 @dataclass(frozen=True, kw_only=True)
 class Metric(Declaration):
     comparer: type[Comparer]
-    # Time on one core for a pair of rows of a typical column, from `benchmarks/tolerance_costs.py`.
+    # Time on one core for a pair of rows of a typical column, where all pairs are compared.
     nanoseconds: float
-    growth: int = 1  # That time grows with the cells' length to this power.
+    growth: int = (
+        1  # That time grows with the cells' length to this power, past any length that was measured.
+    )
+    # The same time for two unrelated values of 35, 120 and 1,700 characters.
+    long_nanoseconds: tuple[float, float, float] | None = None
+    preparing_nanoseconds: float = 60  # For each character of a distinct value, in reading and encoding it.
     # Time for each pair of characters, in a metric that sets all of one value against all of the other.
     alignment_nanoseconds: float = 0
     # Whether a grid still drops most pairs of long values unaligned, under these settings.

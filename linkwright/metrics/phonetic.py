@@ -42,6 +42,7 @@ def phonetic(
     coder: Callable[[str, Settings], tuple[str, ...]],
     *parameters: Parameter,
     advanced: bool = False,
+    preparing_nanoseconds: float = 200,
 ) -> Metric:
     """Return a metric, given a function that gives one or two codes for a word in Latin capitals."""
 
@@ -77,7 +78,8 @@ def phonetic(
         parameters=(*parameters, REVERSE),
         advanced=advanced,
         comparer=SameSound,
-        nanoseconds=0.7,
+        nanoseconds=0.5,
+        preparing_nanoseconds=preparing_nanoseconds,
         growth=0,
         codes=codes,
         suits=lambda text: bool(letters(text)),
@@ -104,6 +106,7 @@ DOUBLE_METAPHONE = phonetic(
     "Double Metaphone",
     "Gives each value up to two sound codes, for names from many languages, so Smith agrees with Schmidt.",
     lambda word, settings: doublemetaphone(word),
+    preparing_nanoseconds=700,
 )
 METAPHONE = phonetic(
     "metaphone",

@@ -61,5 +61,6 @@ QGRAM = Metric(
         Parameter("positional", bool, False, "Count a gram as shared only in the same position."),
     ),
     comparer=SharedGrams,
-    nanoseconds=1,
+    nanoseconds=0.6,
+    long_nanoseconds=(5, 10, 35),
 )

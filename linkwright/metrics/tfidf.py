@@ -135,7 +135,8 @@ WHIRL = Metric(
     parameters=(threshold(0.7),),
     advanced=True,
     comparer=WordCosine,
-    nanoseconds=1,
+    nanoseconds=0.25,
+    long_nanoseconds=(0.5, 1, 45),
 )
 QGRAM_TFIDF = Metric(
     name="qgram-tfidf",
@@ -144,7 +145,8 @@ QGRAM_TFIDF = Metric(
     parameters=(threshold(0.7), Q, PADDING),
     advanced=True,
     comparer=GramCosine,
-    nanoseconds=1,
+    nanoseconds=0.6,
+    long_nanoseconds=(6, 13, 45),
 )
 SOFT_TFIDF = Metric(
     name="soft-tfidf",
@@ -156,7 +158,9 @@ SOFT_TFIDF = Metric(
     ),
     advanced=True,
     comparer=SoftCosine,
-    nanoseconds=60,
+    nanoseconds=10,
+    long_nanoseconds=(16, 40, 1500),
     growth=2,
-    alignment_nanoseconds=4,
+    alignment_nanoseconds=3,
+    screens_long_text=lambda settings: settings["threshold"] >= 0.3 and settings["word_threshold"] >= 0.85,
 )

@@ -105,7 +105,9 @@ class TokenComparer(Comparer):
         for strip in slices(len(left), _STRIP_ROWS if len(common) else len(left)):
             stop_if_cancelled()
             dense = self._dense(left[strip], common) @ theirs if len(common) else np.empty((0, 0))
-            strips.append(_reaching(*self._bags, left[strip], np.asarray(dense, float), *index, needed, per_token))
+            strips.append(
+                _reaching(*self._bags, left[strip], np.asarray(dense, float), *index, needed, per_token)
+            )
         return np.concatenate(strips)
 
     @cached_property

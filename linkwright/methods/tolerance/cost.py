@@ -12,12 +12,13 @@ MAX_COMPARISONS = 10**11
 MAX_SECONDS = 12 * 3600
 # About so many pairs are kept, and compared again one by one to note how each column compared.
 _DESCRIBED_PAIRS = 100_000
+SAMPLED_PAIRS = 10_000  # Random pairs that show how often each column agrees in non-matches.
 
 
 @dataclass(frozen=True)
 class Estimate:
     comparisons: int
-    seconds: float  # On one core. Good to a factor of a few: it depends on the values and the machine.
+    seconds: float  # On one core. Usually within a factor of 2 on the benchmarks' machine.
 
     @property
     def refusal(self) -> str | None:
@@ -38,5 +39,8 @@ def estimate(scope: Scope, spec: Spec, rows: Inputs) -> Estimate:
     `rows` show how long the cells are, and may be a sample of the rows in scope.
     """
     cost = pair_cost(rows, spec)
-    described = min(scope.pair_count, _DESCRIBED_PAIRS)
-    return Estimate(scope.pair_count, scope.pair_count * cost.in_grid + described * cost.alone)
+    # With one column there is no level between the links and all other pairs, so only the links are kept.
+    described = _DESCRIBED_PAIRS if len(spec.columns) > 1 else 0
+    listed = min(scope.pair_count, described) + min(scope.pair_count, SAMPLED_PAIRS)
+    seconds = scope.rows * cost.each_row + scope.pair_count * cost.in_grid + listed * cost.agreeing
+    return Estimate(scope.pair_count, seconds)

@@ -22,7 +22,7 @@ from linkwright.core.scope import Scope
 from linkwright.core.scores import LEVEL_SLACK, Histogram, Scores
 from linkwright.core.threads import in_turn
 from linkwright.errors import InputError
-from linkwright.methods.tolerance.cost import estimate
+from linkwright.methods.tolerance.cost import SAMPLED_PAIRS, estimate
 from linkwright.models.tolerance.counting import MARKED, count_levels
 from linkwright.models.tolerance.cutoff import estimate_level
 from linkwright.models.tolerance.kept import MAX_KEPT, Kept
@@ -39,7 +39,6 @@ _TILE = 4096, 8192
 _TILE_SECONDS = 0.5
 # A shard is long enough to outweigh claiming it, and there are enough for workers to finish together.
 _SHARD_SECONDS, _MAX_SHARDS = 2, 128
-_SAMPLE = 10_000  # Random pairs that show how often each column agrees in non-matches.
 _NOTHING_STANDS_OUT = (
     "No group of pairs stands out as matches, so nothing was linked. Either there are no duplicates, or "
     "these columns can't tell rows apart. Set a level yourself, or use the automatic method."
@@ -54,7 +53,7 @@ def plan(inputs: Inputs, spec: Spec, progress: Progress) -> Plan:
         progress = progress.part(0.7, 1)
         work = {"left": chosen.left, "right": chosen.right}
         comparisons, pieces = len(chosen), len(pair_runs(len(chosen)))
-        pair_seconds, seconds = cost.alone, (comparisons + _SAMPLE) * cost.alone
+        pair_seconds, seconds = cost.agreeing, (comparisons + SAMPLED_PAIRS) * cost.agreeing
     else:
         everything = estimate(scope, spec, inputs)
         if everything.refusal:
@@ -164,7 +163,7 @@ def _compare_pairs(
 
 def _random_pairs(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
     """Return random pairs of different rows, from across the sources if there are several."""
-    draw, size = np.random.default_rng(0).integers, min(scope.pair_count, _SAMPLE)
+    draw, size = np.random.default_rng(0).integers, min(scope.pair_count, SAMPLED_PAIRS)
     if len(scope.sizes) == 1:
         first = draw(scope.rows, size=size)
         return first, (first + draw(1, scope.rows, size)) % scope.rows
