@@ -53,6 +53,11 @@ class Dataset(Owned):
     sources = models.ManyToManyField("self", symmetrical=False, related_name="derived", blank=True)
 
     @property
+    def rows_left(self) -> int:
+        """How many of its rows have not been erased."""
+        return self.rows - len(self.erased_rows)
+
+    @property
     def upload(self) -> str:
         """The file as it came, in storage. Only the ending of the user's name is kept, to tell its format."""
         ending = PurePosixPath(self.file_name).suffix.lower()

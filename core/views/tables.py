@@ -70,7 +70,7 @@ class TableQuery:
         """Return those of `rows` that pass the filters, in order. `column` gives a whole column by name."""
         if not self.filters and self.sort is None:
             return rows.tolist() if isinstance(rows, np.ndarray) else rows
-        kept = np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else np.array(rows, int)
+        kept = _as_array(rows)
         for name, condition in self.filters.items():
             kept = kept[passing(column(name).take(kept), condition)]
         if self.sort is None:
@@ -78,16 +78,27 @@ class TableQuery:
         return SortedRows(kept, column(self.sort).take(kept), self.descending)
 
 
+def without(rows: Sequence[int] | np.ndarray, hidden: Sequence[int]) -> Sequence[int] | np.ndarray:
+    """Return the rows that are not hidden, in their order."""
+    return np.setdiff1d(_as_array(rows), hidden, assume_unique=True) if hidden else rows
+
+
+def _as_array(rows: Sequence[int] | np.ndarray) -> np.ndarray:
+    return np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else np.array(rows, int)
+
+
 def table_context(
     request: HttpRequest,
     source: pa.Table | IO[bytes],
     columns: Sequence[str] | Mapping[str, str] | None = None,
     find: Callable[[str], Sequence[int]] | None = None,
+    hidden: Sequence[int] = (),
 ) -> dict[str, Any]:
     """Return the page of a table, or of an open Parquet file, that the address asks for.
 
     Columns whose names start with `#` are left out unless named. `rows` has each row's shown cells as text,
     and `records` all its values by column. `find` searches a file that has a quicker way than reading it.
+    A file's `hidden` rows are on no page.
     """
     if isinstance(source, pa.Table):
         names, count = source.column_names, len(source)
@@ -105,6 +116,7 @@ def table_context(
         among: Sequence[int] | np.ndarray = range(count)
         if query.text:
             among = find(query.text) if find else slices.search(source, query.text, shown)
+        among = without(among, hidden)
         page = page_of(request, query.select(among, lambda name: slices.read_column(source, name)))
         taken = slices.take_rows(source, list(page))
     rows = [list(row) for row in zip(*(as_text(taken[name]).to_pylist() for name in shown), strict=True)]

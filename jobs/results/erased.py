@@ -1,4 +1,4 @@
-"""Leaving erased rows out of downloads. Stored tables keep an empty line for each, for the row numbers."""
+"""Leaving erased rows out of pages and downloads. Stored tables keep an empty line, for the row numbers."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from datasets.models import Dataset
 from datasets.services import preview
 from jobs.models import Job
+from jobs.results.amendment import show_amended_counts
 from jobs.results.lines import take_lines
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.tables.cells import TEXT
@@ -18,7 +19,8 @@ from linkwright.tables.cells import TEXT
 
 @dataclass(frozen=True)
 class Erased:
-    entity_ids: pa.Array  # Of the entities that have only erased rows.
+    lines: list[int]  # In `merged` and `members`, of the entities that have only erased rows.
+    entity_ids: pa.Array  # Theirs.
     unmatched: dict[str, Dataset]  # Each source, by the name of its table of unmatched rows.
 
     @classmethod
@@ -28,13 +30,14 @@ class Erased:
             start + row for start, each in zip(starts, job.sources, strict=False) for row in each.erased_rows
         }
         if not rows:
-            return cls(pa.array([], TEXT), {})
+            return cls([], pa.array([], TEXT), {})
         entities = sorted(
             {line["#entity"] for line in take_lines(job, "entities", sorted(rows), ["#entity"])}
         )
-        members = take_lines(job, "members", entities, ["entity_id", "rows"])
-        ids = pa.array([line["entity_id"] for line in members if rows.issuperset(line["rows"])], TEXT)
-        return cls(ids, {f"unmatched_{SOURCE_NAMES[at]}": each for at, each in enumerate(job.sources)})
+        members = zip(entities, take_lines(job, "members", entities, ["entity_id", "rows"]), strict=True)
+        ids = {line: member["entity_id"] for line, member in members if rows.issuperset(member["rows"])}
+        unmatched = {f"unmatched_{SOURCE_NAMES[at]}": each for at, each in enumerate(job.sources)}
+        return cls(list(ids), pa.array(ids.values(), TEXT), unmatched)
 
     def left_out_of(self, table: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         """Unmatched rows have no entity id, so the erased ones are known by what is left in their cells."""
@@ -49,3 +52,12 @@ class Erased:
                 if name.startswith("entity_id"):  # It is longer where a file has an `entity_id` of its own.
                     batch = batch.filter(pc.invert(pc.is_in(batch[name].cast(TEXT), self.entity_ids)))
             yield batch
+
+
+def show_current_counts(job: Job) -> None:
+    """Do as `show_amended_counts` does, and count no erased row."""
+    show_amended_counts(job)
+    erased, counts = Erased.of(job), job.summary["counts"]
+    fewer = {"entities": len(erased.lines)}
+    fewer |= {name: len(dataset.erased_rows) for name, dataset in erased.unmatched.items()}
+    job.summary["counts"] = counts | {name: max(counts[name] - count, 0) for name, count in fewer.items()}

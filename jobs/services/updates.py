@@ -12,6 +12,7 @@ from datasets.models import Dataset
 from datasets.services import store
 from jobs.models import Job
 from jobs.results import files
+from jobs.results.erased import Erased
 from jobs.services import commands, outputs
 from linkwright.errors import InputError
 from linkwright.options import for_update
@@ -30,7 +31,7 @@ def save_as_dataset(user: Any, job: Job, table: str, name: str = "") -> Dataset:
         files.open_result(job, f"{stored.stored_table(table)}.parquet") as result,
         tempfile.NamedTemporaryFile() as copy,
     ):
-        batches = stored.download_batches(table, result)
+        batches = Erased.of(job).left_out_of(table, stored.download_batches(table, result))
         first = next(batches)
         with parquet_writer(copy.name, first.schema) as write:
             write(first)

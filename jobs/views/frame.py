@@ -11,8 +11,8 @@ from django.shortcuts import redirect, render
 from core.models import Role
 from core.views.subjects import Context, Tab, View, subject_view
 from jobs.models import Job
-from jobs.results.amendment import show_amended_counts
 from jobs.results.charts import score_noun
+from jobs.results.erased import show_current_counts
 from jobs.views.tabs import navigation
 from linkwright.tables.write import fits_workbook
 
@@ -44,7 +44,7 @@ def result_tab(template: str, *, post: Role | None = None) -> Callable[[Tab], Vi
             if not job.is_complete:
                 return redirect(job)
             if request.method != "POST":
-                show_amended_counts(job)
+                show_current_counts(job)
             found = tab(request, job, **arguments)
             return render_tab(request, job, template, found) if isinstance(found, dict) else found
 

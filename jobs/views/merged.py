@@ -13,10 +13,11 @@ from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
 from core.views.subjects import Context, action
-from core.views.tables import TableQuery
+from core.views.tables import TableQuery, without
 from jobs.forms.merge_rules import RulesForm, cautious_columns
 from jobs.models import Job
 from jobs.results.entities import entities_in_order, find_entities
+from jobs.results.erased import Erased
 from jobs.results.files import column_names
 from jobs.results.lines import live_lines, whole_column
 from jobs.results.merged import merged_at
@@ -47,7 +48,7 @@ def merged(request: HttpRequest, job: Job) -> Context:
     def column(name: str) -> pa.Array:
         return whole_column(job, "merged", name) if name != _SIZE else whole_column(job, "members", "size")
 
-    page = page_of(request, query.select(lines, column), _ROWS_PER_PAGE)
+    page = page_of(request, query.select(without(lines, Erased.of(job).lines), column), _ROWS_PER_PAGE)
     return query.context | {
         "orders": _ORDERS,
         "order": order,

@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 from core.models import Role
 from core.views.subjects import Context, subject_view
 from jobs.models import Job
-from jobs.results.amendment import show_amended_counts
 from jobs.results.charts import cut_off, live_charts, result_charts
+from jobs.results.erased import show_current_counts
 from jobs.results.questions import question_count
 from jobs.services.decisions import is_supervised
 from jobs.services.downloads import tables_of, workbook_tables
@@ -31,9 +31,9 @@ def overview(request: HttpRequest, job: Job) -> HttpResponse:
         return redirect("jobs:review-settings", job.pk)
     if not job.is_complete:
         return render_tab(request, job, "jobs/progress.html", {"charts": live_charts(job)})
-    show_amended_counts(job)
+    show_current_counts(job)
     summary, profit, supervised = job.summary, job.summary["profit"], is_supervised(job)
-    rows = sum(dataset.rows for dataset in job.sources)
+    rows = sum(dataset.rows_left for dataset in job.sources)
     context = {
         "summary": summary,
         "rows": rows,
@@ -54,7 +54,7 @@ def _source_lines(job: Job) -> list[dict[str, Any]]:
     lines = []
     for letter, dataset in zip(SOURCE_NAMES, job.sources, strict=False):
         unmatched = job.summary["counts"][f"unmatched_{letter}"]
-        matched = dataset.rows - unmatched
+        matched = dataset.rows_left - unmatched
         lines.append({"letter": letter, "dataset": dataset, "matched": matched, "unmatched": unmatched})
     return lines
 

@@ -80,6 +80,30 @@ def test_no_download_has_an_empty_line_for_them(user, members, finished, erase):
     assert gone == dict(zip(names, (3, 1, 1, 0, 3, 3, 0), strict=True))
 
 
+def test_no_page_count_or_saved_dataset_has_an_empty_line_for_them(
+    user, signed_in, members, finished, erase, work
+):
+    job, client = finished(Spec(id_a="id"), members), signed_in(user)
+
+    def counts():
+        saved = updates.save_as_dataset(user, job, "merged")
+        work()
+        overview = client.get(f"/jobs/{job.pk}/").context
+        paged = (
+            client.get(at).context["page"] for at in (f"/datasets/{members.pk}/", f"/jobs/{job.pk}/merged/")
+        )
+        return [
+            overview["rows"],
+            overview["summary"]["counts"]["entities"],
+            *(page.paginator.count for page in paged),
+            Dataset.objects.get(pk=saved.pk).rows,
+        ]
+
+    before = counts()
+    erase()
+    assert [one - other for one, other in zip(before, counts(), strict=True)] == [3, 1, 3, 1, 1]
+
+
 def test_the_accuracy_sample_stays_the_same(user, dataset_of, finished, erase):
     job = finished(Spec(id_a="id"), dataset_of(as_csv(people(ROWS, 1200)).decode(), "many.csv"))
 

@@ -89,7 +89,8 @@ def progress_of(pk):
     return max((task["done"] for task in inside.tasks(pk, state="running")), default=0)
 
 
-def test_a_load_whose_worker_is_killed_is_never_seen_in_part_and_is_stored_once(stack, at):
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+def test_a_load_whose_worker_is_lost_is_never_seen_in_part_and_is_stored_once(stack, at, fate):
     pk, workers = at.removeprefix("lists/"), wait_for_workers(stack)
     known = PEOPLE[:1].drop_columns("id").to_pylist()[0]
     entity = ask(stack, "POST", f"{at}/match", json=known)[0]["entity_id"]
@@ -100,9 +101,10 @@ def test_a_load_whose_worker_is_killed_is_never_seen_in_part_and_is_stored_once(
         assert ask(stack, "GET", at)["records"] == FIRST
         assert ask(stack, "POST", f"{at}/match", json=known)[0]["entity_id"] == entity
     finally:
-        send(signal.SIGKILL, workers.pop(task["worker"]))
+        send(fate, lost := workers.pop(task["worker"]))
         send(signal.SIGCONT, *workers.values())
     done = ask(stack, "GET", f"{at}/operations/{operation['id']}?wait=250")
+    send(signal.SIGCONT, lost)
     assert (done["status"], done["report"]["added"]) == ("done", len(PEOPLE) - FIRST)
     assert [each["kind"] for each in ask(stack, "GET", f"{at}/history")["items"]] == ["load", "load"]
     assert len(crosswalk(ask(stack, "GET", f"{at}/files/entities.csv"))) == len(PEOPLE)
