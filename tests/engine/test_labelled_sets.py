@@ -1,6 +1,7 @@
 """Pairwise F1 with no settings, against our floor for each labelled set and the one in its about.json."""
 
 import json
+import zlib
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ import linkwright
 from tests.paths import SHARED
 
 SETS = SHARED / "data"
+pytestmark = pytest.mark.skipif(not SETS.is_dir(), reason="The labelled sets are not part of the project.")
 # Each floor is about 0.005 under the figure that was measured. Raise it when the figure rises.
 SMALL = {
     "abt_buy": 0.943,
@@ -41,9 +43,11 @@ def pairs_within(entities, *columns):
     return (sizes * (sizes - 1) // 2).sum()
 
 
-def pairwise_f1(folder):
+def pairwise_f1(folder, change=None):
     """Only the pairs of labelled.csv count if there is one. With several files, only pairs across them."""
     files = sorted(folder.glob("[a-h].csv"))
+    if change:
+        files = [change(pd.read_csv(file, dtype=str, keep_default_na=False)) for file in files]
     entities = linkwright.link(*files, id="id").entities
     entity_of = entities.set_index("id")["entity_id"]
     assert entity_of.index.is_unique
@@ -60,8 +64,46 @@ def pairwise_f1(folder):
     return 2 * linked_among(truth) / (linked + len(truth))
 
 
-@pytest.mark.skipif(not SETS.is_dir(), reason="The labelled sets are not part of the project.")
 @pytest.mark.parametrize("name", [*SMALL, *(pytest.param(name, marks=pytest.mark.full) for name in FURTHER)])
 def test_public_sets_reach_their_floors(name):
     floor = json.loads((SETS / name / "about.json").read_text())["floor"]
     assert round(pairwise_f1(SETS / name), 3) >= max(floor, (SMALL | FURTHER)[name])
+
+
+def with_areas(rows):
+    """Add five columns that each follow from the street."""
+    street = rows["street"].map(lambda name: zlib.crc32(name.encode()))
+    sizes = {"ward": 97, "beat": 89, "zone": 83, "tract": 79, "precinct": 73}
+    return rows.assign(**{name: name[:2] + (street % size).astype(str) for name, size in sizes.items()})
+
+
+def with_only_names_and_addresses(rows):
+    return rows.drop(columns=["date_of_birth", "soc_sec_id"])
+
+
+def with_a_default_birth_date(rows):
+    return rows.assign(dob=rows["dob"].where(rows.index % 5 > 0, "1985-06-15"))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("name", "change", "floor"),
+    [
+        pytest.param("census", with_areas, 0.88, id="vague-fields"),
+        pytest.param("febrl3", with_only_names_and_addresses, 0.92, id="censored-names"),
+        pytest.param("fake_1000", with_a_default_birth_date, 0.971, id="overused-values"),
+    ],
+)
+def test_changed_sets_reach_their_floors(name, change, floor):
+    """Each is named after the mechanism that it needs, and that no set needs as it stands."""
+    assert pairwise_f1(SETS / name, change) >= floor
+
+
+@pytest.mark.full
+def test_firms_with_trading_names_keep_their_rows_from_their_sister_firms():
+    """This needs the mechanism `closest-row`."""
+    folder = SHARED / "scenarios" / "vendors"
+    truth = pd.read_csv(folder / "truth.csv", dtype=str)
+    rows = linkwright.link(folder / "vendors.csv", id="vendor_no").entities.merge(truth, on="id")
+    right = pairs_within(rows, "entity_id", "entity")
+    assert 2 * right / (pairs_within(rows, "entity_id") + pairs_within(rows, "entity")) >= 0.83
