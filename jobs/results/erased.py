@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from datasets.models import Dataset
 from datasets.services import preview
@@ -15,6 +17,7 @@ from jobs.results.amendment import show_amended_counts
 from jobs.results.lines import take_lines
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.tables.cells import TEXT
+from linkwright.tables.slices import read_column
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,13 @@ class Erased:
         ids = {line: member["entity_id"] for line, member in members if rows.issuperset(member["rows"])}
         unmatched = {f"unmatched_{SOURCE_NAMES[at]}": each for at, each in enumerate(job.sources)}
         return cls(list(ids), pa.array(ids.values(), TEXT), unmatched)
+
+    def lines_in(self, file: IO[bytes]) -> list[int]:
+        """Return the lines of a stored table that are those of the erased entities."""
+        if not self.lines or "entity_id" not in pq.read_schema(file).names:
+            return []
+        is_erased = pc.is_in(read_column(file, "entity_id").cast(TEXT), self.entity_ids)
+        return np.flatnonzero(is_erased).tolist()
 
     def left_out_of(self, table: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         """Unmatched rows have no entity id, so the erased ones are known by what is left in their cells."""

@@ -17,6 +17,7 @@ from datasets.views.upload import asked_for, receive
 from jobs.forms.outputs import MergedRowForm, SurvivorForm
 from jobs.models import Job
 from jobs.results.entities import entities_of
+from jobs.results.erased import Erased
 from jobs.results.files import open_result
 from jobs.results.lines import line_count, take_lines
 from jobs.services import outputs
@@ -123,7 +124,8 @@ def _offer(job: Job, output: str) -> Context:
 
 def _table(request: HttpRequest, job: Job, name: str) -> Context:
     with open_result(job, f"{name}.parquet") as file:
-        context = table_context(request, file)
-    lines = line_count(job, name)
+        hidden = Erased.of(job).lines_in(file)
+        context = table_context(request, file, hidden=hidden)
+    lines = line_count(job, name) - len(hidden)
     made = {"name": name, "title": DOWNLOADS[name], "lines": lines, "fits": fits_workbook(lines)}
     return context | {"table": made, "figures": job.summary.get("outputs")}

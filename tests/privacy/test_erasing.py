@@ -83,15 +83,14 @@ def test_no_download_has_an_empty_line_for_them(user, members, finished, erase):
 def test_no_page_count_or_saved_dataset_has_an_empty_line_for_them(
     user, signed_in, members, finished, erase, work
 ):
-    job, client = finished(Spec(id_a="id"), members), signed_in(user)
+    job, client = finished(Spec(id_a="id", outputs=["households", "mailing"]), members), signed_in(user)
+    pages = f"/datasets/{members.pk}/", f"/jobs/{job.pk}/merged/", f"/jobs/{job.pk}/mailing/?table=households"
 
     def counts():
         saved = updates.save_as_dataset(user, job, "merged")
         work()
         overview = client.get(f"/jobs/{job.pk}/").context
-        paged = (
-            client.get(at).context["page"] for at in (f"/datasets/{members.pk}/", f"/jobs/{job.pk}/merged/")
-        )
+        paged = (client.get(at).context["page"] for at in pages)
         return [
             overview["rows"],
             overview["summary"]["counts"]["entities"],
@@ -101,7 +100,7 @@ def test_no_page_count_or_saved_dataset_has_an_empty_line_for_them(
 
     before = counts()
     erase()
-    assert [one - other for one, other in zip(before, counts(), strict=True)] == [3, 1, 3, 1, 1]
+    assert [one - other for one, other in zip(before, counts(), strict=True)] == [3, 1, 3, 1, 3, 1]
 
 
 def test_the_accuracy_sample_stays_the_same(user, dataset_of, finished, erase):
