@@ -4,21 +4,15 @@ from typing import Any
 
 from django.db.models import Count, Min, Q
 
-from core.models import Role, Task
-from core.models.sharing import owned_models
+from core.models import Task
+from core.services.subjects import visible_names
 from worker.models import Worker
 
 
 def workers_and_queue(user: Any) -> dict[str, list[dict[str, Any]]]:
     """Everyone sees how busy the server is, but only the names of what they may open."""
     tasks = Task.objects.exclude(state=Task.State.DONE)
-    names = {
-        pk: name
-        for model in owned_models()
-        for pk, name in model.for_user(user, Role.VIEWER)
-        .filter(pk__in=tasks.values("subject"))
-        .values_list("pk", "name")
-    }
+    names = visible_names(user, tasks.values("subject"))
     running = {task.worker: task for task in tasks.filter(state=Task.State.RUNNING)}
     workers = [
         {"worker": worker, "task": task, "name": task and names.get(task.subject)}

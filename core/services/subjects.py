@@ -1,13 +1,14 @@
 """Naming and deleting a subject, which is anything `Owned`: a dataset, a job or an experiment."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q
 
 from core import ballast, queue, storage
 from core.models import DerivedGrant, Owned, Role, Share, audit
-from core.models.sharing import NAME_LENGTH
+from core.models.sharing import NAME_LENGTH, owned_models
 from linkwright.errors import InputError
 
 
@@ -17,6 +18,14 @@ def tidy_name(name: str) -> str:
     if not tidy:
         raise InputError("Give it a name.")
     return tidy[:NAME_LENGTH]
+
+
+def visible_names(user: Any, ids: Any) -> dict[UUID, str]:
+    """Return the name of each of these subjects that the user may see. `ids` is a list or a subquery."""
+    names: dict[UUID, str] = {}
+    for model in owned_models():
+        names.update(model.for_user(user, Role.VIEWER).filter(pk__in=ids).values_list("pk", "name"))
+    return names
 
 
 @transaction.atomic

@@ -12,7 +12,7 @@ from typing import Any
 
 from django.db import transaction
 
-from core.models import DerivedGrant, Role, audit
+from core.models import Role, audit
 from core.services import subjects
 from datasets.models import Dataset
 from jobs.models import CellEdit, Decision, Job, JobInput, Run
@@ -21,7 +21,7 @@ from linkwright.core.scope import MAX_SOURCES
 from linkwright.errors import InputError
 from linkwright.sources.decisions import Decision as Answer
 from linkwright.sources.edits import Edit
-from linkwright.spec import AFTER_SCORING, BAND_RULES, Frozen, Spec
+from linkwright.spec import AFTER_SCORING, Frozen, Spec
 
 _NO_DATASET = "Choose a dataset for this job first."
 
@@ -200,44 +200,6 @@ def undo(user: Any, job: Job) -> list[Answer]:
     outdate(job)
     audit(user, "undo", job, f"pairs: {len(answers)}")
     return answers
-
-
-def drop_truth(instance: Dataset, **signal: Any) -> None:
-    """Take a truth file that is being deleted out of its jobs, which lose only their accuracy figures.
-
-    `jobs.apps` connects it to the deletion of datasets. It checks no role.
-    """
-    for job in Job.objects.filter(truth=instance).order_by("pk").select_for_update():
-        detach_truth(job)
-        outdate(job)
-        if job.is_active:
-            lifecycle.start(job)
-
-
-def detach_truth(job: Job) -> None:
-    """Take the truth off a locked job, which `outdate` then saves. It checks no role."""
-    if job.truth_id:
-        DerivedGrant.objects.filter(subject=job.pk, source=job.truth_id).delete()
-    job.truth = None
-    _keep_cut_off(job)
-
-
-def _keep_cut_off(job: Job) -> None:
-    """Fix the levels that the truth chose, so that the same pairs stay linked without it."""
-    run = job.run_with_result
-    if run is None or run.summary["probabilities"]:
-        return
-    fixed = {name: Spec.model_fields[name].default for name in BAND_RULES}
-    for name in ("level", "review_from"):
-        chosen = getattr(job.spec, name)
-        fixed[name] = run.summary[name] if chosen is None else chosen
-
-    def with_levels(spec_json: dict[str, Any]) -> dict[str, Any]:
-        return Spec.parse(spec_json).replace(**fixed).model_dump(mode="json")
-
-    job.spec_json = with_levels(job.spec_json)
-    run.spec_json, run.settled_json = with_levels(run.spec_json), with_levels(run.settled_json)
-    run.save(update_fields=["spec_json", "settled_json"])
 
 
 def carry_over(job: Job, answers: Iterable[Answer]) -> None:

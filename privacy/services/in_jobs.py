@@ -16,6 +16,7 @@ from datasets.services import store
 from jobs.models import Job
 from jobs.results.inputs import load_inputs
 from jobs.services import commands, lifecycle
+from jobs.services.truth import detach_truth
 from linkwright import pipeline
 from linkwright.core import artifacts
 from linkwright.core.scores import Scores
@@ -165,7 +166,7 @@ def swap(cleaned: Cleaned, redactor: Redactor) -> Job:
     job.spec_json = redactor.json(job.spec_json)
     job.error, job.rollback_reason = redactor.text(job.error), redactor.text(job.rollback_reason)
     if cleaned.loses_truth:
-        commands.detach_truth(job)
+        detach_truth(job)
     queue.withdraw(job)  # Whatever is under way, or was previewed, read the old rows.
     commands.outdate(job)
     if job.is_active:

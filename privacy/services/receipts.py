@@ -9,6 +9,7 @@ from django.db import connection
 from core.figures import counted
 from core.models import Owned, Role
 from core.models.sharing import owned_models
+from core.services.subjects import visible_names
 from datasets.models import Dataset
 from lists.models import List, Operation
 from privacy.models import PersonRequest
@@ -102,16 +103,9 @@ def _beyond_the_server() -> list[str]:
 
 def named(user: Any, lines: list[Line]) -> list[Line]:
     """Return the lines, each with the `name` by which this user may know its subject."""
-    names: dict[str, str] = {}
+    ids, names = [each["subject"] for each in lines if each["subject"]], {"": ""}
     for model in owned_models():
-        subjects = model._default_manager.filter(
-            pk__in=[each["subject"] for each in lines if each["subject"]]
-        )
-        names |= {
-            str(each.pk): f"One that belongs to {each.owner}" for each in subjects.select_related("owner")
-        }
-        visible = model.for_user(user, Role.VIEWER).filter(pk__in=subjects)
-        names |= {str(pk): name for pk, name in visible.values_list("pk", "name")}
-    return [
-        each | {"name": names.get(each["subject"], "Since deleted" * bool(each["subject"]))} for each in lines
-    ]
+        for subject in model._default_manager.filter(pk__in=ids).select_related("owner"):
+            names[str(subject.pk)] = f"One that belongs to {subject.owner}"
+    names |= {str(pk): name for pk, name in visible_names(user, ids).items()}
+    return [each | {"name": names.get(each["subject"], "Since deleted")} for each in lines]

@@ -19,6 +19,7 @@ from jobs.experiments.disagreement import Disagreement
 from jobs.experiments.ranges import MAX_JOBS
 from jobs.experiments.variants import crossed
 from jobs.models import Experiment, Job
+from linkwright.core.scope import MAX_SOURCES
 from linkwright.spec import Choice, Money, Spec
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, NamedLine, Page, Seed, Text, Window
@@ -36,6 +37,7 @@ class Datasets(Body):
 
     dataset_a: UUID
     dataset_b: UUID | None = None
+    more: list[UUID] = Field(default=[], max_length=MAX_SOURCES - 2, description="Datasets c, d and so on.")
 
 
 class NewExperiment(Body):
@@ -81,9 +83,8 @@ def _detail(request: HttpRequest, experiment: Experiment, stakes: Stakes | None 
 
 
 def _case(request: HttpRequest, given: Datasets) -> Case:
-    case = case_of(
-        *(ready_rows(find(request, Dataset, pk)) for pk in (given.dataset_a, given.dataset_b) if pk)
-    )
+    ids = filter(None, [given.dataset_a, given.dataset_b, *given.more])
+    case = case_of(*(ready_rows(find(request, Dataset, pk)) for pk in ids))
     # A dataset can be shared without the truth that is attached to it.
     return case if case.truth and case.truth.allows(request.user, Role.VIEWER) else replace(case, truth=None)
 

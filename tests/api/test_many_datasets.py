@@ -67,3 +67,10 @@ def test_a_repeated_upload_is_stored_once_and_its_answer_goes_with_the_dataset(a
     api("DELETE", f"datasets/{first['id']}", expect=204)
     assert Submission.objects.get().answer == ""
     assert "sent already" in api.upload(expect=409)
+
+
+def test_an_experiment_runs_on_three_datasets(api, three):
+    case = {"dataset_a": three[0], "dataset_b": three[1], "more": three[2:]}
+    started = api("POST", "experiments", {"datasets": [case], "methods": ["tolerance"]})
+    [line] = api("GET", f"experiments/{started['id']}?wait=60")["jobs"]
+    assert (line["job"]["datasets"], line["job"]["status"]) == (three, "complete")
