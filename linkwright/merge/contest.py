@@ -18,7 +18,9 @@ from linkwright.merge import opt_outs
 from linkwright.merge.columns import MergedColumn
 from linkwright.merge.equivalence import lost_zeros, value_codes
 from linkwright.schema.placeholders import MAX_STANDARDISED, written_placeholders
+from linkwright.schema.types.date import BIRTH_DATE
 from linkwright.spec import preferred_sources
+from linkwright.text.patterns import matching
 
 _MAX_INITIAL_LENGTH = 2  # As in "A."
 
@@ -60,6 +62,10 @@ class Values:
             spellings.placeholders(codes[firsts]) | self.column.stand_ins(self._distinct)
         )
         self.is_real = self._distinct_is_real[self.spelling]  # It is neither empty nor a placeholder.
+        if self.column.type and len(codes):
+            # A default such as 1970-01-01 shows only in how many rows of other entities have it.
+            others = self._holders - contest.votes(self.spelling)
+            self.is_real &= others <= self.column.type.max_holders(spellings.counts)
         # Within an entity, `value` is equal for spellings of one value.
         self.value, self.lost_zeros = self.spelling.copy(), np.zeros(len(self.spelling), bool)
         self._disputed = np.empty(0, np.int64)
@@ -84,6 +90,12 @@ class Values:
         if not self.column.is_compared:
             return np.zeros(len(self.spelling), bool)
         return self.column.vocabulary.has_noise(self._distinct)[self.spelling]
+
+    def is_new_year(self) -> np.ndarray:
+        """Return which cells are a birth on 1 January, which is written where nobody knows the day."""
+        if self.column.type != BIRTH_DATE:
+            return np.zeros(len(self.spelling), bool)
+        return matching(BIRTH_DATE.standard_forms(self._distinct), "0101$")[self.spelling]
 
     def is_cautious(self) -> np.ndarray:
         """Return which cells win under the rule `any` or `all`."""
@@ -153,7 +165,7 @@ class Contest:
             if is_name:
                 merits.append(is_spelt_out)
             merits.append(~is_split[self._source])
-        merits += [self._votes(_combined([part.value for part in parts])), real_parts]
+        merits += [~parts[0].is_new_year(), self.votes(_combined([part.value for part in parts])), real_parts]
         merits.append(~np.any([part.has_noise() for part in parts], axis=0))
         if is_name:
             merits.append(is_spelt_out)
@@ -161,14 +173,14 @@ class Contest:
             merits.append(dates)
         # Between spellings with equal votes, one that other entities use too is the less likely typo.
         # That doesn't hold for initials and abbreviations, which are common and say less.
-        is_used = [part.is_used_elsewhere(self._votes(part.spelling)) for part in parts]
+        is_used = [part.is_used_elsewhere(self.votes(part.spelling)) for part in parts]
         is_familiar = np.all(is_used, axis=0) & is_spelt_out
         return self._best([*merits, self._precedence, is_familiar, length])
 
     def choose_spelling(self, parts: list[Values], chosen: np.ndarray) -> np.ndarray:
         """Return, for each entity, the place of the row that best writes the value of its `chosen` place."""
         column, winner = parts[0].column, chosen[self.entity]
-        votes = self._votes(_combined([part.spelling for part in parts]))
+        votes = self.votes(_combined([part.spelling for part in parts]))
         merits = [
             *self._overriding(parts[0]),
             # A row that says all that the winner says, and more, has the same address in full.
@@ -193,7 +205,7 @@ class Contest:
             merits.append(self._precedence)
         return merits
 
-    def _votes(self, codes: np.ndarray) -> np.ndarray:
+    def votes(self, codes: np.ndarray) -> np.ndarray:
         """Return, for each place, how many rows of its entity have its code."""
         return _count_votes(self._starts, codes.astype(np.int32, copy=False))
 

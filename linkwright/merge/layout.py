@@ -15,6 +15,7 @@ from linkwright.schema.column_type import ColumnType
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.sample import header_words
+from linkwright.schema.types.lifespan import LIFESPAN
 from linkwright.schema.types.person import GIVEN_NAME
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Column, Spec
@@ -106,10 +107,12 @@ def _held_by(sources: Sources, source: int, name: str) -> ColumnLayout:
     return ColumnLayout(name, tuple(origins))
 
 
-def _are_opposites(sources: Sources, names: Iterable[tuple[str, ...]]) -> bool:
-    """Return whether a yes forbids contact in one source's column, and allows it in another's."""
+def _stay_apart(sources: Sources, compared: Column, names: Iterable[tuple[str, ...]]) -> bool:
+    """Return whether compared columns are a birth and a death, or an opt-in and an opt-out."""
     columns = [_held_by(sources, source, own[0]) for source, own in enumerate(names) if own]
-    return {column.caution(sources) for column in columns} >= set(CAUTIOUS_RULES)
+    return compared.kind == LIFESPAN.name or {column.caution(sources) for column in columns} >= set(
+        CAUTIOUS_RULES
+    )
 
 
 def _of_one_or_two(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
@@ -153,7 +156,7 @@ def _partners(sources: Sources, spec: Spec, own: list[str]) -> dict[str, tuple[s
     for column in spec.columns:
         in_first = column.names_in(0)
         in_second = tuple(second.find(name) or name for name in column.names_in(1))
-        if _are_opposites(sources, (in_first, in_second)):
+        if _stay_apart(sources, column, (in_first, in_second)):
             continue
         if len(in_first) == 1 and in_first[0] not in partners and used.isdisjoint(in_second):
             partners[in_first[0]] = in_second
@@ -185,7 +188,7 @@ def _of_many(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
 
     for compared in spec.columns:
         names = [compared.names_in(source) for source in range(count)]
-        if used.isdisjoint(members(names)) and not _are_opposites(sources, names):
+        if used.isdisjoint(members(names)) and not _stay_apart(sources, compared, names):
             leader, columns = _aligned(sources, compared)
             for column in columns:
                 placed[leader, column.name] = column

@@ -130,6 +130,12 @@ class RelationCondition:
         sides = [letters.index(term.source) if term.source else None for term in (one, other)]
         first = sides[0] if sides[0] is not None else int(sides[1] == 0)
         second = sides[1] if sides[1] is not None else 0 if one.is_value else 1 - first
+        if sides == [None, None] and bare_name(one.text) != bare_name(other.text):
+            # In "buried < baptised" each name stands for its own file, even if the two columns are paired.
+            names = {bare_name(one.text), bare_name(other.text)}
+            spec = spec.replace(
+                columns=[each for each in spec.columns if not names <= _bare_names(inputs, each)]
+            )
         return cls(relation, Operand.of(inputs, spec, one, first), Operand.of(inputs, spec, other, second))
 
     @property
@@ -227,6 +233,10 @@ def _bits(numbers: np.ndarray) -> np.ndarray:
     return (numbers + 0.0).view(np.uint64)  # Adding 0 makes -0 the same as 0.
 
 
+def _bare_names(inputs: Inputs, column: Column) -> set[str]:
+    return {bare_name("".join(column.names_in(at))) for at in range(len(inputs.tables))}
+
+
 def _column(inputs: Inputs, spec: Spec, term: Term) -> Column:
     """Return where the files that the term is about hold its column, under that or a paired name."""
     count, wanted = len(inputs.tables), bare_name(term.text)
@@ -235,10 +245,7 @@ def _column(inputs: Inputs, spec: Spec, term: Term) -> Column:
         if term.source not in inputs.scope.names:
             raise InputError(f"A rule names {term}, and this job has no file {term.source.upper()}.")
         sources = [SOURCE_NAMES.index(term.source)]
-    paired = next(
-        (c for c in spec.columns if any(bare_name("".join(c.names_in(at))) == wanted for at in range(count))),
-        None,
-    )
+    paired = next((each for each in spec.columns if wanted in _bare_names(inputs, each)), None)
     places = [SourceColumn()] * max(count, 3)  # Only a column of three files may be missing from some.
     for source in sources:
         table = inputs.tables[source]

@@ -7,6 +7,8 @@ import math
 from collections import Counter
 from itertools import combinations, product
 
+import pyarrow as pa
+
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Agreement, Aligned, Evidence, PairedRows
 from linkwright.schema.infer import TypedTable
@@ -14,8 +16,10 @@ from linkwright.schema.sample import Sample
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER, POSTCODE
 from linkwright.schema.types.contact import EMAIL
 from linkwright.schema.types.date import BIRTH_DATE, DATES
+from linkwright.schema.types.identifier import IDENTIFIER
 from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
 from linkwright.schema.wholes import MIN_CONTAINED, birth_parts, date_parts, in_order
+from linkwright.tables import cells
 from linkwright.tables.table import name_key
 
 _MIN_SCORE = 0.55
@@ -164,10 +168,16 @@ def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
         {name: _grams(list(map(" ".join, side.samples[name].words))) for name in side.types}
         for side in (a, b)
     ]
+    lengths = [
+        {name: _code_lengths(side.samples[name]) for name in side.of_type(list(side.types), IDENTIFIER)}
+        for side in (a, b)
+    ]
 
     def prior(x: str, y: str) -> float:
         one, other = a.types[x], b.types[y]
         by_header, by_values = _cosine(headers[0][x], headers[1][y]), _cosine(values[0][x], values[1][y])
+        if one == other == IDENTIFIER:  # All numbers have much the same pieces, but not the same length.
+            by_values *= _cosine(lengths[0][x], lengths[1][y])
         if one in DATES and other in DATES:
             score = (1.2 if one == other == BIRTH_DATE else 0.3) + 0.4 * by_header
         elif one == other or one.role == other.role == "name":
@@ -212,6 +222,15 @@ def _is_inside(part: Sample, kind: ColumnType, address: Sample) -> bool:
 def _grams(texts: list[str]) -> _Grams:
     counts = Counter(f" {text} "[start : start + 3] for text in texts for start in range(len(text)))
     counts.update(f"={text}" for text in texts if len(text) < 3)  # A short code has hardly any pieces.
+    return _unit_vector(counts)
+
+
+def _code_lengths(sample: Sample) -> _Grams:
+    codes = IDENTIFIER.standardise(pa.array(sample.cells, cells.TEXT)).to_pylist()
+    return _unit_vector(Counter(str(len(code)) for code in codes if code))
+
+
+def _unit_vector(counts: Counter[str]) -> _Grams:
     total = counts.total()
     return {gram: math.sqrt(count / total) for gram, count in counts.items()}
 

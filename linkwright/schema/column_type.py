@@ -133,7 +133,10 @@ class ColumnType(Declaration):
 
         A list's own placeholder, such as the day that a system went live, shows up only like this.
         """
+        return counts > self.max_holders(counts)
+
+    def max_holders(self, counts: np.ndarray) -> float:
+        """Return the most rows that may share a real value, given how many hold each of a column's."""
         if not self.is_nearly_unique or np.count_nonzero(counts) < 20:
-            return np.zeros(len(counts), bool)
-        usual = np.quantile(counts[counts > 0], 0.95)
-        return counts > max(8 * usual, 0.005 * counts.sum())
+            return np.inf
+        return float(max(8 * np.quantile(counts[counts > 0], 0.95), 0.005 * counts.sum()))

@@ -13,7 +13,7 @@ from linkwright.schema.column_type import ColumnType
 from linkwright.schema.sample import Sample
 from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SEX, SURNAME
-from linkwright.schema.types.text import CATEGORY, TEXT
+from linkwright.schema.types.text import CATEGORY, RELATIVE_NAME, TEXT
 from linkwright.schema.types.thing import ORGANISATION, TITLE
 from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
@@ -106,6 +106,8 @@ def _type_of(sample: Sample) -> ColumnType:
         if recogniser.rank == 0 and recogniser.test(sample):
             return kind
     if sample.is_headed(SOMEONE_ELSE):
+        if any(each.test(sample) for each in GIVEN_NAME.recognisers):
+            return RELATIVE_NAME
         return TEXT if sample.length >= 1.8 else CATEGORY
     headed = [kind for kind in choosable_types() if kind.matches_header(sample.label)]
     for kind in headed or [kind for kind in choosable_types() if sample.is_only_headed(kind.header)]:

@@ -21,7 +21,8 @@ from linkwright.schema.own_thing import name_of_thing, with_name_of_thing
 from linkwright.schema.places import with_address_parts, without_false_postcodes
 from linkwright.schema.proposal import ALIAS, HEADER_WEIGHT, MIN_FILL, Proposal, of_type
 from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.date import BIRTH_DATE
+from linkwright.schema.types.date import BIRTH_DATE, DATES
+from linkwright.schema.types.lifespan import FIRST_EVENT, LATER_EVENT, LIFESPAN
 from linkwright.schema.types.person import GIVEN_NAME, MIDDLE_NAME, SEX, SURNAME
 
 _MIN_CROSSED = 0.2  # How much more an alias agrees with a matching row's name than with its own row's.
@@ -36,6 +37,7 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
         people = [each for each in columns if each.kind.names_person or each.kind == MIDDLE_NAME]
         columns, person = demoted(columns, people), []
     if person or _has_personal_details(columns, thing):
+        columns = [each.typed(LIFESPAN) if _spans_life(each) else each for each in columns]
         columns = with_one_birth_date(with_unlabelled_names(_with_aliases(columns, evidence), evidence))
     elif thing:
         columns = _with_aliases(with_name_of_thing(columns, thing), evidence)
@@ -43,6 +45,15 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
         # A firm's name on a few rows doesn't make a list of addresses one of firms.
         columns = [each.as_plain_text("") if each.kind.role == "name" else each for each in columns]
     return with_address_parts(columns)
+
+
+def _spans_life(column: Proposal) -> bool:
+    """Return whether one source's dates are of births or baptisms, and another's of a later event."""
+    first, later = (
+        {each.header for each in column.samples if each.is_headed(event)}
+        for event in (FIRST_EVENT, LATER_EVENT)
+    )
+    return column.kind in DATES and bool(first - later) and bool(later - first)
 
 
 def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[Proposal]) -> bool:

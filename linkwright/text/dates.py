@@ -20,6 +20,8 @@ _MONTHS = [
 ]  # fmt: skip
 _MONTH_NAME = re.compile("(?<![a-z])(?:" + "|".join(f"({starts})" for starts in _MONTHS) + ")")
 _TIME = re.compile(r"(?:t ?|\s)\d{1,2}:\d\d.*|(?<=^\d{5})\.\d+$")
+# Until 1752 the English year began on 25 March, so the weeks before that are dated as in 5 Jan 1718/19.
+_DUAL_YEAR = re.compile(r"(?<=[\s,./-])(1[5-7]\d\d)/(\d{1,4})$")
 _ISO = r"^\d{4}-\d\d-\d\d$"
 _NUMBERS = re.compile(r"\d+")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
@@ -111,7 +113,7 @@ def _is_day(month: str, day: str) -> bool:
 
 def _parts(text: str) -> tuple[list[str], int | None]:
     """Return the numbers in a date, and its month if that is named."""
-    text = _TIME.sub("", romanise(text).strip())
+    text = _DUAL_YEAR.sub(_later_year, _TIME.sub("", romanise(text).strip()))
     named = _MONTH_NAME.search(text)
     numbers = _NUMBERS.findall(text)
     if len(numbers) == 1 and len(numbers[0]) in (6, 7, 8):
@@ -120,6 +122,11 @@ def _parts(text: str) -> tuple[list[str], int | None]:
         if len(digits) == 6 or year_is_last:
             numbers = [digits[:2], digits[2:4], digits[4:]]
     return numbers, named.lastindex if named else None
+
+
+def _later_year(dual: re.Match[str]) -> str:
+    later = str(int(dual[1]) + 1)
+    return later if later.endswith(dual[2]) else dual[0]
 
 
 def _from_number(number: str) -> str:

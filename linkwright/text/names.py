@@ -70,6 +70,23 @@ _BRITISH_NICKNAMES = (
     "natasha tash, oliver olly, olivia liv livvy, philippa pippa, rebecca bex, rosemary rosie,"
     "william wills"
 )
+# How clerks and parish registers shorten a name, or write it in Latin. Each starts with its English form.
+_REGISTER_FORMS = (
+    "abraham abm abrm, agnes agneta, alexander alexr, alice alicia, andrew andw andreas, ann anna anne,"
+    "anthony anty antonius, archibald archd, arthur arthurus, benjamin benj benjn, bridget brigida,"
+    "catherine cath cathe catharina catherina katherina, charles chas carolus, christopher xpr xtopher"
+    " christopherus, daniel danl, david davidus, dorothy dorothea, edmund edmd edmundus,"
+    "edward edw edwd edwardus eduardus, elizabeth eliz elizth elizabetha elisabetha, ellen helena elena,"
+    "francis fras franciscus, frederick fredk fredericus, geoffrey galfridus, george geo georgius,"
+    "giles egidius, henry hen hy henricus, hugh hugo, james jas jacobus, jane joanna johanna,"
+    "joan joanna johanna, john jno johannes joannes, jonathan jonth jonathn, joseph jos josh josephus,"
+    "lawrence laurentius, lewis ludovicus, margaret marg margt margareta margaretta, mark marcus,"
+    "martin martinus, mary maria, matthew mattw mattheus matthaeus, michael michl, nathaniel nathl,"
+    "nicholas nich nichs nicholaus nicolaus, patrick patk patricius, paul paulus, peter petrus,"
+    "philip philippus, ralph radulphus radulfus, richard ric richd ricardus richardus, robert robt robertus,"
+    "roger rogerus, samuel saml, sarah sara, stephen stephanus, susannah susanna, thomas tho thos,"
+    "timothy timy timotheus, walter gualterus walterus, william wm willm gul gulielmus guilielmus willelmus"
+)
 # What differs between the systems that write Cyrillic, Indian and Arabic names in Latin letters.
 _SAME_SOUNDS = {"ph": "f", "x": "ks", "ck": "k", "qh": "h", "kh": "h", "gh": "h", "g": "h"}
 _SAME_SOUNDS |= {f"{letter}h": letter for letter in "bdstz"}
@@ -187,8 +204,8 @@ def nicknames() -> dict[str, list[str]]:
 def full_forms() -> dict[str, set[str]]:
     """Return, for each known given name, itself and the names that it is short for."""
     forms: dict[str, set[str]] = defaultdict(set)
-    british = ((full, shorts) for full, *shorts in map(str.split, _BRITISH_NICKNAMES.split(",")))
-    for full, shorts in (*nicknames().items(), *british):
+    listed = map(str.split, f"{_BRITISH_NICKNAMES},{_REGISTER_FORMS}".split(","))
+    for full, shorts in (*nicknames().items(), *((full, shorts) for full, *shorts in listed)):
         for name in (full, *shorts):
             forms[name] |= {name, full}
     return dict(forms)

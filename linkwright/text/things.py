@@ -62,15 +62,28 @@ _UNITS = {
         ("oz", 16, "lb lbs"),
         ("mm", 1, "mm"),
         ("mm", 10, "cm"),
+        ("m", 1, "metre metres meter meters"),
         ("in", 1, "inch inches"),
         ("mb", 1, "mb"),
         ("gb", 1, "gb"),
         ("gb", 1000, "tb"),
-        ("pk", 1, "pk pack ct count pcs"),
     )
     for spelling in spellings.split()
 }
 _QUANTITY = re.compile(rf"(?i)(?<![\w.,-])(\d{{1,9}}(?:[.,]\d{{1,4}})?) ?-?({'|'.join(_UNITS)})\b", re.ASCII)
+
+# How shops write a pack of six, a measure of 90 by 150 and a size. Each is replaced by its shortest form.
+_SHOP_FORMS = (
+    (r"(^|[^\w.,])(\d+) ?-?(?:pk|pack|ct|count|pcs)\b", r"\1x\2"),
+    (r"\b(?:pack|pk|box|case|set) of (\d+)\b", r"x\1"),
+    (r"\b(\d+) ?[x×] ?([\d.,]+ ?(?:ml|cl|l|g|kg|oz))\b", r"x\1 \2"),
+    (r"\b(\d+) [x×] (\d)", r"\1x\2"),
+    (r"\be?(x+)(?:tra)?[ -]?([ls])(?:arge|mall)\b", r"\1\2"),
+)
+_TITLE_WORDS = _NUMERALS | spelling_table(
+    "s small sml, m medium med, l large lge lrg,"
+    "black blk, white wht, grey gray gry, blue blu, green grn, brown brn, silver slv, navy nvy, yellow ylw"
+)
 
 
 def standardise_organisation(values: pa.Array) -> pa.Array:
@@ -83,11 +96,12 @@ def standardise_organisation(values: pa.Array) -> pa.Array:
 
 def standardise_title(values: pa.Array) -> pa.Array:
     """Return each title's words, with a model number such as KX-TG93/B kept in one piece."""
-    lists = pc.utf8_split_whitespace(_with_fives_and_tens(_with_plain_quantities(_compatible(values))))
+    values = _with_plain_quantities(_with_shop_forms(_compatible(values)))
+    lists = pc.utf8_split_whitespace(_with_fives_and_tens(values))
     written = lists.flatten().dictionary_encode()
     words = fold_all(written.dictionary)
     words = change_where(words, has_pattern(words, r"\d"), _without_spaces)
-    return rejoin(lists, replaced(words, _NUMERALS).take(written.indices))
+    return rejoin(lists, replaced(words, _TITLE_WORDS).take(written.indices))
 
 
 def _without_spaces(words: pa.Array) -> pa.Array:
@@ -97,6 +111,16 @@ def _without_spaces(words: pa.Array) -> pa.Array:
 def _compatible(values: pa.Array) -> pa.Array:
     """Replace full-width letters and signs such as ㈱ by their plain forms."""
     return values if pc.all(pc.string_is_ascii(values)).as_py() else pc.utf8_normalize(values, "NFKC")
+
+
+def _with_shop_forms(values: pa.Array) -> pa.Array:
+    def shortened(chosen: pa.Array) -> pa.Array:
+        for pattern, form in _SHOP_FORMS:
+            chosen = replace_pattern(chosen, f"(?i){pattern}", form)
+        return chosen
+
+    any_form = "|".join(pattern for pattern, _ in _SHOP_FORMS)
+    return change_where(values, has_pattern(values, f"(?i){any_form}"), shortened)
 
 
 def _with_plain_quantities(values: pa.Array) -> pa.Array:

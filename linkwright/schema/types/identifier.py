@@ -24,7 +24,7 @@ IDENTIFIER = ColumnType(
     role_if_shared="contact",  # A household's or a practice's number changes with a move, as a phone does.
     rank=130,
     header=r"\b(?!(?:no|num|number) of\b)(id|no|nr|num|number|ssn|nhs|mrn|nino|bsn|dni|cpf|isbn|doi|"
-    r"ean|upc|gtin|sku|mpn|vat|ein|npi|ref)\b|identif|passport|nummer|numero|model ?no|soc sec",
+    r"ean|upc|gtin|sku|mpn|vat|ein|npi|ref)\b|bar ?code|identif|passport|nummer|numero|model ?no|soc sec",
     fits=_fits,
     recognisers=(Recogniser(70, _is_codes),),
     is_vague=True,

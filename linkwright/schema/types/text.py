@@ -1,8 +1,12 @@
 """Text of no known meaning. Any column that is nothing else is one of these."""
 
+from dataclasses import replace
+
+from linkwright.levels.given_names import GIVEN_NAMES
 from linkwright.levels.standard import TEXTS, WORDS
 from linkwright.schema.column_type import ColumnType, Recogniser, no_parts
 from linkwright.text.folding import fold_all
+from linkwright.text.names import standardise_name
 
 TEXT = ColumnType(
     name="text",
@@ -27,4 +31,14 @@ CATEGORY = ColumnType(
     standardise=fold_all,
     comparison=WORDS,
     min_frequency=1e-3,
+)
+# A parent's or a spouse's given name weighs as a category does, but is compared as a name: Wm is William.
+RELATIVE_NAME = replace(
+    CATEGORY,
+    name="relative_name",
+    title="Relative's given name",
+    rank=225,
+    recognisers=(),
+    standardise=standardise_name,
+    comparison=GIVEN_NAMES,
 )
