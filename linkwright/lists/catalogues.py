@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright import pipeline
-from linkwright.core.pairs import Pairs
+from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scope import SOURCE_NAMES, Scope
 from linkwright.lists.mapping import MIN_TELLING_ROWS
 from linkwright.lists.records import Records
@@ -19,14 +19,23 @@ from linkwright.rules.candidates import JobRules
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 
+# New rows are worth a merge with the whole list once they are this share of it.
+_MERGED_SHARE = 0.01
+# A merge that links so many times as many rows shows that the list's clusters are families of look-alikes.
+_OUTMATCHED = 1.25
 
-def with_best_partners(result: Result, progress: Progress) -> np.ndarray:
-    """Return each row's cluster, with the lone rows joined that a merge of the two largest sources links."""
-    inputs, spec, cluster = result.inputs, result.spec, result.decided.entity
-    two = sorted(np.argsort(inputs.scope.sizes, kind="stable")[-2:].tolist())
+
+def is_worth_merging(state: State, rows: int) -> bool:
+    """Return whether the list is a catalogue, and so many new rows are enough to weigh rivals among."""
+    is_catalogue = bool(state.settings.fit) and state.model.fitted.model.layout.is_about_titles
+    return is_catalogue and rows >= max(MIN_TELLING_ROWS, _MERGED_SHARE * state.counters.fitted_records)
+
+
+def best_partners(inputs: Inputs, spec: Spec, two: list[int], progress: Progress) -> tuple[Pairs, np.ndarray]:
+    """Return the pairs that a merge of two of the sources links and nothing rules out, with their scores."""
     shared = [column for column in spec.columns if all(map(column.names_in, two))]
     if len(two) < 2 or min(inputs.scope.sizes[at] for at in two) < MIN_TELLING_ROWS or not shared:
-        return cluster
+        return NO_PAIRS, np.empty(0)
     rows = np.flatnonzero(np.isin(inputs.scope.source, two)).astype(np.int32)
     tables = tuple(inputs.tables[at] for at in two)
     scope = Scope(tuple(map(len, tables)), (False, False))
@@ -41,17 +50,33 @@ def with_best_partners(result: Result, progress: Progress) -> np.ndarray:
     )
     both = Inputs(tables, scope, inputs.ids.take(rows), vocabulary=spec.vocabulary)
     decided = pipeline.run(both, merge, progress).decided
-    is_pair = (decided.entity[decided.left] == decided.entity[decided.right]) & (
-        decided.sizes[decided.entity[decided.left]] == 2
+    pairs, entity = Pairs(rows[decided.left], rows[decided.right]), decided.entity[decided.left]
+    is_link = (entity == decided.entity[decided.right]) & (decided.sizes[entity] == 2)
+    is_link &= ~(
+        JobRules.of(inputs, spec).never.met(pairs) | inputs.different.contains(pairs.left, pairs.right)
     )
-    pairs = Pairs(rows[decided.left[is_pair]], rows[decided.right[is_pair]])
-    is_alone = result.decided.sizes[cluster] == 1
-    pairs = pairs[is_alone[pairs.left] & is_alone[pairs.right]]
-    is_ruled_out = JobRules.of(inputs, spec).never.met(pairs) | inputs.different.contains(
-        pairs.left, pairs.right
-    )
-    pairs, joined = pairs[~is_ruled_out], cluster.copy()
-    joined[pairs.right] = cluster[pairs.left]
+    return pairs[is_link], decided.score[is_link]
+
+
+def with_best_partners(result: Result, progress: Progress) -> np.ndarray:
+    """Return each row's cluster, with the rows joined that a merge of the two largest sources links.
+
+    Those are lone rows, unless the merge finds partners for far more rows than the clusters hold. It then
+    overrules every cluster that no reviewer, rule or third source has a part in.
+    """
+    inputs, cluster, source = result.inputs, result.decided.entity, result.inputs.scope.source
+    two = sorted(np.argsort(inputs.scope.sizes, kind="stable")[-2:].tolist())
+    pairs, _ = best_partners(inputs, result.spec, two, progress)
+    if not len(pairs):
+        return cluster
+    counts = inputs.scope.counts(cluster, len(result.decided.sizes))[two]
+    is_free = result.decided.sizes == 1
+    if len(pairs) > _OUTMATCHED * counts.min(axis=0).sum() and not result.spec.always_link:
+        is_free = counts.sum(axis=0) == result.decided.sizes
+        is_free[cluster[inputs.same.left]] = False
+    pairs = pairs[is_free[cluster[pairs.left]] & is_free[cluster[pairs.right]]]
+    joined = 2 * cluster.astype(np.int64) + (is_free[cluster] & (source == two[1]))
+    joined[pairs.left] = joined[pairs.right] = -1 - np.arange(len(pairs))
     return np.unique(joined, return_inverse=True)[1].astype(cluster.dtype)
 
 

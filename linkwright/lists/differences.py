@@ -68,6 +68,8 @@ class Difference:
         hold = (
             f"This load would {' and '.join(unusual)} of the {size:,} records of {name}." if unusual else ""
         )
+        if not hold and counts[0] >= _MIN_HELD and self.settings.spec.columns and not self.paired_columns:
+            hold = f"{self.table.name} has none of the columns that this list compares."
         lacking = [own for own in self.source.columns if own not in self.table.columns]
         notes = list(self.table.notes)
         if lacking:
@@ -143,7 +145,7 @@ def as_own_source(
     """Do as `as_source` does, for rows that are to be stored in the list's source of this name."""
     source = state.settings.source_or_new(name)
     as_mapped = source if renamed is None else source.replace(renamed=dict(renamed))
-    table = under_known_names(state.settings, as_mapped, table, adds_only=append)
+    table = under_known_names(state, as_mapped, table, adds_only=append)
     return as_source(source, table, id_column, renamed)
 
 

@@ -20,6 +20,7 @@ from linkwright.lists.result import ListResult, as_edits, result_of
 from linkwright.lists.state import State
 from linkwright.results.extra_tables import tables_of_outputs
 from linkwright.results.folder import FORMATS, download
+from linkwright.results.row_tables import attached_table
 from linkwright.results.stored import DOWNLOADS
 from linkwright.spec import Survivor
 from linkwright.tables.cells import TEXT
@@ -28,13 +29,14 @@ from linkwright.tables.write import write_table
 
 OWN_TABLES = ("entities", "merged", "retired")
 # Those of a job that say nothing of a list, or that name sources by their letters.
-_OF_JOBS_ONLY = ("stats", "changes", "attached", "draws", "unmatched_")
+_OF_JOBS_ONLY = ("stats", "changes", "draws", "unmatched_")
 _SHEETS = ("questions", "suggestions")
 
 
 def table_names(sources: int) -> list[str]:
     """Return the tables of a list of so many sources."""
     absent = (*_OF_JOBS_ONLY, *(f"original_{letter}" for letter in SOURCE_NAMES[sources:]))
+    absent += ("attached",) * (sources != 2)
     return list(
         dict.fromkeys([*OWN_TABLES, *(name for name in DOWNLOADS if not name.startswith(absent)), *_SHEETS])
     )
@@ -72,6 +74,9 @@ class Export:
             source = self._state.settings.sources[SOURCE_NAMES.index(name[-1])]
             original = download(self.result, name)  # It also has the parts that the list split columns into.
             return original.select([*source.columns, original.column_names[-1]])
+        if name == "attached":
+            result = self.result  # Its jobs have an empty third source.
+            return attached_table(result.inputs, result.decided, result.entity_ids)
         return self.result.with_source_names(name, download(self.result, name))
 
     @cached_property

@@ -14,6 +14,7 @@ from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import LoadReport, RecordName, Revision
 from linkwright.lists.bulk import insert_rows
+from linkwright.lists.catalogues import is_worth_merging
 from linkwright.lists.decisions import sides
 from linkwright.lists.differences import Difference, as_own_source, with_source
 from linkwright.lists.errors import LoadHeld, WasErased
@@ -55,7 +56,8 @@ def load(
     is_unsettled = (
         has_new_columns or settings.spec.unique != earlier.spec.unique or writer.is_of_other_release
     )
-    writer.apply(alteration, refit=is_unsettled or writer.needs_refit(len(found)), progress=progress)
+    is_due = writer.needs_refit(len(found)) or is_worth_merging(state, len(found.added))
+    writer.apply(alteration, refit=is_unsettled or is_due, progress=progress)
     after = replace(found, settings=state.settings, source=state.settings.source(name))
     return replace(report, columns=after.paired_columns, revision=writer.finish())
 

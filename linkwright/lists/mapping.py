@@ -57,7 +57,11 @@ def mapped(
         by_name = _by_name(settings.places_of(column), free, wholly=False)
         orders = [place.date_order for place in settings.places_of(column) if place.date_order]
         place = by_name
-        if len(by_type) > len(by_name.names):
+        leading = [each.replace(names=each.names[:1]) for each in settings.places_of(column)]
+        if kind == TITLE and not _by_name(leading, free, wholly=True).names:
+            # A maker's column is joined to the title, and can't stand in for it.
+            place = SourceColumn(names=tuple(dict.fromkeys([*by_type, *by_name.names])))
+        elif len(by_type) > len(by_name.names):
             place = SourceColumn(names=by_type, date_order=next(iter(orders), None))
         fill(at, _comparable_address(place, kinds) if kind == ADDRESS else place)
 
@@ -144,6 +148,8 @@ def column_kinds(names: list[str], columns: tuple[Column, ...], table: Table | N
     of_name = FULL_NAME if any(kind.names_person for kind in own) else TITLE if TITLE in own else ORGANISATION
     by_key = {name_key(kind.name): kind for kind in choosable_types()} | {"name": of_name}
     kinds = {name: kind for name, kind in guessed.items() if not kind.is_vague and kind.role != "other"}
+    if of_name == TITLE and TITLE not in kinds.values() and "name" not in map(name_key, names):
+        by_key["description"] = TITLE  # A shop's file may have no other name for a product.
     return {name: kind for name in names if (kind := by_key.get(name_key(name)) or kinds.get(name))}
 
 

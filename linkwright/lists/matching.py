@@ -15,7 +15,9 @@ from linkwright.core.threads import on_this_thread, slices
 from linkwright.encode.placeholders import anonymous_rows
 from linkwright.errors import InputError
 from linkwright.lists import records as stored
+from linkwright.lists import sql
 from linkwright.lists.answers import Match, Reason
+from linkwright.lists.catalogues import best_partners, is_worth_merging
 from linkwright.lists.differences import as_source, checked_ids
 from linkwright.lists.loading import record_table
 from linkwright.lists.mapping import lone_name_part, mapped
@@ -26,7 +28,7 @@ from linkwright.lists.settings import NO_COLUMNS, Settings, Source
 from linkwright.lists.state import State
 from linkwright.models.mixture.explain import explain_outcomes
 from linkwright.models.mixture.train import Scorer
-from linkwright.progress import Progress
+from linkwright.progress import SILENT, Progress
 from linkwright.rules.candidates import FORCED_ODDS, JobRules
 from linkwright.schema.types.person import NAME_PARTS
 from linkwright.tables.cells import TEXT, text, whole
@@ -81,8 +83,30 @@ def match_table(state: State, table: Table, id_column: str | None, progress: Pro
         probability[start + rows], decision[start + rows] = fits.probability[best], fits.decision[best]
         best = best[fits.decision[best] != "no link"]
         entity[start + fits.row[best]] = fits.records.column("entity").take(fits.closest[best]).to_pylist()
+    if is_worth_merging(state, len(table)) and not state.settings.spec.never_link:
+        rows, partners, scores = _merged(state, table, id_column)
+        is_new = decision[rows] != "link"
+        rows = rows[is_new]
+        entity[rows], probability[rows], decision[rows] = partners[is_new], scores[is_new], "link"
     columns = ids, pa.array(entity, TEXT), probability.round(6), pa.array(decision, TEXT)
     return pa.table(columns, ["id", "entity_id", "probability", "decision"])
+
+
+def _merged(state: State, table: Table, id_column: str | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the rows that a merge with the list's largest source links, with entity ids and scores."""
+    settings = _with_query_source(state, table, id_column)
+    records = stored.selected(state.connection, sql.records.select()).in_order(state.settings)
+    tables = [*records.tables(state.settings), _as_query(settings, table)]
+    inputs = settings.inputs(tables, pa.concat_arrays([records.column("id"), checked_ids(table, id_column)]))
+    two = [int(records.sizes(state.settings).argmax()), len(tables) - 1]
+    pairs, scores = best_partners(inputs, settings.spec, two, SILENT)
+    return pairs.right - len(records), records.column("entity").take(pairs.left).to_numpy(False), scores
+
+
+def _as_query(settings: Settings, table: Table) -> Table:
+    """Return the table with the columns of the last source, which stands for the matched rows."""
+    source = settings.sources[-1]
+    return source.with_parts(Table(table.name, table.cells.rename_columns(source.columns)))
 
 
 def _fits_in_parts(
@@ -123,8 +147,7 @@ def _with_query_source(state: State, table: Table, id_column: str | None) -> Set
 
 
 def _fits(state: State, settings: Settings, table: Table) -> _Fits | None:
-    model, source = state.model, settings.sources[-1]
-    table = source.with_parts(Table(table.name, table.cells.rename_columns(source.columns)))
+    model, table = state.model, _as_query(settings, table)
     ids, has_rules = pa.repeat(text(""), len(table)), settings.spec.always_link or settings.spec.never_link
     # Only rules look at the columns of a source with no rows.
     others = NO_RECORDS.tables(state.settings) if has_rules else [NO_COLUMNS] * len(state.settings.sources)

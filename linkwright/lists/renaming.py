@@ -2,24 +2,32 @@
 
 from dataclasses import replace
 
+import pyarrow.compute as pc
+
 from linkwright.errors import InputError
-from linkwright.lists.mapping import column_kinds
-from linkwright.lists.settings import Settings, Source
+from linkwright.lists import records as stored
+from linkwright.lists import sql
+from linkwright.lists.mapping import MIN_TELLING_ROWS, column_kinds
+from linkwright.lists.settings import Source
+from linkwright.lists.state import State
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
 from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
 from linkwright.tables.table import Table, name_key
 
 _OF_ADDRESS = (ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION)
+_SAMPLED_RECORDS = 1000
 
 
-def under_known_names(settings: Settings, source: Source, table: Table, *, adds_only: bool) -> Table:
-    """Return the table with the source's name for each compared column that has only changed its header.
+def under_known_names(state: State, source: Source, table: Table, *, adds_only: bool) -> Table:
+    """Return the table with the source's name for each column that has only changed its header.
 
     Else the source would hold one thing in two columns, and only one of them would be compared. A phone
     or code may well be a second one, so only names, birth dates, sexes and addresses are known by their type.
+    Any other column is known by its values.
     If the table `adds_only`, the source's other records stay as they are, so it must write names as they do.
     """
+    settings = state.settings
     if source.name not in settings.names:
         return table
     columns, at = settings.spec.columns, settings.place(source.name)
@@ -42,6 +50,8 @@ def under_known_names(settings: Settings, source: Source, table: Table, *, adds_
         is_single = kind.role in ("name", "birth", "sex") or kind in (FULL_NAME, *NAME_PARTS, *_OF_ADDRESS)
         if is_single and len(places) == 1 and list(offered.values()).count(kind) == 1:
             renamed[name] = places[0]
+    gone = [name for name in source.columns if name_key(name) not in given and name not in renamed.values()]
+    renamed |= _by_values(state, source, table, [name for name in new if name not in renamed], gone)
     own_names = [name for name, kind in own.items() if kind in (FULL_NAME, *NAME_PARTS)]
     new_names = [name for name, kind in offered.items() if kind in (FULL_NAME, *NAME_PARTS)]
     if adds_only and own_names and new_names and {*own_names} <= lacking.keys() - {*renamed.values()}:
@@ -54,3 +64,26 @@ def under_known_names(settings: Settings, source: Source, table: Table, *, adds_
     ]
     cells = table.cells.rename_columns([renamed.get(name, name) for name in table.columns])
     return replace(table, cells=cells, notes=(*table.notes, *notes))
+
+
+def _by_values(state: State, source: Source, table: Table, new: list[str], gone: list[str]) -> dict[str, str]:
+    """Pair each new column with the one that has gone, if it alone has most of that column's values."""
+    if not (new and gone) or len(table) < MIN_TELLING_ROWS:
+        return {}
+    c = sql.records.c
+    query = sql.records.select().where(c.source == source.name).order_by(c.id).limit(_SAMPLED_RECORDS)
+    held = stored.selected(state.connection, query).tables(state.settings)[state.settings.place(source.name)]
+    offered = {name: pc.unique(pc.utf8_trim_whitespace(table.column(name))) for name in new}
+    heirs = {}
+    for old in gone:
+        values = pc.unique(pc.utf8_trim_whitespace(held.column(old)))
+        if len(values) >= MIN_TELLING_ROWS:  # Any two flags or small numbers share their values.
+            shared = {name: pc.is_in(values, own).true_count for name, own in offered.items()}
+            found = [
+                name
+                for name in new
+                if 2 * shared[name] > min(len(values), max(len(offered[name]), MIN_TELLING_ROWS))
+            ]
+            if len(found) == 1:
+                heirs[old] = found[0]
+    return {name: old for old, name in heirs.items() if list(heirs.values()).count(name) == 1}

@@ -35,7 +35,7 @@ def unmatched(inputs: Inputs, decided: Decided) -> np.ndarray:
 
 def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
     """Return every row of A once, with the columns of its best link in B, so that sums over A stay right."""
-    first, second = inputs.tables
+    first, second = inputs.tables[:2]
     rows_a = inputs.scope.sizes[0]
     links = np.flatnonzero((decided.decision == LINK) & _across(inputs, decided))
     left, right = decided.left[links], decided.right[links]

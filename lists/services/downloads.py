@@ -47,6 +47,9 @@ def further_tables(info: ListInfo) -> dict[str, str]:
     originals = {
         f"original_{letter}": f"The rows of {each.name}, with entity_id added" for letter, each in named
     }
+    if len(info.sources) == 2:
+        first, second = (each.name for each in info.sources)
+        originals["attached"] = f"The rows of {first}, beside their matches in {second}"
     return originals | {name: DOWNLOADS[name] for name in _FURTHER}
 
 

@@ -7,8 +7,9 @@ import pytest
 
 import linkwright
 from linkwright.errors import InputError
-from linkwright.lists import WasErased
+from linkwright.lists import LoadHeld, WasErased
 from tests.engine.lists.conftest import ANN, a_pair, crm, crosswalk, two_singles
+from tests.paths import SHARED
 
 HEADERS = {"given_name": "First name", "surname": "Last name", "date_of_birth": "DOB", "postcode": "Zip"}
 
@@ -128,3 +129,55 @@ def test_two_catalogues_link_as_in_a_merge_and_a_new_price_splits_nothing(empty)
     assert not empty.load("a", one[:60].assign(price="1.00"), append=True).revision.refitted
     after = crosswalk(empty)
     assert all(after["a", n] == after["b", n] for _, n in ids if ids["a", n] == ids["b", n])
+
+
+def test_a_renamed_phone_is_known_by_its_values_and_another_phone_is_not(kept):
+    rows = crm().rename(columns={"phone": "Contact"})
+    report = kept.preview("crm", rows)
+    assert (report.changed, report.notes) == (0, ["Contact is taken for the column that crm calls phone."])
+    others = rows.assign(Contact=[f"020 7946 {number:04}" for number in range(len(rows))])
+    assert kept.preview("crm", others).changed == len(rows)
+
+
+def test_a_file_with_nothing_to_compare_is_held(kept):
+    with pytest.raises(LoadHeld, match="none of the columns"):
+        kept.load("shop", catalogues()[0], id="id")
+
+
+@pytest.mark.parametrize("header", ["name", "Description"])
+def test_a_catalogue_matches_a_table_as_a_merge_does_whatever_its_titles_are_called(empty, header):
+    one, other = (each.assign(brand=each["product name"].str.split().str[0]) for each in catalogues())
+    other = other.rename(columns={"product name": header})
+    linked = linkwright.link(one, other, id="id").table("linked")
+    empty.load("a", one, id="id")
+    ids, found = crosswalk(empty), empty.match_table(other, "id").to_pylist()
+    right = sum(row["decision"] == "link" and row["entity_id"] == ids["a", row["id"]] for row in found)
+    assert right >= 0.95 * (linked.id_a == linked.id_b).sum() > 150
+
+
+def test_next_months_products_are_linked_and_their_prices_stand_side_by_side(empty):
+    one, other = catalogues()
+    linked = linkwright.link(one, other, id="id").table("linked")
+    empty.load("a", one, id="id")
+    empty.load("b", other[:260], id="id")
+    empty.load("b", other, id="id")
+    rows = empty.table("attached").to_pandas().astype({"id": int}).set_index("id").sort_index()
+    assert list(rows.price) == list(one.price)
+    expected = linked.id_a[(linked.id_a == linked.id_b) & (linked.id_b >= 260)]
+    assert len(expected) > 20
+    assert set(rows.price_b[expected]) == {"9.99"}
+
+
+@pytest.mark.full
+def test_families_of_products_are_told_apart_as_in_a_merge(empty):
+    folder = SHARED / "data" / "amazon_google"
+    if not folder.exists():
+        pytest.skip("The labelled sets are not here.")
+    for source in "ab":
+        empty.load(source, folder / f"{source}.csv", id="id")
+    rows = empty.table("entities").to_pandas()
+    pairs = rows[rows.source == "a"].merge(rows[rows.source == "b"], on="entity_id")
+    truth = pd.read_csv(folder / "truth.csv")
+    right = len(pairs.merge(truth, left_on=["id_x", "id_y"], right_on=["id_a", "id_b"]))
+    assert right / len(pairs) > 0.68
+    assert right / len(truth) > 0.6
