@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.partitions import partitioned
 from linkwright.core.spill import set_aside, taken
-from linkwright.core.threads import in_parallel
 from linkwright.decide.classify import Decided
 from linkwright.errors import InputError
 from linkwright.merge import recency, totals
@@ -91,9 +92,20 @@ def merge(
         kept_moments[contest.entities] = measures[chosen]
         return filled, kept_moments
 
+    def arrays_of(group: list[MergedColumn]) -> tuple[list[dict[str, Any]], np.ndarray]:
+        filled, kept_moments = fill(group)
+        return [vars(each) | {"column": None} for each in filled], kept_moments
+
     # An address takes longest, so it starts first.
     longest_first = sorted(groups.values(), key=len, reverse=True)
-    outcomes = in_parallel(fill, longest_first, _BYTES_PER_ROW * scope.rows)
+    arrays = partitioned("merging", arrays_of, longest_first, bytes_each=_BYTES_PER_ROW * scope.rows)
+    outcomes = [
+        (
+            [Filled(**own | {"column": column}) for column, own in zip(group, filled, strict=True)],
+            kept_moments,
+        )
+        for group, (filled, kept_moments) in zip(longest_first, arrays, strict=True)
+    ]
     by_name = {each.column.name: each for filled, _ in outcomes for each in filled}
     own_dates = [
         _own_dates(filled, kept_moments, by_name)
