@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from linkwright.tables.startup import as_if_missing, keep_pandas_unloaded
+from linkwright.core.memory import share_one_heap
 
 
 @cache
@@ -15,6 +15,9 @@ def start_quickly() -> None:
     # Imports make many objects and no garbage. Collecting meanwhile, and at exit, took 0.3 s.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    share_one_heap()
+    from linkwright.tables.startup import as_if_missing, keep_pandas_unloaded  # It imports Arrow.
+
     keep_pandas_unloaded()
     # Numba would load these to see whether they are there. No kernel uses them.
     with as_if_missing("scipy"), as_if_missing("cffi"):

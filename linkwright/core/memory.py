@@ -1,6 +1,7 @@
 """How much memory this process may use, and how much it does."""
 
 import os
+import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +14,10 @@ _DEFAULT_SHARE = 0.75  # Of the machine's memory. The rest is for the system, th
 _USABLE_SHARE = (
     0.8  # Of the limit. The rest is for reading spilled arrays, and for estimates that fall short.
 )
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# The number and the value of each option of mallopt(3): never shrink the heap unasked, map no array apart
+# from it, and have one for all threads.
+_MALLOPT = {"M_TRIM_THRESHOLD": (-1, -1), "M_MMAP_MAX": (-4, 0), "M_ARENA_MAX": (-8, 1)}
 _UNITS = {"M": 10**6, "G": 10**9, "T": 10**12}
 # What a job needs even when it spills all that it can, as measured on people: Python with its libraries, the
 # pairs that the model learns from, which stop growing at a certain size, and the arrays of one stage.
@@ -69,6 +73,27 @@ def threads_that_fit(bytes_each: int) -> int:
     return max(int(_USABLE_SHARE * limit - resident_bytes()[1]) // bytes_each, 1)
 
 
+def available_bytes() -> int:
+    """Return what is left of the machine's memory, which other workers may be filling too."""
+    import psutil
+
+    return psutil.virtual_memory().available
+
+
+def share_one_heap() -> None:
+    """Have NumPy, numba and Arrow use each other's freed memory again, and not ask the system for more.
+
+    Fresh pages cost a twentieth of a large job's time, and separate heaps hold a third more memory. This
+    changes the whole process, so it is for a program's entry point, before Arrow is imported.
+    """
+    import ctypes
+
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in _MALLOPT.values():
+            ctypes.CDLL(None).mallopt(option, value)
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+
 def give_back_freed() -> None:
     """Return to the system what the allocators have kept of freed arrays."""
     import ctypes
@@ -90,9 +115,12 @@ def resident_bytes() -> tuple[int, int]:
 
 @cache
 def _installed() -> int:
-    """Return the memory of the machine, or of the container if that has less."""
+    """Return the memory of the machine, or of the container or systemd service if that has less."""
     sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):  # There is no such file, or it says "max".
-            sizes.append(int(Path(path).read_text()))
+    lines = _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []
+    own = [Path(line.split(":", 2)[2].lstrip("/")) for line in lines]
+    for group in {each for path in own for each in (path, *path.parents)}:
+        for path in (_CGROUPS / group / "memory.max", _CGROUPS / "memory" / group / "memory.limit_in_bytes"):
+            with suppress(OSError, ValueError):  # It is the other version's file, or it says "max".
+                sizes.append(int(path.read_text()))
     return min(sizes)

@@ -17,13 +17,14 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from linkwright.core.memory import give_back_freed, memory_limit, resident_bytes
+from linkwright.core.memory import available_bytes, give_back_freed, memory_limit, resident_bytes
 from linkwright.core.threads import slices
 from linkwright.errors import InputError
 
 _MIN_BYTES = 2**20  # A smaller array is not worth a file.
 # These are shares of the memory limit. An array spills if it is larger than the first, or if the process
-# holds more than the second. Above the third, the pages of spilled arrays are given back to the system.
+# holds more than the second, or half as much as the machine has left. Above the third, the pages of spilled
+# arrays are given back to the system.
 _LARGE_SHARE, _CROWDED_SHARE, _FULL_SHARE = 0.01, 0.2, 0.8
 _CELLS_AT_ONCE = 250_000
 _WATCH_SECONDS = 0.01
@@ -133,7 +134,9 @@ def _must_spill(size: int) -> bool:
     if size < _MIN_BYTES:
         return False
     limit = memory_limit()
-    return size > _LARGE_SHARE * limit or resident_bytes()[1] > _CROWDED_SHARE * limit
+    return size > _LARGE_SHARE * limit or resident_bytes()[1] > min(
+        _CROWDED_SHARE * limit, available_bytes() / 2
+    )
 
 
 def _watch(mapped: mmap.mmap) -> None:

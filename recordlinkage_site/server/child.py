@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from linkwright.core.memory import share_one_heap
 from recordlinkage_site.server.loading import without_collecting
 
 
@@ -16,6 +17,7 @@ def _end_with_parent() -> None:
 
 
 def main(name: str, size: str) -> None:
+    share_one_heap()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(OSError):
         # When memory runs out, Linux should end a worker rather than the web server or the database.

@@ -95,13 +95,31 @@ def test_sizes_as_people_write_them(size, wanted):
     assert memory.memory_limit() != wanted
 
 
-def test_a_container_with_less_memory_than_the_machine_sets_the_default(monkeypatch, tmp_path):
-    (tmp_path / "unlimited").write_text("max\n")
-    (tmp_path / "limited").write_text("400000000\n")
-    monkeypatch.setattr(
-        memory, "_CONTAINER_LIMITS", [tmp_path / name for name in ("no", "unlimited", "limited")]
-    )
-    assert memory._installed.__wrapped__() == 400_000_000
+@pytest.mark.parametrize(
+    ("own", "file"),
+    [
+        ("0::/", "memory.max"),
+        ("0::/system.slice/linkwright.service", "system.slice/memory.max"),
+        ("5:cpu:/other\n4:memory:/docker/1", "memory/memory.limit_in_bytes"),
+    ],
+)
+def test_a_container_or_service_with_less_memory_than_the_machine_sets_the_default(
+    own, file, monkeypatch, tmp_path
+):
+    for name, content in {"own": own, "memory.max": "max", file: "2000000000"}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content + "\n")
+    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(memory, "_installed", memory._installed.__wrapped__)
+    monkeypatch.delenv("LINKWRIGHT_MEMORY", raising=False)
+    assert memory.memory_limit() == 1_500_000_000
+
+
+def test_arrays_spill_when_other_processes_have_filled_the_machine(monkeypatch):
+    array = np.zeros(2**18)
+    monkeypatch.setattr(spill, "available_bytes", lambda: 10**6)
+    assert spill.set_aside(array) is not array
 
 
 @pytest.mark.parametrize(("size", "message"), [("lots", "not an amount"), ("20MB", "needs 0.4 GB of memory")])
