@@ -269,11 +269,12 @@ def link(
         except SheetChoiceNeeded as error:
             flags = ["--sheet", *(f"--sheet-{name}" for name in SOURCE_NAMES[1 : len(files)])]
             raise InputError(f"{error} Name it with {' or '.join(flags)}.") from None
+        if folder:
+            written = linkage.save(folder, also=also, format=file_format, progress=progress.part(0.9, 1))
         summary = linkage.summary
         warnings = [*reading_notes(summary), *summary["warnings"]]
         lines = [*result_lines(summary), *accuracy_lines(summary)]
         if folder:
-            written = linkage.save(folder, also=also, format=file_format, progress=progress.part(0.9, 1))
             warnings += _left_over(folder, written, sources)
             lines.append(f"Written to {folder}.")
     for warning in warnings:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.strings import distinct_texts
 from linkwright.metrics.normalisation import normalise
 from linkwright.schema.column_type import NULL_MARKS, ColumnType
 from linkwright.schema.sample import Sample
@@ -28,29 +29,30 @@ class Strata:
 
 def strata_of(cells: pa.Array, kind: ColumnType, sample: Sample) -> Strata:
     """Group by year, by number or by value, as suits the column's type. Empty cells are the last group."""
-    cells = pc.utf8_trim_whitespace(cells)
-    is_empty = is_among(cells, ["", *NULL_MARKS])
-    filled = cells.filter(~is_empty)
+    codes, firsts = distinct_texts(cells)
+    values = pc.utf8_trim_whitespace(cells.take(firsts))
+    is_empty = is_among(values, ["", *NULL_MARKS])
+    filled, counts = values.filter(~is_empty), np.bincount(codes)[~is_empty]
     if kind in (DATE, BIRTH_DATE, NUMBER, BIRTH_PART):
-        found = _by_number(filled, kind)
+        found = _by_number(filled, counts, kind)
     elif sample.distinct > _MAX_DISTINCT or not len(filled):
         found = Strata(np.zeros(len(filled), int), [FILLED])
     else:
-        found = _by_value(filled)
-    of_row = np.full(len(cells), len(found.labels))
-    of_row[~is_empty] = found.of_row
-    return Strata(of_row, [*found.labels, EMPTY])
+        found = _by_value(filled, counts)
+    of_value = np.full(len(values), len(found.labels), np.int16)
+    of_value[~is_empty] = found.of_row
+    return Strata(of_value[codes], [*found.labels, EMPTY])
 
 
-def _by_number(cells: pa.Array, kind: ColumnType) -> Strata:
-    written = cells.dictionary_encode()
+def _by_number(cells: pa.Array, counts: np.ndarray, kind: ColumnType) -> Strata:
+    """Group some cells, each of which stands for `counts` rows."""
     is_date = kind in (DATE, BIRTH_DATE)
-    texts = (kind if is_date else NUMBER).standard_forms(written.dictionary)
+    texts = (kind if is_date else NUMBER).standard_forms(cells)
     if is_date:  # Its standard form starts with the year, which is 0000 if there is none.
         texts = pc.replace_substring(pc.utf8_slice_codeunits(texts, 0, 4), "0000", "")
     is_number = pc.match_substring_regex(texts, r"^-?\d[\d.e+-]*$")
-    numbers = pc.if_else(is_number, texts, "nan").cast(pa.float64()).to_numpy()[written.indices.to_numpy()]
-    known = np.sort(numbers[~np.isnan(numbers)])
+    numbers = pc.if_else(is_number, texts, "nan").cast(pa.float64()).to_numpy()
+    known = np.sort(np.repeat(numbers, counts * ~np.isnan(numbers)))
     firsts = np.unique(known)
     if len(firsts) > _MAX_NUMBERS:
         firsts = np.unique(known[np.arange(_BANDS) * len(known) // _BANDS])
@@ -63,13 +65,13 @@ def _by_number(cells: pa.Array, kind: ColumnType) -> Strata:
     return Strata(band, [*labels, OTHER])
 
 
-def _by_value(cells: pa.Array) -> Strata:
+def _by_value(cells: pa.Array, counts: np.ndarray) -> Strata:
     """Values that differ only in case or accents are one group, under their commonest spelling."""
     written = cells.dictionary_encode()
     spelling, texts = written.indices.to_numpy(), written.dictionary.to_pylist()
     value = pa.array([normalise(text) for text in texts]).dictionary_encode().indices.to_numpy()
-    spelt, sizes = np.bincount(spelling), np.bincount(value[spelling])
-    is_listed = (len(sizes) <= _MAX_VALUES) | (sizes >= max(_MIN_SHARE * len(cells), _MIN_ROWS))
+    spelt, sizes = np.bincount(spelling, counts), np.bincount(value[spelling], counts)
+    is_listed = (len(sizes) <= _MAX_VALUES) | (sizes >= max(_MIN_SHARE * counts.sum(), _MIN_ROWS))
     names: dict[int, str] = {}
     for at in sorted(np.flatnonzero(is_listed[value]), key=lambda at: (-spelt[at], texts[at])):
         names.setdefault(value[at], texts[at])

@@ -1,5 +1,6 @@
 """A result as a folder of files for people and other programs."""
 
+import operator
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +16,14 @@ from linkwright.results.extra_tables import asked_tables
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
 from linkwright.results.review_sheet import SHEETS, review_sheet
-from linkwright.results.stored import DOWNLOADS, as_download, listed, save_summary, stored_table
+from linkwright.results.stored import (
+    BYTES_PER_ROW,
+    DOWNLOADS,
+    as_download,
+    listed,
+    save_summary,
+    stored_table,
+)
 from linkwright.tables.write import write_table, write_xlsx
 
 FORMATS = ("csv", "json", "parquet", "xlsx")
@@ -99,6 +107,9 @@ def write_folder(
     if result.inputs.reviews.decisions:
         names.append("decisions")
     progress.advance(0, "Merging rows")
+    # These two need no merged values, and take one thread each, so they are built while the rows are merged.
+    beside = [lambda: result.filled, lambda: [result.table(name) for name in ("entities", "links")]]
+    in_parallel(operator.call, beside, BYTES_PER_ROW * result.inputs.scope.rows)
     tables = {name: download(result, name) for name in names}
     progress.advance(0.5, "Writing files")
     folder.mkdir(parents=True, exist_ok=True)

@@ -83,7 +83,7 @@ DOWNLOADS = {
 _FOR_PAGES = {"links": 3, "entities": 2, "decisions": 2, "lost": 1, "changes": 1}
 # The tables that take longest start first. Those in one group are made from each other.
 _BUILT_TOGETHER = (("link_rates",), ("sources",), ("merged",), ("lost",), ("members", "largest", "shakiest"))
-_BYTES_PER_ROW = 150  # While one table is being built.
+BYTES_PER_ROW = 150  # While one table is being built.
 
 
 def save(result: "Result", folder: Path, progress: Progress = SILENT) -> list[Path]:
@@ -121,7 +121,7 @@ def write_tables(
     # The further outputs share their households and suppression, which are then worked out once.
     groups.insert(0, [name for name in left if name in EXTRA_TABLES])
     groups += [[name] for name in left if not any(name in group for group in groups)]
-    room = _BYTES_PER_ROW * result.inputs.scope.rows
+    room = BYTES_PER_ROW * result.inputs.scope.rows
     return chain.from_iterable(partitioned("tables", write, list(filter(None, groups)), report, room))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linkwright.core.scope import Scope
+from linkwright.core.threads import in_parallel
 from linkwright.models.mixture.layout import Layout, normalised
 from linkwright.models.mixture.model import Model
 from linkwright.models.mixture.term_frequency import BIN_WIDTH, FREQUENCY_OF_BIN
@@ -61,10 +62,11 @@ def class_prior(counts: np.ndarray, pairs: float) -> np.ndarray:
 
 def with_term_frequencies(model: Model, bins: np.ndarray, filled: np.ndarray) -> Model:
     """Return the model with its summaries of these frequency bins. Both arrays are (rows, fields)."""
-    typical = np.ones(len(model.m))
-    for field, kind in enumerate(model.layout.types):
-        rows = np.bincount(bins[:, field][filled[:, field]])
+    typical, rarest = np.ones(len(model.m)), np.zeros(len(model.m))
+    by_bin = in_parallel(lambda field: np.bincount(bins[:, field][filled[:, field]]), range(len(model.m)))
+    for field, (kind, rows) in enumerate(zip(model.layout.types, by_bin, strict=True)):
         if len(rows):
+            rarest[field] = len(rows) - 1
             frequencies = FREQUENCY_OF_BIN[: len(rows)] ** kind.comparison.near_miss_power
             typical[field] = np.average(frequencies, weights=rows)
-    return replace(model, typical=typical, max_factors=np.exp(BIN_WIDTH * (bins * filled).max(axis=0)))
+    return replace(model, typical=typical, max_factors=np.exp(BIN_WIDTH * rarest))
