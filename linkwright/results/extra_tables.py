@@ -50,8 +50,8 @@ def extra_builders(result: "Result") -> dict[str, Callable[[], pa.Table]]:
 
     def merge_plan() -> pa.Table:
         keep = survivors(inputs, result.spec, decided, result.merged_columns)
-        has_chances = result.bands.probabilities or inputs.truth is not None
-        probability = result.probabilities if has_chances else None
+        has_probabilities = result.bands.probabilities or inputs.truth is not None
+        probability = result.probabilities if has_probabilities else None
         return merge_plan_table(inputs, decided, result.entity_ids, keep, probability, result.scores.outcomes)
 
     def original(source: int) -> pa.Table:

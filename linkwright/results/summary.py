@@ -123,8 +123,8 @@ def _accuracy(result: Result) -> dict[str, Any]:
     linked = (decided.decision == LINK) & measured(result.inputs, result.scores, decided.left, decided.right)
     right = truth.contains(decided.left[linked], decided.right[linked])
     rows = np.arange(scope.rows)
-    rows = rows[measured(result.inputs, result.scores, rows, rows)]
-    counts = scope.counts(decided.entity, len(decided.sizes), np.isin(np.arange(scope.rows), rows))
+    is_measured = measured(result.inputs, result.scores, rows, rows)
+    counts = scope.counts(decided.entity, len(decided.sizes), is_measured)
     unknown = held_out_unknown(result.inputs, result.scores)
     unknown_within = np.sum(decided.entity[unknown.left] == decided.entity[unknown.right])
     within = np.sum(scope.pairs_among(counts)) - unknown_within

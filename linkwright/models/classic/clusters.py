@@ -25,7 +25,7 @@ Group = Literal["match", "possible", "non-match"]
 Centres = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-class Clusters(Learned):
+class Centroids(Learned):
     centres: list[list[float]]
     groups: list[Group]  # What each centre's pairs are.
     variance: float = Field(gt=0)  # Of a column's similarity about the nearest centre.
@@ -84,7 +84,7 @@ def _balanced(patterns: Patterns, rows: int) -> tuple[Patterns, np.ndarray]:
     return patterns[np.r_[similar, others]], np.r_[similar_pairs[similar], other_pairs[others] * scale]
 
 
-def clustered(centres_of: Centres, patterns: Patterns, rows: int) -> Clusters | None:
+def clustered(centres_of: Centres, patterns: Patterns, rows: int) -> Centroids | None:
     """Return up to three clusters, or None if none of them looks like matches."""
     sample, weights = _balanced(patterns, rows)
     vectors, places = np.unique(sample.agreements, axis=0, return_inverse=True)
@@ -107,7 +107,7 @@ def clustered(centres_of: Centres, patterns: Patterns, rows: int) -> Clusters | 
         else:
             groups.insert(1, "non-match" if in_middle > rows else "possible")
     variance = np.average(distances.min(axis=1), weights=weights) / centres.shape[1]
-    return Clusters(centres=centres.tolist(), groups=groups, variance=max(variance, 1e-4))
+    return Centroids(centres=centres.tolist(), groups=groups, variance=max(variance, 1e-4))
 
 
 @dataclass(frozen=True)
@@ -118,11 +118,11 @@ class Unsupervised(LearningScorer):
     needs_sample = True
     calibrated = False
 
-    def fit(self, patterns: Patterns, compared: ComparedPairs) -> Clusters | None:
+    def fit(self, patterns: Patterns, compared: ComparedPairs) -> Centroids | None:
         return clustered(self.centres_of, patterns, compared.inputs.scope.rows)
 
-    def read(self, learned: Any, spec: Spec) -> Clusters:
-        return Clusters.parse(learned)
+    def read(self, learned: Any, spec: Spec) -> Centroids:
+        return Centroids.parse(learned)
 
 
 CLUSTERING = Parameter("clustering", str, "kmeans", "What labels the pairs.", choices=tuple(_CLUSTERINGS))
