@@ -1,4 +1,4 @@
-"""Reading an uploaded file again, when its encoding or its header was misjudged."""
+"""Reading an uploaded file again, when its sheet, encoding or header was misjudged."""
 
 from typing import Any
 
@@ -40,7 +40,7 @@ ENCODINGS = {
 
 @transaction.atomic
 def read_again(user: Any, dataset: Dataset, **changes: Any) -> None:
-    """Queue the file to be read with a new `header`, `header_row` or `encoding`. Those left out are kept.
+    """Queue the file to be read with a new `sheet`, `header`, `header_row` or `encoding`. The rest are kept.
 
     Jobs that are still in the wizard forget the columns that were chosen for them.
     """
@@ -55,6 +55,9 @@ def read_again(user: Any, dataset: Dataset, **changes: Any) -> None:
         raise InputError("Jobs use this dataset as it is. Upload the file again to read it differently.")
     if "header" in changes or "header_row" in changes:  # Each of the two replaces the other.
         dataset.header, dataset.header_row = changes.get("header"), changes.get("header_row")
+    if (sheet := changes.get("sheet", dataset.sheet)) != dataset.sheet and sheet not in dataset.sheets:
+        raise InputError("This file has no such sheet.")
+    dataset.sheet = sheet
     dataset.encoding = changes.get("encoding", dataset.encoding)
     Choices(header_row=dataset.header_row, encoding=dataset.encoding or None)  # Refuses what is not valid.
     for job in drafts:

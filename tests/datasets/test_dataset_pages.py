@@ -51,6 +51,11 @@ def test_a_workbook_with_several_sheets_asks_for_one(client, work):
     assert client.post(f"{address}sheet/?next=//elsewhere", {"sheet": " Second  sheet"}).url == address
     work()
     assert client.get(address).context["rows"] == [(0, ["Bob", "Bern"])]
+    assert "Is it the wrong sheet?" in client.get(address).text
+    for sheet in ("Sheet", "No such sheet"):
+        client.post(f"{address}read-again/", {"sheet": sheet, "header_row": ""})
+        work()
+        assert client.get(address).context["rows"] == [(0, ["Ann", "Bern"])]
 
 
 def test_the_user_can_say_that_the_first_row_is_data(client, dataset_of, work):
