@@ -39,4 +39,4 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.full)
         group = item.path.parent if item.path.parent.name == "browser" else item.path.with_suffix("")
         item.add_marker(pytest.mark.xdist_group(".".join(group.relative_to(ROOT).parts)))
-    items.sort(key=lambda item: SYSTEM not in item.path.parents)
+    items.sort(key=lambda item: SYSTEM not in item.path.parents and "stack" not in item.fixturenames)

@@ -64,7 +64,8 @@ def pairwise_f1(folder, change=None):
     return 2 * linked_among(truth) / (linked + len(truth))
 
 
-@pytest.mark.parametrize("name", [*SMALL, *(pytest.param(name, marks=pytest.mark.full) for name in FURTHER)])
+@pytest.mark.full
+@pytest.mark.parametrize("name", [*SMALL, *FURTHER])
 def test_public_sets_reach_their_floors(name):
     floor = json.loads((SETS / name / "about.json").read_text())["floor"]
     assert round(pairwise_f1(SETS / name), 3) >= max(floor, (SMALL | FURTHER)[name])

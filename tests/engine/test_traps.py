@@ -12,6 +12,7 @@ HOME = "14 Quarry Lane|Oakhaven|40512|502-555-0141"
 AWAY = "9 Harbour Road|Port Ellis|88210|775-555-0188"
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("case", CASES, ids=lambda path: path.name)
 def test_known_traps(case):
     files, expected = sorted(case.glob("[ab].*")), json.loads((case / "expect.json").read_text())

@@ -22,6 +22,7 @@ def encoded(dataset_of):
     return of
 
 
+@pytest.mark.full
 def test_the_wizard_asks_for_no_columns_and_the_result_pages_open(client, user, work, encoded):
     wizard = Wizard(client).send(kind="merge").send(dataset=encoded("a")).send(dataset=encoded("b"))
     assert wizard.slug == "review"

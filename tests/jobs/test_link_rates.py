@@ -34,6 +34,7 @@ def test_a_result_from_before_the_rates_says_how_to_get_them(client, job):
     assert "We deduplicated" in page
 
 
+@pytest.mark.full
 def test_a_bayesian_job_gives_its_draws_to_the_page_and_over_rest(user, client, api, finished, table):
     made = generate_two(150, 100, seed=1)
     a, b = (store.add_table(user, each.table.cells, name="people") for each in (made.a, made.b))

@@ -38,6 +38,7 @@ def test_extra_tables_are_made_only_when_asked_for(client, job, table):
     assert "no column seems to name any" in client.post(f"/jobs/{job.pk}/related/", follow=True).text
 
 
+@pytest.mark.full
 def test_a_suppression_list_lasts_through_copies_and_updates(client, user, job, table, dataset_of, work):
     outputs.ask_for(user, job, ["mailing"])
     dead = dataset_of(DEAD)

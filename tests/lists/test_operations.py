@@ -54,6 +54,7 @@ def test_a_list_takes_a_decision_that_its_job_has_yet_to_apply_and_outlives_the_
     assert store_of(kept).explain(("January", one), ("January", other)).verdict == verdict
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("sort", ["tolerance", "no id column", "update"])
 def test_any_finished_job_becomes_a_list_that_takes_its_file_again_unchanged(user, work, sort):
     specs = {"tolerance": Spec(method="tolerance", id_a="id", level=0.7), "no id column": Spec()}

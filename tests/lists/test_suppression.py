@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from datasets.services import store
 from jobs.services import outputs
 from lists.services import commands
@@ -11,6 +13,7 @@ def table(client, kept, name):
     return json.loads(client.get(f"/lists/{kept.pk}/files/{name}.json").getvalue())
 
 
+@pytest.mark.full
 def test_a_kept_job_goes_on_suppressing_until_someone_says_otherwise(client, user, work):
     job, dead = finished_job(user, work), dataset(user, work, rows()[:1], "Dead")
     outputs.suppress_too(user, job, dead)

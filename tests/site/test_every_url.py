@@ -306,6 +306,7 @@ def is_about_a_subject(route):
     return "<uuid:" in route
 
 
+@pytest.mark.full
 def test_a_stranger_is_sent_to_sign_in_everywhere(world):
     visits = walk(world, None)
     assert {visit.route for visit in visits} >= OPEN_TO_ALL

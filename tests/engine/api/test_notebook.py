@@ -77,6 +77,7 @@ def test_a_chart_that_the_job_lacks_is_refused(name, message):
         linkwright.link(frame("x\na\nb"), metric="edit").chart(name)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("method", ["auto", "tolerance", "bayesian"])
 def test_a_saved_job_opens_whole_without_comparing(method, tmp_path, monkeypatch):
     rows = people(250)[0].assign(id=range(250), size=pd.Categorical(["S", "L"] * 125))

@@ -63,6 +63,7 @@ def test_link_writes_its_six_files_with_every_row_once():
     ]
 
 
+@pytest.mark.full
 def test_a_summary_runs_the_job_again_at_the_level_that_truth_chose():
     run("link a.csv b.csv --id id --metric qgram --q 3 --truth truth.csv --penalty 0.01 --out one")
     run("link a.csv b.csv --spec one/summary.json --out two")

@@ -64,6 +64,7 @@ def test_another_layout_of_the_same_people_gives_the_same_encodings():
     assert list(encoded(other).sort_values("id").clk) == PEERS["clks"][::2]
 
 
+@pytest.mark.full
 def test_the_search_finds_the_partners_that_a_plain_correlation_does():
     random = np.random.default_rng(0)
     bits = random.random((300, 1024)) < 0.4

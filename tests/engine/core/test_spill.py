@@ -50,6 +50,7 @@ def tables_of(kind):
     return [things.generate(kind, 1500)[0]]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("kind", ["people", "two lists", "products"])
 def test_the_result_is_the_same_whatever_the_memory_partitions_and_threads(kind, spilling, monkeypatch):
     frames = [table.to_pandas() for table in tables_of(kind)]

@@ -55,6 +55,7 @@ def test_appending_deletes_nothing(kept):
     assert (report.added, report.deleted, kept.info().records) == (1, 0, 601)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("rows", "words"),
     [(crm()[:400], "delete 200"), (crm()[:0], "delete 600"), (crm().drop(columns="postcode"), "change 5")],
@@ -161,6 +162,7 @@ def test_a_job_is_kept_with_its_ids_and_decisions(empty, method):
         empty.keep(job)
 
 
+@pytest.mark.full
 def test_a_merge_and_an_update_are_kept_and_take_a_later_load(tmp_path):
     old, new = crm()[:400], crm()[400:].drop(columns="id")
     jobs = {

@@ -67,6 +67,7 @@ def test_an_erased_row_stays_out_in_another_dress(kept, record):
     assert kept.put("web", "W2", ANN | {"given_name": "Rupert"})
 
 
+@pytest.mark.full
 def test_notes_edits_rules_and_the_vocabulary_lose_an_erased_person(kept, place):
     ann, other = kept.put("crm", "N1", ANN), two_singles(kept)[0]
     entries = [{"text": "Quistorp", "means": "Quistorp Annabel"}, {"text": "Bill", "means": "William"}]

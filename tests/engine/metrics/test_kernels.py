@@ -30,6 +30,7 @@ def every_pair(comparer, left, right):
     return [array.reshape(len(left), len(right)) for array in found]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", PLAIN)
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(data=st.data(), column=st.lists(CELLS.map(normalise), min_size=1, max_size=5).filter(any))

@@ -14,6 +14,7 @@ SUPPORTERS = """id,first name,surname,maiden name,address,postcode,email,date of
 POSTAL = "name,address,postcode\n"
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("listed", "expected"),
     [

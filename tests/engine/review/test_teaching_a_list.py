@@ -23,6 +23,7 @@ def run(*arguments):
     return done.output
 
 
+@pytest.mark.full
 def test_rules_and_a_vocabulary_hold_for_later_records_and_matches(kept, tmp_path):
     (tmp_path / "words.csv").write_text("text,means\nZed,Quistorp\nXy,Annabel\n")
     rules = ["--never-link", "died < joined", "--trust", "tax"]

@@ -62,6 +62,7 @@ PIECES = [
 CELLS = st.lists(st.sampled_from(PIECES) | st.just(" "), max_size=7).map("".join)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("kind", choosable_types(), ids=lambda kind: kind.name)
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(cell=CELLS)

@@ -117,6 +117,7 @@ def test_standardising_leaves_what_it_cannot_read(spelling, written, wanted):
     assert respelt(pa.array(written, TEXT), spelling).to_pylist() == wanted
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("spelling", [name for name in SPELLINGS if name != "date"])
 @settings(derandomize=True, deadline=None, max_examples=25)
 @given(st.lists(st.text(max_size=12) | st.text("0123456789/.,- ", max_size=12), max_size=5))
