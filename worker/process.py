@@ -20,14 +20,14 @@ from linkwright.core.memory import give_back_freed
 from linkwright.core.threads import cancelled_when, thread_count
 from linkwright.errors import InputError
 from worker import (
-    checking,
     leases,
     linking,
     list_operations,
+    pair_previews,
     person_requests,
-    previewing,
+    quality_checks,
     reading,
-    writing_back,
+    write_backs,
 )
 from worker.attempt import Attempt
 from worker.celery import app
@@ -42,12 +42,12 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.FINISH: linking.finish,
     Task.Step.CONCLUDE: linking.conclude_again,
     Task.Step.HELP: linking.help_with_step,
-    Task.Step.PREVIEW: previewing.count_pairs,
-    Task.Step.QUALITY: checking.check_quality,
+    Task.Step.PREVIEW: pair_previews.count_pairs,
+    Task.Step.QUALITY: quality_checks.check_quality,
     Task.Step.LIST: list_operations.perform,
     Task.Step.SEARCH: person_requests.search,
     Task.Step.ERASE: person_requests.erase,
-    Task.Step.WRITE_BACK: writing_back.write_back,
+    Task.Step.WRITE_BACK: write_backs.write_back,
 }
 BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
 DEAF_LEASES = 5

@@ -14,11 +14,10 @@ def workers_and_queue(user: Any) -> dict[str, list[dict[str, Any]]]:
     tasks = Task.objects.exclude(state=Task.State.DONE)
     names = visible_names(user, tasks.values("subject"))
     running = {task.worker: task for task in tasks.filter(state=Task.State.RUNNING)}
-    workers = [
-        {"worker": worker, "task": task, "name": task and names.get(task.subject)}
-        for worker in Worker.alive()
-        for task in [running.get(worker.name)]
-    ]
+    workers = []
+    for worker in Worker.alive():
+        task = running.get(worker.name)
+        workers.append({"worker": worker, "task": task, "name": task and names.get(task.subject)})
     groups = tasks.values("subject", "step").annotate(
         waiting=Count("pk", filter=Q(state=Task.State.QUEUED)),
         running=Count("pk", filter=Q(state=Task.State.RUNNING)),

@@ -53,7 +53,7 @@ def connect(
             user=user,
             nightly=nightly,
         )
-        audit(user, "connect", kept, f"{source}, to {connection.name}{', nightly' * nightly}")
+        audit(user, "connect", kept, f"{source}, to {connection.name}{', nightly' if nightly else ''}")
         operation = commands.load_from(user, kept, source, consent=consent, **_reading(made))
         made.source = operation.source  # As the list already spells it.
         made.save()

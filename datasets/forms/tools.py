@@ -59,8 +59,12 @@ class EncodingForm(forms.Form):
 
     def chosen_fields(self) -> list[str]:
         """Each as `FIELD` or `FIELD=COLUMN`."""
-        answers = {field.name: self.cleaned_data.get(field.name) or _LEFT_OUT for field in FIELDS}
-        return [name + answer * (answer != _FOUND) for name, answer in answers.items() if answer != _LEFT_OUT]
+        chosen = []
+        for field in FIELDS:
+            answer = self.cleaned_data.get(field.name) or _LEFT_OUT
+            if answer != _LEFT_OUT:
+                chosen.append(field.name if answer == _FOUND else field.name + answer)
+        return chosen
 
     def clean(self) -> None:
         if not self.chosen_fields():

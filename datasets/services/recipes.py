@@ -36,7 +36,8 @@ class People(Frozen):
 
     def __str__(self) -> str:
         share = f"{100 * self.share:g}% {'of the shorter list in both' if self.rows_b else 'duplicates'}"
-        return f"Invented people{' in households' * self.households}, with {share}, from seed {self.seed}."
+        people = "Invented people in households" if self.households else "Invented people"
+        return f"{people}, with {share}, from seed {self.seed}."
 
 
 class Mutation(Frozen):
@@ -51,7 +52,7 @@ class Mutation(Frozen):
     seed: int = 0
 
     def __str__(self) -> str:
-        spared = f", sparing {', '.join(self.exclude)}" * bool(self.exclude)
+        spared = f", sparing {', '.join(self.exclude)}" if self.exclude else ""
         return f"Test copies in the batches {' '.join(self.groups)}{spared}, from seed {self.seed}."
 
 

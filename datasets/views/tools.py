@@ -49,7 +49,8 @@ def geocoded(request: HttpRequest, dataset: Dataset) -> HttpResponseBase:
 def encode(request: HttpRequest, source: Dataset) -> Context | HttpResponseBase:
     found = []
     # A column such as "NHS no" may serve a job as its id, but must not be sent out unasked.
-    id_column = next((name for name in [likely_id(source)] if name and name_key(name) == "id"), None)
+    likely = likely_id(source)
+    id_column = likely if likely and name_key(likely) == "id" else None
     with suppress(InputError):
         found = [field.name for field in field_values(preview.sample(source), id_column, ())]
     form = EncodingForm(source, found, id_column, request.POST or None)

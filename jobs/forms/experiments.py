@@ -30,7 +30,7 @@ class RangeField(ParameterField):
     def __init__(self, parameter: Parameter) -> None:
         super().__init__(parameter, parameter.default)
         self.widget = forms.TextInput()
-        if options := parameter.choices or ("off", "on") * (parameter.type is bool):
+        if options := (("off", "on") if parameter.type is bool else parameter.choices):
             self.help_text = f"{parameter.help} Any of: {', '.join(options)}."
 
     def to_python(self, value: Any) -> Any:

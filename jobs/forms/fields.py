@@ -20,7 +20,7 @@ class Menu(forms.Select):
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
         chosen = str(value or "")
-        options = [(key, " selected" * (str(key) == chosen), label) for key, label in self.choices]
+        options = [(key, " selected" if str(key) == chosen else "", label) for key, label in self.choices]
         return format_html(
             '<select name="{}"{}>{}</select>',
             name,

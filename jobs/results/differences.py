@@ -19,7 +19,8 @@ def marked(value: str, other: str, longest: int = 300) -> SafeString:
     for start, end in _differing(shown, other.strip()[:longest]):
         pieces.append(format_html("{}<mark>{}</mark>", shown[written:start], shown[start:end]))
         written = end
-    return mark_safe("".join(pieces) + escape(shown[written:] + "…" * (len(value.strip()) > longest)))
+    ellipsis = "…" if len(value.strip()) > longest else ""
+    return mark_safe("".join(pieces) + escape(shown[written:] + ellipsis))
 
 
 def _differing(shown: str, against: str) -> list[tuple[int, int]]:

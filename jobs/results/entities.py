@@ -72,7 +72,5 @@ def find_entities(job: Job, text: str) -> list[int]:
     """The lines in `members` of the entities whose rows hold `text` or, failing that, whose ids do."""
     if rows := Rows(job).find(text, MAX_FOUND):
         return list(dict.fromkeys(entities_of(job, rows)))
-    found = rows_holding([whole_column(job, "entities", "entity_id")], without_accents(text).split())[
-        :MAX_FOUND
-    ]
-    return list(dict.fromkeys(entities_of(job, found.tolist())))
+    found = rows_holding([whole_column(job, "entities", "entity_id")], without_accents(text).split())
+    return list(dict.fromkeys(entities_of(job, found[:MAX_FOUND].tolist())))

@@ -101,5 +101,5 @@ def _around(one: int, other: int, left: np.ndarray, right: np.ndarray, score: np
             break
         best = leaving[np.argmax(score[leaving])]
         inside, new = (left[best], right[best]) if has_left[best] else (right[best], left[best])
-        sides[inside in sides[1]].append(int(new))
+        sides[1 if inside in sides[1] else 0].append(int(new))
     return sides[0] + sides[1][::-1]

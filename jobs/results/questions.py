@@ -61,13 +61,8 @@ class Question:
         ]
         for name in dict.fromkeys(name for row in one + other for name, cell in row.rest.items() if cell):
             if name != spec.truth_column:  # It would give the answer away.
-                lines.append(
-                    (
-                        name,
-                        False,
-                        [_counted(row.rest.get(name, "")[:300] for row in rows) for rows in self.sides],
-                    )
-                )
+                values = [_counted(row.rest.get(name, "")[:300] for row in rows) for rows in self.sides]
+                lines.append((name, False, values))
         return lines
 
 

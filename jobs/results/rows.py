@@ -111,10 +111,12 @@ class Rows:
         """The rows with this id or, if there are none, the first that hold every word of `text`."""
         if named := self.with_id(text, source):
             return named
-        sides = self._of(source)
-        return [side.start + n for side in sides for n in preview.find_quickly(side.dataset, text, limit)][
-            :limit
+        found = [
+            side.start + n
+            for side in self._of(source)
+            for n in preview.find_quickly(side.dataset, text, limit)
         ]
+        return found[:limit]
 
     def with_id(self, text: str, source: str | None = None) -> list[int]:
         return [side.start + n for side in self._of(source) for n in _with_id(side, text)]

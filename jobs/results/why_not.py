@@ -87,7 +87,7 @@ def why_apart(two: Recompared, entities: list[int], score: float | None) -> Caus
         every_pair = not (job.summary["probabilities"] or two.spec.blocking)
         return Cause(f"They scored below {cut}{'' if every_pair else ', or were never compared'}.")
     if score < level:
-        waiting = " The pair is waiting for review." * (pair.decision == "review")
+        waiting = " The pair is waiting for review." if pair.decision == "review" else ""
         return Cause(f"Their {score_noun(job)} is below {cut}.{waiting}")
     return _though_alike(job, pair, entities, members)
 

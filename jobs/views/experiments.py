@@ -97,14 +97,15 @@ def disagreement(request: HttpRequest) -> HttpResponse:
         found = Disagreement(*jobs)
     except InputError as error:
         return render(request, "jobs/experiments/disagreement.html", {"problem": str(error)})
-    side = found.sides[{"0": 0, "1": 1}.get(request.GET.get("side", ""), not found.sides[0].count)]
+    first, second = found.sides
+    side = {"0": first, "1": second}.get(request.GET.get("side", ""), first if first.count else second)
     page = page_of(request, range(side.count))
     pairs = pairs_at(side.job, "links", side.lines[list(page)].tolist())
     context = {
         "found": found,
         "side": side,
         "job": side.job,
-        "other": jobs[side.job == jobs[0]],
+        "other": jobs[1] if side.job == jobs[0] else jobs[0],
         "page": page,
         "columns": side.job.settled.columns,
         "pairs": [(pair, side.is_right(at)) for pair, at in zip(pairs, page, strict=True)],
@@ -152,18 +153,7 @@ def _compared(
     cases = {str(at): at for at in range(len(comparison.cases))}
     case = cases.get(request.GET.get("case", ""), 0) if by_case else None
     order = request.GET.get("sort", "")
-    headings = [
-        {
-            "key": key,
-            "label": label,
-            "sorted": {key: "ascending", f"-{key}": "descending"}.get(order),
-            "next": key if order == f"-{key}" or not (more_is_better or order == key) else f"-{key}",
-        }
-        for key, (label, more_is_better) in {
-            "name": ("Method" if by_case else "Job", False),
-            **FIGURES,
-        }.items()
-    ]
+    columns = {"name": ("Method" if by_case else "Job", False), **FIGURES}
     best = comparison.most_profitable(case)
     may_use_best = best and best.figures["level"] is not None and best.job.allows(request.user, Role.EDITOR)
     if may_use_best:
@@ -172,7 +162,7 @@ def _compared(
         "comparison": comparison,
         "stakes": stakes,
         "case": case,
-        "headings": headings,
+        "headings": [_heading(key, *column, order) for key, column in columns.items()],
         "lines": [(line, comparison.cases[line.case]) for line in comparison.sorted(order)],
         "across": comparison.across(),
         "charts": comparison.curves(case),
@@ -181,3 +171,11 @@ def _compared(
         "active": sum(job.is_active or job.is_updating for job in jobs),
         "complete": sum(job.is_complete for job in jobs),
     }
+
+
+def _heading(key: str, label: str, more_is_better: bool, order: str) -> dict[str, Any]:
+    """A click on a column's heading sorts the best first, and the next turns the order round."""
+    upwards, downwards = key, f"-{key}"
+    direction = {upwards: "ascending", downwards: "descending"}.get(order)
+    goes_down = order == upwards if direction else more_is_better
+    return {"key": key, "label": label, "sorted": direction, "next": downwards if goes_down else upwards}

@@ -45,7 +45,7 @@ class BlockingStep(ExtraStep):
 
     def add_fields(self) -> None:
         saved = self.setup.spec.blocking
-        slots = [*saved, *[None] * (len(saved) < MAX_PASSES)]
+        slots = [*saved, None] if len(saved) < MAX_PASSES else saved
         self.passes = [Pass(self, number, choice) for number, choice in enumerate(slots, 1)]
 
     def clean(self) -> None:

@@ -124,7 +124,8 @@ class SourceStep(DatasetStep):
 
     @classmethod
     def is_done(cls, setup: Setup) -> bool:
-        return any(dataset.is_ready and dataset.rows > 0 for dataset in setup.sources[cls.source :][:1])
+        dataset = setup.sources[cls.source] if cls.source < len(setup.sources) else None
+        return dataset is not None and dataset.is_ready and dataset.rows > 0
 
     @property
     def saved(self) -> Dataset | None:

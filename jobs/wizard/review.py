@@ -59,7 +59,8 @@ def _extras(setup: Setup) -> list[Fact]:
     spec = setup.spec
     passes = tuple(BLOCKERS[choice.name].described(choice) for choice in spec.blocking)
     rules = [f"{label}: {getattr(spec, name)}" for name, label in RULES.items() if getattr(spec, name)]
-    rules += [f"Groups {GROUPINGS[spec.grouping][0].lower()}"] * (spec.grouping != "average")
+    if spec.grouping != "average":
+        rules.append(f"Groups {GROUPINGS[spec.grouping][0].lower()}")
     entries = len(spec.vocabulary)
     told = [
         Fact("Saved model", "model", "Scores as an earlier job learned to." if spec.model else ""),

@@ -45,23 +45,23 @@ def end(operation: Operation, status: str, **fields: Any) -> None:
     if status == Status.CANCELLED or operation.kind == Kind.MATCH:
         return
     if status == Status.DONE:
-        _take_in(operation)
+        _record_rows_held(operation)
     alike = Operation.objects.filter(list=operation.list_id, kind=operation.kind, source=operation.source)
     earlier = alike.filter(pk__lt=operation.pk)
     if status != Status.PREVIEWED:
         earlier.filter(status=Status.FAILED).update(dismissed=True)
     # Confirming an older file would overwrite the newer one.
-    outdated = {Status.DONE: Operation.WAITING, Status.FAILED: ()}.get(Status(status), (status,))
-    earlier.filter(status__in=outdated).update(status=Status.CANCELLED, examples={})
+    if status != Status.FAILED:
+        outdated = Operation.WAITING if status == Status.DONE else [status]
+        earlier.filter(status__in=outdated).update(status=Status.CANCELLED, examples={})
 
 
-def _take_in(operation: Operation) -> None:
+def _record_rows_held(operation: Operation) -> None:
     """Record that the list now holds the rows of a job or a dataset."""
     kept, dataset = operation.list, operation.dataset
     List.objects.filter(pk=kept.pk).update(is_ready=True)
-    if dataset and dataset.owner_id != operation.user_id != kept.owner_id:
-        return  # The owner's own dataset, which an editor loaded, is no loan to the list.
-    if dataset:
+    # An editor may load only their own dataset or the owner's, and the list needs no grant for the owner's.
+    if dataset and operation.user_id in (dataset.owner_id, kept.owner_id):
         kept.borrow(operation.user, [dataset], keep=[kept])
 
 

@@ -96,21 +96,17 @@ def operation(request: HttpRequest, kept: List, operation: int) -> Context:
         "report": found.report,
         "revisions": [Revision(**stored)] if (stored := found.report.get("revision")) else [],
         "changed": [line for example in examples.get("changed", []) for line in _differences(*example)],
-        "whole_rows": [
-            (
-                kind,
-                *_as_table([(row[0], dict(row[side])) for row in examples[kind]], found.report["id_column"]),
-            )
-            for kind, side in (("deleted", 1), ("added", 2))
-            if kind in examples
-        ],
+        "whole_rows": [(kind, *_as_table(found, kind)) for kind in ("deleted", "added") if kind in examples],
     }
 
 
-def _as_table(
-    rows: list[tuple[str, dict[str, str]]], id_column: str | None
-) -> tuple[list[str], list[tuple[str, list[str]]]]:
-    """Return the other columns that any of the rows has, and each row's id with its cells in those."""
+def _as_table(load: Operation, kind: str) -> tuple[list[str], list[tuple[str, list[str]]]]:
+    """Return the columns of the rows that would be deleted or added, and each row's id with its cells."""
+    rows = [
+        (record, dict(before if kind == "deleted" else after))
+        for record, before, after in load.examples[kind]
+    ]
+    id_column = load.report["id_column"]
     columns = list(dict.fromkeys(name for _, cells in rows for name in cells if name != id_column))
     return columns, [(record, [cells.get(name, "") for name in columns]) for record, cells in rows]
 

@@ -171,15 +171,16 @@ def dataset_rows(request: HttpRequest, id: UUID, window: Query[Window], q: Text 
 @router.get("/{uuid:id}/dependents", response=list[Dependent])
 def dataset_dependents(request: HttpRequest, id: UUID, keep_lists: bool = False) -> Any:
     """The jobs and datasets that hold its values and would be deleted with it, whoever owns them."""
+    found = store.dependents(find(request, Dataset, id, Role.OWNER), keep_lists=keep_lists)
+    names = subjects.visible_names(request.user, [item.pk for item in found])
     return [
         {
             "kind": str(item._meta.verbose_name),
             "owner": item.owner.username,
-            "id": item.pk if visible else None,
-            "name": item.name if visible else None,
+            "id": item.pk if item.pk in names else None,
+            "name": names.get(item.pk),
         }
-        for item in store.dependents(find(request, Dataset, id, Role.OWNER), keep_lists=keep_lists)
-        for visible in [item.allows(request.user, Role.VIEWER)]
+        for item in found
     ]
 
 
