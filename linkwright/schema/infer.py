@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.partitions import partitioned
 from linkwright.core.strings import Strings
-from linkwright.core.threads import in_parallel
 from linkwright.schema import choosable_types
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.sample import Sample
@@ -42,7 +42,8 @@ class TypedTable:
     @classmethod
     def of(cls, table: Table, names: list[str]) -> "TypedTable":
         """Infer the types of the named columns. Those that hold nothing are left out."""
-        samples = {each.header: each for each in in_parallel(lambda name: sample(table, name), names) if each}
+        sampled = partitioned("columns", lambda name: (each := sample(table, name)) and vars(each), names)
+        samples = {each["header"]: Sample(**each) for each in sampled if each}
         return cls(table, samples, infer_types(list(samples.values())))
 
     def narrowed(self, sources: int) -> "TypedTable":
