@@ -9,9 +9,9 @@ from typing import Any
 from jobs.models import Job
 from jobs.results.amendment import amendment_of
 from jobs.results.lines import lines_where, take_lines
-from linkwright.merge.columns import lists_counted_rows
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.results.entity_tables import EDITED
+from linkwright.schema.schema import lists_counted_rows
 
 _MAX_LOST = 2000  # Read for one page. One huge entity could otherwise have a million.
 

@@ -24,7 +24,7 @@ from jobs.results.merged import merged_at
 from jobs.services import adjustments, outputs, updates
 from jobs.views.browse import chosen_order
 from jobs.views.frame import result_tab
-from linkwright.merge.columns import lists_counted_rows
+from linkwright.schema.schema import lists_counted_rows
 
 _SIZE = "#rows"  # The name in the address of the column that counts each merged row's rows.
 _ROWS_PER_PAGE = 15  # Each may cost one row group of four tables.

@@ -15,15 +15,15 @@ from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.sample import header_words
+from linkwright.schema.schema import COUNTED_ROWS, lists_counted_rows
 from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.sources import Sources
 from linkwright.spec import TOTAL_RULES, MergeRule, Spec
-from linkwright.tables.table import name_key
+from linkwright.tables.table import Table, name_key
 from linkwright.text.vocabulary import ColumnVocabulary
 
 # Ends the name of the column that dates another's values, where the rule `newest` needs one.
 AS_OF = " (value as of)"
-COUNTED_ROWS = "rows in the totals (for updates)"  # See `merge.counted_rows`.
 # A list may hold several addresses, and a place of birth. These words in a header tell them apart.
 _WHICH_ADDRESS = re.compile(
     r"birth|geburt|naissance|nacimiento|work|office|bill|invoice|ship|deliver|prev|\bold\b"
@@ -69,6 +69,8 @@ def merged_columns(sources: Sources, spec: Spec) -> list[MergedColumn]:
         _as_spelt(name, names): rule.replace(by=rule.by and _as_spelt(rule.by, names))
         for name, rule in spec.merge_rules.items()
     }
+    if spec.kind == "update":
+        rules = _rules_of_totals(sources.tables[0], names) | rules
     rules = {name: _with_date(name, rule, layouts, sources) for name, rule in rules.items()}
     listed = _in_lists(layouts) if spec.kind != "update" and not spec.ranked_sources else set()
     columns = [_with_rule(layout, sources, spec, rules, is_list=layout.name in listed) for layout in layouts]
@@ -92,9 +94,20 @@ def _in_lists(layouts: list[ColumnLayout]) -> set[str]:
     return {name for names in found.values() if len(names) > 1 for name in names}
 
 
-def lists_counted_rows(name: str) -> bool:
-    """Return whether a column is one in which a merged list records the rows of its totals."""
-    return name_key(name).startswith(name_key(COUNTED_ROWS))
+def counted_rows_header(totals: list[MergedColumn]) -> str:
+    """Return the header of the column that records the rows of these totals. It also keeps their rules."""
+    return f"{COUNTED_ROWS} ({'; '.join(f'{each.rule.rule} of {each.name}' for each in totals)})"
+
+
+def _rules_of_totals(master: Table, names: list[str]) -> dict[str, MergeRule]:
+    """Return the rules that a master's `counted_rows_header` names, so that no new row replaces a total."""
+    header = name_key(next(filter(lists_counted_rows, master.columns), ""))
+    return {
+        name: MergeRule(rule=rule)
+        for name in (names if header else ())
+        for rule in TOTAL_RULES
+        if re.search(rf"[(;]{rule}of{re.escape(name_key(name))}[;)]", header)
+    }
 
 
 def _with_date(name: str, rule: MergeRule, layouts: list[ColumnLayout], sources: Sources) -> MergeRule:

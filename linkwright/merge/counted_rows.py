@@ -15,8 +15,9 @@ import pyarrow.compute as pc
 from linkwright.core.hashing import mixed
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.merge import recency
-from linkwright.merge.columns import COUNTED_ROWS, MergedColumn, lists_counted_rows
+from linkwright.merge.columns import MergedColumn, counted_rows_header
 from linkwright.merge.totals import Numbers
+from linkwright.schema.schema import lists_counted_rows
 from linkwright.sources.fingerprints import hash_cells
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES, Spec
@@ -34,6 +35,7 @@ class CountedRows:
     row: np.ndarray
     code: pa.Array
     first_new: int  # The first row of an update's new file. In any other job, the number of rows.
+    header: str
 
     @classmethod
     def of(cls, inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> "CountedRows | None":
@@ -53,9 +55,8 @@ class CountedRows:
         found.append((np.flatnonzero(is_counted), codes.filter(is_counted)))
         row, code = np.concatenate([each[0] for each in found]), pa.concat_arrays([each[1] for each in found])
         is_code = pc.utf8_length(code).to_numpy() == 2 * _HALF
-        return cls(
-            row[is_code], code.filter(is_code), scope.sizes[0] if spec.kind == "update" else scope.rows
-        )
+        first_new = scope.sizes[0] if spec.kind == "update" else scope.rows
+        return cls(row[is_code], code.filter(is_code), first_new, counted_rows_header(totals))
 
     def holders(self) -> Pairs:
         """Pair each new row with the master row that has its whole code, if only one has."""
@@ -93,7 +94,7 @@ class CountedRows:
             own = codes.filter(part == number)
             offsets = np.searchsorted(own["entity"].to_numpy(), np.arange(len(merged) + 1))
             cells = pc.binary_join(pa.LargeListArray.from_arrays(offsets, whole(own["code"])), text(" "))
-            merged = merged.append_column(f"{COUNTED_ROWS} {number + 1}" if number else COUNTED_ROWS, cells)
+            merged = merged.append_column(f"{self.header} {number + 1}" if number else self.header, cells)
         return merged
 
 

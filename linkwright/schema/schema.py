@@ -28,6 +28,7 @@ from linkwright.text import dates
 
 # An earlier result's columns, which say nothing of a row.
 _OWN_COLUMNS = ("reviewed_by", "reviewed_at", "geocode_precision", "geocode_probability")
+COUNTED_ROWS = "rows counted"  # Starts the header of another: see `merge.counted_rows`.
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
     typed, verdicts = [], {}
     for source, table in enumerate(sources.tables):
         usable = table.columns_except(spec.id_of(source) or spec.id_a, spec.truth_column, *_OWN_COLUMNS)
+        usable = [name for name in usable if not lists_counted_rows(name)]
         typed.append(TypedTable.of(table, usable).narrowed(len(sources.tables)))
         for name in table.columns:
             text = _why_unused(name, typed[-1]) if name in usable else reasons.RESERVED
@@ -194,3 +196,8 @@ def _with_orders(column: Column, address: Column | None, sources: Sources) -> Co
             order = "given-first"
         column = column.with_source(source, own.replace(**{setting: order}), len(sources.tables))
     return column
+
+
+def lists_counted_rows(name: str) -> bool:
+    """Return whether a column is one in which a merged list records the rows of its totals."""
+    return name.lower().startswith((f"{COUNTED_ROWS} (sum of ", f"{COUNTED_ROWS} (count of "))

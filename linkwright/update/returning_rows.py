@@ -62,7 +62,7 @@ def _plainly_returning(inputs: Inputs, spec: Spec) -> Pairs:
         alike = (by_id.agreeing > by_id.differing) | (by_id.differing == 0)
         alike &= master_of[by_id.new] < 0
         master_of[by_id.new[alike]] = by_id.master[alike]
-    if spec.merge_rules and (counted := CountedRows.of(inputs, spec, merged_columns(inputs, spec))):
+    if counted := CountedRows.of(inputs, spec, merged_columns(inputs, spec)):
         holders = counted.holders()
         master_of[holders.right] = holders.left
     new = np.flatnonzero(master_of >= 0)

@@ -138,7 +138,7 @@ def test_an_update_adds_no_row_to_a_total_twice(row, is_new):
     first = table(header + "g1,Ann,Ely,£5.00,2024-01-15,card\ng2,Ann,Ely,£7.00,2024-01-20,card")
     result = concluded(first, pairs={("g1", "g2"): 0.9}, merge_rules=rules)
     result = folded(result, header + "g3,Ann,Ely,£1.00,2024-01-25,card", rules, id_b="id")
-    result = folded(result, header + f"{row}\ng4,Ann,Ely,£0.50,2024-03-01,card", rules, id_b="id")
+    result = folded(result, header + f"{row}\ng4,Ann,Ely,£0.50,2024-03-01,card", {}, id_b="id")
     [ann] = lines(result, "merged")
     assert (ann["amount"], ann["paid by"]) == (("18.50", "5") if is_new else ("13.50", "4"))
     assert any("not added again: 1." in each for each in result.summary["warnings"]) != is_new
@@ -170,6 +170,7 @@ def test_an_update_adds_to_a_total_that_was_corrected_by_hand(tmp_path):
     settings = {"id": "id", "method": "tolerance", "columns": ["name"], "level": 1}
     job = link(saved("a.csv", "1,Ann,500\n2,Ann,7\n3,Bob,1"), merge_rules={"amount": "sum"}, **settings)
     ann = job.merged.entity_id[0]
+    assert "rows counted" not in str(link(job.merged, id="entity_id").summary["spec"]["columns"])
     job = job.edit(ann, "amount", "12").update(saved("b.csv", "4,Ann,3"))
     assert (job.merged.amount[0], job.summary["warnings"]) == ("15", [])
     job = job.edit(ann, "amount", "20")
