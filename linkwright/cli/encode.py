@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
-from linkwright.cli.one_file import read_file, write_files
-from linkwright.cli.options import reading_options
+from linkwright.cli.options import read_file, reading_options
 from linkwright.cli.terminal import FILE, TABLE
 from linkwright.clk.fields import FIELDS
 from linkwright.clk.files import encoded_table, fields_in
 from linkwright.errors import InputError
+from linkwright.tables.folders import refuse_overwriting
+from linkwright.tables.write import write_csv
 
 
 @click.command()
@@ -37,6 +38,8 @@ def encode(
         raise InputError("An encoded file is written as CSV. Give --out a name that ends in .csv.")
     wanted = [each for each in fields.split(",") if each.strip()]
     encoded = encoded_table(read_file(file, **reading), id, secret_file.read_bytes(), wanted)
-    write_files({out: encoded}, [file, secret_file])
+    refuse_overwriting([out], [file, secret_file])
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_csv(encoded, out)
     click.echo(f"Encoded {len(encoded):,} rows with --fields {','.join(fields_in(encoded))}")
     click.echo(f"The other party needs the same fields and secret. Written to {out}.")

@@ -6,10 +6,10 @@ from typing import Any
 import click
 import pyarrow.compute as pc
 
-from linkwright.cli.one_file import read_file, write_files
-from linkwright.cli.options import reading_options
+from linkwright.cli.options import read_file, reading_options
 from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
 from linkwright.geocoding.matching import NOT_FOUND, PRECISIONS, geocoded, with_coordinates
+from linkwright.tables.folders import write_tables
 from linkwright.tables.ids import row_ids
 
 
@@ -28,15 +28,13 @@ def geocode(
     **reading: Any,
 ) -> None:
     """Place each address in FILE by REFERENCE, a file of addresses with their latitude and longitude."""
-    table, known = (
-        read_file(file, **reading),
-        read_file(reference, "--reference-sheet", sheet=reference_sheet),
-    )
+    table = read_file(file, **reading)
+    known = read_file(reference, "--reference-sheet", sheet=reference_sheet)
     ids = row_ids(table, id)
     with progress_bar() as progress:
         points = geocoded(table, known, id, progress)
-    tables = {"geocoded.csv": points.add_column(0, "id", ids), "rows.csv": with_coordinates(table, points)}
-    write_files({out / name: each for name, each in tables.items()}, [file, reference])
+    tables = {"geocoded": points.add_column(0, "id", ids), "rows": with_coordinates(table, points)}
+    write_tables(tables, out, [file, reference])
     for name in (*(each.name for each in reversed(PRECISIONS)), NOT_FOUND):
         click.echo(f"{name:9}{pc.sum(pc.equal(points['precision'], name)).as_py():>11,}")
     click.echo(f"Written to {out}.")

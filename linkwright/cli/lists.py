@@ -14,10 +14,9 @@ from linkwright.cli.options import by_option, list_argument, reading_options, re
 from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
 from linkwright.errors import InputError
 from linkwright.lists import KeptList, LoadHeld, LoadReport, Revision, open_list
-from linkwright.lists.exporting import write_folder
 from linkwright.results.folder import FORMATS
 from linkwright.tables.database_urls import DatabaseTable
-from linkwright.tables.locations import file_of
+from linkwright.tables.folders import write_tables
 from linkwright.tables.read import read_table
 
 _format = click.option(
@@ -136,7 +135,7 @@ def match(
     if target is None:
         print_table("matches", matches, file_format)
         return
-    [path] = write_folder({"matches": matches}, target, file_format, kept_safe=[file_of(file)])
+    [path] = write_tables({"matches": matches}, target, [file], file_format)
     counts = Counter(matches["decision"].to_pylist())
     click.echo(f"Rows: {len(matches):,}. Linked: {counts['link']:,}. To review: {counts['review']:,}.")
     click.echo(f"Written to {path}.")

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from linkwright.cli.terminal import TABLE, progress_bar
-from linkwright.errors import InputError
 from linkwright.synth.labelled import labelled
 from linkwright.synth.mutate import mutated
-from linkwright.tables.locations import file_of, name_of
+from linkwright.tables.folders import refuse_overwriting
+from linkwright.tables.locations import name_of
 from linkwright.tables.read import read_table
 from linkwright.tables.write import write_csv
 
@@ -43,8 +43,7 @@ def mutate(
     Each group picks n rows not picked before, and makes d copies of each with m mutations.
     """
     copies, oracle = (Path(out.removesuffix(".csv") + ending) for ending in (".csv", ".oracle.json"))
-    if file_of(file) and any(path.exists() and path.samefile(file) for path in (copies, oracle)):
-        raise InputError(f"The copies would overwrite {file}. Choose another name.")
+    refuse_overwriting([copies, oracle], [file])
     with progress_bar() as progress:
         made = mutated(
             labelled(read_table(file, sheet=sheet), id_field),

@@ -1,11 +1,15 @@
-"""The arguments and options that several commands take."""
+"""The arguments and options that several commands take, and reading a file by them."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
 from linkwright.cli.terminal import FOLDER
+from linkwright.errors import InputError
+from linkwright.tables.read import SheetChoiceNeeded, read_table
+from linkwright.tables.table import Table
 
 
 def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -32,3 +36,14 @@ record_arguments = _all_of(list_argument, click.argument("source"), click.argume
 by_option = click.option(
     "--by", default="", metavar="NAME", help="Who is doing this, for the list's history."
 )
+
+
+def read_file(file: Path | str, flag: str = "--sheet", **reading: Any) -> Table:
+    """Read a table, and tell of anything that was skipped or assumed. `flag` is what chooses its sheet."""
+    try:
+        table = read_table(file, **reading)
+    except SheetChoiceNeeded as error:
+        raise InputError(f"{error} Name it with {flag}.") from None
+    for note in table.notes:
+        click.echo(f"Warning: {table.name}: {note}", err=True)
+    return table

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from linkwright.cli.one_file import read_file, write_files
-from linkwright.cli.options import reading_options
+from linkwright.cli.options import read_file, reading_options
 from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
 from linkwright.quality.findings import TABLES, check_table
+from linkwright.tables.folders import write_tables
 from linkwright.tables.ids import row_ids
 
 
@@ -23,7 +23,7 @@ def profile(file: Path | str, out: Path, id: str | None, **reading: Any) -> None
         row_ids(table, id)  # This refuses a column that can't be the id, before the work.
     with progress_bar() as progress:
         findings = check_table(table, progress)
-    write_files({out / f"{name}.csv": findings.table(name, table.column, id) for name in TABLES}, [file])
+    write_tables({name: findings.table(name, table.column, id) for name in TABLES}, out, [file])
     for line in findings.quality:
         if line["problems"]:
             click.echo(f"{line['column']}: {line['problems']}")

@@ -11,7 +11,7 @@ from linkwright.lists.answers import Revision
 from linkwright.lists.fitting import with_no_source_empty
 from linkwright.lists.settings import FIXED_SETTINGS, NO_COLUMNS
 from linkwright.lists.state import State
-from linkwright.lists.writing import Alteration, Writer
+from linkwright.lists.writing import RecordChanges, Writer
 from linkwright.options import with_settings
 from linkwright.progress import Progress
 from linkwright.spec import OUTPUT_SETTINGS
@@ -21,7 +21,7 @@ _TAUGHT = ("always_link", "never_link", "vocabulary")
 
 def refit(state: State, by: str, progress: Progress) -> Revision:
     writer = Writer(state, "refit", by)
-    writer.apply(Alteration(), refit=True, progress=progress)
+    writer.apply(RecordChanges(), refit=True, progress=progress)
     return writer.finish()
 
 
@@ -42,7 +42,7 @@ def configure(state: State, changes: Mapping[str, Any], by: str, progress: Progr
         state.settings = state.settings.replace(chooses_columns=not spec.columns)
     changed = {name for name in changes if getattr(spec, name) != getattr(earlier, name)}
     if changed - OUTPUT_SETTINGS:  # Any other change may move a record.
-        writer.apply(Alteration(), refit=True, progress=progress)
+        writer.apply(RecordChanges(), refit=True, progress=progress)
     elif len(records := stored.selected(state.connection, sql.records.select()).in_order(state.settings)):
         inputs, _ = with_no_source_empty(records.inputs(state.settings))
         pipeline.resolve_spec(

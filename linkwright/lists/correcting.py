@@ -18,7 +18,7 @@ from linkwright.lists.entities import merged_values
 from linkwright.lists.records import Records, storable
 from linkwright.lists.redirects import current_id, former_ids
 from linkwright.lists.state import State
-from linkwright.lists.writing import Alteration, Writer
+from linkwright.lists.writing import RecordChanges, Writer
 from linkwright.review import corrections
 from linkwright.sources.decisions import Decision, RowName
 from linkwright.sources.edits import Edit
@@ -91,7 +91,7 @@ def join(state: State, one: str, other: str, by: str) -> str:
 def recorded(state: State, decisions: list[Decision], reconsidered: Records, by: str) -> Revision:
     writer = Writer(state, "decide", by)
     stored_decisions.store(state, decisions)
-    writer.apply(Alteration(reconsidered=reconsidered.in_order(state.settings)))
+    writer.apply(RecordChanges(reconsidered=reconsidered.in_order(state.settings)))
     return writer.finish()
 
 

@@ -1,6 +1,5 @@
 """What a file would add to its source, change and delete. Working that out writes nothing."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,22 +8,24 @@ import pyarrow.compute as pc
 from sqlalchemy import Text, cast, func, select
 
 from linkwright.core.hashing import mixed
-from linkwright.errors import InputError
 from linkwright.lists import packing, sql
 from linkwright.lists import records as stored
 from linkwright.lists.answers import LoadReport, RowChange
-from linkwright.lists.mapping import mapped
-from linkwright.lists.records import MAX_NAME_LENGTH, NO_RECORDS, Records, content_hashes, id_hashes
+from linkwright.lists.records import (
+    NO_RECORDS,
+    Records,
+    checked_ids,
+    content_hashes,
+    id_hashes,
+)
 from linkwright.lists.regrouping import likely_partners
-from linkwright.lists.renaming import under_known_names
 from linkwright.lists.settings import Settings, Source
+from linkwright.lists.source_columns import with_source
 from linkwright.lists.state import State
-from linkwright.lists.tombstones import are_buried
+from linkwright.lists.tombstones import have_tombstones
 from linkwright.lists.writing import standardised
-from linkwright.tables.cells import TEXT, holds_any, text, whole
-from linkwright.tables.ids import row_ids
-from linkwright.tables.limits import check_columns
-from linkwright.tables.table import Table, name_key
+from linkwright.tables.cells import TEXT, text
+from linkwright.tables.table import Table
 
 # A load waits for confirmation if it deletes or changes more than these shares of its source's records.
 MAX_DELETED, MAX_CHANGED = 0.2, 0.3
@@ -104,66 +105,6 @@ class Difference:
         ]
 
 
-def as_source(
-    source: Source, table: Table, id_column: str | None, renamed: Mapping[str, str] | None = None
-) -> tuple[Source, Table]:
-    """Return the source with any new columns of the table, and the table with the source's names for them."""
-    if renamed is not None:
-        for column in renamed:
-            table.column(column)  # This refuses a name that the file lacks.
-        source = source.replace(renamed=dict(renamed))
-    mapping = {name_key(old): new for old, new in source.renamed.items()}
-    names = [mapping.get(name_key(column), column) for column in table.columns]
-    spelt = {name_key(column): column for column in source.columns}
-    # Two columns of one file may differ only in their spelling.
-    names = [
-        own if own in source.columns or spelt.get(name_key(own)) in names else spelt.get(name_key(own), own)
-        for own in names
-    ]
-    if repeated := next((own for at, own in enumerate(names) if own in names[:at]), None):
-        raise InputError(
-            f"Two columns of {table.name} would both be called {repeated!r}. Map only one to it."
-        )
-    table = replace(table, cells=table.cells.rename_columns(names))
-    if id_column := id_column and mapping.get(name_key(id_column), id_column):
-        table.column(id_column)
-        source = source.replace(id_column=table.find(id_column))
-    columns = tuple(dict.fromkeys([*source.columns, *names]))
-    check_columns(table.name, len(columns))
-    return (source if columns == source.columns else source.replace(columns=columns)), table
-
-
-def as_own_source(
-    state: State,
-    name: str,
-    table: Table,
-    id_column: str | None = None,
-    renamed: Mapping[str, str] | None = None,
-    *,
-    append: bool,
-) -> tuple[Source, Table]:
-    """Do as `as_source` does, for rows that are to be stored in the list's source of this name."""
-    source = state.settings.source_or_new(name)
-    as_mapped = source if renamed is None else source.replace(renamed=dict(renamed))
-    table = under_known_names(state, as_mapped, table, adds_only=append)
-    return as_source(source, table, id_column, renamed)
-
-
-def with_source(state: State, source: Source, table: Table) -> Settings:
-    """Return the list's settings with this source. Any new columns of it are paired with compared ones."""
-    settings = state.settings
-    return settings if source in settings.sources else mapped(settings, source, state.counters.records, table)
-
-
-def checked_ids(table: Table, column: str | None) -> pa.Array:
-    ids = whole(pc.utf8_trim_whitespace(row_ids(table, column)))
-    if len(ids) and (pc.max(pc.utf8_length(ids)).as_py() > MAX_NAME_LENGTH or holds_any(ids, b"\0\x1f")):
-        raise InputError(
-            f"{table.name}: column {column!r} has a value that is too long for an id, or is not text."
-        )
-    return ids
-
-
 def with_leading_zeros(state: State, source: Source, ids: pa.Array) -> pa.Array:
     """Return ids with the zeros that a spreadsheet has dropped, if all the source's ids have one length."""
     is_own = _c.source == source.name
@@ -183,8 +124,8 @@ def difference(state: State, source: Source, table: Table, *, append: bool) -> D
     source, empty = settings.source(source.name), NO_RECORDS
     found = Difference(settings, source, table, empty, empty, empty, empty)
     found = (_by_id if source.id_column else _by_content)(state, found, append)
-    is_added = ~are_buried(state, settings, found.added, are_new=True)
-    is_changed = ~are_buried(state, settings, found.changed, are_new=False)
+    is_added = ~have_tombstones(state, settings, found.added, are_new=True)
+    is_changed = ~have_tombstones(state, settings, found.changed, are_new=False)
     if is_added.all() and is_changed.all():
         return found
     return replace(
@@ -231,8 +172,8 @@ def _by_content(state: State, found: Difference, append: bool) -> Difference:
     """Rows with no id are known by their cells. One that is much like a row that has gone has changed."""
     source, table = found.source, found.table
     numbers, digests, ids = _columns(state, source, "number", "digest", "id")
-    known = _told_apart(digests.cast(pa.int64()).to_numpy().view(np.uint64) - id_hashes(ids))
-    contents = _told_apart(content_hashes(source, table))
+    known = _made_distinct(digests.cast(pa.int64()).to_numpy().view(np.uint64) - id_hashes(ids))
+    contents = _made_distinct(content_hashes(source, table))
     rows = np.flatnonzero(~_among(contents, known))
     taken = ids.filter(pc.match_substring_regex(ids, r"^\d{1,15}$")).cast(pa.int64())
     last = max(state.counters.last_ids.get(source.name, 0), pc.max(taken).as_py() or 0)
@@ -288,7 +229,7 @@ def _among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
     return ~pc.is_in(pa.array(hashes), pa.array(unshared)).to_numpy(False)
 
 
-def _told_apart(hashes: np.ndarray) -> np.ndarray:
+def _made_distinct(hashes: np.ndarray) -> np.ndarray:
     """Return the hashes with each repeat of one made different, by which repeat it is."""
     order = np.argsort(hashes, kind="stable")
     repeat = np.empty(len(hashes), np.uint64)

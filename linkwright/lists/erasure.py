@@ -18,7 +18,7 @@ from linkwright.lists.records import NO_RECORDS, Records
 from linkwright.lists.redirects import former_ids, last_id
 from linkwright.lists.settings import LastLoad, Settings
 from linkwright.lists.state import State
-from linkwright.lists.tombstones import bury, is_buried
+from linkwright.lists.tombstones import add_tombstones, has_tombstone
 from linkwright.lists.writing import Writer, now
 from linkwright.tables.cells import TEXT
 from linkwright.text.redaction import Redactor
@@ -86,7 +86,7 @@ def held(state: State, entity_id: str) -> dict[str, Any]:
 
 def erase_record(state: State, name: RecordName, by: str) -> Receipt:
     """Erase a record's entity. If that was done already, the receipt is empty."""
-    if is_buried(state, name):
+    if has_tombstone(state, name):
         return Receipt("", {}, 0, 0, now(), list(UNREACHED))
     return erase(state, entity_of(state, name), by)
 
@@ -95,7 +95,7 @@ def erase(state: State, entity_id: str, by: str) -> Receipt:
     """Delete an entity with every trace of its records. No other entity is regrouped."""
     connection, counters, found = state.connection, state.counters, Holdings.of(state, entity_id)
     writer, records, ids = Writer(state, "erase", by), found.records, found.entity_ids
-    bury(state, found.names, (records, found.replaced))
+    add_tombstones(state, found.names, (records, found.replaced))
     shown = (records + found.replaced).shown(state.settings)
     writer.replace_records(records, NO_RECORDS)
     writer.drop_doubts(records.numbers)

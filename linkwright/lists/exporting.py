@@ -1,10 +1,8 @@
 """A list's tables: the crosswalk, the merged list, the retired ids, and any that a job has."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
@@ -19,13 +17,12 @@ from linkwright.lists.redirects import all_redirects
 from linkwright.lists.result import ListResult, as_edits, result_of
 from linkwright.lists.state import State
 from linkwright.results.extra_tables import tables_of_outputs
-from linkwright.results.folder import FORMATS, download
+from linkwright.results.folder import download
 from linkwright.results.row_tables import attached_table
 from linkwright.results.stored import DOWNLOADS
 from linkwright.spec import Survivor
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
-from linkwright.tables.write import write_table
 
 OWN_TABLES = ("entities", "merged", "retired")
 # Those of a job that say nothing of a list, or that name sources by their letters.
@@ -101,23 +98,3 @@ class Export:
         return as_arrow(rows, arrow_schema(sql.retired)).rename_columns(
             ["entity_id", "merged_into", "reason", "at"]
         )
-
-
-def write_folder(
-    tables: Mapping[str, pa.Table], folder: Path, file_format: str, kept_safe: Iterable[Path | None] = ()
-) -> list[Path]:
-    """Write a file for each table and then move them all in, so that a failure leaves earlier ones whole."""
-    if file_format not in FORMATS:
-        raise InputError(f"There is no format {file_format!r}. Choose from: {', '.join(FORMATS)}.")
-    paths = [folder / f"{name}.{file_format}" for name in tables]
-    for source in filter(None, kept_safe):
-        if any(path.exists() and path.samefile(source) for path in paths):
-            raise InputError(
-                f"The result would overwrite {source}, which it is made from. Choose another folder."
-            )
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
-        for path, table in zip(paths, tables.values(), strict=True):
-            with Path(scratch, path.name).open("wb") as file:
-                write_table(path.stem, table, file, file_format)
-        return [Path(scratch, path.name).replace(path) for path in paths]

@@ -52,15 +52,15 @@ def permanent_ids(
     merge the older id survives.
     """
     records, cluster = grouping.records, grouping.cluster
-    old_ids, heirs = heirs_of(records.column("entity"), cluster, is_altered)
-    age = np.zeros(len(heirs), np.int64)
-    contested = np.flatnonzero(np.bincount(heirs)[heirs] > 1)
+    old_ids, main_cluster = main_clusters(records.column("entity"), cluster, is_altered)
+    age = np.zeros(len(main_cluster), np.int64)
+    contested = np.flatnonzero(np.bincount(main_cluster)[main_cluster] > 1)
     rivals = old_ids.take(contested).to_pylist()
     first_use = {row[0]: row[1] for row in for_each(connection, _FIRST_USE, rivals)}
     age[contested] = [first_use.get(entity, 0) for entity in rivals]
     by_age = np.argsort(-age, kind="stable")
     place = np.full(cluster.max(initial=-1) + 1, -1)
-    place[heirs[by_age]] = by_age  # The oldest is written last.
+    place[main_cluster[by_age]] = by_age  # The oldest is written last.
 
     new = np.flatnonzero(place < 0)
     founders = np.empty(len(place), np.int64)
@@ -80,7 +80,7 @@ def permanent_ids(
     return pa.concat_arrays([old_ids, _unused_ids(keys[order], issued)]).take(place[cluster])
 
 
-def heirs_of(old: pa.Array, cluster: np.ndarray, is_altered: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+def main_clusters(old: pa.Array, cluster: np.ndarray, is_altered: np.ndarray) -> tuple[pa.Array, np.ndarray]:
     """Return the distinct ids in `old`, and for each the cluster that has the most of its rows."""
     rows = np.flatnonzero(pc.not_equal(old, ""))
     encoded = old.take(rows).dictionary_encode()

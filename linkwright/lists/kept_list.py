@@ -14,11 +14,11 @@ from linkwright.api import Linkage
 from linkwright.api.reading import FilePath
 from linkwright.errors import InputError
 from linkwright.lists import (
-    adopting,
     backup,
     configuring,
     correcting,
     erasure,
+    from_job,
     loading,
 )
 from linkwright.lists.answers import (
@@ -28,11 +28,12 @@ from linkwright.lists.answers import (
     Revision,
 )
 from linkwright.lists.database import Database, PostgresSchema, SqliteFile
-from linkwright.lists.differences import as_own_source, difference
+from linkwright.lists.differences import difference
 from linkwright.lists.errors import NotInList
 from linkwright.lists.reader import Data, ListReader, as_table
 from linkwright.lists.records import checked_name, record_name
 from linkwright.lists.review import answer, answer_pattern, answer_sheet
+from linkwright.lists.source_columns import as_own_source
 from linkwright.lists.state import State, create_tables
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
@@ -109,7 +110,7 @@ class KeptList(ListReader):
     ) -> Revision:
         """Do as `keep` does for a stored job. `entity_ids` has one for each of its rows."""
         with self._writing() as state:
-            return adopting.keep_job(state, spec, tables, entity_ids, decisions, edits, names, by, progress)
+            return from_job.keep_job(state, spec, tables, entity_ids, decisions, edits, names, by, progress)
 
     def load(
         self,

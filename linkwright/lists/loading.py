@@ -16,13 +16,14 @@ from linkwright.lists.answers import LoadReport, RecordName, Revision
 from linkwright.lists.bulk import insert_rows
 from linkwright.lists.catalogues import is_worth_merging
 from linkwright.lists.decisions import sides
-from linkwright.lists.differences import Difference, as_own_source, with_source
+from linkwright.lists.differences import Difference
 from linkwright.lists.errors import LoadHeld, WasErased
 from linkwright.lists.records import Records, storable
 from linkwright.lists.settings import LastLoad, Settings
+from linkwright.lists.source_columns import as_own_source, with_source
 from linkwright.lists.state import State
-from linkwright.lists.tombstones import are_buried
-from linkwright.lists.writing import REFIT_SHARE, Alteration, Writer
+from linkwright.lists.tombstones import have_tombstones
+from linkwright.lists.writing import REFIT_SHARE, RecordChanges, Writer
 from linkwright.progress import Progress
 from linkwright.tables.cells import TEXT, text, value_text
 from linkwright.tables.limits import MAX_CELL_CHARACTERS, check_columns
@@ -49,15 +50,15 @@ def load(
         counters.last_ids[name] = found.last_id
     last_load = LastLoad(revision=writer.number, cursor=counters.cursor, settings=earlier)
     counters.last_load = last_load.model_dump_json()
-    alteration = Alteration(found.outdated + found.deleted, found.changed + writer.numbered(found.added))
+    changes = RecordChanges(found.outdated + found.deleted, found.changed + writer.numbered(found.added))
     _forget_replaced(state)
-    insert_rows(state.connection, sql.replaced, alteration.before.table)
+    insert_rows(state.connection, sql.replaced, changes.before.table)
     has_new_columns = settings.chooses_columns and not _has_layout(earlier, found.source.columns)
     is_unsettled = (
         has_new_columns or settings.spec.unique != earlier.spec.unique or writer.is_of_other_release
     )
     is_due = writer.needs_refit(len(found)) or is_worth_merging(state, len(found.added))
-    writer.apply(alteration, refit=is_unsettled or is_due, progress=progress)
+    writer.apply(changes, refit=is_unsettled or is_due, progress=progress)
     after = replace(found, settings=state.settings, source=state.settings.source(name))
     return replace(report, columns=after.paired_columns, revision=writer.finish())
 
@@ -114,12 +115,12 @@ def put(state: State, name: RecordName, record: Mapping[str, Any], by: str) -> s
     if len(old) and old.table["digest"].equals(new.table["digest"]):
         return old.column("entity")[0].as_py()
     settings = with_source(state, source, table)
-    if are_buried(state, settings, new, are_new=not len(old))[0]:
+    if have_tombstones(state, settings, new, are_new=not len(old))[0]:
         raise WasErased("That record was erased from this list, and may not be added again.")
     writer, state.settings = Writer(state, "put", by, source_name), settings
     new = new.having(number=old.numbers, entity=old.column("entity")) if len(old) else writer.numbered(new)
     share = REFIT_SHARE if state.counters.fitted_records < _LONG_LIST else 1
-    writer.apply(Alteration(old, new), refit=writer.needs_refit(1, share))
+    writer.apply(RecordChanges(old, new), refit=writer.needs_refit(1, share))
     writer.finish()
     return stored.numbered(state.connection, new.numbers).column("entity")[0].as_py()
 
@@ -128,7 +129,7 @@ def delete(state: State, name: RecordName, by: str) -> bool:
     old = stored.named(state.connection, [name])
     if len(old):
         writer = Writer(state, "delete", by, name[0])
-        writer.apply(Alteration(old))
+        writer.apply(RecordChanges(old))
         writer.finish()
     return bool(len(old))
 
@@ -156,16 +157,16 @@ def undo(state: State, by: str, progress: Progress) -> Revision:
     were = pa.array([own[name].previous for name in moved.names], TEXT)
     rows = before.rows_of(restored.numbers)
     entity_now = pc.coalesce(before.column("entity").take(pa.array(rows, mask=rows < 0)), text(""))
-    alteration = Alteration(
+    changes = RecordChanges(
         before, restored.having(entity=entity_now), moved, restored + moved.having(entity=were)
     )
 
     is_latest = counters.revision == last.revision
     writer, settings = Writer(state, "undo", by, loaded.source), state.settings
-    refit = loaded.refitted or writer.needs_refit(len(alteration))
+    refit = loaded.refitted or writer.needs_refit(len(changes))
     if is_latest:
         state.settings = last.settings.replace(fit=settings.fit)
-    writer.apply(alteration, refit=refit, progress=progress.part(0, 0.8))
+    writer.apply(changes, refit=refit, progress=progress.part(0, 0.8))
     if not is_latest and state.settings.fit:
         decided = connection.execute(sql.decisions.select()).all()
         names = {
@@ -173,7 +174,9 @@ def undo(state: State, by: str, progress: Progress) -> Revision:
             *((line.source, line.id) for line in later),
             *(n for line in decided for n in sides(line)),
         }
-        writer.apply(Alteration(reconsidered=stored.named(connection, names)), progress=progress.part(0.8, 1))
+        writer.apply(
+            RecordChanges(reconsidered=stored.named(connection, names)), progress=progress.part(0.8, 1)
+        )
     counters.last_load = ""
     _forget_replaced(state)
     return writer.finish()

@@ -18,13 +18,13 @@ from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import Match, Reason
 from linkwright.lists.catalogues import best_partners, is_worth_merging
-from linkwright.lists.differences import as_source, checked_ids
 from linkwright.lists.loading import record_table
 from linkwright.lists.mapping import lone_name_part, mapped
 from linkwright.lists.model import Standardised
-from linkwright.lists.records import NO_RECORDS, Records
+from linkwright.lists.records import NO_RECORDS, Records, checked_ids
 from linkwright.lists.regrouping import MAX_CANDIDATES
 from linkwright.lists.settings import NO_COLUMNS, Settings, Source
+from linkwright.lists.source_columns import as_source
 from linkwright.lists.state import State
 from linkwright.models.mixture.explain import explain_outcomes
 from linkwright.models.mixture.train import Scorer
@@ -154,7 +154,7 @@ def _fits(state: State, settings: Settings, table: Table) -> _Fits | None:
     queries = model.standardised(settings.inputs([*others, table], ids), settings.spec)
     queries = _with_lone_names(queries, settings, table)
     rows, numbers = state.index.lookup(model.key_hashes(queries), MAX_CANDIDATES)
-    records = stored.with_companions(state.connection, numbers).in_order(state.settings)
+    records = stored.with_their_entities(state.connection, numbers).in_order(state.settings)
     if not len(records):
         return None
     count = len(records)

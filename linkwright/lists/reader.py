@@ -7,7 +7,8 @@ from typing import IO, Any, Self, TypeAlias
 
 import pyarrow as pa
 
-from linkwright.api.reading import FilePath, paths_among, several, table_from
+from linkwright.api.reading import FilePath, several, table_from
+from linkwright.errors import InputError
 from linkwright.lists import (
     backup,
     browsing,
@@ -30,15 +31,18 @@ from linkwright.lists.answers import (
     Revision,
 )
 from linkwright.lists.database import Database
-from linkwright.lists.differences import as_own_source, difference
-from linkwright.lists.exporting import OWN_TABLES, Export, table_names, write_folder
+from linkwright.lists.differences import difference
+from linkwright.lists.exporting import OWN_TABLES, Export, table_names
 from linkwright.lists.records import checked_name, record_name
 from linkwright.lists.redirects import last_id
 from linkwright.lists.result import ListResult
 from linkwright.lists.review import Review
+from linkwright.lists.source_columns import as_own_source
 from linkwright.lists.state import State
 from linkwright.progress import SILENT, Progress
+from linkwright.results.folder import FORMATS
 from linkwright.spec import Spec
+from linkwright.tables.folders import write_tables
 from linkwright.tables.table import Table
 
 Data: TypeAlias = Any  # A path, a database table's URL, a DataFrame or a `Table`.
@@ -156,12 +160,14 @@ class ListReader:
         suppress: Data = None,
         survivor: str | None = None,
     ) -> list[Path]:
+        if format not in FORMATS:
+            raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
         suppression = [as_table(each, None) for each in several(suppress)]
         with self._reading() as state:
             tables = Export(state, suppression, survivor).tables(
                 [*OWN_TABLES, *([also] if isinstance(also, str) else also)]
             )
-        return write_folder(tables, Path(folder), format, paths_among(*several(suppress)))
+        return write_tables(tables, Path(folder), several(suppress), format)
 
     def result(self) -> ListResult:
         with self._reading() as state:

@@ -18,7 +18,8 @@ from linkwright.lists.errors import NotInList
 from linkwright.lists.settings import Settings, Source
 from linkwright.sources.fingerprints import hash_cells
 from linkwright.sources.inputs import Inputs
-from linkwright.tables.cells import TEXT, text, value_text, whole
+from linkwright.tables.cells import TEXT, holds_any, text, value_text, whole
+from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table, name_key
 
 MAX_NAME_LENGTH = 500  # Characters, of a source's name or an id. PostgreSQL can't index far longer ones.
@@ -27,7 +28,9 @@ _c = sql.records.c
 _BY_NUMBER = sql.records.select().where(sql.among(_c.number))
 _BY_ENTITY = sql.records.select().where(sql.among(_c.entity))
 _BY_ID = sql.records.select().where(_c.source == bindparam("source"), sql.among(_c.id))
-_WITH_COMPANIONS = sql.records.select().where(_c.entity.in_(select(_c.entity).where(sql.among(_c.number))))
+_WITH_THEIR_ENTITIES = sql.records.select().where(
+    _c.entity.in_(select(_c.entity).where(sql.among(_c.number)))
+)
 
 
 @dataclass(frozen=True)
@@ -167,6 +170,15 @@ def checked_name(value: object, what: str) -> str:
     return name
 
 
+def checked_ids(table: Table, column: str | None) -> pa.Array:
+    ids = whole(pc.utf8_trim_whitespace(row_ids(table, column)))
+    if len(ids) and (pc.max(pc.utf8_length(ids)).as_py() > MAX_NAME_LENGTH or holds_any(ids, b"\0\x1f")):
+        raise InputError(
+            f"{table.name}: column {column!r} has a value that is too long for an id, or is not text."
+        )
+    return ids
+
+
 def record_name(name: Sequence[object]) -> RecordName:
     if isinstance(name, str) or len(name) != 2:
         raise InputError("Name a record by its source and its id, as in ('crm', 'C17').")
@@ -181,9 +193,9 @@ def of_entities(connection: Connection, entity_ids: Iterable[str]) -> Records:
     return Records.of_rows(for_each(connection, _BY_ENTITY, entity_ids))
 
 
-def with_companions(connection: Connection, numbers: np.ndarray) -> Records:
+def with_their_entities(connection: Connection, numbers: np.ndarray) -> Records:
     """Return all the records of these records' entities. Some may come twice."""
-    return Records.of_rows(for_each(connection, _WITH_COMPANIONS, np.unique(numbers).tolist()))
+    return Records.of_rows(for_each(connection, _WITH_THEIR_ENTITIES, np.unique(numbers).tolist()))
 
 
 def named(connection: Connection, names: Iterable[RecordName]) -> Records:

@@ -27,7 +27,7 @@ from linkwright.sources.inputs import Inputs
 MAX_CANDIDATES = 20  # For each record.
 _PLAUSIBLE = 1e-3  # The odds from which a candidate's entity is looked at.
 _MIN_KEPT = 0.01
-_COMPANIONS = 12  # A record is compared with at most so many others of its entity.
+_MAX_PAIRS_PER_RECORD = 12  # A record is compared with at most so many others of its entity.
 
 
 def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: set[str]) -> Grouping:
@@ -40,14 +40,14 @@ def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: se
     unsettled = {*entity_ids, *altered.entity_ids}
     numbers, partners = likely_partners(state, altered)[:2]
     records = altered + stored.of_entities(connection, unsettled)
-    records += stored.with_companions(connection, np.setdiff1d(partners, records.numbers))
+    records += stored.with_their_entities(connection, np.setdiff1d(partners, records.numbers))
     unsettled -= whole
     while True:
         decisions = Decisions.about(state, records)
         joined = stored.named(connection, decisions.joined - set(records.names) if decisions.lines else ())
         if not len(joined):
             break
-        records += stored.with_companions(connection, joined.numbers)
+        records += stored.with_their_entities(connection, joined.numbers)
     records = records.in_order(settings)
     if not len(records):
         return Grouping(records, np.empty(0, np.int32), NO_PAIRS, np.empty(0), NO_PAIRS)
@@ -58,7 +58,7 @@ def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: se
         entity
     ].T
     groups, old_rows = Groups.of(entity), np.flatnonzero(is_old)
-    within = groups.with_singletons().cross(len(ids) + old_rows, entity[old_rows], _COMPANIONS)
+    within = groups.with_singletons().cross(len(ids) + old_rows, entity[old_rows], _MAX_PAIRS_PER_RECORD)
     pairs = Pairs.of(*within[:2]) | Pairs.of(records.rows_of(numbers), records.rows_of(partners))
     inputs = decisions.added_to(records.inputs(settings), records, settings)
     intact = np.flatnonzero(is_intact)

@@ -27,7 +27,7 @@ from linkwright.sources.edits import Edit
 from linkwright.sources.fingerprints import content_order
 from linkwright.tables.cells import TEXT, as_text, text, whole
 
-_COMPANIONS = 30  # In a larger entity, each record is paired with only so many others.
+_MAX_PAIRS_PER_RECORD = 30  # In a larger entity, each record is paired with only so many others.
 _SOURCE_COLUMNS = ("source", "source_a", "source_b", "keep_source", "merge_source")
 # Their columns are the user's own.
 _USERS_TABLES = ("merged", "sources", "mailing", "attached", "unmatched", "original_", "unsuppressed")
@@ -88,7 +88,7 @@ def result_of(
     entity = entities.indices.to_numpy()
     groups = Groups.of(entity)
     shared = np.flatnonzero(groups.sizes[entity] > 1)
-    within = groups.with_singletons().cross(len(groups.sizes) + shared, entity[shared], _COMPANIONS)
+    within = groups.with_singletons().cross(len(groups.sizes) + shared, entity[shared], _MAX_PAIRS_PER_RECORD)
     one, other, doubted = (np.array([row[at] for row in doubts]) for at in range(3))
     one, other = records.rows_of(one.astype(np.int64)), records.rows_of(other.astype(np.int64))
     pairs = Pairs.of(np.r_[within[0], one], np.r_[within[1], other])

@@ -64,7 +64,7 @@ class Review:
         if whole:
             records = stored.selected(connection, sql.records.select())
         else:
-            records = _worth_a_look(state, np.array([line[:2] for line in doubts], np.int64).ravel())
+            records = _records_to_review(state, np.array([line[:2] for line in doubts], np.int64).ravel())
         records = records.in_order(state.settings)
         return cls(
             state.settings, records, result_of(state, records, Decisions.all(state), (), doubts), whole
@@ -154,7 +154,7 @@ def answer_sheet(state: State, sheet: Table, by: str) -> Revision:
     return recorded(state, decisions, stored.required(state.connection, named), by)
 
 
-def _worth_a_look(state: State, doubted: np.ndarray) -> Records:
+def _records_to_review(state: State, doubted: np.ndarray) -> Records:
     """Return the entities of the doubted records and of the latest decisions, and the largest ones."""
     connection, entity = state.connection, sql.records.c.entity
     largest = select(entity).group_by(entity).order_by(func.count().desc(), entity).limit(_IN_PART)

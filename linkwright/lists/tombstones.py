@@ -25,7 +25,7 @@ _mark = sql.tombstones.c.mark
 _ANY, _AMONG = select(_mark).limit(1), select(_mark).where(sql.among(_mark))
 
 
-def bury(state: State, names: set[RecordName], versions: Iterable[Records]) -> None:
+def add_tombstones(state: State, names: set[RecordName], versions: Iterable[Records]) -> None:
     """Keep out these ids, the cells and the compared words of these records, and their person."""
     settings, hashes = state.settings, [_of_names(list(names))]
     for records in filter(len, versions):
@@ -39,7 +39,7 @@ def bury(state: State, names: set[RecordName], versions: Iterable[Records]) -> N
         state.connection.execute(sql.tombstones.insert(), [{"mark": mark} for mark in sorted(marks)])
 
 
-def are_buried(state: State, settings: Settings, records: Records, *, are_new: bool) -> np.ndarray:
+def have_tombstones(state: State, settings: Settings, records: Records, *, are_new: bool) -> np.ndarray:
     """Return which records of one source are kept out. The `settings` have that source.
 
     Only those that `are_new` go by their personal keys. The others were in the list, as someone else.
@@ -54,7 +54,7 @@ def are_buried(state: State, settings: Settings, records: Records, *, are_new: b
     return np.any([_are_marked(state, each) for each in hashes], axis=0)
 
 
-def is_buried(state: State, name: RecordName) -> bool:
+def has_tombstone(state: State, name: RecordName) -> bool:
     return bool(_are_marked(state, _of_names([name]))[0])
 
 

@@ -21,7 +21,7 @@ from linkwright.lists.bulk import for_each, insert_rows, rewriting
 from linkwright.lists.catalogues import with_titles_kept
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.fitting import RELEASE, fit
-from linkwright.lists.grouping import Grouping, heirs_of, open_doubts, permanent_ids
+from linkwright.lists.grouping import Grouping, main_clusters, open_doubts, permanent_ids
 from linkwright.lists.key_index import entries_of
 from linkwright.lists.records import NO_RECORDS, Records, storable
 from linkwright.lists.regrouping import regroup
@@ -43,7 +43,7 @@ _DROP_DOUBT = sql.doubts.delete().where(_doubts.one == bindparam("from"), _doubt
 
 
 @dataclass(frozen=True)
-class Alteration:
+class RecordChanges:
     before: Records = NO_RECORDS  # The stored records that are changed or deleted.
     after: Records = NO_RECORDS  # The changed ones, with their numbers and entity ids, and the added ones.
     reconsidered: Records = NO_RECORDS  # Further stored records whose entities are worked out again.
@@ -85,20 +85,20 @@ class Writer:
     def is_of_other_release(self) -> bool:
         return bool(self.state.settings.fit) and self.state.model.release != RELEASE
 
-    def apply(self, alteration: Alteration, *, refit: bool = False, progress: Progress = SILENT) -> None:
-        state, before, after = self.state, alteration.before, alteration.after
+    def apply(self, changes: RecordChanges, *, refit: bool = False, progress: Progress = SILENT) -> None:
+        state, before, after = self.state, changes.before, changes.after
         if refit:
-            grouping, entity_ids = self._refit(alteration, progress)
+            grouping, entity_ids = self._refit(changes, progress)
         else:
             progress.advance(0.1, "Linking the rows that changed")
-            with on_this_thread(len(after) + len(alteration.reconsidered) < _FEW_RECORDS):
-                grouping, entity_ids = self._regroup(alteration)
+            with on_this_thread(len(after) + len(changes.reconsidered) < _FEW_RECORDS):
+                grouping, entity_ids = self._regroup(changes)
         sizes = Counter(state.counters.records)
         sizes.update(after.by_source)
         sizes.subtract(before.by_source)
         state.counters.records = dict(+sizes)
         deleted = before.without(after)
-        self._log_records(alteration, deleted, grouping.records, entity_ids)
+        self._log_records(changes, deleted, grouping.records, entity_ids)
         self._retire(grouping.records, deleted, entity_ids)
 
     def finish(self) -> Revision:
@@ -131,11 +131,11 @@ class Writer:
         counters.cursor += count
         self.counts[kind] += count
 
-    def _refit(self, alteration: Alteration, progress: Progress) -> tuple[Grouping, pa.Array]:
+    def _refit(self, changes: RecordChanges, progress: Progress) -> tuple[Grouping, pa.Array]:
         state, connection = self.state, self.state.connection
         progress.advance(0, "Reading the list")
-        kept = stored.selected(connection, sql.records.select()).without(alteration.before)
-        records = (kept + alteration.after).in_order(state.settings)
+        kept = stored.selected(connection, sql.records.select()).without(changes.before)
+        records = (kept + changes.after).in_order(state.settings)
         if len(records):
             fitted = fit(records, state.settings, Decisions.all(state), progress.part(0.05, 0.75))
             state.settings, grouping = fitted.settings, fitted.grouping
@@ -146,7 +146,7 @@ class Writer:
             state.store_model(None)
             connection.execute(sql.buckets.delete())
         progress.advance(0.8, "Storing the list")
-        entity_ids = self._entity_ids(grouping, alteration)
+        entity_ids = self._entity_ids(grouping, changes)
         with rewriting(connection, sql.records):
             insert_rows(connection, sql.records, grouping.records.having(entity=entity_ids).table)
         with rewriting(connection, sql.doubts):
@@ -155,17 +155,17 @@ class Writer:
         self.refitted = bool(len(records))
         return grouping, entity_ids
 
-    def _regroup(self, alteration: Alteration) -> tuple[Grouping, pa.Array]:
-        state, connection, before = self.state, self.state.connection, alteration.before
-        after = standardised(state, alteration.after)
+    def _regroup(self, changes: RecordChanges) -> tuple[Grouping, pa.Array]:
+        state, connection, before = self.state, self.state.connection, changes.before
+        after = standardised(state, changes.after)
         self.replace_records(before, after)
-        state.counters.changed_since_fit += len(alteration)
-        altered = after + alteration.reconsidered.without(after + before)
-        touched = before.entity_ids | (alteration.placed or NO_RECORDS).entity_ids
+        state.counters.changed_since_fit += len(changes)
+        altered = after + changes.reconsidered.without(after + before)
+        touched = before.entity_ids | (changes.placed or NO_RECORDS).entity_ids
         self.drop_doubts(np.r_[before.numbers, altered.numbers])
-        whole = with_titles_kept(state, before, after) - alteration.reconsidered.entity_ids
+        whole = with_titles_kept(state, before, after) - changes.reconsidered.entity_ids
         grouping = self._with_stored_doubts(regroup(state, altered, touched, whole))
-        records, entity_ids = grouping.records, self._entity_ids(grouping, alteration)
+        records, entity_ids = grouping.records, self._entity_ids(grouping, changes)
         moved = np.flatnonzero(pc.not_equal(entity_ids, records.column("entity")))
         if len(moved):
             moves = zip(records.numbers[moved].tolist(), entity_ids.take(moved).to_pylist(), strict=True)
@@ -204,12 +204,10 @@ class Writer:
         )
         return replace(grouping, doubts=doubts, probability=np.r_[grouping.probability, probability])
 
-    def _entity_ids(self, grouping: Grouping, alteration: Alteration) -> pa.Array:
-        records, placed = grouping.records, alteration.placed
+    def _entity_ids(self, grouping: Grouping, changes: RecordChanges) -> pa.Array:
+        records, placed = grouping.records, changes.placed
         if placed is None:
-            is_altered = np.isin(
-                records.numbers, np.r_[alteration.after.numbers, alteration.reconsidered.numbers]
-            )
+            is_altered = np.isin(records.numbers, np.r_[changes.after.numbers, changes.reconsidered.numbers])
             return permanent_ids(self.state.connection, grouping, is_altered, self.number)
         rows = placed.rows_of(records.numbers)
         return pc.coalesce(
@@ -217,11 +215,11 @@ class Writer:
         )
 
     def _log_records(
-        self, alteration: Alteration, deleted: Records, records: Records, entity_ids: pa.Array
+        self, changes: RecordChanges, deleted: Records, records: Records, entity_ids: pa.Array
     ) -> None:
         previous = records.column("entity")
         is_added = pc.equal(previous, "").to_numpy(False)
-        is_changed = ~is_added & np.isin(records.numbers, alteration.after.numbers)
+        is_changed = ~is_added & np.isin(records.numbers, changes.after.numbers)
         is_moved = ~is_added & ~is_changed & pc.not_equal(previous, entity_ids).to_numpy(False)
         for kind, chosen in (("added", is_added), ("changed", is_changed), ("moved", is_moved)):
             if chosen.any():
@@ -242,10 +240,10 @@ class Writer:
             for_each(connection, _REVIVE, new.to_pylist())
         if len(gone):
             rows = np.flatnonzero(pc.is_in(previous, gone))
-            merged, heirs = heirs_of(
+            merged, main_cluster = main_clusters(
                 previous.take(rows), current.indices.to_numpy()[rows], np.zeros(len(rows))
             )
-            successors = current.dictionary.take(heirs).take(pc.index_in(gone, merged))
+            successors = current.dictionary.take(main_cluster).take(pc.index_in(gone, merged))
             self.retire(gone.to_pylist(), successors.to_pylist())
             self.log("retired", None, successors, gone)
 

@@ -12,11 +12,10 @@ from linkwright.errors import InputError
 from linkwright.lists import decisions as stored_decisions
 from linkwright.lists import sql
 from linkwright.lists.answers import Revision
-from linkwright.lists.differences import checked_ids
-from linkwright.lists.records import NO_RECORDS, Records, checked_name, storable
+from linkwright.lists.records import NO_RECORDS, Records, checked_ids, checked_name, storable
 from linkwright.lists.settings import FIXED_SETTINGS, MAX_LIST_SOURCES, Settings, Source
 from linkwright.lists.state import State
-from linkwright.lists.writing import Alteration, Writer
+from linkwright.lists.writing import RecordChanges, Writer
 from linkwright.merge.layout import distinct_names
 from linkwright.outputs.edits import edited_entities
 from linkwright.progress import Progress
@@ -65,7 +64,7 @@ def keep_job(
     holding = sorted(zip(reviews.holding.tolist(), *named, strict=True), key=lambda each: each[0])
     stored_decisions.store(state, [reviews.decisions[at].replace(a=a, b=b) for at, a, b in holding])
     placed = records.having(entity=whole(entity_ids).cast(TEXT))
-    writer.apply(Alteration(after=records, placed=placed), refit=True, progress=progress)
+    writer.apply(RecordChanges(after=records, placed=placed), refit=True, progress=progress)
     _store_edits(writer, replace(inputs, edits=tuple(edits)), spec, placed.column("entity"))
     return writer.finish()
 

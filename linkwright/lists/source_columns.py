@@ -1,5 +1,6 @@
-"""A source's columns under other headers, as when its system's export changes."""
+"""Giving a file's columns the names that its source has for them, even after its export has changed."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pyarrow.compute as pc
@@ -7,19 +8,71 @@ import pyarrow.compute as pc
 from linkwright.errors import InputError
 from linkwright.lists import records as stored
 from linkwright.lists import sql
-from linkwright.lists.mapping import MIN_TELLING_ROWS, column_kinds
-from linkwright.lists.settings import Source
+from linkwright.lists.mapping import MIN_TELLING_ROWS, column_kinds, mapped
+from linkwright.lists.settings import Settings, Source
 from linkwright.lists.state import State
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
 from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
+from linkwright.tables.limits import check_columns
 from linkwright.tables.table import Table, name_key
 
 _OF_ADDRESS = (ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION)
 _SAMPLED_RECORDS = 1000
 
 
-def under_known_names(state: State, source: Source, table: Table, *, adds_only: bool) -> Table:
+def as_source(
+    source: Source, table: Table, id_column: str | None, renamed: Mapping[str, str] | None = None
+) -> tuple[Source, Table]:
+    """Return the source with any new columns of the table, and the table with the source's names for them."""
+    if renamed is not None:
+        for column in renamed:
+            table.column(column)  # This refuses a name that the file lacks.
+        source = source.replace(renamed=dict(renamed))
+    mapping = {name_key(old): new for old, new in source.renamed.items()}
+    names = [mapping.get(name_key(column), column) for column in table.columns]
+    spelt = {name_key(column): column for column in source.columns}
+    # Two columns of one file may differ only in their spelling.
+    names = [
+        own if own in source.columns or spelt.get(name_key(own)) in names else spelt.get(name_key(own), own)
+        for own in names
+    ]
+    if repeated := next((own for at, own in enumerate(names) if own in names[:at]), None):
+        raise InputError(
+            f"Two columns of {table.name} would both be called {repeated!r}. Map only one to it."
+        )
+    table = replace(table, cells=table.cells.rename_columns(names))
+    if id_column := id_column and mapping.get(name_key(id_column), id_column):
+        table.column(id_column)
+        source = source.replace(id_column=table.find(id_column))
+    columns = tuple(dict.fromkeys([*source.columns, *names]))
+    check_columns(table.name, len(columns))
+    return (source if columns == source.columns else source.replace(columns=columns)), table
+
+
+def as_own_source(
+    state: State,
+    name: str,
+    table: Table,
+    id_column: str | None = None,
+    renamed: Mapping[str, str] | None = None,
+    *,
+    append: bool,
+) -> tuple[Source, Table]:
+    """Do as `as_source` does, for rows that are to be stored in the list's source of this name."""
+    source = state.settings.source_or_new(name)
+    as_mapped = source if renamed is None else source.replace(renamed=dict(renamed))
+    table = _under_known_names(state, as_mapped, table, adds_only=append)
+    return as_source(source, table, id_column, renamed)
+
+
+def with_source(state: State, source: Source, table: Table) -> Settings:
+    """Return the list's settings with this source. Any new columns of it are paired with compared ones."""
+    settings = state.settings
+    return settings if source in settings.sources else mapped(settings, source, state.counters.records, table)
+
+
+def _under_known_names(state: State, source: Source, table: Table, *, adds_only: bool) -> Table:
     """Return the table with the source's name for each column that has only changed its header.
 
     Else the source would hold one thing in two columns, and only one of them would be compared. A phone
@@ -74,7 +127,7 @@ def _by_values(state: State, source: Source, table: Table, new: list[str], gone:
     query = sql.records.select().where(c.source == source.name).order_by(c.id).limit(_SAMPLED_RECORDS)
     held = stored.selected(state.connection, query).tables(state.settings)[state.settings.place(source.name)]
     offered = {name: pc.unique(pc.utf8_trim_whitespace(table.column(name))) for name in new}
-    heirs = {}
+    successor = {}
     for old in gone:
         values = pc.unique(pc.utf8_trim_whitespace(held.column(old)))
         if len(values) >= MIN_TELLING_ROWS:  # Any two flags or small numbers share their values.
@@ -85,5 +138,5 @@ def _by_values(state: State, source: Source, table: Table, new: list[str], gone:
                 if 2 * shared[name] > min(len(values), max(len(offered[name]), MIN_TELLING_ROWS))
             ]
             if len(found) == 1:
-                heirs[old] = found[0]
-    return {name: old for old, name in heirs.items() if list(heirs.values()).count(name) == 1}
+                successor[old] = found[0]
+    return {name: old for old, name in successor.items() if list(successor.values()).count(name) == 1}
