@@ -32,7 +32,11 @@ def sign_in(chromium, stack):
 
     def watch_console(line):
         # htmx logs these two when a request takes the place of one that the server has not yet answered.
-        if line.text == "htmx:sendAbort" and problems[-1:] == ["htmx:afterRequest"]:
+        if (
+            line.text.startswith("htmx:sendAbort")
+            and problems
+            and problems[-1].startswith("htmx:afterRequest")
+        ):
             problems.pop()
         elif line.type == "error":
             problems.append(line.text)
