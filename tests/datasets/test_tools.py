@@ -68,6 +68,7 @@ def test_geocoding_makes_a_dataset_that_goes_with_its_reference(api):
     assert [each["id"] for each in api("GET", f"datasets/{known}/dependents")] == [made["id"]]
 
 
+@pytest.mark.full
 def test_files_are_encoded_and_linked_and_the_secret_is_kept_nowhere(api, settings, caplog):
     caplog.set_level(logging.DEBUG)
     people, encoded = generate_two(300, 300, seed=1, overlap=0.5), []

@@ -10,6 +10,7 @@ from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from lists.services import commands
 from lists.services.stores import store_of
+from tests.made_once import made_once
 
 STRANGER = {
     "given_name": "Ottoline",
@@ -46,6 +47,7 @@ def finished_job(user, work, spec=None):
     return job
 
 
+@made_once
 def kept_list(user, work):
     kept = commands.keep(user, finished_job(user, work), sources=["crm"])
     work()
