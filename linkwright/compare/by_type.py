@@ -85,7 +85,10 @@ class LevelComparer:
     ) -> None:
         """Give a better level to the pairs whose value of one field stands in the `partner` field."""
         own, other = self.fields[index].type, self.fields[partner].type
-        mine, theirs, apart = self._hashes[index], self._hashes[partner], np.flatnonzero(is_apart(outcomes))
+        is_unmatched = is_apart(outcomes)
+        if own.is_nearly_unique:  # The other row may have its only phone number under Business Phone.
+            is_unmatched |= (outcomes == MISSING) & (self.fields[index].codes[left] > 0)
+        mine, theirs, apart = self._hashes[index], self._hashes[partner], np.flatnonzero(is_unmatched)
         crossed = mine[left[apart]] == theirs[right[apart]]
         if MIDDLE_NAME in (own, other) or self.fields[index].role == "name":  # Either row may have the alias.
             crossed_back = mine[right[apart]] == theirs[left[apart]]
