@@ -71,10 +71,10 @@ def without_classes(*names: str) -> Switch:
     return switch
 
 
-def without_constraint(unwanted: Constraint) -> Switch:
+def without_constraint(*unwanted: Constraint) -> Switch:
     def drop(gathered: constraints.Constraints) -> constraints.Constraints:
-        on_m = [[each for each in own if each != unwanted] for own in gathered.on_m]
-        on_u = [[each for each in own if each != unwanted] for own in gathered.on_u]
+        on_m = [[each for each in own if each not in unwanted] for own in gathered.on_m]
+        on_u = [[each for each in own if each not in unwanted] for own in gathered.on_u]
         return replace(gathered, on_m=on_m, on_u=on_u)
 
     return altered(constraints.Constraints, "of", drop)
@@ -131,7 +131,7 @@ SWITCHES: dict[str, Switch] = {
     # Constraints.
     "few-renamed": without_constraint(person._FEW_RENAMED),
     "no-renaming": without_constraint(constraints._NO_RENAMING),
-    "few-wrong-identifiers": without_constraint(constraints._FEW_WRONG_IDENTIFIERS),
+    "few-wrong-identifiers": without_constraint(*constraints._FEW_WRONG_IDENTIFIERS),
     "censored-names": without_constraint(FixedAtPrior(DIFFERENT)),
     "similar-organisations": without_constraint(*ORGANISATION.m_constraints),
     "respelt-addresses": without_constraint(constraints._FEW_RESPELT_ADDRESSES),

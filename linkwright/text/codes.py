@@ -5,10 +5,15 @@ import pyarrow.compute as pc
 
 from linkwright.text.patterns import replace_pattern
 
+_BEFORE_DOI = r"^\s*(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi\b)"
+
 
 def standardise_code(values: pa.Array) -> pa.Array:
-    """Return the letters and digits, without leading zeros, which spreadsheets drop, or their added ".0"."""
-    bare = replace_pattern(pc.utf8_lower(unrounded(values)), r"\.0$|[^\pL\pN]+", "")
+    """Return the letters and digits, without leading zeros, which spreadsheets drop, or their added ".0".
+
+    A DOI is the same with or without the address of its resolver.
+    """
+    bare = replace_pattern(pc.utf8_lower(unrounded(values)), rf"{_BEFORE_DOI}|\.0$|[^\pL\pN]+", "")
     return pc.utf8_ltrim(bare, "0")
 
 

@@ -15,6 +15,7 @@ from linkwright.core.threads import in_parallel, slices
 MAX_WORDS = 40  # Of a name, as in the comparisons.
 _NAMES_AT_ONCE = 100_000
 _MIN_CONTEXTS = 3  # A word must be the only difference from another name so often. A slip seldom is.
+_NOTICE = r"^((author|publisher) )?(errat(um|a)|corrigend(um|a)|correction|retraction|addendum) "
 
 
 def contrasting_words(names: Strings, source: np.ndarray) -> pa.Array:
@@ -44,7 +45,14 @@ def contrasting_words(names: Strings, source: np.ndarray) -> pa.Array:
     differs = (context[1:] == context[:-1]) & (word[1:] != word[:-1])
     contexts = np.bincount(word[np.r_[differs, False][: len(word)] | np.r_[False, differs][: len(word)]])
     places = firsts[np.flatnonzero(contexts >= _MIN_CONTEXTS)]
-    return _words(names.arrow())[2].take(places) if len(places) else names.arrow()[:0]
+    found = _words(names.arrow())[2].take(places) if len(places) else names.arrow()[:0]
+    notices = pc.split_pattern(names.arrow().filter(are_notices(names)), " ")
+    return pc.unique(pa.concat_arrays([found, pc.list_element(notices, 0)]))
+
+
+def are_notices(names: Strings) -> np.ndarray:
+    """Return which names are those of a notice about a paper. It repeats the paper's title and authors."""
+    return pc.match_substring_regex(names.arrow(), _NOTICE).to_numpy(zero_copy_only=False)
 
 
 def word_bits(names: Strings, chosen: pa.Array) -> np.ndarray:

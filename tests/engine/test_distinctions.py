@@ -5,6 +5,7 @@ import random
 import pandas as pd
 import pyarrow as pa
 import pytest
+from faker import Faker
 
 import linkwright
 from linkwright.schema import COLUMN_TYPES
@@ -105,3 +106,37 @@ def test_a_customer_who_is_most_of_the_list_is_one_entity(orders):
 
 def test_an_endless_character_number_is_plain_text():
     assert standardised("text", f"&#{'1' * 5000};") == ["1" * 5000]
+
+
+def test_a_doi_is_the_same_with_or_without_its_resolver():
+    forms = [
+        "10.1000/AB.12",
+        "https://doi.org/10.1000/ab.12",
+        "doi: 10.1000/ab.12",
+        "dx.doi.org/10.1000/ab.12",
+    ]
+    assert set(standardised("identifier", *forms)) == {"101000ab12"}
+
+
+def test_a_paper_is_neither_its_erratum_nor_its_second_part():
+    fake, rows = Faker(), []
+    fake.seed_instance(1)
+    for number in range(300):
+        title, authors = fake.sentence(9), ", ".join(fake.name() for _ in range(3))
+        titles = {0: [title, f"Correction to: {title}"], 1: [f"{title} Part I", f"{title} Part II"]}
+        start, year = 1000 + 29 * number, str(fake.random_int(1990, 2020))
+        for turn, own in enumerate(titles.get(number % 12, [title])):
+            doi = f"10.1000/j.{year}.{start}{turn}"
+            for written in (doi, fake.random_element([doi, f"https://doi.org/{doi}", ""])):
+                rows.append((own if written == doi else own.upper(), authors, year, written, doi))
+    papers = pd.DataFrame(rows, columns=["title", "authors", "year", "doi", "paper"])
+    assert pattern(entities(papers.drop(columns="paper"))) == pattern(list(papers.paper))
+
+
+def test_a_phone_number_counts_under_whichever_heading_the_other_row_has_it():
+    people = crowd(40, 0)[0]
+    people["work phone"] = [f"0113 496 {1000 + 137 * row}" for row in range(40)]
+    people.loc[0, ["phone", "work phone"]] = "07700 900123", ""
+    people.loc[40] = people.loc[0].rename({"phone": "work phone", "work phone": "phone"})
+    evidence = linkwright.link(people).explain("1", "41").evidence
+    assert "one within the other" in [each.words for each in evidence if "phone" in each.name]

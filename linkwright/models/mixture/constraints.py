@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwright.levels.comparison import DIFFERENT, LEVELS, OVERLAP, TYPO, WITHIN
+from linkwright.levels.comparison import ALIKE, DIFFERENT, LEVELS, OVERLAP, TYPO, WITHIN
 from linkwright.levels.constraints import Constraint, FixedAtPrior, MaxRatio
 from linkwright.models.mixture.latent_classes import RELIABLE_IDENTIFIER, MaxPairs
 from linkwright.models.mixture.layout import Layout
@@ -14,7 +14,8 @@ from linkwright.schema.types.identifier import IDENTIFIER
 # A person with another name can be known only by something else that identifies them.
 _NO_RENAMING = MaxRatio(DIFFERENT, 5e-4)
 # Things that are alike but for a reliable identifier are siblings far more often than one thing.
-_FEW_WRONG_IDENTIFIERS = MaxRatio(DIFFERENT, 0.01)
+# The same start is no sign of a slip: it is the maker's or the publisher's part.
+_FEW_WRONG_IDENTIFIERS = [MaxRatio(ALIKE, 0.01), MaxRatio(DIFFERENT, 0.01)]
 # In a list of addresses, strangers are no more often one slip apart than the very same. Nothing else tells
 # EM that a heap of such pairs is matches.
 _FEW_RESPELT_ADDRESSES = MaxRatio(TYPO, 1)
@@ -58,7 +59,7 @@ class Constraints:
             on_m.append([FixedAtPrior(DIFFERENT)] if field in censored else [])
             on_m[field] += [_NO_RENAMING] if field in censored and not can_vouch else []
             on_m[field] += [] if layout.has_only_names else kind.m_constraints
-            on_m[field] += [_FEW_WRONG_IDENTIFIERS] if field == identifier else []
+            on_m[field] += _FEW_WRONG_IDENTIFIERS if field == identifier else []
             on_u.append([_FEW_RESPELT_ADDRESSES] if role == "name" and kind == ADDRESS else [])
         if layout.has_only_names and layout.types[0].comparison.statistics == "tfidf":
             on_u[0].append(ThinningTail())

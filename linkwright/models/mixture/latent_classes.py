@@ -126,10 +126,12 @@ LATENT_CLASSES = (
     LatentClass(
         "series", "", "two of a series", False, 0.02, {**_ALL, "personal": SETTING},
         needs=("numerals",), only={"numerals": (CLOSE, ALIKE, DIFFERENT)},
+        near_misses={"identifier": 0.3},  # Identifiers are often given out in turn.
     ),
     LatentClass(
         "variants", "", "two variants of one thing", False, 0.05, {**_ALL, "personal": SETTING},
         needs=("contrasts",), only={"contrasts": (DIFFERENT,)}, teaches_shares=False,
+        near_misses={"identifier": 0.3},
     ),
     LatentClass(
         "siblings", "", "alike, but with different identifiers", False, 0.03, {**_ALL, "other": SETTING},

@@ -1,5 +1,7 @@
 """The names of things: organisations, products and titles, and the numbers within them."""
 
+import numpy as np
+
 from linkwright.levels import thing_kernels
 from linkwright.levels.comparison import (
     ALIKE,
@@ -8,11 +10,15 @@ from linkwright.levels.comparison import (
     EXACT,
     INITIAL,
     LEVELS,
+    MISSING,
     OVERLAP,
     PART,
+    STEPS,
     SWAPPED,
     TYPO,
     VARIANT,
+    CompareCodes,
+    ComparedValues,
     Comparison,
 )
 from linkwright.levels.comparison import ComparisonLevel as Level
@@ -20,6 +26,7 @@ from linkwright.levels.constraints import AtLeastPrior
 from linkwright.levels.standard import TEXTS, by_text_kernel, cosine_bands
 from linkwright.schema.column_type import ColumnType, Recogniser
 from linkwright.schema.sample import Sample
+from linkwright.text.contrasts import are_notices
 from linkwright.text.things import LEGAL_FORMS, standardise_organisation, standardise_title
 
 
@@ -91,7 +98,20 @@ NUMERALS = ColumnType(
         term_frequencies=False,
     ),
 )
-# It says whether two names differ in nothing but contrasting words, such as red and navy.
+
+
+def _prepare_contrasts(values: ComparedValues) -> CompareCodes:
+    by_words, is_notice = by_text_kernel(thing_kernels.WORDS)(values), are_notices(values.strings)
+
+    def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        outcomes = by_words(x, y)
+        outcomes[(is_notice[x] != is_notice[y]) & (outcomes != MISSING)] = DIFFERENT * STEPS
+        return outcomes
+
+    return compare
+
+
+# It says whether two names differ in nothing but contrasting words, such as red and navy, or "Erratum".
 CONTRASTS = ColumnType(
     name="contrasts",
     title="Contrasting words in a name",
@@ -104,7 +124,7 @@ CONTRASTS = ColumnType(
             EXACT: Level("no contrasting words", 1, 1, max_weight=0),
             DIFFERENT: Level("words that tell others apart", 0.002, 0.02, max_weight=0),
         },
-        by_text_kernel(thing_kernels.WORDS),
+        _prepare_contrasts,
         statistics="contrasts",
         term_frequencies=False,
     ),
