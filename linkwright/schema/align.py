@@ -26,6 +26,7 @@ _MIN_SCORE = 0.55
 _SAME_HEADER = 1.0  # Is added to the prior of columns that are named alike.
 _EVIDENCE_WEIGHT = 4  # Full agreement in matching rows outweighs any prior, and half of it a header.
 _LUCK = 0.1  # Pairs are chosen for the words that they share, which lends any two columns so much kappa.
+_DISPLAY_NAME = r"display name|anzeigename"
 _Grams = dict[str, float]  # A text's pieces of three letters, as a vector of length 1.
 
 
@@ -111,7 +112,7 @@ def _pair_columns(
 
     free_a, free_b = set(free(0)), set(free(1))
     for (x, y), score in sorted(scores.items(), key=lambda item: -item[1]):
-        if score >= _MIN_SCORE and x in free_a and y in free_b and _is_caption(x, a) == _is_caption(y, b):
+        if score >= _MIN_SCORE and x in free_a and y in free_b and _may_pair(a, x, b, y):
             pairs.append(([x], [y]))
             free_a.remove(x)
             free_b.remove(y)
@@ -129,12 +130,15 @@ def _pair_columns(
     return [(max(scores[key] for key in product(x, y)), tuple(x), tuple(y)) for x, y in pairs]
 
 
-def _is_caption(name: str, source: TypedTable) -> bool:
-    """Return whether a column holds what mail programs show for an address: "Ann Cole (ann@example.org)".
+def _may_pair(a: TypedTable, x: str, b: TypedTable, y: str) -> bool:
+    """Return whether two columns can hold one thing. An e-mail address only agrees with the name it spells.
 
-    That agrees with both a name and an address, and would take the place of either's true partner.
+    A mail program's display name, "Ann Cole (ann@example.org)", agrees with both and is neither.
     """
-    return source.types[name] == EMAIL and source.samples[name].is_headed(r"display name|anzeigename")
+    if EMAIL not in (types := (a.types[x], b.types[y])):
+        return True
+    is_displayed = a.samples[x].is_headed(_DISPLAY_NAME), b.samples[y].is_headed(_DISPLAY_NAME)
+    return is_displayed[0] == is_displayed[1] and not any(kind.names_person for kind in types)
 
 
 def _parts_in_rows(

@@ -81,3 +81,10 @@ def test_what_a_mail_program_displays_for_an_address_is_paired_with_neither_name
     name = book["first"] + " " + book["last"]
     outlook = book.assign(**{"E-mail Display Name": name + " (" + book.email_2 + ")"}).drop(columns="email_2")
     assert not any("Display" in other for _, other in pairings(book.assign(full_name=name), outlook))
+
+
+def test_a_name_is_not_paired_with_an_e_mail_address_that_spells_it():
+    book = people()
+    email = (book["first"] + "." + book["last"]).str.lower() + "@example.org"
+    found = pairings(book.assign(full_name=book["first"] + " " + book["last"]), book.assign(email=email))
+    assert not any("email" in other for _, other in found)
