@@ -12,6 +12,7 @@ FIRMS = ROOT / "tests/engine/cases/company-names"
 
 
 def loaded_loops():
+    gc.unfreeze()  # What Django imported is frozen, which would hide it.
     loops = [each for each in gc.get_objects() if isinstance(each, Dispatcher)]
     return {(loop.py_func.__qualname__, str(types)) for loop in loops for types in loop.signatures}
 
