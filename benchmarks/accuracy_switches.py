@@ -31,7 +31,6 @@ from linkwright.models.mixture import (
     training_sample,
 )
 from linkwright.models.mixture.weak_labels import WeakLabels
-from linkwright.schema.types import person
 from linkwright.schema.types.thing import ORGANISATION
 
 Switch = Callable[[], AbstractContextManager[Any]]
@@ -129,7 +128,6 @@ SWITCHES: dict[str, Switch] = {
     "variant-classes": without_classes("series", "variants", "siblings"),
     "address-classes": without_classes("neighbours", "next door", "flats"),
     # Constraints.
-    "few-renamed": without_constraint(person._FEW_RENAMED),
     "no-renaming": without_constraint(constraints._NO_RENAMING),
     "few-wrong-identifiers": without_constraint(*constraints._FEW_WRONG_IDENTIFIERS),
     "censored-names": without_constraint(FixedAtPrior(DIFFERENT)),

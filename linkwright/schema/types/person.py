@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from linkwright.core.strings import Strings
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
-from linkwright.levels.constraints import MaxRatio
 from linkwright.levels.given_names import GIVEN_NAMES, SURNAMES
 from linkwright.levels.standard import WORDS
 from linkwright.schema.column_type import ColumnType, DerivedField, Recogniser, no_parts
@@ -25,7 +24,6 @@ PLACEHOLDER_NAMES = [
 ]
 _NO_GIVEN_NAMES = ("baby", "infant", "newborn", "child", "male", "female", "resident", "occupant")
 _MARKERS_OF_SEX = ("thi", "van", "kaur", "singh", "kumar", "kumari")
-_FEW_RENAMED = MaxRatio(DIFFERENT, 0.3)  # Matches with another name altogether, for each that keeps it.
 
 
 def _is_titles(sample: Sample) -> bool:
@@ -118,7 +116,6 @@ GIVEN_NAME = ColumnType(
     blocking_parts=_given_name_parts,
     comparison=GIVEN_NAMES,
     swap_group="name",
-    m_constraints=(_FEW_RENAMED,),
     min_frequency=2e-3,
 )
 SURNAME = ColumnType(
@@ -136,7 +133,6 @@ SURNAME = ColumnType(
     identifying=1,
     comparison=SURNAMES,
     swap_group="name",
-    m_constraints=(_FEW_RENAMED,),
     min_frequency=2e-4,
 )
 NAME_PARTS = (GIVEN_NAME, MIDDLE_NAME, SURNAME)
