@@ -38,7 +38,9 @@ class Candidates:
             (each, _PAIRS_PER_STRATUM) for each in strata
         ]
         room = _BYTES_PER_ROW * scope.rows
-        drawn = list(partitioned("sampling", lambda stratum: _draw(*stratum, scope), wanted, bytes_each=room))
+        drawn = list(
+            partitioned("sampling", lambda each: _draw(each[0], each[1], scope), wanted, bytes_each=room)
+        )
         keys = np.sort(np.concatenate([keys for keys, _ in drawn]))
         sample = Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32))
         sample = sample[~pairs.contains(sample.left, sample.right)]

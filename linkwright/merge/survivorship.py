@@ -93,15 +93,17 @@ def merge(
         return filled, kept_moments
 
     def arrays_of(group: list[MergedColumn]) -> tuple[list[dict[str, Any]], np.ndarray]:
+        """Return what `fill` does without the columns' declarations, which can't pass between workers."""
         filled, kept_moments = fill(group)
-        return [vars(each) | {"column": None} for each in filled], kept_moments
+        arrays = [{name: value for name, value in vars(each).items() if name != "column"} for each in filled]
+        return arrays, kept_moments
 
     # An address takes longest, so it starts first.
     longest_first = sorted(groups.values(), key=len, reverse=True)
     arrays = partitioned("merging", arrays_of, longest_first, bytes_each=_BYTES_PER_ROW * scope.rows)
     outcomes = [
         (
-            [Filled(**own | {"column": column}) for column, own in zip(group, filled, strict=True)],
+            [Filled(column, **own) for column, own in zip(group, filled, strict=True)],
             kept_moments,
         )
         for group, (filled, kept_moments) in zip(longest_first, arrays, strict=True)
