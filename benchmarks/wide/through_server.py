@@ -4,7 +4,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -75,6 +75,7 @@ class Request:
     files: tuple[str, ...]
     work: Callable[[Site, Any], object]  # Given what `before` returns.
     before: Callable[[Site], Any] = Site.finished_job  # Not timed.
+    notes: Callable[[Site, Any], dict[str, str]] = lambda site, given: {}
 
 
 def _run(job: Job) -> Request:
@@ -83,7 +84,12 @@ def _run(job: Job) -> Request:
         for name in job.also:
             site.ask("GET", f"jobs/{draft}/files/{name}.{'html' if name == 'report' else 'csv'}")
 
-    return Request(job.files, work, lambda site: site.draft(job))
+    return Request(job.files, work, lambda site: site.draft(job), _estimate)
+
+
+def _estimate(site: Site, draft: str) -> dict[str, str]:
+    seconds = site.ask("GET", f"jobs/{draft}/workload").json()["seconds"]
+    return {"Wizard's estimate": f"{seconds:.1f}"} if seconds else {}
 
 
 def _derive(action: str, source: str, body: Callable[[Site], dict], *more: str) -> Request:
@@ -131,7 +137,10 @@ def run(cases: dict[str, Request], peer_python: Path | None) -> Iterator[tuple[s
         site = Site(stack)
         for name, request in cases.items():
             try:
-                yield name, Figure.of(partial(request.work, site, request.before(site)), site.cpu_seconds)
+                given = request.before(site)
+                notes = request.notes(site, given)
+                figure = Figure.of(partial(request.work, site, given), site.cpu_seconds)
+                yield name, replace(figure, notes=notes)
             except click.ClickException as refusal:
                 print(refusal.message, file=sys.stderr)
                 yield name, Figure()

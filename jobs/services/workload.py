@@ -11,6 +11,7 @@ from jobs.services.setup import Setup
 from linkwright import pipeline
 from linkwright.core.scope import Scope
 from linkwright.errors import InputError
+from linkwright.methods.cost import estimated_seconds
 from linkwright.methods.tolerance.cost import estimate
 from linkwright.spec import Column
 from linkwright.tables.table import Table
@@ -31,8 +32,10 @@ def workload(setup: Setup) -> Workload:
         spec = setup.settled(setup.spec)
     except InputError as error:
         return Workload(scope.pair_count, refusal=str(error))
-    if setup.method.probabilities or spec.blocking:
+    if spec.blocking:  # Its time goes by its pairs, which only a worker can count.
         return Workload(scope.pair_count, spec.columns)
+    if setup.method.probabilities:
+        return Workload(scope.pair_count, spec.columns, seconds=estimated_seconds(scope, spec, setup.sample))
     cost = estimate(scope, spec, setup.sample)
     return Workload(scope.pair_count, spec.columns, True, cost.seconds, cost.refusal)
 

@@ -25,12 +25,17 @@ _NEAREST = 20
 _MAX_COPIES = 100  # Of identical rows, when pairs of the rows themselves are wanted.
 
 
+def chance_pairs_per_row(rows: int) -> float:
+    """Return how many pairs of non-matches the keys may bring for each row of a job."""
+    return float(np.clip(_SPARE_PAIRS / rows, *_PER_ROW))
+
+
 def automatic_pairs(rows: Encoded, progress: Progress = SILENT) -> Pairs:
     """Return pairs of distinct rows. Their number grows in step with the rows."""
     scope = rows.scope
     if scope.pair_count <= _FEW_PAIRS:
         return _every_pair(scope)
-    per_row = float(np.clip(_SPARE_PAIRS / scope.rows, *_PER_ROW))
+    per_row = chance_pairs_per_row(scope.rows)
     names = [field for field in rows.fields if field.role == "name" and field.vectors is not None]
     found = list(keyed_pairs(rows, per_row / (1 + 2 * bool(names)), _MAX_KEYS, progress.part(0, 0.8)))
     for field in names:

@@ -110,6 +110,12 @@ def _may_link(inputs: Inputs, spec: Spec, pairs: Pairs) -> np.ndarray:
     return ~ruled_out | inputs.same.contains(pairs.left, pairs.right)
 
 
+def _row_seconds(spec: Spec) -> float:
+    """Every sweep gives each row a turn."""
+    settings: Any = spec.method.parameters
+    return (BURN_IN + max(settings["sweeps"], settings["draws"])) * 0.15e-6
+
+
 BAYESIAN = replace(
     Stages(comparer=ByLevels(), scorer=SampledMatching()).method(
         "bayesian",
@@ -123,4 +129,5 @@ BAYESIAN = replace(
     ),
     uses_metrics=False,
     columns=choose_columns,
+    row_seconds=_row_seconds,
 )

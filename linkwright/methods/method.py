@@ -30,6 +30,8 @@ class Method(Declaration):
     supervised: Callable[[Spec], bool] = lambda spec: False
     # Raises an `InputError` for settled settings that can't work, a damaged saved model among them.
     check: Callable[[Inputs, Spec], None] = lambda inputs, spec: None
+    # One core's time for each row, apart from any metrics. From `python -m benchmarks.wide`.
+    row_seconds: Callable[[Spec], float] = lambda spec: 20e-6
 
     def compares_by_metrics(self, chosen: Choice) -> bool:
         """Return whether, with these parameters, the job's metric is used and not each type's levels."""

@@ -22,7 +22,7 @@ from linkwright.metrics.metric import (
 )
 from linkwright.spec import SourceColumn
 from linkwright.text import dates
-from linkwright.text.folding import map_values
+from linkwright.text.folding import fill_blanks
 from linkwright.text.numbers import plain_number, plain_numbers
 
 _EARTH_KM = 6371.0088  # The mean radius of the International Union of Geodesy and Geophysics.
@@ -116,8 +116,7 @@ class Numbers(Within):
 
 def _parse_dates(cells: pa.Array, source: SourceColumn) -> pa.Array:
     """Return one source's dates as YYYYMMDD. Other cells stay as they are."""
-    order = source.date_order or dates.tell_order(cells.unique().to_pylist())[0]
-    return map_values(cells, lambda text: dates.parse(text, order) or text)
+    return fill_blanks(dates.standardise(cells, source.date_order), cells)
 
 
 def _day(digits: str) -> float:

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from linkwright.core.hashing import mixed
+from linkwright.core.threads import stop_if_cancelled
 
 Parameters = TypeVar("Parameters")
 
@@ -32,6 +33,7 @@ def expectation_maximisation(
     """Repeat an E-step and an M-step until their change is below the tolerance."""
     parameters, trace = start, []
     for _ in range(max_iterations):
+        stop_if_cancelled()
         parameters, iteration = iterate(parameters)
         trace.append(iteration)
         if iteration.change < tolerance:

@@ -89,7 +89,7 @@ def value_text(value: Any) -> str:
 
 
 def from_values(values: Iterable[Any]) -> pa.Array:
-    return pa.array([value_text(value) for value in values], TEXT)
+    return pa.array([value if type(value) is str else value_text(value) for value in values], TEXT)
 
 
 def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:

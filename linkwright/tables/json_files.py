@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from linkwright.core.threads import stop_if_cancelled
 from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import from_values, value_text
@@ -28,6 +29,7 @@ _OPENING = re.compile(
     re.VERBOSE,
 )
 _CELLS_PER_BLOCK = 500_000
+_ROWS_BETWEEN_CHECKS = 20_000
 # Numbers stay as written: 1.10 and twenty-digit ids would not survive a float.
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
@@ -83,16 +85,19 @@ def open_objects(objects: Objects, name: str, reading: Reading) -> Source:
     keys: dict[str, Any] = {}
     total = 0
     for row in objects():  # The last row may bring a new column, so the columns take a pass of their own.
-        keys.update(row)
         total += 1
-        limits.check_columns(name, len(keys))
+        if not row.keys() <= keys.keys():
+            keys.update(row)
+            limits.check_columns(name, len(keys))
+        if not total % _ROWS_BETWEEN_CHECKS:
+            stop_if_cancelled()
     names, notes = column_names(list(keys))
 
     def blocks() -> Iterator[Block]:
         rows, done = objects(), 0
         while keys and (block := list(islice(rows, _CELLS_PER_BLOCK // len(keys)))):
             try:
-                columns = [from_values(row.get(key) for row in block) for key in keys]
+                columns = [from_values([row.get(key) for row in block]) for key in keys]
             except UnicodeError:
                 raise InputError(
                     f"{name}, rows {done + 1:,} to {done + len(block):,}: a \\u escape is only half of a "

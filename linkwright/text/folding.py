@@ -13,9 +13,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from linkwright.core.strings import Strings
+from linkwright.core.threads import slices, stop_if_cancelled
 from linkwright.tables.cells import text
 from linkwright.text.patterns import are_few
 
+_VALUES_BETWEEN_CHECKS = 20_000  # For Cancel: a fraction of a second.
 # Han and Hangul stay as written: their romanisations give many different names one spelling.
 _KEPT_SCRIPTS = "\u3400-\u9fff\uac00-\ud7a3"
 _TO_ROMANISE = re.compile(f"[^\x00-\x7f{_KEPT_SCRIPTS}]+")
@@ -46,8 +48,11 @@ def fold(text: str) -> str:
 def map_values(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
     """Return `change` of each value. It is called once for each distinct one."""
     distinct = values.dictionary_encode()
-    changed = pa.array([change(value) for value in distinct.dictionary.to_pylist()], pa.large_string())
-    return changed.take(distinct.indices)
+    changed: list[str] = []
+    for some in slices(len(distinct.dictionary), _VALUES_BETWEEN_CHECKS):
+        stop_if_cancelled()
+        changed += map(change, distinct.dictionary[some].to_pylist())
+    return pa.array(changed, pa.large_string()).take(distinct.indices)
 
 
 def map_words(values: pa.Array, change: Callable[[str], str]) -> pa.Array:

@@ -13,12 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import re2
 
+from linkwright.core.threads import stop_if_cancelled
+
 FEW_VALUES = 8  # Up to so many, a loop in Python is quicker than a call of Arrow's.
 
 
 def replace_pattern(values: pa.Array, pattern: str, replacement: str) -> pa.Array:
     """Replace every match. No pattern may match an empty text, which the two routes treat differently."""
     if not are_few(values):
+        stop_if_cancelled()
         return pc.replace_substring_regex(values, pattern, replacement)
     compiled = _compiled(pattern)
     return pa.array([compiled.sub(replacement, value) for value in values.to_pylist()], values.type)
@@ -26,6 +29,7 @@ def replace_pattern(values: pa.Array, pattern: str, replacement: str) -> pa.Arra
 
 def has_pattern(values: pa.Array, pattern: str) -> pa.Array:
     if not are_few(values):
+        stop_if_cancelled()
         return pc.match_substring_regex(values, pattern)
     compiled = _compiled(pattern)
     return pa.array([compiled.search(value) is not None for value in values.to_pylist()], pa.bool_())

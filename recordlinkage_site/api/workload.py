@@ -28,7 +28,7 @@ class Workload(Schema):
     )
     possible_pairs: int
     all_compared: bool
-    seconds: float | None = Field(description="An estimate, where all pairs are compared.")
+    seconds: float | None = Field(description="An estimate for one core. Null with `blocking` of your own.")
     refusal: str | None = Field(description="Why it can't be run.")
     counted: dict[str, Any] | None = Field(description="The exact pairs and largest blocks, once counted.")
 

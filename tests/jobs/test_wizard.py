@@ -149,6 +149,16 @@ def test_a_job_too_large_to_finish_is_refused_at_the_review(at_method, monkeypat
     assert "/run/" not in page
 
 
+@pytest.mark.parametrize("method", ["auto", "kmeans"])
+def test_the_review_tells_how_long_the_job_will_take(at_method, method, monkeypatch):
+    at_method.send(method=method)
+    while at_method.slug != "review":
+        at_method.send()
+    assert "That is a few seconds" in at_method.page.text
+    monkeypatch.setattr("linkwright.methods.cost._TRAINING_SECONDS", 120)
+    assert "That is about 2 min" in at_method.client.get(at_method.page.wsgi_request.path).text
+
+
 def test_the_wizard_never_drops_a_result(client, complete):
     response = client.post(f"/jobs/{complete.pk}/setup/start/", {"kind": "merge"}, follow=True)
     assert "make a copy" in response.text

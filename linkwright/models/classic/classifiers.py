@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
-from linkwright.core.threads import slices
+from linkwright.core.threads import slices, stop_if_cancelled
 from linkwright.declarations import Parameter, Settings
 from linkwright.models.classic.learned import Learned, Probability, probability_of, squared_distances
 from linkwright.models.classic.patterns import Patterns
@@ -204,6 +204,7 @@ class Neighbours(Classifier):
         search.fit(vectors)
         shares = []
         for run in slices(len(patterns), _MAX_QUERIES):
+            stop_if_cancelled()
             nearest = search.kneighbors(patterns[run].vectors, return_distance=False)
             shares.append(np.average(matches[nearest], axis=1, weights=weights[nearest]))
         return np.concatenate(shares)

@@ -200,5 +200,6 @@ def _off_the_edge(probability: np.ndarray | float) -> np.ndarray:
 
 def _softmax(log_weights: np.ndarray) -> np.ndarray:
     """Return each row's weights scaled to add up to 1."""
-    weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)
+    by_class = np.ascontiguousarray(log_weights.T)  # Numpy is slow to reduce many short rows.
+    weights = np.exp(by_class - by_class.max(axis=0))
+    return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
