@@ -13,7 +13,7 @@ MAX_RECORDS = 100_000  # A list keeps no merged rows, so each view of the page m
 
 @list_tab("lists/merged.html")
 def merged(request: HttpRequest, kept: List) -> Context:
-    store = store_of(kept)
+    store, tab = store_of(kept), {"within": "lists:entities"}
     if store.info().records > MAX_RECORDS:
-        return {"max_records": MAX_RECORDS}
-    return table_context(request, store.table("merged"))
+        return tab | {"max_records": MAX_RECORDS}
+    return tab | table_context(request, store.table("merged"))
