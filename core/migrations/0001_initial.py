@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("datasets", "0003_leave_to_core"),
+        ("datasets", "0002_leave_to_core"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

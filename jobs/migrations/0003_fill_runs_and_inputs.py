@@ -35,6 +35,6 @@ def fill(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0002_runs_and_inputs")]
+    dependencies = [("jobs", "0002_runs_inputs_and_edits")]
 
     operations = [migrations.RunPython(fill)]

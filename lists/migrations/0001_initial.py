@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("datasets", "0003_leave_to_core"),
+        ("datasets", "0003_reading_and_erasure"),
         ("jobs", "0004_remove_moved_fields"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
@@ -142,6 +142,37 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["-id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Suppression",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="datasets.dataset",
+                    ),
+                ),
+                (
+                    "list",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suppression",
+                        to="lists.list",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
             },
         ),
     ]

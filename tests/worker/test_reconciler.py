@@ -12,7 +12,7 @@ from linkwright.spec import Spec
 from recordlinkage_site.server.logs import Impersonal
 from worker import reconciler
 
-restore_opt_outs = import_module("jobs.migrations.0007_restore_opt_outs")
+restore_opt_outs = import_module("jobs.migrations.0005_restore_opt_outs")
 
 
 def test_after_an_upgrade_a_list_that_may_have_lost_an_opt_out_waits_to_be_made_again(

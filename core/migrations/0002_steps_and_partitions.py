@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("core", "0005_quality_step"),
+        ("core", "0001_initial"),
     ]
 
     operations = [

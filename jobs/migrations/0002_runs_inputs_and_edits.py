@@ -1,11 +1,15 @@
+import uuid
+
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("datasets", "0003_leave_to_core"),
+        ("datasets", "0003_reading_and_erasure"),
         ("jobs", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -112,5 +116,58 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="jobinput",
             constraint=models.UniqueConstraint(fields=("job", "position"), name="one_dataset_per_position"),
+        ),
+        migrations.CreateModel(
+            name="Vocabulary",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("entries_json", models.JSONField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="%(class)ss",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "vocabularies",
+                "ordering": ["-created"],
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="suppression_lists",
+            field=models.ManyToManyField(
+                blank=True, related_name="jobs_as_suppression", to="datasets.dataset"
+            ),
+        ),
+        migrations.CreateModel(
+            name="CellEdit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("edit_json", models.JSONField()),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="edits", to="jobs.job"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
         ),
     ]

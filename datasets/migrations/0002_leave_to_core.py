@@ -14,7 +14,7 @@ TABLES = {
 
 
 class Migration(migrations.Migration):
-    dependencies = [("datasets", "0002_reading_choices")]
+    dependencies = [("datasets", "0001_initial")]
 
     operations = [
         *(migrations.AlterModelTable(model, table) for model, table in TABLES.items()),

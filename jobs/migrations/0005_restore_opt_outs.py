@@ -40,6 +40,6 @@ def outdate(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0006_suppression_and_edits")]
+    dependencies = [("jobs", "0004_remove_moved_fields")]
 
     operations = [migrations.RunPython(outdate)]
