@@ -69,8 +69,16 @@ class Constraints:
         ]
         return cls(layout, on_m, on_u, max_pairs)
 
-    def apply(self, m: np.ndarray, u: np.ndarray, class_pairs: np.ndarray, rows: float) -> None:
+    def apply(
+        self, m: np.ndarray, u: np.ndarray, own: np.ndarray, class_pairs: np.ndarray, rows: float
+    ) -> None:
         """Change the estimates of an M-step in place. `class_pairs` has the number of pairs in each class."""
+        if self.layout.is_about_titles:
+            # Look-alikes grow rarer as titles grow more similar. Otherwise their class could settle on the
+            # matches that one source writes in its own way.
+            title = own[self.layout.roles.index("name")]
+            for level in range(OVERLAP + 5, LEVELS):
+                title[level] = np.minimum(title[level], ThinningTail.MAX_RATE * title[level - 1])
         for field in range(len(m)):
             for constraint in self.on_m[field]:
                 constraint.apply(m[field], self.layout.prior_m[field])

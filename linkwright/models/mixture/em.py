@@ -91,7 +91,7 @@ def _maximise(
     class_pairs = (np.maximum(observed - layout.is_match, 0) + weight * rows * priors.pairs_per_row) / (
         1 + weight
     )
-    constraints.apply(m, u, class_pairs, rows)
+    constraints.apply(m, u, own, class_pairs, rows)
 
     agreed, seen = as_match.sum(axis=(1, 2, 3)), counts[:, :, MISSING + 1 :].sum(axis=(1, 2, 3))
     shares = {}
