@@ -43,10 +43,13 @@ def example(size):
     tables = [people.a.table.cells, people.b.table.cells]
     columns = []
     if size == "sharded":
-        # Long cells make the plan expect slow work and split it, while few distinct ones keep the test quick.
-        notes = pa.array([f"{row % 7} {'note ' * 11}" for row in range(rows)], pa.large_string())
-        columns = [*tables[0].column_names[1:], {"a": "notes", "metric": "smith-waterman"}]
-        tables = [table.append_column("notes", notes) for table in tables]
+        # A's long cells make the plan expect slow work and split it. B's are too short to need comparing.
+        notes = [f"{row} {'note ' * 32}" for row in range(rows)], ["none"] * rows
+        columns = [*tables[0].column_names[1:], {"a": "notes", "metric": "jaro"}]
+        tables = [
+            table.append_column("notes", pa.array(own, pa.large_string()))
+            for table, own in zip(tables, notes, strict=True)
+        ]
     # The automatic method has a shard for each million pairs. It chooses that many only for far more rows.
     method = {"method": "auto", "blocking": ["full"]} if size == "automatic" else {"method": "tolerance"}
     if size in ("shared", "large"):  # Workers share the partitions of a job that isn't small.

@@ -7,14 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 import psutil
 
 from benchmarks.pages import settled, signed_in
 from benchmarks.wide.figure import Figure
-from benchmarks.wide.jobs import JOBS, ONE, PREPARE_STEPS, READ_ENDINGS, WRITTEN_ENDINGS, Job
+from benchmarks.wide.jobs import JOBS, ONE, PREPARE_STEPS, READ_ENDINGS, Job
+from linkwright.declarations import choice_from
+from linkwright.spec import Output
 from tests.stack import Stack
 
 WARMING_ROWS = ()
@@ -30,9 +32,9 @@ class Site:
             raise click.ClickException(answer.text)
         return answer
 
-    def finish(self, kind: str, path: str, **sent: Any) -> str:
-        """Post what makes or changes a dataset or a job, and wait for the workers."""
-        return settled(self._client, self._stack.url, kind, self.ask("POST", path, **sent).json())["id"]
+    def finish(self, kind: str, path: str, method: str = "POST", **sent: Any) -> str:
+        """Send what makes or changes a dataset or a job, and wait for the workers."""
+        return settled(self._client, self._stack.url, kind, self.ask(method, path, **sent).json())["id"]
 
     def upload(self, name: str) -> str:
         with open(name, "rb") as file:
@@ -43,10 +45,11 @@ class Site:
         return self._once(name, lambda: self.upload(name))
 
     def draft(self, job: Job) -> str:
-        body = {
-            "datasets": [self.dataset(name) for name in job.sources],
-            "spec": {"id": "id", **job.settings},
-        }
+        outputs = [name for name in job.also if name in get_args(Output)]
+        spec: dict[str, Any] = {"id": "id", "outputs": outputs, **job.settings}
+        if "blocking" in spec:
+            spec["blocking"] = [choice_from(spec["blocking"]).model_dump()]
+        body = {"datasets": [self.dataset(name) for name in job.sources], "spec": spec}
         if truth := job.other_files.get("truth"):
             body["truth"] = self.dataset(truth)
         return self.ask("POST", "jobs", json=body).json()["id"]
@@ -110,17 +113,33 @@ CASES = {
         for ending in READ_ENDINGS
     },
     "upload 60 columns": Request(("wide.csv",), Site.upload, lambda _: "wide.csv"),
-    **{name: _run(job) for name, job in JOBS.items() if "suppress" not in job.other_files},
+    **{name: _run(job) for name, job in JOBS.items() if name not in ("suppression", "review questions")},
+    "suppression": Request(
+        (*ONE, "few_a.csv"),
+        lambda site, given: site.finish(
+            "jobs", f"jobs/{given[0]}/suppression", "PUT", json={"datasets": given[1:]}
+        ),
+        lambda site: [site.run(site.draft(JOBS["people"])), site.dataset("few_a.csv")],
+    ),
     "prepare": _derive("prepare", "unsplit.csv", lambda _: {"steps": list(PREPARE_STEPS.values())[::-1]}),
     "geocode": _derive(
         "geocode", "places.csv", lambda site: {"reference": site.dataset("reference.csv")}, "reference.csv"
     ),
-    "encode": _derive(
-        "encode", *ONE, lambda _: {"secret": Path("secret.txt").read_text(), "id_column": "id"}, "secret.txt"
+    "encode": Request(
+        (*ONE, "secret.txt"),
+        lambda site, dataset: site.ask(
+            "POST",
+            f"datasets/{dataset}/encode",
+            json={"secret": Path("secret.txt").read_text(), "id_column": "id"},
+        ),
+        lambda site: site.dataset(*ONE),
     ),
     "search rows": _get("datasets/{dataset}/rows?q=smith"),
     "search entities": _get("jobs/{job}/entities?q=smith"),
-    **{f"download {ending}": _get(f"jobs/{{job}}/files/merged.{ending}") for ending in WRITTEN_ENDINGS},
+    **{
+        f"download {ending}": _get(f"jobs/{{job}}/files/merged.{ending}")
+        for ending in ("csv", "json", "xlsx")
+    },
     "review: get pairs": Request(ONE, lambda site, job: site.ask("POST", f"jobs/{job}/review")),
     "review: a decision reaches the downloads": Request(
         ONE,

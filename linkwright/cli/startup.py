@@ -43,4 +43,4 @@ def _load_kernels_without_compiler() -> None:
         finally:
             del context.refresh
 
-    FunctionCache.load_overload = load_overload  # type: ignore[method-assign, assignment]
+    FunctionCache.load_overload = load_overload  # type: ignore[method-assign]

@@ -50,7 +50,8 @@ def counted(tokens: np.ndarray, sizes: np.ndarray) -> Arrays:
     """
     shift = int(tokens.max(initial=0)).bit_length()
     # Keys of 32 bits sort in half the time.
-    firsts = np.arange(len(sizes) + 1, dtype=np.uint32 if len(sizes) << shift < 2**32 else np.uint64) << shift
+    firsts = np.arange(len(sizes) + 1) << shift
+    firsts = firsts.astype(np.uint32 if firsts[-1] < 2**32 else np.int64)
     keys, counts = np.unique(np.repeat(firsts[:-1], sizes) | tokens.astype(firsts.dtype), return_counts=True)
     tokens = (keys & (1 << shift) - 1).astype(np.int32)
     return {"tokens": tokens, "weights": counts.astype(float), "starts": keys.searchsorted(firsts)}
@@ -186,7 +187,7 @@ def _reaching(
         products, own_need, touched = dense[row] if len(dense) else zeros, per_token * (end - start), 0
         for i in range(start, end):
             first, last, own = np.uint64(firsts[tokens[i]]), np.uint64(firsts[tokens[i] + 1]), weights[i]
-            touched += np.int64(last - first)
+            touched += int(firsts[tokens[i] + 1] - firsts[tokens[i]])
             for entry in range(first, last):
                 products[index_owners[entry]] += own * index_weights[entry]
         if len(dense) or least + own_need <= 0 or touched * _SCANNED_PER_TOUCHED > len(needed):
