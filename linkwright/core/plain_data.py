@@ -1,7 +1,8 @@
 """A partition's output as a file, which is read by mapping it into memory. Nothing is pickled.
 
-An output is made of NumPy and Arrow arrays, JSON's single values, tuples, lists and dictionaries. The file
-holds the arrays' bytes, then JSON that says how they nest, and then the place where that JSON starts.
+An output is made of NumPy and Arrow arrays, NumPy's and JSON's single values, tuples, lists and
+dictionaries. The file holds the arrays' bytes, then JSON that says how they nest, and then the place where
+that JSON starts.
 """
 
 import json
@@ -39,11 +40,14 @@ def _written(value: Any, file: IO[bytes]) -> list[Any]:
         return [type(value).__name__, [_written(each, file) for each in value]]
     if type(value) is dict:
         return ["dict", _written(list(value.items()), file)]
+    if isinstance(value, np.generic):
+        return ["scalar", _written(np.asarray(value), file)]
     if isinstance(value, pa.ChunkedArray):
         return ["chunked", _written(value.chunks or [value.combine_chunks()], file)]
     file.write(bytes(-file.tell() % _ALIGNMENT))
     start = file.tell()
-    if isinstance(value, np.ndarray):
+    # A mask and the names of a record's fields would be lost, and objects lie outside their array.
+    if type(value) is np.ndarray and value.dtype.kind not in "OV":
         file.write(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
         return ["numpy", start, value.size, value.dtype.str, value.shape]
     if isinstance(value, pa.Array):
@@ -62,6 +66,8 @@ def _rebuilt(layout: list[Any], mapped: mmap.mmap) -> Any:
             return [_rebuilt(each, mapped) for each in items]
         case ["dict", items]:
             return dict(_rebuilt(items, mapped))
+        case ["scalar", array]:
+            return _rebuilt(array, mapped)[()]
         case ["chunked", chunks]:
             return pa.chunked_array(_rebuilt(chunks, mapped))
         case ["numpy", start, size, dtype, shape]:

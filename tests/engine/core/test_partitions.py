@@ -54,12 +54,22 @@ def test_an_output_comes_back_as_it_was(tmp_path):
     assert plain_data.read(tmp_path / "output")[0][0].any()
 
 
-def test_what_would_come_back_changed_is_refused(tmp_path):
-    class Named(NamedTuple):
-        value: int
+def test_a_single_number_keeps_its_type(tmp_path):
+    numbers = [np.float64(0.1), np.float32(0.1), np.int64(3), np.uint64(2**63), np.True_, 0.1, 3, True]
+    plain_data.write(numbers, tmp_path / "output")
+    assert list(map(repr, plain_data.read(tmp_path / "output"))) == list(map(repr, numbers))
 
-    with pytest.raises(TypeError, match="Named"):
-        plain_data.write([Named(1)], tmp_path / "output")
+
+class Named(NamedTuple):
+    value: int
+
+
+@pytest.mark.parametrize(
+    "value", [Named(1), np.zeros(2, [("x", int)]), np.ma.array([1, 2], mask=[0, 1]), np.array([None])]
+)
+def test_what_would_come_back_changed_is_refused(value, tmp_path):
+    with pytest.raises(TypeError, match=f"can't hold a {type(value).__name__}"):
+        plain_data.write([value], tmp_path / "output")
 
 
 def test_many_items_share_few_partitions_and_keep_their_order(tmp_path):
