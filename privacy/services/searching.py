@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,7 @@ from linkwright.errors import InputError
 from linkwright.progress import Progress
 from linkwright.tables import slices
 from linkwright.tables.cells import TEXT
+from linkwright.text import dates
 from linkwright.text.redaction import ENTITY_ID, contacts_in
 from lists.models import Suppression
 from privacy.services import in_lists
@@ -35,6 +36,9 @@ MAX_STEPS = 4  # From a row to its group, that group's saved merged row, and tha
 MAX_SHARING = 20  # More rows of one dataset than this share a switchboard or a placeholder, not a person.
 MIN_SHARED_VALUES = 3  # Strangers often share two, such as a town and a sex.
 MAX_LIST_SEARCHES = 30  # For copies and contacts. Each reads the whole list.
+_DATE = re.compile(
+    r"\b(\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}|\d\d?\w{0,2} [^\W\d]{3,9} \d{4}|[^\W\d]{3,9} \d\d?\w{0,2},? \d{4})\b"
+)
 TOO_MANY = f"More than {MAX_FINDINGS:,} rows were found. Add a word, such as a first name or a postcode."
 
 
@@ -42,9 +46,9 @@ def search(user: Any, text: str, progress: Progress) -> tuple[list[Finding], lis
     """Return what was found, person by person, and the datasets that could not be searched in full."""
     visible = Visible(user)
     found = _Found(visible)
-    fresh = found.add(
-        (None, place, "Has those words") for place in _holding(visible, text, progress.part(0, 0.3))
-    )
+    places = [*_holding(visible, text, progress.part(0, 0.2))]
+    places += _with_date_respelt(visible, text, progress.part(0.2, 0.3), needed=not places)
+    fresh = found.add((None, place, "Has those words") for place in places)
     for step in range(MAX_STEPS):
         if not fresh:
             break
@@ -118,6 +122,30 @@ def _holding(visible: Visible, text: str, progress: Progress) -> Iterator[Place]
     for pk, kept in visible.lists.items():
         progress.advance(1, "Searching")
         yield from ((pk, entity_id) for entity_id, _ in in_lists.search(kept, text, MAX_FINDINGS + 1))
+
+
+def _with_date_respelt(visible: Visible, text: str, progress: Progress, *, needed: bool) -> list[Place]:
+    """Return the places that hold the text's date in any spelling, and its other words as they are."""
+    typed = _DATE.search(text)
+    if not typed or not (words := text.replace(typed[0], " ").strip()):
+        return []
+    keys = defaultdict(list)
+    for pk, key in _holding(visible, words, progress):
+        keys[pk].append(key)
+    if needed and any(len(own) > MAX_FINDINGS for own in keys.values()):
+        raise InputError(TOO_MANY)
+    wanted = _readings(typed[0])
+    return [
+        (pk, key)
+        for pk, own in keys.items()
+        for key, records in visible.read(pk, own).items()
+        if any(wanted & _readings(cell) for cells in records for cell in cells.values())
+    ]
+
+
+def _readings(text: str) -> set[str]:
+    """Return the dates that a text can mean, with either the day or the month first."""
+    return set(filter(dates.is_valid, (dates.parse(text, order) for order in get_args(dates.Order))))
 
 
 def _content(cells: Cells) -> frozenset[str]:

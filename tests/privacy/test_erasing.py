@@ -333,3 +333,17 @@ def test_too_common_a_word_is_refused_and_not_kept(dataset_of, search):
     request = search("xanadu")
     assert (request.status, request.text) == ("failed", "")
     assert "Add a word" in request.error
+
+
+@pytest.mark.parametrize(
+    ("born", "rows"),
+    [
+        ("19/07/1961", THEIRS),
+        ("7.19.61", THEIRS),
+        ("19th July 1961", THEIRS),
+        ("July 19, 1961", THEIRS),
+        ("18/07/1961", []),
+    ],
+)
+def test_a_birth_date_is_found_however_it_is_typed(born, rows, members, search):
+    assert sorted(finding["key"] for finding in search(f"Zebedee {born}").findings) == rows
