@@ -37,7 +37,7 @@ FEWER_ROWS = {
     | dict.fromkeys(["soft-tfidf", "affine-gap"], 5000)
     | {"smith-waterman": 10_000},
     "titles": {"learned": 400, "atomic": 5000} | dict.fromkeys(["soft-tfidf", "smith-waterman"], 10_000),
-    "long": {"learned": 8, "soft-tfidf": 16}
+    "long": {"learned": 8, "soft-tfidf": 100}
     | dict.fromkeys(["smith-waterman", "affine-gap"], 200)
     | dict.fromkeys(["jaro", "jaro-winkler", "atomic", "double-metaphone"], 1000),
 }

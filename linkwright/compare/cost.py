@@ -19,6 +19,7 @@ _MEASURED_LENGTHS = (20, 35, 120, 1700)
 _MIN_UNSCREENED_LENGTH = 80
 # What a column costs a pair that shares no work with other pairs, beyond its cost in a grid.
 _LOOKUP_NANOSECONDS = 150
+_ALIGNING_PER_SCREENING = 40  # How much longer it takes to align two long texts than to rule them out.
 _SAMPLE_ROWS = 4096  # As many as a tile is high, so that values repeat in it about as often.
 
 
@@ -50,6 +51,8 @@ def pair_cost(inputs: Inputs, spec: Spec) -> PairCost:
         in_grid = screened if metric.screens_long_text(settings) else max(screened, aligning_long)
         alone = _LOOKUP_NANOSECONDS + max(screened, aligning_all)
         agreeing = alone if metric.comparer.agree is Comparer.agree else _LOOKUP_NANOSECONDS + in_grid
+        if metric.growth > 1 and metric.screens_long_text(settings):
+            agreeing += aligning_long / _ALIGNING_PER_SCREENING
         nanoseconds += in_grid, alone, agreeing, metric.preparing_nanoseconds * lengths.sum() / rows
     return PairCost(*(nanoseconds / 1e9).tolist())
 

@@ -1,5 +1,7 @@
 """Jaro's similarity, and Winkler's bonus for a shared beginning."""
 
+from functools import partial
+
 import numpy as np
 from numba import njit
 from rapidfuzz import distance
@@ -8,9 +10,10 @@ from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.character_based import LaneComparer
-from linkwright.metrics.lanes import BLOCK
+from linkwright.metrics.count_filter import LETTERS
+from linkwright.metrics.lanes import BLOCK, MAX_LENGTH
 from linkwright.metrics.long_jaro import MAX_LETTERS, jaro_by_letter
-from linkwright.metrics.metric import ROUNDING, Metric, Similarities, batches_by_work, threshold
+from linkwright.metrics.metric import ROUNDING, Metric, Similarities, batches_by_work, packed, threshold
 
 # Winkler's constants: each of up to four shared first letters closes a tenth of the gap to 1, from 0.7 up.
 _MAX_PREFIX, _BONUS, _BONUS_ABOVE = 4, 0.1, 0.7
@@ -68,6 +71,16 @@ class JaroWinkler(_JaroBased):
         max_bonus = _MAX_PREFIX * _BONUS
         min_jaro = (self.settings["threshold"] - max_bonus) / (1 - max_bonus)
         return _min_matches(min_jaro, one, other)
+
+    def screen(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        passed = super().screen(left, right)
+        if self.lengths(left[-1:]) > MAX_LENGTH:
+            # What fits no lane is slow to confirm. Values that begin differently get no bonus, and need more.
+            one, other = (self.arrays["letters"][self.arrays["starts"][codes]] for codes in (left, right))
+            begin_alike = packed(np.arange(LETTERS)[:, None] == other)[one]
+            without_bonus = partial(_min_matches, self.settings["threshold"])
+            passed &= begin_alike | self.sharing(left, right, without_bonus)
+        return passed
 
     def agree_in_lanes(self, equal: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         prefix, unbroken = np.zeros(len(lengths), np.uint32), np.ones(len(lengths), np.uint32)
@@ -147,5 +160,5 @@ JARO_WINKLER = Metric(
     advanced=True,
     comparer=JaroWinkler,
     nanoseconds=1,
-    long_nanoseconds=(8, 850, 4400),
+    long_nanoseconds=(2.5, 850, 4400),
 )

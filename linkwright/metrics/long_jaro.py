@@ -92,9 +92,9 @@ def _strike_unmatched(
         ours = places[own_bounds[letter] : own_bounds[letter + 1]]
         theirs = places[other_bounds[letter] : other_bounds[letter + 1]]
         # Nearly always the nth of ours is within reach of the nth of theirs, which is checked in vectors.
-        i, is_far = min(len(ours), len(theirs)), np.bool_(False)
+        i, is_far = min(len(ours), len(theirs)), False
         for nth in range(i):
-            is_far |= np.uint32(ours[nth] - theirs[nth] + reach) > np.uint32(2 * reach)
+            is_far |= bool(np.uint32(ours[nth] - theirs[nth] + reach) > np.uint32(2 * reach))
         i = j = 0 if is_far else i
         while i < len(ours) and j < len(theirs):
             if ours[i] < theirs[j] - reach:

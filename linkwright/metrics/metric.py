@@ -85,7 +85,7 @@ class Metric(Declaration):
     )
     # The same time for two unrelated values of 35, 120 and 1,700 characters.
     long_nanoseconds: tuple[float, float, float] | None = None
-    preparing_nanoseconds: float = 60  # For each character of a distinct value, in reading and encoding it.
+    preparing_nanoseconds: float = 40  # For each character of a distinct value, in reading and encoding it.
     # Time for each pair of characters, in a metric that sets all of one value against all of the other.
     alignment_nanoseconds: float = 0
     # Whether a grid still drops most pairs of long values unaligned, under these settings.

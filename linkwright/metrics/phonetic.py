@@ -42,7 +42,7 @@ def phonetic(
     coder: Callable[[str, Settings], tuple[str, ...]],
     *parameters: Parameter,
     advanced: bool = False,
-    preparing_nanoseconds: float = 200,
+    preparing_nanoseconds: float = 130,
 ) -> Metric:
     """Return a metric, given a function that gives one or two codes for a word in Latin capitals."""
 

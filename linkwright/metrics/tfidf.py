@@ -7,7 +7,7 @@ import numpy as np
 
 from linkwright.core.artifacts import Arrays
 from linkwright.core.encoded_column import EncodedColumn
-from linkwright.core.threads import slices
+from linkwright.core.threads import slices, stop_if_cancelled
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics import lanes
 from linkwright.metrics.jaro import JaroWinkler
@@ -31,6 +31,8 @@ from linkwright.text.tfidf import inverse_document_frequency
 # Soft TF-IDF tries every word against every word, so a pair of values is held to 250,000 tries.
 _MAX_WORDS = 500
 _MAX_WORD_PAIRS = 1 << 23  # In one grid of words. It takes 100 MB as a sparse matrix if they all match.
+# A list of pairs is screened in small grids, where a pair costs as much as so many tries of two words.
+_SCREENED_TOGETHER, _MIN_SCREENED_TRIES = 16, 400
 
 
 def tfidf_vectors(column: EncodedColumn, arrays: Arrays) -> Arrays:
@@ -93,22 +95,35 @@ class SoftCosine(Comparer):
         best = np.maximum.reduceat(nearest * similarity * weights[theirs], firsts)
         return np.bincount(pair_of_word, best * weights[own])
 
+    def agree(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        sizes, agrees = np.diff(self.arrays["starts"]), np.ones(len(left), bool)
+        long = np.flatnonzero(sizes[left] * sizes[right] >= _MIN_SCREENED_TRIES)
+        for start in range(0, len(long), _SCREENED_TOGETHER):
+            stop_if_cancelled()
+            some = long[start : start + _SCREENED_TOGETHER]
+            agrees[some] = self._may_agree(left[some], *self._vectors(right[some])).diagonal()
+        agrees[agrees] = self.compare(left[agrees], right[agrees])[1]
+        return agrees
+
     def grid(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """Values are compared only if they would agree with every pair of near words counted in full."""
         their_words, theirs = self._vectors(right)
-        theirs = theirs.T.tocsr()
+        theirs = theirs.tocsc()
 
         def agreeing(some: np.ndarray) -> np.ndarray:
-            own_words, own = self._vectors(some)
-            upper_bound = np.zeros((len(some), len(right)))
-            for part in slices(len(own_words), max(_MAX_WORD_PAIRS // len(their_words), 1)):
-                upper_bound += (own[:, part] @ self._near(own_words[part], their_words) @ theirs).toarray()
-            agrees = self.reaches(upper_bound + ROUNDING)
+            agrees = self._may_agree(some, their_words, theirs)
             one, other = agrees.nonzero()
-            agrees[one, other] = self.agree(some[one], right[other])
+            agrees[one, other] = self.compare(some[one], right[other])[1]
             return agrees
 
         return in_strips(agreeing, left, right)
+
+    def _may_agree(self, left: np.ndarray, their_words: np.ndarray, theirs: Any) -> np.ndarray:
+        """Return which values would agree with which `_vectors` if all near words counted in full."""
+        own_words, own = self._vectors(left)
+        upper_bound = np.zeros((len(left), theirs.shape[0]))
+        for part in slices(len(own_words), max(_MAX_WORD_PAIRS // len(their_words), 1)):
+            upper_bound += (own[:, part] @ self._near(own_words[part], their_words) @ theirs.T).toarray()
+        return self.reaches(upper_bound + ROUNDING)
 
     def _vectors(self, codes: np.ndarray) -> tuple[np.ndarray, Any]:
         """Return the words of these values, and their weights as a sparse matrix of shape (values, words)."""
@@ -161,6 +176,6 @@ SOFT_TFIDF = Metric(
     nanoseconds=10,
     long_nanoseconds=(16, 40, 1500),
     growth=2,
-    alignment_nanoseconds=3,
+    alignment_nanoseconds=4,
     screens_long_text=lambda settings: settings["threshold"] >= 0.3 and settings["word_threshold"] >= 0.85,
 )

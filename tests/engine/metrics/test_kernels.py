@@ -140,3 +140,11 @@ def test_a_grid_is_the_same_with_common_tokens_in_a_dense_matrix(name, monkeypat
     monkeypatch.setattr(tokens, "_MIN_COMMON_PRODUCTS", 0)
     monkeypatch.setattr(tokens, "_STRIP_ROWS", 50)
     assert (comparer.grid(codes, codes) == packed(every_pair(comparer, codes, codes)[1])).all()
+
+
+@pytest.mark.parametrize("threshold", [0, 0.3, 0.7])
+def test_screening_a_list_of_long_texts_by_their_words_drops_no_pair_that_agrees(threshold):
+    choice = Choice(name="soft-tfidf", parameters={"threshold": threshold})
+    comparer, texts = comparer_of(choice, near_misses("abcdefg  ", 250, 15))
+    left, right = (codes.ravel() + 1 for codes in np.indices((len(texts),) * 2, np.int32))
+    assert (comparer.agree(left, right) == comparer.compare(left, right)[1]).all()

@@ -33,8 +33,8 @@ def job(cells, metric, method="tolerance", **settings):
 
 def seconds(cells, metric, **settings):
     """The estimate where every pair must be aligned. At a low threshold, no screen drops any."""
-    if metric in ("smith-waterman", "affine-gap", "damerau"):
-        metric = {"name": metric, "parameters": {"threshold": 500 if metric == "damerau" else 0.3}}
+    if metric in ("smith-waterman", "affine-gap", "damerau", "soft-tfidf"):
+        metric = {"name": metric, "parameters": {"threshold": 500 if metric == "damerau" else 0.2}}
     return pipeline.plan(*job(cells, metric, **settings)).facts["seconds"]
 
 
