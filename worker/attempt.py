@@ -33,6 +33,10 @@ class Attempt(Progress):
             raise leases.LeaseLost
         self.task.done, self._doing, self.advanced = min(float(done), 1), doing, time.monotonic()
 
+    def wait(self) -> None:
+        """Waiting for another worker is no stall. That worker has its own lease, and stalls by itself."""
+        self.advance(self.task.done, self._doing)
+
     def renew(self) -> None:
         """Extend the lease, and store the progress for pages to show."""
         try:

@@ -13,6 +13,7 @@ from core import storage
 from core.models import Partition, Task
 from linkwright.core import plain_data
 from worker import leases
+from worker.attempt import Attempt
 
 Answer = TypeVar("Answer")
 
@@ -20,8 +21,8 @@ Answer = TypeVar("Answer")
 class StoredExchange:
     """One task's access to the `linkwright.core.partitions.Exchange` whose files are in `folder`."""
 
-    def __init__(self, task: Task, folder: str) -> None:
-        self._task, self._folder = task, folder
+    def __init__(self, attempt: Attempt, folder: str) -> None:
+        self._attempt, self._task, self._folder = attempt, attempt.task, folder
         # Django gives each thread a connection of its own, so the engine's threads all ask through this one.
         self._database = ThreadPoolExecutor(1)
 
@@ -36,21 +37,21 @@ class StoredExchange:
         return self._ask(lambda: self._claim(stage, partitions))
 
     def publish(self, stage: str, partition: int, output: Any) -> None:
-        # No other attempt uses this name, so a worker that wakes late spoils nothing.
-        name = f"{stage}-{partition}-{self._task.pk}-{self._task.token}"
+        file = Partition(folder=self._folder, stage=stage, number=partition).file_of(self._task)
         with TemporaryDirectory() as scratch:
-            plain_data.write(output, Path(scratch, name))
+            plain_data.write(output, Path(scratch, Path(file).name))
             try:
                 storage.move_in(Path(scratch), self._folder)
-                self._ask(lambda: self._record(stage, partition, f"{self._folder}/{name}"))
+                self._ask(lambda: self._record(stage, partition, file))
             except (leases.LeaseLost, OSError):
                 with suppress(OSError):  # The folder may have been cleared while this was being written.
-                    storage.remove(f"{self._folder}/{name}")
+                    storage.remove(file)
                 raise
 
     def output(self, stage: str, partition: int) -> Any:
         files = self._rows(stage).filter(number=partition).values_list("file", flat=True)
         if not (name := self._ask(files.first)):
+            self._attempt.wait()
             return None
         with storage.local_file(name) as path:
             return plain_data.read(path)

@@ -97,6 +97,15 @@ def fail(subject: Any, reason: str) -> None:
         subject.save()
 
 
+def give_up(task: Task, reason: str) -> None:
+    """End a task that another try would not mend. Its subject fails, unless the task only helped."""
+    if task.step == Task.Step.HELP:
+        release(task, reason)
+        return
+    with suppress(LeaseLost), holding(task) as subject:
+        fail(subject, reason)
+
+
 def release(task: Task, failure: str | None, only_if: Q | None = None) -> None:
     """Queue a running task again. After too many failures, its subject fails with this one as the reason.
 
@@ -107,7 +116,9 @@ def release(task: Task, failure: str | None, only_if: Q | None = None) -> None:
     due = Now() + timedelta(seconds=(failures - 1) * settings.LEASE_SECONDS / 4) if failures > 1 else Now()
     changes = {"state": Task.State.QUEUED, "failures": failures, "due": due, "done": 0}
     with suppress(LeaseLost), holding(task, only_if, **changes) as subject:
-        task.partitions.all().delete()  # Others can claim what it had in hand. What it has done stays.
+        # Others can claim what it had in hand, which may be half written. What it has done stays.
+        storage.discard(*(partition.file_of(task) for partition in task.partitions.all()))
+        task.partitions.all().delete()
         if task.step == Task.Step.HELP:
             Task.objects.filter(pk=task.pk).delete()
             return

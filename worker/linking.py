@@ -131,7 +131,7 @@ def help_with_step(attempt: Attempt, job: Job) -> None:
         given = _Given(job, job.spec if led.step == Task.Step.PLAN else job.settled)
         step = SharedStep(led, str(given))
         if step.can_use(attempt.task):
-            with step.shared_by(attempt.task), TemporaryDirectory() as scratch:
+            with step.shared_by(attempt), TemporaryDirectory() as scratch:
                 if led.step == Task.Step.PLAN:
                     _make_plan(attempt, led, given.inputs(), job.spec)
                 elif led.step == Task.Step.FINISH:
@@ -153,7 +153,7 @@ def forget_ended_run() -> bool:
 
 def _with_help(attempt: Attempt, job: Job, given: _Given) -> AbstractContextManager[None]:
     step = SharedStep(attempt.task, str(given))
-    return step.shared_by(attempt.task) if step.ask_for_help(job) else nullcontext()
+    return step.shared_by(attempt) if step.ask_for_help(job) else nullcontext()
 
 
 def _make_plan(progress: Progress, task: Task, inputs: Inputs, spec: Spec) -> tuple[Spec, Plan]:

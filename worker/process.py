@@ -109,12 +109,12 @@ class Process:
         reason = _lasting_reason(error)
         with suppress(Exception):  # First, so that a full disk has room for the reason.
             storage.remove(task.folder)
-        with suppress(leases.LeaseLost), leases.holding(task) as subject:
+        with suppress(leases.LeaseLost), leases.holding(task):
             if not isinstance(error, InputError):
                 log.error("Task %s failed.", task, exc_info=error)
                 self._spoiled = not storage.is_disk_full(error)
-            if reason and task.step != Task.Step.HELP:
-                leases.fail(subject, reason)
+            if reason:
+                leases.give_up(task, reason)
             else:
                 name = type(error).__name__
                 leases.release(task, f"Something went wrong ({name}). The server's log has the details.")
@@ -134,7 +134,7 @@ class Process:
                     next_heartbeat = time.monotonic() + settings.LEASE_SECONDS / 6
                 if attempt := self._attempt:
                     self.keep(attempt)
-                elif linking.forget_ended_run():
+                if linking.forget_ended_run():
                     give_back_freed()
             except Exception:  # This thread must outlive any outage.
                 log.warning("The heartbeat of %s did not get through.", self.name, exc_info=True)
@@ -162,8 +162,7 @@ class Process:
         if time.monotonic() - attempt.advanced < settings.STALL_SECONDS:
             attempt.renew()
             return
-        with suppress(leases.LeaseLost), leases.holding(attempt.task) as subject:
-            leases.fail(subject, STALLED)
+        leases.give_up(attempt.task, STALLED)
         log.error("Task %s hung. Its worker ends, to be started afresh.", attempt.task)
         os._exit(1)  # Nothing else can stop a thread that is stuck in compiled code.
 

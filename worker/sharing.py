@@ -1,10 +1,12 @@
 """Asking idle workers for help with a step of a large job. See `linkwright.core.partitions`."""
 
 import json
+import platform
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions, requires, version
 from uuid import UUID, uuid5
 
 from llvmlite import binding
@@ -14,6 +16,7 @@ from core.models import Partition, Task
 from jobs.models import Job
 from linkwright.core.partitions import shared_through
 from worker import leases
+from worker.attempt import Attempt
 from worker.exchange import StoredExchange, other_work_waits
 from worker.models import Worker
 
@@ -32,21 +35,27 @@ class SharedStep:
         self._key_of_helpers: UUID = uuid5(key, led.folder)
 
     def ask_for_help(self, job: Job) -> bool:
-        """Queue a task for each other worker. Return whether there is anything to share."""
+        """Queue a task for each other worker. Return whether there is anything to share.
+
+        The last try is made alone and afresh, in case the others failed for a lost file of partitions, or
+        because the helpers took the machine's memory.
+        """
         if job.is_small:
             return False
-        others = Worker.alive().filter(small_only=False).exclude(name=self.led.worker).count()
+        is_last_try = self.led.failures + 1 >= leases.MAX_FAILURES
+        workers = Worker.alive().filter(small_only=False).exclude(name=self.led.worker)
+        others = 0 if is_last_try else workers.count()
         with leases.holding(self.led):
             Task.objects.filter(subject=job.pk, step=Task.Step.HELP).delete()  # Those of an earlier attempt.
             queue.enqueue(job, Task.Step.HELP, small=False, shards=others, key=self._key_of_helpers)
-        return bool(others) or Partition.objects.filter(folder=self._folder).exists()
+        return not is_last_try and (others > 0 or Partition.objects.filter(folder=self._folder).exists())
 
     def can_use(self, helper: Task) -> bool:
         return helper.key == self._key_of_helpers and not other_work_waits()
 
     @contextmanager
-    def shared_by(self, task: Task) -> Iterator[None]:
-        with StoredExchange(task, self._folder) as exchange, shared_through(exchange):
+    def shared_by(self, attempt: Attempt) -> Iterator[None]:
+        with StoredExchange(attempt, self._folder) as exchange, shared_through(exchange):
             yield
 
 
@@ -57,6 +66,8 @@ def task_to_help(job: Job) -> Task | None:
 
 @cache
 def _arithmetic() -> list[str]:
-    """Return what decides the last digit of a floating-point result."""
-    libraries = [version(name) for name in ("linkwright", "numpy", "numba", "pyarrow")]
-    return [*libraries, binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()]
+    """Return what decides the last digit of a number, and how a name or a phone number is standardised."""
+    names = [re.split(r"[^\w.-]", line)[0] for line in requires("linkwright") or () if ";" not in line]
+    libraries = [found.version for name in names for found in distributions(name=name)]
+    processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    return [version("linkwright"), platform.python_version(), *libraries, *processor]

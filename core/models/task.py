@@ -71,6 +71,10 @@ class Partition(models.Model):
     def __str__(self) -> str:
         return f"{self.stage} {self.number} of {self.folder}"
 
+    def file_of(self, holder: Task) -> str:
+        """Where this holder writes. No other attempt does, so a worker that wakes late spoils nothing."""
+        return f"{self.folder}/{self.stage}-{self.number}-{holder.pk}-{holder.token}"
+
 
 class PendingDeletion(models.Model):
     """A folder in storage that nothing needs.

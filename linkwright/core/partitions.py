@@ -3,13 +3,16 @@
 The workers of a job all run the same code on the same input. At each `partitioned` stage, a worker does the
 partitions that no other has claimed, and reads the outputs of the rest. What lies between two stages is done
 by each of them, so it takes no longer than on one worker, and none of it has to be sent.
+
+A stage is named after all those that led up to it, with their sizes. So a worker that strays from the others'
+course, as by a cache that they lack, goes on alone and does not take another stage's outputs for its own.
 """
 
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from hashlib import blake2b
 from itertools import pairwise
 from typing import Any, Protocol
 
@@ -36,12 +39,13 @@ class Exchange(Protocol):
 
 @contextmanager
 def shared_through(exchange: Exchange | None) -> Iterator[None]:
-    """Share the stages that this thread runs. Every worker must come to the same ones in the same order."""
-    _this_thread.exchange, _this_thread.calls = exchange, Counter()
+    """Share the stages that this thread runs, or with None keep them to itself for a while."""
+    before = getattr(_this_thread, "exchange", None), getattr(_this_thread, "last_stage", "")
+    _this_thread.exchange, _this_thread.last_stage = exchange, ""
     try:
         yield
     finally:
-        _this_thread.exchange = None
+        _this_thread.exchange, _this_thread.last_stage = before
 
 
 def partitioned(
@@ -60,9 +64,10 @@ def partitioned(
     exchange: Exchange | None = getattr(_this_thread, "exchange", None)
     if exchange is None or len(items) < 2 or is_within_item():
         return in_turn(work, items, report, bytes_each)
-    _this_thread.calls[stage] += 1
-    name = f"{stage}-{_this_thread.calls[stage]}"
-    count, latest = min(len(items), MAX_PARTITIONS), 0
+    course = blake2b(f"{_this_thread.last_stage} {len(items)}".encode(), digest_size=8)
+    name = _this_thread.last_stage = f"{stage}-{course.hexdigest()}"
+    count = min(len(items), MAX_PARTITIONS)
+    latest = 0  # Partitions are claimed in order, so this tells how far all the workers have come.
     partitions = [items[start:stop] for start, stop in pairwise(_bounds(len(items), count))]
 
     def claim_until_none_is_left(_: int) -> None:

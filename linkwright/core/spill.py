@@ -7,11 +7,13 @@ dropped or the process ends, however that happens.
 
 import errno
 import mmap
+import resource
 import tempfile
 import threading
 import time
 import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import IO
 
 import numpy as np
@@ -28,6 +30,7 @@ _MIN_BYTES = 2**20  # A smaller array is not worth a file.
 _LARGE_SHARE, _CROWDED_SHARE, _FULL_SHARE = 0.01, 0.2, 0.8
 _CELLS_AT_ONCE = 250_000
 _WATCH_SECONDS = 0.01
+_OPEN_FILES = 10_240  # Asked for where the system names no limit. It is the most that macOS allows.
 
 _maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 _lock = threading.Lock()
@@ -47,7 +50,7 @@ class Spool:
         self._bytes += self._pieces[-1].nbytes
         if self._file or _must_spill(self._bytes):
             try:
-                self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115  `array` closes it.
+                self._file = self._file or _new_file()  # `array` closes it.
                 self._file.writelines(each.reshape(-1).data for each in self._pieces)
                 self._file.flush()
             except OSError as error:
@@ -137,6 +140,16 @@ def _must_spill(size: int) -> bool:
     return size > _LARGE_SHARE * limit or resident_bytes()[1] > min(
         _CROWDED_SHARE * limit, available_bytes() / 2
     )
+
+
+def _new_file() -> IO[bytes]:
+    """Each spilled array keeps its file open, and a wide table has more than a process may by default."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if most == resource.RLIM_INFINITY else most
+    if 0 <= allowed < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+    return tempfile.TemporaryFile()
 
 
 def _watch(mapped: mmap.mmap) -> None:

@@ -51,7 +51,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from linkwright.core.partitions import partitioned
+from linkwright.core.partitions import partitioned, shared_through
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.progress import SILENT, Progress
 from linkwright.results.extra_tables import EXTRA_TABLES
@@ -94,7 +94,8 @@ def save(result: "Result", folder: Path, progress: Progress = SILENT) -> list[Pa
         lines[name] = count
         if not (path := folder / f"{name}.parquet").exists():  # Another worker wrote it.
             path.write_bytes(content.data)
-    summary = result.summary | {"tables": {name: lines[name] for name in result.table_names}}
+    with shared_through(None):  # What is left to work out depends on which tables this worker built.
+        summary = result.summary | {"tables": {name: lines[name] for name in result.table_names}}
     progress.advance(1, "Saving the result")
     return [*(folder / f"{name}.parquet" for name in result.table_names), *save_summary(summary, folder)]
 

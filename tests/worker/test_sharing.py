@@ -1,12 +1,19 @@
 """Workers share the partitions of a large job's steps, and one that dies loses only the one in its hands."""
 
-import pytest
+import os
+import time
+from datetime import timedelta
+from types import SimpleNamespace
 
-from core.models import Partition, Task
+import pytest
+from django.utils import timezone
+
+from core import storage
+from core.models import Partition, PendingDeletion, Task
 from jobs import models
 from jobs.models import Job
 from tests import inside
-from worker import exchange, leases, linking, sharing
+from worker import exchange, leases, linking, process, reconciler, sharing
 from worker.attempt import Attempt
 from worker.exchange import StoredExchange
 from worker.models import Worker
@@ -47,6 +54,7 @@ def pk(monkeypatch):
     monkeypatch.setenv("LINKWRIGHT_THREADS", "1")
     for name in ("leader", "helper"):
         Worker.objects.create(name=name, small_only=False, threads=1)
+    Worker.objects.update(seen=timezone.now() + timedelta(days=1))  # However long the test takes.
     return queued_job()
 
 
@@ -114,6 +122,48 @@ def test_a_helper_that_fails_does_not_fail_the_job(pk, published, expected, monk
     assert_ends_right(pk, published, expected)
 
 
+def test_a_helper_that_hangs_fails_neither_the_job_nor_the_worker_that_waits_for_it(pk, monkeypatch):
+    monkeypatch.setattr(os, "_exit", lambda status: None)
+    leading, helping = Attempt(started_by_leader(pk)), Attempt(leases.claim("helper"))
+    with StoredExchange(leading, "partitions") as leader, StoredExchange(helping, "partitions") as helper:
+        assert helper.claim("stage", 1) == 0
+        leading.advanced = helping.advanced = -float("inf")
+        assert leader.output("stage", 0) is None
+        Process("leader").keep(leading)
+        Process("helper").keep(helping)
+        assert leader.claim("stage", 1) == 0
+    assert Job.objects.get(pk=pk).is_active
+
+
+def test_a_job_whose_partitions_are_lost_is_finished_by_its_last_try(pk, published, expected):
+    led = started_by_leader(pk)
+    perform("helper")
+    storage.remove(Partition.objects.first().folder)
+    perform("leader", led)
+    perform("leader")
+    assert Task.objects.get(step=Task.Step.PLAN).failures == 2
+    Task.objects.update(due=Job.objects.get(pk=pk).created)  # The third try would wait a while.
+    perform("leader")
+    assert_ends_right(pk, published, expected)
+
+
+def test_a_partition_that_was_stored_but_never_recorded_is_removed(pk, monkeypatch):
+    def killed(*_):
+        raise Killed
+
+    monkeypatch.setattr(StoredExchange, "_record", killed)
+    led = started_by_leader(pk)
+    with pytest.raises(Killed):
+        perform("leader", led)
+    folder = Partition.objects.get().folder
+    assert list(inside._walk(folder))
+    leases.release(led, leases.VANISHED)
+    inside.act("cancel", pk)
+    PendingDeletion.objects.update(due=Job.objects.get(pk=pk).created)
+    reconciler.sweep()
+    assert list(inside._walk(folder)) == []
+
+
 def test_a_worker_whose_arithmetic_may_differ_does_not_help(pk, published, monkeypatch):
     led = started_by_leader(pk)
     monkeypatch.setattr(sharing, "_arithmetic", lambda: ["another processor"])
@@ -133,7 +183,7 @@ def test_another_large_job_goes_before_helping(pk, published):
 def test_cancelling_leaves_no_partition_even_if_a_worker_writes_one_afterwards(pk):
     task = leases.claim("leader")
     folder = f"{task.subject_folder}/partitions-test"
-    with StoredExchange(task, folder) as shared:
+    with StoredExchange(Attempt(task), folder) as shared:
         assert shared.claim("stage", 2) == 0
         inside.act("cancel", pk)
         with pytest.raises(leases.LeaseLost):
@@ -147,3 +197,18 @@ def test_a_worker_keeps_a_job_s_rows_only_while_the_run_lasts(pk):
     assert not linking.forget_ended_run()
     inside.act("cancel", pk)
     assert linking.forget_ended_run()
+
+
+def test_a_worker_forgets_those_rows_even_while_it_is_busy_with_other_work(pk, monkeypatch):
+    def killed(seconds):
+        raise Killed
+
+    linking.plan(Attempt(leases.claim("leader")), Job.objects.get(pk=pk))
+    inside.act("cancel", pk)
+    inside.create("small")
+    worker = Process("leader")
+    worker._attempt = Attempt(leases.claim("leader"))
+    monkeypatch.setattr(process, "time", SimpleNamespace(monotonic=time.monotonic, sleep=killed))
+    with pytest.raises(Killed):
+        worker._beat()
+    assert linking._planned is None

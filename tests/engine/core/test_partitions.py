@@ -79,6 +79,17 @@ def test_many_items_share_few_partitions_and_keep_their_order(tmp_path):
     assert len(exchange.published) == MAX_PARTITIONS + 3
 
 
+def test_a_worker_that_skips_a_stage_does_not_take_its_outputs_for_those_of_a_later_one(tmp_path):
+    exchange = FolderExchange(tmp_path)
+    with shared_through(exchange):
+        list(partitioned("columns", str.upper, "abc"))
+        list(partitioned("merging", str.upper, "de"))
+        list(partitioned("merging", str.upper, "fg"))
+    with shared_through(exchange):
+        assert list(partitioned("columns", str.upper, "xy")) == ["X", "Y"]
+        assert list(partitioned("merging", str.upper, "fg")) == ["F", "G"]
+
+
 def test_a_stage_within_an_item_is_not_shared_even_on_one_thread(tmp_path, monkeypatch):
     monkeypatch.setenv("LINKWRIGHT_THREADS", "1")
     with shared_through(exchange := FolderExchange(tmp_path)):
@@ -91,7 +102,7 @@ def test_a_stage_within_an_item_is_not_shared_even_on_one_thread(tmp_path, monke
 def test_workers_that_share_every_stage_store_what_one_process_does(kind, tmp_path, monkeypatch):
     monkeypatch.setattr(by_component, "_PARTITION_ROWS", 100)
     monkeypatch.setattr(fields, "_CELLS_AT_ONCE", 500)
-    spec = Spec.parse({"id_a": "id"})
+    spec = Spec.parse({"id_a": "id", "outputs": ["mailing"] if kind == "people" else []})
     tables = [
         Table("rows", pa.table(list(map(as_text, cells.columns)), cells.column_names))
         for cells in tables_of(kind)
@@ -108,7 +119,7 @@ def test_workers_that_share_every_stage_store_what_one_process_does(kind, tmp_pa
     with ThreadPoolExecutor(2) as workers:
         assert list(workers.map(files, ["one", "other"], [exchange] * 2)) == [alone] * 2
     done = list(exchange.published)
-    assert {"standardising-1", "blocking-1", "tables-1"} <= {stage for stage, _ in done}
+    assert {"standardising", "blocking", "tables"} <= {stage.partition("-")[0] for stage, _ in done}
     assert files("late", exchange) == alone
     assert exchange.published == done
     assert len(set(done)) == len(done)

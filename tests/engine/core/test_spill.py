@@ -2,6 +2,7 @@
 
 import gc
 import os
+import resource
 import tempfile
 from pathlib import Path
 
@@ -80,6 +81,17 @@ def test_a_spilled_file_has_no_name_and_goes_with_its_array(spilling):
     gc.collect()
     with spill._lock:  # The watcher holds the maps while it looks at them.
         assert not mapped_from(folder)
+
+
+def test_more_arrays_can_spill_than_a_process_may_have_files_open_by_default(spilling):
+    spilling()
+    before, few = resource.getrlimit(resource.RLIMIT_NOFILE), len(os.listdir("/proc/self/fd")) + 20
+    resource.setrlimit(resource.RLIMIT_NOFILE, (few, before[1]))
+    try:
+        arrays = [spill.set_aside(np.full(100, number)) for number in range(100)]
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
+    assert [array[-1] for array in arrays] == list(range(100))
 
 
 def test_a_full_disk_is_named(spilling, monkeypatch):
