@@ -1,7 +1,7 @@
 """Keeping tables on disk that every process would otherwise derive anew, such as a trained parser's.
 
 They hold nothing of a user's. They lie beside the compiled kernels, and are derived again when this package
-or Faker changes.
+changes, or a library that they take names or spellings from.
 """
 
 import hashlib
@@ -20,9 +20,11 @@ from linkwright.core.artifacts import Arrays
 
 
 def _sources_digest() -> str:
-    faker = find_spec("faker")  # Its first file holds its version.
-    paths = [*sorted(Path(__file__).parent.glob("*.py")), Path(str(faker and faker.origin))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    # When a library was installed is much quicker to find out than its version.
+    libraries = map(find_spec, ("faker", "nicknames", "anyascii"))
+    installed = [int(os.path.getmtime(str(each and each.origin))) for each in libraries]
+    return hashlib.sha256(b"".join(sources) + str(installed).encode()).hexdigest()
 
 
 _DIGEST = _sources_digest()  # Taken at import, since an upgrade may replace the files under a server.

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -21,6 +23,13 @@ def test_a_table_is_derived_again_only_when_the_sources_change(monkeypatch):
     assert [cached(1), cached(2)] == [1, 1]
     monkeypatch.setattr(table_cache, "_DIGEST", "another")
     assert [cached(3), cached(4)] == [3, 3]
+
+
+@pytest.mark.parametrize("library", ["faker", "nicknames", "anyascii"])
+def test_a_library_that_is_installed_anew_changes_the_sources(library, monkeypatch):
+    before, modified = table_cache._sources_digest(), os.path.getmtime
+    monkeypatch.setattr(os.path, "getmtime", lambda path: modified(path) + (library in path))
+    assert table_cache._sources_digest() != before
 
 
 @pytest.mark.parametrize("length", [0, 3, 200])
