@@ -17,12 +17,12 @@ LINKWRIGHT = str(Path(sys.executable).with_name("linkwright"))
 PATIENCE = 300
 
 
-def eventually(look, seconds=PATIENCE):
+def eventually(look, seconds=PATIENCE, pause=0.05):
     """The first true value that `look` gives."""
     deadline = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < deadline, f"Still not so after {seconds} s."
-        time.sleep(0.05)
+        time.sleep(pause)
     return found
 
 

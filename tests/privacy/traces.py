@@ -13,13 +13,13 @@ from django.apps import apps
 
 
 def decoded(content):
-    """Yield the bytes as they are, and whatever they unpack to."""
+    """Yield the bytes as they are, and whatever they unpack to, unless the file is broken or unfinished."""
     yield content
-    if content.startswith(b"PAR1"):
+    if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
         for column in pq.read_table(io.BytesIO(content)).columns:
             # A dictionary can hold values that no row points to.
             yield repr([getattr(chunk, "dictionary", chunk).to_pylist() for chunk in column.chunks]).encode()
-    elif content.startswith(b"PK\x03\x04"):
+    elif content.startswith(b"PK\x03\x04") and zipfile.is_zipfile(io.BytesIO(content)):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             for name in archive.namelist():
                 yield from decoded(archive.read(name))

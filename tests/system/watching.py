@@ -52,14 +52,17 @@ def frozen_when(stack, workers, pk, look):
     def look_while_frozen():
         send(signal.SIGSTOP, *workers.values())
         # A thread stops only when it next gets a core, and may take a lock until then.
-        eventually(lambda: all(map(_is_frozen, workers.values())))
-        if found := stack.call(inside.is_unlocked, pk) and look():
+        eventually(lambda: all(map(_is_frozen, workers.values())), pause=0.001)
+        is_unlocked = stack.call(inside.is_unlocked, pk)
+        if found := is_unlocked and look():
             return found
+        # While one is frozen with a lock, even reading could fail.
+        has_ended = is_unlocked and not stack.call(inside.tasks, pk)
         send(signal.SIGCONT, *workers.values())
-        assert stack.call(inside.tasks, pk), f"It ended before it was caught.\n{stack.server.output}"
+        assert not has_ended, f"It ended before it was caught.\n{stack.server.output}"
         return None
 
-    return eventually(look_while_frozen)
+    return eventually(look_while_frozen, pause=0.005)  # Between two looks they do far less than one shard.
 
 
 def caught_mid_job(stack, size="sharded"):
