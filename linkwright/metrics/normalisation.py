@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.strings import Strings
+from linkwright.core.threads import stop_if_cancelled
 
 # Combining accents go. So do the strokes that Unicode doesn't treat as accents. The vowel signs of other
 # scripts are letters to their readers, and stay.
@@ -33,7 +34,9 @@ def encode_cells(cells: pa.ChunkedArray) -> EncodedColumn:
 
 def encode_texts(texts: list[str]) -> EncodedColumn:
     """Return the column of normalised texts. Its values are ordered by length, which the kernels need."""
+    stop_if_cancelled()
     values = sorted(sorted({"", *texts}), key=len)
+    stop_if_cancelled()
     code_of = {value: code for code, value in enumerate(values)}
     codes = np.array([code_of[text] for text in texts], np.int32)
     return EncodedColumn(Strings.of(pa.array(values, pa.large_string())), codes)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.threads import stop_if_cancelled
 from linkwright.schema import COLUMN_TYPES, name_order
 from linkwright.schema.column_type import NULL_MARKS, ColumnType
 from linkwright.schema.infer import TypedTable
@@ -55,6 +56,7 @@ class TypedColumn:
 
 def standard_forms(cells: pa.Array, kind: ColumnType, place: SourceColumn | None = None) -> pa.Array:
     """Return each cell's standard form, or "" for a placeholder. Each distinct cell is read once."""
+    stop_if_cancelled()
     encoded = cells.dictionary_encode()
     is_null = is_among(encoded.dictionary, NULL_MARKS)
     forms = kind.standard_forms(pc.if_else(is_null, "", encoded.dictionary), place)

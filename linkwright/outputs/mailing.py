@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from linkwright.core.groups import Groups
 from linkwright.core.keys import equal_keys, first_of_each
 from linkwright.core.scope import Scope
+from linkwright.core.threads import stop_if_cancelled
 from linkwright.merge import totals
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.merge.layout import distinct_names
@@ -95,6 +96,7 @@ def mailing_table(
     is_mailed: np.ndarray,
 ) -> pa.Table:
     """Return each household's id, salutation, best address and totals, and whom the letter is to."""
+    stop_if_cancelled()
     mailed = np.flatnonzero(is_mailed)
     lines, line = np.unique(household[mailed], return_inverse=True)
     groups = Groups.of(line)
@@ -105,9 +107,11 @@ def mailing_table(
     greeting = surname
     if entities.details.of_people:
         people = list(zip(given.to_pylist(), surname.to_pylist(), strict=True))
-        greeting = pa.array(
-            [salutation(people[start:end]) for start, end in pairwise(offsets.tolist())], TEXT
-        )
+        salutations = []
+        for start, end in pairwise(offsets.tolist()):
+            stop_if_cancelled()
+            salutations.append(salutation(people[start:end]))
+        greeting = pa.array(salutations, TEXT)
     ids = pc.binary_join(pa.LargeListArray.from_arrays(offsets, entities.ids.take(members)), text(SEPARATOR))
     first = {"household_id": household_ids.take(lines), "salutation": greeting}
     last = {"people": groups.sizes, "entity_ids": ids}

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from linkwright.core.scores import DOUBTFUL_FROM
+from linkwright.core.threads import stop_if_cancelled
 from linkwright.declarations import Parameter
 from linkwright.models.classic.classifiers import CLASSIFIERS, Classifier
 from linkwright.models.classic.learned import Learned, probability_of, squared_distances
@@ -86,10 +87,12 @@ def _balanced(patterns: Patterns, rows: int) -> tuple[Patterns, np.ndarray]:
 
 def clustered(centres_of: Centres, patterns: Patterns, rows: int) -> Centroids | None:
     """Return up to three clusters, or None if none of them looks like matches."""
+    stop_if_cancelled()
     sample, weights = _balanced(patterns, rows)
     vectors, places = np.unique(sample.agreements, axis=0, return_inverse=True)
     if len(vectors) < 2:
         return None
+    stop_if_cancelled()
     centres = centres_of(vectors, np.bincount(places, weights))
     centres = centres[np.argsort(-centres.sum(axis=1), kind="stable")]
     distances = squared_distances(sample.agreements, centres)
