@@ -76,7 +76,7 @@ def check_exists(words):
     for service in re.findall(r"docker compose (?:exec|logs) (?:-\S+ )*(\w+)", line):
         assert f"\n  {service}:" in (ROOT / "docker-compose.yml").read_text(), line
     for script in re.findall(r"\bbenchmarks[/.](\w+)", line):
-        assert (ROOT / f"benchmarks/{script}.py").exists(), line
+        assert any((ROOT / f"benchmarks/{script}{end}.py").exists() for end in ("", "/__main__")), line
 
 
 @pytest.mark.parametrize(
