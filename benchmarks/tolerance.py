@@ -122,10 +122,10 @@ def _check(metric: str, ours: list[int], theirs: list) -> None:
         sys.exit(f"{metric}: the counts differ. Linkwright: {ours}. Baseline: {theirs}")
 
 
-def write_people(folder: Path) -> None:
+def write_people(folder: Path, rows: int) -> None:
     from linkwright.tables.write import write_csv
 
-    for name, cells in zip("ab", tables("short", ROWS["short"]), strict=True):
+    for name, cells in zip("ab", tables("short", rows), strict=True):
         write_csv(cells, folder / f"{name}.csv")
 
 
@@ -154,7 +154,7 @@ def main() -> int:
     if options.whole:
         with tempfile.TemporaryDirectory() as folder:
             with ProcessPoolExecutor(1) as apart:  # A child's peak memory starts from its parent's.
-                apart.submit(write_people, Path(folder)).result()
+                apart.submit(write_people, Path(folder), options.rows or ROWS["short"]).result()
             held = [race_processes(Path(folder), name) for name in options.metrics or MIN_RATIOS]
         return not all(held)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As on the command line. Idle threads would spin.
