@@ -74,7 +74,7 @@ DOWNLOADS = {
     **{f"unmatched_{name}": f"Unmatched rows of {name.upper()}" for name in SOURCE_NAMES},
     "sources": "Where each merged value came from",
     "lost": "Values that are not in the merged list",
-    "link_rates": "Link rates by group",
+    "link_rates": "Who gets linked",
     "draws": "Plausible linkages",
     "decisions": "Review decisions",
     **EXTRA_TABLES,
