@@ -33,7 +33,15 @@ def test_one_run_writes_every_output(run):
     assert "Cells of gift that are not numbers, and are in no total: 1." in done.output
     assert "On a suppression list: 1." in done.output
     [letter] = lines("mailing")
-    assert list(letter) == ["household_id", "salutation", "address", "postcode", "gift", "people", "entity_ids"]
+    assert list(letter) == [
+        "household_id",
+        "salutation",
+        "address",
+        "postcode",
+        "gift",
+        "people",
+        "entity_ids",
+    ]
     assert letter["gift"] == "1260.00"
     assert letter["salutation"] == "Arthur and Ellie Martin"
     assert [row["gift"] for row in lines("merged")] == ["1260.00", "", "5.00"]
