@@ -10,6 +10,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=300, primary_key=True)
     small_only = models.BooleanField()
+    machine = models.CharField(max_length=300, default="")  # Containers on one machine have the same.
     threads = models.PositiveSmallIntegerField()
     started = models.DateTimeField(db_default=Now())
     seen = models.DateTimeField(db_default=Now())

@@ -27,6 +27,7 @@ from worker import (
     person_requests,
     quality_checks,
     reading,
+    sharing,
     write_backs,
 )
 from worker.attempt import Attempt
@@ -145,7 +146,12 @@ class Process:
 
     def _say_alive(self) -> None:
         if not Worker.objects.filter(name=self.name).update(seen=Now()):
-            Worker.objects.create(name=self.name, small_only=self.small_only, threads=thread_count())
+            Worker.objects.create(
+                name=self.name,
+                small_only=self.small_only,
+                machine=sharing.this_machine(),
+                threads=thread_count(),
+            )
 
     def end_if_deaf(self) -> None:
         """A connection to the broker can die unnoticed. The supervisor starts a worker with a new one."""

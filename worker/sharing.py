@@ -1,12 +1,14 @@
 """Asking idle workers for help with a step of a large job. See `linkwright.core.partitions`."""
 
 import json
+import os
 import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import distributions, requires, version
+from pathlib import Path
 from uuid import UUID, uuid5
 
 from llvmlite import binding
@@ -15,6 +17,7 @@ from core import queue
 from core.models import Partition, Task
 from jobs.models import Job
 from linkwright.core.partitions import shared_through
+from linkwright.core.threads import thread_count
 from worker import leases
 from worker.attempt import Attempt
 from worker.exchange import StoredExchange, other_work_waits
@@ -35,7 +38,7 @@ class SharedStep:
         self._key_of_helpers: UUID = uuid5(key, led.folder)
 
     def ask_for_help(self, job: Job) -> bool:
-        """Queue a task for each other worker. Return whether there is anything to share.
+        """Queue a task for each worker that adds cores. Return whether there is anything to share.
 
         The last try is made alone and afresh, in case the others failed for a lost file of partitions, or
         because the helpers took the machine's memory.
@@ -44,6 +47,8 @@ class SharedStep:
             return False
         is_last_try = self.led.failures + 1 >= leases.MAX_FAILURES
         workers = Worker.alive().filter(small_only=False).exclude(name=self.led.worker)
+        # One that would only compete for this worker's cores makes the job slower, and doubles its memory.
+        workers = workers.exclude(machine=this_machine(), threads__gt=(os.cpu_count() or 1) - thread_count())
         others = 0 if is_last_try else workers.count()
         with leases.holding(self.led):
             Task.objects.filter(subject=job.pk, step=Task.Step.HELP).delete()  # Those of an earlier attempt.
@@ -62,6 +67,12 @@ class SharedStep:
 def task_to_help(job: Job) -> Task | None:
     steps = (Task.Step.PLAN, Task.Step.FINISH, Task.Step.CONCLUDE)
     return Task.objects.filter(subject=job.pk, step__in=steps, state=Task.State.RUNNING).first()
+
+
+def this_machine() -> str:
+    """Return the id of the running Linux kernel, which its containers share, or else the host's name."""
+    boot_id = Path("/proc/sys/kernel/random/boot_id")
+    return boot_id.read_text().strip() if boot_id.exists() else platform.node()
 
 
 @cache

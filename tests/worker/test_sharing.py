@@ -212,3 +212,11 @@ def test_a_worker_forgets_those_rows_even_while_it_is_busy_with_other_work(pk, m
     with pytest.raises(Killed):
         worker._beat()
     assert linking._planned is None
+
+
+@pytest.mark.parametrize(("cores", "is_asked"), [(1, False), (2, True)])
+def test_a_worker_on_the_same_machine_is_asked_only_if_it_adds_a_core(cores, is_asked, pk, monkeypatch):
+    monkeypatch.setattr(sharing.os, "cpu_count", lambda: cores)
+    Worker.objects.update(machine=sharing.this_machine())
+    assert sharing.SharedStep(leases.claim("leader"), "").ask_for_help(Job.objects.get(pk=pk)) == is_asked
+    assert Task.objects.filter(step=Task.Step.HELP).exists() == is_asked
