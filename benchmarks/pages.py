@@ -84,6 +84,8 @@ def _upload_and_run(client: requests.Session, url: str, file: Path) -> tuple[str
         )
     job = client.post(f"{url}/api/jobs", json={"dataset_a": dataset["id"], "spec": {"id": "id"}}).json()
     address = f"{url}/api/jobs/{job['id']}"
+    marks.append(time.perf_counter())
+    click.echo(f"Making the job: {marks[-1] - marks[-2]:.1f} s")
     report("Run to Complete", "jobs", client.post(f"{address}/run").json())
     return dataset["id"], job["id"]
 

@@ -82,7 +82,14 @@ DOWNLOADS = {
 # How many of a table's last columns no download has.
 _FOR_PAGES = {"links": 3, "entities": 2, "decisions": 2, "lost": 1, "changes": 1}
 # The tables that take longest start first. Those in one group are made from each other.
-_BUILT_TOGETHER = (("link_rates",), ("sources",), ("merged",), ("lost",), ("members", "largest", "shakiest"))
+_BUILT_TOGETHER = (
+    ("link_rates",),
+    ("sources",),
+    ("merged",),
+    ("unmatched_a",),
+    ("lost",),
+    ("members", "largest", "shakiest"),
+)
 BYTES_PER_ROW = 150  # While one table is being built.
 
 
