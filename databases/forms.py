@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 
 from core.models.sharing import NAME_LENGTH
 from databases.models import Connection
@@ -86,7 +87,7 @@ class WriteBackForm(forms.Form):
     connection = forms.ModelChoiceField(Connection.objects.none(), empty_label=None)
     table = forms.CharField(max_length=NAME_LENGTH, initial="linkwright_crosswalk")
 
-    def __init__(self, user: Any, *arguments: Any, **options: Any) -> None:
+    def __init__(self, user: User, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.writable = connections.usable_by(user).filter(allows_writing=True)
         self.fields["connection"].queryset = self.writable  # type: ignore[attr-defined]

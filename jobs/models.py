@@ -99,9 +99,9 @@ class Job(Owned):
         return self.runs.exclude(result_folder="").first()
 
     @property
-    def settled(self) -> Spec:
+    def resolved_spec(self) -> Spec:
         """The spec with all that it left open filled in. It is known once the job is planned."""
-        return Spec.parse(self.run.settled_json)
+        return Spec.parse(self.run.resolved_spec_json)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -179,7 +179,7 @@ class Run(models.Model):
     histogram = models.JSONField(default=dict)
 
     # The plan and the scores.
-    settled_json = models.JSONField(default=dict)  # The spec, with all that it left open filled in.
+    resolved_spec_json = models.JSONField(default=dict)  # The spec, with all that it left open filled in.
     comparisons = models.PositiveBigIntegerField(default=0)
     shards = models.PositiveIntegerField(default=0)
     timings = models.JSONField(default=dict)  # Seconds, by step.
@@ -209,7 +209,7 @@ class Run(models.Model):
 
 def with_listed_fields(jobs: models.QuerySet[Job]) -> models.QuerySet[Job]:
     """Return the jobs with what a list shows of each, fetched in a few queries and without bulky fields."""
-    bulky = [f"current_run__{name}" for name in ("summary", "histogram", "settled_json", "spec_json")]
+    bulky = [f"current_run__{name}" for name in ("summary", "histogram", "resolved_spec_json", "spec_json")]
     inputs = JobInput.objects.select_related("dataset").defer("dataset__profile")
     jobs = jobs.select_related("owner", "current_run").defer(*bulky)
     return jobs.prefetch_related(models.Prefetch("inputs", inputs))

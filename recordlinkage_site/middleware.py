@@ -4,8 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
+
+from core.errors import NotFound
 
 # plotly.js writes inline styles, and saves a chart through data: and blob: images.
 POLICY = (
@@ -24,6 +28,14 @@ def private_pages(respond: View) -> View:
         return response
 
     return with_headers
+
+
+class RefusalsAsNotFound(MiddlewareMixin):
+    """Answers a service's refusal with the 404 page, which tells nobody what exists beyond their role."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> None:
+        if isinstance(error, NotFound | PermissionDenied):
+            raise Http404(str(error)) from error
 
 
 class SignInRequired(LoginRequiredMiddleware):

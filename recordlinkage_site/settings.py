@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "recordlinkage_site.middleware.SignInRequired",
+    "recordlinkage_site.middleware.RefusalsAsNotFound",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "recordlinkage_site.accounts.submissions.OncePerSubmission",

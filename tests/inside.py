@@ -111,7 +111,7 @@ def delete_dataset_of(pk):
 
 def job(pk):
     """The fields of a job, and some of its current run."""
-    names = ("progress", "shards", "comparisons", "histogram", "summary", "settled_json", "timings")
+    names = ("progress", "shards", "comparisons", "histogram", "summary", "resolved_spec_json", "timings")
     of_run = {name: F(f"current_run__{name}") for name in names}
     return Job.objects.filter(pk=pk).values().annotate(**of_run).first()
 

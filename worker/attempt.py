@@ -42,7 +42,7 @@ class Attempt(Progress):
         try:
             with leases.holding(self.task, done=self.task.done) as subject:
                 if isinstance(subject, Job):
-                    lifecycle.report(subject, self.task, self._doing)
+                    lifecycle.record_progress(subject, self.task, self._doing)
                 else:
                     subject.progress = int(100 * self.task.done)
                     subject.save(update_fields=["progress"])
@@ -60,4 +60,11 @@ class Attempt(Progress):
     def recording(self) -> Iterator[Any]:
         """The one transaction that checks the token and marks the task done. It yields the locked subject."""
         with leases.holding(self.task, state=Task.State.DONE, done=1) as subject:
+            yield subject
+
+    @contextmanager
+    def ending(self) -> Iterator[Any]:
+        """As `recording`, for a task whose row nothing reads afterwards. The row goes, and its files stay."""
+        with leases.holding(self.task) as subject:
+            leases.drop(self.task)
             yield subject

@@ -83,10 +83,15 @@ def holding(task: Task, only_if: Q | None = None, **changes: Any) -> Iterator[An
         yield subject
 
 
+def drop(task: Task) -> None:
+    """Delete a task while `holding` it. Unlike `Task.delete`, it leaves the instance its id."""
+    Task.objects.filter(pk=task.pk).delete()
+
+
 def fail(subject: Any, reason: str) -> None:
     """Call it while `holding` one of the subject's tasks. Most subjects have a `status` and an `error`."""
     if isinstance(subject, Job):
-        lifecycle.failed(subject, reason)
+        lifecycle.record_failure(subject, reason)
     elif isinstance(subject, List):
         list_lifecycle.failed(subject, reason)
     elif isinstance(subject, Dataset) and subject.is_ready:
@@ -120,7 +125,7 @@ def release(task: Task, failure: str | None, only_if: Q | None = None) -> None:
         storage.discard(*(partition.file_of(task) for partition in task.partitions.all()))
         task.partitions.all().delete()
         if task.step == Task.Step.HELP:
-            Task.objects.filter(pk=task.pk).delete()
+            drop(task)
             return
         storage.discard(task.folder)
         if failure and failures >= MAX_FAILURES:

@@ -90,22 +90,22 @@ def plan(attempt: Attempt, job: Job) -> None:
     with attempt.output() as folder:
         saving.save(job_plan, folder / OUTPUT)
     with attempt.recording() as job:
-        lifecycle.planned(
+        lifecycle.record_plan(
             job, inputs, spec, job_plan, {"read": read_seconds, "compare": attempt.seconds - read_seconds}
         )
 
 
 def compare(attempt: Attempt, job: Job) -> None:
-    part = pipeline.compare(job.settled, _plan_of(job).plan, attempt.task.shard, attempt)
+    part = pipeline.compare(job.resolved_spec, _plan_of(job).plan, attempt.task.shard, attempt)
     with attempt.output() as folder:
         saving.save(part, folder / OUTPUT)
     with attempt.recording() as job:
-        lifecycle.compared(job, part.histogram, attempt.seconds)
+        lifecycle.record_shard(job, part.histogram, attempt.seconds)
 
 
 def finish(attempt: Attempt, job: Job) -> None:
     attempt.advance(0, "Scoring pairs")
-    scoring, given = attempt.part(0, lifecycle.UPLOADING_FROM), _Given(job, job.settled)
+    scoring, given = attempt.part(0, lifecycle.UPLOADING_FROM), _Given(job, job.resolved_spec)
     with _with_help(attempt, job, given):
         inputs, scores = _score(job, given, scoring.part(0, 0.7))
         elapsed = (timezone.now() - (job.run.started or job.created)).total_seconds()
@@ -117,8 +117,8 @@ def finish(attempt: Attempt, job: Job) -> None:
         _conclude(attempt, job, lambda: _finalise(job, inputs, scores, scoring.part(0.7, 1)))
 
 
-def conclude_again(attempt: Attempt, job: Job) -> None:
-    given = _Given(job, job.settled)
+def finalise_again(attempt: Attempt, job: Job) -> None:
+    given = _Given(job, job.resolved_spec)
     with _with_help(attempt, job, given):
         _conclude(
             attempt, job, lambda: _finalise_again(job, given, attempt.part(0, lifecycle.UPLOADING_FROM))
@@ -128,7 +128,7 @@ def conclude_again(attempt: Attempt, job: Job) -> None:
 def help_with_step(attempt: Attempt, job: Job) -> None:
     """Take the step that another worker is taking, as far as its last partitions. That worker records it."""
     if led := task_to_help(job):
-        given = _Given(job, job.spec if led.step == Task.Step.PLAN else job.settled)
+        given = _Given(job, job.spec if led.step == Task.Step.PLAN else job.resolved_spec)
         step = SharedStep(led, str(given))
         if step.can_use(attempt.task):
             with step.shared_by(attempt), TemporaryDirectory() as scratch:
@@ -181,7 +181,7 @@ def _score(job: Job, given: _Given, progress: Progress) -> tuple[Inputs, Scores]
     planned = _plan_of(job)
     _planned = None
     inputs = given.inputs(planned.tables)
-    return inputs, pipeline.score(inputs, job.settled, planned.plan, _parts(job), progress)
+    return inputs, pipeline.score(inputs, job.resolved_spec, planned.plan, _parts(job), progress)
 
 
 def _parts(job: Job) -> Iterator[ShardOutput]:
@@ -191,7 +191,7 @@ def _parts(job: Job) -> Iterator[ShardOutput]:
 
 
 def _finalise(job: Job, inputs: Inputs, scores: Scores, progress: Progress) -> Result:
-    return pipeline.finalise(inputs, job.settled, scores, job.run.timings, progress)
+    return pipeline.finalise(inputs, job.resolved_spec, scores, job.run.timings, progress)
 
 
 def _finalise_again(job: Job, given: _Given, progress: Progress) -> Result:
@@ -199,7 +199,7 @@ def _finalise_again(job: Job, given: _Given, progress: Progress) -> Result:
         scores = saving.load_scores(path)
     inputs = given.inputs()
     return pipeline.finalise(
-        inputs, pipeline.resolve_spec(inputs, job.settled), scores, job.run.timings, progress
+        inputs, pipeline.resolve_spec(inputs, job.resolved_spec), scores, job.run.timings, progress
     )
 
 
@@ -219,9 +219,9 @@ def _conclude(attempt: Attempt, job: Job, finalise: Callable[[], Result]) -> Non
             if isinstance(error, LevelNotKept):
                 lifecycle.keep_more(current, error, revision)
             else:
-                lifecycle.failed(current, str(error), revision)
+                lifecycle.record_failure(current, str(error), revision)
         return
-    with attempt.recording() as current:
+    with attempt.ending() as current:
         if first:
-            lifecycle.scored(current, f"{task.folder}/{OUTPUT}", job.run.timings)
-        lifecycle.concluded(current, task, job, result_folder, files, summary)
+            lifecycle.record_scores(current, f"{task.folder}/{OUTPUT}", job.run.timings)
+        lifecycle.record_result(current, job, result_folder, files, summary)

@@ -4,7 +4,6 @@ from collections import Counter
 
 import pyarrow as pa
 
-from core.models import Task
 from linkwright.tables.write import write_parquet
 from lists.models import List, Operation
 from lists.services import lifecycle, operations, stores
@@ -19,7 +18,7 @@ def perform(attempt: Attempt, kept: List) -> None:
         with leases.holding(attempt.task) as kept:
             operation = lifecycle.current(kept)
             if operation is None:
-                Task.objects.filter(pk=attempt.task.pk).delete()
+                leases.drop(attempt.task)
                 return
             if operation.status == Operation.Status.QUEUED:
                 operation.status = Operation.Status.RUNNING
@@ -29,9 +28,8 @@ def perform(attempt: Attempt, kept: List) -> None:
             outcome = _save_matches(attempt, operation, operations.match(operation, store, attempt))
         else:
             outcome = operations.write(operation, store, attempt)
-    with attempt.recording() as kept:
+    with attempt.ending() as kept:
         lifecycle.end(operation, **outcome)
-        Task.objects.filter(pk=attempt.task.pk).delete()
         lifecycle.queue_next(kept)
 
 

@@ -24,11 +24,10 @@ def search(attempt: Attempt, request: PersonRequest) -> None:
     except InputError:
         PersonRequest.objects.filter(pk=request.pk).update(text="")
         raise
-    with attempt.recording() as request:
+    with attempt.ending() as request:
         request.findings, request.unsearched = [asdict(each) for each in findings], unsearched
         request.status, request.text = PersonRequest.Status.FOUND, ""
         request.save()
-        Task.objects.filter(pk=attempt.task.pk).delete()
     write_ahead_log.empty()
 
 
@@ -45,17 +44,15 @@ def erase(attempt: Attempt, request: PersonRequest) -> None:
     attempt.advance(0.9, "Waiting for the jobs")
     if not erasing.jobs_are_done(request):
         # This worker may be the only one, so it makes way. The new task comes after the jobs' own.
-        with attempt.recording() as request:
-            Task.objects.filter(pk=attempt.task.pk).delete()
+        with attempt.ending() as request:
             queue.enqueue(request, Task.Step.ERASE, small=attempt.task.small)
             if not is_first_look:
                 Task.objects.filter(subject=request.pk).update(due=Now() + _PAUSE)
         return
     erasing.remove_old_files(request)
     is_overwritten = write_ahead_log.rebuild_and_empty()
-    with attempt.recording() as request:
+    with attempt.ending() as request:
         erasing.finish(request, is_overwritten=is_overwritten)
-        Task.objects.filter(pk=attempt.task.pk).delete()
 
 
 def _erase_from_datasets(attempt: Attempt, request: PersonRequest) -> PersonRequest:

@@ -41,7 +41,7 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.PLAN: linking.plan,
     Task.Step.COMPARE: linking.compare,
     Task.Step.FINISH: linking.finish,
-    Task.Step.CONCLUDE: linking.conclude_again,
+    Task.Step.FINALISE: linking.finalise_again,
     Task.Step.HELP: linking.help_with_step,
     Task.Step.PREVIEW: pair_previews.count_pairs,
     Task.Step.QUALITY: quality_checks.check_quality,

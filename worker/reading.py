@@ -7,7 +7,6 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from core import queue, storage
-from core.models import Task
 from datasets.models import Dataset
 from datasets.services import recipes
 from datasets.services.preview import INDEX_FILE
@@ -39,13 +38,12 @@ def read(attempt: Attempt, dataset: Dataset) -> None:
             dataset.status, dataset.sheets = Dataset.Status.CHOOSE_SHEET, list(choice.sheets)
             dataset.save()
         return
-    with attempt.recording() as dataset:
+    with attempt.ending() as dataset:
         dataset.status, dataset.progress = Dataset.Status.READY, 100
         dataset.parquet = f"{attempt.task.folder}/{ROWS_FILE}"
         dataset.rows, dataset.columns = metadata.num_rows, metadata.schema.to_arrow_schema().names
         dataset.reading, dataset.profile, dataset.size = reading, columns, size
         dataset.save()
-        Task.objects.filter(pk=attempt.task.pk).delete()
 
 
 def _write_rows(dataset: Dataset, rows: Path, progress: Progress) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def run(stopping: threading.Event) -> None:
             if time.monotonic() >= next_sweep:
                 next_sweep = time.monotonic() + settings.LEASE_SECONDS / 6
                 sweep()
-                conclude_outdated()
+                finalise_outdated()
                 keep_schedules()
         except Exception:  # This loop must outlive any outage.
             log.warning("The reconciler's round failed.", exc_info=True)
@@ -79,7 +79,7 @@ def end_transactions(cursor: Any, workers: list[str]) -> None:
     )
 
 
-def conclude_outdated() -> None:
+def finalise_outdated() -> None:
     """Queue the results that are out of date and have no task, as an upgrade leaves them."""
     outdated = Job.objects.filter(
         status=Job.Status.COMPLETE, error="", current_run__revision__lt=F("revision")

@@ -65,7 +65,7 @@ class SharedStep:
 
 
 def task_to_help(job: Job) -> Task | None:
-    steps = (Task.Step.PLAN, Task.Step.FINISH, Task.Step.CONCLUDE)
+    steps = (Task.Step.PLAN, Task.Step.FINISH, Task.Step.FINALISE)
     return Task.objects.filter(subject=job.pk, step__in=steps, state=Task.State.RUNNING).first()
 
 

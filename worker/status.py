@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Count, Min, Q
 
 from core.models import Task
@@ -9,7 +10,7 @@ from core.services.subjects import visible_names
 from worker.models import Worker
 
 
-def workers_and_queue(user: Any) -> dict[str, list[dict[str, Any]]]:
+def workers_and_queue(user: User) -> dict[str, list[dict[str, Any]]]:
     """Everyone sees how busy the server is, but only the names of what they may open."""
     tasks = Task.objects.exclude(state=Task.State.DONE)
     names = visible_names(user, tasks.values("subject"))

@@ -2,7 +2,6 @@
 
 from django.utils import timezone
 
-from core.models import Task
 from databases.models import WriteBack
 from databases.services import writing
 from worker.attempt import Attempt
@@ -10,8 +9,7 @@ from worker.attempt import Attempt
 
 def write_back(attempt: Attempt, target: WriteBack) -> None:
     writing.write(target)
-    with attempt.recording() as current:
-        Task.objects.filter(pk=attempt.task.pk).delete()
+    with attempt.ending() as current:
         current.status, current.written = WriteBack.Status.WRITTEN, timezone.now()
         current.save()
         if current.asked != target.asked:

@@ -1,8 +1,7 @@
 """The record of who did what. It outlives what it tells of, so it holds no cell's value."""
 
-from typing import Any
-
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 
 from core.models.sharing import NAME_LENGTH, Owned
@@ -24,7 +23,7 @@ class AuditEvent(models.Model):
         return f"{self.user}: {self.action} {self.subject_kind} {self.subject_name}"
 
 
-def audit(user: Any, action: str, subject: Owned | None = None, detail: str = "") -> None:
+def audit(user: User, action: str, subject: Owned | None = None, detail: str = "") -> None:
     """Call it in the transaction that makes the change, so that neither is stored without the other."""
     event = AuditEvent(user=user, action=action, detail=detail)
     if subject is not None:

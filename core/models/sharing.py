@@ -6,9 +6,11 @@ from typing import Any, ClassVar, Self
 
 from django.apps import apps
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
-from django.http import Http404
 from django.urls import reverse
+
+from core.errors import NotFound
 
 NAME_LENGTH = 200
 
@@ -62,7 +64,7 @@ class DerivedGrant(models.Model):
         return models.Exists(Share.objects.filter(**lent))
 
     @classmethod
-    def closed_to(cls, user: Any) -> models.QuerySet[Any]:
+    def closed_to(cls, user: User) -> models.QuerySet[Any]:
         """The subjects' ids. Whoever may see the source themselves needs no grant."""
         seen = Share.objects.filter(team__members=user).values("subject")
         recalled = cls.objects.filter(~cls.is_in_force())
@@ -90,7 +92,7 @@ class Owned(models.Model):
         return reverse(self.url_name, args=[self.pk])
 
     @classmethod
-    def for_user(cls, user: Any, role: Role) -> models.QuerySet[Self]:
+    def for_user(cls, user: User, role: Role) -> models.QuerySet[Self]:
         """All on which the user has this role or a higher one. Every access check comes through here."""
         if not user.is_active:
             return cls._default_manager.none()
@@ -99,31 +101,33 @@ class Owned(models.Model):
         return held.exclude(pk__in=DerivedGrant.closed_to(user))
 
     @classmethod
-    def closed_to(cls, user: Any) -> models.QuerySet[Self]:
+    def closed_to(cls, user: User) -> models.QuerySet[Self]:
         """The user's own that were made from something that is no longer shared with them."""
         return cls._default_manager.filter(owner=user, pk__in=DerivedGrant.closed_to(user))
 
     @classmethod
-    def get_for(cls, user: Any, pk: uuid.UUID, role: Role) -> Self:
-        """Raises `Http404` alike for what doesn't exist and what the user may not touch."""
+    def get_for(cls, user: User, pk: uuid.UUID, role: Role) -> Self:
+        """Raises `NotFound` alike for what doesn't exist and what the user may not touch."""
         found = cls.for_user(user, role).filter(pk=pk).first()
         if found is None:
-            raise Http404(f"There is no such {cls._meta.verbose_name}, or it isn't yours to use in this way.")
+            raise NotFound(
+                f"There is no such {cls._meta.verbose_name}, or it isn't yours to use in this way."
+            )
         return found
 
-    def allows(self, user: Any, role: Role) -> bool:
+    def allows(self, user: User, role: Role) -> bool:
         return self.for_user(user, role).filter(pk=self.pk).exists()
 
-    def lock(self, user: Any, role: Role) -> None:
+    def lock(self, user: User, role: Role) -> None:
         """Check the user's role, reload this row and hold it until the transaction ends."""
         # A stronger lock would block a worker's foreign key check, while waiting for that worker's job.
         allowed = self.for_user(user, role).select_for_update(no_key=True)
         try:
             self.refresh_from_db(from_queryset=allowed)
         except self.DoesNotExist:
-            raise Http404 from None
+            raise NotFound from None
 
-    def borrow(self, user: Any, sources: Iterable["Owned"], keep: Iterable["Owned"] = ()) -> None:
+    def derive_from(self, user: User, sources: Iterable["Owned"], keep: Iterable["Owned"] = ()) -> None:
         """Record that the user put the values of `sources` into this. Earlier grants stay for `keep`."""
         kept = [each.pk for each in keep]
         behind = DerivedGrant.objects.filter(subject__in=kept).values("source")

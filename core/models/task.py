@@ -14,7 +14,7 @@ class Task(models.Model):
         PLAN = "plan", "Planning"
         COMPARE = "compare", "Comparing"
         FINISH = "finish", "Finishing"
-        CONCLUDE = "conclude", "Updating a result"
+        FINALISE = "conclude", "Updating a result"
         HELP = "help", "Helping another worker"
         PREVIEW = "preview", "Counting pairs"
         QUALITY = "quality", "Checking quality"

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.db.models import Case, F, Q, QuerySet, Value, When
 
 from core.models import AuditEvent, Role
@@ -11,7 +12,7 @@ from core.models.sharing import owned_models
 FIELDS = ("time", "who", "action", "subject_kind", "subject", "name", "detail")
 
 
-def events(user: Any, *, action: str = "", subject: UUID | None = None, text: str = "") -> QuerySet[Any]:
+def events(user: User, *, action: str = "", subject: UUID | None = None, text: str = "") -> QuerySet[Any]:
     """Newest first, each as a dictionary of `FIELDS`. `text` is looked for in the who, name and detail."""
     found = AuditEvent.objects.all()
     name: Any = F("subject_name")

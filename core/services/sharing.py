@@ -3,19 +3,19 @@
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
-from django.http import Http404
 
 from core.models import Owned, Role, Share, Team, audit
 
 ROLES = {role.name.lower(): role for role in Role if role < Role.OWNER}
 
 
-def require_admin(user: Any) -> Any:
-    """Return the user if they are an admin. To anyone else, an admin's pages don't exist."""
+def require_admin(user: User, action: str = "do that") -> User:
+    """Return the user if they are an admin, or raise `PermissionDenied`."""
     if not (user.is_active and user.is_superuser):
-        raise Http404
+        raise PermissionDenied(f"Only an admin can {action}.")
     return user
 
 
@@ -30,7 +30,7 @@ def shares_of(subject: Owned) -> QuerySet[Share]:
 
 
 @transaction.atomic
-def share(user: Any, subject: Owned, team: Team, role: Role | None) -> None:
+def share(user: User, subject: Owned, team: Team, role: Role | None) -> None:
     """Give the team this role, or with None take its access away."""
     subject.lock(user, Role.OWNER)
     current = shares_of(subject).filter(team=team).first()

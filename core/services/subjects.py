@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 
@@ -20,7 +21,7 @@ def tidy_name(name: str) -> str:
     return tidy[:NAME_LENGTH]
 
 
-def visible_names(user: Any, ids: Any) -> dict[UUID, str]:
+def visible_names(user: User, ids: Any) -> dict[UUID, str]:
     """Return the name of each of these subjects that the user may see. `ids` is a list or a subquery."""
     names: dict[UUID, str] = {}
     for model in owned_models():
@@ -29,7 +30,7 @@ def visible_names(user: Any, ids: Any) -> dict[UUID, str]:
 
 
 @transaction.atomic
-def rename(user: Any, subject: Owned, name: str) -> None:
+def rename(user: User, subject: Owned, name: str) -> None:
     """Rename a dataset or a job."""
     subject.lock(user, Role.EDITOR)
     if subject.name == tidy_name(name):
@@ -39,7 +40,7 @@ def rename(user: Any, subject: Owned, name: str) -> None:
     audit(user, "rename", subject)
 
 
-def erase(user: Any, subject: Owned) -> None:
+def delete_unchecked(user: User, subject: Owned) -> None:
     """Within a transaction, delete a dataset or job with its tasks, shares and files. It checks no role."""
     row = type(subject)._default_manager.filter(pk=subject.pk)
     if not row.select_for_update().first():

@@ -9,11 +9,11 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from core.http import UserRequest
 from core.models import Owned, Role
 from core.views.problems import told_to_user
 
@@ -31,7 +31,7 @@ def subject_view(
     def decorate(function: View) -> View:
         @require_http_methods(list(roles))
         @wraps(function)
-        def view(request: HttpRequest, pk: UUID, **arguments: Any) -> HttpResponseBase:
+        def view(request: UserRequest, pk: UUID, **arguments: Any) -> HttpResponseBase:
             return function(request, model.get_for(request.user, pk, roles[str(request.method)]), **arguments)
 
         return view
@@ -51,7 +51,7 @@ def action(
     def decorate(function: Callable[..., HttpResponseBase | None]) -> View:
         @subject_view(model, get=None, post=role)
         @wraps(function)
-        def view(request: HttpRequest, subject: Owned, **arguments: Any) -> HttpResponseBase:
+        def view(request: UserRequest, subject: Owned, **arguments: Any) -> HttpResponseBase:
             with told_to_user(request):
                 if response := function(request, subject, **arguments):
                     return response
@@ -66,7 +66,7 @@ def delete_view(model: type[Owned], delete: Callable[[Any, Any], None], template
     """Return a view that asks the owner first. `template` extends parts/delete.html."""
 
     @subject_view(model, get=Role.OWNER, post=Role.OWNER)
-    def view(request: HttpRequest, subject: Owned) -> HttpResponseBase:
+    def view(request: UserRequest, subject: Owned) -> HttpResponseBase:
         if request.method != "POST":
             return render(request, template, {"subject": subject})
         delete(request.user, subject)

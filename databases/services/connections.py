@@ -1,13 +1,13 @@
 """Defining connections, which only an admin may do, and who may use them."""
 
 from collections.abc import Iterable
-from typing import Any
 from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404
 
+from core.errors import NotFound
 from core.models import Team, audit
 from core.services.sharing import require_admin
 from core.services.subjects import tidy_name
@@ -19,7 +19,7 @@ from linkwright.errors import InputError
 _DESTINATION = ("kind", "host", "port", "username", "encryption")
 
 
-def usable_by(user: Any) -> QuerySet[Connection]:
+def usable_by(user: User) -> QuerySet[Connection]:
     if not user.is_active:
         return Connection.objects.none()
     if user.is_superuser:
@@ -27,14 +27,14 @@ def usable_by(user: Any) -> QuerySet[Connection]:
     return Connection.objects.filter(teams__members=user).distinct()
 
 
-def get_for(user: Any, pk: UUID) -> Connection:
+def get_for(user: User, pk: UUID) -> Connection:
     connection = usable_by(user).filter(pk=pk).first()
     if connection is None:
-        raise Http404("There is no such connection, or you may not use it.")
+        raise NotFound("There is no such connection, or you may not use it.")
     return connection
 
 
-def require_use(user: Any, connection: Connection) -> None:
+def require_use(user: User, connection: Connection) -> None:
     """For work that goes on in a user's name, after they have set it up."""
     if not usable_by(user).filter(pk=connection.pk).exists():
         raise InputError(
@@ -50,9 +50,9 @@ def tables_of(connection: Connection) -> list[str]:
         return table_names(opened)
 
 
-def save(user: Any, connection: Connection, password: str, teams: Iterable[Team]) -> None:
+def save(user: User, connection: Connection, password: str, teams: Iterable[Team]) -> None:
     """Store a new or changed connection, once it is seen to work. An empty password keeps the stored one."""
-    require_admin(user)
+    require_admin(user, "define a connection")
     connection.name, connection.host = tidy_name(connection.name), connection.host.strip().strip("[]")
     if Connection.objects.filter(name__iexact=connection.name).exclude(pk=connection.pk).exists():
         raise InputError(f"There is a connection called {connection.name} already.")
@@ -88,8 +88,8 @@ def _take_password(connection: Connection, password: str) -> None:
 
 
 @transaction.atomic
-def delete(user: Any, connection: Connection) -> None:
+def delete(user: User, connection: Connection) -> None:
     """Lists keep the rows that they have read from it, and stop refreshing and writing back."""
-    require_admin(user)
+    require_admin(user, "define a connection")
     audit(user, "delete connection", detail=connection.name)
     connection.delete()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
@@ -20,7 +21,7 @@ MAX_QUERY_LENGTH = 10_000
 
 
 def connect(
-    user: Any,
+    user: User,
     kept: List,
     source: str,
     connection: Connection,
@@ -76,7 +77,7 @@ def loads_of(source: DatabaseSource) -> Any:
 
 
 @transaction.atomic
-def refresh(user: Any, source: DatabaseSource) -> Operation:
+def refresh(user: User, source: DatabaseSource) -> Operation:
     """Load it again now, unless that is under way."""
     source.list.lock(user, Role.EDITOR)
     active = loads_of(source).filter(status__in=Operation.ACTIVE).first()
@@ -84,7 +85,7 @@ def refresh(user: Any, source: DatabaseSource) -> Operation:
 
 
 @transaction.atomic
-def set_nightly(user: Any, source: DatabaseSource, nightly: bool) -> None:
+def set_nightly(user: User, source: DatabaseSource, nightly: bool) -> None:
     source.list.lock(user, Role.EDITOR)
     if source.nightly != nightly:
         source.nightly, source.next_night = nightly, schedule.next_night()
@@ -93,7 +94,7 @@ def set_nightly(user: Any, source: DatabaseSource, nightly: bool) -> None:
 
 
 @transaction.atomic
-def disconnect(user: Any, source: DatabaseSource) -> None:
+def disconnect(user: User, source: DatabaseSource) -> None:
     """The list keeps the source's rows."""
     source.list.lock(user, Role.EDITOR)
     _remove(source)

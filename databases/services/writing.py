@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 
@@ -19,7 +20,7 @@ def of(kept: List) -> WriteBack | None:
     return WriteBack.objects.filter(list=kept).select_related("connection").first()
 
 
-def set_up(user: Any, kept: List, connection: Connection, table: str) -> WriteBack:
+def set_up(user: User, kept: List, connection: Connection, table: str) -> WriteBack:
     """Have the crosswalk written to this table from now on, in place of any other."""
     from linkwright.tables.databases import check_writable
 
@@ -46,7 +47,7 @@ def _require_writing(connection: Connection) -> None:
 
 
 @transaction.atomic
-def write_now(user: Any, kept: List) -> None:
+def write_now(user: User, kept: List) -> None:
     kept.lock(user, Role.EDITOR)
     if (target := of(kept)) is None:
         raise InputError("Choose a table for the crosswalk first.")
@@ -55,7 +56,7 @@ def write_now(user: Any, kept: List) -> None:
 
 
 @transaction.atomic
-def stop(user: Any, kept: List) -> None:
+def stop(user: User, kept: List) -> None:
     """The table stays as it was last written."""
     kept.lock(user, Role.EDITOR)
     if target := of(kept):

@@ -3,12 +3,13 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_safe
 
 from core.forms import shown_in_form
+from core.http import UserRequest
 from core.services.sharing import require_admin
 from databases.forms import ConnectionForm
 from databases.models import Connection
@@ -16,14 +17,14 @@ from databases.services import connections
 
 
 @require_safe
-def index(request: HttpRequest) -> HttpResponse:
+def index(request: UserRequest) -> HttpResponse:
     usable = connections.usable_by(request.user).prefetch_related("teams")
     return render(request, "databases/connections.html", {"connections": usable})
 
 
 @sensitive_post_parameters("password")
 @require_http_methods(["GET", "HEAD", "POST"])
-def edit(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
+def edit(request: UserRequest, pk: UUID | None = None) -> HttpResponse:
     require_admin(request.user)
     kind = Connection.Kind.SQLITE if request.GET.get("kind") == "sqlite" else Connection.Kind.POSTGRESQL
     connection = connections.get_for(request.user, pk) if pk else Connection(kind=kind)
@@ -41,7 +42,7 @@ def edit(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
+def delete(request: UserRequest, pk: UUID) -> HttpResponse:
     require_admin(request.user)
     connection = connections.get_for(request.user, pk)
     if request.method == "POST":

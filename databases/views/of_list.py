@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.subjects import action
 from databases.forms import SourceForm, WriteBackForm
@@ -15,7 +16,7 @@ from lists.views.frame import list_tab
 
 
 @list_tab("databases/connect.html", get=Role.EDITOR, post=Role.EDITOR)
-def connect(request: HttpRequest, kept: List) -> Any:
+def connect(request: UserRequest, kept: List) -> Any:
     """The connection is chosen first, so that its tables can be offered."""
     usable = list(connections.usable_by(request.user))
     chosen = [each for each in usable if len(usable) == 1 or str(each.pk) == request.GET.get("connection")]
@@ -44,7 +45,7 @@ def connect(request: HttpRequest, kept: List) -> Any:
 
 
 @action(List, Role.EDITOR, then="lists:sources")
-def change_source(request: HttpRequest, kept: List, source: str) -> HttpResponse | None:
+def change_source(request: UserRequest, kept: List, source: str) -> HttpResponse | None:
     found = kept.database_sources.filter(source=source.replace("\0", "")).first()
     if found is None:
         raise Http404
@@ -59,7 +60,7 @@ def change_source(request: HttpRequest, kept: List, source: str) -> HttpResponse
 
 
 @list_tab("databases/write_back.html", get=Role.EDITOR, post=Role.EDITOR)
-def write_back(request: HttpRequest, kept: List) -> Any:
+def write_back(request: UserRequest, kept: List) -> Any:
     target, pressed = writing.of(kept), request.POST.get("do")
     initial = {"connection": target.connection, "table": target.name} if target else None
     form = WriteBackForm(request.user, request.POST if request.method == "POST" else None, initial=initial)

@@ -1,9 +1,9 @@
 """Having workers make datasets. Each function checks what it can at once, and raises `InputError`."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pyarrow as pa
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core.models import Role, audit
@@ -25,7 +25,7 @@ _BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the
 
 
 @transaction.atomic
-def make_people(user: Any, name: str, how: People, sides: tuple[str, str] = ("A", "B")) -> list[Dataset]:
+def make_people(user: User, name: str, how: People, sides: tuple[str, str] = ("A", "B")) -> list[Dataset]:
     """One list or two, each with the truth attached."""
     size = (how.rows + how.rows_b) * _BYTES_A_ROW
     truth = _queue_dataset(user, f"{name}: truth", how, "truth", size)
@@ -36,7 +36,7 @@ def make_people(user: Any, name: str, how: People, sides: tuple[str, str] = ("A"
 
 
 @transaction.atomic
-def make_copies(user: Any, name: str, source: Dataset, how: Mutation) -> Dataset:
+def make_copies(user: User, name: str, source: Dataset, how: Mutation) -> Dataset:
     """Mutated copies of some rows, with the truth attached. A source still being made is waited for."""
     source.lock(user, Role.VIEWER)
     groups = [Group.parse(group) for group in how.groups]
@@ -56,7 +56,7 @@ def make_copies(user: Any, name: str, source: Dataset, how: Mutation) -> Dataset
 
 
 @transaction.atomic
-def prepare(user: Any, name: str, source: Dataset, how: Preparation) -> Dataset:
+def prepare(user: User, name: str, source: Dataset, how: Preparation) -> Dataset:
     """A new dataset with the steps taken. It keeps the source's truth, unless a step changes its ids."""
     source.lock(user, Role.VIEWER)
     if not how.steps:
@@ -70,7 +70,7 @@ def prepare(user: Any, name: str, source: Dataset, how: Preparation) -> Dataset:
 
 
 @transaction.atomic
-def geocode(user: Any, name: str, source: Dataset, reference: Dataset) -> Dataset:
+def geocode(user: User, name: str, source: Dataset, reference: Dataset) -> Dataset:
     """A new dataset of the source's rows with their coordinates. It holds values of both datasets."""
     for each in sorted((source, reference), key=lambda each: each.pk):
         each.lock(user, Role.VIEWER)
@@ -91,7 +91,7 @@ def batch_reader(dataset: Dataset) -> BatchReader:
 
 
 def _queue_dataset(
-    user: Any,
+    user: User,
     name: str,
     how: People | Mutation | Preparation | Geocoding,
     part: Part,
@@ -113,6 +113,6 @@ def _queue_dataset(
     store.start_reading(dataset)
     if sources := [each for each in (source, reference) if each]:
         dataset.sources.set(sources)
-        dataset.borrow(user, sources)
+        dataset.derive_from(user, sources)
     audit(user, "make", dataset, how.kind)
     return dataset

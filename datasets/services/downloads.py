@@ -1,12 +1,13 @@
 """The files that a dataset's tools give: its quality tables, its geocoded rows and its encoded file."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import pyarrow as pa
-from django.http import Http404, StreamingHttpResponse
+from django.contrib.auth.models import User
+from django.http import StreamingHttpResponse
 from django.views.decorators.debug import sensitive_variables
 
+from core.errors import NotFound
 from core.models import audit
 from core.services.downloads import table_response
 from datasets.models import Dataset
@@ -21,15 +22,15 @@ from linkwright.tables.write import Batches
 MAX_ENCODED_ROWS = 100_000
 
 
-def quality_table(user: Any, dataset: Dataset, name: str, *, bom: bool) -> StreamingHttpResponse:
+def quality_table(user: User, dataset: Dataset, name: str, *, bom: bool) -> StreamingHttpResponse:
     if name not in TABLES:
-        raise Http404
+        raise NotFound
     if (findings := quality.findings_of(dataset)) is None:
         raise InputError(f"The quality of {dataset.name} has not been checked yet.")
     return _download(user, dataset, f"{name}.csv", quality.table_of(dataset, findings, name), bom)
 
 
-def geocoded_rows(user: Any, dataset: Dataset, *, bom: bool) -> StreamingHttpResponse:
+def geocoded_rows(user: User, dataset: Dataset, *, bom: bool) -> StreamingHttpResponse:
     if not (dataset.is_ready and dataset.is_geocoded):
         raise InputError(f"{dataset.name} is not a finished result of geocoding.")
 
@@ -42,7 +43,7 @@ def geocoded_rows(user: Any, dataset: Dataset, *, bom: bool) -> StreamingHttpRes
 
 @sensitive_variables()
 def encoded_file(
-    user: Any, dataset: Dataset, secret: str, id_column: str | None, fields: Sequence[str]
+    user: User, dataset: Dataset, secret: str, id_column: str | None, fields: Sequence[str]
 ) -> StreamingHttpResponse:
     """Neither the secret nor the file is kept."""
     if dataset.rows > MAX_ENCODED_ROWS:
@@ -53,6 +54,6 @@ def encoded_file(
     return _download(user, dataset, "encoded.csv", encoded, bom=False)
 
 
-def _download(user: Any, dataset: Dataset, name: str, rows: Batches, bom: bool) -> StreamingHttpResponse:
+def _download(user: User, dataset: Dataset, name: str, rows: Batches, bom: bool) -> StreamingHttpResponse:
     audit(user, "download", dataset, name)
     return table_response(rows, name, bom=bom)

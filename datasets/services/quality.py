@@ -6,9 +6,9 @@ they no longer count once an erasure has replaced that.
 
 import hashlib
 from contextlib import suppress
-from typing import Any
 
 import pyarrow as pa
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core import queue, storage
@@ -22,7 +22,7 @@ from linkwright.tables.slices import read_column
 
 
 @transaction.atomic
-def ask(user: Any, dataset: Dataset) -> None:
+def ask(user: User, dataset: Dataset) -> None:
     """It does nothing if the dataset has been checked, or is being checked."""
     dataset.lock(user, Role.VIEWER)
     if not (dataset.is_ready and dataset.rows):

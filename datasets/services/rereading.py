@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core import queue, storage
@@ -39,7 +40,7 @@ ENCODINGS = {
 
 
 @transaction.atomic
-def read_again(user: Any, dataset: Dataset, **changes: Any) -> None:
+def read_again(user: User, dataset: Dataset, **changes: Any) -> None:
     """Queue the file to be read with a new `sheet`, `header`, `header_row` or `encoding`. The rest are kept.
 
     Jobs that are still in the wizard forget the columns that were chosen for them.
@@ -69,7 +70,7 @@ def read_again(user: Any, dataset: Dataset, **changes: Any) -> None:
     audit(user, "read again", dataset)
 
 
-def _is_own_draft(subject: Any, user: Any) -> bool:
+def _is_own_draft(subject: Any, user: User) -> bool:
     return subject.status == "draft" and subject.allows(user, Role.EDITOR)
 
 

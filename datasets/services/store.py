@@ -1,6 +1,6 @@
 """Adding, reading and deleting datasets. Each change checks the user's role and is audited.
 
-What the user can put right is raised as an `InputError`, and what isn't theirs as `Http404`.
+What the user can put right is raised as an `InputError`, and what isn't theirs as `NotFound`.
 """
 
 import tempfile
@@ -12,6 +12,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
 from django.db.models.functions import Now
@@ -19,7 +20,7 @@ from django.db.models.functions import Now
 from core import queue, storage
 from core.models import Owned, PendingDeletion, Role, Task, audit
 from core.models.sharing import NAME_LENGTH
-from core.services.subjects import erase, tidy_name
+from core.services.subjects import delete_unchecked, tidy_name
 from core.storage import DISK_FULL, is_disk_full
 from datasets.models import Dataset
 from linkwright.errors import InputError
@@ -28,7 +29,7 @@ from linkwright.tables.table import Table
 
 
 def add(
-    user: Any,
+    user: User,
     file: File,
     *,
     name: str = "",
@@ -61,12 +62,12 @@ def add(
         unfinished.delete()
         start_reading(dataset)
         dataset.sources.set(sources)
-        dataset.borrow(user, made_from)
+        dataset.derive_from(user, made_from)
         audit(user, "upload", dataset)
     return dataset
 
 
-def add_table(user: Any, cells: pa.Table, *, name: str, kind: str = Dataset.Kind.ROWS) -> Dataset:
+def add_table(user: User, cells: pa.Table, *, name: str, kind: str = Dataset.Kind.ROWS) -> Dataset:
     """`add` for rows that are already in memory, such as generated ones."""
     with tempfile.TemporaryFile() as file:
         pq.write_table(cells, file)
@@ -74,7 +75,7 @@ def add_table(user: Any, cells: pa.Table, *, name: str, kind: str = Dataset.Kind
 
 
 @transaction.atomic
-def choose_sheet(user: Any, dataset: Dataset, sheet: str) -> None:
+def choose_sheet(user: User, dataset: Dataset, sheet: str) -> None:
     dataset.lock(user, Role.EDITOR)
     if dataset.status not in (Dataset.Status.CHOOSE_SHEET, Dataset.Status.FAILED):
         raise InputError("A sheet has been chosen already. Upload the workbook again to use another.")
@@ -93,7 +94,7 @@ def start_reading(dataset: Dataset) -> None:
 
 
 @transaction.atomic
-def attach_truth(user: Any, dataset: Dataset, truth: Dataset | None) -> None:
+def attach_truth(user: User, dataset: Dataset, truth: Dataset | None) -> None:
     dataset.lock(user, Role.EDITOR)
     if truth == dataset.truth:
         return
@@ -161,13 +162,13 @@ def _is_saved_list(derived: Dataset) -> bool:
 
 
 @transaction.atomic
-def delete(user: Any, dataset: Dataset, *, keep_lists: bool = False) -> None:
+def delete(user: User, dataset: Dataset, *, keep_lists: bool = False) -> None:
     """Delete a dataset and its `dependents`, with their files. Running jobs stop."""
     dataset.lock(user, Role.OWNER)
     for subject in [*dependents(dataset, keep_lists=keep_lists), dataset]:
         if isinstance(subject, Dataset):
             pass_on_sources(subject)
-        erase(user, subject)
+        delete_unchecked(user, subject)
 
 
 def pass_on_sources(dataset: Dataset) -> None:
@@ -176,5 +177,5 @@ def pass_on_sources(dataset: Dataset) -> None:
         derived.sources.add(*dataset.sources.all())
 
 
-def usable_rows(user: Any) -> Any:
+def usable_rows(user: User) -> Any:
     return Dataset.for_user(user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS, status=Dataset.Status.READY)

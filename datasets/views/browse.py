@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.subjects import Context, subject_view
@@ -19,7 +20,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ":
 
 
 @require_safe
-def listing(request: HttpRequest) -> HttpResponse:
+def listing(request: UserRequest) -> HttpResponse:
     datasets = Dataset.for_user(request.user, Role.VIEWER).defer("profile", "reading")
     text = search_text(request)
     page = page_of(request, datasets.filter(name__icontains=text).select_related("owner"))
@@ -30,7 +31,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @subject_view(Dataset)
-def detail(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+def detail(request: UserRequest, dataset: Dataset) -> HttpResponse:
     context: Context = {}
     if dataset.is_ready:
         with store.open_rows(dataset) as file:
@@ -47,11 +48,11 @@ def detail(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 
 
 @subject_view(Dataset)
-def columns(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+def columns(request: UserRequest, dataset: Dataset) -> HttpResponse:
     return render_tab(request, dataset, "datasets/columns.html", {})
 
 
 @subject_view(Dataset, get=Role.EDITOR)
-def settings(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+def settings(request: UserRequest, dataset: Dataset) -> HttpResponse:
     truths = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.TRUTH).only("name")
     return render_tab(request, dataset, "datasets/settings.html", {"truths": truths})

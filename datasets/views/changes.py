@@ -2,9 +2,10 @@
 
 from django.contrib import messages
 from django.forms import ModelChoiceField, ValidationError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.services import subjects
 from core.views.paging import next_page
@@ -15,17 +16,17 @@ from datasets.services import rereading, store
 from linkwright.errors import InputError
 
 
-def _back(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+def _back(request: UserRequest, dataset: Dataset) -> HttpResponse:
     return redirect(next_page(request) or dataset)
 
 
 @action(Dataset, Role.EDITOR, then=_back)
-def choose_sheet(request: HttpRequest, dataset: Dataset) -> None:
+def choose_sheet(request: UserRequest, dataset: Dataset) -> None:
     store.choose_sheet(request.user, dataset, request.POST.get("sheet", ""))
 
 
 @action(Dataset, Role.EDITOR, then=_back)
-def read_again(request: HttpRequest, dataset: Dataset) -> None:
+def read_again(request: UserRequest, dataset: Dataset) -> None:
     form = ReadingForm(request.POST)
     if not form.is_valid():
         raise InputError("Choose an encoding from the list, and give the row as a whole number.")
@@ -34,7 +35,7 @@ def read_again(request: HttpRequest, dataset: Dataset) -> None:
 
 
 @action(Dataset, Role.EDITOR, then="datasets:settings")
-def save(request: HttpRequest, dataset: Dataset) -> None:
+def save(request: UserRequest, dataset: Dataset) -> None:
     truths = Dataset.for_user(request.user, Role.VIEWER).filter(kind=Dataset.Kind.TRUTH)
     subjects.rename(request.user, dataset, request.POST.get("name", ""))
     if (chosen := request.POST.get("truth", "")) != str(dataset.truth_id or ""):

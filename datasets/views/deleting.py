@@ -1,11 +1,11 @@
 """The page that says what goes with a dataset, and deletes it."""
 
-from typing import Any
-
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.models import User
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from core.http import UserRequest
 from core.models import Owned, Role
 from core.views.subjects import subject_view
 from datasets.models import Dataset
@@ -13,7 +13,7 @@ from datasets.services import store
 
 
 @subject_view(Dataset, get=Role.OWNER, post=Role.OWNER)
-def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+def delete(request: UserRequest, dataset: Dataset) -> HttpResponse:
     if request.method == "POST":
         store.delete(request.user, dataset, keep_lists=request.POST.get("lists") == "keep")
         messages.success(request, f"Deleted {dataset.name}.")
@@ -29,7 +29,7 @@ def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     return render(request, "datasets/delete.html", context)
 
 
-def _described(item: Owned, user: Any) -> str:
+def _described(item: Owned, user: User) -> str:
     """The name of what someone else made is theirs, unless they have shared it."""
     kind = item._meta.verbose_name
     if item.allows(user, Role.VIEWER):

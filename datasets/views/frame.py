@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from functools import wraps
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.subjects import Context, Tab, View, subject_view
 from datasets.models import Dataset
 
 
-def render_tab(request: HttpRequest, dataset: Dataset, template: str, context: Context) -> HttpResponse:
+def render_tab(request: UserRequest, dataset: Dataset, template: str, context: Context) -> HttpResponse:
     """`template` extends datasets/frame.html."""
     frame = {"dataset": dataset, "may_edit": dataset.allows(request.user, Role.EDITOR)}
     return render(request, template, frame | context)
@@ -24,7 +25,7 @@ def rows_tab(template: str, *, post: Role | None = None) -> Callable[[Tab], View
     def decorate(tab: Tab) -> View:
         @subject_view(Dataset, post=post)
         @wraps(tab)
-        def view(request: HttpRequest, dataset: Dataset, **arguments: str) -> HttpResponseBase:
+        def view(request: UserRequest, dataset: Dataset, **arguments: str) -> HttpResponseBase:
             if not dataset.is_ready or dataset.kind != Dataset.Kind.ROWS:
                 raise Http404
             found = tab(request, dataset, **arguments)

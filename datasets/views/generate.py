@@ -1,11 +1,12 @@
 """The pages that make test data: invented people, and mutated copies of any dataset."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from core.forms import shown_in_form
+from core.http import UserRequest
 from core.models import Role
 from core.views.subjects import Context
 from datasets.forms.generate import MutationForm, PeopleForm
@@ -18,7 +19,7 @@ _OFFERED = 50  # The newest datasets, for mutating. Any other has the same page 
 
 
 @require_http_methods(["GET", "POST"])
-def people(request: HttpRequest) -> HttpResponse:
+def people(request: UserRequest) -> HttpResponse:
     form = PeopleForm(request.POST or None)
     if form.is_valid():
         with shown_in_form(form):
@@ -29,7 +30,7 @@ def people(request: HttpRequest) -> HttpResponse:
 
 
 @rows_tab("datasets/tools/mutate.html", post=Role.VIEWER)
-def mutate(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
+def mutate(request: UserRequest, source: Dataset) -> Context | HttpResponse:
     form = MutationForm(source, request.POST or None)
     if form.is_valid():
         with shown_in_form(form):
@@ -38,7 +39,7 @@ def mutate(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
     return {"form": form}
 
 
-def _onward(request: HttpRequest, made: list[Dataset]) -> HttpResponse:
+def _onward(request: UserRequest, made: list[Dataset]) -> HttpResponse:
     names = " and ".join(dataset.name for dataset in made)
     messages.success(
         request, f"The known matches go with {names}, so jobs and experiments will measure their accuracy."

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow.compute as pc
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import urlencode
 
 from core.forms import shown_in_form
+from core.http import UserRequest
 from core.models import Role
 from core.views.problems import told_to_user
 from core.views.subjects import Context
@@ -36,7 +37,7 @@ class Side:
 
 
 @rows_tab("datasets/tools/prepare.html", post=Role.VIEWER)
-def prepare(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
+def prepare(request: UserRequest, source: Dataset) -> Context | HttpResponse:
     before = after = preview.sample(source)
     read = derive.batch_reader(source)
     how, problem = Preparation(), None

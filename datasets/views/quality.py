@@ -1,8 +1,9 @@
 """A dataset's Quality tab."""
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.problems import told_to_user
 from core.views.subjects import Context
@@ -38,7 +39,7 @@ _LABELS = {
 
 
 @rows_tab("datasets/quality.html", post=Role.VIEWER)
-def page(request: HttpRequest, dataset: Dataset) -> Context | HttpResponse:
+def page(request: UserRequest, dataset: Dataset) -> Context | HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             quality.ask(request.user, dataset)
@@ -69,7 +70,7 @@ def _label(column: str, table: str) -> str:
 
 
 @rows_tab("")
-def download(request: HttpRequest, dataset: Dataset, table: str) -> HttpResponseBase:
+def download(request: UserRequest, dataset: Dataset, table: str) -> HttpResponseBase:
     with told_to_user(request):
         return downloads.quality_table(request.user, dataset, table, bom=True)
     return redirect("datasets:quality", dataset.pk)

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
 from core.forms import shown_in_form
+from core.http import UserRequest
 from core.models import Role
 from core.views.problems import told_to_user
 from core.views.subjects import Context
@@ -22,12 +23,12 @@ from linkwright.tables.table import name_key
 
 
 @rows_tab("datasets/tools/index.html")
-def tools(request: HttpRequest, source: Dataset) -> Context:
+def tools(request: UserRequest, source: Dataset) -> Context:
     return {}
 
 
 @rows_tab("datasets/tools/geocode.html", post=Role.VIEWER)
-def geocode(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
+def geocode(request: UserRequest, source: Dataset) -> Context | HttpResponse:
     references = usable_rows(request.user).exclude(pk=source.pk).defer("profile", "reading")
     form = GeocodingForm(references, request.POST or None)
     if form.is_valid():
@@ -38,7 +39,7 @@ def geocode(request: HttpRequest, source: Dataset) -> Context | HttpResponse:
 
 
 @rows_tab("")
-def geocoded(request: HttpRequest, dataset: Dataset) -> HttpResponseBase:
+def geocoded(request: UserRequest, dataset: Dataset) -> HttpResponseBase:
     with told_to_user(request):
         return downloads.geocoded_rows(request.user, dataset, bom=True)
     return redirect(dataset)
@@ -46,7 +47,7 @@ def geocoded(request: HttpRequest, dataset: Dataset) -> HttpResponseBase:
 
 @sensitive_post_parameters("secret")
 @rows_tab("datasets/tools/encode.html", post=Role.VIEWER)
-def encode(request: HttpRequest, source: Dataset) -> Context | HttpResponseBase:
+def encode(request: UserRequest, source: Dataset) -> Context | HttpResponseBase:
     found = []
     # A column such as "NHS no" may serve a job as its id, but must not be sent out unasked.
     likely = likely_id(source)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from django.contrib import messages
 from django.forms import ModelChoiceField, ValidationError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
 from datasets.services import store
@@ -16,12 +17,12 @@ from linkwright.errors import InputError
 
 
 @require_POST
-def upload(request: HttpRequest) -> HttpResponse:
+def upload(request: UserRequest) -> HttpResponse:
     kind = Dataset.Kind.TRUTH if request.POST.get("kind") == Dataset.Kind.TRUTH else Dataset.Kind.ROWS
     return receive(request, kind, lambda dataset: reverse("datasets:detail", args=[dataset.pk]))
 
 
-def receive(request: HttpRequest, kind: str, then: Callable[[Dataset], str]) -> HttpResponse:
+def receive(request: UserRequest, kind: str, then: Callable[[Dataset], str]) -> HttpResponse:
     """Store the file, and send the browser to the address that `then` gives for the new dataset."""
     by_script = not request.accepts("text/html")
     try:
@@ -36,7 +37,7 @@ def receive(request: HttpRequest, kind: str, then: Callable[[Dataset], str]) -> 
     return JsonResponse({"next": address}) if by_script else redirect(address)
 
 
-def asked_for(request: HttpRequest, kind: str = Dataset.Kind.ROWS) -> Dataset | None:
+def asked_for(request: UserRequest, kind: str = Dataset.Kind.ROWS) -> Dataset | None:
     """The dataset of this kind in `?dataset=`, if the user may see it. It may still be being read."""
     try:
         visible = Dataset.for_user(request.user, Role.VIEWER).filter(kind=kind)

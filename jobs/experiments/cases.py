@@ -6,6 +6,8 @@ from datetime import datetime
 from itertools import permutations
 from typing import Any
 
+from django.contrib.auth.models import User
+
 from core.models import Role
 from datasets.models import Dataset
 from datasets.services.inference import likely_id, with_id_columns
@@ -66,7 +68,7 @@ def case_of(*sources: Dataset) -> Case:
     return Case(sources, truth, spec)
 
 
-def cases_for(user: Any) -> list[Case]:
+def cases_for(user: User) -> list[Case]:
     """Those with a truth first. Two datasets are offered together if a truth or a job joins them."""
     datasets = list(
         usable_rows(user).filter(rows__gt=0).select_related("truth").prefetch_related("sources")[:_NEWEST]
@@ -98,7 +100,7 @@ def _newest_dataset(case: Case) -> datetime:
     return max(dataset.created for dataset in case.sources)
 
 
-def _of_jobs(user: Any) -> list[Case]:
+def _of_jobs(user: User) -> list[Case]:
     jobs = Job.for_user(user, Role.VIEWER).filter(experiment=None).exclude(status=Job.Status.DRAFT)
     newest = jobs.select_related("truth").prefetch_related("inputs__dataset")[:_NEWEST]
     return [Case(tuple(job.sources), job.truth, without_method(job.spec), job) for job in newest]

@@ -67,7 +67,7 @@ class Disagreement:
         job = next((job for job in self.jobs if job.summary["accuracy"] and job.is_small), None)
         if job is None:
             return None
-        return load_inputs(job.settled, job.sources, job.truth)
+        return load_inputs(job.resolved_spec, job.sources, job.truth)
 
 
 def _links(job: Job) -> tuple[np.ndarray, np.ndarray]:

@@ -1,8 +1,8 @@
 """Starting, stopping and deleting experiments. Each change checks the user's role and is audited."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core.models import Role, audit
@@ -15,7 +15,7 @@ from jobs.services import commands
 
 
 @transaction.atomic
-def launch(user: Any, name: str, cases: Sequence[Case], variants: Sequence[Variant]) -> Experiment:
+def launch(user: User, name: str, cases: Sequence[Case], variants: Sequence[Variant]) -> Experiment:
     """Queue one job for each variant on each case."""
     check_count(len(cases) * len(variants))
     experiment = Experiment.objects.create(owner=user, name=subjects.tidy_name(name))
@@ -29,15 +29,15 @@ def launch(user: Any, name: str, cases: Sequence[Case], variants: Sequence[Varia
     return experiment
 
 
-def cancel(user: Any, experiment: Experiment) -> None:
+def cancel(user: User, experiment: Experiment) -> None:
     for job in Job.for_user(user, Role.EDITOR).filter(experiment=experiment, status__in=Job.ACTIVE):
         commands.cancel(user, job)
 
 
 @transaction.atomic
-def delete(user: Any, experiment: Experiment) -> None:
+def delete(user: User, experiment: Experiment) -> None:
     """With its jobs. Their datasets stay."""
     experiment.lock(user, Role.OWNER)
     for job in experiment.jobs.all():
-        subjects.erase(user, job)
-    subjects.erase(user, experiment)
+        subjects.delete_unchecked(user, job)
+    subjects.delete_unchecked(user, experiment)

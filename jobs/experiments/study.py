@@ -1,7 +1,6 @@
 """The mutation study of Larsen's thesis Record Linkage (2013), on invented people."""
 
-from typing import Any
-
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from datasets.services.derive import make_copies, make_people
@@ -22,7 +21,7 @@ VARIANTS = [
 
 
 @transaction.atomic
-def start_study(user: Any, people: int, seed: int) -> Experiment:
+def start_study(user: User, people: int, seed: int) -> Experiment:
     """Link a list to a copy of each of its rows, for each band of mutations. `people` is a multiple of 10."""
     [originals] = make_people(user, "Study people", People(rows=people, share=0, households=False, seed=seed))
     cases = []

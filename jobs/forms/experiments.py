@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 
 from core.forms import shown_in_form
 from core.models.sharing import NAME_LENGTH
@@ -67,7 +68,7 @@ class Design(forms.Form):
     use_required_attribute = False
     name = forms.CharField(label="Name of this experiment", initial="Experiment", max_length=NAME_LENGTH)
 
-    def __init__(self, user: Any, data: Any = None) -> None:
+    def __init__(self, user: User, data: Any = None) -> None:
         super().__init__(data)
         self.offered = cases_for(user)
         # A form that was sent has its own ticks.

@@ -81,7 +81,7 @@ class RulesForm(MergeRuleFields):
     """The parts of one address share a line, as they come from one row."""
 
     def __init__(self, job: Job, data: QueryDict | None) -> None:
-        sample, spec = Setup.of(job).sample, job.settled
+        sample, spec = Setup.of(job).sample, job.resolved_spec
         files = zip(SOURCE_NAMES, job.sources, strict=False)
         super().__init__(
             data, [(letter, f"{letter.upper()} ({each})") for letter, each in files], spec.ranked_sources
@@ -130,7 +130,7 @@ def _may_date_rows(column: MergedColumn) -> bool:
 
 def _rule_words(job: Job, in_use: Iterable[str], *, dated: bool) -> list[tuple[str, str]]:
     words = {rule: text for rule, text in RULE_WORDS.items() if dated or rule not in _DATED_RULES}
-    if job.settled.kind == "update":
+    if job.resolved_spec.kind == "update":
         words |= {"prefer-a": "The master list’s value", "prefer-b": "The new file’s value"}
     elif len(job.sources) > 1:
         for source, dataset in zip(SOURCE_NAMES, job.sources, strict=False):

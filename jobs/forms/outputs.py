@@ -42,10 +42,10 @@ def _holds_numbers(sample: Inputs, column: MergedColumn) -> bool:
 class SurvivorForm(forms.Form):
     def __init__(self, job: Job, data: QueryDict | None) -> None:
         super().__init__(data)
-        survivor = job.settled.survivor
+        survivor = job.resolved_spec.survivor
         self.fields["survivor"] = forms.ChoiceField(
             label="Which record of each group is kept?",
-            choices=survivor_choices(Setup.of(job).sample, job.settled),
+            choices=survivor_choices(Setup.of(job).sample, job.resolved_spec),
             initial=":".join(filter(None, [survivor.rule, survivor.by])),
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, get_args
 
 from django import forms
+from django.contrib.auth.models import User
 from django.http import QueryDict
 
 from core.forms import ResultForm
@@ -36,7 +37,7 @@ class VocabularyFields(forms.Form):
 
     def add_vocabulary_fields(
         self,
-        user: Any,
+        user: User,
         entries: Sequence[VocabularyEntry],
         columns: Iterable[str] = (),
         suggested: Sequence[dict[str, Any]] = (),
@@ -107,7 +108,7 @@ class VocabularyFields(forms.Form):
 class VocabularyForm(VocabularyFields, ResultForm):
     """A page that edits a vocabulary and nothing else. Once it is valid, `result` has the entries."""
 
-    def __init__(self, data: QueryDict | None, files: Any, user: Any, *about: Any) -> None:
+    def __init__(self, data: QueryDict | None, files: Any, user: User, *about: Any) -> None:
         """`about` are the further arguments of `add_vocabulary_fields`."""
         super().__init__(data, files, label_suffix="")
         self.add_vocabulary_fields(user, *about)

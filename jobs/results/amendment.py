@@ -84,7 +84,7 @@ def _amend(asked: _Asked) -> Amendment | None:
     )
     edits = [each.edit for each in job.edits.all()]
     try:
-        return amend(job.settled.replace(outputs=()), stored, linkage, asked.change, fetch, edits)
+        return amend(job.resolved_spec.replace(outputs=()), stored, linkage, asked.change, fetch, edits)
     except InputError as error:  # A setting can suit a whole file, and not these few rows of it.
         log.info("Job %s waits for its whole result (%s).", job.pk, type(error).__name__)
         return None

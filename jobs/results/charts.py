@@ -56,7 +56,7 @@ def estimated_charts(job: Job) -> list[Chart]:
     """The charts that truth would give, from the model's probabilities. None if it has no fair ones."""
     if not (stats := job.summary["estimates"]):
         return []
-    charts = _measures(job, stats, *stakes(job.settled)).values()
+    charts = _measures(job, stats, *stakes(job.resolved_spec)).values()
     return [replace(chart, title=f"{chart.title}, estimated") for chart in charts]
 
 

@@ -1,12 +1,13 @@
 """A complete job's files."""
 
-from typing import IO, Any
+from typing import IO
 
 import pyarrow.parquet as pq
+from django.contrib.auth.models import User
 from django.db import transaction
-from django.http import Http404
 
 from core import storage
+from core.errors import NotFound
 from core.models import Role, audit
 from jobs.models import Job
 from linkwright.errors import InputError
@@ -19,7 +20,7 @@ class NotCurrent(InputError):
 def open_result(job: Job, name: str) -> IO[bytes]:
     """One of `job.run.result_files`, seekable. While the job `is_stale` it is the earlier result's."""
     if name not in job.run.result_files:
-        raise Http404("This job has no such file.")
+        raise NotFound("This job has no such file.")
     return storage.open_file(f"{job.run.result_folder}/{name}")
 
 
@@ -28,7 +29,7 @@ def column_names(job: Job, table: str) -> list[str]:
         return pq.read_schema(file).names
 
 
-def begin_download(user: Any, job: Job, name: str, asked_at: int | None = None) -> None:
+def begin_download(user: User, job: Job, name: str, asked_at: int | None = None) -> None:
     """Call before sending any part of a result. It reloads the job, refuses a stale result, and audits.
 
     `asked_at` is the job's revision when the user began to wait. Changes since then don't hold the download

@@ -34,7 +34,7 @@ class Pair:
 
     def by_column(self, job: Job, outcomes: Sequence[str | None] = ()) -> dict[str, Any]:
         """What jobs/result/sides.html shows. The truth column stays out, as it would give the answer away."""
-        left, right, spec = self.left, self.right, job.settled
+        left, right, spec = self.left, self.right, job.resolved_spec
         cells = left.against(right, _LONGEST), right.against(left, _LONGEST)
         return {
             "pair": self,

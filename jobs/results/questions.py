@@ -54,7 +54,7 @@ class Question:
 
     def lines(self, job: Job) -> list[tuple[str, bool, list[Values]]]:
         """Return each column's name, whether it was compared, and what both sides hold in it."""
-        spec, (one, other) = job.settled, self.sides
+        spec, (one, other) = job.resolved_spec, self.sides
         lines = [
             (column.label, True, [_compared(one, other, at), _compared(other, one, at)])
             for at, column in enumerate(spec.columns)

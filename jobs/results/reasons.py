@@ -35,7 +35,7 @@ def reasons_for(job: Job, pair: Pair) -> Reasons:
     left, right = pair.left, pair.right
     with open_result(job, "prepared.parquet") as file:
         prepared = take_rows(file, [left.number, right.number])
-    spec = job.settled
+    spec = job.resolved_spec
     cells = [
         tuple(rewritten(pa.array(both, TEXT), spec.vocabulary, column).to_pylist())
         for column, *both in zip(spec.columns, left.compared, right.compared, strict=True)

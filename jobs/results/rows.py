@@ -52,7 +52,7 @@ class Rows:
     """For a job that has been planned."""
 
     def __init__(self, job: Job) -> None:
-        spec = job.settled
+        spec = job.resolved_spec
         self.columns = spec.columns
         self.count = 0
         self._sources: list[_Source] = []

@@ -28,7 +28,7 @@ class Recompared:
     """Any two rows, as the job's metrics and rules see them. The result lists only pairs that scored well."""
 
     def __init__(self, job: Job, pair: Pair) -> None:
-        self.job, self.spec, self.pair = job, job.settled, pair
+        self.job, self.spec, self.pair = job, job.resolved_spec, pair
 
     @cached_property
     def _loaded(self) -> tuple[Inputs, Pairs]:
@@ -120,5 +120,5 @@ def _though_alike(job: Job, pair: Pair, entities: list[int], members: list[list[
         return Cause("One of them fits several rows about as well, so the pair is waiting for review.")
     if lines_with(job, [row.number for row in rows]):
         return Cause("Other rows fit them as well or better. Search the pairs for either id to see those.")
-    picker = "none of your passes" if job.settled.blocking else "the search for likely pairs never"
+    picker = "none of your passes" if job.resolved_spec.blocking else "the search for likely pairs never"
     return Cause(f"No other row competes for them, so most likely {picker} picked this pair to compare.")

@@ -1,8 +1,8 @@
 """Changing a complete job's bands and merge rules. Both are checked now, and neither compares rows again."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from jobs.models import Job
@@ -23,7 +23,7 @@ def has_probabilities(job: Job) -> bool:
 
 @transaction.atomic
 def set_bands(
-    user: Any,
+    user: User,
     job: Job,
     *,
     costs: Costs | None = None,
@@ -44,15 +44,15 @@ def set_bands(
 
 
 @transaction.atomic
-def set_merge_rules(user: Any, job: Job, rules: Mapping[str, MergeRule]) -> None:
+def set_merge_rules(user: User, job: Job, rules: Mapping[str, MergeRule]) -> None:
     """By column of the merged list. Columns that are left out take their default."""
     commands.lock_complete(user, job)
     sample = Setup.of(job).sample
-    check_rules(sample, merged_columns(sample, job.settled.replace(merge_rules=rules)))
+    check_rules(sample, merged_columns(sample, job.resolved_spec.replace(merge_rules=rules)))
     commands.revise(user, job, merge_rules=rules)
 
 
-def use_best_level(user: Any, job: Job, way: str, penalty: float, reward: float) -> None:
+def use_best_level(user: User, job: Job, way: str, penalty: float, reward: float) -> None:
     """Link from the level that earns the most by the truth. `way` is a key of what `best_levels` returns."""
     if not (job.is_complete and job.summary["accuracy"]):
         raise InputError("Only a complete job with known matches has a best cut-off.")

@@ -2,7 +2,7 @@
 
 Ready → Queued → Running → Uploading → Complete, or Failed or Cancelled. `lifecycle` holds what follows from
 there. Functions reload the job that they are given and change it in place. What the user can put right is
-raised as an `InputError`, and what isn't theirs as `Http404`.
+raised as an `InputError`, and what isn't theirs as `NotFound`.
 """
 
 import json
@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core.models import Role, audit
@@ -28,7 +29,7 @@ _NO_DATASET = "Choose a dataset for this job first."
 
 @transaction.atomic
 def create(
-    user: Any,
+    user: User,
     name: str,
     spec: Spec,
     *sources: Dataset,
@@ -45,7 +46,7 @@ def create(
 
 @transaction.atomic
 def edit(
-    user: Any,
+    user: User,
     job: Job,
     name: str,
     spec: Spec,
@@ -64,7 +65,7 @@ def edit(
 
 
 def _configure(
-    user: Any, job: Job, name: str, spec: Spec, sources: Sequence[Dataset], truth: Dataset | None
+    user: User, job: Job, name: str, spec: Spec, sources: Sequence[Dataset], truth: Dataset | None
 ) -> None:
     datasets, in_use = [*sources, truth] if truth else list(sources), job.datasets
     added = [dataset for dataset in datasets if dataset not in in_use]
@@ -83,10 +84,10 @@ def _configure(
         JobInput(job=job, position=position, dataset=dataset) for position, dataset in enumerate(sources)
     )
     job.refresh_from_db()
-    job.borrow(user, added, keep=job.datasets)
+    job.derive_from(user, added, keep=job.datasets)
 
 
-def check_source(user: Any, job: Job, dataset: Dataset) -> None:
+def check_source(user: User, job: Job, dataset: Dataset) -> None:
     """Raise an `InputError` if the user may not make this dataset a source of the job.
 
     Deleting a dataset deletes its jobs. So only a job's owner may put it at the mercy of someone else.
@@ -101,7 +102,7 @@ def check_source(user: Any, job: Job, dataset: Dataset) -> None:
 
 
 @transaction.atomic
-def copy(user: Any, job: Job) -> Job:
+def copy(user: User, job: Job) -> Job:
     """The user's own job with the same settings and decisions. They need access to its datasets."""
     job.lock(user, Role.VIEWER)
     for dataset in job.datasets:
@@ -115,7 +116,7 @@ def copy(user: Any, job: Job) -> Job:
 
 
 @transaction.atomic
-def run(user: Any, job: Job) -> None:
+def run(user: User, job: Job) -> None:
     """Queue the job, for the first time or again. It does nothing to a job that is already under way."""
     job.lock(user, Role.EDITOR)
     if job.is_active:
@@ -132,7 +133,7 @@ def run(user: Any, job: Job) -> None:
 
 
 @transaction.atomic
-def cancel(user: Any, job: Job) -> None:
+def cancel(user: User, job: Job) -> None:
     """Stop a job that is under way. It does nothing to any other."""
     job.lock(user, Role.EDITOR)
     if job.is_active:
@@ -141,22 +142,22 @@ def cancel(user: Any, job: Job) -> None:
 
 
 @transaction.atomic
-def delete(user: Any, job: Job) -> None:
+def delete(user: User, job: Job) -> None:
     job.lock(user, Role.OWNER)
-    subjects.erase(user, job)
+    subjects.delete_unchecked(user, job)
 
 
-def lock_complete(user: Any, job: Job) -> None:
+def lock_complete(user: User, job: Job) -> None:
     job.lock(user, Role.EDITOR)
     if not job.is_complete:
         raise InputError("Only a complete job's result can be adjusted.")
 
 
 @transaction.atomic
-def revise(user: Any, job: Job, **changes: Any) -> None:
+def revise(user: User, job: Job, **changes: Any) -> None:
     """Change fields of a complete job's spec, such as `level`, `costs` or `merge_rules`.
 
-    The job `is_updating` until a worker has concluded it again from its saved scores. A change that needs new
+    The job `is_updating` until a worker has finalised it again from its saved scores. A change that needs new
     scores, such as `learn` or a level below the pairs that were kept, sends it back to Queued. If that run
     fails or is cancelled, the job goes back to the result and the settings that it had.
     """
@@ -166,8 +167,8 @@ def revise(user: Any, job: Job, **changes: Any) -> None:
         return
     job.spec_json = storable(spec)
     if changes.keys() <= AFTER_SCORING:
-        job.run.settled_json = job.settled.replace(**changes).model_dump(mode="json")
-        job.run.save(update_fields=["settled_json"])
+        job.run.resolved_spec_json = job.resolved_spec.replace(**changes).model_dump(mode="json")
+        job.run.save(update_fields=["resolved_spec_json"])
         outdate(job)
     else:
         lifecycle.start(job)
@@ -175,7 +176,7 @@ def revise(user: Any, job: Job, **changes: Any) -> None:
 
 
 @transaction.atomic
-def decide(user: Any, job: Job, answers: Iterable[Answer]) -> None:
+def decide(user: User, job: Job, answers: Iterable[Answer]) -> None:
     """Record a reviewer's answers, as one step for `undo`. The result follows, as after `revise`."""
     job.lock(user, Role.REVIEWER)
     batch = uuid.uuid4()
@@ -188,7 +189,7 @@ def decide(user: Any, job: Job, answers: Iterable[Answer]) -> None:
 
 
 @transaction.atomic
-def undo(user: Any, job: Job) -> list[Answer]:
+def undo(user: User, job: Job) -> list[Answer]:
     """Take back the answers that this user recorded last, and return them."""
     job.lock(user, Role.REVIEWER)
     latest = job.decisions.filter(user=user).last()
@@ -208,7 +209,7 @@ def carry_over(job: Job, answers: Iterable[Answer]) -> None:
     Decision.objects.bulk_create(Decision(job=job, batch=batch, answer_json=storable(one)) for one in answers)
 
 
-def suppression_lists_for(user: Any, job: Job) -> list[Dataset]:
+def suppression_lists_for(user: User, job: Job) -> list[Dataset]:
     """Return the job's suppression lists, for a user who makes something that must go on honouring them."""
     lists = list(job.suppression_lists.all())
     for dataset in lists:
@@ -217,11 +218,11 @@ def suppression_lists_for(user: Any, job: Job) -> list[Dataset]:
     return lists
 
 
-def carry_outputs_over(user: Any, job: Job, earlier: Job, edits: Iterable[Edit]) -> None:
+def carry_outputs_over(user: User, job: Job, earlier: Job, edits: Iterable[Edit]) -> None:
     """Give a new job these hand edits, and the suppression lists of another."""
     lists = suppression_lists_for(user, earlier)
     job.suppression_lists.set(lists)
-    job.borrow(user, lists, keep=job.datasets)
+    job.derive_from(user, lists, keep=job.datasets)
     CellEdit.objects.bulk_create(CellEdit(job=job, edit_json=storable(edit)) for edit in edits)
 
 

@@ -3,10 +3,10 @@
 import shutil
 import tempfile
 from functools import partial
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
@@ -27,7 +27,7 @@ from linkwright.tables.table import Table
 MAX_DECISIONS, MAX_BYTES = 50_000, 20 * 10**6
 
 
-def import_decisions(user: Any, job: Job, file: File) -> int:
+def import_decisions(user: User, job: Job, file: File) -> int:
     """Add those of the file's decisions that the job lacks, as one step for `undo`. Returns how many."""
     job = Job.get_for(user, job.pk, Role.REVIEWER)
     answers = _read(job, file)

@@ -5,10 +5,10 @@ Each function checks the user's role, and is one step for `undo`.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core.models import Role
@@ -35,7 +35,7 @@ from linkwright.tables.slices import take_rows
 
 @transaction.atomic
 def answer(
-    user: Any, job: Job, one: int, other: int, verdict: Verdict, reason: Reason = "chosen", note: str = ""
+    user: User, job: Job, one: int, other: int, verdict: Verdict, reason: Reason = "chosen", note: str = ""
 ) -> None:
     """Say whether two rows are the same. `reason` is the pile that the pair was served from, if any."""
     _begin(user, job, [one, other])
@@ -46,7 +46,7 @@ def answer(
 
 @transaction.atomic
 def answer_groups(
-    user: Any,
+    user: User,
     job: Job,
     one: Sequence[int],
     other: Sequence[int],
@@ -67,7 +67,7 @@ def answer_groups(
 
 @transaction.atomic
 def answer_pattern(
-    user: Any, job: Job, pattern: str, verdict: Verdict, note: str = "", expected: int | None = None
+    user: User, job: Job, pattern: str, verdict: Verdict, note: str = "", expected: int | None = None
 ) -> tuple[int, int]:
     """Answer all the questions of a pattern, and return how many were answered and how many are left.
 
@@ -89,14 +89,14 @@ def answer_pattern(
 
 
 @transaction.atomic
-def split(user: Any, job: Job, rows: Collection[int]) -> None:
+def split(user: User, job: Job, rows: Collection[int]) -> None:
     """Take these rows out of their entity, as an entity of their own."""
     _begin(user, job, rows)
     commands.decide(user, job, corrections.split_entity(_StoredResult(job), rows, user.get_username()))
 
 
 @transaction.atomic
-def join(user: Any, job: Job, one: int, other: int) -> None:
+def join(user: User, job: Job, one: int, other: int) -> None:
     """Make one entity of the two that these rows are in."""
     _begin(user, job, [one, other])
     result = _StoredResult(job)
@@ -108,7 +108,7 @@ def join(user: Any, job: Job, one: int, other: int) -> None:
     commands.decide(user, job, corrections.join_entities(result, one, other, user.get_username()))
 
 
-def last_step(user: Any, job: Job) -> list[Answer]:
+def last_step(user: User, job: Job) -> list[Answer]:
     """What `undo` would take back, as its first answer and its last."""
     batch = job.decisions.filter(user=user).order_by("-id").values("batch")[:1]
     step = job.decisions.filter(batch=batch)
@@ -116,7 +116,7 @@ def last_step(user: Any, job: Job) -> list[Answer]:
 
 
 @transaction.atomic
-def undo(user: Any, job: Job) -> list[Answer]:
+def undo(user: User, job: Job) -> list[Answer]:
     """Take back the user's last step, and return its answers."""
     answers = commands.undo(user, job)
     # Scores that were learned from an answer would go on repeating it.
@@ -127,7 +127,7 @@ def undo(user: Any, job: Job) -> list[Answer]:
 
 
 @transaction.atomic
-def undo_served(user: Any, job: Job, pile: Pile) -> Pair | None:
+def undo_served(user: User, job: Job, pile: Pile) -> Pair | None:
     """Take back the last step if it answered a pair from this pile, and serve that pair again.
 
     Any other step stays, since undoing a split or an import would go unnoticed on the review screen.
@@ -156,7 +156,7 @@ def can_learn(job: Job) -> bool:
 
 
 @transaction.atomic
-def learn(user: Any, job: Job) -> None:
+def learn(user: User, job: Job) -> None:
     """Run the job again, fitting its model with the decisions as labels."""
     job.lock(user, Role.EDITOR)
     require_result(job)
@@ -170,7 +170,7 @@ def learn(user: Any, job: Job) -> None:
         commands.revise(user, job, learn=True)
 
 
-def _begin(user: Any, job: Job, rows: Collection[int]) -> None:
+def _begin(user: User, job: Job, rows: Collection[int]) -> None:
     job.lock(user, Role.REVIEWER)
     require_result(job)
     count = line_count(job, "entities")

@@ -3,10 +3,12 @@
 import io
 from contextlib import ExitStack
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
-from django.http import FileResponse, Http404, HttpResponseBase
+from django.contrib.auth.models import User
+from django.http import FileResponse, HttpResponseBase
 
+from core.errors import NotFound
 from core.services.downloads import FORMATS, tables_response
 from jobs.models import Job
 from jobs.results import files
@@ -25,7 +27,7 @@ _IN_WORKBOOK = ("merged", "links", "entities", "stats", "changes")
 REPORTS = {"report.html": False, "report_with_values.html": True}
 
 
-def report(user: Any, job: Job, *, values: bool = False, asked_at: int | None = None) -> str:
+def report(user: User, job: Job, *, values: bool = False, asked_at: int | None = None) -> str:
     """Like any download, it is audited, and refused while the result is stale."""
     files.begin_download(user, job, "the report, with values" if values else "the report", asked_at)
     if not values:
@@ -58,15 +60,15 @@ def download_names(job: Job) -> list[str]:
 
 
 def file_response(
-    user: Any, job: Job, name: str, *, bom: bool, asked_at: int | None = None
+    user: User, job: Job, name: str, *, bom: bool, asked_at: int | None = None
 ) -> HttpResponseBase:
-    """One of `download_names`. Raises `Http404` for any other, and `InputError` if it can't be had now."""
+    """One of `download_names`. Raises `NotFound` for any other, and `InputError` if it can't be had now."""
     if name in REPORTS:
         page = io.BytesIO(report(user, job, values=REPORTS[name], asked_at=asked_at).encode())
         return FileResponse(page, as_attachment=True, filename=name)
     table, _, ending = name.rpartition(".")
     if name not in (WORKBOOK, _MODEL, *_AS_STORED) and (table not in DOWNLOADS or ending not in FORMATS):
-        raise Http404
+        raise NotFound
     files.begin_download(user, job, name, asked_at)
     if name in _AS_STORED:
         with files.open_result(job, name) as stored:  # Read now, so that sending never waits for a bucket.
@@ -76,7 +78,7 @@ def file_response(
         model = io.BytesIO(model_json(job.summary).encode())
         return FileResponse(model, as_attachment=True, filename=name)
     if name != WORKBOOK and table not in tables_of(job):
-        raise Http404
+        raise NotFound
     erased = Erased.of(job)
 
     def read(table: str, file: IO[bytes]) -> Batches:

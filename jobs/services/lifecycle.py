@@ -1,4 +1,4 @@
-"""The course of a run: start, plan, compare shard by shard, finish or stop, and conclude again.
+"""The course of a run: start, plan, compare shard by shard, finish or stop, and finalise again.
 
 Each function is called once the user's role or the task's lease has been checked, and all but `retry_update`
 with the job's row locked.
@@ -53,13 +53,13 @@ def reset(job: Job, status: Job.Status) -> None:
 
 
 def catch_up(job: Job) -> None:
-    """Have an outdated result concluded again. A burst of changes shares one task."""
+    """Have an outdated result finalised again. A burst of changes shares one task."""
     if job.is_updating and not Task.objects.filter(subject=job.pk).exists():
-        queue.enqueue(job, Task.Step.CONCLUDE, small=job.is_small)
+        queue.enqueue(job, Task.Step.FINALISE, small=job.is_small)
 
 
 def retry_update(job: Job) -> None:
-    """Conclude again if the last try failed, since its cause may have passed."""
+    """Finalise again if the last try failed, since its cause may have passed."""
     if not (job.is_stale and job.error):
         return
     with transaction.atomic():
@@ -95,15 +95,15 @@ def _discard_result(run: Run) -> None:
 def _roll_back(job: Job, earlier: Run, why: str) -> None:
     """Go back to an earlier run's result and the settings that made it. Decisions made since then stay."""
     job.spec_json = earlier.spec_json
-    earlier.settled_json |= {name: earlier.spec_json[name] for name in AFTER_SCORING}
-    earlier.save(update_fields=["settled_json"])
+    earlier.resolved_spec_json |= {name: earlier.spec_json[name] for name in AFTER_SCORING}
+    earlier.save(update_fields=["resolved_spec_json"])
     _move_to(job, Job.Status.COMPLETE, earlier, rollback_reason=why)
     catch_up(job)
 
 
-def report(job: Job, task: Task, doing: str) -> None:
+def record_progress(job: Job, task: Task, doing: str) -> None:
     """Bring the run's progress up to date with that of the job's tasks."""
-    if task.step in (Task.Step.CONCLUDE, Task.Step.PREVIEW, Task.Step.HELP):
+    if task.step in (Task.Step.FINALISE, Task.Step.PREVIEW, Task.Step.HELP):
         return
     run = job.run
     run.started, run.doing, run.seconds_left = run.started or timezone.now(), doing, None
@@ -136,11 +136,11 @@ def _share_done(job: Job, task: Task) -> float:
     return planned + (compared - planned) * shards["done"] / job.run.shards
 
 
-def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, timings: dict[str, float]) -> None:
+def record_plan(job: Job, inputs: Inputs, spec: Spec, plan: Plan, timings: dict[str, float]) -> None:
     """Record the plan, and queue a task for each of its shards."""
     Task.objects.filter(subject=job.pk, step=Task.Step.HELP).delete()
     run = job.run
-    run.settled_json, run.timings = spec.model_dump(mode="json"), timings
+    run.resolved_spec_json, run.timings = spec.model_dump(mode="json"), timings
     run.shards, run.comparisons, run.planned = plan.shards, plan.comparisons, timezone.now()
     matches = None if inputs.truth is None else len(inputs.truth)
     run.histogram = {"matches": matches, "pair_count": inputs.scope.pair_count - len(inputs.unknown)}
@@ -149,7 +149,7 @@ def planned(job: Job, inputs: Inputs, spec: Spec, plan: Plan, timings: dict[str,
     queue.enqueue(job, Task.Step.COMPARE, small=job.is_small and is_quick, shards=plan.shards)
 
 
-def compared(job: Job, histogram: Histogram | None, seconds: float) -> None:
+def record_shard(job: Job, histogram: Histogram | None, seconds: float) -> None:
     """Count one shard in. The last one queues the finish."""
     run = job.run
     if histogram is not None:
@@ -164,8 +164,8 @@ def compared(job: Job, histogram: Histogram | None, seconds: float) -> None:
         queue.enqueue(job, Task.Step.FINISH, small=not was_slow)
 
 
-def scored(job: Job, file: str, timings: dict[str, float]) -> None:
-    """End the run, whose scores replace those of any earlier one. `concluded` follows, and saves it."""
+def record_scores(job: Job, file: str, timings: dict[str, float]) -> None:
+    """End the run, whose scores replace those of any earlier one. `record_result` follows, and saves it."""
     if earlier := job.run_with_result:
         _discard_result(earlier)
     run = job.run
@@ -178,11 +178,8 @@ def scored(job: Job, file: str, timings: dict[str, float]) -> None:
     run.progress, run.doing, run.seconds_left = 100, "", None
 
 
-def concluded(
-    job: Job, task: Task, as_read: Job, folder: str, files: list[str], summary: dict[str, Any]
-) -> None:
+def record_result(job: Job, as_read: Job, folder: str, files: list[str], summary: dict[str, Any]) -> None:
     """Make this the job's result. `as_read` is the job when the task read its settings and decisions."""
-    Task.objects.filter(pk=task.pk).delete()
     queue.withdraw(job)
     run = job.run
     storage.discard(run.result_folder)
@@ -203,14 +200,14 @@ def keep_more(job: Job, short: LevelNotKept, revision: int) -> None:
     try:
         job.spec_json = keeping_more(job.spec, short).model_dump(mode="json")
     except LevelNotKept:
-        failed(job, str(short), revision)
+        record_failure(job, str(short), revision)
     else:
         reached = job.run.progress if job.is_active else 0
         start(job)
         Run.objects.filter(pk=job.run.pk).update(progress=reached)
 
 
-def failed(job: Job, reason: str, revision: int | None = None) -> None:
+def record_failure(job: Job, reason: str, revision: int | None = None) -> None:
     """Record why a task came to nothing. A complete job keeps its scores, so a change can put it right."""
     if job.is_active:
         stop(job, Run.Outcome.FAILED, reason)

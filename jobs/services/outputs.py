@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core.models import DerivedGrant, Role, audit
@@ -36,15 +37,15 @@ MAX_SUPPRESSION_LISTS = 20
 
 def obstacles(job: Job, outputs: Iterable[str]) -> dict[str, str]:
     """Return why the job's columns can't give each of these outputs, or "" where they can."""
-    sources = typed_sources(Setup.of(job).sample, job.settled)
+    sources = typed_sources(Setup.of(job).sample, job.resolved_spec)
     return {output: why_impossible(output, sources) for output in outputs}
 
 
 @transaction.atomic
-def configure(user: Any, job: Job, **changes: Any) -> None:
+def configure(user: User, job: Job, **changes: Any) -> None:
     """Set any of the spec's `outputs`, `survivor` and `ranked_sources`."""
     commands.lock_complete(user, job)
-    spec = job.settled.replace(**changes)
+    spec = job.resolved_spec.replace(**changes)
     if absent := set(spec.ranked_sources) - set(Setup.of(job).sample.scope.names):
         raise InputError(f"This job has no file {min(absent).upper()}.")
     _check(job, spec)
@@ -52,14 +53,14 @@ def configure(user: Any, job: Job, **changes: Any) -> None:
 
 
 @transaction.atomic
-def ask_for(user: Any, job: Job, outputs: Iterable[str], **changes: Any) -> None:
+def ask_for(user: User, job: Job, outputs: Iterable[str], **changes: Any) -> None:
     """Add to the extra tables that the job's result has, now and after every later change."""
     commands.lock_complete(user, job)
     configure(user, job, outputs=list(dict.fromkeys([*job.spec.outputs, *outputs])), **changes)
 
 
 @transaction.atomic
-def set_suppression(user: Any, job: Job, datasets: Sequence[Dataset]) -> None:
+def set_suppression(user: User, job: Job, datasets: Sequence[Dataset]) -> None:
     """Make these the job's suppression lists. It may keep one that the user can't open."""
     job.lock(user, Role.EDITOR)
     if job.is_active:
@@ -75,14 +76,14 @@ def set_suppression(user: Any, job: Job, datasets: Sequence[Dataset]) -> None:
         if dataset in job.sources:
             raise InputError(f"{dataset.name} is one of this job’s own files, so it would suppress its rows.")
     if job.is_complete:
-        _check(job, job.settled, added)
+        _check(job, job.resolved_spec, added)
     job.suppression_lists.set(datasets)
-    job.borrow(user, added, keep=job.datasets)
+    job.derive_from(user, added, keep=job.datasets)
     commands.outdate(job)
     audit(user, "revise", job, f"suppression lists: {len(datasets)}")
 
 
-def check_suppression_lists(user: Any, datasets: Iterable[Dataset]) -> None:
+def check_suppression_lists(user: User, datasets: Iterable[Dataset]) -> None:
     """Lock datasets that the user may open, and refuse any whose rows have not been read."""
     for dataset in sorted(datasets, key=lambda dataset: dataset.pk):
         dataset.lock(user, Role.VIEWER)
@@ -91,7 +92,7 @@ def check_suppression_lists(user: Any, datasets: Iterable[Dataset]) -> None:
 
 
 @transaction.atomic
-def suppress_too(user: Any, job: Job, dataset: Dataset) -> None:
+def suppress_too(user: User, job: Job, dataset: Dataset) -> None:
     job.lock(user, Role.EDITOR)
     set_suppression(user, job, [*job.suppression_lists.all(), dataset])
 
@@ -106,8 +107,10 @@ def drop_suppression_list(instance: Dataset, **signal: Any) -> None:
         DerivedGrant.objects.filter(subject=job.pk, source=instance.pk).delete()
         job.spec_json = _without_mailing(job.spec_json)
         for run in job.runs.all():
-            run.spec_json, run.settled_json = map(_without_mailing, (run.spec_json, run.settled_json))
-            run.save(update_fields=["spec_json", "settled_json"])
+            run.spec_json, run.resolved_spec_json = map(
+                _without_mailing, (run.spec_json, run.resolved_spec_json)
+            )
+            run.save(update_fields=["spec_json", "resolved_spec_json"])
         commands.outdate(job)
 
 
@@ -118,7 +121,7 @@ def _without_mailing(spec_json: dict[str, Any]) -> dict[str, Any]:
 
 
 @transaction.atomic
-def edit_cells(user: Any, job: Job, row: int, values: Mapping[str, str | None]) -> None:
+def edit_cells(user: User, job: Job, row: int, values: Mapping[str, str | None]) -> None:
     """Set cells of the merged row that an input row is in, by their columns. None takes an edit back."""
     commands.lock_complete(user, job)
     if not 0 <= row < line_count(job, "entities"):
@@ -127,7 +130,7 @@ def edit_cells(user: Any, job: Job, row: int, values: Mapping[str, str | None]) 
     [merged] = take_lines(job, "merged", [number])
     [line] = take_lines(job, "entities", [row])
     name = RowName(key=key_text(line["#key"]), source=line["source"], id=line["id"])
-    columns = merged_columns(Setup.of(job).sample, job.settled)
+    columns = merged_columns(Setup.of(job).sample, job.resolved_spec)
     of_entity = {(edit.source, edit.id, edit.key) for edit in edits_of(job, merged["entity_id"])}
     of_entity.add((name.source, name.id, name.key))
     earlier = [

@@ -6,6 +6,7 @@ The answer belongs to a task of the job's, so that editing or running the job dr
 import json
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core import queue, storage
@@ -16,7 +17,7 @@ FILE = "preview.json"
 
 
 @transaction.atomic
-def ask(user: Any, job: Job) -> None:
+def ask(user: User, job: Job) -> None:
     """It does nothing to a job that has been asked about already, or started."""
     job.lock(user, Role.EDITOR)
     if job.sources and not (job.is_active or job.is_complete or task_of(job)):

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Literal
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
@@ -32,7 +33,7 @@ class Served:
 
 
 def serve(
-    user: Any, job: Job, pile: Pile = "doubt", count: int = SERVED_AT_ONCE, *, by_group: bool = False
+    user: User, job: Job, pile: Pile = "doubt", count: int = SERVED_AT_ONCE, *, by_group: bool = False
 ) -> Served:
     """The pairs that this reviewer holds, topped up to `count`. Asking again gives the same ones.
 
@@ -67,7 +68,7 @@ def serve(
     return Served(questions, line_count(job, table) - (len(numbers) - len(waiting)))
 
 
-def claim(user: Any, job: Job, pairs: list[tuple[int, int]]) -> None:
+def claim(user: User, job: Job, pairs: list[tuple[int, int]]) -> None:
     """With the job's row locked, take those of these pairs that are free, and renew the user's claims."""
     until = timezone.now() + CLAIM_LASTS
     job.claims.filter(user=user).update(until=until)
@@ -75,7 +76,7 @@ def claim(user: Any, job: Job, pairs: list[tuple[int, int]]) -> None:
     Claim.objects.bulk_create(claims, ignore_conflicts=True)
 
 
-def release(user: Any, job: Job) -> None:
+def release(user: User, job: Job) -> None:
     """Give back the pairs that the user holds."""
     job.claims.filter(user=user).delete()
 

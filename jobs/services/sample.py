@@ -1,7 +1,6 @@
 """A job on invented people, for someone who has no file at hand."""
 
-from typing import Any
-
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from datasets.services.derive import make_people
@@ -15,7 +14,7 @@ ROWS_A, ROWS_B = 2000, 1500
 
 
 @transaction.atomic
-def start_sample(user: Any) -> Job:
+def start_sample(user: User) -> Job:
     """Two lists with their truth, and a job that is already queued to link them."""
     a, b = make_people(
         user, "Sample", People(rows=ROWS_A, rows_b=ROWS_B, share=0.5), ("customers", "subscribers")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.cache import cache
 
 from core.models import Role
@@ -51,7 +52,7 @@ class Setup:
             job.name, job.spec, tuple(job.sources), job.truth, job.status == Job.Status.DRAFT
         ).with_kind()
 
-    def save(self, user: Any, job: Job) -> None:
+    def save(self, user: User, job: Job) -> None:
         if self != Setup.of(job):
             # A dataset can be shared without the truth that is attached to it.
             usable = self.truth and (self.truth == job.truth or self.truth.allows(user, Role.VIEWER))
@@ -145,7 +146,7 @@ class Setup:
             cache.set(key, choice)
         return choice
 
-    def settled(self, spec: Spec) -> Spec:
+    def resolve_spec(self, spec: Spec) -> Spec:
         """Return the spec as a job on the sample would fill it in, or raise the job's `InputError`."""
         if not (spec.columns or spec.model):
             spec = spec.replace(columns=self.column_choice(spec).columns)

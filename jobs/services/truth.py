@@ -44,5 +44,5 @@ def _keep_cut_off(job: Job) -> None:
         return Spec.parse(spec_json).replace(**fixed).model_dump(mode="json")
 
     job.spec_json = with_levels(job.spec_json)
-    run.spec_json, run.settled_json = with_levels(run.spec_json), with_levels(run.settled_json)
-    run.save(update_fields=["spec_json", "settled_json"])
+    run.spec_json, run.resolved_spec_json = with_levels(run.spec_json), with_levels(run.resolved_spec_json)
+    run.save(update_fields=["spec_json", "resolved_spec_json"])

@@ -1,9 +1,9 @@
 """Carrying a result forward: as a dataset, or as the master list of an update."""
 
 import tempfile
-from typing import Any
 
 import pyarrow as pa
+from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
 
@@ -22,7 +22,7 @@ from linkwright.tables.table import Table
 from linkwright.tables.write import parquet_writer
 
 
-def save_as_dataset(user: Any, job: Job, table: str, name: str = "") -> Dataset:
+def save_as_dataset(user: User, job: Job, table: str, name: str = "") -> Dataset:
     """One of the job's `stored.DOWNLOADS` as a dataset of the user's own."""
     if table not in stored.DOWNLOADS:
         raise InputError(f"Choose one of: {stored.listed(stored.DOWNLOADS)}.")
@@ -46,7 +46,7 @@ def save_as_dataset(user: Any, job: Job, table: str, name: str = "") -> Dataset:
         )
 
 
-def update_with(user: Any, job: Job, new_rows: Dataset, name: str = "") -> Job:
+def update_with(user: User, job: Job, new_rows: Dataset, name: str = "") -> Job:
     """A Ready job that folds `new_rows` into this job's merged list, with its settings and decisions."""
     new_rows = Dataset.get_for(user, new_rows.pk, Role.VIEWER)
     new_rows.require_ready()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpResponseBase
 
@@ -27,14 +28,14 @@ def read_upload(file: Any) -> tuple[VocabularyEntry, ...]:
 
 
 @transaction.atomic
-def create(user: Any, name: str, entries: Sequence[VocabularyEntry]) -> Vocabulary:
+def create(user: User, name: str, entries: Sequence[VocabularyEntry]) -> Vocabulary:
     made = Vocabulary.objects.create(owner=user, name=subjects.tidy_name(name), entries_json=_stored(entries))
     audit(user, "create", made, f"entries: {len(entries)}")
     return made
 
 
 @transaction.atomic
-def change(user: Any, vocabulary: Vocabulary, entries: Sequence[VocabularyEntry]) -> None:
+def change(user: User, vocabulary: Vocabulary, entries: Sequence[VocabularyEntry]) -> None:
     vocabulary.lock(user, Role.EDITOR)
     if tuple(entries) != vocabulary.entries:
         vocabulary.entries_json = _stored(entries)
@@ -43,12 +44,12 @@ def change(user: Any, vocabulary: Vocabulary, entries: Sequence[VocabularyEntry]
 
 
 @transaction.atomic
-def delete(user: Any, vocabulary: Vocabulary) -> None:
+def delete(user: User, vocabulary: Vocabulary) -> None:
     vocabulary.lock(user, Role.OWNER)
-    subjects.erase(user, vocabulary)
+    subjects.delete_unchecked(user, vocabulary)
 
 
-def download(user: Any, vocabulary: Vocabulary, *, bom: bool) -> HttpResponseBase:
+def download(user: User, vocabulary: Vocabulary, *, bom: bool) -> HttpResponseBase:
     audit(user, "download", vocabulary, FILE)
     return table_response(vocabulary_table(vocabulary.entries), FILE, bom=bom)
 

@@ -29,7 +29,7 @@ class Workload:
 def workload(setup: Setup) -> Workload:
     scope = Scope(tuple(each.rows for each in setup.sources), setup.sample.scope.within)
     try:
-        spec = setup.settled(setup.spec)
+        spec = setup.resolve_spec(setup.spec)
     except InputError as error:
         return Workload(scope.pair_count, refusal=str(error))
     if spec.blocking:  # Its time goes by its pairs, which only a worker can count.

@@ -1,8 +1,9 @@
 """The job page's Accuracy tab: how wrong the links are, and what their mistakes cost."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.subjects import Context
 from jobs.forms.bands import WAYS
@@ -17,8 +18,8 @@ from linkwright.results.log import total_text
 
 
 @result_tab("jobs/result/accuracy.html")
-def accuracy(request: HttpRequest, job: Job) -> Context:
-    penalty, reward = stakes(job.settled)
+def accuracy(request: UserRequest, job: Job) -> Context:
+    penalty, reward = stakes(job.resolved_spec)
     return {
         "summary": job.summary,
         "unanswered": line_count(job, "sample"),
@@ -29,7 +30,7 @@ def accuracy(request: HttpRequest, job: Job) -> Context:
 
 
 @result_tab("jobs/result/costs.html", post=Role.EDITOR)
-def costs(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def costs(request: UserRequest, job: Job) -> Context | HttpResponse:
     """A POST's `way` names one of `WAYS`. With none, it goes back to the default bands."""
     posted = request.method == "POST"
     in_use = next((name for name in WAYS if getattr(job.spec, name)), None)

@@ -1,12 +1,13 @@
 """The buttons that change a job."""
 
 from django import forms
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from core.http import UserRequest
 from core.models import Role
 from core.services import subjects
 from core.views.problems import told_to_user
@@ -26,7 +27,7 @@ _ADJUSTABLE = {
 }
 
 
-def _back(request: HttpRequest, job: Job) -> HttpResponse:
+def _back(request: UserRequest, job: Job) -> HttpResponse:
     """To the page whose button was pressed."""
     if "dashboard" in request.POST:
         query = QueryDict(request.POST["dashboard"]).urlencode()
@@ -35,34 +36,34 @@ def _back(request: HttpRequest, job: Job) -> HttpResponse:
 
 
 @require_POST
-def sample(request: HttpRequest) -> HttpResponse:
+def sample(request: UserRequest) -> HttpResponse:
     with told_to_user(request):
         return redirect("jobs:overview", start_sample(request.user).pk)
     return redirect("jobs:dashboard")
 
 
 @action(Job, Role.EDITOR, then=_back)
-def run(request: HttpRequest, job: Job) -> None:
+def run(request: UserRequest, job: Job) -> None:
     commands.run(request.user, job)
 
 
 @action(Job, Role.EDITOR, then=_back)
-def cancel(request: HttpRequest, job: Job) -> None:
+def cancel(request: UserRequest, job: Job) -> None:
     commands.cancel(request.user, job)
 
 
 @action(Job, Role.VIEWER, then=_back)
-def copy(request: HttpRequest, job: Job) -> HttpResponse:
+def copy(request: UserRequest, job: Job) -> HttpResponse:
     return redirect("jobs:review-settings", commands.copy(request.user, job).pk)
 
 
 @action(Job, Role.EDITOR, then="jobs:settings")
-def rename(request: HttpRequest, job: Job) -> None:
+def rename(request: UserRequest, job: Job) -> None:
     subjects.rename(request.user, job, request.POST.get("name", ""))
 
 
 @subject_view(Job, get=None, post=Role.EDITOR)
-def adjust(request: HttpRequest, job: Job) -> HttpResponse:
+def adjust(request: UserRequest, job: Job) -> HttpResponse:
     """Set those of the levels, reward and penalty that are sent. An empty level is chosen for the user."""
     with told_to_user(request):
         changes = {}
@@ -78,7 +79,7 @@ def adjust(request: HttpRequest, job: Job) -> HttpResponse:
 
 
 @action(Job, Role.EDITOR, then="jobs:overview")
-def use_best_level(request: HttpRequest, job: Job) -> None:
+def use_best_level(request: UserRequest, job: Job) -> None:
     """The level is worked out here, as the page may not have caught up with the penalty just typed."""
     stakes = Stakes(request.POST)
     if not stakes.is_valid():

@@ -136,7 +136,7 @@ def _entity_of(request: HttpRequest, job: Job, row: int) -> Context:
         "within": "jobs:entities",
         "poll_address": f"{reverse('jobs:group', args=[job.pk, row])}?page={page.number}",
         "page": page,
-        "columns": job.settled.columns,
+        "columns": job.resolved_spec.columns,
         "entity": found,
         "graph": graph_of(job, found),
         "merged": merged_at(job, [number])[0],

@@ -1,10 +1,11 @@
 """The list of jobs."""
 
 from django.db.models import F, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of, search_text
 from jobs.models import Job, JobInput, with_listed_fields
@@ -20,7 +21,7 @@ FILTERS = {
 
 
 @require_safe
-def dashboard(request: HttpRequest) -> HttpResponse:
+def dashboard(request: UserRequest) -> HttpResponse:
     visible, text = Job.for_user(request.user, Role.VIEWER), search_text(request)
     shown = request.GET.get("status", "") if request.GET.get("status") in FILTERS else ""
     on_named_dataset = JobInput.objects.filter(dataset__name__icontains=text).values("job")

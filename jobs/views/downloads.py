@@ -1,9 +1,10 @@
 """Downloading one of a job's files in the browser, which waits while the result is being updated."""
 
 from django.core import signing
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpResponseBase
 from django.shortcuts import redirect, render
 
+from core.http import UserRequest
 from core.views.file_names import named_after
 from core.views.problems import told_to_user
 from core.views.subjects import subject_view
@@ -17,7 +18,7 @@ _WAITING_SECONDS = 5
 
 
 @subject_view(Job)
-def download(request: HttpRequest, job: Job, name: str) -> HttpResponseBase:
+def download(request: UserRequest, job: Job, name: str) -> HttpResponseBase:
     signer = signing.TimestampSigner(salt=f"download {job.pk}")
     try:
         asked_at = int(signer.unsign(request.GET.get("waiting", ""), max_age=_WAITING_SECONDS))

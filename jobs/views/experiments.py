@@ -6,10 +6,11 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Count, Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
@@ -27,7 +28,7 @@ from linkwright.errors import InputError
 
 
 @require_safe
-def listing(request: HttpRequest) -> HttpResponse:
+def listing(request: UserRequest) -> HttpResponse:
     experiments = Experiment.for_user(request.user, Role.VIEWER).annotate(
         total=Count("jobs"),
         complete=Count("jobs", Q(jobs__status=Job.Status.COMPLETE)),
@@ -39,10 +40,10 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-def new(request: HttpRequest) -> HttpResponse:
+def new(request: UserRequest) -> HttpResponse:
     form = Design(request.user, request.POST or None)
     context = {"form": form, "most": MAX_JOBS}
-    if request.htmx:  # type: ignore[attr-defined]
+    if request.htmx:
         return render(request, "jobs/experiments/count.html", context)
     if form.is_valid():
         form.check_runnable()
@@ -54,7 +55,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def start_study(request: HttpRequest) -> HttpResponse:
+def start_study(request: UserRequest) -> HttpResponse:
     form = StudyForm(request.POST)
     with told_to_user(request):
         if not form.is_valid():
@@ -64,14 +65,14 @@ def start_study(request: HttpRequest) -> HttpResponse:
 
 
 @subject_view(Experiment)
-def detail(request: HttpRequest, experiment: Experiment) -> HttpResponse:
+def detail(request: UserRequest, experiment: Experiment) -> HttpResponse:
     jobs = list(_visible(request).filter(experiment=experiment).order_by("created"))
     context = _compared(request, jobs, [Variant.of(job.spec).name for job in jobs], by_case=True)
     return render(request, "jobs/experiments/compare.html", context | {"experiment": experiment})
 
 
 @require_safe
-def compare(request: HttpRequest) -> HttpResponse:
+def compare(request: UserRequest) -> HttpResponse:
     jobs = _named(request)
     if len(jobs) < 2:
         offered = (
@@ -89,7 +90,7 @@ def compare(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-def disagreement(request: HttpRequest) -> HttpResponse:
+def disagreement(request: UserRequest) -> HttpResponse:
     jobs = _named(request)
     try:
         if len(jobs) != 2:
@@ -107,26 +108,26 @@ def disagreement(request: HttpRequest) -> HttpResponse:
         "job": side.job,
         "other": jobs[1] if side.job == jobs[0] else jobs[0],
         "page": page,
-        "columns": side.job.settled.columns,
+        "columns": side.job.resolved_spec.columns,
         "pairs": [(pair, side.is_right(at)) for pair, at in zip(pairs, page, strict=True)],
     }
     return render(request, "jobs/experiments/disagreement.html", context)
 
 
 @action(Experiment, Role.EDITOR, then="experiments:detail")
-def cancel(request: HttpRequest, experiment: Experiment) -> None:
+def cancel(request: UserRequest, experiment: Experiment) -> None:
     launching.cancel(request.user, experiment)
 
 
 delete = delete_view(Experiment, launching.delete, "jobs/experiments/delete.html", then="experiments:list")
 
 
-def _visible(request: HttpRequest) -> QuerySet[Job]:
+def _visible(request: UserRequest) -> QuerySet[Job]:
     jobs = Job.for_user(request.user, Role.VIEWER).select_related("current_run")
     return jobs.defer("current_run__histogram").prefetch_related("inputs__dataset")
 
 
-def _named(request: HttpRequest) -> list[Job]:
+def _named(request: UserRequest) -> list[Job]:
     """The jobs in the address, in its order."""
     try:
         wanted = list(dict.fromkeys(map(UUID, request.GET.getlist("jobs"))))
@@ -142,7 +143,7 @@ def _named(request: HttpRequest) -> list[Job]:
 
 
 def _compared(
-    request: HttpRequest, jobs: Sequence[Job], names: Sequence[str], *, by_case: bool
+    request: UserRequest, jobs: Sequence[Job], names: Sequence[str], *, by_case: bool
 ) -> dict[str, Any]:
     """The penalty and reward belong to the page's address, so trying others changes no job."""
     first = jobs[0].spec_json if jobs else {}

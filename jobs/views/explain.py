@@ -28,7 +28,9 @@ def why_not(request: HttpRequest, job: Job) -> Context:
     """Each side is looked up by id or by words. Where several rows fit, the user picks one."""
     rows = Rows(job)
     # Where only pairs across two lists count, each box searches one of them. Otherwise both search all.
-    across = job.settled.kind == "merge" and len(job.sources) == 2 and not job.settled.has_duplicates
+    across = (
+        job.resolved_spec.kind == "merge" and len(job.sources) == 2 and not job.resolved_spec.has_duplicates
+    )
     sides, picked = [], []
     for at, (name, label) in enumerate([("one", "One row"), ("other", "Another row")]):
         text = search_text(request, name)
@@ -59,7 +61,7 @@ def model(request: HttpRequest, job: Job) -> Context:
 
 
 def _explained(job: Job, one: int, other: int) -> Context:
-    found, columns = pair_of(job, one, other), job.settled.columns
+    found, columns = pair_of(job, one, other), job.resolved_spec.columns
     reasons = reasons_for(job, found) if can_explain(job) else None
     two, outcomes = Recompared(job, found), found.outcomes
     if not any(outcomes):

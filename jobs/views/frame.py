@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.subjects import Context, Tab, View, subject_view
 from jobs.models import Job
@@ -17,7 +18,7 @@ from jobs.views.tabs import navigation
 from linkwright.tables.write import fits_workbook
 
 
-def render_tab(request: HttpRequest, job: Job, template: str, context: Context) -> HttpResponse:
+def render_tab(request: UserRequest, job: Job, template: str, context: Context) -> HttpResponse:
     """`template` extends jobs/frame.html. A page that is not in `TABS` names one that it is `within`."""
     view = context.get("within") or getattr(request.resolver_match, "view_name", "")
     frame = {
@@ -40,7 +41,7 @@ def result_tab(template: str, *, post: Role | None = None) -> Callable[[Tab], Vi
     def decorate(tab: Tab) -> View:
         @subject_view(Job, post=post)
         @wraps(tab)
-        def view(request: HttpRequest, job: Job, **arguments: Any) -> HttpResponseBase:
+        def view(request: UserRequest, job: Job, **arguments: Any) -> HttpResponseBase:
             if not job.is_complete:
                 return redirect(job)
             if request.method != "POST":

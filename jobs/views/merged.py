@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
@@ -32,7 +33,7 @@ _ORDERS = {"": "All rows", "largest": "Merged from several"}
 
 
 @result_tab("jobs/result/merged.html")
-def merged(request: HttpRequest, job: Job) -> Context:
+def merged(request: UserRequest, job: Job) -> Context:
     order = chosen_order(request, _ORDERS)
     names = [name for name in column_names(job, "merged") if name != "entity_id"]
     names = [name for name in names if not lists_counted_rows(name)]
@@ -59,7 +60,7 @@ def merged(request: HttpRequest, job: Job) -> Context:
 
 
 @result_tab("jobs/result/rules.html", post=Role.EDITOR)
-def rules(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def rules(request: UserRequest, job: Job) -> Context | HttpResponse:
     form = RulesForm(job, request.POST if request.method == "POST" else None)
     if form.is_valid():
         with told_to_user(request), transaction.atomic():
@@ -70,7 +71,7 @@ def rules(request: HttpRequest, job: Job) -> Context | HttpResponse:
 
 
 @action(Job, Role.VIEWER, then="jobs:downloads")
-def save(request: HttpRequest, job: Job) -> HttpResponse:
+def save(request: UserRequest, job: Job) -> HttpResponse:
     dataset = updates.save_as_dataset(request.user, job, request.POST.get("table", ""))
     messages.success(request, "Saved as a dataset of your own. Later decisions don’t change it.")
     return redirect(dataset)

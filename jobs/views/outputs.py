@@ -3,11 +3,12 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.problems import told_to_user
 from core.views.subjects import Context, action
@@ -31,7 +32,7 @@ _MAILING_TABLES = {"mailing": "Letters", "not_mailed": "Left out", "households":
 
 
 @result_tab("jobs/outputs/mailing.html", post=Role.EDITOR)
-def mailing(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def mailing(request: UserRequest, job: Job) -> Context | HttpResponse:
     if request.method == "POST":
         return _ask_for(request, job, "households", "mailing")
     name = request.GET.get("table", "")
@@ -43,29 +44,29 @@ def mailing(request: HttpRequest, job: Job) -> Context | HttpResponse:
 
 
 @result_tab("jobs/outputs/related.html", post=Role.EDITOR)
-def related(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def related(request: UserRequest, job: Job) -> Context | HttpResponse:
     if request.method == "POST":
         return _ask_for(request, job, "related")
     return _table(request, job, "related") if "related" in job.summary["tables"] else _offer(job, "related")
 
 
 @result_tab("jobs/outputs/merge_plan.html", post=Role.EDITOR)
-def merge_plan(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def merge_plan(request: UserRequest, job: Job) -> Context | HttpResponse:
     form = SurvivorForm(job, request.POST if request.method == "POST" else None)
     if form.is_valid():
         return _ask_for(request, job, "merge_plan", **form.cleaned_data)
     made = _table(request, job, "merge_plan") if "merge_plan" in job.summary["tables"] else {}
-    has_ids = all(job.settled.id_of(source) for source in range(len(job.sources)))
+    has_ids = all(job.resolved_spec.id_of(source) for source in range(len(job.sources)))
     return made | {"form": form, "has_ids": has_ids}
 
 
 @action(Job, Role.EDITOR, then="jobs:downloads")
-def originals(request: HttpRequest, job: Job) -> None:
+def originals(request: UserRequest, job: Job) -> None:
     outputs.ask_for(request.user, job, ["originals"])
 
 
 @result_tab("jobs/outputs/suppression.html", post=Role.EDITOR)
-def suppression(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def suppression(request: UserRequest, job: Job) -> Context | HttpResponse:
     lists, dataset = list(job.suppression_lists.order_by("created")), asked_for(request)
     if removed := request.POST.get("remove"):
         with told_to_user(request):
@@ -81,13 +82,13 @@ def suppression(request: HttpRequest, job: Job) -> Context | HttpResponse:
 
 
 @require_POST
-def upload(request: HttpRequest, pk: UUID) -> HttpResponse:
+def upload(request: UserRequest, pk: UUID) -> HttpResponse:
     address = reverse("jobs:suppression", args=[Job.get_for(request.user, pk, Role.EDITOR).pk])
     return receive(request, Dataset.Kind.ROWS, lambda dataset: f"{address}?dataset={dataset.pk}")
 
 
 @result_tab("jobs/outputs/edit.html", post=Role.EDITOR)
-def edit(request: HttpRequest, job: Job, one: int) -> Context | HttpResponse:
+def edit(request: UserRequest, job: Job, one: int) -> Context | HttpResponse:
     """The address names an input row, since a decision may number the merged rows afresh."""
     if one >= line_count(job, "entities"):
         raise Http404
@@ -110,7 +111,7 @@ def edit(request: HttpRequest, job: Job, one: int) -> Context | HttpResponse:
     }
 
 
-def _ask_for(request: HttpRequest, job: Job, *names: str, **settings: str) -> HttpResponse:
+def _ask_for(request: UserRequest, job: Job, *names: str, **settings: str) -> HttpResponse:
     with told_to_user(request):
         outputs.ask_for(request.user, job, names, **settings)
     return redirect(request.path)
@@ -122,7 +123,7 @@ def _offer(job: Job, output: str) -> Context:
     return {"is_coming": is_coming, "obstacle": "" if is_coming else outputs.obstacles(job, [output])[output]}
 
 
-def _table(request: HttpRequest, job: Job, name: str) -> Context:
+def _table(request: UserRequest, job: Job, name: str) -> Context:
     with open_result(job, f"{name}.parquet") as file:
         hidden = Erased.of(job).lines_in(file)
         context = table_context(request, file, hidden=hidden)

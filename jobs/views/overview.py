@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.subjects import Context, subject_view
 from jobs.models import Job
@@ -26,7 +27,7 @@ _PROFIT_METHODS = {"per_link": "Per link (recommended)", "rates": "By rates", "c
 
 
 @subject_view(Job)
-def overview(request: HttpRequest, job: Job) -> HttpResponse:
+def overview(request: UserRequest, job: Job) -> HttpResponse:
     if job.status in (Job.Status.DRAFT, Job.Status.READY) and job.allows(request.user, Role.EDITOR):
         return redirect("jobs:review-settings", job.pk)
     if not job.is_complete:
@@ -68,15 +69,15 @@ def _stats_lines(job: Job) -> list[dict[str, Any]]:
 
 
 @subject_view(Job)
-def settings(request: HttpRequest, job: Job) -> HttpResponse:
-    columns = job.settled.columns if job.is_complete else ()
+def settings(request: UserRequest, job: Job) -> HttpResponse:
+    columns = job.resolved_spec.columns if job.is_complete else ()
     runs = job.runs.exclude(outcome="").only("job", "outcome", "finished").reverse()[:_MAX_RUNS_SHOWN]
     context = {"facts": facts(Setup.of(job), columns), "runs": runs}
     return render_tab(request, job, "jobs/settings.html", context)
 
 
 @result_tab("jobs/result/downloads.html")
-def downloads(request: HttpRequest, job: Job) -> Context:
+def downloads(request: UserRequest, job: Job) -> Context:
     tables = [
         {"name": name, "title": DOWNLOADS[name], "lines": lines, "fits": fits_workbook(lines)}
         for name, lines in tables_of(job).items()

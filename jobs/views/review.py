@@ -1,10 +1,11 @@
 """The job page's Review tab, and the buttons on other tabs that record a decision."""
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
 from core.figures import counted
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.problems import told_to_user
@@ -27,12 +28,12 @@ _MAX_OFFERED = 8
 
 
 @result_tab("jobs/review/tab.html")
-def tab(request: HttpRequest, job: Job) -> Context:
+def tab(request: UserRequest, job: Job) -> Context:
     page = page_of(request, range(line_count(job, "decisions"))[::-1], _DECISIONS_PER_PAGE)
     return {
         "waiting": question_count(job),
         "page": page,
-        "columns": job.settled.columns,
+        "columns": job.resolved_spec.columns,
         "decisions": decisions_at(job, list(page)),
         "last_step": decisions.last_step(request.user, job),
         "can_learn": decisions.can_learn(job),
@@ -40,7 +41,7 @@ def tab(request: HttpRequest, job: Job) -> Context:
 
 
 @result_tab("jobs/review/join.html")
-def partners(request: HttpRequest, job: Job, one: int) -> Context:
+def partners(request: UserRequest, job: Job, one: int) -> Context:
     """The entity of row `one`, and those that a search finds to join it with."""
     if one >= Rows(job).count:
         raise Http404
@@ -52,14 +53,14 @@ def partners(request: HttpRequest, job: Job, one: int) -> Context:
         "q": text,
         "one": one,
         "more": len(found) > _MAX_OFFERED,
-        "columns": job.settled.columns,
+        "columns": job.resolved_spec.columns,
         "entity": entity,
         "offered": [(each, [(row, row.against(entity.rows[0])) for row in each.rows]) for each in others],
     }
 
 
 @action(Job, Role.REVIEWER, then="jobs:review")
-def answer(request: HttpRequest, job: Job) -> HttpResponse:
+def answer(request: UserRequest, job: Job) -> HttpResponse:
     said = AnswerForm(request.POST).checked()
     decisions.answer(request.user, job, **said)
     messages.success(request, f"Recorded as {said['verdict']}. You can undo it under Review.")
@@ -67,7 +68,7 @@ def answer(request: HttpRequest, job: Job) -> HttpResponse:
 
 
 @subject_view(Job, get=None, post=Role.REVIEWER)
-def split(request: HttpRequest, job: Job, number: int) -> HttpResponse:
+def split(request: UserRequest, job: Job, number: int) -> HttpResponse:
     """`number` is the entity whose page to go back to."""
     with told_to_user(request):
         rows = row_numbers(request.POST.getlist("rows"))
@@ -77,7 +78,7 @@ def split(request: HttpRequest, job: Job, number: int) -> HttpResponse:
 
 
 @action(Job, Role.REVIEWER, then="jobs:entities")
-def join(request: HttpRequest, job: Job) -> HttpResponse:
+def join(request: UserRequest, job: Job) -> HttpResponse:
     rows = PairForm(request.POST).checked()
     decisions.join(request.user, job, **rows)
     messages.success(request, "Joined the two groups. You can undo it under Review.")
@@ -86,18 +87,18 @@ def join(request: HttpRequest, job: Job) -> HttpResponse:
 
 
 @action(Job, Role.REVIEWER, then="jobs:review")
-def undo(request: HttpRequest, job: Job) -> None:
+def undo(request: UserRequest, job: Job) -> None:
     answers = decisions.undo(request.user, job)
     messages.success(request, f"Took back {counted(len(answers), 'decision')}.")
 
 
 @action(Job, Role.EDITOR, then="jobs:overview")
-def learn(request: HttpRequest, job: Job) -> None:
+def learn(request: UserRequest, job: Job) -> None:
     decisions.learn(request.user, job)
 
 
 @action(Job, Role.REVIEWER, then="jobs:review")
-def import_file(request: HttpRequest, job: Job) -> None:
+def import_file(request: UserRequest, job: Job) -> None:
     if "file" not in request.FILES:
         raise InputError("Choose a file of decisions to import.")
     added = import_decisions(request.user, job, request.FILES.getlist("file")[0])

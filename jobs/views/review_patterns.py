@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from core.figures import counted
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
@@ -25,18 +26,18 @@ _EXAMPLES, _EXAMPLES_ALONE = 3, 25  # The second is for a pattern that has the p
 
 
 @result_tab("jobs/review/patterns.html", post=Role.REVIEWER)
-def patterns(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def patterns(request: UserRequest, job: Job) -> Context | HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             said = PatternForm(request.POST).checked()
             tell_answered(request, said["verdict"], *decisions.answer_pattern(request.user, job, **said))
         return redirect("jobs:patterns", job.pk)
     context = patterns_page(request, patterns_of(job), partial(pairs_at, job, "questions"))
-    return context | {"columns": job.settled.columns}
+    return context | {"columns": job.resolved_spec.columns}
 
 
 def patterns_page(
-    request: HttpRequest, found: list[dict[str, Any]], examples: Callable[[list[int]], Any]
+    request: UserRequest, found: list[dict[str, Any]], examples: Callable[[list[int]], Any]
 ) -> Context:
     """Return what jobs/review/pattern_cards.html shows. `examples` fetches the questions on some lines."""
     chosen = request.GET.get("pattern")
@@ -51,7 +52,7 @@ def patterns_page(
     return {"page": page, "patterns": shown, "chosen": chosen}
 
 
-def tell_answered(request: HttpRequest, verdict: str, answered: int, left: int) -> None:
+def tell_answered(request: UserRequest, verdict: str, answered: int, left: int) -> None:
     told = f"Answered {counted(answered, 'question')} as {verdict}."
     if left:
         told += f" Left {left:,} to answer one by one, where a group has rival partners."

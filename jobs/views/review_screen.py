@@ -3,11 +3,12 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
+from core.http import UserRequest
 from core.models import Role
 from jobs.forms.review import AnswerForm, row_numbers
 from jobs.models import Job
@@ -20,7 +21,7 @@ from linkwright.models.classic.labels import QUESTIONS
 
 
 @require_safe
-def screen(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
+def screen(request: UserRequest, pk: UUID, pile: Pile) -> HttpResponse:
     job = _job(request, pk, pile)
     if not job.is_complete:
         return redirect("jobs:overview", pk)
@@ -30,7 +31,7 @@ def screen(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
 
 
 @require_POST
-def step(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
+def step(request: UserRequest, pk: UUID, pile: Pile) -> HttpResponse:
     """Record an answer or take one back, if the request says so, and send the pairs that come next."""
     job, undone = _job(request, pk, pile), None
     try:
@@ -56,18 +57,18 @@ def step(request: HttpRequest, pk: UUID, pile: Pile) -> HttpResponse:
 
 
 @require_POST
-def leave(request: HttpRequest, pk: UUID) -> HttpResponse:
+def leave(request: UserRequest, pk: UUID) -> HttpResponse:
     review_queue.release(request.user, Job.get_for(request.user, pk, Role.REVIEWER))
     return HttpResponse(status=204)
 
 
-def _job(request: HttpRequest, pk: UUID, pile: Pile) -> Job:
+def _job(request: UserRequest, pk: UUID, pile: Pile) -> Job:
     if pile not in review_queue.TABLES:
         raise Http404
     return Job.get_for(request.user, pk, Role.REVIEWER)
 
 
-def _answer(request: HttpRequest, job: Job, pile: Pile) -> None:
+def _answer(request: UserRequest, job: Job, pile: Pile) -> None:
     """The card posts the rows that it showed, since the groups may have changed after it was served."""
     said = AnswerForm(request.POST).checked()
     one, other = (

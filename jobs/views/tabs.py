@@ -20,7 +20,7 @@ def _always(job: Job) -> bool:
 
 
 def _compares_organisations(job: Job) -> bool:
-    types = Schema(job.settled.columns).types
+    types = Schema(job.resolved_spec.columns).types
     return ORGANISATION in types and not any(kind.names_person for kind in types)
 
 

@@ -2,8 +2,9 @@
 
 from itertools import accumulate
 
-from django.http import Http404, HttpRequest
+from django.http import Http404
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of
 from core.views.subjects import Context
@@ -28,7 +29,7 @@ _CHANGE_WORDS = {
 
 
 @result_tab("jobs/result/changes.html")
-def changes(request: HttpRequest, job: Job) -> Context:
+def changes(request: UserRequest, job: Job) -> Context:
     if not (counts := job.summary["changes"]):
         raise Http404
     counts = dict.fromkeys(CHANGES, 0) | counts  # A stored summary may lack a kind of change.
@@ -45,7 +46,7 @@ def changes(request: HttpRequest, job: Job) -> Context:
         "change": change,
         "words": _CHANGE_WORDS[change],
         "page": page,
-        "columns": job.settled.columns,
+        "columns": job.resolved_spec.columns,
         "lines": [
             (line, rows[number], entity, _cells(line, rows[number]))
             for line, number, entity in zip(lines, numbers, entities_of(job, numbers), strict=True)

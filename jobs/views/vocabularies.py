@@ -1,11 +1,12 @@
 """A complete job's vocabulary with what its reviewers' answers suggest, and the saved vocabularies."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from core.figures import counted
+from core.http import UserRequest
 from core.models import Role
 from core.views.file_names import named_after
 from core.views.paging import page_of
@@ -20,10 +21,10 @@ _PER_PAGE = 30
 
 
 @result_tab("jobs/review/vocabulary.html", post=Role.EDITOR)
-def of_job(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def of_job(request: UserRequest, job: Job) -> Context | HttpResponse:
     columns = [
         name
-        for column in job.settled.columns
+        for column in job.resolved_spec.columns
         for at in range(len(job.sources))
         for name in column.names_in(at)
     ]
@@ -40,7 +41,7 @@ def of_job(request: HttpRequest, job: Job) -> Context | HttpResponse:
 
 
 @subject_view(Job, get=None, post=Role.VIEWER)
-def save_copy(request: HttpRequest, job: Job) -> HttpResponse:
+def save_copy(request: UserRequest, job: Job) -> HttpResponse:
     with told_to_user(request):
         made = vocabularies.create(request.user, request.POST.get("name", ""), job.spec.vocabulary)
         messages.success(request, f"Saved as {made.name}. It is under More, in Vocabularies.")
@@ -50,7 +51,7 @@ def save_copy(request: HttpRequest, job: Job) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def saved(request: HttpRequest) -> HttpResponse:
+def saved(request: UserRequest) -> HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             made = vocabularies.create(request.user, request.POST.get("name", ""), ())
@@ -61,7 +62,7 @@ def saved(request: HttpRequest) -> HttpResponse:
 
 
 @subject_view(Vocabulary, post=Role.EDITOR)
-def detail(request: HttpRequest, vocabulary: Vocabulary) -> HttpResponse:
+def detail(request: UserRequest, vocabulary: Vocabulary) -> HttpResponse:
     form = VocabularyForm(request.POST or None, request.FILES or None, request.user, vocabulary.entries)
     if form.is_valid():
         vocabularies.change(request.user, vocabulary, form.result)
@@ -73,7 +74,7 @@ def detail(request: HttpRequest, vocabulary: Vocabulary) -> HttpResponse:
 
 
 @subject_view(Vocabulary)
-def file(request: HttpRequest, vocabulary: Vocabulary) -> HttpResponseBase:
+def file(request: UserRequest, vocabulary: Vocabulary) -> HttpResponseBase:
     return named_after(
         vocabulary, vocabularies.FILE, vocabularies.download(request.user, vocabulary, bom=True)
     )

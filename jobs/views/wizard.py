@@ -4,11 +4,12 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
 from datasets.services import preview
@@ -38,7 +39,7 @@ MAX_REMEMBERED_DRAFTS = 20  # For each session. Nobody goes back through more.
 
 
 @require_http_methods(["GET", "POST"])
-def new(request: HttpRequest) -> HttpResponse:
+def new(request: UserRequest) -> HttpResponse:
     """The first step. Its address has a key, by which Back finds the draft that Next made from it."""
     key = request.GET.get("draft", "")
     if not key and request.method == "GET":
@@ -64,14 +65,14 @@ def new(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-def step(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
+def step(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     if slug not in steps.STEPS:
         raise Http404
     if elsewhere := _turned_away(request, job, slug):
         return elsewhere
     form = _step_form(request, job, steps.STEPS[slug])
-    if request.htmx and form.is_bound:  # type: ignore[attr-defined]
+    if request.htmx and form.is_bound:
         return _page(request, job, form)  # A part of the form is being redrawn.
     go = request.POST.get("go", "next")
     if go == "remove" and isinstance(form, SourceStep) and form.is_removable:
@@ -92,14 +93,14 @@ def step(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
 
 
 @require_POST
-def upload(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
+def upload(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     form = _form(request, job, slug, DatasetStep)
     return receive(request, form.kind, lambda dataset: f"{_address(job, slug)}?dataset={dataset.pk}")
 
 
 @require_POST
-def trial(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
+def trial(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
     """Try a step's settings: two values against the metric, or saved passes or rules against all rows."""
     job = Job.get_for(request.user, pk, Role.EDITOR)
     if slug in _PREVIEWS and not _turned_away(request, job, slug):
@@ -113,7 +114,7 @@ def trial(request: HttpRequest, pk: UUID, slug: str) -> HttpResponse:
 
 
 @require_safe
-def review(request: HttpRequest, pk: UUID) -> HttpResponse:
+def review(request: UserRequest, pk: UUID) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     if elsewhere := _turned_away(request, job, steps.REVIEW):
         return elsewhere
@@ -129,7 +130,7 @@ def _is_editable(job: Job) -> bool:
     return not (job.is_active or job.is_complete)
 
 
-def _turned_away(request: HttpRequest, job: Job, slug: str) -> HttpResponse | None:
+def _turned_away(request: UserRequest, job: Job, slug: str) -> HttpResponse | None:
     if not _is_editable(job):
         if request.method == "POST":
             messages.info(request, "This job has been started. To try other settings, make a copy of it.")
@@ -140,14 +141,14 @@ def _turned_away(request: HttpRequest, job: Job, slug: str) -> HttpResponse | No
     return redirect(_address(job, furthest)) if steps.comes_before(furthest, slug) else None
 
 
-def _step_form(request: HttpRequest, job: Job, step: type[Step]) -> Step:
+def _step_form(request: UserRequest, job: Job, step: type[Step]) -> Step:
     arguments = (request.user, Setup.of(job), request.POST or None, request.FILES or None)
     if issubclass(step, DatasetStep):
         return step(*arguments, previewed=asked_for(request, step.kind))
     return step(*arguments)
 
 
-def _form(request: HttpRequest, job: Job, slug: str, kind: type[Step]) -> Any:
+def _form(request: UserRequest, job: Job, slug: str, kind: type[Step]) -> Any:
     form = steps.STEPS.get(slug)
     if form is None or not issubclass(form, kind) or _turned_away(request, job, slug):
         raise Http404
@@ -181,7 +182,7 @@ def _frame(job: Job | None, setup: Setup, slug: str) -> dict[str, Any]:
     }
 
 
-def _page(request: HttpRequest, job: Job | None, form: Step) -> HttpResponse:
+def _page(request: UserRequest, job: Job | None, form: Step) -> HttpResponse:
     context = _frame(job, form.setup, form.slug) | {"form": form}
     if isinstance(form, DatasetStep):
         dataset = form.previewed or form.saved

@@ -97,7 +97,7 @@ class Columns(Step):
                 unique=[letter for letter in said if said[letter] == "unique"],
                 has_duplicates=[letter for letter in said if said[letter] == "has_duplicates"],
             )
-        self.setup.settled(spec)
+        self.setup.resolve_spec(spec)
         if columns == self._own_choice and with_id_columns(self._proposed, ids) == self._proposed:
             # The job then chooses from all its rows, and chooses again if its method is changed.
             spec = spec.replace(columns=())

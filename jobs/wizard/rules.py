@@ -32,7 +32,7 @@ class RulesStep(ExtraStep, RuleFields):
     def add_fields(self) -> None:
         spec = self.setup.spec
         try:
-            settled = self.setup.settled(spec.replace(always_link="", never_link=""))
+            settled = self.setup.resolve_spec(spec.replace(always_link="", never_link=""))
         except InputError:
             settled = spec.replace(columns=())  # A later step has yet to choose them.
         self.add_rule_fields(

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+from django.contrib.auth.models import User
 from django.http import QueryDict
 
 from core.forms import ResultForm
@@ -15,7 +16,7 @@ class Step(ResultForm):
     label: ClassVar[str]
     result: Setup
 
-    def __init__(self, user: Any, setup: Setup, data: QueryDict | None = None, files: Any = None) -> None:
+    def __init__(self, user: User, setup: Setup, data: QueryDict | None = None, files: Any = None) -> None:
         super().__init__(data, files, label_suffix="")
         self.user, self.setup, self.result = user, setup, setup
         self.add_fields()

@@ -1,6 +1,6 @@
 """Making and deleting lists, and asking a worker for an operation. Each checks the role and is audited.
 
-What the user can put right is raised as an `InputError`, and what isn't theirs as `Http404`.
+What the user can put right is raised as an `InputError`, and what isn't theirs as `NotFound`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -49,7 +50,7 @@ def suggested_names(datasets: Sequence[Dataset]) -> list[str]:
 
 
 @transaction.atomic
-def create(user: Any, name: str) -> List:
+def create(user: User, name: str) -> List:
     """Return an empty list, which learns how to match from its first load."""
     kept = List.objects.create(owner=user, name=subjects.tidy_name(name), is_ready=True)
     stores.open_store(kept.pk, create=True).close()
@@ -58,7 +59,7 @@ def create(user: Any, name: str) -> List:
 
 
 @transaction.atomic
-def keep(user: Any, job: Job, name: str = "", sources: Sequence[str] = ()) -> List:
+def keep(user: User, job: Job, name: str = "", sources: Sequence[str] = ()) -> List:
     """Return the user's own list, which a worker fills with the job's rows, ids, settings and decisions."""
     job.lock(user, Role.VIEWER)
     if not job.is_complete:
@@ -67,7 +68,7 @@ def keep(user: Any, job: Job, name: str = "", sources: Sequence[str] = ()) -> Li
     if len(names) != len(job.sources) or len({each.casefold() for each in names}) < len(names):
         raise InputError(f"Give each of the job’s {len(job.sources)} sources a name of its own.")
     kept = List.objects.create(owner=user, name=subjects.tidy_name(name.strip() or job.name), job=job)
-    kept.borrow(user, [job])
+    kept.derive_from(user, [job])
     suppression.set_datasets(user, kept, suppression_lists_for(user, job))
     lifecycle.add(kept, user, Kind.KEEP, options={"names": names}, small=job.is_small, origin_name=job.name)
     audit(user, "download", job, "everything, as a list")
@@ -76,16 +77,16 @@ def keep(user: Any, job: Job, name: str = "", sources: Sequence[str] = ()) -> Li
 
 
 @transaction.atomic
-def delete(user: Any, kept: List) -> None:
+def delete(user: User, kept: List) -> None:
     """Delete a list with its store. Should that stay behind, the reconciler removes it with the folder."""
     kept.lock(user, Role.OWNER)
     transaction.on_commit(partial(stores.drop, kept.pk), robust=True)
-    subjects.erase(user, kept)
+    subjects.delete_unchecked(user, kept)
 
 
 @transaction.atomic
 def load(
-    user: Any,
+    user: User,
     kept: List,
     source: str,
     dataset: Dataset,
@@ -107,7 +108,7 @@ def load(
 
 
 @transaction.atomic
-def load_from(user: Any, kept: List, source: str, **fields: Any) -> Operation:
+def load_from(user: User, kept: List, source: str, **fields: Any) -> Operation:
     """Have a worker load the rows that an `Operation` with these fields reads."""
     kept.lock(user, Role.EDITOR)
     source = source_name(source)
@@ -119,7 +120,7 @@ def load_from(user: Any, kept: List, source: str, **fields: Any) -> Operation:
 
 
 @transaction.atomic
-def confirm(user: Any, operation: Operation) -> None:
+def confirm(user: User, operation: Operation) -> None:
     """Go ahead with a load that waits. It is held again if it would now change more than was shown."""
     kept = operation.list
     kept.lock(user, Role.EDITOR)
@@ -137,7 +138,7 @@ def confirm(user: Any, operation: Operation) -> None:
 
 
 @transaction.atomic
-def cancel(user: Any, operation: Operation) -> None:
+def cancel(user: User, operation: Operation) -> None:
     """Drop an operation that has not begun or that waits, or put a failure aside."""
     kept = operation.list
     is_own_match = operation.kind == Kind.MATCH and operation.user_id == user.pk
@@ -157,7 +158,7 @@ def cancel(user: Any, operation: Operation) -> None:
 
 
 @transaction.atomic
-def undo(user: Any, kept: List, revision: int | None = None) -> Operation:
+def undo(user: User, kept: List, revision: int | None = None) -> Operation:
     """Have a worker take back the last load. `revision` is the one that the user takes it to be."""
     kept.lock(user, Role.EDITOR)
     last = stores.store_of(kept).info().undoable
@@ -173,7 +174,7 @@ def undo(user: Any, kept: List, revision: int | None = None) -> Operation:
 
 
 @transaction.atomic
-def refit(user: Any, kept: List) -> Operation:
+def refit(user: User, kept: List) -> Operation:
     """Have a worker fit the model to the list as it is now."""
     kept.lock(user, Role.EDITOR)
     _require_records(kept)
@@ -182,7 +183,7 @@ def refit(user: Any, kept: List) -> Operation:
 
 
 @transaction.atomic
-def configure(user: Any, kept: List, changes: Mapping[str, Any]) -> Operation:
+def configure(user: User, kept: List, changes: Mapping[str, Any]) -> Operation:
     """Have a worker change fields of the list's spec, such as `level` or `never_link`, and regroup."""
     kept.lock(user, Role.EDITOR)
     _require_records(kept)
@@ -193,7 +194,7 @@ def configure(user: Any, kept: List, changes: Mapping[str, Any]) -> Operation:
 
 
 @transaction.atomic
-def match_file(user: Any, kept: List, dataset: Dataset, id: str | None = None) -> Operation:
+def match_file(user: User, kept: List, dataset: Dataset, id: str | None = None) -> Operation:
     """Have a worker find each row's entity, adding nothing. Only this user sees the outcome."""
     kept.lock(user, Role.VIEWER)
     _require_records(kept)
@@ -203,12 +204,12 @@ def match_file(user: Any, kept: List, dataset: Dataset, id: str | None = None) -
     return lifecycle.add(kept, user, Kind.MATCH, options={"id": id}, **rows)
 
 
-def operations_for(user: Any, kept: List) -> QuerySet[Operation]:
+def operations_for(user: User, kept: List) -> QuerySet[Operation]:
     """Return the list's operations, newest first, without the files that other people have matched."""
     return kept.operations.filter(Q(user=user) | ~Q(kind=Kind.MATCH)).select_related("user")
 
 
-def _check_rows(user: Any, dataset: Dataset) -> None:
+def _check_rows(user: User, dataset: Dataset) -> None:
     dataset.lock(user, Role.VIEWER)
     if dataset.kind != Dataset.Kind.ROWS:
         raise InputError(f"{dataset.name} holds known matches. Choose a dataset of rows.")

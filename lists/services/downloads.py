@@ -1,12 +1,12 @@
 """The files that a list offers. They are made from its store for each download, so no copy is kept."""
 
-from typing import Any
-
 import pyarrow as pa
 import pyarrow.parquet as pq
-from django.http import Http404, HttpResponseBase
+from django.contrib.auth.models import User
+from django.http import HttpResponseBase
 
 from core import storage
+from core.errors import NotFound
 from core.models import Role, audit
 from core.services.downloads import FORMATS, table_response
 from datasets.services import store as datasets
@@ -57,13 +57,13 @@ def download_names(info: ListInfo) -> list[str]:
     return [f"{table}.{ending}" for table in [*TABLES, *further_tables(info)] for ending in FORMATS]
 
 
-def file_response(user: Any, kept: List, name: str, *, bom: bool) -> HttpResponseBase:
+def file_response(user: User, kept: List, name: str, *, bom: bool) -> HttpResponseBase:
     """Return one of `download_names`, and audit it."""
     store = store_of(List.get_for(user, kept.pk, Role.VIEWER))
     info = store.info()
     if name not in download_names(info):
         tables = ", ".join(each for each in download_names(info) if each.endswith(".csv"))
-        raise Http404(f"This list has no such file. It has {tables}, and each as JSON and XLSX.")
+        raise NotFound(f"This list has no such file. It has {tables}, and each as JSON and XLSX.")
     if not info.sources:
         raise InputError("This list is empty. Load a file into it first.")
     wanted = name.rpartition(".")[0]
@@ -77,14 +77,14 @@ def file_response(user: Any, kept: List, name: str, *, bom: bool) -> HttpRespons
     return table_response(table, name, bom=bom)
 
 
-def matches_response(user: Any, operation: Operation, name: str, *, bom: bool) -> HttpResponseBase:
+def matches_response(user: User, operation: Operation, name: str, *, bom: bool) -> HttpResponseBase:
     """Return a matched file's `matches.csv` or the like, with the file's own columns after the answer."""
     kept = List.get_for(user, operation.list_id, Role.VIEWER)
     dataset = operation.dataset
     if name not in [f"matches.{ending}" for ending in FORMATS] or operation.user_id != user.pk:
-        raise Http404("There is no such file. A matched file has matches.csv, .json and .xlsx.")
+        raise NotFound("There is no such file. A matched file has matches.csv, .json and .xlsx.")
     if not (operation.result_file and dataset and dataset.allows(user, Role.VIEWER)):
-        raise Http404("These matches are not there. Match the file again.")
+        raise NotFound("These matches are not there. Match the file again.")
     with storage.open_file(operation.result_file) as file:
         matches = pq.ParquetFile(file).read()
     # A dataset that was read again since has other rows than those that were matched.

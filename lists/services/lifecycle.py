@@ -6,6 +6,7 @@ functions in a transaction that has locked the list's row. They check no role.
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -23,7 +24,7 @@ def current(kept: List) -> Operation | None:
     return active.filter(status=Status.RUNNING).first() or active.last()
 
 
-def add(kept: List, user: Any, kind: str, **fields: Any) -> Operation:
+def add(kept: List, user: User, kind: str, **fields: Any) -> Operation:
     operation = kept.operations.create(user=user, kind=kind, **fields)
     queue_next(kept)
     return operation
@@ -62,7 +63,7 @@ def _record_rows_held(operation: Operation) -> None:
     List.objects.filter(pk=kept.pk).update(is_ready=True)
     # An editor may load only their own dataset or the owner's, and the list needs no grant for the owner's.
     if dataset and operation.user_id in (dataset.owner_id, kept.owner_id):
-        kept.borrow(operation.user, [dataset], keep=[kept])
+        kept.derive_from(operation.user, [dataset], keep=[kept])
 
 
 def failed(kept: List, reason: str) -> None:

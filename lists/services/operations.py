@@ -112,7 +112,7 @@ def _keep(operation: Operation, store: KeptList, progress: Progress) -> Revision
     with open_result(job, "entities.parquet") as file:
         entity_ids = pq.ParquetFile(file).read(["entity_id"])["entity_id"]
     return store.keep_job(
-        job.settled,
+        job.resolved_spec,
         [datasets.load_not_erased(each) for each in job.sources],
         entity_ids.filter(np.concatenate([datasets.not_erased(each) for each in job.sources])),
         [decision.answer for decision in job.decisions.filter(revision__lte=job.run.revision)],

@@ -5,7 +5,8 @@ cell may name a person, so the audit trail gets neither.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+
+from django.contrib.auth.models import User
 
 from core.models import Role, audit
 from linkwright.errors import InputError
@@ -18,11 +19,11 @@ from lists.services.stores import store_of
 RecordKey = tuple[str, str]  # A source's name, and its own id of the record.
 
 
-def store_for(user: Any, kept: List, role: Role) -> KeptList:
+def store_for(user: User, kept: List, role: Role) -> KeptList:
     return store_of(List.get_for(user, kept.pk, role))
 
 
-def put(user: Any, kept: List, key: RecordKey, cells: Mapping[str, str]) -> str:
+def put(user: User, kept: List, key: RecordKey, cells: Mapping[str, str]) -> str:
     """Add or replace one record, and return its entity's id."""
     source, record = source_name(key[0]), key[1]
     entity_id = store_for(user, kept, Role.EDITOR).put(source, record, cells, by=user.get_username())
@@ -30,18 +31,18 @@ def put(user: Any, kept: List, key: RecordKey, cells: Mapping[str, str]) -> str:
     return entity_id
 
 
-def delete(user: Any, kept: List, key: RecordKey) -> None:
+def delete(user: User, kept: List, key: RecordKey) -> None:
     """Delete one record, if it is there."""
     if store_for(user, kept, Role.EDITOR).delete(*key, by=user.get_username()):
         audit(user, "delete record", kept, key[0])
 
 
-def decide(user: Any, kept: List, one: RecordKey, other: RecordKey, verdict: Verdict) -> None:
+def decide(user: User, kept: List, one: RecordKey, other: RecordKey, verdict: Verdict) -> None:
     store_for(user, kept, Role.REVIEWER).decide(one, other, verdict, by=user.get_username())
     audit(user, "decide", kept, "pairs: 1")
 
 
-def split(user: Any, kept: List, keys: Sequence[RecordKey]) -> str:
+def split(user: User, kept: List, keys: Sequence[RecordKey]) -> str:
     """Take these records out of their entity, and return the id that they now have."""
     store = store_for(user, kept, Role.REVIEWER)
     if not keys:
@@ -51,14 +52,14 @@ def split(user: Any, kept: List, keys: Sequence[RecordKey]) -> str:
     return entity_id
 
 
-def join(user: Any, kept: List, entity_id: str, other_id: str) -> str:
+def join(user: User, kept: List, entity_id: str, other_id: str) -> str:
     """Make one entity of two, and return the id that survives."""
     survivor = store_for(user, kept, Role.REVIEWER).join(entity_id, other_id, by=user.get_username())
     audit(user, "join", kept)
     return survivor
 
 
-def edit_cell(user: Any, kept: List, entity_id: str, column: str, value: str | None) -> None:
+def edit_cell(user: User, kept: List, entity_id: str, column: str, value: str | None) -> None:
     """Overrule one cell of an entity's merged row, or with None take that back."""
     store_for(user, kept, Role.REVIEWER).edit(entity_id, column, value, by=user.get_username())
     audit(user, "edit cell", kept, column)

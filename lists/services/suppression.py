@@ -1,8 +1,8 @@
 """A list's suppression lists: datasets of those whom its mailing file leaves out."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core.models import Role, audit
@@ -25,7 +25,7 @@ def datasets_of(kept: List) -> list[Dataset | None]:
 
 
 @transaction.atomic
-def set_datasets(user: Any, kept: List, chosen: Sequence[Dataset | None]) -> None:
+def set_datasets(user: User, kept: List, chosen: Sequence[Dataset | None]) -> None:
     """Make these the list's suppression lists. It may keep one that the user can't open."""
     kept.lock(user, Role.EDITOR)
     current, chosen = datasets_of(kept), list(dict.fromkeys(chosen))
@@ -37,7 +37,7 @@ def set_datasets(user: Any, kept: List, chosen: Sequence[Dataset | None]) -> Non
     check_suppression_lists(user, added)
     kept.suppression.all().delete()
     Suppression.objects.bulk_create(Suppression(list=kept, dataset=dataset) for dataset in chosen)
-    kept.borrow(user, [dataset for dataset in added if dataset.owner_id != kept.owner_id], keep=[kept])
+    kept.derive_from(user, [dataset for dataset in added if dataset.owner_id != kept.owner_id], keep=[kept])
     audit(user, "revise", kept, f"suppression lists: {len(chosen)}")
 
 

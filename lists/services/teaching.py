@@ -1,7 +1,8 @@
 """Answering a list's questions by group and by pattern. Each function checks the role and is audited."""
 
 from collections.abc import Sequence
-from typing import Any
+
+from django.contrib.auth.models import User
 
 from core.models import Role, audit
 from linkwright.lists.review import Review
@@ -18,14 +19,14 @@ def review_of(kept: List) -> Review | None:
 
 
 def answer(
-    user: Any, kept: List, one: Sequence[RecordKey], other: Sequence[RecordKey], verdict: Verdict, note: str
+    user: User, kept: List, one: Sequence[RecordKey], other: Sequence[RecordKey], verdict: Verdict, note: str
 ) -> None:
     store_for(user, kept, Role.REVIEWER).answer(one, other, verdict, user.get_username(), note)
     audit(user, "decide", kept, "questions: 1")
 
 
 def answer_pattern(
-    user: Any, kept: List, pattern: str, verdict: Verdict, note: str, expected: int | None = None
+    user: User, kept: List, pattern: str, verdict: Verdict, note: str, expected: int | None = None
 ) -> tuple[int, int]:
     """Return how many questions were answered, and how many are left to answer one by one."""
     store = store_for(user, kept, Role.REVIEWER)

@@ -1,8 +1,9 @@
 """Downloading a list's tables, and the matches of a file."""
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpResponseBase
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.views.file_names import named_after
 from core.views.problems import told_to_user
 from core.views.subjects import Context
@@ -14,7 +15,7 @@ from lists.views.loading import operation_of
 
 
 @list_tab("lists/downloads.html")
-def tab(request: HttpRequest, kept: List) -> Context:
+def tab(request: UserRequest, kept: List) -> Context:
     return {
         "tables": downloads.TABLES.items(),
         "further": downloads.further_tables(store_of(kept).info()).items(),
@@ -22,14 +23,14 @@ def tab(request: HttpRequest, kept: List) -> Context:
 
 
 @list_tab("")
-def download(request: HttpRequest, kept: List, name: str) -> HttpResponseBase:
+def download(request: UserRequest, kept: List, name: str) -> HttpResponseBase:
     with told_to_user(request):
         return named_after(kept, name, downloads.file_response(request.user, kept, name, bom=True))
     return redirect("lists:downloads", kept.pk)
 
 
 @list_tab("")
-def matches(request: HttpRequest, kept: List, operation: int, name: str) -> HttpResponseBase:
+def matches(request: UserRequest, kept: List, operation: int, name: str) -> HttpResponseBase:
     found = operation_of(request, kept, operation)
     response = downloads.matches_response(request.user, found, name, bom=True)
     return named_after(found.dataset or kept, name, response)

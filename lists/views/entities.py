@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.problems import told_to_user
@@ -40,7 +41,7 @@ def _groups(
 
 
 @list_tab("lists/entities.html")
-def entities(request: HttpRequest, kept: List) -> Context:
+def entities(request: UserRequest, kept: List) -> Context:
     store, text = store_of(kept), search_text(request)
     found = searching.entities(store, text, search_text(request, "after"), _PER_PAGE + 1)
     return {
@@ -51,7 +52,7 @@ def entities(request: HttpRequest, kept: List) -> Context:
 
 
 @list_tab("lists/entity.html")
-def entity(request: HttpRequest, kept: List, entity: str) -> Context | HttpResponseBase:
+def entity(request: UserRequest, kept: List, entity: str) -> Context | HttpResponseBase:
     store = store_of(kept)
     current = store.resolve(entity)
     if current is None:
@@ -74,7 +75,7 @@ def entity(request: HttpRequest, kept: List, entity: str) -> Context | HttpRespo
     }
 
 
-def _back_to(request: HttpRequest, kept: List, anchor: str = "") -> HttpResponse:
+def _back_to(request: UserRequest, kept: List, anchor: str = "") -> HttpResponse:
     """Return to the page of the entity that the form was about."""
     if entity_id := request.POST.get("entity"):
         return redirect(reverse("lists:entity", args=[kept.pk, entity_id]) + anchor)
@@ -82,14 +83,14 @@ def _back_to(request: HttpRequest, kept: List, anchor: str = "") -> HttpResponse
 
 
 @action(List, Role.REVIEWER, then=_back_to)
-def split(request: HttpRequest, kept: List) -> None:
+def split(request: UserRequest, kept: List) -> None:
     keys = [key_of(text) for text in request.POST.getlist("rows")]
     entity_id = records.split(request.user, kept, keys)
     messages.success(request, f"The ticked rows are now {entity_id}. Later loads keep the two apart.")
 
 
 @action(List, Role.REVIEWER, then=_back_to)
-def edit_cell(request: HttpRequest, kept: List) -> HttpResponse:
+def edit_cell(request: UserRequest, kept: List) -> HttpResponse:
     sent = request.POST
     value = None if "take-back" in sent else sent.get("value", "").replace("\0", "").strip()
     records.edit_cell(request.user, kept, sent.get("entity", ""), sent.get("column", ""), value)
@@ -97,7 +98,7 @@ def edit_cell(request: HttpRequest, kept: List) -> HttpResponse:
 
 
 @list_tab("lists/join.html", get=Role.REVIEWER, post=Role.REVIEWER)
-def join(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def join(request: UserRequest, kept: List) -> Context | HttpResponse:
     """Offers the entities that are most like this one, or those that a search finds."""
     if request.method == "POST":
         with told_to_user(request):

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.subjects import Context, Tab, View, subject_view
 from linkwright.lists import NotInList
@@ -15,7 +16,7 @@ from lists.services import lifecycle
 from lists.services.stores import store_of
 
 
-def render_tab(request: HttpRequest, kept: List, template: str, context: Context) -> HttpResponse:
+def render_tab(request: UserRequest, kept: List, template: str, context: Context) -> HttpResponse:
     """`template` extends lists/frame.html."""
     frame = {
         "kept": kept,
@@ -36,7 +37,7 @@ def list_tab(template: str, *, get: Role = Role.VIEWER, post: Role | None = None
     def decorate(tab: Tab) -> View:
         @subject_view(List, get=get, post=post)
         @wraps(tab)
-        def view(request: HttpRequest, kept: List, **arguments: Any) -> HttpResponseBase:
+        def view(request: UserRequest, kept: List, **arguments: Any) -> HttpResponseBase:
             if not kept.is_ready:
                 return redirect(kept)
             try:

@@ -1,9 +1,10 @@
 """The Lists page, and making and deleting a list."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of, search_text
 from core.views.problems import told_to_user
@@ -16,7 +17,7 @@ from lists.services.stores import store_of
 
 
 @require_safe
-def index(request: HttpRequest) -> HttpResponse:
+def index(request: UserRequest) -> HttpResponse:
     text = search_text(request)
     visible = List.for_user(request.user, Role.VIEWER).select_related("owner")
     # Asked first, or work that ends meanwhile would stop the page refreshing before it showed the outcome.
@@ -42,7 +43,7 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def new(request: HttpRequest) -> HttpResponse:
+def new(request: UserRequest) -> HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             return redirect("lists:load", commands.create(request.user, request.POST.get("name", "")).pk)
@@ -51,7 +52,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 
 @result_tab("lists/keep.html", post=Role.VIEWER)
-def keep(request: HttpRequest, job: Job) -> Context | HttpResponse:
+def keep(request: UserRequest, job: Job) -> Context | HttpResponse:
     """The list is the user's own, so whoever may download the job's result may make one."""
     name, sources = request.POST.get("name", job.name), request.POST.getlist("source")
     if request.method == "POST":

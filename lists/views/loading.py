@@ -5,11 +5,12 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
@@ -30,7 +31,7 @@ _MAX_DATASETS_OFFERED = 100
 
 
 @subject_view(List)
-def sources(request: HttpRequest, kept: List) -> HttpResponse:
+def sources(request: UserRequest, kept: List) -> HttpResponse:
     # The page stops refreshing when nothing is at work, so all that it shows is read after that is known.
     working = lifecycle.current(kept)
     kept.refresh_from_db()
@@ -43,14 +44,14 @@ def sources(request: HttpRequest, kept: List) -> HttpResponse:
 
 
 @list_tab("lists/history.html")
-def history(request: HttpRequest, kept: List) -> Context:
+def history(request: UserRequest, kept: List) -> Context:
     store = store_of(kept)
     page = page_of(request, range(store.info().revision))
     revisions = store.revisions(len(page), page[0]) if page else []
     return {"within": "lists:sources", "page": page, "revisions": revisions}
 
 
-def file_choice(request: HttpRequest) -> Context:
+def file_choice(request: UserRequest) -> Context:
     """Return what lists/choose_file.html needs."""
     offered = usable_rows(request.user).only("name", "created")[:_MAX_DATASETS_OFFERED]
     source = request.GET.get("source", "")
@@ -59,7 +60,7 @@ def file_choice(request: HttpRequest) -> Context:
 
 
 @list_tab("lists/load.html", get=Role.EDITOR, post=Role.EDITOR)
-def load(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def load(request: UserRequest, kept: List) -> Context | HttpResponse:
     context: Context = file_choice(request) | {"within": "lists:sources"}
     dataset, asked = context["dataset"], context["source"]
     if dataset and dataset.is_ready:
@@ -73,7 +74,7 @@ def load(request: HttpRequest, kept: List) -> Context | HttpResponse:
 
 
 @require_POST
-def upload(request: HttpRequest, pk: UUID, *, then: str, role: Role) -> HttpResponse:
+def upload(request: UserRequest, pk: UUID, *, then: str, role: Role) -> HttpResponse:
     """Store a file as a dataset, and go back to the page named `then` with it."""
     address = reverse(then, args=[List.get_for(request.user, pk, role).pk])
     query = {"source": request.GET["source"]} if request.GET.get("source") else {}
@@ -82,12 +83,12 @@ def upload(request: HttpRequest, pk: UUID, *, then: str, role: Role) -> HttpResp
     )
 
 
-def operation_of(request: HttpRequest, kept: List, number: int) -> Operation:
+def operation_of(request: UserRequest, kept: List, number: int) -> Operation:
     return get_object_or_404(commands.operations_for(request.user, kept), pk=number)
 
 
 @list_tab("lists/operation.html")
-def operation(request: HttpRequest, kept: List, operation: int) -> Context:
+def operation(request: UserRequest, kept: List, operation: int) -> Context:
     found = operation_of(request, kept, operation)
     examples = found.examples
     return {
@@ -121,19 +122,19 @@ def _differences(record: str, before: Any, after: Any) -> Iterator[tuple[str, st
 
 
 @subject_view(List, get=None, post=Role.EDITOR)
-def confirm(request: HttpRequest, kept: List, operation: int) -> HttpResponse:
+def confirm(request: UserRequest, kept: List, operation: int) -> HttpResponse:
     with told_to_user(request):
         commands.confirm(request.user, operation_of(request, kept, operation))
     return redirect("lists:operation", kept.pk, operation)
 
 
 @action(List, Role.VIEWER, then="lists:sources")
-def cancel(request: HttpRequest, kept: List, operation: int) -> None:
+def cancel(request: UserRequest, kept: List, operation: int) -> None:
     commands.cancel(request.user, operation_of(request, kept, operation))
 
 
 @list_tab("lists/undo.html", get=Role.EDITOR, post=Role.EDITOR)
-def undo(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def undo(request: UserRequest, kept: List) -> Context | HttpResponse:
     if request.method != "POST":
         return {"within": "lists:sources"}
     shown = request.POST.get("revision", "")

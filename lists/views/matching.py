@@ -1,8 +1,9 @@
 """Looking one record or a whole file up in a list, which adds nothing to it."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.problems import told_to_user
 from core.views.subjects import Context
@@ -17,7 +18,7 @@ from lists.views.rows import lines_of
 
 
 @list_tab("lists/match.html", post=Role.VIEWER)
-def match(request: HttpRequest, kept: List) -> Context:
+def match(request: UserRequest, kept: List) -> Context:
     """The form is posted, so that a person's details stay out of addresses and logs."""
     store = store_of(kept)
     typed = {
@@ -40,7 +41,7 @@ def match(request: HttpRequest, kept: List) -> Context:
 
 
 @list_tab("lists/match_file.html", post=Role.VIEWER)
-def match_file(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def match_file(request: UserRequest, kept: List) -> Context | HttpResponse:
     context = file_choice(request)
     if request.method == "POST" and (dataset := context["dataset"]):
         with told_to_user(request):

@@ -1,9 +1,10 @@
 """A list's name, and how it links and merges."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.services import subjects
 from core.views.problems import told_to_user
@@ -16,7 +17,7 @@ from lists.views.frame import list_tab
 
 
 @list_tab("lists/settings.html", post=Role.EDITOR)
-def settings(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def settings(request: UserRequest, kept: List) -> Context | HttpResponse:
     store = store_of(kept)
     first = store.entities(limit=1)
     if not first:
@@ -38,10 +39,10 @@ def settings(request: HttpRequest, kept: List) -> Context | HttpResponse:
 
 
 @action(List, Role.EDITOR, then="lists:settings")
-def rename(request: HttpRequest, kept: List) -> None:
+def rename(request: UserRequest, kept: List) -> None:
     subjects.rename(request.user, kept, request.POST.get("name", ""))
 
 
 @action(List, Role.EDITOR, then="lists:settings")
-def refit(request: HttpRequest, kept: List) -> HttpResponse:
+def refit(request: UserRequest, kept: List) -> HttpResponse:
     return redirect("lists:operation", kept.pk, commands.refit(request.user, kept).pk)

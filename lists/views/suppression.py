@@ -1,8 +1,9 @@
 """Choosing who is left out of a list's mailing file."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.problems import told_to_user
 from core.views.subjects import Context
@@ -13,7 +14,7 @@ from lists.views.loading import file_choice
 
 
 @list_tab("lists/suppression.html", post=Role.EDITOR)
-def page(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def page(request: UserRequest, kept: List) -> Context | HttpResponse:
     context, chosen = file_choice(request), suppression.datasets_of(kept)
     if request.method == "POST":
         if removed := request.POST.get("remove"):

@@ -3,9 +3,10 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of
 from core.views.problems import told_to_user
@@ -26,7 +27,7 @@ _QUESTIONS_PER_PAGE = 5
 
 
 @list_tab("lists/questions.html", post=Role.REVIEWER)
-def questions(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def questions(request: UserRequest, kept: List) -> Context | HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             one, other = (list(map(key_of, request.POST.getlist(side))) for side in ("one", "other"))
@@ -39,7 +40,7 @@ def questions(request: HttpRequest, kept: List) -> Context | HttpResponse:
 
 
 @list_tab("lists/patterns.html", post=Role.REVIEWER)
-def patterns(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def patterns(request: UserRequest, kept: List) -> Context | HttpResponse:
     if request.method == "POST":
         with told_to_user(request):
             said = PatternForm(request.POST).checked()
@@ -57,7 +58,7 @@ def patterns(request: HttpRequest, kept: List) -> Context | HttpResponse:
 
 
 @list_tab("lists/rules.html", get=Role.EDITOR, post=Role.EDITOR)
-def rules(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def rules(request: UserRequest, kept: List) -> Context | HttpResponse:
     """Previewing keeps the rules in the session, and only saving changes the list."""
     review = teaching.review_of(kept)
     if review is None:
@@ -84,7 +85,7 @@ def rules(request: HttpRequest, kept: List) -> Context | HttpResponse:
 
 
 @list_tab("lists/vocabulary.html", post=Role.EDITOR)
-def vocabulary(request: HttpRequest, kept: List) -> Context | HttpResponse:
+def vocabulary(request: UserRequest, kept: List) -> Context | HttpResponse:
     review = teaching.review_of(kept)
     if review is None:
         return redirect("lists:settings", kept.pk)
@@ -96,7 +97,7 @@ def vocabulary(request: HttpRequest, kept: List) -> Context | HttpResponse:
     return {"within": "lists:settings", "form": form, "read_only": not kept.allows(request.user, Role.EDITOR)}
 
 
-def _configured(request: HttpRequest, kept: List, changes: dict[str, Any], *, is_new: bool) -> HttpResponse:
+def _configured(request: UserRequest, kept: List, changes: dict[str, Any], *, is_new: bool) -> HttpResponse:
     with told_to_user(request):
         if is_new:
             return redirect("lists:operation", kept.pk, commands.configure(request.user, kept, changes).pk)

@@ -8,6 +8,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -132,7 +133,7 @@ def commit(request: PersonRequest, prepared: Prepared) -> None:
     request.save()
 
 
-def _redact_vocabularies(user: Any, redactor: Redactor) -> None:
+def _redact_vocabularies(user: User, redactor: Redactor) -> None:
     """Answers to pairs suggest entries, such as two spellings of one surname."""
     for vocabulary in Vocabulary.for_user(user, Role.EDITOR):
         if (entries := redactor.json(vocabulary.entries_json)) != vocabulary.entries_json:
@@ -140,7 +141,7 @@ def _redact_vocabularies(user: Any, redactor: Redactor) -> None:
             audit(user, "erase", vocabulary)
 
 
-def _redact_names(user: Any, subjects: list[Owned], redactor: Redactor) -> None:
+def _redact_names(user: User, subjects: list[Owned], redactor: Redactor) -> None:
     """People name a file after whom it is about, and the audit trail copies names."""
     for subject in subjects:
         row = type(subject)._default_manager.filter(pk=subject.pk)

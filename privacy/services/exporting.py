@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from core.models import Owned, audit
@@ -18,7 +19,7 @@ from privacy.services.findings import Visible, dataset_rows, job_rows
 _DECISION_FIELDS = ("verdict", "reviewed_by", "reviewed_at", "note")
 
 
-def export(user: Any, request: PersonRequest, numbers: Iterable[int]) -> list[dict[str, Any]]:
+def export(user: User, request: PersonRequest, numbers: Iterable[int]) -> list[dict[str, Any]]:
     """Return an item for each record, and for each job's merged row and decisions. It is audited."""
     held = requests.chosen(user, request, numbers)
     items: list[tuple[Owned, str, dict[str, Any]]] = []

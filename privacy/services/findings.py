@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Q
 from django.utils.crypto import salted_hmac
 
@@ -50,7 +51,7 @@ class Held:
 class Visible:
     """What one user may see, by id. Whoever sees a job's result sees the rows of its datasets there."""
 
-    def __init__(self, user: Any) -> None:
+    def __init__(self, user: User) -> None:
         self.user = user
 
     @cached_property

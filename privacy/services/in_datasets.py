@@ -99,7 +99,7 @@ def _ids_of(dataset: Dataset) -> set[str]:
     """The columns by which any job knows the dataset's rows, or a new job would."""
     names = {likely_id(dataset)}
     for job in dataset.jobs.all():
-        specs = [job.spec_json, *job.runs.values_list("settled_json", flat=True)]
+        specs = [job.spec_json, *job.runs.values_list("resolved_spec_json", flat=True)]
         names |= {name for s in specs for name in (s.get("id_a"), s.get("id_b"), *s.get("more_ids", ()))}
     keys = {name_key(name) for name in names if name}
     return {column for column in id_columns(dataset) if name_key(column) in keys}

@@ -158,7 +158,10 @@ def swap(cleaned: Cleaned, redactor: Redactor) -> Job:
     _delete_corrections(job, cleaned, redactor)
     job.claims.all().delete()
     for each in job.runs.all():
-        each.spec_json, each.settled_json = redactor.json(each.spec_json), redactor.json(each.settled_json)
+        each.spec_json, each.resolved_spec_json = (
+            redactor.json(each.spec_json),
+            redactor.json(each.resolved_spec_json),
+        )
         if each == run:
             in_datasets.keep(cleaned.folder)
             each.scores_file = f"{cleaned.folder}/{_SCORES_FILE}"
@@ -190,4 +193,4 @@ def _delete_corrections(job: Job, cleaned: Cleaned, redactor: Redactor) -> None:
 
 def _spec_of(job: Job) -> Spec:
     run = job.run_with_result
-    return Spec.parse(run.settled_json) if run else job.spec
+    return Spec.parse(run.resolved_spec_json) if run else job.spec

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Q
 
 from core.models import audit
@@ -42,7 +43,7 @@ def records_of(kept: List, entity_id: str) -> list[dict[str, str]]:
     return [record["cells"] for name in ("records", "earlier_records") for record in found.get(name, ())]
 
 
-def erase(user: Any, kept: List, entity_id: str) -> list[str]:
+def erase(user: User, kept: List, entity_id: str) -> list[str]:
     """Erase an entity, which does no harm a second time. Return what its store could not overwrite."""
     from linkwright.lists.erasure import UNREACHED
 

@@ -1,9 +1,9 @@
 """What an erasure did and could not do, in lines that hold none of the person's values."""
 
 from collections import Counter
-from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import connection
 
 from core.figures import counted
@@ -101,7 +101,7 @@ def _beyond_the_server() -> list[str]:
     return texts
 
 
-def named(user: Any, lines: list[Line]) -> list[Line]:
+def named(user: User, lines: list[Line]) -> list[Line]:
     """Return the lines, each with the `name` by which this user may know its subject."""
     ids, names = [each["subject"] for each in lines if each["subject"]], {"": ""}
     for model in owned_models():

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
@@ -24,7 +24,7 @@ _SMALL_SEARCH_ROWS = 20 * SMALL_ROWS  # In all datasets. Searching is far quicke
 
 
 @transaction.atomic
-def search(user: Any, text: str) -> PersonRequest:
+def search(user: User, text: str) -> PersonRequest:
     """Have a worker look for the words in everything that the user may see."""
     text = " ".join(text.replace("\0", "").split())
     if not MIN_LENGTH <= len(text) <= MAX_LENGTH:
@@ -44,12 +44,12 @@ def _queue(request: PersonRequest) -> None:
     queue.enqueue(request, step, small=rows <= _SMALL_SEARCH_ROWS)
 
 
-def found(user: Any, request: PersonRequest) -> list[Held]:
+def found(user: User, request: PersonRequest) -> list[Held]:
     """Return all that the search found, as far as it is unchanged and the user still sees it."""
     return Visible(user).held(request.findings) if request.status == Status.FOUND else []
 
 
-def chosen(user: Any, request: PersonRequest, numbers: Iterable[int]) -> list[Held]:
+def chosen(user: User, request: PersonRequest, numbers: Iterable[int]) -> list[Held]:
     """Return the findings with these numbers, or refuse the choice."""
     numbers = sorted(set(numbers))
     if request.status != Status.FOUND:
@@ -65,7 +65,7 @@ def chosen(user: Any, request: PersonRequest, numbers: Iterable[int]) -> list[He
 
 
 @transaction.atomic
-def erase(user: Any, request: PersonRequest, numbers: Iterable[int]) -> None:
+def erase(user: User, request: PersonRequest, numbers: Iterable[int]) -> None:
     """Have a worker erase these findings wherever the user may edit. It does nothing a second time."""
     request.lock(user, Role.OWNER)
     if request.status in (Status.ERASING, Status.ERASED):
@@ -79,14 +79,14 @@ def erase(user: Any, request: PersonRequest, numbers: Iterable[int]) -> None:
 
 
 @transaction.atomic
-def try_again(user: Any, request: PersonRequest) -> None:
+def try_again(user: User, request: PersonRequest) -> None:
     """Carry on with an erasure that failed, from the step that it had reached."""
     request.lock(user, Role.OWNER)
     if request.status == Status.FAILED and request.chosen:
         _start_erasing(user, request)
 
 
-def _start_erasing(user: Any, request: PersonRequest) -> None:
+def _start_erasing(user: User, request: PersonRequest) -> None:
     request.status, request.progress, request.error = Status.ERASING, 0, ""
     request.save()
     _queue(request)
@@ -99,7 +99,7 @@ def tend() -> None:
     old = PersonRequest.objects.filter(created__lt=timezone.now() - KEPT_FOR, receipt={})
     for request in old.filter(status__in=(Status.FOUND, Status.FAILED)):
         with transaction.atomic():
-            subjects.erase(request.owner, request)
+            subjects.delete_unchecked(request.owner, request)
     active = PersonRequest.objects.filter(status__in=PersonRequest.ACTIVE)
     for pk in active.exclude(pk__in=Task.objects.values("subject")).values_list("pk", flat=True):
         with transaction.atomic():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -34,9 +35,9 @@ def current() -> Retention:
 
 
 @transaction.atomic
-def change(user: Any, upload_days: int | None, job_days: int | None) -> None:
+def change(user: User, upload_days: int | None, job_days: int | None) -> None:
     """Set how long things are kept. None keeps them until someone deletes them."""
-    require_admin(user)
+    require_admin(user, "set how long things are kept")
     if not all(days is None or 1 <= days <= MAX_DAYS for days in (upload_days, job_days)):
         raise InputError(f"Give from 1 to {MAX_DAYS:,} days, or none to keep things.")
     retention = Retention(pk=1, upload_days=upload_days, job_days=job_days, set_by=user)
@@ -93,15 +94,15 @@ def expire() -> None:
                     action(retention.set_by, subject)
 
 
-def _delete(admin: Any, subject: Owned) -> None:
+def _delete(admin: User, subject: Owned) -> None:
     if isinstance(subject, Dataset):
         if subject.jobs.exists():  # They are due too, and go first.
             return
         store.pass_on_sources(subject)
     audit(admin, "expire", subject)
-    subjects.erase(admin, subject)
+    subjects.delete_unchecked(admin, subject)
 
 
-def _drop_upload(admin: Any, dataset: Any) -> None:
+def _drop_upload(admin: User, dataset: Any) -> None:
     store.discard_upload(dataset)
     audit(admin, "expire", dataset, "the file as it was uploaded")

@@ -13,6 +13,7 @@ from typing import Any, get_args
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from django.contrib.auth.models import User
 
 from datasets.models import Dataset
 from datasets.services import preview, store
@@ -42,7 +43,7 @@ _DATE = re.compile(
 TOO_MANY = f"More than {MAX_FINDINGS:,} rows were found. Add a word, such as a first name or a postcode."
 
 
-def search(user: Any, text: str, progress: Progress) -> tuple[list[Finding], list[dict[str, str]]]:
+def search(user: User, text: str, progress: Progress) -> tuple[list[Finding], list[dict[str, str]]]:
     """Return what was found, person by person, and the datasets that could not be searched in full."""
     visible = Visible(user)
     found = _Found(visible)

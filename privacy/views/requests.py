@@ -3,11 +3,12 @@
 from itertools import groupby
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from core.http import UserRequest
 from core.models import Role
 from core.services.downloads import table_response
 from core.views.paging import page_of
@@ -21,7 +22,7 @@ MAX_PEOPLE_SHOWN = 50
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def start(request: HttpRequest) -> HttpResponse:
+def start(request: UserRequest) -> HttpResponse:
     """The words are posted, so that they stay out of addresses, the browser's history and proxies' logs."""
     if request.method == "POST":
         with told_to_user(request):
@@ -34,7 +35,7 @@ def start(request: HttpRequest) -> HttpResponse:
 
 
 @subject_view(PersonRequest, get=Role.OWNER)
-def detail(request: HttpRequest, asked: PersonRequest) -> HttpResponse:
+def detail(request: UserRequest, asked: PersonRequest) -> HttpResponse:
     context: dict[str, Any] = {"asked": asked}
     context |= {name: receipts.named(request.user, lines) for name, lines in asked.receipt.items()}
     if asked.status == PersonRequest.Status.FOUND:
@@ -53,13 +54,13 @@ def detail(request: HttpRequest, asked: PersonRequest) -> HttpResponse:
     return render(request, "privacy/request.html", context)
 
 
-def _numbers(request: HttpRequest) -> list[int]:
+def _numbers(request: UserRequest) -> list[int]:
     ticked = (request.POST if request.method == "POST" else request.GET).getlist("record")
     return [int(each) for each in ticked if each.isdecimal() and len(each) < 10]
 
 
 @subject_view(PersonRequest, get=Role.OWNER)
-def export(request: HttpRequest, asked: PersonRequest) -> HttpResponseBase:
+def export(request: UserRequest, asked: PersonRequest) -> HttpResponseBase:
     with told_to_user(request):
         table = exporting.as_table(exporting.export(request.user, asked, _numbers(request)))
         return table_response(table, "what-is-held.csv", bom=True)
@@ -67,7 +68,7 @@ def export(request: HttpRequest, asked: PersonRequest) -> HttpResponseBase:
 
 
 @subject_view(PersonRequest, get=Role.OWNER, post=Role.OWNER)
-def erase(request: HttpRequest, asked: PersonRequest) -> HttpResponse:
+def erase(request: UserRequest, asked: PersonRequest) -> HttpResponse:
     with told_to_user(request):
         if request.method == "POST":
             requests.erase(request.user, asked, _numbers(request))
@@ -76,7 +77,7 @@ def erase(request: HttpRequest, asked: PersonRequest) -> HttpResponse:
     return redirect("privacy:request", asked.pk)
 
 
-def _confirmation(request: HttpRequest, asked: PersonRequest, held: list[Held]) -> HttpResponse:
+def _confirmation(request: UserRequest, asked: PersonRequest, held: list[Held]) -> HttpResponse:
     context = {
         "asked": asked,
         "held": held,
@@ -87,5 +88,5 @@ def _confirmation(request: HttpRequest, asked: PersonRequest, held: list[Held]) 
 
 
 @action(PersonRequest, Role.OWNER, then="privacy:request")
-def try_again(request: HttpRequest, asked: PersonRequest) -> None:
+def try_again(request: UserRequest, asked: PersonRequest) -> None:
     requests.try_again(request.user, asked)

@@ -2,10 +2,11 @@
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from core.http import UserRequest
 from core.services.sharing import require_admin
 from privacy.models import Retention
 from privacy.services import retention
@@ -29,7 +30,7 @@ class RetentionForm(forms.Form):
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def settings(request: HttpRequest) -> HttpResponse:
+def settings(request: UserRequest) -> HttpResponse:
     """Settings that would delete something at once are confirmed first."""
     require_admin(request.user)
     now = retention.current()

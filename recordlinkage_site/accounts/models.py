@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any, Self
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
@@ -31,7 +32,7 @@ class Token(models.Model):
 
     @classmethod
     @transaction.atomic
-    def issue(cls, user: Any, name: str) -> str:
+    def issue(cls, user: User, name: str) -> str:
         """Make a token and return its secret, which can't be shown again."""
         secret = f"lw_{secrets.token_urlsafe(32)}"
         cls.objects.create(user=user, name=name, digest=cls.digest_of(secret))
@@ -65,7 +66,7 @@ class Token(models.Model):
         self.delete()
 
     @classmethod
-    def revoke_all(cls, user: Any) -> None:
+    def revoke_all(cls, user: User) -> None:
         """Whoever knew the user's old password could have made a token with it."""
         for token in cls.objects.filter(user=user):
             token.revoke()

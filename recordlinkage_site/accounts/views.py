@@ -8,6 +8,7 @@ from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, UserCreationForm
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -15,6 +16,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from core.figures import counted
+from core.http import UserRequest
 from core.models import audit
 from core.services.subjects import tidy_name
 from core.views.problems import told_to_user
@@ -85,7 +87,7 @@ class ChangePasswordForm(PasswordChangeForm):
         required=False,
     )
 
-    def __init__(self, user: Any, *arguments: Any, **options: Any) -> None:
+    def __init__(self, user: User, *arguments: Any, **options: Any) -> None:
         super().__init__(user, *arguments, **options)
         if not user.tokens.exists():
             del self.fields["keep_tokens"]
@@ -124,7 +126,7 @@ def first_account(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-def tokens(request: HttpRequest) -> HttpResponse:
+def tokens(request: UserRequest) -> HttpResponse:
     """A new token's secret crosses the redirect in a cookie, so that the server never stores it."""
     if request.method == "POST":
         response: HttpResponse = redirect("accounts:tokens")
@@ -149,7 +151,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
+def revoke_token(request: UserRequest, token: int) -> HttpResponse:
     found = get_object_or_404(Token, user=request.user, pk=token)
     found.revoke()
     messages.success(request, f"Revoked {found.name}. It no longer works.")

@@ -4,12 +4,13 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import Http404, HttpRequest
+from django.http import Http404
 from ninja import Router, Schema
-from ninja.errors import HttpError
 from pydantic import Field, SecretStr
 
+from core.http import UserRequest
 from core.models import Role, Team
+from core.services.sharing import require_admin
 from databases.models import Connection, DatabaseSource, WriteBack
 from databases.services import connections, sources, writing
 from linkwright.errors import InputError
@@ -88,7 +89,7 @@ class ListDatabases(Schema):
     write_back: WriteBackDetail | None
 
 
-def _described(request: HttpRequest, connection: Connection) -> dict[str, Any]:
+def _described(request: UserRequest, connection: Connection) -> dict[str, Any]:
     address = {name: getattr(connection, name) for name in _ADDRESS}
     return {name: getattr(connection, name) for name in ("id", "name", "kind", "allows_writing")} | {
         "teams": [team.name for team in connection.teams.all()],
@@ -96,14 +97,9 @@ def _described(request: HttpRequest, connection: Connection) -> dict[str, Any]:
     }
 
 
-def _admin(request: HttpRequest) -> Any:
-    if not request.user.is_superuser:
-        raise HttpError(403, "Only an admin can define a connection.")
-    return request.user
-
-
-def _save(request: HttpRequest, connection: Connection, fields: ConnectionFields) -> dict[str, Any]:
-    admin, teams = _admin(request), [Team.objects.filter(name__iexact=name).first() for name in fields.teams]
+def _save(request: UserRequest, connection: Connection, fields: ConnectionFields) -> dict[str, Any]:
+    admin = require_admin(request.user, "define a connection")
+    teams = [Team.objects.filter(name__iexact=name).first() for name in fields.teams]
     if None in teams:
         raise InputError(f"There is no team called {fields.teams[teams.index(None)]}.")
     for name, value in fields.model_dump(exclude={"password", "teams"}).items():
@@ -113,28 +109,27 @@ def _save(request: HttpRequest, connection: Connection, fields: ConnectionFields
 
 
 @router.get("/connections", response=list[ConnectionDetail])
-def list_connections(request: HttpRequest) -> Any:
+def list_connections(request: UserRequest) -> Any:
     """Those that you may use."""
     return [_described(request, each) for each in connections.usable_by(request.user)]
 
 
 @router.post("/connections", response=ConnectionDetail)
-def create_connection(request: HttpRequest, fields: ConnectionFields) -> Any:
+def create_connection(request: UserRequest, fields: ConnectionFields) -> Any:
     """For admins. It is tried first, and stored only if it works."""
     return _save(request, Connection(), fields)
 
 
 @router.put("/connections/{uuid:id}", response=ConnectionDetail)
-def replace_connection(request: HttpRequest, id: UUID, fields: ConnectionFields) -> Any:
+def replace_connection(request: UserRequest, id: UUID, fields: ConnectionFields) -> Any:
     """For admins. Without a password, the stored one is kept if it would go to the same place."""
     return _save(request, connections.get_for(request.user, id), fields)
 
 
 @router.delete("/connections/{uuid:id}", response={204: None})
-def delete_connection(request: HttpRequest, id: UUID) -> None:
+def delete_connection(request: UserRequest, id: UUID) -> None:
     """For admins. Lists keep the rows that they have read from it."""
-    connection = connections.get_for(request.user, id)
-    connections.delete(_admin(request), connection)
+    connections.delete(request.user, connections.get_for(request.user, id))
 
 
 def _source_detail(source: DatabaseSource, may_edit: bool = True) -> dict[str, Any]:
@@ -146,7 +141,7 @@ def _source_detail(source: DatabaseSource, may_edit: bool = True) -> dict[str, A
     }
 
 
-def _source(request: HttpRequest, id: UUID, name: str) -> DatabaseSource:
+def _source(request: UserRequest, id: UUID, name: str) -> DatabaseSource:
     source = find(request, List, id, Role.EDITOR).database_sources.filter(source__iexact=name).first()
     if source is None:
         raise Http404(f"This list has no source {name} that is connected to a database.")
@@ -154,7 +149,7 @@ def _source(request: HttpRequest, id: UUID, name: str) -> DatabaseSource:
 
 
 @router.get("/lists/{uuid:id}/databases", response=ListDatabases)
-def get_list_databases(request: HttpRequest, id: UUID) -> Any:
+def get_list_databases(request: UserRequest, id: UUID) -> Any:
     """The sources that come from databases, with their last loads, and where the crosswalk is written."""
     kept = find(request, List, id)
     may_edit = kept.allows(request.user, Role.EDITOR)
@@ -164,7 +159,7 @@ def get_list_databases(request: HttpRequest, id: UUID) -> Any:
 
 @router.put(_SOURCE, response=OperationDetail)
 def connect_source(
-    request: HttpRequest, id: UUID, source: Text, fields: SourceFields, wait: Wait = WAIT
+    request: UserRequest, id: UUID, source: Text, fields: SourceFields, wait: Wait = WAIT
 ) -> Any:
     """Loads the source from a table or query. An unusual change is held, and answered with 409."""
     operation = sources.connect(
@@ -182,25 +177,25 @@ def connect_source(
 
 
 @router.patch(_SOURCE, response=SourceDetail)
-def schedule_source(request: HttpRequest, id: UUID, source: Text, schedule: Schedule) -> Any:
+def schedule_source(request: UserRequest, id: UUID, source: Text, schedule: Schedule) -> Any:
     found = _source(request, id, source)
     sources.set_nightly(request.user, found, schedule.nightly)
     return _source_detail(found)
 
 
 @router.delete(_SOURCE, response={204: None})
-def disconnect_source(request: HttpRequest, id: UUID, source: Text) -> None:
+def disconnect_source(request: UserRequest, id: UUID, source: Text) -> None:
     """The list keeps the source's rows."""
     sources.disconnect(request.user, _source(request, id, source))
 
 
 @router.post(f"{_SOURCE}/refresh", response=OperationDetail)
-def refresh_source(request: HttpRequest, id: UUID, source: Text, wait: Wait = WAIT) -> Any:
+def refresh_source(request: UserRequest, id: UUID, source: Text, wait: Wait = WAIT) -> Any:
     return settled(sources.refresh(request.user, _source(request, id, source)), wait)
 
 
 @router.put("/lists/{uuid:id}/write-back", response=WriteBackDetail)
-def write_back(request: HttpRequest, id: UUID, fields: WriteBackFields, wait: Wait = WAIT) -> Any:
+def write_back(request: UserRequest, id: UUID, fields: WriteBackFields, wait: Wait = WAIT) -> Any:
     """Writes source, id and entity_id to the table now, after each load, and every night."""
     kept = find(request, List, id, Role.EDITOR)
     target = writing.set_up(
@@ -212,6 +207,6 @@ def write_back(request: HttpRequest, id: UUID, fields: WriteBackFields, wait: Wa
 
 
 @router.delete("/lists/{uuid:id}/write-back", response={204: None})
-def stop_writing_back(request: HttpRequest, id: UUID) -> None:
+def stop_writing_back(request: UserRequest, id: UUID) -> None:
     """The table stays as it was last written."""
     writing.stop(request.user, find(request, List, id, Role.EDITOR))

@@ -5,11 +5,11 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.http import HttpRequest
 from ninja import File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 from pydantic import Field, field_validator
 
+from core.http import UserRequest
 from core.models import Role
 from core.services import subjects
 from datasets.models import Dataset
@@ -102,7 +102,7 @@ def ready_rows(dataset: Dataset, seconds: float = WAIT) -> Dataset:
 
 
 @router.get("", response=list[DatasetLine])
-def list_datasets(request: HttpRequest, q: Text = "") -> Any:
+def list_datasets(request: UserRequest, q: Text = "") -> Any:
     """Yours and those shared with you, newest first. `q` is looked for in their names."""
     visible = Dataset.for_user(request.user, Role.VIEWER).select_related("owner")
     return visible.filter(name__icontains=q).defer("profile", "reading")
@@ -110,7 +110,7 @@ def list_datasets(request: HttpRequest, q: Text = "") -> Any:
 
 @router.post("", response=DatasetDetail)
 def upload_dataset(
-    request: HttpRequest,
+    request: UserRequest,
     file: File[UploadedFile],
     about: Form[NewDataset],
     wait: Wait = WAIT,
@@ -137,12 +137,12 @@ def upload_dataset(
 
 
 @router.get("/{uuid:id}", response=DatasetDetail)
-def get_dataset(request: HttpRequest, id: UUID, wait: Wait = 0) -> Dataset:
+def get_dataset(request: UserRequest, id: UUID, wait: Wait = 0) -> Dataset:
     return read(find(request, Dataset, id), wait)
 
 
 @router.patch("/{uuid:id}", response=DatasetDetail)
-def change_dataset(request: HttpRequest, id: UUID, changes: DatasetChanges, wait: Wait = WAIT) -> Dataset:
+def change_dataset(request: UserRequest, id: UUID, changes: DatasetChanges, wait: Wait = WAIT) -> Dataset:
     """Changes only the fields that are sent."""
     dataset, sent = find(request, Dataset, id, Role.EDITOR), changes.model_fields_set
     with transaction.atomic():
@@ -161,7 +161,7 @@ def change_dataset(request: HttpRequest, id: UUID, changes: DatasetChanges, wait
 
 
 @router.get("/{uuid:id}/rows", response=Page[dict[str, str]])
-def dataset_rows(request: HttpRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
+def dataset_rows(request: UserRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
     """With `q`, the first 1,000 rows that hold every word of it."""
     dataset = ready(find(request, Dataset, id))
     rows = preview.find(dataset, q, MAX_FOUND) if q.strip() else range(dataset.rows)
@@ -169,7 +169,7 @@ def dataset_rows(request: HttpRequest, id: UUID, window: Query[Window], q: Text 
 
 
 @router.get("/{uuid:id}/dependents", response=list[Dependent])
-def dataset_dependents(request: HttpRequest, id: UUID, keep_lists: bool = False) -> Any:
+def dataset_dependents(request: UserRequest, id: UUID, keep_lists: bool = False) -> Any:
     """The jobs and datasets that hold its values and would be deleted with it, whoever owns them."""
     found = store.dependents(find(request, Dataset, id, Role.OWNER), keep_lists=keep_lists)
     names = subjects.visible_names(request.user, [item.pk for item in found])
@@ -186,7 +186,7 @@ def dataset_dependents(request: HttpRequest, id: UUID, keep_lists: bool = False)
 
 @router.delete("/{uuid:id}", response={204: None})
 def delete_dataset(
-    request: HttpRequest, id: UUID, with_dependents: bool = False, keep_lists: bool = False
+    request: UserRequest, id: UUID, with_dependents: bool = False, keep_lists: bool = False
 ) -> None:
     """Removes its files. If it has dependents, `with_dependents` must confirm that they go too.
 

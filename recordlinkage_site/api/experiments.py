@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
 from jobs.experiments import launching, study
@@ -75,14 +75,14 @@ def _compared(jobs: Sequence[Job], stakes: Stakes) -> list[Any]:
     return Comparison(jobs, [job.name for job in jobs], stakes.penalty, stakes.reward).lines
 
 
-def _detail(request: HttpRequest, experiment: Experiment, stakes: Stakes | None = None) -> dict[str, Any]:
+def _detail(request: UserRequest, experiment: Experiment, stakes: Stakes | None = None) -> dict[str, Any]:
     visible = Job.for_user(request.user, Role.VIEWER).select_related("owner", "current_run")
     jobs = list(visible.filter(experiment=experiment).prefetch_related("inputs__dataset").order_by("created"))
     active = sum(job.is_active for job in jobs)
     return vars(experiment) | {"active": active, "jobs": _compared(jobs, stakes or Stakes())}
 
 
-def _case(request: HttpRequest, given: Datasets) -> Case:
+def _case(request: UserRequest, given: Datasets) -> Case:
     ids = filter(None, [given.dataset_a, given.dataset_b, *given.more])
     case = case_of(*(ready_rows(find(request, Dataset, pk)) for pk in ids))
     # A dataset can be shared without the truth that is attached to it.
@@ -90,12 +90,12 @@ def _case(request: HttpRequest, given: Datasets) -> Case:
 
 
 @router.get("/experiments", response=list[NamedLine])
-def list_experiments(request: HttpRequest) -> Any:
+def list_experiments(request: UserRequest) -> Any:
     return Experiment.for_user(request.user, Role.VIEWER)
 
 
 @router.post("/experiments", response=ExperimentDetail)
-def run_experiment(request: HttpRequest, new: NewExperiment) -> Any:
+def run_experiment(request: UserRequest, new: NewExperiment) -> Any:
     """Queues one job for each combination. To try several values of a parameter, list a choice for each."""
     variants = crossed(new.methods, new.metrics, new.blocking)
     for variant in variants:
@@ -105,13 +105,13 @@ def run_experiment(request: HttpRequest, new: NewExperiment) -> Any:
 
 
 @router.post("/experiments/study", response=ExperimentDetail)
-def run_mutation_study(request: HttpRequest, size: Study) -> Any:
+def run_mutation_study(request: UserRequest, size: Study) -> Any:
     """Links invented people to ever more mutated copies of them, by five methods."""
     return _detail(request, study.start_study(request.user, size.people, size.seed))
 
 
 @router.get("/experiments/{uuid:id}", response=ExperimentDetail)
-def get_experiment(request: HttpRequest, id: UUID, stakes: Query[Stakes], wait: Wait = 0) -> Any:
+def get_experiment(request: UserRequest, id: UUID, stakes: Query[Stakes], wait: Wait = 0) -> Any:
     """`wait` holds the answer until none of its jobs is under way."""
     experiment = find(request, Experiment, id)
     wait_while(experiment, lambda each: each.jobs.filter(status__in=Job.ACTIVE).exists(), wait)
@@ -119,21 +119,21 @@ def get_experiment(request: HttpRequest, id: UUID, stakes: Query[Stakes], wait: 
 
 
 @router.post("/experiments/{uuid:id}/cancel", response=ExperimentDetail)
-def cancel_experiment(request: HttpRequest, id: UUID) -> Any:
+def cancel_experiment(request: UserRequest, id: UUID) -> Any:
     experiment = find(request, Experiment, id, Role.EDITOR)
     launching.cancel(request.user, experiment)
     return _detail(request, experiment)
 
 
 @router.delete("/experiments/{uuid:id}", response={204: None})
-def delete_experiment(request: HttpRequest, id: UUID) -> None:
+def delete_experiment(request: UserRequest, id: UUID) -> None:
     """With its jobs. Their datasets stay."""
     launching.delete(request.user, find(request, Experiment, id, Role.OWNER))
 
 
 @router.get("/jobs/compare", response=list[Compared])
 def compare_jobs(
-    request: HttpRequest,
+    request: UserRequest,
     stakes: Query[Stakes],
     jobs: list[UUID] = Query(max_length=MAX_JOBS),  # noqa: B008
 ) -> Any:
@@ -142,7 +142,7 @@ def compare_jobs(
 
 
 @router.get("/jobs/{uuid:id}/disagreement", response=Page[RowPair])
-def list_disagreement(request: HttpRequest, id: UUID, job: UUID, window: Query[Window]) -> Any:
+def list_disagreement(request: UserRequest, id: UUID, job: UUID, window: Query[Window]) -> Any:
     """The pairs that this job links and the other `job` doesn't, surest first."""
     alone, _ = Disagreement(current(request, id), current(request, job)).sides
     return window.page(alone.lines, partial(shown_links, alone.job))

@@ -3,10 +3,10 @@
 from typing import Annotated
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field
 
+from core.http import UserRequest
 from datasets.models import Dataset
 from datasets.services import derive
 from datasets.services.derive import MAX_DUPLICATES, MAX_PEOPLE
@@ -53,7 +53,7 @@ class NewPrepared(Body):
 
 
 @router.post("/people", response=list[DatasetDetail])
-def make_people(request: HttpRequest, people: NewPeople, wait: Wait = WAIT) -> list[Dataset]:
+def make_people(request: UserRequest, people: NewPeople, wait: Wait = WAIT) -> list[Dataset]:
     """One list of invented people or two, each with its `truth`."""
     if not people.rows_b and people.share > MAX_DUPLICATES:
         raise InputError(f"share: At most {MAX_DUPLICATES} of one list's rows can be duplicates.")
@@ -62,7 +62,7 @@ def make_people(request: HttpRequest, people: NewPeople, wait: Wait = WAIT) -> l
 
 
 @router.post("/{uuid:id}/mutate", response=DatasetDetail)
-def mutate_dataset(request: HttpRequest, id: UUID, copies: NewCopies, wait: Wait = WAIT) -> Dataset:
+def mutate_dataset(request: UserRequest, id: UUID, copies: NewCopies, wait: Wait = WAIT) -> Dataset:
     """A new dataset of mutated copies of some rows, with its `truth`."""
     source = ready_rows(find(request, Dataset, id), wait)
     if unknown := [name for name in copies.exclude if name not in source.columns]:
@@ -72,7 +72,7 @@ def mutate_dataset(request: HttpRequest, id: UUID, copies: NewCopies, wait: Wait
 
 
 @router.post("/{uuid:id}/prepare", response=DatasetDetail)
-def prepare_dataset(request: HttpRequest, id: UUID, prepared: NewPrepared, wait: Wait = WAIT) -> Dataset:
+def prepare_dataset(request: UserRequest, id: UUID, prepared: NewPrepared, wait: Wait = WAIT) -> Dataset:
     """A new dataset, with columns split, joined, renamed, removed, standardised or flagged."""
     source = ready_rows(find(request, Dataset, id), wait)
     how, name = Preparation(steps=tuple(prepared.steps)), prepared.name or f"{source.name} (prepared)"

@@ -6,10 +6,10 @@ from typing import Any, Self
 from uuid import UUID
 
 from django.db import transaction
-from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field, model_validator
 
+from core.http import UserRequest
 from core.models import Role
 from core.services import subjects
 from datasets.models import Dataset
@@ -114,7 +114,7 @@ def settled(job: Job, seconds: float = WAIT) -> Job:
     return wait_while(job, lambda job: job.is_active or job.is_updating, seconds)
 
 
-def _with_changes(request: HttpRequest, before: Setup, changes: JobChanges) -> Setup:
+def _with_changes(request: UserRequest, before: Setup, changes: JobChanges) -> Setup:
     """Return the setup with the fields that were sent, checked."""
     sent = changes.model_fields_set
     setup = replace(before, sources=_sources(request, before.sources, changes))
@@ -131,7 +131,7 @@ def _with_changes(request: HttpRequest, before: Setup, changes: JobChanges) -> S
     return setup
 
 
-def _sources(request: HttpRequest, before: tuple[Dataset, ...], changes: JobChanges) -> tuple[Dataset, ...]:
+def _sources(request: UserRequest, before: tuple[Dataset, ...], changes: JobChanges) -> tuple[Dataset, ...]:
     sent = changes.model_fields_set
     if changes.datasets:
         if changes.dataset_a or changes.dataset_b:
@@ -149,7 +149,7 @@ def _sources(request: HttpRequest, before: tuple[Dataset, ...], changes: JobChan
     return tuple(dataset for dataset in places.values() if dataset)
 
 
-def _dataset(request: HttpRequest, field: str, pk: UUID, kind: str = Dataset.Kind.ROWS) -> Dataset:
+def _dataset(request: UserRequest, field: str, pk: UUID, kind: str = Dataset.Kind.ROWS) -> Dataset:
     dataset = find(request, Dataset, pk)
     if dataset.kind != kind:
         raise InputError(f"{field}: {dataset.name} was uploaded as a dataset of the kind {dataset.kind}.")
@@ -157,14 +157,14 @@ def _dataset(request: HttpRequest, field: str, pk: UUID, kind: str = Dataset.Kin
 
 
 @router.get("", response=list[JobLine])
-def list_jobs(request: HttpRequest, q: Text = "", status: Job.Status | None = None) -> Any:
+def list_jobs(request: UserRequest, q: Text = "", status: Job.Status | None = None) -> Any:
     """Yours and those shared with you, newest first. `q` is looked for in their names."""
     jobs = Job.for_user(request.user, Role.VIEWER).filter(name__icontains=q)
     return with_listed_fields(jobs.filter(status=status) if status else jobs)
 
 
 @router.post("", response=JobDetail)
-def create_job(request: HttpRequest, new: NewJob) -> Job:
+def create_job(request: UserRequest, new: NewJob) -> Job:
     """A job, ready to run, that dedupes one dataset or links several. They may still be being read."""
     setup = _with_changes(request, Setup(spec=Spec()), new)
     name = new.name or setup.sources[0].name
@@ -172,19 +172,19 @@ def create_job(request: HttpRequest, new: NewJob) -> Job:
 
 
 @router.post("/sample", response=JobDetail)
-def run_sample(request: HttpRequest) -> Job:
+def run_sample(request: UserRequest) -> Job:
     """Two lists of invented people with their truth, and a queued job that links them."""
     return start_sample(request.user)
 
 
 @router.get("/{uuid:id}", response=JobDetail)
-def get_job(request: HttpRequest, id: UUID, wait: Wait = 0) -> Job:
+def get_job(request: UserRequest, id: UUID, wait: Wait = 0) -> Job:
     """It has ended when its status is complete, failed or cancelled. `wait` holds the answer for that."""
     return settled(find(request, Job, id), wait)
 
 
 @router.patch("/{uuid:id}", response=JobDetail)
-def change_job(request: HttpRequest, id: UUID, changes: JobChanges) -> Job:
+def change_job(request: UserRequest, id: UUID, changes: JobChanges) -> Job:
     """Replaces the fields that are sent. Of a running or complete job, only the name can be changed here."""
     job, sent = find(request, Job, id, Role.EDITOR), changes.model_fields_set
     if sent - {"name"}:
@@ -201,13 +201,13 @@ def change_job(request: HttpRequest, id: UUID, changes: JobChanges) -> Job:
 
 
 @router.delete("/{uuid:id}", response={204: None})
-def delete_job(request: HttpRequest, id: UUID) -> None:
+def delete_job(request: UserRequest, id: UUID) -> None:
     """With its result and review decisions. Its datasets stay."""
     commands.delete(request.user, find(request, Job, id, Role.OWNER))
 
 
 @router.post("/{uuid:id}/run", response=JobDetail)
-def run_job(request: HttpRequest, id: UUID, wait: Wait = 0) -> Job:
+def run_job(request: UserRequest, id: UUID, wait: Wait = 0) -> Job:
     """Queues it, for the first time or again. A job that is under way is left alone."""
     job = find(request, Job, id, Role.EDITOR)
     if not job.is_active:
@@ -217,20 +217,20 @@ def run_job(request: HttpRequest, id: UUID, wait: Wait = 0) -> Job:
 
 
 @router.post("/{uuid:id}/cancel", response=JobDetail)
-def cancel_job(request: HttpRequest, id: UUID) -> Job:
+def cancel_job(request: UserRequest, id: UUID) -> Job:
     job = find(request, Job, id, Role.EDITOR)
     commands.cancel(request.user, job)
     return job
 
 
 @router.post("/{uuid:id}/copy", response=JobDetail)
-def copy_job(request: HttpRequest, id: UUID) -> Job:
+def copy_job(request: UserRequest, id: UUID) -> Job:
     """A job of your own with the same settings and decisions, not yet run."""
     return commands.copy(request.user, find(request, Job, id))
 
 
 @router.post("/{uuid:id}/update", response=JobDetail)
-def update_with_new_rows(request: HttpRequest, id: UUID, update: Update, wait: Wait = WAIT) -> Job:
+def update_with_new_rows(request: UserRequest, id: UUID, update: Update, wait: Wait = WAIT) -> Job:
     """A new job, ready to run, that folds a dataset into this job's merged list.
 
     It keeps the entity ids, settings and review decisions. This job stays as it is.

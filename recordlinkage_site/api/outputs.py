@@ -2,10 +2,11 @@
 
 from uuid import UUID
 
-from django.http import Http404, HttpRequest
+from django.http import Http404
 from ninja import Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
 from jobs.models import Job
@@ -38,13 +39,13 @@ class Cells(Body):
 
 
 @router.get("/{uuid:id}/suppression", response=SuppressionLists)
-def get_suppression(request: HttpRequest, id: UUID) -> dict[str, list[UUID]]:
+def get_suppression(request: UserRequest, id: UUID) -> dict[str, list[UUID]]:
     """The datasets of those whom the job leaves out."""
     return {"datasets": [dataset.pk for dataset in find(request, Job, id).suppression_lists.all()]}
 
 
 @router.put("/{uuid:id}/suppression", response=JobDetail)
-def set_suppression(request: HttpRequest, id: UUID, lists: Suppression, wait: Wait = WAIT) -> Job:
+def set_suppression(request: UserRequest, id: UUID, lists: Suppression, wait: Wait = WAIT) -> Job:
     """Replaces the job's suppression lists, before or after its run. Its files gain suppressed.csv."""
     job = find(request, Job, id, Role.EDITOR)
     kept = job.suppression_lists.in_bulk()
@@ -54,7 +55,7 @@ def set_suppression(request: HttpRequest, id: UUID, lists: Suppression, wait: Wa
 
 
 @router.post("/{uuid:id}/edits", response=JobDetail)
-def edit_cells(request: HttpRequest, id: UUID, cells: Cells, wait: Wait = WAIT) -> Job:
+def edit_cells(request: UserRequest, id: UUID, cells: Cells, wait: Wait = WAIT) -> Job:
     """Sets cells of one merged row by hand. They stay through later changes. edits.csv lists them."""
     job = current(request, id, Role.EDITOR)
     with open_result(job, "members.parquet") as file:

@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import BadRequest, RequestDataTooBig, SuspiciousOperation
+from django.core.exceptions import BadRequest, PermissionDenied, RequestDataTooBig, SuspiciousOperation
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from core.errors import NotFound
 from jobs.results.files import NotCurrent
 from linkwright.errors import InputError
 from linkwright.lists import ListBusy, NotInList, WasErased
@@ -17,6 +18,8 @@ REFUSALS = (
     ValidationError,
     HttpError,
     Http404,
+    NotFound,
+    PermissionDenied,
     SuspiciousOperation,
     BadRequest,
     MultiPartParserError,
@@ -41,10 +44,10 @@ def _explained(error: Exception) -> tuple[int, str]:
             return 400, f"The request's body can't be used. {cause}"
         case HttpError():
             return error.status_code, str(error)
-        case Http404():
+        case PermissionDenied():
+            return 403, str(error)
+        case Http404() | NotFound() | NotInList():
             return 404, str(error) or "There is no such thing."
-        case NotInList():
-            return 404, str(error)
         case NotCurrent() | WasErased():
             return 409, str(error)
         case ListBusy():

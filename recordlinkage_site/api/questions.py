@@ -3,10 +3,10 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from jobs.models import Job
 from jobs.results.questions import patterns_of
@@ -79,7 +79,7 @@ def as_suggestions(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 @router.post("/{uuid:id}/review/questions", response=GroupHand)
 def next_questions(
-    request: HttpRequest, id: UUID, count: int = Query(review_queue.SERVED_AT_ONCE, ge=1, le=100)
+    request: UserRequest, id: UUID, count: int = Query(review_queue.SERVED_AT_ONCE, ge=1, le=100)
 ) -> Any:
     """Suspect entities, and then one question for all the doubtful pairs between two groups of rows.
 
@@ -96,7 +96,7 @@ def next_questions(
 
 
 @router.post("/{uuid:id}/review/answers", response=JobDetail)
-def answer_question(request: HttpRequest, id: UUID, answer: GroupAnswer) -> Job:
+def answer_question(request: UserRequest, id: UUID, answer: GroupAnswer) -> Job:
     """Same joins the two groups. Different keeps them apart, or splits the entity that they make up."""
     job = find(request, Job, id, Role.REVIEWER)
     one, other = row_numbers(job, *answer.a), row_numbers(job, *answer.b)
@@ -105,13 +105,13 @@ def answer_question(request: HttpRequest, id: UUID, answer: GroupAnswer) -> Job:
 
 
 @router.get("/{uuid:id}/patterns", response=Page[PatternLine])
-def list_patterns(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+def list_patterns(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
     """The open questions by how their columns compare, the commonest pattern first."""
     return pattern_page(patterns_of(current(request, id)), window)
 
 
 @router.post("/{uuid:id}/review/patterns", response=PatternAnswered)
-def answer_pattern(request: HttpRequest, id: UUID, answer: PatternAnswer) -> Any:
+def answer_pattern(request: UserRequest, id: UUID, answer: PatternAnswer) -> Any:
     """Gives one answer to all the questions of a pattern, as one step for undo."""
     job = current(request, id, Role.REVIEWER)
     answered, left = decisions.answer_pattern(request.user, job, answer.pattern, answer.verdict, answer.note)
@@ -119,13 +119,13 @@ def answer_pattern(request: HttpRequest, id: UUID, answer: PatternAnswer) -> Any
 
 
 @router.get("/{uuid:id}/suggestions", response=list[Suggestion])
-def list_suggestions(request: HttpRequest, id: UUID) -> Any:
+def list_suggestions(request: UserRequest, id: UUID) -> Any:
     """Entries for the vocabulary that the reviewers' answers speak for."""
     return as_suggestions(vocabularies.suggested(current(request, id)))
 
 
 @router.post("/{uuid:id}/vocabulary", response=JobDetail)
-def extend_vocabulary(request: HttpRequest, id: UUID, more: MoreEntries) -> Job:
+def extend_vocabulary(request: UserRequest, id: UUID, more: MoreEntries) -> Job:
     """Adds entries to a complete job's vocabulary, and runs the job again with its decisions."""
     job = find(request, Job, id, Role.EDITOR)
     commands.revise(request.user, job, vocabulary=extended(job.spec.vocabulary, more.entries))

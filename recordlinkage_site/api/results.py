@@ -5,10 +5,11 @@ from typing import Any, Literal
 from uuid import UUID
 
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
 from jobs.models import Job
@@ -113,7 +114,7 @@ class SavedTable(Body):
     name: Text = ""
 
 
-def current(request: HttpRequest, id: UUID, role: Role = Role.VIEWER) -> Job:
+def current(request: UserRequest, id: UUID, role: Role = Role.VIEWER) -> Job:
     """The job with a result that holds every change made so far. It waits for one that is nearly there."""
     job = find(request, Job, id, role)
     lifecycle.retry_update(job)
@@ -140,7 +141,7 @@ def _row(labels: list[str], row: Row) -> dict[str, Any]:
 
 
 def _labels(job: Job) -> list[str]:
-    return [column.label for column in job.settled.columns]
+    return [column.label for column in job.resolved_spec.columns]
 
 
 def shown_rows(job: Job, rows: list[Row]) -> list[dict[str, Any]]:
@@ -168,7 +169,7 @@ def shown_links(job: Job, lines: list[int]) -> list[dict[str, Any]]:
 
 
 @router.get("/{uuid:id}/files/{name}", openapi_extra=FILE)
-def download_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase:
+def download_file(request: UserRequest, id: UUID, name: str) -> HttpResponseBase:
     """One of the job's `files`, such as links.csv, entities.csv, merged.csv, stats.csv or summary.json."""
     job = current(request, id)
     if name not in (names := download_names(job)):
@@ -177,7 +178,7 @@ def download_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase
 
 
 @router.patch("/{uuid:id}/result", response=JobDetail)
-def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wait = WAIT) -> Job:
+def adjust_result(request: UserRequest, id: UUID, changes: Adjustments, wait: Wait = WAIT) -> Job:
     """Sets the level, costs, merge rules or outputs, and waits for the new result. No rows are compared.
 
     Only the fields that are sent change. Costs, error bounds and actions replace each other and any level.
@@ -199,7 +200,7 @@ def adjust_result(request: HttpRequest, id: UUID, changes: Adjustments, wait: Wa
 
 
 @router.get("/{uuid:id}/rows", response=list[JobRow])
-def find_rows(request: HttpRequest, id: UUID, q: Text, source: SourceName | None = None) -> Any:
+def find_rows(request: UserRequest, id: UUID, q: Text, source: SourceName | None = None) -> Any:
     """The rows with the id `q` or, if there are none, the first 100 that hold every word of it."""
     job = current(request, id)
     rows = Rows(job)
@@ -208,7 +209,7 @@ def find_rows(request: HttpRequest, id: UUID, q: Text, source: SourceName | None
 
 
 @router.get("/{uuid:id}/pairs", response=Page[RowPair])
-def list_pairs(request: HttpRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
+def list_pairs(request: UserRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
     """The lines of links.csv with their rows, surest first. With `q`, those of the rows that it finds."""
     job = current(request, id)
     lines = find_pairs(job, q)[0] if q.strip() else range(line_count(job, "links"))
@@ -216,7 +217,7 @@ def list_pairs(request: HttpRequest, id: UUID, window: Query[Window], q: Text = 
 
 
 @router.get("/{uuid:id}/pairs/{int:one}/{int:other}", response=ExplainedPair)
-def explain_pair(request: HttpRequest, id: UUID, one: Number, other: Number) -> Any:
+def explain_pair(request: UserRequest, id: UUID, one: Number, other: Number) -> Any:
     """Any two rows by their numbers, even ones that were never compared."""
     job = current(request, id)
     if one == other or max(one, other) >= Rows(job).count:
@@ -232,7 +233,7 @@ def explain_pair(request: HttpRequest, id: UUID, one: Number, other: Number) -> 
 
 @router.get("/{uuid:id}/entities", response=Page[Entity])
 def list_entities(
-    request: HttpRequest,
+    request: UserRequest,
     id: UUID,
     window: Query[Window],
     order: Literal["largest", "shakiest", "all"] = "largest",
@@ -255,7 +256,7 @@ def list_entities(
 
 
 @router.post("/{uuid:id}/datasets", response=datasets.DatasetDetail)
-def save_as_dataset(request: HttpRequest, id: UUID, saved: SavedTable, wait: Wait = WAIT) -> Dataset:
+def save_as_dataset(request: UserRequest, id: UUID, saved: SavedTable, wait: Wait = WAIT) -> Dataset:
     """One of the result's tables, such as merged or unmatched_a, as a dataset of your own."""
     return datasets.read(
         updates.save_as_dataset(request.user, current(request, id), saved.table, saved.name), wait

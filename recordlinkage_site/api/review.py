@@ -3,10 +3,10 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import File, Query, Router, Schema, UploadedFile
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from jobs.models import Job
 from jobs.results.rows import Rows
@@ -71,7 +71,7 @@ def row_numbers(job: Job, *given: int | RowById) -> list[int]:
 
 @router.post("/{uuid:id}/review", response=Hand)
 def next_pairs(
-    request: HttpRequest,
+    request: UserRequest,
     id: UUID,
     pile: review_queue.Pile = "doubt",
     count: int = Query(review_queue.SERVED_AT_ONCE, ge=1, le=100),
@@ -88,18 +88,18 @@ def next_pairs(
 
 
 @router.delete("/{uuid:id}/review", response={204: None})
-def give_pairs_back(request: HttpRequest, id: UUID) -> None:
+def give_pairs_back(request: UserRequest, id: UUID) -> None:
     review_queue.release(request.user, find(request, Job, id, Role.REVIEWER))
 
 
 @router.get("/{uuid:id}/decisions", response=Page[dict[str, Any]])
-def list_decisions(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+def list_decisions(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
     """Oldest first. Of several about one pair, the latest holds."""
     return window.page(find(request, Job, id).decisions.values_list("answer_json", flat=True))
 
 
 @router.post("/{uuid:id}/decisions", response=JobDetail)
-def decide_pair(request: HttpRequest, id: UUID, answer: Answer) -> Job:
+def decide_pair(request: UserRequest, id: UUID, answer: Answer) -> Job:
     """Overrides the model for any two rows. The result follows in a moment, and downloads wait for it."""
     job = find(request, Job, id, Role.REVIEWER)
     one, other = row_numbers(job, answer.a, answer.b)
@@ -108,20 +108,20 @@ def decide_pair(request: HttpRequest, id: UUID, answer: Answer) -> Job:
 
 
 @router.post("/{uuid:id}/decisions/import", response=Counted)
-def import_decisions(request: HttpRequest, id: UUID, file: File[UploadedFile]) -> Any:
+def import_decisions(request: UserRequest, id: UUID, file: File[UploadedFile]) -> Any:
     """From another job's decisions.csv. Answers with how many were new."""
     job = find(request, Job, id, Role.REVIEWER)
     return {"decisions": decision_import.import_decisions(request.user, job, file)}
 
 
 @router.post("/{uuid:id}/decisions/undo", response=Counted)
-def undo_last_step(request: HttpRequest, id: UUID) -> Any:
+def undo_last_step(request: UserRequest, id: UUID) -> Any:
     """Takes back your last answer, split, join or import."""
     return {"decisions": len(decisions.undo(request.user, find(request, Job, id, Role.REVIEWER)))}
 
 
 @router.post("/{uuid:id}/split", response=JobDetail)
-def split_entity(request: HttpRequest, id: UUID, split: Split) -> Job:
+def split_entity(request: UserRequest, id: UUID, split: Split) -> Job:
     """Takes these rows out of their entity, as an entity of their own."""
     job = current(request, id, Role.REVIEWER)
     decisions.split(request.user, job, row_numbers(job, *split.rows))
@@ -129,7 +129,7 @@ def split_entity(request: HttpRequest, id: UUID, split: Split) -> Job:
 
 
 @router.post("/{uuid:id}/join", response=JobDetail)
-def join_entities(request: HttpRequest, id: UUID, rows: TwoRows) -> Job:
+def join_entities(request: UserRequest, id: UUID, rows: TwoRows) -> Job:
     """Makes one entity of the two that these rows are in."""
     job = current(request, id, Role.REVIEWER)
     decisions.join(request.user, job, *row_numbers(job, rows.a, rows.b))
@@ -137,7 +137,7 @@ def join_entities(request: HttpRequest, id: UUID, rows: TwoRows) -> Job:
 
 
 @router.post("/{uuid:id}/learn", response=JobDetail)
-def learn_from_decisions(request: HttpRequest, id: UUID) -> Job:
+def learn_from_decisions(request: UserRequest, id: UUID) -> Job:
     """Runs the job again, fitting its model with the decisions as labels."""
     job = find(request, Job, id, Role.EDITOR)
     decisions.learn(request.user, job)

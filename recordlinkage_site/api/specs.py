@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
+from django.contrib.auth.models import User
 from pydantic import ConfigDict
 
 from core.models import Role
@@ -39,7 +40,7 @@ class JobSpec(Spec):
         return with_settings(Spec(), Table("", pa.table({})), sent)
 
 
-def with_truth_of_datasets(user: Any, setup: Setup) -> Setup:
+def with_truth_of_datasets(user: User, setup: Setup) -> Setup:
     """Return the setup with the truth that is attached to its datasets, as the wizard would, or with none."""
     setup = replace(setup, truth=None)
     truth = truth_for(*setup.sources)

@@ -4,10 +4,11 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import Http404, HttpRequest
+from django.http import Http404
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Owned, Role, Team
 from core.services import audit_log, sharing
 from datasets.models import Dataset
@@ -40,7 +41,7 @@ class Event(Schema):
 
 
 @router.get("/teams", response=list[TeamLine])
-def list_teams(request: HttpRequest) -> Any:
+def list_teams(request: UserRequest) -> Any:
     return [{"name": team.name, "members": list(map(str, team.active))} for team in sharing.all_teams()]
 
 
@@ -58,11 +59,11 @@ def _add_sharing(model: type[Owned]) -> None:
         return {"operation_id": name, "url_name": name, "summary": name.replace("_", " ").title()}
 
     @router.get(path, response=list[Grant], **named(f"{kind}_shares"))
-    def shares(request: HttpRequest, id: UUID) -> Any:
+    def shares(request: UserRequest, id: UUID) -> Any:
         return _shares(find(request, model, id, Role.OWNER))
 
     @router.post(path, response=list[Grant], **named(f"share_{kind}"))
-    def share(request: HttpRequest, id: UUID, grant: Grant) -> Any:
+    def share(request: UserRequest, id: UUID, grant: Grant) -> Any:
         """Sets one team's role, and answers with every team's."""
         subject = find(request, model, id, Role.OWNER)
         team = Team.objects.filter(name__iexact=grant.team).first()
@@ -80,7 +81,7 @@ _add_sharing(Vocabulary)
 
 @router.get("/audit", response=Page[Event])
 def audit_trail(
-    request: HttpRequest, window: Query[Window], action: Text = "", subject: UUID | None = None, q: Text = ""
+    request: UserRequest, window: Query[Window], action: Text = "", subject: UUID | None = None, q: Text = ""
 ) -> Any:
     """Newest first: what you did, and what others did with your datasets and jobs. An admin sees all."""
     return window.page(audit_log.events(request.user, action=action, subject=subject, text=q))

@@ -3,11 +3,11 @@
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import HttpRequest
 from django.views.decorators.debug import sensitive_variables
 from ninja import Router, Schema
 from pydantic import Field, SecretStr
 
+from core.http import UserRequest
 from datasets.models import Dataset
 from datasets.services import derive, downloads, quality
 from recordlinkage_site.api.access import find
@@ -39,14 +39,14 @@ class Encoding(Body):
 
 
 @router.post("/{uuid:id}/quality", response=Quality)
-def check_quality(request: HttpRequest, id: UUID, wait: Wait = WAIT) -> Quality:
+def check_quality(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Quality:
     """Has a worker check it, unless that has been done, and waits for the answer."""
     quality.ask(request.user, ready_rows(find(request, Dataset, id), wait))
     return get_quality(request, id, wait)
 
 
 @router.get("/{uuid:id}/quality", response=Quality)
-def get_quality(request: HttpRequest, id: UUID, wait: Wait = 0) -> Quality:
+def get_quality(request: UserRequest, id: UUID, wait: Wait = 0) -> Quality:
     dataset = wait_while(find(request, Dataset, id), quality.is_running, wait)
     if quality.is_running(dataset):
         return Quality(status="checking")
@@ -57,27 +57,27 @@ def get_quality(request: HttpRequest, id: UUID, wait: Wait = 0) -> Quality:
 
 
 @router.get("/{uuid:id}/quality/{table}.csv")
-def download_quality(request: HttpRequest, id: UUID, table: str) -> Any:
+def download_quality(request: UserRequest, id: UUID, table: str) -> Any:
     """`table` is quality, rules, exceptions or invalid."""
     return downloads.quality_table(request.user, find(request, Dataset, id), table, bom=False)
 
 
 @router.post("/{uuid:id}/geocode", response=DatasetDetail)
-def geocode_dataset(request: HttpRequest, id: UUID, asked: NewGeocoded, wait: Wait = WAIT) -> Dataset:
+def geocode_dataset(request: UserRequest, id: UUID, asked: NewGeocoded, wait: Wait = WAIT) -> Dataset:
     """A new dataset of the same rows, with their coordinates, precision and probability."""
     source, reference = (ready_rows(find(request, Dataset, each), wait) for each in (id, asked.reference))
     return read(derive.geocode(request.user, asked.name, source, reference), wait)
 
 
 @router.get("/{uuid:id}/geocoded.csv")
-def download_geocoded(request: HttpRequest, id: UUID) -> Any:
+def download_geocoded(request: UserRequest, id: UUID) -> Any:
     """The rows of a dataset that geocoding made."""
     return downloads.geocoded_rows(request.user, find(request, Dataset, id), bom=False)
 
 
 @router.post("/{uuid:id}/encode")
 @sensitive_variables()
-def encode_dataset(request: HttpRequest, id: UUID, asked: Encoding, wait: Wait = WAIT) -> Any:
+def encode_dataset(request: UserRequest, id: UUID, asked: Encoding, wait: Wait = WAIT) -> Any:
     """Answers with the encoded file as CSV, for linking without names. Nothing of it is kept."""
     source = ready_rows(find(request, Dataset, id), wait)
     secret = asked.secret.get_secret_value()

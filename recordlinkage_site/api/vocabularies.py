@@ -4,10 +4,11 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpResponseBase
 from ninja import File, Query, Router, UploadedFile
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from core.services import subjects
 from jobs.models import Vocabulary
@@ -35,22 +36,22 @@ class VocabularyDetail(NamedLine):
 
 
 @router.get("", response=Page[NamedLine])
-def list_vocabularies(request: HttpRequest, window: Query[Window]) -> Any:
+def list_vocabularies(request: UserRequest, window: Query[Window]) -> Any:
     return window.page(Vocabulary.for_user(request.user, Role.VIEWER).defer("entries_json"))
 
 
 @router.post("", response=VocabularyDetail)
-def create_vocabulary(request: HttpRequest, new: NewVocabulary) -> Any:
+def create_vocabulary(request: UserRequest, new: NewVocabulary) -> Any:
     return vocabularies.create(request.user, new.name, read_vocabulary(new.entries))
 
 
 @router.get("/{uuid:id}", response=VocabularyDetail)
-def get_vocabulary(request: HttpRequest, id: UUID) -> Vocabulary:
+def get_vocabulary(request: UserRequest, id: UUID) -> Vocabulary:
     return find(request, Vocabulary, id)
 
 
 @router.patch("/{uuid:id}", response=VocabularyDetail)
-def change_vocabulary(request: HttpRequest, id: UUID, changes: VocabularyChanges) -> Vocabulary:
+def change_vocabulary(request: UserRequest, id: UUID, changes: VocabularyChanges) -> Vocabulary:
     """Jobs and lists keep the copies that they took."""
     vocabulary = find(request, Vocabulary, id, Role.EDITOR)
     with transaction.atomic():
@@ -62,7 +63,7 @@ def change_vocabulary(request: HttpRequest, id: UUID, changes: VocabularyChanges
 
 
 @router.post("/{uuid:id}/import", response=VocabularyDetail)
-def import_entries(request: HttpRequest, id: UUID, file: File[UploadedFile]) -> Vocabulary:
+def import_entries(request: UserRequest, id: UUID, file: File[UploadedFile]) -> Vocabulary:
     """Adds the entries of a file with the columns kind, text, means and, if you like, column."""
     vocabulary = find(request, Vocabulary, id, Role.EDITOR)
     added = vocabularies.read_upload(file)
@@ -73,11 +74,11 @@ def import_entries(request: HttpRequest, id: UUID, file: File[UploadedFile]) -> 
 
 
 @router.get("/{uuid:id}/file")
-def download_vocabulary(request: HttpRequest, id: UUID) -> HttpResponseBase:
+def download_vocabulary(request: UserRequest, id: UUID) -> HttpResponseBase:
     """As CSV, which `--vocabulary` takes."""
     return vocabularies.download(request.user, find(request, Vocabulary, id), bom=False)
 
 
 @router.delete("/{uuid:id}", response={204: None})
-def delete_vocabulary(request: HttpRequest, id: UUID) -> None:
+def delete_vocabulary(request: UserRequest, id: UUID) -> None:
     vocabularies.delete(request.user, find(request, Vocabulary, id, Role.OWNER))

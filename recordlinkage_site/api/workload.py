@@ -3,10 +3,10 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role, Task
 from jobs.models import Job
 from jobs.services import pair_preview
@@ -53,7 +53,7 @@ class Workers(Schema):
 
 
 @router.get("/jobs/{uuid:id}/workload", response=Workload)
-def get_workload(request: HttpRequest, id: UUID) -> Any:
+def get_workload(request: UserRequest, id: UUID) -> Any:
     """What the wizard shows before Run."""
     job = find(request, Job, id)
     if not job.sources:
@@ -64,7 +64,7 @@ def get_workload(request: HttpRequest, id: UUID) -> Any:
 
 
 @router.post("/jobs/{uuid:id}/workload", response=Workload)
-def count_pairs(request: HttpRequest, id: UUID, wait: Wait = WAIT) -> Any:
+def count_pairs(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Any:
     """Has a worker count the pairs that a job would compare, if it has not been run."""
     job = find(request, Job, id, Role.EDITOR)
     pair_preview.ask(request.user, job)
@@ -78,7 +78,7 @@ def _is_being_counted(job: Job) -> bool:
 
 
 @router.get("/workers", response=Workers, tags=["Workers"])
-def list_workers(request: HttpRequest) -> Any:
+def list_workers(request: UserRequest) -> Any:
     """The living workers, and the tasks that they have yet to finish."""
     state = workers_and_queue(request.user)
     return state | {

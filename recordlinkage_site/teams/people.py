@@ -1,16 +1,14 @@
 """Every change that an admin makes to accounts and teams. Each checks that they are one, and is audited.
 
-What the admin can put right is raised as an `InputError`. Anyone else gets `Http404`.
+What the admin can put right is raised as an `InputError`. Anyone else gets `PermissionDenied`.
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.http import Http404
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
@@ -20,15 +18,15 @@ from core.services.subjects import tidy_name
 from linkwright.errors import InputError
 
 
-def _as_admin(admin: Any) -> None:
+def _as_admin(admin: User) -> None:
     """Admins act one at a time, or two could demote each other and reopen the first account's link."""
     if admin not in User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update(
         no_key=True
     ):
-        raise Http404
+        raise PermissionDenied
 
 
-def _about_another(admin: Any, person: User) -> None:
+def _about_another(admin: User, person: User) -> None:
     _as_admin(admin)
     if person == admin:
         raise InputError("You can't do that to your own account. Ask another admin.")
@@ -36,7 +34,7 @@ def _about_another(admin: Any, person: User) -> None:
 
 
 @transaction.atomic
-def invite(admin: Any, name: str, teams: Iterable[Team] = ()) -> User:
+def invite(admin: User, name: str, teams: Iterable[Team] = ()) -> User:
     """Make an account with no password. Its `link_path` lets the person choose one."""
     _as_admin(admin)
     person = User(username=User.normalize_username(name.strip()))
@@ -62,7 +60,7 @@ def link_path(person: User) -> str | None:
 
 
 @transaction.atomic
-def reset_password(admin: Any, person: User) -> None:
+def reset_password(admin: User, person: User) -> None:
     """End the person's password, sessions, earlier links and API tokens."""
     _about_another(admin, person)
     person.set_unusable_password()  # A random value, which sessions and links are signed with.
@@ -72,7 +70,7 @@ def reset_password(admin: Any, person: User) -> None:
 
 
 @transaction.atomic
-def set_active(admin: Any, person: User, active: bool) -> None:
+def set_active(admin: User, person: User, active: bool) -> None:
     """Deactivating ends every way in for good: someone who comes back starts from a new link."""
     _about_another(admin, person)
     if person.is_active == active:
@@ -85,7 +83,7 @@ def set_active(admin: Any, person: User, active: bool) -> None:
 
 
 @transaction.atomic
-def set_admin(admin: Any, person: User, is_admin: bool) -> None:
+def set_admin(admin: User, person: User, is_admin: bool) -> None:
     _about_another(admin, person)
     if person.is_superuser == is_admin:
         return
@@ -97,7 +95,7 @@ def set_admin(admin: Any, person: User, is_admin: bool) -> None:
 
 
 @transaction.atomic
-def hand_over(admin: Any, person: User, heir: User) -> None:
+def hand_over(admin: User, person: User, heir: User) -> None:
     """Give a deactivated account's datasets and jobs to someone, as nobody could delete them otherwise."""
     _about_another(admin, person)
     if person.is_active or not heir.is_active:
@@ -111,7 +109,7 @@ def hand_over(admin: Any, person: User, heir: User) -> None:
 
 
 @transaction.atomic
-def save_team(admin: Any, team: Team, name: str, members: Iterable[User]) -> None:
+def save_team(admin: User, team: Team, name: str, members: Iterable[User]) -> None:
     """Make a team from an unsaved one, or change one."""
     _as_admin(admin)
     name = tidy_name(name)
@@ -129,14 +127,14 @@ def save_team(admin: Any, team: Team, name: str, members: Iterable[User]) -> Non
 
 
 @transaction.atomic
-def set_teams(admin: Any, person: User, teams: Iterable[Team]) -> None:
+def set_teams(admin: User, person: User, teams: Iterable[Team]) -> None:
     _as_admin(admin)
     wanted = set(teams)
     for team in wanted ^ set(person.teams.all()):
         _set_member(admin, team, person, team in wanted)
 
 
-def _set_member(admin: Any, team: Team, person: User, member: bool) -> None:
+def _set_member(admin: User, team: Team, person: User, member: bool) -> None:
     if member:
         team.members.add(person)
         audit(admin, "add member", detail=f"{person} to {team}")
@@ -146,7 +144,7 @@ def _set_member(admin: Any, team: Team, person: User, member: bool) -> None:
 
 
 @transaction.atomic
-def delete_team(admin: Any, team: Team) -> None:
+def delete_team(admin: User, team: Team) -> None:
     """What was shared with it stays with its owners."""
     _as_admin(admin)
     audit(admin, "delete team", detail=team.name)

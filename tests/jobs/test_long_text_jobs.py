@@ -19,5 +19,5 @@ def test_few_rows_of_long_text_are_kept_from_the_worker_for_small_jobs(length, i
     inputs = inputs_of(job, job.spec)
     spec = pipeline.resolve_spec(inputs, job.spec)
     commands.run(user, job)
-    lifecycle.planned(job, inputs, spec, pipeline.plan(inputs, spec), {})
+    lifecycle.record_plan(job, inputs, spec, pipeline.plan(inputs, spec), {})
     assert {task.small for task in Task.objects.filter(step=Task.Step.COMPARE)} == {is_small}

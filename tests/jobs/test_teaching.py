@@ -103,7 +103,7 @@ def test_an_answer_suggests_an_entry_that_one_tick_adds(client, firms, user, wor
     post(client, firms, "vocabulary", take=line["key"])
     work()
     firms.refresh_from_db()
-    assert (firms.is_complete, [(each.text, each.means) for each in firms.settled.vocabulary]) == (
+    assert (firms.is_complete, [(each.text, each.means) for each in firms.resolved_spec.vocabulary]) == (
         True,
         [("SPLY", "Supply")],
     )

@@ -5,8 +5,8 @@ import pytest
 from django.conf import settings
 from django.db.models import Q
 from django.db.models.functions import Now
-from django.http import Http404
 
+from core.errors import NotFound
 from core.models import AuditEvent, PendingDeletion, Role, Task
 from core.services.sharing import share
 from datasets.services import store as datasets
@@ -143,7 +143,7 @@ def test_work_that_was_stored_just_before_its_worker_died_is_not_done_again(
     else:
         operation = commands.undo(user, kept)
     with monkeypatch.context() as patched:
-        patched.setattr("worker.attempt.Attempt.recording", lambda attempt: exit())
+        patched.setattr("worker.attempt.Attempt.ending", lambda attempt: exit())
         with pytest.raises(SystemExit):
             Process("doomed").perform(leases.claim("doomed"))
     leases.release_all(leases.VANISHED, Q(worker="doomed"))
@@ -207,7 +207,7 @@ def test_a_list_closes_when_what_filled_it_is_no_longer_shared(user, colleague, 
     for subject in (job, rows_shared):
         share(user, subject, team, None)
     assert set(List.closed_to(colleague)) == {from_job, from_dataset}
-    with pytest.raises(Http404):
+    with pytest.raises(NotFound):
         records.put(colleague, from_job, ("January", "n1"), STRANGER)
 
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 import pytest
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
-from django.http import Http404
+from django.core.exceptions import PermissionDenied
 from django.test import Client
 
 from core.models import AuditEvent, Role, Share, Team
@@ -116,7 +116,7 @@ def test_there_is_always_an_admin(admin, colleague):
             change(admin, admin, False)
     people.set_admin(admin, colleague, True)
     people.set_admin(admin, User.objects.get(pk=colleague.pk), False)
-    with pytest.raises(Http404):  # A request of theirs that began while they still were one.
+    with pytest.raises(PermissionDenied):  # A request of theirs that began while they still were one.
         people.set_admin(colleague, admin, False)
 
 

@@ -31,7 +31,7 @@ def test_after_an_upgrade_a_list_that_may_have_lost_an_opt_out_waits_to_be_made_
     assert "Ann Lee" in merged(plain)
     with pytest.raises(NotCurrent):
         merged(opted_out)
-    reconciler.conclude_outdated()
+    reconciler.finalise_outdated()
     work()
     assert "Ann Lee,no" in merged(opted_out)
 

@@ -68,7 +68,7 @@ def queued_job():
 def started_by_leader(pk):
     """The next task, which has asked for help and has got no further."""
     task, job = leases.claim("leader"), Job.objects.get(pk=pk)
-    spec = job.spec if task.step == Task.Step.PLAN else job.settled
+    spec = job.spec if task.step == Task.Step.PLAN else job.resolved_spec
     assert sharing.SharedStep(task, str(linking._Given(job, spec))).ask_for_help(job)
     return task
 

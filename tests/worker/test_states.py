@@ -4,8 +4,8 @@ from unittest.mock import Mock
 
 import pyarrow.parquet as pq
 import pytest
-from django.http import Http404
 
+from core.errors import NotFound
 from core.models import AuditEvent, PendingDeletion, Role, Share, Task, Team
 from core.services import subjects
 from datasets.models import Dataset
@@ -138,7 +138,7 @@ def test_a_rerun_that_comes_to_nothing_leaves_the_result_and_settings_from_befor
     files.begin_download(user, job, "links.csv")
     sweep_now()
     assert ending in job.rollback_reason
-    same = ("status", "error", "spec_json", "settled_json", "histogram", "current_run_id")
+    same = ("status", "error", "spec_json", "resolved_spec_json", "histogram", "current_run_id")
     assert {name: inside.job(job.pk)[name] for name in same} == {name: before[name] for name in same}
     assert [run.outcome for run in job.runs.all()] == [
         "complete",
@@ -245,7 +245,7 @@ def test_each_change_needs_its_role(user, colleague, role):
     def is_allowed(change):
         try:
             change()
-        except (Http404, InputError) as refusal:
+        except (NotFound, InputError) as refusal:
             return isinstance(refusal, InputError)
         return True
 
@@ -254,7 +254,7 @@ def test_each_change_needs_its_role(user, colleague, role):
 
 def test_a_job_cannot_be_made_from_another_persons_dataset(user, colleague):
     dataset = Job.objects.get(pk=inside.create("small")).sources[0]
-    with pytest.raises(Http404):
+    with pytest.raises(NotFound):
         commands.create(colleague, "Theirs", TOLERANCE, dataset)
 
 

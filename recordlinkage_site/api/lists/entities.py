@@ -4,12 +4,13 @@ from dataclasses import asdict
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from django.http import HttpRequest, JsonResponse
+from django.http import JsonResponse
 from django.urls import reverse
 from ninja import Query, Router, Schema
 from ninja.errors import HttpError
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from lists.models import List
 from lists.services import records, searching
@@ -89,7 +90,7 @@ class CellEdit(Body):
 
 @router.get("/{uuid:id}/entities", response=list[EntityLine])
 def find_list_entities(
-    request: HttpRequest,
+    request: UserRequest,
     id: UUID,
     q: Text = "",
     after: Id = "",
@@ -101,7 +102,7 @@ def find_list_entities(
 
 
 @router.get("/{uuid:id}/entities/{path:entity}", response={200: ListEntity, 307: Placed})
-def get_list_entity(request: HttpRequest, id: UUID, entity: Id) -> Any:
+def get_list_entity(request: UserRequest, id: UUID, entity: Id) -> Any:
     """A retired id redirects to its successor. One whose records were all deleted is answered with 410."""
     store, entity = store_of(find(request, List, id)), entity.removesuffix("/")
     current = store.resolve(entity)
@@ -114,14 +115,14 @@ def get_list_entity(request: HttpRequest, id: UUID, entity: Id) -> Any:
 
 
 @router.get("/{uuid:id}/review", response=Page[Doubt])
-def list_doubts(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+def list_doubts(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
     """Pairs that may be one entity, and stay apart until they are decided."""
     store = store_of(find(request, List, id))
     return {"count": store.info().doubts, "items": store.doubts(window.limit, window.offset)}
 
 
 @router.post("/{uuid:id}/decisions", response=list[ListRecord])
-def decide_records(request: HttpRequest, id: UUID, decision: ListDecision) -> Any:
+def decide_records(request: UserRequest, id: UUID, decision: ListDecision) -> Any:
     """Answers with the two records as they are now. The decision holds through every later load."""
     kept, keys = find(request, List, id, Role.REVIEWER), (decision.a.key, decision.b.key)
     records.decide(request.user, kept, *keys, decision.verdict)
@@ -129,20 +130,20 @@ def decide_records(request: HttpRequest, id: UUID, decision: ListDecision) -> An
 
 
 @router.post("/{uuid:id}/split", response=Placed)
-def split_list_entity(request: HttpRequest, id: UUID, split: ListSplit) -> Any:
+def split_list_entity(request: UserRequest, id: UUID, split: ListSplit) -> Any:
     """Answers with the id that these records now have. The larger part keeps the old one."""
     kept = find(request, List, id, Role.REVIEWER)
     return {"entity_id": records.split(request.user, kept, [each.key for each in split.records])}
 
 
 @router.post("/{uuid:id}/join", response=Placed)
-def join_list_entities(request: HttpRequest, id: UUID, join: ListJoin) -> Any:
+def join_list_entities(request: UserRequest, id: UUID, join: ListJoin) -> Any:
     """Answers with the older id, which survives."""
     return {"entity_id": records.join(request.user, find(request, List, id, Role.REVIEWER), join.a, join.b)}
 
 
 @router.put("/{uuid:id}/cells", response=list[MergedValue])
-def edit_list_cell(request: HttpRequest, id: UUID, edit: CellEdit) -> Any:
+def edit_list_cell(request: UserRequest, id: UUID, edit: CellEdit) -> Any:
     """Overrules one cell of an entity's merged row, and answers with that row."""
     kept = find(request, List, id, Role.REVIEWER)
     records.edit_cell(request.user, kept, edit.entity_id, edit.column, edit.value)

@@ -4,10 +4,11 @@ from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpResponseBase
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from core.services import subjects
 from jobs.models import Job
@@ -77,14 +78,14 @@ def _detail(kept: List) -> dict[str, Any]:
 
 
 @router.get("", response=list[ListLine])
-def list_lists(request: HttpRequest, q: Text = "") -> Any:
+def list_lists(request: UserRequest, q: Text = "") -> Any:
     """Yours and those shared with you, newest first. `q` is looked for in their names."""
     visible = List.for_user(request.user, Role.VIEWER).select_related("owner")
     return [_line(kept) for kept in visible.filter(name__icontains=q)]
 
 
 @router.post("", response=ListDetail)
-def create_list(request: HttpRequest, new: NewList, wait: Wait = WAIT) -> Any:
+def create_list(request: UserRequest, new: NewList, wait: Wait = WAIT) -> Any:
     """Keeps a job's rows, entity ids, settings and decisions as a list, or makes an empty one.
 
     A list that can't be made is refused with the cause. If the time is up first, `ready` is false.
@@ -104,32 +105,32 @@ def create_list(request: HttpRequest, new: NewList, wait: Wait = WAIT) -> Any:
 
 
 @router.get("/{uuid:id}", response=ListDetail)
-def get_list(request: HttpRequest, id: UUID, wait: Wait = 0) -> Any:
+def get_list(request: UserRequest, id: UUID, wait: Wait = 0) -> Any:
     """`wait` holds the answer until no operation is queued or running."""
     return _detail(wait_while(find(request, List, id), lambda kept: bool(lifecycle.current(kept)), wait))
 
 
 @router.patch("/{uuid:id}", response=ListDetail)
-def change_list(request: HttpRequest, id: UUID, changes: ListChanges) -> Any:
+def change_list(request: UserRequest, id: UUID, changes: ListChanges) -> Any:
     kept = find(request, List, id, Role.EDITOR)
     subjects.rename(request.user, kept, changes.name)
     return _detail(kept)
 
 
 @router.delete("/{uuid:id}", response={204: None})
-def delete_list(request: HttpRequest, id: UUID) -> None:
+def delete_list(request: UserRequest, id: UUID) -> None:
     """With its records, ids and history. The datasets and the job that filled it stay."""
     commands.delete(request.user, find(request, List, id, Role.OWNER))
 
 
 @router.get("/{uuid:id}/history", response=Page[Revision])
-def list_history(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+def list_history(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
     """One revision for each load, put, deletion, decision or edit, newest first."""
     store = store_of(find(request, List, id))
     return {"count": store.info().revision, "items": store.revisions(window.limit, window.offset)}
 
 
 @router.get("/{uuid:id}/files/{name}", openapi_extra=FILE)
-def download_list_file(request: HttpRequest, id: UUID, name: str) -> HttpResponseBase:
+def download_list_file(request: UserRequest, id: UUID, name: str) -> HttpResponseBase:
     """One of the list's `files`, such as entities.csv (the crosswalk), merged.csv or retired.csv."""
     return downloads.file_response(request.user, find(request, List, id), name, bom=False)

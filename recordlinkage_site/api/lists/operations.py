@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from ninja import Query, Router, Schema
 from ninja.errors import HttpError
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
 from linkwright.errors import InputError
@@ -95,7 +96,7 @@ def settled(operation: Operation, seconds: float, *, is_preview: bool = False) -
     return operation
 
 
-def _operation(request: HttpRequest, id: UUID, number: int, role: Role = Role.VIEWER) -> Operation:
+def _operation(request: UserRequest, id: UUID, number: int, role: Role = Role.VIEWER) -> Operation:
     found = commands.operations_for(request.user, find(request, List, id, role)).filter(pk=number).first()
     if found is None:
         raise Http404(f"This list has no operation {number}.")
@@ -103,7 +104,7 @@ def _operation(request: HttpRequest, id: UUID, number: int, role: Role = Role.VI
 
 
 @router.post("/{uuid:id}/sources/{source}/load", response=OperationDetail)
-def load_source(request: HttpRequest, id: UUID, source: Text, load: Load, wait: Wait = WAIT) -> Operation:
+def load_source(request: UserRequest, id: UUID, source: Text, load: Load, wait: Wait = WAIT) -> Operation:
     """Makes the source hold the dataset's rows: it adds, changes and deletes by their ids, all or nothing.
 
     A load that would delete or change an unusual share is held, and answered with 409.
@@ -118,27 +119,27 @@ def load_source(request: HttpRequest, id: UUID, source: Text, load: Load, wait: 
 
 
 @router.post("/{uuid:id}/undo", response=OperationDetail)
-def undo_load(request: HttpRequest, id: UUID, undo: Undo | None = None, wait: Wait = WAIT) -> Operation:
+def undo_load(request: UserRequest, id: UUID, undo: Undo | None = None, wait: Wait = WAIT) -> Operation:
     """Takes back the last load."""
     kept = find(request, List, id, Role.EDITOR)
     return settled(commands.undo(request.user, kept, undo.revision if undo else None), wait)
 
 
 @router.post("/{uuid:id}/refit", response=OperationDetail)
-def refit_list(request: HttpRequest, id: UUID, wait: Wait = WAIT) -> Operation:
+def refit_list(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Operation:
     """Fits the model to the list as it is now, and groups every record again."""
     return settled(commands.refit(request.user, find(request, List, id, Role.EDITOR)), wait)
 
 
 @router.get("/{uuid:id}/settings", response=ListSettings)
-def get_list_settings(request: HttpRequest, id: UUID) -> Any:
+def get_list_settings(request: UserRequest, id: UUID) -> Any:
     store = store_of(find(request, List, id))
     return store.spec.model_dump(include=set(ListSettings.model_fields)) if store.info().sources else {}
 
 
 @router.patch("/{uuid:id}/settings", response=OperationDetail)
 def change_list_settings(
-    request: HttpRequest, id: UUID, changes: ListSettings, wait: Wait = WAIT
+    request: UserRequest, id: UUID, changes: ListSettings, wait: Wait = WAIT
 ) -> Operation:
     """Only the fields that are sent change. The list is then grouped and merged by them."""
     kept = find(request, List, id, Role.EDITOR)
@@ -146,7 +147,7 @@ def change_list_settings(
 
 
 @router.post("/{uuid:id}/match-file", response=OperationDetail)
-def match_file(request: HttpRequest, id: UUID, file: FileToMatch, wait: Wait = WAIT) -> Operation:
+def match_file(request: UserRequest, id: UUID, file: FileToMatch, wait: Wait = WAIT) -> Operation:
     """Finds the entity of each of a dataset's rows, and adds nothing. The operation then has matches.csv."""
     kept = find(request, List, id)
     dataset = datasets.ready_rows(find(request, Dataset, file.dataset), wait)
@@ -154,19 +155,19 @@ def match_file(request: HttpRequest, id: UUID, file: FileToMatch, wait: Wait = W
 
 
 @router.get("/{uuid:id}/operations", response=Page[OperationDetail])
-def list_operations(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+def list_operations(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
     """Newest first."""
     return window.page(commands.operations_for(request.user, find(request, List, id)))
 
 
 @router.get("/{uuid:id}/operations/{int:operation}", response=OperationDetail)
-def get_operation(request: HttpRequest, id: UUID, operation: Number, wait: Wait = 0) -> Operation:
+def get_operation(request: UserRequest, id: UUID, operation: Number, wait: Wait = 0) -> Operation:
     """`wait` holds the answer while its status is queued or running."""
     return waited_for(_operation(request, id, operation), wait)
 
 
 @router.post("/{uuid:id}/operations/{int:operation}/confirm", response=OperationDetail)
-def confirm_load(request: HttpRequest, id: UUID, operation: Number, wait: Wait = WAIT) -> Operation:
+def confirm_load(request: UserRequest, id: UUID, operation: Number, wait: Wait = WAIT) -> Operation:
     """Goes ahead with a previewed or held load."""
     found = _operation(request, id, operation, Role.EDITOR)
     commands.confirm(request.user, found)
@@ -174,7 +175,7 @@ def confirm_load(request: HttpRequest, id: UUID, operation: Number, wait: Wait =
 
 
 @router.post("/{uuid:id}/operations/{int:operation}/cancel", response=OperationDetail)
-def cancel_operation(request: HttpRequest, id: UUID, operation: Number) -> Operation:
+def cancel_operation(request: UserRequest, id: UUID, operation: Number) -> Operation:
     """Drops one that is queued, previewed or held. A failed one leaves the list's `attention`."""
     found = _operation(request, id, operation)
     if found.kind != Operation.Kind.MATCH:
@@ -184,6 +185,6 @@ def cancel_operation(request: HttpRequest, id: UUID, operation: Number) -> Opera
 
 
 @router.get("/{uuid:id}/operations/{int:operation}/files/{name}", openapi_extra=FILE)
-def download_matches(request: HttpRequest, id: UUID, operation: Number, name: str) -> HttpResponseBase:
+def download_matches(request: UserRequest, id: UUID, operation: Number, name: str) -> HttpResponseBase:
     """A matched file's matches.csv, .json or .xlsx: id, entity_id, probability, decision and its columns."""
     return downloads.matches_response(request.user, _operation(request, id, operation), name, bom=False)

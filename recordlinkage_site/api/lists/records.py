@@ -4,11 +4,11 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import Body as Sent
 from ninja import Query, Router, Schema
 from pydantic import Field, StrictBool, StrictFloat, StrictInt
 
+from core.http import UserRequest
 from core.models import Role
 from linkwright.lists import NotInList
 from lists.models import List
@@ -79,27 +79,27 @@ def _key(kept: List, source: str, record: str) -> records.RecordKey:
 
 @router.post("/{uuid:id}/match", response=list[Match])
 def match_record(
-    request: HttpRequest, id: UUID, cells: Sent[Cells], limit: Annotated[int, Query(ge=1, le=100)] = 5
+    request: UserRequest, id: UUID, cells: Sent[Cells], limit: Annotated[int, Query(ge=1, le=100)] = 5
 ) -> Any:
     """The entities that a record may be, best first. The body is any of its values, by column name."""
     return store_of(find(request, List, id)).match(_as_text(cells), limit)
 
 
 @router.get(_RECORD, response=ListRecord)
-def get_record(request: HttpRequest, id: UUID, source: Text, record: Id) -> Any:
+def get_record(request: UserRequest, id: UUID, source: Text, record: Id) -> Any:
     kept = find(request, List, id)
     return store_of(kept).record(*_key(kept, source, record))
 
 
 @router.put(_RECORD, response=Placed)
-def put_record(request: HttpRequest, id: UUID, source: Text, record: Id, cells: Sent[Cells]) -> Any:
+def put_record(request: UserRequest, id: UUID, source: Text, record: Id, cells: Sent[Cells]) -> Any:
     """Adds the record or replaces it whole. The body is its values, by column name."""
     kept = find(request, List, id, Role.EDITOR)
     return {"entity_id": records.put(request.user, kept, _key(kept, source, record), _as_text(cells))}
 
 
 @router.delete(_RECORD, response={204: None})
-def delete_record(request: HttpRequest, id: UUID, source: Text, record: Id) -> None:
+def delete_record(request: UserRequest, id: UUID, source: Text, record: Id) -> None:
     """The answer is the same if the record is not there."""
     kept = find(request, List, id, Role.EDITOR)
     records.delete(request.user, kept, _key(kept, source, record))
@@ -107,7 +107,7 @@ def delete_record(request: HttpRequest, id: UUID, source: Text, record: Id) -> N
 
 @router.get("/{uuid:id}/changes", response=Feed)
 def list_changes(
-    request: HttpRequest, id: UUID, cursor: Number = 0, limit: Annotated[int, Query(ge=1, le=10_000)] = 1000
+    request: UserRequest, id: UUID, cursor: Number = 0, limit: Annotated[int, Query(ge=1, le=10_000)] = 1000
 ) -> Any:
     """What has changed since the cursor, oldest first."""
     return store_of(find(request, List, id)).changes(cursor, limit)

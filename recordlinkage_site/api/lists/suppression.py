@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
 from lists.models import List
@@ -23,14 +23,14 @@ class ListSuppression(Schema):
 
 
 @router.get("/{uuid:id}/suppression", response=ListSuppression)
-def get_list_suppression(request: HttpRequest, id: UUID) -> dict[str, list[UUID | None]]:
+def get_list_suppression(request: UserRequest, id: UUID) -> dict[str, list[UUID | None]]:
     found = suppression.datasets_of(find(request, List, id))
     return {"datasets": [each.pk if each else None for each in found]}
 
 
 @router.put("/{uuid:id}/suppression", response=ListSuppression)
 def set_list_suppression(
-    request: HttpRequest, id: UUID, lists: Suppression, wait: Wait = WAIT
+    request: UserRequest, id: UUID, lists: Suppression, wait: Wait = WAIT
 ) -> dict[str, list[UUID | None]]:
     """Replaces them. mailing.csv and unsuppressed.csv leave their people out, and suppressed.csv says why."""
     kept = find(request, List, id, Role.EDITOR)

@@ -4,10 +4,10 @@ from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from core.http import UserRequest
 from core.models import Role
 from linkwright.review.questions import MAX_GROUP_ROWS
 from lists.models import List
@@ -45,14 +45,14 @@ class ListAnswer(Said):
 
 
 @router.get("/{uuid:id}/questions", response=Page[ListQuestion])
-def list_questions(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+def list_questions(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
     """Suspect entities, and then one question for all the doubtful pairs between two groups."""
     review = teaching.review_of(find(request, List, id))
     return window.page(range(review.count), review.questions) if review else window.page([])
 
 
 @router.post("/{uuid:id}/review/answers", response=list[ListRecord])
-def answer_list_question(request: HttpRequest, id: UUID, answer: ListAnswer) -> Any:
+def answer_list_question(request: UserRequest, id: UUID, answer: ListAnswer) -> Any:
     """Answers with the first record of each side, as it is now."""
     kept = find(request, List, id, Role.REVIEWER)
     one, other = ([each.key for each in side] for side in (answer.a, answer.b))
@@ -61,26 +61,26 @@ def answer_list_question(request: HttpRequest, id: UUID, answer: ListAnswer) -> 
 
 
 @router.get("/{uuid:id}/patterns", response=Page[PatternLine])
-def list_patterns_of_list(request: HttpRequest, id: UUID, window: Query[Window]) -> Any:
+def list_patterns_of_list(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
     review = teaching.review_of(find(request, List, id))
     return pattern_page(review.patterns() if review else [], window)
 
 
 @router.post("/{uuid:id}/review/patterns", response=PatternAnswered)
-def answer_pattern_of_list(request: HttpRequest, id: UUID, answer: PatternAnswer) -> Any:
+def answer_pattern_of_list(request: UserRequest, id: UUID, answer: PatternAnswer) -> Any:
     kept = find(request, List, id, Role.REVIEWER)
     answered, left = teaching.answer_pattern(request.user, kept, answer.pattern, answer.verdict, answer.note)
     return {"answered": answered, "left": left}
 
 
 @router.get("/{uuid:id}/suggestions", response=list[Suggestion])
-def list_suggestions_of_list(request: HttpRequest, id: UUID) -> Any:
+def list_suggestions_of_list(request: UserRequest, id: UUID) -> Any:
     review = teaching.review_of(find(request, List, id))
     return as_suggestions(review.suggestions() if review else [])
 
 
 @router.get("/{uuid:id}/rule-effects", response=list[dict[str, Any]])
-def try_list_rules(request: HttpRequest, id: UUID, always_link: str = "", never_link: str = "") -> Any:
+def try_list_rules(request: UserRequest, id: UUID, always_link: str = "", never_link: str = "") -> Any:
     """What each of these rules would join or part, with examples. Nothing is changed."""
     review = teaching.review_of(find(request, List, id, Role.EDITOR))
     effects = review.try_rules(always_link=always_link, never_link=never_link) if review else []

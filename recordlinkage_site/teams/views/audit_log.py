@@ -7,10 +7,11 @@ from uuid import UUID
 
 import pyarrow as pa
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from core.http import UserRequest
 from core.models import audit
 from core.services import audit_log
 from core.services.downloads import table_response
@@ -19,7 +20,7 @@ from core.views.paging import page_of, search_text
 _PER_PAGE, _PER_BATCH = 50, 2000
 
 
-def _asked_for(request: HttpRequest) -> QuerySet[Any]:
+def _asked_for(request: UserRequest) -> QuerySet[Any]:
     try:
         subject = UUID(request.GET["subject"]) if "subject" in request.GET else None
     except ValueError:
@@ -29,7 +30,7 @@ def _asked_for(request: HttpRequest) -> QuerySet[Any]:
 
 
 @require_safe
-def page(request: HttpRequest) -> HttpResponse:
+def page(request: UserRequest) -> HttpResponse:
     context = {
         "page": page_of(request, _asked_for(request), _PER_PAGE),
         "q": search_text(request),
@@ -42,7 +43,7 @@ def page(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-def download(request: HttpRequest) -> StreamingHttpResponse:
+def download(request: UserRequest) -> StreamingHttpResponse:
     events = _asked_for(request)
     audit(request.user, "download", detail="the audit trail")
     return table_response(_batches(events), "audit.csv", bom=True)

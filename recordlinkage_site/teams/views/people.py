@@ -8,11 +8,12 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from core.http import UserRequest
 from core.models import Team
 from core.services.sharing import all_teams, require_admin
 from core.views.paging import next_page
@@ -23,14 +24,14 @@ from linkwright.errors import InputError
 from recordlinkage_site.teams import people
 
 
-def _chosen(request: HttpRequest, name: str, among: QuerySet[Any]) -> list[Any]:
+def _chosen(request: UserRequest, name: str, among: QuerySet[Any]) -> list[Any]:
     try:
         return list(forms.ModelMultipleChoiceField(among, required=False).clean(request.POST.getlist(name)))
     except forms.ValidationError:
         raise InputError("One of your choices is no longer there. Look again.") from None
 
 
-def _ticked(request: HttpRequest, name: str, among: QuerySet[Any], current: QuerySet[Any]) -> list[Any]:
+def _ticked(request: UserRequest, name: str, among: QuerySet[Any], current: QuerySet[Any]) -> list[Any]:
     """`current`, with the boxes that the user ticked or unticked.
 
     A page that was left open may be out of date, so the boxes that they left alone must change nothing.
@@ -48,14 +49,14 @@ def _active() -> QuerySet[User]:
 
 
 @require_safe
-def listing(request: HttpRequest) -> HttpResponse:
+def listing(request: UserRequest) -> HttpResponse:
     everyone = User.objects.order_by("-is_active", "username") if request.user.is_superuser else _active()
     context = {"people": everyone.prefetch_related("teams"), "teams": all_teams()}
     return render(request, "teams/people.html", context)
 
 
 @require_http_methods(["GET", "POST"])
-def invite(request: HttpRequest) -> HttpResponse:
+def invite(request: UserRequest) -> HttpResponse:
     """While there is no team, the form offers to start one."""
     admin, name, joining = require_admin(request.user), request.POST.get("name", ""), []
     new_team = request.POST.get("new_team", "" if request.POST else "Colleagues").strip()
@@ -74,7 +75,7 @@ def invite(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-def person(request: HttpRequest, person: int) -> HttpResponse:
+def person(request: UserRequest, person: int) -> HttpResponse:
     admin, found = require_admin(request.user), get_object_or_404(User, pk=person)
     if request.method == "POST":
         with told_to_user(request):
@@ -97,7 +98,7 @@ def person(request: HttpRequest, person: int) -> HttpResponse:
     return render(request, "teams/person.html", context)
 
 
-def _change(request: HttpRequest, admin: User, person: User) -> str:
+def _change(request: UserRequest, admin: User, person: User) -> str:
     """Do what the button that was pressed stands for, and say what was done."""
     match action := request.POST.get("do"):
         case "teams":
@@ -120,7 +121,7 @@ def _change(request: HttpRequest, admin: User, person: User) -> str:
 
 
 @require_http_methods(["GET", "POST"])
-def team(request: HttpRequest, team: int | None = None) -> HttpResponse:
+def team(request: UserRequest, team: int | None = None) -> HttpResponse:
     admin = require_admin(request.user)
     found = Team() if team is None else get_object_or_404(Team, pk=team)
     current = found.members.all() if found.pk else User.objects.none()
@@ -136,7 +137,7 @@ def team(request: HttpRequest, team: int | None = None) -> HttpResponse:
 
 
 @require_POST
-def delete_team(request: HttpRequest, team: int) -> HttpResponse:
+def delete_team(request: UserRequest, team: int) -> HttpResponse:
     admin, found = require_admin(request.user), get_object_or_404(Team, pk=team)
     people.delete_team(admin, found)
     messages.success(request, f"Deleted the team {found}.")

@@ -4,10 +4,11 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from core.http import UserRequest
 from core.models import Owned, Role
 from core.services.sharing import ROLES, all_teams, share, shares_of
 from core.views.problems import told_to_user
@@ -41,7 +42,7 @@ _MEANINGS = {
 
 
 @require_http_methods(["GET", "POST"])
-def sharing(request: HttpRequest, pk: UUID, model: type[Owned]) -> HttpResponse:
+def sharing(request: UserRequest, pk: UUID, model: type[Owned]) -> HttpResponse:
     subject = model.get_for(request.user, pk, Role.OWNER)
     if request.method == "POST":
         with told_to_user(request):
@@ -67,7 +68,7 @@ def _roles(subject: Owned) -> dict[int, str]:
 
 
 @transaction.atomic
-def _save(request: HttpRequest, subject: Owned) -> None:
+def _save(request: UserRequest, subject: Owned) -> None:
     """Apply only what the user changed, since the rest of a page that was left open may be out of date."""
     subject.lock(request.user, Role.OWNER)
     roles = _roles(subject)
