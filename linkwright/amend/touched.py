@@ -85,18 +85,16 @@ def scores_among(linkage: Linkage, touched: np.ndarray, rows: np.ndarray) -> Sco
     """Return the scores of the pairs of `touched` rows, with each row numbered by its place in `rows`."""
     scores, is_touched = linkage.scores, np.zeros(len(linkage.entity), bool)
     is_touched[touched] = True
-    pairs = np.flatnonzero(is_touched[scores.left] & is_touched[scores.right])
-    questions = scores.questions
-    if questions is not None:
-        questions = np.searchsorted(pairs, questions[np.isin(questions, pairs)])
+    scores = scores.only_pairs(np.flatnonzero(is_touched[scores.left] & is_touched[scores.right]))
+
+    def renumbered(numbers: np.ndarray) -> np.ndarray:
+        return np.searchsorted(rows, numbers).astype(np.int32)
+
     return replace(
         scores,
-        left=np.searchsorted(rows, scores.left[pairs]).astype(np.int32),
-        right=np.searchsorted(rows, scores.right[pairs]).astype(np.int32),
-        score=scores.score[pairs],
-        outcomes=scores.outcomes.take(pairs),
-        probability=None if scores.probability is None else scores.probability[pairs],
+        left=renumbered(scores.left),
+        right=renumbered(scores.right),
+        entity=None if scores.entity is None else renumbered(scores.entity[rows]),
         satellites=None if scores.satellites is None else scores.satellites[rows],
         held_out=None if scores.held_out is None else scores.held_out[rows],
-        questions=questions,
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkwright.cluster.agglomerative import Clusters, Edges
+from linkwright.core.components import components
 from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.core.scope import Scope
@@ -21,6 +22,11 @@ class Expanded:
     score: np.ndarray
     satellites: np.ndarray  # Flags the rows of very large clusters that are paired with just one other row.
     kept_from: float
+
+    def entity(self, scope: Scope) -> np.ndarray:
+        """Return, for each input row, the first row of its cluster. Only pairs within one reach 0.5."""
+        within = self.pairs[self.score >= 0.5]
+        return set_aside(components(scope.rows, within.left, within.right))
 
 
 def expand(

@@ -79,6 +79,7 @@ def load_scores(file: File, *, pairs_only: bool = False) -> Scores:
     if "one_a" in values:  # Format 1 knew two sources.
         values["unique"] = values.pop("one_a"), values.pop("one_b")
         values["satellites"] = values.pop("followers")
+    values.pop("is_clustered", None)  # Scores from before `entity` was stored are clustered by their pairs.
     values["warnings"], values["unique"] = tuple(values["warnings"]), tuple(values["unique"])
     return Scores(**values)
 

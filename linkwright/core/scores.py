@@ -1,10 +1,12 @@
 """What a method makes of a job's pairs, before any cut-off is applied."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+
+from linkwright.core.components import components
 
 # With no costs given, a pair is doubtful when the odds either way are shorter than 9 to 1.
 DOUBTFUL_FROM, SURE_FROM = 0.1, 0.9
@@ -44,8 +46,8 @@ class Scores:
     # Each pair's own probability, where `score` also reflects its rivals and its entity. None: it is `score`.
     probability: np.ndarray | None = None
     unique: tuple[bool, ...] = ()  # For each source, whether an entity holds at most one of its rows.
-    # The method has formed the entities, and the pairs from `level` up are theirs.
-    is_clustered: bool = False
+    # For each row, the first row of the entity that the method put it in. None: it leaves that to `finalise`.
+    entity: np.ndarray | None = None
     satellites: np.ndarray | None = None  # Flags the rows of very large entities that have one pair each.
     prepared: pa.Table | None = None  # Each row's values as the model compared them, to explain a pair.
     # For each row, whether its entity was kept out of training. Truth measures only pairs of such rows.
@@ -57,3 +59,25 @@ class Scores:
     # Probabilities can be taken at face value, so accuracy can be estimated from them.
     calibrated: bool = True
     draws: pa.Table | None = None  # Linkages drawn from the posterior, as `core.draws` packs them.
+
+    def only_pairs(self, kept: np.ndarray) -> "Scores":
+        """Return the scores of the pairs at the ascending positions `kept`.
+
+        A row stays in the method's entity only as far as those pairs connect it with the others.
+        """
+        left, right, entity, questions = self.left[kept], self.right[kept], self.entity, self.questions
+        if entity is not None:
+            is_within = entity[left] == entity[right]
+            entity = components(len(entity), left[is_within], right[is_within])
+        if questions is not None:
+            questions = np.searchsorted(kept, questions[np.isin(questions, kept)])
+        return replace(
+            self,
+            left=left,
+            right=right,
+            score=self.score[kept],
+            outcomes=self.outcomes.take(kept) if self.outcomes.num_columns else self.outcomes,
+            probability=None if self.probability is None else self.probability[kept],
+            entity=entity,
+            questions=questions,
+        )

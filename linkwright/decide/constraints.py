@@ -11,7 +11,7 @@ import pyarrow as pa
 from linkwright.candidates.blocks import Blocks, pairs_within
 from linkwright.core.components import components
 from linkwright.core.hashing import mixed
-from linkwright.core.keys import first_of_each
+from linkwright.core.keys import first_of_each, first_with_same
 from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
 from linkwright.core.scores import Scores
@@ -55,7 +55,6 @@ def overruled(inputs: Inputs, spec: Spec, scores: Scores, progress: Progress = S
         right=pairs.right,
         score=np.choose(rule, [np.append(scores.score, 0)[origin], 1.0, 0.0]),
         probability=None if scores.probability is None else np.append(scores.probability, np.nan)[origin],
-        is_clustered=False,
         outcomes=outcomes.append_column("rule", pa.DictionaryArray.from_arrays(rule, pa.array(_WORDS))),
         warnings=(*scores.warnings, *dict.fromkeys(always.notes() + never.notes())),
         questions=questions,
@@ -90,6 +89,7 @@ def decide_by_rules(
         if apart.contains(inside.left, inside.right).all():
             return decided
         apart |= inside
+        scores = replace(scores, entity=first_with_same(decided.entity))  # The next round only repairs these.
 
 
 def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs) -> Pairs:

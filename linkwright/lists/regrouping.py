@@ -115,6 +115,6 @@ def _decided(state: State, records: Records, inputs: Inputs, pairs: Pairs) -> De
         comparisons=len(pairs),
         unique=settings.unique,
         satellites=kept.satellites,
-        is_clustered=True,
+        entity=kept.entity(scope),
     )
     return pipeline.finalise(inputs, spec, overruled(inputs, spec, scores)).decided

@@ -111,7 +111,6 @@ def result_of(
         comparisons=len(pairs),
         model=model.fitted.described,
         unique=settings.unique,
-        is_clustered=True,
         prepared=row_statistics(scorer, np.arange(len(records))),
     )
     reviews, review = inputs.reviews, np.full(len(pairs), -1, np.int32)

@@ -115,15 +115,13 @@ def _score(
     repeated, identical = np.flatnonzero(copies > 1), set_aside(np.zeros(scope.rows))
     identical[repeated] = 1 - 1 / (1 + scorer.odds(repeated, repeated))
     assignment = assigner.assign(scored.chosen, scored.odds) if assigner else None
-    if assigner and assignment and not assigner.cardinality.both_have_duplicates:
+    is_assigned = assigner is not None and not assigner.cardinality.both_have_duplicates
+    if assignment and is_assigned:
         # Identical rows that may well be different entities are rivals too.
         rivals = np.where(identical < 0.5, copies, 1)
-        clusters, is_clustered = (
-            Clusters.singletons(scope.rows, _shared(assignment, scored, rivals, unique)),
-            False,
-        )
+        clusters = Clusters.singletons(scope.rows, _shared(assignment, scored, rivals, unique))
     else:
-        clusters, is_clustered = _agglomerated(scored, scope, spec, unique, progress.part(0.5, 0.9)), True
+        clusters = _agglomerated(scored, scope, spec, unique, progress.part(0.5, 0.9))
 
     progress.advance(0.95, "Describing the pairs")
     kept = expand(clusters, of_row, identical, inputs.scope, min_score)
@@ -155,7 +153,7 @@ def _score(
         prepared=row_statistics(scorer, of_row),
         unique=unique,
         satellites=kept.satellites,
-        is_clustered=is_clustered and score is kept.score,
+        entity=None if is_assigned else kept.entity(inputs.scope),
     )
 
 

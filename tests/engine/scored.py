@@ -1,6 +1,7 @@
 """Small jobs whose scores are given, so that a test says exactly what the model thought."""
 
 import csv
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -25,8 +26,8 @@ def named(*ids):
     return table("id,name\n" + "\n".join(f"{each},Name {each}" for each in ids))
 
 
-def concluded(a, b=None, *, pairs, decisions=(), truth=None, kept_from=0.001, **settings):
-    """`pairs` maps two ids, unique through both files, to their probability."""
+def concluded(a, b=None, *, pairs, decisions=(), truth=None, kept_from=0.001, entity=None, **settings):
+    """`pairs` maps two ids, unique through both files, to their probability. `entity` is as in `Scores`."""
     spec = Spec.parse({"id_a": "id", "columns": [a.columns[1]], **settings})
     inputs = pipeline.load(spec, *([a] if b is None else [a, b]), truth=truth, decisions=decisions)
     row = {row_id: number for number, row_id in enumerate(inputs.ids.to_pylist())}
@@ -34,6 +35,7 @@ def concluded(a, b=None, *, pairs, decisions=(), truth=None, kept_from=0.001, **
     left, right = scored.T[:2].astype(np.int32)
     outcomes = pa.table({"name": pa.array(["same"] * len(left), pa.string()).dictionary_encode()})
     scores = Scores(left, right, scored[:, 2].copy(), outcomes, None, kept_from, 0.5, len(left))
+    scores = replace(scores, entity=None if entity is None else np.array(entity, np.int32))
     return pipeline.finalise(inputs, pipeline.resolve_spec(inputs, spec), scores)
 
 
