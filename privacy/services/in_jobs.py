@@ -84,19 +84,10 @@ def clean(
 
 def without_rows(scores: Scores, rows: np.ndarray) -> Scores:
     """Return the scores with no pair of these rows."""
-    kept = ~(np.isin(scores.left, rows) | np.isin(scores.right, rows))
-    changed = {
-        name: getattr(scores, name)[kept]
-        for name in ("left", "right", "score", "probability")
-        if getattr(scores, name) is not None
-    }
-    if scores.outcomes.num_columns:
-        changed["outcomes"] = scores.outcomes.filter(kept)
-    if scores.questions is not None:
-        changed["questions"] = (np.cumsum(kept) - 1)[scores.questions[kept[scores.questions]]]
+    scores = scores.only_pairs(np.flatnonzero(~(np.isin(scores.left, rows) | np.isin(scores.right, rows))))
     if (draws := scores.draws) is not None:
-        changed["draws"] = draws.filter(~(np.isin(draws["left"], rows) | np.isin(draws["right"], rows)))
-    return replace(scores, **changed)
+        draws = draws.filter(~(np.isin(draws["left"], rows) | np.isin(draws["right"], rows)))
+    return replace(scores, draws=draws)
 
 
 def _corrections_about(job: Job, erased: np.ndarray, redactor: Redactor) -> tuple[list[int], list[int]]:
