@@ -109,6 +109,12 @@ class Stack:
         command = [self.program, *map(str, arguments)]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True, cwd=self.folder)
 
+    def output_of(self, *arguments):
+        """What a `linkwright` command prints. It must succeed."""
+        done = self.run(*arguments)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
     def call(self, function, *arguments, **named):
         """Run a module-level function in a process that has this installation's database and storage."""
         if self._inside is None:

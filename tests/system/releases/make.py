@@ -14,21 +14,16 @@ import tempfile
 from pathlib import Path
 
 from tests.stack import Stack
+from tests.system.releases import supporters
 from tests.system.releases.visitor import PASSWORD, Visitor
 
 RECORDED_FILES = ("summary.json", "model.json")
 
 
-def command(stack, *arguments):
-    done = stack.run(*arguments)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
-
-
 def make_lists(stack, folder):
     """Three months of one list with duplicates, the first month's truth, and two lists to merge."""
-    command(stack, "generate", 130, "--seed", 1, "--duplicates", 0.4, "--out", "one")
-    command(stack, "generate", 60, "--rows-b", 40, "--seed", 2, "--out", "two")
+    stack.output_of("generate", 130, "--seed", 1, "--duplicates", 0.4, "--out", "one")
+    stack.output_of("generate", 60, "--rows-b", 40, "--seed", 2, "--out", "two")
     with (stack.folder / "one/a.csv").open(newline="") as file:
         header, *rows = csv.reader(file)
     months = {"january": rows[:100], "february": rows[100:115], "march": rows[115:]}
@@ -53,7 +48,7 @@ def make_accounts(stack):
         link = re.search(r"/accounts/welcome/[\w-]+/[\w-]+/", invited.text)[0]
         people[name].submit(link, new_password1=PASSWORD, new_password2=PASSWORD)
     for name, person in people.items():
-        person.token = command(stack, "token", name)
+        person.token = stack.output_of("token", name)
     return people
 
 
@@ -132,6 +127,7 @@ def look_around(person):
                     look(f"{address}/files/{name}")
     for line in look("experiments"):
         look(f"experiments/{line['id']}")
+    supporters.look_around(look)
     return seen
 
 
@@ -149,14 +145,16 @@ def pack_home(home, path):
 
 def make(stack, folder):
     make_lists(stack, folder)
-    command(stack, "link", folder / "january.csv", "--id", "id", "--also", "model", "--out", "linked")
+    stack.output_of("link", folder / "january.csv", "--id", "id", "--also", "model", "--out", "linked")
     for name in (*RECORDED_FILES, "merged.csv", "entities.csv"):
         shutil.copy(stack.folder / "linked" / name, folder)
+    supporters.make_files(stack, folder, _without_owner)
 
     stack.serve()
     people = make_accounts(stack)
     ada = people["ada"]
     january = make_jobs(stack, folder, ada, people["ben"])
+    supporters.make_on_site(stack, ada)
     stack.server.stop()
 
     stack.serve("--workers", "0", port=stack.port)
@@ -167,7 +165,7 @@ def make(stack, folder):
     }
     ada.api("POST", f"jobs/{record['queued']}/run")
     record["audit"] = ada.api("GET", "audit?limit=1000")["items"]
-    command(stack, "backup", "backup.tar")
+    stack.output_of("backup", "backup.tar")
     stack.server.stop()
 
     (folder / "record.json.xz").write_bytes(lzma.compress(json.dumps(record).encode()))

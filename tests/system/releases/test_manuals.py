@@ -12,9 +12,9 @@ from linkwright.metrics import METRICS
 from recordlinkage_site.cli import main
 from tests.docs.test_examples import run
 from tests.docs.test_extending import NAMES, add_module, linked  # noqa: F401
-from tests.system.releases.manual import blocks, each_release, pages
+from tests.system.releases.manual import blocks, each_manual, pages
 
-pytestmark = each_release
+pytestmark = each_manual
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import zipfile
 from html import unescape
 from urllib.parse import parse_qsl, urljoin, urlsplit
@@ -21,7 +20,8 @@ import pytest
 
 from tests.servers import program
 from tests.stack import Stack
-from tests.system.releases.manual import RELEASES, blocks, each_release, pages
+from tests.system.releases.manual import RELEASES, WITH_MANUAL, blocks, each_release, pages, unpack
+from tests.system.releases.supporters import read_csv
 from tests.system.releases.visitor import Visitor
 
 
@@ -44,25 +44,31 @@ class Opened:
                     yield self.people[name], seen[f"jobs/{job['id']}"]
 
 
-@pytest.fixture(
-    scope="module",
-    params=[(release, source) for release in RELEASES for source in ("home", "backup")],
-    ids=lambda param: f"{param[0].name}-{param[1]}",
-)
-def opened(request, tmp_path_factory):
-    release, source = request.param
-    with Stack(tmp_path_factory.mktemp(source)) as stack:
+def serve(release, source, folder):
+    with Stack(folder) as stack:
         if source == "home":
-            with tarfile.open(release / "home.tar.xz") as archive:
-                archive.extraction_filter = getattr(tarfile, "data_filter", None)  # From Python 3.11.4.
-                archive.extractall(stack.home)
+            unpack(release / "home.tar.xz", stack.home)
         else:
             backup = stack.folder / "backup.tar"
             backup.write_bytes(lzma.decompress((release / "backup.tar.xz").read_bytes()))
-            restored = stack.run("restore", backup)
-            assert restored.returncode == 0, restored.stderr
+            stack.output_of("restore", backup)
         stack.serve()
         yield Opened(release, stack)
+
+
+@pytest.fixture(
+    scope="module",
+    params=[(RELEASES[0], "backup"), *((release, "home") for release in RELEASES)],
+    ids=lambda param: f"{param[0].name}-{param[1]}",
+)
+def opened(request, tmp_path_factory):
+    yield from serve(*request.param, tmp_path_factory.mktemp("opened"))
+
+
+@pytest.fixture(scope="module", params=RELEASES[1:], ids=lambda release: release.name)
+def restored(request, tmp_path_factory):
+    """The backup of a release that has lists."""
+    yield from serve(request.param, "backup", tmp_path_factory.mktemp("restored"))
 
 
 def assert_holds(now, then, where):
@@ -73,7 +79,7 @@ def assert_holds(now, then, where):
             if key == "files":
                 assert set(value) <= set(now[key]), where
             elif key == "version" and where.endswith("model.json"):
-                assert (value, now[key]) == (1, 2), where  # A model is upgraded as it is downloaded.
+                assert value <= now[key] == 2, where  # A model is upgraded as it is downloaded.
             else:
                 assert_holds(now[key], value, f"{where} {key}")
     elif isinstance(then, list):
@@ -84,13 +90,17 @@ def assert_holds(now, then, where):
         assert now == then, where
 
 
-def test_each_person_sees_the_same_datasets_jobs_shares_decisions_and_tables(opened):
+def assert_each_person_sees_the_same(opened):
     for name, seen in opened.record["seen"].items():
         for path, then in seen.items():
             now = opened.people[name].api("GET", path)
             if path == "jobs":
                 now = [job for job in now if job["id"] != opened.record["queued"]]
             assert_holds(now, then, f"{name}: {path}")
+
+
+def test_each_person_sees_the_same_datasets_jobs_lists_shares_decisions_and_tables(opened):
+    assert_each_person_sees_the_same(opened)
 
 
 def test_the_audit_trail_is_whole(opened):
@@ -127,6 +137,8 @@ def test_every_page_opens(opened):
     for kind in ("datasets", "experiments"):
         for each in seen[kind]:
             visit_pages_under(ada, f"/{kind}/{each['id']}/")
+    for each in seen.get("lists", ()):
+        visit_pages_under(ada, f"/lists/{each['id']}/")
     visit_pages_under(ada, f"/jobs/{opened.jobs['Not run']}/")
     for path in ("/", "/datasets/", "/experiments/", "/people/", "/audit/", "/accounts/tokens/"):
         ada.page(path)
@@ -196,7 +208,7 @@ def test_a_further_update_keeps_the_entity_ids_and_the_decisions(opened):
 
 def test_the_rest_examples_of_its_manual_run(opened, tmp_path):
     program("curl")
-    ada, text = opened.people["ada"], pages(opened.release)["api.md"]
+    ada, text = opened.people["ada"], pages(WITH_MANUAL[-1])["api.md"]
     environment = os.environ | {"SERVER": ada.url, "TOKEN": ada.token, "no_proxy": "127.0.0.1"}
     how = {"env": environment, "cwd": tmp_path, "text": True}
     shutil.copy(opened.release / "january.csv", tmp_path)
@@ -207,9 +219,29 @@ def test_the_rest_examples_of_its_manual_run(opened, tmp_path):
     assert {row["entity_id"] for row in before} < {row["entity_id"] for row in after}
 
 
-def read_csv(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+def test_a_backup_with_lists_shows_each_person_the_same(restored):
+    assert_each_person_sees_the_same(restored)
+
+
+def test_a_list_on_the_site_matches_takes_records_and_keeps_out_whom_it_erased(restored):
+    ada = restored.people["ada"]
+    address = f"lists/{restored.record['seen']['ada']['lists'][0]['id']}"
+    ann = ada.api("GET", f"{address}/sources/crm/records/C1")["entity_id"]
+    for phone in ("02079460321", "+44 (0)20 7946 0321"):
+        assert ada.api("POST", f"{address}/match", {"phone": phone})[0]["entity_id"] == ann
+        record = {"given_name": "Ann", "surname": "Quarrie", "phone": phone}
+        assert ada.api("PUT", f"{address}/sources/crm/records/N1", record) == {"entity_id": ann}
+    erased = {"given_name": "Odile", "surname": "Vantongeren", "phone": "+44 20 7946 0999"}
+    assert ada.request("PUT", f"{address}/sources/crm/records/N2", json=erased).status_code == 409
+    assert ada.api("POST", "requests?wait=200", {"words": "Vantongeren"})["records"] == []
+
+
+def test_a_job_of_three_files_keeps_its_hand_edit_when_it_runs_again(restored):
+    ada, job = restored.people["ada"], restored.jobs["Three files"]
+    ada.run(job)
+    assert [row["surname"] for row in ada.table(job, "merged") if row["city"] == "Upper Mossdale"] == [
+        "Quarrie"
+    ]
 
 
 def link(tmp_path, *arguments):
