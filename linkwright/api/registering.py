@@ -80,7 +80,15 @@ def register_column_type(
         return model.parse(own, column) if model.parse else own
 
     by_header = replace(
-        model, rank=0, header=header, fits=lambda sample: True, recognisers=(), is_vague=False
+        model,
+        rank=0,
+        header=header,
+        fits=lambda sample: True,
+        recognisers=(),
+        is_vague=False,
+        is_plain=False,
+        find_columns=None,
+        relates=None,
     )
     register(replace(by_header, parse=parse, **_described(name, standardise)))
 

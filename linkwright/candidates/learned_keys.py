@@ -21,7 +21,7 @@ from linkwright.encode.encoded import Encoded
 from linkwright.encode.fields import Field
 from linkwright.progress import Progress
 from linkwright.schema.column_type import half_length, halves
-from linkwright.schema.types.person import GIVEN_NAME, SURNAME
+from linkwright.schema.meanings import Meaning
 
 _TRIALS = 4096  # Imagined duplicates.
 _MAX_PIECES = 30
@@ -109,15 +109,16 @@ def _pieces(fields: list[Field], counted: np.ndarray) -> list[_Piece]:
         exact = there & (random.random(_TRIALS) < (0.95 if field.role == "sex" else 0.7))
         # A slip falls in a value's first half, its second half, or both.
         slip = random.random(_TRIALS)
-        intact[field.type] = (index, exact)
+        intact[field.type.meaning] = (index, exact)
         there, exact = (flags & ~(swapped & (field.role in ("given", "surname"))) for flags in (there, exact))
         wanted.append((KeyPart((index,)), exact))
         half = half_length(field.values) if field.type.blocking_parts is halves else 0
         count = len(field.type.blocking_parts(field.take(rows[:1]).values))
         for number, kept in enumerate((slip < 0.5, slip > 0.6)[:count]):
             wanted.append((KeyPart((index,), number, half), exact | there & kept))
-    if GIVEN_NAME in intact and SURNAME in intact:
-        (given, given_exact), (surname, surname_exact) = intact[GIVEN_NAME], intact[SURNAME]
+    if Meaning.GIVEN_NAME in intact and Meaning.SURNAME in intact:
+        given, given_exact = intact[Meaning.GIVEN_NAME]
+        surname, surname_exact = intact[Meaning.SURNAME]
         wanted.append((KeyPart((given, surname)), given_exact & surname_exact))
     chance_agreements = in_parallel(lambda piece: _u(piece[0].hashes(measured)), wanted)
     pieces = []

@@ -5,28 +5,23 @@ from dataclasses import dataclass
 
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.encode.one_table import (
-    ADDRESS_TYPES,
     address_parts,
     column_types,
-    columns_of_type,
+    columns_meaning,
     fields_of,
     joined_columns,
 )
 from linkwright.errors import InputError
+from linkwright.schema import type_meaning
 from linkwright.schema.column_type import ColumnType
-from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE
-from linkwright.schema.types.contact import EMAIL, PHONE
-from linkwright.schema.types.date import BIRTH_DATE
-from linkwright.schema.types.identifier import IDENTIFIER
-from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SEX, SURNAME
-from linkwright.schema.types.thing import ORGANISATION
+from linkwright.schema.meanings import ADDRESS_PARTS, Meaning
 from linkwright.tables.table import Table
 
 
 @dataclass(frozen=True)
 class ClkField:
     name: str
-    types: tuple[ColumnType, ...]  # A column that the user names is read as the first of these.
+    meanings: tuple[Meaning, ...]  # A column that the user names is read as the first of these.
     bits_per_token: int
     positional: bool = False  # Its tokens are single characters with their places, and not bigrams.
     by_default: bool = True
@@ -36,18 +31,18 @@ class ClkField:
 # Relatives share a surname and an address, so what is a person's own gets the most bits. The numbers were
 # chosen on febrl4 and on invented people.
 FIELDS = (
-    ClkField("given_name", (GIVEN_NAME, FULL_NAME), 10),
-    ClkField("surname", (SURNAME, FULL_NAME), 10),
-    ClkField("birth_date", (BIRTH_DATE,), 20, positional=True),
-    ClkField("sex", (SEX,), 16, positional=True),
-    ClkField("address", (ADDRESS, HOUSE_NUMBER), 5),
-    ClkField("town", (PLACE,), 3),
-    ClkField("postcode", (POSTCODE,), 6, positional=True),
-    ClkField("email", (EMAIL,), 3),
-    ClkField("phone", (PHONE,), 4, positional=True),
-    ClkField("organisation", (ORGANISATION,), 12),
+    ClkField("given_name", (Meaning.GIVEN_NAME, Meaning.FULL_NAME), 10),
+    ClkField("surname", (Meaning.SURNAME, Meaning.FULL_NAME), 10),
+    ClkField("birth_date", (Meaning.BIRTH_DATE,), 20, positional=True),
+    ClkField("sex", (Meaning.SEX,), 16, positional=True),
+    ClkField("address", (Meaning.ADDRESS, Meaning.HOUSE_NUMBER), 5),
+    ClkField("town", (Meaning.TOWN,), 3),
+    ClkField("postcode", (Meaning.POSTCODE,), 6, positional=True),
+    ClkField("email", (Meaning.EMAIL,), 3),
+    ClkField("phone", (Meaning.PHONE,), 4, positional=True),
+    ClkField("organisation", (Meaning.ORGANISATION,), 12),
     # Most numbers in a file are its keeper's own, and the other party has different ones.
-    ClkField("identifier", (IDENTIFIER,), 16, positional=True, by_default=False),
+    ClkField("identifier", (Meaning.IDENTIFIER,), 16, positional=True, by_default=False),
 )
 _BY_NAME = {field.name: field for field in FIELDS}
 _MIN_FILLED = 0.2  # A sparser field is hashed only on request.
@@ -60,7 +55,8 @@ def field_values(table: Table, id_column: str | None, wanted: Sequence[str]) -> 
     for field, column in named.items():
         if column:
             column = table.spelling(column)
-            kind = types[column] if types.get(column) in field.types else field.types[0]
+            is_apt = column in types and types[column].meaning in field.meanings
+            kind = types[column] if is_apt else type_meaning(field.meanings[0])
             types = {column: kind} | {name: own for name, own in types.items() if name != column}
     values = _standard_forms(table, types, list(named) or [field for field in FIELDS if field.by_default])
     if not named:
@@ -98,11 +94,13 @@ def _read_choices(wanted: Sequence[str]) -> dict[ClkField, str]:
 def _standard_forms(
     table: Table, types: Mapping[str, ColumnType], fields: Sequence[ClkField]
 ) -> dict[ClkField, EncodedColumn]:
-    kinds = dict.fromkeys(kind for field in fields for kind in field.types if kind not in ADDRESS_TYPES)
-    chosen = {names[0]: kind for kind in kinds if (names := columns_of_type(types, kind))}
-    by_type: dict[ColumnType, EncodedColumn] = {each.type: each for each in fields_of(table, chosen)}
-    if any(field.types[0] in ADDRESS_TYPES for field in fields):
+    meanings = dict.fromkeys(each for field in fields for each in field.meanings if each not in ADDRESS_PARTS)
+    chosen = {name: type_meaning(each) for each in meanings for name in columns_meaning(types, each)[:1]}
+    found: dict[Meaning | None, EncodedColumn] = {
+        each.type.meaning: each for each in fields_of(table, chosen)
+    }
+    if any(field.meanings[0] in ADDRESS_PARTS for field in fields):
         parts = address_parts(table, types)
-        by_type[ADDRESS] = joined_columns([parts["house"], parts["street"]])
-        by_type |= {PLACE: parts["town"], POSTCODE: parts["postcode"]}
-    return {field: by_type[field.types[0]] for field in fields if field.types[0] in by_type}
+        found[Meaning.ADDRESS] = joined_columns([parts["house"], parts["street"]])
+        found |= {Meaning.TOWN: parts["town"], Meaning.POSTCODE: parts["postcode"]}
+    return {field: found[field.meanings[0]] for field in fields if field.meanings[0] in found}

@@ -1,7 +1,6 @@
 """Encoded files: a table of `id`, `clk` and `clk_settings`, which is all that the linker sees."""
 
 import binascii
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,8 +14,8 @@ from linkwright.core.strings import Strings
 from linkwright.core.threads import slices
 from linkwright.encode.one_table import column_types
 from linkwright.errors import InputError
-from linkwright.schema.types.contact import EMAIL, PHONE
-from linkwright.schema.types.person import FULL_NAME
+from linkwright.schema import plain_type
+from linkwright.schema.meanings import Meaning
 from linkwright.tables.cells import TEXT, text, whole
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
@@ -60,10 +59,12 @@ def fields_in(encoded: pa.Table) -> list[str]:
 def _check_id(table: Table, id_column: str, fields: Sequence[str]) -> None:
     """Refuse an id that plainly says who a row is, since the linker reads the ids."""
     cells = Table(table.name, pa.table({id_column: table.column(id_column)}))
-    kind = column_types(cells).get(id_column)
-    is_headed = kind in (PHONE, FULL_NAME) and re.search(kind.header, fold(id_column.replace("_", " ")))
+    kind = column_types(cells).get(id_column, plain_type())
+    is_headed = kind.meaning in (Meaning.PHONE, Meaning.FULL_NAME) and kind.matches_header(
+        fold(id_column.replace("_", " "))
+    )
     is_field = any(cells.find(choice.partition("=")[2].strip()) for choice in fields if "=" in choice)
-    if kind == EMAIL or is_headed or is_field:
+    if kind.meaning is Meaning.EMAIL or is_headed or is_field:
         raise InputError(
             f"Ids are not encoded, and {id_column} would tell the linker who each row is. Choose another id "
             "column, or none to have the rows numbered."

@@ -23,7 +23,7 @@ from linkwright.levels.comparison import (
     is_apart,
     level_of,
 )
-from linkwright.schema.types.person import GIVEN_NAME, MIDDLE_NAME, SURNAME
+from linkwright.schema.meanings import Meaning
 from linkwright.spec import Column
 
 _PAIRS_AT_ONCE = 50_000
@@ -90,9 +90,10 @@ class LevelComparer:
             is_unmatched |= (outcomes == MISSING) & (self.fields[index].codes[left] > 0)
         mine, theirs, apart = self._hashes[index], self._hashes[partner], np.flatnonzero(is_unmatched)
         crossed = mine[left[apart]] == theirs[right[apart]]
-        if MIDDLE_NAME in (own, other) or self.fields[index].role == "name":  # Either row may have the alias.
+        if Meaning.MIDDLE_NAME in (own.meaning, other.meaning) or self.fields[index].role == "name":
+            # Either row may have the alias.
             crossed_back = mine[right[apart]] == theirs[left[apart]]
-            if own == MIDDLE_NAME:  # One name in another column is counted there, and only once.
+            if own.meaning is Meaning.MIDDLE_NAME:  # A name in another column is counted only there.
                 outcomes[apart[crossed != crossed_back]] = MISSING
                 crossed &= crossed_back
             else:
@@ -142,7 +143,7 @@ class LevelComparer:
     @cached_property
     def _names(self) -> tuple[int, ...]:
         """The given name's field and the surname's, if there are both and their levels are their own."""
-        places = [first_of(self.fields, kind) for kind in (GIVEN_NAME, SURNAME)]
+        places = [first_of(self.fields, each) for each in (Meaning.GIVEN_NAME, Meaning.SURNAME)]
         found = tuple(at for at in places if at is not None and not self.fields[at].metric)
         return found if len(found) == 2 else ()
 

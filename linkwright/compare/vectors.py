@@ -19,12 +19,11 @@ from linkwright.core.artifacts import Arrays, Plan
 from linkwright.core.pairs import Pairs
 from linkwright.encode.encoded import encode
 from linkwright.encode.fields import Field, pack, standardise, unpack
-from linkwright.encode.things import derived_from, with_one_name
+from linkwright.encode.things import derived_from, derived_types, with_one_name
 from linkwright.levels.comparison import EXACT, LEVELS, Comparison, level_of
 from linkwright.progress import Progress
 from linkwright.schema import COLUMN_TYPES
 from linkwright.schema.schema import Schema, choose_columns
-from linkwright.schema.types.thing import NUMERALS
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 
@@ -106,7 +105,7 @@ class ByLevels:
 
     def names(self, inputs: Inputs, spec: Spec) -> list[str]:
         fields = with_one_name(standardise(inputs, Schema(spec.columns)))
-        return [field.name for field in _with_numerals(fields)]
+        return [field.name for field in _with_aspects(fields)]
 
     def encode(
         self, inputs: Inputs, spec: Spec, comparisons: int, progress: Progress
@@ -115,7 +114,7 @@ class ByLevels:
         # Empty fields are kept too, so that a saved model finds the same fields in other files.
         every_field = {(column, kind.name) for column in range(len(spec.columns)) for kind in COLUMN_TYPES}
         encoded = encode(inputs, Schema(spec.columns), every_field)
-        arrays, fields = pack(_with_numerals(encoded.fields))
+        arrays, fields = pack(_with_aspects(encoded.fields))
         names = [field["name"] for field in fields]
         return arrays | {"of_row": encoded.of_row}, {"fields": fields, "names": names}
 
@@ -134,9 +133,10 @@ class ByLevels:
         return comparer.in_words(comparer.outcomes(of_row[pairs.left], of_row[pairs.right]), spec.columns)
 
 
-def _with_numerals(fields: list[Field]) -> list[Field]:
-    """Add a field for the numbers within each name of a thing, whether or not these rows hold any."""
-    return fields + [derived_from(field, NUMERALS) for field in fields if field.role == "name"]
+def _with_aspects(fields: list[Field]) -> list[Field]:
+    """Add a field for each aspect of a thing's name that needs no fitting, even if these rows lack it."""
+    kinds = [kind for kind in derived_types() if not kind.comparison.statistics]
+    return fields + [derived_from(field, kind) for field in fields if field.role == "name" for kind in kinds]
 
 
 def _bytes_of_levels(comparison: Comparison) -> np.ndarray:

@@ -18,8 +18,9 @@ from linkwright.core.strings import Strings, distinct_texts
 from linkwright.core.threads import in_parallel, slices
 from linkwright.levels.by_metric import metric_parser
 from linkwright.levels.comparison import ComparedValues
-from linkwright.schema import COLUMN_TYPES
+from linkwright.schema import COLUMN_TYPES, type_meaning
 from linkwright.schema.column_type import NULL_MARKS, ColumnType, Role
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.schema import Schema, compared_by
 from linkwright.sources.sources import Sources
 from linkwright.spec import Choice, Column
@@ -81,16 +82,19 @@ def type_described(described: dict[str, Any]) -> ColumnType:
     return compared_by(COLUMN_TYPES[described["kind"]], metric and Choice.parse(metric))
 
 
-def first_of(fields: list[Field], kind: ColumnType) -> int | None:
-    """Return the number of the first field of a type."""
-    return next((index for index, field in enumerate(fields) if field.type == kind), None)
+def first_of(fields: list[Field], meaning: Meaning | ColumnType) -> int | None:
+    """Return the number of the first field that has a meaning."""
+    return next((at for at, field in enumerate(fields) if meaning in (field.type.meaning, field.type)), None)
 
 
 def standardise(sources: Sources, schema: Schema) -> list[Field]:
     """Return every field that the schema's columns give, empty ones too."""
     types = schema.types
     about_people = any(kind.names_person for kind in types)
-    kinds = [(kind.if_repeated or kind) if kind in types[:at] else kind for at, kind in enumerate(types)]
+    kinds = list(types)
+    for at, kind in enumerate(types):
+        if kind.if_repeated and any(map(kind.is_like, types[:at])):
+            kinds[at] = type_meaning(kind.if_repeated)
     distinct = in_parallel(
         lambda index: _distinct_cells(sources, schema.columns[index], kinds[index]),
         range(len(types)),
@@ -176,18 +180,20 @@ def _parts(
     A column gives only those parts and derived fields that neither a column of their own nor an earlier
     column gives.
     """
+    taken = {each.meaning for each in every}
+    fields = []
     if kind.parts is None:
-        parts = [("", kind, kind.standardise(cells))]
-    elif kind in earlier:
-        parts = []
-    else:
-        parts = [
-            (part.title.lower(), part, values) for part, values in kind.parts(cells) if part not in every
-        ]
-    given = {*every, *(derived.type for other in earlier for derived in other.derived)}
-    return parts + [
-        (each.label, each.type, each.extract(cells)) for each in kind.derived if each.type not in given
-    ]
+        fields.append(("", kind, kind.standardise(cells)))
+    elif not any(map(kind.is_like, earlier)):
+        for meaning, values in kind.parts(cells).items():
+            if meaning not in taken:
+                part = type_meaning(meaning)
+                fields.append((part.title.lower(), part, values))
+    taken |= {derived.meaning for each in earlier for derived in each.derived}
+    for label, meaning, extract in kind.derived:
+        if meaning not in taken:
+            fields.append((label, type_meaning(meaning), extract(cells)))
+    return fields
 
 
 def pack(fields: list[Field]) -> tuple[Arrays, list[dict[str, Any]]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from linkwright.core.hashing import hash_rows
 from linkwright.encode.fields import Field
-from linkwright.schema.types.identifier import IDENTIFIER
+from linkwright.schema.meanings import Meaning
 
 _NAMES = ("given", "surname", "name")
 _MIN_ROWS = 20
@@ -28,7 +28,9 @@ def counted_rows(fields: list[Field]) -> np.ndarray:
     details = [
         field.codes
         for field in fields
-        if field.type.identifying and field.role not in _NAMES and field.type != IDENTIFIER
+        if field.type.identifying
+        and field.role not in _NAMES
+        and field.type.meaning is not Meaning.IDENTIFIER
     ]
     counted = np.ones(len(fields[0].codes), bool)
     if not (names and details):

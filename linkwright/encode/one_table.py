@@ -11,10 +11,11 @@ from linkwright.core.hashing import hash_rows, number_distinct
 from linkwright.core.scope import Scope
 from linkwright.encode.fields import Field, standardise
 from linkwright.errors import InputError
+from linkwright.schema import type_meaning
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.infer import TypedTable
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.schema import Schema, choose_columns
-from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
 from linkwright.sources.sources import Sources
 from linkwright.spec import Column, Spec
 from linkwright.tables.cells import TEXT, text
@@ -22,13 +23,17 @@ from linkwright.tables.table import Table
 from linkwright.text.addresses import NUMBER_WORDS
 from linkwright.text.folding import fold
 
-ADDRESS_TYPES = (HOUSE_NUMBER, ADDRESS, PLACE, POSTCODE, REGION)
 # A standard address, as `text.address_parser.PART_MARK` describes it. It has all later parts or none.
 _STANDARD_ADDRESS = (
     r"^(?:(?P<house>\d+(?:[a-z]|bis)?)(?: |$))?(?P<street>[^|]*)"
     r"(?:\|[^|]*\|(?P<town>[^|]*)\|(?P<postcode>[^|]*)\|(?P<region>[^|]*))?"
 )
-_OWN_COLUMNS = {"house": HOUSE_NUMBER, "town": PLACE, "postcode": POSTCODE, "region": REGION}
+_OWN_COLUMNS = {
+    "house": Meaning.HOUSE_NUMBER,
+    "town": Meaning.TOWN,
+    "postcode": Meaning.POSTCODE,
+    "region": Meaning.REGION,
+}
 _NUMBER_HEADERS = {*NUMBER_WORDS, "numero", "nummer", "house"}
 # These hold a place, but not the town or the region that a person lives in, unless the file has no other.
 _LAST_RESORTS = ("birth", "county", "district", "country")
@@ -42,9 +47,9 @@ def column_types(table: Table, id_column: str | None = None) -> dict[str, Column
     return TypedTable.of(table, [name for name in table.columns if name != own_id]).types
 
 
-def columns_of_type(types: Mapping[str, ColumnType], kind: ColumnType) -> list[str]:
-    """Return the columns of one type, with the one to prefer first."""
-    names = [name for name, own in types.items() if own == kind]
+def columns_meaning(types: Mapping[str, ColumnType], meaning: Meaning) -> list[str]:
+    """Return the columns that have a meaning, with the one to prefer first."""
+    names = [name for name, own in types.items() if own.meaning is meaning]
     return sorted(names, key=lambda name: any(word in fold(name) for word in _LAST_RESORTS))
 
 
@@ -62,27 +67,32 @@ def address_parts(table: Table, types: Mapping[str, ColumnType]) -> dict[str, En
 
     A part comes from its own column, and where that is empty, from the parsed address lines.
     """
-    chosen = {names[0]: kind for kind in ADDRESS_TYPES if (names := columns_of_type(types, kind))}
-    lines = columns_of_type(types, ADDRESS)
-    if HOUSE_NUMBER not in chosen.values():  # Such a vague name means the house only beside the street.
+    lines = columns_meaning(types, Meaning.ADDRESS)
+    meanings = [Meaning.ADDRESS, *_OWN_COLUMNS.values()]
+    chosen = {name: types[name] for each in meanings for name in columns_meaning(types, each)[:1]}
+    if not columns_meaning(types, Meaning.HOUSE_NUMBER):
+        # A header as vague as "Number" means the house only beside the street.
         beside = [
             name
             for at in map(table.columns.index, lines[:1])
             for name in table.columns[max(at - 1, 0) : at + 2]
         ]
-        chosen |= {name: HOUSE_NUMBER for name in beside if name in types and fold(name) in _NUMBER_HEADERS}
+        numbers = [name for name in beside if name in types and fold(name) in _NUMBER_HEADERS]
+        chosen |= dict.fromkeys(numbers, type_meaning(Meaning.HOUSE_NUMBER))
     if lines[1:]:
         together = pc.binary_join_element_wise(*map(table.column, lines), text(", "))
         at = table.columns.index(lines[0])
         table = Table(table.name, table.cells.set_column(at, lines[0], pc.utf8_trim(together, ", ")))
-    by_type = {field.type: field for field in fields_of(table, chosen)}
-    line = by_type.get(ADDRESS) or blank_column(len(table))
+    by_meaning = {field.type.meaning: field for field in fields_of(table, chosen)}
+    line = by_meaning.get(Meaning.ADDRESS) or blank_column(len(table))
     parsed = pc.extract_regex(line.values.arrow(), _STANDARD_ADDRESS)
     parts = {}
     for name in ("house", "street", "town", "postcode", "region"):
         values = pc.utf8_trim_whitespace(parsed.field(name).cast(TEXT))
-        part = EncodedColumn.of(REGION.standardise(values) if name == "region" else values, line.codes)
-        if name in _OWN_COLUMNS and (own := by_type.get(_OWN_COLUMNS[name])):
+        if name == "region":
+            values = type_meaning(Meaning.REGION).standardise(values)
+        part = EncodedColumn.of(values, line.codes)
+        if name in _OWN_COLUMNS and (own := by_meaning.get(_OWN_COLUMNS[name])):
             both = pa.concat_arrays([own.values.arrow(), part.values.arrow()])
             part = EncodedColumn.of(both, np.where(own.filled, own.codes, own.size + part.codes))
         parts[name] = part

@@ -3,13 +3,14 @@
 import numpy as np
 
 from linkwright.encode.fields import Field, first_of
-from linkwright.schema.types.person import GIVEN_NAME, PLACEHOLDER_NAMES, SURNAME
+from linkwright.schema.meanings import Meaning
+from linkwright.schema.placeholders import PLACEHOLDER_NAMES
 from linkwright.text.patterns import is_among
 
 
 def without_placeholder_names(fields: list[Field]) -> list[Field]:
     """Return the fields with names such as John Doe made missing."""
-    places = first_of(fields, GIVEN_NAME), first_of(fields, SURNAME)
+    places = first_of(fields, Meaning.GIVEN_NAME), first_of(fields, Meaning.SURNAME)
     if places[0] is None or places[1] is None:
         return fields
     given, surname = fields[places[0]], fields[places[1]]

@@ -23,9 +23,9 @@ from linkwright.errors import InputError
 from linkwright.geocoding.parts import Part
 from linkwright.geocoding.reference import best_of_each, central_points, with_points
 from linkwright.progress import SILENT, Progress
-from linkwright.schema.types.coordinates import metres_between
 from linkwright.tables.cells import TEXT, as_text
 from linkwright.tables.table import Table
+from linkwright.text.points import metres_between
 
 
 @dataclass(frozen=True)

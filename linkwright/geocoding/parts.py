@@ -8,15 +8,16 @@ import pyarrow as pa
 from linkwright.core.encoded_column import MISSING, EncodedColumn
 from linkwright.core.strings import Strings
 from linkwright.levels.comparison import CLOSE, PART, TYPO, CompareCodes, ComparedValues, level_of
-from linkwright.schema.types.address import ADDRESS, PLACE, POSTCODE
+from linkwright.schema import type_meaning
+from linkwright.schema.meanings import Meaning
 from linkwright.text.patterns import replace_pattern
 
 # P(written | true). A slip is one of some hundreds that could be made, and a wrong value is any other.
 _SAME, _WRONG = 0.9, 0.02
 _SLIPS = {
-    "street": (ADDRESS, {TYPO: 2e-4, PART: 1e-4}),
-    "town": (PLACE, {TYPO: 2e-4, CLOSE: 2e-5, PART: 1e-4}),
-    "postcode": (POSTCODE, {TYPO: 5e-4, PART: 5e-4}),
+    "street": (Meaning.ADDRESS, {TYPO: 2e-4, PART: 1e-4}),
+    "town": (Meaning.TOWN, {TYPO: 2e-4, CLOSE: 2e-5, PART: 1e-4}),
+    "postcode": (Meaning.POSTCODE, {TYPO: 5e-4, PART: 5e-4}),
 }
 # The frequency of a value that the reference lacks: about one over the number of such values that exist.
 _UNSEEN = {"house": 1e-3, "street": 1e-7, "town": 1e-6, "postcode": 1e-5, "region": 1e-2}
@@ -60,7 +61,7 @@ class Part:
 
     @cached_property
     def _compare(self) -> CompareCodes:
-        return _SLIPS[self.name][0].comparison.prepare(ComparedValues(self.values))
+        return type_meaning(_SLIPS[self.name][0]).comparison.prepare(ComparedValues(self.values))
 
     @cached_property
     def _marks(self) -> np.ndarray:

@@ -8,18 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.errors import InputError
-from linkwright.schema.types.coordinates import COORDINATES, LATITUDE, LONGITUDE, degrees_of, metres_between
 from linkwright.sources.sources import joined
 from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
 from linkwright.text.folding import fold
 from linkwright.text.patterns import matching, replace_pattern
+from linkwright.text.points import LATITUDE, LONGITUDE, POINT_HEADER, degrees_of, metres_between
 
 _POINT_HEADERS = (
     (LATITUDE, LONGITUDE),
     ("^(geo ?)?breite$", "^(geo ?)?lange$"),
     tuple(rf"^((point|coord\w*) ?)?{axis}( ?coord\w*)?$" for axis in "yx"),
-    (rf"{COORDINATES.header}|(lng|lon|long) ?lat",),
+    (rf"{POINT_HEADER}|(lng|lon|long) ?lat",),
     (r"^(the )?geom(etry)?$|^wkt$|^point$|^location$",),
 )
 # Maps' formats give x before y, and so the longitude first.

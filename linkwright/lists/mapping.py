@@ -8,8 +8,8 @@ from linkwright.merge.splitters import SPLITTERS
 from linkwright.schema import COLUMN_TYPES, choosable_types
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.headers import kind_by_header
-from linkwright.schema.infer import SOMEONE_ELSE, TypedTable
-from linkwright.schema.sample import header_words
+from linkwright.schema.infer import TypedTable
+from linkwright.schema.sample import SOMEONE_ELSE, header_words
 from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
 from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
 from linkwright.schema.types.thing import ORGANISATION, TITLE

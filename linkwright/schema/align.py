@@ -12,12 +12,8 @@ import pyarrow as pa
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Agreement, Aligned, Evidence, PairedRows
 from linkwright.schema.infer import TypedTable
-from linkwright.schema.sample import Sample
-from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER, POSTCODE
-from linkwright.schema.types.contact import EMAIL
-from linkwright.schema.types.date import BIRTH_DATE, DATES
-from linkwright.schema.types.identifier import IDENTIFIER
-from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
+from linkwright.schema.meanings import ADDRESS_PARTS, NAME_PARTS, Meaning
+from linkwright.schema.sample import MIN_PHRASE_WORDS, Sample
 from linkwright.schema.wholes import MIN_CONTAINED, birth_parts, date_parts, in_order
 from linkwright.tables import cells
 from linkwright.tables.table import name_key
@@ -96,17 +92,20 @@ def _pair_columns(
         return [name for name in sources[side].types if name not in taken]
 
     for whole, split in ((0, 1), (1, 0)):
-        for name in sources[whole].of_type(free(whole), FULL_NAME, *DATES):
+        for name in _wholes(sources[whole], free(whole)):
             parts = _parts_in_rows(name, sources[whole], sources[split], free(split), rows[split])
             if parts and not _has_own_parts(name, parts, rows[whole]):
                 pairs.append(([name], parts) if whole == 0 else (parts, [name]))
-        name_parts = sources[split].of_type(free(split), *NAME_PARTS)
-        for kind, parts in ((FULL_NAME, name_parts), (BIRTH_DATE, birth_parts(sources[split], free(split)))):
+        name_parts = sources[split].with_meaning(free(split), *NAME_PARTS)
+        for meaning, parts in (
+            (Meaning.FULL_NAME, name_parts),
+            (Meaning.BIRTH_DATE, birth_parts(sources[split], free(split))),
+        ):
             filled = max((sources[split].samples[x].filled for x in parts), default=0)
-            found = sources[whole].of_type(free(whole), kind)
+            found = sources[whole].with_meaning(free(whole), meaning)
             found = [name for name in found if sources[whole].samples[name].filled >= filled / 2]
             unmatched = [x for x in parts if name_key(x) not in map(name_key, sources[whole].types)]
-            is_split = len(unmatched) > 1 and not sources[split].of_type(free(split), kind)
+            is_split = len(unmatched) > 1 and not sources[split].with_meaning(free(split), meaning)
             if found and is_split and not _has_own_parts(found[0], parts, rows[whole]):
                 pairs.append((found[:1], unmatched) if whole == 0 else (unmatched, found[:1]))
 
@@ -119,7 +118,7 @@ def _pair_columns(
 
     for pair in pairs:
         for whole, split in ((0, 1), (1, 0)):
-            if [sources[whole].types[name] for name in pair[whole]] == [ADDRESS]:
+            if [sources[whole].types[name].meaning for name in pair[whole]] == [Meaning.ADDRESS]:
                 address, source = sources[whole].samples[pair[whole][0]], sources[split]
                 inside = [
                     name
@@ -130,12 +129,21 @@ def _pair_columns(
     return [(max(scores[key] for key in product(x, y)), tuple(x), tuple(y)) for x, y in pairs]
 
 
+def _wholes(source: TypedTable, names: list[str]) -> list[str]:
+    """Return the full names and then the dates among these columns. Another source may keep them in parts."""
+    dates = [name for name in names if source.types[name].is_date]
+    return source.with_meaning(names, Meaning.FULL_NAME) + sorted(
+        dates, key=lambda name: source.types[name].rank
+    )
+
+
 def _may_pair(a: TypedTable, x: str, b: TypedTable, y: str) -> bool:
     """Return whether two columns can hold one thing. An e-mail address only agrees with the name it spells.
 
     A mail program's display name, "Ann Cole (ann@example.org)", agrees with both and is neither.
     """
-    if EMAIL not in (types := (a.types[x], b.types[y])):
+    types = a.types[x], b.types[y]
+    if all(kind.meaning is not Meaning.EMAIL for kind in types):
         return True
     is_displayed = a.samples[x].is_headed(_DISPLAY_NAME), b.samples[y].is_headed(_DISPLAY_NAME)
     return is_displayed[0] == is_displayed[1] and not any(kind.names_person for kind in types)
@@ -150,9 +158,9 @@ def _parts_in_rows(
     # A name that few rows have, such as a name at birth, must not use up the parts of everybody's.
     usable = [x for x in free if other.samples[x].filled / 2 <= source.samples[name].filled]
     inside = [x for x in usable if matches.containment([x], [name]).exceeds(MIN_CONTAINED)]
-    if source.types[name] in DATES:
+    if source.types[name].is_date:
         return date_parts(other, inside)
-    words = [x for x in inside if other.samples[x].length < 1.8]
+    words = [x for x in inside if other.samples[x].length < MIN_PHRASE_WORDS]
     return list(in_order(other, words)) if len(words) > 1 else []
 
 
@@ -173,17 +181,18 @@ def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
         for side in (a, b)
     ]
     lengths = [
-        {name: _code_lengths(side.samples[name]) for name in side.of_type(list(side.types), IDENTIFIER)}
+        {name: _code_lengths(side, name) for name in side.with_meaning(list(side.types), Meaning.IDENTIFIER)}
         for side in (a, b)
     ]
 
     def prior(x: str, y: str) -> float:
         one, other = a.types[x], b.types[y]
         by_header, by_values = _cosine(headers[0][x], headers[1][y]), _cosine(values[0][x], values[1][y])
-        if one == other == IDENTIFIER:  # All numbers have much the same pieces, but not the same length.
+        if x in lengths[0] and y in lengths[1]:
+            # All identifiers have much the same pieces, but not the same length.
             by_values *= _cosine(lengths[0][x], lengths[1][y])
-        if one in DATES and other in DATES:
-            score = (1.2 if one == other == BIRTH_DATE else 0.3) + 0.4 * by_header
+        if one.is_date and other.is_date:
+            score = (1.2 if one.role == other.role == "birth" else 0.3) + 0.4 * by_header
         elif one == other or one.role == other.role == "name":
             score = (0.15 if one.is_vague else 0.55) + 0.5 * by_header + by_values
         else:
@@ -202,25 +211,26 @@ def _are_false_friends(one: ColumnType, other: ColumnType, similarity: float) ->
     """Two columns called "name" may hold a full name and a surname, and two called "field 1" anything."""
     if one == other:
         return False
-    return similarity < 0.15 or (FULL_NAME in (one, other) and (one in NAME_PARTS or other in NAME_PARTS))
+    meanings = {one.meaning, other.meaning}
+    return similarity < 0.15 or (Meaning.FULL_NAME in meanings and not meanings.isdisjoint(NAME_PARTS))
 
 
 def _is_address_part(name: str, source: TypedTable, address: Sample, contained: Agreement) -> bool:
     """Return whether a one-line address also holds what another source keeps in a column of its own."""
     kind = source.types[name]
     if contained.exceeds(MIN_CONTAINED):
-        return kind in ADDRESS_PARTS or kind.is_vague
-    return kind in ADDRESS_PARTS and _is_inside(source.samples[name], kind, address)
+        return kind.meaning in ADDRESS_PARTS or kind.is_vague
+    return kind.meaning in ADDRESS_PARTS and _is_inside(source.samples[name], kind, address)
 
 
 def _is_inside(part: Sample, kind: ColumnType, address: Sample) -> bool:
     """Return whether the addresses look as if they hold such a part."""
-    if kind == HOUSE_NUMBER:
+    if kind.meaning is Meaning.HOUSE_NUMBER:
         return address.matching(r".*\d.*") > 0.5
-    if kind == POSTCODE:
+    if kind.meaning is Meaning.POSTCODE:
         return address.matching(r"(?i).*(\D\d{4,6}\b|\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b).*") > 0.5
     vocabulary = {word for words in address.words for word in words}
-    return kind == ADDRESS or part.share(vocabulary.issuperset) > 0.25
+    return kind.meaning is Meaning.ADDRESS or part.share(vocabulary.issuperset) > 0.25
 
 
 def _grams(texts: list[str]) -> _Grams:
@@ -229,8 +239,8 @@ def _grams(texts: list[str]) -> _Grams:
     return _unit_vector(counts)
 
 
-def _code_lengths(sample: Sample) -> _Grams:
-    codes = IDENTIFIER.standardise(pa.array(sample.cells, cells.TEXT)).to_pylist()
+def _code_lengths(source: TypedTable, name: str) -> _Grams:
+    codes = source.types[name].standard_forms(pa.array(source.samples[name].cells, cells.TEXT)).to_pylist()
     return _unit_vector(Counter(str(len(code)) for code in codes if code))
 
 

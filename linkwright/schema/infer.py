@@ -8,13 +8,10 @@ import pyarrow.compute as pc
 
 from linkwright.core.partitions import partitioned
 from linkwright.core.strings import Strings
-from linkwright.schema import choosable_types
+from linkwright.schema import choosable_types, plain_type, type_meaning
 from linkwright.schema.column_type import ColumnType
-from linkwright.schema.sample import Sample
-from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART
-from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SEX, SURNAME
-from linkwright.schema.types.text import CATEGORY, RELATIVE_NAME, TEXT
-from linkwright.schema.types.thing import ORGANISATION, TITLE
+from linkwright.schema.meanings import Meaning
+from linkwright.schema.sample import MAX_NAME_WORDS, MIN_PHRASE_WORDS, SOME_NAME, SOMEONE_ELSE, Sample
 from linkwright.tables.cells import whole
 from linkwright.tables.table import Table
 from linkwright.text.folding import fold, map_words
@@ -22,12 +19,6 @@ from linkwright.text.names import full_forms
 
 SAMPLE_CELLS = 400  # So many tell a share to within a few percent.
 _MAX_COLUMNS = 100  # Of each of up to four sources. Weighing them takes time and memory by the square.
-MAX_NAME_WORDS = 4.5  # On average, in a column of names of people or organisations.
-SOME_NAME = r"\b(name|nom|nombre|nome|naam|navn|namn)s?\b"
-SOMEONE_ELSE = (
-    r"\b(mother|father|parent|spouse|wife|husband|partner|guardian|kin|doctor|gp|emergency|manager|"
-    r"supervisor)s?\b|\w by\b"
-)
 _MIN_VALUES = 8  # A long column with fewer is a flag or a category, whatever its header says.
 
 
@@ -55,8 +46,9 @@ class TypedTable:
         kept = set(ranked[: min(_MAX_COLUMNS, max(4 * _MAX_COLUMNS // sources, 30))])
         return replace(self, types={name: kind for name, kind in self.types.items() if name in kept})
 
-    def of_type(self, names: list[str], *types: ColumnType) -> list[str]:
-        return [name for each in types for name in names if self.types[name] == each]
+    def with_meaning(self, names: list[str], *meanings: Meaning) -> list[str]:
+        """Return those of the named columns that have one of the meanings, in the order of the meanings."""
+        return [name for each in meanings for name in names if self.types[name].meaning is each]
 
 
 def sample(table: Table, name: str) -> Sample | None:
@@ -76,7 +68,7 @@ def sample(table: Table, name: str) -> Sample | None:
     rows[np.searchsorted(wanted, hashes[found])] = filled[found]
     chosen = cells.take(np.repeat(rows, times))
     folded = map_words(chosen, fold)
-    real = chosen.filter(~CATEGORY.is_placeholder(folded) & (Strings.of(folded).lengths > 0)).to_pylist()
+    real = chosen.filter(~plain_type().is_placeholder(folded) & (Strings.of(folded).lengths > 0)).to_pylist()
     if not real:
         return None
     return Sample(name, real, distinct / len(filled), len(filled) / len(cells), int(distinct))
@@ -87,16 +79,22 @@ def infer_types(samples: list[Sample]) -> dict[str, ColumnType]:
     types = {sample.header: _type_of(sample) for sample in samples}
     for sample in sorted(samples, key=lambda sample: -sample.values):
         is_own_name = sample.is_headed(SOME_NAME) and not sample.is_headed(SOMEONE_ELSE)
-        if is_own_name and types[sample.header] in (CATEGORY, TEXT) and not _has_few_values(sample):
+        if is_own_name and types[sample.header].is_plain_text and not _has_few_values(sample):
             # A column that is far sparser or less varied says nothing about this one.
             others = {
                 types[each.header]
                 for each in samples
                 if each.filled >= sample.filled / 2
-                and (types[each.header] == SEX or each.values**2 >= sample.values)
+                and (types[each.header].role == "sex" or each.values**2 >= sample.values)
             }
-            types[sample.header] = _type_of_name(sample, others) or types[sample.header]
+            if meaning := _meaning_of_name(sample, others):
+                types[sample.header] = type_meaning(meaning)
     return types
+
+
+def plain_text_type(length: float) -> ColumnType:
+    """Return the type for text of no known meaning, whose cells have so many words on average."""
+    return plain_type("prose" if length >= MIN_PHRASE_WORDS else "words")
 
 
 def _type_of(sample: Sample) -> ColumnType:
@@ -107,9 +105,7 @@ def _type_of(sample: Sample) -> ColumnType:
         if recogniser.rank == 0 and recogniser.test(sample):
             return kind
     if sample.is_headed(SOMEONE_ELSE):
-        if any(each.test(sample) for each in GIVEN_NAME.recognisers):
-            return RELATIVE_NAME
-        return TEXT if sample.length >= 1.8 else CATEGORY
+        return plain_text_type(sample.length)
     headed = [kind for kind in choosable_types() if kind.matches_header(sample.label)]
     for kind in headed or [kind for kind in choosable_types() if sample.is_only_headed(kind.header)]:
         if kind.fits(sample) and not _belies(sample, kind):
@@ -122,7 +118,7 @@ def _belies(sample: Sample, kind: ColumnType) -> bool:
 
     "Address verified" holds a flag, and "Addressee" holds people.
     """
-    identifies = kind.identifying or kind.names_person or kind.role == "name"
+    identifies = kind.identifying or kind.is_name
     if identifies and _has_few_values(sample) and not sample.is_only_headed(kind.header):
         return True
     if kind.role in ("given", "surname", "name", "other") or any(
@@ -137,12 +133,14 @@ def _has_few_values(sample: Sample) -> bool:
     return sample.values < _MIN_VALUES and sample.distinct < 0.25
 
 
-def _type_of_name(sample: Sample, others: set[ColumnType]) -> ColumnType | None:
-    """A column that is called just "name" may hold a part of a person's name, all of it, or a thing's."""
-    if (GIVEN_NAME in others) != (SURNAME in others):
-        return SURNAME if GIVEN_NAME in others else GIVEN_NAME
-    if any(each.names_person or each.role == "name" for each in others) and sample.given_names < 0.25:
+def _meaning_of_name(sample: Sample, others: set[ColumnType]) -> Meaning | None:
+    """Return what a column that is called just "name" holds, given the types of the `others`."""
+    meanings = {each.meaning for each in others}
+    if (Meaning.GIVEN_NAME in meanings) != (Meaning.SURNAME in meanings):
+        return Meaning.SURNAME if Meaning.GIVEN_NAME in meanings else Meaning.GIVEN_NAME
+    if any(each.is_name for each in others) and sample.given_names < 0.25:
         return None
     if sample.length >= MAX_NAME_WORDS:
-        return TITLE
-    return FULL_NAME if others & {BIRTH_DATE, BIRTH_PART, SEX} or sample.names_people else ORGANISATION
+        return Meaning.TITLE
+    is_personal = meanings & {Meaning.BIRTH_DATE, Meaning.BIRTH_PART, Meaning.SEX} or sample.names_people
+    return Meaning.FULL_NAME if is_personal else Meaning.ORGANISATION

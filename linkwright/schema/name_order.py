@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import OSA
 
 from linkwright.core.strings import Strings
+from linkwright.schema import type_meaning
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.sample import header_words
-from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.sources.sources import joined
 from linkwright.tables.table import Table
 from linkwright.text import names, world_names
@@ -64,9 +65,8 @@ def are_swapped(
     )
     if not _shared_more(one, other, homes):
         return False
-    if not (
-        GIVEN_NAME.matches_header(header_words(given[0])) or SURNAME.matches_header(header_words(surname[0]))
-    ):
+    headers = {Meaning.GIVEN_NAME: given[0], Meaning.SURNAME: surname[0]}
+    if not any(type_meaning(each).matches_header(header_words(name)) for each, name in headers.items()):
         return True
     known = world_names.given_names() - world_names.surnames()
     in_given, in_surname = (sum(name in known for name in column.to_pylist()) for column in (one, other))

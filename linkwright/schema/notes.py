@@ -4,8 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.strings import Strings
-from linkwright.schema.schema import Schema
-from linkwright.schema.types.text import CATEGORY
+from linkwright.schema import plain_type, type_named
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Column
 from linkwright.text import dates
@@ -18,12 +17,12 @@ def column_notes(sources: Sources, column: Column) -> list[str]:
 
 
 def placeholder_notes(sources: Sources, column: Column) -> list[str]:
-    (kind,) = Schema((column,)).types
+    kind, plain = type_named(column.kind), plain_type()
     written, counts = sources.cells(column).value_counts().flatten()
     standard, counts = kind.standard_forms(written), counts.to_numpy()
     vanished = Strings.of(standard).lengths == 0
     is_placeholder = kind.is_placeholder(standard) | kind.is_overused(counts * ~vanished)
-    is_placeholder |= vanished & CATEGORY.is_placeholder(CATEGORY.standardise(written))
+    is_placeholder |= vanished & plain.is_placeholder(plain.standardise(written))
     found = np.flatnonzero(is_placeholder & (Strings.of(written).lengths > 0))
     if not len(found):
         return []
@@ -33,7 +32,7 @@ def placeholder_notes(sources: Sources, column: Column) -> list[str]:
 
 
 def date_notes(sources: Sources, column: Column) -> list[str]:
-    if Schema((column,)).types[0].order != "date_order":
+    if not type_named(column.kind).is_date:
         return []
     notes = []
     for source, table in enumerate(sources.tables):

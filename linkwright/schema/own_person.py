@@ -1,12 +1,10 @@
 """A person's own name and birth date, among the names of other people and other dates."""
 
+from linkwright.schema import plain_type
 from linkwright.schema.evidence import Evidence
-from linkwright.schema.infer import MAX_NAME_WORDS
-from linkwright.schema.proposal import HEADER_WEIGHT, MIN_FILL, Proposal, of_type, rearranged
-from linkwright.schema.sample import Sample
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.date import BIRTH_DATE, DATE
-from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
+from linkwright.schema.meanings import Meaning
+from linkwright.schema.proposal import HEADER_WEIGHT, MIN_FILL, Proposal, rearranged, with_meaning
+from linkwright.schema.sample import MAX_NAME_WORDS, MIN_PHRASE_WORDS, Sample
 from linkwright.text.names import full_forms
 
 _ANOTHER_PERSON = "It seems to name someone other than who or what the row is about."
@@ -19,10 +17,12 @@ def with_given_names(columns: list[Proposal]) -> list[Proposal]:
 
     def is_given_names(column: Proposal) -> bool:
         return (
-            column.kind == FULL_NAME and not column.is_labelled and all(map(_ends_in_given, column.samples))
+            column.kind.meaning is Meaning.FULL_NAME
+            and not column.is_labelled
+            and all(map(_ends_in_given, column.samples))
         )
 
-    return [each.typed(GIVEN_NAME) if is_given_names(each) else each for each in columns]
+    return [each.read_as(Meaning.GIVEN_NAME) if is_given_names(each) else each for each in columns]
 
 
 def _ends_in_given(sample: Sample) -> bool:
@@ -32,8 +32,14 @@ def _ends_in_given(sample: Sample) -> bool:
 
 def best_first(columns: list[Proposal]) -> list[Proposal]:
     """Among the columns of each type that the model reads only once, put the row's own first."""
-    for kind in (GIVEN_NAME, SURNAME, FULL_NAME, BIRTH_DATE, ADDRESS):
-        same = of_type(columns, kind)
+    for meaning in (
+        Meaning.GIVEN_NAME,
+        Meaning.SURNAME,
+        Meaning.FULL_NAME,
+        Meaning.BIRTH_DATE,
+        Meaning.ADDRESS,
+    ):
+        same = with_meaning(columns, meaning)
         if same and _standing(best := max(same, key=_standing)) > 1.2 * _standing(same[0]):
             columns = rearranged(columns, [best, *(each for each in same if each is not best)])
     return columns
@@ -44,7 +50,7 @@ def _standing(column: Proposal) -> float:
     if column.is_someone_elses:
         return 0
     claim = column.claim(is_vouched_for=column.is_labelled)
-    if column.kind == GIVEN_NAME and not column.is_labelled:
+    if column.kind.meaning is Meaning.GIVEN_NAME and not column.is_labelled:
         return claim * column.samples[0].given_names ** 3  # Many surnames are given names too.
     return claim * HEADER_WEIGHT ** (column.is_labelled + column.is_plainly_labelled)
 
@@ -55,7 +61,9 @@ def without_other_people(columns: list[Proposal], evidence: Evidence) -> list[Pr
     def repeats(one: Proposal, other: Proposal) -> bool:
         return evidence.containment(one.names, other.names) > _MIN_REPEATED
 
-    full, given, surnames = (of_type(columns, kind) for kind in (FULL_NAME, GIVEN_NAME, SURNAME))
+    full, given, surnames = (
+        with_meaning(columns, meaning) for meaning in (Meaning.FULL_NAME, Meaning.GIVEN_NAME, Meaning.SURNAME)
+    )
     others = [each for each in full[1:] if each.is_someone_elses or not repeats(each, full[0])]
     unexplained = []
     for names in (given, surnames):
@@ -67,8 +75,8 @@ def without_other_people(columns: list[Proposal], evidence: Evidence) -> list[Pr
                 unexplained.append(name)
     for name in given[1:]:
         # A second given name and a second surname under one heading are a second person.
-        heading = name.samples[0].besides(GIVEN_NAME.header)
-        partners = [each for each in surnames[1:] if each.samples[0].besides(SURNAME.header) == heading]
+        heading = name.samples[0].besides(name.kind.header)
+        partners = [each for each in surnames[1:] if each.samples[0].besides(each.kind.header) == heading]
         if partners and not repeats(name, given[0]):
             others += [name, *partners]
     parts = given[:1] + surnames[:1]
@@ -81,8 +89,8 @@ def without_other_people(columns: list[Proposal], evidence: Evidence) -> list[Pr
 
 def own_name(columns: list[Proposal]) -> list[Proposal]:
     """Return the columns that make up the person's name: a full name or its parts, or none."""
-    parts = of_type(columns, GIVEN_NAME)[:1] + of_type(columns, SURNAME)[:1]
-    return max(of_type(columns, FULL_NAME)[:1], parts, key=variety_of)
+    parts = with_meaning(columns, Meaning.GIVEN_NAME)[:1] + with_meaning(columns, Meaning.SURNAME)[:1]
+    return max(with_meaning(columns, Meaning.FULL_NAME)[:1], parts, key=variety_of)
 
 
 def variety_of(name: list[Proposal]) -> float:
@@ -95,32 +103,36 @@ def variety_of(name: list[Proposal]) -> float:
 
 def with_unlabelled_names(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     """In a list of people, find the parts of the name that no header points to."""
-    wanted = [kind for kind in (SURNAME, GIVEN_NAME) if not of_type(columns, kind)]
+    wanted = [
+        meaning for meaning in (Meaning.SURNAME, Meaning.GIVEN_NAME) if not with_meaning(columns, meaning)
+    ]
     words = [e for e in columns if e.is_untyped_words and e.samples[0].distinct > 0.02 and not e.note]
     words.sort(key=lambda each: -each.strength)
-    if full := of_type(columns, FULL_NAME):
+    if full := with_meaning(columns, Meaning.FULL_NAME):
         if len(wanted) != 1:
             return columns
         words = [each for each in words if evidence.containment(each.names, full[0].names) > _MIN_REPEATED]
-    if len(wanted) == 2 and words and 1.8 <= words[0].length < MAX_NAME_WORDS:
-        return [each.typed(FULL_NAME) if each is words[0] else each for each in columns]
-    for kind in wanted:
-        if single := [each for each in words if each.length < 1.8 and each in columns]:
-            best = max(single, key=lambda each: each.strength * (0.1 + each.samples[0].known_as(kind.role)))
-            columns = [each.typed(kind) if each is best else each for each in columns]
+    if len(wanted) == 2 and words and MIN_PHRASE_WORDS <= words[0].length < MAX_NAME_WORDS:
+        return [each.read_as(Meaning.FULL_NAME) if each is words[0] else each for each in columns]
+    for meaning in wanted:
+        if single := [each for each in words if each.length < MIN_PHRASE_WORDS and each in columns]:
+            best = max(single, key=lambda each: each.strength * (0.1 + each.samples[0].known_as(meaning)))
+            columns = [each.read_as(meaning) if each is best else each for each in columns]
     return columns
 
 
 def with_one_birth_date(columns: list[Proposal]) -> list[Proposal]:
     """A person is born once. Of several columns of old dates that no header explains, that is the oldest."""
-    births = of_type(columns, BIRTH_DATE)
+    births = with_meaning(columns, Meaning.BIRTH_DATE)
     if not births:
         return columns
     own = next((each for each in births if each.is_labelled), None)
     if own is None:
         usable = [each for each in births if each.filled >= MIN_FILL * max(e.filled for e in births)]
         own = min(usable, key=lambda each: max(sample.middle_year for sample in each.samples))
-    return [e.typed(DATE, _ANOTHER_DATE) if e in births and e is not own else e for e in columns]
+    return [
+        e.typed(plain_type("date"), _ANOTHER_DATE) if e in births and e is not own else e for e in columns
+    ]
 
 
 def demoted(columns: list[Proposal], others: list[Proposal]) -> list[Proposal]:

@@ -1,11 +1,9 @@
 """A thing's own name, among its owner's, its maker's and other words."""
 
-from linkwright.schema.infer import MAX_NAME_WORDS, SOME_NAME, SOMEONE_ELSE
-from linkwright.schema.proposal import HEADER_WEIGHT, MIN_FILL, Proposal, of_type, rearranged
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.date import BIRTH_DATE, DATE
-from linkwright.schema.types.person import FULL_NAME
-from linkwright.schema.types.thing import ORGANISATION, TITLE
+from linkwright.schema import plain_type
+from linkwright.schema.meanings import Meaning
+from linkwright.schema.proposal import HEADER_WEIGHT, MIN_FILL, Proposal, rearranged, with_meaning
+from linkwright.schema.sample import MAX_NAME_WORDS, SOME_NAME, SOMEONE_ELSE
 
 
 def name_of_thing(columns: list[Proposal]) -> Proposal | None:
@@ -22,13 +20,17 @@ def name_of_thing(columns: list[Proposal]) -> Proposal | None:
         hints = 3 if says_name(column) or (is_typed and column.is_labelled) else int(is_typed)
         # Names are short, and a column of people's names in a list of things holds its authors or makers.
         is_people = len(names) > 1 and not hints and any(each.lists_people for each in column.samples)
-        is_long = column.length >= (MAX_NAME_WORDS if of_type(columns, ORGANISATION) and not hints else 20)
+        is_long = column.length >= (
+            MAX_NAME_WORDS if with_meaning(columns, Meaning.ORGANISATION) and not hints else 20
+        )
         doubts = 2 * is_long + 3 * is_people
-        doubts += column.kind == TITLE and _is_placed(columns)  # It is then what a firm makes.
+        doubts += column.kind.meaning is Meaning.TITLE and _is_placed(
+            columns
+        )  # It is then what a firm makes.
         return column.claim(is_vouched_for=hints > 1) * HEADER_WEIGHT ** (hints - doubts)
 
     # In a list of addresses, the towns are words too, but far fewer than the addresses.
-    min_values = max((each.values / 2 for each in of_type(columns, ADDRESS)), default=0)
+    min_values = max((each.values / 2 for each in with_meaning(columns, Meaning.ADDRESS)), default=0)
     names = [
         each
         for each in columns
@@ -42,19 +44,20 @@ def name_of_thing(columns: list[Proposal]) -> Proposal | None:
 
 def with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposal]:
     """Type the thing's name, and put it before any other name, such as an alias or an owner's."""
-    kind = name.kind
-    if kind.role != "name" and not name.note and all(each.names_people for each in name.samples):
-        kind = FULL_NAME
-    elif kind.role != "name" or (kind == TITLE and not name.is_labelled):
-        kind = TITLE if name.length >= MAX_NAME_WORDS and not _is_placed(columns) else ORGANISATION
-    named = name.typed(kind)
+    is_typed = name.kind.role == "name"
+    if not is_typed and not name.note and all(each.names_people for each in name.samples):
+        named = name.read_as(Meaning.FULL_NAME)
+    elif not is_typed or (name.kind.meaning is Meaning.TITLE and not name.is_labelled):
+        is_title = name.length >= MAX_NAME_WORDS and not _is_placed(columns)
+        named = name.read_as(Meaning.TITLE if is_title else Meaning.ORGANISATION)
+    else:
+        named = name.typed(name.kind)
     columns = [named if each is name else each for each in columns]
     columns = rearranged(columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)])
-    if kind == FULL_NAME:
+    if named.kind.names_person:
         return columns
-    return [
-        each.typed(DATE) if each.kind == BIRTH_DATE and not each.is_labelled else each for each in columns
-    ]
+    old_dates = [each for each in with_meaning(columns, Meaning.BIRTH_DATE) if not each.is_labelled]
+    return [each.typed(plain_type("date")) if each in old_dates else each for each in columns]
 
 
 def _is_placed(columns: list[Proposal]) -> bool:

@@ -4,16 +4,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.schema import COLUMN_TYPES
+from linkwright.schema import plain_type, type_named
 from linkwright.schema.column_type import NULL_MARKS
-from linkwright.schema.types.date import BIRTH_DATE
-from linkwright.schema.types.number import NUMBER
-from linkwright.schema.types.person import FULL_NAME, PLACEHOLDER_NAMES
-from linkwright.schema.types.text import CATEGORY
+from linkwright.schema.meanings import Meaning
 from linkwright.text.patterns import is_among, matching
 
 # Standardising all the values of a long list would take seconds, and a placeholder is among its commonest.
 MAX_STANDARDISED = 500
+PLACEHOLDER_NAMES = [
+    ("john", "doe"),
+    ("jane", "doe"),
+    ("test", "test"),
+    ("test", "patient"),
+    ("test", "user"),
+]
 _FILLERS = " -.?_*/#()[]<>"
 # These are real values in a column such as "Status", and placeholders where a number belongs.
 _AWAITED = [
@@ -38,11 +42,11 @@ def written_placeholders(
 
     `counts` says how many rows hold each. Given those, only the commonest are standardised.
     """
-    kind = COLUMN_TYPES[type_name or CATEGORY.name]
+    kind = type_named(type_name)
     # Words are looked for as written, since a date or a phone number loses them in standardising.
     bare = pc.utf8_trim(pc.utf8_trim_whitespace(values), _FILLERS)
     words = pc.replace_substring(pc.ascii_lower(bare), "/", " ")
-    found = (kind if kind.role in ("given", "surname") else CATEGORY).is_placeholder(words)
+    found = (kind if kind.role in ("given", "surname") else plain_type()).is_placeholder(words)
     found |= is_among(bare, [*NULL_MARKS, ""])
     if kind.is_code:
         found |= is_among(words, _AWAITED)
@@ -52,16 +56,16 @@ def written_placeholders(
     shapes = pc.replace_substring_regex(others, r"\pL", "a")
     is_long_number = matching(shapes, _LONG_NUMBER)
     mostly_numbers = 2 * is_long_number.sum() > len(others) and 200 * rows[is_long_number].sum() > rows.sum()
-    if mostly_numbers and kind != NUMBER:
+    if mostly_numbers and not kind.is_number:
         # Among long numbers, no word is a value, and nor is a row of zeros.
         found |= ~matching(bare, r"[^\PN0]")
 
     tested = np.ones(len(values), bool)
-    if counts is not None and kind != BIRTH_DATE:  # There are few enough of those.
+    if counts is not None and kind.meaning is not Meaning.BIRTH_DATE:  # There are few enough of those.
         tested = counts > np.sort(counts)[::-1][MAX_STANDARDISED:].max(initial=0)
     standard = kind.standard_forms(values.filter(tested))
     found[tested] |= kind.is_placeholder(standard)
-    if kind == FULL_NAME:
+    if kind.meaning is Meaning.FULL_NAME:
         found[tested] |= is_among(standard, [" ".join(name) for name in PLACEHOLDER_NAMES])
     if kind.is_code:
         found[tested] |= is_among(standard, [""])

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from linkwright.schema import type_meaning
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Agreement, Aligned, Evidence
-from linkwright.schema.infer import SOMEONE_ELSE, TypedTable
-from linkwright.schema.sample import Sample
-from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
-from linkwright.schema.types.text import CATEGORY, TEXT
+from linkwright.schema.infer import TypedTable, plain_text_type
+from linkwright.schema.meanings import NAME_PARTS, Meaning
+from linkwright.schema.sample import SOMEONE_ELSE, Sample
 from linkwright.schema.wholes import type_of_aligned
 
 HEADER_WEIGHT = 1.5  # How many times stronger a column must be to beat one that its header vouches for.
@@ -52,7 +52,9 @@ class Proposal:
     @property
     def is_labelled(self) -> bool:
         """Whether a header names its type or, where a name is kept in parts, the type of a part."""
-        kinds = (FULL_NAME, *NAME_PARTS) if self.is_whole and self.kind == FULL_NAME else (self.kind,)
+        kinds = [self.kind]
+        if self.is_whole and self.kind.meaning is Meaning.FULL_NAME:
+            kinds += map(type_meaning, NAME_PARTS)
         return any(sample.is_headed(kind.header) for sample in self.samples for kind in kinds)
 
     @property
@@ -74,7 +76,7 @@ class Proposal:
 
     @property
     def is_untyped_words(self) -> bool:
-        return self.kind in (CATEGORY, TEXT) and self.has_words
+        return self.kind.is_plain_text and self.has_words
 
     @property
     def is_years(self) -> bool:
@@ -113,12 +115,16 @@ class Proposal:
     def typed(self, kind: ColumnType, note: str = "") -> "Proposal":
         return replace(self, kind=kind, note=note)
 
+    def read_as(self, meaning: Meaning) -> "Proposal":
+        """Return the column with a type that has this meaning, which is its own if that does."""
+        return self.typed(self.kind if self.kind.meaning is meaning else type_meaning(meaning))
+
     def as_plain_text(self, note: str) -> "Proposal":
-        return self.typed(TEXT if self.length >= 1.8 else CATEGORY, note)
+        return self.typed(plain_text_type(self.length), note)
 
 
-def of_type(columns: list[Proposal], *kinds: ColumnType) -> list[Proposal]:
-    return [each for each in columns if each.kind in kinds]
+def with_meaning(columns: list[Proposal], *meanings: Meaning) -> list[Proposal]:
+    return [each for each in columns if each.kind.meaning in meanings]
 
 
 def rearranged(columns: list[Proposal], ordered: list[Proposal]) -> list[Proposal]:

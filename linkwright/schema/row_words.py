@@ -11,10 +11,10 @@ from linkwright.core.groups import Groups
 from linkwright.core.keys import distinct_pairs
 from linkwright.core.pairs import ranges
 from linkwright.core.scope import Scope
+from linkwright.schema import plain_type
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.row_sample import sample_rows
-from linkwright.schema.types.text import CATEGORY
 from linkwright.tables.cells import is_filled
 from linkwright.text.folding import fold_all
 from linkwright.text.tfidf import inverse_document_frequency
@@ -78,11 +78,11 @@ def _words(cells: pa.Array, kind: ColumnType) -> pa.Array:
     """Return a list of words for each cell. A date gives its whole and its parts, however it is written."""
     written = pc.utf8_slice_codeunits(cells, 0, _MAX_CHARACTERS).dictionary_encode()
     values = written.dictionary
-    is_blank = CATEGORY.is_placeholder(folded := fold_all(values))
-    if kind.order == "date_order" or kind.is_code:
+    is_blank = plain_type().is_placeholder(folded := fold_all(values))
+    if kind.is_date or kind.is_code:
         values = kind.standard_forms(values)
         is_blank |= kind.is_placeholder(values)
-        if kind.order:
+        if kind.is_date:
             values = pc.replace_substring_regex(values, r"^(\d{4})(\d\d)(\d\d)$", r"\0 \1 \2 \3")
         folded = fold_all(values)
     if not pc.all(pc.string_is_ascii(folded), min_count=0).as_py():

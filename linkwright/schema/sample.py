@@ -7,11 +7,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from linkwright.schema.meanings import Meaning
 from linkwright.text import dates, world_names
 from linkwright.text.folding import fold
 from linkwright.text.names import full_forms
 from linkwright.text.things import LEGAL_FORMS
 
+MIN_PHRASE_WORDS = 1.8  # On average. A column with fewer holds single words.
+MAX_NAME_WORDS = 4.5  # On average, in a column of names of people or organisations.
+# Regular expressions over a header's words.
+SOME_NAME = r"\b(name|nom|nombre|nome|naam|navn|namn)s?\b"
+SOMEONE_ELSE = (
+    r"\b(mother|father|parent|spouse|wife|husband|partner|guardian|kin|doctor|gp|emergency|manager|"
+    r"supervisor)s?\b|\w by\b"
+)
 _EAST_ASIAN_NAME = "[\u3400-\u9fff\uac00-\ud7a3]{1,2} ?[\u3400-\u9fff\uac00-\ud7a3]{1,2}"
 _HAN = re.compile("[\u3400-\u9fff]")
 _MAX_CHARACTERS = 300  # Of a cell that are looked at.
@@ -90,6 +99,9 @@ class Sample:
     def is_not_codes(self) -> bool:
         return self.matching(r"[^\s]*\d[^\s]*") < 0.6
 
+    def is_given_names(self) -> bool:
+        return self.length < 1.4 and self.given_names > 0.4
+
     @cached_property
     def years(self) -> list[int]:
         """The years of the cells that are whole dates, in ascending order."""
@@ -101,15 +113,15 @@ class Sample:
     def middle_year(self) -> int:
         return self.years[len(self.years) // 2] if self.years else 0
 
-    def known_as(self, role: str) -> float:
-        """Return the share of cells that are a known surname, or for any other role a known given name."""
-        known = world_names.surnames() if role == "surname" else world_names.given_names()
+    def known_as(self, meaning: Meaning) -> float:
+        """Return the share of cells that are a known surname, or else a known given name."""
+        known = world_names.surnames() if meaning is Meaning.SURNAME else world_names.given_names()
         return self.share(known.issuperset)
 
     @cached_property
     def lists_people(self) -> bool:
         """Whether the cells are long, and mostly initials and people's names, as a paper's authors are."""
-        if self.length < 4.5:
+        if self.length < MAX_NAME_WORDS:
             return False
         words = [word for cell in self.words for word in cell]
         given, surnames = world_names.given_names(), world_names.surnames()
@@ -127,7 +139,7 @@ class Sample:
     @cached_property
     def names_people(self) -> bool:
         """Whether the cells are people's full names, of any country."""
-        if self.length >= 4.5:
+        if self.length >= MAX_NAME_WORDS:
             return False
         if self.given_names > 0.25 or self.matching(_EAST_ASIAN_NAME) > 0.8:
             return True

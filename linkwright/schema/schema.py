@@ -9,17 +9,15 @@ import pyarrow.compute as pc
 
 from linkwright.errors import InputError
 from linkwright.levels.by_metric import metric_comparison
-from linkwright.schema import COLUMN_TYPES, choosable_types, name_order, reasons
+from linkwright.schema import COLUMN_TYPES, choosable_types, name_order, plain_type, reasons, type_named
 from linkwright.schema.align import align
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Aligned, Evidence
 from linkwright.schema.infer import TypedTable
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.proposal import Proposal
 from linkwright.schema.selection import left_out
 from linkwright.schema.subject import with_subject
-from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER
-from linkwright.schema.types.person import GIVEN_NAME, SURNAME
-from linkwright.schema.types.text import CATEGORY
 from linkwright.schema.whole_names import with_whole_name
 from linkwright.schema.wholes import with_wholes
 from linkwright.sources.sources import Sources, joined
@@ -37,7 +35,7 @@ class Schema:
 
     @property
     def types(self) -> list[ColumnType]:
-        return [COLUMN_TYPES[column.kind or CATEGORY.name] for column in self.columns]
+        return [type_named(column.kind) for column in self.columns]
 
 
 def compared_by(kind: ColumnType, metric: Choice | None) -> ColumnType:
@@ -62,7 +60,7 @@ def read_columns(sources: Sources, spec: Spec) -> ColumnChoice:
         if column.kind is not None and column.kind not in known:
             raise InputError(f"There is no kind of column {column.kind!r}. Choose from: {', '.join(known)}.")
     columns, why = (_with_types(sources, spec), ()) if spec.columns else _chosen(sources, spec)
-    address = next((column for column in columns if column.kind == ADDRESS.name), None)
+    address = next(iter(_with_meaning(columns, Meaning.ADDRESS)), None)
     if address and not any(column.kind for column in spec.columns):
         columns = _with_names_unswapped(columns, address, sources)
     return ColumnChoice(tuple(_with_orders(column, address, sources) for column in columns), why)
@@ -139,7 +137,7 @@ def _with_types(sources: Sources, spec: Spec) -> tuple[Column, ...]:
             proposals.append(proposal.typed(COLUMN_TYPES[column.kind]) if column.kind else proposal)
     kinds = {each.names: each.kind for each in with_subject(proposals, evidence)}
     return tuple(
-        column if column.kind else column.replace(kind=kinds.get(names, CATEGORY).name)
+        column if column.kind else column.replace(kind=kinds.get(names, plain_type()).name)
         for column, names in zip(spec.columns, aligned, strict=True)
     )
 
@@ -159,42 +157,46 @@ def _numbers_rows(column: Aligned, typed: list[TypedTable]) -> bool:
     return True
 
 
+def _with_meaning(columns: tuple[Column, ...], meaning: Meaning) -> list[Column]:
+    return [column for column in columns if type_named(column.kind).meaning is meaning]
+
+
 def _with_names_unswapped(
     columns: tuple[Column, ...], address: Column, sources: Sources
 ) -> tuple[Column, ...]:
-    given, surname = (
-        next((c for c in columns if c.kind == kind.name), None) for kind in (GIVEN_NAME, SURNAME)
+    given_names, surnames = (
+        _with_meaning(columns, Meaning.GIVEN_NAME),
+        _with_meaning(columns, Meaning.SURNAME),
     )
-    if not (given and surname):
+    if not (given_names and surnames):
         return columns
+    given, surname = given_names[0], surnames[0]
     # A street without its number is shared by strangers, and so by the common given names.
-    numbers = [name for c in columns if c.kind == HOUSE_NUMBER.name for name in c.names_in(0)]
+    numbers = [name for each in _with_meaning(columns, Meaning.HOUSE_NUMBER) for name in each.names_in(0)]
     names = given.names_in(0), surname.names_in(0), (*numbers, *address.names_in(0))
     if not (all(names) and name_order.are_swapped(sources.tables[0], *names)):
         return columns
     swapped = {
-        given.label: given.replace(kind=SURNAME.name),
-        surname.label: surname.replace(kind=GIVEN_NAME.name),
+        given.label: given.replace(kind=surname.kind),
+        surname.label: surname.replace(kind=given.kind),
     }
     return tuple(swapped.get(column.label, column) for column in columns)
 
 
 def _with_orders(column: Column, address: Column | None, sources: Sources) -> Column:
     """Return the column with the order of its date's or its name's parts told for each source."""
-    setting = COLUMN_TYPES[column.kind or CATEGORY.name].order
-    if setting is None:
-        return column
+    kind = type_named(column.kind)
     for source, table in enumerate(sources.tables):
         own = column.in_source(source)
-        if not own.names or getattr(own, setting):
-            continue
-        if setting == "date_order":
-            order: str = dates.tell_order(joined(table, own.names))[0]
-        elif name_order.surname_is_first(table, own.names, address.names_in(source) if address else ()):
-            order = "surname-first"
+        if own.names and kind.is_date and not own.date_order:
+            own = own.replace(date_order=dates.tell_order(joined(table, own.names))[0])
+        elif own.names and kind.meaning is Meaning.FULL_NAME and not own.name_order:
+            homes = address.names_in(source) if address else ()
+            is_reversed = name_order.surname_is_first(table, own.names, homes)
+            own = own.replace(name_order="surname-first" if is_reversed else "given-first")
         else:
-            order = "given-first"
-        column = column.with_source(source, own.replace(**{setting: order}), len(sources.tables))
+            continue
+        column = column.with_source(source, own, len(sources.tables))
     return column
 
 

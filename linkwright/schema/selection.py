@@ -3,11 +3,9 @@
 import numpy as np
 
 from linkwright.schema.evidence import MIN_PAIRS, Agreement, Evidence
-from linkwright.schema.proposal import ALIAS, MIN_FILL, Proposal, of_type
+from linkwright.schema.meanings import Meaning
+from linkwright.schema.proposal import ALIAS, MIN_FILL, Proposal
 from linkwright.schema.reasons import CONSTANT, DISAGREES, ENOUGH_OTHERS, NO_SIGN
-from linkwright.schema.types.date import DATE
-from linkwright.schema.types.identifier import IDENTIFIER
-from linkwright.schema.types.number import NUMBER
 
 MAX_COLUMNS = 24  # Names give several fields each, and the model takes 40 in all.
 _MAX_MINOR = 6  # Columns besides the main ones. More add little but their dependence on each other.
@@ -34,7 +32,7 @@ def left_out(columns: list[Proposal], evidence: Evidence) -> dict[Proposal, str]
         matched, chance = evidence.similarities(column.names)
         agreement = Agreement.of(matched[matching], chance)
         # Look-alikes differ in an identifier too, so only rows that are otherwise the same speak against it.
-        is_tested = agreement.is_known and (column.kind != IDENTIFIER or _is_tested(column, matched[same]))
+        is_tested = agreement.is_known and (not _is_identifier(column) or _is_tested(column, matched[same]))
         if agreement.exceeds(_MIN_KAPPA):
             supported.append(column)
         elif is_tested and _is_chance(agreement) and not _is_measure(column):
@@ -47,7 +45,7 @@ def left_out(columns: list[Proposal], evidence: Evidence) -> dict[Proposal, str]
         reasons, doubtful = {}, columns
 
     ranked = sorted(
-        supported + doubtful, key=lambda e: (e.kind != IDENTIFIER, e not in supported, -e.strength)
+        supported + doubtful, key=lambda e: (not _is_identifier(e), e not in supported, -e.strength)
     )
     room = min(_MAX_MINOR if main else MAX_COLUMNS, MAX_COLUMNS - len(main))
     return reasons | dict.fromkeys(main[MAX_COLUMNS:] + ranked[max(room, 0) :], ENOUGH_OTHERS)
@@ -63,14 +61,14 @@ def _main_columns(columns: list[Proposal], evidence: Evidence) -> list[Proposal]
         if kind.role == "other" or (kind.is_vague and kind.role != "birth"):
             continue
         has_forms = kind.swap_group or kind.role in ("name", "birth")
-        if not of_type(first, kind):
+        if all(each.kind != kind for each in first):
             first.append(column)
         elif column.note == ALIAS:
             aliases.append(column)
-        elif has_forms and column.is_labelled and len(of_type(further, kind)) < _MAX_FORMS:
+        elif has_forms and column.is_labelled and sum(each.kind == kind for each in further) < _MAX_FORMS:
             further.append(column)
     # A type that only the values suggest may be wrong, as with a date of entry that looks like one of birth.
-    certain = [each for each in first if each.is_labelled or _is_name(each) or each.kind.role == "sex"]
+    certain = [each for each in first if each.is_labelled or each.kind.is_name or each.kind.role == "sex"]
     first = [each for each in first if each in certain or not _is_refuted(each, first, evidence)]
     return first + aliases[:_MAX_FORMS] + [each for each in further if not _is_refuted(each, first, evidence)]
 
@@ -81,11 +79,14 @@ def _deserves_doubt(column: Proposal, evidence: Evidence, *, has_main: bool) -> 
         return False
     if column.filled < MIN_FILL or not has_main:
         return column.filled >= MIN_FILL
-    if column.kind == IDENTIFIER:
+    if _is_identifier(column):
         # It tells apart the rows of one source. Between sources it is of use only if they share values.
         return len(column.samples) == 1 or evidence.shares_words(column.names)
     # Most of an export's dates and counts tell of what happened to a row, and not of what it is.
-    is_event = column.kind == DATE or (column.kind == NUMBER and column.matching(r"\d{1,3}") < 0.5)
+    kind = column.kind
+    is_event = kind.role == "other" and (
+        kind.is_date or (kind.is_number and column.matching(r"\d{1,3}") < 0.5)
+    )
     return column.values >= _MIN_VALUES and (_is_measure(column) or column.is_years or not is_event)
 
 
@@ -115,7 +116,7 @@ def _confirmed_pairs(main: list[Proposal], evidence: Evidence) -> tuple[np.ndarr
     if any(is_person := [each.kind.names_person for each in main]):
         differs = (similarities[is_person] < _MIN_SAME_PERSON).any(axis=0)
     else:
-        differs = (similarities[list(map(_is_name, main))][:1] < _MIN_MAIN_SIMILARITY).any(axis=0)
+        differs = (similarities[[each.kind.is_name for each in main]][:1] < _MIN_MAIN_SIMILARITY).any(axis=0)
     return (mean >= _MIN_MAIN_SIMILARITY) & ~differs, (mean >= _MIN_SAME) & ~differs
 
 
@@ -123,8 +124,8 @@ def _is_tested(identifier: Proposal, among_same: np.ndarray) -> bool:
     return len(identifier.samples) > 1 or int(np.isfinite(among_same).sum()) >= MIN_PAIRS
 
 
-def _is_name(column: Proposal) -> bool:
-    return column.kind.names_person or column.kind.role == "name"
+def _is_identifier(column: Proposal) -> bool:
+    return column.kind.meaning is Meaning.IDENTIFIER
 
 
 def _is_unshared(column: Proposal) -> bool:
@@ -138,4 +139,4 @@ def _is_constant(column: Proposal) -> bool:
 
 def _is_measure(column: Proposal) -> bool:
     """Return whether it holds amounts, which can be close in matching rows without being the same."""
-    return column.kind == NUMBER and column.matching(r".*\d[.,]\d.*") > 0.4
+    return column.kind.is_number and column.matching(r".*\d[.,]\d.*") > 0.4

@@ -5,8 +5,9 @@ of a type as the row's own, and takes a list with any person's name for a list o
 made here, by weighing columns against each other.
 """
 
+from linkwright.schema import choosable_types
 from linkwright.schema.evidence import Evidence
-from linkwright.schema.infer import SOME_NAME
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.own_person import (
     best_first,
     demoted,
@@ -19,11 +20,8 @@ from linkwright.schema.own_person import (
 )
 from linkwright.schema.own_thing import name_of_thing, with_name_of_thing
 from linkwright.schema.places import with_address_parts, without_false_postcodes
-from linkwright.schema.proposal import ALIAS, HEADER_WEIGHT, MIN_FILL, Proposal, of_type
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.date import BIRTH_DATE, DATES
-from linkwright.schema.types.lifespan import FIRST_EVENT, LATER_EVENT, LIFESPAN
-from linkwright.schema.types.person import GIVEN_NAME, MIDDLE_NAME, SEX, SURNAME
+from linkwright.schema.proposal import ALIAS, HEADER_WEIGHT, MIN_FILL, Proposal, with_meaning
+from linkwright.schema.sample import SOME_NAME
 
 _MIN_CROSSED = 0.2  # How much more an alias agrees with a matching row's name than with its own row's.
 
@@ -34,26 +32,27 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     columns = without_other_people(columns, evidence)
     person, thing = own_name(columns), name_of_thing(columns)
     if person and _is_bystander(person, thing, columns):
-        people = [each for each in columns if each.kind.names_person or each.kind == MIDDLE_NAME]
+        people = [
+            each for each in columns if each.kind.names_person or each.kind.meaning is Meaning.MIDDLE_NAME
+        ]
         columns, person = demoted(columns, people), []
     if person or _has_personal_details(columns, thing):
-        columns = [each.typed(LIFESPAN) if _spans_life(each) else each for each in columns]
+        columns = [_with_related_facts(each) for each in columns]
         columns = with_one_birth_date(with_unlabelled_names(_with_aliases(columns, evidence), evidence))
     elif thing:
         columns = _with_aliases(with_name_of_thing(columns, thing), evidence)
-    elif of_type(columns, ADDRESS):
+    elif with_meaning(columns, Meaning.ADDRESS):
         # A firm's name on a few rows doesn't make a list of addresses one of firms.
         columns = [each.as_plain_text("") if each.kind.role == "name" else each for each in columns]
     return with_address_parts(columns)
 
 
-def _spans_life(column: Proposal) -> bool:
-    """Return whether one source's dates are of births or baptisms, and another's of a later event."""
-    first, later = (
-        {each.header for each in column.samples if each.is_headed(event)}
-        for event in (FIRST_EVENT, LATER_EVENT)
-    )
-    return column.kind in DATES and bool(first - later) and bool(later - first)
+def _with_related_facts(column: Proposal) -> Proposal:
+    """Give its type to a column that pairs two different facts, such as a baptism and a burial."""
+    for kind in choosable_types():
+        if kind.relates and kind.relates(column.kind, column.samples):
+            return column.typed(kind)
+    return column
 
 
 def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[Proposal]) -> bool:
@@ -85,7 +84,7 @@ def _has_personal_details(columns: list[Proposal], thing: Proposal | None) -> bo
     is_named = thing is not None and thing.kind.role == "name"
     return any(
         each.filled >= MIN_FILL * (thing.filled if thing else 0) and (each.is_labelled or not is_named)
-        for each in of_type(columns, SEX, BIRTH_DATE)
+        for each in with_meaning(columns, Meaning.SEX, Meaning.BIRTH_DATE)
     )
 
 
@@ -104,9 +103,8 @@ def _with_aliases(columns: list[Proposal], evidence: Evidence) -> list[Proposal]
 
     if any(each.kind.names_person for each in columns):
         # Without headers, a surname that is sometimes swapped with the given name would pass for its alias.
-        names = [
-            each for kind in (GIVEN_NAME, SURNAME) for each in of_type(columns, kind)[:1] if each.is_labelled
-        ]
+        own = with_meaning(columns, Meaning.GIVEN_NAME)[:1] + with_meaning(columns, Meaning.SURNAME)[:1]
+        names = [each for each in own if each.is_labelled]
     else:
         names = [each for each in columns if each.kind.role == "name"][:1]
     for name in names:

@@ -1,13 +1,9 @@
 """Columns that make up a thing's name together. They are joined once it is known what the rows are about."""
 
-from dataclasses import replace
-
-from linkwright.schema.column_type import ColumnType
 from linkwright.schema.evidence import Aligned, Evidence
 from linkwright.schema.infer import TypedTable
-from linkwright.schema.proposal import Proposal
-from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER
-from linkwright.schema.types.thing import TITLE
+from linkwright.schema.meanings import Meaning
+from linkwright.schema.proposal import Proposal, with_meaning
 from linkwright.schema.wholes import overlaps, union
 
 _TITLE_PART = (
@@ -18,24 +14,26 @@ _TITLE_PART = (
 def with_whole_name(columns: list[Proposal], sources: list[TypedTable], evidence: Evidence) -> list[Proposal]:
     """Join a title with its maker or model, or in a list with no names a house number with its street."""
 
-    def joined(parts: list[Proposal], spare: list[Aligned], kind: ColumnType) -> list[Proposal]:
+    def joined(parts: list[Proposal], spare: list[Aligned], meaning: Meaning) -> list[Proposal]:
         names = union([*(each.names for each in parts), *spare])
-        whole = replace(Proposal.of(names, sources, evidence), kind=kind)
+        whole = Proposal.of(names, sources, evidence).read_as(meaning)
         return [whole if each is parts[0] else each for each in columns if each not in parts[1:]]
 
     if any(each.kind.names_person for each in columns):
         return columns
     name = next((each for each in columns if each.kind.role == "name"), None)
     if name is None:
-        street = [next((e for e in columns if e.kind == kind), None) for kind in (HOUSE_NUMBER, ADDRESS)]
-        return joined([each for each in street if each], [], ADDRESS) if all(street) else columns
+        street = with_meaning(columns, Meaning.HOUSE_NUMBER)[:1] + with_meaning(columns, Meaning.ADDRESS)[:1]
+        return joined(street, [], Meaning.ADDRESS) if len(street) == 2 else columns
     # An organisation's name may hold its town, which is still better compared by itself.
-    if name.kind != TITLE and (name.is_labelled or any(each.kind.role == "place" for each in columns)):
+    is_placed = any(each.kind.role == "place" for each in columns)
+    if name.kind.meaning is not Meaning.TITLE and (name.is_labelled or is_placed):
         return columns
     parts = _parts_of_title(name, sources, evidence)
     if not any(parts):
         return columns
-    return joined([name, *(e for e in columns if e is not name and overlaps(e.names, parts))], [parts], TITLE)
+    others = [each for each in columns if each is not name and overlaps(each.names, parts)]
+    return joined([name, *others], [parts], Meaning.TITLE)
 
 
 def _parts_of_title(title: Proposal, sources: list[TypedTable], evidence: Evidence) -> Aligned:
@@ -43,7 +41,7 @@ def _parts_of_title(title: Proposal, sources: list[TypedTable], evidence: Eviden
 
     def is_part(source: int, name: str) -> bool:
         sample = sources[source].samples[name]
-        if title.kind == TITLE and sample.is_headed(_TITLE_PART):
+        if title.kind.meaning is Meaning.TITLE and sample.is_headed(_TITLE_PART):
             return True
         if name in title.names[source] or not sample.has_words() or sample.length > 2 * title.length:
             return False

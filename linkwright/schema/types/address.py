@@ -8,11 +8,13 @@ from linkwright.levels.addresses import ADDRESSES
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
 from linkwright.levels.standard import CODES, WORDS
 from linkwright.schema.column_type import ColumnType, Recogniser, halves, no_parts
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.sample import Sample
 from linkwright.text import addresses
 from linkwright.text.address_parser import PART_MARK, house_and_place, standardise_address
 
 _POSTCODE = rf"(?i){addresses.LETTERED_POSTCODE}|\d{{4}} ?[a-z]{{2}}|\d{{5}}-\d{{4}}"
+_POSTCODE_PART = 3  # Its place among the parts of a standard address.
 
 
 def _is_numeric_postcodes(sample: Sample) -> bool:
@@ -40,10 +42,19 @@ def _address_parts(values: Strings) -> list[np.ndarray]:
     return [start, end]
 
 
+def _line_and_postcode(addresses: Strings) -> list[np.ndarray]:
+    parts = pc.split_pattern(addresses.arrow(), PART_MARK)
+    hashes, starts = Strings.of(parts.values).hashes(), parts.offsets.to_numpy()
+    has_parts = np.diff(starts) > _POSTCODE_PART
+    return [hashes[starts[:-1]], hashes[starts[:-1] + _POSTCODE_PART * has_parts] * has_parts]
+
+
 POSTCODE = ColumnType(
     name="postcode",
     title="Postcode",
     role="place",
+    form="code",
+    meaning=Meaning.POSTCODE,
     rank=40,
     header=r"post ?code|postal|\bzip|\bplz\b|postleit|\bcap$|\bcep$|\bcp$|pin ?code|indeks|邮编",
     fits=Sample.has_digits,
@@ -56,12 +67,12 @@ POSTCODE = ColumnType(
     comparison=CODES,
     min_frequency=1e-4,
     keeps_meaning=True,
-    is_code=True,
 )
 PLACE = ColumnType(
     name="place",
     title="Town or place",
     role="place",
+    meaning=Meaning.TOWN,
     rank=50,
     header=r"(?<![aio])city|town|suburb|(?<!re)place|locality|village|municip|\bort\b|(wohn|geburts)ort|stadt|"
     r"ville|ciudad|citta|cidade|plaats|gorod|comun|lieu|county|district|borough|城市",
@@ -74,6 +85,7 @@ REGION = ColumnType(
     name="region",
     title="State or country",
     role="place",
+    meaning=Meaning.REGION,
     rank=60,
     header=r"\bstate\b|provin|region|country|\bland$|bundesland|\bpays$|\bpais$|estado",
     standardise=addresses.standardise_region,
@@ -86,6 +98,7 @@ HOUSE_NUMBER = ColumnType(
     name="house_number",
     title="House number",
     role="place",
+    meaning=Meaning.HOUSE_NUMBER,
     rank=110,
     header=r"(house|street|building) ?(no|nr|num|number)\b|h(aus|uis)n",
     fits=Sample.has_digits,
@@ -98,6 +111,7 @@ UNIT = ColumnType(
     name="unit",
     title="Flat or unit",
     role="place",
+    meaning=Meaning.UNIT,
     rank=111,
     header=r"(flat|unit|apt|apartment|suite) ?(no|nr|num|number)\b|^(flat|unit|apt|apartment|suite| )+$",
     fits=Sample.has_digits,
@@ -114,6 +128,7 @@ ADDRESS = ColumnType(
     name="address",
     title="Street address",
     role="place",
+    meaning=Meaning.ADDRESS,
     rank=120,
     header=r"add?res|\baddr|street|^road( name)?$|stras+e|straat|\brue\b|calle|direcc|domicil|"
     r"indirizzo|endereco|anschrift|地址|住所|所在地|주소",
@@ -121,6 +136,7 @@ ADDRESS = ColumnType(
     standardise=standardise_address,
     identifying=1,
     blocking_parts=_address_parts,
+    lookup_parts=_line_and_postcode,
     comparison=ADDRESSES,
     swap_group="address",
     keeps_meaning=True,

@@ -21,26 +21,30 @@ from linkwright.levels.comparison import (
 )
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.schema.column_type import ColumnType, Recogniser
+from linkwright.schema.sample import Sample
 from linkwright.tables.cells import TEXT, concatenated
+from linkwright.text.points import DEGREES, LATITUDE, LONGITUDE, POINT_HEADER, degrees_of, metres_between
 
-LATITUDE, LONGITUDE = r"\blat(itude|itud)?\b|breitengrad", r"\b(lng|lon|long|longitude|longitud)\b|langengrad"
-_DEGREES = r"[-+]?\d{1,3}(?:[.,]\d+)?"
-_POINT = rf"^\W*?(?P<latitude>{_DEGREES})[,;\s]+(?P<longitude>{_DEGREES})\W*$|"
-_METRES_PER_DEGREE = 111_200
 _METRES = [30, 120, 500, 2_500, 20_000]
 _LEVELS = np.array([TYPO, CLOSE, PART, VARIANT, ALIKE, DIFFERENT], np.uint8)
 FAR_LEVELS = (VARIANT, ALIKE, DIFFERENT)
 _CELL_DEGREES = (0.002, 0.02)  # The sides of the squares that rows are blocked by: about 200 m and 2 km.
 
 
-def degrees_of(values: pa.Array) -> np.ndarray:
-    """Return an array of shape (2, values), with zeros for what is no point."""
-    parts = pc.extract_regex(values, _POINT)
-    texts = parts.field(0), parts.field(1)
-    numbers = (
-        pc.replace_substring(pc.utf8_lpad(text, 1, "0"), ",", ".").cast(pa.float64()) for text in texts
-    )
-    return np.array([each.to_numpy() for each in numbers]).reshape(2, -1)
+def _find_columns(samples: list[Sample]) -> tuple[str, ...]:
+    """Return the headers of a source's latitude and longitude, or nothing."""
+    headed = [[each for each in samples if each.is_headed(header)] for header in (LATITUDE, LONGITUDE)]
+    if all(headed) and all(own[0].matching(DEGREES) > 0.7 for own in headed):
+        return headed[0][0].header, headed[1][0].header
+    # Without headers, two columns of fine decimals are taken for degrees. A latitude is never above 90, and
+    # most people live between 30 and 60.
+    fine = [each for each in samples if _is_degrees(each)]
+    fine.sort(key=lambda each: (each.matching(r"-?(9|\d\d)\d\..*"), each.matching(r"-?[3-5]\d\..*") < 0.5))
+    return tuple(each.header for each in fine) if len(fine) == 2 else ()
+
+
+def _is_degrees(sample: Sample) -> bool:
+    return sample.matching(r"-?(1[0-7]\d|\d\d?)\.\d+") > 0.9 and sample.matching(r".*\.\d{4,}|0\.0+") > 0.5
 
 
 def _standardise(values: pa.Array) -> pa.Array:
@@ -49,15 +53,6 @@ def _standardise(values: pa.Array) -> pa.Array:
     is_point = degrees.any(axis=0) & (np.abs(degrees[0]) <= 90) & (np.abs(degrees[1]) <= 360)
     texts = (pa.array(np.where(np.abs(each) < 1e-4, 0, each)).cast(TEXT) for each in degrees)
     return pc.if_else(is_point, concatenated(*texts, between=" "), "")
-
-
-def metres_between(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Return the distances between two arrays of points, each of shape (2, points).
-
-    The equirectangular approximation is exact enough within the tens of kilometres that are told apart.
-    """
-    east = ((one[1] - other[1] + 180) % 360 - 180) * np.cos(np.radians((one[0] + other[0]) / 2))
-    return _METRES_PER_DEGREE * np.hypot(one[0] - other[0], east)
 
 
 def _by_distance(values: ComparedValues) -> CompareCodes:
@@ -79,15 +74,16 @@ COORDINATES = ColumnType(
     name="coordinates",
     title="Latitude and longitude",
     role="place",
+    form="point",
     rank=35,
-    header=r"coord|lat ?(lng|lon)|geo ?(point|location)",
-    fits=lambda sample: sample.matching(rf"\W*{_DEGREES}[,; ]+{_DEGREES}\W*") > 0.5,
+    header=POINT_HEADER,
+    fits=lambda sample: sample.matching(rf"\W*{DEGREES}[,; ]+{DEGREES}\W*") > 0.5,
     recognisers=(
         Recogniser(45, lambda sample: sample.matching(r"\W*\d{1,2}\.\d{3,}[,; ]+-?\d{1,3}\.\d{3,}\W*") > 0.7),
     ),
+    find_columns=_find_columns,
     standardise=_standardise,
     blocking_parts=_squares,
-    is_text=False,
     comparison=Comparison(
         {
             EXACT: Level("same", 0.3, 1e-5, 2),

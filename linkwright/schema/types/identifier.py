@@ -2,6 +2,7 @@
 
 from linkwright.levels.standard import CODES
 from linkwright.schema.column_type import ColumnType, Recogniser
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.sample import Sample
 from linkwright.text.codes import standardise_code
 
@@ -22,6 +23,8 @@ IDENTIFIER = ColumnType(
     title="Identifying number",
     role="personal",
     role_if_shared="contact",  # A household's or a practice's number changes with a move, as a phone does.
+    form="code",
+    meaning=Meaning.IDENTIFIER,
     rank=130,
     header=r"\b(?!(?:no|num|number) of\b)(id|no|nr|num|number|ssn|nhs|mrn|nino|bsn|dni|cpf|isbn|doi|"
     r"ean|upc|gtin|sku|mpn|vat|ein|npi|ref)\b|bar ?code|identif|passport|nummer|numero|model ?no|soc sec",
@@ -34,5 +37,4 @@ IDENTIFIER = ColumnType(
     identifying=2,
     comparison=CODES,
     keeps_meaning=True,
-    is_code=True,
 )

@@ -25,18 +25,25 @@ from linkwright.levels.comparison import (
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.levels.constraints import MaxRatio
 from linkwright.schema.column_type import ColumnType, no_parts
-from linkwright.schema.sample import header_words
+from linkwright.schema.sample import Sample, header_words
 from linkwright.schema.types.date import BIRTH_DATE, DATE
 from linkwright.spec import SourceColumn
 from linkwright.tables.cells import text
 from linkwright.text import dates
 from linkwright.text.patterns import matching
 
-FIRST_EVENT = BIRTH_DATE.header + r"|\bbapt|christen|\b(ge)?(tauf|doop)"
-LATER_EVENT = r"\b(died|death|dod|deceased|buri(ed|al)|marri(ed|age)|wedding|deces)\b|sterbe|begra|heirat"
-_MARKS = {"+": LATER_EVENT, "-": FIRST_EVENT}  # One ends each standard form, if the header tells which.
+_FIRST_EVENT = BIRTH_DATE.header + r"|\bbapt|christen|\b(ge)?(tauf|doop)"
+_LATER_EVENT = r"\b(died|death|dod|deceased|buri(ed|al)|marri(ed|age)|wedding|deces)\b|sterbe|begra|heirat"
+_MARKS = {"+": _LATER_EVENT, "-": _FIRST_EVENT}  # One ends each standard form, if the header tells which.
 _AGES = (0, 1, 5, 15, 45, 110)  # In years. These part the levels.
 _LEVEL_OF_AGE = np.array([DIFFERENT, PART, INITIAL, VARIANT, CLOSE, SWAPPED, DIFFERENT], np.uint8)
+
+
+def _spans_life(kind: ColumnType, samples: list[Sample]) -> bool:
+    """Return whether one source's dates are of births or baptisms, and another's of a later event."""
+    first = {each.header for each in samples if each.is_headed(_FIRST_EVENT)}
+    later = {each.header for each in samples if each.is_headed(_LATER_EVENT)}
+    return kind.is_date and bool(first - later) and bool(later - first)
 
 
 def _parse(cells: pa.Array, column: SourceColumn) -> pa.Array:
@@ -70,10 +77,11 @@ LIFESPAN = ColumnType(
     name="lifespan",
     title="Birth against a later event",
     role="birth",
+    form="date",
     rank=95,
+    relates=_spans_life,
     parse=_parse,
     standardise=lambda digits: digits,
-    order="date_order",
     blocking_parts=no_parts,
     comparison=Comparison(
         {
@@ -88,6 +96,5 @@ LIFESPAN = ColumnType(
         _prepare,
         term_frequencies=False,
     ),
-    is_text=False,
     m_constraints=(MaxRatio(DIFFERENT, 2e-3),),
 )

@@ -29,16 +29,17 @@ NUMBER = ColumnType(
     name="number",
     title="Number",
     role="other",
+    form="number",
     rank=220,
     header=r"price|amount|cost|total|\byear$|^(lat|lng|lon|long)$|latitude|longitude|quantity|weight|height|"
     r"^(no|num|number) of |\bcount$",
     fits=Sample.has_digits,
     recognisers=(Recogniser(90, lambda sample: sample.matching(_AMOUNT) > 0.85),),
     is_vague=True,
+    is_plain=True,
     standardise=_standardise,
     placeholder_pattern=r"^-?0$",
     blocking_parts=no_parts,
     comparison=NUMBERS,
-    is_text=False,
     min_frequency=1e-3,
 )

@@ -10,18 +10,13 @@ from linkwright.core.strings import Strings
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
 from linkwright.levels.given_names import GIVEN_NAMES, SURNAMES
 from linkwright.levels.standard import WORDS
+from linkwright.schema import meanings
 from linkwright.schema.column_type import ColumnType, DerivedField, Recogniser, no_parts
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.sample import Sample
 from linkwright.text import names
 from linkwright.text.name_parser import standard_name_parts, with_commas
 
-PLACEHOLDER_NAMES = [
-    ("john", "doe"),
-    ("jane", "doe"),
-    ("test", "test"),
-    ("test", "patient"),
-    ("test", "user"),
-]
 _NO_GIVEN_NAMES = ("baby", "infant", "newborn", "child", "male", "female", "resident", "occupant")
 _MARKERS_OF_SEX = ("thi", "van", "kaur", "singh", "kumar", "kumari")
 
@@ -49,14 +44,15 @@ def _marker_frequency(middle_names: pa.Array) -> np.ndarray:
     return 0.5 * is_marker.to_numpy(zero_copy_only=False)
 
 
-def _name_parts(full_names: pa.Array) -> list[tuple[ColumnType, pa.Array]]:
-    return list(zip(NAME_PARTS, standard_name_parts(full_names), strict=True))
+def _name_parts(full_names: pa.Array) -> dict[Meaning, pa.Array]:
+    return dict(zip(meanings.NAME_PARTS, standard_name_parts(full_names), strict=True))
 
 
 SEX = ColumnType(
     name="sex",
     title="Sex or title",
     role="sex",
+    meaning=Meaning.SEX,
     rank=100,
     header=r"\bsex[eo]?\b|gender|geschlecht|geslacht|sesso|genero|^pol$|salutation|anrede|honorific|性别",
     recognisers=(Recogniser(0, _is_titles), Recogniser(30, _is_sexes)),
@@ -67,26 +63,28 @@ SEX = ColumnType(
         by_equality,
     ),
     min_frequency=0.3,
-    depends_on=("given_name",),
+    depends_on=(Meaning.GIVEN_NAME, "given_name"),
 )
 GENERATION = replace(
     SEX,
     name="generation",
     title="Jr, Sr, III",
     role="birth",
+    meaning=Meaning.GENERATION,
     rank=190,
     header=r"suffix|generation",
     recognisers=(),
     standardise=names.generation,
     depends_on=(),
 )
-_SEX_OF_TITLE = DerivedField("title", SEX, names.sex_by_title)
-_GENERATION_OF_NAME = DerivedField("generation", GENERATION, names.generation)
+_SEX_OF_TITLE = DerivedField("title", Meaning.SEX, names.sex_by_title)
+_GENERATION_OF_NAME = DerivedField("generation", Meaning.GENERATION, names.generation)
 
 MIDDLE_NAME = ColumnType(
     name="middle_name",
     title="Middle name",
     role="given",
+    meaning=Meaning.MIDDLE_NAME,
     rank=150,
     header=r"middle|\bmname|^mi$|second name|\bmidl|initials?$|patronym|otchestvo",
     standardise=names.standardise_name,
@@ -95,20 +93,20 @@ MIDDLE_NAME = ColumnType(
     swap_group="name",
     min_frequency=2e-3,
     extra_frequency=_marker_frequency,
-    depends_on=("given_name",),
+    depends_on=(Meaning.GIVEN_NAME, "given_name"),
     dependence=0,  # It follows the given name in some lists, and only a little.
 )
 GIVEN_NAME = ColumnType(
     name="given_name",
     title="Given name",
     role="given",
-    names_person=True,
+    meaning=Meaning.GIVEN_NAME,
     rank=170,
     header=r"(first|given|fore|christian|\bf) ?na?me?|^(first|given)$|vorname|voornaam|prenom|^imya$|^imie$|"
     r"f[oe]rnam?v?n|^名$",
     fits=Sample.is_not_codes,
-    recognisers=(Recogniser(120, lambda sample: sample.length < 1.4 and sample.given_names > 0.4),),
-    if_repeated=MIDDLE_NAME,
+    recognisers=(Recogniser(120, Sample.is_given_names),),
+    if_repeated=Meaning.MIDDLE_NAME,
     standardise=names.standardise_given_name,
     derived=(_SEX_OF_TITLE,),
     placeholder_words=_NO_GIVEN_NAMES,
@@ -122,7 +120,7 @@ SURNAME = ColumnType(
     name="surname",
     title="Surname",
     role="surname",
-    names_person=True,
+    meaning=Meaning.SURNAME,
     rank=180,
     header=r"(last|sur|family|maiden|\bl) ?na?me?|^(last|family)$|nachname|familienname|achternaam|apellido|"
     r"cognome|sobrenome|famille|familiya|nazwisko|efternam?v?n|^姓$",
@@ -140,7 +138,7 @@ FULL_NAME = ColumnType(
     name="full_name",
     title="Person's full name",
     role="given",
-    names_person=True,
+    meaning=Meaning.FULL_NAME,
     rank=160,
     header=r"full ?name|(person|patient|member|donor|contact|customer|client|student|pupil|child|employee)"
     r" ?name$|\b(first|given).*(last|sur)|nom complet|nombre completo|^fio$|姓名",
@@ -148,7 +146,6 @@ FULL_NAME = ColumnType(
     recognisers=(Recogniser(130, _is_full_names),),
     parse=lambda cells, column: with_commas(cells, column.name_order),
     standardise=names.standardise_name,
-    order="name_order",
     parts=_name_parts,
     derived=(_SEX_OF_TITLE, _GENERATION_OF_NAME),
     placeholder_words=_NO_GIVEN_NAMES,

@@ -5,17 +5,25 @@ from dataclasses import replace
 from linkwright.levels.given_names import GIVEN_NAMES
 from linkwright.levels.standard import TEXTS, WORDS
 from linkwright.schema.column_type import ColumnType, Recogniser, no_parts
+from linkwright.schema.sample import MIN_PHRASE_WORDS, SOMEONE_ELSE, Sample
 from linkwright.text.folding import fold_all
 from linkwright.text.names import standardise_name
+
+
+def _is_relatives_names(sample: Sample) -> bool:
+    return sample.is_headed(SOMEONE_ELSE) and sample.is_given_names()
+
 
 TEXT = ColumnType(
     name="text",
     title="Other text",
     role="other",
+    form="prose",
     rank=210,
     header=r"descr|author|notes?$|comment|abstract",
-    recognisers=(Recogniser(900, lambda sample: sample.length >= 1.8),),
+    recognisers=(Recogniser(900, lambda sample: sample.length >= MIN_PHRASE_WORDS),),
     is_vague=True,
+    is_plain=True,
     standardise=fold_all,
     blocking_parts=no_parts,
     comparison=TEXTS,
@@ -28,6 +36,7 @@ CATEGORY = ColumnType(
     rank=230,
     recognisers=(Recogniser(1000, lambda sample: True),),
     is_vague=True,
+    is_plain=True,
     standardise=fold_all,
     comparison=WORDS,
     min_frequency=1e-3,
@@ -38,7 +47,8 @@ RELATIVE_NAME = replace(
     name="relative_name",
     title="Relative's given name",
     rank=225,
-    recognisers=(),
+    recognisers=(Recogniser(0, _is_relatives_names),),
+    is_plain=False,
     standardise=standardise_name,
     comparison=GIVEN_NAMES,
 )

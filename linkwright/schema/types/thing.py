@@ -1,7 +1,9 @@
 """The names of things: organisations, products and titles, and the numbers within them."""
 
 import numpy as np
+import pyarrow.compute as pc
 
+from linkwright.core.strings import Strings
 from linkwright.levels import thing_kernels
 from linkwright.levels.comparison import (
     ALIKE,
@@ -24,9 +26,10 @@ from linkwright.levels.comparison import (
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.levels.constraints import AtLeastPrior
 from linkwright.levels.standard import TEXTS, by_text_kernel, cosine_bands
-from linkwright.schema.column_type import ColumnType, Recogniser
+from linkwright.schema.column_type import ColumnType, NameAspect, Recogniser
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.sample import Sample
-from linkwright.text.contrasts import are_notices
+from linkwright.text.contrasts import are_notices, contrasting_words, word_bits
 from linkwright.text.things import LEGAL_FORMS, standardise_organisation, standardise_title
 
 
@@ -39,6 +42,7 @@ ORGANISATION = ColumnType(
     title="Organisation",
     role="name",
     role_among_people="place",  # It is where they work.
+    meaning=Meaning.ORGANISATION,
     rank=140,
     header=r"compan|organi[sz]|\borg\b|business|\bfirma?\b|employer|supplier|vendor|societe|empresa|entreprise|"
     r"bedrijf|unternehmen|restaurant|(site|school|account|legal|trading) name|affiliation|公司",
@@ -68,6 +72,7 @@ TITLE = ColumnType(
     title="Title or product name",
     role="name",
     role_among_people="other",
+    meaning=Meaning.TITLE,
     rank=200,
     header=r"title|titel|titre|titulo|product",
     fits=Sample.is_not_codes,
@@ -75,13 +80,20 @@ TITLE = ColumnType(
     comparison=TEXTS,
     swap_group="thing",
 )
+
+
+def _find_numerals(names: Strings, source: np.ndarray) -> dict[str, np.ndarray] | None:
+    return {} if pc.match_substring_regex(names.arrow(), r"\d").true_count else None
+
+
 # The name's cosine has already counted the numbers that it shares, so they add little for a link.
 NUMERALS = ColumnType(
     name="numerals",
     title="Numbers in a name",
     role="name",
+    meaning=Meaning.NUMERALS,
     rank=1000,
-    is_derived=True,
+    aspect=NameAspect("numbers", _find_numerals),
     standardise=lambda names: names,
     comparison=Comparison(
         {
@@ -100,6 +112,11 @@ NUMERALS = ColumnType(
 )
 
 
+def _find_contrasts(names: Strings, source: np.ndarray) -> dict[str, np.ndarray] | None:
+    words = contrasting_words(names, source)
+    return {"contrasting": word_bits(names, words)} if len(words) else None
+
+
 def _prepare_contrasts(values: ComparedValues) -> CompareCodes:
     by_words, is_notice = by_text_kernel(thing_kernels.WORDS)(values), are_notices(values.strings)
 
@@ -116,8 +133,9 @@ CONTRASTS = ColumnType(
     name="contrasts",
     title="Contrasting words in a name",
     role="name",
+    meaning=Meaning.CONTRASTS,
     rank=1010,
-    is_derived=True,
+    aspect=NameAspect("words", _find_contrasts),
     standardise=lambda names: names,
     comparison=Comparison(
         {
