@@ -3,24 +3,19 @@
 import re
 from collections.abc import Callable
 
-import numpy as np
-import phonenumbers
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.tables.cells import TEXT, concatenated, text
-from linkwright.text.codes import unrounded
-from linkwright.text.folding import change_where, map_values, translated
+from linkwright.text.folding import change_where, map_values
 from linkwright.text.patterns import has_pattern, replace_pattern
+from linkwright.text.phones import national_numbers
 
-_COUNTRY_CODES = "|".join(map(str, phonenumbers.COUNTRY_CODE_TO_REGION_CODE))
-_DIGITS_AND_PLUS = np.array([byte * (byte in b"0123456789+") for byte in range(256)], np.uint8)
-_ENDING = r"(?i)\.0$|(x|ext\.?) ?\d{1,5}$"  # What a spreadsheet added, or an extension.
 _EMAIL = re.compile(r"(?<![^\s,;:|/<>\"()])[^\s,;:|/<>\"()@]+@[^\s,;:|/<>\"()@]+")
 _BETWEEN_PHONES = re.compile(r"[;,|/&\n]|:::|\b(?:or|and)\b|(?<=\d) +(?=\+)")
 # A shorter piece belongs to its neighbour, as the area code does in 030/1234567.
 _MIN_PHONE_DIGITS = 7
-_ONE, _TEN = pa.scalar(1), pa.scalar(10)  # Arrow is slow to find the type of a plain number.
+_ONE = pa.scalar(1)  # Arrow is slow to find the type of a plain number.
 
 
 def standardise_email(values: pa.Array) -> pa.Array:
@@ -42,7 +37,7 @@ def _mailboxes(values: pa.Array) -> pa.Array:
 def standardise_phone(values: pa.Array) -> pa.Array:
     """Return the national number with its area code, the same with or without a country or trunk code."""
     is_parted = has_pattern(values, r"\d.*([;,|/&\n+]|:::|or|and).*\d")
-    return _each_of_several(values, is_parted, _phones_in, _national_numbers)
+    return _each_of_several(values, is_parted, _phones_in, national_numbers)
 
 
 def _phones_in(cell: str) -> list[str]:
@@ -72,22 +67,3 @@ def _each_of_several(
     return pc.replace_with_mask(
         standardise(cells), pc.replace_with_mask(suspects, suspects, has_values), in_order
     )
-
-
-def _national_numbers(values: pa.Array) -> pa.Array:
-    written = translated(replace_pattern(unrounded(values), _ENDING, ""), _DIGITS_AND_PLUS)
-    national = pc.utf8_ltrim(replace_pattern(written, rf"^(\+|00)({_COUNTRY_CODES})|\+", ""), "0")
-    too_long = pc.greater(pc.binary_length(national), _TEN)
-    # What is left may be a national number of eleven digits, which must end up as it does when written alone.
-    return change_where(national, too_long, lambda long: _without_unmarked_code(_without_unmarked_code(long)))
-
-
-def _without_unmarked_code(digits: pa.Array) -> pa.Array:
-    """Spreadsheets drop the plus sign, so a number of over ten digits is taken to start with a country code.
-
-    Russia's trunk code 8 goes too. Brazil's mobile numbers have eleven digits of their own, the third a 9.
-    """
-    brazilian = pc.and_not(has_pattern(digits, r"^\d\d9\d{8}$"), has_pattern(digits, r"^[78][49]9"))
-    whole = pc.or_(brazilian, pc.less_equal(pc.binary_length(digits), 10))
-    shortened = replace_pattern(digits, rf"^(?:8(\d{{10}})$|(?:{_COUNTRY_CODES})0?)", r"\1")
-    return pc.if_else(whole, digits, shortened)
