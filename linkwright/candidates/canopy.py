@@ -19,7 +19,7 @@ from linkwright.metrics.qgram import grams
 from linkwright.progress import Progress
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column
-from linkwright.text.tfidf import inverse_document_frequency
+from linkwright.text.tfidf import TfIdf
 
 _CURE = "Raise loose, or lower largest."
 # By default a canopy holds this many rows, or fewer where one for every row would make more pairs than this.
@@ -52,9 +52,8 @@ def _vectors(inputs: Inputs, columns: tuple[Column, ...], q: int | None) -> Any:
     of_rows = sparse.csr_array((np.ones(len(row)), (row, value)), (inputs.scope.rows, len(texts)))
     vectors = of_rows @ of_values
     vectors.sort_indices()
-    holders = np.bincount(vectors.indices)
-    vectors.data = inverse_document_frequency(holders, inputs.scope.rows + holders)[vectors.indices]
-    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
+    fitted = TfIdf.fit(vectors.indices, inputs.scope.rows, smooth=True)
+    vectors.data = fitted.unit_weights(vectors.indices, vectors.indptr)
     return vectors
 
 

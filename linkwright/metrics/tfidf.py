@@ -26,7 +26,7 @@ from linkwright.metrics.metric import (
 from linkwright.metrics.normalisation import encode_texts
 from linkwright.metrics.qgram import PADDING, Q, grams
 from linkwright.metrics.tokens import TokenComparer, counted, entries, word_bags, words
-from linkwright.text.tfidf import inverse_document_frequency
+from linkwright.text.tfidf import TfIdf
 
 # Soft TF-IDF tries every word against every word, so a pair of values is held to 250,000 tries.
 _MAX_WORDS = 500
@@ -37,15 +37,9 @@ _SCREENED_TOGETHER, _MIN_SCREENED_TRIES = 16, 400
 
 def tfidf_vectors(column: EncodedColumn, arrays: Arrays) -> Arrays:
     """Return the `counted` tokens of each value, weighted by log(tf + 1) × IDF and scaled to length 1."""
-    tokens, log_tf = arrays["tokens"], np.log1p(arrays["weights"])
-    owners = np.repeat(np.arange(column.size), np.diff(arrays["starts"]))
-    holders = np.bincount(tokens, column.counts()[owners])
-    weights = log_tf * inverse_document_frequency(holders, len(column.codes))[tokens]
-    # A value made only of tokens that every row has must still agree with itself.
-    has_weight = np.bincount(owners, weights) > 0
-    weights = np.where(has_weight[owners], weights, log_tf)
-    norms = np.sqrt(np.bincount(owners, weights**2))
-    return arrays | {"weights": weights / norms[owners]}
+    tokens, starts = arrays["tokens"], arrays["starts"]
+    fitted = TfIdf.fit(tokens, len(column.codes), copies=np.repeat(column.counts(), np.diff(starts)))
+    return arrays | {"weights": fitted.unit_weights(tokens, starts, np.log1p(arrays["weights"]))}
 
 
 class WordCosine(TokenComparer):

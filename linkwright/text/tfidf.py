@@ -1,5 +1,10 @@
-"""Texts as TF-IDF vectors over their words and three-letter pieces."""
+"""TF-IDF weighting, and texts as TF-IDF vectors over their words and character trigrams.
 
+A set of documents is a sparse matrix in CSR form: document i has the distinct terms
+`terms[starts[i] : starts[i + 1]]`, which are numbered from 0.
+"""
+
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +16,61 @@ from linkwright.core.spill import Spool, set_aside
 from linkwright.core.strings import Strings
 from linkwright.core.threads import in_turn, slices
 
-FEATURES = 1 << 22  # Features are hashed. Few collide among the pieces and words of a million texts.
+FEATURES = 1 << 22  # Features are hashed. Few collide among the trigrams and words of a million texts.
 _TEXTS_AT_ONCE = 50_000
 _MAX_BYTES = 400  # Bytes of a text that count. What identifies a thing comes early.
+_SPACE = ord(" ")
 _WIDE_LEAD = 0xE0  # The first byte of a character of three bytes is at least this.
 _STEPS_PER_NAT = 16  # Weights are stored in a byte.
+_UNSEEN_TEXTS = 2  # Added to N, so that a feature that every text of a short list has still weighs something.
+
+
+def inverse_document_frequency(frequencies: np.ndarray, documents: float | np.ndarray) -> np.ndarray:
+    return np.log(documents / np.maximum(frequencies, 1))
+
+
+@dataclass(frozen=True)
+class TfIdf:
+    """Document frequencies (df) among N documents. The IDF is ln(N / df), or ln(1 + N / df) if `smooth`."""
+
+    frequencies: np.ndarray  # The df of each term.
+    documents: float
+    smooth: bool = False
+
+    @classmethod
+    def fit(
+        cls, terms: np.ndarray, documents: float, *, copies: np.ndarray | None = None, smooth: bool = False
+    ) -> "TfIdf":
+        """Count the terms of all documents. `copies` says for each how often its document counts."""
+        if copies is not None:
+            return cls(np.bincount(terms, copies), documents, smooth)
+        return cls(_document_frequencies(terms, int(terms.max(initial=-1)) + 1), documents, smooth)
+
+    def idf(self, terms: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Return the inverse document frequency of these terms, or of every one."""
+        frequencies = self.frequencies[terms]
+        documents = self.documents + frequencies if self.smooth else self.documents
+        return inverse_document_frequency(frequencies, documents)
+
+    def byte_idf(self, terms: np.ndarray) -> np.ndarray:
+        """Return the IDF of these terms as uint8, in sixteenths and never 0."""
+        has_repeats = len(terms) > len(self.frequencies)  # Then it is quicker to weigh each term once.
+        idf = self.idf() if has_repeats else self.idf(terms)
+        steps = np.clip(np.rint(_STEPS_PER_NAT * idf), 1, 255).astype(np.uint8)
+        return steps[terms] if has_repeats else steps
+
+    def unit_weights(self, terms: np.ndarray, starts: np.ndarray, tf: np.ndarray | float = 1.0) -> np.ndarray:
+        """Return `tf` × IDF for each of `terms`, scaled so that each document's vector has length 1."""
+        weights, sizes = tf * self.idf()[terms], np.diff(starts)
+        # A document made only of terms that every other has must still agree with itself.
+        has_weight = np.repeat(_norms(weights, starts) > 0, sizes)
+        weights = np.where(has_weight, weights, tf)
+        return weights / np.repeat(_norms(weights, starts), sizes)
 
 
 class Vectors(NamedTuple):
+    """Texts as hashed features, each of which counts once. A unit vector is `weights` / `norms`."""
+
     features: np.ndarray  # int32, ascending within each text.
     starts: np.ndarray
     weights: np.ndarray  # uint8: each feature's inverse document frequency (IDF).
@@ -36,43 +88,34 @@ class Vectors(NamedTuple):
             all_features.append(own)
             counts.append(np.diff(own_starts))
         features, starts = all_features.array(), np.cumsum(np.concatenate(counts))
-        weights = _idf(features, _holders(features), len(starts)) if idf is None else idf[features]
-        return cls(features, starts, set_aside(weights), _norms(weights, starts))
+        if idf is not None:
+            return cls._weighted(features, starts, idf[features])
+        fitted = TfIdf.fit(features, len(starts) + _UNSEEN_TEXTS)
+        return cls._weighted(features, starts, fitted.byte_idf(features))
 
     def recounted(self, counts: np.ndarray) -> "Vectors":
-        """Return the vectors with their IDF worked out again, with each text counting as given."""
-        holders = np.bincount(self.features, np.repeat(counts, np.diff(self.starts)))
-        weights = _idf(self.features, holders, counts.sum())
-        return self._replace(weights=weights, norms=_norms(weights, self.starts))
+        """Return the vectors with their IDF fitted again, with text i counting `counts[i]` times."""
+        copies = np.repeat(counts, np.diff(self.starts))
+        fitted = TfIdf.fit(self.features, counts.sum() + _UNSEEN_TEXTS, copies=copies)
+        return self._weighted(self.features, self.starts, fitted.byte_idf(self.features))
 
-
-def inverse_document_frequency(holders: np.ndarray, documents: float | np.ndarray) -> np.ndarray:
-    """Return ln(documents / holders) for terms that so many of the documents hold."""
-    return np.log(documents / np.maximum(holders, 1))
-
-
-def _idf(features: np.ndarray, holders: np.ndarray, texts: float) -> np.ndarray:
-    """Return the weight of each of `features`, given how many texts hold each possible one."""
-
-    def weigh(held: np.ndarray) -> np.ndarray:
-        # The 2 keeps a feature that every text of a short list has from weighing nothing.
-        weights = np.rint(_STEPS_PER_NAT * inverse_document_frequency(held, texts + 2))
-        return np.clip(weights, 1, 255).astype(np.uint8)
-
-    return weigh(holders[features]) if len(features) < len(holders) else weigh(holders)[features]
+    @classmethod
+    def _weighted(cls, features: np.ndarray, starts: np.ndarray, weights: np.ndarray) -> "Vectors":
+        return cls(features, starts, set_aside(weights), np.maximum(_norms(weights, starts), 1))
 
 
 @njit(cache=True, nogil=True)
-def _holders(features: np.ndarray) -> np.ndarray:
-    """Return what `np.bincount` does, without its copy of the features at twice their size."""
-    holders = np.zeros(FEATURES, np.int32)
-    for feature in features:
-        holders[feature] += 1
-    return holders
+def _document_frequencies(terms: np.ndarray, size: int) -> np.ndarray:
+    """Return what `np.bincount` does, without its copy of the terms at twice their size."""
+    frequencies = np.zeros(size, np.int32)
+    for term in terms:
+        frequencies[term] += 1
+    return frequencies
 
 
 @njit(cache=True, nogil=True)
 def _features(chars: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the features of one text after another, and where each text's start."""
     features = np.empty(2 * np.minimum(starts[1:] - starts[:-1], _MAX_BYTES).sum(), np.int32)
     ends = np.zeros(len(starts), np.int64)
     found = np.empty(2 * _MAX_BYTES + 2, np.int32)
@@ -80,9 +123,9 @@ def _features(chars: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.nda
         text = chars[starts[value] : starts[value + 1]][:_MAX_BYTES]
         count = word_start = 0
         for at in range(len(text)):
-            before = text[at - 1] if at else 32
-            after = text[at + 1] if at + 1 < len(text) else 32
-            if text[at] == 32:
+            before = text[at - 1] if at else _SPACE
+            after = text[at + 1] if at + 1 < len(text) else _SPACE
+            if text[at] == _SPACE:
                 word_start = at + 1
                 continue
             if text[at] >= 128:
@@ -95,11 +138,11 @@ def _features(chars: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.nda
                         count += 1
                 word_start = at + 1
                 continue
-            before, after = 32 if before >= 128 else before, 32 if after >= 128 else after
-            piece = np.int64(before) << 16 | np.int64(text[at]) << 8 | np.int64(after)
-            found[count] = piece * 0x9E3779B1 >> 10 & FEATURES - 1
+            before, after = _SPACE if before >= 128 else before, _SPACE if after >= 128 else after
+            trigram = np.int64(before) << 16 | np.int64(text[at]) << 8 | np.int64(after)
+            found[count] = ((trigram * 0x9E3779B1) >> 10) & (FEATURES - 1)  # Multiplicative hashing.
             count += 1
-            if after == 32 and at > word_start:
+            if after == _SPACE and at > word_start:
                 found[count] = hash_bytes(text[word_start : at + 1]) & np.uint64(FEATURES - 1)
                 count += 1
         end = ends[value]
@@ -122,7 +165,7 @@ def _norms(weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
     for value in range(len(norms)):
         for weight in weights[starts[value] : starts[value + 1]]:
             norms[value] += float(weight) ** 2
-    return np.sqrt(np.maximum(norms, 1))
+    return np.sqrt(norms)
 
 
 @njit(cache=True, nogil=True)
@@ -130,7 +173,7 @@ def cosines(vectors: Vectors, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return the cosine of texts `x[i]` and `y[i]`. Quickest when equal values of `x` stand together."""
     features, starts, weights, norms = vectors
     found = np.zeros(len(x), np.float32)
-    held = np.zeros(FEATURES >> 3, np.uint8)
+    held = np.zeros(FEATURES >> 3, np.uint8)  # A bit for each feature of the text that is `loaded`.
     loaded = 0
     for pair in range(len(x)):
         fetch_ahead(features, starts, y, pair)

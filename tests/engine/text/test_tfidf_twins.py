@@ -55,3 +55,18 @@ def test_cosines_in_any_order_are_the_dot_products_of_unit_vectors(values, rando
     random.shuffle(pairs)
     x, y = np.array(pairs, np.int32).T.copy()
     assert tfidf.cosines(vectors, x, y) == pytest.approx((dense @ dense.T)[x, y])
+
+
+@quick
+@given(st.lists(st.sets(st.integers(0, 5)), min_size=1, max_size=6), st.booleans())
+def test_unit_weights_follow_the_formula(documents, smooth):
+    terms = np.array([term for document in documents for term in sorted(document)], np.int32)
+    starts = np.cumsum([0, *map(len, documents)])
+    wanted = []
+    for document in documents:
+        frequencies = [sum(term in other for other in documents) for term in sorted(document)]
+        weights = [math.log(smooth + len(documents) / frequency) for frequency in frequencies]
+        weights = weights if any(weights) else [1] * len(weights)
+        wanted += [weight / math.hypot(*weights) for weight in weights]
+    fitted = tfidf.TfIdf.fit(terms, len(documents), smooth=smooth)
+    assert fitted.unit_weights(terms, starts).tolist() == pytest.approx(wanted)
