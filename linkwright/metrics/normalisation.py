@@ -4,25 +4,17 @@ This keeps more than `text.folding.fold`, which also drops punctuation and roman
 has to give its published value for the characters that the user sees.
 """
 
-import unicodedata
-
 import numpy as np
 import pyarrow as pa
 
+from linkwright.core.accents import fold_case_and_accents
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.strings import Strings
 from linkwright.core.threads import stop_if_cancelled
 
-# Combining accents go. So do the strokes that Unicode doesn't treat as accents. The vowel signs of other
-# scripts are letters to their readers, and stay.
-_ACCENTS = dict.fromkeys(range(0x300, 0x370), "") | str.maketrans("øłđħı", "oldhi")
-
 
 def normalise(cell: str) -> str:
-    if cell.isascii():
-        return cell.strip().lower()
-    bare = unicodedata.normalize("NFD", cell.casefold()).translate(_ACCENTS)
-    return unicodedata.normalize("NFC", bare).strip()
+    return fold_case_and_accents(cell).strip()
 
 
 def encode_cells(cells: pa.ChunkedArray) -> EncodedColumn:

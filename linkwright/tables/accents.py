@@ -4,27 +4,25 @@ The word is widened into a pattern. Taking the accents off a million cells inste
 """
 
 import re
-import unicodedata
 from collections import defaultdict
 from functools import cache, lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.accents import fold_case_and_accents
+
 _ACCENT = "[\u0300-\u036f]"
 _ALPHABETS = (*range(0xC0, 0x500), *range(0x1E00, 0x2000))  # Latin, Greek and Cyrillic.
-# Letters that Unicode doesn't split into a plain letter and an accent.
-_STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "ς": "σ"}
 _LIGATURES = {"ss": "ß", "ae": "æ", "oe": "œ"}
 _MAX_WORD_CHARACTERS = 200  # The pattern must stay small enough to compile.
 
 
 @cache
 def _plain_letters() -> dict[int, str]:
-    plain = {}
-    for code in _ALPHABETS:
-        letter = re.sub(_ACCENT, "", unicodedata.normalize("NFD", chr(code).lower()))
-        plain[code] = _STROKED.get(letter, letter)
+    """Return each letter's plain one. A pattern matches letter by letter, so only ligatures give two."""
+    folded = {code: fold_case_and_accents(chr(code)) for code in _ALPHABETS}
+    plain = {code: letters if letters in _LIGATURES else letters[:1] for code, letters in folded.items()}
     return plain | {ord(ligature): letters for letters, ligature in _LIGATURES.items()}
 
 
@@ -47,7 +45,7 @@ def cells_without_accents(cells: pa.Array) -> pa.Array:
     if not is_foreign.true_count:
         return plain
     foreign = cells.filter(is_foreign).dictionary_encode()
-    folded = [re.sub(_ACCENT, "", without_accents(cell)) for cell in foreign.dictionary.to_pylist()]
+    folded = [without_accents(cell) for cell in foreign.dictionary.to_pylist()]
     return pc.replace_with_mask(plain, is_foreign, pa.array(folded, cells.type).take(foreign.indices))
 
 

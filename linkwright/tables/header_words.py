@@ -1,7 +1,8 @@
 """Words that name columns and seldom make up a whole value, and words that are only ever values."""
 
 import re
-import unicodedata
+
+from linkwright.core.accents import fold_case_and_accents
 
 # English, then German, French, Spanish and Portuguese, Italian, Dutch, Nordic, central European and others.
 _NOUNS = """
@@ -34,8 +35,7 @@ _LEGAL_FORM = re.compile(r"(?i)\w\W+(ltd|limited|plc|llp|llc|inc|corp|gmbh|sarl|
 
 def _words(text: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
-    bare = "".join(c for c in unicodedata.normalize("NFD", spaced.casefold()) if not unicodedata.combining(c))
-    return re.findall(r"[^\W\d_]+", bare)
+    return re.findall(r"[^\W\d_]+", fold_case_and_accents(spaced))
 
 
 _NOUN_SET = frozenset(_words(_NOUNS))
@@ -54,7 +54,7 @@ def are_names(column: list[str]) -> bool:
     """True if the first cell is a firm's name, or if it and a third of all the cells have a given name."""
     from faker.providers.person.en import Provider
 
-    given_names = set(map(str.casefold, Provider.first_names))
+    given_names = set(map(fold_case_and_accents, Provider.first_names))
     has_one = [not given_names.isdisjoint(_words(cell)[:2]) and not is_label(cell) for cell in column]
     return bool(_LEGAL_FORM.search(column[0])) or (
         has_one[0] and 3 * sum(has_one[1:]) >= max(len(column) - 1, 1)

@@ -1,4 +1,7 @@
-"""Folding text to plain words. Python sees each distinct word once, however many rows hold it."""
+"""Folding text to plain words. Python sees each distinct word once, however many rows hold it.
+
+There are three strengths, each built on the one before: `fold_case_and_accents`, `romanise` and `fold`.
+"""
 
 import html
 import re
@@ -12,6 +15,7 @@ from numba import njit
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from linkwright.core.accents import fold_case_and_accents
 from linkwright.core.strings import Strings
 from linkwright.core.threads import slices, stop_if_cancelled
 from linkwright.tables.cells import text
@@ -35,7 +39,10 @@ def romanise(text: str) -> str:
     # `html.unescape` raises an error for a character number with thousands of digits.
     if "&" in text and ";" in text and not re.search(r"&#\d{100}", text):
         text = html.unescape(text)
-    return text.lower() if text.isascii() else _TO_ROMANISE.sub(lambda run: anyascii(run[0]), text).lower()
+    if not text.isascii():
+        # This comes before accents are dropped, since they tell letters apart: й is y, but и is i.
+        text = _TO_ROMANISE.sub(lambda run: anyascii(run[0]), text)
+    return fold_case_and_accents(text)
 
 
 def fold(text: str) -> str:
