@@ -13,6 +13,7 @@ from linkwright.core.scope import SOURCE_NAMES
 from linkwright.merge.columns import AS_OF, MergedColumn, merged_columns
 from linkwright.merge.opt_outs import CAUTIOUS_RULES
 from linkwright.merge.recency import SAYS_LAST_CHANGE, holds_dates
+from linkwright.schema import type_named
 from linkwright.spec import MergeRule
 
 RULE_WORDS = {
@@ -125,7 +126,7 @@ def cautious_columns(job: Job) -> dict[str, str]:
 
 def _may_date_rows(column: MergedColumn) -> bool:
     """A birth date doesn't say when a row was written."""
-    return column.kind not in ("birth_date", "birth_part") and not column.name.endswith(AS_OF)
+    return type_named(column.kind).role != "birth" and not column.name.endswith(AS_OF)
 
 
 def _rule_words(job: Job, in_use: Iterable[str], *, dated: bool) -> list[tuple[str, str]]:

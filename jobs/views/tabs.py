@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from jobs.models import Job
 from jobs.results.reasons import can_explain
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.schema import Schema
-from linkwright.schema.types.thing import ORGANISATION
 
 
 def _complete(job: Job) -> bool:
@@ -21,7 +21,8 @@ def _always(job: Job) -> bool:
 
 def _compares_organisations(job: Job) -> bool:
     types = Schema(job.resolved_spec.columns).types
-    return ORGANISATION in types and not any(kind.names_person for kind in types)
+    has_organisation = any(kind.meaning is Meaning.ORGANISATION for kind in types)
+    return has_organisation and not any(kind.names_person for kind in types)
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,6 @@ from linkwright.text import dates
 
 _DATE_ORDERS = {"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"}
 _EITHER_WAY = r"^\s*\d\d?\D\d\d?\D"
-_KINDS = [
-    ("", "Work it out"),
-    *sorted(((kind.name, kind.title) for kind in choosable_types()), key=lambda k: k[1]),
-]
 
 
 class Line:
@@ -86,9 +82,11 @@ class Line:
         self.column = self.column.replace(metric=shown)
 
     def _ask_kind(self) -> None:
-        field, kind = self._ask("kind", "What it holds", _KINDS, self.column.kind)
+        by_title = sorted(choosable_types(), key=lambda each: each.title)
+        choices = [("", "Work it out"), *((each.name, each.title) for each in by_title)]
+        field, kind = self._ask("kind", "What it holds", choices, self.column.kind)
         self.menus.append(field)
-        holds_dates = kind is not None and COLUMN_TYPES[kind].order == "date_order"
+        holds_dates = kind is not None and COLUMN_TYPES[kind].is_date
         places = []
         for source, names in enumerate(self.names):
             order = self._ask_date_order(source) if holds_dates and names else None

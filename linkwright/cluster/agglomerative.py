@@ -13,7 +13,7 @@ from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.core.scope import Scope
 from linkwright.progress import Progress
-from linkwright.schema.types.thing import ORGANISATION
+from linkwright.schema.meanings import Meaning
 
 _SURE = 0.98
 _MAX_ROUNDS = 30  # A group can double in each, so these are enough for any list.
@@ -103,7 +103,9 @@ def agglomerate(
     between = edges._replace(value=edges.value / (1 + edges.value))
     fits = _fits(scorer, groups, cluster, pairs[odds > 0.01], source_bits, held, masters)
     layout = scorer.scorer.model.layout
-    if (ORGANISATION, "name") in zip(layout.types, layout.roles, strict=True):
+    if (Meaning.ORGANISATION, "name") in zip(
+        (kind.meaning for kind in layout.types), layout.roles, strict=True
+    ):
         fits = _shared_by_closest(fits, Edges(pairs.left, pairs.right, odds), cluster, groups.sizes)
     return _reassigned(Clusters(cluster, np.zeros(rows), core, weakest_join, between), fits, masters)
 

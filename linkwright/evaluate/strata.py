@@ -10,8 +10,6 @@ from linkwright.core.strings import distinct_texts
 from linkwright.metrics.normalisation import normalise
 from linkwright.schema.column_type import NULL_MARKS, ColumnType
 from linkwright.schema.sample import Sample
-from linkwright.schema.types.date import BIRTH_DATE, BIRTH_PART, DATE
-from linkwright.schema.types.number import NUMBER
 from linkwright.text.patterns import is_among
 
 EMPTY, OTHER, FILLED = "(empty)", "(any other value)", "(filled in)"
@@ -33,7 +31,7 @@ def strata_of(cells: pa.Array, kind: ColumnType, sample: Sample) -> Strata:
     values = pc.utf8_trim_whitespace(cells.take(firsts))
     is_empty = is_among(values, ["", *NULL_MARKS])
     filled, counts = values.filter(~is_empty), np.bincount(codes)[~is_empty]
-    if kind in (DATE, BIRTH_DATE, NUMBER, BIRTH_PART):
+    if kind.is_date or kind.is_number:
         found = _by_number(filled, counts, kind)
     elif sample.distinct > _MAX_DISTINCT or not len(filled):
         found = Strata(np.zeros(len(filled), int), [FILLED])
@@ -46,9 +44,8 @@ def strata_of(cells: pa.Array, kind: ColumnType, sample: Sample) -> Strata:
 
 def _by_number(cells: pa.Array, counts: np.ndarray, kind: ColumnType) -> Strata:
     """Group some cells, each of which stands for `counts` rows."""
-    is_date = kind in (DATE, BIRTH_DATE)
-    texts = (kind if is_date else NUMBER).standard_forms(cells)
-    if is_date:  # Its standard form starts with the year, which is 0000 if there is none.
+    texts = kind.standard_forms(cells)
+    if kind.is_date:  # Its standard form starts with the year, which is 0000 if there is none.
         texts = pc.replace_substring(pc.utf8_slice_codeunits(texts, 0, 4), "0000", "")
     is_number = pc.match_substring_regex(texts, r"^-?\d[\d.e+-]*$")
     numbers = pc.if_else(is_number, texts, "nan").cast(pa.float64()).to_numpy()

@@ -3,23 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from linkwright.candidates.learned_keys import KeyPart, choose_keys
 from linkwright.core.hashing import mixed
-from linkwright.core.strings import Strings
 from linkwright.core.threads import in_parallel, slices
 from linkwright.encode.fields import Field, first_of
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.person import GIVEN_NAME, SURNAME
-from linkwright.text.address_parser import PART_MARK
+from linkwright.schema.meanings import Meaning
 from linkwright.text.tfidf import Vectors
 
 LookupKey = tuple[KeyPart, ...]
 _MAX_LEARNED_KEYS = 16
 _CHANCE_PARTNERS = 5  # For each record, over all the learned keys.
 _SAMPLE_ROWS = 200_000  # Keys are chosen on at most so many.
-_POSTCODE_PART, _ADDRESS_SALTS = 3, np.array([[2**22], [2**22 + 1]], np.uint64)
 _ROWS_AT_ONCE = 2_000
 _FEATURES_OF_NAME = 24  # A thing is also found by so many of the rarest words and pieces of its name.
 
@@ -32,17 +27,18 @@ def chosen_keys(fields: list[Field]) -> list[LookupKey]:
     keys = choose_keys(some, np.ones(len(sample), bool), rows / 2, _CHANCE_PARTNERS, _MAX_LEARNED_KEYS)
     alone = [at for at, field in enumerate(fields) if _can_identify(field)]
     keys += [(KeyPart((at,)),) for at in alone]
-    given, surname = first_of(fields, GIVEN_NAME), first_of(fields, SURNAME)
+    given, surname = first_of(fields, Meaning.GIVEN_NAME), first_of(fields, Meaning.SURNAME)
     if given is not None and surname is not None:
         keys.append((KeyPart((given, surname)),))
     return list(dict.fromkeys(keys))
 
 
 def _can_identify(field: Field) -> bool:
-    is_telling = field.type.identifying or field.role in ("name", "contact") or field.type.name == "postcode"
-    return (
-        bool(is_telling) and not field.type.is_derived and field.type != ADDRESS
-    )  # That has its parts' keys.
+    """Return whether a field's whole value is a key by itself."""
+    kind = field.type
+    if kind.is_derived or kind.lookup_parts:
+        return False
+    return bool(kind.identifying) or kind.is_code or field.role in ("name", "contact")
 
 
 def key_hashes(keys: Sequence[LookupKey], fields: list[Field], others: Sequence[np.ndarray]) -> np.ndarray:
@@ -69,8 +65,10 @@ def key_hashes(keys: Sequence[LookupKey], fields: list[Field], others: Sequence[
         _combined(np.uint64(2**20 + number), hashes[None, None]) for number, hashes in enumerate(others)
     ]
     for field in fields:
-        if field.type == ADDRESS:
-            found.append(_combined(_ADDRESS_SALTS, _line_and_postcode(field)[None])[:, field.codes])
+        if field.type.lookup_parts:
+            hashes = np.stack(field.type.lookup_parts(field.values))
+            part_salts = 2**22 + np.arange(len(hashes), dtype=np.uint64)
+            found.append(_combined(part_salts[:, None], hashes[None])[:, field.codes])
         if field.role == "name" and field.vectors is not None:
             found.append(_combined(np.uint64(2**21), _rarest_features(field.vectors)[None])[:, field.codes])
     return np.concatenate(found) if len(found) > 1 else found[0]
@@ -82,14 +80,6 @@ def _combined(salt: np.ndarray | np.uint64, parts: np.ndarray) -> np.ndarray:
     for part in parts:
         hashes = mixed(hashes + part)
     return np.asarray(hashes >> np.uint64(32), np.uint32) * is_whole
-
-
-def _line_and_postcode(addresses: Field) -> np.ndarray:
-    """Return the hashes of those parts of each distinct address, of shape (2, values)."""
-    parts = pc.split_pattern(addresses.values.arrow(), PART_MARK)
-    hashes, starts = Strings.of(parts.values).hashes(), parts.offsets.to_numpy()
-    has_parts = np.diff(starts) > _POSTCODE_PART
-    return np.stack([hashes[starts[:-1]], hashes[starts[:-1] + _POSTCODE_PART * has_parts] * has_parts])
 
 
 def _rarest_features(vectors: Vectors) -> np.ndarray:

@@ -30,7 +30,7 @@ from linkwright.models.mixture.explain import explain_outcomes
 from linkwright.models.mixture.train import Scorer
 from linkwright.progress import SILENT, Progress
 from linkwright.rules.candidates import FORCED_ODDS, JobRules
-from linkwright.schema.types.person import NAME_PARTS
+from linkwright.schema.meanings import NAME_PARTS
 from linkwright.tables.cells import TEXT, text, whole
 from linkwright.tables.table import Table
 
@@ -204,8 +204,10 @@ def _with_lone_names(queries: Standardised, settings: Settings, table: Table) ->
         if part := lone_name_part(column, last):
             values = part.standardise(whole(table.column(column.names_in(last)[0])))
             for at, field in enumerate(fields):
-                if field.column == place and field.type in NAME_PARTS:
-                    own = EncodedColumn.of(values).blanked(part.is_placeholder(values) | (field.type != part))
+                if field.column == place and field.type.meaning in NAME_PARTS:
+                    own = EncodedColumn.of(values).blanked(
+                        part.is_placeholder(values) | (not field.type.is_like(part))
+                    )
                     fields[at] = replace(field, values=own.values, codes=own.codes)
     return replace(queries, fields=fields)
 

@@ -15,19 +15,15 @@ from linkwright.core.hashing import mixed
 from linkwright.encode.fields import Field, first_of, standardise
 from linkwright.encode.placeholders import without_placeholder_names
 from linkwright.metrics.phonetic import letters, soundex
-from linkwright.schema.column_type import ColumnType
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.schema import Schema
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.contact import EMAIL, PHONE
-from linkwright.schema.types.date import BIRTH_DATE
-from linkwright.schema.types.identifier import IDENTIFIER
-from linkwright.schema.types.person import GIVEN_NAME, SURNAME
 from linkwright.sources.fingerprints import hash_cells
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from linkwright.tables.cells import TEXT
 from linkwright.text.names import main_form
 
+_DETAILS = (Meaning.ADDRESS, Meaning.PHONE, Meaning.EMAIL, Meaning.IDENTIFIER)
 _ANY_YEAR, _NO_YEAR = np.uint64(1), np.uint64(2)
 
 
@@ -45,16 +41,17 @@ def personal_keys(inputs: Inputs, spec: Spec) -> Iterator[PersonalKey]:
     """Yield the keys that the compared columns give. Rows that name no people have none."""
     fields = without_placeholder_names(standardise(inputs, Schema(spec.columns))) if spec.columns else []
 
-    def hashes(kind: ColumnType, form: Callable[[pa.Array], pa.Array] = lambda values: values) -> np.ndarray:
-        at = first_of(fields, kind)
+    def hashes(meaning: Meaning, form: Callable[[pa.Array], pa.Array] = lambda values: values) -> np.ndarray:
+        at = first_of(fields, meaning)
         return np.zeros(inputs.scope.rows, np.uint64) if at is None else _hashes(fields[at], form)
 
-    given, given_sound = hashes(GIVEN_NAME, main_form), hashes(GIVEN_NAME, _sounds)
-    surname, surname_sound = hashes(SURNAME), hashes(SURNAME, _sounds)
-    birth, year = hashes(BIRTH_DATE), hashes(BIRTH_DATE, lambda dates: pc.utf8_slice_codeunits(dates, 0, 4))
+    given, given_sound = hashes(Meaning.GIVEN_NAME, main_form), hashes(Meaning.GIVEN_NAME, _sounds)
+    surname, surname_sound = hashes(Meaning.SURNAME), hashes(Meaning.SURNAME, _sounds)
+    birth = hashes(Meaning.BIRTH_DATE)
+    year = hashes(Meaning.BIRTH_DATE, lambda dates: pc.utf8_slice_codeunits(dates, 0, 4))
     yield _dated(given, surname, birth)
     for field in fields:
-        if field.type in (ADDRESS, PHONE, EMAIL, IDENTIFIER):
+        if field.type.meaning in _DETAILS:
             detail = _hashes(field, lambda values: values)
             yield _dated(given, birth, detail)
             yield _dated(given_sound, surname, birth, detail)

@@ -12,12 +12,11 @@ from linkwright.lists.mapping import MIN_TELLING_ROWS, column_kinds, mapped
 from linkwright.lists.settings import Settings, Source
 from linkwright.lists.state import State
 from linkwright.schema import COLUMN_TYPES
-from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
-from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
+from linkwright.schema.meanings import ADDRESS_PARTS, NAME_PARTS, Meaning
 from linkwright.tables.limits import check_columns
 from linkwright.tables.table import Table, name_key
 
-_OF_ADDRESS = (ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION)
+_OF_NAME = (Meaning.FULL_NAME, *NAME_PARTS)
 _SAMPLED_RECORDS = 1000
 
 
@@ -99,14 +98,14 @@ def _under_known_names(state: State, source: Source, table: Table, *, adds_only:
     lacking = {name: kind for name, kind in own.items() if name_key(name) not in given}
     offered, renamed = column_kinds(new, columns, None), {}
     for name, kind in offered.items():
-        places = [each for each in lacking if lacking[each] == kind]
-        is_single = kind.role in ("name", "birth", "sex") or kind in (FULL_NAME, *NAME_PARTS, *_OF_ADDRESS)
+        places = [each for each in lacking if lacking[each].is_like(kind)]
+        is_single = kind.role in ("name", "birth", "sex") or kind.meaning in (*_OF_NAME, *ADDRESS_PARTS)
         if is_single and len(places) == 1 and list(offered.values()).count(kind) == 1:
             renamed[name] = places[0]
     gone = [name for name in source.columns if name_key(name) not in given and name not in renamed.values()]
     renamed |= _by_values(state, source, table, [name for name in new if name not in renamed], gone)
-    own_names = [name for name, kind in own.items() if kind in (FULL_NAME, *NAME_PARTS)]
-    new_names = [name for name, kind in offered.items() if kind in (FULL_NAME, *NAME_PARTS)]
+    own_names = [name for name, kind in own.items() if kind.meaning in _OF_NAME]
+    new_names = [name for name, kind in offered.items() if kind.meaning in _OF_NAME]
     if adds_only and own_names and new_names and {*own_names} <= lacking.keys() - {*renamed.values()}:
         raise InputError(
             f"{table.name} has {', '.join(new_names)}, where {source.name} has {', '.join(own_names)}. "

@@ -17,8 +17,8 @@ from linkwright.encode.one_table import column_types
 from linkwright.progress import SILENT, Progress
 from linkwright.quality.columns import check_column
 from linkwright.quality.rules import can_follow_rules, find_rules
-from linkwright.schema.types.address import PLACE, POSTCODE, REGION
-from linkwright.schema.types.text import CATEGORY
+from linkwright.schema import plain_type
+from linkwright.schema.meanings import Meaning
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
 
@@ -26,7 +26,7 @@ VERSION = 1
 TABLES = ("quality", "rules", "exceptions", "invalid")
 MAX_RULE_COLUMNS = 40  # Every two are tried, both ways round.
 _BYTES_PER_ROW = 150  # While one column is being checked.
-_EXPECTED = ((POSTCODE, PLACE), (POSTCODE, REGION))
+_EXPECTED = ((Meaning.POSTCODE, Meaning.TOWN), (Meaning.POSTCODE, Meaning.REGION))
 
 ReadColumn = Callable[[str], pa.Array | pa.ChunkedArray]
 
@@ -87,15 +87,17 @@ def check_table(table: Table, progress: Progress = SILENT) -> Findings:
     types = column_types(table)
     checked = list(
         in_turn(
-            lambda name: check_column(name, table.column(name), types.get(name, CATEGORY)),
+            lambda name: check_column(name, table.column(name), types.get(name, plain_type())),
             table.columns,
             lambda done: progress.advance(0.6 * done, "Checking the columns"),
             _BYTES_PER_ROW * len(table),
         )
     )
-    kinds = [types.get(name) for name in table.columns]
+    meanings = [types[name].meaning if name in types else None for name in table.columns]
     ruled = [
-        at for at, column in enumerate(checked) if can_follow_rules(column.codes) or kinds[at] == POSTCODE
+        at
+        for at, column in enumerate(checked)
+        if can_follow_rules(column.codes) or meanings[at] is Meaning.POSTCODE
     ]
     for at in ruled[MAX_RULE_COLUMNS:]:
         skipped = f"Rules were sought in only {MAX_RULE_COLUMNS} columns, and not in this one."
@@ -112,7 +114,7 @@ def check_table(table: Table, progress: Progress = SILENT) -> Findings:
             )
             for b in ruled
             if b != a
-            and (found := find_rules(by_a, codes, checked[b].codes, (kinds[a], kinds[b]) in _EXPECTED))
+            and (found := find_rules(by_a, codes, checked[b].codes, (meanings[a], meanings[b]) in _EXPECTED))
         ]
 
     by_column = in_turn(rules_from, ruled, lambda done: progress.advance(0.6 + 0.4 * done, "Finding rules"))

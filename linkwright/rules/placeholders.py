@@ -6,22 +6,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.schema import COLUMN_TYPES
+from linkwright.schema import COLUMN_TYPES, plain_type, type_named
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.sample import header_words
-from linkwright.schema.types.contact import EMAIL, PHONE
-from linkwright.schema.types.number import NUMBER
-from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 from linkwright.tables.cells import whole
 from linkwright.text.vocabulary import compared_cells
 
 MAX_SHOWN = 5
-# A header only suggests a kind. "E-mail allowed" holds no addresses, and its Y and N are real values.
-_SHOWS_KIND = {EMAIL: "@", PHONE: r"(\d\D*){5}"}
 
 
 @dataclass(frozen=True)
@@ -53,11 +48,12 @@ def find_placeholders(inputs: Inputs, spec: Spec, column: Column) -> Placeholder
 def type_of(column: Column, values: pa.Array) -> ColumnType:
     """Return the type whose placeholders a rule passes over in this column."""
     name = column.kind if column.kind in COLUMN_TYPES else kind_by_header(column.label.split(" + ")[0])
-    kind = COLUMN_TYPES[name] if name else CATEGORY
-    if kind.standardise is NUMBER.standardise:
-        return CATEGORY  # To a rule, 0 is a number like any other.
-    if kind in _SHOWS_KIND and not pc.match_substring_regex(values, _SHOWS_KIND[kind]).true_count:
-        return CATEGORY
+    kind = type_named(name)
+    if kind.is_number:
+        return plain_type()  # To a rule, 0 is a number like any other.
+    # A header only suggests a type. "E-mail allowed" holds no addresses, and its Y and N are real values.
+    if kind.hallmark and not pc.match_substring_regex(values, kind.hallmark).true_count:
+        return plain_type()
     return kind
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.schema.types.date import DATE
+from linkwright.schema import plain_type
 from linkwright.text import dates
 from linkwright.text.amounts import read_amounts
 from linkwright.text.numbers import plain_numbers
@@ -51,7 +51,7 @@ def as_dates(cells: pa.Array, order: dates.Order | None) -> Quantities:
     """Read dates. One that is mistyped, has no year or is a placeholder such as 1900-01-01 is none."""
     written = dates.standardise(cells, order).dictionary_encode()
     digits = written.dictionary
-    is_whole = matching(digits, r"^[12]\d{7}$") & ~DATE.is_placeholder(digits)
+    is_whole = matching(digits, r"^[12]\d{7}$") & ~plain_type("date").is_placeholder(digits)
     number = pc.if_else(is_whole, digits, "19700101").cast(pa.int64()).to_numpy()
     year, month, day = number // 10_000, number // 100 % 100, number % 100
     first_month = 12 * (year - 1970) + np.maximum(month, 1) - 1

@@ -58,7 +58,7 @@ class Operand:
     def holds(self) -> str:
         """What most of its cells are: "dates", "numbers" or "text"."""
         sample = self.sample
-        is_named_date = self.column is not None and type_of(self.column, sample).order == "date_order"
+        is_named_date = self.column is not None and type_of(self.column, sample).is_date
         is_numbers = 2 * as_numbers(sample).count > len(sample)
         look_like_dates = 2 * pc.match_substring_regex(sample, _LOOKS_LIKE_DATE).true_count > len(sample)
         if (is_named_date or (look_like_dates and not is_numbers)) and self.can_be_dates:
