@@ -85,15 +85,15 @@ class _TimedExchange:
 
 def _echo_shared_time(job: Any) -> None:
     """Take the job's steps on one thread, and say how much of the work any worker could have done."""
+    from jobs.results.inputs import JobSnapshot
     from linkwright import pipeline
     from linkwright.core.partitions import shared_through
     from linkwright.results import stored
-    from worker.linking import inputs_of
 
     os.environ["LINKWRIGHT_THREADS"] = "1"
     exchange, started = _TimedExchange(), time.process_time()
     with shared_through(exchange), tempfile.TemporaryDirectory() as folder:
-        inputs = inputs_of(job, job.spec)
+        inputs = JobSnapshot.of(job, job.spec).load()
         spec = pipeline.resolve_spec(inputs, job.spec)
         plan = pipeline.plan(inputs, spec)
         planned = time.process_time()

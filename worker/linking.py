@@ -15,11 +15,11 @@ from django.utils import timezone
 
 from core import storage
 from core.models import Task
-from datasets.services import store
 from jobs.models import Job
+from jobs.results.inputs import JobSnapshot
 from jobs.services import lifecycle
 from linkwright import pipeline
-from linkwright.core import artifacts as saving
+from linkwright.core import artifacts
 from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.scores import Scores
 from linkwright.errors import InputError, LevelNotKept
@@ -37,7 +37,7 @@ OUTPUT = "output.npz"  # A plan, a part or scores.
 
 
 @dataclass(frozen=True)
-class _Planned:
+class _CachedPlan:
     """What a worker keeps between the tasks of one run, so as not to load it again."""
 
     task: Task
@@ -45,50 +45,18 @@ class _Planned:
     tables: tuple[Table, ...] = ()
 
 
-_planned: _Planned | None = None
-
-
-class _Given:
-    """A job's settings and what reviewers have said, as one task reads them.
-
-    They are read after the job's row, so a result never claims a newer revision than it holds.
-    """
-
-    def __init__(self, job: Job, spec: Spec) -> None:
-        self._job, self.spec = job, spec
-        self._answers = [decision.answer for decision in job.decisions.all()]
-        self._edits = tuple(each.edit for each in job.edits.all())
-        self._suppression = list(job.suppression_lists.order_by("created"))
-
-    def __str__(self) -> str:
-        settings = [each.model_dump_json() for each in (self.spec, *self._answers, *self._edits)]
-        return json.dumps([*settings, *(str(each.pk) for each in self._suppression)])
-
-    def inputs(self, tables: tuple[Table, ...] = ()) -> Inputs:
-        """Load the job's rows, unless its `tables` are at hand."""
-        return pipeline.load(
-            self.spec,
-            *(tables or map(store.load, self._job.sources)),
-            truth=store.load(self._job.truth) if self._job.truth else None,
-            decisions=self._answers,
-            edits=self._edits,
-            suppression=[store.load(each) for each in self._suppression],
-        )
-
-
-def inputs_of(job: Job, spec: Spec) -> Inputs:
-    return _Given(job, spec).inputs()
+_cached_plan: _CachedPlan | None = None
 
 
 def plan(attempt: Attempt, job: Job) -> None:
     attempt.advance(0, "Loading the rows")
-    given = _Given(job, job.spec)
-    with _with_help(attempt, job, given):
-        inputs = given.inputs()
+    snapshot = JobSnapshot.of(job, job.spec)
+    with _with_help(attempt, job, snapshot):
+        inputs = snapshot.load()
         read_seconds = attempt.seconds
         spec, job_plan = _make_plan(attempt, attempt.task, inputs, job.spec)
     with attempt.output() as folder:
-        saving.save(job_plan, folder / OUTPUT)
+        artifacts.save(job_plan, folder / OUTPUT)
     with attempt.recording() as job:
         lifecycle.record_plan(
             job, inputs, spec, job_plan, {"read": read_seconds, "compare": attempt.seconds - read_seconds}
@@ -98,112 +66,115 @@ def plan(attempt: Attempt, job: Job) -> None:
 def compare(attempt: Attempt, job: Job) -> None:
     part = pipeline.compare(job.resolved_spec, _plan_of(job).plan, attempt.task.shard, attempt)
     with attempt.output() as folder:
-        saving.save(part, folder / OUTPUT)
+        artifacts.save(part, folder / OUTPUT)
     with attempt.recording() as job:
         lifecycle.record_shard(job, part.histogram, attempt.seconds)
 
 
 def finish(attempt: Attempt, job: Job) -> None:
     attempt.advance(0, "Scoring pairs")
-    scoring, given = attempt.part(0, lifecycle.UPLOADING_FROM), _Given(job, job.resolved_spec)
-    with _with_help(attempt, job, given):
-        inputs, scores = _score(job, given, scoring.part(0, 0.7))
+    scoring, snapshot = attempt.part(0, lifecycle.UPLOADING_FROM), JobSnapshot.of(job, job.resolved_spec)
+    with _with_help(attempt, job, snapshot):
+        inputs, scores = _score(job, snapshot, scoring.part(0, 0.7))
         elapsed = (timezone.now() - (job.run.started or job.created)).total_seconds()
         # The clock's time includes waiting for other jobs, and the tasks' own counts parallel shards twice.
         worked = job.run.timings["compare"] + attempt.seconds
         job.run.timings["compare"] = max(min(worked, elapsed - job.run.timings["read"]), 0.001)
         with attempt.output() as folder:
-            saving.save(scores, folder / OUTPUT)
-        _conclude(attempt, job, lambda: _finalise(job, inputs, scores, scoring.part(0.7, 1)))
+            artifacts.save(scores, folder / OUTPUT)
+        _store_result(attempt, job, lambda: _finalise(job, inputs, scores, scoring.part(0.7, 1)))
 
 
 def finalise_again(attempt: Attempt, job: Job) -> None:
-    given = _Given(job, job.resolved_spec)
-    with _with_help(attempt, job, given):
-        _conclude(
-            attempt, job, lambda: _finalise_again(job, given, attempt.part(0, lifecycle.UPLOADING_FROM))
+    snapshot = JobSnapshot.of(job, job.resolved_spec)
+    with _with_help(attempt, job, snapshot):
+        _store_result(
+            attempt, job, lambda: _finalise_again(job, snapshot, attempt.part(0, lifecycle.UPLOADING_FROM))
         )
 
 
 def help_with_step(attempt: Attempt, job: Job) -> None:
     """Take the step that another worker is taking, as far as its last partitions. That worker records it."""
     if led := task_to_help(job):
-        given = _Given(job, job.spec if led.step == Task.Step.PLAN else job.resolved_spec)
-        step = SharedStep(led, str(given))
+        snapshot = JobSnapshot.of(job, job.spec if led.step == Task.Step.PLAN else job.resolved_spec)
+        step = SharedStep(led, snapshot.as_text())
         if step.can_use(attempt.task):
             with step.shared_by(attempt), TemporaryDirectory() as scratch:
                 if led.step == Task.Step.PLAN:
-                    _make_plan(attempt, led, given.inputs(), job.spec)
+                    _make_plan(attempt, led, snapshot.load(), job.spec)
                 elif led.step == Task.Step.FINISH:
-                    stored.write_tables(_finalise(job, *_score(job, given, attempt), attempt), Path(scratch))
+                    inputs, scores = _score(job, snapshot, attempt)
+                    stored.write_tables(_finalise(job, inputs, scores, attempt), Path(scratch))
                 else:
-                    stored.write_tables(_finalise_again(job, given, attempt), Path(scratch))
+                    stored.write_tables(_finalise_again(job, snapshot, attempt), Path(scratch))
     leases.release(attempt.task, None)
 
 
 def forget_ended_run() -> bool:
     """Drop what was kept for a run that is over. Return whether there was any."""
-    global _planned
-    kept = _planned
+    global _cached_plan
+    kept = _cached_plan
     if kept is None or Task.objects.filter(key=kept.task.key, token=kept.task.token).exists():
         return False
-    _planned = None
+    _cached_plan = None
     return True
 
 
-def _with_help(attempt: Attempt, job: Job, given: _Given) -> AbstractContextManager[None]:
-    step = SharedStep(attempt.task, str(given))
+def _with_help(attempt: Attempt, job: Job, snapshot: JobSnapshot) -> AbstractContextManager[None]:
+    if job.is_small:
+        return nullcontext()
+    step = SharedStep(attempt.task, snapshot.as_text())
     return step.shared_by(attempt) if step.ask_for_help(job) else nullcontext()
 
 
 def _make_plan(progress: Progress, task: Task, inputs: Inputs, spec: Spec) -> tuple[Spec, Plan]:
-    global _planned
-    _planned = None
+    global _cached_plan
+    _cached_plan = None
     progress.advance(0.05, "Looking at the columns")
     spec = pipeline.resolve_spec(inputs, spec, progress.part(0.05, 0.1))
     job_plan = pipeline.plan(inputs, spec, progress.part(0.1, 0.95))
-    _planned = _Planned(task, job_plan, tuple(inputs.tables))
+    _cached_plan = _CachedPlan(task, job_plan, tuple(inputs.tables))
     return spec, job_plan
 
 
-def _plan_of(job: Job) -> _Planned:
-    global _planned
-    task, kept = Task.objects.get(subject=job.pk, step=Task.Step.PLAN), _planned
+def _plan_of(job: Job) -> _CachedPlan:
+    global _cached_plan
+    task, kept = Task.objects.get(subject=job.pk, step=Task.Step.PLAN), _cached_plan
     if kept is None or kept.task.folder != task.folder:
-        kept = _planned = None  # Two plans are never held at once.
+        kept = _cached_plan = None  # Two plans are never held at once.
         with storage.local_file(f"{task.folder}/{OUTPUT}") as path:
-            kept = _planned = _Planned(task, saving.load_plan(path))
+            kept = _cached_plan = _CachedPlan(task, artifacts.load_plan(path))
     return kept
 
 
-def _score(job: Job, given: _Given, progress: Progress) -> tuple[Inputs, Scores]:
-    global _planned
+def _score(job: Job, snapshot: JobSnapshot, progress: Progress) -> tuple[Inputs, Scores]:
+    global _cached_plan
     planned = _plan_of(job)
-    _planned = None
-    inputs = given.inputs(planned.tables)
+    _cached_plan = None
+    inputs = snapshot.load(planned.tables)
     return inputs, pipeline.score(inputs, job.resolved_spec, planned.plan, _parts(job), progress)
 
 
 def _parts(job: Job) -> Iterator[ShardOutput]:
     for task in Task.objects.filter(subject=job.pk, step=Task.Step.COMPARE).order_by("shard"):
         with storage.local_file(f"{task.folder}/{OUTPUT}") as path:
-            yield saving.load_part(path)
+            yield artifacts.load_part(path)
 
 
 def _finalise(job: Job, inputs: Inputs, scores: Scores, progress: Progress) -> Result:
     return pipeline.finalise(inputs, job.resolved_spec, scores, job.run.timings, progress)
 
 
-def _finalise_again(job: Job, given: _Given, progress: Progress) -> Result:
+def _finalise_again(job: Job, snapshot: JobSnapshot, progress: Progress) -> Result:
     with storage.local_file(job.run.scores_file) as path:
-        scores = saving.load_scores(path)
-    inputs = given.inputs()
+        scores = artifacts.load_scores(path)
+    inputs = snapshot.load()
     return pipeline.finalise(
         inputs, pipeline.resolve_spec(inputs, job.resolved_spec), scores, job.run.timings, progress
     )
 
 
-def _conclude(attempt: Attempt, job: Job, finalise: Callable[[], Result]) -> None:
+def _store_result(attempt: Attempt, job: Job, finalise: Callable[[], Result]) -> None:
     task, revision = attempt.task, job.revision
     first = task.step == Task.Step.FINISH
     # The first result is replaced by later ones, while the scores beside it stay.

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from jobs.models import Job
-from jobs.results.inputs import without_method
+from jobs.results.inputs import JobSnapshot, without_method
 from jobs.services import pair_preview
 from linkwright import pipeline
 from linkwright.candidates.preview import preview
@@ -13,13 +13,12 @@ from linkwright.progress import Progress
 from linkwright.rules.preview import RuleEffect, rule_effects
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
-from worker import linking
 from worker.attempt import Attempt
 
 
 def count_pairs(attempt: Attempt, job: Job) -> None:
     try:
-        inputs = linking.inputs_of(job, job.spec)
+        inputs = JobSnapshot.of(job, job.spec).load()
         spec = pipeline.resolve_spec(inputs, job.spec)
         if spec.always_link or spec.never_link:
             answer = asdict(preview(inputs, spec, attempt.part(0, 0.2)))

@@ -43,8 +43,6 @@ class SharedStep:
         The last try is made alone and afresh, in case the others failed for a lost file of partitions, or
         because the helpers took the machine's memory.
         """
-        if job.is_small:
-            return False
         is_last_try = self.led.failures + 1 >= leases.MAX_FAILURES
         workers = Worker.alive().filter(small_only=False).exclude(name=self.led.worker)
         # One that would only compete for this worker's cores makes the job slower, and doubles its memory.

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from jobs.models import Job
 from jobs.results.files import open_result
-from jobs.results.inputs import load_inputs
+from jobs.results.inputs import JobSnapshot
 from linkwright.core.pairs import pair_keys
 from linkwright.errors import InputError
 from linkwright.sources.inputs import Inputs
@@ -67,7 +67,7 @@ class Disagreement:
         job = next((job for job in self.jobs if job.summary["accuracy"] and job.is_small), None)
         if job is None:
             return None
-        return load_inputs(job.resolved_spec, job.sources, job.truth)
+        return JobSnapshot(job.resolved_spec, job.sources, job.truth).load()
 
 
 def _links(job: Job) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,7 @@ from datasets.models import Dataset
 from datasets.services import preview
 from datasets.services.inference import truth_for, without_column_names
 from jobs.models import SMALL_ROWS, Job
-from jobs.results.inputs import load_inputs, rows_only
+from jobs.results.inputs import JobSnapshot, rows_only
 from jobs.services import commands
 from linkwright import pipeline
 from linkwright.clk.files import ID, is_encoded
@@ -141,7 +141,7 @@ class Setup:
             else:
                 # The choice learns from rows that match, most of which a sample would lose.
                 is_affordable = all(dataset.rows <= SMALL_ROWS for dataset in self.sources)
-                inputs = load_inputs(rows_only(spec), self.sources) if is_affordable else self.sample
+                inputs = JobSnapshot(rows_only(spec), self.sources).load() if is_affordable else self.sample
                 choice = read_columns(inputs, spec)
             cache.set(key, choice)
         return choice

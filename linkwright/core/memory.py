@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from linkwright.errors import InputError
 
 _DEFAULT_SHARE = 0.75  # Of the machine's memory. The rest is for the system, the web server and the database.
-_USABLE_SHARE = (
-    0.8  # Of the limit. The rest is for reading spilled arrays, and for estimates that fall short.
-)
+_USABLE_SHARE = 0.8  # Of the limit. The rest is for reading spilled arrays, and for low estimates.
 _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 # The number and the value of each option of mallopt(3): never shrink the heap unasked, map no array apart
 # from it, and have one for all threads.
@@ -41,7 +40,7 @@ def memory_limit() -> int:
         return _chosen
     if size := os.environ.get("LINKWRIGHT_MEMORY"):
         return parse_size(size)
-    return int(_DEFAULT_SHARE * _installed())
+    return int(_DEFAULT_SHARE * min([_installed(), *(limit.size for limit in _limits())]))
 
 
 @contextmanager
@@ -74,10 +73,10 @@ def threads_that_fit(bytes_each: int) -> int:
 
 
 def available_bytes() -> int:
-    """Return what is left of the machine's memory, which other workers may be filling too."""
+    """Return what is left of the machine's or the container's memory, which other workers may be filling."""
     import psutil
 
-    return psutil.virtual_memory().available
+    return min([psutil.virtual_memory().available, *(limit.left() for limit in _limits())])
 
 
 def share_one_heap() -> None:
@@ -113,14 +112,30 @@ def resident_bytes() -> tuple[int, int]:
     return held.rss, held.rss - getattr(held, "shared", 0)  # Only Linux tells the two apart.
 
 
-@cache
+class _Limit(NamedTuple):
+    """The memory limit of a container or a systemd service."""
+
+    size: int
+    statistics: Path  # The kernel's account of what its processes hold.
+
+    def left(self) -> int:
+        """Return what its processes have not taken. Cached files don't count, since they can be dropped."""
+        held = re.search(r"^(?:anon|total_rss) (\d+)", self.statistics.read_text(), re.MULTILINE)
+        return self.size - (int(held[1]) if held else 0)
+
+
 def _installed() -> int:
-    """Return the memory of the machine, or of the container or systemd service if that has less."""
-    sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+@cache
+def _limits() -> list[_Limit]:
+    """Return the limits of this process's control groups, of either version, that are below the machine's."""
+    limits = []
     lines = _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []
     own = [Path(line.split(":", 2)[2].lstrip("/")) for line in lines]
     for group in {each for path in own for each in (path, *path.parents)}:
         for path in (_CGROUPS / group / "memory.max", _CGROUPS / "memory" / group / "memory.limit_in_bytes"):
             with suppress(OSError, ValueError):  # It is the other version's file, or it says "max".
-                sizes.append(int(path.read_text()))
-    return min(sizes)
+                limits.append(_Limit(int(path.read_text()), path.with_name("memory.stat")))
+    return [limit for limit in limits if limit.size < _installed()]

@@ -14,7 +14,7 @@ from core import queue, storage
 from datasets.models import Dataset
 from datasets.services import store
 from jobs.models import Job
-from jobs.results.inputs import load_inputs
+from jobs.results.inputs import JobSnapshot
 from jobs.services import commands, lifecycle
 from jobs.services.truth import detach_truth
 from linkwright import pipeline
@@ -64,7 +64,7 @@ def clean(
             scores = without_rows(artifacts.load_scores(path), erased)
         if len(erased) and scores.sample_rank is None:  # Or the sample's answers would stop counting.
             spec = _spec_of(job)
-            inputs = load_inputs(spec, job.sources)
+            inputs = JobSnapshot(spec, job.sources).load()
             scores = replace(scores, sample_rank=content_order(fingerprints(inputs, spec), inputs, spec))
         scores = replace(scores, warnings=tuple(map(redactor.text, scores.warnings)))
 
@@ -103,7 +103,7 @@ def _corrections_about(job: Job, erased: np.ndarray, redactor: Redactor) -> tupl
     about: set[object] = set()
     keys: set[str] = set()
     with suppress(InputError):  # The job can't run as it is set up, so nothing is about one of its rows.
-        inputs = load_inputs(spec, job.sources, decisions=list(answers.values()))
+        inputs = JobSnapshot(spec, job.sources, decisions=list(answers.values())).load()
         inputs = replace(inputs, edits=tuple(edits.values()))
         keys |= set(map(key_text, fingerprints(inputs, spec)[erased].tolist()))
         about |= set(compress(inputs.reviews.decisions, np.isin(inputs.reviews.rows, erased).sum(axis=1)))

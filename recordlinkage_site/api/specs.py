@@ -10,7 +10,7 @@ from pydantic import ConfigDict
 from core.models import Role
 from datasets.services.inference import truth_for
 from datasets.services.truth_ids import with_attached_truth
-from jobs.results.inputs import load_inputs
+from jobs.results.inputs import JobSnapshot
 from jobs.services.setup import Setup
 from jobs.services.workload import workload
 from linkwright.candidates import BLOCKERS
@@ -69,6 +69,6 @@ def check(setup: Setup) -> None:
     if not setup.sources or not all(dataset.is_ready for dataset in setup.datasets):
         return
     if setup.is_small:
-        load_inputs(setup.spec, setup.sources, setup.truth)
+        JobSnapshot(setup.spec, setup.sources, setup.truth).load()
     if refusal := workload(setup.with_kind()).refusal:
         raise InputError(refusal)

@@ -12,6 +12,7 @@ from core import storage
 from core.models import Partition, PendingDeletion, Task
 from jobs import models
 from jobs.models import Job
+from jobs.results.inputs import JobSnapshot
 from tests import inside
 from worker import exchange, leases, linking, process, reconciler, sharing
 from worker.attempt import Attempt
@@ -69,7 +70,7 @@ def started_by_leader(pk):
     """The next task, which has asked for help and has got no further."""
     task, job = leases.claim("leader"), Job.objects.get(pk=pk)
     spec = job.spec if task.step == Task.Step.PLAN else job.resolved_spec
-    assert sharing.SharedStep(task, str(linking._Given(job, spec))).ask_for_help(job)
+    assert sharing.SharedStep(task, JobSnapshot.of(job, spec).as_text()).ask_for_help(job)
     return task
 
 
@@ -211,7 +212,7 @@ def test_a_worker_forgets_those_rows_even_while_it_is_busy_with_other_work(pk, m
     monkeypatch.setattr(process, "time", SimpleNamespace(monotonic=time.monotonic, sleep=killed))
     with pytest.raises(Killed):
         worker._beat()
-    assert linking._planned is None
+    assert linking._cached_plan is None
 
 
 @pytest.mark.parametrize(("cores", "is_asked"), [(1, False), (2, True)])
