@@ -2,7 +2,7 @@
 
 import math
 
-from linkwright.results.percentages import percent
+from linkwright.core.wording import percent
 
 
 def share_of(part: float, whole: float) -> str:
@@ -15,12 +15,6 @@ def number(value: float | None, decimals: int = 4) -> str:
         return "–"
     text = f"{value:z,.{decimals}f}"
     return (text.rstrip("0").rstrip(".") if decimals else text).replace("-", "−")
-
-
-def counted(count: int, nouns: str) -> str:
-    """`3|counted:"row"` is "3 rows". An irregular noun gives both forms: "entity,entities"."""
-    one, _, several = nouns.partition(",")
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
 def duration(seconds: float) -> str:

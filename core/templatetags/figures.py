@@ -2,8 +2,8 @@
 
 from django import template
 
-from core.figures import counted, duration, number, share_of
-from linkwright.results.percentages import percent
+from core.figures import duration, number, share_of
+from linkwright.core.wording import counted, percent
 
 register = template.Library()
 for show in (counted, duration, number, percent, share_of):

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from core.figures import counted
 from datasets.services import store
 from jobs.models import Job
 from jobs.results.charts import cut_off, score_noun
@@ -15,7 +14,7 @@ from jobs.results.pairs import Pair, lines_with
 from linkwright import pipeline
 from linkwright.compare.by_metric import OUTCOMES, comparison_vectors
 from linkwright.core.pairs import Pairs
-from linkwright.results.percentages import percent
+from linkwright.core.wording import counted, percent
 from linkwright.rules.conditions import Rules
 from linkwright.sources.inputs import Inputs
 from linkwright.tables.slices import take_rows

@@ -4,7 +4,8 @@ from typing import Any
 
 from django import template
 
-from core.figures import counted, number
+from core.figures import number
+from linkwright.core.wording import counted
 
 register = template.Library()
 

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
-from core.figures import counted
 from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of, search_text
@@ -21,6 +20,7 @@ from jobs.services import decisions
 from jobs.services.decision_import import import_decisions
 from jobs.views.browse import ROWS_PER_ENTITY
 from jobs.views.frame import result_tab
+from linkwright.core.wording import counted
 from linkwright.errors import InputError
 
 _DECISIONS_PER_PAGE = 10

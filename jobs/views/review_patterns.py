@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from core.figures import counted
 from core.http import UserRequest
 from core.models import Role
 from core.views.paging import page_of
@@ -20,6 +19,7 @@ from jobs.results.pairs import pairs_at
 from jobs.results.questions import patterns_of
 from jobs.services import decisions
 from jobs.views.frame import result_tab
+from linkwright.core.wording import counted
 
 _PATTERNS_PER_PAGE = 5
 _EXAMPLES, _EXAMPLES_ALONE = 3, 25  # The second is for a pattern that has the page to itself.

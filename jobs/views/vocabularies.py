@@ -5,7 +5,6 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from core.figures import counted
 from core.http import UserRequest
 from core.models import Role
 from core.views.file_names import named_after
@@ -16,6 +15,7 @@ from jobs.forms.vocabulary import VocabularyForm
 from jobs.models import Job, Vocabulary
 from jobs.services import commands, vocabularies
 from jobs.views.frame import result_tab
+from linkwright.core.wording import counted
 
 _PER_PAGE = 30
 

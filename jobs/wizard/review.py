@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.figures import counted, number
+from core.figures import number
 from jobs.forms.fields import DEFAULT_METHOD
 from jobs.forms.rules import RULES
 from jobs.services.setup import Setup
@@ -11,6 +11,7 @@ from jobs.wizard.method import MISSING
 from jobs.wizard.rules import GROUPINGS
 from linkwright.candidates import BLOCKERS
 from linkwright.core.scope import SOURCE_NAMES
+from linkwright.core.wording import counted
 from linkwright.metrics import METRICS
 from linkwright.spec import Column
 

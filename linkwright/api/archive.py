@@ -3,7 +3,6 @@
 import io
 import zipfile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
@@ -18,6 +17,7 @@ from linkwright.sources.decisions import Decision
 from linkwright.sources.edits import Edit
 from linkwright.spec import Frozen, Spec
 from linkwright.tables.cells import whole
+from linkwright.tables.folders import staged
 from linkwright.tables.table import Table
 
 _MANIFEST, _SCORES = "job.json", "scores.npz"
@@ -70,21 +70,19 @@ def write_job(job: SavedJob, path: Path) -> None:
     members |= {f"types-{at}.arrow": blank for at, blank in enumerate(job.origin.blanks)}
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} can't be written. Name a file in a folder that exists.")
-    with TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-        with zipfile.ZipFile(written := Path(scratch) / "job", "w") as archive:
-            archive.writestr(_MANIFEST, manifest.model_dump_json())
-            with archive.open(_SCORES, "w", force_zip64=True) as file:
-                artifacts.save(result.scores, file)
-            for name, cells in members.items():
-                with archive.open(name, "w", force_zip64=True) as file:
-                    options = pa.ipc.IpcWriteOptions(compression="zstd")
-                    with pa.ipc.new_stream(file, cells.schema, options=options) as stream:
-                        stream.write_batch(pa.record_batch([*map(whole, cells.columns)], cells.schema))
-        written.replace(path)
+    options = pa.ipc.IpcWriteOptions(compression="zstd")
+    with staged(path.parent) as scratch, zipfile.ZipFile(scratch / path.name, "w") as archive:
+        archive.writestr(_MANIFEST, manifest.model_dump_json())
+        with archive.open(_SCORES, "w", force_zip64=True) as file:
+            artifacts.save(result.scores, file)
+        for name, cells in members.items():
+            file = archive.open(name, "w", force_zip64=True)
+            with file, pa.ipc.new_stream(file, cells.schema, options=options) as stream:
+                stream.write_batch(pa.record_batch([*map(whole, cells.columns)], cells.schema))
 
 
 def read_job(path: Path) -> SavedJob:
-    """Read the file, and conclude the job again from its scores. No pair is compared."""
+    """Read the file, and make the result again from its scores. No pair is compared."""
     try:
         with zipfile.ZipFile(path) as archive:
             fields = read_json(archive.read(_MANIFEST), str(path))

@@ -3,6 +3,7 @@
 import string
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -52,9 +53,9 @@ class Scope:
     def rows_of(self, source: int) -> slice:
         return slice(int(self.starts[source]), int(self.starts[source + 1]))
 
-    def split(self, by_row: np.ndarray) -> list[np.ndarray]:
-        """Cut an array with an item for each row into one array for each source."""
-        return np.split(by_row, self.starts[1:-1])
+    def split(self, by_row: Any) -> list[Any]:
+        """Cut a NumPy or Arrow array with an item for each row into one array for each source."""
+        return [by_row[self.rows_of(source)] for source in range(len(self.sizes))]
 
     def counts(self, group: np.ndarray, groups: int, weights: np.ndarray | None = None) -> np.ndarray:
         """Return how many rows each source has in each group, of shape (sources, groups)."""

@@ -25,7 +25,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Best:
+class BestLevel:
     level: float | None  # None: link nothing.
     profit: float  # What linking from that level really earns.
     line: Line | None = None
@@ -37,7 +37,7 @@ def profits(stats: Stats, penalty: float, reward: float) -> np.ndarray:
     return reward * right - penalty * wrong
 
 
-def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, Best]:
+def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, BestLevel]:
     """Return the choices of `per_link`, `rates` and `counts`. Of levels that tie, the highest wins.
 
     The line of `rates` lies on the ROC curve, and that of `counts` on true against false positives.
@@ -54,9 +54,11 @@ def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, Best]:
     on_rates = Line(penalty / reward if reward else None, x / (non_matches or 1), y / (matches or 1))
     on_counts = Line(penalty * matches / (reward * non_matches) if reward * non_matches else None, x, y)
     return {
-        "per_link": Best(float(levels[top]), float(earned[top])) if earned[top] > 0 else Best(None, 0),
-        "rates": Best(level, profit, on_rates),
-        "counts": Best(level, profit, on_counts),
+        "per_link": BestLevel(float(levels[top]), float(earned[top]))
+        if earned[top] > 0
+        else BestLevel(None, 0),
+        "rates": BestLevel(level, profit, on_rates),
+        "counts": BestLevel(level, profit, on_counts),
     }
 
 

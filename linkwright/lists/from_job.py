@@ -16,7 +16,6 @@ from linkwright.lists.records import NO_RECORDS, Records, checked_ids, checked_n
 from linkwright.lists.settings import FIXED_SETTINGS, MAX_LIST_SOURCES, Settings, Source
 from linkwright.lists.state import State
 from linkwright.lists.writing import RecordChanges, Writer
-from linkwright.merge.layout import distinct_names
 from linkwright.outputs.edits import edited_entities
 from linkwright.progress import Progress
 from linkwright.schema.schema import choose_columns
@@ -25,6 +24,7 @@ from linkwright.sources.edits import Edit
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from linkwright.tables.cells import TEXT, whole
+from linkwright.tables.column_names import distinct_names
 from linkwright.tables.table import Table, name_key
 
 _OF_OTHER_METHODS = ("level", "review_from", "costs", "actions", "error_bounds", "penalty", "reward", "learn")

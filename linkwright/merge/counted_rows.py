@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.hashing import mixed
+from linkwright.core.keys import packed
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.merge import recency
 from linkwright.merge.columns import MergedColumn, counted_rows_header
@@ -21,7 +22,7 @@ from linkwright.schema.schema import lists_counted_rows
 from linkwright.sources.fingerprints import hash_cells
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES, Spec
-from linkwright.tables.cells import TEXT, text, whole
+from linkwright.tables.cells import TEXT, lists_by_group, text, whole
 
 _ALPHABET = np.frombuffer(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", np.uint8)
 _HALF = 6  # The characters of one hash, of five bits each.
@@ -75,13 +76,15 @@ class CountedRows:
         If the master holds one of two identical gifts, one of them is sent again and the other is new.
         """
         is_new = self.row >= self.first_new
+        if not is_new.any():
+            return self.row[:0]
         is_again = np.zeros(len(self.row), bool)
-        for start in (0, _HALF) if is_new.any() else ():
+        for start in (0, _HALF):
             half = pc.utf8_slice_codeunits(self.code, start, start + _HALF).dictionary_encode().indices
-            keys = entity[self.row].astype(np.int64) << 32 | half.to_numpy()
+            keys = packed(entity[self.row], half.to_numpy())
             held = np.sort(keys[~is_new])
             copies = np.searchsorted(held, keys[is_new], "right") - np.searchsorted(held, keys[is_new])
-            is_again[is_new] |= _turns(keys[is_new]) < copies
+            is_again[is_new] |= _occurrence(keys[is_new]) < copies
         return self.row[is_again]
 
     def added_to(self, merged: pa.Table, entity: np.ndarray) -> pa.Table:
@@ -89,11 +92,11 @@ class CountedRows:
         codes = pa.table({"entity": entity[self.row], "code": self.code})
         codes = codes.filter(~np.isin(self.row, self.sent_again(entity)))
         codes = codes.sort_by([("entity", "ascending"), ("code", "ascending")])
-        part = _turns(codes["entity"].to_numpy()) // _CODES_PER_CELL
+        part = _occurrence(codes["entity"].to_numpy()) // _CODES_PER_CELL
         for number in range(part.max(initial=0) + 1):
             own = codes.filter(part == number)
-            offsets = np.searchsorted(own["entity"].to_numpy(), np.arange(len(merged) + 1))
-            cells = pc.binary_join(pa.LargeListArray.from_arrays(offsets, whole(own["code"])), text(" "))
+            lists = lists_by_group(whole(own["code"]), own["entity"].to_numpy(), len(merged))
+            cells = pc.binary_join(lists, text(" "))
             merged = merged.append_column(f"{self.header} {number + 1}" if number else self.header, cells)
         return merged
 
@@ -101,12 +104,7 @@ class CountedRows:
 def _codes(inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> pa.Array:
     """Return every row's code. The order of its columns, their headers and its capitals don't count."""
     scope = inputs.scope
-    content = np.concatenate(
-        [
-            np.sum([hash_cells(pc.utf8_lower(cells), "cell") for cells in table.cells.columns], axis=0)
-            for table in inputs.tables
-        ]
-    )
+    content = np.concatenate([_hash_rows(table.cells) for table in inputs.tables])
     dates, amounts = np.zeros((2, scope.rows), np.uint64)
     for column in columns:
         if column.rule.rule == "sum":
@@ -124,8 +122,12 @@ def _codes(inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> pa.Array:
     return pa.LargeStringArray.from_buffers(scope.rows, pa.py_buffer(offsets), pa.py_buffer(characters))
 
 
-def _turns(keys: np.ndarray) -> np.ndarray:
+def _hash_rows(table: pa.Table) -> np.ndarray:
+    return np.sum([hash_cells(pc.utf8_lower(cells), "cell") for cells in table.columns], axis=0)
+
+
+def _occurrence(keys: np.ndarray) -> np.ndarray:
     """Return how many equal keys come before each one."""
-    order, turns = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
-    turns[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    return turns
+    order, before = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
+    before[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return before

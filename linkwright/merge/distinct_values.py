@@ -12,7 +12,7 @@ from linkwright.core.scope import Scope
 from linkwright.decide.classify import Decided
 from linkwright.merge.columns import MergedColumn
 from linkwright.merge.equivalence import lost_zeros, value_codes
-from linkwright.tables.cells import is_filled, text
+from linkwright.tables.cells import is_filled, lists_by_group, text
 
 SEPARATOR = " | "
 _BETWEEN_VALUES = r" \| | ::: "  # The second is that of Google's contacts.
@@ -62,9 +62,8 @@ def distinct_values(
     placed, found = _spread(entity[kept], slot[kept], len(slots)), []
     for number in range(len(slots)):
         own = kept[placed == number]
-        offsets = np.searchsorted(entity[own], np.arange(len(decided.sizes) + 1))
-        joined = pc.binary_join(pa.LargeListArray.from_arrays(offsets, values.take(own)), text(SEPARATOR))
-        sources = pa.LargeListArray.from_arrays(offsets, row[own])
+        sources = lists_by_group(row[own], entity[own], len(decided.sizes))
+        joined = pc.binary_join(lists_by_group(values.take(own), entity[own], len(sources)), text(SEPARATOR))
         found.append(DistinctValues(joined, sources, np.unique(row[is_lost & (slot == number)])))
     return found
 

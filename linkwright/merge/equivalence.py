@@ -47,7 +47,7 @@ def value_codes(column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray
     cells = written.take(rows).combine_chunks()
     if column.type and column.type.order == "date_order":
         # Each source has its own order of day and month.
-        orders = [dates.tell_order(written[scope.rows_of(source)])[0] for source in range(len(scope.sizes))]
+        orders = [dates.tell_order(own)[0] for own in scope.split(written)]
         by_order = {order: meanings(cells, column.kind, order) for order in set(orders)}
         forms = pc.choose(scope.source[rows], *(by_order[order] for order in orders))
     else:

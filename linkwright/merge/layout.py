@@ -19,7 +19,7 @@ from linkwright.schema.types.lifespan import LIFESPAN
 from linkwright.schema.types.person import GIVEN_NAME
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Column, Spec
-from linkwright.tables.table import name_key
+from linkwright.tables.column_names import distinct_names
 
 ENTITY_ID = "entity_id"
 _TITLE_HEADER = re.compile(r"\btit(le|el|re|ulo|olo)\b|salutation|anrede|aanhef|civilite|honorific|prefix")
@@ -79,17 +79,6 @@ class ColumnLayout:
         return None
 
 
-def distinct_names(names: Iterable[str], taken: Iterable[str], suffix: str) -> list[str]:
-    """Return the names, with `suffix` added to each that would clash with a taken one or an earlier one."""
-    used, distinct = set(map(name_key, taken)), []
-    for name in names:
-        while name_key(name) in used:
-            name += suffix
-        used.add(name_key(name))
-        distinct.append(name)
-    return distinct
-
-
 def lay_out(sources: Sources, spec: Spec) -> list[ColumnLayout]:
     """Return the first source's columns, then those that each later source adds."""
     by_source = _of_many(sources, spec) if len(sources.tables) > 2 else _of_one_or_two(sources, spec)
@@ -110,9 +99,8 @@ def _held_by(sources: Sources, source: int, name: str) -> ColumnLayout:
 def _stay_apart(sources: Sources, compared: Column, names: Iterable[tuple[str, ...]]) -> bool:
     """Return whether compared columns are a birth and a death, or an opt-in and an opt-out."""
     columns = [_held_by(sources, source, own[0]) for source, own in enumerate(names) if own]
-    return compared.kind == LIFESPAN.name or {column.caution(sources) for column in columns} >= set(
-        CAUTIOUS_RULES
-    )
+    cautions = {column.caution(sources) for column in columns}
+    return compared.kind == LIFESPAN.name or cautions.issuperset(CAUTIOUS_RULES)
 
 
 def _of_one_or_two(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
@@ -138,14 +126,12 @@ def _of_one_or_two(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
     first = {name: layout(name, (name,), partners.get(name, ())) for name in own}
     # It is also split to fill those parts, or a row that only the second source has would leave them empty.
     for compared in spec.columns:
-        if len(compared.names_in(0)) > 1 == len(compared.names_in(1)):
+        if len(compared.names_in(0)) > 1 and len(compared.names_in(1)) == 1:
             for part in _aligned(sources, compared)[1]:
                 if part.origins[1].split and part.name in first.keys() - partners.keys():
                     first[part.name] = part
-    return [
-        list(first.values()),
-        [layout(name, parts_of.get((name,), ()), (name,)) for name in unpaired],
-    ]
+    second = [layout(name, parts_of.get((name,), ()), (name,)) for name in unpaired]
+    return [list(first.values()), second]
 
 
 def _partners(sources: Sources, spec: Spec, own: list[str]) -> dict[str, tuple[str, ...]]:
@@ -189,9 +175,9 @@ def _of_many(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
     for compared in spec.columns:
         names = [compared.names_in(source) for source in range(count)]
         if used.isdisjoint(members(names)) and not _stay_apart(sources, compared, names):
-            leader, columns = _aligned(sources, compared)
+            base, columns = _aligned(sources, compared)
             for column in columns:
-                placed[leader, column.name] = column
+                placed[base, column.name] = column
                 used |= members(column.names)
     for source in range(count):
         if id_column := spec.id_of(source):  # Each file has its own ids.
@@ -240,18 +226,18 @@ def _holds_titles(sources: Sources, column: ColumnLayout) -> bool:
 
 
 def _aligned(sources: Sources, compared: Column) -> tuple[int, list[ColumnLayout]]:
-    """Return the source that gives a compared column its form in the merged list, and the columns it makes.
+    """Return the base source, which gives a compared column its form in the merged list, and those columns.
 
-    That is the first source with the most parts. If another's whole can't be split into those, the parts
+    The base is the first with the most parts. If another's whole can't be split into those, the parts
     are joined instead.
     """
     names = [compared.names_in(source) for source in range(len(sources.tables))]
-    leader = max(range(len(names)), key=lambda source: len(names[source]))
-    parts = names[leader]
+    base = max(range(len(names)), key=lambda source: len(names[source]))
+    parts = names[base]
     if len(parts) == 1:
-        return leader, [ColumnLayout(parts[0], tuple(map(Origin, names)), compared.kind, True)]
-    types = TypedTable.of(sources.tables[leader], list(parts)).types
-    examples = {kind: sources.tables[leader].column(part) for part, kind in reversed(types.items())}
+        return base, [ColumnLayout(parts[0], tuple(map(Origin, names)), compared.kind, True)]
+    types = TypedTable.of(sources.tables[base], list(parts)).types
+    examples = {kind: sources.tables[base].column(part) for part, kind in reversed(types.items())}
     by_source = []
     for source, own in enumerate(names):
         origins = _origins_of_parts(sources, source, compared, parts, types, examples)
@@ -262,7 +248,7 @@ def _aligned(sources: Sources, compared: Column) -> tuple[int, list[ColumnLayout
     for part in parts:
         kind = types[part].name if part in types else None
         columns.append(ColumnLayout(part, tuple(each.get(part, Origin()) for each in by_source), kind, True))
-    return leader, columns
+    return base, columns
 
 
 def _origins_of_parts(

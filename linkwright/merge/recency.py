@@ -39,15 +39,13 @@ _DATE_HEADER = re.compile(
 
 def moments(column: ColumnLayout, cells: pa.ChunkedArray, scope: Scope) -> np.ndarray:
     """Return the moment in each row's cell. Each source has its own order of day and month."""
-    sources = range(len(scope.sizes))
-    return np.concatenate([moments_in(column, cells[scope.rows_of(source)]) for source in sources])
+    return np.concatenate([moments_in(column, own) for own in scope.split(cells)])
 
 
 def holds_dates(sources: Sources, column: ColumnLayout) -> bool:
     """Return whether most of the column's real values are dates, in any source."""
-    cells = column.cells(sources)
-    for source in range(len(sources.tables)):
-        distinct = pc.unique(cells[sources.scope.rows_of(source)])[:MAX_CELLS_TRIED]
+    for cells in sources.scope.split(column.cells(sources)):
+        distinct = pc.unique(cells)[:MAX_CELLS_TRIED]
         real = distinct.filter(~written_placeholders(distinct, DATE.name))
         if 2 * np.count_nonzero(moments_in(column, pa.chunked_array([real]))) > len(real):
             return True

@@ -14,18 +14,18 @@ from linkwright.decide.classify import Decided
 from linkwright.errors import InputError
 from linkwright.merge import recency, totals
 from linkwright.merge.columns import AS_OF, MergedColumn
-from linkwright.merge.contest import Contest, Spellings, Values
+from linkwright.merge.conflicts import Conflicts, Spellings, Values
 from linkwright.merge.distinct_values import distinct_values
 from linkwright.merge.layout import Origin
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES
-from linkwright.tables.cells import blanks, is_filled
+from linkwright.tables.cells import blanks, is_filled, lists_by_group
 
 _BYTES_PER_ROW = 60  # While one column, or one address, is being filled.
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledColumn:
     """One column of the merged list."""
 
     column: MergedColumn
@@ -39,7 +39,7 @@ class Filled:
 
 def merge(
     inputs: Inputs, decided: Decided, columns: list[MergedColumn], sent_again: np.ndarray, *, held: bool
-) -> list[Filled]:
+) -> list[FilledColumn]:
     """Fill each column. An empty cell or a placeholder never beats a real value, except within an address.
 
     An update's rows that are `sent_again` are in the master's totals already. If the master has `held` the
@@ -60,7 +60,7 @@ def merge(
         groups[together if any(together) else (column.name,)].append(column)
     first_rows, _ = decided.members[decided.starts], decided.grouped_rows  # Made before the threads start.
 
-    def fill(group: list[MergedColumn]) -> tuple[list[Filled], np.ndarray]:
+    def fill(group: list[MergedColumn]) -> tuple[list[FilledColumn], np.ndarray]:
         """Return columns that come from one row and, under `newest`, the moment of each entity's value."""
         column, no_moments = group[0], np.empty(0, np.int64)
         if column.rule.rule == "keep-all":
@@ -70,26 +70,23 @@ def merge(
         measure = _measure(column, inputs, moments)
         dates = moments[tie_breaker] if tie_breaker else None
         spellings = [Spellings(each, each.cells(inputs)) for each in group]
-        traits = [
-            *(each.codes for each in spellings),
-            *(each for each in (measure, dates) if each is not None),
-        ]
-        contest = Contest(decided, scope, held, traits)
-        parts = [Values(each, contest) for each in spellings]
-        measures = np.zeros(len(contest.rows), np.int64) if measure is None else measure[contest.rows]
-        chosen = contest.choose_value(parts, measures, None if dates is None else dates[contest.rows])
-        winner = contest.choose_spelling(parts, chosen)
+        traits = [each.codes for each in spellings] + [each for each in (measure, dates) if each is not None]
+        conflicts = Conflicts(decided, scope, held, traits)
+        parts = [Values(each, conflicts) for each in spellings]
+        measures = np.zeros(len(conflicts.rows), np.int64) if measure is None else measure[conflicts.rows]
+        chosen = conflicts.choose_value(parts, measures, None if dates is None else dates[conflicts.rows])
+        winner = conflicts.choose_spelling(parts, chosen)
         source = first_rows.copy()
-        source[contest.entities] = contest.rows[winner]
+        source[conflicts.entities] = conflicts.rows[winner]
         source, filled = set_aside(source), []
         for each, part in zip(spellings, parts, strict=True):
-            lost = (part.length > 0) & (part.spelling != part.spelling[winner][contest.entity])
-            written, cells = (pa.chunked_array([own]) for own in (each.written, taken(each.written, source)))
-            filled.append(Filled(part.column, written, cells, source, set_aside(contest.rows[lost])))
+            lost = (part.length > 0) & (part.spelling != part.spelling[winner][conflicts.entity])
+            written, cells = pa.chunked_array([each.written]), pa.chunked_array([taken(each.written, source)])
+            filled.append(FilledColumn(part.column, written, cells, source, set_aside(conflicts.rows[lost])))
         if measure is None:
             return filled, no_moments
         kept_moments = measure[first_rows]
-        kept_moments[contest.entities] = measures[chosen]
+        kept_moments[conflicts.entities] = measures[chosen]
         return filled, kept_moments
 
     def arrays_of(group: list[MergedColumn]) -> tuple[list[dict[str, Any]], np.ndarray]:
@@ -101,18 +98,15 @@ def merge(
     # An address takes longest, so it starts first.
     longest_first = sorted(groups.values(), key=len, reverse=True)
     arrays = partitioned("merging", arrays_of, longest_first, bytes_each=_BYTES_PER_ROW * scope.rows)
-    outcomes = [
-        (
-            [Filled(column, **own) for column, own in zip(group, filled, strict=True)],
-            kept_moments,
-        )
-        for group, (filled, kept_moments) in zip(longest_first, arrays, strict=True)
-    ]
-    by_name = {each.column.name: each for filled, _ in outcomes for each in filled}
+    by_name: dict[str, FilledColumn] = {}
+    moments_by_name = {}
+    for group, (filled, kept_moments) in zip(longest_first, arrays, strict=True):
+        by_name |= {each.name: FilledColumn(each, **own) for each, own in zip(group, filled, strict=True)}
+        moments_by_name[group[0].name] = kept_moments
     own_dates = [
-        _own_dates(filled, kept_moments, by_name)
-        for filled, kept_moments in sorted(outcomes, key=lambda each: columns.index(each[0][0].column))
-        if filled[0].column.rule.by not in (None, filled[0].column.name)
+        _own_dates([by_name[each.name] for each in group], moments_by_name[group[0].name], by_name)
+        for group in groups.values()
+        if group[0].rule.by not in (None, group[0].name)
     ]
     return [by_name[column.name] for column in columns] + [each for each in own_dates if each]
 
@@ -136,7 +130,9 @@ def check_rules(inputs: Inputs, columns: list[MergedColumn]) -> None:
         totals.check(inputs, column)
 
 
-def _with_total(column: MergedColumn, inputs: Inputs, decided: Decided, sent_again: np.ndarray) -> Filled:
+def _with_total(
+    column: MergedColumn, inputs: Inputs, decided: Decided, sent_again: np.ndarray
+) -> FilledColumn:
     """Add or count a column's cells."""
     written, scope = column.cells(inputs), inputs.scope
     counted = np.ones(scope.rows, bool)
@@ -149,24 +145,25 @@ def _with_total(column: MergedColumn, inputs: Inputs, decided: Decided, sent_aga
         cells, is_in_total = totals.counts(column, written, decided.entity, masters, counted)
         lost = np.empty(0, np.int64)
     rows = decided.members[is_in_total[decided.members]]
-    offsets = np.searchsorted(decided.entity[rows], np.arange(len(decided.sizes) + 1))
     source = decided.members[decided.starts]
     source[decided.entity[is_in_total]] = np.flatnonzero(is_in_total)
-    all_sources = pa.LargeListArray.from_arrays(offsets, rows)
-    return Filled(column, written, pa.chunked_array([cells]), source, lost, all_sources)
+    all_sources = lists_by_group(rows, decided.entity[rows], len(decided.sizes))
+    return FilledColumn(column, written, pa.chunked_array([cells]), source, lost, all_sources)
 
 
-def _with_every_value(columns: list[MergedColumn], inputs: Inputs, decided: Decided) -> list[Filled]:
+def _with_every_value(columns: list[MergedColumn], inputs: Inputs, decided: Decided) -> list[FilledColumn]:
     written, filled = [column.cells(inputs) for column in columns], []
     found = distinct_values(columns[0], written, decided, inputs.scope)
     for column, own, (cells, sources, lost) in zip(columns, written, found, strict=True):
         last, rows = decided.members[decided.starts], sources.values.to_numpy()
         last[decided.entity[rows]] = rows
-        filled.append(Filled(column, own, pa.chunked_array([cells]), last, lost, sources))
+        filled.append(FilledColumn(column, own, pa.chunked_array([cells]), last, lost, sources))
     return filled
 
 
-def _own_dates(parts: list[Filled], kept_moments: np.ndarray, by_name: dict[str, Filled]) -> Filled | None:
+def _own_dates(
+    parts: list[FilledColumn], kept_moments: np.ndarray, by_name: dict[str, FilledColumn]
+) -> FilledColumn | None:
     """Return a column with the date of each newest value that the merged list's date column would misdate.
 
     A newer row with a blank address moves the date on and leaves the address. The next update must
@@ -180,4 +177,4 @@ def _own_dates(parts: list[Filled], kept_moments: np.ndarray, by_name: dict[str,
         return None
     cells = pc.replace_with_mask(blanks(len(source)), misdated, recency.moment_texts(kept_moments[misdated]))
     own = replace(column, name=column.name + AS_OF, origins=(Origin(),) * len(column.origins), address=None)
-    return Filled(own, dates.written, pa.chunked_array([cells]), source, source[:0])
+    return FilledColumn(own, dates.written, pa.chunked_array([cells]), source, source[:0])

@@ -39,8 +39,8 @@ class Numbers:
     def __init__(self, column: MergedColumn, written: pa.ChunkedArray, scope: Scope) -> None:
         values, unread, currencies, self.places = [], [], set(), 0
         self.holds_numbers = False
-        for source in range(len(scope.sizes)):
-            encoded = written[scope.rows_of(source)].combine_chunks().dictionary_encode()
+        for cells in scope.split(written):
+            encoded = cells.combine_chunks().dictionary_encode()
             texts = pc.if_else(column.stand_ins(encoded.dictionary), "", encoded.dictionary)
             amounts = read_amounts(texts.to_pylist())
             numbers = [_bounded(amount.number) if amount else None for amount in amounts]

@@ -98,7 +98,8 @@ class Addresses:
         same_place = (postcode == EXACT) | (same_town & np.isin(postcode, [TYPO, MISSING]))
         if self._has_no_places:
             same_place[:] = True
-        may_be_same_place = same_town | np.isin(postcode, [EXACT, TYPO]) | (town + postcode == MISSING)
+        has_no_place = (town == MISSING) & (postcode == MISSING)
+        may_be_same_place = same_town | np.isin(postcode, [EXACT, TYPO]) | has_no_place
         same_unit = self.unit.codes[x] == self.unit.codes[y]
         may_be_same = may_be_same_place & (same_unit | ~self.unit.filled[x] | ~self.unit.filled[y])
         same_line = np.isin(line, [EXACT, TYPO])
@@ -168,7 +169,7 @@ def _read(columns: list[TypedColumn]) -> tuple[np.ndarray, list[pa.Array]]:
     typed = TypedColumns(columns[0].table, tuple(columns))
     empty = blanks(len(typed.table))
     written = reduce(_with_comma, [column.written() for column in typed.of_type(ADDRESS)], empty)
-    for number in typed.of_type(HOUSE_NUMBER)[:1]:
+    if number := typed.first(HOUSE_NUMBER):
         numbered = concatenated(number.written(), written, between=" ")
         written = pc.if_else(is_filled(written), pc.utf8_trim_whitespace(numbered), written)
     encoded = written.dictionary_encode()
@@ -176,7 +177,8 @@ def _read(columns: list[TypedColumn]) -> tuple[np.ndarray, list[pa.Array]]:
     parsed = pc.split_pattern(padded, PART_MARK)
     line, *others = (pc.list_element(parsed, place).take(encoded.indices) for place in range(4))
     parts = [
-        fill_blanks(typed.first(kind), own) for kind, own in zip((UNIT, PLACE, POSTCODE), others, strict=True)
+        fill_blanks(typed.standard(kind), own)
+        for kind, own in zip((UNIT, PLACE, POSTCODE), others, strict=True)
     ]
     lower = pc.utf8_lower(encoded.dictionary)
     words = pc.replace_substring_regex(lower, _NOT_AN_INSTITUTION, "")

@@ -73,17 +73,17 @@ class TypedColumns:
 
     @classmethod
     def of(cls, table: Table, compared: Sequence[tuple[SourceColumn, str | None]] = ()) -> "TypedColumns":
-        """Tell each column's type. `compared` has the places and types that a job settled on, which win."""
+        """Tell each column's type. `compared` has the places and types that a job compared, which win."""
         typed = TypedTable.of(table, table.columns)
         inferred = typed.types
-        columns = [each for place, kind in compared for each in _settled(table, place, kind, inferred)]
+        columns = [each for place, kind in compared for each in _as_compared(table, place, kind, inferred)]
         used = {name for each in columns for name in each.place.names}
-        settled = {each.type for each in columns}
+        chosen = {each.type for each in columns}
         for name, kind in inferred.items():
             column = TypedColumn(table, SourceColumn(names=(name,)), kind)
             if kind == POSTCODE and _may_be_amounts(typed.samples[name]):
                 continue
-            if name not in used and (column.is_former_name or not _is_someone_elses(kind, settled)):
+            if name not in used and (column.is_former_name or not _is_someone_elses(kind, chosen)):
                 columns.append(with_name_order(column))
         return cls(table, tuple(columns))
 
@@ -97,10 +97,13 @@ class TypedColumns:
     def of_type(self, *kinds: ColumnType) -> list[TypedColumn]:
         return [column for column in self.columns if column.type in kinds]
 
-    def first(self, kind: ColumnType) -> pa.Array:
+    def first(self, kind: ColumnType) -> TypedColumn | None:
+        return next(iter(self.of_type(kind)), None)
+
+    def standard(self, kind: ColumnType) -> pa.Array:
         """Return the standard forms of the first column of a type, or empty cells."""
-        found = self.of_type(kind)
-        return found[0].standard() if found else blanks(len(self.table))
+        column = self.first(kind)
+        return column.standard() if column else blanks(len(self.table))
 
 
 def _may_be_amounts(sample: Sample) -> bool:
@@ -108,13 +111,13 @@ def _may_be_amounts(sample: Sample) -> bool:
     return not POSTCODE.matches_header(sample.label) and sample.matching(r"\d+") > 0.9
 
 
-def _is_someone_elses(kind: ColumnType, settled: set[ColumnType]) -> bool:
+def _is_someone_elses(kind: ColumnType, chosen: set[ColumnType]) -> bool:
     """Return whether a name that a job passed over is not the row's own, but perhaps a member of staff's."""
     if kind not in NAME_TYPES:
         return False
-    if settled.isdisjoint(NAME_TYPES):
-        return any(each.role == "name" for each in settled)
-    return kind in settled or FULL_NAME in (kind, *settled)
+    if chosen.isdisjoint(NAME_TYPES):
+        return any(each.role == "name" for each in chosen)
+    return kind in chosen or FULL_NAME in (kind, *chosen)
 
 
 def typed_sources(sources: Sources, spec: Spec) -> tuple[TypedColumns, ...]:
@@ -131,7 +134,7 @@ def with_name_order(column: TypedColumn) -> TypedColumn:
     return TypedColumn(column.table, column.place.replace(name_order="surname-first"), FULL_NAME)
 
 
-def _settled(
+def _as_compared(
     table: Table, place: SourceColumn, kind_name: str | None, inferred: dict[str, ColumnType]
 ) -> list[TypedColumn]:
     """Return a compared column, or its parts if the table keeps those apart."""

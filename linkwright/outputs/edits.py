@@ -1,7 +1,8 @@
-"""Finding the merged cells that hand edits are about."""
+"""Hand edits: finding the merged cells that they are about, and typing over those."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,15 +10,15 @@ import pyarrow.compute as pc
 
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.merge.columns import MergedColumn
-from linkwright.merge.hand_edits import with_edits
-from linkwright.merge.survivorship import Filled
+from linkwright.merge.opt_outs import lifts_opt_out
+from linkwright.merge.survivorship import FilledColumn
 from linkwright.review.row_finder import RowFinder
 from linkwright.sources.decisions import RowName
 from linkwright.sources.edits import Edit
 from linkwright.sources.ids import ANY_SOURCE, find_rows
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES, Spec
-from linkwright.tables.cells import TEXT
+from linkwright.tables.cells import TEXT, is_filled, whole
 from linkwright.tables.table import name_key
 
 
@@ -54,18 +55,35 @@ def are_in_totals(edits: Sequence[Edit], columns: list[MergedColumn], own_keys: 
     return is_total & ~np.isin(keys, own_keys)
 
 
-def edited(filled: list[Filled], edits: Sequence[Edit], entities: np.ndarray) -> list[Filled]:
+def edited(filled: list[FilledColumn], edits: Sequence[Edit], entities: np.ndarray) -> list[FilledColumn]:
     """Return the merged list's columns with the latest edit of each cell. `entities` are the edits'."""
     values: dict[str, dict[int, str]] = defaultdict(dict)
     for edit, entity in sorted(zip(edits, entities.tolist(), strict=True), key=lambda pair: pair[0].at):
         if entity >= 0:
             values[name_key(edit.column)][entity] = edit.value
     return [
-        with_edits(each, own) if (own := values.get(name_key(each.column.name))) else each for each in filled
+        _typed_over(each, own) if (own := values.get(name_key(each.column.name))) else each for each in filled
     ]
 
 
-def edit_warnings(filled: list[Filled], edits: Sequence[Edit], entities: np.ndarray) -> list[str]:
+def _typed_over(filled: FilledColumn, values: Mapping[int, str]) -> FilledColumn:
+    """Return the column with these entities' cells replaced. No edit lifts an opt-out that a row holds."""
+    entities = np.array(sorted(values), np.int64)
+    new = pa.array([values[entity] for entity in entities.tolist()], TEXT)
+    old = whole(filled.cells.take(entities))
+    allowed = ~lifts_opt_out(old, new, filled.column.rule.rule)
+    entities, new, old = entities[allowed], new.filter(allowed), old.filter(allowed)
+    is_edited = np.zeros(len(filled.cells), bool)
+    is_edited[entities] = True
+    cells = pc.replace_with_mask(whole(filled.cells), is_edited, new)
+    is_replaced = is_filled(old) & pc.not_equal(old, new).to_numpy(False)
+    lost = filled.lost
+    if filled.all_sources is None:
+        lost = np.union1d(lost, filled.source[entities[is_replaced]])
+    return replace(filled, cells=pa.chunked_array([cells]), lost=lost, is_edited=is_edited)
+
+
+def edit_warnings(filled: list[FilledColumn], edits: Sequence[Edit], entities: np.ndarray) -> list[str]:
     """Say how many edits have no effect, given the columns that `edited` made."""
     by_name = {name_key(each.column.name): each for each in filled}
     absent = refused = 0

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from linkwright.decide.classify import Decided
 from linkwright.merge import recency
 from linkwright.merge.distinct_values import SEPARATOR
 from linkwright.merge.opt_outs import CAUTIOUS_RULES
-from linkwright.merge.survivorship import Filled
+from linkwright.merge.survivorship import FilledColumn
 from linkwright.outputs.addresses import address_columns
 from linkwright.outputs.columns import TypedColumn, TypedColumns, typed_sources
 from linkwright.outputs.details import Details
@@ -27,13 +28,18 @@ from linkwright.text.name_parser import with_commas
 from linkwright.text.patterns import matching
 
 
+class NameCodes(NamedTuple):
+    given: np.ndarray
+    surname: np.ndarray
+
+
 @dataclass(frozen=True)
 class Entities:
     inputs: Inputs
     spec: Spec
     decided: Decided
     ids: pa.Array
-    filled: list[Filled]  # The merged list's columns, with any hand edits.
+    filled: list[FilledColumn]  # The merged list's columns, with any hand edits.
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -60,7 +66,7 @@ class Entities:
         return np.r_[self.decided.entity, self.edited]
 
     @cached_property
-    def name(self) -> tuple[np.ndarray, np.ndarray]:
+    def name(self) -> NameCodes:
         """The codes of each entity's usual given name and surname. An initial gives way to a name."""
         names, found = self.details.names, []
         own = first_of_each(names.row)
@@ -74,7 +80,7 @@ class Entities:
             usual = np.zeros(len(self), np.int32)
             usual[entity[best]] = codes[best]
             found.append(usual)
-        return found[0], found[1]
+        return NameCodes(*found)
 
     @cached_property
     def written_name(self) -> tuple[pa.Array, pa.Array]:
@@ -82,7 +88,7 @@ class Entities:
 
         Where that has only an initial, the given name is taken from a row that spells it out.
         """
-        names, usual, scope = self.details.names, self.name[0], self.inputs.scope
+        names, usual, scope = self.details.names, self.name.given, self.inputs.scope
         given, surname = written_names(self._merged(np.arange(len(self))), self.details.of_people)
         is_initial = matching(given, r"^\pL\.?$")
         is_initial &= names.given.values.lengths[usual] > 1
@@ -105,10 +111,10 @@ class Entities:
         return pc.utf8_trim_whitespace(concatenated(*self.written_name, between=" "))
 
     @cached_property
-    def address_columns(self) -> list[Filled]:
+    def address_columns(self) -> list[FilledColumn]:
         """The merged list's columns that hold a part of any source's main address."""
         main = [
-            {name for columns in address_columns(typed)[:1] for each in columns for name in each.place.names}
+            {name for each in next(iter(address_columns(typed)), []) for name in each.place.names}
             for typed in self.typed
         ]
         return [
@@ -154,7 +160,7 @@ class Entities:
         columns = (TypedColumn(table, SourceColumn(names=(name,)), kind) for name, kind in types.items())
         return TypedColumns(table, tuple(columns)).with_vocabulary(self.spec.vocabulary)
 
-    def _held_as(self, filled: Filled) -> dict[int, TypedColumn]:
+    def _held_as(self, filled: FilledColumn) -> dict[int, TypedColumn]:
         """Return, by source, the typed column that fills a merged column without being split or joined."""
         return {
             source: column

@@ -33,10 +33,10 @@ def homes(entities: Entities) -> np.ndarray:
 
     # A stay is all the rows of one entity at one dwelling.
     stays, stay = np.unique(packed(entity, dwelling), return_inverse=True)
-    last, is_current = _latest_and_current(
-        stay, stays >> 32, entities.moments[input_row] * has_street * is_input
-    )
-    residents = np.bincount(stays[is_current] & 0xFFFFFFFF, minlength=len(addresses.row))
+    stay_entity, stay_dwelling = stays >> 32, stays & 0xFFFFFFFF
+    moments = np.where(has_street & is_input, entities.moments[input_row], 0)
+    last, is_current = _latest_and_current(stay, stay_entity, moments)
+    residents = np.bincount(stay_dwelling[is_current], minlength=len(addresses.row))
     stay_is_merged = np.bincount(stay, is_merged, len(stays)) > 0
     is_in_force = is_edited[entity] != is_input  # An edited entity's own rows give way to its edit.
     criteria = [

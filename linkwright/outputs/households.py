@@ -15,13 +15,13 @@ from linkwright.tables.cells import concatenated
 
 MAX_SURNAMES = 3  # At one address. A family with stepchildren has so many, and a house of lodgers has more.
 _MAX_SHARING = 8  # An e-mail address or a phone number that more people give is a switchboard's.
-_MAX_COINCIDENCE = 0.05  # The chance that a resident's surname is also a stranger's at that address.
-_WINDOW = 6
+_MAX_COINCIDENCE = 0.05  # The probability that a resident's surname is also a stranger's at that address.
+_WINDOW = 6  # Sorted by street, each entity is compared with so many namesakes that follow it.
 
 
 def households(entities: Entities, home: np.ndarray) -> np.ndarray:
     """Return, for each entity, the first entity of its household. `home` is what `homes` gives."""
-    addresses, surname = entities.details.addresses, entities.name[1]
+    addresses, surname = entities.details.addresses, entities.name.surname
     housed = np.flatnonzero(home != NO_HOME)
     housed = housed[addresses.line.filled[home[housed]]]
     dwelling = np.full(len(entities), -1)
@@ -64,7 +64,7 @@ def _chained(members: np.ndarray, keys: np.ndarray) -> Pairs:
 
 def _communal(entities: Entities, housed: np.ndarray, dwelling: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return which entities live at an institution or a workplace, and which among too many surnames."""
-    addresses, surname = entities.details.addresses, entities.name[1]
+    addresses, surname = entities.details.addresses, entities.name.surname
     places = len(addresses.row)
     is_named = np.bincount(addresses.dwelling, addresses.is_institution, places) > 0
     dwelling_of = np.full(len(entities), -1)
@@ -88,7 +88,7 @@ def _sharing_contacts(entities: Entities) -> Pairs:
     contacts = entities.details.contacts
     contact, entity = distinct_pairs(contacts.code, entities.of_row[contacts.row])
     holders = np.bincount(contact)
-    surnames = distinct_per_group(contact, entities.name[1][entity], len(holders))
+    surnames = distinct_per_group(contact, entities.name.surname[entity], len(holders))
     is_private = ((holders > 1) & (holders <= _MAX_SHARING) & (surnames <= MAX_SURNAMES))[contact]
     contact, entity = contact[is_private], entity[is_private]
     one, other = neighbours(contact, entity, _MAX_SHARING)
@@ -108,14 +108,13 @@ def _relatives(
     Only the household with the weaker address joins, and it joins one other at most. So a Smith with no flat
     number doesn't make one household of the Smiths in two flats.
     """
-    addresses, surname = entities.details.addresses, entities.name[1]
+    addresses, surname = entities.details.addresses, entities.name.surname
     named = np.flatnonzero((dwelling >= 0) & (surname > 0))
     blocks = hash_rows([surname[named], addresses.house[home[named]]])
     one, other = neighbours(blocks, addresses.alphabetical[home[named]], _WINDOW)
     pairs = Pairs.of(named[one], named[other]) | sharing
-    pairs = pairs[
-        (household[pairs.left] != household[pairs.right]) & is_private[pairs.left] & is_private[pairs.right]
-    ]
+    are_private = is_private[pairs.left] & is_private[pairs.right]
+    pairs = pairs[are_private & (household[pairs.left] != household[pairs.right])]
     left, right = pairs.left, pairs.right
     share_contact = sharing.contains(left, right)
     have_streets = (dwelling[left] >= 0) & (dwelling[right] >= 0)

@@ -12,7 +12,6 @@ from linkwright.core.scope import Scope
 from linkwright.core.threads import stop_if_cancelled
 from linkwright.merge import totals
 from linkwright.merge.distinct_values import SEPARATOR
-from linkwright.merge.layout import distinct_names
 from linkwright.merge.opt_outs import forbids_contact, is_about_post
 from linkwright.merge.splitters import SplitColumn
 from linkwright.outputs import names
@@ -23,6 +22,7 @@ from linkwright.schema.sample import header_words
 from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS
 from linkwright.spec import SourceColumn
 from linkwright.tables.cells import TEXT, blanks, concatenated, is_filled, text, whole
+from linkwright.tables.column_names import side_by_side
 from linkwright.text.folding import fill_blanks
 
 NO_ADDRESS = "No street address"
@@ -54,14 +54,12 @@ def _as_lookalikes(entities: Entities, household: np.ndarray, is_left_out: np.nd
     x, y = equal_keys(household[rest], household[out])
     one, other = rest[x], out[y]
     every, (given, surname) = entities.details.names, entities.name
-    givens, surnames = (
-        every.given_fit(given[one], given[other]),
-        every.surname_fit(surname[one], surname[other]),
-    )
-    is_abbreviated = np.minimum(*(every.given.values.lengths[given[side]] for side in (one, other))) < 2
-    may_be = (surnames > names.OTHER) & (
-        (givens >= names.VARIANT) | (is_abbreviated & (givens > names.OTHER))
-    )
+    givens = every.given_fit(given[one], given[other])
+    surnames = every.surname_fit(surname[one], surname[other])
+    lengths = every.given.values.lengths
+    is_initial = np.minimum(lengths[given[one]], lengths[given[other]]) < 2
+    given_fits = (givens >= names.VARIANT) | (is_initial & (givens > names.OTHER))
+    may_be = given_fits & (surnames > names.OTHER)
     lookalike = np.full(len(entities), -1)
     lookalike[one[may_be]] = other[may_be]
     ids = entities.ids.take(pa.array(lookalike, mask=lookalike < 0))
@@ -74,7 +72,7 @@ def _with_usual_surname(entities: Entities, household: np.ndarray) -> np.ndarray
     A surname counts as mistyped if no other entity has it, and it is a slip away from one that others have.
     Ivanov and Ivanova differ in their endings, and are both right.
     """
-    every, surname, usual = entities.details.names, entities.name[1], np.arange(len(entities))
+    every, surname, usual = entities.details.names, entities.name.surname, np.arange(len(entities))
     if not entities.details.of_people:
         return usual
     holders = np.bincount(surname)[surname]
@@ -119,16 +117,12 @@ def mailing_table(
     addresses = entities.details.addresses
     housed = np.flatnonzero(np.isin(household, lines) & (home != NO_HOME))
     at = home[housed]
-    criteria = (
-        addresses.line.filled[at],
-        addresses.detail[at],
-        np.bincount(addresses.spelling)[addresses.spelling[at]],
-    )
+    holders = np.bincount(addresses.spelling)[addresses.spelling[at]]
+    criteria = addresses.line.filled[at], addresses.detail[at], holders
     best = housed[first_of_each(household[housed], *criteria, entities.precedence[housed])]
     cells = _address_cells(entities, best, addresses.row[home[best]])
     cells |= _totals(entities, mailed, line)
-    headers = distinct_names(cells, [*first, *last], "_")
-    return pa.table(first | dict(zip(headers, cells.values(), strict=True)) | last)
+    return side_by_side(first, pa.table(cells), last, "_")
 
 
 def _totals(entities: Entities, mailed: np.ndarray, line: np.ndarray) -> dict[str, pa.Array]:
@@ -144,10 +138,9 @@ def _totals(entities: Entities, mailed: np.ndarray, line: np.ndarray) -> dict[st
 def _address_cells(entities: Entities, best: np.ndarray, row: np.ndarray) -> dict[str, pa.Array]:
     """Return the address of each of the `best` entities, which is in this `row` of their `details`."""
     is_input = row < entities.inputs.scope.rows  # The others are merged rows that were edited by hand.
+    input_row = np.where(is_input, row, 0)
     cells = {
-        each.column.name: whole(
-            pc.if_else(is_input, each.written.take(row * is_input), each.cells.take(best))
-        )
+        each.column.name: whole(pc.if_else(is_input, each.written.take(input_row), each.cells.take(best)))
         for each in entities.address_columns
     }
     # The merged list of two files may have one's parts beside the other's whole, which is split to fill them.

@@ -5,16 +5,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.keys import first_of_each
-from linkwright.core.scope import SOURCE_NAMES
+from linkwright.core.scores import Scores
 from linkwright.decide.classify import Decided
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import LINK
 from linkwright.merge import recency, totals
 from linkwright.merge.columns import MergedColumn, column_named
+from linkwright.review.comparisons import comparison_texts
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
-from linkwright.tables.cells import TEXT, as_text, blanks, concatenated, is_filled
-from linkwright.text.patterns import is_among
+from linkwright.tables.cells import concatenated, is_filled
 
 
 def survivors(inputs: Inputs, spec: Spec, decided: Decided, columns: list[MergedColumn]) -> np.ndarray:
@@ -49,61 +49,50 @@ def survivor_column(inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> 
 
 def merge_plan_table(
     inputs: Inputs,
+    scores: Scores,
     decided: Decided,
     entity_ids: pa.Array,
     keep: np.ndarray,
     probability: np.ndarray | None,
-    outcomes: pa.Table,
 ) -> pa.Table:
-    """Return a line for each row but those to `keep`. The last two are by the pairs of `decided`.
+    """Return a line for each row but those to `keep`. `probability` has an item for each pair.
 
     A row that was never paired with its survivor is explained by its best link within the entity.
     """
     rows = decided.members[keep[decided.entity[decided.members]] != decided.members]
     kept = keep[decided.entity[rows]]
+    pair, partner = _explaining_pairs(decided, keep)
+    pair, partner = pair[rows], partner[rows]
+    # A row with no pair has the position -1, and so takes the item that is appended.
+    is_confirmed = np.append(decided.confirmed, False)[pair]
+    own = np.full(len(rows), np.nan) if probability is None else np.append(probability, np.nan)[pair]
+    reason = comparison_texts(scores, pair, ". ")
+    reason = pc.if_else(is_confirmed, _sentences("Confirmed by a reviewer or a rule", reason), reason)
+    through = concatenated("Through ", inputs.letters(partner), ":", inputs.ids.take(partner))
+    reason = pc.if_else((pair >= 0) & (partner != kept), _sentences(through, reason), reason)
+    columns = {
+        "keep_id": inputs.ids.take(kept),
+        "merge_id": inputs.ids.take(rows),
+        "probability": pa.array(own.round(6), from_pandas=True),
+        "reason": pc.if_else(is_filled(reason), reason, "Linked through the other rows of its entity"),
+        "keep_source": inputs.letters(kept),
+        "merge_source": inputs.letters(rows),
+        "entity_id": entity_ids.take(decided.entity[rows]),
+    }
+    return pa.table(columns)
+
+
+def _explaining_pairs(decided: Decided, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return, for each row, the position of its best pair within its entity, or -1, and that partner."""
     inside = np.flatnonzero(decided.entity[decided.left] == decided.entity[decided.right])
-    pair = np.r_[inside, inside]
     left, right = decided.left[inside], decided.right[inside]
-    own, partner = np.r_[left, right], np.r_[right, left]
-    strength = np.nan_to_num(decided.score[pair] * 1e9) + decided.confirmed[pair] * 1e9
+    pair, own, partner = np.r_[inside, inside], np.r_[left, right], np.r_[right, left]
+    strength = np.nan_to_num(decided.score[pair] * 1e9) + decided.confirmed[pair] * 1e9  # Ranked as integers.
     is_link = decided.decision[pair] == LINK
     best = first_of_each(own, is_link, partner == keep[decided.entity[own]], strength, -decided.rank[partner])
-    place = np.full(inputs.scope.rows, -1)
-    place[own[best]] = best
-    found = place[rows]
-    has_pair = found >= 0
-    pair, partner = np.append(pair, 0)[found], np.append(partner, 0)[found]
-
-    letters = pa.array(SOURCE_NAMES, TEXT)
-    reason = _agreements(outcomes.take(pa.array(pair, mask=~has_pair | (pair >= len(outcomes)))), len(rows))
-    is_confirmed = np.append(decided.confirmed, False)[pair] & has_pair
-    reason = pc.if_else(is_confirmed, _sentences("Confirmed by a reviewer or a rule", reason), reason)
-    through = concatenated(
-        "Through ", letters.take(inputs.scope.source[partner]), ":", inputs.ids.take(partner)
-    )
-    reason = pc.if_else(has_pair & (partner != kept), _sentences(through, reason), reason)
-    of_row = np.full(len(rows), np.nan) if probability is None else np.append(probability, np.nan)[pair]
-    return pa.table(
-        {
-            "keep_id": inputs.ids.take(kept),
-            "merge_id": inputs.ids.take(rows),
-            "probability": pa.array(of_row.round(6), mask=np.isnan(of_row) | ~has_pair),
-            "reason": pc.if_else(is_filled(reason), reason, "Linked through the other rows of its entity"),
-            "keep_source": letters.take(inputs.scope.source[kept]),
-            "merge_source": letters.take(inputs.scope.source[rows]),
-            "entity_id": entity_ids.take(decided.entity[rows]),
-        }
-    )
-
-
-def _agreements(outcomes: pa.Table, lines: int) -> pa.Array:
-    """Return how each pair's columns compared, as in "Name: same. Email: different"."""
-    found = blanks(lines)
-    for name, cells in zip(outcomes.column_names, outcomes.columns, strict=True):
-        words = as_text(cells)
-        said = pc.if_else(is_among(words, ["", "missing"]), "", concatenated(f"{name}: ", words))
-        found = _sentences(found, said)
-    return found
+    pair_of, partner_of = np.full(len(decided.entity), -1), np.zeros(len(decided.entity), int)
+    pair_of[own[best]], partner_of[own[best]] = pair[best], partner[best]
+    return pair_of, partner_of
 
 
 def _sentences(one: pa.Array | str, other: pa.Array) -> pa.Array:

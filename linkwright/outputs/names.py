@@ -22,6 +22,7 @@ from linkwright.levels.comparison import (
     level_of,
 )
 from linkwright.outputs.columns import TypedColumn, TypedColumns, standard_forms
+from linkwright.schema.column_type import ColumnType
 from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
 from linkwright.schema.types.thing import ORGANISATION
 from linkwright.tables.cells import blanks, is_filled
@@ -76,8 +77,8 @@ class Names:
 
 def _fit(outcomes: np.ndarray) -> np.ndarray:
     level = level_of(outcomes)
-    kinds = [level == EXACT, level == MISSING, np.isin(level, [INITIAL, NAMESAKE])]
-    return np.select([*kinds, np.isin(level, [ALIKE, DIFFERENT])], [EQUAL, UNKNOWN, POSSIBLE, OTHER], VARIANT)
+    levels = {EQUAL: [EXACT], UNKNOWN: [MISSING], POSSIBLE: [INITIAL, NAMESAKE], OTHER: [ALIKE, DIFFERENT]}
+    return np.select([np.isin(level, own) for own in levels.values()], list(levels), VARIANT)
 
 
 def names_people(tables: Sequence[TypedColumns]) -> bool:
@@ -105,15 +106,15 @@ def _of_organisations(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]
 def _of_people(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
     """Yield each row's own name, then its partner's if it names a couple, and then its other names."""
     own = _own(typed)
-    given, surname = own.first(GIVEN_NAME), own.first(SURNAME)
-    wholes = [_split(column, column.written()) for column in own.of_type(FULL_NAME)[:1]]
-    for whole_given, whole_surname in wholes:
+    given, surname = own.standard(GIVEN_NAME), own.standard(SURNAME)
+    if full_name := own.first(FULL_NAME):
+        whole_given, whole_surname = _split(full_name, full_name.written())
         given, surname = fill_blanks(given, whole_given), fill_blanks(surname, whole_surname)
     yield given, surname
     if typed.may_swap_names:
         has_both = is_filled(given) & is_filled(surname)
         yield pc.if_else(has_both, surname, ""), pc.if_else(has_both, given, "")
-    for column in own.of_type(GIVEN_NAME)[:1] + own.of_type(FULL_NAME)[:1]:
+    for column in filter(None, [own.first(GIVEN_NAME), full_name]):
         written = column.written()
         is_couple = pc.match_substring_regex(written, _FIRST_PARTNER)
         if is_couple.true_count:
@@ -123,7 +124,7 @@ def _of_people(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
             else:
                 yield standard_forms(second, GIVEN_NAME), pc.if_else(is_couple, surname, "")
     for column in typed.of_type(GIVEN_NAME, SURNAME, FULL_NAME):
-        if column in own.of_type(column.type)[:1]:
+        if column == own.first(column.type):
             continue
         if column.type == FULL_NAME:
             yield _split(column, column.written())
@@ -147,19 +148,17 @@ def written_names(typed: TypedColumns, of_people: bool) -> tuple[pa.Array, pa.Ar
     """Return each row's given name and surname as they are spelt there. Placeholders are left empty."""
     own, empty = _own(typed), blanks(len(typed.table))
 
-    def real(cells: pa.Array, standard: pa.Array) -> pa.Array:
-        return pc.if_else(is_filled(standard), pc.utf8_trim_whitespace(cells), "")
+    def real_cells(kind: ColumnType) -> pa.Array:
+        column = own.first(kind)
+        if column is None:
+            return empty
+        return pc.if_else(is_filled(column.standard()), pc.utf8_trim_whitespace(column.written()), "")
 
-    given, surname = (
-        next((real(each.written(), each.standard()) for each in own.of_type(kind)), empty)
-        for kind in (GIVEN_NAME, SURNAME if of_people else ORGANISATION)
-    )
     if not of_people:
-        return empty, surname
-    for column in own.of_type(FULL_NAME)[:1]:
-        encoded = with_commas(
-            real(column.written(), column.standard()), column.place.name_order
-        ).dictionary_encode()
+        return empty, real_cells(ORGANISATION)
+    given, surname = real_cells(GIVEN_NAME), real_cells(SURNAME)
+    if full_name := own.first(FULL_NAME):
+        encoded = with_commas(real_cells(FULL_NAME), full_name.place.name_order).dictionary_encode()
         _, whole_given, _, whole_surname, _ = written_name_parts(encoded.dictionary)
         given = fill_blanks(given, whole_given.take(encoded.indices))
         surname = fill_blanks(surname, whole_surname.take(encoded.indices))

@@ -10,7 +10,7 @@ from linkwright.core.pairs import pair_keys
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
 from linkwright.schema.types.identifier import IDENTIFIER
-from linkwright.tables.cells import TEXT
+from linkwright.tables.cells import TEXT, words_at
 from linkwright.text.patterns import matching
 
 # Each relation with its reason, the surest first.
@@ -31,11 +31,11 @@ _MAX_NAMES = 3  # An identifier that firms of more names give is a placeholder, 
 
 
 def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return pairs of entities, with the leading one first, and each pair's position in `RELATIONS`.
+    """Return pairs of entities, with the main one first, and each pair's position in `RELATIONS`.
 
     Each of several that share a name or an identifier is paired only with the one that has the most rows.
     """
-    names, name = entities.details.names.surname.values.arrow(), entities.name[1]
+    names, name = entities.details.names.surname.values.arrow(), entities.name.surname
     named = np.flatnonzero(name > 0)
     stems = EncodedColumn.of(pc.replace_substring_regex(names, _GROUP_WORDS, ""))
     first_words = EncodedColumn.of(pc.replace_substring_regex(names, " .*", "")).codes
@@ -47,34 +47,32 @@ def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarra
     has_id = np.bincount(holder, minlength=len(entities)) > 0
 
     found = [
-        (*_with_leaders(entities, holder, code), SAME_ID),
-        (*_with_leaders(entities, named, name[named]), SAME_NAME),
-        (*_with_leaders(entities, named, stems.codes[name[named]]), SAME_STEM),
+        (*_with_largest(entities, holder, code), SAME_ID),
+        (*_with_largest(entities, named, name[named]), SAME_NAME),
+        (*_with_largest(entities, named, stems.codes[name[named]]), SAME_STEM),
         (*_with_shorter_names(entities, named, names), LONGER),
     ]
-    leader, other = (np.concatenate([each[side] for each in found]) for side in (0, 1))
+    main, other = (np.concatenate([each[side] for each in found]) for side in (0, 1))
     relation = np.concatenate([np.full(len(one), kind) for one, _, kind in found])
-    best = first_of_each(pair_keys(leader, other), -relation)
-    leader, other, relation = leader[best], other[best], relation[best]
+    best = first_of_each(pair_keys(main, other), -relation)
+    main, other, relation = main[best], other[best], relation[best]
 
-    pair, at = equal_keys(leader, holder)
-    shares_id = np.bincount(pair, np.isin(packed(other[pair], code[at]), held), len(leader)) > 0
-    ids_differ = has_id[leader] & has_id[other] & ~shares_id
+    pair, at = equal_keys(main, holder)
+    shares_id = np.bincount(pair, np.isin(packed(other[pair], code[at]), held), len(main)) > 0
+    ids_differ = has_id[main] & has_id[other] & ~shares_id
     dwelling = np.append(entities.details.addresses.dwelling, NO_HOME)[home]
-    is_elsewhere = (dwelling[leader] != dwelling[other]) & (np.minimum(home[leader], home[other]) != NO_HOME)
+    is_elsewhere = (dwelling[main] != dwelling[other]) & (np.minimum(home[main], home[other]) != NO_HOME)
     relation[(relation == SAME_NAME) & ids_differ] = OTHER_ID
     relation[(relation == LONGER) & ids_differ] = LONGER_OTHER_ID
     relation[np.isin(relation, [SAME_ID, SAME_NAME, LONGER]) & ~is_elsewhere] = UNSURE
-    return leader, other, relation
+    return main, other, relation
 
 
-def related_table(
-    entities: Entities, leader: np.ndarray, other: np.ndarray, relation: np.ndarray
-) -> pa.Table:
-    kinds, reasons = (pa.array(words, TEXT).take(relation) for words in zip(*RELATIONS, strict=True))
+def related_table(entities: Entities, main: np.ndarray, other: np.ndarray, relation: np.ndarray) -> pa.Table:
+    kinds, reasons = (words_at(words, relation) for words in zip(*RELATIONS, strict=True))
     table = {
-        "entity_id": entities.ids.take(leader),
-        "name": entities.full_name.take(leader),
+        "entity_id": entities.ids.take(main),
+        "name": entities.full_name.take(main),
         "related_id": entities.ids.take(other),
         "related_name": entities.full_name.take(other),
     }
@@ -84,21 +82,19 @@ def related_table(
 
 def _compared(entities: Entities) -> set[str]:
     """Return the headers that the job compared. Any other code may be only a row's own number."""
-    sources = range(len(entities.inputs.tables))
-    return {
-        name for column in entities.spec.columns for source in sources for name in column.names_in(source)
-    }
+    columns, sources = entities.spec.columns, range(len(entities.inputs.tables))
+    return {name for column in columns for source in sources for name in column.names_in(source)}
 
 
-def _leaders(entities: Entities, members: np.ndarray, keys: np.ndarray) -> np.ndarray:
+def _largest(entities: Entities, members: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Return the position of each key's member with the most rows, in the order of the keys."""
     return first_of_each(keys, entities.decided.sizes[members], entities.precedence[members])
 
 
-def _with_leaders(entities: Entities, members: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    leaders = _leaders(entities, members, keys)
-    leader = members[leaders[np.searchsorted(keys[leaders], keys)]]
-    return leader[leader != members], members[leader != members]
+def _with_largest(entities: Entities, members: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    largest = _largest(entities, members, keys)
+    main = members[largest[np.searchsorted(keys[largest], keys)]]
+    return main[main != members], members[main != members]
 
 
 def _with_shorter_names(
@@ -108,15 +104,15 @@ def _with_shorter_names(
 
     One word counts only if the rest says that this is a branch, since many firms begin with one surname.
     """
-    name = entities.name[1]
-    leader_of_name = np.full(len(names), -1)
-    leaders = named[_leaders(entities, named, name[named])]
-    leader_of_name[name[leaders]] = leaders
+    name = entities.name.surname
+    main_of_name = np.full(len(names), -1)
+    largest = named[_largest(entities, named, name[named])]
+    main_of_name[name[largest]] = largest
     says_branch = matching(names, r"\b(branch|store|depot|office|division|filiale|\d+)\b")
     parent = np.full(len(names), -1)
     for words in range(1, _MAX_WORDS + 1):
         start = pc.extract_regex(names, rf"^(?:(?P<start>(?:\S+ ){{{words - 1}}}\S+) )?").field("start")
-        found = leader_of_name[pc.index_in(start.cast(TEXT), names).fill_null(0).to_numpy()]
+        found = main_of_name[pc.index_in(start.cast(TEXT), names).fill_null(0).to_numpy()]
         is_usable = (found >= 0) & (says_branch | (words > 1))
         parent = np.where(is_usable, found, parent)
     children = named[parent[name[named]] >= 0]

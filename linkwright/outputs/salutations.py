@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from linkwright.core.wording import in_prose
 from linkwright.text.folding import fold
 from linkwright.text.names import CONJUNCTIONS, TITLES, full_forms
 from linkwright.transform.capitals import capitalised
@@ -11,6 +12,7 @@ from linkwright.transform.capitals import capitalised
 NOBODY = "The Occupier"
 _MAX_GIVEN_NAMES = 4  # More of one surname are addressed as a family.
 _BETWEEN_PARTNERS = re.compile(rf"(?i)\s+(?:{'|'.join(map(re.escape, sorted(CONJUNCTIONS)))})\s+")
+_folded = lru_cache(maxsize=100_000)(fold)
 
 
 def salutation(members: Sequence[tuple[str, str]]) -> str:
@@ -27,12 +29,8 @@ def salutation(members: Sequence[tuple[str, str]]) -> str:
         elif not distinct or len(distinct) > _MAX_GIVEN_NAMES:
             parts.append(f"The {surname} {'family' if distinct else 'household'}")
         else:
-            parts.append(f"{_listed(distinct)} {surname}")
-    return _listed(parts) or NOBODY
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+            parts.append(f"{in_prose(distinct)} {surname}")
+    return in_prose(parts) or NOBODY
 
 
 @lru_cache(maxsize=100_000)
@@ -53,11 +51,6 @@ def _surname(written: str) -> str:
     if not (written.isupper() or written.islower()):
         return written
     return capitalised(written)
-
-
-@lru_cache(maxsize=100_000)
-def _folded(name: str) -> str:
-    return fold(name)
 
 
 def _without_repeats(names: list[str], named: list[str]) -> list[str]:

@@ -35,16 +35,16 @@ REASONS = (
     "Same rare name, at another address",
 )
 BY_ID, SAME, BY_CONTACT, BY_BIRTH, SIMILAR, RENAMED, NAMELESS, BY_NAME, BY_RARE_NAME = range(len(REASONS))
-_MAX_COINCIDENCE = 0.01  # The chance that a stranger among the entities has a name that counts as rare.
+_MAX_COINCIDENCE = 0.01  # The probability that a stranger among the entities has a name that counts as rare.
 
 
-class Found(NamedTuple):
+class Matches(NamedTuple):
     entity: np.ndarray
     line: np.ndarray  # Numbered through all the suppression lists in turn.
     reason: np.ndarray  # A position in `REASONS`.
 
 
-def suppressed(entities: Entities) -> Found:
+def suppressed(entities: Entities) -> Matches:
     """Return each entity that is on one of its job's suppression lists, with its surest line."""
     own = entities.details
     lists = tuple(typed_list(table, entities.typed, entities.spec) for table in entities.inputs.suppression)
@@ -52,11 +52,11 @@ def suppressed(entities: Entities) -> Found:
     found = _joined([*matcher.by_address(), *matcher.by_address_alone(), *matcher.by_codes()])
     found = _joined([found, *matcher.by_name(np.unique(found.line))])
     best = first_of_each(found.entity, -found.reason, -found.line)
-    return Found(*(each[best] for each in found))
+    return Matches(*(each[best] for each in found))
 
 
-def _joined(parts: list[Found]) -> Found:
-    return Found(*(np.concatenate(each) for each in zip(*parts, strict=True)))
+def _joined(parts: list[Matches]) -> Matches:
+    return Matches(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 
 
 class _Held(NamedTuple):
@@ -74,7 +74,7 @@ class _Matcher:
     entities: Entities
     details: Details  # Of the entities' rows, and then of the lists' lines.
 
-    def by_address(self) -> Iterator[Found]:
+    def by_address(self) -> Iterator[Matches]:
         """Pair each name of a holder with each of its addresses, and compare those that share two parts."""
         place, held = self.details.addresses, self._addresses
         at_address, at_name = equal_keys(held.holder, self._names.holder)
@@ -107,7 +107,7 @@ class _Matcher:
             }
             yield self._found(holder[x], holder[y], reasons)
 
-    def by_address_alone(self) -> Iterator[Found]:
+    def by_address_alone(self) -> Iterator[Matches]:
         """Match a line with no name to all who live there, and an entity with no name to any line."""
         place, held = self.details.addresses, self._addresses
         is_line, is_nameless = held.holder >= self._first_line, ~self._has(self._names)[held.holder]
@@ -117,7 +117,7 @@ class _Matcher:
                 is_same = place.fit(usable.at[x], usable.at[y]) >= addresses.LOOSE
                 yield self._found(usable.holder[x], usable.holder[y], {NAMELESS: is_same})
 
-    def by_codes(self) -> Iterator[Found]:
+    def by_codes(self) -> Iterator[Matches]:
         """Match by ids, contacts and dates of birth. Families share those, so the names must not differ."""
         has_details = self._has(self._names) | self._has(self._addresses) | self._has(self._contacts)
         for values, is_row_id in shared_ids(self.entities):
@@ -138,11 +138,10 @@ class _Matcher:
         for part in (self.details.names.given, self.details.names.surname):
             x, y = self._across(holder, self._births.at[at_birth], part.codes[name])
             givens, surnames = self._name_fits(name[x], name[y])
-            yield self._found(
-                holder[x], holder[y], {BY_BIRTH: (givens >= names.POSSIBLE) & (surnames >= names.VARIANT)}
-            )
+            is_same = (givens >= names.POSSIBLE) & (surnames >= names.VARIANT)
+            yield self._found(holder[x], holder[y], {BY_BIRTH: is_same})
 
-    def by_name(self, matched_lines: np.ndarray) -> Iterator[Found]:
+    def by_name(self, matched_lines: np.ndarray) -> Iterator[Matches]:
         """Match whole names where no address says otherwise, and rare ones that were found at no address."""
         every, held = self.details.names, self._names
         given, surname = every.given.codes[held.at], every.surname.codes[held.at]
@@ -209,15 +208,14 @@ class _Matcher:
         return _Held(*distinct_pairs(self._holder_of_row[values.row], values.code))
 
     def _has(self, held: _Held) -> np.ndarray:
+        """Return whether each holder has any of these values."""
         return np.bincount(held.holder, minlength=self._holder_of_row.max() + 1) > 0
 
     def _across(self, holder: np.ndarray, *parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the positions of an entity's item and a line's that have all these parts, and the same."""
+        """Block on `parts`: return the positions of each entity's item and line's item that agree in all."""
         keys, is_whole = hash_rows(parts), np.all([part > 0 for part in parts], axis=0)
-        own, listed = (
-            np.flatnonzero(is_whole & side)
-            for side in (holder < self._first_line, holder >= self._first_line)
-        )
+        is_line = holder >= self._first_line
+        own, listed = np.flatnonzero(is_whole & ~is_line), np.flatnonzero(is_whole & is_line)
         x, y = equal_keys(keys[own], keys[listed])
         return own[x], listed[y]
 
@@ -242,6 +240,7 @@ class _Matcher:
             found.append(np.where(best < 0, names.UNKNOWN, best))
         return found[0], found[1]
 
-    def _found(self, entity: np.ndarray, holder: np.ndarray, reasons: dict[int, np.ndarray]) -> Found:
+    def _found(self, entity: np.ndarray, holder: np.ndarray, reasons: dict[int, np.ndarray]) -> Matches:
+        """Return the pairs for which any reason holds, each with the first that does."""
         reason = np.select(list(reasons.values()), list(reasons), -1)
-        return Found(entity[reason >= 0], holder[reason >= 0] - self._first_line, reason[reason >= 0])
+        return Matches(entity[reason >= 0], holder[reason >= 0] - self._first_line, reason[reason >= 0])

@@ -86,7 +86,7 @@ def _without_remarks(column: TypedColumn) -> TypedColumn:
 
 def _with_labels_split(typed: TypedColumns) -> tuple[TypedColumn, ...]:
     """Return the columns of a list with no names, taking those out of its addresses if most have one."""
-    for column in typed.of_type(ADDRESS)[:1]:
+    if column := typed.first(ADDRESS):
         written = column.written()
         parts = pc.extract_regex(pc.replace_substring_regex(written, r"\s*\n\s*", ", "), _LABEL)
         names, addresses = (pc.struct_field(parts, part).fill_null("") for part in ("name", "address"))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.core.components import components
-from linkwright.merge.layout import ENTITY_ID, distinct_names
+from linkwright.merge.layout import ENTITY_ID
 from linkwright.merge.opt_outs import forbids_contact
 from linkwright.outputs import mailing, suppression
 from linkwright.outputs.checks import refuse_impossible
@@ -16,31 +16,25 @@ from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import homes
 from linkwright.outputs.households import household_ids, households
 from linkwright.outputs.related import related, related_table
-from linkwright.sources.inputs import Inputs
-from linkwright.tables.cells import TEXT, blanks, is_filled, whole
+from linkwright.tables.cells import as_text, blanks, is_filled, whole, words_at
+from linkwright.tables.column_names import side_by_side
 from linkwright.tables.table import name_key
 from linkwright.text.folding import fill_blanks
 
 SUPPRESSED = "suppressed"  # The merged list's column that says why an entity is.
 
 
-def original_table(inputs: Inputs, source: int, entity_of_row: pa.Array) -> pa.Table:
-    """Return one source's rows and columns as they were read, and then each row's entity id."""
-    table = inputs.tables[source]
-    [name] = distinct_names([ENTITY_ID], table.columns, "_linked")
-    return table.cells.append_column(name, entity_of_row[inputs.scope.rows_of(source)])
-
-
 @dataclass(frozen=True)
 class Outputs:
+    """The tables that need to know who each entity is and where it lives."""
+
     entities: Entities
 
     def households(self) -> pa.Table:
         refuse_impossible(["households"], self.entities.typed)
         inputs, entity = self.entities.inputs, self.entities.decided.entity
-        columns = {"source": pa.array(inputs.scope.names, TEXT).take(inputs.scope.source), "id": inputs.ids}
-        ids = {ENTITY_ID: self.entities.ids, "household_id": self._household_ids}
-        return pa.table(columns | {name: each.take(entity) for name, each in ids.items()})
+        ids = {ENTITY_ID: self.entities.ids.take(entity), "household_id": self._household_ids.take(entity)}
+        return pa.table({"source": inputs.letters(), "id": inputs.ids} | ids)
 
     def mailing(self) -> pa.Table:
         refuse_impossible(["mailing"], self.entities.typed)
@@ -64,15 +58,13 @@ class Outputs:
         first = {
             ENTITY_ID: self.entities.ids.take(found.entity),
             "name": self.entities.full_name.take(found.entity),
-            "why": pa.array(suppression.REASONS, TEXT).take(found.reason),
-            "list": pa.array([table.name for table in lists], TEXT).take(of_list),
+            "why": words_at(suppression.REASONS, found.reason),
+            "list": words_at([table.name for table in lists], of_list),
             "list_row": found.line - starts[of_list] + 1,
         }
         lines = pa.concat_tables([table.cells for table in lists], promote_options="default").take(found.line)
-        headers = distinct_names([f"list_{name}" for name in lines.column_names], first, "_")
-        return pa.table(
-            first | {name: cells.fill_null("") for name, cells in zip(headers, lines.columns, strict=True)}
-        )
+        listed = pa.table([*map(as_text, lines.columns)], [f"list_{name}" for name in lines.column_names])
+        return side_by_side(first, listed, {}, "_")
 
     def marked(self, merged: pa.Table) -> pa.Table:
         """Return the merged list with the column `SUPPRESSED`. What an earlier job wrote there stays."""
@@ -91,10 +83,7 @@ class Outputs:
         counts: dict[str, int | np.integer] = {}
         if "households" in asked:
             sizes = np.bincount(self._household)
-            counts |= {
-                "households": np.count_nonzero(sizes),
-                "shared_households": np.count_nonzero(sizes > 1),
-            }
+            counts |= {"households": (sizes > 0).sum(), "shared_households": (sizes > 1).sum()}
         if "mailing" in asked:
             is_mailed = ~is_filled(self._why_not_mailed)
             letters = len(np.unique(self._addressee[is_mailed]))
@@ -132,7 +121,7 @@ class Outputs:
         return household_ids(self.entities, self._household)
 
     @cached_property
-    def _suppressed(self) -> suppression.Found:
+    def _suppressed(self) -> suppression.Matches:
         return suppression.suppressed(self.entities)
 
     @cached_property
@@ -141,7 +130,7 @@ class Outputs:
             return blanks(len(self.entities))
         reason = np.zeros(len(self.entities), np.int64)
         reason[self._suppressed.entity] = self._suppressed.reason + 1
-        return pa.array(["", *suppression.REASONS], TEXT).take(reason)
+        return words_at(["", *suppression.REASONS], reason)
 
     @cached_property
     def _why_not_mailed(self) -> pa.Array:

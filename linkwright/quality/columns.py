@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.strings import Strings
+from linkwright.core.wording import counted
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.types.contact import EMAIL
@@ -50,15 +51,19 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
     filled, stand_ins, invalid = (int(own.sum()) for own in (counts, counts[is_stand_in], counts[is_invalid]))
     problems = []
     if filled < _MIN_FILLED * len(cells):
-        problems.append(f"Empty in {_rows(len(cells) - filled)}." if filled else "Empty in every row.")
+        problems.append(
+            f"Empty in {counted(len(cells) - filled, 'row')}." if filled else "Empty in every row."
+        )
     if stand_ins:
-        problems.append(f"A stand-in for a missing value in {_rows(stand_ins)}.")
+        problems.append(f"A stand-in for a missing value in {counted(stand_ins, 'row')}.")
     if invalid:
-        problems.append(f"Not valid in {_rows(invalid)}.")
+        problems.append(f"Not valid in {counted(invalid, 'row')}.")
     if kind == BIRTH_DATE:
         new_year = int(counts[matching(meanings, "0101$") & ~is_stand_in].sum())
         if new_year > max(_MAX_NEW_YEAR * filled, 5):
-            problems.append(f"1 January in {_rows(new_year)}, which often means that the day is unknown.")
+            problems.append(
+                f"1 January in {counted(new_year, 'row')}, which often means that the day is unknown."
+            )
     if agreeing and bits < _MIN_BITS and kind != SEX:
         problems.append("Too many rows agree by chance for it to tell them apart.")
     measures: dict[str, str | int | float] = {
@@ -97,7 +102,3 @@ def _is_invalid(values: pa.Array, meanings: pa.Array, kind: ColumnType) -> np.nd
     if kind == BIRTH_DATE:
         invalid |= pc.greater(meanings, text(f"{date.today():%Y%m%d}")).to_numpy(False)
     return invalid
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"

@@ -8,8 +8,8 @@ from linkwright.core.spill import taken
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK
 from linkwright.merge.distinct_values import SEPARATOR
-from linkwright.merge.survivorship import Filled
-from linkwright.results.pair_tables import review_columns, sources, words
+from linkwright.merge.survivorship import FilledColumn
+from linkwright.results.pair_tables import review_columns
 from linkwright.sources.inputs import Inputs
 from linkwright.tables.cells import concatenated, text
 
@@ -27,7 +27,7 @@ def latest_reviews(decided: Decided) -> np.ndarray:
 
 def entities_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
     columns = {
-        "source": sources(inputs, np.arange(inputs.scope.rows)),
+        "source": inputs.letters(),
         "id": inputs.ids,
         "entity_id": taken(entity_ids, decided.entity),
     }
@@ -43,23 +43,25 @@ def members_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.
     weakest = np.ones(len(entity_ids))
     np.fmin.at(weakest, decided.entity[left], score)
     rows = np.argsort(decided.entity, kind="stable").astype(np.int32)
-    return pa.table(
-        {
-            "entity_id": entity_ids,
-            "entity": np.arange(len(entity_ids), dtype=np.int32),
-            "size": decided.sizes,
-            "weakest": pa.array(weakest, mask=decided.sizes == 1),
-            "rows": pa.ListArray.from_arrays(np.append(decided.starts, len(rows)).astype(np.int32), rows),
-        }
-    )
+    columns = {
+        "entity_id": entity_ids,
+        "entity": np.arange(len(entity_ids), dtype=np.int32),
+        "size": decided.sizes,
+        "weakest": pa.array(weakest, mask=decided.sizes == 1),
+        "rows": pa.ListArray.from_arrays(np.append(decided.starts, len(rows)).astype(np.int32), rows),
+    }
+    return pa.table(columns)
 
 
 def browsing_order(members: pa.Table, *, shakiest: bool) -> pa.Table:
+    """Return the entities of several rows, with the largest first, or those with the weakest link."""
     keys = [("size", "descending"), ("weakest", "ascending")]
     return members.filter(members["size"].to_numpy() > 1).sort_by(keys[::-1] if shakiest else keys)
 
 
-def merged_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
+def merged_table(
+    inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: list[FilledColumn]
+) -> pa.Table:
     columns = {"entity_id": entity_ids} | {each.column.name: each.cells for each in filled}
     if inputs.reviews.decisions:
         latest = np.maximum.reduceat(latest_reviews(decided)[decided.members], decided.starts)
@@ -83,11 +85,11 @@ def _review_suffix(columns: dict[str, pa.Array]) -> str:
         suffix += "_linked"
 
 
-def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
+def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[FilledColumn]) -> pa.Table:
     """Return the merged list with each filled cell replaced by its rows, written as in `a:ID`."""
-    names = concatenated(sources(inputs, np.arange(inputs.scope.rows)), ":", inputs.ids)
+    names = concatenated(inputs.letters(), ":", inputs.ids)
 
-    def named(each: Filled) -> pa.Array:
+    def named(each: FilledColumn) -> pa.Array:
         if (rows := each.all_sources) is None:
             found = names.take(each.source)
         else:
@@ -99,20 +101,20 @@ def sources_table(inputs: Inputs, entity_ids: pa.Array, filled: list[Filled]) ->
     return pa.table({"entity_id": entity_ids} | {each.column.name: named(each) for each in filled})
 
 
-def lost_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: list[Filled]) -> pa.Table:
+def lost_table(
+    inputs: Inputs, decided: Decided, entity_ids: pa.Array, filled: list[FilledColumn]
+) -> pa.Table:
     """Return the values that the merged list left out, in its order."""
-    parts = [
-        pa.table(
-            {
-                "entity_id": entity_ids.take(decided.entity[each.lost]),
-                "column": words(np.zeros(len(each.lost), np.int8), [each.column.name]),
-                "kept": each.cells.take(decided.entity[each.lost]),
-                "lost": each.written.take(each.lost),
-                "source": sources(inputs, each.lost),
-                "id": inputs.ids.take(each.lost),
-                "#entity": decided.entity[each.lost],
-            }
-        )
-        for each in filled
-    ]
+    parts = []
+    for each in filled:
+        entity = decided.entity[each.lost]
+        columns = {
+            "entity_id": entity_ids.take(entity),
+            "column": pa.repeat(text(each.column.name), len(entity)),
+            "kept": each.cells.take(entity),
+            "lost": each.written.take(each.lost),
+            "source": inputs.letters(each.lost),
+            "id": inputs.ids.take(each.lost),
+        }
+        parts.append(pa.table(columns | {"#entity": entity}))
     return pa.concat_tables(parts).sort_by("#entity")

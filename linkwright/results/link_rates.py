@@ -26,22 +26,18 @@ from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 from linkwright.tables.cells import whole
 
-_TEXTS = ("source", "column", "group")
-_COUNTS = ("rows", "linked", "checked")
-COLUMNS = (
-    *_TEXTS,
-    *("rows", "linked", "link_rate", "link_rate_low", "link_rate_high", "p_value"),
-    *("share_of_linked", "share_of_unlinked", "standardised_difference", "doubtful_share"),
-    *("checked", "precision", "precision_low", "precision_high", "recall"),
-)
+_SHARES = ("share_of_linked", "share_of_unlinked", "standardised_difference", "doubtful_share")
 _SCHEMA = pa.schema(
-    (name, pa.large_string() if name in _TEXTS else pa.int64() if name in _COUNTS else pa.float64())
-    for name in COLUMNS
+    dict.fromkeys(("source", "column", "group"), pa.large_string())
+    | dict.fromkeys(("rows", "linked"), pa.int64())
+    | dict.fromkeys(("link_rate", "link_rate_low", "link_rate_high", "p_value", *_SHARES), pa.float64())
+    | {"checked": pa.int64()}
+    | dict.fromkeys(("precision", "precision_low", "precision_high", "recall"), pa.float64())
 )
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedPairs:
     """A weighted sample of pairs, with a yes or a no for each."""
 
     left: np.ndarray
@@ -50,7 +46,7 @@ class Judged:
     weights: np.ndarray
 
     @classmethod
-    def all(cls, left: np.ndarray, right: np.ndarray, is_yes: np.ndarray) -> "Judged":
+    def unweighted(cls, left: np.ndarray, right: np.ndarray, is_yes: np.ndarray) -> "JudgedPairs":
         return cls(left, right, is_yes, np.ones(len(left)))
 
     def by_group(self, of_row: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -61,7 +57,7 @@ class Judged:
         return np.r_[one[first], other[second]], self.is_yes[both], self.weights[both]
 
 
-def judged_by_sample(scores: Scores, sample: Sample, answers: Mapping[int, str]) -> Judged:
+def judged_by_sample(scores: Scores, sample: Sample, answers: Mapping[int, str]) -> JudgedPairs:
     """Return the links of the random sample that have an answer. Each stands for a part of its stratum."""
     pairs, weights = [], []
     for stratum in sample.strata:
@@ -70,22 +66,24 @@ def judged_by_sample(scores: Scores, sample: Sample, answers: Mapping[int, str])
             pairs += answered
             weights += [stratum.size / len(answered)] * len(answered)
     is_right = np.array([answers[pair] == "same" for pair in pairs], bool)
-    return Judged(scores.left[pairs], scores.right[pairs], is_right, np.array(weights))
+    return JudgedPairs(scores.left[pairs], scores.right[pairs], is_right, np.array(weights))
 
 
 def link_rates_table(
-    inputs: Inputs, spec: Spec, scores: Scores, decided: Decided, unmatched: np.ndarray, checked: Judged
+    inputs: Inputs, spec: Spec, scores: Scores, decided: Decided, unmatched: np.ndarray, checked: JudgedPairs
 ) -> pa.Table:
     """Return a line for each group of each column of each file. A truth takes the place of `checked`."""
     is_link = decided.decision == LINK
     left, right = decided.left[is_link], decided.right[is_link]
-    doubtful = Judged.all(left, right, (decided.score[is_link] < SURE_FROM) & ~decided.confirmed[is_link])
-    found = Judged.all(left[:0], right[:0], is_link[:0])
+    is_doubtful = (decided.score[is_link] < SURE_FROM) & ~decided.confirmed[is_link]
+    doubtful = JudgedPairs.unweighted(left, right, is_doubtful)
+    found = JudgedPairs.unweighted(left[:0], right[:0], is_link[:0])
     if (truth := inputs.truth) is not None:
         known = measured(inputs, scores, left, right)
-        checked = Judged.all(left[known], right[known], truth.contains(left[known], right[known]))
+        checked = JudgedPairs.unweighted(left[known], right[known], truth.contains(left[known], right[known]))
         truth = truth[measured(inputs, scores, truth.left, truth.right)]
-        found = Judged.all(truth.left, truth.right, decided.entity[truth.left] == decided.entity[truth.right])
+        is_found = decided.entity[truth.left] == decided.entity[truth.right]
+        found = JudgedPairs.unweighted(truth.left, truth.right, is_found)
 
     def lines(source: int, typed: TypedTable, name: str) -> pa.Table:
         strata = strata_of(whole(typed.table.cells[name]), typed.types[name], typed.samples[name])
@@ -115,9 +113,10 @@ def link_rates_table(
 
 def _rates(strata: Strata, is_linked: np.ndarray) -> dict[str, np.ndarray]:
     groups = len(strata.labels)
-    rows, linked = (np.bincount(own, minlength=groups) for own in (strata.of_row, strata.of_row[is_linked]))
+    rows = np.bincount(strata.of_row, minlength=groups)
+    linked = np.bincount(strata.of_row[is_linked], minlength=groups)
     low, high = exact_interval(linked, rows)
-    of_linked, of_unlinked = (ratio(own, own.sum()) for own in (linked, rows - linked))
+    of_linked, of_unlinked = ratio(linked, linked.sum()), ratio(rows - linked, np.sum(rows - linked))
     return {
         "rows": rows,
         "linked": linked,

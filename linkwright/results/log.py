@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from linkwright.core.wording import percent
 from linkwright.declarations import Registry
 from linkwright.methods import METHODS, uses_job_metric
 from linkwright.metrics import METRICS
-from linkwright.results.percentages import percent
 from linkwright.schema import COLUMN_TYPES
 from linkwright.spec import Choice, Column, Spec
 

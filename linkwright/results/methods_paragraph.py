@@ -1,14 +1,13 @@
 """A paragraph for the methods section of a paper, made from a job's summary. It holds no value from a row."""
 
-from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
 from linkwright.candidates import BLOCKERS
 from linkwright.core.scope import SOURCE_NAMES
+from linkwright.core.wording import counted, in_prose, percent
 from linkwright.methods import METHODS
 from linkwright.results.log import choice_text, column_text, drawn_links
-from linkwright.results.percentages import percent
 
 Summary = dict[str, Any]
 
@@ -28,19 +27,11 @@ def methods_paragraph(summary: Summary) -> str:
     return " ".join(filter(None, (part(summary) for part in parts)))
 
 
-def _and(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _data(summary: Summary) -> str:
-    files = [f"{each['name']} ({_counted(each['rows'], 'record')})" for each in summary["inputs"]]
+    files = [f"{each['name']} ({counted(each['rows'], 'record')})" for each in summary["inputs"]]
     task = {
         "dedupe": f"deduplicated {files[0]}",
-        "merge": f"linked {_and(files)}",
+        "merge": f"linked {in_prose(files)}",
         "update": f"updated {files[0]} with {files[-1]}",
     }
     return f"We {task[summary['spec']['kind']]} using Linkwright {version('linkwright')}."
@@ -52,7 +43,7 @@ def _comparisons(summary: Summary) -> str:
     pairs = f"All {counts['possible_pairs']:,} possible pairs were compared."
     if counts["comparisons"] < counts["possible_pairs"]:
         passes = [choice_text(BLOCKERS, each) for each in spec["blocking"] if each["name"] != "auto"]
-        how = f"Blocking by {_and(passes)}" if passes else "Blocking on keys chosen from the data"
+        how = f"Blocking by {in_prose(passes)}" if passes else "Blocking on keys chosen from the data"
         pairs = f"{how} left {counts['comparisons']:,} of {counts['possible_pairs']:,} pairs to compare."
     return f"Records were compared on these fields: {'; '.join(columns)}. {pairs}"
 
@@ -101,21 +92,20 @@ def _decision(summary: Summary) -> str:
             reaching = f"where at least {percent(level)} of their fields agreed"
         told = f"Pairs were linked {reaching}, {_CUT_OFFS[summary['chosen_by']]}."
     if decisions:
-        return f"{told} Clerical review gave {_counted(decisions, 'decision')}, which overruled the scores."
+        return f"{told} Clerical review gave {counted(decisions, 'decision')}, which overruled the scores."
     return f"{told} There was no clerical review."
 
 
 def _result(summary: Summary) -> str:
     counts, files = summary["counts"], summary["inputs"]
-    outcome = f"leaving {_counted(counts['entities'], 'distinct record')}"
+    outcome = f"leaving {counted(counts['entities'], 'distinct record')}"
     if len(files) > 1:
-        shares = [
-            1 - counts[f"unmatched_{name}"] / each["rows"]
-            for name, each in zip(SOURCE_NAMES, files, strict=False)
-        ]
-        rates = [f"{percent(share)} of {each['name']}" for share, each in zip(shares, files, strict=True)]
-        outcome = f"covering {_and(rates)}"
-    told = f"This gave {_counted(counts['links'], 'link')}, {outcome}."
+        rates = []
+        for letter, file in zip(SOURCE_NAMES, files, strict=False):
+            matched = 1 - counts[f"unmatched_{letter}"] / file["rows"]
+            rates.append(f"{percent(matched)} of {file['name']}")
+        outcome = f"covering {in_prose(rates)}"
+    told = f"This gave {counted(counts['links'], 'link')}, {outcome}."
     if drawn := drawn_links(summary):
         told += (
             f" The linkages sampled from the posterior had a median of {drawn['median']:,} links, and 95% of "
@@ -129,15 +119,12 @@ def _accuracy(summary: Summary) -> str:
     told = []
     if measured := summary["accuracy"]:
         found = measured["links"]
-        if known := [
-            f"{name} was {percent(found[name])}"
-            for name in ("precision", "recall")
-            if found[name] is not None
-        ]:
-            told.append(f"Against a set of known matches, {_and(known)}.")
+        known = [name for name in ("precision", "recall") if found[name] is not None]
+        if figures := [f"{name} was {percent(found[name])}" for name in known]:
+            told.append(f"Against a set of known matches, {in_prose(figures)}.")
     if (checked := summary["checked"]) and (precision := checked["precision"]):
         told.append(
-            f"In a stratified random sample of {_counted(checked['answered'], 'pair')} that were checked "
+            f"In a stratified random sample of {counted(checked['answered'], 'pair')} that were checked "
             f"clerically, precision before review was estimated at {percent(precision['value'])} (95% "
             f"confidence interval {percent(precision['low'])} to {percent(precision['high'])})."
         )

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.candidates import BLOCKERS
+from linkwright.core.wording import percent
 from linkwright.evaluate.charts import curves
 from linkwright.evaluate.charts.figure import BAD, GOOD, GRID, INK, MUTED, Figure
 from linkwright.evaluate.costs import stakes
@@ -24,7 +25,6 @@ from linkwright.results.log import (
     outcome_lines,
 )
 from linkwright.results.methods_paragraph import methods_paragraph
-from linkwright.results.percentages import percent
 from linkwright.spec import Spec
 
 EXAMPLES = 20  # Merged rows shown when personal values are asked for.

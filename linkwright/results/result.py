@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -16,36 +16,28 @@ from linkwright.decide.classify import Decided, decide
 from linkwright.decide.entity_ids import entity_ids
 from linkwright.decide.thresholds import Bands, match_probabilities
 from linkwright.errors import InputError
-from linkwright.evaluate.costs import LINK, cheapest_actions
-from linkwright.evaluate.stats import estimated_stats, job_stats, probability_grid
+from linkwright.evaluate.costs import LINK
+from linkwright.evaluate.stats import probability_grid
 from linkwright.merge.columns import MergedColumn, merged_columns
 from linkwright.merge.counted_rows import CountedRows
-from linkwright.merge.survivorship import Filled, merge
+from linkwright.merge.survivorship import FilledColumn, merge
 from linkwright.models.mixture.fitted import FittedPipeline
 from linkwright.outputs.edits import are_in_totals, edited, edited_entities
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.tables import Outputs
-from linkwright.results import entity_tables, row_tables
-from linkwright.results.draws import draws_table
+from linkwright.results import row_tables
+from linkwright.results.builders import table_builders
 from linkwright.results.extra_tables import (
     EXTRA_TABLES,
     asked_tables,
-    extra_builders,
-    merge_warnings,
-    output_counts,
 )
-from linkwright.results.link_rates import judged_by_sample, link_rates_table
-from linkwright.results.pair_tables import best_first, pair_table, words
-from linkwright.review.questions import questions
-from linkwright.review.queue import most_useful_first
 from linkwright.review.sample import Sample, draw
-from linkwright.review.suggestions import suggestions_table
 from linkwright.schema.schema import Schema
-from linkwright.sources.decisions import NO_REVIEWS, Decision, RowName, decisions_table, key_text
+from linkwright.sources.decisions import NO_REVIEWS, Decision, RowName, key_text
 from linkwright.sources.edits import Edit
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
-from linkwright.update.holdings import holdings_after, holds_new_file
+from linkwright.update.holdings import holds_new_file
 
 
 @dataclass(frozen=True)
@@ -73,12 +65,9 @@ class Result:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        from linkwright.results.summary import summarise
+        from linkwright.results.summary import summarise  # It imports this module.
 
-        holdings = holdings_after(self.inputs, self.spec, self.decided.keys, self.entity_ids)
-        summary = summarise(self)
-        summary["warnings"] += merge_warnings(self)
-        return summary | {"outputs": output_counts(self), "holdings": holdings.model_dump(mode="json")}
+        return summarise(self)
 
     @cached_property
     def entity_ids(self) -> pa.Array:
@@ -94,11 +83,12 @@ class Result:
 
     @cached_property
     def grid(self) -> np.ndarray | None:
+        """The cut-offs that the stats table lists. Without probabilities, it lists the levels that occur."""
         return probability_grid(self.scores, self.bands.level) if self.bands.probabilities else None
 
     @cached_property
     def sample(self) -> Sample:
-        """Drawn from what the model decided alone, so that answering it doesn't change it."""
+        """The pairs that check accuracy. They are drawn as if nobody had answered, so that they stay."""
         decided, scores = self.decided, self.scores
         if self.inputs.reviews.decisions:
             unreviewed = replace(self.inputs, reviews=NO_REVIEWS, same=NO_PAIRS, different=NO_PAIRS)
@@ -110,11 +100,13 @@ class Result:
     @cached_property
     def sample_answers(self) -> dict[int, str]:
         """The verdicts given to the sample, by their pairs' positions."""
-        reviews, kept = self.inputs.reviews, Pairs(self.scores.left, self.scores.right)
-        asked = np.array([decision.reason == "sample" for decision in reviews.decisions], bool)
-        found = np.flatnonzero(asked & (reviews.rows >= 0).all(axis=1) & kept.contains(*reviews.rows.T))
-        positions = np.searchsorted(kept.keys, pair_keys(*reviews.rows[found].T))
-        return {pair: reviews.decisions[n].verdict for pair, n in zip(positions.tolist(), found, strict=True)}
+        reviews = self.inputs.reviews
+        positions = Pairs(self.scores.left, self.scores.right).places(*reviews.rows.T)
+        return {
+            pair: decision.verdict
+            for pair, decision in zip(positions.tolist(), reviews.decisions, strict=True)
+            if pair >= 0 and decision.reason == "sample"
+        }
 
     @cached_property
     def decisions(self) -> list[Decision]:
@@ -164,13 +156,6 @@ class Result:
         probability[inputs.different.contains(decided.left, decided.right)] = 0
         return probability
 
-    def _named_actions(self, pairs: np.ndarray) -> dict[str, pa.Array]:
-        """Return the column `action` for the pairs at these positions, if the user has named any."""
-        if not (actions := self.spec.actions):
-            return {}
-        cheapest = cheapest_actions(actions, self.probabilities[pairs], self.decided.decision[pairs])
-        return {"action": words(cheapest + 1, ["", *(action.name for action in actions)])}
-
     @cached_property
     def counted_rows(self) -> CountedRows | None:
         return CountedRows.of(self.inputs, self.spec, self.merged_columns)
@@ -185,7 +170,7 @@ class Result:
         return self.counted_rows.sent_again(self.decided.entity)
 
     @cached_property
-    def filled(self) -> list[Filled]:
+    def filled(self) -> list[FilledColumn]:
         held = holds_new_file(self.inputs, self.spec)
         filled = merge(self.inputs, self.decided, self.merged_columns, self.sent_again, held=held)
         return edited(filled, *self.edits_to_make) if self.inputs.edits else filled
@@ -215,65 +200,4 @@ class Result:
 
     @cached_property
     def _builders(self) -> dict[str, Callable[[], pa.Table]]:
-        inputs, scores, decided = self.inputs, self.scores, self.decided
-
-        def unanswered() -> np.ndarray:
-            return self.sample.drawn[~np.isin(self.sample.drawn, list(self.sample_answers))]
-
-        def decisions() -> pa.Table:
-            one, other = inputs.reviews.rows.T
-            return decisions_table(self.decisions).append_column("#a", [one]).append_column("#b", [other])
-
-        def pairs(positions: np.ndarray) -> pa.Table:
-            return pair_table(inputs, scores, decided, positions, self._named_actions(positions))
-
-        def asked() -> pa.Table:
-            found = questions(inputs, self.spec, scores, decided, self.bands)
-            table = pairs(found.pair)
-            return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | found.columns)
-
-        def unmatched(source: int) -> pa.Table:
-            return inputs.tables[source].cells.filter(self.unmatched[inputs.scope.rows_of(source)])
-
-        def link_rates() -> pa.Table:
-            checked = judged_by_sample(scores, self.sample, self.sample_answers)
-            return link_rates_table(inputs, self.spec, scores, decided, self.unmatched, checked)
-
-        def merged() -> pa.Table:
-            table = entity_tables.merged_table(inputs, decided, self.entity_ids, self.filled)
-            if self.counted_rows:
-                table = self.counted_rows.added_to(table, decided.entity)
-            return self.outputs.marked(table) if inputs.suppression else table
-
-        builders = {
-            "links": lambda: pairs(best_first(decided)),
-            "entities": lambda: entity_tables.entities_table(inputs, decided, self.entity_ids),
-            "merged": merged,
-            "members": lambda: entity_tables.members_table(inputs, decided, self.entity_ids),
-            "largest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=False),
-            "shakiest": lambda: entity_tables.browsing_order(self.table("members"), shakiest=True),
-            "stats": lambda: job_stats(inputs, scores, self.grid),
-            "queue": lambda: pairs(most_useful_first(decided, self.bands)),
-            "questions": asked,
-            "suggestions": lambda: suggestions_table(inputs, self.spec),
-            "sample": lambda: pairs(unanswered()),
-            "decisions": decisions,
-            "link_rates": link_rates,
-            "sources": lambda: entity_tables.sources_table(inputs, self.entity_ids, self.filled),
-            "lost": lambda: entity_tables.lost_table(inputs, decided, self.entity_ids, self.filled),
-        }
-        for source, name in enumerate(inputs.scope.names):
-            builders[f"unmatched_{name}"] = partial(unmatched, source)
-        if (grid := self.grid) is not None and scores.calibrated:
-            builders["estimates"] = lambda: estimated_stats(scores.score, grid, inputs.scope.pair_count)
-        if scores.prepared is not None:
-            builders["prepared"] = lambda: scores.prepared
-        if scores.draws is not None:
-            builders["draws"] = partial(draws_table, inputs, scores.draws, decided)
-        if len(inputs.tables) == 2:
-            builders["attached"] = lambda: row_tables.attached_table(inputs, decided, self.entity_ids)
-        if self.spec.kind == "update":
-            builders["changes"] = lambda: row_tables.changes_table(
-                inputs, self.spec, decided, self.entity_ids, self.filled
-            )
-        return builders | extra_builders(self)
+        return table_builders(self)

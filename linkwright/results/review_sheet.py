@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.merge.distinct_values import SEPARATOR
-from linkwright.merge.layout import distinct_names
 from linkwright.results.result import Result
 from linkwright.sources.decisions import Reason, decisions_table, key_text, names_text
 from linkwright.tables.cells import TEXT, blanks, text, whole
+from linkwright.tables.column_names import side_by_side
 
 
 def _pairs_sheet(result: Result, table: str, reason: Reason) -> pa.Table:
@@ -53,10 +53,6 @@ SHEETS: dict[str, Callable[[Result], pa.Table]] = {
 }
 
 
-def review_sheet(result: Result, name: str) -> pa.Table:
-    return SHEETS[name](result)
-
-
 def _answer_columns(result: Result, pairs: pa.Table, reason: Reason) -> dict[str, pa.Array]:
     """Return the columns of exported decisions for these pairs, with no answer yet, and their scores."""
     own = dict.fromkeys(decisions_table([]).column_names, blanks(len(pairs))) | {"score": pairs["score"]}
@@ -73,8 +69,7 @@ def _laid_out(
     result: Result, first: dict[str, pa.Array], values: list[pa.Array], last: dict[str, pa.Array]
 ) -> pa.Table:
     headers = [f"{column.label} ({side})" for column in result.spec.columns for side in "ab"]
-    names = distinct_names(headers, [*first, *last], "_")
-    return pa.table(first | dict(zip(names, values, strict=True)) | last)
+    return side_by_side(first, pa.table(values, headers), last, "_")
 
 
 def _distinct(cells: pa.ChunkedArray, groups: pa.Array) -> pa.Array:

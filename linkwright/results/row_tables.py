@@ -9,13 +9,15 @@ from linkwright.core.scope import Scope
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.merge.equivalence import value_codes
-from linkwright.merge.layout import distinct_names
-from linkwright.merge.survivorship import Filled
+from linkwright.merge.layout import ENTITY_ID
+from linkwright.merge.survivorship import FilledColumn
 from linkwright.results.entity_tables import latest_reviews
-from linkwright.results.pair_tables import review_columns, words
+from linkwright.results.pair_tables import review_columns
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
-from linkwright.tables.cells import blanks
+from linkwright.tables.cells import blanks, text
+from linkwright.tables.column_names import distinct_names
+from linkwright.tables.table import Table
 
 CHANGES = ("added", "matched", "changed", "differs", "review", "merged", "unseen")
 
@@ -31,6 +33,12 @@ def unmatched(inputs: Inputs, decided: Decided) -> np.ndarray:
         matched = (np.count_nonzero(counts, axis=0) > 1)[decided.entity]
     matched[decided.left[linked]] = matched[decided.right[linked]] = True
     return ~matched
+
+
+def original_table(table: Table, entity_ids: pa.Array) -> pa.Table:
+    """Return one source's rows and columns as they were read, and then each row's entity id."""
+    [name] = distinct_names([ENTITY_ID], table.columns, "_linked")
+    return table.cells.append_column(name, entity_ids)
 
 
 def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa.Table:
@@ -52,7 +60,7 @@ def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa
     from_b = second.cells.take(pa.array(partner - rows_a, mask=partner < 0))
     own = {
         "entity_id": entity_ids.take(decided.entity[:rows_a]),
-        "score": pa.array(score.round(6), mask=np.isnan(score)),
+        "score": pa.array(score.round(6), from_pandas=True),
         "partners": np.maximum(np.bincount(left, minlength=rows_a), partner >= 0),
     } | review_columns(inputs.reviews, latest_reviews(decided)[:rows_a])
     names = first.columns + distinct_names(second.columns, first.columns, "_b")
@@ -61,7 +69,7 @@ def attached_table(inputs: Inputs, decided: Decided, entity_ids: pa.Array) -> pa
 
 
 def changes_table(
-    inputs: Inputs, spec: Spec, decided: Decided, entity_ids: pa.Array, filled: list[Filled]
+    inputs: Inputs, spec: Spec, decided: Decided, entity_ids: pa.Array, filled: list[FilledColumn]
 ) -> pa.Table:
     """Return an update's report. A new row is added, matched or held for review, and may change values."""
     entity, rows_a = decided.entity, inputs.scope.sizes[0]
@@ -75,7 +83,7 @@ def changes_table(
     held = np.setdiff1d(decided.right[(decided.decision == REVIEW) & _across(inputs, decided)], matched)
 
     def lines(change: str, rows: np.ndarray, **cells: pa.Array) -> pa.Table:
-        kind = words(np.full(len(rows), CHANGES.index(change)), CHANGES)
+        kind = pa.repeat(text(change), len(rows))
         start = {"change": kind, "entity_id": entity_ids.take(entity[rows]), "id": inputs.ids.take(rows)}
         values = dict.fromkeys(("column", "old", "new", "kept"), blanks(len(rows))) | cells
         return pa.table(start | values | {"#row": rows.astype(np.int32)})
@@ -83,8 +91,10 @@ def changes_table(
     parts = [lines("added", np.setdiff1d(new, np.r_[matched, held])), lines("matched", matched)]
     columns = [each for each in filled if each.column.names[0] and each.column.names[1] != (spec.id_b,)]
 
-    def cell_lines(change: str, each: Filled, rows: np.ndarray, old: pa.Array, offered: pa.Array) -> pa.Table:
-        name = words(np.zeros(len(rows), np.int8), [each.column.name])
+    def cell_lines(
+        change: str, each: FilledColumn, rows: np.ndarray, old: pa.Array, offered: pa.Array
+    ) -> pa.Table:
+        name = pa.repeat(text(each.column.name), len(rows))
         return lines(change, rows, column=name, old=old, new=offered, kept=each.cells.take(entity[rows]))
 
     parts += [cell_lines("changed", each, *_changed(each, master)) for each in columns]
@@ -96,20 +106,21 @@ def changes_table(
     return pa.concat_tables(parts)
 
 
-def _changed(filled: Filled, master: np.ndarray) -> tuple[np.ndarray, pa.Array, pa.Array]:
+def _changed(filled: FilledColumn, master: np.ndarray) -> tuple[np.ndarray, pa.Array, pa.Array]:
     """Return the source row, old value and new value of each master cell that now holds something else.
 
     `master` is each entity's master row, or -1.
     """
     entities = np.flatnonzero(master >= 0)
     old = filled.written.take(master[entities])
-    differs = _unequal(old, filled.cells.take(entities))
+    new = filled.cells.take(entities)
+    differs = pc.not_equal(pc.utf8_trim_whitespace(old), pc.utf8_trim_whitespace(new)).to_numpy()
     rows = filled.source[entities[differs]]
     return rows, old.filter(differs), filled.written.take(rows)
 
 
 def _not_taken(
-    filled: Filled, masters: np.ndarray, new: np.ndarray, entity: np.ndarray, scope: Scope
+    filled: FilledColumn, masters: np.ndarray, new: np.ndarray, entity: np.ndarray, scope: Scope
 ) -> tuple[np.ndarray, pa.Array, pa.Array]:
     """Return the new rows whose value is neither their master's nor kept, and those two rows' values.
 
@@ -123,9 +134,6 @@ def _not_taken(
     return new[differs], filled.written.take(masters[differs]), filled.written.take(new[differs])
 
 
-def _unequal(one: pa.ChunkedArray, other: pa.ChunkedArray) -> np.ndarray:
-    return pc.not_equal(pc.utf8_trim_whitespace(one), pc.utf8_trim_whitespace(other)).to_numpy()
-
-
 def _across(inputs: Inputs, decided: Decided) -> np.ndarray:
+    """Return whether each pair's rows are from different sources."""
     return inputs.scope.source[decided.left] != inputs.scope.source[decided.right]

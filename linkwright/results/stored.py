@@ -42,25 +42,23 @@ the job did, in words.
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from linkwright.core.partitions import partitioned, shared_through
+from linkwright.core.partitions import shared_through
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.progress import SILENT, Progress
 from linkwright.results.extra_tables import EXTRA_TABLES
 from linkwright.results.log import log_text
+from linkwright.results.result import Result
+from linkwright.results.schedule import for_each_table
 from linkwright.sources.decisions import RowName, key_text
 from linkwright.tables.write import write_parquet
-
-if TYPE_CHECKING:
-    from linkwright.results.result import Result
 
 # The tables that a user can download, where the job has them.
 DOWNLOADS = {
@@ -81,19 +79,9 @@ DOWNLOADS = {
 }
 # How many of a table's last columns no download has.
 _FOR_PAGES = {"links": 3, "entities": 2, "decisions": 2, "lost": 1, "changes": 1}
-# The tables that take longest start first. Those in one group are made from each other.
-_BUILT_TOGETHER = (
-    ("link_rates",),
-    ("sources",),
-    ("merged",),
-    ("unmatched_a",),
-    ("lost",),
-    ("members", "largest", "shakiest"),
-)
-BYTES_PER_ROW = 150  # While one table is being built.
 
 
-def save(result: "Result", folder: Path, progress: Progress = SILENT) -> list[Path]:
+def save(result: Result, folder: Path, progress: Progress = SILENT) -> list[Path]:
     """Write every file above into an existing folder, and return their paths."""
     progress.advance(0, "Saving the result")
     lines = {}
@@ -108,29 +96,21 @@ def save(result: "Result", folder: Path, progress: Progress = SILENT) -> list[Pa
 
 
 def write_tables(
-    result: "Result", folder: Path, progress: Progress = SILENT
+    result: Result, folder: Path, progress: Progress = SILENT
 ) -> Iterator[tuple[str, int, np.ndarray]]:
     """Build and write each table as a partition. Yield its name, its line count and its file's bytes."""
-    _ = result.filled, result.entity_ids, result.unmatched  # Several tables need each of these.
 
-    def write(names: list[str]) -> list[tuple[str, int, np.ndarray]]:
-        written = []
-        for name in names:
-            table, path = result.table(name), folder / f"{name}.parquet"
-            write_parquet(table, path)
-            written.append((name, len(table), np.asarray(np.memmap(path, mode="r"))))
-        return written
+    def write(name: str) -> tuple[str, int, np.ndarray]:
+        table, path = result.table(name), folder / f"{name}.parquet"
+        write_parquet(table, path)
+        return name, len(table), np.asarray(np.memmap(path, mode="r"))
 
-    def report(done: float) -> None:
-        progress.advance(0.3 + 0.6 * done, "Saving the result")
-
-    left = result.table_names
-    groups = [[name for name in group if name in left] for group in _BUILT_TOGETHER]
-    # The further outputs share their households and suppression, which are then worked out once.
-    groups.insert(0, [name for name in left if name in EXTRA_TABLES])
-    groups += [[name] for name in left if not any(name in group for group in groups)]
-    room = BYTES_PER_ROW * result.inputs.scope.rows
-    return chain.from_iterable(partitioned("tables", write, list(filter(None, groups)), report, room))
+    return for_each_table(
+        result,
+        result.table_names,
+        write,
+        lambda done: progress.advance(0.3 + 0.6 * done, "Saving the result"),
+    )
 
 
 def save_summary(summary: dict[str, Any], folder: Path) -> list[Path]:

@@ -1,6 +1,6 @@
 """`summary.json`. Its keys:
 
-spec           The settled spec, which runs the job again.
+spec           The resolved spec, which runs the job again.
 inputs         For each file: `name`, `rows`, `columns`, and `notes` on what reading skipped or assumed.
 probabilities  Whether scores are probabilities, and not levels.
 level          Linking starts here (null: nothing is linked), `chosen_by` you, model, truth, profit, costs or
@@ -14,10 +14,10 @@ counts         `rows_a`, `rows_b`, `entities`, `groups` (entities of several row
 concluded      When the result was worked out, in ISO 8601 and UTC.
 timings        Seconds by step, with their `total`. Beside it, `comparisons_per_second`.
 accuracy       With truth: `precision`, `recall` and `f1` of the `links`, and of all pairs within `entities`.
-profit         With truth: what `per_link`, `rates` and `counts` choose (`evaluate.profit.Best`).
+profit         With truth: what `per_link`, `rates` and `counts` choose (`evaluate.profit.BestLevel`).
 estimate       With fair probabilities: `precision`, `recall`, `f1` and `profit` expected of the links.
                It is the model's opinion of itself, and no measurement.
-checked        Once the sample has answers: `review.sample.Checked`.
+checked        Once the sample has answers: `review.sample.SampleAccuracy`.
 costs          With costs or actions: `expected_total`, `reviews`, and each action's `intervals`.
 changes        For an update: how many lines of each kind the change report has.
 merge_rules    For each column of the merged list: its `rule`, `by`, and the `address` that it is part of.
@@ -46,10 +46,13 @@ from linkwright.core.scores import SURE_FROM
 from linkwright.evaluate.costs import LINK, REVIEW, expected_cost, stakes
 from linkwright.evaluate.profit import best_levels
 from linkwright.evaluate.stats import accuracy, expected_matches, held_out_unknown, histogram_of, measured
+from linkwright.outputs.edits import edit_warnings
+from linkwright.results.extra_tables import asked_tables
 from linkwright.results.result import Result
 from linkwright.results.row_tables import CHANGES
 from linkwright.review.queue import needing_a_look
 from linkwright.review.sample import check
+from linkwright.update.holdings import holdings_after
 
 
 def summarise(result: Result) -> dict[str, Any]:
@@ -57,6 +60,8 @@ def summarise(result: Result) -> dict[str, Any]:
     stats, truth = result.table("stats"), inputs.truth is not None
     estimated = "estimates" in result.table_names
     comparing = result.timings.get("compare")
+    outputs = asked_tables(inputs, spec.outputs)
+    holdings = holdings_after(inputs, spec, result.decided.keys, result.entity_ids)
     summary = {
         "spec": spec.model_dump(mode="json"),
         "inputs": [
@@ -80,10 +85,12 @@ def summarise(result: Result) -> dict[str, Any]:
         "changes": _changes(result) if spec.kind == "update" else None,
         "merge_rules": {c.name: dict(c.rule, address=c.address) for c in result.merged_columns},
         "model": scores.model,
-        "warnings": [*scores.warnings, *bands.warnings, *inputs.reviews.warnings],
+        "warnings": [*scores.warnings, *bands.warnings, *inputs.reviews.warnings, *_merge_warnings(result)],
         "stats": stats.to_pydict(),
         "estimates": result.table("estimates").to_pydict() if estimated else None,
         "histogram": vars(histogram_of(inputs, scores, result.grid)),
+        "outputs": result.outputs.counts(outputs) if outputs else {},
+        "holdings": holdings.model_dump(mode="json"),
     }
     return json.loads(json.dumps(summary, default=lambda array: array.tolist()))
 
@@ -117,15 +124,17 @@ def _by_source(prefix: str, counts: Sequence[int]) -> dict[str, int]:
 
 
 def _accuracy(result: Result) -> dict[str, Any]:
-    decided, scope, truth = result.decided, result.inputs.scope, result.inputs.truth
+    """Return the pairwise accuracy of the links, and of all pairs within entities, by the truth."""
+    inputs, scores, decided = result.inputs, result.scores, result.decided
+    scope, truth = inputs.scope, inputs.truth
     assert truth is not None
-    truth = truth[measured(result.inputs, result.scores, truth.left, truth.right)]
-    linked = (decided.decision == LINK) & measured(result.inputs, result.scores, decided.left, decided.right)
+    truth = truth[measured(inputs, scores, truth.left, truth.right)]
+    linked = (decided.decision == LINK) & measured(inputs, scores, decided.left, decided.right)
     right = truth.contains(decided.left[linked], decided.right[linked])
     rows = np.arange(scope.rows)
-    is_measured = measured(result.inputs, result.scores, rows, rows)
+    is_measured = measured(inputs, scores, rows, rows)
     counts = scope.counts(decided.entity, len(decided.sizes), is_measured)
-    unknown = held_out_unknown(result.inputs, result.scores)
+    unknown = held_out_unknown(inputs, scores)
     unknown_within = np.sum(decided.entity[unknown.left] == decided.entity[unknown.right])
     within = np.sum(scope.pairs_among(counts)) - unknown_within
     joined = decided.entity[truth.left] == decided.entity[truth.right]
@@ -176,3 +185,23 @@ def _costs(result: Result) -> dict[str, Any]:
 def _changes(result: Result) -> dict[str, int]:
     counted = pc.value_counts(result.table("changes")["change"]).to_pylist()
     return dict.fromkeys(CHANGES, 0) | {count["values"]: count["counts"] for count in counted}
+
+
+def _merge_warnings(result: Result) -> list[str]:
+    """Say which cells and rows a total leaves out, and which hand edits have no effect."""
+    warnings = []
+    if any(column.rule.rule == "sum" for column in result.merged_columns):
+        warnings += [
+            f"Cells of {each.column.name} that are not numbers, and are in no total: {len(each.lost):,}. "
+            "They are among the values that are not in the merged list (lost)."
+            for each in result.filled
+            if each.column.rule.rule == "sum" and len(each.lost)
+        ]
+    if again := len(result.sent_again):
+        warnings.append(
+            f"New rows that the totals held already, and that were not added again: {again:,}. If they only "
+            "look like earlier rows, add a column that tells them apart, such as their date."
+        )
+    if result.inputs.edits:
+        warnings += edit_warnings(result.filled, *result.edits_to_make)
+    return warnings

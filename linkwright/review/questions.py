@@ -14,13 +14,13 @@ from linkwright.core.scores import Scores
 from linkwright.decide.classify import Decided
 from linkwright.decide.thresholds import Bands
 from linkwright.evaluate.costs import LINK
+from linkwright.review.comparisons import comparison_texts
 from linkwright.review.queue import most_useful_first
 from linkwright.review.suspects import suspects
 from linkwright.sources.decisions import APART, WEAK_LINK
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
-from linkwright.tables.cells import TEXT, as_text, concatenated, is_filled
-from linkwright.text.patterns import is_among
+from linkwright.tables.cells import TEXT, concatenated, is_filled, words_at
 
 MAX_GROUP_ROWS = 200  # Of each side, that are shown and that an answer names.
 
@@ -32,7 +32,7 @@ class Questions:
     pair: np.ndarray  # The position of the pair that stands for it.
     asked: pa.Array  # Why: `APART`, `WEAK_LINK`, or what makes its entity suspect.
     pattern: pa.Array  # How that pair's columns compare, in words. Empty for a suspect entity.
-    pairs: np.ndarray  # How many pairs that need a look it settles.
+    pairs: np.ndarray  # How many pairs that need a look it answers.
     # For each side, its rows, of which the first is the pair's own, and their full number.
     rows: tuple[pa.Array, pa.Array]
     sizes: tuple[np.ndarray, np.ndarray]
@@ -60,7 +60,7 @@ def questions(inputs: Inputs, spec: Spec, scores: Scores, decided: Decided, band
     part = components(rows, left[is_sure], right[is_sure])
 
     def groups_of(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Entities keep their numbers. Parts follow them, and then come single rows."""
+        """Return the groups of each pair's rows. Entities are numbered first, then parts, then rows."""
         one, other = left[pairs], right[pairs]
         is_inside = decided.entity[one] == decided.entity[other]
         is_taught = np.isin(pairs, decided.questions)  # The model asks about these two rows themselves.
@@ -89,7 +89,7 @@ def questions(inputs: Inputs, spec: Spec, scores: Scores, decided: Decided, band
     is_inside = decided.entity[left[pair]] == decided.entity[right[pair]]
     return Questions(
         pair=np.r_[np.array([each.pair for each in found], np.int64), pair],
-        asked=_after([each.why for each in found], pa.array([APART, WEAK_LINK], TEXT).take(1 * is_inside)),
+        asked=_after([each.why for each in found], words_at([APART, WEAK_LINK], is_inside.astype(int))),
         pattern=_after([""] * len(found), _patterns(scores, pair, is_inside)),
         pairs=np.r_[np.ones(len(found), np.int64), counts[order]],
         rows=(sides[0][0], sides[1][0]),
@@ -102,9 +102,7 @@ def patterns_in(questions: pa.Table) -> list[dict[str, Any]]:
     table = questions.select(["#pattern", "#pairs"]).append_column("line", [np.arange(len(questions))])
     table = table.filter(pc.not_equal(table["#pattern"], ""))
     groups = table.group_by("#pattern", use_threads=False).aggregate([("line", "list"), ("#pairs", "sum")])
-    named = groups.select(["#pattern", "line_list", "#pairs_sum"]).rename_columns(
-        ["pattern", "lines", "pairs"]
-    )
+    named = groups.rename_columns({"#pattern": "pattern", "line_list": "lines", "#pairs_sum": "pairs"})
     return sorted(named.to_pylist(), key=lambda each: -len(each["lines"]))
 
 
@@ -113,17 +111,17 @@ def _after(first: list[str], rest: pa.Array) -> pa.Array:
 
 
 def _side(
-    groups: Groups, group: np.ndarray, leaders: np.ndarray, rows: int, suspected: list[np.ndarray]
+    groups: Groups, group: np.ndarray, firsts: np.ndarray, rows: int, suspected: list[np.ndarray]
 ) -> tuple[pa.Array, np.ndarray]:
-    """Return one side's rows and sizes: the suspects', and then these groups' with their leaders first."""
+    """Return one side's rows and sizes: the suspects', and then these groups', led by the rows `firsts`."""
     sizes = groups.sizes[group]
     listed = np.minimum(sizes, MAX_GROUP_ROWS)
     members = groups.members[ranges(groups.starts[group], listed)] % rows
     owner, offsets = np.repeat(np.arange(len(group)), listed), np.r_[0, np.cumsum(listed)]
-    # The leader changes places with the first member, or takes its place if the list was cut short.
-    is_leader = members == leaders[owner]
-    members[is_leader] = members[offsets[owner[is_leader]]]
-    members[offsets[:-1]] = leaders
+    # That row changes places with the first member, or takes its place if the list was cut short.
+    is_first = members == firsts[owner]
+    members[is_first] = members[offsets[owner[is_first]]]
+    members[offsets[:-1]] = firsts
     lists = pa.ListArray.from_arrays(offsets.astype(np.int32), members.astype(np.int32))
     first = pa.array([each[:MAX_GROUP_ROWS] for each in suspected], lists.type)
     return pa.concat_arrays([first, lists]), np.r_[np.array(list(map(len, suspected)), np.int64), sizes]
@@ -131,9 +129,5 @@ def _side(
 
 def _patterns(scores: Scores, pairs: np.ndarray, is_inside: np.ndarray) -> pa.Array:
     """Return how each pair's columns compare, as in "Not linked. surname: same; born: one digit apart"."""
-    outcomes = scores.outcomes.take(pa.array(pairs, mask=pairs >= len(scores.score)))
-    parts = [pa.array(["Not linked.", "Linked."], TEXT).take(1 * is_inside)]
-    for name, cells in zip(outcomes.column_names, outcomes.columns, strict=True):
-        words = as_text(cells)
-        parts.append(pc.if_else(is_among(words, ["", "missing"]), "", concatenated(f" {name}: ", words, ";")))
-    return pc.utf8_rtrim(concatenated(*parts), ";")
+    start = words_at(["Not linked.", "Linked."], is_inside.astype(int))
+    return pc.utf8_rtrim(concatenated(start, " ", comparison_texts(scores, pairs, "; ")), " ")

@@ -1,7 +1,7 @@
 """Checking accuracy by hand: a stratified random sample of pairs, and intervals from the answers to it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,13 +29,16 @@ class Stratum:
 @dataclass(frozen=True)
 class Sample:
     strata: tuple[Stratum, ...]
-    floor: float | None  # Unlinked pairs that score less had no chance to be drawn. None: none had.
+    floor: float | None  # Unlinked pairs that score less could not be drawn. None: there are none.
 
     @property
     def drawn(self) -> np.ndarray:
-        """Taking the strata in turn, so that a half-finished check still covers them all."""
+        """The drawn pairs, from each stratum in turn, so that a half-finished check covers them all."""
         turns = [(turn, pair) for stratum in self.strata for turn, pair in enumerate(stratum.drawn.tolist())]
         return np.array([pair for _, pair in sorted(turns)], np.int64)
+
+    def unanswered(self, answered: Collection[int]) -> np.ndarray:
+        return self.drawn[~np.isin(self.drawn, list(answered))]
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Range:
 
 
 @dataclass(frozen=True)
-class Checked:
+class SampleAccuracy:
     """What the answers to a sample show.
 
     The sample cannot reach matches that were never compared or that scored very low. `recall.value` leaves
@@ -91,7 +94,7 @@ def draw(score: np.ndarray, linked: np.ndarray, random_keys: np.ndarray, size: i
     return Sample(tuple(strata), float(score[others].min()) if len(others) else None)
 
 
-def check(sample: Sample, answers: Mapping[int, bool], pair_count: int) -> Checked:
+def check(sample: Sample, answers: Mapping[int, bool], pair_count: int) -> SampleAccuracy:
     """Measure precision and recall, for a job with `pair_count` possible pairs.
 
     `answers` says, by a drawn pair's position, whether it is a match. Others in it are ignored.
@@ -106,13 +109,8 @@ def check(sample: Sample, answers: Mapping[int, bool], pair_count: int) -> Check
     if right and missed and right.value + missed.value:
         recall = _share(right, replace(missed, high=missed.high + unreachable))
     drawn = sample.drawn.tolist()
-    return Checked(
-        precision,
-        recall,
-        answered=sum(pair in answers for pair in drawn),
-        drawn=len(drawn),
-        cannot_see=_CANNOT_SEE,
-    )
+    answered = sum(pair in answers for pair in drawn)
+    return SampleAccuracy(precision, recall, answered, len(drawn), _CANNOT_SEE)
 
 
 def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | None:
@@ -130,9 +128,8 @@ def _matches(strata: Sequence[Stratum], answers: Mapping[int, bool]) -> Range | 
         total += stratum.size * share
         below += weight * (share - low) ** 2
         above += weight * (high - share) ** 2
-    return Range(
-        total, max(total - math.sqrt(below), 0), min(total + math.sqrt(above), sum(s.size for s in strata))
-    )
+    size = sum(stratum.size for stratum in strata)
+    return Range(total, max(total - math.sqrt(below), 0), min(total + math.sqrt(above), size))
 
 
 def _share(part: Range, rest: Range) -> Range:

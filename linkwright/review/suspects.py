@@ -104,14 +104,13 @@ def _beyond_weakest_link(
 ) -> np.ndarray:
     """Return the largest part of an entity that falls off first as its links are cut, the weakest first."""
     members = np.sort(_rows(decided, entity))
-    left, right = (
-        np.searchsorted(members, ends[pairs]).astype(np.int32) for ends in (decided.left, decided.right)
-    )
+    left, right = members.searchsorted(decided.left[pairs]), members.searchsorted(decided.right[pairs])
 
     def parts_above(level: float) -> np.ndarray:
         return components(len(members), left[strength > level], right[strength > level])
 
     levels = np.unique(strength[strength < _CERTAIN]).tolist()
+    # The lowest level at which some row is no longer in the first row's part, by binary search.
     breaking = bisect_left(levels, True, key=lambda level: bool(parts_above(level).any()))
     if breaking == len(levels):
         return members[:0]

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.scope import Scope
 from linkwright.spec import Column, VocabularyEntry
-from linkwright.tables.cells import TEXT, blanks, concatenated
+from linkwright.tables.cells import TEXT, blanks, concatenated, words_at
 from linkwright.tables.table import Table
 
 
@@ -26,6 +27,10 @@ class Sources:
         if len(own) == 1:
             return own[0]
         return pa.chunked_array([chunk for cells in own for chunk in cells.chunks], TEXT)
+
+    def letters(self, rows: np.ndarray | slice = slice(None)) -> pa.Array:
+        """Return the name of each of these rows' source: a, b, c and so on."""
+        return words_at(self.scope.names, self.scope.source[rows])
 
 
 def joined(table: Table, names: tuple[str, ...]) -> pa.ChunkedArray:

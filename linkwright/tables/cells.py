@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.core.spill import TextSpool
+from linkwright.core.spill import TextSpool, taken
 from linkwright.core.threads import in_parallel
 
 TEXT = pa.large_string()
@@ -35,6 +35,16 @@ def concatenated(*parts: pa.Array | pa.ChunkedArray | str, between: str = "") ->
     """Each row's parts as one text. A part that is a `str` is the same in every row."""
     operands = (text(part) if isinstance(part, str) else part for part in (*parts, between))
     return pc.binary_join_element_wise(*operands)
+
+
+def words_at(words: Sequence[str], codes: np.ndarray) -> pa.Array:
+    """Return `words[code]` for each code, as cells."""
+    return taken(pa.array(words, TEXT), codes)
+
+
+def lists_by_group(values: pa.Array | np.ndarray, group: np.ndarray, groups: int) -> pa.LargeListArray:
+    """Return a list of values for each of so many `groups`. `group` has each value's, in ascending order."""
+    return pa.LargeListArray.from_arrays(np.searchsorted(group, np.arange(groups + 1)), values)
 
 
 def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:

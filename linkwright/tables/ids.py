@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.strings import Strings
+from linkwright.core.wording import in_prose
 from linkwright.errors import InputError
 from linkwright.tables.cells import TEXT, whole
 from linkwright.tables.table import Table
@@ -43,5 +44,4 @@ def _rows(chosen: pa.Array) -> str:
     named = [str(row + 1) for row in rows[:_MAX_ROWS_NAMED].to_pylist()]
     if len(rows) > _MAX_ROWS_NAMED:
         named.append(f"{len(rows) - _MAX_ROWS_NAMED:,} more")
-    listed = f"rows {', '.join(named[:-1])} and {named[-1]}" if len(named) > 1 else f"row {named[0]}"
-    return f"{listed} (not counting the header)"
+    return f"{'rows' if len(named) > 1 else 'row'} {in_prose(named)} (not counting the header)"

@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 from django.utils import timezone
 
-from core.figures import counted
+from linkwright.core.wording import counted
 from linkwright.evaluate.charts.evidence import effect_text
 
 register = template.Library()

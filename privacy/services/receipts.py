@@ -6,11 +6,11 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
 
-from core.figures import counted
 from core.models import Owned, Role
 from core.models.sharing import owned_models
 from core.services.subjects import visible_names
 from datasets.models import Dataset
+from linkwright.core.wording import counted
 from lists.models import List, Operation
 from privacy.models import PersonRequest
 from privacy.services.findings import Held, Visible

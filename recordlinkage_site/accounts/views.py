@@ -15,11 +15,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from core.figures import counted
 from core.http import UserRequest
 from core.models import audit
 from core.services.subjects import tidy_name
 from core.views.problems import told_to_user
+from linkwright.core.wording import counted
 from recordlinkage_site.accounts import attempts, first
 from recordlinkage_site.accounts.models import Token
 

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from core.figures import number
 from datasets.models import Dataset
 from jobs.models import Job
-from linkwright.results.percentages import percent
+from linkwright.core.wording import percent
 
 
 def upload(client, work, name, content, **fields):

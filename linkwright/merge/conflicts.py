@@ -1,6 +1,6 @@
-"""Choosing which of an entity's rows gives a column its value.
+"""Conflict resolution: choosing which of an entity's rows gives a column its value.
 
-Rows are ranked by a list of merits, each of which breaks the ties of the one before. Only entities whose
+Rows are ranked by a list of criteria, each of which breaks the ties of the one before. Only entities whose
 rows differ take part, and a "place" is a position among their rows.
 """
 
@@ -52,10 +52,10 @@ class Spellings:
 class Values:
     """One column's cells in the rows that compete. Each array has an item for each place."""
 
-    def __init__(self, spellings: Spellings, contest: "Contest") -> None:
-        self.column, codes = spellings.column, spellings.codes[contest.rows]
+    def __init__(self, spellings: Spellings, conflicts: "Conflicts") -> None:
+        self.column, codes = spellings.column, spellings.codes[conflicts.rows]
         self.spelling, firsts = number_distinct(codes.astype(np.uint64))
-        self._distinct = spellings.written.take(contest.rows[firsts])
+        self._distinct = spellings.written.take(conflicts.rows[firsts])
         self._holders = spellings.counts[codes]
         self.length = pc.utf8_length(pc.utf8_trim_whitespace(self._distinct)).to_numpy()[self.spelling]
         self._distinct_is_real = ~(
@@ -64,17 +64,17 @@ class Values:
         self.is_real = self._distinct_is_real[self.spelling]  # It is neither empty nor a placeholder.
         if self.column.type and len(codes):
             # A default such as 1970-01-01 shows only in how many rows of other entities have it.
-            others = self._holders - contest.votes(self.spelling)
+            others = self._holders - conflicts.votes(self.spelling)
             self.is_real &= others <= self.column.type.max_holders(spellings.counts)
         # Within an entity, `value` is equal for spellings of one value.
         self.value, self.lost_zeros = self.spelling.copy(), np.zeros(len(self.spelling), bool)
         self._disputed = np.empty(0, np.int64)
         if not self.column.holds_ids:
-            self._disputed = at = contest.disputed(self.spelling, self.length > 0)
+            self._disputed = at = conflicts.disputed(self.spelling, self.length > 0)
             written = pa.chunked_array([spellings.written])
-            meanings = value_codes(self.column, written, contest.rows[at], contest.scope)
+            meanings = value_codes(self.column, written, conflicts.rows[at], conflicts.scope)
             self.value[at] = len(self._distinct) + meanings
-            self.lost_zeros[at] = lost_zeros(self._distinct.take(self.spelling[at]), contest.entity[at])
+            self.lost_zeros[at] = lost_zeros(self._distinct.take(self.spelling[at]), conflicts.entity[at])
 
     def is_used_elsewhere(self, votes: np.ndarray) -> np.ndarray:
         """Return which spellings are in more rows than their `votes`. One with no rival counts as such.
@@ -103,10 +103,10 @@ class Values:
         return opt_outs.is_cautious(self._distinct, self._distinct_is_real, rule)[self.spelling]
 
 
-class Contest:
+class Conflicts:
     """The rows of the entities whose rows differ in any of some `traits`, entity by entity and then by rank.
 
-    In any other entity, every merit is a tie, and its first row wins.
+    In any other entity, every criterion is a tie, and its first row wins.
     """
 
     def __init__(
@@ -115,12 +115,14 @@ class Contest:
         self.scope, self._master_holds_file = scope, master_holds_file
         rows, entity = decided.grouped_rows
         differs = np.zeros(max(len(rows) - 1, 0), bool)
-        for trait in [*traits, scope.source] if len(scope.sizes) > 1 else traits:
+        if len(scope.sizes) > 1:
+            traits = [*traits, scope.source]
+        for trait in traits:
             own = trait[rows]
             differs |= own[1:] != own[:-1]
-        is_contested = np.zeros(len(decided.sizes), bool)
-        is_contested[entity[1:][differs & (entity[1:] == entity[:-1])]] = True
-        self.entities, self.rows = np.flatnonzero(is_contested), rows[is_contested[entity]]
+        has_conflict = np.zeros(len(decided.sizes), bool)
+        has_conflict[entity[1:][differs & (entity[1:] == entity[:-1])]] = True
+        self.entities, self.rows = np.flatnonzero(has_conflict), rows[has_conflict[entity]]
         # Each place's entity, as a position in `entities`.
         self.entity = np.repeat(np.arange(len(self.entities)), decided.sizes[self.entities])
         self._starts = np.r_[0, np.cumsum(decided.sizes[self.entities])]
@@ -147,41 +149,45 @@ class Contest:
         is_spelt_out = length > _MAX_INITIAL_LENGTH
         is_name = column.type is not None and column.type.role in ("given", "surname")
 
-        merits = [*self._overriding(parts[0]), real_parts > 0, length > 0]
+        criteria = [*self._overriding(parts[0]), real_parts > 0, length > 0]
         # A town alone never wipes out a street, nor does a second address line the first.
-        merits += [part.is_real for part in parts if part.column.is_street][:1]
+        criteria += [part.is_real for part in parts if part.column.is_street][:1]
         rule = column.usual_rule if column.rule.rule in opt_outs.CAUTIOUS_RULES else column.rule.rule
         if rule == "longest":
-            merits.append(length)
+            criteria.append(length)
         elif rule in ("newest", "max"):
-            merits.append(measure)
+            criteria.append(measure)
         elif rule in ("oldest", "min"):
-            merits.append(np.where(measure > 0, measure.max(initial=0) + 1 - measure, 0))
-        merits += [self._source == source for source in preferred_sources(rule)]
+            criteria.append(np.where(measure > 0, measure.max(initial=0) + 1 - measure, 0))
+        criteria += [self._source == source for source in preferred_sources(rule)]
         # A part that was split out of a whole is less sure than one that its source keeps apart, and many
         # payments by "A Cole" don't outvote one by "Ann Cole".
         is_split = np.array([origin.split is not None for origin in column.origins])
         if is_split.any():
             if is_name:
-                merits.append(is_spelt_out)
-            merits.append(~is_split[self._source])
-        merits += [~parts[0].is_new_year(), self.votes(_combined([part.value for part in parts])), real_parts]
-        merits.append(~np.any([part.has_noise() for part in parts], axis=0))
+                criteria.append(is_spelt_out)
+            criteria.append(~is_split[self._source])
+        criteria += [
+            ~parts[0].is_new_year(),
+            self.votes(_combined([part.value for part in parts])),
+            real_parts,
+        ]
+        criteria.append(~np.any([part.has_noise() for part in parts], axis=0))
         if is_name:
-            merits.append(is_spelt_out)
+            criteria.append(is_spelt_out)
         elif dates is not None and not column.lasting:
-            merits.append(dates)
+            criteria.append(dates)
         # Between spellings with equal votes, one that other entities use too is the less likely typo.
         # That doesn't hold for initials and abbreviations, which are common and say less.
         is_used = [part.is_used_elsewhere(self.votes(part.spelling)) for part in parts]
         is_familiar = np.all(is_used, axis=0) & is_spelt_out
-        return self._best([*merits, self._precedence, is_familiar, length])
+        return self._best([*criteria, self._precedence, is_familiar, length])
 
     def choose_spelling(self, parts: list[Values], chosen: np.ndarray) -> np.ndarray:
         """Return, for each entity, the place of the row that best writes the value of its `chosen` place."""
         column, winner = parts[0].column, chosen[self.entity]
         votes = self.votes(_combined([part.spelling for part in parts]))
-        merits = [
+        criteria = [
             *self._overriding(parts[0]),
             # A row that says all that the winner says, and more, has the same address in full.
             np.all([~part.is_real[winner] | (part.value == part.value[winner]) for part in parts], axis=0),
@@ -190,30 +196,30 @@ class Contest:
             ~np.any([part.lost_zeros for part in parts], axis=0),
         ]
         if column.rule.rule == "commonest":
-            merits += [self._precedence, votes]
+            criteria += [self._precedence, votes]
         elif column.keeps_spelling:
-            merits.append(self._precedence)
+            criteria.append(self._precedence)
         is_winner = np.arange(len(self.rows)) == winner
-        return self._best([*merits, is_winner, votes])
+        return self._best([*criteria, is_winner, votes])
 
     def _overriding(self, values: Values) -> list[np.ndarray]:
-        """Return the merits that come even before being real. "Refused" is a placeholder that says no."""
-        column, merits = values.column, []
+        """Return the criteria that come even before being real. "Refused" is a placeholder that says no."""
+        column, criteria = values.column, []
         if column.rule.rule in opt_outs.CAUTIOUS_RULES:
-            merits.append(values.is_cautious())
+            criteria.append(values.is_cautious())
         if self._master_holds_file and column.keeps_spelling and column.names[0]:
-            merits.append(self._precedence)
-        return merits
+            criteria.append(self._precedence)
+        return criteria
 
     def votes(self, codes: np.ndarray) -> np.ndarray:
         """Return, for each place, how many rows of its entity have its code."""
         return _count_votes(self._starts, codes.astype(np.int32, copy=False))
 
-    def _best(self, merits: list[np.ndarray]) -> np.ndarray:
-        """Return each entity's best place by these merits, and last by rank."""
+    def _best(self, criteria: list[np.ndarray]) -> np.ndarray:
+        """Return each entity's best place by these criteria, and last by rank."""
         is_left = np.ones(len(self.rows), bool)
-        for merit in merits:
-            _keep_best(self._starts, merit.astype(np.int64, copy=False), is_left)
+        for criterion in criteria:
+            _keep_best(self._starts, criterion.astype(np.int64, copy=False), is_left)
         places = np.flatnonzero(is_left)
         return places[np.diff(self.entity[places], prepend=-1) > 0]
 
@@ -233,14 +239,14 @@ def _count_votes(starts: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _keep_best(starts: np.ndarray, merit: np.ndarray, is_left: np.ndarray) -> None:
-    """Of each entity's places that are left, leave only those with the most merit. None has less than 0."""
+def _keep_best(starts: np.ndarray, criterion: np.ndarray, is_left: np.ndarray) -> None:
+    """Of each entity's remaining places, keep those that are highest by a criterion of 0 or more."""
     for entity in range(len(starts) - 1):
         best = 0
         for place in range(starts[entity], starts[entity + 1]):
-            best = max(best, merit[place] * is_left[place])
+            best = max(best, criterion[place] * is_left[place])
         for place in range(starts[entity], starts[entity + 1]):
-            is_left[place] &= merit[place] == best
+            is_left[place] &= criterion[place] == best
 
 
 def _combined(columns: list[np.ndarray]) -> np.ndarray:
