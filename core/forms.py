@@ -1,8 +1,8 @@
 """Forms whose answers the engine or a service checks, by raising an `InputError`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar, cast
 
 from django import forms
 
@@ -16,6 +16,23 @@ def shown_in_form(form: forms.BaseForm, field: str | None = None) -> Iterator[No
         yield
     except InputError as error:
         form.add_error(field, str(error))
+
+
+def set_choices(form: forms.BaseForm, name: str, choices: Iterable[tuple[str, str]]) -> None:
+    """Fill a declared menu whose choices depend on what the form is about."""
+    cast(forms.ChoiceField, form.fields[name]).choices = list(choices)
+
+
+class ButtonForm(forms.Form):
+    """What a button posts. No page shows it with its errors, so one message stands for them all."""
+
+    refusal: ClassVar[str]
+
+    def checked(self) -> dict[str, Any]:
+        """Return the cleaned data, or raise an `InputError`."""
+        if not self.is_valid():
+            raise InputError(self.refusal)
+        return self.cleaned_data
 
 
 class ResultForm(forms.Form):

@@ -45,6 +45,15 @@ def wake(queues: Iterable[str]) -> None:
         log.warning("The broker can't be reached (%s). Work stays queued.", type(error).__name__)
 
 
+def task_of(subject: Owned, step: Task.Step) -> Task | None:
+    return Task.objects.filter(subject=subject.pk, step=step).first()
+
+
+def is_pending(subject: Owned, step: Task.Step) -> bool:
+    """Whether the subject has a task of this step that is queued or running."""
+    return Task.objects.filter(subject=subject.pk, step=step).exclude(state=Task.State.DONE).exists()
+
+
 def withdraw(subject: Owned) -> None:
     """Cancel the subject's tasks and drop what they wrote. Call it with the subject's row locked."""
     tasks = Task.objects.filter(subject=subject.pk)

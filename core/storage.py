@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -14,10 +13,10 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
-from django.db.models.functions import Now
 
 from core import write_ahead_log
 from core.models import PendingDeletion
+from core.models.task import one_lease_from_now
 from linkwright.progress import SILENT, Progress
 
 DISK_FULL = "The server's disk is full. Delete datasets or jobs that you no longer need, then try again."
@@ -132,14 +131,8 @@ def discard(*folders: str) -> None:
 
     It waits for one lease, in which a page can finish reading and a cancelled worker stops writing.
     """
-    PendingDeletion.objects.bulk_create(
-        PendingDeletion(folder=folder, due=soon()) for folder in folders if folder
-    )
-
-
-def soon() -> Any:
-    """When a folder that is discarded now is due to be removed."""
-    return Now() + timedelta(seconds=settings.LEASE_SECONDS)
+    due = one_lease_from_now()
+    PendingDeletion.objects.bulk_create(PendingDeletion(folder=each, due=due) for each in folders if each)
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.db.models.signals import pre_delete
 
 
 class DatabasesConfig(AppConfig):
@@ -14,4 +13,3 @@ class DatabasesConfig(AppConfig):
         operations.written.connect(sources.note_load)
         operations.written.connect(writing.after_operation)
         erased.connect(sources.redact)
-        pre_delete.connect(writing.withdraw, sender="databases.WriteBack")

@@ -1,10 +1,11 @@
 """The forms for a connection, a list's database source, and its crosswalk's table."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
 
+from core.forms import set_choices
 from core.models.sharing import NAME_LENGTH
 from databases.models import Connection
 from databases.services import connections
@@ -80,7 +81,7 @@ class SourceForm(forms.Form):
 
     def __init__(self, tables: list[str], *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.fields["table"].choices = [("", "Choose…"), *zip(tables, tables, strict=True)]  # type: ignore[attr-defined]
+        set_choices(self, "table", [("", "Choose…"), *zip(tables, tables, strict=True)])
 
 
 class WriteBackForm(forms.Form):
@@ -90,4 +91,4 @@ class WriteBackForm(forms.Form):
     def __init__(self, user: User, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.writable = connections.usable_by(user).filter(allows_writing=True)
-        self.fields["connection"].queryset = self.writable  # type: ignore[attr-defined]
+        cast(forms.ModelChoiceField, self.fields["connection"]).queryset = self.writable

@@ -33,9 +33,7 @@ class Dataset(Owned):
     upload_removed = models.BooleanField(default=False)  # The file as it came was erased, or has expired.
     sheets = models.JSONField(default=list)  # A workbook's filled sheets, if it has several.
     sheet = models.CharField(max_length=NAME_LENGTH, blank=True)
-    header = models.BooleanField(
-        null=True, blank=True
-    )  # The first row names the columns. None: told from it.
+    header = models.BooleanField(null=True, blank=True)  # Whether row 1 names the columns. None: detected.
     header_row = models.PositiveIntegerField(null=True, blank=True)  # As chosen, from 1. With 0, none.
     encoding = models.CharField(max_length=40, blank=True, default="")  # As chosen. Empty: detected.
     recipe = models.JSONField(default=dict)  # How a worker makes it, if not uploaded: see `services.recipes`.

@@ -16,6 +16,7 @@ from django.db.models.functions import Now
 from core import queue, storage
 from core.models import Task
 from core.models.sharing import owned_models
+from core.models.task import one_lease_from_now
 from datasets.models import Dataset
 from datasets.services import quality
 from jobs.models import Job
@@ -29,10 +30,6 @@ VANISHED = "Its worker stopped answering each time that it was tried. The machin
 
 class LeaseLost(Exception):
     """The task was cancelled, deleted or given to another worker."""
-
-
-def lease_end() -> Any:
-    return Now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
 def claimable(*, small_only: bool = False) -> QuerySet[Task]:
@@ -55,7 +52,8 @@ def claim(worker: str, *, small_only: bool = False) -> Task | None:
     tasks = claimable(small_only=small_only)
     while task := tasks.first():
         unclaimed = Task.objects.filter(pk=task.pk, state=Task.State.QUEUED, token=task.token)
-        if unclaimed.update(state=Task.State.RUNNING, token=F("token") + 1, worker=worker, due=lease_end()):
+        due = one_lease_from_now()
+        if unclaimed.update(state=Task.State.RUNNING, token=F("token") + 1, worker=worker, due=due):
             task.state, task.token, task.worker = Task.State.RUNNING, task.token + 1, worker
             return task
     return None
@@ -78,7 +76,7 @@ def holding(task: Task, only_if: Q | None = None, **changes: Any) -> Iterator[An
                 cursor.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, true)", [limit])
         subject = subject_of(task).select_for_update().first()
         held = Task.objects.filter(only_if or Q(), pk=task.pk, token=task.token, state=Task.State.RUNNING)
-        if not held.update(**{"due": lease_end()} | changes):
+        if not held.update(**{"due": one_lease_from_now()} | changes):
             raise LeaseLost
         yield subject
 
@@ -95,7 +93,7 @@ def fail(subject: Any, reason: str) -> None:
     elif isinstance(subject, List):
         list_lifecycle.failed(subject, reason)
     elif isinstance(subject, Dataset) and subject.is_ready:
-        quality.failed(subject, reason)
+        quality.record_failure(subject, reason)
     else:
         queue.withdraw(subject)
         subject.status, subject.error = subject.Status.FAILED, reason

@@ -15,6 +15,7 @@ from django.db.models.functions import Now
 
 from core import queue, storage, write_ahead_log
 from core.models import PendingDeletion, Task
+from core.models.task import one_lease_from_now
 from databases.services import sources, writing
 from jobs.models import Job
 from jobs.services import lifecycle
@@ -128,7 +129,7 @@ def sweep() -> None:
         except OSError:
             log.warning("%s could not be removed.", pending, exc_info=True)
             # It goes to the back, so that it holds up nothing else.
-            PendingDeletion.objects.filter(pk=pending.pk).update(due=leases.lease_end())
+            PendingDeletion.objects.filter(pk=pending.pk).update(due=one_lease_from_now())
         else:
             pending.delete()
     Worker.objects.filter(seen__lt=Now() - timedelta(days=1)).delete()

@@ -1,9 +1,16 @@
 """Work that waits for a worker, and files that wait to be removed."""
 
 import uuid
+from datetime import timedelta
 
+from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
+
+
+def one_lease_from_now() -> models.Expression:
+    """By the database's clock. A claim ends then, and a folder that is discarded now is removed."""
+    return Now() + timedelta(seconds=settings.LEASE_SECONDS)
 
 
 class Task(models.Model):

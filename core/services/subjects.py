@@ -1,5 +1,6 @@
-"""Naming and deleting a subject, which is anything `Owned`: a dataset, a job or an experiment."""
+"""Naming and deleting a subject, which is anything `Owned`: a dataset, a job, a list and so on."""
 
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -21,7 +22,7 @@ def tidy_name(name: str) -> str:
     return tidy[:NAME_LENGTH]
 
 
-def visible_names(user: User, ids: Any) -> dict[UUID, str]:
+def visible_names(user: User, ids: Iterable[Any]) -> dict[UUID, str]:
     """Return the name of each of these subjects that the user may see. `ids` is a list or a subquery."""
     names: dict[UUID, str] = {}
     for model in owned_models():
@@ -31,7 +32,6 @@ def visible_names(user: User, ids: Any) -> dict[UUID, str]:
 
 @transaction.atomic
 def rename(user: User, subject: Owned, name: str) -> None:
-    """Rename a dataset or a job."""
     subject.lock(user, Role.EDITOR)
     if subject.name == tidy_name(name):
         return
@@ -40,18 +40,27 @@ def rename(user: User, subject: Owned, name: str) -> None:
     audit(user, "rename", subject)
 
 
+@transaction.atomic
+def delete(user: User, subject: Owned) -> None:
+    """Delete a subject that nothing else depends on, such as a job or a vocabulary."""
+    subject.lock(user, Role.OWNER)
+    delete_unchecked(user, subject)
+
+
 def delete_unchecked(user: User, subject: Owned) -> None:
-    """Within a transaction, delete a dataset or job with its tasks, shares and files. It checks no role."""
+    """Within a transaction, delete a subject and audit that. It checks no role."""
     row = type(subject)._default_manager.filter(pk=subject.pk)
-    if not row.select_for_update().first():
-        return
-    ballast.release(ballast.BYTES)  # The log takes a copy of every page that loses a row.
-    audit(user, "delete", subject)
-    queue.withdraw(subject)
-    # What others made from a job stays open or closed, as it is now.
-    DerivedGrant.objects.filter(
-        Q(subject=subject.pk) | Q(DerivedGrant.is_in_force(), source=subject.pk)
-    ).delete()
-    Share.objects.filter(subject=subject.pk).delete()
-    row.delete()
-    storage.purge(subject.folder)
+    if row.select_for_update().first():
+        ballast.release(ballast.BYTES)  # The log takes a copy of every page that loses a row.
+        audit(user, "delete", subject)
+        row.delete()
+
+
+def remove_belongings(instance: Owned, **signal: Any) -> None:
+    """Remove a subject's tasks, shares, grants and files. `core.apps` has every deletion call it."""
+    queue.withdraw(instance)
+    # What others made from it stays open or closed, as it is now.
+    in_force = Q(DerivedGrant.is_in_force(), source=instance.pk)
+    DerivedGrant.objects.filter(Q(subject=instance.pk) | in_force).delete()
+    Share.objects.filter(subject=instance.pk).delete()
+    storage.purge(instance.folder)

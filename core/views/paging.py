@@ -1,5 +1,6 @@
-"""What a page's address asks for: one page of a long list, a search, and where to go afterwards."""
+"""What a page's address asks for: one page of a long list, a search, a choice, and where to go afterwards."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -17,6 +18,12 @@ def page_of(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page:
 def search_text(request: HttpRequest, name: str = "q") -> str:
     # PostgreSQL refuses NUL.
     return request.GET.get(name, "").replace("\0", "").strip()[:200]
+
+
+def chosen(request: HttpRequest, name: str, options: Collection[str]) -> str:
+    """The value of this parameter if it is among the options, and otherwise the first of them."""
+    value = request.GET.get(name, "")
+    return value if value in options else next(iter(options))
 
 
 def next_page(request: HttpRequest) -> str | None:

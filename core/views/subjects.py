@@ -9,6 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
@@ -62,7 +63,7 @@ def action(
     return decorate
 
 
-def delete_view(model: type[Owned], delete: Callable[[Any, Any], None], template: str, *, then: str) -> View:
+def delete_view(model: type[Owned], delete: Callable[[User, Any], None], template: str, *, then: str) -> View:
     """Return a view that asks the owner first. `template` extends parts/delete.html."""
 
     @subject_view(model, get=Role.OWNER, post=Role.OWNER)

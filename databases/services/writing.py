@@ -98,8 +98,3 @@ def write(target: WriteBack) -> None:
     with stores.open_store(target.list_id) as store:
         entities = store.table("entities")
     write_crosswalk(entities, guard.place_in(target.connection, target.name))
-
-
-def withdraw(instance: WriteBack, **signal: Any) -> None:
-    """It is also deleted with its list and with its connection."""
-    queue.withdraw(instance)

@@ -1,19 +1,23 @@
 """The forms that ask for invented people, and for mutated copies of a dataset."""
 
-from typing import Any
-
 from django import forms
+from django.http import QueryDict
 
+from core.forms import set_choices
 from core.models.sharing import NAME_LENGTH
 from datasets.models import Dataset
-from datasets.services.derive import MAX_DUPLICATES, MAX_PEOPLE
 from datasets.services.inference import likely_id
-from datasets.services.recipes import Mutation, People
+from datasets.services.recipes import MAX_PEOPLE, MAX_SEED, Mutation, People
+from linkwright.synth.people import MAX_DUPLICATES
 
 
 def seed_field() -> forms.Field:
     return forms.IntegerField(
-        label="Seed", help_text="The same seed gives the same rows.", initial=0, min_value=0, max_value=2**32
+        label="Seed",
+        help_text="The same seed gives the same rows.",
+        initial=0,
+        min_value=0,
+        max_value=MAX_SEED,
     )
 
 
@@ -68,7 +72,7 @@ class MutationForm(forms.Form):
     nicknames = forms.BooleanField(label="Also swap names for nicknames", required=False)
     seed = seed_field()
 
-    def __init__(self, source: Dataset, data: Any) -> None:
+    def __init__(self, source: Dataset, data: QueryDict | None) -> None:
         initial = {
             "name": f"{source.name} (test copies)"[:NAME_LENGTH],
             "groups": f"{min(max(source.rows // 2, 1), 1000)}:3:1",
@@ -76,7 +80,7 @@ class MutationForm(forms.Form):
         super().__init__(data, initial=initial)
         self.id_column = likely_id(source)
         self.mutable = [name for name in source.columns if name != self.id_column]
-        self.fields["exclude"].choices = [(name, name) for name in self.mutable]  # type: ignore[attr-defined]
+        set_choices(self, "exclude", ((name, name) for name in self.mutable))
 
     def recipe(self) -> Mutation:
         answers = self.cleaned_data

@@ -3,7 +3,9 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
+from core.forms import set_choices
 from linkwright.errors import InputError
 from linkwright.transform.formats import SPELLINGS
 
@@ -50,11 +52,11 @@ class StepForm(forms.Form):
     highest = forms.CharField(label="Up to", max_length=40, required=False)
     clear = forms.BooleanField(label="Move flagged values out of the column, into the flag", required=False)
 
-    def __init__(self, columns: list[str], data: Any) -> None:
+    def __init__(self, columns: list[str], data: QueryDict | None) -> None:
         super().__init__(data)
         choices = [(name, name) for name in columns]
         for name, blank in (("column", []), ("second", [("", "Choose")]), ("third", [("", "No more")])):
-            self.fields[name].choices = blank + choices  # type: ignore[attr-defined]
+            set_choices(self, name, blank + choices)
 
     def step(self) -> dict[str, Any]:
         """For a valid form."""

@@ -1,10 +1,12 @@
 """The forms that geocode a dataset and encode it."""
 
-from typing import Any
+from typing import cast
 
 from django import forms
 from django.db.models import QuerySet
+from django.http import QueryDict
 
+from core.forms import set_choices
 from datasets.models import Dataset
 from datasets.services.inference import id_columns
 from linkwright.clk.fields import FIELDS
@@ -21,10 +23,9 @@ class GeocodingForm(forms.Form):
         empty_label="Choose a dataset",
     )
 
-    def __init__(self, references: QuerySet[Dataset], data: Any) -> None:
+    def __init__(self, references: QuerySet[Dataset], data: QueryDict | None) -> None:
         super().__init__(data)
-        field: Any = self.fields["reference"]
-        field.queryset, field.label_from_instance = references, lambda dataset: dataset.name
+        cast(forms.ModelChoiceField, self.fields["reference"]).queryset = references
 
 
 class EncodingForm(forms.Form):
@@ -41,11 +42,13 @@ class EncodingForm(forms.Form):
         required=False,
     )
 
-    def __init__(self, source: Dataset, found: list[str], id_column: str | None, data: Any) -> None:
+    def __init__(
+        self, source: Dataset, found: list[str], id_column: str | None, data: QueryDict | None
+    ) -> None:
         """`found` names the fields that would be encoded by default."""
         super().__init__(data, initial={"id_column": id_column})
         ids = [("", "Its row number"), *((name, name) for name in id_columns(source))]
-        self.fields["id_column"].choices = ids  # type: ignore[attr-defined]
+        set_choices(self, "id_column", ids)
         columns = [(f"={name}", f"From {name}") for name in source.columns]
         for field in FIELDS:
             own = [(_FOUND, "Encode it")] if field.name in found else []

@@ -10,23 +10,24 @@ from core.models import Role, audit
 from core.services import subjects
 from datasets.models import Dataset
 from datasets.services import preview, store
-from datasets.services.inference import likely_id, truth_for
+from datasets.services.inference import likely_id, truth_for, visible_truth
 from datasets.services.recipes import Geocoding, Mutation, Part, People, Preparation, Recipe
 from linkwright.errors import InputError
 from linkwright.geocoding.reference import point_columns
 from linkwright.synth.mutate import Group, check_groups
+from linkwright.synth.people import MAX_DUPLICATES
 from linkwright.tables import slices
 from linkwright.transform.settling import BatchReader, keeps_column
 from linkwright.transform.steps import reshape
 
-MAX_PEOPLE = 5_000_000  # In one list. Each million takes a worker about 0.4 GB.
-MAX_DUPLICATES = 0.9  # The share of one list's rows that the generator can make duplicates.
 _BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the task.
 
 
 @transaction.atomic
 def make_people(user: User, name: str, how: People, sides: tuple[str, str] = ("A", "B")) -> list[Dataset]:
     """One list or two, each with the truth attached."""
+    if not how.rows_b and how.share > MAX_DUPLICATES:
+        raise InputError(f"share: At most {MAX_DUPLICATES} of one list's rows can be duplicates.")
     size = (how.rows + how.rows_b) * _BYTES_A_ROW
     truth = _queue_dataset(user, f"{name}: truth", how, "truth", size)
     parts: dict[Part, str] = (
@@ -41,16 +42,14 @@ def make_copies(user: User, name: str, source: Dataset, how: Mutation) -> Datase
     source.lock(user, Role.VIEWER)
     groups = [Group.parse(group) for group in how.groups]
     if source.is_ready:
-        own = truth_for(source)
-        how = how.replace(
-            id_column=likely_id(source), truth=own.pk if own and own.allows(user, Role.VIEWER) else None
-        )
+        if unknown := [name for name in how.exclude if name not in source.columns]:
+            raise InputError(f"{source.name} has no column {unknown[0]!r}.")
+        truth = visible_truth(user, truth_for(source))
+        how = how.replace(id_column=likely_id(source), truth=truth.pk if truth else None)
         mutable = [column for column in source.columns if column not in (how.id_column, *how.exclude)]
         check_groups(groups, source.name, source.rows, mutable)
-    size = (
-        source.size
-        + sum(group.rows * group.copies * (1 + group.mutations) for group in groups) * _BYTES_A_ROW
-    )
+    edits = sum(group.rows * group.copies * (1 + group.mutations) for group in groups)
+    size = source.size + edits * _BYTES_A_ROW
     truth = _queue_dataset(user, f"{name}: truth", how, "truth", size, source)
     return _queue_dataset(user, name, how, "list" if how.together else "b", size, source, truth)
 
@@ -65,7 +64,7 @@ def prepare(user: User, name: str, source: Dataset, how: Preparation) -> Dataset
     reshape(before, how.steps)  # Refuses a step that can't be taken.
     id_column = likely_id(source)
     keeps_ids = id_column is None or keeps_column(before, how.steps, id_column, batch_reader(source))
-    truth = source.truth if keeps_ids and source.truth and source.truth.allows(user, Role.VIEWER) else None
+    truth = visible_truth(user, source.truth) if keeps_ids else None
     return _queue_dataset(user, name, how, "list", source.size, source, truth)
 
 

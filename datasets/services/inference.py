@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
+from core.models import Role
 from datasets.models import Dataset
 from datasets.services import store
 from linkwright.spec import Spec
@@ -34,9 +36,9 @@ def likely_id(dataset: Dataset, *, first_is_evidence: bool = False) -> str | Non
         return None
     if _ID_ENDING.search(first):
         return first
-    return (
-        first if not first_is_evidence and len(dataset.columns) > 1 and _starts_with_codes(dataset) else None
-    )
+    if first_is_evidence or len(dataset.columns) == 1:
+        return None
+    return first if _starts_with_codes(dataset) else None
 
 
 def _starts_with_codes(dataset: Dataset) -> bool:
@@ -71,6 +73,11 @@ def truth_for(*sources: Dataset) -> Dataset | None:
     return b.truth if is_copied and likely_id(a) == copies.recipe["how"]["id_column"] else None
 
 
+def visible_truth(user: User, truth: Dataset | None) -> Dataset | None:
+    """Return the truth if the user may see it. A dataset can be shared without the one attached to it."""
+    return truth if truth and truth.allows(user, Role.VIEWER) else None
+
+
 def with_partner(dataset: Dataset, among: QuerySet[Dataset]) -> tuple[Dataset, ...]:
     """Return a dataset and any that it was made to be linked with, in the order of a job's sources."""
     side, made = _side(dataset), _unprepared(dataset)
@@ -91,6 +98,6 @@ def _unprepared(dataset: Dataset) -> Dataset:
 
 
 def _side(dataset: Dataset) -> str | None:
-    """ "a" or "b" for a dataset that was made as one of two."""
+    """Return "a" or "b" for a dataset that was made as one of two."""
     part = _unprepared(dataset).recipe.get("part")
     return part if part in ("a", "b") else None

@@ -35,20 +35,15 @@ def ask(user: User, dataset: Dataset) -> None:
     audit(user, "check quality", dataset)
 
 
-def failed(dataset: Dataset, reason: str) -> None:
+def record_failure(dataset: Dataset, reason: str) -> None:
     """The dataset stays ready, and only its Quality page shows the error."""
     queue.withdraw(dataset)
     dataset.error = reason
     dataset.save(update_fields=["error"])
 
 
-def task_of(dataset: Dataset) -> Task | None:
-    return Task.objects.filter(subject=dataset.pk, step=Task.Step.QUALITY).first()
-
-
 def is_running(dataset: Dataset) -> bool:
-    task = task_of(dataset)
-    return task is not None and task.state != Task.State.DONE
+    return queue.is_pending(dataset, Task.Step.QUALITY)
 
 
 def file_name(dataset: Dataset) -> str:
@@ -56,7 +51,7 @@ def file_name(dataset: Dataset) -> str:
 
 
 def findings_of(dataset: Dataset) -> Findings | None:
-    if (task := task_of(dataset)) and task.state == Task.State.DONE:
+    if (task := queue.task_of(dataset, Task.Step.QUALITY)) and task.state == Task.State.DONE:
         with suppress(FileNotFoundError), storage.open_file(f"{task.folder}/{file_name(dataset)}") as file:
             return Findings.load(file)
     return None

@@ -24,15 +24,26 @@ from linkwright.transform.steps import MAX_STEPS, Step, reshape
 
 # "list": one list with its duplicates. "a" and "b": the sides of a merge.
 Part = Literal["list", "a", "b", "truth"]
+MAX_PEOPLE = 5_000_000  # In one list. Each million takes a worker about 0.4 GB.
+MAX_SEED = 2**32
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED, description="The same seed gives the same rows.")]
 
 
-class People(Frozen):
-    kind: Literal["people"] = "people"
-    rows: int
-    rows_b: int = 0  # 0 makes one list.
-    share: float = 0.25  # Of one list's rows that are duplicates, or of the shorter list that is in both.
+class PeopleOptions(Frozen):
+    rows: int = Field(ge=1, le=MAX_PEOPLE)
+    rows_b: int = Field(default=0, ge=0, le=MAX_PEOPLE, description="In a second list. 0 makes one list.")
+    share: float = Field(
+        default=0.25,
+        ge=0,
+        le=1,
+        description="Of one list's rows that are duplicates, or of the shorter list that is in both.",
+    )
     households: bool = True
-    seed: int = 0
+    seed: Seed = 0
+
+
+class People(PeopleOptions):
+    kind: Literal["people"] = "people"
 
     def __str__(self) -> str:
         share = f"{100 * self.share:g}% {'of the shorter list in both' if self.rows_b else 'duplicates'}"
@@ -91,11 +102,10 @@ def follow(dataset: Dataset, progress: Progress) -> pa.Table:
         table = store.load(dataset.sources.get(pk=how.source))
         reference = store.load(dataset.sources.get(pk=how.reference))
         return with_coordinates(table, geocoded(table, reference, how.id_column, progress))
-    made = (
-        _people(how)
-        if isinstance(how, People)
-        else _copies(how, recipe.part, dataset.sources.get(), progress)
-    )
+    if isinstance(how, People):
+        made = _people(how)
+    else:
+        made = _copies(how, recipe.part, dataset.sources.get(), progress)
     if recipe.part == "truth":
         return made.truth()
     return (made if isinstance(made, Labelled) else getattr(made, recipe.part)).table.cells

@@ -7,7 +7,8 @@ import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
-from typing import IO, Any
+from typing import IO
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +16,13 @@ import pyarrow.parquet as pq
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from core import queue, storage
 from core.models import Owned, PendingDeletion, Role, Task, audit
 from core.models.sharing import NAME_LENGTH
 from core.services.subjects import delete_unchecked, tidy_name
-from core.storage import DISK_FULL, is_disk_full
 from datasets.models import Dataset
 from linkwright.errors import InputError
 from linkwright.tables.cells import gathered
@@ -55,8 +56,8 @@ def add(
         storage.save(dataset.upload, file)
     except OSError as error:
         storage.remove(dataset.folder)
-        if is_disk_full(error):
-            raise InputError(DISK_FULL) from None
+        if storage.is_disk_full(error):
+            raise InputError(storage.DISK_FULL) from None
         raise
     with transaction.atomic():
         unfinished.delete()
@@ -98,6 +99,8 @@ def attach_truth(user: User, dataset: Dataset, truth: Dataset | None) -> None:
     dataset.lock(user, Role.EDITOR)
     if truth == dataset.truth:
         return
+    if truth and truth.kind != Dataset.Kind.TRUTH:
+        raise InputError(f"{truth.name} is no truth file. Upload one with `kind` set to truth.")
     dataset.truth = truth and Dataset.get_for(user, truth.pk, Role.VIEWER)
     dataset.save(update_fields=["truth"])
     audit(user, "attach truth" if truth else "detach truth", dataset)
@@ -112,12 +115,14 @@ def discard_upload(dataset: Dataset) -> None:
 
 def open_rows(dataset: Dataset) -> IO[bytes]:
     """A ready dataset's Parquet file, for `linkwright.tables.slices`. Close it after use."""
-    return storage.open_file(_parquet(dataset))
+    dataset.require_ready()
+    return storage.open_file(dataset.parquet)
 
 
 def load(dataset: Dataset) -> Table:
     """All rows, in memory or spilled. Pages read slices instead."""
-    with storage.local_file(_parquet(dataset)) as path, pq.ParquetFile(path) as file:
+    dataset.require_ready()
+    with storage.local_file(dataset.parquet) as path, pq.ParquetFile(path) as file:
         cells = gathered(file.iter_batches(), file.schema_arrow.names)
         return Table(dataset.name, cells, tuple(dataset.reading.get("notes", ())))
 
@@ -132,11 +137,6 @@ def load_not_erased(dataset: Dataset) -> Table:
     return replace(table, cells=table.cells.filter(not_erased(dataset))) if dataset.erased_rows else table
 
 
-def _parquet(dataset: Dataset) -> str:
-    dataset.require_ready()
-    return dataset.parquet
-
-
 def dependents(dataset: Dataset, *, keep_lists: bool = False) -> list[Owned]:
     """The jobs and datasets that hold this one's values and are deleted with it, whoever owns them.
 
@@ -144,7 +144,7 @@ def dependents(dataset: Dataset, *, keep_lists: bool = False) -> list[Owned]:
     A job that is only measured against a truth file holds none of its values, and is no dependent.
     """
     datasets = [dataset]
-    jobs: dict[Any, Owned] = {}
+    jobs: dict[UUID, Owned] = {}
     for source in datasets:  # The list grows while it is walked.
         for derived in source.derived.all():
             if derived not in datasets and not (keep_lists and _is_saved_list(derived)):
@@ -177,5 +177,5 @@ def pass_on_sources(dataset: Dataset) -> None:
         derived.sources.add(*dataset.sources.all())
 
 
-def usable_rows(user: User) -> Any:
+def usable_rows(user: User) -> QuerySet[Dataset]:
     return Dataset.for_user(user, Role.VIEWER).filter(kind=Dataset.Kind.ROWS, status=Dataset.Status.READY)

@@ -13,7 +13,6 @@ from core.views.subjects import action
 from datasets.forms.reading import ReadingForm
 from datasets.models import Dataset
 from datasets.services import rereading, store
-from linkwright.errors import InputError
 
 
 def _back(request: UserRequest, dataset: Dataset) -> HttpResponse:
@@ -27,10 +26,8 @@ def choose_sheet(request: UserRequest, dataset: Dataset) -> None:
 
 @action(Dataset, Role.EDITOR, then=_back)
 def read_again(request: UserRequest, dataset: Dataset) -> None:
-    form = ReadingForm(request.POST)
-    if not form.is_valid():
-        raise InputError("Choose an encoding from the list, and give the row as a whole number.")
-    sent = {field: value for field, value in form.cleaned_data.items() if field in request.POST}
+    answers = ReadingForm(request.POST).checked()
+    sent = {field: value for field, value in answers.items() if field in request.POST}
     rereading.read_again(request.user, dataset, **sent)
 
 

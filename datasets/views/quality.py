@@ -3,8 +3,10 @@
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
+from core import queue
 from core.http import UserRequest
-from core.models import Role
+from core.models import Role, Task
+from core.views.paging import chosen
 from core.views.problems import told_to_user
 from core.views.subjects import Context
 from core.views.tables import table_context
@@ -45,11 +47,10 @@ def page(request: UserRequest, dataset: Dataset) -> Context | HttpResponse:
             quality.ask(request.user, dataset)
         return redirect("datasets:quality", dataset.pk)
     if quality.is_running(dataset):
-        return {"checking": quality.task_of(dataset)}
+        return {"checking": queue.task_of(dataset, Task.Step.QUALITY)}
     if not (findings := quality.findings_of(dataset)):
         return {}
-    shown = request.GET.get("show", "")
-    shown = shown if shown in _TITLES else "quality"
+    shown = chosen(request, "show", _TITLES)
     table = quality.table_of(dataset, findings, shown)
     if shown == "quality":
         titles = [COLUMN_TYPES[name].title for name in table["type"].to_pylist()]

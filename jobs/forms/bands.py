@@ -6,6 +6,7 @@ from django import forms
 from django.http import QueryDict
 
 from core.figures import number
+from core.forms import ButtonForm
 from jobs.models import Job
 from linkwright.errors import InputError
 from linkwright.evaluate.costs import OUTCOMES
@@ -14,9 +15,11 @@ from linkwright.spec import MAX_MONEY, Action, Costs, ErrorBounds
 _MAX_ACTIONS = 12
 
 
-def _money(label: str, help_text: str = "", *, required: bool = True, least: float = 0) -> forms.FloatField:
+def money_field(
+    label: str, help_text: str = "", *, required: bool = True, minimum: float = 0
+) -> forms.FloatField:
     return forms.FloatField(
-        label=label, help_text=help_text, required=required, min_value=least, max_value=MAX_MONEY
+        label=label, help_text=help_text, required=required, min_value=minimum, max_value=MAX_MONEY
     )
 
 
@@ -26,10 +29,10 @@ def _as_typed(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 class CostsForm(forms.Form):
-    wrong_link = _money("A wrong link costs", "Two different people treated as one.")
-    missed_link = _money("A missed link costs", "One person left in twice.")
-    review = _money("A review costs", "Leave it empty if nobody will review.", required=False)
-    right_link = _money("A right link earns", "Often nothing.")
+    wrong_link = money_field("A wrong link costs", "Two different people treated as one.")
+    missed_link = money_field("A missed link costs", "One person left in twice.")
+    review = money_field("A review costs", "Leave it empty if nobody will review.", required=False)
+    right_link = money_field("A right link earns", "Often nothing.")
     currency = forms.CharField(label="Currency", help_text="Such as EUR or $.", max_length=12, required=False)
 
     def __init__(self, job: Job, data: QueryDict | None) -> None:
@@ -65,11 +68,11 @@ class _ActionForm(forms.Form):
     decision = forms.ChoiceField(
         label="The pair counts as", choices=[("", ""), *((each, each.capitalize()) for each in OUTCOMES)]
     )
-    if_match = _money("Cost if a match", least=-MAX_MONEY)
-    if_not = _money("Cost if not", least=-MAX_MONEY)
+    if_match = money_field("Cost if a match", minimum=-MAX_MONEY)
+    if_not = money_field("Cost if not", minimum=-MAX_MONEY)
 
 
-class ActionsForm(forms.formset_factory(_ActionForm, extra=0, max_num=_MAX_ACTIONS, validate_max=True)):  # type: ignore[misc]
+class _ActionLines(forms.BaseFormSet):
     """The job's actions and some empty lines. Emptying a line removes its action."""
 
     def __init__(self, job: Job, data: QueryDict | None) -> None:
@@ -81,16 +84,20 @@ class ActionsForm(forms.formset_factory(_ActionForm, extra=0, max_num=_MAX_ACTIO
     def bands(self) -> dict[str, Any]:
         actions = [Action.parse(line) for line in self.cleaned_data if line]
         if len(actions) < 2:
-            raise InputError("Name at least two actions to choose between.")
+            raise InputError("Name at minimum two actions to choose between.")
         return {"actions": actions}
 
 
+ActionsForm = forms.formset_factory(
+    _ActionForm, _ActionLines, extra=0, max_num=_MAX_ACTIONS, validate_max=True
+)
 WAYS: dict[str, Any] = {"costs": CostsForm, "error_bounds": BoundsForm, "actions": ActionsForm}
 
 
-class Stakes(forms.Form):
-    reward = forms.FloatField(label="Reward for a right link", min_value=0, max_value=MAX_MONEY)
-    penalty = forms.FloatField(label="Penalty for a wrong link", min_value=0, max_value=MAX_MONEY)
+class Stakes(ButtonForm):
+    refusal = "The cut-off was not changed. Give a reward and a penalty from 0 up."
+    reward = money_field("Reward for a right link")
+    penalty = money_field("Penalty for a wrong link")
 
     def mirror(self) -> None:
         """Have what is typed copied into the form of jobs/result/use_level.html."""

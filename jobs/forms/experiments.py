@@ -6,8 +6,9 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.http import QueryDict
 
-from core.forms import shown_in_form
+from core.forms import ButtonForm, shown_in_form
 from core.models.sharing import NAME_LENGTH
 from datasets.forms.generate import seed_field
 from jobs.experiments.cases import Case, cases_for
@@ -68,7 +69,7 @@ class Design(forms.Form):
     use_required_attribute = False
     name = forms.CharField(label="Name of this experiment", initial="Experiment", max_length=NAME_LENGTH)
 
-    def __init__(self, user: User, data: Any = None) -> None:
+    def __init__(self, user: User, data: QueryDict | None = None) -> None:
         super().__init__(data)
         self.offered = cases_for(user)
         # A form that was sent has its own ticks.
@@ -149,7 +150,8 @@ class Design(forms.Form):
         return next((str(errors[0]) for errors in self.errors.values()), "")
 
 
-class StudyForm(forms.Form):
+class StudyForm(ButtonForm):
+    refusal = "Choose a number of people, and a whole number from 0 up as the seed."
     people = forms.TypedChoiceField(
         choices=[(n, f"{n:,}") for n in (200, 1000, 5000)], coerce=int, initial=1000
     )

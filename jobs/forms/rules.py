@@ -46,6 +46,7 @@ class ListedRule:
 class RuleFields(forms.Form):
     """Call `add_rule_fields` to make the fields, and `chosen_rules` once they are valid."""
 
+    data: QueryDict
     how_to_write = RULES_HELP
     names_files = True  # Whether a built rule says which file each of its columns is from.
 
@@ -100,7 +101,7 @@ class RuleFields(forms.Form):
 
     def chosen_rules(self) -> dict[str, str]:
         """Return the spec's `always_link` and `never_link`, or raise an `InputError`."""
-        answers, removed = self.cleaned_data, self.data.getlist("remove")  # type: ignore[attr-defined]
+        answers, removed = self.cleaned_data, self.data.getlist("remove")
         added = [clause for number in range(CONDITIONS) if (clause := self._clause(number))]
         chosen = {}
         for at, name in enumerate(RULES):

@@ -35,6 +35,8 @@ def entry_key(entry: VocabularyEntry) -> str:
 class VocabularyFields(forms.Form):
     """Call `add_vocabulary_fields` to make the fields, and `chosen_vocabulary` once they are valid."""
 
+    data: QueryDict
+
     def add_vocabulary_fields(
         self,
         user: User,
@@ -88,7 +90,7 @@ class VocabularyFields(forms.Form):
     def chosen_vocabulary(self) -> tuple[VocabularyEntry, ...]:
         """Return the entries with all the form's changes, or raise an `InputError`."""
         answers = self.cleaned_data
-        removed, taken = (set(self.data.getlist(name)) for name in ("remove", "take"))  # type: ignore[attr-defined]
+        removed, taken = (set(self.data.getlist(name)) for name in ("remove", "take"))
         added = [entry for entry, _ in self._suggested if entry_key(entry) in taken]
         if answers.get("saved"):
             added += Vocabulary.get_for(self._user, answers["saved"], Role.VIEWER).entries

@@ -141,12 +141,6 @@ def cancel(user: User, job: Job) -> None:
         audit(user, "cancel", job)
 
 
-@transaction.atomic
-def delete(user: User, job: Job) -> None:
-    job.lock(user, Role.OWNER)
-    subjects.delete_unchecked(user, job)
-
-
 def lock_complete(user: User, job: Job) -> None:
     job.lock(user, Role.EDITOR)
     if not job.is_complete:

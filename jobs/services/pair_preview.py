@@ -20,16 +20,13 @@ FILE = "preview.json"
 def ask(user: User, job: Job) -> None:
     """It does nothing to a job that has been asked about already, or started."""
     job.lock(user, Role.EDITOR)
-    if job.sources and not (job.is_active or job.is_complete or task_of(job)):
+    if job.sources and not (job.is_active or job.is_complete or queue.task_of(job, Task.Step.PREVIEW)):
         queue.enqueue(job, Task.Step.PREVIEW, small=job.is_small)
 
 
-def task_of(job: Job) -> Task | None:
-    return Task.objects.filter(subject=job.pk, step=Task.Step.PREVIEW).first()
-
-
-def answer(task: Task | None) -> dict[str, Any] | None:
+def answer(job: Job) -> dict[str, Any] | None:
     """The fields of the engine's `Preview`, or only a `refusal`. None until the task is done."""
+    task = queue.task_of(job, Task.Step.PREVIEW)
     if task is None or task.state != Task.State.DONE:
         return None
     with storage.open_file(f"{task.folder}/{FILE}") as file:

@@ -9,11 +9,10 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.cache import cache
 
-from core.models import Role
 from core.services import subjects
 from datasets.models import Dataset
 from datasets.services import preview
-from datasets.services.inference import truth_for, without_column_names
+from datasets.services.inference import truth_for, visible_truth, without_column_names
 from jobs.models import SMALL_ROWS, Job
 from jobs.results.inputs import JobSnapshot, rows_only
 from jobs.services import commands
@@ -54,9 +53,7 @@ class Setup:
 
     def save(self, user: User, job: Job) -> None:
         if self != Setup.of(job):
-            # A dataset can be shared without the truth that is attached to it.
-            usable = self.truth and (self.truth == job.truth or self.truth.allows(user, Role.VIEWER))
-            truth = self.truth if usable else None
+            truth = self.truth if self.truth == job.truth else visible_truth(user, self.truth)
             commands.edit(user, job, self.name, self.spec, *self.sources, truth=truth, draft=self.draft)
 
     def with_spec(self, **changes: Any) -> "Setup":

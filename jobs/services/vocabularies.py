@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.files import File
 from django.db import transaction
 from django.http import HttpResponseBase
 
@@ -21,7 +22,7 @@ FILE = "vocabulary.csv"
 MAX_FILE_BYTES = 2 * 10**6
 
 
-def read_upload(file: Any) -> tuple[VocabularyEntry, ...]:
+def read_upload(file: File) -> tuple[VocabularyEntry, ...]:
     if file.size > MAX_FILE_BYTES:
         raise InputError(f"That file is past the limit of {MAX_FILE_BYTES // 10**6} MB for a vocabulary.")
     return read_vocabulary(uploaded_table(file))
@@ -41,12 +42,6 @@ def change(user: User, vocabulary: Vocabulary, entries: Sequence[VocabularyEntry
         vocabulary.entries_json = _stored(entries)
         vocabulary.save(update_fields=["entries_json"])
         audit(user, "edit", vocabulary, f"entries: {len(entries)}")
-
-
-@transaction.atomic
-def delete(user: User, vocabulary: Vocabulary) -> None:
-    vocabulary.lock(user, Role.OWNER)
-    subjects.delete_unchecked(user, vocabulary)
 
 
 def download(user: User, vocabulary: Vocabulary, *, bom: bool) -> HttpResponseBase:

@@ -12,18 +12,17 @@ from core.models import Role
 from core.services import subjects
 from core.views.problems import told_to_user
 from core.views.subjects import action, delete_view, subject_view
-from jobs.forms.bands import Stakes
+from jobs.forms.bands import Stakes, money_field
 from jobs.models import Job
 from jobs.services import adjustments, commands
 from jobs.services.sample import start_sample
 from linkwright.errors import InputError
-from linkwright.spec import MAX_MONEY
 
 _ADJUSTABLE = {
     "level": forms.FloatField(label="The cut-off", min_value=0, max_value=1, required=False),
     "review_from": forms.FloatField(label="The review level", min_value=0, max_value=1, required=False),
-    "reward": forms.FloatField(label="The reward", min_value=0, max_value=MAX_MONEY),
-    "penalty": forms.FloatField(label="The penalty", min_value=0, max_value=MAX_MONEY),
+    "reward": money_field("The reward"),
+    "penalty": money_field("The penalty"),
 }
 
 
@@ -38,7 +37,7 @@ def _back(request: UserRequest, job: Job) -> HttpResponse:
 @require_POST
 def sample(request: UserRequest) -> HttpResponse:
     with told_to_user(request):
-        return redirect("jobs:overview", start_sample(request.user).pk)
+        return redirect(start_sample(request.user))
     return redirect("jobs:dashboard")
 
 
@@ -75,16 +74,14 @@ def adjust(request: UserRequest, job: Job) -> HttpResponse:
         commands.revise(request.user, job, **changes)
         return redirect(job)
     # Only a whole page shows a message.
-    return HttpResponseClientRefresh() if "HX-Request" in request.headers else redirect(job)
+    return HttpResponseClientRefresh() if request.htmx else redirect(job)
 
 
 @action(Job, Role.EDITOR, then="jobs:overview")
 def use_best_level(request: UserRequest, job: Job) -> None:
     """The level is worked out here, as the page may not have caught up with the penalty just typed."""
-    stakes = Stakes(request.POST)
-    if not stakes.is_valid():
-        raise InputError("The cut-off was not changed. Give a reward and a penalty from 0 up.")
-    adjustments.use_best_level(request.user, job, request.POST.get("way", ""), **stakes.cleaned_data)
+    stakes = Stakes(request.POST).checked()
+    adjustments.use_best_level(request.user, job, request.POST.get("way", ""), **stakes)
 
 
-delete = delete_view(Job, commands.delete, "jobs/delete.html", then="jobs:dashboard")
+delete = delete_view(Job, subjects.delete, "jobs/delete.html", then="jobs:dashboard")

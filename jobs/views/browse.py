@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from django.http import Http404, HttpRequest
 from django.urls import reverse
 
-from core.views.paging import page_of
+from core.views.paging import chosen, page_of
 from core.views.subjects import Context
 from core.views.tables import TableQuery
 from jobs.models import Job
@@ -33,7 +33,7 @@ _ENTITY_ORDERS = {"": "Largest first", "shakiest": "Weakest link first"}
 @result_tab("jobs/result/pairs.html")
 def pairs(request: HttpRequest, job: Job) -> Context:
     orders = {k: v for k, v in _PAIR_ORDERS.items() if k != "doubtful" or line_count(job, "queue")}
-    order, rows = chosen_order(request, orders), Rows(job)
+    order, rows = chosen(request, "order", orders), Rows(job)
     query = TableQuery.of(request, {"score": score_noun(job).capitalize(), **rows.labels})
     table = "queue" if order == "doubtful" and not query.text else "links"
     lines: Sequence[int] | np.ndarray
@@ -65,7 +65,7 @@ def pairs(request: HttpRequest, job: Job) -> Context:
 
 @result_tab("jobs/result/entities.html")
 def entities(request: HttpRequest, job: Job) -> Context:
-    order, rows = chosen_order(request, _ENTITY_ORDERS), Rows(job)
+    order, rows = chosen(request, "order", _ENTITY_ORDERS), Rows(job)
     query = TableQuery.of(request, {"size": "Rows", "weakest": "Weakest link", **rows.labels})
     members = partial(whole_column, job, "members")
     selected = _selected(
@@ -141,7 +141,3 @@ def _entity_of(request: HttpRequest, job: Job, row: int) -> Context:
         "graph": graph_of(job, found),
         "merged": merged_at(job, [number])[0],
     }
-
-
-def chosen_order(request: HttpRequest, orders: dict[str, str]) -> str:
-    return order if (order := request.GET.get("order", "")) in orders else ""

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from core.http import UserRequest
 from core.models import Role
-from core.views.paging import page_of, search_text
+from core.views.paging import chosen, page_of, search_text
 from jobs.models import Job, JobInput, with_listed_fields
 
 FILTERS = {
@@ -23,7 +23,7 @@ FILTERS = {
 @require_safe
 def dashboard(request: UserRequest) -> HttpResponse:
     visible, text = Job.for_user(request.user, Role.VIEWER), search_text(request)
-    shown = request.GET.get("status", "") if request.GET.get("status") in FILTERS else ""
+    shown = chosen(request, "status", FILTERS)
     on_named_dataset = JobInput.objects.filter(dataset__name__icontains=text).values("job")
     jobs = visible.filter(Q(name__icontains=text) | Q(pk__in=on_named_dataset), status__in=FILTERS[shown][1])
     page = page_of(request, with_listed_fields(jobs).annotate(counts=F("current_run__summary__counts")))

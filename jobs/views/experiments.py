@@ -56,11 +56,8 @@ def new(request: UserRequest) -> HttpResponse:
 
 @require_POST
 def start_study(request: UserRequest) -> HttpResponse:
-    form = StudyForm(request.POST)
     with told_to_user(request):
-        if not form.is_valid():
-            raise InputError("Choose a number of people, and a whole number from 0 up as the seed.")
-        return redirect("experiments:detail", study.start_study(request.user, **form.cleaned_data).pk)
+        return redirect(study.start_study(request.user, **StudyForm(request.POST).checked()))
     return redirect("experiments:list")
 
 

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 
 from core.http import UserRequest
 from core.models import Role
-from core.views.paging import page_of
+from core.views.paging import chosen, page_of
 from core.views.problems import told_to_user
 from core.views.subjects import Context, action
 from core.views.tables import TableQuery, without
@@ -23,7 +23,6 @@ from jobs.results.files import column_names
 from jobs.results.lines import live_lines, whole_column
 from jobs.results.merged import merged_at
 from jobs.services import adjustments, outputs, updates
-from jobs.views.browse import chosen_order
 from jobs.views.frame import result_tab
 from linkwright.schema.schema import lists_counted_rows
 
@@ -34,7 +33,7 @@ _ORDERS = {"": "All rows", "largest": "Merged from several"}
 
 @result_tab("jobs/result/merged.html")
 def merged(request: UserRequest, job: Job) -> Context:
-    order = chosen_order(request, _ORDERS)
+    order = chosen(request, "order", _ORDERS)
     names = [name for name in column_names(job, "merged") if name != "entity_id"]
     names = [name for name in names if not lists_counted_rows(name)]
     query = TableQuery.of(

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from core.http import UserRequest
 from core.models import Role
+from core.views.paging import chosen
 from core.views.problems import told_to_user
 from core.views.subjects import Context, action
 from core.views.tables import table_context
@@ -35,12 +36,10 @@ _MAILING_TABLES = {"mailing": "Letters", "not_mailed": "Left out", "households":
 def mailing(request: UserRequest, job: Job) -> Context | HttpResponse:
     if request.method == "POST":
         return _ask_for(request, job, "households", "mailing")
-    name = request.GET.get("table", "")
-    name = name if name in _MAILING_TABLES else "mailing"
     if "mailing" not in job.summary["tables"]:
         return _offer(job, "mailing")
     choices = {each: label for each, label in _MAILING_TABLES.items() if each in job.summary["tables"]}
-    return _table(request, job, name if name in choices else "mailing") | {"choices": choices}
+    return _table(request, job, chosen(request, "table", choices)) | {"choices": choices}
 
 
 @result_tab("jobs/outputs/related.html", post=Role.EDITOR)

@@ -6,7 +6,7 @@ from django.http import Http404
 
 from core.http import UserRequest
 from core.models import Role
-from core.views.paging import page_of
+from core.views.paging import chosen, page_of
 from core.views.subjects import Context
 from jobs.models import Job
 from jobs.results.differences import marked
@@ -34,8 +34,7 @@ def changes(request: UserRequest, job: Job) -> Context:
         raise Http404
     counts = dict.fromkeys(CHANGES, 0) | counts  # A stored summary may lack a kind of change.
     offered = [change for change in CHANGES if counts[change]]
-    change = request.GET.get("change", "")
-    change = change if change in offered else offered[0]
+    change = chosen(request, "change", offered)
     end = dict(zip(CHANGES, accumulate(counts[each] for each in CHANGES), strict=True))[change]
     page = page_of(request, range(end - counts[change], end), _LINES_PER_PAGE)
     lines = take_lines(job, "changes", list(page))

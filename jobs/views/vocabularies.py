@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods
 
 from core.http import UserRequest
 from core.models import Role
+from core.services import subjects
 from core.views.file_names import named_after
 from core.views.paging import page_of
 from core.views.problems import told_to_user
@@ -80,6 +81,4 @@ def file(request: UserRequest, vocabulary: Vocabulary) -> HttpResponseBase:
     )
 
 
-delete = delete_view(
-    Vocabulary, vocabularies.delete, "jobs/vocabularies/delete.html", then="jobs:vocabularies"
-)
+delete = delete_view(Vocabulary, subjects.delete, "jobs/vocabularies/delete.html", then="jobs:vocabularies")

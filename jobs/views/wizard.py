@@ -9,8 +9,9 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from core import queue
 from core.http import UserRequest
-from core.models import Role
+from core.models import Role, Task
 from datasets.models import Dataset
 from datasets.services import preview
 from datasets.services.inference import with_partner
@@ -105,8 +106,8 @@ def trial(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     if slug in _PREVIEWS and not _turned_away(request, job, slug):
         pair_preview.ask(request.user, job)
-        task = pair_preview.task_of(job)
-        counting = {"job": job, "task": task, "counted": pair_preview.answer(task)}
+        task = queue.task_of(job, Task.Step.PREVIEW)
+        counting = {"job": job, "task": task, "counted": pair_preview.answer(job)}
         return render(request, _PREVIEWS[slug], counting)
     form = _form(request, job, slug, TryingStep)
     context = {"form": form, "trial": form.trial() if form.is_valid() else None}

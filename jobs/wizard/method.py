@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from django import forms
 from rapidfuzz import fuzz
 
+from jobs.forms.bands import money_field
 from jobs.forms.fields import DEFAULT_METHOD, Parameters, menu, sections
 from jobs.results.inputs import without_method
 from jobs.services.setup import Setup
@@ -17,7 +18,7 @@ from linkwright.methods import METHODS
 from linkwright.methods.classic.stages import COMPARISON
 from linkwright.metrics import METRICS
 from linkwright.metrics.defaults import with_defaults
-from linkwright.spec import MAX_MONEY, Choice, Spec
+from linkwright.spec import Choice, Spec
 
 MISSING = {"skip": "Leave that column out", "disagree": "Count it as a disagreement"}
 _EXAMPLES = 200  # Values offered for trying. All their pairs are scored to find a telling one.
@@ -123,9 +124,8 @@ class ParametersStep(TryingStep):
             required=False,
         )
         for name, label in (("reward", "A right link earns"), ("penalty", "A wrong link costs")):
-            self.fields[name] = forms.FloatField(
-                label=label, initial=f"{getattr(spec, name):.12g}", min_value=0, max_value=MAX_MONEY
-            )
+            self.fields[name] = money_field(label)
+            self.initial[name] = f"{getattr(spec, name):.12g}"
         if spec.kind == "update":
             self.fields["merge_master"] = forms.BooleanField(
                 label="Also look for duplicates within the master list",

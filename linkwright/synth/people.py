@@ -15,6 +15,7 @@ from linkwright.synth.places import Country, digits, spell_phones
 from linkwright.tables.cells import TEXT, concatenated
 from linkwright.tables.table import Table
 
+MAX_DUPLICATES = 0.9  # The largest share of one list's rows that can repeat a person.
 MAX_ROWS = 20_000_000
 
 Slip = Callable[[np.random.Generator, pa.Array], pa.Array]
@@ -47,7 +48,7 @@ _SHARES_PHONE = 0.5  # Of households.
 
 def generate(rows: int, seed: int = 0, *, duplicates: float = 0.25, households: bool = True) -> Labelled:
     """Make one shuffled list. `duplicates` is the share of its rows that repeat a person."""
-    _check(rows, seed, "duplicates", duplicates, 0.9)
+    _check(rows, seed, "duplicates", duplicates, MAX_DUPLICATES)
     rng = np.random.default_rng(seed)
     people = max(rows - round(rows * duplicates), 1)
     proneness = rng.gamma(0.7, size=people) + 1e-9

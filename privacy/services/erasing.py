@@ -16,6 +16,7 @@ from django.utils import timezone
 from core import storage
 from core.models import AuditEvent, Owned, PendingDeletion, Role, audit
 from core.models.sharing import NAME_LENGTH, owned_models
+from core.models.task import one_lease_from_now
 from datasets.models import Dataset
 from datasets.services import preview
 from jobs.models import Experiment, Job, Vocabulary
@@ -209,7 +210,7 @@ def remove_old_files(request: PersonRequest) -> None:
     for folder in request.remaining["folders"]:
         # Files that expire only later are another erasure's new ones, or an upload that is under way.
         doomed = PendingDeletion.objects.filter(folder__startswith=f"{folder}/").exclude(
-            due__gt=storage.soon()
+            due__gt=one_lease_from_now()
         )
         for name in doomed.values_list("folder", flat=True):
             storage.remove(name)

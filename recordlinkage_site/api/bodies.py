@@ -22,7 +22,6 @@ _LARGEST = 2**63 - 1
 
 Text = Annotated[str, Field(max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, le=_LARGEST)]
-Seed = Annotated[int, Field(ge=0, le=2**32, description="The same seed gives the same rows.")]
 Item = TypeVar("Item")
 FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {}}}}}  # As `openapi_extra`.
 

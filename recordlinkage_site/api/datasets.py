@@ -110,24 +110,13 @@ def list_datasets(request: UserRequest, q: Text = "") -> Any:
 
 @router.post("", response=DatasetDetail)
 def upload_dataset(
-    request: UserRequest,
-    file: File[UploadedFile],
-    about: Form[NewDataset],
-    wait: Wait = WAIT,
+    request: UserRequest, file: File[UploadedFile], about: Form[NewDataset], wait: Wait = WAIT
 ) -> Dataset:
     """Waits until the file is read. One that can't be read is refused with the cause, and not kept.
 
     If the time is up first, the status is `reading`. A job can be made and run all the same.
     """
-    dataset = store.add(
-        request.user,
-        file,
-        name=about.name,
-        kind=about.kind,
-        sheet=about.sheet,
-        header_row=about.header_row,
-        encoding=about.encoding,
-    )
+    dataset = store.add(request.user, file, **about.model_dump())
     try:
         refuse_unreadable(read(dataset, wait))
     except InputError:
@@ -150,8 +139,6 @@ def change_dataset(request: UserRequest, id: UUID, changes: DatasetChanges, wait
             subjects.rename(request.user, dataset, changes.name)
         if "truth" in sent:
             truth = find(request, Dataset, changes.truth) if changes.truth else None
-            if truth and truth.kind != Dataset.Kind.TRUTH:
-                raise InputError(f"{truth.name} is no truth file. Upload one with `kind` set to truth.")
             store.attach_truth(request.user, dataset, truth)
         if "sheet" in sent:
             store.choose_sheet(request.user, dataset, changes.sheet)

@@ -12,6 +12,8 @@ from pydantic import Field
 from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
+from datasets.services.inference import visible_truth
+from datasets.services.recipes import Seed
 from jobs.experiments import launching, study
 from jobs.experiments.cases import Case, case_of
 from jobs.experiments.comparison import Comparison
@@ -22,7 +24,7 @@ from jobs.models import Experiment, Job
 from linkwright.core.scope import MAX_SOURCES
 from linkwright.spec import Choice, Money, Spec
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, NamedLine, Page, Seed, Text, Window
+from recordlinkage_site.api.bodies import Body, NamedLine, Page, Text, Window
 from recordlinkage_site.api.datasets import ready_rows
 from recordlinkage_site.api.jobs import JobLine
 from recordlinkage_site.api.results import RowPair, current, shown_links
@@ -85,8 +87,7 @@ def _detail(request: UserRequest, experiment: Experiment, stakes: Stakes | None 
 def _case(request: UserRequest, given: Datasets) -> Case:
     ids = filter(None, [given.dataset_a, given.dataset_b, *given.more])
     case = case_of(*(ready_rows(find(request, Dataset, pk)) for pk in ids))
-    # A dataset can be shared without the truth that is attached to it.
-    return case if case.truth and case.truth.allows(request.user, Role.VIEWER) else replace(case, truth=None)
+    return replace(case, truth=visible_truth(request.user, case.truth))
 
 
 @router.get("/experiments", response=list[NamedLine])

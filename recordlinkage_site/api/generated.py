@@ -9,30 +9,18 @@ from pydantic import Field
 from core.http import UserRequest
 from datasets.models import Dataset
 from datasets.services import derive
-from datasets.services.derive import MAX_DUPLICATES, MAX_PEOPLE
-from datasets.services.recipes import Mutation, People, Preparation
-from linkwright.errors import InputError
+from datasets.services.recipes import Mutation, People, PeopleOptions, Preparation, Seed
 from linkwright.transform.steps import MAX_STEPS, Step
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Seed, Text
+from recordlinkage_site.api.bodies import Body, Text
 from recordlinkage_site.api.datasets import DatasetDetail, read, ready_rows
 from recordlinkage_site.api.waiting import WAIT, Wait
 
 router = Router(tags=["Datasets"])
 
 
-class NewPeople(Body):
+class NewPeople(PeopleOptions):
     name: Text = "Invented people"
-    rows: int = Field(ge=1, le=MAX_PEOPLE)
-    rows_b: int = Field(default=0, ge=0, le=MAX_PEOPLE, description="In a second list. 0 makes one list.")
-    share: float = Field(
-        default=0.25,
-        ge=0,
-        le=1,
-        description="Of one list's rows that are duplicates, or of the shorter list that is in both.",
-    )
-    households: bool = True
-    seed: Seed = 0
 
 
 class NewCopies(Body):
@@ -55,8 +43,6 @@ class NewPrepared(Body):
 @router.post("/people", response=list[DatasetDetail])
 def make_people(request: UserRequest, people: NewPeople, wait: Wait = WAIT) -> list[Dataset]:
     """One list of invented people or two, each with its `truth`."""
-    if not people.rows_b and people.share > MAX_DUPLICATES:
-        raise InputError(f"share: At most {MAX_DUPLICATES} of one list's rows can be duplicates.")
     made = derive.make_people(request.user, people.name, People(**people.model_dump(exclude={"name"})))
     return [read(dataset, wait / len(made)) for dataset in made]
 
@@ -65,8 +51,6 @@ def make_people(request: UserRequest, people: NewPeople, wait: Wait = WAIT) -> l
 def mutate_dataset(request: UserRequest, id: UUID, copies: NewCopies, wait: Wait = WAIT) -> Dataset:
     """A new dataset of mutated copies of some rows, with its `truth`."""
     source = ready_rows(find(request, Dataset, id), wait)
-    if unknown := [name for name in copies.exclude if name not in source.columns]:
-        raise InputError(f"{source.name} has no column {unknown[0]!r}.")
     how, name = Mutation(**copies.model_dump(exclude={"name"})), copies.name or f"{source.name} (test copies)"
     return read(derive.make_copies(request.user, name, source, how), wait)
 

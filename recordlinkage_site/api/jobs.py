@@ -203,7 +203,7 @@ def change_job(request: UserRequest, id: UUID, changes: JobChanges) -> Job:
 @router.delete("/{uuid:id}", response={204: None})
 def delete_job(request: UserRequest, id: UUID) -> None:
     """With its result and review decisions. Its datasets stay."""
-    commands.delete(request.user, find(request, Job, id, Role.OWNER))
+    subjects.delete(request.user, find(request, Job, id, Role.OWNER))
 
 
 @router.post("/{uuid:id}/run", response=JobDetail)

@@ -7,8 +7,7 @@ import pyarrow as pa
 from django.contrib.auth.models import User
 from pydantic import ConfigDict
 
-from core.models import Role
-from datasets.services.inference import truth_for
+from datasets.services.inference import truth_for, visible_truth
 from datasets.services.truth_ids import with_attached_truth
 from jobs.results.inputs import JobSnapshot
 from jobs.services.setup import Setup
@@ -43,9 +42,8 @@ class JobSpec(Spec):
 def with_truth_of_datasets(user: User, setup: Setup) -> Setup:
     """Return the setup with the truth that is attached to its datasets, as the wizard would, or with none."""
     setup = replace(setup, truth=None)
-    truth = truth_for(*setup.sources)
-    # A dataset can be shared without the truth that is attached to it.
-    if truth is None or setup.spec.truth_column or not truth.allows(user, Role.VIEWER):
+    truth = visible_truth(user, truth_for(*setup.sources))
+    if truth is None or setup.spec.truth_column:
         return setup
     if not all(read(dataset, WAIT / 3).is_ready for dataset in (*setup.sources, truth)):
         return setup

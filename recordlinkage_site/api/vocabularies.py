@@ -81,4 +81,4 @@ def download_vocabulary(request: UserRequest, id: UUID) -> HttpResponseBase:
 
 @router.delete("/{uuid:id}", response={204: None})
 def delete_vocabulary(request: UserRequest, id: UUID) -> None:
-    vocabularies.delete(request.user, find(request, Vocabulary, id, Role.OWNER))
+    subjects.delete(request.user, find(request, Vocabulary, id, Role.OWNER))

@@ -6,6 +6,7 @@ from uuid import UUID
 from ninja import Router, Schema
 from pydantic import Field
 
+from core import queue
 from core.http import UserRequest
 from core.models import Role, Task
 from jobs.models import Job
@@ -60,7 +61,7 @@ def get_workload(request: UserRequest, id: UUID) -> Any:
         raise InputError("This job has no dataset yet.")
     for dataset in job.datasets:
         ready(dataset)
-    return vars(workload(Setup.of(job))) | {"counted": pair_preview.answer(pair_preview.task_of(job))}
+    return vars(workload(Setup.of(job))) | {"counted": pair_preview.answer(job)}
 
 
 @router.post("/jobs/{uuid:id}/workload", response=Workload)
@@ -68,13 +69,8 @@ def count_pairs(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Any:
     """Has a worker count the pairs that a job would compare, if it has not been run."""
     job = find(request, Job, id, Role.EDITOR)
     pair_preview.ask(request.user, job)
-    wait_while(job, _is_being_counted, wait)
+    wait_while(job, lambda job: queue.is_pending(job, Task.Step.PREVIEW), wait)
     return get_workload(request, id)
-
-
-def _is_being_counted(job: Job) -> bool:
-    task = pair_preview.task_of(job)
-    return task is not None and task.state != Task.State.DONE
 
 
 @router.get("/workers", response=Workers, tags=["Workers"])

@@ -71,7 +71,7 @@ def test_the_trail_tells_an_owner_what_others_did_and_holds_no_values(
     signed_in(colleague).get(f"/jobs/{complete.pk}/files/links.csv").getvalue()
     decisions.answer(colleague, complete, 0, 1, "same")
     subjects.rename(user, complete, "=1+1")
-    commands.delete(user, complete)
+    subjects.delete(user, complete)
 
     text = signed_in(user).get("/audit/audit.csv").getvalue().decode("utf-8-sig")
     lines = list(csv.DictReader(io.StringIO(text)))

@@ -238,7 +238,7 @@ def test_each_change_needs_its_role(user, colleague, role):
         (Role.EDITOR, lambda: commands.run(colleague, job)),
         (Role.EDITOR, lambda: commands.cancel(colleague, job)),
         (Role.EDITOR, lambda: subjects.rename(colleague, job, "Mine")),
-        (Role.OWNER, lambda: commands.delete(colleague, job)),
+        (Role.OWNER, lambda: subjects.delete(colleague, job)),
         (Role.OWNER, lambda: store.delete(colleague, job.sources[0])),
     ]
 

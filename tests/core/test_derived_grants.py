@@ -5,6 +5,7 @@ import re
 import pytest
 
 from core.models import Role, Team
+from core.services import subjects
 from core.services.sharing import share
 from datasets.models import Dataset
 from datasets.services import derive, store
@@ -100,7 +101,7 @@ def test_deleting_a_job_leaves_what_was_saved_from_it_open_or_closed(
     saved = updates.save_as_dataset(bo, job, "merged")
     if not still_shared:
         share(user, job, bo.team, None)
-    commands.delete(user, job)
+    subjects.delete(user, job)
     assert (saved in seen_by(bo)) == still_shared
 
 
