@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from linkwright.core.scope import Scope
 from linkwright.core.scores import Evidence
-from linkwright.levels.comparison import STEPS
+from linkwright.levels.comparison import ALIKE, EXACT, MISSING, STEPS, level_of
 from linkwright.models.mixture.evidence import evidence_codes
 from linkwright.models.mixture.fitted import FittedPipeline
+from linkwright.models.mixture.layout import Layout
 from linkwright.models.mixture.train import Scorer
 from linkwright.schema.schema import Schema
 from linkwright.sources.sources import Sources
@@ -70,9 +71,10 @@ def explain_outcomes(
     model, layout, fields = scorer.model, scorer.model.layout, scorer.comparer.fields
     codes = evidence_codes(layout, outcomes, one, other, scorer.bins)
     joint = model.joint(codes)
+    plausible = np.where(_contradicted(layout, level_of(outcomes[0])), 0, joint[0])
 
     def likeliest(is_match: bool) -> int:
-        return int(np.where(layout.is_match == is_match, joint[0], 0).argmax())
+        return int(np.where(layout.is_match == is_match, plausible, 0).argmax())
 
     # Fields weigh as in the likeliest class of matches, so that a move is charged only once.
     way, labels = likeliest(True), [column.label for column in columns]
@@ -101,6 +103,22 @@ def explain_outcomes(
     sureness = "Almost certainly" if abs(final) >= 2 else "Probably" if abs(final) >= 0.6 else "Perhaps"
     verdict = layout.label(layout.classes[likeliest(final > 0)])
     return Explanation(prior, steps, 1 / (1 + 10**-final), f"{sureness} {verdict}. {reasons}".strip())
+
+
+def _contradicted(layout: Layout, levels: np.ndarray) -> np.ndarray:
+    """Return which classes have a label that a pair's comparison levels belie, of shape (classes,).
+
+    A class allows for errors in its fields, so "twins" may be the likeliest for rows with two birth dates.
+    """
+    contradicted = np.zeros(len(layout.classes), bool)
+    for field in np.flatnonzero(levels != MISSING):
+        level = levels[field]
+        agrees = layout.closeness[field, level] > 0 and level != ALIKE
+        for index, latent_class in enumerate(layout.classes):
+            should_agree = layout.setting(latent_class.claims, field, None)
+            if should_agree is not None:
+                contradicted[index] |= not agrees if should_agree else level == EXACT
+    return contradicted
 
 
 def _reasons(steps: list[Evidence]) -> str:

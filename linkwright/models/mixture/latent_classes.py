@@ -67,6 +67,8 @@ class LatentClass:
     max_pairs: MaxPairs | None = None
     max_pairs_by_name_alone: MaxPairs | None = None  # The same for a list that has nothing but names.
     teaches_shares: bool = True  # Whether its pairs count in estimating the learned shares.
+    # Which fields its label says agree (True) or are not the same (False). Only explanations use this.
+    claims: dict[str, bool] = field(default_factory=dict)
 
 
 _ALL: dict[str, float | str] = dict.fromkeys(
@@ -78,24 +80,29 @@ _AT_HOME: dict[str, float | str] = {
 }
 
 LATENT_CLASSES = (
-    LatentClass("strangers", "strangers", "unrelated", False, 0, {}),
+    LatentClass("strangers", "different people", "different", False, 0, {}),
     LatentClass("same", "the same person", "the same", True, 0.1, _ALL),
     LatentClass(
         "moved", "the same person at a new address", "the same at a new address", True, 0.01,
         {**_ALL, "place": 0.0, "contact": KEPT, "email": KEPT}, needs=("place", MOVABLE),
         max_pairs=MaxPairs("same", 4, 0.01, spare_rows=0),  # Otherwise namesakes would pass for movers.
     ),
-    LatentClass("relatives", "members of one household", "", False, 0.05, {**_AT_HOME, "surname": HOUSEHOLD}),
+    LatentClass(
+        "relatives", "members of one household", "", False, 0.05, {**_AT_HOME, "surname": HOUSEHOLD},
+        claims={"place": True},
+    ),
     LatentClass(
         "twins", "twins", "", False, 0.01, {**_AT_HOME, "surname": 1.0, "birth": 1.0, "generation": 0.0},
         needs=("given", "birth"), near_misses={"given_name": 0.15, "identifier": 0.05},
         # Otherwise every duplicate with a mistaken given name would pass for a twin.
         max_pairs=MaxPairs("relatives", 0.25, 0.02), teaches_shares=False,
+        claims={"birth": True, "given_name": False},
     ),
     LatentClass(
-        "namesakes", "a parent and child with one name", "", False, 0.005,
+        "namesakes", "relatives with one name", "", False, 0.005,
         {**_AT_HOME, "given": 1.0, "middle_name": 0.5, "surname": 1.0, "sex": 1.0},
         needs=("birth",), max_pairs=MaxPairs("relatives", 0.15, 0.01), teaches_shares=False,
+        claims={"given_name": True, "surname": True},
     ),
     LatentClass(
         "related", "", "different, with a shared source or address", False, 0.05,
@@ -111,7 +118,7 @@ LATENT_CLASSES = (
     ),
     LatentClass(
         "editions", "", "different, with one title", False, 0.01, {"name": 1.0, "personal": SETTING},
-        needs=("title", "other"), free=("other", "place", "contact"),
+        needs=("title", "other"), free=("other", "place", "contact"), claims={"name": True},
     ),
     LatentClass(
         "competitors", "", "different, in one trade", False, 0.1, {}, needs=("organisation",),
@@ -121,7 +128,7 @@ LATENT_CLASSES = (
     LatentClass(
         "branches", "", "different, with one name", False, 0.03,
         {"name": 1.0, "contact": SETTING, "website": 0.5, "other": 0.5},
-        needs=("organisation", "address"), only={"address": (DIFFERENT, NAMESAKE)},
+        needs=("organisation", "address"), only={"address": (DIFFERENT, NAMESAKE)}, claims={"name": True},
     ),
     LatentClass(
         "series", "", "two of a series", False, 0.02, {**_ALL, "personal": SETTING},
