@@ -4,22 +4,18 @@ import re
 from collections.abc import Collection, Mapping
 
 from linkwright.lists.settings import Settings, Source, Split
-from linkwright.merge.splitters import SPLITTERS
-from linkwright.schema import COLUMN_TYPES, choosable_types
+from linkwright.schema import COLUMN_TYPES, choosable_types, plain_type, type_meaning, type_named
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.infer import TypedTable
+from linkwright.schema.meanings import NAME_PARTS, Meaning
 from linkwright.schema.sample import SOMEONE_ELSE, header_words
-from linkwright.schema.types.address import ADDRESS, HOUSE_NUMBER, PLACE, POSTCODE, REGION
-from linkwright.schema.types.person import FULL_NAME, NAME_PARTS
-from linkwright.schema.types.thing import ORGANISATION, TITLE
 from linkwright.sources.sources import joined
 from linkwright.spec import Column, SourceColumn
 from linkwright.tables.table import Table, name_key
 from linkwright.text.dates import tell_order
 
 MIN_TELLING_ROWS = 30  # With fewer rows, a column's values say too little of what it holds.
-_PARTS = {FULL_NAME: NAME_PARTS, ADDRESS: (HOUSE_NUMBER, ADDRESS, PLACE, REGION, POSTCODE)}
 
 
 def mapped(
@@ -48,31 +44,39 @@ def mapped(
         fill(at, _by_name(layouts, free, wholly=True))
     passed_over = _passed_over(settings, sizes)
     kinds = column_kinds([name for name in free if name_key(name) not in passed_over], columns, table)
-    own_kinds = {column.kind for column in columns}
-    for at, column in enumerate(columns):
-        kind = COLUMN_TYPES[column.kind or "category"]
-        parts = [part for part in _PARTS.get(kind, ()) if part == kind or part.name not in own_kinds]
+    types = [type_named(column.kind) for column in columns]
+    own_meanings = {kind.meaning for kind in types}
+    for at, (column, kind) in enumerate(zip(columns, types, strict=True)):
+        meanings = kind.splitter.parts if kind.splitter else ()
+        parts = [type_meaning(each) for each in meanings if each is kind.meaning or each not in own_meanings]
         usable = {name: kinds[name] for name in free if name in kinds}
-        by_type = _by_type(usable, parts if kind == ADDRESS else [kind]) or _by_type(usable, parts)
+        by_type = _by_type(usable, parts if kind.meaning is Meaning.ADDRESS else [kind]) or _by_type(
+            usable, parts
+        )
         by_name = _by_name(settings.places_of(column), free, wholly=False)
         orders = [place.date_order for place in settings.places_of(column) if place.date_order]
         place = by_name
         leading = [each.replace(names=each.names[:1]) for each in settings.places_of(column)]
-        if kind == TITLE and not _by_name(leading, free, wholly=True).names:
+        if kind.meaning is Meaning.TITLE and not _by_name(leading, free, wholly=True).names:
             # A maker's column is joined to the title, and can't stand in for it.
             place = SourceColumn(names=tuple(dict.fromkeys([*by_type, *by_name.names])))
         elif len(by_type) > len(by_name.names):
             place = SourceColumn(names=by_type, date_order=next(iter(orders), None))
-        fill(at, _comparable_address(place, kinds) if kind == ADDRESS else place)
+        fill(at, _comparable_address(place, kinds) if kind.meaning is Meaning.ADDRESS else place)
 
-    if whole := next((name for name in free if kinds.get(name) == FULL_NAME), None):
-        lacking = {column.kind: at for at, column in enumerate(columns) if not places[at].names}
-        parts = [part for part in NAME_PARTS if part.name in lacking]
-        if SPLITTERS[FULL_NAME].required <= set(parts):
-            split = Split(column=whole, whole=FULL_NAME.name, parts=tuple(part.name for part in parts))
+    if whole := next(
+        (name for name in free if name in kinds and kinds[name].meaning is Meaning.FULL_NAME), None
+    ):
+        lacking = {kind.meaning: at for at, kind in enumerate(types) if not places[at].names}
+        splitter = kinds[whole].splitter
+        if splitter and splitter.required <= lacking.keys():
+            to_fill = [lacking[part] for part in splitter.parts if part in lacking]
+            split = Split(
+                column=whole, whole=kinds[whole].name, parts=tuple(types[at].name for at in to_fill)
+            )
             source = source.replace(splits=(*source.splits, split))
-            for part in split.parts:
-                places[lacking[part]] = SourceColumn(names=(split.name_of(part),))
+            for at in to_fill:
+                places[at] = SourceColumn(names=(split.name_of(types[at].name),))
     return settings.with_source(source, places)
 
 
@@ -87,7 +91,8 @@ def by_headers(settings: Settings, sizes: Mapping[str, int]) -> tuple[Column, ..
     columns = []
     for name, kind in kinds.items():
         places = [SourceColumn(names=(name,) if own == at else ()) for own in range(settings.width)]
-        columns.append(Column.of(places, kind=(FULL_NAME if name_key(name) == "name" else kind).name))
+        own_kind = type_meaning(Meaning.FULL_NAME) if name_key(name) == "name" else kind
+        columns.append(Column.of(places, kind=own_kind.name))
     return tuple(columns) if any(kind.identifying or kind.role == "name" for kind in kinds.values()) else ()
 
 
@@ -98,18 +103,23 @@ def _under_label(settings: Settings, column: Column) -> SourceColumn:
 
 def _comparable_address(place: SourceColumn, kinds: Mapping[str, ColumnType]) -> SourceColumn:
     """Without its street, only an address's postcode can be compared with a whole one."""
-    if all(kinds.get(name) in (PLACE, REGION, POSTCODE) for name in place.names):
-        return SourceColumn(names=tuple(name for name in place.names if kinds[name] == POSTCODE))
+    meanings = {name: kinds.get(name, plain_type()).meaning for name in place.names}
+    if set(meanings.values()) <= {Meaning.TOWN, Meaning.REGION, Meaning.POSTCODE}:
+        return SourceColumn(names=tuple(name for name in place.names if meanings[name] is Meaning.POSTCODE))
     return place
 
 
 def lone_name_part(column: Column, source: int) -> ColumnType | None:
     """Return which part of a name a source has, if it has just one of a name that is compared whole."""
     names = column.names_in(source)
-    if column.kind != FULL_NAME.name or len(names) != 1 or names[0] == column.label:
+    if (
+        type_named(column.kind).meaning is not Meaning.FULL_NAME
+        or len(names) != 1
+        or names[0] == column.label
+    ):
         return None
     kind = column_kinds(list(names), (column,), None).get(names[0])
-    return kind if kind in NAME_PARTS else None
+    return kind if kind and kind.meaning in NAME_PARTS else None
 
 
 def _by_name(layouts: list[SourceColumn], names: Collection[str], *, wholly: bool) -> SourceColumn:
@@ -123,9 +133,12 @@ def _by_name(layouts: list[SourceColumn], names: Collection[str], *, wholly: boo
 
 
 def _by_type(kinds: Mapping[str, ColumnType], wanted: Collection[ColumnType]) -> tuple[str, ...]:
-    """Return the first column of each wanted type that there is one of."""
-    first = {kind: name for name, kind in reversed(list(kinds.items()))}
-    return tuple(first[kind] for kind in wanted if kind in first)
+    """Return the first column of each wanted type or its meaning, where there is one."""
+    found = []
+    for kind in wanted:
+        alike = [name for name, own in kinds.items() if own.is_like(kind)]
+        found += [name for name in alike if kinds[name] is kind][:1] or alike[:1]
+    return tuple(found)
 
 
 def _passed_over(settings: Settings, sizes: Mapping[str, int]) -> set[str]:
@@ -145,11 +158,17 @@ def column_kinds(names: list[str], columns: tuple[Column, ...], table: Table | N
     else:
         guessed = {name: kind for name in names if (kind := _type_by_header(name))}
     own = [COLUMN_TYPES[column.kind] for column in columns if column.kind]
-    of_name = FULL_NAME if any(kind.names_person for kind in own) else TITLE if TITLE in own else ORGANISATION
+    if any(kind.names_person for kind in own):
+        of_name = type_meaning(Meaning.FULL_NAME)
+    else:
+        of_name = next(
+            (kind for kind in own if kind.meaning is Meaning.TITLE), type_meaning(Meaning.ORGANISATION)
+        )
     by_key = {name_key(kind.name): kind for kind in choosable_types()} | {"name": of_name}
     kinds = {name: kind for name, kind in guessed.items() if not kind.is_vague and kind.role != "other"}
-    if of_name == TITLE and TITLE not in kinds.values() and "name" not in map(name_key, names):
-        by_key["description"] = TITLE  # A shop's file may have no other name for a product.
+    lacks_title = all(kind.meaning is not Meaning.TITLE for kind in kinds.values())
+    if of_name.meaning is Meaning.TITLE and lacks_title and "name" not in map(name_key, names):
+        by_key["description"] = of_name  # A shop's file may have no other name for a product.
     return {name: kind for name in names if (kind := by_key.get(name_key(name)) or kinds.get(name))}
 
 
@@ -160,7 +179,7 @@ def _type_by_header(name: str) -> ColumnType | None:
 
 def _with_date_order(place: SourceColumn, column: Column, table: Table | None) -> SourceColumn:
     """Return the place with the order that its dates plainly have, or else with the one that it inherited."""
-    if table is None or not column.kind or COLUMN_TYPES[column.kind].order != "date_order":
+    if table is None or not type_named(column.kind).is_date:
         return place
     if not all(map(table.find, place.names)):
         return place

@@ -11,12 +11,11 @@ from linkwright.errors import InputError
 from linkwright.merge.layout import ENTITY_ID, ColumnLayout, lay_out
 from linkwright.merge.opt_outs import CAUTIOUS_RULES
 from linkwright.merge.recency import holds_dates
-from linkwright.schema import COLUMN_TYPES
+from linkwright.schema import COLUMN_TYPES, plain_type
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.sample import header_words
 from linkwright.schema.schema import COUNTED_ROWS, lists_counted_rows
-from linkwright.schema.types.text import CATEGORY
 from linkwright.sources.sources import Sources
 from linkwright.spec import TOTAL_RULES, MergeRule, Spec
 from linkwright.tables.table import Table, name_key
@@ -134,7 +133,7 @@ def _with_rule(
     id_sources = [source for source, names in enumerate(layout.names) if names == (spec.id_of(source),)]
     caution = None if id_sources else layout.caution(sources)
     if caution and not layout.is_event_date:
-        layout = replace(layout, kind=CATEGORY.name)  # "E-mail opt-out" holds no e-mail addresses.
+        layout = replace(layout, kind=plain_type().name)  # "E-mail opt-out" holds no e-mail addresses.
     role, lasting = None, layout.is_compared
     if layout.type:
         role = layout.type.role

@@ -18,7 +18,6 @@ from linkwright.merge import opt_outs
 from linkwright.merge.columns import MergedColumn
 from linkwright.merge.equivalence import lost_zeros, value_codes
 from linkwright.schema.placeholders import MAX_STANDARDISED, written_placeholders
-from linkwright.schema.types.date import BIRTH_DATE
 from linkwright.spec import preferred_sources
 from linkwright.text.patterns import matching
 
@@ -91,11 +90,12 @@ class Values:
             return np.zeros(len(self.spelling), bool)
         return self.column.vocabulary.has_noise(self._distinct)[self.spelling]
 
-    def is_new_year(self) -> np.ndarray:
-        """Return which cells are a birth on 1 January, which is written where nobody knows the day."""
-        if self.column.type != BIRTH_DATE:
+    def is_default_value(self) -> np.ndarray:
+        """Return which cells hold what people write when they don't know, such as a birth on 1 January."""
+        kind = self.column.type
+        if kind is None or kind.default_value is None:
             return np.zeros(len(self.spelling), bool)
-        return matching(BIRTH_DATE.standard_forms(self._distinct), "0101$")[self.spelling]
+        return matching(kind.standard_forms(self._distinct), kind.default_value.pattern)[self.spelling]
 
     def is_cautious(self) -> np.ndarray:
         """Return which cells win under the rule `any` or `all`."""
@@ -168,7 +168,7 @@ class Conflicts:
                 criteria.append(is_spelt_out)
             criteria.append(~is_split[self._source])
         criteria += [
-            ~parts[0].is_new_year(),
+            ~parts[0].is_default_value(),
             self.votes(_combined([part.value for part in parts])),
             real_parts,
         ]

@@ -25,7 +25,7 @@ def meanings(cells: pa.Array, kind: str | None, date_order: dates.Order | None =
     `kind` is the name of the cells' column type, where that is known.
     """
     column_type = COLUMN_TYPES[kind] if kind else None
-    if column_type and column_type.order == "date_order":
+    if column_type and column_type.is_date:
         forms = dates.standardise(cells, date_order)
     elif column_type and column_type.names_person:
         forms = fold_all(cells)
@@ -45,7 +45,7 @@ def value_codes(column: MergedColumn, written: pa.ChunkedArray, rows: np.ndarray
     if not len(rows):
         return np.empty(0, np.int32)
     cells = written.take(rows).combine_chunks()
-    if column.type and column.type.order == "date_order":
+    if column.type and column.type.is_date:
         # Each source has its own order of day and month.
         orders = [dates.tell_order(own)[0] for own in scope.split(written)]
         by_order = {order: meanings(cells, column.kind, order) for order in set(orders)}

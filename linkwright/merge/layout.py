@@ -9,14 +9,13 @@ import pyarrow as pa
 
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.merge.opt_outs import CAUTIOUS_RULES, CautiousRule, cautious_rule
-from linkwright.merge.splitters import SPLITTERS, TITLE, Examples, SplitColumn, are_mostly_titles
-from linkwright.schema import COLUMN_TYPES
+from linkwright.merge.splitters import Examples, SplitColumn, are_mostly_titles
+from linkwright.schema import COLUMN_TYPES, type_meaning, type_named
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.headers import kind_by_header
 from linkwright.schema.infer import TypedTable
+from linkwright.schema.meanings import Meaning
 from linkwright.schema.sample import header_words
-from linkwright.schema.types.lifespan import LIFESPAN
-from linkwright.schema.types.person import GIVEN_NAME
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import Column, Spec
 from linkwright.tables.column_names import distinct_names
@@ -47,11 +46,11 @@ class ColumnLayout:
     @property
     def is_event_date(self) -> bool:
         """Whether it holds dates other than those of birth, which may say how recent a row is."""
-        return self.type is not None and self.type.order == "date_order" and self.type.role != "birth"
+        return self.type is not None and self.type.is_date and self.type.role != "birth"
 
     @property
     def is_street(self) -> bool:
-        return self.type is not None and self.type.role == "place" and self.type.identifying > 0
+        return self.type is not None and self.type.meaning is Meaning.ADDRESS
 
     @property
     def names(self) -> tuple[tuple[str, ...], ...]:
@@ -100,7 +99,7 @@ def _stay_apart(sources: Sources, compared: Column, names: Iterable[tuple[str, .
     """Return whether compared columns are a birth and a death, or an opt-in and an opt-out."""
     columns = [_held_by(sources, source, own[0]) for source, own in enumerate(names) if own]
     cautions = {column.caution(sources) for column in columns}
-    return compared.kind == LIFESPAN.name or cautions.issuperset(CAUTIOUS_RULES)
+    return type_named(compared.kind).relates is not None or cautions.issuperset(CAUTIOUS_RULES)
 
 
 def _of_one_or_two(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
@@ -195,7 +194,7 @@ def _of_many(sources: Sources, spec: Spec) -> list[list[ColumnLayout]]:
         for source, table in enumerate(sources.tables)
     ]
     for columns in by_source:
-        for given in [column for column in columns if column.type == GIVEN_NAME]:
+        for given in [column for column in columns if type_named(column.kind).meaning is Meaning.GIVEN_NAME]:
             _keep_titles(sources, given, columns)
     return by_source
 
@@ -205,8 +204,9 @@ def _keep_titles(sources: Sources, given: ColumnLayout, columns: list[ColumnLayo
 
     That is the source's own column of titles, or else a new one before the given names.
     """
+    kind = type_meaning(Meaning.SEX)  # One type serves for a sex and a title.
     titles = [
-        Origin(names, (split[0], TITLE)) if split and split[0].has_titles else Origin()
+        Origin(names, (split[0], kind)) if split and split[0].has_titles else Origin()
         for names, split in given.origins
     ]
     if not any(origin.split for origin in titles):
@@ -214,10 +214,10 @@ def _keep_titles(sources: Sources, given: ColumnLayout, columns: list[ColumnLayo
     for at, column in enumerate(columns):
         if _holds_titles(sources, column):
             origins = [own if own.names else split for own, split in zip(column.origins, titles, strict=True)]
-            columns[at] = replace(column, origins=tuple(origins), kind=TITLE.name)
+            columns[at] = replace(column, origins=tuple(origins), kind=kind.name)
             return
     [name] = distinct_names(["Title"], [column.name for column in columns], " of name")
-    columns.insert(columns.index(given), ColumnLayout(name, tuple(titles), TITLE.name))
+    columns.insert(columns.index(given), ColumnLayout(name, tuple(titles), kind.name))
 
 
 def _holds_titles(sources: Sources, column: ColumnLayout) -> bool:
@@ -262,17 +262,17 @@ def _origins_of_parts(
     """Return where one source holds each part: within a whole, under the same name, or as the same type."""
     table, own = sources.tables[source], compared.names_in(source)
     own_types = TypedTable.of(table, list(own)).types
-    whole = COLUMN_TYPES[compared.kind] if compared.kind else None
+    whole, meanings = type_named(compared.kind), {kind.meaning for kind in types.values()}
     # One column is the whole unless it is plainly some other part, as a postcode is.
-    if len(own) == 1 and whole in SPLITTERS and SPLITTERS[whole].required <= set(types.values()):
-        own_type = own_types.get(own[0])
-        if own_type == whole or own_type not in types.values():
+    if len(own) == 1 and whole.splitter and whole.splitter.required <= meanings:
+        own_type = own_types.get(own[0], whole)
+        if own_type.is_like(whole) or not any(map(own_type.is_like, types.values())):
             split = SplitColumn(table.column(own[0]), whole, compared.in_source(source), examples)
             first_of_type = {kind: part for part, kind in reversed(types.items())}
             return {part: Origin(own, (split, kind)) for kind, part in first_of_type.items()}
     found = {part: name for part in parts if (name := table.find(part)) in own}
     for part, kind in types.items():
-        free = [name for name in own_types if own_types[name] == kind and name not in found.values()]
+        free = [name for name in own_types if own_types[name].is_like(kind) and name not in found.values()]
         if free and part not in found:
             found[part] = free[0]
     return {part: Origin((name,)) for part, name in found.items() if name}

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from linkwright.core.scope import Scope
 from linkwright.merge.layout import ColumnLayout
+from linkwright.schema import plain_type
 from linkwright.schema.placeholders import written_placeholders
-from linkwright.schema.types.date import DATE
 from linkwright.sources.sources import Sources
 from linkwright.tables.cells import TEXT
 from linkwright.text import dates
@@ -46,7 +46,7 @@ def holds_dates(sources: Sources, column: ColumnLayout) -> bool:
     """Return whether most of the column's real values are dates, in any source."""
     for cells in sources.scope.split(column.cells(sources)):
         distinct = pc.unique(cells)[:MAX_CELLS_TRIED]
-        real = distinct.filter(~written_placeholders(distinct, DATE.name))
+        real = distinct.filter(~written_placeholders(distinct, plain_type("date").name))
         if 2 * np.count_nonzero(moments_in(column, pa.chunked_array([real]))) > len(real):
             return True
     return False
@@ -93,7 +93,7 @@ def _days(column: ColumnLayout, values: pa.Array) -> np.ndarray:
     days = np.zeros(len(values), np.int64)
     if shaped.any():
         parsed = dates.standardise(untimed.filter(shaped))
-        whole = (pc.utf8_length(parsed).to_numpy() == 8) & ~DATE.is_placeholder(parsed)
+        whole = (pc.utf8_length(parsed).to_numpy() == 8) & ~plain_type("date").is_placeholder(parsed)
         days[np.flatnonzero(shaped)[whole]] = parsed.filter(whole).cast(pa.int64()).to_numpy()
     plausible = (days >= MIN_DAY) & (days <= MAX_DAY) & (days // 100 % 100 <= 12) & (days % 100 <= 31)
     return np.where(plausible, days, 0)

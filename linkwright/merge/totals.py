@@ -11,9 +11,9 @@ from linkwright.core.scope import Scope
 from linkwright.errors import InputError
 from linkwright.merge import recency
 from linkwright.merge.columns import MergedColumn
+from linkwright.schema import plain_type
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.sample import header_words
-from linkwright.schema.types.number import NUMBER
 from linkwright.sources.inputs import Inputs
 from linkwright.tables.cells import TEXT
 from linkwright.text.amounts import read_amounts
@@ -45,7 +45,7 @@ class Numbers:
             amounts = read_amounts(texts.to_pylist())
             numbers = [_bounded(amount.number) if amount else None for amount in amounts]
             is_number = np.array([number is not None for number in numbers], bool)
-            is_unread = ~is_number & ~written_placeholders(texts, NUMBER.name)
+            is_unread = ~is_number & ~written_placeholders(texts, plain_type("number").name)
             self.holds_numbers |= is_number.sum() > is_unread.sum()
             currencies |= {_SIGNS.get(amount.currency, amount.currency) for amount in amounts if amount}
             self.places = max([self.places, *(min(each.places, MAX_PLACES) for each in amounts if each)])

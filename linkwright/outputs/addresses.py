@@ -19,7 +19,8 @@ from linkwright.levels import kernels
 from linkwright.levels.comparison import ALIKE, CLOSE, EXACT, MISSING, PART, TYPO, level_of
 from linkwright.merge.columns import which_address
 from linkwright.outputs.columns import TypedColumn, TypedColumns, standard_forms
-from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, HOUSE_NUMBER, PLACE, POSTCODE, UNIT
+from linkwright.schema import type_meaning
+from linkwright.schema.meanings import ADDRESS_PARTS, Meaning
 from linkwright.tables.cells import blanks, concatenated, is_filled
 from linkwright.text.address_parser import PART_MARK
 from linkwright.text.addresses import ENGLISH_STREET_TYPES
@@ -148,11 +149,11 @@ class Addresses:
 def address_columns(typed: TypedColumns) -> list[list[TypedColumn]]:
     """Return the columns of each address that a table holds, with its main one first."""
     by_name: dict[str, list[TypedColumn]] = defaultdict(list)
-    for column in typed.of_type(*ADDRESS_PARTS):
+    for column in typed.with_meaning(*ADDRESS_PARTS):
         by_name[which_address(column.header)].append(column)
 
     def has_street(name: str) -> bool:
-        return any(column.type == ADDRESS for column in by_name[name])
+        return any(column.type.meaning is Meaning.ADDRESS for column in by_name[name])
 
     def is_earlier(name: str) -> bool:
         return bool(re.match("prev|old", name))
@@ -168,17 +169,17 @@ def _read(columns: list[TypedColumn]) -> tuple[np.ndarray, list[pa.Array]]:
     """Return which rows name an institution, and the standard line, unit, town and postcode of each."""
     typed = TypedColumns(columns[0].table, tuple(columns))
     empty = blanks(len(typed.table))
-    written = reduce(_with_comma, [column.written() for column in typed.of_type(ADDRESS)], empty)
-    if number := typed.first(HOUSE_NUMBER):
+    written = reduce(_with_comma, [column.written() for column in typed.with_meaning(Meaning.ADDRESS)], empty)
+    if number := typed.first(Meaning.HOUSE_NUMBER):
         numbered = concatenated(number.written(), written, between=" ")
         written = pc.if_else(is_filled(written), pc.utf8_trim_whitespace(numbered), written)
     encoded = written.dictionary_encode()
-    padded = concatenated(standard_forms(encoded.dictionary, ADDRESS), PART_MARK * 3)
+    padded = concatenated(standard_forms(encoded.dictionary, type_meaning(Meaning.ADDRESS)), PART_MARK * 3)
     parsed = pc.split_pattern(padded, PART_MARK)
     line, *others = (pc.list_element(parsed, place).take(encoded.indices) for place in range(4))
     parts = [
-        fill_blanks(typed.standard(kind), own)
-        for kind, own in zip((UNIT, PLACE, POSTCODE), others, strict=True)
+        fill_blanks(typed.standard(part), own)
+        for part, own in zip((Meaning.UNIT, Meaning.TOWN, Meaning.POSTCODE), others, strict=True)
     ]
     lower = pc.utf8_lower(encoded.dictionary)
     words = pc.replace_substring_regex(lower, _NOT_AN_INSTITUTION, "")

@@ -8,8 +8,7 @@ from linkwright.outputs.columns import TypedColumns, typed_sources
 from linkwright.outputs.merge_plan import survivor_column
 from linkwright.outputs.names import names_people
 from linkwright.outputs.suppression_lists import typed_list
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.thing import ORGANISATION
+from linkwright.schema.meanings import Meaning
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
@@ -27,8 +26,10 @@ def check_outputs(inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> No
 
 def why_impossible(output: str, sources: Sequence[TypedColumns]) -> str:
     """Return why these columns can't give an output, or "" if they can."""
-    has_streets = any(source.of_type(ADDRESS) for source in sources)
-    of_organisations = not names_people(sources) and any(source.of_type(ORGANISATION) for source in sources)
+    has_streets = any(source.with_meaning(Meaning.ADDRESS) for source in sources)
+    of_organisations = not names_people(sources) and any(
+        source.with_meaning(Meaning.ORGANISATION) for source in sources
+    )
     if output == "related" and not of_organisations:
         return "Related companies need a list of organisations, and no column seems to name any."
     if output == "mailing" and not has_streets:

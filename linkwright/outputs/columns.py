@@ -12,9 +12,8 @@ from linkwright.core.threads import stop_if_cancelled
 from linkwright.schema import COLUMN_TYPES, name_order
 from linkwright.schema.column_type import NULL_MARKS, ColumnType
 from linkwright.schema.infer import TypedTable
+from linkwright.schema.meanings import ADDRESS_PARTS, Meaning
 from linkwright.schema.sample import Sample, header_words
-from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS, POSTCODE
-from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
 from linkwright.sources.sources import Sources, joined
 from linkwright.spec import SourceColumn, Spec, VocabularyEntry
 from linkwright.tables.cells import blanks, whole
@@ -22,7 +21,7 @@ from linkwright.tables.table import Table
 from linkwright.text.patterns import is_among
 from linkwright.text.vocabulary import ColumnVocabulary
 
-NAME_TYPES = (GIVEN_NAME, SURNAME, FULL_NAME)
+PERSON_NAMES = (Meaning.GIVEN_NAME, Meaning.SURNAME, Meaning.FULL_NAME)
 _FORMER_NAME = re.compile(r"maiden|prev|former|alias|\baka\b|known as|birth|\bnee\b|\bold\b")
 
 
@@ -81,7 +80,7 @@ class TypedColumns:
         chosen = {each.type for each in columns}
         for name, kind in inferred.items():
             column = TypedColumn(table, SourceColumn(names=(name,)), kind)
-            if kind == POSTCODE and _may_be_amounts(typed.samples[name]):
+            if kind.meaning is Meaning.POSTCODE and _may_be_amounts(typed.samples[name], kind):
                 continue
             if name not in used and (column.is_former_name or not _is_someone_elses(kind, chosen)):
                 columns.append(with_name_order(column))
@@ -94,30 +93,31 @@ class TypedColumns:
         table = Table(self.table.name, self.table.cells.take(rows))
         return replace(self, table=table, columns=tuple(replace(each, table=table) for each in self.columns))
 
-    def of_type(self, *kinds: ColumnType) -> list[TypedColumn]:
-        return [column for column in self.columns if column.type in kinds]
+    def with_meaning(self, *meanings: Meaning) -> list[TypedColumn]:
+        return [column for column in self.columns if column.type.meaning in meanings]
 
-    def first(self, kind: ColumnType) -> TypedColumn | None:
-        return next(iter(self.of_type(kind)), None)
+    def first(self, meaning: Meaning) -> TypedColumn | None:
+        return next(iter(self.with_meaning(meaning)), None)
 
-    def standard(self, kind: ColumnType) -> pa.Array:
-        """Return the standard forms of the first column of a type, or empty cells."""
-        column = self.first(kind)
+    def standard(self, meaning: Meaning) -> pa.Array:
+        """Return the standard forms of the first column with a meaning, or empty cells."""
+        column = self.first(meaning)
         return column.standard() if column else blanks(len(self.table))
 
 
-def _may_be_amounts(sample: Sample) -> bool:
+def _may_be_amounts(sample: Sample, kind: ColumnType) -> bool:
     """Return whether a column was taken for postcodes only because its numbers have four or five digits."""
-    return not POSTCODE.matches_header(sample.label) and sample.matching(r"\d+") > 0.9
+    return not kind.matches_header(sample.label) and sample.matching(r"\d+") > 0.9
 
 
 def _is_someone_elses(kind: ColumnType, chosen: set[ColumnType]) -> bool:
     """Return whether a name that a job passed over is not the row's own, but perhaps a member of staff's."""
-    if kind not in NAME_TYPES:
+    if not kind.names_person:
         return False
-    if chosen.isdisjoint(NAME_TYPES):
+    names = {each.meaning for each in chosen if each.names_person}
+    if not names:
         return any(each.role == "name" for each in chosen)
-    return kind in chosen or FULL_NAME in (kind, *chosen)
+    return kind.meaning in names or Meaning.FULL_NAME in (kind.meaning, *names)
 
 
 def typed_sources(sources: Sources, spec: Spec) -> tuple[TypedColumns, ...]:
@@ -129,9 +129,11 @@ def typed_sources(sources: Sources, spec: Spec) -> tuple[TypedColumns, ...]:
 
 
 def with_name_order(column: TypedColumn) -> TypedColumn:
-    if column.type != FULL_NAME or not name_order.surname_is_first(column.table, column.place.names, ()):
-        return column
-    return TypedColumn(column.table, column.place.replace(name_order="surname-first"), FULL_NAME)
+    if column.type.meaning is Meaning.FULL_NAME and name_order.surname_is_first(
+        column.table, column.place.names, ()
+    ):
+        return TypedColumn(column.table, column.place.replace(name_order="surname-first"), column.type)
+    return column
 
 
 def _as_compared(
@@ -142,7 +144,10 @@ def _as_compared(
         return []
     kind = COLUMN_TYPES[kind_name]
     parts = {name: inferred[name] for name in place.names if name in inferred}
-    is_address_in_parts = kind == ADDRESS and set(parts.values()) <= set(ADDRESS_PARTS)
-    if is_address_in_parts or (kind == FULL_NAME and {GIVEN_NAME, SURNAME} <= set(parts.values())):
+    meanings = {part.meaning for part in parts.values()}
+    is_address_in_parts = kind.meaning is Meaning.ADDRESS and meanings.issubset(ADDRESS_PARTS)
+    if is_address_in_parts or (
+        kind.meaning is Meaning.FULL_NAME and {Meaning.GIVEN_NAME, Meaning.SURNAME} <= meanings
+    ):
         return [TypedColumn(table, SourceColumn(names=(name,)), part) for name, part in parts.items()]
     return [TypedColumn(table, place, kind)]

@@ -13,8 +13,7 @@ from linkwright.core.encoded_column import EncodedColumn
 from linkwright.outputs.addresses import Addresses
 from linkwright.outputs.columns import TypedColumns
 from linkwright.outputs.names import Names
-from linkwright.schema.column_type import ColumnType
-from linkwright.schema.types.contact import EMAIL, PHONE
+from linkwright.schema.meanings import Meaning
 from linkwright.tables.cells import blanks, is_filled
 
 
@@ -42,16 +41,16 @@ class Details:
 
     @cached_property
     def contacts(self) -> Values:
-        return self.values(EMAIL, PHONE, several=True)
+        return self.values(Meaning.EMAIL, Meaning.PHONE, several=True)
 
-    def values(self, *kinds: ColumnType, several: bool = False, only: Container[str] | None = None) -> Values:
-        """Return the values of these types, from all columns or `only` from those with some headers.
+    def values(self, *meanings: Meaning, several: bool = False, only: Container[str] | None = None) -> Values:
+        """Return the values with these meanings, from all columns or `only` from those with some headers.
 
         With `several`, a standard form may hold many values between spaces.
         """
         rows, found, start = [np.empty(0, np.int64)], [blanks(0)], 0
         for typed in self.tables:
-            for column in typed.of_type(*kinds):
+            for column in typed.with_meaning(*meanings):
                 if only is not None and column.header not in only:
                     continue
                 values, holders = column.standard(), np.arange(len(typed.table))

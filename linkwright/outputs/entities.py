@@ -19,7 +19,7 @@ from linkwright.outputs.addresses import address_columns
 from linkwright.outputs.columns import TypedColumn, TypedColumns, typed_sources
 from linkwright.outputs.details import Details
 from linkwright.outputs.names import names_people, written_names
-from linkwright.schema.types.person import FULL_NAME
+from linkwright.schema.meanings import Meaning
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import TOTAL_RULES, SourceColumn, Spec
 from linkwright.tables.cells import concatenated, whole
@@ -152,7 +152,7 @@ class Entities:
                 values = pc.replace_substring_regex(values, f"{re.escape(SEPARATOR)}.*", "")
             kind = next(iter(held.values())).type
             backwards = [source for source, own in held.items() if own.place.name_order == "surname-first"]
-            if kind == FULL_NAME and backwards:
+            if kind.meaning is Meaning.FULL_NAME and backwards:
                 is_backwards = np.isin(self.inputs.scope.source[each.source[entities]], backwards)
                 values = pc.if_else(is_backwards, with_commas(values, "surname-first"), values)
             cells[each.column.name], types[each.column.name] = values, kind

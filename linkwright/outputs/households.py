@@ -10,7 +10,7 @@ from linkwright.core.pairs import Pairs
 from linkwright.outputs.addresses import LOOSE, NEAR
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
-from linkwright.schema.types.thing import ORGANISATION
+from linkwright.schema.meanings import Meaning
 from linkwright.tables.cells import concatenated
 
 MAX_SURNAMES = 3  # At one address. A family with stepchildren has so many, and a house of lodgers has more.
@@ -69,7 +69,7 @@ def _communal(entities: Entities, housed: np.ndarray, dwelling: np.ndarray) -> t
     is_named = np.bincount(addresses.dwelling, addresses.is_institution, places) > 0
     dwelling_of = np.full(len(entities), -1)
     dwelling_of[housed] = dwelling
-    employers = entities.details.values(ORGANISATION)
+    employers = entities.details.values(Meaning.ORGANISATION)
     employee = entities.of_row[employers.row]
     is_housed = dwelling_of[employee] >= 0
     keys = packed(dwelling_of[employee], employers.code)[is_housed]

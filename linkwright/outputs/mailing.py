@@ -18,8 +18,8 @@ from linkwright.outputs import names
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
 from linkwright.outputs.salutations import salutation
+from linkwright.schema.meanings import ADDRESS_PARTS, Meaning
 from linkwright.schema.sample import header_words
-from linkwright.schema.types.address import ADDRESS, ADDRESS_PARTS
 from linkwright.spec import SourceColumn
 from linkwright.tables.cells import TEXT, blanks, concatenated, is_filled, text, whole
 from linkwright.tables.column_names import side_by_side
@@ -147,16 +147,17 @@ def _address_cells(entities: Entities, best: np.ndarray, row: np.ndarray) -> dic
     joined = [each for each in entities.address_columns if len(each.column.names[0]) > 1]
     for each in joined:
         own = [name for name in each.column.names[0] if name in cells]
-        typed = reversed(entities.typed[0].of_type(*ADDRESS_PARTS))
+        typed = reversed(entities.typed[0].with_meaning(*ADDRESS_PARTS))
         parts = {column.type: column.header for column in typed if column.header in own}
-        if ADDRESS not in parts:
+        street = next((kind for kind in parts if kind.meaning is Meaning.ADDRESS), None)
+        if street is None:
             continue
         written = cells.pop(each.column.name)
         is_split = ~np.any([is_filled(cells[name]) for name in own], axis=0)
         if each.is_edited is not None:
             is_split |= each.is_edited[best]
         examples = {kind: pa.chunked_array([cells[name]]) for kind, name in parts.items()}
-        split = SplitColumn(pa.chunked_array([written]), ADDRESS, SourceColumn(), examples)
+        split = SplitColumn(pa.chunked_array([written]), street, SourceColumn(), examples)
         found = {name: whole(split.part(kind)) for kind, name in parts.items()}
         for name in own:
             cells[name] = pc.if_else(is_split, found.get(name, text("")), cells[name])

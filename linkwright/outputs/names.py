@@ -21,10 +21,9 @@ from linkwright.levels.comparison import (
     ComparedValues,
     level_of,
 )
-from linkwright.outputs.columns import TypedColumn, TypedColumns, standard_forms
-from linkwright.schema.column_type import ColumnType
-from linkwright.schema.types.person import FULL_NAME, GIVEN_NAME, SURNAME
-from linkwright.schema.types.thing import ORGANISATION
+from linkwright.outputs.columns import PERSON_NAMES, TypedColumn, TypedColumns, standard_forms
+from linkwright.schema import type_meaning
+from linkwright.schema.meanings import Meaning
 from linkwright.tables.cells import blanks, is_filled
 from linkwright.text.folding import fill_blanks
 from linkwright.text.name_parser import standard_name_parts, with_commas, written_name_parts
@@ -68,11 +67,11 @@ class Names:
 
     @cached_property
     def _compare_given(self) -> CompareCodes:
-        return GIVEN_NAME.comparison.prepare(ComparedValues(self.given.values))
+        return type_meaning(Meaning.GIVEN_NAME).comparison.prepare(ComparedValues(self.given.values))
 
     @cached_property
     def _compare_surnames(self) -> CompareCodes:
-        return SURNAME.comparison.prepare(ComparedValues(self.surname.values))
+        return type_meaning(Meaning.SURNAME).comparison.prepare(ComparedValues(self.surname.values))
 
 
 def _fit(outcomes: np.ndarray) -> np.ndarray:
@@ -94,7 +93,7 @@ def _own(typed: TypedColumns) -> TypedColumns:
 def _of_organisations(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
     """Yield each name as the vocabulary rewrites it, and then as it is written if that differs."""
     empty = blanks(len(typed.table))
-    for column in typed.of_type(ORGANISATION):
+    for column in typed.with_meaning(Meaning.ORGANISATION):
         standard = column.standard()
         if column.entries:
             taught = standard_forms(column.vocabulary.rewritten(column.written()), column.type, column.place)
@@ -106,29 +105,30 @@ def _of_organisations(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]
 def _of_people(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
     """Yield each row's own name, then its partner's if it names a couple, and then its other names."""
     own = _own(typed)
-    given, surname = own.standard(GIVEN_NAME), own.standard(SURNAME)
-    if full_name := own.first(FULL_NAME):
+    given, surname = own.standard(Meaning.GIVEN_NAME), own.standard(Meaning.SURNAME)
+    if full_name := own.first(Meaning.FULL_NAME):
         whole_given, whole_surname = _split(full_name, full_name.written())
         given, surname = fill_blanks(given, whole_given), fill_blanks(surname, whole_surname)
     yield given, surname
     if typed.may_swap_names:
         has_both = is_filled(given) & is_filled(surname)
         yield pc.if_else(has_both, surname, ""), pc.if_else(has_both, given, "")
-    for column in filter(None, [own.first(GIVEN_NAME), full_name]):
+    for column in filter(None, [own.first(Meaning.GIVEN_NAME), full_name]):
         written = column.written()
         is_couple = pc.match_substring_regex(written, _FIRST_PARTNER)
         if is_couple.true_count:
             second = pc.if_else(is_couple, pc.replace_substring_regex(written, _FIRST_PARTNER, ""), "")
-            if column.type == FULL_NAME:
+            if column.type.meaning is Meaning.FULL_NAME:
                 yield _split(column, second)
             else:
-                yield standard_forms(second, GIVEN_NAME), pc.if_else(is_couple, surname, "")
-    for column in typed.of_type(GIVEN_NAME, SURNAME, FULL_NAME):
-        if column == own.first(column.type):
+                yield standard_forms(second, column.type), pc.if_else(is_couple, surname, "")
+    first_columns = [own.first(each) for each in PERSON_NAMES]
+    for column in typed.with_meaning(*PERSON_NAMES):
+        if column in first_columns:
             continue
-        if column.type == FULL_NAME:
+        if column.type.meaning is Meaning.FULL_NAME:
             yield _split(column, column.written())
-        elif column.type == SURNAME:
+        elif column.type.meaning is Meaning.SURNAME:
             other = column.standard()
             yield pc.if_else(is_filled(other), given, ""), other
         else:
@@ -139,8 +139,8 @@ def _of_people(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
 def _split(column: TypedColumn, full_names: pa.Array) -> tuple[pa.Array, pa.Array]:
     encoded = full_names.dictionary_encode()
     given, _, surname = standard_name_parts(with_commas(encoded.dictionary, column.place.name_order))
-    given = pc.if_else(GIVEN_NAME.is_placeholder(given), "", given)
-    surname = pc.if_else(SURNAME.is_placeholder(surname), "", surname)
+    given = pc.if_else(type_meaning(Meaning.GIVEN_NAME).is_placeholder(given), "", given)
+    surname = pc.if_else(type_meaning(Meaning.SURNAME).is_placeholder(surname), "", surname)
     return given.take(encoded.indices), surname.take(encoded.indices)
 
 
@@ -148,17 +148,17 @@ def written_names(typed: TypedColumns, of_people: bool) -> tuple[pa.Array, pa.Ar
     """Return each row's given name and surname as they are spelt there. Placeholders are left empty."""
     own, empty = _own(typed), blanks(len(typed.table))
 
-    def real_cells(kind: ColumnType) -> pa.Array:
-        column = own.first(kind)
+    def real_cells(meaning: Meaning) -> pa.Array:
+        column = own.first(meaning)
         if column is None:
             return empty
         return pc.if_else(is_filled(column.standard()), pc.utf8_trim_whitespace(column.written()), "")
 
     if not of_people:
-        return empty, real_cells(ORGANISATION)
-    given, surname = real_cells(GIVEN_NAME), real_cells(SURNAME)
-    if full_name := own.first(FULL_NAME):
-        encoded = with_commas(real_cells(FULL_NAME), full_name.place.name_order).dictionary_encode()
+        return empty, real_cells(Meaning.ORGANISATION)
+    given, surname = real_cells(Meaning.GIVEN_NAME), real_cells(Meaning.SURNAME)
+    if full_name := own.first(Meaning.FULL_NAME):
+        encoded = with_commas(real_cells(Meaning.FULL_NAME), full_name.place.name_order).dictionary_encode()
         _, whole_given, _, whole_surname, _ = written_name_parts(encoded.dictionary)
         given = fill_blanks(given, whole_given.take(encoded.indices))
         surname = fill_blanks(surname, whole_surname.take(encoded.indices))

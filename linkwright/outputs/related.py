@@ -9,7 +9,7 @@ from linkwright.core.keys import distinct_pairs, distinct_per_group, equal_keys,
 from linkwright.core.pairs import pair_keys
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import NO_HOME
-from linkwright.schema.types.identifier import IDENTIFIER
+from linkwright.schema.meanings import Meaning
 from linkwright.tables.cells import TEXT, words_at
 from linkwright.text.patterns import matching
 
@@ -39,7 +39,7 @@ def related(entities: Entities, home: np.ndarray) -> tuple[np.ndarray, np.ndarra
     named = np.flatnonzero(name > 0)
     stems = EncodedColumn.of(pc.replace_substring_regex(names, _GROUP_WORDS, ""))
     first_words = EncodedColumn.of(pc.replace_substring_regex(names, " .*", "")).codes
-    ids = entities.details.values(IDENTIFIER, only=_compared(entities))
+    ids = entities.details.values(Meaning.IDENTIFIER, only=_compared(entities))
     holder, code = distinct_pairs(entities.of_row[ids.row], ids.code)
     held = packed(holder, code)
     is_real = distinct_per_group(code, first_words[name[holder]], code.max(initial=0) + 1)[code] <= _MAX_NAMES

@@ -19,7 +19,7 @@ from linkwright.outputs import addresses, names
 from linkwright.outputs.details import Details, Values
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.suppression_lists import shared_ids, typed_list
-from linkwright.schema.types.date import BIRTH_DATE
+from linkwright.schema.meanings import Meaning
 from linkwright.text.names import main_form
 
 # Why an entity was left out, with the surest first.
@@ -194,7 +194,7 @@ class _Matcher:
 
     @cached_property
     def _births(self) -> _Held:
-        return self._held(self.details.values(BIRTH_DATE))
+        return self._held(self.details.values(Meaning.BIRTH_DATE))
 
     @cached_property
     def _initial(self) -> np.ndarray:

@@ -10,16 +10,19 @@ import pyarrow.compute as pc
 from linkwright.core.encoded_column import EncodedColumn
 from linkwright.errors import InputError
 from linkwright.merge.layout import ENTITY_ID
-from linkwright.outputs.columns import NAME_TYPES, TypedColumn, TypedColumns, standard_forms, with_name_order
+from linkwright.outputs.columns import (
+    PERSON_NAMES,
+    TypedColumn,
+    TypedColumns,
+    standard_forms,
+    with_name_order,
+)
 from linkwright.outputs.details import Values
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.names import names_people
+from linkwright.schema import type_meaning
 from linkwright.schema.column_type import ColumnType
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.contact import EMAIL, PHONE
-from linkwright.schema.types.identifier import IDENTIFIER
-from linkwright.schema.types.person import FULL_NAME, SURNAME
-from linkwright.schema.types.thing import ORGANISATION, TITLE
+from linkwright.schema.meanings import Meaning
 from linkwright.spec import Spec
 from linkwright.tables.cells import is_filled, whole
 from linkwright.tables.table import Table
@@ -44,19 +47,24 @@ def typed_list(table: Table, sources: Sequence[TypedColumns], spec: Spec) -> Typ
     """Type a list's columns. Refuse one that has nothing in common with the job, and so would stop nobody."""
     typed, of_people = TypedColumns.of(table), names_people(sources)
     # A column that is called just "name" names what the job's rows name, however few lines there are to tell.
-    wanted, mistaken = (FULL_NAME, (ORGANISATION, TITLE)) if of_people else (ORGANISATION, (FULL_NAME, TITLE))
-    if not typed.of_type(*NAME_TYPES if of_people else (ORGANISATION,)):
+    wanted, mistaken = (
+        (Meaning.FULL_NAME, (Meaning.ORGANISATION, Meaning.TITLE))
+        if of_people
+        else (Meaning.ORGANISATION, (Meaning.FULL_NAME, Meaning.TITLE))
+    )
+    if not typed.with_meaning(*PERSON_NAMES if of_people else (Meaning.ORGANISATION,)):
         renamed = [
-            with_name_order(TypedColumn(table, each.place, wanted)) for each in typed.of_type(*mistaken)
+            with_name_order(TypedColumn(table, each.place, type_meaning(wanted)))
+            for each in typed.with_meaning(*mistaken)
         ]
         typed = TypedColumns(table, (*renamed[:1], *typed.columns))
     if of_people:
-        columns = typed.columns if typed.of_type(*NAME_TYPES) else _with_labels_split(typed)
+        columns = typed.columns if typed.with_meaning(*PERSON_NAMES) else _with_labels_split(typed)
         typed = TypedColumns(table, tuple(map(_without_remarks, columns)))
-    names = (SURNAME, FULL_NAME) if of_people else (ORGANISATION,)
+    names = (Meaning.SURNAME, Meaning.FULL_NAME) if of_people else (Meaning.ORGANISATION,)
     has_common_type = any(
-        typed.of_type(*kinds) and any(source.of_type(*kinds) for source in sources)
-        for kinds in (names, (ADDRESS,), (EMAIL,), (PHONE,))
+        typed.with_meaning(*meanings) and any(source.with_meaning(*meanings) for source in sources)
+        for meanings in (names, (Meaning.ADDRESS,), (Meaning.EMAIL,), (Meaning.PHONE,))
     )
     has_ids = table.find(ENTITY_ID) or any(_id_headers(table, sources, spec))
     if len(table) and not has_common_type and not has_ids:
@@ -74,7 +82,7 @@ def _with_cells(column: TypedColumn, cells: pa.Array, kind: ColumnType) -> Typed
 
 def _without_remarks(column: TypedColumn) -> TypedColumn:
     """Return a column of names with "The late T Marsh (RIP)" as "T Marsh", and "The Occupier" as nobody."""
-    if column.type not in NAME_TYPES:
+    if not column.type.names_person:
         return column
     names = written = column.written()
     for remark in _REMARKS:
@@ -86,7 +94,7 @@ def _without_remarks(column: TypedColumn) -> TypedColumn:
 
 def _with_labels_split(typed: TypedColumns) -> tuple[TypedColumn, ...]:
     """Return the columns of a list with no names, taking those out of its addresses if most have one."""
-    if column := typed.first(ADDRESS):
+    if column := typed.first(Meaning.ADDRESS):
         written = column.written()
         parts = pc.extract_regex(pc.replace_substring_regex(written, r"\s*\n\s*", ", "), _LABEL)
         names, addresses = (pc.struct_field(parts, part).fill_null("") for part in ("name", "address"))
@@ -95,8 +103,8 @@ def _with_labels_split(typed: TypedColumns) -> tuple[TypedColumn, ...]:
         is_label &= matching(addresses, r"^\D*\d+\pL?,? \pL+ \pL")
         if 2 * is_label.sum() > is_filled(written).sum():
             return (
-                _with_cells(column, pc.if_else(is_label, names, ""), FULL_NAME),
-                _with_cells(column, pc.if_else(is_label, addresses, written), ADDRESS),
+                _with_cells(column, pc.if_else(is_label, names, ""), type_meaning(Meaning.FULL_NAME)),
+                _with_cells(column, pc.if_else(is_label, addresses, written), column.type),
                 *(each for each in typed.columns if each is not column),
             )
     return typed.columns
@@ -107,11 +115,11 @@ def shared_ids(entities: Entities) -> Iterator[tuple[Values, bool]]:
 
     The lists' lines are numbered after the rows of `entities.details`.
     """
-    start = len(entities.of_row)
+    start, identifier = len(entities.of_row), type_meaning(Meaning.IDENTIFIER)
     for table in entities.inputs.suppression:
         for header, rows, cells, is_row_id in _id_columns(entities, table):
             both = pa.concat_arrays([cells, whole(table.column(header))])
-            forms = _forms_of_ids(both, len(rows)) if is_row_id else [standard_forms(both, IDENTIFIER)]
+            forms = _forms_of_ids(both, len(rows)) if is_row_id else [standard_forms(both, identifier)]
             holders = np.r_[rows, start + np.arange(len(table))]
             for each in forms:
                 is_real = is_filled(each)
@@ -144,5 +152,5 @@ def _id_columns(entities: Entities, table: Table) -> Iterator[tuple[str, np.ndar
 
 def _id_headers(table: Table, sources: Sequence[TypedColumns], spec: Spec) -> Iterator[tuple[int, str]]:
     for source, typed in enumerate(sources):
-        headers = [spec.id_of(source), *(column.header for column in typed.of_type(IDENTIFIER))]
+        headers = [spec.id_of(source), *(column.header for column in typed.with_meaning(Meaning.IDENTIFIER))]
         yield from ((source, header) for header in dict.fromkeys(headers) if header and table.find(header))

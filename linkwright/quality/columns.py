@@ -1,7 +1,6 @@
 """What in one column will harm matching: blanks, stand-ins, invalid values and too little variety."""
 
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +11,6 @@ from linkwright.core.strings import Strings
 from linkwright.core.wording import counted
 from linkwright.schema.column_type import ColumnType
 from linkwright.schema.placeholders import written_placeholders
-from linkwright.schema.types.contact import EMAIL
-from linkwright.schema.types.date import BIRTH_DATE, DATES
-from linkwright.schema.types.number import NUMBER
-from linkwright.schema.types.person import SEX
 from linkwright.tables.cells import text, whole
 from linkwright.text import names
 from linkwright.text.folding import fold_all
@@ -23,8 +18,6 @@ from linkwright.text.patterns import is_among, matching
 
 _MIN_FILLED = 0.8
 _MIN_BITS = 2  # With fewer, over a quarter of all pairs agree by chance.
-_MAX_NEW_YEAR = 0.015  # Of birth dates. By chance it is 1 in 365.
-_EMAIL = r"[^@\s]@[^@\s]+\.[^@\s.]{2}"
 _GARBLED = "Ã[\u0080-¿]|â€|\ufffd"  # UTF-8 that was read as Windows-1252, or a character that was lost.
 
 
@@ -40,7 +33,7 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
     values, counts = written.values.arrow(), written.counts()
     is_stand_in = written_placeholders(values, kind.name, counts) | kind.is_overused(counts)
     meanings = _meanings(values, kind)
-    if kind == NUMBER:  # Matching passes over a zero, but as a count or a flag it is a true value.
+    if kind.is_number:  # Matching passes over a zero, but as a count or a flag it is a true value.
         is_stand_in &= ~is_among(meanings, {"0", "-0"})
     is_invalid = _is_invalid(values, meanings, kind) & ~is_stand_in
     usable = EncodedColumn.of(pc.if_else(is_stand_in, text(""), meanings), written.codes)
@@ -58,13 +51,11 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
         problems.append(f"A stand-in for a missing value in {counted(stand_ins, 'row')}.")
     if invalid:
         problems.append(f"Not valid in {counted(invalid, 'row')}.")
-    if kind == BIRTH_DATE:
-        new_year = int(counts[matching(meanings, "0101$") & ~is_stand_in].sum())
-        if new_year > max(_MAX_NEW_YEAR * filled, 5):
-            problems.append(
-                f"1 January in {counted(new_year, 'row')}, which often means that the day is unknown."
-            )
-    if agreeing and bits < _MIN_BITS and kind != SEX:
+    if default := kind.default_value:
+        rows = int(counts[matching(meanings, default.pattern) & ~is_stand_in].sum())
+        if rows > max(default.max_share * filled, 5):
+            problems.append(default.warning.format(rows=counted(rows, "row")))
+    if agreeing and bits < _MIN_BITS and kind.role != "sex":
         problems.append("Too many rows agree by chance for it to tell them apart.")
     measures: dict[str, str | int | float] = {
         "column": name,
@@ -83,22 +74,15 @@ def _meanings(values: pa.Array, kind: ColumnType) -> pa.Array:
     """Return the standard forms where those lose nothing, so that "St Ives" is "Saint Ives"."""
     if kind.keeps_meaning:
         return kind.standard_forms(values)
-    if kind == SEX and not is_among(fold_all(values), set(names.TITLES) - {"m"}).any():
+    if kind.role == "sex" and not is_among(fold_all(values), set(names.TITLES) - {"m"}).any():
         return kind.standard_forms(values)  # Titles stay as they are, since Miss is not Mrs.
     return pc.utf8_lower(values)
 
 
 def _is_invalid(values: pa.Array, meanings: pa.Array, kind: ColumnType) -> np.ndarray:
-    invalid = Strings.of(meanings).lengths == 0 if kind != SEX else np.zeros(len(values), bool)
+    invalid = Strings.of(meanings).lengths == 0 if kind.role != "sex" else np.zeros(len(values), bool)
     if Strings.of(values).chars.max(initial=0) >= 128:
         invalid |= matching(values, _GARBLED)
-    if kind == EMAIL:
-        invalid |= ~matching(values, _EMAIL)
-    if kind in DATES:
-        days = pc.strptime(meanings, "%Y%m%d", "s", error_is_null=True)
-        # A day is written out again, because 31 April is read as 1 May.
-        exists = pc.equal(pc.strftime(days, "%Y%m%d"), meanings).fill_null(False).to_numpy(False)
-        invalid |= ~exists & ~matching(meanings, "^0000|00$")  # Those are partly known.
-    if kind == BIRTH_DATE:
-        invalid |= pc.greater(meanings, text(f"{date.today():%Y%m%d}")).to_numpy(False)
+    if kind.is_invalid:
+        invalid |= kind.is_invalid(meanings)
     return invalid

@@ -61,7 +61,7 @@ def _of_column(inputs: Inputs, column: Column) -> Iterator[tuple[VocabularyEntry
             (_Difference("stand-in", value), f"Different rows both have {value}")
             for value in compress(shared, ~is_known)
         ]
-    elif kind.is_text and not kind.is_code and kind.order != "date_order":
+    elif kind.is_text and not kind.is_code and not kind.is_date:
         found = [(each, " ↔ ".join(both)) for each, both in _differences(kind, same)]
         against = {each.key for each, _ in _differences(kind, different)}
     counts = Counter(each.key for each, _ in found)

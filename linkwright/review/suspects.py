@@ -14,7 +14,8 @@ from linkwright.core.scores import Scores
 from linkwright.decide.classify import Decided
 from linkwright.evaluate.costs import LINK
 from linkwright.rules.placeholders import find_placeholders
-from linkwright.schema.types.identifier import IDENTIFIER
+from linkwright.schema import type_named
+from linkwright.schema.meanings import Meaning
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Column, Spec
 
@@ -52,7 +53,7 @@ def suspects(inputs: Inputs, spec: Spec, scores: Scores, decided: Decided) -> li
 
     found: dict[int, Suspect | None] = {}
     for column in spec.columns:
-        if column.kind == IDENTIFIER.name:
+        if type_named(column.kind).meaning is Meaning.IDENTIFIER:
             for number, side in _with_two_identifiers(inputs, spec, column, decided, is_open):
                 why = f"two values of {column.label}"
                 found.setdefault(number, _cut(decided, number, side, links_of(number), why))

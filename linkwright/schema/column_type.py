@@ -1,7 +1,7 @@
 """A column type: how it is recognised, standardised, blocked, compared and merged."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
@@ -66,6 +66,16 @@ class DefaultValue(NamedTuple):
     pattern: str  # A regular expression over standard forms.
     max_share: float  # Of a column's rows. More than that earns the `warning`, which has a place for {rows}.
     warning: str
+
+
+class Splitter(NamedTuple):
+    """How a whole, as it is written, is cut up to fill another source's columns for its parts."""
+
+    parts: tuple[Meaning, ...]  # In the order in which they are joined.
+    required: frozenset[Meaning]  # These parts take whatever has no column of its own.
+    # Takes the distinct wholes, and for each wanted part the cells of a source that keeps it apart.
+    # It returns the parts of each whole.
+    split: Callable[[pa.Array, Mapping[Meaning, pa.ChunkedArray]], list[dict[Meaning, str]]]
 
 
 def half_length(values: Strings) -> int:
@@ -151,6 +161,7 @@ class ColumnType(Declaration):
     # Merging and showing it.
     keeps_meaning: bool = False  # The standard form drops nothing that a reader would weigh,
     says_more: str = ""  # except in cells that this regular expression finds.
+    splitter: Splitter | None = None
 
     @property
     def names_person(self) -> bool:
@@ -190,10 +201,6 @@ class ColumnType(Declaration):
     def is_text(self) -> bool:
         """Whether matching rows share its words. Numbers, points and related facts are only near."""
         return not (self.is_number or self.is_point or self.relates)
-
-    @property
-    def order(self) -> str | None:
-        return "date_order" if self.is_date else None
 
     def is_like(self, other: "ColumnType") -> bool:
         """Return whether the two are one type, or have one meaning."""

@@ -1,19 +1,29 @@
 """An address and its parts."""
 
+from collections.abc import Container, Mapping
+
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.core.strings import Strings
 from linkwright.levels.addresses import ADDRESSES
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
 from linkwright.levels.standard import CODES, WORDS
-from linkwright.schema.column_type import ColumnType, Recogniser, halves, no_parts
+from linkwright.schema.column_type import ColumnType, Recogniser, Splitter, halves, no_parts
 from linkwright.schema.meanings import Meaning
 from linkwright.schema.sample import Sample
 from linkwright.text import addresses
-from linkwright.text.address_parser import PART_MARK, house_and_place, standardise_address
+from linkwright.text.address_parser import (
+    PART_MARK,
+    house_and_place,
+    standardise_address,
+    written_address_parts,
+)
 
 _POSTCODE = rf"(?i){addresses.LETTERED_POSTCODE}|\d{{4}} ?[a-z]{{2}}|\d{{5}}-\d{{4}}"
+_JOINED_ORDER = (Meaning.HOUSE_NUMBER, Meaning.ADDRESS, Meaning.TOWN, Meaning.REGION, Meaning.POSTCODE)
+_CUT_ORDER = (Meaning.POSTCODE, Meaning.REGION, Meaning.TOWN, Meaning.HOUSE_NUMBER)
 _POSTCODE_PART = 3  # Its place among the parts of a standard address.
 
 
@@ -47,6 +57,24 @@ def _line_and_postcode(addresses: Strings) -> list[np.ndarray]:
     hashes, starts = Strings.of(parts.values).hashes(), parts.offsets.to_numpy()
     has_parts = np.diff(starts) > _POSTCODE_PART
     return [hashes[starts[:-1]], hashes[starts[:-1] + _POSTCODE_PART * has_parts] * has_parts]
+
+
+def _split(wholes: pa.Array, examples: Mapping[Meaning, pa.ChunkedArray]) -> list[dict[Meaning, str]]:
+    house_numbers, _, _, towns, regions, postcodes = written_address_parts(wholes)
+    columns = (each.to_pylist() for each in (wholes, postcodes, regions, towns, house_numbers))
+    return [_cut_out(address, values, examples) for address, *values in zip(*columns, strict=True)]
+
+
+def _cut_out(address: str, values: list[str], wanted: Container[Meaning]) -> dict[Meaning, str]:
+    """Cut the wanted parts out of an address. The rest of it is the street, as it was written."""
+    parts = {}
+    for part, value in zip(_CUT_ORDER, values, strict=True):
+        if value and part in wanted and value in address:
+            is_first = part is Meaning.HOUSE_NUMBER
+            before, _, after = address.partition(value) if is_first else address.rpartition(value)
+            parts[part] = value
+            address = f"{before.rstrip()} {after.lstrip(' ,;')}"
+    return parts | {Meaning.ADDRESS: address.strip(" ,;\n")}
 
 
 POSTCODE = ColumnType(
@@ -140,5 +168,5 @@ ADDRESS = ColumnType(
     comparison=ADDRESSES,
     swap_group="address",
     keeps_meaning=True,
+    splitter=Splitter(_JOINED_ORDER, frozenset({Meaning.ADDRESS}), _split),
 )
-ADDRESS_PARTS = (HOUSE_NUMBER, UNIT, ADDRESS, PLACE, REGION, POSTCODE)

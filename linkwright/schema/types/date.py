@@ -140,4 +140,3 @@ BIRTH_PART = replace(
     min_frequency=0.01,
     depends_on=(Meaning.BIRTH_DATE, Meaning.BIRTH_PART, "birth_date", "birth_part"),
 )
-DATES = (BIRTH_DATE, DATE)

@@ -1,5 +1,6 @@
 """A person's name and its parts, with the sex and the generation that a name can show."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +11,12 @@ from linkwright.core.strings import Strings
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
 from linkwright.levels.given_names import GIVEN_NAMES, SURNAMES
 from linkwright.levels.standard import WORDS
-from linkwright.schema import meanings
-from linkwright.schema.column_type import ColumnType, DerivedField, Recogniser, no_parts
-from linkwright.schema.meanings import Meaning
+from linkwright.schema.column_type import ColumnType, DerivedField, Recogniser, Splitter, no_parts
+from linkwright.schema.meanings import NAME_PARTS, Meaning
 from linkwright.schema.sample import Sample
 from linkwright.text import names
-from linkwright.text.name_parser import standard_name_parts, with_commas
+from linkwright.text.folding import fold_all
+from linkwright.text.name_parser import standard_name_parts, with_commas, written_name_parts
 
 _NO_GIVEN_NAMES = ("baby", "infant", "newborn", "child", "male", "female", "resident", "occupant")
 _MARKERS_OF_SEX = ("thi", "van", "kaur", "singh", "kumar", "kumari")
@@ -45,7 +46,42 @@ def _marker_frequency(middle_names: pa.Array) -> np.ndarray:
 
 
 def _name_parts(full_names: pa.Array) -> dict[Meaning, pa.Array]:
-    return dict(zip(meanings.NAME_PARTS, standard_name_parts(full_names), strict=True))
+    return dict(zip(NAME_PARTS, standard_name_parts(full_names), strict=True))
+
+
+def _split(full_names: pa.Array, examples: Mapping[Meaning, pa.ChunkedArray]) -> list[dict[Meaning, str]]:
+    """Split names as they are written. A suffix such as Jr stays with the surname."""
+    titles, given_names, middle_names, surnames, suffixes = written_name_parts(full_names)
+    is_alone = pc.and_(pc.equal(titles, ""), pc.equal(given_names, ""))
+    is_given = pc.and_(is_alone, _are_given_names(pc.if_else(is_alone, surnames, ""), examples))
+    given_names, surnames = pc.if_else(is_given, surnames, given_names), pc.if_else(is_given, "", surnames)
+    columns = (each.to_pylist() for each in (titles, given_names, middle_names, surnames, suffixes))
+    has_middle_column = Meaning.MIDDLE_NAME in examples
+    return [
+        {
+            Meaning.SEX: title,
+            Meaning.GIVEN_NAME: given if has_middle_column else f"{given} {middle}".strip(),
+            Meaning.MIDDLE_NAME: middle,
+            Meaning.SURNAME: f"{surname} {suffix}".strip(),
+        }
+        for title, given, middle, surname, suffix in zip(*columns, strict=True)
+    ]
+
+
+def _are_given_names(lone_words: pa.Array, examples: Mapping[Meaning, pa.ChunkedArray]) -> pa.Array:
+    """Return whether each word is more often a given name than a surname in the examples.
+
+    In a tie, it is a given name if it is well known as one.
+    """
+    words = fold_all(lone_words).dictionary_encode()
+
+    def times_as(part: Meaning) -> np.ndarray:
+        places = pc.index_in(fold_all(examples[part].combine_chunks()), words.dictionary).drop_null()
+        return np.bincount(places.to_numpy(), minlength=len(words.dictionary))
+
+    is_known = np.array([word in names.full_forms() for word in words.dictionary.to_pylist()], bool)
+    is_given = times_as(Meaning.GIVEN_NAME) + is_known / 2 > times_as(Meaning.SURNAME)
+    return pa.array(is_given).take(words.indices)
 
 
 SEX = ColumnType(
@@ -133,7 +169,6 @@ SURNAME = ColumnType(
     swap_group="name",
     min_frequency=2e-4,
 )
-NAME_PARTS = (GIVEN_NAME, MIDDLE_NAME, SURNAME)
 FULL_NAME = ColumnType(
     name="full_name",
     title="Person's full name",
@@ -150,4 +185,5 @@ FULL_NAME = ColumnType(
     derived=(_SEX_OF_TITLE, _GENERATION_OF_NAME),
     placeholder_words=_NO_GIVEN_NAMES,
     comparison=WORDS,
+    splitter=Splitter(NAME_PARTS, frozenset({Meaning.GIVEN_NAME, Meaning.SURNAME}), _split),
 )
