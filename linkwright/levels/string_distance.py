@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from linkwright.core.instructions import inner
+from linkwright.core.instructions import inner, ones
+from linkwright.metrics.edit_step import next_column
 
 SPACE = 32
 ONE = np.uint64(1)
@@ -13,26 +14,21 @@ MAX_WORDS = 40
 def edits(x: np.ndarray, y: np.ndarray, masks: np.ndarray) -> int:
     """Insertions, deletions, replacements and swaps of neighbours between the first 64 bytes of each.
 
-    Hyyrö's bit-parallel method. `masks` is 256 zeros, and is left so.
+    `masks` is 256 zeros, and is left so.
     """
     length = min(len(x), 64)
     if length == 0:
         return min(len(y), 64)
     for at in range(length):
         masks[x[at]] |= ONE << np.uint64(at)
-    last = ONE << np.uint64(length - 1)
     up, down, diagonal, before = ~np.uint64(0), np.uint64(0), np.uint64(0), np.uint64(0)
-    distance = length
     for at in range(min(len(y), 64)):
-        match = masks[y[at]]
-        diagonal = ((~diagonal & match) << ONE & before) | (((match & up) + up) ^ up) | match | down
-        rises, falls = down | ~(diagonal | up), diagonal & up
-        distance += int(rises & last != 0) - int(falls & last != 0)
-        rises = rises << ONE | ONE
-        up, down, before = falls << ONE | ~(diagonal | rises), rises & diagonal, match
+        up, down, diagonal = next_column(masks[y[at]], before, up, down, diagonal)
+        before = masks[y[at]]
     for at in range(length):
         masks[x[at]] = 0
-    return distance
+    used = ~np.uint64(0) >> np.uint64(64 - length)
+    return min(len(y), 64) + ones(up & used) - ones(down & used)
 
 
 @inner

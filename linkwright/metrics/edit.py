@@ -7,6 +7,7 @@ from rapidfuzz.distance import DamerauLevenshtein, Hamming, Levenshtein
 from linkwright.core.instructions import ones
 from linkwright.declarations import Parameter, Settings
 from linkwright.metrics.character_based import CharacterComparer, LaneComparer
+from linkwright.metrics.edit_step import next_column
 from linkwright.metrics.lanes import BLOCK
 from linkwright.metrics.metric import Metric, Similarities
 
@@ -30,6 +31,7 @@ EDIT_THRESHOLD = Parameter(
 _MIN_SHARE_TO_SCREEN_AGAIN = 0.02
 # Unrelated long texts differ by more than this in how often they hold each letter.
 _MAX_SCREENED_EDITS = 20
+_NONE = np.uint32(0)
 
 
 def _max_edits(settings: Settings) -> int:
@@ -134,30 +136,24 @@ class KeyDifferences(HammingEdits):
 
 @njit(cache=True, nogil=True)
 def _levenshtein(equal: np.ndarray, lengths: np.ndarray, swaps: bool) -> np.ndarray:
-    """Return each pair's edit distance, by Myers's bit-parallel algorithm run on many pairs in step.
-
-    A column of the dynamic programming table is two words, which say where it rises and where it falls.
-    With `swaps` it is Hyyrö's extension, the optimal string alignment distance.
-    """
+    """Return each pair's edit distance, or with `swaps` its optimal string alignment distance."""
     edits = np.empty(len(lengths), np.int32)
-    rises, falls = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
-    levels = np.empty(BLOCK, np.uint32)
+    up, down, diagonal = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
     for start in range(0, len(lengths), BLOCK):
-        rises[:], falls[:], levels[:] = 0xFFFFFFFF, 0, 0xFFFFFFFF
+        up[:], down[:], diagonal[:] = 0xFFFFFFFF, 0, 0xFFFFFFFF
         for i in range(len(equal)):
             same, before = equal[i, start : start + BLOCK], equal[i - 1, start : start + BLOCK]
             for lane in range(len(same)):
-                up, down = rises[lane], falls[lane]
-                level = (((same[lane] & up) + up) ^ up) | same[lane] | down
                 if swaps:
-                    levels[lane] = level = level | (~levels[lane] & same[lane]) << np.uint32(1) & before[lane]
-                across_up = (down | ~(level | up)) << np.uint32(1) | np.uint32(1)
-                rises[lane] = (level & up) << np.uint32(1) | ~(level | across_up)
-                falls[lane] = across_up & level
+                    up[lane], down[lane], diagonal[lane] = next_column(
+                        same[lane], before[lane], up[lane], down[lane], diagonal[lane]
+                    )
+                else:
+                    up[lane], down[lane], _ = next_column(same[lane], _NONE, up[lane], down[lane], _NONE)
         own, result = lengths[start : start + BLOCK], edits[start : start + BLOCK]
         for lane in range(len(own)):
             used = (np.uint64(1) << own[lane]) - np.uint64(1)
-            result[lane] = len(equal) + ones(rises[lane] & used) - ones(falls[lane] & used)
+            result[lane] = len(equal) + ones(up[lane] & used) - ones(down[lane] & used)
     return edits
 
 
