@@ -21,7 +21,7 @@ from datasets.services.recipes import Preparation
 from datasets.views.frame import rows_tab
 from linkwright.errors import InputError
 from linkwright.tables.table import Table
-from linkwright.transform.settling import settled
+from linkwright.transform.settling import fitted_steps
 from linkwright.transform.steps import MAX_STEPS, reshape
 
 _SHOWN = 8  # Rows of the preview.
@@ -43,7 +43,7 @@ def prepare(request: UserRequest, source: Dataset) -> Context | HttpResponse:
     how, problem = Preparation(), None
     try:
         how = _parse(request.GET.get("steps", "[]"))
-        how = how.replace(steps=settled(before, how.steps, read))
+        how = how.replace(steps=fitted_steps(before, how.steps, read))
         after = reshape(before, how.steps)
     except InputError as error:
         problem = str(error)
@@ -59,7 +59,7 @@ def prepare(request: UserRequest, source: Dataset) -> Context | HttpResponse:
                     f"The limit is {MAX_STEPS} steps. Save these, and prepare the new dataset further."
                 )
             longer = how.replace(steps=[*how.steps, form.step()])
-            longer = longer.replace(steps=settled(before, longer.steps, read))
+            longer = longer.replace(steps=fitted_steps(before, longer.steps, read))
             reshape(before, longer.steps)
             return redirect(f"{request.path}?{urlencode({'steps': _written(longer)})}")
     return {

@@ -1,4 +1,4 @@
-"""Choosing pairs with no settings: self-chosen blocking keys, and nearest texts for the names of things."""
+"""Choosing pairs with no settings: learned blocking keys, and nearest texts for the names of things."""
 
 from typing import Any
 
@@ -19,13 +19,13 @@ from linkwright.spec import Column, Spec
 
 _FEW_PAIRS = 60_000  # So few that all are compared.
 _SPARE_PAIRS = 1_000_000  # About half a second's comparing, which any job can afford.
-_PER_ROW = (2.5, 60)  # The fewest and most chance pairs for each row.
+_PER_ROW = (2.5, 60)  # The fewest and most non-matches for each row.
 _MAX_KEYS = 24
 _NEAREST = 20
 _MAX_COPIES = 100  # Of identical rows, when pairs of the rows themselves are wanted.
 
 
-def chance_pairs_per_row(rows: int) -> float:
+def non_matches_per_row(rows: int) -> float:
     """Return how many pairs of non-matches the keys may bring for each row of a job."""
     return float(np.clip(_SPARE_PAIRS / rows, *_PER_ROW))
 
@@ -35,7 +35,7 @@ def automatic_pairs(rows: Encoded, progress: Progress = SILENT) -> Pairs:
     scope = rows.scope
     if scope.pair_count <= _FEW_PAIRS:
         return _every_pair(scope)
-    per_row = chance_pairs_per_row(scope.rows)
+    per_row = non_matches_per_row(scope.rows)
     names = [field for field in rows.fields if field.role == "name" and field.vectors is not None]
     found = list(keyed_pairs(rows, per_row / (1 + 2 * bool(names)), _MAX_KEYS, progress.part(0, 0.8)))
     for field in names:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from linkwright.candidates.blocks import Blocks, pairs_within
+from linkwright.candidates.key_values import Key, read_keys
 from linkwright.core.pairs import Pairs
+from linkwright.core.scope import Scope
 from linkwright.declarations import Declaration, Parameter, Settings
 from linkwright.progress import Progress
 from linkwright.sources.inputs import Inputs
@@ -22,6 +24,20 @@ class Blocker(Declaration):
     pairs: Callable[[Inputs, tuple[Column, ...], Settings, Progress], Pairs]
     blocks: Grouper | None = None  # Where the pairs are those within blocks: the blocks, key by key.
     cure: str = ""  # What to change when there are too many pairs.
+
+
+def by_each_key(blocks_of: Callable[[Key, Scope, Settings], Blocks]) -> Grouper:
+    """Return a grouper that calls `blocks_of` for each key in the setting `keys`."""
+
+    def blocks(
+        inputs: Inputs, columns: tuple[Column, ...], settings: Settings, progress: Progress
+    ) -> Iterator[Blocks]:
+        keys = read_keys(inputs, columns, settings["keys"])
+        for index, key in enumerate(keys):
+            progress.advance(index / len(keys), CHOOSING)
+            yield blocks_of(key, inputs.scope, settings)
+
+    return blocks
 
 
 def by_blocks(

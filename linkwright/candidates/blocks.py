@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from linkwright.core.keys import packed
 from linkwright.core.pairs import Pairs, pair_keys, ranges
 from linkwright.core.scope import Scope
 from linkwright.errors import InputError
@@ -50,7 +51,7 @@ class Blocks:
         cls, key: str, scope: Scope, rows: np.ndarray, blocks: np.ndarray, value_of: Callable[[int, int], str]
     ) -> "Blocks":
         """Gather members in any order. Blocks are numbered from 0, and a negative number is no block."""
-        members = np.sort((blocks.astype(np.int64) << 32 | rows)[blocks >= 0])
+        members = np.sort(packed(blocks, rows)[blocks >= 0])
         return cls(key, scope, members.astype(np.int32), (members >> 32).astype(np.int32), value_of)
 
     @cached_property

@@ -145,5 +145,5 @@ def named_column(inputs: Inputs, columns: tuple[Column, ...], name: str) -> Colu
 
 
 def bare_name(name: str) -> str:
-    """A name's own commas, colons and plus signs can't be typed in a key, so names match without them."""
+    """Return a column's name without punctuation, since commas, colons and plus signs can't be in a key."""
     return re.sub(r"[\W_]", "", name.casefold())

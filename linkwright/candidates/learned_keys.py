@@ -1,12 +1,12 @@
-"""Blocking keys that choose themselves: combinations of columns that few rows share by chance.
+"""Learning blocking keys: conjunctions of predicates that few rows share by chance.
 
-Each key joins one to three pieces, such as a surname's first letters and a birth date. Keys are picked
-greedily, for the most imagined duplicates found per pair compared.
+A predicate is agreement in a field or a part of one, such as a surname's first letters, and a key joins one
+to three. Keys are chosen by greedy set cover, for the most simulated duplicates found per pair compared.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations
 from typing import NamedTuple
 
@@ -23,8 +23,12 @@ from linkwright.progress import Progress
 from linkwright.schema.column_type import half_length, halves
 from linkwright.schema.meanings import Meaning
 
-_TRIALS = 4096  # Imagined duplicates.
-_MAX_PIECES = 30
+_TRIALS = 4096  # Simulated duplicates.
+# The shares of those that have moved, that have their names swapped, and that have a full column's value.
+_MOVED, _SWAPPED, _PRESENT = 0.15, 0.04, 0.92
+_EXACT, _EXACT_SEX = 0.7, 0.95  # The shares of their values that have no error.
+_HOME_ROLES = ("place", "contact")  # Such fields repeat each other, and change together.
+_MAX_PREDICATES = 30
 _MEASURED_ROWS = 100_000
 _BYTES_PER_ROW = 30  # While the pairs of one key are being listed.
 _ROW_BITS = np.uint64(28)  # A sort key is a block's hash, then the row's rank.
@@ -34,14 +38,14 @@ _SORT_COST = 0.4  # Sorting for one more key costs about as much as comparing th
 
 
 class KeyPart(NamedTuple):
-    """How a piece is taken from any rows, so that a chosen key can be stored and used on later ones."""
+    """How a predicate's value is taken from rows, so that a key can be stored and used on later ones."""
 
     fields: tuple[int, ...]  # Two fields stand for both their values, in either order.
     part: int | None = None  # Which of the type's `blocking_parts`. None: the whole value.
     half: int = 0  # The length of a half, where those parts are halves.
 
     def hashes(self, fields: list[Field]) -> np.ndarray:
-        """Return a uint32 for each row, which is 0 where the piece is missing."""
+        """Return a uint32 for each row, which is 0 where the value is missing."""
         found = [_short(self._of_values(fields[at]))[fields[at].codes] for at in self.fields]
         if len(found) == 1:
             return found[0]
@@ -55,16 +59,15 @@ class KeyPart(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Predicate:
     part: KeyPart
-    fields: frozenset[int]
-    home: bool  # Says where someone lives. Such pieces repeat each other, and change together.
-    u: float  # That two rows share it.
-    survives: np.ndarray  # In which imagined duplicates it is unchanged, as packed bits.
+    is_home: bool
+    u: float  # The probability that two random rows share it.
+    survives: np.ndarray  # In which simulated duplicates it is unchanged, as packed bits.
 
 
 def keyed_pairs(rows: Encoded, per_row: float, max_keys: int, progress: Progress) -> Iterator[np.ndarray]:
-    """Yield sorted keys of the pairs that share a block, with about `per_row` chance pairs for each row."""
+    """Yield sorted keys of the pairs that share a block, with about `per_row` non-matches for each row."""
     scope, room = rows.scope, _BYTES_PER_ROW * rows.scope.rows
     keys = choose_keys(rows.fields, rows.counted, scope.pair_count / scope.rows, per_row, max_keys)
     parts = list(dict.fromkeys(part for key in keys for part in key))
@@ -89,43 +92,50 @@ def choose_keys(
     fields: list[Field], counted: np.ndarray, partners: float, per_row: float, max_keys: int
 ) -> list[tuple[KeyPart, ...]]:
     """Return the keys that `keyed_pairs` would use, where each row has so many possible `partners`."""
-    keys = _choose(_pieces(fields, counted), partners, per_row, max_keys)
-    return [tuple(piece.part for piece in key) for key in keys]
+    keys = _choose(_predicates(fields, counted), partners, per_row, max_keys)
+    return [tuple(predicate.part for predicate in key) for key in keys]
 
 
-def _pieces(fields: list[Field], counted: np.ndarray) -> list[_Piece]:
-    random = np.random.default_rng(0)
-    moved = random.random(_TRIALS) < 0.15
-    swapped = random.random(_TRIALS) < 0.04
-    wanted: list[tuple[KeyPart, np.ndarray]] = []
-    intact = {}
+def _predicates(fields: list[Field], counted: np.ndarray) -> list[_Predicate]:
+    """Return the predicates that best tell simulated duplicates from random pairs."""
     # Rows spread through the order are measured, so that a row's own duplicates seldom count.
     rows = np.flatnonzero(counted)[:: max(np.count_nonzero(counted) // _MEASURED_ROWS, 1)]
     measured = in_parallel(lambda field: field.take(rows), fields)
+    simulated = _simulate_duplicates(fields, rows[:1])
+
+    def predicate(part: KeyPart) -> _Predicate:
+        is_home = fields[min(part.fields)].role in _HOME_ROLES
+        return _Predicate(part, is_home, _u(part.hashes(measured)), np.packbits(simulated[part]))
+
+    found = in_parallel(predicate, list(simulated))
+    return sorted(found, key=lambda each: np.log(each.u) * _count(each.survives))[:_MAX_PREDICATES]
+
+
+def _simulate_duplicates(fields: list[Field], any_row: np.ndarray) -> dict[KeyPart, np.ndarray]:
+    """Return, for each possible part of a key, in which of the simulated duplicates it is unchanged."""
+    draw = partial(np.random.default_rng(0).random, _TRIALS)
+    moved, swapped = draw() < _MOVED, draw() < _SWAPPED
+    unchanged, by_meaning = {}, {}
     for index, field in enumerate(fields):
-        home = field.role in ("place", "contact")
         filled = np.count_nonzero(field.codes) / len(field.codes)
-        there = (random.random(_TRIALS) < filled**1.5 * 0.92) & ~(moved & home)
-        exact = there & (random.random(_TRIALS) < (0.95 if field.role == "sex" else 0.7))
-        # A slip falls in a value's first half, its second half, or both.
-        slip = random.random(_TRIALS)
-        intact[field.type.meaning] = (index, exact)
-        there, exact = (flags & ~(swapped & (field.role in ("given", "surname"))) for flags in (there, exact))
-        wanted.append((KeyPart((index,)), exact))
+        present = draw() < filled**1.5 * _PRESENT
+        if field.role in _HOME_ROLES:
+            present &= ~moved
+        exact = present & (draw() < (_EXACT_SEX if field.role == "sex" else _EXACT))
+        by_meaning[field.type.meaning] = (index, exact)
+        if field.role in ("given", "surname"):
+            present, exact = present & ~swapped, exact & ~swapped
+        unchanged[KeyPart((index,))] = exact
+        error = draw()  # It spares the value's first half, its second half, or neither.
         half = half_length(field.values) if field.type.blocking_parts is halves else 0
-        count = len(field.type.blocking_parts(field.take(rows[:1]).values))
-        for number, kept in enumerate((slip < 0.5, slip > 0.6)[:count]):
-            wanted.append((KeyPart((index,), number, half), exact | there & kept))
-    if Meaning.GIVEN_NAME in intact and Meaning.SURNAME in intact:
-        given, given_exact = intact[Meaning.GIVEN_NAME]
-        surname, surname_exact = intact[Meaning.SURNAME]
-        wanted.append((KeyPart((given, surname)), given_exact & surname_exact))
-    chance_agreements = in_parallel(lambda piece: _u(piece[0].hashes(measured)), wanted)
-    pieces = []
-    for (part, kept), u in zip(wanted, chance_agreements, strict=True):
-        home = fields[min(part.fields)].role in ("place", "contact")
-        pieces.append(_Piece(part, frozenset(part.fields), home, u, np.packbits(kept)))
-    return sorted(pieces, key=lambda piece: np.log(piece.u) * _count(piece.survives))[:_MAX_PIECES]
+        count = len(field.type.blocking_parts(field.take(any_row).values))
+        for number, is_spared in enumerate((error < 0.5, error > 0.6)[:count]):
+            unchanged[KeyPart((index,), number, half)] = exact | (present & is_spared)
+    if Meaning.GIVEN_NAME in by_meaning and Meaning.SURNAME in by_meaning:
+        given, given_exact = by_meaning[Meaning.GIVEN_NAME]
+        surname, surname_exact = by_meaning[Meaning.SURNAME]
+        unchanged[KeyPart((given, surname))] = given_exact & surname_exact
+    return unchanged
 
 
 def _short(hashes: np.ndarray) -> np.ndarray:
@@ -133,7 +143,7 @@ def _short(hashes: np.ndarray) -> np.ndarray:
 
 
 def _u(hashes: np.ndarray) -> float:
-    """Return the probability that two rows share a piece."""
+    """Return the probability that two rows share a predicate."""
     counts = np.unique(hashes[hashes > 0], return_counts=True)[1].astype(float)
     return ((counts * (counts - 1)).sum() + 1) / (len(hashes) ** 2 + 1)
 
@@ -142,19 +152,16 @@ def _count(bits: np.ndarray) -> np.ndarray:
     return np.bitwise_count(bits).sum(axis=-1, dtype=np.int64)
 
 
-def _choose(pieces: list[_Piece], partners: float, budget: float, max_keys: int) -> list[tuple[_Piece, ...]]:
-    keys = [
-        key
-        for size in (1, 2, 3)
-        for key in combinations(pieces, size)
-        if len(frozenset().union(*(piece.fields for piece in key))) == sum(len(piece.fields) for piece in key)
-    ]
+def _choose(
+    predicates: list[_Predicate], partners: float, budget: float, max_keys: int
+) -> list[tuple[_Predicate, ...]]:
+    keys = [key for size in (1, 2, 3) for key in combinations(predicates, size) if _has_no_field_twice(key)]
     cost = np.array([partners * _key_u(key) for key in keys])
-    finds = np.array([reduce(np.bitwise_and, (piece.survives for piece in key)) for key in keys])
+    finds = np.array([reduce(np.bitwise_and, (predicate.survives for predicate in key)) for key in keys])
     unfound = np.full(_TRIALS // 8, 255, np.uint8)
     # With pairs to spare, a broad key beats several narrow ones.
     overhead = max(_SORT_COST, budget / max_keys)
-    chosen: list[tuple[_Piece, ...]] = []
+    chosen: list[tuple[_Predicate, ...]] = []
     while len(chosen) < max_keys:
         gain = _count(finds & unfound) / (cost + overhead) * (cost <= budget if chosen else 1)
         best = int(gain.argmax())
@@ -166,25 +173,31 @@ def _choose(pieces: list[_Piece], partners: float, budget: float, max_keys: int)
     return chosen
 
 
-def _key_u(key: tuple[_Piece, ...]) -> float:
-    u = min((piece.u for piece in key if piece.home), default=1.0)
-    for piece in key:
-        u *= 1 if piece.home else piece.u
+def _has_no_field_twice(key: tuple[_Predicate, ...]) -> bool:
+    fields = [field for each in key for field in each.part.fields]
+    return len(set(fields)) == len(fields)
+
+
+def _key_u(key: tuple[_Predicate, ...]) -> float:
+    """Return the product of the predicates' u. Of those about the home, only the rarest counts."""
+    u = min((predicate.u for predicate in key if predicate.is_home), default=1.0)
+    for predicate in key:
+        u *= 1 if predicate.is_home else predicate.u
     return u
 
 
-def _sorted_entries(pieces: list[np.ndarray], rank: np.ndarray) -> np.ndarray:
-    """Return the sort keys of the rows that have every piece."""
+def _sorted_entries(predicates: list[np.ndarray], rank: np.ndarray) -> np.ndarray:
+    """Return the sort keys of the rows that have every predicate."""
     blocks, is_whole = np.zeros(len(rank), np.uint64), np.ones(len(rank), bool)
-    for hashes in pieces:
-        _add_piece(blocks, is_whole, hashes)
+    for hashes in predicates:
+        _add_part(blocks, is_whole, hashes)
     entries = _entries(blocks, is_whole, rank)
     entries.sort()
     return entries
 
 
 @njit(cache=True, nogil=True)
-def _add_piece(blocks: np.ndarray, is_whole: np.ndarray, hashes: np.ndarray) -> None:
+def _add_part(blocks: np.ndarray, is_whole: np.ndarray, hashes: np.ndarray) -> None:
     for row, block in enumerate(blocks):
         is_whole[row] &= hashes[row] != 0
         blocks[row] = ((block ^ block >> np.uint64(32)) + hashes[row]) * np.uint64(0x9E3779B97F4A7C15)
@@ -192,7 +205,7 @@ def _add_piece(blocks: np.ndarray, is_whole: np.ndarray, hashes: np.ndarray) -> 
 
 @njit(cache=True, nogil=True)
 def _entries(blocks: np.ndarray, is_whole: np.ndarray, rank: np.ndarray) -> np.ndarray:
-    """The sort keys take the place of `blocks`."""
+    """Return the sort key of each row that `is_whole`. They overwrite `blocks`."""
     count = 0
     for row in range(len(rank)):
         blocks[count] = blocks[row] >> _ROW_BITS << _ROW_BITS | np.uint64(rank[row])

@@ -1,4 +1,4 @@
-"""Each text's nearest texts by TF-IDF, found through its rarest words and pieces."""
+"""Each text's nearest texts by TF-IDF, found through its rarest words and trigrams."""
 
 from collections.abc import Iterator
 
@@ -23,18 +23,16 @@ _ROWS_PER_TEXT = 3  # These stand for all the rows that have it.
 def nearest_pairs(field: Field, scope: Scope, nearest: int) -> Iterator[np.ndarray]:
     """Yield the keys of the pairs of rows whose texts are among each other's `nearest`."""
     assert field.vectors is not None
-    every_row = np.arange(scope.rows)
     # More than two sources are searched as one, or the searches would grow as the square of their number.
-    pools, within = (
-        (scope.split(every_row), scope.within) if len(scope.sizes) == 2 else ([every_row], (True,))
-    )
+    is_pooled, every_row = len(scope.sizes) != 2, np.arange(scope.rows)
+    pools, within = ([every_row], (True,)) if is_pooled else (scope.split(every_row), scope.within)
     indexed = [(rows, *_rows_by_text(field, rows)) for rows in pools]
     searches = [
         (x, y) for x, inside in zip(indexed, within, strict=True) for y in indexed if inside or x is not y
     ]
     for (own, texts, rows), (_, other_texts, other_rows) in searches:
         if len(texts) and len(other_texts):
-            yield _namesakes(field.codes, own, other_texts, other_rows)
+            yield _with_equal_texts(field.codes, own, other_texts, other_rows)
             x, y = _search(field.vectors, texts, other_texts, nearest)
             for slot in range(_ROWS_PER_TEXT):
                 one = rows[x, slot]
@@ -44,7 +42,9 @@ def nearest_pairs(field: Field, scope: Scope, nearest: int) -> Iterator[np.ndarr
                     yield pair_keys(one[is_pair], other[y[is_pair]])
 
 
-def _namesakes(codes: np.ndarray, rows: np.ndarray, texts: np.ndarray, first_rows: np.ndarray) -> np.ndarray:
+def _with_equal_texts(
+    codes: np.ndarray, rows: np.ndarray, texts: np.ndarray, first_rows: np.ndarray
+) -> np.ndarray:
     """Pair each of the rows with the first rows that have its very text."""
     place = np.full(codes.max() + 1, -1, np.int32)
     place[texts] = np.arange(len(texts))
@@ -60,14 +60,14 @@ def _rows_by_text(field: Field, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
     rows = rows[np.argsort(field.codes[rows], kind="stable")]
     texts, first, counts = np.unique(field.codes[rows], return_index=True, return_counts=True)
     slots = np.arange(_ROWS_PER_TEXT)
-    return texts, np.where(
-        slots < counts[:, None], rows[np.minimum(first[:, None] + slots, len(rows) - 1)], -1
-    )
+    places = np.minimum(first[:, None] + slots, len(rows) - 1)
+    return texts, np.where(slots < counts[:, None], rows[places], -1)
 
 
 def _search(
     vectors: Vectors, texts: np.ndarray, among: np.ndarray, nearest: int
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places in `texts` and in `among` of each text and each of its nearest."""
     starts, holders = _index(vectors, among, int(vectors.features.max(initial=0)) + 1)
     visits = max(_ALL_VISITS // len(vectors.norms), _MIN_VISITS)
     norms = vectors.norms[among]
@@ -106,6 +106,7 @@ def _nearest(
     visits: int,
     nearest: int,
 ) -> np.ndarray:
+    """Return each text's nearest places in the `_index`, of shape (texts, nearest) and padded with -1."""
     found = np.full((len(texts), nearest), -1, np.int32)
     shared, touched = np.zeros(len(norms), np.float32), np.empty(len(norms) + 1, np.int32)
     best, cost = np.empty(nearest), np.empty(256, np.int64)

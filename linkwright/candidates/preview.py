@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from linkwright.candidates import BLOCKERS
 from linkwright.candidates.blocks import Block, TooManyPairs, pairs_within
 from linkwright.candidates.union import passes, pooled
 from linkwright.core.pairs import NO_PAIRS
@@ -31,14 +30,12 @@ def preview(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Preview:
 
     Too many pairs are reported in `refusal`. Settings that make no sense raise `InputError`.
     """
-    found, refusal, chosen = NO_PAIRS, None, passes(spec)
+    found, refusal = NO_PAIRS, None
     blocks: list[Block] = []
     keys: list[str] = []
     try:
-        for index, choice in enumerate(chosen):
-            blocker = BLOCKERS[choice.name]
-            share = progress.part(index / len(chosen), (index + 1) / len(chosen))
-            job = inputs, spec.columns, blocker.settings(choice), share
+        for blocker, settings, share in passes(spec, progress):
+            job = inputs, spec.columns, settings, share
             if blocker.blocks is None:
                 found = pooled(found, blocker.pairs(*job))
                 continue

@@ -1,15 +1,14 @@
 """Q-gram indexing (Baxter, Christen and Churches): a value's blocks are its q-grams with a few left out."""
 
 import math
-from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 import pyarrow.compute as pc
 
-from linkwright.candidates.blocker import CHOOSING, LARGEST, by_blocks
+from linkwright.candidates.blocker import LARGEST, by_blocks, by_each_key
 from linkwright.candidates.blocks import Blocks
-from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.candidates.key_values import Key, keys_parameter
 from linkwright.core.groups import Groups
 from linkwright.core.hashing import hash_rows, mixed
 from linkwright.core.keys import distinct_pairs
@@ -19,21 +18,9 @@ from linkwright.declarations import Parameter, Settings
 from linkwright.errors import InputError
 from linkwright.metrics.metric import ROUNDING
 from linkwright.metrics.qgram import Q
-from linkwright.progress import Progress
-from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column
 
 MAX_LISTS = 50_000_000  # For one key. Sorting them takes about 1.5 GB.
 MAX_LISTS_PER_VALUE = 10_000
-
-
-def _blocks(
-    inputs: Inputs, columns: tuple[Column, ...], settings: Settings, progress: Progress
-) -> Iterator[Blocks]:
-    keys = read_keys(inputs, columns, settings["keys"])
-    for index, key in enumerate(keys):
-        progress.advance(index / len(keys), CHOOSING)
-        yield _by_gram_lists(key.prefix(settings["length"]), inputs.scope, settings)
 
 
 def _gram_lists(key: Key, q: int, share: float) -> tuple[np.ndarray, np.ndarray]:
@@ -78,6 +65,7 @@ def _values_by_list(hashes: np.ndarray, values: np.ndarray, size: int) -> tuple[
 
 
 def _by_gram_lists(key: Key, scope: Scope, settings: Settings) -> Blocks:
+    key = key.prefix(settings["length"])
     values, blocks = _values_by_list(*_gram_lists(key, settings["q"], settings["share"]), key.size)
     rows_of = Groups.of(key.codes, key.size)
     sizes = np.bincount(blocks, rows_of.sizes[values])
@@ -101,7 +89,7 @@ QGRAM = by_blocks(
     "qgram",
     "Q-gram index",
     "Compares rows whose values share most of their short runs of letters, which forgives a typo anywhere.",
-    _blocks,
+    by_each_key(_by_gram_lists),
     keys_parameter("each compared column"),
     Q,
     Parameter("share", float, 0.8, "The share of a value's grams that a list keeps, rounded down.", 0.1, 1),

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from linkwright.core.pairs import Pairs
+from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.core.partitions import partitioned
 from linkwright.core.scope import Scope
 from linkwright.core.spill import stacked
@@ -34,13 +34,10 @@ class Candidates:
         """Add the sample to these pairs. Each of the `strata` has a code for each row, and 0 for none."""
         if len(pairs) == scope.pair_count:
             return cls(pairs, pairs[:0], np.empty(0))
-        wanted = [(np.ones(scope.rows, np.int32), RANDOM_PAIRS)] + [
-            (each, _PAIRS_PER_STRATUM) for each in strata
-        ]
+        wanted = [(np.ones(scope.rows, np.int32), RANDOM_PAIRS)]
+        wanted += [(codes, _PAIRS_PER_STRATUM) for codes in strata]
         room = _BYTES_PER_ROW * scope.rows
-        drawn = list(
-            partitioned("sampling", lambda each: _draw(each[0], each[1], scope), wanted, bytes_each=room)
-        )
+        drawn = list(partitioned("sampling", lambda each: _draw(*each, scope), wanted, bytes_each=room))
         keys = np.sort(np.concatenate([keys for keys, _ in drawn]))
         sample = Pairs((keys >> 32).astype(np.int32), keys.astype(np.int32))
         sample = sample[~pairs.contains(sample.left, sample.right)]
@@ -52,10 +49,8 @@ class Candidates:
     @property
     def arrays(self) -> dict[str, np.ndarray]:
         """The chosen pairs followed by the sampled ones, as a plan holds them."""
-        left, right = (
-            stacked([self.pairs.left, self.sample.left]),
-            stacked([self.pairs.right, self.sample.right]),
-        )
+        left = stacked([self.pairs.left, self.sample.left])
+        right = stacked([self.pairs.right, self.sample.right])
         return {"left": left, "right": right, "sample_weights": self.sample_weights}
 
 
@@ -69,7 +64,7 @@ def _draw(codes: np.ndarray, wanted: int, scope: Scope) -> tuple[np.ndarray, flo
         picks = np.sort(np.random.default_rng(total).integers(total, size=wanted))
     right = np.searchsorted(before, picks, "right") - 1
     left = rows[first[codes[right]] + picks - before[right]]
-    return left.astype(np.int64) << 32 | right, len(picks) / max(total, 1)
+    return pair_keys(left, right), len(picks) / max(total, 1)
 
 
 @njit(cache=True, nogil=True)

@@ -1,32 +1,18 @@
 """Suffix-array blocking (Aizawa and Oyama): rows are compared if their keys end alike, and few others do."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pyarrow.compute as pc
 
-from linkwright.candidates.blocker import CHOOSING, LARGEST, by_blocks
+from linkwright.candidates.blocker import LARGEST, by_blocks, by_each_key
 from linkwright.candidates.blocks import Blocks
-from linkwright.candidates.key_values import Key, keys_parameter, read_keys
+from linkwright.candidates.key_values import Key, keys_parameter
 from linkwright.core.scope import Scope
 from linkwright.declarations import Parameter, Settings
-from linkwright.progress import Progress
-from linkwright.sources.inputs import Inputs
-from linkwright.spec import Column
 
 _MAX_SUFFIX_LENGTH = 200
 
 
-def _blocks(
-    inputs: Inputs, columns: tuple[Column, ...], settings: Settings, progress: Progress
-) -> Iterator[Blocks]:
-    keys = read_keys(inputs, columns, settings["keys"])
-    for index, key in enumerate(keys):
-        progress.advance(index / len(keys), CHOOSING)
-        yield _by_suffix(key, inputs.scope, settings["shortest"], settings["largest"])
-
-
-def _by_suffix(key: Key, scope: Scope, shortest: int, largest: int) -> Blocks:
+def _by_suffix(key: Key, scope: Scope, settings: Settings) -> Blocks:
     """Return a block for each suffix that is some value's shortest with at most `largest` rows.
 
     A longer suffix's block lies within a shorter one's, so it would add no pair.
@@ -35,12 +21,12 @@ def _by_suffix(key: Key, scope: Scope, shortest: int, largest: int) -> Blocks:
     lengths = pc.utf8_length(values).to_numpy()
     block_of, suffix_length = np.full(key.size, -1), np.zeros(key.size, int)
     waiting, numbered = np.flatnonzero(counts), 0
-    for length in range(shortest, _MAX_SUFFIX_LENGTH + 1):
+    for length in range(settings["shortest"], _MAX_SUFFIX_LENGTH + 1):
         if not len(waiting):
             break
         suffixes = pc.utf8_slice_codeunits(values.take(waiting), -length).dictionary_encode()
         blocks = suffixes.indices.to_numpy()
-        fits = np.bincount(blocks, counts[waiting])[blocks] <= largest
+        fits = np.bincount(blocks, counts[waiting])[blocks] <= settings["largest"]
         block_of[waiting[fits]], suffix_length[waiting[fits]] = numbered + blocks[fits], length
         numbered += len(suffixes.dictionary)
         waiting = waiting[~fits & (lengths[waiting] > length)]
@@ -55,7 +41,7 @@ SUFFIX_ARRAY = by_blocks(
     "suffix-array",
     "Suffix array",
     "Compares rows whose values have the same rare ending, which forgives errors near the start.",
-    _blocks,
+    by_each_key(_by_suffix),
     keys_parameter("each compared column"),
     Parameter("shortest", int, 4, "The fewest characters in an ending.", 1, _MAX_SUFFIX_LENGTH),
     LARGEST,

@@ -1,15 +1,22 @@
 """The pairs of all a job's passes together."""
 
 from linkwright.candidates import BLOCKERS
+from linkwright.candidates.blocker import Blocker
 from linkwright.candidates.blocks import check_count
 from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.declarations import Settings
 from linkwright.progress import SILENT, Progress
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Choice, Spec
 
 
-def passes(spec: Spec) -> tuple[Choice, ...]:
-    return spec.blocking or (Choice(name="auto"),)
+def passes(spec: Spec, progress: Progress) -> list[tuple[Blocker, Settings, Progress]]:
+    """Return each blocking pass with its settings and its share of the progress. The default is `auto`."""
+    chosen, found = spec.blocking or (Choice(name="auto"),), []
+    for index, choice in enumerate(chosen):
+        blocker, share = BLOCKERS[choice.name], progress.part(index / len(chosen), (index + 1) / len(chosen))
+        found.append((blocker, blocker.settings(choice), share))
+    return found
 
 
 def pooled(one: Pairs, other: Pairs) -> Pairs:
@@ -21,13 +28,11 @@ def pooled(one: Pairs, other: Pairs) -> Pairs:
 
 
 def candidate_pairs(inputs: Inputs, spec: Spec, progress: Progress = SILENT) -> Pairs:
-    """Return every pair that any pass of `spec.blocking` finds, or that `auto` finds if it names none.
+    """Return every pair that any of the `passes` finds.
 
     The spec's columns must be filled in. Raises `TooManyPairs` past the limit.
     """
-    chosen = [(BLOCKERS[choice.name], BLOCKERS[choice.name].settings(choice)) for choice in passes(spec)]
     found = NO_PAIRS
-    for index, (blocker, settings) in enumerate(chosen):
-        share = progress.part(index / len(chosen), (index + 1) / len(chosen))
+    for blocker, settings, share in passes(spec, progress):
         found = pooled(found, blocker.pairs(inputs, spec.columns, settings, share))
     return found

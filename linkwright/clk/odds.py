@@ -5,7 +5,7 @@ has such a partner doesn't depend on its look-alikes. So at each similarity,
 
     share of non-matches = beaten pairs / pairs that would be beaten if none were a match.
 
-This measures how alike the strangers and the relatives in these very files are.
+This measures how alike the non-matches, relatives among them, in these very files are.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ from linkwright.core.pairs import Pairs
 from linkwright.core.scope import Scope
 
 _BIN = 0.02
-_CLEARLY = 0.1  # Two copies of one row seldom differ by more in their similarity to a third.
+_MIN_MARGIN = 0.1  # Two copies of one row seldom differ by more in their similarity to a third.
 # Before any evidence, the odds are even at this similarity, and rise by a factor of e with each step.
 _EVEN_AT, _STEP = 0.74, 0.025
 _EVEN_SPREAD = 0.05  # The standard deviation of that similarity between one pair of files and another.
@@ -32,7 +32,7 @@ def discounted(similarity: np.ndarray, pairs: Pairs, bits: np.ndarray) -> np.nda
 
 
 def match_odds(pairs: Pairs, similarity: np.ndarray, scope: Scope) -> np.ndarray:
-    """Return each pair's odds, which never fall as similarity rises. Rivals have yet to get their share."""
+    """Return each pair's odds before one-to-one assignment. They never fall as similarity rises."""
     from scipy.optimize import isotonic_regression  # It is slow to import, and every job imports the methods.
 
     best = np.zeros(scope.rows)
@@ -40,9 +40,9 @@ def match_odds(pairs: Pairs, similarity: np.ndarray, scope: Scope) -> np.ndarray
         np.maximum.at(best, rows, similarity.astype(float))
     centres = np.arange(MIN_SIMILARITY, 1 + _BIN / 2, _BIN)
     bins = np.clip(np.rint((similarity - MIN_SIMILARITY) / _BIN), 0, len(centres) - 1).astype(int)
-    is_beaten = np.maximum(best[pairs.left], best[pairs.right]) > centres[bins] + _CLEARLY
+    is_beaten = np.maximum(best[pairs.left], best[pairs.right]) > centres[bins] + _MIN_MARGIN
     unbeaten = [
-        np.searchsorted(np.sort(own), centres + _CLEARLY, "right") / len(own) for own in scope.split(best)
+        np.searchsorted(np.sort(own), centres + _MIN_MARGIN, "right") / len(own) for own in scope.split(best)
     ]
     counts, beaten = (np.bincount(bins, weights, len(centres)) for weights in (None, is_beaten))
     exposure = 1 - unbeaten[0] * unbeaten[1]
@@ -63,7 +63,7 @@ def _smooth_non_matches(
     `exposure` is the probability that a bin's non-match is beaten.
     """
     shares = 1 / (1 + np.exp((centres - centres[:, None]) / _STEP))  # A line for each place of even odds.
-    chance = np.clip(shares * exposure, 1e-9, 1 - 1e-9)
-    log_posterior = np.log(chance) @ beaten + np.log1p(-chance) @ (counts - beaten)
+    p_beaten = np.clip(shares * exposure, 1e-9, 1 - 1e-9)
+    log_posterior = np.log(p_beaten) @ beaten + np.log1p(-p_beaten) @ (counts - beaten)
     log_posterior -= ((centres - _EVEN_AT) / _EVEN_SPREAD) ** 2 / 2
     return np.average(shares, axis=0, weights=np.exp(log_posterior - log_posterior.max()))

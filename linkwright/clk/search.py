@@ -13,11 +13,10 @@ from linkwright.clk.bloom import BITS, WORDS
 from linkwright.core.instructions import inner, ones, prefetch
 from linkwright.core.pairs import pair_keys
 
-MIN_SIMILARITY = 0.4  # Strangers have about 0.15, and matches rarely less than 0.5.
+MIN_SIMILARITY = 0.4  # Non-matches have about 0.15, and matches rarely less than 0.5.
 MAX_PARTNERS = 8  # For each row of A.
-_TILE_ROWS = (
-    160  # So many of B's filters fit in the first cache. With a power of 2, their words would collide.
-)
+# So many of B's filters fit in the first cache. With a power of 2, their words would collide.
+_TILE_ROWS = 160
 _MAX_BUCKET = 32  # A key that more of B's rows share is a common name's or town's, and is passed over.
 _AHEAD = 16
 _inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
@@ -53,7 +52,7 @@ def among_all(a: np.ndarray, b: np.ndarray) -> Nearest:
 def lsh_masks(filters: np.ndarray, tables: int) -> np.ndarray:
     """Return the bits that make each table's key, of shape (tables, WORDS).
 
-    Each has so many that a row shares its key with about one stranger. Bits that nearly all rows have, or
+    Each has so many that a row shares its key with about one non-match. Bits that nearly all rows have, or
     nearly none, would say nothing, so each bit is drawn in proportion to its variance.
     """
     share = np.array(
@@ -128,6 +127,7 @@ def _compare_all(
     a: np.ndarray, b: np.ndarray, counts_a: np.ndarray, scale_a: np.ndarray, counts_b: np.ndarray,
     scale_b: np.ndarray, partners: np.ndarray, best: np.ndarray,
 ) -> None:  # fmt: skip
+    """Keep each row of A's best `partners` in B. The counts and scales are the `_moments`."""
     # With a tile's words side by side, the compiler works on several filters in one instruction.
     tile, shared = np.zeros(WORDS * _TILE_ROWS, np.uint64), np.empty(_TILE_ROWS, np.int32)
     counts, scales = np.zeros(_TILE_ROWS, np.float32), np.zeros(_TILE_ROWS, np.float32)
@@ -229,10 +229,11 @@ def _colliding(keys_a: np.ndarray, keys_b: np.ndarray, buckets: int) -> tuple[np
         bucket = keys_b[other] & (buckets - 1)
         before[other], last[bucket] = last[bucket], other
         sizes[bucket] = min(sizes[bucket] + 1, _MAX_BUCKET + 1)
-    most = 0
+    max_pairs = 0
     for key in keys_a:
-        most += sizes[key & (buckets - 1)] % (_MAX_BUCKET + 1)
-    left, right, pairs = np.empty(most, np.int32), np.empty(most, np.int32), 0
+        size = sizes[key & (buckets - 1)]
+        max_pairs += size if size <= _MAX_BUCKET else 0
+    left, right, pairs = np.empty(max_pairs, np.int32), np.empty(max_pairs, np.int32), 0
     for row in range(len(keys_a)):
         bucket = keys_a[row] & (buckets - 1)
         other = last[bucket] if 0 < sizes[bucket] <= _MAX_BUCKET else -1

@@ -20,14 +20,11 @@ from linkwright.sources.sources import Sources
 from linkwright.spec import Column, Spec
 from linkwright.tables.cells import TEXT, text
 from linkwright.tables.table import Table
+from linkwright.text.address_parser import STANDARD_PARTS, standard_part
 from linkwright.text.addresses import NUMBER_WORDS
 from linkwright.text.folding import fold
 
-# A standard address, as `text.address_parser.PART_MARK` describes it. It has all later parts or none.
-_STANDARD_ADDRESS = (
-    r"^(?:(?P<house>\d+(?:[a-z]|bis)?)(?: |$))?(?P<street>[^|]*)"
-    r"(?:\|[^|]*\|(?P<town>[^|]*)\|(?P<postcode>[^|]*)\|(?P<region>[^|]*))?"
-)
+_HOUSE_AND_STREET = r"^(?:(?P<house>\d+(?:[a-z]|bis)?)(?: |$))?(?P<street>.*)"
 _OWN_COLUMNS = {
     "house": Meaning.HOUSE_NUMBER,
     "town": Meaning.TOWN,
@@ -85,10 +82,11 @@ def address_parts(table: Table, types: Mapping[str, ColumnType]) -> dict[str, En
         table = Table(table.name, table.cells.set_column(at, lines[0], pc.utf8_trim(together, ", ")))
     by_meaning = {field.type.meaning: field for field in fields_of(table, chosen)}
     line = by_meaning.get(Meaning.ADDRESS) or blank_column(len(table))
-    parsed = pc.extract_regex(line.values.arrow(), _STANDARD_ADDRESS)
+    standard = line.values.arrow()
+    of_line = pc.extract_regex(standard_part(standard, "line"), _HOUSE_AND_STREET)
     parts = {}
     for name in ("house", "street", "town", "postcode", "region"):
-        values = pc.utf8_trim_whitespace(parsed.field(name).cast(TEXT))
+        values = standard_part(standard, name) if name in STANDARD_PARTS else of_line.field(name).cast(TEXT)
         if name == "region":
             values = type_meaning(Meaning.REGION).standardise(values)
         part = EncodedColumn.of(values, line.codes)

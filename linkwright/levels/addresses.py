@@ -31,7 +31,7 @@ from linkwright.levels.comparison import (
 )
 from linkwright.levels.comparison import ComparisonLevel as Level
 from linkwright.levels.standard import by_kernel
-from linkwright.text.address_parser import PART_MARK
+from linkwright.text.address_parser import PART_MARK, standard_part
 from linkwright.text.addresses import UNSPACED
 from linkwright.text.folding import change_where, fold_all
 from linkwright.text.patterns import matching
@@ -48,7 +48,7 @@ LevelsOf = Callable[[np.ndarray, np.ndarray], np.ndarray]
 def _prepare(values: ComparedValues) -> CompareCodes:
     addresses = values.strings.arrow()
     has_parts = pc.match_substring(addresses, PART_MARK)
-    lines = Strings.of(change_where(addresses, has_parts, lambda chosen: _part(chosen, 0)))
+    lines = Strings.of(change_where(addresses, has_parts, lambda chosen: standard_part(chosen, "line")))
     by_line = _by_kernel(kernels.ADDRESS, lines)
     other_parts = _OtherParts(addresses, has_parts, lines.lengths > 0) if has_parts.true_count else None
     is_unspaced = np.zeros(len(addresses), bool)
@@ -67,10 +67,6 @@ def _prepare(values: ComparedValues) -> CompareCodes:
     return compare
 
 
-def _part(addresses: pa.Array, place: int) -> pa.Array:
-    return pc.list_element(pc.split_pattern(addresses, PART_MARK), place)
-
-
 def _by_kernel(kernel: int, strings: Strings) -> LevelsOf:
     compare = by_kernel(kernel)(ComparedValues(strings))
     return lambda x, y: level_of(compare(x, y))
@@ -84,15 +80,15 @@ class _OtherParts:
         self._by_all_words = _by_kernel(
             kernels.ADDRESS, Strings.of(change_where(addresses, has_parts, fold_all))
         )
-        self._by_unit, self._has_unit = self._comparer(addresses, 1, kernels.CODE)
-        self._by_town, has_town = self._comparer(addresses, 2, kernels.ADDRESS)
-        self._by_postcode, has_postcode = self._comparer(addresses, 3, kernels.CODE)
+        self._by_unit, self._has_unit = self._comparer(addresses, "unit", kernels.CODE)
+        self._by_town, has_town = self._comparer(addresses, "town", kernels.ADDRESS)
+        self._by_postcode, has_postcode = self._comparer(addresses, "postcode", kernels.CODE)
         self._has_place = has_town | has_postcode
         self._is_postcode = has_postcode & ~(has_line | has_town | self._has_unit)
 
-    def _comparer(self, addresses: pa.Array, place: int, kernel: int) -> tuple[LevelsOf, np.ndarray]:
+    def _comparer(self, addresses: pa.Array, name: str, kernel: int) -> tuple[LevelsOf, np.ndarray]:
         """Return the comparison of one part, and which addresses have that part."""
-        part = EncodedColumn.of(_part(addresses.filter(self.has_any), place))
+        part = EncodedColumn.of(standard_part(addresses.filter(self.has_any), name))
         codes = np.zeros(len(addresses), np.int32)
         codes[self.has_any] = part.codes
         compare = _by_kernel(kernel, part.values)

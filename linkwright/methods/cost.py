@@ -1,6 +1,6 @@
 """How long a job will take if the method itself chooses which pairs to compare."""
 
-from linkwright.candidates.automatic import chance_pairs_per_row
+from linkwright.candidates.automatic import non_matches_per_row
 from linkwright.compare.cost import pair_cost
 from linkwright.core.scope import Scope
 from linkwright.methods import METHODS
@@ -15,6 +15,6 @@ def estimated_seconds(scope: Scope, spec: Spec, rows: Inputs) -> float:
     method = METHODS[spec.method.name]
     seconds = _TRAINING_SECONDS + scope.rows * method.row_seconds(spec)
     if method.compares_by_metrics(spec.method):
-        pairs = min(scope.rows * chance_pairs_per_row(scope.rows), scope.pair_count)
+        pairs = min(scope.rows * non_matches_per_row(scope.rows), scope.pair_count)
         seconds += pairs * pair_cost(rows, spec).alone
     return seconds

@@ -11,9 +11,9 @@ from linkwright.metrics.character_based import CharacterComparer
 from linkwright.metrics.metric import Metric, Similarities, threshold
 from linkwright.metrics.transducer import Edits, Table, log_likelihoods, symbols_of
 
-# A column of few values says little about how common its characters are. This many more are imagined, each
+# A column of few values says little about how common its characters are. This many more are added, each
 # as rare as a letter.
-_IMAGINED_CHARACTERS, _LETTER_FREQUENCY = 100, 1 / 26
+_PSEUDO_COUNT, _LETTER_FREQUENCY = 100, 1 / 26
 
 
 class LearnedErrors(CharacterComparer):
@@ -27,8 +27,8 @@ class LearnedErrors(CharacterComparer):
     def encode(cls, column: EncodedColumn, settings: Settings) -> Arrays:
         arrays = super().encode(column, settings)
         points = arrays["points"]
-        counts = np.bincount(points)[points] + _IMAGINED_CHARACTERS * _LETTER_FREQUENCY
-        bits = np.r_[0, np.cumsum(-np.log2(counts / (len(points) + _IMAGINED_CHARACTERS)))]
+        counts = np.bincount(points)[points] + _PSEUDO_COUNT * _LETTER_FREQUENCY
+        bits = np.r_[0, np.cumsum(-np.log2(counts / (len(points) + _PSEUDO_COUNT)))]
         symbols = symbols_of(points, Edits.parse(settings["edits"]).characters)
         return arrays | {"symbols": symbols, "information": np.diff(bits[arrays["starts"]])}
 
@@ -39,15 +39,9 @@ class LearnedErrors(CharacterComparer):
 
     def compare(self, left: np.ndarray, right: np.ndarray) -> Similarities:
         arrays, table, found = self.arrays, self._factors, np.empty(len(left))
+        symbols, starts, letters = arrays["symbols"], arrays["starts"], len(table.insertions)
         for batch in self.alignment_batches(left, right):
-            found[batch] = log_likelihoods(
-                arrays["symbols"],
-                arrays["starts"],
-                left[batch],
-                right[batch],
-                table.slots,
-                len(table.insertions),
-            )
+            found[batch] = log_likelihoods(symbols, starts, left[batch], right[batch], table.slots, letters)
         information = (arrays["information"][left] + arrays["information"][right]) / 2
         similarity = np.clip(1 + found / information, 0, 1)
         return similarity, self.reaches(similarity)

@@ -80,9 +80,8 @@ class Within(Broadcasting):
 def _parse_numbers(cells: pa.Array, source: SourceColumn) -> pa.Array:
     """Return one source's numbers with a decimal point and no grouping. Other cells stay as they are."""
     written = cells.dictionary_encode()
-    texts = written.dictionary.to_pylist()
-    parsed = [plain or text for text, plain in zip(texts, plain_numbers(texts), strict=True)]
-    return pa.array(parsed, pa.large_string()).take(written.indices)
+    plain = pa.array(plain_numbers(written.dictionary.to_pylist()), cells.type)
+    return fill_blanks(plain.take(written.indices), cells)
 
 
 def _number(text: str) -> float:

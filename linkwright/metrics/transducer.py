@@ -22,7 +22,8 @@ MAX_CHARACTERS = 60  # That listed edits may use. The table of factors grows wit
 IMPOSSIBLE, COPY, SWAP, _FIRST_REPLACEMENT = range(4)  # Slots in that table.
 # How many characters of either string each kind of edit takes.
 _STEPS = ((1, 1), (1, 0), (0, 1), (2, 1), (1, 2), (2, 2))
-_TINY = 1e-200
+MAX_TRAINING_LENGTH = 63
+_TINY = 1e-200  # Sums below this are rescaled, so that they don't underflow.
 
 Edit = tuple[str, str]  # One character, and the none, one or two that it is confused with.
 
@@ -40,11 +41,8 @@ class Edits:
         listed, general = {}, dict(USUAL_FACTORS)
         for item in (text or "").replace(",", " ").split():
             found = re.fullmatch(r"(.+)=(\d*\.?\d+(?:e-\d+)?)", item)
-            sides = (
-                sorted(map(unquote, found[1].lower().split("/")), key=lambda side: len(side) != 1)
-                if found
-                else []
-            )
+            written = found[1].lower().split("/") if found else []
+            sides = sorted(map(unquote, written), key=lambda side: len(side) != 1)
             is_edit = len(sides) == 2 and len(sides[0]) == 1 and len(sides[1]) <= 2 and sides[0] != sides[1]
             if not (found and (is_edit or found[1] in general) and 0 < float(found[2]) <= 1):
                 raise InputError(
@@ -94,15 +92,16 @@ class Table(NamedTuple):
     def of(cls, edits: Edits, alphabet: str) -> "Table":
         table = cls.zeros(len(alphabet) + 1)
         table.slots[[COPY, SWAP]] = 1, edits.general[ANY_SWAP]
-        table.replacements[:], table.insertions[:] = (
-            edits.general[ANY_REPLACEMENT],
-            edits.general[ANY_INSERTION],
-        )
+        table.replacements[:] = edits.general[ANY_REPLACEMENT]
+        table.insertions[:] = edits.general[ANY_INSERTION]
         for edit, factor in edits.listed.items():
             letters = tuple(alphabet.index(character) + 1 for character in "".join(edit))
-            (table.insertions, table.replacements, table.splits)[len(letters) - 1][letters] = factor
-            if len(letters) == 2:
-                table.replacements[letters[::-1]] = factor
+            if len(letters) == 1:
+                table.insertions[letters] = factor
+            elif len(letters) == 2:
+                table.replacements[letters] = table.replacements[letters[::-1]] = factor
+            else:
+                table.splits[letters] = factor
         return table
 
 
@@ -123,11 +122,9 @@ def _slot(x: np.ndarray, y: np.ndarray, i: int, j: int, down: int, across: int, 
     if down == 0 or across == 0:
         return insertions + ((x[i - 1] if down else y[j - 1]) & 255)
     if down == 1 and across == 1:
-        return (
-            COPY
-            if x[i - 1] == y[j - 1]
-            else _FIRST_REPLACEMENT + (x[i - 1] & 255) * letters + (y[j - 1] & 255)
-        )
+        if x[i - 1] == y[j - 1]:
+            return COPY
+        return _FIRST_REPLACEMENT + (x[i - 1] & 255) * letters + (y[j - 1] & 255)
     if down == 2 and across == 2:
         return SWAP if x[i - 1] == y[j - 2] and x[i - 2] == y[j - 1] and x[i - 1] != x[i - 2] else IMPOSSIBLE
     one, first, second = (x[i - 1], y[j - 2], y[j - 1]) if down == 1 else (y[j - 1], x[i - 2], x[i - 1])
@@ -186,9 +183,6 @@ def log_likelihoods(
         y = symbols[starts[right[pair]] : starts[right[pair] + 1]]
         found[pair] = _forward(x, y, factors, letters, sums)
     return found
-
-
-MAX_TRAINING_LENGTH = 63
 
 
 @njit(cache=True, nogil=True)

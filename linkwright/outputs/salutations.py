@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from linkwright.core.wording import in_prose
 from linkwright.text.folding import fold
-from linkwright.text.names import CONJUNCTIONS, TITLES, full_forms
+from linkwright.text.names import BETWEEN_PARTNERS, TITLES, full_forms
 from linkwright.transform.capitals import capitalised
 
 NOBODY = "The Occupier"
 _MAX_GIVEN_NAMES = 4  # More of one surname are addressed as a family.
-_BETWEEN_PARTNERS = re.compile(rf"(?i)\s+(?:{'|'.join(map(re.escape, sorted(CONJUNCTIONS)))})\s+")
+_BETWEEN_PARTNERS = re.compile(BETWEEN_PARTNERS, re.IGNORECASE)
 _folded = lru_cache(maxsize=100_000)(fold)
 
 

@@ -17,6 +17,7 @@ from linkwright.schema.sample import MIN_PHRASE_WORDS, Sample
 from linkwright.schema.wholes import MIN_CONTAINED, birth_parts, date_parts, in_order
 from linkwright.tables import cells
 from linkwright.tables.table import name_key
+from linkwright.text.addresses import LETTERED_POSTCODE
 
 _MIN_SCORE = 0.55
 _SAME_HEADER = 1.0  # Is added to the prior of columns that are named alike.
@@ -228,7 +229,7 @@ def _is_inside(part: Sample, kind: ColumnType, address: Sample) -> bool:
     if kind.meaning is Meaning.HOUSE_NUMBER:
         return address.matching(r".*\d.*") > 0.5
     if kind.meaning is Meaning.POSTCODE:
-        return address.matching(r"(?i).*(\D\d{4,6}\b|\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b).*") > 0.5
+        return address.matching(rf"(?i).*(\D\d{{4,6}}|\b({LETTERED_POSTCODE}))\b.*") > 0.5
     vocabulary = {word for words in address.words for word in words}
     return kind.meaning is Meaning.ADDRESS or part.share(vocabulary.issuperset) > 0.25
 

@@ -17,7 +17,7 @@ from linkwright.schema.infer import TypedTable
 from linkwright.schema.row_sample import sample_rows
 from linkwright.tables.cells import is_filled
 from linkwright.text.folding import fold_all
-from linkwright.text.tfidf import inverse_document_frequency
+from linkwright.text.tfidf import TfIdf
 
 _MAX_CHARACTERS = 150  # Of a cell that are read. What identifies a thing comes early.
 
@@ -54,14 +54,19 @@ class RowWords:
         return (np.diff(self.word, prepend=-1) != 0) | (np.diff(self.row, prepend=-1) != 0)
 
     @cached_property
+    def _tfidf(self) -> TfIdf:
+        # One more document keeps a word that every row has from weighing nothing.
+        return TfIdf.fit(self.word[self.is_first], self.scope.rows + 1)
+
+    @property
     def holders(self) -> np.ndarray:
         """For each word, the number of rows that hold it."""
-        return np.bincount(self.word[self.is_first])
+        return self._tfidf.frequencies
 
     @cached_property
     def weights(self) -> np.ndarray:
         """Each word's inverse document frequency (IDF)."""
-        return inverse_document_frequency(self.holders, self.scope.rows + 1)
+        return self._tfidf.idf()
 
     @cached_property
     def _by_row(self) -> Groups:

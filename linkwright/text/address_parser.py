@@ -6,32 +6,26 @@ from functools import cache, partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.cells import concatenated, text
+from linkwright.tables.cells import concatenated, is_filled, text
 from linkwright.text import addresses
 from linkwright.text.folding import change_where, fill_blanks, fold, fold_all, map_values
 from linkwright.text.grammar import trained_on
 from linkwright.text.hmm import Parsed, Standardiser
 from linkwright.text.patterns import has_pattern, replace_pattern
 
+STREET_LABELS = ("street", "street_named_first", "street_named_last")
 # The labels of the words that Prepare puts in each column.
 ADDRESS_PARTS = {
     "house_number": ("house",),
-    "street": (
-        "street",
-        "street_named_first",
-        "street_named_last",
-        "building",
-        "district",
-        "box",
-        "box_number",
-    ),
+    "street": (*STREET_LABELS, "building", "district", "box", "box_number"),
     "unit": ("unit",),
     "city": ("city",),
     "region": ("region", "county", "country", "unknown_country"),
     "postcode": ("postcode", "british_postcode"),
 }
-# A standard address is its house number and street. Where it has more, all of these follow, each after this
-# mark: the unit, the town, the postcode and the region.
+# A standard address is its line, which is the house number and the street. Where it has more, all the other
+# parts follow, each after the mark.
+STANDARD_PARTS = ("line", "unit", "town", "postcode", "region")
 PART_MARK = " | "
 
 _SHAPES = {
@@ -57,6 +51,7 @@ _SHAPE = re.compile("|".join(f"(?P<shape{at}>{shape})" for at, shape in enumerat
 _COUNTIES = (
     "kent essex surrey sussex devon dorset cornwall somerset norfolk suffolk cumbria middlesex midlands"
 )
+_TOWN_STARTS = "new san santa los las fort port lake mount saint el british"
 _WORDS_BY_TAG = {
     # Some words are of several sorts, and have tags of their own.
     "st": ["st", "dr"],
@@ -79,20 +74,7 @@ _WORDS_BY_TAG = {
     "post": ["po", "gpo", "post", "office", "private", "locked"],
     "building": ["house", "cottage", "farm", "lodge", "mansions", "tower", "hall", "centre", "center"],
     "particle": ["the", "of", "upon", "du", "des", "del", "della", "di", "da", "do", "le", "am", "an", "der"],
-    "town start": [
-        "new",
-        "san",
-        "santa",
-        "los",
-        "las",
-        "fort",
-        "port",
-        "lake",
-        "mount",
-        "saint",
-        "el",
-        "british",
-    ],
+    "town start": _TOWN_STARTS.split(),
     "state code": addresses.STATE_CODES.values(),
     "country": [*addresses.COUNTRY_CODES, "us", "uk"],
     "home nation": ["england", "scotland"],
@@ -165,7 +147,7 @@ BRITISH_POSTCODE: 8*RG1 1AA | 2*RG11AA | N1 2ND | RG1
 _EXAMPLES = 5000
 _REMEMBERED = {
     **{label: label for label in ("house", "district", "city")},
-    **dict.fromkeys(["street", "street_named_first", "street_named_last", "box"], "street"),
+    **dict.fromkeys([*STREET_LABELS, "box"], "street"),
     **dict.fromkeys(ADDRESS_PARTS["postcode"], "postcode"),
 }
 
@@ -173,7 +155,7 @@ _REMEMBERED = {
 _PLAIN = rf"(?i)^(\d+ )?[a-z]+( [a-z]+)?( ({'|'.join(addresses.ENGLISH_STREET_TYPES)}))?$|^$"
 # A source may have only this of an address that others give whole. These are the forms of five digits, of
 # Britain and of Canada.
-_LONE_POSTCODE = r"(?i)^\s*(\d{5}(-\d{4})?|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d)\s*$"
+_LONE_POSTCODE = rf"(?i)^\s*(\d{{5}}(-\d{{4}})?|{addresses.LETTERED_POSTCODE})\s*$"
 _PO_BOX = r"\b(g?p ?o |post office )?(box|pob|pobox) "
 _UNIT_OR_BOX = (
     rf"(?i)\b({'|'.join(sorted({*addresses.UNIT_WORDS, *addresses.FLOOR_WORDS, *addresses.BOX_WORDS}))})\b"
@@ -213,21 +195,23 @@ def written_address_parts(values: pa.Array) -> list[pa.Array]:
 
 
 def standardise_address(values: pa.Array) -> pa.Array:
-    """Return each address with its parts in one order and spelling, as `PART_MARK` describes."""
+    """Return each address with its parts in one order and spelling, that of `STANDARD_PARTS`."""
     is_plain = pc.and_not(has_pattern(values, _PLAIN), has_pattern(values, _UNIT_OR_BOX))
     standard = change_where(values, is_plain, addresses.standardise_street)
     return change_where(standard, pc.invert(is_plain), _standardise_others)
 
 
+def standard_part(standard: pa.Array, name: str) -> pa.Array:
+    """Return one of the `STANDARD_PARTS` of each standard address, or "" where it has none."""
+    place = STANDARD_PARTS.index(name)
+    return pc.list_element(pc.split_pattern(concatenated(standard, PART_MARK * place), PART_MARK), place)
+
+
 def house_and_place(standard: pa.Array) -> pa.Array:
     """Return each standard address's house number with its postcode or else its town, or "" without these."""
-    mark = re.escape(PART_MARK)
-    found = pc.extract_regex(
-        standard, rf"^(?:(?P<house>\d+)[^|]*{mark}[^|]*{mark}(?P<town>[^|]*){mark}(?P<postcode>[^|]*){mark})?"
-    )
-    house, town, postcode = (found.field(at).cast(standard.type) for at in range(3))
-    place = fill_blanks(postcode, town)
-    return pc.if_else(pc.equal(place, text("")), text(""), concatenated(house, place, between=" "))
+    house = pc.extract_regex(standard, r"^(?P<house>\d*)").field("house").cast(standard.type)
+    place = fill_blanks(standard_part(standard, "postcode"), standard_part(standard, "town"))
+    return pc.if_else(is_filled(house) & is_filled(place), concatenated(house, place, between=" "), text(""))
 
 
 def _standardise_others(values: pa.Array) -> pa.Array:
@@ -256,7 +240,7 @@ def standardise_by_parsing(values: pa.Array) -> pa.Array:
 
     house = replace_pattern(part("house"), r"(\d)[ -](\pL|bis)$", r"\1\2")
     box = replace_pattern(fold_all(part("box", "box_number")), _PO_BOX, "po box ")
-    street = part("building", "street", "street_named_first", "street_named_last")
+    street = part("building", *STREET_LABELS)
     line = addresses.standardise_street(concatenated(house, street, box, between=" "))
     others = [
         addresses.standardise_unit(replace_pattern(part("unit"), r"(\pL{3})\.?(\d)", r"\1 \2")),

@@ -2,12 +2,13 @@
 
 import re
 from datetime import date, timedelta
+from functools import partial
 from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.text.folding import romanise
+from linkwright.text.folding import change_where, map_values, romanise
 from linkwright.text.patterns import has_pattern
 
 Order = Literal["day-first", "month-first"]
@@ -33,12 +34,10 @@ def standardise(values: pa.Array, order: Order | None = None) -> pa.Array:
     values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     order = order or tell_order(values)[0]
     written = values.dictionary_encode()
-    digits = pc.replace_substring(written.dictionary, "-", "")
-    others = pc.invert(has_pattern(written.dictionary, _ISO))
-    parsed = pa.array(
-        [parse(text, order) for text in written.dictionary.filter(others).to_pylist()], digits.type
-    )
-    return pc.replace_with_mask(digits, others, parsed).take(written.indices)
+    is_iso = has_pattern(written.dictionary, _ISO)
+    digits = change_where(written.dictionary, is_iso, lambda iso: pc.replace_substring(iso, "-", ""))
+    parse_each = partial(map_values, change=partial(parse, order=order))
+    return change_where(digits, pc.invert(is_iso), parse_each).take(written.indices)
 
 
 def tell_order(values: pa.Array | list[str]) -> tuple[Order, bool]:

@@ -103,8 +103,8 @@ def fold_all(values: pa.Array) -> pa.Array:
     return respell(values, {})
 
 
-def slips_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
-    """Return the same respellings for the words of `folded` that are one slip from a long listed word.
+def misspellings_of(spellings: dict[str, str], folded: pa.Array) -> dict[str, str]:
+    """Return the same respellings for the words of `folded` that are one edit from a long listed word.
 
     Otherwise "holdings" would be shortened, and "holdigns" be left looking nothing like it.
     """

@@ -1,5 +1,6 @@
 """The words in people's names: titles, generations, qualifications and nicknames."""
 
+import re
 from collections import defaultdict
 from functools import cache
 
@@ -38,6 +39,7 @@ PARTICLES = {
     *("ten", "ter", "bin", "binti", "bint", "ibn", "abu", "al", "el", "st", "mac", "mc"),
 }
 CONJUNCTIONS = {"&", "&amp;", "+", "/", "and", "und", "et"}  # Between the names or titles of a couple.
+BETWEEN_PARTNERS = rf"\s+(?:{'|'.join(map(re.escape, sorted(CONJUNCTIONS)))})\s+"
 # What a hospital calls a child who has no name yet.
 NEWBORN_WORDS = {
     *("baby", "babyboy", "babygirl", "boy", "girl", "infant", "newborn", "neonate", "twin", "triplet"),
@@ -109,6 +111,14 @@ def standardise_given_name(values: pa.Array) -> pa.Array:
         after_titles = respell(values.filter(is_lost), dict.fromkeys([*TITLES, *CONJUNCTIONS], ""))
         first_named = pc.replace_with_mask(first_named, is_lost, after_titles)
     return without_husbands_names(with_twins_marked(first_named), values)
+
+
+def second_partners(written: pa.Array) -> pa.Array:
+    """Return "Jane Smith" of "John & Jane Smith", and "" of a name that is no couple's."""
+    first_partner = rf"(?i)^[^,]*?{BETWEEN_PARTNERS}"
+    return pc.if_else(
+        has_pattern(written, first_partner), replace_pattern(written, first_partner, ""), text("")
+    )
 
 
 def without_husbands_names(given_names: pa.Array, written: pa.Array) -> pa.Array:

@@ -17,7 +17,7 @@ _DATE = re.compile(r"(19|20)\d\d-?[01]\d-?[0-3]\d|\d\d?-\d\d?-(19|20)\d\d")
 _WORD = re.compile(r"[^\W_]{4,}")
 _QUOTED = re.compile(r"""(?P<limit>(?:<|(?<!<)>)=?\s*)?(["']).*?\2""")
 _MIN_LENGTH = 4  # Shorter values single nobody out, and occur in other words.
-_MISSPELT_FROM = 80  # The percentage of likeness from which one word is a slip for another.
+_MISSPELT_FROM = 80  # The percentage of similarity from which one word is a slip for another.
 _MAX_WORDS = 4  # A longer cell is a note, whose single words are ordinary ones.
 # The settings and summaries' fields in which a person's values can be quoted. Others name columns or choices.
 _FREE_TEXT = frozenset({"value", "left_out", "note", "notes", "warnings", "hold"})

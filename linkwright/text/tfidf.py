@@ -25,10 +25,6 @@ _STEPS_PER_NAT = 16  # Weights are stored in a byte.
 _UNSEEN_TEXTS = 2  # Added to N, so that a feature that every text of a short list has still weighs something.
 
 
-def inverse_document_frequency(frequencies: np.ndarray, documents: float | np.ndarray) -> np.ndarray:
-    return np.log(documents / np.maximum(frequencies, 1))
-
-
 @dataclass(frozen=True)
 class TfIdf:
     """Document frequencies (df) among N documents. The IDF is ln(N / df), or ln(1 + N / df) if `smooth`."""
@@ -50,7 +46,7 @@ class TfIdf:
         """Return the inverse document frequency of these terms, or of every one."""
         frequencies = self.frequencies[terms]
         documents = self.documents + frequencies if self.smooth else self.documents
-        return inverse_document_frequency(frequencies, documents)
+        return np.log(documents / np.maximum(frequencies, 1))
 
     def byte_idf(self, terms: np.ndarray) -> np.ndarray:
         """Return the IDF of these terms as uint8, in sixteenths and never 0."""

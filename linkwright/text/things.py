@@ -11,10 +11,10 @@ from linkwright.text.folding import (
     fill_blanks,
     fold_all,
     map_values,
+    misspellings_of,
     rejoin,
     replaced,
     respell,
-    slips_of,
     spelling_table,
 )
 from linkwright.text.patterns import has_pattern, replace_pattern
@@ -91,7 +91,9 @@ def standardise_organisation(values: pa.Array) -> pa.Array:
     bare = replace_pattern(_compatible(values), f"{_ASIAN_LEGAL_FORMS}|{_REFERENCE}", " ")
     dotless = replace_pattern(bare, r"\b(\pL)\.", r"\1")  # L.L.C. is one word.
     folded = fold_all(_with_fives_and_tens(dotless))
-    return fill_blanks(respell(folded, _COMPANY_WORDS | slips_of(_COMPANY_WORDS, folded)), fold_all(values))
+    return fill_blanks(
+        respell(folded, _COMPANY_WORDS | misspellings_of(_COMPANY_WORDS, folded)), fold_all(values)
+    )
 
 
 def standardise_title(values: pa.Array) -> pa.Array:
@@ -100,12 +102,8 @@ def standardise_title(values: pa.Array) -> pa.Array:
     lists = pc.utf8_split_whitespace(_with_fives_and_tens(values))
     written = lists.flatten().dictionary_encode()
     words = fold_all(written.dictionary)
-    words = change_where(words, has_pattern(words, r"\d"), _without_spaces)
+    words = change_where(words, has_pattern(words, r"\d"), lambda some: pc.replace_substring(some, " ", ""))
     return rejoin(lists, replaced(words, _TITLE_WORDS).take(written.indices))
-
-
-def _without_spaces(words: pa.Array) -> pa.Array:
-    return pc.replace_substring(words, " ", "")
 
 
 def _compatible(values: pa.Array) -> pa.Array:
@@ -132,9 +130,7 @@ def _with_plain_quantities(values: pa.Array) -> pa.Array:
         return f"{number * factor:.10g}{base}".replace(".", "p")  # The point must outlast folding.
 
     found = has_pattern(values, rf"(?i)\d ?-?({'|'.join(_UNITS)})\b")
-    return pc.replace_with_mask(
-        values, found, map_values(values.filter(found), partial(_QUANTITY.sub, plain))
-    )
+    return change_where(values, found, partial(map_values, change=partial(_QUANTITY.sub, plain)))
 
 
 def _with_fives_and_tens(values: pa.Array) -> pa.Array:

@@ -18,8 +18,7 @@ from linkwright.text.addresses import REGION_CODES
 from linkwright.text.folding import fill_blanks, fold, map_values, map_words
 from linkwright.text.numbers import has_decimal_commas, plain_numbers
 from linkwright.transform.capitals import capitalised
-from linkwright.transform.name_spellings import with_full_given_names, without_titles
-from linkwright.transform.street_types import with_short_street_type
+from linkwright.transform.word_forms import with_full_given_names, with_short_street_types, without_titles
 
 DecimalMark = Literal["point", "comma"]
 
@@ -41,7 +40,7 @@ def decimal_mark(values: pa.Array) -> DecimalMark:
     return "comma" if has_decimal_commas(values.unique().to_pylist()) else "point"
 
 
-def iso_dates(values: pa.Array, order: dates.Order | None) -> pa.Array:
+def iso_dates(values: pa.Array, order: dates.Order | None = None) -> pa.Array:
     """Return YYYY-MM-DD, or "" for what is no whole day of the calendar."""
     order = order or date_order(values)
 
@@ -56,15 +55,11 @@ def iso_dates(values: pa.Array, order: dates.Order | None) -> pa.Array:
 
 
 def numbers(values: pa.Array, mark: DecimalMark | None = None) -> pa.Array:
-    """Return plain decimals, or "" for what is not one number. `mark` settles those that read both ways."""
+    """Return plain decimals, or "" for what is not one number. `mark` decides those that read both ways."""
     distinct = values.dictionary_encode()
     read = plain_numbers(distinct.dictionary.to_pylist(), None if mark is None else mark == "comma")
     plain = [number and f"{Decimal(number):f}" for number in read]
     return pa.array(plain, values.type).take(distinct.indices)
-
-
-def _spaces(values: pa.Array) -> pa.Array:
-    return map_words(values, str)
 
 
 def _region_code(region: str) -> str:
@@ -93,21 +88,18 @@ def _sexes(values: pa.Array) -> pa.Array:
 
 # Each gives "" for a value that it can't read.
 SPELLINGS: dict[str, tuple[str, Callable[[pa.Array], pa.Array]]] = {
-    "spaces": ("Single spaces", _spaces),
+    "spaces": ("Single spaces", partial(map_words, change=str)),
     "capitalised": ("Capitalised Words", partial(map_values, change=capitalised)),
     "upper": ("UPPER CASE", pc.utf8_upper),
     "lower": ("lower case", pc.utf8_lower),
-    "date": ("Dates as 1984-03-27", lambda values: iso_dates(values, None)),
-    "date-day-first": ("Dates as 1984-03-27, from day first", lambda values: iso_dates(values, "day-first")),
-    "date-month-first": (
-        "Dates as 1984-03-27, from month first",
-        lambda values: iso_dates(values, "month-first"),
-    ),
+    "date": ("Dates as 1984-03-27", iso_dates),
+    "date-day-first": ("Dates as 1984-03-27, from day first", partial(iso_dates, order="day-first")),
+    "date-month-first": ("Dates as 1984-03-27, from month first", partial(iso_dates, order="month-first")),
     "number": ("Numbers as 1234.5", numbers),
     "number-point": ("Numbers as 1234.5, from 1,234.5", partial(numbers, mark="point")),
     "number-comma": ("Numbers as 1234.5, from 1.234,5", partial(numbers, mark="comma")),
     "phone": ("Phone numbers as digits", partial(map_values, change=_phone_digits)),
-    "street": ("Street as St, Road as Rd", partial(map_values, change=with_short_street_type)),
+    "street": ("Street as St, Road as Rd", with_short_street_types),
     "region": ("States as codes", partial(map_values, change=_region_code)),
     "sex": ("Sex as M or F", _sexes),
     "titles": ("Names without Mr, Dr and the like", without_titles),

@@ -1,4 +1,4 @@
-"""Settling the steps that go by a whole column, so that they do the same to a sample as to every row.
+"""Fitting the steps that go by a whole column, so that they do the same to a sample as to every row.
 
 78.880 and 03/04/1990 can each be read two ways, and it is the column's other values that say which.
 """
@@ -21,17 +21,17 @@ _MAX_DISTINCT_VALUES = 500_000
 _MAX_SECONDS = 15
 
 
-def settled(sample: Table, steps: Sequence[Step], read: BatchReader) -> list[Step]:
+def fitted_steps(sample: Table, steps: Sequence[Step], read: BatchReader) -> list[Step]:
     """Return the steps, each with the decimal mark or the order of dates that it left open filled in."""
     done: list[Step] = []
     for number, step in enumerate(steps):
-        if step.is_open:
+        if step.needs_fitting:
             before = reshape(sample, done)
             with blamed_on(step, number):
                 name = before.spelling(step.column)
             values = _distinct(column_batches(sample, done, name, read))
             with blamed_on(step, number):
-                step = step.settled(values)
+                step = step.fitted(values)
         done.append(step)
     return done
 

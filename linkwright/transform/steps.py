@@ -45,11 +45,11 @@ class _OnColumn(Frozen):
         return (self.column,)
 
     @property
-    def is_open(self) -> bool:
+    def needs_fitting(self) -> bool:
         """Whether what the step does to a cell depends on the column's other cells."""
         return False
 
-    def settled(self, values: pa.Array) -> Self:
+    def fitted(self, values: pa.Array) -> Self:
         """Return the step with what it left open decided by these values, which are the whole column's."""
         return self
 
@@ -147,10 +147,10 @@ class Standardise(_OnColumn):
         return f"Standardise {self.column}: {SPELLINGS[self.spelling][0]}"
 
     @property
-    def is_open(self) -> bool:
+    def needs_fitting(self) -> bool:
         return self.spelling in ("date", "number")
 
-    def settled(self, values: pa.Array) -> Self:
+    def fitted(self, values: pa.Array) -> Self:
         way = date_order(values) if self.spelling == "date" else decimal_mark(values)
         return self.replace(spelling=f"{self.spelling}-{way}")
 
@@ -178,10 +178,10 @@ class Flag(_OnColumn):
         return f"{verb} {self.column} where it is {faults}"
 
     @property
-    def is_open(self) -> bool:
+    def needs_fitting(self) -> bool:
         return (self.order if self.holds == "date" else self.mark) is None
 
-    def settled(self, values: pa.Array) -> Self:
+    def fitted(self, values: pa.Array) -> Self:
         if self.holds == "date":
             return self.replace(order=date_order(values))
         return self.replace(mark=decimal_mark(values))
