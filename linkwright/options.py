@@ -111,7 +111,8 @@ def _field_from(name: str, value: Any, spec: Spec, first: Table, sources: int) -
         case "merge_rules":
             if not isinstance(value, Mapping):
                 raise InputError("merge_rules: give each column's name with its rule.")
-            return spec.merge_rules | {_as_name(column): _rule_from(rule) for column, rule in value.items()}
+            rules = {_as_name(column): MergeRule.parse(rule) for column, rule in value.items()}
+            return spec.merge_rules | rules
     return value
 
 
@@ -159,14 +160,14 @@ def for_update(summary: Mapping[str, Any], new_columns: Iterable[str]) -> Spec:
 
     is_of_many = len(summary["inputs"]) > 2  # Its merged list has the layout of none of its files.
     columns = []
-    for column in () if is_of_many else spec.columns:
+    kept_columns = () if is_of_many else spec.columns
+    for column in kept_columns:
         # The new file is laid out like the last one, or else like the master.
         in_new = next((names for names in (column.names_in(1), column.names_in(0)) if in_file(names)), None)
         if in_new and summary["merge_rules"].keys() >= set(column.names_in(0)):
             columns.append(column.replace(a=_in_merged(column, spec, summary), b=in_new).without_orders())
-    id_b = next(
-        (name for name in (*spec.more_ids[::-1], spec.id_b, spec.id_a) if name and in_file([name])), ""
-    )
+    ids = spec.id_a, spec.id_b, *spec.more_ids
+    id_b = next((name for name in reversed(ids) if name and in_file([name])), "")
     # The new rows have no labels, so a model that needs them is carried over as it stands.
     carried = METHODS[spec.method.name].supervised(spec) and has_model(summary)
     model = model_of(summary) if carried else spec.model
@@ -235,13 +236,6 @@ def _names_from(text: str, first: Table) -> list[str]:
     if not text.strip():
         return []
     return [name.strip() for name in ([text] if first.find(text) else text.split("+"))]
-
-
-def _rule_from(value: Any) -> MergeRule:
-    if isinstance(value, str):
-        rule, _, by = value.partition(":")
-        value = {"rule": rule, "by": by or None}
-    return MergeRule.parse(value)
 
 
 def _several(values: Any) -> Iterable[Any]:

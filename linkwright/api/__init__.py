@@ -4,9 +4,8 @@
 """
 
 from linkwright.api.linkage import Linkage
-from linkwright.api.linking import link
-from linkwright.api.registering import register, register_column_type, register_method, register_metric
-from linkwright.api.saved import from_splink, load
+from linkwright.api.linking import from_splink, link, load
+from linkwright.api.registration import register, register_column_type, register_method, register_metric
 from linkwright.api.tools import encode_table, geocode, profile
 from linkwright.evaluate.pooling import pool
 

@@ -91,11 +91,10 @@ class Explanation:
             (step.name, step.words, "" if np.isnan(step.weight) else evidence.effect_text(step.weight))
             for step in self.evidence
         ]
+        cells = [(name, *both) for name, both in self.cells.items()]
         return (
             report.paragraphs([self.sentence])
-            + report.html_table(
-                ("Column", "One row", "The other"), [(n, *own) for n, own in self.cells.items()]
-            )
+            + report.html_table(("Column", "One row", "The other"), cells)
             + (report.html_table(("Evidence", "Found", "A match is"), steps) if steps else "")
         )
 
@@ -115,11 +114,9 @@ def explanation_of(result: Result, one: int, other: int) -> Explanation:
     if scores.prepared is None:
         words = scores.outcomes.take(kept).to_pylist()[0] if len(kept) else {}
         steps = [Evidence(name, found, np.nan) for name, found in words.items() if found]
-        told = (
-            "The pair was not compared, or scored too low to be kept."
-            if score is None
-            else f"It scores {score:.3g}."
-        )
+        told = "The pair was not compared, or scored too low to be kept."
+        if score is not None:
+            told = f"It scores {score:.3g}."
         return Explanation(f"{outcome} {told}", together, score, cells, steps, None)
     sources = int(inputs.scope.source[one]), int(inputs.scope.source[other])
     compared = [

@@ -22,9 +22,10 @@ _WITHOUT_CELLS = ("links", "linked", "sources", "to_review", "to_check", "link_r
 
 def library_of(source: object) -> Library | None:
     """Return None for anything that is no table in memory. No library is imported to find out."""
-    for library in ("pandas", "polars"):
+    libraries: list[Library] = ["pandas", "polars"]
+    for library in libraries:
         if library in sys.modules and isinstance(source, sys.modules[library].DataFrame):
-            return "pandas" if library == "pandas" else "polars"
+            return library
     return "arrow" if hasattr(source, "__arrow_c_stream__") else None
 
 
@@ -59,17 +60,18 @@ class Origin:
         for column, cells in zip(table.column_names, table.columns, strict=True):
             cells = as_text(cells) if pa.types.is_dictionary(cells.type) else cells
             blanks = self._blanks_of(column, name, result)
-            if cells.type == TEXT and blanks and all(each and each.type == blanks[0].type for each in blanks):
-                cells = _restored(whole(cells), blanks[0].values)
+            types = {None if each is None else each.type for each in blanks}
+            if cells.type == TEXT and len(types) == 1 and blanks[0] is not None:
+                cells = _restored(whole(cells), blanks[0])
             columns.append(cells)
         return pa.table(columns, table.column_names)
 
     def typed_ids(self, ids: pa.ChunkedArray, column: str) -> pa.Array:
         """Return cells of one of the first source's columns in the type that they came in."""
         blank = self._blank(0, column)
-        return _restored(whole(ids), blank.values) if blank else whole(ids)
+        return whole(ids) if blank is None else _restored(whole(ids), blank)
 
-    def _blanks_of(self, column: str, table: str, result: Result) -> list[Any]:
+    def _blanks_of(self, column: str, table: str, result: Result) -> list[pa.Array | None]:
         """Return the `_blank` of each source's column that a column of the result may have cells from."""
         inputs, sources = result.inputs, list(range(len(result.inputs.tables)))
         if table.startswith("unmatched_"):
@@ -85,20 +87,13 @@ class Origin:
             return [self._blank(having[0], column) if having else self._blank(1, column.removesuffix("_b"))]
         return [self._blank(source, column) for source in having]
 
-    def _blank(self, source: int, column: str | None) -> "_Blank | None":
+    def _blank(self, source: int, column: str | None) -> pa.Array | None:
+        """Return an empty array of the type that a source's column came in, with any categories."""
         if column and source < len(self.blanks):
-            for name, values in zip(
-                self.blanks[source].column_names, self.blanks[source].columns, strict=True
-            ):
+            for at, name in enumerate(self.blanks[source].column_names):
                 if name_key(name) == name_key(column):
-                    return _Blank(values.type, whole(values))
+                    return whole(self.blanks[source][at])
         return None
-
-
-@dataclass(frozen=True)
-class _Blank:
-    type: pa.DataType
-    values: pa.Array  # It is empty, but a categorical one has its categories.
 
 
 def _restored(cells: pa.Array, like: pa.Array) -> pa.Array:

@@ -108,16 +108,10 @@ class Linkage:
         self, folder: FilePath, *, also: Iterable[str] = (), format: str = "csv", progress: Progress = SILENT
     ) -> list[Path]:
         """Write what the command line writes, and return the paths. A file that the job read is kept safe."""
-        also, spec = [also] if isinstance(also, str) else list(also), self._result.spec
-        files.check_folder(
-            Path(folder),
-            also,
-            format,
-            self._sources,
-            files=len(self._result.inputs.tables),
-            update=spec.kind == "update",
-        )
-        return files.write_folder(self._result, Path(folder), also, format, progress)
+        also, result = [also] if isinstance(also, str) else list(also), self._result
+        count, is_update = len(result.inputs.tables), result.spec.kind == "update"
+        files.check_folder(Path(folder), also, format, self._sources, files=count, update=is_update)
+        return files.write_folder(result, Path(folder), also, format, progress)
 
     def write_back(self, url: str) -> None:
         """Write source, id and entity_id to the table that `URL#TABLE` names, in one transaction."""
@@ -135,10 +129,8 @@ class Linkage:
         The tables have the columns of the job's first two files, or of the two that `like` names.
         """
         first, second = like or ("a", "a" if self._result.spec.kind == "dedupe" else "b")
-        tables, sources = (
-            (table_from(a, "A"), table_from(b, "B")),
-            (source_number(self._result, first), source_number(self._result, second)),
-        )
+        tables = table_from(a, "A"), table_from(b, "B")
+        sources = source_number(self._result, first), source_number(self._result, second)
         return pair_probabilities(self._result.fitted, self._result.spec, tables, sources)
 
     def change(self, **settings: Unpack[Settings]) -> "Linkage":
@@ -150,9 +142,8 @@ class Linkage:
     def decide(self, one: Row, other: Row, verdict: Verdict, *, by: str = "", note: str = "") -> "Linkage":
         """Return the job with a verdict on two rows. `one` is looked up in A first, and `other` in B."""
         rows = self._row(one), self._row(other, last_first=True)
-        return self._again(
-            self._result.spec, corrections.decide_pair(self._result, *rows, verdict, by, note=note)
-        )
+        decisions = corrections.decide_pair(self._result, *rows, verdict, by, note=note)
+        return self._again(self._result.spec, decisions)
 
     def answer(self, question: int | str, verdict: Verdict, *, by: str = "", note: str = "") -> "Linkage":
         """Return the job with an answer to one line of `table("questions")`, or to all with one pattern."""
@@ -170,9 +161,8 @@ class Linkage:
     def try_rules(self, **rules: Any) -> list[RuleEffect]:
         """Return what each rule in `always_link`, `never_link` and `trust` would join or part here."""
         result, tables = self._result, self._result.inputs.tables
-        spec = with_settings(
-            result.spec.replace(always_link="", never_link=""), tables[0], rules, len(tables)
-        )
+        without_rules = result.spec.replace(always_link="", never_link="")
+        spec = with_settings(without_rules, tables[0], rules, len(tables))
         return rule_effects(result.inputs, spec, result.decided.entity, result.decided.links)
 
     def review(self, sheet: Source) -> "Linkage":
@@ -205,17 +195,14 @@ class Linkage:
             if about != entity or name_key(edit.column) != name_key(column)
         ]
         if value is not None:
-            edits.append(
-                Edit.of(result.names([row])[0], value_text(entity_id), column, value_text(value), by)
-            )
+            [name] = result.names([row])
+            edits.append(Edit.of(name, value_text(entity_id), column, value_text(value), by))
         return self._with_inputs(edits=tuple(edits))
 
     def suppress(self, *lists: Source) -> "Linkage":
         """Return the job with these suppression lists in place of any that it had."""
-        again = self._with_inputs(
-            suppression=tuple(table_from(each, "the suppression list") for each in lists)
-        )
-        return replace(again, _sources=self._sources + paths_among(*lists))
+        tables = tuple(table_from(each, "the suppression list") for each in lists)
+        return replace(self._with_inputs(suppression=tables), _sources=self._sources + paths_among(*lists))
 
     def update(
         self,
@@ -253,6 +240,7 @@ class Linkage:
         return display.summary_html(self._result.summary)
 
     def _again(self, spec: Spec, decisions: list[Decision], *, compare: bool = False) -> "Linkage":
+        """Return the job with this spec and these further decisions. The scores stay, unless `compare`."""
         old = self._result
         answers = list(dict.fromkeys([*old.inputs.reviews.decisions, *decisions]))
         inputs = pipeline.load(

@@ -1,12 +1,14 @@
-"""`linkwright.link`, which reads the tables and the settings and runs the job."""
+"""Starting a job: `link` reads the tables and the settings and runs it, and `load` opens a saved one."""
 
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 from linkwright import pipeline
+from linkwright.api.archive import read_job
 from linkwright.api.frames import Origin
 from linkwright.api.linkage import Linkage
 from linkwright.api.reading import FilePath, Source, is_path, paths_among, rereadable, several, table_from
@@ -15,6 +17,7 @@ from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.evaluate.truth import read_truth
 from linkwright.methods.saved import model_beside, read_json
+from linkwright.methods.splink_settings import from_settings
 from linkwright.options import for_update, read_spec, with_settings
 from linkwright.progress import SILENT, Progress
 from linkwright.sources.decisions import read_decisions
@@ -68,8 +71,10 @@ def link(
     sheets, edit_files, suppression_files = several(decisions), several(hand_edits), several(suppress)
     if id is not None:
         settings["id"] = id
-    chosen = with_settings(_starting_spec(spec, tables, settings, known), tables[0], settings, len(tables))
-    if "mailing" in chosen.outputs and suppress is None and _had_suppression(spec):
+    earlier: Any = read_json(spec) if is_path(spec) else spec
+    start = Spec() if spec is None else _starting_spec(earlier, tables, settings, known)
+    chosen = with_settings(start, tables[0], settings, len(tables))
+    if "mailing" in chosen.outputs and suppress is None and _had_suppression(earlier):
         raise InputError(
             "The earlier job had a suppression list, and its summary doesn't hold that. "
             "Give the list again, so that its people stay out of the mailing file."
@@ -95,16 +100,27 @@ def link(
     return Linkage(result, known, paths, Origin.of(*given))
 
 
+def load(path: FilePath) -> Linkage:
+    """Return the job that `Linkage.save_job` wrote, with its rows, scores and decisions."""
+    job = read_job(Path(path))
+    return Linkage(job.result, job.truth, (), job.origin)
+
+
+def from_splink(model: FilePath | Mapping[str, Any]) -> dict[str, Any]:
+    """Return a trained Splink model, or the JSON file of one, as a saved model for `link(model=…)`.
+
+    Whatever could not be carried over is listed under `["learned"]["left_out"]`, and warned of.
+    """
+    saved = from_settings(model if isinstance(model, Mapping) else read_json(model)).model_dump(mode="json")
+    if left_out := saved["learned"]["left_out"]:
+        warnings.warn(f"Not all of the Splink model was carried over. {' '.join(left_out)}", stacklevel=2)
+    return saved
+
+
 def _starting_spec(
-    earlier: FilePath | Mapping[str, Any] | None,
-    tables: Sequence[Table],
-    settings: Mapping[str, Any],
-    truth: Table | None,
+    fields: Any, tables: Sequence[Table], settings: Mapping[str, Any], truth: Table | None
 ) -> Spec:
-    """Return the spec that the caller's settings change: the defaults, or those of an earlier job."""
-    if earlier is None:
-        return Spec()
-    fields: Any = read_json(earlier) if is_path(earlier) else earlier
+    """Return the spec that the caller's settings change, from an earlier job's spec or summary."""
     spec = read_spec(fields, truth=truth is not None)
     becomes_update = settings.get("kind") == "update" and spec.kind != "update" and "spec" in fields
     if becomes_update and len(tables) == 2 and tables[0].find("entity_id"):
@@ -112,8 +128,7 @@ def _starting_spec(
     return spec
 
 
-def _had_suppression(earlier: FilePath | Mapping[str, Any] | None) -> bool:
-    fields: Any = read_json(earlier) if is_path(earlier) else earlier
+def _had_suppression(fields: Mapping[str, Any] | None) -> bool:
     return bool(fields and "spec" in fields and "suppressed" in (fields.get("outputs") or {}))
 
 

@@ -45,11 +45,11 @@ def entity_ids_of(result: Result, frame: Frame, source_name: str | None) -> pa.A
     if library_of(frame) is None:
         raise InputError(f"assign takes a DataFrame or an Arrow table, not a {type(frame).__name__}.")
     inputs, found, problems = result.inputs, {}, []
-    for source in range(len(inputs.tables)) if source_name is None else [source_number(result, source_name)]:
+    sources = range(len(inputs.tables)) if source_name is None else [source_number(result, source_name)]
+    for source in sources:
         try:
-            found[source] = _rows_in(
-                result, source, table_from(frame, "The frame", result.spec.id_of(source))
-            )
+            given = table_from(frame, "The frame", result.spec.id_of(source))
+            found[source] = _rows_in(result, source, given)
         except InputError as problem:
             problems.append(str(problem))
     if not found:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 from typing_extensions import TypedDict
 
 from linkwright.api.reading import FilePath
-from linkwright.spec import Kind
+from linkwright.spec import Grouping, Kind, Missing
 
 Fields: TypeAlias = Mapping[str, Any]
 Named: TypeAlias = str | Fields  # Such as "jaro:threshold=0.9", or its name and parameters.
@@ -72,12 +72,12 @@ class Settings(Parameters, total=False, extra_items=Any):  # type: ignore[call-a
     metric: Named | None
     model: FilePath | Fields | None
     blocking: Named | Sequence[Named] | None
-    missing: Literal["skip", "disagree"] | None
+    missing: Missing | None
     always_link: Texts | None
     never_link: Texts | None
     rule_date_orders: Fields | None
     vocabulary: FilePath | Sequence[Any] | None
-    grouping: Literal["average", "transitive"] | None
+    grouping: Grouping | None
     level: float | None
     review_from: float | None
     keep_from: float | None

@@ -6,7 +6,7 @@ import click
 
 from linkwright.cli.terminal import FOLDER, progress_bar
 from linkwright.synth import people
-from linkwright.tables.write import write_csv
+from linkwright.tables.folders import write_tables
 
 
 @click.command()
@@ -32,13 +32,12 @@ def generate(
         if rows_b is None:
             share = {} if duplicates is None else {"duplicates": duplicates}
             one = people.generate(rows, seed, households=households, **share)
-            files = {"a.csv": one.table.cells, "truth.csv": one.truth()}
+            files = {"a": one.table.cells, "truth": one.truth()}
         else:
             share = {} if duplicates is None else {"overlap": duplicates}
             two = people.generate_two(rows, rows_b, seed, households=households, **share)
-            files = {"a.csv": two.a.table.cells, "b.csv": two.b.table.cells, "truth.csv": two.truth()}
+            files = {"a": two.a.table.cells, "b": two.b.table.cells, "truth": two.truth()}
         progress.advance(0.8, "Writing files")
-        out.mkdir(parents=True, exist_ok=True)
-        for name, table in files.items():
-            write_csv(table, out / name)
-    click.echo(f"Wrote {', '.join(files)} to {out}. True pairs: {len(files['truth.csv']):,}.")
+        written = write_tables(files, out, [])
+    names = ", ".join(path.name for path in written)
+    click.echo(f"Wrote {names} to {out}. True pairs: {len(files['truth']):,}.")

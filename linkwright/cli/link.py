@@ -1,6 +1,5 @@
 """`linkwright link`."""
 
-import csv
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, get_args
@@ -10,6 +9,7 @@ import click
 from linkwright import api
 from linkwright.candidates import BLOCKERS
 from linkwright.cli import destinations
+from linkwright.cli.options import comma_separated, suppress_option
 from linkwright.cli.rules import try_rules
 from linkwright.cli.terminal import FILE, FOLDER, TABLE, progress_bar
 from linkwright.core.memory import limited_to
@@ -22,7 +22,7 @@ from linkwright.results.folder import EXTRAS, FORMATS, NO_DRAWS, check_folder, r
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
 from linkwright.results.stored import listed
 from linkwright.rules.grammar import RULES_HELP
-from linkwright.spec import Kind, Output
+from linkwright.spec import Grouping, Kind, Missing, Output
 from linkwright.tables.database_urls import DatabaseTable
 from linkwright.tables.read import SheetChoiceNeeded
 
@@ -31,15 +31,8 @@ def _names(registry: Registry) -> str:
     return ", ".join(declared.name for declared in registry)
 
 
-def _listed(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[str]:
-    """Read names that are separated by commas, and quoted as in CSV where one has a comma."""
-    return [
-        name.strip() for names in csv.reader(texts, skipinitialspace=True) for name in names if name.strip()
-    ]
-
-
 def _assigned(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
-    assignments = [each.rpartition("=") for each in _listed(ctx, option, texts)]
+    assignments = [each.rpartition("=") for each in comma_separated(ctx, option, texts)]
     if not all(name for name, _, _ in assignments):
         raise click.BadParameter(f"write it as {option.metavar}.")
     return {name.strip(): value.strip() for name, _, value in assignments}
@@ -70,9 +63,8 @@ def _declared_options() -> list[click.Option]:
         flag, first = name.replace("_", "-"), uses[0][1]
         by_help = defaultdict(list)
         for user, parameter in uses:
-            by_help[parameter.help].append(
-                user if parameter.default is None else f"{user} ({parameter.default})"
-            )
+            default = "" if parameter.default is None else f" ({parameter.default})"
+            by_help[parameter.help].append(user + default)
         told = " ".join(f"For {', '.join(who)}: {text}" for text, who in by_help.items())
         if first.type is bool:
             options.append(click.Option([f"--{flag}/--no-{flag}"], default=None, help=told))
@@ -83,7 +75,7 @@ def _declared_options() -> list[click.Option]:
 
 
 def _later_file_options() -> list[click.Option]:
-    """Return the twins of B's own options for the third and later files. The help leaves them out."""
+    """Return the counterparts of B's own options for the third and later files. The help leaves them out."""
     types = {"id": str, "sheet": str, "encoding": str, "header-row": int}
     return [
         click.Option([f"--{flag}-{name}"], type=value_type, hidden=True)
@@ -119,7 +111,7 @@ def _later_file_options() -> list[click.Option]:
 @click.option(
     "--columns",
     multiple=True,
-    callback=_listed,
+    callback=comma_separated,
     metavar="C1,C2",
     help="The columns to compare. In full, each is A1+A2=B1+B2=C1:METRIC:parameter=value.",
 )
@@ -147,7 +139,7 @@ def _later_file_options() -> list[click.Option]:
 )
 @click.option(
     "--grouping",
-    type=click.Choice(["average", "transitive"]),
+    type=click.Choice(get_args(Grouping)),
     help="How links make entities. With transitive, any chain of links is one. By default average.",
 )
 @click.option("--metric", metavar="NAME", help=f"{_names(METRICS)}. By default edit.")
@@ -157,7 +149,7 @@ def _later_file_options() -> list[click.Option]:
     metavar="NAME:parameter=value",
     help=f"A pass that chooses pairs: {_names(BLOCKERS)}.",
 )
-@click.option("--missing", type=click.Choice(["skip", "disagree"]), help="What an empty cell counts as.")
+@click.option("--missing", type=click.Choice(get_args(Missing)), help="What an empty cell counts as.")
 @click.option("--level", type=float, metavar="X", help="Link from this level or probability up.")
 @click.option("--review-from", type=float, metavar="X", help="Send unlinked pairs from here up to review.")
 @click.option("--penalty", type=float, metavar="A", help="What a wrong link costs. By default 1.")
@@ -203,7 +195,7 @@ def _later_file_options() -> list[click.Option]:
     "--ranked-sources", metavar="c,a", help="The files to trust, best first, where no rule is given."
 )
 @click.option("--hand-edits", type=TABLE, multiple=True, help="Merged cells to set: entity_id,column,value.")
-@click.option("--suppress", type=TABLE, multiple=True, help="A list of those to leave out of any mailing.")
+@suppress_option
 @click.option(
     "--survivor",
     metavar="RULE",
@@ -211,7 +203,7 @@ def _later_file_options() -> list[click.Option]:
 )
 @click.option("--merge-master/--no-merge-master", default=None, help="In an update, also dedupe the master.")
 @click.option(
-    "--also", multiple=True, callback=_listed, metavar="NAME,…", help=f"More files: {listed(EXTRAS)}."
+    "--also", multiple=True, callback=comma_separated, metavar="NAME,…", help=f"More files: {listed(EXTRAS)}."
 )
 @click.option("--format", "file_format", type=click.Choice(FORMATS), default="csv", help="Of the tables.")
 @click.option(
@@ -241,15 +233,8 @@ def link(
     if only_rules:
         try_rules(files, given)
         return
-    given_files = (
-        *files,
-        options["truth"],
-        options["spec"],
-        options["model"],
-        options["vocabulary"],
-        *options["decisions"],
-        *options["suppress"],
-    )
+    named = [options[name] for name in ("truth", "spec", "model", "vocabulary")]
+    given_files = [*files, *named, *options["decisions"], *options["suppress"]]
     # The job checks that it can give these before it compares any rows.
     if outputs := [name for name in get_args(Output) if name in (*also, printed)]:
         given["outputs"] = outputs
@@ -257,11 +242,8 @@ def link(
     folder, printed = destinations.folder_or_table(out, printed, write_back, also, file_format)
     if folder:
         check_folder(folder, also, file_format, sources, files=len(files), update=options["kind"] == "update")
-    if (
-        "draws" in also
-        and not options["spec"]
-        and choice_from(options["method"] or "auto").name != "bayesian"
-    ):
+    method = options["method"] or "auto"
+    if "draws" in also and not options["spec"] and choice_from(method).name != "bayesian":
         raise InputError(NO_DRAWS)
     with progress_bar() as progress:
         try:

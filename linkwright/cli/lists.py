@@ -10,7 +10,14 @@ import click
 
 from linkwright.cli import destinations, list_teaching
 from linkwright.cli.destinations import folder_or_table, print_table, write_back_option
-from linkwright.cli.options import by_option, list_argument, reading_options, record_arguments
+from linkwright.cli.options import (
+    by_option,
+    comma_separated,
+    list_argument,
+    reading_options,
+    record_arguments,
+    suppress_option,
+)
 from linkwright.cli.terminal import FOLDER, TABLE, progress_bar
 from linkwright.errors import InputError
 from linkwright.lists import KeptList, LoadHeld, LoadReport, Revision, open_list
@@ -92,10 +99,10 @@ def load(
 
 
 def _rows_line(report: LoadReport) -> str:
-    counts = ", ".join(
-        f"{getattr(report, name):,} {name}" for name in ("added", "changed", "deleted", "unchanged")
-    )
-    return f"{counts}{f', {report.erased:,} kept out as erased' if report.erased else ''} in {report.source}."
+    counts = [f"{getattr(report, name):,} {name}" for name in ("added", "changed", "deleted", "unchanged")]
+    if report.erased:
+        counts.append(f"{report.erased:,} kept out as erased")
+    return f"{', '.join(counts)} in {report.source}."
 
 
 def _list_line(kept: KeptList, revision: Revision | None) -> str:
@@ -129,7 +136,8 @@ def match(
     folder: Path, file: Path | str, id: str | None, out: Path, file_format: str, **reading: Any
 ) -> None:
     """Find the entity of each row of FILE, and add nothing."""
-    kept, (target, _) = _opened(folder), folder_or_table(out, None, None, [], file_format)
+    kept = _opened(folder)
+    target, _ = folder_or_table(out, None, None, [], file_format)
     with progress_bar() as progress:
         matches = kept.match_table(read_table(file, **reading), id, progress)
     if target is None:
@@ -152,16 +160,22 @@ def find(folder: Path, values: tuple[str, ...]) -> None:
 @lists.command()
 @list_argument
 @click.option("--out", type=FOLDER, help="The folder to write into, or - for standard output.")
-@click.option("--also", multiple=True, metavar="NAMES", help="Further tables, with commas between.")
+@click.option(
+    "--also",
+    multiple=True,
+    callback=comma_separated,
+    metavar="NAMES",
+    help="Further tables, with commas between.",
+)
 @click.option("--print", "printed", metavar="NAME", help="Print this table. With --out -, it is entities.")
-@click.option("--suppress", type=TABLE, multiple=True, help="A list of those to leave out of any mailing.")
+@suppress_option
 @click.option("--survivor", metavar="RULE", help="The record that a merge plan keeps, as for `link`.")
 @_format
 @write_back_option
 def export(
     folder: Path,
     out: Path | None,
-    also: tuple[str, ...],
+    also: list[str],
     printed: str | None,
     suppress: tuple[Path | str, ...],
     survivor: str | None,
@@ -169,10 +183,10 @@ def export(
     write_back: DatabaseTable | None,
 ) -> None:
     """Write entities.csv, merged.csv and retired.csv."""
-    extras = [name.strip() for names in also for name in names.split(",") if name.strip()]
-    kept, (target, printed) = _opened(folder), folder_or_table(out, printed, write_back, extras, file_format)
+    kept = _opened(folder)
+    target, printed = folder_or_table(out, printed, write_back, also, file_format)
     if target:
-        written = kept.export(target, extras, file_format, suppress=suppress, survivor=survivor)
+        written = kept.export(target, also, file_format, suppress=suppress, survivor=survivor)
         names = ", ".join(path.name for path in written)
         click.echo(f"Wrote {names} to {target}.", err=bool(printed))
     if write_back:

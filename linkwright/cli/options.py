@@ -1,15 +1,22 @@
 """The arguments and options that several commands take, and reading a file by them."""
 
+import csv
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from linkwright.cli.terminal import FOLDER
+from linkwright.cli.terminal import FOLDER, TABLE
 from linkwright.errors import InputError
 from linkwright.tables.read import SheetChoiceNeeded, read_table
 from linkwright.tables.table import Table
+
+
+def comma_separated(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+    """Read names that are separated by commas, and quoted as in CSV where one has a comma."""
+    lines = csv.reader(texts, skipinitialspace=True)
+    return [name.strip() for names in lines for name in names if name.strip()]
 
 
 def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -35,6 +42,9 @@ list_argument = click.argument("folder", type=FOLDER)
 record_arguments = _all_of(list_argument, click.argument("source"), click.argument("record_id", metavar="ID"))
 by_option = click.option(
     "--by", default="", metavar="NAME", help="Who is doing this, for the list's history."
+)
+suppress_option = click.option(
+    "--suppress", type=TABLE, multiple=True, help="A list of those to leave out of any mailing."
 )
 
 

@@ -26,11 +26,10 @@ def profit(stats: Path, penalty: float, reward: float, as_json: bool) -> None:
         return
     for name, best in chosen.items():
         choice = "link nothing" if best.level is None else f"link from {best.level:.4g}"
-        note = "recommended"
-        if line := best.line:
-            note = (
-                f"x = {line.x:.6g}"
-                if line.slope is None
-                else f"y = {line.slope:.4g}(x - {line.x:.6g}) + {line.y:.6g}"
-            )
+        if (line := best.line) is None:
+            note = "recommended"
+        elif line.slope is None:
+            note = f"x = {line.x:.6g}"
+        else:
+            note = f"y = {line.slope:.4g}(x - {line.x:.6g}) + {line.y:.6g}"
         click.echo(f"{name:9} {choice}, which earns {best.profit:,.10g} ({note})")

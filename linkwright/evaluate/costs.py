@@ -45,10 +45,12 @@ def stakes(spec: Spec) -> tuple[float, float]:
 
 def intervals(actions: Sequence[Action]) -> list[Interval]:
     """Divide the probabilities from 0 to 1 among the actions that are cheapest. Of equals, the first wins."""
+    # An action's expected cost is a line in the probability p: if_not + (if_match − if_not) × p.
     # Exact fractions, so that three lines through one point leave no sliver of an interval.
-    lines = {
-        a: (Fraction(str(a.if_not)), Fraction(str(a.if_match)) - Fraction(str(a.if_not))) for a in actions
-    }
+    lines = {}
+    for action in actions:
+        if_match, if_not = Fraction(str(action.if_match)), Fraction(str(action.if_not))
+        lines[action] = if_not, if_match - if_not
     crossings = {(b - a) / (s - t) for (a, s), (b, t) in combinations(lines.values(), 2) if s != t}
     found: list[Interval] = []
     for start, end in pairwise(sorted({Fraction(0), Fraction(1)} | {x for x in crossings if 0 < x < 1})):

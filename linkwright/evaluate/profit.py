@@ -31,22 +31,14 @@ class BestLevel:
     line: Line | None = None
 
 
-def profits(stats: Stats, penalty: float, reward: float) -> np.ndarray:
-    """Return what linking from each level of the table earns."""
-    right, wrong = (np.asarray(stats[name], np.float64) for name in ("true_positives", "false_positives"))
-    return reward * right - penalty * wrong
-
-
 def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, BestLevel]:
     """Return the choices of `per_link`, `rates` and `counts`. Of levels that tie, the highest wins.
 
     The line of `rates` lies on the ROC curve, and that of `counts` on true against false positives.
     """
-    levels, right, wrong, all_matches, all_non_matches = (
-        np.asarray(stats[name], np.float64) for name in _NEEDED
-    )
+    levels, right, wrong, all_matches, all_non_matches = (np.asarray(stats[name], float) for name in _NEEDED)
     matches, non_matches = float(all_matches[0]), float(all_non_matches[0])
-    earned = profits(stats, penalty, reward)
+    earned = reward * right - penalty * wrong
     top = np.lexsort((levels, earned))[-1]
     # a × specificity + b × sensitivity is this over P × N, plus a constant: `rates` and `counts` agree.
     at = np.lexsort((levels, reward * non_matches * right - penalty * matches * wrong))[-1]

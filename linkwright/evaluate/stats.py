@@ -93,8 +93,8 @@ def job_stats(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) ->
 def estimated_stats(probability: np.ndarray, grid: np.ndarray, pair_count: int) -> pa.Table:
     """Return the columns that truth would give, with each pair counted as a match by its probability."""
     at = np.searchsorted(grid, probability, side="right") - 1
-    right = _from_each(np.bincount(at, probability, len(grid)))
-    wrong = _from_each(np.bincount(at, 1 - probability, len(grid)))
+    right = _at_or_above(np.bincount(at, probability, len(grid)))
+    wrong = _at_or_above(np.bincount(at, 1 - probability, len(grid)))
     matches = min(expected_matches(probability), pair_count)
     return _measures(grid, right, wrong, matches, pair_count - matches)
 
@@ -117,37 +117,37 @@ def accuracy(right: float, links: float, matches: float) -> dict[str, float | No
     }
 
 
-def _from_each(counts: np.ndarray) -> np.ndarray:
+def _at_or_above(counts: np.ndarray) -> np.ndarray:
+    """Turn counts at each level into counts at or above it."""
     return np.cumsum(counts[::-1])[::-1]
 
 
 def _table(histogram: Histogram, levels: np.ndarray, matches: int | None, pair_count: int) -> pa.Table:
     at = np.searchsorted(histogram.levels, levels)
-    links = _from_each(np.append(histogram.pairs, 0).astype(np.int64))[at]
+    links = _at_or_above(np.append(histogram.pairs, 0).astype(np.int64))[at]
     if matches is None or histogram.true_pairs is None:
         return pa.table({"level": levels, "pairs": links - np.append(links[1:], 0), "links": links})
-    right = _from_each(np.append(histogram.true_pairs, 0).astype(np.int64))[at]
+    right = _at_or_above(np.append(histogram.true_pairs, 0).astype(np.int64))[at]
     return _measures(levels, right, links - right, matches, pair_count - matches)
 
 
 def _measures(
     levels: np.ndarray, right: np.ndarray, wrong: np.ndarray, matches: float, non_matches: float
 ) -> pa.Table:
-
-    return pa.table(
-        {
-            "level": levels,
-            "comp_specificity": ratio(wrong, non_matches, of_nothing=0),
-            "false_negatives": matches - right,
-            "false_positives": wrong,
-            "sensitivity": ratio(right, matches, of_nothing=0),
-            "specificity": 1 - ratio(wrong, non_matches, of_nothing=0),
-            "total_matches": np.full(len(levels), matches),
-            "total_non_matches": np.full(len(levels), non_matches),
-            "true_negatives": non_matches - wrong,
-            "true_positives": right,
-            "precision": ratio(right, right + wrong, of_nothing=1),
-            "match_rate": ratio(right + wrong, matches, of_nothing=0),
-            "f1": ratio(2 * right, right + wrong + matches, of_nothing=0),
-        }
-    )
+    """Return the confusion matrix and its rates at each level, given its true and false positives."""
+    columns = {
+        "level": levels,
+        "comp_specificity": ratio(wrong, non_matches, of_nothing=0),
+        "false_negatives": matches - right,
+        "false_positives": wrong,
+        "sensitivity": ratio(right, matches, of_nothing=0),
+        "specificity": 1 - ratio(wrong, non_matches, of_nothing=0),
+        "total_matches": np.full(len(levels), matches),
+        "total_non_matches": np.full(len(levels), non_matches),
+        "true_negatives": non_matches - wrong,
+        "true_positives": right,
+        "precision": ratio(right, right + wrong, of_nothing=1),
+        "match_rate": ratio(right + wrong, matches, of_nothing=0),
+        "f1": ratio(2 * right, right + wrong + matches, of_nothing=0),
+    }
+    return pa.table(columns)

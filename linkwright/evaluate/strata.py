@@ -13,8 +13,9 @@ from linkwright.schema.sample import Sample
 from linkwright.text.patterns import is_among
 
 EMPTY, OTHER, FILLED = "(empty)", "(any other value)", "(filled in)"
-_MAX_VALUES = 60  # Enough for the states of a country. A column with more has only its commonest listed:
-_COMMONEST, _MIN_SHARE, _MIN_ROWS = 20, 0.005, 10  # so many, if they have this share of the rows and so many.
+_MAX_VALUES = 60  # Enough for the states of a country.
+# Of a column with more, only so many of the commonest are listed, if they have this share and number of rows.
+_COMMONEST, _MIN_SHARE, _MIN_ROWS = 20, 0.005, 10
 _MAX_NUMBERS, _BANDS = 12, 5  # More distinct numbers or years are cut into bands of about equal size.
 _MAX_DISTINCT = 0.5  # With more values than this for each cell, a column names its rows and not groups.
 

@@ -62,9 +62,9 @@ def _read_oracle(path: Path, name: str) -> Table:
 
 
 def _oracle_pairs(entries: list[tuple[str, object]], name: str) -> pa.Table:
-    pairs = [
-        (key, other) for key, found in entries for other in (found if isinstance(found, list) else [found])
-    ]
+    pairs: list[tuple[str, object]] = []
+    for key, found in entries:
+        pairs += [(key, other) for other in found] if isinstance(found, list) else [(key, found)]
     if not all(isinstance(other, str) for _, other in pairs):
         raise _not_an_oracle(name)
     sides = [pa.array([pair[side] for pair in pairs], TEXT) for side in (0, 1)]

@@ -23,7 +23,7 @@ from linkwright.errors import InputError
 from linkwright.geocoding.parts import Part
 from linkwright.geocoding.reference import best_of_each, central_points, with_points
 from linkwright.progress import SILENT, Progress
-from linkwright.tables.cells import TEXT, as_text
+from linkwright.tables.cells import as_text, words_at
 from linkwright.tables.table import Table
 from linkwright.text.points import metres_between
 
@@ -44,7 +44,7 @@ PRECISIONS = (
 )
 NOT_FOUND = "none"
 _COVERAGE = 0.9  # The prior probability that the reference has a row's place.
-_LACKING_TWIN = 0.02  # A place that it lacks is seldom written just like one that it has.
+_LACKING_NAMESAKE = 0.02  # A place that it lacks is seldom written just like one that it has.
 _MAX_BLOCK = 60  # A key that more places share chooses none of them.
 _ROWS_AT_ONCE = 20_000
 
@@ -85,14 +85,13 @@ def geocoded(table: Table, reference: Table, id_column: str | None, progress: Pr
         lacking, taken = (1 - _COVERAGE) * found.known + found.unknown, found.probability > 0.5
         placed[:, taken], probability[taken] = found.points[:, taken], found.probability[taken]
         reached[taken] = at + 1
-    return pa.table(
-        {
-            "latitude": pa.array(placed[0], from_pandas=True),
-            "longitude": pa.array(placed[1], from_pandas=True),
-            "precision": pa.array([NOT_FOUND, *(each.name for each in usable)], TEXT).take(reached),
-            "probability": pa.array(probability.round(4), from_pandas=True),
-        }
-    )
+    columns = {
+        "latitude": pa.array(placed[0], from_pandas=True),
+        "longitude": pa.array(placed[1], from_pandas=True),
+        "precision": words_at([NOT_FOUND, *(each.name for each in usable)], reached),
+        "probability": pa.array(probability.round(4), from_pandas=True),
+    }
+    return pa.table(columns)
 
 
 def with_coordinates(table: Table, points: pa.Table) -> pa.Table:
@@ -147,7 +146,7 @@ class _Places:
         new = self._precision.own[0]
         known = np.bincount(row, weight, len(rows))
         unknown = self._parts[new].frequency[written[new]] * lacking
-        unknown[row[self._is_very_place(written, row, place)]] *= _LACKING_TWIN
+        unknown[row[self._is_very_place(written, row, place)]] *= _LACKING_NAMESAKE
 
         best, points = best_of_each(row, weight), np.zeros((2, len(rows)))
         points[:, row[best]] = self._points[:, place[best]]

@@ -16,8 +16,8 @@ _MIN_DEPENDENCY = 0.9
 _MIN_SUPPORT = 20
 _MIN_MEAN_ROWS = 3  # For each value of A. Rows that agree in twos are duplicates, and follow no rule.
 _MIN_GAIN = 3  # A rule is wrong this many times less often than guessing B's commonest value.
-_MAX_CHANCE = 1e-7  # That a value rule holds by luck, with many thousands tried.
-_MIN_CHANCE_OF_ERRORS = 1e-4  # If errors would give so many rows a value more rarely, it is a true value.
+_MAX_P_VALUE = 1e-7  # Of a value rule, since many thousands are tried.
+_MIN_P_VALUE_OF_ERRORS = 1e-4  # If errors would give so many rows a value more rarely, it is a true value.
 _LISTED_VALUES = 20  # The value rules that are listed for one dependency.
 
 
@@ -66,7 +66,7 @@ def find_rules(by_a: Groups, a: np.ndarray, b: np.ndarray, is_expected: bool) ->
         values = np.flatnonzero((most >= _MIN_SUPPORT) & (most >= _MIN_CONFIDENCE * rows))
         share = b_counts[b[example[values]]] / total
         is_gain = _MIN_GAIN * (1 - most[values] / rows[values]) < 1 - share
-        values = values[is_gain & (bdtrc(most[values] - 1, rows[values], share) < _MAX_CHANCE)]
+        values = values[is_gain & (bdtrc(most[values] - 1, rows[values], share) < _MAX_P_VALUE)]
     if not len(values):
         return None
 
@@ -76,16 +76,14 @@ def find_rules(by_a: Groups, a: np.ndarray, b: np.ndarray, is_expected: bool) ->
     # A town's smallest postcode is no error: most rows with that postcode are in this town.
     odd = odd[(together[odd] == 1) | (2 * together[odd] <= b_counts[b[odd]])]
     error_rate = len(odd) / rows[values].sum()
-    odd = odd[bdtrc(together[odd] - 1, rows[a[odd]], error_rate) >= _MIN_CHANCE_OF_ERRORS]
+    odd = odd[bdtrc(together[odd] - 1, rows[a[odd]], error_rate) >= _MIN_P_VALUE_OF_ERRORS]
 
     broken = np.bincount(a[odd], minlength=len(rows))
     listed = values[(most[values] >= _MIN_SUPPORT) & (most[values] >= _MIN_DEPENDENCY * rows[values])]
     listed = listed[np.argsort(-rows[listed], kind="stable")][: _LISTED_VALUES if is_dependency else None]
-    lines = [example[listed], rows[listed], broken[listed], most[listed]]
+    lines = np.array([example[listed], rows[listed], broken[listed], most[listed]])
     if is_dependency:
-        lines = [
-            np.r_[whole, own] for whole, own in zip((-1, total, len(odd), most.sum()), lines, strict=True)
-        ]
+        lines = np.insert(lines, 0, [-1, total, len(odd), most.sum()], axis=1)
     return Rules(lines[0], lines[1], lines[2], lines[3], odd, example[a[odd]], most[a[odd]])
 
 

@@ -101,7 +101,7 @@ class Rules:
         """
         tables, own = self.inputs.tables, SOURCE_NAMES[source]
 
-        def likeness(letter: str) -> int:
+        def shared_columns(letter: str) -> int:
             return sum(bool(tables[SOURCE_NAMES.index(letter)].find(name)) for name in tables[source].columns)
 
         def moved(operand: Operand, letter: str) -> Operand:
@@ -122,7 +122,8 @@ class Rules:
                         else each
                         for each in rule
                     ]
-                    variants.append((likeness(letter) if letter in self.inputs.scope.names else 0, copy))
+                    fit = shared_columns(letter) if letter in self.inputs.scope.names else 0
+                    variants.append((fit, copy))
             best = max((fit for fit, _ in variants), default=0)
             copies += [copy for fit, copy in variants if fit == best]
         return replace(self, each=self.each + copies)
@@ -149,8 +150,10 @@ class Rules:
         """Return whether each pair meets the rules, with either of its rows taken as the first."""
         met = np.zeros(len(pairs), bool)
         for rule in self.each:
-            is_directed = any(isinstance(condition, RelationCondition) for condition in rule)
-            for one, other in [(pairs.left, pairs.right), (pairs.right, pairs.left)][: 1 + is_directed]:
+            directions = [(pairs.left, pairs.right)]
+            if any(isinstance(condition, RelationCondition) for condition in rule):
+                directions.append((pairs.right, pairs.left))
+            for one, other in directions:
                 at = np.flatnonzero(~met)
                 for condition in rule:
                     at = at[condition.holds(one[at], other[at], self.progress)]
@@ -166,6 +169,7 @@ class Rules:
         return pooled(pairs, candidate_pairs(self.inputs, self.spec, self.progress))
 
     def _blocks(self, rule: list[Condition | RelationCondition]) -> Blocks | None:
+        """Return the blocks of rows that meet a rule's conditions of equality, or None if it has none."""
         scope = self.inputs.scope
         keys = [
             each.key for each in rule if isinstance(each, Condition) and each.alike and not each.by_metric

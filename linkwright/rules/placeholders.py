@@ -40,9 +40,8 @@ def find_placeholders(inputs: Inputs, spec: Spec, column: Column) -> Placeholder
     filled = pc.not_equal(pc.utf8_trim_whitespace(values), "").to_numpy(False)
     listed = np.flatnonzero(found & filled)
     listed = listed[np.argsort(-counts[listed], kind="stable")]
-    return Placeholders(
-        found[codes], dict(zip(values.take(listed).to_pylist(), counts[listed].tolist(), strict=True))
-    )
+    holders = dict(zip(values.take(listed).to_pylist(), counts[listed].tolist(), strict=True))
+    return Placeholders(found[codes], holders)
 
 
 def type_of(column: Column, values: pa.Array) -> ColumnType:

@@ -83,13 +83,12 @@ def _effect(
         new_pairs=len(new),
         rows=len(np.union1d(pairs.left, pairs.right)),
         columns=[column.label for column in columns],
-        examples=[
-            Example(len(rows), _cells(rule.inputs, columns, rows[:MAX_ROWS_SHOWN])) for rows in examples
-        ],
+        examples=[_example(rule.inputs, columns, rows) for rows in examples],
         notes=rule.notes(),
     )
 
 
-def _cells(inputs: Inputs, columns: list[Column], rows: np.ndarray) -> list[list[str]]:
-    by_column = [inputs.cells(column).take(rows).to_pylist() for column in columns]
-    return [[cell[:MAX_CELL_LENGTH] for cell in row] for row in zip(*by_column, strict=True)]
+def _example(inputs: Inputs, columns: list[Column], rows: np.ndarray) -> Example:
+    by_column = [inputs.cells(column).take(rows[:MAX_ROWS_SHOWN]).to_pylist() for column in columns]
+    cells = [[cell[:MAX_CELL_LENGTH] for cell in row] for row in zip(*by_column, strict=True)]
+    return Example(len(rows), cells)

@@ -104,15 +104,12 @@ class Operand:
         if not is_assumed:
             return order
         known, name = self.spec.rule_date_orders, bare_name(self.term.text)
-        return next(
-            filter(None, (known.get(f"{at}.{name}") for at in (SOURCE_NAMES[source], *SOURCE_NAMES))), None
-        )
+        orders = (known.get(f"{letter}.{name}") for letter in (SOURCE_NAMES[source], *SOURCE_NAMES))
+        return next(filter(None, orders), None)
 
     @property
     def _by_source(self) -> list[pa.Array]:
-        if self.column is None:
-            return [self.cells]
-        return [self.cells[self.inputs.scope.rows_of(source)] for source in range(len(self.inputs.tables))]
+        return [self.cells] if self.column is None else self.inputs.scope.split(self.cells)
 
 
 @dataclass(frozen=True)
@@ -128,8 +125,12 @@ class RelationCondition:
         """`letters` are those of the whole rule. Each stands for one of the pair's rows."""
         one, other = relation.one, relation.other
         sides = [letters.index(term.source) if term.source else None for term in (one, other)]
-        first = sides[0] if sides[0] is not None else int(sides[1] == 0)
-        second = sides[1] if sides[1] is not None else 0 if one.is_value else 1 - first
+        # A term with no letter is read from whichever row the other term is not read from.
+        first, second = sides
+        if first is None:
+            first = 1 if second == 0 else 0
+        if second is None:
+            second = 0 if one.is_value else 1 - first
         if sides == [None, None] and bare_name(one.text) != bare_name(other.text):
             # In "buried < baptised" each name stands for its own file, even if the two columns are paired.
             names = {bare_name(one.text), bare_name(other.text)}
@@ -149,13 +150,9 @@ class RelationCondition:
         operands = [each for each in (self.one, self.other) if len(each.sample)]
         held = {each.holds for each in operands}
         if relation.operator in ("=", "!=") and not relation.amount:
-            is_short = all(
-                pc.max(pc.utf8_length(each.sample)).as_py() <= _MAX_EXACT_LENGTH for each in operands
-            )
-            are_numbers = is_short and all(
-                as_numbers(each.sample).count == len(each.sample) for each in operands
-            )
-            return "dates" if held == {"dates"} else "numbers" if are_numbers else "text"
+            if held == {"dates"}:
+                return "dates"
+            return "numbers" if all(_are_exact_numbers(each.sample) for each in operands) else "text"
         return "dates" if relation.unit or "dates" in held else "numbers"
 
     def check(self) -> None:
@@ -165,9 +162,9 @@ class RelationCondition:
             is_unreadable = each.holds == "text" or (self.kind == "dates" and not each.can_be_dates)
             if wanted and len(each.sample) and is_unreadable:
                 shown = repr(each.sample[0].as_py()[:40])
-                found = (
-                    f"{each.term.text} holds values such as {shown}" if each.column else f"{shown} is none"
-                )
+                found = f"{shown} is none"
+                if each.column:
+                    found = f"{each.term.text} holds values such as {shown}"
                 raise InputError(f"The condition {self.relation} needs {wanted}, and {found}.")
 
     @cached_property
@@ -217,16 +214,21 @@ class RelationCondition:
         rows, operator = (left, right), self.relation.operator
         one, other = self._values[0][rows[self.one.side]], self._bounds[1][rows[self.other.side]]
         if operator in DISTANCES:
-            least = self._bounds[0][rows[self.other.side]]
+            lower = self._bounds[0][rows[self.other.side]]
             if operator == "within":
-                return (one.low >= least.high) & (one.high <= other.low)
-            return (one.high < least.low) | (one.low > other.high)
+                return (one.low >= lower.high) & (one.high <= other.low)
+            return (one.high < lower.low) | (one.low > other.high)
         if operator == "=":
             return (one.low == other.low) & (one.high == other.high)
         if operator == "!=":
             return (one.high < other.low) | (one.low > other.high)
         earlier, later = (one, other) if "<" in operator else (other, one)
         return earlier.high <= later.low if "=" in operator else earlier.high < later.low
+
+
+def _are_exact_numbers(cells: pa.Array) -> bool:
+    is_short = pc.max(pc.utf8_length(cells)).as_py() <= _MAX_EXACT_LENGTH
+    return is_short and as_numbers(cells).count == len(cells)
 
 
 def _bits(numbers: np.ndarray) -> np.ndarray:

@@ -115,9 +115,8 @@ def about_groups(
 
 def names_text(names: Sequence[RowName]) -> str:
     """Write rows' names for one cell of a sheet of questions."""
-    return (
-        json.dumps([[name.source, name.id, name.key] for name in names], ensure_ascii=False) if names else ""
-    )
+    fields = [[name.source, name.id, name.key] for name in names]
+    return json.dumps(fields, ensure_ascii=False) if names else ""
 
 
 def _names_from(written: str) -> list[RowName]:

@@ -41,9 +41,8 @@ class Edit(Frozen):
 
 def edits_table(edits: Iterable[Edit]) -> pa.Table:
     dumped = [edit.model_dump(mode="json") for edit in edits]
-    return pa.table(
-        {name: pa.array([each[field] for each in dumped], TEXT) for name, field in _FIELDS.items()}
-    )
+    columns = {name: pa.array([each[field] for each in dumped], TEXT) for name, field in _FIELDS.items()}
+    return pa.table(columns)
 
 
 def read_edits(table: Table) -> list[Edit]:

@@ -38,7 +38,8 @@ def find_rows(
     for source in range(count):
         lines = np.flatnonzero(named == source)
         rows[lines] = _rows_in(ids, scope, source, wanted.take(lines))
-    for source in range(count) if is_many else usual:
+    searched = range(count) if is_many else usual
+    for source in searched:
         lines = np.flatnonzero((named == ANY_SOURCE) & (is_many | (rows == NOT_FOUND)))
         found = _rows_in(ids, scope, source, wanted.take(lines))
         lines, found = lines[found >= 0], found[found >= 0]

@@ -1,6 +1,6 @@
 """The base of every setting, and a choice among declared metrics, methods or blockers."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -11,6 +11,16 @@ Value = bool | int | float | str | None
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # The fields that a bare text fills, in turn, with colons between their values.
+    shorthand: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, value: Any) -> Any:
+        if not (cls.shorthand and isinstance(value, str)):
+            return value
+        first, *others = value.split(":", len(cls.shorthand) - 1)
+        return dict(zip(cls.shorthand, [first, *filter(None, others)], strict=False))
 
     @classmethod
     def parse(cls, fields: Any) -> Self:
@@ -29,10 +39,6 @@ class Frozen(BaseModel):
 class Choice(Frozen):
     """A declared metric, method or blocker with its parameters. A bare name stands for its defaults."""
 
+    shorthand = ("name",)
     name: str
     parameters: dict[str, Value] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, value: Any) -> Any:
-        return {"name": value} if isinstance(value, str) else value

@@ -29,6 +29,7 @@ class Column(Frozen):
     is spelt out, and one with no names lacks the column.
     """
 
+    shorthand = ("a",)
     a: Names = ()
     b: Names = ()
     more: tuple[SourceColumn, ...] = ()  # For the sources from the third on.
@@ -38,11 +39,6 @@ class Column(Frozen):
     date_order_b: DateOrder | None = None
     name_order: NameOrder | None = None
     name_order_b: NameOrder | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, value: Any) -> Any:
-        return {"a": value} if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _is_somewhere(self) -> Self:

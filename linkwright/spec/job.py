@@ -14,6 +14,9 @@ from linkwright.spec.versions import Versioned
 from linkwright.spec.vocabulary import MAX_VOCABULARY, VocabularyEntry
 
 Kind = Literal["merge", "dedupe", "update"]
+Missing = Literal["skip", "disagree"]  # What an empty cell counts as.
+Grouping = Literal["average", "transitive"]
+RulesText = Annotated[str, Field(max_length=2000)]
 SourceName = Annotated[str, Field(pattern="^[a-z]$")]
 # The tables that a stored result has only if its spec asks for them. `linkwright.outputs` makes them.
 Output = Literal["households", "mailing", "related", "merge_plan", "originals"]
@@ -32,13 +35,13 @@ class SavedModel(Versioned):
 
     method: Choice
     metric: Choice
-    missing: Literal["skip", "disagree"]
+    missing: Missing
     columns: tuple[Column, ...] = Field(min_length=1)
     learned: dict[str, JsonValue]  # The method's `Scores.model`.
     blocking: tuple[Choice, ...] = ()
-    always_link: str = Field(default="", max_length=2000)
-    never_link: str = Field(default="", max_length=2000)
-    grouping: Literal["average", "transitive"] = "average"
+    always_link: RulesText = ""
+    never_link: RulesText = ""
+    grouping: Grouping = "average"
     vocabulary: tuple[VocabularyEntry, ...] = Field(default=(), max_length=MAX_VOCABULARY)
 
 
@@ -63,7 +66,7 @@ class Spec(Versioned):
     method: Choice = Choice(name="auto")
     metric: Choice = Choice(name="edit")
     blocking: tuple[Choice, ...] = ()  # Passes whose pairs are pooled. Empty: the method chooses.
-    missing: Literal["skip", "disagree"] = "skip"
+    missing: Missing = "skip"
     level: float | None = Field(default=None, ge=0, le=1)  # Link from this score up. None: chosen for you.
     penalty: Money = 1  # What a wrong link costs.
     reward: Money = 1  # What a right link earns.
@@ -81,13 +84,13 @@ class Spec(Versioned):
     survivor: Survivor = Survivor()
     outputs: tuple[Output, ...] = ()
     # Rules as `rules.grammar` reads them. They overrule the method, and reviewers overrule them.
-    always_link: str = Field(default="", max_length=2000)
-    never_link: str = Field(default="", max_length=2000)
+    always_link: RulesText = ""
+    never_link: RulesText = ""
     # What all the rows showed of the dates that rules compare, such as "b.died", for reading a few.
     rule_date_orders: dict[str, DateOrder] = {}
     # It rewrites cells before they are compared, by any method or rule.
     vocabulary: tuple[VocabularyEntry, ...] = Field(default=(), max_length=MAX_VOCABULARY)
-    grouping: Literal["average", "transitive"] = "average"  # Transitive: any chain of links is one entity.
+    grouping: Grouping = "average"  # Transitive: any chain of links is one entity.
     # Score with this, and learn nothing. `columns` then only say where its columns are, in its order.
     model: SavedModel | None = None
     # In an update: what the earlier job learned. The automatic method starts from it, and goes on learning.

@@ -1,6 +1,6 @@
 """Survivorship rules: which value goes into the merged list, and which row a merge plan keeps."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
 
@@ -8,18 +8,8 @@ from linkwright.core.scope import SOURCE_NAMES
 from linkwright.spec.base import Frozen
 
 TOTAL_RULES = ("sum", "count")
-MERGE_RULES = (
-    "commonest",
-    "longest",
-    "newest",
-    "oldest",
-    "min",
-    "max",
-    *TOTAL_RULES,
-    "keep-all",
-    "any",
-    "all",
-)
+_CHOOSING_RULES = ("commonest", "longest", "newest", "oldest", "min", "max")  # Each keeps one row's value.
+MERGE_RULES = (*_CHOOSING_RULES, *TOTAL_RULES, "keep-all", "any", "all")
 
 
 def preferred_sources(rule: str) -> list[int]:
@@ -30,15 +20,11 @@ def preferred_sources(rule: str) -> list[int]:
 
 
 class MergeRule(Frozen):
-    """Which of an entity's values goes into the merged list. A bare name stands for the rule."""
+    """Which of an entity's values goes into the merged list. Text such as "newest:updated" will do."""
 
+    shorthand = ("rule", "by")
     rule: str  # One of `MERGE_RULES`, or a ranking of sources, such as "prefer-a" or "prefer-c-a".
     by: str | None = None  # The date column that says which row is newest or oldest.
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, value: Any) -> Any:
-        return {"rule": value} if isinstance(value, str) else value
 
     @field_validator("rule")
     @classmethod
@@ -49,7 +35,8 @@ class MergeRule(Frozen):
 
     @model_validator(mode="after")
     def _newest_has_a_date(self) -> Self:
-        if self.rule != "oldest" and (self.rule == "newest") != bool(self.by):
+        is_allowed = self.rule in ("newest", "oldest") if self.by else self.rule != "newest"
+        if not is_allowed:
             raise ValueError("the rule newest needs a date column, and only oldest may have one too.")
         return self
 
@@ -57,20 +44,14 @@ class MergeRule(Frozen):
 class Survivor(Frozen):
     """Which of an entity's rows a merge plan keeps. Text such as "newest:updated" stands for both fields."""
 
+    shorthand = ("rule", "by")
     rule: Literal["fullest", "first", "last", "oldest", "newest", "min", "max"] = "fullest"
     by: str | None = None  # The column of the merged list that the last four rules go by.
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_text(cls, value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        rule, _, by = value.partition(":")
-        return {"rule": rule, "by": by or None}
-
     @model_validator(mode="after")
     def _has_a_column(self) -> Self:
-        if (self.rule in ("fullest", "first", "last")) == bool(self.by):
+        needs_column = self.rule not in ("fullest", "first", "last")
+        if needs_column != bool(self.by):
             raise ValueError(
                 "oldest, newest, min and max need a column, as in oldest:added. No other takes one."
             )

@@ -26,6 +26,11 @@ class Population:
     born: np.ndarray
 
 
+def happens(rng: np.random.Generator, probability: float | np.ndarray, count: int) -> np.ndarray:
+    """Return so many Bernoulli trials."""
+    return rng.random(count) < probability
+
+
 def populate(rng: np.random.Generator, people: int, *, households: bool) -> Population:
     """Invent the people. A household is a head, then a spouse, then children."""
     sizes = 1 + rng.choice(len(_SIZES), people, p=_SIZES) if households else np.ones(people, int)
@@ -34,23 +39,20 @@ def populate(rng: np.random.Generator, people: int, *, households: bool) -> Popu
     place = ranges(np.zeros_like(sizes), sizes)[:people]
     head = np.arange(people) - place
 
-    def chance(share: float) -> np.ndarray:
-        return rng.random(people) < share
-
-    female = chance(0.5)
-    female = np.where((place == 1) & chance(0.97), ~female[head], female)
+    female = happens(rng, 0.5, people)
+    female = np.where((place == 1) & happens(rng, 0.97, people), ~female[head], female)
     surname = surnames().draw(rng, people)
-    surname = np.where((place == 1) & chance(_SPOUSE_KEEPS_SURNAME), surname, surname[head])
+    surname = np.where((place == 1) & happens(rng, _SPOUSE_KEEPS_SURNAME, people), surname, surname[head])
 
     years = rng.uniform(0, np.where(sizes[household] > 2, 48, 70))[head]
     years += np.select([place == 1, place > 1], [rng.normal(0, 4, people), rng.uniform(22, 38, people)])
     born = _OLDEST_BIRTH + (years * _YEAR).astype("timedelta64[D]")
-    twins = np.flatnonzero((place == 3) & chance(_TWINS))
+    twins = np.flatnonzero((place == 3) & happens(rng, _TWINS, people))
     born[twins] = born[twins - 1]
 
     given_name = _given_names(rng, female, household)
     father = np.where(female[head], np.minimum(head + 1, people - 1), head)
-    junior = (place == 2) & ~female & ~female[father] & chance(_NAMED_AFTER_FATHER)
+    junior = (place == 2) & ~female & ~female[father] & happens(rng, _NAMED_AFTER_FATHER, people)
     given_name[junior] = given_name[father[junior]]
     return Population(household, female, given_name, surname, born)
 

@@ -48,7 +48,7 @@ class LookAlikes:
 
 
 def find_look_alikes(table: Table, id_column: str, progress: Progress = SILENT) -> LookAlikes:
-    """Dedupe a table whose rows are each taken for an entity, and keep every pair that stands a chance.
+    """Dedupe a table whose rows are each taken for an entity, and keep every pair that may match.
 
     The automatic method keeps pairs far below its cut-off. All of them count, so that a method is not
     punished for finding a duplicate which the automatic one only suspects. Identical rows always count.

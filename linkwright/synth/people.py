@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from linkwright.errors import InputError
 from linkwright.synth import slips
-from linkwright.synth.households import Population, populate
+from linkwright.synth.households import Population, happens, populate
 from linkwright.synth.labelled import Labelled, TwoFiles
 from linkwright.synth.names import given_names, surnames
 from linkwright.synth.places import Country, digits, spell_phones
@@ -20,7 +20,7 @@ MAX_ROWS = 20_000_000
 
 Slip = Callable[[np.random.Generator, pa.Array], pa.Array]
 
-# For each column, in order: a slip, its chance in a person's first row, and its chance in a later one.
+# For each column, in order: a slip, and its probability in a person's first row and in a later one.
 _SLIPS: dict[str, tuple[tuple[Slip, float, float], ...]] = {
     "given_name": (
         (slips.nickname, 0.01, 0.1),
@@ -40,7 +40,7 @@ _SLIPS: dict[str, tuple[tuple[Slip, float, float], ...]] = {
     "postcode": ((slips.wrong_digit, 0.005, 0.04), (slips.blank, 0.01, 0.05)),
     "phone": ((slips.wrong_digit, 0.005, 0.05), (slips.blank, 0.08, 0.15)),
 }
-# Chances in a later row.
+# Probabilities in a later row.
 _MOVED, _NEW_MOBILE, _MARRIED, _NAMES_SWAPPED = 0.12, 0.08, 0.02, 0.01
 _STAYS_IN_CITY = 0.6  # Of moves.
 _SHARES_PHONE = 0.5  # Of households.
@@ -86,14 +86,13 @@ def _listed(rng: np.random.Generator, people: Population, person: np.ndarray, la
     columns = {**_personal(rng, people, person, later), **_contact(rng, people, person, later)}
     for name, column_slips in _SLIPS.items():
         for slip, in_first, in_later in column_slips:
-            chosen = pa.array(rng.random(len(person)) < np.where(later, in_later, in_first))
+            chosen = pa.array(happens(rng, np.where(later, in_later, in_first), len(person)))
             spoiled = slip(rng, columns[name].filter(chosen))
             columns[name] = pc.replace_with_mask(columns[name], chosen, spoiled)
-    swapped = pa.array(later & (rng.random(len(person)) < _NAMES_SWAPPED))
+    swapped = pa.array(later & happens(rng, _NAMES_SWAPPED, len(person)))
     given, surname = columns["given_name"], columns["surname"]
-    columns.update(
-        given_name=pc.if_else(swapped, surname, given), surname=pc.if_else(swapped, given, surname)
-    )
+    columns["given_name"] = pc.if_else(swapped, surname, given)
+    columns["surname"] = pc.if_else(swapped, given, surname)
     numbers = digits(np.arange(1, len(person) + 1), len(str(len(person))))
     ids = concatenated("P", numbers)
     return Labelled(Table("people.csv", pa.table({"id": ids, **columns})), person.astype(np.int32))
@@ -104,7 +103,7 @@ def _personal(
 ) -> dict[str, pa.Array]:
     female, given = people.female[person], people.given_name[person]
     as_female, as_male = (given_names(sex).spell(given) for sex in (True, False))
-    married = later & female & (rng.random(len(person)) < _MARRIED)
+    married = later & female & happens(rng, _MARRIED, len(person))
     new_surname = surnames().draw(rng, len(people.surname))
     return {
         "given_name": pc.if_else(pa.array(female), as_female, as_male),
@@ -117,19 +116,18 @@ def _personal(
 def _contact(
     rng: np.random.Generator, people: Population, person: np.ndarray, later: np.ndarray
 ) -> dict[str, pa.Array]:
-    def chance(share: float, count: int) -> np.ndarray:
-        return rng.random(count) < share
-
     homes, household = int(people.household[-1]) + 1, people.household[person]
     country = Country.invent(rng, homes)
     # Every household has a first home and a next one, so relatives who moved moved together.
     first = country.anywhere(rng, homes)
     near, far = country.in_same_city(rng, first), country.anywhere(rng, homes)
-    places = np.concatenate([first, np.where(chance(_STAYS_IN_CITY, homes), near, far)])
-    home = household + homes * (later & chance(_MOVED, len(person)))
+    places = np.concatenate([first, np.where(happens(rng, _STAYS_IN_CITY, homes), near, far)])
+    home = household + homes * (later & happens(rng, _MOVED, len(person)))
     mobile = country.phones(rng, first[people.household])[person]
-    mobile = np.where(later & chance(_NEW_MOBILE, len(person)), country.phones(rng, places[home]), mobile)
-    phone = np.where(chance(_SHARES_PHONE, homes)[household], country.phones(rng, places)[home], mobile)
+    mobile = np.where(
+        later & happens(rng, _NEW_MOBILE, len(person)), country.phones(rng, places[home]), mobile
+    )
+    phone = np.where(happens(rng, _SHARES_PHONE, homes)[household], country.phones(rng, places)[home], mobile)
     return {
         "address": country.addresses(rng, places).take(home),
         "city": country.cities.take(places[home]),

@@ -19,19 +19,8 @@ STREET_WORDS = {
     "Place": "Pl",
     "Boulevard": "Blvd",
 }
-_CITY_ENDINGS = (
-    "ton",
-    "ville",
-    "field",
-    "burg",
-    "wood",
-    "ford",
-    "port",
-    "dale",
-    " Falls",
-    " Park",
-    " Springs",
-)
+_SUFFIXES = ("ton", "ville", "field", "burg", "wood", "ford", "port", "dale")
+_CITY_ENDINGS = (*_SUFFIXES, " Falls", " Park", " Springs")
 _MAX_POSTCODES = 40_000  # About as many as the United States has.
 _STREETS_PER_POSTCODE = 60
 
@@ -41,7 +30,7 @@ def digits(numbers: np.ndarray, width: int = 0) -> pa.Array:
 
 
 def _skewed(count: int, offset: float) -> np.ndarray:
-    """Draw by Zipf's law, which the sizes of cities and the use of street names follow."""
+    """Return probabilities by Zipf's law, which the sizes of cities and the use of street names follow."""
     weights = 1 / (np.arange(count) + offset)
     return weights / weights.sum()
 

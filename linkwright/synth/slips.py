@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkwright.core.strings import Strings
 from linkwright.synth.places import STREET_WORDS
 from linkwright.tables.cells import TEXT, raw
 from linkwright.text.names import nicknames
@@ -25,8 +26,8 @@ def mistype(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
     """Replace a character by a neighbouring key, double it, leave it out, or swap it with the next."""
     data, starts = raw(cells)
     lengths = np.diff(starts)
-    first = (rng.random(len(cells)) < 0.15).astype(int)  # First letters are seldom wrong.
-    at = starts[:-1] + rng.integers(1 - first, np.maximum(lengths, 2))
+    earliest = np.where(rng.random(len(cells)) < 0.15, 0, 1)  # First letters are seldom wrong.
+    at = starts[:-1] + rng.integers(earliest, np.maximum(lengths, 2))
     kind = np.where(lengths > 2, rng.choice(4, len(cells), p=(0.4, 0.15, 0.25, 0.2)), -1)
     replaced, added, dropped = at[kind == 0], at[kind == 1], at[kind == 2]
     swapped = np.minimum(at, starts[1:] - 2)[kind == 3]
@@ -35,9 +36,7 @@ def mistype(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
     typed[swapped], typed[swapped + 1] = data[swapped + 1], data[swapped]
     times[added], times[dropped] = 2, 0
     ends = np.concatenate([[0], np.cumsum(times)])[starts]
-    return pa.Array.from_buffers(
-        TEXT, len(cells), [None, pa.py_buffer(ends), pa.py_buffer(typed.repeat(times))]
-    )
+    return Strings(typed.repeat(times), ends).arrow()
 
 
 def wrong_digit(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
@@ -45,7 +44,7 @@ def wrong_digit(rng: np.random.Generator, cells: pa.Array) -> pa.Array:
     data, starts = raw(cells)
     at, typed = starts[1:] - rng.integers(1, 5, len(cells)), data.copy()
     typed[at] = ord("0") + (data[at] - ord("0") + rng.integers(1, 10, len(at))) % 10
-    return pa.Array.from_buffers(TEXT, len(cells), [None, pa.py_buffer(starts), pa.py_buffer(typed)])
+    return Strings(typed, starts).arrow()
 
 
 def swap_day_and_month(rng: np.random.Generator, cells: pa.Array) -> pa.Array:

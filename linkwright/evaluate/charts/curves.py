@@ -155,14 +155,8 @@ def _columns(stats: Stats, *names: str) -> list[np.ndarray]:
 
 def _guide(name: str, x: np.ndarray, y: np.ndarray, colour: str) -> dict[str, Any]:
     line = {"color": colour, "width": 1.5, "dash": "dash"}
-    return {
-        "name": name,
-        "x": x.tolist(),
-        "y": y.tolist(),
-        "mode": "lines",
-        "line": line,
-        "hoverinfo": "skip",
-    }
+    points = {"name": name, "x": x.tolist(), "y": y.tolist()}
+    return points | {"mode": "lines", "line": line, "hoverinfo": "skip"}
 
 
 def _curve(

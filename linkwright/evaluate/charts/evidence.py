@@ -5,7 +5,18 @@ from itertools import accumulate
 from typing import Any
 
 from linkwright.core.scores import Evidence
-from linkwright.evaluate.charts.figure import BAD, GOOD, INK, MUTED, NEUTRAL, Figure, axis, figure, plain
+from linkwright.evaluate.charts.figure import (
+    BAD,
+    GOOD,
+    INK,
+    MUTED,
+    NEUTRAL,
+    Figure,
+    axis,
+    figure,
+    line_axis,
+    plain,
+)
 
 _LINE_HEIGHT, _FRAME_HEIGHT = 30, 80  # In pixels.
 _SCALES = ((12, " trillion"), (9, " billion"), (6, " million"), (0, ""))
@@ -88,13 +99,14 @@ def _factor(power: int) -> str:
 
 
 def _by_line(traces: list[dict[str, Any]], names: list[str], title: str, reach: list[float]) -> Figure:
-    """Return an axis whose lines go by number, so that two with the same name stay apart."""
+    """Return a chart with a line for each name, and an axis of odds that spans the weights in `reach`."""
     labels = [
-        plain(name if len(name) <= _LABEL_CHARACTERS else name[: _LABEL_CHARACTERS - 1] + "…")
-        for name in names
+        name if len(name) <= _LABEL_CHARACTERS else name[: _LABEL_CHARACTERS - 1] + "…" for name in names
     ]
     low, high = min([*reach, -1]), max([*reach, 1])
-    step = 1 if high - low <= 6 else 3 if high - low <= 18 else 6 * (1 + int(high - low) // 36)
+    step = 6 * (1 + int(high - low) // 36)  # In powers of ten, for about six ticks.
+    if high - low <= 18:
+        step = 1 if high - low <= 6 else 3
     ticks = range(int(low / step) * step, int(high) + 1, step)
     return figure(
         traces,
@@ -107,13 +119,7 @@ def _by_line(traces: list[dict[str, Any]], names: list[str], title: str, reach: 
             zeroline=True,
             zerolinecolor=MUTED,
         ),
-        axis(
-            tickvals=list(range(len(names))),
-            ticktext=labels,
-            range=[len(names) - 0.5, -0.5],
-            showgrid=False,
-            ticklabelstandoff=8,
-        ),
+        line_axis(labels, ticklabelstandoff=8),
         height=_FRAME_HEIGHT + _LINE_HEIGHT * len(names),
         barmode="overlay",
         bargap=0.3,

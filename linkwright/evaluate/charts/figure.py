@@ -30,6 +30,12 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
     }
 
 
+def line_axis(labels: list[str], **settings: Any) -> dict[str, Any]:
+    """Return a y axis with a line for each label, top down. Lines go by number, so labels may repeat."""
+    ticks, bounds = list(range(len(labels))), [len(labels) - 0.5, -0.5]
+    return axis(tickvals=ticks, ticktext=list(map(plain, labels)), range=bounds, showgrid=False, **settings)
+
+
 def figure(traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Figure:
     return {
         "data": traces,

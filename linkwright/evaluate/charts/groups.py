@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from linkwright.evaluate.charts.figure import BAD, GOOD, Figure, axis, figure, plain
+from linkwright.evaluate.charts.figure import BAD, GOOD, Figure, axis, figure, line_axis, plain
 
 _LINE_HEIGHT, _FRAME_HEIGHT = 36, 110  # In pixels.
 _LABEL_CHARACTERS = 26
@@ -31,9 +31,6 @@ def rates_by_group(lines: Sequence[Mapping[str, Any]]) -> Figure:
                     "hoverinfo": "text",
                 }
             )
-    labels = [plain(line["group"][:_LABEL_CHARACTERS]) for line in lines]
-    groups = axis(
-        tickvals=list(range(len(lines))), ticktext=labels, range=[len(lines) - 0.5, -0.5], showgrid=False
-    )
+    groups = line_axis([line["group"][:_LABEL_CHARACTERS] for line in lines])
     shares = axis("Share, with its 95% interval", tickformat=".0%", rangemode="tozero")
     return figure(traces, shares, groups, height=_FRAME_HEIGHT + _LINE_HEIGHT * len(lines), showlegend=True)
