@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from linkwright.cli.terminal import TABLE, progress_bar
-from linkwright.synth.labelled import labelled
+from linkwright.synth.labelled_tables import labelled
 from linkwright.synth.mutate import mutated
 from linkwright.tables.folders import refuse_overwriting
 from linkwright.tables.locations import name_of

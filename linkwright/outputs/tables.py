@@ -15,7 +15,7 @@ from linkwright.outputs.checks import refuse_impossible
 from linkwright.outputs.entities import Entities
 from linkwright.outputs.homes import homes
 from linkwright.outputs.households import household_ids, households
-from linkwright.outputs.related import related, related_table
+from linkwright.outputs.related_firms import related, related_table
 from linkwright.tables.cells import as_text, blanks, is_filled, whole, words_at
 from linkwright.tables.column_names import side_by_side
 from linkwright.tables.table import name_key

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from linkwright.errors import InputError
 from linkwright.progress import SILENT, Progress
-from linkwright.synth.labelled import Labelled, TwoFiles
+from linkwright.synth.labelled_tables import Labelled, TwoFiles
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
 from linkwright.text.names import nicknames as nickname_lists

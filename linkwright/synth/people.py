@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from linkwright.errors import InputError
 from linkwright.synth import slips
 from linkwright.synth.households import Population, happens, populate
-from linkwright.synth.labelled import Labelled, TwoFiles
+from linkwright.synth.labelled_tables import Labelled, TwoFiles
 from linkwright.synth.names import given_names, surnames
 from linkwright.synth.places import Country, digits, spell_phones
 from linkwright.tables.cells import TEXT, concatenated

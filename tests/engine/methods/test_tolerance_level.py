@@ -9,7 +9,7 @@ from linkwright.evaluate.truth import read_truth
 from linkwright.models.tolerance.cutoff import estimate_level
 from linkwright.models.tolerance.levels import Levels
 from linkwright.spec import Spec
-from linkwright.synth.labelled import labelled
+from linkwright.synth.labelled_tables import labelled
 from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate
 from linkwright.tables.read import read_table

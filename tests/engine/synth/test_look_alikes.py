@@ -9,7 +9,7 @@ import linkwright
 from linkwright.cli.mutate import mutate
 from linkwright.core.pairs import Pairs
 from linkwright.evaluate.truth import read_truth
-from linkwright.synth.labelled import labelled
+from linkwright.synth.labelled_tables import labelled
 from linkwright.synth.look_alikes import LookAlikes
 from linkwright.synth.mutate import mutated
 from linkwright.synth.people import generate

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from linkwright.errors import InputError
-from linkwright.synth.labelled import labelled
+from linkwright.synth.labelled_tables import labelled
 from linkwright.synth.mutate import mutated
 from linkwright.tables.cells import from_values
 from linkwright.tables.table import Table
