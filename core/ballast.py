@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from core.storage import SPARE_BYTES
 
@@ -36,7 +37,7 @@ def release(room: int, *, keep: int = 0) -> None:
             os.truncate(path, max(size - lacking, keep))
 
 
-def release_before_write(execute: Callable[..., Any], sql: Any, *arguments: Any, keep: int = 0) -> Any:
+def release_before_write(execute: Callable[..., Any], sql: object, *arguments: Any, keep: int = 0) -> Any:
     """A wrapper for Django's `execute_wrapper`."""
     if not str(sql).startswith("SELECT"):
         release(ROOM_FOR_A_WRITE, keep=keep)
@@ -47,7 +48,7 @@ def release_before_write(execute: Callable[..., Any], sql: Any, *arguments: Any,
 _release_up_to_half = partial(release_before_write, keep=BYTES // 2)
 
 
-def attach(connection: Any, **signal: Any) -> None:
+def attach(connection: BaseDatabaseWrapper, **signal: Any) -> None:
     """Make room for each write on this connection. `core.apps` calls it whenever a connection opens."""
     if _release_up_to_half not in connection.execute_wrappers:
         connection.execute_wrappers.insert(0, _release_up_to_half)  # `execute_wrapper` removes the last.

@@ -104,7 +104,10 @@ def remove(folder: str) -> None:
     if _in_folder():
         path = Path(default_storage.path(folder))
         with suppress(FileNotFoundError):
-            path.unlink() if path.is_file() else shutil.rmtree(path)
+            if path.is_file():
+                path.unlink()
+            else:
+                shutil.rmtree(path)
         return
     from core import bucket
 

@@ -3,9 +3,9 @@
 import sqlite3
 import time
 from contextlib import closing, suppress
-from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
+from django.db.backends.sqlite3.base import DatabaseWrapper
 
 MAX_WAIT_SECONDS = 0.25  # Writers queue behind the attempt, so it doesn't wait for a long reader.
 _DELETION_WAIT_SECONDS = 3  # For a page that is reading, or another process that is emptying the log.
@@ -45,8 +45,8 @@ def rebuild_and_empty() -> bool:
 
 
 def _run(statement: str, wait: float) -> bool:
-    database: Any = connection
-    if database.vendor != "sqlite" or database.is_in_memory_db():
+    database = connections["default"]
+    if not isinstance(database, DatabaseWrapper) or database.is_in_memory_db():
         return True
     path = database.settings_dict["NAME"]
     with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path, wait)) as sqlite:

@@ -78,9 +78,7 @@ class WriteBack(Owned):
     status = models.CharField(max_length=10, choices=Status, default=Status.WRITING)
     progress = models.PositiveSmallIntegerField(default=0)  # Per cent.
     error = models.TextField(blank=True)
-    asked = models.PositiveIntegerField(
-        default=0
-    )  # Rises with each call, so that one during a write isn't lost.
+    asked = models.PositiveIntegerField(default=0)  # Rises with each call, so that none is lost in a write.
     written = models.DateTimeField(null=True, blank=True)
     next_night = models.DateTimeField(null=True, blank=True)
 

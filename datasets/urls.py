@@ -1,6 +1,6 @@
 from django.urls import path
 
-from datasets.views import browse, changes, deleting, generate, prepare, quality, tools, upload
+from datasets.views import browse, changes, generate, prepare, quality, tools, upload
 
 app_name = "datasets"
 urlpatterns = [
@@ -14,7 +14,7 @@ urlpatterns = [
     path("<uuid:pk>/save/", changes.save, name="save"),
     path("<uuid:pk>/sheet/", changes.choose_sheet, name="sheet"),
     path("<uuid:pk>/read-again/", changes.read_again, name="read-again"),
-    path("<uuid:pk>/delete/", deleting.delete, name="delete"),
+    path("<uuid:pk>/delete/", changes.delete, name="delete"),
     path("make/", generate.people, name="people"),
     path("<uuid:pk>/mutate/", generate.mutate, name="mutate"),
     path("<uuid:pk>/prepare/", prepare.prepare, name="prepare"),

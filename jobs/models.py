@@ -73,6 +73,12 @@ class Job(Owned):
     # A change of settings or decisions raises it. The result is current once `Run.revision` has caught up.
     revision = models.PositiveIntegerField(default=0)
 
+    @classmethod
+    def updating(cls) -> models.QuerySet["Job"]:
+        """Every job that `is_updating`."""
+        lagging = cls.objects.filter(current_run__revision__lt=models.F("revision"))
+        return lagging.filter(status=cls.Status.COMPLETE, error="")
+
     @property
     def spec(self) -> Spec:
         return Spec.parse(self.spec_json)

@@ -41,10 +41,7 @@ def claimable(*, small_only: bool = False) -> QuerySet[Task]:
         due = due.filter(small=True)
     due = due.exclude(subject__in=reading.filter(sources__in=reading).values("pk"))
     # A list is made from a result that holds every decision so far.
-    updating = Q(
-        job__status=Job.Status.COMPLETE, job__error="", job__current_run__revision__lt=F("job__revision")
-    )
-    due = due.exclude(subject__in=List.objects.filter(updating, is_ready=False).values("pk"))
+    due = due.exclude(subject__in=List.objects.filter(job__in=Job.updating(), is_ready=False).values("pk"))
     return due.exclude(subject__in=waiting.values("pk")).order_by("shard", "pk")
 
 

@@ -1,9 +1,12 @@
-"""The task that carries out a list's next operation."""
+"""A list's tasks: carrying out its next operation, and writing its crosswalk to a database."""
 
 from collections import Counter
 
 import pyarrow as pa
+from django.utils import timezone
 
+from databases.models import WriteBack
+from databases.services import writing
 from linkwright.tables.write import write_parquet
 from lists.models import List, Operation
 from lists.services import lifecycle, operations, stores
@@ -45,3 +48,12 @@ def _save_matches(attempt: Attempt, operation: Operation, matches: pa.Table) -> 
         "origin": {"file": operation.dataset and operation.dataset.parquet},
         "result_file": f"{attempt.task.folder}/{MATCHES_FILE}",
     }
+
+
+def write_back(attempt: Attempt, target: WriteBack) -> None:
+    writing.write(target)
+    with attempt.ending() as current:
+        current.status, current.written = WriteBack.Status.WRITTEN, timezone.now()
+        current.save()
+        if current.asked != target.asked:
+            writing.ask(current)

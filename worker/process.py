@@ -19,17 +19,7 @@ from core.models import Task
 from linkwright.core.memory import give_back_freed
 from linkwright.core.threads import cancelled_when, thread_count
 from linkwright.errors import InputError
-from worker import (
-    leases,
-    linking,
-    list_operations,
-    pair_previews,
-    person_requests,
-    quality_checks,
-    reading,
-    sharing,
-    write_backs,
-)
+from worker import leases, linking, list_operations, pair_previews, person_requests, reading, sharing
 from worker.attempt import Attempt
 from worker.celery import app
 from worker.models import Worker
@@ -44,14 +34,14 @@ STEPS: dict[str, Callable[[Attempt, Any], None]] = {
     Task.Step.FINALISE: linking.finalise_again,
     Task.Step.HELP: linking.help_with_step,
     Task.Step.PREVIEW: pair_previews.count_pairs,
-    Task.Step.QUALITY: quality_checks.check_quality,
+    Task.Step.QUALITY: reading.check_quality,
     Task.Step.LIST: list_operations.perform,
     Task.Step.SEARCH: person_requests.search,
     Task.Step.ERASE: person_requests.erase,
-    Task.Step.WRITE_BACK: write_backs.write_back,
+    Task.Step.WRITE_BACK: list_operations.write_back,
 }
 BEAT_SECONDS = 0.5  # How fresh the progress on a page is.
-DEAF_LEASES = 5
+UNREACHABLE_LEASES = 5  # For how many leases work may wait while no message arrives.
 THREAD_BYTES = 16 * 2**20  # A thread's stack, twice over.
 OUT_OF_MEMORY = "The worker ran out of memory. Use fewer rows or columns, or a machine with more memory."
 STALLED = "It made no progress for too long, so it was stopped."
@@ -61,8 +51,8 @@ class Process:
     def __init__(self, name: str, *, small_only: bool = False) -> None:
         self.name, self.small_only = name, small_only
         self._attempt: Attempt | None = None
-        self._last_content = time.monotonic()  # When it last had work, or there was none to have.
-        self._spoiled = False  # After an error that nobody foresaw, a fresh process is the safer one.
+        self._last_responsive = time.monotonic()  # When it last had work, or there was none to have.
+        self._needs_restart = False  # After an unforeseen error, a fresh process is the safer one.
 
     def run(self) -> None:
         """Serve until killed. Celery's solo pool runs tasks on this thread: numba does not survive a fork."""
@@ -81,7 +71,7 @@ class Process:
         try:
             while task := leases.claim(self.name, small_only=self.small_only):
                 self.perform(task)
-                if self._spoiled:
+                if self._needs_restart:
                     os._exit(1)
         except DatabaseError:
             # A task in hand comes back when its lease ends.
@@ -103,7 +93,7 @@ class Process:
         except Exception as error:
             self._give_up(attempt, error)
         finally:
-            self._attempt, self._last_content = None, time.monotonic()
+            self._attempt, self._last_responsive = None, time.monotonic()
 
     def _give_up(self, attempt: Attempt, error: Exception) -> None:
         task = attempt.task
@@ -113,7 +103,7 @@ class Process:
         with suppress(leases.LeaseLost), leases.holding(task):
             if not isinstance(error, InputError):
                 log.error("Task %s failed.", task, exc_info=error)
-                self._spoiled = not storage.is_disk_full(error)
+                self._needs_restart = not storage.is_disk_full(error)
             if reason:
                 leases.give_up(task, reason)
             else:
@@ -131,7 +121,7 @@ class Process:
             try:
                 if time.monotonic() >= next_heartbeat:
                     self._say_alive()
-                    self.end_if_deaf()
+                    self.end_if_unreachable()
                     next_heartbeat = time.monotonic() + settings.LEASE_SECONDS / 6
                 if attempt := self._attempt:
                     self.keep(attempt)
@@ -140,27 +130,21 @@ class Process:
             except Exception:  # This thread must outlive any outage.
                 log.warning("The heartbeat of %s did not get through.", self.name, exc_info=True)
                 connection.close()
-                self._last_content = time.monotonic()
+                self._last_responsive = time.monotonic()
                 time.sleep(settings.LEASE_SECONDS / 12)
             time.sleep(min(BEAT_SECONDS, settings.LEASE_SECONDS / 6))
 
     def _say_alive(self) -> None:
         if not Worker.objects.filter(name=self.name).update(seen=Now()):
-            Worker.objects.create(
-                name=self.name,
-                small_only=self.small_only,
-                machine=sharing.this_machine(),
-                threads=thread_count(),
-            )
+            about = {"small_only": self.small_only, "machine": sharing.this_machine()}
+            Worker.objects.create(name=self.name, threads=thread_count(), **about)
 
-    def end_if_deaf(self) -> None:
+    def end_if_unreachable(self) -> None:
         """A connection to the broker can die unnoticed. The supervisor starts a worker with a new one."""
         if self._attempt or not leases.claimable(small_only=self.small_only).exists():
-            self._last_content = time.monotonic()
-        elif time.monotonic() - self._last_content > DEAF_LEASES * settings.LEASE_SECONDS:
-            log.error(
-                "Work is waiting, but no message has reached %s. It ends, to be started afresh.", self.name
-            )
+            self._last_responsive = time.monotonic()
+        elif time.monotonic() - self._last_responsive > UNREACHABLE_LEASES * settings.LEASE_SECONDS:
+            log.error("Work is waiting, but no message has reached %s. It will be restarted.", self.name)
             os._exit(1)
 
     def keep(self, attempt: Attempt) -> None:

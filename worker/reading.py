@@ -1,4 +1,4 @@
-"""The task that turns an upload or a recipe into Parquet and profiles its columns."""
+"""A dataset's tasks: turning an upload or a recipe into profiled Parquet, and checking its quality."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -8,10 +8,11 @@ import pyarrow.parquet as pq
 
 from core import queue, storage
 from datasets.models import Dataset
-from datasets.services import recipes
+from datasets.services import quality, recipes, store
 from datasets.services.preview import INDEX_FILE
 from linkwright.evaluate.truth import read_truth
 from linkwright.progress import Progress
+from linkwright.quality.findings import check_table
 from linkwright.tables import word_index
 from linkwright.tables.profile import profile
 from linkwright.tables.read import SheetChoiceNeeded, convert
@@ -69,3 +70,12 @@ def _write_rows(dataset: Dataset, rows: Path, progress: Progress) -> dict[str, A
     if is_truth:
         read_truth(rows, name)  # A file without the two id columns is refused now.
     return asdict(reading)
+
+
+def check_quality(attempt: Attempt, dataset: Dataset) -> None:
+    findings = check_table(store.load(dataset), attempt)
+    with attempt.output() as folder:
+        findings.save(folder / quality.file_name(dataset))
+    with attempt.recording() as dataset:
+        dataset.progress = 100
+        dataset.save(update_fields=["progress"])

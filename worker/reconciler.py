@@ -10,7 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F, Q
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from core import queue, storage, write_ahead_log
@@ -82,9 +82,7 @@ def end_transactions(cursor: Any, workers: list[str]) -> None:
 
 def finalise_outdated() -> None:
     """Queue the results that are out of date and have no task, as an upgrade leaves them."""
-    outdated = Job.objects.filter(
-        status=Job.Status.COMPLETE, error="", current_run__revision__lt=F("revision")
-    ).exclude(pk__in=Task.objects.values("subject"))
+    outdated = Job.updating().exclude(pk__in=Task.objects.values("subject"))
     for pk in outdated.values_list("pk", flat=True):
         with transaction.atomic():
             for job in Job.objects.select_for_update(no_key=True).filter(pk=pk):

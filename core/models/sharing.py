@@ -66,9 +66,9 @@ class DerivedGrant(models.Model):
     @classmethod
     def closed_to(cls, user: User) -> models.QuerySet[Any]:
         """The subjects' ids. Whoever may see the source themselves needs no grant."""
-        seen = Share.objects.filter(team__members=user).values("subject")
-        recalled = cls.objects.filter(~cls.is_in_force())
-        return recalled.exclude(lender=user).exclude(source__in=seen).values("subject")
+        visible = Share.objects.filter(team__members=user).values("subject")
+        ended = cls.objects.filter(~cls.is_in_force())
+        return ended.exclude(lender=user).exclude(source__in=visible).values("subject")
 
 
 class Owned(models.Model):
@@ -97,8 +97,8 @@ class Owned(models.Model):
         if not user.is_active:
             return cls._default_manager.none()
         shared = Share.objects.filter(team__members=user, role__gte=role).values("subject")
-        held = cls._default_manager.filter(models.Q(owner=user) | models.Q(pk__in=shared))
-        return held.exclude(pk__in=DerivedGrant.closed_to(user))
+        allowed = cls._default_manager.filter(models.Q(owner=user) | models.Q(pk__in=shared))
+        return allowed.exclude(pk__in=DerivedGrant.closed_to(user))
 
     @classmethod
     def closed_to(cls, user: User) -> models.QuerySet[Self]:
@@ -130,15 +130,13 @@ class Owned(models.Model):
     def derive_from(self, user: User, sources: Iterable["Owned"], keep: Iterable["Owned"] = ()) -> None:
         """Record that the user put the values of `sources` into this. Earlier grants stay for `keep`."""
         kept = [each.pk for each in keep]
-        behind = DerivedGrant.objects.filter(subject__in=kept).values("source")
-        DerivedGrant.objects.filter(subject=self.pk).exclude(source__in=kept).exclude(
-            source__in=behind
-        ).delete()
+        behind_kept = DerivedGrant.objects.filter(subject__in=kept).values("source")
+        own = DerivedGrant.objects.filter(subject=self.pk)
+        own.exclude(source__in=kept).exclude(source__in=behind_kept).delete()
         grants = set()
         for source in sources:
-            grants |= set(
-                DerivedGrant.objects.filter(subject=source.pk).values_list("source", "lender", "borrower")
-            )
+            inherited = DerivedGrant.objects.filter(subject=source.pk)
+            grants |= set(inherited.values_list("source", "lender", "borrower"))
             if source.owner_id != user.pk:
                 grants.add((source.pk, source.owner_id, user.pk))
         DerivedGrant.objects.bulk_create(

@@ -29,11 +29,8 @@ def tables_response(
         chunks = xlsx_chunks(readers)
     else:
         chunks = csv_chunks(read_first(), bom=bom) if ending == "csv" else json_chunks(read_first())
-    return StreamingHttpResponse(
-        _closing(chunks, opened or ExitStack()),
-        content_type=FORMATS[ending],
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(_closing(chunks, opened or ExitStack()), FORMATS[ending], headers=headers)
 
 
 def _closing(chunks: Iterator[bytes], opened: ExitStack) -> Iterator[bytes]:

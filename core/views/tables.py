@@ -49,10 +49,8 @@ class TableQuery:
         """`columns` are names, or labels by name. Any other name in the address is ignored."""
         labels = columns if isinstance(columns, Mapping) else {name: name for name in columns}
         filters = {name: text for name in labels if (text := search_text(request, f"f.{name}"))}
-        sort = request.GET.get("sort")
-        return cls(
-            labels, search_text(request), filters, sort if sort in labels else None, "desc" in request.GET
-        )
+        sort = request.GET["sort"] if request.GET.get("sort") in labels else None
+        return cls(labels, search_text(request), filters, sort, "desc" in request.GET)
 
     @property
     def context(self) -> dict[str, Any]:

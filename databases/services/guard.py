@@ -53,8 +53,8 @@ def place_in(connection: Connection, selection: str = "") -> DatabaseTable:
     options = {"sslmode": connection.encryption, "application_name": "Linkwright"}
     if connection.encryption == Connection.Encryption.VERIFY:
         options["sslrootcert"] = os.environ.get("PGSSLROOTCERT", "system")
-    where = {"host": connection.host, "port": connection.port, "database": connection.database}
-    url = URL.create("postgresql+psycopg2", connection.username, password, **where, query=options)  # type: ignore[arg-type]
+    where = connection.host, connection.port, connection.database
+    url = URL.create("postgresql+psycopg2", connection.username, password, *where, query=options)
     return DatabaseTable(url, selection, _check_postgresql)
 
 

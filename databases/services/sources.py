@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.models import Role, audit
@@ -71,7 +72,7 @@ def _reading(source: DatabaseSource) -> dict[str, Any]:
     }
 
 
-def loads_of(source: DatabaseSource) -> Any:
+def loads_of(source: DatabaseSource) -> QuerySet[Operation]:
     """Newest first."""
     return source.list.operations.filter(reader=READER, origin__source=source.pk)
 
@@ -111,13 +112,10 @@ def refresh_due() -> None:
     """Queue the nightly loads. Rights are checked as they are read, so that a refusal shows on the list."""
 
     def start(source: DatabaseSource) -> None:
+        kept, user = source.list, source.user
         if not loads_of(source).filter(status__in=Operation.ACTIVE).exists():
-            lifecycle.add(
-                source.list, source.user, Operation.Kind.LOAD, source=source.source, **_reading(source)
-            )
-            audit(
-                source.user, "load", source.list, f"{source.source}, from {source.connection.name}, nightly"
-            )
+            lifecycle.add(kept, user, Operation.Kind.LOAD, source=source.source, **_reading(source))
+            audit(user, "load", kept, f"{source.source}, from {source.connection.name}, nightly")
 
     schedule.start_due(DatabaseSource.objects.filter(nightly=True, refreshed__isnull=False), start)
 

@@ -31,14 +31,12 @@ def edit(request: UserRequest, pk: UUID | None = None) -> HttpResponse:
     form = ConnectionForm(request.POST if request.method == "POST" else None, instance=connection)
     if form.is_valid():
         with shown_in_form(form):
-            connections.save(
-                request.user, connection, form.cleaned_data.get("password", ""), form.cleaned_data["teams"]
-            )
+            answers = form.cleaned_data
+            connections.save(request.user, connection, answers.get("password", ""), answers["teams"])
             messages.success(request, f"{connection.name} works, and is saved.")
             return redirect("databases:connections")
-    return render(
-        request, "databases/connection.html", {"form": form, "connection": connection, "is_new": not pk}
-    )
+    context = {"form": form, "connection": connection, "is_new": not pk}
+    return render(request, "databases/connection.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

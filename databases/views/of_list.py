@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 
 from core.http import UserRequest
 from core.models import Role
-from core.views.subjects import action
+from core.views.subjects import Context, action
 from databases.forms import SourceForm, WriteBackForm
 from databases.services import connections, sources, writing
 from linkwright.errors import InputError
@@ -16,28 +16,21 @@ from lists.views.frame import list_tab
 
 
 @list_tab("databases/connect.html", get=Role.EDITOR, post=Role.EDITOR)
-def connect(request: UserRequest, kept: List) -> Any:
+def connect(request: UserRequest, kept: List) -> Context | HttpResponse:
     """The connection is chosen first, so that its tables can be offered."""
     usable = list(connections.usable_by(request.user))
     chosen = [each for each in usable if len(usable) == 1 or str(each.pk) == request.GET.get("connection")]
     if not chosen:
         return {"connections": usable}
-    context: dict[str, Any] = {"connections": usable, "connection": chosen[0]}
+    context: Context = {"connections": usable, "connection": chosen[0]}
     try:
         posted = request.POST if request.method == "POST" else None
         form = context["form"] = SourceForm(connections.tables_of(chosen[0]), posted)
         if form.is_valid():
             table, query, source = (form.cleaned_data.pop(name) for name in ("table", "query", "source"))
             source = source or (table if not query else "") or chosen[0].name
-            operation = sources.connect(
-                request.user,
-                kept,
-                source,
-                chosen[0],
-                query or table,
-                **form.cleaned_data,
-                consent=Operation.Consent.NONE,
-            )
+            options: dict[str, Any] = form.cleaned_data | {"consent": Operation.Consent.NONE}
+            operation = sources.connect(request.user, kept, source, chosen[0], query or table, **options)
             return redirect("lists:operation", kept.pk, operation.pk)
     except InputError as error:
         context["problem"] = str(error)
@@ -46,9 +39,7 @@ def connect(request: UserRequest, kept: List) -> Any:
 
 @action(List, Role.EDITOR, then="lists:sources")
 def change_source(request: UserRequest, kept: List, source: str) -> HttpResponse | None:
-    found = kept.database_sources.filter(source=source.replace("\0", "")).first()
-    if found is None:
-        raise Http404
+    found = get_object_or_404(kept.database_sources, source=source.replace("\0", ""))
     match request.POST.get("do"):
         case "refresh":
             return redirect("lists:operation", kept.pk, sources.refresh(request.user, found).pk)
@@ -60,7 +51,7 @@ def change_source(request: UserRequest, kept: List, source: str) -> HttpResponse
 
 
 @list_tab("databases/write_back.html", get=Role.EDITOR, post=Role.EDITOR)
-def write_back(request: UserRequest, kept: List) -> Any:
+def write_back(request: UserRequest, kept: List) -> Context | HttpResponse:
     target, pressed = writing.of(kept), request.POST.get("do")
     initial = {"connection": target.connection, "table": target.name} if target else None
     form = WriteBackForm(request.user, request.POST if request.method == "POST" else None, initial=initial)

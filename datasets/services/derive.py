@@ -30,9 +30,9 @@ def make_people(user: User, name: str, how: People, sides: tuple[str, str] = ("A
         raise InputError(f"share: At most {MAX_DUPLICATES} of one list's rows can be duplicates.")
     size = (how.rows + how.rows_b) * _BYTES_A_ROW
     truth = _queue_dataset(user, f"{name}: truth", how, "truth", size)
-    parts: dict[Part, str] = (
-        {"a": f"{name} {sides[0]}", "b": f"{name} {sides[1]}"} if how.rows_b else {"list": name}
-    )
+    if not how.rows_b:
+        return [_queue_dataset(user, name, how, "list", size, truth=truth)]
+    parts: dict[Part, str] = {"a": f"{name} {sides[0]}", "b": f"{name} {sides[1]}"}
     return [_queue_dataset(user, title, how, part, size, truth=truth) for part, title in parts.items()]
 
 
@@ -100,15 +100,9 @@ def _queue_dataset(
     reference: Dataset | None = None,
 ) -> Dataset:
     name = subjects.tidy_name(name)
-    dataset = Dataset(
-        owner=user,
-        name=name,
-        kind=Dataset.Kind.TRUTH if part == "truth" else Dataset.Kind.ROWS,
-        file_name=name,
-        size=size,
-        recipe=Recipe(how=how, part=part).model_dump(mode="json"),
-        truth=truth,
-    )
+    kind = Dataset.Kind.TRUTH if part == "truth" else Dataset.Kind.ROWS
+    recipe = Recipe(how=how, part=part).model_dump(mode="json")
+    dataset = Dataset(owner=user, name=name, kind=kind, file_name=name, size=size, recipe=recipe, truth=truth)
     store.start_reading(dataset)
     if sources := [each for each in (source, reference) if each]:
         dataset.sources.set(sources)

@@ -48,11 +48,7 @@ def read_again(user: User, dataset: Dataset, **changes: Any) -> None:
     dataset.lock(user, Role.EDITOR)
     if dataset.upload_removed:
         raise InputError("The file as it was uploaded is no longer kept. Upload it again.")
-    users = store.dependents(dataset) if dataset.is_ready else []
-    if dataset.is_ready:  # Jobs that are measured against a truth file outlive it, so are no dependents.
-        users += dataset.jobs_as_truth.exclude(status="draft")
-    drafts = [each for each in users if _is_own_draft(each, user)]
-    if len(drafts) < len(users):
+    if is_in_use(user, dataset):
         raise InputError("Jobs use this dataset as it is. Upload the file again to read it differently.")
     if "header" in changes or "header_row" in changes:  # Each of the two replaces the other.
         dataset.header, dataset.header_row = changes.get("header"), changes.get("header_row")
@@ -61,7 +57,7 @@ def read_again(user: User, dataset: Dataset, **changes: Any) -> None:
     dataset.sheet = sheet
     dataset.encoding = changes.get("encoding", dataset.encoding)
     Choices(header_row=dataset.header_row, encoding=dataset.encoding or None)  # Refuses what is not valid.
-    for job in drafts:
+    for job in _built_on(dataset):
         _forget_columns(job)
     queue.withdraw(dataset)
     storage.discard(dataset.parquet.rpartition("/")[0])
@@ -70,8 +66,16 @@ def read_again(user: User, dataset: Dataset, **changes: Any) -> None:
     audit(user, "read again", dataset)
 
 
-def _is_own_draft(subject: Any, user: User) -> bool:
-    return subject.status == "draft" and subject.allows(user, Role.EDITOR)
+def is_in_use(user: User, dataset: Dataset) -> bool:
+    """Whether anything but the user's own drafts is built on its rows, so that they must stay as they are."""
+    return any(each.status != "draft" or not each.allows(user, Role.EDITOR) for each in _built_on(dataset))
+
+
+def _built_on(dataset: Dataset) -> list[Any]:
+    if not dataset.is_ready:
+        return []
+    # Jobs that are measured against a truth file outlive it, so are no dependents.
+    return [*store.dependents(dataset), *dataset.jobs_as_truth.exclude(status="draft")]
 
 
 def _forget_columns(job: Any) -> None:

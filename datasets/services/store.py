@@ -5,6 +5,7 @@ What the user can put right is raised as an `InputError`, and what isn't theirs 
 
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from typing import IO
@@ -27,6 +28,8 @@ from datasets.models import Dataset
 from linkwright.errors import InputError
 from linkwright.tables.cells import gathered
 from linkwright.tables.table import Table
+
+_MAX_COMPARED = 10  # Earlier uploads of the very same size, which a request reads until they differ.
 
 
 def add(
@@ -66,6 +69,16 @@ def add(
         dataset.derive_from(user, made_from)
         audit(user, "upload", dataset)
     return dataset
+
+
+def earlier_upload(user: User, file: File, kind: str) -> Dataset | None:
+    """Return the newest of the user's own datasets that was read from the same bytes, if there is one."""
+    uploads = Dataset.for_user(user, Role.OWNER).filter(kind=kind, recipe={}, upload_removed=False)
+    for dataset in uploads.filter(size=file.size).exclude(status=Dataset.Status.FAILED)[:_MAX_COMPARED]:
+        with suppress(OSError), storage.open_file(dataset.upload) as stored:
+            if all(chunk == stored.read(len(chunk)) for chunk in file.chunks()):
+                return dataset
+    return None
 
 
 def add_table(user: User, cells: pa.Table, *, name: str, kind: str = Dataset.Kind.ROWS) -> Dataset:

@@ -35,9 +35,8 @@ def detail(request: UserRequest, dataset: Dataset) -> HttpResponse:
     context: Context = {}
     if dataset.is_ready:
         with store.open_rows(dataset) as file:
-            table = table_context(
-                request, file, dataset.columns, partial(preview.find_quickly, dataset), dataset.erased_rows
-            )
+            find = partial(preview.find_quickly, dataset)
+            table = table_context(request, file, dataset.columns, find, dataset.erased_rows)
         separator = dataset.reading.get("separator")
         context = table | {
             "made": dataset.recipe and str(Recipe.parse(dataset.recipe).how),

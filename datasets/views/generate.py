@@ -15,7 +15,7 @@ from datasets.services import derive
 from datasets.services.store import usable_rows
 from datasets.views.frame import rows_tab
 
-_OFFERED = 50  # The newest datasets, for mutating. Any other has the same page under its own tab.
+_MAX_OFFERED = 50  # The newest datasets, for mutating. Any other has the same page under its own tab.
 
 
 @require_http_methods(["GET", "POST"])
@@ -24,8 +24,8 @@ def people(request: UserRequest) -> HttpResponse:
     if form.is_valid():
         with shown_in_form(form):
             made = derive.make_people(request.user, form.cleaned_data["name"], form.recipe())
-            return _onward(request, made)
-    sources = usable_rows(request.user).only("name")[:_OFFERED]
+            return _show_made(request, made)
+    sources = usable_rows(request.user).only("name")[:_MAX_OFFERED]
     return render(request, "datasets/tools/people.html", {"form": form, "sources": sources})
 
 
@@ -35,11 +35,11 @@ def mutate(request: UserRequest, source: Dataset) -> Context | HttpResponse:
     if form.is_valid():
         with shown_in_form(form):
             made = derive.make_copies(request.user, form.cleaned_data["name"], source, form.recipe())
-            return _onward(request, [made])
+            return _show_made(request, [made])
     return {"form": form}
 
 
-def _onward(request: UserRequest, made: list[Dataset]) -> HttpResponse:
+def _show_made(request: UserRequest, made: list[Dataset]) -> HttpResponse:
     names = " and ".join(dataset.name for dataset in made)
     messages.success(
         request, f"The known matches go with {names}, so jobs and experiments will measure their accuracy."

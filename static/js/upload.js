@@ -24,7 +24,7 @@ function send(file) {
     form.elements.file.value = "";
   }
 
-  if (file.size > Number(form.dataset.mostBytes)) return fail(`${file.name} ${form.dataset.tooLarge}`);
+  if (file.size > Number(form.dataset.maxBytes)) return fail(`${file.name} ${form.dataset.tooLarge}`);
   const fields = new FormData(form);
   fields.set("file", file);
   const request = new XMLHttpRequest();

@@ -42,7 +42,7 @@ def test_a_check_that_fails_leaves_the_dataset_usable_and_can_be_tried_again(api
 
     at = f"datasets/{api.upload()['id']}"
     with monkeypatch.context() as patched:
-        patched.setattr("worker.quality_checks.check_table", refuse)
+        patched.setattr("worker.reading.check_table", refuse)
         assert api("POST", f"{at}/quality").items() >= {"status": "failed", "error": "Too much."}.items()
     assert api("GET", at)["status"] == "ready"
     assert api("POST", f"{at}/quality")["status"] == "checked"

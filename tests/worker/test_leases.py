@@ -97,10 +97,10 @@ def test_a_worker_that_no_message_reaches_ends_only_if_work_is_waiting(user, set
     settings.LEASE_SECONDS, exits = 0, []
     monkeypatch.setattr(os, "_exit", exits.append)
     process = Process("test")
-    process.end_if_deaf()
+    process.end_if_unreachable()
     assert exits == []
     inside.start("small")
-    process.end_if_deaf()
+    process.end_if_unreachable()
     assert exits == [1]
 
 
