@@ -18,6 +18,7 @@ _PER_DECOY = 1.15  # A decoy leads its rivals by a little less than a false best
 _SPARE_DECOYS = 1.5  # A band's count is uncertain by about so many, so that a short list proves nothing.
 _MIN_PROBABILITY, _MAX_PROBABILITY = 0.1, 0.97
 _COPY = 0.95
+_USUAL_TAIL = 0.3  # A lone record's candidate gains once fewer than this share of the decoys are as strong.
 _MIN_BOOST, _MAX_BOOST = 1e-3, 4  # The second is divided by the square of the share of free rows.
 
 
@@ -67,18 +68,40 @@ class Margins:
         return replace(self, boost=boost)
 
 
+def lookup_strengths(row: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+    """Return the strengths of the candidates of rows that are each looked up alone in a list.
+
+    Only the `row` has rivals then, so a strength is the similarity plus its weighted lead over those.
+    """
+    return similarity + _MARGIN_WEIGHT * _leads(row, similarity, row.max(initial=-1) + 1)
+
+
+def lookup_factors(strength: np.ndarray, decoys: np.ndarray) -> np.ndarray:
+    """Return the factor on the odds of candidates that have these `lookup_strengths`.
+
+    The ascending `decoys` are the best strengths that the list's own records find outside their entities.
+    With tail = the share of those that are at least as strong, the factor is max(1, 0.3 / tail)².
+    """
+    tail = (len(decoys) - decoys.searchsorted(strength) + _SPARE_DECOYS) / (len(decoys) + _SPARE_DECOYS)
+    return np.maximum(_USUAL_TAIL / tail, 1) ** 2
+
+
 def _mutual_bests(pairs: Pairs, similarity: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the places of the pairs that are the one best of both their rows, and their strengths.
 
     A strength is the similarity plus the weighted mean of the pair's leads over each row's second best.
     """
-    similarity, margin = similarity.astype(float), np.zeros(len(pairs))
-    for owner in (pairs.left, pairs.right):
-        best, second = np.zeros(rows), np.zeros(rows)
-        np.maximum.at(best, owner, similarity)
-        is_top = similarity == best[owner]
-        np.maximum.at(second, owner[~is_top], similarity[~is_top])
-        is_alone = np.bincount(owner[is_top], minlength=rows)[owner] == 1
-        margin += np.where(is_top & is_alone, (similarity - second[owner]) / 2, -np.inf)
-    places = np.flatnonzero(margin > 0)
-    return places, similarity[places] + _MARGIN_WEIGHT * margin[places]
+    similarity = similarity.astype(float)
+    left, right = _leads(pairs.left, similarity, rows), _leads(pairs.right, similarity, rows)
+    places = np.flatnonzero((left > 0) & (right > 0))
+    return places, similarity[places] + _MARGIN_WEIGHT * (left[places] / 2 + right[places] / 2)
+
+
+def _leads(row: np.ndarray, similarity: np.ndarray, rows: int) -> np.ndarray:
+    """Return each pair's similarity, less the greatest among the other pairs of its `row`."""
+    best, second = np.zeros(rows), np.zeros(rows)
+    np.maximum.at(best, row, similarity)
+    is_top = similarity == best[row]
+    np.maximum.at(second, row[~is_top], similarity[~is_top])
+    is_only_top = is_top & (np.bincount(row[is_top], minlength=rows)[row] == 1)
+    return similarity - np.where(is_only_top, second[row], best[row])

@@ -26,6 +26,7 @@ class Match:
     entity_id: str
     probability: float
     decision: str  # "link", "review" or "no link".
+    tied: bool  # Another entity fits about equally well, so the decision is "review".
     record: Record  # The entity's closest record, which the reasons are about.
     reasons: list[Reason]
     sentence: str

@@ -28,7 +28,11 @@ _OUTMATCHED = 1.25
 def is_worth_merging(state: State, rows: int) -> bool:
     """Return whether the list is a catalogue, and so many new rows are enough to weigh rivals among."""
     is_catalogue = bool(state.settings.fit) and state.model.fitted.model.layout.is_about_titles
-    return is_catalogue and rows >= max(MIN_TELLING_ROWS, _MERGED_SHARE * state.counters.fitted_records)
+    return is_catalogue and has_enough_rivals(state, rows)
+
+
+def has_enough_rivals(state: State, rows: int) -> bool:
+    return rows >= max(MIN_TELLING_ROWS, _MERGED_SHARE * state.counters.fitted_records)
 
 
 def best_partners(inputs: Inputs, spec: Spec, two: list[int], progress: Progress) -> tuple[Pairs, np.ndarray]:

@@ -73,7 +73,7 @@ def _strongest_links(state: State, records: Records) -> list[Link]:
     if count == 1:
         return []
     left, right = np.triu_indices(count, 1)
-    odds = state.model.scorer(state.model.unpacked(records.column("standard"))).odds(left, right)
+    odds = state.model.scorer(records.column("standard")).odds(left, right)
     same = Decisions.about(state, records).reviews(records, state.settings).having("same")
     costs = np.zeros((count, count))
     costs[left, right] = 1 + np.argsort(np.lexsort((-odds, ~same.contains(left, right))))
@@ -81,7 +81,7 @@ def _strongest_links(state: State, records: Records) -> list[Link]:
 
 
 def _links(state: State, records: Records, pairs: Sequence[Sequence[int]]) -> list[Link]:
-    scorer = state.model.scorer(state.model.unpacked(records.column("standard")))
+    scorer = state.model.scorer(records.column("standard"))
     left, right = np.array(pairs, np.int32).T.copy()
     outcomes, names = scorer.comparer.outcomes(left, right), records.names
     decisions, links = Decisions.about(state, records), []

@@ -1,55 +1,71 @@
 """Fitting a list's model to all its records, and grouping them, just as a job does."""
 
-from dataclasses import dataclass, replace
-from importlib.metadata import version
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
 from linkwright import pipeline
+from linkwright.assign.whole_rows import short_texts
 from linkwright.assign.within_source import seem_unique
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scope import Scope
+from linkwright.lists import records as stored
+from linkwright.lists import sql
+from linkwright.lists.bulk import insert_rows, rewriting
 from linkwright.lists.catalogues import with_best_partners
 from linkwright.lists.decisions import Decisions
-from linkwright.lists.grouping import Grouping
+from linkwright.lists.grouping import EMPTY, Grouping
 from linkwright.lists.key_index import KeyIndex, entries_of
 from linkwright.lists.lookup_keys import chosen_keys
 from linkwright.lists.mapping import MIN_TELLING_ROWS, by_headers, mapped
 from linkwright.lists.model import ListModel, Standardised
+from linkwright.lists.ranking import strengths
 from linkwright.lists.records import Records
 from linkwright.lists.rule_keys import rule_keys
 from linkwright.lists.settings import Settings
+from linkwright.lists.state import State
 from linkwright.models.mixture.fitted import FittedPipeline, model_fields
-from linkwright.progress import Progress
+from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
 from linkwright.schema.schema import Schema, read_columns
 from linkwright.sources.inputs import Inputs
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
 
-RELEASE = version("linkwright")
+_MAX_DECOYS = 2000
 
 
-@dataclass(frozen=True)
-class Fit:
-    settings: Settings  # With the columns that were chosen.
-    model: ListModel
-    grouping: Grouping  # Its records have their standard forms.
-    entries: np.ndarray  # Of the index of keys.
+def renew(state: State) -> None:
+    """Make the standard forms, the keys and the model afresh from the records' cells. No entity changes."""
+    records = stored.selected(state.connection, sql.records.select()).in_order(state.settings)
+    records = fit(state, records, SILENT, keep_columns=True).records
+    with rewriting(state.connection, sql.records):
+        insert_rows(state.connection, sql.records, records.table)
+    state.save()
 
 
-def fit(records: Records, settings: Settings, decisions: Decisions, progress: Progress) -> Fit:
-    """Fit to records that are `in_order`."""
+def fit(state: State, records: Records, progress: Progress, *, keep_columns: bool = False) -> Grouping:
+    """Fit a model to records that are `in_order`, and store it with the index of their keys.
+
+    Return the records with their standard forms, clustered by that model.
+    """
+    if not len(records):
+        state.store_model(None)
+        state.connection.execute(sql.buckets.delete())
+        return EMPTY
+    settings = state.settings
     progress.advance(0, "Looking at the columns")
-    if settings.chooses_columns:
+    if settings.chooses_columns and not keep_columns:
         settings = _with_columns_chosen(records, settings)
-    inputs = decisions.added_to(records.inputs(settings), records, settings)
+    inputs = Decisions.all(state).added_to(records.inputs(settings), records, settings)
     padded, rows = with_no_source_empty(inputs)
     result = pipeline.run(padded, settings.job_spec, progress.part(0.05, 0.8))
-    columns = result.spec.columns  # Their types and orders are now settled.
+    columns = result.spec.columns  # Their types and orders are now resolved.
     orders = result.spec.rule_date_orders
-    settings = settings.replace(spec=settings.spec.replace(columns=columns, rule_date_orders=orders))
+    state.settings = settings = settings.replace(
+        spec=settings.spec.replace(columns=columns, rule_date_orders=orders)
+    )
 
     progress.advance(0.8, "Indexing the records")
     described, prepared = result.scores.model, result.scores.prepared
@@ -59,27 +75,48 @@ def fit(records: Records, settings: Settings, decisions: Decisions, progress: Pr
     )
     prepared = prepared if padded is inputs else prepared.take(rows)
     fitted = FittedPipeline.of_fields(described, standard.fields, prepared)
-    bands = result.bands
     model = ListModel(
-        fitted,
-        [],
-        len(standard.rule_keys),
-        0,
-        bands.level,
-        bands.review_from,
-        _nearly_unique(result),
-        RELEASE,
+        fitted=fitted,
+        keys=chosen_keys(standard.fields),
+        rules=len(standard.rule_keys),
+        index_bits=0,
+        level=result.bands.level,
+        review_from=result.bands.review_from,
+        nearly_unique=_nearly_unique(result),
+        texts=short_texts(standard.fields),
+        decoys=[],
     )
-    model = replace(model, keys=chosen_keys(standard.fields))
     entries = entries_of(model.key_hashes(standard), records.numbers)
-    model = replace(model, index_bits=KeyIndex.bits_for(len(entries)))
+    state.model = replace(model, index_bits=KeyIndex.bits_for(len(entries)))
+    state.index.rebuild(entries)
+
     grouping = Grouping.of(records.having(standard=standard.packed()), result.decided)
     if fitted.model.layout.is_about_titles:
         grouping = replace(grouping, cluster=with_best_partners(result, progress.part(0.85, 1)))
     grouping = _of_real_rows(grouping, rows)
     if settings.unique == (True,):
         grouping = replace(grouping, cluster=np.arange(len(rows)), doubts=NO_PAIRS, probability=np.empty(0))
-    return Fit(settings, model, grouping, entries)
+    state.store_model(replace(state.model, decoys=_decoys(state, grouping)))
+    return grouping
+
+
+def _decoys(state: State, grouping: Grouping) -> list[float]:
+    """Return, for a sample of things, the strength of the best candidate outside each one's own cluster."""
+    records, cluster = grouping.records, grouping.cluster
+    if state.model.name_field is None:
+        return []
+    sample = np.linspace(0, len(records) - 1, min(len(records), _MAX_DECOYS), dtype=np.int64)
+    asking, numbers = state.candidates(records[sample])
+    pairs = Pairs(sample[asking], records.rows_of(numbers))
+    pairs = pairs[cluster[pairs.left] != cluster[pairs.right]]
+    best = np.zeros(len(records))
+    if len(pairs):
+        items, item = np.unique(pairs.left << 32 | cluster[pairs.right], return_inverse=True)
+        near, ends = np.unique(np.stack([pairs.left, pairs.right]), return_inverse=True)
+        scorer = state.model.scorer(records[near].column("standard"), anonymous_too=True)
+        row = items >> 32
+        np.maximum.at(best, row, strengths(state.model, scorer, Pairs(*ends.astype(np.int32)), item, row))
+    return np.sort(best[sample]).round(4).tolist()
 
 
 def _with_columns_chosen(records: Records, settings: Settings) -> Settings:
@@ -139,7 +176,9 @@ def _of_real_rows(grouping: Grouping, rows: np.ndarray) -> Grouping:
         for pairs in (grouping.doubts[is_real], grouping.reviewed)
     )
     cluster = np.unique(grouping.cluster[rows], return_inverse=True)[1]
-    return Grouping(grouping.records, cluster, doubts, grouping.probability[is_real], reviewed)
+    return Grouping(
+        grouping.records, cluster, doubts, grouping.probability[is_real], reviewed, grouping.is_unsure[rows]
+    )
 
 
 def _nearly_unique(result: Result) -> list[bool]:

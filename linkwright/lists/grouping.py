@@ -1,7 +1,7 @@
 """Some records with the clusters that they form, and the permanent id of each cluster."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,15 +9,16 @@ import pyarrow.compute as pc
 from sqlalchemy import Connection, func, select
 
 from linkwright.core.hashing import hash_rows
-from linkwright.core.pairs import Pairs, pair_keys
+from linkwright.core.pairs import NO_PAIRS, Pairs, pair_keys
 from linkwright.decide.classify import Decided
 from linkwright.decide.entity_ids import fresh_ids
-from linkwright.evaluate.costs import REVIEW
+from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.lists import sql
 from linkwright.lists.bulk import for_each
-from linkwright.lists.records import Records
+from linkwright.lists.records import NO_RECORDS, Records
 from linkwright.tables.cells import TEXT
 
+_SURE = 0.99  # A record with a rival entity has a lower probability of being in its own.
 _changes = sql.changes.c
 _FIRST_USE = (
     select(_changes.entity, func.min(_changes.cursor))
@@ -34,13 +35,26 @@ class Grouping:
     doubts: Pairs  # The pairs of rows that need a look,
     probability: np.ndarray  # and how likely each is a match.
     reviewed: Pairs  # The pairs that a reviewer has answered.
+    is_unsure: np.ndarray  # For each record, whether any of its links is less than sure.
 
     @classmethod
     def of(cls, records: Records, decided: Decided) -> "Grouping":
         is_open, is_answered = (decided.decision == REVIEW) & (decided.review < 0), decided.review >= 0
         doubts = Pairs(decided.left[is_open], decided.right[is_open])
         reviewed = Pairs.of(decided.left[is_answered], decided.right[is_answered])
-        return cls(records, decided.entity, doubts, decided.score[is_open], reviewed)
+        is_weak, is_unsure = (
+            (decided.decision == LINK) & (decided.score < _SURE),
+            np.zeros(len(decided.entity), bool),
+        )
+        is_unsure[decided.left[is_weak]] = is_unsure[decided.right[is_weak]] = True
+        return cls(records, decided.entity, doubts, decided.score[is_open], reviewed, is_unsure)
+
+    def with_doubts(self, more: Pairs, probability: np.ndarray) -> "Grouping":
+        doubts = Pairs(np.r_[self.doubts.left, more.left], np.r_[self.doubts.right, more.right])
+        return replace(self, doubts=doubts, probability=np.r_[self.probability, probability])
+
+
+EMPTY = Grouping(NO_RECORDS, np.empty(0, np.int32), NO_PAIRS, np.empty(0), NO_PAIRS, np.empty(0, bool))
 
 
 def permanent_ids(

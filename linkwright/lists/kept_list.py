@@ -1,8 +1,7 @@
 """`open_list`, and the `KeptList` that it returns. Each method is one transaction."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -34,7 +33,7 @@ from linkwright.lists.reader import Data, ListReader, as_table
 from linkwright.lists.records import checked_name, record_name
 from linkwright.lists.review import answer, answer_pattern, answer_sheet
 from linkwright.lists.source_columns import as_own_source
-from linkwright.lists.state import State, create_tables
+from linkwright.lists.state import create_tables
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
 from linkwright.sources.decisions import Decision, Verdict
@@ -220,8 +219,3 @@ class KeptList(ListReader):
 
     def _scrubbed(self, receipt: Receipt) -> Receipt:
         return replace(receipt, unreached=receipt.unreached + self._database.scrub())
-
-    @contextmanager
-    def _writing(self) -> Iterator[State]:
-        with self._database.writing() as connection:
-            yield State.read(connection)

@@ -15,6 +15,7 @@ from linkwright.core.pairs import ranges
 from linkwright.lists import sql
 from linkwright.lists.bulk import for_each, insert_rows, rewriting
 
+MAX_CANDIDATES = 20  # For each record.
 MAX_BLOCK = 200  # A key that more records share is kept for the earliest, so that no lookup is slow.
 _ENTRIES_PER_BUCKET = 100
 _MIN_BITS = 8

@@ -54,11 +54,9 @@ def load(
     _forget_replaced(state)
     insert_rows(state.connection, sql.replaced, changes.before.table)
     has_new_columns = settings.chooses_columns and not _has_layout(earlier, found.source.columns)
-    is_unsettled = (
-        has_new_columns or settings.spec.unique != earlier.spec.unique or writer.is_of_other_release
-    )
+    is_laid_out_anew = has_new_columns or settings.spec.unique != earlier.spec.unique
     is_due = writer.needs_refit(len(found)) or is_worth_merging(state, len(found.added))
-    writer.apply(changes, refit=is_unsettled or is_due, progress=progress)
+    writer.apply(changes, refit=is_laid_out_anew or is_due, progress=progress)
     after = replace(found, settings=state.settings, source=state.settings.source(name))
     return replace(report, columns=after.paired_columns, revision=writer.finish())
 

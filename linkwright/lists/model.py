@@ -49,7 +49,18 @@ class ListModel:
     level: float | None  # The cut-offs that fitting chose. With no level, nothing is linked.
     review_from: float | None
     nearly_unique: list[bool]  # For each source that it was fitted to.
-    release: str  # That of Linkwright. Another may standardise values differently.
+    # For margins, in a list of things: its `short_texts`, and the decoys' ascending strengths.
+    texts: list[int]
+    decoys: list[float]
+
+    @property
+    def name_field(self) -> int | None:
+        """The place of the field that names a thing, if its words have weights."""
+        fields = zip(self._empty_fields, self.fitted.statistics, strict=True)
+        return next(
+            (at for at, (field, own) in enumerate(fields) if field.role == "name" and own.idf is not None),
+            None,
+        )
 
     def standardised(self, inputs: Inputs, spec: Spec) -> Standardised:
         fields = model_fields(self.fitted.described, inputs, Schema(spec.columns))
@@ -69,12 +80,12 @@ class ListModel:
             [replace(empty, values=own.values, codes=own.codes) for empty, own in pairs], keys
         )
 
-    def scorer(self, rows: Standardised, *, anonymous_too: bool = False) -> Scorer:
-        """Return the rows' scorer. A row that could be anybody is blank in it, unless `anonymous_too`."""
+    def scorer(self, packed: pa.Array, *, anonymous_too: bool = False) -> Scorer:
+        """Return the scorer of packed rows. A row that could be anybody is blank, unless `anonymous_too`."""
         fitted = self._for_newcomers
-        return (replace(fitted, ignores_anonymous_rows=False) if anonymous_too else fitted).scorer(
-            rows.fields
-        )
+        if anonymous_too:
+            fitted = replace(fitted, ignores_anonymous_rows=False)
+        return fitted.scorer(self.unpacked(packed).fields)
 
     def key_hashes(self, rows: Standardised) -> np.ndarray:
         fields = [

@@ -1,11 +1,12 @@
-"""The methods of a list that change nothing. Each sees one committed state, and never waits."""
+"""The methods of a list that change nothing. Each sees one committed state, and waits only for a renewal."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Any, Self, TypeAlias
 
 import pyarrow as pa
+from sqlalchemy import Connection
 
 from linkwright.api.reading import FilePath, several, table_from
 from linkwright.errors import InputError
@@ -33,6 +34,7 @@ from linkwright.lists.answers import (
 from linkwright.lists.database import Database
 from linkwright.lists.differences import difference
 from linkwright.lists.exporting import OWN_TABLES, Export, table_names
+from linkwright.lists.fitting import renew
 from linkwright.lists.records import checked_name, record_name
 from linkwright.lists.redirects import last_id
 from linkwright.lists.result import ListResult
@@ -187,10 +189,25 @@ class ListReader:
         with self._reading() as state:
             return erasure.entity_of(state, record_name((source, id)))
 
+    def _reading(self) -> AbstractContextManager[State]:
+        return self._transaction(self._database.reading)
+
+    def _writing(self) -> AbstractContextManager[State]:
+        return self._transaction(self._database.writing)
+
     @contextmanager
-    def _reading(self) -> Iterator[State]:
-        with self._database.reading() as connection:
-            yield State.read(connection)
+    def _transaction(self, begin: Callable[[], AbstractContextManager[Connection]]) -> Iterator[State]:
+        """A list that another release stored is first renewed, in a transaction of its own."""
+        while True:
+            with begin() as connection:
+                state = State.read(connection)
+                if not state.is_outdated:
+                    yield state
+                    return
+            with self._database.writing() as connection:
+                state = State.read(connection)
+                if state.is_outdated:  # Unless another process has renewed it meanwhile.
+                    renew(state)
 
 
 def as_table(data: Data, id_column: str | None) -> Table:

@@ -90,6 +90,11 @@ class Records:
         return set(pc.unique(self.table["entity"]).to_pylist()) - {""}
 
     @property
+    def entity_numbers(self) -> np.ndarray:
+        """Each record's entity, numbered from 0 in the order of their first records."""
+        return self.column("entity").dictionary_encode().indices.to_numpy()
+
+    @property
     def by_source(self) -> dict[str, int]:
         return {each["values"]: each["counts"] for each in pc.value_counts(self.table["source"]).to_pylist()}
 
@@ -108,11 +113,11 @@ class Records:
         """Return each record once, source by source and then by number, as the rows of a job are."""
         if len(self) < 2:
             return self
-        keys = self._places(settings).astype(np.int64) << 32 | self.numbers
+        keys = self.sources(settings).astype(np.int64) << 32 | self.numbers
         return self if (keys[1:] > keys[:-1]).all() else self[np.unique(keys, return_index=True)[1]]
 
     def sizes(self, settings: Settings) -> np.ndarray:
-        return np.bincount(self._places(settings), minlength=len(settings.sources))
+        return np.bincount(self.sources(settings), minlength=len(settings.sources))
 
     def tables(self, settings: Settings) -> list[Table]:
         """Return each source's rows, of records that are `in_order`."""
@@ -138,7 +143,8 @@ class Records:
             found.append(Record(row["source"], row["id"], row["entity"], cells, values))
         return found
 
-    def _places(self, settings: Settings) -> np.ndarray:
+    def sources(self, settings: Settings) -> np.ndarray:
+        """Return the number of each record's source."""
         return pc.index_in(self.column("source"), pa.array(settings.names, TEXT)).to_numpy()
 
 

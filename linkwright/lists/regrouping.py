@@ -11,20 +11,19 @@ from linkwright.cluster.agglomerative import agglomerate
 from linkwright.cluster.expand import expand
 from linkwright.cluster.group_score import GroupScorer
 from linkwright.core.groups import Groups
-from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.core.pairs import Pairs
 from linkwright.core.scores import Scores
 from linkwright.decide.classify import Decided
 from linkwright.decide.constraints import overruled
 from linkwright.lists import records as stored
 from linkwright.lists.decisions import Decisions
-from linkwright.lists.grouping import Grouping
+from linkwright.lists.grouping import EMPTY, Grouping
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
 from linkwright.progress import SILENT
 from linkwright.rules.candidates import JobRules
 from linkwright.sources.inputs import Inputs
 
-MAX_CANDIDATES = 20  # For each record.
 _PLAUSIBLE = 1e-3  # The odds from which a candidate's entity is looked at.
 _MIN_KEPT = 0.01
 _MAX_PAIRS_PER_RECORD = 12  # A record is compared with at most so many others of its entity.
@@ -37,11 +36,11 @@ def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: se
     and nor is one that is to stay `whole`.
     """
     connection, settings = state.connection, state.settings
-    unsettled = {*entity_ids, *altered.entity_ids}
+    reopened = {*entity_ids, *altered.entity_ids}
     numbers, partners = likely_partners(state, altered)[:2]
-    records = altered + stored.of_entities(connection, unsettled)
+    records = altered + stored.of_entities(connection, reopened)
     records += stored.with_their_entities(connection, np.setdiff1d(partners, records.numbers))
-    unsettled -= whole
+    reopened -= whole
     while True:
         decisions = Decisions.about(state, records)
         joined = stored.named(connection, decisions.joined - set(records.names) if decisions.lines else ())
@@ -50,11 +49,11 @@ def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: se
         records += stored.with_their_entities(connection, joined.numbers)
     records = records.in_order(settings)
     if not len(records):
-        return Grouping(records, np.empty(0, np.int32), NO_PAIRS, np.empty(0), NO_PAIRS)
+        return EMPTY
 
     entities = records.column("entity").dictionary_encode()
     entity, ids = entities.indices.to_numpy(), entities.dictionary.to_pylist()
-    is_old, is_intact = np.array([(bool(each), bool(each) and each not in unsettled) for each in ids])[
+    is_old, is_intact = np.array([(bool(each), bool(each) and each not in reopened) for each in ids])[
         entity
     ].T
     groups, old_rows = Groups.of(entity), np.flatnonzero(is_old)
@@ -68,17 +67,13 @@ def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: se
 
 def likely_partners(state: State, records: Records) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the numbers of these records and of their plausible candidates, pair by pair, and the odds."""
-    model = state.model
-    hashes = model.key_hashes(model.unpacked(records.column("standard")))
-    rows, partners = state.index.lookup(hashes, MAX_CANDIDATES + 1)
-    is_other = partners != records.numbers[rows]
-    rows, partners = rows[is_other], partners[is_other]
+    rows, partners = state.candidates(records)
     if not len(rows):
         return rows, partners, np.empty(0)
     both = records + stored.numbered(state.connection, np.setdiff1d(partners, records.numbers))
     others = both.rows_of(partners)
     rows, partners, others = rows[others >= 0], partners[others >= 0], others[others >= 0]
-    odds = model.scorer(model.unpacked(both.column("standard"))).odds(rows, others)
+    odds = state.model.scorer(both.column("standard")).odds(rows, others)
     is_plausible = odds >= (0 if state.settings.spec.always_link else _PLAUSIBLE)
     return records.numbers[rows[is_plausible]], partners[is_plausible], odds[is_plausible]
 
@@ -88,7 +83,7 @@ def _decided(state: State, records: Records, inputs: Inputs, pairs: Pairs) -> De
     model, settings, scope = state.model, state.settings, inputs.scope
     cut_offs = {"level": model.level, "review_from": model.review_from}
     spec = settings.spec.model_copy(update=cut_offs | {"costs": None, "actions": (), "error_bounds": None})
-    scorer = model.scorer(model.unpacked(records.column("standard")))
+    scorer = model.scorer(records.column("standard"))
     pairs = pairs[scope.contains(pairs.left, pairs.right)]
     odds = JobRules.of(inputs, spec).ruled_odds(pairs, scorer.odds(pairs.left, pairs.right))
     nearly_unique = np.array([*model.nearly_unique, *[False] * settings.width][: settings.width])

@@ -93,7 +93,7 @@ def result_of(
     one, other = records.rows_of(one.astype(np.int64)), records.rows_of(other.astype(np.int64))
     pairs = Pairs.of(np.r_[within[0], one], np.r_[within[1], other])
 
-    scorer = model.scorer(model.unpacked(records.column("standard")))
+    scorer = model.scorer(records.column("standard"))
     outcomes = scorer.comparer.outcomes(pairs.left, pairs.right)
     probability = 1 - 1 / (1 + scorer.model.pair_odds(outcomes, pairs.left, pairs.right, scorer.bins))
     is_link = entity[pairs.left] == entity[pairs.right]

@@ -158,6 +158,7 @@ class Counters(BaseModel):
     last_ids: dict[str, int] = {}  # For each source with no id column, the highest number that was given.
     records: dict[str, int] = {}
     entities: int = 0
+    standardiser: str = ""  # The `STANDARDISER` that made the standard forms, the keys and the model.
     fitted_records: int = 0
     changed_since_fit: int = 0
     last_load: str = ""  # A `LastLoad` as JSON, which is seldom read.

@@ -24,7 +24,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import NullType
 
-FORMAT = 1  # Of all that a list stores.
+FORMAT = 2  # Of all that a list stores. Format 1 has the same tables, and a model that must be renewed.
 metadata = MetaData()
 
 

@@ -1,17 +1,23 @@
 """A list as one transaction sees it."""
 
 import secrets
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from importlib.metadata import version
 
+import numpy as np
 from sqlalchemy import Connection, select
 
 from linkwright.errors import InputError
 from linkwright.lists import sql
-from linkwright.lists.key_index import KeyIndex
+from linkwright.lists.key_index import MAX_CANDIDATES, KeyIndex
 from linkwright.lists.model import ListModel
+from linkwright.lists.records import Records
 from linkwright.lists.settings import Counters, Settings
 
+# All that decides a value's standard form. A list that another made is renewed before it is used.
+STANDARDISER = f"{version('linkwright')} {version('phonenumberslite')} {unicodedata.unidata_version}"
 _READ = select(sql.state.c.format, sql.state.c.settings, sql.state.c.counters)
 _MAX_MODELS = 16  # So many stay in memory.
 _models: dict[str, ListModel] = {}
@@ -31,7 +37,11 @@ class State:
 
     def save(self) -> None:
         texts = {"settings": self.settings.model_dump_json(), "counters": self.counters.model_dump_json()}
-        self.connection.execute(sql.state.update(), texts)
+        self.connection.execute(sql.state.update(), {"format": sql.FORMAT, **texts})
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.settings.fit) and self.counters.standardiser != STANDARDISER
 
     @cached_property
     def model(self) -> ListModel:
@@ -48,12 +58,19 @@ class State:
     def index(self) -> KeyIndex:
         return KeyIndex(self.connection, self.model.index_bits)
 
+    def candidates(self, records: Records) -> tuple[np.ndarray, np.ndarray]:
+        """Return, pair by pair, the row of one of these standardised records and a candidate's number."""
+        hashes = self.model.key_hashes(self.model.unpacked(records.column("standard")))
+        rows, numbers = self.index.lookup(hashes, MAX_CANDIDATES + 1)
+        is_other = numbers != records.numbers[rows]
+        return rows[is_other], numbers[is_other]
+
     def store_model(self, model: ListModel | None) -> None:
         self.connection.execute(sql.models.delete())
         self.settings = self.settings.replace(fit=secrets.token_hex(8) if model else "")
         if model:
             self.connection.execute(sql.models.insert(), {"fit": self.settings.fit, "data": model.to_bytes()})
-            self.model = model
+            self.model, self.counters.standardiser = model, STANDARDISER
 
 
 @lru_cache(_MAX_MODELS)
@@ -62,7 +79,7 @@ def _settings(stored: str) -> Settings:
 
 
 def check_format(stored_format: object) -> None:
-    if stored_format != sql.FORMAT:
+    if stored_format not in range(1, sql.FORMAT + 1):
         raise InputError("This list was stored by a later release of Linkwright. Upgrade to open it.")
 
 

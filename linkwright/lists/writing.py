@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
@@ -12,19 +12,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import bindparam
 
-from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.core.pairs import Pairs
 from linkwright.core.threads import on_this_thread
 from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import Revision
 from linkwright.lists.bulk import for_each, insert_rows, rewriting
 from linkwright.lists.catalogues import with_titles_kept
-from linkwright.lists.decisions import Decisions
-from linkwright.lists.fitting import RELEASE, fit
+from linkwright.lists.fitting import fit
 from linkwright.lists.grouping import Grouping, main_clusters, open_doubts, permanent_ids
 from linkwright.lists.key_index import entries_of
 from linkwright.lists.records import NO_RECORDS, Records, storable
 from linkwright.lists.regrouping import regroup
+from linkwright.lists.rivals import with_rivals_weighed
 from linkwright.lists.state import State
 from linkwright.progress import SILENT, Progress
 from linkwright.tables.cells import TEXT, text
@@ -81,10 +81,6 @@ class Writer:
         is_due = counters.changed_since_fit + altered >= share * counters.fitted_records
         return is_due or not self.state.settings.fit
 
-    @property
-    def is_of_other_release(self) -> bool:
-        return bool(self.state.settings.fit) and self.state.model.release != RELEASE
-
     def apply(self, changes: RecordChanges, *, refit: bool = False, progress: Progress = SILENT) -> None:
         state, before, after = self.state, changes.before, changes.after
         if refit:
@@ -136,15 +132,9 @@ class Writer:
         progress.advance(0, "Reading the list")
         kept = stored.selected(connection, sql.records.select()).without(changes.before)
         records = (kept + changes.after).in_order(state.settings)
-        if len(records):
-            fitted = fit(records, state.settings, Decisions.all(state), progress.part(0.05, 0.75))
-            state.settings, grouping = fitted.settings, fitted.grouping
-            state.store_model(fitted.model)
-            state.index.rebuild(fitted.entries)
-        else:
-            grouping = Grouping(records, np.empty(0, np.int32), NO_PAIRS, np.empty(0), NO_PAIRS)
-            state.store_model(None)
-            connection.execute(sql.buckets.delete())
+        grouping = fit(state, records, progress.part(0.05, 0.75))
+        if len(kept) and changes.placed is None:  # A first fit gives just the entities of a job.
+            grouping = with_rivals_weighed(state, grouping, changes.after.numbers, is_refit=True)
         progress.advance(0.8, "Storing the list")
         entity_ids = self._entity_ids(grouping, changes)
         with rewriting(connection, sql.records):
@@ -164,7 +154,10 @@ class Writer:
         touched = before.entity_ids | (changes.placed or NO_RECORDS).entity_ids
         self.drop_doubts(np.r_[before.numbers, altered.numbers])
         whole = with_titles_kept(state, before, after) - changes.reconsidered.entity_ids
-        grouping = self._with_stored_doubts(regroup(state, altered, touched, whole))
+        grouping = regroup(state, altered, touched, whole)
+        if changes.placed is None:
+            grouping = with_rivals_weighed(state, grouping, altered.numbers, is_refit=False)
+        grouping = self._with_stored_doubts(grouping)
         records, entity_ids = grouping.records, self._entity_ids(grouping, changes)
         moved = np.flatnonzero(pc.not_equal(entity_ids, records.column("entity")))
         if len(moved):
@@ -198,11 +191,7 @@ class Writer:
             return grouping
         self.state.connection.execute(_DROP_DOUBT, [{"from": row.one, "to": row.other} for row in old])
         one, other, probability = map(np.array, zip(*old, strict=True))
-        doubts = Pairs(
-            np.r_[grouping.doubts.left, records.rows_of(one)],
-            np.r_[grouping.doubts.right, records.rows_of(other)],
-        )
-        return replace(grouping, doubts=doubts, probability=np.r_[grouping.probability, probability])
+        return grouping.with_doubts(Pairs(records.rows_of(one), records.rows_of(other)), probability)
 
     def _entity_ids(self, grouping: Grouping, changes: RecordChanges) -> pa.Array:
         records, placed = grouping.records, changes.placed

@@ -36,6 +36,7 @@ class Match(Schema):
     entity_id: str
     probability: float
     decision: str = Field(description="link, review or no link, by the list's own levels.")
+    tied: bool = Field(description="Another entity fits about equally well, so the decision is review.")
     record: ListRecord = Field(description="The entity's closest record.")
     sentence: str
     reasons: list[Step]

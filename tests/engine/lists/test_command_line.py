@@ -34,7 +34,7 @@ def test_a_list_is_loaded_matched_exported_and_erased(tmp_path):
     matches, entities, merged, retired = (
         pd.read_csv(out / f"{name}.csv") for name in ("matches", "entities", "merged", "retired")
     )
-    assert list(matches) == ["id", "entity_id", "probability", "decision"]
+    assert list(matches) == ["id", "entity_id", "probability", "decision", "tied_with"]
     assert list(entities) == ["source", "id", "entity_id"]
     assert set(entities.source) == {"crm"}
     assert matches.entity_id.tolist() == entities.entity_id[:100].tolist()

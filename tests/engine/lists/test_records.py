@@ -51,7 +51,7 @@ def test_a_file_is_matched_as_its_records_are(kept):
         columns={"surname": "Last name"}
     )
     lines = kept.match_table(rows, id="id").to_pylist()
-    assert lines.pop() == {"id": "ann", "entity_id": "", "probability": 0, "decision": "no link"}
+    assert list(lines.pop().values()) == ["ann", "", 0, "no link", ""]
     for line, record in zip(lines, rows.to_dict("records"), strict=False):
         assert line["entity_id"] == kept.record("crm", line["id"]).entity_id
         assert line["probability"] == pytest.approx(kept.match(record)[0].probability, abs=1e-6)
