@@ -17,6 +17,7 @@ _ID_NAME = re.compile(r"(rec|record|row|unique|entity|u)?id")
 _ID_ENDING = re.compile(r"(?i:(\b|_)(id|no|nr))$|[a-z]I[Dd]$")
 _CODE = re.compile(r"[^\s@]*\d[^\s@]*")  # One word with a digit in it, and no e-mail address.
 _CODES_TESTED = 200
+_MIN_DISTINCT = 0.8  # Of the rows. A column with fewer values was never meant for their ids.
 
 
 def id_columns(dataset: Dataset) -> list[str]:
@@ -39,6 +40,34 @@ def likely_id(dataset: Dataset, *, first_is_evidence: bool = False) -> str | Non
     if first_is_evidence or len(dataset.columns) == 1:
         return None
     return first if _starts_with_codes(dataset) else None
+
+
+def why_not_id(dataset: Dataset, name: str) -> str:
+    """Return a sentence that says why a column can't be the id, or "" if it can."""
+    column = next((each for each in dataset.profile if name_key(each["name"]) == name_key(name)), None)
+    if column is None:
+        fault = "there is no such column"
+    elif column["distinct"] < column["filled"]:
+        value, count = column["commonest"][0]
+        fault = f"{count:,} rows have the value “{value[:60]}”"
+    elif empty := dataset.rows - column["filled"]:
+        fault = f"it is empty in {empty:,} row{'s' * (empty != 1)}"
+    else:
+        return ""
+    return f"{name} can’t be the id of {dataset.name}, because {fault}."
+
+
+def why_no_likely_id(dataset: Dataset) -> str:
+    """Return why a column that looks like the id can't be it, or "" if there is no such column."""
+    for place, column in enumerate(dataset.profile):
+        name = column["name"]
+        if column["distinct"] < _MIN_DISTINCT * dataset.rows:
+            continue
+        if _ID_NAME.fullmatch(name_key(name)) or (
+            place == 0 and (_ID_ENDING.search(name) or _starts_with_codes(dataset))
+        ):
+            return why_not_id(dataset, name)
+    return ""
 
 
 def _starts_with_codes(dataset: Dataset) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from django import forms
 
-from datasets.services.inference import id_columns, with_id_columns
+from datasets.models import Dataset
+from datasets.services.inference import id_columns, why_no_likely_id, why_not_id, with_id_columns
 from jobs.forms.fields import menu
 from jobs.services.setup import Setup
 from jobs.wizard import suggestion
@@ -16,6 +17,14 @@ from linkwright.errors import InputError
 from linkwright.spec import Column, SourceColumn
 
 _DUPLICATES = {"": "Work it out", "unique": "None: each row is different", "has_duplicates": "It has some"}
+
+
+def _id_menu(dataset: Dataset, chosen: str | None) -> forms.Field:
+    """Offer the columns that can be ids. A chosen one that can't stays, so that it isn't dropped unseen."""
+    names = list(dict.fromkeys(filter(None, [*id_columns(dataset), chosen])))
+    choices = [("", "Its row number"), *((name, name) for name in names)]
+    hint = why_not_id(dataset, chosen) if chosen else why_no_likely_id(dataset)
+    return menu(f"A row of {dataset.name} is known by", choices, chosen, hint)
 
 
 class Columns(Step):
@@ -38,10 +47,7 @@ class Columns(Step):
         proposals = [] if self.places else suggestion.proposals(setup, spec, self._own_choice)
         self.lines = [Line(self, number, *proposal) for number, proposal in enumerate(proposals)]
         for source, (letter, dataset) in enumerate(zip(self.letters, setup.sources, strict=True)):
-            ids = [("", "Its row number"), *((name, name) for name in id_columns(dataset))]
-            self.fields[f"id_{letter}"] = menu(
-                f"A row of {dataset.name} is known by", ids, spec.id_of(source)
-            )
+            self.fields[f"id_{letter}"] = _id_menu(dataset, spec.id_of(source))
             self.fields[f"join_{letter}"] = forms.MultipleChoiceField(
                 label=dataset.name, choices=[(name, name) for name in dataset.columns], required=False
             )
@@ -90,6 +96,9 @@ class Columns(Step):
         if not columns:
             raise InputError("Tick at least one column to compare.")
         ids = [answers[field.name] for field in self.ids]
+        for dataset, name in zip(self.setup.sources, ids, strict=True):
+            if name and (fault := why_not_id(dataset, name)):
+                raise InputError(f"{fault} Choose another id, or mend the file.")
         spec = with_id_columns(self.setup.spec.replace(columns=columns), ids)
         if self.duplicates:
             said = {letter: answers[f"duplicates_{letter}"] for letter in self.letters}

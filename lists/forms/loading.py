@@ -7,7 +7,7 @@ from django import forms
 from django.http import QueryDict
 
 from datasets.models import Dataset
-from datasets.services.inference import id_columns, likely_id
+from datasets.services.inference import id_columns, likely_id, why_no_likely_id
 from linkwright.errors import InputError
 from linkwright.lists import ListInfo, SourceInfo
 from linkwright.tables.table import name_key
@@ -49,7 +49,8 @@ class LoadForm(forms.Form):
         )
         self.fields["id"] = forms.ChoiceField(
             label="A row is known by",
-            help_text="With an id, a row that is edited later is seen to be the same row.",
+            help_text="With an id, a row that is edited later is seen to be the same row. "
+            + why_no_likely_id(dataset),
             choices=[("", "No id: all its values"), *((name, name) for name in id_columns(dataset))],
             initial=likely_id(dataset),
             required=False,

@@ -186,3 +186,25 @@ def test_the_columns_step_warns_of_stand_ins_and_of_an_assumed_date_order_and_ta
     wizard.send(**{f"{born}-date_order": "month-first", f"{phone}-kind": "identifier"})
     chosen = [(column.kind, column.date_order) for column in Job.objects.get().spec.columns]
     assert chosen == [("surname", None), ("birth_date", "month-first"), ("identifier", None)]
+
+
+PRODUCTS = "sku,title\n" + "".join(f"K-{number},Lamp of {number} watts\n" for number in [*range(10, 20), 17])
+REPEATED_SKU = "sku can’t be the id of shop.csv, because 2 rows have the value “K-17”."
+
+
+def test_the_columns_step_says_why_a_likely_id_is_not_offered(client, dataset_of):
+    wizard = Wizard(client).send(kind="dedupe").send(dataset=dataset_of(PRODUCTS, "shop.csv").pk).send()
+    assert not wizard.form["id_a"].value()
+    assert REPEATED_SKU in wizard.page.text
+
+
+def test_a_chosen_id_with_a_repeated_value_is_refused_and_not_dropped(client, dataset_of):
+    wizard = Wizard(client).send(kind="dedupe").send(dataset=dataset_of(PRODUCTS, "shop.csv").pk).send()
+    job = Job.objects.get()
+    job.spec_json["id_a"] = "sku"
+    job.save()
+    wizard.page = client.get(wizard.page.wsgi_request.get_full_path())
+    assert '<option value="sku" selected>' in wizard.page.text
+    assert wizard.send().slug == "columns"
+    assert wizard.form.non_field_errors() == [f"{REPEATED_SKU} Choose another id, or mend the file."]
+    assert wizard.send(id_a="").slug == "review"
