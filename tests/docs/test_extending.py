@@ -12,6 +12,8 @@ from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
 from linkwright.schema import COLUMN_TYPES
 from tests.docs.manual import blocks
+from tests.engine.schema.lists import between, invented
+from tests.jobs.test_wizard import Wizard
 
 COLUMN_TYPE, METRIC, BLOCKER, METHOD = blocks("contributing/extending.md", "python")
 NAMES = pd.DataFrame({"name": ["Marta", "Martin", "Maria"], "town": ["Ely", "Ely", "Ely"]})
@@ -56,6 +58,64 @@ def test_a_column_type_is_recognised_standardised_and_compared(add_module, heade
     job = linkwright.link(pd.DataFrame({"name": [*drivers, "Ann Cole"], header: [*plates, "ab12-cd0"]}))
     assert linked(job) == [["1", "9"]]
     assert job.table("linked")[header].tolist() == ["same plate"]
+
+
+def drivers(rows=60):
+    """People whose plates have an O, and the first 20 again with nothing to go by but a retyped plate."""
+    known = invented(
+        rows,
+        name=lambda fake: fake.name(),
+        plate=lambda fake: fake.bothify("??%% ??O").upper(),
+        fine=between(1, 9),
+    )
+    return known, known[:20].assign(name="", plate=known.plate[:20].map(retyped))
+
+
+def retyped(plate):
+    return plate.replace(" ", "-").replace("O", "0").lower()
+
+
+def test_a_column_type_is_a_blocking_key(add_module):
+    add_module(COLUMN_TYPES, COLUMN_TYPE)
+    job = linkwright.link(pd.concat(drivers(3000)), columns=["name", "plate"], keep_from=0.1)
+    counts, found = job.summary["counts"], job.links[job.links.name == "missing"]
+    assert counts["comparisons"] < counts["possible_pairs"] / 10
+    assert set(zip(found.id_a, found.id_b, strict=True)) == {(str(n), str(3000 + n)) for n in range(1, 21)}
+
+
+def test_the_spellings_of_a_column_type_merge_into_one_value(add_module):
+    add_module(COLUMN_TYPES, COLUMN_TYPE)
+    known, again = drivers()
+    rows = pd.concat([known, again.assign(name=known.name[:20])])
+    merged = linkwright.link(rows, merge_rules={"plate": "keep-all"}).merged
+    assert sorted(merged.plate.map(retyped)) == sorted(known.plate.map(retyped))
+
+
+def test_a_column_type_is_kept_in_a_saved_model(add_module, tmp_path):
+    add_module(COLUMN_TYPES, COLUMN_TYPE)
+    known, again = drivers()
+    linkwright.link(known, again).save_model(tmp_path / "model.json")
+    job = linkwright.link(known, again[5:], model=tmp_path / "model.json")
+    assert sorted((int(a), int(b)) for a, b in linked(job)) == [(row + 5, row) for row in range(1, 16)]
+    assert set(job.table("linked").plate) == {"same plate"}
+
+
+def test_a_list_finds_a_record_by_a_column_type(add_module, tmp_path):
+    add_module(COLUMN_TYPES, COLUMN_TYPE)
+    known, again = drivers(600)
+    kept = linkwright.open_list(tmp_path / "drivers")
+    kept.load("fleet", pd.concat([known, again], ignore_index=True).reset_index(), id="index")
+    best = kept.match({"Registration": retyped(known.plate[33])})[0]
+    assert best.record.id == "33"
+    assert best.probability > 0.9
+
+
+def test_the_wizard_offers_a_column_type(add_module, signed_in, user, dataset_of):
+    add_module(COLUMN_TYPES, COLUMN_TYPE)
+    dataset = dataset_of(pd.concat(drivers()).to_csv(index=False))
+    wizard = Wizard(signed_in(user)).send(kind="dedupe").send(dataset=dataset.pk).send()
+    assert '<option value="number_plate" selected>Vehicle registration</option>' in wizard.page.text
+    assert wizard.send().slug == "review"
 
 
 def test_a_metric_takes_its_parameter(add_module):
