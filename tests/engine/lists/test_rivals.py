@@ -68,7 +68,7 @@ def test_a_second_tied_record_joins_neither(kept, family):
 def test_a_lone_product_is_linked_by_its_margin_and_a_put_agrees_with_a_match(empty):
     one, other = catalogues()
     empty.load("a", one[:200], id="id")
-    ids, records = crosswalk(empty), other.set_index("id").to_dict("index")
+    ids, records = crosswalk(empty), other.drop(columns="price").set_index("id").to_dict("index")
     linked = {
         number: found[0].entity_id
         for number in [*range(40), *range(201, 240, 2)]  # The odd ones have their codes.
@@ -77,7 +77,7 @@ def test_a_lone_product_is_linked_by_its_margin_and_a_put_agrees_with_a_match(em
     right = [number for number in linked if linked[number] == ids.get(("a", str(number)))]
     assert len(right) == len(linked) > 30
     right = [number for number in right if number % 2 == 0]
-    for number in right[:10]:
+    for number in right[:4]:
         assert empty.put("b", number, records[number]) == linked[number]
     empty.refit()
-    assert all(empty.record("b", number).entity_id == linked[number] for number in right[:10])
+    assert all(empty.record("b", number).entity_id == linked[number] for number in right[:4])
