@@ -17,7 +17,7 @@ from linkwright.geocoding.reference import point_columns
 from linkwright.synth.mutate import Group, check_groups
 from linkwright.synth.people import MAX_DUPLICATES
 from linkwright.tables import slices
-from linkwright.transform.settling import BatchReader, keeps_column
+from linkwright.transform.fitting import BatchReader, keeps_column
 from linkwright.transform.steps import reshape
 
 _BYTES_A_ROW = 100  # Of invented people. It only says which worker may take the task.

@@ -21,7 +21,7 @@ from datasets.services.recipes import Preparation
 from datasets.views.frame import rows_tab
 from linkwright.errors import InputError
 from linkwright.tables.table import Table
-from linkwright.transform.settling import fitted_steps
+from linkwright.transform.fitting import fitted_steps
 from linkwright.transform.steps import MAX_STEPS, reshape
 
 _SHOWN = 8  # Rows of the preview.

@@ -1,10 +1,12 @@
 """Each text's nearest texts by TF-IDF, found through its rarest words and trigrams."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numba import njit
 
+from linkwright.core.groups import Groups
 from linkwright.core.instructions import prefetch
 from linkwright.core.pairs import pair_keys
 from linkwright.core.partitions import partitioned
@@ -24,44 +26,27 @@ def nearest_pairs(field: Field, scope: Scope, nearest: int) -> Iterator[np.ndarr
     """Yield the keys of the pairs of rows whose texts are among each other's `nearest`."""
     assert field.vectors is not None
     # More than two sources are searched as one, or the searches would grow as the square of their number.
-    is_pooled, every_row = len(scope.sizes) != 2, np.arange(scope.rows)
-    pools, within = ([every_row], (True,)) if is_pooled else (scope.split(every_row), scope.within)
-    indexed = [(rows, *_rows_by_text(field, rows)) for rows in pools]
-    searches = [
-        (x, y) for x, inside in zip(indexed, within, strict=True) for y in indexed if inside or x is not y
-    ]
-    for (own, texts, rows), (_, other_texts, other_rows) in searches:
-        if len(texts) and len(other_texts):
-            yield _with_equal_texts(field.codes, own, other_texts, other_rows)
-            x, y = _search(field.vectors, texts, other_texts, nearest)
-            for slot in range(_ROWS_PER_TEXT):
-                one = rows[x, slot]
-                x, y, one = x[one >= 0], y[one >= 0], one[one >= 0]
-                for other in other_rows.T:
-                    is_pair = (other[y] >= 0) & (one != other[y])
-                    yield pair_keys(one[is_pair], other[y[is_pair]])
+    pools, searches = np.zeros(scope.rows, np.int32), [(0, 0)]
+    if len(scope.sizes) == 2:
+        pools = scope.source.astype(np.int32)
+        searches = [(0, 1), (1, 0), *((pool, pool) for pool in (0, 1) if scope.within[pool])]
+    # Group `pool * size + code` has the first few rows of a pool that hold a text.
+    size = field.size
+    groups = Groups.of(pools * size + field.codes, 2 * size)
+    groups = replace(groups, sizes=np.minimum(groups.sizes, _ROWS_PER_TEXT))
+    texts = [np.flatnonzero(sizes[1:]).astype(np.int32) + 1 for sizes in groups.sizes.reshape(2, size)]
+    for own, other in searches:
+        if len(texts[own]) and len(texts[other]):
+            x, y = _search(field.vectors, texts[own], texts[other], nearest)
+            yield _pairs(groups, own * size + texts[own][x], other * size + texts[other][y])
+            # Every row is also paired with the first rows that have its very text.
+            rows = np.flatnonzero((pools == own) & field.filled)
+            yield _pairs(groups.with_singletons(), 2 * size + rows, other * size + field.codes[rows])
 
 
-def _with_equal_texts(
-    codes: np.ndarray, rows: np.ndarray, texts: np.ndarray, first_rows: np.ndarray
-) -> np.ndarray:
-    """Pair each of the rows with the first rows that have its very text."""
-    place = np.full(codes.max() + 1, -1, np.int32)
-    place[texts] = np.arange(len(texts))
-    rows = rows[place[codes[rows]] >= 0]
-    one, other = np.broadcast_arrays(rows[:, None], first_rows[place[codes[rows]]])
-    is_pair = (other >= 0) & (one != other)
-    return pair_keys(one[is_pair], other[is_pair])
-
-
-def _rows_by_text(field: Field, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the distinct texts of these rows, and the first few rows of each, padded with -1."""
-    rows = rows[field.codes[rows] > 0]
-    rows = rows[np.argsort(field.codes[rows], kind="stable")]
-    texts, first, counts = np.unique(field.codes[rows], return_index=True, return_counts=True)
-    slots = np.arange(_ROWS_PER_TEXT)
-    places = np.minimum(first[:, None] + slots, len(rows) - 1)
-    return texts, np.where(slots < counts[:, None], rows[places], -1)
+def _pairs(groups: Groups, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    left, right, _ = groups.cross(one, other)
+    return pair_keys(left, right)[left != right]
 
 
 def _search(

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.core.partitions import partitioned
 from linkwright.core.scope import Scope
@@ -56,34 +57,27 @@ class Candidates:
 
 def _draw(codes: np.ndarray, wanted: int, scope: Scope) -> tuple[np.ndarray, float]:
     """Return keys of pairs in scope with equal codes, and how often each such pair is expected among them."""
-    rows, first, before = _earlier_partners(codes, scope.source, np.array(scope.within))
+    by_code = Groups.of(codes)
+    before = _earlier_partners(codes, len(by_code.sizes), scope.source, np.array(scope.within))
     total = int(before[-1])
     if total <= wanted:
         picks = np.arange(total)
     else:
         picks = np.sort(np.random.default_rng(total).integers(total, size=wanted))
     right = np.searchsorted(before, picks, "right") - 1
-    left = rows[first[codes[right]] + picks - before[right]]
+    left = by_code.members[by_code.starts[codes[right]] + picks - before[right]]
     return pair_keys(left, right), len(picks) / max(total, 1)
 
 
 @njit(cache=True, nogil=True)
-def _earlier_partners(
-    codes: np.ndarray, source: np.ndarray, within: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the rows sorted by code, where each code starts, and a running count of earlier partners."""
-    first = np.zeros(codes.max() + 2, np.int64)
-    for code in codes:
-        first[code + 1] += 1
-    for code in range(1, len(first)):
-        first[code] += first[code - 1]
-    seen, in_earlier_sources = np.zeros(len(first), np.int32), np.zeros(len(first), np.int32)
-    rows, before = np.empty(len(codes), np.int32), np.zeros(len(codes) + 1, np.int64)
+def _earlier_partners(codes: np.ndarray, size: int, source: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """Return a running count, from 0, of each row's earlier partners in scope. The codes are below `size`."""
+    seen, in_earlier_sources = np.zeros(size, np.int32), np.zeros(size, np.int32)
+    before = np.zeros(len(codes) + 1, np.int64)
     for row, code in enumerate(codes):
         if row and source[row] != source[row - 1]:
             in_earlier_sources = seen.copy()
-        rows[first[code] + seen[code]] = row
         partners = seen[code] if within[source[row]] else in_earlier_sources[code]
         before[row + 1] = before[row] + (partners if code else 0)
         seen[code] += 1
-    return rows, first, before
+    return before

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numba import njit
 
 from linkwright.core.artifacts import Arrays
+from linkwright.core.groups import Groups
 from linkwright.core.instructions import inner
 from linkwright.core.pairs import ranges
 from linkwright.core.threads import slices, stop_if_cancelled
@@ -99,8 +100,10 @@ class TokenComparer(Comparer):
         if np.sum((holders[common] / len(right)) ** 2) < _MIN_COMMON_PRODUCTS:
             common = common[:0]
         holders[common] = 0
-        firsts = np.r_[0, holders.cumsum()]
-        index = firsts, *_inverted(tokens[places], weights[places], owners, firsts)
+        # The inverted index of the other tokens: token t has its entries from `firsts[t]` to `firsts[t + 1]`.
+        rare = np.flatnonzero(holders[tokens[places]])
+        by_token = rare[Groups.of(tokens[places[rare]]).members]
+        index = np.r_[0, holders.cumsum()], weights[places[by_token]], owners[by_token].astype(np.uint32)
 
         theirs, strips = self._dense(right, common).T, []
         for strip in slices(len(left), _STRIP_ROWS if len(common) else len(left)):
@@ -149,20 +152,6 @@ def _products(
 
 
 @njit(cache=True, nogil=True)
-def _inverted(
-    tokens: np.ndarray, weights: np.ndarray, owners: np.ndarray, firsts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the weights and owners by token. Token t fills `firsts[t] : firsts[t + 1]`, or is left out."""
-    sorted_weights, sorted_owners = np.empty(firsts[-1]), np.empty(firsts[-1], np.uint32)
-    free = firsts.copy()
-    for entry, token in enumerate(tokens):
-        if free[token] < firsts[token + 1]:
-            sorted_weights[free[token]], sorted_owners[free[token]] = weights[entry], owners[entry]
-            free[token] += 1
-    return sorted_weights, sorted_owners
-
-
-@njit(cache=True, nogil=True)
 def _reaching(
     tokens: np.ndarray,
     weights: np.ndarray,
@@ -177,8 +166,8 @@ def _reaching(
 ) -> np.ndarray:
     """Return packed bits of where `dot(i, j) >= needed[j] + per_token * tokens(i)`.
 
-    `firsts` and the `index_` arrays are the right values `_inverted`. `dense[i, j]` is the product over the
-    tokens that they leave out, and is empty if there are none.
+    `firsts` and the `index_` arrays are the right values' inverted index. `dense[i, j]` is the product over
+    the tokens that it leaves out, and is empty if there are none.
     """
     words = (len(needed) + 63) // 64
     bits, zeros, least = np.zeros((len(left), words), np.uint64), np.zeros(len(needed)), needed.min()

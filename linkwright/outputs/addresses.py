@@ -22,7 +22,7 @@ from linkwright.outputs.columns import TypedColumn, TypedColumns, standard_forms
 from linkwright.schema import type_meaning
 from linkwright.schema.meanings import ADDRESS_PARTS, Meaning
 from linkwright.tables.cells import blanks, concatenated, is_filled
-from linkwright.text.address_parser import PART_MARK
+from linkwright.text.address_parser import standard_part
 from linkwright.text.addresses import ENGLISH_STREET_TYPES
 from linkwright.text.folding import fill_blanks
 from linkwright.text.patterns import matching
@@ -174,9 +174,10 @@ def _read(columns: list[TypedColumn]) -> tuple[np.ndarray, list[pa.Array]]:
         numbered = concatenated(number.written(), written, between=" ")
         written = pc.if_else(is_filled(written), pc.utf8_trim_whitespace(numbered), written)
     encoded = written.dictionary_encode()
-    padded = concatenated(standard_forms(encoded.dictionary, type_meaning(Meaning.ADDRESS)), PART_MARK * 3)
-    parsed = pc.split_pattern(padded, PART_MARK)
-    line, *others = (pc.list_element(parsed, place).take(encoded.indices) for place in range(4))
+    standard = standard_forms(encoded.dictionary, type_meaning(Meaning.ADDRESS))
+    line, *others = (
+        standard_part(standard, name).take(encoded.indices) for name in ("line", "unit", "town", "postcode")
+    )
     parts = [
         fill_blanks(typed.standard(part), own)
         for part, own in zip((Meaning.UNIT, Meaning.TOWN, Meaning.POSTCODE), others, strict=True)

@@ -27,11 +27,10 @@ from linkwright.schema.meanings import Meaning
 from linkwright.tables.cells import blanks, is_filled
 from linkwright.text.folding import fill_blanks
 from linkwright.text.name_parser import standard_name_parts, with_commas, written_name_parts
+from linkwright.text.names import second_partners
 
 # How well two given names or two surnames fit. Possible ones are an initial apart, or spelt alike.
 OTHER, UNKNOWN, POSSIBLE, VARIANT, EQUAL = range(5)
-# Before this in "John & Jane Smith" or "John Smith and Jane Doe" stands the partner who is named first.
-_FIRST_PARTNER = r"(?i)^[^,]*?\s(&|&amp;|\+|and|und|et)\s+"
 
 
 @dataclass(frozen=True)
@@ -114,10 +113,8 @@ def _of_people(typed: TypedColumns) -> Iterator[tuple[pa.Array, pa.Array]]:
         has_both = is_filled(given) & is_filled(surname)
         yield pc.if_else(has_both, surname, ""), pc.if_else(has_both, given, "")
     for column in filter(None, [own.first(Meaning.GIVEN_NAME), full_name]):
-        written = column.written()
-        is_couple = pc.match_substring_regex(written, _FIRST_PARTNER)
-        if is_couple.true_count:
-            second = pc.if_else(is_couple, pc.replace_substring_regex(written, _FIRST_PARTNER, ""), "")
+        second = second_partners(column.written())
+        if (is_couple := is_filled(second)).any():
             if column.type.meaning is Meaning.FULL_NAME:
                 yield _split(column, second)
             else:

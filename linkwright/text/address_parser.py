@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from linkwright.tables.cells import concatenated, is_filled, text
 from linkwright.text import addresses
-from linkwright.text.folding import change_where, fill_blanks, fold, fold_all, map_values
+from linkwright.text.folding import change_either, fill_blanks, fold, fold_all, map_values
 from linkwright.text.grammar import trained_on
 from linkwright.text.hmm import Parsed, Standardiser
 from linkwright.text.patterns import has_pattern, replace_pattern
@@ -197,8 +197,7 @@ def written_address_parts(values: pa.Array) -> list[pa.Array]:
 def standardise_address(values: pa.Array) -> pa.Array:
     """Return each address with its parts in one order and spelling, that of `STANDARD_PARTS`."""
     is_plain = pc.and_not(has_pattern(values, _PLAIN), has_pattern(values, _UNIT_OR_BOX))
-    standard = change_where(values, is_plain, addresses.standardise_street)
-    return change_where(standard, pc.invert(is_plain), _standardise_others)
+    return change_either(values, is_plain, addresses.standardise_street, _standardise_others)
 
 
 def standard_part(standard: pa.Array, name: str) -> pa.Array:
@@ -215,9 +214,7 @@ def house_and_place(standard: pa.Array) -> pa.Array:
 
 
 def _standardise_others(values: pa.Array) -> pa.Array:
-    is_postcode = has_pattern(values, _LONE_POSTCODE)
-    standard = change_where(values, is_postcode, _as_postcode)
-    return change_where(standard, pc.invert(is_postcode), _standardise_lines)
+    return change_either(values, has_pattern(values, _LONE_POSTCODE), _as_postcode, _standardise_lines)
 
 
 def _as_postcode(values: pa.Array) -> pa.Array:
@@ -226,9 +223,8 @@ def _as_postcode(values: pa.Array) -> pa.Array:
 
 
 def _standardise_lines(values: pa.Array) -> pa.Array:
-    is_unspaced = has_pattern(values, addresses.UNSPACED)
-    standard = change_where(values, is_unspaced, partial(map_values, change=addresses.standardise_unspaced))
-    return change_where(standard, pc.invert(is_unspaced), standardise_by_parsing)
+    unspaced = partial(map_values, change=addresses.standardise_unspaced)
+    return change_either(values, has_pattern(values, addresses.UNSPACED), unspaced, standardise_by_parsing)
 
 
 def standardise_by_parsing(values: pa.Array) -> pa.Array:

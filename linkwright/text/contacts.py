@@ -6,8 +6,8 @@ from collections.abc import Callable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.cells import TEXT, concatenated, text
-from linkwright.text.folding import change_where, map_values
+from linkwright.tables.cells import TEXT, concatenated
+from linkwright.text.folding import Change, change_either, change_where, map_values, rejoin
 from linkwright.text.patterns import has_pattern, replace_pattern
 from linkwright.text.phones import national_numbers
 
@@ -50,20 +50,13 @@ def _each_of_several(
     cells: pa.Array,
     suspects: pa.Array,
     split: Callable[[str], list[str]],
-    standardise: Callable[[pa.Array], pa.Array],
+    standardise: Change,
 ) -> pa.Array:
     """Standardise the cells, and each value apart in those `suspects` in which `split` finds any."""
-    if not suspects.true_count:
-        return standardise(cells)
-    found = pa.array(map(split, cells.filter(suspects).to_pylist()), pa.large_list(TEXT))
-    has_values = pc.greater(pc.list_value_length(found), 0)
-    if not has_values.true_count:
-        return standardise(cells)
-    found = found.filter(has_values)
-    joined = pc.binary_join(
-        pa.LargeListArray.from_arrays(found.offsets, standardise(found.flatten())), text(" ")
-    )
-    in_order = map_values(joined, lambda values: " ".join(sorted(set(values.split()))))
-    return pc.replace_with_mask(
-        standardise(cells), pc.replace_with_mask(suspects, suspects, has_values), in_order
-    )
+
+    def several(chosen: pa.Array) -> pa.Array:
+        found = pa.array([split(cell) or [cell] for cell in chosen.to_pylist()], pa.list_(TEXT))
+        joined = rejoin(found, standardise(found.flatten()))
+        return map_values(joined, lambda values: " ".join(sorted(set(values.split()))))
+
+    return change_either(cells, suspects, several, standardise)

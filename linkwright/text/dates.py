@@ -8,7 +8,7 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.text.folding import change_where, map_values, romanise
+from linkwright.text.folding import change_either, map_values, romanise
 from linkwright.text.patterns import has_pattern
 
 Order = Literal["day-first", "month-first"]
@@ -35,9 +35,9 @@ def standardise(values: pa.Array, order: Order | None = None) -> pa.Array:
     order = order or tell_order(values)[0]
     written = values.dictionary_encode()
     is_iso = has_pattern(written.dictionary, _ISO)
-    digits = change_where(written.dictionary, is_iso, lambda iso: pc.replace_substring(iso, "-", ""))
+    without_dashes = partial(pc.replace_substring, pattern="-", replacement="")
     parse_each = partial(map_values, change=partial(parse, order=order))
-    return change_where(digits, pc.invert(is_iso), parse_each).take(written.indices)
+    return change_either(written.dictionary, is_iso, without_dashes, parse_each).take(written.indices)
 
 
 def tell_order(values: pa.Array | list[str]) -> tuple[Order, bool]:

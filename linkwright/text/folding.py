@@ -21,6 +21,8 @@ from linkwright.core.threads import slices, stop_if_cancelled
 from linkwright.tables.cells import text
 from linkwright.text.patterns import are_few
 
+Change = Callable[[pa.Array], pa.Array]
+
 _VALUES_BETWEEN_CHECKS = 20_000  # For Cancel: a fraction of a second.
 # Han and Hangul stay as written: their romanisations give many different names one spelling.
 _KEPT_SCRIPTS = "\u3400-\u9fff\uac00-\ud7a3"
@@ -68,13 +70,18 @@ def map_words(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
     return rejoin(lists, map_values(lists.flatten(), change))
 
 
-def change_where(values: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+def change_where(values: pa.Array, chosen: pa.Array, change: Change) -> pa.Array:
     """Return the values with `change` applied to the `chosen` ones, which saves time where those are few."""
     if not chosen.true_count:
         return values
     if chosen.true_count == len(values):
         return change(values)
     return pc.replace_with_mask(values, chosen, change(values.filter(chosen)))
+
+
+def change_either(values: pa.Array, chosen: pa.Array, change: Change, otherwise: Change) -> pa.Array:
+    """Return the values with `change` applied to the `chosen` ones, and `otherwise` to the rest."""
+    return change_where(change_where(values, chosen, change), pc.invert(chosen), otherwise)
 
 
 def respell(values: pa.Array, spellings: dict[str, str], *, only: bool = False) -> pa.Array:

@@ -197,11 +197,10 @@ def main_form(names: pa.Array) -> pa.Array:
 
 @cache
 def _main_forms() -> dict[str, str]:
-    return {name: min(forms, key=_most_nicknames_first) for name, forms in full_forms().items()}
+    def most_nicknames_first(name: str) -> tuple[int, int, str]:
+        return -len(nicknames().get(name, ())), -len(name), name
 
-
-def _most_nicknames_first(name: str) -> tuple[int, int, str]:
-    return -len(nicknames().get(name, ())), -len(name), name
+    return {name: min(forms, key=most_nicknames_first) for name, forms in full_forms().items()}
 
 
 @cache

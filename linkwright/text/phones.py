@@ -4,6 +4,7 @@ The library is too slow to parse a million numbers. So it is asked about one mad
 which is a number's length and first digits, and its answer is applied to all the numbers of that shape.
 """
 
+import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 
@@ -45,6 +46,18 @@ def national_numbers(values: pa.Array) -> pa.Array:
     digits = pc.utf8_ltrim(pc.replace_substring(written, "+", ""), "0")
     without_code = partial(_without_prefixes, start=_INTERNATIONAL_START, prefix_length=_international_prefix)
     return _shortened(change_where(digits, is_international, without_code))
+
+
+def as_digits(written: str) -> str:
+    """Return a number's digits, in the E.164 form if it starts with a plus sign, or else ""."""
+    written = written.strip().removesuffix(".0")
+    # Digits alone would lose an extension or a note, such as "evenings".
+    if not re.fullmatch(r"\+?[\d\s()./-]{5,30}", written):
+        return ""
+    if not written.startswith("+"):
+        return phonenumbers.normalize_digits_only(written)
+    number = _parsed(written)
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164) if number else ""
 
 
 def _without_endings(values: pa.Array) -> pa.Array:

@@ -1,6 +1,5 @@
 """The ways to standardise a column for keeping. A value that can't be read stays as it was written."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
@@ -8,12 +7,11 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal
 
-import phonenumbers
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkwright.errors import InputError
-from linkwright.text import dates, names
+from linkwright.text import dates, names, phones
 from linkwright.text.addresses import REGION_CODES
 from linkwright.text.folding import fill_blanks, fold, map_values, map_words
 from linkwright.text.numbers import has_decimal_commas, plain_numbers
@@ -67,20 +65,6 @@ def _region_code(region: str) -> str:
     return _REGION_CODES.get(name, "").upper()
 
 
-def _phone_digits(phone: str) -> str:
-    """Return a phone number's digits, in the international E.164 form if it starts with a plus sign."""
-    phone = phone.strip().removesuffix(".0")
-    # Digits alone would lose an extension or a note, such as "evenings".
-    if not re.fullmatch(r"\+?[\d\s()./-]{5,30}", phone):
-        return ""
-    if not phone.startswith("+"):
-        return phonenumbers.normalize_digits_only(phone)
-    try:
-        return phonenumbers.format_number(phonenumbers.parse(phone), phonenumbers.PhoneNumberFormat.E164)
-    except phonenumbers.NumberParseException:
-        return ""
-
-
 def _sexes(values: pa.Array) -> pa.Array:
     codes = pc.utf8_upper(names.standardise_sex(values))
     return pc.if_else(pc.is_in(codes, pa.array(["M", "F"], codes.type)), codes, "")
@@ -98,7 +82,7 @@ SPELLINGS: dict[str, tuple[str, Callable[[pa.Array], pa.Array]]] = {
     "number": ("Numbers as 1234.5", numbers),
     "number-point": ("Numbers as 1234.5, from 1,234.5", partial(numbers, mark="point")),
     "number-comma": ("Numbers as 1234.5, from 1.234,5", partial(numbers, mark="comma")),
-    "phone": ("Phone numbers as digits", partial(map_values, change=_phone_digits)),
+    "phone": ("Phone numbers as digits", partial(map_values, change=phones.as_digits)),
     "street": ("Street as St, Road as Rd", with_short_street_types),
     "region": ("States as codes", partial(map_values, change=_region_code)),
     "sex": ("Sex as M or F", _sexes),

@@ -9,8 +9,8 @@ from datasets.models import Dataset
 from datasets.services import preview, store
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table
+from linkwright.transform.fitting import keeps_column
 from linkwright.transform.formats import respelt
-from linkwright.transform.settling import keeps_column
 from linkwright.transform.steps import Rename, Standardise
 from tests.engine.text.parts import name_parts
 
