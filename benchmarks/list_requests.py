@@ -67,7 +67,7 @@ def main(rows: int) -> None:
         }.items():
             _time(name, lambda address: ask("GET", address), [f"{page}/{path}"] * 6)
         for name in ("entities.csv", "merged.csv"):
-            started, size = time.perf_counter(), len(ask("GET", f"{at}/files/{name}"))
+            started, size = time.perf_counter(), len(ask("GET", f"{at}/files/{name}?wait=300"))
             click.echo(f"{name}: {size / 1e6:.0f} MB in {time.perf_counter() - started:.1f} s")
 
 

@@ -38,6 +38,7 @@ class Operation(models.Model):
         REFIT = "refit", "Learning from the list again"
         CONFIGURE = "configure", "Applying new settings"
         MATCH = "match", "Matching a file"
+        EXPORT = "export", "Making a download"
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -49,6 +50,7 @@ class Operation(models.Model):
         CANCELLED = "cancelled"
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
+    READING = (Kind.MATCH, Kind.EXPORT)  # These leave the list as it is, and store a `result_file`.
     WAITING = (Status.PREVIEWED, Status.HELD)
 
     list = models.ForeignKey(List, models.CASCADE, related_name="operations")
@@ -63,7 +65,7 @@ class Operation(models.Model):
     # Which rows a load or a match reads.
     source = models.CharField(max_length=NAME_LENGTH, blank=True)
     reader = models.CharField(max_length=20, default="dataset")  # A key of `services.operations.READERS`.
-    origin = models.JSONField(default=dict)  # What that reader needs to find them.
+    origin = models.JSONField(default=dict)  # What that reader needs, or an export's `version`.
     origin_name = models.CharField(max_length=NAME_LENGTH, blank=True)  # What pages call them.
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, blank=True, related_name="+")
 
@@ -79,7 +81,7 @@ class Operation(models.Model):
 
     report = models.JSONField(default=dict)  # Counts, `hold` and `notes`.
     examples = models.JSONField(default=dict)  # Some rows that would change, by kind. Only while it waits.
-    result_file = models.CharField(max_length=200, blank=True)  # Of a match, in storage.
+    result_file = models.CharField(max_length=200, blank=True)  # In storage.
     error = models.TextField(blank=True)
     dismissed = models.BooleanField(default=False)  # A failure that needs no more attention.
 

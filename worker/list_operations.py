@@ -1,10 +1,8 @@
 """A list's tasks: carrying out its next operation, and writing its crosswalk to a database."""
 
-from collections import Counter
-
-import pyarrow as pa
 from django.utils import timezone
 
+from core import storage
 from databases.models import WriteBack
 from databases.services import writing
 from linkwright.tables.write import write_parquet
@@ -13,7 +11,7 @@ from lists.services import lifecycle, operations, stores
 from worker import leases
 from worker.attempt import Attempt
 
-MATCHES_FILE = "matches.parquet"
+_RESULT_FILE = "table.parquet"
 
 
 def perform(attempt: Attempt, kept: List) -> None:
@@ -27,27 +25,19 @@ def perform(attempt: Attempt, kept: List) -> None:
                 operation.status = Operation.Status.RUNNING
                 operation.began_at_revision = store.info().revision if kept.is_ready else 0
                 operation.save()
-        if operation.kind == Operation.Kind.MATCH:
-            outcome = _save_matches(attempt, operation, operations.match(operation, store, attempt))
+        if operation.kind in Operation.READING:
+            table, outcome = operations.read(operation, store, attempt)
+            with attempt.output() as folder:
+                write_parquet(table, folder / _RESULT_FILE)
+            outcome["result_file"] = f"{attempt.task.folder}/{_RESULT_FILE}"
         else:
             outcome = operations.write(operation, store, attempt)
     with attempt.ending() as kept:
-        lifecycle.end(operation, **outcome)
+        if kept.operations.select_for_update().filter(pk=operation.pk, status=Operation.Status.RUNNING):
+            lifecycle.end(operation, **outcome)
+        else:  # An erasure has queued it again.
+            storage.purge(attempt.task.folder)
         lifecycle.queue_next(kept)
-
-
-def _save_matches(attempt: Attempt, operation: Operation, matches: pa.Table) -> operations.Outcome:
-    with attempt.output() as folder:
-        write_parquet(matches, folder / MATCHES_FILE)
-    decisions = Counter(matches["decision"].to_pylist())
-    counts = {"rows": len(matches), "matched": decisions["link"], "doubtful": decisions["review"]}
-    counts["unmatched"] = len(matches) - decisions["link"] - decisions["review"]
-    return {
-        "status": Operation.Status.DONE,
-        "report": counts,
-        "origin": {"file": operation.dataset and operation.dataset.parquet},
-        "result_file": f"{attempt.task.folder}/{MATCHES_FILE}",
-    }
 
 
 def write_back(attempt: Attempt, target: WriteBack) -> None:

@@ -19,7 +19,7 @@ from core.models.task import one_lease_from_now
 from databases.services import sources, writing
 from jobs.models import Job
 from jobs.services import lifecycle
-from lists.services import stores
+from lists.services import exports, stores
 from privacy.services import requests, retention
 from worker import leases
 from worker.models import Worker
@@ -116,6 +116,7 @@ def keep_schedules() -> None:
     writing.write_due()
     requests.tend()
     retention.expire()
+    exports.expire()
 
 
 def sweep() -> None:

@@ -1,22 +1,22 @@
-"""The files that a list offers. They are made from its store for each download, so no copy is kept."""
+"""The files that a list offers. A short list's are made within the request, and a long one's by a worker."""
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+from contextlib import ExitStack
+
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import HttpResponseBase
 
 from core import storage
 from core.errors import NotFound
 from core.models import Role, audit
-from core.services.downloads import FORMATS, table_response
-from datasets.services import store as datasets
+from core.services.downloads import FORMATS, table_response, tables_response
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.lists import ListInfo
 from linkwright.results.stored import DOWNLOADS
-from linkwright.tables.table import name_key
+from linkwright.tables.slices import read_batches
 from lists.models import List, Operation
-from lists.services import suppression
+from lists.services import exports
 from lists.services.stores import store_of
 
 TABLES = {
@@ -38,7 +38,7 @@ _FURTHER = (
     "decisions",
     "edits",
 )
-_SUPPRESSING = ("mailing", "not_mailed", "suppressed", "unsuppressed")
+MAX_IN_REQUEST = 20_000  # Records. A table of so many takes about a second to make.
 
 
 def further_tables(info: ListInfo) -> dict[str, str]:
@@ -57,24 +57,41 @@ def download_names(info: ListInfo) -> list[str]:
     return [f"{table}.{ending}" for table in [*TABLES, *further_tables(info)] for ending in FORMATS]
 
 
-def file_response(user: User, kept: List, name: str, *, bom: bool) -> HttpResponseBase:
-    """Return one of `download_names`, and audit it."""
-    store = store_of(List.get_for(user, kept.pk, Role.VIEWER))
-    info = store.info()
+@transaction.atomic
+def prepare(user: User, kept: List, name: str, earlier: int | None = None) -> Operation | None:
+    """Return the export that makes one of `download_names`, or None if the list is too short to need one.
+
+    `earlier` is the export that the user has been waiting for. Changes since then don't hold the download
+    up, or a steady stream of puts would for ever.
+    """
+    kept.lock(user, Role.VIEWER)
+    info, table = store_of(kept).info(), name.rpartition(".")[0]
     if name not in download_names(info):
         tables = ", ".join(each for each in download_names(info) if each.endswith(".csv"))
         raise NotFound(f"This list has no such file. It has {tables}, and each as JSON and XLSX.")
     if not info.sources:
         raise InputError("This list is empty. Load a file into it first.")
-    wanted = name.rpartition(".")[0]
-    # The merged list marks the suppressed, unless a deleted suppression list would leave some unmarked.
-    is_marked = wanted == "merged" and None not in suppression.datasets_of(kept)
-    lists = suppression.tables_of(kept) if is_marked or wanted in _SUPPRESSING else []
-    if wanted.endswith("suppressed") and not lists:
-        raise InputError("This list has no suppression list. Add one first.")
-    table = store.table(wanted, suppress=lists)
+    if info.records <= MAX_IN_REQUEST:
+        return None
+    export = kept.operations.filter(pk=earlier, kind=Operation.Kind.EXPORT, options__table=table).first()
+    if export is None or (export.status == Operation.Status.DONE and not export.result_file):
+        return exports.ask_for(user, kept, table)
+    if not (export.is_active or export.result_file):
+        raise InputError(export.error or "That download was cancelled. Ask for it again.")
+    return export
+
+
+def file_response(
+    user: User, kept: List, name: str, export: Operation | None, *, bom: bool
+) -> HttpResponseBase:
+    """Return a file, and audit it. `export` is what `prepare` returned, once that is done."""
+    if export:
+        response = _stored_table(export, name, bom=bom)
+    else:
+        table = exports.make_table(kept, store_of(kept), name.rpartition(".")[0])
+        response = table_response(table, name, bom=bom)
     audit(user, "download", kept, name)
-    return table_response(table, name, bom=bom)
+    return response
 
 
 def matches_response(user: User, operation: Operation, name: str, *, bom: bool) -> HttpResponseBase:
@@ -85,20 +102,14 @@ def matches_response(user: User, operation: Operation, name: str, *, bom: bool) 
         raise NotFound("There is no such file. A matched file has matches.csv, .json and .xlsx.")
     if not (operation.result_file and dataset and dataset.allows(user, Role.VIEWER)):
         raise NotFound("These matches are not there. Match the file again.")
-    with storage.open_file(operation.result_file) as file:
-        matches = pq.ParquetFile(file).read()
-    # A dataset that was read again since has other rows than those that were matched.
-    if dataset.parquet == operation.origin["file"]:
-        matches = _with_columns(matches, datasets.load(dataset).cells, but=operation.options["id"])
     audit(user, "download", kept, f"{name} of {operation.origin_name}")
-    return table_response(matches, name, bom=bom)
+    return _stored_table(operation, name, bom=bom)
 
 
-def _with_columns(matches: pa.Table, cells: pa.Table, but: str | None) -> pa.Table:
-    taken = {name_key(name) for name in matches.column_names}
-    for name in cells.column_names:
-        if name != but:
-            matches = matches.append_column(
-                f"{name} (file)" if name_key(name) in taken else name, cells[name]
-            )
-    return matches
+def _stored_table(operation: Operation, name: str, *, bom: bool) -> HttpResponseBase:
+    """Return the operation's file, converted a piece at a time."""
+    opened = ExitStack()
+    file = opened.enter_context(storage.open_file(operation.result_file))
+    return tables_response(
+        {name.rpartition(".")[0]: lambda: read_batches(file)}, name, bom=bom, opened=opened
+    )

@@ -4,6 +4,7 @@ A list has one task while any of its operations is active, and that task takes t
 functions in a transaction that has locked the list's row. They check no role.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -43,7 +44,7 @@ def end(operation: Operation, status: str, **fields: Any) -> None:
     fields = {"examples": {}, "finished": timezone.now(), "began_at_revision": None} | fields
     Operation.objects.filter(pk=operation.pk).update(status=status, **fields)
     operation.refresh_from_db()
-    if status == Status.CANCELLED or operation.kind == Kind.MATCH:
+    if status == Status.CANCELLED or operation.kind in Operation.READING:
         return
     if status == Status.DONE:
         _record_rows_held(operation)
@@ -77,18 +78,28 @@ def failed(kept: List, reason: str) -> None:
 def needing_attention(kept: List) -> QuerySet[Operation]:
     """Return the loads that wait for confirmation, and the failures that nothing has made up for."""
     open_failure = Q(status=Status.FAILED, dismissed=False)
-    return kept.operations.filter(open_failure | Q(status__in=Operation.WAITING)).exclude(kind=Kind.MATCH)
+    writing = kept.operations.exclude(kind__in=Operation.READING)
+    return writing.filter(open_failure | Q(status__in=Operation.WAITING))
 
 
 def forget_values(operations: QuerySet[Operation]) -> None:
-    """Remove all that these operations hold of any row: a preview's examples, and a file's matches."""
+    """Remove all that these operations hold of any row: a preview's examples, and any file.
+
+    One that is making a file starts again, since it may have read those rows.
+    """
+    operations.filter(kind__in=Operation.READING, status=Status.RUNNING).update(status=Status.QUEUED)
     for name in operations.exclude(result_file="").values_list("result_file", flat=True):
         storage.purge(name.rpartition("/")[0])
     operations.update(examples={}, result_file="")
+
+
+def forget_exports(lists: Iterable[List]) -> None:
+    forget_values(Operation.objects.filter(list__in=lists, kind=Kind.EXPORT))
 
 
 def drop_dataset(instance: Dataset, **signal: Any) -> None:
     """Let go of a dataset that is being deleted. `lists.apps` connects this to the deletion."""
     operations = Operation.objects.filter(dataset=instance)
     forget_values(operations)
+    forget_exports(List.objects.filter(suppression__dataset=instance))
     operations.filter(status__in=Operation.WAITING).update(status=Status.CANCELLED)

@@ -4,6 +4,7 @@ The store commits apart from the site's database, so a worker can die between th
 finds the operation's revision in the store, and only records it.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -18,8 +19,9 @@ from jobs.results.files import open_result
 from linkwright.errors import InputError
 from linkwright.lists import KeptList, LoadHeld, LoadReport, Revision
 from linkwright.progress import Progress
-from linkwright.tables.table import Table
+from linkwright.tables.table import Table, name_key
 from lists.models import Operation
+from lists.services import exports
 
 Kind, Status, Consent = Operation.Kind, Operation.Status, Operation.Consent
 Outcome = dict[str, Any]  # The arguments of `lifecycle.end`.
@@ -39,7 +41,7 @@ written = Signal()
 
 
 def write(operation: Operation, store: KeptList, progress: Progress) -> Outcome:
-    """Carry out any operation but a match, exactly once."""
+    """Carry out an operation that changes the list, exactly once."""
     if stored := _stored_already(operation, store):
         outcome = _done(stored, operation.report | stored.counts if operation.kind == Kind.LOAD else {})
     elif operation.kind == Kind.LOAD:
@@ -51,9 +53,27 @@ def write(operation: Operation, store: KeptList, progress: Progress) -> Outcome:
     return outcome
 
 
-def match(operation: Operation, store: KeptList, progress: Progress) -> pa.Table:
-    rows = READERS[operation.reader](operation)
-    return store.match_table(rows, id=operation.options["id"], progress=progress)
+def read(operation: Operation, store: KeptList, progress: Progress) -> tuple[pa.Table, Outcome]:
+    """Carry out a match or an export, and return the table for its file."""
+    if operation.kind == Kind.EXPORT:
+        origin = exports.version(operation.list, store)
+        table = exports.make_table(operation.list, store, operation.options["table"])
+        return table, {"status": Status.DONE, "origin": origin}
+    rows, id_column = READERS[operation.reader](operation), operation.options["id"]
+    matches = store.match_table(rows, id=id_column, progress=progress)
+    decisions = Counter(matches["decision"].to_pylist())
+    counts = {
+        "matched": decisions["link"],
+        "doubtful": decisions["review"],
+        "unmatched": decisions["no link"],
+    }
+    taken = {name_key(name) for name in matches.column_names}
+    for name in rows.columns:
+        if name != id_column:
+            matches = matches.append_column(
+                f"{name} (file)" if name_key(name) in taken else name, rows.cells[name]
+            )
+    return matches, {"status": Status.DONE, "report": {"rows": len(matches), **counts}}
 
 
 def _stored_already(operation: Operation, store: KeptList) -> Revision | None:

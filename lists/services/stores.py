@@ -7,6 +7,7 @@ import re
 import shutil
 import threading
 from collections import OrderedDict
+from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from django.db import connection
 from sqlalchemy import URL
 
 from jobs.results.files import NotCurrent
+from linkwright.errors import InputError
 from linkwright.lists import KeptList, open_list
 from lists.models import List
 
@@ -46,6 +48,13 @@ def open_store(pk: UUID, *, create: bool = False, wait: float = WORKER_WAIT_SECO
     if create:
         _folder(pk).parent.mkdir(mode=0o700, exist_ok=True)
     return open_list(_folder(pk), create=create, wait=wait)
+
+
+def renew_all() -> None:
+    """Renew the stores that another release made, so that no request has to."""
+    for pk in List.objects.filter(is_ready=True).values_list("pk", flat=True):
+        with suppress(InputError), open_store(pk) as store:  # A damaged store says so when it is used.
+            store.info()
 
 
 def drop(pk: UUID) -> None:

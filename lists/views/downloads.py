@@ -1,7 +1,7 @@
 """Downloading a list's tables, and the matches of a file."""
 
 from django.http import HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 
 from core.http import UserRequest
 from core.views.file_names import named_after
@@ -24,8 +24,16 @@ def tab(request: UserRequest, kept: List) -> Context:
 
 @list_tab("")
 def download(request: UserRequest, kept: List, name: str) -> HttpResponseBase:
+    waited_for = request.GET.get("export", "")
     with told_to_user(request):
-        return named_after(kept, name, downloads.file_response(request.user, kept, name, bom=True))
+        export = downloads.prepare(
+            request.user, kept, name, int(waited_for[:18]) if waited_for.isdecimal() else None
+        )
+        if export and export.is_active:
+            waiting = render(request, "lists/preparing.html", {"kept": kept, "name": name}, status=202)
+            waiting["Refresh"] = f"1; url=?export={export.pk}"
+            return waiting
+        return named_after(kept, name, downloads.file_response(request.user, kept, name, export, bom=True))
     return redirect("lists:downloads", kept.pk)
 
 

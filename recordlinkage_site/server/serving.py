@@ -20,6 +20,7 @@ from waitress.server import BaseWSGIServer
 
 from core import queue
 from linkwright.tables.limits import MAX_FILE_BYTES
+from lists.services import stores
 from recordlinkage_site.accounts import first
 from recordlinkage_site.server import dumps, upload_guard
 from recordlinkage_site.server.supervisor import Supervisor
@@ -76,6 +77,7 @@ def migrate() -> None:
     try:
         if not _is_migrated():
             call_command("migrate", verbosity=0, skip_checks=True)
+            stores.renew_all()
     except OperationalError as error:
         raise click.ClickException(f"The database can't be used: {' '.join(str(error).split())}") from None
 

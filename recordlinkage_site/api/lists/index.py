@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.http import HttpResponseBase
 from ninja import Query, Router, Schema
+from ninja.errors import HttpError
 from pydantic import Field
 
 from core.http import UserRequest
@@ -17,8 +18,8 @@ from lists.models import List
 from lists.services import commands, downloads, lifecycle
 from lists.services.stores import store_of
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import FILE, Body, NamedLine, Page, Text, Window
-from recordlinkage_site.api.lists.operations import OperationDetail, Revision, settled
+from recordlinkage_site.api.bodies import FILE, Body, NamedLine, Number, Page, Text, Window
+from recordlinkage_site.api.lists.operations import OperationDetail, Revision, settled, waited_for
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Lists"])
@@ -131,6 +132,19 @@ def list_history(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
 
 
 @router.get("/{uuid:id}/files/{name}", openapi_extra=FILE)
-def download_list_file(request: UserRequest, id: UUID, name: str) -> HttpResponseBase:
-    """One of the list's `files`, such as entities.csv (the crosswalk), merged.csv or retired.csv."""
-    return downloads.file_response(request.user, find(request, List, id), name, bom=False)
+def download_list_file(
+    request: UserRequest, id: UUID, name: str, export: Number | None = None, wait: Wait = WAIT
+) -> HttpResponseBase:
+    """One of the list's `files`, such as entities.csv (the crosswalk), merged.csv or retired.csv.
+
+    A worker makes those of a long list. If the time is up first, a 409 names the `export` to ask for.
+    """
+    kept = find(request, List, id)
+    made = downloads.prepare(request.user, kept, name, export)
+    if made and made.is_active:
+        made = downloads.prepare(request.user, kept, name, waited_for(made, wait).pk)
+    if made and made.is_active:
+        raise HttpError(
+            409, f"{name} is still being made. To go on waiting, GET {request.path}?export={made.pk}"
+        )
+    return downloads.file_response(request.user, kept, name, made, bom=False)

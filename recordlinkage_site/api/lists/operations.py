@@ -186,5 +186,5 @@ def cancel_operation(request: UserRequest, id: UUID, operation: Number) -> Opera
 
 @router.get("/{uuid:id}/operations/{int:operation}/files/{name}", openapi_extra=FILE)
 def download_matches(request: UserRequest, id: UUID, operation: Number, name: str) -> HttpResponseBase:
-    """A matched file's matches.csv, .json or .xlsx: id, entity_id, probability, decision and its columns."""
+    """A matched file's matches.csv, .json or .xlsx: each row's entity_id and decision, with its columns."""
     return downloads.matches_response(request.user, _operation(request, id, operation), name, bom=False)
