@@ -15,8 +15,8 @@ from linkwright.assign import whole_rows
 from linkwright.assign.margin import Margins
 from linkwright.assign.one_to_one import Cardinality
 from linkwright.cluster import agglomerative
-from linkwright.cluster.agglomerative import NO_EDGES, Clusters
 from linkwright.cluster.average_linkage import average_linkage
+from linkwright.cluster.clusters import NO_EDGES, Clusters
 from linkwright.encode import encoded
 from linkwright.levels.comparison import DIFFERENT
 from linkwright.levels.constraints import Constraint, FixedAtPrior
@@ -149,5 +149,5 @@ SWITCHES: dict[str, Switch] = {
     "nearly-unique-sources": altered(automatic, "seem_unique", np.zeros_like),
     # Clustering.
     "agglomeration": replaced(automatic, "agglomerate", _by_average_linkage),
-    "closest-row": replaced(agglomerative, "_shared_by_closest", lambda fits, *_: fits),
+    "closest-row": replaced(agglomerative, "shared_by_closest", lambda fits, *_: fits),
 }

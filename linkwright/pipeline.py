@@ -20,11 +20,10 @@ from dataclasses import replace
 import pyarrow as pa
 
 from linkwright.candidates import BLOCKERS
-from linkwright.clk.files import ID, is_encoded
 from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.memory import check_room
 from linkwright.core.pairs import NO_PAIRS, Pairs
-from linkwright.core.scope import MAX_SOURCES, SOURCE_NAMES, Scope
+from linkwright.core.scope import Scope
 from linkwright.core.scores import SURE_FROM, Scores
 from linkwright.core.spill import stacked_text, text_set_aside
 from linkwright.decide.constraints import decide_by_rules, overruled, rules_of
@@ -41,6 +40,7 @@ from linkwright.metrics.defaults import with_metric_defaults
 from linkwright.models.error_model import with_learned_edits
 from linkwright.outputs.checks import check_outputs
 from linkwright.progress import SILENT, Progress
+from linkwright.resolution import as_spelt, with_kind_and_ids
 from linkwright.results.result import Result
 from linkwright.review.locate import place
 from linkwright.rules.candidates import with_rules_checked
@@ -50,7 +50,7 @@ from linkwright.sources.decisions import Decision
 from linkwright.sources.edits import Edit
 from linkwright.sources.fingerprints import fingerprints
 from linkwright.sources.inputs import Inputs
-from linkwright.spec import Choice, Column, Spec, preferred_sources
+from linkwright.spec import Choice, Spec
 from linkwright.tables.ids import row_ids
 from linkwright.tables.table import Table
 from linkwright.update.returning_rows import returning_rows
@@ -65,7 +65,7 @@ def load(
     suppression: Sequence[Table] = (),
 ) -> Inputs:
     """Check that the files suit the job and each other. `truth` comes from `evaluate.truth.read_truth`."""
-    spec = _with_kind_and_ids(spec, tables)
+    spec = with_kind_and_ids(spec, tables)
     check_room(sum(map(len, tables)))
     own_ids = [row_ids(table, spec.id_of(at) or None) for at, table in enumerate(tables)]
     ids = stacked_text(own_ids) if own_ids[1:] else text_set_aside(own_ids[0])
@@ -100,7 +100,7 @@ def scope_of(spec: Spec, sizes: tuple[int, ...]) -> Scope:
 def named_rows(spec: Spec, *tables: Table) -> pa.Table:
     """Return each row's `source`, `id` and `#key`, by which `read_decisions` finds rows named by id."""
     inputs = load(spec, *tables)
-    keys = fingerprints(inputs, _with_kind_and_ids(spec, inputs.tables))
+    keys = fingerprints(inputs, with_kind_and_ids(spec, inputs.tables))
     source = pa.array(inputs.scope.names, pa.large_string()).take(inputs.scope.source)
     return pa.table({"source": source, "id": inputs.ids, "#key": keys})
 
@@ -111,14 +111,14 @@ def resolve_spec(inputs: Inputs, spec: Spec, progress: Progress = SILENT, *, fit
     The level stays open if it was, so that it goes on following the penalty and reward. A metric that
     learns is fitted here, unless `fit` is off because the inputs are only a sample.
     """
-    spec = _with_kind_and_ids(with_encoded_method(spec, inputs.tables), inputs.tables)
+    spec = with_kind_and_ids(with_encoded_method(spec, inputs.tables), inputs.tables)
     method = METHODS[spec.method.name]
     if spec.model:
         spec = as_model_asks(inputs, spec)
     spec = spec.replace(
         method=_with_defaults(METHODS, spec.method),
         blocking=[_with_defaults(BLOCKERS, choice) for choice in spec.blocking],
-        columns=[_as_spelt(column, inputs, spec) for column in spec.columns],
+        columns=[as_spelt(column, inputs, spec) for column in spec.columns],
     )
     for at, column in enumerate(spec.columns):
         if column in spec.columns[:at]:
@@ -262,77 +262,6 @@ def _down_to_kept(spec: Spec) -> Spec:
     """Return the spec with the lowest level that is needed, since a method keeps the pairs from there up."""
     levels = [level for level in (spec.level, spec.review_from, spec.keep_from) if level is not None]
     return spec.replace(level=min(levels, default=None))
-
-
-def _with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
-    if not spec.id_a and all(is_encoded(table.columns) for table in tables):
-        spec = spec.replace(id_a=ID)  # The rows are shuffled, so their numbers would mean nothing.
-    kind = spec.kind or ("dedupe" if len(tables) == 1 else "merge")
-    if kind == "dedupe" and len(tables) > 1:
-        raise InputError("A dedupe takes one file. For two, choose merge or update.")
-    if kind != "dedupe" and len(tables) == 1:
-        task = "A merge" if kind == "merge" else "An update"
-        raise InputError(f"{task} takes two files. For one, choose dedupe.")
-    if kind == "update" and len(tables) > 2:
-        raise InputError(
-            "An update takes two files: the master list and the new rows. For more, choose merge."
-        )
-    if len(tables) > MAX_SOURCES:
-        raise InputError(f"A job takes at most {MAX_SOURCES} files.")
-    for table in tables:
-        if not len(table):
-            raise InputError(f"{table.name} has no rows.")
-    _check_sources(spec, len(tables))
-    first = tables[0]
-    ids: list[str | None] = [_spelt(first, spec.id_a) if spec.id_a else None]
-    if kind == "update" and not spec.id_a:
-        ids[0] = first.find("entity_id")
-    for source, table in enumerate(tables[1:], start=1):
-        chosen = spec.id_of(source)
-        if chosen is not None:
-            ids.append(chosen and _spelt(table, chosen))
-            continue
-        ids.append(ids[0] and table.find(ids[0]))
-        if ids[0] and not ids[source] and kind == "merge":
-            columns = ", ".join(table.columns)
-            raise InputError(f"{table.name} has no column {ids[0]!r}. Name its id column: {columns}.")
-    return spec.replace(kind=kind, id_a=ids[0], id_b=ids[1] if ids[1:] else None, more_ids=ids[2:])
-
-
-def _check_sources(spec: Spec, count: int) -> None:
-    """Refuse settings for files that the job doesn't have."""
-    with_ids = [SOURCE_NAMES[source] for source in range(2, MAX_SOURCES) if spec.id_of(source)]
-    # A job with one file may be given a preference for B, which its updates will follow.
-    preferred = [source for rule in spec.merge_rules.values() for source in preferred_sources(rule.rule)]
-    with_rules = [SOURCE_NAMES[source] for source in preferred if source > 1]
-    for name in (*spec.unique, *spec.has_duplicates, *with_ids, *with_rules, *spec.ranked_sources):
-        if name not in SOURCE_NAMES[:count]:
-            raise InputError(f"The settings name a file {name.upper()}, and this job has none.")
-    if count == 1 and spec.unique:
-        raise InputError("A file that is unique has no duplicates to find. Give another to link it with.")
-
-
-def _spelt(table: Table, name: str) -> str:
-    """Return the table's own spelling of a column's name, or refuse one that it lacks."""
-    table.column(name)
-    return table.find(name) or name
-
-
-def _as_spelt(column: Column, inputs: Inputs, spec: Spec) -> Column:
-    """Return the column with each file's own spelling of its names."""
-    places = []
-    for source, table in enumerate(inputs.tables):
-        names = column.names_in(source)
-        if len(inputs.tables) > 2 and not column.more and not all(map(table.find, names)):
-            names = ()  # Among many files, a column that is given by one name need not be in all.
-        names = tuple(_spelt(table, name) for name in names)
-        for name, role in ((spec.id_of(source), "ids"), (spec.truth_column, "truth")):
-            if name and table.find(name) in names:
-                raise InputError(f"{name} holds the {role} of {table.name}, so it can't be compared.")
-        places.append(column.in_source(source).replace(names=names))
-    if not any(place.names for place in places):
-        raise InputError(f"No file has a column {column.label!r}.")
-    return column.with_sources(places)
 
 
 def _with_defaults(registry: Registry, choice: Choice) -> Choice:

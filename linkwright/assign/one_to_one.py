@@ -20,6 +20,7 @@ _MANY = 0.25  # With this many second partners for each first one, a source plai
 # It also has with this many spare rows that are as good as the median first partner, for each such partner.
 # Lists without duplicates gave up to 0.08, and lists with them 0.14 or more.
 _MANY_SPARE, _MIN_SPARE = 0.12, 20
+_MIN_MUTUAL = 5  # Fewer pairs than this say nothing of duplicates.
 
 
 @dataclass(frozen=True)
@@ -56,38 +57,51 @@ class Cardinality:
         Each row stands for `copies` identical ones. Unless `partners` is "auto", that overrules the measure.
         """
         taken = np.bincount(np.r_[pairs.left, pairs.right], np.r_[probability, probability], scope.rows)
-        taken_shares = np.array(
-            [own.sum() / (len(own) + _UNSEEN_ROWS) for own in scope.split(np.minimum(taken, 1))]
-        )
+        of_sources = scope.split(np.minimum(taken, 1))
+        taken_shares = np.array([own.sum() / (len(own) + _UNSEEN_ROWS) for own in of_sources])
         free_shares = np.maximum(1 - taken_shares, _MIN_FREE)
 
-        likely = np.flatnonzero(odds > 1)
-        likely = likely[np.argsort(-odds[likely], kind="stable")]
-        odds, sides = odds[likely], (pairs.left[likely], pairs.right[likely])
-        is_best = np.zeros((2, len(likely)), bool)  # Whether a pair is the best of its row of A, and of B.
-        for side, rows in enumerate(sides):
-            is_best[side, np.unique(rows, return_index=True)[1]] = True
-        mutual = is_best.all(axis=0)
-        good = odds >= (np.quantile(odds[mutual], 0.75) if mutual.any() else 0)
-        usual = odds >= (np.median(odds[mutual]) if mutual.any() else np.inf)
-
-        firsts = (good & is_best).sum(axis=1)
-        offers = np.array([np.sum(good * copies[rows]) for rows in reversed(sides)])
-        seconds = (offers - firsts + 0.05) / (firsts + 1)
-        further = np.minimum(seconds * free_shares / np.maximum(taken_shares, 1e-9), 1)
-        spare = (usual & is_best[::-1] & ~mutual).sum(axis=1)
-        many = np.array(self.seen_many) | (spare >= max(_MANY_SPARE * np.sum(usual & mutual), _MIN_SPARE))
-        seconds, further = np.maximum(seconds, many * _MANY), np.maximum(further, many * _MANY)
+        second_rate, has_many_spare, mutual_count = _second_partners(pairs, odds, copies)
+        further = np.minimum(second_rate * free_shares / np.maximum(taken_shares, 1e-9), 1)
+        many = np.array(self.seen_many) | has_many_spare
+        second_rate, further = np.maximum(second_rate, many * _MANY), np.maximum(further, many * _MANY)
         if partners != "auto":
             # In "one-to-many", a row of A has many partners and a row of B has one.
-            seconds = further = np.array(
-                [1 if word == "many" else _NEVER for word in partners.split("-to-")[::-1]], float
-            )
-        boost = float(np.prod(1 / (free_shares + (1 - free_shares) * further)))
-        both = bool(seconds.min() >= _MANY and mutual.sum() >= 5)
+            words = reversed(partners.split("-to-"))
+            second_rate = further = np.array([1.0 if word == "many" else _NEVER for word in words])
         return Cardinality(
-            (float(further[0]), float(further[1])), both, tuple(many.tolist()), boost, free_shares.min()
+            further=(float(further[0]), float(further[1])),
+            both_have_duplicates=bool(second_rate.min() >= _MANY and mutual_count >= _MIN_MUTUAL),
+            seen_many=tuple(many.tolist()),
+            boost=float(np.prod(1 / (free_shares + (1 - free_shares) * further))),
+            free=free_shares.min(),
         )
+
+
+def _second_partners(
+    pairs: Pairs, odds: np.ndarray, copies: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Compare rows' further partners with the mutual pairs, which are the best of both their rows.
+
+    Return two arrays with an item for A and for B, and the number of mutual pairs. The first array has the
+    good second partners for each good first one, where good is the mutual pairs' top quarter. The second
+    says whether many rows of the other source are spare: as good as the median mutual pair, but not in one.
+    """
+    likely = np.flatnonzero(odds > 1)
+    likely = likely[np.argsort(-odds[likely], kind="stable")]
+    odds, sides = odds[likely], (pairs.left[likely], pairs.right[likely])
+    is_best = np.zeros((2, len(likely)), bool)  # Whether a pair is the best of its row of A, and of B.
+    for side, rows in enumerate(sides):
+        is_best[side, np.unique(rows, return_index=True)[1]] = True
+    is_mutual = is_best.all(axis=0)
+    is_good = odds >= (np.quantile(odds[is_mutual], 0.75) if is_mutual.any() else 0)
+    is_usual = odds >= (np.median(odds[is_mutual]) if is_mutual.any() else np.inf)
+
+    firsts = (is_good & is_best).sum(axis=1)
+    offers = np.array([np.sum(is_good * copies[rows]) for rows in reversed(sides)])
+    spare = (is_usual & is_best[::-1] & ~is_mutual).sum(axis=1)
+    has_many_spare = spare >= max(_MANY_SPARE * np.sum(is_usual & is_mutual), _MIN_SPARE)
+    return (offers - firsts + 0.05) / (firsts + 1), has_many_spare, int(is_mutual.sum())
 
 
 @njit(cache=True, nogil=True)

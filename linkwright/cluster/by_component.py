@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwright.cluster.agglomerative import NO_EDGES, Clusters, Edges
+from linkwright.cluster.clusters import NO_EDGES, Clusters, Edges
 from linkwright.core.components import components
 from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs

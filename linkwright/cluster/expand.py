@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwright.cluster.agglomerative import Clusters, Edges
+from linkwright.cluster.clusters import Clusters, Edges
 from linkwright.core.components import components
 from linkwright.core.groups import Groups
 from linkwright.core.pairs import Pairs, pair_keys
@@ -39,20 +39,15 @@ def expand(
     budget = max(_MAX_PAIRS, _MAX_PAIRS_PER_ROW * scope.rows)
     cluster, count = clusters.cluster[of_row], len(clusters.cluster)
     sizes = np.bincount(cluster, minlength=count)
-    listed = next(
-        (n for n in _LISTED_SIZES if (np.minimum(sizes, n) ** 2).sum() <= 2 * budget), _LISTED_SIZES[-1]
-    )
-    satellites = (
-        _satellites(cluster, of_row, scope, listed) if sizes.max() > listed else np.zeros(scope.rows, bool)
-    )
+    listed, satellites = _listed_size(sizes, budget), np.zeros(scope.rows, bool)
+    if sizes.max() > listed:
+        satellites = _satellites(cluster, of_row, scope, listed)
     # The satellites of cluster c are the group count + c.
     groups = Groups.of(np.where(satellites, count + cluster, cluster), 2 * count)
 
-    between = clusters.between.take(clusters.between.value >= min_score)
-    between = between.take(np.argsort(-between.value, kind="stable"))
-    has_room = (np.cumsum(groups.sizes[between.one] * groups.sizes[between.other]) <= budget) | (
-        between.value >= 0.5
-    )
+    between = clusters.between.take(clusters.between.value >= min_score).best_first()
+    pairs_so_far = np.cumsum(groups.sizes[between.one] * groups.sizes[between.other])
+    has_room = (pairs_so_far <= budget) | (between.value >= 0.5)
     kept_from = min_score if has_room.all() else float(np.nextafter(between.value[~has_room][0], 1))
     between = between.take(has_room)
     within = np.flatnonzero((sizes > 1) & ((clusters.membership > 0) | (identical >= min_score)))
@@ -81,6 +76,12 @@ def expand(
         satellites,
         kept_from,
     )
+
+
+def _listed_size(sizes: np.ndarray, budget: int) -> int:
+    """Return how many rows of a cluster can have all their pairs listed, within a budget for all clusters."""
+    affordable = (size for size in _LISTED_SIZES if (np.minimum(sizes, size) ** 2).sum() <= 2 * budget)
+    return next(affordable, _LISTED_SIZES[-1])
 
 
 def _scores_within(clusters: Clusters, x: np.ndarray, y: np.ndarray, identical: np.ndarray) -> np.ndarray:

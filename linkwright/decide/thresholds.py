@@ -1,4 +1,4 @@
-"""Where linking starts, and where reviewing does."""
+"""The thresholds of a job: the scores from which a pair is linked, and from which it goes to review."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -65,9 +65,8 @@ def choose_bands(inputs: Inputs, spec: Spec, scores: Scores) -> Bands:
         bands = Bands(False, scores.level, "model")
     if probabilities and scores.level is None:  # The model learned nothing, so it can justify no link.
         bands = replace(bands, level=None)
-        if (
-            scores.questions is not None
-        ):  # Its scores are a first guess, and only those pairs are worth a look.
+        # Its scores are then a first guess, and only the pairs that it asks about are worth a look.
+        if scores.questions is not None:
             bands = replace(bands, review_from=None)
     if spec.level is not None:
         bands = replace(bands, level=spec.level, chosen_by="you")

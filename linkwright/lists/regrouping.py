@@ -20,7 +20,6 @@ from linkwright.lists.decisions import Decisions
 from linkwright.lists.grouping import EMPTY, Grouping
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
-from linkwright.progress import SILENT
 from linkwright.rules.candidates import JobRules
 from linkwright.sources.inputs import Inputs
 
@@ -95,7 +94,6 @@ def _decided(state: State, records: Records, inputs: Inputs, pairs: Pairs) -> De
         unique=settings.unique,
         nearly_unique=nearly_unique,
         masters=0,
-        progress=SILENT,
     )
     lowest = min(level for level in (_MIN_KEPT, *cut_offs.values()) if level is not None)
     kept = expand(clusters, np.arange(scope.rows, dtype=np.int32), np.zeros(scope.rows), scope, lowest)

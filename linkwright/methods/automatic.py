@@ -12,8 +12,9 @@ from linkwright.assign.within_source import seem_unique, share_partners
 from linkwright.candidates.automatic import automatic_pairs
 from linkwright.candidates.random_pairs import Candidates
 from linkwright.candidates.union import candidate_pairs
-from linkwright.cluster.agglomerative import Clusters, agglomerate
+from linkwright.cluster.agglomerative import agglomerate
 from linkwright.cluster.by_component import Partition, cluster_by_component
+from linkwright.cluster.clusters import Clusters
 from linkwright.cluster.expand import expand
 from linkwright.cluster.group_score import GroupScorer
 from linkwright.compare.by_type import Comparisons, LevelComparer
@@ -35,7 +36,7 @@ from linkwright.models.mixture.reuse import Earlier
 from linkwright.models.mixture.train import MAX_COPIES, PairScores, train
 from linkwright.models.mixture.training_sample import Labels
 from linkwright.models.recalibration import recalibrated
-from linkwright.progress import SILENT, Progress
+from linkwright.progress import Progress
 from linkwright.rules.candidates import JobRules, with_forced
 from linkwright.schema.notes import date_notes
 from linkwright.schema.schema import Schema, choose_columns
@@ -198,7 +199,6 @@ def _agglomerated(
             unique=(True, *unique[1:]) if masters else unique,
             nearly_unique=nearly_unique,
             masters=own.scope.sizes[0] if masters else 0,
-            progress=SILENT,
         )
 
     return cluster_by_component(scope, scored.pairs, of_partition, progress)

@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 import numpy as np
 from hypothesis import given
 
-from linkwright.cluster import agglomerative, group_score
+from linkwright.cluster import agglomerative, clusters, group_score
 from linkwright.levels.comparison import INITIAL, STEPS
 from linkwright.models.mixture.evidence import CODES
 from tests.engine.models.plain_evidence import FIELDS, PAIRS, plain_code, random_comparisons
@@ -22,13 +22,13 @@ def shuffled_pairs(random, groups, count):
 @quick
 @given(generators)
 def test_a_pair_is_kept_if_it_is_among_the_best_of_either_group(random):
-    groups = agglomerative._MAX_NEIGHBOURS + 6
+    groups = clusters._MAX_NEIGHBOURS + 6
     pairs = shuffled_pairs(random, groups, groups**2)
     wanted = set()
     for group in range(groups):
         own = np.flatnonzero((pairs == group).any(axis=1))
-        wanted.update(own[: agglomerative._MAX_NEIGHBOURS])
-    assert set(np.flatnonzero(agglomerative._among_best(*pairs.T.copy(), groups))) == wanted
+        wanted.update(own[: clusters._MAX_NEIGHBOURS])
+    assert set(np.flatnonzero(clusters._among_best(*pairs.T.copy(), groups))) == wanted
 
 
 def plain_joins(pairs, sizes, held):
