@@ -101,7 +101,7 @@ def decode(arrays: Arrays, spec: Spec) -> list[MetricColumn]:
 
 
 @dataclass(frozen=True)
-class Vectors:
+class MetricVectors:
     """Comparison vectors. Each array has the shape (pairs, columns)."""
 
     similarity: np.ndarray  # float32 from 0 to 1, and 0 where missing.
@@ -119,7 +119,7 @@ class Vectors:
 
 
 def outcome_table(outcomes: np.ndarray, columns: Sequence[Column]) -> pa.Table:
-    """Return `Vectors.outcomes` in words, as `Scores.outcomes` holds them."""
+    """Return `MetricVectors.outcomes` in words, as `Scores.outcomes` holds them."""
     words = pa.array(OUTCOMES)
     arrays = [pa.DictionaryArray.from_arrays(np.ascontiguousarray(own), words) for own in outcomes.T]
     return pa.Table.from_arrays(arrays, [column.label for column in columns])
@@ -127,10 +127,10 @@ def outcome_table(outcomes: np.ndarray, columns: Sequence[Column]) -> pa.Table:
 
 def compare_rows(
     columns: Sequence[MetricColumn], left: np.ndarray, right: np.ndarray, *, graded: bool = False
-) -> Vectors:
+) -> MetricVectors:
     """Compare row `left[i]` with row `right[i]`, on the calling thread. Similarity is 0 unless `graded`."""
     shape = len(left), len(columns)
-    found = Vectors(*(np.zeros(shape, dtype, order="F") for dtype in (np.float32, bool, bool, bool)))
+    found = MetricVectors(*(np.zeros(shape, dtype, order="F") for dtype in (np.float32, bool, bool, bool)))
     for number, column in enumerate(columns):
         one, other = column.codes[left], column.codes[right]
         present = (one != MISSING) & (other != MISSING)
@@ -167,6 +167,6 @@ def pair_runs(pairs: int) -> list[slice]:
     return slices(pairs, _MAX_RUN_PAIRS)
 
 
-def comparison_vectors(sources: Sources, spec: Spec, left: np.ndarray, right: np.ndarray) -> Vectors:
+def comparison_vectors(sources: Sources, spec: Spec, left: np.ndarray, right: np.ndarray) -> MetricVectors:
     """Return how a few pairs of rows compare on the spec's columns, with their similarities."""
     return compare_rows(decode(encode(sources, spec), spec), left, right, graded=True)

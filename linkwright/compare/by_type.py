@@ -126,13 +126,16 @@ class LevelComparer:
         found[at, surname] = SWAPPED * STEPS
 
     def _swap_partners(self, index: int) -> list[int]:
+        """Return the other fields in which a value of this one may stand."""
         own = self.fields[index]
+        if own.metric or not own.type.swap_group:
+            return []
         return [
             other
             for other, field in enumerate(self.fields)
             if other != index
-            and own.type.swap_group == field.type.swap_group != ""
-            and not (own.metric or field.metric)
+            and field.type.swap_group == own.type.swap_group
+            and not field.metric
             and {index, other} != set(self._names)
         ]
 

@@ -78,11 +78,8 @@ class ByMetric:
     def encode(
         self, inputs: Inputs, spec: Spec, comparisons: int, progress: Progress
     ) -> tuple[Arrays, dict[str, Any]]:
-        seconds = comparisons * pair_cost(inputs, spec).alone
-        return by_metric.encode(inputs, spec, progress), {
-            "seconds": seconds,
-            "names": self.names(inputs, spec),
-        }
+        facts = {"seconds": comparisons * pair_cost(inputs, spec).alone, "names": self.names(inputs, spec)}
+        return by_metric.encode(inputs, spec, progress), facts
 
     def prepare(self, spec: Spec, plan: Plan) -> CompareRows:
         columns = by_metric.decode(plan.arrays, spec)

@@ -24,7 +24,7 @@ from linkwright.sources.sources import Sources
 
 MAX_FIELDS = 40  # The product of more fields' Bayes factors could overflow a float64.
 _BYTES_PER_ROW = 30  # While one field is being worked on.
-_SORTING_ROLES = ("surname", "name", "given", "birth", "place")
+_SORTING_ROLES = {"surname": 0, "name": 1, "given": 2, "birth": 3, "place": 4}
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def encode(
         raise InputError(f"At most {MAX_FIELDS} columns can be compared. Choose those that identify a row.")
 
     fields = with_one_name(fields)
-    leading = sorted(fields, key=lambda field: (*_SORTING_ROLES, field.role).index(field.role))
+    leading = sorted(fields, key=lambda field: _SORTING_ROLES.get(field.role, len(_SORTING_ROLES)))
     scope, room = sources.scope, _BYTES_PER_ROW * sources.scope.rows
     of_row, kept, rank = _distinct_rows(leading, scope, apart)
     names = leading[0].codes[kept]
@@ -104,7 +104,8 @@ def _sort_keys(fields: list[Field], apart: Sequence[np.ndarray]) -> tuple[np.nda
     content = hash_rows(in_turn(hashes, fields, bytes_each=_BYTES_PER_ROW * len(fields[0].codes)))
     if apart:
         content = hash_rows([content, *apart])
+    # From the top, a key has 20 bits of the first field, 12 of the second and 32 of all fields.
     keys = content >> np.uint64(32)
     keys |= hashes(fields[0]) >> np.uint64(44) << np.uint64(44)
-    keys |= hashes(fields[:2][-1]) >> np.uint64(52) << np.uint64(32)
+    keys |= hashes(fields[min(1, len(fields) - 1)]) >> np.uint64(52) << np.uint64(32)
     return keys, content

@@ -150,12 +150,13 @@ def _distinct_cells(
 
     Among a few cells no repeats are sought, and `distinct` is None.
     """
-    cells = compared_cells(sources, column)
-    cells = whole_text(cells)
+    cells = whole_text(compared_cells(sources, column))
     parse = (column.metric and metric_parser(column.metric)) or kind.parse
-    if are_few(cells) and (parse is None or len(cells) == max(sources.scope.sizes)):
-        place = column.in_source(sources.scope.sizes.index(len(cells))) if parse else None
-        return np.arange(len(cells)), parse(cells, place) if parse and place else cells, None
+    sizes = sources.scope.sizes
+    if are_few(cells) and parse is None:
+        return np.arange(len(cells)), cells, None
+    if are_few(cells) and parse and len(cells) in sizes:  # One source has all the rows.
+        return np.arange(len(cells)), parse(cells, column.in_source(sizes.index(len(cells)))), None
     if parse is None:
         rows, firsts = distinct_texts(cells)
         return set_aside(rows), cells, set_aside(firsts)

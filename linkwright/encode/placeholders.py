@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from linkwright.core.keys import distinct_pairs
 from linkwright.encode.fields import Field, first_of
 from linkwright.schema.meanings import Meaning
 from linkwright.schema.placeholders import PLACEHOLDER_NAMES
-from linkwright.text.patterns import is_among
 
 
 def without_placeholder_names(fields: list[Field]) -> list[Field]:
@@ -14,12 +14,12 @@ def without_placeholder_names(fields: list[Field]) -> list[Field]:
     if places[0] is None or places[1] is None:
         return fields
     given, surname = fields[places[0]], fields[places[1]]
-    if not is_among(surname.values.arrow(), {last for _, last in PLACEHOLDER_NAMES}).any():
-        return fields
     nameless = np.zeros(len(given.codes), bool)
-    for first, last in PLACEHOLDER_NAMES:
+    for first, last in map(str.split, PLACEHOLDER_NAMES):
         if (code := surname.values.arrow().index(last).as_py()) > 0:
             nameless |= (surname.codes == code) & (given.codes == given.values.arrow().index(first).as_py())
+    if not nameless.any():
+        return fields
     return [field.blanked(nameless) if at in places else field for at, field in enumerate(fields)]
 
 
@@ -34,7 +34,7 @@ def without_overused(field: Field, names: np.ndarray, counted: np.ndarray) -> Fi
     if not suspects.any():
         return field
     held = suspects[field.codes] & counted
-    holders = np.unique(field.codes[held].astype(np.int64) << 32 | names[held]) >> 32
+    holders, _ = distinct_pairs(field.codes[held], names[held])
     counts[suspects] = np.bincount(holders, minlength=field.size)[suspects]
     return field.blanked(field.type.is_overused(counts)[field.codes])
 

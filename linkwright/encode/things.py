@@ -20,24 +20,21 @@ def with_one_name(fields: list[Field]) -> list[Field]:
     Later names, such as a chapter's book or a trading name, become other evidence. In a list with no name of
     a person or a thing, the address is the name.
     """
-    # A point that many rows share is a town's centre, and not where a thing stands.
-    fields = [
-        replace(field, role="other")
-        if field.type.is_point and _MIN_ROWS_AT_CENTRE * field.size < field.filled.sum()
-        else field
-        for field in fields
-    ]
+    fields = [replace(field, role="other") if _holds_town_centres(field) else field for field in fields]
     if any(field.type.names_person or field.role == "birth" for field in fields):
         return fields
     name = next(
         (at for at, field in enumerate(fields) if field.role == "name"), first_of(fields, Meaning.ADDRESS)
     )
-    return [
-        replace(field, role="name" if at == name else "other")
-        if at == name or field.role == "name"
-        else field
-        for at, field in enumerate(fields)
-    ]
+    fields = [replace(field, role="other") if field.role == "name" else field for field in fields]
+    if name is not None:
+        fields[name] = replace(fields[name], role="name")
+    return fields
+
+
+def _holds_town_centres(field: Field) -> bool:
+    """Return whether so many rows share each point that it is a town's centre, and not where a thing is."""
+    return field.type.is_point and _MIN_ROWS_AT_CENTRE * field.size < field.filled.sum()
 
 
 def derived_types() -> list[ColumnType]:

@@ -21,9 +21,9 @@ from linkwright.metrics.normalisation import encode_texts, normalise
 from linkwright.spec import Choice, SourceColumn
 
 
-def metric_parser(choice: Choice | None) -> Callable[[pa.Array, SourceColumn], pa.Array] | None:
+def metric_parser(choice: Choice) -> Callable[[pa.Array, SourceColumn], pa.Array] | None:
     """Return the metric's own way to read a source's cells, which replaces the column type's."""
-    return METRICS[choice.name].parse if choice else None
+    return METRICS[choice.name].parse
 
 
 def metric_comparison(choice: Choice) -> Comparison:

@@ -4,9 +4,15 @@ import re
 from collections.abc import Collection, Mapping
 
 from linkwright.lists.settings import Settings, Source, Split
-from linkwright.schema import COLUMN_TYPES, choosable_types, plain_type, type_meaning, type_named
+from linkwright.schema import (
+    COLUMN_TYPES,
+    choosable_types,
+    kind_by_header,
+    plain_type,
+    type_meaning,
+    type_named,
+)
 from linkwright.schema.column_type import ColumnType
-from linkwright.schema.headers import kind_by_header
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.meanings import NAME_PARTS, Meaning
 from linkwright.schema.sample import SOMEONE_ELSE, header_words

@@ -11,8 +11,7 @@ from linkwright.errors import InputError
 from linkwright.merge.layout import ENTITY_ID, ColumnLayout, lay_out
 from linkwright.merge.opt_outs import CAUTIOUS_RULES
 from linkwright.merge.recency import holds_dates
-from linkwright.schema import COLUMN_TYPES, plain_type
-from linkwright.schema.headers import kind_by_header
+from linkwright.schema import COLUMN_TYPES, kind_by_header, plain_type
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.sample import header_words
 from linkwright.schema.schema import COUNTED_ROWS, lists_counted_rows

@@ -10,9 +10,8 @@ import pyarrow as pa
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.merge.opt_outs import CAUTIOUS_RULES, CautiousRule, cautious_rule
 from linkwright.merge.splitters import Examples, SplitColumn, are_mostly_titles
-from linkwright.schema import COLUMN_TYPES, type_meaning, type_named
+from linkwright.schema import COLUMN_TYPES, kind_by_header, type_meaning, type_named
 from linkwright.schema.column_type import ColumnType
-from linkwright.schema.headers import kind_by_header
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.meanings import Meaning
 from linkwright.schema.sample import header_words

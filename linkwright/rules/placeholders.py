@@ -6,9 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.schema import COLUMN_TYPES, plain_type, type_named
+from linkwright.schema import COLUMN_TYPES, kind_by_header, plain_type, type_named
 from linkwright.schema.column_type import ColumnType
-from linkwright.schema.headers import kind_by_header
 from linkwright.schema.placeholders import written_placeholders
 from linkwright.schema.sample import header_words
 from linkwright.sources.inputs import Inputs

@@ -7,6 +7,7 @@ modules or knows a type's name. It asks what a type declares, and finds a type w
 from linkwright.declarations import Registry
 from linkwright.schema.column_type import ColumnType, Form
 from linkwright.schema.meanings import Meaning
+from linkwright.schema.sample import header_words
 
 COLUMN_TYPES = Registry("kind of column", f"{__name__}.types", ColumnType)
 
@@ -29,3 +30,9 @@ def plain_type(form: Form = "words") -> ColumnType:
 def type_named(name: str | None) -> ColumnType:
     """Return the type that a spec names. A column with none holds plain words."""
     return COLUMN_TYPES[name] if name else plain_type()
+
+
+def kind_by_header(header: str) -> str | None:
+    """Return the name of the type that a header suggests, for a column whose values are not looked at."""
+    words = header_words(header)
+    return next((kind.name for kind in choosable_types() if kind.matches_header(words)), None)

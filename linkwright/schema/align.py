@@ -14,7 +14,7 @@ from linkwright.schema.evidence import Agreement, Aligned, Evidence, PairedRows
 from linkwright.schema.infer import TypedTable
 from linkwright.schema.meanings import ADDRESS_PARTS, NAME_PARTS, Meaning
 from linkwright.schema.sample import MIN_PHRASE_WORDS, Sample
-from linkwright.schema.wholes import MIN_CONTAINED, birth_parts, date_parts, in_order
+from linkwright.schema.wholes import MIN_CONTAINED, birth_parts, date_parts, in_order, overlaps
 from linkwright.tables import cells
 from linkwright.tables.table import name_key
 from linkwright.text.addresses import LETTERED_POSTCODE
@@ -22,9 +22,9 @@ from linkwright.text.addresses import LETTERED_POSTCODE
 _MIN_SCORE = 0.55
 _SAME_HEADER = 1.0  # Is added to the prior of columns that are named alike.
 _EVIDENCE_WEIGHT = 4  # Full agreement in matching rows outweighs any prior, and half of it a header.
-_LUCK = 0.1  # Pairs are chosen for the words that they share, which lends any two columns so much kappa.
+_SELECTION_BIAS = 0.1  # The kappa of any two columns in pairs that were chosen for sharing words.
 _DISPLAY_NAME = r"display name|anzeigename"
-_Grams = dict[str, float]  # A text's pieces of three letters, as a vector of length 1.
+_Vector = dict[str, float]  # The weight of each feature, such as a trigram. It has the length 1.
 
 
 def align(sources: list[TypedTable], deduplicated: tuple[bool, ...], evidence: Evidence) -> list[Aligned]:
@@ -57,19 +57,14 @@ def _with_pair(aligned: list[Aligned], pair: Aligned, sources: list[TypedTable])
 
     The pair is dropped if that would put together columns of one source that are no parts of one whole.
     """
-    touched = [
-        column for column in aligned if any(set(x) & set(y) for x, y in zip(column, pair, strict=True))
-    ]
+    touched = [column for column in aligned if overlaps(column, pair)]
     if not touched:
         return [*aligned, pair]
+    has_parts = any(len(names) > 1 for column in (*touched, pair) for names in column)
     united = []
     for at, source in enumerate(sources):
-        own = [column[at] for column in (*touched, pair)]
-        names = in_order(source, {name for each in own for name in each})
-        if (
-            len(names) > max(map(len, own))
-            and max(len(each) for column in (*touched, pair) for each in column) == 1
-        ):
+        names = in_order(source, {name for column in (*touched, pair) for name in column[at]})
+        if len(names) > 1 and not has_parts:
             return aligned
         united.append(names)
     return [
@@ -83,7 +78,7 @@ def _pair_columns(
     """Pair wholes with their parts, then the other columns, the likeliest first. Each pair has a score."""
     sources, rows = (a, b), (matches, matches.flipped())
     scores = {
-        key: prior + _EVIDENCE_WEIGHT * max(matches.kappas[key] - _LUCK, 0)
+        key: prior + _EVIDENCE_WEIGHT * max(matches.kappas[key] - _SELECTION_BIAS, 0)
         for key, prior in _priors(a, b).items()
     }
     pairs: list[tuple[list[str], list[str]]] = []
@@ -172,13 +167,13 @@ def _has_own_parts(whole: str, parts: list[str], matches: PairedRows) -> bool:
 
 
 def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
-    """Score each two columns from 0 to about 3, by their types, their headers and their values' pieces."""
+    """Score each two columns from 0 to about 3, by their types, their headers and their values' trigrams."""
     headers = [
-        {name: _grams([each.label] * (not each.is_unheaded)) for name, each in side.samples.items()}
+        {name: _trigrams([] if each.is_unheaded else [each.label]) for name, each in side.samples.items()}
         for side in (a, b)
     ]
     values = [
-        {name: _grams(list(map(" ".join, side.samples[name].words))) for name in side.types}
+        {name: _trigrams(list(map(" ".join, side.samples[name].words))) for name in side.types}
         for side in (a, b)
     ]
     lengths = [
@@ -190,7 +185,7 @@ def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
         one, other = a.types[x], b.types[y]
         by_header, by_values = _cosine(headers[0][x], headers[1][y]), _cosine(values[0][x], values[1][y])
         if x in lengths[0] and y in lengths[1]:
-            # All identifiers have much the same pieces, but not the same length.
+            # All identifiers have much the same trigrams, but not the same length.
             by_values *= _cosine(lengths[0][x], lengths[1][y])
         if one.is_date and other.is_date:
             score = (1.2 if one.role == other.role == "birth" else 0.3) + 0.4 * by_header
@@ -198,7 +193,7 @@ def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
             score = (0.15 if one.is_vague else 0.55) + 0.5 * by_header + by_values
         else:
             score = 0.3 * by_header + 0.8 * by_values
-        if name_key(x) != name_key(y) or _are_false_friends(one, other, score):
+        if name_key(x) != name_key(y) or _share_only_a_header(one, other, score):
             return score
         if not a.samples[x].is_unheaded:
             return score + _SAME_HEADER
@@ -208,8 +203,8 @@ def _priors(a: TypedTable, b: TypedTable) -> dict[tuple[str, str], float]:
     return {(x, y): prior(x, y) for x in a.types for y in b.types}
 
 
-def _are_false_friends(one: ColumnType, other: ColumnType, similarity: float) -> bool:
-    """Two columns called "name" may hold a full name and a surname, and two called "field 1" anything."""
+def _share_only_a_header(one: ColumnType, other: ColumnType, similarity: float) -> bool:
+    """Return whether two columns with one header differ, as a full name and a surname called "name" do."""
     if one == other:
         return False
     meanings = {one.meaning, other.meaning}
@@ -234,21 +229,21 @@ def _is_inside(part: Sample, kind: ColumnType, address: Sample) -> bool:
     return kind.meaning is Meaning.ADDRESS or part.share(vocabulary.issuperset) > 0.25
 
 
-def _grams(texts: list[str]) -> _Grams:
+def _trigrams(texts: list[str]) -> _Vector:
     counts = Counter(f" {text} "[start : start + 3] for text in texts for start in range(len(text)))
-    counts.update(f"={text}" for text in texts if len(text) < 3)  # A short code has hardly any pieces.
+    counts.update(f"={text}" for text in texts if len(text) < 3)  # A short code has hardly any.
     return _unit_vector(counts)
 
 
-def _code_lengths(source: TypedTable, name: str) -> _Grams:
+def _code_lengths(source: TypedTable, name: str) -> _Vector:
     codes = source.types[name].standard_forms(pa.array(source.samples[name].cells, cells.TEXT)).to_pylist()
     return _unit_vector(Counter(str(len(code)) for code in codes if code))
 
 
-def _unit_vector(counts: Counter[str]) -> _Grams:
+def _unit_vector(counts: Counter[str]) -> _Vector:
     total = counts.total()
     return {gram: math.sqrt(count / total) for gram, count in counts.items()}
 
 
-def _cosine(one: _Grams, other: _Grams) -> float:
+def _cosine(one: _Vector, other: _Vector) -> float:
     return math.fsum(one[gram] * other[gram] for gram in one.keys() & other.keys())

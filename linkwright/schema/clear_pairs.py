@@ -7,7 +7,7 @@ duplicates the pairs are relatives or look-alikes, so they are evidence about co
 import numpy as np
 
 from linkwright.core.groups import Groups
-from linkwright.core.keys import first_of_each
+from linkwright.core.keys import first_of_each, packed
 from linkwright.schema.row_words import RowWords
 
 _MAX_HOLDERS = 40  # A word that more rows hold is not rare.
@@ -23,8 +23,8 @@ def clear_pairs(words: RowWords) -> dict[tuple[int, int], tuple[np.ndarray, np.n
     rival = np.maximum(*_runners_up(left * sources + source[right], right * sources + source[left], score))
     # The score is about the log of the odds against sharing so much by chance, which one of all the pairs
     # would beat up to the log of their number. A row's equally good partners are all its duplicates.
-    by_chance = np.log(max(words.scope.pair_count, 1))
-    clear = np.flatnonzero((score > by_chance) & (score >= rival))
+    min_score = np.log(max(words.scope.pair_count, 1))
+    clear = np.flatnonzero((score > min_score) & (score >= rival))
     clear = clear[np.argsort(rival[clear] / 2 - score[clear], kind="stable")]
     between = source[left[clear]] * sources + source[right[clear]]
     found = {}
@@ -50,7 +50,7 @@ def _sharing_rare_words(words: RowWords) -> tuple[np.ndarray, np.ndarray, np.nda
     one, other, shared = Groups.of(words.word[words.is_first]).cross(rare, rare)
     left, right = rows[one], rows[other]
     in_scope = words.scope.contains(left, right)
-    keys, pair, count = np.unique((left << 32 | right)[in_scope], return_inverse=True, return_counts=True)
+    keys, pair, count = np.unique(packed(left, right)[in_scope], return_inverse=True, return_counts=True)
     score = np.bincount(pair, words.weights[rare[shared[in_scope]]], len(keys))
     return keys[count > 1] >> 32, keys[count > 1] & 0xFFFFFFFF, score[count > 1]
 

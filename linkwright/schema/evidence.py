@@ -18,7 +18,7 @@ Aligned = tuple[tuple[str, ...], ...]
 
 MIN_PAIRS = 8  # Fewer pairs say nothing about a column.
 _MIN_HELD = 0.5  # The kappa from which a column counts as a part of another.
-_MAX_OWN_ROWS = 400
+_MAX_OWN_ROWS = 400  # So many rows are paired with themselves.
 
 
 class Agreement(NamedTuple):
@@ -27,14 +27,17 @@ class Agreement(NamedTuple):
     error: float  # The standard error of kappa, if the columns agree only by chance.
 
     @classmethod
-    def of(cls, matched: np.ndarray, chance: np.ndarray) -> "Agreement":
-        """Compare the similarities of matching rows with those of random rows. NaN stands for a blank."""
-        matched, chance = matched[~np.isnan(matched)], chance[~np.isnan(chance)]
+    def of(cls, matched: np.ndarray, shuffled: np.ndarray) -> "Agreement":
+        """Compare the similarities of matching rows with those of shuffled rows. NaN stands for a blank.
+
+        kappa = (mean(matched) - mean(shuffled)) / (1 - mean(shuffled))
+        """
+        matched, shuffled = matched[~np.isnan(matched)], shuffled[~np.isnan(shuffled)]
         if not len(matched):
             return cls(0, 0, 1)
-        expected, spread = (float(chance.mean()), float(chance.std())) if len(chance) else (0, 0)
+        expected, spread = (float(shuffled.mean()), float(shuffled.std())) if len(shuffled) else (0, 0)
         room = max(1 - expected, 0.05)
-        error = spread / room * (1 / len(matched) + 1 / max(len(chance), 1)) ** 0.5
+        error = spread / room * (1 / len(matched) + 1 / max(len(shuffled), 1)) ** 0.5
         return cls((float(matched.mean()) - expected) / room, len(matched), error)
 
     @property
@@ -89,12 +92,12 @@ class Overlap:
 
 @dataclass(frozen=True)
 class PairedRows:
-    """Pairs of rows of two sources, or of one, beside the same left rows with random partners."""
+    """Pairs of rows of two sources, or of one, beside the same left rows with shuffled partners."""
 
     left_names: list[str]
     right_names: list[str]
     matched: Overlap
-    chance: Overlap
+    shuffled: Overlap
 
     @classmethod
     def of(
@@ -107,19 +110,20 @@ class PairedRows:
         others = np.concatenate(
             [start + (right - start + max(size * step // 7, 1)) % size for step in (2, 3)]
         )
-        chance = Overlap.of(words, np.tile(left, 2), others, widths)
-        return cls(names[0], names[1], Overlap.of(words, left, right, widths), chance)
+        shuffled = Overlap.of(words, np.tile(left, 2), others, widths)
+        return cls(names[0], names[1], Overlap.of(words, left, right, widths), shuffled)
 
     def flipped(self) -> "PairedRows":
-        return PairedRows(self.right_names, self.left_names, self.matched.flipped(), self.chance.flipped())
+        return PairedRows(self.right_names, self.left_names, self.matched.flipped(), self.shuffled.flipped())
 
     def similarities(
         self, left: Sequence[str], right: Sequence[str], *, of_left: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return `Overlap.similarity` of the named columns for the pairs, and for the random pairs."""
+        """Return `Overlap.similarity` of the named columns for the pairs, and for the shuffled pairs."""
         x = [at for at, name in enumerate(self.left_names) if name in left]
         y = [at for at, name in enumerate(self.right_names) if name in right]
-        return self.matched.similarity(x, y, of_left=of_left), self.chance.similarity(x, y, of_left=of_left)
+        matched = self.matched.similarity(x, y, of_left=of_left)
+        return matched, self.shuffled.similarity(x, y, of_left=of_left)
 
     def containment(self, parts: Sequence[str], whole: Sequence[str]) -> Agreement:
         """Return how far the words of the left row's `parts` are found in the right row's `whole`."""
@@ -128,8 +132,10 @@ class PairedRows:
     @cached_property
     def kappas(self) -> dict[tuple[str, str], float]:
         """The agreement of each left column with each right one, shrunk towards 0 where pairs are few."""
-        (matched, pairs), (chance, _) = self.matched.mean_cosines(), self.chance.mean_cosines()
-        kappas = np.maximum(matched - chance, 0) / np.maximum(1 - chance, 0.2) * pairs / (pairs + MIN_PAIRS)
+        matched, pairs = self.matched.mean_cosines()
+        shuffled, _ = self.shuffled.mean_cosines()
+        unshrunk = np.maximum(matched - shuffled, 0) / np.maximum(1 - shuffled, 0.2)
+        kappas = unshrunk * pairs / (pairs + MIN_PAIRS)
         return {
             (x, y): kappa
             for x, row in zip(self.left_names, kappas.tolist(), strict=True)
@@ -164,7 +170,7 @@ class Evidence:
         return self._own_rows[source]
 
     def similarities(self, column: Aligned) -> tuple[np.ndarray, np.ndarray]:
-        """Return a column's similarity in all the clear pairs, and in the random pairs."""
+        """Return a column's similarity in all the clear pairs, and in the shuffled pairs."""
         found = [rows.similarities(column[one], column[other]) for (one, other), rows in self.matches.items()]
         return _concatenated(found)
 
@@ -205,5 +211,5 @@ class Evidence:
 
 
 def _concatenated(similarities: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    matched, chance = zip((np.empty(0), np.empty(0)), *similarities, strict=True)
-    return np.concatenate(matched), np.concatenate(chance)
+    matched, shuffled = zip((np.empty(0), np.empty(0)), *similarities, strict=True)
+    return np.concatenate(matched), np.concatenate(shuffled)

@@ -98,7 +98,7 @@ def plain_text_type(length: float) -> ColumnType:
 
 
 def _type_of(sample: Sample) -> ColumnType:
-    """A header that the values bear out beats every recogniser but those of rank 0."""
+    """Return a column's type. A header that the values bear out beats recognisers above rank 0."""
     recognisers = [(each, kind) for kind in choosable_types() for each in kind.recognisers]
     recognisers.sort(key=lambda pair: pair[0].rank)
     for recogniser, kind in recognisers:
@@ -108,12 +108,12 @@ def _type_of(sample: Sample) -> ColumnType:
         return plain_text_type(sample.length)
     headed = [kind for kind in choosable_types() if kind.matches_header(sample.label)]
     for kind in headed or [kind for kind in choosable_types() if sample.is_only_headed(kind.header)]:
-        if kind.fits(sample) and not _belies(sample, kind):
+        if kind.fits(sample) and not _contradicts_header(sample, kind):
             return kind
     return next(kind for recogniser, kind in recognisers if recogniser.test(sample))
 
 
-def _belies(sample: Sample, kind: ColumnType) -> bool:
+def _contradicts_header(sample: Sample, kind: ColumnType) -> bool:
     """Return whether the values are plainly not what a word in their header suggests.
 
     "Address verified" holds a flag, and "Addressee" holds people.
@@ -121,9 +121,8 @@ def _belies(sample: Sample, kind: ColumnType) -> bool:
     identifies = kind.identifying or kind.is_name
     if identifies and _has_few_values(sample) and not sample.is_only_headed(kind.header):
         return True
-    if kind.role in ("given", "surname", "name", "other") or any(
-        each.test(sample) for each in kind.recognisers
-    ):
+    may_hold_names = kind.role in ("given", "surname", "name", "other")
+    if may_hold_names or any(each.test(sample) for each in kind.recognisers):
         return False
     is_person = sample.share(lambda words: 1 < len(words) < 5 and words[0] in full_forms()) > 0.4
     return is_person and sample.names_people and not sample.has_digits()

@@ -13,7 +13,7 @@ _MIN_REPEATED = 0.3  # The kappa from which one column counts as repeating anoth
 
 
 def with_given_names(columns: list[Proposal]) -> list[Proposal]:
-    """What looks like full names is first and middle names, if the last words are given names too."""
+    """Retype what looks like full names as given names, if the last words are given names too."""
 
     def is_given_names(column: Proposal) -> bool:
         return (
@@ -30,7 +30,7 @@ def _ends_in_given(sample: Sample) -> bool:
     return sample.share(lambda words: words[0] in known and words[-1] in known) > 0.5 * sample.given_names > 0
 
 
-def best_first(columns: list[Proposal]) -> list[Proposal]:
+def with_own_first(columns: list[Proposal]) -> list[Proposal]:
     """Among the columns of each type that the model reads only once, put the row's own first."""
     for meaning in (
         Meaning.GIVEN_NAME,
@@ -40,19 +40,19 @@ def best_first(columns: list[Proposal]) -> list[Proposal]:
         Meaning.ADDRESS,
     ):
         same = with_meaning(columns, meaning)
-        if same and _standing(best := max(same, key=_standing)) > 1.2 * _standing(same[0]):
+        if same and _score_as_own(best := max(same, key=_score_as_own)) > 1.2 * _score_as_own(same[0]):
             columns = rearranged(columns, [best, *(each for each in same if each is not best)])
     return columns
 
 
-def _standing(column: Proposal) -> float:
-    """Return a column's claim to be the row's own of its type."""
+def _score_as_own(column: Proposal) -> float:
+    """Return how likely a column is to be the row's own of its type."""
     if column.is_someone_elses:
         return 0
-    claim = column.claim(is_vouched_for=column.is_labelled)
+    strength = column.name_strength(is_vouched_for=column.is_labelled)
     if column.kind.meaning is Meaning.GIVEN_NAME and not column.is_labelled:
-        return claim * column.samples[0].given_names ** 3  # Many surnames are given names too.
-    return claim * HEADER_WEIGHT ** (column.is_labelled + column.is_plainly_labelled)
+        return strength * column.samples[0].given_names ** 3  # Many surnames are given names too.
+    return strength * HEADER_WEIGHT ** (column.is_labelled + column.is_plainly_labelled)
 
 
 def without_other_people(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
@@ -84,7 +84,8 @@ def without_other_people(columns: list[Proposal], evidence: Evidence) -> list[Pr
         others += [each for each in parts if each.filled < MIN_FILL * full[0].filled]
         if not any(repeats(each, full[0]) for each in parts):
             others += given + surnames if variety_of(parts) < variety_of(full[:1]) / HEADER_WEIGHT else full
-    return [each.as_plain_text("") if each in unexplained else each for each in demoted(columns, others)]
+    columns = as_other_people(columns, others)
+    return [each.as_plain_text("") if each in unexplained else each for each in columns]
 
 
 def own_name(columns: list[Proposal]) -> list[Proposal]:
@@ -106,7 +107,8 @@ def with_unlabelled_names(columns: list[Proposal], evidence: Evidence) -> list[P
     wanted = [
         meaning for meaning in (Meaning.SURNAME, Meaning.GIVEN_NAME) if not with_meaning(columns, meaning)
     ]
-    words = [e for e in columns if e.is_untyped_words and e.samples[0].distinct > 0.02 and not e.note]
+    words = [each for each in columns if each.is_untyped_words and not each.note]
+    words = [each for each in words if each.samples[0].distinct > 0.02]
     words.sort(key=lambda each: -each.strength)
     if full := with_meaning(columns, Meaning.FULL_NAME):
         if len(wanted) != 1:
@@ -122,18 +124,18 @@ def with_unlabelled_names(columns: list[Proposal], evidence: Evidence) -> list[P
 
 
 def with_one_birth_date(columns: list[Proposal]) -> list[Proposal]:
-    """A person is born once. Of several columns of old dates that no header explains, that is the oldest."""
+    """Leave one column as the birth date: the one that a header names, or else the oldest."""
     births = with_meaning(columns, Meaning.BIRTH_DATE)
     if not births:
         return columns
     own = next((each for each in births if each.is_labelled), None)
     if own is None:
-        usable = [each for each in births if each.filled >= MIN_FILL * max(e.filled for e in births)]
+        fullest = max(each.filled for each in births)
+        usable = [each for each in births if each.filled >= MIN_FILL * fullest]
         own = min(usable, key=lambda each: max(sample.middle_year for sample in each.samples))
-    return [
-        e.typed(plain_type("date"), _ANOTHER_DATE) if e in births and e is not own else e for e in columns
-    ]
+    births.remove(own)
+    return [each.typed(plain_type("date"), _ANOTHER_DATE) if each in births else each for each in columns]
 
 
-def demoted(columns: list[Proposal], others: list[Proposal]) -> list[Proposal]:
+def as_other_people(columns: list[Proposal], others: list[Proposal]) -> list[Proposal]:
     return [each.as_plain_text(_ANOTHER_PERSON) if each in others else each for each in columns]

@@ -15,7 +15,8 @@ def name_of_thing(columns: list[Proposal]) -> Proposal | None:
     def says_name(column: Proposal) -> bool:
         return any(each.is_headed(SOME_NAME) and not each.is_headed(SOMEONE_ELSE) for each in column.samples)
 
-    def standing(column: Proposal) -> float:
+    def score(column: Proposal) -> float:
+        """Return the column's strength as a name times HEADER_WEIGHT ^ (hints - doubts)."""
         is_typed = column.kind.role == "name"
         hints = 3 if says_name(column) or (is_typed and column.is_labelled) else int(is_typed)
         # Names are short, and a column of people's names in a list of things holds its authors or makers.
@@ -27,7 +28,7 @@ def name_of_thing(columns: list[Proposal]) -> Proposal | None:
         doubts += column.kind.meaning is Meaning.TITLE and _is_placed(
             columns
         )  # It is then what a firm makes.
-        return column.claim(is_vouched_for=hints > 1) * HEADER_WEIGHT ** (hints - doubts)
+        return column.name_strength(is_vouched_for=hints > 1) * HEADER_WEIGHT ** (hints - doubts)
 
     # In a list of addresses, the towns are words too, but far fewer than the addresses.
     min_values = max((each.values / 2 for each in with_meaning(columns, Meaning.ADDRESS)), default=0)
@@ -39,7 +40,7 @@ def name_of_thing(columns: list[Proposal]) -> Proposal | None:
         or (each.is_untyped_words and _could_be_name(each) and each.values >= min_values)
     ]
     names = [each for each in names if not each.is_sparse_among(columns)]
-    return max(names, key=standing, default=None)
+    return max(names, key=score, default=None)
 
 
 def with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposal]:
@@ -53,7 +54,8 @@ def with_name_of_thing(columns: list[Proposal], name: Proposal) -> list[Proposal
     else:
         named = name.typed(name.kind)
     columns = [named if each is name else each for each in columns]
-    columns = rearranged(columns, [named, *(e for e in columns if e.kind.role == "name" and e is not named)])
+    others = [each for each in columns if each.kind.role == "name" and each is not named]
+    columns = rearranged(columns, [named, *others])
     if named.kind.names_person:
         return columns
     old_dates = [each for each in with_meaning(columns, Meaning.BIRTH_DATE) if not each.is_labelled]

@@ -11,26 +11,12 @@ from linkwright.text.patterns import is_among, matching
 
 # Standardising all the values of a long list would take seconds, and a placeholder is among its commonest.
 MAX_STANDARDISED = 500
-PLACEHOLDER_NAMES = [
-    ("john", "doe"),
-    ("jane", "doe"),
-    ("test", "test"),
-    ("test", "patient"),
-    ("test", "user"),
-]
+PLACEHOLDER_NAMES = ("john doe", "jane doe", "test test", "test patient", "test user")
 _FILLERS = " -.?_*/#()[]<>"
 # These are real values in a column such as "Status", and placeholders where a number belongs.
-_AWAITED = [
-    "pending",
-    "applied",
-    "applied for",
-    "awaiting",
-    "requested",
-    "exempt",
-    "on file",
-    "tba",
-    "foreign",
-]
+_AWAITED = (
+    "pending", "applied", "applied for", "awaiting", "requested", "exempt", "on file", "tba", "foreign",
+)  # fmt: skip
 # For text whose letters are all written as "a". Each class of all letters takes a millisecond to compile.
 _LONG_NUMBER = r"^a{0,3}([^a]*\d){5}[^a]*a?$"
 
@@ -55,6 +41,7 @@ def written_placeholders(
     rows = np.ones(len(others)) if counts is None else counts[~found][:MAX_STANDARDISED]
     shapes = pc.replace_substring_regex(others, r"\pL", "a")
     is_long_number = matching(shapes, _LONG_NUMBER)
+    # Most of the values are long numbers, and at least one row in 200 holds one.
     mostly_numbers = 2 * is_long_number.sum() > len(others) and 200 * rows[is_long_number].sum() > rows.sum()
     if mostly_numbers and not kind.is_number:
         # Among long numbers, no word is a value, and nor is a row of zeros.
@@ -66,7 +53,7 @@ def written_placeholders(
     standard = kind.standard_forms(values.filter(tested))
     found[tested] |= kind.is_placeholder(standard)
     if kind.meaning is Meaning.FULL_NAME:
-        found[tested] |= is_among(standard, [" ".join(name) for name in PLACEHOLDER_NAMES])
+        found[tested] |= is_among(standard, PLACEHOLDER_NAMES)
     if kind.is_code:
         found[tested] |= is_among(standard, [""])
     return found

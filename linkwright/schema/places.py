@@ -11,7 +11,7 @@ _MAX_PLACE_WORDS = 2.5  # On average.
 
 
 def without_false_postcodes(columns: list[Proposal]) -> list[Proposal]:
-    """Bare numbers of four or five digits are postcodes only beside an address, and if no others are."""
+    """Retype bare numbers that look like postcodes, unless one is beside an address that has no other."""
     postcodes = with_meaning(columns, Meaning.POSTCODE)
     doubtful = [each for each in postcodes if not each.is_labelled and each.matching(r"\d+") > 0.9]
     is_placed = bool(with_meaning(columns, Meaning.ADDRESS, Meaning.TOWN))

@@ -88,21 +88,21 @@ class Proposal:
 
     @property
     def reliability(self) -> float:
-        """How far it agrees in matching rows, with a usual figure filling in where those are few."""
+        """Its kappa in matching rows, shrunk towards a usual figure where those are few."""
         kappa, pairs, _ = self.agreement
         return (max(kappa, 0) * pairs + _USUAL_KAPPA * 20) / (pairs + 20)
 
     @property
     def variety(self) -> float:
-        """How far it is filled and varies from row to row."""
+        """How far it is filled and varies from row to row: filled × √values."""
         return float(self.filled * self.values**0.5)
 
     @property
     def strength(self) -> float:
-        """How well it identifies a row. Agreement counts twice, as noise also inflates the variety."""
+        """How well it identifies a row: variety × reliability², as noise also inflates the variety."""
         return self.variety * self.reliability**2
 
-    def claim(self, *, is_vouched_for: bool) -> float:
+    def name_strength(self, *, is_vouched_for: bool) -> float:
         """Return its strength as the row's own name, which low agreement lessens only so far.
 
         In a list with no duplicates, the clearest pairs agree on a parent or an owner and differ in the name.

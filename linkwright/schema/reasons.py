@@ -50,5 +50,7 @@ def log_lines(reasons: Iterable[ColumnReason], file_names: Sequence[str]) -> lis
         listed = ", ".join(names[:_MAX_LISTED])
         if len(names) > _MAX_LISTED:
             listed += f" and {len(names) - _MAX_LISTED:,} more"
-        lines.append(f"Left out of {file_names[source]}: {listed}. {'For each: ' * (len(names) > 1)}{text}")
+        if len(names) > 1:
+            text = f"For each: {text}"
+        lines.append(f"Left out of {file_names[source]}: {listed}. {text}")
     return lines

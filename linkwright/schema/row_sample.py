@@ -24,7 +24,8 @@ _TOP_BIT = np.uint64(1 << 63)
 
 def sample_rows(sources: list[TypedTable]) -> list[pa.Table]:
     """Return some rows of each source's typed columns, in an order that their content decides."""
-    limit = max(min(MAX_ROWS, MAX_CELLS // max(1, *(len(each.types) for each in sources))) // len(sources), 1)
+    width = max(1, *(len(each.types) for each in sources))
+    limit = max(min(MAX_ROWS, MAX_CELLS // width) // len(sources), 1)
     tables = [source.table.cells.select(list(source.types)) for source in sources]
     if all(len(table) <= limit for table in tables):
         return [_by_content(table) for table in tables]
@@ -33,18 +34,18 @@ def sample_rows(sources: list[TypedTable]) -> list[pa.Table]:
     shortest = min(range(len(tables)), key=lambda source: len(tables[source]))
     bound = np.uint64((_LAST >> 20) * int(2**20 * min(1, limit / max(len(tables[shortest]), 1))))
     drawn = np.concatenate([np.ones(1, np.uint64), *(own[own <= bound] for own in keys[shortest])])
-    return [
-        _by_content(
-            table if len(table) <= limit or not own else _holders(table, own, np.unique(drawn), limit)
-        )[:limit]
-        for table, own in zip(tables, keys, strict=True)
-    ]
+    sampled = []
+    for table, own in zip(tables, keys, strict=True):
+        if len(table) > limit and own:
+            table = _holders(table, own, np.unique(drawn), limit)
+        sampled.append(_by_content(table)[:limit])
+    return sampled
 
 
 def _key_hashes(source: TypedTable) -> list[np.ndarray]:
     """Return a hash of every cell, whatever its case, in the columns likeliest to bring matches together."""
 
-    def promise(name: str) -> tuple[bool, int]:
+    def suitability(name: str) -> tuple[bool, int]:
         sample = source.samples[name]
         is_rare = sample.distinct * _MAX_HOLDERS > 1
         return is_rare and not source.types[name].is_vague, sample.values
@@ -52,7 +53,7 @@ def _key_hashes(source: TypedTable) -> list[np.ndarray]:
     def hashes(name: str) -> np.ndarray:
         return Strings.of(pc.ascii_lower(whole(source.table.column(name)))).hashes()
 
-    return in_parallel(hashes, sorted(source.types, key=promise, reverse=True)[:_MAX_KEY_COLUMNS])
+    return in_parallel(hashes, sorted(source.types, key=suitability, reverse=True)[:_MAX_KEY_COLUMNS])
 
 
 def _holders(table: pa.Table, keys: list[np.ndarray], drawn: np.ndarray, limit: int) -> pa.Table:

@@ -82,9 +82,8 @@ class Sample:
     def matching(self, pattern: str) -> float:
         """Return the share of cells that a regular expression matches in full."""
         expression = re.compile(pattern)
-        return sum(count for cell, count in self._counts.items() if expression.fullmatch(cell)) / len(
-            self.cells
-        )
+        matched = sum(count for cell, count in self._counts.items() if expression.fullmatch(cell))
+        return matched / len(self.cells)
 
     def share(self, test: Callable[[list[str]], object]) -> float:
         """Return the share of cells whose words pass a test."""

@@ -67,7 +67,7 @@ def read_columns(sources: Sources, spec: Spec) -> ColumnChoice:
 
 
 def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
-    """Type and pair the columns, settle what the rows are about, and keep what identifies them."""
+    """Type and pair the columns, decide what the rows are about, and keep what identifies them."""
     typed, verdicts = [], {}
     for source, table in enumerate(sources.tables):
         usable = table.columns_except(spec.id_of(source) or spec.id_a, spec.truth_column, *_OWN_COLUMNS)
@@ -79,15 +79,14 @@ def _chosen(sources: Sources, spec: Spec) -> ColumnChoice:
 
     def record(names: Aligned, is_compared: bool, text: str) -> None:
         for source, own in enumerate(names):
-            verdicts.update(
-                {(source, name): reasons.ColumnReason(source, name, is_compared, text) for name in own}
-            )
+            for name in own:
+                verdicts[source, name] = reasons.ColumnReason(source, name, is_compared, text)
 
     evidence = Evidence(typed, sources.scope.within)
     aligned = with_wholes(align(typed, sources.scope.within, evidence), typed)
     proposals = []
     for names in aligned:
-        if _numbers_rows(names, typed):
+        if _is_row_counter(names, typed):
             record(names, False, reasons.COUNTS_ROWS)
         elif len(typed) != 2 or all(names):
             proposals.append(Proposal.of(names, typed, evidence))
@@ -142,7 +141,7 @@ def _with_types(sources: Sources, spec: Spec) -> tuple[Column, ...]:
     )
 
 
-def _numbers_rows(column: Aligned, typed: list[TypedTable]) -> bool:
+def _is_row_counter(column: Aligned, typed: list[TypedTable]) -> bool:
     """Return whether a column only counts the rows. A member number that the files share does more."""
     holders = [(side, names[0]) for side, names in zip(typed, column, strict=True) if names]
     for side, name in holders:

@@ -29,15 +29,17 @@ def left_out(columns: list[Proposal], evidence: Evidence) -> dict[Proposal, str]
     matching, same = _confirmed_pairs(main or columns, evidence)
     supported, doubtful = [], []
     for column in (each for each in columns if each not in main and each not in reasons):
-        matched, chance = evidence.similarities(column.names)
-        agreement = Agreement.of(matched[matching], chance)
-        # Look-alikes differ in an identifier too, so only rows that are otherwise the same speak against it.
-        is_tested = agreement.is_known and (not _is_identifier(column) or _is_tested(column, matched[same]))
+        matched, shuffled = evidence.similarities(column.names)
+        agreement = Agreement.of(matched[matching], shuffled)
+        is_tested = agreement.is_known
+        if _is_identifier(column) and len(column.samples) == 1:
+            # Look-alikes differ in an identifier too, so only rows that are otherwise the same count.
+            is_tested &= int(np.isfinite(matched[same]).sum()) >= MIN_PAIRS
         if agreement.exceeds(_MIN_KAPPA):
             supported.append(column)
-        elif is_tested and _is_chance(agreement) and not _is_measure(column):
+        elif is_tested and _disagrees(column, agreement):
             reasons[column] = DISAGREES
-        elif is_wide and not _deserves_doubt(column, evidence, has_main=bool(main)):
+        elif is_wide and not _is_promising(column, evidence, has_main=bool(main)):
             reasons[column] = NO_SIGN
         else:
             doubtful.append(column)
@@ -45,7 +47,7 @@ def left_out(columns: list[Proposal], evidence: Evidence) -> dict[Proposal, str]
         reasons, doubtful = {}, columns
 
     ranked = sorted(
-        supported + doubtful, key=lambda e: (not _is_identifier(e), e not in supported, -e.strength)
+        supported + doubtful, key=lambda each: (not _is_identifier(each), each in doubtful, -each.strength)
     )
     room = min(_MAX_MINOR if main else MAX_COLUMNS, MAX_COLUMNS - len(main))
     return reasons | dict.fromkeys(main[MAX_COLUMNS:] + ranked[max(room, 0) :], ENOUGH_OTHERS)
@@ -73,9 +75,9 @@ def _main_columns(columns: list[Proposal], evidence: Evidence) -> list[Proposal]
     return first + aliases[:_MAX_FORMS] + [each for each in further if not _is_refuted(each, first, evidence)]
 
 
-def _deserves_doubt(column: Proposal, evidence: Evidence, *, has_main: bool) -> bool:
+def _is_promising(column: Proposal, evidence: Evidence, *, has_main: bool) -> bool:
     """Return whether one of many columns is worth keeping, though no confirmed pair vouches for it."""
-    if column.agreement.is_known and _is_chance(column.agreement) and not _is_measure(column):
+    if column.agreement.is_known and _disagrees(column, column.agreement):
         return False
     if column.filled < MIN_FILL or not has_main:
         return column.filled >= MIN_FILL
@@ -90,8 +92,9 @@ def _deserves_doubt(column: Proposal, evidence: Evidence, *, has_main: bool) -> 
     return column.values >= _MIN_VALUES and (_is_measure(column) or column.is_years or not is_event)
 
 
-def _is_chance(agreement: Agreement) -> bool:
-    return agreement.kappa + agreement.error < 3 * _MIN_KAPPA
+def _disagrees(column: Proposal, agreement: Agreement) -> bool:
+    """Return whether matching rows agree in a column little more than any two rows do."""
+    return agreement.kappa + agreement.error < 3 * _MIN_KAPPA and not _is_measure(column)
 
 
 def _is_refuted(column: Proposal, main: list[Proposal], evidence: Evidence) -> bool:
@@ -99,10 +102,10 @@ def _is_refuted(column: Proposal, main: list[Proposal], evidence: Evidence) -> b
     others = [each for each in main if each is not column]
     if not others or not column.kind.is_text:
         return False
-    matched, chance = evidence.similarities(column.names)
+    matched, shuffled = evidence.similarities(column.names)
     if column.kind.role != "place":  # Relatives share a place too, so any pair will do for that.
         matched = matched[_confirmed_pairs(others, evidence)[0]]
-    agreement = Agreement.of(matched, chance)
+    agreement = Agreement.of(matched, shuffled)
     return agreement.pairs >= 3 * MIN_PAIRS and agreement.kappa < _MIN_KAPPA
 
 
@@ -118,10 +121,6 @@ def _confirmed_pairs(main: list[Proposal], evidence: Evidence) -> tuple[np.ndarr
     else:
         differs = (similarities[[each.kind.is_name for each in main]][:1] < _MIN_MAIN_SIMILARITY).any(axis=0)
     return (mean >= _MIN_MAIN_SIMILARITY) & ~differs, (mean >= _MIN_SAME) & ~differs
-
-
-def _is_tested(identifier: Proposal, among_same: np.ndarray) -> bool:
-    return len(identifier.samples) > 1 or int(np.isfinite(among_same).sum()) >= MIN_PAIRS
 
 
 def _is_identifier(column: Proposal) -> bool:

@@ -5,19 +5,9 @@ of a type as the row's own, and takes a list with any person's name for a list o
 made here, by weighing columns against each other.
 """
 
-from linkwright.schema import choosable_types
+from linkwright.schema import choosable_types, own_person
 from linkwright.schema.evidence import Evidence
 from linkwright.schema.meanings import Meaning
-from linkwright.schema.own_person import (
-    best_first,
-    demoted,
-    own_name,
-    variety_of,
-    with_given_names,
-    with_one_birth_date,
-    with_unlabelled_names,
-    without_other_people,
-)
 from linkwright.schema.own_thing import name_of_thing, with_name_of_thing
 from linkwright.schema.places import with_address_parts, without_false_postcodes
 from linkwright.schema.proposal import ALIAS, HEADER_WEIGHT, MIN_FILL, Proposal, with_meaning
@@ -28,17 +18,18 @@ _MIN_CROSSED = 0.2  # How much more an alias agrees with a matching row's name t
 
 def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     """Return the columns with only a row's own names and birth date typed as such, and the best first."""
-    columns = best_first(with_given_names(without_false_postcodes(columns)))
-    columns = without_other_people(columns, evidence)
-    person, thing = own_name(columns), name_of_thing(columns)
-    if person and _is_bystander(person, thing, columns):
+    columns = own_person.with_given_names(without_false_postcodes(columns))
+    columns = own_person.without_other_people(own_person.with_own_first(columns), evidence)
+    person, thing = own_person.own_name(columns), name_of_thing(columns)
+    if person and _is_about_something_else(person, thing, columns):
         people = [
             each for each in columns if each.kind.names_person or each.kind.meaning is Meaning.MIDDLE_NAME
         ]
-        columns, person = demoted(columns, people), []
+        columns, person = own_person.as_other_people(columns, people), []
     if person or _has_personal_details(columns, thing):
         columns = [_with_related_facts(each) for each in columns]
-        columns = with_one_birth_date(with_unlabelled_names(_with_aliases(columns, evidence), evidence))
+        columns = own_person.with_unlabelled_names(_with_aliases(columns, evidence), evidence)
+        columns = own_person.with_one_birth_date(columns)
     elif thing:
         columns = _with_aliases(with_name_of_thing(columns, thing), evidence)
     elif with_meaning(columns, Meaning.ADDRESS):
@@ -55,9 +46,9 @@ def _with_related_facts(column: Proposal) -> Proposal:
     return column
 
 
-def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[Proposal]) -> bool:
+def _is_about_something_else(person: list[Proposal], thing: Proposal | None, columns: list[Proposal]) -> bool:
     """Return whether the rows are not about the person whom they name, who may be a site's director."""
-    filled = max(each.filled for each in person)
+    filled, variety = max(each.filled for each in person), own_person.variety_of(person)
     if all(each.is_sparse_among(columns) for each in person) and not _has_personal_details(columns, thing):
         return True
     if thing is None:
@@ -70,13 +61,13 @@ def _is_bystander(person: list[Proposal], thing: Proposal | None, columns: list[
         return True
     # Where each thing has one person, a list starts with what it is about.
     is_first = columns.index(thing) < min(map(columns.index, person)) and not thing.is_unheaded
-    if is_named and is_first and len(person) == 1 and thing.variety > 0.95 * variety_of(person):
+    if is_named and is_first and len(person) == 1 and thing.variety > 0.95 * variety:
         return True
     # People are the likelier reading, and more so under a header that says so.
     is_reachable = any(each.kind.role in ("place", "contact", "personal") for each in columns)
     margin = HEADER_WEIGHT ** (3 if is_labelled else 2 if is_reachable and not is_named else 1)
     # Agreement has no say in the person's case, since colleagues agree on everything but their names.
-    return (thing.variety if is_named else thing.strength) > margin * variety_of(person)
+    return (thing.variety if is_named else thing.strength) > margin * variety
 
 
 def _has_personal_details(columns: list[Proposal], thing: Proposal | None) -> bool:

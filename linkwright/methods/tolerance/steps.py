@@ -8,7 +8,7 @@ import numpy as np
 from linkwright.candidates.union import candidate_pairs
 from linkwright.compare.by_metric import (
     MetricColumn,
-    Vectors,
+    MetricVectors,
     compare_rows,
     decode,
     encode,
@@ -151,7 +151,7 @@ def _described(
 
 def _compare_pairs(
     columns: Sequence[MetricColumn], left: np.ndarray, right: np.ndarray, progress: Progress
-) -> Vectors:
+) -> MetricVectors:
     """Run `compare_rows` on another thread, so that this one can notice that the job was cancelled."""
     (vectors,) = in_turn(
         lambda pairs: compare_rows(columns, *pairs),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkwright.compare.by_metric import Vectors
+from linkwright.compare.by_metric import MetricVectors
 from linkwright.core.scores import LEVEL_SLACK
 from linkwright.spec import Spec
 
@@ -36,7 +36,7 @@ class Levels:
         """Return the lowest rank that reaches a level. No level gives a rank above them all."""
         return len(self) if level is None else int(self.values.searchsorted(level - LEVEL_SLACK))
 
-    def ranks_of(self, vectors: Vectors) -> np.ndarray:
+    def ranks_of(self, vectors: MetricVectors) -> np.ndarray:
         return self.ranks[vectors.missing.sum(axis=1), vectors.agrees.sum(axis=1)]
 
     def count(self, ranks: np.ndarray) -> np.ndarray:

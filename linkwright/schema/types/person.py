@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from linkwright.core.strings import Strings
 from linkwright.levels.comparison import DIFFERENT, EXACT, Comparison, ComparisonLevel, by_equality
-from linkwright.levels.given_names import GIVEN_NAMES, SURNAMES
+from linkwright.levels.names import GIVEN_NAMES, SURNAMES
 from linkwright.levels.standard import WORDS
 from linkwright.schema.column_type import ColumnType, DerivedField, Recogniser, Splitter, no_parts
 from linkwright.schema.meanings import NAME_PARTS, Meaning

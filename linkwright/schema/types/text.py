@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from linkwright.levels.given_names import GIVEN_NAMES
+from linkwright.levels.names import GIVEN_NAMES
 from linkwright.levels.standard import TEXTS, WORDS
 from linkwright.schema.column_type import ColumnType, Recogniser, no_parts
 from linkwright.schema.sample import MIN_PHRASE_WORDS, SOMEONE_ELSE, Sample

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkwright.compare.by_metric import Vectors
+from linkwright.compare.by_metric import MetricVectors
 from linkwright.compare.vectors import as_bytes
 from linkwright.models.classic.patterns import Patterns
 
@@ -12,6 +12,8 @@ def counted(similarity, labels=None, missing=None):
     similarity = np.array(similarity, np.float32)
     missing = np.zeros(similarity.shape, bool) if missing is None else missing
     similarity[missing] = 0
-    codes = as_bytes(Vectors(similarity, similarity >= 0.75, missing, similarity == 1).outcomes, similarity)
+    codes = as_bytes(
+        MetricVectors(similarity, similarity >= 0.75, missing, similarity == 1).outcomes, similarity
+    )
     labels = np.full(len(codes), -1) if labels is None else np.array(labels)
     return Patterns.count(codes, labels, np.empty(0), "skip")

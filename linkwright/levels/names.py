@@ -1,6 +1,7 @@
 """The comparisons of people's names. They know nicknames and romanisations, and tell Paul from Paula."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -54,7 +55,7 @@ def _prepare_given_names(values: ComparedValues) -> CompareCodes:
     has_forms, is_initial = is_among(names, full_forms()), values.strings.lengths == 1
     nicknames = _forms_of_one_name(names, has_forms)
     male, female = (is_among(names, listed) for listed in of_one_sex())
-    sex = male.astype(np.int8) - female
+    sex = male.astype(np.int8) - female  # 1 for men's names, -1 for women's, and else 0.
     is_known = has_forms | male | female
 
     def compare(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -79,7 +80,7 @@ def _forms_of_one_name(names: pa.Array, is_known: np.ndarray) -> Pairs:
     for code, name in zip(np.flatnonzero(is_known).tolist(), names.filter(is_known).to_pylist(), strict=True):
         for form in full_forms()[name]:
             families.setdefault(form, []).append(code)
-    pairs = [(x, y) for codes in families.values() for x in codes for y in codes if x < y]
+    pairs = [pair for codes in families.values() for pair in combinations(codes, 2)]
     return Pairs.of(*np.array(pairs, np.int32).reshape(-1, 2).T)
 
 
