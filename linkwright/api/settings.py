@@ -14,7 +14,7 @@ Texts: TypeAlias = str | Sequence[str]
 
 
 class Parameters(TypedDict, total=False):
-    """Those of the built-in methods and metrics."""
+    """The parameters of the built-in methods and metrics."""
 
     classifier: Literal["tree", "logistic", "svm", "neighbours"]
     clustering: Literal["kmeans", "farthest-first"]
@@ -56,7 +56,7 @@ class Parameters(TypedDict, total=False):
 
 
 class Settings(Parameters, total=False, extra_items=Any):  # type: ignore[call-arg]  # mypy lacks PEP 728.
-    """Any other keyword is a registered parameter, or a later file's twin of one for B, such as `id_c`."""
+    """A job's settings. Any other keyword is a registered parameter, or is for a later file, like `id_c`."""
 
     kind: Kind | None
     id_b: str | int | None

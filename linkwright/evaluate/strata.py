@@ -64,7 +64,7 @@ def _by_number(cells: pa.Array, counts: np.ndarray, kind: ColumnType) -> Strata:
 
 
 def _by_value(cells: pa.Array, counts: np.ndarray) -> Strata:
-    """Values that differ only in case or accents are one group, under their commonest spelling."""
+    """Group by value. Those that differ only in case or accents are one, under their commonest spelling."""
     written = cells.dictionary_encode()
     spelling, texts = written.indices.to_numpy(), written.dictionary.to_pylist()
     value = pa.array([normalise(text) for text in texts]).dictionary_encode().indices.to_numpy()

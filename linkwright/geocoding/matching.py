@@ -126,7 +126,7 @@ class _Places:
         self._indexes = [KeyIndex(keys) for keys in self._keys(self._codes)]
 
     def find(self, lacking: np.ndarray, progress: Progress) -> _Found:
-        """`lacking` is each row's P(coarser parts, and the reference lacks its place at this precision)."""
+        """Find each row's best place. `lacking` is P(coarser parts, and the reference lacks its place)."""
         group, firsts = distinct_rows(part.asked for part in self._parts.values())
         pieces = in_turn(
             lambda piece: self._find_rows(firsts[piece], lacking[firsts[piece]]),

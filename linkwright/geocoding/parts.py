@@ -26,7 +26,7 @@ _ALL_BUT_MARKS = r"\b([nsew]|[ns][ew])\b|(\d)|."
 
 
 class Part:
-    """`asked` and `known` have the codes of the file's rows and of the reference's, in one numbering."""
+    """One part of an address. `asked` and `known` code the file's rows and the reference's alike."""
 
     def __init__(self, name: str, asked: EncodedColumn, known: EncodedColumn) -> None:
         both = EncodedColumn.of(pa.concat_arrays([asked.values.arrow(), known.values.arrow()]))
@@ -55,9 +55,9 @@ class Part:
             levels = level_of(self._compare(x, y))
             for level, probability in _SLIPS[self.name][1].items():
                 agreeing[differing[(levels == level) & self._may_be_slip(x, y)]] = probability
-        by_chance = self.frequency[written]
-        by_chance[differing] *= _WRONG
-        return np.where(agreeing > _WRONG, agreeing, agreeing + by_chance), agreeing > 0
+        at_random = self.frequency[written]
+        at_random[differing] *= _WRONG
+        return np.where(agreeing > _WRONG, agreeing, agreeing + at_random), agreeing > 0
 
     @cached_property
     def _compare(self) -> CompareCodes:

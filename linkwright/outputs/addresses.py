@@ -48,7 +48,7 @@ _NAMED_AFTER_SAINT = rf"(^|,)\s*({_INSTITUTION}) st\.?[ -]\pL"
 
 @dataclass(frozen=True)
 class Addresses:
-    """Each array has an item for each address in a row. A row may hold several, or none."""
+    """The addresses in some rows, with an item for each in every array. A row may hold several, or none."""
 
     row: np.ndarray
     is_main: np.ndarray  # It is the row's own, and not an earlier one or that of a workplace.

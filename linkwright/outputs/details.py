@@ -18,7 +18,7 @@ from linkwright.tables.cells import blanks, is_filled
 
 
 class Values(NamedTuple):
-    """Each value that a row holds in some columns. Equal values have equal codes, and none is 0."""
+    """The values that rows hold in some columns. Equal values have equal codes, and none is 0."""
 
     row: np.ndarray
     code: np.ndarray
@@ -26,7 +26,7 @@ class Values(NamedTuple):
 
 @dataclass(frozen=True)
 class Details:
-    """Rows are numbered through all the tables in turn."""
+    """The names, addresses and codes in some tables, whose rows are numbered through all of them in turn."""
 
     tables: tuple[TypedColumns, ...]
     of_people: bool

@@ -56,7 +56,7 @@ class Entities:
 
     @cached_property
     def details(self) -> Details:
-        """Those of the input rows, followed by those of each merged row that was edited by hand."""
+        """The details of the input rows, followed by those of each merged row that was edited by hand."""
         edited = [self._merged(self.edited)] if len(self.edited) else []
         return Details((*self.typed, *edited), names_people(self.typed))
 

@@ -35,7 +35,7 @@ OTHER, UNKNOWN, POSSIBLE, VARIANT, EQUAL = range(5)
 
 @dataclass(frozen=True)
 class Names:
-    """Each array has an item for each name in a row. An organisation's name stands as a surname."""
+    """The names in some rows, with an item for each in every array. An organisation's is a surname."""
 
     row: np.ndarray
     given: EncodedColumn

@@ -71,6 +71,8 @@ class _Held(NamedTuple):
 
 @dataclass(frozen=True)
 class _Matcher:
+    """Deterministic matching of entities with the lists' lines. Each `by_` method is a blocking pass."""
+
     entities: Entities
     details: Details  # Of the entities' rows, and then of the lists' lines.
 

@@ -33,7 +33,7 @@ ReadColumn = Callable[[str], pa.Array | pa.ChunkedArray]
 
 @dataclass(frozen=True)
 class Findings:
-    """Each array has one line for each finding. Columns are numbered as in `quality`."""
+    """What a check found, with a line for each finding. Columns are numbered as in `quality`."""
 
     quality: list[dict[str, Any]]
     rules: np.ndarray  # If column, then column, example row or -1, support, exceptions, rows that follow it.

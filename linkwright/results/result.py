@@ -42,6 +42,8 @@ from linkwright.update.holdings import holds_new_file
 
 @dataclass(frozen=True)
 class Result:
+    """A job's scores with its cut-offs applied, and all that is derived from those."""
+
     inputs: Inputs
     spec: Spec
     scores: Scores
@@ -52,7 +54,7 @@ class Result:
 
     @property
     def table_names(self) -> list[str]:
-        """Those of the tables described in `results.stored` that this job has, or has asked for."""
+        """The tables that this job has by default, and the extra ones that it has asked for."""
         asked = asked_tables(self.inputs, self.spec.outputs)
         return [name for name in self._builders if name not in EXTRA_TABLES or name in asked]
 

@@ -190,7 +190,7 @@ def _changes(result: Result) -> dict[str, int]:
 def _merge_warnings(result: Result) -> list[str]:
     """Say which cells and rows a total leaves out, and which hand edits have no effect."""
     warnings = []
-    if any(column.rule.rule == "sum" for column in result.merged_columns):
+    if any(column.rule.rule == "sum" for column in result.merged_columns):  # This spares others the merging.
         warnings += [
             f"Cells of {each.column.name} that are not numbers, and are in no total: {len(each.lost):,}. "
             "They are among the values that are not in the merged list (lost)."

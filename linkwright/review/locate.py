@@ -55,7 +55,7 @@ def _subject(decision: Decision) -> frozenset[tuple[str, str, str]]:
 def without_contradictions(
     latest: dict[tuple[int, int], int], verdicts: Sequence[str]
 ) -> dict[tuple[int, int], int]:
-    """Going back in time, drop each decision that the later ones rule out.
+    """Return the decisions that hold. Going back in time, each that later ones rule out is dropped.
 
     `latest` gives each pair of rows the position, among `verdicts`, of the last decision about it.
     """

@@ -27,7 +27,7 @@ MAX_GROUP_ROWS = 200  # Of each side, that are shown and that an answer names.
 
 @dataclass(frozen=True)
 class Questions:
-    """Each array has an item for each question, in the order to ask them."""
+    """What to ask a reviewer. Each array has an item for each question, in the order to ask them."""
 
     pair: np.ndarray  # The position of the pair that stands for it.
     asked: pa.Array  # Why: `APART`, `WEAK_LINK`, or what makes its entity suspect.
@@ -39,7 +39,7 @@ class Questions:
 
     @property
     def columns(self) -> dict[str, pa.Array | np.ndarray]:
-        """Those that the table `questions` has after the columns of `links`."""
+        """The columns that the table `questions` has after those of `links`."""
         named = {"#asked": self.asked, "#pattern": self.pattern, "#pairs": self.pairs}
         codes = self.pattern.dictionary_encode().indices.to_numpy()
         named["#alike"] = np.where(is_filled(self.pattern), np.bincount(codes)[codes], 1)

@@ -29,7 +29,6 @@ class Stratum:
 @dataclass(frozen=True)
 class Sample:
     strata: tuple[Stratum, ...]
-    floor: float | None  # Unlinked pairs that score less could not be drawn. None: there are none.
 
     @property
     def drawn(self) -> np.ndarray:
@@ -91,7 +90,7 @@ def draw(score: np.ndarray, linked: np.ndarray, random_keys: np.ndarray, size: i
         share = min(len(pairs), max(round(size * weights[done] / weights[done:].sum()), _MIN_DRAWN))
         size -= share
         strata.append(Stratum(is_linked, len(pairs), pairs[np.argsort(random_keys[pairs])[:share]]))
-    return Sample(tuple(strata), float(score[others].min()) if len(others) else None)
+    return Sample(tuple(strata))
 
 
 def check(sample: Sample, answers: Mapping[int, bool], pair_count: int) -> SampleAccuracy:

@@ -21,7 +21,7 @@ FORCED_ODDS = 1e60  # Far above any pair's own odds, and within what assignment 
 
 @dataclass(frozen=True)
 class JobRules:
-    """Never-link rules overrule always-link rules, and reviewers overrule both."""
+    """A job's rules. Precedence: decisions, then never-link rules, then always-link rules."""
 
     always: Rules
     never: Rules

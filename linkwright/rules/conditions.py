@@ -29,7 +29,7 @@ from linkwright.spec import Column, Spec
 
 @dataclass(frozen=True)
 class Condition:
-    """No condition holds where either cell is empty or a placeholder."""
+    """Two rows' cells of one column agree, or don't. It never holds for an empty cell or a placeholder."""
 
     inputs: Inputs
     spec: Spec

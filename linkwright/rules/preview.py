@@ -29,7 +29,7 @@ class Example:
 
 @dataclass(frozen=True)
 class RuleEffect:
-    """`dataclasses.asdict` of it is JSON."""
+    """What one rule would change. `dataclasses.asdict` of it is JSON."""
 
     rule: str
     words: str  # The same in plain words.

@@ -114,7 +114,7 @@ class Operand:
 
 @dataclass(frozen=True)
 class RelationCondition:
-    """It never holds where a cell is empty or a placeholder, or where a partial date leaves it open."""
+    """A `Relation` over a job's rows. An empty cell, a placeholder or too partial a date never meets it."""
 
     relation: Relation
     one: Operand
@@ -122,7 +122,7 @@ class RelationCondition:
 
     @classmethod
     def of(cls, inputs: Inputs, spec: Spec, relation: Relation, letters: list[str]) -> "RelationCondition":
-        """`letters` are those of the whole rule. Each stands for one of the pair's rows."""
+        """Bind a relation to the rows. Each of the whole rule's `letters` stands for one row of a pair."""
         one, other = relation.one, relation.other
         sides = [letters.index(term.source) if term.source else None for term in (one, other)]
         # A term with no letter is read from whichever row the other term is not read from.
@@ -182,7 +182,7 @@ class RelationCondition:
         return one, other
 
     def _texts(self, operand: Operand) -> pa.Array:
-        """A value goes through the vocabulary just as the cells that it is compared with do."""
+        """Return an operand's cells. A value goes through the vocabulary, as the cells beside it do."""
         if operand.column:
             return operand.cells
         return rewritten(operand.cells, operand.inputs.vocabulary, self.columns[0])

@@ -97,7 +97,7 @@ def _fresh_ids(used: pa.ChunkedArray, wanted: int) -> tuple[str, ...]:
 
 
 class _Mutator:
-    """Each kind of mutation takes a filled cell. One that can't apply returns it unchanged."""
+    """The kinds of mutation. Each takes a filled cell, and returns it unchanged if it can't apply."""
 
     def __init__(self, rng: random.Random, letters_only: bool, nicknames: bool) -> None:
         self._rng = rng
