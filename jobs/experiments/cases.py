@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import permutations
-from typing import Any
 
 from django.contrib.auth.models import User
 
@@ -20,7 +19,7 @@ from jobs.services.setup import Setup
 from jobs.services.workload import workload
 from linkwright.spec import Spec
 
-_NEWEST = 60  # Of the user's datasets, and of their jobs.
+_MAX_OFFERED = 60  # Of the user's datasets, and of their jobs.
 
 
 @dataclass(frozen=True)
@@ -70,15 +69,14 @@ def case_of(*sources: Dataset) -> Case:
 
 def cases_for(user: User) -> list[Case]:
     """Those with a truth first. Two datasets are offered together if a truth or a job joins them."""
-    datasets = list(
-        usable_rows(user).filter(rows__gt=0).select_related("truth").prefetch_related("sources")[:_NEWEST]
-    )
+    filled = usable_rows(user).filter(rows__gt=0)
+    datasets = list(filled.select_related("truth").prefetch_related("sources")[:_MAX_OFFERED])
     pairs = [(a, b) for a, b in permutations(datasets, 2) if _go_together(a, b)]
     # Where a truth fits two uploads either way round, the order in which they came is offered first.
     pairs.sort(key=lambda pair: pair[0].created > pair[1].created)
     own = [case for a, b in pairs if (case := case_of(a, b)).truth] + [case_of(a) for a in datasets]
     visible = set(Dataset.for_user(user, Role.VIEWER).values_list("pk", flat=True))
-    found: dict[Any, Case] = {}
+    found: dict[tuple[object, ...], Case] = {}
     for case in [*sorted(own, key=_newest_dataset, reverse=True), *_of_jobs(user)]:
         if case.truth and case.truth.pk not in visible:
             case = replace(case, truth=None)
@@ -102,5 +100,5 @@ def _newest_dataset(case: Case) -> datetime:
 
 def _of_jobs(user: User) -> list[Case]:
     jobs = Job.for_user(user, Role.VIEWER).filter(experiment=None).exclude(status=Job.Status.DRAFT)
-    newest = jobs.select_related("truth").prefetch_related("inputs__dataset")[:_NEWEST]
+    newest = jobs.select_related("truth").prefetch_related("inputs__dataset")[:_MAX_OFFERED]
     return [Case(tuple(job.sources), job.truth, without_method(job.spec), job) for job in newest]

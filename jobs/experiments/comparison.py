@@ -55,13 +55,7 @@ class Comparison:
         self.cases = [" ↔ ".join(each.name for each in sources) for sources in named]
         self.names = list(dict.fromkeys(names))
         self.lines = [
-            Line(
-                job,
-                name,
-                self.names.index(name),
-                datasets.index(tuple(job.sources)),
-                self._figures(job),
-            )
+            Line(job, name, self.names.index(name), datasets.index(tuple(job.sources)), self._figures(job))
             for job, name in zip(jobs, names, strict=True)
         ]
 

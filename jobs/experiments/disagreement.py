@@ -16,7 +16,7 @@ from linkwright.tables.slices import read_batches
 
 
 @dataclass(frozen=True)
-class Only:
+class ExclusiveLinks:
     """What one of the two jobs links alone."""
 
     job: Job
@@ -58,16 +58,14 @@ class Disagreement:
             if self._inputs is not None and self._inputs.truth is not None:
                 right = np.isin(keys[alone], self._inputs.truth.keys)
                 unknown = np.isin(keys[alone], self._inputs.unknown.keys)
-            self.sides.append(Only(job, lines[alone], right, unknown))
+            self.sides.append(ExclusiveLinks(job, lines[alone], right, unknown))
         self.shared = len(links[0][0]) - self.sides[0].count
 
     @cached_property
     def _inputs(self) -> Inputs | None:
         """Listing the truth takes all the rows, which a page can afford only for small datasets."""
         job = next((job for job in self.jobs if job.summary["accuracy"] and job.is_small), None)
-        if job is None:
-            return None
-        return JobSnapshot(job.resolved_spec, job.sources, job.truth).load()
+        return JobSnapshot(job.resolved_spec, job.sources, job.truth).load() if job else None
 
 
 def _links(job: Job) -> tuple[np.ndarray, np.ndarray]:

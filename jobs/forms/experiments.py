@@ -22,7 +22,7 @@ from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
 from linkwright.spec import Choice, Spec
 
-_AT_FIRST_SIGHT = 6  # Datasets.
+_MAX_SHOWN_CASES = 6  # The rest are behind "More".
 _SUGGESTED_METHODS = {DEFAULT_METHOD, "tolerance"}
 
 
@@ -55,7 +55,7 @@ def _suggestion(offered: list[Case]) -> tuple[list[Case], set[str]]:
     """What a new form has ticked: the first case that can be measured, and the methods that can run on it."""
     variants = [Variant(Choice(name=name)) for name in _SUGGESTED_METHODS]
     of_two_files = {case.truth for case in offered if len(case.sources) > 1 and case.truth}
-    for case in offered[:_AT_FIRST_SIGHT]:
+    for case in offered[:_MAX_SHOWN_CASES]:
         if case.has_truth and case.is_certain and (len(case.sources) > 1 or case.truth not in of_two_files):
             refused = {variant.method.name for variant, _ in case.refusals(variants)}
             if methods := _SUGGESTED_METHODS - refused:
@@ -63,7 +63,7 @@ def _suggestion(offered: list[Case]) -> tuple[list[Case], set[str]]:
     return [], _SUGGESTED_METHODS
 
 
-class Design(forms.Form):
+class ExperimentForm(forms.Form):
     """Once it is valid, `chosen` and `variants` are what to launch."""
 
     use_required_attribute = False
@@ -91,9 +91,8 @@ class Design(forms.Form):
             tick = f"{registry.noun.split()[0]}-{declared.name}"
             self.fields[tick] = forms.BooleanField(required=False, initial=declared.name in ticked)
             self.fields.update({f"{tick}-{p.name}": RangeField(p) for p in declared.parameters})
-            return Option(
-                declared, self[tick], {p.name: self[f"{tick}-{p.name}"] for p in declared.parameters}
-            )
+            boxes = {p.name: self[f"{tick}-{p.name}"] for p in declared.parameters}
+            return Option(declared, self[tick], boxes)
 
         return [[option(declared) for declared in section] for section in sections(registry, first)]
 
@@ -120,20 +119,17 @@ class Design(forms.Form):
                 return
 
     def _ticked(self, axis: list[list[Option]]) -> list[Choice]:
-        answers = self.cleaned_data
-        return [
-            choice
-            for option in chain(*axis)
-            if answers[option.tick.name]
-            for choice in combinations(
-                option.declared, {name: answers[f.name] for name, f in option.fields.items()}
-            )
-        ]
+        choices = []
+        for option in chain(*axis):
+            if self.cleaned_data[option.tick.name]:
+                values = {name: self.cleaned_data[box.name] for name, box in option.fields.items()}
+                choices += combinations(option.declared, values)
+        return choices
 
     @property
     def case_sections(self) -> list[list[Case]]:
         """Those at first sight, which are the newest with a truth and any that are ticked, and the rest."""
-        first = ([case for case in self.offered if case.has_truth] or self.offered)[:_AT_FIRST_SIGHT]
+        first = ([case for case in self.offered if case.has_truth] or self.offered)[:_MAX_SHOWN_CASES]
         keys = {*self.ticked_cases, *(case.key for case in first)}
         return [[case for case in self.offered if (case.key in keys) == seen] for seen in (True, False)]
 

@@ -35,6 +35,13 @@ def menu(label: str, choices: Iterable[tuple[str, str]], initial: str | None, hi
     )
 
 
+def add_line(form: forms.Form, number: int, fields: dict[str, forms.Field]) -> None:
+    """Add one of several like lines of fields, any of which may be left empty."""
+    for name, field in fields.items():
+        field.required = False
+        form.fields[f"{name}{number}"] = field
+
+
 class ParameterField(forms.Field):
     """A declared parameter, checked by the engine. Left empty, it takes its default."""
 

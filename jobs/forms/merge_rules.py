@@ -84,9 +84,8 @@ class RulesForm(MergeRuleFields):
     def __init__(self, job: Job, data: QueryDict | None) -> None:
         sample, spec = Setup.of(job).sample, job.resolved_spec
         files = zip(SOURCE_NAMES, job.sources, strict=False)
-        super().__init__(
-            data, [(letter, f"{letter.upper()} ({each})") for letter, each in files], spec.ranked_sources
-        )
+        sources = [(letter, f"{letter.upper()} ({each})") for letter, each in files]
+        super().__init__(data, sources, spec.ranked_sources)
         current = {column.name: column.rule for column in merged_columns(sample, spec)}
         defaults = [c for c in merged_columns(sample, spec.replace(merge_rules={})) if c.name in current]
         # The sample may lack the few rows by which the job knew a column for one of opt-outs.
@@ -106,9 +105,8 @@ class RulesForm(MergeRuleFields):
             c.name for c in defaults if c.name in in_use or (_may_date_rows(c) and holds_dates(sample, c))
         ]
         dates = [(name, name) for name in sorted(dated, key=lambda name: not SAYS_LAST_CHANGE.search(name))]
-        words = _rule_words(
-            job, [each.rule for each in (*current.values(), *(c.rule for c in defaults))], dated=bool(dates)
-        )
+        rules = [*current.values(), *(column.rule for column in defaults)]
+        words = _rule_words(job, [each.rule for each in rules], dated=bool(dates))
         for group in self._groups:
             self.add_line([column.name for column in group], current[group[0].name], words, dates)
 

@@ -7,7 +7,7 @@ from django import forms
 from django.http import QueryDict
 
 from core.forms import ResultForm
-from jobs.forms.fields import menu
+from jobs.forms.fields import add_line, menu
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.rules.conditions import Rules
@@ -55,10 +55,9 @@ class RuleFields(forms.Form):
         self._sample, self._spec = sample, spec
         self._rules = {name: each_rule(getattr(spec, name)) for name in RULES}
         identifiers = self._identifiers()
-        trusted = [name for name in identifiers if self._is_trusted(name)]
-        self._trusted = trusted
+        self._trusted = [name for name in identifiers if self._is_trusted(name)]
         self.fields["trust"] = forms.MultipleChoiceField(
-            choices=[(name, name) for name in identifiers], initial=trusted, required=False
+            choices=[(name, name) for name in identifiers], initial=self._trusted, required=False
         )
         for name, label in RULES.items():
             self.fields[name] = forms.CharField(
@@ -81,7 +80,7 @@ class RuleFields(forms.Form):
                     "Unit", [("", "None: they are numbers"), *((each, each) for each in UNITS)], None
                 ),
             }
-            self.fields |= {f"{name}{number}": _optional(field) for name, field in fields.items()}
+            add_line(self, number, fields)
 
     @property
     def conditions(self) -> list[dict[str, forms.BoundField]]:
@@ -180,11 +179,6 @@ class RulesForm(RuleFields, ResultForm):
 
     def apply(self) -> dict[str, str]:
         return self.chosen_rules()
-
-
-def _optional(field: forms.Field) -> forms.Field:
-    field.required = False
-    return field
 
 
 def _term(choice: str) -> Term:

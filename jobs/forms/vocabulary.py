@@ -10,7 +10,7 @@ from django.http import QueryDict
 
 from core.forms import ResultForm
 from core.models import Role
-from jobs.forms.fields import menu
+from jobs.forms.fields import add_line, menu
 from jobs.models import Vocabulary
 from jobs.services.vocabularies import read_upload
 from linkwright.errors import InputError
@@ -60,9 +60,7 @@ class VocabularyFields(forms.Form):
                 if places[1:]
                 else forms.CharField(label="Only in the column", max_length=200),
             }
-            for name, field in fields.items():
-                field.required = False
-                self.fields[f"{name}{number}"] = field
+            add_line(self, number, fields)
         saved = Vocabulary.for_user(user, Role.VIEWER).values_list("pk", "name")
         if saved:
             choices = [("", "None"), *((str(pk), name) for pk, name in saved)]

@@ -32,11 +32,9 @@ MAX_ROWS = 5_000_000
 
 def amendment_of(job: Job) -> Amendment | None:
     """Return None if the stored result is current, or if more than a few decisions have changed since."""
-    if (
-        not job.is_updating
-        or job.spec_json != job.run.spec_json
-        or job.summary["tables"]["entities"] > MAX_ROWS
-    ):
+    if not job.is_updating or job.spec_json != job.run.spec_json:
+        return None
+    if job.summary["tables"]["entities"] > MAX_ROWS:
         return None
     # A page asks many times. Kept on the instance, the answer lasts for one request.
     known = job.__dict__.setdefault("_amendments", {})
@@ -46,7 +44,7 @@ def amendment_of(job: Job) -> Amendment | None:
             stored = pq.ParquetFile(file).read()
         change = Change.between(stored, list(job.decisions.values_list("answer_json", flat=True)))
         added = tuple(str(change.current[at]) for at in change.added)
-        known[state] = _amend(_Asked(state, added, tuple(change.withdrawn), job, change))
+        known[state] = _amend(_CacheKey(state, added, tuple(change.withdrawn), job, change))
     return known[state]
 
 
@@ -54,13 +52,12 @@ def show_amended_counts(job: Job) -> None:
     """Put today's counts in the summary of this instance, which must not be saved afterwards."""
     if amendment := amendment_of(job):
         counts = job.summary["counts"]
-        job.summary["counts"] = counts | {
-            name: counts[name] + more for name, more in amendment.counts.items()
-        }
+        changed = {name: counts[name] + more for name, more in amendment.counts.items()}
+        job.summary["counts"] = counts | changed
 
 
 @dataclass(frozen=True)
-class _Asked:
+class _CacheKey:
     """What requests must share to share an amendment. A revision alone may have been rolled back."""
 
     state: tuple[str, int]  # The result's folder, and the job's revision.
@@ -71,20 +68,19 @@ class _Asked:
 
 
 @lru_cache(maxsize=4)
-def _amend(asked: _Asked) -> Amendment | None:
-    job = asked.job
+def _amend(key: _CacheKey) -> Amendment | None:
+    job = key.job
 
     def fetch(source: int, rows: np.ndarray) -> Table:
         with store.open_rows(job.sources[source]) as file:
             return Table(job.sources[source].name, take_rows(file, rows))
 
     stored = _Stored(job)
-    linkage = Linkage(
-        _scores(job.run.scores_file), *(stored.column("entities", n) for n in ("#entity", "#key"))
-    )
+    entities, keys = stored.column("entities", "#entity"), stored.column("entities", "#key")
+    linkage = Linkage(_scores(job.run.scores_file), entities, keys)
     edits = [each.edit for each in job.edits.all()]
     try:
-        return amend(job.resolved_spec.replace(outputs=()), stored, linkage, asked.change, fetch, edits)
+        return amend(job.resolved_spec.replace(outputs=()), stored, linkage, key.change, fetch, edits)
     except InputError as error:  # A setting can suit a whole file, and not these few rows of it.
         log.info("Job %s waits for its whole result (%s).", job.pk, type(error).__name__)
         return None

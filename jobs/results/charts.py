@@ -87,6 +87,5 @@ def _histogram(counts: dict[str, Any], level: float | None, noun: str) -> Chart:
 
 def _roc(stats: curves.Stats, level: float | None, **options: Any) -> Chart:
     figures = [curves.roc(stats, level, log=log, **options) for log in (False, True)]
-    return Chart(
-        "roc", "ROC curve", "The nearer to the top left, the better.", figures, ("Linear", "Logarithmic")
-    )
+    caption = "The nearer to the top left, the better."
+    return Chart("roc", "ROC curve", caption, figures, ("Linear", "Logarithmic"))

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from core.errors import NotFound
 from jobs.models import Job
 from jobs.results.amendment import amendment_of
 from jobs.results.files import open_result
@@ -59,6 +60,13 @@ def take_lines(
         is_wanted = (name for name in patched if name in values or (columns is None and table == "links"))
         found.append(values | {name: patched[name] for name in is_wanted})
     return found
+
+
+def entity_of(job: Job, row: int) -> int:
+    """The line in `members` of a row that an address names."""
+    if row >= line_count(job, "entities"):
+        raise NotFound
+    return take_lines(job, "entities", [row], ["#entity"])[0]["#entity"]
 
 
 def whole_column(job: Job, table: str, name: str) -> pa.Array:

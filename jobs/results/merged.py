@@ -22,7 +22,7 @@ class Cell:
     value: str
     sources: list[dict[str, str]]  # The `source` and `id` of the row that gave each of its values.
     lost: list[dict[str, Any]]  # Lines of the table `lost`.
-    # Just after a decision: the values that the worker is choosing between. None once `value` is settled.
+    # Just after a decision: the values that the worker is choosing between. None once `value` is chosen.
     undecided: list[str] | None = None
     is_edited: bool = False
 
@@ -44,27 +44,15 @@ def merged_at(job: Job, numbers: Sequence[int]) -> list[MergedRow]:
     members = take_lines(job, "members", numbers, ["size", "rows"])
     amendment = amendment_of(job)
     undecided = defaultdict(dict, amendment.tables["merged"].undecided if amendment else {})
-    return [
-        MergedRow(
-            number,
-            row.pop("entity_id"),
-            member["size"],
-            member["rows"][0],
-            [
-                Cell(
-                    name,
-                    value,
-                    _sources(source.get(name)),
-                    lost[number, name],
-                    undecided[number].get(name),
-                    source.get(name) == EDITED,
-                )
-                for name, value in row.items()
-                if not lists_counted_rows(name)
-            ],
-        )
-        for number, row, source, member in zip(numbers, values, sources, members, strict=True)
-    ]
+    merged = []
+    for number, row, source, member in zip(numbers, values, sources, members, strict=True):
+        entity_id, cells = row.pop("entity_id"), []
+        for name, value in row.items():
+            if not lists_counted_rows(name):
+                origin, among = source.get(name), undecided[number].get(name)
+                cells.append(Cell(name, value, _sources(origin), lost[number, name], among, origin == EDITED))
+        merged.append(MergedRow(number, entity_id, member["size"], member["rows"][0], cells))
+    return merged
 
 
 def _sources(cell: str | None) -> list[dict[str, str]]:

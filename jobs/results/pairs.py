@@ -1,4 +1,4 @@
-"""Pairs of rows, ready to show."""
+"""Pairs of rows, and the decisions about them, ready to show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from django.utils.safestring import SafeString
 
+from core.errors import NotFound
 from datasets.services.preview import MAX_FOUND
 from jobs.models import Job
 from jobs.results.lines import line_count, lines_where, live_lines, take_lines, whole_column
 from jobs.results.rows import Row, Rows
 
 _BEFORE_OUTCOMES = 6  # links.csv's columns from id_a to source_b.
-_LONGEST = 2000  # Characters of a value that are shown when a pair has the page to itself.
+_MAX_SHOWN_LENGTH = 2000  # Characters of a value that are shown when a pair has the page to itself.
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Pair:
     def by_column(self, job: Job, outcomes: Sequence[str | None] = ()) -> dict[str, Any]:
         """What jobs/result/sides.html shows. The truth column stays out, as it would give the answer away."""
         left, right, spec = self.left, self.right, job.resolved_spec
-        cells = left.against(right, _LONGEST), right.against(left, _LONGEST)
+        cells = left.against(right, _MAX_SHOWN_LENGTH), right.against(left, _MAX_SHOWN_LENGTH)
         return {
             "pair": self,
             "has_outcomes": bool(outcomes),
@@ -79,6 +80,8 @@ def pairs_in_order(job: Job) -> range | np.ndarray:
 def pair_of(job: Job, one: int, other: int) -> Pair:
     """Any two different rows, with what the result says of them."""
     left, right = sorted([one, other])
+    if left == right or right >= Rows(job).count:
+        raise NotFound("Give the numbers of two different rows of this job, from 0.")
     if listed := lines_where(job, "links", {"#left": [left], "#right": [right]}):
         return pairs_at(job, "links", listed)[0]
     taken = Rows(job).take([left, right])
@@ -94,3 +97,25 @@ def find_pairs(job: Job, text: str) -> tuple[list[int], bool]:
     """Return the lines of `links` with a row that a search finds, and whether it stopped at its limit."""
     found = Rows(job).find(text, MAX_FOUND)
     return lines_with(job, found), len(found) == MAX_FOUND
+
+
+@dataclass(frozen=True)
+class ShownDecision:
+    verdict: str
+    by: str
+    at: datetime
+    ids: tuple[str, str]  # As they were when the decision was made.
+    pair: Pair | None  # None: the job lacks one of the rows, or both are now one row of its master list.
+    note: str | None
+
+
+def decisions_at(job: Job, lines: Sequence[int]) -> list[ShownDecision]:
+    found = take_lines(job, "decisions", lines)
+    rows = Rows(job).take(line[side] for line in found for side in ("#a", "#b"))
+    shown = []
+    for line in found:
+        one, other = rows.get(line["#a"]), rows.get(line["#b"])
+        pair = Pair(one, other) if one and other and one is not other else None
+        at, ids = datetime.fromisoformat(line["reviewed_at"]), (line["id_a"], line["id_b"])
+        shown.append(ShownDecision(line["verdict"], line["reviewed_by"], at, ids, pair, line.get("note")))
+    return shown

@@ -58,9 +58,8 @@ class Rows:
         self._sources: list[_Source] = []
         for source, dataset in enumerate(job.sources):
             compared = [column.in_source(source) for column in spec.columns]
-            self._sources.append(
-                _Source(SOURCE_NAMES[source], dataset, self.count, spec.id_of(source), compared)
-            )
+            side = _Source(SOURCE_NAMES[source], dataset, self.count, spec.id_of(source), compared)
+            self._sources.append(side)
             self.count += dataset.rows
 
     @property
@@ -111,11 +110,9 @@ class Rows:
         """The rows with this id or, if there are none, the first that hold every word of `text`."""
         if named := self.with_id(text, source):
             return named
-        found = [
-            side.start + n
-            for side in self._of(source)
-            for n in preview.find_quickly(side.dataset, text, limit)
-        ]
+        found = []
+        for side in self._of(source):
+            found += [side.start + n for n in preview.find_quickly(side.dataset, text, limit)]
         return found[:limit]
 
     def with_id(self, text: str, source: str | None = None) -> list[int]:

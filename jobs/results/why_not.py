@@ -20,7 +20,7 @@ from linkwright.sources.inputs import Inputs
 from linkwright.tables.slices import take_rows
 from linkwright.tables.table import Table
 
-_COMPANY = 300  # Rows beside the two, from which a metric that weighs words tells how rare they are.
+_CONTEXT_ROWS = 300  # Rows beside the two, from which a metric that weighs words tells how rare they are.
 
 
 class Recompared:
@@ -36,7 +36,7 @@ class Recompared:
         for dataset in self.job.sources:
             own = [row.number - start for row in (self.pair.left, self.pair.right)]
             own = [number for number in own if 0 <= number < dataset.rows]
-            rows = sorted({*own, *range(min(dataset.rows, _COMPANY))})
+            rows = sorted({*own, *range(min(dataset.rows, _CONTEXT_ROWS))})
             places += [sum(map(len, tables)) + rows.index(number) for number in own]
             with store.open_rows(dataset) as file:
                 tables.append(Table(dataset.name, take_rows(file, rows)))
@@ -71,7 +71,7 @@ def why_apart(two: Recompared, entities: list[int], score: float | None) -> Caus
     """The first cause that applies. `score` is the result's or, failing that, the pair's by itself."""
     job, pair = two.job, two.pair
     members = [line["rows"] for line in take_lines(job, "members", entities, ["rows"])]
-    if ruling := _ruling(job, members):
+    if ruling := _reviewers_objection(job, members):
         return Cause(ruling)
     if not two.in_scope:
         return Cause(
@@ -88,10 +88,10 @@ def why_apart(two: Recompared, entities: list[int], score: float | None) -> Caus
     if score < level:
         waiting = " The pair is waiting for review." if pair.decision == "review" else ""
         return Cause(f"Their {score_noun(job)} is below {cut}.{waiting}")
-    return _though_alike(job, pair, entities, members)
+    return _cause_above_cut_off(job, pair, entities, members)
 
 
-def _ruling(job: Job, members: list[list[int]]) -> str | None:
+def _reviewers_objection(job: Job, members: list[list[int]]) -> str | None:
     """A reviewer's "different" between any two rows holds between their whole entities."""
     everyone, one = members[0] + members[1], set(members[0])
     said = take_lines(job, "decisions", lines_where(job, "decisions", {"#a": everyone, "#b": everyone}))
@@ -105,7 +105,7 @@ def _ruling(job: Job, members: list[list[int]]) -> str | None:
     return None
 
 
-def _though_alike(job: Job, pair: Pair, entities: list[int], members: list[list[int]]) -> Cause:
+def _cause_above_cut_off(job: Job, pair: Pair, entities: list[int], members: list[list[int]]) -> Cause:
     """For a pair that reaches the cut-off."""
     rows = (pair.left, pair.right)
     for row, other, entity, own in zip(rows, rows[::-1], entities, members, strict=True):

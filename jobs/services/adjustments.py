@@ -38,9 +38,8 @@ def set_bands(
         )
     if actions:
         intervals(actions)
-    commands.revise(
-        user, job, costs=costs, error_bounds=error_bounds, actions=actions, level=None, review_from=None
-    )
+    bands = {"costs": costs, "error_bounds": error_bounds, "actions": actions}
+    commands.revise(user, job, **bands, level=None, review_from=None)
 
 
 @transaction.atomic

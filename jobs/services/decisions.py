@@ -20,7 +20,7 @@ from jobs.results.pairs import Pair, pair_of
 from jobs.results.questions import question_table
 from jobs.results.rows import Rows
 from jobs.services import commands, lifecycle
-from jobs.services.review_queue import Pile, claim, require_result, unapplied
+from jobs.services.review_queue import Pile, claim, pair_in, pair_named, require_result, unapplied
 from linkwright.core.pairs import Pairs
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
@@ -38,7 +38,7 @@ def answer(
     user: User, job: Job, one: int, other: int, verdict: Verdict, reason: Reason = "chosen", note: str = ""
 ) -> None:
     """Say whether two rows are the same. `reason` is the pile that the pair was served from, if any."""
-    _begin(user, job, [one, other])
+    _lock_for_review(user, job, [one, other])
     made = corrections.decide_pair(_StoredResult(job), one, other, verdict, user.get_username(), reason, note)
     commands.decide(user, job, made)
     job.claims.filter(left=min(one, other), right=max(one, other)).delete()
@@ -57,7 +57,7 @@ def answer_groups(
     """Say whether two groups of rows are the same. The first rows of the two stand for the question."""
     if max(len(one), len(other)) > MAX_GROUP_ROWS:
         raise InputError(f"An answer names at most {MAX_GROUP_ROWS} rows of each group.")
-    _begin(user, job, [*one, *other])
+    _lock_for_review(user, job, [*one, *other])
     is_one_entity = len(set(entities_of(job, [one[0], other[0]]))) == 1
     sides = corrections.Sides(one, other, WEAK_LINK if is_one_entity else APART)
     made = corrections.decide_groups(_StoredResult(job), [sides], verdict, user.get_username(), reason, note)
@@ -73,16 +73,15 @@ def answer_pattern(
 
     `expected` is how many the user was told that it has.
     """
-    _begin(user, job, [])
+    _lock_for_review(user, job, [])
     if job.is_stale:
         raise NotCurrent("Earlier answers are still being applied. Try again in a moment.")
     questions = []
     if question_table(job) == "questions":
         with open_result(job, "questions.parquet") as file:
             questions = corrections.with_pattern(pq.ParquetFile(file).read(), pattern, expected)
-    made, answered = corrections.decide_pattern(
-        _StoredResult(job), questions, verdict, user.get_username(), note
-    )
+    result = _StoredResult(job)
+    made, answered = corrections.decide_pattern(result, questions, verdict, user.get_username(), note)
     if made:
         commands.decide(user, job, made)
     return answered, len(questions) - answered
@@ -91,17 +90,17 @@ def answer_pattern(
 @transaction.atomic
 def split(user: User, job: Job, rows: Collection[int]) -> None:
     """Take these rows out of their entity, as an entity of their own."""
-    _begin(user, job, rows)
+    _lock_for_review(user, job, rows)
     commands.decide(user, job, corrections.split_entity(_StoredResult(job), rows, user.get_username()))
 
 
 @transaction.atomic
 def join(user: User, job: Job, one: int, other: int) -> None:
     """Make one entity of the two that these rows are in."""
-    _begin(user, job, [one, other])
+    _lock_for_review(user, job, [one, other])
     result = _StoredResult(job)
     # A join would otherwise bring back rows that were split off a moment ago.
-    if pending := {(row.source, row.id) for each in unapplied(job) for row in (each.a, each.b)}:
+    if pending := {row for each in unapplied(job) for row in pair_named(each)}:
         members = result.names(result.members(one) + result.members(other))
         if any((row.source, row.id) in pending for row in members):
             raise NotCurrent("A decision about these rows is still being applied. Try again in a moment.")
@@ -170,7 +169,7 @@ def learn(user: User, job: Job) -> None:
         commands.revise(user, job, learn=True)
 
 
-def _begin(user: User, job: Job, rows: Collection[int]) -> None:
+def _lock_for_review(user: User, job: Job, rows: Collection[int]) -> None:
     job.lock(user, Role.REVIEWER)
     require_result(job)
     count = line_count(job, "entities")
@@ -196,14 +195,11 @@ class _StoredResult:
         columns = ["#a", "#b", "verdict", "source_a", "id_a", "source_b", "id_b"]
         with open_result(self.job, "decisions.parquet") as file:
             lines = pq.ParquetFile(file).read(columns).to_pylist()
-        answered = {
-            frozenset((row.source, row.id) for row in (each.a, each.b)) for each in unapplied(self.job)
-        }
+        answered = set(map(pair_named, unapplied(self.job)))
         latest = {}
         for position, line in enumerate(lines):
             left, right = sorted((line["#a"], line["#b"]))
-            names = frozenset((line[f"source_{side}"], line[f"id_{side}"]) for side in "ab")
-            if 0 <= left < right and names not in answered:
+            if 0 <= left < right and pair_in(line) not in answered:
                 latest[left, right] = position
         holding = without_contradictions(latest, [line["verdict"] for line in lines])
 

@@ -169,12 +169,8 @@ def record_scores(job: Job, file: str, timings: dict[str, float]) -> None:
     if earlier := job.run_with_result:
         _discard_result(earlier)
     run = job.run
-    run.outcome, run.finished, run.scores_file, run.timings = (
-        Run.Outcome.COMPLETE,
-        timezone.now(),
-        file,
-        timings,
-    )
+    run.outcome, run.finished = Run.Outcome.COMPLETE, timezone.now()
+    run.scores_file, run.timings = file, timings
     run.progress, run.doing, run.seconds_left = 100, "", None
 
 

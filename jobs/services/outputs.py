@@ -107,9 +107,8 @@ def drop_suppression_list(instance: Dataset, **signal: Any) -> None:
         DerivedGrant.objects.filter(subject=job.pk, source=instance.pk).delete()
         job.spec_json = _without_mailing(job.spec_json)
         for run in job.runs.all():
-            run.spec_json, run.resolved_spec_json = map(
-                _without_mailing, (run.spec_json, run.resolved_spec_json)
-            )
+            run.spec_json = _without_mailing(run.spec_json)
+            run.resolved_spec_json = _without_mailing(run.resolved_spec_json)
             run.save(update_fields=["spec_json", "resolved_spec_json"])
         commands.outdate(job)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -45,11 +45,7 @@ def serve(
         table = question_table(job) if by_group and pile == "doubt" else TABLES[pile]
         job.claims.filter(until__lt=timezone.now()).delete()
         holders = {(claim.left, claim.right): claim.user_id for claim in job.claims.all()}
-        answered = {
-            frozenset((row.source, row.id) for row in (answer.a, answer.b))
-            for answer in unapplied(job)
-            if pile == "doubt" or answer.reason == "sample"
-        }
+        answered = {pair_named(each) for each in unapplied(job) if pile == "doubt" or each.reason == "sample"}
         # The pile is reordered as answers come in, so a held pair may now lie anywhere in it.
         held = [pair for pair, holder in holders.items() if holder == user.pk]
         sides = {"#left": [left for left, _ in held], "#right": [right for _, right in held]}
@@ -59,12 +55,12 @@ def serve(
         waiting = {
             (line["#left"], line["#right"]): number
             for number, line in zip(numbers, take_lines(job, table, numbers, columns), strict=True)
-            if frozenset((line[f"source_{side}"], line[f"id_{side}"]) for side in "ab") not in answered
+            if pair_in(line) not in answered
         }
-        mine = [pair for pair in waiting if holders.get(pair) == user.pk]
-        dealt = [pair for pair in waiting if pair not in holders][: max(count - len(mine), 0)]
-        claim(user, job, dealt)
-    questions = questions_at(job, table, [waiting[pair] for pair in mine + dealt])
+        own = [pair for pair in waiting if holders.get(pair) == user.pk]
+        new = [pair for pair in waiting if pair not in holders][: max(count - len(own), 0)]
+        claim(user, job, new)
+    questions = questions_at(job, table, [waiting[pair] for pair in own + new])
     return Served(questions, line_count(job, table) - (len(numbers) - len(waiting)))
 
 
@@ -84,6 +80,16 @@ def release(user: User, job: Job) -> None:
 def unapplied(job: Job) -> list[Answer]:
     """The answers that the job's stored result doesn't hold yet."""
     return [decision.answer for decision in job.decisions.filter(revision__gt=job.run.revision)]
+
+
+def pair_named(answer: Answer) -> frozenset[tuple[str, str]]:
+    """The source and id of an answer's two rows."""
+    return frozenset((row.source, row.id) for row in (answer.a, answer.b))
+
+
+def pair_in(line: dict[str, Any]) -> frozenset[tuple[str, str]]:
+    """The same for a line of a stored table of pairs."""
+    return frozenset((line[f"source_{side}"], line[f"id_{side}"]) for side in "ab")
 
 
 def require_result(job: Job) -> None:

@@ -16,9 +16,8 @@ ROWS_A, ROWS_B = 2000, 1500
 @transaction.atomic
 def start_sample(user: User) -> Job:
     """Two lists with their truth, and a job that is already queued to link them."""
-    a, b = make_people(
-        user, "Sample", People(rows=ROWS_A, rows_b=ROWS_B, share=0.5), ("customers", "subscribers")
-    )
+    people = People(rows=ROWS_A, rows_b=ROWS_B, share=0.5)
+    a, b = make_people(user, "Sample", people, ("customers", "subscribers"))
     spec = Spec(kind="merge", id_a="id", id_b="id")
     job = commands.create(user, "Sample: customers and subscribers", spec, a, b, truth=a.truth)
     commands.run(user, job)

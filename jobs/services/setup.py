@@ -47,9 +47,8 @@ class Setup:
 
     @classmethod
     def of(cls, job: Job) -> "Setup":
-        return cls(
-            job.name, job.spec, tuple(job.sources), job.truth, job.status == Job.Status.DRAFT
-        ).with_kind()
+        is_draft = job.status == Job.Status.DRAFT
+        return cls(job.name, job.spec, tuple(job.sources), job.truth, is_draft).with_kind()
 
     def save(self, user: User, job: Job) -> None:
         if self != Setup.of(job):
@@ -72,20 +71,16 @@ class Setup:
         if sources == self.sources:
             return replace(self, name=name)
         # What was said of a file's duplicates holds as long as the file keeps its place.
-        kept = [
-            letter
-            for letter, old, new in zip(SOURCE_NAMES, self.sources, sources, strict=False)
-            if old == new
-        ]
+        places = zip(SOURCE_NAMES, self.sources, sources, strict=False)
+        kept = [letter for letter, old, new in places if old == new]
         spec = without_column_names(self.spec).replace(
             unique=[letter for letter in self.spec.unique if letter in kept],
             has_duplicates=[letter for letter in self.spec.has_duplicates if letter in kept],
         )
         truth = truth_for(*sources) if is_whole else None
         if sources and is_encoded(sources[0].columns):  # There is nothing to choose in such files.
-            return Setup(
-                name, spec.replace(method=ENCODED.name, model=None, id_a=ID), sources, truth, not is_whole
-            )
+            spec = spec.replace(method=ENCODED.name, model=None, id_a=ID)
+            return Setup(name, spec, sources, truth, draft=not is_whole)
         if self.is_encoded and self.sources:
             spec = spec.replace(method=Spec().method)
         return Setup(name, spec, sources, truth)
@@ -148,6 +143,5 @@ class Setup:
         if not (spec.columns or spec.model):
             spec = spec.replace(columns=self.column_choice(spec).columns)
         has_truth = self.truth or spec.truth_column
-        return pipeline.resolve_spec(
-            replace(self.sample, truth=NO_PAIRS if has_truth else None), spec, fit=False
-        )
+        sample = replace(self.sample, truth=NO_PAIRS if has_truth else None)
+        return pipeline.resolve_spec(sample, spec, fit=False)

@@ -57,9 +57,8 @@ def update_with(user: User, job: Job, new_rows: Dataset, name: str = "") -> Job:
     answers = read_decisions(Table("The decisions", decisions))
     with transaction.atomic():
         spec = for_update(job.summary, new_rows.columns)
-        update = commands.create(
-            user, name or f"{_first_name(job)} + {new_rows.name}", spec, master, new_rows, previous=job
-        )
+        name = name or f"{_first_name(job)} + {new_rows.name}"
+        update = commands.create(user, name, spec, master, new_rows, previous=job)
         commands.carry_over(update, answers)
         commands.carry_outputs_over(user, update, job, outputs.edits_of(job))
     return update

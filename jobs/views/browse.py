@@ -15,9 +15,9 @@ from core.views.subjects import Context
 from core.views.tables import TableQuery
 from jobs.models import Job
 from jobs.results.charts import score_noun
-from jobs.results.entities import entities_at, entities_in_order, entities_of, find_entities
+from jobs.results.entities import entities_at, entities_in_order, find_entities
 from jobs.results.graph import graph_of
-from jobs.results.lines import line_count, live_lines, take_lines, whole_column
+from jobs.results.lines import entity_of, line_count, live_lines, take_lines, whole_column
 from jobs.results.merged import merged_at
 from jobs.results.pairs import find_pairs, pairs_at, pairs_in_order
 from jobs.results.rows import Rows
@@ -54,13 +54,8 @@ def pairs(request: HttpRequest, job: Job) -> Context:
         holding=lambda found: np.flatnonzero(np.isin(side("#left"), found) | np.isin(side("#right"), found)),
     )
     page = page_of(request, selected, PAIRS_PER_PAGE)
-    return query.context | {
-        "orders": orders,
-        "order": order,
-        "capped": is_capped,
-        "page": page,
-        "pairs": pairs_at(job, table, list(page)),
-    }
+    shown = {"page": page, "pairs": pairs_at(job, table, list(page)), "capped": is_capped}
+    return query.context | shown | {"orders": orders, "order": order}
 
 
 @result_tab("jobs/result/entities.html")
@@ -77,12 +72,8 @@ def entities(request: HttpRequest, job: Job) -> Context:
         holding=lambda found: whole_column(job, "entities", "#entity").to_numpy()[found],
     )
     page = page_of(request, selected, ENTITIES_PER_PAGE)
-    return query.context | {
-        "orders": _ENTITY_ORDERS,
-        "order": order,
-        "page": page,
-        "entities": entities_at(job, "members", list(page), slice(ROWS_PER_ENTITY)),
-    }
+    shown = entities_at(job, "members", list(page), slice(ROWS_PER_ENTITY))
+    return query.context | {"orders": _ENTITY_ORDERS, "order": order, "page": page, "entities": shown}
 
 
 def _selected(
@@ -117,19 +108,17 @@ def entity(request: HttpRequest, job: Job, number: int) -> Context:
     if number >= line_count(job, "members"):
         raise Http404
     # If it has just been joined to another entity, its first row says to which.
-    return _entity_of(request, job, take_lines(job, "members", [number], ["rows"])[0]["rows"][0])
+    return _entity_page(request, job, take_lines(job, "members", [number], ["rows"])[0]["rows"][0])
 
 
 @result_tab("jobs/result/entity.html")
 def group(request: HttpRequest, job: Job, row: int) -> Context:
     """The entity of a row. Unlike an entity's number, a row's stays the same after every decision."""
-    if row >= line_count(job, "entities"):
-        raise Http404
-    return _entity_of(request, job, row)
+    return _entity_page(request, job, row)
 
 
-def _entity_of(request: HttpRequest, job: Job, row: int) -> Context:
-    [number] = entities_of(job, [row])
+def _entity_page(request: HttpRequest, job: Job, row: int) -> Context:
+    number = entity_of(job, row)
     page = page_of(request, range(take_lines(job, "members", [number], ["size"])[0]["size"]))
     [found] = entities_at(job, "members", [number], slice(page.start_index() - 1, page.end_index()))
     return {

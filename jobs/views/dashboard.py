@@ -1,14 +1,18 @@
 """The list of jobs."""
 
+from typing import Any
+
 from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from core.figures import number
 from core.http import UserRequest
 from core.models import Role
 from core.views.paging import chosen, page_of, search_text
 from jobs.models import Job, JobInput, with_listed_fields
+from linkwright.core.wording import counted
 
 FILTERS = {
     "": ("All", Job.Status.values),
@@ -30,6 +34,7 @@ def dashboard(request: UserRequest) -> HttpResponse:
     editable = Job.for_user(request.user, Role.EDITOR).filter(pk__in=[job.pk for job in page])
     context = {
         "page": page,
+        "jobs": [(job, _outcome(job)) for job in page],
         "q": text,
         "filters": {key: label for key, (label, _) in FILTERS.items()},
         "shown": shown,
@@ -39,3 +44,13 @@ def dashboard(request: UserRequest) -> HttpResponse:
         "busy": visible.filter(status__in=Job.ACTIVE).exists(),
     }
     return render(request, "jobs/dashboard.html", context)
+
+
+def _outcome(job: Any) -> str:
+    """What a job came to, if it has a result. The query above gives it its summary's `counts`."""
+    if not job.counts:
+        return ""
+    rows, merged = sum(dataset.rows for dataset in job.sources), job.counts["entities"]
+    if len(job.sources) == 1:
+        return f"{counted(rows - merged, 'duplicate')} removed"
+    return f"{counted(rows, 'row')} merged into {number(merged)}"

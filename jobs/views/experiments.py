@@ -21,7 +21,7 @@ from jobs.experiments.disagreement import Disagreement
 from jobs.experiments.ranges import MAX_JOBS
 from jobs.experiments.variants import Variant
 from jobs.forms.bands import Stakes
-from jobs.forms.experiments import Design, StudyForm
+from jobs.forms.experiments import ExperimentForm, StudyForm
 from jobs.models import Experiment, Job
 from jobs.results.pairs import pairs_at
 from linkwright.errors import InputError
@@ -41,8 +41,8 @@ def listing(request: UserRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def new(request: UserRequest) -> HttpResponse:
-    form = Design(request.user, request.POST or None)
-    context = {"form": form, "most": MAX_JOBS}
+    form = ExperimentForm(request.user, request.POST or None)
+    context = {"form": form, "max_jobs": MAX_JOBS}
     if request.htmx:
         return render(request, "jobs/experiments/count.html", context)
     if form.is_valid():
@@ -50,7 +50,7 @@ def new(request: UserRequest) -> HttpResponse:
     if form.is_valid():
         with told_to_user(request):
             experiment = launching.launch(request.user, form.cleaned_data["name"], form.chosen, form.variants)
-            return redirect("experiments:detail", experiment.pk)
+            return redirect(experiment)
     return render(request, "jobs/experiments/new.html", context)
 
 
@@ -70,14 +70,11 @@ def detail(request: UserRequest, experiment: Experiment) -> HttpResponse:
 
 @require_safe
 def compare(request: UserRequest) -> HttpResponse:
-    jobs = _named(request)
+    jobs = _jobs_in_address(request)
     if len(jobs) < 2:
-        offered = (
-            _visible(request).filter(status=Job.Status.COMPLETE).defer("current_run__summary")[: 2 * MAX_JOBS]
-        )
-        return render(
-            request, "jobs/experiments/choose.html", {"offered": offered, "ticked": jobs, "most": MAX_JOBS}
-        )
+        complete = _visible(request).filter(status=Job.Status.COMPLETE).defer("current_run__summary")
+        context = {"offered": complete[: 2 * MAX_JOBS], "ticked": jobs, "max_jobs": MAX_JOBS}
+        return render(request, "jobs/experiments/choose.html", context)
     names = [job.name for job in jobs]
     names = [
         name if names.count(name) == 1 else f"{name} ({names[: at + 1].count(name)})"
@@ -88,7 +85,7 @@ def compare(request: UserRequest) -> HttpResponse:
 
 @require_safe
 def disagreement(request: UserRequest) -> HttpResponse:
-    jobs = _named(request)
+    jobs = _jobs_in_address(request)
     try:
         if len(jobs) != 2:
             raise InputError("Tick exactly two jobs in the table to see where they disagree.")
@@ -124,8 +121,7 @@ def _visible(request: UserRequest) -> QuerySet[Job]:
     return jobs.defer("current_run__histogram").prefetch_related("inputs__dataset")
 
 
-def _named(request: UserRequest) -> list[Job]:
-    """The jobs in the address, in its order."""
+def _jobs_in_address(request: UserRequest) -> list[Job]:
     try:
         wanted = list(dict.fromkeys(map(UUID, request.GET.getlist("jobs"))))
     except ValueError:

@@ -18,8 +18,6 @@ _MAX_OFFERED = 6
 
 @result_tab("jobs/result/pair.html")
 def pair(request: HttpRequest, job: Job, one: int, other: int) -> Context:
-    if one == other or max(one, other) >= Rows(job).count:
-        raise Http404
     return {"within": "jobs:pairs", **_explained(job, one, other)}
 
 
@@ -28,9 +26,8 @@ def why_not(request: HttpRequest, job: Job) -> Context:
     """Each side is looked up by id or by words. Where several rows fit, the user picks one."""
     rows = Rows(job)
     # Where only pairs across two lists count, each box searches one of them. Otherwise both search all.
-    across = (
-        job.resolved_spec.kind == "merge" and len(job.sources) == 2 and not job.resolved_spec.has_duplicates
-    )
+    spec = job.resolved_spec
+    across = spec.kind == "merge" and len(job.sources) == 2 and not spec.has_duplicates
     sides, picked = [], []
     for at, (name, label) in enumerate([("one", "One row"), ("other", "Another row")]):
         text = search_text(request, name)

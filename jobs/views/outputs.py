@@ -1,33 +1,28 @@
 """The pages of a job's extra tables, its suppression lists and its hand edits."""
 
-from uuid import UUID
-
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from core.http import UserRequest
 from core.models import Role
 from core.views.paging import chosen
 from core.views.problems import told_to_user
-from core.views.subjects import Context, action
+from core.views.subjects import Context, action, subject_view
 from core.views.tables import table_context
 from datasets.models import Dataset
 from datasets.views.upload import asked_for, receive
 from jobs.forms.outputs import MergedRowForm, SurvivorForm
 from jobs.models import Job
-from jobs.results.entities import entities_of
 from jobs.results.erased import Erased
 from jobs.results.files import open_result
-from jobs.results.lines import line_count, take_lines
+from jobs.results.lines import entity_of, line_count, take_lines
 from jobs.services import outputs
 from jobs.services.setup import Setup
+from jobs.views.downloads import table_facts
 from jobs.views.frame import result_tab
 from jobs.wizard.inputs import NewRows
-from linkwright.results.stored import DOWNLOADS
-from linkwright.tables.write import fits_workbook
 
 _MAILING_TABLES = {"mailing": "Letters", "not_mailed": "Left out", "households": "Each row’s household"}
 
@@ -80,18 +75,16 @@ def suppression(request: UserRequest, job: Job) -> Context | HttpResponse:
     return made | {"lists": lists, "form": form, "dataset": dataset}
 
 
-@require_POST
-def upload(request: UserRequest, pk: UUID) -> HttpResponse:
-    address = reverse("jobs:suppression", args=[Job.get_for(request.user, pk, Role.EDITOR).pk])
+@subject_view(Job, get=None, post=Role.EDITOR)
+def upload(request: UserRequest, job: Job) -> HttpResponse:
+    address = reverse("jobs:suppression", args=[job.pk])
     return receive(request, Dataset.Kind.ROWS, lambda dataset: f"{address}?dataset={dataset.pk}")
 
 
 @result_tab("jobs/outputs/edit.html", post=Role.EDITOR)
 def edit(request: UserRequest, job: Job, one: int) -> Context | HttpResponse:
     """The address names an input row, since a decision may number the merged rows afresh."""
-    if one >= line_count(job, "entities"):
-        raise Http404
-    [number] = entities_of(job, [one])
+    number = entity_of(job, one)
     [merged] = take_lines(job, "merged", [number])
     cells = {column: merged[column] for column in job.summary["merge_rules"]}
     form = MergedRowForm(cells, request.POST if request.method == "POST" else None)
@@ -126,6 +119,5 @@ def _table(request: UserRequest, job: Job, name: str) -> Context:
     with open_result(job, f"{name}.parquet") as file:
         hidden = Erased.of(job).lines_in(file)
         context = table_context(request, file, hidden=hidden)
-    lines = line_count(job, name) - len(hidden)
-    made = {"name": name, "title": DOWNLOADS[name], "lines": lines, "fits": fits_workbook(lines)}
+    made = table_facts(name, line_count(job, name) - len(hidden))
     return context | {"table": made, "figures": job.summary.get("outputs")}

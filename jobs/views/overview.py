@@ -1,4 +1,4 @@
-"""The job page's tabs that need only the job's own row: its progress or summary, settings and downloads."""
+"""The job page's tabs that need only the job's own row: its progress or summary, and its settings."""
 
 from typing import Any
 
@@ -7,20 +7,16 @@ from django.shortcuts import redirect
 
 from core.http import UserRequest
 from core.models import Role
-from core.views.subjects import Context, subject_view
+from core.views.subjects import subject_view
 from jobs.models import Job
 from jobs.results.charts import cut_off, live_charts, result_charts
 from jobs.results.erased import show_current_counts
 from jobs.results.questions import question_count
 from jobs.services.decisions import is_supervised
-from jobs.services.downloads import tables_of, workbook_tables
 from jobs.services.setup import Setup
-from jobs.views.frame import render_tab, result_tab
+from jobs.views.frame import render_tab
 from jobs.wizard.review import facts
 from linkwright.core.scope import SOURCE_NAMES
-from linkwright.methods.saved import has_model
-from linkwright.results.stored import DOWNLOADS
-from linkwright.tables.write import fits_workbook
 
 _MAX_RUNS_SHOWN = 10
 _PROFIT_METHODS = {"per_link": "Per link (recommended)", "rates": "By rates", "counts": "By counts"}
@@ -74,13 +70,3 @@ def settings(request: UserRequest, job: Job) -> HttpResponse:
     runs = job.runs.exclude(outcome="").only("job", "outcome", "finished").reverse()[:_MAX_RUNS_SHOWN]
     context = {"facts": facts(Setup.of(job), columns), "runs": runs}
     return render_tab(request, job, "jobs/settings.html", context)
-
-
-@result_tab("jobs/result/downloads.html")
-def downloads(request: UserRequest, job: Job) -> Context:
-    tables = [
-        {"name": name, "title": DOWNLOADS[name], "lines": lines, "fits": fits_workbook(lines)}
-        for name, lines in tables_of(job).items()
-        if lines or name == "links"
-    ]
-    return {"tables": tables, "sheets": workbook_tables(job), "has_model": has_model(job.summary)}

@@ -1,7 +1,7 @@
 """The job page's Review tab, and the buttons on other tabs that record a decision."""
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from core.http import UserRequest
@@ -12,10 +12,9 @@ from core.views.subjects import Context, action, subject_view
 from jobs.forms.review import AnswerForm, PairForm, row_numbers
 from jobs.models import Job
 from jobs.results.entities import entities_at, entities_of, find_entities
-from jobs.results.history import decisions_at
-from jobs.results.lines import line_count
+from jobs.results.lines import entity_of, line_count
+from jobs.results.pairs import decisions_at
 from jobs.results.questions import question_count
-from jobs.results.rows import Rows
 from jobs.services import decisions
 from jobs.services.decision_import import import_decisions
 from jobs.views.browse import ROWS_PER_ENTITY
@@ -43,9 +42,7 @@ def tab(request: UserRequest, job: Job) -> Context:
 @result_tab("jobs/review/join.html")
 def partners(request: UserRequest, job: Job, one: int) -> Context:
     """The entity of row `one`, and those that a search finds to join it with."""
-    if one >= Rows(job).count:
-        raise Http404
-    text, [own] = search_text(request), entities_of(job, [one])
+    text, own = search_text(request), entity_of(job, one)
     found = [number for number in find_entities(job, text) if number != own] if text else []
     entity, *others = entities_at(job, "members", [own, *found[:_MAX_OFFERED]], slice(ROWS_PER_ENTITY))
     return {
@@ -61,10 +58,10 @@ def partners(request: UserRequest, job: Job, one: int) -> Context:
 
 @action(Job, Role.REVIEWER, then="jobs:review")
 def answer(request: UserRequest, job: Job) -> HttpResponse:
-    said = AnswerForm(request.POST).checked()
-    decisions.answer(request.user, job, **said)
-    messages.success(request, f"Recorded as {said['verdict']}. You can undo it under Review.")
-    return redirect("jobs:pair", job.pk, said["one"], said["other"])
+    answers = AnswerForm(request.POST).checked()
+    decisions.answer(request.user, job, **answers)
+    messages.success(request, f"Recorded as {answers['verdict']}. You can undo it under Review.")
+    return redirect("jobs:pair", job.pk, answers["one"], answers["other"])
 
 
 @subject_view(Job, get=None, post=Role.REVIEWER)
@@ -102,5 +99,5 @@ def import_file(request: UserRequest, job: Job) -> None:
     if "file" not in request.FILES:
         raise InputError("Choose a file of decisions to import.")
     added = import_decisions(request.user, job, request.FILES.getlist("file")[0])
-    said = f"Imported {counted(added, 'decision')}." if added else "This job has all those decisions already."
-    messages.success(request, said)
+    told = f"Imported {counted(added, 'decision')}." if added else "This job has all those decisions already."
+    messages.success(request, told)

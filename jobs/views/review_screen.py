@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.http import UserRequest
 from core.models import Role
+from core.views.subjects import subject_view
 from jobs.forms.review import AnswerForm, row_numbers
 from jobs.models import Job
 from jobs.results.charts import score_noun
@@ -46,19 +47,15 @@ def step(request: UserRequest, pk: UUID, pile: Pile) -> HttpResponse:
             return JsonResponse({"leave": True})
     except InputError as error:
         return JsonResponse({"error": str(error)}, status=400)
-    return JsonResponse(
-        {
-            "cards": [_card(job, question, pile) for question in served.questions],
-            "undone": undone and _card(job, Question.about(undone), pile),
-            "remaining": served.remaining,
-            "updating": job.is_updating,
-        }
-    )
+    cards = [_card(job, question, pile) for question in served.questions]
+    undone_card = undone and _card(job, Question.about(undone), pile)
+    state = {"remaining": served.remaining, "updating": job.is_updating}
+    return JsonResponse({"cards": cards, "undone": undone_card, **state})
 
 
-@require_POST
-def leave(request: UserRequest, pk: UUID) -> HttpResponse:
-    review_queue.release(request.user, Job.get_for(request.user, pk, Role.REVIEWER))
+@subject_view(Job, get=None, post=Role.REVIEWER)
+def leave(request: UserRequest, job: Job) -> HttpResponse:
+    review_queue.release(request.user, job)
     return HttpResponse(status=204)
 
 
@@ -71,19 +68,16 @@ def _job(request: UserRequest, pk: UUID, pile: Pile) -> Job:
 def _answer(request: UserRequest, job: Job, pile: Pile) -> None:
     """The card posts the rows that it showed, since the groups may have changed after it was served."""
     said = AnswerForm(request.POST).checked()
-    one, other = (
-        [said.pop(side), *row_numbers(request.POST.get(f"with_{side}", "").split())]
-        for side in ("one", "other")
-    )
+    one = [said.pop("one"), *row_numbers(request.POST.get("with_one", "").split())]
+    other = [said.pop("other"), *row_numbers(request.POST.get("with_other", "").split())]
     decisions.answer_groups(request.user, job, one, other, **said, reason=pile)
 
 
 def _card(job: Job, question: Question, pile: Pile) -> dict[str, Any]:
     """What the model thinks is left out of the accuracy sample, where it would sway the answers."""
     pair = question.pair
-    context = (
-        pair.by_column(job) if question.sizes == (1, 1) else {"pair": pair, "values": question.lines(job)}
-    )
+    is_one_pair = question.sizes == (1, 1)
+    context = pair.by_column(job) if is_one_pair else {"pair": pair, "values": question.lines(job)}
     context |= {"job": job, "question": question, "noun": score_noun(job), "blind": pile == "sample"}
     with_one, with_other = (" ".join(str(row.number) for row in rows[1:]) for rows in question.sides)
     return {

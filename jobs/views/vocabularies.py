@@ -23,12 +23,8 @@ _PER_PAGE = 30
 
 @result_tab("jobs/review/vocabulary.html", post=Role.EDITOR)
 def of_job(request: UserRequest, job: Job) -> Context | HttpResponse:
-    columns = [
-        name
-        for column in job.resolved_spec.columns
-        for at in range(len(job.sources))
-        for name in column.names_in(at)
-    ]
+    compared, sources = job.resolved_spec.columns, range(len(job.sources))
+    columns = [name for column in compared for source in sources for name in column.names_in(source)]
     about = job.spec.vocabulary, columns, vocabularies.suggested(job)
     form = VocabularyForm(request.POST or None, request.FILES or None, request.user, *about)
     if not form.is_valid():
@@ -76,9 +72,8 @@ def detail(request: UserRequest, vocabulary: Vocabulary) -> HttpResponse:
 
 @subject_view(Vocabulary)
 def file(request: UserRequest, vocabulary: Vocabulary) -> HttpResponseBase:
-    return named_after(
-        vocabulary, vocabularies.FILE, vocabularies.download(request.user, vocabulary, bom=True)
-    )
+    response = vocabularies.download(request.user, vocabulary, bom=True)
+    return named_after(vocabulary, vocabularies.FILE, response)
 
 
 delete = delete_view(Vocabulary, subjects.delete, "jobs/vocabularies/delete.html", then="jobs:vocabularies")

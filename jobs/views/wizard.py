@@ -1,17 +1,18 @@
 """The wizard. Every move saves the step into the job, so that going back loses nothing."""
 
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods
 
 from core import queue
 from core.http import UserRequest
 from core.models import Role, Task
+from core.views.subjects import subject_view
 from datasets.models import Dataset
 from datasets.services import preview
 from datasets.services.inference import with_partner
@@ -30,7 +31,8 @@ from jobs.wizard.step import Step
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 
-_GLANCE_ROWS = 4
+SomeStep = TypeVar("SomeStep", bound=Step)
+_PREVIEW_ROWS = 4
 # The steps whose saved settings a worker tries on all the rows, and the templates of what it finds.
 _PREVIEWS = {
     BlockingStep.slug: "jobs/wizard/pair_count.html",
@@ -70,7 +72,7 @@ def step(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
     job = Job.get_for(request.user, pk, Role.EDITOR)
     if slug not in steps.STEPS:
         raise Http404
-    if elsewhere := _turned_away(request, job, slug):
+    if elsewhere := _redirect_if_closed(request, job, slug):
         return elsewhere
     form = _step_form(request, job, steps.STEPS[slug])
     if request.htmx and form.is_bound:
@@ -88,23 +90,20 @@ def step(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
             return _page(request, job, form)
     elif not (backwards and (isinstance(form, DatasetStep) or not form.has_changed())):
         return _page(request, job, form)
-    return redirect(
-        _address(job, go if go in steps.SLUGS else steps.beside(form.result, slug, back=backwards))
-    )
+    next_slug = go if go in steps.SLUGS else steps.beside(form.result, slug, back=backwards)
+    return redirect(_address(job, next_slug))
 
 
-@require_POST
-def upload(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.EDITOR)
+@subject_view(Job, get=None, post=Role.EDITOR)
+def upload(request: UserRequest, job: Job, slug: str) -> HttpResponse:
     form = _form(request, job, slug, DatasetStep)
     return receive(request, form.kind, lambda dataset: f"{_address(job, slug)}?dataset={dataset.pk}")
 
 
-@require_POST
-def trial(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
+@subject_view(Job, get=None, post=Role.EDITOR)
+def trial(request: UserRequest, job: Job, slug: str) -> HttpResponse:
     """Try a step's settings: two values against the metric, or saved passes or rules against all rows."""
-    job = Job.get_for(request.user, pk, Role.EDITOR)
-    if slug in _PREVIEWS and not _turned_away(request, job, slug):
+    if slug in _PREVIEWS and not _redirect_if_closed(request, job, slug):
         pair_preview.ask(request.user, job)
         task = queue.task_of(job, Task.Step.PREVIEW)
         counting = {"job": job, "task": task, "counted": pair_preview.answer(job)}
@@ -114,10 +113,9 @@ def trial(request: UserRequest, pk: UUID, slug: str) -> HttpResponse:
     return render(request, "jobs/wizard/trial.html", context)
 
 
-@require_safe
-def review(request: UserRequest, pk: UUID) -> HttpResponse:
-    job = Job.get_for(request.user, pk, Role.EDITOR)
-    if elsewhere := _turned_away(request, job, steps.REVIEW):
+@subject_view(Job, get=Role.EDITOR)
+def review(request: UserRequest, job: Job) -> HttpResponse:
+    if elsewhere := _redirect_if_closed(request, job, steps.REVIEW):
         return elsewhere
     setup = Setup.of(job)
     work = workload(setup)
@@ -126,13 +124,9 @@ def review(request: UserRequest, pk: UUID) -> HttpResponse:
     return render(request, "jobs/wizard/review.html", _frame(job, setup, steps.REVIEW) | context)
 
 
-def _is_editable(job: Job) -> bool:
-    """A change would drop a complete job's result, so such a job is copied and the copy changed."""
-    return not (job.is_active or job.is_complete)
-
-
-def _turned_away(request: UserRequest, job: Job, slug: str) -> HttpResponse | None:
-    if not _is_editable(job):
+def _redirect_if_closed(request: UserRequest, job: Job, slug: str) -> HttpResponse | None:
+    """Return where to go instead, if the job has been started or an earlier step is not done."""
+    if job.is_active or job.is_complete:  # A change would drop the result, so the user changes a copy.
         if request.method == "POST":
             messages.info(request, "This job has been started. To try other settings, make a copy of it.")
         return redirect("jobs:overview", job.pk)
@@ -149,9 +143,9 @@ def _step_form(request: UserRequest, job: Job, step: type[Step]) -> Step:
     return step(*arguments)
 
 
-def _form(request: UserRequest, job: Job, slug: str, kind: type[Step]) -> Any:
+def _form(request: UserRequest, job: Job, slug: str, kind: type[SomeStep]) -> SomeStep:
     form = steps.STEPS.get(slug)
-    if form is None or not issubclass(form, kind) or _turned_away(request, job, slug):
+    if form is None or not issubclass(form, kind) or _redirect_if_closed(request, job, slug):
         raise Http404
     return form(request.user, Setup.of(job), request.POST)
 
@@ -163,24 +157,14 @@ def _address(job: Job, slug: str) -> str:
 
 
 def _frame(job: Job | None, setup: Setup, slug: str) -> dict[str, Any]:
-    stops = [
-        (step.slug, step.label) for step in steps.STEPS.values() if step.on_path(setup) or step.slug == slug
-    ]
-    furthest = steps.first_open(setup) if job else slug
-    return {
-        "job": job,
-        "slug": slug,
-        "extras": [{"slug": extra.slug, "offer": extra.offer} for extra in steps.EXTRAS],
-        "stops": [
-            {
-                "slug": to,
-                "label": label,
-                "open": not steps.comes_before(furthest, to)
-                and not (setup.draft and steps.comes_before(slug, to)),
-            }
-            for to, label in [*stops, (steps.REVIEW, "Check and run")]
-        ],
-    }
+    """What jobs/wizard/frame.html shows: the steps on the path, and which of them can be clicked."""
+    labels = {at: step.label for at, step in steps.STEPS.items() if step.on_path(setup) or at == slug}
+    furthest, stops = steps.first_open(setup) if job else slug, []
+    for to, label in (labels | {steps.REVIEW: "Check and run"}).items():
+        is_closed = steps.comes_before(furthest, to) or (setup.draft and steps.comes_before(slug, to))
+        stops.append({"slug": to, "label": label, "open": not is_closed})
+    extras = [{"slug": extra.slug, "offer": extra.offer} for extra in steps.EXTRAS]
+    return {"job": job, "slug": slug, "extras": extras, "stops": stops}
 
 
 def _page(request: UserRequest, job: Job | None, form: Step) -> HttpResponse:
@@ -188,7 +172,7 @@ def _page(request: UserRequest, job: Job | None, form: Step) -> HttpResponse:
     if isinstance(form, DatasetStep):
         dataset = form.previewed or form.saved
         if dataset and dataset.is_ready and dataset.allows(request.user, Role.VIEWER):
-            glance = preview.take(dataset, range(min(dataset.rows, _GLANCE_ROWS)))
-            context["glance"] = [list(row.values()) for row in glance]
+            first_rows = preview.take(dataset, range(min(dataset.rows, _PREVIEW_ROWS)))
+            context["first_rows"] = [list(row.values()) for row in first_rows]
         return render(request, "jobs/wizard/dataset.html", context | {"dataset": dataset})
     return render(request, f"jobs/wizard/{form.slug}.html", context)

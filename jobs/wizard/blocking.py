@@ -19,10 +19,8 @@ class Pass:
 
     def __init__(self, form: forms.Form, number: int, saved: Choice | None) -> None:
         self.form, self.name = form, f"pass{number}"
-        blank = (
-            "Take this pass out" if saved else "No more passes" if number > 1 else "Leave it to the method"
-        )
-        ways = [("", blank), *((blocker.name, blocker.title) for blocker in BLOCKERS)]
+        blank = "No more passes" if number > 1 else "Leave it to the method"
+        ways = [("", "Take this pass out" if saved else blank), *((way.name, way.title) for way in BLOCKERS)]
         form.fields[self.name] = menu(f"Pass {number}", ways, saved.name if saved else None)
         self.ways = {blocker.name: Parameters(form, self.name, blocker, saved) for blocker in BLOCKERS}
 

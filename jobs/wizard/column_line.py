@@ -123,13 +123,8 @@ class Line:
     @property
     def sources(self) -> list[tuple[forms.BoundField, list[str]]]:
         """The menu of each file that has one, with some values of the column that it shows."""
-        return [
-            (
-                self.step[f"{self.key}-{SOURCE_NAMES[at]}"],
-                suggestion.examples(self.tables[at], self.names[at]),
-            )
-            for at in self._asked
-        ]
+        menus = {at: self.step[f"{self.key}-{SOURCE_NAMES[at]}"] for at in self._asked}
+        return [(field, suggestion.examples(self.tables[at], self.names[at])) for at, field in menus.items()]
 
     @property
     def is_unpaired(self) -> bool:

@@ -19,7 +19,7 @@ from linkwright.errors import InputError
 from linkwright.tables.table import name_key
 
 _ORDINALS = dict(enumerate(["first", "second", "third", "fourth", "fifth"]))
-_NEWEST = 8  # Datasets that are offered at first sight.
+_MAX_SHOWN = 8  # Datasets that are offered at first sight.
 KINDS = {
     "dedupe": ("Find duplicates in one file", "Groups the rows that are the same person, company or thing."),
     "merge": (
@@ -83,7 +83,7 @@ class DatasetStep(Step):
         ready_or_chosen = Q(status=Dataset.Status.READY) | Q(pk=self.chosen.pk if self.chosen else None)
         shown = self._offered().filter(ready_or_chosen).defer("profile", "reading")
         datasets = sorted(shown, key=lambda dataset: dataset != self.saved)
-        return [datasets[:_NEWEST], datasets[_NEWEST:]]
+        return [datasets[:_MAX_SHOWN], datasets[_MAX_SHOWN:]]
 
     def _offered(self) -> QuerySet[Dataset]:
         # Whoever may edit a shared job may keep its datasets, even those that they can't open.

@@ -21,7 +21,7 @@ from linkwright.metrics.defaults import with_defaults
 from linkwright.spec import Choice, Spec
 
 MISSING = {"skip": "Leave that column out", "disagree": "Count it as a disagreement"}
-_EXAMPLES = 200  # Values offered for trying. All their pairs are scored to find a telling one.
+_MAX_EXAMPLES = 200  # Values offered for trying. All their pairs are scored to find the closest.
 
 
 class ExtraStep(Step):
@@ -37,7 +37,7 @@ class TryingStep(Step):
         for name, label, position in (("one", "One value", 0), ("other", "Another", 1)):
             self.fields[name] = forms.CharField(
                 label=label,
-                initial=lambda position=position: self._near_twins[position],
+                initial=lambda position=position: self._closest_examples[position],
                 max_length=300,
                 required=False,
                 widget=forms.TextInput({"list": "examples", "autocomplete": "off"}),
@@ -52,11 +52,11 @@ class TryingStep(Step):
             short = cells.filter(pc.and_(pc.greater_equal(lengths, 4), pc.less_equal(lengths, 41)))
             words = pc.unique(short.filter(pc.match_substring_regex(short, r"^\pL[\pL .'-]+$")))
             if len(words) > 5:
-                return sorted(words[:_EXAMPLES].to_pylist())
+                return sorted(words[:_MAX_EXAMPLES].to_pylist())
         return []
 
     @cached_property
-    def _near_twins(self) -> tuple[str, str]:
+    def _closest_examples(self) -> tuple[str, str]:
         pairs = (pair for pair in combinations(self.examples, 2) if pair[0].lower() != pair[1].lower())
         return max(pairs, key=lambda pair: fuzz.ratio(*pair), default=("", ""))
 
@@ -85,11 +85,8 @@ class MethodStep(TryingStep):
 
     def apply(self) -> Setup:
         spec = self.setup.spec
-        changed = {
-            n: Choice(name=self.cleaned_data[n])
-            for n in ("method", "metric")
-            if self.cleaned_data[n] != getattr(spec, n).name
-        }
+        answers = {name: self.cleaned_data[name] for name in ("method", "metric")}
+        changed = {name: Choice(name=new) for name, new in answers.items() if new != getattr(spec, name).name}
         model = None if changed else spec.model  # It holds only for the method and metric that learned it.
         if "method" in changed:  # A cut-off means something else under another method.
             columns = spec.columns

@@ -27,32 +27,30 @@ class Fact:
     chips: tuple[str, ...] = ()
 
 
-def facts(setup: Setup, settled: tuple[Column, ...]) -> list[Fact]:
-    """`settled` are the columns with what the spec left open filled in, where that is known."""
+def facts(setup: Setup, resolved: tuple[Column, ...]) -> list[Fact]:
+    """`resolved` are the columns with what the spec left open filled in, where that is known."""
     spec, method = setup.spec, setup.method
-    told = [Fact("Task", "start", KINDS[str(spec.kind)][0])]
-    told += [_source(setup, source) for source in range(len(setup.sources))]
-    told.append(Fact("Method", "method", f"{method.title}. {method.help}"))
-    told += _extras(setup)
+    found = [Fact("Task", "start", KINDS[str(spec.kind)][0])]
+    found += [_source(setup, source) for source in range(len(setup.sources))]
+    found.append(Fact("Method", "method", f"{method.title}. {method.help}"))
+    found += _extras(setup)
     # The default method's settings are nothing that a newcomer should have to read.
     settings = method.described(spec.method, defaults=method.name != DEFAULT_METHOD)
     parameters = [] if settings == method.title else [settings]
     if setup.uses_metrics:
         parameters.append(METRICS[spec.metric.name].described(spec.metric))
         parameters.append(f"For an empty cell, {MISSING[spec.missing].lower()}")
-    parameters.append(
-        "The cut-off is chosen for you" if spec.level is None else f"Link from {number(spec.level)}"
-    )
+    level = "The cut-off is chosen for you" if spec.level is None else f"Link from {number(spec.level)}"
+    parameters.append(level)
     if (spec.reward, spec.penalty) != (1, 1):
-        parameters.append(
-            f"A right link earns {number(spec.reward)} and a wrong one costs {number(spec.penalty)}"
-        )
-    told.append(Fact("Parameters", "parameters", ". ".join(parameters) + "."))
-    columns = tuple(_column_text(column, len(setup.sources)) for column in settled or spec.columns)
-    told.append(Fact("Columns", "columns", "" if columns else "Chosen by the method", columns))
+        reward, penalty = number(spec.reward), number(spec.penalty)
+        parameters.append(f"A right link earns {reward} and a wrong one costs {penalty}")
+    found.append(Fact("Parameters", "parameters", ". ".join(parameters) + "."))
+    columns = tuple(_column_text(column, len(setup.sources)) for column in resolved or spec.columns)
+    found.append(Fact("Columns", "columns", "" if columns else "Chosen by the method", columns))
     truth = setup.truth.name if setup.truth else spec.truth_column and f"The column {spec.truth_column}"
     no_truth = "None. If you know the right answers, add them to measure accuracy."
-    return [*told, Fact("Known matches", "truth", truth or no_truth)]
+    return [*found, Fact("Known matches", "truth", truth or no_truth)]
 
 
 def _extras(setup: Setup) -> list[Fact]:
@@ -63,13 +61,13 @@ def _extras(setup: Setup) -> list[Fact]:
     if spec.grouping != "average":
         rules.append(f"Groups {GROUPINGS[spec.grouping][0].lower()}")
     entries = len(spec.vocabulary)
-    told = [
+    found = [
         Fact("Saved model", "model", "Scores as an earlier job learned to." if spec.model else ""),
         Fact("Pairs", "pairs", chips=passes),
         Fact("Rules", "rules", "" if rules else _NO_RULES, tuple(rules)),
         Fact("Vocabulary", "vocabulary", counted(entries, "entry,entries") if entries else _NO_VOCABULARY),
     ]
-    return [fact for fact in told if fact.text or fact.chips]
+    return [fact for fact in found if fact.text or fact.chips]
 
 
 def _source(setup: Setup, source: int) -> Fact:

@@ -32,12 +32,11 @@ class RulesStep(ExtraStep, RuleFields):
     def add_fields(self) -> None:
         spec = self.setup.spec
         try:
-            settled = self.setup.resolve_spec(spec.replace(always_link="", never_link=""))
+            resolved = self.setup.resolve_spec(spec.replace(always_link="", never_link=""))
         except InputError:
-            settled = spec.replace(columns=())  # A later step has yet to choose them.
-        self.add_rule_fields(
-            self.setup.sample, settled.replace(always_link=spec.always_link, never_link=spec.never_link)
-        )
+            resolved = spec.replace(columns=())  # A later step has yet to choose them.
+        resolved = resolved.replace(always_link=spec.always_link, never_link=spec.never_link)
+        self.add_rule_fields(self.setup.sample, resolved)
         self.fields["grouping"] = forms.ChoiceField(
             choices=[(key, key) for key in GROUPINGS], initial=spec.grouping
         )

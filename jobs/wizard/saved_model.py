@@ -17,7 +17,7 @@ from linkwright.methods.saved import model_of, read_model, with_model
 from linkwright.spec import Column, SourceColumn
 
 MAX_MODEL_BYTES = 20 * 10**6
-_OFFERED = 50  # The newest jobs that learned a model.
+_MAX_OFFERED = 50  # The newest jobs that learned a model.
 
 
 class SavedModelStep(ExtraStep):
@@ -32,12 +32,9 @@ class SavedModelStep(ExtraStep):
         self._jobs = Job.for_user(self.user, Role.VIEWER).filter(
             status=Job.Status.COMPLETE, spec_json__method__name__in=[m.name for m in METHODS if m.reusable]
         )
-        jobs = [(str(pk), name) for pk, name in self._jobs.values_list("pk", "name")[:_OFFERED]]
-        none = (
-            [("", "Keep the model above"), ("none", "None: learn afresh")]
-            if self.setup.spec.model
-            else [("", "None")]
-        )
+        jobs = [(str(pk), name) for pk, name in self._jobs.values_list("pk", "name")[:_MAX_OFFERED]]
+        kept = [("", "Keep the model above"), ("none", "None: learn afresh")]
+        none = kept if self.setup.spec.model else [("", "None")]
         self.fields["job"] = menu("The model of a finished job", [*none, *jobs], None)
         self.fields["file"] = forms.FileField(
             label="Or a model file",
@@ -80,10 +77,8 @@ class Place:
             layouts += [wanted.names_in(other) for other in range(2 + len(wanted.more))]
             layouts = [names for names in layouts if names]
             parts = next((names for names in layouts if all(map(table.find, names))), layouts[0])
-            choices = [
-                ("", "Choose" if len(parts) == 1 else "None"),
-                *((name, name) for name in table.columns),
-            ]
+            blank = "Choose" if len(parts) == 1 else "None"
+            choices = [("", blank), *((name, name) for name in table.columns)]
             self.names[side] = [f"place{number}-{side}{at}" for at in range(len(parts))]
             for name, part in zip(self.names[side], parts, strict=True):
                 form.fields[name] = menu(f"In {table.name}", choices, table.find(part))

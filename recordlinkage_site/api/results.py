@@ -220,8 +220,6 @@ def list_pairs(request: UserRequest, id: UUID, window: Query[Window], q: Text = 
 def explain_pair(request: UserRequest, id: UUID, one: Number, other: Number) -> Any:
     """Any two rows by their numbers, even ones that were never compared."""
     job = current(request, id)
-    if one == other or max(one, other) >= Rows(job).count:
-        raise Http404("Give the numbers of two different rows of this job, from 0.")
     pair, explanation = pair_of(job, one, other), None
     if can_explain(job):
         reasons = reasons_for(job, pair)
