@@ -37,11 +37,11 @@ def scanned(rows: int, rate: float, seed: int = 1) -> tuple[pd.DataFrame, pd.Dat
 
     The scanner misreads each of the `CONFUSIONS` at this rate.
     """
-    chance = random.Random(seed)
+    rng = random.Random(seed)
 
     def misread(text: str) -> str:
         pattern = f"[{''.join(CONFUSIONS)}]"
-        return re.sub(pattern, lambda c: CONFUSIONS[c[0]] if chance.random() < rate else c[0], text.lower())
+        return re.sub(pattern, lambda c: CONFUSIONS[c[0]] if rng.random() < rate else c[0], text.lower())
 
     people = generate(rows * 3 // 2, seed, duplicates=0).table.cells.to_pandas()[["id", *COLUMNS]]
     a, b = people[:rows], people[rows // 2 :].copy()

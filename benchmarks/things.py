@@ -26,35 +26,33 @@ _STREETS = [("Road", "Rd"), ("Street", "St"), ("Avenue", "Ave"), ("Lane", "Ln"),
 
 
 class _Words:
-    def __init__(self, chance: random.Random, count: int) -> None:
-        self._chance = chance
-        self._words = [
-            "".join(chance.choices(_SYLLABLES, k=chance.randint(2, 3))).title() for _ in range(count)
-        ]
+    def __init__(self, rng: random.Random, count: int) -> None:
+        self._rng = rng
+        self._words = ["".join(rng.choices(_SYLLABLES, k=rng.randint(2, 3))).title() for _ in range(count)]
         self._weights = list(accumulate(1 / (rank + 20) for rank in range(count)))
 
     def __call__(self) -> str:
-        return self._chance.choices(self._words, cum_weights=self._weights)[0]
+        return self._rng.choices(self._words, cum_weights=self._weights)[0]
 
 
 # Each returns two spellings of one new thing, as rows.
-def _company(chance: random.Random, word: _Words) -> tuple[dict, dict]:
-    name, town = f"{word()} {word()} {chance.choice(_TRADES)}", word()
-    return tuple({"company": f"{name} {form}".strip(), "city": town} for form in chance.choice(_FORMS))
+def _company(rng: random.Random, word: _Words) -> tuple[dict, dict]:
+    name, town = f"{word()} {word()} {rng.choice(_TRADES)}", word()
+    return tuple({"company": f"{name} {form}".strip(), "city": town} for form in rng.choice(_FORMS))
 
 
-def _product(chance: random.Random, word: _Words) -> tuple[dict, dict]:
-    maker, line, sort, colour = word(), word(), chance.choice(_GOODS), chance.choice(_COLOURS)
-    letters, number = "".join(chance.choices("ABCDEFGHKMPRSTX", k=2)), chance.randint(100, 9999)
+def _product(rng: random.Random, word: _Words) -> tuple[dict, dict]:
+    maker, line, sort, colour = word(), word(), rng.choice(_GOODS), rng.choice(_COLOURS)
+    letters, number = "".join(rng.choices("ABCDEFGHKMPRSTX", k=2)), rng.randint(100, 9999)
     return (
         {"title": f"{maker} {line} {letters}-{number} {sort}, {colour}"},
         {"title": f"{maker} {letters}{number} {line} {colour} {sort}"},
     )
 
 
-def _address(chance: random.Random, word: _Words) -> tuple[dict, dict]:
-    start, town, postcode = f"{chance.randint(1, 400)} {word()}", word(), chance.randint(10_000, 99_999)
-    return tuple({"address": f"{start} {kind}, {town} {postcode}"} for kind in chance.choice(_STREETS))
+def _address(rng: random.Random, word: _Words) -> tuple[dict, dict]:
+    start, town, postcode = f"{rng.randint(1, 400)} {word()}", word(), rng.randint(10_000, 99_999)
+    return tuple({"address": f"{start} {kind}, {town} {postcode}"} for kind in rng.choice(_STREETS))
 
 
 KINDS: dict[str, Callable[[random.Random, _Words], tuple[dict, dict]]] = {
@@ -64,46 +62,46 @@ KINDS: dict[str, Callable[[random.Random, _Words], tuple[dict, dict]]] = {
 }
 
 
-def _with_slip(text: str, chance: random.Random) -> str:
-    at = chance.choice([at for at, char in enumerate(text) if char.islower()])
+def _with_slip(text: str, rng: random.Random) -> str:
+    at = rng.choice([at for at, char in enumerate(text) if char.islower()])
     return text[:at] + text[at + 1 :]
 
 
 def generate(kind: str, rows: int, seed: int = 1) -> tuple[pa.Table, pa.Table]:
     """Return the list, with a column `id`, and its true pairs as `id_a` and `id_b`."""
-    chance = random.Random(seed)
-    word, found, pairs = _Words(chance, 40 * int(rows**0.6)), [], []
+    rng = random.Random(seed)
+    word, found, pairs = _Words(rng, 40 * int(rows**0.6)), [], []
     while len(found) < rows:
-        first, second = KINDS[kind](chance, word)
+        first, second = KINDS[kind](rng, word)
         found.append({"id": f"T{len(found)}"} | first)
-        if chance.random() < 0.25 and len(found) < rows:
+        if rng.random() < 0.25 and len(found) < rows:
             column = next(iter(second))
-            second[column] = _with_slip(second[column], chance) if chance.random() < 0.4 else second[column]
+            second[column] = _with_slip(second[column], rng) if rng.random() < 0.4 else second[column]
             pairs.append({"id_a": found[-1]["id"], "id_b": f"T{len(found)}"})
             found.append({"id": f"T{len(found)}"} | second)
-    chance.shuffle(found)
+    rng.shuffle(found)
     return pa.Table.from_pylist(found), pa.Table.from_pylist(pairs)
 
 
 def descriptions(rows: int, seed: int = 1) -> tuple[pa.Table, pa.Table]:
     """Return two lists of texts of about 200 words. A fifth of the second repeats the first, with slips."""
-    chance = random.Random(seed)
-    word = _Words(chance, 20_000)
-    texts = [" ".join(word() for _ in range(chance.randint(150, 250))) for _ in range(2 * rows)]
+    rng = random.Random(seed)
+    word = _Words(rng, 20_000)
+    texts = [" ".join(word() for _ in range(rng.randint(150, 250))) for _ in range(2 * rows)]
     for row in range(0, rows, 5):
         texts[rows + row] = texts[row]
-        for _ in range(chance.choice([0, 1, 2, 20])):
-            texts[rows + row] = _with_slip(texts[rows + row], chance)
+        for _ in range(rng.choice([0, 1, 2, 20])):
+            texts[rows + row] = _with_slip(texts[rows + row], rng)
     return _halves({"description": texts})
 
 
 def measures(kind: str, rows: int, seed: int = 1) -> tuple[pa.Table, pa.Table]:
     """Return two lists with three columns of the `kind`. A fifth of the second repeats the first."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     value = {
-        "number": lambda: f"{chance.lognormvariate(6, 2):.2f}",
-        "date": lambda: str(date(1940, 1, 1) + timedelta(chance.randrange(30_000))),
-        "distance": lambda: f"{chance.gauss(52, 1):.4f}, {chance.gauss(-1, 1):.4f}",
+        "number": lambda: f"{rng.lognormvariate(6, 2):.2f}",
+        "date": lambda: str(date(1940, 1, 1) + timedelta(rng.randrange(30_000))),
+        "distance": lambda: f"{rng.gauss(52, 1):.4f}, {rng.gauss(-1, 1):.4f}",
     }[kind]
     columns = {name: [value() for _ in range(2 * rows)] for name in ("first", "second", "third")}
     for cells in columns.values():

@@ -73,9 +73,9 @@ def _table(stem: str, rows: int) -> Any:
             .append_column("address", address)
         )
     assert stem == "wide", stem
-    chance = random.Random(2)
+    rng = random.Random(2)
     for column in range(60 - people.num_columns):
-        values = [f"{chance.randrange(10 ** (1 + column % 4))}" for _ in range(rows)]
+        values = [f"{rng.randrange(10 ** (1 + column % 4))}" for _ in range(rows)]
         people = people.append_column(f"measure {column}", pa.array(values))
     return people
 

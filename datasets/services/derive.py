@@ -14,7 +14,7 @@ from datasets.services.inference import likely_id, truth_for, visible_truth
 from datasets.services.recipes import Geocoding, Mutation, Part, People, Preparation, Recipe
 from linkwright.errors import InputError
 from linkwright.geocoding.reference import point_columns
-from linkwright.synth.mutate import Group, check_groups
+from linkwright.synth.mutation import Group, check_groups
 from linkwright.synth.people import MAX_DUPLICATES
 from linkwright.tables import slices
 from linkwright.transform.fitting import BatchReader, keeps_column

@@ -17,7 +17,7 @@ from linkwright.geocoding.matching import geocoded, with_coordinates
 from linkwright.progress import Progress
 from linkwright.spec import Frozen
 from linkwright.synth.labelled_tables import Labelled, TwoFiles, labelled
-from linkwright.synth.mutate import mutated
+from linkwright.synth.mutation import mutated
 from linkwright.synth.people import generate, generate_two
 from linkwright.tables.table import Table
 from linkwright.transform.steps import MAX_STEPS, Step, reshape

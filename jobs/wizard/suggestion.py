@@ -52,7 +52,7 @@ def own_choice(setup: Setup, spec: Spec) -> list[Column]:
     """Return what the method compares when it is told nothing. If that is nothing, the user chooses."""
     with suppress(InputError):
         found = setup.column_choice(spec).columns
-        # The order of dates and names stays open unless the user sets it, as the other rows may settle it.
+        # The order of dates and names stays open unless the user sets it, as the other rows may show it.
         return [spelt_out(setup, column.without_orders()) for column in found]
     return []
 

@@ -8,7 +8,7 @@ import click
 
 from linkwright.cli.terminal import TABLE, progress_bar
 from linkwright.synth.labelled_tables import labelled
-from linkwright.synth.mutate import mutated
+from linkwright.synth.mutation import mutated
 from linkwright.tables.folders import refuse_overwriting
 from linkwright.tables.locations import name_of
 from linkwright.tables.read import read_table

@@ -13,7 +13,7 @@ from linkwright.text.tfidf import Vectors
 
 LookupKey = tuple[KeyPart, ...]
 _MAX_LEARNED_KEYS = 16
-_CHANCE_PARTNERS = 5  # For each record, over all the learned keys.
+_RANDOM_PARTNERS = 5  # For each record, over all the learned keys.
 _SAMPLE_ROWS = 200_000  # Keys are chosen on at most so many.
 _ROWS_AT_ONCE = 2_000
 _FEATURES_OF_NAME = 24  # A thing is also found by so many of the rarest words and pieces of its name.
@@ -24,7 +24,7 @@ def chosen_keys(fields: list[Field]) -> list[LookupKey]:
     rows = len(fields[0].codes)
     sample = np.arange(0, rows, max(rows // _SAMPLE_ROWS, 1))
     some = [field.take(sample) for field in fields] if len(sample) < rows else fields
-    keys = choose_keys(some, np.ones(len(sample), bool), rows / 2, _CHANCE_PARTNERS, _MAX_LEARNED_KEYS)
+    keys = choose_keys(some, np.ones(len(sample), bool), rows / 2, _RANDOM_PARTNERS, _MAX_LEARNED_KEYS)
     alone = [at for at, field in enumerate(fields) if _can_identify(field)]
     keys += [(KeyPart((at,)),) for at in alone]
     given, surname = first_of(fields, Meaning.GIVEN_NAME), first_of(fields, Meaning.SURNAME)

@@ -39,7 +39,7 @@ class Question:
     other: list[Record]
     asked: str  # "not linked", "weak link", or what makes their entity suspect.
     pattern: str
-    pairs: int  # The doubtful pairs that it settles.
+    pairs: int  # The doubtful pairs that it answers.
     alike: int  # The questions with its pattern.
     probability: float
 

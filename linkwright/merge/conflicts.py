@@ -226,6 +226,7 @@ class Conflicts:
 
 @njit(cache=True, nogil=True)
 def _count_votes(starts: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return how many of its entity's places have each place's code. `starts` has shape (entities + 1,)."""
     votes, tally = np.empty(len(codes), np.int32), np.zeros(codes.max() + 1 if len(codes) else 0, np.int32)
     for entity in range(len(starts) - 1):
         places = range(starts[entity], starts[entity + 1])
@@ -240,7 +241,7 @@ def _count_votes(starts: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _keep_best(starts: np.ndarray, criterion: np.ndarray, is_left: np.ndarray) -> None:
-    """Of each entity's remaining places, keep those that are highest by a criterion of 0 or more."""
+    """Keep each entity's remaining places that are highest by a criterion, which is never negative."""
     for entity in range(len(starts) - 1):
         best = 0
         for place in range(starts[entity], starts[entity + 1]):

@@ -32,6 +32,8 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class ColumnLayout:
+    """One column of the merged list, and where each source holds its values."""
+
     name: str
     origins: tuple[Origin, ...]  # One for each source.
     kind: str | None = None  # The name of its column type, where that is known.

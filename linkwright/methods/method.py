@@ -28,7 +28,7 @@ class Method(Declaration):
     reusable: bool = False
     # Whether it learns from reviewers' decisions even without `spec.learn`.
     supervised: Callable[[Spec], bool] = lambda spec: False
-    # Raises an `InputError` for settled settings that can't work, a damaged saved model among them.
+    # Raises an `InputError` for resolved settings that can't work, a damaged saved model among them.
     check: Callable[[Inputs, Spec], None] = lambda inputs, spec: None
     # One core's time for each row, apart from any metrics. From `python -m benchmarks.wide`.
     row_seconds: Callable[[Spec], float] = lambda spec: 20e-6

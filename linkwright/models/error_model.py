@@ -74,9 +74,9 @@ def fit_edits(matches: Sequence[tuple[str, str]]) -> Edits:
 
 
 def _estimated(uses: Table, roots: np.ndarray, characters: int, alphabet: str) -> Edits:
-    """The M-step. A factor is an edit's uses, in both directions, over the chances that it had.
+    """The M-step. A factor is an edit's uses, in both directions, over its exposure.
 
-    The chances are the number of `characters` times the root of each of its own characters' frequencies.
+    The exposure is the number of `characters` times the root of each of its own characters' frequencies.
     """
     replacements = np.triu(uses.replacements + uses.replacements.T, 1)
     kinds = {
@@ -85,23 +85,23 @@ def _estimated(uses: Table, roots: np.ndarray, characters: int, alphabet: str) -
         "": (uses.splits, characters * np.einsum("i,j,k->ijk", roots, roots, roots)),
     }
 
-    def general_factor(name: str, used: float, chances: float) -> float:
-        return float((used + _PRIOR_USES) / (chances + _PRIOR_USES / USUAL_FACTORS[name]))
+    def general_factor(name: str, used: float, exposure: float) -> float:
+        return float((used + _PRIOR_USES) / (exposure + _PRIOR_USES / USUAL_FACTORS[name]))
 
     general = {ANY_SWAP: general_factor(ANY_SWAP, uses.slots[transducer.SWAP], characters / 2)}
     found = []
-    for name, (used, chances) in kinds.items():
+    for name, (used, exposure) in kinds.items():
         is_listed = used >= _MIN_USES
         if name:
             # The edits that stand out are left out of the general factor, which lets further ones stand out.
             is_common, is_listed = is_listed, np.zeros_like(is_listed)
             for _ in range(3):
-                general[name] = general_factor(name, used[~is_listed].sum(), chances[~is_listed].sum())
-                is_listed = is_common & (used >= _MIN_EXCESS * general[name] * chances)
+                general[name] = general_factor(name, used[~is_listed].sum(), exposure[~is_listed].sum())
+                is_listed = is_common & (used >= _MIN_EXCESS * general[name] * exposure)
         for letters in map(tuple, np.argwhere(is_listed)):
             if all(letters):
                 one, *others = (alphabet[letter - 1] for letter in letters)
-                factor = min(float(used[letters] / chances[letters]), 1)
+                factor = min(float(used[letters] / exposure[letters]), 1)
                 found.append((-used[letters], (one, "".join(others)), factor))
     return Edits({edit: factor for _, edit, factor in sorted(found)[:_MAX_LISTED]}, general)
 

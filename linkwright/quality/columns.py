@@ -29,6 +29,7 @@ class CheckedColumn:
 
 
 def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> CheckedColumn:
+    """Measure one column. Its `bits` are −log₂ of the probability that two of its rows agree."""
     written = EncodedColumn.of(pc.utf8_trim_whitespace(whole(cells)))
     values, counts = written.values.arrow(), written.counts()
     is_stand_in = written_placeholders(values, kind.name, counts) | kind.is_overused(counts)

@@ -50,6 +50,7 @@ def suggestions_table(inputs: Inputs, spec: Spec) -> pa.Table:
 
 
 def _of_column(inputs: Inputs, column: Column) -> Iterator[tuple[VocabularyEntry, int, str]]:
+    """Yield each entry that the answers suggest for a column, with their number and an example."""
     same, different = (_cells(inputs, column, pairs) for pairs in (inputs.same, inputs.different))
     kind = type_of(column, pa.array([one for one, _ in same + different], TEXT))
     found: list[tuple[_Difference, str]] = []
@@ -115,6 +116,7 @@ def _differences(
 
 
 def _between(kind: ColumnType, one: list[str], other: list[str], forms: dict[str, str]) -> list[_Difference]:
+    """Return the entries that would make two cells' words agree. `forms` has each word's standard form."""
     one, other = ([word for word in words if forms[word]] for words in (one, other))
     shared = {forms[word] for word in one} & {forms[word] for word in other}
     short, long = sorted(

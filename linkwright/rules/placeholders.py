@@ -29,6 +29,7 @@ class Placeholders:
 
 
 def find_placeholders(inputs: Inputs, spec: Spec, column: Column) -> Placeholders:
+    """Find the known placeholders in a column, and the values that too many differently named rows share."""
     encoded = whole(compared_cells(inputs, column)).dictionary_encode()
     values, codes = encoded.dictionary, encoded.indices.to_numpy()
     counts, kind = np.bincount(codes, minlength=len(values)), type_of(column, values)

@@ -28,7 +28,7 @@ class GroupQuestion(Schema):
     b: list[JobRow]
     asked: str = Field(description="not linked, weak link, very large, or two values of an identifier.")
     pattern: str = Field(description="How the first two rows' columns compare.")
-    pairs: int = Field(description="The doubtful pairs that it settles.")
+    pairs: int = Field(description="The doubtful pairs that it answers.")
     score: float | None
 
 

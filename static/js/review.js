@@ -45,7 +45,7 @@ function send(fields, card) {
       }
       pile = reply;
       if ("undo" in fields) tookBack(reply.undone);
-      // A waiting pair that is no longer served has been settled by an earlier answer.
+      // A waiting pair that is no longer served has been decided by an earlier answer.
       cards = cards.filter((each, place) => !place || each.back || among(reply.cards, each));
       cards.push(...reply.cards.filter((each) => !among([...cards, ...unsaved], each)));
     } catch (error) {

@@ -13,7 +13,7 @@ from linkwright.compare import shards
 from linkwright.errors import InputError
 from linkwright.models.mixture.explain import explain
 from linkwright.spec import Spec
-from linkwright.synth.mutate import mutated
+from linkwright.synth.mutation import mutated
 from linkwright.synth.people import generate, generate_two
 from linkwright.tables.read import from_frame, read_table
 from tests.engine.planted import crowd, entities, frame

@@ -10,7 +10,7 @@ from linkwright.models.tolerance.cutoff import estimate_level
 from linkwright.models.tolerance.levels import Levels
 from linkwright.spec import Spec
 from linkwright.synth.labelled_tables import labelled
-from linkwright.synth.mutate import mutated
+from linkwright.synth.mutation import mutated
 from linkwright.synth.people import generate
 from linkwright.tables.read import read_table
 from tests.engine.methods.tolerance_jobs import f1, scores_of, settled, table

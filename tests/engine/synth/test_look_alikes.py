@@ -11,7 +11,7 @@ from linkwright.core.pairs import Pairs
 from linkwright.evaluate.truth import read_truth
 from linkwright.synth.labelled_tables import labelled
 from linkwright.synth.look_alikes import LookAlikes
-from linkwright.synth.mutate import mutated
+from linkwright.synth.mutation import mutated
 from linkwright.synth.people import generate
 from linkwright.tables.write import write_csv
 from tests.engine.scored import concluded, named, table

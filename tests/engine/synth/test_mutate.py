@@ -5,7 +5,7 @@ import pytest
 
 from linkwright.errors import InputError
 from linkwright.synth.labelled_tables import labelled
-from linkwright.synth.mutate import mutated
+from linkwright.synth.mutation import mutated
 from linkwright.tables.cells import from_values
 from linkwright.tables.table import Table
 

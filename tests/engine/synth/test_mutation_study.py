@@ -1,7 +1,7 @@
 """The finding of the site's mutation study, without a server."""
 
 import linkwright
-from linkwright.synth.mutate import mutated
+from linkwright.synth.mutation import mutated
 from linkwright.synth.people import generate
 
 
