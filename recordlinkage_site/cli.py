@@ -98,14 +98,28 @@ def backup(file: Path) -> None:
 
 @main.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def restore(file: Path) -> None:
+@click.option(
+    "--erasures",
+    "later",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="A later backup, or the old server's home folder, whose erasures are applied again.",
+)
+def restore(file: Path, later: tuple[Path, ...]) -> None:
     """Load a backup into a new installation, with any database and storage."""
     load_django()
     from recordlinkage_site.server import backup, scratch, serving
 
     serving.migrate()
     with scratch.for_a_command():
-        backup.restore(file)
+        erased = backup.restore(file, later)
+    if erased or later:
+        click.echo(f"Restored. Later erasures applied again: {erased:,}.")
+    else:
+        click.echo(
+            "Restored. No later erasure was found. If there was one, that person is back: "
+            "restore afresh, and give --erasures a later backup or the old home folder."
+        )
 
 
 @main.command("warm-up")

@@ -10,6 +10,7 @@ from core.models import Task
 from linkwright.errors import InputError
 from privacy.models import PersonRequest
 from privacy.services import erasing, searching
+from privacy.services.findings import Visible
 from privacy.services.in_datasets import Changed
 from worker import leases
 from worker.attempt import Attempt
@@ -38,9 +39,7 @@ def erase(attempt: Attempt, request: PersonRequest) -> None:
     if request.remaining["entities"]:
         receipt = erasing.erase_from_lists(request, attempt.part(0.6, 0.9))
         with leases.holding(attempt.task) as request:
-            request.receipt = receipt
-            request.remaining["entities"] = []
-            request.save()
+            erasing.record_lists_done(request, receipt)
     attempt.advance(0.9, "Waiting for the jobs")
     if not erasing.jobs_are_done(request):
         # This worker may be the only one, so it makes way. The new task comes after the jobs' own.
@@ -58,7 +57,7 @@ def erase(attempt: Attempt, request: PersonRequest) -> None:
 def _erase_from_datasets(attempt: Attempt, request: PersonRequest) -> PersonRequest:
     for number in range(MAX_TRIES):
         folder_name = f"{attempt.task.folder.rpartition('/')[2]}-{number}"
-        prepared = erasing.prepare(request, folder_name, attempt.part(0, 0.6))
+        prepared = erasing.prepare(request, Visible(request.owner), folder_name, attempt.part(0, 0.6))
         try:
             with leases.holding(attempt.task) as locked:
                 erasing.commit(locked, prepared)

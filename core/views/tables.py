@@ -16,8 +16,8 @@ from django.http import HttpRequest
 from core.views.paging import page_of, search_text
 from linkwright.results.selection import SortedRows, passing
 from linkwright.tables import slices
-from linkwright.tables.accents import without_accents
 from linkwright.tables.cells import as_text
+from linkwright.text.search import rows_holding, search_file
 
 
 @dataclass(frozen=True)
@@ -106,14 +106,13 @@ def table_context(
     query = TableQuery.of(request, columns or [name for name in names if not name.startswith("#")])
     shown = list(query.labels)
     if isinstance(source, pa.Table):
-        words = without_accents(query.text).split()
-        found = slices.rows_holding([as_text(source[name]) for name in shown], words)
+        found = rows_holding([as_text(source[name]) for name in shown], query.text)
         page = page_of(request, query.select(found, source.column))
         taken = source.take(np.array(list(page), int))
     else:
         among: Sequence[int] | np.ndarray = range(count)
         if query.text:
-            among = find(query.text) if find else slices.search(source, query.text, shown)
+            among = find(query.text) if find else search_file(source, query.text, shown)
         among = without(among, hidden)
         page = page_of(request, query.select(among, lambda name: slices.read_column(source, name)))
         taken = slices.take_rows(source, list(page))

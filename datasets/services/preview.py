@@ -10,6 +10,7 @@ from datasets.models import Dataset
 from datasets.services import store
 from linkwright.tables import slices, word_index
 from linkwright.tables.table import Table
+from linkwright.text import search
 
 INDEX_FILE = "words.parquet"  # Beside the rows, and removed with them.
 # A search stops here, so that a common word in a large file is answered at once.
@@ -27,15 +28,16 @@ def take(dataset: Dataset, rows: Sequence[int] | np.ndarray) -> list[dict[str, s
 def find(dataset: Dataset, text: str, limit: int | None = None) -> list[int]:
     """The first rows that hold every word of `text`, anywhere in their cells. It misses none."""
     with store.open_rows(dataset) as file:
-        return slices.search(file, text, limit=limit).tolist()
+        return search.search_file(file, text, limit=limit).tolist()
 
 
 def find_quickly(dataset: Dataset, text: str, limit: int | None = None) -> list[int]:
     """For a search box. A large dataset's index finds the words where they start a word.
 
-    Only if that finds no row, or the dataset has no index, does it `find`.
+    It does `find` if that gives no row, or if the dataset has no index. An index holds words as they are
+    written, so it is not asked about a date or a phone number either.
     """
-    if dataset.rows >= word_index.MIN_ROWS:
+    if dataset.rows >= word_index.MIN_ROWS and not search.has_date_or_phone(text):
         folder = dataset.parquet.rpartition("/")[0]
         with suppress(FileNotFoundError), storage.open_file(f"{folder}/{INDEX_FILE}") as file:
             if len(found := word_index.look_up(file, text)):

@@ -13,8 +13,7 @@ from jobs.results.amendment import amendment_of
 from jobs.results.lines import take_lines, whole_column
 from jobs.results.rows import Row, Rows
 from linkwright.results.entity_tables import browsing_order
-from linkwright.tables.accents import without_accents
-from linkwright.tables.slices import rows_holding
+from linkwright.text.search import rows_holding
 
 
 @dataclass(frozen=True)
@@ -72,5 +71,5 @@ def find_entities(job: Job, text: str) -> list[int]:
     """The lines in `members` of the entities whose rows hold `text` or, failing that, whose ids do."""
     if rows := Rows(job).find(text, MAX_FOUND):
         return list(dict.fromkeys(entities_of(job, rows)))
-    found = rows_holding([whole_column(job, "entities", "entity_id")], without_accents(text).split())
+    found = rows_holding([whole_column(job, "entities", "entity_id")], text)
     return list(dict.fromkeys(entities_of(job, found[:MAX_FOUND].tolist())))

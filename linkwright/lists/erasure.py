@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from sqlalchemy import select
 
-from linkwright.lists import browsing, decisions, sql
+from linkwright.lists import browsing, correcting, decisions, sql, tombstones
 from linkwright.lists import records as stored
 from linkwright.lists.answers import Change, Receipt, RecordName
 from linkwright.lists.bulk import for_each
@@ -18,7 +18,6 @@ from linkwright.lists.records import NO_RECORDS, Records
 from linkwright.lists.redirects import former_ids, last_id
 from linkwright.lists.settings import LastLoad, Settings
 from linkwright.lists.state import State
-from linkwright.lists.tombstones import add_tombstones, has_tombstone
 from linkwright.lists.writing import Writer, now
 from linkwright.tables.cells import TEXT
 from linkwright.text.redaction import Redactor
@@ -55,6 +54,9 @@ class Holdings:
         replaced = by_id[np.array([name in names for name in by_id.names], bool)] + by_entity
         return cls(ids, records, replaced.in_order(state.settings), names, history)
 
+    def tombstones(self, state: State) -> set[str]:
+        return tombstones.marks_for(state, self.names, (self.records, self.replaced))
+
 
 def entity_of(state: State, name: RecordName) -> str:
     """Return the entity of a record, or the one that it was in when it was deleted."""
@@ -84,9 +86,29 @@ def held(state: State, entity_id: str) -> dict[str, Any]:
     }
 
 
+def entities_with_tombstones(state: State, by: str) -> list[str]:
+    """Return the entities of the records whose ids have tombstones, as they have in an earlier backup.
+
+    A record with none was someone else's by the time of the erasure, so the two are first split apart.
+    """
+    marked = NO_RECORDS
+    for records, _ in browsing.scan(state):
+        marked += records[tombstones.are_erased(state, records.names)]
+    current = stored.named(state.connection, marked.names)
+    entity_ids = set()
+    for entity_id in sorted(marked.entity_ids | current.entity_ids):
+        names = stored.of_entities(state.connection, [last_id(state, entity_id)[0]]).names
+        theirs = [name for name in names if name in current.names]
+        if not names:  # Only the versions that are kept for undo are left of it.
+            entity_ids.add(entity_id)
+        elif 0 < len(theirs) < len(names):
+            correcting.split(state, theirs, by)
+    return sorted(entity_ids | stored.named(state.connection, marked.names).entity_ids)
+
+
 def erase_record(state: State, name: RecordName, by: str) -> Receipt:
     """Erase a record's entity. If that was done already, the receipt is empty."""
-    if has_tombstone(state, name):
+    if tombstones.are_erased(state, [name])[0]:
         return Receipt("", {}, 0, 0, now(), list(UNREACHED))
     return erase(state, entity_of(state, name), by)
 
@@ -95,7 +117,7 @@ def erase(state: State, entity_id: str, by: str) -> Receipt:
     """Delete an entity with every trace of its records. No other entity is regrouped."""
     connection, counters, found = state.connection, state.counters, Holdings.of(state, entity_id)
     writer, records, ids = Writer(state, "erase", by), found.records, found.entity_ids
-    add_tombstones(state, found.names, (records, found.replaced))
+    tombstones.store_marks(connection, found.tombstones(state))
     shown = (records + found.replaced).shown(state.settings)
     writer.replace_records(records, NO_RECORDS)
     writer.drop_doubts(records.numbers)

@@ -19,6 +19,7 @@ from linkwright.lists import (
     erasure,
     from_job,
     loading,
+    tombstones,
 )
 from linkwright.lists.answers import (
     LoadReport,
@@ -33,7 +34,7 @@ from linkwright.lists.reader import Data, ListReader, as_table
 from linkwright.lists.records import checked_name, record_name
 from linkwright.lists.review import answer, answer_pattern, answer_sheet
 from linkwright.lists.source_columns import as_own_source
-from linkwright.lists.state import create_tables
+from linkwright.lists.state import State, create_tables
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
 from linkwright.sources.decisions import Decision, Verdict
@@ -78,9 +79,22 @@ class KeptList(ListReader):
         self._database.drop()
 
     def restore(self, file: IO[bytes]) -> None:
-        """Replace all that the list holds by what `dump` wrote."""
+        """Replace all that the list holds by what `dump` wrote. Whoever it has erased since stays erased."""
         with self._database.writing() as connection:
+            secret, marks = State.read(connection).counters.secret, tombstones.all_marks(connection)
             backup.restore(connection, file)
+            is_same_list = State.read(connection).counters.secret == secret
+            if is_same_list:
+                tombstones.store_marks(connection, marks)
+        if is_same_list and marks:
+            for entity_id in self.add_tombstones(marks):
+                self.erase_entity(entity_id)
+
+    def add_tombstones(self, marks: Iterable[str], by: str = "") -> list[str]:
+        """Keep out whom a later state of this list erased. Return their entities, which are left to erase."""
+        with self._writing() as state:
+            tombstones.store_marks(state.connection, marks)
+            return erasure.entities_with_tombstones(state, by)
 
     def keep(self, job: Linkage | Result, names: Sequence[str] | None = None, *, by: str = "") -> Revision:
         """Fill an empty list with a finished job's rows, entity ids, settings and decisions."""

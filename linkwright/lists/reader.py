@@ -135,6 +135,12 @@ class ListReader:
         with self._reading() as state:
             return browsing.search(state, text, limit)
 
+    def scan(self) -> Iterator[tuple[pa.Array, pa.Table]]:
+        """Yield the entity ids and cells of all records, with those kept for undo, a piece at a time."""
+        with self._reading() as state:
+            for records, cells in browsing.scan(state):
+                yield records.column("entity"), cells
+
     def doubts(self, limit: int = 50, offset: int = 0) -> list[Doubt]:
         with self._reading() as state:
             return browsing.doubts(state, limit, offset)
@@ -183,6 +189,11 @@ class ListReader:
     def held(self, entity_id: str) -> dict[str, Any]:
         with self._reading() as state:
             return erasure.held(state, entity_id)
+
+    def tombstones_of(self, entity_id: str) -> set[str]:
+        """Return the keyed hashes that erasing this entity would leave."""
+        with self._reading() as state:
+            return erasure.Holdings.of(state, entity_id).tombstones(state)
 
     def entity_id_of(self, source: str, id: str | int) -> str:
         """Return a record's entity id. For one that was deleted, it is the last that it had."""

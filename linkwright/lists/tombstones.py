@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from linkwright.lists import sql
 from linkwright.lists.answers import RecordName
@@ -25,18 +25,26 @@ _mark = sql.tombstones.c.mark
 _ANY, _AMONG = select(_mark).limit(1), select(_mark).where(sql.among(_mark))
 
 
-def add_tombstones(state: State, names: set[RecordName], versions: Iterable[Records]) -> None:
-    """Keep out these ids, the cells and the compared words of these records, and their person."""
+def marks_for(state: State, names: set[RecordName], versions: Iterable[Records]) -> set[str]:
+    """Return the marks that keep out these ids, these records' cells and compared words, and their person."""
     settings, hashes = state.settings, [_of_names(list(names))]
     for records in filter(len, versions):
         hashes += [records.contents, _of_words(settings, records)]
         hashes += [
             each for key in personal_keys(records.inputs(settings), settings.spec) for each in key.leaves
         ]
-    marks = {_marked(state, each) for each in np.concatenate(hashes).tolist() if each}
-    marks -= {row.mark for row in for_each(state.connection, _AMONG, marks)}
-    if marks:
-        state.connection.execute(sql.tombstones.insert(), [{"mark": mark} for mark in sorted(marks)])
+    return {mark_of(state.counters.secret, each) for each in np.concatenate(hashes).tolist() if each}
+
+
+def store_marks(connection: Connection, marks: Iterable[str]) -> None:
+    new = set(marks)
+    new -= {row.mark for row in for_each(connection, _AMONG, new)}
+    if new:
+        connection.execute(sql.tombstones.insert(), [{"mark": mark} for mark in sorted(new)])
+
+
+def all_marks(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(_mark)))
 
 
 def have_tombstones(state: State, settings: Settings, records: Records, *, are_new: bool) -> np.ndarray:
@@ -54,16 +62,16 @@ def have_tombstones(state: State, settings: Settings, records: Records, *, are_n
     return np.any([_are_marked(state, each) for each in hashes], axis=0)
 
 
-def has_tombstone(state: State, name: RecordName) -> bool:
-    return bool(_are_marked(state, _of_names([name]))[0])
+def are_erased(state: State, names: list[RecordName]) -> np.ndarray:
+    """Return which of these sources' ids have a tombstone."""
+    return _are_marked(state, _of_names(names))
 
 
 def _are_marked(state: State, hashes: np.ndarray) -> np.ndarray:
     possible = hashes[hashes > 0]  # A blank is nobody's, and has no mark.
     if len(possible) > _MANY_ROWS:
-        starts = [int(mark.partition(":")[0], 16) for mark in state.connection.scalars(select(_mark))]
-        possible = possible[np.isin(possible >> np.uint64(64 - _PLAIN_BITS), np.array(starts, np.uint64))]
-    by_mark = {_marked(state, each): each for each in possible.tolist()}
+        possible = possible[may_be_marked(possible, all_marks(state.connection))]
+    by_mark = {mark_of(state.counters.secret, each): each for each in possible.tolist()}
     found = [by_mark[row.mark] for row in for_each(state.connection, _AMONG, by_mark)]
     return np.isin(hashes, np.array(found, np.uint64))
 
@@ -92,6 +100,13 @@ def _of_words(settings: Settings, records: Records) -> np.ndarray:
     return np.concatenate(hashes)
 
 
-def _marked(state: State, value: int) -> str:
-    keyed = hmac.digest(state.counters.secret.encode(), value.to_bytes(8), "sha256")
-    return f"{value >> 64 - _PLAIN_BITS:x}:{keyed[:16].hex()}"
+def mark_of(secret: str, value: int) -> str:
+    """Return the mark of a 64-bit hash: its first bits, and its HMAC under the `secret`."""
+    keyed = hmac.digest(secret.encode(), value.to_bytes(8), "sha256")
+    return f"{value >> (64 - _PLAIN_BITS):x}:{keyed[:16].hex()}"
+
+
+def may_be_marked(hashes: np.ndarray, marks: Iterable[str]) -> np.ndarray:
+    """Return which hashes start as one of the marks does."""
+    starts = [int(mark.partition(":")[0], 16) for mark in marks]
+    return np.isin(hashes >> np.uint64(64 - _PLAIN_BITS), np.array(starts, np.uint64))

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.accents import cells_without_accents, without_accents
+from linkwright.tables.accents import cells_without_accents
 from linkwright.tables.cells import TEXT, as_text, whole
-from linkwright.tables.slices import rows_holding
 from linkwright.text import dates
 from linkwright.text.amounts import read_amounts
+from linkwright.text.search import rows_holding
 
 _CONDITION = re.compile(r"(<=|>=|!=|<|>|=)\s*(.*)", re.DOTALL)
 _COMPARE = {
@@ -35,7 +35,7 @@ def passing(column: pa.Array | pa.ChunkedArray, condition: str) -> np.ndarray:
     """
     comparison = _CONDITION.fullmatch(condition)
     if not comparison:
-        return rows_holding([as_text(column)], without_accents(condition).split())
+        return rows_holding([as_text(column)], condition)
     sign, value = comparison.groups()
     if not value:
         is_empty = pc.equal(pc.utf8_trim_whitespace(as_text(column)), "")

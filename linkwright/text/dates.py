@@ -25,7 +25,7 @@ _TIME = re.compile(r"(?:t ?|\s)\d{1,2}:\d\d.*|(?<=^\d{5})\.\d+$")
 _DUAL_YEAR = re.compile(r"(?<=[\s,./-])(1[5-7]\d\d)/(\d{1,4})$")
 _ISO = r"^\d{4}-\d\d-\d\d$"
 _NUMBERS = re.compile(r"\d+")
-_SPREADSHEET_EPOCH = date(1899, 12, 30)
+SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 def standardise(values: pa.Array, order: Order | None = None) -> pa.Array:
@@ -132,7 +132,7 @@ def _from_number(number: str) -> str:
     if len(number) == 4 and "1000" <= number <= "2100":
         return number + "0000"
     if len(number) in (4, 5):
-        return f"{_SPREADSHEET_EPOCH + timedelta(int(number)):%Y%m%d}"
+        return f"{SPREADSHEET_EPOCH + timedelta(int(number)):%Y%m%d}"
     return number if len(number) > 5 else ""
 
 

@@ -1,16 +1,18 @@
 """Carrying out an erasure, in a worker. It has three steps, and each can be taken again after a crash.
 
 1. `prepare` stores new files for the datasets and jobs, and `commit` makes them all count in one transaction.
+   It also writes the erasure log, by which a restored backup loses the person again.
 2. `erase_from_lists` erases each entity in its list's own transaction.
 3. `finish` waits until the jobs' results are made again, and then removes the old files.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from core import storage
@@ -26,7 +28,7 @@ from linkwright.progress import Progress
 from linkwright.text.redaction import Redactor
 from lists.models import List
 from privacy.models import PersonRequest
-from privacy.services import in_datasets, in_jobs, in_lists, receipts
+from privacy.services import erasure_log, in_datasets, in_jobs, in_lists, receipts
 from privacy.services.findings import Held, Visible, dataset_rows
 from privacy.signals import erased
 
@@ -40,11 +42,11 @@ class Prepared:
     datasets: list[in_datasets.Rewritten]
     jobs: list[in_jobs.Cleaned]
     unreached: list[receipts.Line]
+    logged: erasure_log.Entry
 
 
-def prepare(request: PersonRequest, folder_name: str, progress: Progress) -> Prepared:
+def prepare(request: PersonRequest, visible: Visible, folder_name: str, progress: Progress) -> Prepared:
     """Store the new files, each in a folder of this name. Nothing uses them yet."""
-    visible = Visible(request.owner)
     found = visible.held(request.findings)
     chosen = [each for each in found if each.number in request.chosen]
     if len(chosen) < len(request.chosen):
@@ -56,7 +58,7 @@ def prepare(request: PersonRequest, folder_name: str, progress: Progress) -> Pre
     emptied, unreached = dict(changes), receipts.unreached(request, visible, found)
     for pairs in in_datasets.pair_tables_of(emptied):
         renamed = new_ids.renamed(pairs, emptied)
-        if renamed and pairs.allows(request.owner, Role.EDITOR):
+        if renamed and visible.may_edit(pairs):
             changes[pairs] = renamed | changes.get(pairs, {})
         elif renamed:
             unreached.append(receipts.line(pairs, "It names their rows by id, and you may not edit it."))
@@ -69,39 +71,41 @@ def prepare(request: PersonRequest, folder_name: str, progress: Progress) -> Pre
     for job in jobs:
         progress.advance(0.5 + 0.5 * len(cleaned) / len(jobs), "Erasing from jobs")
         cleaned.append(in_jobs.clean(job, rows, changes, redactor, folder_name))
-    return Prepared(held, redactor, datasets, cleaned, unreached)
+    return Prepared(held, redactor, datasets, cleaned, unreached, erasure_log.entry_for(request, held))
 
 
-def _jobs_on(datasets: list[Dataset]) -> Any:
-    """A job's result is made from its datasets, so it follows them whoever owns it, as in a deletion."""
+def _jobs_on(datasets: list[Dataset]) -> QuerySet[Job]:
+    """Return the jobs that use these datasets, whoever owns them, since their results hold the same rows."""
     uses = Q(input_datasets__in=datasets) | Q(truth__in=datasets) | Q(suppression_lists__in=datasets)
     using = Job.objects.filter(uses)
     return Job.objects.filter(pk__in=using.values("pk")).order_by("pk")
 
 
 def _redactor(visible: Visible, held: list[Held]) -> Redactor:
-    rows = dataset_rows(held)
-    entities = {(each.finding.subject, each.finding.key) for each in held}
+    keys: dict[str, set[int | str]] = defaultdict(set)
+    for each in held:
+        keys[each.finding.subject].add(each.finding.key)
     columns = " ".join({name.lower() for each in held for cells in each.records for name in cells})
+    limit = sum(len(each.records) for each in held) + 1  # More than are theirs.
+
+    def others_hold(value: str, pk: str) -> bool:
+        if pk in visible.lists:
+            return not keys[pk].issuperset(in_lists.search(visible.lists[pk], value, limit))
+        return not keys[pk].issuperset(preview.find(visible.readable[pk], value, limit))
 
     def is_common(value: str) -> bool:
         """Whether it is in a column's name, or in another row of the datasets and lists that hold it."""
-        in_dataset = (
-            set(preview.find(visible.readable[pk], value, len(rows[pk]) + 1)) - {*rows[pk]} for pk in rows
-        )
-        in_list = (
-            (pk, entity_id) not in entities
-            for pk in {pk for pk, _ in entities} - rows.keys()
-            for entity_id, _ in in_lists.search(visible.lists[pk], value, 100)
-        )
-        return value in columns or any(in_dataset) or any(in_list)
+        return value in columns or any(others_hold(value, pk) for pk in keys)
 
     cells = [cell for each in held for record in each.records for cell in record.values()]
     return Redactor(cells, is_common)
 
 
 def commit(request: PersonRequest, prepared: Prepared) -> None:
-    """Call it in a transaction that has locked the request. Raises `Changed` if it must be prepared again."""
+    """Make the new files count, in a transaction that has locked the request.
+
+    It raises `Changed` if they must be prepared again.
+    """
     datasets = sorted((each.dataset for each in prepared.datasets), key=lambda dataset: dataset.pk)
     rows = dataset_rows(prepared.held)
     for rewritten in sorted(prepared.datasets, key=lambda each: each.dataset.pk):
@@ -132,10 +136,11 @@ def commit(request: PersonRequest, prepared: Prepared) -> None:
         "folders": [each.folder for each in subjects],
     }
     request.save()
+    erasure_log.write(prepared.logged)
 
 
 def _redact_vocabularies(user: User, redactor: Redactor) -> None:
-    """Answers to pairs suggest entries, such as two spellings of one surname."""
+    """Remove their entries, such as two spellings of a surname, from the vocabularies that the user edits."""
     for vocabulary in Vocabulary.for_user(user, Role.EDITOR):
         if (entries := redactor.json(vocabulary.entries_json)) != vocabulary.entries_json:
             Vocabulary.objects.filter(pk=vocabulary.pk).update(entries_json=entries)
@@ -143,7 +148,7 @@ def _redact_vocabularies(user: User, redactor: Redactor) -> None:
 
 
 def _redact_names(user: User, subjects: list[Owned], redactor: Redactor) -> None:
-    """People name a file after whom it is about, and the audit trail copies names."""
+    """Redact the subjects' names, which may be the person's, and the audit trail's copies of them."""
     for subject in subjects:
         row = type(subject)._default_manager.filter(pk=subject.pk)
         fields: dict[str, Any] = {"name": redactor.text(row.get().name)[:NAME_LENGTH]}
@@ -183,6 +188,12 @@ def erase_from_lists(request: PersonRequest, progress: Progress) -> dict[str, li
     return {"erased": erased_from, "unreached": unreached}
 
 
+def record_lists_done(request: PersonRequest, receipt: dict[str, list[receipts.Line]]) -> None:
+    request.receipt = receipt
+    request.remaining["entities"] = []
+    request.save()
+
+
 def jobs_are_done(request: PersonRequest) -> bool:
     """Whether every job's result has been made again. One that can't be is dropped."""
     for pk, revision in request.remaining["revisions"].items():
@@ -217,7 +228,7 @@ def remove_old_files(request: PersonRequest) -> None:
 
 
 def finish(request: PersonRequest, *, is_overwritten: bool) -> None:
-    """Call it in a transaction that has locked the request."""
+    """Close the request and forget where the person was, in a transaction that has locked it."""
     if not is_overwritten:
         busy = "Unused space in the server’s database, which was busy. The next erasure clears it."
         request.receipt["unreached"].append(receipts.line(None, busy))

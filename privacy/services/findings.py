@@ -1,23 +1,30 @@
 """Where a person was found, and reading what is there now on behalf of a user."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.utils.crypto import salted_hmac
 
 from core.models import Role
 from datasets.models import Dataset
-from datasets.services import preview
+from datasets.services import preview, store
 from jobs.models import Job
+from linkwright.tables.slices import read_batches
 from lists.models import List
+from lists.services import stores
 from privacy.services import in_lists
 
 Cells = dict[str, str]
+Place = tuple[str, int | str]  # A dataset's id and a row, or a list's id and an entity's.
+
+OTHER_SHEETS = "The other sheets of its file were not searched."
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,9 @@ class Visible:
     def __init__(self, user: User) -> None:
         self.user = user
 
+    def may_edit(self, subject: Dataset | List) -> bool:
+        return subject.allows(self.user, Role.EDITOR)
+
     @cached_property
     def jobs(self) -> list[Job]:
         """Those that have a result, to read and never to save. One that is running again has its last."""
@@ -65,8 +75,8 @@ class Visible:
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
         shared = Dataset.for_user(self.user, Role.VIEWER).values("pk")
-        jobs = Job.for_user(self.user, Role.VIEWER).filter(status=Job.Status.COMPLETE)
-        seen = Dataset.objects.filter(Q(pk__in=shared) | Q(pk__in=jobs.values("inputs__dataset")))
+        of_jobs = {dataset.pk for job in self.jobs for dataset in job.sources}
+        seen = Dataset.objects.filter(Q(pk__in=shared) | Q(pk__in=of_jobs))
         return {str(each.pk): each for each in seen}
 
     @cached_property
@@ -77,6 +87,22 @@ class Visible:
     @cached_property
     def lists(self) -> dict[str, List]:
         return {str(each.pk): each for each in List.for_user(self.user, Role.VIEWER).filter(is_ready=True)}
+
+    @property
+    def searchable(self) -> dict[str, Dataset | List]:
+        return {**self.readable, **self.lists}
+
+    def pieces(self, subject: str) -> Iterator[tuple[np.ndarray, pa.Table]]:
+        """Yield all rows of a dataset or records of a list, a piece at a time, with the key of each."""
+        if kept := self.lists.get(subject):
+            for entity_ids, cells in stores.store_of(kept).scan():
+                yield entity_ids.to_numpy(zero_copy_only=False), cells
+            return
+        start = 0
+        with store.open_rows(self.readable[subject]) as file:
+            for cells in read_batches(file):
+                yield np.arange(start, start + len(cells)), cells
+                start += len(cells)
 
     def read(self, subject: str, keys: Sequence[Any]) -> dict[Any, list[Cells]]:
         """Return the records at these places. What is gone or out of reach is left out."""
@@ -98,7 +124,7 @@ class Visible:
             if not records:
                 continue
             subject = self.readable.get(pk) or self.lists[pk]
-            may_erase = subject.allows(self.user, Role.EDITOR)
+            may_erase = self.may_edit(subject)
             held += [
                 Held(number, finding, subject, records[finding.key], may_erase)
                 for number, finding in wanted.items()

@@ -8,19 +8,19 @@ from django.db.models import Q
 
 from core.models import audit
 from datasets.models import Dataset
+from linkwright.lists import NotInList
+from linkwright.lists.erasure import UNREACHED
 from linkwright.text.redaction import Redactor
 from lists.models import List, Operation
 from lists.services import lifecycle, stores
 
 
-def search(kept: List, text: str, limit: int) -> list[tuple[str, dict[str, str]]]:
-    """Return the entity id and the cells of each record that holds every word."""
-    return [(record.entity_id, record.cells) for record in stores.store_of(kept).search(text, limit)]
+def search(kept: List, text: str, limit: int) -> list[str]:
+    """Return the entity id of each of the first records that hold every word."""
+    return [record.entity_id for record in stores.store_of(kept).search(text, limit)]
 
 
 def current_id(kept: List, entity_id: str) -> str | None:
-    from linkwright.lists import NotInList
-
     try:
         return stores.store_of(kept).resolve(entity_id)
     except NotInList:
@@ -29,8 +29,6 @@ def current_id(kept: List, entity_id: str) -> str | None:
 
 def held(kept: List, entity_id: str) -> dict[str, Any]:
     """Return everything that the list holds of an entity, or nothing if it is gone."""
-    from linkwright.lists import NotInList
-
     try:
         return stores.store_of(kept).held(entity_id)
     except NotInList:
@@ -45,8 +43,6 @@ def records_of(kept: List, entity_id: str) -> list[dict[str, str]]:
 
 def erase(user: User, kept: List, entity_id: str) -> list[str]:
     """Erase an entity, which does no harm a second time. Return what its store could not overwrite."""
-    from linkwright.lists.erasure import UNREACHED
-
     with stores.open_store(kept.pk) as store:
         receipt = store.erase_entity(entity_id, by=user.get_username())
     audit(user, "erase", kept, entity_id)

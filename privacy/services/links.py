@@ -1,6 +1,6 @@
 """From some rows to the others that Linkwright knows to be the same person, or to be made from them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -18,15 +18,17 @@ from linkwright.tables.cells import TEXT
 from linkwright.tables.slices import read_batches
 from linkwright.text.redaction import ENTITY_ID
 from privacy.services import in_lists
-from privacy.services.findings import Cells, Visible, dataset_row, job_rows
+from privacy.services.findings import Cells, Place, Visible, dataset_row, job_rows
 
-Place = tuple[str, int | str]  # A dataset's id and a row, or a list's id and an entity's.
 Link = tuple[Place, Place, str]  # From, to, and why.
 
 MAX_GROUP_ROWS = 50  # A larger group comes from too low a cut-off more often than from one person.
 
 
-def links_from(visible: Visible, records: dict[Place, list[Cells]]) -> Iterator[Link]:
+def links_from(
+    visible: Visible, records: dict[Place, list[Cells]], in_large_groups: set[str]
+) -> Iterator[Link]:
+    """Yield the links from these places. The datasets of groups too large to follow go `in_large_groups`."""
     rows: dict[str, list[int]] = defaultdict(list)
     entity_ids: dict[str, Place] = {}
     for place, held in records.items():
@@ -39,16 +41,18 @@ def links_from(visible: Visible, records: dict[Place, list[Cells]]) -> Iterator[
     # An experiment tries settings out, bad ones too, so its groups are no evidence.
     jobs = [job for job in visible.jobs if job.experiment_id is None]
     for job in jobs:
-        for origin, entity_id, members in groups_in(job, rows):
-            if len(members) <= MAX_GROUP_ROWS:
-                entity_ids.setdefault(entity_id, origin)
-                yield from ((origin, dataset_row(job, row), "Linked by a job") for row in members)
+        for origin, entity_id, members in _groups_in(job, rows):
+            if len(members) > MAX_GROUP_ROWS:
+                in_large_groups.add(origin[0])
+                continue
+            entity_ids.setdefault(entity_id, origin)
+            yield from ((origin, dataset_row(job, row), "Linked by a job") for row in members)
     if entity_ids:
-        yield from _with_entity_ids(visible, jobs, entity_ids)
+        yield from _with_entity_ids(visible, jobs, entity_ids, in_large_groups)
     yield from _made_from_each_other(visible, rows)
 
 
-def groups_in(job: Job, rows: dict[str, list[int]]) -> Iterator[tuple[Place, str, list[int]]]:
+def _groups_in(job: Job, rows: dict[str, list[int]]) -> Iterator[tuple[Place, str, list[int]]]:
     """Yield each of the datasets' rows that the job has, with its entity's id and rows there."""
     numbered = job_rows(job, rows)
     if not numbered:
@@ -59,8 +63,10 @@ def groups_in(job: Job, rows: dict[str, list[int]]) -> Iterator[tuple[Place, str
         yield place, line["entity_id"], line["rows"]
 
 
-def _with_entity_ids(visible: Visible, jobs: list[Job], origins: dict[str, Place]) -> Iterator[Link]:
-    """An entity's id stays with it in saved results, updates and lists."""
+def _with_entity_ids(
+    visible: Visible, jobs: list[Job], origins: dict[str, Place], in_large_groups: set[str]
+) -> Iterator[Link]:
+    """Yield the rows with these entity ids, which stay with an entity in saved results, updates and lists."""
     why = "Has the same entity id"
     for pk, dataset in visible.readable.items():
         if "entity_id" in dataset.columns:
@@ -71,8 +77,13 @@ def _with_entity_ids(visible: Visible, jobs: list[Job], origins: dict[str, Place
     for job in jobs:
         with open_result(job, "entities.parquet") as file:
             found = list(rows_with(file, "entity_id", origins))
-        if len(found) <= MAX_GROUP_ROWS * len(origins):
-            yield from ((origins[cell], dataset_row(job, row), why) for row, cell in found)
+        sizes = Counter(entity_id for _, entity_id in found)
+        for row, entity_id in found:
+            place = dataset_row(job, row)
+            if sizes[entity_id] > MAX_GROUP_ROWS:
+                in_large_groups.add(place[0])
+            else:
+                yield origins[entity_id], place, why
     for pk, kept in visible.lists.items():
         for entity_id, origin in origins.items():
             if current := in_lists.current_id(kept, entity_id):
@@ -90,6 +101,7 @@ def rows_with(file: IO[bytes], column: str, values: Iterable[str]) -> Iterator[t
 
 
 def _made_from_each_other(visible: Visible, rows: dict[str, list[int]]) -> Iterator[Link]:
+    """Yield the rows that were prepared, geocoded or mutated from these, and those that they came from."""
     for pk, made in visible.readable.items():
         kind = made.recipe["how"]["kind"] if made.recipe else None
         source = made.sources.first() if kind in ("preparation", "mutation") else None
@@ -106,19 +118,21 @@ def _made_from_each_other(visible: Visible, rows: dict[str, list[int]]) -> Itera
 
 
 def _mutated_copies(source: Dataset, rows: list[int], made: Dataset) -> Iterator[Link]:
-    """Test data made from a row is still about its person. Its truth says which copies are whose."""
-    id_column, made_ids = made.recipe["how"]["id_column"], likely_id(made)
+    """Yield the test data made from these rows, which is still about their person. Its truth names it."""
+    how, made_ids = made.recipe["how"], likely_id(made)
     if not (made.truth and made.truth.is_ready and made_ids):
         return
+    id_column, has_originals = how["id_column"], how["together"]
     lines = zip(rows, preview.take(source, rows), strict=True)
     origins = {cells[id_column].strip() if id_column else str(row + 1): row for row, cells in lines}
-    copies = dict(origins) if made.recipe["how"]["together"] else {}
-    for side in ("id_a", "id_b") if made.recipe["how"]["together"] else ("id_a",):
+    copies = dict(origins) if has_originals else {}
+    sides = [("id_a", "id_b"), ("id_b", "id_a")] if has_originals else [("id_a", "id_b")]
+    for original_side, copy_side in sides:
         with store.open_rows(made.truth) as file:
-            named = dict(rows_with(file, side, origins))
+            named = dict(rows_with(file, original_side, origins))
         for original, pair in zip(named.values(), preview.take(made.truth, list(named)), strict=True):
             if pair.get("match") != "unknown":
-                copies[pair["id_b" if side == "id_a" else "id_a"]] = origins[original]
+                copies[pair[copy_side]] = origins[original]
     with store.open_rows(made) as file:
         for row, cell in rows_with(file, id_column or made_ids, copies):
             yield (str(source.pk), copies[cell]), (str(made.pk), row), "Test data made from their row"

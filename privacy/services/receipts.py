@@ -13,7 +13,7 @@ from datasets.models import Dataset
 from linkwright.core.wording import counted
 from lists.models import List, Operation
 from privacy.models import PersonRequest
-from privacy.services.findings import Held, Visible
+from privacy.services.findings import OTHER_SHEETS, Held, Visible
 from privacy.services.in_jobs import Cleaned
 
 # `text`, and the `kind` and id (`subject`) of what it is about. Names are looked up when it is shown.
@@ -61,11 +61,11 @@ def unreached(request: PersonRequest, visible: Visible, found: list[Held]) -> li
         for subject, count in left.items()
     ]
     erased_from = {each.subject for each in chosen if each.may_erase}
-    lines += [
-        line(visible.datasets[each["subject"]], each["why"])
-        for each in request.unsearched
-        if each["subject"] in visible.datasets and visible.datasets[each["subject"]] not in erased_from
-    ]
+    for gap in request.unsearched:
+        dataset = visible.datasets.get(gap["subject"])
+        is_deleted = gap["why"] == OTHER_SHEETS and dataset in erased_from  # With the uploaded file.
+        if dataset and not is_deleted:
+            lines.append(line(dataset, gap["why"]))
     loaded = Operation.objects.filter(kind__in=("keep", "load")).exclude(finished__lt=request.created)
     since: list[Owned] = [each for each in visible.datasets.values() if each.created > request.created]
     since += List.for_user(visible.user, Role.VIEWER).filter(pk__in=loaded.values("list"))
@@ -79,6 +79,7 @@ def unreached(request: PersonRequest, visible: Visible, found: list[Held]) -> li
 
 
 def _made_from(datasets: list[Dataset]) -> list[Owned]:
+    """Return the datasets, with all the datasets and lists that were made from them."""
     made = list(dict.fromkeys(datasets))
     for source in made:  # The list grows while it is walked.
         made += [each for each in source.derived.all() if each not in made]
@@ -90,7 +91,8 @@ def _made_from(datasets: list[Dataset]) -> list[Owned]:
 
 def _beyond_the_server() -> list[str]:
     texts = [
-        "Backups made before now. Delete them, or erase this person again after restoring one.",
+        "Backups made before now. Restoring one erases this person again only if it finds this server’s "
+        "erasure log.",
         "Files that people have downloaded, and the systems that the rows came from or went to.",
         "Anything on this server that isn’t shared with you. It was not searched.",
     ]

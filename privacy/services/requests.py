@@ -1,11 +1,12 @@
 """What a user can do about one person. Each function checks the user's role and is audited."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from core import queue
 from core.models import Role, Task, audit
@@ -31,14 +32,17 @@ def search(user: User, text: str) -> PersonRequest:
         raise InputError(
             f"Type a name, an e-mail address or a number, in {MIN_LENGTH} to {MAX_LENGTH} characters."
         )
-    name = f"Request of {timezone.localtime():%d %b %Y, %H:%M}".replace("of 0", "of ")
-    request = PersonRequest.objects.create(owner=user, name=name, text=text)
-    _queue(request)
+    request = PersonRequest.objects.create(owner=user, name=name_at(timezone.now()), text=text)
+    enqueue(request)
     audit(user, "search", request)
     return request
 
 
-def _queue(request: PersonRequest) -> None:
+def name_at(time: datetime) -> str:
+    return f"Request of {date_format(timezone.localtime(time), 'j M Y, H:i')}"
+
+
+def enqueue(request: PersonRequest) -> None:
     rows = sum(Dataset.for_user(request.owner, Role.VIEWER).values_list("rows", flat=True))
     step = Task.Step.SEARCH if request.status == Status.SEARCHING else Task.Step.ERASE
     queue.enqueue(request, step, small=rows <= _SMALL_SEARCH_ROWS)
@@ -89,7 +93,7 @@ def try_again(user: User, request: PersonRequest) -> None:
 def _start_erasing(user: User, request: PersonRequest) -> None:
     request.status, request.progress, request.error = Status.ERASING, 0, ""
     request.save()
-    _queue(request)
+    enqueue(request)
     audit(user, "begin erasing", request, f"records: {len(request.chosen)}")
 
 
@@ -105,4 +109,4 @@ def tend() -> None:
         with transaction.atomic():
             for request in active.filter(pk=pk).select_for_update():
                 if not Task.objects.filter(subject=pk).exists():
-                    _queue(request)
+                    enqueue(request)

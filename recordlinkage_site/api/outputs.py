@@ -14,7 +14,7 @@ from jobs.results.files import open_result
 from jobs.results.lines import take_lines
 from jobs.services import outputs
 from linkwright.errors import InputError
-from linkwright.tables.slices import search
+from linkwright.text.search import search_file
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Text
 from recordlinkage_site.api.datasets import read
@@ -59,7 +59,7 @@ def edit_cells(request: UserRequest, id: UUID, cells: Cells, wait: Wait = WAIT) 
     """Sets cells of one merged row by hand. They stay through later changes. edits.csv lists them."""
     job = current(request, id, Role.EDITOR)
     with open_result(job, "members.parquet") as file:
-        lines = search(file, cells.entity_id, ["entity_id"]).tolist() if cells.entity_id.strip() else []
+        lines = search_file(file, cells.entity_id, ["entity_id"]).tolist() if cells.entity_id.strip() else []
     found = take_lines(job, "members", lines, ["entity_id", "rows"])
     rows = [line["rows"][0] for line in found if line["entity_id"] == cells.entity_id]
     if not rows:

@@ -7,8 +7,9 @@ import pytest
 
 from core.bucket_file import MAX_FETCH, MIN_FETCH, BucketFile
 from linkwright.synth.people import generate
-from linkwright.tables.slices import read_column, search, take_rows
+from linkwright.tables.slices import read_column, take_rows
 from linkwright.tables.write import write_parquet
+from linkwright.text.search import search_file
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_reading_15_megabytes_takes_a_few_bounded_requests(stored):
     for read, expected in [
         (lambda file: pq.ParquetFile(file).read(), people),
         (lambda file: read_column(file, "city"), people["city"]),
-        (lambda file: search(file, "qqqzzz").tolist(), []),
+        (lambda file: search_file(file, "qqqzzz").tolist(), []),
     ]:
         ranges.clear()
         assert read(opener()) == expected

@@ -2,6 +2,8 @@ import time
 
 import pytest
 
+from linkwright.spec import Spec
+from lists.services import commands
 from privacy.services import requests
 from tests.privacy import traces
 from tests.privacy.people import VALUES, as_csv, people
@@ -10,6 +12,15 @@ from tests.privacy.people import VALUES, as_csv, people
 @pytest.fixture
 def members(dataset_of):
     return dataset_of(as_csv(people()).decode(), "members.csv")
+
+
+@pytest.fixture
+def kept(user, members, finished, work, settings, tmp_path):
+    settings.HOME = tmp_path
+    made = commands.keep(user, finished(Spec(id_a="id"), members), sources=["crm"])
+    work()
+    made.refresh_from_db()
+    return made
 
 
 @pytest.fixture

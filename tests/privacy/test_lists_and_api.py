@@ -4,7 +4,6 @@ import pytest
 
 from core.models import AuditEvent, Role
 from core.services.sharing import share
-from linkwright.spec import Spec
 from lists.models import Operation
 from lists.services import commands
 from lists.services.stores import store_of
@@ -12,15 +11,6 @@ from privacy.services import in_lists, requests
 from tests.api.script import Script
 from tests.privacy import traces
 from tests.privacy.people import EMAIL, ROWS, VALUES, as_csv, people
-
-
-@pytest.fixture
-def kept(user, members, finished, work, settings, tmp_path):
-    settings.HOME = tmp_path
-    made = commands.keep(user, finished(Spec(id_a="id"), members), sources=["crm"])
-    work()
-    made.refresh_from_db()
-    return made
 
 
 def crosswalk(kept):

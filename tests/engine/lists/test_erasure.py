@@ -124,3 +124,14 @@ def test_no_file_holds_an_erased_persons_values(tmp_path, loaded):
         kept.erase("web", "1")
         assert found_in(tmp_path) == []
         assert not reader.match(ANN)
+
+
+def test_restoring_an_earlier_dump_does_not_bring_them_back(kept):
+    with_ann(kept)
+    kept.dump(earlier := io.BytesIO())
+    kept.erase("web", "1")
+    others = crosswalk(kept)
+    kept.restore(earlier)
+    assert (crosswalk(kept), kept.search("quistorp")) == (others, [])
+    with pytest.raises(WasErased):
+        kept.put("web", "9", ANN)

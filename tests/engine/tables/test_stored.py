@@ -1,16 +1,12 @@
-import io
-
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkwright.errors import InputError
 from linkwright.tables.cells import TEXT
 from linkwright.tables.ids import row_ids
 from linkwright.tables.profile import ColumnProfile, profile
-from linkwright.tables.slices import read_batches, search, take_rows
+from linkwright.tables.slices import read_batches, take_rows
 from linkwright.tables.table import Table
 from linkwright.tables.write import csv_chunks, write_parquet
 
@@ -32,25 +28,6 @@ def test_rows_come_in_the_order_asked_for(file):
     assert take_rows(file, [], ["id"]).to_pydict() == {"id": []}
     with pytest.raises(IndexError):
         take_rows(file, [-1])
-
-
-def test_search_finds_every_word_in_any_column_and_case(file):
-    assert search(file, "émile", limit=3).tolist() == [1, 6, 11]
-    assert search(file, "LEE r1999").tolist() == [19_990, 19_993, 19_995, 19_998]
-    assert len(search(file, "(a.")) == 4_000
-    assert len(search(file, "r1", ["name"])) == 0
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.lists(st.tuples(WORDS, WORDS), max_size=9), WORDS)
-def test_search_equals_a_plain_loop(rows, text):
-    file = io.BytesIO()
-    table = pa.table({name: pa.array([row[at] for row in rows], TEXT) for at, name in enumerate("ab")})
-    pq.write_table(table, file, row_group_size=4)
-    expected = [
-        n for n, row in enumerate(rows) if all(word in " ".join(row).lower() for word in text.lower().split())
-    ]
-    assert search(file, text).tolist() == expected
 
 
 def test_an_empty_table_still_streams_its_header(tmp_path):

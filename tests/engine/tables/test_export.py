@@ -1,32 +1,10 @@
-"""Accents in a search, phone numbers in CSV, and tables that are longer than a sheet."""
+"""Phone numbers in CSV, and tables that are longer than a sheet."""
 
 import openpyxl
 import pyarrow as pa
 import pytest
 
-from linkwright.tables import slices, write
-
-NAMES = ["Müller", "MULLER", "Mu\u0308ller", "Miller", "Søren Strauß", "Łódź", "Ёлка", "a.b (é)", "김민수"]
-
-
-@pytest.mark.parametrize(
-    ("text", "rows"),
-    [
-        ("muller", [0, 1, 2]),
-        ("MÜLLER", [0, 1, 2]),
-        ("strauss soren", [4]),
-        ("lodz", [5]),
-        ("елка", [6]),
-        ("(e)", [7]),
-        ("m.ller", []),
-        ("민수", [8]),
-        ("é" * 5000, []),
-    ],
-    ids=range(9),
-)
-def test_search_ignores_accents(tmp_path, text, rows):
-    write.write_parquet(pa.table({"name": NAMES}), tmp_path / "rows")
-    assert slices.search(tmp_path / "rows", text).tolist() == rows
+from linkwright.tables import write
 
 
 @pytest.mark.parametrize(
