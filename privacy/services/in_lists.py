@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Q
 
 from core.models import audit
@@ -45,7 +46,9 @@ def erase(user: User, kept: List, entity_id: str) -> list[str]:
     """Erase an entity, which does no harm a second time. Return what its store could not overwrite."""
     with stores.open_store(kept.pk) as store:
         receipt = store.erase_entity(entity_id, by=user.get_username())
-    audit(user, "erase", kept, entity_id)
+    with transaction.atomic():
+        lifecycle.forget_exports([kept])
+        audit(user, "erase", kept, entity_id)
     return [text for text in receipt.unreached if text not in UNREACHED]
 
 
@@ -53,6 +56,7 @@ def forget_operations(lists: list[List], datasets: Iterable[Dataset], redactor: 
     """Within a transaction, clear what loads and matches keep beside the lists' stores."""
     operations = Operation.objects.filter(Q(list__in=lists) | Q(dataset__in=datasets))
     lifecycle.forget_values(operations)
+    lifecycle.forget_exports(List.objects.filter(suppression__dataset__in=datasets))
     for operation in operations:
         Operation.objects.filter(pk=operation.pk).update(
             error=redactor.text(operation.error),

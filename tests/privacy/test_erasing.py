@@ -19,6 +19,7 @@ from linkwright.errors import InputError
 from linkwright.progress import SILENT
 from linkwright.spec import Spec
 from privacy.services import erasing, receipts, requests
+from privacy.services.findings import Visible
 from tests.privacy import traces
 from tests.privacy.people import EMAIL, ROWS, VALUES, as_csv, people
 
@@ -207,7 +208,7 @@ def test_a_decision_made_during_the_erasure_goes_and_pages_open_meanwhile(
     decisions.answer(user, job, 41, 7, "different")
     work()
     requests.erase(user, request, range(3))
-    prepared = erasing.prepare(request, "erase", SILENT)
+    prepared = erasing.prepare(request, Visible(user), "erase", SILENT)
     decisions.answer(user, job, 40, 9, "different")
     erasing.commit(request, prepared)
     assert not job.decisions.exists()
