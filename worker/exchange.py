@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self, TypeVar
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from core import storage
 from core.models import Partition, Task
@@ -59,7 +60,7 @@ class StoredExchange:
     def _ask(self, question: Callable[[], Answer]) -> Answer:
         return self._database.submit(question).result()
 
-    def _rows(self, stage: str) -> Any:
+    def _rows(self, stage: str) -> QuerySet[Partition]:
         return Partition.objects.filter(folder=self._folder, stage=stage)
 
     def _claim(self, stage: str, partitions: int) -> int | None:
@@ -72,13 +73,8 @@ class StoredExchange:
             taken = set(self._rows(stage).values_list("number", flat=True))
             number = next((number for number in range(partitions) if number not in taken), None)
             if number is not None:
-                Partition.objects.create(
-                    subject=self._task.subject,
-                    folder=self._folder,
-                    stage=stage,
-                    number=number,
-                    holder=self._task,
-                )
+                place = {"folder": self._folder, "stage": stage, "number": number}
+                self._task.partitions.create(subject=self._task.subject, **place)
         return number
 
     def _record(self, stage: str, partition: int, file: str) -> None:

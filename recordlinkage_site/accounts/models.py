@@ -42,14 +42,11 @@ class Token(models.Model):
     @classmethod
     def find(cls, secret: str) -> Self | None:
         """The token, if its account is active."""
-        return (
-            cls.objects.select_related("user")
-            .filter(digest=cls.digest_of(secret), user__is_active=True)
-            .first()
-        )
+        active = cls.objects.filter(user__is_active=True).select_related("user")
+        return active.filter(digest=cls.digest_of(secret)).first()
 
     @classmethod
-    def user_of(cls, secret: str) -> Any:
+    def user_of(cls, secret: str) -> User | None:
         """The active account that the secret belongs to, or None. It notes the use."""
         token = cls.find(secret)
         if token is None:
@@ -86,9 +83,7 @@ class SignInAttempt(models.Model):
 class Submission(models.Model):
     """A form or an API request, kept so that a repeat is recognised. See `accounts.submissions`."""
 
-    page = models.CharField(
-        max_length=64
-    )  # A hash of the user, and of one showing of a page or a script's key.
+    page = models.CharField(max_length=64)  # A hash of the user, and of a page's token or a script's key.
     content = models.CharField(max_length=64)  # A hash of the address and the fields.
     time = models.DateTimeField(auto_now_add=True, db_index=True)
     is_finished = models.BooleanField(default=False)

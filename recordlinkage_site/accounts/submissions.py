@@ -13,7 +13,6 @@ A script marks a POST with an `Idempotency-Key` header in place of the token. It
 import time
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import RequestDataTooBig
@@ -27,6 +26,7 @@ from recordlinkage_site.accounts.models import Submission, Token
 MAX_WAIT_SECONDS = 30  # As long as a write waits for SQLite's lock.
 MAX_AGE = timedelta(days=1)
 _POLL_SECONDS = 0.05
+_SENT_ALREADY = "This was sent already, so it was not done a second time."
 # These only answer with a file, and not even a keyed hash of their secret is stored.
 _WITH_SHARED_SECRET = ("datasets:encode", "api:encode_dataset")
 
@@ -39,16 +39,14 @@ class OncePerSubmission:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
-        if submission := getattr(request, "submission", None):
+        if submission := request.META.get(__name__):
             _finish(submission, request, response)
         return response
 
-    def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:
+    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
         """Return the answer to a repeat, or None to let the view run."""
-        if (
-            request.method != "POST"
-            or getattr(request.resolver_match, "view_name", "") in _WITH_SHARED_SECRET
-        ):
+        view_name = getattr(request.resolver_match, "view_name", "")
+        if request.method != "POST" or view_name in _WITH_SHARED_SECRET:
             return None
         page = _key_of_script(request) if _is_for_api(request) else _showing_of_page(request)
         if page is None:
@@ -64,7 +62,7 @@ class OncePerSubmission:
         while True:
             submission, is_first = Submission.objects.get_or_create(page=page, content=content)
             if is_first:
-                request.submission = submission  # type: ignore[attr-defined]
+                request.META[__name__] = submission
                 return None
             if submission.answer:
                 return HttpResponse(submission.answer, content_type="application/json; charset=utf-8")
@@ -123,10 +121,8 @@ def _finish(submission: Submission, request: HttpRequest, response: HttpResponse
 def _sent_already(request: HttpRequest) -> HttpResponse:
     """Answer a repeat whose first request is still at work, or whose answer isn't kept."""
     if _is_for_api(request):
-        return JsonResponse(
-            {"detail": "This was sent already, so it was not done a second time."}, status=409
-        )
+        return JsonResponse({"detail": _SENT_ALREADY}, status=409)
     if not request.accepts("text/html"):
         return JsonResponse({"error": "This was sent already. Reload the page to see it."}, status=409)
-    messages.info(request, "This was sent already, so it was not done a second time.")
+    messages.info(request, _SENT_ALREADY)
     return HttpResponseRedirect("/")

@@ -51,7 +51,7 @@ class SignIn(auth_views.LoginView):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(no_account=first.is_needed(), **context)
 
-    def form_valid(self, form: Any) -> HttpResponse:
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         audit(form.get_user(), "sign in")
         return super().form_valid(form)
 
@@ -98,7 +98,7 @@ class ChangePassword(auth_views.PasswordChangeView):
     form_class = ChangePasswordForm
     success_url = "/"
 
-    def form_valid(self, form: Any) -> HttpResponse:
+    def form_valid(self, form: ChangePasswordForm) -> HttpResponse:
         messages.success(self.request, "Your password is changed.")
         audit(form.user, "set password")
         if "keep_tokens" in form.fields and not form.cleaned_data["keep_tokens"]:

@@ -17,7 +17,7 @@ from linkwright.errors import InputError
 from lists.models import List, Operation
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Text
-from recordlinkage_site.api.lists.operations import OperationDetail, settled
+from recordlinkage_site.api.lists.operations import OperationDetail, wait_for_success
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Databases"])
@@ -173,7 +173,7 @@ def connect_source(
         nightly=fields.nightly,
         consent=Operation.Consent.NONE if fields.preview else Operation.Consent.USUAL,
     )
-    return settled(operation, wait, is_preview=fields.preview)
+    return wait_for_success(operation, wait, is_preview=fields.preview)
 
 
 @router.patch(_SOURCE, response=SourceDetail)
@@ -191,16 +191,15 @@ def disconnect_source(request: UserRequest, id: UUID, source: Text) -> None:
 
 @router.post(f"{_SOURCE}/refresh", response=OperationDetail)
 def refresh_source(request: UserRequest, id: UUID, source: Text, wait: Wait = WAIT) -> Any:
-    return settled(sources.refresh(request.user, _source(request, id, source)), wait)
+    return wait_for_success(sources.refresh(request.user, _source(request, id, source)), wait)
 
 
 @router.put("/lists/{uuid:id}/write-back", response=WriteBackDetail)
 def write_back(request: UserRequest, id: UUID, fields: WriteBackFields, wait: Wait = WAIT) -> Any:
     """Writes source, id and entity_id to the table now, after each load, and every night."""
     kept = find(request, List, id, Role.EDITOR)
-    target = writing.set_up(
-        request.user, kept, connections.get_for(request.user, fields.connection), fields.table
-    )
+    connection = connections.get_for(request.user, fields.connection)
+    target = writing.set_up(request.user, kept, connection, fields.table)
     if wait_while(target, lambda each: each.status == WriteBack.Status.WRITING, wait).error:
         raise InputError(target.error)
     return target

@@ -16,7 +16,7 @@ from datasets.services.inference import visible_truth
 from datasets.services.recipes import Seed
 from jobs.experiments import launching, study
 from jobs.experiments.cases import Case, case_of
-from jobs.experiments.comparison import Comparison
+from jobs.experiments.comparison import Comparison, Line
 from jobs.experiments.disagreement import Disagreement
 from jobs.experiments.ranges import MAX_JOBS
 from jobs.experiments.variants import crossed
@@ -73,7 +73,7 @@ class ExperimentDetail(NamedLine):
     jobs: list[Compared]
 
 
-def _compared(jobs: Sequence[Job], stakes: Stakes) -> list[Any]:
+def _compared(jobs: Sequence[Job], stakes: Stakes) -> list[Line]:
     return Comparison(jobs, [job.name for job in jobs], stakes.penalty, stakes.reward).lines
 
 

@@ -29,7 +29,7 @@ from recordlinkage_site.api.specs import JobSpec, check, with_truth_of_datasets
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Jobs"])
-_LONG = ("spec", "model", "stats", "estimates", "histogram")  # Parts of summary.json.
+_LONG_PARTS = ("spec", "model", "stats", "estimates", "histogram")  # Parts of summary.json.
 
 
 class JobLine(OwnedLine):
@@ -73,7 +73,7 @@ class JobDetail(JobLine):
 
     @staticmethod
     def resolve_result(job: Job) -> dict[str, Any] | None:
-        return {name: part for name, part in job.summary.items() if name not in _LONG} or None
+        return {name: part for name, part in job.summary.items() if name not in _LONG_PARTS} or None
 
     @staticmethod
     def resolve_files(job: Job) -> list[str]:
@@ -109,7 +109,7 @@ class Update(Body):
     name: Text = ""
 
 
-def settled(job: Job, seconds: float = WAIT) -> Job:
+def wait_for_job(job: Job, seconds: float = WAIT) -> Job:
     """The job once no worker has anything left to do for it, or as it is when the time is up."""
     return wait_while(job, lambda job: job.is_active or job.is_updating, seconds)
 
@@ -180,7 +180,7 @@ def run_sample(request: UserRequest) -> Job:
 @router.get("/{uuid:id}", response=JobDetail)
 def get_job(request: UserRequest, id: UUID, wait: Wait = 0) -> Job:
     """It has ended when its status is complete, failed or cancelled. `wait` holds the answer for that."""
-    return settled(find(request, Job, id), wait)
+    return wait_for_job(find(request, Job, id), wait)
 
 
 @router.patch("/{uuid:id}", response=JobDetail)
@@ -213,7 +213,7 @@ def run_job(request: UserRequest, id: UUID, wait: Wait = 0) -> Job:
     if not job.is_active:
         check(Setup.of(job))
         commands.run(request.user, job)
-    return settled(job, wait)
+    return wait_for_job(job, wait)
 
 
 @router.post("/{uuid:id}/cancel", response=JobDetail)
@@ -236,4 +236,4 @@ def update_with_new_rows(request: UserRequest, id: UUID, update: Update, wait: W
     It keeps the entity ids, settings and review decisions. This job stays as it is.
     """
     job, new_rows = find(request, Job, id), datasets.ready_rows(find(request, Dataset, update.dataset), wait)
-    return updates.update_with(request.user, settled(job, wait), new_rows, update.name)
+    return updates.update_with(request.user, wait_for_job(job, wait), new_rows, update.name)

@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Router, Schema
 
+from linkwright import declarations
 from linkwright.candidates import BLOCKERS
 from linkwright.compare.trial import try_values
 from linkwright.methods import METHODS
@@ -26,7 +27,7 @@ class Parameter(Schema):
     choices: list[str]
 
     @staticmethod
-    def resolve_type(parameter: Any) -> str:
+    def resolve_type(parameter: declarations.Parameter) -> str:
         return parameter.type.__name__
 
 

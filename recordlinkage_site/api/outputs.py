@@ -18,7 +18,7 @@ from linkwright.text.search import search_file
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Text
 from recordlinkage_site.api.datasets import read
-from recordlinkage_site.api.jobs import JobDetail, settled
+from recordlinkage_site.api.jobs import JobDetail, wait_for_job
 from recordlinkage_site.api.results import current
 from recordlinkage_site.api.waiting import WAIT, Wait
 
@@ -69,6 +69,6 @@ def edit_cells(request: UserRequest, id: UUID, cells: Cells, wait: Wait = WAIT) 
 
 
 def _caught_up(job: Job, wait: float) -> Job:
-    if job.is_complete and (problem := settled(job, wait).error):
+    if job.is_complete and (problem := wait_for_job(job, wait).error):
         raise InputError(problem)
     return job

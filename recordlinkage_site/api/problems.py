@@ -13,17 +13,8 @@ from jobs.results.files import NotCurrent
 from linkwright.errors import InputError
 from linkwright.lists import ListBusy, NotInList, WasErased
 
-REFUSALS = (
-    InputError,
-    ValidationError,
-    HttpError,
-    Http404,
-    NotFound,
-    PermissionDenied,
-    SuspiciousOperation,
-    BadRequest,
-    MultiPartParserError,
-)
+_UNREADABLE = (SuspiciousOperation, BadRequest, MultiPartParserError)
+REFUSALS = (InputError, NotFound, PermissionDenied, ValidationError, HttpError, Http404, *_UNREADABLE)
 _BODY = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
 DESCRIBED = {"description": "Refused, with the cause", "content": {"application/json": {"schema": _BODY}}}
 

@@ -18,7 +18,7 @@ from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Number, Page, Window
 from recordlinkage_site.api.jobs import JobDetail
 from recordlinkage_site.api.results import JobRow, current, shown_rows
-from recordlinkage_site.api.review import RowById, Said, row_numbers
+from recordlinkage_site.api.review import Judgement, RowById, row_numbers
 
 router = Router(tags=["Review"])
 
@@ -32,19 +32,19 @@ class GroupQuestion(Schema):
     score: float | None
 
 
-class GroupHand(Schema):
+class ServedQuestions(Schema):
     remaining: int
     questions: list[GroupQuestion]
 
 
-class GroupAnswer(Said):
+class GroupAnswer(Judgement):
     """A row is given by its number, or by its source and id. Give a question's rows in their order."""
 
     a: list[Number | RowById] = Field(min_length=1, max_length=MAX_GROUP_ROWS)
     b: list[Number | RowById] = Field(min_length=1, max_length=MAX_GROUP_ROWS)
 
 
-class PatternAnswer(Said):
+class PatternAnswer(Judgement):
     pattern: str
 
 
@@ -77,7 +77,7 @@ def as_suggestions(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [line | {"entry": {name: line[name] for name in VocabularyEntry.model_fields}} for line in lines]
 
 
-@router.post("/{uuid:id}/review/questions", response=GroupHand)
+@router.post("/{uuid:id}/review/questions", response=ServedQuestions)
 def next_questions(
     request: UserRequest, id: UUID, count: int = Query(review_queue.SERVED_AT_ONCE, ge=1, le=100)
 ) -> Any:
@@ -87,11 +87,10 @@ def next_questions(
     """
     job = find(request, Job, id, Role.REVIEWER)
     served = review_queue.serve(request.user, job, "doubt", count, by_group=True)
-    questions = [
-        vars(each)
-        | {"a": shown_rows(job, each.sides[0]), "b": shown_rows(job, each.sides[1]), "score": each.pair.score}
-        for each in served.questions
-    ]
+    questions = []
+    for question in served.questions:
+        one, other = (shown_rows(job, rows) for rows in question.sides)
+        questions.append(vars(question) | {"a": one, "b": other, "score": question.pair.score})
     return {"remaining": served.remaining, "questions": questions}
 
 

@@ -5,10 +5,11 @@ from typing import Any, Literal
 from uuid import UUID
 
 from django.db import transaction
-from django.http import Http404, HttpResponseBase
+from django.http import HttpResponseBase
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from core.errors import NotFound
 from core.http import UserRequest
 from core.models import Role
 from datasets.models import Dataset
@@ -37,7 +38,7 @@ from linkwright.spec import (
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import FILE, Body, Number, Page, Text, Window
-from recordlinkage_site.api.jobs import JobDetail, settled
+from recordlinkage_site.api.jobs import JobDetail, wait_for_job
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Results"])
@@ -173,7 +174,7 @@ def download_file(request: UserRequest, id: UUID, name: str) -> HttpResponseBase
     """One of the job's `files`, such as links.csv, entities.csv, merged.csv, stats.csv or summary.json."""
     job = current(request, id)
     if name not in (names := download_names(job)):
-        raise Http404(f"This job has no such file. It has: {', '.join(names)}.")
+        raise NotFound(f"This job has no such file. It has: {', '.join(names)}.")
     return file_response(request.user, job, name, bom=False, asked_at=job.run.revision)
 
 
@@ -194,7 +195,7 @@ def adjust_result(request: UserRequest, id: UUID, changes: Adjustments, wait: Wa
             outputs.configure(request.user, job, **chosen)
         if sent:
             commands.revise(request.user, job, **sent)
-    if problem := settled(job, wait).error or job.rollback_reason:
+    if problem := wait_for_job(job, wait).error or job.rollback_reason:
         raise InputError(problem)
     return job
 
@@ -242,13 +243,8 @@ def list_entities(
     table, labels = "members" if q or order == "all" else order, _labels(job)
     lines = find_entities(job, q) if q else range(line_count(job, table))
     items = [
-        {
-            "entity_id": e.id,
-            "size": e.size,
-            "weakest": e.weakest,
-            "rows": [_row(labels, row) for row in e.rows],
-        }
-        for e in entities_at(job, table, list(lines[window.lines]), slice(_ROWS_PER_ENTITY))
+        vars(entity) | {"entity_id": entity.id, "rows": [_row(labels, row) for row in entity.rows]}
+        for entity in entities_at(job, table, list(lines[window.lines]), slice(_ROWS_PER_ENTITY))
     ]
     return {"count": len(lines), "items": items}
 
@@ -256,6 +252,5 @@ def list_entities(
 @router.post("/{uuid:id}/datasets", response=datasets.DatasetDetail)
 def save_as_dataset(request: UserRequest, id: UUID, saved: SavedTable, wait: Wait = WAIT) -> Dataset:
     """One of the result's tables, such as merged or unmatched_a, as a dataset of your own."""
-    return datasets.read(
-        updates.save_as_dataset(request.user, current(request, id), saved.table, saved.name), wait
-    )
+    dataset = updates.save_as_dataset(request.user, current(request, id), saved.table, saved.name)
+    return datasets.read(dataset, wait)

@@ -35,12 +35,12 @@ class TwoRows(Body):
     b: Number | RowById
 
 
-class Said(Body):
+class Judgement(Body):
     verdict: Verdict
     note: str = Field(default="", max_length=MAX_NOTE)
 
 
-class Answer(TwoRows, Said):
+class Answer(TwoRows, Judgement):
     reason: Reason = Field(default="chosen", description="The pile that the pair was served from, if any.")
 
 
@@ -48,7 +48,7 @@ class Split(Body):
     rows: list[Number | RowById] = Field(max_length=MAX_ENTITY_ROWS)
 
 
-class Hand(Schema):
+class ServedPairs(Schema):
     remaining: int = Field(description="Unanswered in the whole pile.")
     pairs: list[RowPair]
 
@@ -69,7 +69,7 @@ def row_numbers(job: Job, *given: int | RowById) -> list[int]:
     return [row if isinstance(row, int) else number(row) for row in given]
 
 
-@router.post("/{uuid:id}/review", response=Hand)
+@router.post("/{uuid:id}/review", response=ServedPairs)
 def next_pairs(
     request: UserRequest,
     id: UUID,

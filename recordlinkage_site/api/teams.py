@@ -46,9 +46,8 @@ def list_teams(request: UserRequest) -> Any:
 
 
 def _shares(subject: Owned) -> list[dict[str, str]]:
-    return [
-        {"team": each.team.name, "role": Role(each.role).name.lower()} for each in sharing.shares_of(subject)
-    ]
+    shares = sharing.shares_of(subject)
+    return [{"team": each.team.name, "role": Role(each.role).name.lower()} for each in shares]
 
 
 def _add_sharing(model: type[Owned]) -> None:

@@ -1,6 +1,6 @@
-"""/api/datasets: checking a dataset's quality, geocoding it and encoding it."""
+"""/api/datasets: checking quality, geocoding, encoding, preparing, and making test data."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.views.decorators.debug import sensitive_variables
@@ -10,6 +10,8 @@ from pydantic import Field, SecretStr
 from core.http import UserRequest
 from datasets.models import Dataset
 from datasets.services import derive, downloads, quality
+from datasets.services.recipes import Mutation, People, PeopleOptions, Preparation, Seed
+from linkwright.transform.steps import MAX_STEPS, Step
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Text
 from recordlinkage_site.api.datasets import DatasetDetail, read, ready_rows
@@ -36,6 +38,27 @@ class Encoding(Body):
     secret: SecretStr = Field(max_length=1000, description="It is neither stored nor logged.")
     id_column: Text | None = Field(default=None, description="If left out, rows are known by their number.")
     fields: list[Text] = Field(default=[], max_length=20, description="Each as FIELD or FIELD=COLUMN.")
+
+
+class NewPeople(PeopleOptions):
+    name: Text = "Invented people"
+
+
+class NewCopies(Body):
+    name: Text = ""
+    groups: list[Annotated[Text, Field(examples=["100:3:2"])]] = Field(
+        default=[], max_length=200, description="Each as rows:mutations:copies."
+    )
+    exclude: list[Text] = Field(default=[], description="Columns that are copied unchanged.")
+    letters_only: bool = False
+    nicknames: bool = False
+    together: bool = Field(default=False, description="The originals and their copies make one list.")
+    seed: Seed = 0
+
+
+class NewPrepared(Body):
+    name: Text = ""
+    steps: list[Step] = Field(default=[], max_length=MAX_STEPS)
 
 
 @router.post("/{uuid:id}/quality", response=Quality)
@@ -82,3 +105,26 @@ def encode_dataset(request: UserRequest, id: UUID, asked: Encoding, wait: Wait =
     source = ready_rows(find(request, Dataset, id), wait)
     secret = asked.secret.get_secret_value()
     return downloads.encoded_file(request.user, source, secret, asked.id_column or None, asked.fields)
+
+
+@router.post("/people", response=list[DatasetDetail])
+def make_people(request: UserRequest, people: NewPeople, wait: Wait = WAIT) -> list[Dataset]:
+    """One list of invented people or two, each with its `truth`."""
+    made = derive.make_people(request.user, people.name, People(**people.model_dump(exclude={"name"})))
+    return [read(dataset, wait / len(made)) for dataset in made]
+
+
+@router.post("/{uuid:id}/mutate", response=DatasetDetail)
+def mutate_dataset(request: UserRequest, id: UUID, copies: NewCopies, wait: Wait = WAIT) -> Dataset:
+    """A new dataset of mutated copies of some rows, with its `truth`."""
+    source = ready_rows(find(request, Dataset, id), wait)
+    how, name = Mutation(**copies.model_dump(exclude={"name"})), copies.name or f"{source.name} (test copies)"
+    return read(derive.make_copies(request.user, name, source, how), wait)
+
+
+@router.post("/{uuid:id}/prepare", response=DatasetDetail)
+def prepare_dataset(request: UserRequest, id: UUID, prepared: NewPrepared, wait: Wait = WAIT) -> Dataset:
+    """A new dataset, with columns split, joined, renamed, removed, standardised or flagged."""
+    source = ready_rows(find(request, Dataset, id), wait)
+    how, name = Preparation(steps=tuple(prepared.steps)), prepared.name or f"{source.name} (prepared)"
+    return read(derive.prepare(request.user, name, source, how), wait)

@@ -5,12 +5,12 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest
 from django.urls import resolve
 from ninja import NinjaAPI, Router, Swagger
+from ninja.operation import Operation
 
 from recordlinkage_site.api import (
     databases,
     datasets,
     experiments,
-    generated,
     jobs,
     lists,
     methods,
@@ -39,7 +39,7 @@ A refusal has a 4xx status and the body `{"detail": "the cause"}`."""
 
 
 class Api(NinjaAPI):
-    def get_openapi_operation_id(self, operation: Any) -> str:
+    def get_openapi_operation_id(self, operation: Operation) -> str:
         return operation.view_func.__name__
 
     def get_openapi_schema(self, **options: Any) -> Any:
@@ -76,7 +76,7 @@ def elsewhere(request: HttpRequest, rest: str) -> Any:
 
 
 for prefix, modules in {
-    "/datasets": (datasets, generated, tools),
+    "/datasets": (datasets, tools),
     "/jobs": (jobs, results, outputs, review, questions),
     "/vocabularies": (vocabularies,),
     "/lists": lists.MODULES,

@@ -5,10 +5,9 @@ import time
 from collections.abc import Callable
 from typing import Annotated
 
-from django.http import Http404
 from ninja import Query
 
-from core.models import Owned
+from core.errors import NotFound
 from recordlinkage_site.api.access import Subject
 from worker.models import Worker
 
@@ -31,7 +30,10 @@ def wait_while(subject: Subject, busy: Callable[[Subject], bool], seconds: float
             if waited > _FOR_A_WORKER and not Worker.alive().exists():
                 break
             pause()
-            _reload(subject)
+            try:
+                subject.refresh_from_db()
+            except subject.DoesNotExist:
+                raise NotFound(f"The {subject._meta.verbose_name} was deleted meanwhile.") from None
     finally:
         _waiters.release()
     return subject
@@ -39,10 +41,3 @@ def wait_while(subject: Subject, busy: Callable[[Subject], bool], seconds: float
 
 def pause() -> None:
     time.sleep(_PAUSE)
-
-
-def _reload(subject: Owned) -> None:
-    try:
-        subject.refresh_from_db()
-    except subject.DoesNotExist:
-        raise Http404(f"The {subject._meta.verbose_name} was deleted meanwhile.") from None

@@ -77,6 +77,5 @@ def count_pairs(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Any:
 def list_workers(request: UserRequest) -> Any:
     """The living workers, and the tasks that they have yet to finish."""
     state = workers_and_queue(request.user)
-    return state | {
-        "workers": [vars(line["worker"]) | {"busy": bool(line["task"])} for line in state["workers"]]
-    }
+    workers = [vars(line["worker"]) | {"busy": bool(line["task"])} for line in state["workers"]]
+    return state | {"workers": workers}

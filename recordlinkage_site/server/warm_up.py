@@ -2,7 +2,6 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 from tqdm import tqdm
@@ -27,7 +26,7 @@ def warm_up() -> None:
         write_csv(people.a.table.cells, Path(scratch, "a.csv"))
         a, b = read_table(Path(scratch, "a.csv")), people.b.table
         truth, metrics = Table("truth", people.truth()), [each.name for each in METRICS if not each.advanced]
-        jobs: list[tuple[Any, dict[str, str]]] = [
+        jobs: list[tuple[list[Table], dict[str, str]]] = [
             # One list, two lists and the names of things each take the automatic method down another path.
             *((tables, {}) for tables in ([generate(ROWS).table], [a, b], [_as_firms(a), _as_firms(b)])),
             *(([a, b], {"method": "tolerance", "metric": metric}) for metric in metrics),

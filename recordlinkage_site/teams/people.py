@@ -18,16 +18,15 @@ from core.services.subjects import tidy_name
 from linkwright.errors import InputError
 
 
-def _as_admin(admin: User) -> None:
+def _lock_admins(admin: User) -> None:
     """Admins act one at a time, or two could demote each other and reopen the first account's link."""
-    if admin not in User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update(
-        no_key=True
-    ):
+    admins = User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
+    if admin not in admins.select_for_update(no_key=True):
         raise PermissionDenied
 
 
-def _about_another(admin: User, person: User) -> None:
-    _as_admin(admin)
+def _require_another_person(admin: User, person: User) -> None:
+    _lock_admins(admin)
     if person == admin:
         raise InputError("You can't do that to your own account. Ask another admin.")
     person.refresh_from_db()
@@ -36,7 +35,7 @@ def _about_another(admin: User, person: User) -> None:
 @transaction.atomic
 def invite(admin: User, name: str, teams: Iterable[Team] = ()) -> User:
     """Make an account with no password. Its `link_path` lets the person choose one."""
-    _as_admin(admin)
+    _lock_admins(admin)
     person = User(username=User.normalize_username(name.strip()))
     person.set_unusable_password()
     try:
@@ -62,7 +61,7 @@ def link_path(person: User) -> str | None:
 @transaction.atomic
 def reset_password(admin: User, person: User) -> None:
     """End the person's password, sessions, earlier links and API tokens."""
-    _about_another(admin, person)
+    _require_another_person(admin, person)
     person.set_unusable_password()  # A random value, which sessions and links are signed with.
     person.save()
     person.tokens.all().delete()
@@ -72,7 +71,7 @@ def reset_password(admin: User, person: User) -> None:
 @transaction.atomic
 def set_active(admin: User, person: User, active: bool) -> None:
     """Deactivating ends every way in for good: someone who comes back starts from a new link."""
-    _about_another(admin, person)
+    _require_another_person(admin, person)
     if person.is_active == active:
         return
     person.is_active, person.is_superuser = active, False
@@ -84,7 +83,7 @@ def set_active(admin: User, person: User, active: bool) -> None:
 
 @transaction.atomic
 def set_admin(admin: User, person: User, is_admin: bool) -> None:
-    _about_another(admin, person)
+    _require_another_person(admin, person)
     if person.is_superuser == is_admin:
         return
     if not person.is_active:
@@ -97,7 +96,7 @@ def set_admin(admin: User, person: User, is_admin: bool) -> None:
 @transaction.atomic
 def hand_over(admin: User, person: User, heir: User) -> None:
     """Give a deactivated account's datasets and jobs to someone, as nobody could delete them otherwise."""
-    _about_another(admin, person)
+    _require_another_person(admin, person)
     if person.is_active or not heir.is_active:
         raise InputError("Work is handed over from a deactivated account to an active one.")
     for model in owned_models():
@@ -111,7 +110,7 @@ def hand_over(admin: User, person: User, heir: User) -> None:
 @transaction.atomic
 def save_team(admin: User, team: Team, name: str, members: Iterable[User]) -> None:
     """Make a team from an unsaved one, or change one."""
-    _as_admin(admin)
+    _lock_admins(admin)
     name = tidy_name(name)
     if Team.objects.filter(name__iexact=name).exclude(pk=team.pk).exists():
         raise InputError(f"There is a team called {name} already.")
@@ -128,7 +127,7 @@ def save_team(admin: User, team: Team, name: str, members: Iterable[User]) -> No
 
 @transaction.atomic
 def set_teams(admin: User, person: User, teams: Iterable[Team]) -> None:
-    _as_admin(admin)
+    _lock_admins(admin)
     wanted = set(teams)
     for team in wanted ^ set(person.teams.all()):
         _set_member(admin, team, person, team in wanted)
@@ -146,6 +145,6 @@ def _set_member(admin: User, team: Team, person: User, member: bool) -> None:
 @transaction.atomic
 def delete_team(admin: User, team: Team) -> None:
     """What was shared with it stays with its owners."""
-    _as_admin(admin)
+    _lock_admins(admin)
     audit(admin, "delete team", detail=team.name)
     team.delete()

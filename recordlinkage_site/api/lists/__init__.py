@@ -1,5 +1,5 @@
 """/api/lists"""
 
-from recordlinkage_site.api.lists import entities, index, operations, records, suppression, teaching
+from recordlinkage_site.api.lists import entities, index, operations, records, teaching
 
-MODULES = (index, operations, records, teaching, entities, suppression)
+MODULES = (index, operations, records, teaching, entities)

@@ -1,4 +1,4 @@
-"""/api/lists: making, showing and deleting lists, and their files."""
+"""/api/lists: making, showing and deleting lists, their files, and their suppression lists."""
 
 from dataclasses import asdict
 from typing import Any
@@ -12,14 +12,17 @@ from pydantic import Field
 from core.http import UserRequest
 from core.models import Role
 from core.services import subjects
+from datasets.models import Dataset
 from jobs.models import Job
 from linkwright.errors import InputError
 from lists.models import List
-from lists.services import commands, downloads, lifecycle
+from lists.services import commands, downloads, lifecycle, suppression
 from lists.services.stores import store_of
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import FILE, Body, NamedLine, Number, Page, Text, Window
-from recordlinkage_site.api.lists.operations import OperationDetail, Revision, settled, waited_for
+from recordlinkage_site.api.datasets import read
+from recordlinkage_site.api.lists.operations import OperationDetail, Revision, wait_for_success, waited_for
+from recordlinkage_site.api.outputs import Suppression
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Lists"])
@@ -62,6 +65,10 @@ class ListChanges(Body):
     name: Text
 
 
+class ListSuppression(Schema):
+    datasets: list[UUID | None] = Field(description="Null: one that was deleted, which stops any mailing.")
+
+
 def _line(kept: List) -> dict[str, Any]:
     named = {name: getattr(kept, name) for name in ("id", "name", "created")}
     return named | {"owner": kept.owner.username, "ready": kept.is_ready, "job": kept.job_id}
@@ -97,7 +104,7 @@ def create_list(request: UserRequest, new: NewList, wait: Wait = WAIT) -> Any:
         return _detail(commands.create(request.user, new.name))
     kept = commands.keep(request.user, find(request, Job, new.job), new.name, new.sources)
     try:
-        settled(kept.operations.get(), wait)
+        wait_for_success(kept.operations.get(), wait)
     except InputError:
         commands.delete(request.user, kept)
         raise
@@ -148,3 +155,19 @@ def download_list_file(
             409, f"{name} is still being made. To go on waiting, GET {request.path}?export={made.pk}"
         )
     return downloads.file_response(request.user, kept, name, made, bom=False)
+
+
+@router.get("/{uuid:id}/suppression", response=ListSuppression)
+def get_list_suppression(request: UserRequest, id: UUID) -> Any:
+    found = suppression.datasets_of(find(request, List, id))
+    return {"datasets": [each.pk if each else None for each in found]}
+
+
+@router.put("/{uuid:id}/suppression", response=ListSuppression)
+def set_list_suppression(request: UserRequest, id: UUID, lists: Suppression, wait: Wait = WAIT) -> Any:
+    """Replaces them. mailing.csv and unsuppressed.csv leave their people out, and suppressed.csv says why."""
+    kept = find(request, List, id, Role.EDITOR)
+    current = {each.pk: each for each in suppression.datasets_of(kept) if each}
+    chosen = [current.get(pk) or read(find(request, Dataset, pk), wait) for pk in lists.datasets]
+    suppression.set_datasets(request.user, kept, chosen)
+    return get_list_suppression(request, id)

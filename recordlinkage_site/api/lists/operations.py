@@ -76,16 +76,16 @@ class ListSettings(ResultSettings):
     vocabulary: list[VocabularyEntry] = []
 
 
-def waited_for(operation: Operation, seconds: float) -> Operation:
+def wait_for_operation(operation: Operation, seconds: float) -> Operation:
     """The operation once it has ended or waits for confirmation, or as it is when the time is up."""
     active = Operation.objects.filter(pk=operation.pk, status__in=Operation.ACTIVE)
     wait_while(operation.list, lambda _: active.exists(), seconds)
     return Operation.objects.filter(pk=operation.pk).first() or operation
 
 
-def settled(operation: Operation, seconds: float, *, is_preview: bool = False) -> Operation:
-    """As `waited_for`, but it refuses a failure, and a held load that a script could take for done."""
-    operation = waited_for(operation, seconds)
+def wait_for_success(operation: Operation, seconds: float, *, is_preview: bool = False) -> Operation:
+    """Also refuses a failure, and a held load that a script could take for done."""
+    operation = wait_for_operation(operation, seconds)
     if operation.status == Operation.Status.FAILED:
         raise InputError(operation.error)
     if operation.status == Operation.Status.HELD and not is_preview:
@@ -115,20 +115,20 @@ def load_source(request: UserRequest, id: UUID, source: Text, load: Load, wait: 
     consent = Operation.Consent.NONE if load.preview else consent
     options = load.model_dump(include={"id", "append", "columns", "unique"})
     made = commands.load(request.user, kept, source, dataset, consent=consent, **options)
-    return settled(made, wait, is_preview=load.preview)
+    return wait_for_success(made, wait, is_preview=load.preview)
 
 
 @router.post("/{uuid:id}/undo", response=OperationDetail)
 def undo_load(request: UserRequest, id: UUID, undo: Undo | None = None, wait: Wait = WAIT) -> Operation:
     """Takes back the last load."""
     kept = find(request, List, id, Role.EDITOR)
-    return settled(commands.undo(request.user, kept, undo.revision if undo else None), wait)
+    return wait_for_success(commands.undo(request.user, kept, undo.revision if undo else None), wait)
 
 
 @router.post("/{uuid:id}/refit", response=OperationDetail)
 def refit_list(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Operation:
     """Fits the model to the list as it is now, and groups every record again."""
-    return settled(commands.refit(request.user, find(request, List, id, Role.EDITOR)), wait)
+    return wait_for_success(commands.refit(request.user, find(request, List, id, Role.EDITOR)), wait)
 
 
 @router.get("/{uuid:id}/settings", response=ListSettings)
@@ -143,7 +143,9 @@ def change_list_settings(
 ) -> Operation:
     """Only the fields that are sent change. The list is then grouped and merged by them."""
     kept = find(request, List, id, Role.EDITOR)
-    return settled(commands.configure(request.user, kept, changes.model_dump(exclude_unset=True)), wait)
+    return wait_for_success(
+        commands.configure(request.user, kept, changes.model_dump(exclude_unset=True)), wait
+    )
 
 
 @router.post("/{uuid:id}/match-file", response=OperationDetail)
@@ -151,7 +153,7 @@ def match_file(request: UserRequest, id: UUID, file: FileToMatch, wait: Wait = W
     """Finds the entity of each of a dataset's rows, and adds nothing. The operation then has matches.csv."""
     kept = find(request, List, id)
     dataset = datasets.ready_rows(find(request, Dataset, file.dataset), wait)
-    return settled(commands.match_file(request.user, kept, dataset, file.id), wait)
+    return wait_for_success(commands.match_file(request.user, kept, dataset, file.id), wait)
 
 
 @router.get("/{uuid:id}/operations", response=Page[OperationDetail])
@@ -163,7 +165,7 @@ def list_operations(request: UserRequest, id: UUID, window: Query[Window]) -> An
 @router.get("/{uuid:id}/operations/{int:operation}", response=OperationDetail)
 def get_operation(request: UserRequest, id: UUID, operation: Number, wait: Wait = 0) -> Operation:
     """`wait` holds the answer while its status is queued or running."""
-    return waited_for(_operation(request, id, operation), wait)
+    return wait_for_operation(_operation(request, id, operation), wait)
 
 
 @router.post("/{uuid:id}/operations/{int:operation}/confirm", response=OperationDetail)
@@ -171,7 +173,7 @@ def confirm_load(request: UserRequest, id: UUID, operation: Number, wait: Wait =
     """Goes ahead with a previewed or held load."""
     found = _operation(request, id, operation, Role.EDITOR)
     commands.confirm(request.user, found)
-    return settled(found, wait)
+    return wait_for_success(found, wait)
 
 
 @router.post("/{uuid:id}/operations/{int:operation}/cancel", response=OperationDetail)

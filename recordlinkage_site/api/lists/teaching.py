@@ -25,7 +25,7 @@ from recordlinkage_site.api.questions import (
     as_suggestions,
     pattern_page,
 )
-from recordlinkage_site.api.review import Said
+from recordlinkage_site.api.review import Judgement
 
 router = Router(tags=["Lists"])
 
@@ -39,7 +39,7 @@ class ListQuestion(Schema):
     probability: float
 
 
-class ListAnswer(Said):
+class ListAnswer(Judgement):
     a: list[RecordName] = Field(min_length=1, max_length=MAX_GROUP_ROWS)
     b: list[RecordName] = Field(min_length=1, max_length=MAX_GROUP_ROWS)
 

@@ -31,15 +31,11 @@ def _asked_for(request: UserRequest) -> QuerySet[Any]:
 
 @require_safe
 def page(request: UserRequest) -> HttpResponse:
-    context = {
-        "page": page_of(request, _asked_for(request), _PER_PAGE),
-        "q": search_text(request),
-        "actions": audit_log.events(request.user)
-        .order_by("action")
-        .values_list("action", flat=True)
-        .distinct(),
-    }
-    return render(request, "teams/audit.html", context)
+    actions = audit_log.events(request.user).order_by("action").values_list("action", flat=True).distinct()
+    events = page_of(request, _asked_for(request), _PER_PAGE)
+    return render(
+        request, "teams/audit.html", {"page": events, "q": search_text(request), "actions": actions}
+    )
 
 
 @require_safe

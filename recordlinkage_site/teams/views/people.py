@@ -67,9 +67,8 @@ def invite(request: UserRequest) -> HttpResponse:
             if new_team:
                 people.save_team(admin, Team(), new_team, [admin, invited])
             back = next_page(request)
-            return redirect(
-                reverse("teams:person", args=[invited.pk], query={"next": back} if back else None)
-            )
+            query = {"next": back} if back else None
+            return redirect(reverse("teams:person", args=[invited.pk], query=query))
     context = {"name": name, "teams": all_teams(), "joined": joining, "new_team": new_team}
     return render(request, "teams/invite.html", context)
 
