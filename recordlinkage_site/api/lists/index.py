@@ -21,7 +21,12 @@ from lists.services.stores import store_of
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import FILE, Body, NamedLine, Number, Page, Text, Window
 from recordlinkage_site.api.datasets import read
-from recordlinkage_site.api.lists.operations import OperationDetail, Revision, wait_for_success, waited_for
+from recordlinkage_site.api.lists.operations import (
+    OperationDetail,
+    Revision,
+    wait_for_operation,
+    wait_for_success,
+)
 from recordlinkage_site.api.outputs import Suppression
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
@@ -149,7 +154,7 @@ def download_list_file(
     kept = find(request, List, id)
     made = downloads.prepare(request.user, kept, name, export)
     if made and made.is_active:
-        made = downloads.prepare(request.user, kept, name, waited_for(made, wait).pk)
+        made = downloads.prepare(request.user, kept, name, wait_for_operation(made, wait).pk)
     if made and made.is_active:
         raise HttpError(
             409, f"{name} is still being made. To go on waiting, GET {request.path}?export={made.pk}"
