@@ -22,10 +22,12 @@ from linkwright.tables.cells import TEXT, as_text, holds_any, raw
 from linkwright.tables.write import File
 from linkwright.text import dates
 from linkwright.text.contacts import standardise_phone
+from linkwright.text.patterns import has_pattern
 
 _MAX_SPAN_WORDS = 7  # Of one date or number, as in +33 (0) 1 23 45 67 89.
 _MIN_PHONE_DIGITS = 7
 _PHONE_CHARACTERS = re.compile(r"[\d ()+./-]+")
+_PUNCTUATION = "[^0-9A-Za-z]{0,3}"  # Between two digits of a phone number.
 _GROUPS_AT_ONCE = 6  # Row groups. One at a time, the calls cost as much as the looking.
 
 
@@ -35,18 +37,23 @@ class Date:
 
     def is_in(self, cells: pa.Array) -> np.ndarray:
         """Return which cells are this date, with either the day or the month first."""
-        distinct = pc.unique(cells.filter(pc.match_substring_regex(cells, self._screen())))
+        distinct = pc.unique(self._candidates(cells))
         same = [cell for cell in distinct.to_pylist() if self.digits in _dates_meant(cell)]
         return np.array(pc.is_in(cells, pa.array(same, TEXT)), bool)
 
-    def _screen(self) -> str:
-        """Return a pattern that passes every spelling of the date, and spares most other cells the parser."""
+    def _candidates(self, cells: pa.Array) -> pa.Array:
+        """Return a few cells among which are all spellings of the date, since the parser is slow."""
         year, month, day = int(self.digits[:4]), int(self.digits[4:6]), int(self.digits[6:])
-        year_apart = rf"(^|\D)(\d\d)?{year % 100:02}(\D|$)"
-        run_together = rf"^\s*\d{{0,6}}{year % 100:02}\d{{0,4}}(\D|$)"
-        serial_number = (date(year, month, 1) - dates.SPREADSHEET_EPOCH).days + day - 1
-        digit_of_another_script = r"[^\P{Nd}0-9]"
-        return rf"{year_apart}|{run_together}|^\s*{serial_number}(\D|$)|{digit_of_another_script}"
+        short_year = self.digits[2:4]
+        serial_number = str((date(year, month, 1) - dates.SPREADSHEET_EPOCH).days + day - 1)
+        year_apart = rf"(^|\D)(\d\d)?{short_year}(\D|$)"
+        run_together = rf"^\s*\d{{0,6}}{short_year}\d{{0,4}}(\D|$)"
+        spelt_out = _matching(
+            _containing(_containing(cells, short_year), str(day)), f"{year_apart}|{run_together}"
+        )
+        serial_numbers = _matching(_containing(cells, serial_number), rf"^\s*{serial_number}")
+        in_other_digits = _matching(cells.filter(pc.invert(pc.string_is_ascii(cells))), r"[^\P{Nd}0-9]")
+        return pa.concat_arrays([spelt_out, serial_numbers, in_other_digits])
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,11 @@ class Phone:
     @property
     def pattern(self) -> str:
         """Match the number after any prefix and with any punctuation, also among a cell's other words."""
-        return r"[^\pL\pN]{0,3}".join(self.digits) + r"(\D|$)"
+        return _PUNCTUATION.join(self.digits) + r"(\D|$)"
 
     def is_in(self, cells: pa.Array) -> np.ndarray:
+        if not _is_anywhere_in(cells, _PUNCTUATION.join(self.digits)):
+            return np.zeros(len(cells), bool)
         return np.array(pc.match_substring_regex(cells, self.pattern), bool)
 
 
@@ -177,19 +186,36 @@ def search_file(
     return np.concatenate(found)[:limit]
 
 
+def _containing(cells: pa.Array, part: str) -> pa.Array:
+    return (
+        cells.filter(pc.match_substring(cells, part))
+        if part.encode() in raw(cells)[0].tobytes()
+        else cells[:0]
+    )
+
+
+def _matching(cells: pa.Array, pattern: str) -> pa.Array:
+    return cells.filter(has_pattern(cells, pattern))
+
+
+def _is_anywhere_in(cells: pa.Array, pattern: str) -> bool:
+    """Return whether the cells match when read as one text, which is far quicker than cell by cell."""
+    data = raw(cells)[0]
+    bounds = pa.py_buffer(np.array([0, len(data)], np.int64))
+    as_one_cell = pa.Array.from_buffers(TEXT, 1, [None, bounds, pa.py_buffer(data)])
+    return pc.match_substring_regex(as_one_cell, pattern)[0].as_py()
+
+
 def _may_hold_digits(cells: pa.Array) -> bool:
     return raw(cells)[0].max(initial=0) >= 128 or holds_any(cells, b"0123456789")
 
 
 def _hold_word(cells: pa.Array, word: str) -> np.ndarray:
     """Return which cells hold a word without accents. One look at all their bytes rules most columns out."""
-    data, starts = raw(cells)
-    highest = data.max(initial=0)
+    highest = raw(cells)[0].max(initial=0)
     if highest >= 128:
         pattern = any_accents_pattern(word)
-        bounds = pa.py_buffer(starts[[0, -1]])
-        as_one_cell = pa.Array.from_buffers(TEXT, 1, [None, bounds, pa.py_buffer(data)])
-        if pc.match_substring_regex(as_one_cell, pattern)[0].as_py():
+        if _is_anywhere_in(cells, pattern):
             return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
     elif highest >= ord("A") or highest >= max(word.encode(), default=0):
         cells = pc.ascii_lower(cells)
