@@ -59,7 +59,7 @@ def signed_in(stack: Stack) -> requests.Session:
     return client
 
 
-def settled(client: requests.Session, url: str, kind: str, answer: dict) -> dict:
+def awaited(client: requests.Session, url: str, kind: str, answer: dict) -> dict:
     """Wait until the workers are done with a dataset or job, given an answer that describes it."""
     while answer.get("status") in ("reading", "queued", "running", "uploading") or answer.get("updating"):
         answer = client.get(f"{url}/api/{kind}/{answer['id']}?wait=60").json()
@@ -70,7 +70,7 @@ def settled(client: requests.Session, url: str, kind: str, answer: dict) -> dict
 
 def _upload_and_run(client: requests.Session, url: str, file: Path) -> tuple[str, str]:
     def report(doing: str, kind: str, answer: dict) -> dict:
-        answer = settled(client, url, kind, answer)
+        answer = awaited(client, url, kind, answer)
         marks.append(time.perf_counter())
         click.echo(f"{doing}: {marks[-1] - marks[-2]:.1f} s")
         return answer

@@ -12,7 +12,7 @@ from typing import Any, get_args
 import click
 import psutil
 
-from benchmarks.pages import settled, signed_in
+from benchmarks.pages import awaited, signed_in
 from benchmarks.wide.figure import Figure
 from benchmarks.wide.jobs import JOBS, ONE, PREPARE_STEPS, READ_ENDINGS, Job
 from linkwright.declarations import choice_from
@@ -34,7 +34,7 @@ class Site:
 
     def finish(self, kind: str, path: str, method: str = "POST", **sent: Any) -> str:
         """Send what makes or changes a dataset or a job, and wait for the workers."""
-        return settled(self._client, self._stack.url, kind, self.ask(method, path, **sent).json())["id"]
+        return awaited(self._client, self._stack.url, kind, self.ask(method, path, **sent).json())["id"]
 
     def upload(self, name: str) -> str:
         with open(name, "rb") as file:
