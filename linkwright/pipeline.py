@@ -65,6 +65,9 @@ def load(
     suppression: Sequence[Table] = (),
 ) -> Inputs:
     """Check that the files suit the job and each other. `truth` comes from `evaluate.truth.read_truth`."""
+    for table in tables:
+        if not len(table):
+            raise InputError(f"{table.name} has no rows.")
     spec = with_kind_and_ids(spec, tables)
     check_room(sum(map(len, tables)))
     own_ids = [row_ids(table, spec.id_of(at) or None) for at, table in enumerate(tables)]

@@ -26,9 +26,6 @@ def with_kind_and_ids(spec: Spec, tables: Sequence[Table]) -> Spec:
         )
     if len(tables) > MAX_SOURCES:
         raise InputError(f"A job takes at most {MAX_SOURCES} files.")
-    for table in tables:
-        if not len(table):
-            raise InputError(f"{table.name} has no rows.")
     _check_sources(spec, len(tables))
     first = tables[0]
     ids: list[str | None] = [_spelt(first, spec.id_a) if spec.id_a else None]

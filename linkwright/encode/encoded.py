@@ -85,7 +85,7 @@ def _distinct_rows(
     )
     content = content[order]
     is_first = np.r_[True, content[1:] != content[:-1]]
-    is_first[scope.starts[:-1]] = True
+    is_first[scope.starts[scope.starts < scope.rows]] = True  # A source of a list may be empty.
     of_row = np.empty(len(order), np.int32)
     of_row[order] = np.cumsum(is_first, dtype=np.int32) - 1
     kept = order[is_first]

@@ -8,7 +8,6 @@ from linkwright.errors import InputError
 from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import Revision
-from linkwright.lists.fitting import with_no_source_empty
 from linkwright.lists.settings import FIXED_SETTINGS, NO_COLUMNS
 from linkwright.lists.state import State
 from linkwright.lists.writing import RecordChanges, Writer
@@ -44,8 +43,6 @@ def configure(state: State, changes: Mapping[str, Any], by: str, progress: Progr
     if changed - OUTPUT_SETTINGS:  # Any other change may move a record.
         writer.apply(RecordChanges(), refit=True, progress=progress)
     elif len(records := stored.selected(state.connection, sql.records.select()).in_order(state.settings)):
-        inputs, _ = with_no_source_empty(records.inputs(state.settings))
-        pipeline.resolve_spec(
-            inputs, state.settings.job_spec
-        )  # This refuses rules that don't suit the columns.
+        # This refuses rules that don't suit the columns.
+        pipeline.resolve_spec(records.inputs(state.settings), state.settings.job_spec)
     return writer.finish()

@@ -3,13 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from linkwright import pipeline
 from linkwright.assign.whole_rows import short_texts
 from linkwright.assign.within_source import seem_unique
 from linkwright.core.pairs import NO_PAIRS, Pairs
-from linkwright.core.scope import Scope
 from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.bulk import insert_rows, rewriting
@@ -29,9 +27,6 @@ from linkwright.models.mixture.fitted import FittedPipeline, model_fields
 from linkwright.progress import SILENT, Progress
 from linkwright.results.result import Result
 from linkwright.schema.schema import Schema, read_columns
-from linkwright.sources.inputs import Inputs
-from linkwright.tables.cells import TEXT
-from linkwright.tables.table import Table
 
 _MAX_DECOYS = 2000
 
@@ -59,8 +54,7 @@ def fit(state: State, records: Records, progress: Progress, *, keep_columns: boo
     if settings.chooses_columns and not keep_columns:
         settings = _with_columns_chosen(records, settings)
     inputs = Decisions.all(state).added_to(records.inputs(settings), records, settings)
-    padded, rows = with_no_source_empty(inputs)
-    result = pipeline.run(padded, settings.job_spec, progress.part(0.05, 0.8))
+    result = pipeline.run(inputs, settings.job_spec, progress.part(0.05, 0.8))
     columns = result.spec.columns  # Their types and orders are now resolved.
     orders = result.spec.rule_date_orders
     state.settings = settings = settings.replace(
@@ -73,7 +67,6 @@ def fit(state: State, records: Records, progress: Progress, *, keep_columns: boo
     standard = Standardised(
         model_fields(described, inputs, Schema(columns)), rule_keys(inputs, settings.spec)
     )
-    prepared = prepared if padded is inputs else prepared.take(rows)
     fitted = FittedPipeline.of_fields(described, standard.fields, prepared)
     model = ListModel(
         fitted=fitted,
@@ -93,9 +86,10 @@ def fit(state: State, records: Records, progress: Progress, *, keep_columns: boo
     grouping = Grouping.of(records.having(standard=standard.packed()), result.decided)
     if fitted.model.layout.is_about_titles:
         grouping = replace(grouping, cluster=with_best_partners(result, progress.part(0.85, 1)))
-    grouping = _of_real_rows(grouping, rows)
     if settings.unique == (True,):
-        grouping = replace(grouping, cluster=np.arange(len(rows)), doubts=NO_PAIRS, probability=np.empty(0))
+        grouping = replace(
+            grouping, cluster=np.arange(len(records)), doubts=NO_PAIRS, probability=np.empty(0)
+        )
     state.store_model(replace(state.model, decoys=_decoys(state, grouping)))
     return grouping
 
@@ -126,59 +120,12 @@ def _with_columns_chosen(records: Records, settings: Settings) -> Settings:
     settings = settings.replace(sources=sources, spec=settings.spec.replace(columns=()))
     columns = by_headers(settings, sizes) if len(records) < MIN_TELLING_ROWS else ()
     if not columns:
-        padded, _ = with_no_source_empty(records.inputs(settings))
-        columns = read_columns(padded, settings.spec).columns
+        columns = read_columns(records.inputs(settings), settings.spec).columns
     settings = settings.replace(spec=settings.spec.replace(columns=columns))
     for source in sources:
         if sizes[source.name] < MIN_TELLING_ROWS:
             settings = mapped(settings, source, sizes)
     return settings
-
-
-def with_no_source_empty(inputs: Inputs) -> tuple[Inputs, np.ndarray]:
-    """Give each empty source a blank row, since a job takes no empty file. Also return the real rows."""
-    scope = inputs.scope
-    if all(scope.sizes):
-        return inputs, np.arange(scope.rows, dtype=np.int32)
-    blank = pa.array([""], TEXT)
-    tables = tuple(
-        table
-        if len(table)
-        else Table(table.name, pa.table(dict.fromkeys([*table.columns, ""], blank)).drop_columns(""))
-        for table in inputs.tables
-    )
-    shift = np.cumsum(np.array(scope.sizes) == 0)
-    rows = (np.arange(scope.rows) + shift[scope.source]).astype(np.int32)
-    ids = [inputs.ids[scope.rows_of(at)] if size else blank for at, size in enumerate(scope.sizes)]
-
-    def moved(pairs: Pairs) -> Pairs:
-        return Pairs(rows[pairs.left], rows[pairs.right])
-
-    padded = replace(
-        inputs,
-        tables=tables,
-        scope=Scope(tuple(map(len, tables)), scope.within),
-        ids=pa.concat_arrays(ids),
-        same=moved(inputs.same),
-        different=moved(inputs.different),
-        reviews=replace(inputs.reviews, rows=rows[inputs.reviews.rows], pairs=moved(inputs.reviews.pairs)),
-    )
-    return padded, rows
-
-
-def _of_real_rows(grouping: Grouping, rows: np.ndarray) -> Grouping:
-    """Return a grouping without the blank rows, which link with nothing."""
-    if len(rows) == len(grouping.cluster):
-        return grouping
-    is_real = np.isin(grouping.doubts.left, rows) & np.isin(grouping.doubts.right, rows)
-    doubts, reviewed = (
-        Pairs(rows.searchsorted(pairs.left), rows.searchsorted(pairs.right))
-        for pairs in (grouping.doubts[is_real], grouping.reviewed)
-    )
-    cluster = np.unique(grouping.cluster[rows], return_inverse=True)[1]
-    return Grouping(
-        grouping.records, cluster, doubts, grouping.probability[is_real], reviewed, grouping.is_unsure[rows]
-    )
 
 
 def _nearly_unique(result: Result) -> list[bool]:
