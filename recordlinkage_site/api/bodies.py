@@ -22,6 +22,7 @@ _LARGEST = 2**63 - 1
 
 Text = Annotated[str, Field(max_length=NAME_LENGTH, pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, le=_LARGEST)]
+Json = dict[str, Any]  # What an operation returns, for its `response` schema to check and send.
 Item = TypeVar("Item")
 FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {}}}}}  # As `openapi_extra`.
 

@@ -16,7 +16,7 @@ from databases.services import connections, sources, writing
 from linkwright.errors import InputError
 from lists.models import List, Operation
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Text
+from recordlinkage_site.api.bodies import Body, Json, Text
 from recordlinkage_site.api.lists.operations import OperationDetail, wait_for_success
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
@@ -89,7 +89,7 @@ class ListDatabases(Schema):
     write_back: WriteBackDetail | None
 
 
-def _described(request: UserRequest, connection: Connection) -> dict[str, Any]:
+def _described(request: UserRequest, connection: Connection) -> Json:
     address = {name: getattr(connection, name) for name in _ADDRESS}
     return {name: getattr(connection, name) for name in ("id", "name", "kind", "allows_writing")} | {
         "teams": [team.name for team in connection.teams.all()],
@@ -97,7 +97,7 @@ def _described(request: UserRequest, connection: Connection) -> dict[str, Any]:
     }
 
 
-def _save(request: UserRequest, connection: Connection, fields: ConnectionFields) -> dict[str, Any]:
+def _save(request: UserRequest, connection: Connection, fields: ConnectionFields) -> Json:
     admin = require_admin(request.user, "define a connection")
     teams = [Team.objects.filter(name__iexact=name).first() for name in fields.teams]
     if None in teams:
@@ -109,19 +109,19 @@ def _save(request: UserRequest, connection: Connection, fields: ConnectionFields
 
 
 @router.get("/connections", response=list[ConnectionDetail])
-def list_connections(request: UserRequest) -> Any:
+def list_connections(request: UserRequest) -> list[Json]:
     """Those that you may use."""
     return [_described(request, each) for each in connections.usable_by(request.user)]
 
 
 @router.post("/connections", response=ConnectionDetail)
-def create_connection(request: UserRequest, fields: ConnectionFields) -> Any:
+def create_connection(request: UserRequest, fields: ConnectionFields) -> Json:
     """For admins. It is tried first, and stored only if it works."""
     return _save(request, Connection(), fields)
 
 
 @router.put("/connections/{uuid:id}", response=ConnectionDetail)
-def replace_connection(request: UserRequest, id: UUID, fields: ConnectionFields) -> Any:
+def replace_connection(request: UserRequest, id: UUID, fields: ConnectionFields) -> Json:
     """For admins. Without a password, the stored one is kept if it would go to the same place."""
     return _save(request, connections.get_for(request.user, id), fields)
 
@@ -132,7 +132,7 @@ def delete_connection(request: UserRequest, id: UUID) -> None:
     connections.delete(request.user, connections.get_for(request.user, id))
 
 
-def _source_detail(source: DatabaseSource, may_edit: bool = True) -> dict[str, Any]:
+def _source_detail(source: DatabaseSource, may_edit: bool = True) -> Json:
     return {name: getattr(source, name) for name in ("source", "nightly", "refreshed")} | {
         "connection": source.connection.name,
         "table": source.selection if may_edit else None,
@@ -149,7 +149,7 @@ def _source(request: UserRequest, id: UUID, name: str) -> DatabaseSource:
 
 
 @router.get("/lists/{uuid:id}/databases", response=ListDatabases)
-def get_list_databases(request: UserRequest, id: UUID) -> Any:
+def get_list_databases(request: UserRequest, id: UUID) -> Json:
     """The sources that come from databases, with their last loads, and where the crosswalk is written."""
     kept = find(request, List, id)
     may_edit = kept.allows(request.user, Role.EDITOR)
@@ -160,7 +160,7 @@ def get_list_databases(request: UserRequest, id: UUID) -> Any:
 @router.put(_SOURCE, response=OperationDetail)
 def connect_source(
     request: UserRequest, id: UUID, source: Text, fields: SourceFields, wait: Wait = WAIT
-) -> Any:
+) -> Operation:
     """Loads the source from a table or query. An unusual change is held, and answered with 409."""
     operation = sources.connect(
         request.user,
@@ -177,7 +177,7 @@ def connect_source(
 
 
 @router.patch(_SOURCE, response=SourceDetail)
-def schedule_source(request: UserRequest, id: UUID, source: Text, schedule: Schedule) -> Any:
+def schedule_source(request: UserRequest, id: UUID, source: Text, schedule: Schedule) -> Json:
     found = _source(request, id, source)
     sources.set_nightly(request.user, found, schedule.nightly)
     return _source_detail(found)
@@ -190,12 +190,12 @@ def disconnect_source(request: UserRequest, id: UUID, source: Text) -> None:
 
 
 @router.post(f"{_SOURCE}/refresh", response=OperationDetail)
-def refresh_source(request: UserRequest, id: UUID, source: Text, wait: Wait = WAIT) -> Any:
+def refresh_source(request: UserRequest, id: UUID, source: Text, wait: Wait = WAIT) -> Operation:
     return wait_for_success(sources.refresh(request.user, _source(request, id, source)), wait)
 
 
 @router.put("/lists/{uuid:id}/write-back", response=WriteBackDetail)
-def write_back(request: UserRequest, id: UUID, fields: WriteBackFields, wait: Wait = WAIT) -> Any:
+def write_back(request: UserRequest, id: UUID, fields: WriteBackFields, wait: Wait = WAIT) -> WriteBack:
     """Writes source, id and entity_id to the table now, after each load, and every night."""
     kept = find(request, List, id, Role.EDITOR)
     connection = connections.get_for(request.user, fields.connection)

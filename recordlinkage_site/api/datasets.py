@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from ninja import File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 from pydantic import Field, field_validator
@@ -19,7 +20,7 @@ from jobs.results.files import NotCurrent
 from linkwright.errors import InputError
 from linkwright.tables.limits import MAX_HEADER_ROW
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, OwnedLine, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, Json, OwnedLine, Page, Text, Window
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Datasets"])
@@ -102,7 +103,7 @@ def ready_rows(dataset: Dataset, seconds: float = WAIT) -> Dataset:
 
 
 @router.get("", response=list[DatasetLine])
-def list_datasets(request: UserRequest, q: Text = "") -> Any:
+def list_datasets(request: UserRequest, q: Text = "") -> QuerySet[Dataset]:
     """Yours and those shared with you, newest first. `q` is looked for in their names."""
     visible = Dataset.for_user(request.user, Role.VIEWER).select_related("owner")
     return visible.filter(name__icontains=q).defer("profile", "reading")
@@ -148,7 +149,7 @@ def change_dataset(request: UserRequest, id: UUID, changes: DatasetChanges, wait
 
 
 @router.get("/{uuid:id}/rows", response=Page[dict[str, str]])
-def dataset_rows(request: UserRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
+def dataset_rows(request: UserRequest, id: UUID, window: Query[Window], q: Text = "") -> Json:
     """With `q`, the first 1,000 rows that hold every word of it."""
     dataset = ready(find(request, Dataset, id))
     rows = preview.find(dataset, q, MAX_FOUND) if q.strip() else range(dataset.rows)
@@ -156,7 +157,7 @@ def dataset_rows(request: UserRequest, id: UUID, window: Query[Window], q: Text 
 
 
 @router.get("/{uuid:id}/dependents", response=list[Dependent])
-def dataset_dependents(request: UserRequest, id: UUID, keep_lists: bool = False) -> Any:
+def dataset_dependents(request: UserRequest, id: UUID, keep_lists: bool = False) -> list[Json]:
     """The jobs and datasets that hold its values and would be deleted with it, whoever owns them."""
     found = store.dependents(find(request, Dataset, id, Role.OWNER), keep_lists=keep_lists)
     names = subjects.visible_names(request.user, [item.pk for item in found])

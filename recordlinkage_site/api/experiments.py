@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
+from django.db.models import QuerySet
 from ninja import Query, Router, Schema
 from pydantic import Field
 
@@ -24,7 +25,7 @@ from jobs.models import Experiment, Job
 from linkwright.core.scope import MAX_SOURCES
 from linkwright.spec import Choice, Money, Spec
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, NamedLine, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, Json, NamedLine, Page, Text, Window
 from recordlinkage_site.api.datasets import ready_rows
 from recordlinkage_site.api.jobs import JobLine
 from recordlinkage_site.api.results import RowPair, current, shown_links
@@ -77,7 +78,7 @@ def _compared(jobs: Sequence[Job], stakes: Stakes) -> list[Line]:
     return Comparison(jobs, [job.name for job in jobs], stakes.penalty, stakes.reward).lines
 
 
-def _detail(request: UserRequest, experiment: Experiment, stakes: Stakes | None = None) -> dict[str, Any]:
+def _detail(request: UserRequest, experiment: Experiment, stakes: Stakes | None = None) -> Json:
     visible = Job.for_user(request.user, Role.VIEWER).select_related("owner", "current_run")
     jobs = list(visible.filter(experiment=experiment).prefetch_related("inputs__dataset").order_by("created"))
     active = sum(job.is_active for job in jobs)
@@ -91,12 +92,12 @@ def _case(request: UserRequest, given: Datasets) -> Case:
 
 
 @router.get("/experiments", response=list[NamedLine])
-def list_experiments(request: UserRequest) -> Any:
+def list_experiments(request: UserRequest) -> QuerySet[Experiment]:
     return Experiment.for_user(request.user, Role.VIEWER)
 
 
 @router.post("/experiments", response=ExperimentDetail)
-def run_experiment(request: UserRequest, new: NewExperiment) -> Any:
+def run_experiment(request: UserRequest, new: NewExperiment) -> Json:
     """Queues one job for each combination. To try several values of a parameter, list a choice for each."""
     variants = crossed(new.methods, new.metrics, new.blocking)
     for variant in variants:
@@ -106,13 +107,13 @@ def run_experiment(request: UserRequest, new: NewExperiment) -> Any:
 
 
 @router.post("/experiments/study", response=ExperimentDetail)
-def run_mutation_study(request: UserRequest, size: Study) -> Any:
+def run_mutation_study(request: UserRequest, size: Study) -> Json:
     """Links invented people to ever more mutated copies of them, by five methods."""
     return _detail(request, study.start_study(request.user, size.people, size.seed))
 
 
 @router.get("/experiments/{uuid:id}", response=ExperimentDetail)
-def get_experiment(request: UserRequest, id: UUID, stakes: Query[Stakes], wait: Wait = 0) -> Any:
+def get_experiment(request: UserRequest, id: UUID, stakes: Query[Stakes], wait: Wait = 0) -> Json:
     """`wait` holds the answer until none of its jobs is under way."""
     experiment = find(request, Experiment, id)
     wait_while(experiment, lambda each: each.jobs.filter(status__in=Job.ACTIVE).exists(), wait)
@@ -120,7 +121,7 @@ def get_experiment(request: UserRequest, id: UUID, stakes: Query[Stakes], wait: 
 
 
 @router.post("/experiments/{uuid:id}/cancel", response=ExperimentDetail)
-def cancel_experiment(request: UserRequest, id: UUID) -> Any:
+def cancel_experiment(request: UserRequest, id: UUID) -> Json:
     experiment = find(request, Experiment, id, Role.EDITOR)
     launching.cancel(request.user, experiment)
     return _detail(request, experiment)
@@ -137,13 +138,13 @@ def compare_jobs(
     request: UserRequest,
     stakes: Query[Stakes],
     jobs: list[UUID] = Query(max_length=MAX_JOBS),  # noqa: B008
-) -> Any:
+) -> list[Line]:
     """The figures of any jobs, at one penalty and reward. No job is changed."""
     return _compared([find(request, Job, pk) for pk in jobs], stakes)
 
 
 @router.get("/jobs/{uuid:id}/disagreement", response=Page[RowPair])
-def list_disagreement(request: UserRequest, id: UUID, job: UUID, window: Query[Window]) -> Any:
+def list_disagreement(request: UserRequest, id: UUID, job: UUID, window: Query[Window]) -> Json:
     """The pairs that this job links and the other `job` doesn't, surest first."""
     alone, _ = Disagreement(current(request, id), current(request, job)).sides
     return window.page(alone.lines, partial(shown_links, alone.job))

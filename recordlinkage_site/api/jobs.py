@@ -6,6 +6,7 @@ from typing import Any, Self
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from ninja import Router
 from pydantic import Field, model_validator
 
@@ -24,7 +25,7 @@ from linkwright.errors import InputError
 from linkwright.spec import Spec
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, OwnedLine, Text
+from recordlinkage_site.api.bodies import Body, Json, OwnedLine, Text
 from recordlinkage_site.api.specs import JobSpec, check, with_truth_of_datasets
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
@@ -72,7 +73,7 @@ class JobDetail(JobLine):
     files: list[str]
 
     @staticmethod
-    def resolve_result(job: Job) -> dict[str, Any] | None:
+    def resolve_result(job: Job) -> Json | None:
         return {name: part for name, part in job.summary.items() if name not in _LONG_PARTS} or None
 
     @staticmethod
@@ -157,7 +158,7 @@ def _dataset(request: UserRequest, field: str, pk: UUID, kind: str = Dataset.Kin
 
 
 @router.get("", response=list[JobLine])
-def list_jobs(request: UserRequest, q: Text = "", status: Job.Status | None = None) -> Any:
+def list_jobs(request: UserRequest, q: Text = "", status: Job.Status | None = None) -> QuerySet[Job]:
     """Yours and those shared with you, newest first. `q` is looked for in their names."""
     jobs = Job.for_user(request.user, Role.VIEWER).filter(name__icontains=q)
     return with_listed_fields(jobs.filter(status=status) if status else jobs)

@@ -12,7 +12,7 @@ from linkwright.compare.trial import try_values
 from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
 from linkwright.spec import Choice
-from recordlinkage_site.api.bodies import Body, Text
+from recordlinkage_site.api.bodies import Body, Json, Text
 
 router = Router(tags=["Methods"])
 
@@ -58,13 +58,13 @@ class Trial(Schema):
 
 
 @router.get("", response=Catalogue)
-def list_methods(request: HttpRequest) -> Any:
+def list_methods(request: HttpRequest) -> Json:
     """Every method, metric and way of choosing pairs, with its parameters."""
     return {"methods": list(METHODS), "metrics": list(METRICS), "blocking": list(BLOCKERS)}
 
 
 @router.post("/try", response=Trial)
-def try_metric(request: HttpRequest, values: TwoValues) -> Any:
+def try_metric(request: HttpRequest, values: TwoValues) -> Json:
     """Compares two values as a job would."""
     trial = try_values(values.metric, values.a, values.b)
     return asdict(trial) | {"similarity": None if trial.missing else trial.similarity}

@@ -15,7 +15,7 @@ from privacy.models import PersonRequest
 from privacy.services import exporting, receipts, requests, retention
 from privacy.services.searching import MAX_FINDINGS
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, Json, Number, Page, Text, Window
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
 router = Router(tags=["Erasure and retention"])
@@ -82,7 +82,7 @@ class RetentionDays(Body):
     job_days: Days
 
 
-def _detail(user: User, asked: PersonRequest, wait: float) -> dict[str, Any]:
+def _detail(user: User, asked: PersonRequest, wait: float) -> Json:
     wait_while(asked, lambda each: each.is_active, wait)
     records = [
         {
@@ -104,29 +104,29 @@ def _detail(user: User, asked: PersonRequest, wait: float) -> dict[str, Any]:
 
 
 @router.get("/requests", response=Page[RequestLine])
-def list_person_requests(request: UserRequest, window: Query[Window]) -> Any:
+def list_person_requests(request: UserRequest, window: Query[Window]) -> Json:
     return window.page(PersonRequest.for_user(request.user, Role.OWNER).values(*RequestLine.model_fields))
 
 
 @router.post("/requests", response=RequestDetail)
-def search_for_person(request: UserRequest, search: PersonSearch, wait: Wait = WAIT) -> Any:
+def search_for_person(request: UserRequest, search: PersonSearch, wait: Wait = WAIT) -> Json:
     """Searches every dataset, job and list that you may see. It changes nothing."""
     return _detail(request.user, requests.search(request.user, search.words), wait)
 
 
 @router.get("/requests/{uuid:id}", response=RequestDetail)
-def get_person_request(request: UserRequest, id: UUID, wait: Wait = 0) -> Any:
+def get_person_request(request: UserRequest, id: UUID, wait: Wait = 0) -> Json:
     return _detail(request.user, find(request, PersonRequest, id, Role.OWNER), wait)
 
 
 @router.post("/requests/{uuid:id}/export", response=list[ExportItem])
-def export_person(request: UserRequest, id: UUID, choice: ChosenRecords) -> Any:
+def export_person(request: UserRequest, id: UUID, choice: ChosenRecords) -> list[Json]:
     """The chosen records, with the merged rows and decisions that jobs and lists have of them."""
     return exporting.export(request.user, find(request, PersonRequest, id, Role.OWNER), choice.records)
 
 
 @router.post("/requests/{uuid:id}/erase", response=RequestDetail)
-def erase_person(request: UserRequest, id: UUID, choice: ChosenRecords, wait: Wait = WAIT) -> Any:
+def erase_person(request: UserRequest, id: UUID, choice: ChosenRecords, wait: Wait = WAIT) -> Json:
     """Erases the chosen records for good. Sent again after a failure, it carries on with the same ones."""
     asked = find(request, PersonRequest, id, Role.OWNER)
     if asked.chosen and set(asked.chosen) != set(choice.records):
@@ -139,13 +139,13 @@ def erase_person(request: UserRequest, id: UUID, choice: ChosenRecords, wait: Wa
 
 
 @router.get("/retention", response=RetentionDays)
-def get_retention(request: UserRequest) -> Any:
+def get_retention(request: UserRequest) -> Json:
     now = retention.current()
     return {"upload_days": now.upload_days, "job_days": now.job_days}
 
 
 @router.put("/retention", response=RetentionDays)
-def set_retention(request: UserRequest, limits: RetentionDays) -> Any:
+def set_retention(request: UserRequest, limits: RetentionDays) -> RetentionDays:
     """For admins. Whatever is older is deleted within a minute or so."""
     retention.change(request.user, limits.upload_days, limits.job_days)
     return limits

@@ -15,7 +15,7 @@ from linkwright.review.questions import MAX_GROUP_ROWS
 from linkwright.spec import VocabularyEntry
 from linkwright.text.vocabulary_file import extended
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Number, Page, Window
+from recordlinkage_site.api.bodies import Body, Json, Number, Page, Window
 from recordlinkage_site.api.jobs import JobDetail
 from recordlinkage_site.api.results import JobRow, current, shown_rows
 from recordlinkage_site.api.review import Judgement, RowById, row_numbers
@@ -69,18 +69,18 @@ class MoreEntries(Body):
     entries: list[VocabularyEntry]
 
 
-def pattern_page(found: list[dict[str, Any]], window: Window) -> dict[str, Any]:
+def pattern_page(found: list[dict[str, Any]], window: Window) -> Json:
     return window.page([each | {"questions": len(each["lines"])} for each in found])
 
 
-def as_suggestions(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def as_suggestions(lines: list[dict[str, Any]]) -> list[Json]:
     return [line | {"entry": {name: line[name] for name in VocabularyEntry.model_fields}} for line in lines]
 
 
 @router.post("/{uuid:id}/review/questions", response=ServedQuestions)
 def next_questions(
     request: UserRequest, id: UUID, count: int = Query(review_queue.SERVED_AT_ONCE, ge=1, le=100)
-) -> Any:
+) -> Json:
     """Suspect entities, and then one question for all the doubtful pairs between two groups of rows.
 
     Nobody else is served them while you go on answering.
@@ -104,13 +104,13 @@ def answer_question(request: UserRequest, id: UUID, answer: GroupAnswer) -> Job:
 
 
 @router.get("/{uuid:id}/patterns", response=Page[PatternLine])
-def list_patterns(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
+def list_patterns(request: UserRequest, id: UUID, window: Query[Window]) -> Json:
     """The open questions by how their columns compare, the commonest pattern first."""
     return pattern_page(patterns_of(current(request, id)), window)
 
 
 @router.post("/{uuid:id}/review/patterns", response=PatternAnswered)
-def answer_pattern(request: UserRequest, id: UUID, answer: PatternAnswer) -> Any:
+def answer_pattern(request: UserRequest, id: UUID, answer: PatternAnswer) -> Json:
     """Gives one answer to all the questions of a pattern, as one step for undo."""
     job = current(request, id, Role.REVIEWER)
     answered, left = decisions.answer_pattern(request.user, job, answer.pattern, answer.verdict, answer.note)
@@ -118,7 +118,7 @@ def answer_pattern(request: UserRequest, id: UUID, answer: PatternAnswer) -> Any
 
 
 @router.get("/{uuid:id}/suggestions", response=list[Suggestion])
-def list_suggestions(request: UserRequest, id: UUID) -> Any:
+def list_suggestions(request: UserRequest, id: UUID) -> list[Json]:
     """Entries for the vocabulary that the reviewers' answers speak for."""
     return as_suggestions(vocabularies.suggested(current(request, id)))
 

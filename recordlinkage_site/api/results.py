@@ -1,7 +1,7 @@
 """/api/jobs/{id}: a complete job's files, pairs and entities, and the settings that act after scoring."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from django.db import transaction
@@ -37,7 +37,7 @@ from linkwright.spec import (
 )
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import FILE, Body, Number, Page, Text, Window
+from recordlinkage_site.api.bodies import FILE, Body, Json, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail, wait_for_job
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
@@ -134,7 +134,7 @@ def current(request: UserRequest, id: UUID, role: Role = Role.VIEWER) -> Job:
     return job
 
 
-def _row(labels: list[str], row: Row) -> dict[str, Any]:
+def _row(labels: list[str], row: Row) -> Json:
     values = dict(zip(labels, row.compared, strict=True))
     # A column that isn't compared can have the name of a compared column of another source.
     values |= {f"{name} ({row.source})" if name in values else name: cell for name, cell in row.rest.items()}
@@ -145,12 +145,12 @@ def _labels(job: Job) -> list[str]:
     return [column.label for column in job.resolved_spec.columns]
 
 
-def shown_rows(job: Job, rows: list[Row]) -> list[dict[str, Any]]:
+def shown_rows(job: Job, rows: list[Row]) -> list[Json]:
     labels = _labels(job)
     return [_row(labels, row) for row in rows]
 
 
-def shown_pairs(job: Job, pairs: list[Pair]) -> list[dict[str, Any]]:
+def shown_pairs(job: Job, pairs: list[Pair]) -> list[Json]:
     labels = _labels(job)
     return [
         {
@@ -165,7 +165,7 @@ def shown_pairs(job: Job, pairs: list[Pair]) -> list[dict[str, Any]]:
     ]
 
 
-def shown_links(job: Job, lines: list[int]) -> list[dict[str, Any]]:
+def shown_links(job: Job, lines: list[int]) -> list[Json]:
     return shown_pairs(job, pairs_at(job, "links", lines))
 
 
@@ -201,7 +201,7 @@ def adjust_result(request: UserRequest, id: UUID, changes: Adjustments, wait: Wa
 
 
 @router.get("/{uuid:id}/rows", response=list[JobRow])
-def find_rows(request: UserRequest, id: UUID, q: Text, source: SourceName | None = None) -> Any:
+def find_rows(request: UserRequest, id: UUID, q: Text, source: SourceName | None = None) -> list[Json]:
     """The rows with the id `q` or, if there are none, the first 100 that hold every word of it."""
     job = current(request, id)
     rows = Rows(job)
@@ -210,7 +210,7 @@ def find_rows(request: UserRequest, id: UUID, q: Text, source: SourceName | None
 
 
 @router.get("/{uuid:id}/pairs", response=Page[RowPair])
-def list_pairs(request: UserRequest, id: UUID, window: Query[Window], q: Text = "") -> Any:
+def list_pairs(request: UserRequest, id: UUID, window: Query[Window], q: Text = "") -> Json:
     """The lines of links.csv with their rows, surest first. With `q`, those of the rows that it finds."""
     job = current(request, id)
     lines = find_pairs(job, q)[0] if q.strip() else range(line_count(job, "links"))
@@ -218,7 +218,7 @@ def list_pairs(request: UserRequest, id: UUID, window: Query[Window], q: Text = 
 
 
 @router.get("/{uuid:id}/pairs/{int:one}/{int:other}", response=ExplainedPair)
-def explain_pair(request: UserRequest, id: UUID, one: Number, other: Number) -> Any:
+def explain_pair(request: UserRequest, id: UUID, one: Number, other: Number) -> Json:
     """Any two rows by their numbers, even ones that were never compared."""
     job = current(request, id)
     pair, explanation = pair_of(job, one, other), None
@@ -237,7 +237,7 @@ def list_entities(
     window: Query[Window],
     order: Literal["largest", "shakiest", "all"] = "largest",
     q: Text = "",
-) -> Any:
+) -> Json:
     """Entities of several rows, or `all` in the order of merged.csv. `q` finds them by their rows or ids."""
     job, q = current(request, id), q.strip()
     table, labels = "members" if q or order == "all" else order, _labels(job)

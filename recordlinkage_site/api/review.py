@@ -16,7 +16,7 @@ from linkwright.review.corrections import MAX_ENTITY_ROWS
 from linkwright.sources.decisions import MAX_NOTE, Reason, Verdict
 from linkwright.spec import SourceName
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Number, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, Json, Number, Page, Text, Window
 from recordlinkage_site.api.jobs import JobDetail
 from recordlinkage_site.api.results import RowPair, current, shown_pairs
 
@@ -75,7 +75,7 @@ def next_pairs(
     id: UUID,
     pile: review_queue.Pile = "doubt",
     count: int = Query(review_queue.SERVED_AT_ONCE, ge=1, le=100),
-) -> Any:
+) -> Json:
     """Doubtful pairs, most useful first, or the random `sample` that checks accuracy.
 
     Nobody else is served them while you go on answering. Asking again gives those that you haven't answered.
@@ -93,7 +93,7 @@ def give_pairs_back(request: UserRequest, id: UUID) -> None:
 
 
 @router.get("/{uuid:id}/decisions", response=Page[dict[str, Any]])
-def list_decisions(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
+def list_decisions(request: UserRequest, id: UUID, window: Query[Window]) -> Json:
     """Oldest first. Of several about one pair, the latest holds."""
     return window.page(find(request, Job, id).decisions.values_list("answer_json", flat=True))
 
@@ -108,14 +108,14 @@ def decide_pair(request: UserRequest, id: UUID, answer: Answer) -> Job:
 
 
 @router.post("/{uuid:id}/decisions/import", response=Counted)
-def import_decisions(request: UserRequest, id: UUID, file: File[UploadedFile]) -> Any:
+def import_decisions(request: UserRequest, id: UUID, file: File[UploadedFile]) -> Json:
     """From another job's decisions.csv. Answers with how many were new."""
     job = find(request, Job, id, Role.REVIEWER)
     return {"decisions": decision_import.import_decisions(request.user, job, file)}
 
 
 @router.post("/{uuid:id}/decisions/undo", response=Counted)
-def undo_last_step(request: UserRequest, id: UUID) -> Any:
+def undo_last_step(request: UserRequest, id: UUID) -> Json:
     """Takes back your last answer, split, join or import."""
     return {"decisions": len(decisions.undo(request.user, find(request, Job, id, Role.REVIEWER)))}
 

@@ -1,7 +1,7 @@
 """Teams, sharing and the audit trail. Accounts, teams and tokens are changed in the browser only."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from django.http import Http404
@@ -15,7 +15,7 @@ from datasets.models import Dataset
 from jobs.models import Job, Vocabulary
 from lists.models import List
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, Json, Page, Text, Window
 
 router = Router(tags=["Teams"])
 
@@ -41,7 +41,7 @@ class Event(Schema):
 
 
 @router.get("/teams", response=list[TeamLine])
-def list_teams(request: UserRequest) -> Any:
+def list_teams(request: UserRequest) -> list[Json]:
     return [{"name": team.name, "members": list(map(str, team.active))} for team in sharing.all_teams()]
 
 
@@ -54,15 +54,15 @@ def _add_sharing(model: type[Owned]) -> None:
     kind = model._meta.model_name
     path = f"/{model._meta.verbose_name_plural}/{{uuid:id}}/shares"
 
-    def named(name: str) -> dict[str, Any]:
+    def named(name: str) -> Json:
         return {"operation_id": name, "url_name": name, "summary": name.replace("_", " ").title()}
 
     @router.get(path, response=list[Grant], **named(f"{kind}_shares"))
-    def shares(request: UserRequest, id: UUID) -> Any:
+    def shares(request: UserRequest, id: UUID) -> list[Json]:
         return _shares(find(request, model, id, Role.OWNER))
 
     @router.post(path, response=list[Grant], **named(f"share_{kind}"))
-    def share(request: UserRequest, id: UUID, grant: Grant) -> Any:
+    def share(request: UserRequest, id: UUID, grant: Grant) -> list[Json]:
         """Sets one team's role, and answers with every team's."""
         subject = find(request, model, id, Role.OWNER)
         team = Team.objects.filter(name__iexact=grant.team).first()
@@ -81,6 +81,6 @@ _add_sharing(Vocabulary)
 @router.get("/audit", response=Page[Event])
 def audit_trail(
     request: UserRequest, window: Query[Window], action: Text = "", subject: UUID | None = None, q: Text = ""
-) -> Any:
+) -> Json:
     """Newest first: what you did, and what others did with your datasets and jobs. An admin sees all."""
     return window.page(audit_log.events(request.user, action=action, subject=subject, text=q))

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
+from django.http import HttpResponseBase
 from django.views.decorators.debug import sensitive_variables
 from ninja import Router, Schema
 from pydantic import Field, SecretStr
@@ -80,7 +81,7 @@ def get_quality(request: UserRequest, id: UUID, wait: Wait = 0) -> Quality:
 
 
 @router.get("/{uuid:id}/quality/{table}.csv")
-def download_quality(request: UserRequest, id: UUID, table: str) -> Any:
+def download_quality(request: UserRequest, id: UUID, table: str) -> HttpResponseBase:
     """`table` is quality, rules, exceptions or invalid."""
     return downloads.quality_table(request.user, find(request, Dataset, id), table, bom=False)
 
@@ -93,14 +94,14 @@ def geocode_dataset(request: UserRequest, id: UUID, asked: NewGeocoded, wait: Wa
 
 
 @router.get("/{uuid:id}/geocoded.csv")
-def download_geocoded(request: UserRequest, id: UUID) -> Any:
+def download_geocoded(request: UserRequest, id: UUID) -> HttpResponseBase:
     """The rows of a dataset that geocoding made."""
     return downloads.geocoded_rows(request.user, find(request, Dataset, id), bom=False)
 
 
 @router.post("/{uuid:id}/encode")
 @sensitive_variables()
-def encode_dataset(request: UserRequest, id: UUID, asked: Encoding, wait: Wait = WAIT) -> Any:
+def encode_dataset(request: UserRequest, id: UUID, asked: Encoding, wait: Wait = WAIT) -> HttpResponseBase:
     """Answers with the encoded file as CSV, for linking without names. Nothing of it is kept."""
     source = ready_rows(find(request, Dataset, id), wait)
     secret = asked.secret.get_secret_value()

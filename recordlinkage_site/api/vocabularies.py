@@ -1,6 +1,5 @@
 """/api/vocabularies: synonyms, noise words and stand-ins that are saved under a name."""
 
-from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -16,7 +15,7 @@ from jobs.services import vocabularies
 from linkwright.spec import VocabularyEntry
 from linkwright.text.vocabulary_file import extended, read_vocabulary
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, NamedLine, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, Json, NamedLine, Page, Text, Window
 
 router = Router(tags=["Vocabularies"])
 
@@ -36,12 +35,12 @@ class VocabularyDetail(NamedLine):
 
 
 @router.get("", response=Page[NamedLine])
-def list_vocabularies(request: UserRequest, window: Query[Window]) -> Any:
+def list_vocabularies(request: UserRequest, window: Query[Window]) -> Json:
     return window.page(Vocabulary.for_user(request.user, Role.VIEWER).defer("entries_json"))
 
 
 @router.post("", response=VocabularyDetail)
-def create_vocabulary(request: UserRequest, new: NewVocabulary) -> Any:
+def create_vocabulary(request: UserRequest, new: NewVocabulary) -> Vocabulary:
     return vocabularies.create(request.user, new.name, read_vocabulary(new.entries))
 
 

@@ -16,6 +16,7 @@ from jobs.services.workload import workload
 from linkwright.errors import InputError
 from linkwright.spec import Column
 from recordlinkage_site.api.access import find
+from recordlinkage_site.api.bodies import Json
 from recordlinkage_site.api.datasets import ready
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 from worker.status import workers_and_queue
@@ -54,7 +55,7 @@ class Workers(Schema):
 
 
 @router.get("/jobs/{uuid:id}/workload", response=Workload)
-def get_workload(request: UserRequest, id: UUID) -> Any:
+def get_workload(request: UserRequest, id: UUID) -> Json:
     """What the wizard shows before Run."""
     job = find(request, Job, id)
     if not job.sources:
@@ -65,7 +66,7 @@ def get_workload(request: UserRequest, id: UUID) -> Any:
 
 
 @router.post("/jobs/{uuid:id}/workload", response=Workload)
-def count_pairs(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Any:
+def count_pairs(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Json:
     """Has a worker count the pairs that a job would compare, if it has not been run."""
     job = find(request, Job, id, Role.EDITOR)
     pair_preview.ask(request.user, job)
@@ -74,7 +75,7 @@ def count_pairs(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Any:
 
 
 @router.get("/workers", response=Workers, tags=["Workers"])
-def list_workers(request: UserRequest) -> Any:
+def list_workers(request: UserRequest) -> Json:
     """The living workers, and the tasks that they have yet to finish."""
     state = workers_and_queue(request.user)
     workers = [vars(line["worker"]) | {"busy": bool(line["task"])} for line in state["workers"]]

@@ -16,7 +16,7 @@ from lists.models import List
 from lists.services import records, searching
 from lists.services.stores import store_of
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Body, Page, Text, Window
+from recordlinkage_site.api.bodies import Body, Json, Page, Text, Window
 from recordlinkage_site.api.lists.records import Change, Id, ListRecord, Placed
 from recordlinkage_site.api.results import Step
 
@@ -95,14 +95,14 @@ def find_list_entities(
     q: Text = "",
     after: Id = "",
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-) -> Any:
+) -> list[Json]:
     """Those with a record that holds every word of `q`, or else all, from the one `after` an entity id."""
     found = searching.entities(store_of(find(request, List, id)), q.strip(), after, limit)
     return [{"entity_id": each[0].entity_id, "records": each} for each in found]
 
 
 @router.get("/{uuid:id}/entities/{path:entity}", response={200: ListEntity, 307: Placed})
-def get_list_entity(request: UserRequest, id: UUID, entity: Id) -> Any:
+def get_list_entity(request: UserRequest, id: UUID, entity: Id) -> Json | JsonResponse:
     """A retired id redirects to its successor. One whose records were all deleted is answered with 410."""
     store, entity = store_of(find(request, List, id)), entity.removesuffix("/")
     current = store.resolve(entity)
@@ -115,7 +115,7 @@ def get_list_entity(request: UserRequest, id: UUID, entity: Id) -> Any:
 
 
 @router.get("/{uuid:id}/review", response=Page[Doubt])
-def list_doubts(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
+def list_doubts(request: UserRequest, id: UUID, window: Query[Window]) -> Json:
     """Pairs that may be one entity, and stay apart until they are decided."""
     store = store_of(find(request, List, id))
     return {"count": store.info().doubts, "items": store.doubts(window.limit, window.offset)}
@@ -130,14 +130,14 @@ def decide_records(request: UserRequest, id: UUID, decision: ListDecision) -> An
 
 
 @router.post("/{uuid:id}/split", response=Placed)
-def split_list_entity(request: UserRequest, id: UUID, split: ListSplit) -> Any:
+def split_list_entity(request: UserRequest, id: UUID, split: ListSplit) -> Json:
     """Answers with the id that these records now have. The larger part keeps the old one."""
     kept = find(request, List, id, Role.REVIEWER)
     return {"entity_id": records.split(request.user, kept, [each.key for each in split.records])}
 
 
 @router.post("/{uuid:id}/join", response=Placed)
-def join_list_entities(request: UserRequest, id: UUID, join: ListJoin) -> Any:
+def join_list_entities(request: UserRequest, id: UUID, join: ListJoin) -> Json:
     """Answers with the older id, which survives."""
     return {"entity_id": records.join(request.user, find(request, List, id, Role.REVIEWER), join.a, join.b)}
 

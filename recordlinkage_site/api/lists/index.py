@@ -1,7 +1,6 @@
 """/api/lists: making, showing and deleting lists, their files, and their suppression lists."""
 
 from dataclasses import asdict
-from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponseBase
@@ -19,7 +18,7 @@ from lists.models import List
 from lists.services import commands, downloads, lifecycle, suppression
 from lists.services.stores import store_of
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import FILE, Body, NamedLine, Number, Page, Text, Window
+from recordlinkage_site.api.bodies import FILE, Body, Json, NamedLine, Number, Page, Text, Window
 from recordlinkage_site.api.datasets import read
 from recordlinkage_site.api.lists.operations import (
     OperationDetail,
@@ -74,12 +73,12 @@ class ListSuppression(Schema):
     datasets: list[UUID | None] = Field(description="Null: one that was deleted, which stops any mailing.")
 
 
-def _line(kept: List) -> dict[str, Any]:
+def _line(kept: List) -> Json:
     named = {name: getattr(kept, name) for name in ("id", "name", "created")}
     return named | {"owner": kept.owner.username, "ready": kept.is_ready, "job": kept.job_id}
 
 
-def _detail(kept: List) -> dict[str, Any]:
+def _detail(kept: List) -> Json:
     info = store_of(kept).info() if kept.is_ready else None
     return {
         **(asdict(info) if info else {}),
@@ -91,14 +90,14 @@ def _detail(kept: List) -> dict[str, Any]:
 
 
 @router.get("", response=list[ListLine])
-def list_lists(request: UserRequest, q: Text = "") -> Any:
+def list_lists(request: UserRequest, q: Text = "") -> list[Json]:
     """Yours and those shared with you, newest first. `q` is looked for in their names."""
     visible = List.for_user(request.user, Role.VIEWER).select_related("owner")
     return [_line(kept) for kept in visible.filter(name__icontains=q)]
 
 
 @router.post("", response=ListDetail)
-def create_list(request: UserRequest, new: NewList, wait: Wait = WAIT) -> Any:
+def create_list(request: UserRequest, new: NewList, wait: Wait = WAIT) -> Json:
     """Keeps a job's rows, entity ids, settings and decisions as a list, or makes an empty one.
 
     A list that can't be made is refused with the cause. If the time is up first, `ready` is false.
@@ -118,13 +117,13 @@ def create_list(request: UserRequest, new: NewList, wait: Wait = WAIT) -> Any:
 
 
 @router.get("/{uuid:id}", response=ListDetail)
-def get_list(request: UserRequest, id: UUID, wait: Wait = 0) -> Any:
+def get_list(request: UserRequest, id: UUID, wait: Wait = 0) -> Json:
     """`wait` holds the answer until no operation is queued or running."""
     return _detail(wait_while(find(request, List, id), lambda kept: bool(lifecycle.current(kept)), wait))
 
 
 @router.patch("/{uuid:id}", response=ListDetail)
-def change_list(request: UserRequest, id: UUID, changes: ListChanges) -> Any:
+def change_list(request: UserRequest, id: UUID, changes: ListChanges) -> Json:
     kept = find(request, List, id, Role.EDITOR)
     subjects.rename(request.user, kept, changes.name)
     return _detail(kept)
@@ -137,7 +136,7 @@ def delete_list(request: UserRequest, id: UUID) -> None:
 
 
 @router.get("/{uuid:id}/history", response=Page[Revision])
-def list_history(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
+def list_history(request: UserRequest, id: UUID, window: Query[Window]) -> Json:
     """One revision for each load, put, deletion, decision or edit, newest first."""
     store = store_of(find(request, List, id))
     return {"count": store.info().revision, "items": store.revisions(window.limit, window.offset)}
@@ -163,13 +162,13 @@ def download_list_file(
 
 
 @router.get("/{uuid:id}/suppression", response=ListSuppression)
-def get_list_suppression(request: UserRequest, id: UUID) -> Any:
+def get_list_suppression(request: UserRequest, id: UUID) -> Json:
     found = suppression.datasets_of(find(request, List, id))
     return {"datasets": [each.pk if each else None for each in found]}
 
 
 @router.put("/{uuid:id}/suppression", response=ListSuppression)
-def set_list_suppression(request: UserRequest, id: UUID, lists: Suppression, wait: Wait = WAIT) -> Any:
+def set_list_suppression(request: UserRequest, id: UUID, lists: Suppression, wait: Wait = WAIT) -> Json:
     """Replaces them. mailing.csv and unsuppressed.csv leave their people out, and suppressed.csv says why."""
     kept = find(request, List, id, Role.EDITOR)
     current = {each.pk: each for each in suppression.datasets_of(kept) if each}

@@ -19,7 +19,7 @@ from lists.services import commands, downloads
 from lists.services.stores import store_of
 from recordlinkage_site.api import datasets
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import FILE, Body, Number, Page, Text, Window
+from recordlinkage_site.api.bodies import FILE, Body, Json, Number, Page, Text, Window
 from recordlinkage_site.api.results import ResultSettings
 from recordlinkage_site.api.waiting import WAIT, Wait, wait_while
 
@@ -132,7 +132,7 @@ def refit_list(request: UserRequest, id: UUID, wait: Wait = WAIT) -> Operation:
 
 
 @router.get("/{uuid:id}/settings", response=ListSettings)
-def get_list_settings(request: UserRequest, id: UUID) -> Any:
+def get_list_settings(request: UserRequest, id: UUID) -> Json:
     store = store_of(find(request, List, id))
     return store.spec.model_dump(include=set(ListSettings.model_fields)) if store.info().sources else {}
 
@@ -157,7 +157,7 @@ def match_file(request: UserRequest, id: UUID, file: FileToMatch, wait: Wait = W
 
 
 @router.get("/{uuid:id}/operations", response=Page[OperationDetail])
-def list_operations(request: UserRequest, id: UUID, window: Query[Window]) -> Any:
+def list_operations(request: UserRequest, id: UUID, window: Query[Window]) -> Json:
     """Newest first."""
     return window.page(commands.operations_for(request.user, find(request, List, id)))
 

@@ -15,7 +15,7 @@ from lists.models import List
 from lists.services import records
 from lists.services.stores import store_of
 from recordlinkage_site.api.access import find
-from recordlinkage_site.api.bodies import Number, Text
+from recordlinkage_site.api.bodies import Json, Number, Text
 from recordlinkage_site.api.results import Step
 
 router = Router(tags=["Lists"])
@@ -93,7 +93,7 @@ def get_record(request: UserRequest, id: UUID, source: Text, record: Id) -> Any:
 
 
 @router.put(_RECORD, response=Placed)
-def put_record(request: UserRequest, id: UUID, source: Text, record: Id, cells: Sent[Cells]) -> Any:
+def put_record(request: UserRequest, id: UUID, source: Text, record: Id, cells: Sent[Cells]) -> Json:
     """Adds the record or replaces it whole. The body is its values, by column name."""
     kept = find(request, List, id, Role.EDITOR)
     return {"entity_id": records.put(request.user, kept, _key(kept, source, record), _as_text(cells))}
