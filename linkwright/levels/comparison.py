@@ -51,6 +51,12 @@ class Comparison:
     def label(self, level: int) -> str:
         return self.levels[level].label if level in self.levels else "missing"
 
+    def by_level(self, attribute: str) -> np.ndarray:
+        """Return an attribute of each `ComparisonLevel`, of shape (levels,). An unused level has 0."""
+        values = np.zeros(LEVELS)
+        values[list(self.levels)] = [getattr(level, attribute) for level in self.levels.values()]
+        return values
+
 
 def level_of(outcomes: np.ndarray) -> np.ndarray:
     return outcomes // STEPS

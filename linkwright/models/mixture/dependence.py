@@ -7,17 +7,16 @@ spells others out again, such as a greeting or an e-mail address made of the nam
 import numpy as np
 
 from linkwright.encode.fields import Field
+from linkwright.models.mixture.latent_classes import Trait
 from linkwright.models.mixture.layout import Layout
+from linkwright.models.mixture.roles import ROLES
 
 _SAMPLED_ROWS = 400
-_SPELT_OUT_ROLES = ("given", "surname", "birth", "personal")
-# The parents of such a field must be measured: a code may belong to a person, a household or a practice.
-_OPEN_ROLES = ("personal", "other")
 _MIN_PAIRS_PER_ROW = 0.05  # Fewer pairs that agree in two fields may be duplicates with two mistakes.
 _MIN_SHARE = 0.25
 
 
-def layout_of(fields: list[Field], agrees: np.ndarray, weights: np.ndarray, traits: list[str]) -> Layout:
+def layout_of(fields: list[Field], agrees: np.ndarray, weights: np.ndarray, traits: set[Trait]) -> Layout:
     """Return the layout for these fields.
 
     `agrees`, of shape (pairs, fields), flags exact agreement in a weighted sample of certain non-matches.
@@ -29,7 +28,7 @@ def layout_of(fields: list[Field], agrees: np.ndarray, weights: np.ndarray, trai
     ]
     roles: list[str] = []
     for field, own in zip(fields, parents, strict=True):
-        is_shared = any(fields[at].role in ("place", "contact") for at in own)
+        is_shared = any(ROLES[fields[at].role].is_shared for at in own)
         roles.append((is_shared and field.type.role_if_shared) or field.role)
     return Layout.of(
         [field.type for field in fields], roles, parents, [bool(each) for each in originals], traits
@@ -37,7 +36,7 @@ def layout_of(fields: list[Field], agrees: np.ndarray, weights: np.ndarray, trai
 
 
 def _parents(fields: list[Field], agrees: np.ndarray, weights: np.ndarray) -> list[list[int]]:
-    u = [_chance_agreement(field) for field in fields]
+    u = [_agreement_by_chance(field) for field in fields]
     both_agree = (agrees * weights[:, None].astype(np.float32)).T @ agrees
     min_pairs = 20 + _MIN_PAIRS_PER_ROW * len(fields[0].codes)
 
@@ -46,16 +45,13 @@ def _parents(fields: list[Field], agrees: np.ndarray, weights: np.ndarray) -> li
         is_rarer = (u[one], one) < (u[other], other)
         if child.type.is_derived:
             return parent.column == child.column and not parent.type.is_derived
-        if parent.type.name in child.type.depends_on:
-            return is_rarer or parent.type != child.type
-        go_together = both_agree[one, other] > max(
-            min_pairs, max(_MIN_SHARE, 5 * u[other]) * both_agree[one, one]
-        )
-        if child.role in _OPEN_ROLES and go_together and (is_rarer or parent.role not in _OPEN_ROLES):
-            return True
-        return is_rarer and (
-            {parent.role, child.role} <= {"place", "contact"} or parent.role == child.role == "other"
-        )
+        if parent.type.meaning in child.type.depends_on:
+            return is_rarer or not parent.type.is_like(child.type)
+        parent_role, child_role = ROLES[parent.role], ROLES[child.role]
+        expected = max(_MIN_SHARE, 5 * u[other]) * both_agree[one, one]
+        if child_role.has_measured_parents and both_agree[one, other] > max(min_pairs, expected):
+            return is_rarer or not parent_role.has_measured_parents
+        return is_rarer and bool(child_role.family) and parent_role.family == child_role.family
 
     indices = range(len(fields))
     return [[one for one in indices if is_parent(one, other)] for other in indices]
@@ -76,7 +72,7 @@ def _originals(fields: list[Field]) -> list[list[int]]:
         return own >= max(_MIN_SHARE * len(both), 3 * by_chance + 3)
 
     found: list[list[int]] = [[] for _ in fields]
-    candidates = [at for at, field in enumerate(fields) if field.role in _SPELT_OUT_ROLES]
+    candidates = [at for at, field in enumerate(fields) if ROLES[field.role].is_spelt_out]
     # Names and birth dates come first, since codes and e-mail addresses are made of them.
     for inner in sorted(candidates, key=lambda at: fields[at].type.identifying != 1):
         if found[inner]:  # A copy of a copy adds no parent.
@@ -88,6 +84,6 @@ def _originals(fields: list[Field]) -> list[list[int]]:
     return found
 
 
-def _chance_agreement(field: Field) -> float:
+def _agreement_by_chance(field: Field) -> float:
     counts = field.counts().astype(float)
     return (counts**2).sum() / max(counts.sum() ** 2, 1)

@@ -83,9 +83,9 @@ def explain_outcomes(
         for field, outcome, code, table in zip(fields, outcomes[0], codes[0], model.table, strict=True)
         if outcome or field.name in labels
     ]
-    if layout.classes[way].shares["place"] == 0:
-        share_of_movers = model.prior[way] / model.prior[layout.is_match].sum()
-        steps.append(Evidence("Whole address", "changed", math.log10(share_of_movers)))
+    if changed := layout.classes[way].changed:
+        share_of_matches = model.prior[way] / model.prior[layout.is_match].sum()
+        steps.append(Evidence(changed, "changed", math.log10(share_of_matches)))
     reasons = _reasons(steps)
 
     prior, alone = (math.log10(model.odds(each)[0]) for each in (model.prior[None], joint))

@@ -1,27 +1,22 @@
 """The structure of the model, which is fixed before EM: its fields, their dependence and its classes."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from linkwright.levels.comparison import EXACT, LEVELS, WITHIN
-from linkwright.models.mixture.latent_classes import (
-    ADDRESS_IS_NAME,
-    DESCRIBED,
-    LATENT_CLASSES,
-    MOVABLE,
-    PRIOR_SHARES,
-    LatentClass,
-)
+from linkwright.levels.comparison import EXACT, WITHIN
+from linkwright.levels.constraints import Constraint
+from linkwright.models.mixture.factor_constraints import FactorConstraint
+from linkwright.models.mixture.latent_classes import LATENT_CLASSES, PRIOR_SHARES, LatentClass, Need
+from linkwright.models.mixture.profiles import Profile, profile_of, traits_of
+from linkwright.models.mixture.roles import ROLES, RoleSettings
 from linkwright.schema.column_type import ColumnType
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.thing import TITLE
+from linkwright.schema.meanings import Meaning
 
-# A field of one of these roles, such as a gift's amount, is so often as in a non-match even in a match.
-_UNRELIABLE = {"other": 0.35, "contact": 0.08}
+AnyConstraint = TypeVar("AnyConstraint", Constraint, FactorConstraint)
 # How far the prior of u moves towards m in each context: the parents differ, nearly agree, or agree.
 _CONTEXT_PULL = np.array([0, 0.3, 0.8])
 # The prior of the cosine bands for the names of similar things. Those are never the same.
@@ -47,23 +42,29 @@ class Layout:
         roles: list[str],
         parents: list[list[int]],
         is_derived: list[bool],
-        traits: Collection[str] = (),
+        traits: Iterable[Need] = (),
     ) -> "Layout":
         """Return the layout with every latent class that these fields and `traits` of the list can tell."""
         layout = cls(types, roles, parents, is_derived, [])
-        present = {*(kind.name for kind in types), *roles, *traits}
-        present.add(ADDRESS_IS_NAME if (ADDRESS, "name") in zip(types, roles, strict=True) else MOVABLE)
-        if "other" in roles or ("place" in roles and MOVABLE in present):
-            present.add(DESCRIBED)
-        levels = {kind.name: kind.comparison.levels.keys() for kind in reversed(types)}
+        present = traits_of(types, roles).union(traits)
+        levels = {kind.meaning: kind.comparison.levels.keys() for kind in reversed(types)}
         classes = [
             each
             for each in LATENT_CLASSES
             if layout.label(each)
             and present.issuperset(each.needs)
-            and all(levels[name] & set(wanted) for name, wanted in each.only.items())
+            and all(levels[meaning] & set(wanted) for meaning, wanted in each.only.items())
         ]
         return cls(types, roles, parents, is_derived, classes)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return profile_of(self.types, self.roles)
+
+    @cached_property
+    def settings(self) -> list[RoleSettings]:
+        """Those of each field's role."""
+        return [ROLES[role] for role in self.roles]
 
     @cached_property
     def is_about_people(self) -> bool:
@@ -72,11 +73,7 @@ class Layout:
     @cached_property
     def is_about_titles(self) -> bool:
         """Whether the rows are products, papers or the like."""
-        return (TITLE, "name") in zip(self.types, self.roles, strict=True)
-
-    @cached_property
-    def has_only_names(self) -> bool:
-        return set(self.roles) == {"name"}
+        return self.profile.is_about_titles
 
     @cached_property
     def is_match(self) -> np.ndarray:
@@ -101,7 +98,7 @@ class Layout:
     @cached_property
     def prior_m(self) -> np.ndarray:
         """The prior mean of m, of shape (fields, levels)."""
-        unreliable = np.array([_UNRELIABLE.get(role, 0) for role in self.roles])[:, None]
+        unreliable = np.array([role.unreliable for role in self.settings])[:, None]
         return (1 - unreliable) * normalised(self.by_level("m")) + unreliable * normalised(self.by_level("u"))
 
     @cached_property
@@ -110,8 +107,9 @@ class Layout:
         u = normalised(self.by_level("u"))[:, None]
         pull = np.outer([kind.dependence for kind in self.types], _CONTEXT_PULL)[..., None]
         by_context = (1 - pull) * u + pull * self.prior_m[:, None]
-        # Namesakes have similar e-mail addresses, but nobody gives them the very same one.
-        by_context[np.array(self.roles) == "personal", 1:, EXACT] = [1e-4, 1e-3]
+        for field, role in enumerate(self.settings):
+            if role.exact_u:
+                by_context[field, 1:, EXACT] = role.exact_u
         return normalised(by_context)
 
     @cached_property
@@ -120,7 +118,7 @@ class Layout:
         similarity = np.array([each.similarity for each in self.classes])
         own = similarity * self.prior_m[..., None] + (1 - similarity) * self.prior_u[:, 0, :, None]
         for field, index in np.argwhere(self.is_free):
-            if self.roles[field] == "name" and self.types[field].comparison.statistics == "tfidf":
+            if self.settings[field].names_thing and self.types[field].comparison.statistics == "tfidf":
                 own[field, :, index] = normalised(_SIMILAR_NAMES)
         return own
 
@@ -135,14 +133,16 @@ class Layout:
     def label(self, latent_class: LatentClass) -> str:
         return latent_class.people if self.is_about_people else latent_class.things
 
-    def setting(self, settings: dict[str, Any], field: int, default: Any = 0.0) -> Any:
-        """Return what a latent class's settings say of a field's type, or else of its role."""
-        return settings.get(self.types[field].name, settings.get(self.roles[field], default))
+    def setting(self, settings: dict[Any, Any], field: int, default: Any = 0.0) -> Any:
+        """Return what a latent class's settings say of a field's meaning, or else of its role."""
+        return settings.get(self.types[field].meaning, settings.get(self.roles[field], default))
+
+    def first_of(self, meaning: Meaning) -> int:
+        return [kind.meaning for kind in self.types].index(meaning)
+
+    def in_force(self, constraints: Iterable[AnyConstraint]) -> list[AnyConstraint]:
+        return [each for each in constraints if each.name not in self.profile.exempt_from]
 
     def by_level(self, attribute: str) -> np.ndarray:
-        """Return an attribute of each comparison level, of shape (fields, levels). An unused level has 0."""
-        table = np.zeros((len(self.types), LEVELS))
-        for field, kind in enumerate(self.types):
-            for number, level in kind.comparison.levels.items():
-                table[field, number] = getattr(level, attribute)
-        return table
+        """Return an attribute of each comparison level, of shape (fields, levels)."""
+        return np.array([kind.comparison.by_level(attribute) for kind in self.types])

@@ -15,6 +15,7 @@ from linkwright.core.threads import in_parallel, slices
 from linkwright.levels.comparison import CLOSE, NAMESAKE, PART, TYPO
 from linkwright.models.mixture.bayes_factors import bayes_factors
 from linkwright.models.mixture.evidence import evidence_codes
+from linkwright.models.mixture.factor_constraints import FieldParameters
 from linkwright.models.mixture.layout import Layout
 
 _NEAR_MISSES = [TYPO, CLOSE, PART, NAMESAKE]
@@ -35,7 +36,13 @@ class Model:
 
     @cached_property
     def bayes_factors(self) -> np.ndarray:
-        return bayes_factors(self.layout, self.m, self.u, self.max_factors, self.typical)
+        """Of shape (fields, contexts, levels, bins)."""
+        layout, by_field = self.layout, []
+        for at, (kind, role) in enumerate(zip(layout.types, layout.roles, strict=True)):
+            learned = self.m[at], self.u[at], self.max_factors[at], self.typical[at]
+            parameters = FieldParameters(kind.comparison, *learned, layout.roles.count(role))
+            by_field.append(bayes_factors(layout, at, parameters))
+        return np.array(by_field)
 
     @cached_property
     def class_shares(self) -> np.ndarray:
@@ -59,12 +66,13 @@ class Model:
             if near := layout.setting(latent_class.near_misses, field):
                 ratios[:, 1:] *= 1 - near
                 ratios[:, _NEAR_MISSES] += near * factors[field][:, _NEAR_MISSES] / m[_NEAR_MISSES].sum()
-            only = [
-                level for level in layout.setting(latent_class.only, field, ()) if self.u[field, 0, level] > 0
-            ]
-            if only and field == layout.types.index(layout.types[field]):
-                ratios[:] = _IMPOSSIBLE
-                ratios[:, only] = 1 / (len(only) * self.u[field][:, only, None])
+        for index, latent_class in enumerate(layout.classes):
+            for meaning, levels in latent_class.only.items():
+                field = layout.first_of(meaning)
+                if only := [level for level in levels if self.u[field, 0, level] > 0]:
+                    ratios = table[field, ..., index]
+                    ratios[:] = _IMPOSSIBLE
+                    ratios[:, only] = 1 / (len(only) * self.u[field][:, only, None])
         return table
 
     @cached_property

@@ -11,9 +11,8 @@ from linkwright.models.mixture.model import Model
 from linkwright.models.mixture.term_frequency import BIN_WIDTH, FREQUENCY_OF_BIN
 
 # The built-in expectations count as this many pairs, which steadies a short list or one with no duplicates.
-_M_PAIRS, _VAGUE_M_PAIRS = 30, 10
 _U_PAIRS = (200, 5, 5)  # By context.
-_SHARE_PAIRS = 20
+_SHARE_PAIRS, _OWN_PAIRS = 20, 30
 _ROWS = 100
 _MIN_ROWS = 20  # However few the rows, they never outvote this many expected ones.
 
@@ -36,12 +35,9 @@ class Priors:
             # The pairs of one row are no independent observations: if it has only an initial, they all do.
             # So a very short source is filled up with rows whose pairs follow the prior.
             u_pairs[0] += max(_MIN_ROWS - min(scope.sizes), 0) * max(scope.sizes)
-        # Little is known of a field of no known meaning, so its own pairs soon decide.
-        m_pairs = np.array([_VAGUE_M_PAIRS if role == "other" else _M_PAIRS for role in layout.roles])[
-            :, None
-        ]
+        m_pairs = np.array([role.m_pairs for role in layout.settings])[:, None]
         per_row = np.array([each.per_row for each in layout.classes])
-        m, u, own = m_pairs * layout.prior_m, u_pairs[:, None] * layout.prior_u, _M_PAIRS * layout.prior_own
+        m, u, own = m_pairs * layout.prior_m, u_pairs[:, None] * layout.prior_u, _OWN_PAIRS * layout.prior_own
         return cls(layout, m, u, own, layout.prior_shares, _SHARE_PAIRS, per_row)
 
     def weight_against(self, rows: float) -> float:

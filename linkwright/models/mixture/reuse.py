@@ -8,7 +8,7 @@ import numpy as np
 
 from linkwright.core.scope import Scope
 from linkwright.encode.fields import Field
-from linkwright.models.mixture.latent_classes import RELIABLE_IDENTIFIER
+from linkwright.models.mixture.latent_classes import Trait
 from linkwright.models.mixture.layout import Layout
 from linkwright.models.mixture.model import Model
 from linkwright.models.mixture.priors import Priors
@@ -69,12 +69,8 @@ class Earlier:
             if own or self.frozen:
                 roles[index], parents[index] = earlier.roles[at], own
                 is_derived[index] = earlier.is_derived[at] and bool(own)
-        traits = [
-            need
-            for each in earlier.classes + found.classes
-            for need in each.needs
-            if need == RELIABLE_IDENTIFIER
-        ]
+        needs = {need for each in earlier.classes + found.classes for need in each.needs}
+        traits = needs & {Trait.RELIABLE_IDENTIFIER}
         return Layout.of(found.types, roles, parents, is_derived, traits)
 
     def priors(self, default: Priors, scope: Scope) -> Priors:

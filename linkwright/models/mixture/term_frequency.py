@@ -12,7 +12,9 @@ from linkwright.core.groups import Groups
 from linkwright.core.partitions import partitioned
 from linkwright.core.spill import set_aside
 from linkwright.encode.fields import Field
-from linkwright.schema.types.address import ADDRESS
+from linkwright.models.mixture.latent_classes import Trait
+from linkwright.models.mixture.profiles import traits_of
+from linkwright.models.mixture.roles import ROLES
 
 BINS = 32
 BIN_WIDTH = 0.55  # The last bin then stands for one in 25 million.
@@ -43,7 +45,7 @@ def frequency_bins(
     with strangers who hold usual values.
     """
     # With addresses to tell them apart, things with one name may well be branches of a chain.
-    has_branches = any(field.type == ADDRESS and field.role == "place" for field in fields)
+    has_branches = Trait.LOCATED in traits_of([each.type for each in fields], [each.role for each in fields])
     order = None if entities is None else Groups.of(entities).members
     entities = None if entities is None else entities[order]
 
@@ -66,11 +68,11 @@ def frequency_bins(
 
 def _frequencies(field: Field, holders: np.ndarray, has_branches: bool) -> np.ndarray:
     """Return each value's frequency among the holders other than the two rows that are being compared."""
-    total, min_frequency = holders.sum() + 1, field.type.min_frequency
+    total, min_frequency, role = holders.sum() + 1, field.type.min_frequency, ROLES[field.role]
     # Good-Turing gives the strangers who are expected to hold a value that no stranger is seen to hold.
     unseen = (2 * np.sum(holders == 2) + 0.2) / (np.sum(holders == 1) + 1)
-    unseen = min(max(unseen, total * min_frequency, 0 if field.role == "personal" else _NAMESAKES), 1.5)
-    if field.role != "name":
+    unseen = min(max(unseen, total * min_frequency, role.min_unseen), 1.5)
+    if not role.names_thing:
         strangers = np.maximum(holders - 2, 0) + unseen
     elif has_branches:
         strangers = np.maximum(holders - 2, 0) + _NAMESAKES

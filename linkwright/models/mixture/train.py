@@ -21,6 +21,7 @@ from linkwright.models.mixture.em import estimate
 from linkwright.models.mixture.model import PAIRS_AT_ONCE, Model
 from linkwright.models.mixture.priors import Priors, with_term_frequencies
 from linkwright.models.mixture.reuse import Earlier
+from linkwright.models.mixture.roles import ROLES
 from linkwright.models.mixture.term_frequency import frequency_bins
 from linkwright.models.mixture.training_sample import Labels, TrainingSample
 from linkwright.progress import Progress
@@ -134,7 +135,7 @@ def train(
         if is_identifiable and not frozen:
             training_pairs = sample.pairs(layout, bins, row_weights, rows)
             estimates.append(
-                estimate(model, priors, Constraints.of(layout, sample.censored), training_pairs, assign)
+                estimate(model, priors, Constraints.of(layout, sample.on_m), training_pairs, assign)
             )
             model = estimates[-1].parameters
         chosen, odds = _plausible(model, comparisons, chosen, bins, competition, margin * min_probability)
@@ -160,7 +161,7 @@ def train(
 
 
 def _is_identifiable(scorer: Scorer, filled: np.ndarray) -> bool:
-    """Return whether a row that is copied without error would outweigh the chance of a stranger like it."""
+    """Return whether a row that is copied without error would outweigh the odds of a stranger like it."""
     rows = np.arange(0, len(filled), max(len(filled) // 1000, 1))
     has_errors = [kind.comparison.term_frequencies for kind in scorer.model.layout.types]
     without_error = np.where(filled[rows] & has_errors, scorer.model.m[:, EXACT], 1).prod(axis=1)
@@ -216,7 +217,7 @@ def _with_entity_idf(comparer: LevelComparer, entities: np.ndarray) -> LevelComp
     """
     fields = list(comparer.fields)
     for index, field in enumerate(fields):
-        if field.role == "name" and field.vectors is not None:
+        if ROLES[field.role].names_thing and field.vectors is not None:
             owner = np.zeros(field.size, np.int32)
             owner[field.codes] = entities
             fields[index] = replace(field, vectors=field.vectors.recounted(1 / np.bincount(owner)[owner]))

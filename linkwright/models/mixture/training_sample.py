@@ -6,19 +6,16 @@ import numpy as np
 
 from linkwright.compare.by_type import Comparisons, LevelComparer
 from linkwright.core.scope import Scope
-from linkwright.encode.fields import first_of
-from linkwright.levels.comparison import DIFFERENT, EXACT, STEPS, level_of
+from linkwright.levels.comparison import EXACT, level_of
 from linkwright.models.mixture.dependence import layout_of
 from linkwright.models.mixture.em import TrainingPairs
 from linkwright.models.mixture.evidence import evidence_codes
-from linkwright.models.mixture.latent_classes import RELIABLE_IDENTIFIER
 from linkwright.models.mixture.layout import Layout
-from linkwright.models.mixture.weak_labels import certain_non_matches
-from linkwright.schema.types.identifier import IDENTIFIER
+from linkwright.models.mixture.profiles import profile_of
+from linkwright.models.mixture.weak_labels import SampledPairs, measured_traits
 
 # A sampled pair that stands for more pairs than this is too rough a guide to matches, and counts as none.
 _MAX_MATCH_WEIGHT = 100
-_MIN_AGREEING = 0.5  # Similar names with one identifier, for each pair of namesakes with two.
 
 
 @dataclass(frozen=True)
@@ -51,34 +48,26 @@ class TrainingSample:
             labels[at], weights[at] = label, 1
         left, right = comparisons.left[taken], comparisons.right[taken]
 
-        repeated = np.flatnonzero((copies > 1) & np.array(scope.within)[scope.source]).astype(np.int32)[
-            ::step
-        ]
+        has_pairs_of_copies = (copies > 1) & np.array(scope.within)[scope.source]
+        repeated = np.flatnonzero(has_pairs_of_copies)[::step].astype(np.int32)
         among_copies = step / 2 * copies[repeated] * (copies[repeated] - 1)
         self.left, self.right = np.r_[left, repeated], np.r_[right, repeated]
         self.outcomes = np.r_[comparisons.outcomes[taken], comparer.outcomes(repeated, repeated)]
         self.weights = np.r_[weights * copies[left] * copies[right], among_copies]
         self.labels = np.r_[labels, np.full(len(repeated), np.nan)]
 
-        self._fields = comparer.fields
-        non_matches, self.censored = certain_non_matches(comparer.fields, self.outcomes, self.left)
-        self._non_matches = non_matches & (self.labels != 1)
+        fields = comparer.fields
+        self._pairs = SampledPairs(fields, self.outcomes, self.left)
+        profile = profile_of([each.type for each in fields], [each.role for each in fields])
+        weak_labels = profile.weak_labels(self._pairs)
+        self.on_m = weak_labels.on_m
+        self._non_matches = weak_labels.non_matches & (self.labels != 1)
         self.labels[self._non_matches] = 0
 
     def layout(self) -> Layout:
-        agrees = self.outcomes[self._non_matches] == EXACT * STEPS
-        return layout_of(self._fields, agrees, self.weights[self._non_matches], self._traits())
-
-    def _traits(self) -> list[str]:
-        """An order's number differs even in matches, so it must not be taken to tell things apart."""
-        identifier = first_of(self._fields, IDENTIFIER)
-        name = next((at for at, field in enumerate(self._fields) if field.role == "name"), None)
-        if identifier is None or name is None:
-            return []
-        names, identifiers = level_of(self.outcomes[:, name]), level_of(self.outcomes[:, identifier])
-        agree = self.weights[(names != DIFFERENT) & (identifiers == EXACT)].sum()
-        differ = self.weights[(names == EXACT) & (identifiers == DIFFERENT)].sum()
-        return [RELIABLE_IDENTIFIER] if agree >= max(_MIN_AGREEING * differ, 3) else []
+        agrees = level_of(self.outcomes[self._non_matches]) == EXACT
+        traits = measured_traits(self._pairs, self.weights)
+        return layout_of(self._pairs.fields, agrees, self.weights[self._non_matches], traits)
 
     def pairs(self, layout: Layout, bins: np.ndarray, row_weights: np.ndarray, rows: float) -> TrainingPairs:
         codes = evidence_codes(layout, self.outcomes, self.left, self.right, bins)

@@ -1,10 +1,11 @@
-"""Pairs that rules label as non-matches for training. They may still be scored as matches.
+"""Rules that label pairs as non-matches for training, one for each profile. They may still score as matches.
 
 Left free, EM takes any fields that happen to go together, such as a ward and a latitude, for the mark of a
 match. It does so above all in a list with few true duplicates.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,65 +17,118 @@ from linkwright.levels.comparison import (
     INITIAL,
     MISSING,
     OVERLAP,
-    STEPS,
     SWAPPED,
     VARIANT,
     WITHIN,
     is_apart,
     level_of,
 )
-from linkwright.schema.column_type import ColumnType
-from linkwright.schema.types.address import ADDRESS
-from linkwright.schema.types.coordinates import COORDINATES, FAR_LEVELS
-from linkwright.schema.types.date import BIRTH_DATE
-from linkwright.schema.types.person import GIVEN_NAME, SURNAME
-from linkwright.schema.types.thing import ORGANISATION
+from linkwright.levels.constraints import Constraint, FixedAtPrior, MaxRatio
+from linkwright.models.mixture.latent_classes import Trait
+from linkwright.schema.meanings import Meaning
 
 _MIN_CHAIN = 4  # So many rows with one name, at different addresses, are likely to be branches.
+_MIN_AGREEING = 0.5  # Similar names with one identifier, for each pair of namesakes with two.
+# Where a different name is labelled a non-match, the pairs can't show how often a match has one.
+_CENSORED = FixedAtPrior("censored-names", DIFFERENT)
+# A person with another name can be known only by something else that identifies them.
+_NO_RENAMING = MaxRatio("no-renaming", DIFFERENT, 5e-4)
+_VOUCHING_ROLES = ("birth", "place", "contact", "personal")
 
 
-class WeakLabels(NamedTuple):
+@dataclass(frozen=True)
+class SampledPairs:
+    fields: list[Field]
+    outcomes: np.ndarray  # Of shape (pairs, fields).
+    left: np.ndarray  # Each pair's first row.
+
+    def outcome(self, meaning: Meaning) -> np.ndarray:
+        """Return each pair's outcome in the first field of a meaning. With no such field, it is missing."""
+        at = first_of(self.fields, meaning)
+        return np.zeros(len(self.outcomes), np.uint8) if at is None else self.outcomes[:, at]
+
+    def level(self, meaning: Meaning) -> np.ndarray:
+        return level_of(self.outcome(meaning))
+
+    def agrees_in(self, *roles: str) -> np.ndarray:
+        return (level_of(self.outcomes[:, [each.role in roles for each in self.fields]]) == EXACT).any(axis=1)
+
+    @property
+    def name(self) -> int | None:
+        """The number of the field that names a thing."""
+        return next((at for at, each in enumerate(self.fields) if each.role == "name"), None)
+
+
+@dataclass(frozen=True)
+class WeakLabels:
     non_matches: np.ndarray  # A flag for each pair.
-    censored: tuple[int, ...] = ()  # The fields whose disagreement alone made a pair a non-match.
+    on_m: dict[int, tuple[Constraint, ...]] = field(default_factory=dict)  # What they call for, by field.
 
 
-def certain_non_matches(fields: list[Field], outcomes: np.ndarray, left: np.ndarray) -> WeakLabels:
-    """Label pairs by their `outcomes`, of shape (pairs, fields). `left` has each pair's first row."""
+Rule = Callable[[SampledPairs], WeakLabels]
 
-    def outcome(kind: ColumnType) -> np.ndarray:
-        at = first_of(fields, kind)
-        return np.zeros(len(outcomes), np.uint8) if at is None else outcomes[:, at]
 
-    def agrees_in(*roles: str) -> np.ndarray:
-        return (outcomes[:, [field.role in roles for field in fields]] == EXACT * STEPS).any(axis=1)
-
-    if names := [at for at, field in enumerate(fields) if field.role == "name" and field.vectors is not None]:
-        levels, name = level_of(outcomes[:, names]), fields[names[0]]
-        unlike = ((levels == DIFFERENT) | (levels == OVERLAP)).all(axis=1)
-        if name.type != ORGANISATION:
-            return WeakLabels(unlike)
-        # The branches of a chain share its phone number and its website.
-        is_chain = np.bincount(name.codes)[name.codes[left]] >= _MIN_CHAIN
-        is_doubtful = (levels >= WITHIN).all(axis=1) & ~agrees_in("contact")
-        points = outcomes[:, [field.type == COORDINATES and field.role == "place" for field in fields]]
-        is_far = np.isin(level_of(points), FAR_LEVELS).any(axis=1) & (levels >= WITHIN).all(axis=1)
-        elsewhere = ((outcome(ADDRESS) == DIFFERENT * STEPS) | is_far) & ~agrees_in("personal")
-        return WeakLabels(unlike | (elsewhere & (is_chain | is_doubtful)))
-
-    if any(field.type == ADDRESS and field.role == "name" for field in fields):
-        # Where the rows are addresses, another number or another flat is a neighbour, and not a slip.
-        return WeakLabels(np.isin(level_of(outcome(ADDRESS)), [CLOSE, VARIANT, INITIAL, DIFFERENT]))
-    if not any(field.type.names_person or field.role == "name" for field in fields):
-        # Coded fields hold so little that a near miss in one is nearly always another entity.
-        differs = ((outcomes != EXACT * STEPS) & (outcomes != MISSING)).any(axis=1)
-        return WeakLabels(differs & ~agrees_in("personal", "contact"))
-
-    given, surname, birth = outcome(GIVEN_NAME), outcome(SURNAME), outcome(BIRTH_DATE)
-    born_apart = is_apart(birth) | (birth == CLOSE * STEPS) | (birth == SWAPPED * STEPS)
+def of_people(pairs: SampledPairs) -> WeakLabels:
+    """Two of the given name, the surname and the birth date differ or, with few birth dates, either name."""
+    given, surname, birth = map(pairs.outcome, (Meaning.GIVEN_NAME, Meaning.SURNAME, Meaning.BIRTH_DATE))
+    born_apart = is_apart(birth) | np.isin(level_of(birth), [CLOSE, SWAPPED])
     differ_twice = is_apart(given).astype(np.uint8) + is_apart(surname) + born_apart > 1
     if 2 * np.count_nonzero(birth) > len(birth):
         return WeakLabels(differ_twice)
-    # With no birth date to vouch for a pair, one different name will do.
-    renamed = (given == DIFFERENT * STEPS) | ((surname == DIFFERENT * STEPS) & ~agrees_in("personal"))
-    censored = (first_of(fields, kind) for kind in (GIVEN_NAME, SURNAME))
-    return WeakLabels(differ_twice | (renamed & (birth == 0)), tuple(at for at in censored if at is not None))
+    renamed = level_of(given) == DIFFERENT
+    renamed |= (level_of(surname) == DIFFERENT) & ~pairs.agrees_in("personal")
+    can_vouch = any(each.role in _VOUCHING_ROLES for each in pairs.fields)
+    on_m = (_CENSORED,) if can_vouch else (_CENSORED, _NO_RENAMING)
+    names = (first_of(pairs.fields, meaning) for meaning in (Meaning.GIVEN_NAME, Meaning.SURNAME))
+    return WeakLabels(
+        differ_twice | (renamed & (birth == MISSING)), {at: on_m for at in names if at is not None}
+    )
+
+
+def of_codes(pairs: SampledPairs) -> WeakLabels:
+    """Coded fields hold so little that a near miss in one is nearly always another entity."""
+    differs = (level_of(pairs.outcomes) > EXACT).any(axis=1)
+    return WeakLabels(differs & ~pairs.agrees_in("personal", "contact"))
+
+
+def of_addresses(pairs: SampledPairs) -> WeakLabels:
+    """Another number or another flat is a neighbour, and not a slip."""
+    return WeakLabels(np.isin(pairs.level(Meaning.ADDRESS), [CLOSE, VARIANT, INITIAL, DIFFERENT]))
+
+
+def of_things(pairs: SampledPairs) -> WeakLabels:
+    """The names have a cosine below 0.2."""
+    return WeakLabels(np.isin(_name_levels(pairs), [DIFFERENT, OVERLAP]))
+
+
+def of_organisations(pairs: SampledPairs) -> WeakLabels:
+    """As `of_things`, or the rows are at different places, and their names are a chain's or partly alike."""
+    assert pairs.name is not None
+    codes, levels = pairs.fields[pairs.name].codes, _name_levels(pairs)
+    # The branches of a chain share its phone number and its website.
+    is_chain = (np.bincount(codes)[codes[pairs.left]] >= _MIN_CHAIN) & (levels != MISSING)
+    is_partly_alike = levels >= WITHIN
+    elsewhere = pairs.level(Meaning.ADDRESS) == DIFFERENT
+    for at, each in enumerate(pairs.fields):
+        if each.type.is_point and each.role == "place":
+            far = [number for number, level in each.type.comparison.levels.items() if not level.closeness]
+            elsewhere |= np.isin(level_of(pairs.outcomes[:, at]), far) & is_partly_alike
+    is_doubtful = is_chain | (is_partly_alike & ~pairs.agrees_in("contact"))
+    return WeakLabels(of_things(pairs).non_matches | (elsewhere & is_doubtful & ~pairs.agrees_in("personal")))
+
+
+def _name_levels(pairs: SampledPairs) -> np.ndarray:
+    """Return the levels of the thing's name. They count as missing if the user's own metric compares it."""
+    if pairs.name is None or pairs.fields[pairs.name].vectors is None:
+        return np.full(len(pairs.outcomes), MISSING)
+    return level_of(pairs.outcomes[:, pairs.name])
+
+
+def measured_traits(pairs: SampledPairs, weights: np.ndarray) -> set[Trait]:
+    """Return the traits that only pairs can show. An order's number, for one, differs even in matches."""
+    if pairs.name is None:
+        return set()
+    names, identifiers = level_of(pairs.outcomes[:, pairs.name]), pairs.level(Meaning.IDENTIFIER)
+    agree = weights[(names != DIFFERENT) & (identifiers == EXACT)].sum()
+    differ = weights[(names == EXACT) & (identifiers == DIFFERENT)].sum()
+    return {Trait.RELIABLE_IDENTIFIER} if agree >= max(_MIN_AGREEING * differ, 3) else set()

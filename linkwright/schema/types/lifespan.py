@@ -96,5 +96,5 @@ LIFESPAN = ColumnType(
         _prepare,
         term_frequencies=False,
     ),
-    m_constraints=(MaxRatio(DIFFERENT, 2e-3),),
+    m_constraints=(MaxRatio("one-lifetime", DIFFERENT, 2e-3),),
 )

@@ -65,7 +65,7 @@ ORGANISATION = ColumnType(
     ),
     swap_group="thing",
     # Otherwise competitors take every very similar name, even where the other columns bear it out.
-    m_constraints=(AtLeastPrior(range(OVERLAP + 4, LEVELS)),),
+    m_constraints=(AtLeastPrior("similar-organisations", range(OVERLAP + 4, LEVELS)),),
 )
 TITLE = ColumnType(
     name="title",
