@@ -18,20 +18,20 @@ from linkwright.cluster import agglomerative
 from linkwright.cluster.average_linkage import average_linkage
 from linkwright.cluster.clusters import NO_EDGES, Clusters
 from linkwright.encode import encoded
-from linkwright.levels.comparison import DIFFERENT
-from linkwright.levels.constraints import Constraint, FixedAtPrior
+from linkwright.levels.constraints import Constraint
 from linkwright.methods import automatic
 from linkwright.models.mixture import (
-    bayes_factors,
     constraints,
     dependence,
+    factor_constraints,
     layout,
+    profiles,
     term_frequency,
     train,
     training_sample,
+    weak_labels,
 )
-from linkwright.models.mixture.weak_labels import WeakLabels
-from linkwright.schema.types.thing import ORGANISATION
+from linkwright.schema import COLUMN_TYPES
 
 Switch = Callable[[], AbstractContextManager[Any]]
 
@@ -70,13 +70,21 @@ def without_classes(*names: str) -> Switch:
     return switch
 
 
-def without_constraint(*unwanted: Constraint) -> Switch:
-    def drop(gathered: constraints.Constraints) -> constraints.Constraints:
-        on_m = [[each for each in own if each not in unwanted] for own in gathered.on_m]
-        on_u = [[each for each in own if each not in unwanted] for own in gathered.on_u]
-        return replace(gathered, on_m=on_m, on_u=on_u)
+def declared_constraints() -> list[str]:
+    """Return the names of the constraints on m, u and the Bayes factors."""
+    found = [each for module in (factor_constraints, profiles, weak_labels) for each in vars(module).values()]
+    found += [each for kind in COLUMN_TYPES for each in kind.m_constraints]
+    found += [each for latent in layout.LATENT_CLASSES for own in latent.on_m.values() for each in own]
+    kinds = Constraint, factor_constraints.FactorConstraint
+    return sorted({each.name for each in found if isinstance(each, kinds)})
 
-    return altered(constraints.Constraints, "of", drop)
+
+def without_constraint(name: str) -> Switch:
+    return altered(layout.Layout, "in_force", lambda found: [each for each in found if each.name != name])
+
+
+def _without_weak_labels(profile: profiles.Profile) -> profiles.Profile:
+    return replace(profile, weak_labels=lambda pairs: weak_labels.WeakLabels(np.zeros(len(pairs.left), bool)))
 
 
 def without_derived_field(type_name: str) -> Switch:
@@ -119,8 +127,6 @@ SWITCHES: dict[str, Switch] = {
     "term-frequencies": _one_frequency,
     "dependence": replaced(training_sample, "layout_of", _independent),
     "spelt-out-fields": altered(dependence, "_originals", lambda found: [[] for _ in found]),
-    "conditional-caps": replaced(bayes_factors, "_cap_conditional", lambda *_: None),
-    "vague-fields": replaced(bayes_factors, "_MAX_VAGUE_FIELDS", np.inf),
     # Latent classes.
     "mover-class": without_classes("moved"),
     "household-classes": without_classes("relatives", "twins", "namesakes", "spouses"),
@@ -128,18 +134,11 @@ SWITCHES: dict[str, Switch] = {
     "variant-classes": without_classes("series", "variants", "siblings"),
     "address-classes": without_classes("neighbours", "next door", "flats"),
     # Constraints.
-    "no-renaming": without_constraint(constraints._NO_RENAMING),
-    "few-wrong-identifiers": without_constraint(*constraints._FEW_WRONG_IDENTIFIERS),
-    "censored-names": without_constraint(FixedAtPrior(DIFFERENT)),
-    "similar-organisations": without_constraint(*ORGANISATION.m_constraints),
-    "respelt-addresses": without_constraint(constraints._FEW_RESPELT_ADDRESSES),
-    "thinning-tail": replaced(constraints.ThinningTail, "apply", lambda *_: None),
+    **{name: without_constraint(name) for name in declared_constraints()},
     "class-sizes": altered(constraints.Constraints, "of", lambda gathered: replace(gathered, max_pairs=[])),
     # Training.
     "em": given(train, "estimate", max_iterations=0),
-    "weak-labels": altered(
-        training_sample, "certain_non_matches", lambda labels: WeakLabels(np.zeros_like(labels.non_matches))
-    ),
+    "weak-labels": altered(training_sample, "profile_of", _without_weak_labels),
     "large-entity-refit": replaced(train, "_MAX_ENTITY_WEIGHT", np.inf),
     # Assignment.
     "margins": replaced(Margins, "of", lambda *_: None),

@@ -111,7 +111,7 @@ def _contradicted(layout: Layout, levels: np.ndarray) -> np.ndarray:
     A class allows for errors in its fields, so "twins" may be the likeliest for rows with two birth dates.
     """
     contradicted = np.zeros(len(layout.classes), bool)
-    for field in np.flatnonzero(levels != MISSING):
+    for field in np.flatnonzero(levels != MISSING).tolist():
         level = levels[field]
         agrees = layout.closeness[field, level] > 0 and level != ALIKE
         for index, latent_class in enumerate(layout.classes):
