@@ -65,5 +65,7 @@ def test_a_switch_lasts_for_one_run(sets):
 def test_every_switch_fits_the_engine_and_is_documented(sets):
     assert len(lines(sets, *(f"--without={name}" for name in SWITCHES))) == 1
     table = read("contributing/testing.md").split("| Stage | Switches |")[1]
-    assert set(re.findall(r"`([a-z-]+)`", table)) == set(SWITCHES)
+    constraints = read("explanation/the-model.md").split("\n## Constraints\n")[1].split("\n## ")[0]
+    named = re.findall(r"`([a-z-]+)`", table) + re.findall(r"^\| `([a-z-]+)` [†|]", constraints, re.MULTILINE)
+    assert sorted(named) == sorted(SWITCHES)
     assert HEADER in read("explanation/accuracy.md")

@@ -48,7 +48,7 @@ class Constraints:
                 continue
             for constraint, context in product(self.on_u, range(u.shape[1])):
                 constraint.apply(u[field, context], layout.prior_u[field, context])
-            for constraint, index in product(self.on_own, np.flatnonzero(layout.is_free[field])):
+            for constraint, index in product(self.on_own, np.flatnonzero(layout.is_free[field]).tolist()):
                 constraint.apply(own[field, :, index], layout.prior_own[field, :, index])
         unbounded = dict(zip((each.name for each in layout.classes), class_pairs, strict=True))
         for index, bound in enumerate(self.max_pairs):

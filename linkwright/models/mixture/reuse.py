@@ -12,6 +12,7 @@ from linkwright.models.mixture.latent_classes import Trait
 from linkwright.models.mixture.layout import Layout
 from linkwright.models.mixture.model import Model
 from linkwright.models.mixture.priors import Priors
+from linkwright.models.mixture.roles import ROLES
 from linkwright.models.mixture.serialise import pair_count, restore, usual_frequencies
 from linkwright.models.mixture.term_frequency import Population
 from linkwright.spec import Spec
@@ -42,7 +43,7 @@ class Earlier:
         for index, field in enumerate(fields):
             alike = [at for at, other in enumerate(described["fields"]) if other["kind"] == field.type.name]
             same = [at for at in alike if described["fields"][at][key] == getattr(field, key)]
-            if same or (len(alike) == kinds.count(field.type.name) == 1 and field.role != "other"):
+            if same or (len(alike) == kinds.count(field.type.name) == 1 and not ROLES[field.role].is_vague):
                 places[index] = (same or alike)[0]
         return cls(described, fields, places, frozen=spec.model is not None)
 

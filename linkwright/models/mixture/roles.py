@@ -8,6 +8,8 @@ from linkwright.models.mixture.factor_constraints import FactorConstraint
 
 @dataclass(frozen=True)
 class RoleSettings:
+    is_vague: bool = False  # Its meaning is unknown, so two lists' fields of one type need not correspond.
+
     # Priors.
     m_pairs: float = 30  # The prior of m counts as so many matches.
     unreliable: float = 0  # The prior share of matches in which the field behaves as between strangers.
@@ -46,6 +48,7 @@ ROLES: dict[str, RoleSettings] = {
     "name": RoleSettings(names_thing=True, on_near_misses=(factor_constraints.name_slips,)),
     # Little is known of such a field, so its own pairs soon decide. A gift's amount differs even in matches.
     "other": RoleSettings(
+        is_vague=True,
         m_pairs=10,
         unreliable=0.35,
         family="descriptions",

@@ -92,7 +92,7 @@ def of_codes(pairs: SampledPairs) -> WeakLabels:
 
 
 def of_addresses(pairs: SampledPairs) -> WeakLabels:
-    """Another number or another flat is a neighbour, and not a slip."""
+    """The street, the number or the flat differs. The last two make a neighbour, and not a slip."""
     return WeakLabels(np.isin(pairs.level(Meaning.ADDRESS), [CLOSE, VARIANT, INITIAL, DIFFERENT]))
 
 

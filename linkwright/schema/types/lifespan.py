@@ -23,7 +23,6 @@ from linkwright.levels.comparison import (
     outcomes_of,
 )
 from linkwright.levels.comparison import ComparisonLevel as Level
-from linkwright.levels.constraints import MaxRatio
 from linkwright.schema.column_type import ColumnType, no_parts
 from linkwright.schema.sample import Sample, header_words
 from linkwright.schema.types.date import BIRTH_DATE, DATE
@@ -96,5 +95,4 @@ LIFESPAN = ColumnType(
         _prepare,
         term_frequencies=False,
     ),
-    m_constraints=(MaxRatio("one-lifetime", DIFFERENT, 2e-3),),
 )
