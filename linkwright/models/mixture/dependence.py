@@ -36,7 +36,7 @@ def layout_of(fields: list[Field], agrees: np.ndarray, weights: np.ndarray, trai
 
 
 def _parents(fields: list[Field], agrees: np.ndarray, weights: np.ndarray) -> list[list[int]]:
-    u = [_agreement_by_chance(field) for field in fields]
+    u = [_agreement_at_random(field) for field in fields]
     both_agree = (agrees * weights[:, None].astype(np.float32)).T @ agrees
     min_pairs = 20 + _MIN_PAIRS_PER_ROW * len(fields[0].codes)
 
@@ -68,8 +68,8 @@ def _originals(fields: list[Field]) -> list[list[int]]:
     def holds(outer: int, inner: int) -> bool:
         both = [(x, y) for x, y in zip(texts[outer], texts[inner], strict=True) if x and len(y) >= 3]
         own = sum(y in x for x, y in both)
-        by_chance = sum(both[at - len(both) // 2][1] in x for at, (x, _) in enumerate(both))
-        return own >= max(_MIN_SHARE * len(both), 3 * by_chance + 3)
+        at_random = sum(both[at - len(both) // 2][1] in x for at, (x, _) in enumerate(both))
+        return own >= max(_MIN_SHARE * len(both), 3 * at_random + 3)
 
     found: list[list[int]] = [[] for _ in fields]
     candidates = [at for at, field in enumerate(fields) if ROLES[field.role].is_spelt_out]
@@ -84,6 +84,6 @@ def _originals(fields: list[Field]) -> list[list[int]]:
     return found
 
 
-def _agreement_by_chance(field: Field) -> float:
+def _agreement_at_random(field: Field) -> float:
     counts = field.counts().astype(float)
     return (counts**2).sum() / max(counts.sum() ** 2, 1)
