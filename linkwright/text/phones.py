@@ -105,7 +105,12 @@ def _international_prefix(digits: str) -> int:
 @lru_cache(_MAX_SHAPES)
 def _unmarked_prefix(digits: str) -> int:
     """Return the same for a long number with no plus sign, which may be national or international."""
-    readings = [number for region in _REGIONS_OF_LONG_NUMBERS if (number := _parsed(digits, region))]
+    readings = []
+    for region in _REGIONS_OF_LONG_NUMBERS:
+        # A call abroad, such as Russia's 810 44, has its country code beyond the digits that a shape keeps.
+        number = _parsed(digits, region)
+        if number and number.country_code == phonenumbers.country_code_for_region(region):
+            readings.append(number)
     if valid := next(filter(phonenumbers.is_valid_number, readings), None):
         return _digits_before(valid, digits)
     # A number that is not in use may still have a trunk prefix and the right length.
