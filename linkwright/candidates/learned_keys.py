@@ -4,7 +4,7 @@ A predicate is agreement in a field or a part of one, such as a surname's first 
 to three. Keys are chosen by greedy set cover, for the most simulated duplicates found per pair compared.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import combinations
@@ -113,7 +113,7 @@ def _predicates(fields: list[Field], counted: np.ndarray) -> list[_Predicate]:
 
 def _simulate_duplicates(fields: list[Field], any_row: np.ndarray) -> dict[KeyPart, np.ndarray]:
     """Return, for each possible part of a key, in which of the simulated duplicates it is unchanged."""
-    draw = partial(np.random.default_rng(0).random, _TRIALS)
+    draw: Callable[[], np.ndarray] = partial(np.random.default_rng(0).random, _TRIALS)
     moved, swapped = draw() < _MOVED, draw() < _SWAPPED
     unchanged, by_meaning = {}, {}
     for index, field in enumerate(fields):

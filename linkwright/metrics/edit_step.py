@@ -5,14 +5,17 @@ words of bits, `up` and `down`, which say where the distance is one more, or one
 So a column's last cell is the column's number, plus the bits set in `up`, less those set in `down`.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
+Bits = Any  # A uint32 or a uint64.
 _ONE = np.uint32(1)
 
 
 @njit(cache=True, nogil=True, inline="always")
-def next_column(same: int, same_before: int, up: int, down: int, diagonal: int) -> tuple[int, int, int]:
+def next_column(same: Bits, same_before: Bits, up: Bits, down: Bits, diagonal: Bits) -> tuple[Bits, ...]:
     """Return `up`, `down` and `diagonal` after one more character, which the other text has at bits `same`.
 
     `diagonal` says where a cell equals the one above and to its left. `same_before` is the last step's
