@@ -82,9 +82,9 @@ def type_described(described: dict[str, Any]) -> ColumnType:
     return compared_by(COLUMN_TYPES[described["kind"]], metric and Choice.parse(metric))
 
 
-def first_of(fields: list[Field], meaning: Meaning | ColumnType) -> int | None:
+def first_of(fields: list[Field], meaning: Meaning) -> int | None:
     """Return the number of the first field that has a meaning."""
-    return next((at for at, field in enumerate(fields) if meaning in (field.type.meaning, field.type)), None)
+    return next((at for at, field in enumerate(fields) if field.type.meaning is meaning), None)
 
 
 def standardise(sources: Sources, schema: Schema) -> list[Field]:

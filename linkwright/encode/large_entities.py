@@ -9,7 +9,6 @@ import numpy as np
 
 from linkwright.core.hashing import hash_rows
 from linkwright.encode.fields import Field
-from linkwright.schema.meanings import Meaning
 
 _NAMES = ("given", "surname", "name")
 _MIN_ROWS = 20
@@ -24,13 +23,11 @@ def counted_rows(fields: list[Field]) -> np.ndarray:
     them in more than half of the fields that they fill.
     """
     names = [field.codes for field in fields if field.role in _NAMES]
-    # Identifiers are left out, because one may be an order's number.
+    # Vague types are left out, because an identifier may be an order's number.
     details = [
         field.codes
         for field in fields
-        if field.type.identifying
-        and field.role not in _NAMES
-        and field.type.meaning is not Meaning.IDENTIFIER
+        if field.type.identifying and field.role not in _NAMES and not field.type.is_vague
     ]
     counted = np.ones(len(fields[0].codes), bool)
     if not (names and details):

@@ -155,7 +155,7 @@ class ColumnType(Declaration):
     m_constraints: tuple[Constraint, ...] = ()
     min_frequency: float = 0  # The least probability that two strangers share a value, in any list.
     extra_frequency: Callable[[pa.Array], np.ndarray] | None = None  # Is added to each value's frequency.
-    depends_on: tuple[Meaning | str, ...] = ()  # Agreement in these makes this type's expected.
+    depends_on: tuple[Meaning, ...] = ()  # Agreement in these makes this type's agreement expected.
     dependence: float = 1  # How strongly it is expected to depend on other fields, from 0 to 1.
 
     # Merging and showing it.

@@ -27,7 +27,6 @@ from linkwright.text.points import DEGREES, LATITUDE, LONGITUDE, POINT_HEADER, d
 
 _METRES = [30, 120, 500, 2_500, 20_000]
 _LEVELS = np.array([TYPO, CLOSE, PART, VARIANT, ALIKE, DIFFERENT], np.uint8)
-FAR_LEVELS = (VARIANT, ALIKE, DIFFERENT)
 _CELL_DEGREES = (0.002, 0.02)  # The sides of the squares that rows are blocked by: about 200 m and 2 km.
 
 

@@ -138,5 +138,5 @@ BIRTH_PART = replace(
     is_plain=False,
     placeholder_pattern="",
     min_frequency=0.01,
-    depends_on=(Meaning.BIRTH_DATE, Meaning.BIRTH_PART, "birth_date", "birth_part"),
+    depends_on=(Meaning.BIRTH_DATE, Meaning.BIRTH_PART),
 )

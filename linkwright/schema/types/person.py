@@ -99,7 +99,7 @@ SEX = ColumnType(
         by_equality,
     ),
     min_frequency=0.3,
-    depends_on=(Meaning.GIVEN_NAME, "given_name"),
+    depends_on=(Meaning.GIVEN_NAME,),
 )
 GENERATION = replace(
     SEX,
@@ -129,7 +129,7 @@ MIDDLE_NAME = ColumnType(
     swap_group="name",
     min_frequency=2e-3,
     extra_frequency=_marker_frequency,
-    depends_on=(Meaning.GIVEN_NAME, "given_name"),
+    depends_on=(Meaning.GIVEN_NAME,),
     dependence=0,  # It follows the given name in some lists, and only a little.
 )
 GIVEN_NAME = ColumnType(
