@@ -4,9 +4,9 @@ A predicate is agreement in a field or a part of one, such as a surname's first 
 to three. Keys are chosen by greedy set cover, for the most simulated duplicates found per pair compared.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
@@ -113,20 +113,20 @@ def _predicates(fields: list[Field], counted: np.ndarray) -> list[_Predicate]:
 
 def _simulate_duplicates(fields: list[Field], any_row: np.ndarray) -> dict[KeyPart, np.ndarray]:
     """Return, for each possible part of a key, in which of the simulated duplicates it is unchanged."""
-    draw: Callable[[], np.ndarray] = partial(np.random.default_rng(0).random, _TRIALS)
-    moved, swapped = draw() < _MOVED, draw() < _SWAPPED
+    draw = np.random.default_rng(0).random
+    moved, swapped = draw(_TRIALS) < _MOVED, draw(_TRIALS) < _SWAPPED
     unchanged, by_meaning = {}, {}
     for index, field in enumerate(fields):
         filled = np.count_nonzero(field.codes) / len(field.codes)
-        present = draw() < filled**1.5 * _PRESENT
+        present = draw(_TRIALS) < filled**1.5 * _PRESENT
         if field.role in _HOME_ROLES:
             present &= ~moved
-        exact = present & (draw() < (_EXACT_SEX if field.role == "sex" else _EXACT))
+        exact = present & (draw(_TRIALS) < (_EXACT_SEX if field.role == "sex" else _EXACT))
         by_meaning[field.type.meaning] = (index, exact)
         if field.role in ("given", "surname"):
             present, exact = present & ~swapped, exact & ~swapped
         unchanged[KeyPart((index,))] = exact
-        error = draw()  # It spares the value's first half, its second half, or neither.
+        error = draw(_TRIALS)  # It spares the value's first half, its second half, or neither.
         half = half_length(field.values) if field.type.blocking_parts is halves else 0
         count = len(field.type.blocking_parts(field.take(any_row).values))
         for number, is_spared in enumerate((error < 0.5, error > 0.6)[:count]):
