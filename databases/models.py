@@ -5,8 +5,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 
-from core.models import Owned, Team
-from core.models.sharing import NAME_LENGTH
+from core.models import NAME_LENGTH, Owned, Team
 from lists.models import List
 
 

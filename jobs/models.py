@@ -1,4 +1,4 @@
-"""Jobs with their inputs and runs, reviewers' decisions, and experiments. `jobs.services` changes them."""
+"""Jobs with their inputs and runs, reviewers' decisions, and experiments."""
 
 from typing import Any
 

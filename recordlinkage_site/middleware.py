@@ -10,6 +10,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.errors import NotFound
+from linkwright.lists import NotInList
 
 # plotly.js writes inline styles, and saves a chart through data: and blob: images.
 POLICY = (
@@ -34,7 +35,7 @@ class RefusalsAsNotFound(MiddlewareMixin):
     """Answers a service's refusal with the 404 page, which tells nobody what exists beyond their role."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> None:
-        if isinstance(error, NotFound | PermissionDenied):
+        if isinstance(error, NotFound | NotInList | PermissionDenied):
             raise Http404(str(error)) from error
 
 

@@ -14,8 +14,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
 from core import queue, storage
-from core.models import Task
-from core.models.sharing import owned_models
+from core.models import Task, owned_models
 from core.models.task import one_lease_from_now
 from datasets.models import Dataset
 from datasets.services import quality

@@ -6,8 +6,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db.models import Case, F, Q, QuerySet, Value, When
 
-from core.models import AuditEvent, Role
-from core.models.sharing import owned_models
+from core.models import AuditEvent, Role, owned_models
 
 FIELDS = ("time", "who", "action", "subject_kind", "subject", "name", "detail")
 

@@ -9,8 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from core import ballast, queue, storage
-from core.models import DerivedGrant, Owned, Role, Share, audit
-from core.models.sharing import NAME_LENGTH, owned_models
+from core.models import NAME_LENGTH, DerivedGrant, Owned, Role, Share, audit, owned_models
 from linkwright.errors import InputError
 
 

@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
@@ -34,6 +35,26 @@ def subject_view(
         @wraps(function)
         def view(request: UserRequest, pk: UUID, **arguments: Any) -> HttpResponseBase:
             return function(request, model.get_for(request.user, pk, roles[str(request.method)]), **arguments)
+
+        return view
+
+    return decorate
+
+
+def tab_view(
+    guard: Callable[[View], View], render_tab: View, template: str, enter: Callable[..., HttpResponse | None]
+) -> Callable[[Tab], View]:
+    """For one tab of a subject's page. `guard` is a `subject_view`, and `render_tab` adds the page's frame.
+
+    `enter` is called first with the request and the subject, and returns a response if the tab is closed.
+    """
+
+    def decorate(tab: Tab) -> View:
+        @guard
+        @wraps(tab)
+        def view(request: UserRequest, subject: Owned, **arguments: Any) -> HttpResponseBase:
+            found = enter(request, subject) or tab(request, subject, **arguments)
+            return render_tab(request, subject, template, found) if isinstance(found, dict) else found
 
         return view
 

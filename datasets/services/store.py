@@ -21,8 +21,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from core import queue, storage
-from core.models import Owned, PendingDeletion, Role, Task, audit
-from core.models.sharing import NAME_LENGTH
+from core.models import NAME_LENGTH, Owned, PendingDeletion, Role, Task, audit
 from core.services.subjects import delete_unchecked, tidy_name
 from datasets.models import Dataset
 from linkwright.errors import InputError

@@ -99,22 +99,17 @@ def _changes(before: Table, after: Table) -> dict[str, Any]:
     old = [n for n in before.columns if n in touched or f"{n}_flag" in touched or n not in after.columns]
     new = [name for name in after.columns if name in touched or name in old]
 
-    def side(title: str, table: Table, columns: list[str]) -> Side:
-        def is_changed(name: str, row: int) -> bool:
-            return (
-                table is after
-                and name in before.columns
-                and after.cells[name][row] != before.cells[name][row]
-            )
-
-        rows = [
-            [(table.cells[name][row].as_py(), is_changed(name, row)) for name in columns] for row in shown
-        ]
-        return Side(title, columns, rows)
-
-    sides = (
-        [side("Before", before, old), side("After", after, new)]
-        if old
-        else [side("As it is", before, before.columns)]
-    )
+    if old:
+        sides = [_side("Before", before, old, shown), _side("After", after, new, shown, before)]
+    else:
+        sides = [_side("As it is", before, before.columns, shown)]
     return {"sides": sides, "touched": {name: len(rows) for name, rows in touched.items()}.items()}
+
+
+def _side(title: str, table: Table, columns: list[str], rows: list[int], before: Table | None = None) -> Side:
+    def cell(name: str, row: int) -> tuple[str, bool]:
+        value = table.cells[name][row]
+        is_changed = before is not None and name in before.columns and value != before.cells[name][row]
+        return value.as_py(), is_changed
+
+    return Side(title, columns, [[cell(name, row) for name in columns] for row in rows])

@@ -38,16 +38,11 @@ def entities_at(job: Job, table: str, lines: Sequence[int], shown: slice) -> lis
     """From `members`, `largest` or `shakiest`, each with the `shown` part of its rows."""
     found = take_lines(job, table, lines)
     taken = Rows(job).take(row for line in found for row in line["rows"][shown])
-    return [
-        Entity(
-            line["entity"],
-            line["entity_id"],
-            line["size"],
-            line["weakest"],
-            [taken[n] for n in line["rows"][shown]],
-        )
-        for line in found
-    ]
+    entities = []
+    for line in found:
+        rows = [taken[number] for number in line["rows"][shown]]
+        entities.append(Entity(line["entity"], line["entity_id"], line["size"], line["weakest"], rows))
+    return entities
 
 
 def entities_in_order(job: Job, *, shakiest: bool) -> np.ndarray:

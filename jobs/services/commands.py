@@ -1,4 +1,4 @@
-"""Every change that a user makes to a job. Each checks the user's role and is audited.
+"""Making, running and revising a job. Each command checks the user's role and is audited.
 
 Ready → Queued → Running → Uploading → Complete, or Failed or Cancelled. `lifecycle` holds what follows from
 there. Functions reload the job that they are given and change it in place. What the user can put right is

@@ -1,16 +1,13 @@
 """What every tab of the job page starts from."""
 
 from collections.abc import Callable
-from functools import wraps
-from typing import Any
 
 from django.http import HttpResponse
-from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
 from core.http import UserRequest
 from core.models import Role
-from core.views.subjects import Context, Tab, View, subject_view
+from core.views.subjects import Context, Tab, View, subject_view, tab_view
 from jobs.models import Job
 from jobs.results.charts import score_noun
 from jobs.results.erased import show_current_counts
@@ -37,18 +34,12 @@ def result_tab(template: str, *, post: Role | None = None) -> Callable[[Tab], Vi
 
     A tab with a form names the role that may `post` it.
     """
+    return tab_view(subject_view(Job, post=post), render_tab, template, _enter)
 
-    def decorate(tab: Tab) -> View:
-        @subject_view(Job, post=post)
-        @wraps(tab)
-        def view(request: UserRequest, job: Job, **arguments: Any) -> HttpResponseBase:
-            if not job.is_complete:
-                return redirect(job)
-            if request.method != "POST":
-                show_current_counts(job)
-            found = tab(request, job, **arguments)
-            return render_tab(request, job, template, found) if isinstance(found, dict) else found
 
-        return view
-
-    return decorate
+def _enter(request: UserRequest, job: Job) -> HttpResponse | None:
+    if not job.is_complete:
+        return redirect(job)
+    if request.method != "POST":
+        show_current_counts(job)
+    return None

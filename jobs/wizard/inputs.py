@@ -6,8 +6,7 @@ from typing import Any, ClassVar
 from django import forms
 from django.db.models import Q, QuerySet
 
-from core.models import Role
-from core.models.sharing import NAME_LENGTH
+from core.models import NAME_LENGTH, Role
 from datasets.models import Dataset
 from datasets.services.truth_ids import compares, with_ids_of_truth
 from jobs.forms.fields import menu

@@ -1,16 +1,13 @@
 """What every page of a list starts from."""
 
 from collections.abc import Callable
-from functools import wraps
-from typing import Any
 
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from core.http import UserRequest
 from core.models import Role
-from core.views.subjects import Context, Tab, View, subject_view
-from linkwright.lists import NotInList
+from core.views.subjects import Context, Tab, View, subject_view, tab_view
 from lists.models import List
 from lists.services import lifecycle
 from lists.services.stores import store_of
@@ -33,19 +30,8 @@ def list_tab(template: str, *, get: Role = Role.VIEWER, post: Role | None = None
 
     A page with a form names the role that may `post` it.
     """
+    return tab_view(subject_view(List, get=get, post=post), render_tab, template, _enter)
 
-    def decorate(tab: Tab) -> View:
-        @subject_view(List, get=get, post=post)
-        @wraps(tab)
-        def view(request: UserRequest, kept: List, **arguments: Any) -> HttpResponseBase:
-            if not kept.is_ready:
-                return redirect(kept)
-            try:
-                found = tab(request, kept, **arguments)
-            except NotInList:
-                raise Http404 from None
-            return render_tab(request, kept, template, found) if isinstance(found, dict) else found
 
-        return view
-
-    return decorate
+def _enter(request: UserRequest, kept: List) -> HttpResponse | None:
+    return None if kept.is_ready else redirect(kept)

@@ -12,8 +12,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from core.models import DerivedGrant, Team, audit
-from core.models.sharing import owned_models
+from core.models import DerivedGrant, Team, audit, owned_models
 from core.services.subjects import tidy_name
 from linkwright.errors import InputError
 
