@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from linkwright.errors import InputError
 from linkwright.lists import sql
-from linkwright.lists.bulk import arrow_schema, batches_of, insert_rows, rewriting
+from linkwright.lists.bulk import arrow_schema, batches_of, rewrite
 from linkwright.lists.state import State, check_format
 
 _MANIFEST = "list.json"
@@ -38,10 +38,8 @@ def restore(connection: Connection, file: IO[bytes]) -> None:
                     batches = pq.ParquetFile(member).iter_batches(columns=table.c.keys())
                     if table is sql.state:  # Other writers are waiting for this very row.
                         connection.execute(table.update(), next(batches).to_pylist()[0])
-                        continue
-                    with rewriting(connection, table):
-                        for batch in batches:
-                            insert_rows(connection, table, pa.table(batch))
+                    else:
+                        rewrite(connection, table, batches)
     except InputError:
         raise
     except (zipfile.BadZipFile, KeyError, ValueError, StopIteration, pa.ArrowException):

@@ -24,6 +24,7 @@ from linkwright.text.search import terms_of
 
 _MAX_WORDS = 20  # That the database is asked about.
 _RECORDS_AT_ONCE = 5000
+DOUBTS = sql.doubts.select().order_by(sql.doubts.c.probability.desc(), sql.doubts.c.one, sql.doubts.c.other)
 
 
 def info(state: State) -> ListInfo:
@@ -47,7 +48,12 @@ def info(state: State) -> ListInfo:
     )
 
 
-def entities(state: State, after: str, limit: int) -> list[list[Record]]:
+def record(state: State, source: str, id: str | int) -> Record:
+    return stored.required(state.connection, [(source, id)]).shown(state.settings)[0]
+
+
+def entities(state: State, after: str = "", limit: int = 50) -> list[list[Record]]:
+    """Return the records of a page of entities, in the order of their ids."""
     entity = sql.records.c.entity
     query = select(entity).distinct().where(entity > storable(after)).order_by(entity).limit(bounded(limit))
     return records_of(state, state.connection.scalars(query).all())
@@ -61,7 +67,7 @@ def records_of(state: State, entity_ids: Sequence[str]) -> list[list[Record]]:
     return [by_entity[each] for each in ids]
 
 
-def search(state: State, text: str, limit: int) -> list[Record]:
+def search(state: State, text: str, limit: int = 50) -> list[Record]:
     """Return the records of the entity with this id, and those that the row search finds.
 
     A word is also held by a record's id, by its standard forms and by its entity's hand edits. The records
@@ -128,11 +134,9 @@ def _edits_by_column(state: State) -> list[tuple[pa.Array, pa.Array]]:
     return [(pa.array(list(each), TEXT), pa.array(each.values(), TEXT)) for each in by_column.values()]
 
 
-def doubts(state: State, limit: int, offset: int) -> list[Doubt]:
+def doubts(state: State, limit: int = 50, offset: int = 0) -> list[Doubt]:
     """Return the pairs that need a look, the likeliest first."""
-    c = sql.doubts.c
-    query = sql.doubts.select().order_by(c.probability.desc(), c.one, c.other)
-    lines = state.connection.execute(query.limit(bounded(limit)).offset(bounded(offset))).all()
+    lines = state.connection.execute(DOUBTS.limit(bounded(limit)).offset(bounded(offset))).all()
     records = stored.numbered(state.connection, np.array([line[:2] for line in lines], np.int64).ravel())
     shown = dict(zip(records.numbers.tolist(), records.shown(state.settings), strict=True))
     return [Doubt(shown[line.one], shown[line.other], line.probability) for line in lines]

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -38,15 +37,15 @@ def _as_hex(values: pa.Array) -> pa.Array:
     return pa.array([rf"\x{value.hex()}" for value in values.to_pylist()], pa.large_string())
 
 
-@contextmanager
-def rewriting(connection: Connection, table: Table) -> Iterator[None]:
-    """Empty a table that is then filled afresh. Readers go on seeing its old rows."""
+def rewrite(connection: Connection, table: Table, rows: pa.Table | Iterable[pa.RecordBatch]) -> None:
+    """Replace all of a table's rows. Readers go on seeing the old ones."""
     # Building an index at the end is far quicker. In PostgreSQL, dropping it would make readers wait.
     indexes = table.indexes if connection.dialect.name == "sqlite" else ()
     for index in indexes:
         index.drop(connection)
     connection.execute(table.delete())
-    yield
+    for part in [rows] if isinstance(rows, pa.Table) else map(pa.table, rows):
+        insert_rows(connection, table, part)
     for index in indexes:
         index.create(connection)
     if not indexes and connection.dialect.name == "postgresql":
@@ -78,6 +77,5 @@ def batches_of(connection: Connection, statement: Any, schema: pa.Schema) -> Ite
 
 def arrow_schema(table: Table) -> pa.Schema:
     kinds = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.large_string()}
-    return pa.schema(
-        {each.name: kinds.get(each.type.python_type, pa.large_binary()) for each in table.columns}
-    )
+    types = {column.name: kinds.get(column.type.python_type, pa.large_binary()) for column in table.columns}
+    return pa.schema(types)

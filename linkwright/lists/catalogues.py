@@ -10,7 +10,7 @@ import pyarrow as pa
 from linkwright import pipeline
 from linkwright.core.pairs import NO_PAIRS, Pairs
 from linkwright.core.scope import SOURCE_NAMES, Scope
-from linkwright.lists.mapping import MIN_TELLING_ROWS
+from linkwright.lists.mapping import MIN_SAMPLE_ROWS
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
 from linkwright.progress import Progress
@@ -32,13 +32,13 @@ def is_worth_merging(state: State, rows: int) -> bool:
 
 
 def has_enough_rivals(state: State, rows: int) -> bool:
-    return rows >= max(MIN_TELLING_ROWS, _MERGED_SHARE * state.counters.fitted_records)
+    return rows >= max(MIN_SAMPLE_ROWS, _MERGED_SHARE * state.counters.fitted_records)
 
 
 def best_partners(inputs: Inputs, spec: Spec, two: list[int], progress: Progress) -> tuple[Pairs, np.ndarray]:
     """Return the pairs that a merge of two of the sources links and nothing rules out, with their scores."""
     shared = [column for column in spec.columns if all(map(column.names_in, two))]
-    if len(two) < 2 or min(inputs.scope.sizes[at] for at in two) < MIN_TELLING_ROWS or not shared:
+    if len(two) < 2 or min(inputs.scope.sizes[at] for at in two) < MIN_SAMPLE_ROWS or not shared:
         return NO_PAIRS, np.empty(0)
     rows = np.flatnonzero(np.isin(inputs.scope.source, two)).astype(np.int32)
     tables = tuple(inputs.tables[at] for at in two)

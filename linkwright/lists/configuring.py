@@ -1,30 +1,29 @@
 """Changing a list's settings, and fitting its model again."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from linkwright import pipeline
 from linkwright.errors import InputError
 from linkwright.lists import records as stored
-from linkwright.lists import sql
 from linkwright.lists.answers import Revision
 from linkwright.lists.settings import FIXED_SETTINGS, NO_COLUMNS
 from linkwright.lists.state import State
 from linkwright.lists.writing import RecordChanges, Writer
 from linkwright.options import with_settings
-from linkwright.progress import Progress
+from linkwright.progress import SILENT, Progress
 from linkwright.spec import OUTPUT_SETTINGS
 
 _TAUGHT = ("always_link", "never_link", "vocabulary")
 
 
-def refit(state: State, by: str, progress: Progress) -> Revision:
+def refit(state: State, by: str = "", progress: Progress = SILENT) -> Revision:
     writer = Writer(state, "refit", by)
     writer.apply(RecordChanges(), refit=True, progress=progress)
     return writer.finish()
 
 
-def configure(state: State, changes: Mapping[str, Any], by: str, progress: Progress) -> Revision:
+def configure(state: State, /, by: str = "", progress: Progress = SILENT, **changes: Any) -> Revision:
+    """Change rules, cut-offs, merge rules or other fields of the `spec`."""
     if fixed := sorted(changes.keys() & FIXED_SETTINGS):
         raise InputError(f"A list has no setting {fixed[0]}.")
     if not state.settings.fit:
@@ -42,7 +41,7 @@ def configure(state: State, changes: Mapping[str, Any], by: str, progress: Progr
     changed = {name for name in changes if getattr(spec, name) != getattr(earlier, name)}
     if changed - OUTPUT_SETTINGS:  # Any other change may move a record.
         writer.apply(RecordChanges(), refit=True, progress=progress)
-    elif len(records := stored.selected(state.connection, sql.records.select()).in_order(state.settings)):
+    elif len(records := stored.selected(state.connection).in_order(state.settings)):
         # This refuses rules that don't suit the columns.
         pipeline.resolve_spec(records.inputs(state.settings), state.settings.job_spec)
     return writer.finish()

@@ -20,7 +20,7 @@ from linkwright.lists.redirects import current_id, former_ids
 from linkwright.lists.state import State
 from linkwright.lists.writing import RecordChanges, Writer
 from linkwright.review import corrections
-from linkwright.sources.decisions import Decision, RowName
+from linkwright.sources.decisions import Decision, RowName, Verdict
 from linkwright.sources.edits import Edit
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import name_key
@@ -54,11 +54,18 @@ class Entities:
 
 
 def decide(
-    state: State, answers: Sequence[tuple[RecordName, RecordName, str]], by: str, note: str
+    state: State, one: RecordName, other: RecordName, verdict: Verdict, by: str = "", note: str = ""
 ) -> Revision:
-    if any(one == other for one, other, _ in answers):
-        raise InputError("Those are the same record. Choose two different ones.")
+    return decide_many(state, [(one, other, verdict)], by, note)
+
+
+def decide_many(
+    state: State, answers: Iterable[tuple[RecordName, RecordName, Verdict]], by: str = "", note: str = ""
+) -> Revision:
+    answers = list(answers)
     records = stored.required(state.connection, [name for answer in answers for name in answer[:2]])
+    if (records.numbers[::2] == records.numbers[1::2]).any():
+        raise InputError("Those are the same record. Choose two different ones.")
     names = stored_decisions.row_names(records, state.settings)
     decisions = [
         Decision.parse({"a": a, "b": b, "verdict": answer[2], "by": by, "note": note})
@@ -67,20 +74,18 @@ def decide(
     return recorded(state, decisions, records, by)
 
 
-def split(state: State, names: Sequence[RecordName], by: str) -> str:
-    part = stored.required(state.connection, names)
+def split(state: State, records: Iterable[RecordName], by: str = "") -> str:
+    """Take these records out of their entity, and return the id that they then have."""
+    part = stored.required(state.connection, records)
     entities = Entities.of(state, part.entity_ids)
-    recorded(
-        state,
-        corrections.split_entity(entities, entities.records.rows_of(part.numbers).tolist(), by),
-        part,
-        by,
-    )
+    rows = entities.records.rows_of(part.numbers).tolist()
+    recorded(state, corrections.split_entity(entities, rows, by), part, by)
     return stored.numbered(state.connection, part.numbers[:1]).column("entity")[0].as_py()
 
 
-def join(state: State, one: str, other: str, by: str) -> str:
-    entity_ids = [current_id(state, each) for each in (one, other)]
+def join(state: State, entity_id: str, other_entity_id: str, by: str = "") -> str:
+    """Make two entities one, and return the id that survives."""
+    entity_ids = [current_id(state, entity_id), current_id(state, other_entity_id)]
     entities = Entities.of(state, set(entity_ids))
     rows = [pc.index(entities.records.column("entity"), each).as_py() for each in entity_ids]
     first = entities.records[np.array(rows)]
@@ -89,22 +94,19 @@ def join(state: State, one: str, other: str, by: str) -> str:
 
 
 def recorded(state: State, decisions: list[Decision], reconsidered: Records, by: str) -> Revision:
+    """Store decisions as one revision, and cluster the entities of the `reconsidered` records again."""
     writer = Writer(state, "decide", by)
     stored_decisions.store(state, decisions)
     writer.apply(RecordChanges(reconsidered=reconsidered.in_order(state.settings)))
     return writer.finish()
 
 
-def edit(state: State, entity_id: str, column: str, value: str | None, by: str) -> Revision:
+def edit(state: State, entity_id: str, column: str, value: str | None, by: str = "") -> Revision:
     """Type over one merged cell, or take that back. The edit follows the entity's id through merges."""
     entity_id = current_id(state, entity_id)
     records = stored.of_entities(state.connection, [entity_id]).in_order(state.settings)
     columns = [each.column for each in merged_values(state, records)]
-    spelt = (
-        column
-        if column in columns
-        else next((each for each in columns if name_key(each) == name_key(column)), None)
-    )
+    spelt = column if column in columns else {name_key(each): each for each in columns}.get(name_key(column))
     if spelt is None:
         raise InputError(
             f"The merged list has no column {column[:60]!r}. Its columns are: {', '.join(columns)}."

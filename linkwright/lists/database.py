@@ -1,11 +1,15 @@
-"""Transactions on a list's database, which is a SQLite file or a PostgreSQL schema."""
+"""Transactions on a list's database, which is a SQLite file or a PostgreSQL schema.
+
+Both have one writer at a time, and readers that see one committed state and never wait. In `creating`, the
+tables can be made while no other process makes them. `scrub` overwrites what was deleted, as far as the
+database allows, and returns where it may remain.
+"""
 
 import os
 import sqlite3
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -24,38 +28,11 @@ _PRAGMAS = (
     "cache_size = -131072",  # KiB.
     "journal_size_limit = 67108864",
 )
+_NOT_SCRUBBED = "Unused space in the list's files, which were busy or had no room. Erase again to clear it."
 _LOCK_NOT_AVAILABLE = "55P03"
 
 
-class Database(ABC):
-    """One writer at a time, and readers that see one committed state and never wait."""
-
-    @abstractmethod
-    def exists(self) -> bool: ...
-
-    @abstractmethod
-    def reading(self) -> AbstractContextManager[Connection]: ...
-
-    @abstractmethod
-    def writing(self) -> AbstractContextManager[Connection]: ...
-
-    @abstractmethod
-    def creating(self) -> AbstractContextManager[Connection]:
-        """Start a transaction in which the tables can be made, while no other process makes them."""
-
-    @abstractmethod
-    def scrub(self) -> list[str]:
-        """Overwrite what was deleted, as far as the database allows. Return where it may remain."""
-
-    @abstractmethod
-    def drop(self) -> None: ...
-
-    @abstractmethod
-    def close(self) -> None:
-        """Release any files that are open."""
-
-
-class SqliteFile(Database):
+class SqliteFile:
     def __init__(self, folder: Path, wait: float) -> None:
         self.path = folder.absolute() / FILE_NAME
         self._wait, self._process = wait, os.getpid()
@@ -129,11 +106,7 @@ class SqliteFile(Database):
                 is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
             except OperationalError:
                 is_busy = True
-        if is_busy:
-            return [
-                "Unused space in the list's files, which were busy or had no room. Erase again to clear it."
-            ]
-        return []
+        return [_NOT_SCRUBBED] if is_busy else []
 
     def drop(self) -> None:
         self.close()
@@ -153,7 +126,7 @@ def _is_locked(error: BaseException) -> bool:
     return isinstance(error, OperationalError) and "locked" in str(error.orig)
 
 
-class PostgresSchema(Database):
+class PostgresSchema:
     def __init__(self, url: URL, schema: str, wait: float) -> None:
         self._url, self._schema, self._wait = url.set(drivername="postgresql+psycopg2"), schema, wait
 
@@ -177,9 +150,8 @@ class PostgresSchema(Database):
             try:
                 connection.execute(sql.state.select().with_for_update())
             except OperationalError as error:
-                raise (
-                    ListBusy() if getattr(error.orig, "pgcode", "") == _LOCK_NOT_AVAILABLE else error
-                ) from None
+                is_locked = getattr(error.orig, "pgcode", "") == _LOCK_NOT_AVAILABLE
+                raise ListBusy() if is_locked else error from None
             yield connection
 
     @contextmanager
@@ -202,6 +174,9 @@ class PostgresSchema(Database):
 
     def close(self) -> None:
         """Its connections are shared with the server's other lists, and stay open."""
+
+
+Database = SqliteFile | PostgresSchema
 
 
 @cache

@@ -115,9 +115,8 @@ class Decisions:
     def added_to(self, inputs: Inputs, records: Records, settings: Settings) -> Inputs:
         """Return the records' inputs with the decisions about them."""
         reviews = self.reviews(records, settings)
-        return replace(
-            inputs, reviews=reviews, same=reviews.having("same"), different=reviews.having("different")
-        )
+        same, different = reviews.having("same"), reviews.having("different")
+        return replace(inputs, reviews=reviews, same=same, different=different)
 
     def reviews(self, records: Records, settings: Settings) -> Reviews:
         holding = self._among(records) if self.lines else {}
@@ -135,7 +134,10 @@ class Decisions:
         return Reviews(tuple(decisions), rows, Pairs(rows[order, 0], rows[order, 1]), order)
 
     def _among(self, records: Records) -> dict[tuple[int, int], int]:
-        """Return `_holding` for pairs of these records' rows. Those that are absent have a stand-in."""
+        """Return `_holding` for pairs of these records' rows.
+
+        A record that is absent is stood in for by one that a chain of "same" verdicts joins it to.
+        """
         ids = pa.array([own_id for _, own_id in self.names], TEXT)
         near = np.flatnonzero(pc.is_in(records.column("id"), ids))
         row_of = dict(zip(records[near].names, near.tolist(), strict=True))
@@ -150,10 +152,7 @@ class Decisions:
         for pair, position in sorted(self._holding.items(), key=lambda item: item[1]):
             one, other = (rows[at] if rows[at] >= 0 else next(iter(present[group[at]]), -1) for at in pair)
             is_direct = min(rows[at] for at in pair) >= 0
-            if (
-                min(one, other) >= 0
-                and one != other
-                and (is_direct or self.lines[position].verdict != "unsure")
-            ):
+            carries_over = is_direct or self.lines[position].verdict != "unsure"
+            if min(one, other) >= 0 and one != other and carries_over:
                 found[min(one, other), max(one, other)] = position
         return found

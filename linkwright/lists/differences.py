@@ -1,5 +1,6 @@
 """What a file would add to its source, change and delete. Working that out writes nothing."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,16 +12,10 @@ from linkwright.core.hashing import mixed
 from linkwright.lists import packing, sql
 from linkwright.lists import records as stored
 from linkwright.lists.answers import LoadReport, RowChange
-from linkwright.lists.records import (
-    NO_RECORDS,
-    Records,
-    checked_ids,
-    content_hashes,
-    id_hashes,
-)
+from linkwright.lists.records import NO_RECORDS, Records, checked_ids, checked_name, content_hashes, id_hashes
 from linkwright.lists.regrouping import likely_partners
 from linkwright.lists.settings import Settings, Source
-from linkwright.lists.source_columns import with_source
+from linkwright.lists.source_columns import as_own_source, with_source
 from linkwright.lists.state import State
 from linkwright.lists.tombstones import have_tombstones
 from linkwright.lists.writing import standardised
@@ -39,10 +34,10 @@ class Difference:
     settings: Settings  # With the source as the file makes it.
     source: Source
     table: Table
-    added: Records
-    changed: Records  # With the numbers and entity ids of those that they replace,
-    outdated: Records  # which are these, in the same order.
-    deleted: Records
+    added: Records = NO_RECORDS
+    changed: Records = NO_RECORDS  # With the numbers and entity ids of those that they replace,
+    outdated: Records = NO_RECORDS  # which are these, in the same order.
+    deleted: Records = NO_RECORDS
     erased: int = 0
     last_id: int | None = None  # Where rows have no id column, the highest number that they were given.
 
@@ -58,39 +53,37 @@ class Difference:
         in_file = {own: name for name, own in self.source.renamed.items()}
         return {in_file.get(own, own): paired[own] for own in self.table.columns if own in paired}
 
-    def report(self, size: int) -> LoadReport:
-        """Describe the difference to a source of so many records."""
-        name, counts = self.source.name, (len(self.added), len(self.changed), len(self.deleted))
-        unusual = [
-            f"{verb} {count:,} ({count / size:.0%})"
-            for verb, count, most in (("delete", counts[2], MAX_DELETED), ("change", counts[1], MAX_CHANGED))
-            if count >= _MIN_HELD and count > most * size
-        ]
-        hold = (
-            f"This load would {' and '.join(unusual)} of the {size:,} records of {name}." if unusual else ""
-        )
-        if not hold and counts[0] >= _MIN_HELD and self.settings.spec.columns and not self.paired_columns:
-            hold = f"{self.table.name} has none of the columns that this list compares."
-        lacking = [own for own in self.source.columns if own not in self.table.columns]
-        notes = list(self.table.notes)
-        if lacking:
-            notes.append(
-                f"The file lacks columns that {name} had, which count as empty: {', '.join(lacking)}."
-            )
-        unchanged = len(self.table) - counts[0] - counts[1] - self.erased
-        examples = self._examples()
-        return LoadReport(
-            name,
+    def report(self, state: State) -> LoadReport:
+        name, notes = self.source.name, list(self.table.notes)
+        if lacking := ", ".join(own for own in self.source.columns if own not in self.table.columns):
+            notes.append(f"The file lacks columns that {name} had, which count as empty: {lacking}.")
+        unchanged = len(self.table) - len(self.added) - len(self.changed) - self.erased
+        counts = (
             len(self.table),
-            *counts,
+            len(self.added),
+            len(self.changed),
+            len(self.deleted),
             unchanged,
             self.erased,
-            hold,
-            examples,
-            notes,
-            self.source.id_column,
-            self.paired_columns,
         )
+        hold = self._hold(state.counters.records.get(name, 0))
+        return LoadReport(
+            name, *counts, hold, self._examples(), notes, self.source.id_column, self.paired_columns
+        )
+
+    def _hold(self, size: int) -> str:
+        """Return why a load into a source of so many records needs confirming, if it does."""
+        limits = ("delete", len(self.deleted), MAX_DELETED), ("change", len(self.changed), MAX_CHANGED)
+        unusual = [
+            f"{verb} {count:,} ({count / size:.0%})"
+            for verb, count, max_share in limits
+            if count >= _MIN_HELD and count > max_share * size
+        ]
+        if unusual:
+            return f"This load would {' and '.join(unusual)} of the {size:,} records of {self.source.name}."
+        if len(self.added) >= _MIN_HELD and self.settings.spec.columns and not self.paired_columns:
+            return f"{self.table.name} has none of the columns that this list compares."
+        return ""
 
     def _examples(self) -> list[RowChange]:
         def cells(records: Records) -> list[tuple[str, dict[str, str]]]:
@@ -118,15 +111,25 @@ def with_leading_zeros(state: State, source: Source, ids: pa.Array) -> pa.Array:
     return pc.utf8_lpad(ids, len(first), "0")
 
 
-def difference(state: State, source: Source, table: Table, *, append: bool) -> Difference:
-    """Compare a table that `as_source` returned with the source's records."""
+def difference(
+    state: State,
+    name: str,
+    table: Table,
+    id_column: str | None,
+    renamed: Mapping[str, str] | None,
+    *,
+    append: bool,
+) -> Difference:
+    """Compare a table with the records of the source of this name."""
+    name = checked_name(name, "A source's name")
+    source, table = as_own_source(state, name, table, id_column, renamed, append=append)
     settings = with_source(state, source, table)
-    source, empty = settings.source(source.name), NO_RECORDS
-    found = Difference(settings, source, table, empty, empty, empty, empty)
+    source = settings.source(source.name)
+    found = Difference(settings, source, table)
     found = (_by_id if source.id_column else _by_content)(state, found, append)
     is_added = ~have_tombstones(state, settings, found.added, are_new=True)
     is_changed = ~have_tombstones(state, settings, found.changed, are_new=False)
-    if is_added.all() and is_changed.all():
+    if is_added.all() and is_changed.all():  # As is usual. The records are then not copied.
         return found
     return replace(
         found,
@@ -143,11 +146,9 @@ def _by_id(state: State, found: Difference, append: bool) -> Difference:
     ids = checked_ids(table, source.id_column)
     if (padded := with_leading_zeros(state, source, ids)) is not ids:
         ids, at = padded, table.columns.index(source.id_column or "")
-        notes = (
-            *table.notes,
-            f"The ids have lost the leading zeros that {source.name} has. They are put back.",
-        )
-        table = replace(table, cells=table.cells.set_column(at, table.columns[at], ids), notes=notes)
+        note = f"The ids have lost the leading zeros that {source.name} has. They are put back."
+        cells = table.cells.set_column(at, table.columns[at], ids)
+        table = replace(table, cells=cells, notes=(*table.notes, note))
         found = replace(found, table=table)
     digests = (content_hashes(source, table) + id_hashes(ids)).view(np.int64)
     size = state.counters.records.get(source.name, 0)
@@ -224,7 +225,7 @@ def _columns(state: State, source: Source, *names: str) -> list[pa.Array]:
 
 
 def _among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Neither array has repeats. Most are in both, so the few that are not are found first, by sorting."""
+    """Return `np.isin(hashes, others)` for arrays with no repeats. It is quickest where most are in both."""
     unshared = np.setxor1d(hashes, others, assume_unique=True)
     return ~pc.is_in(pa.array(hashes), pa.array(unshared)).to_numpy(False)
 

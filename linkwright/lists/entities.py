@@ -19,26 +19,24 @@ from linkwright.lists.state import State
 from linkwright.models.mixture.explain import explain_outcomes
 
 _MAX_EXPLAINED = 50  # Of a larger entity, only so many records are explained.
-# How the merged list is laid out depends on what each source's columns hold, which so many rows tell.
-_TELLING_ROWS = 200
+# How the merged list is laid out depends on what each source's columns hold, which so many rows show.
+_SAMPLE_ROWS = 200
 _FIRST_RECORDS = (
     sql.records.select()
     .where(sql.records.c.source == bindparam("source"))
     .order_by(sql.records.c.id)
-    .limit(_TELLING_ROWS)
+    .limit(_SAMPLE_ROWS)
 )
 EDITS_OF = sql.edits.select().where(sql.among(sql.edits.c.entity))
 
 
-def entity(state: State, entity_id: str) -> Entity:
+def entity_in_full(state: State, entity_id: str) -> Entity:
     entity_id = current_id(state, entity_id)
     records = stored.of_entities(state.connection, [entity_id]).in_order(state.settings)
     former = former_ids(state, entity_id)
     links = _strongest_links(state, records[np.arange(min(len(records), _MAX_EXPLAINED))])
-    history = history_of(state, [entity_id, *former])
-    return Entity(
-        entity_id, records.shown(state.settings), former, merged_values(state, records), links, history
-    )
+    values, history = merged_values(state, records), history_of(state, [entity_id, *former])
+    return Entity(entity_id, records.shown(state.settings), former, values, links, history)
 
 
 def merged_values(state: State, records: Records) -> list[MergedValue]:
@@ -61,7 +59,7 @@ def merged_values(state: State, records: Records) -> list[MergedValue]:
     return values
 
 
-def explain(state: State, one: RecordName, other: RecordName) -> Link:
+def explained_pair(state: State, one: RecordName, other: RecordName) -> Link:
     return _links(state, stored.required(state.connection, [one, other]), [(0, 1)])[0]
 
 
@@ -76,7 +74,8 @@ def _strongest_links(state: State, records: Records) -> list[Link]:
     odds = state.model.scorer(records.column("standard")).odds(left, right)
     same = Decisions.about(state, records).reviews(records, state.settings).having("same")
     costs = np.zeros((count, count))
-    costs[left, right] = 1 + np.argsort(np.lexsort((-odds, ~same.contains(left, right))))
+    best_first = np.lexsort((-odds, ~same.contains(left, right)))
+    costs[left[best_first], right[best_first]] = 1 + np.arange(len(odds))
     return _links(state, records, np.transpose(minimum_spanning_tree(costs).nonzero()).tolist())
 
 

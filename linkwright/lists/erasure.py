@@ -1,5 +1,6 @@
 """All that a list holds of one entity, and erasing it."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from linkwright.lists.bulk import for_each
 from linkwright.lists.entities import EDITS_OF, merged_values
 from linkwright.lists.errors import NotInList
 from linkwright.lists.history import history_of
-from linkwright.lists.records import NO_RECORDS, Records
+from linkwright.lists.records import NO_RECORDS, Records, record_name
 from linkwright.lists.redirects import former_ids, last_id
 from linkwright.lists.settings import LastLoad, Settings
 from linkwright.lists.state import State
@@ -25,6 +26,8 @@ from linkwright.text.redaction import Redactor
 UNREACHED = ("Backups of the list.", "The files and databases that were loaded, and any earlier exports.")
 _QUOTING = {"always_link", "never_link", "vocabulary", "left_out"}  # The settings that can hold a value.
 _replaced, _changes = sql.replaced.c, sql.changes.c
+_REPLACED_BY_ID = sql.replaced.select().where(sql.among(_replaced.id))
+_REPLACED_BY_ENTITY = sql.replaced.select().where(sql.among(_replaced.entity))
 
 
 @dataclass(frozen=True)
@@ -39,18 +42,12 @@ class Holdings:
     def of(cls, state: State, entity_id: str) -> "Holdings":
         connection, last = state.connection, last_id(state, entity_id)[0]
         ids = [last, *former_ids(state, last)]
-        records, history = (
-            stored.of_entities(connection, [last]).in_order(state.settings),
-            history_of(state, ids),
-        )
+        records = stored.of_entities(connection, [last]).in_order(state.settings)
+        history = history_of(state, ids)
         deleted = {(line.source, line.id) for line in history if line.kind == "deleted"}
         names = {*records.names, *(deleted - set(stored.named(connection, deleted).names))}
-        by_id = Records.of_rows(
-            for_each(connection, sql.replaced.select().where(sql.among(_replaced.id)), {n[1] for n in names})
-        )
-        by_entity = Records.of_rows(
-            for_each(connection, sql.replaced.select().where(sql.among(_replaced.entity)), ids)
-        )
+        by_id = Records.of_rows(for_each(connection, _REPLACED_BY_ID, {own_id for _, own_id in names}))
+        by_entity = Records.of_rows(for_each(connection, _REPLACED_BY_ENTITY, ids))
         replaced = by_id[np.array([name in names for name in by_id.names], bool)] + by_entity
         return cls(ids, records, replaced.in_order(state.settings), names, history)
 
@@ -58,14 +55,14 @@ class Holdings:
         return tombstones.marks_for(state, self.names, (self.records, self.replaced))
 
 
-def entity_of(state: State, name: RecordName) -> str:
+def entity_id_of(state: State, source: str, id: str | int) -> str:
     """Return the entity of a record, or the one that it was in when it was deleted."""
+    name = record_name((source, id))
     if len(found := stored.named(state.connection, [name])):
         return found.column("entity")[0].as_py()
     is_deletion = (_changes.source == name[0]) & (_changes.id == name[1]) & (_changes.kind == "deleted")
-    last = state.connection.scalar(
-        select(_changes.previous).where(is_deletion).order_by(_changes.cursor.desc())
-    )
+    latest_first = select(_changes.previous).where(is_deletion).order_by(_changes.cursor.desc())
+    last = state.connection.scalar(latest_first)
     if last is None:
         raise NotInList(f"This list has no record {name[1][:60]!r} in the source {name[0][:60]!r}.")
     return last
@@ -86,11 +83,17 @@ def held(state: State, entity_id: str) -> dict[str, Any]:
     }
 
 
-def entities_with_tombstones(state: State, by: str) -> list[str]:
-    """Return the entities of the records whose ids have tombstones, as they have in an earlier backup.
+def tombstones_of(state: State, entity_id: str) -> set[str]:
+    """Return the keyed hashes that erasing this entity would leave."""
+    return Holdings.of(state, entity_id).tombstones(state)
 
-    A record with none was someone else's by the time of the erasure, so the two are first split apart.
+
+def add_tombstones(state: State, marks: Iterable[str], by: str = "") -> list[str]:
+    """Keep out whom a later state of this list erased. Return their entities, yet to be erased.
+
+    A record with no tombstone was someone else's by the time of the erasure, so the two are first split apart.
     """
+    tombstones.store_marks(state.connection, marks)
     marked = NO_RECORDS
     for records, _ in browsing.scan(state):
         marked += records[tombstones.are_erased(state, records.names)]
@@ -106,11 +109,11 @@ def entities_with_tombstones(state: State, by: str) -> list[str]:
     return sorted(entity_ids | stored.named(state.connection, marked.names).entity_ids)
 
 
-def erase_record(state: State, name: RecordName, by: str) -> Receipt:
+def erase_record(state: State, source: str, id: str | int, by: str) -> Receipt:
     """Erase a record's entity. If that was done already, the receipt is empty."""
-    if tombstones.are_erased(state, [name])[0]:
+    if tombstones.are_erased(state, [record_name((source, id))])[0]:
         return Receipt("", {}, 0, 0, now(), list(UNREACHED))
-    return erase(state, entity_of(state, name), by)
+    return erase(state, entity_id_of(state, source, id), by)
 
 
 def erase(state: State, entity_id: str, by: str) -> Receipt:

@@ -10,7 +10,7 @@ from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.lists import records as stored
 from linkwright.lists import sql
-from linkwright.lists.bulk import arrow_schema, as_arrow
+from linkwright.lists.bulk import as_arrow
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.records import Records
 from linkwright.lists.redirects import all_redirects
@@ -30,13 +30,12 @@ _OF_JOBS_ONLY = ("stats", "changes", "draws", "unmatched_")
 _SHEETS = ("questions", "suggestions")
 
 
-def table_names(sources: int) -> list[str]:
-    """Return the tables of a list of so many sources."""
+def table_names(state: State) -> list[str]:
+    sources = len(state.settings.sources)
     absent = (*_OF_JOBS_ONLY, *(f"original_{letter}" for letter in SOURCE_NAMES[sources:]))
     absent += ("attached",) * (sources != 2)
-    return list(
-        dict.fromkeys([*OWN_TABLES, *(name for name in DOWNLOADS if not name.startswith(absent)), *_SHEETS])
-    )
+    of_jobs = [name for name in DOWNLOADS if not name.startswith(absent)]
+    return list(dict.fromkeys([*OWN_TABLES, *of_jobs, *_SHEETS]))
 
 
 class Export:
@@ -49,20 +48,18 @@ class Export:
 
     def tables(self, names: Iterable[str]) -> dict[str, pa.Table]:
         """Return these tables, with those that they stand for or that suppression lists bring."""
-        wanted = tables_of_outputs(
-            names, len(self._state.settings.sources), suppresses=bool(self._suppression)
-        )
+        sources = len(self._state.settings.sources)
+        wanted = tables_of_outputs(names, sources, suppresses=bool(self._suppression))
         return {name: self.table(name) for name in wanted}
 
     def table(self, name: str) -> pa.Table:
-        if name not in (known := table_names(len(self._state.settings.sources))):
+        if name not in (known := table_names(self._state)):
             raise InputError(f"A list has no table {name!r}. Choose from: {', '.join(known)}.")
         if name.endswith("suppressed") and not self._suppression:
             raise InputError(f"The table {name} needs a suppression list.")
         if name == "entities":
-            return self._records.table.select(["source", "id", "entity"]).rename_columns(
-                {"entity": "entity_id"}
-            )
+            crosswalk = self._records.table.select(["source", "id", "entity"])
+            return crosswalk.rename_columns({"entity": "entity_id"})
         if name == "retired":
             return self._retired()
         if name == "merged" and not len(self._records):
@@ -89,12 +86,10 @@ class Export:
 
     @cached_property
     def _records(self) -> Records:
-        return stored.selected(self._state.connection, sql.records.select()).in_order(self._state.settings)
+        return stored.selected(self._state.connection).in_order(self._state.settings)
 
     def _retired(self) -> pa.Table:
         redirects, c = all_redirects(self._state), sql.retired.c
         lines = self._state.connection.execute(sql.retired.select().order_by(c.at, c.entity))
         rows = [(line.entity, redirects[line.entity] or "", line.reason, line.at) for line in lines]
-        return as_arrow(rows, arrow_schema(sql.retired)).rename_columns(
-            ["entity_id", "merged_into", "reason", "at"]
-        )
+        return as_arrow(rows, pa.schema(dict.fromkeys(["entity_id", "merged_into", "reason", "at"], TEXT)))

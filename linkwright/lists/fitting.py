@@ -7,20 +7,20 @@ import numpy as np
 from linkwright import pipeline
 from linkwright.assign.whole_rows import short_texts
 from linkwright.assign.within_source import seem_unique
-from linkwright.core.pairs import NO_PAIRS, Pairs
+from linkwright.core.keys import packed
+from linkwright.core.pairs import Pairs
 from linkwright.lists import records as stored
 from linkwright.lists import sql
-from linkwright.lists.bulk import insert_rows, rewriting
+from linkwright.lists.bulk import rewrite
 from linkwright.lists.catalogues import with_best_partners
 from linkwright.lists.decisions import Decisions
-from linkwright.lists.grouping import EMPTY, Grouping
-from linkwright.lists.key_index import KeyIndex, entries_of
-from linkwright.lists.lookup_keys import chosen_keys
-from linkwright.lists.mapping import MIN_TELLING_ROWS, by_headers, mapped
+from linkwright.lists.grouping import Grouping
+from linkwright.lists.key_index import StoredIndex, entries_of
+from linkwright.lists.lookup_keys import chosen_keys, rule_keys
+from linkwright.lists.mapping import MIN_SAMPLE_ROWS, by_headers, mapped
 from linkwright.lists.model import ListModel, Standardised
 from linkwright.lists.ranking import strengths
 from linkwright.lists.records import Records
-from linkwright.lists.rule_keys import rule_keys
 from linkwright.lists.settings import Settings
 from linkwright.lists.state import State
 from linkwright.models.mixture.fitted import FittedPipeline, model_fields
@@ -33,10 +33,9 @@ _MAX_DECOYS = 2000
 
 def renew(state: State) -> None:
     """Make the standard forms, the keys and the model afresh from the records' cells. No entity changes."""
-    records = stored.selected(state.connection, sql.records.select()).in_order(state.settings)
+    records = stored.selected(state.connection).in_order(state.settings)
     records = fit(state, records, SILENT, keep_columns=True).records
-    with rewriting(state.connection, sql.records):
-        insert_rows(state.connection, sql.records, records.table)
+    rewrite(state.connection, sql.records, records.table)
     state.save()
 
 
@@ -48,7 +47,7 @@ def fit(state: State, records: Records, progress: Progress, *, keep_columns: boo
     if not len(records):
         state.store_model(None)
         state.connection.execute(sql.buckets.delete())
-        return EMPTY
+        return Grouping.alone(records)
     settings = state.settings
     progress.advance(0, "Looking at the columns")
     if settings.chooses_columns and not keep_columns:
@@ -64,32 +63,29 @@ def fit(state: State, records: Records, progress: Progress, *, keep_columns: boo
     progress.advance(0.8, "Indexing the records")
     described, prepared = result.scores.model, result.scores.prepared
     assert prepared is not None
-    standard = Standardised(
-        model_fields(described, inputs, Schema(columns)), rule_keys(inputs, settings.spec)
-    )
-    fitted = FittedPipeline.of_fields(described, standard.fields, prepared)
+    fields = model_fields(described, inputs, Schema(columns))
+    standard = Standardised(fields, rule_keys(inputs, settings.spec))
+    fitted = FittedPipeline.of_fields(described, fields, prepared)
     model = ListModel(
         fitted=fitted,
-        keys=chosen_keys(standard.fields),
+        keys=chosen_keys(fields),
         rules=len(standard.rule_keys),
         index_bits=0,
         level=result.bands.level,
         review_from=result.bands.review_from,
         nearly_unique=_nearly_unique(result),
-        texts=short_texts(standard.fields),
+        texts=short_texts(fields),
         decoys=[],
     )
     entries = entries_of(model.key_hashes(standard), records.numbers)
-    state.model = replace(model, index_bits=KeyIndex.bits_for(len(entries)))
+    state.model = replace(model, index_bits=StoredIndex.bits_for(len(entries)))
     state.index.rebuild(entries)
 
     grouping = Grouping.of(records.having(standard=standard.packed()), result.decided)
     if fitted.model.layout.is_about_titles:
         grouping = replace(grouping, cluster=with_best_partners(result, progress.part(0.85, 1)))
     if settings.unique == (True,):
-        grouping = replace(
-            grouping, cluster=np.arange(len(records)), doubts=NO_PAIRS, probability=np.empty(0)
-        )
+        grouping = Grouping.alone(grouping.records)
     state.store_model(replace(state.model, decoys=_decoys(state, grouping)))
     return grouping
 
@@ -105,7 +101,7 @@ def _decoys(state: State, grouping: Grouping) -> list[float]:
     pairs = pairs[cluster[pairs.left] != cluster[pairs.right]]
     best = np.zeros(len(records))
     if len(pairs):
-        items, item = np.unique(pairs.left << 32 | cluster[pairs.right], return_inverse=True)
+        items, item = np.unique(packed(pairs.left, cluster[pairs.right]), return_inverse=True)
         near, ends = np.unique(np.stack([pairs.left, pairs.right]), return_inverse=True)
         scorer = state.model.scorer(records[near].column("standard"), anonymous_too=True)
         row = items >> 32
@@ -118,12 +114,12 @@ def _with_columns_chosen(records: Records, settings: Settings) -> Settings:
     sizes = dict.fromkeys(settings.names, 0) | records.by_source
     sources = [source.replace(splits=()) for source in settings.sources]
     settings = settings.replace(sources=sources, spec=settings.spec.replace(columns=()))
-    columns = by_headers(settings, sizes) if len(records) < MIN_TELLING_ROWS else ()
+    columns = by_headers(settings, sizes) if len(records) < MIN_SAMPLE_ROWS else ()
     if not columns:
         columns = read_columns(records.inputs(settings), settings.spec).columns
     settings = settings.replace(spec=settings.spec.replace(columns=columns))
     for source in sources:
-        if sizes[source.name] < MIN_TELLING_ROWS:
+        if sizes[source.name] < MIN_SAMPLE_ROWS:
             settings = mapped(settings, source, sizes)
     return settings
 

@@ -17,7 +17,7 @@ from linkwright.lists.settings import FIXED_SETTINGS, MAX_LIST_SOURCES, Settings
 from linkwright.lists.state import State
 from linkwright.lists.writing import RecordChanges, Writer
 from linkwright.outputs.edits import edited_entities
-from linkwright.progress import Progress
+from linkwright.progress import SILENT, Progress
 from linkwright.schema.schema import choose_columns
 from linkwright.sources.decisions import Decision
 from linkwright.sources.edits import Edit
@@ -35,12 +35,13 @@ def keep_job(
     spec: Spec,
     tables: Sequence[Table],
     entity_ids: pa.Array | pa.ChunkedArray,
-    decisions: Sequence[Decision],
-    edits: Sequence[Edit],
-    names: Sequence[str] | None,
-    by: str,
-    progress: Progress,
+    decisions: Sequence[Decision] = (),
+    names: Sequence[str] | None = None,
+    by: str = "",
+    progress: Progress = SILENT,
+    edits: Sequence[Edit] = (),
 ) -> Revision:
+    """Fill an empty list from a stored job's parts. `entity_ids` has one for each of its rows."""
     if state.settings.sources:
         raise InputError("This list has records already. Keep the job as a new list.")
     if len(tables) > MAX_LIST_SOURCES:

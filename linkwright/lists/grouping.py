@@ -1,6 +1,5 @@
 """Some records with the clusters that they form, and the permanent id of each cluster."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import Connection, func, select
 
+from linkwright.core.groups import Groups
 from linkwright.core.hashing import hash_rows
+from linkwright.core.keys import first_of_each, packed
 from linkwright.core.pairs import NO_PAIRS, Pairs, pair_keys
 from linkwright.decide.classify import Decided
 from linkwright.decide.entity_ids import fresh_ids
 from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.lists import sql
 from linkwright.lists.bulk import for_each
-from linkwright.lists.records import NO_RECORDS, Records
+from linkwright.lists.records import Records
 from linkwright.tables.cells import TEXT
 
 _SURE = 0.99  # A record with a rival entity has a lower probability of being in its own.
@@ -42,19 +43,26 @@ class Grouping:
         is_open, is_answered = (decided.decision == REVIEW) & (decided.review < 0), decided.review >= 0
         doubts = Pairs(decided.left[is_open], decided.right[is_open])
         reviewed = Pairs.of(decided.left[is_answered], decided.right[is_answered])
-        is_weak, is_unsure = (
-            (decided.decision == LINK) & (decided.score < _SURE),
-            np.zeros(len(decided.entity), bool),
-        )
+        is_weak = (decided.decision == LINK) & (decided.score < _SURE)
+        is_unsure = np.zeros(len(records), bool)
         is_unsure[decided.left[is_weak]] = is_unsure[decided.right[is_weak]] = True
         return cls(records, decided.entity, doubts, decided.score[is_open], reviewed, is_unsure)
+
+    @classmethod
+    def alone(cls, records: Records) -> "Grouping":
+        rows = np.arange(len(records))
+        return cls(records, rows, NO_PAIRS, np.empty(0), NO_PAIRS, np.zeros(len(rows), bool))
 
     def with_doubts(self, more: Pairs, probability: np.ndarray) -> "Grouping":
         doubts = Pairs(np.r_[self.doubts.left, more.left], np.r_[self.doubts.right, more.right])
         return replace(self, doubts=doubts, probability=np.r_[self.probability, probability])
 
 
-EMPTY = Grouping(NO_RECORDS, np.empty(0, np.int32), NO_PAIRS, np.empty(0), NO_PAIRS, np.empty(0, bool))
+def pairs_within(entity: np.ndarray, rows: np.ndarray, max_partners: int) -> Pairs:
+    """Pair each of some rows with the others of its entity, or with so many of them."""
+    groups = Groups.of(entity)
+    left, right, _ = groups.with_singletons().cross(len(groups.sizes) + rows, entity[rows], max_partners)
+    return Pairs.of(left, right)
 
 
 def permanent_ids(
@@ -83,43 +91,40 @@ def permanent_ids(
     keys = hash_rows([digests[founders[new]], records.numbers[founders[new]], np.full(len(new), revision)])
     order = np.argsort(keys)
     place[new[order]] = len(old_ids) + np.arange(len(new))
-
-    def issued(ids: pa.Array) -> list[str]:
-        if revision == 1:
-            return []
-        return [
-            row[0] for query in (_FIRST_USE, _RETIRED) for row in for_each(connection, query, ids.to_pylist())
-        ]
-
-    return pa.concat_arrays([old_ids, _unused_ids(keys[order], issued)]).take(place[cluster])
+    new_ids = fresh_ids(keys[order], pa.array([], TEXT))
+    taken: list[str] = []
+    while revision > 1 and (clashes := _issued(connection, new_ids.to_pylist())):
+        taken += clashes
+        new_ids = fresh_ids(keys[order], pa.array(taken, TEXT))
+    return pa.concat_arrays([old_ids, new_ids]).take(place[cluster])
 
 
-def main_clusters(old: pa.Array, cluster: np.ndarray, is_altered: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+def _issued(connection: Connection, entity_ids: list[str]) -> list[str]:
+    return [row.entity for query in (_FIRST_USE, _RETIRED) for row in for_each(connection, query, entity_ids)]
+
+
+def main_clusters(
+    old: pa.Array, cluster: np.ndarray, is_altered: np.ndarray | None = None
+) -> tuple[pa.Array, np.ndarray]:
     """Return the distinct ids in `old`, and for each the cluster that has the most of its rows."""
     rows = np.flatnonzero(pc.not_equal(old, ""))
     encoded = old.take(rows).dictionary_encode()
-    keys = encoded.indices.to_numpy().astype(np.int64) << 32 | cluster[rows]
-    parts, which = np.unique(keys, return_inverse=True)
-    weight = np.bincount(which, 1 - 1e-6 * is_altered[rows], len(parts))
-    parts = parts[np.lexsort((-weight, parts >> 32))]
-    return encoded.dictionary, parts[np.diff(parts >> 32, prepend=-1) != 0] & 0xFFFFFFFF
-
-
-def _unused_ids(keys: np.ndarray, issued: Callable[[pa.Array], list[str]]) -> pa.Array:
-    taken: list[str] = []
-    while clashes := issued(ids := fresh_ids(keys, pa.array(taken, TEXT))):
-        taken += clashes
-    return ids
+    entity, cluster = encoded.indices.to_numpy(), cluster[rows]
+    _, first, part, sizes = np.unique(
+        packed(entity, cluster), return_index=True, return_inverse=True, return_counts=True
+    )
+    altered = np.zeros(len(sizes)) if is_altered is None else np.bincount(part, is_altered[rows], len(sizes))
+    return encoded.dictionary, cluster[first[first_of_each(entity[first], sizes, -altered)]]
 
 
 def open_doubts(grouping: Grouping, entity_ids: pa.Array) -> pa.Table:
     """Return the likeliest pair between each two entities, unless a reviewer has answered about those."""
     order = np.argsort(-grouping.probability, kind="stable")
     doubts, reviewed, numbers = grouping.doubts[order], grouping.reviewed, grouping.records.numbers
-    ends = entity_ids.take(np.concatenate([doubts.left, doubts.right, reviewed.left, reviewed.right]))
-    entity = ends.dictionary_encode().indices.to_numpy()
-    (one, other), answered = np.split(entity[: 2 * len(doubts)], 2), np.split(entity[2 * len(doubts) :], 2)
-    keys, best = np.unique(pair_keys(one, other), return_index=True)
-    best = best[(one[best] != other[best]) & ~np.isin(keys, pair_keys(*answered))]
+    ends = np.concatenate([doubts.left, reviewed.left, doubts.right, reviewed.right])
+    one, other = entity_ids.take(ends).dictionary_encode().indices.to_numpy().reshape(2, -1)
+    keys = pair_keys(one, other)
+    distinct, best = np.unique(keys[: len(doubts)], return_index=True)
+    best = best[(one[best] != other[best]) & ~np.isin(distinct, keys[len(doubts) :])]
     columns = numbers[doubts.left[best]], numbers[doubts.right[best]], grouping.probability[order][best]
     return pa.table(columns, ["one", "other", "probability"])

@@ -31,10 +31,9 @@ def bounded(number: int) -> int:
     return min(max(int(number), 0), _MAX_NUMBER)
 
 
-def feed(state: State, cursor: int, limit: int) -> Feed:
-    query = (
-        _CHANGES.where(_changes.cursor > bounded(cursor)).order_by(_changes.cursor).limit(bounded(limit) + 1)
-    )
+def feed(state: State, cursor: int = 0, limit: int = 1000) -> Feed:
+    later = _CHANGES.where(_changes.cursor > bounded(cursor)).order_by(_changes.cursor)
+    query = later.limit(bounded(limit) + 1)
     lines = [Change(*row) for row in state.connection.execute(query)]
     given = lines[: bounded(limit)]
     return Feed(given, given[-1].cursor if given else bounded(cursor), len(lines) > len(given))
@@ -47,20 +46,15 @@ def history_of(state: State, entity_ids: Iterable[str]) -> list[Change]:
     return sorted(lines, key=lambda change: change.cursor)
 
 
-def revisions(state: State, limit: int, offset: int) -> list[Revision]:
-    query = (
-        sql.revisions.select()
-        .order_by(_revisions.number.desc())
-        .limit(bounded(limit))
-        .offset(bounded(offset))
-    )
+def revisions(state: State, limit: int = 50, offset: int = 0) -> list[Revision]:
+    newest_first = sql.revisions.select().order_by(_revisions.number.desc())
+    query = newest_first.limit(bounded(limit)).offset(bounded(offset))
     return [_revision(row) for row in state.connection.execute(query)]
 
 
 def revision(state: State, number: int) -> Revision:
-    return _revision(
-        state.connection.execute(sql.revisions.select().where(_revisions.number == number)).one()
-    )
+    query = sql.revisions.select().where(_revisions.number == number)
+    return _revision(state.connection.execute(query).one())
 
 
 def _revision(row: Row[Any]) -> Revision:

@@ -1,47 +1,52 @@
-"""`open_list`, and the `KeptList` that it returns. Each method is one transaction."""
+"""`open_list`, and the `KeptList` that it returns."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
 import pyarrow as pa
-from sqlalchemy import URL, make_url
+from sqlalchemy import URL, Connection, make_url
 
 from linkwright.api import Linkage
-from linkwright.api.reading import FilePath
+from linkwright.api.reading import FilePath, several, table_from
 from linkwright.errors import InputError
 from linkwright.lists import (
     backup,
+    browsing,
     configuring,
     correcting,
     erasure,
     from_job,
+    history,
     loading,
+    matching,
+    redirects,
     tombstones,
 )
-from linkwright.lists.answers import (
-    LoadReport,
-    Receipt,
-    RecordName,
-    Revision,
-)
+from linkwright.lists.answers import LoadReport, Receipt, Revision
 from linkwright.lists.database import Database, PostgresSchema, SqliteFile
 from linkwright.lists.differences import difference
+from linkwright.lists.entities import entity_in_full, explained_pair
 from linkwright.lists.errors import NotInList
-from linkwright.lists.reader import Data, ListReader, as_table
-from linkwright.lists.records import checked_name, record_name
-from linkwright.lists.review import answer, answer_pattern, answer_sheet
-from linkwright.lists.source_columns import as_own_source
+from linkwright.lists.exporting import OWN_TABLES, Export, table_names
+from linkwright.lists.fitting import renew
+from linkwright.lists.review import Review, answer, answer_pattern, answer_sheet
 from linkwright.lists.state import State, create_tables
 from linkwright.progress import SILENT, Progress
+from linkwright.results.folder import FORMATS
 from linkwright.results.result import Result
-from linkwright.sources.decisions import Decision, Verdict
-from linkwright.sources.edits import Edit
 from linkwright.spec import Spec
 from linkwright.tables.database_urls import is_url
+from linkwright.tables.folders import write_tables
 from linkwright.tables.table import Table
+
+Data: TypeAlias = Any  # A path, a database table's URL, a DataFrame or a `Table`.
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 
 def open_list(
@@ -67,16 +72,87 @@ def open_list(
     return KeptList(database)
 
 
-class KeptList(ListReader):
-    """A lasting list. Threads and processes may share it. docs/reference/lists.md describes each method."""
+def _method(
+    function: Callable[Concatenate[State, Arguments], Answer], *, writes: bool = False
+) -> Callable[Concatenate["KeptList", Arguments], Answer]:
+    """Return a method that calls the function in one transaction, with the list's state and its arguments."""
+
+    @wraps(function)
+    def method(self: "KeptList", /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Answer:
+        with self._writing() if writes else self._reading() as state:
+            return function(state, *arguments, **named)
+
+    return method
+
+
+class KeptList:
+    """A lasting list. Threads and processes may share it. docs/reference/lists.md describes each method.
+
+    Each call is one transaction. A file is read before that begins, so that no other writer waits for it.
+    """
+
+    info = _method(browsing.info)
+    match = _method(matching.match)
+    record = _method(browsing.record)
+    entities = _method(browsing.entities)
+    records_of = _method(browsing.records_of)
+    search = _method(browsing.search)
+    doubts = _method(browsing.doubts)
+    entity = _method(entity_in_full)
+    explain = _method(explained_pair)
+    resolve = _method(redirects.resolve)
+    revisions = _method(history.revisions)
+    changes = _method(history.feed)
+    review = _method(Review.of)
+    table_names = _method(table_names)
+    result = _method(lambda state: Export(state).result)
+    held = _method(erasure.held)
+    entity_id_of = _method(erasure.entity_id_of)
+    tombstones_of = _method(erasure.tombstones_of)
+
+    keep_job = _method(from_job.keep_job, writes=True)
+    put = _method(loading.put, writes=True)
+    delete = _method(loading.delete, writes=True)
+    undo = _method(loading.undo, writes=True)
+    refit = _method(configuring.refit, writes=True)
+    configure = _method(configuring.configure, writes=True)
+    decide = _method(correcting.decide, writes=True)
+    decide_many = _method(correcting.decide_many, writes=True)
+    split = _method(correcting.split, writes=True)
+    join = _method(correcting.join, writes=True)
+    edit = _method(correcting.edit, writes=True)
+    answer = _method(answer, writes=True)
+    answer_pattern = _method(answer_pattern, writes=True)
+    add_tombstones = _method(erasure.add_tombstones, writes=True)
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def __repr__(self) -> str:
         info = self.info()
         return f"<KeptList: {info.records:,} records, {info.entities:,} entities>"
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
     def drop(self) -> None:
         """Delete the list with all that it holds."""
         self._database.drop()
+
+    @property
+    def spec(self) -> Spec:
+        with self._reading() as state:
+            return state.settings.spec
+
+    def dump(self, file: IO[bytes]) -> None:
+        with self._database.reading() as connection:
+            backup.dump(connection, file)
 
     def restore(self, file: IO[bytes]) -> None:
         """Replace all that the list holds by what `dump` wrote. Whoever it has erased since stays erased."""
@@ -90,40 +166,26 @@ class KeptList(ListReader):
             for entity_id in self.add_tombstones(marks):
                 self.erase_entity(entity_id)
 
-    def add_tombstones(self, marks: Iterable[str], by: str = "") -> list[str]:
-        """Keep out whom a later state of this list erased. Return their entities, which are left to erase."""
-        with self._writing() as state:
-            tombstones.store_marks(state.connection, marks)
-            return erasure.entities_with_tombstones(state, by)
-
     def keep(self, job: Linkage | Result, names: Sequence[str] | None = None, *, by: str = "") -> Revision:
         """Fill an empty list with a finished job's rows, entity ids, settings and decisions."""
         result = job._result if isinstance(job, Linkage) else job
-        entity_ids = result.entity_ids.take(result.decided.entity)
+        inputs, entity_ids = result.inputs, result.entity_ids.take(result.decided.entity)
         return self.keep_job(
-            result.spec,
-            result.inputs.tables,
-            entity_ids,
-            result.decisions,
-            names,
-            by,
-            edits=result.inputs.edits,
+            result.spec, inputs.tables, entity_ids, result.decisions, names, by, edits=inputs.edits
         )
 
-    def keep_job(
+    def preview(
         self,
-        spec: Spec,
-        tables: Sequence[Table],
-        entity_ids: pa.Array | pa.ChunkedArray,
-        decisions: Sequence[Decision] = (),
-        names: Sequence[str] | None = None,
-        by: str = "",
-        progress: Progress = SILENT,
-        edits: Sequence[Edit] = (),
-    ) -> Revision:
-        """Do as `keep` does for a stored job. `entity_ids` has one for each of its rows."""
-        with self._writing() as state:
-            return from_job.keep_job(state, spec, tables, entity_ids, decisions, edits, names, by, progress)
+        source: str,
+        data: Data,
+        id: str | None = None,
+        append: bool = False,
+        columns: Mapping[str, str] | None = None,
+    ) -> LoadReport:
+        """Return what `load` would add, change and delete."""
+        table = _as_table(data, id)
+        with self._reading() as state:
+            return difference(state, source, table, id, columns, append=append).report(state)
 
     def load(
         self,
@@ -139,97 +201,82 @@ class KeptList(ListReader):
         progress: Progress = SILENT,
     ) -> LoadReport:
         """Make a source's records those of a table. With `append`, none is deleted."""
-        name, table = checked_name(source, "A source's name"), as_table(data, id)
+        table = _as_table(data, id)
         with self._writing() as state:
-            own = as_own_source(state, name, table, id, columns, append=append)
-            found = difference(state, *own, append=append)
+            found = difference(state, source, table, id, columns, append=append)
             return loading.load(state, found, unique, confirm, by, progress)
 
-    def undo(self, by: str = "", progress: Progress = SILENT) -> Revision:
-        with self._writing() as state:
-            return loading.undo(state, by, progress)
-
-    def put(self, source: str, id: str | int, record: Mapping[str, Any], by: str = "") -> str:
-        """Add or replace one record, and return its entity's id."""
-        with self._writing() as state:
-            return loading.put(state, record_name((source, id)), record, by)
-
-    def delete(self, source: str, id: str | int, by: str = "") -> bool:
-        """Delete one record, and return whether it was there."""
-        with self._writing() as state:
-            return loading.delete(state, record_name((source, id)), by)
-
-    def refit(self, by: str = "", progress: Progress = SILENT) -> Revision:
-        with self._writing() as state:
-            return configuring.refit(state, by, progress)
-
-    def configure(self, by: str = "", progress: Progress = SILENT, **settings: Any) -> Revision:
-        """Change rules, cut-offs, merge rules or other fields of the `spec`."""
-        with self._writing() as state:
-            return configuring.configure(state, settings, by, progress)
-
-    def decide(
-        self, one: RecordName, other: RecordName, verdict: Verdict, by: str = "", note: str = ""
-    ) -> Revision:
-        return self.decide_many([(one, other, verdict)], by, note)
-
-    def decide_many(
-        self, answers: Iterable[tuple[RecordName, RecordName, Verdict]], by: str = "", note: str = ""
-    ) -> Revision:
-        named = [(record_name(one), record_name(other), verdict) for one, other, verdict in answers]
-        with self._writing() as state:
-            return correcting.decide(state, named, by, note)
-
-    def answer(
-        self,
-        one: Iterable[RecordName],
-        other: Iterable[RecordName],
-        verdict: Verdict,
-        by: str = "",
-        note: str = "",
-    ) -> Revision:
-        """Say whether two groups of records are the same."""
-        first, second = ([record_name(each) for each in side] for side in (one, other))
-        with self._writing() as state:
-            return answer(state, first, second, verdict, by, note)
-
-    def answer_pattern(
-        self, pattern: str, verdict: Verdict, by: str = "", note: str = "", expected: int | None = None
-    ) -> tuple[int, int]:
-        """Answer the questions of a pattern, and return how many were answered and how many are left."""
-        with self._writing() as state:
-            return answer_pattern(state, pattern, verdict, by, note, expected)
+    def match_table(self, data: Data, id: str | None = None, progress: Progress = SILENT) -> pa.Table:
+        table = _as_table(data, id)
+        with self._reading() as state:
+            return matching.match_table(state, table, id, progress)
 
     def answer_sheet(self, sheet: Data, by: str = "") -> Revision:
         """Record the verdicts of the table `questions`, filled in."""
-        table = as_table(sheet, None)
+        table = _as_table(sheet)
         with self._writing() as state:
             return answer_sheet(state, table, by)
 
-    def split(self, records: Iterable[RecordName], by: str = "") -> str:
-        """Take these records out of their entity, and return the id that they then have."""
-        with self._writing() as state:
-            return correcting.split(state, [record_name(each) for each in records], by)
+    def table(self, name: str, *, suppress: Data = None, survivor: str | None = None) -> pa.Table:
+        """`suppress` is one suppression list or several, and `survivor` is a merge plan's rule."""
+        suppression = [_as_table(each) for each in several(suppress)]
+        with self._reading() as state:
+            return Export(state, suppression, survivor).table(name)
 
-    def join(self, entity_id: str, other_entity_id: str, by: str = "") -> str:
-        """Make two entities one, and return the id that survives."""
-        with self._writing() as state:
-            return correcting.join(state, entity_id, other_entity_id, by)
+    def export(
+        self,
+        folder: FilePath,
+        also: Iterable[str] = (),
+        format: str = "csv",
+        *,
+        suppress: Data = None,
+        survivor: str | None = None,
+    ) -> list[Path]:
+        if format not in FORMATS:
+            raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
+        suppression = [_as_table(each) for each in several(suppress)]
+        names = [*OWN_TABLES, *([also] if isinstance(also, str) else also)]
+        with self._reading() as state:
+            tables = Export(state, suppression, survivor).tables(names)
+        return write_tables(tables, Path(folder), several(suppress), format)
 
-    def edit(self, entity_id: str, column: str, value: str | None, by: str = "") -> Revision:
-        with self._writing() as state:
-            return correcting.edit(state, entity_id, column, value, by)
+    def scan(self) -> Iterator[tuple[pa.Array, pa.Table]]:
+        """Yield the entity ids and cells of all records, with those kept for undo, a piece at a time."""
+        with self._reading() as state:
+            for records, cells in browsing.scan(state):
+                yield records.column("entity"), cells
 
     def erase(self, source: str, id: str | int, by: str = "") -> Receipt:
         """Erase the whole entity of this record."""
         with self._writing() as state:
-            receipt = erasure.erase_record(state, record_name((source, id)), by)
-        return self._scrubbed(receipt)
+            receipt = erasure.erase_record(state, source, id, by)
+        return replace(receipt, unreached=receipt.unreached + self._database.scrub())
 
     def erase_entity(self, entity_id: str, by: str = "") -> Receipt:
         with self._writing() as state:
             receipt = erasure.erase(state, entity_id, by)
-        return self._scrubbed(receipt)
-
-    def _scrubbed(self, receipt: Receipt) -> Receipt:
         return replace(receipt, unreached=receipt.unreached + self._database.scrub())
+
+    def _reading(self) -> AbstractContextManager[State]:
+        return self._transaction(self._database.reading)
+
+    def _writing(self) -> AbstractContextManager[State]:
+        return self._transaction(self._database.writing)
+
+    @contextmanager
+    def _transaction(self, begin: Callable[[], AbstractContextManager[Connection]]) -> Iterator[State]:
+        """A list that another release stored is first renewed, in a transaction of its own."""
+        while True:
+            with begin() as connection:
+                state = State.read(connection)
+                if not state.is_outdated:
+                    yield state
+                    return
+            with self._database.writing() as connection:
+                state = State.read(connection)
+                if state.is_outdated:  # Unless another process has renewed it meanwhile.
+                    renew(state)
+
+
+def _as_table(data: Data, id_column: str | None = None) -> Table:
+    return data if isinstance(data, Table) else table_from(data, "The table", id_column)

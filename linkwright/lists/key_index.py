@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from linkwright.core.pairs import ranges
 from linkwright.lists import sql
-from linkwright.lists.bulk import for_each, insert_rows, rewriting
+from linkwright.lists.bulk import for_each, insert_rows, rewrite
 
 MAX_CANDIDATES = 20  # For each record.
 MAX_BLOCK = 200  # A key that more records share is kept for the earliest, so that no lookup is slow.
@@ -36,7 +36,7 @@ def entries_of(hashes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class KeyIndex:
+class StoredIndex:
     connection: Connection
     bits: int
 
@@ -46,8 +46,7 @@ class KeyIndex:
 
     def rebuild(self, entries: np.ndarray) -> None:
         entries.sort()
-        with rewriting(self.connection, sql.buckets):
-            self._insert(entries, np.arange(1 << self.bits))
+        rewrite(self.connection, sql.buckets, self._as_rows(entries, np.arange(1 << self.bits)))
 
     def update(self, removed: np.ndarray, added: np.ndarray) -> None:
         removed, added = np.setdiff1d(removed, added), np.setdiff1d(added, removed)
@@ -58,10 +57,13 @@ class KeyIndex:
         kept = np.delete(kept, ranges(starts, kept.searchsorted(altered, "right") - starts))
         entries = np.sort(np.concatenate([kept, added]))
         for_each(self.connection, _DELETE, buckets.tolist())
-        self._insert(entries, buckets)
+        insert_rows(self.connection, sql.buckets, self._as_rows(entries, buckets))
 
-    def lookup(self, hashes: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return each row with the numbers of the `most` records that share the most and the rarest keys."""
+    def lookup(self, hashes: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return, pair by pair, a row of `hashes` and the number of one of its `limit` best candidates.
+
+        A candidate's merit is Σ 1 / √(size of the block), over the keys that it shares with the row.
+        """
         rows = np.nonzero(hashes)[1]
         lowest = hashes[hashes != 0].astype(np.uint64) << _HALF
         entries = self._read(self._buckets_of(lowest))
@@ -72,7 +74,7 @@ class KeyIndex:
         merit = np.bincount(which, sizes.repeat(sizes) ** -0.5, len(pairs))
         pairs = pairs[np.lexsort((-merit, pairs >> 32))]
         rows = pairs >> 32
-        is_kept = np.arange(len(rows)) - rows.searchsorted(rows) < most
+        is_kept = np.arange(len(rows)) - rows.searchsorted(rows) < limit
         return rows[is_kept], pairs[is_kept] & 0xFFFFFFFF
 
     def _bucket(self, entries: np.ndarray) -> np.ndarray:
@@ -85,13 +87,13 @@ class KeyIndex:
         rows = for_each(self.connection, _READ, buckets.tolist())
         return np.frombuffer(b"".join([row[1] for row in rows]), _ENTRY)
 
-    def _insert(self, entries: np.ndarray, buckets: np.ndarray) -> None:
-        """Store sorted entries as the ascending buckets that they all belong to."""
+    def _as_rows(self, entries: np.ndarray, buckets: np.ndarray) -> pa.Table:
+        """Return sorted entries as the ascending buckets that they all belong to."""
         is_kept = np.ones(len(entries), bool)
-        is_kept[MAX_BLOCK:] = entries[MAX_BLOCK:] ^ entries[:-MAX_BLOCK] > _LOW
+        is_kept[MAX_BLOCK:] = (entries[MAX_BLOCK:] ^ entries[:-MAX_BLOCK]) > _LOW  # Their keys differ.
         entries = entries[is_kept].astype(_ENTRY, copy=False)
         starts = entries.searchsorted(buckets.astype(np.uint64) << np.uint64(64 - self.bits))
         offsets = np.append(starts, len(entries)) * _ENTRY.itemsize
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(entries)]
         packed = pa.Array.from_buffers(pa.large_binary(), len(buckets), buffers)
-        insert_rows(self.connection, sql.buckets, pa.table({"number": buckets, "entries": packed}))
+        return pa.table({"number": buckets, "entries": packed})

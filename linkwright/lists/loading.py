@@ -6,26 +6,25 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from sqlalchemy import select
 
 from linkwright.errors import InputError
+from linkwright.lists import history, sql
 from linkwright.lists import records as stored
-from linkwright.lists import sql
-from linkwright.lists.answers import LoadReport, RecordName, Revision
+from linkwright.lists.answers import LoadReport, Revision
 from linkwright.lists.bulk import insert_rows
 from linkwright.lists.catalogues import is_worth_merging
-from linkwright.lists.decisions import sides
+from linkwright.lists.decisions import Decisions
 from linkwright.lists.differences import Difference
 from linkwright.lists.errors import LoadHeld, WasErased
-from linkwright.lists.records import Records, storable
+from linkwright.lists.records import Records, record_name, storable
 from linkwright.lists.settings import LastLoad, Settings
 from linkwright.lists.source_columns import as_own_source, with_source
 from linkwright.lists.state import State
 from linkwright.lists.tombstones import have_tombstones
 from linkwright.lists.writing import REFIT_SHARE, RecordChanges, Writer
-from linkwright.progress import Progress
-from linkwright.tables.cells import TEXT, text, value_text
+from linkwright.progress import SILENT, Progress
+from linkwright.tables.cells import TEXT, value_text
 from linkwright.tables.limits import MAX_CELL_CHARACTERS, check_columns
 from linkwright.tables.table import Table, name_key
 
@@ -39,7 +38,7 @@ def load(
     state: State, found: Difference, unique: bool | None, confirm: bool, by: str, progress: Progress
 ) -> LoadReport:
     name, earlier, counters = found.source.name, state.settings, state.counters
-    report = found.report(counters.records.get(name, 0))
+    report = found.report(state)
     if report.hold and not confirm:
         raise LoadHeld(report)
     settings = found.settings if unique is None else found.settings.with_unique(name, unique)
@@ -76,9 +75,7 @@ def _forget_replaced(state: State) -> None:
 def record_table(record: Mapping[str, Any], *, blanks: bool = True) -> Table:
     """Return one record, as a caller gives it, as a table. Its `blanks` may be left out."""
     if not (hasattr(record, "items") and len(record)):
-        raise InputError(
-            "Give the record as its columns' names with their values, such as {'surname': 'Lee'}."
-        )
+        raise InputError("Give the record as its columns' names with their values, as in {'surname': 'Lee'}.")
     check_columns("The record", len(record))
     cells: dict[str, pa.Array] = {}
     for key, value in record.items():
@@ -97,25 +94,20 @@ def _cell_text(value: Any) -> str:
     return "" if is_missing else storable(value_text(value))
 
 
-def put(state: State, name: RecordName, record: Mapping[str, Any], by: str) -> str:
-    source_name, own_id = name
-    source, table = as_own_source(state, source_name, record_table(record), append=True)
-    if source.id_column:
-        given = table.cells[source.id_column][0].as_py().strip() if source.id_column in table.columns else ""
-        if given not in ("", own_id):
-            raise InputError(f"The record's {source.id_column} is {given[:60]!r}, and its id {own_id!r}.")
-        others = table.cells.drop_columns([each for each in table.columns if each == source.id_column])
-        table = replace(table, cells=others.append_column(source.id_column, pa.array([own_id], TEXT)))
-    new, old = (
-        Records.of_table(source, table, pa.array([own_id], TEXT)),
-        stored.named(state.connection, [name]),
-    )
+def put(state: State, source: str, id: str | int, record: Mapping[str, Any], by: str = "") -> str:
+    """Add or replace one record, and return its entity's id."""
+    name, own_id = record_name((source, id))
+    own, table = as_own_source(state, name, record_table(record), append=True)
+    if own.id_column:
+        table = _with_id(table, own.id_column, own_id)
+    new = Records.of_table(own, table, pa.array([own_id], TEXT))
+    old = stored.named(state.connection, [(name, own_id)])
     if len(old) and old.table["digest"].equals(new.table["digest"]):
         return old.column("entity")[0].as_py()
-    settings = with_source(state, source, table)
+    settings = with_source(state, own, table)
     if have_tombstones(state, settings, new, are_new=not len(old))[0]:
         raise WasErased("That record was erased from this list, and may not be added again.")
-    writer, state.settings = Writer(state, "put", by, source_name), settings
+    writer, state.settings = Writer(state, "put", by, name), settings
     new = new.having(number=old.numbers, entity=old.column("entity")) if len(old) else writer.numbered(new)
     share = REFIT_SHARE if state.counters.fitted_records < _LONG_LIST else 1
     writer.apply(RecordChanges(old, new), refit=writer.needs_refit(1, share))
@@ -123,7 +115,18 @@ def put(state: State, name: RecordName, record: Mapping[str, Any], by: str) -> s
     return stored.numbered(state.connection, new.numbers).column("entity")[0].as_py()
 
 
-def delete(state: State, name: RecordName, by: str) -> bool:
+def _with_id(record: Table, column: str, own_id: str) -> Table:
+    cells = record.cells
+    if column in record.columns:
+        if (given := cells[column][0].as_py().strip()) not in ("", own_id):
+            raise InputError(f"The record's {column} is {given[:60]!r}, and its id {own_id!r}.")
+        cells = cells.drop_columns(column)
+    return replace(record, cells=cells.append_column(column, pa.array([own_id], TEXT)))
+
+
+def delete(state: State, source: str, id: str | int, by: str = "") -> bool:
+    """Delete one record, and return whether it was there."""
+    name = record_name((source, id))
     old = stored.named(state.connection, [name])
     if len(old):
         writer = Writer(state, "delete", by, name[0])
@@ -132,16 +135,15 @@ def delete(state: State, name: RecordName, by: str) -> bool:
     return bool(len(old))
 
 
-def undo(state: State, by: str, progress: Progress) -> Revision:
+def undo(state: State, by: str = "", progress: Progress = SILENT) -> Revision:
     """Put back the records and entities that the last load altered. What was done since stays done."""
     connection, counters = state.connection, state.counters
     if not counters.last_load:
         raise InputError("There is no load to undo. Only the last one can be undone, and only once.")
     last = LastLoad.model_validate_json(counters.last_load)
-    loaded = connection.execute(sql.revisions.select().where(sql.revisions.c.number == last.revision)).one()
-    lines = connection.execute(
-        sql.changes.select().where(_changes.cursor > last.cursor, _changes.id != "")
-    ).all()
+    loaded = history.revision(state, last.revision)
+    of_records = sql.changes.select().where(_changes.cursor > last.cursor, _changes.id != "")
+    lines = connection.execute(of_records).all()
     later = [line for line in lines if line.revision > last.revision]
     rewritten = {(line.source, line.id) for line in later if line.kind in _RECORD_KINDS}
     own = {(line.source, line.id): line for line in lines if line.revision == last.revision}
@@ -152,12 +154,9 @@ def undo(state: State, by: str, progress: Progress) -> Revision:
     moved, before = current[is_moved], current[~is_moved]
     restored = stored.selected(connection, sql.replaced.select())
     restored = restored[np.array([name in own for name in restored.names], bool)]
-    were = pa.array([own[name].previous for name in moved.names], TEXT)
-    rows = before.rows_of(restored.numbers)
-    entity_now = pc.coalesce(before.column("entity").take(pa.array(rows, mask=rows < 0)), text(""))
-    changes = RecordChanges(
-        before, restored.having(entity=entity_now), moved, restored + moved.having(entity=were)
-    )
+    moved_back = moved.having(entity=pa.array([own[name].previous for name in moved.names], TEXT))
+    after = restored.having(entity=before.entity_ids_of(restored.numbers).fill_null(""))
+    changes = RecordChanges(before, after, reconsidered=moved, placed=restored + moved_back)
 
     is_latest = counters.revision == last.revision
     writer, settings = Writer(state, "undo", by, loaded.source), state.settings
@@ -166,15 +165,9 @@ def undo(state: State, by: str, progress: Progress) -> Revision:
         state.settings = last.settings.replace(fit=settings.fit)
     writer.apply(changes, refit=refit, progress=progress.part(0, 0.8))
     if not is_latest and state.settings.fit:
-        decided = connection.execute(sql.decisions.select()).all()
-        names = {
-            *own,
-            *((line.source, line.id) for line in later),
-            *(n for line in decided for n in sides(line)),
-        }
-        writer.apply(
-            RecordChanges(reconsidered=stored.named(connection, names)), progress=progress.part(0.8, 1)
-        )
+        names = {*own, *((line.source, line.id) for line in later), *Decisions.all(state).names}
+        reconsidered = stored.named(connection, names)
+        writer.apply(RecordChanges(reconsidered=reconsidered), progress=progress.part(0.8, 1))
     counters.last_load = ""
     _forget_replaced(state)
     return writer.finish()

@@ -1,14 +1,20 @@
 """The blocking keys by which a list finds a record's candidates."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
+import pyarrow as pa
 
+from linkwright.candidates.key_values import Key
 from linkwright.candidates.learned_keys import KeyPart, choose_keys
 from linkwright.core.hashing import mixed
 from linkwright.core.threads import in_parallel, slices
 from linkwright.encode.fields import Field, first_of
+from linkwright.rules.conditions import Condition, Rules
 from linkwright.schema.meanings import Meaning
+from linkwright.sources.inputs import Inputs
+from linkwright.spec import Spec
 from linkwright.text.tfidf import Vectors
 
 LookupKey = tuple[KeyPart, ...]
@@ -39,6 +45,19 @@ def _can_identify(field: Field) -> bool:
     if kind.is_derived or kind.lookup_parts:
         return False
     return bool(kind.identifying) or kind.is_code or field.role in ("name", "contact")
+
+
+def rule_keys(inputs: Inputs, spec: Spec) -> list[pa.Array]:
+    """Return, for each always-link rule that wants some columns equal, each row's values of those."""
+    found = []
+    for rule in Rules.read(inputs, spec, spec.always_link).each:
+        keys = [
+            each.key for each in rule if isinstance(each, Condition) and each.alike and not each.by_metric
+        ]
+        if keys:
+            key = reduce(Key.plus, keys)
+            found.append(key.values.arrow().take(key.codes))
+    return found
 
 
 def key_hashes(keys: Sequence[LookupKey], fields: list[Field], others: Sequence[np.ndarray]) -> np.ndarray:
@@ -75,7 +94,7 @@ def key_hashes(keys: Sequence[LookupKey], fields: list[Field], others: Sequence[
 
 
 def _combined(salt: np.ndarray | np.uint64, parts: np.ndarray) -> np.ndarray:
-    """Return one hash over the first axis of `parts`, or 0 where any is."""
+    """Return one hash over the first axis of `parts`, or 0 where any part is 0."""
     hashes, is_whole = salt << np.uint64(32), parts.all(axis=0)
     for part in parts:
         hashes = mixed(hashes + part)
@@ -85,7 +104,7 @@ def _combined(salt: np.ndarray | np.uint64, parts: np.ndarray) -> np.ndarray:
 def _rarest_features(vectors: Vectors) -> np.ndarray:
     """Return uint32 of shape (`_FEATURES_OF_NAME`, texts), with each feature plus 1, and 0 for none."""
     text = np.repeat(np.arange(len(vectors.norms)), np.diff(vectors.starts))
-    order = np.argsort(text << 8 | 255 - vectors.weights, kind="stable")
+    order = np.argsort(text << 8 | (255 - vectors.weights), kind="stable")  # By text, the heaviest first.
     rank = np.arange(len(text)) - vectors.starts[text]
     is_kept = rank < _FEATURES_OF_NAME
     features = np.zeros((_FEATURES_OF_NAME, len(vectors.norms)), np.uint32)

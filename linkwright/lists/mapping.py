@@ -21,7 +21,7 @@ from linkwright.spec import Column, SourceColumn
 from linkwright.tables.table import Table, name_key
 from linkwright.text.dates import tell_order
 
-MIN_TELLING_ROWS = 30  # With fewer rows, a column's values say too little of what it holds.
+MIN_SAMPLE_ROWS = 30  # With fewer rows, a column's values say too little of what it holds.
 
 
 def mapped(
@@ -151,15 +151,15 @@ def _passed_over(settings: Settings, sizes: Mapping[str, int]) -> set[str]:
     """Return the keys of the columns that fitting saw enough of, and chose not to compare."""
     seen, compared = set[str](), set[str]()
     for at, source in enumerate(settings.sources):
-        if sizes.get(source.name, 0) >= MIN_TELLING_ROWS:
+        if sizes.get(source.name, 0) >= MIN_SAMPLE_ROWS:
             seen.update(source.columns)
         compared.update(name for column in settings.spec.columns for name in column.names_in(at))
     return set(map(name_key, seen)) - set(map(name_key, compared))
 
 
 def column_kinds(names: list[str], columns: tuple[Column, ...], table: Table | None) -> dict[str, ColumnType]:
-    """Return the type of each column that has a telling one. A type's own name always tells it."""
-    if table is not None and len(table) >= MIN_TELLING_ROWS:
+    """Return the type of each column that has a specific one. A type's own name always tells it."""
+    if table is not None and len(table) >= MIN_SAMPLE_ROWS:
         guessed = TypedTable.of(table, [name for name in names if name in table.columns]).types
     else:
         guessed = {name: kind for name in names if (kind := _type_by_header(name))}
@@ -190,4 +190,4 @@ def _with_date_order(place: SourceColumn, column: Column, table: Table | None) -
     if not all(map(table.find, place.names)):
         return place
     order, is_assumed = tell_order(joined(table, place.names))
-    return place if is_assumed or len(table) < MIN_TELLING_ROWS else place.replace(date_order=order)
+    return place if is_assumed or len(table) < MIN_SAMPLE_ROWS else place.replace(date_order=order)

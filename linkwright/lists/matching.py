@@ -12,7 +12,6 @@ from linkwright.core.pairs import Pairs
 from linkwright.core.threads import on_this_thread, slices
 from linkwright.errors import InputError
 from linkwright.lists import records as stored
-from linkwright.lists import sql
 from linkwright.lists.answers import Match, Reason
 from linkwright.lists.catalogues import best_partners, has_enough_rivals
 from linkwright.lists.key_index import MAX_CANDIDATES
@@ -48,7 +47,8 @@ class _Lookup:
 
 
 @on_this_thread()
-def match(state: State, record: Mapping[str, Any], limit: int) -> list[Match]:
+def match(state: State, record: Mapping[str, Any], limit: int = 5) -> list[Match]:
+    """Return the entities that a record may belong to, best first. Nothing is stored."""
     table = record_table(record, blanks=False)
     lookup = (
         _look_up(state, state.model, _with_record_source(state, table), table) if state.settings.fit else None
@@ -106,7 +106,7 @@ def _merged(
     state: State, settings: Settings, table: Table, ids: pa.Array
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the rows that a merge with the list's largest source links, with entity ids and scores."""
-    records = stored.selected(state.connection, sql.records.select()).in_order(state.settings)
+    records = stored.selected(state.connection).in_order(state.settings)
     tables = [*records.tables(state.settings), _as_query(settings, table)]
     inputs = settings.inputs(tables, pa.concat_arrays([records.column("id"), ids]))
     two = [int(records.sizes(state.settings).argmax()), len(tables) - 1]

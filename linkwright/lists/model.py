@@ -15,8 +15,7 @@ from linkwright.core.encoded_column import EncodedColumn
 from linkwright.core.strings import Strings
 from linkwright.encode.fields import Field, type_described
 from linkwright.lists import packing
-from linkwright.lists.lookup_keys import LookupKey, key_hashes
-from linkwright.lists.rule_keys import rule_keys
+from linkwright.lists.lookup_keys import LookupKey, key_hashes, rule_keys
 from linkwright.models.mixture.fitted import FieldStatistics, FittedPipeline, model_fields
 from linkwright.models.mixture.serialise import pair_count, restore
 from linkwright.models.mixture.train import Scorer
@@ -56,11 +55,10 @@ class ListModel:
     @property
     def name_field(self) -> int | None:
         """The place of the field that names a thing, if its words have weights."""
-        fields = zip(self._empty_fields, self.fitted.statistics, strict=True)
-        return next(
-            (at for at, (field, own) in enumerate(fields) if field.role == "name" and own.idf is not None),
-            None,
-        )
+        for at, field in enumerate(self._empty_fields):
+            if field.role == "name" and self.fitted.statistics[at].idf is not None:
+                return at
+        return None
 
     def standardised(self, inputs: Inputs, spec: Spec) -> Standardised:
         fields = model_fields(self.fitted.described, inputs, Schema(spec.columns))
@@ -76,9 +74,8 @@ class ListModel:
             columns = packing.unpack(packed, count + self.rules)
             encoded, keys = [EncodedColumn.of(each) for each in columns[:count]], columns[count:]
         pairs = zip(self._empty_fields, encoded, strict=True)
-        return Standardised(
-            [replace(empty, values=own.values, codes=own.codes) for empty, own in pairs], keys
-        )
+        fields = [replace(empty, values=own.values, codes=own.codes) for empty, own in pairs]
+        return Standardised(fields, keys)
 
     def scorer(self, packed: pa.Array, *, anonymous_too: bool = False) -> Scorer:
         """Return the scorer of packed rows. A row that could be anybody is blank, unless `anonymous_too`."""
@@ -96,7 +93,10 @@ class ListModel:
 
     @cached_property
     def _for_newcomers(self) -> FittedPipeline:
-        """A list that had no duplicates may well be sent people who are in it, and their relatives."""
+        """The pipeline with at least the usual prior of each class.
+
+        A list that had no duplicates may well be sent people who are in it, and their relatives.
+        """
         model = self.fitted.model
         rows = np.sqrt(2 * max(pair_count(self.fitted.described), 1))
         expected = np.array([2 * each.per_row / (rows + 1) for each in model.layout.classes])

@@ -9,6 +9,7 @@ from linkwright.assign.margin import lookup_factors, lookup_strengths
 from linkwright.assign.whole_rows import row_similarity
 from linkwright.cluster.group_score import GroupScorer
 from linkwright.core.groups import Groups
+from linkwright.core.keys import packed
 from linkwright.core.pairs import Pairs
 from linkwright.encode.placeholders import anonymous_rows
 from linkwright.lists.key_index import MAX_CANDIDATES
@@ -27,7 +28,6 @@ class Ranking:
     """Each array has an item for each row and candidate entity. A row's likeliest entity comes first."""
 
     row: np.ndarray  # Ascending.
-    entity: np.ndarray
     closest: np.ndarray  # The entity's row that is most like this one.
     outcomes: np.ndarray  # The comparison levels of those two rows, of shape (items, fields).
     probability: np.ndarray
@@ -53,7 +53,7 @@ def rank_entities(
     """
     groups = Groups.of(entity).with_singletons()
     first_singleton = len(groups.sizes) - len(entity)
-    asked = Pairs.from_keys(candidates.left.astype(np.int64) << 32 | entity[candidates.right])
+    asked = Pairs.from_keys(packed(candidates.left, entity[candidates.right]))
     row, home = asked.left, asked.right
 
     def members(chosen: np.ndarray | slice, max_rows: int) -> tuple[Pairs, np.ndarray]:
@@ -80,7 +80,7 @@ def rank_entities(
     kept = kept[probability[kept] >= _MIN_PROBABILITY]
 
     pairs, item = members(kept, MAX_CANDIDATES)
-    row, home, odds, probability = row[kept], home[kept], odds[kept], probability[kept]
+    row, odds, probability = row[kept], odds[kept], probability[kept]
     outcomes = scorer.comparer.outcomes(pairs.left, pairs.right)
     pair_odds = scorer.model.pair_odds(outcomes, pairs.left, pairs.right, scorer.bins)
     best = np.lexsort((-pair_odds, item))[item.searchsorted(np.arange(len(row)))]
@@ -92,10 +92,8 @@ def rank_entities(
     if model.fitted.ignores_anonymous_rows:  # A job links no row that could be anybody.
         is_anonymous = anonymous_rows(scorer.comparer.fields)
         is_link &= is_forced | ~(is_anonymous[row] | is_anonymous[closest])
-    decision = np.where(
-        is_link, "link", np.where(is_tied | (probability >= review_from), "review", "no link")
-    )
-    return Ranking(row, home, closest, outcomes[best], probability, decision, is_tied, is_forced)
+    decision = np.select([is_link, is_tied | (probability >= review_from)], ["link", "review"], "no link")
+    return Ranking(row, closest, outcomes[best], probability, decision, is_tied, is_forced)
 
 
 def strengths(

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import Connection, bindparam, select
 
+from linkwright.core.keys import packed
 from linkwright.errors import InputError
 from linkwright.lists import packing, sql
 from linkwright.lists.answers import Record, RecordName
@@ -25,12 +26,11 @@ from linkwright.tables.table import Table, name_key
 MAX_NAME_LENGTH = 500  # Characters, of a source's name or an id. PostgreSQL can't index far longer ones.
 SCHEMA = arrow_schema(sql.records)
 _c = sql.records.c
-_BY_NUMBER = sql.records.select().where(sql.among(_c.number))
-_BY_ENTITY = sql.records.select().where(sql.among(_c.entity))
-_BY_ID = sql.records.select().where(_c.source == bindparam("source"), sql.among(_c.id))
-_WITH_THEIR_ENTITIES = sql.records.select().where(
-    _c.entity.in_(select(_c.entity).where(sql.among(_c.number)))
-)
+_ALL = sql.records.select()
+_BY_NUMBER = _ALL.where(sql.among(_c.number))
+_BY_ENTITY = _ALL.where(sql.among(_c.entity))
+_BY_ID = _ALL.where(_c.source == bindparam("source"), sql.among(_c.id))
+_WITH_THEIR_ENTITIES = _ALL.where(_c.entity.in_(select(_c.entity).where(sql.among(_c.number))))
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,9 @@ class Records:
         blank = pa.repeat(text(""), len(ids))
         cells = [table.cells[name] if name in table.columns else blank for name in source.columns]
         digests = content_hashes(source, table) + id_hashes(ids)
-        columns = [
-            np.zeros(len(ids), np.int64),
-            digests.view(np.int64),
-            pa.repeat(text(source.name), len(ids)),
-        ]
-        return cls(pa.table([*columns, ids, blank, packing.pack(cells, len(ids)), blank], schema=SCHEMA))
+        numbers, sources = np.zeros(len(ids), np.int64), pa.repeat(text(source.name), len(ids))
+        columns = numbers, digests.view(np.int64), sources, ids, blank, packing.pack(cells, len(ids)), blank
+        return cls(pa.table(list(columns), schema=SCHEMA))
 
     def __len__(self) -> int:
         return self.table.num_rows
@@ -106,6 +103,11 @@ class Records:
         rows = order[np.minimum(self.numbers.searchsorted(numbers, sorter=order), len(order) - 1)]
         return np.where(self.numbers[rows] == numbers, rows, -1)
 
+    def entity_ids_of(self, numbers: np.ndarray) -> pa.Array:
+        """Return the entity ids of the records with these numbers, or null for one that is absent."""
+        rows = self.rows_of(numbers)
+        return self.column("entity").take(pa.array(rows, mask=rows < 0))
+
     def without(self, other: "Records") -> "Records":
         return self[~np.isin(self.numbers, other.numbers)]
 
@@ -113,7 +115,7 @@ class Records:
         """Return each record once, source by source and then by number, as the rows of a job are."""
         if len(self) < 2:
             return self
-        keys = self.sources(settings).astype(np.int64) << 32 | self.numbers
+        keys = packed(self.sources(settings), self.numbers)
         return self if (keys[1:] > keys[:-1]).all() else self[np.unique(keys, return_index=True)[1]]
 
     def sizes(self, settings: Settings) -> np.ndarray:
@@ -121,9 +123,9 @@ class Records:
 
     def tables(self, settings: Settings) -> list[Table]:
         """Return each source's rows, of records that are `in_order`."""
-        tables, start, packed = [], 0, self.column("cells")
+        tables, start, cells = [], 0, self.column("cells")
         for source, size in zip(settings.sources, self.sizes(settings).tolist(), strict=True):
-            columns = packing.unpack(packed.slice(start, size), len(source.columns))
+            columns = packing.unpack(cells.slice(start, size), len(source.columns))
             tables.append(source.with_parts(Table(source.name, pa.table(columns, source.columns))))
             start += size
         return tables
@@ -213,8 +215,9 @@ def named(connection: Connection, names: Iterable[RecordName]) -> Records:
     return Records.of_rows([row for rows in found for row in rows])
 
 
-def required(connection: Connection, names: Sequence[RecordName]) -> Records:
-    """Return these records in the order given, or refuse one that the list lacks."""
+def required(connection: Connection, given: Iterable[Sequence[object]]) -> Records:
+    """Return the records that a caller names, in that order, or refuse one that the list lacks."""
+    names = [record_name(each) for each in given]
     found = named(connection, names)
     rows = {name: row for row, name in enumerate(found.names)}
     for source, own_id in names:
@@ -223,6 +226,6 @@ def required(connection: Connection, names: Sequence[RecordName]) -> Records:
     return found[np.array([rows[name] for name in names], np.int64)]
 
 
-def selected(connection: Connection, statement: object) -> Records:
-    """Return the records that a query of whole rows finds, however many."""
+def selected(connection: Connection, statement: object = _ALL) -> Records:
+    """Return the records that a query of whole rows finds, however many. By default that is all."""
     return Records(pa.concat_tables(batches_of(connection, statement, SCHEMA)))

@@ -30,9 +30,15 @@ def last_id(state: State, entity_id: str) -> tuple[str, bool]:
     return entity_id, True
 
 
-def current_id(state: State, entity_id: str) -> str:
+def resolve(state: State, entity_id: str) -> str | None:
+    """Return the id that an entity has now, or None if it is gone."""
     found, is_in_use = last_id(state, entity_id)
-    if not is_in_use:
+    return found if is_in_use else None
+
+
+def current_id(state: State, entity_id: str) -> str:
+    found = resolve(state, entity_id)
+    if found is None:
         raise NotInList(f"The entity {entity_id} has been deleted from this list.")
     return found
 

@@ -5,23 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from linkwright import pipeline
 from linkwright.cluster.agglomerative import agglomerate
+from linkwright.cluster.average_linkage import per_source
 from linkwright.cluster.expand import expand
 from linkwright.cluster.group_score import GroupScorer
-from linkwright.core.groups import Groups
+from linkwright.core.keys import first_with_same
 from linkwright.core.pairs import Pairs
 from linkwright.core.scores import Scores
 from linkwright.decide.classify import Decided
 from linkwright.decide.constraints import overruled
 from linkwright.lists import records as stored
 from linkwright.lists.decisions import Decisions
-from linkwright.lists.grouping import EMPTY, Grouping
+from linkwright.lists.grouping import Grouping, pairs_within
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
 from linkwright.rules.candidates import JobRules
 from linkwright.sources.inputs import Inputs
+from linkwright.tables.cells import TEXT
 
 _PLAUSIBLE = 1e-3  # The odds from which a candidate's entity is looked at.
 _MIN_KEPT = 0.01
@@ -48,19 +51,15 @@ def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: se
         records += stored.with_their_entities(connection, joined.numbers)
     records = records.in_order(settings)
     if not len(records):
-        return EMPTY
+        return Grouping.alone(records)
 
-    entities = records.column("entity").dictionary_encode()
-    entity, ids = entities.indices.to_numpy(), entities.dictionary.to_pylist()
-    is_old, is_intact = np.array([(bool(each), bool(each) and each not in reopened) for each in ids])[
-        entity
-    ].T
-    groups, old_rows = Groups.of(entity), np.flatnonzero(is_old)
-    within = groups.with_singletons().cross(len(ids) + old_rows, entity[old_rows], _MAX_PAIRS_PER_RECORD)
-    pairs = Pairs.of(*within[:2]) | Pairs.of(records.rows_of(numbers), records.rows_of(partners))
+    entity, is_old = records.entity_numbers, np.array(pc.not_equal(records.column("entity"), ""))
+    pairs = pairs_within(entity, np.flatnonzero(is_old), _MAX_PAIRS_PER_RECORD)
+    pairs |= Pairs.of(records.rows_of(numbers), records.rows_of(partners))
     inputs = decisions.added_to(records.inputs(settings), records, settings)
-    intact = np.flatnonzero(is_intact)
-    held = Pairs.of(groups.members[groups.starts[entity[intact]]], intact)
+    is_reopened = np.array(pc.is_in(records.column("entity"), pa.array(reopened, TEXT)))
+    intact = np.flatnonzero(is_old & ~is_reopened)
+    held = Pairs.of(first_with_same(entity)[intact], intact)
     return Grouping.of(records, _decided(state, records, replace(inputs, same=inputs.same | held), pairs))
 
 
@@ -85,7 +84,7 @@ def _decided(state: State, records: Records, inputs: Inputs, pairs: Pairs) -> De
     scorer = model.scorer(records.column("standard"))
     pairs = pairs[scope.contains(pairs.left, pairs.right)]
     odds = JobRules.of(inputs, spec).ruled_odds(pairs, scorer.odds(pairs.left, pairs.right))
-    nearly_unique = np.array([*model.nearly_unique, *[False] * settings.width][: settings.width])
+    nearly_unique = per_source(tuple(model.nearly_unique), scope)
     clusters = agglomerate(
         GroupScorer(scorer),
         scope,

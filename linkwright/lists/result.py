@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import Row
 
-from linkwright.core.groups import Groups
-from linkwright.core.pairs import Pairs, pair_keys
+from linkwright.core.pairs import Pairs
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.core.scores import SURE_FROM, Scores
 from linkwright.decide.classify import Decided
 from linkwright.decide.thresholds import Bands
 from linkwright.evaluate.costs import LINK, REVIEW
 from linkwright.lists.decisions import Decisions
+from linkwright.lists.grouping import pairs_within
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
 from linkwright.merge.distinct_values import SEPARATOR
@@ -56,22 +56,18 @@ class ListResult(Result):
                 table = table.set_column(at, column, self._with_named_rows(whole(table[column])))
             if column in _SOURCE_COLUMNS and not name.startswith(_USERS_TABLES):
                 written = as_text(table[column])
-                table = table.set_column(
-                    at, column, pc.coalesce(names.take(pc.index_in(written, letters[: len(names)])), written)
-                )
+                named = names.take(pc.index_in(written, letters[: len(names)]))
+                table = table.set_column(at, column, pc.coalesce(named, written))
         return table
 
     def _with_named_rows(self, cells: pa.Array) -> pa.Array:
         """Return cells that name rows, as in `a:17 | b:4`, with the sources' names."""
         lists = pc.split_pattern(cells, SEPARATOR)
         starts = pa.array([f"{letter}:" for letter in SOURCE_NAMES[: len(self.source_names)]], TEXT)
-        names = pa.array(self.source_names, TEXT).take(
-            pc.index_in(pc.utf8_slice_codeunits(lists.values, 0, 2), starts)
-        )
-        named = pc.binary_join_element_wise(names, pc.utf8_slice_codeunits(lists.values, 2), text(":"))
-        return pc.binary_join(
-            pa.ListArray.from_arrays(lists.offsets, pc.coalesce(named, lists.values)), text(SEPARATOR)
-        )
+        source = pc.index_in(pc.utf8_slice_codeunits(lists.values, 0, 2), starts)
+        names, ids = pa.array(self.source_names, TEXT).take(source), pc.utf8_slice_codeunits(lists.values, 2)
+        named = pc.coalesce(pc.binary_join_element_wise(names, ids, text(":")), lists.values)
+        return pc.binary_join(pa.ListArray.from_arrays(lists.offsets, named), text(SEPARATOR))
 
 
 def result_of(
@@ -86,19 +82,17 @@ def result_of(
     inputs = replace(decisions.added_to(records.inputs(settings), records, settings), edits=tuple(edits))
     entities = records.column("entity").dictionary_encode()
     entity = entities.indices.to_numpy()
-    groups = Groups.of(entity)
-    shared = np.flatnonzero(groups.sizes[entity] > 1)
-    within = groups.with_singletons().cross(len(groups.sizes) + shared, entity[shared], _MAX_PAIRS_PER_RECORD)
+    within = pairs_within(entity, np.flatnonzero(np.bincount(entity)[entity] > 1), _MAX_PAIRS_PER_RECORD)
     one, other, doubted = (np.array([row[at] for row in doubts]) for at in range(3))
     one, other = records.rows_of(one.astype(np.int64)), records.rows_of(other.astype(np.int64))
-    pairs = Pairs.of(np.r_[within[0], one], np.r_[within[1], other])
+    pairs = within | Pairs.of(one, other)
 
     scorer = model.scorer(records.column("standard"))
     outcomes = scorer.comparer.outcomes(pairs.left, pairs.right)
     probability = 1 - 1 / (1 + scorer.model.pair_odds(outcomes, pairs.left, pairs.right, scorer.bins))
     is_link = entity[pairs.left] == entity[pairs.right]
     score = np.maximum(probability, model.level or 0)
-    score[pairs.keys.searchsorted(pair_keys(one, other))] = doubted
+    score[pairs.places(one, other)] = doubted
     scores = Scores(
         left=pairs.left,
         right=pairs.right,
@@ -113,9 +107,8 @@ def result_of(
         unique=settings.unique,
         prepared=row_statistics(scorer, np.arange(len(records))),
     )
-    reviews, review = inputs.reviews, np.full(len(pairs), -1, np.int32)
-    is_listed = pairs.contains(reviews.pairs.left, reviews.pairs.right)
-    review[pairs.keys.searchsorted(reviews.pairs[is_listed].keys)] = reviews.holding[is_listed]
+    reviews = inputs.reviews
+    review = np.append(reviews.holding, np.int32(-1))[reviews.pairs.places(pairs.left, pairs.right)]
     keys = records.contents
     decided = Decided(
         left=pairs.left,
@@ -132,16 +125,7 @@ def result_of(
     )
     bands = Bands(True, model.level, "model", model.review_from, SURE_FROM)
     names = tuple(settings.names)
-    return ListResult(
-        inputs,
-        settings.spec,
-        scores,
-        bands,
-        decided,
-        {},
-        source_names=names,
-        permanent_ids=entities.dictionary,
-    )
+    return ListResult(inputs, settings.spec, scores, bands, decided, {}, names, entities.dictionary)
 
 
 def as_edits(lines: Iterable[Row[Any]], redirects: dict[str, str | None]) -> list[Edit]:

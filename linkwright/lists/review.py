@@ -1,6 +1,6 @@
 """Teaching a list: its questions by group and by pattern, what answers suggest, and trying rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from linkwright.errors import InputError
 from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import Record, RecordName, Revision
+from linkwright.lists.browsing import DOUBTS
 from linkwright.lists.correcting import Entities, recorded
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.records import Records
@@ -55,20 +56,19 @@ class Review:
 
     @classmethod
     def of(cls, state: State, *, whole: bool = False) -> "Review":
+        """Return the questions by group. Unless `whole`, a long list gives only the most useful."""
         connection, count = state.connection, sum(state.counters.records.values())
         if not count:
             raise InputError("This list has no records.")
-        doubted, whole = sql.doubts.c, whole or count <= MAX_WHOLE
-        query = sql.doubts.select().order_by(doubted.probability.desc(), doubted.one, doubted.other)
-        doubts = connection.execute(query if whole else query.limit(_IN_PART)).all()
+        whole = whole or count <= MAX_WHOLE
+        doubts = connection.execute(DOUBTS if whole else DOUBTS.limit(_IN_PART)).all()
         if whole:
-            records = stored.selected(connection, sql.records.select())
+            records = stored.selected(connection)
         else:
             records = _records_to_review(state, np.array([line[:2] for line in doubts], np.int64).ravel())
         records = records.in_order(state.settings)
-        return cls(
-            state.settings, records, result_of(state, records, Decisions.all(state), (), doubts), whole
-        )
+        result = result_of(state, records, Decisions.all(state), (), doubts)
+        return cls(state.settings, records, result, whole)
 
     @property
     def count(self) -> int:
@@ -98,9 +98,8 @@ class Review:
         """Return what each rule in `always_link`, `never_link` and `trust` would join or part here."""
         inputs, decided = self.result.inputs, self.result.decided
         unruled = self.settings.spec.replace(always_link="", never_link="")
-        return rule_effects(
-            inputs, with_settings(unruled, inputs.tables[0], rules), decided.entity, decided.links
-        )
+        tried = with_settings(unruled, inputs.tables[0], rules)
+        return rule_effects(inputs, tried, decided.entity, decided.links)
 
     @cached_property
     def _table(self) -> pa.Table:
@@ -111,24 +110,30 @@ class Review:
 
 
 def answer(
-    state: State, one: Sequence[RecordName], other: Sequence[RecordName], verdict: Verdict, by: str, note: str
+    state: State,
+    one: Iterable[RecordName],
+    other: Iterable[RecordName],
+    verdict: Verdict,
+    by: str = "",
+    note: str = "",
 ) -> Revision:
+    """Say whether two groups of records are the same."""
+    one, other = list(one), list(other)
     if not (one and other):
         raise InputError("Each side needs a record.")
     named = stored.required(state.connection, [*one, *other])
     entities, ids = Entities.of(state, named.entity_ids), named.column("entity")
     rows = entities.records.rows_of(named.numbers).tolist()
-    sides = corrections.Sides(
-        rows[: len(one)], rows[len(one) :], WEAK_LINK if ids[0] == ids[len(one)] else APART
-    )
-    return recorded(
-        state, corrections.decide_groups(entities, [sides], verdict, by, "doubt", note), named, by
-    )
+    asked = WEAK_LINK if ids[0] == ids[len(one)] else APART
+    sides = corrections.Sides(rows[: len(one)], rows[len(one) :], asked)
+    decisions = corrections.decide_groups(entities, [sides], verdict, by, "doubt", note)
+    return recorded(state, decisions, named, by)
 
 
 def answer_pattern(
-    state: State, pattern: str, verdict: Verdict, by: str, note: str, expected: int | None
+    state: State, pattern: str, verdict: Verdict, by: str = "", note: str = "", expected: int | None = None
 ) -> tuple[int, int]:
+    """Answer the questions of a pattern, and return how many were answered and how many are left."""
     review = Review.of(state)
     table = review.result.table("questions")
     questions = corrections.with_pattern(table, pattern, expected)
@@ -160,9 +165,5 @@ def _records_to_review(state: State, doubted: np.ndarray) -> Records:
     largest = select(entity).group_by(entity).order_by(func.count().desc(), entity).limit(_IN_PART)
     latest = sql.decisions.select().order_by(sql.decisions.c.number.desc()).limit(_IN_PART)
     decided = stored.named(connection, Decisions(connection.execute(latest).all()).names)
-    ids = {
-        *connection.scalars(largest),
-        *decided.entity_ids,
-        *stored.numbered(connection, doubted).entity_ids,
-    }
-    return stored.of_entities(connection, ids)
+    entity_ids = decided.entity_ids | stored.numbered(connection, doubted).entity_ids
+    return stored.of_entities(connection, entity_ids.union(connection.scalars(largest)))

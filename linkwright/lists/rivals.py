@@ -11,7 +11,7 @@ from linkwright.core.pairs import Pairs
 from linkwright.lists import records as stored
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.grouping import Grouping
-from linkwright.lists.mapping import MIN_TELLING_ROWS
+from linkwright.lists.mapping import MIN_SAMPLE_ROWS
 from linkwright.lists.ranking import Constraints, Ranking, rank_entities
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
@@ -57,7 +57,7 @@ def _rows_to_rank(state: State, grouping: Grouping, altered: np.ndarray, is_refi
     chosen = may_have_rival & (is_altered | (was_alone & has_met_old_record))
     if state.model.decoys:
         # A refit has weighed the rivals of a whole file, as a job does.
-        is_weighed = is_refit and len(altered) >= MIN_TELLING_ROWS
+        is_weighed = is_refit and len(altered) >= MIN_SAMPLE_ROWS
         is_alone = np.bincount(cluster)[cluster] == 1
         chosen |= is_alone & np.where(is_altered, not is_weighed, ~was_alone)
     return np.flatnonzero(chosen)
@@ -81,9 +81,8 @@ def _ranked(state: State, grouping: Grouping, candidates: Pairs) -> tuple[Rankin
     is_near = np.isin(cluster, cluster[np.r_[candidates.left, candidates.right]])
     records = grouping.records[is_near].in_order(state.settings)
     near = grouping.records.rows_of(records.numbers)
-    own = Pairs(
-        *(records.rows_of(grouping.records.numbers[rows]) for rows in (candidates.left, candidates.right))
-    )
+    row_of = records.rows_of(grouping.records.numbers)
+    own = Pairs(row_of[candidates.left], row_of[candidates.right])
     scorer = model.scorer(records.column("standard"), anonymous_too=True)
     entity, source = np.unique(cluster[near], return_inverse=True)[1], records.sources(state.settings)
     return rank_entities(model, scorer, entity, source, own, _constraints(state, records)), near

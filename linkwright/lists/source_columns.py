@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from linkwright.errors import InputError
 from linkwright.lists import records as stored
 from linkwright.lists import sql
-from linkwright.lists.mapping import MIN_TELLING_ROWS, column_kinds, mapped
+from linkwright.lists.mapping import MIN_SAMPLE_ROWS, column_kinds, mapped
 from linkwright.lists.settings import Settings, Source
 from linkwright.lists.state import State
 from linkwright.schema import COLUMN_TYPES
@@ -120,7 +120,7 @@ def _under_known_names(state: State, source: Source, table: Table, *, adds_only:
 
 def _by_values(state: State, source: Source, table: Table, new: list[str], gone: list[str]) -> dict[str, str]:
     """Pair each new column with the one that has gone, if it alone has most of that column's values."""
-    if not (new and gone) or len(table) < MIN_TELLING_ROWS:
+    if not (new and gone) or len(table) < MIN_SAMPLE_ROWS:
         return {}
     c = sql.records.c
     query = sql.records.select().where(c.source == source.name).order_by(c.id).limit(_SAMPLED_RECORDS)
@@ -129,12 +129,12 @@ def _by_values(state: State, source: Source, table: Table, new: list[str], gone:
     successor = {}
     for old in gone:
         values = pc.unique(pc.utf8_trim_whitespace(held.column(old)))
-        if len(values) >= MIN_TELLING_ROWS:  # Any two flags or small numbers share their values.
+        if len(values) >= MIN_SAMPLE_ROWS:  # Any two flags or small numbers share their values.
             shared = {name: pc.is_in(values, own).true_count for name, own in offered.items()}
             found = [
                 name
                 for name in new
-                if 2 * shared[name] > min(len(values), max(len(offered[name]), MIN_TELLING_ROWS))
+                if 2 * shared[name] > min(len(values), max(len(offered[name]), MIN_SAMPLE_ROWS))
             ]
             if len(found) == 1:
                 successor[old] = found[0]

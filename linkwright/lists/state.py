@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 
 from linkwright.errors import InputError
 from linkwright.lists import sql
-from linkwright.lists.key_index import MAX_CANDIDATES, KeyIndex
+from linkwright.lists.key_index import MAX_CANDIDATES, StoredIndex
 from linkwright.lists.model import ListModel
 from linkwright.lists.records import Records
 from linkwright.lists.settings import Counters, Settings
@@ -55,8 +55,8 @@ class State:
         return model
 
     @property
-    def index(self) -> KeyIndex:
-        return KeyIndex(self.connection, self.model.index_bits)
+    def index(self) -> StoredIndex:
+        return StoredIndex(self.connection, self.model.index_bits)
 
     def candidates(self, records: Records) -> tuple[np.ndarray, np.ndarray]:
         """Return, pair by pair, the row of one of these standardised records and a candidate's number."""

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -17,7 +16,7 @@ from linkwright.core.threads import on_this_thread
 from linkwright.lists import records as stored
 from linkwright.lists import sql
 from linkwright.lists.answers import Revision
-from linkwright.lists.bulk import for_each, insert_rows, rewriting
+from linkwright.lists.bulk import for_each, insert_rows, rewrite
 from linkwright.lists.catalogues import with_titles_kept
 from linkwright.lists.fitting import fit
 from linkwright.lists.grouping import Grouping, main_clusters, open_doubts, permanent_ids
@@ -60,6 +59,8 @@ def now() -> str:
 
 @dataclass
 class Writer:
+    """One revision in the making. `apply` changes records, and `finish` records the revision."""
+
     state: State
     kind: str
     by: str
@@ -121,26 +122,23 @@ class Writer:
             "entity": pa.nulls(count, TEXT) if entity is None else entity,
             "previous": pa.nulls(count, TEXT) if previous is None else previous,
         }
-        connection = self.state.connection
-        with nullcontext() if counters.cursor else rewriting(connection, sql.changes):
-            insert_rows(connection, sql.changes, pa.table(columns))
+        store = insert_rows if counters.cursor else rewrite  # A first load is long, and rewriting is quicker.
+        store(self.state.connection, sql.changes, pa.table(columns))
         counters.cursor += count
         self.counts[kind] += count
 
     def _refit(self, changes: RecordChanges, progress: Progress) -> tuple[Grouping, pa.Array]:
         state, connection = self.state, self.state.connection
         progress.advance(0, "Reading the list")
-        kept = stored.selected(connection, sql.records.select()).without(changes.before)
+        kept = stored.selected(connection).without(changes.before)
         records = (kept + changes.after).in_order(state.settings)
         grouping = fit(state, records, progress.part(0.05, 0.75))
         if len(kept) and changes.placed is None:  # A first fit gives just the entities of a job.
             grouping = with_rivals_weighed(state, grouping, changes.after.numbers, is_refit=True)
         progress.advance(0.8, "Storing the list")
         entity_ids = self._entity_ids(grouping, changes)
-        with rewriting(connection, sql.records):
-            insert_rows(connection, sql.records, grouping.records.having(entity=entity_ids).table)
-        with rewriting(connection, sql.doubts):
-            insert_rows(connection, sql.doubts, open_doubts(grouping, entity_ids))
+        rewrite(connection, sql.records, grouping.records.having(entity=entity_ids).table)
+        rewrite(connection, sql.doubts, open_doubts(grouping, entity_ids))
         state.counters.fitted_records, state.counters.changed_since_fit = len(records), 0
         self.refitted = bool(len(records))
         return grouping, entity_ids
@@ -198,10 +196,7 @@ class Writer:
         if placed is None:
             is_altered = np.isin(records.numbers, np.r_[changes.after.numbers, changes.reconsidered.numbers])
             return permanent_ids(self.state.connection, grouping, is_altered, self.number)
-        rows = placed.rows_of(records.numbers)
-        return pc.coalesce(
-            placed.column("entity").take(pa.array(rows, mask=rows < 0)), records.column("entity")
-        )
+        return pc.coalesce(placed.entity_ids_of(records.numbers), records.column("entity"))
 
     def _log_records(
         self, changes: RecordChanges, deleted: Records, records: Records, entity_ids: pa.Array
@@ -229,9 +224,7 @@ class Writer:
             for_each(connection, _REVIVE, new.to_pylist())
         if len(gone):
             rows = np.flatnonzero(pc.is_in(previous, gone))
-            merged, main_cluster = main_clusters(
-                previous.take(rows), current.indices.to_numpy()[rows], np.zeros(len(rows))
-            )
+            merged, main_cluster = main_clusters(previous.take(rows), current.indices.to_numpy()[rows])
             successors = current.dictionary.take(main_cluster).take(pc.index_in(gone, merged))
             self.retire(gone.to_pylist(), successors.to_pylist())
             self.log("retired", None, successors, gone)
@@ -240,13 +233,8 @@ class Writer:
         self, entity_ids: Iterable[str], successors: Sequence[str | None], reason: str = "deleted"
     ) -> None:
         lines = [
-            {
-                "entity": entity,
-                "successor": successor,
-                "reason": "merged" if successor else reason,
-                "at": self.at,
-            }
-            for entity, successor in zip(entity_ids, successors, strict=True)
+            {"entity": old, "successor": new, "reason": "merged" if new else reason, "at": self.at}
+            for old, new in zip(entity_ids, successors, strict=True)
         ]
         self.state.connection.execute(sql.retired.insert(), lines)
 
