@@ -91,7 +91,7 @@ def tombstones_of(state: State, entity_id: str) -> set[str]:
 def add_tombstones(state: State, marks: Iterable[str], by: str = "") -> list[str]:
     """Keep out whom a later state of this list erased. Return their entities, yet to be erased.
 
-    A record with no tombstone was someone else's by the time of the erasure, so the two are first split apart.
+    A record with no tombstone was someone else's by the time of the erasure, so it is first split off.
     """
     tombstones.store_marks(state.connection, marks)
     marked = NO_RECORDS

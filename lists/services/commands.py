@@ -86,13 +86,7 @@ def delete(user: User, kept: List) -> None:
 
 @transaction.atomic
 def load(
-    user: User,
-    kept: List,
-    source: str,
-    dataset: Dataset,
-    *,
-    consent: str = Consent.USUAL,
-    **options: Any,
+    user: User, kept: List, source: str, dataset: Dataset, *, consent: str = Consent.USUAL, **options: Any
 ) -> Operation:
     """Have a worker load a dataset as a source. `options` are `id`, `append`, `columns` and `unique`."""
     kept.lock(user, Role.EDITOR)

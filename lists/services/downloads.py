@@ -73,7 +73,8 @@ def prepare(user: User, kept: List, name: str, earlier: int | None = None) -> Op
         raise InputError("This list is empty. Load a file into it first.")
     if info.records <= MAX_IN_REQUEST:
         return None
-    export = kept.operations.filter(pk=earlier, kind=Operation.Kind.EXPORT, options__table=table).first()
+    of_table = kept.operations.filter(kind=Operation.Kind.EXPORT, options__table=table)
+    export = of_table.filter(pk=earlier).first() if earlier else None
     if export is None or (export.status == Operation.Status.DONE and not export.result_file):
         return exports.ask_for(user, kept, table)
     if not (export.is_active or export.result_file):

@@ -19,13 +19,15 @@ from jobs.results.files import open_result
 from linkwright.errors import InputError
 from linkwright.lists import KeptList, LoadHeld, LoadReport, Revision
 from linkwright.progress import Progress
-from linkwright.tables.table import Table, name_key
+from linkwright.tables.column_names import distinct_names
+from linkwright.tables.table import Table
 from lists.models import Operation
 from lists.services import exports
 
 Kind, Status, Consent = Operation.Kind, Operation.Status, Operation.Consent
 Outcome = dict[str, Any]  # The arguments of `lifecycle.end`.
 _COUNTS = ("rows", "added", "changed", "deleted", "unchanged", "erased")
+_DECISION_COUNTS = {"link": "matched", "review": "doubtful", "no link": "unmatched"}
 
 
 def _dataset_rows(operation: Operation) -> Table:
@@ -47,7 +49,7 @@ def write(operation: Operation, store: KeptList, progress: Progress) -> Outcome:
     elif operation.kind == Kind.LOAD:
         outcome = _load(operation, store, progress)
     else:
-        outcome = _done(_WRITERS[operation.kind](operation, store, progress), {})
+        outcome = _done(_revised(operation, store, progress), {})
     if outcome["status"] == Status.DONE:
         written.send(Operation, operation=operation, store=store)
     return outcome
@@ -62,17 +64,10 @@ def read(operation: Operation, store: KeptList, progress: Progress) -> tuple[pa.
     rows, id_column = READERS[operation.reader](operation), operation.options["id"]
     matches = store.match_table(rows, id=id_column, progress=progress)
     decisions = Counter(matches["decision"].to_pylist())
-    counts = {
-        "matched": decisions["link"],
-        "doubtful": decisions["review"],
-        "unmatched": decisions["no link"],
-    }
-    taken = {name_key(name) for name in matches.column_names}
-    for name in rows.columns:
-        if name != id_column:
-            matches = matches.append_column(
-                f"{name} (file)" if name_key(name) in taken else name, rows.cells[name]
-            )
+    counts = {name: decisions[decision] for decision, name in _DECISION_COUNTS.items()}
+    own = [name for name in rows.columns if name != id_column]
+    for name, header in zip(own, distinct_names(own, matches.column_names, " (file)"), strict=True):
+        matches = matches.append_column(header, rows.cells[name])
     return matches, {"status": Status.DONE, "report": {"rows": len(matches), **counts}}
 
 
@@ -143,24 +138,15 @@ def _keep(operation: Operation, store: KeptList, progress: Progress) -> Revision
     )
 
 
-def _undo(operation: Operation, store: KeptList, progress: Progress) -> Revision:
+def _revised(operation: Operation, store: KeptList, progress: Progress) -> Revision:
+    by = operation.user.get_username()
+    if operation.kind == Kind.KEEP:
+        return _keep(operation, store, progress)
+    if operation.kind == Kind.REFIT:
+        return store.refit(by, progress)
+    if operation.kind == Kind.CONFIGURE:
+        return store.configure(by, progress, **operation.options)
     last = store.info().undoable
     if last is None or last.number != operation.options["revision"]:
         raise InputError("Nothing was undone, because that load is no longer the last one.")
-    return store.undo(by=operation.user.get_username(), progress=progress)
-
-
-def _refit(operation: Operation, store: KeptList, progress: Progress) -> Revision:
-    return store.refit(by=operation.user.get_username(), progress=progress)
-
-
-def _configure(operation: Operation, store: KeptList, progress: Progress) -> Revision:
-    return store.configure(by=operation.user.get_username(), progress=progress, **operation.options)
-
-
-_WRITERS: dict[str, Callable[[Operation, KeptList, Progress], Revision]] = {
-    Kind.KEEP: _keep,
-    Kind.UNDO: _undo,
-    Kind.REFIT: _refit,
-    Kind.CONFIGURE: _configure,
-}
+    return store.undo(by, progress)

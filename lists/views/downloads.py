@@ -25,10 +25,9 @@ def tab(request: UserRequest, kept: List) -> Context:
 @list_tab("")
 def download(request: UserRequest, kept: List, name: str) -> HttpResponseBase:
     waited_for = request.GET.get("export", "")
+    earlier = int(waited_for[:18]) if waited_for.isdecimal() else None
     with told_to_user(request):
-        export = downloads.prepare(
-            request.user, kept, name, int(waited_for[:18]) if waited_for.isdecimal() else None
-        )
+        export = downloads.prepare(request.user, kept, name, earlier)
         if export and export.is_active:
             waiting = render(request, "lists/preparing.html", {"kept": kept, "name": name}, status=202)
             waiting["Refresh"] = f"1; url=?export={export.pk}"

@@ -45,9 +45,8 @@ def match_file(request: UserRequest, kept: List) -> Context | HttpResponse:
     context = file_choice(request)
     if request.method == "POST" and (dataset := context["dataset"]):
         with told_to_user(request):
-            made = commands.match_file(
-                request.user, kept, dataset, likely_id(dataset) if dataset.is_ready else None
-            )
+            id_column = likely_id(dataset) if dataset.is_ready else None
+            made = commands.match_file(request.user, kept, dataset, id_column)
             return redirect("lists:operation", kept.pk, made.pk)
     matched = commands.operations_for(request.user, kept).filter(kind=Operation.Kind.MATCH)
     return context | {"within": "lists:match", "earlier": matched.exclude(result_file="")[:10]}

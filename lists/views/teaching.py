@@ -52,9 +52,8 @@ def patterns(request: UserRequest, kept: List) -> Context | HttpResponse:
         asked = review.questions(lines) if review else []
         return [lines_of([each.one[0], each.other[0]], fields) for each in asked]
 
-    return {"within": "lists:entities"} | patterns_page(
-        request, review.patterns() if review else [], examples
-    )
+    found = review.patterns() if review else []
+    return {"within": "lists:entities"} | patterns_page(request, found, examples)
 
 
 @list_tab("lists/rules.html", get=Role.EDITOR, post=Role.EDITOR)
