@@ -17,7 +17,7 @@ from linkwright.merge.equivalence import meanings
 from linkwright.sources.sources import joined
 from linkwright.spec import SourceColumn
 from linkwright.tables.ids import row_ids
-from linkwright.tables.slices import read_batches
+from linkwright.tables.slices import numbered_batches
 from linkwright.tables.table import Table
 
 
@@ -125,10 +125,8 @@ class Rows:
 def _with_id(side: _Source, text: str) -> list[int]:
     if not side.id_column:
         return [int(text) - 1] if text.isdecimal() and 1 <= int(text) <= side.dataset.rows else []
-    start = 0
     with store.open_rows(side.dataset) as file:
-        for piece in read_batches(file, [side.id_column]):
+        for start, piece in numbered_batches(file, [side.id_column]):
             if (line := pc.index(piece.column(0), text).as_py()) >= 0:
                 return [start + line]
-            start += len(piece)
     return []

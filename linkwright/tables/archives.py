@@ -25,7 +25,7 @@ _MAX_FILES_OFFERED = 100
 
 
 def is_archive(path: Path, start: bytes) -> bool:
-    """Workbooks and other office documents are zip files too, but are not archives in this sense."""
+    """Return whether a file is to be unpacked. Workbooks are zip files too, but are not."""
     if not start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return any(re.match(signature, start) for signature in _COMPRESSORS)
     try:

@@ -14,7 +14,7 @@ from linkwright.tables import limits
 from linkwright.tables.cells import as_text, from_values
 from linkwright.tables.database_urls import DatabaseTable, without_passwords
 from linkwright.tables.header import column_names
-from linkwright.tables.reader import Block, Reading, Source
+from linkwright.tables.reader import Block, OpenTable, Reading
 
 CROSSWALK = ("source", "id", "entity_id")
 MAX_WAIT_SECONDS = 30  # For a lock that another program holds.
@@ -25,7 +25,7 @@ _MAX_TABLES_NAMED = 30
 
 @contextmanager
 def transaction(place: DatabaseTable, *, writing: bool = False) -> Iterator[sa.Connection]:
-    """One transaction, which the database keeps read-only unless `writing`. Failures are `InputError`s."""
+    """Open a transaction that the database keeps read-only unless `writing`. Failures are `InputError`s."""
     engine = _sqlite_engine(place, writing) if place.is_sqlite else _postgresql_engine(place)
     failure = None
     try:
@@ -82,8 +82,8 @@ def table_names(connection: sa.Connection) -> list[str]:
 
 
 @contextmanager
-def open_database(place: DatabaseTable) -> Iterator[Source]:
-    """The rows as they were at one moment, fetched a block at a time."""
+def open_database(place: DatabaseTable) -> Iterator[OpenTable]:
+    """Open a table or query as it is at one moment. Its rows are fetched a block at a time."""
     with transaction(place) as connection:
         statement = _query(place) if place.is_query else _whole_table(connection, place)
         options = {"no_parameters": True, "stream_results": True, "max_row_buffer": _BLOCK_ROWS}
@@ -96,7 +96,7 @@ def open_database(place: DatabaseTable) -> Iterator[Source]:
             reading = Reading(
                 "SQLite" if place.is_sqlite else "PostgreSQL", columns=names, notes=tuple(notes)
             )
-            yield Source(reading, _blocks(result, place.name))
+            yield OpenTable(reading, _blocks(result, place.name))
 
 
 def _query(place: DatabaseTable) -> str:
@@ -117,7 +117,7 @@ def key_column(place: DatabaseTable) -> str | None:
 
 
 def _whole_table(connection: sa.Connection, place: DatabaseTable) -> str:
-    """In the order of its primary key, so that rows which are known by their number keep it."""
+    """Return a query of all rows in the order of the primary key, so that they keep their numbers."""
     table, key = _table_and_key(connection, place)
     order = f" ORDER BY {', '.join(map(_quoted, key))}" if key else ""
     return f"SELECT * FROM {_full_name(table)}{order}"

@@ -1,4 +1,4 @@
-"""From a text file's bytes to UTF-8."""
+"""From a text file's bytes to UTF-8. chardet ranks the encodings, and Python's codecs decode."""
 
 import codecs
 import re
@@ -8,6 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from linkwright.errors import InputError
+
+Chunks = Iterator[tuple[bytes, float]]  # Pieces of UTF-8, each with the share of the file read so far.
 
 BLOCK_BYTES = 4 * 2**20
 # A short Western list scores about as well in Windows-1250, where ñ is ń, so near ties go to the commoner
@@ -23,24 +25,22 @@ _UTF8_LETTERS = re.compile(
 
 
 def detect_encoding(sample: bytes) -> str | None:
-    """The likeliest encoding of these bytes, or None if they are not text."""
+    """Return the likeliest encoding of these bytes, or None if they are not text."""
     import chardet
 
-    candidates = chardet.detect_all(
-        sample, max_bytes=len(sample), prefer_superset=True, ignore_threshold=True
-    )
-    best = max(candidates, key=lambda each: each["confidence"] * _PRIOR_WEIGHTS.get(str(each["encoding"]), 1))
+    ranked = chardet.detect_all(sample, max_bytes=len(sample), prefer_superset=True, ignore_threshold=True)
+    best = max(ranked, key=lambda each: each["confidence"] * _PRIOR_WEIGHTS.get(str(each["encoding"]), 1))
     return best["encoding"]
 
 
 def find_encoding(path: Path, name: str) -> tuple[str, tuple[str, ...]]:
-    """The encoding of the file's first block that is more than ASCII, and a note if that is a guess."""
-    with path.open("rb") as file:
-        blocks = iter(lambda: file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), None)
+    """Return the encoding of the file's first block that is more than ASCII, and a note if it is a guess."""
+    blocks = _blocks(path, whole_lines=True)
+    sample = next((block for block in blocks if not block.isascii() or b"\0" in block), None)
     if sample is None:
         return "utf-8", ()
     if b"\0" not in sample and not _is_utf8(sample) and _UTF8_LETTERS.search(sample):
+        # Two exports were joined. Only the lines that are not UTF-8 tell the other's encoding.
         sample = b"".join(line for line in sample.splitlines(keepends=True) if not _is_utf8_line(line))
     encoding = detect_encoding(sample)
     if encoding is None:
@@ -65,7 +65,7 @@ def _is_utf8_line(line: bytes) -> bool:
 
 
 def _accented_words(text: str) -> str:
-    """Some words that between them show as many different characters outside ASCII as possible."""
+    """Quote some words that between them show as many different characters outside ASCII as possible."""
     words = (found[0] for found in re.finditer(r'[^\t\r\n ,;|"]{1,30}', text) if not found[0].isascii())
     shown: list[str] = []
     seen = set(map(chr, range(128)))
@@ -91,21 +91,21 @@ def not_a_table(name: str) -> InputError:
     return InputError(f"{name} is not a table in a format that can be read. Save it as CSV or XLSX.")
 
 
-def _blocks(path: Path, whole_lines: bool) -> Iterator[bytes]:
+def _blocks(path: Path, *, whole_lines: bool) -> Iterator[bytes]:
     with path.open("rb") as file:
         while block := file.read(BLOCK_BYTES) + (file.readline(BLOCK_BYTES) if whole_lines else b""):
             yield block
 
 
-def utf8_blocks(path: Path, name: str, encoding: str, *, is_guess: bool) -> Iterator[tuple[bytes, float]]:
-    """The file as UTF-8 with no byte order mark, each block with the share of the file read so far.
+def utf8_blocks(path: Path, name: str, encoding: str, *, is_guess: bool) -> Chunks:
+    """Yield the file as UTF-8 with no byte order mark.
 
     Where a legacy encoding `is_guess`, lines of UTF-8 are read as such: exports are often joined end to end.
     """
     may_be_mixed = is_guess and not encoding.lower().startswith("utf")
     decoder = codecs.getincrementaldecoder(encoding)()
     size, done, starts_line = path.stat().st_size, 0, True
-    for block in _blocks(path, may_be_mixed):
+    for block in _blocks(path, whole_lines=may_be_mixed):
         try:
             if encoding == "utf-8" and block.isascii() and not decoder.getstate()[0]:
                 recoded = block
@@ -119,7 +119,7 @@ def utf8_blocks(path: Path, name: str, encoding: str, *, is_guess: bool) -> Iter
                 # Files that were joined end to end have a mark where each began.
                 recoded = recoded.replace(b"\n" + codecs.BOM_UTF8, b"\n")
         except UnicodeError:
-            raise _mixed(path, name, encoding) from None
+            raise _undecodable(path, name, encoding) from None
         done += len(block)
         if done == size:
             recoded = recoded.removesuffix(b"\x1a")  # The end-of-file mark of DOS programs.
@@ -127,7 +127,7 @@ def utf8_blocks(path: Path, name: str, encoding: str, *, is_guess: bool) -> Iter
         starts_line = recoded.endswith(b"\n")
 
 
-def _mixed(path: Path, name: str, encoding: str) -> InputError:
+def _undecodable(path: Path, name: str, encoding: str) -> InputError:
     line = 1
     # UTF-16 with no byte order mark fails at once, whatever `errors` is.
     with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as lines:

@@ -18,22 +18,20 @@ from linkwright.core.threads import thread_count
 from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, raw, whole
-from linkwright.tables.dialect import Dialect, find_opening, line_start
+from linkwright.tables.decoding import Chunks
+from linkwright.tables.dialect import Dialect, line_start, sniff
 from linkwright.tables.footer import LAST_ROWS, footer_length
 from linkwright.tables.formulas import restore, unwrap_text
-from linkwright.tables.header import (
-    Row,
-    column_names,
-)
+from linkwright.tables.header import Row, column_names
 from linkwright.tables.heading import find_heading, no_header_at
-from linkwright.tables.reader import Block, Choices, Reading, Source
+from linkwright.tables.reader import Block, Choices, OpenTable, Reading
 from linkwright.tables.unsupported import check_one_column
 
-Chunks = Iterator[tuple[bytes, float]]
 _MAX_TAIL_BYTES = 50_000  # Of a file's end, in which to look for a footer.
 
 
-def open_delimited(chunks: Chunks, name: str, encoding: str | None, choices: Choices) -> Source:
+def open_delimited(chunks: Chunks, name: str, encoding: str | None, choices: Choices) -> OpenTable:
+    """Find the separator and the header in the first few megabytes, and leave the rest to be parsed."""
     start, done = b"", 0.0
     for chunk, done in chunks:  # noqa: B007
         start += chunk
@@ -45,23 +43,26 @@ def open_delimited(chunks: Chunks, name: str, encoding: str | None, choices: Cho
     top = line_start(text, choices.header_row) if choices.header_row else 0
     if top is None:
         raise no_header_at(name, "line", choices.header_row or 1)
-    opening = find_opening(text, top)
-    if not opening.rows or not text.strip(",;| \t\r\n"):
+    sample = sniff(text, top)
+    if not sample.rows or not text.strip(",;| \t\r\n"):
         raise InputError(f"{name} is empty.")
-    separator = opening.dialect.separator
+    separator = sample.dialect.separator
     if separator is None and choices.has_header is None:
-        check_one_column([row[0] for row in opening.rows], name)
-    lines = _line_numbers(text, [begin for begin, _ in opening.spans])
-    heading = find_heading(opening.rows, lines, "Line", choices)
-    first, table = opening.rows[heading.top], opening.rows[heading.top :]
+        check_one_column([row[0] for row in sample.rows], name)
+    lines = _line_numbers(text, [begin for begin, _ in sample.spans])
+    heading = find_heading(sample.rows, lines, "Line", choices)
+    table = sample.rows[heading.top :]
+    first = table[0]
     kept = list(range(len(first)))
-    if heading.has_header:
+    if heading.has_header:  # A column with neither a name nor values is left out.
         filled = {i for row in [heading.names, *table] for i, cell in enumerate(row) if cell.strip()}
         kept = [i for i in kept if i in filled]
     limits.check_columns(name, len(kept))
     names, renamed = column_names(restore(pa.array([heading.names[i] for i in kept], TEXT)).to_pylist())
-    end = opening.spans[heading.first_data - 1][1] if heading.has_header else opening.spans[heading.top][0]
-    skipped = text[:end].encode()
+    data_start = (
+        sample.spans[heading.first_data - 1][1] if heading.has_header else sample.spans[heading.top][0]
+    )
+    skipped = text[:data_start].encode()
     reading = Reading(
         format="TSV" if separator == "\t" else "CSV",
         encoding=encoding,
@@ -72,13 +73,15 @@ def open_delimited(chunks: Chunks, name: str, encoding: str | None, choices: Cho
         notes=(*heading.notes, *renamed),
     )
     spaced = len(kept) > 1 and all(first[i].startswith(" ") for i in kept[1:])
-    parser = _Parser(name, opening.dialect, names, kept, len(first), len(table[-1]), spaced)
+    parser = _Parser(name, sample.dialect, names, kept, len(first), len(table[-1]), spaced)
     blocks = parser.blocks(chain([(start[len(skipped) :], done)], chunks), _line_ends(skipped) + 1)
-    return Source(reading, blocks, grid=True, header=[first[i] if heading.has_header else "" for i in kept])
+    return OpenTable(
+        reading, blocks, is_grid=True, header=[first[i] if heading.has_header else "" for i in kept]
+    )
 
 
 def _line_numbers(text: str, positions: list[int]) -> list[int]:
-    """The line, from 1, on which each of these rising positions lies."""
+    """Return the line, from 1, on which each of these rising positions lies."""
     ends = (_line_ends(text[begin:end].encode()) for begin, end in pairwise([0, *positions]))
     return [count + 1 for count in accumulate(ends)]
 
@@ -90,15 +93,18 @@ def _line_ends(data: bytes) -> int:
 
 @dataclass(frozen=True)
 class _Parser:
+    """Parses the rows below a header."""
+
     name: str
     dialect: Dialect
     names: tuple[str, ...]
     kept: list[int]  # Which cells of a row are columns. The others have no name, and must be empty.
     header_width: int
-    usual_width: int
+    usual_width: int  # Of the rows, which may lack the header's empty last cells or have more.
     spaced: bool  # A space follows each separator, and is no part of the value.
 
     def blocks(self, chunks: Chunks, line: int) -> Iterator[Block]:
+        """Yield the rows in these chunks, of which the first starts at this line of the file."""
         pending = b""
         for chunk, done in chunks:
             pending += chunk
@@ -112,22 +118,20 @@ class _Parser:
                     raise limits.long_row(self.name, line)
                 continue
             data = pending[:end]
-            columns = self._regular(data)
+            columns = self._parse_with_arrow(data)
             if columns is None:
-                columns, blank, end = self._row_by_row(pending, end, line, done == 1)
+                columns, blank, end = self._parse_row_by_row(pending, end, line, done == 1)
                 ends = _line_ends(pending[:end])
             else:
                 ends = _line_ends(data)
-                blank = ends + (not data.endswith((b"\n", b"\r"))) - len(columns[0])
-                if blank and b'"' in data:
-                    blank -= sum(_line_ends(raw(cells)[0].tobytes()) for cells in columns)
+                blank = _blank_lines(data, ends, columns)
             if self.spaced:
                 columns = [pc.utf8_ltrim(cells, " ") for cells in columns]
-            yield Block([restore(unwrap_text(cells)) for cells in columns], done, max(blank, 0), footer)
+            yield Block([restore(unwrap_text(cells)) for cells in columns], done, blank, footer)
             pending, line = pending[end:], line + ends
 
     def _without_footer(self, data: bytes) -> tuple[bytes, list[Row]]:
-        """The file's last bytes up to any notes below the table, and the rows of those notes."""
+        """Return the file's last bytes up to any notes below the table, and the rows of those notes."""
         text = data[-_MAX_TAIL_BYTES:].decode(errors="ignore")
         last = deque(self.dialect.rows(text), LAST_ROWS)
         rows = [cells for cells, _, _ in last]
@@ -137,8 +141,8 @@ class _Parser:
             return data, []
         return data[: len(data) - len(footer)], rows[len(rows) - length :]
 
-    def _regular(self, data: bytes) -> list[pa.Array] | None:
-        """The block's columns, or None if it needs a closer look."""
+    def _parse_with_arrow(self, data: bytes) -> list[pa.Array] | None:
+        """Return the block's columns, or None if it has stray quotes, ragged rows or cells to refuse."""
         if self.usual_width <= self.kept[-1]:
             return None
         has_quotes, threads = b'"' in data, thread_count()
@@ -164,8 +168,10 @@ class _Parser:
                 return None
         return [columns[index] for index in self.kept]
 
-    def _row_by_row(self, data: bytes, end: int, line: int, last: bool) -> tuple[list[pa.Array], int, int]:
-        """The columns of the rows that start before `end`, how many were blank, and the bytes they took."""
+    def _parse_row_by_row(
+        self, data: bytes, end: int, line: int, last: bool
+    ) -> tuple[list[pa.Array], int, int]:
+        """Return the columns of the rows that start before `end`, the count of blank ones and of bytes."""
         text, stop = data.decode(errors="ignore"), len(data[:end].decode())
         rows, blank, taken = [], 0, 0
         unnamed = sorted(set(range(self.kept[-1])) - set(self.kept))
@@ -176,14 +182,14 @@ class _Parser:
                 blank += 1
             else:
                 if len(cells) != len(self.kept) or unnamed or taken - start > limits.MAX_CELL_CHARACTERS:
-                    self._check(cells, unnamed, text, start, line)
+                    self._check_row(cells, unnamed, text, start, line)
                 rows.append(cells)
             if taken >= stop:
                 break
         columns = [pa.array([row[index] for row in rows], TEXT) for index in self.kept]
         return columns, blank, len(text[:taken].encode())
 
-    def _check(self, cells: Row, unnamed: list[int], text: str, start: int, first_line: int) -> None:
+    def _check_row(self, cells: Row, unnamed: list[int], text: str, start: int, first_line: int) -> None:
         def place() -> str:
             return f"{self.name}, line {first_line + _line_ends(text[:start].encode()):,}"
 
@@ -206,8 +212,17 @@ class _Parser:
                 raise limits.long_cell(place(), column)
 
 
+def _blank_lines(data: bytes, line_ends: int, columns: list[pa.Array]) -> int:
+    """Return how many lines Arrow left out: those that are neither a row nor a further line of a cell."""
+    lines = line_ends + (not data.endswith((b"\n", b"\r")))
+    blank = lines - len(columns[0])
+    if blank and b'"' in data:
+        blank -= sum(_line_ends(raw(cells)[0].tobytes()) for cells in columns)
+    return max(blank, 0)
+
+
 def _row_end(data: bytes, before: int) -> int:
-    """Just past a line break ahead of `before`, one outside quotes if that is near. 0 if there is none."""
+    """Return the end of a line before this position, outside quotes if one is near, or 0 if none."""
     if before <= 0:
         return 0
     newline = b"\n" if b"\n" in data else b"\r"

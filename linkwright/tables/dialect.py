@@ -1,4 +1,8 @@
-"""How a delimited file splits into cells, and which separator it uses."""
+"""How a delimited file splits into cells, and which separator it uses.
+
+Python's `csv` lets a stray quote swallow the rows after it, and its `Sniffer` is misled by titles and by
+single columns of names with commas.
+"""
 
 import re
 from collections import Counter
@@ -6,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from linkwright.tables.header import SAMPLE_ROWS, Layout, Row, find_layout, names_columns
 from linkwright.tables.header_words import is_label
@@ -34,7 +39,7 @@ class Dialect:
         return rf"\A(?:{cell}[{stop}\r\n])*{cell}\z"
 
     def rows(self, text: str, position: int = 0) -> Iterator[tuple[Row, int, int]]:
-        """Each row's cells, start and end, from `position` on.
+        """Yield each row's cells, start and end, from `position` on.
 
         Quotes count only if they enclose a whole cell. So `"Bud" Smith` stays as written, and a quote that is
         never closed can't swallow the rows after it.
@@ -55,20 +60,27 @@ class Dialect:
             yield cells, start, end
 
 
+class Score(NamedTuple):
+    """The evidence for a separator, the weightiest first."""
+
+    names_columns: bool  # It splits the first row into usual names of columns.
+    equal_rows: int  # How many rows it splits into the commonest number of cells.
+    has_sure_header: bool
+
+
 @dataclass(frozen=True)
-class Opening:
+class Sample:
     """A file's first filled rows, as one dialect reads them."""
 
     dialect: Dialect
     rows: list[Row]
-    spans: list[tuple[int, int]]
+    spans: list[tuple[int, int]]  # Where each row starts and ends in the text.
 
     @classmethod
-    def of(cls, text: str, separator: str | None, start: int = 0) -> "Opening":
+    def of(cls, text: str, separator: str | None, start: int = 0) -> "Sample":
         dialect = Dialect(separator)
-        found = list(
-            islice((row for row in dialect.rows(text, start) if "".join(row[0]).strip()), SAMPLE_ROWS)
-        )
+        filled = (row for row in dialect.rows(text, start) if "".join(row[0]).strip())
+        found = list(islice(filled, SAMPLE_ROWS))
         return cls(dialect, [row[0] for row in found], [row[1:] for row in found])
 
     @cached_property
@@ -76,38 +88,44 @@ class Opening:
         return find_layout(self.rows)
 
     @cached_property
-    def fit(self) -> tuple[bool, int, bool] | None:
+    def score(self) -> Score | None:
         """How well the separator explains the rows. None: it is just a character in one column's values."""
-        if all(len(row) == 1 for row in self.rows):
+        table = self.rows[self.layout.titles :] if any(len(row) > 1 for row in self.rows) else []
+        widths = Counter(len(row) for row in table if len(row) > 1)  # Of the rows that it splits.
+        if not widths:
             return None
-        table = self.rows[self.layout.titles :]
-        split = Counter(len(row) for row in table if len(row) > 1)
-        if len(table[0]) == 1 and (self.layout.has_header or split.total() < 0.9 * len(table)):
+        first, split_share = table[0], widths.total() / len(table)
+        if len(first) == 1 and (self.layout.has_header or split_share < 0.9):
             return None
-        share = max(split.values()) / len(table)
-        sure = self.layout.has_header and self.layout.sure
-        mostly_whole = split.total() * 2 <= len(table)
-        prose = all(cell.startswith(" ") for cell in table[0][1:])
-        two_parts = len(table[0]) == 2 and self.dialect.separator == ","  # As in "Smith, John".
-        labelled = any(len(row) == 1 and is_label(row[0]) for row in self.rows[:5])
-        if labelled and not names_columns(table[0]) and (mostly_whole or prose or (two_parts and not sure)):
+        score = Score(names_columns(first), max(widths.values()), self.layout.has_header and self.layout.sure)
+        is_prose = all(cell.startswith(" ") for cell in first[1:])
+        may_be_a_name = len(first) == 2 and self.dialect.separator == ","  # As in "Smith, John".
+        is_irregular = score.equal_rows < 0.9 * len(table)
+        has_one_label = any(len(row) == 1 and is_label(row[0]) for row in self.rows[:5])
+        is_doubtful = has_one_label and not score.names_columns
+        if is_doubtful and (split_share <= 0.5 or is_prose or (may_be_a_name and not score.has_sure_header)):
             return None
-        if not sure and (mostly_whole or (prose and (share < 0.9 or two_parts))):
+        if not score.has_sure_header and (
+            split_share <= 0.5 or (is_prose and (is_irregular or may_be_a_name))
+        ):
             return None
-        return names_columns(table[0]), max(split.values()), sure
+        return score
 
 
 def line_start(text: str, number: int) -> int | None:
-    """Where a line starts, counting lines from 1. None if it is blank, or past the end."""
+    """Return where a line starts, counting from 1, or None if it is blank or past the end."""
     line = next(islice(_LINE.finditer(text), number - 1, None), None)
     return line.start() if line and line[1].strip(",;| \t") else None
 
 
-def find_opening(text: str, start: int = 0) -> Opening:
-    """The start of a file, split by the separator that suits it best."""
-    openings = [Opening.of(text, separator, start) for separator in _SEPARATORS if separator in text]
-    fitting = [opening for opening in openings if opening.fit]
-    if not fitting:
-        openings = [Opening.of(text, separator, start) for separator in _RARE_SEPARATORS if separator in text]
-        fitting = [each for each in openings if each.fit and each.layout.has_header and each.layout.sure]
-    return max(fitting, key=lambda opening: opening.fit or ()) if fitting else Opening.of(text, None, start)
+def sniff(text: str, start: int = 0) -> Sample:
+    """Return the start of a file, split by the separator that suits it best."""
+
+    def fitting(separators: tuple[str, ...]) -> list[Sample]:
+        samples = (Sample.of(text, separator, start) for separator in separators if separator in text)
+        return [sample for sample in samples if sample.score]
+
+    samples = fitting(_SEPARATORS)
+    if not samples:
+        samples = [each for each in fitting(_RARE_SEPARATORS) if each.layout.has_header and each.layout.sure]
+    return max(samples, key=lambda sample: sample.score or ()) if samples else Sample.of(text, None, start)

@@ -13,15 +13,15 @@ from linkwright.tables.decoding import find_encoding, utf8_blocks
 from linkwright.tables.delimited import open_delimited
 from linkwright.tables.json_files import is_json, open_json
 from linkwright.tables.parquet import open_parquet
-from linkwright.tables.reader import Choices, SheetChoiceNeeded, Source
+from linkwright.tables.reader import Choices, OpenTable, SheetChoiceNeeded
 from linkwright.tables.statistics_files import open_statistics, statistics_format
 from linkwright.tables.vcard import is_vcard, open_vcard
 from linkwright.tables.workbook import open_workbook
 
 
 @contextmanager
-def open_source(path: Path, name: str, choices: Choices, scratch: Path | None = None) -> Iterator[Source]:
-    """The file's rows. An archive is unpacked under `scratch`, or in the system's folder for that."""
+def open_file(path: Path, name: str, choices: Choices, scratch: Path | None = None) -> Iterator[OpenTable]:
+    """Open a file of any format. An archive is unpacked under `scratch`, or in the system's folder."""
     start = _first_bytes(path, name)
     if not archives.is_archive(path, start):
         yield _open_unpacked(path, start, name, choices)
@@ -60,7 +60,7 @@ def _first_bytes(path: Path, name: str) -> bytes:
     return start
 
 
-def _open_unpacked(path: Path, start: bytes, name: str, choices: Choices) -> Source:
+def _open_unpacked(path: Path, start: bytes, name: str, choices: Choices) -> OpenTable:
     if start.startswith(b"PAR1\x15"):
         return open_parquet(path, name)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -72,12 +72,12 @@ def _open_unpacked(path: Path, start: bytes, name: str, choices: Choices) -> Sou
     return _open_text(path, name, encoding, choices).with_notes(*notes)
 
 
-def _open_text(path: Path, name: str, encoding: str, choices: Choices) -> Source:
+def _open_text(path: Path, name: str, encoding: str, choices: Choices) -> OpenTable:
     chunks = utf8_blocks(path, name, encoding, is_guess=not choices.encoding)
     first, done = next(chunks, (b"", 1.0))
     unsupported.check_text(first, name)
     if not is_json(first) and not is_vcard(first):
         return open_delimited(chain([(first, done)], chunks), name, encoding, choices)
-    for _ in chunks:  # Names the line of any bytes that don't decode.
+    for _ in utf8_blocks(path, name, encoding, is_guess=False):  # It names any line that doesn't decode.
         pass
     return open_vcard(path, name, encoding) if is_vcard(first) else open_json(path, name, encoding, choices)

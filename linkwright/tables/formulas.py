@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.cells import raw, text
+from linkwright.tables.cells import concatenated, raw
 
 # Apostrophes already in front count too: that makes the guard reversible for every cell.
 _FORMULA = r"^'*(?:[\t\r]|\s*[=+\-@])"
@@ -16,14 +16,15 @@ _NUMBER_OR_PHONE = rf"^'* *[+\-] *(?:{_NUMBER}|{_SPACED_DIGITS}) *$"
 
 
 def make_inert(cells: pa.Array) -> pa.Array:
+    """Put an apostrophe before each cell that a spreadsheet would run."""
     chosen = _formulas(cells, b"'=+-@ \t\r\n\f")
     if chosen is None:
         return cells
-    guarded = pc.binary_join_element_wise(text("'"), cells.filter(chosen), text(""))
-    return pc.replace_with_mask(cells, chosen, guarded)
+    return pc.replace_with_mask(cells, chosen, concatenated("'", cells.filter(chosen)))
 
 
 def restore(cells: pa.Array) -> pa.Array:
+    """Undo `make_inert`."""
     chosen = _formulas(cells, b"'")
     if chosen is None:
         return cells
@@ -31,14 +32,14 @@ def restore(cells: pa.Array) -> pa.Array:
 
 
 def unwrap_text(cells: pa.Array) -> pa.Array:
-    """`="00501"` as `00501`. Programs export that formula so that a spreadsheet keeps the zeros."""
+    """Read `="00501"` as `00501`. Programs export that formula so that a spreadsheet keeps the zeros."""
     if _formulas(cells, b"=") is None:
         return cells
     return pc.replace_substring_regex(cells, r'^="([^"]*)"$', r"\1")
 
 
 def _formulas(cells: pa.Array, first_characters: bytes) -> pa.Array | None:
-    """Which cells start with one of the characters and look like a formula, or None if none does."""
+    """Return which cells start with one of the characters and look like a formula, or None for none."""
     data, starts = raw(cells)
     if not len(data):
         return None

@@ -10,15 +10,15 @@ from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import TEXT, whole
 from linkwright.tables.delimited import open_delimited
-from linkwright.tables.dialect import find_opening
+from linkwright.tables.dialect import sniff
 from linkwright.tables.footer import LAST_ROWS, footer_length
 from linkwright.tables.header import SAMPLE_ROWS, Row, column_names, names_columns
 from linkwright.tables.heading import find_heading, no_header_at
-from linkwright.tables.reader import Block, Choices, Reading, Source
+from linkwright.tables.reader import Block, Choices, OpenTable, Reading
 
 
-def open_grid(blocks: Iterable[list[Row]], name: str, choices: Choices, reading: Reading) -> Source:
-    """The table in blocks of rows that are all equally wide. `reading` says what is known of the file."""
+def open_grid(blocks: Iterable[list[Row]], name: str, choices: Choices, reading: Reading) -> OpenTable:
+    """Find the table in blocks of equally wide rows. `reading` says what is known of the file."""
     columns, rows, lines = _gather(blocks, choices.header_row or 1)
     if choices.header_row and lines[:1] != [choices.header_row]:
         raise no_header_at(name, "row", choices.header_row)
@@ -48,11 +48,11 @@ def open_grid(blocks: Iterable[list[Row]], name: str, choices: Choices, reading:
         notes=(*heading.notes, *renamed),
     )
     header = [rows[heading.top][i] if heading.has_header else "" for i in kept]
-    return Source(reading, iter([block]), grid=True, header=header)
+    return OpenTable(reading, iter([block]), is_grid=True, header=header)
 
 
 def _gather(blocks: Iterable[list[Row]], first_line: int) -> tuple[list[pa.Array], list[Row], list[int]]:
-    """The whole grid's columns, then its first filled rows from `first_line` on, and their numbers."""
+    """Return the grid's columns, its first filled rows from `first_line` on, and those rows' numbers."""
     rows: list[Row] = []
     lines: list[int] = []
     pieces, height = [], 0
@@ -71,13 +71,13 @@ def _is_filled(cells: pa.Array) -> bool:
 
 
 def _is_pasted_csv(rows: list[Row]) -> bool:
-    """A spreadsheet that opens CSV with the wrong separator puts each whole line in one cell."""
-    opening = find_opening("\n".join("".join(row) for row in rows)[: limits.MAX_ROW_BYTES])
-    if opening.dialect.separator is None:
+    """Return whether each cell is a whole line, as when a spreadsheet opens CSV with the wrong separator."""
+    sample = sniff("\n".join("".join(row) for row in rows)[: limits.MAX_ROW_BYTES])
+    if sample.dialect.separator is None:
         return False
-    header = opening.rows[opening.layout.titles]
+    header = sample.rows[sample.layout.titles]
     is_prose = all(cell.startswith(" ") for cell in header[1:])  # As in the one name "Surname, first name".
-    return not is_prose and (names_columns(header) or (opening.layout.sure and len(header) > 3))
+    return not is_prose and (names_columns(header) or (sample.layout.sure and len(header) > 3))
 
 
 def _footer(columns: list[pa.Array]) -> list[Row]:

@@ -23,7 +23,7 @@ _UNIT = re.compile(
 
 @dataclass(frozen=True)
 class Heading:
-    """Positions count a file's filled rows from 0."""
+    """Where a table's header and data start, counting the file's filled rows from 0."""
 
     top: int  # The row that names the columns or, with no header, the first row of data.
     first_data: int
@@ -36,7 +36,7 @@ class Heading:
 
 
 def find_heading(rows: list[Row], lines: list[int], unit: str, choices: Choices) -> Heading:
-    """The heading among a file's first filled rows, which start at the chosen header row if there is one.
+    """Find the heading among a file's first filled rows, which start at any chosen header row.
 
     `lines` has each row's number in the file, and `unit` is the format's word for a line.
     """
@@ -70,7 +70,7 @@ def no_header_at(name: str, unit: str, number: int) -> InputError:
 
 
 def _groups(upper: Row, width: int) -> Row:
-    """The name above each column. A group's name is written once, over its first column."""
+    """Return the name above each column. A group's name is written once, over its first column."""
     groups, current = [], ""
     for cell in (upper + [""] * width)[:width]:
         current = cell.strip() or current
@@ -90,7 +90,7 @@ def _is_continued_below(rows: list[Row], top: int) -> bool:
 
 
 def _with_groups(upper: Row, lower: Row) -> Row:
-    """The lower row's names, completed from the row above where they are missing, repeated or partial."""
+    """Return the lower row's names, completed from above where they are missing, repeated or partial."""
     if sum(bool(cell.strip()) for cell in upper) < 2:
         return lower
     counts = Counter(cell.strip() for cell in lower)

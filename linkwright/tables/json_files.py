@@ -15,7 +15,7 @@ from linkwright.tables.cells import from_values, value_text
 from linkwright.tables.grid import open_grid
 from linkwright.tables.header import column_names
 from linkwright.tables.json_shapes import find_rows
-from linkwright.tables.reader import Block, Choices, Reading, Source
+from linkwright.tables.reader import Block, Choices, OpenTable, Reading
 
 Objects = Callable[[], Iterator[dict[str, Any]]]
 
@@ -38,8 +38,8 @@ def is_json(start: bytes) -> bool:
     return bool(_OPENING.match(start))
 
 
-def open_json(path: Path, name: str, encoding: str, choices: Choices) -> Source:
-    """One object per line, or one document that holds rows. A nested object's fields become columns."""
+def open_json(path: Path, name: str, encoding: str, choices: Choices) -> OpenTable:
+    """Open JSON Lines, or one document that holds rows. A nested object's fields become columns."""
     if _has_object_per_line(path, encoding):
         return open_objects(lambda: _lines(path, name, encoding), name, Reading("JSON Lines", encoding))
     limits.check_parsed_whole(name, path.stat().st_size, "a JSON document", "Save it as JSON Lines or CSV.")
@@ -48,40 +48,36 @@ def open_json(path: Path, name: str, encoding: str, choices: Choices) -> Source:
     reading = Reading("JSON", encoding)
     try:
         if items and all(isinstance(item, list) for item in items):
-            width = max(map(len, items))
-            limits.check_columns(name, width)
-            if width * len(items) > max(
-                path.stat().st_size, _CELLS_PER_BLOCK
-            ):  # A cell takes a byte or more.
-                raise InputError(f"{name}: its arrays differ too much in length to be the rows of a table.")
-            rows = [[*map(value_text, item), *[""] * (width - len(item))] for item in items]
-            source = open_grid([rows], name, choices, reading)
+            source = open_grid([_padded(items, name, path.stat().st_size)], name, choices, reading)
         else:
             objects = [_fields(item, name, "item", number) for number, item in enumerate(items, 1)]
             source = open_objects(lambda: iter(objects), name, reading)
     except UnicodeError:
-        raise InputError(
-            f"{name}: a \\u escape is only half of a character. Export the file again."
-        ) from None
+        raise _half_a_character(name) from None
     return source.with_notes(f"The rows are those in the field {field!r}.") if field else source
+
+
+def _padded(arrays: list[list[Any]], name: str, file_bytes: int) -> list[list[str]]:
+    """Return arrays as equally wide rows of text."""
+    width = max(map(len, arrays))
+    limits.check_columns(name, width)
+    if width * len(arrays) > max(file_bytes, _CELLS_PER_BLOCK):  # A cell in the file takes a byte or more.
+        raise InputError(f"{name}: its arrays differ too much in length to be the rows of a table.")
+    return [[*map(value_text, array), *[""] * (width - len(array))] for array in arrays]
 
 
 def _has_object_per_line(path: Path, encoding: str) -> bool:
     """Whether the first line is a whole value, and more follows it."""
-    with path.open(encoding=encoding) as file:
-        lines = (
-            line.lstrip("\ufeff").strip() for line in iter(lambda: file.readline(limits.MAX_ROW_BYTES), "")
-        )
-        first_two = list(islice(filter(None, lines), 2))
+    first_two = [line for _, line in islice(_filled_lines(path, encoding), 2)]
     try:
-        _JSON.decode(first_two[0])
+        _JSON.decode(first_two[0].lstrip("\ufeff").strip())
     except (json.JSONDecodeError, RecursionError):
         return False
     return len(first_two) == 2
 
 
-def open_objects(objects: Objects, name: str, reading: Reading) -> Source:
-    """A row for each flat object, and a column for each key that any has. `objects` is called twice."""
+def open_objects(objects: Objects, name: str, reading: Reading) -> OpenTable:
+    """Make a row of each flat object, and a column of each key that any has. `objects` is called twice."""
     keys: dict[str, Any] = {}
     total = 0
     for row in objects():  # The last row may bring a new column, so the columns take a pass of their own.
@@ -99,23 +95,30 @@ def open_objects(objects: Objects, name: str, reading: Reading) -> Source:
             try:
                 columns = [from_values([row.get(key) for row in block]) for key in keys]
             except UnicodeError:
-                raise InputError(
-                    f"{name}, rows {done + 1:,} to {done + len(block):,}: a \\u escape is only half of a "
-                    "character. Export the file again."
-                ) from None
+                raise _half_a_character(f"{name}, rows {done + 1:,} to {done + len(block):,}") from None
             done += len(block)
             yield Block(columns, done / total)
 
-    return Source(replace(reading, columns=names, notes=tuple(notes)), blocks())
+    return OpenTable(replace(reading, columns=names, notes=tuple(notes)), blocks())
+
+
+def _half_a_character(place: str) -> InputError:
+    return InputError(f"{place}: a \\u escape is only half of a character. Export the file again.")
+
+
+def _filled_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not blank, with their numbers. One longer than any row comes in parts."""
+    with path.open(encoding=encoding) as file:
+        for number, line in enumerate(iter(lambda: file.readline(limits.MAX_ROW_BYTES), ""), 1):
+            if line.lstrip("\ufeff").strip():
+                yield number, line
 
 
 def _lines(path: Path, name: str, encoding: str) -> Iterator[dict[str, Any]]:
-    with path.open(encoding=encoding) as file:
-        for number, line in enumerate(iter(lambda: file.readline(limits.MAX_ROW_BYTES), ""), 1):
-            if len(line) == limits.MAX_ROW_BYTES:
-                raise limits.long_row(name, number)
-            if line := line.lstrip("\ufeff").strip():
-                yield _fields(_parse(line, name, number), name, "line", number)
+    for number, line in _filled_lines(path, encoding):
+        if len(line) == limits.MAX_ROW_BYTES:
+            raise limits.long_row(name, number)
+        yield _fields(_parse(line.lstrip("\ufeff").strip(), name, number), name, "line", number)
 
 
 def _parse(text: str, name: str, line: int) -> Any:
@@ -131,6 +134,7 @@ def _parse(text: str, name: str, line: int) -> Any:
 
 
 def _fields(item: Any, name: str, unit: str, number: int) -> dict[str, Any]:
+    """Return an object with its nested objects' fields as its own, under names such as `address.city`."""
     if not isinstance(item, dict):
         raise InputError(f'{name}, {unit} {number:,}: a row must be an object, such as {{"name": "Ann"}}.')
     while dict in map(type, item.values()):

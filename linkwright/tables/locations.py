@@ -12,8 +12,8 @@ from typing import TypeAlias
 
 from linkwright.errors import InputError
 from linkwright.tables.database_urls import DatabaseTable, is_url
-from linkwright.tables.formats import open_source
-from linkwright.tables.reader import Choices, Source
+from linkwright.tables.formats import open_file
+from linkwright.tables.reader import Choices, OpenTable
 
 Location: TypeAlias = str | os.PathLike[str] | DatabaseTable
 
@@ -21,14 +21,14 @@ STANDARD_STREAM = "-"
 
 
 def file_of(location: object) -> Path | None:
-    """The file that a location is, or None for standard input, a database and anything else."""
+    """Return the file that a location is, or None for standard input, a database and anything else."""
     if not isinstance(location, str | os.PathLike) or location == STANDARD_STREAM or is_url(location):
         return None
     return Path(location)
 
 
 def name_of(location: Location) -> str:
-    """What messages and summaries call it."""
+    """Return what messages and summaries call a location."""
     if location == STANDARD_STREAM:
         return "standard input"
     place = DatabaseTable.parse(location) if is_url(location) else location
@@ -38,8 +38,8 @@ def name_of(location: Location) -> str:
 @contextmanager
 def open_location(
     location: Location, name: str, choices: Choices, scratch: Path | None = None
-) -> Iterator[Source]:
-    """Its rows. What must be unpacked or copied first goes under `scratch`, or in the system's folder."""
+) -> Iterator[OpenTable]:
+    """Open a location's table. What must be unpacked or copied goes under `scratch`, if that is given."""
     place = DatabaseTable.parse(location) if is_url(location) else location
     if isinstance(place, DatabaseTable):
         from linkwright.tables.databases import open_database  # SQLAlchemy is slow to import.
@@ -47,16 +47,16 @@ def open_location(
         with open_database(replace(place, selection=place.selection or choices.sheet or "")) as source:
             yield source
     elif place == STANDARD_STREAM:
-        with _standard_input(scratch) as path, open_source(path, name, choices, scratch) as source:
+        with _standard_input(scratch) as path, open_file(path, name, choices, scratch) as source:
             yield source
     else:
-        with open_source(Path(place), name, choices, scratch) as source:
+        with open_file(Path(place), name, choices, scratch) as source:
             yield source
 
 
 @contextmanager
 def _standard_input(scratch: Path | None) -> Iterator[Path]:
-    """As a file, because a format is told from the content, and some are read from their end."""
+    """Copy standard input to a file, because some formats are read from their end."""
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError("Nothing is piped to standard input. Name a file in place of the -.")
     with tempfile.TemporaryDirectory(dir=scratch) as folder:

@@ -13,7 +13,7 @@ from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import as_text, whole
 from linkwright.tables.header import column_names
-from linkwright.tables.reader import Block, Reading, Source
+from linkwright.tables.reader import Block, OpenTable, Reading
 
 if TYPE_CHECKING:
     import pyarrow.parquet as pq
@@ -25,8 +25,8 @@ _MAX_SHORT_VALUE_BYTES = 200  # A block of these takes 100 MB.
 _VARIABLE_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
-def open_parquet(path: Path, name: str) -> Source:
-    """A value that the file stores once and repeats is measured before it is copied into its cells."""
+def open_parquet(path: Path, name: str) -> OpenTable:
+    """Open a Parquet file. A value that it stores once for many cells is measured before it is copied."""
     import pyarrow.parquet as pq
 
     damaged = InputError(f"{name} is a damaged Parquet file. Export it again.")
@@ -68,11 +68,11 @@ def open_parquet(path: Path, name: str) -> Source:
         except (pa.ArrowException, OSError):
             raise damaged from None
 
-    return Source(Reading("Parquet", columns=names, notes=tuple(notes)), blocks())
+    return OpenTable(Reading("Parquet", columns=names, notes=tuple(notes)), blocks())
 
 
 def _columns_to_keep_coded(path: Path, coded: set[str]) -> list[str]:
-    """Those of the dictionary-coded columns that could expand greatly. The others are read faster as text.
+    """Return the dictionary-coded columns that could expand greatly. The others are read faster as text.
 
     A row group's first row comes with its whole dictionary, which shows the longest value.
     """
@@ -81,7 +81,9 @@ def _columns_to_keep_coded(path: Path, coded: set[str]) -> list[str]:
     with pq.ParquetFile(path, pre_buffer=False, read_dictionary=list(coded)) as file:
         short = {column for column in coded if column in file.schema_arrow.names}  # Not lists or records.
         for group in range(file.num_row_groups):
-            for first_row in islice(file.iter_batches(1, [group], list(short)), 1) if short else ():
+            if not short:
+                break
+            for first_row in islice(file.iter_batches(1, [group], list(short)), 1):
                 for column, values in zip(first_row.schema.names, first_row.columns, strict=True):
                     if _longest_value(values) > _MAX_SHORT_VALUE_BYTES:
                         short.discard(column)

@@ -14,7 +14,7 @@ _MAX_CHARACTERS_SHOWN = 200
 
 @dataclass(frozen=True)
 class ColumnProfile:
-    """`dataclasses.asdict` of it is JSON. Outer spaces don't count, so a cell of spaces is not filled."""
+    """One column's counts, as plain JSON values. A cell that has only spaces is not filled."""
 
     name: str
     rows: int
@@ -24,7 +24,7 @@ class ColumnProfile:
 
 
 def profile(file: File) -> list[ColumnProfile]:
-    """Of a Parquet file that `convert` wrote. One column is in memory at a time."""
+    """Summarise each column of a Parquet file that `convert` wrote, with one in memory at a time."""
     parquet = pq.ParquetFile(file)
     return [_column(name, parquet.read([name])[name]) for name in parquet.schema_arrow.names]
 

@@ -47,6 +47,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Block:
+    """Some consecutive rows."""
+
     columns: list[pa.Array]  # `large_string` with no nulls.
     done: float  # The share of the file read so far.
     blank_lines: int = 0  # Already left out of `columns`.
@@ -54,14 +56,16 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Source:
+class OpenTable:
+    """A table whose header has been read, and whose rows are still to come."""
+
     reading: Reading  # What is known before the rows are read.
     blocks: Iterator[Block]
-    grid: bool = False  # Laid out by a person, so blank rows and repeats of the header are not data.
+    is_grid: bool = False  # Laid out by a person, so blank rows and repeats of the header are not data.
     header: list[str] = field(default_factory=list)  # The header's cells as written.
 
-    def with_notes(self, *notes: str) -> "Source":
-        """The same source, with these notes before its own."""
+    def with_notes(self, *notes: str) -> "OpenTable":
+        """Return the same table, with these notes before its own."""
         return replace(self, reading=replace(self.reading, notes=(*notes, *self.reading.notes)))
 
 

@@ -49,7 +49,7 @@ def _is_early_1900(date: datetime.date) -> bool:
 
 
 def find_details(path: str, kind: str, sheet: str, *, has_times: bool) -> Details:
-    """`has_times` says that calamine gave a time of day, as it does for any date before 1900."""
+    """Read a sheet's details. `has_times` says that calamine gave a time, as for any date before 1900."""
     if kind == "XLS":
         return _xls_details(path, sheet)
     with zipfile.ZipFile(path) as archive:
@@ -132,7 +132,7 @@ def _xls_details(path: str, name: str) -> Details:
 
 
 def _ods_details(archive: zipfile.ZipFile, name: str) -> Details:
-    """An ODS cell holds the text that it shows. That is taken in each column that shows a leading zero."""
+    """Find the merged cells, and the text that numbers show in each column that shows a leading zero."""
     details, numbers = Details(), {}
     for (row, column), cell in _ods_cells(archive, name):
         shown = "".join(text for line in cell.findall(_ODS_LINE) for text in line.itertext()).strip()

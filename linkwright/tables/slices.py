@@ -10,7 +10,7 @@ from linkwright.tables.write import File
 
 
 def read_batches(file: File, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    """The whole file a piece at a time, for `csv_chunks` and its like. There is always one piece.
+    """Yield the whole file a piece at a time, for `csv_chunks` and its like. There is always one piece.
 
     Arrow's own `iter_batches` would fetch the whole file ahead.
     """
@@ -21,12 +21,20 @@ def read_batches(file: File, columns: list[str] | None = None) -> Iterator[pa.Ta
         yield parquet.read(columns)
 
 
+def numbered_batches(file: File, columns: list[str] | None = None) -> Iterator[tuple[int, pa.Table]]:
+    """Yield each piece of the file with the number of its first row."""
+    start = 0
+    for piece in read_batches(file, columns):
+        yield start, piece
+        start += len(piece)
+
+
 def read_column(file: File, name: str) -> pa.ChunkedArray:
     return pq.ParquetFile(file).read([name]).column(0)
 
 
 def take_rows(file: File, rows: Sequence[int] | np.ndarray, columns: list[str] | None = None) -> pa.Table:
-    """These rows, in this order."""
+    """Return these rows, in this order."""
     parquet, rows = pq.ParquetFile(file), np.asarray(rows, np.int64)
     if not len(rows):
         empty = parquet.schema_arrow.empty_table()
@@ -40,4 +48,5 @@ def take_rows(file: File, rows: Sequence[int] | np.ndarray, columns: list[str] |
         parquet.read_row_group(group, columns).take(rows[groups == group] - starts[group])
         for group in np.unique(groups).tolist()
     ]
-    return pa.concat_tables(pieces).take(np.argsort(np.argsort(groups, kind="stable")))
+    by_group = np.argsort(groups, kind="stable")  # The order in which the pieces have the rows.
+    return pa.concat_tables(pieces).take(np.argsort(by_group))

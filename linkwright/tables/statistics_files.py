@@ -12,7 +12,7 @@ from linkwright.tables import limits
 from linkwright.tables.cells import TEXT
 from linkwright.tables.header import column_names
 from linkwright.tables.isolation import ParserFailed, run_parser
-from linkwright.tables.reader import Block, Choices, Reading, Source
+from linkwright.tables.reader import Block, Choices, OpenTable, Reading
 
 _SIGNATURES = {
     "SPSS": rb"\$FL[23]@",
@@ -32,8 +32,8 @@ def statistics_format(start: bytes) -> str | None:
     return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)), None)
 
 
-def open_statistics(path: Path, name: str, kind: str, choices: Choices) -> Source:
-    """Codes that have labels are read as their labels, and missing values as empty cells."""
+def open_statistics(path: Path, name: str, kind: str, choices: Choices) -> OpenTable:
+    """Open a statistics file. Codes are read as their labels, and missing values as empty cells."""
     messages = _messages(path, name, kind, choices.encoding or "")
     about = next(messages)
     limits.check_columns(name, len(about["names"]))
@@ -45,7 +45,7 @@ def open_statistics(path: Path, name: str, kind: str, choices: Choices) -> Sourc
             rows += len(message["columns"][0])
             yield Block([pa.array(cells, TEXT) for cells in message["columns"]], rows / about["height"])
 
-    return Source(Reading(kind, about["encoding"], columns=names, notes=tuple(notes)), blocks())
+    return OpenTable(Reading(kind, about["encoding"], columns=names, notes=tuple(notes)), blocks())
 
 
 def _messages(path: Path, name: str, kind: str, encoding: str) -> Iterator[dict[str, Any]]:

@@ -36,7 +36,7 @@ def total_rows(batch: pa.RecordBatch) -> list[int]:
             continue
         lacks = sum(bool(upper) and not cell for upper, cell in zip(_row(batch, at - 1), row, strict=True))
         is_sparse = _PLAIN.fullmatch(row[label]) and lacks >= 2
-        if _SURE.match(row[label]) or is_sparse or any(sums.hold(at, each, found) for each in amounts):
+        if _SURE.match(row[label]) or is_sparse or any(sums.is_total(at, each, found) for each in amounts):
             found.append(at)
     return found
 
@@ -51,7 +51,7 @@ class _Sums:
     def __init__(self, batch: pa.RecordBatch) -> None:
         self._batch, self._running = batch, dict[int, np.ndarray]()
 
-    def hold(self, at: int, column: int, totals: list[int]) -> bool:
+    def is_total(self, at: int, column: int, totals: list[int]) -> bool:
         """Return whether a cell is the sum of the rows since the last of the `totals`, or of all others."""
         if column not in self._running:
             self._running[column] = np.cumsum([0, *map(_hundredths, self._batch[column].to_pylist())])

@@ -9,7 +9,7 @@ from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import value_text
 from linkwright.tables.json_files import open_objects
-from linkwright.tables.reader import Reading, Source
+from linkwright.tables.reader import OpenTable, Reading
 
 _COLUMNS = {
     "FN": "full_name",
@@ -51,8 +51,8 @@ def is_vcard(start: bytes) -> bool:
     return start.lstrip()[:11].upper() == b"BEGIN:VCARD"
 
 
-def open_vcard(path: Path, name: str, encoding: str) -> Source:
-    """A card's second phone, e-mail or address goes into columns such as `phone_2`. Pictures are left out."""
+def open_vcard(path: Path, name: str, encoding: str) -> OpenTable:
+    """Open an address book. A card's second phone, e-mail or address gets a column such as `phone_2`."""
     limits.check_parsed_whole(name, path.stat().st_size, "a vCard file", "Split it.")
     cards = _CARD_START.split(path.read_text(encoding).replace("\ufeff", "").lstrip())[1:]
     rows = [_row(card, name, number) for number, card in enumerate(cards, 1)]

@@ -10,7 +10,7 @@ from linkwright.tables.decoding import not_a_table
 from linkwright.tables.grid import open_grid
 from linkwright.tables.header import Row
 from linkwright.tables.isolation import ParserFailed, run_parser
-from linkwright.tables.reader import Choices, Reading, SheetChoiceNeeded, Source
+from linkwright.tables.reader import Choices, OpenTable, Reading, SheetChoiceNeeded
 
 _FAULTS = {
     "password": "is protected by a password. Save a copy without one.",
@@ -24,7 +24,7 @@ def _fault(name: str, kind: str) -> InputError:
     return InputError(f"{name} {_FAULTS[kind]}")
 
 
-def open_workbook(path: Path, name: str, choices: Choices) -> Source:
+def open_workbook(path: Path, name: str, choices: Choices) -> OpenTable:
     allowance = limits.parser_allowance(path.stat().st_size)
     kind = _kind(path, name, min(allowance, limits.MAX_WORKBOOK_BYTES))
     messages = run_parser("linkwright.tables.sheet_process", allowance, str(path), kind, choices.sheet or "")

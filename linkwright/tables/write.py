@@ -15,7 +15,7 @@ from pyarrow import csv
 from linkwright.core.threads import in_turn
 from linkwright.errors import InputError
 from linkwright.tables import xlsx
-from linkwright.tables.cells import TEXT, as_text, holds_any, raw, text
+from linkwright.tables.cells import TEXT, as_text, concatenated, holds_any, raw, text
 from linkwright.tables.formulas import make_inert
 
 File = str | os.PathLike[str] | IO[bytes]
@@ -24,21 +24,23 @@ Batches: TypeAlias = pa.Table | Iterable[pa.RecordBatch | pa.Table]
 ROW_GROUP_ROWS = 8_192  # A page that shows one row decodes its whole group: a few milliseconds at this size.
 _CHUNK_ROWS = 32_768
 _QUOTED = ',"\r\n;\t|'  # Other separators too, because a spreadsheet may be set to split on them.
+_JSON_ESCAPED = '\\"' + "".join(map(chr, range(32)))  # The backslash must be the first to be escaped.
 _MAX_SHEET_ROWS, _MAX_SHEET_COLUMNS, _MAX_SHEET_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits.
 
 
 def _pieces(batches: Batches, rows: int = _CHUNK_ROWS) -> Iterator[pa.RecordBatch | pa.Table]:
-    """Pieces of a bounded size. An empty table gives one, so that its column names are seen."""
+    """Yield pieces of a bounded size. An empty table gives one, so that its column names are seen."""
     for batch in [batches] if isinstance(batches, pa.Table) else batches:
         for start in range(0, max(len(batch), 1), rows):
             yield batch.slice(start, rows)
 
 
 def csv_chunks(batches: Batches, *, bom: bool = False) -> Iterator[bytes]:
-    """UTF-8 CSV whose cells no spreadsheet runs. Excel shows accents rightly only with `bom`."""
+    """Yield UTF-8 CSV whose cells no spreadsheet runs. Excel shows accents rightly only with `bom`."""
     pieces = _pieces(batches)
     if (first := next(pieces, None)) is not None:
-        yield codecs.BOM_UTF8 * bom + _csv_lines([pa.array([name], TEXT) for name in first.schema.names])
+        header = _csv_lines([pa.array([name], TEXT) for name in first.schema.names])
+        yield codecs.BOM_UTF8 + header if bom else header
         yield _csv_lines(first.columns)
     if isinstance(batches, pa.Table):
         yield from in_turn(lambda piece: _csv_lines(piece.columns), list(pieces))
@@ -57,16 +59,14 @@ def _csv_lines(columns: list[pa.Array]) -> bytes:
     cells = [_quoted(each) if needed else each for each, needed in zip(cells, needs_quotes, strict=True)]
     if len(cells) == 1:  # An empty line would not count as a row.
         cells = [pc.if_else(pc.equal(cells[0], ""), text('""'), cells[0])]
-    cells[-1] = pc.binary_join_element_wise(cells[-1], text("\n"), text(""))
-    return raw(pc.binary_join_element_wise(*cells, text(",")))[0].tobytes()
+    cells[-1] = concatenated(cells[-1], "\n")
+    return raw(concatenated(*cells, between=","))[0].tobytes()
 
 
 def _quoted(cells: pa.Array) -> pa.Array:
     chosen = pc.match_substring_regex(cells, f"[{_QUOTED}]")
     doubled = pc.replace_substring(cells.filter(chosen), '"', '""')
-    return pc.replace_with_mask(
-        cells, chosen, pc.binary_join_element_wise(text('"'), doubled, text('"'), text(""))
-    )
+    return pc.replace_with_mask(cells, chosen, concatenated('"', doubled, '"'))
 
 
 def write_csv(table: Batches, path: str | os.PathLike[str], *, bom: bool = False) -> None:
@@ -75,18 +75,18 @@ def write_csv(table: Batches, path: str | os.PathLike[str], *, bom: bool = False
 
 
 def json_chunks(batches: Batches) -> Iterator[bytes]:
-    """One JSON array with an object per row. Numbers stay numbers, and those that aren't finite are null."""
+    """Yield one JSON array with an object per row. Numbers stay numbers, or are null if not finite."""
     yield b"["
     first = True
     for piece in _pieces(batches):
         if not len(piece):
             continue
-        parts = []
+        parts: list[str | pa.Array] = []
         for index, (name, column) in enumerate(zip(piece.schema.names, piece.columns, strict=True)):
             key = json.dumps(name, ensure_ascii=False)
-            parts += [text(f", {key}: " if index else f",\n{{{key}: "), _json_values(column)]
-        rows = raw(pc.binary_join_element_wise(*parts, text("}"), text("")))[0]
-        yield rows[int(first) :].tobytes()
+            parts += [f", {key}: " if index else f",\n{{{key}: ", _json_values(column)]
+        rows = raw(concatenated(*parts, "}"))[0]
+        yield (rows[1:] if first else rows).tobytes()  # No comma comes before the first row.
         first = False
     yield b"\n]\n"
 
@@ -95,10 +95,10 @@ def _json_values(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     cells = as_text(column)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or column.type == pa.bool_():
         return pc.if_else(pc.is_in(cells, pa.array(["", "inf", "-inf"], TEXT)), text("null"), cells)
-    for character in ["\\", '"', *map(chr, range(32))] if holds_any(cells, bytes(range(32)) + b'\\"') else []:
+    for character in _JSON_ESCAPED if holds_any(cells, _JSON_ESCAPED.encode()) else "":
         if holds_any(cells, character.encode()):
             cells = pc.replace_substring(cells, character, json.dumps(character)[1:-1])
-    return pc.binary_join_element_wise(text('"'), cells, text('"'), text(""))
+    return concatenated('"', cells, '"')
 
 
 def fits_workbook(rows: int, columns: int = 1) -> bool:
@@ -107,7 +107,7 @@ def fits_workbook(rows: int, columns: int = 1) -> bool:
 
 
 def xlsx_chunks(tables: Mapping[str, Callable[[], Batches]]) -> Iterator[bytes]:
-    """A workbook with every cell as text. A table that is too long for its sheet goes on in `name (2)`.
+    """Return a workbook of text cells. A table that is too long for its sheet goes on in `name (2)`.
 
     Each table is read twice. The first time is within this call, which refuses a cell that is too long.
     """
@@ -117,7 +117,7 @@ def xlsx_chunks(tables: Mapping[str, Callable[[], Batches]]) -> Iterator[bytes]:
 
 
 def _sheets(name: str, read: Callable[[], Batches]) -> dict[str, tuple[int, Iterator[bytes]]]:
-    """For each of the table's sheets, by its title: the most bytes that its XML can have, and the XML."""
+    """Return each of the table's sheets by its title, as the most bytes that it can have and its XML."""
     longest, rows, most_bytes = [], 0, 0
     for piece in _pieces(read()):
         titles, columns = piece.schema.names, [as_text(column) for column in piece.columns]
@@ -136,7 +136,7 @@ def _sheets(name: str, read: Callable[[], Batches]) -> dict[str, tuple[int, Iter
 
 
 def _blocks_between(read: Callable[[], Batches], start: int, stop: int) -> Iterator[list[pa.Array]]:
-    """The table's rows from `start` up to `stop`, as columns of text."""
+    """Yield the table's rows from `start` up to `stop`, as columns of text."""
     seen = 0
     for piece in _pieces(read(), ROW_GROUP_ROWS):
         if len(wanted := piece[max(start - seen, 0) : stop - seen]):
@@ -146,7 +146,7 @@ def _blocks_between(read: Callable[[], Batches], start: int, stop: int) -> Itera
             return
 
 
-class _Outflow(list[bytes]):
+class _Unseekable(list[bytes]):
     """A file that `zipfile` can't seek in, so that what it has written is final."""
 
     def write(self, data: bytes) -> int:
@@ -158,7 +158,7 @@ class _Outflow(list[bytes]):
 
 
 def _zipped(parts: Iterable[tuple[str, int, Iterator[bytes]]]) -> Iterator[bytes]:
-    written = _Outflow()
+    written = _Unseekable()
     with zipfile.ZipFile(cast(IO[bytes], written), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for path, most_bytes, chunks in parts:
             # Not every spreadsheet opens Zip64, so it is kept for parts that may need it.
@@ -178,7 +178,7 @@ def write_xlsx(tables: Mapping[str, pa.Table], path: str | os.PathLike[str]) -> 
 
 @contextmanager
 def parquet_writer(file: File, schema: pa.Schema) -> Iterator[Callable[[pa.RecordBatch | pa.Table], None]]:
-    """A function that appends rows to a new Parquet file, in groups small enough for pages to read."""
+    """Yield a function that appends rows to a new Parquet file, in groups small enough for pages to read."""
     import pyarrow.parquet as pq
 
     # In groups this small a dictionary of text costs more time than it saves space.

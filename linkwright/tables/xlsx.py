@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.tables.cells import TEXT, holds_any, raw, text
+from linkwright.tables.cells import TEXT, concatenated, holds_any, raw, text
 
 _OPENING = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _SCHEMAS = "http://schemas.openxmlformats.org"
@@ -46,7 +46,7 @@ def sheet_path(index: int) -> str:
 
 
 def other_parts(names: Sequence[str]) -> dict[str, str]:
-    """Every part but the sheets themselves, by its path."""
+    """Return every part but the sheets themselves, by its path."""
     linked = [("worksheet", sheet_path(index)) for index in range(len(names))] + [("styles", "xl/styles.xml")]
     types = "".join(
         f'<Override PartName="/{path}" ContentType="{_TYPE}.{kind}+xml"/>'
@@ -79,7 +79,7 @@ def _relations(targets: Iterable[tuple[str, str]]) -> str:
 def sheet(
     titles: Sequence[str], widths: Sequence[int], rows: int, blocks: Iterable[list[pa.Array]]
 ) -> Iterator[bytes]:
-    """A sheet with a frozen header. `blocks` hold its `rows` as columns of text."""
+    """Yield the XML of a sheet with a frozen header. `blocks` hold its `rows` as columns of text."""
     columns = "".join(
         f'<col min="{n}" max="{n}" width="{width}" customWidth="1"/>' for n, width in enumerate(widths, 1)
     )
@@ -98,7 +98,7 @@ def sheet(
 
 
 def most_bytes(cells: pa.Array) -> int:
-    """Of the XML for these cells."""
+    """Return the most bytes that the XML for these cells can have."""
     return len(raw(_escaped(cells))[0]) + _AROUND_A_CELL * len(cells)
 
 
@@ -109,20 +109,15 @@ def _rows(columns: list[pa.Array], first: int, style: int) -> bytes:
         pc.if_else(
             pc.equal(cells, ""),
             text(""),
-            _joined(f'<c r="{_letters(index)}', numbers, opening, _escaped(cells), "</t></is></c>"),
+            concatenated(f'<c r="{_letters(index)}', numbers, opening, _escaped(cells), "</t></is></c>"),
         )
         for index, cells in enumerate(columns)
     ]
-    return raw(_joined('<row r="', numbers, '">', *written, "</row>"))[0].tobytes()
-
-
-def _joined(*parts: str | pa.Array) -> pa.Array:
-    return pc.binary_join_element_wise(
-        *(text(part) if isinstance(part, str) else part for part in (*parts, ""))
-    )
+    return raw(concatenated('<row r="', numbers, '">', *written, "</row>"))[0].tobytes()
 
 
 def _letters(index: int) -> str:
+    """Return a column's name: A for 0, and AA for 26."""
     return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 

@@ -41,7 +41,7 @@ def export(user: User, request: PersonRequest, numbers: Iterable[int]) -> list[d
 
 
 def _in_job(job: Job, rows: dict[str, list[int]]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A merged row that also holds someone else's row is left out, and so is the other side of a decision."""
+    """Yield the job's merged rows and decisions about these rows, without anyone else's values."""
     numbers = list(job_rows(job, rows))
     if not numbers:
         return

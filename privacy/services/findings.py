@@ -16,7 +16,7 @@ from core.models import Role
 from datasets.models import Dataset
 from datasets.services import preview, store
 from jobs.models import Job
-from linkwright.tables.slices import read_batches
+from linkwright.tables.slices import numbered_batches
 from lists.models import List
 from lists.services import stores
 from privacy.services import in_lists
@@ -98,11 +98,9 @@ class Visible:
             for entity_ids, cells in stores.store_of(kept).scan():
                 yield entity_ids.to_numpy(zero_copy_only=False), cells
             return
-        start = 0
         with store.open_rows(self.readable[subject]) as file:
-            for cells in read_batches(file):
+            for start, cells in numbered_batches(file):
                 yield np.arange(start, start + len(cells)), cells
-                start += len(cells)
 
     def read(self, subject: str, keys: Sequence[Any]) -> dict[Any, list[Cells]]:
         """Return the records at these places. What is gone or out of reach is left out."""

@@ -25,7 +25,7 @@ from datasets.services.inference import id_columns, likely_id
 from jobs.models import Job
 from linkwright.tables.cells import TEXT, whole
 from linkwright.tables.profile import profile
-from linkwright.tables.slices import read_batches
+from linkwright.tables.slices import numbered_batches
 from linkwright.tables.table import name_key
 from linkwright.tables.write import parquet_writer
 from linkwright.text.redaction import ENTITY_ID
@@ -55,8 +55,8 @@ class ReplacementIds:
     """Random ids for the emptied rows, since a job needs one in each. One old id always gets the same."""
 
     def __init__(self) -> None:
-        self.by_id: dict[str, str] = defaultdict(lambda: f"erased-{secrets.token_hex(6)}")
-        self.replaced: dict[Any, set[str]] = defaultdict(set)  # The old ids, by dataset.
+        self._new_ids: dict[str, str] = defaultdict(lambda: f"erased-{secrets.token_hex(6)}")
+        self._replaced: dict[Any, set[str]] = defaultdict(set)  # The old ids, by dataset.
 
     def emptied(self, dataset: Dataset, rows: list[int]) -> Changes:
         """Return what the rows hold once they are erased: an id, and an entity id if they had one."""
@@ -70,8 +70,8 @@ class ReplacementIds:
                 return ""
             if _COUNTER.fullmatch(cell.strip()):
                 return cell
-            self.replaced[dataset.pk].add(cell.strip())
-            return self.by_id[cell.strip()]
+            self._replaced[dataset.pk].add(cell.strip())
+            return self._new_ids[cell.strip()]
 
         lines = zip(rows, preview.take(dataset, rows), strict=True)
         return {
@@ -83,7 +83,7 @@ class ReplacementIds:
         changes: Changes = defaultdict(dict)
         for side, column in enumerate(_pair_columns(pairs)):
             named = _named_by(pairs, side)
-            ids = {each for dataset in named for each in self.replaced[dataset.pk]}
+            ids = {each for dataset in named for each in self._replaced[dataset.pk]}
             for dataset in named:  # In another file, the same id is someone else's.
                 for name in _ids_of(dataset) if ids else ():
                     with store.open_rows(dataset) as file:
@@ -91,16 +91,17 @@ class ReplacementIds:
                         ids -= {cell for row, cell in holders if row not in emptied.get(dataset, ())}
             with store.open_rows(pairs) as file:
                 for row, cell in rows_with(file, column, ids):
-                    changes[row][column] = self.by_id[cell]
+                    changes[row][column] = self._new_ids[cell]
         return dict(changes)
 
 
 def _ids_of(dataset: Dataset) -> set[str]:
-    """The columns by which any job knows the dataset's rows, or a new job would."""
+    """Return the columns by which any job knows the dataset's rows, or a new job would."""
     names = {likely_id(dataset)}
     for job in dataset.jobs.all():
         specs = [job.spec_json, *job.runs.values_list("resolved_spec_json", flat=True)]
-        names |= {name for s in specs for name in (s.get("id_a"), s.get("id_b"), *s.get("more_ids", ()))}
+        for spec in specs:
+            names |= {spec.get("id_a"), spec.get("id_b"), *spec.get("more_ids", ())}
     keys = {name_key(name) for name in names if name}
     return {column for column in id_columns(dataset) if name_key(column) in keys}
 
@@ -121,7 +122,7 @@ def _pair_columns(dataset: Dataset) -> list[str]:
 
 
 def _named_by(pairs: Dataset, side: int) -> set[Dataset]:
-    """The datasets whose ids `id_a` (side 0) or `id_b` (side 1) may hold."""
+    """Return the datasets whose ids `id_a` (side 0) or `id_b` (side 1) may hold."""
     uses = [job.sources for job in Job.objects.filter(truth=pairs)]
     named = {dataset for sources in uses for dataset in ([sources[side]] if len(sources) == 2 else sources)}
     attached = {*Dataset.objects.filter(truth=pairs), *pairs.sources.all()}
@@ -149,6 +150,7 @@ def stage(folder: str, write: Callable[[Path], None]) -> None:
 
 
 def keep(folder: str) -> None:
+    """Stop a staged folder from expiring. It raises `Changed` if it already has."""
     if not PendingDeletion.objects.filter(folder=folder).delete()[0]:
         raise Changed
 
@@ -158,14 +160,12 @@ def rewrite(dataset: Dataset, changes: Changes, folder_name: str) -> Rewritten:
     columns: list[dict[str, Any]] = []
 
     def write(scratch: Path) -> None:
-        start = 0
         with (
             store.open_rows(dataset) as file,
             parquet_writer(scratch / _ROWS_FILE, pq.ParquetFile(file).schema_arrow) as append,
         ):
-            for piece in read_batches(file):
+            for start, piece in numbered_batches(file):
                 append(with_changes(piece, changes, start))
-                start += len(piece)
         columns.extend(asdict(column) for column in profile(scratch / _ROWS_FILE))
 
     stage(folder := f"{dataset.folder}/{folder_name}", write)

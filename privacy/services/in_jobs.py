@@ -55,7 +55,10 @@ def clean(
     redactor: Redactor,
     folder_name: str,
 ) -> Cleaned:
-    """`rows` are those erased, by dataset. `changes` also has the new ids in truths."""
+    """Store the job's scores without the erased `rows`, and find what else must go.
+
+    `changes` has the datasets' new cells, with the new ids in truths.
+    """
     erased = np.array(sorted(job_rows(job, rows)), np.int64)
     run = job.run_with_result
     folder = f"{job.folder}/{folder_name}" if run else ""
@@ -121,7 +124,7 @@ def _corrections_about(job: Job, erased: np.ndarray, redactor: Redactor) -> tupl
 
 
 def _truth_still_fits(job: Job, spec: Spec, changes: dict[Dataset, Changes]) -> bool:
-    """It doesn't if the ids were replaced on one side only, because the user may not edit the other."""
+    """Return whether the truth still names the job's rows. Its ids stay if the user may not edit it."""
     if job.truth is None:
         return True
 
@@ -149,10 +152,8 @@ def swap(cleaned: Cleaned, redactor: Redactor) -> Job:
     _delete_corrections(job, cleaned, redactor)
     job.claims.all().delete()
     for each in job.runs.all():
-        each.spec_json, each.resolved_spec_json = (
-            redactor.json(each.spec_json),
-            redactor.json(each.resolved_spec_json),
-        )
+        each.spec_json = redactor.json(each.spec_json)
+        each.resolved_spec_json = redactor.json(each.resolved_spec_json)
         if each == run:
             in_datasets.keep(cleaned.folder)
             each.scores_file = f"{cleaned.folder}/{_SCORES_FILE}"
@@ -169,7 +170,7 @@ def swap(cleaned: Cleaned, redactor: Redactor) -> Job:
 
 
 def _delete_corrections(job: Job, cleaned: Cleaned, redactor: Redactor) -> None:
-    """Reviewers go on meanwhile, so what they have added since `clean` is looked at too."""
+    """Delete the decisions and edits about the erased rows, also those made since `clean`."""
     decisions, edits = cleaned.decisions, cleaned.edits
     if job.revision != cleaned.job.revision:
         # That instance still has the datasets as they were.

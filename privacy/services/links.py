@@ -15,7 +15,7 @@ from jobs.models import Job
 from jobs.results.files import open_result
 from jobs.results.lines import take_lines
 from linkwright.tables.cells import TEXT
-from linkwright.tables.slices import read_batches
+from linkwright.tables.slices import numbered_batches
 from linkwright.text.redaction import ENTITY_ID
 from privacy.services import in_lists
 from privacy.services.findings import Cells, Place, Visible, dataset_row, job_rows
@@ -92,12 +92,11 @@ def _with_entity_ids(
 
 def rows_with(file: IO[bytes], column: str, values: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Yield the number and the cell of each row whose cell in this column is one of the values."""
-    wanted, start = pa.array(list(values), TEXT), 0
-    for piece in read_batches(file, [column]):
+    wanted = pa.array(list(values), TEXT)
+    for start, piece in numbered_batches(file, [column]):
         cells = pc.utf8_trim_whitespace(piece.column(0))
         rows = np.flatnonzero(pc.is_in(cells, wanted))
         yield from zip((start + rows).tolist(), cells.take(rows).to_pylist(), strict=True)
-        start += len(piece)
 
 
 def _made_from_each_other(visible: Visible, rows: dict[str, list[int]]) -> Iterator[Link]:
