@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 
 from core.errors import NotFound
 from core.models import AuditEvent, PendingDeletion, Role, Task
+from core.services import subjects
 from core.services.sharing import share
 from datasets.services import store as datasets
 from jobs.results.files import open_result
@@ -78,7 +79,7 @@ def test_any_finished_job_becomes_a_list_that_takes_its_file_again_unchanged(use
 def test_a_list_whose_job_went_first_says_so(user, work):
     job = finished_job(user, work)
     kept = commands.keep(user, job)
-    jobs.delete(user, job)
+    subjects.delete(user, job)
     work()
     assert "job was deleted" in lifecycle.needing_attention(kept).get().error
     assert not Task.objects.exists()
