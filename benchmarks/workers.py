@@ -88,7 +88,7 @@ def _echo_shared_time(job: Any) -> None:
     from jobs.results.inputs import JobSnapshot
     from linkwright import pipeline
     from linkwright.core.partitions import shared_through
-    from linkwright.results import stored
+    from linkwright.results import stored_tables
 
     os.environ["LINKWRIGHT_THREADS"] = "1"
     exchange, started = _TimedExchange(), time.process_time()
@@ -99,7 +99,9 @@ def _echo_shared_time(job: Any) -> None:
         planned = time.process_time()
         parts = [pipeline.compare(spec, plan, shard) for shard in range(plan.shards)]
         exchange.seconds["comparing"] = time.process_time() - planned
-        stored.save(pipeline.finalise(inputs, spec, pipeline.score(inputs, spec, plan, parts)), Path(folder))
+        stored_tables.save(
+            pipeline.finalise(inputs, spec, pipeline.score(inputs, spec, plan, parts)), Path(folder)
+        )
     total = time.process_time() - started
     click.echo(", ".join(f"{stage} {seconds:.1f} s" for stage, seconds in exchange.seconds.items()))
     click.echo(f"Shards and partitions are {sum(exchange.seconds.values()) / total:.0%} of {total:.1f} s.")

@@ -6,7 +6,7 @@
     parts = [compare(spec, job_plan, shard) for shard in range(job_plan.shards)]
     scores = score(inputs, spec, job_plan, parts)
     result = finalise(inputs, spec, scores)
-    results.stored.save(result, folder)
+    results.stored_tables.save(result, folder)
 
 `linkwright.core.artifacts` carries plans, parts and scores between processes. When only the level,
 penalty, reward, bands, decisions or merge rules change, `load` and `finalise` on the saved scores are

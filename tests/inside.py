@@ -22,7 +22,7 @@ from jobs.models import Job
 from jobs.results import files
 from jobs.services import commands
 from linkwright import pipeline
-from linkwright.results import stored
+from linkwright.results import downloads, stored_tables
 from linkwright.spec import Spec
 from linkwright.synth.people import generate_two
 from linkwright.tables.table import Table
@@ -61,7 +61,7 @@ def _digest(open_table):
     digest = hashlib.sha256()
     for name in COMPARED:
         with open_table(f"{name}.parquet") as file:
-            digest.update(b"".join(csv_chunks(stored.download_batches(name, file))))
+            digest.update(b"".join(csv_chunks(downloads.download_batches(name, file))))
     return digest.hexdigest()
 
 
@@ -72,7 +72,7 @@ def expected(size, **changes):
     *sources, truth = (Table("table", cells) for cells in tables)
     result = pipeline.run(pipeline.load(spec, *sources, truth=truth), spec)
     with tempfile.TemporaryDirectory() as folder:
-        stored.save(result, Path(folder))
+        stored_tables.save(result, Path(folder))
         return _digest(lambda name: Path(folder, name).open("rb"))
 
 

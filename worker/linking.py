@@ -24,7 +24,7 @@ from linkwright.core.artifacts import Plan, ShardOutput
 from linkwright.core.scores import Scores
 from linkwright.errors import InputError, LevelNotKept
 from linkwright.progress import Progress
-from linkwright.results import stored
+from linkwright.results import stored_tables
 from linkwright.results.result import Result
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
@@ -104,9 +104,9 @@ def help_with_step(attempt: Attempt, job: Job) -> None:
                     _make_plan(attempt, led, snapshot.load(), job.spec)
                 elif led.step == Task.Step.FINISH:
                     inputs, scores = _score(job, snapshot, attempt)
-                    stored.write_tables(_finalise(job, inputs, scores, attempt), Path(scratch))
+                    stored_tables.write_tables(_finalise(job, inputs, scores, attempt), Path(scratch))
                 else:
-                    stored.write_tables(_finalise_again(job, snapshot, attempt), Path(scratch))
+                    stored_tables.write_tables(_finalise_again(job, snapshot, attempt), Path(scratch))
     leases.release(attempt.task, None)
 
 
@@ -183,7 +183,7 @@ def _store_result(attempt: Attempt, job: Job, finalise: Callable[[], Result]) ->
     try:
         result = finalise()
         with attempt.output(uploading.part(0.8, 1), result_folder) as folder:
-            files = [path.name for path in stored.save(result, folder, uploading.part(0, 0.8))]
+            files = [path.name for path in stored_tables.save(result, folder, uploading.part(0, 0.8))]
             summary = json.loads((folder / "summary.json").read_bytes(), parse_constant=lambda _: None)
     except InputError as error:
         with attempt.recording() as current:

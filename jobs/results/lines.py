@@ -1,4 +1,4 @@
-"""Lines of a complete job's stored tables. `linkwright.results.stored` says what each holds.
+"""Lines of a complete job's stored tables. `linkwright.results.stored_tables` says what each holds.
 
 Decisions that the stored result doesn't hold yet are laid over it: see `jobs.results.amendment`.
 """

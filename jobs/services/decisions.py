@@ -24,7 +24,7 @@ from jobs.services.review_queue import Pile, claim, pair_in, pair_named, require
 from linkwright.core.pairs import Pairs
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
-from linkwright.results.stored import row_names
+from linkwright.results.stored_tables import row_names
 from linkwright.review import corrections
 from linkwright.review.locate import without_contradictions
 from linkwright.review.questions import MAX_GROUP_ROWS

@@ -15,8 +15,8 @@ from jobs.results import files
 from jobs.results.erased import Erased
 from jobs.results.lines import line_count, take_lines
 from linkwright.methods.saved import has_model, model_json
+from linkwright.results.downloads import DOWNLOADS, download_batches, download_lines, stored_table
 from linkwright.results.report import EXAMPLES, report_html
-from linkwright.results.stored import DOWNLOADS, download_batches, download_lines, stored_table
 from linkwright.tables.slices import take_rows
 from linkwright.tables.write import Batches, fits_workbook
 

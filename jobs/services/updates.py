@@ -16,22 +16,22 @@ from jobs.results.erased import Erased
 from jobs.services import commands, outputs
 from linkwright.errors import InputError
 from linkwright.options import for_update
-from linkwright.results import stored
+from linkwright.results import downloads
 from linkwright.sources.decisions import read_decisions
 from linkwright.tables.table import Table
 from linkwright.tables.write import parquet_writer
 
 
 def save_as_dataset(user: User, job: Job, table: str, name: str = "") -> Dataset:
-    """One of the job's `stored.DOWNLOADS` as a dataset of the user's own."""
-    if table not in stored.DOWNLOADS:
-        raise InputError(f"Choose one of: {stored.listed(stored.DOWNLOADS)}.")
+    """One of the job's `downloads.DOWNLOADS` as a dataset of the user's own."""
+    if table not in downloads.DOWNLOADS:
+        raise InputError(f"Choose one of: {downloads.listed(downloads.DOWNLOADS)}.")
     files.begin_download(user, job, f"{table}, as a dataset")
     with (
-        files.open_result(job, f"{stored.stored_table(table)}.parquet") as result,
+        files.open_result(job, f"{downloads.stored_table(table)}.parquet") as result,
         tempfile.NamedTemporaryFile() as copy,
     ):
-        batches = Erased.of(job).left_out_of(table, stored.download_batches(table, result))
+        batches = Erased.of(job).left_out_of(table, downloads.download_batches(table, result))
         first = next(batches)
         with parquet_writer(copy.name, first.schema) as write:
             write(first)
@@ -53,7 +53,7 @@ def update_with(user: User, job: Job, new_rows: Dataset, name: str = "") -> Job:
     master = save_as_dataset(user, job, "merged")
     # The result's own table has each row's entity as it is now, which is how a master row is known.
     with files.open_result(job, "decisions.parquet") as file:
-        decisions = pa.Table.from_batches(stored.download_batches("decisions", file))
+        decisions = pa.Table.from_batches(downloads.download_batches("decisions", file))
     answers = read_decisions(Table("The decisions", decisions))
     with transaction.atomic():
         spec = for_update(job.summary, new_rows.columns)

@@ -14,7 +14,7 @@ from jobs.services import lifecycle
 from jobs.services.downloads import file_response, tables_of, workbook_tables
 from jobs.views.frame import result_tab
 from linkwright.methods.saved import has_model
-from linkwright.results.stored import DOWNLOADS
+from linkwright.results.downloads import DOWNLOADS
 from linkwright.tables.write import fits_workbook
 
 # A waiting page asks again each second. Opened any later, its address asks for the latest result anew.

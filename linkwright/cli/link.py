@@ -18,9 +18,9 @@ from linkwright.declarations import Parameter, Registry, choice_from
 from linkwright.errors import InputError
 from linkwright.methods import METHODS
 from linkwright.metrics import METRICS
+from linkwright.results.downloads import listed
 from linkwright.results.folder import EXTRAS, FORMATS, NO_DRAWS, check_folder, result_files
 from linkwright.results.log import accuracy_lines, reading_notes, result_lines
-from linkwright.results.stored import listed
 from linkwright.rules.grammar import RULES_HELP
 from linkwright.spec import Grouping, Kind, Missing, Output
 from linkwright.tables.database_urls import DatabaseTable

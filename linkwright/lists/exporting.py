@@ -16,10 +16,9 @@ from linkwright.lists.records import Records
 from linkwright.lists.redirects import all_redirects
 from linkwright.lists.result import ListResult, as_edits, result_of
 from linkwright.lists.state import State
-from linkwright.results.extra_tables import tables_of_outputs
+from linkwright.results.downloads import DOWNLOADS, tables_of_outputs
 from linkwright.results.folder import download
 from linkwright.results.row_tables import attached_table
-from linkwright.results.stored import DOWNLOADS
 from linkwright.spec import Survivor
 from linkwright.tables.cells import TEXT
 from linkwright.tables.table import Table

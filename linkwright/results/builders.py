@@ -1,4 +1,4 @@
-"""Which tables a result has, and the function that builds each. `results.stored` describes them."""
+"""Which tables a result has, and the function that builds each. `results.stored_tables` describes them."""
 
 from collections.abc import Callable
 from functools import partial

@@ -9,18 +9,19 @@ from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.methods.saved import has_model, model_json
 from linkwright.progress import SILENT, Progress
-from linkwright.results.extra_tables import asked_tables, tables_of_outputs
+from linkwright.results.downloads import (
+    DOWNLOADS,
+    as_download,
+    asked_tables,
+    listed,
+    stored_table,
+    tables_of_outputs,
+)
 from linkwright.results.report import EXAMPLES, report_html
 from linkwright.results.result import Result
 from linkwright.results.review_sheet import SHEETS
 from linkwright.results.schedule import for_each_table
-from linkwright.results.stored import (
-    DOWNLOADS,
-    as_download,
-    listed,
-    save_summary,
-    stored_table,
-)
+from linkwright.results.stored_tables import save_summary
 from linkwright.tables.folders import refuse_overwriting, staged, write_file
 from linkwright.tables.write import write_xlsx
 

@@ -27,7 +27,7 @@ from linkwright.outputs.entities import Entities
 from linkwright.outputs.tables import Outputs
 from linkwright.results import row_tables
 from linkwright.results.builders import table_builders
-from linkwright.results.extra_tables import (
+from linkwright.results.downloads import (
     EXTRA_TABLES,
     asked_tables,
 )

@@ -5,7 +5,7 @@ from itertools import chain
 
 from linkwright.core.partitions import partitioned
 from linkwright.core.threads import Output
-from linkwright.results.extra_tables import EXTRA_TABLES
+from linkwright.results.downloads import EXTRA_TABLES
 from linkwright.results.result import Result
 
 # The tables that take longest start first. Those in one group are made from each other.

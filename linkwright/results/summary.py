@@ -47,7 +47,7 @@ from linkwright.evaluate.costs import LINK, REVIEW, expected_cost, stakes
 from linkwright.evaluate.profit import best_levels
 from linkwright.evaluate.stats import accuracy, expected_matches, held_out_unknown, histogram_of, measured
 from linkwright.outputs.edits import edit_warnings
-from linkwright.results.extra_tables import asked_tables
+from linkwright.results.downloads import asked_tables
 from linkwright.results.result import Result
 from linkwright.results.row_tables import CHANGES
 from linkwright.review.queue import needing_a_look

@@ -13,7 +13,7 @@ from core.services.downloads import FORMATS, table_response, tables_response
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.lists import ListInfo
-from linkwright.results.stored import DOWNLOADS
+from linkwright.results.downloads import DOWNLOADS
 from linkwright.tables.slices import read_batches
 from lists.models import List, Operation
 from lists.services import exports

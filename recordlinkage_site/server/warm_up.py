@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from linkwright import pipeline
 from linkwright.metrics import METRICS
-from linkwright.results import stored
+from linkwright.results import stored_tables
 from linkwright.spec import Spec
 from linkwright.synth.people import generate, generate_two
 from linkwright.tables.cells import TEXT
@@ -34,7 +34,7 @@ def warm_up() -> None:
         for tables, settings in tqdm(jobs, "Compiling", disable=None, leave=False):
             spec = Spec.parse({"id_a": "id", **settings})
             inputs = pipeline.load(spec, *tables, truth=truth if settings else None)
-            stored.save(pipeline.run(inputs, spec), Path(scratch))
+            stored_tables.save(pipeline.run(inputs, spec), Path(scratch))
 
 
 def _as_firms(people: Table) -> Table:

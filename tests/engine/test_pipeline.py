@@ -10,7 +10,7 @@ from linkwright import InputError, pipeline
 from linkwright.core import artifacts as saving
 from linkwright.decide import entity_ids
 from linkwright.methods.tolerance import steps
-from linkwright.results import stored
+from linkwright.results import downloads, stored_tables
 from linkwright.results.folder import download
 from linkwright.sources.fingerprints import fingerprints
 from linkwright.spec import Spec
@@ -35,10 +35,10 @@ def test_steps_taken_through_files_give_what_one_process_does(method, tmp_path):
     plan = through_a_file(pipeline.plan(inputs, spec), saving.load_plan)
     parts = [through_a_file(pipeline.compare(spec, plan, n), saving.load_part) for n in range(plan.shards)]
     scores = through_a_file(pipeline.score(inputs, spec, plan, parts), saving.load_scores)
-    stored.save(pipeline.finalise(inputs, spec, scores), tmp_path)
+    stored_tables.save(pipeline.finalise(inputs, spec, scores), tmp_path)
     assert whole.summary["counts"]["links"] > 50
-    for name in stored.DOWNLOADS.keys() & whole.table_names:
-        batches = list(stored.download_batches(name, tmp_path / f"{name}.parquet"))
+    for name in downloads.DOWNLOADS.keys() & whole.table_names:
+        batches = list(downloads.download_batches(name, tmp_path / f"{name}.parquet"))
         assert pa.Table.from_batches(batches).to_pylist() == lines(whole, name)
 
 
@@ -67,7 +67,9 @@ def test_fingerprints_are_the_ones_that_exported_decisions_hold():
 
 
 def test_stored_entities_can_be_browsed_and_found_from_a_row(tmp_path):
-    stored.save(concluded(named(*"abcdef"), pairs={"be": 0.6, "cd": 0.9, "cf": 0.8, "df": 0.9}), tmp_path)
+    stored_tables.save(
+        concluded(named(*"abcdef"), pairs={"be": 0.6, "cd": 0.9, "cf": 0.8, "df": 0.9}), tmp_path
+    )
 
     def read(name, *columns):
         return [
@@ -85,8 +87,8 @@ def test_stored_entities_can_be_browsed_and_found_from_a_row(tmp_path):
 @pytest.mark.parametrize("kind", ["dedupe", "merge", "update"])
 def test_a_job_with_no_pairs_still_has_every_table(kind, tmp_path):
     result = concluded(named("a"), None if kind == "dedupe" else named("x"), pairs={}, kind=kind, costs={})
-    stored.save(result, tmp_path)
-    (batch,) = stored.download_batches("links", tmp_path / "links.parquet")
+    stored_tables.save(result, tmp_path)
+    (batch,) = downloads.download_batches("links", tmp_path / "links.parquet")
     assert batch.schema.names == [
         "id_a",
         "id_b",

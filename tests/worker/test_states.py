@@ -14,7 +14,7 @@ from jobs.models import Job
 from jobs.results import files
 from jobs.services import commands, updates
 from linkwright.errors import InputError
-from linkwright.results import stored
+from linkwright.results import stored_tables
 from linkwright.sources.decisions import Decision
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
@@ -56,7 +56,7 @@ def sweep_now():
 
 def first_link_is_wrong(job):
     link = table(job, "links").slice(0, 1).to_pylist()[0]
-    a, b = stored.row_names(table(job, "entities").take([link["#left"], link["#right"]]))
+    a, b = stored_tables.row_names(table(job, "entities").take([link["#left"], link["#right"]]))
     return Decision(a=a, b=b, verdict="different", by="owner")
 
 
@@ -78,8 +78,10 @@ def test_no_download_is_served_between_a_change_and_its_result(job, user, work, 
 
 def test_a_change_made_while_a_worker_concludes_is_not_lost(job, user, work, monkeypatch, expected):
     commands.revise(user, job, level=0.9)
-    save = stored.save
-    monkeypatch.setattr(stored, "save", lambda *given: commands.revise(user, job, level=1) or save(*given))
+    save = stored_tables.save
+    monkeypatch.setattr(
+        stored_tables, "save", lambda *given: commands.revise(user, job, level=1) or save(*given)
+    )
     Process("test").perform(leases.claim("test"))
     assert Job.objects.get(pk=job.pk).is_updating
     work()

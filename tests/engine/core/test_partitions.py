@@ -14,7 +14,7 @@ from linkwright.core import plain_data
 from linkwright.core.partitions import MAX_PARTITIONS, partitioned, shared_through
 from linkwright.core.threads import in_parallel
 from linkwright.encode import fields
-from linkwright.results import stored
+from linkwright.results import stored_tables
 from linkwright.spec import Spec
 from linkwright.tables.cells import as_text
 from linkwright.tables.table import Table
@@ -112,7 +112,7 @@ def test_workers_that_share_every_stage_store_what_one_process_does(kind, tmp_pa
     def files(name, through):
         (folder := tmp_path / name).mkdir()
         with shared_through(through):
-            paths = stored.save(pipeline.run(pipeline.load(spec, *tables), spec), folder)
+            paths = stored_tables.save(pipeline.run(pipeline.load(spec, *tables), spec), folder)
         return {path.name: path.read_bytes() for path in paths if path.suffix == ".parquet"}
 
     alone = files("alone", None)

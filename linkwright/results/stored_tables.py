@@ -1,4 +1,4 @@
-"""A result as files that pages can read slices of, and the downloads that are made from those.
+"""A result as files that pages can read slices of. `results.downloads` makes downloads of those.
 
 Rows are numbered through all the files in turn, from 0. Columns named `#…` serve the pages, and no
 download has them. The download `linked` is the lines of `links` whose decision is "link".
@@ -34,51 +34,27 @@ prepared     Where the model has them: each row's standardised values, to explai
 changes      For an update only: what was added, matched, changed, merged, held for review or left unseen,
              and where a new row differs, in the order of `row_tables.CHANGES`. `#row` is a line's row.
 
-Those of `results.extra_tables` are stored only if the job asks for them.
+The `EXTRA_TABLES` of `results.downloads` are stored only if the job asks for them.
 
 `summary.json` (see `results.summary`) lists the tables with their line counts, and `output.log` says what
 the job did, in words.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from linkwright.core.partitions import shared_through
-from linkwright.core.scope import SOURCE_NAMES
 from linkwright.progress import SILENT, Progress
-from linkwright.results.extra_tables import EXTRA_TABLES
 from linkwright.results.log import log_text
 from linkwright.results.result import Result
 from linkwright.results.schedule import for_each_table
 from linkwright.sources.decisions import RowName, key_text
 from linkwright.tables.write import write_parquet
-
-# The tables that a user can download, where the job has them.
-DOWNLOADS = {
-    "linked": "Linked pairs",
-    "links": "Pairs that are linked, in review or ruled out",
-    "entities": "Each row's merged id",
-    "merged": "The merged list",
-    "stats": "The stats table",
-    "changes": "The change report",
-    "attached": "A with B's columns attached",
-    **{f"unmatched_{name}": f"Unmatched rows of {name.upper()}" for name in SOURCE_NAMES},
-    "sources": "Where each merged value came from",
-    "lost": "Values that are not in the merged list",
-    "link_rates": "Who gets linked",
-    "draws": "Plausible linkages",
-    "decisions": "Review decisions",
-    **EXTRA_TABLES,
-}
-# How many of a table's last columns no download has.
-_FOR_PAGES = {"links": 3, "entities": 2, "decisions": 2, "lost": 1, "changes": 1}
 
 
 def save(result: Result, folder: Path, progress: Progress = SILENT) -> list[Path]:
@@ -124,41 +100,3 @@ def row_names(entities: pa.Table) -> list[RowName]:
     return [
         RowName(key=key_text(row["#key"]), source=row["source"], id=row["id"]) for row in entities.to_pylist()
     ]
-
-
-def listed(names: Iterable[str]) -> str:
-    """Return the names of downloads for a message, with those of the third and later files cut short."""
-    later = {f"unmatched_{name}" for name in SOURCE_NAMES[2:]} | {f"original_{name}" for name in SOURCE_NAMES}
-    shown = ", ".join(name for name in names if name not in later)
-    return shown.replace("unmatched_b", "unmatched_b and so on")
-
-
-def stored_table(name: str) -> str:
-    """Return the stored table that a download is made from."""
-    return "links" if name == "linked" else name
-
-
-def download_lines(summary: dict[str, Any]) -> dict[str, int]:
-    """Return the downloads that a stored result has, with their line counts."""
-    lines = summary["tables"] | {"linked": summary["counts"]["links"]}
-    return {name: lines[name] for name in DOWNLOADS if name in lines}
-
-
-def download_columns(name: str, columns: list[str]) -> list[str]:
-    return columns[: len(columns) - _FOR_PAGES.get(stored_table(name), 0)]
-
-
-def as_download(name: str, stored: pa.Table | pa.RecordBatch) -> pa.Table | pa.RecordBatch:
-    """Return a download's lines and columns, from all or part of its `stored_table`."""
-    if name == "linked":
-        stored = stored.filter(pc.equal(stored["decision"], "link"))
-    return stored.select(download_columns(name, stored.schema.names))
-
-
-def download_batches(name: str, file: Path | IO[bytes]) -> Iterator[pa.RecordBatch]:
-    """Yield a download from its `stored_table`, in at least one batch."""
-    with pq.ParquetFile(file, pre_buffer=False) as stored:  # Or Arrow fetches the whole file ahead.
-        if not stored.metadata.num_rows:
-            yield as_download(name, pa.RecordBatch.from_pylist([], stored.schema_arrow))
-        for batch in stored.iter_batches():
-            yield as_download(name, batch)
