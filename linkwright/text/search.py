@@ -91,7 +91,7 @@ class Term:
 def terms_of(text: str) -> list[Term]:
     """Return a term for each word. Long, plain words come first, since they rule rows out most cheaply."""
     words = [word.strip(",;") or word for word in text.split()]
-    spans = [*_date_spans(words), *_phone_spans(words)]
+    spans: list[tuple[range, Date | Phone]] = [*_date_spans(words), *_phone_spans(words)]
     terms = [
         Term(word, frozenset(value for span, value in spans if position in span))
         for position, word in enumerate(words)
