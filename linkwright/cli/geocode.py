@@ -20,19 +20,15 @@ from linkwright.tables.ids import row_ids
 @click.option("--reference-sheet", metavar="NAME", help="The sheet of REFERENCE to read.")
 @reading_options
 def geocode(
-    file: Path | str,
-    reference: Path | str,
-    out: Path,
-    reference_sheet: str | None,
-    id: str | None,
-    **reading: Any,
+    file: Path | str, reference: Path | str, out: Path, reference_sheet: str | None, **reading: Any
 ) -> None:
     """Place each address in FILE by REFERENCE, a file of addresses with their latitude and longitude."""
+    id_column = reading.pop("id")
     table = read_file(file, **reading)
     known = read_file(reference, "--reference-sheet", sheet=reference_sheet)
-    ids = row_ids(table, id)
+    ids = row_ids(table, id_column)
     with progress_bar() as progress:
-        points = geocoded(table, known, id, progress)
+        points = geocoded(table, known, id_column, progress)
     tables = {"geocoded": points.add_column(0, "id", ids), "rows": with_coordinates(table, points)}
     write_tables(tables, out, [file, reference])
     for name in (*(each.name for each in reversed(PRECISIONS)), NOT_FOUND):

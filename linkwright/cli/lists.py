@@ -177,22 +177,21 @@ def export(
     out: Path | None,
     also: list[str],
     printed: str | None,
-    suppress: tuple[Path | str, ...],
-    survivor: str | None,
     file_format: str,
     write_back: DatabaseTable | None,
+    **choices: Any,
 ) -> None:
     """Write entities.csv, merged.csv and retired.csv."""
     kept = _opened(folder)
     target, printed = folder_or_table(out, printed, write_back, also, file_format)
     if target:
-        written = kept.export(target, also, file_format, suppress=suppress, survivor=survivor)
+        written = kept.export(target, also, file_format, **choices)
         names = ", ".join(path.name for path in written)
         click.echo(f"Wrote {names} to {target}.", err=bool(printed))
     if write_back:
         click.echo(destinations.write_back(kept.table("entities"), write_back), err=bool(printed))
     if printed:
-        print_table(printed, kept.table(printed, suppress=suppress, survivor=survivor), file_format)
+        print_table(printed, kept.table(printed, **choices), file_format)
 
 
 @lists.command()

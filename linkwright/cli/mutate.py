@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -27,17 +28,7 @@ from linkwright.tables.write import write_csv
 @click.option("--letters-only", is_flag=True, help="Insert no digits, spaces or punctuation.")
 @click.option("--nicknames", is_flag=True, help="Also replace names with their nicknames.")
 @click.option("--sheet", metavar="NAME", help="The sheet, if FILE is a workbook with several.")
-def mutate(
-    file: Path | str,
-    id_field: str,
-    out: str,
-    groups: tuple[str, ...],
-    seed: int,
-    exclude: tuple[str, ...],
-    letters_only: bool,
-    nicknames: bool,
-    sheet: str | None,
-) -> None:
+def mutate(file: Path | str, id_field: str, out: str, sheet: str | None, **how: Any) -> None:
     """Write damaged copies of rows to OUT.csv, and their truth to OUT.oracle.json.
 
     Each group picks n rows not picked before, and makes d copies of each with m mutations.
@@ -45,15 +36,8 @@ def mutate(
     copies, oracle = (Path(out.removesuffix(".csv") + ending) for ending in (".csv", ".oracle.json"))
     refuse_overwriting([copies, oracle], [file])
     with progress_bar() as progress:
-        made = mutated(
-            labelled(read_table(file, sheet=sheet), id_field),
-            groups,
-            seed,
-            exclude=exclude,
-            letters_only=letters_only,
-            nicknames=nicknames,
-            progress=progress.part(0, 0.5),
-        )
+        originals = labelled(read_table(file, sheet=sheet), id_field)
+        made = mutated(originals, progress=progress.part(0, 0.5), **how)
         made = replace(made, a=made.a.with_look_alikes(progress.part(0.5, 1)))
     truth = made.oracle()
     copies.parent.mkdir(parents=True, exist_ok=True)

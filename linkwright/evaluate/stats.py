@@ -70,14 +70,22 @@ def probability_grid(scores: Scores, level: float | None) -> np.ndarray:
     return np.union1d(GRID[(scores.kept_from <= GRID) | (GRID == 0)], [] if level is None else [level])
 
 
-def stats_table(histogram: Histogram, matches: int | None = None, pair_count: int = 0) -> pa.Table:
-    """Return `stats.csv`, with a row for level 0 and for each level that occurs.
+def stats_table(
+    histogram: Histogram, matches: int | None = None, pair_count: int = 0, levels: np.ndarray | None = None
+) -> pa.Table:
+    """Return `stats.csv`, with a row for each of `levels`. By default those are 0 and the levels that occur.
 
     `matches` is the number of true pairs among the job's `pair_count`. Without it, the columns are
     `level`, `pairs` (at that level) and `links` (at or above it).
     """
-    occurs = (histogram.pairs > 0) & (histogram.levels > 0)
-    return _table(histogram, np.union1d([0.0], histogram.levels[occurs]), matches, pair_count)
+    if levels is None:
+        levels = np.union1d([0.0], histogram.levels[histogram.pairs > 0])
+    at = np.searchsorted(histogram.levels, levels)
+    links = _at_or_above(np.append(histogram.pairs, 0).astype(np.int64))[at]
+    if matches is None or histogram.true_pairs is None:
+        return pa.table({"level": levels, "pairs": links - np.append(links[1:], 0), "links": links})
+    right = _at_or_above(np.append(histogram.true_pairs, 0).astype(np.int64))[at]
+    return _measures(levels, right, links - right, matches, pair_count - matches)
 
 
 def job_stats(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) -> pa.Table:
@@ -85,9 +93,7 @@ def job_stats(inputs: Inputs, scores: Scores, grid: np.ndarray | None = None) ->
     histogram = histogram_of(inputs, scores, grid)
     truth, pair_count = inputs.truth, measured_pair_count(inputs, scores)
     matches = None if truth is None else int(measured(inputs, scores, truth.left, truth.right).sum())
-    if grid is None:
-        return stats_table(histogram, matches, pair_count)
-    return _table(histogram, grid, matches, pair_count)
+    return stats_table(histogram, matches, pair_count, grid)
 
 
 def estimated_stats(probability: np.ndarray, grid: np.ndarray, pair_count: int) -> pa.Table:
@@ -120,15 +126,6 @@ def accuracy(right: float, links: float, matches: float) -> dict[str, float | No
 def _at_or_above(counts: np.ndarray) -> np.ndarray:
     """Turn counts at each level into counts at or above it."""
     return np.cumsum(counts[::-1])[::-1]
-
-
-def _table(histogram: Histogram, levels: np.ndarray, matches: int | None, pair_count: int) -> pa.Table:
-    at = np.searchsorted(histogram.levels, levels)
-    links = _at_or_above(np.append(histogram.pairs, 0).astype(np.int64))[at]
-    if matches is None or histogram.true_pairs is None:
-        return pa.table({"level": levels, "pairs": links - np.append(links[1:], 0), "links": links})
-    right = _at_or_above(np.append(histogram.true_pairs, 0).astype(np.int64))[at]
-    return _measures(levels, right, links - right, matches, pair_count - matches)
 
 
 def _measures(

@@ -39,9 +39,8 @@ def _questions_sheet(result: Result) -> pa.Table:
         _distinct(result.inputs.cells(column), rows) for column in result.spec.columns for rows in sides
     ]
     for side, rows in zip("ab", sides, strict=True):
-        own[f"others_{side}"] = pa.array(
-            [names_text(result.names(each[1:])) for each in rows.to_pylist()], TEXT
-        )
+        others = [names_text(result.names(each[1:])) for each in rows.to_pylist()]
+        own[f"others_{side}"] = pa.array(others, TEXT)
     return _laid_out(result, first, values, own)
 
 

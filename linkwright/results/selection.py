@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -98,10 +98,6 @@ class SortedRows(Sequence[int]):
     def __len__(self) -> int:
         return len(self._filled) + len(self._empty)
 
-    @overload
-    def __getitem__(self, at: int) -> int: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[int]: ...
     def __getitem__(self, at: Any) -> Any:
         wanted = range(len(self))[at]
         if isinstance(wanted, int):
