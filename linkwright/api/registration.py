@@ -79,18 +79,10 @@ def register_column_type(
         own = forms.take(written.indices)
         return model.parse(own, column) if model.parse else own
 
-    by_header = replace(
-        model,
-        rank=0,
-        header=header,
-        fits=lambda sample: True,
-        recognisers=(),
-        is_vague=False,
-        is_plain=False,
-        find_columns=None,
-        relates=None,
-    )
-    register(replace(by_header, parse=parse, **_described(name, standardise)))
+    by_header = replace(model, rank=0, header=header, fits=lambda sample: True, recognisers=())
+    by_header = replace(by_header, is_vague=False, is_plain=False, find_columns=None, relates=None)
+    # A splitter would fill the merged list from the parsed cells, and not from those as written.
+    register(replace(by_header, parse=parse, splitter=None, **_described(name, standardise)))
 
 
 def register_method(name: str, probability: Callable[[np.ndarray], Any]) -> None:

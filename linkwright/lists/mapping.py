@@ -56,9 +56,8 @@ def mapped(
         meanings = kind.splitter.parts if kind.splitter else ()
         parts = [type_meaning(each) for each in meanings if each is kind.meaning or each not in own_meanings]
         usable = {name: kinds[name] for name in free if name in kinds}
-        by_type = _by_type(usable, parts if kind.meaning is Meaning.ADDRESS else [kind]) or _by_type(
-            usable, parts
-        )
+        is_address = kind.meaning is Meaning.ADDRESS
+        by_type = _by_type(usable, parts if is_address else [kind]) or _by_type(usable, parts)
         by_name = _by_name(settings.places_of(column), free, wholly=False)
         orders = [place.date_order for place in settings.places_of(column) if place.date_order]
         place = by_name
@@ -68,21 +67,17 @@ def mapped(
             place = SourceColumn(names=tuple(dict.fromkeys([*by_type, *by_name.names])))
         elif len(by_type) > len(by_name.names):
             place = SourceColumn(names=by_type, date_order=next(iter(orders), None))
-        fill(at, _comparable_address(place, kinds) if kind.meaning is Meaning.ADDRESS else place)
+        fill(at, _comparable_address(place, kinds) if is_address else place)
 
-    if whole := next(
-        (name for name in free if name in kinds and kinds[name].meaning is Meaning.FULL_NAME), None
-    ):
-        lacking = {kind.meaning: at for at, kind in enumerate(types) if not places[at].names}
-        splitter = kinds[whole].splitter
-        if splitter and splitter.required <= lacking.keys():
-            to_fill = [lacking[part] for part in splitter.parts if part in lacking]
-            split = Split(
-                column=whole, whole=kinds[whole].name, parts=tuple(types[at].name for at in to_fill)
-            )
-            source = source.replace(splits=(*source.splits, split))
-            for at in to_fill:
-                places[at] = SourceColumn(names=(split.name_of(types[at].name),))
+    full_name = type_meaning(Meaning.FULL_NAME)
+    wholes = _by_type({name: kinds[name] for name in free if name in kinds}, [full_name])
+    lacking = {kind.meaning: at for at, kind in enumerate(types) if not places[at].names}
+    if wholes and full_name.splitter and full_name.splitter.required <= lacking.keys():
+        to_fill = {lacking[part]: types[lacking[part]].name for part in NAME_PARTS if part in lacking}
+        split = Split(column=wholes[0], whole=full_name.name, parts=tuple(to_fill.values()))
+        source = source.replace(splits=(*source.splits, split))
+        for at, part in to_fill.items():
+            places[at] = SourceColumn(names=(split.name_of(part),))
     return settings.with_source(source, places)
 
 
@@ -117,12 +112,8 @@ def _comparable_address(place: SourceColumn, kinds: Mapping[str, ColumnType]) ->
 
 def lone_name_part(column: Column, source: int) -> ColumnType | None:
     """Return which part of a name a source has, if it has just one of a name that is compared whole."""
-    names = column.names_in(source)
-    if (
-        type_named(column.kind).meaning is not Meaning.FULL_NAME
-        or len(names) != 1
-        or names[0] == column.label
-    ):
+    names, is_full_name = column.names_in(source), type_named(column.kind).meaning is Meaning.FULL_NAME
+    if not is_full_name or len(names) != 1 or names[0] == column.label:
         return None
     kind = column_kinds(list(names), (column,), None).get(names[0])
     return kind if kind and kind.meaning in NAME_PARTS else None

@@ -29,13 +29,13 @@ def meanings(cells: pa.Array, kind: str | None, date_order: dates.Order | None =
         forms = dates.standardise(cells, date_order)
     elif column_type and column_type.names_person:
         forms = fold_all(cells)
-    elif column_type and column_type.keeps_meaning:
+    elif column_type and column_type.is_lossless:
         forms = column_type.standardise(cells)
     else:
         forms = blanks(len(cells))
     has_no_form = pc.equal(forms, "")
-    if column_type and column_type.says_more:
-        has_no_form = pc.or_(has_no_form, pc.match_substring_regex(cells, column_type.says_more))
+    if column_type and column_type.lossy_pattern:
+        has_no_form = pc.or_(has_no_form, pc.match_substring_regex(cells, column_type.lossy_pattern))
     words = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.utf8_lower(cells.filter(has_no_form))))
     return pc.replace_with_mask(forms, has_no_form, pc.binary_join(words, text(" ")))
 

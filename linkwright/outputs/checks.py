@@ -27,9 +27,8 @@ def check_outputs(inputs: Inputs, spec: Spec, columns: list[MergedColumn]) -> No
 def why_impossible(output: str, sources: Sequence[TypedColumns]) -> str:
     """Return why these columns can't give an output, or "" if they can."""
     has_streets = any(source.with_meaning(Meaning.ADDRESS) for source in sources)
-    of_organisations = not names_people(sources) and any(
-        source.with_meaning(Meaning.ORGANISATION) for source in sources
-    )
+    has_organisations = any(source.with_meaning(Meaning.ORGANISATION) for source in sources)
+    of_organisations = has_organisations and not names_people(sources)
     if output == "related" and not of_organisations:
         return "Related companies need a list of organisations, and no column seems to name any."
     if output == "mailing" and not has_streets:

@@ -146,8 +146,7 @@ def _as_compared(
     parts = {name: inferred[name] for name in place.names if name in inferred}
     meanings = {part.meaning for part in parts.values()}
     is_address_in_parts = kind.meaning is Meaning.ADDRESS and meanings.issubset(ADDRESS_PARTS)
-    if is_address_in_parts or (
-        kind.meaning is Meaning.FULL_NAME and {Meaning.GIVEN_NAME, Meaning.SURNAME} <= meanings
-    ):
+    is_name_in_parts = kind.meaning is Meaning.FULL_NAME and {Meaning.GIVEN_NAME, Meaning.SURNAME} <= meanings
+    if is_address_in_parts or is_name_in_parts:
         return [TypedColumn(table, SourceColumn(names=(name,)), part) for name, part in parts.items()]
     return [TypedColumn(table, place, kind)]

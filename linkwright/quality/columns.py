@@ -33,11 +33,11 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
     written = EncodedColumn.of(pc.utf8_trim_whitespace(whole(cells)))
     values, counts = written.values.arrow(), written.counts()
     is_stand_in = written_placeholders(values, kind.name, counts) | kind.is_overused(counts)
-    meanings = _meanings(values, kind)
+    forms = _forms(values, kind)
     if kind.is_number:  # Matching passes over a zero, but as a count or a flag it is a true value.
-        is_stand_in &= ~is_among(meanings, {"0", "-0"})
-    is_invalid = _is_invalid(values, meanings, kind) & ~is_stand_in
-    usable = EncodedColumn.of(pc.if_else(is_stand_in, text(""), meanings), written.codes)
+        is_stand_in &= ~is_among(forms, {"0", "-0"})
+    is_invalid = _is_invalid(values, forms, kind) & ~is_stand_in
+    usable = EncodedColumn.of(pc.if_else(is_stand_in, text(""), forms), written.codes)
 
     sizes = usable.counts().astype(float)
     pairs, agreeing = sizes.sum() * (sizes.sum() - 1), (sizes * (sizes - 1)).sum()
@@ -53,7 +53,7 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
     if invalid:
         problems.append(f"Not valid in {counted(invalid, 'row')}.")
     if default := kind.default_value:
-        rows = int(counts[matching(meanings, default.pattern) & ~is_stand_in].sum())
+        rows = int(counts[matching(forms, default.pattern) & ~is_stand_in].sum())
         if rows > max(default.max_share * filled, 5):
             problems.append(default.warning.format(rows=counted(rows, "row")))
     if agreeing and bits < _MIN_BITS and kind.role != "sex":
@@ -71,19 +71,19 @@ def check_column(name: str, cells: pa.ChunkedArray, kind: ColumnType) -> Checked
     return CheckedColumn(measures, usable.codes, np.flatnonzero(is_invalid[written.codes]))
 
 
-def _meanings(values: pa.Array, kind: ColumnType) -> pa.Array:
+def _forms(values: pa.Array, kind: ColumnType) -> pa.Array:
     """Return the standard forms where those lose nothing, so that "St Ives" is "Saint Ives"."""
-    if kind.keeps_meaning:
+    if kind.is_lossless:
         return kind.standard_forms(values)
     if kind.role == "sex" and not is_among(fold_all(values), set(names.TITLES) - {"m"}).any():
         return kind.standard_forms(values)  # Titles stay as they are, since Miss is not Mrs.
     return pc.utf8_lower(values)
 
 
-def _is_invalid(values: pa.Array, meanings: pa.Array, kind: ColumnType) -> np.ndarray:
-    invalid = Strings.of(meanings).lengths == 0 if kind.role != "sex" else np.zeros(len(values), bool)
+def _is_invalid(values: pa.Array, forms: pa.Array, kind: ColumnType) -> np.ndarray:
+    invalid = Strings.of(forms).lengths == 0 if kind.role != "sex" else np.zeros(len(values), bool)
     if Strings.of(values).chars.max(initial=0) >= 128:
         invalid |= matching(values, _GARBLED)
     if kind.is_invalid:
-        invalid |= kind.is_invalid(meanings)
+        invalid |= kind.is_invalid(forms)
     return invalid

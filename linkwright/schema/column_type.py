@@ -140,7 +140,7 @@ class ColumnType(Declaration):
     placeholder_pattern: str = ""  # A regular expression over standard forms.
     is_nearly_unique: bool = False  # A value that very many rows share is then a placeholder.
     default_value: DefaultValue | None = None
-    # Which values can't be right. It takes standard forms if those keep the meaning, else the cells.
+    # Which values can't be right. It takes standard forms if the type `is_lossless`, else the cells.
     is_invalid: Callable[[pa.Array], np.ndarray] | None = None
 
     # Blocking it. Each function returns arrays with a hash for each value. Learned keys combine the
@@ -159,8 +159,8 @@ class ColumnType(Declaration):
     dependence: float = 1  # How strongly it is expected to depend on other fields, from 0 to 1.
 
     # Merging and showing it.
-    keeps_meaning: bool = False  # The standard form drops nothing that a reader would weigh,
-    says_more: str = ""  # except in cells that this regular expression finds.
+    is_lossless: bool = False  # The standard form drops nothing that a reader would weigh,
+    lossy_pattern: str = ""  # except in cells that this regular expression finds.
     splitter: Splitter | None = None
 
     @property

@@ -7,6 +7,7 @@ from linkwright.schema.proposal import HEADER_WEIGHT, MIN_FILL, Proposal, rearra
 from linkwright.schema.sample import MAX_NAME_WORDS, MIN_PHRASE_WORDS, Sample
 from linkwright.text.names import full_forms
 
+_NAMES = (Meaning.FULL_NAME, Meaning.GIVEN_NAME, Meaning.SURNAME)
 _ANOTHER_PERSON = "It seems to name someone other than who or what the row is about."
 _ANOTHER_DATE = "It seems to be a date other than the row's own date of birth."
 _MIN_REPEATED = 0.3  # The kappa from which one column counts as repeating another's words.
@@ -14,15 +15,9 @@ _MIN_REPEATED = 0.3  # The kappa from which one column counts as repeating anoth
 
 def with_given_names(columns: list[Proposal]) -> list[Proposal]:
     """Retype what looks like full names as given names, if the last words are given names too."""
-
-    def is_given_names(column: Proposal) -> bool:
-        return (
-            column.kind.meaning is Meaning.FULL_NAME
-            and not column.is_labelled
-            and all(map(_ends_in_given, column.samples))
-        )
-
-    return [each.read_as(Meaning.GIVEN_NAME) if is_given_names(each) else each for each in columns]
+    guessed = [each for each in with_meaning(columns, Meaning.FULL_NAME) if not each.is_labelled]
+    given = [each for each in guessed if all(map(_ends_in_given, each.samples))]
+    return [each.read_as(Meaning.GIVEN_NAME) if each in given else each for each in columns]
 
 
 def _ends_in_given(sample: Sample) -> bool:
@@ -32,13 +27,7 @@ def _ends_in_given(sample: Sample) -> bool:
 
 def with_own_first(columns: list[Proposal]) -> list[Proposal]:
     """Among the columns of each type that the model reads only once, put the row's own first."""
-    for meaning in (
-        Meaning.GIVEN_NAME,
-        Meaning.SURNAME,
-        Meaning.FULL_NAME,
-        Meaning.BIRTH_DATE,
-        Meaning.ADDRESS,
-    ):
+    for meaning in (*_NAMES, Meaning.BIRTH_DATE, Meaning.ADDRESS):
         same = with_meaning(columns, meaning)
         if same and _score_as_own(best := max(same, key=_score_as_own)) > 1.2 * _score_as_own(same[0]):
             columns = rearranged(columns, [best, *(each for each in same if each is not best)])
@@ -61,9 +50,7 @@ def without_other_people(columns: list[Proposal], evidence: Evidence) -> list[Pr
     def repeats(one: Proposal, other: Proposal) -> bool:
         return evidence.containment(one.names, other.names) > _MIN_REPEATED
 
-    full, given, surnames = (
-        with_meaning(columns, meaning) for meaning in (Meaning.FULL_NAME, Meaning.GIVEN_NAME, Meaning.SURNAME)
-    )
+    full, given, surnames = (with_meaning(columns, meaning) for meaning in _NAMES)
     others = [each for each in full[1:] if each.is_someone_elses or not repeats(each, full[0])]
     unexplained = []
     for names in (given, surnames):
@@ -104,9 +91,7 @@ def variety_of(name: list[Proposal]) -> float:
 
 def with_unlabelled_names(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     """In a list of people, find the parts of the name that no header points to."""
-    wanted = [
-        meaning for meaning in (Meaning.SURNAME, Meaning.GIVEN_NAME) if not with_meaning(columns, meaning)
-    ]
+    wanted = [part for part in (Meaning.SURNAME, Meaning.GIVEN_NAME) if not with_meaning(columns, part)]
     words = [each for each in columns if each.is_untyped_words and not each.note]
     words = [each for each in words if each.samples[0].distinct > 0.02]
     words.sort(key=lambda each: -each.strength)

@@ -21,13 +21,9 @@ def name_of_thing(columns: list[Proposal]) -> Proposal | None:
         hints = 3 if says_name(column) or (is_typed and column.is_labelled) else int(is_typed)
         # Names are short, and a column of people's names in a list of things holds its authors or makers.
         is_people = len(names) > 1 and not hints and any(each.lists_people for each in column.samples)
-        is_long = column.length >= (
-            MAX_NAME_WORDS if with_meaning(columns, Meaning.ORGANISATION) and not hints else 20
-        )
-        doubts = 2 * is_long + 3 * is_people
-        doubts += column.kind.meaning is Meaning.TITLE and _is_placed(
-            columns
-        )  # It is then what a firm makes.
+        max_words = MAX_NAME_WORDS if with_meaning(columns, Meaning.ORGANISATION) and not hints else 20
+        is_firms_product = column.kind.meaning is Meaning.TITLE and _is_placed(columns)
+        doubts = 2 * (column.length >= max_words) + 3 * is_people + is_firms_product
         return column.name_strength(is_vouched_for=hints > 1) * HEADER_WEIGHT ** (hints - doubts)
 
     # In a list of addresses, the towns are words too, but far fewer than the addresses.
@@ -68,6 +64,5 @@ def _is_placed(columns: list[Proposal]) -> bool:
 
 
 def _could_be_name(column: Proposal) -> bool:
-    return column.length >= 1.3 and any(
-        each.values > (3 if each.distinct > 0.2 else 100) for each in column.samples
-    )
+    is_varied = any(each.values > (3 if each.distinct > 0.2 else 100) for each in column.samples)
+    return is_varied and column.length >= 1.3

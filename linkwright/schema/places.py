@@ -41,13 +41,12 @@ def with_address_parts(columns: list[Proposal]) -> list[Proposal]:
     def is_place(column: Proposal) -> bool:
         return column.has_words and column.length < _MAX_PLACE_WORDS and not column.note
 
+    def has_numbers(pattern: str, min_share: float) -> Callable[[Proposal], bool]:
+        return lambda column: column.matching(pattern) > min_share and not column.is_years
+
     if streets:
-        columns = with_one(
-            Meaning.POSTCODE, lambda each: each.matching(r"\d{4,6}(-\d+)?") > 0.5 and not each.is_years
-        )
+        columns = with_one(Meaning.POSTCODE, has_numbers(r"\d{4,6}(-\d+)?", 0.5))
     if streets and streets[0].matching(r"\d.*|.*\d\w?") < 0.5:
-        columns = with_one(
-            Meaning.HOUSE_NUMBER, lambda each: each.matching(r"\d{1,5}\w?") > 0.7 and not each.is_years
-        )
+        columns = with_one(Meaning.HOUSE_NUMBER, has_numbers(r"\d{1,5}\w?", 0.7))
     columns = with_one(Meaning.TOWN, is_place)
     return with_one(Meaning.REGION, lambda each: is_place(each) and each.values <= _MAX_REGIONS)

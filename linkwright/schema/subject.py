@@ -7,7 +7,7 @@ made here, by weighing columns against each other.
 
 from linkwright.schema import choosable_types, own_person
 from linkwright.schema.evidence import Evidence
-from linkwright.schema.meanings import Meaning
+from linkwright.schema.meanings import NAME_PARTS, Meaning
 from linkwright.schema.own_thing import name_of_thing, with_name_of_thing
 from linkwright.schema.places import with_address_parts, without_false_postcodes
 from linkwright.schema.proposal import ALIAS, HEADER_WEIGHT, MIN_FILL, Proposal, with_meaning
@@ -22,9 +22,7 @@ def with_subject(columns: list[Proposal], evidence: Evidence) -> list[Proposal]:
     columns = own_person.without_other_people(own_person.with_own_first(columns), evidence)
     person, thing = own_person.own_name(columns), name_of_thing(columns)
     if person and _is_about_something_else(person, thing, columns):
-        people = [
-            each for each in columns if each.kind.names_person or each.kind.meaning is Meaning.MIDDLE_NAME
-        ]
+        people = with_meaning(columns, Meaning.FULL_NAME, *NAME_PARTS)
         columns, person = own_person.as_other_people(columns, people), []
     if person or _has_personal_details(columns, thing):
         columns = [_with_related_facts(each) for each in columns]

@@ -94,7 +94,7 @@ POSTCODE = ColumnType(
     placeholder_pattern=r"^(9{5,}|zz99.*)$",
     comparison=CODES,
     min_frequency=1e-4,
-    keeps_meaning=True,
+    is_lossless=True,
 )
 PLACE = ColumnType(
     name="place",
@@ -107,7 +107,7 @@ PLACE = ColumnType(
     standardise=addresses.standardise_place,
     comparison=WORDS,
     min_frequency=1e-3,
-    keeps_meaning=True,
+    is_lossless=True,
 )
 REGION = ColumnType(
     name="region",
@@ -120,7 +120,7 @@ REGION = ColumnType(
     blocking_parts=no_parts,
     comparison=WORDS,
     min_frequency=0.01,
-    keeps_meaning=True,
+    is_lossless=True,
 )
 HOUSE_NUMBER = ColumnType(
     name="house_number",
@@ -167,6 +167,6 @@ ADDRESS = ColumnType(
     lookup_parts=_line_and_postcode,
     comparison=ADDRESSES,
     swap_group="address",
-    keeps_meaning=True,
+    is_lossless=True,
     splitter=Splitter(_JOINED_ORDER, frozenset({Meaning.ADDRESS}), _split),
 )

@@ -80,6 +80,6 @@ PHONE = ColumnType(
     comparison=by_best_pair(CODES),
     swap_group="phone",
     swapped_level=PART,
-    keeps_meaning=True,
-    says_more=r"\pL",
+    is_lossless=True,
+    lossy_pattern=r"\pL",
 )

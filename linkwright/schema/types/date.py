@@ -101,8 +101,8 @@ DATE = ColumnType(
         by_kernel(kernels.DATE),
     ),
     min_frequency=1e-4,
-    keeps_meaning=True,
-    says_more=":",
+    is_lossless=True,
+    lossy_pattern=":",
 )
 BIRTH_DATE = replace(
     DATE,
@@ -123,7 +123,7 @@ BIRTH_DATE = replace(
     identifying=1,
     min_frequency=4e-5,
     extra_frequency=_vague_frequency,
-    says_more="",
+    lossy_pattern="",
 )
 BIRTH_PART = replace(
     NUMBER,

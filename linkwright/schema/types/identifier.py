@@ -36,5 +36,5 @@ IDENTIFIER = ColumnType(
     is_nearly_unique=True,
     identifying=2,
     comparison=CODES,
-    keeps_meaning=True,
+    is_lossless=True,
 )
