@@ -78,12 +78,12 @@ def _marked_rows(everything: Visible, entries: list[Entry]) -> dict[int, set[Pla
         for keys, piece in everything.pieces(pk):
             hashes = erasure_log.row_hashes(piece)
             for row in np.flatnonzero(may_be_marked(hashes, marks)).tolist():
-                is_telling = (
+                is_identifying = (
                     sum(bool(cells[row].as_py().strip()) for cells in piece.columns) >= _MIN_COPIED_CELLS
                 )
                 for number, entry in enumerate(entries):
                     is_marked = mark_of(entry.secret, hashes.item(row)) in entry.marks
-                    if is_marked and (is_telling or pk in entry.erased_from):
+                    if is_marked and (is_identifying or pk in entry.erased_from):
                         found[number].add((pk, keys.item(row)))
     return found
 

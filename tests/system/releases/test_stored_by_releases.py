@@ -155,10 +155,8 @@ def test_the_browser_gets_every_download(opened):
             assert content
             if ending == "csv":
                 rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
-                counts = job["result"]["tables"]
-                assert len(rows) == (
-                    counts[table] if table in counts else len(owner.table(job["id"], table))
-                ), name
+                recorded = opened.record["seen"][job["owner"]][f"jobs/{job['id']}/files/{table}.json"]
+                assert len(rows) == len(recorded), name
             elif ending == "xlsx":
                 assert zipfile.ZipFile(io.BytesIO(content)).testzip() is None
 
