@@ -242,8 +242,9 @@ def test_a_small_job_loads_neither_pandas_nor_django_and_shows_progress_on_a_ter
 
 
 @pytest.mark.full
-def test_a_second_job_starts_without_fakers_names():
-    script = f"import sys; {ENGINE}; print('loaded:', *(sys.modules.keys() & {{'faker'}}))"
+def test_a_second_job_starts_without_the_compiler_or_fakers_names():
+    unneeded = "{'numba.np.random.generator_methods', 'scipy', 'faker'}"
+    script = f"import sys; {ENGINE}; print('loaded:', *(sys.modules.keys() & {unneeded}))"
     command = [sys.executable, "-c", script, "link", "a.csv", "b.csv", "--id", "id", "--out", "out"]
     runs = [subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True) for _ in range(2)]
     assert runs[1].stdout.endswith("loaded:\n")
