@@ -25,7 +25,7 @@ from linkwright.models.mixture.layout import normalised
 from linkwright.models.mixture.model import Model
 from linkwright.models.mixture.priors import Priors
 
-HEADER = "| Set | As it is | Random starts | Half, a quarter of the rows | Without a column |\n|---|---|---|---|---|"
+HEADER = "| Set | As it is | Random starts | ½, ¼ of the rows | Without a column |\n|---|---|---|---|---|"
 _STARTS = 4
 
 

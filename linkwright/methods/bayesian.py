@@ -13,20 +13,20 @@ from linkwright.core.pairs import Pairs, pair_keys
 from linkwright.declarations import Parameter
 from linkwright.encode.fields import Field, unpack
 from linkwright.errors import InputError
-from linkwright.methods.classic.stages import Stages
+from linkwright.methods.classic.stages import Stages, in_content_order
 from linkwright.models.bayesian.likelihood import likelihood_of
 from linkwright.models.bayesian.sampler import BURN_IN, sample, split_r_hat
 from linkwright.models.classic.scorer import ComparedPairs, ScoredPairs, Scorer
 from linkwright.progress import Progress
 from linkwright.rules.conditions import Rules
 from linkwright.schema.schema import choose_columns
-from linkwright.sources.fingerprints import content_order, fingerprints
 from linkwright.sources.inputs import Inputs
 from linkwright.spec import Spec
 
 MAX_DRAWN_LINKS = 50_000_000  # The lines of the table of draws, which is built in memory.
+_QUANTILES = 0.025, 0.5, 0.975
 _MAX_R_HAT = 1.1  # Gelman and Rubin's rule of thumb.
-_UNSETTLED = (
+_NOT_CONVERGED = (
     "The number of links was still drifting as the linkages were drawn, so they may differ too little. "
     "Raise sweeps, or compare a column that identifies a row better."
 )
@@ -60,15 +60,14 @@ class SampledMatching(Scorer):
         )
 
         # The sampler takes the rows in an order that their content decides, so shuffling changes nothing.
-        rank = content_order(fingerprints(inputs, spec), inputs, spec)
-        place = np.argsort(np.lexsort((rank, inputs.scope.source))).astype(np.int32)
-        playing = np.flatnonzero(_may_link(inputs, spec, pairs))
-        playing = playing[np.argsort(pair_keys(place[pairs.left[playing]], place[pairs.right[playing]]))]
+        _, place = in_content_order(inputs, spec)
+        allowed = np.flatnonzero(_may_link(inputs, spec, pairs))
+        allowed = allowed[np.argsort(pair_keys(place[pairs.left[allowed]], place[pairs.right[allowed]]))]
         draws = compared.settings["draws"]
         posterior = sample(
             likelihood,
-            Pairs(place[pairs.left[playing]], place[pairs.right[playing]]),
-            of_pair[playing],
+            Pairs(place[pairs.left[allowed]], place[pairs.right[allowed]]),
+            of_pair[allowed],
             inputs.scope.sizes,
             sweeps=max(compared.settings["sweeps"], draws),
             draws=draws,
@@ -77,10 +76,8 @@ class SampledMatching(Scorer):
         )
 
         probability = np.zeros(len(pairs))
-        probability[playing] = posterior.probability
-        low, median, high = np.quantile(
-            posterior.matches, [0.025, 0.5, 0.975], method="inverted_cdf"
-        ).tolist()
+        probability[allowed] = posterior.probability
+        low, median, high = np.quantile(posterior.matches, _QUANTILES, method="inverted_cdf").tolist()
         r_hat = split_r_hat(posterior.matches)
         return ScoredPairs(
             probability,
@@ -90,8 +87,8 @@ class SampledMatching(Scorer):
                 "sweeps": len(posterior.matches),
                 "r_hat": r_hat,
             },
-            warnings=(_UNSETTLED,) if r_hat > _MAX_R_HAT else (),
-            draws=pack_draws(pairs, [playing[links] for links in posterior.draws]),
+            warnings=(_NOT_CONVERGED,) if r_hat > _MAX_R_HAT else (),
+            draws=pack_draws(pairs, [allowed[links] for links in posterior.draws]),
         )
 
 

@@ -109,21 +109,20 @@ def as_model_asks(inputs: Inputs, spec: Spec) -> Spec:
 
 def _found(column: Column, inputs: Inputs) -> Column:
     """Return a saved model's column as these files hold it. Each may be laid out like any earlier file."""
+
+    def lacking(cause: str) -> InputError:
+        advice = "Choose the columns yourself, in the model's order."
+        return InputError(f"The saved model compares {column.label}, {cause}. {advice}")
+
     layouts = [column.names_in(source) for source in range(2 + len(column.more))]
     places = []
     for source, table in enumerate(inputs.tables):
-        fitting = [
-            names for names in (column.names_in(source), *layouts) if names and all(map(table.find, names))
-        ]
+        tried = (column.names_in(source), *layouts)
+        fitting = [names for names in tried if names and all(map(table.find, names))]
         if not (fitting or column.more):
-            raise InputError(
-                f"The saved model compares {column.label}, and {table.name} has no such column. "
-                "Choose the columns yourself, in the model's order."
-            )
+            raise lacking(f"and {table.name} has no such column")
         places.append(SourceColumn(names=fitting[0] if fitting else ()))
-    if not all(place.names for place in places) and (len(places) < 3 or not any(p.names for p in places)):
-        raise InputError(
-            f"The saved model compares {column.label}, which these files lack. "
-            "Choose the columns yourself, in the model's order."
-        )
+    holders = sum(bool(place.names) for place in places)
+    if not holders or holders < len(places) < 3:  # Of three files or more, some may lack it.
+        raise lacking("which these files lack")
     return Column.of(places)

@@ -60,21 +60,16 @@ def from_settings(fields: Any) -> SavedModel:
         settings = _Settings.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(
-            f"The Splink model is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}."
-        ) from None
+        where = ".".join(map(str, first["loc"]))
+        raise InputError(f"The Splink model is damaged: {where}: {first['msg']}.") from None
     notes: list[str] = []
     found = [_comparison(each, settings.sql_dialect, notes) for each in settings.comparisons]
     if not (comparisons := [each for each in found if each]):
         raise InputError(f"No comparison of this Splink model can be used. {' '.join(notes[:3])}".strip())
     blocking = _blocking(settings, notes)
+    dialect, prior = settings.sql_dialect, settings.probability_two_random_records_match
     learned = SplinkModel.parse(
-        {
-            "dialect": settings.sql_dialect,
-            "prior": settings.probability_two_random_records_match,
-            "comparisons": comparisons,
-            "left_out": notes,
-        }
+        {"dialect": dialect, "prior": prior, "comparisons": comparisons, "left_out": notes}
     )
     columns = list(dict.fromkeys(name for each in comparisons for name in each.columns))
     how = {"method": "splink", "metric": "exact", "missing": "skip", "columns": columns, "blocking": blocking}
@@ -89,6 +84,7 @@ def _comparison(given: _Comparison, dialect: str, notes: list[str]) -> SplinkCom
         return None
     own_notes = []
     for level in given.comparison_levels:
+        subject = f"The level “{level.label}” of {name}"
         condition = ELSE if level.sql_condition.strip().upper() == ELSE else level.sql_condition
         try:
             columns += [] if condition == ELSE else Condition.parse(condition, dialect).columns
@@ -96,9 +92,7 @@ def _comparison(given: _Comparison, dialect: str, notes: list[str]) -> SplinkCom
             if level.is_null_level:
                 notes.append(f"The comparison {name} was left out: in its null level, {error}.")
                 return None
-            own_notes.append(
-                f"The level “{level.label}” of {name} was left out: {error}. Its pairs get a later level."
-            )
+            own_notes.append(f"{subject} was left out: {error}. Its pairs get a later level.")
             continue
         weight, frequency = 0.0, None
         if level.m_probability is not None and level.u_probability is not None:
@@ -106,14 +100,12 @@ def _comparison(given: _Comparison, dialect: str, notes: list[str]) -> SplinkCom
             weight = math.log2(m / u)
             if level.tf_adjustment_column and condition != ELSE:
                 frequency = _term_frequency(level, given)
-                columns += [frequency.column] if frequency else []
-                own_notes += (
-                    [] if frequency else [f"The level “{level.label}” of {name} lost its term frequencies."]
-                )
+                if frequency:
+                    columns.append(frequency.column)
+                else:
+                    own_notes.append(f"{subject} lost its term frequencies.")
         elif not level.is_null_level:
-            own_notes.append(
-                f"The level “{level.label}” of {name} has no trained m and u, so it is no evidence."
-            )
+            own_notes.append(f"{subject} has no trained m and u, so it is no evidence.")
         levels.append(Level(label=level.label, condition=condition, weight=weight, term_frequency=frequency))
     notes += own_notes
     if not any(each.weight and each.condition != ELSE for each in levels) or not columns:
@@ -143,7 +135,8 @@ def _term_frequency(level: _Level, comparison: _Comparison) -> TermFrequency | N
 
 def _blocking(settings: _Settings, notes: list[str]) -> list[Any]:
     """Return the rules as keys. The automatic blocker stands in for any that is not one."""
-    keys, passes = [], []
+    keys = []
+    passes: list[Any] = []
     for rule in settings.blocking_rules_to_generate_predictions:
         rule = _Rule(blocking_rule=rule[:5000]) if isinstance(rule, str) else rule
         if not rule.arrays_to_explode and (key := _key(rule.blocking_rule, settings.sql_dialect)):
@@ -151,9 +144,9 @@ def _blocking(settings: _Settings, notes: list[str]) -> list[Any]:
         else:
             notes.append(f"The blocking rule {rule.blocking_rule} was replaced by automatic blocking.")
             passes = ["auto"]
-    return (
-        [{"name": "keys", "parameters": {"keys": ", ".join(keys)}}, *passes] if keys else passes or ["full"]
-    )
+    if keys:
+        passes.insert(0, {"name": "keys", "parameters": {"keys": ", ".join(keys)}})
+    return passes or ["full"]
 
 
 def _key(rule: str, dialect: str) -> str | None:
@@ -176,7 +169,6 @@ def _key(rule: str, dialect: str) -> str | None:
         sides = [sorted([part(each.this), part(each.expression)]) for each in equalities if each.key == "eq"]
     except (ValueError, KeyError, AttributeError):
         return None
-    is_key = len(sides) == len(equalities) and all(
-        one[0] == other[0] and one != other for one, other in sides
-    )
-    return " + ".join(one[0] for one, _ in sides) if is_key else None
+    if len(sides) < len(equalities) or any(one[0] != other[0] or one == other for one, other in sides):
+        return None
+    return " + ".join(one[0] for one, _ in sides)

@@ -14,7 +14,7 @@ Parameters = TypeVar("Parameters")
 
 class Iteration(NamedTuple):
     matches: float  # The expected number of matching pairs under the parameters that it started from.
-    change: float  # The largest change that the iteration made to any probability that is watched.
+    change: float  # The largest change that it made to a parameter, on the scale that the model chooses.
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,10 @@ def with_only_names_and_addresses(rows):
     return rows.drop(columns=["date_of_birth", "soc_sec_id"])
 
 
+def without(column):
+    return lambda rows: rows.drop(columns=column)
+
+
 def with_a_default_birth_date(rows):
     return rows.assign(dob=rows["dob"].where(rows.index % 5 > 0, "1985-06-15"))
 
@@ -92,6 +96,8 @@ def with_a_default_birth_date(rows):
     [
         pytest.param("census", with_areas, 0.88, id="vague-fields"),
         pytest.param("febrl3", with_only_names_and_addresses, 0.92, id="censored-names"),
+        pytest.param("musicbrainz_20k", without("number"), 0.94, id="few-similar-strangers"),
+        pytest.param("musicbrainz_20k", without("album"), 0.88, id="class-sizes"),
         pytest.param("fake_1000", with_a_default_birth_date, 0.971, id="overused-values"),
     ],
 )

@@ -157,11 +157,16 @@ class Stages:
         return assigner.assign(np.arange(len(pairs)), odds).probability
 
 
+def in_content_order(inputs: Inputs, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows by source and then by content, and each row's place in that order."""
+    rank = content_order(fingerprints(inputs, spec), inputs, spec)
+    rows = np.lexsort((rank, inputs.scope.source)).astype(np.int32)
+    return rows, np.argsort(rows).astype(np.int32)
+
+
 def _with_sample(inputs: Inputs, spec: Spec, pairs: Pairs, strata: list[np.ndarray]) -> Candidates:
     """Add a sample of the other pairs. It is drawn by the rows' content, so their order changes nothing."""
-    rank = content_order(fingerprints(inputs, spec), inputs, spec)
-    row_at = np.lexsort((rank, inputs.scope.source)).astype(np.int32)
-    place = np.argsort(row_at)
+    row_at, place = in_content_order(inputs, spec)
     ordered = Pairs.of(place[pairs.left], place[pairs.right])
     drawn = Candidates.with_sample(ordered, inputs.scope, [codes[row_at] for codes in strata])
     sample = Pairs(row_at[drawn.sample.left], row_at[drawn.sample.right])

@@ -6,6 +6,7 @@ the prior odds (n + 1) / ((S − n)(L − n)).
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -28,39 +29,48 @@ class Posterior:
     draws: list[np.ndarray]  # For each of some evenly spaced sweeps, the positions of its links.
 
 
+class _Matching(NamedTuple):
+    """A row's pairs are `by_row[starts[row] : starts[row + 1]]`, in the order of their `other` rows."""
+
+    starts: np.ndarray
+    by_row: np.ndarray
+    other: np.ndarray
+    partner: np.ndarray  # For each row, the row that it is linked to,
+    held: np.ndarray  # and their pair.
+
+
 class _Chain:
-    """The current matching, among the pairs that are still in play."""
+    """The current matching, among the pairs that have not been dropped."""
 
     def __init__(self, likelihood: Likelihood, pairs: Pairs, of_pair: np.ndarray, sizes: tuple[int, ...]):
         self._likelihood, self._pairs, self._of_pair, self._sizes = likelihood, pairs, of_pair, sizes
         self.keep(np.arange(len(pairs)), links=np.empty(0, int))
 
-    def keep(self, playing: np.ndarray, links: np.ndarray) -> None:
+    def keep(self, active: np.ndarray, links: np.ndarray) -> None:
         """Go on with the pairs at these ascending positions, which include the `links`."""
-        self.playing, own = playing, self._pairs[playing]
-        patterns, self._pattern = np.unique(self._of_pair[playing], return_inverse=True)
+        self.active, own = active, self._pairs[active]
+        patterns, self._pattern = np.unique(self._of_pair[active], return_inverse=True)
         self._cells = self._likelihood.patterns[patterns]
-        # Each row's pairs are `_by_row[_starts[row] : _starts[row + 1]]`, in the order of their other rows.
         ends = np.r_[own.left, own.right]
         order = np.argsort(ends, kind="stable")
-        self._by_row, self._other = np.tile(np.arange(len(own)), 2)[order], np.r_[own.right, own.left][order]
-        self._starts = np.searchsorted(ends[order], np.arange(sum(self._sizes) + 1))
-        self._partner, self._held = np.full((2, sum(self._sizes)), _FREE)
-        at = np.searchsorted(playing, links)
+        by_row, other = np.tile(np.arange(len(own)), 2)[order], np.r_[own.right, own.left][order]
+        starts = np.searchsorted(ends[order], np.arange(sum(self._sizes) + 1))
+        partner, held = np.full((2, sum(self._sizes)), _FREE)
+        at = np.searchsorted(active, links)
         for rows, others in ((own.left[at], own.right[at]), (own.right[at], own.left[at])):
-            self._partner[rows], self._held[rows] = others, at
+            partner[rows], held[rows] = others, at
+        self._matching = _Matching(starts, by_row, other, partner, held)
 
     @property
     def links(self) -> np.ndarray:
-        held = self._held[: self._sizes[0]]
-        return self.playing[held[held != _FREE]]
+        held = self._matching.held[: self._sizes[0]]
+        return self.active[held[held != _FREE]]
 
     def sweep(self, weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Draw each row's partner given the cells' `weights`. Return the likelihood ratios of the pairs."""
         ratios = np.exp(np.minimum(weights[self._cells].sum(axis=1), _MAX_LOG_ODDS))[self._pattern]
-        graph = self._starts, self._by_row, self._other, ratios, self._partner, self._held
-        _draw_partners(*graph, min(self._sizes), max(self._sizes), random.random(len(self._partner)))
-        _swap_partners(*graph, random.random((self._sizes[0], 2)))
+        _draw_partners(self._matching, ratios, min(self._sizes), random.random(sum(self._sizes)))
+        _swap_partners(self._matching, ratios, random.random((self._sizes[0], 2)))
         return ratios
 
 
@@ -84,12 +94,12 @@ def sample(
 
     chain.sweep(likelihood.prior_weights(), random)
     for start in range(0, BURN_IN, _PRUNE_EVERY):
-        best_odds = np.zeros(len(chain.playing))
+        best_odds = np.zeros(len(chain.active))
         for done in range(start, start + _PRUNE_EVERY):
             ratios = sweep(done)
             others = min(len(chain.links), min(sizes) - 1)
             np.maximum(best_odds, ratios * _prior_odds(others, *sizes), out=best_odds)
-        chain.keep(np.union1d(chain.playing[best_odds >= _MIN_ODDS], chain.links), chain.links)
+        chain.keep(np.union1d(chain.active[best_odds >= _MIN_ODDS], chain.links), chain.links)
 
     linked, matches, drawn = np.zeros(len(pairs)), np.empty(sweeps, np.int64), []
     is_drawn = np.diff(np.arange(sweeps + 1) * draws // sweeps) > 0
@@ -117,22 +127,13 @@ def _prior_odds(others: int, one_size: int, other_size: int) -> float:
 
 
 @njit(cache=True, nogil=True)
-def _draw_partners(
-    starts: np.ndarray,
-    by_row: np.ndarray,
-    other: np.ndarray,
-    ratios: np.ndarray,
-    partner: np.ndarray,
-    held: np.ndarray,
-    smaller: int,
-    larger: int,
-    uniform: np.ndarray,
-) -> None:
-    """Draw each row's partner, or none, given all other links. `held` has each row's pair.
+def _draw_partners(matching: _Matching, ratios: np.ndarray, smaller: int, uniform: np.ndarray) -> None:
+    """Draw each row's partner, or none, given all other links. One source has `smaller` rows.
 
     The rows of both sources take a turn, so that two rivals for one row hand it back and forth.
     """
-    links = np.sum(partner != _FREE) // 2
+    starts, by_row, other, partner, held = matching
+    links, larger = np.sum(partner != _FREE) // 2, len(partner) - smaller
     for row in range(len(partner)):
         if partner[row] != _FREE:
             partner[partner[row]] = held[partner[row]] = _FREE
@@ -156,19 +157,12 @@ def _draw_partners(
 
 
 @njit(cache=True, nogil=True)
-def _swap_partners(
-    starts: np.ndarray,
-    by_row: np.ndarray,
-    other: np.ndarray,
-    ratios: np.ndarray,
-    partner: np.ndarray,
-    held: np.ndarray,
-    uniform: np.ndarray,
-) -> None:
+def _swap_partners(matching: _Matching, ratios: np.ndarray, uniform: np.ndarray) -> None:
     """Let each linked row of the first source propose to trade partners with a rival, by Metropolis's rule.
 
     Twins who are in both sources would otherwise keep whichever partners they took first.
     """
+    starts, by_row, other, partner, held = matching
     for row in range(len(uniform)):
         own = partner[row]
         if own == _FREE:
@@ -180,10 +174,8 @@ def _swap_partners(
         back = starts[rival] + np.searchsorted(other[starts[rival] : starts[rival + 1]], own)
         if back == starts[rival + 1] or other[back] != own:
             continue
-        if (
-            uniform[row, 1] * ratios[held[row]] * ratios[held[rival]]
-            < ratios[by_row[at]] * ratios[by_row[back]]
-        ):
+        proposed = ratios[by_row[at]] * ratios[by_row[back]]
+        if uniform[row, 1] * ratios[held[row]] * ratios[held[rival]] < proposed:
             partner[row], partner[wanted], partner[rival], partner[own] = wanted, row, own, rival
             held[row] = held[wanted] = by_row[at]
             held[rival] = held[own] = by_row[back]

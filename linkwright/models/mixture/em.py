@@ -13,7 +13,7 @@ from linkwright.models.mixture.constraints import Constraints
 from linkwright.models.mixture.evidence import CODES
 from linkwright.models.mixture.layout import normalised
 from linkwright.models.mixture.model import Model
-from linkwright.models.mixture.priors import Priors, class_prior
+from linkwright.models.mixture.priors import SHARE_PAIRS, Priors, class_prior
 
 # EM has converged when no m moves by more than this, nor the share of matches by this part of itself.
 TOLERANCE = 2e-3
@@ -88,22 +88,16 @@ def _maximise(
     own = counts.sum(axis=(1, 3)) * (layout.prior_own > 0) + priors.own
     observed = counts[0].sum(axis=(0, 1, 2))
     weight = priors.weight_against(rows)
-    class_pairs = (np.maximum(observed - layout.is_match, 0) + weight * rows * priors.pairs_per_row) / (
-        1 + weight
-    )
+    expected = rows * priors.pairs_per_row
+    class_pairs = (np.maximum(observed - layout.is_match, 0) + weight * expected) / (1 + weight)
     constraints.apply(m, u, own, class_pairs, rows)
 
     agreed, seen = as_match.sum(axis=(1, 2, 3)), counts[:, :, MISSING + 1 :].sum(axis=(1, 2, 3))
     shares = {}
     for name, prior in priors.shares.items():
-        teaching = np.array(
-            [
-                [c.teaches_shares and layout.setting(c.shares, f) == name for c in layout.classes]
-                for f in range(len(m))
-            ]
-        )
-        agreeing = (agreed * teaching).sum(axis=1) + priors.share_pairs * prior
-        shares[name] = agreeing / ((seen * teaching).sum(axis=1) + priors.share_pairs)
+        teaching = layout.teaches(name)
+        agreeing = (agreed * teaching).sum(axis=1) + SHARE_PAIRS * prior
+        shares[name] = agreeing / ((seen * teaching).sum(axis=1) + SHARE_PAIRS)
     prior = class_prior(class_pairs, observed.sum())
     return replace(model, m=normalised(m), u=u, shares=shares, own=normalised(own, axis=1), prior=prior)
 

@@ -137,6 +137,13 @@ class Layout:
         """Return what a latent class's settings say of a field's meaning, or else of its role."""
         return settings.get(self.types[field].meaning, settings.get(self.roles[field], default))
 
+    def teaches(self, share: str) -> np.ndarray:
+        """Return where a class's pairs count in estimating a learned share, of shape (fields, classes)."""
+        named = [
+            [self.setting(each.shares, at) == share for each in self.classes] for at in range(len(self.types))
+        ]
+        return np.array(named) & [each.teaches_shares for each in self.classes]
+
     def first_of(self, meaning: Meaning) -> int:
         return [kind.meaning for kind in self.types].index(meaning)
 

@@ -12,7 +12,7 @@ from linkwright.models.mixture.term_frequency import BIN_WIDTH, FREQUENCY_OF_BIN
 
 # The built-in expectations count as this many pairs, which steadies a short list or one with no duplicates.
 _U_PAIRS = (200, 5, 5)  # By context.
-_SHARE_PAIRS, _OWN_PAIRS = 20, 30
+SHARE_PAIRS, _OWN_PAIRS = 20, 30
 _ROWS = 100
 _MIN_ROWS = 20  # However few the rows, they never outvote this many expected ones.
 
@@ -23,8 +23,7 @@ class Priors:
     m: np.ndarray  # These three have the shapes of the model's parameters.
     u: np.ndarray
     own: np.ndarray
-    shares: dict[str, np.ndarray]  # The mean of each share,
-    share_pairs: float  # and the pairs that it counts as.
+    shares: dict[str, np.ndarray]  # The mean of each share, which counts as `SHARE_PAIRS`.
     pairs_per_row: np.ndarray  # For each class.
 
     @classmethod
@@ -38,7 +37,7 @@ class Priors:
         m_pairs = np.array([role.m_pairs for role in layout.settings])[:, None]
         per_row = np.array([each.per_row for each in layout.classes])
         m, u, own = m_pairs * layout.prior_m, u_pairs[:, None] * layout.prior_u, _OWN_PAIRS * layout.prior_own
-        return cls(layout, m, u, own, layout.prior_shares, _SHARE_PAIRS, per_row)
+        return cls(layout, m, u, own, layout.prior_shares, per_row)
 
     def weight_against(self, rows: float) -> float:
         """Return how much `pairs_per_row` counts, where what is seen in so many rows counts 1."""

@@ -13,14 +13,7 @@ from linkwright.models.mixture.layout import Layout
 from linkwright.models.mixture.model import Model
 
 # The model's arrays, by their keys in the JSON.
-_ARRAYS = {
-    "m": "m",
-    "u": "u",
-    "own": "own",
-    "prior": "prior",
-    "heaviest": "max_factors",
-    "typical": "typical",
-}
+_ARRAYS = {key: key for key in ("m", "u", "own", "prior", "typical")} | {"heaviest": "max_factors"}
 _MIN_SHOWN = 0.005  # A level that is rarer in a match would only clutter a chart.
 
 
@@ -94,14 +87,9 @@ def check(described: dict[str, Any]) -> None:
     try:
         model, fields = restore(described), described["fields"]
         layout = model.layout
-        wanted = (
-            layout.prior_m,
-            layout.prior_u,
-            layout.prior_own,
-            *layout.prior_shares.values(),
-            layout.is_match,
-        )
-        found = (model.m, model.u, model.own, *model.shares.values(), model.prior)
+        wanted = [layout.prior_m, layout.prior_u, layout.prior_own, layout.is_match]
+        wanted += layout.prior_shares.values()
+        found = (model.m, model.u, model.own, model.prior, *model.shares.values())
         conditions = [
             *(x.shape == y.shape and ((x >= 0) & (x <= 1)).all() for x, y in zip(found, wanted, strict=True)),
             *(isinstance(field["column"], int) and field["name"] for field in fields),

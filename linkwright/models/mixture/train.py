@@ -17,7 +17,7 @@ from linkwright.encode.encoded import Encoded
 from linkwright.levels.comparison import EXACT
 from linkwright.models.em import Estimate
 from linkwright.models.mixture.constraints import Constraints
-from linkwright.models.mixture.em import estimate
+from linkwright.models.mixture.em import TrainingPairs, estimate
 from linkwright.models.mixture.model import PAIRS_AT_ONCE, Model
 from linkwright.models.mixture.priors import Priors, with_term_frequencies
 from linkwright.models.mixture.reuse import Earlier
@@ -105,9 +105,9 @@ def train(
     limit = _MAX_COMPETING_CANDIDATES if competition and competition.needs_all_candidates else _MAX_CANDIDATES
     sample = TrainingSample(comparer, comparisons, scope, copies, decided, limit)
     layout = earlier.layout(sample.layout()) if earlier else sample.layout()
-    priors = (
-        earlier.priors(Priors.default(layout, scope), scope) if earlier else Priors.default(layout, scope)
-    )
+    priors = Priors.default(layout, scope)
+    if earlier:
+        priors = earlier.priors(priors, scope)
     frozen = earlier if earlier and earlier.frozen else None
     population = frozen.population if frozen else None
 
@@ -122,39 +122,40 @@ def train(
     model, rows = first_model(copies * row_weights, bins)
     is_identifiable = _is_identifiable(Scorer(comparer, model, bins), filled)
     # Rivals can be weighed in training only when all of them are in the sample.
-    assign = (
-        _assigning(competition, len(comparisons.candidates))
-        if competition and sample.has_all_candidates
-        else None
-    )
-    chosen: np.ndarray | None = None
+    assign = None
+    if competition and sample.has_all_candidates:
+        assign = _assigning(competition, len(comparisons.candidates))
     estimates = []
+
+    def fitted(start: Model, pairs: TrainingPairs) -> Model:
+        estimates.append(estimate(start, priors, Constraints.of(layout, sample.on_m), pairs, assign))
+        return estimates[-1].parameters
+
+    progress.advance(0, "Learning from your data")
+    if is_identifiable and not frozen:
+        model = fitted(model, sample.pairs(layout, bins, row_weights, rows))
     # Competition may lift a pair's odds a hundredfold, and counting values among entities far more.
-    for is_last, margin in ((False, 1e-5), (True, 1e-2)):
-        progress.advance(is_last / 2, "Learning from your data")
-        if is_identifiable and not frozen:
-            training_pairs = sample.pairs(layout, bins, row_weights, rows)
-            estimates.append(
-                estimate(model, priors, Constraints.of(layout, sample.on_m), training_pairs, assign)
-            )
-            model = estimates[-1].parameters
-        chosen, odds = _plausible(model, comparisons, chosen, bins, competition, margin * min_probability)
-        if is_last or not is_identifiable:
-            break
+    chosen, odds = _plausible(model, comparisons, None, bins, competition, min_probability / 1e5)
+
+    if is_identifiable:
         probability = competition.probabilities(chosen, odds) if competition else odds / (1 + odds)
         sure = comparisons.candidates[chosen[probability > _SURE]]
         entities = components(scope.rows, sure.left, sure.right)
         bins = frequency_bins(fields, copies, entities, population)
         model = model if frozen else with_term_frequencies(model, bins, filled)
         row_weights = np.minimum(_MAX_ENTITY_WEIGHT / np.bincount(entities, copies)[entities], 1)
+        among: np.ndarray | None = chosen
         if row_weights.mean() < 0.8:  # Large entities have shaped the model so far, so it starts again.
-            comparer = _with_entity_idf(comparer, entities)
+            comparer, among = _with_entity_idf(comparer, entities), None
             comparisons = replace(
                 comparisons, outcomes=comparer.outcomes(comparisons.left, comparisons.right)
             )
             sample = TrainingSample(comparer, comparisons, scope, copies, decided, limit)
-            (model, rows), chosen = first_model(copies * row_weights, bins), None
-    assert chosen is not None
+            model, rows = first_model(copies * row_weights, bins)
+        progress.advance(0.5, "Learning from your data")
+        if not frozen:
+            model = fitted(model, sample.pairs(layout, bins, row_weights, rows))
+        chosen, odds = _plausible(model, comparisons, among, bins, competition, min_probability / 100)
     pairs, outcomes = comparisons.candidates[chosen], set_aside(comparisons.outcomes.take(chosen, axis=0))
     scorer = Scorer(comparer, model, bins, known=(pairs, outcomes))
     return PairScores(scorer, chosen, pairs, odds, is_identifiable, estimates)

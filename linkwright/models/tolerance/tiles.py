@@ -17,6 +17,7 @@ from linkwright.core.encoded_column import MISSING
 from linkwright.core.instructions import lowest, ones
 from linkwright.core.scope import Scope
 from linkwright.metrics.metric import packed
+from linkwright.models.em import distinct_patterns
 from linkwright.models.tolerance.levels import Levels
 
 _ONE = np.uint64(1)
@@ -59,10 +60,9 @@ class Tile:
         top, bottom, first, last = rectangle.tolist()
         shape = len(columns).bit_length(), math.ceil((last - first) / 64)  # Planes and words.
         blank = np.column_stack([column.codes[top:bottom] == MISSING for column in columns])
-        rows_as_bytes = blank.view(f"V{len(columns)}").ravel()
-        _, typical, patterns = np.unique(rows_as_bytes, return_index=True, return_inverse=True)
+        distinct_blanks, patterns = distinct_patterns(blank)
         agreeing = np.zeros((bottom - top, *shape), np.uint64)
-        missing = np.zeros((len(typical), *shape), np.uint64)
+        missing = np.zeros((len(distinct_blanks), *shape), np.uint64)
         for number, column in enumerate(columns):
             left, right = column.codes[top:bottom], column.codes[first:last]
             left_values, *left_rows = _by_value(left)
@@ -71,7 +71,7 @@ class Tile:
             if len(left_values) and len(right_values):
                 grid = column.comparer.grid(left_values, right_values)
                 _add_agreeing(agreeing, planes, grid, *left_rows, *right_rows)
-            carry = np.where(blank[typical, number, None], _ALL, packed(right == MISSING))
+            carry = np.where(distinct_blanks[:, number, None], _ALL, packed(right == MISSING))
             for plane in range(planes):
                 missing[:, plane] ^= carry
                 carry &= ~missing[:, plane]
