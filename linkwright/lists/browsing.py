@@ -67,7 +67,7 @@ def records_of(state: State, entity_ids: Sequence[str]) -> list[list[Record]]:
     return [by_entity[each] for each in ids]
 
 
-def search(state: State, text: str, limit: int = 50) -> list[Record]:
+def search(state: State, text: str, limit: int = 50, *, in_edits: bool = True) -> list[Record]:
     """Return the records of the entity with this id, and those that the row search finds.
 
     A word is also held by a record's id, by its standard forms and by its entity's hand edits. The records
@@ -78,7 +78,7 @@ def search(state: State, text: str, limit: int = 50) -> list[Record]:
         return []
     with suppress(NotInList):
         found = stored.of_entities(state.connection, [last_id(state, storable(text).strip())[0]])
-    edits = _edits_by_column(state)
+    edits = _edits_by_column(state) if in_edits else []
     plain_words = [term.word for term in terms if not term.values][:_MAX_WORDS]
     for records, cells in scan(state, plain_words):
         entity_ids = records.column("entity")

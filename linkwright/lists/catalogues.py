@@ -65,7 +65,7 @@ def best_partners(inputs: Inputs, spec: Spec, two: list[int], progress: Progress
 def with_best_partners(result: Result, progress: Progress) -> np.ndarray:
     """Return each row's cluster, with the rows joined that a merge of the two largest sources links.
 
-    Those are lone rows, unless the merge finds partners for far more rows than the clusters hold. It then
+    Those are lone rows, unless the merge has far more pairs than there are clusters of both. It then
     overrules every cluster that no reviewer, rule or third source has a part in.
     """
     inputs, cluster, source = result.inputs, result.decided.entity, result.inputs.scope.source
@@ -75,7 +75,7 @@ def with_best_partners(result: Result, progress: Progress) -> np.ndarray:
         return cluster
     counts = inputs.scope.counts(cluster, len(result.decided.sizes))[two]
     is_free = result.decided.sizes == 1
-    if len(pairs) > _OUTMATCHED * counts.min(axis=0).sum() and not result.spec.always_link:
+    if len(pairs) > _OUTMATCHED * counts.all(axis=0).sum() and not result.spec.always_link:
         is_free = counts.sum(axis=0) == result.decided.sizes
         is_free[cluster[inputs.same.left]] = False
     pairs = pairs[is_free[cluster[pairs.left]] & is_free[cluster[pairs.right]]]

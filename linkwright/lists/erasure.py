@@ -154,7 +154,11 @@ def _redact(state: State, cells: list[str]) -> None:
     """
     connection, counters = state.connection, state.counters
     headers = " ".join(name for source in state.settings.sources for name in source.columns).lower()
-    redactor = Redactor(cells, lambda value: value in headers or bool(browsing.search(state, value, 1)))
+
+    def is_common(value: str) -> bool:
+        return value in headers or bool(browsing.search(state, value, 1, in_edits=False))
+
+    redactor = Redactor(cells, is_common)
     for column in (sql.decisions.c.note, sql.edits.c.value):
         for written in connection.scalars(select(column).distinct()).all():
             if (redacted := redactor.text(written)) != written:

@@ -56,10 +56,13 @@ def _rows_to_rank(state: State, grouping: Grouping, altered: np.ndarray, is_refi
     may_have_rival = grouping.is_unsure | (~is_altered & (not is_refit))
     chosen = may_have_rival & (is_altered | (was_alone & has_met_old_record))
     if state.model.decoys:
-        # A refit has weighed the rivals of a whole file, as a job does.
-        is_weighed = is_refit and len(altered) >= MIN_SAMPLE_ROWS
         is_alone = np.bincount(cluster)[cluster] == 1
-        chosen |= is_alone & np.where(is_altered, not is_weighed, ~was_alone)
+        lost_partner = is_alone & ~is_altered & ~was_alone
+        if (
+            is_refit and len(altered) >= MIN_SAMPLE_ROWS
+        ):  # It has weighed a whole file's rivals, as a job does.
+            return np.flatnonzero(lost_partner)
+        chosen |= lost_partner | (is_alone & is_altered)
     return np.flatnonzero(chosen)
 
 
@@ -88,10 +91,12 @@ def _ranked(state: State, grouping: Grouping, candidates: Pairs) -> tuple[Rankin
     return rank_entities(model, scorer, entity, source, own, _constraints(state, records)), near
 
 
-def _constraints(state: State, records: Records) -> Constraints:
-    """Return what reviewers, rules and unique sources say of pairs of these records."""
-    settings = state.settings
-    inputs = Decisions.about(state, records).added_to(records.inputs(settings), records, settings)
+def _constraints(state: State, records: Records) -> Constraints | None:
+    """Return what reviewers, rules and unique sources say of pairs of these records, if anything."""
+    settings, decisions = state.settings, Decisions.about(state, records)
+    if not (decisions.lines or settings.spec.always_link or settings.spec.never_link or any(settings.unique)):
+        return None
+    inputs = decisions.added_to(records.inputs(settings), records, settings)
     rules = JobRules.of(inputs, settings.spec)
 
     def of_pairs(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
