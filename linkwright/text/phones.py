@@ -29,7 +29,7 @@ _MAX_NATIONAL_DIGITS = pa.scalar(10)  # A number no longer than this, with no pl
 _REGIONS_OF_LONG_NUMBERS = ("US", "RU", "BR")
 # The first digits in a shape. They hold a country code or a trunk prefix, and the area code's start.
 _INTERNATIONAL_START, _UNMARKED_START = 5, 4
-_FILLER = "23456789" * 2
+_FILLER = "23456789" * 3  # Longer than any phone number, so that a longer run of digits is left whole.
 _MAX_SHAPES = 50_000
 
 

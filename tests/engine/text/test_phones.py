@@ -73,6 +73,7 @@ def test_the_national_form_gives_the_same_where_its_trunk_prefix_can_be_told_wit
         ("+999 12345", "99912345"),
         ("000123456", "123456"),
         ("1" * 40, "1" * 40),
+        pytest.param("353" * 1000, "353" * 1000, id="a run of country codes"),
         ("+", ""),
     ],
 )
