@@ -120,8 +120,10 @@ class _Limit(NamedTuple):
 
     def left(self) -> int:
         """Return what its processes have not taken. Cached files don't count, since they can be dropped."""
-        held = re.search(r"^(?:anon|total_rss) (\d+)", self.statistics.read_text(), re.MULTILINE)
-        return self.size - (int(held[1]) if held else 0)
+        with suppress(OSError):  # A sandbox may keep no such account.
+            if held := re.search(r"^(?:anon|total_rss) (\d+)", self.statistics.read_text(), re.MULTILINE):
+                return self.size - int(held[1])
+        return self.size
 
 
 def _installed() -> int:

@@ -124,10 +124,11 @@ def test_a_container_or_service_with_less_memory_than_the_machine_sets_the_defau
         (tmp_path / name).write_text(content + "\n")
     monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
-    held = "anon 1999000000\nfile 5" if own.startswith("0") else "rss 7\ntotal_rss 1999000000"
-    (tmp_path / file).with_name("memory.stat").write_text(held)
     monkeypatch.setattr(memory, "_limits", memory._limits.__wrapped__)
     monkeypatch.delenv("LINKWRIGHT_MEMORY", raising=False)
+    assert 0 < memory.available_bytes() <= 2_000_000_000  # A sandbox may give a limit but no statistics.
+    held = "anon 1999000000\nfile 5" if own.startswith("0") else "rss 7\ntotal_rss 1999000000"
+    (tmp_path / file).with_name("memory.stat").write_text(held)
     assert (memory.memory_limit(), memory.available_bytes()) == (1_500_000_000, 1_000_000)
 
 
