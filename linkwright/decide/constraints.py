@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from linkwright.candidates.blocks import Blocks, pairs_within
+from linkwright.cluster.average_linkage import per_source
+from linkwright.cluster.constraints import Constraints
 from linkwright.core.components import components
 from linkwright.core.hashing import mixed
 from linkwright.core.keys import first_of_each, first_with_same
@@ -97,14 +99,10 @@ def _undisputed(inputs: Inputs, spec: Spec, forced: Pairs) -> Pairs:
 
     The other forced pairs are left to grouping, as ordinary links with the highest score.
     """
-    same, different, scope = inputs.same | forced, inputs.different, inputs.scope
-    chain = components(scope.rows, same.left, same.right)
-    disputed = np.zeros(scope.rows, bool)
-    violated = different[chain[different.left] == chain[different.right]]
-    disputed[chain[violated.left]] = True
-    if spec.keeps_masters_apart:
-        disputed |= np.bincount(chain[: scope.sizes[0]], minlength=scope.rows) > 1
-    return inputs.same | forced[~disputed[chain[forced.left]]]
+    same, scope = inputs.same | forced, inputs.scope
+    constraints = Constraints(same, inputs.different, per_source((spec.keeps_masters_apart,), scope))
+    is_disputed = constraints.broken_by(components(scope.rows, same.left, same.right), scope)
+    return inputs.same | forced[~is_disputed[forced.left]]
 
 
 def _inside_entities(decided: Decided, rules: Rules, by_reviewers: np.ndarray) -> Pairs:

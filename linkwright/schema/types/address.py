@@ -17,6 +17,7 @@ from linkwright.text import addresses
 from linkwright.text.address_parser import (
     PART_MARK,
     house_and_place,
+    standard_part,
     standardise_address,
     written_address_parts,
 )
@@ -24,7 +25,6 @@ from linkwright.text.address_parser import (
 _POSTCODE = rf"(?i){addresses.LETTERED_POSTCODE}|\d{{4}} ?[a-z]{{2}}|\d{{5}}-\d{{4}}"
 _JOINED_ORDER = (Meaning.HOUSE_NUMBER, Meaning.ADDRESS, Meaning.TOWN, Meaning.REGION, Meaning.POSTCODE)
 _CUT_ORDER = (Meaning.POSTCODE, Meaning.REGION, Meaning.TOWN, Meaning.HOUSE_NUMBER)
-_POSTCODE_PART = 3  # Its place among the parts of a standard address.
 
 
 def _is_numeric_postcodes(sample: Sample) -> bool:
@@ -52,11 +52,8 @@ def _address_parts(values: Strings) -> list[np.ndarray]:
     return [start, end]
 
 
-def _line_and_postcode(addresses: Strings) -> list[np.ndarray]:
-    parts = pc.split_pattern(addresses.arrow(), PART_MARK)
-    hashes, starts = Strings.of(parts.values).hashes(), parts.offsets.to_numpy()
-    has_parts = np.diff(starts) > _POSTCODE_PART
-    return [hashes[starts[:-1]], hashes[starts[:-1] + _POSTCODE_PART * has_parts] * has_parts]
+def _line_and_postcode(values: Strings) -> list[np.ndarray]:
+    return [Strings.of(standard_part(values.arrow(), name)).hashes() for name in ("line", "postcode")]
 
 
 def _split(wholes: pa.Array, examples: Mapping[Meaning, pa.ChunkedArray]) -> list[dict[Meaning, str]]:
