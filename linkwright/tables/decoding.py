@@ -1,11 +1,13 @@
 """From a text file's bytes to UTF-8. chardet ranks the encodings, and Python's codecs decode."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any, TextIO
 
 from linkwright.errors import InputError
 
@@ -125,6 +127,25 @@ def utf8_blocks(path: Path, name: str, encoding: str, *, is_guess: bool) -> Chun
             recoded = recoded.removesuffix(b"\x1a")  # The end-of-file mark of DOS programs.
         yield recoded.removeprefix(codecs.BOM_UTF8) if starts_line else recoded, done / size
         starts_line = recoded.endswith(b"\n")
+
+
+def as_text_file(chunks: Chunks) -> TextIO:
+    """Return the chunks as a file of text, in which every line ends with "\\n"."""
+    return io.TextIOWrapper(io.BufferedReader(_ChunkStream(chunks)), "utf-8")
+
+
+class _ChunkStream(io.RawIOBase):
+    def __init__(self, chunks: Chunks) -> None:
+        self._rest, self._later = io.BytesIO(), (io.BytesIO(chunk) for chunk, _ in chunks if chunk)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._rest.readinto(buffer):
+            return count
+        self._rest = next(self._later, self._rest)
+        return self._rest.readinto(buffer)
 
 
 def _undecodable(path: Path, name: str, encoding: str) -> InputError:

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -73,11 +74,12 @@ def _open_unpacked(path: Path, start: bytes, name: str, choices: Choices) -> Ope
 
 
 def _open_text(path: Path, name: str, encoding: str, choices: Choices) -> OpenTable:
-    chunks = utf8_blocks(path, name, encoding, is_guess=not choices.encoding)
+    read = partial(utf8_blocks, path, name, encoding, is_guess=not choices.encoding)
+    chunks, size = read(), path.stat().st_size
     first, done = next(chunks, (b"", 1.0))
     unsupported.check_text(first, name)
-    if not is_json(first) and not is_vcard(first):
-        return open_delimited(chain([(first, done)], chunks), name, encoding, choices)
-    for _ in utf8_blocks(path, name, encoding, is_guess=False):  # It names any line that doesn't decode.
-        pass
-    return open_vcard(path, name, encoding) if is_vcard(first) else open_json(path, name, encoding, choices)
+    if is_vcard(first):
+        return open_vcard(read(), size, name, encoding)
+    if is_json(first):
+        return open_json(read, size, name, encoding, choices)
+    return open_delimited(chain([(first, done)], chunks), name, encoding, choices)

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from linkwright.core.threads import stop_if_cancelled
 from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import from_values, value_text
+from linkwright.tables.decoding import Chunks, as_text_file
 from linkwright.tables.grid import open_grid
 from linkwright.tables.header import column_names
 from linkwright.tables.json_shapes import find_rows
@@ -38,17 +38,19 @@ def is_json(start: bytes) -> bool:
     return bool(_OPENING.match(start))
 
 
-def open_json(path: Path, name: str, encoding: str, choices: Choices) -> OpenTable:
+def open_json(
+    read: Callable[[], Chunks], file_bytes: int, name: str, encoding: str, choices: Choices
+) -> OpenTable:
     """Open JSON Lines, or one document that holds rows. A nested object's fields become columns."""
-    if _has_object_per_line(path, encoding):
-        return open_objects(lambda: _lines(path, name, encoding), name, Reading("JSON Lines", encoding))
-    limits.check_parsed_whole(name, path.stat().st_size, "a JSON document", "Save it as JSON Lines or CSV.")
-    document = _parse(path.read_text(encoding).lstrip("\ufeff"), name, 1)
+    if _has_object_per_line(read()):
+        return open_objects(lambda: _lines(read(), name), name, Reading("JSON Lines", encoding))
+    limits.check_parsed_whole(name, file_bytes, "a JSON document", "Save it as JSON Lines or CSV.")
+    document = _parse(as_text_file(read()).read().lstrip("\ufeff"), name, 1)
     items, field = find_rows(document, name, choices.sheet)
     reading = Reading("JSON", encoding)
     try:
         if items and all(isinstance(item, list) for item in items):
-            source = open_grid([_padded(items, name, path.stat().st_size)], name, choices, reading)
+            source = open_grid([_padded(items, name, file_bytes)], name, choices, reading)
         else:
             objects = [_fields(item, name, "item", number) for number, item in enumerate(items, 1)]
             source = open_objects(lambda: iter(objects), name, reading)
@@ -66,9 +68,9 @@ def _padded(arrays: list[list[Any]], name: str, file_bytes: int) -> list[list[st
     return [[*map(value_text, array), *[""] * (width - len(array))] for array in arrays]
 
 
-def _has_object_per_line(path: Path, encoding: str) -> bool:
+def _has_object_per_line(chunks: Chunks) -> bool:
     """Whether the first line is a whole value, and more follows it."""
-    first_two = [line for _, line in islice(_filled_lines(path, encoding), 2)]
+    first_two = [line for _, line in islice(_filled_lines(chunks), 2)]
     try:
         _JSON.decode(first_two[0].lstrip("\ufeff").strip())
     except (json.JSONDecodeError, RecursionError):
@@ -106,16 +108,16 @@ def _half_a_character(place: str) -> InputError:
     return InputError(f"{place}: a \\u escape is only half of a character. Export the file again.")
 
 
-def _filled_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+def _filled_lines(chunks: Chunks) -> Iterator[tuple[int, str]]:
     """Yield the lines that are not blank, with their numbers. One longer than any row comes in parts."""
-    with path.open(encoding=encoding) as file:
+    with as_text_file(chunks) as file:
         for number, line in enumerate(iter(lambda: file.readline(limits.MAX_ROW_BYTES), ""), 1):
             if line.lstrip("\ufeff").strip():
                 yield number, line
 
 
-def _lines(path: Path, name: str, encoding: str) -> Iterator[dict[str, Any]]:
-    for number, line in _filled_lines(path, encoding):
+def _lines(chunks: Chunks, name: str) -> Iterator[dict[str, Any]]:
+    for number, line in _filled_lines(chunks):
         if len(line) == limits.MAX_ROW_BYTES:
             raise limits.long_row(name, number)
         yield _fields(_parse(line.lstrip("\ufeff").strip(), name, number), name, "line", number)

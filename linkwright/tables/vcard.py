@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from linkwright.errors import InputError
 from linkwright.tables import limits
 from linkwright.tables.cells import value_text
+from linkwright.tables.decoding import Chunks, as_text_file
 from linkwright.tables.json_files import open_objects
 from linkwright.tables.reader import OpenTable, Reading
 
@@ -51,10 +51,10 @@ def is_vcard(start: bytes) -> bool:
     return start.lstrip()[:11].upper() == b"BEGIN:VCARD"
 
 
-def open_vcard(path: Path, name: str, encoding: str) -> OpenTable:
+def open_vcard(chunks: Chunks, file_bytes: int, name: str, encoding: str) -> OpenTable:
     """Open an address book. A card's second phone, e-mail or address gets a column such as `phone_2`."""
-    limits.check_parsed_whole(name, path.stat().st_size, "a vCard file", "Split it.")
-    cards = _CARD_START.split(path.read_text(encoding).replace("\ufeff", "").lstrip())[1:]
+    limits.check_parsed_whole(name, file_bytes, "a vCard file", "Split it.")
+    cards = _CARD_START.split(as_text_file(chunks).read().replace("\ufeff", "").lstrip())[1:]
     rows = [_row(card, name, number) for number, card in enumerate(cards, 1)]
     return open_objects(lambda: iter(rows), name, Reading("vCard", encoding))
 

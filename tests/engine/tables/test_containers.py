@@ -15,7 +15,7 @@ import pyreadstat
 import pytest
 
 from linkwright.errors import InputError
-from linkwright.tables import limits
+from linkwright.tables import decoding, limits
 from linkwright.tables.read import SheetChoiceNeeded, convert
 from tests.engine.tables.test_samples import SAMPLES
 
@@ -91,6 +91,21 @@ def test_a_vcard_as_a_phone_exports_it_is_read(read):
     assert read(card) == [["first_name", "last_name", "phone", "phone_2"], ["Ann", "Müller", "123", "456"]]
     with pytest.raises(InputError, match="card 2"):
         read(card + "BEGIN:VCARD\r\nbroken")
+
+
+@pytest.mark.parametrize("form", ["BEGIN:VCARD\r\nFN:%s\r\nEND:VCARD\r\n", '{"name": "%s"}\n'])
+@pytest.mark.parametrize("name", ["José Müller", "Ángel Ít"])
+def test_joined_exports_are_each_read_in_their_own_encoding(read, form, name):
+    content = (form % name).encode() + (form % "Renée Müller").encode("cp1252")
+    assert read(content)[1:] == [[name], ["Renée Müller"]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_lines_may_be_cut_anywhere_by_a_blocks_end(read, monkeypatch, encoding):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 64)
+    names = [f"Zoë {number}" for number in range(100)]
+    content = "".join(f'{{"name": "{name}"}}\r\n' for name in names).encode(encoding)
+    assert read(content, encoding=encoding)[1:] == [[name] for name in names]
 
 
 def test_a_statistics_file_gives_labels_dates_and_leading_zeros(read, tmp_path):

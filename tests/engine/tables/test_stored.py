@@ -1,6 +1,5 @@
 import pyarrow as pa
 import pytest
-from hypothesis import strategies as st
 
 from linkwright.errors import InputError
 from linkwright.tables.cells import TEXT
@@ -11,7 +10,6 @@ from linkwright.tables.table import Table
 from linkwright.tables.write import csv_chunks, write_parquet
 
 NAMES = ["Ann Lee", "ÉMILE", " ", "Ann Lee ", "50% (a.b)"]
-WORDS = st.text("aAzZéÉ19- ", max_size=4)
 
 
 @pytest.fixture(scope="module")
