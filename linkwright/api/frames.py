@@ -60,8 +60,8 @@ class Origin:
         for column, cells in zip(table.column_names, table.columns, strict=True):
             cells = as_text(cells) if pa.types.is_dictionary(cells.type) else cells
             blanks = self._blanks_of(column, name, result)
-            types = {None if each is None else each.type for each in blanks}
-            if cells.type == TEXT and len(types) == 1 and blanks[0] is not None:
+            types = [each.type for each in blanks if each is not None]  # Some types can't be in a set.
+            if cells.type == TEXT and types and types.count(types[0]) == len(blanks):
                 cells = _restored(whole(cells), blanks[0])
             columns.append(cells)
         return pa.table(columns, table.column_names)

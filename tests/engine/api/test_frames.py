@@ -134,3 +134,21 @@ def test_assign_refuses_a_frame_that_it_cannot_place(settings, frame, message):
 def test_what_is_no_table_is_refused(given):
     with pytest.raises(linkwright.InputError, match=type(given).__name__):
         linkwright.link(given)
+
+
+def test_a_column_of_the_callers_own_arrow_type_comes_back():
+    class Tag(pa.ExtensionType):  # Such a type has no hash.
+        def __init__(self):
+            super().__init__(pa.string(), "tag")
+
+        def __arrow_ext_serialize__(self):
+            return b""
+
+        @classmethod
+        def __arrow_ext_deserialize__(cls, storage_type, serialized):
+            return cls()
+
+    tags = pa.ExtensionArray.from_storage(Tag(), pa.array(["x", "x", "y"]))
+    people = PEOPLE.select(["id", "name"]).to_pandas().assign(tag=pd.arrays.ArrowExtensionArray(tags))
+    job = linkwright.link(people, id="id", method="tolerance", columns=["name"], level=1)
+    assert job.merged["tag"].tolist() == ["x", "y"]
