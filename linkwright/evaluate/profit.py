@@ -45,10 +45,9 @@ def best_levels(stats: Stats, penalty: float, reward: float) -> dict[str, BestLe
     level, profit, x, y = float(levels[at]), float(earned[at]), float(wrong[at]), float(right[at])
     on_rates = Line(penalty / reward if reward else None, x / (non_matches or 1), y / (matches or 1))
     on_counts = Line(penalty * matches / (reward * non_matches) if reward * non_matches else None, x, y)
+    per_link = BestLevel(float(levels[top]), float(earned[top])) if earned[top] > 0 else BestLevel(None, 0)
     return {
-        "per_link": BestLevel(float(levels[top]), float(earned[top]))
-        if earned[top] > 0
-        else BestLevel(None, 0),
+        "per_link": per_link,
         "rates": BestLevel(level, profit, on_rates),
         "counts": BestLevel(level, profit, on_counts),
     }

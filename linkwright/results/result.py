@@ -27,10 +27,7 @@ from linkwright.outputs.entities import Entities
 from linkwright.outputs.tables import Outputs
 from linkwright.results import row_tables
 from linkwright.results.builders import table_builders
-from linkwright.results.downloads import (
-    EXTRA_TABLES,
-    asked_tables,
-)
+from linkwright.results.downloads import EXTRA_TABLES, asked_tables
 from linkwright.review.sample import Sample, draw
 from linkwright.schema.schema import Schema
 from linkwright.sources.decisions import NO_REVIEWS, Decision, RowName, key_text

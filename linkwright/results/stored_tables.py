@@ -81,12 +81,10 @@ def write_tables(
         write_parquet(table, path)
         return name, len(table), np.asarray(np.memmap(path, mode="r"))
 
-    return for_each_table(
-        result,
-        result.table_names,
-        write,
-        lambda done: progress.advance(0.3 + 0.6 * done, "Saving the result"),
-    )
+    def report(done: float) -> None:
+        progress.advance(0.3 + 0.6 * done, "Saving the result")
+
+    return for_each_table(result, result.table_names, write, report)
 
 
 def save_summary(summary: dict[str, Any], folder: Path) -> list[Path]:
