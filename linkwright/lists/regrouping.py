@@ -50,7 +50,7 @@ def regroup(state: State, altered: Records, entity_ids: Iterable[str], whole: se
             break
         records += stored.with_their_entities(connection, joined.numbers)
     records = records.in_order(settings)
-    if not len(records):
+    if len(records) < 2:
         return Grouping.alone(records)
 
     entity, is_old = records.entity_numbers, np.array(pc.not_equal(records.column("entity"), ""))
