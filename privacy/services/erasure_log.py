@@ -75,10 +75,18 @@ def entry_for(request: PersonRequest, erased: list[Held]) -> Entry:
 
 
 def write(entry: Entry) -> None:
-    """Store an entry, unless its request has one. The first was made from the latest rows."""
+    """Store an entry, unless its request has a whole one. The first was made from the latest rows."""
     name = f"{FOLDER}/{entry.request}.json"
-    if not default_storage.exists(name):
+    if default_storage.exists(name):
+        with suppress(InputError):
+            _read(name)
+            return
+        default_storage.delete(name)
+    try:
         storage.save(name, ContentFile(entry.model_dump_json().encode()))
+    except OSError:
+        default_storage.delete(name)  # Half an entry would stop every restore.
+        raise
 
 
 def file_names() -> list[str]:
@@ -88,9 +96,12 @@ def file_names() -> list[str]:
 
 
 def entries() -> Iterator[Entry]:
-    for name in file_names():
-        with storage.open_file(name) as file:
-            yield parse(file.read(), name)
+    return map(_read, file_names())
+
+
+def _read(name: str) -> Entry:
+    with storage.open_file(name) as file:
+        return parse(file.read(), name)
 
 
 def parse(content: bytes, name: str) -> Entry:

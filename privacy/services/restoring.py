@@ -90,9 +90,11 @@ def _marked_rows(everything: Visible, entries: list[Entry]) -> dict[int, set[Pla
 
 def _in_reach(entry: Entry, user: User | None, places: set[Place]) -> set[Place]:
     """Return the places that the erasure did reach, or would have if they had not been deleted by then."""
-    editable = set()
+    editable: set[str] = set()
     if user:
-        editable = {str(each.pk) for model in (Dataset, List) for each in model.for_user(user, Role.EDITOR)}
+        for model in (Dataset, List):
+            existing = model.for_user(user, Role.EDITOR).filter(created__lt=entry.at)
+            editable |= {str(each.pk) for each in existing}
     subjects = entry.erased_from | (editable - searching.suppression_datasets())
     return {place for place in places - entry.spared if place[0] in subjects}
 

@@ -1,8 +1,10 @@
 """Restoring a backup that was made before an erasure."""
 
+import errno
 import shutil
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.management import call_command
 
 from core import storage
@@ -13,7 +15,7 @@ from linkwright.lists import WasErased
 from lists.models import List
 from lists.services import stores
 from privacy.models import PersonRequest
-from privacy.services import requests
+from privacy.services import erasure_log, requests
 from recordlinkage_site.server import backup
 from tests.privacy import traces
 from tests.privacy.people import COLUMNS, ROWS, VALUES, as_csv, people
@@ -115,3 +117,33 @@ def test_on_a_new_machine_a_later_backup_or_the_old_folder_tells_of_the_erasure(
     ]:
         assert (backup.restore(path, logs), len(rows_of("members.csv", "quillfeather"))) == (erased, rows)
         new_home()
+
+
+def test_a_file_uploaded_after_the_erasure_keeps_its_rows(members, dataset_of, erase, backed_up, new_home):
+    erase()
+    PersonRequest.objects.all().delete()  # As after a restore in which the erasure found nobody.
+    dataset_of(as_csv(people(ROWS[:1], 5)).decode(), "signed up again.csv")
+    path = backed_up()
+    new_home()
+    assert (backup.restore(path), len(rows_of("signed up again.csv"))) == (0, 1)
+
+
+def test_an_entry_that_was_cut_short_never_stays_in_the_log(user, members, search, work, monkeypatch):
+    request, save = search(), storage.save
+
+    def fill_the_disk(name, file):
+        if not name.startswith(erasure_log.FOLDER):
+            return save(name, file)
+        save(name, ContentFile(file.read(10)))
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "save", fill_the_disk)
+        requests.erase(user, request, range(2))
+        work()
+    assert (len(rows_of("members.csv")), list(erasure_log.entries())) == (3, [])
+
+    save(f"{erasure_log.FOLDER}/{request.pk}.json", ContentFile(b"{"))  # As a power cut leaves it.
+    requests.try_again(user, request)
+    work()
+    assert [entry.request for entry in erasure_log.entries()] == [request.pk]
