@@ -80,6 +80,13 @@ def earlier_upload(user: User, file: File, kind: str) -> Dataset | None:
     return None
 
 
+@transaction.atomic
+def record_upload_again(user: User, dataset: Dataset) -> None:
+    """Audit that the dataset stands in for a new upload of its file. Its retention counts from now."""
+    dataset.lock(user, Role.OWNER)
+    audit(user, "upload again", dataset)
+
+
 def add_table(user: User, cells: pa.Table, *, name: str, kind: str = Dataset.Kind.ROWS) -> Dataset:
     """`add` for rows that are already in memory, such as generated ones."""
     with tempfile.TemporaryFile() as file:

@@ -46,8 +46,10 @@ def _dataset_of(request: UserRequest, file: File, kind: str) -> Dataset:
         return store.add(request.user, file, kind=kind)
     when = date(localtime(earlier.created), "j M Y, H:i T")
     told = f"You uploaded the same file on {when}, as {earlier.name}."
-    # A second copy is the way to use another sheet, or to read differently a file that a job uses.
-    if earlier.file_name == file.name and not (earlier.sheets or is_in_use(request.user, earlier)):
+    # A second copy is the way to use another sheet, or to read a file in another way as well.
+    has_choices = earlier.sheets or earlier.encoding or (earlier.header, earlier.header_row) != (None, None)
+    if earlier.file_name == file.name and not (has_choices or is_in_use(request.user, earlier)):
+        store.record_upload_again(request.user, earlier)
         messages.info(request, f"{told} That one is used here, so you don’t have it twice.")
         return earlier
     copy = store.add(request.user, file, kind=kind)

@@ -57,7 +57,9 @@ def expired(retention: Retention) -> Expired:
             Q(pk__in=used) | Q(pk__in=busy) | Q(pk__in=becoming_lists) | Q(status__in=Job.ACTIVE)
         )
     if retention.upload_days:
-        datasets = Dataset.objects.filter(created__lt=_days_ago(retention.upload_days)).exclude(pk__in=busy)
+        since = _days_ago(retention.upload_days)
+        repeated = AuditEvent.objects.filter(action="upload again", time__gte=since).values("subject")
+        datasets = Dataset.objects.filter(created__lt=since).exclude(Q(pk__in=busy) | Q(pk__in=repeated))
     kept_jobs = Job.objects.exclude(pk__in=jobs.values("pk"))
     loading = Operation.objects.filter(
         status__in=(*Operation.ACTIVE, *Operation.WAITING), dataset__isnull=False

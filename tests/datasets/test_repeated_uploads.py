@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from core.models import Role
 from core.services.sharing import share
 from datasets.models import Dataset
-from datasets.services import store
+from datasets.services import rereading, store
 from jobs.services import commands
 from linkwright.spec import Spec
 from tests.examples import PEOPLE
@@ -45,6 +45,17 @@ def test_a_second_copy_is_whole_and_is_called_one(client, user, dataset_of, work
     work()
     assert "as people.csv. This is a second copy" in page.text
     assert store.load(Dataset.objects.exclude(pk=earlier.pk).get()).cells == store.load(earlier).cells
+
+
+@pytest.mark.parametrize("choice", [{"header_row": 2}, {"header": False}, {"encoding": "Windows-1252"}])
+def test_it_is_read_afresh_if_the_earlier_upload_was_read_in_another_way(
+    client, user, dataset_of, work, choice
+):
+    cells = store.load(earlier := dataset_of()).cells
+    rereading.read_again(user, earlier, **choice)
+    upload(client)
+    work()
+    assert store.load(Dataset.objects.exclude(pk=earlier.pk).get()).cells == cells
 
 
 def test_a_workbook_is_stored_again_for_another_sheet(client, work):

@@ -16,6 +16,7 @@ from linkwright.spec import Spec
 from lists.models import List, Suppression
 from privacy.services import retention
 from tests.api.script import Script
+from tests.datasets.test_repeated_uploads import upload
 from worker import reconciler
 
 
@@ -41,6 +42,19 @@ def test_an_old_upload_goes_but_a_job_keeps_the_rows_that_it_needs(user, admin, 
     pass_days(2)
     assert not default_storage.exists(Dataset.objects.get().upload)
     assert b"p1" in downloads.file_response(user, complete, "entities.csv", bom=False).getvalue()
+
+
+def test_an_uploads_days_start_afresh_when_the_same_file_is_uploaded_again(
+    user, admin, signed_in, dataset_of
+):
+    dataset_of()
+    retention.change(admin, 30, None)
+    pass_days(29)
+    upload(signed_in(user))
+    pass_days(29)
+    assert default_storage.exists(Dataset.objects.get().upload)
+    pass_days(2)
+    assert not Dataset.objects.exists()
 
 
 def test_a_jobs_days_count_from_its_last_use(user, admin, complete):
