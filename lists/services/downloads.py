@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+import pyarrow.parquet as pq
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpResponseBase
@@ -10,13 +11,14 @@ from core import storage
 from core.errors import NotFound
 from core.models import Role, audit
 from core.services.downloads import FORMATS, table_response, tables_response
+from datasets.services.store import load_not_erased
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.lists import ListInfo
 from linkwright.results.downloads import DOWNLOADS
 from linkwright.tables.slices import read_batches
 from lists.models import List, Operation
-from lists.services import exports
+from lists.services import exports, operations
 from lists.services.stores import store_of
 
 TABLES = {
@@ -104,6 +106,11 @@ def matches_response(user: User, operation: Operation, name: str, *, bom: bool) 
     if not (operation.result_file and dataset and dataset.allows(user, Role.VIEWER)):
         raise NotFound("These matches are not there. Match the file again.")
     audit(user, "download", kept, f"{name} of {operation.origin_name}")
+    if operation.origin.get("file") == dataset.parquet:  # 0.2.0 stored the answer alone, and named the file.
+        with storage.open_file(operation.result_file) as file:
+            answer = pq.ParquetFile(file).read()
+        matches = operations.with_file_columns(answer, load_not_erased(dataset), operation.options["id"])
+        return table_response(matches, name, bom=bom)
     return _stored_table(operation, name, bom=bom)
 
 

@@ -65,10 +65,15 @@ def read(operation: Operation, store: KeptList, progress: Progress) -> tuple[pa.
     matches = store.match_table(rows, id=id_column, progress=progress)
     decisions = Counter(matches["decision"].to_pylist())
     counts = {name: decisions[decision] for decision, name in _DECISION_COUNTS.items()}
+    outcome = {"status": Status.DONE, "report": {"rows": len(matches), **counts}}
+    return with_file_columns(matches, rows, id_column), outcome
+
+
+def with_file_columns(matches: pa.Table, rows: Table, id_column: str | None) -> pa.Table:
     own = [name for name in rows.columns if name != id_column]
     for name, header in zip(own, distinct_names(own, matches.column_names, " (file)"), strict=True):
         matches = matches.append_column(header, rows.cells[name])
-    return matches, {"status": Status.DONE, "report": {"rows": len(matches), **counts}}
+    return matches
 
 
 def _stored_already(operation: Operation, store: KeptList) -> Revision | None:

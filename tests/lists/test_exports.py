@@ -3,11 +3,12 @@
 import re
 from datetime import timedelta
 
+import pyarrow.parquet as pq
 import pytest
 from django.core.files.storage import default_storage
 
 from linkwright.lists import KeptList
-from lists.services import downloads, exports, lifecycle, records
+from lists.services import commands, downloads, exports, lifecycle, records
 from tests.lists.supporters import STRANGER, crosswalk
 from tests.lists.test_pages import lines_of
 
@@ -77,3 +78,18 @@ def test_an_export_expires(client, kept, work, monkeypatch, django_capture_on_co
     with django_capture_on_commit_callbacks(execute=True):
         exports.expire()
     assert (kept.files, default_storage.exists(name)) == ([], False)
+
+
+def test_matches_that_0_2_0_stored_still_come_with_the_files_own_columns(
+    client, user, kept, dataset_of, work
+):
+    asked = dataset_of("id,given_name,surname\nq1,Ivo,Quarrie\n", "asked.csv")
+    matched = commands.match_file(user, kept, asked, "id")
+    work()
+    matched.refresh_from_db()
+    path = default_storage.path(matched.result_file)
+    pq.write_table(pq.read_table(path, columns=["id", "entity_id", "probability", "decision"]), path)
+    matched.origin = {"file": asked.parquet}
+    matched.save()
+    [line] = lines_of(downloads.matches_response(user, matched, "matches.csv", bom=True))
+    assert (line["id"], line["surname"]) == ("q1", "Quarrie")
