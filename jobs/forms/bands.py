@@ -84,7 +84,7 @@ class _ActionLines(forms.BaseFormSet):
     def bands(self) -> dict[str, Any]:
         actions = [Action.parse(line) for line in self.cleaned_data if line]
         if len(actions) < 2:
-            raise InputError("Name at minimum two actions to choose between.")
+            raise InputError("Name at least two actions to choose between.")
         return {"actions": actions}
 
 
