@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from django.http import HttpRequest
 
 from core.views.paging import page_of, search_text
-from linkwright.results.selection import SortedRows, passing
+from linkwright.results.selection import SortedRows, as_row_array, passing, without
 from linkwright.tables import slices
 from linkwright.tables.cells import as_text
 from linkwright.text.search import rows_holding, search_file
@@ -68,21 +68,12 @@ class TableQuery:
         """Return those of `rows` that pass the filters, in order. `column` gives a whole column by name."""
         if not self.filters and self.sort is None:
             return rows.tolist() if isinstance(rows, np.ndarray) else rows
-        kept = _as_array(rows)
+        kept = as_row_array(rows)
         for name, condition in self.filters.items():
             kept = kept[passing(column(name).take(kept), condition)]
         if self.sort is None:
             return kept.tolist()
         return SortedRows(kept, column(self.sort).take(kept), self.descending)
-
-
-def without(rows: Sequence[int] | np.ndarray, hidden: Sequence[int]) -> Sequence[int] | np.ndarray:
-    """Return the rows that are not hidden, in their order."""
-    return np.setdiff1d(_as_array(rows), hidden, assume_unique=True) if hidden else rows
-
-
-def _as_array(rows: Sequence[int] | np.ndarray) -> np.ndarray:
-    return np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else np.array(rows, int)
 
 
 def table_context(

@@ -15,7 +15,7 @@ from core.models import Role
 from core.views.paging import chosen, page_of
 from core.views.problems import told_to_user
 from core.views.subjects import Context, action
-from core.views.tables import TableQuery, without
+from core.views.tables import TableQuery
 from jobs.forms.merge_rules import RulesForm, cautious_columns
 from jobs.models import Job
 from jobs.results.differences import marked
@@ -28,6 +28,7 @@ from jobs.results.rows import Row, Rows
 from jobs.services import adjustments, outputs, updates
 from jobs.views.frame import result_tab
 from linkwright.results.row_tables import CHANGES
+from linkwright.results.selection import without
 from linkwright.schema.schema import lists_counted_rows
 
 _SIZE = "#rows"  # The name in the address of the column that counts each merged row's rows.

@@ -110,3 +110,12 @@ class SortedRows(Sequence[int]):
         else:
             order = pc.sort_indices(self._filled, self._order)
         return np.concatenate([self._filled["row"].take(order).to_numpy(), self._empty])
+
+
+def without(rows: Sequence[int] | np.ndarray, hidden: Sequence[int]) -> Sequence[int] | np.ndarray:
+    """Return the rows that are not hidden, in their order."""
+    return np.setdiff1d(as_row_array(rows), hidden, assume_unique=True) if hidden else rows
+
+
+def as_row_array(rows: Sequence[int] | np.ndarray) -> np.ndarray:
+    return np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else np.array(rows, int)

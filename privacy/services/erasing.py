@@ -89,8 +89,8 @@ def _redactor(visible: Visible, held: list[Held]) -> Redactor:
     limit = sum(len(each.records) for each in held) + 1  # More than are theirs.
 
     def others_hold(value: str, pk: str) -> bool:
-        if pk in visible.lists:
-            return not keys[pk].issuperset(in_lists.search(visible.lists[pk], value, limit))
+        if kept := visible.lists.get(pk):  # Another entity's hand edit may quote them, as in "c/o".
+            return not keys[pk].issuperset(in_lists.search(kept, value, limit, in_edits=False))
         return not keys[pk].issuperset(preview.find(visible.readable[pk], value, limit))
 
     def is_common(value: str) -> bool:

@@ -16,9 +16,9 @@ from lists.models import List, Operation
 from lists.services import lifecycle, stores
 
 
-def search(kept: List, text: str, limit: int) -> list[str]:
+def search(kept: List, text: str, limit: int, *, in_edits: bool = True) -> list[str]:
     """Return the entity id of each of the first records that hold every word."""
-    return [record.entity_id for record in stores.store_of(kept).search(text, limit)]
+    return [record.entity_id for record in stores.store_of(kept).search(text, limit, in_edits=in_edits)]
 
 
 def current_id(kept: List, entity_id: str) -> str | None:

@@ -18,6 +18,7 @@ from datasets.services import preview, rereading, store
 from datasets.services.preview import MAX_FOUND
 from jobs.results.files import NotCurrent
 from linkwright.errors import InputError
+from linkwright.results.selection import without
 from linkwright.tables.limits import MAX_HEADER_ROW
 from recordlinkage_site.api.access import find
 from recordlinkage_site.api.bodies import Body, Json, OwnedLine, Page, Text, Window
@@ -153,7 +154,7 @@ def dataset_rows(request: UserRequest, id: UUID, window: Query[Window], q: Text 
     """With `q`, the first 1,000 rows that hold every word of it."""
     dataset = ready(find(request, Dataset, id))
     rows = preview.find(dataset, q, MAX_FOUND) if q.strip() else range(dataset.rows)
-    return window.page(rows, partial(preview.take, dataset))
+    return window.page(without(rows, dataset.erased_rows), partial(preview.take, dataset))
 
 
 @router.get("/{uuid:id}/dependents", response=list[Dependent])

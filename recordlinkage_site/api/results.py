@@ -16,6 +16,7 @@ from datasets.models import Dataset
 from jobs.models import Job
 from jobs.results import files
 from jobs.results.entities import entities_at, entities_of, find_entities
+from jobs.results.erased import Erased
 from jobs.results.lines import line_count
 from jobs.results.pairs import Pair, find_pairs, pair_of, pairs_at
 from jobs.results.reasons import can_explain, reasons_for
@@ -23,6 +24,7 @@ from jobs.results.rows import Row, Rows
 from jobs.services import adjustments, commands, lifecycle, outputs, updates
 from jobs.services.downloads import download_names, file_response
 from linkwright.errors import InputError
+from linkwright.results.selection import without
 from linkwright.spec import (
     BAND_RULES,
     OUTPUT_SETTINGS,
@@ -241,7 +243,8 @@ def list_entities(
     """Entities of several rows, or `all` in the order of merged.csv. `q` finds them by their rows or ids."""
     job, q = current(request, id), q.strip()
     table, labels = "members" if q or order == "all" else order, _labels(job)
-    lines = find_entities(job, q) if q else range(line_count(job, table))
+    erased = Erased.of(job).lines if table == "members" else []
+    lines = without(find_entities(job, q) if q else range(line_count(job, table)), erased)
     items = [
         vars(entity) | {"entity_id": entity.id, "rows": [_row(labels, row) for row in entity.rows]}
         for entity in entities_at(job, table, list(lines[window.lines]), slice(_ROWS_PER_ENTITY))

@@ -4,6 +4,8 @@ import pytest
 
 from core.models import AuditEvent, Role
 from core.services.sharing import share
+from core.services.subjects import rename
+from linkwright.spec import Spec
 from lists.models import Operation
 from lists.services import commands
 from lists.services.stores import store_of
@@ -86,6 +88,28 @@ def test_a_worker_that_dies_between_the_list_and_the_receipt_is_followed_by_anot
     monkeypatch.setattr(in_lists, "erase", die_once)
     assert [line["kind"] for line in erase().receipt["erased"]] == ["dataset", "job", "list"]
     assert left() == traces.in_folder(tmp_path, VALUES) == {}
+
+
+@pytest.mark.full
+def test_their_name_in_someone_elses_hand_edit_does_not_pass_for_a_common_one(user, kept, erase, left):
+    rename(user, kept, "The Quillfeather appeal")
+    other = next(entity for own_id, entity in crosswalk(kept).items() if not own_id.startswith("ZQ"))
+    store_of(kept).edit(other, "address", "c/o Quillfeather")
+    erase()
+    assert left() == {}
+
+
+def test_rest_lists_no_empty_line_for_them(api, members, finished, erase):
+    job = finished(Spec(id_a="id"), members)
+    erase()
+    rows = api("GET", f"datasets/{members.pk}/rows?limit=1000")
+    assert rows["count"] == sum(bool(row["surname"]) for row in rows["items"]) == 150
+    assert api("GET", f"datasets/{members.pk}/rows?q=erased")["count"] == 0
+    entities = api("GET", f"jobs/{job.pk}/entities?order=all&limit=1000")
+    assert (entities["count"], sum(each["size"] for each in entities["items"])) == (
+        len(entities["items"]),
+        150,
+    )
 
 
 def test_rest_searches_exports_and_erases(api, kept, left):
