@@ -1,8 +1,12 @@
 """The files that a list offers. A short list's are made within the request, and a long one's by a worker."""
 
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
+from typing import IO
 
-import pyarrow.parquet as pq
+import numpy as np
+import pyarrow as pa
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpResponseBase
@@ -11,14 +15,16 @@ from core import storage
 from core.errors import NotFound
 from core.models import Role, audit
 from core.services.downloads import FORMATS, table_response, tables_response
-from datasets.services.store import load_not_erased
+from datasets.models import Dataset
+from datasets.services import store as datasets
 from linkwright.core.scope import SOURCE_NAMES
 from linkwright.errors import InputError
 from linkwright.lists import ListInfo
 from linkwright.results.downloads import DOWNLOADS
-from linkwright.tables.slices import read_batches
+from linkwright.tables.column_names import distinct_names
+from linkwright.tables.slices import numbered_batches, read_batches, take_rows
 from lists.models import List, Operation
-from lists.services import exports, operations
+from lists.services import exports
 from lists.services.stores import store_of
 
 TABLES = {
@@ -89,7 +95,7 @@ def file_response(
 ) -> HttpResponseBase:
     """Return a file, and audit it. `export` is what `prepare` returned, once that is done."""
     if export:
-        response = _stored_table(export, name, bom=bom)
+        response = _stored_table(export, name, read_batches, bom=bom)
     else:
         table = exports.make_table(kept, store_of(kept), name.rpartition(".")[0])
         response = table_response(table, name, bom=bom)
@@ -106,18 +112,29 @@ def matches_response(user: User, operation: Operation, name: str, *, bom: bool) 
     if not (operation.result_file and dataset and dataset.allows(user, Role.VIEWER)):
         raise NotFound("These matches are not there. Match the file again.")
     audit(user, "download", kept, f"{name} of {operation.origin_name}")
-    if operation.origin.get("file") == dataset.parquet:  # 0.2.0 stored the answer alone, and named the file.
-        with storage.open_file(operation.result_file) as file:
-            answer = pq.ParquetFile(file).read()
-        matches = operations.with_file_columns(answer, load_not_erased(dataset), operation.options["id"])
-        return table_response(matches, name, bom=bom)
-    return _stored_table(operation, name, bom=bom)
+    if operation.origin["file"] != dataset.parquet:  # It was read again, and no longer has the matched rows.
+        return _stored_table(operation, name, read_batches, bom=bom)
+    return _stored_table(
+        operation, name, partial(_with_own_columns, dataset, operation.options["id"]), bom=bom
+    )
 
 
-def _stored_table(operation: Operation, name: str, *, bom: bool) -> HttpResponseBase:
-    """Return the operation's file, converted a piece at a time."""
+def _with_own_columns(dataset: Dataset, id_column: str | None, matches: IO[bytes]) -> Iterator[pa.Table]:
+    """Yield the matches beside the dataset's cells, of which the stored file holds no copy."""
+    own = [name for name in dataset.columns if name != id_column]
+    rows = np.flatnonzero(datasets.not_erased(dataset))
+    with datasets.open_rows(dataset) as file:
+        for start, piece in numbered_batches(matches):
+            cells = take_rows(file, rows[start : start + len(piece)])
+            for name, header in zip(own, distinct_names(own, piece.column_names, " (file)"), strict=True):
+                piece = piece.append_column(header, cells[name])
+            yield piece
+
+
+def _stored_table(
+    operation: Operation, name: str, read: Callable[[IO[bytes]], Iterator[pa.Table]], *, bom: bool
+) -> HttpResponseBase:
+    """Return the operation's file, which is `read` and converted a piece at a time."""
     opened = ExitStack()
     file = opened.enter_context(storage.open_file(operation.result_file))
-    return tables_response(
-        {name.rpartition(".")[0]: lambda: read_batches(file)}, name, bom=bom, opened=opened
-    )
+    return tables_response({name.rpartition(".")[0]: lambda: read(file)}, name, bom=bom, opened=opened)

@@ -19,7 +19,6 @@ from jobs.results.files import open_result
 from linkwright.errors import InputError
 from linkwright.lists import KeptList, LoadHeld, LoadReport, Revision
 from linkwright.progress import Progress
-from linkwright.tables.column_names import distinct_names
 from linkwright.tables.table import Table
 from lists.models import Operation
 from lists.services import exports
@@ -61,19 +60,12 @@ def read(operation: Operation, store: KeptList, progress: Progress) -> tuple[pa.
         origin = exports.version(operation.list, store)
         table = exports.make_table(operation.list, store, operation.options["table"])
         return table, {"status": Status.DONE, "origin": origin}
-    rows, id_column = READERS[operation.reader](operation), operation.options["id"]
-    matches = store.match_table(rows, id=id_column, progress=progress)
+    rows = READERS[operation.reader](operation)
+    matches = store.match_table(rows, id=operation.options["id"], progress=progress)
     decisions = Counter(matches["decision"].to_pylist())
     counts = {name: decisions[decision] for decision, name in _DECISION_COUNTS.items()}
-    outcome = {"status": Status.DONE, "report": {"rows": len(matches), **counts}}
-    return with_file_columns(matches, rows, id_column), outcome
-
-
-def with_file_columns(matches: pa.Table, rows: Table, id_column: str | None) -> pa.Table:
-    own = [name for name in rows.columns if name != id_column]
-    for name, header in zip(own, distinct_names(own, matches.column_names, " (file)"), strict=True):
-        matches = matches.append_column(header, rows.cells[name])
-    return matches
+    origin = {"file": operation.dataset and operation.dataset.parquet}
+    return matches, {"status": Status.DONE, "report": {"rows": len(matches), **counts}, "origin": origin}
 
 
 def _stored_already(operation: Operation, store: KeptList) -> Revision | None:

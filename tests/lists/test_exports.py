@@ -80,16 +80,14 @@ def test_an_export_expires(client, kept, work, monkeypatch, django_capture_on_co
     assert (kept.files, default_storage.exists(name)) == ([], False)
 
 
-def test_matches_that_0_2_0_stored_still_come_with_the_files_own_columns(
-    client, user, kept, dataset_of, work
-):
-    asked = dataset_of("id,given_name,surname\nq1,Ivo,Quarrie\n", "asked.csv")
+def test_matches_are_stored_without_the_files_cells_and_come_with_them(user, kept, dataset_of, work):
+    asked = dataset_of("id,given_name,surname\nq1,,\nq2,Ivo,Quarrie\nq3,Una,Vell\n", "asked.csv")
+    asked.erased_rows = [0]
+    asked.save()
     matched = commands.match_file(user, kept, asked, "id")
     work()
     matched.refresh_from_db()
-    path = default_storage.path(matched.result_file)
-    pq.write_table(pq.read_table(path, columns=["id", "entity_id", "probability", "decision"]), path)
-    matched.origin = {"file": asked.parquet}
-    matched.save()
-    [line] = lines_of(downloads.matches_response(user, matched, "matches.csv", bom=True))
-    assert (line["id"], line["surname"]) == ("q1", "Quarrie")
+    assert "surname" not in pq.read_schema(default_storage.path(matched.result_file)).names
+    lines = lines_of(downloads.matches_response(user, matched, "matches.csv", bom=True))
+    assert [(line["id"], line["surname"]) for line in lines] == [("q2", "Quarrie"), ("q3", "Vell")]
+    assert downloads.matches_response(user, matched, "matches.xlsx", bom=True).getvalue().startswith(b"PK")
