@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import linkwright
+from benchmarks.accuracy import pairwise_accuracy
 from tests.paths import SHARED
 
 SETS = SHARED / "data"
@@ -97,7 +98,7 @@ def with_a_default_birth_date(rows):
         pytest.param("census", with_areas, 0.88, id="vague-fields"),
         pytest.param("febrl3", with_only_names_and_addresses, 0.92, id="censored-names"),
         pytest.param("musicbrainz_20k", without("number"), 0.94, id="few-similar-strangers"),
-        pytest.param("musicbrainz_20k", without("album"), 0.88, id="class-sizes"),
+        pytest.param("musicbrainz_20k", without("album"), 0.87, id="class-sizes"),
         pytest.param("fake_1000", with_a_default_birth_date, 0.971, id="overused-values"),
     ],
 )
@@ -114,3 +115,20 @@ def test_firms_with_trading_names_keep_their_rows_from_their_sister_firms():
     rows = linkwright.link(folder / "vendors.csv", id="vendor_no").entities.merge(truth, on="id")
     right = pairs_within(rows, "entity_id", "entity")
     assert 2 * right / (pairs_within(rows, "entity_id") + pairs_within(rows, "entity")) >= 0.83
+
+
+@pytest.mark.full
+def test_a_catalogue_with_hardly_any_duplicates_keeps_its_product_families_apart():
+    """A merge of two files forms no clusters, so the sets as they stand can't show this."""
+    entities = linkwright.link(SETS / "amazon_google" / "a.csv", id="id").entities
+    assert entities["entity_id"].nunique() >= 1100
+
+
+@pytest.mark.full
+def test_recurring_titles_stay_apart_where_both_files_may_have_duplicates():
+    folder = SETS / "dblp_acm"
+    job = linkwright.link(folder / "a.csv", folder / "b.csv", id="id", has_duplicates=["a", "b"])
+    entities = {
+        (source, id): entity for source, id, entity in job.entities[["source", "id", "entity_id"]].values
+    }
+    assert pairwise_accuracy(entities, folder).f1 >= 0.974

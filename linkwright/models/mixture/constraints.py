@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,8 @@ class Constraints:
 
     layout: Layout
     on_m: list[list[Constraint]]  # For each field.
+    on_u: list[Constraint]  # This and the next are for a field that names a thing.
+    on_own: list[Constraint]
     max_pairs: list[MaxPairs | None]  # For each class.
 
     @classmethod
@@ -28,6 +31,8 @@ class Constraints:
         return cls(
             layout,
             [layout.in_force(own) for own in on_m],
+            layout.in_force(layout.profile.on_u),
+            layout.in_force(layout.profile.on_own),
             [layout.profile.max_pairs.get(each.name, each.max_pairs) for each in layout.classes],
         )
 
@@ -39,12 +44,12 @@ class Constraints:
         for field, role in enumerate(layout.settings):
             for constraint in self.on_m[field]:
                 constraint.apply(m[field], layout.prior_m[field])
-            for constraint in layout.in_force(layout.profile.on_u if role.names_thing else ()):
-                for context in range(u.shape[1]):
-                    constraint.apply(u[field, context], layout.prior_u[field, context])
-            for constraint in layout.in_force(role.on_own):
-                for index in np.flatnonzero(layout.is_free[field]).tolist():
-                    constraint.apply(own[field, :, index], layout.prior_own[field, :, index])
+            if not role.names_thing:
+                continue
+            for constraint, context in product(self.on_u, range(u.shape[1])):
+                constraint.apply(u[field, context], layout.prior_u[field, context])
+            for constraint, index in product(self.on_own, np.flatnonzero(layout.is_free[field]).tolist()):
+                constraint.apply(own[field, :, index], layout.prior_own[field, :, index])
         unbounded = dict(zip((each.name for each in layout.classes), class_pairs, strict=True))
         for index, bound in enumerate(self.max_pairs):
             if bound:

@@ -134,7 +134,7 @@ LATENT_CLASSES = (
         needs=(Meaning.TITLE, "other"), free=("other", "place", "contact"),
         claims={"name": True},
         # Otherwise it would take the matches of a source that writes another column in its own way.
-        max_pairs=MaxPairs("same", 0.25, 0.01),
+        max_pairs=MaxPairs("same", 0.4, 0.01),
     ),
     LatentClass(
         "competitors", "", "different, in one trade", False, 0.1, {}, needs=(Meaning.ORGANISATION,),

@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 
-from linkwright.levels.constraints import Constraint, ThinningTail
 from linkwright.models.mixture import factor_constraints
 from linkwright.models.mixture.factor_constraints import FactorConstraint
-
-# A heap of very similar names is matches. Without this, a class of look-alikes could settle on it.
-THINNING_TAIL = ThinningTail("thinning-tail", first_band=1, min_rate=0.2)
 
 
 @dataclass(frozen=True)
@@ -29,8 +25,7 @@ class RoleSettings:
     has_measured_parents: bool = False  # A code may belong to a person, a household or a practice.
     is_spelt_out: bool = False  # Another field, such as a greeting, may hold its value.
 
-    # Constraints on each distribution that a class has of its own, and then on the Bayes factors.
-    on_own: tuple[Constraint, ...] = ()
+    # Constraints on the Bayes factors.
     on_near_misses: tuple[FactorConstraint, ...] = ()
     if_derived: FactorConstraint = factor_constraints.says_nothing
     on_all_levels: tuple[FactorConstraint, ...] = ()
@@ -50,9 +45,7 @@ ROLES: dict[str, RoleSettings] = {
     ),
     "contact": RoleSettings(unreliable=0.08, family="whereabouts", is_shared=True),
     "place": RoleSettings(family="whereabouts", is_shared=True),
-    "name": RoleSettings(
-        names_thing=True, on_own=(THINNING_TAIL,), on_near_misses=(factor_constraints.name_slips,)
-    ),
+    "name": RoleSettings(names_thing=True, on_near_misses=(factor_constraints.name_slips,)),
     # Little is known of such a field, so its own pairs soon decide. A gift's amount differs even in matches.
     "other": RoleSettings(
         is_vague=True,
