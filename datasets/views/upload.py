@@ -50,7 +50,7 @@ def _dataset_of(request: UserRequest, file: File, kind: str) -> Dataset:
     has_choices = earlier.sheets or earlier.encoding or (earlier.header, earlier.header_row) != (None, None)
     if earlier.file_name == file.name and not (has_choices or is_in_use(request.user, earlier)):
         store.record_upload_again(request.user, earlier)
-        messages.info(request, f"{told} That one is used here, so you don’t have it twice.")
+        messages.info(request, f"{told} That one is shown here, and no copy was stored.")
         return earlier
     copy = store.add(request.user, file, kind=kind)
     messages.warning(request, f"{told} This is a second copy of it.")

@@ -107,10 +107,14 @@ class Columns(Step):
                 has_duplicates=[letter for letter in said if said[letter] == "has_duplicates"],
             )
         self.setup.resolve_spec(spec)
-        if columns == self._own_choice and with_id_columns(self._proposed, ids) == self._proposed:
+        if self._is_own_choice(columns) and with_id_columns(self._proposed, ids) == self._proposed:
             # The job then chooses from all its rows, and chooses again if its method is changed.
             spec = spec.replace(columns=())
         return replace(self.setup, spec=spec, draft=False)
+
+    def _is_own_choice(self, columns: list[Column]) -> bool:
+        """Return whether these are just the method's own columns. The page lists them in another order."""
+        return len(columns) == len(self._own_choice) and all(each in columns for each in self._own_choice)
 
     def _with_join(self, columns: list[Column]) -> list[Column]:
         """Return the columns with any that the user has just joined, in place of its parts."""

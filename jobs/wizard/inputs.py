@@ -124,6 +124,10 @@ class SourceStep(DatasetStep):
     @classmethod
     def is_done(cls, setup: Setup) -> bool:
         dataset = setup.sources[cls.source] if cls.source < len(setup.sources) else None
+        if (
+            setup.draft and dataset in setup.sources[: cls.source]
+        ):  # An earlier step was changed to this file.
+            return False
         return dataset is not None and dataset.is_ready and dataset.rows > 0
 
     @property

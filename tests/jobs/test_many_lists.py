@@ -101,3 +101,22 @@ def test_the_same_file_twice_is_refused(client, lists):
     wizard = Wizard(client).send(kind="merge").send(dataset=lists[0].pk).send(dataset=lists[0].pk)
     assert (wizard.slug, Job.objects.get().sources) == ("b", lists[:1])
     assert "crm.csv is in this job already" in wizard.page.text
+
+
+def test_an_earlier_file_cannot_be_changed_to_a_later_one_and_stay_in_twice(at_columns, lists):
+    at_columns.send("a").send("columns", dataset=lists[2].pk)
+    assert at_columns.slug == "c"
+    assert "news.csv is in this job already" in at_columns.send().page.text
+    assert at_columns.send(dataset=lists[0].pk).slug == "method"
+    assert Job.objects.get().sources == [lists[2], lists[1], lists[0]]
+
+
+def test_an_unchanged_suggestion_is_left_to_the_job_whatever_the_order_of_its_lines(client, dataset_of):
+    rows = [f"{email},{given},{surname}" for given, surname, email in PEOPLE]
+    members = dataset_of("\n".join(["email,given,surname", *rows]), "members.csv")
+    names = "\n".join(["given,surname", *(f"{given},{surname}" for given, surname, _ in PEOPLE)])
+    wizard = Wizard(client).send(kind="merge").send(dataset=members.pk)
+    wizard.send("c", dataset=dataset_of(names, "b.csv").pk).send(dataset=dataset_of(names, "c.csv").pk).send()
+    assert wizard.ticked() == ["email", "given", "surname"]  # The method puts last what only one file has.
+    assert wizard.send().slug == "review"
+    assert Job.objects.get().spec.columns == ()
