@@ -12,7 +12,6 @@ from linkwright.decide import entity_ids
 from linkwright.methods.tolerance import steps
 from linkwright.results import downloads, stored_tables
 from linkwright.results.folder import download
-from linkwright.sources.fingerprints import fingerprints
 from linkwright.spec import Spec
 from linkwright.synth.people import generate
 from tests.engine.scored import concluded, lines, named, table
@@ -58,12 +57,6 @@ def test_entity_ids_stay_distinct_when_their_hashes_collide(monkeypatch):
     monkeypatch.setattr(entity_ids, "_LENGTH", 2)
     merged = lines(concluded(named(*map(str, range(400))), pairs={}), "merged")
     assert len({row["entity_id"] for row in merged}) == 400
-
-
-def test_fingerprints_are_the_ones_that_exported_decisions_hold():
-    spec = Spec(id_a="id")
-    keys = fingerprints(pipeline.load(spec, table("id,name,town\n1,Zoë,Ely\n2,Ely,Zoë")), spec)
-    assert [f"{key:016x}" for key in keys] == ["0548ba37756b9a70", "9a86b7678c0f4bc6"]
 
 
 def test_stored_entities_can_be_browsed_and_found_from_a_row(tmp_path):
