@@ -16,6 +16,7 @@ from django.test import Client
 
 from core import queue
 from core.models import Partition, PendingDeletion, Task
+from core.services import subjects
 from datasets.models import Dataset
 from datasets.services import store
 from jobs.models import Job
@@ -97,6 +98,10 @@ def create(size):
 def act(action, pk, **arguments):
     """One of the functions in `jobs.services.commands`."""
     getattr(commands, action)(owner(), Job.objects.get(pk=pk), **arguments)
+
+
+def delete(pk):
+    subjects.delete(owner(), Job.objects.get(pk=pk))
 
 
 def start(size):

@@ -61,7 +61,7 @@ def test_a_full_disk_fails_the_job_with_that_reason_and_loses_nothing(
         assert job["status"] == "failed"
         assert "disk is full" in job["error"]
         assert_right(stack, earlier, expected("small"))
-        stack.call(inside.act, "delete", earlier)
+        stack.call(inside.delete, earlier)
 
         (disk / "filler").unlink()
         stack.call(inside.act, "run", pk)
@@ -91,7 +91,7 @@ def test_deleting_works_at_once_and_after_something_else_has_taken_all_the_room_
         eventually(lambda: (disk / "home/ballast").stat().st_size == ballast.BYTES)
         stack.server.stop()  # So the deletion can count on no other process to make room for it.
         fill(disk)
-        stack.call(inside.act, "delete", second)
+        stack.call(inside.delete, second)
         assert stack.call(inside.job, second) is None
 
 
