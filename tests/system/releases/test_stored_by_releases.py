@@ -90,13 +90,20 @@ def assert_holds(now, then, where):
         assert now == then, where
 
 
+def without_erased_lines(page):
+    """0.2.0 listed an erased row as a line with a made-up id and no other cell. Today's API leaves it out."""
+    erased = [row for row in page["items"] if re.fullmatch("erased-[0-9a-f]{12}", "".join(row.values()))]
+    kept = [row for row in page["items"] if row not in erased]
+    return page | {"items": kept, "count": page["count"] - len(erased)}
+
+
 def assert_each_person_sees_the_same(opened):
     for name, seen in opened.record["seen"].items():
         for path, then in seen.items():
             now = opened.people[name].api("GET", path)
             if path == "jobs":
                 now = [job for job in now if job["id"] != opened.record["queued"]]
-            assert_holds(now, then, f"{name}: {path}")
+            assert_holds(now, without_erased_lines(then) if "/rows?" in path else then, f"{name}: {path}")
 
 
 def test_each_person_sees_the_same_datasets_jobs_lists_shares_decisions_and_tables(opened):
