@@ -18,7 +18,7 @@ from linkwright.lists.key_index import MAX_CANDIDATES
 from linkwright.lists.loading import record_table
 from linkwright.lists.mapping import lone_name_part, mapped
 from linkwright.lists.model import ListModel, Standardised
-from linkwright.lists.ranking import Constraints, Ranking, rank_entities
+from linkwright.lists.ranking import PairRules, Ranking, rank_entities
 from linkwright.lists.records import NO_RECORDS, Records, checked_ids
 from linkwright.lists.settings import NO_COLUMNS, Settings, Source
 from linkwright.lists.source_columns import as_source
@@ -183,7 +183,7 @@ def _with_lone_names(queries: Standardised, settings: Settings, table: Table) ->
     return replace(queries, fields=fields)
 
 
-def _rules(state: State, settings: Settings, records: Records, table: Table) -> Constraints:
+def _rules(state: State, settings: Settings, records: Records, table: Table) -> PairRules:
     """Return the list's rules, for these records followed by the table's rows."""
     tables = [*records.tables(state.settings), table]
     inputs = settings.inputs(tables, pa.repeat(text(""), len(records) + len(table)))

@@ -18,7 +18,7 @@ from linkwright.models.mixture.train import Scorer
 from linkwright.rules.candidates import FORCED_ODDS
 
 # Given pairs of rows, it flags those that must not be linked, and those that must be.
-Constraints = Callable[[Pairs], tuple[np.ndarray, np.ndarray]]
+PairRules = Callable[[Pairs], tuple[np.ndarray, np.ndarray]]
 _MIN_PROBABILITY = 1e-4  # An entity that is less likely is left out.
 _MAX_TIED_RATIO = 10  # Two entities fit a record about equally unless their odds differ by more than this.
 
@@ -42,7 +42,7 @@ def rank_entities(
     entity: np.ndarray,
     source: np.ndarray,
     candidates: Pairs,
-    constraints: Constraints | None,
+    constraints: PairRules | None,
 ) -> Ranking:
     """Rank the entities of each row's candidates.
 

@@ -12,7 +12,7 @@ from linkwright.lists import records as stored
 from linkwright.lists.decisions import Decisions
 from linkwright.lists.grouping import Grouping
 from linkwright.lists.mapping import MIN_SAMPLE_ROWS
-from linkwright.lists.ranking import Constraints, Ranking, rank_entities
+from linkwright.lists.ranking import PairRules, Ranking, rank_entities
 from linkwright.lists.records import Records
 from linkwright.lists.state import State
 from linkwright.rules.candidates import JobRules
@@ -58,9 +58,8 @@ def _rows_to_rank(state: State, grouping: Grouping, altered: np.ndarray, is_refi
     if state.model.decoys:
         is_alone = np.bincount(cluster)[cluster] == 1
         lost_partner = is_alone & ~is_altered & ~was_alone
-        if (
-            is_refit and len(altered) >= MIN_SAMPLE_ROWS
-        ):  # It has weighed a whole file's rivals, as a job does.
+        # Such a refit has weighed a whole file's rivals, as a job does.
+        if is_refit and len(altered) >= MIN_SAMPLE_ROWS:
             return np.flatnonzero(lost_partner)
         chosen |= lost_partner | (is_alone & is_altered)
     return np.flatnonzero(chosen)
@@ -91,7 +90,7 @@ def _ranked(state: State, grouping: Grouping, candidates: Pairs) -> tuple[Rankin
     return rank_entities(model, scorer, entity, source, own, _constraints(state, records)), near
 
 
-def _constraints(state: State, records: Records) -> Constraints | None:
+def _constraints(state: State, records: Records) -> PairRules | None:
     """Return what reviewers, rules and unique sources say of pairs of these records, if anything."""
     settings, decisions = state.settings, Decisions.about(state, records)
     if not (decisions.lines or settings.spec.always_link or settings.spec.never_link or any(settings.unique)):
